@@ -1,0 +1,1 @@
+"""Projections, nearest neighbours and intervals."""

@@ -1,0 +1,45 @@
+"""95% intervals for a model and its baselines, by a paired bootstrap over the test cases."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+RESAMPLES = 1000
+MOST_DRAWS = 50_000_000
+MODEL = "model"
+
+
+def compare(
+    tallies: dict[str, np.ndarray], score: Callable[[np.ndarray], np.ndarray], seed: int = 0
+) -> dict[str, Any]:
+    """Each entrant's interval, and that of the model's lead over the best baseline.
+
+    A tally has a row for each case. `score` turns column sums, one row a resample, into scores.
+    """
+    cases = len(tallies[MODEL])
+    rng = np.random.default_rng(seed)
+    joined = np.hstack(list(tallies.values())).astype(np.float64)
+    sums = np.stack(
+        [
+            np.bincount(rng.integers(cases, size=cases), minlength=cases) @ joined
+            for _ in range(int(np.clip(MOST_DRAWS // cases, 200, RESAMPLES)))
+        ]
+    )
+    scores = dict(zip(tallies, map(score, np.hsplit(sums, len(tallies))), strict=True))
+    rivals = [name for name in tallies if name != MODEL]
+    rival = max(rivals, key=lambda name: float(score(tallies[name].sum(axis=0)[None])[0]))
+    return {
+        "intervals": {name: _middle(values) for name, values in scores.items()},
+        "lead": {"over": rival, "interval": _middle(scores[MODEL] - scores[rival])},
+        "cases": cases,
+    }
+
+
+def mean_score(sums: np.ndarray) -> np.ndarray:
+    """The `score` for tallies whose two columns are a total and how many it is of."""
+    return np.asarray(sums[:, 0] / sums[:, 1])
+
+
+def _middle(values: np.ndarray) -> list[float]:
+    return [float(bound) for bound in np.quantile(values, [0.025, 0.975])]

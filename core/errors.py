@@ -1,0 +1,25 @@
+"""The one error that users are meant to see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from itertools import islice
+
+
+class InputError(Exception):
+    """A problem that the user can mend: where it is, what is wrong, and what to do."""
+
+    def __init__(self, where: str, what: str, remedy: str = "") -> None:
+        super().__init__(where, what, remedy)
+        self.where, self.what, self.remedy = where, what, remedy
+
+    def __str__(self) -> str:
+        return f"{self.where}: {self.what} {self.remedy}".strip()
+
+
+def offer(wrong: str, known: Iterable[str]) -> str:
+    """A remedy that names the nearest known word, or else the first few."""
+    by_folded = {word.casefold(): word for word in islice(known, 5000)}
+    if near := get_close_matches(wrong.casefold(), by_folded, n=1):
+        return f"Did you mean '{by_folded[near[0]]}'?"
+    choices = ", ".join(f"'{word}'" for word in islice(by_folded.values(), 12))
+    return f"Choose from {choices}{', ...' if len(by_folded) > 12 else '.'}" if choices else ""

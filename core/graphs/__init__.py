@@ -1,0 +1,1 @@
+"""Heterogeneous networks, their structures, and HAEGNN."""

@@ -1,0 +1,73 @@
+"""What can be had without the model: the largest class, the features alone, a neighbours' vote."""
+
+import warnings
+
+import numpy as np
+from scipy import sparse
+
+from .counts import row_blocks
+from .labels import Labels
+from .metrics import best_threshold, decide, f1_scores
+from .semsim import Similarity
+
+MOST_VOTED = 2000
+STRENGTHS = (1.0, 10.0, 100.0)
+
+
+def largest_class(labels: Labels, train: np.ndarray) -> np.ndarray:
+    sizes = labels.truth[train].sum(axis=0, keepdims=True)
+    return np.repeat(decide(sizes), len(labels.truth), axis=0)
+
+
+def logistic_regression(
+    features: sparse.csr_array, labels: Labels, train: np.ndarray, validation: np.ndarray
+) -> np.ndarray:
+    """Predictions for all nodes. Its strength is chosen on validation, as the model's epoch is."""
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.multiclass import OneVsRestClassifier
+    from threadpoolctl import threadpool_limits
+
+    truth, several = labels.truth, labels.several
+    if truth[train].any(axis=0).sum() < 2:
+        return largest_class(labels, train)
+
+    def predictions(strength: float) -> np.ndarray:
+        model = LogisticRegression(C=strength, class_weight="balanced", max_iter=100)
+        if several:
+            chances = (
+                OneVsRestClassifier(model)
+                .fit(features[train], truth[train])
+                .predict_proba(features)
+            )
+            return decide(chances, best_threshold(chances[validation], truth[validation]))
+        chosen = model.fit(features[train], truth[train].argmax(axis=1)).predict(features)
+        return np.asarray(np.arange(truth.shape[1]) == chosen[:, None])
+
+    # BLAS threads only wait for one another on vectors this short.
+    with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
+        tried = [predictions(strength) for strength in STRENGTHS]
+    return max(tried, key=lambda one: f1_scores(truth[validation], one[validation])["macro_f1"])
+
+
+def vote_score(similarity: Similarity, labels: Labels, train: np.ndarray) -> float:
+    """Macro-F1 of giving each training node the class of the other training nodes like it."""
+    nodes = np.sort(np.random.default_rng(0).permutation(train)[:MOST_VOTED])
+    ballots = _ballots(labels, train)
+    costs = np.minimum(similarity.counts.row_work, similarity.size)
+    votes = np.vstack([similarity.rows(block) @ ballots for block in row_blocks(costs, nodes)])
+    return f1_scores(labels.truth[nodes], _winners(votes))["macro_f1"]
+
+
+def vote(similarity: Similarity, labels: Labels, train: np.ndarray) -> np.ndarray:
+    """Predictions for the nodes outside training, whose own labels cast no vote."""
+    return _winners(similarity.operator @ _ballots(labels, train))
+
+
+def _ballots(labels: Labels, train: np.ndarray) -> np.ndarray:
+    ballots = np.zeros(labels.truth.shape)
+    ballots[train] = labels.truth[train] / np.maximum(labels.truth[train].sum(axis=0), 1)
+    return ballots
+
+
+def _winners(votes: np.ndarray) -> np.ndarray:
+    return np.asarray(decide(votes) & (votes > 0))

@@ -1,0 +1,166 @@
+"""Commuting matrices, kept as two sparse factors so that no N x N matrix is needed.
+
+Steps in a row multiply; parallel branches multiply element by element, which for factored
+matrices is the row-wise Kronecker product of their factors. Every size is counted before the
+matrix is built.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from ..errors import InputError
+from .network import Network
+from .structure import Group, Step, Structure, as_text
+
+MOST_ENTRIES = 60_000_000
+MOST_PRODUCTS = 2_000_000_000
+BLOCK_ENTRIES = 4_000_000
+
+
+@dataclass(frozen=True)
+class Counts:
+    """C = left @ right.T: the number of instances between each two nodes."""
+
+    left: sparse.csr_array
+    right: sparse.csr_array
+
+    @cached_property
+    def right_transposed(self) -> sparse.csr_array:
+        return self.right.T.tocsr()
+
+    @cached_property
+    def row_work(self) -> np.ndarray:
+        """How many products it takes to compute each row; no row has more entries."""
+        return _row_work(self.left, self.right_transposed)
+
+    def rows(self, nodes: np.ndarray) -> sparse.csr_array:
+        return self.left[nodes] @ self.right_transposed
+
+    def pairs(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        return np.asarray(self.left[sources].multiply(self.right[targets]).sum(axis=1))
+
+
+@dataclass(frozen=True)
+class _Factor:
+    matrix: sparse.csr_array
+    span: Structure  # the part of the structure that it stands for, to name in a refusal
+
+
+def count_instances(structure: Structure, network: Network) -> Counts:
+    factors = _multiplied(structure, network, until=2)
+    if len(factors) == 1:
+        matrix = factors[0].matrix
+        return Counts(matrix, sparse.eye_array(matrix.shape[1], format="csr"))
+    return Counts(factors[0].matrix, factors[1].matrix.T.tocsr())
+
+
+def count_matrix(structure: Structure, network: Network) -> sparse.csr_array:
+    return _multiplied(structure, network, until=1)[0].matrix
+
+
+def row_blocks(costs: np.ndarray, nodes: np.ndarray | None = None) -> Iterator[np.ndarray]:
+    """Nodes in runs whose costs add up to about one block."""
+    nodes = np.arange(len(costs)) if nodes is None else nodes
+    blocks = np.cumsum(costs[nodes], dtype=np.float64) // BLOCK_ENTRIES
+    yield from np.split(nodes, np.flatnonzero(np.diff(blocks)) + 1)
+
+
+def step_links(step: Step, network: Network) -> sparse.csr_array:
+    links = next(
+        r for r in network.between(step.source, step.target) if r.name == step.relation
+    ).links
+    if step.direction == "both":
+        return links.maximum(links.T).tocsr()
+    return links if step.direction == "forward" else links.T.tocsr()
+
+
+def _multiplied(structure: Structure, network: Network, until: int) -> list[_Factor]:
+    """Multiply the neighbours with the smallest product, again and again."""
+    factors = [_Factor(m, (part,)) for part in structure for m in _matrices(part, network)]
+    while len(factors) > until:
+        sizes = [_product_size(first.matrix, second.matrix) for first, second in pairwise(factors)]
+        place = min(range(len(sizes)), key=sizes.__getitem__)
+        first, second = factors[place : place + 2]
+        span = first.span + second.span[first.span[-1] is second.span[0] :]
+        if sizes[place][0] > MOST_ENTRIES or sizes[place][1] > MOST_PRODUCTS:
+            raise _explodes(structure, span, sizes[place][0], network)
+        factors[place : place + 2] = [_Factor(first.matrix @ second.matrix, span)]
+    return factors
+
+
+def _matrices(part: Step | Group, network: Network) -> list[sparse.csr_array]:
+    if isinstance(part, Step):
+        return [step_links(part, network)]
+    branches = [count_instances(branch, network) for branch in part.branches]
+    width = branches[0].right.shape[0]
+    factored = sum(
+        np.prod([np.diff(side.indptr) for side in sides], axis=0, dtype=np.float64).sum()
+        for sides in ([b.left for b in branches], [b.right for b in branches])
+    )
+    row_sizes = np.minimum([branch.row_work for branch in branches], width)
+    stored = row_sizes.min(axis=0).sum()
+    can_store = stored <= MOST_ENTRIES and sum(b.row_work.sum() for b in branches) <= MOST_PRODUCTS
+    if factored <= MOST_ENTRIES and not (can_store and stored < factored):
+        joined = reduce(_both, branches)
+        return [joined.left, joined.right_transposed]
+    if not can_store:
+        raise _explodes((part,), (part,), factored, network)
+    blocks = (
+        reduce(sparse.csr_array.multiply, (branch.rows(nodes) for branch in branches))
+        for nodes in row_blocks(row_sizes.sum(axis=0))
+    )
+    return [sparse.vstack(list(blocks), format="csr")]
+
+
+def _both(one: Counts, other: Counts) -> Counts:
+    """The element-wise product of two count matrices, still as two factors."""
+    sides = [_row_kronecker(one.left, other.left), _row_kronecker(one.right, other.right)]
+    used, columns = np.unique(np.concatenate([side[1] for side in sides]), return_inverse=True)
+    left, right = (
+        sparse.csr_array((values, places, starts), shape=(len(starts) - 1, len(used)))
+        for (values, _, starts), places in zip(
+            sides, np.split(columns, [len(sides[0][1])]), strict=True
+        )
+    )
+    return Counts(left, right)
+
+
+def _row_kronecker(
+    one: sparse.csr_array, other: sparse.csr_array
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Values, columns and row starts of all products of two entries from the same row."""
+    widths = np.diff(other.indptr).astype(np.int64)
+    sizes = np.diff(one.indptr) * widths
+    starts = np.concatenate([[0], np.cumsum(sizes)])
+    rows = np.repeat(np.arange(len(sizes)), sizes)
+    first, second = np.divmod(np.arange(starts[-1]) - starts[rows], widths[rows])
+    first, second = first + one.indptr[rows], second + other.indptr[rows]
+    columns = one.indices[first].astype(np.int64) * other.shape[1] + other.indices[second]
+    return one.data[first] * other.data[second], columns, starts
+
+
+def _row_work(first: sparse.csr_array, second: sparse.csr_array) -> np.ndarray:
+    running = np.concatenate(
+        [[0], np.cumsum(np.diff(second.indptr)[first.indices], dtype=np.int64)]
+    )
+    return np.diff(running[first.indptr])
+
+
+def _product_size(first: sparse.csr_array, second: sparse.csr_array) -> tuple[int, int]:
+    """The most entries that a product can have, and the work to compute it."""
+    work = _row_work(first, second)
+    return int(np.minimum(work, second.shape[1]).sum()), int(work.sum())
+
+
+def _explodes(whole: Structure, span: Structure, entries: float, network: Network) -> InputError:
+    return InputError(
+        f"Structure '{as_text(whole, network)}'",
+        f"The step {as_text(span, network)} needs up to {entries:,.0f} entries, which is more "
+        "than can be held or computed.",
+        "Shorten it, or drop the nodes that link nearly everything (max_share).",
+    )

@@ -1,0 +1,63 @@
+"""Columns that describe nodes, turned into numbers."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ..tables.notes import Notes
+from ..wording import counted, plural
+
+MOST_COLUMNS = 20_000
+# A value this many spreads from the median says no more than "very large".
+CLIP = 5.0
+
+
+def encode(
+    nodes: np.ndarray, values: pd.Series, size: int, kind: str, column: str, notes: Notes
+) -> sparse.csr_array:
+    """One row a node, from values that each describe one of them."""
+    said = f"The {plural(kind)}' feature '{column}' was read as"
+    if values.dtype.kind == "f":
+        numbers = pd.Series(values.to_numpy()).groupby(nodes).mean().reindex(range(size))
+        blank = int(numbers.isna().sum())
+        filled = f", and {counted(blank, 'blank')} filled with the median" if blank else ""
+        notes.add(f"{said} numbers{filled}.")
+        return sparse.csr_array(_scaled(numbers)[:, None])
+    values = values.astype("str").fillna("")
+    nodes, values = nodes[values != ""], values[values != ""]
+    if values.size and values.str.count(" ").mean() >= 2 and values.nunique() > len(values) / 2:
+        notes.add(f"{said} text (TF-IDF).")
+        return _weighted_words(nodes, values, size)
+    common = values.value_counts().index[:MOST_COLUMNS]
+    codes = common.get_indexer(pd.Index(values))
+    notes.add(f"{said} {counted(len(common), 'category')}.")
+    places = (nodes[codes >= 0], codes[codes >= 0])
+    return sparse.csr_array((np.ones(len(places[0])), places), (size, len(common))).sign()
+
+
+def bag(counts: sparse.csr_array) -> sparse.csr_array:
+    """Which nodes each row reaches, rare ones weighted up, scaled to length 1."""
+    reached = sparse.csr_array(counts.sign())
+    holders = np.asarray(reached.sum(axis=0))
+    weighted = sparse.csr_array(reached * (np.log((1 + counts.shape[0]) / (1 + holders)) + 1))
+    lengths = np.sqrt(weighted.power(2).sum(axis=1))
+    return sparse.csr_array(weighted * (1 / np.maximum(lengths, 1e-12))[:, None])[:, holders > 0]
+
+
+def _scaled(numbers: pd.Series) -> np.ndarray:
+    spread = numbers.quantile(0.75) - numbers.quantile(0.25)
+    if not spread > 0:
+        spread = numbers.max() - numbers.min()
+    centred = (numbers - numbers.median()) / (spread if spread > 0 else 1.0)
+    return centred.fillna(0.0).clip(-CLIP, CLIP).to_numpy()
+
+
+def _weighted_words(nodes: np.ndarray, texts: pd.Series, size: int) -> sparse.csr_array:
+    from sklearn.feature_extraction.text import TfidfVectorizer  # slow to import
+
+    documents = pd.Series(texts.array).groupby(nodes).agg(" ".join)
+    vectorizer = TfidfVectorizer(stop_words="english", max_features=MOST_COLUMNS, sublinear_tf=True)
+    try:
+        return sparse.csr_array(vectorizer.fit_transform(documents.reindex(range(size)).fillna("")))
+    except ValueError:  # nothing but stop words
+        return sparse.csr_array((size, 0))

@@ -1,0 +1,105 @@
+"""HAEGNN: Li, Peng, Cao, Dou, Zhang, Yu and He, "Higher-Order Attribute-Enhancing Heterogeneous
+Graph Neural Networks", IEEE TKDE (arXiv 2104.07892).
+
+Without gates and over all neighbours this is the paper's model. docs/models.md has the formulas.
+"""
+
+from dataclasses import dataclass
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ..learning.dropout import Dropout
+from ..recipes.settings import GraphSettings
+from .attention import SLOPE, Attention, attend
+from .products import Constant, SimilarityProduct
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Everything about the target nodes that training does not change."""
+
+    features: Constant  # (nodes, features)
+    similarities: list[SimilarityProduct]
+    row_sums: Tensor  # (structures, nodes)
+    attention: Attention | None
+    kept: list[int]  # which of the model's structures these are
+
+
+class SCL(nn.Module):
+    """H' = ELU(D^-1/2 A D^-1/2 H W + gate H W), where A is the weighted sum of similarities."""
+
+    def __init__(self, inputs: int, settings: GraphSettings) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(nn.init.xavier_uniform_(torch.empty(inputs, settings.dim)))
+        self.gate = nn.Parameter(torch.zeros(1)) if settings.gates else None
+
+    def forward(self, nodes: Tensor | Constant, graph: Graph, mixture: Tensor) -> Tensor:
+        own = nodes @ self.weight
+        scale = (mixture @ graph.row_sums).rsqrt()[:, None]
+        sent = scale * own
+        parts = [share * (s @ sent) for share, s in zip(mixture, graph.similarities, strict=True)]
+        received = scale * sum(parts[1:], parts[0])
+        return F.elu(received if self.gate is None else received + self.gate * own)
+
+
+class CAL(nn.Module):
+    """h'_i = ELU(sum_j a_ij W h_j) for each head, with a = softmax_j LeakyReLU(a [Wh_i, Wh_j])."""
+
+    def __init__(self, inputs: int, settings: GraphSettings) -> None:
+        super().__init__()
+        self.heads = settings.heads
+        self.weight = nn.Parameter(nn.init.xavier_uniform_(torch.empty(inputs, settings.dim)))
+        width = settings.dim // settings.heads
+        self.scoring = nn.Parameter(torch.randn(settings.heads, 2, width) / width**0.5)
+        self.gate = nn.Parameter(torch.zeros(1)) if settings.gates else None
+
+    def forward(self, nodes: Tensor | Constant, graph: Graph, mixture: Tensor) -> Tensor:
+        assert graph.attention is not None
+        projected = nodes @ self.weight
+        averages = attend(*self._by_head(projected), graph.attention)  # (heads, nodes, width)
+        attended = F.elu(averages.transpose(0, 1).flatten(1))
+        if self.gate is None:
+            return attended
+        # Raw features are not as wide as the output, so as a first layer it adds to their image.
+        return (nodes if isinstance(nodes, Tensor) else projected) + self.gate * attended
+
+    def weights(self, nodes: Tensor | Constant, node: int, neighbours: Tensor) -> Tensor:
+        """One node's attention, (heads, neighbours), by the plain formula."""
+        own, other, _ = self._by_head(nodes @ self.weight)
+        return F.leaky_relu(own[:, node, None] + other[:, neighbours], SLOPE).softmax(dim=-1)
+
+    def _by_head(self, projected: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        values = projected.unflatten(1, (self.heads, -1)).transpose(0, 1).contiguous()
+        own, other = (self.scoring @ values.transpose(1, 2)).unbind(1)  # (heads, nodes) each
+        return own, other, values
+
+
+class HAEGNN(nn.Module):
+    def __init__(
+        self, features: int, structures: int, outputs: int, settings: GraphSettings
+    ) -> None:
+        super().__init__()
+        self.structure_logits = nn.Parameter(torch.zeros(structures))
+        self.layers = nn.ModuleList(
+            (SCL if kind == "scl" else CAL)(settings.dim if place else features, settings)
+            for place, kind in enumerate(settings.layers)
+        )
+        self.dropout = Dropout(settings.dropout)
+        self.classifier = nn.Linear(settings.dim, outputs)
+
+    def mixture(self, graph: Graph) -> Tensor:
+        """The weights of the graph's structures, which sum to 1."""
+        return self.structure_logits[graph.kept].softmax(dim=0)
+
+    def layer_outputs(self, graph: Graph) -> list[Tensor]:
+        mixture = self.mixture(graph)
+        outputs: list[Tensor] = []
+        for layer in self.layers:
+            outputs.append(layer(outputs[-1] if outputs else graph.features, graph, mixture))
+        return outputs
+
+    def forward(self, graph: Graph, nodes: Tensor | slice = slice(None)) -> Tensor:
+        scores: Tensor = self.classifier(self.dropout(self.layer_outputs(graph)[-1][nodes]))
+        return scores

@@ -1,0 +1,58 @@
+"""Scores of predicted classes. Truth and predictions are boolean (nodes, classes) matrices."""
+
+import numpy as np
+
+CLUSTERING_SEEDS = 10
+MOST_CLUSTERED = 20_000
+
+
+def tally(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """For each node and class: twice the hits, then the true and predicted marks together."""
+    return np.hstack([2 * (truth & predicted), truth.astype(np.int64) + predicted])
+
+
+def macro_f1(sums: np.ndarray) -> np.ndarray:
+    """From the column sums of a tally. A class that never occurs on either side is left out."""
+    hits, marks = np.split(sums, 2, axis=-1)
+    return np.asarray((hits / np.maximum(marks, 1)).sum(-1) / np.maximum((marks > 0).sum(-1), 1))
+
+
+def f1_scores(truth: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+    sums = tally(truth, predicted).sum(axis=0)
+    hits, marks = np.split(sums, 2)
+    return {"macro_f1": float(macro_f1(sums)), "micro_f1": float(hits.sum() / max(marks.sum(), 1))}
+
+
+def decide(scores: np.ndarray, threshold: float | None = None) -> np.ndarray:
+    """Each node's top class, and with a threshold every other class that reaches it."""
+    top = np.arange(scores.shape[1]) == scores.argmax(axis=1)[:, None]
+    return np.asarray(top if threshold is None else top | (scores >= threshold))
+
+
+def best_threshold(chances: np.ndarray, truth: np.ndarray) -> float:
+    candidates = np.linspace(0.1, 0.9, 17)
+    return float(max(candidates, key=lambda c: f1_scores(truth, decide(chances, c))["macro_f1"]))
+
+
+def clustering_scores(embeddings: np.ndarray, truth: np.ndarray) -> dict[str, float]:
+    """How well k-means on the embeddings finds the classes, as the mean over seeds."""
+    from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
+
+    rows = np.random.default_rng(0).permutation(len(truth))[:MOST_CLUSTERED]
+    classes = truth[rows].argmax(axis=1)
+    found = [
+        k_means(embeddings[rows], len(np.unique(classes)), seed) for seed in range(CLUSTERING_SEEDS)
+    ]
+    return {
+        "nmi": float(np.mean([normalized_mutual_info_score(classes, groups) for groups in found])),
+        "ari": float(np.mean([adjusted_rand_score(classes, groups) for groups in found])),
+    }
+
+
+def k_means(embeddings: np.ndarray, groups: int, seed: int) -> np.ndarray:
+    import warnings
+
+    from sklearn.cluster import KMeans
+
+    with warnings.catch_warnings(action="ignore"):  # fewer distinct points than groups is fine
+        return np.asarray(KMeans(groups, n_init=1, random_state=seed).fit_predict(embeddings))

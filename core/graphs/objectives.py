@@ -1,0 +1,179 @@
+"""What HAEGNN is asked to do: tell classes apart or, without labels, tell neighbours from others."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from ..analysis.intervals import MODEL, compare, mean_score
+from ..learning.task import Validation
+from . import baselines, metrics
+from .haegnn import HAEGNN, Graph
+from .pairs import PairSampler
+from .problem import GraphProblem
+from .products import as_tensor
+
+Report = tuple[dict[str, Any], dict[str, pd.DataFrame]]
+NO_SCORES = dict.fromkeys(("macro_f1", "micro_f1", "nmi", "ari"))
+GROUPS = 8
+TEMPERATURE = 0.2
+
+
+class Classification:
+    metric = "macro_f1"
+
+    def __init__(self, problem: GraphProblem, device: torch.device) -> None:
+        self.problem, self.labels, self.split = problem, problem.labels, problem.split
+        self.outputs, self.several = len(self.labels.classes), self.labels.several
+        self.nodes = {
+            p: torch.from_numpy(self.split[p]).to(device) for p in ("train", "validation")
+        }
+        self.truth = {p: as_tensor(self.labels.truth[self.split[p]], device) for p in self.nodes}
+
+    def loss(self, model: HAEGNN, graph: Graph, rng: np.random.Generator) -> Tensor:
+        return self._loss(model(graph, self.nodes["train"]), "train")
+
+    def validate(self, model: HAEGNN, graph: Graph) -> Validation:
+        scores = model(graph, self.nodes["validation"])
+        truth, chances = self.labels.truth[self.split["validation"]], self._chances(scores)
+        predicted = metrics.decide(chances, self._threshold(chances))
+        score = metrics.f1_scores(truth, predicted)["macro_f1"]
+        return Validation(score, -float(self._loss(scores, "validation")))
+
+    def baselines(self) -> dict[str, float]:
+        return {
+            name: self._scores(one, "validation")["macro_f1"] for name, one in self._rivals.items()
+        }
+
+    @cached_property
+    def votes(self) -> list[float | None]:
+        train = self.split["train"]
+        return [baselines.vote_score(s, self.labels, train) for s in self.problem.similarities]
+
+    def report(self, model: HAEGNN, graph: Graph, embeddings: np.ndarray) -> Report:
+        labels, test = self.labels, self.split["test"]
+        chances = self._chances(model(graph))
+        threshold = self._threshold(chances[self.split["validation"]])
+        predicted = metrics.decide(chances, threshold)
+        summary: dict[str, Any] = {"threshold": threshold}
+        for part in ("validation", "test"):
+            summary[part] = NO_SCORES | self._scores(predicted, part)
+            if not self.several:
+                nodes = self.split[part]
+                summary[part] |= metrics.clustering_scores(embeddings[nodes], labels.truth[nodes])
+        summary["baselines"] = {
+            n: NO_SCORES | self._scores(p, "test") for n, p in self._rivals.items()
+        }
+        entrants = {MODEL: predicted} | self._rivals
+        tallies = {n: metrics.tally(labels.truth[test], p[test]) for n, p in entrants.items()}
+        parts = np.full(len(predicted), "unlabelled", dtype=object)
+        for part, nodes in self.split.items():
+            parts[nodes] = part
+        predictions = self.problem.nodes.assign(
+            label=labels.spelled(labels.truth),
+            prediction=labels.spelled(predicted),
+            confidence=chances.max(axis=1),
+            part=parts,
+        )
+        tables = {"predictions": predictions} | self._by_class(labels.truth[test], predicted[test])
+        return summary | compare(tallies, metrics.macro_f1), tables
+
+    def _by_class(self, truth: np.ndarray, predicted: np.ndarray) -> dict[str, pd.DataFrame]:
+        classes = self.labels.classes
+        hits, actual, called = ((truth & predicted).sum(0), truth.sum(0), predicted.sum(0))
+        scores = {
+            "class": classes,
+            "tested": actual,
+            "precision": hits / np.maximum(called, 1),
+            "recall": hits / np.maximum(actual, 1),
+            "f1": 2 * hits / np.maximum(actual + called, 1),
+        }
+        confusion = pd.DataFrame(truth.T.astype(np.int64) @ predicted, columns=classes)
+        return {"classes": pd.DataFrame(scores), "confusion": confusion}
+
+    @cached_property
+    def _rivals(self) -> dict[str, np.ndarray]:
+        problem, train = self.problem, self.split["train"]
+        best = problem.similarities[int(np.argmax(np.array(self.votes)))]
+        return {
+            "largest_class": baselines.largest_class(self.labels, train),
+            "logistic_regression": baselines.logistic_regression(
+                problem.features, self.labels, train, self.split["validation"]
+            ),
+            "vote": baselines.vote(best, self.labels, train),
+        }
+
+    def _loss(self, scores: Tensor, part: str) -> Tensor:
+        if self.several:
+            return F.binary_cross_entropy_with_logits(scores, self.truth[part])
+        return F.cross_entropy(scores, self.truth[part])
+
+    def _chances(self, scores: Tensor) -> np.ndarray:
+        return (scores.sigmoid() if self.several else scores.softmax(dim=1)).cpu().numpy()
+
+    def _threshold(self, validation_chances: np.ndarray) -> float | None:
+        truth = self.labels.truth[self.split["validation"]]
+        return metrics.best_threshold(validation_chances, truth) if self.several else None
+
+    def _scores(self, predicted: np.ndarray, part: str) -> dict[str, float]:
+        return metrics.f1_scores(self.labels.truth[self.split[part]], predicted[self.split[part]])
+
+
+class Neighbourliness:
+    """`auc` is how often a held-out neighbour lies closer to a node than a random node does."""
+
+    metric = "auc"
+
+    def __init__(self, problem: GraphProblem, device: torch.device) -> None:
+        self.problem, self.device, self.outputs = problem, device, problem.settings.dim
+        self.sampler = PairSampler(problem.similarities)
+        self.votes: list[float | None] = [None] * len(problem.similarities)
+
+    def loss(self, model: HAEGNN, graph: Graph, rng: np.random.Generator) -> Tensor:
+        rows = self.sampler.draw(rng)
+        losses = F.softplus(-self._margins(model(graph), rows) / TEMPERATURE)
+        return losses.sum() / max(len(rows), 1)
+
+    def validate(self, model: HAEGNN, graph: Graph) -> Validation:
+        margins = self._margins(model(graph), self.problem.split["validation"]).cpu().numpy()
+        return Validation(float(_wins(margins).mean()), float(margins.mean()))
+
+    def baselines(self) -> dict[str, float]:
+        return {"features": float(self._by_features("validation").mean())}
+
+    def report(self, model: HAEGNN, graph: Graph, embeddings: np.ndarray) -> Report:
+        outputs = model(graph)
+        wins = {
+            part: _wins(self._margins(outputs, rows).cpu().numpy())
+            for part, rows in self.problem.split.items()
+        }
+        entrants = {MODEL: wins["test"], "features": self._by_features("test")}
+        summary: dict[str, Any] = {p: NO_SCORES | {"auc": float(w.mean())} for p, w in wins.items()}
+        summary["baselines"] = {"features": NO_SCORES | {"auc": float(entrants["features"].mean())}}
+        tallies = {name: np.column_stack([w, np.ones_like(w)]) for name, w in entrants.items()}
+        groups = metrics.k_means(embeddings, min(GROUPS, len(embeddings) // 2), seed=0)
+        predictions = self.problem.nodes.assign(prediction=[f"Group {g + 1}" for g in groups])
+        return summary | compare(tallies, mean_score), {"predictions": predictions}
+
+    def _margins(self, outputs: Tensor, rows: np.ndarray) -> Tensor:
+        unit = F.normalize(outputs, dim=1)
+        places = torch.from_numpy(np.ascontiguousarray(rows.T, np.int64)).to(self.device)
+        node, neighbour, stranger = (unit.index_select(0, column) for column in places)
+        return (node * (neighbour - stranger)).sum(dim=1)
+
+    def _by_features(self, part: str) -> np.ndarray:
+        features, rows = self.problem.features, self.problem.split[part]
+        lengths = np.maximum(np.sqrt(features.power(2).sum(axis=1)), 1e-12)
+        near, far = (
+            features[rows[:, 0]].multiply(features[others]).sum(axis=1) / lengths[others]
+            for others in (rows[:, 1], rows[:, 2])
+        )
+        return _wins(near - far)
+
+
+def _wins(margins: np.ndarray) -> np.ndarray:
+    return np.asarray((np.sign(margins).astype(np.float64) + 1) / 2)

@@ -1,0 +1,130 @@
+"""A network together with what is to be learned on it. Nothing here needs torch."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ..errors import InputError
+from ..recipes.presets import check_heads, graph_settings
+from ..recipes.recipe import GraphRecipe
+from ..recipes.settings import GraphSettings
+from ..tables.notes import Notes
+from ..wording import counted, plural
+from . import features
+from .counts import count_matrix
+from .labels import PARTS, Labels, find_labels, find_target, split_nodes
+from .neighbours import check_all_neighbours
+from .network import Network
+from .pairs import as_mask, hold_out_pairs
+from .parsing import parse_path, parse_structure
+from .semsim import Similarity
+from .structure import as_text
+from .suggestions import suggest
+
+
+@dataclass(frozen=True)
+class GraphProblem:
+    network: Network
+    settings: GraphSettings  # with every guess and preset resolved
+    labels: Labels
+    # By part: the labelled nodes, or in a graph without labels rows of (node, neighbour, stranger).
+    split: dict[str, np.ndarray]
+
+    @property
+    def target(self) -> str:
+        return find_target(self.network, self.settings.target)
+
+    @property
+    def nodes(self) -> pd.DataFrame:
+        return self.network.nodes[self.target]
+
+    @cached_property
+    def similarities(self) -> list[Similarity]:
+        found = _similarities(self.network, self.target, self.settings.structures)
+        if self.labels.classes:
+            return found
+        held_out = as_mask(np.vstack(list(self.split.values())), len(self.nodes))
+        return [similarity.hiding(held_out) for similarity in found]
+
+    @cached_property
+    def features(self) -> sparse.csr_array:
+        network, target = self.network, self.target
+        blocks = [network.features[target]] if target in network.features else []
+        for text in self.settings.features_from:
+            blocks.append(features.bag(count_matrix(parse_path(text, network, target), network)))
+        if not blocks:
+            links = [links for _, _, links in network.links_from(target)]
+            blocks.append(features.bag(sparse.hstack(links, format="csr")))
+        joined = sparse.hstack(blocks, format="csr", dtype=np.float32)
+        if not joined.nnz:
+            what = f"The {plural(target)}' features are all empty."
+            raise InputError("settings.features_from", what, "Choose other features.")
+        joined.indices, joined.indptr = (
+            joined.indices.astype(np.int32),
+            joined.indptr.astype(np.int32),
+        )
+        return joined
+
+    def as_tables(self) -> dict[str, pd.DataFrame]:
+        truth = pd.DataFrame(self.labels.truth).rename(columns=str)
+        parts = {part: pd.DataFrame(rows).rename(columns=str) for part, rows in self.split.items()}
+        classes = pd.DataFrame({"class": self.labels.classes}, dtype="str")
+        return self.network.as_tables() | parts | {"truth": truth, "classes": classes}
+
+    @classmethod
+    def from_tables(cls, tables: Mapping[str, pd.DataFrame], settings: GraphSettings) -> Self:
+        network = Network.from_tables(tables)
+        classes = list(tables["classes"]["class"])
+        size = network.size(find_target(network, settings.target))
+        labels = Labels(classes, tables["truth"].to_numpy(bool).reshape(size, len(classes)))
+        split = {part: tables[part].to_numpy(copy=True) for part in PARTS if part in tables}
+        if classes:
+            split = {part: rows.ravel() for part, rows in split.items()}
+        return cls(network, settings, labels, split)
+
+
+def pose_problem(network: Network, recipe: GraphRecipe, notes: Notes) -> GraphProblem:
+    """Resolve the settings and split the data. Whatever cannot be trained is refused here."""
+    settings = graph_settings(recipe.settings)
+    if "cal" in settings.layers:
+        check_heads(settings)
+    target = find_target(network, settings.target)
+    if settings.target is None:
+        notes.add(f"The {plural(target)} were taken as the target.")
+    labels = find_labels(network, target, recipe, notes)
+    split = (
+        split_nodes(labels, network.nodes[target]["id"], recipe, notes) if labels.classes else {}
+    )
+    texts = settings.structures
+    if not texts:
+        texts = suggest(network, target, labels, split.get("train", np.arange(0)))
+        notes.add(f"No structures were given, so these were chosen: {', '.join(texts)}.")
+    similarities = _similarities(network, target, texts)
+    if repeated := len(texts) - len(similarities):
+        notes.add(f"{counted(repeated, 'structure')} said the same as another, and counted once.")
+    for similarity in similarities:
+        similarity.check_cost()
+        if not similarity.connected.any():
+            notes.warn(f"{similarity.text} connects no {target} to another.")
+    if settings.neighbours == 0 and "cal" in settings.layers:
+        check_all_neighbours(similarities)
+    if not labels.classes:
+        notes.add(f"No {target} has a label, so the model learns to tell neighbours from others.")
+        split = hold_out_pairs(similarities, target, settings.seed)
+    if target not in network.features and not settings.features_from:
+        notes.add(f"The {plural(target)} have no features, so each gets a bag of its neighbours.")
+    resolved = {"target": target, "structures": [similarity.text for similarity in similarities]}
+    problem = GraphProblem(network, settings.model_copy(update=resolved), labels, split)
+    _ = problem.features  # a mistake in features_from should show before a run is started
+    return problem
+
+
+def _similarities(network: Network, target: str, texts: list[str]) -> list[Similarity]:
+    structures = (parse_structure(text, network, target) for text in texts)
+    distinct = {as_text(structure, network): structure for structure in structures}
+    return [Similarity.of(structure, network) for structure in distinct.values()]

@@ -1,0 +1,110 @@
+"""HAEGNN as a task for the training loop."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..learning.task import Outcome, Validation
+from .attention import attention_over
+from .haegnn import HAEGNN, Graph
+from .neighbours import Neighbours, find_neighbours
+from .objectives import Classification, Neighbourliness
+from .problem import GraphProblem
+from .products import Constant, SimilarityProduct, as_tensor
+
+
+class GraphTask:
+    averaging = 0.0
+
+    def __init__(self, problem: GraphProblem, device: torch.device) -> None:
+        self.problem, self.device = problem, device
+        similarities, settings = problem.similarities, problem.settings
+        self.objective = (Classification if problem.labels.classes else Neighbourliness)(
+            problem, device
+        )
+        self.metric = self.objective.metric
+        self.row_sums = np.stack([similarity.row_sums for similarity in similarities])
+        everything = list(range(len(similarities)))
+        self.neighbours = self._neighbours(everything)
+        self.graph = Graph(
+            Constant(problem.features, device),
+            [SimilarityProduct(s.operator, s.mirrored, device) for s in similarities],
+            as_tensor(self.row_sums, device),
+            attention_over(self.neighbours, device) if self.neighbours else None,
+            everything,
+        )
+        torch.default_generator.manual_seed(settings.seed)
+        sizes = problem.features.shape[1], len(similarities), self.objective.outputs
+        self.module = HAEGNN(*sizes, settings).to(device)
+
+    def losses(self, rng: np.random.Generator) -> Iterator[Tensor]:
+        yield self.objective.loss(self.module, self.graph, rng)
+
+    def validate(self) -> Validation:
+        validation = self.objective.validate(self.module, self.graph)
+        weights = self._weights()
+        details = {"weights": weights.tolist(), "shares": shares(weights, self.row_sums).tolist()}
+        return replace(validation, details=details)
+
+    def baselines(self) -> dict[str, float]:
+        return self.objective.baselines()
+
+    def outcome(self) -> Outcome:
+        embeddings = self.module.layer_outputs(self.graph)[-1].cpu().numpy()
+        summary, tables = self.objective.report(self.module, self.graph, embeddings)
+        approximate = bool(self.neighbours and self.neighbours.approximate)
+        extra = {"structures": self._structures(), "approximate_neighbours": approximate}
+        return Outcome(summary | extra, tables, embeddings)
+
+    def without(self, structure: int) -> Graph:
+        """The graph with one structure taken out of SCLs and CALs alike."""
+        kept = [place for place in self.graph.kept if place != structure]
+        neighbours = self._neighbours(kept)
+        return Graph(
+            self.graph.features,
+            [self.graph.similarities[place] for place in kept],
+            as_tensor(self.row_sums[kept], self.device),
+            attention_over(neighbours, self.device) if neighbours else None,
+            kept,
+        )
+
+    def _neighbours(self, kept: list[int]) -> Neighbours | None:
+        settings = self.problem.settings
+        if "cal" not in settings.layers:
+            return None
+        similarities = [self.problem.similarities[place] for place in kept]
+        return find_neighbours(similarities, settings.neighbours, settings.seed)
+
+    def _weights(self) -> np.ndarray:
+        return self.module.mixture(self.graph).detach().cpu().numpy().astype(np.float64)
+
+    def _structures(self) -> list[dict[str, Any]]:
+        weights, similarities = self._weights(), self.problem.similarities
+        score = self.objective.validate(self.module, self.graph).score
+        return [
+            {
+                "structure": similarity.text,
+                "weight": float(weights[place]),
+                "share": float(shares(weights, self.row_sums)[place]),
+                "validation_drop": score
+                - self.objective.validate(self.module, self.without(place)).score
+                if len(similarities) > 1
+                else None,
+                "vote": self.objective.votes[place],
+                "coverage": float(similarity.connected.mean()),
+            }
+            for place, similarity in enumerate(similarities)
+        ]
+
+
+def shares(weights: np.ndarray, row_sums: np.ndarray) -> np.ndarray:
+    """How much of what a node receives from others comes by each structure, on average."""
+    received = weights[:, None] * (row_sums - 1)
+    totals = received.sum(axis=0)
+    if not (totals > 0).any():
+        return np.zeros(len(weights))
+    return np.asarray((received[:, totals > 0] / totals[totals > 0]).mean(axis=1))

@@ -1,0 +1,138 @@
+"""The one training loop: steps, validation, early stopping and checkpoints."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+
+from ..errors import InputError
+from ..recipes.settings import Settings
+from .checkpoint import Checkpoint, Weights
+from .task import Task
+
+SECONDS_BETWEEN_CHECKPOINTS = 5.0
+
+
+@dataclass(frozen=True)
+class Hooks:
+    report: Callable[[dict[str, Any]], None] = lambda epoch: None
+    save: Callable[[Checkpoint], None] = lambda checkpoint: None
+    should_stop: Callable[[], bool] = lambda: False
+
+
+@dataclass(frozen=True)
+class Fit:
+    epochs: int
+    best_epoch: int
+    stopped: bool
+
+
+def fit(task: Task, settings: Settings, hooks: Hooks, state: Checkpoint | None = None) -> Fit:
+    """Train, and leave the task's module in evaluation mode with its best weights."""
+    module, state = task.module, state or Checkpoint()
+    optimiser = _optimiser(module, settings)
+    if state.epoch:
+        _restore(module, optimiser, state)
+    elif task.averaging:
+        state.averaged = _copy(module.state_dict())
+    state.best = state.best or _copy(module.state_dict())
+    saved_at, stopped = time.monotonic(), False
+    while state.epoch < settings.epochs and state.epoch - state.best_epoch < settings.patience:
+        started = time.perf_counter()
+        loss = _train_epoch(task, optimiser, state, settings.seed, hooks.should_stop)
+        if stopped := loss is None:
+            break
+        seconds = time.perf_counter() - started
+        state.epoch += 1
+        record = {"epoch": state.epoch, "loss": loss, "seconds": seconds} | _judge(task, state)
+        hooks.report(record | {"elapsed": time.perf_counter() - started})
+        if hooks.should_stop() or time.monotonic() - saved_at > SECONDS_BETWEEN_CHECKPOINTS:
+            state.weights = module.state_dict()
+            state.optimiser = {
+                f"{number}.{name}": value
+                for number, values in optimiser.state_dict()["state"].items()
+                for name, value in values.items()
+            }
+            hooks.save(state)
+            saved_at = time.monotonic()
+    module.load_state_dict(state.best)
+    module.eval()
+    return Fit(state.epoch, state.best_epoch, stopped)
+
+
+def _optimiser(module: torch.nn.Module, settings: Settings) -> torch.optim.Optimizer:
+    parameters = list(module.parameters())
+    groups = [
+        {"params": [p for p in parameters if p.ndim > 1], "weight_decay": settings.weight_decay},
+        {"params": [p for p in parameters if p.ndim <= 1], "weight_decay": 0.0},
+    ]
+    fused = parameters[0].device.type in ("cpu", "cuda")
+    return torch.optim.AdamW(groups, settings.learning_rate, betas=(0.9, 0.98), fused=fused)
+
+
+def _restore(module: torch.nn.Module, optimiser: torch.optim.Optimizer, state: Checkpoint) -> None:
+    module.load_state_dict(state.weights)
+    device = next(module.parameters()).device
+    state.averaged = {key: value.to(device) for key, value in state.averaged.items()}
+    moments: dict[int, Weights] = defaultdict(dict)
+    for key, value in state.optimiser.items():
+        number, name = key.split(".")
+        moments[int(number)][name] = value
+    optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+
+
+def _train_epoch(
+    task: Task,
+    optimiser: torch.optim.Optimizer,
+    state: Checkpoint,
+    seed: int,
+    should_stop: Callable[[], bool],
+) -> float | None:
+    """The mean loss, or None if asked to stop."""
+    # Seeding each epoch by itself is what lets a resumed run equal an unbroken one.
+    rng = np.random.default_rng([seed, state.epoch])
+    torch.default_generator.manual_seed(dropout_seed := int(rng.integers(2**62)))
+    torch.cuda.manual_seed_all(dropout_seed)
+    task.module.train()
+    weights, losses = task.module.state_dict(), []
+    for loss in task.losses(rng):
+        if should_stop():
+            return None
+        optimiser.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        optimiser.step()
+        losses.append(loss.detach())
+        state.steps += 1
+        # A short memory at first, so that the random start does not linger in the average.
+        decay = min(task.averaging, state.steps / (state.steps + 9))
+        for key, average in state.averaged.items():
+            average.lerp_(weights[key], 1 - decay)
+    mean = float(torch.stack(losses).mean())
+    if not math.isfinite(mean):
+        what = f"The loss became {mean} in epoch {state.epoch + 1}."
+        raise InputError("Training", what, "Lower learning_rate, and start again.")
+    return mean
+
+
+def _judge(task: Task, state: Checkpoint) -> dict[str, Any]:
+    module = task.module.eval()
+    trained = _copy(module.state_dict()) if state.averaged else None
+    if trained:
+        module.load_state_dict(state.averaged)
+    with torch.no_grad():
+        validation = task.validate()
+    if (merit := (validation.score, validation.tie_break)) > state.best_merit:
+        state.best_merit, state.best_epoch = merit, state.epoch
+        state.best = _copy(module.state_dict())
+    if trained:
+        module.load_state_dict(trained)
+    return {"score": validation.score, "best_epoch": state.best_epoch} | validation.details
+
+
+def _copy(weights: Weights) -> Weights:
+    return {key: value.detach().clone() for key, value in weights.items()}

@@ -1,0 +1,47 @@
+"""What a model gives the training loop."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+from torch import Tensor, nn
+
+
+@dataclass(frozen=True)
+class Validation:
+    score: float
+    tie_break: float = 0.0  # decides between equal scores; higher is better
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    summary: dict[str, Any]
+    tables: dict[str, pd.DataFrame]
+    embeddings: np.ndarray
+
+
+class Task(Protocol):
+    """`validate` and `outcome` are called in evaluation mode, without gradients."""
+
+    @property
+    def module(self) -> nn.Module: ...
+
+    @property
+    def metric(self) -> str: ...
+
+    @property
+    def averaging(self) -> float:
+        """The decay of the moving average of weights that is scored; 0 for the weights as such."""
+
+    def losses(self, rng: np.random.Generator) -> Iterator[Tensor]:
+        """One epoch: the loop takes a step after each loss."""
+
+    def validate(self) -> Validation: ...
+
+    def baselines(self) -> dict[str, float]:
+        """The validation scores to beat."""
+
+    def outcome(self) -> Outcome: ...

@@ -1,0 +1,1 @@
+"""The recipe: one TOML file that says everything about a run."""

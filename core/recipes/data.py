@@ -1,0 +1,112 @@
+"""The `[data]` part of a recipe: which files to read, and what their columns mean."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+ROW = "#row"
+Operator = Literal["=", "!=", "<", "<=", ">", ">=", "in", "not in", "starts", "not starts"]
+Value = bool | int | float | str
+Name = Annotated[str, Field(min_length=1)]
+
+
+def _dates_as_text(rule: object) -> object:
+    if isinstance(rule, list | tuple):
+        return [part.isoformat() if hasattr(part, "isoformat") else part for part in rule]
+    return rule
+
+
+Rule = Annotated[tuple[str, Operator, Value | list[Value]], BeforeValidator(_dates_as_text)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+class ReadOptions(Section):
+    header: bool | None = Field(None, description="Whether the first row names the columns.")
+    delimiter: Name | None = Field(None, description="What stands between two cells of a row.")
+    comment: str | None = Field(None, description="Lines that start with this are skipped.")
+    encoding: str | None = Field(None, description="The text encoding, such as cp1252.")
+    sheet: str | None = Field(None, description="The sheet of a workbook, or part of a GraphML.")
+    day_first: bool | None = Field(None, description="Whether 01/02/2024 is the 1st of February.")
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark of numbers.")
+
+
+class Derivation(Section):
+    source: str = Field(alias="from", description="The column that the new one is made from.")
+    split: Name | None = Field(None, description="Cut each cell at this text.")
+    part: int = Field(1, description="Which piece to keep: 1 is the first, -1 the last.")
+    cuts: list[float] | None = Field(None, description="Turn numbers into ranges at these values.")
+
+    @model_validator(mode="after")
+    def _has_one_method(self) -> Self:
+        if (self.split is None) == (not self.cuts):
+            raise ValueError("give either `split` or `cuts`")
+        if self.part == 0:
+            raise ValueError("`part` counts from 1")
+        return self
+
+
+class TableOptions(Section):
+    read: ReadOptions = Field(ReadOptions(), description="Corrects a guess about the file.")
+    missing: list[str] | None = Field(None, description="Texts that mean 'no value'.")
+    separators: dict[str, Name] = Field({}, description="Columns whose cells hold several values.")
+    where: list[Rule] = Field([], description="Rules that every kept row must meet.")
+    derive: dict[str, Derivation] = Field({}, description="New columns made from others.")
+
+
+class SequenceData(TableOptions):
+    events: Name = Field(description="The table with one event, or one history, a row.")
+    user: str | None = Field(None, description="The column that says whose history it is.")
+    item: str | None = Field(None, description="The column with what was bought, seen or done.")
+    time: str | None = Field(None, description="The column that orders events; else file order.")
+    ties: Literal["file", "shuffle"] = Field(
+        "file", description="The order of one user's events that have the same time."
+    )
+    basket: str | None = Field(
+        None, description="A column such as an invoice number. Whole baskets are held out."
+    )
+    layout: Literal["events", "histories"] | None = Field(
+        None, description="Whether a row is one event or a whole history."
+    )
+    items: str | None = Field(None, description="A table about the items.")
+    items_read: ReadOptions = Field(ReadOptions(), description="As `read`, for the items table.")
+    item_id: str | None = Field(None, description="The id column of the items table.")
+    name: str | None = Field(None, description="The column with the items' names.")
+    category: str | None = Field(None, description="The column with the items' categories.")
+    min_count: int = Field(1, ge=1, description="Drop users and items with fewer events.")
+
+
+class GraphTable(TableOptions):
+    file: Name = Field(description="A table of nodes, of links, or of both.")
+    nodes: dict[str, Name] = Field({}, description="The columns that hold nodes, with their types.")
+    subject: str | None = Field(None, description="The column that a row is about.")
+    relation: str | None = Field(None, description="The name of this table's links.")
+    weight: str | None = Field(None, description="A column of link weights, summed over repeats.")
+    name: str | None = Field(None, description="The column with the subject's name.")
+    label: str | None = Field(None, description="The column that the model learns to predict.")
+    features: list[str] = Field([], description="Columns that describe the subject.")
+    words: dict[str, Name] = Field({}, description="Text columns whose words become nodes.")
+    names: dict[str, str] = Field({}, description="Name columns for nodes other than the subject.")
+
+
+class TypeOptions(Section):
+    letter: str | None = Field(
+        None, pattern=r"^[A-Z][a-z]*$", description="Stands for this type in structures."
+    )
+    listed_only: bool = Field(False, description="Keep only the ids of this type's node table.")
+    min_links: int = Field(0, ge=0, description="Drop nodes with fewer links.")
+    max_share: float = Field(
+        1.0, gt=0, le=1, description="Drop nodes linked to more than this share of another type."
+    )
+    fold_case: bool = Field(False, description="Treat 'Graph' and 'graph' as one node.")
+    exclude: list[str] = Field([], description="Ids of nodes to leave out.")
+    features: str | None = Field(None, description="A .npy or .npz file whose row i is id 'i'.")
+    labels: str | None = Field(None, description="A .npy or .npz file whose row i is id 'i'.")
+
+
+class GraphData(Section):
+    tables: list[GraphTable] = Field(min_length=1, description="The tables of nodes and links.")
+    types: dict[str, TypeOptions] = Field({}, description="Options for each type of node.")
+    class_names: dict[str, str] = Field({}, description="The name to show for each label value.")

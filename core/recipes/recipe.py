@@ -1,0 +1,177 @@
+"""Whole recipes: reading, checking, changing and writing them."""
+
+import os
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any, Literal, Self, get_args
+
+import tomli_w
+from pydantic import BaseModel, Field, PrivateAttr, ValidationError
+
+from ..errors import InputError, offer
+from .data import GraphData, Section, SequenceData
+from .settings import GraphSettings, SequenceSettings
+
+FORMAT = 1
+MAX_RECIPE_BYTES = 2**20
+
+# Where a recipe's file names lead: into a folder, or to the files of one upload and nowhere else.
+Origin = Path | Mapping[str, Path]
+
+
+class _Recipe(Section):
+    format: Literal[1] = 1
+    title: str | None = Field(None, description="What to call this data wherever it is shown.")
+    _origin: Origin = PrivateAttr(default_factory=Path)
+
+    @property
+    def origin(self) -> Origin:
+        return self._origin
+
+    def located(self, origin: Origin) -> Self:
+        copy = self.model_copy()
+        copy._origin = origin
+        return copy
+
+    def as_dict(self) -> dict[str, Any]:
+        given = self.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude_none=True)
+        return {"format": FORMAT} | _without_empty_tables(given)
+
+    def as_toml(self) -> str:
+        return tomli_w.dumps(self.as_dict())
+
+    def file_names(self) -> list[str]:
+        return list(dict.fromkeys(table[key] for table, key in _file_keys(self.as_dict())))
+
+    def below(self, folder: PurePosixPath) -> Self:
+        """The same recipe, for use from outside the folder that it lies in."""
+        content = self.as_dict()
+        for table, key in _file_keys(content):
+            table[key] = str(folder / table[key])
+        return self.model_validate(content).located(self.origin)
+
+
+class SequenceRecipe(_Recipe):
+    model: Literal["sasrec"]
+    data: SequenceData
+    settings: SequenceSettings = SequenceSettings()
+
+
+class GraphRecipe(_Recipe):
+    model: Literal["haegnn"]
+    data: GraphData
+    settings: GraphSettings = GraphSettings()
+
+
+Recipe = SequenceRecipe | GraphRecipe
+KINDS: dict[str, type[Recipe]] = {"sasrec": SequenceRecipe, "haegnn": GraphRecipe}
+
+
+def load_recipe(path: str | os.PathLike[str]) -> Recipe:
+    """Read and check a recipe. The files that it names are looked for beside it."""
+    path = Path(path)
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_RECIPE_BYTES + 1)
+    except OSError as error:
+        raise InputError(str(path), f"{error.strerror}.", "Give a recipe's path.") from error
+    return check_recipe(parse_toml(content, path.name), path.name).located(path.absolute().parent)
+
+
+def parse_toml(content: bytes, where: str) -> dict[str, Any]:
+    if len(content) > MAX_RECIPE_BYTES:
+        raise InputError(where, "A recipe is at most 1 MB.", "Is this a table instead?")
+    try:
+        text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8")
+    except UnicodeDecodeError:
+        text = content.decode("cp1252", errors="replace")
+    try:
+        return tomllib.loads(text.removeprefix("\ufeff"))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(where, f"This is not valid TOML: {error}.", "Mend that line.") from error
+
+
+def check_recipe(content: Mapping[str, Any], where: str = "The recipe") -> Recipe:
+    if isinstance(version := content.get("format"), int) and version > FORMAT:
+        raise InputError(where, f"Format {version} is newer than this PathLens.", "Upgrade it.")
+    data = content.get("data")
+    model = content.get("model", "haegnn" if isinstance(data, dict) and "tables" in data else None)
+    kind = KINDS.get(model := str(model or "sasrec").lower())
+    if kind is None:
+        raise InputError(f"{where}, key model", f"'{model}' is no model.", offer(model, KINDS))
+    try:
+        return kind.model_validate({**content, "model": model})
+    except ValidationError as error:
+        raise _explained(error, kind, where) from error
+
+
+def with_overrides(recipe: Recipe, assignments: Iterable[str]) -> Recipe:
+    """Apply `KEY=VALUE` texts to the settings. A value is TOML, or else a bare string."""
+    content = recipe.as_dict()
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise InputError("--set", f"'{assignment}' has no value.", "Write KEY=VALUE.")
+        try:
+            value = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            value = text
+        put(content, ["settings", *key.strip().removeprefix("settings.").split(".")], value)
+    return check_recipe(content, "--set").located(recipe.origin)
+
+
+def put(content: dict[str, Any], path: Iterable[str | int], value: Any) -> None:
+    """Set a nested key, making the tables on the way. `None` removes the key."""
+    *parents, last = path
+    place: Any = content
+    for key in parents:
+        if isinstance(key, str) and not isinstance(place.get(key), dict | list):
+            place[key] = {}
+        place = place[key]
+    if value is not None:
+        place[last] = value
+    elif isinstance(last, int) or last in place:
+        del place[last]
+
+
+def _file_keys(content: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:
+    """Each place in a recipe that names a file."""
+    data, split = content["data"], content.get("settings", {}).get("split", {})
+    places = [(data, "events"), (data, "items"), *((split, part) for part in split)]
+    places += [(table, "file") for table in data.get("tables", [])]
+    places += [(t, key) for t in data.get("types", {}).values() for key in ("features", "labels")]
+    return [(table, key) for table, key in places if table.get(key) and isinstance(table[key], str)]
+
+
+def _without_empty_tables(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_without_empty_tables(part) for part in value]
+    if isinstance(value, dict):
+        parts = {key: _without_empty_tables(part) for key, part in value.items()}
+        return {key: part for key, part in parts.items() if part != {}}
+    return value
+
+
+def _explained(error: ValidationError, kind: type[BaseModel], where: str) -> InputError:
+    # A misspelt key also leaves the right one missing; the spelling is the more useful news.
+    problem = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+    path = problem["loc"]
+    dotted = "".join(f"[{key + 1}]" if isinstance(key, int) else f".{key}" for key in path)
+    place = f"{where}, key {dotted.removeprefix('.')}"
+    if problem["type"] == "extra_forbidden":
+        return InputError(place, "This key is unknown.", offer(str(path[-1]), _keys(kind, path)))
+    if problem["type"] == "missing":
+        return InputError(place, "This is missing.", "Add it.")
+    reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    return InputError(place, f"{problem['input']!r} does not fit here:", f"{reason}.")
+
+
+def _keys(section: type[BaseModel], path: tuple[int | str, ...]) -> list[str]:
+    """The keys that are known beside the last one of a path."""
+    for key in path[:-1]:
+        if field := section.model_fields.get(str(key)):
+            for inner in (field.annotation, *get_args(field.annotation)):
+                if isinstance(inner, type) and issubclass(inner, BaseModel):
+                    section = inner
+    return [field.alias or name for name, field in section.model_fields.items()]

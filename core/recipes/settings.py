@@ -1,0 +1,107 @@
+"""The `[settings]` part of a recipe. The defaults here are the `default` preset."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from .data import Section
+
+Dim = Annotated[int, Field(ge=2, le=1024, description="How many numbers describe an item or node.")]
+Heads = Annotated[int, Field(ge=1, le=32, description="How many attention patterns a layer has.")]
+Dropout = Annotated[
+    float, Field(ge=0, le=0.95, description="The share of values hidden at random in training.")
+]
+LearningRate = Annotated[float, Field(gt=0, le=1, description="The size of each training step.")]
+WeightDecay = Annotated[float, Field(ge=0, le=10, description="How hard weights are pulled to 0.")]
+Epochs = Annotated[int, Field(ge=1, le=100_000, description="The most passes over the data.")]
+Patience = Annotated[
+    int, Field(ge=1, le=100_000, description="Stop after this many epochs without a better score.")
+]
+
+
+class Settings(Section):
+    preset: Literal["default", "paper"] = Field(
+        "default", description="'paper' follows the publication; 'default' usually scores higher."
+    )
+    seed: int = Field(0, ge=0, lt=2**31, description="The same seed gives the same run.")
+    dim: Dim = 64
+    heads: Heads
+    dropout: Dropout
+    learning_rate: LearningRate
+    weight_decay: WeightDecay
+    epochs: Epochs
+    patience: Patience
+
+
+class SequenceSettings(Settings):
+    heads: Heads = 2
+    dropout: Dropout = 0.3
+    learning_rate: LearningRate = 0.004
+    weight_decay: WeightDecay = 0.05
+    epochs: Epochs = 100
+    patience: Patience = 8
+    blocks: int = Field(2, ge=0, le=4, description="How many attention blocks are stacked.")
+    max_length: int = Field(200, ge=1, le=2048, description="How many past items the model reads.")
+    batch_size: int = Field(128, ge=1, le=8192, description="Histories in one training step.")
+    loss: Literal["sampled_softmax", "bce"] = Field(
+        "sampled_softmax", description="How the next item is told from other items in training."
+    )
+    negatives: int = Field(
+        256, ge=1, le=16_384, description="Items that sampled softmax compares the next one with."
+    )
+    averaging: float = Field(
+        0.98, ge=0, lt=1, description="Score a moving average of the weights; 0 turns it off."
+    )
+
+
+class Split(Section):
+    train: int | float | str = Field(0.6, description="A count, a share, or a file of ids.")
+    validation: int | float | str = Field(0.2, description="A count, a share, or a file of ids.")
+    test: str | None = Field(None, description="A file of ids; otherwise the rest is the test.")
+
+    @field_validator("train", "validation")
+    @classmethod
+    def _is_a_size(cls, size: int | float | str) -> int | float | str:
+        if not isinstance(size, str) and (size <= 0 or (isinstance(size, float) and size >= 1)):
+            raise ValueError("give a count such as 400, or a share between 0 and 1 such as 0.2")
+        return size
+
+    @model_validator(mode="after")
+    def _is_sizes_or_files(self) -> Self:
+        if sum(isinstance(part, str) for part in (self.train, self.validation, self.test)) % 3:
+            raise ValueError("name a file for each of train, validation and test, or for none")
+        return self
+
+
+class GraphSettings(Settings):
+    heads: Heads = 4
+    dropout: Dropout = 0.5
+    learning_rate: LearningRate = 0.01
+    weight_decay: WeightDecay = 0.05
+    epochs: Epochs = 200
+    patience: Patience = 30
+    target: str | None = Field(None, description="The type of node to classify.")
+    structures: list[str] = Field(
+        [], max_length=16, description="Meta-paths and meta-graphs; if none, the suggested ones."
+    )
+    features_from: list[str] = Field(
+        [], description="Paths such as APT; the nodes that they reach become features."
+    )
+    classes: list[str] = Field([], description="The labels to keep; if none, all.")
+    first_label: bool = Field(False, description="Of a node's several labels, keep the first.")
+    split: Split = Field(Split(), description="Which labelled nodes train, validate and test.")
+    layers: list[Literal["scl", "cal"]] = Field(
+        ["scl", "cal", "cal", "cal"],
+        min_length=1,
+        max_length=12,
+        description="An SCL averages over similar nodes; a CAL chooses among them by attention.",
+    )
+    gates: bool = Field(True, description="Let the model learn how much of each layer to use.")
+    neighbours: int = Field(
+        32, ge=0, le=1024, description="How many similar nodes a CAL attends to; 0 means all."
+    )
+
+
+def fields_of(settings: type[Settings]) -> dict[str, dict[str, Any]]:
+    """Each setting's type, range, default and help, in JSON Schema's words."""
+    return dict(settings.model_json_schema()["properties"])

@@ -1,0 +1,1 @@
+"""The workspace: data sets, run folders and workers."""

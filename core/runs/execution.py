@@ -1,0 +1,100 @@
+"""Training a run in this process. The caller holds the run's lock."""
+
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from filelock import Timeout
+
+from ..errors import InputError
+from ..learning.devices import device_name, pick_device
+from .run import Run
+from .storage import reading, write_bytes, write_json
+
+OnEpoch = Callable[[dict[str, Any]], None]
+
+
+@contextmanager
+def holding(run: Run) -> Iterator[None]:
+    """Take the run's lock, clear what an earlier attempt left, and record any failure."""
+    try:
+        lock = run.lock().acquire(timeout=2)
+    except Timeout:
+        raise InputError(str(run.folder), "It is being trained already.", "Wait for it.") from None
+    with lock:
+        for leftover in (run.stop_file, run.failure_file, run.results_file):
+            leftover.unlink(missing_ok=True)
+        run.record(stage="queued")
+        try:
+            yield
+        except Exception as error:
+            problem = _explained(error)
+            message = str(problem or f"Training failed unexpectedly: {error!r}")
+            write_json(run.failure_file, {"message": message})
+            if problem is None or problem is error:
+                raise
+            raise problem from error
+
+
+def execute(run: Run, device_wanted: str, on_epoch: OnEpoch = lambda record: None) -> None:
+    started = time.perf_counter()
+    run.record(stage="preparing")
+
+    import safetensors.numpy
+    import torch
+
+    from ..learning.checkpoint import Checkpoint, weights_as_bytes
+    from ..learning.loop import Hooks, fit
+    from .models import make_task, stored_problem
+
+    device = pick_device(device_wanted)
+    task = make_task(stored_problem(run), device)
+    state = Checkpoint()
+    if run.checkpoint_file.exists():
+        with reading(run.checkpoint_file):
+            state = Checkpoint.from_bytes(run.checkpoint_file.read_bytes())
+    about = {"device": device_name(device), "metric": task.metric}
+    run.record(stage="training", after_epoch=state.epoch, baselines=task.baselines(), **about)
+
+    def report(record: dict[str, Any]) -> None:
+        run.record(**record)
+        on_epoch(record)
+
+    def save(checkpoint: Checkpoint) -> None:
+        write_bytes(run.checkpoint_file, checkpoint.as_bytes())
+
+    fitted = fit(task, run.recipe.settings, Hooks(report, save, run.stop_file.exists), state)
+    run.record(stage="evaluating")
+    write_bytes(run.weights_file, weights_as_bytes(task.module.state_dict()))
+    with torch.no_grad():
+        outcome = task.outcome()
+    write_bytes(run.embeddings_file, safetensors.numpy.save({"embeddings": outcome.embeddings}))
+    for name, table in outcome.tables.items():
+        write_bytes(run.table_file("results", name), table.to_parquet(index=False))
+    seconds = [epoch["seconds"] for epoch in run.progress().epochs]
+    timing = {
+        "seconds_per_epoch": statistics.fmean(seconds) if seconds else None,
+        "seconds": time.perf_counter() - started,
+    }
+    notes = {"notes": run.about["warnings"] + run.about["remarks"]}
+    write_json(run.results_file, vars(fitted) | timing | about | outcome.summary | notes)
+    if not fitted.stopped:
+        run.checkpoint_file.unlink(missing_ok=True)
+
+
+def check_resumable(run: Run) -> None:
+    if run.state == "finished":
+        raise InputError(str(run.folder), "This run has finished.", "Start a new one.")
+
+
+def _explained(error: Exception) -> InputError | None:
+    if isinstance(error, InputError):
+        return error
+    said = str(error).lower()
+    if isinstance(error, MemoryError) or "out of memory" in said or "can't allocate" in said:
+        return InputError(
+            "Training", "Memory ran out.", "Lower dim or batch_size, or use less data."
+        )
+    return None

@@ -1,0 +1,100 @@
+"""The one place that chooses between the two models."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError
+from ..graphs import problem as graphs
+from ..graphs.network import Network
+from ..graphs.prepare import prepare_network
+from ..graphs.profile import summarise_network
+from ..recipes.recipe import GraphRecipe, Recipe
+from ..sequences import problem as sequences
+from ..sequences.dataset import Histories
+from ..sequences.prepare import prepare_histories
+from ..sequences.profile import summarise_histories
+from ..tables.notes import Notes
+from .run import Run
+from .storage import reading
+
+if TYPE_CHECKING:
+    import torch
+
+    from ..graphs.explanations import GraphExplainer
+    from ..graphs.task import GraphTask
+    from ..sequences.explanations import SequenceExplainer
+    from ..sequences.task import SequenceTask
+
+Problem = graphs.GraphProblem | sequences.SequenceProblem
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A recipe's data as it was read. The recipe has every guess about the files written out."""
+
+    data: Histories | Network
+    recipe: Recipe
+    notes: Notes
+
+    def summary(self) -> dict[str, Any]:
+        if isinstance(self.data, Network):
+            assert isinstance(self.recipe, GraphRecipe)
+            counts = summarise_network(self.data, self.recipe)
+        else:
+            counts = summarise_histories(self.data)
+        notes = {"notes": self.notes.warnings + self.notes.remarks, "warnings": self.notes.warnings}
+        return {"model": self.recipe.model} | counts | notes
+
+
+def prepare(recipe: Recipe) -> Prepared:
+    notes = Notes()
+    if isinstance(recipe, GraphRecipe):
+        return Prepared(*prepare_network(recipe, notes), notes)
+    return Prepared(*prepare_histories(recipe, notes), notes)
+
+
+def pose(prepared: Prepared, notes: Notes) -> Problem:
+    data, recipe = prepared.data, prepared.recipe
+    if isinstance(recipe, GraphRecipe):
+        assert isinstance(data, Network)
+        return graphs.pose_problem(data, recipe, notes)
+    assert isinstance(data, Histories)
+    return sequences.pose_problem(data, recipe, notes)
+
+
+def stored_problem(run: Run) -> Problem:
+    recipe, tables = run.recipe, run.tables("data")
+    try:
+        if isinstance(recipe, GraphRecipe):
+            return graphs.GraphProblem.from_tables(tables, recipe.settings)
+        return sequences.SequenceProblem.from_tables(tables, recipe.settings)
+    except KeyError as error:
+        what = f"The run's data lacks {error}."
+        raise InputError(
+            str(run.folder), what, "Restore it from a copy, or train again."
+        ) from error
+
+
+def make_task(problem: Problem, device: "torch.device") -> "GraphTask | SequenceTask":
+    from ..graphs.task import GraphTask
+    from ..sequences.task import SequenceTask
+
+    if isinstance(problem, graphs.GraphProblem):
+        return GraphTask(problem, device)
+    return SequenceTask(problem, device)
+
+
+def explainer(run: Run) -> "GraphExplainer | SequenceExplainer":
+    """A finished or stopped run's model, on the CPU."""
+    import safetensors.torch
+    import torch
+
+    from ..graphs.explanations import GraphExplainer
+    from ..graphs.task import GraphTask
+    from ..sequences.explanations import SequenceExplainer
+
+    task = make_task(stored_problem(run), torch.device("cpu"))
+    with reading(run.weights_file):
+        task.module.load_state_dict(safetensors.torch.load(run.weights_file.read_bytes()))
+    task.module.eval()
+    return GraphExplainer(task) if isinstance(task, GraphTask) else SequenceExplainer(task)

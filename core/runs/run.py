@@ -1,0 +1,153 @@
+"""A run's folder. Its state is derived from its files and its lock, and from nothing else."""
+
+import json
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from filelock import FileLock, Timeout
+
+from ..errors import InputError
+from ..recipes.recipe import Recipe, load_recipe
+from .storage import read_json, reading, workspace, writing
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+
+RUN_FORMAT = 1
+State = Literal["queued", "running", "finished", "stopped", "failed", "interrupted"]
+
+
+@dataclass
+class Progress:
+    stage: str = "queued"  # then preparing, training, evaluating
+    device: str = ""
+    metric: str = ""
+    baselines: dict[str, float] = field(default_factory=dict)
+    epochs: list[dict[str, Any]] = field(default_factory=list)
+
+
+class Run:
+    """One training run. `folder`, `recipe`, `state` and `results` are the public part."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.about_file = folder / "run.json"
+        self.recipe_file = folder / "recipe.toml"
+        self.progress_file = folder / "progress.jsonl"
+        self.checkpoint_file = folder / "checkpoint.safetensors"
+        self.weights_file = folder / "weights.safetensors"
+        self.embeddings_file = folder / "embeddings.safetensors"
+        self.results_file = folder / "results.json"
+        self.failure_file = folder / "failure.json"
+        self.stop_file = folder / "stop"
+        self.log_file = folder / "worker.log"
+
+    @cached_property
+    def about(self) -> dict[str, Any]:
+        return read_json(self.about_file)
+
+    @cached_property
+    def recipe(self) -> Recipe:
+        return load_recipe(self.recipe_file)
+
+    @property
+    def results(self) -> dict[str, Any]:
+        """What `train --json` prints."""
+        if not self.results_file.exists():
+            raise InputError(str(self.folder), f"This run is {self.state}, and has no results.")
+        return {"run": str(self.folder)} | read_json(self.results_file)
+
+    @property
+    def state(self) -> State:
+        if self._is_held():
+            return "queued" if self.progress().stage == "queued" else "running"
+        if self.failure_file.exists():
+            return "failed"
+        if self.results_file.exists():
+            return "stopped" if read_json(self.results_file)["stopped"] else "finished"
+        return "stopped" if self.stop_file.exists() else "interrupted"
+
+    @property
+    def is_active(self) -> bool:
+        return self._is_held()
+
+    def lock(self) -> FileLock:
+        return FileLock(self.folder / "lock")
+
+    def stop(self) -> None:
+        with writing(self.stop_file):
+            self.stop_file.touch()
+
+    def record(self, **event: Any) -> None:
+        # The line break comes first, so that a line that a crash cut short spoils no other.
+        with writing(self.progress_file), self.progress_file.open("a", encoding="utf-8") as file:
+            file.write("\n" + json.dumps(event))
+
+    def progress(self) -> Progress:
+        progress = Progress()
+        lines = self.progress_file.read_bytes().splitlines() if self.progress_file.exists() else []
+        for line in lines:
+            try:
+                event = json.loads(line)
+            except ValueError:
+                continue
+            if "epoch" in event:
+                progress.epochs.append(event)
+                continue
+            del progress.epochs[event.pop("after_epoch", len(progress.epochs)) :]
+            vars(progress).update(event)
+        return progress
+
+    def table_file(self, group: Literal["data", "results"], name: str) -> Path:
+        return self.folder / group / f"{name}.parquet"
+
+    def tables(self, group: Literal["data", "results"]) -> dict[str, "pd.DataFrame"]:
+        import pandas as pd  # not at the top: a worker must start, and take its lock, at once
+
+        tables = {}
+        for path in sorted((self.folder / group).glob("*.parquet")):
+            with reading(path):
+                tables[path.stem] = pd.read_parquet(path)
+        return tables
+
+    def embeddings(self) -> "np.ndarray":
+        import safetensors.numpy
+
+        with reading(self.embeddings_file):
+            return safetensors.numpy.load(self.embeddings_file.read_bytes())["embeddings"]
+
+    def _is_held(self) -> bool:
+        try:
+            # Another reader may hold it for an instant; a worker holds it for good.
+            with self.lock().acquire(timeout=0.01, poll_interval=0.002):
+                return False
+        except Timeout:
+            return True
+        except OSError:  # nobody can be training in a folder that cannot be written
+            return False
+
+
+def open_run(folder: str | os.PathLike[str]) -> Run:
+    """Open a run's folder, from this computer or another."""
+    run = Run(Path(folder).absolute())
+    if not run.about_file.is_file():
+        raise InputError(str(folder), "This is not a run's folder.", "Give the one `train` made.")
+    if run.about.get("format") != RUN_FORMAT:
+        what = f"The run has format {run.about.get('format')}, which this PathLens does not know."
+        raise InputError(str(folder), what, "Upgrade PathLens.")
+    return run
+
+
+def list_runs() -> tuple[list[Run], list[InputError]]:
+    """The workspace's runs, newest first, and what is wrong with those that do not open."""
+    runs, problems = [], []
+    for folder in sorted(workspace("runs").glob("[!.]*/"), reverse=True):
+        try:
+            runs.append(open_run(folder))
+        except InputError as problem:
+            problems.append(problem)
+    return runs, problems

@@ -1,0 +1,77 @@
+"""The workspace, and writing files so that a reader never sees half of one."""
+
+import json
+import os
+import secrets
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+from safetensors import SafetensorError
+
+from ..errors import InputError
+
+RENAME_TRIES = 40
+
+
+def workspace(part: str) -> Path:
+    home = os.environ.get("PATHLENS_HOME") or platformdirs.user_data_dir("PathLens", False)
+    folder = Path(home).expanduser().absolute() / part
+    with writing(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        remedy = "Free some space, or choose another folder (PATHLENS_HOME or --out)."
+        raise InputError(str(path), f"Cannot write here: {error.strerror}.", remedy) from error
+
+
+def beside(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    draft = beside(path)
+    with writing(path):
+        try:
+            draft.write_bytes(content)
+            rename(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def write_json(path: Path, content: Any) -> None:
+    write_bytes(path, json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False).encode())
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    with reading(path):
+        return dict(json.loads(path.read_bytes()))
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, TypeError, SafetensorError) as error:
+        what = f"This file is missing or damaged ({getattr(error, 'strerror', None) or error})."
+        raise InputError(str(path), what, "Restore it from a copy, or start anew.") from error
+
+
+def rename(source: Path, target: Path) -> None:
+    """Windows refuses for as long as a reader has the target open."""
+    for _ in range(RENAME_TRIES):
+        try:
+            source.replace(target)
+            return
+        except PermissionError:
+            time.sleep(0.05)
+    source.replace(target)

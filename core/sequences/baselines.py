@@ -1,0 +1,38 @@
+"""Recommenders that only count, on the events that the model trains on."""
+
+import numpy as np
+from scipy import sparse
+
+from .batches import shuffled_within_baskets
+from .dataset import ranges
+from .problem import Cases, SequenceProblem
+from .ranking import Scorer, seen_items
+
+
+def baseline_scorers(problem: SequenceProblem) -> dict[str, Scorer]:
+    histories, size = problem.histories, len(problem.histories.items)
+    items = shuffled_within_baskets(problem, np.random.default_rng(0))
+    lengths = problem.train_ends - histories.starts
+    counts = np.bincount(items[ranges(histories.starts, lengths)], minlength=size)
+    # Below 1, so that it only breaks the ties of the other two.
+    popular = counts / (counts.max() + 1)
+    before = ranges(histories.starts, lengths - 1)
+    follows = sparse.csr_array(
+        (np.ones(len(before)), (items[before], items[before + 1])), shape=(size, size)
+    )
+
+    def popularity(cases: Cases) -> np.ndarray:
+        return np.tile(popular, (len(cases), 1))
+
+    def transitions(cases: Cases) -> np.ndarray:
+        return np.asarray(follows[items[cases.ends - 1]].toarray() + popular)
+
+    def same_again(cases: Cases) -> np.ndarray:
+        """The user's own items, most frequent first and then most recent."""
+        scores, (owners, seen) = popularity(cases), seen_items(cases, problem)
+        scores[owners, seen] = np.arange(len(seen)) / len(seen)
+        np.add.at(scores, (owners, seen), 1)
+        return scores
+
+    scorers: dict[str, Scorer] = {"popularity": popularity, "transitions": transitions}
+    return scorers | ({"same_again": same_again} if problem.allows_repeats else {})

@@ -1,0 +1,78 @@
+"""Batches that hold real tokens only, in one flat tensor. Padding exists only inside attention."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from .dataset import ranges
+from .problem import SequenceProblem
+
+Indices = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Batch:
+    items: Tensor  # (tokens,)
+    positions: Tensor  # (tokens,), 0 for a window's last item
+    lasts: Tensor  # (windows,), each window's last token
+    # Windows of like length form a group, padded at the end, where causal attention never looks.
+    shapes: list[tuple[int, int]]  # (windows, length) of each group
+    padded: Tensor  # (slots,), the token in each slot of all groups
+    unpadded: Tensor  # (tokens,), the slot of each token
+
+
+def pack(items: Indices, lengths: Indices, device: torch.device) -> Batch:
+    """A batch from windows that stand one after another in `items`."""
+    ends = np.cumsum(lengths)
+    starts = ends - lengths
+    tiers = np.ceil(np.log2(np.maximum(lengths, 8))).astype(np.int64)
+    order = np.argsort(tiers, kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(tiers[order])) + 1)
+    shapes = [(len(group), int(lengths[group].max())) for group in groups]
+    widths = np.repeat([width for _, width in shapes], [count for count, _ in shapes])
+    first_slots = np.empty_like(starts)
+    first_slots[order] = np.cumsum(widths) - widths
+    unpadded = ranges(first_slots, lengths)
+    padded = np.zeros(widths.sum(), dtype=np.int64)
+    padded[unpadded] = np.arange(len(items))
+    positions = np.repeat(ends - 1, lengths) - np.arange(len(items))
+    arrays = (items, positions, ends - 1, padded, unpadded)
+    tokens, places, lasts, slots, back = (torch.from_numpy(array).to(device) for array in arrays)
+    return Batch(tokens, places, lasts, shapes, slots, back)
+
+
+def last_windows(
+    items: Indices, starts: Indices, ends: Indices, most: int, device: torch.device
+) -> Batch:
+    lengths = np.minimum(ends - starts, most)
+    return pack(items[ranges(ends - lengths, lengths)], lengths, device)
+
+
+def training_windows(
+    problem: SequenceProblem, rng: np.random.Generator
+) -> Iterator[tuple[Indices, Indices]]:
+    """The input events and window lengths of each batch. Every event is a target once an epoch."""
+    starts, most = problem.histories.starts, problem.settings.max_length
+    inputs = problem.train_ends - starts - 1
+    # A long history is cut at other places in each epoch.
+    shift = np.where(inputs > most, rng.integers(most, size=len(inputs)), 0)
+    counts = -(-(inputs + shift) // most)
+    users = np.repeat(np.arange(len(inputs)), counts)
+    cuts = ranges(np.zeros_like(counts), counts) * most - shift[users]
+    firsts = np.maximum(cuts, 0)
+    lengths = np.minimum(cuts + most, inputs[users]) - firsts
+    order = rng.permutation(len(users))
+    for windows in np.array_split(order, -(-len(order) // problem.settings.batch_size)):
+        yield ranges((starts[users] + firsts)[windows], lengths[windows]), lengths[windows]
+
+
+def shuffled_within_baskets(problem: SequenceProblem, rng: np.random.Generator) -> Indices:
+    """Every event's item, in a new order inside each basket."""
+    steps, items = problem.histories.events["step"].to_numpy(), problem.histories.item_of
+    if steps[-1] - steps[0] + 1 == len(steps):
+        return items
+    return items[np.argsort(steps + rng.random(len(steps)))]

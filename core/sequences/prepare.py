@@ -1,0 +1,196 @@
+"""From a recipe's files to histories."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..recipes.data import ROW, SequenceData, TableOptions
+from ..recipes.recipe import SequenceRecipe
+from ..tables import rules
+from ..tables.guess_events import ask_about, guess_descriptions, guess_item_id, guess_roles
+from ..tables.histories import as_events
+from ..tables.notes import Notes
+from ..tables.read import read_table
+from ..tables.table import Table, as_ids, encode_ids
+from ..tables.times import Times, is_timeless, parse_times
+from ..wording import counted, quoted
+from . import pitfalls
+from .dataset import Histories
+
+
+@dataclass(frozen=True)
+class _Roles:
+    user: str
+    item: str
+    time: str | None
+    basket: str | None
+
+
+def prepare_histories(recipe: SequenceRecipe, notes: Notes) -> tuple[Histories, SequenceRecipe]:
+    """The histories, and the recipe with every guess written out."""
+    table, data, roles = _event_table(recipe, notes)
+    users, user_ids = encode_ids(table[roles.user])
+    items, item_ids = encode_ids(table[roles.item])
+    times = parse_times(table, roles.time, notes) if roles.time else None
+    baskets = encode_ids(table[roles.basket])[0] if roles.basket else None
+    order = _order(users, times, baskets, data.ties == "shuffle", recipe.settings.seed)
+    order = _frequent(order, users, items, data.min_count, table.name, notes)
+    kept_users, kept_items = _renumbered(users[order]), _renumbered(items[order])
+    opens_step = np.ones(len(order), dtype=bool)
+    if baskets is not None:
+        opens_step[1:] = (np.diff(baskets[order]) != 0) | (np.diff(users[order]) != 0)
+    seconds = np.nan if times is None or times.seconds is None else times.seconds[order]
+    events = {"user": kept_users[0], "item": kept_items[0], "time": seconds}
+    about_items, data = _describe_items(recipe, data, table, roles, item_ids[kept_items[1]], notes)
+    histories = Histories(
+        pd.DataFrame({"id": user_ids[kept_users[1]]}),
+        about_items,
+        pd.DataFrame(events | {"step": np.cumsum(opens_step, dtype=np.int32)}, copy=False),
+    )
+    if baskets is None:
+        pitfalls.check_order(histories, times.order[order] if times else None, data, table, notes)
+    return histories, recipe.model_copy(update={"data": data})
+
+
+def _event_table(recipe: SequenceRecipe, notes: Notes) -> tuple[Table, SequenceData, _Roles]:
+    given = recipe.data
+    table = read_table(recipe.origin, given.events, given.read, notes)
+    table = rules.with_new_columns(table, given, notes)
+    data, doubts = guess_roles(table, given)
+    if data.layout == "histories":
+        table, roles = as_events(table, data.user), _Roles("user", "item", None, None)
+        first = "with no user named" if data.user == ROW else "with the user first"
+        notes.add(f"{table.name}: each row was read as one history, {first}.")
+    else:
+        roles = _roles(table, data, doubts)
+        guessed = [r for r in ("user", "item", "time") if getattr(given, r) != getattr(data, r)]
+        for role in guessed:
+            notes.add(f"{table.name}: '{getattr(data, role)}' was taken as the {role}.")
+        if roles.user == ROW:
+            table = table.with_cells(table.cells.assign(**{ROW: table.cells.index.astype("str")}))
+        if not roles.time:
+            notes.add(f"{table.name}: without a time column, events keep the file's order.")
+    table = rules.filtered(rules.spread(table, data.separators), data.where, notes)
+    for column in (roles.user, roles.item, roles.basket):
+        if column:
+            table = table.keep(table[column] != "", f"with nothing in '{column}'", notes)
+    if roles.time:
+        table = table.keep(
+            ~is_timeless(table[roles.time]), f"with no time in '{roles.time}'", notes
+        )
+    if table.cells.empty:
+        needed = quoted(column for column in (roles.user, roles.item, roles.time) if column)
+        raise InputError(table.name, f"No row has a value in each of {needed}.", "Check the roles.")
+    return table, data, roles
+
+
+def _roles(table: Table, data: SequenceData, doubts: dict[str, list[str]]) -> _Roles:
+    user, item, time, basket = (
+        table.find(name) if name and name != ROW else name or None
+        for name in (data.user, data.item, data.time, data.basket)
+    )
+    if doubts or not user or not item:
+        raise ask_about(table, doubts or {"item" if user else "user": []})
+    if user == item:
+        raise InputError(table.name, f"'{user}' is both the user and the item.", "Change one.")
+    return _Roles(user, item, time, basket)
+
+
+def _order(
+    users: NDArray[np.int64],
+    times: Times | None,
+    baskets: NDArray[np.int64] | None,
+    shuffle: bool,
+    seed: int,
+) -> NDArray[np.int64]:
+    rows = np.arange(len(users))
+    when = rows if times is None else times.order
+    if shuffle and times is not None:
+        rows = np.random.default_rng(seed).permutation(rows)
+    if baskets is not None:
+        # A basket stays together, at the time of its first event.
+        when = pd.Series(when).groupby([users, baskets]).transform("min").to_numpy()
+        rows = rows[np.argsort(baskets[rows], kind="stable")]
+    return _sorted_by(_sorted_by(rows, when), users)
+
+
+def _sorted_by(rows: NDArray[np.int64], key: np.ndarray) -> NDArray[np.int64]:
+    """A stable sort. Key and place packed into one integer sort far faster than an argsort."""
+    values, bits = key[rows], len(rows).bit_length()
+    if values.dtype.kind != "i" or (int(values.max()) - int(values.min())) >> (63 - bits):
+        return rows[np.argsort(values, kind="stable")]
+    packed = ((values - values.min()) << bits) | np.arange(len(rows))
+    packed.sort()
+    return rows[packed & ((1 << bits) - 1)]
+
+
+def _frequent(
+    rows: NDArray[np.int64],
+    users: NDArray[np.int64],
+    items: NDArray[np.int64],
+    least: int,
+    name: str,
+    notes: Notes,
+) -> NDArray[np.int64]:
+    total = len(rows)
+    while least > 1:
+        user, item = users[rows], items[rows]
+        kept = (np.bincount(user)[user] >= least) & (np.bincount(item)[item] >= least)
+        if not kept.any():
+            what = f"No events are left once users and items with fewer than {least} are dropped."
+            raise InputError(name, what, "Lower min_count.")
+        if kept.all():
+            break
+        rows = rows[kept]
+    if len(rows) < total:
+        lost_users, lost_items = (
+            int((np.bincount(c[rows], minlength=c.max() + 1) == 0).sum()) for c in (users, items)
+        )
+        notes.add(
+            f"{name}: min_count = {least} dropped {counted(total - len(rows), 'event')}, "
+            f"{counted(lost_users, 'user')} and {counted(lost_items, 'item')}."
+        )
+    return rows
+
+
+def _renumbered(codes: NDArray[np.int64]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    """Codes without gaps, and the old code of each new one."""
+    present = np.bincount(codes) > 0
+    return (np.cumsum(present, dtype=np.int32) - 1)[codes], np.flatnonzero(present)
+
+
+def _describe_items(
+    recipe: SequenceRecipe,
+    data: SequenceData,
+    events: Table,
+    roles: _Roles,
+    ids: pd.Index,
+    notes: Notes,
+) -> tuple[pd.DataFrame, SequenceData]:
+    sources = [(events, roles.item)]
+    items = None
+    if data.items:
+        items = read_table(recipe.origin, data.items, data.items_read, notes)
+        items = rules.with_new_columns(items, TableOptions(missing=data.missing), notes)
+        key = data.item_id or guess_item_id(items, events, roles.item)[0]
+        data = data.model_copy(update={"item_id": key})
+        sources.insert(0, (items, key))
+        pitfalls.check_match(ids, items, key, notes)
+    data = guess_descriptions(data, events, items)
+    described = pd.DataFrame({"id": ids, "name": ids, "category": ""}, dtype="str")
+    for role, column in (("name", data.name), ("category", data.category)):
+        if column:
+            table, key = next((s for s in sources if column in s[0].columns), sources[0])
+            values = _commonest(as_ids(table[key]), table[column]).reindex(ids)
+            described[role] = values.reset_index(drop=True).fillna(described[role])
+    return described, data
+
+
+def _commonest(ids: pd.Series, values: pd.Series) -> pd.Series:
+    pairs = pd.DataFrame({"id": ids.array, "value": values.array})
+    counts = pairs[pairs["value"] != ""].groupby(["id", "value"], sort=False).size()
+    ranked = counts.sort_values(ascending=False, kind="stable").reset_index(name="count")
+    return ranked.drop_duplicates("id").set_index("id")["value"]

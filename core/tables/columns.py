@@ -1,0 +1,80 @@
+"""What a column's values look like, measured on a table's first rows."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from .numbers import holds_numbers
+from .table import Table, as_ids, split_cells
+from .times import holds_dates
+
+SAMPLE_ROWS = 20_000
+SEPARATORS = ["|", ";", ",", ">"]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    filled: float  # the share of cells with a value
+    distinct: int
+    uniqueness: float  # distinct values per filled cell
+    numeric: bool
+    whole: bool
+    dates: bool
+    links: bool
+    words: float  # per cell
+    separator: str | None
+
+    @property
+    def is_key(self) -> bool:
+        return self.filled > 0.98 and self.uniqueness > 0.95 and self.could_be_ids
+
+    @property
+    def could_be_ids(self) -> bool:
+        return self.distinct > 0 and not self.dates and (self.whole or not self.numeric)
+
+
+def describe_columns(table: Table) -> list[Column]:
+    head = table.with_cells(table.cells.head(SAMPLE_ROWS))
+    return [_describe(head, name) for name in head.columns]
+
+
+def overlap(ids: pd.Series, others: pd.Series) -> float:
+    """The share of the distinct `ids` that are among `others`."""
+    distinct = as_ids(ids[ids != ""].head(10 * SAMPLE_ROWS)).drop_duplicates()
+    known = as_ids(others.drop_duplicates())
+    return float(distinct.isin(known[known.isin(distinct)]).mean()) if distinct.size else 0.0
+
+
+def _describe(table: Table, name: str) -> Column:
+    values = table[name][table[name] != ""]
+    numeric = holds_numbers(table, name)
+    distinct = values.nunique()
+    return Column(
+        name=name,
+        filled=len(values) / len(table.cells),
+        distinct=distinct,
+        uniqueness=distinct / max(len(values), 1),
+        numeric=numeric,
+        whole=numeric and bool(as_ids(values).str.fullmatch(r"-?\d+|NA|null|\?|-").all()),
+        dates=holds_dates(values),
+        links=bool(values.size) and bool(values.str.match("https?://").all()),
+        words=float(values.str.count(" ").mean()) + 1 if values.size else 0.0,
+        separator=table.lists.get(name) or (None if numeric else _separator(values)),
+    )
+
+
+def _separator(values: pd.Series) -> str | None:
+    """The mark that parts several values in a cell, if the pieces recur as values do."""
+    for mark in SEPARATORS:
+        having = values.str.contains(mark, regex=False)
+        if not having.any() or having.mean() < (0.3 if mark == "," else 0.05):
+            continue
+        _, pieces = split_cells(values, mark)
+        if pieces.str.count(" ").mean() > 4:
+            continue
+        # 'Smith, John' and 'Paris, France' always have two pieces; a list's length varies.
+        varies = values.str.count(mark).nunique() > 1 if mark == "," else True
+        if varies and (mark in "|;" or pieces.nunique() < 0.8 * len(pieces)):
+            return mark
+    return None

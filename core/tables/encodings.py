@@ -1,0 +1,91 @@
+"""Text in any usual encoding to UTF-8."""
+
+import codecs
+import re
+import unicodedata
+from itertools import islice
+
+import charset_normalizer
+
+from ..errors import InputError
+from .notes import Notes
+
+MARKS = [
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+]
+LEGACY = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "koi8_r"]
+LEGACY += ["gb18030", "big5", "cp932", "euc_jp", "cp949", "mac_roman", "cp850"]
+# Letters that Western text hardly has inside a word, but that other code pages give there.
+ODD_IN_WESTERN = set("ŽžŠšŸƒÐðÞþÝýªº")
+
+
+def as_utf8(content: bytes, encoding: str | None, name: str, notes: Notes) -> bytes:
+    guessed = encoding is None
+    if encoding is None:
+        encoding = _unicode_encoding(content, name)
+        if encoding == "utf-8":
+            return content.removeprefix(codecs.BOM_UTF8)
+        if encoding is None:
+            encoding = _legacy_encoding(content)
+            notes.add(f"{name} is not UTF-8; it was read as {encoding} (read.encoding).")
+    try:
+        text = content.decode(encoding)
+    except LookupError as error:
+        remedy = "Give one such as utf-8 or cp1252, or leave it out."
+        raise InputError(name, f"'{encoding}' is no known encoding.", remedy) from error
+    except UnicodeError as error:
+        if not guessed:
+            line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            remedy = "Choose another encoding, or leave it out."
+            raise InputError(f"{name}, row {line}", f"This is not {encoding}.", remedy) from error
+        text = content.decode(encoding, errors="replace")
+        damaged = text.count("\ufffd")
+        notes.warn(f"{name}: {damaged:,} unreadable characters were replaced by \ufffd.")
+    return text.removeprefix("\ufeff").encode()
+
+
+def _unicode_encoding(content: bytes, name: str) -> str | None:
+    for mark, encoding in MARKS:
+        if content.startswith(mark):
+            return encoding
+    head = content[:4096].rstrip(b"\0")
+    even, odd = head[::2].count(0), head[1::2].count(0)
+    if max(even, odd) > len(head) / 8 and min(even, odd) < max(even, odd) / 8:
+        return "utf-16-le" if odd > even else "utf-16-be"
+    if even or odd or head.startswith(b"%PDF"):
+        remedy = "Save it as CSV, Excel, Parquet or JSON Lines."
+        raise InputError(name, "This is not a table in a format that PathLens reads.", remedy)
+    if content.isascii():
+        return "utf-8"
+    try:
+        content.decode()
+    except UnicodeDecodeError:
+        text = content.decode(errors="replace")
+        broken = text.count("\ufffd")
+        sound = len(text) - len(text.encode("ascii", errors="ignore")) - broken
+        return "utf-8-sig" if sound > 2 * broken else None
+    return "utf-8"
+
+
+def _legacy_encoding(content: bytes) -> str:
+    places = (match.start() for match in islice(re.finditer(rb"[\x80-\xff]+", content), 2000))
+    starts = sorted({content.rfind(b"\n", max(0, place - 2000), place) + 1 for place in places})
+    sample = b"\n".join(content[start : start + 2000].partition(b"\n")[0] for start in starts)
+    # Statistics tell Western code pages apart badly on a few names, so the usual one goes first.
+    if _reads_as_western(sample.decode("cp1252", errors="replace")):
+        return "cp1252"
+    match = charset_normalizer.from_bytes(sample, cp_isolation=LEGACY).best()
+    return match.encoding if match else "cp1252"
+
+
+def _reads_as_western(text: str) -> bool:
+    runs = list(re.finditer(r"[^\x00-\x7f]+", text))
+    odd = 0
+    for run in runs:
+        after_letter = text[run.start() - 1 : run.start()].isalpha()
+        symbol = any(unicodedata.category(c)[0] in "SNC" or c in "‡†ˆ¿¶" for c in run[0])  # noqa: RUF001
+        odd += len(run[0]) > 2 or (after_letter and (symbol or bool(ODD_IN_WESTERN & set(run[0]))))
+    return odd <= len(runs) / 8

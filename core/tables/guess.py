@@ -1,0 +1,135 @@
+"""A recipe for a handful of files."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ..errors import InputError
+from ..recipes.data import ReadOptions, SequenceData, TableOptions
+from ..recipes.recipe import FORMAT, Origin
+from ..wording import quoted
+from . import arrays, vocabulary
+from .columns import describe_columns
+from .files import expand, stem_of, suffix_of
+from .guess_events import guess_descriptions, guess_item_id, guess_roles, looks_like_events
+from .guess_graph import guess_tables
+from .histories import as_events
+from .notes import Notes
+from .read import Address, read_table, tables_in
+from .rules import with_new_columns
+from .table import Table
+
+PROSE = ("readme", "license", "licence", "changelog", "citation")
+NOT_TABLES = (".md", ".pdf", ".png", ".jpg", ".jpeg", ".py", ".sh", ".pl", ".toml", ".docx")
+
+
+def guess_recipe(
+    origin: Origin, names: Iterable[str], notes: Notes, model: str | None = None
+) -> dict[str, Any]:
+    """A recipe's content. A role that the files leave in doubt is left out."""
+    names = expand(origin, names)
+    tables = read_all(origin, names, notes)
+    events = [address for address, table in tables.items() if looks_like_events(table)]
+    if model is None:
+        model = "sasrec" if events and not _are_mere_links(tables, events) else "haegnn"
+        kind = "sequences of events" if model == "sasrec" else "a graph"
+        notes.add(f"The files were taken to be {kind}.")
+    if model == "sasrec":
+        largest = max(events or tables, key=lambda address: _size(tables[address]))
+        data = _sequence_data(largest, tables, notes)
+    else:
+        data = _graph_data(tables, names, notes)
+    return {"format": FORMAT, "model": model, "data": data}
+
+
+def holds_tables(name: str) -> bool:
+    is_prose = stem_of(name).lower().startswith(PROSE)
+    return not is_prose and suffix_of(name) not in (*NOT_TABLES, *arrays.SUFFIXES)
+
+
+def read_all(origin: Origin, names: list[str], notes: Notes) -> dict[Address, Table]:
+    """Every table that can be read. One that cannot is an error only if there is no other."""
+    tables: dict[Address, Table] = {}
+    problems: list[InputError] = []
+    for name in filter(holds_tables, names):
+        try:
+            addresses = tables_in(origin, name)
+        except InputError as problem:
+            addresses, problems = [], [*problems, problem]
+        for address in addresses:
+            try:
+                table = read_table(origin, name, ReadOptions(sheet=address.sheet), Notes())
+                tables[address] = with_new_columns(table, TableOptions(), Notes())
+            except InputError as problem:
+                problems.append(problem)
+    if not tables:
+        what = "There is no table here."
+        remedy = "Give CSV, Excel, Parquet, JSON Lines or GraphML files."
+        raise problems[0] if problems else InputError(", ".join(names[:5]) or "Files", what, remedy)
+    for unread in problems:
+        notes.warn(f"Left out {unread}")
+    return tables
+
+
+def table_entry(address: Address, key: str = "file", read_key: str = "read") -> dict[str, Any]:
+    return {key: address.file} | ({read_key: {"sheet": address.sheet}} if address.sheet else {})
+
+
+def _size(table: Table) -> int:
+    return int(table["1"].str.len().sum()) if table.ragged else len(table.cells)
+
+
+def _are_mere_links(tables: dict[Address, Table], events: list[Address]) -> bool:
+    """Users linked to items, in no order and among further links, are a graph."""
+    ordered = (
+        tables[address].ragged or any(c.dates for c in describe_columns(tables[address]))
+        for address in events
+    )
+    others = [table for address, table in tables.items() if address not in events]
+    return len(others) > 1 and not any(ordered)
+
+
+def _sequence_data(address: Address, tables: dict[Address, Table], notes: Notes) -> dict[str, Any]:
+    events = tables[address]
+    data, _ = guess_roles(events, SequenceData.model_validate(table_entry(address, "events")))
+    item, used = data.item, [address]
+    if data.layout == "histories":
+        events, item = as_events(events, data.user), "item"
+    others = [a for a, table in tables.items() if a != address and not looks_like_events(table)]
+    if item and others:
+        matches = {other: guess_item_id(tables[other], events, item) for other in others}
+        about = vocabulary.ITEM
+
+        def fit(other: Address) -> tuple[float, bool, bool]:
+            titled = any(vocabulary.says(name, vocabulary.NAME) for name in tables[other].columns)
+            return round(matches[other][1], 1), vocabulary.says(str(other), about), titled
+
+        best = max(others, key=fit)
+        if matches[best][1] > 0.2 and not vocabulary.says(stem_of(best.file), vocabulary.USER):
+            used.append(best)
+            entry = table_entry(best, "items", "items_read") | {"item_id": matches[best][0]}
+            data = SequenceData.model_validate(_content(data) | entry)
+    if unused := [str(other) for other in tables if other not in used]:
+        notes.add(f"Not used: {quoted(unused)}.")
+    if data.layout != "histories" or data.items:
+        data = guess_descriptions(data, events, tables[used[1]] if data.items else None)
+    return _content(data)
+
+
+def _content(data: SequenceData) -> dict[str, Any]:
+    return data.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude_none=True)
+
+
+def _graph_data(tables: dict[Address, Table], names: list[str], notes: Notes) -> dict[str, Any]:
+    guessed = guess_tables([(address.file, table) for address, table in tables.items()])
+    entries = [table_entry(address) | entry for address, entry in zip(tables, guessed, strict=True)]
+    kinds = [kind for entry in entries for kind in entry["nodes"].values() if kind[0] != "@"]
+    types: dict[str, dict[str, str]] = {}
+    for name in (name for name in names if suffix_of(name) in arrays.SUFFIXES):
+        said = vocabulary.words_of(stem_of(name))
+        owners = {kind for kind in kinds if kind in said} or set(kinds)
+        if len(owners) == 1:
+            role = "labels" if "label" in said else "features"
+            types.setdefault(owners.pop(), {})[role] = name
+        else:
+            notes.warn(f"Which type of node does '{name}' describe? Name it under data.types.")
+    return {"tables": entries} | ({"types": types} if types else {})

@@ -1,0 +1,19 @@
+"""How much PathLens agrees to read."""
+
+from ..errors import InputError
+
+FILE_BYTES = 2 * 2**30
+UNPACKED_BYTES = 4 * 2**30
+FILES = 500
+ROWS = 50_000_000
+COLUMNS = 5_000
+
+
+def check(where: str, amount: int, limit: int, unit: str) -> None:
+    if amount > limit:
+        most = f"{limit / 2**30:g} GB" if unit.startswith("bytes") else f"{limit:,}"
+        raise InputError(
+            where,
+            f"This has more {unit} than the limit of {most}.",
+            "Use a part of the data.",
+        )

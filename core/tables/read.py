@@ -1,0 +1,133 @@
+"""Any supported file to a clean table."""
+
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..recipes.data import ReadOptions
+from ..recipes.recipe import Origin
+from . import formats
+from .delimited import Parsed, read_delimited
+from .encodings import as_utf8
+from .files import check_packed, read_bytes, suffix_of
+from .notes import Notes
+from .table import Table
+
+BLANKS = " \t\r\n\u00a0\u2007\u202f\u200b\u3000\ufeff"
+TOTAL = r"(?i)(grand |sub)?(totals?|sum|summe|gesamt|totale|totaal|合计):?"
+MANY_TABLES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".graphml", ".xml"}
+
+
+@dataclass(frozen=True)
+class Address:
+    """One table: a file, and its sheet where it holds several."""
+
+    file: str
+    sheet: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.file} [{self.sheet}]" if self.sheet else self.file
+
+
+def tables_in(origin: Origin, name: str) -> list[Address]:
+    if suffix_of(name) not in MANY_TABLES:
+        return [Address(name)]
+    content = read_bytes(origin, name)
+    kind = _kind_of(content, name)
+    if kind == "graphml":
+        return [Address(name, part) for part in formats.GRAPHML_PARTS]
+    sheets = formats.sheets_of(content, name) if kind == "workbook" else []
+    return [Address(name, sheet) for sheet in sheets] or [Address(name)]
+
+
+def read_table(origin: Origin, name: str, options: ReadOptions, notes: Notes) -> Table:
+    shown = str(Address(name, options.sheet))
+    parsed = _parse(read_bytes(origin, name), shown, name, options, notes)
+    cells = pd.DataFrame({key: _tidied(column) for key, column in parsed.cells.items()}, copy=False)
+    table = Table(
+        shown,
+        cells,
+        options,
+        parsed.has_header,
+        parsed.delimiter,
+        parsed.ragged,
+        dict(parsed.lists),
+    )
+    if len(cells):
+        table = _without_furniture(table, notes)
+    if table.cells.empty:
+        raise InputError(shown, "The table has no rows of data.", "Add rows below the header.")
+    if not table.has_header and not table.ragged and options.header is None:
+        notes.add(f"{shown} seems to have no header, so its columns are called 1, 2 and so on.")
+    return table
+
+
+def _kind_of(content: bytes, name: str) -> str:
+    """By content first, since files are often saved under the wrong ending."""
+    if content.startswith(b"PAR1"):
+        return "parquet"
+    if content.startswith(b"PK\x03\x04"):
+        check_packed(content, name)
+        return "workbook"
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        return "workbook"
+    return "graphml" if suffix_of(name) == ".graphml" or b"<graphml" in content[:2000] else "text"
+
+
+def _parse(content: bytes, shown: str, name: str, options: ReadOptions, notes: Notes) -> Parsed:
+    match _kind_of(content, name):
+        case "parquet":
+            return formats.read_parquet(content, shown)
+        case "workbook":
+            return formats.read_sheet(content, shown, options, notes)
+        case "graphml":
+            return formats.read_graphml(content, shown, options.sheet)
+    content = as_utf8(content, options.encoding, shown, notes)
+    start = content[:1000].lstrip().lower()
+    if start.startswith((b"<!doctype", b"<html", b"<?xml")):
+        raise InputError(shown, "This is a web page or XML, not a table.", "Save it as CSV.")
+    if suffix_of(name) in (".json", ".jsonl", ".ndjson") or start.startswith(b'{"'):
+        return formats.read_json(content, shown)
+    return read_delimited(content, shown, options, notes)
+
+
+def _tidied(column: pd.Series) -> pd.Series:
+    column = column.str.strip(BLANKS)
+    if column.str.startswith('="').any():  # how exports keep a spreadsheet off leading zeros
+        column = column.str.replace(r'^="(.*)"$', r"\1", regex=True)
+    if not (plain := column.str.isascii()).all():
+        # macOS writes é as two characters, Windows as one.
+        forms = {text: unicodedata.normalize("NFC", text) for text in column[~plain].unique()}
+        if changed := {old: new for old, new in forms.items() if old != new}:
+            column = column.mask(column.isin(changed), column.map(changed)).astype("str")
+    return column
+
+
+def _without_furniture(table: Table, notes: Notes) -> Table:
+    """Drop what a spreadsheet has around its data: gaps, repeated headers and a total."""
+    filled = table.cells != ""
+    unnamed = [name for place, name in enumerate(table.columns, 1) if name == str(place)]
+    empty = [name for name in unnamed if not filled[name].any()]
+    table = table.with_cells(table.cells.drop(columns=empty))
+    table = table.keep(filled.to_numpy().any(axis=1), "with nothing in any cell", notes)
+    if table.cells.empty:
+        return table
+    if table.has_header:
+        repeats = np.ones(len(table.cells), dtype=bool)
+        for name in table.columns:
+            if name not in unnamed and repeats.any():
+                repeats &= (table[name] == name).to_numpy()
+        if len(unnamed) < len(table.columns) + len(empty):
+            table = table.keep(~repeats, "repeating the header", notes)
+    if len(table.cells) > 1 and len(table.columns) > 1:
+        last = table.cells.iloc[-1]
+        said = last[last != ""]
+        only_figures = said.iloc[1:].str.fullmatch(r"[-+$€£\d.,% ]+").all()
+        if said.iloc[:1].str.fullmatch(TOTAL).all() and only_figures:
+            first_of_its_kind = (table[str(said.index[0])] == said.iloc[0]).sum() == 1
+            kept = np.arange(len(table.cells)) < len(table.cells) - first_of_its_kind
+            table = table.keep(kept, f"at the end ('{said.iloc[0]}') as a total", notes)
+    return table

@@ -1,0 +1,127 @@
+"""What a recipe does to any table: `missing`, `derive`, `separators` and `where`."""
+
+import operator
+from collections.abc import Iterable
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..recipes.data import Derivation, Rule, TableOptions
+from ..wording import counted, quoted
+from . import limits
+from .formats import as_text
+from .notes import Notes
+from .numbers import holds_numbers, numbers_or_nan, parse_numbers
+from .table import Table, as_ids, split_cells
+from .times import holds_dates, is_timeless, parse_times
+
+# Never anyone's id, unlike NA (Namibia) or null (a word).
+LIKELY_MISSING = ["\\N", "#N/A", "#NULL!", "#VALUE!", "#REF!", "#DIV/0!", "<NA>", "N/A", "n/a"]
+ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def with_new_columns(table: Table, options: TableOptions, notes: Notes) -> Table:
+    """Blank out what means no value, then derive columns."""
+    table = _without_missing(table, options.missing, notes)
+    for name, derivation in options.derive.items():
+        table = table.with_cells(table.cells.assign(**{name: _derived(table, derivation, notes)}))
+    return table
+
+
+def spread(table: Table, separators: dict[str, str]) -> Table:
+    """One row for each value of a list. Columns that are spread together pair up by position."""
+    if not separators:
+        return table
+    split = {table.find(c): split_cells(table[c], mark) for c, mark in separators.items()}
+    lengths = [np.bincount(parents, minlength=len(table.cells)) for parents, _ in split.values()]
+    longest = np.max(lengths, axis=0)
+    limits.check(table.name, int(longest.sum()), limits.ROWS, "values in lists")
+    rows = np.repeat(np.arange(len(longest)), longest)
+    place = np.arange(len(rows)) - (np.cumsum(longest) - longest)[rows]
+    cells = table.cells.drop(columns=list(split)).take(rows)
+    for (column, (_, pieces)), length in zip(split.items(), lengths, strict=True):
+        wanted = np.where(place < length[rows], (np.cumsum(length) - length)[rows] + place, -1)
+        cells[column] = pieces.array.take(wanted, allow_fill=True, fill_value="")
+    return table.with_cells(cells[table.columns])
+
+
+def filtered(table: Table, rules: Iterable[Rule], notes: Notes) -> Table:
+    for rule in rules:
+        table = table.keep(meets(table, rule, notes), f"not meeting {describe(rule)}", notes)
+        if table.cells.empty:
+            raise InputError(table.name, f"No row meets {describe(rule)}.", "Loosen that rule.")
+    return table
+
+
+def describe(rule: Rule) -> str:
+    column, comparison, value = rule
+    return f"the rule {column} {comparison} {quoted(map(as_text, _each(value)), 'or')}"
+
+
+def meets(table: Table, rule: Rule, notes: Notes) -> NDArray[np.bool_]:
+    column, comparison, value = rule
+    if comparison in ORDERINGS:
+        return _ordered(table, rule, notes)
+    wanted = pd.Series([as_text(one) for one in _each(value)], dtype="str")
+    if comparison.endswith("starts"):
+        found = table[column].str.startswith(tuple(wanted)).to_numpy()
+    elif isinstance(value, bool):
+        found = (table[column].str.lower() == wanted[0]).to_numpy()
+    else:
+        found = as_ids(table[column]).isin(as_ids(wanted)).to_numpy()
+        if fractions := [one for one in _each(value) if isinstance(one, float)]:
+            found = found | np.isin(numbers_or_nan(table, column, notes), fractions)
+    return ~found if comparison.startswith(("not", "!")) else found
+
+
+def _each(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
+
+
+def _ordered(table: Table, rule: Rule, notes: Notes) -> NDArray[np.bool_]:
+    column, comparison, value = rule
+    bound = Table("where", pd.DataFrame({column: [as_text(value)]}, [1], dtype="str"))
+    compare = ORDERINGS[comparison]
+    if holds_numbers(bound, column):
+        numbers = parse_numbers(table, column, notes)
+        return np.asarray(compare(numbers, parse_numbers(bound, column, Notes())))
+    if not holds_dates(bound[column]):
+        remedy = "Compare with a number, or with a date such as 2024-03-31."
+        raise InputError(table.name, f"It is not clear what {describe(rule)} means.", remedy)
+    kept = ~is_timeless(table[column])
+    if kept.any():
+        seconds = parse_times(table.with_cells(table.cells[kept]), column, notes).seconds
+        if seconds is None:
+            raise InputError(table.name, f"'{column}' holds no dates.", "Compare with a number.")
+        kept[kept] = compare(seconds, parse_times(bound, column, Notes()).seconds)
+    return kept
+
+
+def _without_missing(table: Table, missing: list[str] | None, notes: Notes) -> Table:
+    texts = LIKELY_MISSING if missing is None else missing
+    cells = table.cells.copy(deep=False)
+    for column, values in table.cells.items():
+        if texts and (found := values.isin(texts)).any():
+            cells[column] = values.mask(found, "")
+            notes.add(
+                f"{table.name}: {quoted(values[found].unique())} was taken to mean no value in "
+                f"{counted(int(found.sum()), 'cell')} of '{column}'."
+            )
+    return table.with_cells(cells)
+
+
+def _derived(table: Table, derivation: Derivation, notes: Notes) -> pd.Series:
+    if derivation.split is not None:
+        pieces = table[derivation.source].str.split(derivation.split, regex=False)
+        part = pieces.str.get(derivation.part - (derivation.part > 0))
+        return part.fillna("").astype("str").str.strip()
+    cuts = sorted(set(derivation.cuts or []))
+    bounds = [as_text(float(cut)) for cut in cuts]
+    between = [f"{low} to under {high}" for low, high in pairwise(bounds)]
+    ranges = np.array([f"under {bounds[0]}", *between, f"{bounds[-1]} or more", ""])
+    numbers = parse_numbers(table, derivation.source, notes)
+    places = np.where(np.isnan(numbers), -1, np.searchsorted(cuts, numbers, side="right"))
+    return pd.Series(ranges[places], table.cells.index, dtype="str")

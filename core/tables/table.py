@@ -1,0 +1,87 @@
+"""A table of text cells. A blank cell is the empty string; the index is the row in the file."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ..errors import InputError, offer
+from ..recipes.data import ReadOptions
+from ..wording import counted
+from .notes import Notes
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    cells: pd.DataFrame
+    options: ReadOptions = field(default_factory=ReadOptions)
+    has_header: bool = True
+    delimiter: str = ""
+    ragged: bool = False
+    lists: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.cells.columns)
+
+    def find(self, column: str) -> str:
+        """A column's own name. Case and spacing are forgiven where that leaves no doubt."""
+        if column in self.cells.columns:
+            return column
+        wanted = " ".join(column.split()).casefold()
+        alike = [name for name in self.columns if name.casefold() == wanted]
+        if len(alike) != 1:
+            raise InputError(
+                self.name, f"It has no column '{column}'.", offer(column, self.columns)
+            )
+        return alike[0]
+
+    def __getitem__(self, column: str) -> pd.Series:
+        return self.cells[self.find(column)]
+
+    def with_cells(self, cells: pd.DataFrame) -> "Table":
+        return replace(self, cells=cells)
+
+    def keep(self, kept: pd.Series | NDArray[np.bool_], reason: str, notes: Notes) -> "Table":
+        """Drop the other rows, and say how many and why."""
+        if not (dropped := len(kept) - int(kept.sum())):
+            return self
+        notes.add(f"{self.name}: dropped {counted(dropped, 'row')} {reason}.")
+        return self.with_cells(self.cells[np.asarray(kept)])
+
+    def problem(self, values: pd.Series, what: str, remedy: str) -> InputError:
+        """An error about the first of some cells of one column."""
+        where = f"{self.name}, row {values.index[0]}, column '{values.name}'"
+        return InputError(where, f"'{str(values.iloc[0])[:80]}' {what}", remedy)
+
+
+def as_ids(values: pd.Series) -> pd.Series:
+    """Ids are text, but a spreadsheet's `17850.0` is `17850`."""
+    if not values.str.endswith((".0", ".00")).any():
+        return values
+    return values.str.replace(r"^(-?\d+)\.00?$", r"\1", regex=True)
+
+
+def split_cells(values: pd.Series, separator: str) -> tuple[NDArray[np.int64], pd.Series]:
+    """Every piece of every cell, blank ones too, with the position of the cell it came from."""
+    lists = pc.split_pattern(pa.array(values, pa.large_string()), separator)
+    if isinstance(lists, pa.ChunkedArray):
+        lists = lists.combine_chunks()
+    parents = pc.list_parent_indices(lists).to_numpy().astype(np.int64)
+    pieces = pd.Series(pc.utf8_trim_whitespace(lists.flatten()), dtype="str", name=values.name)
+    pieces.index = values.index[parents]
+    if values.str.startswith("[").any():  # a list as Python or JSON writes it
+        bracketed = (values.str.startswith("[") & values.str.endswith("]")).to_numpy()[parents]
+        pieces = pieces.mask(bracketed, pieces.str.strip("[]'\" "))
+    return parents, pieces
+
+
+def encode_ids(values: pd.Series) -> tuple[NDArray[np.int64], pd.Index]:
+    """A number for each cell, and the distinct ids in order of first appearance."""
+    codes, texts = pd.factorize(values)
+    merged, ids = pd.factorize(as_ids(pd.Series(texts, dtype="str")))
+    return merged.astype(np.int64)[codes], pd.Index(ids)

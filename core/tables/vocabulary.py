@@ -1,0 +1,65 @@
+"""What people call their columns, in a few languages."""
+
+import re
+import unicodedata
+
+from ..wording import singular
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+USER = _set(
+    "user uid customer cust client visitor member account buyer shopper reviewer student learner "
+    "patient player listener viewer reader subscriber kunde kunden benutzer nutzer cliente "
+    "usuario utente utilisateur klant 用户 客户 ユーザー пользователь клиент"
+)
+SESSION = _set("session visit case playlist sitzung")
+ITEM = _set(
+    "item iid product sku asin stock article movie film song track book isbn game video page url "
+    "course exercise question activity business poi produkt artikel produit producto produto "
+    "prodotto articulo 商品 物品 товар"
+)
+TIME = _set(
+    "time timestamp ts date datetime when created datum zeit zeitpunkt zeitstempel fecha hora "
+    "heure 时间 日期 日時 дата время"
+)
+ORDER = _set("step position sequence seq day")
+BASKET = _set("basket invoice order receipt transaction cart rechnung bestellung facture pedido")
+HISTORY = _set("path history sequence journey clickstream")
+NAME = _set("name title description titel titre titulo nom nombre nome bezeichnung 名称 标题")
+CATEGORY = _set("category genre class type department group kategorie categorie categoria 类别")
+LABEL = _set("label class target area category genre topic field subject community 标签")
+WEIGHT = _set("weight count strength value")
+SOURCE = _set("source src from head start")
+TARGET = _set("target dst to tail end dest destination")
+RELATION = _set("relation link edge metaedge predicate rel relationship type kind interaction")
+KIND = _set("kind type")
+ID = _set("id idx key code no nr num number nummer identifier uuid")
+MEASURE = _set("rating score price quantity qty amount total count weight age year duration")
+KNOWN = USER | SESSION | ITEM | TIME | BASKET | HISTORY | NAME | CATEGORY | LABEL | WEIGHT
+KNOWN |= SOURCE | TARGET | RELATION | ID | MEASURE | ORDER
+KNOWN |= _set("author paper venue conference keyword term tag actor director node text")
+
+
+def words_of(name: str) -> list[str]:
+    """`movieId`, `Movie IDs` and `MOVIEID` all give `movie` and `id`."""
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFC", plain)).lower()
+    words: list[str] = []
+    for word in re.findall(r"[^\W\d_]+|\d+", spaced):
+        word = "id" if word == "ids" else word if word in KNOWN else singular(word)
+        joined = re.fullmatch(r"(.+?)(id|name|code|no|nr|nummer|number|date|time|datum)", word)
+        splits = joined and word not in KNOWN and joined[1] in KNOWN
+        words += joined.groups() if joined and splits else [word]
+    return words
+
+
+def says(name: str, meaning: frozenset[str]) -> bool:
+    return not meaning.isdisjoint(words_of(name))
+
+
+def says_only(name: str, meaning: frozenset[str]) -> bool:
+    """`user_id` names a user; `user_age` only mentions one."""
+    return says(name, meaning) and set(words_of(name)) <= meaning | ID

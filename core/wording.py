@@ -1,0 +1,39 @@
+"""Small helpers for the sentences that PathLens writes about data."""
+
+import re
+from collections.abc import Iterable
+
+
+def plural(noun: str) -> str:
+    if noun.endswith(("series", "species", "news")):
+        return noun
+    if re.search(r"[^aeiou]y$", noun):
+        return noun[:-1] + "ies"
+    if re.search(r"(s|x|z|ch|sh)$", noun):
+        return noun + "es"
+    return noun + "s" if re.search(r"[a-zA-Z]$", noun) else noun
+
+
+def singular(noun: str) -> str:
+    if noun.endswith(("ss", "us", "is", "series", "species", "news")) or len(noun) < 4:
+        return noun
+    if noun.endswith("ies") and not noun.endswith(("movies", "cookies")):
+        return noun[:-3] + "y"
+    return re.sub(r"(?<=ss|ch|sh)es$|(?<=x)es$|s$", "", noun)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun if number == 1 else plural(noun)}"
+
+
+def listed(words: Iterable[str], joiner: str = "and") -> str:
+    *first, last = list(words) or [""]
+    return f"{', '.join(first)} {joiner} {last}" if first else last
+
+
+def quoted(words: Iterable[object], joiner: str = "and") -> str:
+    return listed((f"'{shortened(str(word), 60)}'" for word in words), joiner)
+
+
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"

@@ -1,0 +1,1 @@
+"""Streamlit pieces that the screens are put together from."""
