@@ -148,7 +148,7 @@ def _row_work(first: sparse.csr_array, second: sparse.csr_array) -> np.ndarray:
     running = np.concatenate(
         [[0], np.cumsum(np.diff(second.indptr)[first.indices], dtype=np.int64)]
     )
-    return np.diff(running[first.indptr])
+    return np.asarray(np.diff(running[first.indptr]))
 
 
 def _product_size(first: sparse.csr_array, second: sparse.csr_array) -> tuple[int, int]:

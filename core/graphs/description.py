@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 
 from ..wording import listed, plural
+from .baselines import vote_score
+from .labels import Labels
 from .network import Network
 from .semsim import Similarity
 from .structure import Group, Step, Structure, is_mirrored
@@ -36,6 +38,14 @@ def measure(structure: Structure, network: Network) -> tuple[Similarity, dict[st
     }
 
 
+def appraise(
+    structure: Structure, network: Network, labels: Labels, train: np.ndarray | None
+) -> dict[str, Any]:
+    """What `measure` finds, and the vote of the training nodes if there are any."""
+    similarity, found = measure(structure, network)
+    return found | {"vote": None if train is None else vote_score(similarity, labels, train)}
+
+
 def measure_pair(similarity: Similarity, source: int, target: int) -> dict[str, float]:
     pair = np.array([source]), np.array([target])
     count, alike = similarity.counts.pairs(*pair), similarity.pairs(*pair)
@@ -52,7 +62,8 @@ def _sharing(structure: Structure, network: Network, pronoun: str) -> str:
         return ", and ".join(_sharing(branch, network, pronoun) for branch in first.branches)
     if len(structure) == 2:
         return f"{pronoun} share {_reached(first, network)}".strip()
-    return f"whose {plural(first.target)}{_how(first, network)} {_sharing(structure[1:-1], network, '')}"
+    inner = _sharing(structure[1:-1], network, "")
+    return f"whose {plural(first.target)}{_how(first, network)} {inner}"
 
 
 def _reached(part: Step | Group, network: Network) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..recipes.data import GraphData, GraphTable
+from ..recipes.data import ROW, GraphData, GraphTable
 from ..tables import limits, rules
 from ..tables.notes import Notes
 from ..tables.numbers import holds_numbers, parse_numbers
@@ -56,15 +56,23 @@ class _Reader:
         self, entry: GraphTable, table: Table, data: GraphData, facts: Facts, notes: Notes
     ) -> None:
         self.entry, self.data, self.facts, self.notes = entry, data, facts, notes
+        if ROW in entry.nodes:
+            table = table.with_row_numbers()
         self.types = {table.find(column): kind for column, kind in entry.nodes.items()}
         self.separators = {table.find(column): mark for column, mark in entry.separators.items()}
         self.subject = table.find(entry.subject or next(iter(entry.nodes)))
         if self.subject not in self.types:
             what = f"The subject '{self.subject}' is not among the columns in `nodes`."
             raise InputError(table.name, what, "Give it a type there.")
-        # A rule about a column of lists picks values from each list; any other picks rows.
+        # A rule about a column of lists picks values, and a row goes with its last value.
         self.list_rules = [r for r in entry.where if table.find(r[0]) in self.separators]
         table = rules.filtered(table, [r for r in entry.where if r not in self.list_rules], notes)
+        for rule in self.list_rules:
+            column = table.find(rule[0])
+            values = rules.spread(table, {column: self.separators[column]})
+            met = values.cells.index[rules.meets(values, rule, notes)]
+            reason = f"in which no value meets {rules.describe(rule)}"
+            table = table.keep(table.cells.index.isin(met), reason, notes)
         table = self._spread(table, self.subject)
         self.table = table.keep(table[self.subject] != "", f"with no '{self.subject}'", notes)
 
@@ -98,7 +106,7 @@ class _Reader:
     def _spread(self, table: Table, *columns: str | None) -> Table:
         marks = {c: self.separators[c] for c in columns if c and c in self.separators}
         own = [rule for rule in self.list_rules if table.find(rule[0]) in marks]
-        return rules.filtered(rules.spread(table, marks), own, self.notes)
+        return rules.filtered(rules.spread(table, marks), own, self.notes, "listed value")
 
     def _as_words(self, column: str) -> Table:
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS  # slow to import
@@ -115,7 +123,7 @@ class _Reader:
         if kind == LOOKED_UP:
             kinds = self._look_up(table, column, ids)
         elif kind.startswith("@"):
-            kinds = table[kind[1:]].reset_index(drop=True)
+            kinds = table.keywords(kind[1:], self.notes).reset_index(drop=True)
             if untyped := int(((kinds == "") & (ids != "")).sum()):
                 rows = counted(untyped, "row")
                 self.notes.add(f"{table.name}: dropped {rows} with no type in '{kind[1:]}'.")
@@ -156,7 +164,7 @@ class _Reader:
     def _label(self, column: str) -> None:
         table = self._spread(self.table, column)
         said = self._nodes(table, self.subject).assign(
-            value=as_ids(table[column]).array,
+            value=table.keywords(column, self.notes).array,
             table=table.name,
             row=table.cells.index,
             several=column in self.separators,
@@ -178,7 +186,9 @@ class _Reader:
         name = self.entry.relation or ""
         links = pd.DataFrame(
             {
-                "name": table[name[1:]].array if name.startswith("@") else name,
+                "name": table.keywords(name[1:], self.notes).array
+                if name.startswith("@")
+                else name,
                 "from": sources["type"],
                 "to": targets["type"],
                 "source": sources["id"],

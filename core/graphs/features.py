@@ -25,7 +25,11 @@ def encode(
         return sparse.csr_array(_scaled(numbers)[:, None])
     values = values.astype("str").fillna("")
     nodes, values = nodes[values != ""], values[values != ""]
-    if values.size and values.str.count(" ").mean() >= 2 and values.nunique() > len(values) / 2:
+    if (
+        values.size
+        and values.str.count(r"[ |;,]+").mean() >= 2
+        and values.nunique() > len(values) / 2
+    ):
         notes.add(f"{said} text (TF-IDF).")
         return _weighted_words(nodes, values, size)
     common = values.value_counts().index[:MOST_COLUMNS]
@@ -49,7 +53,7 @@ def _scaled(numbers: pd.Series) -> np.ndarray:
     if not spread > 0:
         spread = numbers.max() - numbers.min()
     centred = (numbers - numbers.median()) / (spread if spread > 0 else 1.0)
-    return centred.fillna(0.0).clip(-CLIP, CLIP).to_numpy()
+    return np.asarray(centred.fillna(0.0).clip(-CLIP, CLIP))
 
 
 def _weighted_words(nodes: np.ndarray, texts: pd.Series, size: int) -> sparse.csr_array:

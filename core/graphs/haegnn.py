@@ -71,7 +71,7 @@ class CAL(nn.Module):
         return F.leaky_relu(own[:, node, None] + other[:, neighbours], SLOPE).softmax(dim=-1)
 
     def _by_head(self, projected: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        values = projected.unflatten(1, (self.heads, -1)).transpose(0, 1).contiguous()
+        values = torch.unflatten(projected, 1, (self.heads, -1)).transpose(0, 1).contiguous()
         own, other = (self.scoring @ values.transpose(1, 2)).unbind(1)  # (heads, nodes) each
         return own, other, values
 

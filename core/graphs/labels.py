@@ -93,7 +93,7 @@ def split_nodes(
     if split.test is None:
         return _stratified(labels.truth, split, recipe.settings.seed)
     parts: dict[str, np.ndarray] = {}
-    labelled = labels.truth.any(axis=1)
+    labelled = np.asarray(labels.truth.any(axis=1))
     for part in PARTS:
         name = str(getattr(split, part))
         table = read_table(recipe.origin, name, ReadOptions(header=False), Notes())

@@ -1,4 +1,4 @@
-"""What HAEGNN is asked to do: tell classes apart or, without labels, tell neighbours from others."""
+"""What HAEGNN learns: to tell classes apart or, without labels, neighbours from others."""
 
 from functools import cached_property
 from typing import Any

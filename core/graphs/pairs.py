@@ -30,7 +30,7 @@ class PairSampler:
         usable = nodes != neighbours
         if self.hidden is not None and len(nodes):
             usable &= self.hidden[nodes, neighbours] == 0
-        return np.column_stack([nodes, neighbours, strangers])[usable]
+        return np.column_stack([nodes[usable], neighbours[usable], strangers[usable]])
 
 
 def hold_out_pairs(

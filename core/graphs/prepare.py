@@ -83,7 +83,7 @@ def _read_tables(recipe: GraphRecipe, notes: Notes) -> list[tuple[GraphTable, Ta
 
 def _ids(kind: str, facts: Facts, data: GraphData, notes: Notes) -> pd.Index:
     options = data.types.get(kind, TypeOptions())
-    ids = pd.Index(pd.concat([piece for _, piece in facts.mentions[kind]]).unique())
+    ids: pd.Index = pd.Index(pd.concat([piece for _, piece in facts.mentions[kind]]).unique())
     if options.listed_only:
         if kind not in facts.listed:
             what = f"listed_only needs a table that describes each {kind}."
@@ -191,7 +191,7 @@ def _array_labels(origin: Origin, name: str, ids: pd.Index, notes: Notes) -> pd.
     if array.ndim == 2 and array.shape[1] > 1:  # a column for each class
         rows, classes = array[numbers[nodes]].nonzero()
         return pd.DataFrame({"node": nodes[rows], "label": pd.array(classes.astype(str), "str")})
-    values = (array.toarray() if sparse.issparse(array) else array).ravel()[numbers[nodes]]
+    values = (array if isinstance(array, np.ndarray) else array.toarray()).ravel()[numbers[nodes]]
     labels = pd.DataFrame({"node": nodes, "label": [as_text(value) for value in values.tolist()]})
     unlabelled = labels["label"].isin(["", "-1"])
     if unlabelled.any():

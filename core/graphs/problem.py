@@ -82,10 +82,26 @@ class GraphProblem:
         classes = list(tables["classes"]["class"])
         size = network.size(find_target(network, settings.target))
         labels = Labels(classes, tables["truth"].to_numpy(bool).reshape(size, len(classes)))
-        split = {part: tables[part].to_numpy(copy=True) for part in PARTS if part in tables}
+        split: dict[str, np.ndarray] = {
+            part: tables[part].to_numpy(copy=True) for part in PARTS if part in tables
+        }
         if classes:
             split = {part: rows.ravel() for part, rows in split.items()}
         return cls(network, settings, labels, split)
+
+
+def labelled_split(
+    network: Network, recipe: GraphRecipe, notes: Notes
+) -> tuple[str, Labels, dict[str, np.ndarray]]:
+    """The target, its labels and their split, which is empty if there are none."""
+    target = find_target(network, recipe.settings.target)
+    if recipe.settings.target is None:
+        notes.add(f"The {plural(target)} were taken as the target.")
+    labels = find_labels(network, target, recipe, notes)
+    split = (
+        split_nodes(labels, network.nodes[target]["id"], recipe, notes) if labels.classes else {}
+    )
+    return target, labels, split
 
 
 def pose_problem(network: Network, recipe: GraphRecipe, notes: Notes) -> GraphProblem:
@@ -93,16 +109,10 @@ def pose_problem(network: Network, recipe: GraphRecipe, notes: Notes) -> GraphPr
     settings = graph_settings(recipe.settings)
     if "cal" in settings.layers:
         check_heads(settings)
-    target = find_target(network, settings.target)
-    if settings.target is None:
-        notes.add(f"The {plural(target)} were taken as the target.")
-    labels = find_labels(network, target, recipe, notes)
-    split = (
-        split_nodes(labels, network.nodes[target]["id"], recipe, notes) if labels.classes else {}
-    )
+    target, labels, split = labelled_split(network, recipe, notes)
     texts = settings.structures
     if not texts:
-        texts = suggest(network, target, labels, split.get("train", np.arange(0)))
+        texts = suggest(network, target, labels, split.get("train"))
         notes.add(f"No structures were given, so these were chosen: {', '.join(texts)}.")
     similarities = _similarities(network, target, texts)
     if repeated := len(texts) - len(similarities):

@@ -60,3 +60,9 @@ def neighbourhood(network: Network, kind: str, node: int) -> pd.DataFrame:
     ]
     columns = ["type", "relation", "id", "name"]
     return pd.concat(parts)[columns] if parts else pd.DataFrame(columns=columns)
+
+
+def some_of_each(around: pd.DataFrame, most: int) -> pd.DataFrame:
+    """A part of a neighbourhood in which no type crowds out the others."""
+    around = around.reset_index(drop=True)
+    return around.loc[around.groupby("type").cumcount().nsmallest(most).index].sort_index()

@@ -16,7 +16,7 @@ MOST_CANDIDATES = 40
 MOST_SUGGESTED = 4
 
 
-def suggest(network: Network, target: str, labels: Labels, train: np.ndarray) -> list[str]:
+def suggest(network: Network, target: str, labels: Labels, train: np.ndarray | None) -> list[str]:
     """The best short mirrored structures: by their vote, or without labels by their reach."""
     scores: dict[str, float] = {}
     for structure in islice(_candidates(network, target), MOST_CANDIDATES):
@@ -27,7 +27,7 @@ def suggest(network: Network, target: str, labels: Labels, train: np.ndarray) ->
             continue
         if not similarity.connected.any():
             continue
-        if labels.classes:
+        if train is not None:
             scores[similarity.text] = vote_score(similarity, labels, train)
         else:
             crowding = np.minimum(similarity.counts.row_work / similarity.size, 1).mean()

@@ -36,7 +36,7 @@ class _Recipe(Section):
 
     def as_dict(self) -> dict[str, Any]:
         given = self.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude_none=True)
-        return {"format": FORMAT} | _without_empty_tables(given)
+        return {"format": FORMAT, **_without_empty_tables(given)}
 
     def as_toml(self) -> str:
         return tomli_w.dumps(self.as_dict())

@@ -83,6 +83,16 @@ class Dataset:
         write_json(self.folder / "dataset.json", self.about | {"guess": asdict(notes)})
         self.save({"title": self.title} | draft)
 
+    def switch(self, model: str) -> None:
+        """Read the files for the other model. The choices made for this one are kept."""
+        draft, kept = self.draft(), self.about.get("set_aside", {})
+        if model in kept:
+            self.save(parse_toml(kept[model].encode(), self.title))
+        else:
+            self.guess(model)
+        kept |= {draft["model"]: tomli_w.dumps(draft)} if draft else {}
+        write_json(self.folder / "dataset.json", self.about | {"set_aside": kept})
+
     def delete(self) -> None:
         """Runs hold their own copy of the data, and stay."""
         with _lock(), writing(self.folder):

@@ -8,7 +8,9 @@ from ..graphs import problem as graphs
 from ..graphs.network import Network
 from ..graphs.prepare import prepare_network
 from ..graphs.profile import summarise_network
+from ..recipes.presets import graph_settings, sequence_settings
 from ..recipes.recipe import GraphRecipe, Recipe
+from ..recipes.settings import Settings
 from ..sequences import problem as sequences
 from ..sequences.dataset import Histories
 from ..sequences.prepare import prepare_histories
@@ -35,6 +37,13 @@ class Prepared:
     data: Histories | Network
     recipe: Recipe
     notes: Notes
+
+    def settings(self) -> Settings:
+        """The settings, with the preset's choices for this data filled in."""
+        if isinstance(self.recipe, GraphRecipe):
+            return graph_settings(self.recipe.settings)
+        assert isinstance(self.data, Histories)
+        return sequence_settings(self.recipe.settings, float(self.data.lengths.mean()))
 
     def summary(self) -> dict[str, Any]:
         if isinstance(self.data, Network):

@@ -53,3 +53,19 @@ SAMPLES = [
         "Synthetic authors and papers. One kind of link is pure noise: see if HAEGNN finds which.",
     ),
 ]
+
+TEMPLATES = {
+    "Events": (FOLDER / "templates" / "events.csv", "One row for each thing that someone did."),
+    "Histories": (
+        FOLDER / "templates" / "histories.txt",
+        "One row for each user: the user, then the items in order.",
+    ),
+    "One flat table": (
+        FOLDER / "templates" / "papers.csv",
+        "One row for each paper or film, with lists in its cells.",
+    ),
+    "Links": (
+        FOLDER / "templates" / "links.csv",
+        "One row for each link, with the types of its two ends.",
+    ),
+}

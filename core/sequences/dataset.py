@@ -56,4 +56,4 @@ class Histories:
 def ranges(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:
     """`start, start + 1, ...` for each start and length, joined into one array."""
     offsets = np.cumsum(lengths) - lengths
-    return np.repeat(starts - offsets, lengths) + np.arange(lengths.sum())
+    return np.asarray(np.repeat(starts - offsets, lengths) + np.arange(lengths.sum()))

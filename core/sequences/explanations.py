@@ -16,6 +16,12 @@ class HistoryAttention:
     items: pd.DataFrame  # the window that the model read, oldest first
     weights: np.ndarray  # (blocks, heads, step, earlier item); each step's weights sum to 1
 
+    def of(self, block: int, head: int | None) -> np.ndarray:
+        """One head's weights, or the mean of the block's heads."""
+        return np.asarray(
+            self.weights[block].mean(0) if head is None else self.weights[block, head]
+        )
+
 
 class SequenceExplainer:
     def __init__(self, task: SequenceTask) -> None:

@@ -70,10 +70,13 @@ def _event_table(recipe: SequenceRecipe, notes: Notes) -> tuple[Table, SequenceD
         for role in guessed:
             notes.add(f"{table.name}: '{getattr(data, role)}' was taken as the {role}.")
         if roles.user == ROW:
-            table = table.with_cells(table.cells.assign(**{ROW: table.cells.index.astype("str")}))
+            table = table.with_row_numbers()
         if not roles.time:
             notes.add(f"{table.name}: without a time column, events keep the file's order.")
     table = rules.filtered(rules.spread(table, data.separators), data.where, notes)
+    for column in filter(None, vars(roles).values()):
+        if (table[column] == "").all():
+            raise InputError(table.name, f"The column '{column}' is empty.", "Choose another.")
     for column in (roles.user, roles.item, roles.basket):
         if column:
             table = table.keep(table[column] != "", f"with nothing in '{column}'", notes)
@@ -124,7 +127,7 @@ def _sorted_by(rows: NDArray[np.int64], key: np.ndarray) -> NDArray[np.int64]:
         return rows[np.argsort(values, kind="stable")]
     packed = ((values - values.min()) << bits) | np.arange(len(rows))
     packed.sort()
-    return rows[packed & ((1 << bits) - 1)]
+    return np.asarray(rows[packed & ((1 << bits) - 1)])
 
 
 def _frequent(

@@ -33,11 +33,11 @@ class SelfAttention(nn.Module):
         query, key, _ = self._by_head(self.projections(tokens)[None])
         scores = (query @ key.transpose(-1, -2))[0] / query.shape[-1] ** 0.5
         later = torch.ones_like(scores[0], dtype=torch.bool).triu(1)
-        return scores.masked_fill(later, -torch.inf).softmax(dim=-1)
+        return torch.softmax(scores.masked_fill(later, -torch.inf), dim=-1)
 
     def _by_head(self, projected: Tensor) -> tuple[Tensor, ...]:
         """(windows, length, 3 dim) to three of (windows, heads, length, dim / heads)."""
-        parts = projected.unflatten(-1, (3, self.heads, -1)).unbind(2)
+        parts = torch.unflatten(projected, -1, (3, self.heads, -1)).unbind(2)
         return tuple(part.transpose(1, 2) for part in parts)
 
 
@@ -53,8 +53,7 @@ class Block(nn.Module):
 
     def forward(self, tokens: Tensor, batch: Batch) -> Tensor:
         tokens = tokens + self.dropout(self.attention(self.attention_norm(tokens), batch))
-        tokens = tokens + self.dropout(self.feed_forward(tokens))
-        return tokens
+        return torch.add(tokens, self.dropout(self.feed_forward(tokens)))
 
 
 class SASRec(nn.Module):

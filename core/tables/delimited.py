@@ -42,6 +42,9 @@ class Parsed:
 def read_delimited(content: bytes, name: str, options: ReadOptions, notes: Notes) -> Parsed:
     """Read UTF-8 text. Rows of many different lengths come back as one column of lists."""
     content = content.rstrip(b"\x1a\0")
+    if b"\0" in content:
+        notes.add(f"{name}: removed {counted(content.count(0), 'NUL character')}.")
+        content = content.replace(b"\0", b"")
     if b"\n" not in content[:SAMPLE_BYTES]:
         content = content.replace(b"\r", b"\n")
     if not content or content.isspace():
@@ -96,7 +99,7 @@ def _sample(content: bytes) -> str:
 
 def _split(text: str, mark: str, quoting: bool, most: int | None = SAMPLE_ROWS) -> list[list[str]]:
     style = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
-    lines = StringIO(text.replace("\0", ""), newline="")
+    lines = StringIO(text, newline="")
     return list(islice(csv.reader(lines, delimiter=mark, quoting=style), most))  # type: ignore[arg-type]
 
 
@@ -247,7 +250,7 @@ def _read_rows(
     cells = cells.loc[skip + 1 :]
     for surplus in cells.columns[width:]:
         if (spilled := cells[surplus].str.strip() != "").any():
-            raise _too_long(name, int(spilled.idxmax()), width)
+            raise _too_long(name, cells.index[spilled][0], width)
     wanted = [str(place) for place in range(width)]
     return cells.reindex(columns=wanted, fill_value="").astype("str")
 

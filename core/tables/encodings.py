@@ -18,8 +18,10 @@ MARKS = [
 ]
 LEGACY = ["cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "koi8_r"]
 LEGACY += ["gb18030", "big5", "cp932", "euc_jp", "cp949", "mac_roman", "cp850"]
-# Letters that Western text hardly has inside a word, but that other code pages give there.
-ODD_IN_WESTERN = set("ŽžŠšŸƒÐðÞþÝýªº")
+FOR_LATIN_TEXT = ["cp1252", "cp1250", "mac_roman", "cp850", "gb18030"]
+# Signs that ordinary text has next to letters. Any other there points to the wrong code page.
+INSIDE_WORDS = "\u2019\u2013\u2014\u00a0\u00ad\u00b4·…"
+AFTER_WORDS = INSIDE_WORDS + "®™©°²ºªµ»«“”€£"
 
 
 def as_utf8(content: bytes, encoding: str | None, name: str, notes: Notes) -> bytes:
@@ -55,7 +57,8 @@ def _unicode_encoding(content: bytes, name: str) -> str | None:
     even, odd = head[::2].count(0), head[1::2].count(0)
     if max(even, odd) > len(head) / 8 and min(even, odd) < max(even, odd) / 8:
         return "utf-16-le" if odd > even else "utf-16-be"
-    if even or odd or head.startswith(b"%PDF"):
+    controls = len(re.findall(rb"[\x00-\x08\x0e-\x19]", head))
+    if controls > len(head) / 25 or head.startswith(b"%PDF"):
         remedy = "Save it as CSV, Excel, Parquet or JSON Lines."
         raise InputError(name, "This is not a table in a format that PathLens reads.", remedy)
     if content.isascii():
@@ -74,18 +77,27 @@ def _legacy_encoding(content: bytes) -> str:
     places = (match.start() for match in islice(re.finditer(rb"[\x80-\xff]+", content), 2000))
     starts = sorted({content.rfind(b"\n", max(0, place - 2000), place) + 1 for place in places})
     sample = b"\n".join(content[start : start + 2000].partition(b"\n")[0] for start in starts)
-    # Statistics tell Western code pages apart badly on a few names, so the usual one goes first.
-    if _reads_as_western(sample.decode("cp1252", errors="replace")):
-        return "cp1252"
+    # Statistics tell code pages apart badly on a few accented names, so those are tried in turn.
+    for encoding in FOR_LATIN_TEXT:
+        if _reads_as_latin(sample.decode(encoding, errors="replace")):
+            return encoding
     match = charset_normalizer.from_bytes(sample, cp_isolation=LEGACY).best()
     return match.encoding if match else "cp1252"
 
 
-def _reads_as_western(text: str) -> bool:
+def _reads_as_latin(text: str) -> bool:
     runs = list(re.finditer(r"[^\x00-\x7f]+", text))
     odd = 0
     for run in runs:
-        after_letter = text[run.start() - 1 : run.start()].isalpha()
-        symbol = any(unicodedata.category(c)[0] in "SNC" or c in "‡†ˆ¿¶" for c in run[0])  # noqa: RUF001
-        odd += len(run[0]) > 2 or (after_letter and (symbol or bool(ODD_IN_WESTERN & set(run[0]))))
-    return odd <= len(runs) / 8
+        before, after = text[run.start() - 1 : run.start()], text[run.end() : run.end() + 1]
+        in_word = before.isalpha() and (after.isalpha() or run[0] not in AFTER_WORDS)
+        letters = [c for c in run[0] if c.isalpha() and c not in AFTER_WORDS]
+        odd += (
+            len(run[0]) > 3
+            or "\ufffd" in run[0]
+            or any("LATIN" not in unicodedata.name(letter, "") for letter in letters)
+            or (in_word and len(letters) < len(run[0].strip(INSIDE_WORDS)))
+            or (before.islower() and run[0][0].isupper())
+            or (len(letters) > 1 and not before.isalpha() and not after.isalpha())
+        )
+    return odd <= len(runs) / 5

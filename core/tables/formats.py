@@ -89,7 +89,9 @@ def read_json(content: bytes, name: str) -> Parsed:
         except (ValueError, RecursionError) as error:
             row = getattr(error, "lineno", number) if whole else number
             what = f"This is not valid JSON ({getattr(error, 'msg', 'nested too deeply')})."
-            raise InputError(f"{name}, row {row}", what, "Write one object a line.") from error
+            raise InputError(
+                f"{name}, row {row}", what, "Mend it, or export the file again."
+            ) from error
     if whole:
         records = dict(enumerate(records[1], start=1))
     for number, record in records.items():
@@ -146,7 +148,9 @@ def _column_as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _from_records(records: Iterable[dict[str, Any]], numbers: list[int], name: str) -> Parsed:
-    rows, lists, keys = [], set(), set()
+    rows = []
+    keys: set[str] = set()
+    lists: set[str] = set()
     for record in records:
         flat = dict(_flattened(record))
         keys.update(flat)

@@ -1,11 +1,12 @@
 """Which columns hold nodes, of which types, and which describe them."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
+from ..recipes.data import ROW
 from . import vocabulary as words
 from .columns import Column, describe_columns, overlap
 from .files import stem_of
@@ -48,7 +49,7 @@ def guess_tables(tables: list[tuple[str, Table]]) -> list[dict[str, Any]]:
     return [{key: value for key, value in sheet.entry.items() if value} for sheet in sheets]
 
 
-def _type_name(column: str) -> str:
+def type_name(column: str) -> str:
     """`actor_1_name` and `ActorIDs` both give `actor`; `id` and `source` give nothing."""
     kept = [word for word in words.words_of(column) if word not in GENERIC and not word.isdigit()]
     return "_".join(ABBREVIATIONS.get(word, word) for word in kept)
@@ -111,8 +112,12 @@ def _by_places(sheet: _Sheet) -> None:
 def _by_names(sheet: _Sheet) -> None:
     columns = [column for column in sheet.columns if not column.links]
     subject = _subject(columns or sheet.columns)
-    kind = sheet.column(words.KIND | {"node"}) if not _type_name(subject.name) else None
-    own = _type_name(subject.name) or _topic_name(sheet) or "node"
+    if subject.separator or (
+        len(columns) > 3 and not (subject.is_key or words.says_id(subject.name))
+    ):
+        subject = replace(subject, name=ROW, filled=1.0, uniqueness=1.0, numeric=False, dates=False)
+    kind = sheet.column(words.KIND | {"node"}) if not type_name(subject.name) else None
+    own = (subject.name != ROW and type_name(subject.name)) or _topic_name(sheet) or "node"
     entry = sheet.entry = {"subject": subject.name, "nodes": {subject.name: own}}
     entry |= {"separators": {}, "features": [], "names": {}}
     rest = [column for column in columns if column is not subject]
@@ -120,7 +125,7 @@ def _by_names(sheet: _Sheet) -> None:
         entry["nodes"][subject.name] = f"@{kind.name}"
         rest.remove(kind)
     titles = [c for c in rest if words.says(c.name, words.NAME) and not c.numeric]
-    titles = [c for c in titles if _type_name(c.name) in ("", own, "full", "display")]
+    titles = [c for c in titles if type_name(c.name) in ("", own, "full", "display")]
     titles += [c for c in rest if c.name.lower() == "label" and c.uniqueness > 0.9 and kind]
     if titles:
         entry["name"] = min(titles, key=lambda column: column.words > 15).name
@@ -133,14 +138,14 @@ def _by_names(sheet: _Sheet) -> None:
 
 def _subject(columns: list[Column]) -> Column:
     def rank(column: Column) -> tuple[bool, ...]:
-        identifies = words.says(column.name, words.ID)
+        identifies = words.says_id(column.name)
         names = words.says(column.name, words.NAME)
         is_key = column.is_key and not column.separator
         is_key &= identifies or not column.numeric or column is columns[0]
         is_row_number = column.name == "1"
         return is_key and not is_row_number, is_key and identifies, is_key and names, identifies
 
-    return max(columns, key=rank)
+    return max([column for column in columns if not column.separator] or columns, key=rank)
 
 
 def _label(columns: list[Column]) -> Column | None:
@@ -151,27 +156,28 @@ def _label(columns: list[Column]) -> Column | None:
 
 def _place(sheet: _Sheet, column: Column, subject: Column, own: str) -> None:
     """Give one more column its role: nodes, names of nodes, a weight, a feature, or none."""
-    entry, name, kind = sheet.entry, column.name, _type_name(column.name)
+    entry, name, kind = sheet.entry, column.name, type_name(column.name)
     ids = next(
-        (c for c in sheet.columns if words.says(c.name, words.ID) and _type_name(c.name) == kind),
+        (c for c in sheet.columns if words.says_id(c.name) and type_name(c.name) == kind),
         None,
     )
     is_text = column.words > 6 and not column.separator
+    is_few = column.distinct <= 3 < len(sheet.table.cells) / 10
     is_measure = words.says(name, words.MEASURE)
-    is_id = words.says(name, words.ID) and not words.says(name, frozenset({"num", "number"}))
+    is_id = words.says_id(name)
     is_id |= not subject.is_key and column.whole and not is_measure
     if name == entry.get("label"):
         pass
     elif ids and ids is not column and ids is not subject and not column.numeric and kind:
         entry["names"][ids.name] = name
-    elif column.dates:
+    elif column.dates or (column.distinct == 1 and not is_id and len(sheet.table.cells) > 5):
         return
     elif column.numeric and not is_id:
         if subject.is_key:
             entry["features"].append(name)
         elif words.says_only(name, words.WEIGHT):
             entry["weight"] = name
-    elif is_text or (subject.is_key and column.distinct <= 3 < len(sheet.table.cells) / 10):
+    elif is_text or (subject.is_key and not (is_id or column.separator) and is_few):
         entry["features"].append(name)
     elif column.separator or is_id or column.uniqueness < 0.95 or len(sheet.table.cells) < 20:
         cites = words.says(name, frozenset({"reference", "cite", "citation"}))
@@ -184,7 +190,7 @@ def _place(sheet: _Sheet, column: Column, subject: Column, own: str) -> None:
 
 def _type_by_values(sheets: list[_Sheet]) -> None:
     """Columns that hold the same ids hold the same type, whatever they are called."""
-    uses = [(sheet, name) for sheet in sheets for name in sheet.entry["nodes"]]
+    uses = [(sheet, name) for sheet in sheets for name in sheet.entry["nodes"] if name != ROW]
     types = {sheet.entry["nodes"][name] for sheet, name in uses}
     listings = [
         (sheet, name)
@@ -200,7 +206,7 @@ def _type_by_values(sheets: list[_Sheet]) -> None:
         values = sheet.values(name)
         # Small numbers overlap by chance, so only an untyped column is typed by them.
         if nodes[name] != "@" and values.head(100).str.fullmatch(r"\d*").all():
-            if (sheet, name) in listings and not _type_name(name):
+            if (sheet, name) in listings and not type_name(name):
                 _adopt_type(sheet, name, uses)
             continue
         others = [(other, key) for other, key in listings if other is not sheet]
@@ -215,7 +221,7 @@ def _type_by_values(sheets: list[_Sheet]) -> None:
 
 def _adopt_type(sheet: _Sheet, name: str, uses: list[tuple[_Sheet, str]]) -> None:
     """`people.csv` with a column `id` is about the authors if their ids are the same."""
-    taken = {other.entry["nodes"][key] for other, key in uses if not _type_name(key)}
+    taken = {other.entry["nodes"][key] for other, key in uses if not type_name(key)}
     for other, key in uses:
         kind = other.entry["nodes"][key]
         if other is not sheet and kind not in taken and not kind.startswith("@"):

@@ -41,9 +41,10 @@ def find_heading(rows: Sequence[Row], header: bool | None) -> Heading:
             and not _is_cut_off(i, filled)
         ):
             return Heading(i, True)
-        if spans_table and not _is_cut_off(i, filled) and not _is_data(rows[i], rows[i + 1 :]):
-            if i <= plain_start or not any(_is_data(r, rows[i:]) for r in rows[i - 1 : i]):
-                return Heading(i, True)
+        follows_data = i > plain_start and _is_data(rows[i - 1], rows[i:])
+        is_plain_row = follows_data or _is_data(rows[i], rows[i + 1 :])
+        if spans_table and not _is_cut_off(i, filled) and not is_plain_row:
+            return Heading(i, True)
     start = plain_start
     return Heading(start, header or not _is_data(rows[start], rows[start + 1 :]))
 

@@ -11,6 +11,7 @@ from .table import Table
 
 NO_NUMBER = ["", "na", "n/a", "nan", "null", "none", "-", "?", "#n/a", "\\n"]
 PLAIN = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
+NUMBER_LIKE = r"[-+]?[\d.,]*\d([eE][-+]?\d+)?"
 GROUPED_BY_COMMAS = r"[-+]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?"
 GROUPED_BY_POINTS = r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"
 
@@ -30,7 +31,7 @@ def parse_numbers(table: Table, column: str, notes: Notes) -> NDArray[np.float64
 def holds_numbers(table: Table, column: str) -> bool:
     values = table[column].head(2000)
     values = values[~values.str.lower().isin(NO_NUMBER)]
-    return bool(values.size) and _bare(values).str.fullmatch(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?").all()
+    return bool(values.size and _bare(values).str.fullmatch(NUMBER_LIKE).all())
 
 
 def numbers_or_nan(table: Table, column: str, notes: Notes) -> NDArray[np.float64]:

@@ -1,5 +1,6 @@
 """Any supported file to a clean table."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 
@@ -86,6 +87,8 @@ def _parse(content: bytes, shown: str, name: str, options: ReadOptions, notes: N
         case "graphml":
             return formats.read_graphml(content, shown, options.sheet)
     content = as_utf8(content, options.encoding, shown, notes)
+    if fenced := re.match(rb"\s*```\w*", content):  # copied from a chat or a README
+        content = content[fenced.end() :].rstrip().removesuffix(b"```")
     start = content[:1000].lstrip().lower()
     if start.startswith((b"<!doctype", b"<html", b"<?xml")):
         raise InputError(shown, "This is a web page or XML, not a table.", "Save it as CSV.")
@@ -99,8 +102,11 @@ def _tidied(column: pd.Series) -> pd.Series:
     if column.str.startswith('="').any():  # how exports keep a spreadsheet off leading zeros
         column = column.str.replace(r'^="(.*)"$', r"\1", regex=True)
     if not (plain := column.str.isascii()).all():
-        # macOS writes é as two characters, Windows as one.
-        forms = {text: unicodedata.normalize("NFC", text) for text in column[~plain].unique()}
+        # macOS writes é as two characters, Windows as one; web pages have no-break spaces.
+        forms = {
+            text: unicodedata.normalize("NFC", text).replace("\u00a0", " ")
+            for text in column[~plain].unique()
+        }
         if changed := {old: new for old, new in forms.items() if old != new}:
             column = column.mask(column.isin(changed), column.map(changed)).astype("str")
     return column
@@ -112,7 +118,7 @@ def _without_furniture(table: Table, notes: Notes) -> Table:
     unnamed = [name for place, name in enumerate(table.columns, 1) if name == str(place)]
     empty = [name for name in unnamed if not filled[name].any()]
     table = table.with_cells(table.cells.drop(columns=empty))
-    table = table.keep(filled.to_numpy().any(axis=1), "with nothing in any cell", notes)
+    table = table.keep(filled.any(axis=1), "with nothing in any cell", notes)
     if table.cells.empty:
         return table
     if table.has_header:

@@ -48,9 +48,9 @@ def spread(table: Table, separators: dict[str, str]) -> Table:
     return table.with_cells(cells[table.columns])
 
 
-def filtered(table: Table, rules: Iterable[Rule], notes: Notes) -> Table:
+def filtered(table: Table, rules: Iterable[Rule], notes: Notes, unit: str = "row") -> Table:
     for rule in rules:
-        table = table.keep(meets(table, rule, notes), f"not meeting {describe(rule)}", notes)
+        table = table.keep(meets(table, rule, notes), f"not meeting {describe(rule)}", notes, unit)
         if table.cells.empty:
             raise InputError(table.name, f"No row meets {describe(rule)}.", "Loosen that rule.")
     return table
@@ -96,7 +96,7 @@ def _ordered(table: Table, rule: Rule, notes: Notes) -> NDArray[np.bool_]:
         seconds = parse_times(table.with_cells(table.cells[kept]), column, notes).seconds
         if seconds is None:
             raise InputError(table.name, f"'{column}' holds no dates.", "Compare with a number.")
-        kept[kept] = compare(seconds, parse_times(bound, column, Notes()).seconds)
+        kept[kept] = compare(seconds, np.asarray(parse_times(bound, column, Notes()).seconds))
     return kept
 
 
@@ -116,7 +116,7 @@ def _without_missing(table: Table, missing: list[str] | None, notes: Notes) -> T
 def _derived(table: Table, derivation: Derivation, notes: Notes) -> pd.Series:
     if derivation.split is not None:
         pieces = table[derivation.source].str.split(derivation.split, regex=False)
-        part = pieces.str.get(derivation.part - (derivation.part > 0))
+        part = pieces.astype(object).str.get(derivation.part - (derivation.part > 0))
         return part.fillna("").astype("str").str.strip()
     cuts = sorted(set(derivation.cuts or []))
     bounds = [as_text(float(cut)) for cut in cuts]

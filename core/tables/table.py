@@ -1,5 +1,6 @@
 """A table of text cells. A blank cell is the empty string; the index is the row in the file."""
 
+import unicodedata
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,8 +10,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..errors import InputError, offer
-from ..recipes.data import ReadOptions
-from ..wording import counted
+from ..recipes.data import ROW, ReadOptions
+from ..wording import counted, listed
 from .notes import Notes
 
 
@@ -46,12 +47,31 @@ class Table:
     def with_cells(self, cells: pd.DataFrame) -> "Table":
         return replace(self, cells=cells)
 
-    def keep(self, kept: pd.Series | NDArray[np.bool_], reason: str, notes: Notes) -> "Table":
+    def with_row_numbers(self) -> "Table":
+        return self.with_cells(self.cells.assign(**{ROW: self.cells.index.astype("str")}))
+
+    def keep(
+        self, kept: pd.Series | NDArray[np.bool_], reason: str, notes: Notes, unit: str = "row"
+    ) -> "Table":
         """Drop the other rows, and say how many and why."""
         if not (dropped := len(kept) - int(kept.sum())):
             return self
-        notes.add(f"{self.name}: dropped {counted(dropped, 'row')} {reason}.")
+        notes.add(f"{self.name}: dropped {counted(dropped, unit)} {reason}.")
         return self.with_cells(self.cells[np.asarray(kept)])
+
+    def keywords(self, column: str, notes: Notes) -> pd.Series:
+        """A column of a few recurring words, where `DRAMA` and `Drama.` are slips for `Drama`."""
+        values, usual, slips = as_ids(self[column]), dict[str, str](), {}
+        for word in map(str, values.value_counts().index):
+            plain = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
+            if len(plain) > 2 and usual.setdefault(plain, word) != word:
+                slips[word] = usual[plain]
+        if slips:
+            said = listed(f"'{slip}' as '{word}'" for slip, word in list(slips.items())[:5])
+            notes.add(
+                f"{self.name}: read {counted(len(slips), 'spelling')} in '{column}' as the usual one: {said}."
+            )
+        return values.replace(slips)
 
     def problem(self, values: pd.Series, what: str, remedy: str) -> InputError:
         """An error about the first of some cells of one column."""

@@ -110,7 +110,7 @@ def _from_numbers(table: Table, column: str, notes: Notes) -> Times:
                 return Times(order, dates.to_numpy("datetime64[s]").astype(np.float64))
     if low > 15_000 and high < 80_000 and vocabulary.says(column, vocabulary.TIME):
         notes.add(f"{said} spreadsheet dates (days since 1900).")
-        return Times(order, (order - SPREADSHEET_DAYS_TO_1970) * 86_400.0)
+        return Times(order, (order.astype(np.float64) - SPREADSHEET_DAYS_TO_1970) * 86_400)
     for unit, per_second in UNITS.items():
         if 1e8 < high / per_second < 1e10:
             if per_second > 1 and ((order > 1e8) & (order < 1e10)).any():
@@ -148,7 +148,7 @@ def _from_text(table: Table, texts: pd.Series, notes: Notes) -> NDArray[np.int64
         return read(day_first)
     if (first > 12).any() or (second > 12).any() or (parts[1][local] == ".").all():
         day_first = bool((first > 12).sum() >= (second > 12).sum())
-    elif np.array_equal(*(np.argsort(read(way), kind="stable") for way in (True, False))):
+    elif np.array_equal(read(True).argsort(kind="stable"), read(False).argsort(kind="stable")):
         day_first = True  # either way gives the same histories
     else:
         example = texts[local & (first != second)]

@@ -60,6 +60,12 @@ def says(name: str, meaning: frozenset[str]) -> bool:
     return not meaning.isdisjoint(words_of(name))
 
 
+def says_id(name: str) -> bool:
+    """`order_number` and `id_user` hold ids; `num_votes` holds a count."""
+    words = words_of(name)
+    return "id" in words or (bool(words) and words[-1] in ID)
+
+
 def says_only(name: str, meaning: frozenset[str]) -> bool:
     """`user_id` names a user; `user_age` only mentions one."""
     return says(name, meaning) and set(words_of(name)) <= meaning | ID

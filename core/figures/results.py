@@ -1,0 +1,113 @@
+"""Scores beside their baselines, and what each structure did."""
+
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from .style import ACCENT, MUTED, colours, safe, styled, ticks
+from .terms import ENTRANTS, METRICS
+
+
+def score_table(results: dict[str, Any]) -> pd.DataFrame:
+    """Test metrics of the model and the baselines, with the main metric's 95% interval."""
+    scores = {"model": results["test"]} | results["baselines"]
+    table = pd.DataFrame.from_dict(scores, orient="index").astype(float).dropna(axis=1, how="all")
+    table[["low", "high"]] = [results["intervals"][name] for name in scores]
+    table.insert(0, "method", [ENTRANTS[name] for name in scores])
+    return table
+
+
+def score_bars(scores: pd.DataFrame, metric: str) -> go.Figure:
+    values = scores[metric]
+    errors = {
+        "array": scores["high"] - values,
+        "arrayminus": values - scores["low"],
+        "color": MUTED,
+    }
+    figure = go.Figure(
+        go.Bar(
+            x=values,
+            orientation="h",
+            error_x=errors,
+            marker_color=[
+                ACCENT if name == "model" else "rgba(132,148,164,0.5)" for name in scores.index
+            ],
+            hovertemplate="%{x:.4f}<extra></extra>",
+        )
+    )
+    for place, (value, high) in enumerate(zip(values, scores["high"], strict=True)):
+        figure.add_annotation(
+            x=high, y=place, text=f"{value:.3f}", xanchor="left", xshift=6, showarrow=False
+        )
+    figure.update_yaxes(**ticks(scores["method"]), autorange="reversed")
+    figure.update_xaxes(
+        title_text=f"{METRICS[metric][0]} on the test set, with 95% intervals",
+        range=[0, max(scores["high"].max() * 1.12, 0.01)],
+    )
+    return styled(figure, 110 + 42 * len(scores))
+
+
+def confusion_matrix(confusion: pd.DataFrame) -> go.Figure:
+    counts = confusion.to_numpy()
+    figure = go.Figure(
+        go.Heatmap(
+            z=counts,
+            texttemplate="%{z}" if len(counts) <= 15 else "",
+            textfont={"size": 14},
+            colorscale=[[0, "#E6F0F8"], [1, "#005082"]],  # opaque, so Plotly can contrast the text
+            showscale=False,
+            hovertemplate="%{z}<extra></extra>",
+            xgap=2,
+            ygap=2,
+        )
+    )
+    figure.update_xaxes(**ticks(confusion.columns, 18), title_text="Predicted")
+    figure.update_yaxes(
+        **ticks(confusion.columns, 18), title_text="True class", autorange="reversed"
+    )
+    return styled(figure, min(240 + 26 * len(counts), 720))
+
+
+def structure_bars(structures: pd.DataFrame) -> go.Figure:
+    panels = {
+        "weight": ("Learned weight", ".0%"),
+        "share": ("Share of what is received", ".0%"),
+        "validation_drop": ("Score lost without it", ".3f"),
+    }
+    panels = {key: panel for key, panel in panels.items() if structures[key].notna().all()}
+    titles = [title for title, _ in panels.values()]
+    figure = make_subplots(cols=len(panels), shared_yaxes=True, subplot_titles=titles)
+    for place, (column, (_, form)) in enumerate(panels.items(), start=1):
+        values = structures[column]
+        figure.add_bar(
+            x=values,
+            orientation="h",
+            marker_color=list(colours(structures["structure"]).values()),
+            texttemplate=f"%{{x:{form}}}",
+            textposition="outside",
+            cliponaxis=False,
+            hoverinfo="skip",
+            row=1,
+            col=place,
+        )
+        top = max(values.max(), 0.05)
+        left = values.min() - 0.3 * top if values.min() < 0 else 0
+        figure.update_xaxes(range=[left, top * 1.3], visible=False, row=1, col=place)
+    figure.update_yaxes(**ticks(structures["structure"]), autorange="reversed")
+    figure.update_layout(showlegend=False).update_annotations(font_size=14)
+    return styled(figure, 70 + 46 * len(structures))
+
+
+def count_bars(table: pd.DataFrame, by_class: bool = False) -> go.Figure:
+    """The second column against the first, which holds labels or dates."""
+    labels, counts = (table[name] for name in table.columns[:2])
+    colour = list(colours(labels).values()) if by_class else ACCENT
+    figure = go.Figure(go.Bar(y=counts, marker_color=colour, hovertemplate="%{y:,}<extra></extra>"))
+    if labels.dtype.kind == "M":
+        figure.update_traces(x=labels)
+    else:
+        figure.update_xaxes(**ticks(labels, 18), title_text=safe(labels.name).capitalize())
+    figure.update_yaxes(title_text=safe(counts.name).capitalize())
+    return styled(figure, 260)

@@ -1,0 +1,17 @@
+"""Tables as CSV files in which a spreadsheet finds text, never formulas."""
+
+import pandas as pd
+
+
+def as_csv(table: pd.DataFrame) -> bytes:
+    guarded = table.set_axis(_as_text(pd.Series(table.columns.astype("str"))), axis=1)
+    for place, kind in enumerate(guarded.dtypes):
+        if kind.kind == "O":
+            guarded.isetitem(place, _as_text(guarded.iloc[:, place].astype("str")).array)
+    # The byte-order mark is how Excel knows that the file is UTF-8.
+    return guarded.to_csv(index=False).encode("utf-8-sig")
+
+
+def _as_text(values: pd.Series) -> pd.Series:
+    is_formula = values.str.match(r"\s*[-=+@]|[\t\r]") & ~values.str.fullmatch(r"-\d+(\.\d+)?")
+    return values.mask(is_formula, "'" + values)

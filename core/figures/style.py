@@ -1,0 +1,43 @@
+"""One look for every figure, and users' text made safe for Plotly."""
+
+import html
+from collections.abc import Iterable
+
+import plotly.graph_objects as go
+
+from ..wording import shortened
+
+# Okabe and Ito's colours, then three of Paul Tol's: all told apart by colour-blind readers.
+PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999933", "#AA4499"]
+PALETTE += ["#44AA99", "#D8C93A"]
+ACCENT, MUTED, GRID = PALETTE[0], "#8494A4", "rgba(132,148,164,0.22)"
+HEAT = [[0, "rgba(37,132,192,0.04)"], [1, "rgba(37,132,192,1)"]]
+CONFIG = {"displaylogo": False, "showSendToCloud": False, "toImageButtonOptions": {"scale": 2}}
+
+
+def colours(names: Iterable[str]) -> dict[str, str]:
+    """By place in the list, so the same list gives the same colours on every screen."""
+    return {name: PALETTE[place % len(PALETTE)] for place, name in enumerate(names)}
+
+
+def safe(text: object, length: int = 80) -> str:
+    return html.escape(shortened(str(text), length), quote=False)
+
+
+def ticks(labels: Iterable[object], length: int = 32) -> dict[str, object]:
+    """Labels at positions 0, 1, ...: as values, "10" and "2" would make the axis numeric."""
+    texts = [safe(label, length) for label in labels]
+    return {"tickvals": list(range(len(texts))), "ticktext": texts, "showgrid": False}
+
+
+def styled(figure: go.Figure, height: int) -> go.Figure:
+    figure.update_layout(
+        template="none",
+        height=height,
+        margin={"l": 10, "r": 10, "t": 34, "b": 10},
+        legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
+        hoverlabel={"namelength": -1},
+    )
+    for update in (figure.update_xaxes, figure.update_yaxes):
+        update(automargin=True, gridcolor=GRID, zeroline=False)
+    return figure

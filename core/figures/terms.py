@@ -1,0 +1,28 @@
+"""What the metrics and the baselines are called on screen."""
+
+METRICS = {
+    "hit@10": ("Hit@10", "How often the true next item is among the ten recommended."),
+    "ndcg@10": ("NDCG@10", "Like Hit@10, but a hit counts for more the higher it stands."),
+    "mrr": ("MRR", "The mean of 1 divided by the true item's rank."),
+    "sampled_hit@10": ("Sampled Hit@10", "Against 100 random items only, which flatters."),
+    "sampled_ndcg@10": ("Sampled NDCG@10", "Against 100 random items only, which flatters."),
+    "macro_f1": ("Macro-F1", "From 0 to 1: how well each class is recognised, all counting alike."),
+    "micro_f1": ("Micro-F1", "With one label each, the share of right answers."),
+    "nmi": ("NMI", "From 0 to 1: how well groups found without labels match the classes."),
+    "ari": ("ARI", "Like NMI, with 0 for a random grouping."),
+    "auc": (
+        "AUC",
+        "How often a real neighbour is placed nearer than a random node. Chance is 0.5.",
+    ),
+}
+ENTRANTS = {
+    "model": "This model",
+    "popularity": "Recommending what is popular",
+    "transitions": "Counting what follows what",
+    "same_again": "The same again",
+    "largest_class": "Always the largest class",
+    "logistic_regression": "The features alone",
+    "vote": "A vote of the neighbours",
+    "features": "The features alone",
+}
+MODELS = {"sasrec": "SASRec", "haegnn": "HAEGNN"}

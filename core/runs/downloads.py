@@ -1,0 +1,153 @@
+"""Public data sets that may not be shipped, and are fetched when someone asks for one."""
+
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ..errors import InputError
+from ..recipes.recipe import load_recipe
+from .datasets import Dataset, store_dataset
+from .samples import FOLDER
+from .storage import workspace
+
+SERVER = "https://raw.githubusercontent.com"
+MAGNN = "cynricfu/MAGNN/b8557f58ae04a7fe3e7a9fde64ea87c81b331efe/data/raw"
+S3REC = "RUCAIBox/CIKM2020-S3Rec/2a81540ae18615d88ef88227b0c066e5b74781e5/data"
+TIMEOUT_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Download:
+    title: str
+    about: str
+    terms: str
+    recipe: Path
+    folder: str  # on the server
+    files: dict[str, tuple[int, str]]  # size and SHA-256
+
+    @property
+    def size(self) -> int:
+        return sum(size for size, _ in self.files.values())
+
+    def fetch(self, on_progress: Callable[[float], None] = lambda share: None) -> Dataset:
+        """Nothing is stored unless every file arrives whole."""
+        import pooch
+
+        server = os.environ.get("PATHLENS_MIRROR", SERVER).rstrip("/")
+        downloader = pooch.HTTPDownloader(
+            _Meter(self.size, on_progress), 2**16, timeout=TIMEOUT_SECONDS
+        )
+        with TemporaryDirectory(dir=workspace("downloads")) as folder, ExitStack() as stack:
+            uploads = []
+            for name, (_, digest) in self.files.items():
+                url = f"{server}/{self.folder}/{name}"
+                try:
+                    path = pooch.retrieve(
+                        url, f"sha256:{digest}", name, folder, downloader=downloader
+                    )
+                except OSError as error:  # requests' errors are OSErrors too
+                    raise _unreachable(self.title, url, error) from error
+                except ValueError as error:
+                    what = f"{name} arrived with the wrong checksum, and was discarded."
+                    raise InputError(self.title, what, "Try again later.") from error
+                uploads.append((name, stack.enter_context(Path(path).open("rb"))))
+            dataset = store_dataset(uploads, self.title)
+        if not dataset.draft():
+            dataset.save(load_recipe(self.recipe).as_dict())
+        return dataset
+
+
+class _Meter:
+    """The part of tqdm's interface that pooch reports to."""
+
+    def __init__(self, size: int, on_progress: Callable[[float], None]) -> None:
+        self.size, self.on_progress = size, on_progress
+        self.total = self.current = self.finished = 0
+
+    def update(self, amount: int) -> None:
+        self.current += amount
+        self.on_progress(min((self.finished + self.current) / self.size, 1.0))
+
+    def reset(self) -> None:
+        self.current = 0
+
+    def close(self) -> None:
+        self.finished, self.current = self.finished + self.current, 0
+
+
+def _unreachable(title: str, url: str, error: OSError) -> InputError:
+    if (answer := getattr(error, "response", None)) is not None:
+        return InputError(title, f"{url} answered {answer.status_code}.", "Try again later.")
+    remedy = "Check the connection, or fetch the files elsewhere and upload them."
+    return InputError(title, f"{url} could not be reached; this computer may be offline.", remedy)
+
+
+DOWNLOADS = [
+    Download(
+        "DBLP: four research areas",
+        "4,057 authors with their papers, conferences and terms. For HAEGNN.",
+        "For academic and educational use only, and not to be passed on. If you publish, cite Ji, "
+        "Sun, Danilevsky, Han and Gao (ECML PKDD 2010) and Gao, Liang, Fan, Sun and Han (NIPS "
+        "2009). Jing Gao and Yizhou Sun labelled the authors. From github.com/cynricfu/MAGNN.",
+        FOLDER / "downloads" / "dblp.toml",
+        f"{MAGNN}/DBLP",
+        {
+            "author_label.txt": (
+                94_905,
+                "0930fc9116caccc64e6a07a54164dfc9d2e21c9ed6e620f464a2b687b6e88281",
+            ),
+            "paper_author.txt": (
+                547_418,
+                "8d5e93dd298b4ab5ac9e800405599a0ccad250f16028efe78b3e7e1ac16fde74",
+            ),
+            "paper_conf.txt": (
+                165_336,
+                "43dfb296928f09d71b1e938fa34b952e1c7e280dd06d2b1e3ef8c5d5762beb86",
+            ),
+            "paper_term.txt": (
+                1_236_012,
+                "e8f22b835c51b9cd85f4ee7c8158db06f644dcae95660e9e822f69cd1df0ee18",
+            ),
+            "paper.txt": (
+                985_502,
+                "61081bcd7fc02db8cd8544cddd20155d3da6145dc3d07f03b5cecb343328ab27",
+            ),
+            "conf.txt": (198, "7919a4189af47982dcae4d7cd1c9b04ba52e82eca389e2578fd28468b0237ef6"),
+            "term.txt": (
+                123_233,
+                "63f9eb972db4c2cae6a9cd0b746f58e5012db87c72f0a25fd5de1b7d8d8eb2e7",
+            ),
+        },
+    ),
+    Download(
+        "IMDB: three genres",
+        "4,278 films with their directors, actors and plot keywords. For HAEGNN.",
+        "Its source states no terms, so no right to pass it on or to use it commercially can be "
+        "assumed. From github.com/cynricfu/MAGNN.",
+        FOLDER / "downloads" / "imdb.toml",
+        f"{MAGNN}/IMDB",
+        {
+            "movie_metadata.csv": (
+                1_489_644,
+                "74e4a9af314eea255147a6d48a5678ad7d0be3cb8ba3fdb819ef6edddb36e2ca",
+            ),
+        },
+    ),
+    Download(
+        "Amazon Beauty",
+        "The review histories of 22,363 shoppers, with 12,101 unnamed products. For SASRec.",
+        "Its source states no terms, so no right to pass it on or to use it commercially can be "
+        "assumed. From github.com/RUCAIBox/CIKM2020-S3Rec.",
+        FOLDER / "downloads" / "beauty.toml",
+        S3REC,
+        {
+            "Beauty.txt": (
+                1_090_094,
+                "226cce9c3105299ca0db9615d7d3fb32b3175e90da43100ae352599f0f0107b8",
+            ),
+        },
+    ),
+]

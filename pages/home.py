@@ -1,0 +1,60 @@
+import streamlit as st
+
+from core.runs.downloads import DOWNLOADS
+from core.runs.run import list_runs
+from core.runs.samples import SAMPLES, Sample
+from pages.widgets import selection
+from pages.widgets.components import ASSETS
+from pages.widgets.runs import run_label
+from pages.widgets.sources import download_card
+from pages.widgets.text import lead, problems_shown, show_problem
+
+RECENT = 8
+
+
+def train(sample: Sample) -> None:
+    from core.runs.models import prepare  # pandas and SciPy are not needed to draw this screen
+    from core.runs.starting import start
+
+    with st.spinner("Reading the sample"):
+        selection.choose_run(start(prepare(sample.recipe), dataset=sample.as_dataset().id))
+    st.switch_page("pages/train.py")
+
+
+st.title("See what a model learns from your tables")
+lead("Train a model on histories or on a network, and see what it pays attention to. No code.")
+st.image(str(ASSETS / "overview.svg"), width="stretch")
+
+for column, sample in zip(st.columns(len(SAMPLES)), SAMPLES, strict=True):
+    with column.card(sample.question, height="stretch"), problems_shown():
+        st.markdown(sample.about)
+        with st.container(horizontal=True, vertical_alignment="bottom", height="stretch"):
+            clicked = st.button(
+                "Train", key=sample.path, type="primary", icon=":material/play_arrow:"
+            )
+            st.popover("Source and terms", type="tertiary").markdown(sample.terms)
+        if clicked:
+            train(sample)
+
+if st.button("Use my data", icon=":material/upload:"):
+    selection.choose_dataset(None)
+    st.switch_page("pages/data.py")
+
+with st.expander("Download a public data set"):
+    for column, download in zip(st.columns(len(DOWNLOADS)), DOWNLOADS, strict=True):
+        with column:
+            download_card(download)
+
+runs, problems = list_runs()
+if runs:
+    st.subheader("Recent runs")
+for run in runs[:RECENT]:
+    with st.container(horizontal=True, vertical_alignment="center"), problems_shown():
+        state = run.state
+        st.text(run_label(run), width="stretch")
+        st.badge(state, color="green" if state == "finished" else "gray")
+        if st.button("Open", key=run.folder.name):
+            selection.choose_run(run)
+            st.switch_page("pages/results.py" if state == "finished" else "pages/train.py")
+for problem in problems:
+    show_problem(problem)

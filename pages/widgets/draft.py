@@ -1,0 +1,147 @@
+"""Controls that edit a data set's recipe. The stored file is the only state, so nothing is lost."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import streamlit as st
+
+from core.errors import InputError
+from core.recipes.data import ReadOptions
+from core.recipes.recipe import Recipe, put
+from core.runs.datasets import Dataset
+from core.runs.models import Prepared, prepare
+from core.tables.notes import Notes
+from core.tables.read import read_table
+from core.tables.table import Table
+
+from . import selection
+from .text import dead_end
+
+Key = str | int
+SHOWN_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class Draft:
+    """One table of the recipe, such as `data.tables[2]`."""
+
+    dataset: Dataset
+    whole: dict[str, Any]
+    path: tuple[Key, ...] = ()
+
+    def at(self, *keys: Key) -> "Draft":
+        return replace(self, path=(*self.path, *keys))
+
+    def get(self, key: Key, default: Any = None) -> Any:
+        place: Any = self.whole
+        try:
+            for step in (*self.path, key):
+                place = place[step]
+        except (KeyError, IndexError):
+            return default
+        return place
+
+    def update(self, changes: dict[Any, Any]) -> None:
+        """`None` removes a key."""
+        content = self.dataset.draft()
+        for key, value in changes.items():
+            put(content, (*self.path, key), value)
+        self.dataset.save(content)
+
+    def key(self, name: Key) -> str:
+        return ".".join(map(str, (*self.path, name)))
+
+    def control(
+        self, name: Key, shown: Any, changes: Callable[[Any], dict[Any, Any]] | None = None
+    ) -> dict[str, Any]:
+        """Arguments for a widget that shows a value, and stores `changes` of the new one."""
+        key = self.key(name)
+        if key not in st.session_state or st.session_state[key] != shown:
+            st.session_state[key] = shown
+
+        def store() -> None:
+            value = st.session_state[key]
+            self.update(changes(value) if changes else {name: None if value == "" else value})
+
+        return {"key": key, "on_change": store}
+
+    def exact_choice(
+        self, name: str, label: str, options: dict[Any, str], default: Any = None, **more: Any
+    ) -> None:
+        """For a key where "" means none, while leaving it out means a guess."""
+        self.choice(name, label, options, default, lambda value: {name: value}, **more)
+
+    def choice(
+        self,
+        name: str,
+        label: str,
+        options: Sequence[Any] | dict[Any, str],
+        default: Any = None,
+        changes: Callable[[Any], dict[Any, Any]] | None = None,
+        **more: Any,
+    ) -> Any:
+        """A select box. `options` may map each value to what it is called."""
+        value = self.get(name, default)
+        called = dict(options) if isinstance(options, dict) else {one: str(one) for one in options}
+        if value is not None:
+            called.setdefault(value, str(value))
+        control = self.control(name, value, changes)
+        st.selectbox(
+            label, list(called), format_func=lambda one: called.get(one, one), **control, **more
+        )
+        return value
+
+    def choices(
+        self,
+        name: str,
+        label: str,
+        options: Sequence[str],
+        shown: list[str] | None = None,
+        changes: Callable[[Any], dict[Any, Any]] | None = None,
+        **more: Any,
+    ) -> None:
+        shown = list(self.get(name, [])) if shown is None else shown
+        control = self.control(name, shown, changes or (lambda values: {name: values or None}))
+        st.multiselect(
+            label, list(dict.fromkeys([*options, *shown])), **control, select_all=False, **more
+        )
+
+    def prepared(self) -> Prepared:
+        """The data as the recipe reads it, cached until something that affects it changes."""
+        recipe = self.dataset.recipe()
+        settings = recipe.settings.model_dump(include={"seed", "target"})
+        identity = json.dumps([self.dataset.about["files"], recipe.as_dict()["data"], settings])
+        found = _prepared(identity, recipe)
+        if isinstance(found, InputError):
+            raise found
+        changes = {"settings": recipe.settings, "title": recipe.title}
+        return replace(found, recipe=found.recipe.model_copy(update=changes).located(recipe.origin))
+
+    def table(self, file_key: str, read_key: str = "read") -> Table:
+        """The first rows of the table that one of these keys names."""
+        options = json.dumps(self.get(read_key, {}))
+        return _first_rows(self.dataset.about["files"], self.get(file_key), options, self.dataset)
+
+
+def current_draft() -> Draft:
+    """Without a data set, the screen ends here."""
+    dataset = selection.current_dataset()
+    if dataset is None or not dataset.draft():
+        dead_end("There is no data yet. Upload tables, or pick a sample.", "Go to Data", "data")
+    return Draft(dataset, dataset.draft())
+
+
+@st.cache_resource(max_entries=2, show_spinner="Reading the files")
+def _prepared(identity: str, _recipe: Recipe) -> Prepared | InputError:
+    try:
+        return prepare(_recipe)
+    except InputError as problem:
+        return problem
+
+
+@st.cache_resource(max_entries=32, show_spinner="Reading the table")
+def _first_rows(files: dict[str, str], name: str, options: str, _dataset: Dataset) -> Table:
+    table = read_table(_dataset.files, name, ReadOptions.model_validate_json(options), Notes())
+    return table.with_cells(table.cells.head(SHOWN_ROWS).copy())

@@ -1,0 +1,58 @@
+"""Sentences on screen. Streamlit renders Markdown nearly everywhere; users' text must not be."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+import streamlit as st
+
+from core.errors import InputError
+
+# Streamlit makes links, emoji and arrows after it has read the escapes, so an invisible joiner
+# has to break those patterns up.
+LATE_PATTERNS = re.compile(r"(:(?=\S)|@|www(?=\.)|[<>~](?=[-=])|-(?=[->]))")
+
+
+def plain(text: object) -> str:
+    broken = LATE_PATTERNS.sub("\\1\u2060", " ".join(str(text).split()))
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", broken)
+
+
+def lead(sentence: str) -> None:
+    st.container(key="lead").markdown(plain(sentence))
+
+
+def bullets(sentences: Iterable[str]) -> None:
+    st.markdown("\n".join(f"- {plain(sentence)}" for sentence in sentences))
+
+
+def warnings(sentences: Iterable[str]) -> None:
+    for sentence in sentences:
+        st.warning(plain(sentence), icon=":material/warning:")
+
+
+def show_problem(problem: InputError) -> None:
+    st.error(plain(problem), icon=":material/error:")
+    if pointer := getattr(problem, "pointer", None):
+        st.code(pointer, language=None)
+
+
+@contextmanager
+def problems_shown() -> Iterator[None]:
+    try:
+        yield
+    except InputError as problem:
+        show_problem(problem)
+
+
+def go_button(label: str, screen: str, primary: bool = True) -> None:
+    if st.button(label, type="primary" if primary else "secondary"):
+        st.switch_page(f"pages/{screen}.py")
+
+
+def dead_end(sentence: str, label: str, screen: str) -> NoReturn:
+    """For a screen with nothing to show: say what to do next, with a button."""
+    lead(sentence)
+    go_button(label, screen)
+    st.stop()
