@@ -40,3 +40,6 @@ def main() -> None:
 
 
 app = st.App(main, routes=VENDOR_ROUTES)
+
+if __name__ == "__main__":  # as a plain script, which is how Streamlit's AppTest runs it
+    main()

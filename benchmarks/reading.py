@@ -15,7 +15,7 @@ EVENTS = 10_000_000
 REPEATS = 3
 
 
-def write_events(path: Path, events: int, iso_times: bool) -> None:
+def write_events(path: Path, events: int, as_text: bool) -> None:
     """Unsorted rows, 20 events a user, and 100 an item with a long tail."""
     rng = np.random.default_rng(0)
     seconds = rng.integers(1_400_000_000, 1_700_000_000, events)
@@ -23,9 +23,16 @@ def write_events(path: Path, events: int, iso_times: bool) -> None:
         "user": rng.integers(events // 20, size=events),
         "item": (events // 100 * rng.random(events) ** 3).astype(np.int64),
         "rating": rng.integers(1, 6, events),
-        "timestamp": seconds.astype("datetime64[s]") if iso_times else seconds,
+        "timestamp": seconds,
     }
-    pd.DataFrame(table).to_csv(path, index=False)
+    rows = pd.DataFrame(table)
+    if as_text:
+        rows["user"], rows["item"] = (
+            "U" + rows["user"].astype("str"),
+            "SKU-" + rows["item"].astype("str"),
+        )
+        rows["timestamp"] = seconds.astype("datetime64[s]")
+    rows.to_csv(path, index=False)
 
 
 def with_pandas(path: Path) -> int:
@@ -40,18 +47,16 @@ def with_pathlens(path: Path) -> int:
 
 def main() -> None:
     targets = Targets()
-    for times in ("seconds", "ISO text"):
+    for style, as_text in (("Numeric ids, seconds", False), ("Text ids, ISO times", True)):
         with TemporaryDirectory() as folder:
             small, large = Path(folder, "small.csv"), Path(folder, "large.csv")
-            measured(write_events, small, EVENTS // 10, times != "seconds")
-            measured(write_events, large, EVENTS, times != "seconds")
+            measured(write_events, small, EVENTS // 10, as_text)
+            measured(write_events, large, EVENTS, as_text)
             jobs = ((with_pandas, large), (with_pathlens, large), (with_pathlens, small))
             rounds = [[measured(*job) for job in jobs] for _ in range(REPEATS)]
         assert all(theirs.value == ours.value == EVENTS for theirs, ours, _ in rounds)
         pandas, ours, tenth = np.median([[one.seconds for one in row] for row in rounds], axis=0)
-        print(
-            f"Times as {times}: pandas {pandas:.2f} s, PathLens {ours:.2f} s, a tenth {tenth:.2f} s"
-        )
+        print(f"{style}: pandas {pandas:.2f} s, PathLens {ours:.2f} s, a tenth {tenth:.2f} s")
         targets.at_most("time against pandas", ours / pandas, 3)
         targets.at_most("peak memory, GB", max(row[1].gigabytes for row in rounds), 3)
         targets.at_most("time for ten times the rows", ours / tenth, 12)

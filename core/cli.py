@@ -31,11 +31,17 @@ Model = Annotated[
 def app(context: typer.Context) -> None:
     """Train SASRec and HAEGNN on your own tables. Without a command, start the app."""
     if context.invoked_subcommand is None:
-        root = Path(__file__).parents[1]
-        home = os.environ.get("PATHLENS_HOME")
-        settled = {"PATHLENS_HOME": str(Path(home).expanduser().absolute())} if home else {}
-        command = [sys.executable, "-m", "streamlit", "run", "app.py"]
-        raise typer.Exit(subprocess.call(command, cwd=root, env=os.environ | settled))
+        # Streamlit finds .streamlit/config.toml beside the script, wherever it is started from.
+        command = [
+            sys.executable,
+            "-m",
+            "streamlit",
+            "run",
+            str(Path(__file__).parents[1] / "app.py"),
+        ]
+        if sys.platform == "win32":  # where exec would hand the console back at once
+            raise typer.Exit(subprocess.call(command))
+        os.execv(sys.executable, command)
 
 
 @cli.command()

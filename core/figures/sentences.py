@@ -70,7 +70,7 @@ def about_training(results: dict[str, Any]) -> str:
     return (
         f"{'Stopped after' if results['stopped'] else 'Trained for'} "
         f"{counted(results['epochs'], 'epoch')} in {_duration(results['seconds'])} on "
-        f"{results['device']}. Epoch {results['best_epoch']} validated best, and was tested."
+        f"the {results['device']}. Epoch {results['best_epoch']} validated best, and was tested."
     )
 
 

@@ -9,9 +9,10 @@ import pandas as pd
 from ..errors import InputError
 from ..recipes.data import ROW, GraphData, GraphTable
 from ..tables import limits, rules
+from ..tables.ids import as_ids
 from ..tables.notes import Notes
 from ..tables.numbers import holds_numbers, parse_numbers
-from ..tables.table import Table, as_ids
+from ..tables.table import Table
 from ..wording import counted
 
 MOST_TYPES = 100

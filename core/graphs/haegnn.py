@@ -37,7 +37,7 @@ class SCL(nn.Module):
 
     def forward(self, nodes: Tensor | Constant, graph: Graph, mixture: Tensor) -> Tensor:
         own = nodes @ self.weight
-        scale = (mixture @ graph.row_sums).rsqrt()[:, None]
+        scale = (mixture[:, None] * graph.row_sums).sum(dim=0).rsqrt()[:, None]
         sent = scale * own
         parts = [share * (s @ sent) for share, s in zip(mixture, graph.similarities, strict=True)]
         received = scale * sum(parts[1:], parts[0])

@@ -9,9 +9,9 @@ from ..errors import InputError, offer
 from ..recipes.data import ReadOptions
 from ..recipes.recipe import GraphRecipe
 from ..recipes.settings import Split
+from ..tables.ids import as_ids
 from ..tables.notes import Notes
 from ..tables.read import read_table
-from ..tables.table import as_ids
 from ..wording import counted, plural, quoted
 from .network import Network
 

@@ -41,7 +41,7 @@ def device_name(device: "torch.device") -> str:
 
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)
-    return "Apple GPU" if device.type == "mps" else f"CPU ({torch.get_num_threads()} threads)"
+    return "Apple GPU" if device.type == "mps" else "CPU"
 
 
 def device_advice(chosen: "torch.device") -> str | None:

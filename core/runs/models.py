@@ -105,5 +105,5 @@ def explainer(run: Run) -> "GraphExplainer | SequenceExplainer":
     task = make_task(stored_problem(run), torch.device("cpu"))
     with reading(run.weights_file):
         task.module.load_state_dict(safetensors.torch.load(run.weights_file.read_bytes()))
-    task.module.eval()
+    task.module.eval().requires_grad_(False)
     return GraphExplainer(task) if isinstance(task, GraphTask) else SequenceExplainer(task)

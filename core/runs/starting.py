@@ -16,6 +16,8 @@ from .models import Prepared
 from .run import Run, list_runs
 from .storage import workspace
 
+FEW_CORES = 4
+
 
 def start(prepared: Prepared, device: str = "auto", dataset: str | None = None) -> Run:
     """Start a run, unless the very same one is under way, as after a double click."""
@@ -49,7 +51,7 @@ def _spawn(run: Run, device: str) -> None:
         worker = subprocess.Popen(
             [sys.executable, "-m", f"{__package__}.worker", str(run.folder), device],
             cwd=root,
-            env=os.environ | {"PATHLENS_HOME": str(workspace("runs").parent)},
+            env=_threads() | os.environ | {"PATHLENS_HOME": str(workspace("runs").parent)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=log,
@@ -59,3 +61,9 @@ def _spawn(run: Run, device: str) -> None:
     with worker.stdout:
         worker.stdout.readline()
     threading.Thread(target=worker.wait, daemon=True).start()  # leaves no zombie behind
+
+
+def _threads() -> dict[str, str]:
+    """Leave the app and the browser a core: threads that wait for a busy one run far slower."""
+    cores = os.cpu_count() or 1
+    return {"OMP_NUM_THREADS": str(max(cores - 1, 1))} if cores <= FEW_CORES else {}

@@ -24,11 +24,13 @@ class Histories:
 
     @cached_property
     def lengths(self) -> NDArray[np.int64]:
-        return np.bincount(self.events["user"], minlength=len(self.users))
+        return np.diff(self.starts, append=len(self.events))
 
     @cached_property
     def starts(self) -> NDArray[np.int64]:
-        return np.cumsum(self.lengths) - self.lengths
+        return (
+            self.events["user"].to_numpy().searchsorted(np.arange(len(self.users), dtype=np.int32))
+        )
 
     @cached_property
     def popularity(self) -> NDArray[np.int64]:
@@ -37,7 +39,9 @@ class Histories:
     @cached_property
     def repeats(self) -> int:
         """How many events are of an item that their user has had before."""
-        pairs = np.sort(self.events["user"].to_numpy(np.int64) * len(self.items) + self.item_of)
+        pairs = np.multiply(self.events["user"].to_numpy(), len(self.items), dtype=np.int64)
+        pairs += self.events["item"].to_numpy()
+        pairs.sort()
         return int((pairs[1:] == pairs[:-1]).sum())
 
     def find_user(self, user_id: str) -> int:

@@ -5,8 +5,9 @@ import pandas as pd
 
 from ..recipes.data import SequenceData
 from ..tables import vocabulary
+from ..tables.ids import as_ids
 from ..tables.notes import Notes
-from ..tables.table import Table, as_ids
+from ..tables.table import Table
 from ..wording import counted
 from .dataset import Histories
 
@@ -69,10 +70,10 @@ def check_match(ids: pd.Index, items: Table, key: str, notes: Notes) -> None:
 
 
 def _in_id_order(histories: Histories, pairs: np.ndarray) -> bool:
-    ids = histories.items["id"]
+    ids, items = histories.items["id"], histories.events["item"].to_numpy()
     orders = [ids.rank().to_numpy(), pd.to_numeric(ids, errors="coerce").to_numpy(float)]
     for place in orders:
-        change = place[histories.item_of[pairs + 1]] - place[histories.item_of[pairs]]
+        change = place[items[pairs + 1]] - place[items[pairs]]
         rising, falling = int((change > 0).sum()), int((change < 0).sum())
         if rising + falling >= FEWEST_PAIRS and max(rising, falling) > MOSTLY * (rising + falling):
             return True

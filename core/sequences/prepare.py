@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..recipes.data import ROW, SequenceData, TableOptions
@@ -12,13 +11,15 @@ from ..recipes.recipe import SequenceRecipe
 from ..tables import rules
 from ..tables.guess_events import ask_about, guess_descriptions, guess_item_id, guess_roles
 from ..tables.histories import as_events
+from ..tables.ids import Codes, as_ids, encode_ids
 from ..tables.notes import Notes
 from ..tables.read import read_table
-from ..tables.table import Table, as_ids, encode_ids
-from ..tables.times import Times, is_timeless, parse_times
+from ..tables.table import Table
+from ..tables.times import is_timeless, parse_times
 from ..wording import counted, quoted
 from . import pitfalls
 from .dataset import Histories
+from .ordering import event_order
 
 
 @dataclass(frozen=True)
@@ -36,22 +37,27 @@ def prepare_histories(recipe: SequenceRecipe, notes: Notes) -> tuple[Histories, 
     items, item_ids = encode_ids(table[roles.item])
     times = parse_times(table, roles.time, notes) if roles.time else None
     baskets = encode_ids(table[roles.basket])[0] if roles.basket else None
-    order = _order(users, times, baskets, data.ties == "shuffle", recipe.settings.seed)
+    shuffle = np.random.default_rng(recipe.settings.seed) if data.ties == "shuffle" else None
+    order = event_order(users, times.order if times else None, baskets, shuffle)
     order = _frequent(order, users, items, data.min_count, table.name, notes)
-    kept_users, kept_items = _renumbered(users[order]), _renumbered(items[order])
+    users, user_ids = _renumbered(users[order], user_ids)
+    items, item_ids = _renumbered(items[order], item_ids)
+    times = times.of_rows(order) if times else None
     opens_step = np.ones(len(order), dtype=bool)
     if baskets is not None:
-        opens_step[1:] = (np.diff(baskets[order]) != 0) | (np.diff(users[order]) != 0)
-    seconds = np.nan if times is None or times.seconds is None else times.seconds[order]
-    events = {"user": kept_users[0], "item": kept_items[0], "time": seconds}
-    about_items, data = _describe_items(recipe, data, table, roles, item_ids[kept_items[1]], notes)
+        opens_step[1:] = (np.diff(baskets[order]) != 0) | (np.diff(users) != 0)
+    events = {
+        "user": users,
+        "item": items,
+        "time": np.nan if times is None or times.seconds is None else times.seconds,
+        "step": np.cumsum(opens_step, dtype=np.int32),
+    }
+    about_items, data = _describe_items(recipe, data, table, roles, item_ids, notes)
     histories = Histories(
-        pd.DataFrame({"id": user_ids[kept_users[1]]}),
-        about_items,
-        pd.DataFrame(events | {"step": np.cumsum(opens_step, dtype=np.int32)}, copy=False),
+        pd.DataFrame({"id": user_ids}), about_items, pd.DataFrame(events, copy=False)
     )
     if baskets is None:
-        pitfalls.check_order(histories, times.order[order] if times else None, data, table, notes)
+        pitfalls.check_order(histories, times.order if times else None, data, table, notes)
     return histories, recipe.model_copy(update={"data": data})
 
 
@@ -102,42 +108,14 @@ def _roles(table: Table, data: SequenceData, doubts: dict[str, list[str]]) -> _R
     return _Roles(user, item, time, basket)
 
 
-def _order(
-    users: NDArray[np.int64],
-    times: Times | None,
-    baskets: NDArray[np.int64] | None,
-    shuffle: bool,
-    seed: int,
-) -> NDArray[np.int64]:
-    rows = np.arange(len(users))
-    when = rows if times is None else times.order
-    if shuffle and times is not None:
-        rows = np.random.default_rng(seed).permutation(rows)
-    if baskets is not None:
-        # A basket stays together, at the time of its first event.
-        when = pd.Series(when).groupby([users, baskets]).transform("min").to_numpy()
-        rows = rows[np.argsort(baskets[rows], kind="stable")]
-    return _sorted_by(_sorted_by(rows, when), users)
-
-
-def _sorted_by(rows: NDArray[np.int64], key: np.ndarray) -> NDArray[np.int64]:
-    """A stable sort. Key and place packed into one integer sort far faster than an argsort."""
-    values, bits = key[rows], len(rows).bit_length()
-    if values.dtype.kind != "i" or (int(values.max()) - int(values.min())) >> (63 - bits):
-        return rows[np.argsort(values, kind="stable")]
-    packed = ((values - values.min()) << bits) | np.arange(len(rows))
-    packed.sort()
-    return np.asarray(rows[packed & ((1 << bits) - 1)])
-
-
 def _frequent(
-    rows: NDArray[np.int64],
-    users: NDArray[np.int64],
-    items: NDArray[np.int64],
+    rows: Codes,
+    users: Codes,
+    items: Codes,
     least: int,
     name: str,
     notes: Notes,
-) -> NDArray[np.int64]:
+) -> Codes:
     total = len(rows)
     while least > 1:
         user, item = users[rows], items[rows]
@@ -159,10 +137,13 @@ def _frequent(
     return rows
 
 
-def _renumbered(codes: NDArray[np.int64]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-    """Codes without gaps, and the old code of each new one."""
-    present = np.bincount(codes) > 0
-    return (np.cumsum(present, dtype=np.int32) - 1)[codes], np.flatnonzero(present)
+def _renumbered(codes: Codes, ids: pd.Index) -> tuple[Codes, pd.Index]:
+    """Codes without gaps, and the ids that are left."""
+    present = np.zeros(len(ids), dtype=bool)
+    present[codes] = True
+    if present.all():
+        return codes, ids
+    return (np.cumsum(present, dtype=np.int32) - 1)[codes], ids[present]
 
 
 def _describe_items(

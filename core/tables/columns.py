@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from .ids import as_ids
 from .numbers import holds_numbers
-from .table import Table, as_ids, split_cells
+from .table import Table, split_cells
 from .times import holds_dates
 
 SAMPLE_ROWS = 20_000

@@ -21,6 +21,7 @@ from .heading import RECBOLE_TYPE, Heading, column_names, find_heading
 from .notes import Notes
 
 SAMPLE_BYTES = 2**18
+BLOCK_BYTES = 2**22  # also the longest row
 SAMPLE_ROWS = 500
 CANDIDATES = ["\t", "::", ";", ",", "|"]
 # Arrow splits at one character, so longer separators are swapped for this one first.
@@ -222,7 +223,7 @@ def _read_rows(
         table = pyarrow.csv.read_csv(
             pa.BufferReader(content if content.endswith(b"\n") else content + b"\n"),
             # Arrow numbers the rows only when it reads on one thread.
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**24),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=BLOCK_BYTES),
             pyarrow.csv.ParseOptions(
                 delimiter=mark,
                 quote_char='"' if quoting else False,

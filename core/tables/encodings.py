@@ -78,15 +78,20 @@ def _legacy_encoding(content: bytes) -> str:
     starts = sorted({content.rfind(b"\n", max(0, place - 2000), place) + 1 for place in places})
     sample = b"\n".join(content[start : start + 2000].partition(b"\n")[0] for start in starts)
     # Statistics tell code pages apart badly on a few accented names, so those are tried in turn.
-    for encoding in FOR_LATIN_TEXT:
-        if _reads_as_latin(sample.decode(encoding, errors="replace")):
-            return encoding
+    oddness = {name: _oddness(sample.decode(name, errors="replace")) for name in FOR_LATIN_TEXT}
+    best = min(oddness, key=lambda name: max(oddness[name], 0.2))  # a little is always there
+    if oddness[best] < 0.5:
+        return best
     match = charset_normalizer.from_bytes(sample, cp_isolation=LEGACY).best()
     return match.encoding if match else "cp1252"
 
 
-def _reads_as_latin(text: str) -> bool:
+def _oddness(text: str) -> float:
+    """The share of the non-ASCII stretches that text in Latin letters would not have."""
     runs = list(re.finditer(r"[^\x00-\x7f]+", text))
+    words = "".join(word for word in re.split(r"[\s,;]", text) if not word.isascii())
+    if len(words) > 12 and sum(len(run[0]) for run in runs) > len(words) / 2:
+        return 1.0
     odd = 0
     for run in runs:
         before, after = text[run.start() - 1 : run.start()], text[run.end() : run.end() + 1]
@@ -100,4 +105,4 @@ def _reads_as_latin(text: str) -> bool:
             or (before.islower() and run[0][0].isupper())
             or (len(letters) > 1 and not before.isalpha() and not after.isalpha())
         )
-    return odd <= len(runs) / 5
+    return odd / max(len(runs), 1)

@@ -28,7 +28,7 @@ def looks_like_events(table: Table) -> bool:
     repeating = [c for c in columns if c.could_be_ids and not c.separator and c.uniqueness < 0.95]
     if not table.has_header:
         return dated and len(columns) >= 3
-    if any(c.separator and words.says(c.name, words.HISTORY | words.ITEM) for c in columns):
+    if _paths(columns):
         return len(columns) <= 4
     users = _named(columns, words.USER | words.SESSION | words.BASKET)
     if users and (_named(columns, words.ITEM) or (dated and users[0] in repeating)):
@@ -71,8 +71,7 @@ def guess_roles(table: Table, data: SequenceData) -> tuple[SequenceData, dict[st
         free[:] = [column for column in free if column not in candidates]
 
     settle("user", _named(free, words.USER) or _named(free, words.SESSION))
-    lists = [column for column in free if column.separator]
-    paths = [column for column in lists if words.says(column.name, words.HISTORY | words.ITEM)]
+    paths = _paths(free)
     settle("item", _named(free, words.ITEM) or paths)
     settle("time", _time_candidates(free, table.has_header))
     settle("user", _named(free, words.BASKET) if data.item or "item" in found else [])
@@ -137,6 +136,12 @@ def _named(columns: Iterable[Column], meaning: frozenset[str]) -> list[Column]:
     exact = [c for c in plain if words.says_only(c.name, meaning)]
     by_id = [c for c in exact if words.says(c.name, words.ID)]
     return by_id or exact or [c for c in plain if words.says_only(c.name, meaning | words.NAME)]
+
+
+def _paths(columns: list[Column]) -> list[Column]:
+    """Columns whose cells each list a history."""
+    lists = [c for c in columns if c.separator and not words.says(c.name, words.NAME)]
+    return [column for column in lists if words.says(column.name, words.HISTORY | words.ITEM)]
 
 
 def _time_candidates(columns: list[Column], has_header: bool) -> list[Column]:

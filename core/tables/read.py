@@ -14,6 +14,7 @@ from . import formats
 from .delimited import Parsed, read_delimited
 from .encodings import as_utf8
 from .files import check_packed, read_bytes, suffix_of
+from .ids import as_arrow
 from .notes import Notes
 from .table import Table
 
@@ -98,6 +99,8 @@ def _parse(content: bytes, shown: str, name: str, options: ReadOptions, notes: N
 
 
 def _tidied(column: pd.Series) -> pd.Series:
+    if _is_plain(column):
+        return column
     column = column.str.strip(BLANKS)
     if column.str.startswith('="').any():  # how exports keep a spreadsheet off leading zeros
         column = column.str.replace(r'^="(.*)"$', r"\1", regex=True)
@@ -110,6 +113,12 @@ def _tidied(column: pd.Series) -> pd.Series:
         if changed := {old: new for old, new in forms.items() if old != new}:
             column = column.mask(column.isin(changed), column.map(changed)).astype("str")
     return column
+
+
+def _is_plain(column: pd.Series) -> bool:
+    """Whether every byte is ASCII past the quotation mark, as in most ids. It copies nothing."""
+    buffers = (chunk.buffers()[2] for chunk in as_arrow(column).chunks)
+    return all(np.frombuffer(one, np.int8).min(initial=127) > ord('"') for one in buffers if one)
 
 
 def _without_furniture(table: Table, notes: Notes) -> Table:

@@ -13,9 +13,10 @@ from ..recipes.data import Derivation, Rule, TableOptions
 from ..wording import counted, quoted
 from . import limits
 from .formats import as_text
+from .ids import as_ids
 from .notes import Notes
 from .numbers import holds_numbers, numbers_or_nan, parse_numbers
-from .table import Table, as_ids, split_cells
+from .table import Table, split_cells
 from .times import holds_dates, is_timeless, parse_times
 
 # Never anyone's id, unlike NA (Namibia) or null (a word).

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..errors import InputError, offer
 from ..recipes.data import ROW, ReadOptions
 from ..wording import counted, listed
+from .ids import as_arrow, as_ids
 from .notes import Notes
 
 
@@ -68,9 +68,7 @@ class Table:
                 slips[word] = usual[plain]
         if slips:
             said = listed(f"'{slip}' as '{word}'" for slip, word in list(slips.items())[:5])
-            notes.add(
-                f"{self.name}: read {counted(len(slips), 'spelling')} in '{column}' as the usual one: {said}."
-            )
+            notes.add(f"{self.name}: {counted(len(slips), 'slip')} in '{column}', read {said}.")
         return values.replace(slips)
 
     def problem(self, values: pd.Series, what: str, remedy: str) -> InputError:
@@ -79,18 +77,9 @@ class Table:
         return InputError(where, f"'{str(values.iloc[0])[:80]}' {what}", remedy)
 
 
-def as_ids(values: pd.Series) -> pd.Series:
-    """Ids are text, but a spreadsheet's `17850.0` is `17850`."""
-    if not values.str.endswith((".0", ".00")).any():
-        return values
-    return values.str.replace(r"^(-?\d+)\.00?$", r"\1", regex=True)
-
-
 def split_cells(values: pd.Series, separator: str) -> tuple[NDArray[np.int64], pd.Series]:
     """Every piece of every cell, blank ones too, with the position of the cell it came from."""
-    lists = pc.split_pattern(pa.array(values, pa.large_string()), separator)
-    if isinstance(lists, pa.ChunkedArray):
-        lists = lists.combine_chunks()
+    lists = pc.split_pattern(as_arrow(values), separator).combine_chunks()
     parents = pc.list_parent_indices(lists).to_numpy().astype(np.int64)
     pieces = pd.Series(pc.utf8_trim_whitespace(lists.flatten()), dtype="str", name=values.name)
     pieces.index = values.index[parents]
@@ -98,10 +87,3 @@ def split_cells(values: pd.Series, separator: str) -> tuple[NDArray[np.int64], p
         bracketed = (values.str.startswith("[") & values.str.endswith("]")).to_numpy()[parents]
         pieces = pieces.mask(bracketed, pieces.str.strip("[]'\" "))
     return parents, pieces
-
-
-def encode_ids(values: pd.Series) -> tuple[NDArray[np.int64], pd.Index]:
-    """A number for each cell, and the distinct ids in order of first appearance."""
-    codes, texts = pd.factorize(values)
-    merged, ids = pd.factorize(as_ids(pd.Series(texts, dtype="str")))
-    return merged.astype(np.int64)[codes], pd.Index(ids)

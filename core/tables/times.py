@@ -2,7 +2,9 @@
 
 import re
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,9 +14,10 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from . import vocabulary
+from .ids import as_ids
 from .notes import Notes
 from .numbers import NO_NUMBER, holds_numbers, parse_numbers
-from .table import Table, as_ids
+from .table import Table
 
 NUMERIC_DATE = r"^(?:[A-Za-z]{2,9}\.?,? )?(\d{1,2})([./-]) ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b,?(.*)$"
 CLOCK = r"\d{1,2}:\d{2}(:\d{2}(\.\d+)?)?( ?[AaPp][Mm])?"
@@ -36,6 +39,7 @@ IN_ENGLISH = {word: month for month, words in MONTHS.items() for word in words.s
 IN_ENGLISH |= {"de": "", "uhr": ""}
 ZONES = {"CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6}
 ZONES |= {"PST": -8, "PDT": -7, "JST": 9, "UTC": 0, "GMT": 0}
+NO_TIME = [*NO_NUMBER, *map(str.upper, NO_NUMBER), "NaT", "NaN", "None", "Null"]
 UNITS = {"seconds": 1, "milliseconds": 10**3, "microseconds": 10**6, "nanoseconds": 10**9}
 SPREADSHEET_DAYS_TO_1970 = 25_569
 
@@ -47,13 +51,19 @@ class AmbiguousDates(InputError):
 @dataclass(frozen=True)
 class Times:
     order: NDArray[np.int64] | NDArray[np.float64]
-    seconds: NDArray[np.float64] | None  # since 1970; None for mere positions such as 1, 2, 3
+    # Turns the order into seconds since 1970; None for mere positions such as 1, 2, 3.
+    to_seconds: Callable[[np.ndarray], np.ndarray] | None
+
+    @cached_property
+    def seconds(self) -> NDArray[np.float64] | None:
+        return self.to_seconds(self.order) if self.to_seconds else None
+
+    def of_rows(self, rows: np.ndarray) -> "Times":
+        return Times(self.order[rows], self.to_seconds)
 
 
 def is_timeless(values: pd.Series) -> NDArray[np.bool_]:
-    short = (values.str.len() <= 4).to_numpy(copy=True)
-    short[short] = values[short].str.lower().isin([*NO_NUMBER, "nat"])
-    return short
+    return values.isin(NO_TIME).to_numpy()
 
 
 def holds_dates(values: pd.Series) -> bool:
@@ -69,22 +79,26 @@ def holds_dates(values: pd.Series) -> bool:
 def parse_times(table: Table, column: str, notes: Notes) -> Times:
     """The times of a column without blanks."""
     values = table[column]
-    if holds_numbers(table.with_cells(table.cells.head(50)), column) and not holds_text_dates(
+    if holds_numbers(table.with_cells(table.cells.head(50)), column) and not _holds_dotted_dates(
         values
     ):
         return _from_numbers(table, column, notes)
     for kind in (pa.timestamp("ns"), pa.timestamp("ns", "UTC")):
         try:
             order = np.asarray(pc.cast(pc.cast(pa.array(values), kind), pa.int64()))
-            return Times(order, order / 1e9)
+            return _since_1970(order, 10**9)
         except pa.ArrowInvalid:
             continue
     codes, _ = pd.factorize(values)
     order = _from_text(table, values[~values.duplicated()], notes)[codes]
-    return Times(order, order / 1e6)
+    return _since_1970(order, 10**6)
 
 
-def holds_text_dates(values: pd.Series) -> bool:
+def _since_1970(order: np.ndarray, per_second: int) -> Times:
+    return Times(order, lambda ticks: ticks / per_second)
+
+
+def _holds_dotted_dates(values: pd.Series) -> bool:
     return bool(values.head(50).str.match(r"\d{1,4}\.\d{1,2}\.(\d{4}|\d{1,2})\b").any())
 
 
@@ -107,10 +121,10 @@ def _from_numbers(table: Table, column: str, notes: Notes) -> Times:
             dates = pd.to_datetime(as_ids(values), format=layout, errors="coerce")
             if dates.notna().all():
                 notes.add(f"{said} dates written year first, without separators.")
-                return Times(order, dates.to_numpy("datetime64[s]").astype(np.float64))
+                return _since_1970(dates.to_numpy("datetime64[s]").astype(np.int64), 1)
     if low > 15_000 and high < 80_000 and vocabulary.says(column, vocabulary.TIME):
         notes.add(f"{said} spreadsheet dates (days since 1900).")
-        return Times(order, (order.astype(np.float64) - SPREADSHEET_DAYS_TO_1970) * 86_400)
+        return Times(order, lambda days: (days - SPREADSHEET_DAYS_TO_1970) * 86_400.0)
     for unit, per_second in UNITS.items():
         if 1e8 < high / per_second < 1e10:
             if per_second > 1 and ((order > 1e8) & (order < 1e10)).any():
@@ -118,7 +132,7 @@ def _from_numbers(table: Table, column: str, notes: Notes) -> Times:
                 order = np.where(order < 1e10, order * per_second, order)
             else:
                 notes.add(f"{said} {unit} since 1970.")
-            return Times(order, order / per_second)
+            return _since_1970(order, per_second)
     notes.add(f"{said} plain numbers that give the order.")
     return Times(order, None)
 

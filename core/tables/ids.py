@@ -1,0 +1,58 @@
+"""Ids are text. This numbers them."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Codes = NDArray[np.int32]
+
+
+def as_arrow(values: pd.Series) -> pa.ChunkedArray:
+    """The cells as Arrow holds them, without a copy."""
+    return pa.table({"cells": pa.array(values, pa.large_string())})["cells"]
+
+
+def as_ids(values: pd.Series) -> pd.Series:
+    """Ids are text, but a spreadsheet's `17850.0` is `17850`."""
+    if not values.str.endswith((".0", ".00")).any():
+        return values
+    return values.str.replace(r"^(-?\d+)\.00?$", r"\1", regex=True)
+
+
+def encode_ids(values: pd.Series) -> tuple[Codes, pd.Index]:
+    """A number for each cell, and the distinct ids in order of first appearance."""
+    cells = as_arrow(values)
+    if (numbers := _small_numbers(cells)) is not None:
+        return _encode_numbers(numbers)
+    chunks = pc.dictionary_encode(cells).chunks
+    codes = np.concatenate([chunk.indices for chunk in chunks])
+    texts = pd.Series(chunks[-1].dictionary, dtype="str")
+    if (ids := as_ids(texts)) is texts:
+        return codes, pd.Index(ids)
+    merged, distinct = pd.factorize(ids)
+    return merged.astype(np.int32)[codes], pd.Index(distinct)
+
+
+def _small_numbers(cells: pa.ChunkedArray) -> Codes | None:
+    """The ids as numbers, if they are plain ones that can index a table instead of a hash."""
+    if not pc.all(pc.ascii_is_decimal(cells)).as_py():
+        return None
+    padded = pc.and_(pc.starts_with(cells, "0"), pc.not_equal(cells, "0"))
+    if pc.any(padded).as_py():
+        return None
+    try:
+        numbers = np.asarray(pc.cast(cells, pa.int32()))
+    except pa.ArrowInvalid:
+        return None
+    return numbers if numbers.max() < 4 * len(numbers) else None
+
+
+def _encode_numbers(numbers: Codes) -> tuple[Codes, pd.Index]:
+    first_row = np.full(numbers.max() + 1, len(numbers), dtype=np.int32)
+    np.minimum.at(first_row, numbers, np.arange(len(numbers), dtype=np.int32))
+    distinct = numbers[np.sort(first_row[first_row < len(numbers)])]
+    code_of = np.empty_like(first_row)
+    code_of[distinct] = np.arange(len(distinct))
+    return code_of[numbers], pd.Index(pc.cast(distinct, pa.large_string()), dtype="str")

@@ -1,0 +1,31 @@
+import pytest
+import torch
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    max_examples=40,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+# The tests' tensors are so small that a second thread only waits.
+torch.set_num_threads(1)
+
+
+@pytest.fixture(autouse=True)
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATHLENS_HOME", str(tmp_path / "workspace"))
+    # Without a mirror, a download that a test started by mistake would leave this computer.
+    monkeypatch.setenv("PATHLENS_MIRROR", "no-mirror://")
+    return tmp_path / "workspace"
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """An empty working directory."""
+    (tmp_path / "files").mkdir()
+    monkeypatch.chdir(tmp_path / "files")
+    return tmp_path / "files"

@@ -1,0 +1,69 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.analysis.intervals import compare, mean_score
+from core.analysis.projection import nearest, principal_components
+from core.figures import networks
+from core.figures.attention import history_heatmap
+from core.figures.embeddings import point_cloud
+from core.figures.sentences import about_structures, verdict
+from core.figures.spreadsheets import as_csv
+from core.graphs.parsing import parse_structure
+from tests.helpers import random_bibliography
+
+
+def test_names_are_never_markup_or_numbers_in_a_figure():
+    names = pd.Series(["<b>x</b>", "10", "2"])
+    heatmap = history_heatmap(np.tri(3) / 3, names)
+    assert list(heatmap.layout.xaxis.ticktext) == ["&lt;b&gt;x&lt;/b&gt;", "10", "2"]
+    points = pd.DataFrame({"x": range(3), "y": range(3), "name": names, "group": names})
+    for figure in (heatmap, point_cloud(points, list(names), 0)):
+        assert "<b>" not in str(figure.to_dict())
+
+
+def test_a_spreadsheet_finds_no_formula():
+    table = pd.DataFrame({"=h": ["=1+1", "@x", "+1", "-5", "007"], "n": [-1.5] * 5})
+    again = pd.read_csv(io.BytesIO(as_csv(table)), dtype=str)
+    assert again["'=h"].tolist() == ["'=1+1", "'@x", "'+1", "-5", "007"]
+    assert set(again["n"]) == {"-1.5"}
+
+
+@pytest.mark.parametrize(
+    ("rate", "words"),
+    [(0.2, "is better than"), (0.5, "not clearly different"), (0.8, "worse than")],
+)
+def test_the_verdict_stays_true_when_the_model_loses(rate, words):
+    rng = np.random.default_rng(0)
+    hits = {"model": rng.random(400) < 0.5, "popularity": rng.random(400) < rate}
+    compared = compare({k: np.column_stack([v, np.ones(400)]) for k, v in hits.items()}, mean_score)
+    low, high = compared["intervals"]["model"]
+    assert high - low == pytest.approx(2 * 1.96 * 0.025, rel=0.15)
+    assert words in verdict(compared | {"test": {"hit@10": 0.5}, "metric": "ndcg@10"})
+
+
+def test_only_a_measured_drop_makes_a_structure_matter():
+    table = pd.DataFrame({"structure": ["APA", "APYPA"], "share": [0.1, 0.9]})
+    assert "matters" not in about_structures(table.assign(validation_drop=[0.0, 0.01]), "author")
+    assert "APA matters" in about_structures(table.assign(validation_drop=[0.2, 0.0]), "author")
+
+
+def test_a_meta_graphs_branches_part_and_meet():
+    network = random_bibliography(0)
+    drawing = networks.diagram(parse_structure("APA(C)PA", network, None), list(network.nodes))
+    columns = pd.DataFrame(drawing.nodes).groupby("x")["label"].agg(sorted).tolist()
+    assert columns == [["author"], ["paper"], ["author", "conference"], ["paper"], ["author"]]
+    assert len(drawing.edges) == 6
+
+
+def test_a_flat_cloud_is_projected_without_loss():
+    rng = np.random.default_rng(0)
+    cloud = rng.normal(size=(50, 2)) @ rng.normal(size=(2, 9))
+    projection = principal_components(cloud)
+    assert projection.explained == pytest.approx(1)
+    assert np.linalg.norm(np.diff(projection.points[:2], axis=0)) == pytest.approx(
+        np.linalg.norm(cloud[0] - cloud[1])
+    )
+    assert nearest(np.vstack([cloud, 3 * cloud[7]]), 7)[0][0] == 50

@@ -1,0 +1,216 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+import torch.nn.functional as F
+from scipy import sparse
+from sklearn.metrics import f1_score
+
+from core.graphs import attention, metrics, semsim
+from core.graphs.attention import ListAttention, MaskAttention, attend
+from core.graphs.baselines import vote_score
+from core.graphs.explanations import GraphExplainer
+from core.graphs.haegnn import HAEGNN, SCL, Graph
+from core.graphs.labels import Labels
+from core.graphs.neighbours import find_neighbours
+from core.graphs.products import Constant, SimilarityProduct, as_tensor
+from core.graphs.task import GraphTask, shares
+from core.learning.loop import Hooks, fit
+from core.recipes.recipe import load_recipe
+from core.recipes.settings import GraphSettings
+from tests.graphs.test_semsim import as_dense, similarity_of
+from tests.helpers import (
+    CPU,
+    SAMPLES,
+    graph_recipe,
+    network_of,
+    random_bibliography,
+    task_for,
+    trained,
+)
+
+
+def assert_same_with_gradients(fast, plain, inputs, tolerance=1e-4):
+    torch.testing.assert_close(fast, plain.float(), atol=tolerance, rtol=tolerance)
+    direction = torch.randn_like(fast)
+    gradients = [torch.autograd.grad((out * direction).sum(), inputs) for out in (fast, plain)]
+    torch.testing.assert_close(*gradients, atol=10 * tolerance, rtol=10 * tolerance)
+
+
+def masked_attention(own, other, mask):
+    scores = F.leaky_relu(own[:, :, None] + other[:, None, :], 0.2)
+    return scores.masked_fill(~mask, -torch.inf).softmax(dim=-1)
+
+
+def graph_of(features, similarities, neighbours):
+    found = find_neighbours(similarities, neighbours, seed=0)
+    graph = Graph(
+        Constant(features, CPU),
+        [SimilarityProduct(s.operator, s.mirrored, CPU) for s in similarities],
+        as_tensor(np.stack([s.row_sums for s in similarities]), CPU),
+        attention.attention_over(found, CPU),
+        list(range(len(similarities))),
+    )
+    return graph, found
+
+
+def opened(model):
+    for name, parameter in model.named_parameters():
+        if name.endswith(("gate", "logits")):
+            torch.nn.init.uniform_(parameter, 0.3, 1)
+    return model.eval()
+
+
+@pytest.mark.parametrize("spread", [1, 10, 80])
+@pytest.mark.parametrize("as_lists", [True, False])
+def test_fast_attention_equals_the_masked_softmax(monkeypatch, as_lists, spread):
+    monkeypatch.setattr(attention, "TILE_ENTRIES", 1)
+    torch.manual_seed(spread)
+    mask = (torch.rand(40, 40) < 0.2) | torch.eye(40, dtype=torch.bool)
+    lists = np.where(mask.numpy(), np.arange(40), -1).astype(np.int32)
+    over = ListAttention(lists, CPU) if as_lists else MaskAttention(mask.numpy(), CPU)
+    inputs = [spread * torch.randn(2, 40), spread * torch.randn(2, 40), torch.randn(2, 40, 3)]
+    own, other, values = (tensor.requires_grad_() for tensor in inputs)
+    plain = masked_attention(own.double(), other.double(), mask) @ values.double()
+    assert_same_with_gradients(attend(own, other, values, over), plain, inputs)
+
+
+def plainly(model, features, similarities, mask):
+    """The formulas of docs/models.md, with every N x N matrix written out."""
+    mixed = sum(w * s for w, s in zip(model.structure_logits.softmax(0), similarities, strict=True))
+    scale, nodes = mixed.sum(dim=1).rsqrt(), features
+    for layer in model.layers:
+        projected = nodes @ layer.weight
+        if isinstance(layer, SCL):
+            spread = scale[:, None] * mixed * scale @ projected
+            nodes = F.elu(spread if layer.gate is None else spread + layer.gate * projected)
+            continue
+        heads = torch.stack(projected.chunk(layer.heads, dim=1))
+        own, other = ((heads * layer.scoring[:, side, None]).sum(-1) for side in (0, 1))
+        attended = F.elu(torch.cat(list(masked_attention(own, other, mask) @ heads), dim=1))
+        before = projected if nodes is features else nodes
+        nodes = attended if layer.gate is None else before + layer.gate * attended
+    return model.classifier(nodes)
+
+
+@pytest.mark.parametrize("layers", [["scl", "cal", "cal"], ["cal", "scl", "scl"]])
+@pytest.mark.parametrize(("gates", "neighbours", "dense_up_to"), [(True, 4, 0), (False, 0, 999)])
+def test_the_model_equals_the_dense_formulas(monkeypatch, layers, gates, neighbours, dense_up_to):
+    monkeypatch.setattr(semsim, "MOST_DENSE_NODES", dense_up_to)
+    torch.manual_seed(0)
+    network = random_bibliography(1, authors=200, papers=80, density=0.05)
+    similarities = [similarity_of(t, network) for t in ("APA", "APTPA", "AP[cites>]PA", "APCPTPA")]
+    assert any(s.operator.left.nnz for s in similarities) == (dense_up_to == 0)
+    features = sparse.random_array((200, 50), density=0.05, format="csr", rng=0)
+    graph, found = graph_of(features, similarities, neighbours)
+    mask = torch.tensor(np.array([np.isin(np.arange(200), found.of(n)) for n in range(200)]))
+    model = opened(HAEGNN(50, 4, 3, GraphSettings(dim=8, heads=2, layers=layers, gates=gates)))
+    dense = [as_tensor(as_dense(similarity), CPU) for similarity in similarities]
+    plain = plainly(model, as_tensor(features.toarray(), CPU), dense, mask)
+    assert_same_with_gradients(model(graph), plain, list(model.parameters()))
+
+
+@pytest.mark.parametrize("layers", [["scl"], ["cal", "cal"], ["scl", "cal", "cal", "cal"]])
+def test_k_layers_reach_k_hops_and_no_further(layers):
+    chain = network_of({"node": 8}, {("next", "node", "node"): np.eye(8, k=1)})
+    graph, _ = graph_of(np.eye(8), [similarity_of("NN", chain)], 32)
+    torch.manual_seed(0)
+    model = opened(HAEGNN(8, 1, 2, GraphSettings(dim=8, heads=2, layers=layers)))
+    # With one feature a node, a row of the first weight matrix is that node's input.
+    (gradient,) = torch.autograd.grad(model(graph)[0].sum(), model.layers[0].weight)
+    assert gradient.abs().sum(dim=1).nonzero().ravel().tolist() == list(range(len(layers) + 1))
+
+
+def test_changing_the_test_labels_changes_no_weight(tmp_path):
+    problem = task_for(graph_recipe(tmp_path, "epochs=8")).problem
+    truth = problem.labels.truth.copy()
+    truth[problem.split["test"]] = np.roll(truth[problem.split["test"]], 1, axis=1)
+    weights = []
+    for labels in (problem.labels, Labels(problem.labels.classes, truth)):
+        task = GraphTask(replace(problem, labels=labels), CPU)
+        fit(task, problem.settings, Hooks())
+        weights.append((task.module.state_dict(), task.baselines()))
+    torch.testing.assert_close(*weights, rtol=0, atol=0)
+
+
+def test_the_planted_truth_of_the_sample_is_found():
+    _, outcome = trained(load_recipe(SAMPLES / "bibliography" / "haegnn.toml"))
+    summary = outcome.summary
+    assert 0.70 < summary["baselines"]["logistic_regression"]["macro_f1"] < 0.80
+    assert 0.87 < summary["test"]["macro_f1"] < 0.96
+    structures = pd.DataFrame(summary["structures"]).set_index("structure")
+    assert structures["validation_drop"].idxmax() == structures["vote"].idxmax() == "APCPA"
+    assert structures["weight"].idxmin() == structures["vote"].idxmin() == "APYPA"
+    assert structures[["weight", "share"]].sum().tolist() == pytest.approx([1, 1])
+
+
+def test_the_attention_shown_is_the_attention_used(tmp_path):
+    task, _ = trained(graph_recipe(tmp_path, "gates=false", "heads=2"))
+    explainer = GraphExplainer(task)
+    shown = explainer.attention(node=7, layer=1)
+    values = (explainer.outputs[0] @ task.module.layers[1].weight).detach().numpy()[shown.index]
+    heads = [shown[f"head {h + 1}"].to_numpy() @ values[:, 8 * h : 8 * h + 8] for h in range(2)]
+    torch.testing.assert_close(F.elu(torch.tensor(np.concatenate(heads))), explainer.outputs[1][7])
+    assert shown["attention"].sum() == pytest.approx(1)
+    assert shown.loc[7, ["name", "via"]].tolist() == ["Film 7", "itself"]
+
+
+def test_a_closed_gate_is_reported(tmp_path):
+    task = task_for(graph_recipe(tmp_path))
+    task.module.eval()
+    assert GraphExplainer(task).openness(1) == 0
+
+
+def test_several_labels_unlabelled_nodes_and_lonely_ones(tmp_path):
+    recipe = graph_recipe(tmp_path, "epochs=60")
+    films = pd.read_csv(tmp_path / "films.csv", dtype=str)
+    films.loc[films["weekday"] < "3", "genre"] += "|early"
+    films.loc[:9, "genre"] = None
+    films.loc[8:12, ["studio", "weekday"]] = None
+    films.to_csv(tmp_path / "films.csv", index=False)
+    recipe.data.tables[0].separators = {"genre": "|"}
+    _, outcome = trained(recipe)
+    assert np.isfinite(outcome.embeddings).all()
+    assert outcome.summary["test"]["nmi"] is None
+    assert outcome.tables["classes"].set_index("class").loc["early", "f1"] > 0.9
+    predictions = outcome.tables["predictions"]
+    assert set(predictions["part"][:10]) == {"unlabelled"}
+    assert (predictions["prediction"] != "").all()
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_without_labels_held_out_neighbours_are_told_from_strangers(tmp_path, preset):
+    settings = ("epochs=40", "structures=['FSF']", f"preset={preset}")
+    task, outcome = trained(graph_recipe(tmp_path, *settings, labelled=False))
+    assert outcome.summary["test"]["auc"] > 0.8
+    assert outcome.summary["test"]["macro_f1"] is None
+    assert outcome.summary["structures"][0]["validation_drop"] is None
+    held_out = {frozenset(row[:2]) for rows in task.problem.split.values() for row in rows}
+    drawn = task.objective.sampler.draw(np.random.default_rng(0))
+    assert not held_out & {frozenset(row[:2]) for row in drawn}
+
+
+def test_without_structures_the_informative_one_is_chosen_first(tmp_path):
+    assert task_for(graph_recipe(tmp_path, "structures=[]")).problem.settings.structures[0] == "FSF"
+
+
+def test_a_nodes_own_label_never_votes():
+    pairs = network_of(
+        {"node": 20, "hub": 10}, {("r", "node", "hub"): np.eye(10).repeat(2, axis=0)}
+    )
+    unlike = Labels(["a", "b"], np.eye(2, dtype=bool)[np.arange(20) % 2])
+    assert vote_score(similarity_of("NHN", pairs), unlike, np.arange(20)) == 0
+
+
+def test_shares_on_paper():
+    row_sums = np.array([[3.0, 1, 1], [2, 5, 1]])
+    assert shares(np.array([0.5, 0.5]), row_sums).tolist() == pytest.approx([1 / 3, 2 / 3])
+
+
+def test_f1_equals_scikit_learns():
+    true, guessed = np.random.default_rng(0).integers(4, size=(2, 50))
+    scores = metrics.f1_scores(*(np.eye(5, dtype=bool)[classes] for classes in (true, guessed)))
+    for average in ("macro", "micro"):
+        assert scores[f"{average}_f1"] == pytest.approx(f1_score(true, guessed, average=average))

@@ -1,0 +1,149 @@
+"""Small data, and short ways from it to a prepared or trained model."""
+
+import contextlib
+import functools
+import http.server
+import threading
+import time
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import torch
+from scipy import sparse
+
+from core.graphs.network import Network, Relation, assign_letters
+from core.learning.loop import Hooks, fit
+from core.recipes.recipe import check_recipe, load_recipe, with_overrides
+from core.runs.models import make_task, pose, prepare
+from core.tables.guess import guess_recipe
+from core.tables.notes import Notes
+
+ROOT = Path(__file__).parents[1]
+SAMPLES = ROOT / "sample_data"
+CPU = torch.device("cpu")
+
+
+def write(files, encoding="utf-8"):
+    for name, content in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(content.encode(encoding) if isinstance(content, str) else content)
+    return list(files)
+
+
+def from_files(files, encoding="utf-8"):
+    """Prepared data for files in the working directory, with everything guessed."""
+    return prepare(check_recipe(guess_recipe(Path(), write(files, encoding), Notes())))
+
+
+def from_recipe(text, files=None):
+    write(files or {})
+    return prepare(check_recipe(tomllib.loads(text)))
+
+
+def history(prepared, user):
+    data = prepared.data
+    return data.items["id"].iloc[data.history(data.find_user(user))].tolist()
+
+
+def said(prepared):
+    return " ".join(prepared.summary()["notes"])
+
+
+def events_csv(histories):
+    rows = [
+        f"u{u},i{item},{t}" for u, items in enumerate(histories) for t, item in enumerate(items)
+    ]
+    return "\n".join(["user,item,time", *rows]) + "\n"
+
+
+def cycles(users=120, items=30, seed=0):
+    """Histories in which item n is always followed by item n + 1."""
+    rng = np.random.default_rng(seed)
+    return [(rng.integers(items) + np.arange(rng.integers(5, 14))) % items for _ in range(users)]
+
+
+def sequence_recipe(folder, histories=None, *settings):
+    (folder / "events.csv").write_text(events_csv(cycles() if histories is None else histories))
+    (folder / "sasrec.toml").write_text('model = "sasrec"\n[data]\nevents = "events.csv"\n')
+    small = ["dim=16", "epochs=3", "batch_size=16", "dropout=0.1"]
+    return with_overrides(load_recipe(folder / "sasrec.toml"), [*small, *settings])
+
+
+def graph_recipe(folder, *settings, labelled=True):
+    """Films whose studio follows their genre, and whose weekday does not."""
+    rng = np.random.default_rng(0)
+    genres = rng.integers(3, size=150)
+    studios = np.where(rng.random(150) < 0.85, genres, rng.integers(3, size=150))
+    films = {
+        "id": [f"f{n}" for n in range(150)],
+        "title": [f"Film {n}" for n in range(150)],
+        "genre": np.array(["comedy", "drama", "horror"])[genres],
+        "studio": [f"s{2 * studio + rng.integers(2)}" for studio in studios],
+        "weekday": rng.integers(7, size=150),
+        "mood": genres + rng.normal(size=150),
+    }
+    pd.DataFrame(films).to_csv(folder / "films.csv", index=False)
+    (folder / "haegnn.toml").write_text(f"""
+        model = "haegnn"
+        [[data.tables]]
+        file = "films.csv"
+        subject = "id"
+        nodes = {{ id = "film", studio = "studio", weekday = "weekday" }}
+        name = "title"
+        {'label = "genre"' if labelled else ""}
+        [settings]
+        structures = ["FSF", "FWF", "FS(W)F"]
+        dim = 16
+        epochs = 3
+    """)
+    return with_overrides(load_recipe(folder / "haegnn.toml"), settings)
+
+
+def task_for(recipe, device=CPU):
+    return make_task(pose(prepare(recipe), Notes()), device)
+
+
+def trained(recipe, device=CPU):
+    task = task_for(recipe, device)
+    fit(task, task.problem.settings, Hooks())
+    with torch.no_grad():
+        return task, task.outcome()
+
+
+def network_of(sizes, links):
+    """`links` maps (name, source, target) to a dense matrix."""
+    nodes = {k: pd.DataFrame({"id": [f"{k[0]}{i}" for i in range(n)]}) for k, n in sizes.items()}
+    relations = [Relation(*key, sparse.csr_array(np.array(m, float))) for key, m in links.items()]
+    nodes = {kind: table.assign(name=table["id"]) for kind, table in nodes.items()}
+    return Network(nodes, assign_letters(list(sizes), {}), relations, {}, {})
+
+
+def random_bibliography(seed, authors=5, papers=6, density=0.4):
+    rng = np.random.default_rng(seed)
+    sizes = {"author": authors, "paper": papers, "conference": 2, "term": 3}
+    ends = {"writes": "author", "venue": "conference", "uses": "term", "cites": "paper"}
+    links = {}
+    for name, end in ends.items():
+        shape = (papers, sizes[end])
+        links[name, "paper", end] = (rng.random(shape) < density) * rng.integers(1, 4, shape)
+    return network_of(sizes, links)
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+
+
+@contextlib.contextmanager
+def serving(folder):
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()

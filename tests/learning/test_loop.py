@@ -1,0 +1,91 @@
+import subprocess
+import sys
+
+import pytest
+import torch
+
+from core import InputError
+from core.learning import devices
+from core.learning.checkpoint import Checkpoint
+from core.learning.dropout import Dropout
+from core.learning.loop import Hooks, fit
+from core.learning.task import Validation
+from core.recipes.settings import GraphSettings
+from tests.helpers import ROOT, graph_recipe, sequence_recipe, task_for
+
+
+class Scripted:
+    """A task whose validation scores are given, and whose one weight counts the steps."""
+
+    metric, averaging = "score", 0.0
+
+    def __init__(self, scores, factor=1.0):
+        self.module, self.scores, self.factor = torch.nn.Linear(1, 1), iter(scores), factor
+        self.seen = []
+
+    def losses(self, rng):
+        yield self.module.bias.sum() * self.factor
+
+    def validate(self):
+        self.seen.append(self.module.bias.item())
+        return Validation(next(self.scores))
+
+
+def test_training_stops_early_and_returns_to_the_best_weights():
+    task = Scripted([0.1, 0.5, 0.4, 0.5, 0.3, 0.9])
+    fitted = fit(task, GraphSettings(patience=3), Hooks())
+    assert (fitted.epochs, fitted.best_epoch, fitted.stopped) == (5, 2, False)
+    assert task.module.bias.item() == task.seen[1] != task.seen[-1]
+
+
+def test_a_loss_that_is_no_number_is_explained():
+    with pytest.raises(InputError, match="Lower learning_rate"):
+        fit(Scripted([0.1], float("nan")), GraphSettings(), Hooks())
+
+
+@pytest.mark.parametrize(
+    "make", [lambda f: sequence_recipe(f, None, "epochs=6"), lambda f: graph_recipe(f, "epochs=6")]
+)
+def test_a_resumed_run_equals_an_unbroken_one(tmp_path, make):
+    whole, first, second = (task_for(make(tmp_path)) for _ in range(3))
+    settings, unbroken, resumed, saved = whole.problem.settings, [], [], []
+    fit(whole, settings, Hooks(report=unbroken.append))
+    stopping = Hooks(
+        resumed.append, lambda c: saved.append(c.as_bytes()), lambda: len(resumed) == 3
+    )
+    assert fit(first, settings, stopping).stopped
+    fit(second, settings, Hooks(report=resumed.append), Checkpoint.from_bytes(saved[-1]))
+    assert [(e["loss"], e["score"]) for e in resumed] == [(e["loss"], e["score"]) for e in unbroken]
+    torch.testing.assert_close(
+        second.module.state_dict(), whole.module.state_dict(), rtol=0, atol=0
+    )
+
+
+def test_dropout_keeps_the_mean_and_is_off_in_evaluation():
+    dropout, ones = Dropout(0.3), torch.ones(100_001)
+    torch.manual_seed(0)
+    dropped = dropout(ones)
+    assert (dropped == 0).float().mean() == pytest.approx(0.3, abs=0.01)
+    assert dropped.mean() == pytest.approx(1, abs=0.01)
+    assert dropout.eval()(ones) is ones
+
+
+@pytest.mark.parametrize(("cuda", "mps", "chosen"), [(1, 1, "cuda"), (0, 1, "mps"), (0, 0, "cpu")])
+def test_auto_takes_cuda_then_mps_then_the_cpu(monkeypatch, cuda, mps, chosen):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+    assert devices.pick_device("auto").type == chosen
+
+
+def test_a_gpu_that_torch_cannot_use_comes_with_advice(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.version, "cuda", None)
+    monkeypatch.setattr(devices.shutil, "which", lambda name: name)
+    with pytest.raises(InputError, match="install the CUDA build"):
+        devices.pick_device("cuda")
+
+
+def test_both_models_give_the_cpus_results_on_a_second_device(tmp_path):
+    command = [sys.executable, "-m", "tests.learning.on_pretend_device", str(tmp_path)]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-3000:]

@@ -1,0 +1,23 @@
+import pytest
+import streamlit as st
+from streamlit.runtime.pages_manager import PagesManager
+from streamlit.testing.v1 import AppTest
+
+from tests.helpers import ROOT
+
+
+@pytest.fixture
+def visit(monkeypatch):
+    """Opens a screen in a new session, as a reload or a restart would."""
+    # st.App turns Streamlit's own reading of pages/ off; AppTest has no switch for that.
+    monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", lambda self: False)
+    st.cache_resource.clear()
+
+    def open_screen(screen, **query):
+        app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
+        app.query_params.update(query)
+        app.run().switch_page(f"pages/{screen}.py").run()
+        assert not app.exception
+        return app
+
+    return open_screen

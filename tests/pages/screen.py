@@ -1,0 +1,53 @@
+"""Reading and working a screen under AppTest."""
+
+import re
+from io import BytesIO
+
+from core.runs.datasets import store_dataset
+
+
+def text_of(elements):
+    return re.sub(r"\\(.)", r"\1", " ".join(e.value for e in elements)).replace("\u2060", "")
+
+
+def lead(app):
+    return text_of(app.container(key="lead").markdown)
+
+
+def labelled(elements, label):
+    return next(element for element in elements if label in element.label)
+
+
+def done(widget):
+    app = widget.run()
+    assert not app.exception
+    return app
+
+
+def click(app, label):
+    return done(labelled(app.button, label).click())
+
+
+def choose(app, label, value):
+    return done(labelled([*app.selectbox, *app.multiselect], label).set_value(value))
+
+
+def open_tab(app, name):
+    for is_graph in (True, False):
+        app.session_state[f"tabs-{is_graph}"] = (
+            name if is_graph or "Types" not in name else "Columns"
+        )
+    return done(app)
+
+
+def upload(app, files):
+    for name, content in files.items():
+        app.file_uploader[0].upload(name, content.encode() if isinstance(content, str) else content)
+    return done(app)
+
+
+def dataset_for(recipe):
+    files = [(name, BytesIO((recipe.origin / name).read_bytes())) for name in recipe.file_names()]
+    dataset = store_dataset(files)
+    dataset.save(recipe.as_dict())
+    return dataset

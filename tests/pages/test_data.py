@@ -1,0 +1,122 @@
+import tomllib
+
+import pytest
+
+from core.runs.datasets import list_datasets
+from core.runs.samples import TEMPLATES
+from tests.helpers import cycles, events_csv
+from tests.pages.screen import choose, click, done, labelled, lead, open_tab, text_of, upload
+
+PAPERS = TEMPLATES["One flat table"][0].read_text()
+
+
+def draft():
+    return list_datasets()[0][0].draft()
+
+
+def test_an_upload_and_its_choices_survive_a_new_session_and_can_be_deleted(visit):
+    app = upload(visit("data"), {"e.csv": events_csv(cycles(users=5))})
+    assert lead(app).startswith("5 users")
+    choose(app, "orders the events", "")
+    again = visit("data")
+    assert labelled(again.selectbox, "orders the events").value == ""
+    assert "file's order" in text_of(again.markdown)
+    assert "Drop your tables" in lead(click(again, "Delete this data set"))
+    assert list_datasets()[0] == []
+
+
+def test_an_ambiguous_column_is_asked_about_and_answered(visit):
+    app = upload(visit("data"), {"e.csv": "customer,member,item,time\na,b,x,1\na,c,y,2\n"})
+    assert "'customer' or 'member'" in text_of(app.error)
+    assert lead(choose(app, "whose history", "member")).startswith("2 users")
+
+
+def test_ambiguous_dates_are_asked_about_and_answered(visit):
+    app = upload(visit("data"), {"e.csv": "user,item,date\nu,a,01/04/2024\nu,b,03/02/2024\n"})
+    assert "day or the month first" in text_of(app.error)
+    assert not choose(app, "01/02/2024", True).error
+    assert draft()["data"]["read"] == {"day_first": True}
+
+
+def test_an_unreadable_upload_gets_one_message_and_can_be_replaced(visit):
+    app = upload(visit("data"), {"e.csv": "user,item\n"})
+    assert (len(app.error), "no rows" in text_of(app.error)) == (1, True)
+    assert lead(upload(app, {"e.csv": "user,item\nu,a\n"})).startswith("1 user")
+
+
+def test_a_rule_shows_its_effect_and_a_wrong_one_can_be_removed(visit):
+    app = upload(visit("data"), {"e.csv": "user,item,price\nu,a,1\nu,b,-1\nu,c,2\n"})
+    for column, value in (("price", "0"), ("item", "3")):
+        labelled(app.selectbox, "Column").set_value(column)
+        labelled(app.selectbox, "Must be").set_value(">")
+        labelled(app.text_input, "Value").set_value(value)
+        click(app, "Add the rule")
+    assert "'a' is not a number" in text_of(app.error)
+    done(app.button(key="data.where.remove-1").click())
+    assert "dropped 1 row not meeting" in text_of(app.markdown)
+
+
+def test_a_top_item_is_excluded_with_a_click(visit):
+    app = open_tab(upload(visit("data"), {"e.csv": "user,item\nu,ad\nu,ad\nu,b\n"}), "Profile")
+    assert "1 event with 1 item" in lead(click(app, "Exclude"))
+
+
+def test_a_flat_table_becomes_a_graph_and_its_roles_can_be_changed(visit):
+    app = upload(visit("data"), {"papers.csv": PAPERS})
+    assert lead(app).startswith("12 papers, 5 authors, 3 venues and 7 keywords")
+    choose(app, "link it to other things", ["authors"])
+    choose(app, "Which columns describe it", ["keywords"])
+    choose(app, "What do you want to predict", "venue")
+    assert lead(app).endswith("The papers fall into 3 classes.")
+    (table,) = draft()["data"]["tables"]
+    assert (table["nodes"], table["features"]) == (
+        {"title": "paper", "authors": "author"},
+        ["keywords"],
+    )
+    assert tomllib.loads(open_tab(app, "Files and recipe").code[0].value) == draft()
+
+
+def test_a_derived_column_can_be_the_label(visit):
+    app = upload(visit("data"), {"papers.csv": PAPERS})
+    labelled(app.text_input, "Call it").set_value("kind")
+    labelled(app.selectbox, "Made from").set_value("venue")
+    labelled(app.text_input, "Cut each cell").set_value(" ")
+    choose(click(app, "Add the column"), "What do you want to predict", "kind")
+    assert draft()["data"]["tables"][0]["derive"] == {
+        "kind": {"from": "venue", "split": " ", "part": 1}
+    }
+    assert "3 classes" in lead(app)
+
+
+def test_a_table_is_left_out_and_added_again(visit):
+    app = upload(
+        visit("data"), {"papers.csv": PAPERS, "cites.csv": "source,target\nPaper 1,Paper 2\n"}
+    )
+    before = lead(app)
+    done(labelled(app.selectbox, "Table (2").set_value(1))
+    assert lead(click(app, "Leave out")) != before
+    choose(app, "Which one?", "cites.csv")
+    assert lead(click(app, "Add it")) == before
+
+
+def test_a_wrong_option_of_a_type_is_explained_and_can_be_undone(visit):
+    app = open_tab(upload(visit("data"), {"papers.csv": PAPERS}), "Types and classes")
+    done(labelled(app.text_input, "Letter").set_value("12"))
+    assert "letter" in text_of(app.error)
+    assert labelled(open_tab(app, "Types and classes").text_input, "Letter").value == "12"
+    assert not click(app, "Reset this type").error
+
+
+def test_a_hub_is_excluded_with_a_click(visit):
+    app = open_tab(upload(visit("data"), {"papers.csv": PAPERS}), "Profile")
+    assert lead(click(app, "Exclude")).startswith("11 papers")
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_the_other_kind_of_data_can_always_be_tried_and_left(visit, template):
+    path = TEMPLATES[template][0]
+    app = upload(visit("data"), {path.name: path.read_bytes()})
+    before, model = lead(app), draft()["model"]
+    done(app.radio[0].set_value("haegnn" if model == "sasrec" else "sasrec"))
+    assert draft()["model"] != model
+    assert lead(done(app.radio[0].set_value(model))) == before

@@ -1,0 +1,127 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from filelock import FileLock
+
+import core
+from core import InputError
+from core.learning.devices import likely_device
+from core.runs import starting
+from core.runs.creation import create_run
+from core.runs.execution import holding
+from core.runs.models import explainer, prepare
+from core.runs.run import list_runs
+from core.runs.storage import workspace
+from tests.helpers import ROOT, graph_recipe, sequence_recipe, wait_for
+
+ENDLESS = ("epochs=100000", "patience=100000")
+
+
+@pytest.mark.parametrize("make", [sequence_recipe, graph_recipe])
+def test_a_run_opens_after_its_files_have_gone_and_it_has_moved(folder, tmp_path, make):
+    run = core.train(make(folder), tmp_path / "run")
+    results = run.results
+    for path in folder.iterdir():
+        path.unlink()
+    moved = core.open_run(shutil.move(run.folder, tmp_path / "elsewhere"))
+    assert (moved.state, moved.results["test"]) == ("finished", results["test"])
+    assert explainer(moved).task.validate().score == results["validation"][results["metric"]]
+    assert {path.suffix for path in moved.folder.rglob("*.*")} == {
+        ".json", ".jsonl", ".parquet", ".safetensors", ".toml",
+    }  # fmt: skip
+
+
+def test_a_run_without_labels_is_stored_whole(tmp_path):
+    run = core.train(graph_recipe(tmp_path, labelled=False))
+    assert explainer(run).task.validate().score == run.results["validation"]["auc"]
+
+
+def test_the_stored_recipe_has_every_guess_and_gives_the_same_run(tmp_path):
+    run = core.train(sequence_recipe(tmp_path))
+    assert (run.recipe.data.user, run.recipe.data.time) == ("user", "time")
+    assert core.train(run.recipe.located(tmp_path)).results["test"] == run.results["test"]
+
+
+def test_a_folder_in_use_is_never_overwritten(tmp_path):
+    with pytest.raises(InputError, match="here already"):
+        core.train(sequence_recipe(tmp_path), tmp_path)
+    assert (tmp_path / "events.csv").exists()
+
+
+def test_a_refused_recipe_leaves_no_run_behind(tmp_path):
+    with pytest.raises(InputError):
+        core.train(graph_recipe(tmp_path, "structures=['FXF']"))
+    assert list(workspace("runs").iterdir()) == []
+
+
+def test_the_state_comes_from_files_and_the_lock(tmp_path):
+    run = create_run(prepare(sequence_recipe(tmp_path)))
+    assert run.state == "interrupted"
+    with holding(run):
+        assert run.state == "queued"
+        run.record(stage="training")
+        assert run.state == "running"
+    with pytest.raises(InputError, match="Memory ran out"), holding(run):
+        raise MemoryError
+    assert run.state == "failed"
+
+
+def test_progress_skips_a_cut_line_and_forgets_epochs_that_are_done_again(tmp_path):
+    run = create_run(prepare(sequence_recipe(tmp_path)))
+    for epoch in (1, 2, 3):
+        run.record(epoch=epoch)
+    with run.progress_file.open("a") as file:
+        file.write('\n{"epoch": 4, "lo')
+    assert len(run.progress().epochs) == 3
+    run.record(stage="training", after_epoch=1)
+    run.record(epoch=2)
+    assert [epoch["epoch"] for epoch in run.progress().epochs] == [1, 2]
+
+
+def test_a_damaged_or_newer_run_is_reported_and_the_others_still_list(tmp_path):
+    sound, damaged, newer = (create_run(prepare(sequence_recipe(tmp_path))) for _ in range(3))
+    damaged.about_file.write_text("{")
+    newer.about_file.write_text(json.dumps({"format": 2}))
+    runs, problems = list_runs()
+    assert ([run.folder for run in runs], len(problems)) == ([sound.folder], 2)
+
+
+def test_a_worker_queues_trains_stops_and_resumes(tmp_path):
+    prepared = prepare(graph_recipe(tmp_path, *ENDLESS))
+    with FileLock(workspace("locks") / likely_device("cpu")):
+        run = starting.start(prepared, "cpu")
+        assert run.state == "queued"
+        assert starting.start(prepared, "cpu").folder == run.folder  # a double click
+    try:
+        wait_for(lambda: len(run.progress().epochs) > 2)
+        assert run.state == "running"
+        run.stop()
+        wait_for(lambda: not run.is_active)
+        done = run.results["epochs"]
+        assert run.state == "stopped"
+        assert run.results["test"]["macro_f1"] > 0
+        starting.resume(run, "cpu")
+        wait_for(lambda: len(run.progress().epochs) > done)
+    finally:
+        run.stop()
+        wait_for(lambda: not run.is_active)
+    epochs = [epoch["epoch"] for epoch in run.progress().epochs]
+    assert epochs == list(range(1, len(epochs) + 1))
+
+
+def test_a_worker_outlives_the_process_that_started_it(tmp_path):
+    graph_recipe(tmp_path)
+    script = (
+        "import core, sys; from core.runs import models, starting; "
+        "starting.start(models.prepare(core.load_recipe(sys.argv[1])), 'cpu'); "
+        "assert 'torch' not in sys.modules"
+    )
+    command = [sys.executable, "-c", script, str(tmp_path / "haegnn.toml")]
+    subprocess.run(command, cwd=ROOT, env=os.environ, check=True)
+    (run,), _ = list_runs()
+    wait_for(lambda: not run.is_active)
+    assert run.state == "finished", run.log_file.read_text()

@@ -1,0 +1,119 @@
+"""A table saved in any supported way reads back the same."""
+
+import csv
+import gzip
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import networkx
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from core.recipes.data import ReadOptions
+from core.tables.notes import Notes
+from core.tables.read import read_table
+
+HEADER = ["user", "item", "note"]
+AWKWARD = ["007", "7", "NA", "null", "Zoë", "Crème brûlée", "a,b", "a;b", 'say "hi"', "a\nb", "1e5"]
+AWKWARD += ["a|b", "#1", "<b>x</b>", "true", "-", "1234567890123456789", "it's", "a b"]
+cells = st.sampled_from(AWKWARD) | st.text("abcXYZ019_", min_size=1, max_size=6)
+tables = st.lists(st.tuples(cells, cells, cells | st.just("")).map(list), min_size=1, max_size=12)
+
+
+def delimited(rows, delimiter=",", ending="\n", quoting=csv.QUOTE_MINIMAL):
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter, lineterminator=ending, quoting=quoting)
+    writer.writerows([HEADER, *rows])
+    return text.getvalue()
+
+
+def workbook(rows):
+    book = openpyxl.Workbook()
+    for row in [["Report"], [], HEADER, *rows]:
+        book.active.append(row)
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def zipped(rows):
+    with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("inner/t.csv", delimited(rows))
+        archive.writestr("__MACOSX/inner/._t.csv", "clutter")
+    return saved.getvalue()
+
+
+def records(rows):
+    return [dict(zip(HEADER, row, strict=True)) for row in rows]
+
+
+def graphml(rows):
+    graph = networkx.Graph()
+    graph.add_nodes_from(enumerate(records(rows)))
+    return "\n".join(networkx.generate_graphml(graph, prettyprint=False)).encode()
+
+
+WRITERS = {
+    "t.parquet": lambda rows: pd.DataFrame(rows, columns=HEADER).to_parquet(),
+    "t.xlsx": workbook,
+    "workbook-misnamed.csv": workbook,
+    "t.jsonl": lambda rows: "\n".join(map(json.dumps, records(rows))).encode(),
+    "t.json": lambda rows: json.dumps(records(rows), indent=1).encode("utf-16"),
+    "t.csv.gz": lambda rows: gzip.compress(delimited(rows).encode()),
+    "t.zip": zipped,
+    "t.graphml": graphml,
+}
+
+
+def read_back(name, content):
+    Path(name).write_bytes(content)
+    options = ReadOptions(sheet="nodes" if name.endswith("graphml") else None)
+    return read_table(Path(), name, options, Notes()).cells[HEADER].to_numpy().tolist()
+
+
+@given(
+    rows=tables,
+    delimiter=st.sampled_from(",;\t|"),
+    ending=st.sampled_from(["\n", "\r\n"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]),
+    title=st.sampled_from(["", "My export\n", "My export\n\n", "# made on Monday\n"]),
+)
+def test_delimited_text(folder, rows, delimiter, ending, quoting, encoding, title):
+    text = title + delimited(rows, delimiter, ending, quoting)
+    assert read_back("t.csv", text.encode(encoding)) == rows
+
+
+@pytest.mark.parametrize("name", WRITERS)
+@given(rows=tables)
+def test_other_formats(folder, name, rows):
+    assert read_back(name, WRITERS[name](rows)) == rows
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", ["Zoë", "São Paulo", "l’été", "Größe", "£5"]),
+        ("cp1250", ["Łódź", "Wrocław", "Książka", "Białystok", "Gdańsk"]),
+        ("mac_roman", ["Crème", "Müller", "España", "garçon", "Genève"]),
+        ("cp1251", ["Москва", "Книга для чтения", "Красное яблоко", "Чёрный чай", "Молоко"]),
+        ("gb18030", ["北京烤鸭", "中华人民共和国", "红色的苹果", "我们的生活", "笔记本电脑"]),
+        (
+            "cp932",
+            [
+                "東京タワー",
+                "ありがとうございます",
+                "りんごジュース",
+                "お茶の時間",
+                "ノートパソコン",
+            ],
+        ),
+    ],
+)
+def test_older_encodings(folder, encoding, names):
+    rows = [[f"u{place}", name, "x"] for place, name in enumerate(names)]
+    assert read_back("t.csv", delimited(rows).encode(encoding)) == rows

@@ -1,0 +1,102 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from core import cli
+from tests.helpers import ROOT, graph_recipe, sequence_recipe, write
+
+
+@pytest.fixture
+def command(folder, monkeypatch, capsys):
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["pathlens", *words])
+        with pytest.raises(SystemExit) as ended:
+            cli.main()
+        return ended.value.code, *capsys.readouterr()
+
+    graph_recipe(folder)
+    sequence_recipe(folder)
+    return run
+
+
+def answer(command, *words):
+    status, output, errors = command(*words, "--json")
+    assert status == 0, errors
+    return json.loads(output)
+
+
+def test_inspect(command):
+    write({"e.csv": "user,item,time\n1,b,2\n1,007,1\n"})
+    events = answer(command, "inspect", "e.csv", "--user", "1")
+    assert (events["users"], events["items"], events["history"]) == (1, 2, ["007", "b"])
+    graph = answer(command, "inspect", "haegnn.toml")
+    assert (graph["nodes"]["film"], graph["edges"], graph["labelled"]) == (150, 300, 150)
+    assert graph["relations"][0] == {
+        "name": "film_studio",
+        "source": "film",
+        "target": "studio",
+        "edges": 150,
+    }
+    assert "film 150" in command("inspect", "haegnn.toml")[1]
+
+
+@pytest.mark.parametrize("file", ["events.csv", "films.csv"])
+def test_what_guess_prints_is_a_recipe_that_trains(command, file):
+    write({"guessed.toml": command("guess", file)[1]})
+    assert answer(command, "train", "guessed.toml", "--set", "epochs=2")["epochs"] == 2
+
+
+def test_train_prints_the_promised_keys(command, folder):
+    sequences = answer(command, "train", "sasrec.toml", "--set", "epochs=1", "--out", "run")
+    assert sequences["run"] == str(folder / "run")
+    assert sequences["seconds_per_epoch"] > 0
+    metrics = {"hit@10", "ndcg@10", "mrr", "sampled_hit@10", "sampled_ndcg@10"}
+    assert set(sequences["test"]) == set(sequences["baselines"]["popularity"]) == metrics
+    graph = answer(command, "train", "haegnn.toml", "--device", "cpu")
+    assert set(graph["validation"]) == {"macro_f1", "micro_f1", "nmi", "ari"}
+    assert set(graph["structures"][0]) >= {"structure", "weight", "share", "validation_drop"}
+    assert "has finished" in command("resume", "run")[2]
+
+
+def test_resume_ends_an_interrupted_run_with_the_same_result(command, folder):
+    whole = answer(command, "train", "haegnn.toml", "--out", "run")
+    (folder / "run" / "results.json").unlink()
+    assert answer(command, "resume", "run")["test"] == whole["test"]
+
+
+def test_structure(command):
+    found = answer(command, "structure", "haegnn.toml", "FW(S)F", "--pair", "f1", "f1")
+    assert (found["structure"], found["count"], found["similarity"]) == ("FS(W)F", 1, 1)
+    assert 0.5 < found["coverage"] < 1
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        (["inspect", "event.csv"], "Did you mean 'events.csv'"),
+        (["inspect", "events.csv", "--user", "nobody"], "No such user"),
+        (["train", "nothing.toml"], "nothing.toml"),
+        (["train", "events.csv"], "not valid TOML"),
+        (["train", "sasrec.toml", "--set", "epoch=1"], "'epochs'"),
+        (["train", "sasrec.toml", "--set", "epochs"], "KEY=VALUE"),
+        (["train", "sasrec.toml", "--device", "gpu"], "auto, cuda"),
+        (["train", "sasrec.toml", "--out", "events.csv/run"], "Cannot write"),
+        (["structure", "haegnn.toml", "FSWF"], "FSWF\n  ^"),
+        (["structure", "sasrec.toml", "FSF"], "Only graphs"),
+        (["resume", "."], "not a run's folder"),
+    ],
+)
+def test_bad_input_exits_with_2_and_one_message(command, words, expected):
+    status, output, errors = command(*words, "--json")
+    assert (status, output) == (2, "")
+    assert expected in errors
+
+
+def test_training_loads_no_drawing_library(folder):
+    graph_recipe(folder)
+    script = "import core, sys; core.train(sys.argv[1]); "
+    script += "print({'plotly', 'streamlit'} & set(sys.modules))"
+    command = [sys.executable, "-c", script, str(folder / "haegnn.toml")]
+    assert subprocess.check_output(command, cwd=ROOT, text=True).strip() == "set()"
