@@ -9,7 +9,7 @@ def plural(noun: str) -> str:
         return noun
     if re.search(r"[^aeiou]y$", noun):
         return noun[:-1] + "ies"
-    if re.search(r"(s|x|z|ch|sh)$", noun):
+    if re.search(r"(s|x|z|(?<!epo)ch|sh)$", noun):
         return noun + "es"
     return noun + "s" if re.search(r"[a-zA-Z]$", noun) else noun
 

@@ -8,7 +8,7 @@ from core.recipes.recipe import GraphRecipe, SequenceRecipe
 from core.runs.datasets import Dataset
 from core.runs.models import Prepared
 from core.sequences.dataset import Histories
-from core.tables.times import AmbiguousDates
+from core.tables.written_dates import AmbiguousDates
 from pages.widgets import profiles, selection, sources
 from pages.widgets.draft import Draft
 from pages.widgets.events_form import events_form
@@ -59,11 +59,9 @@ def effect(draft: Draft, prepared: Prepared | None) -> None:
             st.caption("Nothing yet: see the message above.")
             return
         profiles.counts(prepared.summary())
-        guess = draft.dataset.about.get("guess", {})
-        with st.container(height=420, border=False):
-            bullets(
-                [*guess.get("warnings", []), *prepared.notes.remarks] or ["Nothing was dropped."]
-            )
+        remarks = draft.dataset.unused(prepared.recipe) + prepared.notes.remarks
+        with st.container(key="notes"):
+            bullets(remarks or ["Nothing was dropped or assumed."])
 
 
 def files(dataset: Dataset, draft: Draft) -> None:

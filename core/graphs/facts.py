@@ -9,7 +9,7 @@ import pandas as pd
 from ..errors import InputError
 from ..recipes.data import ROW, GraphData, GraphTable
 from ..tables import limits, rules
-from ..tables.ids import as_ids
+from ..tables.ids import as_ids, check_ids
 from ..tables.notes import Notes
 from ..tables.numbers import holds_numbers, parse_numbers
 from ..tables.table import Table
@@ -80,7 +80,12 @@ class _Reader:
     def read(self) -> None:
         entry = self.entry
         subjects = self._nodes(self.table, self.subject)
+        for column in self.types:
+            check_ids(self.table[column], self.table.name, self.notes)
         describes = bool(entry.name or entry.label or entry.features)
+        if describes and (again := int(subjects.duplicated().sum())):
+            rows_said = f"{counted(again, 'row')} had the '{self.subject}' of an earlier one"
+            self.notes.add(f"{self.table.name}: {rows_said}, and described the same node.")
         for kind, rows in self._by_type(subjects):
             self.facts.mentions[kind].append((self.table.name, rows["id"]))
             if describes or len(self.types) == 1:

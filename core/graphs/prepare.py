@@ -9,10 +9,10 @@ from ..recipes.data import GraphData, GraphTable, TypeOptions
 from ..recipes.recipe import GraphRecipe, Origin
 from ..tables import rules
 from ..tables.arrays import read_array
-from ..tables.formats import as_text
 from ..tables.guess_graph import guess_tables
 from ..tables.notes import Notes
 from ..tables.read import read_table
+from ..tables.records import as_text
 from ..tables.table import Table
 from ..wording import counted, quoted
 from . import features, pitfalls

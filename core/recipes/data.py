@@ -11,9 +11,9 @@ Name = Annotated[str, Field(min_length=1)]
 
 
 def _dates_as_text(rule: object) -> object:
-    if isinstance(rule, list | tuple):
-        return [part.isoformat() if hasattr(part, "isoformat") else part for part in rule]
-    return rule
+    if not isinstance(rule, list | tuple) or len(rule) != 3:
+        raise ValueError('write a list of rules, each with three parts: [["Price", ">", 0]]')
+    return [part.isoformat() if hasattr(part, "isoformat") else part for part in rule]
 
 
 Rule = Annotated[tuple[str, Operator, Value | list[Value]], BeforeValidator(_dates_as_text)]

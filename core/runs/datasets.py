@@ -6,7 +6,7 @@ A file's name is only a key in the data set's list, so no name or recipe can lea
 import hashlib
 import shutil
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -18,6 +18,7 @@ from ..recipes.recipe import MAX_RECIPE_BYTES, Recipe, check_recipe, parse_toml
 from ..tables import limits
 from ..tables.files import CHUNK, expand, is_clutter, read_bytes, stem_of, suffix_of
 from ..tables.notes import Notes
+from ..wording import quoted
 from .storage import beside, read_json, reading, rename, workspace, write_bytes, write_json, writing
 
 DATASET_FORMAT = 1
@@ -77,11 +78,17 @@ class Dataset:
         """Take the recipe that came with the files, or else guess one."""
         from ..tables.guess import guess_recipe
 
-        notes, files = Notes(), self.files
+        files = self.files
         draft = None if model else _own_recipe(files)
-        draft = draft or guess_recipe(files, files, notes, model)
-        write_json(self.folder / "dataset.json", self.about | {"guess": asdict(notes)})
+        draft = draft or guess_recipe(files, sorted(files), Notes(), model)
         self.save({"title": self.title} | draft)
+
+    def unused(self, recipe: Recipe) -> list[str]:
+        """A note on the files that a recipe does not read, if there are any."""
+        files, used = self.files, recipe.file_names()
+        others = [name for name in expand(files, sorted(files)) if name not in used]
+        others = [name for name in others if suffix_of(name) != ".toml"]
+        return [f"Not used: {quoted(others)}."] if others else []
 
     def switch(self, model: str) -> None:
         """Read the files for the other model. The choices made for this one are kept."""
@@ -122,7 +129,7 @@ def store_dataset(uploads: Iterable[Upload], title: str | None = None) -> Datase
                 return dataset
         with writing(dataset.folder):
             dataset.folder.mkdir(exist_ok=True)
-        stems = [stem_of(name) for name in files]
+        stems = sorted(map(stem_of, files))
         title = title or ", ".join(stems[:2]) + (f" and {len(stems) - 2} more" if stems[2:] else "")
         about = {"format": DATASET_FORMAT, "title": title, "files": files}
         write_json(dataset.folder / "dataset.json", about)

@@ -42,4 +42,4 @@ def _sorted_by(rows: Codes, key: np.ndarray) -> Codes:
     packed |= np.arange(len(rows), dtype=np.int32)
     packed.sort()
     packed &= (1 << bits) - 1
-    return rows.take(packed)
+    return np.asarray(rows[packed])

@@ -58,11 +58,11 @@ def check_match(ids: pd.Index, items: Table, key: str, notes: Notes) -> None:
         notes.add(f"{items.name}: {counted(repeated, 'row')} repeated an id, and counted once.")
     unlisted = ids[~ids.isin(listed)]
     if not unlisted.size:
-        notes.add(f"{items.name} lists all {counted(len(ids), 'item')}.")
+        notes.add(f"{items.name} lists all {counted(len(ids), 'item')} in '{key}'.")
         return
     matched = len(ids) - len(unlisted)
-    said = f"{items.name} lists {matched:,} of {counted(len(ids), 'item')}; the others keep their "
-    said += f"id as their name, such as '{unlisted[0]}'."
+    said = f"{items.name} lists {matched:,} of {counted(len(ids), 'item')} in '{key}'; the others "
+    said += f"keep their id as their name, such as '{unlisted[0]}'."
     if matched < len(ids) / 2:
         notes.warn(f"The ids hardly match: {said} Its own look like '{listed.iloc[0]}'.")
     else:

@@ -11,7 +11,7 @@ from ..recipes.recipe import SequenceRecipe
 from ..tables import rules
 from ..tables.guess_events import ask_about, guess_descriptions, guess_item_id, guess_roles
 from ..tables.histories import as_events
-from ..tables.ids import Codes, as_ids, encode_ids
+from ..tables.ids import Codes, as_ids, check_ids, encode_ids
 from ..tables.notes import Notes
 from ..tables.read import read_table
 from ..tables.table import Table
@@ -33,6 +33,8 @@ class _Roles:
 def prepare_histories(recipe: SequenceRecipe, notes: Notes) -> tuple[Histories, SequenceRecipe]:
     """The histories, and the recipe with every guess written out."""
     table, data, roles = _event_table(recipe, notes)
+    for column in (roles.user, roles.item):
+        check_ids(table[column], table.name, notes)
     users, user_ids = encode_ids(table[roles.user])
     items, item_ids = encode_ids(table[roles.item])
     times = parse_times(table, roles.time, notes) if roles.time else None
@@ -56,14 +58,15 @@ def prepare_histories(recipe: SequenceRecipe, notes: Notes) -> tuple[Histories, 
     histories = Histories(
         pd.DataFrame({"id": user_ids}), about_items, pd.DataFrame(events, copy=False)
     )
-    if baskets is None:
+    # The items of one cell share its time, yet their order is real.
+    if baskets is None and roles.item not in data.separators:
         pitfalls.check_order(histories, times.order if times else None, data, table, notes)
     return histories, recipe.model_copy(update={"data": data})
 
 
 def _event_table(recipe: SequenceRecipe, notes: Notes) -> tuple[Table, SequenceData, _Roles]:
     given = recipe.data
-    table = read_table(recipe.origin, given.events, given.read, notes)
+    table = read_table(recipe.origin, given.events, given.read, notes, given.layout == "histories")
     table = rules.with_new_columns(table, given, notes)
     data, doubts = guess_roles(table, given)
     if data.layout == "histories":

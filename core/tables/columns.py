@@ -10,7 +10,7 @@ from .table import Table, split_cells
 from .times import holds_dates
 
 SAMPLE_ROWS = 20_000
-SEPARATORS = ["|", ";", ",", ">"]
+SEPARATORS = ["|", ";", "->", "→", ",", ">"]
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,8 @@ def _describe(table: Table, name: str) -> Column:
 
 def _separator(values: pd.Series) -> str | None:
     """The mark that parts several values in a cell, if the pieces recur as values do."""
+    if values.str.fullmatch(r"\d+( \d+)*").all() and values.str.count(" ").mean() > 1.5:
+        return " "
     for mark in SEPARATORS:
         having = values.str.contains(mark, regex=False)
         if not having.any() or having.mean() < (0.3 if mark == "," else 0.05):
@@ -75,7 +77,9 @@ def _separator(values: pd.Series) -> str | None:
         if pieces.str.count(" ").mean() > 4:
             continue
         # 'Smith, John' and 'Paris, France' always have two pieces; a list's length varies.
-        varies = values.str.count(mark).nunique() > 1 if mark == "," else True
-        if varies and (mark in "|;" or pieces.nunique() < 0.8 * len(pieces)):
+        commas = values.str.count(",")
+        is_pair = mark == "," and commas.nunique() == 1 and commas.max() < 3
+        is_sure = mark not in (",", ">") or values.str.match(r"\[.*\]$").all()
+        if is_sure or (not is_pair and pieces.nunique() < 0.8 * len(pieces)):
             return mark
     return None

@@ -17,7 +17,7 @@ from ..recipes.data import ReadOptions
 from ..wording import counted
 from . import limits
 from .files import suffix_of
-from .heading import RECBOLE_TYPE, Heading, column_names, find_heading
+from .heading import RECBOLE_TYPE, Heading, column_names, find_heading, names_columns
 from .notes import Notes
 
 SAMPLE_BYTES = 2**18
@@ -40,7 +40,9 @@ class Parsed:
     lists: tuple[tuple[str, str], ...] = ()  # columns that the format itself marks as lists
 
 
-def read_delimited(content: bytes, name: str, options: ReadOptions, notes: Notes) -> Parsed:
+def read_delimited(
+    content: bytes, name: str, options: ReadOptions, notes: Notes, as_lists: bool
+) -> Parsed:
     """Read UTF-8 text. Rows of many different lengths come back as one column of lists."""
     content = content.rstrip(b"\x1a\0")
     if b"\0" in content:
@@ -63,15 +65,16 @@ def read_delimited(content: bytes, name: str, options: ReadOptions, notes: Notes
     if not any(cell.strip() for row in rows for cell in row):
         raise InputError(name, "The file starts with nothing but empty rows.", "Remove them.")
     heading = find_heading(rows, options.header)
-    if _is_ragged(rows, heading):
+    if _is_ragged(rows, heading) or (as_lists and not names_columns(rows[heading.start])):
         skip = int(heading.has_header if options.header is not None else _has_titles(rows))
         return Parsed(_as_lists(content, mark, quoting, skip), bool(skip), delimiter, ragged=True)
     header = rows[heading.start] if heading.has_header else None
     note_titles(rows[: heading.start], name, notes)
     widths = [len(row) for row in rows[heading.first_data_row :] if row] or [len(header or "")]
     usual = Counter(widths).most_common(1)[0][0]
-    if header and min(widths) == max(widths) == len(header) + 1 and rows[-1][-1:] != [""]:
-        header = _with_row_names(header, rows[heading.first_data_row :])
+    if header and min(widths) == max(widths) == len(header) + 1 and _is_from_r(content, mark):
+        header = ["", *header]
+        notes.add(f"{name}: the first column has no header, and was taken as R's row names.")
     width = len(header) if header else max(widths)
     limits.check(name, max(width, usual), limits.COLUMNS, "columns")
     cells = _read_rows(content, mark, quoting, heading.first_data_row, usual, width, name)
@@ -86,11 +89,9 @@ def note_titles(rows: list[list[str]], name: str, notes: Notes) -> None:
         notes.add(f"{name}: skipped {counted(titles, 'row')} above the table.")
 
 
-def _with_row_names(header: list[str], rows: list[list[str]]) -> list[str]:
-    """R writes row names without a header cell for them."""
-    firsts = [row[0] for row in rows if row]
-    numbered = firsts == [str(number + 1) for number in range(len(firsts))]
-    return ["", *header] if numbered else header
+def _is_from_r(content: bytes, mark: str) -> bool:
+    """R writes quoted row numbers without a header cell for them."""
+    return content[:SAMPLE_BYTES].partition(b"\n")[2].startswith(f'"1"{mark}'.encode())
 
 
 def _sample(content: bytes) -> str:
@@ -105,6 +106,8 @@ def _split(text: str, mark: str, quoting: bool, most: int | None = SAMPLE_ROWS) 
 
 
 def _without_comments(content: bytes, comment: str | None, name: str, notes: Notes) -> bytes:
+    if comment is None and content.startswith(b"%") and not content[1:2].isalnum():
+        comment = "%"
     if comment is None:
         lines = [line for line in _sample(content).splitlines() if line.strip()]
         marked = [line for line in lines if line.startswith("#")]
@@ -112,6 +115,14 @@ def _without_comments(content: bytes, comment: str | None, name: str, notes: Not
         prose = [line for line in marked if re.match(r"#+(\s[^,;\t]|\s*$)", line)]
         if not prose or len(marked) == len(lines):
             return content
+        titles = re.split("[,;]", marked[-1].lstrip("# "))
+        below = lines[len(marked)]
+        if (
+            len(titles) > 1
+            and len(titles) == len(re.split("[,;]", below))
+            and names_columns(titles)
+        ):
+            content = content.replace(marked[-1].encode(), marked[-1].lstrip("# ").encode(), 1)
         comment = "#" if len(prose) > len(marked) / 2 else "# "
     if not comment:
         return content
@@ -148,7 +159,8 @@ def _guess_delimiter(content: bytes, name: str) -> str:
     tokens = sample.split()[:5000]
     mostly_ids = sum(any(map(str.isdigit, token)) for token in tokens) > len(tokens) * 0.6
     even, split, _ = evenness(" ")
-    if split > 0.6 and (mostly_ids or (even > 0.95 and suffix_of(name) != ".csv")):
+    recurring = even < 0.8 and len(set(tokens)) < 0.7 * len(tokens)
+    if split > 0.6 and (mostly_ids or ((even > 0.95 or recurring) and suffix_of(name) != ".csv")):
         return " "
     return best if scores[best][0] > 0.3 else "\t" if "," in sample and '"' not in sample else ","
 
@@ -188,11 +200,17 @@ def _quotes_are_sound(content: bytes, mark: str, name: str) -> bool:
 
 
 def _is_ragged(rows: list[list[str]], heading: Heading) -> bool:
-    widths = [len(row) for row in rows[heading.first_data_row :] if row]
-    if not widths or (heading.has_header and len(rows[heading.start]) >= max(widths)):
+    first, below = rows[heading.start], rows[heading.start + 1 :]
+    if names_columns(first):
+        widths = [len(row) for row in below if row]
+        return len(set(widths)) > 2 and max(widths) > len(first) + 1
+    # A header's words do not come again as values; a first history's items do.
+    is_header = heading.has_header and not any(set(first) & set(row) - {""} for row in below)
+    if is_header and len(first) >= max(map(len, below), default=0):
         return False
+    widths = [len(row) for row in (below if is_header else rows[heading.start :]) if row]
     varied = Counter(widths).most_common(1)[0][1] < 0.8 * len(widths)
-    return varied and (not heading.has_header or len(set(widths)) > 2)
+    return varied and (not is_header or len(set(widths)) > 2)
 
 
 def _has_titles(rows: list[list[str]]) -> bool:

@@ -1,8 +1,6 @@
-"""Formats whose cells have types: workbooks, Parquet, JSON and GraphML. All become text."""
+"""Formats whose cells have types: workbooks, Parquet and GraphML. All become text."""
 
-import datetime
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
 from typing import Any
@@ -20,8 +18,8 @@ from . import limits
 from .delimited import SAMPLE_ROWS, Parsed, note_titles
 from .heading import column_names, find_heading
 from .notes import Notes
+from .records import LIST_SEPARATOR, as_text, from_records
 
-LIST_SEPARATOR = "|"
 GRAPHML_PARTS = ["nodes", "edges"]
 
 
@@ -75,32 +73,6 @@ def read_parquet(content: bytes, name: str) -> Parsed:
     return Parsed(cells, True, lists=tuple((key, LIST_SEPARATOR) for key in nested))
 
 
-def read_json(content: bytes, name: str) -> Parsed:
-    """JSON Lines, or one array of objects."""
-    limits.check(name, content.count(b"\n") - 1, limits.ROWS, "rows")
-    whole = content.lstrip().startswith(b"[")
-    records: dict[int, Any] = {}
-    for number, line in enumerate([content] if whole else content.splitlines(), start=1):
-        if not line.strip():
-            continue
-        try:
-            # Numbers stay as written, so that long ids and times keep every digit.
-            records[number] = json.loads(line, parse_int=str, parse_float=str)
-        except (ValueError, RecursionError) as error:
-            row = getattr(error, "lineno", number) if whole else number
-            what = f"This is not valid JSON ({getattr(error, 'msg', 'nested too deeply')})."
-            raise InputError(
-                f"{name}, row {row}", what, "Mend it, or export the file again."
-            ) from error
-    if whole:
-        records = dict(enumerate(records[1], start=1))
-    for number, record in records.items():
-        if not isinstance(record, dict):
-            remedy = 'Write one object a row, such as {"user": "a", "item": "b"}.'
-            raise InputError(f"{name}, row {number}", "This is not a JSON object.", remedy)
-    return _from_records(records.values(), list(records), name)
-
-
 def read_graphml(content: bytes, name: str, part: str | None) -> Parsed:
     import networkx  # slow to import, and needed for this format alone
 
@@ -112,31 +84,19 @@ def read_graphml(content: bytes, name: str, part: str | None) -> Parsed:
         graph = networkx.read_graphml(BytesIO(content), force_multigraph=True)
     if part == "nodes":
         defaults = graph.graph.get("node_default", {})
-        records = [{"id": n, **defaults, **said} | {"id": n} for n, said in graph.nodes(data=True)]
+        records = [_with_ends(defaults | said, id=n) for n, said in graph.nodes(data=True)]
     else:
         defaults = graph.graph.get("edge_default", {})
         records = [
-            {"source": source, "target": target, **defaults, **said}
+            _with_ends(defaults | said, source=source, target=target)
             for source, target, said in graph.edges(data=True)
         ]
-    return _from_records(records, list(range(1, len(records) + 1)), name)
+    return from_records(dict(enumerate(records, start=1)), name)
 
 
-def as_text(value: object) -> str:
-    match value:
-        case str():
-            return value
-        case None:
-            return ""
-        case bool():
-            return str(value).lower()
-        case float():
-            return "" if value != value else str(int(value)) if value.is_integer() else repr(value)
-        case datetime.date() | datetime.time():
-            return value.isoformat()
-        case list():
-            return LIST_SEPARATOR.join(map(as_text, value))
-    return str(value)
+def _with_ends(attributes: dict[str, Any], **ends: str) -> dict[str, Any]:
+    """An attribute that happens to be called `source` must not replace the edge's own."""
+    return ends | {f"{k}_attribute" if k in ends else k: value for k, value in attributes.items()}
 
 
 def _column_as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -145,28 +105,6 @@ def _column_as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
         values = pc.cast(column, pa.float64()) if column.type == pa.float16() else column
         return pa.chunked_array([[as_text(v) for v in values.to_pylist()]], pa.large_string())
     return pc.fill_null(pc.cast(column, pa.large_string()), "")
-
-
-def _from_records(records: Iterable[dict[str, Any]], numbers: list[int], name: str) -> Parsed:
-    rows = []
-    keys: set[str] = set()
-    lists: set[str] = set()
-    for record in records:
-        flat = dict(_flattened(record))
-        keys.update(flat)
-        limits.check(name, len(keys), limits.COLUMNS, "columns")
-        lists.update(key for key, value in flat.items() if isinstance(value, list))
-        rows.append({key: as_text(value) for key, value in flat.items()})
-    cells = pd.DataFrame(rows, numbers, dtype="str").fillna("")
-    return Parsed(cells, True, lists=tuple((key, LIST_SEPARATOR) for key in sorted(lists)))
-
-
-def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in record.items():
-        if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}".strip(), value
 
 
 @contextmanager

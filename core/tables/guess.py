@@ -1,6 +1,7 @@
 """A recipe for a handful of files."""
 
 from collections.abc import Iterable
+from pathlib import PurePosixPath
 from typing import Any
 
 from ..errors import InputError
@@ -19,6 +20,7 @@ from .rules import with_new_columns
 from .table import Table
 
 PROSE = ("readme", "license", "licence", "changelog", "citation")
+EVENT_FILES = ("ratings", "events", "clicks", "purchases")
 NOT_TABLES = (".md", ".pdf", ".png", ".jpg", ".jpeg", ".py", ".sh", ".pl", ".toml", ".docx")
 
 
@@ -29,6 +31,7 @@ def guess_recipe(
     names = expand(origin, names)
     tables = read_all(origin, names, notes)
     events = [address for address, table in tables.items() if looks_like_events(table)]
+    events = events or [a for a in tables if stem_of(_short_name(a)).lower() in EVENT_FILES]
     if model is None:
         model = "sasrec" if events and not _are_mere_links(tables, events) else "haegnn"
         kind = "sequences of events" if model == "sasrec" else "a graph"
@@ -42,7 +45,7 @@ def guess_recipe(
 
 
 def holds_tables(name: str) -> bool:
-    is_prose = stem_of(name).lower().startswith(PROSE)
+    is_prose = stem_of(name).lower() in PROSE and suffix_of(name) in ("", ".txt", ".html", ".cff")
     return not is_prose and suffix_of(name) not in (*NOT_TABLES, *arrays.SUFFIXES)
 
 
@@ -74,6 +77,10 @@ def table_entry(address: Address, key: str = "file", read_key: str = "read") -> 
     return {key: address.file} | ({read_key: {"sheet": address.sheet}} if address.sheet else {})
 
 
+def _short_name(address: Address) -> str:
+    return address.sheet or PurePosixPath(address.file).name
+
+
 def _size(table: Table) -> int:
     return int(table["1"].str.len().sum()) if table.ragged else len(table.cells)
 
@@ -95,16 +102,17 @@ def _sequence_data(address: Address, tables: dict[Address, Table], notes: Notes)
     if data.layout == "histories":
         events, item = as_events(events, data.user), "item"
     others = [a for a, table in tables.items() if a != address and not looks_like_events(table)]
+    others = [a for a in others if not vocabulary.says(_short_name(a), vocabulary.USER)]
     if item and others:
         matches = {other: guess_item_id(tables[other], events, item) for other in others}
         about = vocabulary.ITEM
 
         def fit(other: Address) -> tuple[float, bool, bool]:
             titled = any(vocabulary.says(name, vocabulary.NAME) for name in tables[other].columns)
-            return round(matches[other][1], 1), vocabulary.says(str(other), about), titled
+            return round(matches[other][1], 1), vocabulary.says(_short_name(other), about), titled
 
         best = max(others, key=fit)
-        if matches[best][1] > 0.2 and not vocabulary.says(stem_of(best.file), vocabulary.USER):
+        if matches[best][1] > 0.2:
             used.append(best)
             entry = table_entry(best, "items", "items_read") | {"item_id": matches[best][0]}
             data = SequenceData.model_validate(_content(data) | entry)
@@ -127,9 +135,7 @@ def _graph_data(tables: dict[Address, Table], names: list[str], notes: Notes) ->
     for name in (name for name in names if suffix_of(name) in arrays.SUFFIXES):
         said = vocabulary.words_of(stem_of(name))
         owners = {kind for kind in kinds if kind in said} or set(kinds)
-        if len(owners) == 1:
-            role = "labels" if "label" in said else "features"
-            types.setdefault(owners.pop(), {})[role] = name
-        else:
-            notes.warn(f"Which type of node does '{name}' describe? Name it under data.types.")
+        role = "labels" if {"label", "y", "class", "target"} & set(said) else "features"
+        if len(owners) != 1 or types.setdefault(owners.pop(), {}).setdefault(role, name) != name:
+            notes.warn(f"What does '{name}' hold, and for which type? Say so under data.types.")
     return {"tables": entries} | ({"types": types} if types else {})

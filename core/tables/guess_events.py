@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from ..errors import InputError
@@ -27,7 +28,10 @@ def looks_like_events(table: Table) -> bool:
     dated = any(column.dates for column in columns)
     repeating = [c for c in columns if c.could_be_ids and not c.separator and c.uniqueness < 0.95]
     if not table.has_header:
-        return dated and len(columns) >= 3
+        is_list_of_things = columns[0].is_key and len(columns) > 4
+        return (dated and len(columns) >= 3 and not is_list_of_things) or (
+            len(columns) == 2 and columns[1].separator == " "
+        )
     if _paths(columns):
         return len(columns) <= 4
     users = _named(columns, words.USER | words.SESSION | words.BASKET)
@@ -46,7 +50,9 @@ def holds_histories(table: Table) -> bool:
     columns = describe_columns(table)
     if any(column.dates or not column.could_be_ids for column in columns):
         return False
-    return columns[-1].filled < 0.5 < columns[1].filled or len(columns) > 8
+    return columns[-1].filled < 0.5 < columns[1].filled or (
+        len(columns) > 8 and columns[4].distinct > 3
+    )
 
 
 def guess_roles(table: Table, data: SequenceData) -> tuple[SequenceData, dict[str, list[str]]]:
@@ -70,9 +76,14 @@ def guess_roles(table: Table, data: SequenceData) -> tuple[SequenceData, dict[st
             found[role] = candidates[0].name
         free[:] = [column for column in free if column not in candidates]
 
-    settle("user", _named(free, words.USER) or _named(free, words.SESSION))
-    paths = _paths(free)
+    named = (_named(free, meaning) for meaning in (words.USER, words.SESSION, words.EMAIL))
+    settle("user", next(filter(None, named), []))
+    paths = _paths(free) if table.has_header else _unnamed_paths(free)
+    if not table.has_header and not paths:  # an id of ten digits only looks like a time
+        free[:2] = [replace(c, dates=c.dates and not c.whole) for c in free[:2]]
     settle("item", _named(free, words.ITEM) or paths)
+    if len(free) == 1 and found.get("item") and paths and not table.has_header:
+        settle("user", free[:])
     settle("time", _time_candidates(free, table.has_header))
     settle("user", _named(free, words.BASKET) if data.item or "item" in found else [])
     if item := next((column for column in paths if column.name == found.get("item")), None):
@@ -93,6 +104,9 @@ def guess_roles(table: Table, data: SequenceData) -> tuple[SequenceData, dict[st
 
 def ask_about(table: Table, doubts: dict[str, list[str]]) -> InputError:
     role, candidates = next(iter(doubts.items()))
+    if len(table.columns) == 1:
+        what = f"It was read as one column, {quoted(table.columns)}."
+        return InputError(table.name, what, "Set read.delimiter to what parts its cells.")
     choices = quoted((candidates or table.columns)[:12], "or")
     return InputError(table.name, QUESTIONS[role], f"Set data.{role} to a column: {choices}.")
 
@@ -101,9 +115,14 @@ def guess_item_id(items: Table, events: Table, item: str) -> tuple[str, float]:
     """The column of a table about items that best matches the events' items, and how well."""
 
     def match(name: str) -> float:
-        named = words.words_of(name) == words.words_of(item) and items.has_header
-        foreign = words.says(name, words.USER) and not words.says(item, words.USER)
-        return (overlap(events[item], items[name]) + named) * (not foreign)
+        if not items.has_header:
+            return overlap(events[item], items[name])
+        if words.says(name, words.USER) and not words.says(item, words.USER):
+            return 0.0
+        # Small numbers match a row number or a rank by chance, so the name has a say too.
+        named = words.words_of(name) == words.words_of(item)
+        fitting = words.says_only(name, words.ITEM | words.ID)
+        return overlap(events[item], items[name]) * (1 + fitting / 2) + named
 
     best = max(items.columns[:20], key=match)
     return best, min(match(best), 1.0)
@@ -115,7 +134,11 @@ def guess_descriptions(data: SequenceData, events: Table, items: Table | None) -
     for table, used in ((items, [data.item_id]), (events, [data.user, data.item, data.time])):
         if table is None:
             continue
-        texts = [c for c in describe_columns(table) if not c.numeric and c.name not in used]
+        texts = [
+            c
+            for c in describe_columns(table)
+            if not (c.numeric or c.dates or c.links or c.name in used)
+        ]
         if table is items and not table.has_header:
             found = dict(zip(("name", "category"), (c.name for c in texts), strict=False))
         about_items = words.ITEM | words.NAME | words.CATEGORY | words.ID
@@ -141,12 +164,18 @@ def _named(columns: Iterable[Column], meaning: frozenset[str]) -> list[Column]:
 def _paths(columns: list[Column]) -> list[Column]:
     """Columns whose cells each list a history."""
     lists = [c for c in columns if c.separator and not words.says(c.name, words.NAME)]
+    lists = [c for c in lists if c.separator == " " or str(c.separator) not in c.name]
     return [column for column in lists if words.says(column.name, words.HISTORY | words.ITEM)]
+
+
+def _unnamed_paths(columns: list[Column]) -> list[Column]:
+    return [column for column in columns if column.separator in (";", " ", ">", "->")][:1]
 
 
 def _time_candidates(columns: list[Column], has_header: bool) -> list[Column]:
     if not has_header:
-        return [column for column in columns[2:] if column.dates][-1:]
+        return [column for column in columns if column.dates][-1:]
+    columns = [c for c in columns if not words.says(c.name, words.NOT_EVENT_TIME)]
     about = [column for column in columns if words.says(column.name, words.TIME)]
     exact = [column for column in about if words.says_only(column.name, words.TIME)]
     dated = [column for column in columns if column.dates and not words.says(column.name, words.ID)]

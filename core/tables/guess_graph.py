@@ -13,7 +13,9 @@ from .files import stem_of
 from .table import Table, split_cells
 
 MOST_CLASSES = 50
-GENERIC = words.ID | words.NAME | words.SOURCE | words.TARGET | {"list", "cited", "citing", "node"}
+GENERIC = (
+    words.ID | words.NAME | words.SOURCE | words.TARGET | {"list", "cited", "citing", "node", "s"}
+)
 ABBREVIATIONS = {"conf": "conference"}
 
 
@@ -39,9 +41,13 @@ def guess_tables(tables: list[tuple[str, Table]]) -> list[dict[str, Any]]:
         topic = words.words_of(table.options.sheet or stem_of(file))
         columns = [column for column in describe_columns(table) if column.distinct]
         sheets.append(_Sheet(table, [ABBREVIATIONS.get(word, word) for word in topic], columns))
-    for sheet in sheets:
-        if not _as_edge_list(sheet):
-            (_by_names if sheet.table.has_header else _by_places)(sheet)
+    others = [sheet for sheet in sheets if not _as_edge_list(sheet)]
+    topics = {sheet.topic[0] for sheet in sheets if len(sheet.topic) == 1}
+    for sheet in others:
+        if sheet.table.has_header:
+            _by_names(sheet, has_edge_list=len(others) < len(sheets))
+        else:
+            _by_places(sheet, words.KNOWN | topics)
     _type_by_values(sheets)
     for sheet in sheets:
         if len(sheet.entry["nodes"]) < 2:
@@ -62,6 +68,12 @@ def _topic_name(sheet: _Sheet) -> str:
 
 def _as_edge_list(sheet: _Sheet) -> bool:
     source, target = sheet.column(words.SOURCE), sheet.column(words.TARGET)
+    if len(sheet.columns) > 1 and sheet.table.has_header and not (source and target):
+        pair = sheet.columns[:2]  # such as id_1 and id_2
+        if all(
+            c.name[-1].isdigit() and c.name[0].isalpha() and not type_name(c.name) for c in pair
+        ):
+            source, target = pair
     if not (source and target):
         return False
     nodes = {}
@@ -80,7 +92,7 @@ def _as_edge_list(sheet: _Sheet) -> bool:
     return True
 
 
-def _by_places(sheet: _Sheet) -> None:
+def _by_places(sheet: _Sheet, types: frozenset[str]) -> None:
     """Without a header the file's name has to tell: `paper_author`, `author`, `author_label`."""
     first, *others = sheet.columns
     topic = [word for word in sheet.topic if not word.isdigit()] or ["node"]
@@ -97,7 +109,10 @@ def _by_places(sheet: _Sheet) -> None:
         if is_second and has_labels:
             entry["label"] = column.name
         elif is_second and column.could_be_ids and (len(topic) > 1 or not first.is_key):
-            two_types = len(topic) > 1 and topic[-1] not in words.RELATION
+            # `facebook_combined` names no types; `paper_author` does, or its ids would overlap.
+            is_named = {topic[0], topic[-1]} <= types - words.RELATION
+            is_apart = overlap(sheet.table[column.name], sheet.table[first.name]) < 0.05
+            two_types = len(topic) > 1 and (is_named or is_apart)
             entry["nodes"] |= {column.name: topic[-1] if two_types else "@"}
             if not two_types:
                 entry["nodes"][first.name] = "@"
@@ -109,7 +124,7 @@ def _by_places(sheet: _Sheet) -> None:
             entry.setdefault("features", []).append(column.name)
 
 
-def _by_names(sheet: _Sheet) -> None:
+def _by_names(sheet: _Sheet, has_edge_list: bool) -> None:
     columns = [column for column in sheet.columns if not column.links]
     subject = _subject(columns or sheet.columns)
     if subject.separator or (
@@ -117,16 +132,31 @@ def _by_names(sheet: _Sheet) -> None:
     ):
         subject = replace(subject, name=ROW, filled=1.0, uniqueness=1.0, numeric=False, dates=False)
     kind = sheet.column(words.KIND | {"node"}) if not type_name(subject.name) else None
-    own = (subject.name != ROW and type_name(subject.name)) or _topic_name(sheet) or "node"
+    own = type_name(subject.name) if subject.name != ROW else ""
+    if not own or (
+        not words.says(own, words.KNOWN)
+        and _topic_name(sheet) in words.KNOWN
+        and not words.says_id(subject.name)
+    ):
+        own = _topic_name(sheet) or "node"
     entry = sheet.entry = {"subject": subject.name, "nodes": {subject.name: own}}
     entry |= {"separators": {}, "features": [], "names": {}}
     rest = [column for column in columns if column is not subject]
-    if kind and kind in rest and own in ("node", "vertex", "vertice", "entity"):
+    is_generic = own in ("node", "vertex", "vertice", "entity") or len(own) < 3
+    if kind and kind in rest and (is_generic or (has_edge_list and own not in words.KNOWN)):
         entry["nodes"][subject.name] = f"@{kind.name}"
         rest.remove(kind)
     titles = [c for c in rest if words.says(c.name, words.NAME) and not c.numeric]
-    titles = [c for c in titles if type_name(c.name) in ("", own, "full", "display")]
-    titles += [c for c in rest if c.name.lower() == "label" and c.uniqueness > 0.9 and kind]
+    titles = [c for c in titles if type_name(c.name) in ("", own, "full", "display", "primary")]
+    titles = [column for column in titles if not words.says(column.name, words.SOURCE)]
+    titles += [
+        c
+        for c in rest
+        if c.name.lower() == "label"
+        and c.uniqueness > 0.9
+        and not c.numeric
+        and (kind or c.distinct > 8)
+    ]
     if titles:
         entry["name"] = min(titles, key=lambda column: column.words > 15).name
     if label := _label([c for c in rest if c.name != entry.get("name")]):
@@ -138,7 +168,10 @@ def _by_names(sheet: _Sheet) -> None:
 
 def _subject(columns: list[Column]) -> Column:
     def rank(column: Column) -> tuple[bool, ...]:
-        identifies = words.says_id(column.name)
+        is_code = (
+            column is columns[0] and column.is_key and column.words == 1 and not column.numeric
+        )
+        identifies = words.says_id(column.name) or is_code
         names = words.says(column.name, words.NAME)
         is_key = column.is_key and not column.separator
         is_key &= identifies or not column.numeric or column is columns[0]
@@ -158,8 +191,7 @@ def _place(sheet: _Sheet, column: Column, subject: Column, own: str) -> None:
     """Give one more column its role: nodes, names of nodes, a weight, a feature, or none."""
     entry, name, kind = sheet.entry, column.name, type_name(column.name)
     ids = next(
-        (c for c in sheet.columns if words.says_id(c.name) and type_name(c.name) == kind),
-        None,
+        (c for c in sheet.columns if words.says_id(c.name) and type_name(c.name) == kind), None
     )
     is_text = column.words > 6 and not column.separator
     is_few = column.distinct <= 3 < len(sheet.table.cells) / 10
@@ -180,8 +212,10 @@ def _place(sheet: _Sheet, column: Column, subject: Column, own: str) -> None:
     elif is_text or (subject.is_key and not (is_id or column.separator) and is_few):
         entry["features"].append(name)
     elif column.separator or is_id or column.uniqueness < 0.95 or len(sheet.table.cells) < 20:
-        cites = words.says(name, frozenset({"reference", "cite", "citation"}))
-        entry["nodes"][name] = own if cites or not kind else kind
+        is_own = words.says(name, words.SAME_TYPE) or not (kind or column.separator)
+        entry["nodes"][name] = own if is_own else kind or name.lower()
+        if words.says(name, words.SOURCE) and not kind:  # a bibliography's "Source title"
+            entry["nodes"][name] = "source"
     else:
         return
     if column.separator and name not in entry["features"]:

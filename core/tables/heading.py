@@ -36,13 +36,17 @@ def find_heading(rows: Sequence[Row], header: bool | None) -> Heading:
         lacks_index_name = not rows[i][0].strip()
         spans_table = filled[i] + lacks_index_name >= usual
         if (
-            _names_columns(rows[i])
+            names_columns(rows[i])
             and (spans_table or filled[i] >= 2)
             and not _is_cut_off(i, filled)
         ):
             return Heading(i, True)
         follows_data = i > plain_start and _is_data(rows[i - 1], rows[i:])
-        is_plain_row = follows_data or _is_data(rows[i], rows[i + 1 :])
+        is_plain_row = (
+            follows_data
+            or (i > plain_start and i == len(rows) - 1)
+            or _is_data(rows[i], rows[i + 1 :])
+        )
         if spans_table and not _is_cut_off(i, filled) and not is_plain_row:
             return Heading(i, True)
     start = plain_start
@@ -61,7 +65,7 @@ def column_names(header: Row | None, width: int) -> list[str]:
     return list(names)
 
 
-def _names_columns(row: Row) -> bool:
+def names_columns(row: Row) -> bool:
     cells = [cell.strip() for cell in row if cell.strip()]
     words = [vocabulary.words_of(RECBOLE_TYPE.sub("", cell)) for cell in cells]
     known = sum(bool(found) and set(found) <= vocabulary.KNOWN for found in words)

@@ -6,6 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from .notes import Notes
+
 Codes = NDArray[np.int32]
 
 
@@ -56,3 +58,19 @@ def _encode_numbers(numbers: Codes) -> tuple[Codes, pd.Index]:
     code_of = np.empty_like(first_row)
     code_of[distinct] = np.arange(len(distinct))
     return code_of[numbers], pd.Index(pc.cast(distinct, pa.large_string()), dtype="str")
+
+
+def check_ids(values: pd.Series, table: str, notes: Notes) -> None:
+    """Warn about ids that many different things share by accident."""
+    head, where = values.head(100_000), f"{table}, column '{values.name}'"
+    if (rounded := head[head.str.fullmatch(r"\d[.,]\d{1,5}E\+\d\d")]).size:
+        notes.warn(
+            f"{where}: a spreadsheet has rounded ids to the likes of '{rounded.iloc[0]}', so "
+            "different ones count as one. Export them again as text."
+        )
+    fillers = head[head.isin(["NULL", "null", "NA", "NaN", "nan", "None", "-", "?", "unknown"])]
+    if len(fillers) >= max(5, len(head) / 10):
+        notes.warn(
+            f"{where}: '{fillers.iloc[0]}' is in {len(fillers) / len(head):.0%} of the rows, and "
+            "counts as one id. If it means no value, list it under `missing`."
+        )

@@ -57,7 +57,11 @@ def _finite(values: pd.Series) -> NDArray[np.float64]:
 
 
 def _bare(values: pd.Series) -> pd.Series:
-    values = values.str.replace("[\\s\u00a0\u202f'\u2019$€£¥%]|EUR|USD|GBP|CHF", "", regex=True)
+    values = values.str.replace("[$€£¥%]|EUR|USD|GBP|CHF", "", regex=True).str.strip()
+    grouped = values.str.fullmatch(
+        "[-+(\u2212]? ?\\d{1,3}([ \u202f'\u2019]\\d{3})*([.,]\\d*)?[-)]?"
+    )
+    values = values.mask(grouped, values.str.replace("[ \u202f'\u2019]", "", regex=True))
     values = values.str.replace("\u2212", "-")
     return values.str.replace(r"^\((.*)\)$|^([\d.,]+)-$", r"-\1\2", regex=True)
 

@@ -16,6 +16,7 @@ from .encodings import as_utf8
 from .files import check_packed, read_bytes, suffix_of
 from .ids import as_arrow
 from .notes import Notes
+from .records import read_json
 from .table import Table
 
 BLANKS = " \t\r\n\u00a0\u2007\u202f\u200b\u3000\ufeff"
@@ -45,9 +46,12 @@ def tables_in(origin: Origin, name: str) -> list[Address]:
     return [Address(name, sheet) for sheet in sheets] or [Address(name)]
 
 
-def read_table(origin: Origin, name: str, options: ReadOptions, notes: Notes) -> Table:
+def read_table(
+    origin: Origin, name: str, options: ReadOptions, notes: Notes, as_lists: bool = False
+) -> Table:
+    """`as_lists` says that a row is a list, so that uneven rows of text are no mistake."""
     shown = str(Address(name, options.sheet))
-    parsed = _parse(read_bytes(origin, name), shown, name, options, notes)
+    parsed = _parse(read_bytes(origin, name), shown, name, options, notes, as_lists)
     cells = pd.DataFrame({key: _tidied(column) for key, column in parsed.cells.items()}, copy=False)
     table = Table(
         shown,
@@ -79,7 +83,9 @@ def _kind_of(content: bytes, name: str) -> str:
     return "graphml" if suffix_of(name) == ".graphml" or b"<graphml" in content[:2000] else "text"
 
 
-def _parse(content: bytes, shown: str, name: str, options: ReadOptions, notes: Notes) -> Parsed:
+def _parse(
+    content: bytes, shown: str, name: str, options: ReadOptions, notes: Notes, as_lists: bool
+) -> Parsed:
     match _kind_of(content, name):
         case "parquet":
             return formats.read_parquet(content, shown)
@@ -94,8 +100,8 @@ def _parse(content: bytes, shown: str, name: str, options: ReadOptions, notes: N
     if start.startswith((b"<!doctype", b"<html", b"<?xml")):
         raise InputError(shown, "This is a web page or XML, not a table.", "Save it as CSV.")
     if suffix_of(name) in (".json", ".jsonl", ".ndjson") or start.startswith(b'{"'):
-        return formats.read_json(content, shown)
-    return read_delimited(content, shown, options, notes)
+        return read_json(content, shown, options.sheet, notes)
+    return read_delimited(content, shown, options, notes, as_lists)
 
 
 def _tidied(column: pd.Series) -> pd.Series:
@@ -137,6 +143,8 @@ def _without_furniture(table: Table, notes: Notes) -> Table:
                 repeats &= (table[name] == name).to_numpy()
         if len(unnamed) < len(table.columns) + len(empty):
             table = table.keep(~repeats, "repeating the header", notes)
+    if len(table.cells) > 1 and table.cells.iloc[0].str.fullmatch(":?--+:?").all():
+        table = table.keep(np.arange(len(table.cells)) > 0, "of dashes below the header", notes)
     if len(table.cells) > 1 and len(table.columns) > 1:
         last = table.cells.iloc[-1]
         said = last[last != ""]

@@ -12,15 +12,16 @@ from ..errors import InputError
 from ..recipes.data import Derivation, Rule, TableOptions
 from ..wording import counted, quoted
 from . import limits
-from .formats import as_text
 from .ids import as_ids
 from .notes import Notes
 from .numbers import holds_numbers, numbers_or_nan, parse_numbers
+from .records import as_text
 from .table import Table, split_cells
 from .times import holds_dates, is_timeless, parse_times
 
 # Never anyone's id, unlike NA (Namibia) or null (a word).
 LIKELY_MISSING = ["\\N", "#N/A", "#NULL!", "#VALUE!", "#REF!", "#DIV/0!", "<NA>", "N/A", "n/a"]
+LIKELY_MISSING += ["0000-00-00", "0000-00-00 00:00:00"]
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -97,12 +98,14 @@ def _ordered(table: Table, rule: Rule, notes: Notes) -> NDArray[np.bool_]:
         seconds = parse_times(table.with_cells(table.cells[kept]), column, notes).seconds
         if seconds is None:
             raise InputError(table.name, f"'{column}' holds no dates.", "Compare with a number.")
+        if ":" not in as_text(value):  # a bound without a time of day means that whole day
+            seconds = seconds // 86_400 * 86_400
         kept[kept] = compare(seconds, np.asarray(parse_times(bound, column, Notes()).seconds))
     return kept
 
 
 def _without_missing(table: Table, missing: list[str] | None, notes: Notes) -> Table:
-    texts = LIKELY_MISSING if missing is None else missing
+    texts = LIKELY_MISSING + (missing or []) if missing != [] else []
     cells = table.cells.copy(deep=False)
     for column, values in table.cells.items():
         if texts and (found := values.isin(texts)).any():

@@ -30,11 +30,13 @@ class Table:
         return list(self.cells.columns)
 
     def find(self, column: str) -> str:
-        """A column's own name. Case and spacing are forgiven where that leaves no doubt."""
+        """A column's own name, given that name in any case and spacing, or its number."""
         if column in self.cells.columns:
             return column
         wanted = " ".join(column.split()).casefold()
         alike = [name for name in self.columns if name.casefold() == wanted]
+        if not alike and column.isdecimal() and 1 <= int(column) <= len(self.columns):
+            return self.columns[int(column) - 1]
         if len(alike) != 1:
             raise InputError(
                 self.name, f"It has no column '{column}'.", offer(column, self.columns)

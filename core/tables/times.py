@@ -1,7 +1,5 @@
 """Times in any usual spelling, kept exact enough to order events."""
 
-import re
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,40 +10,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..errors import InputError
 from . import vocabulary
 from .ids import as_ids
 from .notes import Notes
 from .numbers import NO_NUMBER, holds_numbers, parse_numbers
 from .table import Table
+from .written_dates import CLOCK, parse_written_dates
 
-NUMERIC_DATE = r"^(?:[A-Za-z]{2,9}\.?,? )?(\d{1,2})([./-]) ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b,?(.*)$"
-CLOCK = r"\d{1,2}:\d{2}(:\d{2}(\.\d+)?)?( ?[AaPp][Mm])?"
-MONTHS = {
-    "Jan": "januar jänner janvier janv enero ene gennaio gen janeiro januari",
-    "Feb": "februar février févr febrero febbraio fevereiro fev februari",
-    "Mar": "märz mär mrz mars marzo março maart mrt",
-    "Apr": "avril avr abril abr aprile",
-    "May": "mai mayo maggio mag maio mei",
-    "Jun": "juni juin junio giugno giu junho",
-    "Jul": "juli juillet juil julio luglio lug julho",
-    "Aug": "août agosto ago augustus",
-    "Sep": "septembre septiembre settembre set setembro",
-    "Oct": "oktober okt octobre octubre ottobre ott outubro out",
-    "Nov": "novembre noviembre novembro",
-    "Dec": "dezember dez décembre déc diciembre dic dicembre dezembro",
-}
-IN_ENGLISH = {word: month for month, words in MONTHS.items() for word in words.split()}
-IN_ENGLISH |= {"de": "", "uhr": ""}
-ZONES = {"CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6}
-ZONES |= {"PST": -8, "PDT": -7, "JST": 9, "UTC": 0, "GMT": 0}
+MIDNIGHT = r"[T ]00:00:00$"
+PACKED_DATE = r"^([0-3]?\d)([0-3]\d)((?:19|20)\d\d)$"
 NO_TIME = [*NO_NUMBER, *map(str.upper, NO_NUMBER), "NaT", "NaN", "None", "Null"]
 UNITS = {"seconds": 1, "milliseconds": 10**3, "microseconds": 10**6, "nanoseconds": 10**9}
 SPREADSHEET_DAYS_TO_1970 = 25_569
-
-
-class AmbiguousDates(InputError):
-    """Dates that give another order when the day comes first than when the month does."""
 
 
 @dataclass(frozen=True)
@@ -72,12 +48,13 @@ def holds_dates(values: pd.Series) -> bool:
     sample = sample[~is_timeless(sample)]
     written = r"\d{4}[-/.年]\d{1,2}[-/.月]\d|\d{1,2}[./-]\d{1,2}[./-]\d{2}|"
     written += r"\d{1,2}[ -][A-Za-z]{3,9}[ -]\d{2}|[A-Za-z]{3,9} \d{1,2}, \d{4}|"
-    written += r"([6-9]\d{8}|[12]\d{9})(\d{3}){0,3}(\.\d+)?$"
+    written += r"\d{1,2} \d{1,2}, \d{4}|([6-9]\d{8}|[12]\d{9})(\d{3}){0,3}(\.\d+)?$"
     return bool(sample.size) and bool(sample.str.match(f"(?:{written})").mean() > 0.9)
 
 
 def parse_times(table: Table, column: str, notes: Notes) -> Times:
     """The times of a column without blanks."""
+    table = _completed(table, table.find(column), notes)
     values = table[column]
     if holds_numbers(table.with_cells(table.cells.head(50)), column) and not _holds_dotted_dates(
         values
@@ -90,8 +67,48 @@ def parse_times(table: Table, column: str, notes: Notes) -> Times:
         except pa.ArrowInvalid:
             continue
     codes, _ = pd.factorize(values)
-    order = _from_text(table, values[~values.duplicated()], notes)[codes]
+    order = parse_written_dates(table, values[~values.duplicated()], notes)[codes]
     return _since_1970(order, 10**6)
+
+
+def _completed(table: Table, column: str, notes: Notes) -> Table:
+    """Join a time that is spread over columns, and part a date that is packed as 31122024."""
+    values, head = table[column], table.cells.head(200)
+    names = {name.lower(): name for name in table.columns}
+    if column.lower() == "day" and {"year", "month"} <= set(names):
+        year, month, day = (as_ids(table[names[part]]) for part in ("year", "month", "day"))
+        values = year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2)
+        notes.add(f"{table.name}: the year, the month and the day were joined.")
+    elif _has_packed_dates(head[column]) and vocabulary.says(column, vocabulary.TIME):
+        values = values.str.replace(PACKED_DATE, r"\1/\2/\3", regex=True)
+    others = [name for name in table.columns if name != column and head[name].iloc[0]]
+    clocks = [name for name in others if head[name].str.fullmatch(f"{CLOCK}|").all()]
+    clocks = [
+        name
+        for name in clocks
+        if vocabulary.says_only(name, vocabulary.CLOCK) or not table.has_header
+    ]
+    days = [
+        name for name in others if _are_days(head[name]) and vocabulary.says(name, vocabulary.TIME)
+    ]
+    if clocks and _are_days(values.head(200)):
+        values = (values.str.replace(MIDNIGHT, "", regex=True) + " " + table[clocks[0]]).str.strip()
+        notes.add(f"{table.name}: the time of day was taken from '{clocks[0]}'.")
+    elif days and head[column].str.fullmatch(CLOCK).all():
+        values = table[days[0]].str.replace(MIDNIGHT, "", regex=True) + " " + values
+        notes.add(f"{table.name}: the date was taken from '{days[0]}'.")
+    return table.with_cells(table.cells.assign(**{column: values}))
+
+
+def _has_packed_dates(values: pd.Series) -> bool:
+    year_first = values.str.fullmatch(r"(19|20)\d\d(0\d|1[0-2])[0-3]\d").all()
+    return bool(values.str.fullmatch(PACKED_DATE).all() and not year_first)
+
+
+def _are_days(values: pd.Series) -> bool:
+    """Whether these are written dates without a time of day."""
+    days = values.str.replace(MIDNIGHT, "", regex=True)
+    return holds_dates(days) and not days.str.contains(r":|^\d+$").any()
 
 
 def _since_1970(order: np.ndarray, per_second: int) -> Times:
@@ -135,76 +152,3 @@ def _from_numbers(table: Table, column: str, notes: Notes) -> Times:
             return _since_1970(order, per_second)
     notes.add(f"{said} plain numbers that give the order.")
     return Times(order, None)
-
-
-def _from_text(table: Table, texts: pd.Series, notes: Notes) -> NDArray[np.int64]:
-    """Microseconds for distinct texts."""
-    tidy = _in_english(texts)
-    parts = tidy.str.extract(NUMERIC_DATE)
-    local = parts[0].notna()
-    if not local.any():
-        return _microseconds(table, texts, tidy)
-    first, second = parts[0].astype(float), parts[2].astype(float)
-    century = np.where(parts[3].str.len() == 4, "", np.where(parts[3] < "69", "20", "19"))
-    year = pd.Series(century, parts.index, dtype="str") + parts[3]
-
-    def read(day_first: bool) -> NDArray[np.int64]:
-        day, month = (parts[0], parts[2]) if day_first else (parts[2], parts[0])
-        if (impossible := month.astype(float) > 12).any():
-            remedy = "Write all dates the same way, or correct read.day_first."
-            order = "day" if day_first else "month"
-            raise table.problem(texts[impossible], f"is no date with the {order} first.", remedy)
-        iso = year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2) + parts[4]
-        return _microseconds(table, texts, tidy.mask(local, iso))
-
-    day_first = table.options.day_first
-    if day_first is not None:
-        return read(day_first)
-    if (first > 12).any() or (second > 12).any() or (parts[1][local] == ".").all():
-        day_first = bool((first > 12).sum() >= (second > 12).sum())
-    elif np.array_equal(read(True).argsort(kind="stable"), read(False).argsort(kind="stable")):
-        day_first = True  # either way gives the same histories
-    else:
-        example = texts[local & (first != second)]
-        raise AmbiguousDates(
-            f"{table.name}, row {example.index[0]}, column '{texts.name}'",
-            f"The date '{example.iloc[0]}' could have the day or the month first, and the order "
-            "of events depends on it.",
-            "Set read.day_first to true or false.",
-        )
-    order = "day" if day_first else "month"
-    notes.add(f"{table.name}: dates in '{texts.name}' were read with the {order} first.")
-    return read(day_first)
-
-
-def _in_english(texts: pd.Series) -> pd.Series:
-    texts = texts.str.replace("[\\s\u00a0\u202f]+", " ", regex=True).str.lstrip("'")
-    texts = texts.str.replace(
-        r"(\d+) ?[年년] ?(\d+) ?[月월] ?(\d+) ?[日일]", r"\1-\2-\3", regex=True
-    )
-    texts = texts.str.replace(r"(:\d\d),(\d+)", r"\1.\2", regex=True)
-    texts = texts.str.replace(r"^(\d+/[A-Za-z]{3}/\d{4}):", r"\1 ", regex=True)  # web server logs
-    # dateutil reads GMT+2 as two hours behind, the opposite of what people mean.
-    texts = texts.str.replace(r"(?:GMT|UTC)([-+]\d)", r"\1", regex=True)
-    texts = texts.str.replace(r" \(.*\)$", "", regex=True)
-    worded = texts.str.contains(r"[A-Za-z]{3}|[éûä]")
-
-    def translated(match: re.Match[str]) -> str:
-        if match[1] in ZONES:
-            return f"{ZONES[match[1]]:+03d}:00"
-        return IN_ENGLISH.get(match[1].lower(), match[0])
-
-    return texts.mask(worded, texts[worded].str.replace(r"([^\W\d_]+)\.?", translated, regex=True))
-
-
-def _microseconds(table: Table, texts: pd.Series, tidy: pd.Series) -> NDArray[np.int64]:
-    tidy = tidy.mask(tidy.str.fullmatch(CLOCK), "1970-01-01 " + tidy)
-    moments = pd.to_datetime(tidy, format="ISO8601", utc=True, errors="coerce").dt.as_unit("us")
-    if (rest := moments.isna() & tidy.str.contains(r"\d+\D+\d")).any():
-        with warnings.catch_warnings(action="ignore"):
-            loose = pd.to_datetime(tidy[rest], format="mixed", utc=True, errors="coerce")
-        moments[rest] = loose.dt.as_unit("us")
-    if (wrong := moments.isna() | (moments.dt.year < 1000)).any():
-        remedy = "Write it like 2024-03-31 14:05, or list it under `missing`."
-        raise table.problem(texts[wrong], "is not a time.", remedy)
-    return moments.dt.tz_localize(None).to_numpy().astype(np.int64)

@@ -15,6 +15,7 @@ USER = _set(
     "patient player listener viewer reader subscriber kunde kunden benutzer nutzer cliente "
     "usuario utente utilisateur klant 用户 客户 ユーザー пользователь клиент"
 )
+EMAIL = _set("email mail")
 SESSION = _set("session visit case playlist sitzung")
 ITEM = _set(
     "item iid product sku asin stock article movie film song track book isbn game video page url "
@@ -25,8 +26,10 @@ TIME = _set(
     "time timestamp ts date datetime when created datum zeit zeitpunkt zeitstempel fecha hora "
     "heure 时间 日期 日時 дата время"
 )
+NOT_EVENT_TIME = _set("release released signup birth born registration registered joined expiry")
 ORDER = _set("step position sequence seq day")
 BASKET = _set("basket invoice order receipt transaction cart rechnung bestellung facture pedido")
+CLOCK = TIME | BASKET | _set("uhrzeit hour clock event of day")
 HISTORY = _set("path history sequence journey clickstream")
 NAME = _set("name title description titel titre titulo nom nombre nome bezeichnung 名称 标题")
 CATEGORY = _set("category genre class type department group kategorie categorie categoria 类别")
@@ -35,12 +38,14 @@ WEIGHT = _set("weight count strength value")
 SOURCE = _set("source src from head start")
 TARGET = _set("target dst to tail end dest destination")
 RELATION = _set("relation link edge metaedge predicate rel relationship type kind interaction")
+SAME_TYPE = _set("reference cite citation friend follower followee manager parent supervisor")
 KIND = _set("kind type")
 ID = _set("id idx key code no nr num number nummer identifier uuid")
 MEASURE = _set("rating score price quantity qty amount total count weight age year duration")
 KNOWN = USER | SESSION | ITEM | TIME | BASKET | HISTORY | NAME | CATEGORY | LABEL | WEIGHT
 KNOWN |= SOURCE | TARGET | RELATION | ID | MEASURE | ORDER
 KNOWN |= _set("author paper venue conference keyword term tag actor director node text")
+KNOWN |= _set("email person people company organisation organization gene drug disease")
 
 
 def words_of(name: str) -> list[str]:

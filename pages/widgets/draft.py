@@ -105,7 +105,12 @@ class Draft:
         shown = list(self.get(name, [])) if shown is None else shown
         control = self.control(name, shown, changes or (lambda values: {name: values or None}))
         st.multiselect(
-            label, list(dict.fromkeys([*options, *shown])), **control, select_all=False, **more
+            label,
+            list(dict.fromkeys([*options, *shown])),
+            **control,
+            select_all=False,
+            wrap=True,
+            **more,
         )
 
     def prepared(self) -> Prepared:

@@ -94,7 +94,7 @@ def _roles(entry: Draft, table: Table, kinds: list[str]) -> None:
         options = columns | {ROW: "Its row number"}
         entry.choice(
             "subject",
-            "Which column tells the rows apart?",
+            "Which column is the row about?",
             options,
             subject,
             new_subject,
@@ -116,7 +116,7 @@ def _roles(entry: Draft, table: Table, kinds: list[str]) -> None:
     for place in range(0, len(linked), 3):
         for column, name in zip(st.columns(3), linked[place : place + 3], strict=False):
             with column:
-                _type_choice(entry.at("nodes"), name, f"{plain(name)} holds a", types)
+                _type_choice(entry.at("nodes"), name, f"Column {plain(name)} holds", types)
     entry.choices(
         "features", "Which columns describe it?", others, help="Numbers, categories or free text."
     )

@@ -82,11 +82,10 @@ def read_options(entry: Draft, read_key: str = "read", expanded: bool = False) -
         if read_key == "read":
             entry.choices(
                 "missing",
-                "Texts that mean 'no value'",
-                ["NA", "null", "-", "?", "unknown", *rules.LIKELY_MISSING],
-                changes=lambda texts: {"missing": texts or None},
+                "Further texts that mean 'no value'",
+                ["NA", "null", "-", "?", "unknown"],
                 accept_new_options=True,
-                placeholder="The likely ones, such as \\N and #N/A",
+                placeholder="Blanks, \\N and #N/A always do",
             )
 
 

@@ -109,7 +109,7 @@ def test_many_nodes_on_few_hubs_cost_little():
 def test_what_cannot_fit_is_refused_by_naming_the_step(monkeypatch):
     monkeypatch.setattr(counts, "MOST_ENTRIES", 500)
     network = random_bibliography(0, authors=60, papers=60, density=0.3)
-    with pytest.raises(InputError, match=r"step PA\(C\)\(T\)P needs up to [\d,]+ entries"):
+    with pytest.raises(InputError, match=r"step PA\(C\)\(T\)PA needs up to [\d,]+ entries"):
         similarity_of("APA(C)(T)PA", network)
 
 

@@ -55,6 +55,7 @@ def test_every_dropped_row_is_counted(folder):
         ("['code', 'starts', 'C']", "a"),
         ("['code', 'not starts', ['C', 'D']]", "c"),
         ("['date', '>', 2024-01-15]", "bc"),
+        ("['date', '<=', '2024-02-01']", "ab"),
         ("['paid', '=', true]", "ac"),
         ("['size', '=', 'under 2']", "a"),
         ("['region', '=', 'EU']", "ab"),
@@ -62,7 +63,7 @@ def test_every_dropped_row_is_counted(folder):
 )
 def test_rules_and_derived_columns(folder, rule, kept):
     text = "user,item,n,code,date,paid,zone\nu,a,1,C1,2024-01-01,TRUE,EU/x\n"
-    text += "u,b,2.0,D1,2024-02-01,FALSE,EU/y\nu,c,3.50,E1,2024-03-01,TRUE,US/z\n"
+    text += "u,b,2.0,D1,2024-02-01 10:00,FALSE,EU/y\nu,c,3.50,E1,2024-03-01,TRUE,US/z\n"
     derive = (
         "derive = { size = { from = 'n', cuts = [2] }, region = { from = 'zone', split = '/' } }"
     )

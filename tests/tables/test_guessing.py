@@ -149,3 +149,60 @@ def test_arrays_go_to_the_type_in_their_name(folder):
     prepared = from_files({"paper_author.txt": "1 0\n0 0\n0 1\n", **arrays})
     assert prepared.data.features["paper"].toarray().tolist() == [[0, 1], [1, 0]]
     assert prepared.data.labels["paper"]["label"].tolist() == ["6", "5"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "user,item,date,time\nu,b,2024-01-02,15:00\nu,a,2024-01-02,09:00\nu,c,2024-01-03,08:00",
+        "user,item,year,month,day\nu,b,2024,1,2\nu,a,2023,12,31\nu,c,2024,2,1",
+        "user,item,release_date,watched\nu,b,2001-01-01,2024-02-01\nu,a,2002-01-01,2024-01-01\n"
+        "u,c,1999-01-01,2024-03-01",
+        "user,item,date\nu,b,15012024\nu,a,31122023\nu,c,01022024",
+        'user,item,reviewTime\nu,b,"11 2, 2009"\nu,a,"09 13, 2009"\nu,c,"01 5, 2010"',
+        "u\t2010-10-20T00:00:00Z\t30.2\tc\nu\t2010-10-19T00:00:00Z\t30.1\tb\n"
+        "u\t2010-10-18T00:00:00Z\t30.3\ta",
+        "# user,item,time\nu,b,2\nu,a,1\nu,c,3",
+        "user,item\n----,----\nu,a\nu,b\nu,c",
+        "user,path\nu,a -> b -> c\nv,a -> b",
+        '{"data": [{"user": "u", "items": ["a", "b", "c"]}]}',
+        '{"user": {"0": "u", "1": "u", "2": "u"}, "item": {"0": "a", "1": "b", "2": "c"}}',
+    ],
+    ids=range(11),
+)
+def test_the_order_is_found_wherever_an_export_keeps_it(folder, text):
+    assert history(from_files({"e.txt": text}), "u") == ["a", "b", "c"]
+
+
+def test_a_row_number_is_not_taken_for_the_items_id(folder):
+    items = ",id,name\n0,3,Three\n1,2,Two\n2,1,One\n3,4,Four\n"
+    prepared = from_files({"e.csv": "user,item_id\nu,1\nu,2\n", "i.csv": items})
+    assert prepared.data.items["name"].tolist() == ["One", "Two"]
+
+
+def test_a_few_baskets_without_users(folder):
+    text = "citrus fruit,bread,margarine\ntropical fruit,yogurt\nmilk\nbread,yogurt,cheese,milk\n"
+    assert from_files({"e.csv": text}).summary()["events"] == 10
+
+
+@pytest.mark.parametrize(
+    ("name", "header"),
+    [("facebook_combined.txt", ""), ("f.csv", "user_id,friend_id"), ("citations.csv", "id_1,id_2")],
+)
+def test_links_within_one_type_stay_in_one_type(folder, name, header):
+    rows = [f"{n},{(n + step) % 9}" for n in range(9) for step in (1, 2)]
+    summary = from_files({name: "\n".join([header, *rows])}).summary()
+    assert (list(summary["nodes"].values()), summary["edges"]) == ([9], 18)
+
+
+def test_a_graphml_attribute_called_source_is_not_the_edges_end(folder):
+    graph = networkx.cycle_graph(6)
+    networkx.set_edge_attributes(graph, "pubmed", "source")
+    summary = from_files({"g.graphml": "\n".join(networkx.generate_graphml(graph))}).summary()
+    assert (summary["nodes"], summary["edges"]) == ({"node": 6}, 6)
+
+
+@pytest.mark.parametrize(("item", "warning"), [("9.78014E+12", "rounded"), ("NULL", "`missing`")])
+def test_ids_that_many_share_by_accident_get_a_warning(folder, item, warning):
+    text = "user,item\n" + f"u,{item}\n" * 6 + "u,a\n"
+    assert warning in from_files({"e.csv": text}).notes.warnings[0]
