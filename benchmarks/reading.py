@@ -1,5 +1,6 @@
 """Reading and preparing events, against pandas.read_csv: `python -m benchmarks.reading`."""
 
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -52,13 +53,15 @@ def main() -> None:
             small, large = Path(folder, "small.csv"), Path(folder, "large.csv")
             measured(write_events, small, EVENTS // 10, as_text)
             measured(write_events, large, EVENTS, as_text)
-            jobs = ((with_pandas, large), (with_pathlens, large), (with_pathlens, small))
+            jobs = list(product((with_pandas, with_pathlens), (large, small)))
             rounds = [[measured(*job) for job in jobs] for _ in range(REPEATS)]
-        assert all(theirs.value == ours.value == EVENTS for theirs, ours, _ in rounds)
-        pandas, ours, tenth = np.median([[one.seconds for one in row] for row in rounds], axis=0)
-        print(f"{style}: pandas {pandas:.2f} s, PathLens {ours:.2f} s, a tenth {tenth:.2f} s")
+        assert [one.value for one in rounds[0]] == [EVENTS, EVENTS // 10] * 2
+        # The fastest round: noise, such as a virtual machine fetching fresh memory, only adds.
+        pandas, pandas_tenth, ours, tenth = np.min([[m.seconds for m in row] for row in rounds], 0)
+        print(f"{style}: PathLens {ours:.2f} s, a tenth of the rows {tenth:.2f} s; ", end="")
+        print(f"pandas {pandas:.2f} s and {pandas_tenth:.2f} s")
         targets.at_most("time against pandas", ours / pandas, 3)
-        targets.at_most("peak memory, GB", max(row[1].gigabytes for row in rounds), 3)
+        targets.at_most("peak memory, GB", max(row[2].gigabytes for row in rounds), 3)
         targets.at_most("time for ten times the rows", ours / tenth, 12)
     targets.finish()
 

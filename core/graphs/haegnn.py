@@ -15,6 +15,9 @@ from ..recipes.settings import GraphSettings
 from .attention import SLOPE, Attention, attend
 from .products import Constant, SimilarityProduct
 
+# Without this factor, training is over before the structures' weights and an SCL's gate have moved.
+PACE = 4.0
+
 
 @dataclass(frozen=True)
 class Graph:
@@ -34,14 +37,15 @@ class SCL(nn.Module):
         super().__init__()
         self.weight = nn.Parameter(nn.init.xavier_uniform_(torch.empty(inputs, settings.dim)))
         self.gate = nn.Parameter(torch.zeros(1)) if settings.gates else None
+        self.dropout = Dropout(settings.dropout)
 
     def forward(self, nodes: Tensor | Constant, graph: Graph, mixture: Tensor) -> Tensor:
-        own = nodes @ self.weight
+        own = self.dropout(nodes @ self.weight)
         scale = (mixture[:, None] * graph.row_sums).sum(dim=0).rsqrt()[:, None]
         sent = scale * own
         parts = [share * (s @ sent) for share, s in zip(mixture, graph.similarities, strict=True)]
         received = scale * sum(parts[1:], parts[0])
-        return F.elu(received if self.gate is None else received + self.gate * own)
+        return F.elu(received if self.gate is None else received + PACE * self.gate * own)
 
 
 class CAL(nn.Module):
@@ -91,7 +95,7 @@ class HAEGNN(nn.Module):
 
     def mixture(self, graph: Graph) -> Tensor:
         """The weights of the graph's structures, which sum to 1."""
-        return self.structure_logits[graph.kept].softmax(dim=0)
+        return (PACE * self.structure_logits[graph.kept]).softmax(dim=0)
 
     def layer_outputs(self, graph: Graph) -> list[Tensor]:
         mixture = self.mixture(graph)

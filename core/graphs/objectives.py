@@ -33,6 +33,8 @@ class Classification:
             p: torch.from_numpy(self.split[p]).to(device) for p in ("train", "validation")
         }
         self.truth = {p: as_tensor(self.labels.truth[self.split[p]], device) for p in self.nodes}
+        sizes = self.truth["train"].sum(dim=0).clamp(min=1)
+        self.class_weights = sizes.mean() / sizes if problem.settings.balance else None
 
     def loss(self, model: HAEGNN, graph: Graph, rng: np.random.Generator) -> Tensor:
         return self._loss(model(graph, self.nodes["train"]), "train")
@@ -110,7 +112,7 @@ class Classification:
     def _loss(self, scores: Tensor, part: str) -> Tensor:
         if self.several:
             return F.binary_cross_entropy_with_logits(scores, self.truth[part])
-        return F.cross_entropy(scores, self.truth[part])
+        return F.cross_entropy(scores, self.truth[part], self.class_weights)
 
     def _chances(self, scores: Tensor) -> np.ndarray:
         return (scores.sigmoid() if self.several else scores.softmax(dim=1)).cpu().numpy()

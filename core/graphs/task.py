@@ -19,6 +19,8 @@ from .products import Constant, SimilarityProduct, as_tensor
 
 class GraphTask:
     averaging = 0.0
+    # Adam gives a rare feature steps as large as a common one's; only a true penalty holds it back.
+    decouples_decay = False
 
     def __init__(self, problem: GraphProblem, device: torch.device) -> None:
         self.problem, self.device = problem, device

@@ -35,7 +35,7 @@ class Fit:
 def fit(task: Task, settings: Settings, hooks: Hooks, state: Checkpoint | None = None) -> Fit:
     """Train, and leave the task's module in evaluation mode with its best weights."""
     module, state = task.module, state or Checkpoint()
-    optimiser = _optimiser(module, settings)
+    optimiser = _optimiser(task, settings)
     if state.epoch:
         _restore(module, optimiser, state)
     elif task.averaging:
@@ -65,14 +65,15 @@ def fit(task: Task, settings: Settings, hooks: Hooks, state: Checkpoint | None =
     return Fit(state.epoch, state.best_epoch, stopped)
 
 
-def _optimiser(module: torch.nn.Module, settings: Settings) -> torch.optim.Optimizer:
-    parameters = list(module.parameters())
+def _optimiser(task: Task, settings: Settings) -> torch.optim.Optimizer:
+    parameters = list(task.module.parameters())
     groups = [
         {"params": [p for p in parameters if p.ndim > 1], "weight_decay": settings.weight_decay},
         {"params": [p for p in parameters if p.ndim <= 1], "weight_decay": 0.0},
     ]
     fused = parameters[0].device.type in ("cpu", "cuda")
-    return torch.optim.AdamW(groups, settings.learning_rate, betas=(0.9, 0.98), fused=fused)
+    kind = torch.optim.AdamW if task.decouples_decay else torch.optim.Adam
+    return kind(groups, settings.learning_rate, betas=(0.9, 0.98), fused=fused)
 
 
 def _restore(module: torch.nn.Module, optimiser: torch.optim.Optimizer, state: Checkpoint) -> None:

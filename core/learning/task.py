@@ -36,6 +36,10 @@ class Task(Protocol):
     def averaging(self) -> float:
         """The decay of the moving average of weights that is scored; 0 for the weights as such."""
 
+    @property
+    def decouples_decay(self) -> bool:
+        """Whether weight decay is AdamW's, rather than an L2 penalty on the loss."""
+
     def losses(self, rng: np.random.Generator) -> Iterator[Tensor]:
         """One epoch: the loop takes a step after each loss."""
 

@@ -28,7 +28,7 @@ SASREC: dict[tuple[str, str], dict[str, Any]] = {
 }
 HAEGNN: dict[str, dict[str, Any]] = {
     "default": {},
-    "paper": {"gates": False, "neighbours": 0},
+    "paper": {"balance": False, "gates": False, "neighbours": 0},
 }
 
 

@@ -77,7 +77,7 @@ class GraphSettings(Settings):
     heads: Heads = 4
     dropout: Dropout = 0.5
     learning_rate: LearningRate = 0.01
-    weight_decay: WeightDecay = 0.05
+    weight_decay: WeightDecay = 0.0005
     epochs: Epochs = 200
     patience: Patience = 30
     target: str | None = Field(None, description="The type of node to classify.")
@@ -96,6 +96,7 @@ class GraphSettings(Settings):
         max_length=12,
         description="An SCL averages over similar nodes; a CAL chooses among them by attention.",
     )
+    balance: bool = Field(True, description="Let small classes count as much as large ones.")
     gates: bool = Field(True, description="Let the model learn how much of each layer to use.")
     neighbours: int = Field(
         32, ge=0, le=1024, description="How many similar nodes a CAL attends to; 0 means all."

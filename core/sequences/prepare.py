@@ -1,5 +1,6 @@
 """From a recipe's files to histories."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,9 +36,10 @@ def prepare_histories(recipe: SequenceRecipe, notes: Notes) -> tuple[Histories, 
     table, data, roles = _event_table(recipe, notes)
     for column in (roles.user, roles.item):
         check_ids(table[column], table.name, notes)
-    users, user_ids = encode_ids(table[roles.user])
-    items, item_ids = encode_ids(table[roles.item])
-    times = parse_times(table, roles.time, notes) if roles.time else None
+    with ThreadPoolExecutor() as pool:  # hashing ids mostly waits for memory, and frees the GIL
+        encoded = pool.map(encode_ids, (table[roles.user], table[roles.item]))
+        times = parse_times(table, roles.time, notes) if roles.time else None
+        (users, user_ids), (items, item_ids) = encoded
     baskets = encode_ids(table[roles.basket])[0] if roles.basket else None
     shuffle = np.random.default_rng(recipe.settings.seed) if data.ties == "shuffle" else None
     order = event_order(users, times.order if times else None, baskets, shuffle)

@@ -23,6 +23,7 @@ REDRAWS = 8
 
 class SequenceTask:
     metric = f"ndcg@{CUTOFF}"
+    decouples_decay = True
 
     def __init__(self, problem: SequenceProblem, device: torch.device) -> None:
         self.problem, self.device, self.settings = problem, device, problem.settings

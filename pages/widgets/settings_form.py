@@ -58,7 +58,7 @@ def _control(settings: Draft, name: str, field: dict[str, Any], value: Any) -> N
         least = float(field.get("minimum", min(1e-6, value)))
         most = float(field.get("maximum") or max(field["exclusiveMaximum"] - 1e-4, value))
         st.number_input(
-            label, least, most, step=0.001 if value < 0.02 else 0.01, format="%g", **control
+            label, least, most, step=0.0005 if value < 0.02 else 0.01, format="%g", **control
         )
 
 

@@ -79,13 +79,15 @@ def test_fast_attention_equals_the_masked_softmax(monkeypatch, as_lists, spread)
 
 def plainly(model, features, similarities, mask):
     """The formulas of docs/models.md, with every N x N matrix written out."""
-    mixed = sum(w * s for w, s in zip(model.structure_logits.softmax(0), similarities, strict=True))
+    mixed = sum(
+        w * s for w, s in zip((4 * model.structure_logits).softmax(0), similarities, strict=True)
+    )
     scale, nodes = mixed.sum(dim=1).rsqrt(), features
     for layer in model.layers:
         projected = nodes @ layer.weight
         if isinstance(layer, SCL):
             spread = scale[:, None] * mixed * scale @ projected
-            nodes = F.elu(spread if layer.gate is None else spread + layer.gate * projected)
+            nodes = F.elu(spread if layer.gate is None else spread + 4 * layer.gate * projected)
             continue
         heads = torch.stack(projected.chunk(layer.heads, dim=1))
         own, other = ((heads * layer.scoring[:, side, None]).sum(-1) for side in (0, 1))

@@ -17,7 +17,7 @@ from tests.helpers import ROOT, graph_recipe, sequence_recipe, task_for
 class Scripted:
     """A task whose validation scores are given, and whose one weight counts the steps."""
 
-    metric, averaging = "score", 0.0
+    metric, averaging, decouples_decay = "score", 0.0, True
 
     def __init__(self, scores, factor=1.0):
         self.module, self.scores, self.factor = torch.nn.Linear(1, 1), iter(scores), factor
