@@ -20,7 +20,7 @@ def main(path: str) -> None:
     edges = {("node", name, "node"): data[name] for name in data if name.startswith("AP")}
     features, classes, train = data["features"], data["classes"], data["train"]
     layer = import_module("torch_geometric.nn").HANConv(
-        features.shape[1], 64, (["node"], list(edges)), heads=8, dropout=0.6
+        features.shape[1], 64, (["node"], list(edges)), heads=4, dropout=0.5
     )
     classifier = torch.nn.Linear(64, int(classes.max()) + 1)
     optimiser = torch.optim.Adam([*layer.parameters(), *classifier.parameters()], lr=0.005)

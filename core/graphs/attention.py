@@ -117,7 +117,7 @@ def attention_over(neighbours: Neighbours, device: torch.device) -> Attention:
 
 
 def attend(own: Tensor, other: Tensor, values: Tensor, attention: Attention) -> Tensor:
-    """Scores (heads, nodes) and values (heads, nodes, width) to averages like the values."""
+    """One head: two scores a node and values (nodes, width) to averages like the values."""
     averages: Tensor = _Attend.apply(own, other, values, attention)  # type: ignore[no-untyped-call]
     return averages
 
@@ -131,9 +131,7 @@ class _Attend(torch.autograd.Function):
     def forward(
         context: Any, own: Tensor, other: Tensor, values: Tensor, over: Attention
     ) -> Tensor:
-        averages = torch.stack(
-            [over.average(*head) for head in zip(own, other, values, strict=True)]
-        )
+        averages = over.average(own, other, values)
         context.save_for_backward(own, other, values, averages)
         context.over = over
         return averages
@@ -143,9 +141,8 @@ class _Attend(torch.autograd.Function):
         own, other, values, averages = context.saved_tensors
         # With these extra columns, a row of one dotted with a row of the other is g_i (v_j - o_i).
         values = F.pad(values, (0, 1), value=1.0)
-        gradients = torch.cat([gradient, -(gradient * averages).sum(-1, keepdim=True)], dim=-1)
-        heads = [context.over.products(*h) for h in zip(own, other, values, gradients, strict=True)]
-        rising, back, rising_back = (torch.stack(part) for part in zip(*heads, strict=True))
-        for_own = (1 - SLOPE) * (gradients * rising).sum(-1)
-        for_other = (values * torch.lerp(rising_back, back, SLOPE)).sum(-1)
-        return for_own, for_other, back[..., :-1], None
+        gradients = torch.cat([gradient, -(gradient * averages).sum(1, keepdim=True)], dim=1)
+        rising, back, rising_back = context.over.products(own, other, values, gradients)
+        for_own = (1 - SLOPE) * rising.mul_(gradients).sum(1)
+        for_other = rising_back.lerp_(back, SLOPE).mul_(values).sum(1)
+        return for_own, for_other, back[:, :-1], None

@@ -61,23 +61,27 @@ class CAL(nn.Module):
 
     def forward(self, nodes: Tensor | Constant, graph: Graph, mixture: Tensor) -> Tensor:
         assert graph.attention is not None
-        projected = nodes @ self.weight
-        averages = attend(*self._by_head(projected), graph.attention)  # (heads, nodes, width)
-        attended = F.elu(averages.transpose(0, 1).flatten(1))
+        heads = self._heads(nodes)
+        attended = torch.cat([F.elu(attend(*head, graph.attention)) for head in heads], dim=1)
         if self.gate is None:
             return attended
         # Raw features are not as wide as the output, so as a first layer it adds to their image.
-        return (nodes if isinstance(nodes, Tensor) else projected) + self.gate * attended
+        before = nodes if isinstance(nodes, Tensor) else torch.cat([h[2] for h in heads], dim=1)
+        return torch.addcmul(before, self.gate, attended)
 
     def weights(self, nodes: Tensor | Constant, node: int, neighbours: Tensor) -> Tensor:
         """One node's attention, (heads, neighbours), by the plain formula."""
-        own, other, _ = self._by_head(nodes @ self.weight)
-        return F.leaky_relu(own[:, node, None] + other[:, neighbours], SLOPE).softmax(dim=-1)
+        scores = [own[node] + other[neighbours] for own, other, _ in self._heads(nodes)]
+        return F.leaky_relu(torch.stack(scores), SLOPE).softmax(dim=1)
 
-    def _by_head(self, projected: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        values = torch.unflatten(projected, 1, (self.heads, -1)).transpose(0, 1).contiguous()
-        own, other = (self.scoring @ values.transpose(1, 2)).unbind(1)  # (heads, nodes) each
-        return own, other, values
+    def _heads(self, nodes: Tensor | Constant) -> list[tuple[Tensor, Tensor, Tensor]]:
+        """Each head's score for a node as i, its score as j, and its values W h."""
+        heads = []
+        for weight, scoring in zip(self.weight.chunk(self.heads, dim=1), self.scoring, strict=True):
+            values = nodes @ weight
+            own, other = scoring @ values.T
+            heads.append((own, other, values))
+        return heads
 
 
 class HAEGNN(nn.Module):

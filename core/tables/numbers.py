@@ -51,9 +51,8 @@ def numbers_or_nan(table: Table, column: str, notes: Notes) -> NDArray[np.float6
 
 
 def _finite(values: pd.Series) -> NDArray[np.float64]:
-    numbers = np.array(pc.cast(pa.array(values), pa.float64()), dtype=np.float64)
-    numbers[np.isinf(numbers)] = np.nan
-    return numbers
+    numbers = np.asarray(pc.cast(pa.array(values), pa.float64()))
+    return np.where(np.isinf(numbers), np.nan, numbers)
 
 
 def _bare(values: pd.Series) -> pd.Series:

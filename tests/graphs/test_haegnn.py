@@ -74,7 +74,8 @@ def test_fast_attention_equals_the_masked_softmax(monkeypatch, as_lists, spread)
     inputs = [spread * torch.randn(2, 40), spread * torch.randn(2, 40), torch.randn(2, 40, 3)]
     own, other, values = (tensor.requires_grad_() for tensor in inputs)
     plain = masked_attention(own.double(), other.double(), mask) @ values.double()
-    assert_same_with_gradients(attend(own, other, values, over), plain, inputs)
+    fast = torch.stack([attend(*head, over) for head in zip(*inputs, strict=True)])
+    assert_same_with_gradients(fast, plain, inputs)
 
 
 def plainly(model, features, similarities, mask):

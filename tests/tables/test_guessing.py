@@ -7,6 +7,7 @@ import pytest
 
 from core import InputError
 from core.runs.samples import TEMPLATES
+from core.tables import delimited
 from tests.helpers import SAMPLES, from_files, history, said
 
 ROWS = "u1,c,1700000060\nu1,b,1700000030\nu2,b,1700000031\nu1,a,1700000001\n"
@@ -206,3 +207,12 @@ def test_a_graphml_attribute_called_source_is_not_the_edges_end(folder):
 def test_ids_that_many_share_by_accident_get_a_warning(folder, item, warning):
     text = "user,item\n" + f"u,{item}\n" * 6 + "u,a\n"
     assert warning in from_files({"e.csv": text}).notes.warnings[0]
+
+
+@pytest.mark.parametrize("sample", ["movies", "bibliography"])
+def test_a_file_that_is_read_in_many_blocks_gives_the_same(folder, monkeypatch, sample):
+    files = {path.name: path.read_bytes() for path in (SAMPLES / sample).glob("*.csv")}
+    whole = from_files(files).data.as_tables()
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 2**13)
+    for name, table in from_files(files).data.as_tables().items():
+        pd.testing.assert_frame_equal(table, whole[name])
