@@ -4,7 +4,7 @@ import streamlit as st
 
 from pages.widgets import selection
 from pages.widgets.components import ASSETS, VENDOR_ROUTES
-from pages.widgets.text import problems_shown
+from pages.widgets.text import problems_shown, show_fault
 
 SCREENS = {
     "home": "home",
@@ -39,7 +39,7 @@ def main() -> None:
         page.run()
 
 
-app = st.App(main, routes=VENDOR_ROUTES)
+app = st.App(main, routes=VENDOR_ROUTES, on_script_error=show_fault)
 
 if __name__ == "__main__":  # as a plain script, which is how Streamlit's AppTest runs it
     main()

@@ -1,5 +1,8 @@
 """Reading and preparing events, against pandas.read_csv: `python -m benchmarks.reading`."""
 
+import json
+import subprocess
+import sys
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -46,6 +49,12 @@ def with_pathlens(path: Path) -> int:
     return int(prepare(recipe).summary()["events"])
 
 
+def with_command(path: Path) -> int:
+    """The same through `inspect`, as a user waits for it: with Python's start and the imports."""
+    command = [sys.executable, "-m", "core", "inspect", str(path), "--json"]
+    return int(json.loads(subprocess.check_output(command))["events"])
+
+
 def main() -> None:
     targets = Targets()
     for style, as_text in (("Numeric ids, seconds", False), ("Text ids, ISO times", True)):
@@ -53,16 +62,23 @@ def main() -> None:
             small, large = Path(folder, "small.csv"), Path(folder, "large.csv")
             measured(write_events, small, EVENTS // 10, as_text)
             measured(write_events, large, EVENTS, as_text)
-            jobs = list(product((with_pandas, with_pathlens), (large, small)))
+            jobs = list(product((with_pandas, with_pathlens, with_command), (large, small)))
             rounds = [[measured(*job) for job in jobs] for _ in range(REPEATS)]
-        assert [one.value for one in rounds[0]] == [EVENTS, EVENTS // 10] * 2
+        assert [one.value for one in rounds[0]] == [EVENTS, EVENTS // 10] * 3
         # The fastest round: noise, such as a virtual machine fetching fresh memory, only adds.
-        pandas, pandas_tenth, ours, tenth = np.min([[m.seconds for m in row] for row in rounds], 0)
-        print(f"{style}: PathLens {ours:.2f} s, a tenth of the rows {tenth:.2f} s; ", end="")
-        print(f"pandas {pandas:.2f} s and {pandas_tenth:.2f} s")
-        targets.at_most("time against pandas", ours / pandas, 3)
+        seconds = np.min([[one.seconds for one in row] for row in rounds], axis=0)
+        pandas, ours, command = seconds.reshape(3, 2)
+        print(f"{style}; seconds for all rows, and for a tenth of them")
+        for name, (whole, tenth) in (
+            ("pandas", pandas),
+            ("in process", ours),
+            ("inspect", command),
+        ):
+            print(f"  {name}: {whole:.2f}, {tenth:.2f}")
+        targets.at_most("time against pandas", ours[0] / pandas[0], 3)
         targets.at_most("peak memory, GB", max(row[2].gigabytes for row in rounds), 3)
-        targets.at_most("time for ten times the rows", ours / tenth, 12)
+        targets.at_most("ten times the rows, inspect", command[0] / command[1], 12)
+        targets.at_most("ten times the rows, in process", ours[0] / ours[1], 12)
     targets.finish()
 
 

@@ -150,6 +150,9 @@ def main() -> None:
     except InputError as problem:
         print(problem, *filter(None, [getattr(problem, "pointer", "")]), sep="\n", file=sys.stderr)
         sys.exit(2)
+    except MemoryError:
+        print("Memory ran out. Use a part of the data.", file=sys.stderr)
+        sys.exit(2)
 
 
 def _guessed(files: list[str], model: str | None, notes: "Notes") -> Recipe:

@@ -81,6 +81,7 @@ def test_structure(command):
         (["train", "events.csv"], "not valid TOML"),
         (["train", "sasrec.toml", "--set", "epoch=1"], "'epochs'"),
         (["train", "sasrec.toml", "--set", "epochs"], "KEY=VALUE"),
+        (["train", "haegnn.toml", "--set", "structures.1=FSF"], "valid list"),
         (["train", "sasrec.toml", "--device", "gpu"], "auto, cuda"),
         (["train", "sasrec.toml", "--out", "events.csv/run"], "Cannot write"),
         (["structure", "haegnn.toml", "FSWF"], "FSWF\n  ^"),

@@ -28,6 +28,7 @@ class Counts:
 
     left: sparse.csr_array
     right: sparse.csr_array
+    middle: str = ""  # the step at which the two factors meet, to name in a refusal
 
     @cached_property
     def right_transposed(self) -> sparse.csr_array:
@@ -55,8 +56,16 @@ def count_instances(structure: Structure, network: Network) -> Counts:
     factors = _multiplied(structure, network, until=2)
     if len(factors) == 1:
         matrix = factors[0].matrix
-        return Counts(matrix, sparse.eye_array(matrix.shape[1], format="csr"))
-    return Counts(factors[0].matrix, factors[1].matrix.T.tocsr())
+        identity = sparse.eye_array(matrix.shape[1], format="csr")
+        return Counts(matrix, identity, as_text(structure, network))
+    first, second = factors
+    middle = first.span[-1:] + second.span[:1][first.span[-1] is second.span[0] :]
+    # Long paths count past float32's range, unless both factors are of one size.
+    sizes = [np.log2(factor.matrix.data.max(initial=1e-300)) for factor in factors]
+    balance = 2.0 ** ((sizes[1] - sizes[0]) // 2)
+    return Counts(
+        first.matrix * balance, second.matrix.T.tocsr() / balance, as_text(middle, network)
+    )
 
 
 def count_matrix(structure: Structure, network: Network) -> sparse.csr_array:

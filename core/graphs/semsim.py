@@ -94,8 +94,8 @@ class Similarity:
         if not self._goes_dense and self._sparse_entries > counts.MOST_ENTRIES:
             raise InputError(
                 f"Structure '{self.text}'",
-                f"Its middle step joins so many pairs that it needs {self.cost:,} entries, and "
-                f"at most {counts.MOST_ENTRIES:,} fit.",
+                f"The step {self.counts.middle} joins so many pairs that it needs {self.cost:,} "
+                f"entries, and at most {counts.MOST_ENTRIES:,} fit.",
                 "Shorten it, or drop the nodes that link nearly everything (max_share).",
             )
 

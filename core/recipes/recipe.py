@@ -3,6 +3,7 @@
 import os
 import tomllib
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 from typing import Any, Literal, Self, get_args
 
@@ -123,10 +124,11 @@ def with_overrides(recipe: Recipe, assignments: Iterable[str]) -> Recipe:
 
 def put(content: dict[str, Any], path: Iterable[str | int], value: Any) -> None:
     """Set a nested key, making the tables on the way. `None` removes the key."""
-    *parents, last = path
+    keys = list(path)
     place: Any = content
-    for key in parents:
-        if isinstance(key, str) and not isinstance(place.get(key), dict | list):
+    last = keys[-1]
+    for key, inner in pairwise(keys):
+        if isinstance(key, str) and isinstance(inner, str) and not isinstance(place.get(key), dict):
             place[key] = {}
         place = place[key]
     if value is not None:

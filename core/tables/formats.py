@@ -1,7 +1,10 @@
 """Formats whose cells have types: workbooks, Parquet and GraphML. All become text."""
 
+import re
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import reduce
 from io import BytesIO
 from typing import Any
 
@@ -29,6 +32,21 @@ def sheets_of(content: bytes, name: str) -> list[str]:
         book = CalamineWorkbook.from_filelike(BytesIO(content))
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         return [sheet for sheet in shown if book.get_sheet_by_name(sheet).height]
+
+
+def check_extent(content: bytes, name: str) -> None:
+    """Calamine lays a sheet out whole, so one stray far-off cell could take all the memory."""
+    with _explaining(name, "workbook"), zipfile.ZipFile(BytesIO(content)) as archive:
+        for member in archive.namelist():
+            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
+                continue
+            filled = re.findall(rb'<c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>', archive.read(member))
+            letters = max(
+                (cell[0] for cell in filled), key=lambda one: (len(one), one), default=b""
+            )
+            columns = reduce(lambda number, letter: 26 * number + letter - ord("@"), letters, 0)
+            limits.check(name, columns, limits.COLUMNS, "columns")
+            limits.check(name, columns * int(filled[-1][1] if filled else 0), limits.CELLS, "cells")
 
 
 def read_sheet(content: bytes, name: str, options: ReadOptions, notes: Notes) -> Parsed:

@@ -7,6 +7,7 @@ UNPACKED_BYTES = 4 * 2**30
 FILES = 500
 ROWS = 50_000_000
 COLUMNS = 5_000
+CELLS = 100_000_000  # of a workbook's sheet, blank ones included
 
 
 def check(where: str, amount: int, limit: int, unit: str) -> None:

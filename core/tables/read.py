@@ -77,6 +77,7 @@ def _kind_of(content: bytes, name: str) -> str:
         return "parquet"
     if content.startswith(b"PK\x03\x04"):
         check_packed(content, name)
+        formats.check_extent(content, name)
         return "workbook"
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         return "workbook"
@@ -122,9 +123,18 @@ def _tidied(column: pd.Series) -> pd.Series:
 
 
 def _is_plain(column: pd.Series) -> bool:
-    """Whether every byte is ASCII past the quotation mark, as in most ids. It copies nothing."""
-    buffers = (chunk.buffers()[2] for chunk in as_arrow(column).chunks)
-    return all(np.frombuffer(one, np.int8).min(initial=127) > ord('"') for one in buffers if one)
+    """Whether all cells are ASCII, with no space or quote at either end. It copies nothing."""
+    for chunk in as_arrow(column).chunks:
+        _, offsets, content = chunk.buffers()
+        bounds = np.frombuffer(offsets, np.int64)[chunk.offset : chunk.offset + len(chunk) + 1]
+        if len(bounds) < 2 or bounds[0] == bounds[-1]:
+            continue
+        text = np.frombuffer(content, np.int8)[bounds[0] : bounds[-1]]
+        # A blank cell borrows its neighbours' ends, which are checked anyway.
+        ends = text.take(np.concatenate([bounds, bounds - 1]) - bounds[0], mode="clip")
+        if text.min() < 0 or ends.min() <= ord('"'):
+            return False
+    return True
 
 
 def _without_furniture(table: Table, notes: Notes) -> Table:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -60,10 +61,10 @@ def parse_times(table: Table, column: str, notes: Notes) -> Times:
         values
     ):
         return _from_numbers(table, column, notes)
-    for kind in (pa.timestamp("ns"), pa.timestamp("ns", "UTC")):
+    for (unit, per_second), zone in product((("s", 1), ("ns", 10**9)), (None, "UTC")):
         try:
-            order = np.asarray(pc.cast(pc.cast(pa.array(values), kind), pa.int64()))
-            return _since_1970(order, 10**9)
+            moments = pc.cast(pa.array(values), pa.timestamp(unit, zone))
+            return _since_1970(np.asarray(pc.cast(moments, pa.int64())), per_second)
         except pa.ArrowInvalid:
             continue
     codes, _ = pd.factorize(values)

@@ -46,6 +46,18 @@ def problems_shown() -> Iterator[None]:
         show_problem(problem)
 
 
+def show_fault(error: Exception) -> bool:
+    """For what nobody foresaw: one line on screen. Streamlit logs the details to the terminal."""
+    if isinstance(error, InputError):
+        show_problem(error)
+    elif isinstance(error, MemoryError):
+        st.error("Memory ran out. Use a part of the data.")
+    else:
+        said = f"PathLens failed here ({type(error).__name__}). Your files and choices are saved; "
+        st.error(said + "the terminal has the details.")
+    return True
+
+
 def go_button(label: str, screen: str, primary: bool = True) -> None:
     if st.button(label, type="primary" if primary else "secondary"):
         st.switch_page(f"pages/{screen}.py")

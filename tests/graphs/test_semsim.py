@@ -113,6 +113,22 @@ def test_what_cannot_fit_is_refused_by_naming_the_step(monkeypatch):
         similarity_of("APA(C)(T)PA", network)
 
 
+def test_too_many_pairs_at_the_middle_are_refused_before_they_are_built(monkeypatch):
+    similarity = similarity_of("APTPA", random_bibliography(0, authors=200))
+    monkeypatch.setattr(counts, "MOST_ENTRIES", 500)
+    monkeypatch.setattr(semsim, "MOST_DENSE_NODES", 0)
+    with pytest.raises(InputError, match="step PTP joins so many pairs"):
+        similarity.check_cost()
+
+
+def test_counts_past_float32s_range_stay_finite(monkeypatch):
+    monkeypatch.setattr(semsim, "MOST_DENSE_NODES", 0)
+    heavy = np.eye(2)[np.arange(200) % 2] * 1e6
+    network = network_of({"node": 200, "hub": 2}, {("r", "node", "hub"): heavy})
+    similarity = similarity_of("NH" * 12 + "N", network)
+    np.testing.assert_allclose(similarity.operator @ np.eye(200), as_dense(similarity), atol=1e-4)
+
+
 def test_hidden_pairs_leave_the_similarity_and_the_neighbours():
     whole = similarity_of("APCPA", random_bibliography(3, authors=12, papers=20))
     hidden = whole.hiding(as_mask(np.array([[0, 1]]), 12))

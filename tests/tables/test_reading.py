@@ -5,6 +5,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -176,6 +177,20 @@ def test_input_past_a_limit_is_refused(folder, monkeypatch, limit, name, content
     monkeypatch.setattr(limits, limit, 50)
     with pytest.raises(InputError, match="than the limit"):
         read(content, name)
+
+
+@pytest.mark.parametrize(("cell", "unit"), [("XFD2", "columns"), ("ZZ1048576", "cells")])
+def test_one_far_off_cell_is_refused_but_far_off_formatting_is_not(folder, cell, unit):
+    book = openpyxl.Workbook()
+    for row in CLEAN:
+        book.active.append(row)
+    book.active[cell].number_format = "0.00"
+    book.save(saved := io.BytesIO())
+    assert read(saved.getvalue(), "t.xlsx") == CLEAN
+    book.active[cell] = "stray"
+    book.save(saved := io.BytesIO())
+    with pytest.raises(InputError, match=f"more {unit} than the limit"):
+        read(saved.getvalue(), "t.xlsx")
 
 
 def test_an_array_of_objects_is_never_unpickled(folder):
