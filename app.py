@@ -13,10 +13,11 @@ SCREENS = {
     "train": "play_circle",
     "results": "leaderboard",
     "attention": "visibility",
+    "playground": "experiment",
     "weights": "balance",
     "embeddings": "scatter_plot",
 }
-GRAPH_ONLY = ("structures", "weights")
+ONLY_FOR = {"structures": "haegnn", "weights": "haegnn", "playground": "sasrec"}
 
 
 def main() -> None:
@@ -24,13 +25,13 @@ def main() -> None:
     st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
     st.html(ASSETS / "style.css")
     with problems_shown():
-        is_graph = selection.restore() == "haegnn"
+        model = selection.restore()
         pages = [
             st.Page(
                 f"pages/{name}.py",
                 title=name.capitalize(),
                 icon=f":material/{icon}:",
-                visibility="visible" if is_graph or name not in GRAPH_ONLY else "hidden",
+                visibility="visible" if ONLY_FOR.get(name, model) == model else "hidden",
             )
             for name, icon in SCREENS.items()
         ]

@@ -17,5 +17,6 @@ function themeOf(element) {
     text: style.getPropertyValue("--st-text-color"),
     background: style.getPropertyValue("--st-background-color"),
     font: style.getPropertyValue("--st-font"),
+    size: parseFloat(style.fontSize) - 2,
   };
 }

@@ -2,6 +2,8 @@
 export default function ({ data, parentElement, setTriggerValue }) {
   const canvas = parentElement.querySelector(".network");
   canvas.style.height = `${data.height}px`;
+  canvas.dataset.name = data.name;
+  canvas.report = (node) => data.listens && setTriggerValue("picked", node);
   library("vis-network.js").then(() => {
     const theme = themeOf(canvas);
     const wanted = JSON.stringify([data, theme]);
@@ -22,8 +24,16 @@ export default function ({ data, parentElement, setTriggerValue }) {
     // Labels have a size only once they are drawn, and fit() needs it.
     canvas.network.once("afterDrawing", () => canvas.network.fit());
     canvas.network.on("resize", () => canvas.network.fit());
+    canvas.network.on("beforeDrawing", (context) => {
+      context.fillStyle = theme.background; // so that a downloaded picture can be read anywhere
+      context.fillRect(-1e5, -1e5, 2e5, 2e5);
+    });
+    const download = Object.assign(document.createElement("a"), { textContent: "PNG", href: "#" });
+    download.download = `${data.name}.png`;
+    download.onclick = () => (download.href = canvas.querySelector("canvas").toDataURL());
+    canvas.append(download);
     canvas.network.on("click", ({ nodes }) => {
-      if (nodes.length) setTriggerValue("clicked", String(nodes[0]));
+      if (nodes.length) canvas.report(String(nodes[0]));
     });
   });
 }

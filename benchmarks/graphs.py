@@ -5,7 +5,6 @@ torch_geometric.
 """
 
 import argparse
-import statistics
 import subprocess
 import sys
 import time
@@ -16,14 +15,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-import core
 from core.graphs.problem import GraphProblem
 from core.recipes.recipe import Recipe, check_recipe, load_recipe, with_overrides
 from core.runs.models import pose, prepare
 from core.runs.samples import FOLDER
 from core.tables.notes import Notes
 
-from .harness import Targets, measured
+from .harness import Targets, measured, results_of
 
 SEEDS = 5
 VARIANTS = {"default": [], "paper": ["preset=paper"], "SCL alone": ["layers=['scl']"]}
@@ -32,13 +30,6 @@ TWO_PATHS = "structures=['APA', 'APCPA']"
 
 def public_recipe(data: Path, name: str) -> Recipe:
     return load_recipe(FOLDER / "downloads" / f"{name.lower()}.toml").located(data / name)
-
-
-def results_of(recipe: Recipe, *settings: str) -> dict[str, Any]:
-    with TemporaryDirectory() as folder:
-        run = core.train(with_overrides(recipe, settings), Path(folder, "run"), "cpu")
-        epoch = statistics.median(epoch["seconds"] for epoch in run.progress().epochs)
-        return run.results | {"median_epoch": epoch}
 
 
 def scores(data: Path, targets: Targets) -> None:

@@ -4,12 +4,18 @@ import multiprocessing
 import os
 import platform
 import resource
+import statistics
 import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
+
+import core
+from core.recipes.recipe import Recipe, with_overrides
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,13 @@ class Measured:
 def measured(work: Callable[..., Any], *arguments: Any) -> Measured:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(_measure, work, *arguments).result()
+
+
+def results_of(recipe: Recipe, *settings: str) -> dict[str, Any]:
+    with TemporaryDirectory() as folder:
+        run = core.train(with_overrides(recipe, settings), Path(folder, "run"), "cpu")
+        epoch = statistics.median(epoch["seconds"] for epoch in run.progress().epochs)
+        return run.results | {"median_epoch": epoch}
 
 
 def peak_gigabytes() -> float:

@@ -16,6 +16,7 @@ from .errors import InputError
 from .recipes.recipe import GraphRecipe, Recipe, check_recipe, load_recipe, with_overrides
 
 if TYPE_CHECKING:
+    from .graphs.network import Network
     from .runs.run import Run
     from .tables.notes import Notes
 
@@ -97,20 +98,28 @@ def structure(
     as_json: Json = False,
 ) -> None:
     """Describe a meta-path or meta-graph in words and numbers."""
-    from .graphs.description import measure, measure_pair
+    from .graphs.appraisal import measure, measure_pair
     from .graphs.parsing import parse_structure
-    from .graphs.prepare import prepare_network
-    from .tables.notes import Notes
+    from .graphs.semsim import Similarity
 
-    loaded = load_recipe(recipe)
-    if not isinstance(loaded, GraphRecipe):
-        raise InputError(str(recipe), "Only graphs have structures.", "Give a haegnn recipe.")
-    network, _ = prepare_network(loaded, Notes())
+    network, loaded = _network_of(recipe)
     parsed = parse_structure(text, network, loaded.settings.target)
-    similarity, answer = measure(parsed, network)
+    similarity = Similarity.of(parsed, network)
+    answer = measure(similarity, parsed, network)
     if pair:
         answer |= measure_pair(similarity, *(network.find_node(parsed[0].source, n) for n in pair))
     _print(answer, as_json)
+
+
+@cli.command()
+def suggest(recipe: Path, as_json: Json = False) -> None:
+    """List structures for a graph, best first."""
+    from .graphs import suggestions
+    from .graphs.problem import testbed_of
+
+    found = suggestions.suggest(testbed_of(*_network_of(recipe)))
+    chosen = list(found.query("chosen")["structure"])
+    _print({"suggestions": found.to_dict("records"), "chosen": chosen}, as_json)
 
 
 @cli.command()
@@ -142,7 +151,36 @@ def resume(run: Path, device: Device = "auto", as_json: Json = False) -> None:
     _train(opened, device, as_json)
 
 
+@cli.command()
+def recommend(
+    run: Path,
+    items: Annotated[list[str], typer.Argument(help="Ids or whole names, oldest first.")],
+    count: Annotated[int, typer.Option(min=1, help="How many items to list.")] = 10,
+    as_json: Json = False,
+) -> None:
+    """List the next items for a history."""
+    from .runs.models import sequence_explainer
+    from .runs.run import open_run
+
+    explainer = sequence_explainer(open_run(run))
+    found = explainer.recommend(explainer.histories.find_items(items), count)
+    _print({"items": found[["id", "name", "score"]].to_dict("records")}, as_json)
+
+
+@cli.command()
+def explain(
+    run: Path, node: Annotated[str, typer.Argument(help="A target's id.")], as_json: Json = False
+) -> None:
+    """Give a node's prediction and its grounds."""
+    from .runs.models import graph_explainer
+    from .runs.run import open_run
+
+    _print(graph_explainer(open_run(run)).grounds(node), as_json)
+
+
 def main() -> None:
+    # OpenMP's idle threads otherwise spin for so long that they starve a busy computer's others.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:
@@ -153,6 +191,16 @@ def main() -> None:
     except MemoryError:
         print("Memory ran out. Use a part of the data.", file=sys.stderr)
         sys.exit(2)
+
+
+def _network_of(recipe: Path) -> tuple["Network", GraphRecipe]:
+    from .graphs.prepare import prepare_network
+    from .tables.notes import Notes
+
+    loaded = load_recipe(recipe)
+    if not isinstance(loaded, GraphRecipe):
+        raise InputError(str(recipe), "Only graphs have structures.", "Give a haegnn recipe.")
+    return prepare_network(loaded, Notes())
 
 
 def _guessed(files: list[str], model: str | None, notes: "Notes") -> Recipe:
@@ -177,7 +225,7 @@ def _train(run: "Run", device: str, as_json: bool) -> None:
         except KeyboardInterrupt:
             print(f"Interrupted. To go on: resume {run.folder}", file=sys.stderr)
             raise
-    _print(run.results, as_json, hidden=["intervals", "lead", "cases", "threshold", "metric"])
+    _print(run.results, as_json, hidden=["intervals", "leads", "cases", "threshold", "metric"])
 
 
 def _print(answer: dict[str, Any], as_json: bool, hidden: list[str] | None = None) -> None:
@@ -189,7 +237,7 @@ def _print(answer: dict[str, Any], as_json: bool, hidden: list[str] | None = Non
             continue
         if isinstance(value, dict) and any(isinstance(part, dict) for part in value.values()):
             value = [f"{name}: {_inline(part)}" for name, part in value.items()]
-        if isinstance(value, list) and key not in ("history", "span"):
+        if isinstance(value, list) and key not in ("history", "span", "totals", "chosen"):
             print(f"{key}:", *(f"  {_inline(part)}" for part in value), sep="\n")
         else:
             print(f"{key}: {_inline(value)}")

@@ -26,6 +26,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural(noun)}"
 
 
+def one(noun: str) -> str:
+    is_vowel = re.match(r"[aeio]|u(?!s[ae]|ni|rl)", noun, re.IGNORECASE)
+    return f"{'an' if is_vowel else 'a'} {noun}"
+
+
 def listed(words: Iterable[str], joiner: str = "and") -> str:
     *first, last = list(words) or [""]
     return f"{', '.join(first)} {joiner} {last}" if first else last

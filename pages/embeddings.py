@@ -1,50 +1,124 @@
+from typing import Any
+
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 from core.analysis.projection import nearest, principal_components
-from core.figures.embeddings import colourings, point_cloud
+from core.figures.colourings import colouring, columns_to_colour_by
+from core.figures.embeddings import animation, clouds_side_by_side, point_cloud
 from core.graphs.problem import GraphProblem
+from core.sequences.profile import user_table
 from core.wording import counted
-from pages.widgets.components import chart
-from pages.widgets.runs import pick, problem_of, trained_run
+from pages.widgets.components import chart, csv_button
+from pages.widgets.pickers import choose_row, option, pick, rows_to_open, switch
+from pages.widgets.projection import METHODS, projected
+from pages.widgets.runs import array_of, identity, problem_of, tables_of, trained_run
 from pages.widgets.text import lead, plain
+
+LAYER_POINTS = 2000
 
 st.title("Embeddings")
 run = trained_run()
-problem, embeddings = problem_of(run), run.embeddings()
-if is_graph := isinstance(problem, GraphProblem):
-    things, kind = run.tables("results")["predictions"], problem.target
-    ways = colourings(things, problem.labels.classes)
+problem, tables, array, classes = problem_of(run), tables_of(run), "embeddings", []
+if isinstance(problem, GraphProblem):
+    view = switch("View", ["Map", "Layer by layer", "Over the epochs"], "view")
+    things, kind, key = tables["predictions"], problem.target, "node"
+    traits = problem.network.traits.get(kind, pd.DataFrame())
+    classes = problem.labels.classes or list(tables["groups"]["group"])
+elif (view := switch("View", ["Items", "Users", "Over the epochs"], "view")) == "Users":
+    things, kind, key, array = user_table(problem.histories), "user", "node", "users"
+    traits = pd.DataFrame()
 else:
-    things, kind = problem.histories.items.assign(events=problem.histories.popularity), "item"
-    ways = colourings(things, [])
+    things = problem.histories.items.assign(events=problem.histories.popularity)
+    kind, key, traits = "item", "item", problem.histories.traits
 
-opening = st.container()
-search, colouring, depth = st.columns([3, 2, 1], vertical_alignment="bottom")
-with search:
-    chosen = pick(f"Find one {plain(kind)}", things, usual=None, follows=is_graph)
-groups, order = ways[colouring.selectbox("Colour by", list(ways))]
-axes = "xyz" if depth.toggle("3D") else "xy"
-
-projection = principal_components(embeddings, len(axes))
-points = pd.DataFrame(projection.points, projection.rows, list(axes))
-points = things[["id", "name"]].assign(group=groups).join(points, how="inner")
-sampled = f", a random sample of {len(things):,}" if len(points) < len(things) else ""
-with opening:
-    lead(
-        f"The dots are {counted(len(points), kind)}{sampled}, placed so that those the model finds "
-        f"alike lie close. This view (PCA) keeps {projection.explained:.0%} of their differences."
+opening, (finding, colours, how, depth) = (
+    st.container(),
+    st.columns([8, 5, 4, 3], vertical_alignment="bottom"),
+)
+ways, vectors = columns_to_colour_by(things, traits), array_of(run, array)
+with finding:
+    chosen = pick(f"Find one {plain(kind)}", things, key, usual=None)
+with colours:
+    groups, order = colouring(
+        list(ways.values())[option("Colour by", list(ways), "colour")], classes
     )
+
+
+def placed(points: np.ndarray, rows: np.ndarray) -> pd.DataFrame:
+    places = dict(zip("xyz", points.T, strict=False))
+    return things.take(rows)[["id", "name"]].assign(group=groups.to_numpy()[rows], **places)
+
+
+def dots(count: int) -> str:
+    sampled = f", a random sample of {len(things):,}" if count < len(things) else ""
+    return f"The dots are {counted(count, kind)}{sampled}"
+
+
+def picked(event: dict[str, Any]) -> None:
+    if event["kind"] == "lasso":
+        st.session_state["lasso"] = identity(run), array, event["rows"]
+    elif event["rows"]:
+        choose_row(key, things, event["rows"][0])
+
+
+if view == "Over the epochs":
+    rows, epochs = array_of(run, "frame_rows"), array_of(run, "frame_epochs").tolist()
+    frames = {
+        e: placed(points, rows) for e, points in zip(epochs, array_of(run, "frames"), strict=True)
+    }
+    lead(
+        f"{dots(len(rows))}, as training moved them up to epoch {epochs[-1]}. Press Play.", opening
+    )
+    chart(animation(frames, order), "animation", pd.concat(frames, names=["epoch"]).reset_index(0))
+    st.stop()
+if view == "Layer by layer" and isinstance(problem, GraphProblem):
+    stages = {"Input features": "features"}
+    for place, layer in enumerate(problem.settings.layers, start=1):
+        is_last = place == len(problem.settings.layers)
+        stages[f"After layer {place} ({layer.upper()})"] = (
+            array if is_last else f"layer-{place - 1}"
+        )
+    flat = {
+        t: principal_components(array_of(run, name), 2, LAYER_POINTS) for t, name in stages.items()
+    }
+    clouds = {title: placed(one.points, one.rows) for title, one in flat.items()}
+    lead(f"{dots(min(len(things), LAYER_POINTS))}, before the model and after each layer.", opening)
+    numbers = pd.concat(clouds, names=["stage"]).reset_index(0)
+    chart(clouds_side_by_side(clouds, order), "layers", numbers, picked)
+    st.stop()
+
+with how:
+    method = list(METHODS)[
+        option("Method", list(METHODS), "method", help="Ways to flatten the picture.")
+    ]
+with depth:
+    dimensions = 2 + option("Depth", ["2D", "3D"], "depth")
+projection = projected(vectors, method, dimensions, chosen)
+points = placed(projection.points, projection.rows)
+kept = f"In {method}, only what lies close is meaningful, not the distance between clusters."
+if projection.explained is not None:
+    kept = f"This view (PCA) keeps {projection.explained:.0%} of their differences."
+lead(f"{dots(len(points))}, placed so that those the model finds alike lie close. {kept}", opening)
 
 cloud, beside = st.columns([5, 2])
 with cloud:
-    chart(point_cloud(points, order, chosen), "embeddings", points)
+    revision = f"{identity(run)} {array} {dimensions} {projection.explained is None and method}"
+    chart(point_cloud(points, order, chosen), "embeddings", points, picked, revision)
 with beside:
     st.subheader("Most alike")
     if chosen is None:
-        st.caption(plain(f"Find one {kind} above to see those nearest to it."))
+        st.caption(
+            "Click a dot to see those nearest to it, or draw a loop round some to list them."
+        )
     else:
-        rows, cosines = nearest(embeddings, chosen)
+        rows, cosines = nearest(vectors, chosen)
         likeness = st.column_config.NumberColumn(format="%.2f", help="Cosine, in all dimensions.")
-        alike = things.iloc[rows][["name"]].assign(alike=cosines)
+        alike = things.take(rows)[["name"]].assign(alike=cosines)
         st.dataframe(alike, hide_index=True, column_config={"alike": likeness})
+*where, caught = st.session_state.get("lasso", ("", "", []))
+if where == [identity(run), array] and caught:
+    st.subheader(plain(f"In the loop: {counted(len(caught), kind)}"))
+    rows_to_open(things.take(caught), "lasso", key)
+    csv_button("The selection", things.take(caught), "selection")

@@ -1,46 +1,78 @@
 import pandas as pd
 import streamlit as st
 
-from core.figures.results import structure_bars
-from core.figures.sentences import about_structures
+from core.figures.insights import about_switching_off
+from core.figures.results import grouped_bars, structure_bars
+from core.figures.sentences import about_small_weights, about_structures
 from core.figures.training import structure_curves
 from core.graphs.description import in_words
 from core.graphs.parsing import parse_structure
 from core.graphs.problem import GraphProblem
-from pages.widgets.components import chart
-from pages.widgets.runs import problem_of, trained_run
+from pages.widgets.components import chart, csv_button
+from pages.widgets.pickers import option, rows_to_open, switch
+from pages.widgets.runs import problem_of, tables_of, trained_run
+from pages.widgets.structure_views import VOTE, drawn
 from pages.widgets.text import dead_end, lead, plain
 
-HOW_TO_READ = """
-- **Weight** is the number that the model learned. Alone it misleads: a structure with thousands of
-  neighbours says a lot even at a small weight.
-- **Share** is how much of what a node receives from others comes this way. It is volume, not use.
-- **Score lost** is measured by taking the structure out of the trained model. Only this says what
-  matters, and two structures with the same news both lose little.
-"""
+MEANINGS = {
+    "weight": ("Weight", ".0%", "The number that the model learned. Alone it misleads."),
+    "share": ("Share", ".0%", "How much of what a node receives comes this way: volume, not use."),
+    "validation_drop": (
+        "Score lost",
+        ".3f",
+        "Measured by taking the structure out of the trained model. Only this says what matters, "
+        "and two structures with the same news both lose little.",
+    ),
+    "vote": ("Vote", ".2f", VOTE),
+}
 
 st.title("Weights")
 run = trained_run()
-problem = problem_of(run)
+problem, tables = problem_of(run), tables_of(run)
 if not isinstance(problem, GraphProblem):
     dead_end("Only a model of a network has structure weights.", "See the attention", "attention")
-structures = pd.DataFrame(run.results["structures"])
+structures, texts = pd.DataFrame(run.results["structures"]), problem.settings.structures
 lead(about_structures(structures, problem.target))
 chart(structure_bars(structures), "weights", structures)
+if "scl" not in problem.settings.layers:
+    st.info("Only an SCL uses the weights. This model has none, so they stayed as they began.")
+elif warning := about_small_weights(structures):
+    st.info(plain(warning))
 
-left, right = st.columns(2, gap="large")
-with left:
-    st.subheader("The structures")
-    for text, vote in structures[["structure", "vote"]].to_numpy():
-        said = in_words(parse_structure(text, problem.network, problem.target), problem.network)
-        alone = f" A plain vote of these neighbours scores {vote:.2f}." if pd.notna(vote) else ""
-        st.markdown(f"**{plain(text)}**: {plain(said)}.{alone}")
-with right:
-    st.subheader("How to read the bars")
-    st.markdown(HOW_TO_READ)
-    if "scl" not in problem.settings.layers:
-        st.info("Only an SCL uses the weights. This model has none, so they stayed as they began.")
-
-if epochs := run.progress().epochs:
-    curves = structure_curves(pd.DataFrame(epochs), problem.settings.structures, "weights")
-    chart(curves, "weight-curves")
+several = ["By class", "Switch one off"] if len(texts) > 1 else []
+view = switch("View", ["Each structure", "Over the epochs", *several], "view")
+if view == "Each structure":
+    for place, row in enumerate(structures.to_dict("records")):
+        structure = parse_structure(row["structure"], problem.network, problem.target)
+        with st.container(border=True):
+            sentence = in_words(structure, problem.network)
+            st.markdown(f"**{plain(row['structure'])}**: {plain(sentence)}.")
+            left, right = st.columns(2, vertical_alignment="center")
+            with left:
+                drawn(structure, problem.network, f"structure-{place}")
+            with right.container(horizontal=True, gap="medium"):
+                for key, (label, form, meaning) in MEANINGS.items():
+                    if pd.notna(row[key]):
+                        st.metric(label, format(row[key], form), help=meaning, width="content")
+elif view == "Over the epochs":
+    epochs = pd.DataFrame(run.progress().epochs, columns=["epoch", "weights", "shares"])
+    for column in ("weights", "shares"):
+        numbers = pd.DataFrame(epochs[column].tolist(), epochs["epoch"], texts).reset_index()
+        chart(structure_curves(epochs, texts, column), f"{column}-by-epoch", numbers)
+elif view == "By class":
+    by_class = tables["by_class"]
+    for key in ("share", "validation_drop"):
+        table = by_class.pivot_table(key, "class", "structure", sort=False).head(30)
+        if len(table):
+            chart(grouped_bars(table, *MEANINGS[key][:2]), f"{key}-by-class")
+    csv_button("The numbers", by_class, "by-class")
+else:
+    place = option("Structure to switch off", texts, "off", width=300)
+    predictions, without = tables["predictions"], tables["without"].query("structure == @place")
+    both = predictions.assign(**{"without it": without["prediction"].array})
+    changed = both[both["prediction"] != both["without it"]].drop(
+        columns="confidence", errors="ignore"
+    )
+    st.markdown(plain(about_switching_off(texts[place], changed, len(both))))
+    rows_to_open(changed, "changed")
+    csv_button("Those that change", changed, "changed")

@@ -13,10 +13,11 @@ import pandas as pd
 import torch
 from scipy import sparse
 
+import core
 from core.graphs.network import Network, Relation, assign_letters
 from core.learning.loop import Hooks, fit
 from core.recipes.recipe import check_recipe, load_recipe, with_overrides
-from core.runs.models import make_task, pose, prepare
+from core.runs.models import explainer, make_task, pose, prepare
 from core.tables.guess import guess_recipe
 from core.tables.notes import Notes
 
@@ -147,3 +148,7 @@ def serving(folder):
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def explained(recipe, out=None):
+    return explainer(core.train(recipe, out))

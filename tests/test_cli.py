@@ -66,6 +66,27 @@ def test_resume_ends_an_interrupted_run_with_the_same_result(command, folder):
     assert answer(command, "resume", "run")["test"] == whole["test"]
 
 
+def test_recommend_takes_any_history_and_names_an_unknown_item(command):
+    answer(command, "train", "sasrec.toml", "--out", "run", "--set", "epochs=40")
+    items = answer(command, "recommend", "run", "i3", "i4", "--count", "3")["items"]
+    assert (len(items), items[0]["id"], items[0]["name"]) == (3, "i5", "i5")
+    assert items[0]["score"] > items[1]["score"]
+    status, _, errors = command("recommend", "run", "i3", "i144")
+    assert (status, "'i144'" in errors, "i14" in errors.split("mean")[1]) == (2, True, True)
+
+
+def test_suggest_and_explain(command):
+    suggestions = answer(command, "suggest", "haegnn.toml")["suggestions"]
+    assert (suggestions[0]["structure"], suggestions[0]["score"] > 0.3) == ("FSF", True)
+    answer(command, "train", "haegnn.toml", "--out", "run")
+    grounds = answer(command, "explain", "run", "f7")
+    assert grounds["prediction"] in ("comedy", "drama", "horror")
+    assert sum(one["attention"] for one in grounds["neighbours"]) == pytest.approx(1)
+    assert {one["name"] for one in grounds["neighbours"] if one["id"] == "f7"} == {"Film 7"}
+    assert "no such film" in command("explain", "run", "nobody")[2]
+    assert "Use `explain`" in command("recommend", "run", "f7")[2]
+
+
 def test_structure(command):
     found = answer(command, "structure", "haegnn.toml", "FW(S)F", "--pair", "f1", "f1")
     assert (found["structure"], found["count"], found["similarity"]) == ("FS(W)F", 1, 1)

@@ -17,7 +17,7 @@ def test_the_settings_page_is_up_to_date():
     assert make_settings.PAGE.read_text(encoding="utf-8") == make_settings.page()
 
 
-@pytest.mark.parametrize(("place", "sample"), enumerate(["movies", "bibliography"]))
+@pytest.mark.parametrize(("place", "sample"), [(0, "movies"), (1, "bibliography")])
 def test_the_example_recipes_fit_the_samples(place, sample):
     content = tomllib.loads(re.findall(r"```toml\n(.*?)```", RECIPES, re.DOTALL)[place])
     assert pose(prepare(check_recipe(content).located(SAMPLES / sample)), Notes()).as_tables()

@@ -13,7 +13,7 @@ MODEL = "model"
 def compare(
     tallies: dict[str, np.ndarray], score: Callable[[np.ndarray], np.ndarray], seed: int = 0
 ) -> dict[str, Any]:
-    """Each entrant's interval, and that of the model's lead over the best baseline.
+    """Each entrant's interval, and that of the model's lead over each baseline.
 
     A tally has a row for each case. `score` turns column sums, one row a resample, into scores.
     """
@@ -31,7 +31,8 @@ def compare(
     rival = max(rivals, key=lambda name: float(score(tallies[name].sum(axis=0)[None])[0]))
     return {
         "intervals": {name: _middle(values) for name, values in scores.items()},
-        "lead": {"over": rival, "interval": _middle(scores[MODEL] - scores[rival])},
+        "leads": {name: _middle(scores[MODEL] - scores[name]) for name in rivals},
+        "best_baseline": rival,
         "cases": cases,
     }
 

@@ -3,28 +3,52 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 MOST_POINTS = 20_000
+COMPRESSED_WIDTH = 32
 
 
 @dataclass(frozen=True)
 class Projection:
     rows: np.ndarray  # which embeddings are drawn
     points: np.ndarray
-    explained: float  # the share of the variance that the picture keeps
+    explained: float | None  # for PCA, the share of the variance that the picture keeps
 
 
-def principal_components(embeddings: np.ndarray, dimensions: int = 2) -> Projection:
-    rows = np.arange(len(embeddings))
-    if len(rows) > MOST_POINTS:
-        rows = np.sort(np.random.default_rng(0).choice(rows, MOST_POINTS, replace=False))
-    centred = embeddings[rows].astype(np.float64) - embeddings[rows].mean(axis=0)
-    variances, axes = np.linalg.eigh(centred.T @ centred)
-    points = np.zeros((len(rows), dimensions))
-    kept = axes[:, ::-1][:, :dimensions]
-    points[:, : kept.shape[1]] = centred @ kept
-    explained = variances[-dimensions:].sum() / max(variances.sum(), 1e-30)
-    return Projection(rows, points, float(explained))
+def sampled_rows(size: int, most: int) -> np.ndarray:
+    """Always the same ones, and a smaller sample is part of a larger."""
+    return np.sort(np.random.default_rng(0).permutation(size)[:most])
+
+
+def principal_components(
+    embeddings: np.ndarray, dimensions: int = 2, most: int = MOST_POINTS, also: int | None = None
+) -> Projection:
+    """The row `also` is drawn even if it is not in the sample."""
+    rows = sampled_rows(len(embeddings), most)
+    centre = embeddings[rows].mean(axis=0)
+    axes, explained = principal_axes(embeddings[rows] - centre, dimensions)
+    if also is not None and also not in rows:
+        rows[-1] = also
+    return Projection(rows, (embeddings[rows] - centre) @ axes, explained)
+
+
+def principal_axes(centred: np.ndarray, dimensions: int) -> tuple[np.ndarray, float]:
+    """The axes as columns, and the share of the variance along them."""
+    variances, vectors = np.linalg.eigh(centred.T.astype(np.float64) @ centred)
+    axes = np.zeros((centred.shape[1], dimensions), np.float32)
+    axes[:, : len(vectors)] = vectors[:, ::-1][:, :dimensions]
+    return axes, float(variances[-dimensions:].sum() / max(variances.sum(), 1e-30))
+
+
+def compressed(matrix: sparse.csr_array) -> np.ndarray:
+    """Each row along the matrix's strongest directions, so that wide features can be drawn."""
+    if matrix.shape[1] <= COMPRESSED_WIDTH:
+        return np.asarray(matrix.toarray(), np.float32)
+    from sklearn.utils.extmath import randomized_svd
+
+    left, lengths, _ = randomized_svd(matrix, COMPRESSED_WIDTH, n_iter=2, random_state=0)
+    return np.ascontiguousarray(left * lengths, np.float32)
 
 
 def nearest(embeddings: np.ndarray, row: int, most: int = 10) -> tuple[np.ndarray, np.ndarray]:

@@ -1,34 +1,113 @@
-"""Attention as heatmaps with names."""
+"""Attention, and the measured effects beside it, with names."""
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from plotly.subplots import make_subplots
 
-from .style import HEAT, safe, styled, ticks
+from .style import ACCENT, AROUND_A_MIDDLE, HEAT, MUTED, PALETTE, numbered, safe, styled, ticks
+
+TILE_STEPS = 32
+CATEGORIES = {"type": "category", "showgrid": False}
 
 
 def history_heatmap(weights: np.ndarray, names: pd.Series) -> go.Figure:
     """Each row is a step, and shows how its attention is spread over the items up to there."""
-    labels = [safe(name) for name in names]
-    shown = np.where(np.tri(len(weights), dtype=bool), weights, np.nan)
+    labels, gap = numbered(names, 28), int(len(names) <= 60)
+    heatmap = _triangle(weights).update(
+        x=labels, y=labels, xgap=gap, ygap=gap, colorbar=_bar(".0%")
+    )
+    figure = go.Figure(heatmap.update(hovertemplate="After %{y}<br>it looks at %{x}: %{z:.1%}"))
+    figure.update_xaxes(tickangle=-50, title_text="... it looks at this item", **CATEGORIES)
+    figure.update_yaxes(autorange="reversed", title_text="After this item ...", **CATEGORIES)
+    return styled(figure, min(240 + 20 * max(len(names), 6), 820))
+
+
+def head_overview(weights: np.ndarray, chosen: tuple[int, int | None]) -> go.Figure:
+    """A small heatmap for each block and head. Trace n is block n // heads, head n % heads."""
+    blocks, heads = weights.shape[:2]
+    columns = min(blocks * heads, 8)
+    rows = -(-blocks * heads // columns)
+    figure = go.Figure(
+        layout={"grid": {"rows": rows, "columns": 8, "pattern": "independent", "ygap": 0.3}}
+    )
+    for place, (block, head) in enumerate(np.ndindex(blocks, heads)):
+        name, suffix = f"Block {block + 1}, head {head + 1}", str(place + 1) if place else ""
+        tile = _triangle(weights[block, head, -TILE_STEPS:, -TILE_STEPS:])
+        tile.update(xaxis=f"x{suffix}", yaxis=f"y{suffix}", showscale=False, hoverongaps=True)
+        figure.add_trace(tile.update(hovertemplate=f"{name}<extra></extra>"))
+        is_shown = chosen in ((block, head), (block, None))
+        frame = {"showticklabels": False, "showgrid": False, "fixedrange": True, "mirror": True}
+        frame |= {"showline": True}
+        line = {"linecolor": PALETTE[1] if is_shown else MUTED, "linewidth": 1 + is_shown}
+        title = {"text": name, "font_size": 11, "standoff": 4}
+        figure.layout[f"xaxis{suffix}"] = frame | line | {"title": title}
+        figure.layout[f"yaxis{suffix}"] = frame | line | {"autorange": "reversed"}
+    return styled(figure, 30 + 115 * rows).update_layout(margin_t=6)
+
+
+def attention_and_effect(past: pd.DataFrame, guess: str) -> go.Figure:
+    """`past` has name, attention and effect for each item of a history, oldest first."""
+    titles = ("Attention from the last step", f"What “{safe(guess, 28)}” loses without it")
+    figure = make_subplots(cols=2, shared_yaxes=True, subplot_titles=titles)
+    bars = (("attention", ACCENT, ".0%"), ("effect", PALETTE[1], ".2f"))
+    for place, (column, colour, form) in enumerate(bars, start=1):
+        figure.add_bar(
+            x=past[column],
+            y=numbered(past["name"]),
+            orientation="h",
+            marker_color=colour,
+            hovertemplate=f"%{{y}}: %{{x:{form}}}<extra></extra>",
+            row=1,
+            col=place,
+        )
+        figure.update_xaxes(tickformat=form, row=1, col=place)
+    figure.update_yaxes(autorange="reversed", **CATEGORIES).update_annotations(font_size=14)
+    return styled(figure.update_layout(showlegend=False), min(90 + 21 * len(past), 820))
+
+
+def distance_curves(by_distance: pd.DataFrame) -> go.Figure:
+    figure = go.Figure()
+    for place, (name, values) in enumerate(by_distance.items()):
+        is_even = place == by_distance.shape[1] - 1
+        line = {"color": MUTED, "dash": "dot"} if is_even else {"color": PALETTE[place]}
+        figure.add_scatter(y=values, name=name, mode="lines", line=line)
+    figure.update_xaxes(title_text="Steps before the last item")
+    figure.update_yaxes(title_text="Mean attention", tickformat=".0%", rangemode="tozero")
+    return styled(figure, 400)
+
+
+def flow_heatmap(flows: pd.DataFrame, as_ratio: bool) -> go.Figure:
+    """Attention from the rows' groups to the columns': shares, or ratios to an even split."""
+    heatmap = go.Heatmap(z=flows.to_numpy(), xgap=2, ygap=2, hoverongaps=False)
+    if as_ratio:
+        heatmap.update(colorscale=AROUND_A_MIDDLE, zmin=0, zmax=2, colorbar=_bar(".1f"))
+    else:
+        heatmap.update(colorscale=HEAT, zmin=0, zmax=1, colorbar=_bar(".0%"))
+    pairs = [[f"{safe(row)} to {safe(column)}" for column in flows] for row in flows.index]
+    form = ".2f" if as_ratio else ".0%"
+    figure = go.Figure(
+        heatmap.update(text=pairs, hovertemplate=f"%{{text}}: %{{z:{form}}}<extra></extra>")
+    )
+    figure.update_xaxes(**ticks(flows.columns, 24), title_text="... attend to these")
+    figure.update_yaxes(**ticks(flows.index, 24), title_text="These ...", autorange="reversed")
+    return styled(figure, min(260 + 26 * len(flows), 720))
+
+
+def position_heatmap(likeness: pd.DataFrame) -> go.Figure:
     figure = go.Figure(
         go.Heatmap(
-            z=shown,
-            text=[[f"After {step}<br>looks at {item}" for item in labels] for step in labels],
-            hovertemplate="%{text}: %{z:.1%}<extra></extra>",
-            hoverongaps=False,
-            colorscale=HEAT,
-            zmin=0,
-            # The first steps have few items to choose from, and would wash out all the others.
-            zmax=max(float(weights[len(weights) // 4 :].max()), 1e-6),
-            colorbar={"tickformat": ".0%", "thickness": 12, "outlinewidth": 0},
-            xgap=1,
-            ygap=1,
+            z=likeness.to_numpy(),
+            colorscale=AROUND_A_MIDDLE,
+            zmin=-1,
+            zmax=1,
+            colorbar=_bar(".1f"),
+            hovertemplate="%{y} and %{x} steps back: %{z:.2f}<extra></extra>",
         )
     )
-    figure.update_xaxes(**ticks(names, 28), tickangle=-50, title_text="... looks at this item")
-    figure.update_yaxes(**ticks(names, 34), autorange="reversed", title_text="After this item ...")
-    return styled(figure, 240 + 20 * max(len(names), 6))
+    figure.update_xaxes(title_text="Steps before the last item", showgrid=False)
+    figure.update_yaxes(title_text="Steps before the last item", autorange="reversed")
+    return styled(figure, 560)
 
 
 def head_heatmap(neighbours: pd.DataFrame) -> go.Figure:
@@ -36,14 +115,32 @@ def head_heatmap(neighbours: pd.DataFrame) -> go.Figure:
     figure = go.Figure(
         go.Heatmap(
             z=heads.to_numpy().T,
+            x=numbered(neighbours["name"], 24),
+            y=list(heads.columns),
             colorscale=HEAT,
             zmin=0,
-            colorbar={"tickformat": ".0%", "thickness": 12, "outlinewidth": 0},
-            hovertemplate="%{z:.1%}<extra></extra>",
+            colorbar=_bar(".0%"),
+            hovertemplate="%{x}, %{y}: %{z:.1%}<extra></extra>",
             xgap=1,
             ygap=1,
         )
     )
-    figure.update_xaxes(**ticks(neighbours["name"], 24), tickangle=-50)
-    figure.update_yaxes(**ticks(heads.columns), autorange="reversed")
+    figure.update_xaxes(tickangle=-50, **CATEGORIES)
+    figure.update_yaxes(autorange="reversed", **CATEGORIES)
     return styled(figure, 190 + 24 * heads.shape[1])
+
+
+def _triangle(weights: np.ndarray) -> go.Heatmap:
+    return go.Heatmap(
+        z=np.where(np.tri(len(weights), dtype=bool), weights, np.nan).astype(np.float32),
+        name="",
+        hoverongaps=False,
+        colorscale=HEAT,
+        zmin=0,
+        # The first steps have few items to choose from, and would wash out all the others.
+        zmax=max(float(weights[len(weights) // 4 :].max()), 1e-6),
+    )
+
+
+def _bar(form: str) -> dict[str, object]:
+    return {"tickformat": form, "thickness": 12, "outlinewidth": 0}

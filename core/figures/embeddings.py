@@ -1,58 +1,102 @@
-"""A projection as a cloud of named points."""
+"""Projections as clouds of named points."""
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from plotly.subplots import make_subplots
 
 from .style import MUTED, PALETTE, colours, safe, styled
 
 OTHER = "Other or none"
+HIDDEN = {"showticklabels": False, "title_text": ""}
+# A browser draws a few thousand points faster as SVG than it starts WebGL.
+WEBGL_FROM = 5000
 
 
 def point_cloud(points: pd.DataFrame, groups: list[str], chosen: int | None) -> go.Figure:
-    """`points` has x, y, perhaps z, name and group. `chosen` is one of its index."""
-    axes = [axis for axis in "xyz" if axis in points]
-    kind = go.Scatter3d if len(axes) == 3 else go.Scatter if len(points) < 5000 else go.Scattergl
-    if len(groups) > len(PALETTE):
-        groups = [g for g in points["group"].value_counts().index if g in groups][: len(PALETTE)]
-    shown = points["group"].where(points["group"].isin(groups), OTHER)
-    figure = go.Figure()
-    for group, colour in ({OTHER: MUTED} | colours(groups)).items():
-        if len(members := points[shown == group]):
-            marker = {"color": colour, "size": 2.5 if len(axes) == 3 else 6, "opacity": 0.75}
-            figure.add_trace(
-                kind(
-                    **{axis: members[axis] for axis in axes},
-                    text=[safe(name) for name in members["name"]],
-                    hoverinfo="text+name",
-                    mode="markers",
-                    marker=marker,
-                    name=safe(group, 30),
-                )
-            )
+    """`points` has x, y, perhaps z, name and group. A click reports, and `chosen` is, its index."""
+    figure = go.Figure(_traces(points, groups))
     if chosen is not None and chosen in points.index:
         point = points.loc[[chosen]]
         ring = {"size": 16, "symbol": "circle-open", "color": PALETTE[5], "line": {"width": 3}}
+        marked = _kind(points)(**{axis: point[axis] for axis in "xyz" if axis in points})
         label = safe(point["name"].iloc[0], 40)
-        places = {axis: point[axis] for axis in axes}
-        figure.add_trace(kind(**places, mode="markers", marker=ring, name=label, hoverinfo="name"))
-    hidden = {"showticklabels": False, "title_text": ""}
-    figure.update_xaxes(**hidden).update_yaxes(**hidden)
-    figure.update_scenes(xaxis=hidden, yaxis=hidden, zaxis=hidden)
+        figure.add_trace(marked.update(mode="markers", marker=ring, name=label, hoverinfo="name"))
+    if "z" in points:
+        figure.update_scenes(xaxis=HIDDEN, yaxis=HIDDEN, zaxis=HIDDEN, aspectmode="cube")
+    else:
+        figure.update_xaxes(**HIDDEN).update_yaxes(**HIDDEN).update_layout(dragmode="lasso")
     return styled(figure, 560)
 
 
-def colourings(things: pd.DataFrame, classes: list[str]) -> dict[str, tuple[pd.Series, list[str]]]:
-    """Each way to colour the points: every point's group, and the groups in colour order."""
-    ways = {}
-    for column in ("label", "prediction", "category"):
-        if column in things and (found := sorted(set(things[column]) - {""})):
-            ways[column.capitalize()] = things[column], classes or found
-    if "label" in things:
-        is_right = things["label"] == things["prediction"]
-        verdicts = is_right.map({True: "Right", False: "Wrong"}).where(things["part"] == "test", "")
-        ways["Right or wrong in the test"] = verdicts, ["Right", "Wrong"]
-    if "events" in things:
-        tiers = ["Rare", "Middling", "Popular"]
-        thirds = pd.cut(things["events"].rank(pct=True), [0, 1 / 3, 2 / 3, 1], labels=tiers)
-        ways["Popularity"] = thirds.astype("str"), tiers
-    return ways
+def clouds_side_by_side(clouds: dict[str, pd.DataFrame], groups: list[str]) -> go.Figure:
+    columns = min(len(clouds), 3)
+    rows = -(-len(clouds) // columns)
+    figure = make_subplots(
+        rows,
+        columns,
+        subplot_titles=list(clouds),
+        vertical_spacing=0.2 / rows,
+        horizontal_spacing=0.04,
+    )
+    for place, points in enumerate(clouds.values()):
+        for trace in _traces(points, groups):
+            trace.update(showlegend=not place, legendgroup=trace.name, marker_size=4)
+            figure.add_trace(trace, place // columns + 1, place % columns + 1)
+    figure.update_xaxes(**HIDDEN).update_yaxes(**HIDDEN).update_annotations(font_size=14)
+    return styled(figure, 80 + 270 * rows)
+
+
+def animation(frames: dict[int, pd.DataFrame], groups: list[str]) -> go.Figure:
+    """`frames` holds the same points at each epoch."""
+    steps = [
+        go.Frame(
+            data=[{"x": t["x"], "y": t["y"]} for t in _traces(points, groups, named=False)],
+            name=str(epoch),
+        )
+        for epoch, points in frames.items()
+    ]
+    figure = go.Figure(_traces(next(iter(frames.values())), groups), frames=steps)
+    pace = {"frame": {"duration": 450, "redraw": True}, "transition": {"duration": 0}}
+    play = {"label": "Play", "method": "animate", "args": [None, pace]}
+    stops = [
+        {"label": s.name, "method": "animate", "args": [[s.name], pace | {"mode": "immediate"}]}
+        for s in steps
+    ]
+    reach = {
+        axis: np.array([-1.05, 1.05]) * max(points[axis].abs().max() for points in frames.values())
+        for axis in "xy"
+    }
+    figure.update_xaxes(range=reach["x"], **HIDDEN).update_yaxes(range=reach["y"], **HIDDEN)
+    button = {"type": "buttons", "buttons": [play], "x": 0.06, "y": 1.1, "font_color": "#16222E"}
+    figure.update_layout(
+        updatemenus=[button | {"bgcolor": "#E6F0F8"}],
+        sliders=[{"steps": stops, "x": 0.1, "len": 0.9, "y": 1.2, "currentvalue_prefix": "Epoch "}],
+    )
+    return styled(figure, 620)
+
+
+def _kind(points: pd.DataFrame) -> type[go.Scatter]:
+    flat = go.Scatter if len(points) < WEBGL_FROM else go.Scattergl
+    return go.Scatter3d if "z" in points else flat  # type: ignore[no-any-return]
+
+
+def _traces(points: pd.DataFrame, groups: list[str], named: bool = True) -> list[go.Scatter]:
+    if len(groups) > len(PALETTE):
+        groups = [g for g in points["group"].value_counts().index if g in groups][: len(PALETTE)]
+    shown, traces = points["group"].where(points["group"].isin(groups), OTHER), []
+    for group, colour in ({OTHER: MUTED} | colours(groups)).items():
+        if len(members := points[shown == group]):
+            trace = _kind(points)(
+                **{axis: members[axis].to_numpy(np.float32) for axis in "xyz" if axis in points},
+                text=np.array(
+                    [safe(name) for name in members["name"].tolist()] if named else [], object
+                ),
+                customdata=members.index.to_numpy(np.int32),
+                hoverinfo="text+name",
+                mode="markers",
+                marker={"color": colour, "size": 2.5 if "z" in points else 6, "opacity": 0.75},
+                name=safe(group, 30),
+            )
+            traces.append(trace)
+    return traces

@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from .style import ACCENT, MUTED, colours, safe, styled, ticks
+from .style import ACCENT, MUTED, OPAQUE_HEAT, colours, safe, styled, ticks
 from .terms import ENTRANTS, METRICS
 
 
@@ -56,7 +56,7 @@ def confusion_matrix(confusion: pd.DataFrame) -> go.Figure:
             z=counts,
             texttemplate="%{z}" if len(counts) <= 15 else "",
             textfont={"size": 14},
-            colorscale=[[0, "#E6F0F8"], [1, "#005082"]],  # opaque, so Plotly can contrast the text
+            colorscale=OPAQUE_HEAT,
             showscale=False,
             hovertemplate="%{z}<extra></extra>",
             xgap=2,
@@ -98,6 +98,24 @@ def structure_bars(structures: pd.DataFrame) -> go.Figure:
     figure.update_yaxes(**ticks(structures["structure"]), autorange="reversed")
     figure.update_layout(showlegend=False).update_annotations(font_size=14)
     return styled(figure, 70 + 46 * len(structures))
+
+
+def grouped_bars(table: pd.DataFrame, title: str, form: str) -> go.Figure:
+    """A group of bars for each row, and a colour for each column."""
+    figure = go.Figure()
+    for name, colour in colours(table.columns).items():
+        figure.add_bar(
+            y=table[name], name=safe(name, 40), marker_color=colour, hovertemplate=f"%{{y:{form}}}"
+        )
+    figure.update_xaxes(**ticks(table.index, 30)).update_yaxes(title_text=title, tickformat=form)
+    return styled(figure.update_layout(showlegend=True), 330)
+
+
+def breakdown_table(breakdown: pd.DataFrame, way: str, metric: str) -> pd.DataFrame:
+    """A row for each group of cases, with its size, and a column for each method."""
+    rows = breakdown[breakdown["by"] == way]
+    groups = rows["group"] + rows["cases"].map(" ({:,})".format)
+    return rows.pivot_table(metric, groups, rows["method"].map(ENTRANTS), sort=False)
 
 
 def count_bars(table: pd.DataFrame, by_class: bool = False) -> go.Figure:

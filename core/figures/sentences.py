@@ -29,8 +29,8 @@ def about_data(summary: dict[str, Any]) -> str:
 
 
 def verdict(results: dict[str, Any]) -> str:
-    test, rival = results["test"], results["lead"]["over"]
-    low, high = results["lead"]["interval"]
+    test, rival, leads = results["test"], results["best_baseline"], results["leads"]
+    low, high = leads[rival]
     if "hit@10" in test:
         score = f"The true next item is among its ten guesses {_times(test['hit@10'])}."
     elif "auc" in test:
@@ -39,6 +39,9 @@ def verdict(results: dict[str, Any]) -> str:
         score = f"On {results['cases']:,} test cases it is right {_times(test['micro_f1'])}."
     else:
         score = f"With several labels a node, it scores a Macro-F1 of {test['macro_f1']:.2f}."
+    for naive in ("popularity", "largest_class"):
+        if naive in leads and leads[naive][0] <= 0:
+            return f"{score} That is no better than {ENTRANTS[naive].lower()}."
     standing = (
         "better than" if low > 0 else "worse than" if high < 0 else "not clearly different from"
     )
@@ -77,6 +80,8 @@ def about_training(results: dict[str, Any]) -> str:
 def about_structures(structures: pd.DataFrame, target: str) -> str:
     if len(structures) == 1:
         return f"All that one {target} learns from others comes by {structures['structure'][0]}."
+    if not structures["share"].any():
+        return f"No structure connects one {target} to another, so none is of any use."
     largest = structures.nlargest(1, "share").iloc[0]
     said = f"{largest['structure']} carries {largest['share']:.0%} of what "
     said += f"{plural(target)} learn from one another. "
@@ -90,24 +95,14 @@ def about_structures(structures: pd.DataFrame, target: str) -> str:
     )
 
 
-def about_history(names: pd.Series, last_step: pd.Series) -> str:
-    place = int(last_step.to_numpy().argmax())
-    back = len(names) - 1 - place
-    when = f"{counted(back, 'step')} before the last" if back else "the last one"
+def about_small_weights(structures: pd.DataFrame) -> str | None:
+    """For the structure whose weight most understates it, if one does."""
+    one = structures.iloc[int((structures["share"] - structures["weight"]).argmax())]
+    if one["share"] < one["weight"] + 0.1:
+        return None
     return (
-        f"To guess what comes next, the model looks most at “{names.iloc[place]}” ({when}), which "
-        f"gets {last_step.iloc[place]:.0%} of its attention among {counted(len(names), 'item')}."
-    )
-
-
-def about_neighbours(name: str, neighbours: pd.DataFrame, column: str) -> str:
-    others = neighbours[neighbours["via"] != "itself"]
-    if others.empty:
-        return f"No structure connects “{name}” to another node, so it attends only to itself."
-    top = others.nlargest(1, column).iloc[0]
-    return (
-        f"Of its {counted(len(others), 'neighbour')}, “{name}” attends most to “{top['name']}” "
-        f"({top[column]:.1%}; an even split would give {1 / len(neighbours):.1%})."
+        f"The weight alone misleads here: {one['structure']} has {one['weight']:.0%} of the "
+        f"weight, yet carries {one['share']:.0%}, because it links so many more nodes."
     )
 
 

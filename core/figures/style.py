@@ -12,7 +12,8 @@ PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#9
 PALETTE += ["#44AA99", "#D8C93A"]
 ACCENT, MUTED, GRID = PALETTE[0], "#8494A4", "rgba(132,148,164,0.22)"
 HEAT = [[0, "rgba(37,132,192,0.04)"], [1, "rgba(37,132,192,1)"]]
-CONFIG = {"displaylogo": False, "showSendToCloud": False, "toImageButtonOptions": {"scale": 2}}
+OPAQUE_HEAT = [[0, "#E6F0F8"], [1, "#005082"]]  # under text, which Plotly contrasts with it
+AROUND_A_MIDDLE = [[0, PALETTE[1]], [0.5, "rgba(132,148,164,0.08)"], [1, "#2584C0"]]
 
 
 def colours(names: Iterable[str]) -> dict[str, str]:
@@ -30,11 +31,16 @@ def ticks(labels: Iterable[object], length: int = 32) -> dict[str, object]:
     return {"tickvals": list(range(len(texts))), "ticktext": texts, "showgrid": False}
 
 
+def numbered(labels: Iterable[object], length: int = 32) -> list[str]:
+    """Distinct labels for a category axis, which thins them out until it is zoomed."""
+    return [f"{safe(label, length)} · {place + 1}" for place, label in enumerate(labels)]
+
+
 def styled(figure: go.Figure, height: int) -> go.Figure:
     figure.update_layout(
         template="none",
         height=height,
-        margin={"l": 10, "r": 10, "t": 34, "b": 10},
+        margin={"l": 10, "r": 36, "t": 34, "b": 10},
         legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
         hoverlabel={"namelength": -1},
     )

@@ -1,8 +1,8 @@
 """What the metrics and the baselines are called on screen."""
 
 METRICS = {
-    "hit@10": ("Hit@10", "How often the true next item is among the ten recommended."),
-    "ndcg@10": ("NDCG@10", "Like Hit@10, but a hit counts for more the higher it stands."),
+    "hit@10": ("Hit@10", "How often the true next item is among that many recommended."),
+    "ndcg@10": ("NDCG@10", "Like Hit, but a hit counts for more the higher it stands."),
     "mrr": ("MRR", "The mean of 1 divided by the true item's rank."),
     "sampled_hit@10": ("Sampled Hit@10", "Against 100 random items only, which flatters."),
     "sampled_ndcg@10": ("Sampled NDCG@10", "Against 100 random items only, which flatters."),
@@ -20,9 +20,16 @@ ENTRANTS = {
     "popularity": "Recommending what is popular",
     "transitions": "Counting what follows what",
     "same_again": "The same again",
-    "largest_class": "Always the largest class",
+    "largest_class": "Always guessing the largest class",
     "logistic_regression": "The features alone",
     "vote": "A vote of the neighbours",
     "features": "The features alone",
 }
 MODELS = {"sasrec": "SASRec", "haegnn": "HAEGNN"}
+
+
+def about_metric(key: str) -> tuple[str, str]:
+    """Its name and its meaning, at any cut-off."""
+    kind, _, cutoff = key.partition("@")
+    name, meaning = METRICS[f"{kind}@10" if cutoff else key]
+    return name.replace("@10", f"@{cutoff}"), meaning

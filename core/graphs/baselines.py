@@ -1,16 +1,17 @@
 """What can be had without the model: the largest class, the features alone, a neighbours' vote."""
 
 import warnings
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
-from .counts import row_blocks
 from .labels import Labels
-from .metrics import best_threshold, decide, f1_scores
+from .metrics import best_threshold, decide, f1_scores, macro_f1
 from .semsim import Similarity
 
 MOST_VOTED = 2000
+MOST_VOTE_PRODUCTS, FEWEST_VOTERS = 20_000_000, 400
 STRENGTHS = (1.0, 10.0, 100.0)
 
 
@@ -49,13 +50,39 @@ def logistic_regression(
     return max(tried, key=lambda one: f1_scores(truth[validation], one[validation])["macro_f1"])
 
 
+@dataclass(frozen=True)
+class Poll:
+    """How the other training nodes vote on some training nodes."""
+
+    truth: np.ndarray  # (nodes, classes)
+    votes: np.ndarray  # (nodes, classes)
+    products: int  # the work that it took
+
+    @property
+    def score(self) -> float:
+        return f1_scores(self.truth, _winners(self.votes))["macro_f1"]
+
+    @property
+    def chance(self) -> float:
+        """The score of the same answers given to nodes at random."""
+        actual, called = self.truth.sum(axis=0), _winners(self.votes).sum(axis=0)
+        sums = np.concatenate([2 * actual * called / len(self.truth), actual + called])
+        return float(macro_f1(sums))
+
+
+def poll(similarity: Similarity, labels: Labels, train: np.ndarray) -> Poll:
+    """Where neighbours are so many that asking all would be slow, a random part of them votes."""
+    shuffled = np.random.default_rng(0).permutation(train)
+    nodes, counts = np.sort(shuffled[:MOST_VOTED]), similarity.counts
+    work = np.cumsum(counts.right[shuffled].sign() @ counts.left[nodes].count_nonzero(axis=0))
+    voters = shuffled[: max(int(work.searchsorted(MOST_VOTE_PRODUCTS, "right")), FEWEST_VOTERS)]
+    votes = similarity.among(nodes, voters) @ _ballots(labels, voters)
+    return Poll(labels.truth[nodes], votes, int(work[len(voters) - 1]))
+
+
 def vote_score(similarity: Similarity, labels: Labels, train: np.ndarray) -> float:
     """Macro-F1 of giving each training node the class of the other training nodes like it."""
-    nodes = np.sort(np.random.default_rng(0).permutation(train)[:MOST_VOTED])
-    ballots = _ballots(labels, train)
-    costs = np.minimum(similarity.counts.row_work, similarity.size)
-    votes = np.vstack([similarity.rows(block) @ ballots for block in row_blocks(costs, nodes)])
-    return f1_scores(labels.truth[nodes], _winners(votes))["macro_f1"]
+    return poll(similarity, labels, train).score
 
 
 def vote(similarity: Similarity, labels: Labels, train: np.ndarray) -> np.ndarray:

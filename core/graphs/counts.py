@@ -52,8 +52,9 @@ class _Factor:
     span: Structure  # the part of the structure that it stands for, to name in a refusal
 
 
-def count_instances(structure: Structure, network: Network) -> Counts:
-    factors = _multiplied(structure, network, until=2)
+def count_instances(structure: Structure, network: Network, allowance: float = 1.0) -> Counts:
+    """`allowance` is the share of the limits that may be used."""
+    factors = _multiplied(structure, network, 2, allowance)
     if len(factors) == 1:
         matrix = factors[0].matrix
         identity = sparse.eye_array(matrix.shape[1], format="csr")
@@ -69,7 +70,7 @@ def count_instances(structure: Structure, network: Network) -> Counts:
 
 
 def count_matrix(structure: Structure, network: Network) -> sparse.csr_array:
-    return _multiplied(structure, network, until=1)[0].matrix
+    return _multiplied(structure, network, until=1, allowance=1.0)[0].matrix
 
 
 def row_blocks(costs: np.ndarray, nodes: np.ndarray | None = None) -> Iterator[np.ndarray]:
@@ -88,24 +89,28 @@ def step_links(step: Step, network: Network) -> sparse.csr_array:
     return links if step.direction == "forward" else links.T.tocsr()
 
 
-def _multiplied(structure: Structure, network: Network, until: int) -> list[_Factor]:
+def _multiplied(
+    structure: Structure, network: Network, until: int, allowance: float
+) -> list[_Factor]:
     """Multiply the neighbours with the smallest product, again and again."""
-    factors = [_Factor(m, (part,)) for part in structure for m in _matrices(part, network)]
+    factors = [
+        _Factor(m, (part,)) for part in structure for m in _matrices(part, network, allowance)
+    ]
     while len(factors) > until:
         sizes = [_product_size(first.matrix, second.matrix) for first, second in pairwise(factors)]
         place = min(range(len(sizes)), key=sizes.__getitem__)
         first, second = factors[place : place + 2]
         span = first.span + second.span[first.span[-1] is second.span[0] :]
-        if sizes[place][0] > MOST_ENTRIES or sizes[place][1] > MOST_PRODUCTS:
+        if not _fits(*sizes[place], allowance):
             raise _explodes(structure, span, sizes[place][0], network)
         factors[place : place + 2] = [_Factor(first.matrix @ second.matrix, span)]
     return factors
 
 
-def _matrices(part: Step | Group, network: Network) -> list[sparse.csr_array]:
+def _matrices(part: Step | Group, network: Network, allowance: float) -> list[sparse.csr_array]:
     if isinstance(part, Step):
         return [step_links(part, network)]
-    branches = [count_instances(branch, network) for branch in part.branches]
+    branches = [count_instances(branch, network, allowance) for branch in part.branches]
     width = branches[0].right.shape[0]
     factored = sum(
         np.prod([np.diff(side.indptr) for side in sides], axis=0, dtype=np.float64).sum()
@@ -113,8 +118,8 @@ def _matrices(part: Step | Group, network: Network) -> list[sparse.csr_array]:
     )
     row_sizes = np.minimum([branch.row_work for branch in branches], width)
     stored = row_sizes.min(axis=0).sum()
-    can_store = stored <= MOST_ENTRIES and sum(b.row_work.sum() for b in branches) <= MOST_PRODUCTS
-    if factored <= MOST_ENTRIES and not (can_store and stored < factored):
+    can_store = _fits(stored, sum(b.row_work.sum() for b in branches), allowance)
+    if _fits(factored, 0, allowance) and not (can_store and stored < factored):
         joined = reduce(_both, branches)
         return [joined.left, joined.right_transposed]
     if not can_store:
@@ -124,6 +129,10 @@ def _matrices(part: Step | Group, network: Network) -> list[sparse.csr_array]:
         for nodes in row_blocks(row_sizes.sum(axis=0))
     )
     return [sparse.vstack(list(blocks), format="csr")]
+
+
+def _fits(entries: float, products: float, allowance: float) -> bool:
+    return entries <= MOST_ENTRIES * allowance and products <= MOST_PRODUCTS * allowance
 
 
 def _both(one: Counts, other: Counts) -> Counts:

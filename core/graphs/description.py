@@ -1,85 +1,65 @@
-"""A structure in words and numbers, before any training."""
+"""A structure in one plain sentence, in the data's own words."""
 
-from typing import Any
-
-import numpy as np
-
-from ..wording import listed, plural
-from .baselines import vote_score
-from .labels import Labels
+from ..wording import listed, one, plural
 from .network import Network
-from .semsim import Similarity
-from .structure import Group, Step, Structure, is_mirrored
-
-SAMPLED_NODES = 200
+from .structure import Group, Step, Structure, reverse
 
 
 def in_words(structure: Structure, network: Network) -> str:
     """For `APA(C)PA`: "Two authors whose papers share an author and a conference"."""
-    subjects = f"Two {plural(structure[0].source)}"
-    if not is_mirrored(structure):
-        return f"{subjects} joined by {_route(structure, network)}"
-    return f"{subjects} {_sharing(structure, network, 'that')}"
+    start, end = structure[0].source, structure[-1].target
+    if start != end:
+        return f"From {one(start)} to {one(end)}, {_way(structure, network)}"
+    return f"Two {plural(start)} {_condition(structure, network, 'that ')}"
 
 
-def measure(structure: Structure, network: Network) -> tuple[Similarity, dict[str, Any]]:
-    similarity = Similarity.of(structure, network)
-    similarity.check_cost()
-    connected = np.flatnonzero(similarity.connected)
-    sample = np.random.default_rng(0).permutation(connected)[:SAMPLED_NODES]
-    neighbours = np.diff(similarity.rows(sample).indptr)
-    return similarity, {
-        "structure": similarity.text,
-        "sentence": in_words(structure, network),
-        "mirrored": similarity.mirrored,
-        "coverage": len(connected) / similarity.size,
-        "neighbours": int(np.median(neighbours)) if len(sample) else 0,
-        "cost": similarity.cost,
-    }
-
-
-def appraise(
-    structure: Structure, network: Network, labels: Labels, train: np.ndarray | None
-) -> dict[str, Any]:
-    """What `measure` finds, and the vote of the training nodes if there are any."""
-    similarity, found = measure(structure, network)
-    return found | {"vote": None if train is None else vote_score(similarity, labels, train)}
-
-
-def measure_pair(similarity: Similarity, source: int, target: int) -> dict[str, float]:
-    pair = np.array([source]), np.array([target])
-    count, alike = similarity.counts.pairs(*pair), similarity.pairs(*pair)
-    return {"count": float(count[0]), "similarity": float(alike[0])}
-
-
-def _sharing(structure: Structure, network: Network, pronoun: str) -> str:
-    first = structure[0]
+def _condition(structure: Structure, network: Network, pronoun: str) -> str:
+    """What holds for two nodes of one type."""
+    first, is_symmetric = structure[0], structure[:1] == reverse(structure[-1:])
     if len(structure) == 1 and isinstance(first, Group):
-        if all(len(b) == 2 and isinstance(b[0], Step) for b in first.branches):
-            return (
-                f"{pronoun} share {listed(_reached(b[0], network) for b in first.branches)}".strip()
-            )
-        return ", and ".join(_sharing(branch, network, pronoun) for branch in first.branches)
-    if len(structure) == 2:
-        return f"{pronoun} share {_reached(first, network)}".strip()
-    inner = _sharing(structure[1:-1], network, "")
-    return f"whose {plural(first.target)}{_how(first, network)} {inner}"
+        shared = [b[0] for b in first.branches if len(b) == 2 and b[:1] == reverse(b[1:])]
+        if len(shared) == len(first.branches):
+            return f"{pronoun}share {listed(_shared(part, network) for part in shared)}"
+        return ", and ".join(_condition(branch, network, pronoun) for branch in first.branches)
+    if is_symmetric and len(structure) == 2:
+        return f"{pronoun}share {_shared(first, network)}"
+    if is_symmetric and len(structure) > 2:
+        inner = _condition(structure[1:-1], network, "")
+        return f"whose {plural(first.target)}{_aside(first, network)} {inner}"
+    return f"{pronoun}are linked {_way(structure, network)}"
 
 
-def _reached(part: Step | Group, network: Network) -> str:
-    article = "an" if part.target[0].lower() in "aeio" else "a"
-    return f"{article} {part.target}{_how(part, network)}"
+def _shared(part: Step | Group, network: Network) -> str:
+    if isinstance(part, Step) and part.source == part.target and part.direction != "both":
+        how = "that both point to" if part.direction == "forward" else "that points to both"
+        return f"{one(part.target)} {how} by “{part.relation}”"
+    return one(part.target) + _aside(part, network)
 
 
-def _how(part: Step | Group, network: Network) -> str:
+def _way(structure: Structure, network: Network) -> str:
+    *before, last = structure
+    if not before:
+        return how_linked(last, network) if isinstance(last, Group) else _directly(last, network)
+    stops = ", then ".join(one(part.target) + _aside(part, network) for part in before)
+    ending = how_linked(last, network)
+    return f"through {stops}" + (f", and from there {ending}" if ending else "")
+
+
+def how_linked(part: Step | Group, network: Network) -> str:
+    """Nothing, where the two types alone say it."""
     if isinstance(part, Group):
-        return f" (by {' and by '.join(_route(branch, network) for branch in part.branches)})"
+        ways = [_way(branch, network) for branch in part.branches]
+        return f"{'both' if len(ways) == 2 else 'at once'} {' and '.join(ways)}"
     if part.source == part.target:
-        arrow = {"forward": ", outgoing", "backward": ", incoming", "both": ""}[part.direction]
-        return f" ({part.relation}{arrow})"
-    return f" ({part.relation})" if len(network.between(part.source, part.target)) > 1 else ""
+        word = {"forward": "along", "backward": "against", "both": "by"}[part.direction]
+        return f"{word} “{part.relation}”"
+    return f"by “{part.relation}”" if len(network.between(part.source, part.target)) > 1 else ""
 
 
-def _route(structure: Structure, network: Network) -> str:
-    stops = (f"{part.target}{_how(part, network)}" for part in structure)
-    return " → ".join([structure[0].source, *stops])
+def _directly(step: Step, network: Network) -> str:
+    return f"directly {how_linked(step, network)}".strip()
+
+
+def _aside(part: Step | Group, network: Network) -> str:
+    how = how_linked(part, network)
+    return f" (reached {how})" if how else ""

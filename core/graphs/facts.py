@@ -13,6 +13,7 @@ from ..tables.ids import as_ids, check_ids
 from ..tables.notes import Notes
 from ..tables.numbers import holds_numbers, parse_numbers
 from ..tables.table import Table
+from ..tables.traits import traits_of
 from ..wording import counted
 
 MOST_TYPES = 100
@@ -38,6 +39,8 @@ class Facts:
     features: dict[tuple[str, str], list[pd.DataFrame]] = field(
         default_factory=lambda: defaultdict(list)
     )
+    # indexed by id: the columns that have no role
+    traits: dict[str, list[pd.DataFrame]] = field(default_factory=lambda: defaultdict(list))
     # by name, source and target: source, target, weight (NaN where the table has none)
     links: dict[tuple[str, str, str], list[pd.DataFrame]] = field(
         default_factory=lambda: defaultdict(list)
@@ -90,6 +93,8 @@ class _Reader:
             self.facts.mentions[kind].append((self.table.name, rows["id"]))
             if describes or len(self.types) == 1:
                 self.facts.listed[kind].append((self.table.name, rows["id"]))
+                traits = traits_of(self.table, [self.subject, entry.name, entry.label])
+                self.facts.traits[kind].append(traits.loc[rows.index].set_axis(rows["id"]))
         if entry.name:
             self._describe(self.table, self.subject, entry.name, self.facts.names)
         if entry.label:

@@ -61,17 +61,20 @@ class CAL(nn.Module):
 
     def forward(self, nodes: Tensor | Constant, graph: Graph, mixture: Tensor) -> Tensor:
         assert graph.attention is not None
+        return self.attended(nodes, graph.attention)
+
+    def attended(self, nodes: Tensor | Constant, attention: Attention) -> Tensor:
         heads = self._heads(nodes)
-        attended = torch.cat([F.elu(attend(*head, graph.attention)) for head in heads], dim=1)
+        attended = torch.cat([F.elu(attend(*head, attention)) for head in heads], dim=1)
         if self.gate is None:
             return attended
         # Raw features are not as wide as the output, so as a first layer it adds to their image.
         before = nodes if isinstance(nodes, Tensor) else torch.cat([h[2] for h in heads], dim=1)
         return torch.addcmul(before, self.gate, attended)
 
-    def weights(self, nodes: Tensor | Constant, node: int, neighbours: Tensor) -> Tensor:
-        """One node's attention, (heads, neighbours), by the plain formula."""
-        scores = [own[node] + other[neighbours] for own, other, _ in self._heads(nodes)]
+    def weights(self, neighbours: Tensor, node: int) -> Tensor:
+        """How one of the neighbours attends to all, (heads, neighbours), by the plain formula."""
+        scores = [own[node] + other for own, other, _ in self._heads(neighbours)]
         return F.leaky_relu(torch.stack(scores), SLOPE).softmax(dim=1)
 
     def _heads(self, nodes: Tensor | Constant) -> list[tuple[Tensor, Tensor, Tensor]]:

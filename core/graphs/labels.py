@@ -33,6 +33,8 @@ class Labels:
     def spelled(self, marks: np.ndarray) -> list[str]:
         """The class names in each row of a boolean matrix."""
         names = np.array(self.classes, dtype=object)
+        if (marks.sum(axis=1) == 1).all():
+            return list(names[marks.argmax(axis=1)])
         return [" + ".join(names[row]) for row in marks]
 
 

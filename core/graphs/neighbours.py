@@ -27,6 +27,14 @@ class Neighbours:
     def is_mask(self) -> bool:
         return bool(self.table.dtype == np.bool_)
 
+    def packed(self) -> np.ndarray:
+        return np.packbits(self.table, axis=1) if self.is_mask else self.table
+
+    @classmethod
+    def unpacked(cls, packed: np.ndarray) -> "Neighbours":
+        is_mask = packed.dtype == np.uint8
+        return cls(np.unpackbits(packed, 1, len(packed)).view(np.bool_) if is_mask else packed)
+
     def of(self, node: int) -> np.ndarray:
         row = self.table[node]
         return np.flatnonzero(row) if self.is_mask else np.asarray(row[row != NOBODY])

@@ -4,7 +4,7 @@ import re
 import string
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -29,6 +29,7 @@ class Network:
     relations: list[Relation]
     labels: dict[str, pd.DataFrame]  # by type: node, label; one row a label, in the files' order
     features: dict[str, sparse.csr_array]
+    traits: dict[str, pd.DataFrame] = field(default_factory=dict)  # by type; the model sees none
 
     def size(self, kind: str) -> int:
         return len(self.nodes[kind])
@@ -77,6 +78,8 @@ class Network:
             tables[f"nodes-{place}"] = self.nodes[kind]
             if kind in self.labels:
                 tables[f"labels-{place}"] = self.labels[kind]
+            if kind in self.traits:
+                tables[f"traits-{place}"] = self.traits[kind]
             if kind in self.features:
                 tables[f"features-{place}"] = _entries(self.features[kind])
         return tables | {f"links-{i}": _entries(r.links) for i, r in enumerate(self.relations)}
@@ -90,14 +93,17 @@ class Network:
             Relation(name, a, b, _matrix(tables[f"links-{i}"], len(nodes[a]), len(nodes[b])))
             for i, (name, a, b) in enumerate(tables["relations"].to_numpy())
         ]
-        labels = {k: tables[f"labels-{i}"] for k, i in places.items() if f"labels-{i}" in tables}
+        labels, traits = (
+            {k: tables[f"{part}-{i}"] for k, i in places.items() if f"{part}-{i}" in tables}
+            for part in ("labels", "traits")
+        )
         features = {
             kind: _matrix(tables[f"features-{places[kind]}"], len(nodes[kind]), width)
             for kind, width in zip(places, types["features"], strict=True)
             if width
         }
         letters = dict(zip(places, types["letter"], strict=True))
-        return cls(nodes, letters, relations, labels, features)
+        return cls(nodes, letters, relations, labels, features, traits)
 
 
 def assign_letters(kinds: list[str], chosen: Mapping[str, str]) -> dict[str, str]:

@@ -12,6 +12,8 @@ from torch import Tensor
 from ..analysis.intervals import MODEL, compare, mean_score
 from ..learning.task import Validation
 from . import baselines, metrics
+from .beliefs import Beliefs
+from .groups import describe_groups
 from .haegnn import HAEGNN, Graph
 from .pairs import PairSampler
 from .problem import GraphProblem
@@ -45,6 +47,13 @@ class Classification:
         predicted = metrics.decide(chances, self._threshold(chances))
         score = metrics.f1_scores(truth, predicted)["macro_f1"]
         return Validation(score, -float(self._loss(scores, "validation")))
+
+    def beliefs(self, model: HAEGNN, graph: Graph) -> Beliefs:
+        chances, nodes = self._chances(model(graph)), self.split["validation"]
+        marks = metrics.decide(chances, self._threshold(chances[nodes]))
+        hits, calls = np.split(metrics.tally(self.labels.truth[nodes], marks[nodes]).sum(axis=0), 2)
+        score = self._scores(marks, "validation")["macro_f1"]
+        return Beliefs(self.labels.classes, chances, marks, score, hits / np.maximum(calls, 1))
 
     def baselines(self) -> dict[str, float]:
         return {
@@ -111,7 +120,8 @@ class Classification:
 
     def _loss(self, scores: Tensor, part: str) -> Tensor:
         if self.several:
-            return F.binary_cross_entropy_with_logits(scores, self.truth[part])
+            # Summed over the classes, or the weight penalty would outweigh it where they are many.
+            return F.binary_cross_entropy_with_logits(scores, self.truth[part]) * self.outputs
         return F.cross_entropy(scores, self.truth[part], self.class_weights)
 
     def _chances(self, scores: Tensor) -> np.ndarray:
@@ -157,9 +167,24 @@ class Neighbourliness:
         summary: dict[str, Any] = {p: NO_SCORES | {"auc": float(w.mean())} for p, w in wins.items()}
         summary["baselines"] = {"features": NO_SCORES | {"auc": float(entrants["features"].mean())}}
         tallies = {name: np.column_stack([w, np.ones_like(w)]) for name, w in entrants.items()}
-        groups = metrics.k_means(embeddings, min(GROUPS, len(embeddings) // 2), seed=0)
-        predictions = self.problem.nodes.assign(prediction=[f"Group {g + 1}" for g in groups])
-        return summary | compare(tallies, mean_score), {"predictions": predictions}
+        unit = F.normalize(torch.from_numpy(embeddings)).numpy()
+        found = metrics.k_means(unit, min(GROUPS, len(unit) // 2), seed=0)
+        members = [found == group for group in np.argsort(-np.bincount(found))[: len(set(found))]]
+        self.centres = F.normalize(torch.from_numpy(np.stack([unit[m].mean(0) for m in members])))
+        marks = metrics.decide(unit @ self.centres.numpy().T)
+        groups = describe_groups(self.problem.network, self.problem.target, marks)
+        self.groups = list(groups["group"])
+        predictions = self.problem.nodes.assign(prediction=self.beliefs(model, graph).predictions)
+        return summary | compare(tallies, mean_score), {
+            "predictions": predictions,
+            "groups": groups,
+        }
+
+    def beliefs(self, model: HAEGNN, graph: Graph) -> Beliefs:
+        """About the groups that `report` has found."""
+        cosines = (F.normalize(model.layer_outputs(graph)[-1].cpu()) @ self.centres.T).numpy()
+        score, unknown = self.validate(model, graph).score, np.full(len(self.groups), np.nan)
+        return Beliefs(self.groups, cosines, metrics.decide(cosines), score, unknown)
 
     def _margins(self, outputs: Tensor, rows: np.ndarray) -> Tensor:
         unit = F.normalize(outputs, dim=1)

@@ -10,7 +10,16 @@ from lark import Lark, Token, Tree, UnexpectedInput
 from ..errors import InputError, offer
 from ..wording import plural, quoted
 from .network import Network
-from .structure import Direction, Group, Step, Structure, parallel, steps_from
+from .structure import (
+    Direction,
+    Group,
+    Step,
+    Structure,
+    parallel,
+    shortest_way,
+    spelled,
+    steps_from,
+)
 
 MOST_CHARACTERS = 400
 MOST_TYPES = 40
@@ -71,8 +80,7 @@ def parse_structure(text: str, network: Network, target: str | None) -> Structur
     structure = parse_path(text, network, target)
     start, end = structure[0].source, structure[-1].target
     if end != start:
-        way_back = _route(network, end, start)[1:]
-        remedy = f"Did you mean {text.strip()}{''.join(network.letters[k] for k in way_back)}?"
+        remedy = f"Did you mean {text.strip()}{_route(network, end, start)}?"
         what = f"It ends at {end}, but has to come back to {start}."
         raise StructureError(text, len(text.rstrip()) - 1, what, remedy)
     return structure
@@ -83,17 +91,9 @@ def _grammar() -> Lark:
     return Lark(GRAMMAR, start="sequence", parser="lalr", propagate_positions=True)
 
 
-def _route(network: Network, source: str, target: str) -> list[str]:
-    """The types along a shortest way through the schema, or none."""
-    import networkx  # slow to import, and only a mistake needs it
-
-    schema = networkx.Graph((relation.source, relation.target) for relation in network.relations)
-    schema.add_nodes_from(network.nodes)
-    if source == target:
-        return next(([source, other, source] for other in schema[source]), [])
-    if not networkx.has_path(schema, source, target):
-        return []
-    return list(networkx.shortest_path(schema, source, target))
+def _route(network: Network, source: str, target: str) -> str:
+    """The letters that lead on from one type to another."""
+    return "".join(network.letters[step.target] for step in shortest_way(network, source, target))
 
 
 class _Reader:
@@ -224,12 +224,14 @@ class _Reader:
     def _step(self, source: _Node, link: _Link | None, target: _Node) -> Step:
         network = self.network
         choices = {
-            s.relation: s for s in steps_from(network, source.kind) if s.target == target.kind
+            spelled(s.relation): s
+            for s in steps_from(network, source.kind)
+            if s.target == target.kind
         }
         if not choices:
-            route = "".join(network.letters[k] for k in _route(network, source.kind, target.kind))
+            start, route = network.letters[source.kind], _route(network, source.kind, target.kind)
             what = f"{plural(source.kind).capitalize()} are not linked to {plural(target.kind)}."
-            remedy = f"Did you mean {route}?" if route else self.onward(source.kind)
+            remedy = f"Did you mean {start}{route}?" if route else self.onward(source.kind)
             raise self.error(target.place, what, remedy)
         if link is None or link.relation is None:
             if len(choices) == 1:
@@ -238,9 +240,9 @@ class _Reader:
             what = f"A {source.kind} and a {target.kind} can be linked by {quoted(choices, 'or')}."
             remedy = f"Name one, as in {ends[0]}[{next(iter(choices))}]{ends[1]}."
             raise self.error(target.place, what, remedy)
-        if link.relation in choices:
-            return choices[link.relation]
-        name = link.relation.removeprefix("<").removesuffix(">").strip()
+        if spelled(link.relation) in choices:
+            return choices[spelled(link.relation)]
+        name = spelled(link.relation.removeprefix("<").removesuffix(">"))
         if name not in choices:
             what = f"No relation '{name}' links {plural(source.kind)} to {plural(target.kind)}."
             raise self.error(link.place, what, offer(name, choices))
@@ -250,4 +252,4 @@ class _Reader:
         if step.direction not in ("both", direction):
             what = f"The relation '{name}' does not point that way."
             raise self.error(link.place, what, "Between two types no arrow is needed.")
-        return Step(step.source, name, step.target, direction)
+        return Step(step.source, step.relation, step.target, direction)

@@ -14,6 +14,7 @@ from ..tables.notes import Notes
 from ..tables.read import read_table
 from ..tables.records import as_text
 from ..tables.table import Table
+from ..tables.traits import aligned
 from ..wording import counted, quoted
 from . import features, pitfalls
 from .facts import Facts, gather
@@ -55,6 +56,7 @@ def prepare_network(recipe: GraphRecipe, notes: Notes) -> tuple[Network, GraphRe
             for kind, found in blocks.items()
             if sum(block.shape[1] for block in found)
         },
+        {kind: aligned(pieces, ids[kind]) for kind, pieces in facts.traits.items()},
     )
     pitfalls.check_leaks(network, columns, recipe.settings.target, notes)
     return network, recipe.model_copy(update={"data": data})

@@ -16,6 +16,7 @@ from ..recipes.settings import GraphSettings
 from ..tables.notes import Notes
 from ..wording import counted, plural
 from . import features
+from .appraisal import Testbed
 from .counts import count_matrix
 from .labels import PARTS, Labels, find_labels, find_target, split_nodes
 from .neighbours import check_all_neighbours
@@ -104,6 +105,10 @@ def labelled_split(
     return target, labels, split
 
 
+def testbed_of(network: Network, recipe: GraphRecipe) -> Testbed:
+    return Testbed.of(network, *labelled_split(network, recipe, Notes()))
+
+
 def pose_problem(network: Network, recipe: GraphRecipe, notes: Notes) -> GraphProblem:
     """Resolve the settings and split the data. Whatever cannot be trained is refused here."""
     settings = graph_settings(recipe.settings)
@@ -112,7 +117,9 @@ def pose_problem(network: Network, recipe: GraphRecipe, notes: Notes) -> GraphPr
     target, labels, split = labelled_split(network, recipe, notes)
     texts = settings.structures
     if not texts:
-        texts = suggest(network, target, labels, split.get("train"))
+        texts = list(
+            suggest(Testbed.of(network, target, labels, split)).query("chosen")["structure"]
+        )
         notes.add(f"No structures were given, so these were chosen: {', '.join(texts)}.")
     similarities = _similarities(network, target, texts)
     if repeated := len(texts) - len(similarities):

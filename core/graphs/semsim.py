@@ -43,9 +43,9 @@ class Similarity:
     hidden: sparse.csr_array | None = None  # marks the pairs that are held out for evaluation
 
     @classmethod
-    def of(cls, structure: Structure, network: Network) -> Self:
+    def of(cls, structure: Structure, network: Network, allowance: float = 1.0) -> Self:
         text = as_text(structure, network)
-        return cls(text, count_instances(structure, network), is_mirrored(structure))
+        return cls(text, count_instances(structure, network, allowance), is_mirrored(structure))
 
     def hiding(self, pairs: sparse.csr_array) -> Self:
         return replace(self, hidden=pairs)
@@ -76,6 +76,12 @@ class Similarity:
         """Exact rows of S, without the diagonal."""
         rows = self._scaled(self.counts.rows(nodes), nodes)
         return rows if self.hidden is None else rows - rows.multiply(self.hidden[nodes])
+
+    def among(self, nodes: np.ndarray, others: np.ndarray) -> sparse.csr_array:
+        """Rows of S with only these columns filled in, and without the diagonal."""
+        found = self.counts.left[nodes] @ self.counts.right[others].T.tocsr()
+        wide = (found.data, others[found.indices], found.indptr)
+        return self._scaled(sparse.csr_array(wide, shape=(len(nodes), self.size)), nodes)
 
     def pairs(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """Exact entries of S."""

@@ -1,6 +1,7 @@
 """Meta-paths and meta-graphs as values, with one canonical text each."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 from .network import Network
@@ -85,11 +86,47 @@ def steps_from(network: Network, kind: str) -> list[Step]:
     return steps
 
 
+def directed(step: Step) -> list[Step]:
+    """A step, and within one type its two one-way forms too."""
+    arrows = FLIPPED if step.direction == "both" else [step.direction]
+    return [replace(step, direction=arrow) for arrow in reversed(list(arrows))]
+
+
+def shortest_way(network: Network, source: str, target: str) -> Structure:
+    """At least one step through the schema, or none if there is no way."""
+    import networkx  # slow to import, and rarely needed
+
+    steps = {(s.source, s.target): s for kind in network.nodes for s in steps_from(network, kind)}
+    schema = networkx.DiGraph(list(steps))
+    ways: list[list[str]] = [
+        [source, *networkx.shortest_path(schema, first, target)]
+        for start, first in steps
+        if start == source and target in schema and networkx.has_path(schema, first, target)
+    ]
+    shortest = min(ways, key=len) if ways else []
+    return tuple(steps[pair] for pair in pairwise(shortest))
+
+
 def as_text(structure: Structure, network: Network) -> str:
     letters = network.letters
     return (
         letters[structure[0].source] + _between(structure, network) + letters[structure[-1].target]
     )
+
+
+def spelled(relation: str) -> str:
+    """A relation's name, without the signs that the notation needs for itself."""
+    return relation.translate(str.maketrans("[]{}<>", "()()()")).strip()
+
+
+def inner_types(structure: Structure) -> list[str]:
+    """The type of each node between the two ends, in the order of the text."""
+    kinds = []
+    for part in structure:
+        for branch in part.branches if isinstance(part, Group) else ():
+            kinds += inner_types(branch)
+        kinds.append(part.target)
+    return kinds[:-1]
 
 
 def _between(structure: Structure, network: Network) -> str:
@@ -113,10 +150,11 @@ def _between(structure: Structure, network: Network) -> str:
 
 def _relation(step: Step | Group, network: Network, always: bool) -> str:
     assert isinstance(step, Step)
+    name = spelled(step.relation)
     if step.source == step.target and step.direction != "both":
-        return f"[{step.relation}>]" if step.direction == "forward" else f"[<{step.relation}]"
+        return f"[{name}>]" if step.direction == "forward" else f"[<{name}]"
     is_needed = always or len(network.between(step.source, step.target)) > 1
-    return f"[{step.relation}]" if is_needed else ""
+    return f"[{name}]" if is_needed else ""
 
 
 def _sort_key(branch: Structure) -> tuple[int, list[str], str]:

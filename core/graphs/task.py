@@ -5,9 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor
 
+from ..analysis.projection import compressed
 from ..learning.task import Outcome, Validation
 from .attention import attention_over
 from .haegnn import HAEGNN, Graph
@@ -55,12 +57,20 @@ class GraphTask:
     def baselines(self) -> dict[str, float]:
         return self.objective.baselines()
 
+    def embeddings(self) -> np.ndarray:
+        return self.module.layer_outputs(self.graph)[-1].detach().cpu().numpy()
+
     def outcome(self) -> Outcome:
-        embeddings = self.module.layer_outputs(self.graph)[-1].cpu().numpy()
+        *earlier, embeddings = (out.cpu().numpy() for out in self.module.layer_outputs(self.graph))
         summary, tables = self.objective.report(self.module, self.graph, embeddings)
+        structures, removals = self._structures()
         approximate = bool(self.neighbours and self.neighbours.approximate)
-        extra = {"structures": self._structures(), "approximate_neighbours": approximate}
-        return Outcome(summary | extra, tables, embeddings)
+        summary |= {"structures": structures, "approximate_neighbours": approximate}
+        arrays = {f"layer-{place}": output for place, output in enumerate(earlier)}
+        arrays["features"] = compressed(self.problem.features)
+        if self.neighbours:
+            arrays["neighbours"] = self.neighbours.packed()
+        return Outcome(summary, tables | removals, embeddings, arrays)
 
     def without(self, structure: int) -> Graph:
         """The graph with one structure taken out of SCLs and CALs alike."""
@@ -84,23 +94,36 @@ class GraphTask:
     def _weights(self) -> np.ndarray:
         return self.module.mixture(self.graph).detach().cpu().numpy().astype(np.float64)
 
-    def _structures(self) -> list[dict[str, Any]]:
+    def _structures(self) -> tuple[list[dict[str, Any]], dict[str, pd.DataFrame]]:
+        """Each structure's figures, and tables of what changes when it is taken out."""
         weights, similarities = self._weights(), self.problem.similarities
-        score = self.objective.validate(self.module, self.graph).score
-        return [
-            {
+        whole = self.objective.beliefs(self.module, self.graph)
+        rows, by_node, by_class = [], [], []
+        for place, similarity in enumerate(similarities):
+            row = {
                 "structure": similarity.text,
                 "weight": float(weights[place]),
                 "share": float(shares(weights, self.row_sums)[place]),
-                "validation_drop": score
-                - self.objective.validate(self.module, self.without(place)).score
-                if len(similarities) > 1
-                else None,
+                "validation_drop": None,
                 "vote": self.objective.votes[place],
                 "coverage": float(similarity.connected.mean()),
             }
-            for place, similarity in enumerate(similarities)
-        ]
+            rows.append(row)
+            if len(similarities) == 1:
+                return rows, {}
+            rest = self.objective.beliefs(self.module, self.without(place))
+            row["validation_drop"] = whole.score - rest.score
+            by_node.append(rest.against(whole).assign(structure=place))
+            by_class += [
+                {
+                    "structure": similarity.text,
+                    "class": name,
+                    "share": shares(weights, self.row_sums[:, whole.marks[:, column]])[place],
+                    "validation_drop": (whole.class_scores - rest.class_scores)[column],
+                }
+                for column, name in enumerate(whole.classes)
+            ]
+        return rows, {"without": pd.concat(by_node), "by_class": pd.DataFrame(by_class)}
 
 
 def shares(weights: np.ndarray, row_sums: np.ndarray) -> np.ndarray:

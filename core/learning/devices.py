@@ -3,6 +3,7 @@
 import platform
 import re
 import shutil
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
@@ -34,6 +35,15 @@ def pick_device(wanted: str) -> "torch.device":
         remedy = device_advice(torch.device("cpu")) or f"Use one of: {', '.join(usable)}."
         raise InputError("Device", f"Torch cannot use '{wanted}' on this computer.", remedy)
     return torch.device(usable[0] if wanted == "auto" else wanted)
+
+
+def precision(device: "torch.device", mixed: bool) -> AbstractContextManager[object]:
+    """bfloat16 products on a GPU that has them. Elsewhere the casts cost more than they save."""
+    import torch
+
+    if mixed and device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
+        return torch.autocast("cuda", torch.bfloat16)
+    return nullcontext()
 
 
 def device_name(device: "torch.device") -> str:

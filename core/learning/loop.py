@@ -107,7 +107,7 @@ def _train_epoch(
         if should_stop():
             return None
         optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         optimiser.step()
         losses.append(loss.detach())
         state.steps += 1

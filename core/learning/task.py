@@ -21,10 +21,11 @@ class Outcome:
     summary: dict[str, Any]
     tables: dict[str, pd.DataFrame]
     embeddings: np.ndarray
+    arrays: dict[str, np.ndarray]  # what else the explanations need, and is slow to compute
 
 
 class Task(Protocol):
-    """`validate` and `outcome` are called in evaluation mode, without gradients."""
+    """`validate`, `embeddings` and `outcome` are called in evaluation mode, without gradients."""
 
     @property
     def module(self) -> nn.Module: ...
@@ -47,5 +48,8 @@ class Task(Protocol):
 
     def baselines(self) -> dict[str, float]:
         """The validation scores to beat."""
+
+    def embeddings(self) -> np.ndarray:
+        """A vector for each item or node, as the module stands."""
 
     def outcome(self) -> Outcome: ...

@@ -32,8 +32,8 @@ HAEGNN: dict[str, dict[str, Any]] = {
 }
 
 
-def sequence_settings(settings: SequenceSettings, mean_history: float) -> SequenceSettings:
-    density = "dense" if mean_history >= DENSE_FROM else "sparse"
+def sequence_settings(settings: SequenceSettings, events: int, users: int) -> SequenceSettings:
+    density = "dense" if events / users >= DENSE_FROM else "sparse"
     return _filled(settings, SASREC[settings.preset, density])
 
 

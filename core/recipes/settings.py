@@ -6,6 +6,7 @@ from pydantic import Field, field_validator, model_validator
 
 from .data import Section
 
+MOST_STRUCTURES = 16
 Dim = Annotated[int, Field(ge=2, le=1024, description="How many numbers describe an item or node.")]
 Heads = Annotated[int, Field(ge=1, le=32, description="How many attention patterns a layer has.")]
 Dropout = Annotated[
@@ -43,14 +44,32 @@ class SequenceSettings(Settings):
     blocks: int = Field(2, ge=0, le=4, description="How many attention blocks are stacked.")
     max_length: int = Field(200, ge=1, le=2048, description="How many past items the model reads.")
     batch_size: int = Field(128, ge=1, le=8192, description="Histories in one training step.")
-    loss: Literal["sampled_softmax", "bce"] = Field(
+    loss: Literal["sampled_softmax", "softmax", "gbce", "bce"] = Field(
         "sampled_softmax", description="How the next item is told from other items in training."
     )
     negatives: int = Field(
-        256, ge=1, le=16_384, description="Items that sampled softmax compares the next one with."
+        256, ge=1, le=16_384, description="How many wrong items sampled softmax and gBCE draw."
     )
     averaging: float = Field(
         0.98, ge=0, lt=1, description="Score a moving average of the weights; 0 turns it off."
+    )
+    positions: Literal["learned", "sinusoidal", "none"] = Field(
+        "learned", description="How the model is told the order of the items."
+    )
+    shared_embedding: bool = Field(True, description="Use one vector to read and to score an item.")
+    residuals: bool = Field(True, description="Let each layer add to its input, not replace it.")
+    mixed_precision: bool = Field(True, description="Train in bfloat16 on a GPU that has it.")
+    split: Literal["last", "time"] = Field(
+        "last", description="Hold out each user's last events, or all events after a moment."
+    )
+    held_out: float = Field(
+        0.1, gt=0, le=0.4, description="By time: the share of events to validate, and to test."
+    )
+    repeats: Literal["auto", "allow", "exclude"] = Field(
+        "auto", description="Whether to recommend items again; 'auto' does if 1% of events repeat."
+    )
+    cutoffs: list[Annotated[int, Field(ge=1, le=100_000)]] = Field(
+        [10], max_length=12, description="List lengths to report scores for; 10 always is."
     )
 
 
@@ -82,7 +101,9 @@ class GraphSettings(Settings):
     patience: Patience = 30
     target: str | None = Field(None, description="The type of node to classify.")
     structures: list[str] = Field(
-        [], max_length=16, description="Meta-paths and meta-graphs; if none, the suggested ones."
+        [],
+        max_length=MOST_STRUCTURES,
+        description="Meta-paths and meta-graphs; if none, the suggested ones.",
     )
     features_from: list[str] = Field(
         [], description="Paths such as APT; the nodes that they reach become features."

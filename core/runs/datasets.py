@@ -100,6 +100,17 @@ class Dataset:
         kept |= {draft["model"]: tomli_w.dumps(draft)} if draft else {}
         write_json(self.folder / "dataset.json", self.about | {"set_aside": kept})
 
+    def structure_sets(self) -> dict[str, list[str]]:
+        return dict(self.about.get("structure_sets", {}))
+
+    def keep_structure_set(self, name: str, structures: list[str]) -> None:
+        """An empty list removes the set of that name."""
+        with _lock():
+            sets = {
+                k: kept for k, kept in (self.structure_sets() | {name: structures}).items() if kept
+            }
+            write_json(self.folder / "dataset.json", self.about | {"structure_sets": sets})
+
     def delete(self) -> None:
         """Runs hold their own copy of the data, and stay."""
         with _lock(), writing(self.folder):

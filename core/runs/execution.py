@@ -47,6 +47,7 @@ def execute(run: Run, device_wanted: str, on_epoch: OnEpoch = lambda record: Non
 
     from ..learning.checkpoint import Checkpoint, weights_as_bytes
     from ..learning.loop import Hooks, fit
+    from . import frames
     from .models import make_task, stored_problem
 
     device = pick_device(device_wanted)
@@ -59,6 +60,9 @@ def execute(run: Run, device_wanted: str, on_epoch: OnEpoch = lambda record: Non
     run.record(stage="training", after_epoch=state.epoch, baselines=task.baselines(), **about)
 
     def report(record: dict[str, Any]) -> None:
+        if record["epoch"] in frames.EPOCHS:
+            with torch.no_grad():
+                frames.keep_frame(run, record["epoch"], task.embeddings())
         run.record(**record)
         on_epoch(record)
 
@@ -70,7 +74,10 @@ def execute(run: Run, device_wanted: str, on_epoch: OnEpoch = lambda record: Non
     write_bytes(run.weights_file, weights_as_bytes(task.module.state_dict()))
     with torch.no_grad():
         outcome = task.outcome()
-    write_bytes(run.embeddings_file, safetensors.numpy.save({"embeddings": outcome.embeddings}))
+    arrays = outcome.arrays | frames.projected_frames(run, fitted.best_epoch, outcome.embeddings)
+    write_bytes(
+        run.arrays_file, safetensors.numpy.save(arrays | {"embeddings": outcome.embeddings})
+    )
     for name, table in outcome.tables.items():
         write_bytes(run.table_file("results", name), table.to_parquet(index=False))
     seconds = [epoch["seconds"] for epoch in run.progress().epochs]
@@ -82,6 +89,7 @@ def execute(run: Run, device_wanted: str, on_epoch: OnEpoch = lambda record: Non
     write_json(run.results_file, vars(fitted) | timing | about | outcome.summary | notes)
     if not fitted.stopped:
         run.checkpoint_file.unlink(missing_ok=True)
+        frames.drop_frames(run)
 
 
 def check_resumable(run: Run) -> None:

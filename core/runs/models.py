@@ -43,7 +43,7 @@ class Prepared:
         if isinstance(self.recipe, GraphRecipe):
             return graph_settings(self.recipe.settings)
         assert isinstance(self.data, Histories)
-        return sequence_settings(self.recipe.settings, float(self.data.lengths.mean()))
+        return sequence_settings(self.recipe.settings, len(self.data.events), len(self.data.users))
 
     def summary(self) -> dict[str, Any]:
         if isinstance(self.data, Network):
@@ -93,17 +93,33 @@ def make_task(problem: Problem, device: "torch.device") -> "GraphTask | Sequence
     return SequenceTask(problem, device)
 
 
-def explainer(run: Run) -> "GraphExplainer | SequenceExplainer":
+def sequence_explainer(run: Run) -> "SequenceExplainer":
     """A finished or stopped run's model, on the CPU."""
-    import safetensors.torch
-    import torch
-
-    from ..graphs.explanations import GraphExplainer
-    from ..graphs.task import GraphTask
     from ..sequences.explanations import SequenceExplainer
 
-    task = make_task(stored_problem(run), torch.device("cpu"))
+    if not isinstance(problem := stored_problem(run), sequences.SequenceProblem):
+        what = "This run is of a network, which has no histories."
+        raise InputError(str(run.folder), what, "Use `explain`, or give a SASRec run.")
+    return SequenceExplainer(problem, stored_weights(run), run.array)
+
+
+def graph_explainer(run: Run) -> "GraphExplainer":
+    """A finished or stopped run's model, on the CPU."""
+    from ..graphs.explanations import GraphExplainer
+
+    if not isinstance(problem := stored_problem(run), graphs.GraphProblem):
+        what = "This run is of histories, which have no nodes."
+        raise InputError(str(run.folder), what, "Use `recommend`, or give a HAEGNN run.")
+    return GraphExplainer(problem, stored_weights(run), run.array, run.tables("results"))
+
+
+def explainer(run: Run) -> "GraphExplainer | SequenceExplainer":
+    return (graph_explainer if isinstance(run.recipe, GraphRecipe) else sequence_explainer)(run)
+
+
+def stored_weights(run: Run) -> dict[str, "torch.Tensor"]:
+    import safetensors.torch
+
+    _ = run.results  # says why, if there are none
     with reading(run.weights_file):
-        task.module.load_state_dict(safetensors.torch.load(run.weights_file.read_bytes()))
-    task.module.eval().requires_grad_(False)
-    return GraphExplainer(task) if isinstance(task, GraphTask) else SequenceExplainer(task)
+        return safetensors.torch.load(run.weights_file.read_bytes())

@@ -7,10 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from ..errors import InputError
 from ..recipes.recipe import Recipe, load_recipe
+from .processes import is_held
 from .storage import read_json, reading, workspace, writing
 
 if TYPE_CHECKING:
@@ -40,7 +41,8 @@ class Run:
         self.progress_file = folder / "progress.jsonl"
         self.checkpoint_file = folder / "checkpoint.safetensors"
         self.weights_file = folder / "weights.safetensors"
-        self.embeddings_file = folder / "embeddings.safetensors"
+        self.arrays_file = folder / "arrays.safetensors"
+        self.frames_folder = folder / "frames"
         self.results_file = folder / "results.json"
         self.failure_file = folder / "failure.json"
         self.stop_file = folder / "stop"
@@ -63,7 +65,7 @@ class Run:
 
     @property
     def state(self) -> State:
-        if self._is_held():
+        if self.is_active:
             return "queued" if self.progress().stage == "queued" else "running"
         if self.failure_file.exists():
             return "failed"
@@ -73,7 +75,7 @@ class Run:
 
     @property
     def is_active(self) -> bool:
-        return self._is_held()
+        return is_held(self.folder / "lock")
 
     def lock(self) -> FileLock:
         return FileLock(self.folder / "lock")
@@ -114,21 +116,12 @@ class Run:
                 tables[path.stem] = pd.read_parquet(path)
         return tables
 
-    def embeddings(self) -> "np.ndarray":
-        import safetensors.numpy
+    def array(self, name: str) -> "np.ndarray":
+        from safetensors import safe_open
 
-        with reading(self.embeddings_file):
-            return safetensors.numpy.load(self.embeddings_file.read_bytes())["embeddings"]
-
-    def _is_held(self) -> bool:
-        try:
-            # Another reader may hold it for an instant; a worker holds it for good.
-            with self.lock().acquire(timeout=0.01, poll_interval=0.002):
-                return False
-        except Timeout:
-            return True
-        except OSError:  # nobody can be training in a folder that cannot be written
-            return False
+        with reading(self.arrays_file), safe_open(self.arrays_file, "np") as file:
+            found: np.ndarray = file.get_tensor(name)
+            return found
 
 
 def open_run(folder: str | os.PathLike[str]) -> Run:

@@ -6,17 +6,16 @@ from scipy import sparse
 from .batches import shuffled_within_baskets
 from .dataset import ranges
 from .problem import Cases, SequenceProblem
-from .ranking import Scorer, seen_items
+from .ranking import Scorer
 
 
 def baseline_scorers(problem: SequenceProblem) -> dict[str, Scorer]:
     histories, size = problem.histories, len(problem.histories.items)
     items = shuffled_within_baskets(problem, np.random.default_rng(0))
-    lengths = problem.train_ends - histories.starts
-    counts = np.bincount(items[ranges(histories.starts, lengths)], minlength=size)
+    counts = problem.training_counts
     # Below 1, so that it only breaks the ties of the other two.
     popular = counts / (counts.max() + 1)
-    before = ranges(histories.starts, lengths - 1)
+    before = ranges(histories.starts, np.maximum(problem.train_ends - histories.starts - 1, 0))
     follows = sparse.csr_array(
         (np.ones(len(before)), (items[before], items[before + 1])), shape=(size, size)
     )
@@ -25,11 +24,13 @@ def baseline_scorers(problem: SequenceProblem) -> dict[str, Scorer]:
         return np.tile(popular, (len(cases), 1))
 
     def transitions(cases: Cases) -> np.ndarray:
-        return np.asarray(follows[items[cases.ends - 1]].toarray() + popular)
+        scores, followers = popularity(cases), follows[items[cases.ends - 1]].tocoo()
+        scores[followers.coords] += followers.data
+        return scores
 
     def same_again(cases: Cases) -> np.ndarray:
         """The user's own items, most frequent first and then most recent."""
-        scores, (owners, seen) = popularity(cases), seen_items(cases, problem)
+        scores, (owners, seen) = popularity(cases), problem.seen_items(cases)
         scores[owners, seen] = np.arange(len(seen)) / len(seen)
         np.add.at(scores, (owners, seen), 1)
         return scores

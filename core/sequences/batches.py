@@ -57,7 +57,7 @@ def training_windows(
 ) -> Iterator[tuple[Indices, Indices]]:
     """The input events and window lengths of each batch. Every event is a target once an epoch."""
     starts, most = problem.histories.starts, problem.settings.max_length
-    inputs = problem.train_ends - starts - 1
+    inputs = np.maximum(problem.train_ends - starts - 1, 0)
     # A long history is cut at other places in each epoch.
     shift = np.where(inputs > most, rng.integers(most, size=len(inputs)), 0)
     counts = -(-(inputs + shift) // most)
@@ -72,7 +72,7 @@ def training_windows(
 
 def shuffled_within_baskets(problem: SequenceProblem, rng: np.random.Generator) -> Indices:
     """Every event's item, in a new order inside each basket."""
-    steps, items = problem.histories.events["step"].to_numpy(), problem.histories.item_of
-    if steps[-1] - steps[0] + 1 == len(steps):
-        return items
-    return items[np.argsort(steps + rng.random(len(steps)))]
+    histories = problem.histories
+    if not histories.has_baskets:
+        return histories.item_of
+    return histories.item_of[np.argsort(histories.steps + rng.random(len(histories.steps)))]

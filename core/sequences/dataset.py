@@ -1,6 +1,8 @@
 """Prepared histories: every user's items in order, as flat arrays."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import cached_property
 
 import numpy as np
@@ -8,6 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..errors import InputError, offer
+from ..wording import listed, shortened
+
+MOST_COMPARED = 20_000
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,7 @@ class Histories:
     # user and item (positions in the tables above), time (seconds or NaN) and step, sorted by user
     # and then by order. Events of one basket share a step; steps rise through the whole table.
     events: pd.DataFrame
+    traits: pd.DataFrame = field(default_factory=pd.DataFrame)  # of the items; the model sees none
 
     @cached_property
     def item_of(self) -> NDArray[np.int64]:
@@ -31,6 +37,18 @@ class Histories:
         return (
             self.events["user"].to_numpy().searchsorted(np.arange(len(self.users), dtype=np.int32))
         )
+
+    @cached_property
+    def ends(self) -> NDArray[np.int64]:
+        return self.starts + self.lengths
+
+    @cached_property
+    def steps(self) -> NDArray[np.int32]:
+        return self.events["step"].to_numpy()
+
+    @property
+    def has_baskets(self) -> bool:
+        return bool(self.steps[-1] - self.steps[0] + 1 < len(self.steps))
 
     @cached_property
     def popularity(self) -> NDArray[np.int64]:
@@ -50,11 +68,44 @@ class Histories:
             raise InputError(f"User '{user_id}'", "No such user.", offer(user_id, self.users["id"]))
         return int(found[0])
 
+    def find_items(self, words: Sequence[str]) -> NDArray[np.int64]:
+        """Each word is an item's id, or else the whole name of exactly one item, in any case."""
+        ids, names = self.items["id"], self.items["name"]
+        found = pd.Index(ids).get_indexer(pd.Index(list(words), dtype="str"))
+        for place in np.flatnonzero(found < 0):
+            word = words[int(place)]
+            named = np.flatnonzero(names.str.lower() == word.lower())
+            if len(named) != 1:
+                what = "Several items have this name." if len(named) else "There is no such item."
+                near = self.items.iloc[named[:5]] if len(named) else self._items_like(word)
+                choices = [
+                    i if i == n else f"{i} ({n})" for i, n in near[["id", "name"]].to_numpy()
+                ]
+                remedy = f"Did you mean {listed(choices, 'or')}?" if choices else offer(word, ids)
+                raise InputError(f"Item '{shortened(word, 80)}'", what, remedy)
+            found[place] = named[0]
+        return np.asarray(found, np.int64)
+
+    def _items_like(self, word: str) -> pd.DataFrame:
+        """Popular ones first: those whose name holds the word, or else those spelled like it."""
+        items = self.items.iloc[np.argsort(-self.popularity, kind="stable")]
+        names, ids, word = items["name"].str.lower(), items["id"].str.lower(), word.lower()
+        if not (like := names.str.contains(word, regex=False)).any():
+            known = {*names.head(MOST_COMPARED), *ids.head(MOST_COMPARED)}
+            near = get_close_matches(word[:200], known)
+            like = names.isin(near) | ids.isin(near)
+        return items[like].head(3)
+
     def history(self, user: int) -> NDArray[np.int64]:
-        return self.item_of[self.starts[user] : self.starts[user] + self.lengths[user]]
+        return self.item_of[self.starts[user] : self.ends[user]]
 
     def as_tables(self) -> dict[str, pd.DataFrame]:
-        return {"users": self.users, "items": self.items, "events": self.events}
+        return {
+            "users": self.users,
+            "items": self.items,
+            "events": self.events,
+            "traits": self.traits,
+        }
 
 
 def ranges(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:

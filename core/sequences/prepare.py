@@ -17,6 +17,7 @@ from ..tables.notes import Notes
 from ..tables.read import read_table
 from ..tables.table import Table
 from ..tables.times import is_timeless, parse_times
+from ..tables.traits import aligned, traits_of
 from ..wording import counted, quoted
 from . import pitfalls
 from .dataset import Histories
@@ -56,9 +57,9 @@ def prepare_histories(recipe: SequenceRecipe, notes: Notes) -> tuple[Histories, 
         "time": np.nan if times is None or times.seconds is None else times.seconds,
         "step": np.cumsum(opens_step, dtype=np.int32),
     }
-    about_items, data = _describe_items(recipe, data, table, roles, item_ids, notes)
+    about_items, traits, data = _describe_items(recipe, data, table, roles, item_ids, notes)
     histories = Histories(
-        pd.DataFrame({"id": user_ids}), about_items, pd.DataFrame(events, copy=False)
+        pd.DataFrame({"id": user_ids}), about_items, pd.DataFrame(events, copy=False), traits
     )
     # The items of one cell share its time, yet their order is real.
     if baskets is None and roles.item not in data.separators:
@@ -158,7 +159,7 @@ def _describe_items(
     roles: _Roles,
     ids: pd.Index,
     notes: Notes,
-) -> tuple[pd.DataFrame, SequenceData]:
+) -> tuple[pd.DataFrame, pd.DataFrame, SequenceData]:
     sources = [(events, roles.item)]
     items = None
     if data.items:
@@ -175,7 +176,13 @@ def _describe_items(
             table, key = next((s for s in sources if column in s[0].columns), sources[0])
             values = _commonest(as_ids(table[key]), table[column]).reindex(ids)
             described[role] = values.reset_index(drop=True).fillna(described[role])
-    return described, data
+    if items is None:
+        return described, pd.DataFrame(), data
+    used = [
+        column for column in (sources[0][1], data.name, data.category) if column in items.columns
+    ]
+    traits = traits_of(items, used).set_axis(as_ids(items[sources[0][1]]))
+    return described, aligned([traits], ids), data
 
 
 def _commonest(ids: pd.Series, values: pd.Series) -> pd.Series:

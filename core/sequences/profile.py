@@ -54,3 +54,12 @@ def events_over_time(histories: Histories) -> pd.DataFrame | None:
 
 def _moment(seconds: float) -> pd.Timestamp:
     return pd.Timestamp(np.datetime64(round(seconds), "s"))
+
+
+def user_table(histories: Histories) -> pd.DataFrame:
+    """Each user's number of events, and the category of the last item."""
+    last = histories.items["category"].take(histories.item_of[histories.ends - 1]).array
+    ids = histories.users["id"]
+    return pd.DataFrame(
+        {"id": ids, "name": ids, "last category": last, "events": histories.lengths}
+    )

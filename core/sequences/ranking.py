@@ -1,14 +1,12 @@
 """Where the true next item lands among all items, and the metrics of those ranks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from .dataset import ranges
-from .problem import Cases, SequenceProblem
+from .problem import CUTOFF, Cases, SequenceProblem
 
-CUTOFF = 10
 SAMPLED_NEGATIVES = 100
 BLOCK_SCORES = 2**22
 Scorer = Callable[[Cases], np.ndarray]  # a new (cases, items) array of floats
@@ -21,16 +19,18 @@ class Ranks:
 
     @property
     def gains(self) -> np.ndarray:
-        return _gains(self.whole)
+        return _gains(self.whole, CUTOFF)
 
-    def metrics(self) -> dict[str, float]:
-        return {
-            f"hit@{CUTOFF}": float((self.whole <= CUTOFF).mean()),
-            f"ndcg@{CUTOFF}": float(self.gains.mean()),
-            "mrr": float((1 / self.whole).mean()),
-            f"sampled_hit@{CUTOFF}": float((self.sampled <= CUTOFF).mean()),
-            f"sampled_ndcg@{CUTOFF}": float(_gains(self.sampled).mean()),
-        }
+    def metrics(self, cutoffs: Iterable[int] = ()) -> dict[str, float]:
+        def at_cutoffs(ranks: np.ndarray, prefix: str) -> dict[str, float]:
+            found = {}
+            for cutoff in dict.fromkeys([CUTOFF, *sorted(cutoffs)]):
+                found[f"{prefix}hit@{cutoff}"] = float((ranks <= cutoff).mean())
+                found[f"{prefix}ndcg@{cutoff}"] = float(_gains(ranks, cutoff).mean())
+            return found
+
+        mrr = {"mrr": float((1 / self.whole).mean())}
+        return at_cutoffs(self.whole, "") | mrr | at_cutoffs(self.sampled, "sampled_")
 
 
 def rank(scorer: Scorer, cases: Cases, problem: SequenceProblem) -> Ranks:
@@ -44,11 +44,11 @@ def rank(scorer: Scorer, cases: Cases, problem: SequenceProblem) -> Ranks:
         own = scores[rows, block.targets]
         excluded = np.zeros(len(block), dtype=np.int64)
         if not problem.allows_repeats:
-            owners, seen = seen_items(block, problem)
+            owners, seen = problem.seen_items(block)
             scores[owners, seen] = -np.inf
             excluded = np.bincount(np.unique(owners * items + seen) // items, minlength=len(block))
             own = np.where(np.isneginf(scores[rows, block.targets]), np.nan, own)
-        below = np.count_nonzero(scores < own[:, None], axis=1)
+        below = _count(scores < own[:, None])
         beaten_by.append(np.where(np.isnan(own), -1, items - 1 - below))
         candidates.append(items - 1 - excluded)
     better, others = np.concatenate(beaten_by), np.concatenate(candidates)
@@ -61,12 +61,10 @@ def rank(scorer: Scorer, cases: Cases, problem: SequenceProblem) -> Ranks:
     return Ranks(np.where(possible, better + 1, np.inf), np.where(possible, drawn + 1, np.inf))
 
 
-def seen_items(cases: Cases, problem: SequenceProblem) -> tuple[np.ndarray, np.ndarray]:
-    """The case and the item of every event in the cases' histories, oldest first."""
-    lengths = cases.ends - cases.starts
-    items = problem.histories.item_of[ranges(cases.starts, lengths)]
-    return np.repeat(np.arange(len(cases)), lengths), items
+def _gains(ranks: np.ndarray, cutoff: int) -> np.ndarray:
+    return np.where(ranks <= cutoff, 1 / np.log2(ranks + 1), 0.0)
 
 
-def _gains(ranks: np.ndarray) -> np.ndarray:
-    return np.where(ranks <= CUTOFF, 1 / np.log2(ranks + 1), 0.0)
+def _count(marks: np.ndarray) -> np.ndarray:
+    """The true values in each row: several times faster than a sum, which widens each one."""
+    return np.asarray(np.bitwise_count(np.packbits(marks, axis=1)).sum(axis=1, dtype=np.int64))

@@ -49,37 +49,80 @@ class Block(nn.Module):
         self.feed_forward = nn.Sequential(
             nn.LayerNorm(dim), nn.Linear(dim, dim), nn.ReLU(), nn.Linear(dim, dim)
         )
-        self.dropout = Dropout(settings.dropout)
+        self.dropout, self.residuals = Dropout(settings.dropout), settings.residuals
 
     def forward(self, tokens: Tensor, batch: Batch) -> Tensor:
-        tokens = tokens + self.dropout(self.attention(self.attention_norm(tokens), batch))
-        return torch.add(tokens, self.dropout(self.feed_forward(tokens)))
+        tokens = self._added(tokens, self.attention(self.attention_norm(tokens), batch))
+        return self._added(tokens, self.feed_forward(tokens))
+
+    def attention_weights(self, tokens: Tensor) -> Tensor:
+        return self.attention.weights(self.attention_norm(tokens))
+
+    def _added(self, tokens: Tensor, change: Tensor) -> Tensor:
+        kept: Tensor = self.dropout(change)
+        return tokens + kept if self.residuals else kept
 
 
 class SASRec(nn.Module):
     def __init__(self, items: int, settings: SequenceSettings) -> None:
         super().__init__()
-        self.scale = settings.dim**0.5
-        self.items = nn.Parameter(torch.randn(items, settings.dim) * 0.02)
-        self.positions = nn.Parameter(torch.randn(settings.max_length, settings.dim) * 0.02)
+        dim, length = settings.dim, settings.max_length
+        self.items = _embedding(items, dim)
+        self.separate_outputs = None if settings.shared_embedding else _embedding(items, dim)
+        self.positions: Tensor
+        if settings.positions == "learned":
+            self.positions = _embedding(length, dim)
+        else:
+            fixed = _sinusoids(length, dim) * (settings.positions == "sinusoidal")
+            self.register_buffer("positions", fixed, persistent=False)
         self.dropout = Dropout(settings.dropout)
         self.blocks = nn.ModuleList(Block(settings) for _ in range(settings.blocks))
-        self.norm = nn.LayerNorm(settings.dim)
+        self.norm = nn.LayerNorm(dim)
 
-    def embed(self, batch: Batch) -> Tensor:
-        items = self.items.index_select(0, batch.items) * self.scale
-        tokens: Tensor = self.dropout(items + self.positions.index_select(0, batch.positions))
+    @property
+    def answers(self) -> Tensor:
+        """(items, dim). An item's score at a step is the output there dotted with its row."""
+        return self.items if self.separate_outputs is None else self.separate_outputs
+
+    def embed(self, batch: Batch, items: Tensor | None = None) -> Tensor:
+        """`items` are the rows of the batch's items, if they have been looked up already."""
+        items = self.items.index_select(0, batch.items) if items is None else items
+        places = self.positions.index_select(0, batch.positions)
+        tokens: Tensor = self.dropout(places.add(items, alpha=items.shape[1] ** 0.5))
         return tokens
 
-    def forward(self, batch: Batch) -> Tensor:
-        """(tokens, dim). An item's score at a step is the output there dotted with its row."""
-        tokens = self.embed(batch)
+    def forward(self, batch: Batch, items: Tensor | None = None) -> Tensor:
+        """(tokens, dim)."""
+        tokens = self.embed(batch, items)
         for block in self.blocks:
             tokens = block(tokens, batch)
         outputs: Tensor = self.norm(tokens)
         return outputs
 
+    def outputs_and_answers(self, batch: Batch, wanted: Tensor) -> tuple[Tensor, Tensor]:
+        """Each look-up costs a gradient as large as the catalogue, so one serves for both."""
+        if self.separate_outputs is not None:
+            return self(batch), self.separate_outputs.index_select(0, wanted)
+        rows = self.items.index_select(0, torch.cat([batch.items, wanted]))
+        items, answers = rows.split([len(batch.items), len(wanted)])
+        return self(batch, items), answers
+
+    def last_outputs(self, batch: Batch) -> Tensor:
+        """(windows, dim): where each window stands after its last item."""
+        outputs: Tensor = self(batch)
+        return outputs.index_select(0, batch.lasts)
+
     def next_item_scores(self, batch: Batch) -> Tensor:
         """(windows, items)."""
-        outputs: Tensor = self(batch)
-        return outputs.index_select(0, batch.lasts) @ self.items.T
+        return self.last_outputs(batch) @ self.answers.T
+
+
+def _embedding(rows: int, dim: int) -> nn.Parameter:
+    return nn.Parameter(torch.randn(rows, dim) * 0.02)
+
+
+def _sinusoids(length: int, dim: int) -> Tensor:
+    """The Transformer's fixed positions: sines in the even columns, cosines in the odd ones."""
+    columns = torch.arange(dim)
+    angles = torch.arange(length)[:, None] / 10_000 ** (columns // 2 * 2 / dim)
+    return torch.where(columns % 2 == 0, angles.sin(), angles.cos())

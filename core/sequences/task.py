@@ -1,7 +1,6 @@
 """SASRec as a task for the training loop."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -9,16 +8,18 @@ import torch
 from torch import Tensor
 
 from ..analysis.intervals import MODEL, compare, mean_score
+from ..learning.devices import precision
 from ..learning.task import Outcome, Validation
 from . import losses
 from .baselines import baseline_scorers
 from .batches import Indices, last_windows, pack, shuffled_within_baskets, training_windows
-from .dataset import ranges
-from .problem import Cases, SequenceProblem
-from .ranking import CUTOFF, rank
+from .breakdowns import breakdown, not_evaluated
+from .negatives import Negatives
+from .problem import CUTOFF, Cases, SequenceProblem
+from .ranking import rank
 from .sasrec import SASRec
 
-REDRAWS = 8
+USERS_AT_ONCE = 256
 
 
 class SequenceTask:
@@ -28,27 +29,35 @@ class SequenceTask:
     def __init__(self, problem: SequenceProblem, device: torch.device) -> None:
         self.problem, self.device, self.settings = problem, device, problem.settings
         self.averaging = self.settings.averaging
-        self.size = len(problem.histories.items)
+        self.negatives = Negatives(problem, device)
         self.validation = problem.cases("validation")
         torch.default_generator.manual_seed(self.settings.seed)
-        self.module = SASRec(self.size, self.settings).to(device)
+        self.module = SASRec(len(problem.histories.items), self.settings).to(device)
 
     def losses(self, rng: np.random.Generator) -> Iterator[Tensor]:
         items = shuffled_within_baskets(self.problem, rng)
         for events, lengths in training_windows(self.problem, rng):
-            if self.settings.loss == "bce":
-                loss, negatives = losses.binary_cross_entropy, self._unseen(events, rng)
-            else:
-                count = min(self.settings.negatives, self.size)
-                loss, negatives = (
-                    losses.sampled_softmax,
-                    rng.choice(self.size, count, replace=False),
-                )
-            outputs = self.module(pack(items[events], lengths, self.device))
-            right, wrong = (
-                torch.from_numpy(a).to(self.device) for a in (items[events + 1], negatives)
-            )
-            yield loss(outputs, self.module.items, right, wrong)
+            with precision(self.device, self.settings.mixed_precision):
+                loss = self._loss(items, events, lengths, rng)
+            yield loss
+
+    def _loss(
+        self, items: Indices, events: Indices, lengths: Indices, rng: np.random.Generator
+    ) -> Tensor:
+        inputs, targets, loss = items[events], items[events + 1], self.settings.loss
+        batch = pack(inputs, lengths, self.device)
+
+        def against(others: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+            wanted = torch.cat([torch.from_numpy(targets).to(self.device), others])
+            outputs, answers = self.module.outputs_and_answers(batch, wanted)
+            right, wrong = answers.split([len(targets), len(others)])
+            return outputs, right, wrong
+
+        if loss == "bce":
+            return losses.binary_cross_entropy(*against(self.negatives.unseen(events, rng)))
+        rivals = self.negatives.shared(inputs, targets, lengths, rng)
+        compared = losses.generalised_bce if loss == "gbce" else losses.softmax
+        return compared(*against(rivals.items), rivals)
 
     def scores(self, cases: Cases) -> np.ndarray:
         items, most = self.problem.histories.item_of, self.settings.max_length
@@ -65,6 +74,9 @@ class SequenceTask:
             for name, scorer in baseline_scorers(self.problem).items()
         }
 
+    def embeddings(self) -> np.ndarray:
+        return self.module.items.detach().cpu().numpy()
+
     def outcome(self) -> Outcome:
         problem, cases = self.problem, self.problem.cases("test")
         scorers = {MODEL: self.scores} | baseline_scorers(problem)
@@ -75,10 +87,15 @@ class SequenceTask:
             name: np.column_stack([np.bincount(users, found.gains), np.bincount(users)])
             for name, found in ranks.items()
         }
+        cutoffs = self.settings.cutoffs
+        tested = {name: found.metrics(cutoffs) for name, found in ranks.items()}
+        left_out = not_evaluated(problem)
         summary = {
-            "validation": rank(self.scores, self.validation, problem).metrics(),
-            "test": ranks[MODEL].metrics(),
-            "baselines": {name: found.metrics() for name, found in ranks.items() if name != MODEL},
+            "validation": rank(self.scores, self.validation, problem).metrics(cutoffs),
+            "test": tested.pop(MODEL),
+            "baselines": tested,
+            "seen_items_excluded": not problem.allows_repeats,
+            "not_evaluated": len(left_out),
         }
         items = problem.histories.items.iloc[cases.targets]
         predictions = pd.DataFrame(
@@ -90,28 +107,20 @@ class SequenceTask:
                 "rank": ranks[MODEL].whole,
             }
         )
-        embeddings = self.module.items.detach().cpu().numpy()
-        return Outcome(
-            summary | compare(tallies, mean_score), {"predictions": predictions}, embeddings
-        )
+        tables = {
+            "predictions": predictions,
+            "breakdown": breakdown(problem, cases, ranks),
+            "not_evaluated": left_out,
+        }
+        summary |= compare(tallies, mean_score)
+        return Outcome(summary, tables, self.embeddings(), {"users": self._user_vectors()})
 
-    @cached_property
-    def _users(self) -> Indices:
-        return self.problem.histories.events["user"].to_numpy(np.int64)
-
-    @cached_property
-    def _seen(self) -> Indices:
-        """Each training event as one sorted number, to look pairs of user and item up."""
-        histories = self.problem.histories
-        events = ranges(histories.starts, self.problem.train_ends - histories.starts)
-        return np.sort(self._users[events] * self.size + histories.item_of[events])
-
-    def _unseen(self, events: Indices, rng: np.random.Generator) -> Indices:
-        """A random item for each event that its user has not had, where a few draws find one."""
-        negatives, open_rows = np.empty_like(events), np.arange(len(events))
-        for _ in range(REDRAWS):
-            negatives[open_rows] = rng.integers(self.size, size=len(open_rows))
-            keys = self._users[events[open_rows]] * self.size + negatives[open_rows]
-            places = np.searchsorted(self._seen, keys).clip(max=len(self._seen) - 1)
-            open_rows = open_rows[self._seen[places] == keys]
-        return negatives
+    def _user_vectors(self) -> np.ndarray:
+        """Where each user stands after the whole history, its held-out end included."""
+        histories, most, vectors = self.problem.histories, self.settings.max_length, []
+        for first in range(0, len(histories.users), USERS_AT_ONCE):
+            users = slice(first, first + USERS_AT_ONCE)
+            spans = histories.starts[users], histories.ends[users]
+            batch = last_windows(histories.item_of, *spans, most, self.device)
+            vectors.append(self.module.last_outputs(batch).cpu().numpy())
+        return np.concatenate(vectors)

@@ -1,4 +1,4 @@
-"""Figures on screen: still, live, and networks, all drawn without an outside request."""
+"""Charts and networks on screen, all drawn without an outside request."""
 
 from collections.abc import Callable
 from html import escape
@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 from starlette.responses import FileResponse
 from starlette.routing import Route
+
+from core.wording import shortened
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,20 +34,29 @@ def _route(name: str, package: str, inner: str) -> Route:
 VENDOR_ROUTES = [_route(name, *place) for name, place in LIBRARIES.items()]
 
 
-def chart(figure: "go.Figure", name: str, numbers: "pd.DataFrame | None" = None) -> None:
-    from core.figures.style import CONFIG
+def chart(
+    figure: "go.Figure",
+    name: str,
+    numbers: "pd.DataFrame | None" = None,
+    on_pick: Callable[[dict[str, Any]], None] | None = None,
+    revision: str | None = None,
+) -> None:
+    """The zoom stays for as long as `revision` does, or else the figure.
 
-    st.plotly_chart(figure, key=f"chart-{name}", config=CONFIG)
+    `on_pick` gets a click's `kind`, `trace`, `place` and `rows`, or a lasso's `kind` and `rows`.
+    """
+    _mount("chart", name, {"figure": figure.to_json(), "revision": revision}, on_pick)
     if numbers is not None:
         csv_button("The numbers", numbers, name)
 
 
-def csv_button(label: str, table: "pd.DataFrame", name: str) -> None:
+def csv_button(label: str, table: "pd.DataFrame | Callable[[], pd.DataFrame]", name: str) -> None:
+    """A table that is slow to make can be given as a function, which is called on the click."""
     from core.figures.spreadsheets import as_csv
 
     st.download_button(
         f"{label} as CSV",
-        lambda: as_csv(table),
+        lambda: as_csv(table() if callable(table) else table),
         f"{name}.csv",
         "text/csv",
         key=f"csv-{name}",
@@ -55,36 +66,38 @@ def csv_button(label: str, table: "pd.DataFrame", name: str) -> None:
     )
 
 
-def live_chart(figure: "go.Figure", name: str, revision: str) -> None:
-    """The zoom stays for as long as `revision` does."""
-    from core.figures.style import CONFIG
-
-    data = {"figure": figure.to_json(), "revision": revision, "config": CONFIG}
-    _component("live_chart")(key=f"live-{name}", data=data)
-
-
-def network(drawing: "Drawing", name: str, height: int) -> str | None:
-    """The id of the node that was just clicked, if one was."""
+def network(
+    drawing: "Drawing", name: str, height: int, on_click: Callable[[str], None] | None = None
+) -> None:
+    """`on_click` gets the id of the node."""
     data = {"nodes": drawing.nodes, "edges": drawing.edges, "height": height}
-    shown = _component("network")(key=f"network-{name}", data=data, on_clicked_change=lambda: None)
-    return str(shown.clicked) if shown.clicked else None
+    _mount("network", name, data, on_click)
 
 
 def legend(colours: dict[str, str]) -> None:
     dots = (
-        f'<span style="color:{colour}">●</span> {escape(name)}' for name, colour in colours.items()
+        f'<span style="color:{colour}">●</span> {escape(shortened(name, 40))}'
+        for name, colour in colours.items()
     )
     st.html(f"<p>{'&emsp;'.join(dots)}</p>")
 
 
-def _component(name: str) -> Callable[..., Any]:
-    def read(file: str) -> str:
-        return (ASSETS / file).read_text(encoding="utf-8")
+def _mount(
+    kind: str, name: str, data: dict[str, Any], listener: Callable[[Any], None] | None
+) -> None:
+    def read(*files: str) -> str:
+        return "".join((ASSETS / file).read_text(encoding="utf-8") for file in files)
 
-    return st.components.v2.component(
-        name,
-        html=f'<div class="{name.replace("_", "-")}"></div>',
-        css=read(f"{name}.css") if (ASSETS / f"{name}.css").exists() else None,
-        js=read("library.js") + read(f"{name}.js"),
+    def picked() -> None:
+        if listener and (what := st.session_state[f"{kind}-{name}"].picked):
+            listener(what)
+
+    component = st.components.v2.component(
+        kind,
+        html=f'<div class="{kind}"></div>',
+        css=read("network.css") if kind == "network" else None,
+        js=read("library.js", "draw.js", f"{kind}.js"),
         isolate_styles=False,
     )
+    data |= {"name": name, "listens": bool(listener)}
+    component(key=f"{kind}-{name}", data=data, on_picked_change=picked)

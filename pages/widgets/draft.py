@@ -58,8 +58,8 @@ class Draft:
     ) -> dict[str, Any]:
         """Arguments for a widget that shows a value, and stores `changes` of the new one."""
         key = self.key(name)
-        if key not in st.session_state or st.session_state[key] != shown:
-            st.session_state[key] = shown
+        # Set even if unchanged: a widget that has moved on the page would else show its default.
+        st.session_state[key] = shown
 
         def store() -> None:
             value = st.session_state[key]

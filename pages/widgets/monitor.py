@@ -10,7 +10,7 @@ from core.runs import starting
 from core.runs.run import Run
 from core.runs.storage import read_json
 
-from .components import live_chart
+from .components import chart, csv_button
 from .runs import run_label
 from .text import go_button, lead, plain, problems_shown
 
@@ -52,9 +52,10 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
         if progress.epochs
         else pd.DataFrame(columns=["epoch", "loss", "score"])
     )
-    live_chart(
-        learning_curves(epochs, progress.metric, progress.baselines), "curves", run.folder.name
-    )
+    curves = learning_curves(epochs, progress.metric, progress.baselines)
+    chart(curves, "curves", revision=run.folder.name)
     if isinstance(recipe, GraphRecipe) and len(recipe.settings.structures) > 1:
         shares = structure_curves(epochs, recipe.settings.structures, "shares")
-        live_chart(shares, "shares", run.folder.name)
+        chart(shares, "shares", revision=run.folder.name)
+    if not was_active:
+        csv_button("The numbers", epochs, "epochs")

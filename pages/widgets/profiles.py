@@ -18,7 +18,7 @@ from core.wording import counted, plural, shortened
 
 from .components import chart, network
 from .draft import Draft
-from .runs import pick
+from .pickers import pick
 from .text import plain
 
 TOP = 8
@@ -33,11 +33,6 @@ def counts(summary: dict[str, Any]) -> None:
     with st.container(horizontal=True, gap="medium"):
         for name, number in numbers.items():
             st.metric(plain(shortened(name, 20).capitalize()), f"{number:,}", width="content")
-
-
-def schema(graph: Network, height: int = 330) -> None:
-    drawing = networks.schema(graphs.type_table(graph), graphs.relation_table(graph))
-    network(drawing, "schema", height)
 
 
 def histories_profile(draft: Draft, histories: Histories, recipe: SequenceRecipe) -> None:
@@ -76,7 +71,8 @@ def network_profile(draft: Draft, graph: Network, recipe: GraphRecipe, target: s
     left, right = st.columns([3, 2], gap="large")
     with left:
         st.subheader("How the types are linked")
-        schema(graph)
+        drawing = networks.schema(graphs.type_table(graph), graphs.relation_table(graph))
+        network(drawing, "schema", 330)
     with right:
         st.dataframe(graphs.type_table(graph), hide_index=True)
         st.dataframe(graphs.relation_table(graph)[["name", "edges"]], hide_index=True)
@@ -97,7 +93,7 @@ def network_profile(draft: Draft, graph: Network, recipe: GraphRecipe, target: s
             lambda one: options.update({"exclude": [*options.get("exclude", []), one]}),
         )
     with right:
-        node = pick(f"One {plain(kind)}", graph.nodes[kind], int(hubs.index[0]), follows=False) or 0
+        node = pick(f"One {plain(kind)}", graph.nodes[kind], "other", int(hubs.index[0])) or 0
         around = graphs.neighbourhood(graph, kind, node)
         spokes = graphs.some_of_each(around, networks.MOST_SPOKES).assign(strength=0.0)
         colour, name = colours(kinds), graph.nodes[kind]["name"].iloc[node]

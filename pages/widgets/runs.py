@@ -12,13 +12,12 @@ from . import selection
 from .text import dead_end, plain
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
 
     from core.graphs.explanations import GraphExplainer
     from core.runs.models import Problem
     from core.sequences.explanations import SequenceExplainer
-
-MOST_OPTIONS = 20_000
 
 
 def run_label(run: Run) -> str:
@@ -44,6 +43,7 @@ def trained_run() -> Run:
         dead_end("No model has been trained on this data yet.", "Go to Train", "train")
     if run.is_active or not run.results_file.exists():
         dead_end(f"This run is {run.state}, and has no results yet.", "Go to Train", "train")
+    selection.choose("run", run.folder.name)
     st.caption(plain(run_label(run)))
     return run
 
@@ -53,37 +53,30 @@ def problem_of(run: Run) -> "Problem":
 
 
 def explainer_of(run: Run) -> "GraphExplainer | SequenceExplainer":
-    return _explainer(str(run.folder), run.weights_file.stat().st_mtime_ns, run)
+    return _explainer(identity(run), run)
 
 
-def pick(
-    label: str, table: "pd.DataFrame", usual: int | None = 0, follows: bool = True
-) -> int | None:
-    """A searchable choice of one row, by name. If it `follows`, it is the same on every screen."""
-    import pandas as pd
+def tables_of(run: Run) -> dict[str, "pd.DataFrame"]:
+    return _tables(identity(run), run)
 
-    ids = pd.Index(table["id"])
-    names = table.get("name", table["id"]).to_numpy()
-    key = "node-picker" if follows else f"picker-{label}"
-    wanted = selection.chosen("node") if follows else st.session_state.get(key)
-    current = wanted if wanted in ids else None if usual is None else ids[usual]
-    shown = dict(zip(ids[:MOST_OPTIONS], names, strict=False))
-    if current is not None:
-        shown[current] = names[ids.get_loc(current)]
-    st.session_state[key] = current
-    st.selectbox(
-        label,
-        list(shown),
-        format_func=lambda one: one if shown.get(one, one) == one else f"{shown[one]} ({one})",
-        key=key,
-        on_change=(lambda: selection.choose("node", st.session_state[key])) if follows else None,
-        placeholder="Type to search",
-        accept_new_options=len(ids) > MOST_OPTIONS,
-        help=f"The first {MOST_OPTIONS:,} are listed; type any other id."
-        if len(ids) > MOST_OPTIONS
-        else None,
-    )
-    return None if current is None else int(ids.get_indexer(pd.Index([current]))[0])
+
+def array_of(run: Run, name: str) -> "np.ndarray":
+    return _array(identity(run), name, run)
+
+
+def identity(run: Run) -> str:
+    """Changes when a resumed run has new results."""
+    return f"{run.folder} {run.results_file.stat().st_mtime_ns}"
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _tables(identity: str, _run: Run) -> dict[str, "pd.DataFrame"]:
+    return _run.tables("results")
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _array(identity: str, name: str, _run: Run) -> "np.ndarray":
+    return _run.array(name)
 
 
 @st.cache_resource(max_entries=4, show_spinner="Opening the run")
@@ -94,7 +87,7 @@ def _problem(folder: str, _run: Run) -> "Problem":
 
 
 @st.cache_resource(max_entries=2, show_spinner="Loading the model")
-def _explainer(folder: str, written: int, _run: Run) -> "GraphExplainer | SequenceExplainer":
+def _explainer(identity: str, _run: Run) -> "GraphExplainer | SequenceExplainer":
     from core.runs.models import explainer
 
     return explainer(_run)

@@ -1,4 +1,4 @@
-"""The chosen data set, run and node. They follow from screen to screen, and live in the URL."""
+"""The chosen data set, run, node and view. They follow between screens, and live in the URL."""
 
 import streamlit as st
 
@@ -7,7 +7,20 @@ from core.runs.run import Run, list_runs
 
 from .text import problems_shown
 
-KEYS = ("data", "run", "node")
+# What is chosen inside a data set, and so is forgotten when another one is opened.
+DETAILS = (
+    "node",
+    "other",
+    "item",
+    "history",
+    "structure",
+    "cell",
+    "layer",
+    "head",
+    "off",
+    "colour",
+)
+KEYS = ("data", "run", "view", "method", "depth", *DETAILS)
 NEW = "new"
 
 
@@ -39,7 +52,7 @@ def choose(key: str, value: str | None) -> None:
 def choose_dataset(dataset: Dataset | None) -> None:
     choose("data", dataset.id if dataset else NEW)
     choose("run", None)
-    choose("node", None)
+    _forget_details()
     if dataset:
         dataset.touch()
 
@@ -52,7 +65,7 @@ def switch_model(dataset: Dataset, model: str) -> None:
 
 def choose_run(run: Run) -> None:
     if (dataset := run.about["dataset"] or NEW) != chosen("data"):
-        choose("node", None)
+        _forget_details()
     choose("data", dataset)
     choose("run", run.folder.name)
 
@@ -68,3 +81,8 @@ def current_run() -> Run | None:
     picked = [run for run in runs if run.folder.name == chosen("run")]
     own = [run for run in runs if dataset and run.about["dataset"] == dataset.id]
     return next(iter(picked + own), None)
+
+
+def _forget_details() -> None:
+    for key in DETAILS:
+        choose(key, None)

@@ -10,15 +10,8 @@ from . import table_form
 from .draft import Draft
 
 MAIN = ("preset", "epochs", "seed")
-SET_ELSEWHERE = (
-    "target",
-    "structures",
-    "features_from",
-    "classes",
-    "first_label",
-    "split",
-    "layers",
-)
+SET_ELSEWHERE = ("target", "structures", "features_from", "classes", "first_label", "layers")
+USUAL_CUTOFFS = [1, 5, 10, 20, 50, 100]
 SPLIT_KINDS = {float: "Shares", int: "Counts", str: "Files of ids"}
 
 
@@ -32,6 +25,8 @@ def settings_form(settings: Draft, resolved: Settings) -> None:
         _layer_stack(settings, list(resolved.layers), fields["layers"])
     with st.expander("Advanced settings"):
         advanced = [name for name in fields if name not in MAIN + SET_ELSEWHERE]
+        if isinstance(resolved, GraphSettings):
+            advanced.remove("split")
         for start in range(0, len(advanced), 4):
             for column, name in zip(st.columns(4), advanced[start : start + 4], strict=False):
                 with column:
@@ -49,7 +44,9 @@ def _control(settings: Draft, name: str, field: dict[str, Any], value: Any) -> N
         settings.choice(name, label, field["enum"], value, help=help_text)
         return
     control = settings.control(name, value) | {"help": help_text}
-    if field["type"] == "boolean":
+    if field["type"] == "array":
+        st.multiselect(label, sorted({*USUAL_CUTOFFS, *value}), select_all=False, **control)
+    elif field["type"] == "boolean":
         st.toggle(label, **control)
     elif field["type"] == "integer":
         most = field.get("maximum") or field["exclusiveMaximum"] - 1

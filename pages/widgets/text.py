@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import NoReturn
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import InputError
 
@@ -19,8 +20,9 @@ def plain(text: object) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", broken)
 
 
-def lead(sentence: str) -> None:
-    st.container(key="lead").markdown(plain(sentence))
+def lead(sentence: str, place: DeltaGenerator | None = None) -> None:
+    """`place` is for a sentence that stands above the controls that it depends on."""
+    (place or st).container(key="lead").markdown(plain(sentence))
 
 
 def bullets(sentences: Iterable[str]) -> None:

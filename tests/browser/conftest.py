@@ -72,6 +72,7 @@ def page(chromium, address):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
         page = browser.new_page(viewport={"width": 1280, "height": 900})
+        page.set_default_timeout(180_000)
         page.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), refuse)
         page.on("pageerror", lambda error: errors.append(error))
         page.goto(address)

@@ -8,6 +8,7 @@ from core.analysis.intervals import compare, mean_score
 from core.analysis.projection import nearest, principal_components
 from core.figures import networks
 from core.figures.attention import history_heatmap
+from core.figures.colourings import colouring
 from core.figures.embeddings import point_cloud
 from core.figures.sentences import about_structures, verdict
 from core.figures.spreadsheets import as_csv
@@ -18,7 +19,7 @@ from tests.helpers import random_bibliography
 def test_names_are_never_markup_or_numbers_in_a_figure():
     names = pd.Series(["<b>x</b>", "10", "2"])
     heatmap = history_heatmap(np.tri(3) / 3, names)
-    assert list(heatmap.layout.xaxis.ticktext) == ["&lt;b&gt;x&lt;/b&gt;", "10", "2"]
+    assert list(heatmap.data[0].x) == ["&lt;b&gt;x&lt;/b&gt; · 1", "10 · 2", "2 · 3"]
     points = pd.DataFrame({"x": range(3), "y": range(3), "name": names, "group": names})
     for figure in (heatmap, point_cloud(points, list(names), 0)):
         assert "<b>" not in str(figure.to_dict())
@@ -37,11 +38,24 @@ def test_a_spreadsheet_finds_no_formula():
 )
 def test_the_verdict_stays_true_when_the_model_loses(rate, words):
     rng = np.random.default_rng(0)
-    hits = {"model": rng.random(400) < 0.5, "popularity": rng.random(400) < rate}
+    hits = {"model": rng.random(400) < 0.5, "transitions": rng.random(400) < rate}
     compared = compare({k: np.column_stack([v, np.ones(400)]) for k, v in hits.items()}, mean_score)
     low, high = compared["intervals"]["model"]
     assert high - low == pytest.approx(2 * 1.96 * 0.025, rel=0.15)
     assert words in verdict(compared | {"test": {"hit@10": 0.5}, "metric": "ndcg@10"})
+
+
+def test_a_model_that_cannot_beat_popularity_is_called_no_better():
+    hits = np.column_stack([np.arange(100) % 2, np.ones(100)])
+    compared = compare({"model": hits, "popularity": hits[::-1]}, mean_score)
+    said = verdict(compared | {"test": {"hit@10": 0.5}, "metric": "ndcg@10"})
+    assert said.endswith("no better than recommending what is popular.")
+
+
+def test_numbers_are_coloured_in_bands_and_classes_keep_their_order():
+    groups, order = colouring(pd.Series([*range(100), np.nan]), [])
+    assert (order[0], order[-1], groups[0], groups[100]) == ("0 to 19", "80 to 99", "0 to 19", "")
+    assert colouring(pd.Series(["b", ""]), ["c", "b"])[1] == ["c", "b"]
 
 
 def test_only_a_measured_drop_makes_a_structure_matter():
@@ -52,7 +66,7 @@ def test_only_a_measured_drop_makes_a_structure_matter():
 
 def test_a_meta_graphs_branches_part_and_meet():
     network = random_bibliography(0)
-    drawing = networks.diagram(parse_structure("APA(C)PA", network, None), list(network.nodes))
+    drawing = networks.diagram(parse_structure("APA(C)PA", network, None), network)
     columns = pd.DataFrame(drawing.nodes).groupby("x")["label"].agg(sorted).tolist()
     assert columns == [["author"], ["paper"], ["author", "conference"], ["paper"], ["author"]]
     assert len(drawing.edges) == 6

@@ -11,7 +11,6 @@ from sklearn.metrics import f1_score
 from core.graphs import attention, metrics, semsim
 from core.graphs.attention import ListAttention, MaskAttention, attend
 from core.graphs.baselines import vote_score
-from core.graphs.explanations import GraphExplainer
 from core.graphs.haegnn import HAEGNN, SCL, Graph
 from core.graphs.labels import Labels
 from core.graphs.neighbours import find_neighbours
@@ -147,23 +146,6 @@ def test_the_planted_truth_of_the_sample_is_found():
     assert structures["validation_drop"].idxmax() == structures["vote"].idxmax() == "APCPA"
     assert structures["weight"].idxmin() == structures["vote"].idxmin() == "APYPA"
     assert structures[["weight", "share"]].sum().tolist() == pytest.approx([1, 1])
-
-
-def test_the_attention_shown_is_the_attention_used(tmp_path):
-    task, _ = trained(graph_recipe(tmp_path, "gates=false", "heads=2"))
-    explainer = GraphExplainer(task)
-    shown = explainer.attention(node=7, layer=1)
-    values = (explainer.outputs[0] @ task.module.layers[1].weight).detach().numpy()[shown.index]
-    heads = [shown[f"head {h + 1}"].to_numpy() @ values[:, 8 * h : 8 * h + 8] for h in range(2)]
-    torch.testing.assert_close(F.elu(torch.tensor(np.concatenate(heads))), explainer.outputs[1][7])
-    assert shown["attention"].sum() == pytest.approx(1)
-    assert shown.loc[7, ["name", "via"]].tolist() == ["Film 7", "itself"]
-
-
-def test_a_closed_gate_is_reported(tmp_path):
-    task = task_for(graph_recipe(tmp_path))
-    task.module.eval()
-    assert GraphExplainer(task).openness(1) == 0
 
 
 def test_several_labels_unlabelled_nodes_and_lonely_ones(tmp_path):

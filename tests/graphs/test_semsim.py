@@ -117,7 +117,7 @@ def test_too_many_pairs_at_the_middle_are_refused_before_they_are_built(monkeypa
     similarity = similarity_of("APTPA", random_bibliography(0, authors=200))
     monkeypatch.setattr(counts, "MOST_ENTRIES", 500)
     monkeypatch.setattr(semsim, "MOST_DENSE_NODES", 0)
-    with pytest.raises(InputError, match="step PTP joins so many pairs"):
+    with pytest.raises(InputError, match="step APT joins so many pairs"):
         similarity.check_cost()
 
 

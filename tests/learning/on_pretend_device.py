@@ -16,6 +16,8 @@ folder = Path(sys.argv[1])
 for make in (
     lambda: sequence_recipe(folder, None, "epochs=1"),
     lambda: sequence_recipe(folder, None, "epochs=1", "preset=paper"),
+    lambda: sequence_recipe(folder, None, "epochs=1", "loss=gbce", "positions=sinusoidal"),
+    lambda: sequence_recipe(folder, None, "epochs=1", "loss=softmax", "shared_embedding=false"),
     lambda: graph_recipe(folder),
     lambda: graph_recipe(folder, "preset=paper"),
     lambda: graph_recipe(folder, labelled=False),

@@ -32,6 +32,19 @@ def choose(app, label, value):
     return done(labelled([*app.selectbox, *app.multiselect], label).set_value(value))
 
 
+def pick(app, label, shown):
+    """Choose the row that a picker shows under this name."""
+    box = labelled(app.selectbox, label)
+    return done(
+        box.select_index(next(n for n, text in enumerate(box.options) if text.startswith(shown)))
+    )
+
+
+def in_url(app, key):
+    value = app.query_params.get(key)
+    return value[0] if isinstance(value, list) else value
+
+
 def open_tab(app, name):
     for is_graph in (True, False):
         app.session_state[f"tabs-{is_graph}"] = (

@@ -93,7 +93,8 @@ def test_a_table_is_left_out_and_added_again(visit):
         visit("data"), {"papers.csv": PAPERS, "cites.csv": "source,target\nPaper 1,Paper 2\n"}
     )
     before = lead(app)
-    done(labelled(app.selectbox, "Table (2").set_value(1))
+    tables = labelled(app.selectbox, "Table (2")
+    done(tables.set_value(["cites" in option for option in tables.options].index(True)))
     assert lead(click(app, "Leave out")) != before
     choose(app, "Which one?", "cites.csv")
     assert lead(click(app, "Add it")) == before

@@ -13,12 +13,18 @@ from core.learning.devices import likely_device
 from core.runs import starting
 from core.runs.creation import create_run
 from core.runs.execution import holding
-from core.runs.models import explainer, prepare
+from core.runs.models import make_task, prepare, stored_problem, stored_weights
 from core.runs.run import list_runs
 from core.runs.storage import workspace
-from tests.helpers import ROOT, graph_recipe, sequence_recipe, wait_for
+from tests.helpers import CPU, ROOT, graph_recipe, sequence_recipe, wait_for
 
 ENDLESS = ("epochs=100000", "patience=100000")
+
+
+def validated_again(run):
+    task = make_task(stored_problem(run), CPU)
+    task.module.eval().requires_grad_(False).load_state_dict(stored_weights(run))
+    return task.validate().score
 
 
 @pytest.mark.parametrize("make", [sequence_recipe, graph_recipe])
@@ -29,7 +35,7 @@ def test_a_run_opens_after_its_files_have_gone_and_it_has_moved(folder, tmp_path
         path.unlink()
     moved = core.open_run(shutil.move(run.folder, tmp_path / "elsewhere"))
     assert (moved.state, moved.results["test"]) == ("finished", results["test"])
-    assert explainer(moved).task.validate().score == results["validation"][results["metric"]]
+    assert validated_again(moved) == results["validation"][results["metric"]]
     assert {path.suffix for path in moved.folder.rglob("*.*")} == {
         ".json", ".jsonl", ".parquet", ".safetensors", ".toml",
     }  # fmt: skip
@@ -37,7 +43,7 @@ def test_a_run_opens_after_its_files_have_gone_and_it_has_moved(folder, tmp_path
 
 def test_a_run_without_labels_is_stored_whole(tmp_path):
     run = core.train(graph_recipe(tmp_path, labelled=False))
-    assert explainer(run).task.validate().score == run.results["validation"]["auc"]
+    assert validated_again(run) == run.results["validation"]["auc"]
 
 
 def test_the_stored_recipe_has_every_guess_and_gives_the_same_run(tmp_path):

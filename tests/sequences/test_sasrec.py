@@ -2,11 +2,8 @@ import numpy as np
 import pytest
 import torch
 
-from core import InputError
 from core.recipes.settings import SequenceSettings
 from core.sequences.batches import pack, training_windows
-from core.sequences.explanations import SequenceExplainer
-from core.sequences.ranking import rank
 from core.sequences.sasrec import SASRec
 from tests.helpers import CPU, cycles, sequence_recipe, task_for, trained
 
@@ -51,6 +48,38 @@ def test_a_later_item_never_changes_an_earlier_output(model):
     assert not torch.allclose(before[-1], after[-1])
 
 
+def test_a_history_scores_the_same_alone_and_in_any_batch(model):
+    alone = torch.cat([model.next_item_scores(batch_of(history)) for history in HISTORIES])
+    torch.testing.assert_close(model.next_item_scores(batch_of(*HISTORIES)), alone)
+    torch.testing.assert_close(model.next_item_scores(batch_of(*HISTORIES[::-1])).flip(0), alone)
+
+
+@pytest.mark.parametrize(
+    ("positions", "sees_order"), [("learned", True), ("sinusoidal", True), ("none", False)]
+)
+def test_one_block_knows_the_order_only_through_positions(positions, sees_order):
+    torch.manual_seed(0)
+    model = SASRec(20, SequenceSettings(dim=8, blocks=1, positions=positions)).eval()
+    one, other = (model.last_outputs(batch_of(np.array(h))) for h in ([1, 2, 3], [2, 1, 3]))
+    assert torch.allclose(one, other, atol=1e-5) != sees_order
+    assert ("positions" in model.state_dict()) == (positions == "learned")
+
+
+@pytest.mark.parametrize("residuals", [True, False])
+def test_without_residuals_a_silent_block_forgets_its_input(residuals):
+    model = SASRec(20, SequenceSettings(dim=8, blocks=1, residuals=residuals)).eval()
+    torch.nn.init.zeros_(model.blocks[0].feed_forward[-1].weight)
+    one, other = model.last_outputs(batch_of(np.array([1]), np.array([2])))
+    assert torch.allclose(one, other) != residuals
+
+
+def test_a_separate_output_embedding_is_the_one_that_scores():
+    model = SASRec(20, SequenceSettings(dim=8, shared_embedding=False)).eval()
+    torch.nn.init.zeros_(model.separate_outputs)
+    assert not model.next_item_scores(batch_of(*HISTORIES)).any()
+    assert not model.outputs_and_answers(batch_of(*HISTORIES), torch.arange(3))[1].any()
+
+
 def test_every_training_event_is_a_target_once_and_no_held_out_one_is(tmp_path):
     problem = task_for(sequence_recipe(tmp_path, [[1], *cycles(9)], "max_length=4")).problem
     windows = list(training_windows(problem, np.random.default_rng(1)))
@@ -62,73 +91,11 @@ def test_every_training_event_is_a_target_once_and_no_held_out_one_is(tmp_path):
     assert all(1 <= length <= 4 for _, lengths in windows for length in lengths)
 
 
-def test_metrics_on_a_case_worked_out_on_paper(tmp_path):
-    problem = task_for(
-        sequence_recipe(tmp_path, [[0, 1, 2, 3], [4, 5, 0, 1], [3, 2, 1, 5]])
-    ).problem
-    scores = np.array([9.0, 8, 7, 2, 2, 1])
-    ranks = rank(lambda cases: np.tile(scores, (len(cases), 1)), problem.cases("test"), problem)
-    # Seen items do not count. Item 3 ties with item 4, and so comes second.
-    assert ranks.whole.tolist() == [2, 1, 3]
-    assert ranks.metrics()["ndcg@10"] == pytest.approx((1 / np.log2(3) + 1 + 1 / 2) / 3)
-    assert ranks.metrics()["mrr"] == pytest.approx((1 / 2 + 1 + 1 / 3) / 3)
-
-
-@pytest.mark.parametrize("score", [0.0, np.nan])
-def test_a_model_that_says_nothing_scores_nothing(tmp_path, score):
-    problem = task_for(sequence_recipe(tmp_path)).problem
-    metrics = rank(lambda c: np.full((len(c), 30), score), problem.cases("test"), problem).metrics()
-    assert metrics["hit@10"] == metrics["sampled_hit@10"] == 0
-
-
-@pytest.mark.parametrize("loss", ["sampled_softmax", "bce"])
-def test_a_planted_rule_is_learned_and_recommended(tmp_path, loss):
-    task, outcome = trained(
+@pytest.mark.parametrize("loss", ["sampled_softmax", "softmax", "gbce", "bce"])
+def test_a_planted_rule_is_learned(tmp_path, loss):
+    _, outcome = trained(
         sequence_recipe(tmp_path, None, "epochs=30", "learning_rate=0.01", f"loss={loss}")
     )
     assert outcome.summary["test"]["ndcg@10"] > 0.9
     assert outcome.summary["baselines"]["transitions"]["ndcg@10"] == 1
     assert outcome.summary["baselines"]["popularity"]["ndcg@10"] < 0.4
-    explainer, ids = SequenceExplainer(task), task.problem.histories.items["id"].tolist()
-    history = np.array([ids.index(item) for item in ("i4", "i5", "i6")])
-    assert "i7" in explainer.recommend(history)["id"].head(2).tolist()
-    np.testing.assert_allclose(explainer.attention(history).weights.sum(axis=-1), 1, rtol=1e-5)
-
-
-def test_random_histories_score_at_chance(tmp_path):
-    rng = np.random.default_rng(0)
-    histories = [rng.choice(107, 8, replace=False) for _ in range(600)]
-    _, outcome = trained(sequence_recipe(tmp_path, histories, "batch_size=64"))
-    assert 0.06 < outcome.summary["test"]["hit@10"] < 0.14
-
-
-def test_whole_baskets_are_held_out(tmp_path):
-    recipe = sequence_recipe(tmp_path)
-    rows = [
-        f"u,{item},{basket}"
-        for basket, items in enumerate(["ab", "c", "de", "fgh"])
-        for item in items
-    ]
-    (tmp_path / "events.csv").write_text("\n".join(["user,item,invoice", *rows]))
-    data = recipe.data.model_copy(update={"basket": "invoice"})
-    problem = task_for(recipe.model_copy(update={"data": data})).problem
-    test, validation = problem.cases("test"), problem.cases("validation")
-    assert (test.targets.tolist(), set(test.ends)) == ([5, 6, 7], {5})
-    assert (validation.targets.tolist(), set(validation.ends)) == ([3, 4], {3})
-
-
-def test_with_repeats_seen_items_count_and_the_same_again_is_a_baseline(tmp_path):
-    _, outcome = trained(sequence_recipe(tmp_path, [[n, n + 1, n, n, n] for n in range(40)]))
-    assert outcome.summary["baselines"]["same_again"]["mrr"] == 1
-
-
-@pytest.mark.parametrize("histories", [[[1], [2]], [[1, 2, 3]], [[1, 1, 1, 1]]])
-def test_too_little_data_is_refused_with_a_reason(tmp_path, histories):
-    with pytest.raises(InputError, match="too little to learn from"):
-        task_for(sequence_recipe(tmp_path, histories))
-
-
-@pytest.mark.parametrize("setting", ["preset=paper", "blocks=0"])
-def test_a_single_user_who_has_seen_everything_gets_a_result(tmp_path, setting):
-    _, outcome = trained(sequence_recipe(tmp_path, [[0, 1, 2, 3] * 3], setting))
-    assert outcome.summary["test"]["hit@10"] == 1

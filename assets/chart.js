@@ -1,0 +1,30 @@
+// Plotly.react updates a chart in place, so it neither flickers nor loses its zoom.
+export default function ({ data, parentElement, setTriggerValue }) {
+  const chart = parentElement.querySelector(".chart");
+  const figure = JSON.parse(data.figure);
+  chart.dataset.name = data.name;
+  chart.style.height = `${figure.layout.height}px`;
+  chart.report = (picked) => data.listens && setTriggerValue("picked", picked);
+  library("plotly.js").then(async () => {
+    const theme = themeOf(chart);
+    const wanted = data.figure + JSON.stringify(theme);
+    if (chart.drawn === wanted) return;
+    const isNew = !chart.drawn;
+    chart.drawn = wanted;
+    figure.layout.uirevision = data.revision ?? wanted;
+    await drawChart(chart, figure, theme, data.name);
+    if (isNew) listen(chart);
+  });
+}
+
+function listen(chart) {
+  const rowsOf = (points) => points.map((point) => point.customdata).filter(Number.isInteger);
+  chart.on("plotly_click", ({ points }) => {
+    const [{ curveNumber, pointNumber }] = points;
+    chart.report({ kind: "click", trace: curveNumber, place: pointNumber, rows: rowsOf(points) });
+  });
+  chart.on("plotly_selected", (event) => {
+    if (event?.lassoPoints || event?.range) chart.report({ kind: "lasso", rows: rowsOf(event.points) });
+  });
+  new ResizeObserver(() => chart.offsetParent && window.Plotly.Plots.resize(chart)).observe(chart);
+}

@@ -1,0 +1,130 @@
+"""Sentences about what happens inside a model, computed from the numbers."""
+
+import numpy as np
+import pandas as pd
+
+from ..wording import counted, shortened
+
+# Below this share of a layer's output, its attention explains next to nothing.
+CLOSED_BELOW = 0.02
+NOTABLE_RATIO = 1.2
+
+
+def named(name: str) -> str:
+    return f"“{shortened(name, 60)}”"
+
+
+def about_history(past: pd.DataFrame, guess: str | None) -> str:
+    """`past` has name, attention, and the effect on the score of `guess`."""
+    top = past.iloc[place := int(past["attention"].argmax())]
+    back = len(past) - 1 - place
+    when = f"{counted(back, 'step')} before the last" if back else "the last one"
+    said = (
+        f"To guess what comes next, the model looks most at {named(top['name'])} ({when}), which "
+        f"gets {top['attention']:.0%} of its attention among {counted(len(past), 'item')}."
+    )
+    if guess is None or not past["effect"].max() > 0:
+        return said
+    cause = int(past["effect"].argmax())
+    which = "that item too" if cause == place else named(past["name"].iloc[cause])
+    return f"{said} Its first guess, {named(guess)}, depends most on {which}."
+
+
+def about_distances(by_distance: pd.DataFrame, block: int, users: int) -> str:
+    learned, even = by_distance.iloc[:3, block].sum(), by_distance.iloc[:3, -1].sum()
+    return (
+        f"Over {counted(users, 'user')}, block {block + 1} gives the last three items "
+        f"{learned:.0%} of its attention. An even split would give them {even:.0%}."
+    )
+
+
+def about_categories(ratios: pd.DataFrame) -> str:
+    values = np.nan_to_num(ratios.to_numpy())
+    row, column = np.unravel_index(values.argmax(), values.shape)
+    if values.max() < NOTABLE_RATIO:
+        return "No category draws much more attention from another than an even split would give."
+    later, earlier = (named(str(ratios.index[int(place)])) for place in (row, column))
+    return (
+        f"After an item of {later}, earlier ones of {earlier} get {values.max():.1f} times their "
+        "even share of attention."
+    )
+
+
+def about_positions(likeness: pd.DataFrame) -> str:
+    values = likeness.to_numpy()
+    near, far = np.diagonal(values, 1).mean(), np.diagonal(values, len(values) // 2).mean()
+    return (
+        f"On a scale from -1 to 1, positions next to each other are {near:.2f} alike, and those "
+        f"{len(values) // 2} apart {far:.2f}."
+    )
+
+
+def about_recommendations(found: pd.DataFrame) -> str:
+    if found.empty:
+        return "This history holds every item, so none is left to recommend."
+    first = found.iloc[0]
+    why = "".join(f", most of all because of {named(name)}" for name, _ in first["reasons"][:1])
+    return f"After this history the model expects {named(first['name'])}{why}."
+
+
+def about_neighbours(name: str, others: pd.DataFrame, column: str, openness: float) -> str:
+    if others.empty:
+        return f"No structure connects {named(name)} to another node, so it attends only to itself."
+    top = others.nlargest(1, column).iloc[0]
+    closed = " But this layer's gate is all but closed, so that explains little."
+    return (
+        f"Of its {counted(len(others), 'neighbour')}, {named(name)} attends most to "
+        f"{named(top['name'])} ({top[column]:.1%}; an even split would give "
+        f"{1 / (len(others) + 1):.1%}).{closed if openness < CLOSED_BELOW else ''}"
+    )
+
+
+def about_prediction(own: pd.Series, without: pd.DataFrame) -> str:
+    said = f"The model puts {named(own['name'])} in {named(own['prediction'])}"
+    if "confidence" in own:
+        truth = {"": "", own["prediction"]: ", which is right"}
+        wrong = f", but the label is {named(own['label'])}"
+        said += f" ({own['confidence']:.0%} sure){truth.get(own['label'], wrong)}"
+        said += "; it was trained on this one" if own["part"] == "train" else ""
+    if without.empty:
+        return f"{said}."
+    changed = without[without["prediction"] != own["prediction"]]
+    if changed.empty:
+        return f"{said}. Leaving out any one structure does not change that."
+    most = changed.nlargest(1, "confidence lost").iloc[0]
+    return f"{said}. Without {most['structure']} it would say {named(most['prediction'])}."
+
+
+def about_reach(name: str, reached: pd.DataFrame) -> str:
+    if reached.empty:
+        return f"No other node reaches {named(name)}."
+    hidden = reached[~reached["direct"]]
+    layers = counted(int(reached["layers"].max()), "CAL")
+    said = f"Within {layers}, {named(name)} is reached by {counted(len(reached), 'node')}"
+    if hidden.empty:
+        return f"{said}, and a structure links it to each of them directly."
+    said += f". No structure links it directly to {len(hidden):,} of them"
+    top = hidden.nlargest(1, "influence").iloc[0]
+    if top["influence"] < 1e-6:
+        return f"{said}, and none of those has any influence to speak of."
+    return (
+        f"{said}; of those, {named(top['name'])} has most influence ({top['influence']:.2g} of 1)."
+    )
+
+
+def about_classes(flows: pd.DataFrame) -> str:
+    own = pd.Series(np.diagonal(flows), flows.index).dropna()
+    if own.empty:
+        return "No node attends to another."
+    least, most = (f"{s:.0%} ({shortened(str(c), 40)})" for c, s in own.sort_values().iloc[[0, -1]].items())
+    return f"Nodes give from {least} to {most} of their attention to their own predicted class."
+
+
+def about_switching_off(structure: str, changed: pd.DataFrame, total: int) -> str:
+    said = f"Without {structure}, {len(changed):,} of {counted(total, 'prediction')} change."
+    if "label" not in changed or (tested := changed[changed["part"] == "test"]).empty:
+        return said
+    lost, won = (
+        int((tested[column] == tested["label"]).sum()) for column in ("prediction", "without it")
+    )
+    return f"{said} In the test, {lost:,} right ones turn wrong and {won:,} wrong ones turn right."

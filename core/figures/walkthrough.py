@@ -1,0 +1,73 @@
+"""How each model works, in steps that are drawn with one of the run's own examples."""
+
+from html import escape
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..wording import one, plural
+
+if TYPE_CHECKING:
+    from ..graphs.explanations import GraphExplainer
+    from ..sequences.explanations import SequenceExplainer
+
+# A title, what happens, and examples that each have a bar from 0 to 1.
+Step = tuple[str, str, list[tuple[str, float]]]
+SHOWN = 4
+
+
+def sequence_steps(explainer: "SequenceExplainer", history: np.ndarray) -> list[Step]:
+    attention, guesses = explainer.attention(history), explainer.recommend(history, SHOWN)
+    names = attention.items["name"].tolist()
+    about = "Each item becomes a list of numbers, together with its place in the history."
+    steps: list[Step] = [("Read", about, [(name, 0.0) for name in names[-SHOWN:]])]
+    if explainer.settings.blocks:
+        last = attention.of(-1, None)[-1]
+        looks = [(f"{last[n]:.0%} {names[n]}", float(last[n])) for n in np.argsort(-last)[:SHOWN]]
+        about = "The last step gathers from the steps before it, more from some than from others."
+        steps.append(("Attend", about, looks))
+    lead = np.exp(guesses["score"] - guesses["score"].max())
+    about = "The items whose numbers fit the result best are recommended."
+    return [*steps, ("Guess", about, list(zip(guesses["name"], lead, strict=True)))]
+
+
+def graph_steps(explainer: "GraphExplainer", node: int) -> list[Step]:
+    problem, own = explainer.problem, explainer.predictions.iloc[node]
+    kind, layers = problem.target, problem.settings.layers
+    counts = {s.text: s.rows(np.array([node])).nnz for s in problem.similarities[:SHOWN]}
+    found = [(f"{text}: {n:,}", n / max(*counts.values(), 1)) for text, n in counts.items()]
+    mixed = " An SCL averages their features." if "scl" in layers else ""
+    steps: list[Step] = [
+        (
+            "Start",
+            f"{one(kind).capitalize()} is a list of numbers, its features.",
+            [(own["name"], 0)],
+        ),
+        ("Link", f"Each structure finds {plural(kind)} like it.{mixed}", found),
+    ]
+    if explainer.layers:
+        top = explainer.attention(node, max(explainer.layers)).head(SHOWN)
+        looks = [
+            (f"{share:.0%} {name}", share) for name, share in top[["name", "attention"]].to_numpy()
+        ]
+        steps.append(("Attend", "A CAL listens more to some neighbours than to others.", looks))
+    about = (
+        "The numbers that come out give the class."
+        if "label" in own
+        else "Like numbers form a group."
+    )
+    return [*steps, ("Decide", about, [(own["prediction"], own.get("confidence", 0))])]
+
+
+def as_html(steps: list[Step]) -> str:
+    """For the style sheet steps.css."""
+    sections = (
+        f"<section><b>{number}. {title}</b><p>{escape(about)}</p>"
+        + "".join(
+            f'<div class="example" style="--share:{share:.0%}">{escape(text)}</div>'
+            for text, share in examples
+        )
+        + "</section>"
+        for number, (title, about, examples) in enumerate(steps, start=1)
+    )
+    return f'<div class="steps">{"".join(sections)}</div>'

@@ -1,0 +1,38 @@
+"""The embeddings at some epochs, kept to play training back."""
+
+import shutil
+
+import numpy as np
+import safetensors.numpy
+
+from ..analysis.projection import principal_axes, sampled_rows
+from .run import Run
+from .storage import reading, write_bytes, writing
+
+MOST_POINTS = 5000
+# Most happens early. With the best epoch, these are at most 20 frames.
+EPOCHS = (1, 2, 3, 4, 6, 8, 10, 13, 16, 20, 25, 32, 40, 50, 65, 85, 110, 150, 200)
+
+
+def keep_frame(run: Run, epoch: int, embeddings: np.ndarray) -> None:
+    with writing(run.frames_folder):
+        run.frames_folder.mkdir(exist_ok=True)
+    sample = embeddings[sampled_rows(len(embeddings), MOST_POINTS)]
+    write_bytes(run.frames_folder / str(epoch), safetensors.numpy.save({"frame": sample}))
+
+
+def projected_frames(run: Run, best_epoch: int, best: np.ndarray) -> dict[str, np.ndarray]:
+    """All on the principal axes of the best epoch, so that only the points move."""
+    frames = {}
+    for epoch in EPOCHS:
+        if epoch < best_epoch and (path := run.frames_folder / str(epoch)).exists():
+            with reading(path):
+                frames[epoch] = safetensors.numpy.load(path.read_bytes())["frame"]
+    frames[best_epoch] = best[rows := sampled_rows(len(best), MOST_POINTS)]
+    axes, _ = principal_axes(best[rows] - best[rows].mean(axis=0), 2)
+    points = np.stack([(frame - frame.mean(axis=0)) @ axes for frame in frames.values()])
+    return {"frames": points, "frame_epochs": np.array(list(frames)), "frame_rows": rows}
+
+
+def drop_frames(run: Run) -> None:
+    shutil.rmtree(run.frames_folder, ignore_errors=True)

@@ -1,0 +1,114 @@
+"""Choices of a row or an option. Those with a key of selection.py live in the URL."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from . import selection
+
+MOST_OPTIONS, MOST_FOUND, MOST_ROWS = 5000, 500, 1000
+
+
+def option(label: str, options: Sequence[str], key: str, usual: int = 0, **more: Any) -> int:
+    """The place of the chosen option. Users' text is safe in it."""
+    return _bound(st.selectbox, label, options, key, usual, **more)
+
+
+def switch(label: str, options: Sequence[str], key: str, **more: Any) -> str:
+    """A row of buttons, for the product's own words."""
+    more = {"required": True, "label_visibility": "collapsed"} | more
+    return options[_bound(st.segmented_control, label, options, key, 0, **more)]
+
+
+def pick(label: str, table: pd.DataFrame, key: str = "node", usual: int | None = 0) -> int | None:
+    """A searchable choice of one row, by name or id."""
+    found = np.flatnonzero(table["id"] == selection.chosen(key))
+    current = int(found[0]) if len(found) else usual
+    search(label, table, key, current, lambda row: choose_row(key, table, row))
+    return current
+
+
+def choose_row(key: str, table: pd.DataFrame, row: int | None) -> None:
+    selection.choose(key, None if row is None else table["id"].iloc[row])
+    if key == "node":
+        selection.choose("other", None)
+
+
+def search(
+    label: str, table: pd.DataFrame, key: str, current: int | None, on_choice: Callable[[Any], None]
+) -> None:
+    """A browser searches a short list by itself; a long one is narrowed down here first."""
+    ids, names, box = table["id"], table.get("name", table["id"]), f"{key}-picker"
+
+    def matches() -> np.ndarray:
+        words = st.session_state.get(f"{key}-search", "").strip()
+        by_id, by_name = (texts.str.contains(words, False, regex=False) for texts in (ids, names))
+        exact, near = (ids == words) | (names == words), by_id | by_name
+        return np.concatenate([np.flatnonzero(exact), np.flatnonzero(near & ~exact)])[:MOST_FOUND]
+
+    def first_match() -> None:
+        if current is not None and len(found := matches()):
+            on_choice(int(found[0]))
+
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        rows = np.arange(len(table))
+        if len(table) > MOST_OPTIONS:
+            st.text_input(f"Search all {len(table):,}", key=f"{key}-search", on_change=first_match)
+            rows = matches()
+        if current is not None and current not in rows:
+            rows = np.append(current, rows)
+        called = {
+            int(row): name if name == one else f"{name} ({one})"
+            for row, one, name in zip(
+                rows, ids.take(rows).tolist(), names.take(rows).tolist(), strict=True
+            )
+        }
+        st.session_state[box] = current
+        st.selectbox(
+            label,
+            list(called),
+            index=None,
+            format_func=lambda row: called.get(row, ""),
+            key=box,
+            on_change=lambda: on_choice(st.session_state[box]),
+            placeholder="Type to search" if len(rows) else "Nothing matches",
+        )
+
+
+def rows_to_open(rows: pd.DataFrame, name: str, key: str = "node", **more: Any) -> None:
+    """A table in which ticking a row makes it the chosen one on every screen."""
+    shown = rows.head(MOST_ROWS)
+    box = f"rows-{name}-{hash(tuple(shown.index))}"
+
+    def ticked() -> None:
+        for row in st.session_state[box]["selection"]["rows"]:
+            choose_row(key, shown, row)
+
+    more = {"height": min(38 + 35 * len(shown), 285)} | more
+    st.dataframe(
+        shown, hide_index=True, key=box, on_select=ticked, selection_mode="single-row", **more
+    )
+    if len(rows) > len(shown):
+        st.caption(f"The first {len(shown):,} of {len(rows):,}.")
+
+
+def _bound(
+    widget: Callable[..., Any],
+    label: str,
+    options: Sequence[str],
+    key: str,
+    usual: int,
+    **more: Any,
+) -> int:
+    box, wanted = f"{key}-option", selection.chosen(key)
+    place = options.index(wanted) if wanted and wanted in options else usual
+    st.session_state[box] = options[place]
+
+    def store() -> None:
+        selection.choose(key, st.session_state[box])
+
+    widget(label, options, key=box, on_change=store, **more)
+    return place

@@ -1,0 +1,54 @@
+import pytest
+
+from tests.helpers import graph_recipe
+from tests.pages.screen import choose, click, dataset_for, done, in_url, labelled, text_of
+
+
+@pytest.fixture
+def dataset(tmp_path):
+    return dataset_for(graph_recipe(tmp_path, "structures=['FSF']"))
+
+
+def chosen(dataset):
+    return dataset.draft()["settings"].get("structures")
+
+
+def box(app):
+    return labelled(app.text_input, "type a meta-path")
+
+
+def test_a_mistyped_structure_is_explained_and_stays_in_the_box(visit, dataset):
+    app = done(box(visit("structures")).set_value("FSWF"))
+    assert "Studios are not linked to weekdays" in text_of(app.error)
+    assert box(app).value == "FSWF"
+    assert "share a studio and a weekday" in text_of(done(box(app).set_value("FW(S)F")).markdown)
+    click(app, "Add to the set")
+    assert (chosen(dataset), box(app).value) == (["FSF", "FS(W)F"], "")
+
+
+def test_clicks_and_text_follow_each_other_and_survive_a_reload(visit, dataset):
+    app = click(done(box(visit("structures")).set_value("FS")), "Mirror")
+    assert box(click(app, "a weekday")).value == "FS(W)F"
+    assert box(visit("structures", structure=in_url(app, "structure"))).value == "FS(W)F"
+    assert {metric.label for metric in app.metric} == {"Connects", "Neighbours", "Vote", "Cost"}
+    assert [box(click(app, "Undo")).value for _ in range(3)] == ["FSF", "FS", ""]
+
+
+def test_a_pair_shows_its_formula_and_its_instances(visit, dataset):
+    app = visit("structures", structure="FSF", node="f3")
+    app.session_state["examples"] = True
+    assert r"\frac{2 \times 1}{1 + 1} = 1.000" in done(app).latex[0].value
+    assert app.dataframe[1].value.iloc[0, 0] == "Film 3"
+
+
+def test_the_set_is_suggested_reordered_edited_and_named(visit, dataset):
+    app = done(labelled(visit("structures").toggle, "Suggest").set_value(True))
+    done(app.button(key="take-FWF").click())
+    done(app.button(key="Up-1").click())
+    assert chosen(dataset) == ["FWF", "FSF"]
+    click(click(click(app, "Edit"), "a studio"), "Replace FWF")
+    done(labelled(app.text_input, "Name this set").set_value("Mine"))
+    click(app, "Use this set")
+    assert chosen(dataset)[0] == "FSF"
+    choose(visit("structures"), "named set", "Mine")
+    assert chosen(dataset) == ["FS(W)F", "FSF"]
