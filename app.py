@@ -2,12 +2,14 @@
 
 import streamlit as st
 
+from core.runs.presenting import is_presenting
 from pages.widgets import selection
-from pages.widgets.components import ASSETS, VENDOR_ROUTES
-from pages.widgets.text import problems_shown, show_fault
+from pages.widgets.routes import ASSETS, MIDDLEWARE, VENDOR_ROUTES
+from pages.widgets.text import TOUR, problems_shown, show_fault
 
 SCREENS = {
     "home": "home",
+    "start": "home",
     "data": "table",
     "structures": "schema",
     "train": "play_circle",
@@ -16,6 +18,7 @@ SCREENS = {
     "playground": "experiment",
     "weights": "balance",
     "embeddings": "scatter_plot",
+    "runs": "list",
 }
 ONLY_FOR = {"structures": "haegnn", "weights": "haegnn", "playground": "sasrec"}
 
@@ -26,21 +29,27 @@ def main() -> None:
     st.html(ASSETS / "style.css")
     with problems_shown():
         model = selection.restore()
+        names = TOUR if is_presenting() else [name for name in SCREENS if name != "start"]
         pages = [
             st.Page(
                 f"pages/{name}.py",
                 title=name.capitalize(),
-                icon=f":material/{icon}:",
+                icon=f":material/{SCREENS[name]}:",
                 visibility="visible" if ONLY_FOR.get(name, model) == model else "hidden",
             )
-            for name, icon in SCREENS.items()
+            for name in names
         ]
-        page = st.navigation(pages)
+        page = st.navigation(pages, position="top" if is_presenting() else "sidebar")
         st.set_page_config(page_title=f"{page.title} · PathLens")
+        onward = [one for one in pages[pages.index(page) + 1 :] if one.visibility == "visible"]
+        if is_presenting() and page is not pages[0]:
+            after = (onward or pages)[0]
+            if st.container(key="next").button(f"Next: {after.title}", type="primary"):
+                st.switch_page(after)
         page.run()
 
 
-app = st.App(main, routes=VENDOR_ROUTES, on_script_error=show_fault)
+app = st.App(main, routes=VENDOR_ROUTES, middleware=MIDDLEWARE, on_script_error=show_fault)
 
 if __name__ == "__main__":  # as a plain script, which is how Streamlit's AppTest runs it
     main()

@@ -13,7 +13,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const font = { color: theme.text, face: theme.font, strokeColor: theme.background, strokeWidth: 3 };
     canvas.network = new window.vis.Network(
       canvas,
-      { nodes: data.nodes, edges: data.edges },
+      JSON.parse(data.drawing),
       {
         nodes: { font: { ...font, size: 15 } },
         edges: { font: { ...font, size: 13 }, smooth: false },

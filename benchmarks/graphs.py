@@ -14,9 +14,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from core.graphs.problem import GraphProblem
-from core.recipes.recipe import Recipe, check_recipe, load_recipe, with_overrides
+from core.graphs.appraisal import Testbed
+from core.graphs.labels import Labels
+from core.graphs.network import Network, Relation, assign_letters
+from core.graphs.problem import GraphProblem, testbed_of
+from core.graphs.suggestions import suggest
+from core.recipes.recipe import GraphRecipe, Recipe, check_recipe, load_recipe, with_overrides
 from core.runs.models import pose, prepare
 from core.runs.samples import FOLDER
 from core.tables.notes import Notes
@@ -50,6 +55,43 @@ def scores(data: Path, targets: Targets) -> None:
     targets.at_least("IMDB Macro-F1", found["IMDB", "default"]["macro_f1"], 0.61)
     movies = found["movies", "default"]
     targets.at_least("movies Macro-F1", movies["macro_f1"], movies["logistic_regression"])
+
+
+def suggestions(data: Path, targets: Targets) -> None:
+    recipe = public_recipe(data, "DBLP")
+    prepared = prepare(recipe)
+    assert isinstance(prepared.data, Network)
+    assert isinstance(prepared.recipe, GraphRecipe)
+    started = time.perf_counter()
+    found = suggest(testbed_of(prepared.data, prepared.recipe))
+    targets.at_most("suggestions on DBLP, s", time.perf_counter() - started, 10)
+    targets.at_least("conferences in the first", found["structure"][0].count("C"), 1)
+    testbed, started = tangled_schema(), time.perf_counter()
+    suggest(testbed)
+    targets.at_most(
+        "suggestions on ten types and twenty relations, s", time.perf_counter() - started, 10
+    )
+    given, suggested = (
+        np.mean([results_of(recipe, *more, f"seed={n}")["test"]["macro_f1"] for n in range(SEEDS)])
+        for more in ([], ["structures=[]"])
+    )
+    targets.at_least("DBLP Macro-F1 of the suggested set", float(suggested), float(given) - 0.01)
+
+
+def tangled_schema() -> Testbed:
+    """Ten types of 20 to 10,240 nodes, and twenty relations of 30,000 random links each."""
+    rng = np.random.default_rng(0)
+    sizes = {kind: 10_240 // 2**place for place, kind in enumerate("abcdefghij")}
+    kinds, relations = list(sizes), []
+    for number in range(20):
+        ends = kinds[number % 10], kinds[(number + 1 + 2 * (number // 10)) % 10]
+        places = tuple(rng.integers(sizes[end], size=30_000) for end in ends)
+        links = sparse.csr_array((np.ones(30_000), places), tuple(sizes[end] for end in ends))
+        relations.append(Relation(f"r{number}", *ends, links.sign()))
+    nodes = {kind: pd.DataFrame({"id": range(size)}) for kind, size in sizes.items()}
+    network = Network(nodes, assign_letters(kinds, {}), relations, {}, {})
+    truth = np.eye(4, dtype=bool)[rng.integers(4, size=sizes["a"])]
+    return Testbed(network, "a", Labels(list("wxyz"), truth), np.arange(6000))
 
 
 def write_for_peer(recipe: Recipe, path: Path) -> None:
@@ -127,7 +169,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--peer")
-    parser.add_argument("--only", choices=["scores", "speed", "scaling"])
+    parser.add_argument("--only", choices=["scores", "speed", "scaling", "suggestions"])
     arguments, targets = parser.parse_args(), Targets()
     if arguments.only in (None, "speed"):
         speed(arguments.data.absolute(), arguments.peer, targets)
@@ -135,6 +177,8 @@ def main() -> None:
         scaling(targets)
     if arguments.only in (None, "scores"):
         scores(arguments.data.absolute(), targets)
+    if arguments.only in (None, "suggestions"):
+        suggestions(arguments.data.absolute(), targets)
     targets.finish()
 
 

@@ -8,6 +8,7 @@ import argparse
 import statistics
 import subprocess
 import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -30,6 +31,8 @@ SETS = {
     "MovieLens-1M": {"events": "ml1m.txt", "layout": "histories", "user": "#row"},
     "Games": {"events": "Video.txt", "user": "1", "item": "2", "time": ""},
 }
+LEAST_NDCG = {"Beauty": 0.055, "MovieLens-1M": 0.175}
+PAPER_ON_GAMES = {"sampled_hit@10": 0.7410, "sampled_ndcg@10": 0.5360}
 GOAL, HEAD_START = 0.06, 10
 
 
@@ -44,21 +47,20 @@ def problem_of(recipe: Recipe) -> SequenceProblem:
     return problem
 
 
-def scores(data: Path, targets: Targets) -> None:
-    def tested(name: str, *settings: str) -> dict[str, float]:
-        run = results_of(public_recipe(data, name), *settings)
-        for method, found in ({"SASRec": run["test"]} | run["baselines"]).items():
-            print(f"{name}, {method}:", ", ".join(f"{k} {v:.4f}" for k, v in found.items()))
-        print(
-            f"{run['epochs']} epochs, {run['seconds']:.0f} s, interval {run['intervals']['model']}"
+def scores(data: Path, name: str, targets: Targets) -> None:
+    run = results_of(
+        public_recipe(data, name), f"preset={'paper' if name == 'Games' else 'default'}"
+    )
+    for method, found in ({"SASRec": run["test"]} | run["baselines"]).items():
+        print(f"{name}, {method}:", ", ".join(f"{k} {v:.4f}" for k, v in found.items()))
+    print(f"{run['epochs']} epochs, {run['seconds']:.0f} s, interval {run['intervals']['model']}")
+    if name in LEAST_NDCG:
+        targets.at_least(f"{name} NDCG@10", run["test"]["ndcg@10"], LEAST_NDCG[name])
+        return
+    for metric, published in PAPER_ON_GAMES.items():
+        targets.at_most(
+            f"{name} {metric}, from the paper's", abs(run["test"][metric] - published), 0.02
         )
-        return dict(run["test"])
-
-    targets.at_least("Beauty NDCG@10", tested("Beauty")["ndcg@10"], 0.055)
-    targets.at_least("MovieLens-1M NDCG@10", tested("MovieLens-1M")["ndcg@10"], 0.175)
-    games = tested("Games", "preset=paper")
-    for metric, published in (("sampled_hit@10", 0.7410), ("sampled_ndcg@10", 0.5360)):
-        targets.at_most(f"Games {metric}, from the paper's", abs(games[metric] - published), 0.02)
 
 
 def epoch_speed(data: Path, targets: Targets) -> None:
@@ -132,15 +134,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=lambda text: Path(text).absolute())
     parser.add_argument("--peer", action="append", default=[])
-    parser.add_argument("--only", choices=["epoch", "race", "memory", "scores"])
+    parser.add_argument("--only", choices=["epoch", "race", "memory", *SETS])
     arguments, targets = parser.parse_args(), Targets()
     peers = dict(peer.split("=", 1) for peer in arguments.peer)
     parts = {
         "epoch": lambda: epoch_speed(arguments.data, targets),
         "race": lambda: race(arguments.data, peers, targets),
         "memory": lambda: memory(targets),
-        "scores": lambda: scores(arguments.data, targets),
-    }
+    } | {name: partial(scores, arguments.data, name, targets) for name in SETS}
     for name in [arguments.only] if arguments.only else parts:
         parts[name]()
     targets.finish()

@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -13,7 +12,9 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from .errors import InputError
+from .printing import print_answer
 from .recipes.recipe import GraphRecipe, Recipe, check_recipe, load_recipe, with_overrides
+from .serving import RISK_FLAG, serve
 
 if TYPE_CHECKING:
     from .graphs.network import Network
@@ -23,26 +24,29 @@ if TYPE_CHECKING:
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Device = Annotated[str, typer.Option(help="auto, cuda, cuda:N, mps or cpu.")]
+Overrides = Annotated[
+    list[str] | None, typer.Option("--set", help="KEY=VALUE, for a key of the settings.")
+]
 Model = Annotated[
     Literal["sasrec", "haegnn"] | None, typer.Option(help="Read the files for this model.")
 ]
 
 
 @cli.callback(invoke_without_command=True)
-def app(context: typer.Context) -> None:
+def app(
+    context: typer.Context,
+    present: Annotated[bool, typer.Option("--present", help="Show finished runs only.")] = False,
+    host: Annotated[
+        str | None, typer.Option(help="Listen here, not on this computer only.")
+    ] = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65_535)] = None,
+    is_open: Annotated[
+        bool, typer.Option(RISK_FLAG, help="Allow --host without --present.")
+    ] = False,
+) -> None:
     """Train SASRec and HAEGNN on your own tables. Without a command, start the app."""
     if context.invoked_subcommand is None:
-        # Streamlit finds .streamlit/config.toml beside the script, wherever it is started from.
-        command = [
-            sys.executable,
-            "-m",
-            "streamlit",
-            "run",
-            str(Path(__file__).parents[1] / "app.py"),
-        ]
-        if sys.platform == "win32":  # where exec would hand the console back at once
-            raise typer.Exit(subprocess.call(command))
-        os.execv(sys.executable, command)
+        serve(present, host, port, is_open)
 
 
 @cli.command()
@@ -87,7 +91,7 @@ def inspect(
         if not isinstance(data, Histories):
             raise InputError("--user", "A graph has no histories.", "Add --model sasrec.")
         summary["history"] = data.items["id"].iloc[data.history(data.find_user(user))].tolist()
-    _print(summary, as_json, hidden=["warnings"])
+    print_answer(summary, as_json, hidden=["warnings"])
 
 
 @cli.command()
@@ -108,7 +112,7 @@ def structure(
     answer = measure(similarity, parsed, network)
     if pair:
         answer |= measure_pair(similarity, *(network.find_node(parsed[0].source, n) for n in pair))
-    _print(answer, as_json)
+    print_answer(answer, as_json)
 
 
 @cli.command()
@@ -119,16 +123,14 @@ def suggest(recipe: Path, as_json: Json = False) -> None:
 
     found = suggestions.suggest(testbed_of(*_network_of(recipe)))
     chosen = list(found.query("chosen")["structure"])
-    _print({"suggestions": found.to_dict("records"), "chosen": chosen}, as_json)
+    print_answer({"suggestions": found.to_dict("records"), "chosen": chosen}, as_json)
 
 
 @cli.command()
 def train(
     recipe: Path,
     out: Annotated[Path | None, typer.Option(help="The run's folder.")] = None,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", help="KEY=VALUE, for a key of the settings.")
-    ] = None,
+    settings: Overrides = None,
     device: Device = "auto",
     as_json: Json = False,
 ) -> None:
@@ -164,7 +166,7 @@ def recommend(
 
     explainer = sequence_explainer(open_run(run))
     found = explainer.recommend(explainer.histories.find_items(items), count)
-    _print({"items": found[["id", "name", "score"]].to_dict("records")}, as_json)
+    print_answer({"items": found[["id", "name", "score"]].to_dict("records")}, as_json)
 
 
 @cli.command()
@@ -175,7 +177,74 @@ def explain(
     from .runs.models import graph_explainer
     from .runs.run import open_run
 
-    _print(graph_explainer(open_run(run)).grounds(node), as_json)
+    print_answer(graph_explainer(open_run(run)).grounds(node), as_json)
+
+
+@cli.command()
+def study(
+    recipe: Path,
+    vary: Annotated[list[str] | None, typer.Option(help="KEY=LIST, such as dim=32,64.")] = None,
+    seeds: Annotated[int, typer.Option(min=1, help="How many seeds for each variant.")] = 1,
+    ablation: Annotated[bool, typer.Option("--ablation", help="Take the model apart.")] = False,
+    scheduler: Annotated[str, typer.Option(help="The address of a Dask scheduler.")] = "",
+    settings: Overrides = None,
+    device: Device = "auto",
+    as_json: Json = False,
+) -> None:
+    """Train many runs and summarise them. Run again, it does only what is missing."""
+    from .analysis.summaries import summarise_study
+    from .learning.devices import likely_device
+    from .runs.cluster import check_address
+    from .runs.conducting import conduct, conducting
+    from .runs.models import prepare
+    from .runs.studies import plan_study
+
+    likely_device(device)
+    check_address(scheduler)
+    prepared = prepare(with_overrides(load_recipe(recipe), settings or []))
+    planned = plan_study(prepared, vary or [], seeds, ablation)
+    with _bar() as bar, conducting(planned):
+        task = bar.add_task("runs", total=len(planned.plan.trials))
+
+        def show() -> None:
+            states = [one["state"] for one in planned.outcomes()]
+            bar.update(task, completed=states.count("finished") + states.count("failed"))
+
+        conduct(planned, device, scheduler, show)
+        show()
+    runs = planned.outcomes()
+    summary = json.loads(summarise_study(runs).to_json(orient="records", double_precision=15))
+    errors = sorted({f"{one['variant']}: {one['error']}" for one in runs if one["error"]})
+    answer = {"study": str(planned.folder), "runs": runs, "summary": summary, "errors": errors}
+    print_answer(answer, as_json, hidden=["runs"])
+
+
+@cli.command()
+def report(
+    runs: Annotated[list[Path], typer.Argument(help="One run, several, or a study's folder.")],
+    out: Annotated[Path, typer.Option(help="The HTML file to write.")],
+    as_json: Json = False,
+) -> None:
+    """Write a report that opens offline. It shows names from the data."""
+    from .report import reports
+    from .runs.run import open_run
+    from .runs.storage import write_bytes
+    from .runs.studies import Study
+
+    is_study = len(runs) == 1 and (runs[0] / "study.json").exists()
+    subject = Study(runs[0]) if is_study else [open_run(run) for run in runs]
+    write_bytes(out.absolute(), reports.report(subject).encode())
+    print("The report shows names from the data.", file=sys.stderr)
+    print_answer({"report": str(out.absolute())}, as_json)
+
+
+@cli.command()
+def doctor(device: Device = "auto", as_json: Json = False) -> None:
+    """Give versions and devices, and check both models on the device against the CPU."""
+    from .runs.doctor import examine
+
+    print_answer(found := examine(device), as_json)
+    raise typer.Exit(0 if found["ok"] else 1)
 
 
 def main() -> None:
@@ -209,11 +278,15 @@ def _guessed(files: list[str], model: str | None, notes: "Notes") -> Recipe:
     return check_recipe(guess_recipe(Path(), files, notes, model))
 
 
+def _bar() -> Progress:
+    columns = (BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}"))
+    return Progress(*columns, TimeElapsedColumn(), console=Console(stderr=True))
+
+
 def _train(run: "Run", device: str, as_json: bool) -> None:
     from .runs.execution import execute, holding
 
-    columns = (BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}"))
-    with Progress(*columns, TimeElapsedColumn(), console=Console(stderr=True)) as bar, holding(run):
+    with _bar() as bar, holding(run):
         task = bar.add_task("preparing", total=run.recipe.settings.epochs)
 
         def show(epoch: dict[str, Any]) -> None:
@@ -225,27 +298,6 @@ def _train(run: "Run", device: str, as_json: bool) -> None:
         except KeyboardInterrupt:
             print(f"Interrupted. To go on: resume {run.folder}", file=sys.stderr)
             raise
-    _print(run.results, as_json, hidden=["intervals", "leads", "cases", "threshold", "metric"])
-
-
-def _print(answer: dict[str, Any], as_json: bool, hidden: list[str] | None = None) -> None:
-    if as_json:
-        print(json.dumps(answer, indent=2))
-        return
-    for key, value in answer.items():
-        if value is None or value == [] or key in (hidden or []):
-            continue
-        if isinstance(value, dict) and any(isinstance(part, dict) for part in value.values()):
-            value = [f"{name}: {_inline(part)}" for name, part in value.items()]
-        if isinstance(value, list) and key not in ("history", "span", "totals", "chosen"):
-            print(f"{key}:", *(f"  {_inline(part)}" for part in value), sep="\n")
-        else:
-            print(f"{key}: {_inline(value)}")
-
-
-def _inline(value: Any) -> str:
-    if isinstance(value, dict):
-        return ", ".join(f"{k} {_inline(part)}" for k, part in value.items() if part is not None)
-    if isinstance(value, list):
-        return ", ".join(map(_inline, value))
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
+    print_answer(
+        run.results, as_json, hidden=["intervals", "leads", "cases", "threshold", "metric"]
+    )

@@ -8,11 +8,15 @@ from core.recipes import presets
 from core.recipes.settings import GraphSettings, SequenceSettings, Settings, fields_of
 
 PAGE = Path(__file__).with_name("settings.md")
-OPENING = f"""# Settings
+OPENING = """# Settings
 
-The keys of `[settings]`. Any of them overrides the preset, and a run stores all that it used. For
-SASRec, data is dense if its histories have {presets.DENSE_FROM} events or more on average.
+The keys of `[settings]`. Any of them overrides the preset, and a run stores all that it used.
+A blank cell under a preset has the value of the first column.
+
+SASRec's presets are [fitted to the data](models.md#presets). The table shows what they choose for
+data of the sizes of Beauty (sparse) and of MovieLens-1M (dense).
 """
+SIZES = {"sparse": (198_502, 22_363, 12_101), "dense": (987_531, 6_040, 3_416)}
 
 
 def table(kind: type[Settings], columns: dict[str, dict[str, Any]]) -> str:
@@ -28,10 +32,13 @@ def table(kind: type[Settings], columns: dict[str, dict[str, Any]]) -> str:
 
 
 def page() -> str:
-    sasrec = table(SequenceSettings, {", ".join(key): v for key, v in presets.SASREC.items()})
-    haegnn = table(GraphSettings, presets.HAEGNN)
-    blank = "A blank cell under a preset has the value of the first column."
-    return f"{OPENING}{blank}\n\n## SASRec\n\n{sasrec}\n## HAEGNN\n\n{haegnn}"
+    chosen = {
+        f"{preset}, {name}": presets.sequence_settings(SequenceSettings(preset=preset), *size)
+        for preset in ("default", "paper")
+        for name, size in SIZES.items()
+    }
+    sasrec = table(SequenceSettings, {name: one.model_dump() for name, one in chosen.items()})
+    return f"{OPENING}\n## SASRec\n\n{sasrec}\n## HAEGNN\n\n{table(GraphSettings, presets.HAEGNN)}"
 
 
 def _range(field: dict[str, Any]) -> str:

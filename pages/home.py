@@ -4,7 +4,7 @@ from core.runs.downloads import DOWNLOADS
 from core.runs.run import list_runs
 from core.runs.samples import SAMPLES, Sample
 from pages.widgets import selection
-from pages.widgets.components import ASSETS
+from pages.widgets.routes import ASSETS
 from pages.widgets.runs import run_label
 from pages.widgets.sources import download_card
 from pages.widgets.text import lead, problems_shown, show_problem

@@ -83,7 +83,7 @@ with right:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             with st.container(gap=None):
                 st.markdown(plain(f"{rank}. {shortened(row['name'], 48)}"))
-                because = (f"{shortened(name, 26)} (+{size:.2f})" for name, size in row["reasons"])
+                because = (f"{shortened(name, 20)} (+{size:.2f})" for name, size in row["reasons"])
                 st.caption(plain(" · ".join(because)))
             st.button("Add", f"add-{rank}", type="tertiary", on_click=add, args=(item,))
     csv_button("These", found, "recommendations")

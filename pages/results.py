@@ -3,7 +3,9 @@ import streamlit as st
 from core.figures.results import score_bars, score_table
 from core.figures.sentences import about_training, verdict
 from core.figures.terms import about_metric
-from pages.widgets.components import chart, csv_button
+from core.runs.presenting import is_presenting
+from pages.widgets.components import chart, csv_button, download
+from pages.widgets.reporting import report_button
 from pages.widgets.result_details import about_histories, about_nodes
 from pages.widgets.runs import tables_of, trained_run
 from pages.widgets.text import bullets, go_button, lead, plain, warnings
@@ -12,7 +14,7 @@ st.title("Results")
 run = trained_run()
 results = run.results
 lead(verdict(results))
-warnings(run.about["warnings"])
+warnings(run.about.notes.warnings)
 
 scores = score_table(results)
 chart(score_bars(scores, results["metric"]), "scores")
@@ -28,11 +30,13 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.caption(plain(about_training(results)), width="stretch")
     csv_button("The scores", scores, "scores")
 
-(about_nodes if run.about["model"] == "haegnn" else about_histories)(run, tables_of(run))
+(about_nodes if run.about.model == "haegnn" else about_histories)(run, tables_of(run))
 
-with st.expander("What was dropped or assumed, and the recipe"):
-    bullets(run.about["remarks"])
-    recipe = run.recipe.as_toml()
-    st.download_button("Download the recipe", recipe, "recipe.toml", on_click="ignore")
-    st.code(recipe, language="toml")
-go_button("Next: see the attention", "attention")
+if not is_presenting():
+    with st.expander("What was dropped or assumed, and the recipe"):
+        bullets(run.about.notes.remarks)
+        download("Download the recipe", run.recipe.as_toml, "recipe.toml")
+        st.code(run.recipe.as_toml(), language="toml")
+    with st.container(horizontal=True):
+        go_button("Next: see the attention", "attention")
+        report_button([run])

@@ -30,7 +30,7 @@ def show_finished(structure: Structure) -> None:
         views.figures(worth)
         is_full = len(texts) >= MOST_STRUCTURES
         st.button(
-            "Add to the set",
+            "In the set" if text in texts else "Add to the set",
             type="primary",
             disabled=is_full or text in texts or bool(builder.sketch.goal),
             help=f"A set has at most {MOST_STRUCTURES} structures." if is_full else None,

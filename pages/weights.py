@@ -15,7 +15,7 @@ from pages.widgets.structure_views import VOTE, drawn
 from pages.widgets.text import dead_end, lead, plain
 
 MEANINGS = {
-    "weight": ("Weight", ".0%", "The number that the model learned. Alone it misleads."),
+    "weight": ("Weight", ".1%", "The number that the model learned. Alone it misleads."),
     "share": ("Share", ".0%", "How much of what a node receives comes this way: volume, not use."),
     "validation_drop": (
         "Score lost",

@@ -1,6 +1,11 @@
+import sys
+
 import pytest
 import torch
 from hypothesis import HealthCheck, settings
+
+from core import cli
+from tests.helpers import graph_recipe, sequence_recipe
 
 settings.register_profile(
     "quick",
@@ -29,3 +34,16 @@ def folder(tmp_path, monkeypatch):
     (tmp_path / "files").mkdir()
     monkeypatch.chdir(tmp_path / "files")
     return tmp_path / "files"
+
+
+@pytest.fixture
+def command(folder, monkeypatch, capsys):
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["pathlens", *words])
+        with pytest.raises(SystemExit) as ended:
+            cli.main()
+        return ended.value.code, *capsys.readouterr()
+
+    graph_recipe(folder)
+    sequence_recipe(folder)
+    return run

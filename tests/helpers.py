@@ -3,6 +3,8 @@
 import contextlib
 import functools
 import http.server
+import json
+import socket
 import threading
 import time
 import tomllib
@@ -152,3 +154,15 @@ def serving(folder):
 
 def explained(recipe, out=None):
     return explainer(core.train(recipe, out))
+
+
+def answer(command, *words):
+    status, output, errors = command(*words, "--json")
+    assert status == 0, errors
+    return json.loads(output)
+
+
+def free_port():
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        return free.getsockname()[1]

@@ -1,30 +1,12 @@
-import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
-from core import cli
-from tests.helpers import ROOT, graph_recipe, sequence_recipe, write
-
-
-@pytest.fixture
-def command(folder, monkeypatch, capsys):
-    def run(*words):
-        monkeypatch.setattr(sys, "argv", ["pathlens", *words])
-        with pytest.raises(SystemExit) as ended:
-            cli.main()
-        return ended.value.code, *capsys.readouterr()
-
-    graph_recipe(folder)
-    sequence_recipe(folder)
-    return run
-
-
-def answer(command, *words):
-    status, output, errors = command(*words, "--json")
-    assert status == 0, errors
-    return json.loads(output)
+from core import InputError, serving
+from core.runs import doctor
+from tests.helpers import ROOT, answer, graph_recipe, write
 
 
 def test_inspect(command):
@@ -107,6 +89,11 @@ def test_structure(command):
         (["train", "sasrec.toml", "--out", "events.csv/run"], "Cannot write"),
         (["structure", "haegnn.toml", "FSWF"], "FSWF\n  ^"),
         (["structure", "sasrec.toml", "FSF"], "Only graphs"),
+        (["study", "sasrec.toml", "--vary", "dims=8,16"], "'dim'"),
+        (["study", "sasrec.toml", "--vary", "dim"], "no values"),
+        (["study", "sasrec.toml", "--seeds", "100000"], "at most 500"),
+        (["study", "sasrec.toml", "--scheduler", "what"], "tcp://HOST:8786"),
+        (["report", ".", "--out", "r.html"], "not a run's folder"),
         (["resume", "."], "not a run's folder"),
     ],
 )
@@ -122,3 +109,20 @@ def test_training_loads_no_drawing_library(folder):
     script += "print({'plotly', 'streamlit'} & set(sys.modules))"
     command = [sys.executable, "-c", script, str(folder / "haegnn.toml")]
     assert subprocess.check_output(command, cwd=ROOT, text=True).strip() == "set()"
+
+
+def test_doctor_compares_both_models_and_can_fail(command, monkeypatch):
+    found = answer(command, "doctor", "--device", "cpu")
+    assert (set(found["models"]), found["ok"]) == ({"SASRec", "HAEGNN"}, True)
+    assert found["versions"]["torch"]
+    steps = iter([(np.ones(1), np.ones(3) * n) for n in (1, 1.1, 1, 1)])
+    monkeypatch.setattr(doctor, "_first_step", lambda problem, device: next(steps))
+    assert command("doctor")[0] == 1
+
+
+def test_listening_beyond_this_computer_takes_a_flag():
+    assert "--server.address=127.0.0.1" in serving.options(True, None, None, False)
+    with pytest.raises(InputError, match=serving.RISK_FLAG):
+        serving.options(False, "0.0.0.0", None, False)
+    for present, is_open in ((True, False), (False, True)):
+        assert "--server.address=0.0.0.0" in serving.options(present, "0.0.0.0", None, is_open)

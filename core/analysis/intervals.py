@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 RESAMPLES = 1000
 MOST_DRAWS = 50_000_000
@@ -17,7 +18,22 @@ def compare(
 
     A tally has a row for each case. `score` turns column sums, one row a resample, into scores.
     """
-    cases = len(tallies[MODEL])
+    scores = resampled(tallies, score, seed)
+    rivals = [name for name in tallies if name != MODEL]
+    rival = max(rivals, key=lambda name: float(score(tallies[name].sum(axis=0)[None])[0]))
+    return {
+        "intervals": {name: middle(values) for name, values in scores.items()},
+        "leads": {name: middle(scores[MODEL] - scores[name]) for name in rivals},
+        "best_baseline": rival,
+        "cases": len(tallies[MODEL]),
+    }
+
+
+def resampled(
+    tallies: dict[str, np.ndarray], score: Callable[[np.ndarray], np.ndarray], seed: int = 0
+) -> dict[str, np.ndarray]:
+    """Each entrant's scores on the same resamples."""
+    cases = len(next(iter(tallies.values())))
     rng = np.random.default_rng(seed)
     joined = np.hstack(list(tallies.values())).astype(np.float64)
     sums = np.stack(
@@ -26,15 +42,16 @@ def compare(
             for _ in range(int(np.clip(MOST_DRAWS // cases, 200, RESAMPLES)))
         ]
     )
-    scores = dict(zip(tallies, map(score, np.hsplit(sums, len(tallies))), strict=True))
-    rivals = [name for name in tallies if name != MODEL]
-    rival = max(rivals, key=lambda name: float(score(tallies[name].sum(axis=0)[None])[0]))
-    return {
-        "intervals": {name: _middle(values) for name, values in scores.items()},
-        "leads": {name: _middle(scores[MODEL] - scores[name]) for name in rivals},
-        "best_baseline": rival,
-        "cases": cases,
-    }
+    return dict(zip(tallies, map(score, np.hsplit(sums, len(tallies))), strict=True))
+
+
+def tally_table(cases: np.ndarray, tally: np.ndarray) -> pd.DataFrame:
+    """`cases` are hashes that are equal in two runs only if both were asked the same question."""
+    return pd.DataFrame(tally).rename(columns=str).assign(case=cases).sort_values("case")
+
+
+def hashed(table: pd.DataFrame) -> np.ndarray:
+    return pd.util.hash_pandas_object(table, index=False).to_numpy()
 
 
 def mean_score(sums: np.ndarray) -> np.ndarray:
@@ -42,5 +59,5 @@ def mean_score(sums: np.ndarray) -> np.ndarray:
     return np.asarray(sums[:, 0] / sums[:, 1])
 
 
-def _middle(values: np.ndarray) -> list[float]:
+def middle(values: np.ndarray) -> list[float]:
     return [float(bound) for bound in np.quantile(values, [0.025, 0.975])]

@@ -37,8 +37,8 @@ def head_overview(weights: np.ndarray, chosen: tuple[int, int | None]) -> go.Fig
         tile.update(xaxis=f"x{suffix}", yaxis=f"y{suffix}", showscale=False, hoverongaps=True)
         figure.add_trace(tile.update(hovertemplate=f"{name}<extra></extra>"))
         is_shown = chosen in ((block, head), (block, None))
-        frame = {"showticklabels": False, "showgrid": False, "fixedrange": True, "mirror": True}
-        frame |= {"showline": True}
+        frame = {"showticklabels": False, "showgrid": False, "fixedrange": True, "ticks": ""}
+        frame |= {"showline": True, "mirror": True}
         line = {"linecolor": PALETTE[1] if is_shown else MUTED, "linewidth": 1 + is_shown}
         title = {"text": name, "font_size": 11, "standoff": 4}
         figure.layout[f"xaxis{suffix}"] = frame | line | {"title": title}

@@ -116,7 +116,9 @@ def about_classes(flows: pd.DataFrame) -> str:
     own = pd.Series(np.diagonal(flows), flows.index).dropna()
     if own.empty:
         return "No node attends to another."
-    least, most = (f"{s:.0%} ({shortened(str(c), 40)})" for c, s in own.sort_values().iloc[[0, -1]].items())
+    least, most = (
+        f"{s:.0%} ({shortened(str(c), 40)})" for c, s in own.sort_values().iloc[[0, -1]].items()
+    )
     return f"Nodes give from {least} to {most} of their attention to their own predicted class."
 
 

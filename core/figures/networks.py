@@ -1,5 +1,6 @@
 """Networks as pyvis objects. Nodes have fixed places, so a drawing is the same every time."""
 
+import json
 import math
 import textwrap
 from collections import Counter
@@ -27,12 +28,13 @@ def schema(
     drawing, colour = Drawing(directed=True), colours(types["type"])
     ends = pd.concat([relations["source"], relations["target"]]).value_counts()
     centre = ends.index[0] if len(types) > 3 and len(ends) and ends.iloc[0] > 2 else None
+    width = 280 if not here else 110 + 20 * len(types)
     around = [kind for kind in types["type"] if kind != centre]
     for kind, letter, nodes in types[["type", "letter", "nodes"]].to_numpy():
         x, y = (
             (0, 0)
             if kind == centre
-            else _on_ellipse(around.index(kind) + 0.5, len(around), 280, 150)
+            else _on_ellipse(around.index(kind) + 0.5, len(around), width, 0.55 * width)
         )
         label = f"{letter}: {shortened(counted(nodes, kind), 34)}"
         is_faint = here not in ("", kind) and kind not in reachable
@@ -169,6 +171,10 @@ def reach_drawing(centre: pd.Series, reached: pd.DataFrame, colour: Mapping[str,
             width = 0.5 + 3 * node["influence"] / strongest
             drawing.add_edge(str(key), str(node["through"]), width=width, color=LINE, arrows="")
     return drawing
+
+
+def as_json(drawing: Drawing) -> str:
+    return json.dumps({"nodes": drawing.nodes, "edges": drawing.edges}, default=float)
 
 
 def _on_ellipse(place: float, count: int, width: float, height: float) -> tuple[float, float]:

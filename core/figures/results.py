@@ -41,7 +41,7 @@ def score_bars(scores: pd.DataFrame, metric: str) -> go.Figure:
         figure.add_annotation(
             x=high, y=place, text=f"{value:.3f}", xanchor="left", xshift=6, showarrow=False
         )
-    figure.update_yaxes(**ticks(scores["method"]), autorange="reversed")
+    figure.update_yaxes(**ticks(scores["method"], 40), autorange="reversed")
     figure.update_xaxes(
         title_text=f"{METRICS[metric][0]} on the test set, with 95% intervals",
         range=[0, max(scores["high"].max() * 1.12, 0.01)],
@@ -63,7 +63,7 @@ def confusion_matrix(confusion: pd.DataFrame) -> go.Figure:
             ygap=2,
         )
     )
-    figure.update_xaxes(**ticks(confusion.columns, 18), title_text="Predicted")
+    figure.update_xaxes(**ticks(confusion.columns, 18), title_text="Predicted", tickangle=-35)
     figure.update_yaxes(
         **ticks(confusion.columns, 18), title_text="True class", autorange="reversed"
     )
@@ -72,7 +72,7 @@ def confusion_matrix(confusion: pd.DataFrame) -> go.Figure:
 
 def structure_bars(structures: pd.DataFrame) -> go.Figure:
     panels = {
-        "weight": ("Learned weight", ".0%"),
+        "weight": ("Learned weight", ".1%"),
         "share": ("Share of what is received", ".0%"),
         "validation_drop": ("Score lost without it", ".3f"),
     }

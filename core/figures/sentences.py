@@ -51,12 +51,22 @@ def verdict(results: dict[str, Any]) -> str:
     )
 
 
+def for_scale(results: dict[str, Any]) -> str:
+    """What the plainest method gets, in the verdict's own terms."""
+    baselines = results["baselines"]
+    for name, key in (("popularity", "hit@10"), ("largest_class", "micro_f1"), ("features", "auc")):
+        if name in baselines and results.get("threshold") is None:
+            return f"{ENTRANTS[name]} gets {round(100 * baselines[name][key])} in 100."
+    return ""
+
+
 def about_progress(state: str, stage: str, epochs: list[dict[str, Any]], settings: Settings) -> str:
     done = counted(len(epochs), "epoch")
     if state == "queued":
         return "Waiting for the device, which another run may be using."
     if state != "running":
-        return f"This run {'failed' if state == 'failed' else f'was {state}'} after {done}."
+        ended = "failed" if state == "failed" else f"was {state}"
+        return f"This run {ended} after {done}. Resume goes on from its last checkpoint."
     if stage == "evaluating":
         return f"Trained for {done}. Testing the best one now."
     if not epochs or stage == "preparing":
@@ -101,7 +111,7 @@ def about_small_weights(structures: pd.DataFrame) -> str | None:
     if one["share"] < one["weight"] + 0.1:
         return None
     return (
-        f"The weight alone misleads here: {one['structure']} has {one['weight']:.0%} of the "
+        f"The weight alone misleads here: {one['structure']} has {one['weight']:.1%} of the "
         f"weight, yet carries {one['share']:.0%}, because it links so many more nodes."
     )
 

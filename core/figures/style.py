@@ -28,7 +28,12 @@ def safe(text: object, length: int = 80) -> str:
 def ticks(labels: Iterable[object], length: int = 32) -> dict[str, object]:
     """Labels at positions 0, 1, ...: as values, "10" and "2" would make the axis numeric."""
     texts = [safe(label, length) for label in labels]
-    return {"tickvals": list(range(len(texts))), "ticktext": texts, "showgrid": False}
+    return {
+        "tickvals": list(range(len(texts))),
+        "ticktext": texts,
+        "showgrid": False,
+        "ticklabeloverflow": "allow",
+    }
 
 
 def numbered(labels: Iterable[object], length: int = 32) -> list[str]:
@@ -42,8 +47,11 @@ def styled(figure: go.Figure, height: int) -> go.Figure:
         height=height,
         margin={"l": 10, "r": 36, "t": 34, "b": 10},
         legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
+        legend_itemsizing="constant",
         hoverlabel={"namelength": -1},
     )
     for update in (figure.update_xaxes, figure.update_yaxes):
-        update(automargin=True, gridcolor=GRID, zeroline=False)
+        update(
+            automargin=True, gridcolor=GRID, zeroline=False, title_standoff=10, ticklabelstandoff=4
+        )
     return figure

@@ -24,4 +24,4 @@ class Beliefs:
         """Each node's prediction, and the confidence lost in what the whole model predicts."""
         first = np.arange(len(self.marks)), whole.chances.argmax(axis=1)
         lost = whole.chances[first] - self.chances[first]
-        return pd.DataFrame({"prediction": self.predictions, "confidence lost": lost})
+        return pd.DataFrame({"prediction": self.predictions, "confidence lost": lost.round(4) + 0})

@@ -109,6 +109,13 @@ class GraphExplainer:
         own = self.predictions.take([node]).to_dict("records")[0]
         return {str(k): v for k, v in own.items()} | {"without": without.to_dict("records")} | found
 
+    def check(self) -> None:
+        """Fails if the stored parts do not fit together."""
+        size, layers = len(self.problem.nodes), range(len(self.problem.settings.layers))
+        if {len(self.predictions), *(len(self.output(layer)) for layer in layers)} != {size}:
+            raise ValueError("its results are of other nodes than its data")
+        self.grounds(self.problem.nodes["id"].iloc[-1])
+
     def _weights(self, node: int, layer: int) -> tuple[np.ndarray, np.ndarray]:
         neighbours = self.neighbours.of(node)
         inputs, own = torch.from_numpy(self.input(layer)[neighbours]), (neighbours == node).argmax()

@@ -9,7 +9,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..analysis.intervals import MODEL, compare, mean_score
+from ..analysis.intervals import MODEL, compare, hashed, mean_score, tally_table
 from ..learning.task import Validation
 from . import baselines, metrics
 from .beliefs import Beliefs
@@ -90,7 +90,9 @@ class Classification:
             confidence=chances.max(axis=1),
             part=parts,
         )
-        tables = {"predictions": predictions} | self._by_class(labels.truth[test], predicted[test])
+        asked = hashed(predictions.take(test)[["id", "label"]].assign(of=str(labels.classes)))
+        tables = {"predictions": predictions, "tally": tally_table(asked, tallies[MODEL])}
+        tables |= self._by_class(labels.truth[test], predicted[test])
         return summary | compare(tallies, metrics.macro_f1), tables
 
     def _by_class(self, truth: np.ndarray, predicted: np.ndarray) -> dict[str, pd.DataFrame]:
@@ -175,10 +177,12 @@ class Neighbourliness:
         groups = describe_groups(self.problem.network, self.problem.target, marks)
         self.groups = list(groups["group"])
         predictions = self.problem.nodes.assign(prediction=self.beliefs(model, graph).predictions)
-        return summary | compare(tallies, mean_score), {
-            "predictions": predictions,
-            "groups": groups,
-        }
+        asked = hashed(
+            pd.DataFrame(self.problem.nodes["id"].to_numpy()[self.problem.split["test"]])
+        )
+        tables = {"predictions": predictions, "groups": groups}
+        tables["tally"] = tally_table(asked, tallies[MODEL])
+        return summary | compare(tallies, mean_score), tables
 
     def beliefs(self, model: HAEGNN, graph: Graph) -> Beliefs:
         """About the groups that `report` has found."""

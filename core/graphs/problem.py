@@ -27,6 +27,8 @@ from .semsim import Similarity
 from .structure import as_text
 from .suggestions import suggest
 
+Parts = dict[str, np.ndarray]
+
 
 @dataclass(frozen=True)
 class GraphProblem:
@@ -92,29 +94,39 @@ class GraphProblem:
 
 
 def labelled_split(
-    network: Network, recipe: GraphRecipe, notes: Notes
+    network: Network, recipe: GraphRecipe, notes: Notes, known: Parts | None = None
 ) -> tuple[str, Labels, dict[str, np.ndarray]]:
-    """The target, its labels and their split, which is empty if there are none."""
+    """The target, its labels and their split, which is empty if there are none.
+
+    `known` stands in for the files of ids, if the recipe names any.
+    """
     target = find_target(network, recipe.settings.target)
     if recipe.settings.target is None:
         notes.add(f"The {plural(target)} were taken as the target.")
     labels = find_labels(network, target, recipe, notes)
-    split = (
-        split_nodes(labels, network.nodes[target]["id"], recipe, notes) if labels.classes else {}
-    )
-    return target, labels, split
+    if not labels.classes:
+        return target, labels, {}
+    if known and recipe.settings.split.test:
+        return (
+            target,
+            labels,
+            {p: rows[labels.truth[rows].any(axis=1)] for p, rows in known.items()},
+        )
+    return target, labels, split_nodes(labels, network.nodes[target]["id"], recipe, notes)
 
 
 def testbed_of(network: Network, recipe: GraphRecipe) -> Testbed:
     return Testbed.of(network, *labelled_split(network, recipe, Notes()))
 
 
-def pose_problem(network: Network, recipe: GraphRecipe, notes: Notes) -> GraphProblem:
+def pose_problem(
+    network: Network, recipe: GraphRecipe, notes: Notes, known: Parts | None = None
+) -> GraphProblem:
     """Resolve the settings and split the data. Whatever cannot be trained is refused here."""
     settings = graph_settings(recipe.settings)
     if "cal" in settings.layers:
         check_heads(settings)
-    target, labels, split = labelled_split(network, recipe, notes)
+    target, labels, split = labelled_split(network, recipe, notes, known)
     texts = settings.structures
     if not texts:
         texts = list(

@@ -114,12 +114,20 @@ def with_overrides(recipe: Recipe, assignments: Iterable[str]) -> Recipe:
         key, equals, text = assignment.partition("=")
         if not equals:
             raise InputError("--set", f"'{assignment}' has no value.", "Write KEY=VALUE.")
-        try:
-            value = tomllib.loads(f"value = {text}")["value"]
-        except tomllib.TOMLDecodeError:
-            value = text
-        put(content, ["settings", *key.strip().removeprefix("settings.").split(".")], value)
+        put(content, ["settings", *setting_path(key)], parse_value(text))
     return check_recipe(content, "--set").located(recipe.origin)
+
+
+def setting_path(key: str) -> list[str]:
+    return key.strip().removeprefix("settings.").split(".")
+
+
+def parse_value(text: str) -> Any:
+    """TOML, or else a bare string."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except (tomllib.TOMLDecodeError, RecursionError):
+        return text
 
 
 def put(content: dict[str, Any], path: Iterable[str | int], value: Any) -> None:

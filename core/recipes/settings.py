@@ -1,4 +1,4 @@
-"""The `[settings]` part of a recipe. The defaults here are the `default` preset."""
+"""The `[settings]` part of a recipe. presets.py fits some defaults to the data."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -35,23 +35,23 @@ class Settings(Section):
 
 
 class SequenceSettings(Settings):
-    heads: Heads = 2
-    dropout: Dropout = 0.3
+    heads: Heads = 1
+    dropout: Dropout = 0.5
     learning_rate: LearningRate = 0.004
-    weight_decay: WeightDecay = 0.05
+    weight_decay: WeightDecay = 0.4
     epochs: Epochs = 100
     patience: Patience = 8
     blocks: int = Field(2, ge=0, le=4, description="How many attention blocks are stacked.")
-    max_length: int = Field(200, ge=1, le=2048, description="How many past items the model reads.")
-    batch_size: int = Field(128, ge=1, le=8192, description="Histories in one training step.")
+    max_length: int = Field(50, ge=1, le=2048, description="How many past items the model reads.")
+    batch_size: int = Field(256, ge=1, le=8192, description="Histories in one training step.")
     loss: Literal["sampled_softmax", "softmax", "gbce", "bce"] = Field(
         "sampled_softmax", description="How the next item is told from other items in training."
     )
     negatives: int = Field(
-        256, ge=1, le=16_384, description="How many wrong items sampled softmax and gBCE draw."
+        2048, ge=1, le=16_384, description="How many wrong items sampled softmax and gBCE draw."
     )
     averaging: float = Field(
-        0.98, ge=0, lt=1, description="Score a moving average of the weights; 0 turns it off."
+        0.997, ge=0, lt=1, description="Score a moving average of the weights; 0 turns it off."
     )
     positions: Literal["learned", "sinusoidal", "none"] = Field(
         "learned", description="How the model is told the order of the items."

@@ -3,17 +3,17 @@
 import hashlib
 import secrets
 import shutil
-from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from ..errors import InputError
 from ..recipes.recipe import Recipe, SequenceRecipe
 from ..tables.files import stem_of
 from ..tables.notes import Notes
 from .models import Prepared, pose
-from .run import RUN_FORMAT, Run
-from .storage import beside, rename, workspace, write_bytes, write_json, writing
+from .run import About, Run
+from .storage import beside, rename, workspace, write_bytes, writing
 
 
 def check_vacant(folder: Path) -> None:
@@ -25,27 +25,36 @@ def fingerprint(recipe: Recipe) -> str:
     return hashlib.sha256(f"{recipe.as_toml()}{recipe.origin}".encode()).hexdigest()[:16]
 
 
-def create_run(prepared: Prepared, folder: Path | None = None, dataset: str | None = None) -> Run:
-    """The folder appears whole or not at all."""
+def new_folder() -> Path:
+    """Names sort by time."""
+    now = datetime.now()
+    return (
+        workspace("runs")
+        / f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03d}{secrets.token_hex(2)}"
+    )
+
+
+def create_run(prepared: Prepared, folder: Path | None = None, **more: Any) -> Run:
+    """The folder appears whole or not at all. `more` are fields of `About`."""
     notes = Notes()
     notes.extend(prepared.notes)
     problem = pose(prepared, notes)
     recipe = prepared.recipe.model_copy(update={"settings": problem.settings})
-    now = datetime.now().astimezone()
-    name = f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03d}{secrets.token_hex(2)}"
-    folder = (folder or workspace("runs") / name).resolve()
+    folder = (folder or new_folder()).resolve()
     check_vacant(folder)
     first_file = (
         recipe.data.events if isinstance(recipe, SequenceRecipe) else recipe.data.tables[0].file
     )
-    about = {
-        "format": RUN_FORMAT,
-        "model": recipe.model,
-        "title": recipe.title or stem_of(first_file),
-        "created": now.isoformat(timespec="seconds"),
-        "dataset": dataset,
-        "fingerprint": fingerprint(prepared.recipe),
-    }
+    about = About(
+        model=recipe.model,
+        title=recipe.title or stem_of(first_file),
+        created=datetime.now().astimezone().replace(microsecond=0),
+        fingerprint=fingerprint(prepared.recipe),
+        given=prepared.recipe.as_dict().get("settings", {}),
+        notes=notes,
+        reading=prepared.notes,
+        **more,
+    )
     draft = Run(beside(folder))
     try:
         with writing(folder):
@@ -54,7 +63,7 @@ def create_run(prepared: Prepared, folder: Path | None = None, dataset: str | No
             for table_name, table in problem.as_tables().items():
                 table.to_parquet(draft.table_file("data", table_name), index=False)
             write_bytes(draft.recipe_file, recipe.as_toml().encode())
-            write_json(draft.about_file, about | asdict(notes))
+            draft.describe(about)
             if not folder.exists():
                 rename(draft.folder, folder)
             else:  # it may be someone's working directory, so it is filled, not replaced

@@ -6,12 +6,12 @@ A file's name is only a key in the data set's list, so no name or recipe can lea
 import hashlib
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 import tomli_w
-from filelock import FileLock
 
 from ..errors import InputError
 from ..recipes.recipe import MAX_RECIPE_BYTES, Recipe, check_recipe, parse_toml
@@ -19,7 +19,17 @@ from ..tables import limits
 from ..tables.files import CHUNK, expand, is_clutter, read_bytes, stem_of, suffix_of
 from ..tables.notes import Notes
 from ..wording import quoted
-from .storage import beside, read_json, reading, rename, workspace, write_bytes, write_json, writing
+from .storage import (
+    beside,
+    exclusively,
+    read_json,
+    reading,
+    rename,
+    workspace,
+    write_bytes,
+    write_json,
+    writing,
+)
 
 DATASET_FORMAT = 1
 Upload = tuple[str, IO[bytes]]
@@ -64,12 +74,12 @@ class Dataset:
 
     def touch(self) -> None:
         """Put it first in the list, which is the one that the app opens with."""
-        with writing(self.folder):
+        with suppress(OSError):
             (self.folder / "dataset.json").touch()
 
     def add(self, uploads: Iterable[Upload]) -> None:
         """A file replaces one of the same name."""
-        with _lock():
+        with exclusively("datasets"):
             files = self.about["files"] | _store(uploads)
             limits.check(self.title, len(files), limits.FILES, "files")
             write_json(self.folder / "dataset.json", self.about | {"files": files})
@@ -105,7 +115,7 @@ class Dataset:
 
     def keep_structure_set(self, name: str, structures: list[str]) -> None:
         """An empty list removes the set of that name."""
-        with _lock():
+        with exclusively("datasets"):
             sets = {
                 k: kept for k, kept in (self.structure_sets() | {name: structures}).items() if kept
             }
@@ -113,7 +123,7 @@ class Dataset:
 
     def delete(self) -> None:
         """Runs hold their own copy of the data, and stay."""
-        with _lock(), writing(self.folder):
+        with exclusively("datasets"), writing(self.folder):
             shutil.rmtree(self.folder)
             others, unreadable = list_datasets()
             needed = {path for other in others for path in other.files.values()}
@@ -124,7 +134,7 @@ class Dataset:
 
 def store_dataset(uploads: Iterable[Upload], title: str | None = None) -> Dataset:
     """The same files under the same title give the same data set, with its choices."""
-    with _lock():
+    with exclusively("datasets"):
         files = _store(uploads)
         if not files:
             raise InputError("The upload", "It holds no files but hidden ones.", "Choose tables.")
@@ -158,10 +168,6 @@ def list_datasets() -> tuple[list[Dataset], list[InputError]]:
         except InputError as problem:
             problems.append(problem)
     return found, problems
-
-
-def _lock() -> FileLock:
-    return FileLock(workspace("locks") / "datasets")
 
 
 def _store(uploads: Iterable[Upload]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from filelock import Timeout
@@ -11,7 +11,7 @@ from filelock import Timeout
 from ..errors import InputError
 from ..learning.devices import device_name, pick_device
 from .run import Run
-from .storage import reading, write_bytes, write_json
+from .storage import cannot_write, reading, write_bytes, write_json
 
 OnEpoch = Callable[[dict[str, Any]], None]
 
@@ -23,16 +23,20 @@ def holding(run: Run) -> Iterator[None]:
         lock = run.lock().acquire(timeout=2)
     except Timeout:
         raise InputError(str(run.folder), "It is being trained already.", "Wait for it.") from None
+    except OSError as error:
+        raise cannot_write(run.folder, error) from error
     with lock:
-        for leftover in (run.stop_file, run.failure_file, run.results_file):
+        run.record(stage="queued")  # first, so that on a full disk nothing is removed
+        half_written = run.folder.rglob(".*.part")
+        for leftover in (run.stop_file, run.failure_file, run.results_file, *half_written):
             leftover.unlink(missing_ok=True)
-        run.record(stage="queued")
         try:
             yield
         except Exception as error:
             problem = _explained(error)
             message = str(problem or f"Training failed unexpectedly: {error!r}")
-            write_json(run.failure_file, {"message": message})
+            with suppress(InputError):  # on a full disk, the run shows as interrupted
+                write_json(run.failure_file, {"message": message})
             if problem is None or problem is error:
                 raise
             raise problem from error
@@ -85,7 +89,7 @@ def execute(run: Run, device_wanted: str, on_epoch: OnEpoch = lambda record: Non
         "seconds_per_epoch": statistics.fmean(seconds) if seconds else None,
         "seconds": time.perf_counter() - started,
     }
-    notes = {"notes": run.about["warnings"] + run.about["remarks"]}
+    notes = {"notes": run.about.notes.warnings + run.about.notes.remarks}
     write_json(run.results_file, vars(fitted) | timing | about | outcome.summary | notes)
     if not fitted.stopped:
         run.checkpoint_file.unlink(missing_ok=True)

@@ -1,7 +1,9 @@
 """The one place that chooses between the two models."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from ..errors import InputError
 from ..graphs import problem as graphs
@@ -9,7 +11,7 @@ from ..graphs.network import Network
 from ..graphs.prepare import prepare_network
 from ..graphs.profile import summarise_network
 from ..recipes.presets import graph_settings, sequence_settings
-from ..recipes.recipe import GraphRecipe, Recipe
+from ..recipes.recipe import GraphRecipe, Recipe, check_recipe
 from ..recipes.settings import Settings
 from ..sequences import problem as sequences
 from ..sequences.dataset import Histories
@@ -37,13 +39,18 @@ class Prepared:
     data: Histories | Network
     recipe: Recipe
     notes: Notes
+    split: dict[str, np.ndarray] | None = None  # what the recipe's files of ids gave, if known
+
+    def with_settings(self, settings: dict[str, Any]) -> "Prepared":
+        recipe = check_recipe(self.recipe.as_dict() | {"settings": settings}, "The settings")
+        return replace(self, recipe=recipe.located(self.recipe.origin))
 
     def settings(self) -> Settings:
         """The settings, with the preset's choices for this data filled in."""
         if isinstance(self.recipe, GraphRecipe):
             return graph_settings(self.recipe.settings)
         assert isinstance(self.data, Histories)
-        return sequence_settings(self.recipe.settings, len(self.data.events), len(self.data.users))
+        return sequence_settings(self.recipe.settings, *self.data.size)
 
     def summary(self) -> dict[str, Any]:
         if isinstance(self.data, Network):
@@ -66,7 +73,7 @@ def pose(prepared: Prepared, notes: Notes) -> Problem:
     data, recipe = prepared.data, prepared.recipe
     if isinstance(recipe, GraphRecipe):
         assert isinstance(data, Network)
-        return graphs.pose_problem(data, recipe, notes)
+        return graphs.pose_problem(data, recipe, notes, prepared.split)
     assert isinstance(data, Histories)
     return sequences.pose_problem(data, recipe, notes)
 
@@ -77,11 +84,21 @@ def stored_problem(run: Run) -> Problem:
         if isinstance(recipe, GraphRecipe):
             return graphs.GraphProblem.from_tables(tables, recipe.settings)
         return sequences.SequenceProblem.from_tables(tables, recipe.settings)
-    except KeyError as error:
-        what = f"The run's data lacks {error}."
+    except (KeyError, ValueError) as error:
+        what = f"The run's data is incomplete or damaged ({error})."
         raise InputError(
             str(run.folder), what, "Restore it from a copy, or train again."
         ) from error
+
+
+def prepared_from(run: Run) -> Prepared:
+    """A run's own copy of the data, with the settings as they were given."""
+    problem, recipe = stored_problem(run), run.recipe.located({})
+    if isinstance(problem, graphs.GraphProblem):
+        prepared = Prepared(problem.network, recipe, run.about.reading, problem.split)
+    else:
+        prepared = Prepared(problem.histories, recipe, run.about.reading)
+    return prepared.with_settings(run.about.given)
 
 
 def make_task(problem: Problem, device: "torch.device") -> "GraphTask | SequenceTask":

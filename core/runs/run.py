@@ -3,23 +3,42 @@
 import json
 import os
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from filelock import FileLock
+from pydantic import BaseModel
 
 from ..errors import InputError
 from ..recipes.recipe import Recipe, load_recipe
+from ..tables.notes import Notes
+from .presenting import is_presenting
 from .processes import is_held
-from .storage import read_json, reading, workspace, writing
+from .storage import read_json, reading, workspace, write_json, writing
 
 if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
 
 RUN_FORMAT = 1
+RESULT_KEYS = {"stopped", "epochs", "metric", "validation", "test", "baselines", "intervals"}
 State = Literal["queued", "running", "finished", "stopped", "failed", "interrupted"]
+
+
+class About(BaseModel):
+    format: Literal[1] = 1
+    model: Literal["sasrec", "haegnn"]
+    title: str  # of the data
+    name: str = ""  # of the run
+    created: datetime
+    dataset: str | None = None
+    fingerprint: str
+    trial: str | None = None  # see studies.py
+    given: dict[str, Any]  # the settings before the preset filled them in
+    notes: Notes
+    reading: Notes  # those of the notes that do not depend on the settings
 
 
 @dataclass
@@ -49,8 +68,22 @@ class Run:
         self.log_file = folder / "worker.log"
 
     @cached_property
-    def about(self) -> dict[str, Any]:
-        return read_json(self.about_file)
+    def about(self) -> About:
+        content = read_json(self.about_file)
+        if content.get("format") != RUN_FORMAT:
+            what = f"The run has format {content.get('format')}, which this PathLens does not know."
+            raise InputError(str(self.folder), what, "Upgrade PathLens.")
+        with reading(self.about_file):
+            return About.model_validate(content)
+
+    @property
+    def label(self) -> str:
+        """Its name, or else its data's title."""
+        return self.about.name or self.about.title
+
+    def describe(self, about: About) -> None:
+        write_json(self.about_file, about.model_dump(mode="json"))
+        vars(self).pop("about", None)
 
     @cached_property
     def recipe(self) -> Recipe:
@@ -60,8 +93,15 @@ class Run:
     def results(self) -> dict[str, Any]:
         """What `train --json` prints."""
         if not self.results_file.exists():
-            raise InputError(str(self.folder), f"This run is {self.state}, and has no results.")
-        return {"run": str(self.folder)} | read_json(self.results_file)
+            remedy = "Wait for it." if self.is_active else "Finish it with `resume`."
+            raise InputError(
+                str(self.folder), f"This run is {self.state}, and has no results.", remedy
+            )
+        results = read_json(self.results_file)
+        with reading(self.results_file):
+            if missing := RESULT_KEYS - set(results):
+                raise ValueError(f"no '{min(missing)}'")
+        return {"run": str(self.folder)} | results
 
     @property
     def state(self) -> State:
@@ -70,8 +110,13 @@ class Run:
         if self.failure_file.exists():
             return "failed"
         if self.results_file.exists():
-            return "stopped" if read_json(self.results_file)["stopped"] else "finished"
+            return "stopped" if self.results["stopped"] else "finished"
         return "stopped" if self.stop_file.exists() else "interrupted"
+
+    @property
+    def failure(self) -> str | None:
+        is_failed = self.failure_file.exists()
+        return str(read_json(self.failure_file).get("message")) if is_failed else None
 
     @property
     def is_active(self) -> bool:
@@ -97,6 +142,8 @@ class Run:
                 event = json.loads(line)
             except ValueError:
                 continue
+            if not isinstance(event, dict):
+                continue
             if "epoch" in event:
                 progress.epochs.append(event)
                 continue
@@ -107,14 +154,15 @@ class Run:
     def table_file(self, group: Literal["data", "results"], name: str) -> Path:
         return self.folder / group / f"{name}.parquet"
 
-    def tables(self, group: Literal["data", "results"]) -> dict[str, "pd.DataFrame"]:
+    def table(self, group: Literal["data", "results"], name: str) -> "pd.DataFrame":
         import pandas as pd  # not at the top: a worker must start, and take its lock, at once
 
-        tables = {}
-        for path in sorted((self.folder / group).glob("*.parquet")):
-            with reading(path):
-                tables[path.stem] = pd.read_parquet(path)
-        return tables
+        with reading(path := self.table_file(group, name)):
+            return pd.read_parquet(path)
+
+    def tables(self, group: Literal["data", "results"]) -> dict[str, "pd.DataFrame"]:
+        paths = sorted((self.folder / group).glob("*.parquet"))
+        return {path.stem: self.table(group, path.stem) for path in paths}
 
     def array(self, name: str) -> "np.ndarray":
         from safetensors import safe_open
@@ -129,9 +177,7 @@ def open_run(folder: str | os.PathLike[str]) -> Run:
     run = Run(Path(folder).absolute())
     if not run.about_file.is_file():
         raise InputError(str(folder), "This is not a run's folder.", "Give the one `train` made.")
-    if run.about.get("format") != RUN_FORMAT:
-        what = f"The run has format {run.about.get('format')}, which this PathLens does not know."
-        raise InputError(str(folder), what, "Upgrade PathLens.")
+    _ = run.about  # says why, if it is damaged or too new
     return run
 
 
@@ -140,7 +186,11 @@ def list_runs() -> tuple[list[Run], list[InputError]]:
     runs, problems = [], []
     for folder in sorted(workspace("runs").glob("[!.]*/"), reverse=True):
         try:
-            runs.append(open_run(folder))
+            run = open_run(folder)
+            if run.results_file.exists():
+                _ = run.results
+            if not is_presenting() or run.state == "finished":
+                runs.append(run)
         except InputError as problem:
             problems.append(problem)
     return runs, problems

@@ -1,23 +1,21 @@
 """Starting runs in workers that outlive whoever started them."""
 
-from filelock import FileLock
-
 from ..learning.devices import likely_device
 from .creation import create_run, fingerprint
 from .execution import check_resumable
 from .models import Prepared
 from .processes import spawn
 from .run import Run, list_runs
-from .storage import workspace
+from .storage import exclusively
 
 
 def start(prepared: Prepared, device: str = "auto", dataset: str | None = None) -> Run:
     """Start a run, unless the very same one is under way, as after a double click."""
     likely_device(device)
-    with FileLock(workspace("locks") / "start"):
+    with exclusively("start"):
         wanted = fingerprint(prepared.recipe)
         for run in list_runs()[0]:
-            if run.about["fingerprint"] == wanted and run.is_active:
+            if run.about.fingerprint == wanted and run.is_active:
                 return run
         run = create_run(prepared, dataset=dataset)
         _spawn(run, device)
@@ -25,7 +23,7 @@ def start(prepared: Prepared, device: str = "auto", dataset: str | None = None) 
 
 
 def resume(run: Run, device: str = "auto") -> None:
-    with FileLock(workspace("locks") / "start"):
+    with exclusively("start"):
         if not run.is_active:
             check_resumable(run)
             _spawn(run, device)

@@ -3,16 +3,19 @@
 import json
 import os
 import secrets
+import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import platformdirs
+from filelock import FileLock
 from safetensors import SafetensorError
 
 from ..errors import InputError
+from .presenting import refuse_if_presenting
 
 RENAME_TRIES = 40
 
@@ -20,18 +23,39 @@ RENAME_TRIES = 40
 def workspace(part: str) -> Path:
     home = os.environ.get("PATHLENS_HOME") or platformdirs.user_data_dir("PathLens", False)
     folder = Path(home).expanduser().absolute() / part
-    with writing(folder):
+    # A workspace that cannot be written can still be looked at; whatever writes to it says why not.
+    with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
     return folder
 
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
+    """Every change to the workspace goes through here."""
+    refuse_if_presenting("Changing the workspace")
     try:
         yield
     except OSError as error:
-        remedy = "Free some space, or choose another folder (PATHLENS_HOME or --out)."
-        raise InputError(str(path), f"Cannot write here: {error.strerror}.", remedy) from error
+        raise cannot_write(path, error) from error
+
+
+def cannot_write(path: Path, error: OSError) -> InputError:
+    remedy = "Free some space, or choose another folder (PATHLENS_HOME or --out)."
+    return InputError(str(path), f"Cannot write here: {error.strerror or error}.", remedy)
+
+
+def is_nearly_full(folder: Path) -> bool:
+    return shutil.disk_usage(folder).free < 50 * 2**20
+
+
+@contextmanager
+def exclusively(name: str) -> Iterator[None]:
+    """One at a time among all the processes that share the workspace."""
+    path = workspace("locks") / name
+    with writing(path):
+        held = FileLock(path).acquire()
+    with held:
+        yield
 
 
 def beside(path: Path) -> Path:
@@ -62,7 +86,8 @@ def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError, TypeError, SafetensorError) as error:
-        what = f"This file is missing or damaged ({getattr(error, 'strerror', None) or error})."
+        reason = str(getattr(error, "strerror", None) or error).partition("\n")[0][:200]
+        what = f"This file is missing or damaged ({reason})."
         raise InputError(str(path), what, "Restore it from a copy, or start anew.") from error
 
 

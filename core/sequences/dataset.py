@@ -24,6 +24,10 @@ class Histories:
     events: pd.DataFrame
     traits: pd.DataFrame = field(default_factory=pd.DataFrame)  # of the items; the model sees none
 
+    @property
+    def size(self) -> tuple[int, int, int]:
+        return len(self.events), len(self.users), len(self.items)
+
     @cached_property
     def item_of(self) -> NDArray[np.int64]:
         return self.events["item"].to_numpy(np.int64)

@@ -109,5 +109,14 @@ class SequenceExplainer:
         table["score"] = torch.cat([part.values for part in parts]).numpy().ravel()
         return table[table["score"] > -np.inf].reset_index(drop=True)
 
+    def check(self) -> None:
+        """Fails if the stored parts do not fit together."""
+        histories = self.histories
+        if len(self.array("users")) != len(histories.users) or len(histories.popularity) != len(
+            histories.items
+        ):
+            raise ValueError("its results are of other users or items than its data")
+        self.recommend(histories.history(len(histories.users) - 1))
+
     def _batch(self, window: Indices) -> Batch:
         return pack(window, np.array([len(window)]), CPU)

@@ -49,13 +49,11 @@ class Negatives:
             tokens = np.repeat(np.arange(len(counts)), counts)
             return self._sent(tokens), self._sent(columns[ranges(firsts[rows], counts)])
 
-        import os
-
         return Rivals(
             self._sent(drawn),
             self._sent(np.log(self.chances[drawn], dtype=np.float32)),
             self._sent(place_of[targets]),
-            None if self.problem.allows_repeats or os.environ.get("NOBAR") else barred,
+            None if self.problem.allows_repeats else barred,
         )
 
     @cached_property
@@ -65,9 +63,7 @@ class Negatives:
         count = self.size if settings.loss == "softmax" else min(settings.negatives, self.size)
         weights = np.ones(self.size)
         if settings.loss == "sampled_softmax":  # popular items make up most of the softmax's sum
-            import os
-
-            weights = (weights + self.problem.training_counts) ** float(os.environ.get("POW", 0.5))
+            weights = np.sqrt(weights + self.problem.training_counts)
         descending = np.sort(weights)[::-1]
         scales = (count - np.arange(count)) / np.cumsum(descending[::-1])[::-1][:count]
         certain = np.argmax(scales * descending[:count] <= 1 + 1e-9)

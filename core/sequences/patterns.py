@@ -10,6 +10,7 @@ from .explanations import SequenceExplainer
 
 MOST_USERS, MOST_ENTRIES = 600, 10_000_000
 MOST_CATEGORIES = 15
+LEAST_FLOW = 5  # in whole steps of attention; a ratio of less is mostly chance
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,12 @@ def patterns(explainer: SequenceExplainer) -> Patterns:
         even = np.tri(len(window)) / np.arange(1, len(window) + 1)[:, None]
         weights = np.concatenate([explainer.weights(window).mean(axis=1), even[None]])
         by_distance[:, : len(window)] += weights[:, -1, ::-1]
-        flows += members[window].T @ np.tril(weights, -1) @ members[window]
+        earlier = np.tril(weights, -1)
+        earlier /= np.maximum(earlier.sum(axis=2, keepdims=True), 1e-30)
+        flows += members[window].T @ earlier @ members[window]
     columns = [*(f"Block {block + 1}" for block in range(settings.blocks)), "An even split"]
     distances = pd.DataFrame(by_distance.T / len(users), columns=columns).rename_axis("steps back")
-    ratios = flows[:-1] / np.where(flows[-1] >= 1, flows[-1], np.nan)
+    ratios = flows[:-1] / np.where(flows[-1] >= LEAST_FLOW, flows[-1], np.nan)
     return Patterns(len(users), distances, [pd.DataFrame(ratio, names, names) for ratio in ratios])
 
 

@@ -88,7 +88,7 @@ class SequenceProblem:
 
 def pose_problem(histories: Histories, recipe: SequenceRecipe, notes: Notes) -> SequenceProblem:
     """Resolve the settings and split the data. Whatever cannot be trained is refused here."""
-    settings = sequence_settings(recipe.settings, len(histories.events), len(histories.users))
+    settings = sequence_settings(recipe.settings, *histories.size)
     check_heads(settings)
     if settings.split == "time":
         split = splits.by_time(histories, settings.held_out, notes)

@@ -7,7 +7,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from ..analysis.intervals import MODEL, compare, mean_score
+from ..analysis.intervals import MODEL, compare, hashed, mean_score, tally_table
 from ..learning.devices import precision
 from ..learning.task import Outcome, Validation
 from . import losses
@@ -82,7 +82,7 @@ class SequenceTask:
         scorers = {MODEL: self.scores} | baseline_scorers(problem)
         ranks = {name: rank(scorer, cases, problem) for name, scorer in scorers.items()}
         # A basket's items rise and fall together, so the bootstrap draws users.
-        users = np.unique(cases.users, return_inverse=True)[1]
+        _, firsts, users = np.unique(cases.users, return_index=True, return_inverse=True)
         tallies = {
             name: np.column_stack([np.bincount(users, found.gains), np.bincount(users)])
             for name, found in ranks.items()
@@ -107,7 +107,10 @@ class SequenceTask:
                 "rank": ranks[MODEL].whole,
             }
         )
+        catalogue = {"items": len(problem.histories.items), "repeats": problem.allows_repeats}
+        asked = hashed(predictions[["user", "history", "next item"]].assign(**catalogue))
         tables = {
+            "tally": tally_table(np.add.reduceat(asked, firsts), tallies[MODEL]),
             "predictions": predictions,
             "breakdown": breakdown(problem, cases, ranks),
             "not_evaluated": left_out,

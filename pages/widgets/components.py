@@ -2,36 +2,19 @@
 
 from collections.abc import Callable
 from html import escape
-from importlib.util import find_spec
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
-from starlette.responses import FileResponse
-from starlette.routing import Route
 
+from core.runs.presenting import is_presenting
 from core.wording import shortened
+
+from .routes import ASSETS
 
 if TYPE_CHECKING:
     import pandas as pd
     import plotly.graph_objects as go
     from pyvis.network import Network as Drawing
-
-ASSETS = Path(__file__).parents[2] / "assets"
-LIBRARIES = {
-    "plotly.js": ("plotly", "package_data/plotly.min.js"),
-    "vis-network.js": ("pyvis", "templates/lib/vis-9.1.2/vis-network.min.js"),
-}
-
-
-def _route(name: str, package: str, inner: str) -> Route:
-    spec = find_spec(package)
-    assert spec is not None
-    path = Path(str(spec.origin)).parent / inner
-    return Route(f"/vendor/{name}", lambda _: FileResponse(path, media_type="text/javascript"))
-
-
-VENDOR_ROUTES = [_route(name, *place) for name, place in LIBRARIES.items()]
 
 
 def chart(
@@ -54,24 +37,25 @@ def csv_button(label: str, table: "pd.DataFrame | Callable[[], pd.DataFrame]", n
     """A table that is slow to make can be given as a function, which is called on the click."""
     from core.figures.spreadsheets import as_csv
 
-    st.download_button(
-        f"{label} as CSV",
-        lambda: as_csv(table() if callable(table) else table),
-        f"{name}.csv",
-        "text/csv",
-        key=f"csv-{name}",
-        on_click="ignore",
-        type="tertiary",
-        icon=":material/download:",
+    download(
+        f"{label} as CSV", lambda: as_csv(table() if callable(table) else table), f"{name}.csv"
     )
+
+
+def download(label: str, make: Callable[[], bytes | str], file: str, **more: Any) -> None:
+    """While presenting, the server is never told of the file, so no request can fetch it."""
+    if not is_presenting():
+        look: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:"} | more
+        st.download_button(label, make, file, key=f"download-{file}", on_click="ignore", **look)
 
 
 def network(
     drawing: "Drawing", name: str, height: int, on_click: Callable[[str], None] | None = None
 ) -> None:
     """`on_click` gets the id of the node."""
-    data = {"nodes": drawing.nodes, "edges": drawing.edges, "height": height}
-    _mount("network", name, data, on_click)
+    from core.figures.networks import as_json
+
+    _mount("network", name, {"drawing": as_json(drawing), "height": height}, on_click)
 
 
 def legend(colours: dict[str, str]) -> None:

@@ -17,7 +17,7 @@ from core.tables.read import read_table
 from core.tables.table import Table
 
 from . import selection
-from .text import dead_end
+from .text import dead_end, problems_shown
 
 Key = str | int
 SHOWN_ROWS = 20_000
@@ -27,9 +27,14 @@ SHOWN_ROWS = 20_000
 class Draft:
     """One table of the recipe, such as `data.tables[2]`."""
 
-    dataset: Dataset
+    source: Dataset | None  # without one, changes go into `whole` and nowhere else
     whole: dict[str, Any]
     path: tuple[Key, ...] = ()
+
+    @property
+    def dataset(self) -> Dataset:
+        assert self.source is not None
+        return self.source
 
     def at(self, *keys: Key) -> "Draft":
         return replace(self, path=(*self.path, *keys))
@@ -45,10 +50,12 @@ class Draft:
 
     def update(self, changes: dict[Any, Any]) -> None:
         """`None` removes a key."""
-        content = self.dataset.draft()
+        content = self.source.draft() if self.source else self.whole
         for key, value in changes.items():
             put(content, (*self.path, key), value)
-        self.dataset.save(content)
+        if self.source:
+            with problems_shown():
+                self.source.save(content)
 
     def key(self, name: Key) -> str:
         return ".".join(map(str, (*self.path, name)))

@@ -6,8 +6,8 @@ import streamlit as st
 
 from core.figures.walkthrough import Step, as_html
 
-from .components import ASSETS
 from .pickers import option
+from .routes import ASSETS
 
 HEADS = "Each head is one way of looking; the model has several side by side."
 NO_ATTENTION = "This model has no attention layer. Train one that has."

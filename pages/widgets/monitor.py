@@ -8,7 +8,7 @@ from core.figures.training import learning_curves, structure_curves
 from core.recipes.recipe import GraphRecipe
 from core.runs import starting
 from core.runs.run import Run
-from core.runs.storage import read_json
+from core.runs.storage import is_nearly_full
 
 from .components import chart, csv_button
 from .runs import run_label
@@ -46,7 +46,9 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
             starting.resume(run, device)
             st.rerun()
         if state == "failed":
-            st.error(plain(read_json(run.failure_file)["message"]), icon=":material/error:")
+            st.error(plain(run.failure), icon=":material/error:")
+        elif state == "interrupted" and is_nearly_full(run.folder):
+            st.error("The disk is full. Free some space, then resume.", icon=":material/error:")
     epochs = (
         pd.DataFrame(progress.epochs)
         if progress.epochs

@@ -20,7 +20,8 @@ def option(label: str, options: Sequence[str], key: str, usual: int = 0, **more:
 def switch(label: str, options: Sequence[str], key: str, **more: Any) -> str:
     """A row of buttons, for the product's own words."""
     more = {"required": True, "label_visibility": "collapsed"} | more
-    return options[_bound(st.segmented_control, label, options, key, 0, **more)]
+    with st.container(key="switch"):
+        return options[_bound(st.segmented_control, label, options, key, 0, **more)]
 
 
 def pick(label: str, table: pd.DataFrame, key: str = "node", usual: int | None = 0) -> int | None:

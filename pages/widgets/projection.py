@@ -4,6 +4,7 @@ import numpy as np
 import streamlit as st
 
 from core.analysis.projection import Projection, principal_components
+from core.runs.presenting import refuse_if_presenting
 from core.runs.projections import Job, Method
 
 from .text import plain, problems_shown
@@ -18,6 +19,7 @@ def projected(vectors: np.ndarray, method: str, dimensions: int, chosen: int | N
             job = Job.of(vectors, slow, dimensions)
             if result := job.result:
                 return result
+            refuse_if_presenting(f"Computing {slow}")
             if not job.log:
                 job.start()
             st.fragment(_progress, run_every=1.0 if job.is_active else None)(job, job.is_active)

@@ -1,11 +1,11 @@
 """What the screens that look into a run have in common."""
 
-from datetime import datetime
 from typing import TYPE_CHECKING
 
 import streamlit as st
 
 from core.figures.terms import MODELS
+from core.runs.presenting import is_presenting
 from core.runs.run import Run, list_runs
 
 from . import selection
@@ -21,14 +21,15 @@ if TYPE_CHECKING:
 
 
 def run_label(run: Run) -> str:
-    created = datetime.fromisoformat(run.about["created"])
-    return f"{run.about['title']} · {MODELS[run.about['model']]} · {created:%d %b %H:%M:%S}"
+    about = run.about
+    parts = about.name, about.title, MODELS[about.model], f"{about.created:%d %b %H:%M:%S}"
+    return " · ".join(filter(None, parts))
 
 
 def trained_run() -> Run:
     """The current run, with a way to choose another. Without results, the screen ends here."""
     run, runs = selection.current_run(), {one.folder.name: one for one in list_runs()[0]}
-    if runs:
+    if runs and not is_presenting():
         st.session_state["run-picker"] = run.folder.name if run else None
         st.sidebar.selectbox(
             "Run",
@@ -37,6 +38,8 @@ def trained_run() -> Run:
             key="run-picker",
             on_change=lambda: selection.choose_run(runs[st.session_state["run-picker"]]),
         )
+    if run is None and is_presenting():
+        dead_end("Choose a result to look at.", "Go to the start", "start")
     if run is None and selection.current_dataset() is None:
         dead_end("No model has been trained yet. A sample takes one click.", "Go to Home", "home")
     if run is None:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from core.runs.datasets import Dataset, list_datasets
+from core.runs.presenting import is_presenting
 from core.runs.run import Run, list_runs
 
 from .text import problems_shown
@@ -20,7 +21,7 @@ DETAILS = (
     "off",
     "colour",
 )
-KEYS = ("data", "run", "view", "method", "depth", *DETAILS)
+KEYS = ("data", "run", "compared", "study", "view", "method", "depth", *DETAILS)
 NEW = "new"
 
 
@@ -33,7 +34,7 @@ def restore() -> str | None:
         choose("data", dataset.id)
     if dataset and (draft := dataset.draft()):
         return str(draft.get("model"))
-    return run.about["model"] if run else None
+    return run.about.model if run else None
 
 
 def chosen(key: str) -> str | None:
@@ -64,13 +65,15 @@ def switch_model(dataset: Dataset, model: str) -> None:
 
 
 def choose_run(run: Run) -> None:
-    if (dataset := run.about["dataset"] or NEW) != chosen("data"):
+    if (dataset := run.about.dataset or NEW) != chosen("data"):
         _forget_details()
     choose("data", dataset)
     choose("run", run.folder.name)
 
 
 def current_dataset() -> Dataset | None:
+    if is_presenting():
+        return None
     wanted = chosen("data")
     return next((d for d in list_datasets()[0] if wanted in (None, d.id)), None)
 
@@ -79,7 +82,7 @@ def current_run() -> Run | None:
     """The chosen run, or else the data set's latest."""
     runs, dataset = list_runs()[0], current_dataset()
     picked = [run for run in runs if run.folder.name == chosen("run")]
-    own = [run for run in runs if dataset and run.about["dataset"] == dataset.id]
+    own = [run for run in runs if dataset and run.about.dataset == dataset.id]
     return next(iter(picked + own), None)
 
 

@@ -84,12 +84,11 @@ def _layer_stack(settings: Draft, layers: list[str], field: dict[str, Any]) -> N
 
 
 def _split(settings: Draft, split: Split) -> None:
-    files = [address.file for address in table_form.addresses(settings).values()]
-    starts = {
-        "Shares": None,
-        "Counts": {"train": 100, "validation": 100},
-        "Files of ids": dict.fromkeys(Split.model_fields, files[0]),
-    }
+    starts: dict[str, Any] = {"Shares": None, "Counts": {"train": 100, "validation": 100}}
+    files = []
+    if settings.source:
+        files = [address.file for address in table_form.addresses(settings).values()]
+        starts["Files of ids"] = dict.fromkeys(Split.model_fields, files[0])
     first, *columns = st.columns(4)
     with first:
         kind, help_text = (
@@ -101,7 +100,7 @@ def _split(settings: Draft, split: Split) -> None:
             "Split by",
             list(starts),
             kind,
-            lambda new: {"split": starts[new]},
+            lambda new: {"split": starts.get(new, split.model_dump())},
             help=help_text,
         )
     parts = settings.at("split")

@@ -50,7 +50,12 @@ def who_is_alike(structure: Structure, similarity: Similarity, graph: Network) -
         alike = most_alike(similarity, nodes, node, MOST_ALIKE)
         share = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)
         shown = alike[["name", "similarity", "instances"]]
-        st.dataframe(shown, hide_index=True, height=215, column_config={"similarity": share})
+        st.dataframe(
+            shown,
+            hide_index=True,
+            height=min(38 + 35 * len(shown), 215),
+            column_config={"similarity": share},
+        )
     with right:
         usual = int(alike.index[0]) if len(alike) else node
         other = pick("And another", nodes, "other", usual) or 0

@@ -9,10 +9,13 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import InputError
+from core.runs.presenting import is_presenting
 
 # Streamlit makes links, emoji and arrows after it has read the escapes, so an invisible joiner
 # has to break those patterns up.
 LATE_PATTERNS = re.compile(r"(:(?=\S)|@|www(?=\.)|[<>~](?=[-=])|-(?=[->]))")
+# The screens that exist while presenting, in their order.
+TOUR = ("start", "results", "weights", "attention", "playground", "embeddings")
 
 
 def plain(text: object) -> str:
@@ -61,6 +64,8 @@ def show_fault(error: Exception) -> bool:
 
 
 def go_button(label: str, screen: str, primary: bool = True) -> None:
+    if is_presenting() and screen not in TOUR:
+        return
     if st.button(label, type="primary" if primary else "secondary"):
         st.switch_page(f"pages/{screen}.py")
 

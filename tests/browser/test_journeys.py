@@ -3,63 +3,75 @@ import re
 from playwright.sync_api import expect
 
 from core.runs.run import list_runs
+from tests.browser.driving import chart, click_node, downloaded, drag, go, lead, press, says, settle
 from tests.helpers import SAMPLES
 
-CHART = "document.querySelector('.live-chart')"
-
-
-def lead(page):
-    return page.locator(".st-key-lead")
-
-
-def go(page, screen, saying):
-    page.get_by_test_id("stSidebarNav").get_by_role("link", name=screen).click()
-    expect(lead(page).filter(has_text=re.compile(saying))).to_be_visible()
+CHART = "document.querySelector('[data-name=curves]')"
 
 
 def epochs_drawn(page, least):
-    page.wait_for_function(f"{CHART}?.data?.[0].x.length >= {least}", timeout=180_000)
+    page.wait_for_function(f"{CHART}?.data?.[0].x.length >= {least}")
     return page.evaluate(f"{CHART}.data[0].x.length")
 
 
 def test_sasrec_from_a_sample(page):
-    page.get_by_role("button", name="Train").first.click()
-    epochs_drawn(page, 1)
+    press(page, "Train")
+    chart(page, "curves")
     page.reload()
-    drawn = epochs_drawn(page, 1)
-
-    box = page.locator(".live-chart .nsewdrag").first.bounding_box()
-    page.mouse.move(box["x"] + 60, box["y"] + 40)
-    page.mouse.down()
-    page.mouse.move(box["x"] + 220, box["y"] + 160, steps=4)
-    page.mouse.up()
+    epochs_drawn(page, 1)
+    drag(
+        page,
+        chart(page, "curves").locator(".nsewdrag").first.bounding_box(),
+        [(0.2, 0.2), (0.7, 0.7)],
+    )
     page.wait_for_function(f"{CHART}.layout.xaxis.autorange === false")
     zoom = page.evaluate(f"(window.firstChart = {CHART}).layout.xaxis.range")
-    epochs_drawn(page, max(drawn, epochs_drawn(page, 1)) + 2)
+    epochs_drawn(page, 10)
     assert page.evaluate(f"{CHART} === window.firstChart")
     assert page.evaluate(f"{CHART}.layout.xaxis.range") == zoom
 
-    page.get_by_role("button", name="See the results").click()
-    expect(lead(page)).to_contain_text("among its ten guesses")
+    press(page, "See the results")
     expect(page.locator(".ytick", has_text="Recommending what is popular")).to_be_visible()
     (run,), _ = list_runs()
     assert run.results["test"]["ndcg@10"] > run.results["baselines"]["popularity"]["ndcg@10"]
+    everyone = downloaded(page, page.get_by_role("button", name="Recommendations for all users"))
+    assert everyone.count(b"\n") == 1 + 10 * 671
+
     go(page, "Attention", r"looks most at “.*\(\d{4}\)”")
-    expect(page.locator(".ytick", has_text="Dumbo (1941)")).to_be_visible()
+    expect(chart(page, "attention").locator(".ytick", has_text="Dumbo (1941)")).to_be_visible()
+    chart(page, "overview").locator(".nsewdrag").nth(1).click(
+        position={"x": 12, "y": 50}, force=True
+    )
+    expect(page).to_have_url(re.compile("layer=2"))
+    go(page, "Playground", "the model expects")
+    first = re.search("expects “(.{10})", lead(page).inner_text())[1]
+    page.get_by_role("button", name="Add", exact=True).first.click()
+    expect(page.get_by_test_id("stText").filter(has_text=f"9. {first}")).to_be_visible()
+
     go(page, "Embeddings", "3,496 items")
-    expect(page.locator(".scatterlayer .point")).to_have_count(3496)
+    cloud = chart(page, "embeddings")
+    drag(
+        page,
+        cloud.locator(".nsewdrag").bounding_box(),
+        [(0.3, 0.3), (0.7, 0.3), (0.7, 0.7), (0.3, 0.7)],
+    )
+    caught = page.get_by_role("heading", name="In the loop").inner_text()
+    rows = downloaded(page, page.get_by_role("button", name="The selection"))
+    assert 0 < rows.count(b"\n") - 1 == int(re.sub(r"\D", "", caught)) < 3496
+    cloud.hover()
+    assert downloaded(page, cloud.locator("[data-title='Download as SVG']")).startswith(b"<svg")
 
 
 def test_haegnn_from_uploaded_files_and_typed_structures(page):
-    page.get_by_role("button", name="Use my data").click()
+    press(page, "Use my data")
     page.locator("input[type=file]").set_input_files(
         sorted((SAMPLES / "bibliography").glob("*.csv"))
     )
-    expect(lead(page)).to_contain_text("1,200 authors")
+    says(page, "1,200 authors")
     page.reload()
-    page.get_by_role("button", name="Next: choose structures").click()
+    press(page, "Next: choose structures")
 
-    box = page.get_by_role("textbox", name="Type a meta-path")
+    box = page.get_by_role("textbox", name="type a meta-path")
     for text, answer in (
         ("ACA", "Authors are not linked to conferences"),
         ("APCPA", "whose papers share a conference"),
@@ -68,21 +80,57 @@ def test_haegnn_from_uploaded_files_and_typed_structures(page):
         box.fill(text)
         box.press("Enter")
         expect(page.get_by_role("paragraph").filter(has_text=answer)).to_be_visible()
+        if text != "ACA":
+            press(page, "Add to the set")
         expect(box).to_have_value("ACA" if text == "ACA" else "")
-    page.get_by_role("button", name="Next: train").click()
-    page.get_by_role("button", name="Start").click()
-    epochs_drawn(page, 1)
-    page.get_by_role("button", name="See the results").click()
-    expect(lead(page)).to_contain_text(re.compile(r"right [89]\d times in 100"))
+    press(page, "Next: train")
+    press(page, "Start")
+    press(page, "See the results")
+    says(page, r"right [89]\d times in 100")
 
+    expect(page.get_by_role("heading", name="What is mistaken")).to_be_visible()
+    chart(page, "confusion").locator(".nsewdrag").click(position={"x": 10, "y": 10}, force=True)
+    opened = page.get_by_role("button", name="See why")
+    name = re.search("“(.*)”", opened.inner_text())[1]
+    opened.click()
+    says(page, f"“{name}” attends")
+    name = click_node(page, "attention", "(node) => node.id !== 'centre'").split(" · ")[0]
+    says(page, f"“{name}” attends")
     go(page, "Weights", r"APCPA carries \d+%")
-    go(page, "Attention", "attends most to")
-    page.wait_for_function("document.querySelector('.network')?.network")
-    name, place = page.locator(".network").evaluate("""({ network }) => {
-        const node = network.body.data.nodes.get()[1];
-        return [node.label, network.canvasToDOM(node)];
-    }""")
-    page.locator(".network canvas").click(position=place)
-    expect(lead(page)).to_contain_text(f"“{name}” attends")
     go(page, "Embeddings", "1,200 authors")
     expect(page.locator(".legendtext", has_text=name)).to_be_visible()
+    before = page.url
+    chart(page, "embeddings").locator(".point").first.click(force=True)
+    expect(page).not_to_have_url(before)
+    page.reload()
+    name = page.locator(".legendtext").nth(4).text_content()
+    go(page, "Attention", f"“{name}” attends")
+
+
+def test_structures_built_without_the_keyboard_are_trained_on(page):
+    press(page, "Use my data")
+    page.locator("input[type=file]").set_input_files(
+        sorted((SAMPLES / "bibliography").glob("*.csv"))
+    )
+    press(page, "Next: choose structures")
+    box = page.get_by_role("textbox", name="type a meta-path")
+
+    def then(label, text):
+        settle(page)
+        page.get_by_role("button", name=label, exact=True).click()
+        expect(box).to_have_value(text)
+
+    for kind, text in (("paper", "AP"), ("conference", "APC")):
+        click_node(page, "schema", f"(node) => node.id === '{kind}'")
+        expect(box).to_have_value(text)
+    for label, text in (
+        *[("Mirror", "APCPA"), ("Add to the set", ""), ("paper", "AP"), ("term", "APT")],
+        *[("Undo", "AP"), ("author", "APA"), ("paper", "APAP"), ("a conference", "APA(C)P")],
+        *[("Mirror", "APA(C)PA"), ("Add to the set", "")],
+    ):
+        then(label, text)
+    press(page, "Next: train")
+    press(page, "Start")
+    press(page, "See the results")
+    (run,), _ = list_runs()
+    assert [one["structure"] for one in run.results["structures"]] == ["APCPA", "APA(C)PA"]

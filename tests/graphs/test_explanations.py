@@ -65,7 +65,10 @@ def test_the_planted_structure_is_the_one_that_predictions_depend_on(tmp_path):
     assert lost["confidence lost"].mean()["FSF"] > 0.1 > lost["confidence lost"].mean()["FWF"]
     drops = opened.tables["by_class"].groupby("structure")["validation_drop"].mean()
     assert drops["FSF"] > max(drops["FWF"], 0.05)
-    flows = opened.class_attention(3)
+
+
+def test_where_neighbours_share_a_class_attention_stays_within_it(tmp_path):
+    flows = explained(graph_recipe(tmp_path, "structures=['FSF']", "epochs=20")).class_attention(3)
     np.testing.assert_allclose(flows.sum(axis=1), 1)
     assert np.diagonal(flows).min() > 0.5
 

@@ -101,7 +101,7 @@ def test_a_part_of_many_voters_gives_nearly_the_same_vote(monkeypatch):
     "text", ["APA", "APCPA", "APA(C)PA", "A{PAP & P[cites>]P}A", "AP{C & TP{A & T}PT}PA"]
 )
 def test_the_instances_between_a_pair_add_up_to_its_count(text):
-    network = random_bibliography(1, authors=3, papers=4, density=0.5)
+    network = random_bibliography(0, authors=3, papers=4, density=0.7)
     structure = parse_structure(text, network, None)
     similarity = Similarity.of(structure, network)
     other = int(most_alike(similarity, network.nodes["author"], 0, 1).index[0])

@@ -34,9 +34,9 @@ def choose(app, label, value):
 
 def pick(app, label, shown):
     """Choose the row that a picker shows under this name."""
-    box = labelled(app.selectbox, label)
+    box = labelled(app.selectbox, label)  # its options are the rows, in their order
     return done(
-        box.select_index(next(n for n, text in enumerate(box.options) if text.startswith(shown)))
+        box.set_value(next(n for n, text in enumerate(box.options) if text.startswith(shown)))
     )
 
 

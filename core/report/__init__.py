@@ -1,0 +1,1 @@
+"""Runs and figures to one HTML file."""

@@ -1,0 +1,93 @@
+"""The report of a run, a comparison or a study."""
+
+from typing import Any
+
+import pandas as pd
+
+from ..analysis.summaries import summarise_study
+from ..errors import InputError
+from ..figures import comparisons, sentences
+from ..figures.results import score_bars, score_table
+from ..figures.terms import METRICS, MODELS
+from ..figures.training import learning_curves
+from ..graphs.explanations import GraphExplainer
+from ..runs.comparison import compare_runs
+from ..runs.models import explainer, prepared_from
+from ..runs.presenting import refuse_if_presenting
+from ..runs.run import Run
+from ..runs.studies import Study
+from . import findings
+from .page import Section, render
+
+CAVEATS = [
+    "The scores come from cases that were kept out of training. Other data may give other scores.",
+    "Attention shows where a model looks, not what causes what in the world.",
+]
+
+
+def report(subject: Study | list[Run]) -> str:
+    refuse_if_presenting("Export")
+    if isinstance(subject, Study):
+        title, run, body = subject.plan.title, subject.base, _of_study(subject)
+        runs, caveat = [run], comparisons.SPREAD
+    else:
+        runs, run, caveat = subject, subject[0], comparisons.INTERVALS
+        title = f"{run.about.title}: {len(runs)} runs compared" if runs[1:] else run.label
+        body = _of_comparison(runs) if runs[1:] else _of_run(run)
+    data = sentences.about_data(prepared_from(run).summary())
+    warnings = dict.fromkeys(warning for one in runs for warning in one.about.notes.warnings)
+    sections = [
+        Section("The data", [f"{run.about.title}. {data} The model is {MODELS[run.about.model]}."]),
+        *body,
+        Section("Caveats", bullets=[*warnings, *CAVEATS, caveat, *run.about.notes.remarks]),
+        Section(f"The {'first ' * bool(runs[1:])}recipe", code=run.recipe.as_toml()),
+    ]
+    return render(title, sections)
+
+
+def _of_run(run: Run) -> list[Section]:
+    results, progress, opened = run.results, run.progress(), explainer(run)
+    name, meaning = METRICS[results["metric"]]
+    said = [f"{sentences.verdict(results)} {sentences.for_scale(results)}", f"{name}: {meaning}"]
+    result = Section(
+        "The result", said, figures=[score_bars(score_table(results), results["metric"])]
+    )
+    epochs = pd.DataFrame(progress.epochs, columns=["epoch", "loss", "score"])
+    curves = learning_curves(epochs, results["metric"], progress.baselines)
+    training = Section("Training", [sentences.about_training(results)], figures=[curves])
+    if isinstance(opened, GraphExplainer):
+        return [result, *findings.about_nodes(run, opened), training]
+    return [result, *findings.about_histories(run, opened), training]
+
+
+def _of_comparison(runs: list[Run]) -> list[Section]:
+    found = compare_runs(runs)
+    is_paired = found.scores["difference"].notna().any()
+    plots = [comparisons.difference_plot(found.scores, found.metric)] if is_paired else []
+    said = [comparisons.about_comparison(found.scores), ": ".join(METRICS[found.metric])]
+    return [
+        Section("The result", said, figures=plots, table=found.scores),
+        Section("What differs", table=found.settings.reset_index(allow_duplicates=True)),
+        Section("Training", figures=[comparisons.overlaid_curves(found.epochs, found.metric)]),
+    ]
+
+
+def _of_study(study: Study) -> list[Section]:
+    outcomes: list[dict[str, Any]] = study.outcomes()
+    metric, summary = (
+        next((o["metric"] for o in outcomes if o["metric"]), None),
+        summarise_study(outcomes),
+    )
+    if metric is None:
+        raise InputError(study.plan.title, "No run of this study has finished.", "Run it first.")
+    said = [comparisons.about_study(summary, metric), ": ".join(METRICS[metric])]
+    table = summary.rename(columns=lambda column: column.replace("_", " "))
+    sections = [
+        Section("The result", said, figures=[comparisons.study_plot(summary, metric)], table=table)
+    ]
+    missing = [
+        f"{one['variant']}, seed {one['seed']}: {one['error'] or one['state']}"
+        for one in outcomes
+        if one["state"] != "finished"
+    ]
+    return sections + ([Section("Runs without a result", bullets=missing)] if missing else [])

@@ -1,0 +1,96 @@
+"""A run as one zip file. What comes in is only ever parsed, as JSON, TOML, Parquet or tensors."""
+
+import io
+import re
+import shutil
+import zipfile
+import zlib
+from pathlib import Path
+from typing import IO
+
+from ..errors import InputError
+from ..tables import limits
+from .creation import new_folder
+from .presenting import refuse_if_presenting
+from .run import Run, open_run
+from .storage import beside, rename, writing
+
+MEMBER = re.compile(
+    r"(run|results|failure)\.json|recipe\.toml|progress\.jsonl|frames/\d+"
+    r"|(checkpoint|weights|arrays)\.safetensors|(data|results)/[a-z0-9_-]+\.parquet"
+)
+MOST_MEMBERS = 2000
+
+
+def export_run(run: Run) -> bytes:
+    refuse_if_presenting("Export")
+    if run.is_active:
+        raise InputError(run.label, "It is still being trained.", "Stop it, or wait.")
+    return packed(run)
+
+
+def import_run(stream: IO[bytes], name: str) -> Run:
+    """The run joins the workspace only once it has been opened from end to end."""
+    folder = new_folder()
+    draft = beside(folder)
+    try:
+        unpack(stream, draft, name)
+        _check(draft, name)
+        with writing(folder):
+            rename(draft, folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return Run(folder)
+
+
+def packed(run: Run) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", strict_timestamps=False) as archive:
+        for path in sorted(run.folder.rglob("*")):
+            if MEMBER.fullmatch(name := path.relative_to(run.folder).as_posix()):
+                archive.write(path, name)
+    return buffer.getvalue()
+
+
+def unpack(stream: IO[bytes], folder: Path, name: str) -> None:
+    """Results are written last, so that a run never has them without the rest."""
+    try:
+        with zipfile.ZipFile(stream) as archive:
+            members = [member for member in archive.infolist() if not member.is_dir()]
+            limits.check(name, len(members), MOST_MEMBERS, "files")
+            size = sum(member.file_size for member in members)
+            limits.check(name, size, limits.UNPACKED_BYTES, "bytes once unpacked")
+            if strange := [m.filename for m in members if not MEMBER.fullmatch(m.filename)]:
+                raise zipfile.BadZipFile(f"it holds '{strange[0][:80]}'")
+            for member in sorted(members, key=lambda member: member.filename == "results.json"):
+                path = folder / member.filename
+                with writing(path):
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    with archive.open(member) as source, (draft := beside(path)).open("wb") as file:
+                        shutil.copyfileobj(source, file)
+                    rename(draft, path)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise _not_a_run(name, error) from error
+
+
+def _check(folder: Path, name: str) -> None:
+    from .models import explainer, prepared_from
+
+    try:
+        run = open_run(folder)
+        prepared_from(run).summary()
+        if run.about.model != run.recipe.model:
+            raise ValueError("its parts are of different models")
+        if run.results_file.exists():
+            explainer(run).check()
+        # It belongs to no data set and no study here, whatever it did where it came from.
+        run.describe(run.about.model_copy(update={"dataset": None, "trial": None}))
+    except InputError as problem:
+        raise InputError(name, problem.what, problem.remedy) from problem
+    except Exception as error:  # parts that do not fit together fail in many ways
+        raise _not_a_run(name, error) from error
+
+
+def _not_a_run(name: str, error: Exception) -> InputError:
+    reason = str(error).partition("\n")[0][:200]
+    return InputError(name, f"This is not a whole exported run ({reason}).", "Export it again.")

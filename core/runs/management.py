@@ -1,0 +1,38 @@
+"""Renaming and deleting runs, and their results in other programs' forms."""
+
+import io
+import shutil
+import zipfile
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from .presenting import refuse_if_presenting
+from .run import Run
+from .storage import beside, exclusively, rename, writing
+
+
+def rename_run(run: Run, name: str) -> None:
+    run.describe(run.about.model_copy(update={"name": name.strip()}))
+
+
+def delete_run(run: Run) -> None:
+    with exclusively("start"), writing(run.folder):
+        if run.is_active:
+            raise InputError(run.label, "It is still being trained.", "Stop it first.")
+        rename(run.folder, hidden := beside(run.folder))  # so that it is never listed half gone
+        shutil.rmtree(hidden)
+
+
+def projector_files(vectors: np.ndarray, metadata: pd.DataFrame) -> bytes:
+    """A zip of the two TSV files that TensorFlow's Embedding Projector loads."""
+    refuse_if_presenting("Export")
+    cells = metadata.astype("str").replace(r"[\t\r\n]", " ", regex=True).fillna("")
+    rows = [list(cells.columns), *cells.to_numpy()]
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        with archive.open("vectors.tsv", "w", force_zip64=True) as file:
+            np.savetxt(file, vectors, "%.7g", "\t")
+        archive.writestr("metadata.tsv", "".join("\t".join(row) + "\n" for row in rows))
+    return buffer.getvalue()

@@ -1,0 +1,161 @@
+"""A study: many runs on one copy of the data.
+
+Its folder holds the plan, and an untrained run with the data. Each trial is an ordinary run in the
+workspace, found by a hash of its data and settings; so nothing is ever trained twice.
+"""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from ..errors import InputError
+from ..tables.notes import Notes
+from . import variants
+from .creation import create_run
+from .models import Prepared, pose
+from .processes import is_held
+from .run import Run, list_runs, open_run
+from .storage import beside, exclusively, read_json, reading, rename, workspace, write_json, writing
+
+
+class Trial(BaseModel):
+    variant: str
+    seed: int
+    settings: dict[str, Any]
+    key: str
+
+
+class Plan(BaseModel):
+    format: Literal[1] = 1
+    title: str
+    created: datetime
+    trials: list[Trial]
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path
+
+    @cached_property
+    def plan(self) -> Plan:
+        with reading(path := self.folder / "study.json"):
+            return Plan.model_validate(read_json(path))
+
+    @cached_property
+    def base(self) -> Run:
+        return open_run(self.folder / "base")
+
+    @property
+    def is_active(self) -> bool:
+        return is_held(self.folder / "lock")
+
+    @property
+    def stop_file(self) -> Path:
+        return self.folder / "stop"
+
+    def problem_file(self, key: str) -> Path:
+        """Why a trial got no run; or, for the key "ending", why the study ended."""
+        return self.folder / f"{key}.json"
+
+    def problem(self, key: str = "ending") -> str | None:
+        path = self.problem_file(key)
+        return str(read_json(path).get("message")) if path.exists() else None
+
+    def runs(self) -> dict[str, Run]:
+        return {run.about.trial: run for run in reversed(list_runs()[0]) if run.about.trial}
+
+    def outcomes(self) -> list[dict[str, Any]]:
+        """For each trial: its run, its state, and its metrics or its error."""
+        runs, rows = self.runs(), []
+        for trial in self.plan.trials:
+            run = runs.get(trial.key)
+            error = run.failure if run else self.problem(trial.key)
+            state = run.state if run else "failed" if error else "waiting"
+            results = run.results if run and state == "finished" else {}
+            rows.append(
+                trial.model_dump(exclude={"key"})
+                | {"run": run and str(run.folder), "state": state, "error": error}
+                | {key: results.get(key) for key in ("metric", "validation", "test")}
+            )
+        return rows
+
+    def stop(self) -> None:
+        with writing(self.stop_file):
+            self.stop_file.touch()
+
+    def delete(self) -> None:
+        """Its runs stay."""
+        with writing(self.folder):
+            if self.is_active:
+                raise InputError(self.plan.title, "It is still running.", "Stop it first.")
+            shutil.rmtree(self.folder)
+
+
+def plan_study(
+    prepared: Prepared,
+    vary: Iterable[str] = (),
+    seeds: int = 1,
+    ablation: bool = False,
+    dataset: str | None = None,
+) -> Study:
+    """The same data and the same plan give the same study, with whatever it has done."""
+    settings, given = prepared.recipe.settings, prepared.recipe.as_dict().get("settings", {})
+    grid = variants.parse_grid(vary, type(settings))
+    variants.check_size(seeds)
+    all_seeds = grid.pop("seed", range(settings.seed, settings.seed + seeds))
+    cells, planned = variants.grid_variants(grid), []
+    for seed in all_seeds:
+        seeded = prepared.with_settings(given | {"seed": seed})
+        rows = variants.ablations(pose(seeded, Notes())) if ablation else {"": {}}
+        for (row, first), (cell, second) in product(rows.items(), cells.items()):
+            name = ", ".join(filter(None, (row, cell))) or variants.BASE
+            planned.append((name, seed, variants.changed(given | {"seed": seed}, second | first)))
+        variants.check_size(len(planned))
+    resolved = [prepared.with_settings(one).settings().model_dump() for _, _, one in planned]
+    with exclusively("studies"):
+        draft = beside(workspace("studies") / "study")
+        try:
+            base = create_run(prepared, draft / "base", dataset=dataset)
+            data = _digest(path.read_bytes() for path in sorted((base.folder / "data").iterdir()))
+            trials = [
+                Trial(variant=name, seed=seed, settings=one, key=_digest([data, json.dumps(whole)]))
+                for (name, seed, one), whole in zip(planned, resolved, strict=True)
+            ]
+            study = Study(workspace("studies") / _digest(t.variant + t.key for t in trials))
+            if not study.folder.exists():
+                kind = ["ablation"] * ablation + [*grid] or ["seeds"]
+                title = f"{base.about.title}: {', '.join(kind)}"
+                plan = Plan(title=title, created=base.about.created, trials=trials)
+                write_json(draft / "study.json", plan.model_dump(mode="json"))
+                with writing(study.folder):
+                    rename(draft, study.folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+    return study
+
+
+def list_studies() -> tuple[list[Study], list[InputError]]:
+    """Newest first, and what is wrong with those that do not open."""
+    found, problems = [], []
+    for study in map(Study, workspace("studies").glob("[!.]*/")):
+        try:
+            found.append((study.plan.created.timestamp(), study))
+        except InputError as problem:
+            problems.append(problem)
+    return [study for _, study in sorted(found, key=lambda pair: -pair[0])], problems
+
+
+def _digest(parts: Iterable[bytes | str]) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part.encode() if isinstance(part, str) else part)
+    return digest.hexdigest()[:16]

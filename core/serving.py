@@ -1,0 +1,51 @@
+"""Starting the app."""
+
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+from .errors import InputError
+from .runs.presenting import SWITCH
+
+RISK_FLAG = "--let-anyone-read-change-and-delete-my-data"
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+EVERY_INTERFACE = ("0.0.0.0", "::")
+
+
+def serve(present: bool, host: str | None, port: int | None, is_open: bool) -> None:
+    # Streamlit finds .streamlit/config.toml beside the script, wherever it is started from.
+    script = str(Path(__file__).parents[1] / "app.py")
+    command = [
+        sys.executable,
+        "-m",
+        "streamlit",
+        "run",
+        script,
+        *options(present, host, port, is_open),
+    ]
+    environment = os.environ | {SWITCH: "1" if present else ""}
+    if sys.platform == "win32":  # where exec would hand the console back at once
+        sys.exit(subprocess.call(command, env=environment))
+    os.execve(sys.executable, command, environment)
+
+
+def options(present: bool, host: str | None, port: int | None, is_open: bool) -> list[str]:
+    host = host or LOOPBACK[0]
+    if host not in LOOPBACK and not (present or is_open):
+        what = "PathLens has no passwords: whoever reaches it can upload, train, export and delete."
+        raise InputError(
+            "--host", what, f"Add --present to show finished runs only, or {RISK_FLAG}."
+        )
+    is_everywhere = host in EVERY_INTERFACE
+    # The address is always given, so that neither a variable nor a user's config.toml opens it up.
+    # Without a name for the browser, Streamlit would ask a web service for its outside address.
+    found = [
+        f"--server.address={host}",
+        f"--browser.serverAddress={socket.gethostname() if is_everywhere else host}",
+    ]
+    if host != LOOPBACK[0]:
+        allowed = ["*"] if is_everywhere else [host, *LOOPBACK, socket.gethostname()]
+        found += [f"--server.allowedHosts={name}" for name in allowed]
+    return found + [f"--server.port={port}"] * bool(port) + ["--theme.baseFontSize=19"] * present

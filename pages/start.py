@@ -1,0 +1,21 @@
+import streamlit as st
+
+from core.figures.sentences import verdict
+from core.runs.run import list_runs
+from pages.widgets import selection
+from pages.widgets.runs import run_label
+from pages.widgets.text import lead, plain
+
+st.title("What the models learned")
+runs = list_runs()[0]
+lead(
+    "Choose a result, then follow the Next button." if runs else "There is no finished run to show."
+)
+for run in runs:
+    with st.container(horizontal=True, vertical_alignment="center", border=True, wrap=False):
+        with st.container(gap=None):
+            st.markdown(f"**{plain(run_label(run))}**")
+            st.markdown(plain(verdict(run.results)))
+        if st.button("Show", key=run.folder.name, type="primary"):
+            selection.choose_run(run)
+            st.switch_page("pages/results.py")

@@ -1,0 +1,133 @@
+"""Starting the app, and working it in Chromium."""
+
+import contextlib
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.helpers import ROOT, free_port, wait_for
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+def chromium():
+    names = ("chromium", "chromium-browser", "google-chrome", "chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        reason = "The browser journeys need Chromium on PATH."
+        (pytest.fail if os.environ.get("PATHLENS_REQUIRE_BROWSER") else pytest.skip)(reason)
+    return path
+
+
+@contextlib.contextmanager
+def serving_app(log, *flags, program=(sys.executable, "-m", "core"), folder=ROOT, port=None):
+    """Fails if the server logs a traceback, or offers itself to other computers."""
+    port = port or free_port()
+
+    def answers():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    with log.open("w") as output:
+        server = subprocess.Popen(
+            [*program, "--port", str(port), *flags],
+            cwd=folder,
+            env=os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"},
+            stdout=output,
+            stderr=output,
+        )
+    try:
+        wait_for(answers)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        server.kill()
+        server.wait()
+    assert "Traceback" not in log.read_text()
+    assert "Network URL" not in log.read_text()
+
+
+@contextlib.contextmanager
+def browsing(**options):
+    """Fails if the page throws, or asks any other host for anything."""
+    expect.set_options(timeout=120_000)
+    path, outside, errors = chromium(), [], []
+
+    def refuse(route):
+        outside.append(route.request.url)
+        route.abort()
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
+        page = browser.new_page(viewport={"width": 1280, "height": 1000}, **options)
+        page.set_default_timeout(120_000)
+        page.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), refuse)
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+        browser.close()
+    assert (outside, errors) == ([], [])
+
+
+def lead(page):
+    return page.locator(".st-key-lead")
+
+
+def says(page, pattern):
+    expect(lead(page).filter(has_text=re.compile(pattern))).to_be_visible()
+
+
+def go(page, screen, saying):
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name=screen).click()
+    says(page, saying)
+    settle(page)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).first.click()
+
+
+def settle(page):
+    page.wait_for_selector("[data-test-script-state=notRunning]")
+
+
+def chart(page, name):
+    page.wait_for_selector(f"[data-name={name}] .nsewdrag")
+    return page.locator(f"[data-name={name}]")
+
+
+def click_node(page, name, wanted):
+    """Clicks the node of a network that a JavaScript function picks, and returns its title."""
+    page.wait_for_function(f"document.querySelector('.network[data-name={name}]')?.network")
+    settle(page)
+    drawing = page.locator(f".network[data-name={name}]")
+    title, place = drawing.evaluate(f"""({{ network }}) => {{
+        const node = network.body.data.nodes.get().find({wanted});
+        network.fit();
+        return [node.title, network.canvasToDOM(node)];
+    }}""")
+    drawing.locator("canvas").click(position=place)
+    return title
+
+
+def drag(page, box, corners):
+    """Through points given as shares of a box."""
+    first, *others = [
+        (box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in corners
+    ]
+    page.mouse.move(*first)
+    page.mouse.down()
+    for corner in others:
+        page.mouse.move(*corner, steps=4)
+    page.mouse.up()
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return download.value.path().read_bytes()

@@ -1,0 +1,73 @@
+import subprocess
+import sys
+
+import pytest
+
+import core
+from core.runs.archive import export_run
+from core.runs.run import list_runs
+from core.runs.studies import list_studies
+from tests.helpers import ROOT, graph_recipe, wait_for
+from tests.pages.screen import choose, click, done, labelled, lead, text_of, upload
+
+
+@pytest.fixture
+def run(tmp_path):
+    return core.train(graph_recipe(tmp_path))
+
+
+def test_a_run_is_renamed_deleted_and_imported(visit, run):
+    app = done(labelled(visit("runs").text_input, "Name").set_value("First try"))
+    assert app.dataframe[0].value["name"].tolist() == ["First try"]
+    content = export_run(run)
+    assert "No model has been trained" in lead(click(app, "Delete this run"))
+    assert "not a whole exported run" in text_of(upload(app, {"bad.zip": b"x"}).error)
+    assert "1 run on this computer" in lead(upload(visit("runs"), {"run.zip": content}))
+
+
+def test_a_run_is_done_again_with_a_change_and_compared(visit, run):
+    app = visit("runs")
+    app.session_state["again"] = True
+    labelled(done(app).number_input, "Dim").set_value(8)
+    app.session_state["again"] = True
+    labelled(done(app).button, "Start").click()
+    app.session_state["again"] = True
+    done(app)
+    wait_for(lambda: [one.state for one in list_runs()[0]] == ["finished"] * 2)
+    app = visit("runs", view="Compare")
+    assert lead(app).startswith("Against “1. films”, “2. films” ")
+    assert app.dataframe[1].value.to_dict("split")["data"] == [["16", "8"]]
+
+
+def test_a_study_is_started_from_the_form(visit, run):
+    app = choose(visit("runs", view="Studies"), "Settings to vary", ["heads", "layers", "split"])
+    labelled(app.text_input, "Values of heads").set_value("2, 3")
+    labelled(app.number_input, "Seeds").set_value(1)
+    assert not click(app, "Start the study").error
+    (study,), _ = list_studies()
+    wait_for(lambda: not study.is_active)
+    assert lead(done(app)).endswith("1 run failed.")
+    assert "multiple of heads" in text_of(app.markdown)
+
+
+def test_ten_viewers_of_a_presentation_each_keep_their_own_selection(visit, run, monkeypatch):
+    monkeypatch.setenv("PATHLENS_PRESENT", "1")
+    viewers = [visit("attention", run=run.folder.name, node=f"f{n}") for n in range(10)]
+    for number, app in enumerate(viewers):
+        assert f"“Film {number}” attends" in lead(done(app))
+        assert not app.get("download_button")
+
+
+def test_home_draws_without_torch(run):
+    script = """
+import sys
+from streamlit.runtime.pages_manager import PagesManager
+from streamlit.testing.v1 import AppTest
+PagesManager.is_pages_directory_enabled = lambda self: False
+app = AppTest.from_file(sys.argv[1], default_timeout=60).run()
+print(app.subheader[0].value, "torch" in sys.modules)
+"""
+    said = subprocess.check_output(
+        [sys.executable, "-c", script, ROOT / "app.py"], cwd=ROOT, text=True
+    )
+    assert said.strip() == "Recent runs False"

@@ -1,0 +1,50 @@
+import html
+
+import pandas as pd
+import pytest
+
+import core
+from core.report.reports import report
+from tests.helpers import graph_recipe, sequence_recipe
+
+
+def text_of(page):
+    return html.unescape(page[page.index("<body>") :])
+
+
+def test_a_graphs_report_has_the_result_in_words_and_named_examples(tmp_path):
+    run = core.train(graph_recipe(tmp_path, "epochs=20"))
+    text, scores = text_of(report([run])), run.results
+    assert f"right {round(100 * scores['test']['micro_f1'])} times in 100" in text
+    assert (
+        f"largest class gets {round(100 * scores['baselines']['largest_class']['micro_f1'])}"
+        in text
+    )
+    assert (text.count("which is right"), text.count("but the label is")) == (3, 1)
+    assert "Two films that share a studio" in text
+    assert 'model = "haegnn"' in text
+
+
+@pytest.mark.parametrize(
+    ("make", "words"),
+    [
+        (lambda f: sequence_recipe(f, None, "epochs=2"), "What came next was “i"),
+        (lambda f: sequence_recipe(f, [[0, 1, 2, 3]], "blocks=0"), "Only 1 user can be tested"),
+        (lambda f: graph_recipe(f, "layers=['scl']", labelled=False), "The groups that it found"),
+    ],
+)
+def test_every_kind_of_run_has_a_report(tmp_path, make, words):
+    assert words in text_of(report([core.train(make(tmp_path))]))
+
+
+def test_names_stay_text_in_a_report_of_one_run_or_two(tmp_path):
+    recipe, name = graph_recipe(tmp_path), '</script><img src=x>"'
+    films = pd.read_csv(tmp_path / "films.csv")
+    films.assign(title=name, genre=films["genre"] + name).to_csv(
+        tmp_path / "films.csv", index=False
+    )
+    runs = [core.train(recipe.model_copy(update={"title": name})) for _ in range(2)]
+    for page in (report(runs[:1]), report(runs)):
+        assert "<img src=x>" not in page
+        assert name in text_of(page)
+    assert "within the noise" in text_of(page)

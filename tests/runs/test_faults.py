@@ -1,0 +1,176 @@
+"""Whatever goes wrong, nothing is lost, and a message says what to do."""
+
+import errno
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+import torch
+from filelock import FileLock
+
+import core
+from core import InputError
+from core.learning import loop
+from core.runs.creation import create_run
+from core.runs.execution import execute, holding
+from core.runs.models import prepare
+from core.runs.run import list_runs
+from core.runs.storage import workspace
+from core.sequences.task import SequenceTask
+from tests.helpers import ROOT, answer, graph_recipe, sequence_recipe, wait_for
+
+# The worker ends without any clean-up, halfway through its nth writing of a file.
+DYING_WORKER = """
+import os, pathlib, sys
+from core.learning import loop
+from core.runs import worker
+folder, name, turn = sys.argv[1:]
+loop.SECONDS_BETWEEN_CHECKPOINTS, write, seen = 0, pathlib.Path.write_bytes, []
+def dying(path, content):
+    seen.extend([path] if name in path.name else [])
+    write(path, content[: len(content) // 2] if len(seen) == int(turn) else content)
+    if len(seen) == int(turn):
+        os._exit(9)
+pathlib.Path.write_bytes = dying
+worker.main(folder, "cpu")
+"""
+
+
+def numbers(run):
+    return run.results["test"], [epoch["loss"] for epoch in run.progress().epochs]
+
+
+def resumed(run):
+    with holding(run):
+        execute(run, "cpu")
+    return run
+
+
+@pytest.mark.parametrize(
+    ("make", "file", "turn"),
+    [
+        (sequence_recipe, "checkpoint", 1),
+        (sequence_recipe, "checkpoint", 3),
+        (graph_recipe, "checkpoint", 2),
+        (graph_recipe, "results.json", 1),
+    ],
+)
+def test_a_killed_worker_is_interrupted_and_resumes_to_the_same_result(tmp_path, make, file, turn):
+    run = create_run(prepare(make(tmp_path)))
+    command = [sys.executable, "-c", DYING_WORKER, run.folder, file, str(turn)]
+    ended = subprocess.run(command, cwd=ROOT, env=os.environ | {"OMP_NUM_THREADS": "1"})
+    assert (ended.returncode, run.state) == (9, "interrupted")
+    with pytest.raises(InputError, match="Finish it with `resume`"):
+        _ = run.results
+    assert numbers(resumed(run)) == numbers(core.train(make(tmp_path)))
+    assert list(run.folder.rglob("*.part")) == []
+
+
+def test_two_apps_that_start_the_same_run_start_one(tmp_path):
+    graph_recipe(tmp_path)
+    script = "import core, sys; from core.runs import models, starting; "
+    script += "print(starting.start(models.prepare(core.load_recipe(sys.argv[1])), 'cpu').folder)"
+    command = [sys.executable, "-c", script, tmp_path / "haegnn.toml"]
+    with FileLock(workspace("locks") / "cpu"), ThreadPoolExecutor() as pool:
+        folders = set(pool.map(lambda _: subprocess.check_output(command, cwd=ROOT), range(2)))
+        (run,), _ = list_runs()
+        with pytest.raises(InputError, match="being trained already"), holding(run):
+            pass
+        run.stop()
+    wait_for(lambda: not run.is_active)
+    assert len(folders) == 1
+
+
+def test_a_disk_that_fills_up_keeps_the_checkpoint(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    run, write = create_run(prepare(sequence_recipe(tmp_path))), Path.write_bytes
+
+    def filling(path, content):
+        if len(run.progress().epochs) > 1:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        return write(path, content)
+
+    with monkeypatch.context() as disk:
+        disk.setattr(Path, "write_bytes", filling)
+        with pytest.raises(InputError, match=r"No space left.*Free some space"):
+            resumed(run)
+        with pytest.raises(InputError, match="Free some space"):
+            core.train(sequence_recipe(tmp_path))
+    assert ([one.state for one in list_runs()[0]], run.checkpoint_file.exists()) == (
+        ["interrupted"],
+        True,
+    )
+    assert numbers(resumed(run)) == numbers(core.train(sequence_recipe(tmp_path)))
+
+
+def test_a_read_only_workspace_is_named_and_its_runs_still_open(command, monkeypatch):
+    run = answer(command, "train", "haegnn.toml")["run"]
+
+    def refuse(*arguments, **more):
+        raise OSError(errno.EROFS, os.strerror(errno.EROFS))
+
+    for owner, name in ((Path, "mkdir"), (Path, "write_bytes"), (FileLock, "acquire")):
+        monkeypatch.setattr(owner, name, refuse)
+    status, _, errors = command("train", "haegnn.toml")
+    assert (status, "Read-only file system" in errors, "PATHLENS_HOME" in errors) == (2, True, True)
+    assert [one.state for one in list_runs()[0]] == ["finished"]
+    assert answer(command, "explain", run, "f1")["neighbours"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "advice"),
+    [
+        (MemoryError(), "Lower dim or batch_size"),
+        (torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2 GiB"), "Lower dim"),
+        (RuntimeError("MPS backend out of memory"), "Lower dim"),
+        (None, "Lower learning_rate"),
+    ],
+)
+def test_no_memory_or_no_number_fails_the_run_with_advice(tmp_path, monkeypatch, fault, advice):
+    monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    run, losses = create_run(prepare(sequence_recipe(tmp_path))), SequenceTask.losses
+
+    def failing(task, rng):
+        is_late = len(run.progress().epochs) == 2
+        if is_late and fault:
+            raise fault
+        return (loss * (torch.nan if is_late else 1) for loss in losses(task, rng))
+
+    with monkeypatch.context() as broken:
+        broken.setattr(SequenceTask, "losses", failing)
+        with pytest.raises(InputError, match=advice):
+            resumed(run)
+    assert (run.state, advice in run.failure) == ("failed", True)
+    assert numbers(resumed(run)) == numbers(core.train(sequence_recipe(tmp_path)))
+
+
+def test_whichever_file_of_a_run_is_damaged_it_is_named(command, folder):
+    run = core.open_run(answer(command, "train", "haegnn.toml")["run"])
+    needed = [run.about_file, run.recipe_file, run.results_file, run.weights_file, run.arrays_file]
+    for path in [
+        *needed,
+        run.table_file("data", "types"),
+        run.table_file("results", "predictions"),
+    ]:
+        whole = path.read_bytes()
+        path.write_bytes(b"[\x00" + whole[: len(whole) // 2])
+        status, _, errors = command("explain", str(run.folder), "f1")
+        assert (status, path.name in errors) == (2, True)
+        assert sum(map(len, list_runs())) == 1
+        path.write_bytes(whole)
+
+
+@pytest.mark.parametrize("recipe", ["sasrec.toml", "haegnn.toml"])
+def test_the_same_recipe_and_seed_give_the_same_numbers_in_another_process(command, folder, recipe):
+    words = "train", str(folder / recipe), "--set", "epochs=3", "--device", "cpu", "--out"
+    environment = os.environ | {"OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "7"}
+    subprocess.run(
+        [sys.executable, "-m", "core", *words, folder / "a"], cwd=ROOT, env=environment, check=True
+    )
+    answer(command, *words, "b")
+    answer(command, *words, "c", "--set", "seed=1")
+    a, b, c = (core.open_run(name).weights_file.read_bytes() for name in "abc")
+    assert a == b != c
