@@ -5,7 +5,10 @@ export default function ({ data, parentElement, setTriggerValue }) {
   chart.dataset.name = data.name;
   chart.style.height = `${figure.layout.height}px`;
   chart.report = (picked) => data.listens && setTriggerValue("picked", picked);
+  chart.latest = data;
   library("plotly.js").then(async () => {
+    await chart.released; // redrawing would end a drag that is under way
+    if (chart.latest !== data) return;
     const theme = themeOf(chart);
     const wanted = data.figure + JSON.stringify(theme);
     if (chart.drawn === wanted) return;
@@ -25,6 +28,13 @@ function listen(chart) {
   });
   chart.on("plotly_selected", (event) => {
     if (event?.lassoPoints || event?.range) chart.report({ kind: "lasso", rows: rowsOf(event.points) });
+  });
+  chart.addEventListener("pointerdown", () => {
+    chart.released = new Promise((resolve) => {
+      for (const end of ["pointerup", "pointercancel"]) {
+        window.addEventListener(end, () => setTimeout(resolve, 300), { once: true });
+      }
+    });
   });
   new ResizeObserver(() => chart.offsetParent && window.Plotly.Plots.resize(chart)).observe(chart);
 }

@@ -132,7 +132,7 @@ def speed(data: Path, peer: str | None, targets: Targets) -> None:
     targets.at_most("share of HANConv's memory", ours.gigabytes / gigabytes, 0.25)
 
 
-def on_generated_graph(size: int, groups: bool) -> dict[str, Any]:
+def generated_graph(folder: Path, size: int, groups: bool) -> Recipe:
     """Every target shares one of three hubs, and with `groups` one of many small groups too."""
     rng = np.random.default_rng(0)
     label = rng.integers(3, size=size)
@@ -146,10 +146,13 @@ def on_generated_graph(size: int, groups: bool) -> dict[str, Any]:
     nodes = {"id": "node", "hub": "hub"} | ({"group": "group"} if groups else {})
     entry = {"file": "nodes.csv", "nodes": nodes, "label": "label", "features": ["feature"]}
     settings = {"structures": ["NHN", "NGN"][: 1 + groups], "epochs": 8}
+    pd.DataFrame(table).to_csv(folder / "nodes.csv", index=False)
+    return check_recipe({"data": {"tables": [entry]}, "settings": settings}).located(folder)
+
+
+def on_generated_graph(size: int, groups: bool) -> dict[str, Any]:
     with TemporaryDirectory() as folder:
-        pd.DataFrame(table).to_csv(Path(folder, "nodes.csv"), index=False)
-        recipe = check_recipe({"data": {"tables": [entry]}, "settings": settings})
-        return results_of(recipe.located(Path(folder)))
+        return results_of(generated_graph(Path(folder), size, groups))
 
 
 def scaling(targets: Targets) -> None:

@@ -1,14 +1,18 @@
 import re
+import shlex
+import shutil
 import tomllib
 
 import pytest
 
+from core import cli
+from core.graphs.parsing import parse_structure
 from core.recipes import data
 from core.recipes.recipe import check_recipe
 from core.runs.models import pose, prepare
 from core.tables.notes import Notes
 from docs import make_settings
-from tests.helpers import ROOT, SAMPLES
+from tests.helpers import ROOT, SAMPLES, random_bibliography
 
 RECIPES = (ROOT / "docs" / "recipes.md").read_text(encoding="utf-8")
 
@@ -27,3 +31,26 @@ def test_every_key_of_the_data_is_explained():
     sections = (data.SequenceData, data.GraphTable, data.TypeOptions, data.ReadOptions)
     keys = {key for section in sections for key in section.model_fields}
     assert {key for key in keys if not re.search(rf"\b{key}\b", RECIPES)} == set()
+
+
+def test_the_example_commands_and_the_python_example_run(command, folder):
+    shutil.copytree(SAMPLES, folder / "sample_data")
+    for line in re.search(r"```sh\n(.*?)```", RECIPES, re.DOTALL)[1].splitlines():
+        status, output, errors = command(*shlex.split(line)[1:])
+        assert (status, bool(output)) == (0, True), (line, errors)
+    exec(re.search(r"```python\n(.*?)```", RECIPES, re.DOTALL)[1], found := {})
+    assert found["run"].state == "finished"
+
+
+def test_the_example_structures_parse():
+    page = (ROOT / "docs" / "structures.md").read_text(encoding="utf-8")
+    texts = re.findall(r"^\| `([AP][A-Z{[][^`]*)`", page, re.MULTILINE)
+    assert len([parse_structure(text, random_bibliography(0), None) for text in texts]) == 7
+
+
+def test_every_command_is_explained_and_every_link_leads_somewhere():
+    for registered in cli.cli.registered_commands:
+        assert f"| `{registered.callback.__name__}" in RECIPES
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / link).exists(), (page.name, link)

@@ -74,7 +74,7 @@ def about_progress(state: str, stage: str, epochs: list[dict[str, Any]], setting
     left = (settings.epochs - len(epochs)) * median(epoch["elapsed"] for epoch in epochs[-10:])
     best = max(epoch["score"] for epoch in epochs)
     return (
-        f"Epoch {len(epochs)} of at most {settings.epochs}; the best validation score so far is "
+        f"Epoch {len(epochs)} of at most {settings.epochs:,}; the best validation score so far is "
         f"{best:.3f}. At most about {_duration(left)} to go."
     )
 

@@ -59,7 +59,6 @@ def create_run(prepared: Prepared, folder: Path | None = None, **more: Any) -> R
     try:
         with writing(folder):
             (draft.folder / "data").mkdir(parents=True)
-            (draft.folder / "results").mkdir()
             for table_name, table in problem.as_tables().items():
                 table.to_parquet(draft.table_file("data", table_name), index=False)
             write_bytes(draft.recipe_file, recipe.as_toml().encode())

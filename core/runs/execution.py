@@ -11,7 +11,7 @@ from filelock import Timeout
 from ..errors import InputError
 from ..learning.devices import device_name, pick_device
 from .run import Run
-from .storage import cannot_write, reading, write_bytes, write_json
+from .storage import cannot_write, reading, write_bytes, write_json, writing
 
 OnEpoch = Callable[[dict[str, Any]], None]
 
@@ -82,6 +82,8 @@ def execute(run: Run, device_wanted: str, on_epoch: OnEpoch = lambda record: Non
     write_bytes(
         run.arrays_file, safetensors.numpy.save(arrays | {"embeddings": outcome.embeddings})
     )
+    with writing(run.folder):
+        (run.folder / "results").mkdir(exist_ok=True)
     for name, table in outcome.tables.items():
         write_bytes(run.table_file("results", name), table.to_parquet(index=False))
     seconds = [epoch["seconds"] for epoch in run.progress().epochs]

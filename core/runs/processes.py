@@ -23,11 +23,12 @@ def spawn(module: str, arguments: Iterable[object], log_file: Path) -> None:
         detached = {
             "creationflags": subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
         }
+    needed = {"PATHLENS_HOME": str(workspace("runs").parent), "PYTHONUTF8": "1"}
     with writing(log_file), log_file.open("ab") as log:
         process = subprocess.Popen(
             [sys.executable, "-u", "-m", f"{__package__}.{module}", *map(str, arguments)],
             cwd=Path(__file__).parents[__name__.count(".")],
-            env=_threads() | os.environ | {"PATHLENS_HOME": str(workspace("runs").parent)},
+            env=_threads() | os.environ | needed,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=log,

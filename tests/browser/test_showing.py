@@ -38,7 +38,7 @@ def test_a_presentation_leads_through_the_screens_and_refuses_an_upload(tmp_path
         for screen in ("Weights", "Attention"):
             press(page, f"Next: {screen}")
         says(page, r"“<b>x</b> \$a\$” attends")
-        expect(chart(page, "heads").locator(".xtick").first).to_contain_text("<b>x</b> $a$")
+        expect(chart(page, "heads").locator("g.xtick").first).to_contain_text("<b>x</b> $a$")
         expect(page.get_by_role("button", name="CSV")).to_have_count(0)
         refusal = page.request.put(f"{address}/_stcore/upload_file/session/file", data="x")
         assert (refusal.status, "presenting" in refusal.text()) == (403, True)
@@ -59,7 +59,7 @@ def test_training_goes_on_while_the_app_is_killed_and_started_again(tmp_path):
         wait_for(lambda: len(run.progress().epochs) > epochs)
         with browsing() as page, serving_app(tmp_path / "server.log") as address:
             page.goto(f"{address}/train")
-            press(page, "Stop")
+            page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
             says(page, "was stopped after")
     finally:
         for run in list_runs()[0]:

@@ -1,0 +1,57 @@
+"""A workspace as format 1 stored it must open for good. Never make workspace-1.zip anew."""
+
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import core
+from core.runs.archive import export_run, import_run
+from core.runs.datasets import list_datasets
+from core.runs.models import prepare, prepared_from
+from core.runs.run import list_runs
+from core.runs.studies import list_studies
+from tests.helpers import answer
+
+HERE = Path(__file__).parent
+RECORDED = json.loads((HERE / "answers-1.json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def runs(workspace):
+    zipfile.ZipFile(HERE / "workspace-1.zip").extractall(workspace)
+    found, problems = list_runs()
+    assert problems == []
+    return {run.about.model: str(run.folder) for run in found}
+
+
+def test_the_sasrec_run_recommends_what_it_did(command, runs):
+    items = answer(command, "recommend", runs["sasrec"], "i3", "i4")["items"]
+    assert {one["id"]: one["score"] for one in items} == pytest.approx(
+        RECORDED["recommend"], abs=1e-4
+    )
+
+
+def test_the_haegnn_run_explains_as_it_did(command, runs):
+    grounds = answer(command, "explain", runs["haegnn"], "f7")
+    assert grounds["prediction"] == RECORDED["prediction"]
+    attention = {one["id"]: one["attention"] for one in grounds["neighbours"]}
+    assert attention == pytest.approx(RECORDED["attention"], abs=1e-5)
+
+
+@pytest.mark.parametrize("model", ["sasrec", "haegnn"])
+def test_each_run_has_its_results_and_can_be_reported_moved_and_redone(command, runs, model):
+    run = core.open_run(runs[model])
+    assert (run.state, run.results["test"]) == ("finished", RECORDED[model])
+    assert answer(command, "report", runs[model], "--out", "report.html")["report"]
+    assert prepared_from(import_run(io.BytesIO(export_run(run)), "run.zip")).settings().dim == 8
+
+
+def test_the_data_set_and_the_study_open(runs):
+    (dataset,), _ = list_datasets()
+    assert prepare(dataset.recipe()).summary()["nodes"] == {"film": 150, "studio": 6, "weekday": 7}
+    assert dataset.structure_sets() == {"Studios": ["FSF"]}
+    (study,), _ = list_studies()
+    assert [one["test"] for one in study.outcomes()] == [RECORDED["haegnn"]]
