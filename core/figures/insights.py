@@ -108,7 +108,7 @@ def about_reach(name: str, reached: pd.DataFrame) -> str:
     if top["influence"] < 1e-6:
         return f"{said}, and none of those has any influence to speak of."
     return (
-        f"{said}; of those, {named(top['name'])} has most influence ({top['influence']:.2g} of 1)."
+        f"{said}; of those, {named(top['name'])} has most influence ({100 * top['influence']:.2g}%)."
     )
 
 

@@ -2,7 +2,7 @@
 
 METRICS = {
     "hit@10": ("Hit@10", "How often the true next item is among that many recommended."),
-    "ndcg@10": ("NDCG@10", "Like Hit, but a hit counts for more the higher it stands."),
+    "ndcg@10": ("NDCG@10", "From 0 to 1: the higher the true next item stands, the more."),
     "mrr": ("MRR", "The mean of 1 divided by the true item's rank."),
     "sampled_hit@10": ("Sampled Hit@10", "Against 100 random items only, which flatters."),
     "sampled_ndcg@10": ("Sampled NDCG@10", "Against 100 random items only, which flatters."),

@@ -84,7 +84,7 @@ def about_histories(run: Run, explainer: SequenceExplainer) -> list[Section]:
     table = results.breakdown_table(run.table("results", "breakdown"), "item popularity", "hit@10")
     bars = results.grouped_bars(table, "Right within ten guesses", ".0%")
     mattered = Section(
-        "What mattered", ["How well it does by how popular the true item is."], figures=[bars]
+        "What mattered", ["The bars part the test by how popular the true next item is."], figures=[bars]
     )
     inside = []
     if explainer.settings.blocks:
