@@ -166,12 +166,16 @@ def recommend(
 
     explainer = sequence_explainer(open_run(run))
     found = explainer.recommend(explainer.histories.find_items(items), count)
+    if found.empty:
+        print("This history holds every item, so none is left to recommend.", file=sys.stderr)
     print_answer({"items": found[["id", "name", "score"]].to_dict("records")}, as_json)
 
 
 @cli.command()
 def explain(
-    run: Path, node: Annotated[str, typer.Argument(help="A target's id.")], as_json: Json = False
+    run: Path,
+    node: Annotated[str, typer.Argument(help="A target's id or whole name.")],
+    as_json: Json = False,
 ) -> None:
     """Give a node's prediction and its grounds."""
     from .runs.models import graph_explainer
@@ -193,7 +197,7 @@ def study(
 ) -> None:
     """Train many runs and summarise them. Run again, it does only what is missing."""
     from .analysis.summaries import summarise_study
-    from .learning.devices import likely_device
+    from .learning.devices import likely_device, pick_device
     from .runs.cluster import check_address
     from .runs.conducting import conduct, conducting
     from .runs.models import prepare
@@ -201,6 +205,8 @@ def study(
 
     likely_device(device)
     check_address(scheduler)
+    if device != "auto" and not scheduler:
+        pick_device(device)
     prepared = prepare(with_overrides(load_recipe(recipe), settings or []))
     planned = plan_study(prepared, vary or [], seeds, ablation)
     with _bar() as bar, conducting(planned):
@@ -217,6 +223,8 @@ def study(
     errors = sorted({f"{one['variant']}: {one['error']}" for one in runs if one["error"]})
     answer = {"study": str(planned.folder), "runs": runs, "summary": summary, "errors": errors}
     print_answer(answer, as_json, hidden=["runs"])
+    if not any(one["state"] == "finished" for one in runs):
+        raise InputError("The study", "None of its runs finished.", "See the errors above.")
 
 
 @cli.command()
@@ -228,9 +236,13 @@ def report(
     """Write a report that opens offline. It shows names from the data."""
     from .report import reports
     from .runs.run import open_run
-    from .runs.storage import write_bytes
+    from .runs.storage import write_bytes, writing
     from .runs.studies import Study
 
+    if out.is_dir():
+        raise InputError(str(out), "This is a folder.", "Give a file's name, such as report.html.")
+    with writing(out):
+        out.parent.mkdir(parents=True, exist_ok=True)
     is_study = len(runs) == 1 and (runs[0] / "study.json").exists()
     subject = Study(runs[0]) if is_study else [open_run(run) for run in runs]
     write_bytes(out.absolute(), reports.report(subject).encode())
@@ -299,5 +311,7 @@ def _train(run: "Run", device: str, as_json: bool) -> None:
             print(f"Interrupted. To go on: resume {run.folder}", file=sys.stderr)
             raise
     print_answer(
-        run.results, as_json, hidden=["intervals", "leads", "cases", "threshold", "metric"]
+        run.results,
+        as_json,
+        hidden=["intervals", "leads", "tables", "test_set", "cases", "threshold", "metric"],
     )

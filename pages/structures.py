@@ -66,6 +66,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     go_button("Next: train", "train")
 if is_suggesting:
     with st.container(border=True, gap="xsmall"), problems_shown():
+        st.markdown("**Suggestions**, best first")
         suggested(settings, bench, builder)
 chosen_set(settings, builder)
 

@@ -3,6 +3,7 @@ import streamlit as st
 from core.errors import InputError
 from core.figures.terms import MODELS
 from core.learning.devices import DEVICES, device_advice, device_name, pick_device
+from core.recipes.recipe import GraphRecipe
 from core.runs.starting import start
 from pages.widgets import selection
 from pages.widgets.draft import current_draft
@@ -31,6 +32,9 @@ if run:
     st.subheader("Another run")
 else:
     lead(f"Ready to train {MODELS[prepared.recipe.model]} on {draft.dataset.title}.")
+if isinstance(prepared.recipe, GraphRecipe):
+    used = ", ".join(prepared.recipe.settings.structures) or "the suggested ones"
+    st.caption(plain(f"Structures: {used}."))
 settings_form(draft.at("settings"), prepared.settings())
 
 with st.container(horizontal=True, vertical_alignment="bottom"):

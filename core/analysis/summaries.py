@@ -6,9 +6,16 @@ import pandas as pd
 
 
 def summarise_study(outcomes: list[dict[str, Any]]) -> pd.DataFrame:
-    """The main metric's mean and standard deviation over the seeds, best validation first."""
+    """The main metric's mean and standard deviation over the seeds, best validation first.
+
+    Variants that were tested on other cases than the first one are not `comparable`, and come last.
+    """
     trials = pd.DataFrame(outcomes)
-    scores = trials[["variant"]].assign(failed=trials["state"] == "failed")
+    usual = trials.groupby("seed")["test_set"].transform("first")
+    is_comparable = trials["test_set"].isna() | (trials["test_set"] == usual)
+    scores = trials[["variant"]].assign(
+        failed=trials["state"] == "failed", comparable=is_comparable
+    )
     for part in ("validation", "test"):
         found = [one[part][one["metric"]] if one[part] else None for one in outcomes]
         scores[part] = pd.Series(found, dtype=float)
@@ -19,5 +26,8 @@ def summarise_study(outcomes: list[dict[str, Any]]) -> pd.DataFrame:
         validation_spread=("validation", "std"),
         test=("test", "mean"),
         test_spread=("test", "std"),
+        comparable=("comparable", "all"),
     )
-    return summary.sort_values("validation", ascending=False, kind="stable").reset_index()
+    return summary.sort_values(
+        ["comparable", "validation"], ascending=False, kind="stable"
+    ).reset_index()

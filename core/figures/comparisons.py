@@ -12,7 +12,10 @@ from .terms import METRICS
 INTERVALS = (
     "The intervals cover the choice of test cases, not the luck of a seed; a study shows that."
 )
-SPREAD = "Whiskers are the standard deviation over seeds. Variants are ranked by validation."
+SPREAD = (
+    "Whiskers are the standard deviation over seeds. Variants are ranked by validation, but one "
+    "with a * was tested on other cases, and stands apart."
+)
 
 
 def overlaid_curves(epochs: dict[str, pd.DataFrame], metric: str) -> go.Figure:
@@ -50,10 +53,11 @@ def difference_plot(scores: pd.DataFrame, metric: str) -> go.Figure:
 
 def study_plot(summary: pd.DataFrame, metric: str) -> go.Figure:
     done, figure = summary[summary["runs"] > 0], go.Figure()
+    names = done["variant"].where(done["comparable"], "* " + done["variant"])
     for part, colour, shift in (("validation", ACCENT, -0.15), ("test", PALETTE[1], 0.15)):
         errors = {"array": done[f"{part}_spread"].fillna(0), "color": colour}
         figure.add_trace(_dots(done[part], errors, part.capitalize(), colour).update(y0=shift))
-    figure.update_yaxes(**ticks(done["variant"], 48), range=[len(done) - 0.5, -0.5])
+    figure.update_yaxes(**ticks(names, 48), range=[len(done) - 0.5, -0.5])
     figure.update_xaxes(title_text=METRICS[metric][0])
     return styled(figure, 150 + 32 * len(done))
 
@@ -73,7 +77,7 @@ def about_comparison(scores: pd.DataFrame) -> str:
 
 
 def about_study(summary: pd.DataFrame, metric: str) -> str:
-    done = summary[summary["runs"] > 0]
+    done = summary[(summary["runs"] > 0) & summary["comparable"]]
     failed = f" {counted(int(summary['failed'].sum()), 'run')} failed." * bool(
         summary["failed"].any()
     )
@@ -83,7 +87,8 @@ def about_study(summary: pd.DataFrame, metric: str) -> str:
     spread = f" ± {best['test_spread']:.3f}" if best["runs"] > 1 else ""
     score = f"{METRICS[metric][0]} {best['test']:.3f}{spread} in the test"
     if len(done) == 1:
-        return f"Over {counted(best['runs'], 'seed')}, the model scores {score}.{failed}"
+        who = named(best["variant"]) if len(summary) > 1 else "the model"
+        return f"Over {counted(best['runs'], 'seed')}, {who} scores {score}.{failed}"
     top = done.head(2)
     noise = 2 * (top["validation_spread"] ** 2 / top["runs"]).sum(skipna=False) ** 0.5
     lead = f"Its lead over {named(top['variant'].iloc[1])}"

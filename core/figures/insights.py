@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..wording import counted, shortened
+from ..wording import counted, listed, shortened
 
 # Below this share of a layer's output, its attention explains next to nothing.
 CLOSED_BELOW = 0.02
@@ -14,20 +14,20 @@ def named(name: str) -> str:
     return f"“{shortened(name, 60)}”"
 
 
-def about_history(past: pd.DataFrame, guess: str | None) -> str:
+def about_history(past: pd.DataFrame, guess: str | None, block: int) -> str:
     """`past` has name, attention, and the effect on the score of `guess`."""
     top = past.iloc[place := int(past["attention"].argmax())]
     back = len(past) - 1 - place
     when = f"{counted(back, 'step')} before the last" if back else "the last one"
     said = (
-        f"To guess what comes next, the model looks most at {named(top['name'])} ({when}), which "
-        f"gets {top['attention']:.0%} of its attention among {counted(len(past), 'item')}."
+        f"To guess what comes next, block {block + 1} looks most at {named(top['name'])} ({when}), "
+        f"which gets {top['attention']:.0%} of its attention among {counted(len(past), 'item')}."
     )
     if guess is None or not past["effect"].max() > 0:
         return said
     cause = int(past["effect"].argmax())
     which = "that item too" if cause == place else named(past["name"].iloc[cause])
-    return f"{said} Its first guess, {named(guess)}, depends most on {which}."
+    return f"{said} The first guess, {named(guess)}, depends most on {which}."
 
 
 def about_distances(by_distance: pd.DataFrame, block: int, users: int) -> str:
@@ -73,7 +73,7 @@ def about_neighbours(name: str, others: pd.DataFrame, column: str, openness: flo
     top = others.nlargest(1, column).iloc[0]
     closed = " But this layer's gate is all but closed, so that explains little."
     return (
-        f"Of its {counted(len(others), 'neighbour')}, {named(name)} attends most to "
+        f"Among {counted(len(others), 'close neighbour')}, {named(name)} attends most to "
         f"{named(top['name'])} ({top[column]:.1%}; an even split would give "
         f"{1 / (len(others) + 1):.1%}).{closed if openness < CLOSED_BELOW else ''}"
     )
@@ -91,15 +91,16 @@ def about_prediction(own: pd.Series, without: pd.DataFrame) -> str:
     changed = without[without["prediction"] != own["prediction"]]
     if changed.empty:
         return f"{said}. Leaving out any one structure does not change that."
-    most = changed.nlargest(1, "confidence lost").iloc[0]
-    return f"{said}. Without {most['structure']} it would say {named(most['prediction'])}."
+    changed = changed.nlargest(3, "confidence lost")[["structure", "prediction"]].to_numpy()
+    others = listed(f"{named(answer)} without {text}" for text, answer in changed)
+    return f"{said}. It would say {others}."
 
 
 def about_reach(name: str, reached: pd.DataFrame) -> str:
     if reached.empty:
         return f"No other node reaches {named(name)}."
     hidden = reached[~reached["direct"]]
-    layers = counted(int(reached["layers"].max()), "CAL")
+    layers = counted(int(reached["layers"].max()), "attention layer")
     said = f"Within {layers}, {named(name)} is reached by {counted(len(reached), 'node')}"
     if hidden.empty:
         return f"{said}, and a structure links it to each of them directly."
@@ -107,9 +108,8 @@ def about_reach(name: str, reached: pd.DataFrame) -> str:
     top = hidden.nlargest(1, "influence").iloc[0]
     if top["influence"] < 1e-6:
         return f"{said}, and none of those has any influence to speak of."
-    return (
-        f"{said}; of those, {named(top['name'])} has most influence ({100 * top['influence']:.2g}%)."
-    )
+    share = f"{100 * top['influence']:.2g}%"
+    return f"{said}; of those, {named(top['name'])} has most influence ({share})."
 
 
 def about_classes(flows: pd.DataFrame) -> str:

@@ -74,7 +74,7 @@ def structure_bars(structures: pd.DataFrame) -> go.Figure:
     panels = {
         "weight": ("Learned weight", ".1%"),
         "share": ("Share of what is received", ".0%"),
-        "validation_drop": ("Score lost without it", ".3f"),
+        "validation_drop": ("Validation score lost", ".3f"),
     }
     panels = {key: panel for key, panel in panels.items() if structures[key].notna().all()}
     titles = [title for title, _ in panels.values()]

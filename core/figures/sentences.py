@@ -41,7 +41,10 @@ def verdict(results: dict[str, Any]) -> str:
         score = f"With several labels a node, it scores a Macro-F1 of {test['macro_f1']:.2f}."
     for naive in ("popularity", "largest_class"):
         if naive in leads and leads[naive][0] <= 0:
-            return f"{score} That is no better than {ENTRANTS[naive].lower()}."
+            how = "not clearly" if sum(leads[naive]) > 0 else "no"
+            return f"{score} That is {how} better than {ENTRANTS[naive].lower()}."
+    if "auc" in test and results["intervals"]["model"][0] <= 0.5:
+        return f"{score} That is not clearly better than tossing a coin."
     standing = (
         "better than" if low > 0 else "worse than" if high < 0 else "not clearly different from"
     )
@@ -80,6 +83,8 @@ def about_progress(state: str, stage: str, epochs: list[dict[str, Any]], setting
 
 
 def about_training(results: dict[str, Any]) -> str:
+    if not results["epochs"]:
+        return "Stopped before its first epoch, so what was tested is an untrained model."
     return (
         f"{'Stopped after' if results['stopped'] else 'Trained for'} "
         f"{counted(results['epochs'], 'epoch')} in {_duration(results['seconds'])} on "
@@ -88,10 +93,10 @@ def about_training(results: dict[str, Any]) -> str:
 
 
 def about_structures(structures: pd.DataFrame, target: str) -> str:
-    if len(structures) == 1:
-        return f"All that one {target} learns from others comes by {structures['structure'][0]}."
     if not structures["share"].any():
         return f"No structure connects one {target} to another, so none is of any use."
+    if len(structures) == 1:
+        return f"All that one {target} learns from others comes by {structures['structure'][0]}."
     largest = structures.nlargest(1, "share").iloc[0]
     said = f"{largest['structure']} carries {largest['share']:.0%} of what "
     said += f"{plural(target)} learn from one another. "
@@ -101,7 +106,8 @@ def about_structures(structures: pd.DataFrame, target: str) -> str:
     most = needed.nlargest(1, "validation_drop").iloc[0]
     who = "It" if most["structure"] == largest["structure"] else most["structure"]
     return (
-        said + f"{who} matters most: without it the score falls by {most['validation_drop']:.2f}."
+        said
+        + f"{who} matters most: without it the validation score falls by {most['validation_drop']:.2f}."
     )
 
 

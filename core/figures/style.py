@@ -13,7 +13,7 @@ PALETTE += ["#44AA99", "#D8C93A"]
 ACCENT, MUTED, GRID = PALETTE[0], "#8494A4", "rgba(132,148,164,0.22)"
 HEAT = [[0, "rgba(37,132,192,0.04)"], [1, "rgba(37,132,192,1)"]]
 OPAQUE_HEAT = [[0, "#E6F0F8"], [1, "#005082"]]  # under text, which Plotly contrasts with it
-AROUND_A_MIDDLE = [[0, PALETTE[1]], [0.5, "rgba(132,148,164,0.08)"], [1, "#2584C0"]]
+AROUND_A_MIDDLE = [[0, PALETTE[1]], [0.5, "rgba(132,148,164,0.2)"], [1, "#2584C0"]]
 
 
 def colours(names: Iterable[str]) -> dict[str, str]:

@@ -32,7 +32,8 @@ def learning_curves(epochs: pd.DataFrame, metric: str, baselines: dict[str, floa
         figure.add_scatter(
             x=span, y=[value] * 2, mode="lines", line=line, name=ENTRANTS[name], row=1, col=2
         )
-    figure.update_xaxes(title_text="Epoch").update_annotations(font_size=14)
+    figure.update_xaxes(title_text="Epoch", showticklabels=bool(steps))
+    figure.update_yaxes(showticklabels=bool(steps)).update_annotations(font_size=14)
     return styled(figure, 340)
 
 

@@ -24,7 +24,7 @@ def sequence_steps(explainer: "SequenceExplainer", history: np.ndarray) -> list[
     if explainer.settings.blocks:
         last = attention.of(-1, None)[-1]
         looks = [(f"{last[n]:.0%} {names[n]}", float(last[n])) for n in np.argsort(-last)[:SHOWN]]
-        about = "The last step gathers from the steps before it, more from some than from others."
+        about = "The last step gathers from those before it. These are the last block's shares."
         steps.append(("Attend", about, looks))
     lead = np.exp(guesses["score"] - guesses["score"].max())
     about = "The items whose numbers fit the result best are recommended."
@@ -35,7 +35,7 @@ def graph_steps(explainer: "GraphExplainer", node: int) -> list[Step]:
     problem, own = explainer.problem, explainer.predictions.iloc[node]
     kind, layers = problem.target, problem.settings.layers
     counts = {s.text: s.rows(np.array([node])).nnz for s in problem.similarities[:SHOWN]}
-    found = [(f"{text}: {n:,}", n / max(*counts.values(), 1)) for text, n in counts.items()]
+    found = [(f"{n:,} by {text}", n / max(*counts.values(), 1)) for text, n in counts.items()]
     mixed = " An SCL averages their features." if "scl" in layers else ""
     steps: list[Step] = [
         (

@@ -55,8 +55,10 @@ class Network:
         return sum(counts, np.zeros(self.size(kind), dtype=np.int64))
 
     def find_node(self, kind: str, node_id: str) -> int:
+        """By its id, or else by a name that no other node has."""
         ids = self.nodes[kind]["id"]
-        found = np.flatnonzero(ids == node_id)
+        found, named = (np.flatnonzero(self.nodes[kind][key] == node_id) for key in ("id", "name"))
+        found = named if not found.size and named.size == 1 else found
         if not found.size:
             raise InputError(f"'{node_id}'", f"There is no such {kind}.", offer(node_id, ids))
         return int(found[0])

@@ -60,7 +60,7 @@ class GraphProblem:
         blocks = [network.features[target]] if target in network.features else []
         for text in self.settings.features_from:
             blocks.append(features.bag(count_matrix(parse_path(text, network, target), network)))
-        if not blocks:
+        if not blocks or self.settings.link_features:
             links = [links for _, _, links in network.links_from(target)]
             blocks.append(features.bag(sparse.hstack(links, format="csr")))
         joined = sparse.hstack(blocks, format="csr", dtype=np.float32)

@@ -108,6 +108,9 @@ class GraphSettings(Settings):
     features_from: list[str] = Field(
         [], description="Paths such as APT; the nodes that they reach become features."
     )
+    link_features: bool = Field(
+        False, description="Also describe a node by what it is linked to, even if it has features."
+    )
     classes: list[str] = Field([], description="The labels to keep; if none, all.")
     first_label: bool = Field(False, description="Of a node's several labels, keep the first.")
     split: Split = Field(Split(), description="Which labelled nodes train, validate and test.")

@@ -35,7 +35,7 @@ def about_nodes(run: Run, explainer: GraphExplainer) -> list[Section]:
     ]
     mattered = [
         sentences.about_structures(structures, problem.target),
-        sentences.about_small_weights(structures),
+        sentences.about_small_weights(structures) if "scl" in problem.settings.layers else None,
     ]
     if "label" in predictions:
         tested = predictions[predictions["part"] == "test"]
@@ -84,16 +84,20 @@ def about_histories(run: Run, explainer: SequenceExplainer) -> list[Section]:
     table = results.breakdown_table(run.table("results", "breakdown"), "item popularity", "hit@10")
     bars = results.grouped_bars(table, "Right within ten guesses", ".0%")
     mattered = Section(
-        "What mattered", ["The bars part the test by how popular the true next item is."], figures=[bars]
+        "What mattered",
+        ["The bars part the test by how popular the true next item is."],
+        figures=[bars],
     )
     inside = []
     if explainer.settings.blocks:
         found, attention = patterns(explainer), explainer.attention(shown[0])
         mattered.paragraphs.insert(0, insights.about_distances(found.by_distance, 0, found.users))
         mattered.figures.insert(0, distance_curves(found.by_distance))
-        weights = attention.of(0, None)[-DRAWN_STEPS:, -DRAWN_STEPS:]
+        weights = attention.of(-1, None)[-DRAWN_STEPS:, -DRAWN_STEPS:]
         heatmap = history_heatmap(weights, attention.items["name"].tail(DRAWN_STEPS))
-        inside.append(Section("Where it looks, in the first example", figures=[heatmap]))
+        inside.append(
+            Section("Where the last block looks, in the first example", figures=[heatmap])
+        )
     return [
         mattered,
         Section("Examples", [CHOSEN], examples),

@@ -52,8 +52,11 @@ def packed(run: Run) -> bytes:
     return buffer.getvalue()
 
 
-def unpack(stream: IO[bytes], folder: Path, name: str) -> None:
-    """Results are written last, so that a run never has them without the rest."""
+def unpack(stream: IO[bytes], folder: Path, name: str, keep: str = "") -> None:
+    """Results are written last, so that a run never has them without the rest.
+
+    The file named `keep` stays as it is.
+    """
     try:
         with zipfile.ZipFile(stream) as archive:
             members = [member for member in archive.infolist() if not member.is_dir()]
@@ -62,6 +65,7 @@ def unpack(stream: IO[bytes], folder: Path, name: str) -> None:
             limits.check(name, size, limits.UNPACKED_BYTES, "bytes once unpacked")
             if strange := [m.filename for m in members if not MEMBER.fullmatch(m.filename)]:
                 raise zipfile.BadZipFile(f"it holds '{strange[0][:80]}'")
+            members = [member for member in members if member.filename != keep]
             for member in sorted(members, key=lambda member: member.filename == "results.json"):
                 path = folder / member.filename
                 with writing(path):
@@ -82,6 +86,7 @@ def _check(folder: Path, name: str) -> None:
         if run.about.model != run.recipe.model:
             raise ValueError("its parts are of different models")
         if run.results_file.exists():
+            run.tables("results")
             explainer(run).check()
         # It belongs to no data set and no study here, whatever it did where it came from.
         run.describe(run.about.model_copy(update={"dataset": None, "trial": None}))

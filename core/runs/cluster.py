@@ -66,7 +66,7 @@ def spread(
                     if error_there := future.exception():
                         what = f"The cluster could not train it: {error_there!r}."
                         raise InputError(address, what, "Is PathLens installed on every worker?")
-                    unpack(io.BytesIO(future.result()), run.folder, address)
+                    unpack(io.BytesIO(future.result()), run.folder, address, run.about_file.name)
                 on_run()
 
 

@@ -1,7 +1,6 @@
 """Finished runs side by side."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -66,11 +65,9 @@ def _against(first: pd.DataFrame, run: Run, metric: str) -> dict[str, Any]:
 
 
 def _distinct_names(runs: list[Run]) -> list[str]:
-    uses = Counter(run.label for run in runs)
-    return [
-        f"{number}. {run.label}" if max(uses.values()) > 1 else run.label
-        for number, run in enumerate(runs, start=1)
-    ]
+    names = [run.label + " (stopped)" * run.results["stopped"] for run in runs]
+    is_distinct = len(set(names)) == len(names)
+    return names if is_distinct else [f"{n}. {name}" for n, name in enumerate(names, start=1)]
 
 
 def _flat(content: Any, key: str = "") -> Iterator[tuple[str, str]]:

@@ -71,19 +71,20 @@ def conduct(study: Study, device: str, scheduler: str, on_run: Callable[[], None
 
 def _missing(study: Study) -> Iterator[Run]:
     """Runs are made as they are needed, since each holds a copy of the data."""
-    prepared, known = prepared_from(study.base), study.runs()
-    seen = set()
+    prepared, known, seen = prepared_from(study.base), study.runs(), set()
     for trial in study.plan.trials:
         if study.stop_file.exists() or (key := trial.key) in seen:
             continue
         seen.add(key)
         try:
-            run = known.get(key) or create_run(
-                prepared.with_settings(trial.settings),
-                dataset=study.base.about.dataset,
-                name=f"{trial.variant}, seed {trial.seed}",
-                trial=key,
-            )
+            with exclusively("start"):  # another study may have begun the same run meanwhile
+                is_known = key in known and known[key].folder.exists()
+                run = (known if is_known else study.runs()).get(key) or create_run(
+                    prepared.with_settings(trial.settings),
+                    dataset=study.base.about.dataset,
+                    name=f"{trial.variant}, seed {trial.seed}",
+                    trial=key,
+                )
         except InputError as problem:
             write_json(study.problem_file(key), {"message": str(problem)})
             continue

@@ -1,5 +1,6 @@
 """Training a run in this process. The caller holds the run's lock."""
 
+import hashlib
 import statistics
 import time
 from collections.abc import Callable, Iterator
@@ -26,9 +27,10 @@ def holding(run: Run) -> Iterator[None]:
     except OSError as error:
         raise cannot_write(run.folder, error) from error
     with lock:
+        check_resumable(run)
         run.record(stage="queued")  # first, so that on a full disk nothing is removed
         half_written = run.folder.rglob(".*.part")
-        for leftover in (run.stop_file, run.failure_file, run.results_file, *half_written):
+        for leftover in (run.stop_file, run.failure_file, *half_written):
             leftover.unlink(missing_ok=True)
         try:
             yield
@@ -75,6 +77,9 @@ def execute(run: Run, device_wanted: str, on_epoch: OnEpoch = lambda record: Non
 
     fitted = fit(task, run.recipe.settings, Hooks(report, save, run.stop_file.exists), state)
     run.record(stage="evaluating")
+    with writing(run.folder):  # a stopped run has kept its results until now
+        run.results_file.unlink(missing_ok=True)
+        (run.folder / "results").mkdir(exist_ok=True)
     write_bytes(run.weights_file, weights_as_bytes(task.module.state_dict()))
     with torch.no_grad():
         outcome = task.outcome()
@@ -82,8 +87,6 @@ def execute(run: Run, device_wanted: str, on_epoch: OnEpoch = lambda record: Non
     write_bytes(
         run.arrays_file, safetensors.numpy.save(arrays | {"embeddings": outcome.embeddings})
     )
-    with writing(run.folder):
-        (run.folder / "results").mkdir(exist_ok=True)
     for name, table in outcome.tables.items():
         write_bytes(run.table_file("results", name), table.to_parquet(index=False))
     seconds = [epoch["seconds"] for epoch in run.progress().epochs]
@@ -91,7 +94,13 @@ def execute(run: Run, device_wanted: str, on_epoch: OnEpoch = lambda record: Non
         "seconds_per_epoch": statistics.fmean(seconds) if seconds else None,
         "seconds": time.perf_counter() - started,
     }
-    notes = {"notes": run.about.notes.warnings + run.about.notes.remarks}
+    notes = {
+        "notes": run.about.notes.warnings + run.about.notes.remarks,
+        "tables": [*outcome.tables],
+    }
+    about["test_set"] = hashlib.sha256(
+        outcome.tables["tally"]["case"].to_numpy().tobytes()
+    ).hexdigest()[:16]
     write_json(run.results_file, vars(fitted) | timing | about | outcome.summary | notes)
     if not fitted.stopped:
         run.checkpoint_file.unlink(missing_ok=True)
@@ -99,7 +108,7 @@ def execute(run: Run, device_wanted: str, on_epoch: OnEpoch = lambda record: Non
 
 
 def check_resumable(run: Run) -> None:
-    if run.state == "finished":
+    if run.results_file.exists() and not run.results["stopped"]:
         raise InputError(str(run.folder), "This run has finished.", "Start a new one.")
 
 

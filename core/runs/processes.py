@@ -48,6 +48,8 @@ def announce() -> None:
 
 
 def is_held(lock_file: Path) -> bool:
+    if not lock_file.exists():  # trying it would make it, and bring a deleted folder back
+        return False
     try:
         # Another reader may hold it for an instant; a worker holds it for good.
         with FileLock(lock_file).acquire(timeout=0.01, poll_interval=0.002):

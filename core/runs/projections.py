@@ -41,7 +41,7 @@ class Job:
 
     @property
     def is_active(self) -> bool:
-        return self.folder.exists() and is_held(self.folder / "lock")
+        return is_held(self.folder / "lock")
 
     @property
     def result(self) -> Projection | None:

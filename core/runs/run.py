@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 RUN_FORMAT = 1
-RESULT_KEYS = {"stopped", "epochs", "metric", "validation", "test", "baselines", "intervals"}
+RESULT_KEYS = {"stopped", "epochs", "metric", "validation", "test", "baselines", "tables"}
 State = Literal["queued", "running", "finished", "stopped", "failed", "interrupted"]
 
 
@@ -107,10 +107,10 @@ class Run:
     def state(self) -> State:
         if self.is_active:
             return "queued" if self.progress().stage == "queued" else "running"
-        if self.failure_file.exists():
-            return "failed"
         if self.results_file.exists():
             return "stopped" if self.results["stopped"] else "finished"
+        if self.failure_file.exists():
+            return "failed"
         return "stopped" if self.stop_file.exists() else "interrupted"
 
     @property
@@ -161,8 +161,9 @@ class Run:
             return pd.read_parquet(path)
 
     def tables(self, group: Literal["data", "results"]) -> dict[str, "pd.DataFrame"]:
-        paths = sorted((self.folder / group).glob("*.parquet"))
-        return {path.stem: self.table(group, path.stem) for path in paths}
+        names = {path.stem for path in (self.folder / group).glob("*.parquet")}
+        names |= set(self.results["tables"] if group == "results" else ())  # none may be missing
+        return {name: self.table(group, name) for name in sorted(names)}
 
     def array(self, name: str) -> "np.ndarray":
         from safetensors import safe_open

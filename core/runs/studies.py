@@ -5,9 +5,9 @@ workspace, found by a hash of its data and settings; so nothing is ever trained 
 """
 
 import hashlib
-import json
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -18,6 +18,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from ..errors import InputError
+from ..graphs.labels import PARTS
 from ..tables.notes import Notes
 from . import variants
 from .creation import create_run
@@ -84,7 +85,7 @@ class Study:
             rows.append(
                 trial.model_dump(exclude={"key"})
                 | {"run": run and str(run.folder), "state": state, "error": error}
-                | {key: results.get(key) for key in ("metric", "validation", "test")}
+                | {key: results.get(key) for key in ("metric", "test_set", "validation", "test")}
             )
         return rows
 
@@ -111,24 +112,33 @@ def plan_study(
     settings, given = prepared.recipe.settings, prepared.recipe.as_dict().get("settings", {})
     grid = variants.parse_grid(vary, type(settings))
     variants.check_size(seeds)
+    if seeds > 1 and "seed" in grid:
+        raise InputError("--seeds", "The seeds are also given by --vary.", "Use one of the two.")
     all_seeds = grid.pop("seed", range(settings.seed, settings.seed + seeds))
     cells, planned = variants.grid_variants(grid), []
+    varied = {key.partition(".")[0] for key in grid}
     for seed in all_seeds:
-        seeded = prepared.with_settings(given | {"seed": seed})
-        rows = variants.ablations(pose(seeded, Notes())) if ablation else {"": {}}
+        seeded = given | {"seed": seed}
+        rows = (
+            variants.ablations(pose(prepared.with_settings(seeded), Notes()))
+            if ablation
+            else {"": {}}
+        )
         for (row, first), (cell, second) in product(rows.items(), cells.items()):
-            name = ", ".join(filter(None, (row, cell))) or variants.BASE
-            planned.append((name, seed, variants.changed(given | {"seed": seed}, second | first)))
+            if not varied & set(first):
+                name = ", ".join(filter(None, (row, cell))) or variants.BASE
+                planned.append((name, seed, variants.changed(seeded, first | second)))
         variants.check_size(len(planned))
-    resolved = [prepared.with_settings(one).settings().model_dump() for _, _, one in planned]
+    posed = [prepared.with_settings(one) for _, _, one in planned]
     with exclusively("studies"):
         draft = beside(workspace("studies") / "study")
         try:
-            base = create_run(prepared, draft / "base", dataset=dataset)
-            data = _digest(path.read_bytes() for path in sorted((base.folder / "data").iterdir()))
+            base = _first_trainable([prepared, *posed], draft / "base", dataset)
+            data = _data_digest(base)
+            keys = [_digest([data, one.settings().model_dump_json()]) for one in posed]
             trials = [
-                Trial(variant=name, seed=seed, settings=one, key=_digest([data, json.dumps(whole)]))
-                for (name, seed, one), whole in zip(planned, resolved, strict=True)
+                Trial(variant=name, seed=seed, settings=one, key=key)
+                for (name, seed, one), key in zip(planned, keys, strict=True)
             ]
             study = Study(workspace("studies") / _digest(t.variant + t.key for t in trials))
             if not study.folder.exists():
@@ -152,6 +162,21 @@ def list_studies() -> tuple[list[Study], list[InputError]]:
         except InputError as problem:
             problems.append(problem)
     return [study for _, study in sorted(found, key=lambda pair: -pair[0])], problems
+
+
+def _first_trainable(choices: list[Prepared], folder: Path, dataset: str | None) -> Run:
+    for prepared in choices[:-1]:
+        with suppress(InputError):
+            return create_run(prepared, folder, dataset=dataset)
+    return create_run(choices[-1], folder, dataset=dataset)
+
+
+def _data_digest(run: Run) -> str:
+    """A split that follows from the settings is no part of the data."""
+    from_files = bool(getattr(run.recipe.settings.split, "test", None))
+    derived = () if from_files else ("split", "truth", "classes", *PARTS)
+    paths = [path for path in sorted((run.folder / "data").iterdir()) if path.stem not in derived]
+    return _digest([run.recipe.data.model_dump_json(), *(path.read_bytes() for path in paths)])
 
 
 def _digest(parts: Iterable[bytes | str]) -> str:

@@ -21,7 +21,7 @@ Changes = dict[str, Any]  # by dotted key
 
 def parse_grid(assignments: Iterable[str], settings: type[Settings]) -> dict[str, list[Any]]:
     """From texts such as `dim=32,64`, `loss=bce,gbce` and `layers=["scl"],["scl","cal"]`."""
-    grid = {}
+    grid: dict[str, list[Any]] = {}
     for assignment in assignments:
         key, _, text = (part.strip() for part in assignment.partition("="))
         values = parse_value(text)
@@ -33,7 +33,10 @@ def parse_grid(assignments: Iterable[str], settings: type[Settings]) -> dict[str
         key = ".".join(setting_path(key))
         if fields_of(settings).get(key, {}).get("type") == "array":
             values = [value if isinstance(value, list) else [value] for value in values]
-        grid[key] = values
+        if key == "target" or (key.startswith("split") and _names_files(values)):
+            raise InputError("--vary", f"A study cannot vary '{key}' so.", "Make a study for each.")
+        values = [*grid.get(key, []), *values]
+        grid[key] = [value for place, value in enumerate(values) if value not in values[:place]]
     return grid
 
 
@@ -90,6 +93,11 @@ def _of_haegnn(problem: GraphProblem) -> dict[str, Changes]:
     for share in (0.2, 0.4, 0.6, 0.8) if problem.labels.classes else ():
         rows[f"Training share {share:.0%}"] = {"split": {"train": share, "validation": 0.1}}
     return rows
+
+
+def _names_files(values: list[Any]) -> bool:
+    parts = (part for one in values for part in (one.values() if isinstance(one, dict) else [one]))
+    return any(isinstance(part, str) and part not in ("last", "time") for part in parts)
 
 
 def _said(value: Any) -> str:

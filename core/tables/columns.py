@@ -74,7 +74,8 @@ def _separator(values: pd.Series) -> str | None:
         if not having.any() or having.mean() < (0.3 if mark == "," else 0.05):
             continue
         _, pieces = split_cells(values, mark)
-        if pieces.str.count(" ").mean() > 4:
+        is_sign = mark == ">" and values[having].str.contains(r"^>|>$|>=|<").mean() > 0.5
+        if is_sign or pieces.str.count(" ").mean() > 4:
             continue
         # 'Smith, John' and 'Paris, France' always have two pieces; a list's length varies.
         commas = values.str.count(",")

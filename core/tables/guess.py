@@ -15,6 +15,7 @@ from .guess_events import guess_descriptions, guess_item_id, guess_roles, looks_
 from .guess_graph import guess_tables
 from .histories import as_events
 from .notes import Notes
+from .numbers import holds_numbers
 from .read import Address, read_table, tables_in
 from .rules import with_new_columns
 from .table import Table
@@ -22,6 +23,7 @@ from .table import Table
 PROSE = ("readme", "license", "licence", "changelog", "citation")
 EVENT_FILES = ("ratings", "events", "clicks", "purchases")
 NOT_TABLES = (".md", ".pdf", ".png", ".jpg", ".jpeg", ".py", ".sh", ".pl", ".toml", ".docx")
+FEW_FEATURES = 8
 
 
 def guess_recipe(
@@ -41,7 +43,11 @@ def guess_recipe(
         data = _sequence_data(largest, tables, notes)
     else:
         data = _graph_data(tables, names, notes)
-    return {"format": FORMAT, "model": model, "data": data}
+    content = {"format": FORMAT, "model": model, "data": data}
+    if model == "haegnn" and _has_thin_features(tables, data["tables"]):
+        notes.add("A few numbers say little, so what a node is linked to describes it too.")
+        content["settings"] = {"link_features": True}
+    return content
 
 
 def holds_tables(name: str) -> bool:
@@ -93,6 +99,15 @@ def _are_mere_links(tables: dict[Address, Table], events: list[Address]) -> bool
     )
     others = [table for address, table in tables.items() if address not in events]
     return len(others) > 1 and not any(ordered)
+
+
+def _has_thin_features(tables: dict[Address, Table], entries: list[dict[str, Any]]) -> bool:
+    are_numbers = [
+        holds_numbers(table, column)
+        for table, entry in zip(tables.values(), entries, strict=True)
+        for column in entry.get("features", [])
+    ]
+    return 0 < len(are_numbers) <= FEW_FEATURES and all(are_numbers)
 
 
 def _sequence_data(address: Address, tables: dict[Address, Table], notes: Notes) -> dict[str, Any]:

@@ -37,7 +37,9 @@ def looks_like_events(table: Table) -> bool:
     users = _named(columns, words.USER | words.SESSION | words.BASKET)
     if users and (_named(columns, words.ITEM) or (dated and users[0] in repeating)):
         return True
-    return dated and len(repeating) >= 2 and not any(column.is_key for column in columns[:1])
+    # A first column of keys makes a list of things, unless it numbers what was done with items.
+    is_numbered_log = any(column in repeating for column in _named(columns, words.ITEM))
+    return dated and len(repeating) >= 2 and (is_numbered_log or not columns[0].is_key)
 
 
 def holds_histories(table: Table) -> bool:

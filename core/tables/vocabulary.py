@@ -12,8 +12,9 @@ def _set(text: str) -> frozenset[str]:
 
 USER = _set(
     "user uid customer cust client visitor member account buyer shopper reviewer student learner "
-    "patient player listener viewer reader subscriber kunde kunden benutzer nutzer cliente "
-    "usuario utente utilisateur klant 用户 客户 ユーザー пользователь клиент"
+    "patient player listener viewer reader subscriber borrower patron guest "
+    "kunde kunden benutzer nutzer cliente usuario utente utilisateur klant "
+    "用户 客户 ユーザー пользователь клиент"
 )
 EMAIL = _set("email mail")
 SESSION = _set("session visit case playlist sitzung")

@@ -89,6 +89,14 @@ def _roles(entry: Draft, table: Table, kinds: list[str]) -> None:
         names = {ids: name for ids, name in entry.get("names", {}).items() if ids in added}
         return {"nodes": own | added, "subject": subject, "names": names or None}
 
+    def new_label(column: str) -> dict[str, Any]:
+        """What is predicted must not also be a link or a feature."""
+        features = [name for name in entry.get("features", []) if name != column]
+        unlinked = (
+            new_links([name for name in linked if name != column]) if column in linked else {}
+        )
+        return unlinked | {"label": column or None, "features": features or None}
+
     left, right = st.columns(2)
     with left:
         options = columns | {ROW: "Its row number"}
@@ -109,6 +117,7 @@ def _roles(entry: Draft, table: Table, kinds: list[str]) -> None:
             "What do you want to predict?",
             {"": "Nothing here"} | columns,
             "",
+            new_label,
             help=help_for(GraphTable, "label"),
         )
     others = [name for name in table.columns if name != subject]

@@ -64,7 +64,7 @@ def _one_user(explainer: SequenceExplainer) -> None:
     past = attention.items[["id", "name"]].assign(
         attention=weights[-1], effect=effects[:, 0] if guess else np.nan
     )
-    lead(insights.about_history(past, guess), opening)
+    lead(insights.about_history(past, guess, block), opening)
 
     def enlarge(click: dict[str, Any]) -> None:
         for key, place in zip(

@@ -45,7 +45,7 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
         if state in ("stopped", "interrupted", "failed") and st.button("Resume"):
             starting.resume(run, device)
             st.rerun()
-        if state == "failed":
+        if run.failure:
             st.error(plain(run.failure), icon=":material/error:")
         elif state == "interrupted" and is_nearly_full(run.folder):
             st.error("The disk is full. Free some space, then resume.", icon=":material/error:")

@@ -101,7 +101,7 @@ def _reach(explainer: GraphExplainer, node: int, reached: pd.DataFrame) -> None:
         "one that no structure links to this node directly. Influence is measured: the share of "
         "the output's sensitivity that falls on a node."
     )
-    formats = {"influence": st.column_config.NumberColumn(format="%.1e"), "layers": "CALs away"}
+    formats = {"influence": PERCENT, "layers": "CALs away"}
     rows_to_open(reached.drop(columns="through"), "reach", column_config=formats)
     csv_button("All of them", reached.drop(columns="through"), "reach")
 

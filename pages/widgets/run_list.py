@@ -89,6 +89,7 @@ def _row(run: Run) -> dict[str, Any]:
     about, results = run.about, run.results if run.results_file.exists() else {}
     metric = results.get("metric", "")
     return {
+        "#": run.folder.name[-4:],
         "name": about.name,
         "data": about.title,
         "model": MODELS[about.model],
@@ -126,6 +127,7 @@ def _run_again(run: Run) -> None:
         settings.choices("structures", "Structures", used, accept_new_options=True, help=about)
     settings_form(settings, prepared.settings())
     if st.button("Start", type="primary", icon=":material/play_arrow:"):
+        selection.choose("compared", None)
         selection.choose_run(
             start(prepared, st.session_state.get("device", "auto"), run.about.dataset)
         )

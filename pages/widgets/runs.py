@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 
 def run_label(run: Run) -> str:
     about = run.about
-    parts = about.name, about.title, MODELS[about.model], f"{about.created:%d %b %H:%M:%S}"
+    # Streamlit tells options apart by their labels, and an imported run has its original's time.
+    when = f"{about.created:%d %b %H:%M} #{run.folder.name[-4:]}"
+    parts = about.name, about.title, MODELS[about.model], when
     return " · ".join(filter(None, parts))
 
 

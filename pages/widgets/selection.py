@@ -87,5 +87,5 @@ def current_run() -> Run | None:
 
 
 def _forget_details() -> None:
-    for key in DETAILS:
+    for key in (*DETAILS, "compared"):
         choose(key, None)

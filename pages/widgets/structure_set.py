@@ -86,7 +86,12 @@ def suggested(settings: Draft, bench: Workbench, builder: Builder) -> None:
     best, texts = list(found.query("chosen")["structure"]), list(settings.get("structures", []))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"Together, these add most to one another: **{plain(', '.join(best))}**")
-        st.button("Use this set", type="primary", on_click=keep, args=(settings, best))
+        st.button(
+            "Replace my set with these" if texts else "Use these",
+            type="primary",
+            on_click=keep,
+            args=(settings, best),
+        )
     for text, score, vote, leak, sentence in found[
         ["structure", "score", "vote", "leak", "sentence"]
     ].to_numpy():
@@ -95,7 +100,7 @@ def suggested(settings: Draft, bench: Workbench, builder: Builder) -> None:
             st.caption(plain(f"{sentence}. {LEAK if leak else ''}"), width="stretch")
             if vote is not None:
                 st.markdown(f"Vote {vote:.2f}", help=VOTE, width="content")
-            st.markdown(f"Score {score:.2f}", help=SCORE[vote is not None], width="content")
+            st.markdown(f"Score {score:z.2f}", help=SCORE[vote is not None], width="content")
             st.button(
                 "Look", key=f"look-{text}", type="tertiary", on_click=builder.type, args=(text,)
             )

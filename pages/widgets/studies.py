@@ -20,10 +20,10 @@ from .runs import run_label
 from .text import bullets, dead_end, lead, plain, problems_shown, show_problem
 
 ABLATION = {
-    "sasrec": "The paper's: no positions, a separate output embedding, no residuals, no dropout, "
-    "0 to 3 blocks, and another number of heads.",
-    "haegnn": "Orders 1 to 4, CALs alone, meta-paths without meta-graphs, each structure left out, "
-    "and training shares from 20% to 80%.",
+    "sasrec": "The paper's ablation: no positions, a separate output embedding, no residuals, "
+    "no dropout, 0 to 3 blocks, and another number of heads.",
+    "haegnn": "An ablation: orders 1 to 4, CALs alone, meta-paths without meta-graphs, "
+    "each structure left out, and training shares from 20% to 80%.",
 }
 CLUSTER = (
     "The address of an existing Dask scheduler, such as tcp://HOST:8786. Your data is sent there."
@@ -69,7 +69,7 @@ def _form(runs: list[Run]) -> None:
     fields = fields_of(type(base.recipe.settings))
     left, right = st.columns([3, 1])
     keys = left.multiselect(
-        "Settings to vary", [k for k in fields if k != "seed"], select_all=False
+        "Settings to vary", [k for k in fields if k not in ("seed", "target")], select_all=False
     )
     seeds = right.number_input("Seeds", 1, 50, 3, help="Each variant is trained once with each.")
     vary = []
@@ -84,7 +84,7 @@ def _form(runs: list[Run]) -> None:
     )
     with st.container(horizontal=True):
         is_plain = st.button("Start the study", type="primary", icon=":material/play_arrow:")
-        ablation = st.button("Start the ablation", help=ABLATION[base.about.model])
+        ablation = st.button("Take the model apart", help=ABLATION[base.about.model])
     if is_plain or ablation:
         with st.spinner("Planning the study"):
             study = plan_study(prepared_from(base), vary, seeds, ablation, base.about.dataset)
@@ -122,7 +122,7 @@ def _progress(study: Study, was_active: bool) -> None:
         chart(comparisons.study_plot(summary, metric), "study", summary)
         st.caption(comparisons.SPREAD)
     formats = {
-        column: SCORE | {"label": column.replace("_", " ")} for column in summary.columns[3:]
+        column: SCORE | {"label": column.replace("_", " ")} for column in summary.columns[3:-1]
     }
     st.dataframe(summary, hide_index=True, column_config=formats, placeholder="")
     bullets(dict.fromkeys(f"{one['variant']}: {one['error']}" for one in outcomes if one["error"]))

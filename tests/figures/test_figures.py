@@ -47,7 +47,7 @@ def test_the_verdict_stays_true_when_the_model_loses(rate, words):
 
 def test_a_model_that_cannot_beat_popularity_is_called_no_better():
     hits = np.column_stack([np.arange(100) % 2, np.ones(100)])
-    compared = compare({"model": hits, "popularity": hits[::-1]}, mean_score)
+    compared = compare({"model": hits, "popularity": hits}, mean_score)
     said = verdict(compared | {"test": {"hit@10": 0.5}, "metric": "ndcg@10"})
     assert said.endswith("no better than recommending what is popular.")
 

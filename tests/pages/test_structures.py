@@ -48,7 +48,7 @@ def test_the_set_is_suggested_reordered_edited_and_named(visit, dataset):
     assert chosen(dataset) == ["FWF", "FSF"]
     click(click(click(app, "Edit"), "a studio"), "Replace FWF")
     done(labelled(app.text_input, "Name this set").set_value("Mine"))
-    click(app, "Use this set")
+    click(app, "Replace my set")
     assert chosen(dataset)[0] == "FSF"
     choose(visit("structures"), "named set", "Mine")
     assert chosen(dataset) == ["FS(W)F", "FSF"]

@@ -69,6 +69,19 @@ def test_a_killed_worker_is_interrupted_and_resumes_to_the_same_result(tmp_path,
     assert list(run.folder.rglob("*.part")) == []
 
 
+def test_a_resume_that_fails_or_comes_too_late_leaves_the_results(tmp_path):
+    run = create_run(prepare(sequence_recipe(tmp_path)))
+    with holding(run):
+        execute(run, "cpu", lambda epoch: run.stop())
+    results = run.results
+    run.checkpoint_file.write_bytes(b"damaged")
+    with pytest.raises(InputError, match="checkpoint"):
+        resumed(run)
+    assert (run.state, run.results) == ("stopped", results)
+    with pytest.raises(InputError, match="has finished"):
+        resumed(core.train(sequence_recipe(tmp_path)))
+
+
 def test_two_apps_that_start_the_same_run_start_one(tmp_path):
     graph_recipe(tmp_path)
     script = "import core, sys; from core.runs import models, starting; "

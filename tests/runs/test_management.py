@@ -58,6 +58,7 @@ def test_a_file_that_is_no_whole_run_is_refused_and_leaves_nothing(tmp_path):
         (zipped(good | {"results.json": "{}"}), "damaged"),
         (zipped(good | {"weights.safetensors": other["weights.safetensors"]}), "not a whole"),
         (zipped({k: v for k, v in good.items() if k != "data/truth.parquet"}), "incomplete"),
+        (zipped({k: v for k, v in good.items() if "confusion" not in k}), "missing"),
     ]:
         with pytest.raises(InputError, match=reason):
             import_run(content, "run.zip")

@@ -66,6 +66,24 @@ def test_a_failed_run_ends_no_study_and_a_second_call_does_only_what_is_missing(
     assert "heads = 3, seed 0" in Path("study.html").read_text(encoding="utf-8")
 
 
+def test_a_plan_is_what_its_names_say(tmp_path):
+    prepared = prepare(sequence_recipe(tmp_path, None, "heads=3"))
+    trials = plan_study(prepared, ["dim=12,12", "dim=24"]).plan.trials
+    assert [trial.variant for trial in trials] == ["dim = 12", "dim = 24"]
+    prepared = prepare(graph_recipe(tmp_path))
+    trials = plan_study(prepared, ["structures=FSF,FWF"], ablation=True).plan.trials
+    assert not [trial for trial in trials if "Without" in trial.variant]
+    later = plan_study(prepare(graph_recipe(tmp_path, "seed=1"))).plan.trials[0]
+    assert later.key == plan_study(prepared, seeds=2).plan.trials[1].key
+    with pytest.raises(InputError, match="cannot vary"):
+        plan_study(prepared, ["split.train=a.csv,b.csv"])
+
+
+def test_looking_at_a_deleted_study_does_not_bring_its_folder_back(tmp_path):
+    (study := plan_study(prepare(graph_recipe(tmp_path)))).delete()
+    assert (study.is_active, study.folder.exists()) == (False, False)
+
+
 def test_a_study_in_the_background_stops(tmp_path):
     study = plan_study(prepare(graph_recipe(tmp_path, "epochs=100000", "patience=100000")), seeds=2)
     start_study(study, "cpu")
@@ -80,14 +98,15 @@ def test_a_study_in_the_background_stops(tmp_path):
 @pytest.mark.parametrize(("gap", "words"), [(0.01, "within the noise"), (0.2, "more than twice")])
 def test_variants_are_ranked_by_validation_and_a_small_lead_is_called_noise(gap, words):
     outcomes = [
-        {"variant": name, "state": "finished", "metric": "auc"}
+        {"variant": name, "state": "finished", "metric": "auc", "seed": luck}
+        | {"test_set": "other" if name == "c" else "usual"}
         | {"validation": {"auc": level + luck}, "test": {"auc": 1 - level}}
-        for name, level in (("a", 0.5), ("b", 0.5 + gap))
+        for name, level in (("a", 0.5), ("b", 0.5 + gap), ("c", 0.9))
         for luck in (-0.02, 0, 0.02)
     ]
     summary = summarise_study(outcomes)
-    assert summary["variant"].tolist() == ["b", "a"]
-    assert summary["validation_spread"].tolist() == pytest.approx([0.02, 0.02])
+    assert summary["variant"].tolist() == ["b", "a", "c"]
+    assert summary["validation_spread"].tolist() == pytest.approx([0.02] * 3)
     assert words in about_study(summary, "auc")
 
 

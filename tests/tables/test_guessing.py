@@ -6,8 +6,10 @@ import pandas as pd
 import pytest
 
 from core import InputError
+from core.runs.models import pose
 from core.runs.samples import TEMPLATES
 from core.tables import delimited
+from core.tables.notes import Notes
 from tests.helpers import SAMPLES, from_files, history, said
 
 ROWS = "u1,c,1700000060\nu1,b,1700000030\nu2,b,1700000031\nu1,a,1700000001\n"
@@ -216,3 +218,21 @@ def test_a_file_that_is_read_in_many_blocks_gives_the_same(folder, monkeypatch, 
     monkeypatch.setattr(delimited, "BLOCK_BYTES", 2**13)
     for name, table in from_files(files).data.as_tables().items():
         pd.testing.assert_frame_equal(table, whole[name])
+
+
+def test_a_numbered_log_of_items_is_events(folder):
+    rows = [f"{n},card{n % 9},b{n % 13},2024-01-{n % 28 + 1:02d}" for n in range(60)]
+    assert (
+        from_files({"loans.csv": "\n".join(["Loan no,Card,Book ID,Borrowed on", *rows])}).summary()[
+            "users"
+        ]
+        == 9
+    )
+
+
+def test_a_sign_in_a_label_is_no_separator_and_a_lone_number_gets_company(folder):
+    rows = [f"Dish {n},c{n % 7},{n * 1.5},{['>50K', '<=50K'][n % 2]}" for n in range(60)]
+    prepared = from_files({"dishes.csv": "\n".join(["title,chef,minutes,label", *rows])})
+    assert set(prepared.summary()["classes"]) == {">50K", "<=50K"}
+    assert not prepared.recipe.data.tables[0].separators
+    assert pose(prepared, Notes()).features.shape == (60, 1 + 7)
