@@ -105,10 +105,8 @@ def about_structures(structures: pd.DataFrame, target: str) -> str:
         return said + "No single structure is needed: without any one, the score hardly falls."
     most = needed.nlargest(1, "validation_drop").iloc[0]
     who = "It" if most["structure"] == largest["structure"] else most["structure"]
-    return (
-        said
-        + f"{who} matters most: without it the validation score falls by {most['validation_drop']:.2f}."
-    )
+    drop = most["validation_drop"]
+    return f"{said}{who} matters most: without it the validation score falls by {drop:.2f}."
 
 
 def about_small_weights(structures: pd.DataFrame) -> str | None:
