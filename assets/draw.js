@@ -13,6 +13,9 @@ function drawChart(chart, { data, layout, frames }, theme, filename) {
   const tools = layout.scene?.aspectmode
     ? ["resetCameraDefault3d"]
     : ["zoom2d", "pan2d", ...(layout.dragmode === "lasso" ? ["lasso2d"] : []), "autoScale2d"];
+  // Plotly starts afresh, and forgets the zoom, if it is handed other buttons than before.
   const modeBarButtons = [[download("png", Plotly.Icons.camera), download("svg", Plotly.Icons.disk)], tools];
-  return Plotly.react(chart, { data, layout, frames, config: { displaylogo: false, modeBarButtons } });
+  if (chart.tools !== `${tools}`) chart.config = { displaylogo: false, modeBarButtons };
+  chart.tools = `${tools}`;
+  return Plotly.react(chart, { data, layout, frames, config: chart.config });
 }

@@ -120,10 +120,12 @@ class SequenceTask:
 
     def _user_vectors(self) -> np.ndarray:
         """Where each user stands after the whole history, its held-out end included."""
-        histories, most, vectors = self.problem.histories, self.settings.max_length, []
+        histories, most = self.problem.histories, self.settings.max_length
+        # Filled in place: small pieces kept among large freed ones would scatter over gigabytes.
+        vectors = np.empty((len(histories.users), self.settings.dim), np.float32)
         for first in range(0, len(histories.users), USERS_AT_ONCE):
             users = slice(first, first + USERS_AT_ONCE)
             spans = histories.starts[users], histories.ends[users]
             batch = last_windows(histories.item_of, *spans, most, self.device)
-            vectors.append(self.module.last_outputs(batch).cpu().numpy())
-        return np.concatenate(vectors)
+            vectors[users] = self.module.last_outputs(batch).cpu().numpy()
+        return vectors

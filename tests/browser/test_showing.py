@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 import core
 from core.runs.run import list_runs
-from tests.browser.driving import browsing, chart, downloaded, press, says, serving_app
+from tests.browser.driving import browsing, chart, downloaded, press, says, serving_app, settle
 from tests.helpers import SAMPLES, graph_recipe, wait_for
 from tests.pages.screen import dataset_for
 
@@ -14,6 +14,8 @@ def test_a_report_opens_and_prints_with_the_server_stopped_and_the_network_off(t
     run = core.train(SAMPLES / "bibliography" / "haegnn.toml")
     with browsing() as page, serving_app(tmp_path / "server.log") as address:
         page.goto(f"{address}/results?run={run.folder.name}")
+        chart(page, "confusion")
+        settle(page)
         press(page, "Report")
         expect(page.get_by_text("It shows names from your data")).to_be_visible()
         content = downloaded(page, page.get_by_role("button", name="Download the report"))

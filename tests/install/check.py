@@ -12,7 +12,7 @@ import venv
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.browser.driving import browsing, downloaded, press, says, serving_app
+from tests.browser.driving import browsing, chart, downloaded, press, says, serving_app, settle
 from tests.helpers import ROOT
 
 
@@ -49,6 +49,8 @@ def use(environment, elsewhere):
         button.click()
         press(page, "See the results")
         says(page, "times in 100")
+        chart(page, "confusion")
+        settle(page)
         press(page, "Report")
         assert b"What mattered" in downloaded(
             page, page.get_by_role("button", name="Download the report")
@@ -64,7 +66,7 @@ def main():
         run(*pip, "wheel", "--no-deps", "--wheel-dir", folder, repository)
         os.environ.pop("PYTHONPATH", None)
         for number, source in enumerate([*folder.glob("*.whl"), f"git+{repository.as_uri()}"]):
-            run(*pip, "install", "--constraint", ROOT / "requirements.txt", source)
+            run(*pip, "install", "--no-compile", "--constraint", ROOT / "requirements.txt", source)
             (elsewhere := folder / f"elsewhere-{number}").mkdir()
             os.environ["PATHLENS_HOME"] = str(elsewhere / "workspace")
             use(environment, elsewhere)

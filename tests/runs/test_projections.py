@@ -8,7 +8,8 @@ from tests.helpers import graph_recipe, wait_for
 
 
 @pytest.mark.parametrize(("method", "dimensions"), [("t-SNE", 3), ("UMAP", 2)])
-def test_a_slow_projection_runs_apart_keeps_clusters_and_is_cached(method, dimensions):
+def test_a_slow_projection_runs_apart_keeps_clusters_and_is_cached(method, dimensions, monkeypatch):
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # compiling takes longer than so few points do
     groups = np.arange(60) % 2
     vectors = np.random.default_rng(0).normal(size=(60, 8)) + 20 * np.eye(8)[groups]
     job = Job.of(vectors, method, dimensions)
