@@ -77,6 +77,7 @@ def _answers(port: int) -> bool:
 def clicking(page: Page, target: Locator) -> float:
     target.wait_for()
     page.wait_for_timeout(500)
+    page.wait_for_selector("[data-test-script-state=notRunning]")
     page.evaluate(STOPWATCH)
     target.click()
     return float(page.wait_for_function("window.took").json_value())
@@ -112,7 +113,7 @@ def samples(page: Page, targets: Targets) -> None:
             )
 
 
-def inside(page: Page, name: str, query: str, targets: Targets) -> None:
+def inside(page: Page, name: str, url: str, targets: Targets) -> None:
     def report(what: str, seconds: float, limit: float) -> None:
         if name in ("DBLP", "Beauty"):
             targets.at_most(f"{name}, {what}, s", seconds, limit)
@@ -125,7 +126,12 @@ def inside(page: Page, name: str, query: str, targets: Targets) -> None:
     def open_screen(screen: str) -> float:
         return clicking(page, page.get_by_test_id("stSidebarNav").get_by_role("link", name=screen))
 
-    page.goto(f"{page.url.split('?')[0].rsplit('/', 1)[0]}/runs?{query}")
+    # As after training: Train has loaded torch in the server, and plotly.js in the browser.
+    started = time.perf_counter()
+    page.goto(url)
+    page.get_by_text("Trains on").wait_for()
+    page.wait_for_selector(".chart .main-svg")
+    print(f"       {name}, Train on a new server, s: {time.perf_counter() - started:.2f}")
     for screen in SCREENS[name]:
         report(f"first opening of {screen}", open_screen(screen), 2)
         assert not page.get_by_text("PathLens failed here").count()
@@ -149,7 +155,7 @@ def main(data: Path) -> None:
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         os.environ["PATHLENS_HOME"] = folder
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.set_default_timeout(180_000)
+        page.set_default_timeout(70_000)
         samples(page, targets)
         recipes = {
             "DBLP": graphs.public_recipe(data, "DBLP"),
@@ -160,8 +166,8 @@ def main(data: Path) -> None:
         }
         for name, recipe in recipes.items():
             query = measured(stored_run, recipe).value
-            with app(page):
-                inside(page, name, query, targets)
+            with app(page) as (address, _):
+                inside(page, name, f"{address}/train?{query}", targets)
     targets.finish()
 
 

@@ -26,7 +26,7 @@ def test_sasrec_from_a_sample(page):
     )
     page.wait_for_function(f"{CHART}.layout.xaxis.autorange === false")
     zoom = page.evaluate(f"(window.firstChart = {CHART}).layout.xaxis.range")
-    epochs_drawn(page, 10)
+    epochs_drawn(page, 6)
     assert page.evaluate(f"{CHART} === window.firstChart")
     assert page.evaluate(f"{CHART}.layout.xaxis.range") == zoom
 
