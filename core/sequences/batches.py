@@ -29,7 +29,7 @@ def pack(items: Indices, lengths: Indices, device: torch.device) -> Batch:
     """A batch from windows that stand one after another in `items`."""
     ends = np.cumsum(lengths)
     starts = ends - lengths
-    tiers = np.ceil(np.log2(np.maximum(lengths, 8))).astype(np.int64)
+    tiers = np.ceil(np.log2(np.maximum(lengths, 4))).astype(np.int64)
     order = np.argsort(tiers, kind="stable")
     groups = np.split(order, np.flatnonzero(np.diff(tiers[order])) + 1)
     shapes = [(len(group), int(lengths[group].max())) for group in groups]
