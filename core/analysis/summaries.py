@@ -31,3 +31,8 @@ def summarise_study(outcomes: list[dict[str, Any]]) -> pd.DataFrame:
     return summary.sort_values(
         ["comparable", "validation"], ascending=False, kind="stable"
     ).reset_index()
+
+
+def main_metric(outcomes: list[dict[str, Any]]) -> str:
+    """Empty until a run has finished."""
+    return next((one["metric"] for one in outcomes if one["metric"]), "")

@@ -1,10 +1,8 @@
 """The report of a run, a comparison or a study."""
 
-from typing import Any
-
 import pandas as pd
 
-from ..analysis.summaries import summarise_study
+from ..analysis.summaries import main_metric, summarise_study
 from ..errors import InputError
 from ..figures import comparisons, sentences
 from ..figures.results import score_bars, score_table
@@ -73,12 +71,9 @@ def _of_comparison(runs: list[Run]) -> list[Section]:
 
 
 def _of_study(study: Study) -> list[Section]:
-    outcomes: list[dict[str, Any]] = study.outcomes()
-    metric, summary = (
-        next((o["metric"] for o in outcomes if o["metric"]), None),
-        summarise_study(outcomes),
-    )
-    if metric is None:
+    outcomes = study.outcomes()
+    metric, summary = main_metric(outcomes), summarise_study(outcomes)
+    if not metric:
         raise InputError(study.plan.title, "No run of this study has finished.", "Run it first.")
     said = [comparisons.about_study(summary, metric), ": ".join(METRICS[metric])]
     table = summary.rename(columns=lambda column: column.replace("_", " "))

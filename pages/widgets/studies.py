@@ -4,7 +4,7 @@ import json
 
 import streamlit as st
 
-from core.analysis.summaries import summarise_study
+from core.analysis.summaries import main_metric, summarise_study
 from core.figures import comparisons
 from core.recipes.settings import fields_of
 from core.runs.conducting import start_study
@@ -97,10 +97,7 @@ def _progress(study: Study, was_active: bool) -> None:
     if was_active != study.is_active:
         st.rerun()
     outcomes = study.outcomes()
-    summary, metric = (
-        summarise_study(outcomes),
-        next((o["metric"] for o in outcomes if o["metric"]), ""),
-    )
+    summary, metric = summarise_study(outcomes), main_metric(outcomes)
     done = sum(one["state"] == "finished" for one in outcomes)
     lead(comparisons.about_study(summary, metric))
     with st.container(horizontal=True, vertical_alignment="center"), problems_shown():
