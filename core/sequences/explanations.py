@@ -77,7 +77,9 @@ class SequenceExplainer:
             kept = np.tile(window, (len(tried), 1))[tried[:, None] != np.arange(length)]
             lengths = np.array([length, *[length - 1] * len(tried)])
             outputs = self.model.last_outputs(pack(np.concatenate([window, kept]), lengths, CPU))
-            effects[tried] = ((outputs[:1] - outputs[1:]) @ self.model.answers[items].T).numpy()
+            effects[tried] = (
+                (outputs[:1] - outputs[1:]) @ self.model.output_embeddings[items].T
+            ).numpy()
         return effects
 
     def with_reasons(self, history: Indices, most: int = 10) -> pd.DataFrame:
@@ -97,7 +99,10 @@ class SequenceExplainer:
         height, parts = max(BLOCK_SCORES // len(histories.items), 1), []
         for first in range(0, len(vectors), height):
             users = slice(first, first + height)
-            scores, lengths = vectors[users] @ self.model.answers.T, histories.lengths[users]
+            scores, lengths = (
+                vectors[users] @ self.model.output_embeddings.T,
+                histories.lengths[users],
+            )
             if not self.problem.allows_repeats:
                 seen = histories.item_of[ranges(histories.starts[users], lengths)]
                 scores.numpy()[np.repeat(np.arange(len(lengths)), lengths), seen] = -np.inf

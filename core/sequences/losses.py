@@ -11,65 +11,84 @@ from torch import Tensor
 # Scores are computed this many at a time: within a CPU's cache, or enough to keep a GPU busy.
 CHUNK_SCORES = {"cpu": 2**19, "other": 2**25}
 FEWEST_ROWS = 64
-FAR_BELOW = -1e4
+MASKED_LOGIT = -1e4
 CALIBRATION = 0.75
 
 
 @dataclass(frozen=True)
-class Rivals:
+class SharedNegatives:
     """The items that a batch's targets are compared with."""
 
-    items: Tensor  # (rivals,), distinct
-    log_chances: Tensor  # (rivals,), of having been drawn
-    own: Tensor  # (tokens,), the target's place among them, or `len(items)` if it has none
-    # For some tokens, the rows and columns of the rivals that could not be recommended there.
-    barred: Callable[[slice], tuple[Tensor, Tensor]] | None = None
+    items: Tensor  # (negatives,), distinct
+    log_probabilities: Tensor  # (negatives,), of having been drawn
+    target_columns: Tensor  # (tokens,), the target's place among them; `len(items)` if it has none
+    # For some tokens, the rows and columns of the negatives that could not be recommended there.
+    seen_entries: Callable[[slice], tuple[Tensor, Tensor]] | None = None
 
 
-def binary_cross_entropy(outputs: Tensor, targets: Tensor, negatives: Tensor) -> Tensor:
+def binary_cross_entropy(outputs: Tensor, positives: Tensor, negatives: Tensor) -> Tensor:
     """The paper's loss, with one negative for each step. All three are (tokens, dim)."""
-    right, wrong = (outputs * targets).sum(dim=1), (outputs * negatives).sum(dim=1)
-    return (F.softplus(-right) + F.softplus(wrong)).mean()
+    positive_logits = (outputs * positives).sum(dim=1)
+    negative_logits = (outputs * negatives).sum(dim=1)
+    return (F.softplus(-positive_logits) + F.softplus(negative_logits)).mean()
 
 
-def generalised_bce(outputs: Tensor, targets: Tensor, others: Tensor, rivals: Rivals) -> Tensor:
+def generalised_bce(
+    outputs: Tensor, positives: Tensor, negatives: Tensor, sample: SharedNegatives
+) -> Tensor:
     """gBCE (Petrov and Macdonald, RecSys 2023): many uniform negatives, and a damped positive."""
-    power = 1 - CALIBRATION * (1 - rivals.log_chances.mean().exp())
-    is_target = rivals.own[:, None] == torch.arange(len(others), device=others.device)
-    wrong = F.softplus((outputs @ others.T).masked_fill(is_target, FAR_BELOW)).sum(dim=1)
-    return (power * F.softplus(-(outputs * targets).sum(dim=1)) + wrong).mean() / (len(others) + 1)
+    sampling_rate = sample.log_probabilities.mean().exp()
+    beta = 1 - CALIBRATION * (1 - sampling_rate)
+    columns = torch.arange(len(negatives), device=negatives.device)
+    is_target = sample.target_columns[:, None] == columns
+    negative_logits = (outputs @ negatives.T).masked_fill(is_target, MASKED_LOGIT)
+    negative_losses = F.softplus(negative_logits).sum(dim=1)
+    positive_losses = F.softplus(-(outputs * positives).sum(dim=1))
+    return (beta * positive_losses + negative_losses).mean() / (len(negatives) + 1)
 
 
-def softmax(outputs: Tensor, targets: Tensor, others: Tensor, rivals: Rivals) -> Tensor:
-    """Cross-entropy over the whole catalogue, or its estimate from a sample of rivals."""
-    right = (outputs * targets).sum(dim=1)
-    loss: Tensor = _ChunkedSoftmax.apply(outputs, right, others, rivals)  # type: ignore[no-untyped-call]
+def softmax(
+    outputs: Tensor, positives: Tensor, negatives: Tensor, sample: SharedNegatives
+) -> Tensor:
+    """Cross-entropy over the whole catalogue, or its estimate from a sample of negatives."""
+    positive_logits = (outputs * positives).sum(dim=1)
+    loss: Tensor = _ChunkedSoftmax.apply(outputs, positive_logits, negatives, sample)  # type: ignore[no-untyped-call]
     return loss
 
 
 class _ChunkedSoftmax(torch.autograd.Function):
-    """Takes each chunk's gradients while its scores are at hand, so no scores are kept."""
+    """Takes each chunk's gradients while its logits are at hand, so no logits are kept."""
 
     @staticmethod
     def forward(
-        context: Any, outputs: Tensor, right: Tensor, others: Tensor, rivals: Rivals
+        context: Any,
+        outputs: Tensor,
+        positive_logits: Tensor,
+        negatives: Tensor,
+        sample: SharedNegatives,
     ) -> Tensor:
-        # One spare column holds the score of a target that is not among the rivals.
-        others = F.pad(others, (0, 0, 0, 1))
-        shifts = F.pad(-rivals.log_chances, (0, 1), value=FAR_BELOW)
-        for_outputs, for_others = torch.empty_like(outputs), torch.zeros_like(others)
-        hits = torch.empty_like(right)
-        for rows in _chunks(outputs, len(others)):
-            scores, own = torch.addmm(shifts, outputs[rows], others.T), rivals.own[rows, None]
-            if rivals.barred:
-                scores[rivals.barred(rows)] = FAR_BELOW
-            chances = scores.float().scatter_(1, own, right[rows, None]).softmax(dim=1)
-            hits[rows] = chances.gather(1, own)[:, 0]
-            chances.scatter_(1, own, 0.0)
-            for_outputs[rows] = chances @ others
-            for_others += chances.T @ outputs[rows]
-        context.save_for_backward(for_outputs, hits - 1, for_others[:-1])
-        return -hits.clamp(min=1e-38).log().mean()
+        # One spare column holds the logit of a target that is not among the negatives.
+        negatives = F.pad(negatives, (0, 0, 0, 1))
+        # The logQ correction: a negative that is rarely drawn stands for many others.
+        corrections = F.pad(-sample.log_probabilities, (0, 1), value=MASKED_LOGIT)
+        output_gradients = torch.empty_like(outputs)
+        negative_gradients = torch.zeros_like(negatives)
+        target_probabilities = torch.empty_like(positive_logits)
+        for rows in _chunks(outputs, len(negatives)):
+            logits = torch.addmm(corrections, outputs[rows], negatives.T)
+            if sample.seen_entries:
+                logits[sample.seen_entries(rows)] = MASKED_LOGIT
+            target_columns = sample.target_columns[rows, None]
+            logits = logits.float().scatter_(1, target_columns, positive_logits[rows, None])
+            probabilities = logits.softmax(dim=1)
+            target_probabilities[rows] = probabilities.gather(1, target_columns)[:, 0]
+            # The target's gradient goes back through `positive_logits` instead.
+            probabilities.scatter_(1, target_columns, 0.0)
+            output_gradients[rows] = probabilities @ negatives
+            negative_gradients += probabilities.T @ outputs[rows]
+        positive_gradients = target_probabilities - 1
+        context.save_for_backward(output_gradients, positive_gradients, negative_gradients[:-1])
+        return -target_probabilities.clamp(min=1e-38).log().mean()
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:

@@ -1,4 +1,4 @@
-"""Drawing the wrong answers that a loss compares the next item with."""
+"""Drawing the negatives that a loss compares the next item with."""
 
 from functools import cached_property
 
@@ -8,13 +8,13 @@ from torch import Tensor
 
 from .batches import Indices
 from .dataset import ranges
-from .losses import Rivals
+from .losses import SharedNegatives
 from .problem import SequenceProblem
 
 REDRAWS = 8
 
 
-class Negatives:
+class NegativeSampler:
     def __init__(self, problem: SequenceProblem, device: torch.device) -> None:
         self.problem, self.device, self.size = problem, device, len(problem.histories.items)
 
@@ -28,37 +28,37 @@ class Negatives:
             places = np.searchsorted(self._seen, keys).clip(max=len(self._seen) - 1)
             if not len(open_rows := open_rows[self._seen[places] == keys]):
                 break
-        return self._sent(negatives)
+        return self._on_device(negatives)
 
     def shared(
         self, inputs: Indices, targets: Indices, lengths: Indices, rng: np.random.Generator
-    ) -> Rivals:
-        """One set of rivals for a whole batch, whose windows have these lengths."""
-        # Evenly spaced points on a line of the items' chances: each item is hit with its chance.
+    ) -> SharedNegatives:
+        """One set of negatives for a whole batch, whose windows have these lengths."""
+        # Evenly spaced points on a line of the items' probabilities hit each with its own.
         order, line = self._line
         points = rng.random() + np.arange(round(line[-1]))
         drawn = np.unique(order[np.searchsorted(line, points).clip(max=self.size - 1)])
         place_of = np.full(self.size, len(drawn))
         place_of[drawn] = np.arange(len(drawn))
-        is_rival = place_of[inputs] < len(drawn)
-        columns, running = place_of[inputs][is_rival], np.cumsum(is_rival)
-        firsts: Indices = np.repeat((running - is_rival)[np.cumsum(lengths) - lengths], lengths)
+        is_drawn = place_of[inputs] < len(drawn)
+        columns, running = place_of[inputs][is_drawn], np.cumsum(is_drawn)
+        firsts: Indices = np.repeat((running - is_drawn)[np.cumsum(lengths) - lengths], lengths)
 
-        def barred(rows: slice) -> tuple[Tensor, Tensor]:
+        def seen_entries(rows: slice) -> tuple[Tensor, Tensor]:
             counts = running[rows] - firsts[rows]
             tokens = np.repeat(np.arange(len(counts)), counts)
-            return self._sent(tokens), self._sent(columns[ranges(firsts[rows], counts)])
+            return self._on_device(tokens), self._on_device(columns[ranges(firsts[rows], counts)])
 
-        return Rivals(
-            self._sent(drawn),
-            self._sent(np.log(self.chances[drawn], dtype=np.float32)),
-            self._sent(place_of[targets]),
-            None if self.problem.allows_repeats else barred,
+        return SharedNegatives(
+            self._on_device(drawn),
+            self._on_device(np.log(self.probabilities[drawn], dtype=np.float32)),
+            self._on_device(place_of[targets]),
+            None if self.problem.allows_repeats else seen_entries,
         )
 
     @cached_property
-    def chances(self) -> np.ndarray:
-        """Each item's chance to be a rival. They add up to the number of negatives."""
+    def probabilities(self) -> np.ndarray:
+        """Each item's probability of being drawn. They add up to the number of negatives."""
         settings = self.problem.settings
         count = self.size if settings.loss == "softmax" else min(settings.negatives, self.size)
         weights = np.ones(self.size)
@@ -72,7 +72,7 @@ class Negatives:
     @cached_property
     def _line(self) -> tuple[Indices, np.ndarray]:
         order = np.random.default_rng(self.problem.settings.seed).permutation(self.size)
-        return order, np.cumsum(self.chances[order])
+        return order, np.cumsum(self.probabilities[order])
 
     @cached_property
     def _users(self) -> Indices:
@@ -84,5 +84,5 @@ class Negatives:
         events = self.problem.training_events()
         return np.sort(self._users[events] * self.size + self.problem.histories.item_of[events])
 
-    def _sent(self, array: np.ndarray) -> Tensor:
+    def _on_device(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)

@@ -52,15 +52,15 @@ class Block(nn.Module):
         self.dropout, self.residuals = Dropout(settings.dropout), settings.residuals
 
     def forward(self, tokens: Tensor, batch: Batch) -> Tensor:
-        tokens = self._added(tokens, self.attention(self.attention_norm(tokens), batch))
-        return self._added(tokens, self.feed_forward(tokens))
+        tokens = self._with_residual(tokens, self.attention(self.attention_norm(tokens), batch))
+        return self._with_residual(tokens, self.feed_forward(tokens))
 
     def attention_weights(self, tokens: Tensor) -> Tensor:
         return self.attention.weights(self.attention_norm(tokens))
 
-    def _added(self, tokens: Tensor, change: Tensor) -> Tensor:
-        kept: Tensor = self.dropout(change)
-        return tokens + kept if self.residuals else kept
+    def _with_residual(self, tokens: Tensor, change: Tensor) -> Tensor:
+        update: Tensor = self.dropout(change)
+        return tokens + update if self.residuals else update
 
 
 class SASRec(nn.Module):
@@ -80,15 +80,15 @@ class SASRec(nn.Module):
         self.norm = nn.LayerNorm(dim)
 
     @property
-    def answers(self) -> Tensor:
+    def output_embeddings(self) -> Tensor:
         """(items, dim). An item's score at a step is the output there dotted with its row."""
         return self.items if self.separate_outputs is None else self.separate_outputs
 
     def embed(self, batch: Batch, items: Tensor | None = None) -> Tensor:
         """`items` are the rows of the batch's items, if they have been looked up already."""
         items = self.items.index_select(0, batch.items) if items is None else items
-        places = self.positions.index_select(0, batch.positions)
-        tokens: Tensor = self.dropout(places.add(items, alpha=items.shape[1] ** 0.5))
+        positions = self.positions.index_select(0, batch.positions)
+        tokens: Tensor = self.dropout(positions.add(items, alpha=items.shape[1] ** 0.5))
         return tokens
 
     def forward(self, batch: Batch, items: Tensor | None = None) -> Tensor:
@@ -99,13 +99,14 @@ class SASRec(nn.Module):
         outputs: Tensor = self.norm(tokens)
         return outputs
 
-    def outputs_and_answers(self, batch: Batch, wanted: Tensor) -> tuple[Tensor, Tensor]:
-        """Each look-up costs a gradient as large as the catalogue, so one serves for both."""
+    def outputs_and_embeddings(self, batch: Batch, wanted: Tensor) -> tuple[Tensor, Tensor]:
+        """The outputs, and the output embeddings of the wanted items."""
         if self.separate_outputs is not None:
             return self(batch), self.separate_outputs.index_select(0, wanted)
+        # Each look-up costs a gradient as large as the catalogue, so one serves for both.
         rows = self.items.index_select(0, torch.cat([batch.items, wanted]))
-        items, answers = rows.split([len(batch.items), len(wanted)])
-        return self(batch, items), answers
+        items, embeddings = rows.split([len(batch.items), len(wanted)])
+        return self(batch, items), embeddings
 
     def last_outputs(self, batch: Batch) -> Tensor:
         """(windows, dim): where each window stands after its last item."""
@@ -114,7 +115,7 @@ class SASRec(nn.Module):
 
     def next_item_scores(self, batch: Batch) -> Tensor:
         """(windows, items)."""
-        return self.last_outputs(batch) @ self.answers.T
+        return self.last_outputs(batch) @ self.output_embeddings.T
 
 
 def _embedding(rows: int, dim: int) -> nn.Parameter:

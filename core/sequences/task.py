@@ -14,7 +14,7 @@ from . import losses
 from .baselines import baseline_scorers
 from .batches import Indices, last_windows, pack, shuffled_within_baskets, training_windows
 from .breakdowns import breakdown, not_evaluated
-from .negatives import Negatives
+from .negatives import NegativeSampler
 from .problem import CUTOFF, Cases, SequenceProblem
 from .ranking import rank
 from .sasrec import SASRec
@@ -29,7 +29,7 @@ class SequenceTask:
     def __init__(self, problem: SequenceProblem, device: torch.device) -> None:
         self.problem, self.device, self.settings = problem, device, problem.settings
         self.averaging = self.settings.averaging
-        self.negatives = Negatives(problem, device)
+        self.sampler = NegativeSampler(problem, device)
         self.validation = problem.cases("validation")
         torch.default_generator.manual_seed(self.settings.seed)
         self.module = SASRec(len(problem.histories.items), self.settings).to(device)
@@ -47,17 +47,18 @@ class SequenceTask:
         inputs, targets, loss = items[events], items[events + 1], self.settings.loss
         batch = pack(inputs, lengths, self.device)
 
-        def against(others: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-            wanted = torch.cat([torch.from_numpy(targets).to(self.device), others])
-            outputs, answers = self.module.outputs_and_answers(batch, wanted)
-            right, wrong = answers.split([len(targets), len(others)])
-            return outputs, right, wrong
+        def vectors(negative_items: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+            """The outputs, and the embeddings of the targets and of the negatives."""
+            wanted = torch.cat([torch.from_numpy(targets).to(self.device), negative_items])
+            outputs, embeddings = self.module.outputs_and_embeddings(batch, wanted)
+            positives, negatives = embeddings.split([len(targets), len(negative_items)])
+            return outputs, positives, negatives
 
         if loss == "bce":
-            return losses.binary_cross_entropy(*against(self.negatives.unseen(events, rng)))
-        rivals = self.negatives.shared(inputs, targets, lengths, rng)
-        compared = losses.generalised_bce if loss == "gbce" else losses.softmax
-        return compared(*against(rivals.items), rivals)
+            return losses.binary_cross_entropy(*vectors(self.sampler.unseen(events, rng)))
+        sample = self.sampler.shared(inputs, targets, lengths, rng)
+        loss_function = losses.generalised_bce if loss == "gbce" else losses.softmax
+        return loss_function(*vectors(sample.items), sample)
 
     def scores(self, cases: Cases) -> np.ndarray:
         items, most = self.problem.histories.item_of, self.settings.max_length

@@ -9,10 +9,10 @@ from tests.helpers import sequence_recipe, task_for
 
 @pytest.fixture
 def drawn(tmp_path):
-    """Outputs, item vectors, targets and rivals for two windows, under some settings."""
+    """Outputs, item vectors, targets and negatives for two windows, under some settings."""
 
     def draw(*settings):
-        negatives = task_for(sequence_recipe(tmp_path, None, *settings)).negatives
+        sampler = task_for(sequence_recipe(tmp_path, None, *settings)).sampler
         inputs, targets = np.array([0, 1, 2, 7, 8]), np.array([1, 2, 3, 8, 9])
         torch.manual_seed(0)
         outputs, items = (
@@ -24,7 +24,7 @@ def drawn(tmp_path):
             outputs,
             items,
             targets,
-            lambda: negatives.shared(inputs, targets, np.array([3, 2]), rng),
+            lambda: sampler.shared(inputs, targets, np.array([3, 2]), rng),
         )
 
     return draw
@@ -35,12 +35,12 @@ def test_the_chunked_softmax_is_plain_cross_entropy(drawn, monkeypatch, repeats)
     monkeypatch.setattr(losses, "CHUNK_SCORES", {"cpu": 1})
     monkeypatch.setattr(losses, "FEWEST_ROWS", 2)
     outputs, items, targets, draw = drawn("loss=softmax", f"repeats={repeats}")
-    rivals, scores = draw(), outputs @ items.T
+    negatives, scores = draw(), outputs @ items.T
     if repeats == "exclude":
         for row, seen in enumerate([[0], [0, 1], [0, 1, 2], [7], [7, 8]]):
             scores[row, seen] = -torch.inf
     plain = F.cross_entropy(scores, torch.from_numpy(targets))
-    fast = losses.softmax(outputs, items[targets], items[rivals.items], rivals)
+    fast = losses.softmax(outputs, items[targets], items[negatives.items], negatives)
     torch.testing.assert_close(fast, plain)
     torch.testing.assert_close(
         *(torch.autograd.grad(one, [outputs, items]) for one in (fast, plain))
@@ -53,7 +53,7 @@ def test_the_sampled_softmax_estimates_the_full_one(drawn):
     samples = [draw() for _ in range(200)]
     estimates = [losses.softmax(outputs, items[targets], items[r.items], r) for r in samples]
     full = F.cross_entropy(outputs @ items.T, torch.from_numpy(targets))
-    assert {len(rivals.items) for rivals in samples} == {15}
+    assert {len(negatives.items) for negatives in samples} == {15}
     assert float(torch.stack(estimates).mean()) == pytest.approx(float(full), abs=0.1)
 
 
@@ -69,7 +69,7 @@ def test_gbce_against_every_item_is_plain_bce(drawn):
 def test_the_papers_negatives_are_items_that_the_user_has_not_had(tmp_path):
     task = task_for(sequence_recipe(tmp_path))
     events, table = task.problem.training_events(), task.problem.histories.events
-    negatives = task.negatives.unseen(events, np.random.default_rng(0)).tolist()
+    negatives = task.sampler.unseen(events, np.random.default_rng(0)).tolist()
     had = set(table.iloc[events][["user", "item"]].itertuples(index=False, name=None))
     assert not had & set(zip(table["user"].iloc[events], negatives, strict=True))
 

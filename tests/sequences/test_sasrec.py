@@ -77,7 +77,7 @@ def test_a_separate_output_embedding_is_the_one_that_scores():
     model = SASRec(20, SequenceSettings(dim=8, shared_embedding=False)).eval()
     torch.nn.init.zeros_(model.separate_outputs)
     assert not model.next_item_scores(batch_of(*HISTORIES)).any()
-    assert not model.outputs_and_answers(batch_of(*HISTORIES), torch.arange(3))[1].any()
+    assert not model.outputs_and_embeddings(batch_of(*HISTORIES), torch.arange(3))[1].any()
 
 
 def test_every_training_event_is_a_target_once_and_no_held_out_one_is(tmp_path):
