@@ -1,5 +1,6 @@
 """Drawing the negatives that a loss compares the next item with."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -20,13 +21,12 @@ class NegativeSampler:
 
     def unseen(self, events: Indices, rng: np.random.Generator) -> Tensor:
         """A random item for each event that its user has not had, where a few draws find one."""
-        negatives, open_rows = np.empty_like(events), np.arange(len(events))
-        offsets = self._users[events] * self.size
+        users, negatives = self._users[events], np.empty_like(events)
+        to_draw = np.arange(len(events))
         for _ in range(REDRAWS):
-            negatives[open_rows] = rng.integers(self.size, size=len(open_rows))
-            keys = offsets[open_rows] + negatives[open_rows]
-            places = np.searchsorted(self._seen, keys).clip(max=len(self._seen) - 1)
-            if not len(open_rows := open_rows[self._seen[places] == keys]):
+            negatives[to_draw] = rng.integers(self.size, size=len(to_draw))
+            to_draw = to_draw[self._has_seen(users[to_draw], negatives[to_draw])]
+            if not len(to_draw):
                 break
         return self._on_device(negatives)
 
@@ -34,26 +34,15 @@ class NegativeSampler:
         self, inputs: Indices, targets: Indices, lengths: Indices, rng: np.random.Generator
     ) -> SharedNegatives:
         """One set of negatives for a whole batch, whose windows have these lengths."""
-        # Evenly spaced points on a line of the items' probabilities hit each with its own.
-        order, line = self._line
-        points = rng.random() + np.arange(round(line[-1]))
-        drawn = np.unique(order[np.searchsorted(line, points).clip(max=self.size - 1)])
-        place_of = np.full(self.size, len(drawn))
-        place_of[drawn] = np.arange(len(drawn))
-        is_drawn = place_of[inputs] < len(drawn)
-        columns, running = place_of[inputs][is_drawn], np.cumsum(is_drawn)
-        firsts: Indices = np.repeat((running - is_drawn)[np.cumsum(lengths) - lengths], lengths)
-
-        def seen_entries(rows: slice) -> tuple[Tensor, Tensor]:
-            counts = running[rows] - firsts[rows]
-            tokens = np.repeat(np.arange(len(counts)), counts)
-            return self._on_device(tokens), self._on_device(columns[ranges(firsts[rows], counts)])
-
+        drawn = self._systematic_sample(rng)
+        column_of = np.full(self.size, len(drawn))
+        column_of[drawn] = np.arange(len(drawn))
+        seen_entries = self._seen_entries(column_of[inputs], lengths, len(drawn))
         return SharedNegatives(
-            self._on_device(drawn),
-            self._on_device(np.log(self.probabilities[drawn], dtype=np.float32)),
-            self._on_device(place_of[targets]),
-            None if self.problem.allows_repeats else seen_entries,
+            items=self._on_device(drawn),
+            log_probabilities=self._on_device(np.log(self.probabilities[drawn], dtype=np.float32)),
+            target_columns=self._on_device(column_of[targets]),
+            seen_entries=None if self.problem.allows_repeats else seen_entries,
         )
 
     @cached_property
@@ -63,14 +52,43 @@ class NegativeSampler:
         count = self.size if settings.loss == "softmax" else min(settings.negatives, self.size)
         weights = np.ones(self.size)
         if settings.loss == "sampled_softmax":  # popular items make up most of the softmax's sum
-            weights = np.sqrt(weights + self.problem.training_counts)
-        descending = np.sort(weights)[::-1]
-        scales = (count - np.arange(count)) / np.cumsum(descending[::-1])[::-1][:count]
-        certain = np.argmax(scales * descending[:count] <= 1 + 1e-9)
-        return np.asarray(np.minimum(weights * scales[certain], 1))
+            weights = np.sqrt(1 + self.problem.training_counts)
+        return inclusion_probabilities(weights, count)
+
+    def _systematic_sample(self, rng: np.random.Generator) -> Indices:
+        """Laid end to end, the items' probabilities are hit by points one apart."""
+        order, cumulative = self._cumulative_probabilities
+        points = rng.random() + np.arange(round(cumulative[-1]))
+        places = np.searchsorted(cumulative, points).clip(max=self.size - 1)
+        return np.unique(order[places])
+
+    def _seen_entries(
+        self, input_columns: Indices, lengths: Indices, width: int
+    ) -> Callable[[slice], tuple[Tensor, Tensor]]:
+        """For any rows of the logits, the negatives that each token's window has shown so far."""
+        is_drawn = input_columns < width
+        seen_columns = input_columns[is_drawn]
+        # A token has seen one stretch of these: from its window's first token up to itself.
+        ends = np.cumsum(is_drawn)
+        drawn_before: Indices = ends - is_drawn
+        first_tokens = np.cumsum(lengths) - lengths
+        starts: Indices = np.repeat(drawn_before[first_tokens], lengths)
+
+        def entries(rows: slice) -> tuple[Tensor, Tensor]:
+            counts = ends[rows] - starts[rows]
+            tokens = np.repeat(np.arange(len(counts)), counts)
+            columns = seen_columns[ranges(starts[rows], counts)]
+            return self._on_device(tokens), self._on_device(columns)
+
+        return entries
+
+    def _has_seen(self, users: Indices, items: Indices) -> np.ndarray:
+        keys = users * self.size + items
+        places = np.searchsorted(self._seen, keys).clip(max=len(self._seen) - 1)
+        return np.asarray(self._seen[places] == keys)
 
     @cached_property
-    def _line(self) -> tuple[Indices, np.ndarray]:
+    def _cumulative_probabilities(self) -> tuple[Indices, np.ndarray]:
         order = np.random.default_rng(self.problem.settings.seed).permutation(self.size)
         return order, np.cumsum(self.probabilities[order])
 
@@ -86,3 +104,16 @@ class NegativeSampler:
 
     def _on_device(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)
+
+
+def inclusion_probabilities(weights: np.ndarray, count: int) -> np.ndarray:
+    """Proportional to the weights but at most 1, and adding up to `count`."""
+    ascending = np.sort(weights)
+    largest = ascending[::-1][:count]
+    # If the k heaviest items are always drawn, the others share the count - k draws that are left.
+    draws_left = count - np.arange(count)
+    weight_left = np.cumsum(ascending)[::-1][:count]
+    scales = draws_left / weight_left
+    # The smallest k at which the heaviest of the others no longer passes 1.
+    always_drawn = np.argmax(scales * largest <= 1 + 1e-9)
+    return np.asarray(np.minimum(weights * scales[always_drawn], 1))
