@@ -1,5 +1,6 @@
 """Batches that hold real tokens only, in one flat tensor. Padding exists only inside attention."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -27,22 +28,36 @@ class Batch:
 
 def pack(items: Indices, lengths: Indices, device: torch.device) -> Batch:
     """A batch from windows that stand one after another in `items`."""
-    ends = np.cumsum(lengths)
-    starts = ends - lengths
+    lasts = np.cumsum(lengths) - 1
+    shapes, first_slots = _padded_layout(lengths)
+    unpadded = ranges(first_slots, lengths)
+    padded = np.zeros(sum(windows * length for windows, length in shapes), dtype=np.int64)
+    padded[unpadded] = np.arange(len(items))
+    positions = np.repeat(lasts, lengths) - np.arange(len(items))
+
+    def on_device(array: Indices) -> Tensor:
+        return torch.from_numpy(array).to(device)
+
+    return Batch(
+        items=on_device(items),
+        positions=on_device(positions),
+        lasts=on_device(lasts),
+        shapes=shapes,
+        padded=on_device(padded),
+        unpadded=on_device(unpadded),
+    )
+
+
+def _padded_layout(lengths: Indices) -> tuple[list[tuple[int, int]], Indices]:
+    """Each group's shape, and each window's first slot. A group spans one power of two."""
     tiers = np.ceil(np.log2(np.maximum(lengths, 4))).astype(np.int64)
     order = np.argsort(tiers, kind="stable")
     groups = np.split(order, np.flatnonzero(np.diff(tiers[order])) + 1)
     shapes = [(len(group), int(lengths[group].max())) for group in groups]
     widths = np.repeat([width for _, width in shapes], [count for count, _ in shapes])
-    first_slots = np.empty_like(starts)
+    first_slots = np.empty(len(lengths), dtype=np.int64)
     first_slots[order] = np.cumsum(widths) - widths
-    unpadded = ranges(first_slots, lengths)
-    padded = np.zeros(widths.sum(), dtype=np.int64)
-    padded[unpadded] = np.arange(len(items))
-    positions = np.repeat(ends - 1, lengths) - np.arange(len(items))
-    arrays = (items, positions, ends - 1, padded, unpadded)
-    tokens, places, lasts, slots, back = (torch.from_numpy(array).to(device) for array in arrays)
-    return Batch(tokens, places, lasts, shapes, slots, back)
+    return shapes, first_slots
 
 
 def last_windows(
@@ -60,13 +75,14 @@ def training_windows(
     inputs = np.maximum(problem.train_ends - starts - 1, 0)
     # A long history is cut at other places in each epoch.
     shift = np.where(inputs > most, rng.integers(most, size=len(inputs)), 0)
-    counts = -(-(inputs + shift) // most)
+    counts = (inputs + shift + most - 1) // most
     users = np.repeat(np.arange(len(inputs)), counts)
     cuts = ranges(np.zeros_like(counts), counts) * most - shift[users]
     firsts = np.maximum(cuts, 0)
     lengths = np.minimum(cuts + most, inputs[users]) - firsts
     order = rng.permutation(len(users))
-    for windows in np.array_split(order, -(-len(order) // problem.settings.batch_size)):
+    batches = math.ceil(len(order) / problem.settings.batch_size)
+    for windows in np.array_split(order, batches):
         yield ranges((starts[users] + firsts)[windows], lengths[windows]), lengths[windows]
 
 

@@ -29,7 +29,7 @@ def breakdown(problem: SequenceProblem, cases: Cases, ranks: dict[str, Ranks]) -
             if (members := np.asarray(groups == group)).any():
                 rows += [
                     {"by": way, "group": group, "cases": int(members.sum()), "method": name}
-                    | {f"hit@{CUTOFF}": (found.whole[members] <= CUTOFF).mean()}
+                    | {f"hit@{CUTOFF}": (found.full[members] <= CUTOFF).mean()}
                     | {f"ndcg@{CUTOFF}": found.gains[members].mean()}
                     for name, found in ranks.items()
                 ]
@@ -58,6 +58,6 @@ def _popularity_tiers(counts: np.ndarray) -> np.ndarray:
 def _is_repeat(problem: SequenceProblem, cases: Cases) -> np.ndarray:
     # The cases of one basket share their history, so it is looked through once a user.
     size = len(problem.histories.items)
-    _, firsts, owners = np.unique(cases.users, return_index=True, return_inverse=True)
+    _, firsts, case_rows = np.unique(cases.users, return_index=True, return_inverse=True)
     rows, seen = problem.seen_items(cases[firsts])
-    return np.isin(owners * size + cases.targets, rows * size + seen, kind="sort")
+    return np.isin(case_rows * size + cases.targets, rows * size + seen, kind="sort")

@@ -74,9 +74,11 @@ class SequenceExplainer:
         length, effects = len(window), np.full((len(window), len(items)), np.nan)
         if length > 1:
             tried = np.arange(length)[-max(MOST_TOKENS // length, 1) :]
-            kept = np.tile(window, (len(tried), 1))[tried[:, None] != np.arange(length)]
+            shortened = [np.delete(window, place) for place in tried]
             lengths = np.array([length, *[length - 1] * len(tried)])
-            outputs = self.model.last_outputs(pack(np.concatenate([window, kept]), lengths, CPU))
+            outputs = self.model.last_outputs(
+                pack(np.concatenate([window, *shortened]), lengths, CPU)
+            )
             effects[tried] = (
                 (outputs[:1] - outputs[1:]) @ self.model.output_embeddings[items].T
             ).numpy()
@@ -117,9 +119,9 @@ class SequenceExplainer:
     def check(self) -> None:
         """Fails if the stored parts do not fit together."""
         histories = self.histories
-        if len(self.array("users")) != len(histories.users) or len(histories.popularity) != len(
-            histories.items
-        ):
+        users_fit = len(self.array("users")) == len(histories.users)
+        items_fit = len(histories.popularity) == len(histories.items)
+        if not (users_fit and items_fit):
             raise ValueError("its results are of other users or items than its data")
         self.recommend(histories.history(len(histories.users) - 1))
 

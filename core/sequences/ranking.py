@@ -14,12 +14,13 @@ Scorer = Callable[[Cases], np.ndarray]  # a new (cases, items) array of floats
 
 @dataclass(frozen=True)
 class Ranks:
-    whole: np.ndarray  # 1 is best; infinite where the item could not be recommended
-    sampled: np.ndarray
+    # 1 is best; infinite where the item could not be recommended.
+    full: np.ndarray  # among the whole catalogue
+    sampled: np.ndarray  # among random negatives
 
     @property
     def gains(self) -> np.ndarray:
-        return _gains(self.whole, CUTOFF)
+        return _gains(self.full, CUTOFF)
 
     def metrics(self, cutoffs: Iterable[int] = ()) -> dict[str, float]:
         def at_cutoffs(ranks: np.ndarray, prefix: str) -> dict[str, float]:
@@ -29,42 +30,48 @@ class Ranks:
                 found[f"{prefix}ndcg@{cutoff}"] = float(_gains(ranks, cutoff).mean())
             return found
 
-        mrr = {"mrr": float((1 / self.whole).mean())}
-        return at_cutoffs(self.whole, "") | mrr | at_cutoffs(self.sampled, "sampled_")
+        mrr = {"mrr": float((1 / self.full).mean())}
+        return at_cutoffs(self.full, "") | mrr | at_cutoffs(self.sampled, "sampled_")
 
 
 def rank(scorer: Scorer, cases: Cases, problem: SequenceProblem) -> Ranks:
     """A tie counts against the scorer, and so does a score that is not a number."""
-    items = len(problem.histories.items)
-    height = int(np.clip(BLOCK_SCORES // items, 1, 512))
-    beaten_by, candidates = [], []
-    for first in range(0, len(cases), height):
-        block = cases[first : first + height]
-        scores, rows = scorer(block), np.arange(len(block))
-        own = scores[rows, block.targets]
-        excluded = np.zeros(len(block), dtype=np.int64)
-        if not problem.allows_repeats:
-            owners, seen = problem.seen_items(block)
-            scores[owners, seen] = -np.inf
-            excluded = np.bincount(np.unique(owners * items + seen) // items, minlength=len(block))
-            own = np.where(np.isneginf(scores[rows, block.targets]), np.nan, own)
-        below = _count(scores < own[:, None])
-        beaten_by.append(np.where(np.isnan(own), -1, items - 1 - below))
-        candidates.append(items - 1 - excluded)
-    better, others = np.concatenate(beaten_by), np.concatenate(candidates)
-    possible = better >= 0
-    better, others = better * possible, np.maximum(others, 0)
-    # How many of 100 distinct random candidates would beat the item is a hypergeometric draw.
-    drawn = np.random.default_rng(0).hypergeometric(
-        better, others - better, np.minimum(others, SAMPLED_NEGATIVES)
+    height = int(np.clip(BLOCK_SCORES // len(problem.histories.items), 1, 512))
+    blocks = [cases[first : first + height] for first in range(0, len(cases), height)]
+    counts = [_count_competitors(scorer(block), block, problem) for block in blocks]
+    better, negatives, is_ranked = (np.concatenate(part) for part in zip(*counts, strict=True))
+    # How many of 100 distinct random negatives would beat the target is a hypergeometric draw.
+    better_sampled = np.random.default_rng(0).hypergeometric(
+        better, negatives - better, np.minimum(negatives, SAMPLED_NEGATIVES)
     )
-    return Ranks(np.where(possible, better + 1, np.inf), np.where(possible, drawn + 1, np.inf))
+    return Ranks(
+        full=np.where(is_ranked, better + 1, np.inf),
+        sampled=np.where(is_ranked, better_sampled + 1, np.inf),
+    )
+
+
+def _count_competitors(
+    scores: np.ndarray, cases: Cases, problem: SequenceProblem
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each case: the negatives that beat its target, all negatives, and if it has a rank."""
+    items, targets = scores.shape[1], (np.arange(len(cases)), cases.targets)
+    is_ranked = ~np.isnan(scores[targets])
+    excluded = np.zeros(len(cases), dtype=np.int64)
+    if not problem.allows_repeats:
+        rows, seen = problem.seen_items(cases)
+        scores[rows, seen] = -np.inf
+        is_ranked &= ~np.isneginf(scores[targets])
+        distinct_pairs = np.unique(rows * items + seen)
+        excluded = np.bincount(distinct_pairs // items, minlength=len(cases))
+    worse = _count_true(scores < scores[targets][:, None])
+    better = np.where(is_ranked, items - 1 - worse, 0)
+    return better, np.maximum(items - 1 - excluded, 0), is_ranked
 
 
 def _gains(ranks: np.ndarray, cutoff: int) -> np.ndarray:
     return np.where(ranks <= cutoff, 1 / np.log2(ranks + 1), 0.0)
 
 
-def _count(marks: np.ndarray) -> np.ndarray:
+def _count_true(mask: np.ndarray) -> np.ndarray:
     """The true values in each row: several times faster than a sum, which widens each one."""
-    return np.asarray(np.bitwise_count(np.packbits(marks, axis=1)).sum(axis=1, dtype=np.int64))
+    return np.asarray(np.bitwise_count(np.packbits(mask, axis=1)).sum(axis=1, dtype=np.int64))

@@ -19,8 +19,9 @@ def by_last_events(histories: Histories) -> pd.DataFrame:
     """The last event or basket is the test, and the one before it the validation."""
     steps, ends = histories.steps, histories.ends
     last = steps[ends - 1]
-    judged = last - steps[histories.starts] + 1 >= FEWEST_STEPS
-    validation, test = (np.where(judged, steps.searchsorted(s), ends) for s in (last - 1, last))
+    is_evaluated = last - steps[histories.starts] + 1 >= FEWEST_STEPS
+    validation = np.where(is_evaluated, steps.searchsorted(last - 1), ends)
+    test = np.where(is_evaluated, steps.searchsorted(last), ends)
     return _split(validation, validation, test, test)
 
 
@@ -37,20 +38,24 @@ def by_time(histories: Histories, share: float, notes: Notes) -> pd.DataFrame:
     if histories.has_baskets:
         # A basket belongs to the period in which it, and all before it, ended.
         times = times.groupby(steps).transform("max").groupby(histories.events["user"]).cummax()
-    moments = np.quantile(times, [1 - 2 * share, 1 - share], method="higher")
-    if not times.min() < moments[0] < moments[1]:
+    boundaries = np.quantile(times, [1 - 2 * share, 1 - share], method="higher")
+    if not times.min() < boundaries[0] < boundaries[1]:
         what = "Too many events share a time to form three periods."
         raise InputError("settings.split", what, "Raise held_out, or use split = 'last'.")
-    first, second = (f"{pd.Timestamp(moment, unit='s'):%Y-%m-%d %H:%M}" for moment in moments)
+    first, second = (
+        f"{pd.Timestamp(boundary, unit='s'):%Y-%m-%d %H:%M}" for boundary in boundaries
+    )
     notes.add(f"Training ends at {first}, and the test period begins at {second} (UTC).")
     train_ends, period_ends = (
-        starts + np.add.reduceat(times.to_numpy() < moment, starts, dtype=np.int64)
-        for moment in moments
+        starts + np.add.reduceat(times.to_numpy() < boundary, starts, dtype=np.int64)
+        for boundary in boundaries
     )
 
     def last_step(since: np.ndarray, until: np.ndarray) -> np.ndarray:
+        """Where each user's last step in a period begins; `until` if there is none to predict."""
         begins = steps.searchsorted(steps[until - 1])
-        return np.where((until > since) & (begins > starts), begins, until)
+        is_in_period, has_history = until > since, begins > starts
+        return np.where(is_in_period & has_history, begins, until)
 
     validation, test = last_step(train_ends, period_ends), last_step(period_ends, ends)
     if (validation == period_ends).all() or (test == ends).all():
@@ -62,9 +67,10 @@ def by_time(histories: Histories, share: float, notes: Notes) -> pd.DataFrame:
 def _split(
     train_ends: np.ndarray, validation: np.ndarray, validation_ends: np.ndarray, test: np.ndarray
 ) -> pd.DataFrame:
-    spared = np.random.default_rng(0).permutation(np.flatnonzero(validation < validation_ends))
+    validated = np.random.default_rng(0).permutation(np.flatnonzero(validation < validation_ends))
+    skipped = validated[MOST_VALIDATED:]
     validation = validation.copy()
-    validation[spared[MOST_VALIDATED:]] = validation_ends[spared[MOST_VALIDATED:]]
+    validation[skipped] = validation_ends[skipped]  # an empty range
     columns = ("train_end", "validation", "validation_end", "test")
     places = (train_ends, validation, validation_ends, test)
     return pd.DataFrame(dict(zip(columns, places, strict=True)))

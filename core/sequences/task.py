@@ -105,7 +105,7 @@ class SequenceTask:
                 "history": cases.ends - cases.starts,
                 "next item": items["id"].array,
                 "name": items["name"].array,
-                "rank": ranks[MODEL].whole,
+                "rank": ranks[MODEL].full,
             }
         )
         catalogue = {"items": len(problem.histories.items), "repeats": problem.allows_repeats}

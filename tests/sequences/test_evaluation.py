@@ -20,7 +20,7 @@ def test_metrics_on_a_case_worked_out_on_paper(tmp_path):
     scores = np.array([9.0, 8, 7, 2, 2, 1])
     ranks = rank(lambda cases: np.tile(scores, (len(cases), 1)), problem.cases("test"), problem)
     # Seen items do not count. Item 3 ties with item 4, and so comes second.
-    assert ranks.whole.tolist() == [2, 1, 3]
+    assert ranks.full.tolist() == [2, 1, 3]
     assert ranks.metrics()["ndcg@10"] == pytest.approx((1 / np.log2(3) + 1 + 1 / 2) / 3)
     at_two = ranks.metrics([2])
     assert at_two["hit@2"] == at_two["sampled_hit@2"] == pytest.approx(2 / 3)
