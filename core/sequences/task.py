@@ -16,7 +16,7 @@ from .batches import Indices, last_windows, pack, shuffled_within_baskets, train
 from .breakdowns import breakdown, not_evaluated
 from .negatives import NegativeSampler
 from .problem import CUTOFF, Cases, SequenceProblem
-from .ranking import rank
+from .ranking import Ranks, rank
 from .sasrec import SASRec
 
 USERS_AT_ONCE = 256
@@ -82,12 +82,7 @@ class SequenceTask:
         problem, cases = self.problem, self.problem.cases("test")
         scorers = {MODEL: self.scores} | baseline_scorers(problem)
         ranks = {name: rank(scorer, cases, problem) for name, scorer in scorers.items()}
-        # A basket's items rise and fall together, so the bootstrap draws users.
-        _, firsts, users = np.unique(cases.users, return_index=True, return_inverse=True)
-        tallies = {
-            name: np.column_stack([np.bincount(users, found.gains), np.bincount(users)])
-            for name, found in ranks.items()
-        }
+        tallies = {name: _tally(found, cases) for name, found in ranks.items()}
         cutoffs = self.settings.cutoffs
         tested = {name: found.metrics(cutoffs) for name, found in ranks.items()}
         left_out = not_evaluated(problem)
@@ -98,26 +93,36 @@ class SequenceTask:
             "seen_items_excluded": not problem.allows_repeats,
             "not_evaluated": len(left_out),
         }
-        items = problem.histories.items.iloc[cases.targets]
-        predictions = pd.DataFrame(
-            {
-                "user": problem.histories.users["id"].iloc[cases.users].array,
-                "history": cases.ends - cases.starts,
-                "next item": items["id"].array,
-                "name": items["name"].array,
-                "rank": ranks[MODEL].full,
-            }
-        )
-        catalogue = {"items": len(problem.histories.items), "repeats": problem.allows_repeats}
-        asked = hashed(predictions[["user", "history", "next item"]].assign(**catalogue))
+        predictions = self._predictions(cases, ranks[MODEL])
         tables = {
-            "tally": tally_table(np.add.reduceat(asked, firsts), tallies[MODEL]),
+            "tally": tally_table(self._user_hashes(cases, predictions), tallies[MODEL]),
             "predictions": predictions,
             "breakdown": breakdown(problem, cases, ranks),
             "not_evaluated": left_out,
         }
         summary |= compare(tallies, mean_score)
         return Outcome(summary, tables, self.embeddings(), {"users": self._user_vectors()})
+
+    def _predictions(self, cases: Cases, ranks: Ranks) -> pd.DataFrame:
+        histories = self.problem.histories
+        items = histories.items.iloc[cases.targets]
+        return pd.DataFrame(
+            {
+                "user": histories.users["id"].iloc[cases.users].array,
+                "history": cases.ends - cases.starts,
+                "next item": items["id"].array,
+                "name": items["name"].array,
+                "rank": ranks.full,
+            }
+        )
+
+    def _user_hashes(self, cases: Cases, predictions: pd.DataFrame) -> np.ndarray:
+        """For each tested user, a hash of what had to be predicted, and among which items."""
+        questions = predictions[["user", "history", "next item"]].assign(
+            items=len(self.problem.histories.items), repeats=self.problem.allows_repeats
+        )
+        _, first_cases = np.unique(cases.users, return_index=True)
+        return np.add.reduceat(hashed(questions), first_cases)
 
     def _user_vectors(self) -> np.ndarray:
         """Where each user stands after the whole history, its held-out end included."""
@@ -130,3 +135,9 @@ class SequenceTask:
             batch = last_windows(histories.item_of, *spans, most, self.device)
             vectors[users] = self.module.last_outputs(batch).cpu().numpy()
         return vectors
+
+
+def _tally(ranks: Ranks, cases: Cases) -> np.ndarray:
+    """Each user's total gain and number of cases: a basket's items rise and fall together."""
+    _, users = np.unique(cases.users, return_inverse=True)
+    return np.column_stack([np.bincount(users, ranks.gains), np.bincount(users)])
