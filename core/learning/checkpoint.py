@@ -15,7 +15,7 @@ class Checkpoint:
     epoch: int = 0
     steps: int = 0
     best_epoch: int = 0
-    best_merit: tuple[float, float] = (-1e30, 0.0)
+    best_scores: tuple[float, float] = (-1e30, 0.0)  # the validation score and its tie-break
     weights: Weights = field(default_factory=dict)
     averaged: Weights = field(default_factory=dict)
     best: Weights = field(default_factory=dict)
@@ -24,15 +24,15 @@ class Checkpoint:
     def as_bytes(self) -> bytes:
         parts = ("weights", "averaged", "best", "optimiser")
         tensors = {f"{p}/{key}": value for p in parts for key, value in getattr(self, p).items()}
-        counters = json.dumps([self.epoch, self.steps, self.best_epoch, *self.best_merit])
+        counters = json.dumps([self.epoch, self.steps, self.best_epoch, *self.best_scores])
         tensors["counters/"] = torch.tensor(list(counters.encode()), dtype=torch.uint8)
         return weights_as_bytes(tensors)
 
     @classmethod
     def from_bytes(cls, content: bytes) -> "Checkpoint":
         tensors = safetensors.torch.load(content)
-        epoch, steps, best_epoch, *merit = json.loads(bytes(tensors.pop("counters/").tolist()))
-        checkpoint = cls(epoch, steps, best_epoch, (merit[0], merit[1]))
+        epoch, steps, best_epoch, *scores = json.loads(bytes(tensors.pop("counters/").tolist()))
+        checkpoint = cls(epoch, steps, best_epoch, (scores[0], scores[1]))
         for name, tensor in tensors.items():
             part, key = name.split("/", 1)
             getattr(checkpoint, part)[key] = tensor

@@ -17,7 +17,9 @@ class Dropout(nn.Module):
             return values
         if values.is_cuda:  # a GPU draws its own masks faster than they could be copied to it
             return nn.functional.dropout(values, self.threshold / LEVELS)
-        bits = np.random.SFC64(int(torch.randint(2**62, ()))).random_raw(values.numel() // 4 + 1)
-        kept = np.asarray(bits).view(np.uint16)[: values.numel()] >= self.threshold
+        seed = int(torch.randint(2**62, ()))
+        words = np.random.SFC64(seed).random_raw(values.numel() // 4 + 1)
+        draws = np.asarray(words).view(np.uint16)[: values.numel()]  # four from each 64-bit word
+        kept = draws >= self.threshold
         mask = kept * np.float32(LEVELS / (LEVELS - self.threshold))
         return values * torch.from_numpy(mask).view(values.shape).to(values.device)

@@ -47,19 +47,16 @@ def fit(task: Task, settings: Settings, hooks: Hooks, state: Checkpoint | None =
     while state.epoch < settings.epochs and state.epoch - state.best_epoch < settings.patience:
         started = time.perf_counter()
         loss = _train_epoch(task, optimiser, state, settings.seed, hooks.should_stop)
-        if stopped := loss is None:
+        if loss is None:
+            stopped = True
             break
         seconds = time.perf_counter() - started
         state.epoch += 1
-        record = {"epoch": state.epoch, "loss": loss, "seconds": seconds} | _judge(task, state)
+        record = {"epoch": state.epoch, "loss": loss, "seconds": seconds} | _validate(task, state)
         hooks.report(record | {"elapsed": time.perf_counter() - started})
         if hooks.should_stop() or time.monotonic() - saved_at > SECONDS_BETWEEN_CHECKPOINTS:
             state.weights = module.state_dict()
-            state.optimiser = {
-                f"{number}.{name}": value
-                for number, values in optimiser.state_dict()["state"].items()
-                for name, value in values.items()
-            }
+            state.optimiser = _optimiser_state(optimiser)
             hooks.save(state)
             saved_at = time.monotonic()
     module.load_state_dict(state.best)
@@ -76,6 +73,14 @@ def _optimiser(task: Task, settings: Settings) -> torch.optim.Optimizer:
     fused = parameters[0].device.type in ("cpu", "cuda")
     kind = torch.optim.AdamW if task.decouples_decay else torch.optim.Adam
     return kind(groups, settings.learning_rate, betas=(0.9, 0.98), fused=fused)
+
+
+def _optimiser_state(optimiser: torch.optim.Optimizer) -> Weights:
+    return {
+        f"{number}.{name}": value
+        for number, values in optimiser.state_dict()["state"].items()
+        for name, value in values.items()
+    }
 
 
 def _restore(module: torch.nn.Module, optimiser: torch.optim.Optimizer, state: Checkpoint) -> None:
@@ -111,10 +116,7 @@ def _train_epoch(
         optimiser.step()
         losses.append(loss.detach())
         state.steps += 1
-        # A short memory at first, so that the random start does not linger in the average.
-        decay = min(task.averaging, state.steps / (state.steps + 9))
-        for key, average in state.averaged.items():
-            average.lerp_(weights[key], 1 - decay)
+        _update_average(state, weights, task.averaging)
     mean = float(torch.stack(losses).mean())
     if not math.isfinite(mean):
         what = f"The loss became {mean} in epoch {state.epoch + 1}."
@@ -122,15 +124,23 @@ def _train_epoch(
     return mean
 
 
-def _judge(task: Task, state: Checkpoint) -> dict[str, Any]:
+def _update_average(state: Checkpoint, weights: Weights, averaging: float) -> None:
+    # A short memory at first, so that the random start does not linger in the average.
+    decay = min(averaging, state.steps / (state.steps + 9))
+    for key, average in state.averaged.items():
+        average.lerp_(weights[key], 1 - decay)
+
+
+def _validate(task: Task, state: Checkpoint) -> dict[str, Any]:
+    """Score the averaged weights, if there are any, and remember the best so far."""
     module = task.module.eval()
     trained = _copy(module.state_dict()) if state.averaged else None
     if trained:
         module.load_state_dict(state.averaged)
     with torch.no_grad():
         validation = task.validate()
-    if (merit := (validation.score, validation.tie_break)) > state.best_merit:
-        state.best_merit, state.best_epoch = merit, state.epoch
+    if (scores := (validation.score, validation.tie_break)) > state.best_scores:
+        state.best_scores, state.best_epoch = scores, state.epoch
         state.best = _copy(module.state_dict())
     if trained:
         module.load_state_dict(trained)
