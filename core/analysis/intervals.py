@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-RESAMPLES = 1000
+RESAMPLES, FEWEST_RESAMPLES = 1000, 200
 MOST_DRAWS = 50_000_000
 MODEL = "model"
 
@@ -14,17 +14,17 @@ MODEL = "model"
 def compare(
     tallies: dict[str, np.ndarray], score: Callable[[np.ndarray], np.ndarray], seed: int = 0
 ) -> dict[str, Any]:
-    """Each entrant's interval, and that of the model's lead over each baseline.
+    """Each method's interval, and that of the model's lead over each baseline.
 
     A tally has a row for each case. `score` turns column sums, one row a resample, into scores.
     """
     scores = resampled(tallies, score, seed)
-    rivals = [name for name in tallies if name != MODEL]
-    rival = max(rivals, key=lambda name: float(score(tallies[name].sum(axis=0)[None])[0]))
+    baselines = [name for name in tallies if name != MODEL]
+    best = max(baselines, key=lambda name: float(score(tallies[name].sum(axis=0)[None])[0]))
     return {
-        "intervals": {name: middle(values) for name, values in scores.items()},
-        "leads": {name: middle(scores[MODEL] - scores[name]) for name in rivals},
-        "best_baseline": rival,
+        "intervals": {name: percentile_interval(values) for name, values in scores.items()},
+        "leads": {name: percentile_interval(scores[MODEL] - scores[name]) for name in baselines},
+        "best_baseline": best,
         "cases": len(tallies[MODEL]),
     }
 
@@ -32,16 +32,16 @@ def compare(
 def resampled(
     tallies: dict[str, np.ndarray], score: Callable[[np.ndarray], np.ndarray], seed: int = 0
 ) -> dict[str, np.ndarray]:
-    """Each entrant's scores on the same resamples."""
+    """Each method's scores on the same resamples."""
     cases = len(next(iter(tallies.values())))
     rng = np.random.default_rng(seed)
     joined = np.hstack(list(tallies.values())).astype(np.float64)
-    sums = np.stack(
-        [
-            np.bincount(rng.integers(cases, size=cases), minlength=cases) @ joined
-            for _ in range(int(np.clip(MOST_DRAWS // cases, 200, RESAMPLES)))
-        ]
-    )
+    resamples = int(np.clip(MOST_DRAWS // cases, FEWEST_RESAMPLES, RESAMPLES))
+
+    def times_drawn() -> np.ndarray:
+        return np.bincount(rng.integers(cases, size=cases), minlength=cases)
+
+    sums = np.stack([times_drawn() @ joined for _ in range(resamples)])
     return dict(zip(tallies, map(score, np.hsplit(sums, len(tallies))), strict=True))
 
 
@@ -50,7 +50,7 @@ def tally_table(cases: np.ndarray, tally: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame(tally).rename(columns=str).assign(case=cases).sort_values("case")
 
 
-def hashed(table: pd.DataFrame) -> np.ndarray:
+def row_hashes(table: pd.DataFrame) -> np.ndarray:
     return pd.util.hash_pandas_object(table, index=False).to_numpy()
 
 
@@ -59,5 +59,5 @@ def mean_score(sums: np.ndarray) -> np.ndarray:
     return np.asarray(sums[:, 0] / sums[:, 1])
 
 
-def middle(values: np.ndarray) -> list[float]:
+def percentile_interval(values: np.ndarray) -> list[float]:
     return [float(bound) for bound in np.quantile(values, [0.025, 0.975])]

@@ -9,7 +9,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ..analysis.intervals import MODEL, compare, hashed, mean_score, tally_table
+from ..analysis.intervals import MODEL, compare, mean_score, row_hashes, tally_table
 from ..learning.task import Validation
 from . import baselines, metrics
 from .beliefs import Beliefs
@@ -90,7 +90,7 @@ class Classification:
             confidence=chances.max(axis=1),
             part=parts,
         )
-        asked = hashed(predictions.take(test)[["id", "label"]].assign(of=str(labels.classes)))
+        asked = row_hashes(predictions.take(test)[["id", "label"]].assign(of=str(labels.classes)))
         tables = {"predictions": predictions, "tally": tally_table(asked, tallies[MODEL])}
         tables |= self._by_class(labels.truth[test], predicted[test])
         return summary | compare(tallies, metrics.macro_f1), tables
@@ -177,7 +177,7 @@ class Neighbourliness:
         groups = describe_groups(self.problem.network, self.problem.target, marks)
         self.groups = list(groups["group"])
         predictions = self.problem.nodes.assign(prediction=self.beliefs(model, graph).predictions)
-        asked = hashed(
+        asked = row_hashes(
             pd.DataFrame(self.problem.nodes["id"].to_numpy()[self.problem.split["test"]])
         )
         tables = {"predictions": predictions, "groups": groups}

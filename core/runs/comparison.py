@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..analysis.intervals import mean_score, middle, resampled
+from ..analysis.intervals import mean_score, percentile_interval, resampled
 from ..errors import InputError
 from ..graphs.metrics import macro_f1
 from .run import Run
@@ -58,7 +58,7 @@ def _against(first: pd.DataFrame, run: Run, metric: str) -> dict[str, Any]:
     pair = {"first": first, "other": other}
     tallies = {name: table.drop(columns="case").to_numpy() for name, table in pair.items()}
     draws = resampled(tallies, score)
-    low, high = middle(draws["other"] - draws["first"])
+    low, high = percentile_interval(draws["other"] - draws["first"])
     before, after = (float(score(tally.sum(axis=0)[None])[0]) for tally in tallies.values())
     verdict = "better" if low > 0 else "worse" if high < 0 else "within the noise"
     return {"difference": after - before, "low": low, "high": high, "verdict": verdict}

@@ -47,7 +47,7 @@ def patterns(explainer: SequenceExplainer) -> Patterns:
     return Patterns(len(users), distances, [pd.DataFrame(ratio, names, names) for ratio in ratios])
 
 
-def position_likeness(explainer: SequenceExplainer) -> pd.DataFrame:
+def position_similarities(explainer: SequenceExplainer) -> pd.DataFrame:
     """The cosine between each two positions' vectors, for the positions that histories reach."""
     vectors = explainer.model.positions.numpy()[: min(explainer.histories.lengths.max(), 200)]
     unit = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)

@@ -7,7 +7,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from ..analysis.intervals import MODEL, compare, hashed, mean_score, tally_table
+from ..analysis.intervals import MODEL, compare, mean_score, row_hashes, tally_table
 from ..learning.devices import precision
 from ..learning.task import Outcome, Validation
 from . import losses
@@ -122,7 +122,7 @@ class SequenceTask:
             items=len(self.problem.histories.items), repeats=self.problem.allows_repeats
         )
         _, first_cases = np.unique(cases.users, return_index=True)
-        return np.add.reduceat(hashed(questions), first_cases)
+        return np.add.reduceat(row_hashes(questions), first_cases)
 
     def _user_vectors(self) -> np.ndarray:
         """Where each user stands after the whole history, its held-out end included."""

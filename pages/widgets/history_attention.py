@@ -10,7 +10,7 @@ from core.figures import attention as figures
 from core.figures import insights
 from core.figures.walkthrough import sequence_steps
 from core.sequences.explanations import SequenceExplainer
-from core.sequences.patterns import Patterns, patterns, position_likeness
+from core.sequences.patterns import Patterns, patterns, position_similarities
 
 from . import selection
 from .components import chart
@@ -87,7 +87,7 @@ def _one_user(explainer: SequenceExplainer) -> None:
 
 
 def _positions(explainer: SequenceExplainer) -> None:
-    likeness = position_likeness(explainer)
+    likeness = position_similarities(explainer)
     if explainer.settings.positions == "none" or len(likeness) < 2:
         dead_end("This model has no positions to compare.", "Go to Train", "train")
     lead(insights.about_positions(likeness))

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from core.figures import insights
-from core.sequences.patterns import patterns, position_likeness
+from core.sequences.patterns import patterns, position_similarities
 from tests.helpers import explained, sequence_recipe
 
 
@@ -50,7 +50,7 @@ def test_attention_sums_to_one_and_finds_the_cue(explainer):
     found = patterns(explainer)
     np.testing.assert_allclose(found.by_distance.sum(), 1, rtol=1e-5)
     assert found.by_category[0].loc["filler"].idxmax() == "cue"
-    np.testing.assert_allclose(np.diagonal(position_likeness(explainer)), 1, rtol=1e-5)
+    np.testing.assert_allclose(np.diagonal(position_similarities(explainer)), 1, rtol=1e-5)
 
 
 def test_recommendations_for_all_users_are_each_users_own(explainer):
