@@ -12,10 +12,10 @@ from torch import Tensor
 from ..analysis.intervals import MODEL, compare, mean_score, row_hashes, tally_table
 from ..learning.task import Validation
 from . import baselines, metrics
-from .beliefs import Beliefs
 from .groups import describe_groups
 from .haegnn import HAEGNN, Graph
 from .pairs import PairSampler
+from .predictions import Beliefs
 from .problem import GraphProblem
 from .products import as_tensor
 
