@@ -181,7 +181,7 @@ def explain(
     from .runs.models import graph_explainer
     from .runs.run import open_run
 
-    print_answer(graph_explainer(open_run(run)).grounds(node), as_json)
+    print_answer(graph_explainer(open_run(run)).explain(node), as_json)
 
 
 @cli.command()

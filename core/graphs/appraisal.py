@@ -10,7 +10,7 @@ from .baselines import vote_score
 from .description import in_words
 from .labels import Labels
 from .network import Network
-from .pitfalls import GIVEAWAY
+from .pitfalls import LEAK_THRESHOLD
 from .semsim import Similarity
 from .structure import Structure
 
@@ -53,7 +53,7 @@ def appraise(similarity: Similarity, structure: Structure, testbed: Testbed) -> 
     """What `measure` finds, and the vote of the training nodes if there are any."""
     found = measure(similarity, structure, testbed.network)
     vote = None if testbed.train is None else vote_score(similarity, testbed.labels, testbed.train)
-    return found | {"vote": vote, "leak": vote is not None and vote >= GIVEAWAY}
+    return found | {"vote": vote, "leak": vote is not None and vote >= LEAK_THRESHOLD}
 
 
 def neighbour_counts(similarity: Similarity) -> np.ndarray:

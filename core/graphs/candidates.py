@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import InputError
 from . import counts
 from .appraisal import SAMPLE_PRODUCTS, Testbed, neighbour_counts
-from .baselines import poll
+from .baselines import leave_one_out_vote
 from .network import Network
 from .semsim import Similarity
 from .structure import Step, Structure, directed, parallel, reverse, steps_from
@@ -49,13 +49,13 @@ def search(testbed: Testbed) -> list[Candidate]:
         entries = similarity.counts.left.nnz + similarity.counts.right.nnz
         spent += WORK_A_CANDIDATE + WORK_AN_ENTRY * (entries + similarity.size)
         if similarity.connected.any():
-            candidate, work = _judged(structure, similarity, testbed)
+            candidate, work = _scored(structure, similarity, testbed)
             scores[structure], spent = candidate.score, spent + work
             kept = sorted([*kept, candidate], key=lambda one: -one.score)[:MOST_KEPT]
     return kept
 
 
-def _judged(
+def _scored(
     structure: Structure, similarity: Similarity, testbed: Testbed
 ) -> tuple[Candidate, int]:
     if testbed.train is None:
@@ -64,8 +64,8 @@ def _judged(
         work = min(int(similarity.counts.row_work.sum()), SAMPLE_PRODUCTS)
         return Candidate(structure, similarity, score, None), work
     # By the bare vote, noise that reaches everyone would outrank a true link that reaches few.
-    result = poll(similarity, testbed.labels, testbed.train)
-    candidate = Candidate(structure, similarity, result.score - result.chance, result.score)
+    result = leave_one_out_vote(similarity, testbed.labels, testbed.train)
+    candidate = Candidate(structure, similarity, result.score - result.chance_score, result.score)
     return candidate, 2 * result.products
 
 

@@ -37,7 +37,7 @@ class GraphExplainer:
         self.layers = {n: layer for n, layer in enumerate(model.layers) if isinstance(layer, CAL)}
         if 0 in self.layers:
             # With W moved into its input, a first CAL reads dense vectors like any other.
-            self._image = problem.features @ weights["layers.0.weight"].numpy()
+            self._projected_features = problem.features @ weights["layers.0.weight"].numpy()
             self.layers[0].weight.data = torch.eye(settings.dim)
         model.eval().requires_grad_(False)
         self.class_attention = cache(self._class_attention)
@@ -55,9 +55,9 @@ class GraphExplainer:
         return self.array("embeddings" if is_last else f"layer-{layer}")
 
     def input(self, layer: int) -> np.ndarray:
-        return self.output(layer - 1) if layer else np.asarray(self._image)
+        return self.output(layer - 1) if layer else np.asarray(self._projected_features)
 
-    def openness(self, layer: int) -> float:
+    def layer_contribution(self, layer: int) -> float:
         """The size of what a CAL adds, relative to its output. Near 0, its gate is closed."""
         if self.layers[layer].gate is None:
             return 1.0
@@ -97,14 +97,14 @@ class GraphExplainer:
         rows = rows.assign(structure=self.problem.settings.structures)
         return rows[["structure", "prediction", "confidence lost"]].reset_index(drop=True)
 
-    def grounds(self, node_id: str) -> dict[str, Any]:
+    def explain(self, node_id: str) -> dict[str, Any]:
         """What `explain` prints. The neighbours are those of the last CAL, if there is one."""
         node = self.problem.network.find_node(self.problem.target, node_id)
         found: dict[str, Any] = {"neighbours": [], "layer_adds": None}
         if self.layers:
             neighbours = self.attention(node, last := max(self.layers))
             listed = neighbours[["id", "name", "attention", "prediction", "via"]].to_dict("records")
-            found = {"neighbours": listed, "layer_adds": self.openness(last)}
+            found = {"neighbours": listed, "layer_adds": self.layer_contribution(last)}
         without = self.without_each_structure(node).rename(columns=lambda c: c.replace(" ", "_"))
         own = self.predictions.take([node]).to_dict("records")[0]
         return {str(k): v for k, v in own.items()} | {"without": without.to_dict("records")} | found
@@ -114,7 +114,7 @@ class GraphExplainer:
         size, layers = len(self.problem.nodes), range(len(self.problem.settings.layers))
         if {len(self.predictions), *(len(self.output(layer)) for layer in layers)} != {size}:
             raise ValueError("its results are of other nodes than its data")
-        self.grounds(self.problem.nodes["id"].iloc[-1])
+        self.explain(self.problem.nodes["id"].iloc[-1])
 
     def _weights(self, node: int, layer: int) -> tuple[np.ndarray, np.ndarray]:
         neighbours = self.neighbours.of(node)

@@ -10,9 +10,9 @@ from .network import Network
 MOST_TYPICAL = 5
 
 
-def describe_groups(network: Network, target: str, marks: np.ndarray) -> pd.DataFrame:
+def describe_groups(network: Network, target: str, membership: np.ndarray) -> pd.DataFrame:
     """Typical are the nodes, one or two links away, that get most beyond a group's fair share."""
-    members = sparse.csr_array(marks.T, dtype=np.float64)
+    members = sparse.csr_array(membership.T, dtype=np.float64)
     names, excesses = [], []
     for _, kind, links in network.links_from(target):
         near = members @ links.sign()
@@ -23,18 +23,20 @@ def describe_groups(network: Network, target: str, marks: np.ndarray) -> pd.Data
         ]
         for other, counts in reached:
             counts = counts.toarray()
-            fair = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / max(counts.sum(), 1)
-            excess = (counts - fair) / np.sqrt(fair + 1)
+            expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / max(counts.sum(), 1)
+            excess = (counts - expected) / np.sqrt(expected + 1)
             best = np.argsort(-excess, axis=1)[:, :MOST_TYPICAL]
             names.append(network.nodes[other]["name"].to_numpy()[best] + f" ({other})")
             excesses.append(np.take_along_axis(excess, best, axis=1))
     rows = []
-    for place, (called, excess) in enumerate(
+    for place, (candidates, excess) in enumerate(
         zip(np.hstack(names), np.hstack(excesses), strict=True)
     ):
         order = np.argsort(-excess, kind="stable")
         # Three standard deviations: less than that, chance would give too.
-        typical = list(dict.fromkeys(called[order[excess[order] > 3]]))[:MOST_TYPICAL]
+        typical = list(dict.fromkeys(candidates[order[excess[order] > 3]]))[:MOST_TYPICAL]
         title = f"Group {place + 1}" + "".join(f": {shortened(t, 40)}" for t in typical[:1])
-        rows.append((title, int(marks[:, place].sum()), "; ".join(typical) or "nothing stands out"))
+        rows.append(
+            (title, int(membership[:, place].sum()), "; ".join(typical) or "nothing stands out")
+        )
     return pd.DataFrame(rows, columns=["group", "nodes", "typical"])

@@ -26,16 +26,16 @@ class Labels:
     truth: np.ndarray  # (nodes, classes), boolean
 
     @property
-    def several(self) -> bool:
+    def is_multilabel(self) -> bool:
         """Whether a node can have more than one label."""
         return bool(self.truth.sum(axis=1).max(initial=0) > 1)
 
-    def spelled(self, marks: np.ndarray) -> list[str]:
+    def names_of(self, mask: np.ndarray) -> list[str]:
         """The class names in each row of a boolean matrix."""
         names = np.array(self.classes, dtype=object)
-        if (marks.sum(axis=1) == 1).all():
-            return list(names[marks.argmax(axis=1)])
-        return [" + ".join(names[row]) for row in marks]
+        if (mask.sum(axis=1) == 1).all():
+            return list(names[mask.argmax(axis=1)])
+        return [" + ".join(names[row]) for row in mask]
 
 
 def find_target(network: Network, wanted: str | None) -> str:

@@ -7,31 +7,41 @@ MOST_CLUSTERED = 20_000
 
 
 def tally(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-    """For each node and class: twice the hits, then the true and predicted marks together."""
+    """For each node and class: F1's numerator 2 TP, then its denominator 2 TP + FP + FN."""
     return np.hstack([2 * (truth & predicted), truth.astype(np.int64) + predicted])
 
 
 def macro_f1(sums: np.ndarray) -> np.ndarray:
     """From the column sums of a tally. A class that never occurs on either side is left out."""
-    hits, marks = np.split(sums, 2, axis=-1)
-    return np.asarray((hits / np.maximum(marks, 1)).sum(-1) / np.maximum((marks > 0).sum(-1), 1))
+    numerators, denominators = np.split(sums, 2, axis=-1)
+    class_f1 = numerators / np.maximum(denominators, 1)
+    classes_present = (denominators > 0).sum(-1)
+    return np.asarray(class_f1.sum(-1) / np.maximum(classes_present, 1))
 
 
 def f1_scores(truth: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     sums = tally(truth, predicted).sum(axis=0)
-    hits, marks = np.split(sums, 2)
-    return {"macro_f1": float(macro_f1(sums)), "micro_f1": float(hits.sum() / max(marks.sum(), 1))}
+    numerators, denominators = np.split(sums, 2)
+    return {
+        "macro_f1": float(macro_f1(sums)),
+        "micro_f1": float(numerators.sum() / max(denominators.sum(), 1)),
+    }
 
 
-def decide(scores: np.ndarray, threshold: float | None = None) -> np.ndarray:
+def predict_classes(scores: np.ndarray, threshold: float | None = None) -> np.ndarray:
     """Each node's top class, and with a threshold every other class that reaches it."""
     top = np.arange(scores.shape[1]) == scores.argmax(axis=1)[:, None]
     return np.asarray(top if threshold is None else top | (scores >= threshold))
 
 
-def best_threshold(chances: np.ndarray, truth: np.ndarray) -> float:
+def best_threshold(probabilities: np.ndarray, truth: np.ndarray) -> float:
     candidates = np.linspace(0.1, 0.9, 17)
-    return float(max(candidates, key=lambda c: f1_scores(truth, decide(chances, c))["macro_f1"]))
+    return float(
+        max(
+            candidates,
+            key=lambda c: f1_scores(truth, predict_classes(probabilities, c))["macro_f1"],
+        )
+    )
 
 
 def clustering_scores(embeddings: np.ndarray, truth: np.ndarray) -> dict[str, float]:

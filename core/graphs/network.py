@@ -119,10 +119,10 @@ def assign_letters(kinds: list[str], chosen: Mapping[str, str]) -> dict[str, str
     }
     letters = dict(chosen)
     for kind, word in spelled.items():
-        rivals = [other for name, other in spelled.items() if name != kind]
+        others = [other for name, other in spelled.items() if name != kind]
         for length in range(1, len(word) + 1):
             start = word[:length]
-            unique = length == len(word) or not any(rival.startswith(start) for rival in rivals)
+            unique = length == len(word) or not any(other.startswith(start) for other in others)
             if unique and start not in letters.values():
                 letters[kind] = start
                 break

@@ -15,7 +15,7 @@ from . import baselines, metrics
 from .groups import describe_groups
 from .haegnn import HAEGNN, Graph
 from .pairs import PairSampler
-from .predictions import Beliefs
+from .predictions import Predictions
 from .problem import GraphProblem
 from .products import as_tensor
 
@@ -30,7 +30,7 @@ class Classification:
 
     def __init__(self, problem: GraphProblem, device: torch.device) -> None:
         self.problem, self.labels, self.split = problem, problem.labels, problem.split
-        self.outputs, self.several = len(self.labels.classes), self.labels.several
+        self.outputs, self.is_multilabel = len(self.labels.classes), self.labels.is_multilabel
         self.nodes = {
             p: torch.from_numpy(self.split[p]).to(device) for p in ("train", "validation")
         }
@@ -43,21 +43,29 @@ class Classification:
 
     def validate(self, model: HAEGNN, graph: Graph) -> Validation:
         scores = model(graph, self.nodes["validation"])
-        truth, chances = self.labels.truth[self.split["validation"]], self._chances(scores)
-        predicted = metrics.decide(chances, self._threshold(chances))
+        truth, probabilities = (
+            self.labels.truth[self.split["validation"]],
+            self._probabilities(scores),
+        )
+        predicted = metrics.predict_classes(probabilities, self._threshold(probabilities))
         score = metrics.f1_scores(truth, predicted)["macro_f1"]
         return Validation(score, -float(self._loss(scores, "validation")))
 
-    def beliefs(self, model: HAEGNN, graph: Graph) -> Beliefs:
-        chances, nodes = self._chances(model(graph)), self.split["validation"]
-        marks = metrics.decide(chances, self._threshold(chances[nodes]))
-        hits, calls = np.split(metrics.tally(self.labels.truth[nodes], marks[nodes]).sum(axis=0), 2)
-        score = self._scores(marks, "validation")["macro_f1"]
-        return Beliefs(self.labels.classes, chances, marks, score, hits / np.maximum(calls, 1))
+    def predict(self, model: HAEGNN, graph: Graph) -> Predictions:
+        probabilities, nodes = self._probabilities(model(graph)), self.split["validation"]
+        predicted = metrics.predict_classes(probabilities, self._threshold(probabilities[nodes]))
+        hits, calls = np.split(
+            metrics.tally(self.labels.truth[nodes], predicted[nodes]).sum(axis=0), 2
+        )
+        score = self._scores(predicted, "validation")["macro_f1"]
+        return Predictions(
+            self.labels.classes, probabilities, predicted, score, hits / np.maximum(calls, 1)
+        )
 
     def baselines(self) -> dict[str, float]:
         return {
-            name: self._scores(one, "validation")["macro_f1"] for name, one in self._rivals.items()
+            name: self._scores(one, "validation")["macro_f1"]
+            for name, one in self._baseline_predictions.items()
         }
 
     @cached_property
@@ -67,49 +75,51 @@ class Classification:
 
     def report(self, model: HAEGNN, graph: Graph, embeddings: np.ndarray) -> Report:
         labels, test = self.labels, self.split["test"]
-        chances = self._chances(model(graph))
-        threshold = self._threshold(chances[self.split["validation"]])
-        predicted = metrics.decide(chances, threshold)
+        probabilities = self._probabilities(model(graph))
+        threshold = self._threshold(probabilities[self.split["validation"]])
+        predicted = metrics.predict_classes(probabilities, threshold)
         summary: dict[str, Any] = {"threshold": threshold}
         for part in ("validation", "test"):
             summary[part] = NO_SCORES | self._scores(predicted, part)
-            if not self.several:
+            if not self.is_multilabel:
                 nodes = self.split[part]
                 summary[part] |= metrics.clustering_scores(embeddings[nodes], labels.truth[nodes])
         summary["baselines"] = {
-            n: NO_SCORES | self._scores(p, "test") for n, p in self._rivals.items()
+            n: NO_SCORES | self._scores(p, "test") for n, p in self._baseline_predictions.items()
         }
-        entrants = {MODEL: predicted} | self._rivals
-        tallies = {n: metrics.tally(labels.truth[test], p[test]) for n, p in entrants.items()}
+        methods = {MODEL: predicted} | self._baseline_predictions
+        tallies = {n: metrics.tally(labels.truth[test], p[test]) for n, p in methods.items()}
         parts = np.full(len(predicted), "unlabelled", dtype=object)
         for part, nodes in self.split.items():
             parts[nodes] = part
         predictions = self.problem.nodes.assign(
-            label=labels.spelled(labels.truth),
-            prediction=labels.spelled(predicted),
-            confidence=chances.max(axis=1),
+            label=labels.names_of(labels.truth),
+            prediction=labels.names_of(predicted),
+            confidence=probabilities.max(axis=1),
             part=parts,
         )
-        asked = row_hashes(predictions.take(test)[["id", "label"]].assign(of=str(labels.classes)))
-        tables = {"predictions": predictions, "tally": tally_table(asked, tallies[MODEL])}
+        case_hashes = row_hashes(
+            predictions.take(test)[["id", "label"]].assign(of=str(labels.classes))
+        )
+        tables = {"predictions": predictions, "tally": tally_table(case_hashes, tallies[MODEL])}
         tables |= self._by_class(labels.truth[test], predicted[test])
         return summary | compare(tallies, metrics.macro_f1), tables
 
     def _by_class(self, truth: np.ndarray, predicted: np.ndarray) -> dict[str, pd.DataFrame]:
         classes = self.labels.classes
-        hits, actual, called = ((truth & predicted).sum(0), truth.sum(0), predicted.sum(0))
+        hits, actual, predicted_sizes = ((truth & predicted).sum(0), truth.sum(0), predicted.sum(0))
         scores = {
             "class": classes,
             "tested": actual,
-            "precision": hits / np.maximum(called, 1),
+            "precision": hits / np.maximum(predicted_sizes, 1),
             "recall": hits / np.maximum(actual, 1),
-            "f1": 2 * hits / np.maximum(actual + called, 1),
+            "f1": 2 * hits / np.maximum(actual + predicted_sizes, 1),
         }
         confusion = pd.DataFrame(truth.T.astype(np.int64) @ predicted, columns=classes)
         return {"classes": pd.DataFrame(scores), "confusion": confusion}
 
     @cached_property
-    def _rivals(self) -> dict[str, np.ndarray]:
+    def _baseline_predictions(self) -> dict[str, np.ndarray]:
         problem, train = self.problem, self.split["train"]
         best = problem.similarities[int(np.argmax(np.array(self.votes)))]
         return {
@@ -121,23 +131,25 @@ class Classification:
         }
 
     def _loss(self, scores: Tensor, part: str) -> Tensor:
-        if self.several:
+        if self.is_multilabel:
             # Summed over the classes, or the weight penalty would outweigh it where they are many.
             return F.binary_cross_entropy_with_logits(scores, self.truth[part]) * self.outputs
         return F.cross_entropy(scores, self.truth[part], self.class_weights)
 
-    def _chances(self, scores: Tensor) -> np.ndarray:
-        return (scores.sigmoid() if self.several else scores.softmax(dim=1)).cpu().numpy()
+    def _probabilities(self, scores: Tensor) -> np.ndarray:
+        return (scores.sigmoid() if self.is_multilabel else scores.softmax(dim=1)).cpu().numpy()
 
-    def _threshold(self, validation_chances: np.ndarray) -> float | None:
+    def _threshold(self, validation_probabilities: np.ndarray) -> float | None:
         truth = self.labels.truth[self.split["validation"]]
-        return metrics.best_threshold(validation_chances, truth) if self.several else None
+        return (
+            metrics.best_threshold(validation_probabilities, truth) if self.is_multilabel else None
+        )
 
     def _scores(self, predicted: np.ndarray, part: str) -> dict[str, float]:
         return metrics.f1_scores(self.labels.truth[self.split[part]], predicted[self.split[part]])
 
 
-class Neighbourliness:
+class NeighbourRanking:
     """`auc` is how often a held-out neighbour lies closer to a node than a random node does."""
 
     metric = "auc"
@@ -165,36 +177,36 @@ class Neighbourliness:
             part: _wins(self._margins(outputs, rows).cpu().numpy())
             for part, rows in self.problem.split.items()
         }
-        entrants = {MODEL: wins["test"], "features": self._by_features("test")}
+        methods = {MODEL: wins["test"], "features": self._by_features("test")}
         summary: dict[str, Any] = {p: NO_SCORES | {"auc": float(w.mean())} for p, w in wins.items()}
-        summary["baselines"] = {"features": NO_SCORES | {"auc": float(entrants["features"].mean())}}
-        tallies = {name: np.column_stack([w, np.ones_like(w)]) for name, w in entrants.items()}
+        summary["baselines"] = {"features": NO_SCORES | {"auc": float(methods["features"].mean())}}
+        tallies = {name: np.column_stack([w, np.ones_like(w)]) for name, w in methods.items()}
         unit = F.normalize(torch.from_numpy(embeddings)).numpy()
         found = metrics.k_means(unit, min(GROUPS, len(unit) // 2), seed=0)
         members = [found == group for group in np.argsort(-np.bincount(found))[: len(set(found))]]
         self.centres = F.normalize(torch.from_numpy(np.stack([unit[m].mean(0) for m in members])))
-        marks = metrics.decide(unit @ self.centres.numpy().T)
-        groups = describe_groups(self.problem.network, self.problem.target, marks)
+        predicted = metrics.predict_classes(unit @ self.centres.numpy().T)
+        groups = describe_groups(self.problem.network, self.problem.target, predicted)
         self.groups = list(groups["group"])
-        predictions = self.problem.nodes.assign(prediction=self.beliefs(model, graph).predictions)
-        asked = row_hashes(
+        predictions = self.problem.nodes.assign(prediction=self.predict(model, graph).names)
+        case_hashes = row_hashes(
             pd.DataFrame(self.problem.nodes["id"].to_numpy()[self.problem.split["test"]])
         )
         tables = {"predictions": predictions, "groups": groups}
-        tables["tally"] = tally_table(asked, tallies[MODEL])
+        tables["tally"] = tally_table(case_hashes, tallies[MODEL])
         return summary | compare(tallies, mean_score), tables
 
-    def beliefs(self, model: HAEGNN, graph: Graph) -> Beliefs:
+    def predict(self, model: HAEGNN, graph: Graph) -> Predictions:
         """About the groups that `report` has found."""
         cosines = (F.normalize(model.layer_outputs(graph)[-1].cpu()) @ self.centres.T).numpy()
         score, unknown = self.validate(model, graph).score, np.full(len(self.groups), np.nan)
-        return Beliefs(self.groups, cosines, metrics.decide(cosines), score, unknown)
+        return Predictions(self.groups, cosines, metrics.predict_classes(cosines), score, unknown)
 
     def _margins(self, outputs: Tensor, rows: np.ndarray) -> Tensor:
         unit = F.normalize(outputs, dim=1)
         places = torch.from_numpy(np.ascontiguousarray(rows.T, np.int64)).to(self.device)
-        node, neighbour, stranger = (unit.index_select(0, column) for column in places)
-        return (node * (neighbour - stranger)).sum(dim=1)
+        node, neighbour, negative = (unit.index_select(0, column) for column in places)
+        return (node * (neighbour - negative)).sum(dim=1)
 
     def _by_features(self, part: str) -> np.ndarray:
         features, rows = self.problem.features, self.problem.split[part]

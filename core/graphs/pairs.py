@@ -26,11 +26,11 @@ class PairSampler:
     def draw(self, rng: np.random.Generator) -> np.ndarray:
         nodes = np.concatenate([nodes for nodes, _ in self.sources])
         neighbours = np.concatenate([sampler.draw(nodes, rng) for nodes, sampler in self.sources])
-        strangers = (nodes + rng.integers(1, max(self.size, 2), len(nodes))) % self.size
+        negatives = (nodes + rng.integers(1, max(self.size, 2), len(nodes))) % self.size
         usable = nodes != neighbours
         if self.hidden is not None and len(nodes):
             usable &= self.hidden[nodes, neighbours] == 0
-        return np.column_stack([nodes[usable], neighbours[usable], strangers[usable]])
+        return np.column_stack([nodes[usable], neighbours[usable], negatives[usable]])
 
 
 def hold_out_pairs(
@@ -49,5 +49,5 @@ def hold_out_pairs(
 
 
 def as_mask(rows: np.ndarray, size: int) -> sparse.csr_array:
-    marks = sparse.csr_array((np.ones(len(rows)), (rows[:, 0], rows[:, 1])), shape=(size, size))
-    return sparse.csr_array(marks + marks.T).sign()
+    mask = sparse.csr_array((np.ones(len(rows)), (rows[:, 0], rows[:, 1])), shape=(size, size))
+    return sparse.csr_array(mask + mask.T).sign()

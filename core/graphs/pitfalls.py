@@ -9,7 +9,7 @@ from ..wording import counted, plural
 from .facts import Facts
 from .network import Network
 
-GIVEAWAY = 0.97
+LEAK_THRESHOLD = 0.97
 FEWEST_LABELS = 20
 
 
@@ -58,8 +58,10 @@ def check_leaks(
             if rows.shape[1] == 1:
                 right = _by_nearest(rows.toarray().ravel(), classes)
             else:
-                right = _by_sharers(rows, np.eye(len(names))[classes]) if len(names) < 1000 else 0
-            if right >= GIVEAWAY:
+                right = (
+                    _by_shared_values(rows, np.eye(len(names))[classes]) if len(names) < 1000 else 0
+                )
+            if right >= LEAK_THRESHOLD:
                 notes.warn(
                     f"{source} gives away the label: alone it tells it for {right:.0%} of the "
                     f"{plural(kind)}. Leave it out, unless it is known for unlabelled ones too."
@@ -74,7 +76,7 @@ def _by_nearest(values: np.ndarray, classes: np.ndarray) -> float:
     return 1 - changes / len(values)
 
 
-def _by_sharers(rows: sparse.csr_array, one_hot: np.ndarray) -> float:
+def _by_shared_values(rows: sparse.csr_array, one_hot: np.ndarray) -> float:
     """How often the other nodes with the same values vote for a node's own class."""
     held = sparse.csr_array(rows != 0).astype(np.int64)
     if held.nnz > 3 * held.shape[0]:

@@ -9,19 +9,21 @@ from .labels import Labels
 
 
 @dataclass(frozen=True)
-class Beliefs:
+class Predictions:
     classes: list[str]  # without labels, the groups that were found
-    chances: np.ndarray  # (nodes, classes); without labels, the cosine to each group's centre
-    marks: np.ndarray  # (nodes, classes), the predictions
-    score: float  # on validation
-    class_scores: np.ndarray  # validation F1; NaN without labels
+    # (nodes, classes): probabilities, or without labels the cosine to each group's centre.
+    confidences: np.ndarray
+    predicted: np.ndarray  # (nodes, classes), boolean
+    validation_score: float
+    class_f1: np.ndarray  # on validation; NaN without labels
 
     @property
-    def predictions(self) -> list[str]:
-        return Labels(self.classes, self.marks).spelled(self.marks)
+    def names(self) -> list[str]:
+        return Labels(self.classes, self.predicted).names_of(self.predicted)
 
-    def against(self, whole: "Beliefs") -> pd.DataFrame:
+    def compared_with(self, whole: "Predictions") -> pd.DataFrame:
         """Each node's prediction, and the confidence lost in what the whole model predicts."""
-        first = np.arange(len(self.marks)), whole.chances.argmax(axis=1)
-        lost = whole.chances[first] - self.chances[first]
-        return pd.DataFrame({"prediction": self.predictions, "confidence lost": lost.round(4) + 0})
+        top_classes = np.arange(len(self.predicted)), whole.confidences.argmax(axis=1)
+        lost = whole.confidences[top_classes] - self.confidences[top_classes]
+        lost = lost.round(4) + 0  # adding 0 turns -0.0 into 0.0
+        return pd.DataFrame({"prediction": self.names, "confidence lost": lost})

@@ -35,7 +35,7 @@ class GraphProblem:
     network: Network
     settings: GraphSettings  # with every guess and preset resolved
     labels: Labels
-    # By part: the labelled nodes, or in a graph without labels rows of (node, neighbour, stranger).
+    # By part: the labelled nodes, or in a graph without labels rows of (node, neighbour, negative).
     split: dict[str, np.ndarray]
 
     @property

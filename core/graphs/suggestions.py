@@ -8,17 +8,17 @@ from scipy import optimize, special
 
 from ..errors import InputError
 from .appraisal import Testbed, neighbour_counts
-from .baselines import poll
+from .baselines import leave_one_out_vote
 from .candidates import Candidate, search
 from .counts import Counts
 from .description import in_words
 from .neighbours import InstanceSampler
-from .pitfalls import GIVEAWAY
+from .pitfalls import LEAK_THRESHOLD
 
 MOST_LISTED, MOST_CHOSEN = 20, 4
 SAMPLED_PAIRS = 200
 DUPLICATE_FROM, UNLIKE_BELOW = 0.85, 0.5
-# In nats over all polled nodes. Noise with one free weight gains this much once in 20 times.
+# In nats over all nodes voted on. Noise with one free weight gains this much once in 20 times.
 LEAST_GAIN = 1.35
 
 
@@ -38,8 +38,10 @@ def suggest(testbed: Testbed) -> pd.DataFrame:
     if testbed.train is None:
         chosen = _unlike(listed, overlap, UNLIKE_BELOW)[:MOST_CHOSEN]
     else:
-        polls = [poll(found[n].similarity, testbed.labels, testbed.train) for n in listed]
-        chosen = [listed[n] for n in _complementary([p.votes for p in polls], polls[0].truth)]
+        results = [
+            leave_one_out_vote(found[n].similarity, testbed.labels, testbed.train) for n in listed
+        ]
+        chosen = [listed[n] for n in _complementary([p.votes for p in results], results[0].truth)]
     rows = [
         {
             "structure": one.similarity.text,
@@ -47,7 +49,7 @@ def suggest(testbed: Testbed) -> pd.DataFrame:
             "vote": one.vote,
             "coverage": float(one.similarity.connected.mean()),
             "chosen": place in chosen,
-            "leak": one.vote is not None and one.vote >= GIVEAWAY,
+            "leak": one.vote is not None and one.vote >= LEAK_THRESHOLD,
             "sentence": in_words(one.structure, testbed.network),
         }
         for place, one in enumerate(found)

@@ -14,7 +14,7 @@ from ..learning.task import Outcome, Validation
 from .attention import attention_over
 from .haegnn import HAEGNN, Graph
 from .neighbours import Neighbours, find_neighbours
-from .objectives import Classification, Neighbourliness
+from .objectives import Classification, NeighbourRanking
 from .problem import GraphProblem
 from .products import Constant, SimilarityProduct, as_tensor
 
@@ -27,7 +27,7 @@ class GraphTask:
     def __init__(self, problem: GraphProblem, device: torch.device) -> None:
         self.problem, self.device = problem, device
         similarities, settings = problem.similarities, problem.settings
-        self.objective = (Classification if problem.labels.classes else Neighbourliness)(
+        self.objective = (Classification if problem.labels.classes else NeighbourRanking)(
             problem, device
         )
         self.metric = self.objective.metric
@@ -97,7 +97,7 @@ class GraphTask:
     def _structures(self) -> tuple[list[dict[str, Any]], dict[str, pd.DataFrame]]:
         """Each structure's figures, and tables of what changes when it is taken out."""
         weights, similarities = self._weights(), self.problem.similarities
-        whole = self.objective.beliefs(self.module, self.graph)
+        whole = self.objective.predict(self.module, self.graph)
         rows, by_node, by_class = [], [], []
         for place, similarity in enumerate(similarities):
             row = {
@@ -111,15 +111,15 @@ class GraphTask:
             rows.append(row)
             if len(similarities) == 1:
                 return rows, {}
-            rest = self.objective.beliefs(self.module, self.without(place))
-            row["validation_drop"] = whole.score - rest.score
-            by_node.append(rest.against(whole).assign(structure=place))
+            rest = self.objective.predict(self.module, self.without(place))
+            row["validation_drop"] = whole.validation_score - rest.validation_score
+            by_node.append(rest.compared_with(whole).assign(structure=place))
             by_class += [
                 {
                     "structure": similarity.text,
                     "class": name,
-                    "share": shares(weights, self.row_sums[:, whole.marks[:, column]])[place],
-                    "validation_drop": (whole.class_scores - rest.class_scores)[column],
+                    "share": shares(weights, self.row_sums[:, whole.predicted[:, column]])[place],
+                    "validation_drop": (whole.class_f1 - rest.class_f1)[column],
                 }
                 for column, name in enumerate(whole.classes)
             ]

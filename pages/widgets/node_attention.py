@@ -50,7 +50,7 @@ def show(explainer: GraphExplainer) -> None:
             head = head_choice(problem.settings.heads)
         column = "attention" if head is None else f"head {head + 1}"
         neighbours = explainer.attention(node, layer).sort_values(column, ascending=False)
-        name, openness = problem.nodes["name"].iloc[node], explainer.openness(layer)
+        name, openness = problem.nodes["name"].iloc[node], explainer.layer_contribution(layer)
         lead(insights.about_neighbours(name, neighbours.drop(node), column, openness), opening)
         _neighbours(explainer, node, neighbours, column, openness)
         if len(neighbours) > 1:

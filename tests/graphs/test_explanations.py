@@ -29,11 +29,11 @@ def test_the_attention_shown_is_the_attention_used(tmp_path, setting):
 
 def test_behind_a_closed_gate_nobody_has_influence(tmp_path):
     opened = explained(graph_recipe(tmp_path, "learning_rate=1e-12"))
-    assert opened.openness(1) < 1e-6
+    assert opened.layer_contribution(1) < 1e-6
     assert reach(opened, 7)["influence"].max() < 1e-6
     others = opened.attention(7, 1).drop(7)
     assert "all but closed" in insights.about_neighbours(
-        "x", others, "attention", opened.openness(1)
+        "x", others, "attention", opened.layer_contribution(1)
     )
 
 

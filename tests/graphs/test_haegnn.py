@@ -166,7 +166,7 @@ def test_several_labels_unlabelled_nodes_and_lonely_ones(tmp_path):
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
-def test_without_labels_held_out_neighbours_are_told_from_strangers(tmp_path, preset):
+def test_without_labels_held_out_neighbours_are_told_from_random_nodes(tmp_path, preset):
     settings = ("epochs=40", "structures=['FSF']", f"preset={preset}")
     task, outcome = trained(graph_recipe(tmp_path, *settings, labelled=False))
     assert outcome.summary["test"]["auc"] > 0.8

@@ -89,12 +89,12 @@ def test_a_part_of_many_voters_gives_nearly_the_same_vote(monkeypatch):
     rng = np.random.default_rng(0)
     bed = bed_of(area=np.where(rng.random(400) < 0.8, CLASSES, rng.integers(4, size=400)))
     similarity = Similarity.of(parse_structure("NAN", bed.network, None), bed.network)
-    everyone = baselines.poll(similarity, bed.labels, bed.train)
+    everyone = baselines.leave_one_out_vote(similarity, bed.labels, bed.train)
     monkeypatch.setattr(baselines, "MOST_VOTE_PRODUCTS", 5000)
     monkeypatch.setattr(baselines, "FEWEST_VOTERS", 1)
-    some = baselines.poll(similarity, bed.labels, bed.train)
+    some = baselines.leave_one_out_vote(similarity, bed.labels, bed.train)
     assert some.products <= 5000 < everyone.products
-    assert (some.score, some.chance) == pytest.approx((everyone.score, 0.25), abs=0.01)
+    assert (some.score, some.chance_score) == pytest.approx((everyone.score, 0.25), abs=0.01)
 
 
 @pytest.mark.parametrize(
