@@ -13,17 +13,17 @@ from torch import Tensor, nn
 from ..learning.dropout import Dropout
 from ..recipes.settings import GraphSettings
 from .attention import SLOPE, Attention, attend
-from .products import Constant, SimilarityProduct
+from .products import ConstantMatrix, SimilarityProduct
 
 # Without this factor, training is over before the structures' weights and an SCL's gate have moved.
-PACE = 4.0
+STEP_SCALE = 4.0
 
 
 @dataclass(frozen=True)
 class Graph:
     """Everything about the target nodes that training does not change."""
 
-    features: Constant  # (nodes, features)
+    features: ConstantMatrix  # (nodes, features)
     similarities: list[SimilarityProduct]
     row_sums: Tensor  # (structures, nodes)
     attention: Attention | None
@@ -39,13 +39,21 @@ class SCL(nn.Module):
         self.gate = nn.Parameter(torch.zeros(1)) if settings.gates else None
         self.dropout = Dropout(settings.dropout)
 
-    def forward(self, nodes: Tensor | Constant, graph: Graph, mixture: Tensor) -> Tensor:
-        own = self.dropout(nodes @ self.weight)
-        scale = (mixture[:, None] * graph.row_sums).sum(dim=0).rsqrt()[:, None]
-        sent = scale * own
-        parts = [share * (s @ sent) for share, s in zip(mixture, graph.similarities, strict=True)]
-        received = scale * sum(parts[1:], parts[0])
-        return F.elu(received if self.gate is None else received + PACE * self.gate * own)
+    def forward(
+        self, nodes: Tensor | ConstantMatrix, graph: Graph, structure_weights: Tensor
+    ) -> Tensor:
+        projected = self.dropout(nodes @ self.weight)
+        degrees = (structure_weights[:, None] * graph.row_sums).sum(dim=0)
+        scale = degrees.rsqrt()[:, None]
+        messages = scale * projected
+        by_structure = [
+            weight * (similarity @ messages)
+            for weight, similarity in zip(structure_weights, graph.similarities, strict=True)
+        ]
+        aggregated = scale * sum(by_structure[1:], by_structure[0])
+        if self.gate is None:
+            return F.elu(aggregated)
+        return F.elu(aggregated + STEP_SCALE * self.gate * projected)
 
 
 class CAL(nn.Module):
@@ -59,31 +67,38 @@ class CAL(nn.Module):
         self.scoring = nn.Parameter(torch.randn(settings.heads, 2, width) / width**0.5)
         self.gate = nn.Parameter(torch.zeros(1)) if settings.gates else None
 
-    def forward(self, nodes: Tensor | Constant, graph: Graph, mixture: Tensor) -> Tensor:
+    def forward(
+        self, nodes: Tensor | ConstantMatrix, graph: Graph, structure_weights: Tensor
+    ) -> Tensor:
         assert graph.attention is not None
         return self.attended(nodes, graph.attention)
 
-    def attended(self, nodes: Tensor | Constant, attention: Attention) -> Tensor:
+    def attended(self, nodes: Tensor | ConstantMatrix, attention: Attention) -> Tensor:
         heads = self._heads(nodes)
         attended = torch.cat([F.elu(attend(*head, attention)) for head in heads], dim=1)
         if self.gate is None:
             return attended
-        # Raw features are not as wide as the output, so as a first layer it adds to their image.
-        before = nodes if isinstance(nodes, Tensor) else torch.cat([h[2] for h in heads], dim=1)
-        return torch.addcmul(before, self.gate, attended)
+        if isinstance(nodes, Tensor):
+            return torch.addcmul(nodes, self.gate, attended)
+        # Raw features are not as wide as the output, so a first layer adds to their projection.
+        projected = torch.cat([values for _, _, values in heads], dim=1)
+        return torch.addcmul(projected, self.gate, attended)
 
     def weights(self, neighbours: Tensor, node: int) -> Tensor:
         """How one of the neighbours attends to all, (heads, neighbours), by the plain formula."""
-        scores = [own[node] + other for own, other, _ in self._heads(neighbours)]
+        scores = [
+            own_scores[node] + neighbour_scores
+            for own_scores, neighbour_scores, _ in self._heads(neighbours)
+        ]
         return F.leaky_relu(torch.stack(scores), SLOPE).softmax(dim=1)
 
-    def _heads(self, nodes: Tensor | Constant) -> list[tuple[Tensor, Tensor, Tensor]]:
+    def _heads(self, nodes: Tensor | ConstantMatrix) -> list[tuple[Tensor, Tensor, Tensor]]:
         """Each head's score for a node as i, its score as j, and its values W h."""
         heads = []
         for weight, scoring in zip(self.weight.chunk(self.heads, dim=1), self.scoring, strict=True):
             values = nodes @ weight
-            own, other = scoring @ values.T
-            heads.append((own, other, values))
+            own_scores, neighbour_scores = scoring @ values.T
+            heads.append((own_scores, neighbour_scores, values))
         return heads
 
 
@@ -100,17 +115,20 @@ class HAEGNN(nn.Module):
         self.dropout = Dropout(settings.dropout)
         self.classifier = nn.Linear(settings.dim, outputs)
 
-    def mixture(self, graph: Graph) -> Tensor:
+    def structure_weights(self, graph: Graph) -> Tensor:
         """The weights of the graph's structures, which sum to 1."""
-        return (PACE * self.structure_logits[graph.kept]).softmax(dim=0)
+        return (STEP_SCALE * self.structure_logits[graph.kept]).softmax(dim=0)
 
     def layer_outputs(self, graph: Graph) -> list[Tensor]:
-        mixture = self.mixture(graph)
+        structure_weights = self.structure_weights(graph)
         outputs: list[Tensor] = []
         for layer in self.layers:
-            outputs.append(layer(outputs[-1] if outputs else graph.features, graph, mixture))
+            outputs.append(
+                layer(outputs[-1] if outputs else graph.features, graph, structure_weights)
+            )
         return outputs
 
     def forward(self, graph: Graph, nodes: Tensor | slice = slice(None)) -> Tensor:
-        scores: Tensor = self.classifier(self.dropout(self.layer_outputs(graph)[-1][nodes]))
-        return scores
+        embeddings = self.layer_outputs(graph)[-1][nodes]
+        logits: Tensor = self.classifier(self.dropout(embeddings))
+        return logits

@@ -13,12 +13,12 @@ from .semsim import Similarity
 MOST_EXACT_PRODUCTS = 600_000_000
 MOST_PAIRS = 15_000**2
 MOST_LIST_ENTRIES = 40_000_000
-NOBODY = -1
+PADDING = -1
 
 
 @dataclass(frozen=True)
 class Neighbours:
-    """Either lists padded with NOBODY, each led by the node itself, or an N x N mask."""
+    """Either lists padded with PADDING, each led by the node itself, or an N x N mask."""
 
     table: np.ndarray
     approximate: bool = False
@@ -37,7 +37,7 @@ class Neighbours:
 
     def of(self, node: int) -> np.ndarray:
         row = self.table[node]
-        return np.flatnonzero(row) if self.is_mask else np.asarray(row[row != NOBODY])
+        return np.flatnonzero(row) if self.is_mask else np.asarray(row[row != PADDING])
 
 
 def find_neighbours(similarities: Sequence[Similarity], most: int, seed: int) -> Neighbours:
@@ -67,7 +67,7 @@ def find_neighbours(similarities: Sequence[Similarity], most: int, seed: int) ->
         InstanceSampler(s.counts) if by else None
         for s, by in zip(similarities, sampled, strict=True)
     ]
-    lists = np.full((size, most + 1), NOBODY, dtype=np.int32)
+    lists = np.full((size, most + 1), PADDING, dtype=np.int32)
     lists[:, 0] = np.arange(size)
     for nodes in _even_blocks(costs):
         scores = sparse.csr_array((len(nodes), size))
@@ -136,8 +136,8 @@ def _drawn(
     rows = sparse.csr_array((np.ones(len(places)), found), shape=(len(nodes), similarity.size))
     sources = np.repeat(nodes, np.diff(rows.indptr))
     rows.data = similarity.pairs(sources, rows.indices) * (sources != rows.indices)
-    if similarity.hidden is not None:
-        rows = rows - rows.multiply(similarity.hidden[nodes])
+    if similarity.held_out is not None:
+        rows = rows - rows.multiply(similarity.held_out[nodes])
     rows.eliminate_zeros()
     return rows
 
@@ -155,7 +155,7 @@ def _even_blocks(costs: np.ndarray) -> list[np.ndarray]:
 def _largest(scores: sparse.csr_array, most: int, rng: np.random.Generator) -> np.ndarray:
     lengths = np.diff(scores.indptr)
     real = np.arange(lengths.max()) < lengths[:, None]
-    columns = np.full(real.shape, NOBODY, dtype=np.int32)
+    columns = np.full(real.shape, PADDING, dtype=np.int32)
     columns[real] = scores.indices
     if real.shape[1] <= most:
         return columns

@@ -18,7 +18,7 @@ class PairSampler:
     """Draws rows of (node, neighbour, random node): one for each structure and node it connects."""
 
     def __init__(self, similarities: Sequence[Similarity]) -> None:
-        self.size, self.hidden = similarities[0].size, similarities[0].hidden
+        self.size, self.held_out = similarities[0].size, similarities[0].held_out
         self.sources = [
             (np.flatnonzero(s.connected), InstanceSampler(s.counts)) for s in similarities
         ]
@@ -28,8 +28,8 @@ class PairSampler:
         neighbours = np.concatenate([sampler.draw(nodes, rng) for nodes, sampler in self.sources])
         negatives = (nodes + rng.integers(1, max(self.size, 2), len(nodes))) % self.size
         usable = nodes != neighbours
-        if self.hidden is not None and len(nodes):
-            usable &= self.hidden[nodes, neighbours] == 0
+        if self.held_out is not None and len(nodes):
+            usable &= self.held_out[nodes, neighbours] == 0
         return np.column_stack([nodes[usable], neighbours[usable], negatives[usable]])
 
 

@@ -52,7 +52,7 @@ class GraphProblem:
         if self.labels.classes:
             return found
         held_out = as_mask(np.vstack(list(self.split.values())), len(self.nodes))
-        return [similarity.hiding(held_out) for similarity in found]
+        return [similarity.holding_out(held_out) for similarity in found]
 
     @cached_property
     def features(self) -> sparse.csr_array:

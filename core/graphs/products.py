@@ -11,7 +11,7 @@ from torch import Tensor
 from .semsim import DENSE_SPEEDUP, Operator
 
 
-class Bags:
+class SparsePattern:
     """Rows of column numbers. With a weight for each entry they are a sparse matrix."""
 
     def __init__(self, columns: np.ndarray, starts: np.ndarray, device: torch.device) -> None:
@@ -29,21 +29,21 @@ class Bags:
         )
 
 
-class Constant:
+class ConstantMatrix:
     """A matrix that needs no gradient of its own, stored densely or beside its transpose."""
 
     def __init__(self, matrix: sparse.csr_array | np.ndarray, device: torch.device) -> None:
         self.shape: tuple[int, int] = matrix.shape
         self.dense: Tensor | None = None
-        self.sides: list[tuple[Bags, Tensor]] = []
+        self.sides: list[tuple[SparsePattern, Tensor]] = []
         if isinstance(matrix, np.ndarray):
             self.dense = as_tensor(matrix, device)
         elif matrix.nnz * DENSE_SPEEDUP >= matrix.shape[0] * matrix.shape[1]:
             self.dense = as_tensor(matrix.astype(np.float32).toarray(), device)
         else:
             for side in (matrix.tocsr(), matrix.T.tocsr()):
-                bags = Bags(side.indices, side.indptr, device)
-                self.sides.append((bags, as_tensor(side.data, device)))
+                pattern = SparsePattern(side.indices, side.indptr, device)
+                self.sides.append((pattern, as_tensor(side.data, device)))
 
     def times(self, values: Tensor, transposed: bool = False) -> Tensor:
         if self.dense is not None:
@@ -59,12 +59,12 @@ class SimilarityProduct:
     """H -> S H for one structure."""
 
     def __init__(self, operator: Operator, symmetric: bool, device: torch.device) -> None:
-        self.stored = Constant(operator.stored, device)
-        self.factors: tuple[Constant, Constant] | None = None
+        self.stored = ConstantMatrix(operator.stored, device)
+        self.factors: tuple[ConstantMatrix, ConstantMatrix] | None = None
         if operator.left.nnz:
-            left = Constant(operator.left, device)
+            left = ConstantMatrix(operator.left, device)
             same = symmetric and not (operator.left != operator.right).nnz
-            self.factors = left, left if same else Constant(operator.right, device)
+            self.factors = left, left if same else ConstantMatrix(operator.right, device)
 
     def __matmul__(self, values: Tensor) -> Tensor:
         product = self.stored @ values
@@ -82,12 +82,13 @@ class _SparseProduct(torch.autograd.Function):
     """embedding_bag's own backward pass sorts its indices every time; the transpose need not."""
 
     @staticmethod
-    def forward(context: Any, values: Tensor, matrix: Constant, transposed: bool) -> Tensor:
-        context.back = matrix.sides[not transposed]
-        bags, weights = matrix.sides[transposed]
-        return bags.times(weights, values)
+    def forward(context: Any, values: Tensor, matrix: ConstantMatrix, transposed: bool) -> Tensor:
+        plain, transpose = matrix.sides
+        pattern, weights = transpose if transposed else plain
+        context.opposite = plain if transposed else transpose
+        return pattern.times(weights, values)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        bags, weights = context.back
-        return bags.times(weights, gradient), None, None
+        pattern, weights = context.opposite
+        return pattern.times(weights, gradient), None, None

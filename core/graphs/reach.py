@@ -8,7 +8,7 @@ import torch
 
 from .attention import attention_over
 from .explanations import GraphExplainer
-from .neighbours import NOBODY, Neighbours
+from .neighbours import PADDING, Neighbours
 
 MOST_DEPTH = 3
 
@@ -52,14 +52,14 @@ def _surroundings(
 ) -> tuple[np.ndarray, np.ndarray, Neighbours]:
     """The nodes within some hops, nearest first, their distances, and their links among them."""
     table = neighbours.table
-    rings, place_of = [np.array([node])], np.full(len(table) + 1, NOBODY, dtype=np.int32)
+    rings, place_of = [np.array([node])], np.full(len(table) + 1, PADDING, dtype=np.int32)
     place_of[node] = 0
     for _ in range(depth):
         rows = table[rings[-1]]
         found = (
             np.flatnonzero(rows.any(axis=0)) if neighbours.is_mask else np.unique(rows[rows >= 0])
         )
-        found = found[place_of[found] == NOBODY]
+        found = found[place_of[found] == PADDING]
         place_of[found] = sum(map(len, rings)) + np.arange(len(found))
         rings.append(found)
     nodes = np.concatenate(rings)

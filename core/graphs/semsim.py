@@ -40,15 +40,15 @@ class Similarity:
     text: str
     counts: Counts
     mirrored: bool
-    hidden: sparse.csr_array | None = None  # marks the pairs that are held out for evaluation
+    held_out: sparse.csr_array | None = None  # marks the pairs that are held out for evaluation
 
     @classmethod
     def of(cls, structure: Structure, network: Network, allowance: float = 1.0) -> Self:
         text = as_text(structure, network)
         return cls(text, count_instances(structure, network, allowance), is_mirrored(structure))
 
-    def hiding(self, pairs: sparse.csr_array) -> Self:
-        return replace(self, hidden=pairs)
+    def holding_out(self, pairs: sparse.csr_array) -> Self:
+        return replace(self, held_out=pairs)
 
     @property
     def size(self) -> int:
@@ -75,7 +75,7 @@ class Similarity:
     def rows(self, nodes: np.ndarray) -> sparse.csr_array:
         """Exact rows of S, without the diagonal."""
         rows = self._scaled(self.counts.rows(nodes), nodes)
-        return rows if self.hidden is None else rows - rows.multiply(self.hidden[nodes])
+        return rows if self.held_out is None else rows - rows.multiply(self.held_out[nodes])
 
     def among(self, nodes: np.ndarray, others: np.ndarray) -> sparse.csr_array:
         """Rows of S with only these columns filled in, and without the diagonal."""
@@ -111,13 +111,13 @@ class Similarity:
         self.check_cost()
         hubs = self._hubs & (not self._goes_dense)
         rare = Counts(self.counts.left[:, ~hubs], self.counts.right[:, ~hubs])
-        left = _spread(self.counts.left[:, hubs], self._kernel[0])
-        right = _spread(self.counts.right[:, hubs], self._kernel[1])
+        left = _expanded(self.counts.left[:, hubs], self._kernel[0])
+        right = _expanded(self.counts.right[:, hubs], self._kernel[1])
         costs = np.minimum(rare.row_work, self.size)
         blocks = (self._scaled(rare.rows(nodes), nodes) for nodes in row_blocks(costs))
         rest = sparse.diags_array(1 - left.multiply(right).sum(axis=1), format="csr", dtype=float)
-        if self.hidden is not None:
-            pairs = self.hidden.nonzero()
+        if self.held_out is not None:
+            pairs = self.held_out.nonzero()
             rest = rest - sparse.csr_array((self.pairs(*pairs), pairs), shape=rest.shape)
         if not self._goes_dense:
             return Operator(sparse.vstack(list(blocks), format="csr") + rest, left, right)
@@ -177,7 +177,7 @@ def cauchy_factor(totals: np.ndarray) -> np.ndarray:
     return np.stack(columns, axis=1) if columns else np.zeros((len(totals), 0))
 
 
-def _spread(matrix: sparse.csr_array, kernel: np.ndarray) -> sparse.csr_array:
+def _expanded(matrix: sparse.csr_array, kernel: np.ndarray) -> sparse.csr_array:
     """Each column once for each column of the kernel's factor, with the rows scaled by it."""
     rank = kernel.shape[1]
     rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))

@@ -16,7 +16,7 @@ from .haegnn import HAEGNN, Graph
 from .neighbours import Neighbours, find_neighbours
 from .objectives import Classification, NeighbourRanking
 from .problem import GraphProblem
-from .products import Constant, SimilarityProduct, as_tensor
+from .products import ConstantMatrix, SimilarityProduct, as_tensor
 
 
 class GraphTask:
@@ -35,7 +35,7 @@ class GraphTask:
         everything = list(range(len(similarities)))
         self.neighbours = self._neighbours(everything)
         self.graph = Graph(
-            Constant(problem.features, device),
+            ConstantMatrix(problem.features, device),
             [SimilarityProduct(s.operator, s.mirrored, device) for s in similarities],
             as_tensor(self.row_sums, device),
             attention_over(self.neighbours, device) if self.neighbours else None,
@@ -92,7 +92,7 @@ class GraphTask:
         return find_neighbours(similarities, settings.neighbours, settings.seed)
 
     def _weights(self) -> np.ndarray:
-        return self.module.mixture(self.graph).detach().cpu().numpy().astype(np.float64)
+        return self.module.structure_weights(self.graph).detach().cpu().numpy().astype(np.float64)
 
     def _structures(self) -> tuple[list[dict[str, Any]], dict[str, pd.DataFrame]]:
         """Each structure's figures, and tables of what changes when it is taken out."""

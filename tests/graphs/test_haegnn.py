@@ -14,7 +14,7 @@ from core.graphs.baselines import vote_score
 from core.graphs.haegnn import HAEGNN, SCL, Graph
 from core.graphs.labels import Labels
 from core.graphs.neighbours import find_neighbours
-from core.graphs.products import Constant, SimilarityProduct, as_tensor
+from core.graphs.products import ConstantMatrix, SimilarityProduct, as_tensor
 from core.graphs.task import GraphTask, shares
 from core.learning.loop import Hooks, fit
 from core.recipes.recipe import load_recipe
@@ -46,7 +46,7 @@ def masked_attention(own, other, mask):
 def graph_of(features, similarities, neighbours):
     found = find_neighbours(similarities, neighbours, seed=0)
     graph = Graph(
-        Constant(features, CPU),
+        ConstantMatrix(features, CPU),
         [SimilarityProduct(s.operator, s.mirrored, CPU) for s in similarities],
         as_tensor(np.stack([s.row_sums for s in similarities]), CPU),
         attention.attention_over(found, CPU),

@@ -131,7 +131,7 @@ def test_counts_past_float32s_range_stay_finite(monkeypatch):
 
 def test_hidden_pairs_leave_the_similarity_and_the_neighbours():
     whole = similarity_of("APCPA", random_bibliography(3, authors=12, papers=20))
-    hidden = whole.hiding(as_mask(np.array([[0, 1]]), 12))
+    hidden = whole.holding_out(as_mask(np.array([[0, 1]]), 12))
     expected = as_dense(whole)
     assert expected[0, 1] > 0
     expected[0, 1] = expected[1, 0] = 0
