@@ -19,6 +19,11 @@ def macro_f1(sums: np.ndarray) -> np.ndarray:
     return np.asarray(class_f1.sum(-1) / np.maximum(classes_present, 1))
 
 
+def f1_by_class(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    numerators, denominators = np.split(tally(truth, predicted).sum(axis=0), 2)
+    return np.asarray(numerators / np.maximum(denominators, 1))
+
+
 def f1_scores(truth: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     sums = tally(truth, predicted).sum(axis=0)
     numerators, denominators = np.split(sums, 2)

@@ -1,6 +1,8 @@
 """What HAEGNN learns: to tell classes apart or, without labels, neighbours from others."""
 
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,17 +14,23 @@ from torch import Tensor
 from ..analysis.intervals import MODEL, compare, mean_score, row_hashes, tally_table
 from ..learning.task import Validation
 from . import baselines, metrics
-from .groups import describe_groups
+from .groups import Groups, find_groups
 from .haegnn import HAEGNN, Graph
 from .pairs import PairSampler
 from .predictions import Predictions
 from .problem import GraphProblem
 from .products import as_tensor
 
-Report = tuple[dict[str, Any], dict[str, pd.DataFrame]]
 NO_SCORES = dict.fromkeys(("macro_f1", "micro_f1", "nmi", "ari"))
-GROUPS = 8
 TEMPERATURE = 0.2
+
+
+@dataclass(frozen=True)
+class Report:
+    summary: dict[str, Any]
+    tables: dict[str, pd.DataFrame]
+    # The trained model's predictions on any graph, in the classes or groups of the tables.
+    predict: Callable[[Graph], Predictions]
 
 
 class Classification:
@@ -42,25 +50,11 @@ class Classification:
         return self._loss(model(graph, self.nodes["train"]), "train")
 
     def validate(self, model: HAEGNN, graph: Graph) -> Validation:
-        scores = model(graph, self.nodes["validation"])
-        truth, probabilities = (
-            self.labels.truth[self.split["validation"]],
-            self._probabilities(scores),
-        )
+        logits = model(graph, self.nodes["validation"])
+        probabilities = self._probabilities(logits)
         predicted = metrics.predict_classes(probabilities, self._threshold(probabilities))
-        score = metrics.f1_scores(truth, predicted)["macro_f1"]
-        return Validation(score, -float(self._loss(scores, "validation")))
-
-    def predict(self, model: HAEGNN, graph: Graph) -> Predictions:
-        probabilities, nodes = self._probabilities(model(graph)), self.split["validation"]
-        predicted = metrics.predict_classes(probabilities, self._threshold(probabilities[nodes]))
-        hits, calls = np.split(
-            metrics.tally(self.labels.truth[nodes], predicted[nodes]).sum(axis=0), 2
-        )
-        score = self._scores(predicted, "validation")["macro_f1"]
-        return Predictions(
-            self.labels.classes, probabilities, predicted, score, hits / np.maximum(calls, 1)
-        )
+        score = metrics.f1_scores(self._truth_of("validation"), predicted)["macro_f1"]
+        return Validation(score, tie_break=-float(self._loss(logits, "validation")))
 
     def baselines(self) -> dict[str, float]:
         return {
@@ -74,46 +68,71 @@ class Classification:
         return [baselines.vote_score(s, self.labels, train) for s in self.problem.similarities]
 
     def report(self, model: HAEGNN, graph: Graph, embeddings: np.ndarray) -> Report:
-        labels, test = self.labels, self.split["test"]
-        probabilities = self._probabilities(model(graph))
-        threshold = self._threshold(probabilities[self.split["validation"]])
-        predicted = metrics.predict_classes(probabilities, threshold)
-        summary: dict[str, Any] = {"threshold": threshold}
-        for part in ("validation", "test"):
-            summary[part] = NO_SCORES | self._scores(predicted, part)
-            if not self.is_multilabel:
-                nodes = self.split[part]
-                summary[part] |= metrics.clustering_scores(embeddings[nodes], labels.truth[nodes])
-        summary["baselines"] = {
-            n: NO_SCORES | self._scores(p, "test") for n, p in self._baseline_predictions.items()
+        predictions = self._predict(model, graph)
+        predicted, baseline_predictions = predictions.predicted, self._baseline_predictions
+        test, truth = self.split["test"], self._truth_of("test")
+        summary: dict[str, Any] = {
+            "threshold": self._threshold(predictions.confidences[self.split["validation"]]),
+            "validation": self._model_scores(predicted, embeddings, "validation"),
+            "test": self._model_scores(predicted, embeddings, "test"),
+            "baselines": {
+                name: NO_SCORES | self._scores(one, "test")
+                for name, one in baseline_predictions.items()
+            },
         }
-        methods = {MODEL: predicted} | self._baseline_predictions
-        tallies = {n: metrics.tally(labels.truth[test], p[test]) for n, p in methods.items()}
-        parts = np.full(len(predicted), "unlabelled", dtype=object)
+        methods = {MODEL: predicted} | baseline_predictions
+        tallies = {name: metrics.tally(truth, one[test]) for name, one in methods.items()}
+        by_node = self._by_node(predictions)
+        questions = by_node.take(test)[["id", "label"]].assign(of=str(self.labels.classes))
+        tables = {
+            "predictions": by_node,
+            "tally": tally_table(row_hashes(questions), tallies[MODEL]),
+            **self._by_class(truth, predicted[test]),
+        }
+        summary |= compare(tallies, metrics.macro_f1)
+        return Report(summary, tables, partial(self._predict, model))
+
+    def _predict(self, model: HAEGNN, graph: Graph) -> Predictions:
+        probabilities, nodes = self._probabilities(model(graph)), self.split["validation"]
+        predicted = metrics.predict_classes(probabilities, self._threshold(probabilities[nodes]))
+        return Predictions(
+            classes=self.labels.classes,
+            confidences=probabilities,
+            predicted=predicted,
+            validation_score=self._scores(predicted, "validation")["macro_f1"],
+            class_f1=metrics.f1_by_class(self._truth_of("validation"), predicted[nodes]),
+        )
+
+    def _model_scores(
+        self, predicted: np.ndarray, embeddings: np.ndarray, part: str
+    ) -> dict[str, Any]:
+        scores = NO_SCORES | self._scores(predicted, part)
+        if self.is_multilabel:
+            return scores
+        return scores | metrics.clustering_scores(
+            embeddings[self.split[part]], self._truth_of(part)
+        )
+
+    def _by_node(self, predictions: Predictions) -> pd.DataFrame:
+        parts = np.full(len(self.problem.nodes), "unlabelled", dtype=object)
         for part, nodes in self.split.items():
             parts[nodes] = part
-        predictions = self.problem.nodes.assign(
-            label=labels.names_of(labels.truth),
-            prediction=labels.names_of(predicted),
-            confidence=probabilities.max(axis=1),
+        return self.problem.nodes.assign(
+            label=self.labels.names_of(self.labels.truth),
+            prediction=predictions.names,
+            confidence=predictions.confidences.max(axis=1),
             part=parts,
         )
-        case_hashes = row_hashes(
-            predictions.take(test)[["id", "label"]].assign(of=str(labels.classes))
-        )
-        tables = {"predictions": predictions, "tally": tally_table(case_hashes, tallies[MODEL])}
-        tables |= self._by_class(labels.truth[test], predicted[test])
-        return summary | compare(tallies, metrics.macro_f1), tables
 
     def _by_class(self, truth: np.ndarray, predicted: np.ndarray) -> dict[str, pd.DataFrame]:
         classes = self.labels.classes
-        hits, actual, predicted_sizes = ((truth & predicted).sum(0), truth.sum(0), predicted.sum(0))
+        true_positives = (truth & predicted).sum(axis=0)
         scores = {
             "class": classes,
-            "tested": actual,
-            "precision": hits / np.maximum(predicted_sizes, 1),
-            "recall": hits / np.maximum(actual, 1),
-            "f1": 2 * hits / np.maximum(actual + predicted_sizes, 1),
+            "tested": truth.sum(axis=0),
+            "precision": true_positives / np.maximum(predicted.sum(axis=0), 1),
+            "recall": true_positives / np.maximum(truth.sum(axis=0), 1),
+            "f1": metrics.f1_by_class(truth, predicted),
         }
         confusion = pd.DataFrame(truth.T.astype(np.int64) @ predicted, columns=classes)
         return {"classes": pd.DataFrame(scores), "confusion": confusion}
@@ -130,23 +149,25 @@ class Classification:
             "vote": baselines.vote(best, self.labels, train),
         }
 
-    def _loss(self, scores: Tensor, part: str) -> Tensor:
+    def _loss(self, logits: Tensor, part: str) -> Tensor:
         if self.is_multilabel:
             # Summed over the classes, or the weight penalty would outweigh it where they are many.
-            return F.binary_cross_entropy_with_logits(scores, self.truth[part]) * self.outputs
-        return F.cross_entropy(scores, self.truth[part], self.class_weights)
+            return F.binary_cross_entropy_with_logits(logits, self.truth[part]) * self.outputs
+        return F.cross_entropy(logits, self.truth[part], self.class_weights)
 
-    def _probabilities(self, scores: Tensor) -> np.ndarray:
-        return (scores.sigmoid() if self.is_multilabel else scores.softmax(dim=1)).cpu().numpy()
+    def _probabilities(self, logits: Tensor) -> np.ndarray:
+        return (logits.sigmoid() if self.is_multilabel else logits.softmax(dim=1)).cpu().numpy()
 
     def _threshold(self, validation_probabilities: np.ndarray) -> float | None:
-        truth = self.labels.truth[self.split["validation"]]
-        return (
-            metrics.best_threshold(validation_probabilities, truth) if self.is_multilabel else None
-        )
+        if not self.is_multilabel:
+            return None
+        return metrics.best_threshold(validation_probabilities, self._truth_of("validation"))
 
     def _scores(self, predicted: np.ndarray, part: str) -> dict[str, float]:
-        return metrics.f1_scores(self.labels.truth[self.split[part]], predicted[self.split[part]])
+        return metrics.f1_scores(self._truth_of(part), predicted[self.split[part]])
+
+    def _truth_of(self, part: str) -> np.ndarray:
+        return np.asarray(self.labels.truth[self.split[part]])
 
 
 class NeighbourRanking:
@@ -169,54 +190,70 @@ class NeighbourRanking:
         return Validation(float(_wins(margins).mean()), float(margins.mean()))
 
     def baselines(self) -> dict[str, float]:
-        return {"features": float(self._by_features("validation").mean())}
+        return {"features": float(self._feature_wins("validation").mean())}
 
     def report(self, model: HAEGNN, graph: Graph, embeddings: np.ndarray) -> Report:
-        outputs = model(graph)
+        problem = self.problem
+        summary, tally = self._evaluate(model(graph))
+        unit_embeddings = F.normalize(torch.from_numpy(embeddings)).numpy()
+        groups = find_groups(problem.network, problem.target, unit_embeddings)
+        predict = partial(self._predict, model, groups)
+        questions = pd.DataFrame(problem.nodes["id"].to_numpy()[problem.split["test"]])
+        tables = {
+            "predictions": problem.nodes.assign(prediction=predict(graph).names),
+            "groups": groups.table,
+            "tally": tally_table(row_hashes(questions), tally),
+        }
+        return Report(summary, tables, predict)
+
+    def _evaluate(self, outputs: Tensor) -> tuple[dict[str, Any], np.ndarray]:
+        """The scores with their intervals, and the model's tally of the test pairs."""
         wins = {
             part: _wins(self._margins(outputs, rows).cpu().numpy())
             for part, rows in self.problem.split.items()
         }
-        methods = {MODEL: wins["test"], "features": self._by_features("test")}
-        summary: dict[str, Any] = {p: NO_SCORES | {"auc": float(w.mean())} for p, w in wins.items()}
-        summary["baselines"] = {"features": NO_SCORES | {"auc": float(methods["features"].mean())}}
-        tallies = {name: np.column_stack([w, np.ones_like(w)]) for name, w in methods.items()}
-        unit = F.normalize(torch.from_numpy(embeddings)).numpy()
-        found = metrics.k_means(unit, min(GROUPS, len(unit) // 2), seed=0)
-        members = [found == group for group in np.argsort(-np.bincount(found))[: len(set(found))]]
-        self.centres = F.normalize(torch.from_numpy(np.stack([unit[m].mean(0) for m in members])))
-        predicted = metrics.predict_classes(unit @ self.centres.numpy().T)
-        groups = describe_groups(self.problem.network, self.problem.target, predicted)
-        self.groups = list(groups["group"])
-        predictions = self.problem.nodes.assign(prediction=self.predict(model, graph).names)
-        case_hashes = row_hashes(
-            pd.DataFrame(self.problem.nodes["id"].to_numpy()[self.problem.split["test"]])
-        )
-        tables = {"predictions": predictions, "groups": groups}
-        tables["tally"] = tally_table(case_hashes, tallies[MODEL])
-        return summary | compare(tallies, mean_score), tables
+        baseline_wins = self._feature_wins("test")
+        summary: dict[str, Any] = {part: _auc_scores(one) for part, one in wins.items()}
+        summary["baselines"] = {"features": _auc_scores(baseline_wins)}
+        methods = {MODEL: wins["test"], "features": baseline_wins}
+        tallies = {name: np.column_stack([one, np.ones_like(one)]) for name, one in methods.items()}
+        return summary | compare(tallies, mean_score), tallies[MODEL]
 
-    def predict(self, model: HAEGNN, graph: Graph) -> Predictions:
-        """About the groups that `report` has found."""
-        cosines = (F.normalize(model.layer_outputs(graph)[-1].cpu()) @ self.centres.T).numpy()
-        score, unknown = self.validate(model, graph).score, np.full(len(self.groups), np.nan)
-        return Predictions(self.groups, cosines, metrics.predict_classes(cosines), score, unknown)
+    def _predict(self, model: HAEGNN, groups: Groups, graph: Graph) -> Predictions:
+        unit_embeddings = F.normalize(model.layer_outputs(graph)[-1].cpu())
+        cosines = (unit_embeddings @ groups.centres.T).numpy()
+        return Predictions(
+            classes=list(groups.table["group"]),
+            confidences=cosines,
+            predicted=metrics.predict_classes(cosines),
+            validation_score=self.validate(model, graph).score,
+            class_f1=np.full(len(groups.table), np.nan),
+        )
 
     def _margins(self, outputs: Tensor, rows: np.ndarray) -> Tensor:
+        """How much higher each node's cosine is to its neighbour than to its negative."""
         unit = F.normalize(outputs, dim=1)
         places = torch.from_numpy(np.ascontiguousarray(rows.T, np.int64)).to(self.device)
         node, neighbour, negative = (unit.index_select(0, column) for column in places)
         return (node * (neighbour - negative)).sum(dim=1)
 
-    def _by_features(self, part: str) -> np.ndarray:
-        features, rows = self.problem.features, self.problem.split[part]
+    def _feature_wins(self, part: str) -> np.ndarray:
+        features = self.problem.features
+        nodes, neighbours, negatives = self.problem.split[part].T
         lengths = np.maximum(np.sqrt(features.power(2).sum(axis=1)), 1e-12)
-        near, far = (
-            features[rows[:, 0]].multiply(features[others]).sum(axis=1) / lengths[others]
-            for others in (rows[:, 1], rows[:, 2])
-        )
-        return _wins(near - far)
+
+        def closeness(others: np.ndarray) -> np.ndarray:
+            """The cosine times the node's own length, which does not change who is closer."""
+            products = features[nodes].multiply(features[others]).sum(axis=1)
+            return np.asarray(products / lengths[others])
+
+        return _wins(closeness(neighbours) - closeness(negatives))
 
 
 def _wins(margins: np.ndarray) -> np.ndarray:
+    """1 where the neighbour is closer than the negative, 0 where it is further, 0.5 for a tie."""
     return np.asarray((np.sign(margins).astype(np.float64) + 1) / 2)
+
+
+def _auc_scores(wins: np.ndarray) -> dict[str, Any]:
+    return NO_SCORES | {"auc": float(wins.mean())}

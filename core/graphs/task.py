@@ -1,6 +1,6 @@
 """HAEGNN as a task for the training loop."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +15,7 @@ from .attention import attention_over
 from .haegnn import HAEGNN, Graph
 from .neighbours import Neighbours, find_neighbours
 from .objectives import Classification, NeighbourRanking
+from .predictions import Predictions
 from .problem import GraphProblem
 from .products import ConstantMatrix, SimilarityProduct, as_tensor
 
@@ -27,9 +28,8 @@ class GraphTask:
     def __init__(self, problem: GraphProblem, device: torch.device) -> None:
         self.problem, self.device = problem, device
         similarities, settings = problem.similarities, problem.settings
-        self.objective = (Classification if problem.labels.classes else NeighbourRanking)(
-            problem, device
-        )
+        objective = Classification if problem.labels.classes else NeighbourRanking
+        self.objective = objective(problem, device)
         self.metric = self.objective.metric
         self.row_sums = np.stack([similarity.row_sums for similarity in similarities])
         everything = list(range(len(similarities)))
@@ -62,15 +62,18 @@ class GraphTask:
 
     def outcome(self) -> Outcome:
         *earlier, embeddings = (out.cpu().numpy() for out in self.module.layer_outputs(self.graph))
-        summary, tables = self.objective.report(self.module, self.graph, embeddings)
-        structures, removals = self._structures()
+        report = self.objective.report(self.module, self.graph, embeddings)
+        drops, ablations = self._ablate(report.predict)
         approximate = bool(self.neighbours and self.neighbours.approximate)
-        summary |= {"structures": structures, "approximate_neighbours": approximate}
+        summary = report.summary | {
+            "structures": self._structures(drops),
+            "approximate_neighbours": approximate,
+        }
         arrays = {f"layer-{place}": output for place, output in enumerate(earlier)}
         arrays["features"] = compressed(self.problem.features)
         if self.neighbours:
             arrays["neighbours"] = self.neighbours.packed()
-        return Outcome(summary, tables | removals, embeddings, arrays)
+        return Outcome(summary, report.tables | ablations, embeddings, arrays)
 
     def without(self, structure: int) -> Graph:
         """The graph with one structure taken out of SCLs and CALs alike."""
@@ -94,36 +97,46 @@ class GraphTask:
     def _weights(self) -> np.ndarray:
         return self.module.structure_weights(self.graph).detach().cpu().numpy().astype(np.float64)
 
-    def _structures(self) -> tuple[list[dict[str, Any]], dict[str, pd.DataFrame]]:
-        """Each structure's figures, and tables of what changes when it is taken out."""
-        weights, similarities = self._weights(), self.problem.similarities
-        whole = self.objective.predict(self.module, self.graph)
-        rows, by_node, by_class = [], [], []
-        for place, similarity in enumerate(similarities):
-            row = {
+    def _structures(self, validation_drops: list[float | None]) -> list[dict[str, Any]]:
+        weights = self._weights()
+        structure_shares = shares(weights, self.row_sums)
+        return [
+            {
                 "structure": similarity.text,
                 "weight": float(weights[place]),
-                "share": float(shares(weights, self.row_sums)[place]),
-                "validation_drop": None,
+                "share": float(structure_shares[place]),
+                "validation_drop": validation_drops[place],
                 "vote": self.objective.votes[place],
                 "coverage": float(similarity.connected.mean()),
             }
-            rows.append(row)
-            if len(similarities) == 1:
-                return rows, {}
-            rest = self.objective.predict(self.module, self.without(place))
-            row["validation_drop"] = whole.validation_score - rest.validation_score
+            for place, similarity in enumerate(self.problem.similarities)
+        ]
+
+    def _ablate(
+        self, predict: Callable[[Graph], Predictions]
+    ) -> tuple[list[float | None], dict[str, pd.DataFrame]]:
+        """Take each structure out: the drops in validation score, and tables by node and class."""
+        similarities = self.problem.similarities
+        if len(similarities) == 1:
+            return [None], {}
+        weights, whole = self._weights(), predict(self.graph)
+        class_shares = [shares(weights, self.row_sums[:, members]) for members in whole.predicted.T]
+        drops: list[float | None] = []
+        by_node, by_class = [], []
+        for place, similarity in enumerate(similarities):
+            rest = predict(self.without(place))
+            drops.append(whole.validation_score - rest.validation_score)
             by_node.append(rest.compared_with(whole).assign(structure=place))
             by_class += [
                 {
                     "structure": similarity.text,
                     "class": name,
-                    "share": shares(weights, self.row_sums[:, whole.predicted[:, column]])[place],
-                    "validation_drop": (whole.class_f1 - rest.class_f1)[column],
+                    "share": class_shares[column][place],
+                    "validation_drop": whole.class_f1[column] - rest.class_f1[column],
                 }
                 for column, name in enumerate(whole.classes)
             ]
-        return rows, {"without": pd.concat(by_node), "by_class": pd.DataFrame(by_class)}
+        return drops, {"without": pd.concat(by_node), "by_class": pd.DataFrame(by_class)}
 
 
 def shares(weights: np.ndarray, row_sums: np.ndarray) -> np.ndarray:
