@@ -60,7 +60,7 @@ def count_instances(structure: Structure, network: Network, allowance: float = 1
         identity = sparse.eye_array(matrix.shape[1], format="csr")
         return Counts(matrix, identity, as_text(structure, network))
     first, second = factors
-    middle = first.span[-1:] + second.span[:1][first.span[-1] is second.span[0] :]
+    middle = _joined_spans(first.span[-1:], second.span[:1])
     # Long paths count past float32's range, unless both factors are of one size.
     sizes = [np.log2(factor.matrix.data.max(initial=1e-300)) for factor in factors]
     balance = 2.0 ** ((sizes[1] - sizes[0]) // 2)
@@ -100,11 +100,17 @@ def _multiplied(
         sizes = [_product_size(first.matrix, second.matrix) for first, second in pairwise(factors)]
         place = min(range(len(sizes)), key=sizes.__getitem__)
         first, second = factors[place : place + 2]
-        span = first.span + second.span[first.span[-1] is second.span[0] :]
+        span = _joined_spans(first.span, second.span)
         if not _fits(*sizes[place], allowance):
-            raise _explodes(structure, span, sizes[place][0], network)
+            raise _too_large(structure, span, sizes[place][0], network)
         factors[place : place + 2] = [_Factor(first.matrix @ second.matrix, span)]
     return factors
+
+
+def _joined_spans(first: Structure, second: Structure) -> Structure:
+    """A group that is kept as two factors is in the span of both, and is named once."""
+    is_same_group = first[-1] is second[0]
+    return first + (second[1:] if is_same_group else second)
 
 
 def _matrices(part: Step | Group, network: Network, allowance: float) -> list[sparse.csr_array]:
@@ -112,18 +118,16 @@ def _matrices(part: Step | Group, network: Network, allowance: float) -> list[sp
         return [step_links(part, network)]
     branches = [count_instances(branch, network, allowance) for branch in part.branches]
     width = branches[0].right.shape[0]
-    factored = sum(
-        np.prod([np.diff(side.indptr) for side in sides], axis=0, dtype=np.float64).sum()
-        for sides in ([b.left for b in branches], [b.right for b in branches])
-    )
+    factored = _kronecker_entries([branch.left for branch in branches])
+    factored += _kronecker_entries([branch.right for branch in branches])
     row_sizes = np.minimum([branch.row_work for branch in branches], width)
     stored = row_sizes.min(axis=0).sum()
     can_store = _fits(stored, sum(b.row_work.sum() for b in branches), allowance)
     if _fits(factored, 0, allowance) and not (can_store and stored < factored):
-        joined = reduce(_both, branches)
+        joined = reduce(_hadamard_product, branches)
         return [joined.left, joined.right_transposed]
     if not can_store:
-        raise _explodes((part,), (part,), factored, network)
+        raise _too_large((part,), (part,), factored, network)
     blocks = (
         reduce(sparse.csr_array.multiply, (branch.rows(nodes) for branch in branches))
         for nodes in row_blocks(row_sizes.sum(axis=0))
@@ -131,21 +135,27 @@ def _matrices(part: Step | Group, network: Network, allowance: float) -> list[sp
     return [sparse.vstack(list(blocks), format="csr")]
 
 
+def _kronecker_entries(matrices: list[sparse.csr_array]) -> float:
+    row_sizes = [np.diff(matrix.indptr) for matrix in matrices]
+    return float(np.prod(row_sizes, axis=0, dtype=np.float64).sum())
+
+
 def _fits(entries: float, products: float, allowance: float) -> bool:
     return entries <= MOST_ENTRIES * allowance and products <= MOST_PRODUCTS * allowance
 
 
-def _both(one: Counts, other: Counts) -> Counts:
+def _hadamard_product(one: Counts, other: Counts) -> Counts:
     """The element-wise product of two count matrices, still as two factors."""
-    sides = [_row_kronecker(one.left, other.left), _row_kronecker(one.right, other.right)]
-    used, columns = np.unique(np.concatenate([side[1] for side in sides]), return_inverse=True)
-    left, right = (
-        sparse.csr_array((values, places, starts), shape=(len(starts) - 1, len(used)))
-        for (values, _, starts), places in zip(
-            sides, np.split(columns, [len(sides[0][1])]), strict=True
-        )
+    left_values, left_columns, left_starts = _row_kronecker(one.left, other.left)
+    right_values, right_columns, right_starts = _row_kronecker(one.right, other.right)
+    # Few pairs of columns occur, so those that do are numbered anew, alike on both sides.
+    used, columns = np.unique(np.concatenate([left_columns, right_columns]), return_inverse=True)
+    left_columns, right_columns = np.split(columns, [len(left_columns)])
+    left_shape, right_shape = (one.left.shape[0], len(used)), (one.right.shape[0], len(used))
+    return Counts(
+        sparse.csr_array((left_values, left_columns, left_starts), shape=left_shape),
+        sparse.csr_array((right_values, right_columns, right_starts), shape=right_shape),
     )
-    return Counts(left, right)
 
 
 def _row_kronecker(
@@ -163,9 +173,8 @@ def _row_kronecker(
 
 
 def _row_work(first: sparse.csr_array, second: sparse.csr_array) -> np.ndarray:
-    running = np.concatenate(
-        [[0], np.cumsum(np.diff(second.indptr)[first.indices], dtype=np.int64)]
-    )
+    work_by_entry = np.diff(second.indptr)[first.indices]
+    running = np.concatenate([[0], np.cumsum(work_by_entry, dtype=np.int64)])
     return np.asarray(np.diff(running[first.indptr]))
 
 
@@ -175,7 +184,7 @@ def _product_size(first: sparse.csr_array, second: sparse.csr_array) -> tuple[in
     return int(np.minimum(work, second.shape[1]).sum()), int(work.sum())
 
 
-def _explodes(whole: Structure, span: Structure, entries: float, network: Network) -> InputError:
+def _too_large(whole: Structure, span: Structure, entries: float, network: Network) -> InputError:
     return InputError(
         f"Structure '{as_text(whole, network)}'",
         f"The step {as_text(span, network)} needs up to {entries:,.0f} entries, which is more "

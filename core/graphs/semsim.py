@@ -110,21 +110,27 @@ class Similarity:
         """Pairs that meet at a small middle node are stored; those at a hub stay factored."""
         self.check_cost()
         hubs = self._hubs & (not self._goes_dense)
-        rare = Counts(self.counts.left[:, ~hubs], self.counts.right[:, ~hubs])
+        small = Counts(self.counts.left[:, ~hubs], self.counts.right[:, ~hubs])
         left = _expanded(self.counts.left[:, hubs], self._kernel[0])
         right = _expanded(self.counts.right[:, hubs], self._kernel[1])
-        costs = np.minimum(rare.row_work, self.size)
-        blocks = (self._scaled(rare.rows(nodes), nodes) for nodes in row_blocks(costs))
-        rest = sparse.diags_array(1 - left.multiply(right).sum(axis=1), format="csr", dtype=float)
-        if self.held_out is not None:
-            pairs = self.held_out.nonzero()
-            rest = rest - sparse.csr_array((self.pairs(*pairs), pairs), shape=rest.shape)
+        costs = np.minimum(small.row_work, self.size)
+        blocks = (self._scaled(small.rows(nodes), nodes) for nodes in row_blocks(costs))
+        correction = self._correction(left, right)
         if not self._goes_dense:
-            return Operator(sparse.vstack(list(blocks), format="csr") + rest, left, right)
-        dense = rest.astype(np.float32).toarray()
+            return Operator(sparse.vstack(list(blocks), format="csr") + correction, left, right)
+        dense = correction.astype(np.float32).toarray()
         for nodes, block in zip(row_blocks(costs), blocks, strict=True):
             dense[nodes] += block.toarray()
         return Operator(dense, left, right)
+
+    def _correction(self, left: sparse.csr_array, right: sparse.csr_array) -> sparse.csr_array:
+        """What brings the factors' diagonal to 1, and the held-out pairs to 0."""
+        diagonal = left.multiply(right).sum(axis=1)
+        correction = sparse.diags_array(1 - diagonal, format="csr", dtype=float)
+        if self.held_out is None:
+            return correction
+        pairs = self.held_out.nonzero()
+        return correction - sparse.csr_array((self.pairs(*pairs), pairs), shape=correction.shape)
 
     def _scaled(self, instances: sparse.csr_array, nodes: np.ndarray) -> sparse.csr_array:
         row_totals, column_totals = self.totals
