@@ -50,24 +50,10 @@ def find_target(network: Network, wanted: str | None) -> str:
 
 def find_labels(network: Network, target: str, recipe: GraphRecipe, notes: Notes) -> Labels:
     """No classes at all if the target has no labels."""
-    size, settings = network.size(target), recipe.settings
+    size = network.size(target)
     if target not in network.labels:
         return Labels([], np.zeros((size, 0), dtype=bool))
-    said = network.labels[target]
-    names = said["label"].replace(recipe.data.class_names)
-    labelled = said["node"].nunique()
-    if settings.classes:
-        known = pd.concat([said["label"], names]).unique()
-        for wanted in settings.classes:
-            if wanted not in known:
-                what = f"No {target} has the label '{wanted}'."
-                raise InputError("settings.classes", what, offer(wanted, known))
-        kept = said["label"].isin(settings.classes) | names.isin(settings.classes)
-        said, names = said[kept], names[kept]
-        if lost := labelled - said["node"].nunique():
-            notes.add(f"{counted(lost, target)} outside the chosen classes count as unlabelled.")
-    pairs = pd.DataFrame({"node": said["node"], "name": names})
-    pairs = pairs.drop_duplicates("node" if settings.first_label else None)
+    pairs = _chosen_labels(network.labels[target], target, recipe, notes)
     sizes = pairs["name"].value_counts()
     if small := sorted(sizes.index[sizes < SMALLEST_CLASS]):
         notes.add(
@@ -88,16 +74,42 @@ def find_labels(network: Network, target: str, recipe: GraphRecipe, notes: Notes
     return Labels(list(classes), truth)
 
 
+def _chosen_labels(
+    given: pd.DataFrame, target: str, recipe: GraphRecipe, notes: Notes
+) -> pd.DataFrame:
+    """A row of `node` and class `name` for each label that the settings keep."""
+    settings, labelled = recipe.settings, given["node"].nunique()
+    names = given["label"].replace(recipe.data.class_names)
+    if settings.classes:
+        known = pd.concat([given["label"], names]).unique()
+        for wanted in settings.classes:
+            if wanted not in known:
+                what = f"No {target} has the label '{wanted}'."
+                raise InputError("settings.classes", what, offer(wanted, known))
+        kept = given["label"].isin(settings.classes) | names.isin(settings.classes)
+        given, names = given[kept], names[kept]
+        if lost := labelled - given["node"].nunique():
+            notes.add(f"{counted(lost, target)} outside the chosen classes count as unlabelled.")
+    pairs = pd.DataFrame({"node": given["node"], "name": names})
+    return pairs.drop_duplicates("node" if settings.first_label else None)
+
+
 def split_nodes(
     labels: Labels, ids: pd.Series, recipe: GraphRecipe, notes: Notes
 ) -> dict[str, np.ndarray]:
     split = recipe.settings.split
     if split.test is None:
         return _stratified(labels.truth, split, recipe.settings.seed)
+    return _from_files(labels, ids, recipe, notes)
+
+
+def _from_files(
+    labels: Labels, ids: pd.Series, recipe: GraphRecipe, notes: Notes
+) -> dict[str, np.ndarray]:
     parts: dict[str, np.ndarray] = {}
     labelled = np.asarray(labels.truth.any(axis=1))
     for part in PARTS:
-        name = str(getattr(split, part))
+        name = str(getattr(recipe.settings.split, part))
         table = read_table(recipe.origin, name, ReadOptions(header=False), Notes())
         listed = as_ids(table.cells.iloc[:, 0]).drop_duplicates()
         nodes = pd.Index(ids).get_indexer(pd.Index(listed))
@@ -136,15 +148,29 @@ def _stratified(truth: np.ndarray, split: Split, seed: int) -> dict[str, np.ndar
             f"{len(nodes):,} labelled ones for the test.",
             "Ask for fewer.",
         )
-    # Spacing each class evenly along a line makes every stretch of it stratified. Each class
-    # first gives one node to the start, the middle and the end, so that no part lacks it.
-    rank = pd.Series(strata).groupby(strata).cumcount().to_numpy()
-    place = (rank + 0.5) / sizes[strata]
-    place[rank == sizes[strata] - 1] = 2
-    place[rank == 0] = -1
-    is_held = (rank == sizes[strata] - 2) & (rank > 0)
-    first = np.argsort(np.where(is_held, 1.5, place), kind="stable")
-    rest = first[train:]
-    rest = rest[np.argsort(np.where(is_held, -1, place)[rest], kind="stable")]
-    chosen = (first[:train], rest[:validation], rest[validation:])
-    return {part: np.sort(nodes[rows]) for part, rows in zip(PARTS, chosen, strict=True)}
+    rank = pd.Series(strata).groupby(strata).cumcount().to_numpy()  # within the node's class
+    rows = _deal(rank, sizes[strata], train, validation)
+    return {part: np.sort(nodes[chosen]) for part, chosen in zip(PARTS, rows, strict=True)}
+
+
+def _deal(
+    rank: np.ndarray, class_size: np.ndarray, train: int, validation: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows of each part, given each node's rank within its class and that class's size."""
+    # Spacing each class evenly from 0 to 1 makes every stretch of that line stratified.
+    position = (rank + 0.5) / class_size
+    # Each class reserves a node for each part, so that none lacks it. Training comes first.
+    for_training = rank == 0
+    for_test = (rank == class_size - 1) & ~for_training
+    for_validation = (rank == class_size - 2) & ~for_training
+    first, late, last = -1.0, 1.5, 2.0
+
+    training_turn = np.select(
+        [for_training, for_validation, for_test], [first, late, last], position
+    )
+    order = np.argsort(training_turn, kind="stable")
+    training_rows, rest = order[:train], order[train:]
+
+    validation_turn = np.where(for_validation, first, training_turn)
+    rest = rest[np.argsort(validation_turn[rest], kind="stable")]
+    return training_rows, rest[:validation], rest[validation:]

@@ -15,7 +15,7 @@ FEWEST_PAIRS = 10
 
 
 class PairSampler:
-    """Draws rows of (node, neighbour, random node): one for each structure and node it connects."""
+    """Draws rows of (node, neighbour, negative): one for each structure and node it connects."""
 
     def __init__(self, similarities: Sequence[Similarity]) -> None:
         self.size, self.held_out = similarities[0].size, similarities[0].held_out
@@ -26,7 +26,8 @@ class PairSampler:
     def draw(self, rng: np.random.Generator) -> np.ndarray:
         nodes = np.concatenate([nodes for nodes, _ in self.sources])
         neighbours = np.concatenate([sampler.draw(nodes, rng) for nodes, sampler in self.sources])
-        negatives = (nodes + rng.integers(1, max(self.size, 2), len(nodes))) % self.size
+        offsets = rng.integers(1, max(self.size, 2), len(nodes))  # from 1: never the node itself
+        negatives = (nodes + offsets) % self.size
         usable = nodes != neighbours
         if self.held_out is not None and len(nodes):
             usable &= self.held_out[nodes, neighbours] == 0
@@ -39,7 +40,8 @@ def hold_out_pairs(
     """A fifth of the distinct pairs in a few draws, half for validation and half for the test."""
     rng, sampler = np.random.default_rng(seed), PairSampler(similarities)
     rows = rng.permutation(np.vstack([sampler.draw(rng) for _ in range(4)]))
-    _, firsts = np.unique(np.sort(rows[:, :2], axis=1), axis=0, return_index=True)
+    unordered_pairs = np.sort(rows[:, :2], axis=1)
+    _, firsts = np.unique(unordered_pairs, axis=0, return_index=True)
     if len(firsts) < FEWEST_PAIRS:
         what = f"They connect only {len(firsts)} pairs of {plural(target)}; without labels, "
         what += f"training needs {FEWEST_PAIRS}."
