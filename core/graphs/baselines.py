@@ -35,14 +35,10 @@ def logistic_regression(
     def predictions(inverse_penalty: float) -> np.ndarray:
         model = LogisticRegression(C=inverse_penalty, class_weight="balanced", max_iter=100)
         if is_multilabel:
-            probabilities = (
-                OneVsRestClassifier(model)
-                .fit(features[train], truth[train])
-                .predict_proba(features)
-            )
-            return predict_classes(
-                probabilities, best_threshold(probabilities[validation], truth[validation])
-            )
+            fitted = OneVsRestClassifier(model).fit(features[train], truth[train])
+            probabilities = fitted.predict_proba(features)
+            threshold = best_threshold(probabilities[validation], truth[validation])
+            return predict_classes(probabilities, threshold)
         chosen = model.fit(features[train], truth[train].argmax(axis=1)).predict(features)
         return np.asarray(np.arange(truth.shape[1]) == chosen[:, None])
 
@@ -78,8 +74,11 @@ def leave_one_out_vote(
     """Where neighbours are so many that asking all would be slow, a random part of them votes."""
     shuffled = np.random.default_rng(0).permutation(train)
     nodes, counts = np.sort(shuffled[:MOST_VOTED]), similarity.counts
-    work = np.cumsum(counts.right[shuffled].sign() @ counts.left[nodes].count_nonzero(axis=0))
-    voters = shuffled[: max(int(work.searchsorted(MOST_VOTE_PRODUCTS, "right")), FEWEST_VOTERS)]
+    # A voter costs one product for each node that it meets at each of its middle nodes.
+    nodes_by_middle = counts.left[nodes].count_nonzero(axis=0)
+    work = np.cumsum(counts.right[shuffled].sign() @ nodes_by_middle)
+    affordable = int(work.searchsorted(MOST_VOTE_PRODUCTS, "right"))
+    voters = shuffled[: max(affordable, FEWEST_VOTERS)]
     votes = similarity.among(nodes, voters) @ _vote_weights(labels, voters)
     return LeaveOneOutVote(labels.truth[nodes], votes, int(work[len(voters) - 1]))
 
@@ -95,6 +94,7 @@ def vote(similarity: Similarity, labels: Labels, train: np.ndarray) -> np.ndarra
 
 
 def _vote_weights(labels: Labels, train: np.ndarray) -> np.ndarray:
+    """Each class has one vote in all, so that a large class does not win by its size."""
     weights = np.zeros(labels.truth.shape)
     weights[train] = labels.truth[train] / np.maximum(labels.truth[train].sum(axis=0), 1)
     return weights

@@ -12,9 +12,8 @@ from .counts import count_instances
 from .network import Network
 from .structure import Group, Step, Structure, inner_types
 
-Instance = tuple[
-    tuple[int, ...], float
-]  # the nodes between the ends, and the links' weights' product
+# The nodes between the ends, and the product of the links' weights.
+Instance = tuple[tuple[int, ...], float]
 
 
 def instances(

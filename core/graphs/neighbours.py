@@ -50,38 +50,34 @@ def find_neighbours(similarities: Sequence[Similarity], most: int, seed: int) ->
         if costs.max() * 16 > size and size**2 <= MOST_PAIRS:
             return Neighbours(_mask(similarities, costs))
     most = int(min(most or size, costs.max(), size - 1))
-    rng = np.random.default_rng(seed)
-    sampled = _over_budget(similarities, most)
+    return _most_similar(similarities, most, np.random.default_rng(seed))
+
+
+def _most_similar(
+    similarities: Sequence[Similarity], most: int, rng: np.random.Generator
+) -> Neighbours:
+    """By the sum of the row-normalised similarities. Those too costly to compute are sampled."""
+    size, sampled = similarities[0].size, _over_budget(similarities, most)
     draws = max(2 * most // max(sum(sampled), 1), 16)
-    costs = np.minimum(
-        size,
-        np.sum(
-            [
-                np.full(size, draws) if by_sample else s.counts.row_work
-                for s, by_sample in zip(similarities, sampled, strict=True)
-            ],
-            axis=0,
-        ),
-    )
-    samplers = [
-        InstanceSampler(s.counts) if by else None
-        for s, by in zip(similarities, sampled, strict=True)
-    ]
+    samplers: list[InstanceSampler | None] = []
+    candidates = np.zeros(size, dtype=np.int64)
+    for similarity, is_sampled in zip(similarities, sampled, strict=True):
+        samplers.append(InstanceSampler(similarity.counts) if is_sampled else None)
+        candidates += draws if is_sampled else similarity.counts.row_work
     lists = np.full((size, most + 1), PADDING, dtype=np.int32)
     lists[:, 0] = np.arange(size)
-    for nodes in _even_blocks(costs):
+    for nodes in _even_blocks(np.minimum(candidates, size)):
         scores = sparse.csr_array((len(nodes), size))
         for similarity, sampler in zip(similarities, samplers, strict=True):
-            rows = (
-                _drawn(similarity, sampler, nodes, draws, rng)
-                if sampler
-                else similarity.rows(nodes)
-            )
+            if sampler:
+                rows = _drawn(similarity, sampler, nodes, draws, rng)
+            else:
+                rows = similarity.rows(nodes)
             rows.data /= np.repeat(similarity.row_sums[nodes], np.diff(rows.indptr))
             scores = scores + rows
         best = _largest(scores, most, rng)
         lists[nodes, 1 : 1 + best.shape[1]] = best
-    return Neighbours(lists, any(sampled))
+    return Neighbours(lists, approximate=any(sampled))
 
 
 def check_all_neighbours(similarities: Sequence[Similarity]) -> None:
@@ -115,7 +111,9 @@ def _running_shares(matrix: sparse.csr_array) -> np.ndarray:
     """For each entry, its row's number plus the share of the row's total up to it."""
     lengths = np.diff(matrix.indptr)
     shares = matrix.data / np.repeat(matrix.sum(axis=1), lengths)
-    return np.asarray(np.cumsum(shares) + np.repeat(np.cumsum(lengths == 0), lengths))
+    # Each earlier row has added 1 to the running sum, except the empty ones.
+    empty_rows_before = np.repeat(np.cumsum(lengths == 0), lengths)
+    return np.asarray(np.cumsum(shares) + empty_rows_before)
 
 
 def _over_budget(similarities: Sequence[Similarity], most: int) -> list[bool]:

@@ -1,7 +1,5 @@
 """Who influences a node through one, two and more stacked CALs."""
 
-from itertools import takewhile
-
 import numpy as np
 import pandas as pd
 import torch
@@ -20,19 +18,10 @@ def reach(explainer: GraphExplainer, node: int) -> pd.DataFrame:
     share of the gradient of the node's output that falls on the other, that many CALs earlier; so
     it counts the gates. `direct` says whether a structure links the two.
     """
-    stack = list(takewhile(explainer.layers.__contains__, range(max(explainer.layers), -1, -1)))
-    stack = stack[:MOST_DEPTH][::-1]
+    stack = _last_cals(explainer)
     nodes, depths, local = _surroundings(explainer.neighbours, node, len(stack))
-    attention = attention_over(local, torch.device("cpu"))
-    states = [torch.from_numpy(explainer.input(stack[0])[nodes]).requires_grad_()]
-    with torch.enable_grad():
-        for layer in stack:
-            states.append(explainer.layers[layer].attended(states[-1], attention))
-        gradients = torch.autograd.grad(states[-1][0].norm(), states[::-1])
-    sizes = np.stack([gradient.norm(dim=1).numpy() for gradient in gradients])
-    influence = (sizes / np.maximum(sizes.sum(axis=1, keepdims=True), 1e-30))[
-        depths, range(len(nodes))
-    ]
+    shares = _gradient_shares(explainer, stack, nodes, local)
+    influence = shares[depths, np.arange(len(nodes))]
     through = np.zeros(len(nodes), dtype=np.int64)
     for place in np.argsort(influence, kind="stable"):  # the strongest writes last
         if depths[place] < len(stack):
@@ -45,6 +34,27 @@ def reach(explainer: GraphExplainer, node: int) -> pd.DataFrame:
         layers=depths, influence=influence, direct=direct[nodes], through=through
     )
     return table.iloc[1:].sort_values(["layers", "influence"], ascending=[True, False])
+
+
+def _last_cals(explainer: GraphExplainer) -> list[int]:
+    first = last = max(explainer.layers)
+    while first - 1 in explainer.layers:
+        first -= 1
+    return list(range(first, last + 1))[-MOST_DEPTH:]
+
+
+def _gradient_shares(
+    explainer: GraphExplainer, stack: list[int], nodes: np.ndarray, local: Neighbours
+) -> np.ndarray:
+    """(CALs back, nodes): each node's share of the gradient of the first node's output norm."""
+    attention = attention_over(local, torch.device("cpu"))
+    states = [torch.from_numpy(explainer.input(stack[0])[nodes]).requires_grad_()]
+    with torch.enable_grad():
+        for layer in stack:
+            states.append(explainer.layers[layer].attended(states[-1], attention))
+        gradients = torch.autograd.grad(states[-1][0].norm(), states[::-1])
+    sizes = np.stack([gradient.norm(dim=1).numpy() for gradient in gradients])
+    return np.asarray(sizes / np.maximum(sizes.sum(axis=1, keepdims=True), 1e-30))
 
 
 def _surroundings(

@@ -121,13 +121,16 @@ def _also_shared(sketch: Sketch, network: Network) -> Iterator[Offer]:
     half, count = (len(parts) - 1) // 2, len(parts)
     spans = [(half, count - half)] if is_mirrored(parts) else []
     spans += [(max(count - width, 0), count) for width in (1, 2)]
-    for first, last in [span for span in spans if is_mirrored(parts[slice(*span)])][:1]:
-        turn = parts[first:last]
-        for step in _steps(network, turn[0].source):
-            group = parallel([turn, (step, *reverse((step,)))])
-            if len(set(group.branches)) == len(group.branches):
-                label = f"{one(step.target)} {how_linked(step, network)}".strip()
-                yield Offer("share", label, sketch.having((*parts[:first], group, *parts[last:])))
+    turns = [(first, last) for first, last in spans if is_mirrored(parts[first:last])]
+    if not turns:
+        return
+    first, last = turns[0]
+    turn = parts[first:last]
+    for step in _steps(network, turn[0].source):
+        group = parallel([turn, (step, *reverse((step,)))])
+        if len(set(group.branches)) == len(group.branches):
+            label = f"{one(step.target)} {how_linked(step, network)}".strip()
+            yield Offer("share", label, sketch.having((*parts[:first], group, *parts[last:])))
 
 
 def _steps(network: Network, kind: str) -> list[Step]:
