@@ -63,7 +63,9 @@ class _Reader:
         if ROW in entry.nodes:
             table = table.with_row_numbers()
         self.types = {table.find(column): kind for column, kind in entry.nodes.items()}
-        self.separators = {table.find(column): mark for column, mark in entry.separators.items()}
+        self.separators = {
+            table.find(column): separator for column, separator in entry.separators.items()
+        }
         self.subject = table.find(entry.subject or next(iter(entry.nodes)))
         if self.subject not in self.types:
             what = f"The subject '{self.subject}' is not among the columns in `nodes`."
@@ -73,11 +75,11 @@ class _Reader:
         table = rules.filtered(table, [r for r in entry.where if r not in self.list_rules], notes)
         for rule in self.list_rules:
             column = table.find(rule[0])
-            values = rules.spread(table, {column: self.separators[column]})
+            values = rules.explode(table, {column: self.separators[column]})
             met = values.cells.index[rules.meets(values, rule, notes)]
             reason = f"in which no value meets {rules.describe(rule)}"
             table = table.keep(table.cells.index.isin(met), reason, notes)
-        table = self._spread(table, self.subject)
+        table = self._exploded(table, self.subject)
         self.table = table.keep(table[self.subject] != "", f"with no '{self.subject}'", notes)
 
     def read(self) -> None:
@@ -87,8 +89,8 @@ class _Reader:
             check_ids(self.table[column], self.table.name, self.notes)
         describes = bool(entry.name or entry.label or entry.features)
         if describes and (again := int(subjects.duplicated().sum())):
-            rows_said = f"{counted(again, 'row')} had the '{self.subject}' of an earlier one"
-            self.notes.add(f"{self.table.name}: {rows_said}, and described the same node.")
+            message = f"{counted(again, 'row')} had the '{self.subject}' of an earlier one"
+            self.notes.add(f"{self.table.name}: {message}, and described the same node.")
         for kind, rows in self._by_type(subjects):
             self.facts.mentions[kind].append((self.table.name, rows["id"]))
             if describes or len(self.types) == 1:
@@ -104,7 +106,7 @@ class _Reader:
         names = {self.table.find(ids): self.table.find(name) for ids, name in entry.names.items()}
         for column, kind in self.types.items():
             if column != self.subject:
-                table = self._spread(self.table, column, names.get(column))
+                table = self._exploded(self.table, column, names.get(column))
                 if blank := int((table[column] == "").sum()):
                     cells = counted(blank, "blank cell")
                     self.notes.add(f"{table.name}: {cells} in '{column}' gave no link.")
@@ -114,17 +116,17 @@ class _Reader:
         for column, kind in entry.words.items():
             self._link(self._as_words(self.table.find(column)), self.table.find(column), kind)
 
-    def _spread(self, table: Table, *columns: str | None) -> Table:
-        marks = {c: self.separators[c] for c in columns if c and c in self.separators}
-        own = [rule for rule in self.list_rules if table.find(rule[0]) in marks]
-        return rules.filtered(rules.spread(table, marks), own, self.notes, "listed value")
+    def _exploded(self, table: Table, *columns: str | None) -> Table:
+        separators = {c: self.separators[c] for c in columns if c and c in self.separators}
+        own = [rule for rule in self.list_rules if table.find(rule[0]) in separators]
+        return rules.filtered(rules.explode(table, separators), own, self.notes, "listed value")
 
     def _as_words(self, column: str) -> Table:
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS  # slow to import
 
         joined = self.table[column].str.lower().str.findall(r"[^\W_]{2,}").str.join(" ")
         table = self.table.with_cells(self.table.cells.assign(**{column: joined.astype("str")}))
-        table = rules.spread(table, {column: " "})
+        table = rules.explode(table, {column: " "})
         return table.with_cells(table.cells[~table[column].isin(ENGLISH_STOP_WORDS)])
 
     def _nodes(self, table: Table, column: str, kind: str | None = None) -> pd.DataFrame:
@@ -155,9 +157,11 @@ class _Reader:
                 raise table.problem(table[column][twice.to_numpy()], what, "Name its type.")
             kinds = kinds.mask(found, kind)
         if (unknown := ids[(kinds == "") & (ids != "")]).size:
-            said = f"{table.name}: dropped {counted(len(unknown), 'row')} whose '{column}' is in "
-            said += f"no node table, such as '{unknown.iloc[0]}'."
-            (self.notes.warn if len(unknown) > len(ids) / 2 else self.notes.add)(said)
+            message = (
+                f"{table.name}: dropped {counted(len(unknown), 'row')} whose '{column}' is in "
+            )
+            message += f"no node table, such as '{unknown.iloc[0]}'."
+            (self.notes.warn if len(unknown) > len(ids) / 2 else self.notes.add)(message)
         return kinds
 
     def _by_type(self, nodes: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
@@ -168,23 +172,23 @@ class _Reader:
     def _describe(
         self, table: Table, key: str, column: str, into: dict[str, list[pd.DataFrame]]
     ) -> None:
-        said = self._nodes(table, key).assign(value=table[column].array)
-        for kind, rows in self._by_type(said[said["value"] != ""]):
+        given = self._nodes(table, key).assign(value=table[column].array)
+        for kind, rows in self._by_type(given[given["value"] != ""]):
             into[kind].append(rows)
 
     def _label(self, column: str) -> None:
-        table = self._spread(self.table, column)
-        said = self._nodes(table, self.subject).assign(
+        table = self._exploded(self.table, column)
+        given = self._nodes(table, self.subject).assign(
             value=table.keywords(column, self.notes).array,
             table=table.name,
             row=table.cells.index,
             several=column in self.separators,
         )
-        for kind, rows in self._by_type(said[said["value"] != ""]):
+        for kind, rows in self._by_type(given[given["value"] != ""]):
             self.facts.labels[kind].append(rows)
 
     def _feature(self, column: str) -> None:
-        table = self._spread(self.table, column)
+        table = self._exploded(self.table, column)
         numeric = holds_numbers(table, column) and column not in self.separators
         values = parse_numbers(table, column, self.notes) if numeric else table[column].array
         for kind, rows in self._by_type(self._nodes(table, self.subject).assign(value=values)):

@@ -16,12 +16,12 @@ def encode(
     nodes: np.ndarray, values: pd.Series, size: int, kind: str, column: str, notes: Notes
 ) -> sparse.csr_array:
     """One row a node, from values that each describe one of them."""
-    said = f"The {plural(kind)}' feature '{column}' was read as"
+    message = f"The {plural(kind)}' feature '{column}' was read as"
     if values.dtype.kind == "f":
         numbers = pd.Series(values.to_numpy()).groupby(nodes).mean().reindex(range(size))
         blank = int(numbers.isna().sum())
         filled = f", and {counted(blank, 'blank')} filled with the median" if blank else ""
-        notes.add(f"{said} numbers{filled}.")
+        notes.add(f"{message} numbers{filled}.")
         return sparse.csr_array(_scaled(numbers)[:, None])
     values = values.astype("str").fillna("")
     nodes, values = nodes[values != ""], values[values != ""]
@@ -30,11 +30,11 @@ def encode(
         and values.str.count(r"[ |;,]+").mean() >= 2
         and values.nunique() > len(values) / 2
     ):
-        notes.add(f"{said} text (TF-IDF).")
+        notes.add(f"{message} text (TF-IDF).")
         return _weighted_words(nodes, values, size)
     common = values.value_counts().index[:MOST_COLUMNS]
     codes = common.get_indexer(pd.Index(values))
-    notes.add(f"{said} {counted(len(common), 'category')}.")
+    notes.add(f"{message} {counted(len(common), 'category')}.")
     places = (nodes[codes >= 0], codes[codes >= 0])
     return sparse.csr_array((np.ones(len(places[0])), places), (size, len(common))).sign()
 

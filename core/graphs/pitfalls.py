@@ -29,11 +29,11 @@ def check_matches(facts: Facts, notes: Notes) -> None:
             if alone.empty:
                 continue
             matched, elsewhere = len(ids) - len(alone), everywhere.nunique() - len(alone)
-            said = f"{table}: {matched:,} of its {counted(len(ids), kind)} are in another table"
+            message = f"{table}: {matched:,} of its {counted(len(ids), kind)} are in another table"
             if matched < min(len(ids), elsewhere) / 2:
-                notes.warn(f"The ids hardly match. {said}; '{alone.iloc[0]}' is not.")
+                notes.warn(f"The ids hardly match. {message}; '{alone.iloc[0]}' is not.")
             else:
-                notes.add(f"{said}.")
+                notes.add(f"{message}.")
 
 
 def check_leaks(
@@ -56,14 +56,14 @@ def check_leaks(
         for source, matrix in sources.items():
             rows = matrix[labels["node"].to_numpy()]
             if rows.shape[1] == 1:
-                right = _by_nearest(rows.toarray().ravel(), classes)
+                accuracy = _by_nearest(rows.toarray().ravel(), classes)
             else:
-                right = (
+                accuracy = (
                     _by_shared_values(rows, np.eye(len(names))[classes]) if len(names) < 1000 else 0
                 )
-            if right >= LEAK_THRESHOLD:
+            if accuracy >= LEAK_THRESHOLD:
                 notes.warn(
-                    f"{source} gives away the label: alone it tells it for {right:.0%} of the "
+                    f"{source} gives away the label: alone it tells it for {accuracy:.0%} of the "
                     f"{plural(kind)}. Leave it out, unless it is known for unlabelled ones too."
                 )
 

@@ -133,8 +133,8 @@ def _named(ids: pd.Index, pieces: list[pd.DataFrame]) -> pd.DataFrame:
 
 
 def _labels(kind: str, pieces: list[pd.DataFrame], ids: pd.Index) -> pd.DataFrame:
-    said = pd.concat(pieces, ignore_index=True).drop_duplicates(["id", "value"])
-    single = said[~said["several"]]
+    given = pd.concat(pieces, ignore_index=True).drop_duplicates(["id", "value"])
+    single = given[~given["several"]]
     if (again := single[single["id"].duplicated()]).size:
         second = again.iloc[0]
         values = quoted(single["value"][single["id"] == second["id"]])
@@ -143,8 +143,8 @@ def _labels(kind: str, pieces: list[pd.DataFrame], ids: pd.Index) -> pd.DataFram
             f"The {kind} '{second['id']}' has different labels: {values}.",
             "Keep one, or give the column a separator if several are meant.",
         )
-    nodes = ids.get_indexer(pd.Index(said["id"]))
-    return pd.DataFrame({"node": nodes, "label": said["value"].array})[nodes >= 0]
+    nodes = ids.get_indexer(pd.Index(given["id"]))
+    return pd.DataFrame({"node": nodes, "label": given["value"].array})[nodes >= 0]
 
 
 def _feature_columns(
@@ -152,9 +152,9 @@ def _feature_columns(
 ) -> dict[tuple[str, str], sparse.csr_array]:
     columns = {}
     for (kind, column), pieces in facts.features.items():
-        said = pd.concat(pieces, ignore_index=True)
-        nodes = ids[kind].get_indexer(pd.Index(said["id"]))
-        values, size = said["value"][nodes >= 0], len(ids[kind])
+        given = pd.concat(pieces, ignore_index=True)
+        nodes = ids[kind].get_indexer(pd.Index(given["id"]))
+        values, size = given["value"][nodes >= 0], len(ids[kind])
         columns[kind, column] = features.encode(
             nodes[nodes >= 0], values, size, kind, column, notes
         )

@@ -61,12 +61,14 @@ def check_match(ids: pd.Index, items: Table, key: str, notes: Notes) -> None:
         notes.add(f"{items.name} lists all {counted(len(ids), 'item')} in '{key}'.")
         return
     matched = len(ids) - len(unlisted)
-    said = f"{items.name} lists {matched:,} of {counted(len(ids), 'item')} in '{key}'; the others "
-    said += f"keep their id as their name, such as '{unlisted[0]}'."
+    message = (
+        f"{items.name} lists {matched:,} of {counted(len(ids), 'item')} in '{key}'; the others "
+    )
+    message += f"keep their id as their name, such as '{unlisted[0]}'."
     if matched < len(ids) / 2:
-        notes.warn(f"The ids hardly match: {said} Its own look like '{listed.iloc[0]}'.")
+        notes.warn(f"The ids hardly match: {message} Its own look like '{listed.iloc[0]}'.")
     else:
-        notes.add(said)
+        notes.add(message)
 
 
 def _in_id_order(histories: Histories, pairs: np.ndarray) -> bool:

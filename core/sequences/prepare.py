@@ -16,7 +16,7 @@ from ..tables.ids import Codes, as_ids, check_ids, encode_ids
 from ..tables.notes import Notes
 from ..tables.read import read_table
 from ..tables.table import Table
-from ..tables.times import is_timeless, parse_times
+from ..tables.times import is_missing_time, parse_times
 from ..tables.traits import aligned, traits_of
 from ..wording import counted, quoted
 from . import pitfalls
@@ -71,13 +71,13 @@ def _event_table(recipe: SequenceRecipe, notes: Notes) -> tuple[Table, SequenceD
     given = recipe.data
     table = read_table(recipe.origin, given.events, given.read, notes, given.layout == "histories")
     table = rules.with_new_columns(table, given, notes)
-    data, doubts = guess_roles(table, given)
+    data, ambiguous = guess_roles(table, given)
     if data.layout == "histories":
         table, roles = as_events(table, data.user), _Roles("user", "item", None, None)
         first = "with no user named" if data.user == ROW else "with the user first"
         notes.add(f"{table.name}: each row was read as one history, {first}.")
     else:
-        roles = _roles(table, data, doubts)
+        roles = _roles(table, data, ambiguous)
         guessed = [r for r in ("user", "item", "time") if getattr(given, r) != getattr(data, r)]
         for role in guessed:
             notes.add(f"{table.name}: '{getattr(data, role)}' was taken as the {role}.")
@@ -85,7 +85,7 @@ def _event_table(recipe: SequenceRecipe, notes: Notes) -> tuple[Table, SequenceD
             table = table.with_row_numbers()
         if not roles.time:
             notes.add(f"{table.name}: without a time column, events keep the file's order.")
-    table = rules.filtered(rules.spread(table, data.separators), data.where, notes)
+    table = rules.filtered(rules.explode(table, data.separators), data.where, notes)
     for column in filter(None, vars(roles).values()):
         if (table[column] == "").all():
             raise InputError(table.name, f"The column '{column}' is empty.", "Choose another.")
@@ -94,7 +94,7 @@ def _event_table(recipe: SequenceRecipe, notes: Notes) -> tuple[Table, SequenceD
             table = table.keep(table[column] != "", f"with nothing in '{column}'", notes)
     if roles.time:
         table = table.keep(
-            ~is_timeless(table[roles.time]), f"with no time in '{roles.time}'", notes
+            ~is_missing_time(table[roles.time]), f"with no time in '{roles.time}'", notes
         )
     if table.cells.empty:
         needed = quoted(column for column in (roles.user, roles.item, roles.time) if column)
@@ -102,13 +102,13 @@ def _event_table(recipe: SequenceRecipe, notes: Notes) -> tuple[Table, SequenceD
     return table, data, roles
 
 
-def _roles(table: Table, data: SequenceData, doubts: dict[str, list[str]]) -> _Roles:
+def _roles(table: Table, data: SequenceData, ambiguous: dict[str, list[str]]) -> _Roles:
     user, item, time, basket = (
         table.find(name) if name and name != ROW else name or None
         for name in (data.user, data.item, data.time, data.basket)
     )
-    if doubts or not user or not item:
-        raise ask_about(table, doubts or {"item" if user else "user": []})
+    if ambiguous or not user or not item:
+        raise ask_about(table, ambiguous or {"item" if user else "user": []})
     if user == item:
         raise InputError(table.name, f"'{user}' is both the user and the item.", "Change one.")
     return _Roles(user, item, time, basket)

@@ -20,9 +20,9 @@ class Column:
     distinct: int
     uniqueness: float  # distinct values per filled cell
     numeric: bool
-    whole: bool
+    integers: bool
     dates: bool
-    links: bool
+    urls: bool
     words: float  # per cell
     separator: str | None
 
@@ -32,7 +32,7 @@ class Column:
 
     @property
     def could_be_ids(self) -> bool:
-        return self.distinct > 0 and not self.dates and (self.whole or not self.numeric)
+        return self.distinct > 0 and not self.dates and (self.integers or not self.numeric)
 
 
 def describe_columns(table: Table) -> list[Column]:
@@ -57,30 +57,30 @@ def _describe(table: Table, name: str) -> Column:
         distinct=distinct,
         uniqueness=distinct / max(len(values), 1),
         numeric=numeric,
-        whole=numeric and bool(as_ids(values).str.fullmatch(r"-?\d+|NA|null|\?|-").all()),
+        integers=numeric and bool(as_ids(values).str.fullmatch(r"-?\d+|NA|null|\?|-").all()),
         dates=holds_dates(values),
-        links=bool(values.size) and bool(values.str.match("https?://").all()),
+        urls=bool(values.size) and bool(values.str.match("https?://").all()),
         words=float(values.str.count(" ").mean()) + 1 if values.size else 0.0,
         separator=table.lists.get(name) or (None if numeric else _separator(values)),
     )
 
 
 def _separator(values: pd.Series) -> str | None:
-    """The mark that parts several values in a cell, if the pieces recur as values do."""
+    """The separator of several values in a cell, if the pieces recur as values do."""
     if values.str.fullmatch(r"\d+( \d+)*").all() and values.str.count(" ").mean() > 1.5:
         return " "
-    for mark in SEPARATORS:
-        having = values.str.contains(mark, regex=False)
-        if not having.any() or having.mean() < (0.3 if mark == "," else 0.05):
+    for separator in SEPARATORS:
+        having = values.str.contains(separator, regex=False)
+        if not having.any() or having.mean() < (0.3 if separator == "," else 0.05):
             continue
-        _, pieces = split_cells(values, mark)
-        is_sign = mark == ">" and values[having].str.contains(r"^>|>$|>=|<").mean() > 0.5
+        _, pieces = split_cells(values, separator)
+        is_sign = separator == ">" and values[having].str.contains(r"^>|>$|>=|<").mean() > 0.5
         if is_sign or pieces.str.count(" ").mean() > 4:
             continue
         # 'Smith, John' and 'Paris, France' always have two pieces; a list's length varies.
         commas = values.str.count(",")
-        is_pair = mark == "," and commas.nunique() == 1 and commas.max() < 3
-        is_sure = mark not in (",", ">") or values.str.match(r"\[.*\]$").all()
+        is_pair = separator == "," and commas.nunique() == 1 and commas.max() < 3
+        is_sure = separator not in (",", ">") or values.str.match(r"\[.*\]$").all()
         if is_sure or (not is_pair and pieces.nunique() < 0.8 * len(pieces)):
-            return mark
+            return separator
     return None

@@ -59,25 +59,27 @@ def read_delimited(
     content = _without_comments(content, options.comment, name, notes)
     delimiter = options.delimiter or (declared[1].decode() if declared else None)
     delimiter = (delimiter or _guess_delimiter(content, name)).replace("\\t", "\t")
-    content, mark = _with_one_character(content, delimiter)
-    quoting = _quotes_are_sound(content, mark, name)
-    rows = _split(_sample(content), mark, quoting)
+    content, separator = _with_one_character(content, delimiter)
+    quoting = _quotes_are_balanced(content, separator, name)
+    rows = _split(_sample(content), separator, quoting)
     if not any(cell.strip() for row in rows for cell in row):
         raise InputError(name, "The file starts with nothing but empty rows.", "Remove them.")
     heading = find_heading(rows, options.header)
     if _is_ragged(rows, heading) or (as_lists and not names_columns(rows[heading.start])):
         skip = int(heading.has_header if options.header is not None else _has_titles(rows))
-        return Parsed(_as_lists(content, mark, quoting, skip), bool(skip), delimiter, ragged=True)
+        return Parsed(
+            _as_lists(content, separator, quoting, skip), bool(skip), delimiter, ragged=True
+        )
     header = rows[heading.start] if heading.has_header else None
     note_titles(rows[: heading.start], name, notes)
     widths = [len(row) for row in rows[heading.first_data_row :] if row] or [len(header or "")]
     usual = Counter(widths).most_common(1)[0][0]
-    if header and min(widths) == max(widths) == len(header) + 1 and _is_from_r(content, mark):
+    if header and min(widths) == max(widths) == len(header) + 1 and _is_from_r(content, separator):
         header = ["", *header]
         notes.add(f"{name}: the first column has no header, and was taken as R's row names.")
     width = len(header) if header else max(widths)
     limits.check(name, max(width, usual), limits.COLUMNS, "columns")
-    cells = _read_rows(content, mark, quoting, heading.first_data_row, usual, width, name)
+    cells = _read_rows(content, separator, quoting, heading.first_data_row, usual, width, name)
     cells.columns = pd.Index(column_names(header, width))
     typed = [(cell, RECBOLE_TYPE.search(cell)) for cell in header or []]
     lists = tuple((cell[: found.start()], " ") for cell, found in typed if found and found[2])
@@ -89,9 +91,9 @@ def note_titles(rows: list[list[str]], name: str, notes: Notes) -> None:
         notes.add(f"{name}: skipped {counted(titles, 'row')} above the table.")
 
 
-def _is_from_r(content: bytes, mark: str) -> bool:
+def _is_from_r(content: bytes, separator: str) -> bool:
     """R writes quoted row numbers without a header cell for them."""
-    return content[:SAMPLE_BYTES].partition(b"\n")[2].startswith(f'"1"{mark}'.encode())
+    return content[:SAMPLE_BYTES].partition(b"\n")[2].startswith(f'"1"{separator}'.encode())
 
 
 def _sample(content: bytes) -> str:
@@ -99,10 +101,12 @@ def _sample(content: bytes) -> str:
     return content[: end if end > 0 else None].decode(errors="replace")
 
 
-def _split(text: str, mark: str, quoting: bool, most: int | None = SAMPLE_ROWS) -> list[list[str]]:
+def _split(
+    text: str, separator: str, quoting: bool, most: int | None = SAMPLE_ROWS
+) -> list[list[str]]:
     style = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
     lines = StringIO(text, newline="")
-    return list(islice(csv.reader(lines, delimiter=mark, quoting=style), most))  # type: ignore[arg-type]
+    return list(islice(csv.reader(lines, delimiter=separator, quoting=style), most))  # type: ignore[arg-type]
 
 
 def _without_comments(content: bytes, comment: str | None, name: str, notes: Notes) -> bytes:
@@ -136,8 +140,8 @@ def _guess_delimiter(content: bytes, name: str) -> str:
     sample = _sample(content)
 
     def evenness(delimiter: str) -> tuple[float, float, int]:
-        swapped, mark = _with_one_character(sample.encode(), delimiter)
-        by_quoting = (_split(swapped.decode(), mark, quoting) for quoting in (True, False))
+        swapped, separator = _with_one_character(sample.encode(), delimiter)
+        by_quoting = (_split(swapped.decode(), separator, quoting) for quoting in (True, False))
         found = []
         for rows in by_quoting:
             widths = [len(row) for row in rows if row] or [1]
@@ -162,7 +166,10 @@ def _guess_delimiter(content: bytes, name: str) -> str:
     recurring = even < 0.8 and len(set(tokens)) < 0.7 * len(tokens)
     if split > 0.6 and (mostly_ids or ((even > 0.95 or recurring) and suffix_of(name) != ".csv")):
         return " "
-    return best if scores[best][0] > 0.3 else "\t" if "," in sample and '"' not in sample else ","
+    if scores[best][0] > 0.3:
+        return best
+    # One column: stray commas in it must not part its cells.
+    return "\t" if "," in sample and '"' not in sample else ","
 
 
 def _with_one_character(content: bytes, delimiter: str) -> tuple[bytes, str]:
@@ -179,17 +186,17 @@ def _with_one_character(content: bytes, delimiter: str) -> tuple[bytes, str]:
     return content, delimiter
 
 
-def _quotes_are_sound(content: bytes, mark: str, name: str) -> bool:
+def _quotes_are_balanced(content: bytes, separator: str, name: str) -> bool:
     """Whether quotes enclose cells. An open one would silently swallow the rows after it."""
     if b'"' not in content:
         return True
-    edge = re.escape(mark.encode())
+    edge = re.escape(separator.encode())
     # Each match is a well-quoted cell or, failing that, a quote that opens a cell in vain.
     cells = rb'"(?<![^\n\r%s]")(?:(?:[^"]++|"")*+"(?= *(?:[\r\n%s]|\Z))|())' % (edge, edge)
     for match in re.finditer(cells, content):
         if match[1] is None:
             continue
-        if mark in ("\t", STAND_IN):
+        if separator in ("\t", STAND_IN):
             return False
         line = content[match.start() : match.start() + 10_000].partition(b"\n")[0]
         if line.count(b'"') % 2:
@@ -218,16 +225,20 @@ def _has_titles(rows: list[list[str]]) -> bool:
     return not digits[0] and all(digits[1:])
 
 
-def _as_lists(content: bytes, mark: str, quoting: bool, skip: int) -> pd.DataFrame:
+def _as_lists(content: bytes, separator: str, quoting: bool, skip: int) -> pd.DataFrame:
     if quoting and b'"' in content:
-        lines = [HISTORY_SEPARATOR.join(row) for row in _split(content.decode(), mark, True, None)]
+        lines = [
+            HISTORY_SEPARATOR.join(row) for row in _split(content.decode(), separator, True, None)
+        ]
     else:
-        lines = content.decode().replace(mark, HISTORY_SEPARATOR).removesuffix("\n").split("\n")
+        lines = (
+            content.decode().replace(separator, HISTORY_SEPARATOR).removesuffix("\n").split("\n")
+        )
     return pd.DataFrame({"1": lines}, index=range(1, len(lines) + 1), dtype="str").iloc[skip:]
 
 
 def _read_rows(
-    content: bytes, mark: str, quoting: bool, skip: int, usual: int, width: int, name: str
+    content: bytes, separator: str, quoting: bool, skip: int, usual: int, width: int, name: str
 ) -> pd.DataFrame:
     """Arrow reads the rows of the usual length; the few others are padded or refused here."""
     names = [str(place) for place in range(usual)]
@@ -243,7 +254,7 @@ def _read_rows(
             # Arrow numbers the rows only when it reads on one thread.
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=BLOCK_BYTES),
             pyarrow.csv.ParseOptions(
-                delimiter=mark,
+                delimiter=separator,
                 quote_char='"' if quoting else False,
                 newlines_in_values=quoting and b'"' in content,
                 ignore_empty_lines=False,
@@ -259,7 +270,7 @@ def _read_rows(
     if uneven:
         numbers = np.arange(1, len(cells) + len(uneven) + 1)
         cells.index = pd.Index(np.delete(numbers, np.array(list(uneven)) - 1))
-        split = {n: _split(text, mark, quoting)[0] for n, text in uneven.items() if n > skip}
+        split = {n: _split(text, separator, quoting)[0] for n, text in uneven.items() if n > skip}
         for number, row in split.items():
             if any(cell.strip() for cell in row[width:]):
                 raise _too_long(name, number, width)

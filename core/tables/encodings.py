@@ -10,7 +10,7 @@ import charset_normalizer
 from ..errors import InputError
 from .notes import Notes
 
-MARKS = [
+BYTE_ORDER_MARKS = [
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF16_LE, "utf-16"),
@@ -50,8 +50,8 @@ def as_utf8(content: bytes, encoding: str | None, name: str, notes: Notes) -> by
 
 
 def _unicode_encoding(content: bytes, name: str) -> str | None:
-    for mark, encoding in MARKS:
-        if content.startswith(mark):
+    for byte_order_mark, encoding in BYTE_ORDER_MARKS:
+        if content.startswith(byte_order_mark):
             return encoding
     head = content[:4096].rstrip(b"\0")
     even, odd = head[::2].count(0), head[1::2].count(0)
@@ -68,8 +68,8 @@ def _unicode_encoding(content: bytes, name: str) -> str | None:
     except UnicodeDecodeError:
         text = content.decode(errors="replace")
         broken = text.count("\ufffd")
-        sound = len(text) - len(text.encode("ascii", errors="ignore")) - broken
-        return "utf-8-sig" if sound > 2 * broken else None
+        valid = len(text) - len(text.encode("ascii", errors="ignore")) - broken
+        return "utf-8-sig" if valid > 2 * broken else None
     return "utf-8"
 
 

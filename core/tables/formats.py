@@ -102,12 +102,14 @@ def read_graphml(content: bytes, name: str, part: str | None) -> Parsed:
         graph = networkx.read_graphml(BytesIO(content), force_multigraph=True)
     if part == "nodes":
         defaults = graph.graph.get("node_default", {})
-        records = [_with_ends(defaults | said, id=n) for n, said in graph.nodes(data=True)]
+        records = [
+            _with_ends(defaults | attributes, id=n) for n, attributes in graph.nodes(data=True)
+        ]
     else:
         defaults = graph.graph.get("edge_default", {})
         records = [
-            _with_ends(defaults | said, source=source, target=target)
-            for source, target, said in graph.edges(data=True)
+            _with_ends(defaults | attributes, source=source, target=target)
+            for source, target, attributes in graph.edges(data=True)
         ]
     return from_records(dict(enumerate(records, start=1)), name)
 

@@ -148,9 +148,9 @@ def _graph_data(tables: dict[Address, Table], names: list[str], notes: Notes) ->
     kinds = [kind for entry in entries for kind in entry["nodes"].values() if kind[0] != "@"]
     types: dict[str, dict[str, str]] = {}
     for name in (name for name in names if suffix_of(name) in arrays.SUFFIXES):
-        said = vocabulary.words_of(stem_of(name))
-        owners = {kind for kind in kinds if kind in said} or set(kinds)
-        role = "labels" if {"label", "y", "class", "target"} & set(said) else "features"
+        name_words = vocabulary.words_of(stem_of(name))
+        owners = {kind for kind in kinds if kind in name_words} or set(kinds)
+        role = "labels" if {"label", "y", "class", "target"} & set(name_words) else "features"
         if len(owners) != 1 or types.setdefault(owners.pop(), {}).setdefault(role, name) != name:
             notes.warn(f"What does '{name}' hold, and for which type? Say so under data.types.")
     return {"tables": entries} | ({"types": types} if types else {})

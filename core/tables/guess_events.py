@@ -67,45 +67,45 @@ def guess_roles(table: Table, data: SequenceData) -> tuple[SequenceData, dict[st
     taken = {table.find(name) for name in given if name in table.columns}
     free = [column for column in describe_columns(table) if column.name not in taken]
     found: dict[str, Any] = {}
-    doubts: dict[str, list[str]] = {}
+    ambiguous: dict[str, list[str]] = {}
 
-    def settle(role: str, candidates: list[Column]) -> None:
-        if getattr(data, role) is not None or role in found or role in doubts or not candidates:
+    def assign(role: str, candidates: list[Column]) -> None:
+        if getattr(data, role) is not None or role in found or role in ambiguous or not candidates:
             return
         if len(candidates) > 1:
-            doubts[role] = [column.name for column in candidates]
+            ambiguous[role] = [column.name for column in candidates]
         else:
             found[role] = candidates[0].name
         free[:] = [column for column in free if column not in candidates]
 
     named = (_named(free, meaning) for meaning in (words.USER, words.SESSION, words.EMAIL))
-    settle("user", next(filter(None, named), []))
+    assign("user", next(filter(None, named), []))
     paths = _paths(free) if table.has_header else _unnamed_paths(free)
     if not table.has_header and not paths:  # an id of ten digits only looks like a time
-        free[:2] = [replace(c, dates=c.dates and not c.whole) for c in free[:2]]
-    settle("item", _named(free, words.ITEM) or paths)
+        free[:2] = [replace(c, dates=c.dates and not c.integers) for c in free[:2]]
+    assign("item", _named(free, words.ITEM) or paths)
     if len(free) == 1 and found.get("item") and paths and not table.has_header:
-        settle("user", free[:])
-    settle("time", _time_candidates(free, table.has_header))
-    settle("user", _named(free, words.BASKET) if data.item or "item" in found else [])
+        assign("user", free[:])
+    assign("time", _time_candidates(free, table.has_header))
+    assign("user", _named(free, words.BASKET) if data.item or "item" in found else [])
     if item := next((column for column in paths if column.name == found.get("item")), None):
         found["separators"] = {item.name: item.separator} | data.separators
-    if (data.separators or "separators" in found) and data.user is None and "user" not in doubts:
+    if (data.separators or "separators" in found) and data.user is None and "user" not in ambiguous:
         found.setdefault("user", ROW)
     open_roles = [r for r in ("user", "item") if getattr(data, r) is None and r not in found]
-    open_roles = [role for role in open_roles if role not in doubts]
+    open_roles = [role for role in open_roles if role not in ambiguous]
     ids = [c for c in free if c.could_be_ids and not words.says(c.name, words.MEASURE)]
     if len(ids) > len(open_roles) and table.has_header:
-        ids = [column for column in ids if not (column.is_key and column.whole)]
+        ids = [column for column in ids if not (column.is_key and column.integers)]
     if len(ids) == len(open_roles) or (len(ids) > len(open_roles) and not table.has_header):
         found |= {role: column.name for role, column in zip(open_roles, ids, strict=False)}
     else:
-        doubts |= {role: [column.name for column in ids] for role in open_roles}
-    return _with(data, **found), doubts
+        ambiguous |= {role: [column.name for column in ids] for role in open_roles}
+    return _with(data, **found), ambiguous
 
 
-def ask_about(table: Table, doubts: dict[str, list[str]]) -> InputError:
-    role, candidates = next(iter(doubts.items()))
+def ask_about(table: Table, ambiguous: dict[str, list[str]]) -> InputError:
+    role, candidates = next(iter(ambiguous.items()))
     if len(table.columns) == 1:
         what = f"It was read as one column, {quoted(table.columns)}."
         return InputError(table.name, what, "Set read.delimiter to what parts its cells.")
@@ -139,7 +139,7 @@ def guess_descriptions(data: SequenceData, events: Table, items: Table | None) -
         texts = [
             c
             for c in describe_columns(table)
-            if not (c.numeric or c.dates or c.links or c.name in used)
+            if not (c.numeric or c.dates or c.urls or c.name in used)
         ]
         if table is items and not table.has_header:
             found = dict(zip(("name", "category"), (c.name for c in texts), strict=False))
@@ -157,7 +157,7 @@ def _with(data: SequenceData, **changes: Any) -> SequenceData:
 
 def _named(columns: Iterable[Column], meaning: frozenset[str]) -> list[Column]:
     """The columns named after something: its ids if there are any, else its names."""
-    plain = [c for c in columns if words.says(c.name, meaning) and not (c.dates and not c.whole)]
+    plain = [c for c in columns if words.says(c.name, meaning) and not (c.dates and not c.integers)]
     exact = [c for c in plain if words.says_only(c.name, meaning)]
     by_id = [c for c in exact if words.says(c.name, words.ID)]
     return by_id or exact or [c for c in plain if words.says_only(c.name, meaning | words.NAME)]

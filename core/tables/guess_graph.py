@@ -30,8 +30,8 @@ class _Sheet:
         return next((c for c in self.columns if words.says_only(c.name, meaning)), None)
 
     def values(self, name: str) -> pd.Series:
-        mark = self.entry.get("separators", {}).get(name)
-        return split_cells(self.table[name], mark)[1] if mark else self.table[name]
+        separator = self.entry.get("separators", {}).get(name)
+        return split_cells(self.table[name], separator)[1] if separator else self.table[name]
 
 
 def guess_tables(tables: list[tuple[str, Table]]) -> list[dict[str, Any]]:
@@ -83,7 +83,7 @@ def _as_edge_list(sheet: _Sheet) -> bool:
         nodes[end.name] = f"@{kind.name}" if kind else "@"
     sheet.entry = {"subject": source.name, "nodes": nodes}
     relation = sheet.column(words.RELATION) or sheet.column(frozenset({"label"}))
-    if relation and relation.uniqueness < 1 + (len(sheet.table.cells) < 20):
+    if relation and (relation.uniqueness < 1 or len(sheet.table.cells) < 20):
         sheet.entry["relation"] = f"@{relation.name}"
     elif sheet.topic and sheet.topic[0] not in words.RELATION:
         sheet.entry["relation"] = "_".join(sheet.topic)
@@ -125,7 +125,7 @@ def _by_places(sheet: _Sheet, types: frozenset[str]) -> None:
 
 
 def _by_names(sheet: _Sheet, has_edge_list: bool) -> None:
-    columns = [column for column in sheet.columns if not column.links]
+    columns = [column for column in sheet.columns if not column.urls]
     subject = _subject(columns or sheet.columns)
     if subject.separator or (
         len(columns) > 3 and not (subject.is_key or words.says_id(subject.name))
@@ -197,7 +197,7 @@ def _place(sheet: _Sheet, column: Column, subject: Column, own: str) -> None:
     is_few = column.distinct <= 3 < len(sheet.table.cells) / 10
     is_measure = words.says(name, words.MEASURE)
     is_id = words.says_id(name)
-    is_id |= not subject.is_key and column.whole and not is_measure
+    is_id |= not subject.is_key and column.integers and not is_measure
     if name == entry.get("label"):
         pass
     elif ids and ids is not column and ids is not subject and not column.numeric and kind:
@@ -226,6 +226,7 @@ def _type_by_values(sheets: list[_Sheet]) -> None:
     """Columns that hold the same ids hold the same type, whatever they are called."""
     uses = [(sheet, name) for sheet in sheets for name in sheet.entry["nodes"] if name != ROW]
     types = {sheet.entry["nodes"][name] for sheet, name in uses}
+    has_type_column = any(kind.startswith("@") and kind != "@" for kind in types)
     listings = [
         (sheet, name)
         for sheet, name in uses
@@ -248,7 +249,7 @@ def _type_by_values(sheets: list[_Sheet]) -> None:
         share, kind = max(matches, key=lambda match: match[0], default=(0.0, ""))
         if share > 0.8 and not kind.startswith("@"):
             nodes[name] = kind
-        elif nodes[name] == "@" and share == 0 and not any(t[1:] and t[0] == "@" for t in types):
+        elif nodes[name] == "@" and share == 0 and not has_type_column:
             prefixes = values.str.extract(r"^([^\W\d_]+)")[0].dropna().str.lower().unique()
             nodes[name] = prefixes[0] if len(prefixes) == 1 else "node"
 

@@ -63,7 +63,7 @@ def read_table(
         dict(parsed.lists),
     )
     if len(cells):
-        table = _without_furniture(table, notes)
+        table = _data_rows_only(table, notes)
     if table.cells.empty:
         raise InputError(shown, "The table has no rows of data.", "Add rows below the header.")
     if not table.has_header and not table.ragged and options.header is None:
@@ -137,7 +137,7 @@ def _is_plain(column: pd.Series) -> bool:
     return True
 
 
-def _without_furniture(table: Table, notes: Notes) -> Table:
+def _data_rows_only(table: Table, notes: Notes) -> Table:
     """Drop what a spreadsheet has around its data: gaps, repeated headers and a total."""
     filled = table.cells != ""
     unnamed = [name for place, name in enumerate(table.columns, 1) if name == str(place)]
@@ -157,10 +157,13 @@ def _without_furniture(table: Table, notes: Notes) -> Table:
         table = table.keep(np.arange(len(table.cells)) > 0, "of dashes below the header", notes)
     if len(table.cells) > 1 and len(table.columns) > 1:
         last = table.cells.iloc[-1]
-        said = last[last != ""]
-        only_figures = said.iloc[1:].str.fullmatch(r"[-+$€£\d.,% ]+").all()
-        if said.iloc[:1].str.fullmatch(TOTAL).all() and only_figures:
-            first_of_its_kind = (table[str(said.index[0])] == said.iloc[0]).sum() == 1
-            kept = np.arange(len(table.cells)) < len(table.cells) - first_of_its_kind
-            table = table.keep(kept, f"at the end ('{said.iloc[0]}') as a total", notes)
+        filled_cells = last[last != ""]
+        only_figures = filled_cells.iloc[1:].str.fullmatch(r"[-+$€£\d.,% ]+").all()
+        if filled_cells.iloc[:1].str.fullmatch(TOTAL).all() and only_figures:
+            first_of_its_kind = (
+                table[str(filled_cells.index[0])] == filled_cells.iloc[0]
+            ).sum() == 1
+            if first_of_its_kind:
+                kept = np.arange(len(table.cells)) < len(table.cells) - 1
+                table = table.keep(kept, f"at the end ('{filled_cells.iloc[0]}') as a total", notes)
     return table

@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -38,18 +39,20 @@ def read_json(content: bytes, name: str, part: str | None, notes: Notes) -> Pars
 def from_records(records: dict[int, dict[str, Any]], name: str) -> Parsed:
     rows = []
     keys: set[str] = set()
-    marks: dict[str, str] = {}
+    separators: dict[str, str] = {}
     for record in records.values():
         rows.append(flat := dict(_flattened(record)))
         keys.update(flat)
         limits.check(name, len(keys), limits.COLUMNS, "columns")
         for key, value in flat.items():
-            if isinstance(value, list) and marks.get(key) != SPARE_SEPARATOR:
+            if isinstance(value, list) and separators.get(key) != SPARE_SEPARATOR:
                 clashes = any(LIST_SEPARATOR in as_text(part) for part in value)
-                marks[key] = SPARE_SEPARATOR if clashes else LIST_SEPARATOR
-    texts = [{key: as_text(value, marks.get(key)) for key, value in row.items()} for row in rows]
+                separators[key] = SPARE_SEPARATOR if clashes else LIST_SEPARATOR
+    texts = [
+        {key: as_text(value, separators.get(key)) for key, value in row.items()} for row in rows
+    ]
     cells = pd.DataFrame(texts, list(records), dtype="str").fillna("")
-    return Parsed(cells, True, lists=tuple(marks.items()))
+    return Parsed(cells, True, lists=tuple(separators.items()))
 
 
 def as_text(value: object, separator: str | None = None) -> str:
@@ -61,7 +64,9 @@ def as_text(value: object, separator: str | None = None) -> str:
         case bool():
             return str(value).lower()
         case float():
-            return "" if value != value else str(int(value)) if value.is_integer() else repr(value)
+            if math.isnan(value):
+                return ""
+            return str(int(value)) if value.is_integer() else repr(value)
         case datetime.date() | datetime.time():
             return value.isoformat()
         case list():

@@ -17,7 +17,7 @@ from .notes import Notes
 from .numbers import holds_numbers, numbers_or_nan, parse_numbers
 from .records import as_text
 from .table import Table, split_cells
-from .times import holds_dates, is_timeless, parse_times
+from .times import holds_dates, is_missing_time, parse_times
 
 # Never anyone's id, unlike NA (Namibia) or null (a word).
 LIKELY_MISSING = ["\\N", "#N/A", "#NULL!", "#VALUE!", "#REF!", "#DIV/0!", "<NA>", "N/A", "n/a"]
@@ -33,11 +33,11 @@ def with_new_columns(table: Table, options: TableOptions, notes: Notes) -> Table
     return table
 
 
-def spread(table: Table, separators: dict[str, str]) -> Table:
-    """One row for each value of a list. Columns that are spread together pair up by position."""
+def explode(table: Table, separators: dict[str, str]) -> Table:
+    """One row for each value of a list. Columns that explode together pair up by position."""
     if not separators:
         return table
-    split = {table.find(c): split_cells(table[c], mark) for c, mark in separators.items()}
+    split = {table.find(c): split_cells(table[c], separator) for c, separator in separators.items()}
     lengths = [np.bincount(parents, minlength=len(table.cells)) for parents, _ in split.values()]
     longest = np.max(lengths, axis=0)
     limits.check(table.name, int(longest.sum()), limits.ROWS, "values in lists")
@@ -93,7 +93,7 @@ def _ordered(table: Table, rule: Rule, notes: Notes) -> NDArray[np.bool_]:
     if not holds_dates(bound[column]):
         remedy = "Compare with a number, or with a date such as 2024-03-31."
         raise InputError(table.name, f"It is not clear what {describe(rule)} means.", remedy)
-    kept = ~is_timeless(table[column])
+    kept = ~is_missing_time(table[column])
     if kept.any():
         seconds = parse_times(table.with_cells(table.cells[kept]), column, notes).seconds
         if seconds is None:
@@ -120,7 +120,9 @@ def _without_missing(table: Table, missing: list[str] | None, notes: Notes) -> T
 def _derived(table: Table, derivation: Derivation, notes: Notes) -> pd.Series:
     if derivation.split is not None:
         pieces = table[derivation.source].str.split(derivation.split, regex=False)
-        part = pieces.astype(object).str.get(derivation.part - (derivation.part > 0))
+        # Parts count from 1, or from the end if negative.
+        index = derivation.part - 1 if derivation.part > 0 else derivation.part
+        part = pieces.astype(object).str.get(index)
         return part.fillna("").astype("str").str.strip()
     cuts = sorted(set(derivation.cuts or []))
     bounds = [as_text(float(cut)) for cut in cuts]

@@ -63,15 +63,20 @@ class Table:
 
     def keywords(self, column: str, notes: Notes) -> pd.Series:
         """A column of a few recurring words, where `DRAMA` and `Drama.` are slips for `Drama`."""
-        values, usual, slips = as_ids(self[column]), dict[str, str](), {}
+        values, usual, misspellings = as_ids(self[column]), dict[str, str](), {}
         for word in map(str, values.value_counts().index):
             plain = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
             if len(plain) > 2 and usual.setdefault(plain, word) != word:
-                slips[word] = usual[plain]
-        if slips:
-            said = listed(f"'{slip}' as '{word}'" for slip, word in list(slips.items())[:5])
-            notes.add(f"{self.name}: {counted(len(slips), 'slip')} in '{column}', read {said}.")
-        return values.replace(slips)
+                misspellings[word] = usual[plain]
+        if misspellings:
+            examples = listed(
+                f"'{misspelling}' as '{word}'"
+                for misspelling, word in list(misspellings.items())[:5]
+            )
+            notes.add(
+                f"{self.name}: {counted(len(misspellings), 'slip')} in '{column}', read {examples}."
+            )
+        return values.replace(misspellings)
 
     def problem(self, values: pd.Series, what: str, remedy: str) -> InputError:
         """An error about the first of some cells of one column."""

@@ -39,14 +39,14 @@ class Times:
         return Times(self.order[rows], self.to_seconds)
 
 
-def is_timeless(values: pd.Series) -> NDArray[np.bool_]:
+def is_missing_time(values: pd.Series) -> NDArray[np.bool_]:
     return values.isin(NO_TIME).to_numpy()
 
 
 def holds_dates(values: pd.Series) -> bool:
     """Whether the first cells look like dates, or like seconds or milliseconds since 1970."""
     sample = values.head(500)
-    sample = sample[~is_timeless(sample)]
+    sample = sample[~is_missing_time(sample)]
     written = r"\d{4}[-/.年]\d{1,2}[-/.月]\d|\d{1,2}[./-]\d{1,2}[./-]\d{2}|"
     written += r"\d{1,2}[ -][A-Za-z]{3,9}[ -]\d{2}|[A-Za-z]{3,9} \d{1,2}, \d{4}|"
     written += r"\d{1,2} \d{1,2}, \d{4}|([6-9]\d{8}|[12]\d{9})(\d{3}){0,3}(\.\d+)?$"
@@ -133,23 +133,23 @@ def _from_numbers(table: Table, column: str, notes: Notes) -> Times:
                 "so their order is partly lost. Export them again as whole numbers."
             )
     low, high = float(order.min()), float(order.max())
-    said = f"{table.name}: '{column}' was read as"
+    message = f"{table.name}: '{column}' was read as"
     for digits, layout in ((8, "%Y%m%d"), (12, "%Y%m%d%H%M"), (14, "%Y%m%d%H%M%S")):
         if 19 * 10 ** (digits - 2) <= low and high < 21 * 10 ** (digits - 2):
             dates = pd.to_datetime(as_ids(values), format=layout, errors="coerce")
             if dates.notna().all():
-                notes.add(f"{said} dates written year first, without separators.")
+                notes.add(f"{message} dates written year first, without separators.")
                 return _since_1970(dates.to_numpy("datetime64[s]").astype(np.int64), 1)
     if low > 15_000 and high < 80_000 and vocabulary.says(column, vocabulary.TIME):
-        notes.add(f"{said} spreadsheet dates (days since 1900).")
+        notes.add(f"{message} spreadsheet dates (days since 1900).")
         return Times(order, lambda days: (days - SPREADSHEET_DAYS_TO_1970) * 86_400.0)
     for unit, per_second in UNITS.items():
         if 1e8 < high / per_second < 1e10:
             if per_second > 1 and ((order > 1e8) & (order < 1e10)).any():
-                notes.add(f"{said} a mix of seconds and {unit} since 1970.")
+                notes.add(f"{message} a mix of seconds and {unit} since 1970.")
                 order = np.where(order < 1e10, order * per_second, order)
             else:
-                notes.add(f"{said} {unit} since 1970.")
+                notes.add(f"{message} {unit} since 1970.")
             return _since_1970(order, per_second)
-    notes.add(f"{said} plain numbers that give the order.")
+    notes.add(f"{message} plain numbers that give the order.")
     return Times(order, None)

@@ -55,7 +55,8 @@ def words_of(name: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFC", plain)).lower()
     words: list[str] = []
     for word in re.findall(r"[^\W\d_]+|\d+", spaced):
-        word = "id" if word == "ids" else word if word in KNOWN else singular(word)
+        if word not in KNOWN:
+            word = "id" if word == "ids" else singular(word)
         joined = re.fullmatch(r"(.+?)(id|name|code|no|nr|nummer|number|date|time|datum)", word)
         splits = joined and word not in KNOWN and joined[1] in KNOWN
         words += joined.groups() if joined and splits else [word]
