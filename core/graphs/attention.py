@@ -30,9 +30,8 @@ class ListAttention:
     def __init__(self, lists: np.ndarray, device: torch.device) -> None:
         size, width = lists.shape
         real = lists != PADDING
-        self.lists = SparsePattern(
-            np.where(real, lists, 0).ravel(), np.arange(size + 1) * width, device
-        )
+        row_starts = np.arange(size + 1) * width
+        self.lists = SparsePattern(np.where(real, lists, 0).ravel(), row_starts, device)
         # Padding points at one more score, which is minus infinity.
         indices = np.where(real, lists, size).astype(np.int32).ravel()
         self.score_indices = torch.from_numpy(indices).to(device)
@@ -42,9 +41,8 @@ class ListAttention:
         self.transposed_order = torch.from_numpy(transposed.data.astype(np.int32)).to(device)
 
     def average(self, own_scores: Tensor, neighbour_scores: Tensor, values: Tensor) -> Tensor:
-        return self.lists.times(
-            _softmax(self._scores(own_scores, neighbour_scores)).view(-1), values
-        )
+        attention = _softmax(self._scores(own_scores, neighbour_scores))
+        return self.lists.times(attention.view(-1), values)
 
     def products(
         self, own_scores: Tensor, neighbour_scores: Tensor, values: Tensor, gradients: Tensor
@@ -63,11 +61,8 @@ class ListAttention:
 
     def _scores(self, own_scores: Tensor, neighbour_scores: Tensor) -> Tensor:
         padded = F.pad(neighbour_scores, (0, 1), value=-torch.inf)
-        return (
-            padded.index_select(0, self.score_indices)
-            .view(len(own_scores), -1)
-            .add_(own_scores[:, None])
-        )
+        scores = padded.index_select(0, self.score_indices).view(len(own_scores), -1)
+        return scores.add_(own_scores[:, None])
 
 
 class MaskAttention:
@@ -88,11 +83,8 @@ class MaskAttention:
         self, own_scores: Tensor, neighbour_scores: Tensor, values: Tensor, gradients: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
         """b @ values, a.T @ gradients and b.T @ gradients."""
-        tiles, a_transposed, b_transposed = (
-            [],
-            torch.zeros_like(gradients),
-            torch.zeros_like(gradients),
-        )
+        tiles = []
+        a_transposed, b_transposed = torch.zeros_like(gradients), torch.zeros_like(gradients)
         for rows, weights, scale in self._tiles(own_scores, neighbour_scores):
             totals = weights @ scale
             scaled_gradients = gradients[rows] / totals
@@ -110,12 +102,9 @@ class MaskAttention:
         top = neighbour_scores.max()
         is_narrow = bool(top - neighbour_scores.min() <= WIDEST_SPAN)
         # exp(LeakyReLU(s + t)) is exp(0.2 t) max(exp(0.8 t), exp(-0.8 s)), up to a row's factor.
-        scale = (
-            torch.exp(SLOPE * (neighbour_scores - top))
-            if is_narrow
-            else torch.ones_like(neighbour_scores)
-        )
-        by_column = torch.exp((1 - SLOPE) * (neighbour_scores - top))
+        shifted = neighbour_scores - top
+        scale = torch.exp(SLOPE * shifted) if is_narrow else torch.ones_like(shifted)
+        by_column = torch.exp((1 - SLOPE) * shifted)
         by_row = torch.exp((-(1 - SLOPE) * (own_scores + top)).clamp(max=0.0))
         height = max(TILE_ENTRIES // len(own_scores), 16)
         for start in range(0, len(own_scores), height):
@@ -123,11 +112,8 @@ class MaskAttention:
             if is_narrow:
                 weights = torch.maximum(by_column, by_row[rows, None]).mul_(self.mask[rows])
             else:
-                weights = _softmax(
-                    (own_scores[rows, None] + neighbour_scores).masked_fill_(
-                        ~self.mask[rows], -torch.inf
-                    )
-                )
+                scores = own_scores[rows, None] + neighbour_scores
+                weights = _softmax(scores.masked_fill_(~self.mask[rows], -torch.inf))
             yield rows, weights, scale[:, None]
 
 

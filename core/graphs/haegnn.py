@@ -123,9 +123,8 @@ class HAEGNN(nn.Module):
         structure_weights = self.structure_weights(graph)
         outputs: list[Tensor] = []
         for layer in self.layers:
-            outputs.append(
-                layer(outputs[-1] if outputs else graph.features, graph, structure_weights)
-            )
+            inputs = outputs[-1] if outputs else graph.features
+            outputs.append(layer(inputs, graph, structure_weights))
         return outputs
 
     def forward(self, graph: Graph, nodes: Tensor | slice = slice(None)) -> Tensor:

@@ -40,13 +40,10 @@ def predict_classes(scores: np.ndarray, threshold: float | None = None) -> np.nd
 
 
 def best_threshold(probabilities: np.ndarray, truth: np.ndarray) -> float:
-    candidates = np.linspace(0.1, 0.9, 17)
-    return float(
-        max(
-            candidates,
-            key=lambda c: f1_scores(truth, predict_classes(probabilities, c))["macro_f1"],
-        )
-    )
+    def score(threshold: float) -> float:
+        return f1_scores(truth, predict_classes(probabilities, threshold))["macro_f1"]
+
+    return float(max(np.linspace(0.1, 0.9, 17), key=score))
 
 
 def clustering_scores(embeddings: np.ndarray, truth: np.ndarray) -> dict[str, float]:

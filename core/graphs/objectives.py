@@ -109,9 +109,8 @@ class Classification:
         scores = NO_SCORES | self._scores(predicted, part)
         if self.is_multilabel:
             return scores
-        return scores | metrics.clustering_scores(
-            embeddings[self.split[part]], self._truth_of(part)
-        )
+        nodes = self.split[part]
+        return scores | metrics.clustering_scores(embeddings[nodes], self._truth_of(part))
 
     def _by_node(self, predictions: Predictions) -> pd.DataFrame:
         parts = np.full(len(self.problem.nodes), "unlabelled", dtype=object)

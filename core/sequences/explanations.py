@@ -76,12 +76,10 @@ class SequenceExplainer:
             tried = np.arange(length)[-max(MOST_TOKENS // length, 1) :]
             shortened = [np.delete(window, place) for place in tried]
             lengths = np.array([length, *[length - 1] * len(tried)])
-            outputs = self.model.last_outputs(
-                pack(np.concatenate([window, *shortened]), lengths, CPU)
-            )
-            effects[tried] = (
-                (outputs[:1] - outputs[1:]) @ self.model.output_embeddings[items].T
-            ).numpy()
+            batch = pack(np.concatenate([window, *shortened]), lengths, CPU)
+            outputs = self.model.last_outputs(batch)
+            changes = outputs[:1] - outputs[1:]
+            effects[tried] = (changes @ self.model.output_embeddings[items].T).numpy()
         return effects
 
     def with_reasons(self, history: Indices, most: int = 10) -> pd.DataFrame:
@@ -101,10 +99,8 @@ class SequenceExplainer:
         height, parts = max(BLOCK_SCORES // len(histories.items), 1), []
         for first in range(0, len(vectors), height):
             users = slice(first, first + height)
-            scores, lengths = (
-                vectors[users] @ self.model.output_embeddings.T,
-                histories.lengths[users],
-            )
+            scores = vectors[users] @ self.model.output_embeddings.T
+            lengths = histories.lengths[users]
             if not self.problem.allows_repeats:
                 seen = histories.item_of[ranges(histories.starts[users], lengths)]
                 scores.numpy()[np.repeat(np.arange(len(lengths)), lengths), seen] = -np.inf
