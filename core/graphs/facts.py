@@ -159,8 +159,8 @@ class _Reader:
         if (unknown := ids[(kinds == "") & (ids != "")]).size:
             message = (
                 f"{table.name}: dropped {counted(len(unknown), 'row')} whose '{column}' is in "
+                f"no node table, such as '{unknown.iloc[0]}'."
             )
-            message += f"no node table, such as '{unknown.iloc[0]}'."
             (self.notes.warn if len(unknown) > len(ids) / 2 else self.notes.add)(message)
         return kinds
 

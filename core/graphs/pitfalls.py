@@ -57,10 +57,10 @@ def check_leaks(
             rows = matrix[labels["node"].to_numpy()]
             if rows.shape[1] == 1:
                 accuracy = _by_nearest(rows.toarray().ravel(), classes)
+            elif len(names) < 1000:
+                accuracy = _by_shared_values(rows, np.eye(len(names))[classes])
             else:
-                accuracy = (
-                    _by_shared_values(rows, np.eye(len(names))[classes]) if len(names) < 1000 else 0
-                )
+                continue
             if accuracy >= LEAK_THRESHOLD:
                 notes.warn(
                     f"{source} gives away the label: alone it tells it for {accuracy:.0%} of the "

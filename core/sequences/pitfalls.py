@@ -63,8 +63,8 @@ def check_match(ids: pd.Index, items: Table, key: str, notes: Notes) -> None:
     matched = len(ids) - len(unlisted)
     message = (
         f"{items.name} lists {matched:,} of {counted(len(ids), 'item')} in '{key}'; the others "
+        f"keep their id as their name, such as '{unlisted[0]}'."
     )
-    message += f"keep their id as their name, such as '{unlisted[0]}'."
     if matched < len(ids) / 2:
         notes.warn(f"The ids hardly match: {message} Its own look like '{listed.iloc[0]}'.")
     else:

@@ -155,15 +155,20 @@ def _data_rows_only(table: Table, notes: Notes) -> Table:
             table = table.keep(~repeats, "repeating the header", notes)
     if len(table.cells) > 1 and table.cells.iloc[0].str.fullmatch(":?--+:?").all():
         table = table.keep(np.arange(len(table.cells)) > 0, "of dashes below the header", notes)
-    if len(table.cells) > 1 and len(table.columns) > 1:
-        last = table.cells.iloc[-1]
-        filled_cells = last[last != ""]
-        only_figures = filled_cells.iloc[1:].str.fullmatch(r"[-+$€£\d.,% ]+").all()
-        if filled_cells.iloc[:1].str.fullmatch(TOTAL).all() and only_figures:
-            first_of_its_kind = (
-                table[str(filled_cells.index[0])] == filled_cells.iloc[0]
-            ).sum() == 1
-            if first_of_its_kind:
-                kept = np.arange(len(table.cells)) < len(table.cells) - 1
-                table = table.keep(kept, f"at the end ('{filled_cells.iloc[0]}') as a total", notes)
-    return table
+    return _without_total(table, notes)
+
+
+def _without_total(table: Table, notes: Notes) -> Table:
+    if len(table.cells) <= 1 or len(table.columns) <= 1:
+        return table
+    last = table.cells.iloc[-1]
+    filled = last[last != ""]
+    says_total = filled.iloc[:1].str.fullmatch(TOTAL).all()
+    only_figures = filled.iloc[1:].str.fullmatch(r"[-+$€£\d.,% ]+").all()
+    if not (says_total and only_figures):
+        return table
+    column, word = str(filled.index[0]), filled.iloc[0]
+    if (table[column] == word).sum() > 1:  # a value like any other
+        return table
+    kept = np.arange(len(table.cells)) < len(table.cells) - 1
+    return table.keep(kept, f"at the end ('{word}') as a total", notes)

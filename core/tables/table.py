@@ -69,13 +69,10 @@ class Table:
             if len(plain) > 2 and usual.setdefault(plain, word) != word:
                 misspellings[word] = usual[plain]
         if misspellings:
-            examples = listed(
-                f"'{misspelling}' as '{word}'"
-                for misspelling, word in list(misspellings.items())[:5]
-            )
-            notes.add(
-                f"{self.name}: {counted(len(misspellings), 'slip')} in '{column}', read {examples}."
-            )
+            first = list(misspellings.items())[:5]
+            examples = listed(f"'{wrong}' as '{right}'" for wrong, right in first)
+            count = counted(len(misspellings), "slip")
+            notes.add(f"{self.name}: {count} in '{column}', read {examples}.")
         return values.replace(misspellings)
 
     def problem(self, values: pd.Series, what: str, remedy: str) -> InputError:
