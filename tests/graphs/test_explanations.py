@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 import torch
 import torch.nn.functional as F
+from scipy import special
 
 import core
 from core.figures import insights, networks
@@ -67,10 +68,26 @@ def test_the_planted_structure_is_the_one_that_predictions_depend_on(tmp_path):
     assert drops["FSF"] > max(drops["FWF"], 0.05)
 
 
-def test_where_neighbours_share_a_class_attention_stays_within_it(tmp_path):
-    flows = explained(graph_recipe(tmp_path, "structures=['FSF']", "epochs=20")).class_attention(3)
-    np.testing.assert_allclose(flows.sum(axis=1), 1)
-    assert np.diagonal(flows).min() > 0.5
+def test_attention_between_classes_is_the_sum_of_the_nodes_attention(tmp_path):
+    run = core.train(graph_recipe(tmp_path, "heads=1", "gates=false", "epochs=20"))
+    opened, weights = explainer(run), stored_weights(run)
+    values = opened.input(1) @ weights["layers.1.weight"].numpy()
+    own_scores, neighbour_scores = weights["layers.1.scoring"][0].numpy() @ values.T
+    classes = opened.predictions["prediction"].to_numpy()
+    rows = []
+    for node in range(150):
+        others = opened.neighbours.of(node)
+        scores = own_scores[node] + neighbour_scores[others]
+        attention = special.softmax(np.where(scores > 0, scores, 0.2 * scores))
+        given = {"from": classes[node], "to": classes[others], "attention": attention}
+        rows.append(pd.DataFrame(given)[others != node])
+    pairs = pd.concat(rows, ignore_index=True)
+    expected = pd.crosstab(
+        pairs["from"], pairs["to"], pairs["attention"], aggfunc="sum", normalize="index"
+    )
+    even = pd.crosstab(pairs["from"], pairs["to"], normalize="index")
+    assert (expected - even).abs().max(axis=None) > 1e-3
+    np.testing.assert_allclose(opened.class_attention(1), expected, atol=1e-5)
 
 
 def test_groups_without_labels_are_named_by_what_is_typical(tmp_path):

@@ -165,11 +165,20 @@ def test_several_labels_unlabelled_nodes_and_lonely_ones(tmp_path):
     assert (predictions["prediction"] != "").all()
 
 
+def mean_test_margin(task):
+    outputs = task.module.eval()(task.graph).detach()
+    node, neighbour, negative = outputs[task.problem.split["test"].T]
+    return (F.cosine_similarity(node, neighbour) - F.cosine_similarity(node, negative)).mean()
+
+
 @pytest.mark.parametrize("preset", ["default", "paper"])
 def test_without_labels_held_out_neighbours_are_told_from_random_nodes(tmp_path, preset):
     settings = ("epochs=40", "structures=['FSF']", f"preset={preset}")
-    task, outcome = trained(graph_recipe(tmp_path, *settings, labelled=False))
+    recipe = graph_recipe(tmp_path, *settings, labelled=False)
+    untrained, (task, outcome) = task_for(recipe), trained(recipe)
     assert outcome.summary["test"]["auc"] > 0.8
+    # Averaging over neighbours already orders the pairs, so training shows in the margin.
+    assert mean_test_margin(task) > mean_test_margin(untrained) + 0.2
     assert outcome.summary["test"]["macro_f1"] is None
     assert outcome.summary["structures"][0]["validation_drop"] is None
     held_out = {frozenset(row[:2]) for rows in task.problem.split.values() for row in rows}

@@ -66,6 +66,20 @@ def test_gbce_against_every_item_is_plain_bce(drawn):
     )
 
 
+def test_gbce_damps_the_positive_by_the_share_of_items_drawn(drawn):
+    outputs, items, targets, draw = drawn("loss=gbce", "negatives=6")
+    sample, probabilities = draw(), (outputs @ items.T).sigmoid()
+    # Petrov and Macdonald's beta, for the sampling rate alpha and the calibration t.
+    alpha, t = 6 / 30, 0.75
+    beta = alpha * (t * (1 - 1 / alpha) + 1 / alpha)
+    expected = [
+        -(row[target] ** beta).log() - (1 - row[sample.items[sample.items != target]]).log().sum()
+        for row, target in zip(probabilities, targets, strict=True)
+    ]
+    found = losses.generalised_bce(outputs, items[targets], items[sample.items], sample)
+    torch.testing.assert_close(found, torch.stack(expected).mean() / 7)
+
+
 def test_the_papers_negatives_are_items_that_the_user_has_not_had(tmp_path):
     task = task_for(sequence_recipe(tmp_path))
     events, table = task.problem.training_events(), task.problem.histories.events
