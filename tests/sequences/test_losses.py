@@ -57,6 +57,25 @@ def test_the_sampled_softmax_estimates_the_full_one(drawn):
     assert float(torch.stack(estimates).mean()) == pytest.approx(float(full), abs=0.1)
 
 
+def test_the_sampled_softmax_lowers_each_negative_by_its_log_probability(drawn):
+    outputs, items, targets, draw = drawn("negatives=6", "repeats=allow")
+    sample, logits = draw(), outputs @ items.T
+    expected = []
+    for row, target in zip(logits, targets, strict=True):
+        corrected = (row[sample.items] - sample.log_probabilities)[sample.items != target]
+        expected.append(-torch.cat([row[target, None], corrected]).log_softmax(dim=0)[0])
+    found = losses.softmax(outputs, items[targets], items[sample.items], sample)
+    torch.testing.assert_close(found, torch.stack(expected).mean())
+
+
+def test_the_papers_loss_is_binary_cross_entropy_on_a_positive_and_a_negative():
+    torch.manual_seed(0)
+    outputs, positives, negatives = torch.randn(3, 5, 4)
+    positive, negative = ((outputs * one).sum(dim=1).sigmoid() for one in (positives, negatives))
+    expected = (-positive.log() - (1 - negative).log()).mean()
+    torch.testing.assert_close(losses.binary_cross_entropy(outputs, positives, negatives), expected)
+
+
 def test_gbce_against_every_item_is_plain_bce(drawn):
     outputs, items, targets, draw = drawn("loss=gbce", "negatives=30")
     wanted = F.one_hot(torch.from_numpy(targets), 30).float()

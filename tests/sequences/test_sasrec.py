@@ -40,6 +40,43 @@ def test_the_flat_batch_equals_the_plain_formulas_in_outputs_and_gradients(model
     torch.testing.assert_close(*gradients, atol=2e-3, rtol=1e-3)
 
 
+def test_a_block_equals_torchs_own_transformer_layer(model):
+    block = model.blocks[0]
+    stock = torch.nn.TransformerEncoderLayer(8, 2, 8, dropout=0, norm_first=True)
+    stock.self_attn.in_proj_weight = block.attention.projections.weight
+    stock.self_attn.in_proj_bias = block.attention.projections.bias
+    # SASRec has no projection after its heads.
+    torch.nn.init.eye_(stock.self_attn.out_proj.weight)
+    stock.linear1, stock.linear2 = block.feed_forward[1], block.feed_forward[3]
+    tokens, later = 3 * torch.randn(9, 8), torch.ones(9, 9, dtype=torch.bool).triu(1)
+    torch.testing.assert_close(block(tokens, batch_of(HISTORIES[1])), stock(tokens, later))
+    normed = stock.norm1(tokens)
+    _, weights = stock.self_attn(
+        normed, normed, normed, attn_mask=later, average_attn_weights=False
+    )
+    torch.testing.assert_close(block.attention_weights(tokens), weights)
+
+
+def test_the_next_item_is_scored_from_the_last_output(model):
+    batch = batch_of(HISTORIES[1])
+    torch.testing.assert_close(model.next_item_scores(batch)[0], model.items @ model(batch)[-1])
+
+
+def test_dropout_acts_on_the_embeddings_and_on_what_a_block_adds(model):
+    batch, tokens = batch_of(*HISTORIES), torch.randn(68, 8)
+    model.train()
+    assert (model.embed(batch) == 0).float().mean() == pytest.approx(0.5, abs=0.06)
+    # A value stays as it is where both the attention's and the network's part are dropped.
+    unchanged = model.blocks[0](tokens, batch) == tokens
+    assert unchanged.float().mean() == pytest.approx(0.25, abs=0.06)
+
+
+def test_sinusoidal_positions_are_the_transformers():
+    positions = SASRec(20, SequenceSettings(dim=4, positions="sinusoidal")).positions
+    expected = [np.sin(7), np.cos(7), np.sin(7 / 100), np.cos(7 / 100)]
+    np.testing.assert_allclose(positions[7], expected, rtol=1e-5)
+
+
 def test_a_later_item_never_changes_an_earlier_output(model):
     changed = HISTORIES[4].copy()
     changed[10] = (changed[10] + 1) % 20
