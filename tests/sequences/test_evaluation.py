@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 from core import InputError
-from core.sequences.ranking import rank
+from core.sequences.baselines import baseline_scorers
+from core.sequences.ranking import Ranks, rank
 from tests.helpers import cycles, sequence_recipe, task_for, trained
 
 
@@ -129,3 +130,49 @@ def test_each_breakdown_adds_up_to_the_whole(tmp_path):
         whole = np.average(rows["ndcg@10"], weights=rows["cases"])
         assert whole == pytest.approx(outcome.summary["test"]["ndcg@10"])
     assert parts.set_index("group")["cases"][["new", "repeat"]].tolist() == [120, 30]
+
+
+def test_the_main_metrics_use_full_ranks_and_the_sampled_ones_sampled_ranks():
+    ranks = Ranks(full=np.array([3, 20, np.inf]), sampled=np.array([1, 7, np.inf]))
+    assert ranks.gains.tolist() == [1 / 2, 0, 0]
+    assert ranks.metrics() == pytest.approx(
+        {
+            "hit@10": 1 / 3,
+            "ndcg@10": 1 / 2 / 3,
+            "mrr": (1 / 3 + 1 / 20) / 3,
+            "sampled_hit@10": 2 / 3,
+            "sampled_ndcg@10": (1 + 1 / 3) / 3,
+        }
+    )
+
+
+@pytest.mark.parametrize(("items", "full", "sampled"), [(20, 17, 17), (110, 107, 101)])
+def test_the_worst_item_comes_after_every_unseen_one(tmp_path, items, full, sampled):
+    histories = [[0, 1, 1, 2, 3], [0, 1, 2, 0], *([item] for item in range(items))]
+    problem = task_for(sequence_recipe(tmp_path, histories, "repeats=exclude")).problem
+    ranks = rank(lambda cases: np.zeros((len(cases), items)), problem.cases("test"), problem)
+    # The second user's last item is a repeat, which cannot be recommended.
+    assert (ranks.full.tolist(), ranks.sampled.tolist()) == ([full, np.inf], [sampled, np.inf])
+
+
+def test_the_baselines_on_a_case_worked_out_on_paper(tmp_path):
+    histories = [[0, 1, 0, 2, 3, 4], [0, 1, 1, 1, 1, 0, 4], [2, 2, 3, 0, 1, 4]]
+    problem = task_for(sequence_recipe(tmp_path, histories)).problem
+    cases = problem.cases("test")
+    orders = {
+        name: np.argsort(-scorer(cases), kind="stable").tolist()
+        for name, scorer in baseline_scorers(problem).items()
+    }
+    # In training, the items occur 4, 5, 3, 1 and 0 times.
+    assert orders["popularity"] == [[1, 0, 2, 3, 4]] * 3
+    # 3 is followed by 0; 0 by 1 twice and by 2 once; 1 by itself three times and by 0 once.
+    assert orders["transitions"] == [[0, 1, 2, 3, 4], [1, 2, 0, 3, 4], [1, 0, 2, 3, 4]]
+    assert orders["same_again"] == [[0, 3, 2, 1, 4], [1, 0, 2, 3, 4], [2, 1, 0, 3, 4]]
+
+
+def test_no_baseline_counts_a_held_out_event(tmp_path):
+    problem = task_for(sequence_recipe(tmp_path, [[0, 1, 2, 3]] * 3)).problem
+    scorers = baseline_scorers(problem)
+    for part in ("validation", "test"):
+        for name in ("popularity", "transitions"):
+            assert not scorers[name](problem.cases(part))[:, 2:].any()
