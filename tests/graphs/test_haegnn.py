@@ -125,6 +125,38 @@ def test_k_layers_reach_k_hops_and_no_further(layers):
     assert gradient.abs().sum(dim=1).nonzero().ravel().tolist() == list(range(len(layers) + 1))
 
 
+def test_dropout_acts_on_an_scls_projection_and_on_the_classifiers_input():
+    lonely = network_of({"node": 100}, {("next", "node", "node"): np.zeros((100, 100))})
+    graph, _ = graph_of(np.eye(100), [similarity_of("NN", lonely)], 32)
+    torch.manual_seed(0)
+    model = HAEGNN(100, 1, 2, GraphSettings(layers=["scl"], dropout=0.5))
+    model.classifier = torch.nn.Identity()
+    assert (model.layer_outputs(graph)[0] == 0).float().mean() == pytest.approx(0.5, abs=0.03)
+    assert (model(graph) == 0).float().mean() == pytest.approx(0.75, abs=0.03)
+
+
+def test_a_new_model_has_its_gates_closed():
+    model = HAEGNN(5, 1, 2, GraphSettings())
+    assert [layer.gate.item() for layer in model.layers] == [0, 0, 0, 0]
+
+
+def test_the_structures_that_are_left_share_the_weight_as_before(tmp_path):
+    task = task_for(graph_recipe(tmp_path))
+    task.module.structure_logits.data = torch.tensor([0.5, 0.2, 0.3]).log() / 4
+    assert task.module.structure_weights(task.without(0)).tolist() == pytest.approx([0.4, 0.6])
+
+
+@pytest.mark.parametrize("text", ["APCPA", "APC(T)PA", "APCPTPA", "AP[cites>]PCPA"])
+def test_a_product_with_factored_hubs_equals_the_dense_one(monkeypatch, text):
+    monkeypatch.setattr(semsim, "MOST_DENSE_NODES", 0)
+    similarity = similarity_of(text, random_bibliography(1, authors=200, papers=60, density=0.15))
+    product = SimilarityProduct(similarity.operator, similarity.mirrored, CPU)
+    torch.manual_seed(0)
+    values = torch.randn(200, 3, requires_grad=True)
+    plain = as_tensor(as_dense(similarity), CPU) @ values
+    assert_same_with_gradients(product @ values, plain, [values])
+
+
 def test_changing_the_test_labels_changes_no_weight(tmp_path):
     problem = task_for(graph_recipe(tmp_path, "epochs=8")).problem
     truth = problem.labels.truth.copy()
