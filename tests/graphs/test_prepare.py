@@ -5,6 +5,7 @@ import pytest
 from scipy import sparse
 
 from core import InputError
+from core.graphs.labels import Labels, split_nodes
 from core.graphs.network import Network, assign_letters
 from core.graphs.problem import labelled_split
 from core.runs.models import pose
@@ -156,6 +157,26 @@ def test_the_split_is_stratified_and_leaves_no_class_out(folder):
     assert sorted(np.concatenate(list(split.values()))) == list(range(93))
     counts = {part: labels.truth[nodes].sum(axis=0).tolist() for part, nodes in split.items()}
     assert counts == {"train": [20, 10, 1], "validation": [12, 6, 1], "test": [28, 14, 1]}
+
+
+@pytest.mark.parametrize("sizes", ["train = 0.01, validation = 0.01", "train = 87, validation = 3"])
+def test_even_a_lopsided_split_has_each_class_in_each_part(folder, sizes):
+    labels, split = split_of(labelled(f"split = {{ {sizes} }}"))
+    assert [labels.truth[nodes].any(axis=0).all() for nodes in split.values()] == [True] * 3
+
+
+def test_the_seed_decides_the_split(folder):
+    one, again, other = (split_of(labelled(f"seed = {seed}"))[1]["test"] for seed in (1, 1, 2))
+    assert one.tolist() == again.tolist() != other.tolist()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rare_second_label_reaches_each_part(folder, seed):
+    prepared = labelled(f"seed = {seed}")
+    truth = np.column_stack([np.ones(95, dtype=bool), np.arange(95) < 3])
+    ids = prepared.data.nodes["node"]["id"]
+    split = split_nodes(Labels(["common", "rare"], truth), ids, prepared.recipe, Notes())
+    assert [truth[nodes, 1].sum() for nodes in split.values()] == [1, 1, 1]
 
 
 def test_chosen_classes_go_by_value_or_by_name(folder):
