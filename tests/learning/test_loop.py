@@ -38,6 +38,69 @@ def test_training_stops_early_and_returns_to_the_best_weights():
     assert task.module.bias.item() == task.seen[1] != task.seen[-1]
 
 
+def test_between_equal_scores_the_tie_break_decides():
+    task, tie_breaks = Scripted([]), iter([1, 3, 2])
+    task.validate = lambda: Validation(0.5, next(tie_breaks))
+    fitted = fit(task, GraphSettings(epochs=3), Hooks())
+    assert (fitted.epochs, fitted.best_epoch) == (3, 2)
+
+
+def test_the_moving_average_is_scored_while_training_goes_on_from_the_weights():
+    task = Scripted(range(12))
+    task.averaging = 0.4
+    weight = average = task.module.bias.item()
+    fit(task, GraphSettings(epochs=12, learning_rate=0.1), Hooks())
+    expected = []
+    for step in range(1, 13):
+        weight -= 0.1  # under a constant gradient, Adam's step is its learning rate
+        decay = min(0.4, step / (step + 9))
+        average = decay * average + (1 - decay) * weight
+        expected.append(average)
+    assert task.seen == pytest.approx(expected, abs=1e-5)
+    assert task.module.bias.item() == task.seen[-1]
+
+
+@pytest.mark.parametrize("decoupled", [True, False])
+def test_steps_are_adams_and_only_matrices_decay(decoupled):
+    torch.manual_seed(0)
+    task = Scripted([0.1])
+    task.decouples_decay = decoupled
+    parameters, gradients = (task.module.weight, task.module.bias), [5.0, -0.1, 0.3, 0.01] * 5
+    task.losses = lambda rng: (sum(p.sum() for p in parameters) * g for g in gradients)
+    expected = []
+    for parameter, decay in zip(parameters, (0.5, 0), strict=True):
+        value, mean, square = parameter.item(), 0, 0
+        for step, gradient in enumerate(gradients, start=1):
+            if decoupled:
+                value -= 0.1 * decay * value
+            else:
+                gradient += decay * value
+            mean, square = 0.9 * mean + 0.1 * gradient, 0.98 * square + 0.02 * gradient**2
+            value -= 0.1 * mean / (1 - 0.9**step) / (square / (1 - 0.98**step)) ** 0.5
+        expected.append(value)
+    fit(task, GraphSettings(epochs=1, learning_rate=0.1, weight_decay=0.5), Hooks())
+    assert [parameter.item() for parameter in parameters] == pytest.approx(expected, abs=1e-4)
+
+
+def test_each_epoch_trains_on_new_draws_and_reports_its_mean_loss():
+    task, draws, modes, reports = Scripted([]), [], [], []
+
+    def losses(rng):
+        modes.append(task.module.training)
+        draws.append(rng.random(3))
+        return (0 * task.module.bias.sum() + draw for draw in draws[-1])
+
+    def validate():
+        modes.append(task.module.training)
+        return Validation(0.5)
+
+    task.losses, task.validate = losses, validate
+    fit(task, GraphSettings(epochs=2), Hooks(report=reports.append))
+    assert modes == [True, False, True, False]
+    assert (draws[0] != draws[1]).all()
+    assert [report["loss"] for report in reports] == pytest.approx([one.mean() for one in draws])
+
+
 def test_a_loss_that_is_no_number_is_explained():
     with pytest.raises(InputError, match="Lower learning_rate"):
         fit(Scripted([0.1], float("nan")), GraphSettings(), Hooks())
@@ -67,6 +130,7 @@ def test_dropout_keeps_the_mean_and_is_off_in_evaluation():
     dropped = dropout(ones)
     assert (dropped == 0).float().mean() == pytest.approx(0.3, abs=0.01)
     assert dropped.mean() == pytest.approx(1, abs=0.01)
+    assert not torch.equal(dropout(ones), dropped)
     assert dropout.eval()(ones) is ones
 
 
