@@ -77,6 +77,15 @@ def test_fast_attention_equals_the_masked_softmax(monkeypatch, as_lists, spread)
     assert_same_with_gradients(fast, plain, inputs)
 
 
+def test_attention_stays_finite_where_all_scores_are_far_below_zero():
+    torch.manual_seed(0)
+    mask, other, values = torch.ones(6, 6, dtype=torch.bool), torch.randn(6), torch.randn(6, 3)
+    own = torch.full((6,), -200.0)
+    fast = attend(own, other, values, MaskAttention(mask.numpy(), CPU))
+    plain = masked_attention(own[None].double(), other[None].double(), mask)[0] @ values.double()
+    torch.testing.assert_close(fast, plain.float())
+
+
 def plainly(model, features, similarities, mask):
     """The formulas of docs/models.md, with every N x N matrix written out."""
     mixed = sum(
