@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from .errors import InputError
-from .printing import print_answer
+from .printing import print_answer, print_remark, printable
 from .recipes.recipe import GraphRecipe, Recipe, check_recipe, load_recipe, with_overrides
 from .serving import RISK_FLAG, serve
 
@@ -63,9 +63,10 @@ def guess(files: list[str], model: Model = None, as_json: Json = False) -> None:
         notes.extend(prepared.notes)
     finally:  # a recipe that needs one more answer is still the best place to give it
         content = recipe.as_dict()
-        print(json.dumps(content, indent=2) if as_json else tomli_w.dumps(content).strip())
+        text = json.dumps(content, indent=2) if as_json else tomli_w.dumps(content).strip()
+        print(*map(printable, text.split("\n")), sep="\n")
     for sentence in [*(f"Warning: {text}" for text in notes.warnings), *notes.remarks]:
-        print(f"# {sentence}", file=sys.stderr)
+        print_remark(f"# {sentence}")
 
 
 @cli.command()
@@ -167,7 +168,7 @@ def recommend(
     explainer = sequence_explainer(open_run(run))
     found = explainer.recommend(explainer.histories.find_items(items), count)
     if found.empty:
-        print("This history holds every item, so none is left to recommend.", file=sys.stderr)
+        print_remark("This history holds every item, so none is left to recommend.")
     print_answer({"items": found[["id", "name", "score"]].to_dict("records")}, as_json)
 
 
@@ -246,7 +247,7 @@ def report(
     is_study = len(runs) == 1 and (runs[0] / "study.json").exists()
     subject = Study(runs[0]) if is_study else [open_run(run) for run in runs]
     write_bytes(out.absolute(), reports.report(subject).encode())
-    print("The report shows names from the data.", file=sys.stderr)
+    print_remark("The report shows names from the data.")
     print_answer({"report": str(out.absolute())}, as_json)
 
 
@@ -267,10 +268,10 @@ def main() -> None:
     try:
         cli(prog_name="pathlens")
     except InputError as problem:
-        print(problem, *filter(None, [getattr(problem, "pointer", "")]), sep="\n", file=sys.stderr)
+        print_remark(problem, *getattr(problem, "pointer", "").splitlines())
         sys.exit(2)
     except MemoryError:
-        print("Memory ran out. Use a part of the data.", file=sys.stderr)
+        print_remark("Memory ran out. Use a part of the data.")
         sys.exit(2)
 
 
@@ -308,7 +309,7 @@ def _train(run: "Run", device: str, as_json: bool) -> None:
         try:
             execute(run, device, show)
         except KeyboardInterrupt:
-            print(f"Interrupted. To go on: resume {run.folder}", file=sys.stderr)
+            print_remark(f"Interrupted. To go on: resume {run.folder}")
             raise
     print_answer(
         run.results,

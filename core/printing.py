@@ -1,7 +1,22 @@
 """A command's answer on the terminal: JSON, or lines for people."""
 
 import json
+import re
+import sys
 from typing import Any
+
+# Control characters, line separators, and the marks that reverse the direction of text.
+UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
+
+
+def printable(text: object) -> str:
+    """One line that cannot steer a terminal. The escapes are TOML's, so a recipe stays valid."""
+    return UNPRINTABLE.sub(lambda m: ESCAPES.get(m[0], f"\\u{ord(m[0]):04x}"), str(text))
+
+
+def print_remark(*lines: object) -> None:
+    print(*map(printable, lines), sep="\n", file=sys.stderr)
 
 
 def print_answer(answer: dict[str, Any], as_json: bool, hidden: list[str] | None = None) -> None:
@@ -21,7 +36,9 @@ def print_answer(answer: dict[str, Any], as_json: bool, hidden: list[str] | None
 
 def _inline(value: Any) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{k} {_inline(part)}" for k, part in value.items() if part is not None)
+        return ", ".join(
+            f"{printable(key)} {_inline(part)}" for key, part in value.items() if part is not None
+        )
     if isinstance(value, list):
         return ", ".join(map(_inline, value))
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
+    return f"{value:.4g}" if isinstance(value, float) else printable(value)

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import tomllib
 
 import numpy as np
 import pytest
@@ -126,3 +127,14 @@ def test_listening_beyond_this_computer_takes_a_flag():
         serving.options(False, "0.0.0.0", None, False)
     for present, is_open in ((True, False), (False, True)):
         assert "--server.address=0.0.0.0" in serving.options(present, "0.0.0.0", None, is_open)
+
+
+def test_names_reach_the_terminal_without_their_control_characters(command):
+    name = "a\x1b[2J\x9b\nb\u202e"
+    write({"e.csv": f'user,item\nu,"{name}"\nu,c\n', "f\x9b.csv": "user,item\nu,a\n"})
+    shown = r"a\u001b[2J\u009b\nb\u202e"
+    assert f"history: {shown}, c\n" in command("inspect", "e.csv", "--user", "u")[1]
+    assert shown in command("inspect", "e.csv", "--user", name)[2]
+    assert answer(command, "inspect", "e.csv", "--user", "u")["history"][0] == name
+    recipe = command("guess", "f\x9b.csv")[1]
+    assert ("\x9b" in recipe, tomllib.loads(recipe)["data"]["events"]) == (False, "f\x9b.csv")
