@@ -1,6 +1,7 @@
 """Renaming and deleting runs, and their results in other programs' forms."""
 
 import io
+import re
 import shutil
 import zipfile
 
@@ -11,6 +12,8 @@ from ..errors import InputError
 from .presenting import refuse_if_presenting
 from .run import Run
 from .storage import beside, exclusively, rename, writing
+
+BREAKS = re.compile(r"[\t\n-\r\x1c-\x1e\x85\u2028\u2029]")
 
 
 def rename_run(run: Run, name: str) -> None:
@@ -28,11 +31,17 @@ def delete_run(run: Run) -> None:
 def projector_files(vectors: np.ndarray, metadata: pd.DataFrame) -> bytes:
     """A zip of the two TSV files that TensorFlow's Embedding Projector loads."""
     refuse_if_presenting("Export")
-    cells = metadata.astype("str").replace(r"[\t\r\n]", " ", regex=True).fillna("")
-    rows = [list(cells.columns), *cells.to_numpy()]
+    rows = [list(metadata.columns), *metadata.astype("str").fillna("").to_numpy()]
+    lines = ("\t".join(map(_tsv_cell, row)) + "\n" for row in rows)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         with archive.open("vectors.tsv", "w", force_zip64=True) as file:
             np.savetxt(file, vectors, "%.7g", "\t")
-        archive.writestr("metadata.tsv", "".join("\t".join(row) + "\n" for row in rows))
+        archive.writestr("metadata.tsv", "".join(lines))
     return buffer.getvalue()
+
+
+def _tsv_cell(text: str) -> str:
+    """The Projector knows no quoting, so only a cell that other readers would take as quoted is."""
+    text = BREAKS.sub(" ", text)
+    return '"' + text.replace('"', '""') + '"' if text.startswith('"') else text

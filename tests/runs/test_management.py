@@ -136,3 +136,10 @@ def test_while_presenting_only_finished_runs_list_and_nothing_changes(tmp_path, 
         with pytest.raises(InputError, match="presenting"):
             action()
     assert [one.folder for one in list_runs()[0]] == [run.folder]
+
+
+def test_a_name_that_starts_with_a_quote_keeps_its_own_row():
+    names = ['"Weird', 'Al" Y', '"Heroes" (1977)', "line\u2028break"]
+    files = members_of(projector_files(np.eye(4), pd.DataFrame({"id": range(4), "name": names})))
+    read = pd.read_csv(io.BytesIO(files["metadata.tsv"]), sep="\t")
+    assert read["name"].tolist() == [*names[:3], "line break"]
