@@ -232,21 +232,20 @@ def study(
 def report(
     runs: Annotated[list[Path], typer.Argument(help="One run, several, or a study's folder.")],
     out: Annotated[Path, typer.Option(help="The HTML file to write.")],
+    force: Annotated[bool, typer.Option("--force", help="Replace any file at --out.")] = False,
     as_json: Json = False,
 ) -> None:
     """Write a report that opens offline. It shows names from the data."""
     from .report import reports
+    from .report.destination import make_room
     from .runs.run import open_run
-    from .runs.storage import write_bytes, writing
+    from .runs.storage import write_bytes
     from .runs.studies import Study
 
-    if out.is_dir():
-        raise InputError(str(out), "This is a folder.", "Give a file's name, such as report.html.")
-    with writing(out):
-        out.parent.mkdir(parents=True, exist_ok=True)
+    make_room(out, force)
     is_study = len(runs) == 1 and (runs[0] / "study.json").exists()
     subject = Study(runs[0]) if is_study else [open_run(run) for run in runs]
-    write_bytes(out.absolute(), reports.report(subject).encode())
+    write_bytes(out.resolve(), reports.report(subject).encode())
     print_remark("The report shows names from the data.")
     print_answer({"report": str(out.absolute())}, as_json)
 

@@ -138,3 +138,15 @@ def test_names_reach_the_terminal_without_their_control_characters(command):
     assert answer(command, "inspect", "e.csv", "--user", "u")["history"][0] == name
     recipe = command("guess", "f\x9b.csv")[1]
     assert ("\x9b" in recipe, tomllib.loads(recipe)["data"]["events"]) == (False, "f\x9b.csv")
+
+
+def test_a_report_replaces_only_a_report_or_an_empty_file_unless_forced(command, folder):
+    answer(command, "train", "haegnn.toml", "--out", "run")
+    write({"empty.html": "", "mine.html": "<!doctype html><p>Made with PathLens on holiday"})
+    for name in ("films.csv", "mine.html", "run/weights.safetensors"):
+        before = (folder / name).read_bytes()
+        status, _, errors = command("report", "run", "--out", name)
+        assert (status, "--force" in errors, (folder / name).read_bytes()) == (2, True, before)
+    for words in (["empty.html"], ["empty.html"], ["mine.html", "--force"]):
+        answer(command, "report", "run", "--out", *words)
+        assert "What mattered" in (folder / words[0]).read_text(encoding="utf-8")
