@@ -12,6 +12,20 @@ from .runs.presenting import SWITCH
 RISK_FLAG = "--let-anyone-read-change-and-delete-my-data"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 EVERY_INTERFACE = ("0.0.0.0", "::")
+# Flags outrank a user's own config.toml and variables, which could switch each of these off.
+PROTECTIONS = {
+    "server.enableCORS": "true",
+    "server.corsAllowedOrigins": "http://127.0.0.1",  # an empty list cannot be given as a flag
+    "server.enableXsrfProtection": "true",
+    "server.xsrfCookieSameSite": "lax",
+    "server.enableStaticServing": "false",
+    "server.enableAgentApi": "false",
+    "global.developmentMode": "false",
+    "browser.gatherUsageStats": "false",
+    "client.disableDataExport": "true",
+    "client.showErrorLinks": "false",
+    "client.toolbarMode": "viewer",
+}
 
 
 def serve(present: bool, host: str | None, port: int | None, is_open: bool) -> None:
@@ -39,13 +53,13 @@ def options(present: bool, host: str | None, port: int | None, is_open: bool) ->
             "--host", what, f"Add --present to show finished runs only, or {RISK_FLAG}."
         )
     is_everywhere = host in EVERY_INTERFACE
-    # The address is always given, so that neither a variable nor a user's config.toml opens it up.
+    allowed = ["*"] if is_everywhere else [host, *LOOPBACK]
+    allowed += [socket.gethostname()] * (host not in LOOPBACK)
     # Without a name for the browser, Streamlit would ask a web service for its outside address.
     found = [
         f"--server.address={host}",
         f"--browser.serverAddress={socket.gethostname() if is_everywhere else host}",
+        *(f"--server.allowedHosts={name}" for name in dict.fromkeys(allowed)),
+        *(f"--{key}={value}" for key, value in PROTECTIONS.items()),
     ]
-    if host != LOOPBACK[0]:
-        allowed = ["*"] if is_everywhere else [host, *LOOPBACK, socket.gethostname()]
-        found += [f"--server.allowedHosts={name}" for name in allowed]
     return found + [f"--server.port={port}"] * bool(port) + ["--theme.baseFontSize=19"] * present

@@ -3,10 +3,12 @@
 from importlib.util import find_spec
 from pathlib import Path
 
+from starlette.datastructures import Headers
 from starlette.middleware import Middleware
 from starlette.responses import FileResponse, PlainTextResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
 
 from core.runs.presenting import is_presenting
 
@@ -35,5 +37,24 @@ def _only_looking(app: ASGIApp) -> ASGIApp:
     return guarded
 
 
+def same_origin_only(app: ASGIApp) -> ASGIApp:
+    """Streamlit would judge another origin by asking a web service for its own outside address."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan" or _is_own_page(Headers(scope=scope)):
+            await app(scope, receive, send)
+        elif scope["type"] == "websocket":
+            await WebSocketClose()(scope, receive, send)
+        else:
+            await PlainTextResponse("Other sites may not use PathLens.", 403)(scope, receive, send)
+
+    return guarded
+
+
+def _is_own_page(headers: Headers) -> bool:
+    origin = headers.get("origin")
+    return origin is None or origin.partition("://")[2] == headers.get("host")
+
+
 VENDOR_ROUTES = [_route(name, *place) for name, place in LIBRARIES.items()]
-MIDDLEWARE = [Middleware(_only_looking)]
+MIDDLEWARE = [Middleware(same_origin_only), Middleware(_only_looking)]
