@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from .errors import InputError
+from .runs.leftovers import clear_leftovers
 from .runs.presenting import SWITCH
 
 RISK_FLAG = "--let-anyone-read-change-and-delete-my-data"
@@ -39,6 +40,8 @@ def serve(present: bool, host: str | None, port: int | None, is_open: bool) -> N
         script,
         *options(present, host, port, is_open),
     ]
+    if not present:
+        clear_leftovers()
     environment = os.environ | {SWITCH: "1" if present else ""}
     if sys.platform == "win32":  # where exec would hand the console back at once
         sys.exit(subprocess.call(command, env=environment))

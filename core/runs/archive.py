@@ -1,7 +1,6 @@
 """A run as one zip file. What comes in is only ever parsed, as JSON, TOML, Parquet or tensors."""
 
 import io
-import re
 import shutil
 import zipfile
 import zlib
@@ -12,13 +11,9 @@ from ..errors import InputError
 from ..tables import limits
 from .creation import new_folder
 from .presenting import refuse_if_presenting
-from .run import Run, open_run
+from .run import MEMBER, Run, open_run
 from .storage import beside, rename, writing
 
-MEMBER = re.compile(
-    r"(run|results|failure)\.json|recipe\.toml|progress\.jsonl|frames/\d+"
-    r"|(checkpoint|weights|arrays)\.safetensors|(data|results)/[a-z0-9_-]+\.parquet"
-)
 MOST_MEMBERS = 2000
 
 
@@ -47,8 +42,8 @@ def packed(run: Run) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", strict_timestamps=False) as archive:
         for path in sorted(run.folder.rglob("*")):
-            if MEMBER.fullmatch(name := path.relative_to(run.folder).as_posix()):
-                archive.write(path, name)
+            if run.owns(path):
+                archive.write(path, path.relative_to(run.folder).as_posix())
     return buffer.getvalue()
 
 

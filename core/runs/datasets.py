@@ -19,6 +19,7 @@ from ..tables import limits
 from ..tables.files import CHUNK, expand, is_clutter, read_bytes, stem_of, suffix_of
 from ..tables.notes import Notes
 from ..wording import quoted
+from .leftovers import clear_unfinished_uploads
 from .storage import (
     beside,
     exclusively,
@@ -172,6 +173,8 @@ def list_datasets() -> tuple[list[Dataset], list[InputError]]:
 
 def _store(uploads: Iterable[Upload]) -> dict[str, str]:
     files, folder = {}, workspace("uploads")
+    with writing(folder):
+        clear_unfinished_uploads()
     for name, stream in uploads:
         name = name.replace("\\", "/")
         if is_clutter(name):

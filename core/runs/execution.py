@@ -29,8 +29,7 @@ def holding(run: Run) -> Iterator[None]:
     with lock:
         check_resumable(run)
         run.record(stage="queued")  # first, so that on a full disk nothing is removed
-        half_written = run.folder.rglob(".*.part")
-        for leftover in (run.stop_file, run.failure_file, *half_written):
+        for leftover in (run.stop_file, run.failure_file, *run.half_written()):
             leftover.unlink(missing_ok=True)
         try:
             yield

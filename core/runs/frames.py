@@ -1,6 +1,6 @@
 """The embeddings at some epochs, kept to play training back."""
 
-import shutil
+from contextlib import suppress
 
 import numpy as np
 import safetensors.numpy
@@ -35,4 +35,7 @@ def projected_frames(run: Run, best_epoch: int, best: np.ndarray) -> dict[str, n
 
 
 def drop_frames(run: Run) -> None:
-    shutil.rmtree(run.frames_folder, ignore_errors=True)
+    with suppress(OSError):  # the folder stays if someone has put a file of their own in it
+        for path in filter(run.owns, list(run.frames_folder.iterdir())):
+            path.unlink()
+        run.frames_folder.rmdir()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -16,13 +17,18 @@ from ..recipes.recipe import Recipe, load_recipe
 from ..tables.notes import Notes
 from .presenting import is_presenting
 from .processes import is_held
-from .storage import read_json, reading, workspace, write_json, writing
+from .storage import drafts_in, read_json, reading, workspace, write_json, writing
 
 if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
 
 RUN_FORMAT = 1
+# The files that make up a run. Anything else in its folder is not touched, and not exported.
+MEMBER = re.compile(
+    r"(run|results|failure)\.json|recipe\.toml|progress\.jsonl|frames/\d+"
+    r"|(checkpoint|weights|arrays)\.safetensors|(data|results)/[a-z0-9_-]+\.parquet"
+)
 RESULT_KEYS = {"stopped", "epochs", "metric", "validation", "test", "baselines", "tables"}
 State = Literal["queued", "running", "finished", "stopped", "failed", "interrupted"]
 
@@ -128,6 +134,15 @@ class Run:
     def stop(self) -> None:
         with writing(self.stop_file):
             self.stop_file.touch()
+
+    def owns(self, path: Path) -> bool:
+        return bool(MEMBER.fullmatch(path.relative_to(self.folder).as_posix()))
+
+    def half_written(self) -> list[Path]:
+        """The drafts of its own files that a killed process has left."""
+        folders = self.folder, self.frames_folder, self.folder / "data", self.folder / "results"
+        drafts = (pair for folder in folders for pair in drafts_in(folder).items())
+        return [draft for draft, meant in drafts if self.owns(meant)]
 
     def record(self, **event: Any) -> None:
         # The line break comes first, so that a line that a crash cut short spoils no other.

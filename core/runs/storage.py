@@ -1,7 +1,9 @@
 """The workspace, and writing files so that a reader never sees half of one."""
 
+import errno
 import json
 import os
+import re
 import secrets
 import shutil
 import time
@@ -18,6 +20,7 @@ from ..errors import InputError
 from .presenting import refuse_if_presenting
 
 RENAME_TRIES = 40
+DRAFT = re.compile(r"\.(?P<name>.+)\.[0-9a-f]{8}\.part")
 
 
 def workspace(part: str) -> Path:
@@ -40,7 +43,12 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def cannot_write(path: Path, error: OSError) -> InputError:
-    remedy = "Free some space, or choose another folder (PATHLENS_HOME or --out)."
+    if isinstance(error, FileNotFoundError):
+        what = "Its folder is gone, perhaps deleted in another tab."
+        return InputError(str(path), what, "Look for it in the trash, on the Runs screen.")
+    is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+    remedy = "Free some space, or choose" if is_full else "Choose"
+    remedy += " another folder (PATHLENS_HOME or --out)."
     return InputError(str(path), f"Cannot write here: {error.strerror or error}.", remedy)
 
 
@@ -59,7 +67,21 @@ def exclusively(name: str) -> Iterator[None]:
 
 
 def beside(path: Path) -> Path:
+    """The name of a draft, which is renamed to `path` once it is whole."""
     return path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
+
+
+def drafts_in(folder: Path) -> dict[Path, Path]:
+    """What `beside` has named in a folder, each with the path that it was meant for."""
+    found = ((path, DRAFT.fullmatch(path.name)) for path in folder.glob(".*.part"))
+    return {path: folder / draft["name"] for path, draft in found if draft}
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def write_bytes(path: Path, content: bytes) -> None:

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
 from pathlib import Path
 
 import pytest
@@ -15,10 +16,12 @@ import core
 from core import InputError
 from core.learning import loop
 from core.runs.creation import create_run
+from core.runs.datasets import store_dataset
 from core.runs.execution import execute, holding
+from core.runs.leftovers import clear_leftovers
 from core.runs.models import prepare
 from core.runs.run import list_runs
-from core.runs.storage import workspace
+from core.runs.storage import beside, workspace
 from core.sequences.task import SequenceTask
 from tests.helpers import ROOT, answer, graph_recipe, sequence_recipe, wait_for
 
@@ -187,3 +190,27 @@ def test_the_same_recipe_and_seed_give_the_same_numbers_in_another_process(comma
     answer(command, *words, "c", "--set", "seed=1")
     a, b, c = (core.open_run(name).weights_file.read_bytes() for name in "abc")
     assert a == b != c
+
+
+def test_resuming_leaves_a_users_own_files_in_the_runs_folder(tmp_path):
+    run = create_run(prepare(sequence_recipe(tmp_path)))
+    names = [".thesis.part", ".film.mkv.0123abcd.part", "mine/.results.json.0123abcd.part"]
+    own = [run.folder / name for name in [*names, "frames/sketch.png"]]
+    for path in [*own, beside(run.results_file)]:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("mine")
+    resumed(run)
+    assert {*run.folder.rglob("*.part"), *run.frames_folder.iterdir()} == set(own)
+
+
+def test_what_a_killed_upload_or_import_has_left_is_cleared():
+    upload, old, new = (beside(workspace(part) / "x") for part in ("uploads", "runs", "runs"))
+    upload.write_text("half")
+    store_dataset([("a.csv", BytesIO(b"a"))])
+    assert not upload.exists()
+    upload.write_text("half")
+    for draft in (old, new):
+        (draft / "data").mkdir(parents=True)
+    os.utime(old, (0, 0))
+    clear_leftovers()
+    assert [path.exists() for path in (upload, old, new)] == [False, False, True]
