@@ -4,10 +4,11 @@ from contextlib import suppress
 
 import numpy as np
 import safetensors.numpy
+from safetensors import SafetensorError
 
 from ..analysis.projection import principal_axes, sampled_rows
 from .run import Run
-from .storage import reading, write_bytes, writing
+from .storage import write_bytes, writing
 
 MOST_POINTS = 5000
 # Most happens early. With the best epoch, these are at most 20 frames.
@@ -23,12 +24,10 @@ def keep_frame(run: Run, epoch: int, embeddings: np.ndarray) -> None:
 
 def projected_frames(run: Run, best_epoch: int, best: np.ndarray) -> dict[str, np.ndarray]:
     """All on the principal axes of the best epoch, so that only the points move."""
-    frames = {}
-    for epoch in EPOCHS:
-        if epoch < best_epoch and (path := run.frames_folder / str(epoch)).exists():
-            with reading(path):
-                frames[epoch] = safetensors.numpy.load(path.read_bytes())["frame"]
-    frames[best_epoch] = best[rows := sampled_rows(len(best), MOST_POINTS)]
+    rows = sampled_rows(len(best), MOST_POINTS)
+    kept = {epoch: _kept_frame(run, epoch) for epoch in EPOCHS if epoch < best_epoch}
+    frames = {epoch: frame for epoch, frame in kept.items() if frame.shape == best[rows].shape}
+    frames[best_epoch] = best[rows]
     axes, _ = principal_axes(best[rows] - best[rows].mean(axis=0), 2)
     points = np.stack([(frame - frame.mean(axis=0)) @ axes for frame in frames.values()])
     return {"frames": points, "frame_epochs": np.array(list(frames)), "frame_rows": rows}
@@ -39,3 +38,10 @@ def drop_frames(run: Run) -> None:
         for path in filter(run.owns, list(run.frames_folder.iterdir())):
             path.unlink()
         run.frames_folder.rmdir()
+
+
+def _kept_frame(run: Run, epoch: int) -> np.ndarray:
+    """Empty if it is missing or damaged: the animation can do without it, and the run must."""
+    with suppress(OSError, KeyError, SafetensorError):
+        return safetensors.numpy.load((run.frames_folder / str(epoch)).read_bytes())["frame"]
+    return np.empty(0)

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,11 +10,12 @@ from typing import Literal
 
 import numpy as np
 import safetensors.numpy
+from safetensors import SafetensorError
 
 from ..analysis.projection import Projection, sampled_rows
 from ..errors import InputError
 from .processes import is_held, spawn
-from .storage import reading, workspace, write_bytes, writing
+from .storage import workspace, write_bytes, writing
 
 Method = Literal["t-SNE", "UMAP"]
 MOST_POINTS, FEWEST_POINTS = 10_000, 10
@@ -45,10 +47,10 @@ class Job:
 
     @property
     def result(self) -> Projection | None:
-        if not (path := self.folder / "points").exists():
-            return None
-        with reading(path):
-            return Projection(self.rows, safetensors.numpy.load(path.read_bytes())["points"], None)
+        with suppress(OSError, KeyError, SafetensorError):  # a damaged one can be computed again
+            points = safetensors.numpy.load((self.folder / "points").read_bytes())["points"]
+            return Projection(self.rows, points, None)
+        return None
 
     @property
     def log(self) -> str:

@@ -214,3 +214,15 @@ def test_what_a_killed_upload_or_import_has_left_is_cleared():
     os.utime(old, (0, 0))
     clear_leftovers()
     assert [path.exists() for path in (upload, old, new)] == [False, False, True]
+
+
+def test_a_damaged_frame_is_left_out_of_the_animation(tmp_path):
+    run = create_run(prepare(sequence_recipe(tmp_path, None, "epochs=4")))
+
+    def damage(epoch):
+        if epoch["epoch"] == 2:
+            (run.frames_folder / "1").write_bytes(b"damaged")
+
+    with holding(run):
+        execute(run, "cpu", damage)
+    assert (run.state, run.array("frame_epochs").tolist()) == ("finished", [2, 3, 4])
