@@ -64,6 +64,8 @@ def execute(run: Run, device_wanted: str, on_epoch: OnEpoch = lambda record: Non
     about = {"device": device_name(device), "metric": task.metric}
     run.record(stage="training", after_epoch=state.epoch, baselines=task.baselines(), **about)
 
+    started -= _seconds_of_earlier_legs(run)
+
     def report(record: dict[str, Any]) -> None:
         if record["epoch"] in frames.EPOCHS:
             with torch.no_grad():
@@ -109,6 +111,13 @@ def execute(run: Run, device_wanted: str, on_epoch: OnEpoch = lambda record: Non
 def check_resumable(run: Run) -> None:
     if run.results_file.exists() and not run.results["stopped"]:
         raise InputError(str(run.folder), "This run has finished.", "Start a new one.")
+
+
+def _seconds_of_earlier_legs(run: Run) -> float:
+    """A stopped leg has left its whole time, and an interrupted one that of its epochs."""
+    stopped = run.results if run.results_file.exists() else {"seconds": 0, "epochs": 0}
+    later = run.progress().epochs[stopped["epochs"] :]
+    return float(stopped["seconds"] + sum(epoch["elapsed"] for epoch in later))
 
 
 def _explained(error: Exception) -> InputError | None:

@@ -4,6 +4,7 @@ import errno
 import os
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from pathlib import Path
@@ -226,3 +227,18 @@ def test_a_damaged_frame_is_left_out_of_the_animation(tmp_path):
     with holding(run):
         execute(run, "cpu", damage)
     assert (run.state, run.array("frame_epochs").tolist()) == ("finished", [2, 3, 4])
+
+
+def test_a_resumed_run_reports_the_time_of_all_its_legs(tmp_path, monkeypatch):
+    run, clock = create_run(prepare(sequence_recipe(tmp_path))), [0.0]
+    losses = SequenceTask.losses
+
+    def hour_long(task, rng):
+        yield from losses(task, rng)
+        clock[0] += 3600
+
+    monkeypatch.setattr(SequenceTask, "losses", hour_long)
+    monkeypatch.setattr(time, "perf_counter", lambda: clock[0])
+    with holding(run):
+        execute(run, "cpu", lambda epoch: run.stop())
+    assert (run.results["seconds"], resumed(run).results["seconds"]) == (3600, 3 * 3600)
