@@ -12,7 +12,7 @@ from ..tables import limits
 from .creation import new_folder
 from .presenting import refuse_if_presenting
 from .run import MEMBER, Run, open_run
-from .storage import beside, rename, writing
+from .storage import beside, reason_of, rename, writing
 
 MOST_MEMBERS = 2000
 
@@ -78,19 +78,19 @@ def _check(folder: Path, name: str) -> None:
     try:
         run = open_run(folder)
         prepared_from(run).summary()
-        if run.about.model != run.recipe.model:
-            raise ValueError("its parts are of different models")
         if run.results_file.exists():
             run.tables("results")
             explainer(run).check()
         # It belongs to no data set and no study here, whatever it did where it came from.
         run.describe(run.about.model_copy(update={"dataset": None, "trial": None}))
     except InputError as problem:
-        raise InputError(name, problem.what, problem.remedy) from problem
+        part = Path(problem.where)
+        where = f"{name}, {part.relative_to(folder)}" if folder in part.parents else name
+        raise InputError(where, problem.what, problem.remedy) from problem
     except Exception as error:  # parts that do not fit together fail in many ways
         raise _not_a_run(name, error) from error
 
 
 def _not_a_run(name: str, error: Exception) -> InputError:
-    reason = str(error).partition("\n")[0][:200]
-    return InputError(name, f"This is not a whole exported run ({reason}).", "Export it again.")
+    what = f"This is not a whole exported run ({reason_of(error)})."
+    return InputError(name, what, "Export it again.")

@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..recipes.recipe import Recipe, SequenceRecipe
 from ..tables.files import stem_of
 from ..tables.notes import Notes
+from .integrity import recipe_digest
 from .models import Prepared, pose
 from .run import About, Run
 from .storage import beside, rename, workspace, write_bytes, writing
@@ -50,6 +51,7 @@ def create_run(prepared: Prepared, folder: Path | None = None, **more: Any) -> R
         title=recipe.title or stem_of(first_file),
         created=datetime.now().astimezone().replace(microsecond=0),
         fingerprint=fingerprint(prepared.recipe),
+        recipe_digest=recipe_digest(recipe.as_dict()),
         given=prepared.recipe.as_dict().get("settings", {}),
         notes=notes,
         reading=prepared.notes,

@@ -1,5 +1,7 @@
 """The one place that chooses between the two models."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +21,7 @@ from ..sequences.prepare import prepare_histories
 from ..sequences.profile import summarise_histories
 from ..tables.notes import Notes
 from .run import Run
-from .storage import reading
+from .storage import reading, reason_of
 
 if TYPE_CHECKING:
     import torch
@@ -80,12 +82,19 @@ def pose(prepared: Prepared, notes: Notes) -> Problem:
 
 def stored_problem(run: Run) -> Problem:
     recipe, tables = run.recipe, run.tables("data")
-    try:
+    with fitting_together(run):
         if isinstance(recipe, GraphRecipe):
             return graphs.GraphProblem.from_tables(tables, recipe.settings)
         return sequences.SequenceProblem.from_tables(tables, recipe.settings)
-    except (KeyError, ValueError) as error:
-        what = f"The run's data is incomplete or damaged ({error})."
+
+
+@contextmanager
+def fitting_together(run: Run) -> Iterator[None]:
+    """For putting together files that each open, but may be of different runs."""
+    try:
+        yield
+    except (KeyError, ValueError, RuntimeError) as error:
+        what = f"The run is incomplete, or its parts do not fit together ({reason_of(error)})."
         raise InputError(
             str(run.folder), what, "Restore it from a copy, or train again."
         ) from error
@@ -117,7 +126,8 @@ def sequence_explainer(run: Run) -> "SequenceExplainer":
     if not isinstance(problem := stored_problem(run), sequences.SequenceProblem):
         what = "This run is of a network, which has no histories."
         raise InputError(str(run.folder), what, "Use `explain`, or give a SASRec run.")
-    return SequenceExplainer(problem, stored_weights(run), run.array)
+    with fitting_together(run):
+        return SequenceExplainer(problem, stored_weights(run), run.array)
 
 
 def graph_explainer(run: Run) -> "GraphExplainer":
@@ -127,7 +137,8 @@ def graph_explainer(run: Run) -> "GraphExplainer":
     if not isinstance(problem := stored_problem(run), graphs.GraphProblem):
         what = "This run is of histories, which have no nodes."
         raise InputError(str(run.folder), what, "Use `recommend`, or give a HAEGNN run.")
-    return GraphExplainer(problem, stored_weights(run), run.array, run.tables("results"))
+    with fitting_together(run):
+        return GraphExplainer(problem, stored_weights(run), run.array, run.tables("results"))
 
 
 def explainer(run: Run) -> "GraphExplainer | SequenceExplainer":

@@ -1,9 +1,7 @@
 """A run's folder. Its state is derived from its files and its lock, and from nothing else."""
 
-import json
 import os
 import re
-from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -12,11 +10,14 @@ from typing import TYPE_CHECKING, Any, Literal
 from filelock import FileLock
 from pydantic import BaseModel
 
+from ..analysis.results import Results, check_results
 from ..errors import InputError
-from ..recipes.recipe import Recipe, load_recipe
+from ..recipes.recipe import Recipe, check_recipe, parse_toml
 from ..tables.notes import Notes
+from .integrity import check_unchanged
 from .presenting import is_presenting
 from .processes import is_held
+from .progress import Progress, append_event, read_progress
 from .storage import drafts_in, read_json, reading, workspace, write_json, writing
 
 if TYPE_CHECKING:
@@ -29,7 +30,6 @@ MEMBER = re.compile(
     r"(run|results|failure)\.json|recipe\.toml|progress\.jsonl|frames/\d+"
     r"|(checkpoint|weights|arrays)\.safetensors|(data|results)/[a-z0-9_-]+\.parquet"
 )
-RESULT_KEYS = {"stopped", "epochs", "metric", "validation", "test", "baselines", "tables"}
 State = Literal["queued", "running", "finished", "stopped", "failed", "interrupted"]
 
 
@@ -41,19 +41,11 @@ class About(BaseModel):
     created: datetime
     dataset: str | None = None
     fingerprint: str
+    recipe_digest: str | None = None
     trial: str | None = None  # see studies.py
     given: dict[str, Any]  # the settings before the preset filled them in
     notes: Notes
     reading: Notes  # those of the notes that do not depend on the settings
-
-
-@dataclass
-class Progress:
-    stage: str = "queued"  # then preparing, training, evaluating
-    device: str = ""
-    metric: str = ""
-    baselines: dict[str, float] = field(default_factory=dict)
-    epochs: list[dict[str, Any]] = field(default_factory=list)
 
 
 class Run:
@@ -93,21 +85,31 @@ class Run:
 
     @cached_property
     def recipe(self) -> Recipe:
-        return load_recipe(self.recipe_file)
+        about, name = self.about, str(self.recipe_file)
+        with reading(self.recipe_file):
+            content = parse_toml(self.recipe_file.read_bytes(), name)
+            check_unchanged(content, about.recipe_digest, about.model, about.given)
+        return check_recipe(content, name).located(self.folder.absolute())
 
     @property
     def results(self) -> dict[str, Any]:
         """What `train --json` prints."""
+        return {"run": str(self.folder)} | self._read_results()[0]
+
+    @property
+    def evaluation(self) -> Results:
+        """The results, as their task's type."""
+        return self._read_results()[1]
+
+    def _read_results(self) -> tuple[dict[str, Any], Results]:
         if not self.results_file.exists():
             remedy = "Wait for it." if self.is_active else "Finish it with `resume`."
             raise InputError(
                 str(self.folder), f"This run is {self.state}, and has no results.", remedy
             )
-        results = read_json(self.results_file)
+        content = read_json(self.results_file)
         with reading(self.results_file):
-            if missing := RESULT_KEYS - set(results):
-                raise ValueError(f"no '{min(missing)}'")
-        return {"run": str(self.folder)} | results
+            return content, check_results(content)
 
     @property
     def state(self) -> State:
@@ -145,26 +147,10 @@ class Run:
         return [draft for draft, meant in drafts if self.owns(meant)]
 
     def record(self, **event: Any) -> None:
-        # The line break comes first, so that a line that a crash cut short spoils no other.
-        with writing(self.progress_file), self.progress_file.open("a", encoding="utf-8") as file:
-            file.write("\n" + json.dumps(event))
+        append_event(self.progress_file, event)
 
     def progress(self) -> Progress:
-        progress = Progress()
-        lines = self.progress_file.read_bytes().splitlines() if self.progress_file.exists() else []
-        for line in lines:
-            try:
-                event = json.loads(line)
-            except ValueError:
-                continue
-            if not isinstance(event, dict):
-                continue
-            if "epoch" in event:
-                progress.epochs.append(event)
-                continue
-            del progress.epochs[event.pop("after_epoch", len(progress.epochs)) :]
-            vars(progress).update(event)
-        return progress
+        return read_progress(self.progress_file)
 
     def table_file(self, group: Literal["data", "results"], name: str) -> Path:
         return self.folder / group / f"{name}.parquet"

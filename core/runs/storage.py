@@ -14,6 +14,7 @@ from typing import Any
 
 import platformdirs
 from filelock import FileLock
+from pydantic import ValidationError
 from safetensors import SafetensorError
 
 from ..errors import InputError
@@ -107,10 +108,18 @@ def read_json(path: Path) -> dict[str, Any]:
 def reading(path: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, ValueError, TypeError, SafetensorError) as error:
-        reason = str(getattr(error, "strerror", None) or error).partition("\n")[0][:200]
-        what = f"This file is missing or damaged ({reason})."
+    except (OSError, ValueError, TypeError, RecursionError, SafetensorError) as error:
+        what = f"This file is missing or damaged ({reason_of(error)})."
         raise InputError(str(path), what, "Restore it from a copy, or start anew.") from error
+
+
+def reason_of(error: Exception) -> str:
+    """One short line."""
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        said = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        return ": ".join(filter(None, (".".join(map(str, first["loc"])), said)))[:200]
+    return str(getattr(error, "strerror", None) or error).partition("\n")[0][:200]
 
 
 def rename(source: Path, target: Path) -> None:

@@ -242,3 +242,23 @@ def test_a_resumed_run_reports_the_time_of_all_its_legs(tmp_path, monkeypatch):
     with holding(run):
         execute(run, "cpu", lambda epoch: run.stop())
     assert (run.results["seconds"], resumed(run).results["seconds"]) == (3600, 3 * 3600)
+
+
+@pytest.mark.parametrize("has_digest", [True, False])
+@pytest.mark.parametrize(
+    ("make", "words"), [(sequence_recipe, ("recommend", "i1")), (graph_recipe, ("explain", "f1"))]
+)
+def test_an_edited_or_shortened_recipe_gives_no_answer(command, folder, make, words, has_digest):
+    run = core.train(make(folder))
+    if not has_digest:
+        run.describe(run.about.model_copy(update={"recipe_digest": None}))
+    whole, asked = run.recipe_file.read_text(), (words[0], str(run.folder), words[1])
+    right = answer(command, *asked)
+    wrong = [whole.replace("dim = 16", "dim = 8"), whole[: whole.index("heads =")], ""]
+    wrong += [whole.replace("heads = ", "heads = 2 # ")] * has_digest
+    for text in wrong:
+        run.recipe_file.write_text(text)
+        status, _, errors = command(*asked)
+        assert (status, "recipe.toml" in errors) == (2, True)
+    run.recipe_file.write_bytes(f"# Mine\n{whole}".replace("\n", "\r\n").encode())
+    assert answer(command, *asked) == right

@@ -56,7 +56,7 @@ def test_a_file_that_is_no_whole_run_is_refused_and_leaves_nothing(tmp_path):
         (zipped(good | {"model.pkl": ""}), "model.pkl"),
         (zipped(good | {"run.json": newer}), "Upgrade"),
         (zipped(good | {"results.json": "{}"}), "damaged"),
-        (zipped(good | {"weights.safetensors": other["weights.safetensors"]}), "not a whole"),
+        (zipped(good | {"weights.safetensors": other["weights.safetensors"]}), "do not fit"),
         (zipped({k: v for k, v in good.items() if k != "data/truth.parquet"}), "incomplete"),
         (zipped({k: v for k, v in good.items() if "confusion" not in k}), "missing"),
     ]:
@@ -143,3 +143,16 @@ def test_a_name_that_starts_with_a_quote_keeps_its_own_row():
     files = members_of(projector_files(np.eye(4), pd.DataFrame({"id": range(4), "name": names})))
     read = pd.read_csv(io.BytesIO(files["metadata.tsv"]), sep="\t")
     assert read["name"].tolist() == [*names[:3], "line break"]
+
+
+@pytest.mark.parametrize("make", [sequence_recipe, graph_recipe])
+def test_results_that_lack_any_part_are_refused_and_spoil_no_other_run(tmp_path, make):
+    run, sound = core.train(make(tmp_path)), core.train(make(tmp_path))
+    good, results = members_of(export_run(run)), run.results
+    needed = "test", "validation", "metric", "baselines", "intervals", "leads", "seconds", "tables"
+    for change in [*({key: None} for key in needed), {"test": {}}, {"best_baseline": "x"}]:
+        run.results_file.write_text(damaged := json.dumps(results | change))
+        with pytest.raises(InputError, match=r"run.zip, results.json.*damaged"):
+            import_run(zipped(good | {"results.json": damaged}), "run.zip")
+        runs, problems = list_runs()
+        assert ([one.folder for one in runs], len(problems)) == ([sound.folder], 1)

@@ -78,13 +78,14 @@ def test_the_state_comes_from_files_and_the_lock(tmp_path):
 
 def test_progress_skips_a_cut_line_and_forgets_epochs_that_are_done_again(tmp_path):
     run = create_run(prepare(sequence_recipe(tmp_path)))
+    figures = dict.fromkeys(("loss", "score", "seconds", "elapsed"), 0.5)
     for epoch in (1, 2, 3):
-        run.record(epoch=epoch)
+        run.record(epoch=epoch, **figures)
     with run.progress_file.open("a") as file:
-        file.write('\n{"epoch": 4, "lo')
+        file.write('\n7\n{"epoch": 4, "loss": null}\n{"stage": 1}\n{"epoch": 4, "lo')
     assert len(run.progress().epochs) == 3
     run.record(stage="training", after_epoch=1)
-    run.record(epoch=2)
+    run.record(epoch=2, **figures)
     assert [epoch["epoch"] for epoch in run.progress().epochs] == [1, 2]
 
 

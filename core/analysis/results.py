@@ -1,0 +1,114 @@
+"""What a trained run reports. Each task has its own type, which is checked on reading."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, model_validator
+
+MODEL = "model"  # its key among the baselines' in `intervals`
+Metric = Literal["ndcg@10", "macro_f1", "auc"]
+Baseline = Literal[
+    "popularity",
+    "transitions",
+    "same_again",
+    "largest_class",
+    "logistic_regression",
+    "vote",
+    "features",
+]
+Interval = tuple[float, float]
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+def _without_nulls(scores: object) -> object:
+    """In the file, a metric that does not apply is null."""
+    if not isinstance(scores, dict):
+        return scores
+    return {metric: score for metric, score in scores.items() if score is not None}
+
+
+MetricName = Annotated[
+    str, Field(pattern=r"^((sampled_)?(hit|ndcg)@\d+|mrr|macro_f1|micro_f1|nmi|ari|auc)$")
+]
+Scores = Annotated[dict[MetricName, float], BeforeValidator(_without_nulls)]
+
+
+class Results(_Record):
+    epochs: int = Field(ge=0)
+    best_epoch: int
+    stopped: bool
+    seconds: float
+    seconds_per_epoch: float | None
+    device: str
+    metric: Metric
+    validation: Scores
+    test: Scores
+    baselines: dict[Baseline, Scores]
+    best_baseline: Baseline
+    intervals: dict[str, Interval]
+    leads: dict[Baseline, Interval]  # of the model over each baseline
+    cases: int
+    test_set: str  # equal in two runs only if they were asked the same questions
+    tables: list[Annotated[str, Field(pattern=r"^[a-z0-9_-]+$")]]
+
+    @property
+    def plain_metric(self) -> str:
+        """The metric that a sentence can put as "so many times in 100"."""
+        return self.metric
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        for scores in (self.validation, self.test, *self.baselines.values()):
+            if missing := {self.metric, self.plain_metric} - set(scores):
+                raise ValueError(f"it lacks a score for {min(missing)}")
+        has_intervals = {MODEL, *self.baselines} <= set(self.intervals)
+        if not has_intervals or set(self.leads) != {self.best_baseline, *self.baselines}:
+            raise ValueError("it lacks a baseline's interval")
+        return self
+
+
+class NextItemResults(Results):
+    metric: Literal["ndcg@10"]
+
+    @property
+    def plain_metric(self) -> str:
+        return "hit@10"
+
+
+class StructureResults(_Record):
+    structure: str
+    weight: float
+    share: float
+    validation_drop: float | None
+    vote: float | None
+    coverage: float
+
+
+class GraphResults(Results):
+    structures: list[StructureResults] = Field(min_length=1)
+
+
+class ClassificationResults(GraphResults):
+    metric: Literal["macro_f1"]
+    threshold: float | None  # only where a node can have several labels
+
+    @property
+    def plain_metric(self) -> str:
+        return "micro_f1"
+
+
+class EmbeddingResults(GraphResults):
+    metric: Literal["auc"]
+
+
+_BY_METRIC: TypeAdapter[Results] = TypeAdapter(
+    Annotated[
+        NextItemResults | ClassificationResults | EmbeddingResults, Field(discriminator="metric")
+    ]
+)
+
+
+def check_results(content: dict[str, Any]) -> Results:
+    return _BY_METRIC.validate_python(content)

@@ -1,0 +1,62 @@
+"""A run's log of its stages and epochs, which is read while it is being written."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from ..analysis.results import Baseline, Metric
+from .storage import writing
+
+
+class _Stage(BaseModel):
+    stage: Literal["queued", "preparing", "training", "evaluating"]
+    after_epoch: int | None = None  # later ones are about to be done again
+    device: str = ""
+    metric: Metric | None = None
+    baselines: dict[Baseline, float] = {}
+
+
+class _Epoch(BaseModel):
+    model_config = ConfigDict(strict=True)
+
+    epoch: int
+    loss: float
+    score: float
+    seconds: float
+    elapsed: float  # with its validation
+
+
+@dataclass
+class Progress:
+    stage: str = "queued"
+    device: str = ""
+    metric: str = ""
+    baselines: dict[str, float] = field(default_factory=dict)
+    epochs: list[dict[str, Any]] = field(default_factory=list)
+
+
+def append_event(path: Path, event: dict[str, Any]) -> None:
+    # The line break comes first, so that a line that a crash cut short spoils no other.
+    with writing(path), path.open("a", encoding="utf-8") as file:
+        file.write("\n" + json.dumps(event))
+
+
+def read_progress(path: Path) -> Progress:
+    """A line that is cut short or damaged is skipped."""
+    progress = Progress()
+    for line in path.read_bytes().splitlines() if path.exists() else []:
+        try:
+            if "epoch" in (event := json.loads(line)):
+                _Epoch.model_validate(event)
+                progress.epochs.append(event)
+                continue
+            stage = _Stage.model_validate(event)
+        except (ValueError, TypeError):
+            continue
+        if stage.after_epoch is not None:
+            del progress.epochs[stage.after_epoch :]
+        vars(progress).update(stage.model_dump(exclude={"after_epoch"}, exclude_defaults=True))
+    return progress
