@@ -4,17 +4,19 @@ import io
 import shutil
 import zipfile
 import zlib
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO
 
 from ..errors import InputError
 from ..tables import limits
+from ..tables.files import is_clutter
 from .creation import new_folder
 from .presenting import refuse_if_presenting
 from .run import MEMBER, Run, open_run
 from .storage import beside, reason_of, rename, writing
 
 MOST_MEMBERS = 2000
+WORKING_FILES = ("lock", "stop", "worker.log")  # in a run's folder that was zipped by hand
 
 
 def export_run(run: Run) -> bytes:
@@ -54,15 +56,13 @@ def unpack(stream: IO[bytes], folder: Path, name: str, keep: str = "") -> None:
     """
     try:
         with zipfile.ZipFile(stream) as archive:
-            members = [member for member in archive.infolist() if not member.is_dir()]
-            limits.check(name, len(members), MOST_MEMBERS, "files")
-            size = sum(member.file_size for member in members)
+            limits.check(name, len(archive.infolist()), MOST_MEMBERS, "files")
+            members = _members(archive)
+            size = sum(member.file_size for member in members.values())
             limits.check(name, size, limits.UNPACKED_BYTES, "bytes once unpacked")
-            if strange := [m.filename for m in members if not MEMBER.fullmatch(m.filename)]:
-                raise zipfile.BadZipFile(f"it holds '{strange[0][:80]}'")
-            members = [member for member in members if member.filename != keep]
-            for member in sorted(members, key=lambda member: member.filename == "results.json"):
-                path = folder / member.filename
+            members.pop(keep, None)
+            for inner in sorted(members, key=lambda inner: inner == "results.json"):
+                member, path = members[inner], folder / inner
                 with writing(path):
                     path.parent.mkdir(parents=True, exist_ok=True)
                     with archive.open(member) as source, (draft := beside(path)).open("wb") as file:
@@ -70,6 +70,20 @@ def unpack(stream: IO[bytes], folder: Path, name: str, keep: str = "") -> None:
                     rename(draft, path)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise _not_a_run(name, error) from error
+
+
+def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
+    """By their place in the run, wherever in the archive its folder lies."""
+    named = {member.filename.replace("\\", "/"): member for member in archive.infolist()}
+    files = [n for n in named if not n.endswith("/") and ("../" in n or not is_clutter(n))]
+    tops = [n.removesuffix("run.json") for n in files if PurePosixPath(n).name == "run.json"]
+    if len(tops) != 1:
+        raise zipfile.BadZipFile("it holds several runs" if tops else "it holds no run.json")
+    members = {name.removeprefix(tops[0]): named[name] for name in files}
+    members = {name: member for name, member in members.items() if name not in WORKING_FILES}
+    if strange := [name for name in members if not MEMBER.fullmatch(name)]:
+        raise zipfile.BadZipFile(f"it holds '{strange[0][:80]}'")
+    return members
 
 
 def _check(folder: Path, name: str) -> None:

@@ -61,7 +61,8 @@ def check_packed(content: bytes, name: str) -> list[str]:
 def is_clutter(name: str) -> bool:
     """What operating systems and office programs leave beside people's files."""
     parts = PurePosixPath(name).parts
-    return any(p.startswith((".", "__MACOSX", "~$")) or p == "Thumbs.db" for p in parts)
+    is_hidden = any(part.startswith((".", "__MACOSX", "~$")) for part in parts)
+    return is_hidden or not {"Thumbs.db", "desktop.ini"}.isdisjoint(parts)
 
 
 def _walk(origin: Path, name: str) -> list[str]:

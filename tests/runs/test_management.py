@@ -156,3 +156,14 @@ def test_results_that_lack_any_part_are_refused_and_spoil_no_other_run(tmp_path,
             import_run(zipped(good | {"results.json": damaged}), "run.zip")
         runs, problems = list_runs()
         assert ([one.folder for one in runs], len(problems)) == ([sound.folder], 1)
+
+
+@pytest.mark.parametrize("top", ["", "run-1/", "Downloads\\run (2)\\"])
+def test_an_export_that_was_zipped_again_is_imported(tmp_path, top):
+    run = core.train(sequence_recipe(tmp_path))
+    clutter = dict.fromkeys((".DS_Store", "data/Thumbs.db", "desktop.ini", "lock"), "")
+    members = {top + name: part for name, part in (members_of(export_run(run)) | clutter).items()}
+    again = import_run(zipped(members | {f"__MACOSX/{top}._run.json": ""}), "run.zip")
+    assert members_of(export_run(again)) == members_of(export_run(run))
+    with pytest.raises(InputError, match="several runs"):
+        import_run(zipped(members | {"other/run.json": ""}), "run.zip")
