@@ -15,6 +15,7 @@ from .errors import InputError
 from .printing import print_answer, print_remark, printable
 from .recipes.recipe import GraphRecipe, Recipe, check_recipe, load_recipe, with_overrides
 from .serving import RISK_FLAG, serve
+from .wording import counted
 
 if TYPE_CHECKING:
     from .graphs.network import Network
@@ -226,6 +227,9 @@ def study(
     print_answer(answer, as_json, hidden=["runs"])
     if not any(one["state"] == "finished" for one in runs):
         raise InputError("The study", "None of its runs finished.", "See the errors above.")
+    if cut_off := sum(one["state"] not in ("finished", "failed") for one in runs):
+        print_remark(f"The study lacks {counted(cut_off, 'run')}. Start it again to go on.")
+        raise typer.Exit(1)
 
 
 @cli.command()

@@ -78,9 +78,7 @@ def about_comparison(scores: pd.DataFrame) -> str:
 
 def about_study(summary: pd.DataFrame, metric: str) -> str:
     done = summary[(summary["runs"] > 0) & summary["comparable"]]
-    failed = f" {counted(int(summary['failed'].sum()), 'run')} failed." * bool(
-        summary["failed"].any()
-    )
+    failed = _about_missing_runs(summary)
     if done.empty:
         return f"No run has finished yet.{failed}"
     best = done.iloc[0]
@@ -99,6 +97,17 @@ def about_study(summary: pd.DataFrame, metric: str) -> str:
     else:
         standing = f"{lead} is more than twice its standard error."
     return f"{named(best['variant'])} validates best, and scores {score}. {standing}{failed}"
+
+
+def _about_missing_runs(summary: pd.DataFrame) -> str:
+    failed = int(summary["failed"].sum())
+    said = f" {counted(failed, 'run')} failed." if failed else ""
+    partial = summary[summary["runs"].between(1, summary["seeds"] - 1)]
+    if len(partial) > 1:
+        return f"{said} The means of {len(partial)} variants cover only some of their seeds."
+    for variant, runs, seeds in partial[["variant", "runs", "seeds"]].to_numpy():
+        said += f" The mean of {named(variant)} covers only {runs} of its {seeds} seeds."
+    return said
 
 
 def _dots(values: pd.Series, errors: dict[str, object], name: str, colour: str) -> go.Scatter:

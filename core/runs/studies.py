@@ -27,6 +27,8 @@ from .processes import is_held
 from .run import Run, list_runs, open_run
 from .storage import beside, exclusively, read_json, reading, rename, workspace, write_json, writing
 
+KILLED = "Its worker was killed, perhaps for lack of memory. Start the study again to resume it."
+
 
 class Trial(BaseModel):
     variant: str
@@ -76,11 +78,14 @@ class Study:
 
     def outcomes(self) -> list[dict[str, Any]]:
         """For each trial: its run, its state, and its metrics or its error."""
-        runs, rows = self.runs(), []
+        runs, rows, is_active = self.runs(), [], self.is_active
         for trial in self.plan.trials:
             run = runs.get(trial.key)
             error = run.failure if run else self.problem(trial.key)
             state = run.state if run else "failed" if error else "waiting"
+            # For a moment, a run that is about to be started looks interrupted too.
+            if run and state == "interrupted" and (run.progress_file.exists() or not is_active):
+                error = KILLED
             results = run.results if run and state == "finished" else {}
             rows.append(
                 trial.model_dump(exclude={"key"})

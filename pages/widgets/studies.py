@@ -119,7 +119,8 @@ def _progress(study: Study, was_active: bool) -> None:
         chart(comparisons.study_plot(summary, metric), "study", summary)
         st.caption(comparisons.SPREAD)
     formats = {
-        column: SCORE | {"label": column.replace("_", " ")} for column in summary.columns[3:-1]
+        column: SCORE | {"label": column.replace("_", " ")}
+        for column in summary.select_dtypes(float)
     }
     st.dataframe(summary, hide_index=True, column_config=formats, placeholder="")
     bullets(dict.fromkeys(f"{one['variant']}: {one['error']}" for one in outcomes if one["error"]))

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -66,6 +67,27 @@ def test_a_failed_run_ends_no_study_and_a_second_call_does_only_what_is_missing(
     assert "heads = 3, seed 0" in Path("study.html").read_text(encoding="utf-8")
 
 
+def test_a_killed_worker_counts_as_a_failed_run_until_it_is_resumed(command, monkeypatch):
+    words, started, popen = ("study", "haegnn.toml", "--seeds", "2"), [], subprocess.Popen
+
+    def recorded(*arguments, **more):
+        started.append(popen(*arguments, **more))
+        return started[-1]
+
+    def kill_the_first():
+        wait_for(lambda: any(run.progress().stage == "preparing" for run in list_runs()[0]))
+        started[-1].kill()
+
+    monkeypatch.setattr(subprocess, "Popen", recorded)
+    threading.Thread(target=kill_the_first, daemon=True).start()
+    status, output, errors = command(*words, "--json")
+    (summary,) = (found := json.loads(output))["summary"]
+    assert (status, summary["runs"], summary["failed"], "lacks 1 run" in errors) == (1, 1, 1, True)
+    assert "was killed" in found["errors"][0]
+    assert "only 1 of its 2 seeds" in about_study(summarise_study(found["runs"]), "macro_f1")
+    assert answer(command, *words)["summary"][0]["runs"] == 2
+
+
 def test_a_plan_is_what_its_names_say(tmp_path):
     prepared = prepare(sequence_recipe(tmp_path, None, "heads=3"))
     trials = plan_study(prepared, ["dim=12,12", "dim=24"]).plan.trials
@@ -98,7 +120,7 @@ def test_a_study_in_the_background_stops(tmp_path):
 @pytest.mark.parametrize(("gap", "words"), [(0.01, "within the noise"), (0.2, "more than twice")])
 def test_variants_are_ranked_by_validation_and_a_small_lead_is_called_noise(gap, words):
     outcomes = [
-        {"variant": name, "state": "finished", "metric": "auc", "seed": luck}
+        {"variant": name, "state": "finished", "metric": "auc", "seed": luck, "error": None}
         | {"test_set": "other" if name == "c" else "usual"}
         | {"validation": {"auc": level + luck}, "test": {"auc": 1 - level}}
         for name, level in (("a", 0.5), ("b", 0.5 + gap), ("c", 0.9))
