@@ -10,7 +10,7 @@ from tests.helpers import ROOT
 def visit(monkeypatch):
     """Opens a screen in a new session, as a reload or a restart would."""
     # st.App turns Streamlit's own reading of pages/ off; AppTest has no switch for that.
-    monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", lambda self: False)
+    monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)
     st.cache_resource.clear()
 
     def open_screen(screen, **query):
