@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import islice
+from pathlib import Path
 
 
 class InputError(Exception):
@@ -14,6 +15,14 @@ class InputError(Exception):
 
     def __str__(self) -> str:
         return f"{self.where}: {self.what} {self.remedy}".strip()
+
+
+class Unreadable(InputError):
+    """A folder of the workspace that does not open, and so can only be mended or deleted."""
+
+    def __init__(self, folder: Path, problem: InputError) -> None:
+        super().__init__(problem.where, problem.what, problem.remedy)
+        self.folder = folder
 
 
 def offer(wrong: str, known: Iterable[str]) -> str:

@@ -1,7 +1,10 @@
 """Small helpers for the sentences that PathLens writes about data."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
+Key = TypeVar("Key")
 
 
 def plural(noun: str) -> str:
@@ -42,3 +45,32 @@ def quoted(words: Iterable[object], joiner: str = "and") -> str:
 
 def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def tag(identity: str) -> str:
+    """An id, short enough to read out."""
+    return f"#{identity[-4:]}"
+
+
+def distinct(labels: Mapping[Key, str]) -> dict[Key, str]:
+    """The same labels, with a number after each that reads like an earlier one."""
+    taken: set[str] = set()
+    found = {}
+    for key, label in labels.items():
+        number, found[key] = 1, label
+        while (seen := " ".join(found[key].split())) in taken:
+            number += 1
+            found[key] = f"{label} ({number})"
+        taken.add(seen)
+    return found
+
+
+def in_bytes(size: int) -> str:
+    for unit, factor in (("GB", 1e9), ("MB", 1e6), ("KB", 1e3)):
+        if size >= factor:
+            return f"{size / factor:.1f} {unit}"
+    return counted(size, "byte")
+
+
+def named(name: str, length: int = 60) -> str:
+    return f"“{shortened(name, length)}”"

@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from ..errors import InputError
 from .storage import drafts_in, exclusively, remove, workspace
+from .uploads import clear_unfinished_uploads
 
 # Runs and studies are drafted without a lock, so only its age tells that a draft is abandoned.
 ABANDONED_AFTER_SECONDS = 24 * 3600
@@ -17,9 +18,3 @@ def clear_leftovers() -> None:
         for path in [*drafts, *workspace("downloads").iterdir()]:
             if time.time() - path.stat().st_mtime > ABANDONED_AFTER_SECONDS:
                 remove(path)
-
-
-def clear_unfinished_uploads() -> None:
-    """The caller holds the data sets' lock, so no upload is under way."""
-    for draft in drafts_in(workspace("uploads")):
-        remove(draft)
