@@ -4,6 +4,8 @@ import streamlit as st
 
 from core.runs.presenting import is_presenting
 from pages.widgets import selection
+from pages.widgets.notices import show_notice
+from pages.widgets.page import mount_page_script
 from pages.widgets.routes import ASSETS, MIDDLEWARE, VENDOR_ROUTES
 from pages.widgets.text import TOUR, problems_shown, show_fault
 
@@ -41,6 +43,8 @@ def main() -> None:
         ]
         page = st.navigation(pages, position="top" if is_presenting() else "sidebar")
         st.set_page_config(page_title=f"{page.title} · PathLens")
+        mount_page_script(page.title)
+        show_notice(page.title)
         onward = [one for one in pages[pages.index(page) + 1 :] if one.visibility == "visible"]
         if is_presenting() and page is not pages[0]:
             after = (onward or pages)[0]
