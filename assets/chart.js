@@ -29,6 +29,7 @@ function listen(chart) {
   chart.on("plotly_selected", (event) => {
     if (event?.lassoPoints || event?.range) chart.report({ kind: "lasso", rows: rowsOf(event.points) });
   });
+  chart.on("plotly_deselect", () => chart.report({ kind: "lasso", rows: [] }));
   chart.addEventListener("pointerdown", () => {
     chart.released = new Promise((resolve) => {
       for (const end of ["pointerup", "pointercancel"]) {

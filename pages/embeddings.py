@@ -63,6 +63,11 @@ def picked(event: dict[str, Any]) -> None:
         choose_row(key, things, event["rows"][0])
 
 
+def clear_selection() -> None:
+    st.session_state.pop("lasso", None)
+    st.session_state["cleared"] = st.session_state.get("cleared", 0) + 1
+
+
 if view == "Over the epochs":
     rows, epochs = array_of(run, "frame_rows"), array_of(run, "frame_epochs").tolist()
     frames = {
@@ -105,7 +110,9 @@ lead(f"{dots(len(points))}, placed so that those the model finds alike lie close
 cloud, beside = st.columns([5, 2])
 with cloud:
     revision = f"{identity(run)} {array} {dimensions} {projection.explained is None and method}"
-    chart(point_cloud(points, order, chosen), "embeddings", points, picked, revision)
+    figure = point_cloud(points, order, chosen)
+    figure.update_layout(selectionrevision=f"{revision} {st.session_state.get('cleared', 0)}")
+    chart(figure, "embeddings", points, picked, revision)
 with beside:
     st.subheader("Most alike")
     if chosen is None:
@@ -121,4 +128,6 @@ with beside:
 if where == [identity(run), array] and caught:
     st.subheader(plain(f"In the loop: {counted(len(caught), kind)}"))
     rows_to_open(things.take(caught), "lasso", key)
-    csv_button("The selection", things.take(caught), "selection")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Clear the selection", on_click=clear_selection)
+        csv_button("The selection", things.take(caught), "selection")

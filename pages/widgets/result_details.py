@@ -6,12 +6,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.figures.insights import named
 from core.figures.results import breakdown_table, confusion_matrix, grouped_bars
 from core.figures.terms import about_metric
 from core.runs.models import sequence_explainer
 from core.runs.run import Run
-from core.wording import counted, listed
+from core.wording import counted, listed, named
 
 from . import selection
 from .components import chart, csv_button
@@ -93,8 +92,8 @@ def _classes(tables: Tables, several: bool) -> None:
 
     def open_cell(click: dict[str, Any]) -> None:
         selection.choose("cell", "-".join(map(str, click["place"])))
-        if len(found := members(*click["place"])):
-            choose_row("node", found, 0)
+        found = members(*click["place"])
+        choose_row("node", found, 0 if len(found) else None)
 
     left, right = st.columns(2, gap="large")
     with left:
@@ -114,7 +113,7 @@ def _classes(tables: Tables, several: bool) -> None:
     if cell and max(place := [int(number) for number in cell.groups()]) < len(confusion):
         found, (true, said) = members(*place), confusion.columns[place]
         st.markdown(plain(f"{len(found):,} of {named(true)} were taken for {named(said)}."))
-        rows_to_open(found[["id", "name", "confidence"]], "cell", height=180)
-        opened = predictions["name"][predictions["id"] == selection.chosen("node")]
-        for name in opened:
+        if len(found):
+            rows_to_open(found[["id", "name", "confidence"]], "cell", height=180)
+        for name in found["name"][found["id"] == selection.chosen("node")]:
             go_button(plain(f"See why: {named(name)}"), "attention", primary=False)
