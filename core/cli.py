@@ -164,9 +164,8 @@ def recommend(
 ) -> None:
     """List the next items for a history."""
     from .runs.models import sequence_explainer
-    from .runs.run import open_run
 
-    explainer = sequence_explainer(open_run(run))
+    explainer = sequence_explainer(_to_answer(run))
     found = explainer.recommend(explainer.histories.find_items(items), count)
     if found.empty:
         print_remark("This history holds every item, so none is left to recommend.")
@@ -181,9 +180,8 @@ def explain(
 ) -> None:
     """Give a node's prediction and its grounds."""
     from .runs.models import graph_explainer
-    from .runs.run import open_run
 
-    print_answer(graph_explainer(open_run(run)).explain(node), as_json)
+    print_answer(graph_explainer(_to_answer(run)).explain(node), as_json)
 
 
 @cli.command()
@@ -276,6 +274,15 @@ def main() -> None:
     except MemoryError:
         print_remark("Memory ran out. Use a part of the data.")
         sys.exit(2)
+
+
+def _to_answer(folder: Path) -> "Run":
+    from .figures.terms import UNTRAINED
+    from .runs.run import open_run
+
+    if not (run := open_run(folder)).evaluation.epochs:
+        print_remark(f"Warning: {UNTRAINED}")
+    return run
 
 
 def _network_of(recipe: Path) -> tuple["Network", GraphRecipe]:

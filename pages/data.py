@@ -5,11 +5,12 @@ from core.errors import InputError
 from core.figures.sentences import about_data
 from core.graphs.network import Network
 from core.recipes.recipe import GraphRecipe, SequenceRecipe
-from core.runs.datasets import Dataset
+from core.runs.corrections import first_guess, switch_model
+from core.runs.drafts import for_types
 from core.runs.models import Prepared
 from core.sequences.dataset import Histories
 from core.tables.written_dates import AmbiguousDates
-from pages.widgets import profiles, selection, sources
+from pages.widgets import files, notices, profiles, selection, sources
 from pages.widgets.draft import Draft
 from pages.widgets.events_form import events_form
 from pages.widgets.graph_form import graph_form
@@ -34,6 +35,7 @@ def read(draft: Draft) -> Prepared | None:
             )
         return None
     warnings(prepared.notes.warnings)
+    files.warn_of_unused_files(draft.dataset)
     is_graph = isinstance(prepared.data, Network)
     go_button(
         *(("Next: choose structures", "structures") if is_graph else ("Next: train", "train"))
@@ -42,39 +44,45 @@ def read(draft: Draft) -> Prepared | None:
 
 
 def kind_of_data(draft: Draft) -> None:
-    st.session_state["kind"] = draft.get("model")
+    box = f"kind-{draft.dataset.id}"
+    st.session_state[box] = draft.get("model")
+
+    def switch() -> None:
+        with notices.attempting():
+            switch_model(draft.dataset, st.session_state[box])
+            selection.choose_dataset(draft.dataset)
+
     st.radio(
         "What do these files hold?",
         list(KINDS),
         format_func=lambda model: KINDS[model],
-        key="kind",
-        on_change=lambda: selection.switch_model(draft.dataset, st.session_state["kind"]),
+        key=box,
+        on_change=switch,
         horizontal=True,
     )
 
 
-def effect(draft: Draft, prepared: Prepared | None) -> None:
+def effect(prepared: Prepared | None) -> None:
     with st.card("What was read"):
         if prepared is None:
             st.caption("Nothing yet: see the message above.")
             return
         profiles.counts(prepared.summary())
-        remarks = draft.dataset.unused(prepared.recipe) + prepared.notes.remarks
         with st.container(key="notes"):
-            bullets(remarks or ["Nothing was dropped or assumed."])
+            bullets(prepared.notes.remarks or ["Nothing was dropped or assumed."])
 
 
-def files(dataset: Dataset, draft: Draft) -> None:
+def files_and_recipe(draft: Draft, prepared: Prepared | None) -> None:
+    dataset, content = draft.dataset, draft.whole
     st.text_input("Title", **draft.control("title", dataset.title))
-    bullets(dataset.about["files"])
-    sources.uploader(dataset)
-    recipe = tomli_w.dumps(draft.whole)
+    files.file_list(dataset)
+    files.uploader(dataset)
+    if prepared and isinstance(prepared.data, Network):
+        content = for_types(content, prepared.data.nodes)
+    recipe = tomli_w.dumps(content)
     with st.container(horizontal=True):
         st.download_button("Download the recipe", recipe, "recipe.toml", on_click="ignore")
-        if st.popover("Guess again").button("Replace my choices with a new guess"):
-            with problems_shown():
-                dataset.guess(draft.get("model"))
-                st.rerun()
+        files.guess_again_button(dataset)
     st.code(recipe, language="toml")
 
 
@@ -83,21 +91,22 @@ dataset = selection.current_dataset()
 sources.stored_datasets(dataset)
 if dataset is None:
     lead("Drop your tables as they are. PathLens guesses what they mean, and you correct it.")
-    sources.uploader(None)
+    files.uploader(None)
     sources.templates()
     st.stop()
 
 if not dataset.draft():
     try:
         with st.spinner("Looking at the files"):
-            dataset.guess()
+            first_guess(dataset)
     except InputError as problem:
         show_problem(problem)
-        sources.uploader(dataset)
+        files.file_list(dataset)
+        files.uploader(dataset)
         st.stop()
     st.rerun()
 
-draft = Draft(dataset, dataset.draft())
+draft = Draft.of(dataset)
 is_graph = draft.get("model") == "haegnn"
 with st.container():
     prepared = read(draft)
@@ -108,11 +117,11 @@ name = next((name for name, tab in tabs.items() if tab.open), names[0])
 
 with tabs[name]:
     if name == "Files and recipe":
-        files(dataset, draft)
+        files_and_recipe(draft, prepared)
     elif name != "Profile":
         form, beside = st.columns([5, 2], gap="medium")
         with beside:
-            effect(draft, prepared)
+            effect(prepared)
         with form, problems_shown():
             if name == "Columns":
                 kind_of_data(draft)

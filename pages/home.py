@@ -4,10 +4,10 @@ from core.runs.downloads import DOWNLOADS
 from core.runs.run import list_runs
 from core.runs.samples import SAMPLES, Sample
 from pages.widgets import selection
+from pages.widgets.deleting import show_unreadable
 from pages.widgets.routes import ASSETS
-from pages.widgets.runs import run_label
 from pages.widgets.sources import download_card
-from pages.widgets.text import lead, problems_shown, show_problem
+from pages.widgets.text import lead, problems_shown
 
 RECENT = 8
 
@@ -17,7 +17,9 @@ def train(sample: Sample) -> None:
     from core.runs.starting import start
 
     with st.spinner("Reading the sample"):
-        selection.choose_run(start(prepare(sample.recipe), dataset=sample.as_dataset().id))
+        dataset, recipe = sample.as_dataset(), sample.recipe
+        run = start(prepare(recipe), dataset=dataset.id, source=dataset.source(recipe))
+        selection.choose_run(run)
     st.switch_page("pages/train.py")
 
 
@@ -51,10 +53,9 @@ if runs:
 for run in runs[:RECENT]:
     with st.container(horizontal=True, vertical_alignment="center"), problems_shown():
         state = run.state
-        st.text(run_label(run), width="stretch")
+        st.text(run.full_label, width="stretch")
         st.badge(state, color="green" if state == "finished" else "gray")
-        if st.button("Open", key=run.folder.name):
+        if st.button("Open", key=run.id):
             selection.choose_run(run)
             st.switch_page("pages/results.py" if state == "finished" else "pages/train.py")
-for problem in problems:
-    show_problem(problem)
+show_unreadable("run", problems)

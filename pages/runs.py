@@ -4,35 +4,41 @@ from core.runs.archive import import_run
 from core.runs.run import list_runs
 from core.wording import counted
 from pages.widgets import selection
+from pages.widgets.deleting import say_missing, show_unreadable
 from pages.widgets.pickers import switch
 from pages.widgets.run_comparison import comparison
 from pages.widgets.run_list import actions, run_table
 from pages.widgets.studies import studies
-from pages.widgets.text import go_button, lead, problems_shown, show_problem
+from pages.widgets.text import go_button, lead, problems_shown
+from pages.widgets.trash import trash
 
 st.title("Runs")
 runs, problems = list_runs()
-finished = [run for run in runs if run.state == "finished"]
-view = switch("View", ["All runs", "Compare", "Studies"], "view")
+view = switch("View", ["All runs", "Compare", "Studies", "Trash"], "view")
 if view == "Compare":
-    comparison(
-        [run for run in runs if run.state in ("finished", "stopped") and run.results_file.exists()]
-    )
-    st.stop()
-if view == "Studies":
+    comparison(runs)
+elif view == "Studies":
     studies(runs)
+elif view == "Trash":
+    trash()
+if view != "All runs":
     st.stop()
 
 if runs:
-    lead(f"{counted(len(runs), 'run')} on this computer, {len(finished):,} of them finished.")
+    finished = sum(run.state == "finished" for run in runs)
+    lead(f"{counted(len(runs), 'run')} on this computer, {finished:,} of them finished.")
     run_table(runs)
-    with problems_shown():
-        actions(selection.current_run() or runs[0])
 else:
     lead("No model has been trained yet. A sample takes one click.")
     go_button("Go to Home", "home")
-for problem in problems:
-    show_problem(problem)
+current, wanted = selection.current_run(), selection.chosen("run")
+if wanted and current is None:
+    if all(problem.folder.name != wanted for problem in problems):
+        say_missing("run", wanted)
+elif runs:
+    with problems_shown():
+        actions(current or runs[0])
+show_unreadable("run", problems)
 
 round_number = st.session_state.setdefault("import-round", 0)
 about = "A file made by Export, on any computer. It is checked, and nothing in it is ever executed."

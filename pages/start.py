@@ -3,7 +3,6 @@ import streamlit as st
 from core.figures.sentences import verdict
 from core.runs.run import list_runs
 from pages.widgets import selection
-from pages.widgets.runs import run_label
 from pages.widgets.text import lead, plain
 
 st.title("What the models learned")
@@ -14,8 +13,8 @@ lead(
 for run in runs:
     with st.container(horizontal=True, vertical_alignment="center", border=True, wrap=False):
         with st.container(gap=None):
-            st.markdown(f"**{plain(run_label(run))}**")
+            st.markdown(f"**{plain(run.full_label)}**")
             st.markdown(plain(verdict(run.results)))
-        if st.button("Show", key=run.folder.name, type="primary"):
+        if st.button("Show", key=run.id, type="primary"):
             selection.choose_run(run)
             st.switch_page("pages/results.py")

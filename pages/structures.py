@@ -8,7 +8,7 @@ from core.wording import plural
 from pages.widgets import structure_views as views
 from pages.widgets.builder import build, current_builder
 from pages.widgets.draft import current_draft
-from pages.widgets.structure_set import chosen_set, keep, suggested
+from pages.widgets.structure_set import add, chosen_set, suggested, swap
 from pages.widgets.text import go_button, lead, plain, problems_shown
 from pages.widgets.workbench import current_workbench
 
@@ -18,28 +18,34 @@ bench, settings = current_workbench(draft), draft.at("settings")
 builder, graph, texts = current_builder(bench), bench.graph, settings.get("structures", [])
 
 
-def take(new: list[str]) -> None:
-    keep(settings, new)
-    builder.type("")
-    st.session_state.pop("editing", None)
+def take(text: str, instead_of: str | None) -> None:
+    if builder.shows(text):
+        if instead_of:
+            settings.undoably(
+                f"{text} has replaced {instead_of}.", swap, settings, instead_of, text
+            )
+        else:
+            add(settings, text)
+        builder.begin()
 
 
 def show_finished(structure: Structure) -> None:
     worth, text = bench.worth(structure), as_text(structure, graph)
     with st.container(horizontal=True, vertical_alignment="center"):
         views.figures(worth)
-        is_full = len(texts) >= MOST_STRUCTURES
+        is_full, is_open = len(texts) >= MOST_STRUCTURES, bool(builder.sketch.goal)
         st.button(
             "In the set" if text in texts else "Add to the set",
+            key=f"add-{text}",
             type="primary",
-            disabled=is_full or text in texts or bool(builder.sketch.goal),
+            disabled=is_full or is_open or text in texts,
             help=f"A set has at most {MOST_STRUCTURES} structures." if is_full else None,
             on_click=take,
-            args=([*texts, text],),
+            args=(text, None),
         )
-        if (edited := st.session_state.get("editing")) in texts and text not in texts:
-            swapped = [text if old == edited else old for old in texts]
-            st.button(f"Replace {plain(edited)}", on_click=take, args=(swapped,))
+        if (edited := builder.edited) in texts and text not in texts and not is_open:
+            key = f"replace-{edited}-{text}"
+            st.button(f"Replace {plain(edited)}", key, on_click=take, args=(text, edited))
     examples = st.expander("Who is alike, and why", key="examples", on_change="rerun")
     if examples.open:
         with examples:
@@ -50,7 +56,7 @@ chosen = f"{len(texts)} chosen" if texts else "None chosen: the suggested ones w
 lead(f"A structure says when two {plural(bench.target)} count as neighbours. {chosen}.")
 with st.container(border=True):
     build(builder)
-    if path := builder.sketch.path(graph):
+    if not builder.mistake and (path := builder.sketch.path(graph)):
         is_finished = path[-1].target == bench.target
         kind = "Meta-graph" if is_meta_graph(path) else "Meta-path"
         heading = f"**{kind if is_finished else 'So far'}.** {plain(in_words(path, graph))}."

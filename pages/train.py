@@ -5,18 +5,41 @@ from core.figures.terms import MODELS
 from core.learning.devices import DEVICES, device_advice, device_name, pick_device
 from core.recipes.recipe import GraphRecipe
 from core.runs.starting import start
+from core.wording import named
 from pages.widgets import selection
-from pages.widgets.draft import current_draft
-from pages.widgets.monitor import monitor
-from pages.widgets.settings_form import settings_form
+from pages.widgets.deleting import say_missing
+from pages.widgets.draft import Draft, current_draft
+from pages.widgets.files import warn_of_unused_files
+from pages.widgets.monitor import monitor, results_buttons
+from pages.widgets.page import scroll_to_top
+from pages.widgets.runs import OUTDATED, is_outdated
+from pages.widgets.settings_form import settings_form, start_button
 from pages.widgets.text import go_button, lead, plain, problems_shown, show_problem
+
+
+def was_shown(draft: Draft) -> bool:
+    """Whether this tab's last drawing, with its own edits since, was of the draft as it is now."""
+    now = draft.dataset.about.files, draft.whole
+    before, st.session_state["train-shown"] = st.session_state.get("train-shown"), now
+    return bool(before == now)
+
 
 st.title("Train")
 run = selection.current_run()
+is_superseded = run is not None and run.state == "finished" and is_outdated(run)
 with st.container():
-    if run:
+    if run and is_superseded:
+        lead("The data has changed since the last run. Press Start to train on it as it is now.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(plain(f"The earlier run is {named(run.full_label, 200)}."), width="content")
+            results_buttons(run, "See the earlier results", "secondary")
+    elif run:
         with problems_shown():
             monitor(run, st.session_state.get("device", "auto"))
+        if is_outdated(run):
+            st.info(f"{OUTDATED} Start below trains on it as it is now.", icon=":material/history:")
+    elif wanted := selection.chosen("run"):
+        say_missing("run", wanted)
 if run and selection.current_dataset() is None:
     st.stop()
 
@@ -28,24 +51,32 @@ except InputError as problem:
     go_button("Correct the data", "data")
     st.stop()
 
-if run:
+dataset = draft.dataset
+if run is None:
+    lead(f"Ready to train {MODELS[prepared.recipe.model]} on {dataset.title}.")
+elif not is_superseded:
     st.subheader("Another run")
-else:
-    lead(f"Ready to train {MODELS[prepared.recipe.model]} on {draft.dataset.title}.")
 if isinstance(prepared.recipe, GraphRecipe):
     used = ", ".join(prepared.recipe.settings.structures) or "the suggested ones"
     st.caption(plain(f"Structures: {used}."))
-settings_form(draft.at("settings"), prepared.settings())
+warn_of_unused_files(dataset)
+is_valid = settings_form(draft.at("settings"), prepared)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    wanted = st.selectbox("Device", DEVICES, key="device", persist_state="session", width=160)
-    clicked = st.button("Start", type="primary", icon=":material/play_arrow:")
+    asked = st.selectbox("Device", DEVICES, key="device", persist_state="session", width=160)
+    clicked = start_button(dataset.id, is_valid)
+is_as_shown = was_shown(draft)
 with problems_shown():
-    device = pick_device(wanted)
+    device = pick_device(asked)
     st.caption(plain(f"Trains on: {device_name(device)}"))
     if advice := device_advice(device):
         st.info(advice)
+    if clicked and not is_as_shown:
+        what = "The data or the settings were changed in another tab."
+        raise InputError("Not started", what, "Check them as they are now, and press Start again.")
     if clicked:
         with st.spinner("Preparing the run"):
-            selection.choose_run(start(prepared, wanted, draft.dataset.id))
+            source = dataset.source(dataset.recipe())
+            selection.choose_run(start(prepared, asked, dataset=dataset.id, source=source))
+        scroll_to_top()
         st.rerun()

@@ -8,6 +8,7 @@ import socket
 import threading
 import time
 import tomllib
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ import core
 from core.graphs.network import Network, Relation, assign_letters
 from core.learning.loop import Hooks, fit
 from core.recipes.recipe import check_recipe, load_recipe, with_overrides
+from core.runs.datasets import store_dataset
 from core.runs.models import explainer, make_task, pose, prepare
 from core.tables.guess import guess_recipe
 from core.tables.notes import Notes
@@ -33,6 +35,11 @@ def write(files, encoding="utf-8"):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(content.encode(encoding) if isinstance(content, str) else content)
     return list(files)
+
+
+def stored(files):
+    contents = (part.encode() if isinstance(part, str) else part for part in files.values())
+    return store_dataset(zip(files, map(BytesIO, contents), strict=True))
 
 
 def from_files(files, encoding="utf-8"):

@@ -4,8 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from ..wording import counted, listed
-from .insights import named
+from ..wording import counted, listed, named
 from .style import ACCENT, MUTED, PALETTE, colours, safe, styled, ticks
 from .terms import METRICS
 

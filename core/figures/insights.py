@@ -3,15 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from ..wording import counted, listed, shortened
+from ..wording import counted, listed, named, shortened
 
 # Below this share of a layer's output, its attention explains next to nothing.
 CLOSED_BELOW = 0.02
 NOTABLE_RATIO = 1.2
-
-
-def named(name: str) -> str:
-    return f"“{shortened(name, 60)}”"
 
 
 def about_history(past: pd.DataFrame, guess: str | None, block: int) -> str:
@@ -65,6 +61,12 @@ def about_recommendations(found: pd.DataFrame) -> str:
     first = found.iloc[0]
     why = "".join(f", most of all because of {named(name)}" for name, _ in first["reasons"][:1])
     return f"After this history the model expects {named(first['name'])}{why}."
+
+
+def about_earlier_items(unlisted: int, length: int, reads: int, may_repeat: bool) -> str:
+    read = f"the last {reads:,} of the {length:,}" if reads < length else f"all {length:,}"
+    said = f"The list leaves out {counted(unlisted, 'earlier item')}. The model reads {read}."
+    return said if may_repeat else f"{said} Nothing in the history is recommended again."
 
 
 def about_neighbours(name: str, others: pd.DataFrame, column: str, openness: float) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..recipes.settings import Settings
 from ..wording import counted, listed, plural
-from .terms import ENTRANTS, METRICS
+from .terms import ENTRANTS, METRICS, UNTRAINED
 
 # A smaller loss of validation score is within what another split of the same data would give.
 DROP_THAT_MATTERS = 0.03
@@ -29,6 +29,8 @@ def about_data(summary: dict[str, Any]) -> str:
 
 
 def verdict(results: dict[str, Any]) -> str:
+    if not results["epochs"]:
+        return UNTRAINED
     test, rival, leads = results["test"], results["best_baseline"], results["leads"]
     low, high = leads[rival]
     if "hit@10" in test:
@@ -83,8 +85,6 @@ def about_progress(state: str, stage: str, epochs: list[dict[str, Any]], setting
 
 
 def about_training(results: dict[str, Any]) -> str:
-    if not results["epochs"]:
-        return "Stopped before its first epoch, so what was tested is an untrained model."
     return (
         f"{'Stopped after' if results['stopped'] else 'Trained for'} "
         f"{counted(results['epochs'], 'epoch')} in {_duration(results['seconds'])} on "

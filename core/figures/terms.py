@@ -26,6 +26,7 @@ ENTRANTS = {
     "features": "The features alone",
 }
 MODELS = {"sasrec": "SASRec", "haegnn": "HAEGNN"}
+UNTRAINED = "This run was stopped before its first epoch, so its model has learned nothing."
 
 
 def about_metric(key: str) -> tuple[str, str]:

@@ -22,6 +22,14 @@ from .network import Network, Relation, assign_letters
 from .pruning import prune
 
 
+class UnknownType(InputError):
+    """A recipe has options for a type of node that none of its tables holds."""
+
+    def __init__(self, kind: str, known: list[str]) -> None:
+        super().__init__("data.types", f"No table has '{kind}'.", offer(kind, known))
+        self.known = known
+
+
 def prepare_network(recipe: GraphRecipe, notes: Notes) -> tuple[Network, GraphRecipe]:
     """The network, and the recipe with every guess about the files written out."""
     tables = _read_tables(recipe, notes)
@@ -29,9 +37,8 @@ def prepare_network(recipe: GraphRecipe, notes: Notes) -> tuple[Network, GraphRe
     facts = gather(tables, data, notes)
     if not facts.mentions:
         raise InputError(tables[0][1].name, "No row names a node.", "Check `nodes`.")
-    for kind in data.types:
-        if kind not in facts.mentions:
-            raise InputError("data.types", f"No table has '{kind}'.", offer(kind, facts.mentions))
+    if unknown := [kind for kind in data.types if kind not in facts.mentions]:
+        raise UnknownType(unknown[0], list(facts.mentions))
     pitfalls.check_matches(facts, notes)
     ids = {kind: _ids(kind, facts, data, notes) for kind in facts.mentions}
     ids, relations = prune(ids, _relations(facts, ids, notes), data.types, notes)

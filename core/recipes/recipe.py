@@ -43,12 +43,12 @@ class _Recipe(Section):
         return tomli_w.dumps(self.as_dict())
 
     def file_names(self) -> list[str]:
-        return list(dict.fromkeys(table[key] for table, key in _file_keys(self.as_dict())))
+        return file_names(self.as_dict())
 
     def below(self, folder: PurePosixPath) -> Self:
         """The same recipe, for use from outside the folder that it lies in."""
         content = self.as_dict()
-        for table, key in _file_keys(content):
+        for table, key in file_keys(content):
             table[key] = str(folder / table[key])
         return self.model_validate(content).located(self.origin)
 
@@ -130,6 +130,15 @@ def parse_value(text: str) -> Any:
         return text
 
 
+def value_at(content: Any, path: Iterable[str | int], default: Any = None) -> Any:
+    try:
+        for key in path:
+            content = content[key]
+    except (KeyError, IndexError):
+        return default
+    return content
+
+
 def put(content: dict[str, Any], path: Iterable[str | int], value: Any) -> None:
     """Set a nested key, making the tables on the way. `None` removes the key."""
     keys = list(path)
@@ -145,9 +154,14 @@ def put(content: dict[str, Any], path: Iterable[str | int], value: Any) -> None:
         del place[last]
 
 
-def _file_keys(content: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:
+def file_names(content: dict[str, Any]) -> list[str]:
+    return list(dict.fromkeys(table[key] for table, key in file_keys(content)))
+
+
+def file_keys(content: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:
     """Each place in a recipe that names a file."""
-    data, split = content["data"], content.get("settings", {}).get("split", {})
+    data, split = content.get("data", {}), content.get("settings", {}).get("split", {})
+    split = split if isinstance(split, dict) else {}
     places = [(data, "events"), (data, "items"), *((split, part) for part in split)]
     places += [(table, "file") for table in data.get("tables", [])]
     places += [(t, key) for t in data.get("types", {}).values() for key in ("features", "labels")]

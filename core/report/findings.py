@@ -9,7 +9,6 @@ from ..figures import insights, results, sentences, walkthrough
 from ..figures.attention import distance_curves, history_heatmap
 from ..figures.colourings import colouring
 from ..figures.embeddings import point_cloud
-from ..figures.insights import named
 from ..graphs.description import in_words
 from ..graphs.explanations import GraphExplainer
 from ..graphs.parsing import parse_structure
@@ -17,7 +16,7 @@ from ..runs.run import Run
 from ..sequences.explanations import SequenceExplainer
 from ..sequences.patterns import patterns
 from ..sequences.problem import CUTOFF
-from ..wording import counted, listed
+from ..wording import counted, listed, named
 from .page import Section
 
 MAP_POINTS, DRAWN_STEPS = 4000, 12

@@ -6,7 +6,7 @@ from ..analysis.summaries import main_metric, summarise_study
 from ..errors import InputError
 from ..figures import comparisons, sentences
 from ..figures.results import score_bars, score_table
-from ..figures.terms import METRICS, MODELS
+from ..figures.terms import METRICS, MODELS, UNTRAINED
 from ..figures.training import learning_curves
 from ..graphs.explanations import GraphExplainer
 from ..runs.comparison import compare_runs
@@ -44,6 +44,8 @@ def report(subject: Study | list[Run]) -> str:
 
 
 def _of_run(run: Run) -> list[Section]:
+    if not run.evaluation.epochs:
+        return [Section("The result", [UNTRAINED])]
     results, progress, opened = run.results, run.progress(), explainer(run)
     name, meaning = METRICS[results["metric"]]
     said = [f"{sentences.verdict(results)} {sentences.for_scale(results)}", f"{name}: {meaning}"]

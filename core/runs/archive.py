@@ -16,6 +16,7 @@ from .run import MEMBER, Run, open_run
 from .storage import beside, reason_of, rename, writing
 
 MOST_MEMBERS = 2000
+TIES_TO_A_WORKSPACE = ("dataset", "source", "original", "trial")
 WORKING_FILES = ("lock", "stop", "worker.log")  # in a run's folder that was zipped by hand
 
 
@@ -96,7 +97,7 @@ def _check(folder: Path, name: str) -> None:
             run.tables("results")
             explainer(run).check()
         # It belongs to no data set and no study here, whatever it did where it came from.
-        run.describe(run.about.model_copy(update={"dataset": None, "trial": None}))
+        run.describe(run.about.model_copy(update=dict.fromkeys(TIES_TO_A_WORKSPACE)))
     except InputError as problem:
         part = Path(problem.where)
         where = f"{name}, {part.relative_to(folder)}" if folder in part.parents else name

@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.intervals import mean_score, percentile_interval, resampled
+from ..analysis.results import Results
 from ..errors import InputError
 from ..graphs.metrics import macro_f1
+from ..wording import distinct, tag
 from .run import Run
 
 MOST_COMPARED = 10
@@ -65,9 +67,14 @@ def _against(first: pd.DataFrame, run: Run, metric: str) -> dict[str, Any]:
 
 
 def _distinct_names(runs: list[Run]) -> list[str]:
-    names = [run.label + " (stopped)" * run.results["stopped"] for run in runs]
-    is_distinct = len(set(names)) == len(names)
-    return names if is_distinct else [f"{n}. {name}" for n, name in enumerate(names, start=1)]
+    names = [run.label + _remark(run.evaluation) for run in runs]
+    if len(set(names)) < len(names):
+        names = [f"{tag(run.id)} {name}" for run, name in zip(runs, names, strict=True)]
+    return list(distinct(dict(enumerate(names))).values())
+
+
+def _remark(results: Results) -> str:
+    return " (untrained)" if not results.epochs else " (stopped)" if results.stopped else ""
 
 
 def _flat(content: Any, key: str = "") -> Iterator[tuple[str, str]]:

@@ -81,9 +81,9 @@ def _missing(study: Study) -> Iterator[Run]:
                 is_known = key in known and known[key].folder.exists()
                 run = (known if is_known else study.runs()).get(key) or create_run(
                     prepared.with_settings(trial.settings),
-                    dataset=study.base.about.dataset,
                     name=f"{trial.variant}, seed {trial.seed}",
                     trial=key,
+                    **study.base.about.origin,
                 )
         except InputError as problem:
             write_json(study.problem_file(key), {"message": str(problem)})

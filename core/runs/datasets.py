@@ -1,39 +1,41 @@
-"""Stored data sets: uploaded files, kept byte for byte under their hashes, and a draft recipe.
+"""Stored data sets: a list of uploaded files, and a draft recipe.
 
 A file's name is only a key in the data set's list, so no name or recipe can lead outside it.
 """
 
 import hashlib
-import shutil
-from collections.abc import Iterable
-from contextlib import suppress
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
 
 import tomli_w
+from pydantic import BaseModel
 
-from ..errors import InputError
-from ..recipes.recipe import MAX_RECIPE_BYTES, Recipe, check_recipe, parse_toml
+from ..errors import InputError, Unreadable
+from ..recipes.recipe import Recipe, check_recipe, file_names, parse_toml
 from ..tables import limits
-from ..tables.files import CHUNK, expand, is_clutter, read_bytes, stem_of, suffix_of
-from ..tables.notes import Notes
-from ..wording import quoted
-from .leftovers import clear_unfinished_uploads
-from .storage import (
-    beside,
-    exclusively,
-    read_json,
-    reading,
-    rename,
-    workspace,
-    write_bytes,
-    write_json,
-    writing,
-)
+from ..tables.files import expand, normalised, stem_of
+from ..wording import tag
+from .storage import exclusively, read_json, reading, workspace, write_bytes, write_json, writing
+from .trash import Deleted, move_to_trash
+from .uploads import Upload, store_uploads
 
 DATASET_FORMAT = 1
-Upload = tuple[str, IO[bytes]]
+
+
+class About(BaseModel):
+    format: Literal[1] = 1
+    title: str
+    created: datetime | None = None
+    files: dict[str, str]  # each name's hash
+    files_changed: bool = False  # whether one has ever been replaced or removed
+    set_aside: dict[str, str] = {}  # by model, the draft as it was left for another model
+    left_out: dict[str, dict[str, Any]] = {}  # by table, the choices that it had
+    structure_sets: dict[str, list[str]] = {}
 
 
 @dataclass(frozen=True)
@@ -45,161 +47,162 @@ class Dataset:
         return self.folder.name
 
     @property
-    def about(self) -> dict[str, Any]:
-        about = read_json(self.folder / "dataset.json")
-        if about.get("format") != DATASET_FORMAT:
-            what = f"The data set has format {about.get('format')}, which is not known here."
+    def about_file(self) -> Path:
+        return self.folder / "dataset.json"
+
+    @property
+    def draft_file(self) -> Path:
+        return self.folder / "recipe.toml"
+
+    @property
+    def about(self) -> About:
+        self._check_stored()
+        content = read_json(self.about_file)
+        if content.get("format") != DATASET_FORMAT:
+            what = f"The data set has format {content.get('format')}, which is not known here."
             raise InputError(str(self.folder), what, "Upgrade PathLens.")
-        return about
+        with reading(self.about_file):
+            return About.model_validate(content)
+
+    @contextmanager
+    def amending(self) -> Iterator[About]:
+        with exclusively("datasets"):
+            yield (about := self.about)
+            write_json(self.about_file, about.model_dump(mode="json", exclude_none=True))
 
     @property
     def title(self) -> str:
-        return str(self.draft().get("title") or self.about["title"])
+        return str(self.draft().get("title") or self.about.title)
+
+    @property
+    def label(self) -> str:
+        """Two uploads of `weekly.csv` have one title, so this has more."""
+        created = self.about.created
+        return f"{tag(self.id)} {self.title}" + (f" · {created:%d %b %H:%M}" if created else "")
 
     @property
     def files(self) -> dict[str, Path]:
         uploads = workspace("uploads")
-        return {name: uploads / digest for name, digest in self.about["files"].items()}
+        return {name: uploads / digest for name, digest in self.about.files.items()}
+
+    def members(self) -> list[str]:
+        """The files, with what each archive holds in its place. A damaged one holds nothing."""
+        files, found = self.files, []
+        for name in sorted(files):
+            with suppress(InputError):
+                found += expand(files, [name])
+        return found
 
     def draft(self) -> dict[str, Any]:
         """The recipe as it was last left, which need not be a valid one."""
-        path = self.folder / "recipe.toml"
-        with reading(path):
+        self._check_stored()
+        with reading(path := self.draft_file):
             return parse_toml(path.read_bytes(), str(path)) if path.exists() else {}
 
     def save(self, draft: dict[str, Any]) -> None:
-        write_bytes(self.folder / "recipe.toml", tomli_w.dumps(draft).encode())
+        self._check_stored()
+        write_bytes(self.draft_file, tomli_w.dumps(draft).encode())
 
     def recipe(self) -> Recipe:
         return check_recipe({"title": self.title} | self.draft()).located(self.files)
 
+    def used_files(self, draft: dict[str, Any]) -> list[str]:
+        names = file_names(draft)
+        return [file for file in self.about.files if any(is_within(name, file) for name in names)]
+
+    def source(self, recipe: Recipe) -> str:
+        """Changes with the files that a recipe reads, and with how it reads them."""
+        hashes = self.about.files
+        used = sorted((name, hashes[name]) for name in self.used_files(recipe.as_dict()))
+        said = json.dumps([used, recipe.data.model_dump(mode="json", exclude_defaults=True)])
+        return hashlib.sha256(said.encode()).hexdigest()[:16]
+
+    def has_changed_since(self, source: str | None) -> bool:
+        """A run without a `source` is older than any change that the data set has recorded."""
+        if source is None:
+            return self.about.files_changed
+        try:
+            return source != self.source(self.recipe())
+        except InputError:  # it was valid when the run was started
+            return True
+
     def touch(self) -> None:
         """Put it first in the list, which is the one that the app opens with."""
         with suppress(OSError):
-            (self.folder / "dataset.json").touch()
+            self.about_file.touch()
 
-    def add(self, uploads: Iterable[Upload]) -> None:
-        """A file replaces one of the same name."""
-        with exclusively("datasets"):
-            files = self.about["files"] | _store(uploads)
-            limits.check(self.title, len(files), limits.FILES, "files")
-            write_json(self.folder / "dataset.json", self.about | {"files": files})
+    def add(self, uploads: Iterable[Upload]) -> list[str]:
+        """The names that were stored. A file replaces one of the same name."""
+        with self.amending() as about:
+            added = store_uploads(uploads)
+            about.files_changed |= any(about.files.get(n, new) != new for n, new in added.items())
+            about.files |= added
+            limits.check(self.title, len(about.files), limits.FILES, "files")
+        return list(added)
 
-    def guess(self, model: str | None = None) -> None:
-        """Take the recipe that came with the files, or else guess one."""
-        from ..tables.guess import guess_recipe
+    def name_structure_set(self, name: str, structures: list[str], formerly: str = "") -> None:
+        """Without a `name`, the set that was called `formerly` is forgotten."""
+        with self.amending() as about:
+            sets = about.structure_sets
+            if sets.get(name, structures) != structures:
+                what = f"The set {', '.join(sets[name])} has this name already."
+                raise InputError(f"'{name}'", what, "Choose another name.")
+            if sets.get(formerly) == structures:
+                del sets[formerly]
+            if name:
+                sets[name] = structures
 
-        files = self.files
-        draft = None if model else _own_recipe(files)
-        draft = draft or guess_recipe(files, sorted(files), Notes(), model)
-        self.save({"title": self.title} | draft)
-
-    def unused(self, recipe: Recipe) -> list[str]:
-        """A note on the files that a recipe does not read, if there are any."""
-        files, used = self.files, recipe.file_names()
-        others = [name for name in expand(files, sorted(files)) if name not in used]
-        others = [name for name in others if suffix_of(name) != ".toml"]
-        return [f"Not used: {quoted(others)}."] if others else []
-
-    def switch(self, model: str) -> None:
-        """Read the files for the other model. The choices made for this one are kept."""
-        draft, kept = self.draft(), self.about.get("set_aside", {})
-        if model in kept:
-            self.save(parse_toml(kept[model].encode(), self.title))
-        else:
-            self.guess(model)
-        kept |= {draft["model"]: tomli_w.dumps(draft)} if draft else {}
-        write_json(self.folder / "dataset.json", self.about | {"set_aside": kept})
-
-    def structure_sets(self) -> dict[str, list[str]]:
-        return dict(self.about.get("structure_sets", {}))
-
-    def keep_structure_set(self, name: str, structures: list[str]) -> None:
-        """An empty list removes the set of that name."""
-        with exclusively("datasets"):
-            sets = {
-                k: kept for k, kept in (self.structure_sets() | {name: structures}).items() if kept
-            }
-            write_json(self.folder / "dataset.json", self.about | {"structure_sets": sets})
-
-    def delete(self) -> None:
+    def delete(self) -> Deleted:
         """Runs hold their own copy of the data, and stay."""
-        with exclusively("datasets"), writing(self.folder):
-            shutil.rmtree(self.folder)
-            others, unreadable = list_datasets()
-            needed = {path for other in others for path in other.files.values()}
-            for path in [] if unreadable else workspace("uploads").iterdir():
-                if path not in needed:
-                    path.unlink()
+        label = self.label if self.folder.exists() else tag(self.id)
+        return move_to_trash("data set", self.folder, label)
+
+    def _check_stored(self) -> None:
+        if not self.folder.exists():
+            what = "It has been deleted, perhaps in another tab, so nothing was changed."
+            raise InputError(f"Data set {tag(self.id)}", what)
 
 
 def store_dataset(uploads: Iterable[Upload], title: str | None = None) -> Dataset:
     """The same files under the same title give the same data set, with its choices."""
     with exclusively("datasets"):
-        files = _store(uploads)
-        if not files:
-            raise InputError("The upload", "It holds no files but hidden ones.", "Choose tables.")
+        files = store_uploads(uploads)
         limits.check("The upload", len(files), limits.FILES, "files")
         identity = repr((sorted(files.items()), title))
         while True:
             identity = hashlib.sha256(identity.encode()).hexdigest()[:16]
             dataset = Dataset(workspace("datasets") / identity)
-            if not (dataset.folder / "dataset.json").exists():
+            if not dataset.about_file.exists():
                 break
-            if dataset.about["files"] == files:
-                dataset.touch()
-                return dataset
+            with suppress(InputError):  # a damaged one must not block its own files for good
+                if dataset.about.files == files:
+                    dataset.touch()
+                    return dataset
         with writing(dataset.folder):
             dataset.folder.mkdir(exist_ok=True)
-        stems = sorted(map(stem_of, files))
-        title = title or ", ".join(stems[:2]) + (f" and {len(stems) - 2} more" if stems[2:] else "")
-        about = {"format": DATASET_FORMAT, "title": title, "files": files}
-        write_json(dataset.folder / "dataset.json", about)
+        now = datetime.now().astimezone().replace(microsecond=0)
+        about = About(title=title or title_for(files), created=now, files=files)
+        write_json(dataset.about_file, about.model_dump(mode="json"))
         return dataset
 
 
-def list_datasets() -> tuple[list[Dataset], list[InputError]]:
+def list_datasets() -> tuple[list[Dataset], list[Unreadable]]:
     """Most recently used first, and what is wrong with those that do not open."""
     found, problems = [], []
-    paths = workspace("datasets").glob("*/dataset.json")
-    for path in sorted(paths, key=lambda path: -path.stat().st_mtime_ns):
+    for dataset in map(Dataset, workspace("datasets").glob("*/")):
         try:
-            if (dataset := Dataset(path.parent)).about and dataset.title:
-                found.append(dataset)
+            with suppress(FileNotFoundError):  # it is being made, or has just been deleted
+                found.append((dataset.about_file.stat().st_mtime_ns, dataset.label, dataset))
         except InputError as problem:
-            problems.append(problem)
-    return found, problems
+            problems.append(Unreadable(dataset.folder, problem))
+    return [dataset for *_, dataset in sorted(found, key=lambda one: -one[0])], problems
 
 
-def _store(uploads: Iterable[Upload]) -> dict[str, str]:
-    files, folder = {}, workspace("uploads")
-    with writing(folder):
-        clear_unfinished_uploads()
-    for name, stream in uploads:
-        name = name.replace("\\", "/")
-        if is_clutter(name):
-            continue
-        limits.check(name, stream.seek(0, 2), limits.FILE_BYTES, "bytes")
-        stream.seek(0)
-        draft, digest = beside(folder / "upload"), hashlib.sha256()
-        with writing(folder):
-            try:
-                with draft.open("wb") as file:
-                    while chunk := stream.read(CHUNK):
-                        digest.update(chunk)
-                        file.write(chunk)
-                rename(draft, folder / digest.hexdigest())
-            finally:
-                draft.unlink(missing_ok=True)
-        files[name] = digest.hexdigest()
-    return files
+def title_for(names: Iterable[str]) -> str:
+    stems = sorted(map(stem_of, names))
+    return ", ".join(stems[:2]) + (f" and {len(stems) - 2} more" if stems[2:] else "")
 
 
-def _own_recipe(files: dict[str, Path]) -> dict[str, Any] | None:
-    for name in expand(files, files):
-        if suffix_of(name) != ".toml":
-            continue
-        content = parse_toml(read_bytes(files, name)[: MAX_RECIPE_BYTES + 1], name)
-        if "data" in content:
-            return check_recipe(content, name).below(PurePosixPath(name).parent).as_dict()
-    return None
+def is_within(name: str, file: str) -> bool:
+    """Whether a recipe's name is of this file, or of a member of this archive."""
+    return f"{normalised(name)}/".startswith(f"{file}/")

@@ -2,7 +2,6 @@
 
 import io
 import re
-import shutil
 import zipfile
 
 import numpy as np
@@ -11,7 +10,8 @@ import pandas as pd
 from ..errors import InputError
 from .presenting import refuse_if_presenting
 from .run import Run
-from .storage import beside, exclusively, rename, writing
+from .storage import exclusively
+from .trash import Deleted, move_to_trash
 
 BREAKS = re.compile(r"[\t\n-\r\x1c-\x1e\x85\u2028\u2029]")
 
@@ -20,12 +20,11 @@ def rename_run(run: Run, name: str) -> None:
     run.describe(run.about.model_copy(update={"name": name.strip()}))
 
 
-def delete_run(run: Run) -> None:
-    with exclusively("start"), writing(run.folder):
+def delete_run(run: Run) -> Deleted:
+    with exclusively("start"):
         if run.is_active:
             raise InputError(run.label, "It is still being trained.", "Stop it first.")
-        rename(run.folder, hidden := beside(run.folder))  # so that it is never listed half gone
-        shutil.rmtree(hidden)
+        return move_to_trash("run", run.folder, run.full_label)
 
 
 def projector_files(vectors: np.ndarray, metadata: pd.DataFrame) -> bytes:

@@ -11,9 +11,10 @@ from filelock import FileLock
 from pydantic import BaseModel
 
 from ..analysis.results import Results, check_results
-from ..errors import InputError
+from ..errors import InputError, Unreadable
 from ..recipes.recipe import Recipe, check_recipe, parse_toml
 from ..tables.notes import Notes
+from ..wording import tag
 from .integrity import check_unchanged
 from .presenting import is_presenting
 from .processes import is_held
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 RUN_FORMAT = 1
+MODEL_NAMES = {"sasrec": "SASRec", "haegnn": "HAEGNN"}
 # The files that make up a run. Anything else in its folder is not touched, and not exported.
 MEMBER = re.compile(
     r"(run|results|failure)\.json|recipe\.toml|progress\.jsonl|frames/\d+"
@@ -40,12 +42,19 @@ class About(BaseModel):
     name: str = ""  # of the run
     created: datetime
     dataset: str | None = None
+    source: str | None = None  # `Dataset.source` when it was started
+    original: str | None = None  # the id of the run that this one does again with changes
     fingerprint: str
     recipe_digest: str | None = None
     trial: str | None = None  # see studies.py
     given: dict[str, Any]  # the settings before the preset filled them in
     notes: Notes
     reading: Notes  # those of the notes that do not depend on the settings
+
+    @property
+    def origin(self) -> dict[str, Any]:
+        """The fields that a run on the same data shares."""
+        return {"dataset": self.dataset, "source": self.source}
 
 
 class Run:
@@ -78,6 +87,22 @@ class Run:
     def label(self) -> str:
         """Its name, or else its data's title."""
         return self.about.name or self.about.title
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def full_label(self) -> str:
+        """What tells it from other runs comes first, since a narrow list cuts the end off."""
+        about = self.about
+        parts = about.name, about.title, MODEL_NAMES[about.model], f"{about.created:%d %b %H:%M}"
+        return f"{tag(self.id)} {' · '.join(filter(None, parts))}"
+
+    @property
+    def is_trained(self) -> bool:
+        """Whether it has results of at least one epoch, and is not being trained further."""
+        return self.results_file.exists() and self.evaluation.epochs > 0 and not self.is_active
 
     def describe(self, about: About) -> None:
         write_json(self.about_file, about.model_dump(mode="json"))
@@ -183,16 +208,28 @@ def open_run(folder: str | os.PathLike[str]) -> Run:
     return run
 
 
-def list_runs() -> tuple[list[Run], list[InputError]]:
+def find_run(wanted: str) -> Run | None:
+    """The workspace's run with this id. If it is there but does not open, this says why."""
+    folders = workspace("runs").glob("[!.]*/")  # an id comes from a link, so it is never a path
+    return next((_listed(folder) for folder in folders if folder.name == wanted), None)
+
+
+def _listed(folder: Path) -> Run | None:
+    try:
+        run = open_run(folder)
+        if run.results_file.exists():
+            _ = run.evaluation
+        return run if not is_presenting() or run.state == "finished" else None
+    except InputError as problem:
+        raise Unreadable(folder, problem) from problem
+
+
+def list_runs() -> tuple[list[Run], list[Unreadable]]:
     """The workspace's runs, newest first, and what is wrong with those that do not open."""
     runs, problems = [], []
     for folder in sorted(workspace("runs").glob("[!.]*/"), reverse=True):
         try:
-            run = open_run(folder)
-            if run.results_file.exists():
-                _ = run.results
-            if not is_presenting() or run.state == "finished":
-                runs.append(run)
-        except InputError as problem:
+            runs.append(_listed(folder))
+        except Unreadable as problem:
             problems.append(problem)
-    return runs, problems
+    return [run for run in runs if run], problems

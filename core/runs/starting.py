@@ -9,15 +9,18 @@ from .run import Run, list_runs
 from .storage import exclusively
 
 
-def start(prepared: Prepared, device: str = "auto", dataset: str | None = None) -> Run:
-    """Start a run, unless the very same one is under way, as after a double click."""
+def start(prepared: Prepared, device: str = "auto", **ties: str | None) -> Run:
+    """Start a run, unless the very same one is under way, as after a double click.
+
+    `ties` are the fields of `About` that say where in the workspace it comes from.
+    """
     likely_device(device)
     with exclusively("start"):
-        wanted = fingerprint(prepared.recipe)
+        wanted = ties | {"fingerprint": fingerprint(prepared.recipe)}
         for run in list_runs()[0]:
-            if run.about.fingerprint == wanted and run.is_active:
+            if run.about.model_dump(include=set(wanted)) == wanted and run.is_active:
                 return run
-        run = create_run(prepared, dataset=dataset)
+        run = create_run(prepared, None, **ties)
         _spawn(run, device)
         return run
 

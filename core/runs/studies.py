@@ -17,15 +17,17 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from ..errors import InputError
+from ..errors import InputError, Unreadable
 from ..graphs.labels import PARTS
 from ..tables.notes import Notes
+from ..wording import tag
 from . import variants
 from .creation import create_run
 from .models import Prepared, pose
 from .processes import is_held
 from .run import Run, list_runs, open_run
 from .storage import beside, exclusively, read_json, reading, rename, workspace, write_json, writing
+from .trash import Deleted, move_to_trash
 
 KILLED = "Its worker was killed, perhaps for lack of memory. Start the study again to resume it."
 
@@ -52,6 +54,14 @@ class Study:
     def plan(self) -> Plan:
         with reading(path := self.folder / "study.json"):
             return Plan.model_validate(read_json(path))
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def label(self) -> str:
+        return f"{tag(self.id)} {self.plan.title} · {self.plan.created:%d %b %H:%M}"
 
     @cached_property
     def base(self) -> Run:
@@ -98,12 +108,12 @@ class Study:
         with writing(self.stop_file):
             self.stop_file.touch()
 
-    def delete(self) -> None:
+    def delete(self) -> Deleted:
         """Its runs stay."""
-        with writing(self.folder):
+        with exclusively("studies"):
             if self.is_active:
                 raise InputError(self.plan.title, "It is still running.", "Stop it first.")
-            shutil.rmtree(self.folder)
+            return move_to_trash("study", self.folder, self.label)
 
 
 def plan_study(
@@ -111,9 +121,12 @@ def plan_study(
     vary: Iterable[str] = (),
     seeds: int = 1,
     ablation: bool = False,
-    dataset: str | None = None,
+    **origin: str | None,
 ) -> Study:
-    """The same data and the same plan give the same study, with whatever it has done."""
+    """The same data and the same plan give the same study, with whatever it has done.
+
+    `origin` is its runs' `About.origin`.
+    """
     settings, given = prepared.recipe.settings, prepared.recipe.as_dict().get("settings", {})
     grid = variants.parse_grid(vary, type(settings))
     variants.check_size(seeds)
@@ -138,7 +151,7 @@ def plan_study(
     with exclusively("studies"):
         draft = beside(workspace("studies") / "study")
         try:
-            base = _first_trainable([prepared, *posed], draft / "base", dataset)
+            base = _first_trainable([prepared, *posed], draft / "base", origin)
             data = _data_digest(base)
             keys = [_digest([data, one.settings().model_dump_json()]) for one in posed]
             trials = [
@@ -158,22 +171,22 @@ def plan_study(
     return study
 
 
-def list_studies() -> tuple[list[Study], list[InputError]]:
+def list_studies() -> tuple[list[Study], list[Unreadable]]:
     """Newest first, and what is wrong with those that do not open."""
     found, problems = [], []
     for study in map(Study, workspace("studies").glob("[!.]*/")):
         try:
             found.append((study.plan.created.timestamp(), study))
         except InputError as problem:
-            problems.append(problem)
+            problems.append(Unreadable(study.folder, problem))
     return [study for _, study in sorted(found, key=lambda pair: -pair[0])], problems
 
 
-def _first_trainable(choices: list[Prepared], folder: Path, dataset: str | None) -> Run:
+def _first_trainable(choices: list[Prepared], folder: Path, origin: dict[str, str | None]) -> Run:
     for prepared in choices[:-1]:
         with suppress(InputError):
-            return create_run(prepared, folder, dataset=dataset)
-    return create_run(choices[-1], folder, dataset=dataset)
+            return create_run(prepared, folder, **origin)
+    return create_run(choices[-1], folder, **origin)
 
 
 def _data_digest(run: Run) -> str:

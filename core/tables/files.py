@@ -24,6 +24,10 @@ def stem_of(name: str) -> str:
     return PurePosixPath(name.replace("\\", "/").removesuffix(".gz")).stem
 
 
+def normalised(name: str) -> str:
+    return name.replace("\\", "/").removeprefix("./")
+
+
 def read_bytes(origin: Origin, name: str) -> bytes:
     """A file's content, unpacked. `data.zip/ratings.csv` names a member of an archive."""
     path, member = _locate(origin, name)
@@ -76,7 +80,7 @@ def _walk(origin: Path, name: str) -> list[str]:
 
 
 def _locate(origin: Origin, name: str) -> tuple[Path, str | None]:
-    whole = name.replace("\\", "/").removeprefix("./")
+    whole = normalised(name)
     cut = whole.lower().find(".zip/") + len(".zip")
     choices: list[tuple[str, str | None]] = [(whole, None)]
     if cut >= len(".zip"):

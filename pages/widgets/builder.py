@@ -34,6 +34,7 @@ class Builder:
     bench: Workbench
     history: list[Sketch] = field(default_factory=list)  # the last is the current one
     mistake: tuple[str, InputError] | None = None  # the text stays in the box, to be corrected
+    edited: str | None = None  # the structure of the set that this one is to replace
 
     @property
     def sketch(self) -> Sketch:
@@ -52,6 +53,14 @@ class Builder:
             self.go(Sketch.of(text, *self._ground))
         except InputError as problem:
             self.mistake = text, problem
+
+    def begin(self, text: str = "", edited: str | None = None) -> None:
+        self.type(text)
+        self.edited = edited
+
+    def shows(self, text: str) -> bool:
+        """False once anything else is typed, even if the page has not been drawn again yet."""
+        return not self.mistake and bool(st.session_state.get(BOX) == text)
 
     def undo(self) -> None:
         self.history, self.mistake = self.history if self.mistake else self.history[:-1], None
@@ -106,13 +115,14 @@ def build(builder: Builder) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             for offer in (offer for offer in offered if offer.kind in ("mirror", "join")):
                 about = "Go back the way you came." if offer.kind == "mirror" else None
-                st.button(offer.label, help=about, on_click=builder.go, args=(offer.sketch,))
+                key = f"{offer.kind}-{hash(offer.sketch)}"
+                st.button(offer.label, key, help=about, on_click=builder.go, args=(offer.sketch,))
             if branches := [offer for offer in offered if offer.kind == "branch"]:
                 with st.popover("Also require…", key=f"branches-{len(builder.history)}"):
                     _row(builder, BRANCH, branches)
             is_blank = not (builder.history or builder.mistake)
             st.button("Undo", type="tertiary", disabled=is_blank, on_click=builder.undo)
-            st.button("Clear", type="tertiary", on_click=builder.type, args=("",))
+            st.button("Clear", type="tertiary", on_click=builder.begin)
         if aim:
             st.info(plain(aim))
 
@@ -122,5 +132,5 @@ def _row(builder: Builder, heading: str, offered: list[Offer]) -> None:
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.caption(plain(heading), width="content")
             for place, offer in enumerate(offered):
-                key = f"{offer.kind}-{place}"
+                key = f"{offer.kind}-{place}-{hash(offer.sketch)}"
                 st.button(plain(offer.label), key=key, on_click=builder.go, args=(offer.sketch,))

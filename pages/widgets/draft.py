@@ -1,23 +1,32 @@
 """Controls that edit a data set's recipe. The stored file is the only state, so nothing is lost."""
 
+import copy
 import json
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
 
 from core.errors import InputError
+from core.graphs.network import Network
 from core.recipes.data import ReadOptions
-from core.recipes.recipe import Recipe, put
+from core.recipes.recipe import Recipe, check_recipe, put, value_at
+from core.runs.conflicts import conflicts, table_at
+from core.runs.corrections import follow_renamed_type
 from core.runs.datasets import Dataset
-from core.runs.models import Prepared, prepare
+from core.runs.drafts import for_types, prepare_draft
+from core.runs.models import Prepared
 from core.tables.notes import Notes
 from core.tables.read import read_table
 from core.tables.table import Table
+from core.wording import distinct
 
-from . import selection
-from .text import dead_end, problems_shown
+from . import notices, selection
+from .deleting import say_missing
+from .text import dead_end
+from .undoing import undoable
 
 Key = str | int
 SHOWN_ROWS = 20_000
@@ -30,6 +39,12 @@ class Draft:
     source: Dataset | None  # without one, changes go into `whole` and nowhere else
     whole: dict[str, Any]
     path: tuple[Key, ...] = ()
+    scope: str = ""  # keeps its controls apart from another draft's
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Draft":
+        whole = dataset.draft()
+        return cls(dataset, whole, scope=f"{dataset.id}-{whole.get('model')}")
 
     @property
     def dataset(self) -> Dataset:
@@ -40,25 +55,54 @@ class Draft:
         return replace(self, path=(*self.path, *keys))
 
     def get(self, key: Key, default: Any = None) -> Any:
-        place: Any = self.whole
-        try:
-            for step in (*self.path, key):
-                place = place[step]
-        except (KeyError, IndexError):
-            return default
-        return place
+        return value_at(self.whole, (*self.path, key), default)
 
     def update(self, changes: dict[Any, Any]) -> None:
         """`None` removes a key."""
-        content = self.source.draft() if self.source else self.whole
-        for key, value in changes.items():
-            put(content, (*self.path, key), value)
-        if self.source:
-            with problems_shown():
-                self.source.save(content)
+        self._change(lambda stored: changes, overwritten=changes)
+
+    def edit_list(self, key: Key, edit: Callable[[list[Any]], list[Any]]) -> None:
+        """Edits the list as it is stored by now, so that no other click or tab is undone."""
+        self._change(lambda stored: {key: edit(stored.get(key, [])) or None}, overwritten={})
+
+    def add_to(self, key: Key, value: Any) -> None:
+        self.edit_list(key, lambda values: values if value in values else [*values, value])
+
+    def remove_from(self, key: Key, value: Any) -> None:
+        self.edit_list(key, lambda values: [other for other in values if other != value])
+
+    def undoably(self, sentence: str, change: Callable[..., None], *arguments: Any) -> None:
+        """A callback that makes a change, says so, and offers Undo."""
+        offer = undoable(self.source, [sentence]) if self.source else nullcontext()
+        with notices.attempting(), offer:
+            change(*arguments)
 
     def key(self, name: Key) -> str:
-        return ".".join(map(str, (*self.path, name)))
+        return ".".join(map(str, (self.scope, *table_at(self.whole, self.path), *self.path, name)))
+
+    def _change(
+        self, make: Callable[["Draft"], dict[Any, Any]], overwritten: dict[Any, Any]
+    ) -> None:
+        with notices.attempting():
+            stored = replace(self, whole=self.source.draft()) if self.source else self
+            if conflicts(self.whole, stored.whole, self.path, overwritten):
+                what = "These choices were changed in another tab, so yours was not applied."
+                raise InputError(self.dataset.title, what, "They are now shown as they are.")
+            before = copy.deepcopy(stored.whole)
+            for key, value in make(stored).items():
+                for content in (stored.whole, self.whole):
+                    put(content, (*self.path, key), copy.deepcopy(value))
+            if self.source:
+                follow_renamed_type(before, stored.whole, self._letters)
+                self.source.save(stored.whole)
+            notices.dismiss()
+
+    def _letters(self) -> dict[str, str]:
+        """Each type's letter, as the draft is stored."""
+        with suppress(InputError):
+            if isinstance(network := self.prepared().data, Network):
+                return network.letters
+        return {}
 
     def control(
         self, name: Key, shown: Any, changes: Callable[[Any], dict[Any, Any]] | None = None
@@ -94,7 +138,7 @@ class Draft:
         called = dict(options) if isinstance(options, dict) else {one: str(one) for one in options}
         if value is not None:
             called.setdefault(value, str(value))
-        control = self.control(name, value, changes)
+        called, control = distinct(called), self.control(name, value, changes)
         st.selectbox(
             label, list(called), format_func=lambda one: called.get(one, one), **control, **more
         )
@@ -124,31 +168,37 @@ class Draft:
         """The data as the recipe reads it, cached until something that affects it changes."""
         recipe = self.dataset.recipe()
         settings = recipe.settings.model_dump(include={"seed", "target"})
-        identity = json.dumps([self.dataset.about["files"], recipe.as_dict()["data"], settings])
+        identity = json.dumps([self.dataset.about.files, recipe.as_dict()["data"], settings])
         found = _prepared(identity, recipe)
         if isinstance(found, InputError):
             raise found
+        if isinstance(found.data, Network):
+            content = for_types(recipe.as_dict(), found.data.nodes)
+            recipe = check_recipe(content).located(recipe.origin)
         changes = {"settings": recipe.settings, "title": recipe.title}
         return replace(found, recipe=found.recipe.model_copy(update=changes).located(recipe.origin))
 
     def table(self, file_key: str, read_key: str = "read") -> Table:
         """The first rows of the table that one of these keys names."""
         options = json.dumps(self.get(read_key, {}))
-        return _first_rows(self.dataset.about["files"], self.get(file_key), options, self.dataset)
+        return _first_rows(self.dataset.about.files, self.get(file_key), options, self.dataset)
 
 
 def current_draft() -> Draft:
     """Without a data set, the screen ends here."""
     dataset = selection.current_dataset()
+    if wanted := selection.missing_dataset():
+        say_missing("data set", wanted)
+        dead_end("Choose other data, or upload tables.", "Go to Data", "data")
     if dataset is None or not dataset.draft():
         dead_end("There is no data yet. Upload tables, or pick a sample.", "Go to Data", "data")
-    return Draft(dataset, dataset.draft())
+    return Draft.of(dataset)
 
 
 @st.cache_resource(max_entries=2, show_spinner="Reading the files")
 def _prepared(identity: str, _recipe: Recipe) -> Prepared | InputError:
     try:
-        return prepare(_recipe)
+        return prepare_draft(_recipe)
     except InputError as problem:
         return problem
 

@@ -5,11 +5,13 @@ from typing import Any
 import streamlit as st
 
 from core.recipes.data import ROW, GraphTable
+from core.runs.corrections import address_of, leave_out
 from core.tables.guess import table_entry
 from core.tables.guess_graph import guess_tables, type_name
 from core.tables.notes import Notes
 from core.tables.read import Address, read_table
 from core.tables.table import Table
+from core.wording import named
 
 from . import table_form
 from .draft import Draft
@@ -22,17 +24,22 @@ NONE = {"": "None"}
 def graph_form(draft: Draft) -> None:
     tables = draft.at("data", "tables")
     entries: list[dict[str, Any]] = draft.at("data").get("tables", [])
-    names = [str(Address(entry["file"], entry.get("read", {}).get("sheet"))) for entry in entries]
+    names = [str(address_of(entry)) for entry in entries]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         place = st.selectbox(
             f"Table ({len(names)} in use)",
             range(len(names)),
             format_func=lambda number: f"{number + 1}. {names[number]}",
-            key=f"table-{draft.dataset.id}-{len(names)}",
+            key=_table_box(draft, entries),
             persist_state="session",
         )
+        said = f"{named(names[place])} is left out. Add a table brings it back with its choices."
         st.button(
-            "Leave out", disabled=len(names) < 2, on_click=tables.update, args=({place: None},)
+            "Leave out",
+            tables.at(place).key("leave-out"),
+            disabled=len(names) < 2,
+            on_click=draft.undoably,
+            args=(said, leave_out, draft.dataset, entries[place]),
         )
         _add_table(draft, entries)
     entry = tables.at(place)
@@ -51,20 +58,28 @@ def graph_form(draft: Draft) -> None:
     table_form.read_options(entry, expanded=table is None)
 
 
+def _table_box(draft: Draft, entries: list[dict[str, Any]]) -> str:
+    return f"table-{draft.dataset.id}-{[str(address_of(entry)) for entry in entries]}"
+
+
 def _add_table(draft: Draft, entries: list[dict[str, Any]]) -> None:
-    with st.popover("Add a table"):
-        addresses = table_form.addresses(draft)
-        address = addresses[st.selectbox("Which one?", list(addresses))]
-        if st.button("Add it"):
+    with st.popover("Add a table", key=f"ask-table-{len(entries)}"):
+        addresses, used = table_form.addresses(draft), [address_of(entry) for entry in entries]
+        names = sorted(addresses, key=lambda name: addresses[name] in used)
+        address = addresses[st.selectbox("Which one?", names)]
+        if st.button("Add it", f"add-table-{len(entries)}-{address}"):
             with problems_shown():
-                entry = table_entry(address)
-                table = read_table(
-                    draft.dataset.files, address.file, GraphTable(**entry).read, Notes()
-                )
-                entry |= guess_tables([(address.file, table)])[0]
-                draft.at("data").update({"tables": [*entries, entry]})
-                st.session_state[f"table-{draft.dataset.id}-{len(entries) + 1}"] = len(entries)
+                earlier = draft.dataset.about.left_out.get(str(address))
+                entry = earlier if earlier and earlier not in entries else _guessed(draft, address)
+                st.session_state[_table_box(draft, [*entries, entry])] = len(entries)
+                draft.at("data").edit_list("tables", lambda stored: [*stored, entry])
                 st.rerun()
+
+
+def _guessed(draft: Draft, address: Address) -> dict[str, Any]:
+    entry = table_entry(address)
+    table = read_table(draft.dataset.files, address.file, GraphTable(**entry).read, Notes())
+    return entry | guess_tables([(address.file, table)])[0]
 
 
 def _roles(entry: Draft, table: Table, kinds: list[str]) -> None:

@@ -1,5 +1,7 @@
 """A run while it trains: its curves, its progress, Stop and Resume."""
 
+from typing import Literal
+
 import pandas as pd
 import streamlit as st
 
@@ -10,9 +12,9 @@ from core.runs import starting
 from core.runs.run import Run
 from core.runs.storage import is_nearly_full
 
+from . import selection
 from .components import chart, csv_button
-from .runs import run_label
-from .text import go_button, lead, plain, problems_shown
+from .text import lead, plain, problems_shown
 
 SECONDS_BETWEEN_LOOKS = 1.0
 
@@ -24,11 +26,24 @@ def monitor(run: Run, device: str) -> None:
     )
 
 
+def results_buttons(
+    run: Run, label: str, kind: Literal["primary", "secondary"] = "primary"
+) -> None:
+    if st.button(label, f"results-{run.id}", type=kind):
+        selection.choose_run(run)
+        st.switch_page("pages/results.py")
+    if run.about.original and st.button("Compare with the original", f"compare-{run.id}"):
+        selection.choose_run(run)
+        selection.choose("view", "Compare")
+        selection.choose("compared", None)
+        st.switch_page("pages/runs.py")
+
+
 def _draw(run: Run, device: str, was_active: bool) -> None:
     state, progress, recipe = run.state, run.progress(), run.recipe
-    if was_active != (state in ("queued", "running")):
+    if was_active != (state in ("queued", "running")) or not run.folder.exists():
         st.rerun()
-    st.caption(plain(" · ".join(filter(None, (run_label(run), progress.device)))))
+    st.caption(plain(" · ".join(filter(None, (run.full_label, progress.device)))))
     if state == "finished":
         lead(f"Training has finished. {verdict(run.results)}")
     else:
@@ -37,12 +52,18 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center"), problems_shown():
         if was_active:
             st.button(
-                "Stop", icon=":material/stop:", on_click=run.stop, disabled=run.stop_file.exists()
+                "Stop",
+                f"stop-{run.id}",
+                icon=":material/stop:",
+                on_click=run.stop,
+                disabled=run.stop_file.exists(),
             )
             st.progress(len(progress.epochs) / recipe.settings.epochs)
-        elif run.results_file.exists():
-            go_button("See the results", "results")
-        if state in ("stopped", "interrupted", "failed") and st.button("Resume"):
+        elif run.is_trained:
+            results_buttons(run, "See the results")
+        if state in ("stopped", "interrupted", "failed") and st.button(
+            "Resume", f"resume-{run.id}"
+        ):
             starting.resume(run, device)
             st.rerun()
         if run.failure:

@@ -7,7 +7,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from core.wording import distinct, named
+
 from . import selection
+from .text import plain
 
 MOST_OPTIONS, MOST_FOUND, MOST_ROWS = 5000, 500, 1000
 
@@ -29,6 +32,8 @@ def pick(label: str, table: pd.DataFrame, key: str = "node", usual: int | None =
     found = np.flatnonzero(table["id"] == selection.chosen(key))
     current = int(found[0]) if len(found) else usual
     search(label, table, key, current, lambda row: choose_row(key, table, row))
+    if not len(found) and key != "other" and (wanted := selection.chosen(key)):
+        st.caption(plain(f"Nothing here has the id {named(wanted)}."))
     return current
 
 
@@ -67,6 +72,7 @@ def search(
                 rows, ids.take(rows).tolist(), names.take(rows).tolist(), strict=True
             )
         }
+        called = distinct(called)
         st.session_state[box] = current
         st.selectbox(
             label,

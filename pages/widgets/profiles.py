@@ -14,7 +14,7 @@ from core.graphs.network import Network
 from core.recipes.recipe import GraphRecipe, SequenceRecipe
 from core.sequences import profile as sequences
 from core.sequences.dataset import Histories
-from core.wording import counted, plural, shortened
+from core.wording import counted, named, plural, shortened
 
 from .components import chart, network
 from .draft import Draft
@@ -49,11 +49,9 @@ def histories_profile(draft: Draft, histories: Histories, recipe: SequenceRecipe
         st.subheader("The most popular items")
 
         def exclude(item: str) -> None:
-            data.update(
-                {"where": [*data.get("where", []), [recipe.data.item or "item", "!=", item]]}
-            )
+            data.add_to("where", [recipe.data.item or "item", "!=", item])
 
-        _excludable(sequences.top_items(histories, TOP), "event", exclude)
+        _excludable(data, sequences.top_items(histories, TOP), "event", exclude)
         with st.container(horizontal=True):
             st.metric(
                 "Repeats",
@@ -87,11 +85,7 @@ def network_profile(draft: Draft, graph: Network, recipe: GraphRecipe, target: s
         options = draft.at("data", "types", kind)
         st.caption("The ones with the most links")
         hubs = graphs.hubs(graph, kind, TOP)
-        _excludable(
-            hubs,
-            "link",
-            lambda one: options.update({"exclude": [*options.get("exclude", []), one]}),
-        )
+        _excludable(options, hubs, "link", lambda one: options.add_to("exclude", one))
     with right:
         node = pick(f"One {plain(kind)}", graph.nodes[kind], "other", int(hubs.index[0])) or 0
         around = graphs.neighbourhood(graph, kind, node)
@@ -104,10 +98,14 @@ def network_profile(draft: Draft, graph: Network, recipe: GraphRecipe, target: s
         st.caption(f"{len(spokes):,} of its {counted(len(around), 'link')}.")
 
 
-def _excludable(top: pd.DataFrame, unit: str, exclude: Callable[[str], None]) -> None:
+def _excludable(draft: Draft, top: pd.DataFrame, unit: str, exclude: Callable[[str], None]) -> None:
     for one, name, number in top[["id", "name", plural(unit)]].to_numpy():
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.text(f"{shortened(name, 34)} · {counted(number, unit)}", width="stretch")
             st.button(
-                "Exclude", key=f"exclude-{one}", type="tertiary", on_click=exclude, args=(one,)
+                "Exclude",
+                draft.key(f"exclude-{one}"),
+                type="tertiary",
+                on_click=draft.undoably,
+                args=(f"{named(name)} is excluded.", exclude, one),
             )

@@ -6,33 +6,41 @@ import streamlit as st
 from core.figures import comparisons
 from core.runs.comparison import MOST_COMPARED, Comparison, compare_runs
 from core.runs.run import Run
+from core.wording import distinct, named
 
 from . import selection
 from .components import chart, csv_button
+from .deleting import say_missing
 from .reporting import report_button
-from .runs import identity, run_label
-from .text import dead_end, lead, problems_shown
+from .runs import identity
+from .text import dead_end, lead, plain, problems_shown
 
 SCORE = st.column_config.NumberColumn(format="%.3f")
+NONE = "none"
 
 
 def comparison(runs: list[Run]) -> None:
-    if len(runs) < 2:
+    by_name, opening = {run.id: run for run in runs if run.is_trained}, st.container()
+    if (written := selection.chosen("compared")) is None:
+        wanted = _usual_pair(selection.current_run(), by_name)
+    else:
+        wanted = list(dict.fromkeys(written.split()))[:MOST_COMPARED] if written != NONE else []
+    for name in (name for name in wanted if name not in by_name):
+        if other := next((run for run in runs if run.id == name), None):
+            st.info(plain(f"{named(other.full_label, 200)} has no results to compare yet."))
+        else:
+            say_missing("run", name)
+    if len(by_name) < 2:
         dead_end("It takes two trained runs to compare.", "Go to Train", "train")
-    by_name, opening = {run.folder.name: run for run in runs}, st.container()
-    current = selection.current_run() or runs[0]
-    alike = [name for name, run in by_name.items() if run.about.title == current.about.title]
-    alike = [name for name in alike if by_name[name].about.model == current.about.model]
-    written = selection.chosen("compared")
-    names = alike[:2][::-1] if written is None else [n for n in written.split() if n in by_name]
-    st.session_state["compared-picker"] = names = list(dict.fromkeys(names))[:MOST_COMPARED]
+    st.session_state["compared-picker"] = names = [name for name in wanted if name in by_name]
+    labels = distinct({name: run.full_label for name, run in by_name.items()})
     st.multiselect(
         "Runs; the others are measured against the first",
         list(by_name),
-        format_func=lambda name: run_label(by_name[name]),
+        format_func=lambda name: labels.get(name, name),
         key="compared-picker",
         on_change=lambda: selection.choose(
-            "compared", " ".join(st.session_state["compared-picker"]) or "none"
+            "compared", " ".join(st.session_state["compared-picker"]) or NONE
         ),
         max_selections=MOST_COMPARED,
         select_all=False,
@@ -60,6 +68,19 @@ def comparison(runs: list[Run]) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             report_button(chosen)
             csv_button("The scores", found.scores, "comparison")
+
+
+def _usual_pair(current: Run | None, trained: dict[str, Run]) -> list[str]:
+    """The current run, after its original, or else after the latest other on the same data."""
+    if (current := current or next(iter(trained.values()), None)) is None:
+        return []
+    if current.about.original:
+        return [current.about.original, current.id]
+    others = [run for run in trained.values() if run.id != current.id]
+    others = [run for run in others if run.about.model == current.about.model]
+    alike = [run for run in others if run.about.title == current.about.title]
+    own = [run for run in alike if run.about.origin == current.about.origin]
+    return [*(run.id for run in (own or alike)[:1]), current.id]
 
 
 @st.cache_resource(max_entries=8, show_spinner="Comparing")

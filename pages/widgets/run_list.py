@@ -14,13 +14,14 @@ from core.runs.management import delete_run, projector_files, rename_run
 from core.runs.models import Prepared, prepared_from, sequence_explainer
 from core.runs.run import Run
 from core.runs.starting import start
+from core.wording import tag
 
-from . import selection
+from . import notices, selection
 from .components import csv_button, download
+from .deleting import delete_button
 from .draft import Draft
 from .reporting import report_button
-from .runs import run_label
-from .settings_form import settings_form
+from .settings_form import settings_form, start_button
 from .text import plain, problems_shown
 
 
@@ -45,40 +46,35 @@ def run_table(runs: list[Run]) -> None:
 
 
 def actions(run: Run) -> None:
-    has_results = run.results_file.exists() and not run.is_active
+    has_results, box = run.is_trained, f"name-{run.id}"
 
     def rename() -> None:
-        with problems_shown():
-            rename_run(run, st.session_state["run-name"])
+        with notices.attempting():
+            rename_run(run, st.session_state[box])
 
     with st.container(border=True):
-        st.caption(plain(f"{run_label(run)}. Tick another above to work on it."))
+        st.caption(plain(f"{run.full_label}. Tick another above to work on it."))
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            st.session_state["run-name"] = run.about.name
-            st.text_input("Name", key="run-name", on_change=rename, max_chars=120)
-            if st.button("Open", type="primary"):
+            st.session_state[box] = run.about.name
+            st.text_input("Name", key=box, on_change=rename, max_chars=120)
+            if st.button("Open", key=f"open-{run.id}", type="primary"):
                 selection.choose_run(run)
                 st.switch_page("pages/results.py" if has_results else "pages/train.py")
             if has_results:
                 report_button([run])
-            with st.popover("Delete", icon=":material/delete:", key=f"delete-{run.folder.name}"):
-                st.markdown("Its model and results are removed for good. The data set stays.")
-                if st.button("Delete this run", type="primary"):
-                    with problems_shown():
-                        delete_run(run)
-                        selection.choose("run", None)
-                        st.rerun()
+            stays = "Its data set stays."
+            delete_button("run", run.id, run.full_label, lambda: delete_run(run), stays)
         with st.container(horizontal=True):
-            download("The recipe", run.recipe.as_toml, "recipe.toml")
+            download("The recipe", run.recipe.as_toml, f"recipe-{run.id}.toml")
             if not run.is_active:
                 about = "The whole run, with its copy of the data, as one file."
-                download(
-                    "Export", lambda: export_run(run), f"run-{run.folder.name}.zip", help=about
-                )
+                download("Export", lambda: export_run(run), f"run-{run.id}.zip", help=about)
             if has_results:
-                csv_button("Predictions", lambda: _predictions(run), "predictions")
+                csv_button("Predictions", lambda: _predictions(run), f"predictions-{run.id}")
                 about = "vectors.tsv and metadata.tsv, for TensorFlow's Embedding Projector."
-                download("Embeddings as TSV", _embeddings(run), "embeddings.zip", help=about)
+                download(
+                    "Embeddings as TSV", _embeddings(run), f"embeddings-{run.id}.zip", help=about
+                )
         again = st.expander("Run again with changes", key="again", on_change="rerun")
         if again.open:
             with again, problems_shown():
@@ -86,17 +82,23 @@ def actions(run: Run) -> None:
 
 
 def _row(run: Run) -> dict[str, Any]:
-    about, results = run.about, run.results if run.results_file.exists() else {}
-    metric = results.get("metric", "")
-    return {
-        "#": run.folder.name[-4:],
+    about = run.about
+    row: dict[str, Any] = {
+        "#": tag(run.id).removeprefix("#"),
         "name": about.name,
         "data": about.title,
         "model": MODELS[about.model],
         "started": f"{about.created:%Y-%m-%d %H:%M}",
         "state": run.state,
-        "score": METRICS.get(metric, [""])[0],
-    } | {part: results.get(part, {}).get(metric) for part in ("validation", "test")}
+    }
+    if not run.is_trained:
+        return row | {"score": "", "validation": None, "test": None}
+    results = run.evaluation
+    scores = {
+        "validation": results.validation[results.metric],
+        "test": results.test[results.metric],
+    }
+    return row | {"score": METRICS[results.metric][0]} | scores
 
 
 def _predictions(run: Run) -> pd.DataFrame:
@@ -117,20 +119,17 @@ def _embeddings(run: Run) -> Callable[[], bytes]:
 def _run_again(run: Run) -> None:
     """From the run's own copy of the data, so it works for an imported one too."""
     content = st.session_state.setdefault(
-        f"again-{run.folder.name}", {"settings": run.about.model_dump()["given"]}
+        f"again-{run.id}", {"settings": run.about.model_dump()["given"]}
     )
-    settings, original = Draft(None, content).at("settings"), _prepared(str(run.folder), run)
-    prepared = original.with_settings(content["settings"])
+    settings = Draft(None, content, scope=run.id).at("settings")
+    prepared = _prepared(str(run.folder), run).with_settings(content["settings"])
     if isinstance(run.recipe, GraphRecipe):
         used = run.recipe.settings.structures
         about = "Type another to add it. If there are none, the suggested ones are used."
         settings.choices("structures", "Structures", used, accept_new_options=True, help=about)
-    settings_form(settings, prepared.settings())
-    if st.button("Start", type="primary", icon=":material/play_arrow:"):
-        selection.choose("compared", None)
-        selection.choose_run(
-            start(prepared, st.session_state.get("device", "auto"), run.about.dataset)
-        )
+    if start_button(run.id, settings_form(settings, prepared)):
+        device = st.session_state.get("device", "auto")
+        selection.choose_run(start(prepared, device, original=run.id, **run.about.origin))
         st.switch_page("pages/train.py")
 
 

@@ -1,15 +1,18 @@
 """What the screens that look into a run have in common."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NoReturn
 
 import streamlit as st
 
-from core.figures.terms import MODELS
+from core.errors import Unreadable
+from core.figures.terms import UNTRAINED
 from core.runs.presenting import is_presenting
-from core.runs.run import Run, list_runs
+from core.runs.run import Run, find_run, list_runs
 
 from . import selection
-from .text import dead_end, plain
+from .deleting import about_missing, restore_button
+from .stored_choice import choose_one
+from .text import dead_end, go_button, lead, plain, show_problem
 
 if TYPE_CHECKING:
     import numpy as np
@@ -19,38 +22,58 @@ if TYPE_CHECKING:
     from core.runs.models import Problem
     from core.sequences.explanations import SequenceExplainer
 
-
-def run_label(run: Run) -> str:
-    about = run.about
-    # Streamlit tells options apart by their labels, and an imported run has its original's time.
-    when = f"{about.created:%d %b %H:%M} #{run.folder.name[-4:]}"
-    parts = about.name, about.title, MODELS[about.model], when
-    return " · ".join(filter(None, parts))
+OUTDATED = "The data has changed since this run was started."
 
 
 def trained_run() -> Run:
     """The current run, with a way to choose another. Without results, the screen ends here."""
-    run, runs = selection.current_run(), {one.folder.name: one for one in list_runs()[0]}
+    run, runs = selection.current_run(), {one.id: one for one in list_runs()[0]}
     if runs and not is_presenting():
-        st.session_state["run-picker"] = run.folder.name if run else None
-        st.sidebar.selectbox(
-            "Run",
-            list(runs),
-            format_func=lambda name: run_label(runs[name]),
-            key="run-picker",
-            on_change=lambda: selection.choose_run(runs[st.session_state["run-picker"]]),
-        )
-    if run is None and is_presenting():
-        dead_end("Choose a result to look at.", "Go to the start", "start")
-    if run is None and selection.current_dataset() is None:
-        dead_end("No model has been trained yet. A sample takes one click.", "Go to Home", "home")
+        labels = {identity: one.full_label for identity, one in runs.items()}
+        with st.sidebar:
+            choose_one(
+                "Run",
+                labels,
+                run.id if run else None,
+                lambda one: selection.choose_run(runs[one]),
+                "run-picker",
+            )
     if run is None:
-        dead_end("No model has been trained on this data yet.", "Go to Train", "train")
+        _without_a_run()
+    selection.choose("run", run.id)
+    st.caption(plain(run.full_label))
     if run.is_active or not run.results_file.exists():
         dead_end(f"This run is {run.state}, and has no results yet.", "Go to Train", "train")
-    selection.choose("run", run.folder.name)
-    st.caption(plain(run_label(run)))
+    if not run.is_trained:
+        dead_end(f"{UNTRAINED} Resume it on Train.", "Go to Train", "train")
+    if is_outdated(run):
+        st.info(f"{OUTDATED} What follows is about the data as it was.", icon=":material/history:")
     return run
+
+
+def is_outdated(run: Run) -> bool:
+    dataset = selection.current_dataset()
+    if dataset is None or dataset.id != run.about.dataset:
+        return False
+    return dataset.has_changed_since(run.about.source)
+
+
+def _without_a_run() -> NoReturn:
+    if wanted := selection.chosen("run"):
+        try:
+            find_run(wanted)
+            lead(about_missing("run", wanted))
+            restore_button("run", wanted)
+        except Unreadable as problem:
+            lead("This run does not open.")
+            show_problem(problem)
+        go_button(*(("Go to the start", "start") if is_presenting() else ("See all runs", "runs")))
+        st.stop()
+    if is_presenting():
+        dead_end("Choose a result to look at.", "Go to the start", "start")
+    if selection.current_dataset() is None:
+        dead_end("No model has been trained yet. A sample takes one click.", "Go to Home", "home")
+    dead_end("No model has been trained on this data yet.", "Go to Train", "train")
 
 
 def problem_of(run: Run) -> "Problem":

@@ -1,12 +1,13 @@
 """The chosen data set, run, node and view. They follow between screens, and live in the URL."""
 
+from contextlib import suppress
+
 import streamlit as st
 
+from core.errors import Unreadable
 from core.runs.datasets import Dataset, list_datasets
 from core.runs.presenting import is_presenting
-from core.runs.run import Run, list_runs
-
-from .text import problems_shown
+from core.runs.run import Run, find_run, list_runs
 
 # What is chosen inside a data set, and so is forgotten when another one is opened.
 DETAILS = (
@@ -27,14 +28,17 @@ NEW = "new"
 
 def restore() -> str | None:
     """Bring the URL and the session into step. Returns the model that the choice is for."""
+    if st.query_params.get("data", chosen("data")) != chosen("data"):  # as after the Back button
+        st.session_state.update({f"chosen-{key}": None for key in ("run", *DETAILS)})
     for key in KEYS:
         choose(key, st.query_params.get(key, chosen(key)))
-    dataset, run = current_dataset(), current_run()
-    if dataset and chosen("data") is None:
-        choose("data", dataset.id)
-    if dataset and (draft := dataset.draft()):
-        return str(draft.get("model"))
-    return run.about.model if run else None
+    if chosen("run") and (run := current_run()):
+        choose("data", run.about.dataset or NEW)
+        return run.about.model
+    if (dataset := current_dataset()) is None:
+        return None
+    choose("data", dataset.id)
+    return dataset.draft().get("model")
 
 
 def chosen(key: str) -> str | None:
@@ -58,17 +62,16 @@ def choose_dataset(dataset: Dataset | None) -> None:
         dataset.touch()
 
 
-def switch_model(dataset: Dataset, model: str) -> None:
-    with problems_shown():
-        dataset.switch(model)
-        choose("run", None)
-
-
 def choose_run(run: Run) -> None:
-    if (dataset := run.about.dataset or NEW) != chosen("data"):
-        _forget_details()
-    choose("data", dataset)
-    choose("run", run.folder.name)
+    earlier = current_run()
+    if earlier is None or earlier.id != run.id:
+        # An imported run is of no data set, and so of other data than any other run.
+        is_same_data = run.about.dataset == chosen("data")
+        if not is_same_data or (earlier and earlier.about.source != run.about.source):
+            _forget_details()
+        choose("compared", None)
+    choose("data", run.about.dataset or NEW)
+    choose("run", run.id)
 
 
 def current_dataset() -> Dataset | None:
@@ -78,12 +81,22 @@ def current_dataset() -> Dataset | None:
     return next((d for d in list_datasets()[0] if wanted in (None, d.id)), None)
 
 
+def missing_dataset() -> str | None:
+    """The id of the chosen data set, if it is not there."""
+    wanted = chosen("data")
+    return wanted if wanted not in (None, NEW) and current_dataset() is None else None
+
+
 def current_run() -> Run | None:
-    """The chosen run, or else the data set's latest."""
-    runs, dataset = list_runs()[0], current_dataset()
-    picked = [run for run in runs if run.folder.name == chosen("run")]
-    own = [run for run in runs if dataset and run.about.dataset == dataset.id]
-    return next(iter(picked + own), None)
+    """The chosen run, or else the data set's latest. No other stands in for a missing one."""
+    if wanted := chosen("run"):
+        with suppress(Unreadable):
+            return find_run(wanted)
+        return None
+    if (dataset := current_dataset()) is None:
+        return None
+    own = dataset.id, dataset.draft().get("model")
+    return next((r for r in list_runs()[0] if (r.about.dataset, r.about.model) == own), None)
 
 
 def _forget_details() -> None:

@@ -4,59 +4,106 @@ from typing import Any
 
 import streamlit as st
 
-from core.recipes.settings import GraphSettings, Settings, Split, fields_of
+from core.recipes.settings import GraphSettings, Split, fields_of
+from core.runs.models import Prepared
 
 from . import table_form
 from .draft import Draft
+from .number_field import number_field
+from .text import plain
 
 MAIN = ("preset", "epochs", "seed")
 SET_ELSEWHERE = ("target", "structures", "features_from", "classes", "first_label", "layers")
+# These say what is asked of the model, and how it is tested.
+NO_PART_OF_A_PRESET = {"preset", "seed", "target", "structures", "features_from", "link_features"}
+NO_PART_OF_A_PRESET |= {"classes", "first_label", "split", "held_out", "repeats", "cutoffs"}
+COUNT = {"type": "integer", "minimum": 1}
+SHARE = {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1}
 USUAL_CUTOFFS = [1, 5, 10, 20, 50, 100]
 SPLIT_KINDS = {float: "Shares", int: "Counts", str: "Files of ids"}
 
 
-def settings_form(settings: Draft, resolved: Settings) -> None:
-    """`resolved` has the preset's value for each setting that the recipe leaves out."""
-    fields = fields_of(type(resolved))
+def settings_form(settings: Draft, prepared: Prepared) -> bool:
+    """Whether every field holds a value that can be used."""
+    resolved = prepared.settings()
+    fields, refused = fields_of(type(resolved)), list[str | None]()
+    advanced = [name for name in fields if name not in MAIN + SET_ELSEWHERE]
     for column, name in zip(st.columns(len(MAIN)), MAIN, strict=True):
         with column:
-            _control(settings, name, fields[name], getattr(resolved, name))
+            refused.append(_control(settings, name, fields[name], getattr(resolved, name)))
     if isinstance(resolved, GraphSettings):
+        advanced.remove("split")
         _layer_stack(settings, list(resolved.layers), fields["layers"])
     with st.expander("Advanced settings"):
-        advanced = [name for name in fields if name not in MAIN + SET_ELSEWHERE]
-        if isinstance(resolved, GraphSettings):
-            advanced.remove("split")
         for start in range(0, len(advanced), 4):
             for column, name in zip(st.columns(4), advanced[start : start + 4], strict=False):
                 with column:
-                    _control(settings, name, fields[name], getattr(resolved, name))
+                    refused.append(_control(settings, name, fields[name], getattr(resolved, name)))
         if isinstance(resolved, GraphSettings):
-            _split(settings, resolved.split)
+            refused += _split(settings, resolved.split)
+    with st.container():
+        _departures(settings, prepared, [n for n in fields if n not in NO_PART_OF_A_PRESET])
+        for sentence in filter(None, refused):
+            st.error(f"{sentence} Correct it to start.", icon=":material/error:")
+    return not any(refused)
+
+
+def start_button(identity: str, is_valid: bool) -> bool:
+    look: dict[str, Any] = {"type": "primary", "icon": ":material/play_arrow:"}
+    return st.button("Start", f"start-{identity}", disabled=not is_valid, **look) and is_valid
+
+
+def _departures(settings: Draft, prepared: Prepared, tuned: list[str]) -> None:
+    """Values that were set outrank the preset's, which must not come as a surprise."""
+    given, resolved = prepared.recipe.as_dict().get("settings", {}), prepared.settings()
+    preset = prepared.with_settings({k: v for k, v in given.items() if k not in tuned}).settings()
+    departures = [
+        f"{_label(name)} is {_said(getattr(resolved, name))}, not {_said(getattr(preset, name))}"
+        for name in tuned
+        if name in given and getattr(resolved, name) != getattr(preset, name)
+    ]
+    whose = f"the {resolved.preset} preset"
+    said = f"Some values differ from {whose}. {'; '.join(departures)}."
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if not departures:
+            st.caption(f"The values are those of {whose}.")
+        elif resolved.preset == "default":
+            st.caption(plain(said), width="stretch")
+        else:
+            st.warning(plain(said), icon=":material/warning:")
+        # Always there: Start must not move between leaving a field and the click's end.
         st.button(
-            "Back to the preset's values", on_click=settings.update, args=(dict.fromkeys(advanced),)
+            "Use the preset's values",
+            settings.key("reset"),
+            disabled=not departures,
+            on_click=settings.undoably,
+            args=(f"The values are now those of {whose}.", settings.update, dict.fromkeys(tuned)),
         )
 
 
-def _control(settings: Draft, name: str, field: dict[str, Any], value: Any) -> None:
-    label, help_text = name.replace("_", " ").capitalize(), field["description"]
+def _label(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def _said(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return " ".join(value).upper() if isinstance(value, list) else str(value)
+
+
+def _control(settings: Draft, name: str, field: dict[str, Any], value: Any) -> str | None:
+    """What is wrong with the value that was typed, if anything."""
+    label, help_text = _label(name), field["description"]
     if "enum" in field:
         settings.choice(name, label, field["enum"], value, help=help_text)
-        return
-    control = settings.control(name, value) | {"help": help_text}
-    if field["type"] == "array":
+    elif field["type"] == "array":
+        control = settings.control(name, value) | {"help": help_text}
         st.multiselect(label, sorted({*USUAL_CUTOFFS, *value}), select_all=False, **control)
     elif field["type"] == "boolean":
-        st.toggle(label, **control)
-    elif field["type"] == "integer":
-        most = field.get("maximum") or field["exclusiveMaximum"] - 1
-        st.number_input(label, field["minimum"], most, **control)
+        st.toggle(label, help=help_text, **settings.control(name, value))
     else:
-        least = float(field.get("minimum", min(1e-6, value)))
-        most = float(field.get("maximum") or max(field["exclusiveMaximum"] - 1e-4, value))
-        st.number_input(
-            label, least, most, step=0.0005 if value < 0.02 else 0.01, format="%g", **control
-        )
+        return number_field(settings, name, label, value, field)
+    return None
 
 
 def _layer_stack(settings: Draft, layers: list[str], field: dict[str, Any]) -> None:
@@ -77,13 +124,18 @@ def _layer_stack(settings: Draft, layers: list[str], field: dict[str, Any]) -> N
             )
         for label, stack in (("Add", [*layers, "cal"]), ("Remove", layers[:-1])):
             fits = field["minItems"] <= len(stack) <= field["maxItems"]
-            change = ({"layers": stack},)
+            change, key = ({"layers": stack},), settings.key(f"{label}-{layers}")
             st.button(
-                label, type="tertiary", disabled=not fits, on_click=settings.update, args=change
+                label,
+                key,
+                type="tertiary",
+                disabled=not fits,
+                on_click=settings.update,
+                args=change,
             )
 
 
-def _split(settings: Draft, split: Split) -> None:
+def _split(settings: Draft, split: Split) -> list[str | None]:
     starts: dict[str, Any] = {"Shares": None, "Counts": {"train": 100, "validation": 100}}
     files = []
     if settings.source:
@@ -103,15 +155,14 @@ def _split(settings: Draft, split: Split) -> None:
             lambda new: {"split": starts.get(new, split.model_dump())},
             help=help_text,
         )
-    parts = settings.at("split")
+    parts, refused = settings.at("split"), []
     for column, (part, size) in zip(
         columns, split.model_dump(exclude_none=True).items(), strict=False
     ):
         with column:
             if isinstance(size, str):
                 parts.choice(part, part.capitalize(), files)
-            elif isinstance(size, int):
-                st.number_input(part.capitalize(), 1, **parts.control(part, size))
             else:
-                limits = min(0.01, size), max(0.98, size)
-                st.number_input(part.capitalize(), *limits, step=0.05, **parts.control(part, size))
+                bounds = COUNT if isinstance(size, int) else SHARE
+                refused.append(number_field(parts, part, part.capitalize(), size, bounds))
+    return refused

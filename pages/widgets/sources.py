@@ -1,69 +1,37 @@
-"""Where data comes from: uploads, stored data sets, templates and downloads."""
+"""Where data comes from: stored data sets, templates and downloads."""
 
 import streamlit as st
 
-from core.runs.datasets import Dataset, list_datasets, store_dataset
+from core.runs.datasets import Dataset, list_datasets
 from core.runs.downloads import Download
 from core.runs.samples import TEMPLATES
 
 from . import selection
-from .text import plain, problems_shown, show_problem
-
-FORMATS = (
-    "CSV and other delimited text, Excel, Parquet, JSON Lines, GraphML, RecBole files, NumPy "
-    "arrays, or a zip of these. A recipe (.toml) among them is used. Nothing leaves this computer."
-)
+from .deleting import delete_button, say_missing, show_unreadable
+from .stored_choice import choose_one
+from .text import plain, problems_shown
 
 
 def stored_datasets(current: Dataset | None) -> None:
     datasets, problems = list_datasets()
-    for problem in problems:
-        show_problem(problem)
+    show_unreadable("data set", problems)
+    if wanted := selection.missing_dataset():
+        say_missing("data set", wanted)
     if not datasets:
         return
     by_id = {dataset.id: dataset for dataset in datasets}
-    st.session_state["dataset-picker"] = current.id if current else None
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.selectbox(
+        choose_one(
             "Data set",
-            list(by_id),
-            format_func=lambda one: by_id[one].title,
-            key="dataset-picker",
-            on_change=lambda: selection.choose_dataset(
-                by_id.get(st.session_state["dataset-picker"])
-            ),
+            {dataset.id: dataset.label for dataset in datasets},
+            current.id if current else None,
+            lambda one: selection.choose_dataset(by_id[one]),
+            "dataset-picker",
             placeholder="Pick a stored one, or upload files below",
         )
         if current:
             st.button("New", icon=":material/add:", on_click=selection.choose_dataset, args=(None,))
-            with st.popover("Delete", icon=":material/delete:"):
-                st.markdown("Its files and choices are removed for good. Runs stay.")
-                if st.button("Delete this data set", type="primary"):
-                    current.delete()
-                    selection.choose_dataset(None)
-                    st.rerun()
-
-
-def uploader(into: Dataset | None) -> None:
-    """Store dropped files at once, as a new data set or in an existing one."""
-    round_number = st.session_state.setdefault("upload-round", 0)
-    as_folder = st.toggle("Choose a whole folder")
-    files = st.file_uploader(
-        "Add or replace files" if into else "Drop all your files here, together",
-        accept_multiple_files="directory" if as_folder else True,
-        key=f"upload-{round_number}",
-        help=FORMATS,
-    )
-    if not files:
-        return
-    with problems_shown(), st.spinner("Saving the files"):
-        uploads = [(file.name, file) for file in files]
-        if into:
-            into.add(uploads)
-        else:
-            selection.choose_dataset(store_dataset(uploads))
-        st.session_state["upload-round"] += 1
-        st.rerun()
+            delete_button("data set", current.id, current.label, current.delete, "Its runs stay.")
 
 
 def templates() -> None:

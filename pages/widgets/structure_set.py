@@ -1,12 +1,16 @@
 """The structures chosen for training, and the suggested ones."""
 
+from collections.abc import Iterable
+
 import streamlit as st
 
 from core.graphs.parsing import parse_structure
 from core.recipes.settings import MOST_STRUCTURES
+from core.wording import named
 
 from .builder import Builder
 from .draft import Draft
+from .stored_choice import choose_one
 from .structure_views import LEAK, VOTE
 from .text import plain, problems_shown
 from .workbench import Workbench
@@ -17,19 +21,34 @@ SCORE = {
 }
 
 
-def keep(settings: Draft, texts: list[str]) -> None:
-    settings.update({"structures": list(dict.fromkeys(texts))[:MOST_STRUCTURES] or None})
+def add(settings: Draft, text: str) -> None:
+    settings.edit_list("structures", lambda texts: _fitting([*texts, text]))
+
+
+def swap(settings: Draft, old: str, new: str) -> None:
+    settings.edit_list("structures", lambda texts: _fitting(new if t == old else t for t in texts))
+
+
+def _move(settings: Draft, text: str, to: int) -> None:
+    def moved(texts: list[str]) -> list[str]:
+        others = [other for other in texts if other != text]
+        return [*others[:to], text, *others[to:]] if text in texts else texts
+
+    settings.edit_list("structures", moved)
+
+
+def _replace_all(settings: Draft, texts: list[str]) -> None:
+    said = f"The set is now {', '.join(texts)}."
+    settings.undoably(said, settings.update, {"structures": _fitting(texts) or None})
+
+
+def _fitting(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(texts))[:MOST_STRUCTURES]
 
 
 def chosen_set(settings: Draft, builder: Builder) -> None:
-    bench, texts = builder.bench, list(settings.get("structures", []))
-
-    def edit(text: str) -> None:
-        builder.type(text)
-        st.session_state["editing"] = text
-
+    bench, texts = builder.bench, _fitting(settings.get("structures", []))
     for place, text in enumerate(texts):
-        others = texts[:place] + texts[place + 1 :]
         with st.container(horizontal=True, vertical_alignment="center", border=True, wrap=False):
             with st.container(gap=None), problems_shown():
                 st.markdown(f"**{plain(text)}**")
@@ -40,44 +59,51 @@ def chosen_set(settings: Draft, builder: Builder) -> None:
             for label, to in (("Up", place - 1), ("Down", place + 1)):
                 st.button(
                     label,
-                    key=f"{label}-{place}",
+                    key=f"{label}-{text}",
                     type="tertiary",
                     disabled=not 0 <= to < len(texts),
-                    on_click=keep,
-                    args=(settings, [*others[:to], text, *others[to:]]),
+                    on_click=_move,
+                    args=(settings, text, to),
                 )
-            st.button("Edit", key=f"edit-{place}", type="tertiary", on_click=edit, args=(text,))
-            without = settings, others
-            st.button("Remove", key=f"remove-{place}", type="tertiary", on_click=keep, args=without)
+            st.button(
+                "Edit", f"edit-{text}", type="tertiary", on_click=builder.begin, args=(text, text)
+            )
+            removal = f"{text} was removed from the set.", settings.remove_from, "structures", text
+            st.button(
+                "Remove",
+                f"remove-{text}",
+                type="tertiary",
+                on_click=settings.undoably,
+                args=removal,
+            )
     _names(settings, texts)
 
 
 def _names(settings: Draft, texts: list[str]) -> None:
-    dataset, saved = settings.dataset, settings.dataset.structure_sets()
+    dataset, box = settings.dataset, settings.key(f"name-{texts}")
+    saved = dataset.about.structure_sets
     current = next((name for name, kept in saved.items() if kept == texts), "")
 
     def rename() -> None:
-        if new := st.session_state["set-name"].strip():
-            dataset.keep_structure_set(new, texts)
-        if current and new != current:
-            dataset.keep_structure_set(current, [])
-
-    def load() -> None:
-        keep(settings, saved.get(st.session_state["set-picker"], texts))
+        new = st.session_state[box].strip()
+        said = f"This set is now called {named(new)}." if new else f"{named(current)} is forgotten."
+        settings.undoably(said, dataset.name_structure_set, new, texts, current)
 
     left, right = st.columns(2)
-    st.session_state.update({"set-name": current, "set-picker": current or None})
+    st.session_state[box] = current
     about = "A named set stays with the data set when you go on to try another."
     left.text_input(
-        "Name this set",
-        key="set-name",
-        on_change=rename,
-        disabled=not texts,
-        help=about,
-        max_chars=80,
+        "Name this set", key=box, on_change=rename, disabled=not texts, help=about, max_chars=80
     )
     if saved:
-        right.selectbox("Go back to a named set", list(saved), key="set-picker", on_change=load)
+        with right:
+            choose_one(
+                "Go back to a named set",
+                {name: name for name in saved},
+                current,
+                lambda name: _replace_all(settings, saved[name]),
+                settings.key("named-set"),
+            )
 
 
 def suggested(settings: Draft, bench: Workbench, builder: Builder) -> None:
@@ -89,7 +115,7 @@ def suggested(settings: Draft, bench: Workbench, builder: Builder) -> None:
         st.button(
             "Replace my set with these" if texts else "Use these",
             type="primary",
-            on_click=keep,
+            on_click=_replace_all,
             args=(settings, best),
         )
     for text, score, vote, leak, sentence in found[
@@ -102,13 +128,13 @@ def suggested(settings: Draft, bench: Workbench, builder: Builder) -> None:
                 st.markdown(f"Vote {vote:.2f}", help=VOTE, width="content")
             st.markdown(f"Score {score:z.2f}", help=SCORE[vote is not None], width="content")
             st.button(
-                "Look", key=f"look-{text}", type="tertiary", on_click=builder.type, args=(text,)
+                "Look", key=f"look-{text}", type="tertiary", on_click=builder.begin, args=(text,)
             )
             st.button(
                 "Take",
                 key=f"take-{text}",
                 type="tertiary",
                 disabled=text in texts or len(texts) >= MOST_STRUCTURES,
-                on_click=keep,
-                args=(settings, [*texts, text]),
+                on_click=add,
+                args=(settings, text),
             )

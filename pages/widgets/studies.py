@@ -1,6 +1,8 @@
 """The Studies view of the Runs screen."""
 
 import json
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -14,10 +16,12 @@ from core.runs.studies import Study, list_studies, plan_study
 
 from . import selection
 from .components import chart
+from .deleting import delete_button, say_missing, show_unreadable
+from .page import scroll_to_top
 from .reporting import report_button
 from .run_comparison import SCORE
-from .runs import run_label
-from .text import bullets, dead_end, lead, plain, problems_shown, show_problem
+from .stored_choice import choose_one
+from .text import bullets, dead_end, lead, plain, problems_shown
 
 ABLATION = {
     "sasrec": "The paper's ablation: no positions, a separate output embedding, no residuals, "
@@ -25,6 +29,7 @@ ABLATION = {
     "haegnn": "An ablation: orders 1 to 4, CALs alone, meta-paths without meta-graphs, "
     "each structure left out, and training shares from 20% to 80%.",
 }
+BASE, MOST_SEEDS = "study-base", 50
 CLUSTER = (
     "The address of an existing Dask scheduler, such as tcp://HOST:8786. Your data is sent there."
 )
@@ -32,24 +37,19 @@ CLUSTER = (
 
 def studies(runs: list[Run]) -> None:
     found, problems = list_studies()
-    for problem in problems:
-        show_problem(problem)
+    show_unreadable("study", problems)
+    by_id, wanted = {study.id: study for study in found}, selection.chosen("study")
+    if wanted and wanted not in by_id:
+        say_missing("study", wanted)
     if not runs and not found:
         dead_end("A study varies an earlier run, and there is none yet.", "Go to Train", "train")
     if found:
-        by_id = {study.folder.name: study for study in found}
-        study = by_id.get(selection.chosen("study") or "", found[0])
-        st.session_state["study-picker"] = study.folder.name
-        st.selectbox(
-            "Study",
-            list(by_id),
-            format_func=lambda one: (
-                f"{by_id[one].plan.title} · {by_id[one].plan.created:%d %b %H:%M:%S}"
-            ),
-            key="study-picker",
-            on_change=lambda: selection.choose("study", st.session_state["study-picker"]),
-        )
-        st.fragment(_progress, run_every=2.0 if study.is_active else None)(study, study.is_active)
+        selection.choose("study", shown := wanted or found[0].id)
+        labels = {study.id: study.label for study in found}
+        choose_one("Study", labels, shown, partial(selection.choose, "study"), "study-picker")
+        if study := by_id.get(shown):
+            is_active = study.is_active
+            st.fragment(_progress, run_every=2.0 if is_active else None)(study, is_active)
     else:
         lead("A study trains many variants of one run, and ranks them.")
     if runs:
@@ -58,20 +58,23 @@ def studies(runs: list[Run]) -> None:
 
 
 def _form(runs: list[Run]) -> None:
-    by_name, current = {run.folder.name: run for run in runs}, selection.current_run() or runs[0]
-    names = list(by_name)
-    label = "Start from the data and settings of"
-    base = by_name[
-        st.selectbox(
-            label, names, names.index(current.folder.name), lambda n: run_label(by_name[n])
-        )
-    ]
+    by_id, current = {run.id: run for run in runs}, selection.current_run() or runs[0]
+    base = by_id.get(st.session_state.get(BASE, ""), current)
+    choose_one(
+        "Start from the data and settings of",
+        {run.id: run.full_label for run in runs},
+        base.id,
+        partial(st.session_state.__setitem__, BASE),
+        "base-picker",
+    )
     fields = fields_of(type(base.recipe.settings))
     left, right = st.columns([3, 1])
     keys = left.multiselect(
         "Settings to vary", [k for k in fields if k not in ("seed", "target")], select_all=False
     )
-    seeds = right.number_input("Seeds", 1, 50, 3, help="Each variant is trained once with each.")
+    seeds = right.number_input("Seeds", value=3, help="Each variant is trained once with each.")
+    if is_off := not 1 <= seeds <= MOST_SEEDS:
+        st.error(f"Seeds must be from 1 to {MOST_SEEDS}.", icon=":material/error:")
     vary = []
     for key in keys:
         about = f"{fields[key]['description']} Part the values with commas."
@@ -83,18 +86,21 @@ def _form(runs: list[Run]) -> None:
         "Cluster (optional)", key="scheduler", help=CLUSTER, persist_state="session"
     )
     with st.container(horizontal=True):
-        is_plain = st.button("Start the study", type="primary", icon=":material/play_arrow:")
-        ablation = st.button("Take the model apart", help=ABLATION[base.about.model])
-    if is_plain or ablation:
+        look: dict[str, Any] = {"type": "primary", "icon": ":material/play_arrow:"}
+        is_plain = st.button("Start the study", f"study-{base.id}", disabled=is_off, **look)
+        about = ABLATION[base.about.model]
+        ablation = st.button("Take the model apart", f"apart-{base.id}", about, disabled=is_off)
+    if (is_plain or ablation) and not is_off:
         with st.spinner("Planning the study"):
-            study = plan_study(prepared_from(base), vary, seeds, ablation, base.about.dataset)
+            study = plan_study(prepared_from(base), vary, seeds, ablation, **base.about.origin)
             start_study(study, st.session_state.get("device", "auto"), scheduler.strip())
-        selection.choose("study", study.folder.name)
+        selection.choose("study", study.id)
+        scroll_to_top()
         st.rerun()
 
 
 def _progress(study: Study, was_active: bool) -> None:
-    if was_active != study.is_active:
+    if was_active != study.is_active or not study.folder.exists():
         st.rerun()
     outcomes = study.outcomes()
     summary, metric = summarise_study(outcomes), main_metric(outcomes)
@@ -103,24 +109,23 @@ def _progress(study: Study, was_active: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center"), problems_shown():
         st.progress(done / len(outcomes), f"{done} of {len(outcomes)} runs have finished")
         if was_active:
-            st.button("Stop", on_click=study.stop, disabled=study.stop_file.exists())
-        elif done < len(outcomes) and st.button("Do what is missing"):
+            st.button(
+                "Stop", f"stop-{study.id}", on_click=study.stop, disabled=study.stop_file.exists()
+            )
+        elif done < len(outcomes) and st.button("Do what is missing", f"go-on-{study.id}"):
             scheduler = st.session_state.get("scheduler", "").strip()
             start_study(study, st.session_state.get("device", "auto"), scheduler)
             st.rerun()
         if done:
             report_button(study)
-        if not was_active and st.popover("Delete").button("Delete this study; its runs stay"):
-            study.delete()
-            st.rerun()
+        if not was_active:
+            delete_button("study", study.id, study.label, study.delete, "Its runs stay.")
     if problem := study.problem():
         st.error(plain(problem), icon=":material/error:")
     if done:
         chart(comparisons.study_plot(summary, metric), "study", summary)
         st.caption(comparisons.SPREAD)
-    formats = {
-        column: SCORE | {"label": column.replace("_", " ")}
-        for column in summary.select_dtypes(float)
-    }
+    scores = summary.select_dtypes(float).columns
+    formats = {column: SCORE | {"label": column.replace("_", " ")} for column in scores}
     st.dataframe(summary, hide_index=True, column_config=formats, placeholder="")
     bullets(dict.fromkeys(f"{one['variant']}: {one['error']}" for one in outcomes if one["error"]))

@@ -1,5 +1,7 @@
 """Controls for what any table can have: reading options, lists, new columns and filters."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, get_args
 
 import pandas as pd
@@ -9,13 +11,12 @@ from core.errors import InputError
 from core.recipes.data import Derivation, Operator, ReadOptions, TableOptions
 from core.tables import rules
 from core.tables.columns import describe_columns
-from core.tables.files import expand
 from core.tables.guess import holds_tables
 from core.tables.notes import Notes
 from core.tables.numbers import parse_numbers
 from core.tables.read import Address, tables_in
 from core.tables.table import Table
-from core.wording import shortened
+from core.wording import named, shortened
 
 from .draft import Draft
 from .text import plain, problems_shown, show_problem
@@ -37,7 +38,7 @@ TYPED_IN = ("delimiter", "encoding", "comment")
 
 def addresses(draft: Draft) -> dict[str, Address]:
     """Every table of the data set, by what it is called."""
-    return _addresses(draft.dataset.about["files"], draft)
+    return _addresses(draft.dataset.about.files, draft)
 
 
 def help_for(section: type[Any], key: str) -> str | None:
@@ -110,7 +111,8 @@ def filters(entry: Draft, columns: list[str]) -> None:
     where = entry.get("where", [])
     with st.expander(_titled("Keep only some rows", where), key=entry.key("filters")):
         for place, rule in enumerate(where):
-            _removable(entry.at("where"), place, rules.describe(rule).capitalize())
+            said = rules.describe(rule).capitalize()
+            _removable(entry, f"{place}-{rule}", said, partial(entry.remove_from, "where", rule))
         with st.form(entry.key("new-rule"), border=False):
             first, second, third = st.columns([3, 2, 3])
             column = first.selectbox("Column", columns)
@@ -122,7 +124,7 @@ def filters(entry: Draft, columns: list[str]) -> None:
                     if comparison.endswith("in")
                     else text
                 )
-                entry.update({"where": [*where, [column, comparison, value]]})
+                entry.add_to("where", [column, comparison, value])
                 st.rerun()
 
 
@@ -130,7 +132,8 @@ def new_columns(entry: Draft, table: Table) -> None:
     derived = entry.get("derive", {})
     with st.expander(_titled("Make a new column", derived), key=entry.key("derived")):
         for name, how in derived.items():
-            _removable(entry.at("derive"), name, f"{name}, from {how['from']}")
+            remove = partial(entry.at("derive").update, {name: None})
+            _removable(entry, name, f"{name}, from {how['from']}", remove)
         with st.form(entry.key("new-column"), border=False):
             left, right = st.columns(2)
             name = left.text_input("Call it").strip()
@@ -140,6 +143,9 @@ def new_columns(entry: Draft, table: Table) -> None:
             cuts = st.text_input("Or turn numbers into ranges at", placeholder="6; 7.5")
             if st.form_submit_button("Add the column"):
                 with problems_shown():
+                    if name in derived:
+                        what = "A new column has this name already."
+                        raise InputError(f"'{name}'", what, "Choose another, or remove that one.")
                     entry.at("derive").update({name: _derivation(name, source, mark, part, cuts)})
                     st.rerun()
 
@@ -155,15 +161,16 @@ def _derivation(name: str, source: str, mark: str, part: int, cuts: str) -> dict
     return {"from": source, "cuts": parse_numbers(typed, "bounds", Notes()).tolist()}
 
 
-def _removable(parent: Draft, key: str | int, said: str) -> None:
+def _removable(entry: Draft, identity: str, said: str, remove: Callable[[], None]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text(said, width="stretch")
-        remove = {
-            "key": parent.key(f"remove-{key}"),
-            "on_click": parent.update,
-            "args": ({key: None},),
-        }
-        st.button("Remove", type="tertiary", **remove)  # type: ignore[arg-type]
+        st.button(
+            "Remove",
+            entry.key(f"remove-{identity}"),
+            type="tertiary",
+            on_click=entry.undoably,
+            args=(f"{named(said, 120)} was removed.", remove),
+        )
 
 
 def _titled(title: str, entries: list[Any] | dict[str, Any]) -> str:
@@ -173,7 +180,7 @@ def _titled(title: str, entries: list[Any] | dict[str, Any]) -> str:
 @st.cache_resource(max_entries=8, show_spinner=False)
 def _addresses(files: dict[str, str], _draft: Draft) -> dict[str, Address]:
     origin, found = _draft.dataset.files, []
-    for name in filter(holds_tables, expand(origin, origin)):
+    for name in filter(holds_tables, _draft.dataset.members()):
         try:
             found += tables_in(origin, name)
         except InputError:

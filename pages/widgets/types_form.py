@@ -9,7 +9,8 @@ from core.graphs.network import Network
 from core.recipes.data import TypeOptions
 from core.recipes.settings import GraphSettings
 from core.tables.arrays import SUFFIXES
-from core.tables.files import expand, suffix_of
+from core.tables.files import suffix_of
+from core.wording import named
 
 from .draft import Draft
 from .table_form import help_for
@@ -41,7 +42,13 @@ def types_form(draft: Draft, network: Network | None) -> None:
     if kind := st.selectbox("Type", kinds, key="type-picker"):
         _type_options(data.at("types", kind), network.letters.get(kind, "") if network else "")
         if data.at("types").get(kind):
-            st.button("Reset this type", on_click=data.at("types").update, args=({kind: None},))
+            reset = (
+                f"The options of {named(kind)} were reset.",
+                data.at("types").update,
+                {kind: None},
+            )
+            key = data.key(f"reset-{kind}")
+            st.button("Reset this type", key, on_click=data.undoably, args=reset)
 
 
 def _classes(draft: Draft, labels: list[str], several: bool) -> None:
@@ -74,8 +81,7 @@ def _type_options(options: Draft, letter: str) -> None:
     st.checkbox("Only those that have a row of their own", **bound("listed_only"))
     st.checkbox("Ignore upper and lower case", **bound("fold_case"))
     options.choices("exclude", "Leave out these ids", [], accept_new_options=True)
-    files = options.dataset.files
-    arrays = {name: name for name in expand(files, files) if suffix_of(name) in SUFFIXES}
+    arrays = {name: name for name in options.dataset.members() if suffix_of(name) in SUFFIXES}
     for key in ("features", "labels") if arrays else ():
         label = f"{key.capitalize()} from an array"
         options.choice(key, label, {"": "None"} | arrays, "", help=help_for(TypeOptions, key))

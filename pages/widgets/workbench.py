@@ -49,7 +49,7 @@ def current_workbench(draft: Draft) -> Workbench:
                 "Structures are for networks, and this data is histories.", "Go to Train", "train"
             )
         settings = recipe.settings.model_dump(include=AFFECT_THE_VOTE)
-        identity = json.dumps([draft.dataset.about["files"], recipe.as_dict()["data"], settings])
+        identity = json.dumps([draft.dataset.about.files, recipe.as_dict()["data"], settings])
         return _workbench(identity, graph, recipe)
     except InputError as problem:
         show_problem(problem)

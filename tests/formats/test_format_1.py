@@ -52,6 +52,6 @@ def test_each_run_has_its_results_and_can_be_reported_moved_and_redone(command, 
 def test_the_data_set_and_the_study_open(runs):
     (dataset,), _ = list_datasets()
     assert prepare(dataset.recipe()).summary()["nodes"] == {"film": 150, "studio": 6, "weekday": 7}
-    assert dataset.structure_sets() == {"Studios": ["FSF"]}
+    assert dataset.about.structure_sets == {"Studios": ["FSF"]}
     (study,), _ = list_studies()
     assert [one["test"] for one in study.outcomes()] == [RECORDED["haegnn"]]

@@ -28,6 +28,15 @@ def click(app, label):
     return done(labelled(app.button, label).click())
 
 
+def click_key(app, part):
+    return done(next(button for button in app.button if part in (button.key or "")).click())
+
+
+def notice(app):
+    place = app.container(key="notice")
+    return text_of([*place.markdown, *place.error])
+
+
 def choose(app, label, value):
     return done(labelled([*app.selectbox, *app.multiselect], label).set_value(value))
 

@@ -5,7 +5,17 @@ import pytest
 from core.runs.datasets import list_datasets
 from core.runs.samples import TEMPLATES
 from tests.helpers import cycles, events_csv
-from tests.pages.screen import choose, click, done, labelled, lead, open_tab, text_of, upload
+from tests.pages.screen import (
+    choose,
+    click,
+    click_key,
+    done,
+    labelled,
+    lead,
+    open_tab,
+    text_of,
+    upload,
+)
 
 PAPERS = TEMPLATES["One flat table"][0].read_text()
 
@@ -23,6 +33,7 @@ def test_an_upload_and_its_choices_survive_a_new_session_and_can_be_deleted(visi
     assert "file's order" in text_of(again.markdown)
     assert "Drop your tables" in lead(click(again, "Delete this data set"))
     assert list_datasets()[0] == []
+    assert lead(click(again, "Undo")).startswith("5 users")
 
 
 def test_an_ambiguous_column_is_asked_about_and_answered(visit):
@@ -52,7 +63,7 @@ def test_a_rule_shows_its_effect_and_a_wrong_one_can_be_removed(visit):
         labelled(app.text_input, "Value").set_value(value)
         click(app, "Add the rule")
     assert "'a' is not a number" in text_of(app.error)
-    done(app.button(key="data.where.remove-1").click())
+    click_key(app, "remove-1")
     assert "dropped 1 row not meeting" in text_of(app.markdown)
 
 

@@ -7,6 +7,7 @@ import core
 from core.runs.archive import export_run
 from core.runs.run import list_runs
 from core.runs.studies import list_studies
+from core.wording import tag
 from tests.helpers import ROOT, graph_recipe, wait_for
 from tests.pages.screen import choose, click, done, labelled, lead, text_of, upload
 
@@ -25,17 +26,19 @@ def test_a_run_is_renamed_deleted_and_imported(visit, run):
     assert "1 run on this computer" in lead(upload(visit("runs"), {"run.zip": content}))
 
 
-def test_a_run_is_done_again_with_a_change_and_compared(visit, run):
-    app = visit("runs")
+def test_a_run_is_done_again_with_a_change_and_compared_with_its_original(visit, run, tmp_path):
+    core.train(run.recipe.located(tmp_path))  # a newer one, which is not the original
+    app = visit("runs", run=run.id)
     app.session_state["again"] = True
     labelled(done(app).number_input, "Dim").set_value(8)
     app.session_state["again"] = True
     labelled(done(app).button, "Start").click()
     app.session_state["again"] = True
     done(app)
-    wait_for(lambda: [one.state for one in list_runs()[0]] == ["finished"] * 2)
+    wait_for(lambda: [one.state for one in list_runs()[0]] == ["finished"] * 3)
     app = visit("runs", view="Compare")
-    assert lead(app).startswith("Against “1. films”, “2. films” ")
+    again = list_runs()[0][0]
+    assert lead(app).startswith(f"Against “{tag(run.id)} films”, “{tag(again.id)} films” ")
     assert app.dataframe[1].value.to_dict("split")["data"] == [["16", "8"]]
 
 
@@ -63,7 +66,7 @@ def test_home_draws_without_torch(run):
 import sys
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
-PagesManager.is_pages_directory_enabled = lambda self: False
+PagesManager.is_pages_directory_enabled = False
 app = AppTest.from_file(sys.argv[1], default_timeout=60).run()
 print(app.subheader[0].value, "torch" in sys.modules)
 """

@@ -1,7 +1,17 @@
 import pytest
 
 from tests.helpers import graph_recipe
-from tests.pages.screen import choose, click, dataset_for, done, in_url, labelled, text_of
+from tests.pages.screen import (
+    choose,
+    click,
+    click_key,
+    dataset_for,
+    done,
+    in_url,
+    labelled,
+    notice,
+    text_of,
+)
 
 
 @pytest.fixture
@@ -44,7 +54,7 @@ def test_a_pair_shows_its_formula_and_its_instances(visit, dataset):
 def test_the_set_is_suggested_reordered_edited_and_named(visit, dataset):
     app = done(labelled(visit("structures").toggle, "Suggest").set_value(True))
     done(app.button(key="take-FWF").click())
-    done(app.button(key="Up-1").click())
+    done(app.button(key="Up-FWF").click())
     assert chosen(dataset) == ["FWF", "FSF"]
     click(click(click(app, "Edit"), "a studio"), "Replace FWF")
     done(labelled(app.text_input, "Name this set").set_value("Mine"))
@@ -52,3 +62,36 @@ def test_the_set_is_suggested_reordered_edited_and_named(visit, dataset):
     assert chosen(dataset)[0] == "FSF"
     choose(visit("structures"), "named set", "Mine")
     assert chosen(dataset) == ["FS(W)F", "FSF"]
+
+
+def test_a_typing_error_never_adds_the_structure_before_it(visit, dataset):
+    app = done(box(visit("structures")).set_value("FWF"))
+    box(app).set_value("FWX")
+    click(app, "Add to the set")  # in one go, as when the click is what leaves the box
+    assert (chosen(dataset), box(app).value) == (["FSF"], "FWX")
+    assert "Add to the set" not in [button.label for button in app.button]
+
+
+def test_clear_ends_the_editing_of_a_structure(visit, dataset):
+    app = done(box(click(visit("structures"), "Edit")).set_value("FWF"))
+    assert "Replace FSF" in [button.label for button in app.button]
+    done(box(click(app, "Clear")).set_value("FWF"))
+    assert "Replace FSF" not in [button.label for button in app.button]
+
+
+def test_a_name_in_use_is_refused_and_its_set_stays(visit, dataset):
+    dataset.name_structure_set("Mine", ["FWF"])
+    app = done(labelled(visit("structures").text_input, "Name this set").set_value("Mine"))
+    assert "The set FWF has this name already" in notice(app)
+    assert dataset.about.structure_sets == {"Mine": ["FWF"]}
+
+
+def test_a_stale_tab_removes_the_structure_that_it_shows_and_can_undo_it(visit, tmp_path):
+    dataset = dataset_for(graph_recipe(tmp_path))
+    first, stale = visit("structures"), visit("structures")
+    click_key(first, "remove-FSF")
+    click_key(stale, "remove-FWF")
+    assert (chosen(dataset), notice(stale)) == (["FS(W)F"], "FWF was removed from the set.")
+    assert "changed again since" in notice(click_key(first, "undo-"))
+    click_key(stale, "undo-")
+    assert chosen(dataset) == ["FWF", "FS(W)F"]

@@ -6,19 +6,17 @@ from io import BytesIO
 import pytest
 
 from core import InputError, load_recipe
-from core.runs.datasets import list_datasets, store_dataset
+from core.runs.corrections import first_guess, switch_model
+from core.runs.datasets import list_datasets
 from core.runs.downloads import DOWNLOADS
 from core.runs.models import prepare
 from core.runs.samples import SAMPLES
 from sample_data import make_bibliography
 from tests import helpers
+from tests.helpers import stored
 from tests.tables.test_reading import archive
 
 EVENTS = "user;item\r\nZoë;a\r\nZoë;b\r\n".encode("cp1252")
-
-
-def stored(files):
-    return store_dataset((name, BytesIO(content)) for name, content in files.items())
 
 
 def test_uploads_are_kept_byte_for_byte_under_their_hash_with_their_choices():
@@ -37,27 +35,20 @@ def test_replacing_a_file_never_changes_what_the_first_upload_gives():
     assert dataset.files["e.csv"].read_bytes() == b"new"
 
 
-def test_deleting_removes_only_the_files_that_nothing_else_uses(workspace):
-    one, other = stored({"e.csv": EVENTS, "x.csv": b"x"}), stored({"copy.csv": EVENTS})
-    one.delete()
-    assert [dataset.id for dataset in list_datasets()[0]] == [other.id]
-    assert list((workspace / "uploads").iterdir()) == [other.files["copy.csv"]]
-
-
 def test_switching_the_model_and_back_loses_no_choice():
     dataset = stored({"e.csv": EVENTS})
-    dataset.guess()
+    first_guess(dataset)
     dataset.save(chosen := dataset.draft() | {"settings": {"epochs": 7}})
-    dataset.switch("haegnn")
+    switch_model(dataset, "haegnn")
     assert prepare(dataset.recipe()).summary()["edges"] == 2
-    dataset.switch("sasrec")
+    switch_model(dataset, "sasrec")
     assert dataset.draft() == chosen
 
 
 def test_a_recipe_in_an_archive_is_used():
     recipe = 'model = "sasrec"\n[data]\nevents = "e.csv"\nuser = "item"\nitem = "user"'
     dataset = stored({"all.zip": archive({"in/r.toml": recipe, "in/e.csv": EVENTS})})
-    dataset.guess()
+    first_guess(dataset)
     assert prepare(dataset.recipe()).summary()["users"] == 2
 
 
@@ -65,7 +56,7 @@ def test_no_name_in_an_upload_leads_outside_it(tmp_path, workspace):
     (tmp_path / "secret.csv").write_bytes(EVENTS)
     members = {"../../escaped.csv": EVENTS, str(tmp_path / "absolute.csv"): EVENTS, "e.csv": EVENTS}
     dataset = stored({"a.zip": archive(members), str(tmp_path / "named.csv"): EVENTS})
-    dataset.guess()
+    first_guess(dataset)
     assert prepare(dataset.recipe()).summary()["events"] == 2
     assert {path.name for path in tmp_path.rglob("*.csv")} == {"secret.csv"}
     for name in (str(tmp_path / "secret.csv"), "../../secret.csv", "a.zip/../../../secret.csv"):

@@ -18,6 +18,7 @@ from core.runs.management import delete_run, projector_files, rename_run
 from core.runs.models import prepare, prepared_from, stored_problem
 from core.runs.run import list_runs
 from core.runs.storage import workspace
+from core.runs.trash import empty_trash
 from tests.helpers import cycles, graph_recipe, sequence_recipe
 
 
@@ -126,6 +127,7 @@ def test_while_presenting_only_finished_runs_list_and_nothing_changes(tmp_path, 
         lambda: store_dataset([("b.csv", io.BytesIO(b"b"))]),
         lambda: dataset.save({}),
         dataset.delete,
+        lambda: empty_trash([]),
         lambda: starting.start(prepared),
         lambda: starting.resume(unfinished),
         lambda: rename_run(run, "x"),

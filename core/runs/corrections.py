@@ -1,0 +1,173 @@
+"""The changes to a data set's draft that reach further than one key. Each can be undone."""
+
+import copy
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Any, Self
+
+import tomli_w
+
+from ..errors import InputError
+from ..recipes.recipe import MAX_RECIPE_BYTES, check_recipe, file_keys, file_names, parse_toml, put
+from ..tables.files import read_bytes, suffix_of
+from ..tables.guess import guess_recipe
+from ..tables.notes import Notes
+from ..tables.read import Address
+from .datasets import About, Dataset, is_within, title_for
+from .storage import workspace
+from .uploads import Upload
+
+ABOUT_THE_ITEMS = ("items", "items_read", "item_id", "name", "category")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    about: About
+    draft: dict[str, Any]
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self:
+        return cls(dataset.about, dataset.draft())
+
+
+def undo(dataset: Dataset, before: Snapshot, after: Snapshot) -> None:
+    with dataset.amending() as about:
+        if Snapshot.of(dataset) not in (before, after):
+            raise InputError("Undo", "The data set has been changed again since, so it stays.")
+        if not all((workspace("uploads") / one).exists() for one in before.about.files.values()):
+            raise InputError("Undo", "The earlier file went when the trash was emptied.")
+        vars(about).update(vars(before.about))
+        dataset.save(before.draft)
+
+
+def first_guess(dataset: Dataset) -> None:
+    """Take the recipe that came with the files, or else guess one."""
+    if not _take_own_recipe(dataset, dataset.members()):
+        guess_again(dataset)
+
+
+def guess_again(dataset: Dataset, names: list[str] | None = None) -> None:
+    """The model, the columns and the title, from these files or from all."""
+    draft = _guessed(dataset, names)
+    dataset.save({"title": title_for(dataset.used_files(draft))} | draft)
+    with dataset.amending() as about:
+        about.set_aside, about.left_out = {}, {}
+
+
+def switch_model(dataset: Dataset, model: str) -> None:
+    """Read the files for the other model. The choices made for this one are kept."""
+    draft, kept = dataset.draft(), dataset.about.set_aside
+    if draft.get("model") == model:
+        return
+    other = parse_toml(kept.get(model, "").encode(), dataset.title)
+    if not other or not _has_its_files(dataset, other):
+        other = _guessed(dataset, None, model)
+    dataset.save(other | {"title": dataset.title})
+    if draft:
+        with dataset.amending() as about:
+            about.set_aside[draft["model"]] = tomli_w.dumps(draft)
+
+
+def add_files(dataset: Dataset, uploads: list[Upload]) -> list[str]:
+    """The names that were stored. A recipe among them becomes the draft."""
+    added = dataset.add(uploads)
+    with suppress(InputError):  # the list of files says what is wrong with it
+        _take_own_recipe(dataset, added)
+    return added
+
+
+def remove_file(dataset: Dataset, name: str) -> None:
+    """The choices about other files stay, unless the draft cannot do without this one."""
+    draft = _without_file(dataset.draft(), name)
+    with dataset.amending() as about:
+        about.files_changed |= about.files.pop(name, None) is not None
+    dataset.save(draft)
+    if not draft:
+        with suppress(InputError):  # the screen says so, and asks for files
+            first_guess(dataset)
+
+
+def leave_out(dataset: Dataset, entry: dict[str, Any]) -> None:
+    """A table's choices wait in `left_out` for its return."""
+    draft = dataset.draft()
+    tables = draft.get("data", {}).get("tables", [])
+    if entry in tables and len(tables) > 1:
+        with dataset.amending() as about:
+            about.left_out[str(address_of(entry))] = entry
+        tables.remove(entry)
+        dataset.save(draft)
+
+
+def address_of(entry: dict[str, Any]) -> Address:
+    return Address(entry["file"], entry.get("read", {}).get("sheet"))
+
+
+def follow_renamed_type(
+    before: dict[str, Any], after: dict[str, Any], letters: Callable[[], dict[str, str]]
+) -> None:
+    """If one type has taken another's place in a draft, it takes that one's options too."""
+    gone, new = _types(before) - _types(after), _types(after) - _types(before)
+    if len(gone) != 1 or len(new) != 1 or file_names(before) != file_names(after):
+        return
+    (old_name,), (new_name,) = gone, new
+    settings = after.get("settings", {})
+    options = after["data"].get("types", {}).pop(old_name, {})
+    has_structures = settings.get("structures") or settings.get("features_from")
+    if has_structures and (letter := letters().get(old_name)):
+        options.setdefault("letter", letter)  # they are written in it
+    if options:
+        put(after, ("data", "types", new_name), options)
+    if settings.get("target") == old_name:
+        settings["target"] = new_name
+
+
+def own_recipe(dataset: Dataset, name: str) -> dict[str, Any] | None:
+    """None for a file that is no recipe."""
+    if suffix_of(name) != ".toml":
+        return None
+    content = parse_toml(read_bytes(dataset.files, name)[: MAX_RECIPE_BYTES + 1], name)
+    if "data" not in content:
+        return None
+    return check_recipe(content, name).below(PurePosixPath(name).parent).as_dict()
+
+
+def _take_own_recipe(dataset: Dataset, names: list[str]) -> bool:
+    draft = next(filter(None, (own_recipe(dataset, name) for name in names)), None)
+    if draft:
+        dataset.save({"title": dataset.title} | draft)
+    return bool(draft)
+
+
+def _guessed(dataset: Dataset, names: list[str] | None, model: str | None = None) -> dict[str, Any]:
+    names = names or dataset.members() or sorted(dataset.files)
+    return guess_recipe(dataset.files, names, Notes(), model)
+
+
+def _has_its_files(dataset: Dataset, draft: dict[str, Any]) -> bool:
+    files = dataset.files
+    return all(any(is_within(name, file) for file in files) for name in file_names(draft))
+
+
+def _without_file(draft: dict[str, Any], file: str) -> dict[str, Any]:
+    """Empty if nothing is left to read."""
+    draft = copy.deepcopy(draft)
+    data, settings = draft.get("data", {}), draft.get("settings", {})
+    for table, key in file_keys(draft):
+        if is_within(table[key], file):
+            del table[key]
+            if key == "items":
+                for about in ABOUT_THE_ITEMS:
+                    data.pop(about, None)
+            elif table is settings.get("split"):
+                del settings["split"]
+    if "tables" in data:
+        data["tables"] = [entry for entry in data["tables"] if "file" in entry]
+    return draft if data.get("events") or data.get("tables") else {}
+
+
+def _types(draft: dict[str, Any]) -> set[str]:
+    tables = draft.get("data", {}).get("tables", [])
+    named = (table.get(key, {}).values() for table in tables for key in ("nodes", "words"))
+    return {kind for kinds in named for kind in kinds if not kind.startswith("@")}

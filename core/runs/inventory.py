@@ -1,0 +1,44 @@
+"""What has become of each file of a data set."""
+
+from dataclasses import dataclass
+
+from ..errors import InputError
+from ..recipes.recipe import file_names
+from ..tables import arrays
+from ..tables.files import expand, normalised, suffix_of
+from ..tables.guess import holds_tables, read_all
+from ..tables.notes import Notes
+from .corrections import own_recipe
+from .datasets import Dataset, is_within
+
+
+@dataclass(frozen=True)
+class Fate:
+    said: str  # follows the file's name in a sentence
+    could_be_used: bool = False
+
+
+def fate_of_unused(dataset: Dataset, name: str) -> Fate:
+    """Reads the file, to tell whether it could be used."""
+    try:
+        members = expand(dataset.files, [name])
+        if own_recipe(dataset, name):
+            return Fate("is a recipe, which set the choices when it was added.")
+        if not any(map(holds_tables, members)):
+            return Fate("is not a table, and is not used.")
+        read_all(dataset.files, members, Notes())
+    except InputError as problem:
+        return Fate(f"cannot be read, and is not used. {problem.what}")
+    return Fate("can be read, but is not used.", could_be_used=True)
+
+
+def unused_tables(dataset: Dataset) -> list[str]:
+    """The files, also those in archives, that look like data and that the draft does not read."""
+    used, members = file_names(dataset.draft()), dataset.members()
+    damaged = [file for file in dataset.files if not any(is_within(m, file) for m in members)]
+    return [
+        name
+        for name in [*members, *damaged]
+        if (holds_tables(name) or suffix_of(name) in arrays.SUFFIXES)
+        and not any(is_within(name, normalised(one)) for one in used)
+    ]

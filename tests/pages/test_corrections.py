@@ -1,0 +1,150 @@
+"""Correcting the data is never a dead end, and loses no choice."""
+
+import pytest
+
+from core.runs.datasets import list_datasets
+from core.runs.models import prepare
+from tests.helpers import cycles, events_csv, graph_recipe, stored
+from tests.pages.screen import (
+    choose,
+    click,
+    click_key,
+    dataset_for,
+    done,
+    labelled,
+    lead,
+    notice,
+    open_tab,
+    text_of,
+    upload,
+)
+from tests.pages.test_data import PAPERS, draft
+
+FILES = "Files and recipe"
+RIGHT = events_csv(cycles(users=5))
+CITES = "source,target,year\nPaper 1,Paper 2,2020\nPaper 2,Paper 3,2021\n"
+
+
+def add_files(app, files):
+    return open_tab(upload(open_tab(app, FILES), files), FILES)
+
+
+@pytest.fixture
+def wrong_then_right(visit):
+    app = upload(visit("data"), {"wrong.csv": PAPERS})
+    return add_files(app, {"empty.csv": "", "broken.zip": "PK", "right.csv": RIGHT})
+
+
+def test_each_added_file_is_accounted_for_and_train_says_which_it_uses(visit, wrong_then_right):
+    said = notice(wrong_then_right)
+    assert "“empty.csv” was added. It cannot be read" in said
+    assert "“broken.zip” was added. It cannot be read" in said
+    assert "“right.csv” was added. It can be read, but is not used" in said
+    assert "learns from “wrong.csv”, and not from" in text_of(visit("train").warning)
+
+
+@pytest.mark.parametrize("remedy", ["-wrong.csv", "only-"])
+def test_the_right_file_takes_over_with_its_model_and_title(wrong_then_right, remedy):
+    app = click_key(wrong_then_right, remedy)
+    assert lead(app).startswith("5 users")
+    assert (draft()["model"], draft()["title"]) == ("sasrec", "right")
+    assert "5 authors" in lead(click(app, "Undo"))
+
+
+def test_guess_again_reconsiders_the_model_and_the_title(wrong_then_right):
+    for name in ("empty.csv", "broken.zip"):
+        click_key(open_tab(wrong_then_right, FILES), f"-{name}")
+    app = click(open_tab(wrong_then_right, FILES), "Guess again")
+    assert (draft()["model"], draft()["title"]) == ("sasrec", "right")
+    assert "learns from “right.csv”" in notice(app)
+
+
+def test_removing_the_last_file_asks_for_another(visit):
+    app = click(open_tab(upload(visit("data"), {"e.csv": RIGHT}), FILES), "Remove")
+    assert lead(upload(app, {"papers.csv": PAPERS})).startswith("12 papers")
+    assert draft()["title"] == "papers"
+
+
+def test_a_replaced_file_comes_back_with_undo(visit):
+    app = add_files(upload(visit("data"), {"e.csv": RIGHT}), {"e.csv": "user,item,time\nu,a,1\n"})
+    assert ("was replaced" in notice(app), lead(app)[:6]) == (True, "1 user")
+    assert lead(click(app, "Undo")).startswith("5 users")
+
+
+def test_a_table_that_was_left_out_returns_with_its_choices(visit):
+    app = upload(visit("data"), {"papers.csv": PAPERS, "cites.csv": CITES})
+    choose(app, "Name of the links", "@year")
+    before = draft()["data"]["tables"]
+    assert (before[0]["file"], before[0]["relation"]) == ("cites.csv", "@year")
+    click(click(app, "Leave out"), "Add it")
+    assert draft()["data"]["tables"] == before[::-1]
+
+
+def test_a_renamed_type_keeps_its_options_and_its_structures(visit, tmp_path):
+    dataset = dataset_for(graph_recipe(tmp_path, "target=film"))
+    content = dataset.draft()
+    content["data"]["types"] = {"film": {"exclude": ["f1"]}}
+    dataset.save(content)
+    app = visit("data")
+    labelled(app.selectbox, "What is one row").options.append("movie")
+    app = choose(app, "What is one row", "movie")
+    assert lead(app).startswith("149 movies")
+    assert draft()["settings"]["target"] == "movie"
+    assert not visit("structures").error
+
+
+def test_options_of_a_type_whose_table_is_left_out_wait_for_its_return(visit):
+    dataset = stored({"papers.csv": PAPERS, "awards.csv": "paper,prize\nx,gold\nx,silver\n"})
+    awards = {"file": "awards.csv", "nodes": {"paper": "paper", "prize": "prize"}}
+    papers = {"file": "papers.csv", "nodes": {"title": "paper", "venue": "venue"}}
+    data = {"tables": [awards, papers], "types": {"prize": {"exclude": ["gold"]}}}
+    dataset.save({"model": "haegnn", "data": data, "settings": {"target": "prize"}})
+    app = click(visit("data"), "Leave out")
+    assert (list(app.error), "prize" in lead(app)) == ([], False)
+    assert not visit("train").error
+    assert "1 prize" in lead(click(app, "Add it"))
+    assert prepare(dataset.recipe()).summary()["target"] == "prize"
+
+
+def test_the_title_survives_a_switch_of_the_kind_of_data(visit):
+    app = upload(visit("data"), {"e.csv": RIGHT})
+    done(app.radio[0].set_value("haegnn"))
+    done(labelled(open_tab(app, FILES).text_input, "Title").set_value("Mine"))
+    for model in ("sasrec", "haegnn"):
+        done(open_tab(app, "Columns").radio[0].set_value(model))
+        assert (draft()["model"], draft()["title"]) == (model, "Mine")
+
+
+def test_editing_a_data_set_that_another_tab_deleted_says_so_and_offers_it_back(visit):
+    stale = upload(visit("data"), {"e.csv": RIGHT})
+    click(visit("data"), "Delete this data set")
+    assert "has been deleted" in notice(choose(stale, "orders the events", ""))
+    assert "is in the trash" in text_of(stale.warning)
+    assert lead(click(stale, "Restore it")).startswith("5 users")
+
+
+def test_a_stale_tab_never_edits_another_table_or_kind_of_data(visit):
+    app = upload(visit("data"), {"papers.csv": PAPERS, "cites.csv": CITES})
+    stale = visit("data")
+    click(app, "Leave out")
+    before = draft()
+    assert "another tab" in notice(choose(stale, "Link weights", "year"))
+    assert draft() == before
+    done(app.radio[0].set_value("sasrec"))
+    before = draft()
+    assert "another tab" in notice(choose(stale, "Link weights", "title"))
+    assert draft() == before
+
+
+def test_two_tabs_changes_to_different_choices_both_stay(visit):
+    app, other = upload(visit("data"), {"e.csv": RIGHT}), visit("data")
+    choose(app, "orders the events", "")
+    done(labelled(other.number_input, "Fewest events").set_value(2))
+    assert (draft()["data"]["time"], draft()["data"]["min_count"]) == ("", 2)
+
+
+def test_a_damaged_data_set_can_be_moved_to_the_trash(visit):
+    stored({"e.csv": RIGHT}).about_file.write_text('{"format": 1, "title": "x", "files": null}')
+    assert "dataset.json" in text_of((app := visit("data")).error)
+    assert not click(app, "Move this data set").error
+    assert list_datasets() == ([], [])
