@@ -1,74 +1,65 @@
+from typing import Any
+
 import numpy as np
 import streamlit as st
 
-from core.figures.insights import about_recommendations
+from core.figures.insights import about_earlier_items, about_recommendations
 from core.figures.walkthrough import sequence_steps
 from core.sequences.explanations import SequenceExplainer
 from core.wording import shortened
-from pages.widgets import selection
 from pages.widgets.components import csv_button
+from pages.widgets.edited_history import EditedHistory
 from pages.widgets.layer_choice import how_it_works
-from pages.widgets.pickers import choose_row, search
+from pages.widgets.pickers import pick, search
 from pages.widgets.runs import explainer_of, trained_run
 from pages.widgets.text import dead_end, lead, plain
 
-EMPTY, USUAL_LENGTH, MOST_ITEMS = "none", 8, 200
+LISTED = 10
 REASON = "The number is how far its score falls when that item is left out of the history."
 
 st.title("Playground")
-opened = explainer_of(trained_run())
+opened = explainer_of(run := trained_run())
 if not isinstance(opened, SequenceExplainer):
     dead_end("Only a model of histories has a playground.", "See the attention", "attention")
 explainer, histories = opened, opened.histories
 items, names = histories.items, histories.items["name"].to_numpy()
 
-known = np.flatnonzero(histories.users["id"] == selection.chosen("node"))
-user = int(known[0]) if len(known) else 0
-if (written := selection.chosen("history")) is None:
-    history = histories.history(user)[-USUAL_LENGTH:].tolist()
-else:
-    places = [int(place) for place in written.split("-") if place.isdecimal() and len(place) < 10]
-    history = [place for place in places if place < len(items)][-MOST_ITEMS:]
-
-
-def change(new: list[int]) -> None:
-    selection.choose("history", "-".join(map(str, new[-MOST_ITEMS:])) or EMPTY)
-
-
-def add(item: int | None) -> None:
-    change(history if item is None else [*history, item])
-
-
-def start_from(user: int | None) -> None:
-    choose_row("node", histories.users, user)
-    selection.choose("history", None)
-
-
 opening = st.container()
 left, right = st.columns(2, gap="large")
 with left:
+    user = pick("Start from the history of user", histories.users) or 0
+edited = EditedHistory(histories, user)
+history = edited.read()
+# A button carries the history that it was drawn for, so a late click cannot act on another.
+shown = f"{run.id}-{hash(tuple(history))}"
+
+
+def add(item: int | None) -> None:
+    edited.write(history if item is None else [*history, item])
+
+
+def edit_button(label: str, key: str, new: list[int], **more: Any) -> None:
+    st.button(label, f"{key}-{shown}", on_click=edited.write, args=(new,), **more)
+
+
+with left:
     st.subheader("The history, oldest first")
-    search("Add an item", items, "new-item", None, add)
-    for place, item in enumerate(history):
+    if earlier := history[:-LISTED]:
+        reads, may_repeat = explainer.settings.max_length, explainer.problem.allows_repeats
+        st.caption(about_earlier_items(len(earlier), len(history), reads, may_repeat))
+    for place, item in list(enumerate(history))[-LISTED:]:
         others = history[:place] + history[place + 1 :]
         with st.container(
             horizontal=True, vertical_alignment="center", wrap=False, height=30, border=False
         ):
             st.text(f"{place + 1}. {shortened(names[item], 38)}", width="stretch")
-            earlier = [*others[: place - 1], item, *others[place - 1 :]]
-            for label, new, is_off in (("Up", earlier, not place), ("Remove", others, False)):
-                key = f"{label}-{place}"
-                st.button(
-                    label, key, type="tertiary", disabled=is_off, on_click=change, args=(new,)
-                )
-    st.button("Start empty", on_click=change, args=([],), disabled=not history)
-    search(
-        f"Or take the last {USUAL_LENGTH} items of a user",
-        histories.users,
-        "node",
-        user,
-        start_from,
-    )
+            moved = [*others[: place - 1], item, *others[place - 1 :]]
+            edit_button("Up", f"up-{place}", moved, type="tertiary", disabled=not place)
+            edit_button("Remove", f"remove-{place}", others, type="tertiary")
+    search("Add an item", items, "new-item", None, add)
+    with st.container(horizontal=True):
+        edit_button("Start empty", "empty", [], disabled=not history)
+        edit_button("Back to the real history", "real", edited.own, disabled=history == edited.own)
 
 if not history:
     lead("Add an item, and see what the model expects next.", opening)
@@ -85,6 +76,6 @@ with right:
                 st.markdown(plain(f"{rank}. {shortened(row['name'], 48)}"))
                 because = (f"{shortened(name, 20)} (+{size:.2f})" for name, size in row["reasons"])
                 st.caption(plain(" · ".join(because)))
-            st.button("Add", f"add-{rank}", type="tertiary", on_click=add, args=(item,))
+            edit_button("Add", f"add-{item}", [*history, item], type="tertiary")
     csv_button("These", found, "recommendations")
 how_it_works(lambda: sequence_steps(explainer, np.array(history)))

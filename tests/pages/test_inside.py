@@ -79,7 +79,7 @@ def test_a_user_follows_from_attention_to_the_playground(visit, tmp_path):
     assert "expects “i22”, most of all because of “i21”" in lead(
         pick(pick(app, "Add an item", "i20"), "Add an item", "i21")
     )
-    again = visit("playground", run=run.folder.name, history=in_url(app, "history"))
+    again = visit("playground", run=run.folder.name, node="u7", history=in_url(app, "history"))
     assert "expects “i23”" in lead(click(again, "Add"))
 
 
