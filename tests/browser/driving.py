@@ -65,11 +65,11 @@ def browsing(**options):
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=QUIET)
-        page = browser.new_page(viewport={"width": 1280, "height": 1000}, **options)
-        page.set_default_timeout(120_000)
-        page.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), refuse)
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
+        context = browser.new_context(viewport={"width": 1280, "height": 1000}, **options)
+        context.set_default_timeout(120_000)
+        context.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), refuse)
+        context.on("weberror", lambda raised: errors.append(raised.error))
+        yield context.new_page()
         browser.close()
     assert (outside, errors) == ([], [])
 

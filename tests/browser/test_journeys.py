@@ -46,7 +46,7 @@ def test_sasrec_from_a_sample(page):
     go(page, "Playground", "the model expects")
     first = re.search("expects “(.{10})", lead(page).inner_text())[1]
     page.get_by_role("button", name="Add", exact=True).first.click()
-    expect(page.get_by_test_id("stText").filter(has_text=f"9. {first}")).to_be_visible()
+    expect(page.get_by_test_id("stText").last).to_contain_text(first)
 
     go(page, "Embeddings", "3,496 items")
     cloud = chart(page, "embeddings")

@@ -1,0 +1,123 @@
+"""What depends on timing, on a second tab, or on where things lie on the screen."""
+
+import pytest
+from playwright.sync_api import expect
+
+import core
+from core.runs.creation import create_run
+from core.runs.datasets import list_datasets
+from core.runs.models import prepare
+from core.runs.run import list_runs
+from core.runs.trash import list_trash
+from tests.browser.driving import chart, drag, go, press, says, settle
+from tests.helpers import cycles, events_csv, graph_recipe, sequence_recipe
+from tests.pages.screen import dataset_for
+
+
+def double_click(page, button, gap):
+    settle(page)
+    button.hover()
+    for _ in range(2):
+        page.mouse.down()
+        page.mouse.up()
+        page.wait_for_timeout(gap)
+    page.wait_for_timeout(700)
+    settle(page)
+
+
+def ask_to_delete(page, name):
+    settle(page)
+    page.get_by_test_id("stPopoverButton").filter(has_text="Delete").click()
+    return page.get_by_role("button", name=name)
+
+
+def test_a_double_click_or_a_second_tab_deletes_one_run_and_undo_brings_it_back(page, tmp_path):
+    runs = [create_run(prepare(graph_recipe(tmp_path))) for _ in range(4)]
+    go(page, "Runs", "4 runs")
+    stale = page.context.new_page()
+    stale.goto(page.url)
+    says(stale, "4 runs")
+    late = ask_to_delete(stale, "Delete this run")
+    expect(stale.get_by_text(f"Move “{runs[-1].full_label[:5]}")).to_be_visible()
+    for gap, left in ((100, 3), (200, 2)):
+        double_click(page, ask_to_delete(page, "Delete this run"), gap)
+        says(page, f"{left} runs")
+    late.click()
+    says(stale, "2 runs")
+    assert [deleted.id for deleted in list_trash()] == [runs[2].id, runs[3].id]
+    press(page, "Undo")
+    says(page, "3 runs")
+    assert [run.id for run in list_runs()[0]] == [run.id for run in runs[2::-1]]
+
+
+def test_a_double_click_removes_one_structure(page, tmp_path):
+    structures = ["FSF", "FWF", "FS(W)F", "FSFSF"]
+    dataset = dataset_for(graph_recipe(tmp_path, f"structures={structures}"))
+    page.goto(f"{page.url.partition('?')[0]}structures")
+    for removed, gap in enumerate((100, 250), start=1):
+        says(page, f"{5 - removed} chosen")
+        double_click(page, page.get_by_role("button", name="Remove").first, gap)
+        assert dataset.draft()["settings"]["structures"] == structures[removed:]
+
+
+def test_two_uploads_of_one_name_stay_apart(page):
+    press(page, "Use my data")
+    for users in (30, 40):
+        content = events_csv(cycles(users=users)).encode()
+        says(page, "Drop your tables")
+        settle(page)
+        file = {"name": "weekly.csv", "mimeType": "text/csv", "buffer": content}
+        page.locator("input[type=file]").set_input_files(file)
+        says(page, f"{users} users")
+        if users == 30:
+            press(page, "New")
+    for tab in ("Profile", "Columns", "Files and recipe"):
+        settle(page)
+        page.get_by_role("tab", name=tab).click()
+        page.wait_for_timeout(500)
+        settle(page)
+        says(page, "40 users")
+    ask_to_delete(page, "Delete this data set").click()
+    says(page, "Drop your tables")
+    (left,), _ = list_datasets()
+    assert prepare(left.recipe()).summary()["users"] == 30
+
+
+def test_start_refuses_a_wrong_number_and_then_shows_the_curves_and_stop(page, tmp_path):
+    dataset_for(graph_recipe(tmp_path, "patience=100000"))
+    page.set_viewport_size({"width": 1366, "height": 768})
+    go(page, "Train", "Ready to train")
+    page.get_by_text("Advanced settings").click()
+    epochs = page.get_by_role("spinbutton", name="Epochs")
+    start = page.get_by_role("button", name="Start")
+    epochs.fill("0")
+    start.click(force=True)
+    expect(page.get_by_text("Epochs must be at least 1")).to_be_visible()
+    assert list_runs()[0] == []
+    epochs.fill("99999")
+    epochs.press("Enter")
+    start.click()
+    stop = page.get_by_test_id("stMain").get_by_role("button", name="Stop")
+    expect(stop).to_be_in_viewport(ratio=1)
+    expect(chart(page, "curves")).to_be_in_viewport(ratio=1)
+    assert list_runs()[0][0].recipe.settings.epochs == 99_999
+
+
+@pytest.mark.parametrize("way", ["button", "double click"])
+def test_a_link_brings_its_runs_own_menu_and_a_lasso_can_be_cleared(page, tmp_path, way):
+    run = core.train(sequence_recipe(tmp_path))
+    dataset_for(graph_recipe(tmp_path))
+    page.goto(f"{page.url.partition('?')[0]}embeddings?run={run.id}")
+    area = chart(page, "embeddings").locator(".nsewdrag")
+    menu = page.get_by_test_id("stSidebarNav").inner_text()
+    assert ("Playground" in menu, "Weights" in menu, "Structures" in menu) == (True, False, False)
+    settle(page)
+    drag(page, area.bounding_box(), [(0.1, 0.1), (0.6, 0.1), (0.6, 0.9), (0.1, 0.9)])
+    expect(caught := page.get_by_role("heading", name="In the loop")).to_be_visible()
+    settle(page)
+    if way == "button":
+        press(page, "Clear the selection")
+    else:
+        area.dblclick(position={"x": 3, "y": 3}, force=True)
+    expect(caught).to_have_count(0)
+    expect(page.locator(".selectionlayer path")).to_have_count(0)
