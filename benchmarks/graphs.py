@@ -16,11 +16,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from core.graphs.appraisal import Testbed
-from core.graphs.labels import Labels
-from core.graphs.network import Network, Relation, assign_letters
-from core.graphs.problem import GraphProblem, testbed_of
-from core.graphs.suggestions import suggest
+from core.graphs.data.labels import Labels
+from core.graphs.data.network import Network, Relation, assign_letters
+from core.graphs.haegnn.problem import GraphProblem, testbed_of
+from core.graphs.suggestions.appraisal import Testbed
+from core.graphs.suggestions.ranking import suggest
 from core.recipes.recipe import GraphRecipe, Recipe, check_recipe, load_recipe, with_overrides
 from core.runs.models import pose, prepare
 from core.runs.samples import FOLDER

@@ -20,7 +20,7 @@ import torch
 from core.learning.loop import Hooks, fit
 from core.recipes.recipe import Recipe, check_recipe, with_overrides
 from core.runs.models import make_task, pose, prepare
-from core.sequences.problem import SequenceProblem
+from core.sequences.evaluation.problem import SequenceProblem
 from core.tables.notes import Notes
 
 from . import padded

@@ -18,7 +18,7 @@ from .serving import RISK_FLAG, serve
 from .wording import counted
 
 if TYPE_CHECKING:
-    from .graphs.network import Network
+    from .graphs.data.network import Network
     from .runs.run import Run
     from .tables.notes import Notes
 
@@ -81,7 +81,7 @@ def inspect(
     from dataclasses import replace
 
     from .runs.models import prepare
-    from .sequences.dataset import Histories
+    from .sequences.data.histories import Histories
     from .tables.notes import Notes
 
     notes = Notes()
@@ -104,9 +104,9 @@ def structure(
     as_json: Json = False,
 ) -> None:
     """Describe a meta-path or meta-graph in words and numbers."""
-    from .graphs.appraisal import measure, measure_pair
-    from .graphs.parsing import parse_structure
-    from .graphs.semsim import Similarity
+    from .graphs.similarity.semsim import Similarity
+    from .graphs.structures.parsing import parse_structure
+    from .graphs.suggestions.appraisal import measure, measure_pair
 
     network, loaded = _network_of(recipe)
     parsed = parse_structure(text, network, loaded.settings.target)
@@ -120,8 +120,8 @@ def structure(
 @cli.command()
 def suggest(recipe: Path, as_json: Json = False) -> None:
     """List structures for a graph, best first."""
-    from .graphs import suggestions
-    from .graphs.problem import testbed_of
+    from .graphs.haegnn.problem import testbed_of
+    from .graphs.suggestions import ranking as suggestions
 
     found = suggestions.suggest(testbed_of(*_network_of(recipe)))
     chosen = list(found.query("chosen")["structure"])
@@ -286,7 +286,7 @@ def _to_answer(folder: Path) -> "Run":
 
 
 def _network_of(recipe: Path) -> tuple["Network", GraphRecipe]:
-    from .graphs.prepare import prepare_network
+    from .graphs.data.prepare import prepare_network
     from .tables.notes import Notes
 
     loaded = load_recipe(recipe)
@@ -296,7 +296,7 @@ def _network_of(recipe: Path) -> tuple["Network", GraphRecipe]:
 
 
 def _guessed(files: list[str], model: str | None, notes: "Notes") -> Recipe:
-    from .tables.guess import guess_recipe
+    from .tables.guessing.recipe import guess_recipe
 
     return check_recipe(guess_recipe(Path(), files, notes, model))
 

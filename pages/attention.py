@@ -1,6 +1,6 @@
 import streamlit as st
 
-from core.graphs.explanations import GraphExplainer
+from core.graphs.haegnn.explanations import GraphExplainer
 from pages.widgets import history_attention, node_attention
 from pages.widgets.runs import explainer_of, identity, trained_run
 

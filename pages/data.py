@@ -3,13 +3,13 @@ import tomli_w
 
 from core.errors import InputError
 from core.figures.sentences import about_data
-from core.graphs.network import Network
+from core.graphs.data.network import Network
 from core.recipes.recipe import GraphRecipe, SequenceRecipe
 from core.runs.corrections import first_guess, switch_model
 from core.runs.drafts import for_types
 from core.runs.models import Prepared
-from core.sequences.dataset import Histories
-from core.tables.written_dates import AmbiguousDates
+from core.sequences.data.histories import Histories
+from core.tables.values.written_dates import AmbiguousDates
 from pages.widgets import files, notices, profiles, selection, sources
 from pages.widgets.draft import Draft
 from pages.widgets.events_form import events_form

@@ -7,8 +7,8 @@ import streamlit as st
 from core.analysis.projection import nearest, principal_components
 from core.figures.colourings import colouring, columns_to_colour_by
 from core.figures.embeddings import animation, clouds_side_by_side, point_cloud
-from core.graphs.problem import GraphProblem
-from core.sequences.profile import user_table
+from core.graphs.haegnn.problem import GraphProblem
+from core.sequences.data.profile import user_table
 from core.wording import counted
 from pages.widgets.components import chart, csv_button
 from pages.widgets.pickers import choose_row, option, pick, rows_to_open, switch

@@ -5,7 +5,7 @@ import streamlit as st
 
 from core.figures.insights import about_earlier_items, about_recommendations
 from core.figures.walkthrough import sequence_steps
-from core.sequences.explanations import SequenceExplainer
+from core.sequences.sasrec.explanations import SequenceExplainer
 from core.wording import shortened
 from pages.widgets.components import csv_button
 from pages.widgets.edited_history import EditedHistory

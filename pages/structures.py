@@ -1,8 +1,8 @@
 import streamlit as st
 
-from core.graphs.description import in_words
-from core.graphs.parsing import parse_path
-from core.graphs.structure import Structure, as_text, is_meta_graph
+from core.graphs.structures.description import in_words
+from core.graphs.structures.parsing import parse_path
+from core.graphs.structures.structure import Structure, as_text, is_meta_graph
 from core.recipes.settings import MOST_STRUCTURES
 from core.wording import plural
 from pages.widgets import structure_views as views

@@ -5,9 +5,9 @@ from core.figures.insights import about_switching_off
 from core.figures.results import grouped_bars, structure_bars
 from core.figures.sentences import about_small_weights, about_structures
 from core.figures.training import structure_curves
-from core.graphs.description import in_words
-from core.graphs.parsing import parse_structure
-from core.graphs.problem import GraphProblem
+from core.graphs.haegnn.problem import GraphProblem
+from core.graphs.structures.description import in_words
+from core.graphs.structures.parsing import parse_structure
 from pages.widgets.components import chart, csv_button
 from pages.widgets.pickers import option, rows_to_open, switch
 from pages.widgets.runs import problem_of, tables_of, trained_run

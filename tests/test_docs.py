@@ -6,7 +6,7 @@ import tomllib
 import pytest
 
 from core import cli
-from core.graphs.parsing import parse_structure
+from core.graphs.structures.parsing import parse_structure
 from core.recipes import data
 from core.recipes.recipe import check_recipe
 from core.runs.models import pose, prepare

@@ -9,9 +9,9 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 import pandas as pd
 from pyvis.network import Network as Drawing
 
-from ..graphs.description import how_linked
-from ..graphs.network import Network
-from ..graphs.structure import Group, Step, Structure
+from ..graphs.data.network import Network
+from ..graphs.structures.description import how_linked
+from ..graphs.structures.structure import Group, Step, Structure
 from ..wording import counted, shortened
 from .style import MUTED, colours
 

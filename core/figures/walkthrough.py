@@ -8,8 +8,8 @@ import numpy as np
 from ..wording import one, plural
 
 if TYPE_CHECKING:
-    from ..graphs.explanations import GraphExplainer
-    from ..sequences.explanations import SequenceExplainer
+    from ..graphs.haegnn.explanations import GraphExplainer
+    from ..sequences.sasrec.explanations import SequenceExplainer
 
 # A title, what happens, and examples that each have a bar from 0 to 1.
 Step = tuple[str, str, list[tuple[str, float]]]

@@ -9,13 +9,13 @@ from ..figures import insights, results, sentences, walkthrough
 from ..figures.attention import distance_curves, history_heatmap
 from ..figures.colourings import colouring
 from ..figures.embeddings import point_cloud
-from ..graphs.description import in_words
-from ..graphs.explanations import GraphExplainer
-from ..graphs.parsing import parse_structure
+from ..graphs.haegnn.explanations import GraphExplainer
+from ..graphs.structures.description import in_words
+from ..graphs.structures.parsing import parse_structure
 from ..runs.run import Run
-from ..sequences.explanations import SequenceExplainer
-from ..sequences.patterns import patterns
-from ..sequences.problem import CUTOFF
+from ..sequences.evaluation.problem import CUTOFF
+from ..sequences.sasrec.explanations import SequenceExplainer
+from ..sequences.sasrec.patterns import patterns
 from ..wording import counted, listed, named
 from .page import Section
 

@@ -8,7 +8,7 @@ from ..figures import comparisons, sentences
 from ..figures.results import score_bars, score_table
 from ..figures.terms import METRICS, MODELS, UNTRAINED
 from ..figures.training import learning_curves
-from ..graphs.explanations import GraphExplainer
+from ..graphs.haegnn.explanations import GraphExplainer
 from ..runs.comparison import compare_runs
 from ..runs.models import explainer, prepared_from
 from ..runs.presenting import refuse_if_presenting

@@ -11,7 +11,7 @@ import pandas as pd
 from ..analysis.intervals import mean_score, percentile_interval, resampled
 from ..analysis.results import Results
 from ..errors import InputError
-from ..graphs.metrics import macro_f1
+from ..graphs.evaluation.metrics import macro_f1
 from ..wording import distinct, tag
 from .run import Run
 

@@ -12,7 +12,7 @@ import tomli_w
 from ..errors import InputError
 from ..recipes.recipe import MAX_RECIPE_BYTES, check_recipe, file_keys, file_names, parse_toml, put
 from ..tables.files import read_bytes, suffix_of
-from ..tables.guess import guess_recipe
+from ..tables.guessing.recipe import guess_recipe
 from ..tables.notes import Notes
 from ..tables.read import Address
 from .datasets import About, Dataset, is_within, title_for

@@ -7,7 +7,7 @@ import copy
 from collections.abc import Collection
 from typing import Any
 
-from ..graphs.prepare import UnknownType
+from ..graphs.data.prepare import UnknownType
 from ..recipes.recipe import Recipe, check_recipe
 from ..wording import quoted
 from .models import Prepared, prepare

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from ..recipes.recipe import file_names
-from ..tables import arrays
 from ..tables.files import expand, normalised, suffix_of
-from ..tables.guess import holds_tables, read_all
+from ..tables.formats import arrays
+from ..tables.guessing.recipe import holds_tables, read_all
 from ..tables.notes import Notes
 from .corrections import own_recipe
 from .datasets import Dataset, is_within

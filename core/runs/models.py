@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..errors import InputError
-from ..graphs import problem as graphs
-from ..graphs.network import Network
-from ..graphs.prepare import prepare_network
-from ..graphs.profile import summarise_network
+from ..graphs.data.network import Network
+from ..graphs.data.prepare import prepare_network
+from ..graphs.data.profile import summarise_network
+from ..graphs.haegnn import problem as graphs
 from ..recipes.presets import graph_settings, sequence_settings
 from ..recipes.recipe import GraphRecipe, Recipe, check_recipe
 from ..recipes.settings import Settings
-from ..sequences import problem as sequences
-from ..sequences.dataset import Histories
-from ..sequences.prepare import prepare_histories
-from ..sequences.profile import summarise_histories
+from ..sequences.data.histories import Histories
+from ..sequences.data.prepare import prepare_histories
+from ..sequences.data.profile import summarise_histories
+from ..sequences.evaluation import problem as sequences
 from ..tables.notes import Notes
 from .run import Run
 from .storage import reading, reason_of
@@ -26,10 +26,10 @@ from .storage import reading, reason_of
 if TYPE_CHECKING:
     import torch
 
-    from ..graphs.explanations import GraphExplainer
-    from ..graphs.task import GraphTask
-    from ..sequences.explanations import SequenceExplainer
-    from ..sequences.task import SequenceTask
+    from ..graphs.haegnn.explanations import GraphExplainer
+    from ..graphs.haegnn.task import GraphTask
+    from ..sequences.sasrec.explanations import SequenceExplainer
+    from ..sequences.sasrec.task import SequenceTask
 
 Problem = graphs.GraphProblem | sequences.SequenceProblem
 
@@ -111,8 +111,8 @@ def prepared_from(run: Run) -> Prepared:
 
 
 def make_task(problem: Problem, device: "torch.device") -> "GraphTask | SequenceTask":
-    from ..graphs.task import GraphTask
-    from ..sequences.task import SequenceTask
+    from ..graphs.haegnn.task import GraphTask
+    from ..sequences.sasrec.task import SequenceTask
 
     if isinstance(problem, graphs.GraphProblem):
         return GraphTask(problem, device)
@@ -121,7 +121,7 @@ def make_task(problem: Problem, device: "torch.device") -> "GraphTask | Sequence
 
 def sequence_explainer(run: Run) -> "SequenceExplainer":
     """A finished or stopped run's model, on the CPU."""
-    from ..sequences.explanations import SequenceExplainer
+    from ..sequences.sasrec.explanations import SequenceExplainer
 
     if not isinstance(problem := stored_problem(run), sequences.SequenceProblem):
         what = "This run is of a network, which has no histories."
@@ -132,7 +132,7 @@ def sequence_explainer(run: Run) -> "SequenceExplainer":
 
 def graph_explainer(run: Run) -> "GraphExplainer":
     """A finished or stopped run's model, on the CPU."""
-    from ..graphs.explanations import GraphExplainer
+    from ..graphs.haegnn.explanations import GraphExplainer
 
     if not isinstance(problem := stored_problem(run), graphs.GraphProblem):
         what = "This run is of histories, which have no nodes."

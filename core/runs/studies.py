@@ -18,7 +18,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from ..errors import InputError, Unreadable
-from ..graphs.labels import PARTS
+from ..graphs.data.labels import PARTS
 from ..tables.notes import Notes
 from ..wording import tag
 from . import variants

@@ -7,9 +7,9 @@ from itertools import product
 from typing import Any
 
 from ..errors import InputError
-from ..graphs.parsing import parse_structure
-from ..graphs.problem import GraphProblem
-from ..graphs.structure import is_meta_graph
+from ..graphs.haegnn.problem import GraphProblem
+from ..graphs.structures.parsing import parse_structure
+from ..graphs.structures.structure import is_meta_graph
 from ..recipes.recipe import parse_value, put, setting_path
 from ..recipes.settings import SequenceSettings, Settings, fields_of
 from .models import Problem

@@ -10,13 +10,13 @@ import pandas as pd
 from ..errors import InputError
 from ..recipes.data import ReadOptions
 from ..recipes.recipe import Origin
-from . import formats
-from .delimited import Parsed, read_delimited
-from .encodings import as_utf8
 from .files import check_packed, read_bytes, suffix_of
+from .formats import typed as formats
+from .formats.delimited import Parsed, read_delimited
+from .formats.encodings import as_utf8
+from .formats.records import read_json
 from .ids import as_arrow
 from .notes import Notes
-from .records import read_json
 from .table import Table
 
 BLANKS = " \t\r\n\u00a0\u2007\u202f\u200b\u3000\ufeff"

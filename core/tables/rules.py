@@ -12,12 +12,12 @@ from ..errors import InputError
 from ..recipes.data import Derivation, Rule, TableOptions
 from ..wording import counted, quoted
 from . import limits
+from .formats.records import as_text
 from .ids import as_ids
 from .notes import Notes
-from .numbers import holds_numbers, numbers_or_nan, parse_numbers
-from .records import as_text
 from .table import Table, split_cells
-from .times import holds_dates, is_missing_time, parse_times
+from .values.numbers import holds_numbers, numbers_or_nan, parse_numbers
+from .values.times import holds_dates, is_missing_time, parse_times
 
 # Never anyone's id, unlike NA (Namibia) or null (a word).
 LIKELY_MISSING = ["\\N", "#N/A", "#NULL!", "#VALUE!", "#REF!", "#DIV/0!", "<NA>", "N/A", "n/a"]

@@ -5,8 +5,8 @@ from collections.abc import Collection
 import pandas as pd
 
 from .notes import Notes
-from .numbers import holds_numbers, numbers_or_nan
 from .table import Table
+from .values.numbers import holds_numbers, numbers_or_nan
 
 MOST_TRAITS = 40
 

@@ -6,9 +6,9 @@ import streamlit as st
 
 from core.errors import InputError
 from core.figures import networks
-from core.graphs.network import Network
-from core.graphs.profile import relation_table, type_table
-from core.graphs.sketch import Offer, Sketch, offers
+from core.graphs.data.network import Network
+from core.graphs.data.profile import relation_table, type_table
+from core.graphs.structures.sketch import Offer, Sketch, offers
 from core.wording import one
 
 from . import selection

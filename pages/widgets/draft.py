@@ -10,7 +10,7 @@ from typing import Any
 import streamlit as st
 
 from core.errors import InputError
-from core.graphs.network import Network
+from core.graphs.data.network import Network
 from core.recipes.data import ReadOptions
 from core.recipes.recipe import Recipe, check_recipe, put, value_at
 from core.runs.conflicts import conflicts, table_at

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from core.recipes.data import ROW, SequenceData
-from core.tables.guess_events import QUESTIONS
+from core.tables.guessing.events import QUESTIONS
 from core.tables.read import Address
 from core.tables.table import Table
 

@@ -6,8 +6,8 @@ import streamlit as st
 
 from core.recipes.data import ROW, GraphTable
 from core.runs.corrections import address_of, leave_out
-from core.tables.guess import table_entry
-from core.tables.guess_graph import guess_tables, type_name
+from core.tables.guessing.graph import guess_tables, type_name
+from core.tables.guessing.recipe import table_entry
 from core.tables.notes import Notes
 from core.tables.read import Address, read_table
 from core.tables.table import Table

@@ -9,8 +9,8 @@ import streamlit as st
 from core.figures import attention as figures
 from core.figures import insights
 from core.figures.walkthrough import sequence_steps
-from core.sequences.explanations import SequenceExplainer
-from core.sequences.patterns import Patterns, patterns, position_similarities
+from core.sequences.sasrec.explanations import SequenceExplainer
+from core.sequences.sasrec.patterns import Patterns, patterns, position_similarities
 
 from . import selection
 from .components import chart

@@ -10,10 +10,10 @@ from core.figures import insights, networks
 from core.figures.attention import flow_heatmap, head_heatmap
 from core.figures.style import MUTED, colours
 from core.figures.walkthrough import graph_steps
-from core.graphs.description import in_words
-from core.graphs.explanations import SAMPLED_NODES, GraphExplainer
-from core.graphs.parsing import parse_structure
-from core.graphs.reach import reach
+from core.graphs.haegnn.explanations import SAMPLED_NODES, GraphExplainer
+from core.graphs.haegnn.reach import reach
+from core.graphs.structures.description import in_words
+from core.graphs.structures.parsing import parse_structure
 
 from .components import chart, csv_button, legend, network
 from .layer_choice import NO_ATTENTION, head_choice, how_it_works

@@ -9,11 +9,11 @@ import streamlit as st
 from core.figures import networks
 from core.figures.results import count_bars
 from core.figures.style import colours
-from core.graphs import profile as graphs
-from core.graphs.network import Network
+from core.graphs.data import profile as graphs
+from core.graphs.data.network import Network
 from core.recipes.recipe import GraphRecipe, SequenceRecipe
-from core.sequences import profile as sequences
-from core.sequences.dataset import Histories
+from core.sequences.data import profile as sequences
+from core.sequences.data.histories import Histories
 from core.wording import counted, named, plural, shortened
 
 from .components import chart, network

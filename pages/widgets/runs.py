@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
 
-    from core.graphs.explanations import GraphExplainer
+    from core.graphs.haegnn.explanations import GraphExplainer
     from core.runs.models import Problem
-    from core.sequences.explanations import SequenceExplainer
+    from core.sequences.sasrec.explanations import SequenceExplainer
 
 OUTDATED = "The data has changed since this run was started."
 

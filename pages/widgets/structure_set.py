@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from core.graphs.parsing import parse_structure
+from core.graphs.structures.parsing import parse_structure
 from core.recipes.settings import MOST_STRUCTURES
 from core.wording import named
 

@@ -5,11 +5,11 @@ from typing import Any
 import streamlit as st
 
 from core.figures import networks
-from core.graphs.appraisal import measure_pair, most_alike
-from core.graphs.instances import instances
-from core.graphs.network import Network
-from core.graphs.semsim import Similarity
-from core.graphs.structure import Structure
+from core.graphs.data.network import Network
+from core.graphs.similarity.instances import instances
+from core.graphs.similarity.semsim import Similarity
+from core.graphs.structures.structure import Structure
+from core.graphs.suggestions.appraisal import measure_pair, most_alike
 
 from .components import network
 from .pickers import pick

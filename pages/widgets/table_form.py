@@ -10,12 +10,12 @@ import streamlit as st
 from core.errors import InputError
 from core.recipes.data import Derivation, Operator, ReadOptions, TableOptions
 from core.tables import rules
-from core.tables.columns import describe_columns
-from core.tables.guess import holds_tables
+from core.tables.guessing.columns import describe_columns
+from core.tables.guessing.recipe import holds_tables
 from core.tables.notes import Notes
-from core.tables.numbers import parse_numbers
 from core.tables.read import Address, tables_in
 from core.tables.table import Table
+from core.tables.values.numbers import parse_numbers
 from core.wording import named, shortened
 
 from .draft import Draft

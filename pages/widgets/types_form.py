@@ -4,12 +4,12 @@ from typing import Any
 
 import streamlit as st
 
-from core.graphs.labels import find_target
-from core.graphs.network import Network
+from core.graphs.data.labels import find_target
+from core.graphs.data.network import Network
 from core.recipes.data import TypeOptions
 from core.recipes.settings import GraphSettings
-from core.tables.arrays import SUFFIXES
 from core.tables.files import suffix_of
+from core.tables.formats.arrays import SUFFIXES
 from core.wording import named
 
 from .draft import Draft

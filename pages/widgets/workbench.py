@@ -8,12 +8,12 @@ import pandas as pd
 import streamlit as st
 
 from core.errors import InputError
-from core.graphs.appraisal import Testbed, appraise
-from core.graphs.network import Network
-from core.graphs.problem import testbed_of
-from core.graphs.semsim import Similarity
-from core.graphs.structure import Structure
-from core.graphs.suggestions import suggest
+from core.graphs.data.network import Network
+from core.graphs.haegnn.problem import testbed_of
+from core.graphs.similarity.semsim import Similarity
+from core.graphs.structures.structure import Structure
+from core.graphs.suggestions.appraisal import Testbed, appraise
+from core.graphs.suggestions.ranking import suggest
 from core.recipes.recipe import GraphRecipe
 
 from .draft import Draft

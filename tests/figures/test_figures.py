@@ -12,7 +12,7 @@ from core.figures.colourings import colouring
 from core.figures.embeddings import point_cloud
 from core.figures.sentences import about_structures, verdict
 from core.figures.spreadsheets import as_csv
-from core.graphs.parsing import parse_structure
+from core.graphs.structures.parsing import parse_structure
 from tests.helpers import random_bibliography
 
 

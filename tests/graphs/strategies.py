@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from core.graphs.structure import Step, parallel, reverse, steps_from
+from core.graphs.structures.structure import Step, parallel, reverse, steps_from
 
 
 def structures(network):

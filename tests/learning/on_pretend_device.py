@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from core.graphs import semsim
+from core.graphs.similarity import semsim
 from tests.helpers import graph_recipe, sequence_recipe, trained
 from tests.pretend_device import DEVICE
 

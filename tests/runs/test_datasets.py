@@ -14,7 +14,7 @@ from core.runs.samples import SAMPLES
 from sample_data import make_bibliography
 from tests import helpers
 from tests.helpers import stored
-from tests.tables.test_reading import archive
+from tests.tables.formats.test_reading import archive
 
 EVENTS = "user;item\r\nZoë;a\r\nZoë;b\r\n".encode("cp1252")
 

@@ -23,7 +23,7 @@ from core.runs.leftovers import clear_leftovers
 from core.runs.models import prepare
 from core.runs.run import list_runs
 from core.runs.storage import beside, workspace
-from core.sequences.task import SequenceTask
+from core.sequences.sasrec.task import SequenceTask
 from tests.helpers import ROOT, answer, graph_recipe, sequence_recipe, wait_for
 
 # The worker ends without any clean-up, halfway through its nth writing of a file.

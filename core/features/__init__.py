@@ -1,0 +1,1 @@
+"""Columns to numbers, for either kind of data."""

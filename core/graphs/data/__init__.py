@@ -1,0 +1,1 @@
+"""From a recipe's tables to a network with labels."""

@@ -1,0 +1,236 @@
+"""What each table of a graph recipe says, still in terms of ids."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from ...errors import InputError
+from ...recipes.data import ROW, GraphData, GraphTable
+from ...tables import limits, rules
+from ...tables.ids import as_ids, check_ids
+from ...tables.notes import Notes
+from ...tables.table import Table
+from ...tables.traits import traits_of
+from ...tables.values.numbers import holds_numbers, parse_numbers
+from ...wording import counted
+
+MOST_TYPES = 100
+MOST_RELATIONS = 500
+LOOKED_UP = "@"
+
+
+@dataclass
+class Facts:
+    """Pieces gathered table by table. Each dictionary is keyed by type, unless it says else."""
+
+    mentions: dict[str, list[tuple[str, pd.Series]]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+    listed: dict[str, list[tuple[str, pd.Series]]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+    # id, value
+    names: dict[str, list[pd.DataFrame]] = field(default_factory=lambda: defaultdict(list))
+    # id, value, and where it was said
+    labels: dict[str, list[pd.DataFrame]] = field(default_factory=lambda: defaultdict(list))
+    # by type and column: id, value (numbers or text)
+    features: dict[tuple[str, str], list[pd.DataFrame]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+    # indexed by id: the columns that have no role
+    traits: dict[str, list[pd.DataFrame]] = field(default_factory=lambda: defaultdict(list))
+    # by name, source and target: source, target, weight (NaN where the table has none)
+    links: dict[tuple[str, str, str], list[pd.DataFrame]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+
+
+def gather(tables: list[tuple[GraphTable, Table]], data: GraphData, notes: Notes) -> Facts:
+    facts = Facts()
+    # Tables that look types up by id have to wait for those that state them.
+    for entry, table in sorted(tables, key=lambda pair: LOOKED_UP in pair[0].nodes.values()):
+        _Reader(entry, table, data, facts, notes).read()
+    return facts
+
+
+class _Reader:
+    def __init__(
+        self, entry: GraphTable, table: Table, data: GraphData, facts: Facts, notes: Notes
+    ) -> None:
+        self.entry, self.data, self.facts, self.notes = entry, data, facts, notes
+        if ROW in entry.nodes:
+            table = table.with_row_numbers()
+        self.types = {table.find(column): kind for column, kind in entry.nodes.items()}
+        self.separators = {
+            table.find(column): separator for column, separator in entry.separators.items()
+        }
+        self.subject = table.find(entry.subject or next(iter(entry.nodes)))
+        if self.subject not in self.types:
+            what = f"The subject '{self.subject}' is not among the columns in `nodes`."
+            raise InputError(table.name, what, "Give it a type there.")
+        # A rule about a column of lists picks values, and a row goes with its last value.
+        self.list_rules = [r for r in entry.where if table.find(r[0]) in self.separators]
+        table = rules.filtered(table, [r for r in entry.where if r not in self.list_rules], notes)
+        for rule in self.list_rules:
+            column = table.find(rule[0])
+            values = rules.explode(table, {column: self.separators[column]})
+            met = values.cells.index[rules.meets(values, rule, notes)]
+            reason = f"in which no value meets {rules.describe(rule)}"
+            table = table.keep(table.cells.index.isin(met), reason, notes)
+        table = self._exploded(table, self.subject)
+        self.table = table.keep(table[self.subject] != "", f"with no '{self.subject}'", notes)
+
+    def read(self) -> None:
+        entry = self.entry
+        subjects = self._nodes(self.table, self.subject)
+        for column in self.types:
+            check_ids(self.table[column], self.table.name, self.notes)
+        describes = bool(entry.name or entry.label or entry.features)
+        if describes and (again := int(subjects.duplicated().sum())):
+            message = f"{counted(again, 'row')} had the '{self.subject}' of an earlier one"
+            self.notes.add(f"{self.table.name}: {message}, and described the same node.")
+        for kind, rows in self._by_type(subjects):
+            self.facts.mentions[kind].append((self.table.name, rows["id"]))
+            if describes or len(self.types) == 1:
+                self.facts.listed[kind].append((self.table.name, rows["id"]))
+                traits = traits_of(self.table, [self.subject, entry.name, entry.label])
+                self.facts.traits[kind].append(traits.loc[rows.index].set_axis(rows["id"]))
+        if entry.name:
+            self._describe(self.table, self.subject, entry.name, self.facts.names)
+        if entry.label:
+            self._label(self.table.find(entry.label))
+        for column in entry.features:
+            self._feature(self.table.find(column))
+        names = {self.table.find(ids): self.table.find(name) for ids, name in entry.names.items()}
+        for column, kind in self.types.items():
+            if column != self.subject:
+                table = self._exploded(self.table, column, names.get(column))
+                if blank := int((table[column] == "").sum()):
+                    cells = counted(blank, "blank cell")
+                    self.notes.add(f"{table.name}: {cells} in '{column}' gave no link.")
+                self._link(table, column, kind)
+                if column in names:
+                    self._describe(table, column, names[column], self.facts.names)
+        for column, kind in entry.words.items():
+            self._link(self._as_words(self.table.find(column)), self.table.find(column), kind)
+
+    def _exploded(self, table: Table, *columns: str | None) -> Table:
+        separators = {c: self.separators[c] for c in columns if c and c in self.separators}
+        own = [rule for rule in self.list_rules if table.find(rule[0]) in separators]
+        return rules.filtered(rules.explode(table, separators), own, self.notes, "listed value")
+
+    def _as_words(self, column: str) -> Table:
+        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS  # slow to import
+
+        joined = self.table[column].str.lower().str.findall(r"[^\W_]{2,}").str.join(" ")
+        table = self.table.with_cells(self.table.cells.assign(**{column: joined.astype("str")}))
+        table = rules.explode(table, {column: " "})
+        return table.with_cells(table.cells[~table[column].isin(ENGLISH_STOP_WORDS)])
+
+    def _nodes(self, table: Table, column: str, kind: str | None = None) -> pd.DataFrame:
+        """The type and id in each row; a blank type where the row has no node."""
+        kind = kind or self.types[column]
+        ids = as_ids(table[column]).reset_index(drop=True)
+        if kind == LOOKED_UP:
+            kinds = self._look_up(table, column, ids)
+        elif kind.startswith("@"):
+            kinds = table.keywords(kind[1:], self.notes).reset_index(drop=True)
+            if untyped := int(((kinds == "") & (ids != "")).sum()):
+                rows = counted(untyped, "row")
+                self.notes.add(f"{table.name}: dropped {rows} with no type in '{kind[1:]}'.")
+        else:
+            kinds = pd.Series(kind, ids.index, dtype="str")
+        if folded := [name for name, options in self.data.types.items() if options.fold_case]:
+            ids = ids.mask(kinds.isin(folded), ids.str.casefold())
+        return pd.DataFrame({"type": kinds.mask(ids == "", ""), "id": ids})
+
+    def _look_up(self, table: Table, column: str, ids: pd.Series) -> pd.Series:
+        kinds = pd.Series("", ids.index, dtype="str")
+        for kind, pieces in self.facts.mentions.items():
+            folds = kind in self.data.types and self.data.types[kind].fold_case
+            known = pd.concat([piece for _, piece in self.facts.listed.get(kind, pieces)])
+            found = (ids.str.casefold() if folds else ids).isin(known.drop_duplicates())
+            if (twice := found & (kinds != "")).any():
+                what = f"is the id of both a {kinds[twice].iloc[0]} and a {kind}."
+                raise table.problem(table[column][twice.to_numpy()], what, "Name its type.")
+            kinds = kinds.mask(found, kind)
+        if (unknown := ids[(kinds == "") & (ids != "")]).size:
+            message = (
+                f"{table.name}: dropped {counted(len(unknown), 'row')} whose '{column}' is in "
+                f"no node table, such as '{unknown.iloc[0]}'."
+            )
+            (self.notes.warn if len(unknown) > len(ids) / 2 else self.notes.add)(message)
+        return kinds
+
+    def _by_type(self, nodes: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+        kinds = [kind for kind in nodes["type"].unique() if kind]
+        limits.check(self.table.name, len(kinds), MOST_TYPES, "types of node")
+        return [(kind, nodes[nodes["type"] == kind]) for kind in kinds]
+
+    def _describe(
+        self, table: Table, key: str, column: str, into: dict[str, list[pd.DataFrame]]
+    ) -> None:
+        given = self._nodes(table, key).assign(value=table[column].array)
+        for kind, rows in self._by_type(given[given["value"] != ""]):
+            into[kind].append(rows)
+
+    def _label(self, column: str) -> None:
+        table = self._exploded(self.table, column)
+        given = self._nodes(table, self.subject).assign(
+            value=table.keywords(column, self.notes).array,
+            table=table.name,
+            row=table.cells.index,
+            several=column in self.separators,
+        )
+        for kind, rows in self._by_type(given[given["value"] != ""]):
+            self.facts.labels[kind].append(rows)
+
+    def _feature(self, column: str) -> None:
+        table = self._exploded(self.table, column)
+        numeric = holds_numbers(table, column) and column not in self.separators
+        values = parse_numbers(table, column, self.notes) if numeric else table[column].array
+        for kind, rows in self._by_type(self._nodes(table, self.subject).assign(value=values)):
+            self.facts.features[kind, column].append(rows)
+
+    def _link(self, table: Table, column: str, kind: str) -> None:
+        sources, targets = self._nodes(table, self.subject), self._nodes(table, column, kind)
+        for target_type, rows in self._by_type(targets):
+            self.facts.mentions[target_type].append((table.name, rows["id"]))
+        name = self.entry.relation or ""
+        links = pd.DataFrame(
+            {
+                "name": table.keywords(name[1:], self.notes).array
+                if name.startswith("@")
+                else name,
+                "from": sources["type"],
+                "to": targets["type"],
+                "source": sources["id"],
+                "target": targets["id"],
+                "weight": self._weights(table),
+            }
+        )
+        groups = links[(links["from"] != "") & (links["to"] != "")].groupby(
+            ["name", "from", "to"], sort=False
+        )
+        limits.check(table.name, groups.ngroups, MOST_RELATIONS, "relations")
+        for key, rows in groups:
+            relation, source, target = map(str, key)
+            rows = rows[["source", "target", "weight"]]
+            # The same relation may be written from either end.
+            if source != target and (relation, target, source) in self.facts.links:
+                source, target = target, source
+                rows = rows.rename(columns={"source": "target", "target": "source"})
+            self.facts.links[relation, source, target].append(rows)
+
+    def _weights(self, table: Table) -> np.ndarray | float:
+        if not self.entry.weight:
+            return np.nan
+        weights = parse_numbers(table, self.entry.weight, self.notes)
+        if (weights < 0).any():
+            negative = table[self.entry.weight][weights < 0]
+            raise table.problem(negative, "is a negative weight.", "Filter such rows out.")
+        if blank := int(np.isnan(weights).sum()):
+            self.notes.add(f"{table.name}: {counted(blank, 'blank weight')} counted as 1.")
+        return np.asarray(np.nan_to_num(weights, nan=1.0))

@@ -1,0 +1,176 @@
+"""The target type, its classes, and the split of its labelled nodes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ...errors import InputError, offer
+from ...recipes.data import ReadOptions
+from ...recipes.recipe import GraphRecipe
+from ...recipes.settings import Split
+from ...tables.ids import as_ids
+from ...tables.notes import Notes
+from ...tables.read import read_table
+from ...wording import counted, plural, quoted
+from .network import Network
+
+PARTS = ("train", "validation", "test")
+SMALLEST_CLASS = len(PARTS)
+MOST_CLASSES = 1000
+
+
+@dataclass(frozen=True)
+class Labels:
+    classes: list[str]
+    truth: np.ndarray  # (nodes, classes), boolean
+
+    @property
+    def is_multilabel(self) -> bool:
+        """Whether a node can have more than one label."""
+        return bool(self.truth.sum(axis=1).max(initial=0) > 1)
+
+    def names_of(self, mask: np.ndarray) -> list[str]:
+        """The class names in each row of a boolean matrix."""
+        names = np.array(self.classes, dtype=object)
+        if (mask.sum(axis=1) == 1).all():
+            return list(names[mask.argmax(axis=1)])
+        return [" + ".join(names[row]) for row in mask]
+
+
+def find_target(network: Network, wanted: str | None) -> str:
+    if wanted is None:
+        if network.labels:
+            return max(network.labels, key=lambda kind: network.labels[kind]["node"].nunique())
+        return max(network.nodes, key=lambda kind: len(network.links_from(kind)))
+    if wanted not in network.nodes:
+        raise InputError("settings.target", f"No type is '{wanted}'.", offer(wanted, network.nodes))
+    return wanted
+
+
+def find_labels(network: Network, target: str, recipe: GraphRecipe, notes: Notes) -> Labels:
+    """No classes at all if the target has no labels."""
+    size = network.size(target)
+    if target not in network.labels:
+        return Labels([], np.zeros((size, 0), dtype=bool))
+    pairs = _chosen_labels(network.labels[target], target, recipe, notes)
+    sizes = pairs["name"].value_counts()
+    if small := sorted(sizes.index[sizes < SMALLEST_CLASS]):
+        notes.add(
+            f"{counted(len(small), 'class')} with fewer than {SMALLEST_CLASS} {plural(target)} "
+            f"cannot be split, and count as unlabelled: {quoted(small[:5])}."
+        )
+    classes = pd.Index(sorted(sizes.index[sizes >= SMALLEST_CLASS]))
+    if not 2 <= len(classes) <= MOST_CLASSES:
+        raise InputError(
+            f"The labels of the {plural(target)}",
+            f"They have {counted(len(classes), 'class')} with {SMALLEST_CLASS} or more members; "
+            f"training needs between 2 and {MOST_CLASSES:,}.",
+            "Choose another column to predict, or none.",
+        )
+    pairs = pairs[pairs["name"].isin(classes)]
+    truth = np.zeros((size, len(classes)), dtype=bool)
+    truth[pairs["node"].to_numpy(), classes.get_indexer(pd.Index(pairs["name"]))] = True
+    return Labels(list(classes), truth)
+
+
+def _chosen_labels(
+    given: pd.DataFrame, target: str, recipe: GraphRecipe, notes: Notes
+) -> pd.DataFrame:
+    """A row of `node` and class `name` for each label that the settings keep."""
+    settings, labelled = recipe.settings, given["node"].nunique()
+    names = given["label"].replace(recipe.data.class_names)
+    if settings.classes:
+        known = pd.concat([given["label"], names]).unique()
+        for wanted in settings.classes:
+            if wanted not in known:
+                what = f"No {target} has the label '{wanted}'."
+                raise InputError("settings.classes", what, offer(wanted, known))
+        kept = given["label"].isin(settings.classes) | names.isin(settings.classes)
+        given, names = given[kept], names[kept]
+        if lost := labelled - given["node"].nunique():
+            notes.add(f"{counted(lost, target)} outside the chosen classes count as unlabelled.")
+    pairs = pd.DataFrame({"node": given["node"], "name": names})
+    return pairs.drop_duplicates("node" if settings.first_label else None)
+
+
+def split_nodes(
+    labels: Labels, ids: pd.Series, recipe: GraphRecipe, notes: Notes
+) -> dict[str, np.ndarray]:
+    split = recipe.settings.split
+    if split.test is None:
+        return _stratified(labels.truth, split, recipe.settings.seed)
+    return _from_files(labels, ids, recipe, notes)
+
+
+def _from_files(
+    labels: Labels, ids: pd.Series, recipe: GraphRecipe, notes: Notes
+) -> dict[str, np.ndarray]:
+    parts: dict[str, np.ndarray] = {}
+    labelled = np.asarray(labels.truth.any(axis=1))
+    for part in PARTS:
+        name = str(getattr(recipe.settings.split, part))
+        table = read_table(recipe.origin, name, ReadOptions(header=False), Notes())
+        listed = as_ids(table.cells.iloc[:, 0]).drop_duplicates()
+        nodes = pd.Index(ids).get_indexer(pd.Index(listed))
+        if (unknown := listed.iloc[1:][nodes[1:] < 0]).size:  # the first row may be a header
+            raise table.problem(unknown, "is not the id of a target node.", "Remove it.")
+        nodes = nodes[nodes >= 0]
+        if len(nodes) < len(listed):
+            notes.add(f"{name}: '{listed.iloc[0]}' is no node's id, and was taken as a header.")
+        if blank := int((~labelled[nodes]).sum()):
+            notes.add(f"{name}: left out {counted(blank, 'node')} without a label.")
+        for other, earlier in parts.items():
+            if (shared := np.intersect1d(nodes, earlier)).size:
+                what = f"'{ids.iloc[shared[0]]}' is also among the {other} nodes."
+                raise InputError(name, what, "List each node in one file only.")
+        parts[part] = np.sort(nodes[labelled[nodes]])
+        if not parts[part].size:
+            raise InputError(name, "It lists no labelled node.", "Add some.")
+    return parts
+
+
+def _stratified(truth: np.ndarray, split: Split, seed: int) -> dict[str, np.ndarray]:
+    rng = np.random.default_rng(seed)
+    nodes = rng.permutation(np.flatnonzero(truth.any(axis=1)))
+    # A node with several labels is counted with its rarest.
+    strata = np.where(truth[nodes], truth.sum(axis=0), np.inf).argmin(axis=1)
+    sizes = np.bincount(strata)
+    classes = int((sizes >= SMALLEST_CLASS).sum())
+    train, validation = (
+        size if isinstance(size, int) else max(round(float(size) * len(nodes)), classes, 1)
+        for size in (split.train, split.validation)
+    )
+    if train + validation >= len(nodes):
+        raise InputError(
+            "settings.split",
+            f"{train:,} training and {validation:,} validation nodes leave none of the "
+            f"{len(nodes):,} labelled ones for the test.",
+            "Ask for fewer.",
+        )
+    rank = pd.Series(strata).groupby(strata).cumcount().to_numpy()  # within the node's class
+    rows = _deal(rank, sizes[strata], train, validation)
+    return {part: np.sort(nodes[chosen]) for part, chosen in zip(PARTS, rows, strict=True)}
+
+
+def _deal(
+    rank: np.ndarray, class_size: np.ndarray, train: int, validation: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows of each part, given each node's rank within its class and that class's size."""
+    # Spacing each class evenly from 0 to 1 makes every stretch of that line stratified.
+    position = (rank + 0.5) / class_size
+    # Each class reserves a node for each part, so that none lacks it. Training comes first.
+    for_training = rank == 0
+    for_test = (rank == class_size - 1) & ~for_training
+    for_validation = (rank == class_size - 2) & ~for_training
+    first, late, last = -1.0, 1.5, 2.0
+
+    training_turn = np.select(
+        [for_training, for_validation, for_test], [first, late, last], position
+    )
+    order = np.argsort(training_turn, kind="stable")
+    training_rows, rest = order[:train], order[train:]
+
+    validation_turn = np.where(for_validation, first, training_turn)
+    rest = rest[np.argsort(validation_turn[rest], kind="stable")]
+    return training_rows, rest[:validation], rest[validation:]

@@ -1,0 +1,144 @@
+"""A heterogeneous network: nodes of several types, and relations between them."""
+
+import re
+import string
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ...errors import InputError, offer
+
+
+@dataclass(frozen=True)
+class Relation:
+    name: str
+    source: str
+    target: str
+    links: sparse.csr_array  # sources x targets, float64 weights
+
+
+@dataclass(frozen=True)
+class Network:
+    nodes: dict[str, pd.DataFrame]  # by type: id, name
+    letters: dict[str, str]
+    relations: list[Relation]
+    labels: dict[str, pd.DataFrame]  # by type: node, label; one row a label, in the files' order
+    features: dict[str, sparse.csr_array]
+    traits: dict[str, pd.DataFrame] = field(default_factory=dict)  # by type; the model sees none
+
+    def size(self, kind: str) -> int:
+        return len(self.nodes[kind])
+
+    def between(self, one: str, other: str) -> list[Relation]:
+        return [r for r in self.relations if {r.source, r.target} == {one, other}]
+
+    def links_from(self, kind: str) -> list[tuple[Relation, str, sparse.csr_array]]:
+        """Each way to leave a type: the relation, the type reached, and the links that way."""
+        ways = []
+        for relation in self.relations:
+            links = relation.links
+            if relation.source == relation.target == kind:
+                ways.append((relation, kind, links.maximum(links.T).tocsr()))
+            elif relation.source == kind:
+                ways.append((relation, relation.target, links))
+            elif relation.target == kind:
+                ways.append((relation, relation.source, links.T.tocsr()))
+        return ways
+
+    def degrees(self, kind: str) -> np.ndarray:
+        counts = (np.diff(links.indptr) for _, _, links in self.links_from(kind))
+        return sum(counts, np.zeros(self.size(kind), dtype=np.int64))
+
+    def find_node(self, kind: str, node_id: str) -> int:
+        """By its id, or else by a name that no other node has."""
+        ids = self.nodes[kind]["id"]
+        found, named = (np.flatnonzero(self.nodes[kind][key] == node_id) for key in ("id", "name"))
+        found = named if not found.size and named.size == 1 else found
+        if not found.size:
+            raise InputError(f"'{node_id}'", f"There is no such {kind}.", offer(node_id, ids))
+        return int(found[0])
+
+    def as_tables(self) -> dict[str, pd.DataFrame]:
+        """The network as tables whose names do not depend on the user's text."""
+        kinds = list(self.nodes)
+        widths = [self.features[kind].shape[1] if kind in self.features else 0 for kind in kinds]
+        tables = {
+            "types": pd.DataFrame(
+                {"type": kinds, "letter": [self.letters[k] for k in kinds], "features": widths}
+            ),
+            "relations": pd.DataFrame(
+                [(r.name, r.source, r.target) for r in self.relations],
+                columns=["name", "source", "target"],
+            ),
+        }
+        for place, kind in enumerate(kinds):
+            tables[f"nodes-{place}"] = self.nodes[kind]
+            if kind in self.labels:
+                tables[f"labels-{place}"] = self.labels[kind]
+            if kind in self.traits:
+                tables[f"traits-{place}"] = self.traits[kind]
+            if kind in self.features:
+                tables[f"features-{place}"] = _entries(self.features[kind])
+        return tables | {f"links-{i}": _entries(r.links) for i, r in enumerate(self.relations)}
+
+    @classmethod
+    def from_tables(cls, tables: Mapping[str, pd.DataFrame]) -> Self:
+        types = tables["types"]
+        places = {kind: place for place, kind in enumerate(types["type"])}
+        nodes = {kind: tables[f"nodes-{place}"] for kind, place in places.items()}
+        relations = [
+            Relation(name, a, b, _matrix(tables[f"links-{i}"], len(nodes[a]), len(nodes[b])))
+            for i, (name, a, b) in enumerate(tables["relations"].to_numpy())
+        ]
+        labels, traits = (
+            {k: tables[f"{part}-{i}"] for k, i in places.items() if f"{part}-{i}" in tables}
+            for part in ("labels", "traits")
+        )
+        features = {
+            kind: _matrix(tables[f"features-{places[kind]}"], len(nodes[kind]), width)
+            for kind, width in zip(places, types["features"], strict=True)
+            if width
+        }
+        letters = dict(zip(places, types["letter"], strict=True))
+        return cls(nodes, letters, relations, labels, features, traits)
+
+
+def assign_letters(kinds: list[str], chosen: Mapping[str, str]) -> dict[str, str]:
+    """A type's initial, lengthened where types clash; a free letter where that fails."""
+    if len(set(chosen.values())) < len(chosen):
+        raise InputError("data.types", "Two types have the same letter.", "Change one.")
+    spelled = {
+        kind: re.sub("[^a-z]", "", unicodedata.normalize("NFKD", kind).lower()).capitalize()
+        for kind in kinds
+        if kind not in chosen and unicodedata.normalize("NFKD", kind)[0] in string.ascii_letters
+    }
+    letters = dict(chosen)
+    for kind, word in spelled.items():
+        others = [other for name, other in spelled.items() if name != kind]
+        for length in range(1, len(word) + 1):
+            start = word[:length]
+            unique = length == len(word) or not any(other.startswith(start) for other in others)
+            if unique and start not in letters.values():
+                letters[kind] = start
+                break
+    spare = [*reversed(string.ascii_uppercase)]
+    spare += [first + second for first in spare for second in string.ascii_lowercase]
+    free = (letter for letter in spare if letter not in letters.values())
+    for kind in kinds:
+        letters[kind] = letters.get(kind) or next(free)
+    return {kind: letters[kind] for kind in kinds}
+
+
+def _entries(matrix: sparse.csr_array) -> pd.DataFrame:
+    entries = matrix.tocoo()
+    return pd.DataFrame({"row": entries.row, "column": entries.col, "value": entries.data})
+
+
+def _matrix(entries: pd.DataFrame, rows: int, columns: int) -> sparse.csr_array:
+    places = (entries["row"].to_numpy(), entries["column"].to_numpy())
+    return sparse.csr_array((entries["value"].to_numpy(), places), shape=(rows, columns))

@@ -1,0 +1,88 @@
+"""Warnings about graphs on which a score would mislead."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ...tables.notes import Notes
+from ...wording import counted, plural
+from .facts import Facts
+from .network import Network
+
+LEAK_THRESHOLD = 0.97
+FEWEST_LABELS = 20
+
+
+def check_matches(facts: Facts, notes: Notes) -> None:
+    """Say how well each table's ids match those that the other tables have for the same type."""
+    for kind, pieces in facts.mentions.items():
+        by_table = {
+            table: pd.concat([ids for name, ids in pieces if name == table]).drop_duplicates()
+            for table, _ in pieces
+        }
+        if len(by_table) < 2:
+            continue
+        everywhere = pd.concat(by_table.values())
+        shared = everywhere[everywhere.duplicated()].unique()
+        for table, ids in by_table.items():
+            alone = ids[~ids.isin(shared)]
+            if alone.empty:
+                continue
+            matched, elsewhere = len(ids) - len(alone), everywhere.nunique() - len(alone)
+            message = f"{table}: {matched:,} of its {counted(len(ids), kind)} are in another table"
+            if matched < min(len(ids), elsewhere) / 2:
+                notes.warn(f"The ids hardly match. {message}; '{alone.iloc[0]}' is not.")
+            else:
+                notes.add(f"{message}.")
+
+
+def check_leaks(
+    network: Network,
+    columns: dict[tuple[str, str], sparse.csr_array],
+    target: str | None,
+    notes: Notes,
+) -> None:
+    """Look for a column or a relation that all but spells out the label."""
+    for kind, labels in network.labels.items():
+        labels = labels.drop_duplicates("node")
+        classes, names = pd.factorize(labels["label"])
+        if target not in (None, kind) or len(labels) < FEWEST_LABELS:
+            continue
+        if np.bincount(classes).max() > 0.9 * len(classes):
+            continue
+        sources = {f"The column '{c}'": m for (owner, c), m in columns.items() if owner == kind}
+        for relation, other, links in network.links_from(kind):
+            sources[f"The {other} (relation '{relation.name}')"] = links
+        for source, matrix in sources.items():
+            rows = matrix[labels["node"].to_numpy()]
+            if rows.shape[1] == 1:
+                accuracy = _by_nearest(rows.toarray().ravel(), classes)
+            elif len(names) < 1000:
+                accuracy = _by_shared_values(rows, np.eye(len(names))[classes])
+            else:
+                continue
+            if accuracy >= LEAK_THRESHOLD:
+                notes.warn(
+                    f"{source} gives away the label: alone it tells it for {accuracy:.0%} of the "
+                    f"{plural(kind)}. Leave it out, unless it is known for unlabelled ones too."
+                )
+
+
+def _by_nearest(values: np.ndarray, classes: np.ndarray) -> float:
+    """How often the node with the next larger value has the same class."""
+    shuffled = np.random.default_rng(0).permutation(len(values))  # the file may be sorted by class
+    ordered = classes[shuffled[np.argsort(values[shuffled], kind="stable")]]
+    changes = int((ordered[1:] != ordered[:-1]).sum()) - int(classes.max())
+    return 1 - changes / len(values)
+
+
+def _by_shared_values(rows: sparse.csr_array, one_hot: np.ndarray) -> float:
+    """How often the other nodes with the same values vote for a node's own class."""
+    held = sparse.csr_array(rows != 0).astype(np.int64)
+    if held.nnz > 3 * held.shape[0]:
+        return 0.0  # many values a node, as in a text: a good predictor, but no spelling-out
+    votes = held @ (held.T @ one_hot) - one_hot * held.sum(axis=1)[:, None]
+    voted = votes.sum(axis=1) > 0
+    if voted.mean() < 0.5:
+        return 0.0
+    return float((votes.argmax(axis=1) == one_hot.argmax(axis=1))[voted].mean())

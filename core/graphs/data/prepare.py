@@ -1,0 +1,209 @@
+"""From a recipe's files to a network."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ...errors import InputError, offer
+from ...features import encoding as features
+from ...recipes.data import GraphData, GraphTable, TypeOptions
+from ...recipes.recipe import GraphRecipe, Origin
+from ...tables import rules
+from ...tables.formats.arrays import read_array
+from ...tables.formats.records import as_text
+from ...tables.guessing.graph import guess_tables
+from ...tables.notes import Notes
+from ...tables.read import read_table
+from ...tables.table import Table
+from ...tables.traits import aligned
+from ...wording import counted, quoted
+from . import pitfalls
+from .facts import Facts, gather
+from .network import Network, Relation, assign_letters
+from .pruning import prune
+
+
+class UnknownType(InputError):
+    """A recipe has options for a type of node that none of its tables holds."""
+
+    def __init__(self, kind: str, known: list[str]) -> None:
+        super().__init__("data.types", f"No table has '{kind}'.", offer(kind, known))
+        self.known = known
+
+
+def prepare_network(recipe: GraphRecipe, notes: Notes) -> tuple[Network, GraphRecipe]:
+    """The network, and the recipe with every guess about the files written out."""
+    tables = _read_tables(recipe, notes)
+    data = recipe.data.model_copy(update={"tables": [entry for entry, _ in tables]})
+    facts = gather(tables, data, notes)
+    if not facts.mentions:
+        raise InputError(tables[0][1].name, "No row names a node.", "Check `nodes`.")
+    if unknown := [kind for kind in data.types if kind not in facts.mentions]:
+        raise UnknownType(unknown[0], list(facts.mentions))
+    pitfalls.check_matches(facts, notes)
+    ids = {kind: _ids(kind, facts, data, notes) for kind in facts.mentions}
+    ids, relations = prune(ids, _relations(facts, ids, notes), data.types, notes)
+    columns = _feature_columns(facts, ids, notes)
+    labels = {kind: _labels(kind, pieces, ids[kind]) for kind, pieces in facts.labels.items()}
+    for kind, options in data.types.items():
+        if options.features:
+            columns[kind, options.features] = _rows(
+                recipe.origin, options.features, ids[kind], notes
+            )
+        if options.labels:
+            labels[kind] = _array_labels(recipe.origin, options.labels, ids[kind], notes)
+    blocks = {kind: [m for (owner, _), m in columns.items() if owner == kind] for kind in ids}
+    chosen = {kind: options.letter for kind, options in data.types.items() if options.letter}
+    network = Network(
+        {kind: _named(ids[kind], facts.names.get(kind, [])) for kind in ids},
+        assign_letters(list(ids), chosen),
+        relations,
+        {kind: table for kind, table in labels.items() if len(table)},
+        {
+            kind: sparse.hstack(found, format="csr", dtype=np.float32)
+            for kind, found in blocks.items()
+            if sum(block.shape[1] for block in found)
+        },
+        {kind: aligned(pieces, ids[kind]) for kind, pieces in facts.traits.items()},
+    )
+    pitfalls.check_leaks(network, columns, recipe.settings.target, notes)
+    return network, recipe.model_copy(update={"data": data})
+
+
+def _read_tables(recipe: GraphRecipe, notes: Notes) -> list[tuple[GraphTable, Table]]:
+    entries = list(recipe.data.tables)
+    tables = [
+        rules.with_new_columns(read_table(recipe.origin, e.file, e.read, notes), e, notes)
+        for e in entries
+    ]
+    if not all(entry.nodes for entry in entries):
+        guesses = guess_tables([(e.file, table) for e, table in zip(entries, tables, strict=True)])
+        for place, (entry, guess) in enumerate(zip(entries, guesses, strict=True)):
+            if not entry.nodes:
+                given = entry.model_dump(by_alias=True, exclude_unset=True, exclude={"nodes"})
+                entries[place] = GraphTable.model_validate(guess | given)
+                notes.add(f"{tables[place].name}: {quoted(guess['nodes'])} were taken as nodes.")
+    for place, entry in enumerate(entries):
+        if len(entry.nodes) > 1 and not entry.subject:
+            subject = next(iter(entry.nodes))
+            entries[place] = entry.model_copy(update={"subject": subject})
+            notes.add(f"{tables[place].name}: '{subject}' was taken as the subject.")
+    return list(zip(entries, tables, strict=True))
+
+
+def _ids(kind: str, facts: Facts, data: GraphData, notes: Notes) -> pd.Index:
+    options = data.types.get(kind, TypeOptions())
+    ids: pd.Index = pd.Index(pd.concat([piece for _, piece in facts.mentions[kind]]).unique())
+    if options.listed_only:
+        if kind not in facts.listed:
+            what = f"listed_only needs a table that describes each {kind}."
+            raise InputError(f"data.types.{kind}", what, "Add one, or turn it off.")
+        listed = ids.isin(pd.concat([piece for _, piece in facts.listed[kind]]).unique())
+        if unlisted := int((~listed).sum()):
+            notes.add(f"listed_only dropped {counted(unlisted, kind)} that no node table lists.")
+        ids = ids[listed]
+    return ids
+
+
+def _relations(facts: Facts, ids: dict[str, pd.Index], notes: Notes) -> list[Relation]:
+    relations = []
+    for (name, source, target), pieces in facts.links.items():
+        name = name or f"{source}_{target}"
+        links = pd.concat(pieces)
+        rows = ids[source].get_indexer(pd.Index(links["source"]))
+        columns = ids[target].get_indexer(pd.Index(links["target"]))
+        weights = links["weight"].to_numpy()
+        known, plain = (rows >= 0) & (columns >= 0), np.isnan(weights)
+        shape = (len(ids[source]), len(ids[target]))
+        unweighted, weighted = (
+            sparse.csr_array((np.nan_to_num(weights[at], nan=1.0), (rows[at], columns[at])), shape)
+            for at in (known & plain, known & ~plain)
+        )
+        matrix = sparse.csr_array(unweighted.sign() + weighted)
+        matrix.eliminate_zeros()
+        if lost := int((~known).sum()):
+            notes.add(f"{name}: dropped {counted(lost, 'link')} to nodes that are not listed.")
+        if weightless := int((known & (weights == 0)).sum()):
+            notes.add(f"{name}: dropped {counted(weightless, 'link')} of weight 0.")
+        if repeated := int(known.sum()) - weightless - matrix.nnz:
+            how = "counted once" if plain.all() else "added to the weights"
+            notes.add(f"{name}: {counted(repeated, 'repeated link')} {how}.")
+        relations.append(Relation(name, source, target, matrix))
+    return relations
+
+
+def _named(ids: pd.Index, pieces: list[pd.DataFrame]) -> pd.DataFrame:
+    nodes = pd.DataFrame({"id": ids, "name": ids}, dtype="str")
+    if pieces:
+        names = pd.concat(pieces).drop_duplicates("id").set_index("id")["value"]
+        nodes["name"] = nodes["id"].map(names).fillna(nodes["id"]).astype("str")
+    return nodes
+
+
+def _labels(kind: str, pieces: list[pd.DataFrame], ids: pd.Index) -> pd.DataFrame:
+    given = pd.concat(pieces, ignore_index=True).drop_duplicates(["id", "value"])
+    single = given[~given["several"]]
+    if (again := single[single["id"].duplicated()]).size:
+        second = again.iloc[0]
+        values = quoted(single["value"][single["id"] == second["id"]])
+        raise InputError(
+            f"{second['table']}, row {second['row']}",
+            f"The {kind} '{second['id']}' has different labels: {values}.",
+            "Keep one, or give the column a separator if several are meant.",
+        )
+    nodes = ids.get_indexer(pd.Index(given["id"]))
+    return pd.DataFrame({"node": nodes, "label": given["value"].array})[nodes >= 0]
+
+
+def _feature_columns(
+    facts: Facts, ids: dict[str, pd.Index], notes: Notes
+) -> dict[tuple[str, str], sparse.csr_array]:
+    columns = {}
+    for (kind, column), pieces in facts.features.items():
+        given = pd.concat(pieces, ignore_index=True)
+        nodes = ids[kind].get_indexer(pd.Index(given["id"]))
+        values, size = given["value"][nodes >= 0], len(ids[kind])
+        columns[kind, column] = features.encode(
+            nodes[nodes >= 0], values, size, kind, column, notes
+        )
+    return columns
+
+
+def _row_numbers(ids: pd.Index, rows: int, name: str, notes: Notes) -> np.ndarray:
+    """Each node's row in an array whose row i is id "i", or -1."""
+    numbers = pd.RangeIndex(rows).astype("str").get_indexer(ids)
+    if (absent := ids[numbers < 0]).size:
+        what = f"Its rows stand for the ids 0 to {rows - 1}, which leaves out '{absent[0]}'"
+        if len(absent) == len(ids):
+            raise InputError(name, f"{what} and all the others.", "Number the nodes from 0.")
+        notes.warn(f"{name}: {what} ({counted(len(absent), 'node')} in all).")
+    if unused := rows - int((numbers >= 0).sum()):
+        notes.add(f"{name}: left out {counted(unused, 'row')} that no node has as its id.")
+    return numbers
+
+
+def _rows(origin: Origin, name: str, ids: pd.Index, notes: Notes) -> sparse.csr_array:
+    array = read_array(origin, name)
+    if array.dtype.kind not in "biuf":
+        raise InputError(name, "Features must be numbers.", "Save a numeric array.")
+    matrix = sparse.csr_array(array.reshape(array.shape[0], -1).astype(np.float32))
+    if blank := int((~np.isfinite(matrix.data)).sum()):
+        matrix.data[~np.isfinite(matrix.data)] = 0
+        notes.add(f"{name}: {counted(blank, 'value')} that are not finite became 0.")
+    numbers = _row_numbers(ids, matrix.shape[0], name, notes)
+    return sparse.csr_array(matrix[numbers] * (numbers >= 0)[:, None])
+
+
+def _array_labels(origin: Origin, name: str, ids: pd.Index, notes: Notes) -> pd.DataFrame:
+    array = read_array(origin, name)
+    numbers = _row_numbers(ids, array.shape[0], name, notes)
+    nodes = np.flatnonzero(numbers >= 0)
+    if array.ndim == 2 and array.shape[1] > 1:  # a column for each class
+        rows, classes = array[numbers[nodes]].nonzero()
+        return pd.DataFrame({"node": nodes[rows], "label": pd.array(classes.astype(str), "str")})
+    values = (array if isinstance(array, np.ndarray) else array.toarray()).ravel()[numbers[nodes]]
+    labels = pd.DataFrame({"node": nodes, "label": [as_text(value) for value in values.tolist()]})
+    unlabelled = labels["label"].isin(["", "-1"])
+    if unlabelled.any():
+        notes.add(f"{name}: -1 or NaN left {counted(int(unlabelled.sum()), 'node')} unlabelled.")
+    return labels[~unlabelled]

@@ -1,0 +1,68 @@
+"""What a prepared network looks like, in counts and small tables."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...recipes.recipe import GraphRecipe
+from .labels import find_target
+from .network import Network
+
+
+def summarise_network(network: Network, recipe: GraphRecipe) -> dict[str, Any]:
+    target = find_target(network, recipe.settings.target)
+    relations = relation_table(network)
+    classes = class_sizes(network, target, recipe)
+    return {
+        "nodes": {kind: network.size(kind) for kind in network.nodes},
+        "letters": network.letters,
+        "relations": relations.to_dict("records"),
+        "edges": int(relations["edges"].sum()),
+        "target": target,
+        "labelled": sum(int(labels["node"].nunique()) for labels in network.labels.values()),
+        "classes": dict(zip(classes["class"], classes["nodes"].tolist(), strict=True)),
+    }
+
+
+def type_table(network: Network) -> pd.DataFrame:
+    rows = [
+        (kind, letter, network.size(kind), int((network.degrees(kind) == 0).sum()))
+        for kind, letter in network.letters.items()
+    ]
+    return pd.DataFrame(rows, columns=["type", "letter", "nodes", "isolated"])
+
+
+def relation_table(network: Network) -> pd.DataFrame:
+    rows = [(r.name, r.source, r.target, int(r.links.nnz)) for r in network.relations]
+    return pd.DataFrame(rows, columns=["name", "source", "target", "edges"])
+
+
+def class_sizes(network: Network, target: str, recipe: GraphRecipe) -> pd.DataFrame:
+    labels = (
+        network.labels[target]["label"] if target in network.labels else pd.Series([], dtype="str")
+    )
+    sizes = labels.replace(recipe.data.class_names).value_counts().sort_index()
+    return sizes.rename_axis("class").reset_index(name="nodes")
+
+
+def hubs(network: Network, kind: str, most: int = 15) -> pd.DataFrame:
+    return network.nodes[kind].assign(links=network.degrees(kind)).nlargest(most, "links")
+
+
+def neighbourhood(network: Network, kind: str, node: int) -> pd.DataFrame:
+    """Everything that one node is linked to: type, relation, id and name."""
+    parts = [
+        network.nodes[other]
+        .iloc[links[np.array([node])].indices]
+        .assign(type=other, relation=relation.name)
+        for relation, other, links in network.links_from(kind)
+    ]
+    columns = ["type", "relation", "id", "name"]
+    return pd.concat(parts)[columns] if parts else pd.DataFrame(columns=columns)
+
+
+def some_of_each(around: pd.DataFrame, most: int) -> pd.DataFrame:
+    """A part of a neighbourhood in which no type crowds out the others."""
+    around = around.reset_index(drop=True)
+    return around.loc[around.groupby("type").cumcount().nsmallest(most).index].sort_index()

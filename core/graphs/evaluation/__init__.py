@@ -1,0 +1,1 @@
+"""Metrics, baselines and held-out pairs, for any model of a network."""

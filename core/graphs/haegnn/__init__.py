@@ -1,0 +1,1 @@
+"""HAEGNN: the model, its training and its explanations."""

@@ -1,0 +1,133 @@
+"""HAEGNN: Li, Peng, Cao, Dou, Zhang, Yu and He, "Higher-Order Attribute-Enhancing Heterogeneous
+Graph Neural Networks", IEEE TKDE (arXiv 2104.07892).
+
+Without gates and over all neighbours this is the paper's model. docs/models.md has the formulas.
+"""
+
+from dataclasses import dataclass
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ...learning.dropout import Dropout
+from ...recipes.settings import GraphSettings
+from .attention import SLOPE, Attention, attend
+from .products import ConstantMatrix, SimilarityProduct
+
+# Without this factor, training is over before the structures' weights and an SCL's gate have moved.
+STEP_SCALE = 4.0
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Everything about the target nodes that training does not change."""
+
+    features: ConstantMatrix  # (nodes, features)
+    similarities: list[SimilarityProduct]
+    row_sums: Tensor  # (structures, nodes)
+    attention: Attention | None
+    kept: list[int]  # which of the model's structures these are
+
+
+class SCL(nn.Module):
+    """H' = ELU(D^-1/2 A D^-1/2 H W + gate H W), where A is the weighted sum of similarities."""
+
+    def __init__(self, inputs: int, settings: GraphSettings) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(nn.init.xavier_uniform_(torch.empty(inputs, settings.dim)))
+        self.gate = nn.Parameter(torch.zeros(1)) if settings.gates else None
+        self.dropout = Dropout(settings.dropout)
+
+    def forward(
+        self, nodes: Tensor | ConstantMatrix, graph: Graph, structure_weights: Tensor
+    ) -> Tensor:
+        projected = self.dropout(nodes @ self.weight)
+        degrees = (structure_weights[:, None] * graph.row_sums).sum(dim=0)
+        scale = degrees.rsqrt()[:, None]
+        messages = scale * projected
+        by_structure = [
+            weight * (similarity @ messages)
+            for weight, similarity in zip(structure_weights, graph.similarities, strict=True)
+        ]
+        aggregated = scale * sum(by_structure[1:], by_structure[0])
+        if self.gate is None:
+            return F.elu(aggregated)
+        return F.elu(aggregated + STEP_SCALE * self.gate * projected)
+
+
+class CAL(nn.Module):
+    """h'_i = ELU(sum_j a_ij W h_j) for each head, with a = softmax_j LeakyReLU(a [Wh_i, Wh_j])."""
+
+    def __init__(self, inputs: int, settings: GraphSettings) -> None:
+        super().__init__()
+        self.heads = settings.heads
+        self.weight = nn.Parameter(nn.init.xavier_uniform_(torch.empty(inputs, settings.dim)))
+        width = settings.dim // settings.heads
+        self.scoring = nn.Parameter(torch.randn(settings.heads, 2, width) / width**0.5)
+        self.gate = nn.Parameter(torch.zeros(1)) if settings.gates else None
+
+    def forward(
+        self, nodes: Tensor | ConstantMatrix, graph: Graph, structure_weights: Tensor
+    ) -> Tensor:
+        assert graph.attention is not None
+        return self.attended(nodes, graph.attention)
+
+    def attended(self, nodes: Tensor | ConstantMatrix, attention: Attention) -> Tensor:
+        heads = self._heads(nodes)
+        attended = torch.cat([F.elu(attend(*head, attention)) for head in heads], dim=1)
+        if self.gate is None:
+            return attended
+        if isinstance(nodes, Tensor):
+            return torch.addcmul(nodes, self.gate, attended)
+        # Raw features are not as wide as the output, so a first layer adds to their projection.
+        projected = torch.cat([values for _, _, values in heads], dim=1)
+        return torch.addcmul(projected, self.gate, attended)
+
+    def weights(self, neighbours: Tensor, node: int) -> Tensor:
+        """How one of the neighbours attends to all, (heads, neighbours), by the plain formula."""
+        scores = [
+            own_scores[node] + neighbour_scores
+            for own_scores, neighbour_scores, _ in self._heads(neighbours)
+        ]
+        return F.leaky_relu(torch.stack(scores), SLOPE).softmax(dim=1)
+
+    def _heads(self, nodes: Tensor | ConstantMatrix) -> list[tuple[Tensor, Tensor, Tensor]]:
+        """Each head's score for a node as i, its score as j, and its values W h."""
+        heads = []
+        for weight, scoring in zip(self.weight.chunk(self.heads, dim=1), self.scoring, strict=True):
+            values = nodes @ weight
+            own_scores, neighbour_scores = scoring @ values.T
+            heads.append((own_scores, neighbour_scores, values))
+        return heads
+
+
+class HAEGNN(nn.Module):
+    def __init__(
+        self, features: int, structures: int, outputs: int, settings: GraphSettings
+    ) -> None:
+        super().__init__()
+        self.structure_logits = nn.Parameter(torch.zeros(structures))
+        self.layers = nn.ModuleList(
+            (SCL if kind == "scl" else CAL)(settings.dim if place else features, settings)
+            for place, kind in enumerate(settings.layers)
+        )
+        self.dropout = Dropout(settings.dropout)
+        self.classifier = nn.Linear(settings.dim, outputs)
+
+    def structure_weights(self, graph: Graph) -> Tensor:
+        """The weights of the graph's structures, which sum to 1."""
+        return (STEP_SCALE * self.structure_logits[graph.kept]).softmax(dim=0)
+
+    def layer_outputs(self, graph: Graph) -> list[Tensor]:
+        structure_weights = self.structure_weights(graph)
+        outputs: list[Tensor] = []
+        for layer in self.layers:
+            inputs = outputs[-1] if outputs else graph.features
+            outputs.append(layer(inputs, graph, structure_weights))
+        return outputs
+
+    def forward(self, graph: Graph, nodes: Tensor | slice = slice(None)) -> Tensor:
+        embeddings = self.layer_outputs(graph)[-1][nodes]
+        logits: Tensor = self.classifier(self.dropout(embeddings))
+        return logits

@@ -1,0 +1,258 @@
+"""What HAEGNN learns: to tell classes apart or, without labels, neighbours from others."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from ...analysis.intervals import MODEL, compare, mean_score, row_hashes, tally_table
+from ...learning.task import Validation
+from ..evaluation import baselines, metrics
+from ..evaluation.groups import Groups, find_groups
+from ..evaluation.pairs import PairSampler
+from ..evaluation.predictions import Predictions
+from .model import HAEGNN, Graph
+from .problem import GraphProblem
+from .products import as_tensor
+
+NO_SCORES = dict.fromkeys(("macro_f1", "micro_f1", "nmi", "ari"))
+TEMPERATURE = 0.2
+
+
+@dataclass(frozen=True)
+class Report:
+    summary: dict[str, Any]
+    tables: dict[str, pd.DataFrame]
+    # The trained model's predictions on any graph, in the classes or groups of the tables.
+    predict: Callable[[Graph], Predictions]
+
+
+class Classification:
+    metric = "macro_f1"
+
+    def __init__(self, problem: GraphProblem, device: torch.device) -> None:
+        self.problem, self.labels, self.split = problem, problem.labels, problem.split
+        self.outputs, self.is_multilabel = len(self.labels.classes), self.labels.is_multilabel
+        self.nodes = {
+            p: torch.from_numpy(self.split[p]).to(device) for p in ("train", "validation")
+        }
+        self.truth = {p: as_tensor(self.labels.truth[self.split[p]], device) for p in self.nodes}
+        sizes = self.truth["train"].sum(dim=0).clamp(min=1)
+        self.class_weights = sizes.mean() / sizes if problem.settings.balance else None
+
+    def loss(self, model: HAEGNN, graph: Graph, rng: np.random.Generator) -> Tensor:
+        return self._loss(model(graph, self.nodes["train"]), "train")
+
+    def validate(self, model: HAEGNN, graph: Graph) -> Validation:
+        logits = model(graph, self.nodes["validation"])
+        probabilities = self._probabilities(logits)
+        predicted = metrics.predict_classes(probabilities, self._threshold(probabilities))
+        score = metrics.f1_scores(self._truth_of("validation"), predicted)["macro_f1"]
+        return Validation(score, tie_break=-float(self._loss(logits, "validation")))
+
+    def baselines(self) -> dict[str, float]:
+        return {
+            name: self._scores(one, "validation")["macro_f1"]
+            for name, one in self._baseline_predictions.items()
+        }
+
+    @cached_property
+    def votes(self) -> list[float | None]:
+        train = self.split["train"]
+        return [baselines.vote_score(s, self.labels, train) for s in self.problem.similarities]
+
+    def report(self, model: HAEGNN, graph: Graph, embeddings: np.ndarray) -> Report:
+        predictions = self._predict(model, graph)
+        predicted, baseline_predictions = predictions.predicted, self._baseline_predictions
+        test, truth = self.split["test"], self._truth_of("test")
+        summary: dict[str, Any] = {
+            "threshold": self._threshold(predictions.confidences[self.split["validation"]]),
+            "validation": self._model_scores(predicted, embeddings, "validation"),
+            "test": self._model_scores(predicted, embeddings, "test"),
+            "baselines": {
+                name: NO_SCORES | self._scores(one, "test")
+                for name, one in baseline_predictions.items()
+            },
+        }
+        methods = {MODEL: predicted} | baseline_predictions
+        tallies = {name: metrics.tally(truth, one[test]) for name, one in methods.items()}
+        by_node = self._by_node(predictions)
+        questions = by_node.take(test)[["id", "label"]].assign(of=str(self.labels.classes))
+        tables = {
+            "predictions": by_node,
+            "tally": tally_table(row_hashes(questions), tallies[MODEL]),
+            **self._by_class(truth, predicted[test]),
+        }
+        summary |= compare(tallies, metrics.macro_f1)
+        return Report(summary, tables, partial(self._predict, model))
+
+    def _predict(self, model: HAEGNN, graph: Graph) -> Predictions:
+        probabilities, nodes = self._probabilities(model(graph)), self.split["validation"]
+        predicted = metrics.predict_classes(probabilities, self._threshold(probabilities[nodes]))
+        return Predictions(
+            classes=self.labels.classes,
+            confidences=probabilities,
+            predicted=predicted,
+            validation_score=self._scores(predicted, "validation")["macro_f1"],
+            class_f1=metrics.f1_by_class(self._truth_of("validation"), predicted[nodes]),
+        )
+
+    def _model_scores(
+        self, predicted: np.ndarray, embeddings: np.ndarray, part: str
+    ) -> dict[str, Any]:
+        scores = NO_SCORES | self._scores(predicted, part)
+        if self.is_multilabel:
+            return scores
+        nodes = self.split[part]
+        return scores | metrics.clustering_scores(embeddings[nodes], self._truth_of(part))
+
+    def _by_node(self, predictions: Predictions) -> pd.DataFrame:
+        parts = np.full(len(self.problem.nodes), "unlabelled", dtype=object)
+        for part, nodes in self.split.items():
+            parts[nodes] = part
+        return self.problem.nodes.assign(
+            label=self.labels.names_of(self.labels.truth),
+            prediction=predictions.names,
+            confidence=predictions.confidences.max(axis=1),
+            part=parts,
+        )
+
+    def _by_class(self, truth: np.ndarray, predicted: np.ndarray) -> dict[str, pd.DataFrame]:
+        classes = self.labels.classes
+        true_positives = (truth & predicted).sum(axis=0)
+        scores = {
+            "class": classes,
+            "tested": truth.sum(axis=0),
+            "precision": true_positives / np.maximum(predicted.sum(axis=0), 1),
+            "recall": true_positives / np.maximum(truth.sum(axis=0), 1),
+            "f1": metrics.f1_by_class(truth, predicted),
+        }
+        confusion = pd.DataFrame(truth.T.astype(np.int64) @ predicted, columns=classes)
+        return {"classes": pd.DataFrame(scores), "confusion": confusion}
+
+    @cached_property
+    def _baseline_predictions(self) -> dict[str, np.ndarray]:
+        problem, train = self.problem, self.split["train"]
+        best = problem.similarities[int(np.argmax(np.array(self.votes)))]
+        return {
+            "largest_class": baselines.largest_class(self.labels, train),
+            "logistic_regression": baselines.logistic_regression(
+                problem.features, self.labels, train, self.split["validation"]
+            ),
+            "vote": baselines.vote(best, self.labels, train),
+        }
+
+    def _loss(self, logits: Tensor, part: str) -> Tensor:
+        if self.is_multilabel:
+            # Summed over the classes, or the weight penalty would outweigh it where they are many.
+            return F.binary_cross_entropy_with_logits(logits, self.truth[part]) * self.outputs
+        return F.cross_entropy(logits, self.truth[part], self.class_weights)
+
+    def _probabilities(self, logits: Tensor) -> np.ndarray:
+        return (logits.sigmoid() if self.is_multilabel else logits.softmax(dim=1)).cpu().numpy()
+
+    def _threshold(self, validation_probabilities: np.ndarray) -> float | None:
+        if not self.is_multilabel:
+            return None
+        return metrics.best_threshold(validation_probabilities, self._truth_of("validation"))
+
+    def _scores(self, predicted: np.ndarray, part: str) -> dict[str, float]:
+        return metrics.f1_scores(self._truth_of(part), predicted[self.split[part]])
+
+    def _truth_of(self, part: str) -> np.ndarray:
+        return np.asarray(self.labels.truth[self.split[part]])
+
+
+class NeighbourRanking:
+    """`auc` is how often a held-out neighbour lies closer to a node than a random node does."""
+
+    metric = "auc"
+
+    def __init__(self, problem: GraphProblem, device: torch.device) -> None:
+        self.problem, self.device, self.outputs = problem, device, problem.settings.dim
+        self.sampler = PairSampler(problem.similarities)
+        self.votes: list[float | None] = [None] * len(problem.similarities)
+
+    def loss(self, model: HAEGNN, graph: Graph, rng: np.random.Generator) -> Tensor:
+        rows = self.sampler.draw(rng)
+        losses = F.softplus(-self._margins(model(graph), rows) / TEMPERATURE)
+        return losses.sum() / max(len(rows), 1)
+
+    def validate(self, model: HAEGNN, graph: Graph) -> Validation:
+        margins = self._margins(model(graph), self.problem.split["validation"]).cpu().numpy()
+        return Validation(float(_wins(margins).mean()), float(margins.mean()))
+
+    def baselines(self) -> dict[str, float]:
+        return {"features": float(self._feature_wins("validation").mean())}
+
+    def report(self, model: HAEGNN, graph: Graph, embeddings: np.ndarray) -> Report:
+        problem = self.problem
+        summary, tally = self._evaluate(model(graph))
+        unit_embeddings = F.normalize(torch.from_numpy(embeddings)).numpy()
+        groups = find_groups(problem.network, problem.target, unit_embeddings)
+        predict = partial(self._predict, model, groups)
+        questions = pd.DataFrame(problem.nodes["id"].to_numpy()[problem.split["test"]])
+        tables = {
+            "predictions": problem.nodes.assign(prediction=predict(graph).names),
+            "groups": groups.table,
+            "tally": tally_table(row_hashes(questions), tally),
+        }
+        return Report(summary, tables, predict)
+
+    def _evaluate(self, outputs: Tensor) -> tuple[dict[str, Any], np.ndarray]:
+        """The scores with their intervals, and the model's tally of the test pairs."""
+        wins = {
+            part: _wins(self._margins(outputs, rows).cpu().numpy())
+            for part, rows in self.problem.split.items()
+        }
+        baseline_wins = self._feature_wins("test")
+        summary: dict[str, Any] = {part: _auc_scores(one) for part, one in wins.items()}
+        summary["baselines"] = {"features": _auc_scores(baseline_wins)}
+        methods = {MODEL: wins["test"], "features": baseline_wins}
+        tallies = {name: np.column_stack([one, np.ones_like(one)]) for name, one in methods.items()}
+        return summary | compare(tallies, mean_score), tallies[MODEL]
+
+    def _predict(self, model: HAEGNN, groups: Groups, graph: Graph) -> Predictions:
+        unit_embeddings = F.normalize(model.layer_outputs(graph)[-1].cpu())
+        cosines = (unit_embeddings @ groups.centres.T).numpy()
+        return Predictions(
+            classes=list(groups.table["group"]),
+            confidences=cosines,
+            predicted=metrics.predict_classes(cosines),
+            validation_score=self.validate(model, graph).score,
+            class_f1=np.full(len(groups.table), np.nan),
+        )
+
+    def _margins(self, outputs: Tensor, rows: np.ndarray) -> Tensor:
+        """How much higher each node's cosine is to its neighbour than to its negative."""
+        unit = F.normalize(outputs, dim=1)
+        places = torch.from_numpy(np.ascontiguousarray(rows.T, np.int64)).to(self.device)
+        node, neighbour, negative = (unit.index_select(0, column) for column in places)
+        return (node * (neighbour - negative)).sum(dim=1)
+
+    def _feature_wins(self, part: str) -> np.ndarray:
+        features = self.problem.features
+        nodes, neighbours, negatives = self.problem.split[part].T
+        lengths = np.maximum(np.sqrt(features.power(2).sum(axis=1)), 1e-12)
+
+        def closeness(others: np.ndarray) -> np.ndarray:
+            """The cosine times the node's own length, which does not change who is closer."""
+            products = features[nodes].multiply(features[others]).sum(axis=1)
+            return np.asarray(products / lengths[others])
+
+        return _wins(closeness(neighbours) - closeness(negatives))
+
+
+def _wins(margins: np.ndarray) -> np.ndarray:
+    """1 where the neighbour is closer than the negative, 0 where it is further, 0.5 for a tie."""
+    return np.asarray((np.sign(margins).astype(np.float64) + 1) / 2)
+
+
+def _auc_scores(wins: np.ndarray) -> dict[str, Any]:
+    return NO_SCORES | {"auc": float(wins.mean())}

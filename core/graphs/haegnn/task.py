@@ -1,0 +1,148 @@
+"""HAEGNN as a task for the training loop."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from ...analysis.projection import compressed
+from ...learning.task import Outcome, Validation
+from ..evaluation.predictions import Predictions
+from ..similarity.neighbours import Neighbours, find_neighbours
+from .attention import attention_over
+from .model import HAEGNN, Graph
+from .objectives import Classification, NeighbourRanking
+from .problem import GraphProblem
+from .products import ConstantMatrix, SimilarityProduct, as_tensor
+
+
+class GraphTask:
+    averaging = 0.0
+    # Adam gives a rare feature steps as large as a common one's; only a true penalty holds it back.
+    decouples_decay = False
+
+    def __init__(self, problem: GraphProblem, device: torch.device) -> None:
+        self.problem, self.device = problem, device
+        similarities, settings = problem.similarities, problem.settings
+        objective = Classification if problem.labels.classes else NeighbourRanking
+        self.objective = objective(problem, device)
+        self.metric = self.objective.metric
+        self.row_sums = np.stack([similarity.row_sums for similarity in similarities])
+        everything = list(range(len(similarities)))
+        self.neighbours = self._neighbours(everything)
+        self.graph = Graph(
+            ConstantMatrix(problem.features, device),
+            [SimilarityProduct(s.operator, s.mirrored, device) for s in similarities],
+            as_tensor(self.row_sums, device),
+            attention_over(self.neighbours, device) if self.neighbours else None,
+            everything,
+        )
+        torch.default_generator.manual_seed(settings.seed)
+        sizes = problem.features.shape[1], len(similarities), self.objective.outputs
+        self.module = HAEGNN(*sizes, settings).to(device)
+
+    def losses(self, rng: np.random.Generator) -> Iterator[Tensor]:
+        yield self.objective.loss(self.module, self.graph, rng)
+
+    def validate(self) -> Validation:
+        validation = self.objective.validate(self.module, self.graph)
+        weights = self._weights()
+        details = {"weights": weights.tolist(), "shares": shares(weights, self.row_sums).tolist()}
+        return replace(validation, details=details)
+
+    def baselines(self) -> dict[str, float]:
+        return self.objective.baselines()
+
+    def embeddings(self) -> np.ndarray:
+        return self.module.layer_outputs(self.graph)[-1].detach().cpu().numpy()
+
+    def outcome(self) -> Outcome:
+        *earlier, embeddings = (out.cpu().numpy() for out in self.module.layer_outputs(self.graph))
+        report = self.objective.report(self.module, self.graph, embeddings)
+        drops, ablations = self._ablate(report.predict)
+        approximate = bool(self.neighbours and self.neighbours.approximate)
+        summary = report.summary | {
+            "structures": self._structures(drops),
+            "approximate_neighbours": approximate,
+        }
+        arrays = {f"layer-{place}": output for place, output in enumerate(earlier)}
+        arrays["features"] = compressed(self.problem.features)
+        if self.neighbours:
+            arrays["neighbours"] = self.neighbours.packed()
+        return Outcome(summary, report.tables | ablations, embeddings, arrays)
+
+    def without(self, structure: int) -> Graph:
+        """The graph with one structure taken out of SCLs and CALs alike."""
+        kept = [place for place in self.graph.kept if place != structure]
+        neighbours = self._neighbours(kept)
+        return Graph(
+            self.graph.features,
+            [self.graph.similarities[place] for place in kept],
+            as_tensor(self.row_sums[kept], self.device),
+            attention_over(neighbours, self.device) if neighbours else None,
+            kept,
+        )
+
+    def _neighbours(self, kept: list[int]) -> Neighbours | None:
+        settings = self.problem.settings
+        if "cal" not in settings.layers:
+            return None
+        similarities = [self.problem.similarities[place] for place in kept]
+        return find_neighbours(similarities, settings.neighbours, settings.seed)
+
+    def _weights(self) -> np.ndarray:
+        return self.module.structure_weights(self.graph).detach().cpu().numpy().astype(np.float64)
+
+    def _structures(self, validation_drops: list[float | None]) -> list[dict[str, Any]]:
+        weights = self._weights()
+        structure_shares = shares(weights, self.row_sums)
+        return [
+            {
+                "structure": similarity.text,
+                "weight": float(weights[place]),
+                "share": float(structure_shares[place]),
+                "validation_drop": validation_drops[place],
+                "vote": self.objective.votes[place],
+                "coverage": float(similarity.connected.mean()),
+            }
+            for place, similarity in enumerate(self.problem.similarities)
+        ]
+
+    def _ablate(
+        self, predict: Callable[[Graph], Predictions]
+    ) -> tuple[list[float | None], dict[str, pd.DataFrame]]:
+        """Take each structure out: the drops in validation score, and tables by node and class."""
+        similarities = self.problem.similarities
+        if len(similarities) == 1:
+            return [None], {}
+        weights, whole = self._weights(), predict(self.graph)
+        class_shares = [shares(weights, self.row_sums[:, members]) for members in whole.predicted.T]
+        drops: list[float | None] = []
+        by_node, by_class = [], []
+        for place, similarity in enumerate(similarities):
+            rest = predict(self.without(place))
+            drops.append(whole.validation_score - rest.validation_score)
+            by_node.append(rest.compared_with(whole).assign(structure=place))
+            by_class += [
+                {
+                    "structure": similarity.text,
+                    "class": name,
+                    "share": class_shares[column][place],
+                    "validation_drop": whole.class_f1[column] - rest.class_f1[column],
+                }
+                for column, name in enumerate(whole.classes)
+            ]
+        return drops, {"without": pd.concat(by_node), "by_class": pd.DataFrame(by_class)}
+
+
+def shares(weights: np.ndarray, row_sums: np.ndarray) -> np.ndarray:
+    """How much of what a node receives from others comes by each structure, on average."""
+    received = weights[:, None] * (row_sums - 1)
+    totals = received.sum(axis=0)
+    if not (totals > 0).any():
+        return np.zeros(len(weights))
+    return np.asarray((received[:, totals > 0] / totals[totals > 0]).mean(axis=1))

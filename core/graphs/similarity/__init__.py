@@ -1,0 +1,1 @@
+"""What a structure makes of a network: counts, similarities, neighbours and instances."""

@@ -1,0 +1,1 @@
+"""Meta-paths and meta-graphs: their language, their sentences, and building them."""

@@ -1,0 +1,1 @@
+"""Judging structures before training, and finding good ones."""

@@ -1,0 +1,118 @@
+"""Prepared histories: every user's items in order, as flat arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ...errors import InputError, offer
+from ...wording import listed, shortened
+
+MOST_COMPARED = 20_000
+
+
+@dataclass(frozen=True)
+class Histories:
+    users: pd.DataFrame  # id
+    items: pd.DataFrame  # id, name, category
+    # user and item (positions in the tables above), time (seconds or NaN) and step, sorted by user
+    # and then by order. Events of one basket share a step; steps rise through the whole table.
+    events: pd.DataFrame
+    traits: pd.DataFrame = field(default_factory=pd.DataFrame)  # of the items; the model sees none
+
+    @property
+    def size(self) -> tuple[int, int, int]:
+        return len(self.events), len(self.users), len(self.items)
+
+    @cached_property
+    def item_of(self) -> NDArray[np.int64]:
+        return self.events["item"].to_numpy(np.int64)
+
+    @cached_property
+    def lengths(self) -> NDArray[np.int64]:
+        return np.diff(self.starts, append=len(self.events))
+
+    @cached_property
+    def starts(self) -> NDArray[np.int64]:
+        return (
+            self.events["user"].to_numpy().searchsorted(np.arange(len(self.users), dtype=np.int32))
+        )
+
+    @cached_property
+    def ends(self) -> NDArray[np.int64]:
+        return self.starts + self.lengths
+
+    @cached_property
+    def steps(self) -> NDArray[np.int32]:
+        return self.events["step"].to_numpy()
+
+    @property
+    def has_baskets(self) -> bool:
+        return bool(self.steps[-1] - self.steps[0] + 1 < len(self.steps))
+
+    @cached_property
+    def popularity(self) -> NDArray[np.int64]:
+        return np.bincount(self.item_of, minlength=len(self.items))
+
+    @cached_property
+    def repeats(self) -> int:
+        """How many events are of an item that their user has had before."""
+        pairs = np.multiply(self.events["user"].to_numpy(), len(self.items), dtype=np.int64)
+        pairs += self.events["item"].to_numpy()
+        pairs.sort()
+        return int((pairs[1:] == pairs[:-1]).sum())
+
+    def find_user(self, user_id: str) -> int:
+        found = np.flatnonzero(self.users["id"] == user_id)
+        if not found.size:
+            raise InputError(f"User '{user_id}'", "No such user.", offer(user_id, self.users["id"]))
+        return int(found[0])
+
+    def find_items(self, words: Sequence[str]) -> NDArray[np.int64]:
+        """Each word is an item's id, or else the whole name of exactly one item, in any case."""
+        ids, names = self.items["id"], self.items["name"]
+        found = pd.Index(ids).get_indexer(pd.Index(list(words), dtype="str"))
+        for place in np.flatnonzero(found < 0):
+            word = words[int(place)]
+            named = np.flatnonzero(names.str.lower() == word.lower())
+            if len(named) != 1:
+                what = "Several items have this name." if len(named) else "There is no such item."
+                near = self.items.iloc[named[:5]] if len(named) else self._items_like(word)
+                choices = [
+                    i if i == n else f"{i} ({n})" for i, n in near[["id", "name"]].to_numpy()
+                ]
+                remedy = f"Did you mean {listed(choices, 'or')}?" if choices else offer(word, ids)
+                raise InputError(f"Item '{shortened(word, 80)}'", what, remedy)
+            found[place] = named[0]
+        return np.asarray(found, np.int64)
+
+    def _items_like(self, word: str) -> pd.DataFrame:
+        """Popular ones first: those whose name holds the word, or else those spelled like it."""
+        items = self.items.iloc[np.argsort(-self.popularity, kind="stable")]
+        names, ids, word = items["name"].str.lower(), items["id"].str.lower(), word.lower()
+        if not (like := names.str.contains(word, regex=False)).any():
+            known = {*names.head(MOST_COMPARED), *ids.head(MOST_COMPARED)}
+            near = get_close_matches(word[:200], known)
+            like = names.isin(near) | ids.isin(near)
+        return items[like].head(3)
+
+    def history(self, user: int) -> NDArray[np.int64]:
+        return self.item_of[self.starts[user] : self.ends[user]]
+
+    def as_tables(self) -> dict[str, pd.DataFrame]:
+        return {
+            "users": self.users,
+            "items": self.items,
+            "events": self.events,
+            "traits": self.traits,
+        }
+
+
+def ranges(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:
+    """`start, start + 1, ...` for each start and length, joined into one array."""
+    offsets = np.cumsum(lengths) - lengths
+    return np.asarray(np.repeat(starts - offsets, lengths) + np.arange(lengths.sum()))

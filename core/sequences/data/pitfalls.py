@@ -1,0 +1,82 @@
+"""Warnings about data on which a score would mislead."""
+
+import numpy as np
+import pandas as pd
+
+from ...recipes.data import SequenceData
+from ...tables import vocabulary
+from ...tables.ids import as_ids
+from ...tables.notes import Notes
+from ...tables.table import Table
+from ...wording import counted
+from .histories import Histories
+
+MANY_TIES = 0.3
+FEWEST_PAIRS = 20
+MOSTLY = 0.8
+
+
+def check_order(
+    histories: Histories, times: np.ndarray | None, data: SequenceData, table: Table, notes: Notes
+) -> None:
+    """Look for events whose order is an accident of how the file was written."""
+    tied = np.diff(histories.events["user"].to_numpy()) == 0
+    if times is not None:
+        tied &= times[1:] == times[:-1]
+    ties, total = int(tied.sum()), len(histories.events)
+    shuffled = times is not None and data.ties == "shuffle"
+    if times is not None and ties:
+        notes.add(
+            f"{counted(ties, 'event')} ({ties / total:.0%}) had the same time as the user's "
+            f"event before; they {'were shuffled' if shuffled else 'keep their order in the file'}."
+        )
+    if ties >= FEWEST_PAIRS and not shuffled and _in_id_order(histories, np.flatnonzero(tied)):
+        notes.warn(
+            "Events with the same time stand in id order, which a model learns as if it were "
+            "behaviour. Set ties = 'shuffle'."
+            if times is not None
+            else "Each user's items stand in id order, so the file's order is hardly the order "
+            "of events. Name a time column."
+        )
+    taken = (data.user, data.item, data.time)
+    invoices = [name for name in table.columns if vocabulary.says_only(name, vocabulary.BASKET)]
+    invoices = [
+        name for name in invoices if name not in taken and not table[name].head(999).is_unique
+    ]
+    if invoices or (times is not None and ties >= FEWEST_PAIRS and ties > MANY_TIES * total):
+        column = invoices[0] if invoices else data.time
+        notes.warn(
+            "Many events seem to come in baskets. Guessing the rest of a basket is far easier "
+            f"than guessing the next one, so scores will flatter. Set basket = '{column}' to hold "
+            "out whole baskets."
+        )
+
+
+def check_match(ids: pd.Index, items: Table, key: str, notes: Notes) -> None:
+    listed = as_ids(items[key])
+    if repeated := int(listed.duplicated().sum()):
+        notes.add(f"{items.name}: {counted(repeated, 'row')} repeated an id, and counted once.")
+    unlisted = ids[~ids.isin(listed)]
+    if not unlisted.size:
+        notes.add(f"{items.name} lists all {counted(len(ids), 'item')} in '{key}'.")
+        return
+    matched = len(ids) - len(unlisted)
+    message = (
+        f"{items.name} lists {matched:,} of {counted(len(ids), 'item')} in '{key}'; the others "
+        f"keep their id as their name, such as '{unlisted[0]}'."
+    )
+    if matched < len(ids) / 2:
+        notes.warn(f"The ids hardly match: {message} Its own look like '{listed.iloc[0]}'.")
+    else:
+        notes.add(message)
+
+
+def _in_id_order(histories: Histories, pairs: np.ndarray) -> bool:
+    ids, items = histories.items["id"], histories.events["item"].to_numpy()
+    orders = [ids.rank().to_numpy(), pd.to_numeric(ids, errors="coerce").to_numpy(float)]
+    for place in orders:
+        change = place[items[pairs + 1]] - place[items[pairs]]
+        rising, falling = int((change > 0).sum()), int((change < 0).sum())
+        if rising + falling >= FEWEST_PAIRS and max(rising, falling) > MOSTLY * (rising + falling):
+            return True
+    return False

@@ -1,0 +1,1 @@
+"""Splits, ranks and baselines, for any model of histories."""

@@ -1,0 +1,126 @@
+"""Which events train the model, and which are held out to judge it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ...errors import InputError
+from ...recipes.presets import check_heads, sequence_settings
+from ...recipes.recipe import SequenceRecipe
+from ...recipes.settings import SequenceSettings
+from ...tables.notes import Notes
+from ...wording import counted
+from ..data.histories import Histories, ranges
+from . import splits
+
+CUTOFF = 10
+FEW_TESTED = 30
+# From this share of repeated events, items that a user has had stay among the candidates.
+REPEATS_FROM = 0.01
+
+
+@dataclass(frozen=True)
+class Cases:
+    """Held-out events. Each is predicted from the events from `starts` up to `ends`."""
+
+    users: NDArray[np.int64]
+    starts: NDArray[np.int64]
+    ends: NDArray[np.int64]
+    targets: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.users)
+
+    def __getitem__(self, rows: slice | NDArray[np.int64]) -> "Cases":
+        return Cases(self.users[rows], self.starts[rows], self.ends[rows], self.targets[rows])
+
+
+@dataclass(frozen=True)
+class SequenceProblem:
+    histories: Histories
+    settings: SequenceSettings  # with the preset resolved
+    split: pd.DataFrame  # see splits.py
+
+    @cached_property
+    def train_ends(self) -> NDArray[np.int64]:
+        return self.split["train_end"].to_numpy(np.int64)
+
+    @cached_property
+    def training_counts(self) -> NDArray[np.int64]:
+        items = self.histories.item_of[self.training_events()]
+        return np.bincount(items, minlength=len(self.histories.items))
+
+    @cached_property
+    def allows_repeats(self) -> bool:
+        if self.settings.repeats != "auto":
+            return self.settings.repeats == "allow"
+        return self.histories.repeats >= REPEATS_FROM * len(self.histories.events)
+
+    def training_events(self) -> NDArray[np.int64]:
+        return ranges(self.histories.starts, self.train_ends - self.histories.starts)
+
+    def cases(self, part: str) -> Cases:
+        histories, firsts = self.histories, self.split[part].to_numpy(np.int64)
+        ends = histories.ends if part == "test" else self.split["validation_end"].to_numpy(np.int64)
+        users = np.repeat(np.arange(len(firsts)), ends - firsts)
+        targets = histories.item_of[ranges(firsts, ends - firsts)]
+        return Cases(users, histories.starts[users], firsts[users], targets)
+
+    def seen_items(self, cases: Cases) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The case and the item of every event in the cases' histories, oldest first."""
+        lengths = cases.ends - cases.starts
+        items = self.histories.item_of[ranges(cases.starts, lengths)]
+        return np.repeat(np.arange(len(cases)), lengths), items
+
+    def as_tables(self) -> dict[str, pd.DataFrame]:
+        return self.histories.as_tables() | {"split": self.split}
+
+    @classmethod
+    def from_tables(cls, tables: Mapping[str, pd.DataFrame], settings: SequenceSettings) -> Self:
+        histories = Histories(*(tables[name] for name in ("users", "items", "events", "traits")))
+        return cls(histories, settings, tables["split"])
+
+
+def pose_problem(histories: Histories, recipe: SequenceRecipe, notes: Notes) -> SequenceProblem:
+    """Resolve the settings and split the data. Whatever cannot be trained is refused here."""
+    settings = sequence_settings(recipe.settings, *histories.size)
+    check_heads(settings)
+    if settings.split == "time":
+        split = splits.by_time(histories, settings.held_out, notes)
+    else:
+        split = splits.by_last_events(histories)
+    problem = SequenceProblem(histories, settings, split)
+    untested = int((split["test"] == histories.ends).sum())
+    unit = "baskets" if recipe.data.basket else "events"
+    longest = (problem.train_ends - histories.starts).max()
+    if untested == len(split) or longest < 2 or len(histories.items) < 2:
+        raise InputError(
+            recipe.data.events,
+            f"There is too little to learn from. It takes two items, and a user with four {unit}: "
+            "two to train on, one to validate and one to test.",
+            "Check which columns are the user and the item, or add data.",
+        )
+    if untested:
+        lack = f"fewer than {splits.FEWEST_STEPS} {unit}"
+        if settings.split == "time":
+            lack = "nothing to predict in the test period"
+        notes.add(f"{counted(untested, 'user')} with {lack} cannot be tested.")
+    if (tested := len(split) - untested) < FEW_TESTED:
+        notes.warn(f"Only {counted(tested, 'user')} can be tested, so the scores say little.")
+    if len(histories.items) <= 2 * CUTOFF:
+        notes.warn(f"With {len(histories.items)} items, {CUTOFF} guesses can hardly miss.")
+    notes.add(_about_repeats(problem))
+    return problem
+
+
+def _about_repeats(problem: SequenceProblem) -> str:
+    repeats = problem.histories.repeats
+    share = repeats / len(problem.histories.events)
+    kept = "can be recommended again" if problem.allows_repeats else "are not recommended"
+    missed = " A held-out repeat is a miss." if repeats and not problem.allows_repeats else ""
+    return f"{share:.1%} of the events are repeats. Items that a user has had {kept}.{missed}"

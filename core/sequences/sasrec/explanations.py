@@ -1,0 +1,125 @@
+"""What a trained SASRec attends to and recommends, and what drives that, with names."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from ..data.histories import ranges
+from ..evaluation.problem import SequenceProblem
+from .batches import Batch, Indices, pack
+from .model import Block, SASRec
+
+CPU = torch.device("cpu")
+BLOCK_SCORES = 2**23
+MOST_TOKENS = 50_000
+
+
+@dataclass(frozen=True)
+class HistoryAttention:
+    items: pd.DataFrame  # the window that the model read, oldest first
+    weights: np.ndarray  # (blocks, heads, step, earlier item); each step's weights sum to 1
+
+    def of(self, block: int, head: int | None) -> np.ndarray:
+        """One head's weights, or the mean of the block's heads."""
+        return np.asarray(
+            self.weights[block].mean(0) if head is None else self.weights[block, head]
+        )
+
+
+class SequenceExplainer:
+    def __init__(
+        self,
+        problem: SequenceProblem,
+        weights: Mapping[str, Tensor],
+        array: Callable[[str], np.ndarray],
+    ) -> None:
+        self.problem, self.histories, self.settings = problem, problem.histories, problem.settings
+        self.model, self.array = SASRec(len(self.histories.items), self.settings), array
+        self.model.load_state_dict(weights)
+        self.model.eval().requires_grad_(False)
+
+    def window(self, history: Indices) -> Indices:
+        return history[-self.settings.max_length :].copy()
+
+    def attention(self, history: Indices) -> HistoryAttention:
+        window = self.window(history)
+        return HistoryAttention(self.histories.items.take(window), self.weights(window))
+
+    def weights(self, window: Indices) -> np.ndarray:
+        batch = self._batch(window)
+        tokens, weights = self.model.embed(batch), []
+        for block in self.model.blocks:
+            assert isinstance(block, Block)
+            weights.append(block.attention_weights(tokens).numpy())
+            tokens = block(tokens, batch)
+        return np.array(weights)
+
+    def recommend(self, history: Indices, most: int = 10) -> pd.DataFrame:
+        scores = self.model.next_item_scores(self._batch(self.window(history)))[0].numpy()
+        order = np.argsort(-scores, kind="stable")
+        if not self.problem.allows_repeats:
+            order = order[~np.isin(order, history)]
+        return self.histories.items.take(order[:most]).assign(score=scores[order[:most]])
+
+    def effects(self, history: Indices, items: Indices) -> np.ndarray:
+        """(window, items): how far each item's score falls when one past item is left out.
+
+        NaN for a lone item, and for the oldest of a very long window, which would take too long.
+        """
+        window = self.window(history)
+        length, effects = len(window), np.full((len(window), len(items)), np.nan)
+        if length > 1:
+            tried = np.arange(length)[-max(MOST_TOKENS // length, 1) :]
+            shortened = [np.delete(window, place) for place in tried]
+            lengths = np.array([length, *[length - 1] * len(tried)])
+            batch = pack(np.concatenate([window, *shortened]), lengths, CPU)
+            outputs = self.model.last_outputs(batch)
+            changes = outputs[:1] - outputs[1:]
+            effects[tried] = (changes @ self.model.output_embeddings[items].T).numpy()
+        return effects
+
+    def with_reasons(self, history: Indices, most: int = 10) -> pd.DataFrame:
+        """`recommend`, with the two past items whose absence would lower each score most."""
+        found = self.recommend(history, most)
+        effects = np.nan_to_num(self.effects(history, found.index.to_numpy(copy=True)).T, nan=-1)
+        names = self.histories.items["name"].to_numpy()[self.window(history)]
+        reasons = [
+            [(names[n], float(row[n])) for n in np.argsort(-row)[:2] if row[n] > 0]
+            for row in effects
+        ]
+        return found.assign(reasons=pd.Series(reasons, found.index, dtype=object))
+
+    def for_all_users(self, most: int = 10) -> pd.DataFrame:
+        """The next items after each user's whole history."""
+        histories, vectors = self.histories, torch.from_numpy(self.array("users"))
+        height, parts = max(BLOCK_SCORES // len(histories.items), 1), []
+        for first in range(0, len(vectors), height):
+            users = slice(first, first + height)
+            scores = vectors[users] @ self.model.output_embeddings.T
+            lengths = histories.lengths[users]
+            if not self.problem.allows_repeats:
+                seen = histories.item_of[ranges(histories.starts[users], lengths)]
+                scores.numpy()[np.repeat(np.arange(len(lengths)), lengths), seen] = -np.inf
+            parts.append(scores.topk(min(most, len(histories.items))))
+        best = torch.cat([part.indices for part in parts]).numpy()
+        table = histories.items.take(best.ravel())[["id", "name"]].rename(columns={"id": "item"})
+        table.insert(0, "user", histories.users["id"].array.repeat(best.shape[1]))
+        table.insert(1, "rank", np.tile(np.arange(best.shape[1]) + 1, len(best)))
+        table["score"] = torch.cat([part.values for part in parts]).numpy().ravel()
+        return table[table["score"] > -np.inf].reset_index(drop=True)
+
+    def check(self) -> None:
+        """Fails if the stored parts do not fit together."""
+        histories = self.histories
+        users_fit = len(self.array("users")) == len(histories.users)
+        items_fit = len(histories.popularity) == len(histories.items)
+        if not (users_fit and items_fit):
+            raise ValueError("its results are of other users or items than its data")
+        self.recommend(histories.history(len(histories.users) - 1))
+
+    def _batch(self, window: Indices) -> Batch:
+        return pack(window, np.array([len(window)]), CPU)

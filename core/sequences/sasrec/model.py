@@ -1,0 +1,129 @@
+"""SASRec: Kang and McAuley, "Self-Attentive Sequential Recommendation", ICDM 2018.
+
+Tokens of all histories lie in one flat tensor (see batches.py). docs/models.md has the formulas.
+"""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from ...learning.dropout import Dropout
+from ...recipes.settings import SequenceSettings
+from .batches import Batch
+
+
+class SelfAttention(nn.Module):
+    def __init__(self, settings: SequenceSettings) -> None:
+        super().__init__()
+        self.heads = settings.heads
+        self.projections = nn.Linear(settings.dim, 3 * settings.dim)
+
+    def forward(self, tokens: Tensor, batch: Batch) -> Tensor:
+        slots = self.projections(tokens).index_select(0, batch.padded)
+        groups = slots.split([windows * length for windows, length in batch.shapes])
+        attended = []
+        for group, shape in zip(groups, batch.shapes, strict=True):
+            query, key, value = self._by_head(group.unflatten(0, shape))
+            heads = F.scaled_dot_product_attention(query, key, value, is_causal=True)
+            attended.append(heads.transpose(1, 2).reshape(len(group), -1))
+        return torch.cat(attended).index_select(0, batch.unpadded)
+
+    def weights(self, tokens: Tensor) -> Tensor:
+        """One history's attention, (heads, length, length), by the plain formula."""
+        query, key, _ = self._by_head(self.projections(tokens)[None])
+        scores = (query @ key.transpose(-1, -2))[0] / query.shape[-1] ** 0.5
+        later = torch.ones_like(scores[0], dtype=torch.bool).triu(1)
+        return torch.softmax(scores.masked_fill(later, -torch.inf), dim=-1)
+
+    def _by_head(self, projected: Tensor) -> tuple[Tensor, ...]:
+        """(windows, length, 3 dim) to three of (windows, heads, length, dim / heads)."""
+        parts = torch.unflatten(projected, -1, (3, self.heads, -1)).unbind(2)
+        return tuple(part.transpose(1, 2) for part in parts)
+
+
+class Block(nn.Module):
+    def __init__(self, settings: SequenceSettings) -> None:
+        super().__init__()
+        dim = settings.dim
+        self.attention_norm, self.attention = nn.LayerNorm(dim), SelfAttention(settings)
+        self.feed_forward = nn.Sequential(
+            nn.LayerNorm(dim), nn.Linear(dim, dim), nn.ReLU(), nn.Linear(dim, dim)
+        )
+        self.dropout, self.residuals = Dropout(settings.dropout), settings.residuals
+
+    def forward(self, tokens: Tensor, batch: Batch) -> Tensor:
+        tokens = self._with_residual(tokens, self.attention(self.attention_norm(tokens), batch))
+        return self._with_residual(tokens, self.feed_forward(tokens))
+
+    def attention_weights(self, tokens: Tensor) -> Tensor:
+        return self.attention.weights(self.attention_norm(tokens))
+
+    def _with_residual(self, tokens: Tensor, change: Tensor) -> Tensor:
+        update: Tensor = self.dropout(change)
+        return tokens + update if self.residuals else update
+
+
+class SASRec(nn.Module):
+    def __init__(self, items: int, settings: SequenceSettings) -> None:
+        super().__init__()
+        dim, length = settings.dim, settings.max_length
+        self.items = _embedding(items, dim)
+        self.separate_outputs = None if settings.shared_embedding else _embedding(items, dim)
+        self.positions: Tensor
+        if settings.positions == "learned":
+            self.positions = _embedding(length, dim)
+        else:
+            fixed = _sinusoids(length, dim) * (settings.positions == "sinusoidal")
+            self.register_buffer("positions", fixed, persistent=False)
+        self.dropout = Dropout(settings.dropout)
+        self.blocks = nn.ModuleList(Block(settings) for _ in range(settings.blocks))
+        self.norm = nn.LayerNorm(dim)
+
+    @property
+    def output_embeddings(self) -> Tensor:
+        """(items, dim). An item's score at a step is the output there dotted with its row."""
+        return self.items if self.separate_outputs is None else self.separate_outputs
+
+    def embed(self, batch: Batch, items: Tensor | None = None) -> Tensor:
+        """`items` are the rows of the batch's items, if they have been looked up already."""
+        items = self.items.index_select(0, batch.items) if items is None else items
+        positions = self.positions.index_select(0, batch.positions)
+        tokens: Tensor = self.dropout(positions.add(items, alpha=items.shape[1] ** 0.5))
+        return tokens
+
+    def forward(self, batch: Batch, items: Tensor | None = None) -> Tensor:
+        """(tokens, dim)."""
+        tokens = self.embed(batch, items)
+        for block in self.blocks:
+            tokens = block(tokens, batch)
+        outputs: Tensor = self.norm(tokens)
+        return outputs
+
+    def outputs_and_embeddings(self, batch: Batch, wanted: Tensor) -> tuple[Tensor, Tensor]:
+        """The outputs, and the output embeddings of the wanted items."""
+        if self.separate_outputs is not None:
+            return self(batch), self.separate_outputs.index_select(0, wanted)
+        # Each look-up costs a gradient as large as the catalogue, so one serves for both.
+        rows = self.items.index_select(0, torch.cat([batch.items, wanted]))
+        items, embeddings = rows.split([len(batch.items), len(wanted)])
+        return self(batch, items), embeddings
+
+    def last_outputs(self, batch: Batch) -> Tensor:
+        """(windows, dim): where each window stands after its last item."""
+        outputs: Tensor = self(batch)
+        return outputs.index_select(0, batch.lasts)
+
+    def next_item_scores(self, batch: Batch) -> Tensor:
+        """(windows, items)."""
+        return self.last_outputs(batch) @ self.output_embeddings.T
+
+
+def _embedding(rows: int, dim: int) -> nn.Parameter:
+    return nn.Parameter(torch.randn(rows, dim) * 0.02)
+
+
+def _sinusoids(length: int, dim: int) -> Tensor:
+    """The Transformer's fixed positions: sines in the even columns, cosines in the odd ones."""
+    columns = torch.arange(dim)
+    angles = torch.arange(length)[:, None] / 10_000 ** (columns // 2 * 2 / dim)
+    return torch.where(columns % 2 == 0, angles.sin(), angles.cos())

@@ -1,0 +1,54 @@
+"""What SASRec's attention does on average, over many users."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ...analysis.projection import sampled_rows
+from .explanations import SequenceExplainer
+
+MOST_USERS, MOST_ENTRIES = 600, 10_000_000
+MOST_CATEGORIES = 15
+LEAST_FLOW = 5  # in whole steps of attention; a ratio of less is mostly chance
+
+
+@dataclass(frozen=True)
+class Patterns:
+    users: int
+    # Of the last step, by how many steps back; a column for each block, and for an even split.
+    by_distance: pd.DataFrame
+    # For each block: attention from a category (rows) to an earlier item's, over an even split.
+    by_category: list[pd.DataFrame]
+
+
+def patterns(explainer: SequenceExplainer) -> Patterns:
+    histories, settings = explainer.histories, explainer.settings
+    categories = histories.items["category"]
+    sizes = pd.Series(histories.popularity).groupby(categories).sum().drop("", errors="ignore")
+    names = sizes.nlargest(MOST_CATEGORIES).index
+    members = categories.to_numpy()[:, None] == names.to_numpy()
+    length = min(settings.max_length, int(histories.lengths.max()))
+    by_distance = np.zeros((settings.blocks + 1, length))
+    flows = np.zeros((settings.blocks + 1, len(names), len(names)))
+    typical = np.minimum(histories.lengths, length).astype(np.float64) ** 2
+    users = sampled_rows(len(typical), int(np.clip(MOST_ENTRIES / typical.mean(), 20, MOST_USERS)))
+    for user in users:
+        window = explainer.window(histories.history(user))
+        even = np.tri(len(window)) / np.arange(1, len(window) + 1)[:, None]
+        weights = np.concatenate([explainer.weights(window).mean(axis=1), even[None]])
+        by_distance[:, : len(window)] += weights[:, -1, ::-1]
+        earlier = np.tril(weights, -1)
+        earlier /= np.maximum(earlier.sum(axis=2, keepdims=True), 1e-30)
+        flows += members[window].T @ earlier @ members[window]
+    columns = [*(f"Block {block + 1}" for block in range(settings.blocks)), "An even split"]
+    distances = pd.DataFrame(by_distance.T / len(users), columns=columns).rename_axis("steps back")
+    ratios = flows[:-1] / np.where(flows[-1] >= LEAST_FLOW, flows[-1], np.nan)
+    return Patterns(len(users), distances, [pd.DataFrame(ratio, names, names) for ratio in ratios])
+
+
+def position_similarities(explainer: SequenceExplainer) -> pd.DataFrame:
+    """The cosine between each two positions' vectors, for the positions that histories reach."""
+    vectors = explainer.model.positions.numpy()[: min(explainer.histories.lengths.max(), 200)]
+    unit = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    return pd.DataFrame(unit @ unit.T)

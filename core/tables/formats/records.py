@@ -1,0 +1,109 @@
+"""Records with typed and nested values, as JSON has them, turned into text cells."""
+
+import datetime
+import json
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from ...errors import InputError, offer
+from .. import limits
+from ..notes import Notes
+from .delimited import Parsed
+
+LIST_SEPARATOR = "|"
+SPARE_SEPARATOR = "¦"
+
+
+def read_json(content: bytes, name: str, part: str | None, notes: Notes) -> Parsed:
+    """JSON Lines, an array of objects, or one object around such arrays or around columns."""
+    limits.check(name, content.count(b"\n") - 1, limits.ROWS, "rows")
+    lines = {n: line for n, line in enumerate(content.splitlines(), start=1) if line.strip()}
+    first = next(iter(lines.values()), b"{}").strip()
+    if len(lines) != 1 and first.startswith(b"{") and first.endswith(b"}"):
+        records = {number: _parsed(line, name, number) for number, line in lines.items()}
+    else:
+        records = dict(enumerate(_unwrapped(_parsed(content, name, 1), name, part), start=1))
+    for number, record in records.items():
+        if not isinstance(record, dict):
+            remedy = 'Write one object a row, such as {"user": "a", "item": "b"}.'
+            raise InputError(f"{name}, row {number}", "This is not a JSON object.", remedy)
+    for key, value in next(iter(records.values()), {}).items():
+        if _holds_records(value):
+            notes.warn(f"{name}: '{key}' holds lists of objects, which are read as mere text.")
+    return from_records(records, name)
+
+
+def from_records(records: dict[int, dict[str, Any]], name: str) -> Parsed:
+    rows = []
+    keys: set[str] = set()
+    separators: dict[str, str] = {}
+    for record in records.values():
+        rows.append(flat := dict(_flattened(record)))
+        keys.update(flat)
+        limits.check(name, len(keys), limits.COLUMNS, "columns")
+        for key, value in flat.items():
+            if isinstance(value, list) and separators.get(key) != SPARE_SEPARATOR:
+                clashes = any(LIST_SEPARATOR in as_text(part) for part in value)
+                separators[key] = SPARE_SEPARATOR if clashes else LIST_SEPARATOR
+    texts = [
+        {key: as_text(value, separators.get(key)) for key, value in row.items()} for row in rows
+    ]
+    cells = pd.DataFrame(texts, list(records), dtype="str").fillna("")
+    return Parsed(cells, True, lists=tuple(separators.items()))
+
+
+def as_text(value: object, separator: str | None = None) -> str:
+    match value:
+        case str():
+            return value
+        case None:
+            return ""
+        case bool():
+            return str(value).lower()
+        case float():
+            if math.isnan(value):
+                return ""
+            return str(int(value)) if value.is_integer() else repr(value)
+        case datetime.date() | datetime.time():
+            return value.isoformat()
+        case list():
+            return (separator or LIST_SEPARATOR).join(map(as_text, value))
+    return str(value)
+
+
+def _parsed(text: bytes, name: str, row: int) -> Any:
+    try:
+        # Numbers stay as written, so that long ids and times keep every digit.
+        return json.loads(text, parse_int=str, parse_float=str)
+    except (ValueError, RecursionError) as error:
+        where = f"{name}, row {row + getattr(error, 'lineno', 1) - 1}"
+        what = f"This is not valid JSON ({getattr(error, 'msg', 'nested too deeply')})."
+        raise InputError(where, what, "Mend it, or export the file again.") from error
+
+
+def _unwrapped(whole: Any, name: str, part: str | None) -> list[Any]:
+    if not isinstance(whole, dict):
+        return whole if isinstance(whole, list) else [whole]
+    if tables := [key for key, value in whole.items() if _holds_records(value)]:
+        if part not in tables and (part or len(tables) > 1):
+            raise InputError(name, "Set read.sheet to one of its lists.", offer(part or "", tables))
+        return list(whole[part or tables[0]])
+    columns = [dict(enumerate(v)) if isinstance(v, list) else v for v in whole.values()]
+    if columns and all(isinstance(c, dict) and c.keys() == columns[0].keys() for c in columns):
+        return [{key: c[row] for key, c in zip(whole, columns, strict=True)} for row in columns[0]]
+    return [whole]
+
+
+def _holds_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}".strip(), value

@@ -1,0 +1,1 @@
+"""What columns mean, and the recipe that follows from that."""

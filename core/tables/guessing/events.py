@@ -1,0 +1,198 @@
+"""Which columns hold the user, the item and the time, from names first and then from values."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from ...errors import InputError
+from ...recipes.data import ROW, SequenceData
+from ...wording import quoted
+from .. import vocabulary as words
+from ..formats.delimited import HISTORY_SEPARATOR
+from ..histories import as_events
+from ..table import Table
+from .columns import Column, describe_columns, overlap
+
+QUESTIONS = {
+    "user": "Which column says whose history a row belongs to?",
+    "item": "Which column holds the item?",
+    "time": "Which column holds the time that orders the events?",
+}
+
+
+def looks_like_events(table: Table) -> bool:
+    if holds_histories(table):
+        return True
+    columns = describe_columns(table)
+    dated = any(column.dates for column in columns)
+    repeating = [c for c in columns if c.could_be_ids and not c.separator and c.uniqueness < 0.95]
+    if not table.has_header:
+        is_list_of_things = columns[0].is_key and len(columns) > 4
+        return (dated and len(columns) >= 3 and not is_list_of_things) or (
+            len(columns) == 2 and columns[1].separator == " "
+        )
+    if _paths(columns):
+        return len(columns) <= 4
+    users = _named(columns, words.USER | words.SESSION | words.BASKET)
+    if users and (_named(columns, words.ITEM) or (dated and users[0] in repeating)):
+        return True
+    # A first column of keys makes a list of things, unless it numbers what was done with items.
+    is_numbered_log = any(column in repeating for column in _named(columns, words.ITEM))
+    return dated and len(repeating) >= 2 and (is_numbered_log or not columns[0].is_key)
+
+
+def holds_histories(table: Table) -> bool:
+    """Whether a row lists a history's items, cell by cell."""
+    if table.ragged or len(table.columns) < 4:
+        return table.ragged
+    if table.has_header:
+        stems = {re.sub(r"\d+", "", name) for name in table.columns[1:]}
+        return len(stems) == 1 and words.says(stems.pop(), words.ITEM | words.ORDER)
+    columns = describe_columns(table)
+    if any(column.dates or not column.could_be_ids for column in columns):
+        return False
+    return columns[-1].filled < 0.5 < columns[1].filled or (
+        len(columns) > 8 and columns[4].distinct > 3
+    )
+
+
+def guess_roles(table: Table, data: SequenceData) -> tuple[SequenceData, dict[str, list[str]]]:
+    """Fill in the roles left out. Those that stay in doubt come back with their candidates."""
+    layout = data.layout or ("histories" if data.item is None and holds_histories(table) else None)
+    if layout == "histories":
+        user = data.user or (table.columns[0] if _starts_with_users(table) else ROW)
+        return _with(data, layout=layout, user=user), {}
+    given = [data.user, data.item, data.time, data.basket, data.name, data.category]
+    taken = {table.find(name) for name in given if name in table.columns}
+    free = [column for column in describe_columns(table) if column.name not in taken]
+    found: dict[str, Any] = {}
+    ambiguous: dict[str, list[str]] = {}
+
+    def assign(role: str, candidates: list[Column]) -> None:
+        if getattr(data, role) is not None or role in found or role in ambiguous or not candidates:
+            return
+        if len(candidates) > 1:
+            ambiguous[role] = [column.name for column in candidates]
+        else:
+            found[role] = candidates[0].name
+        free[:] = [column for column in free if column not in candidates]
+
+    named = (_named(free, meaning) for meaning in (words.USER, words.SESSION, words.EMAIL))
+    assign("user", next(filter(None, named), []))
+    paths = _paths(free) if table.has_header else _unnamed_paths(free)
+    if not table.has_header and not paths:  # an id of ten digits only looks like a time
+        free[:2] = [replace(c, dates=c.dates and not c.integers) for c in free[:2]]
+    assign("item", _named(free, words.ITEM) or paths)
+    if len(free) == 1 and found.get("item") and paths and not table.has_header:
+        assign("user", free[:])
+    assign("time", _time_candidates(free, table.has_header))
+    assign("user", _named(free, words.BASKET) if data.item or "item" in found else [])
+    if item := next((column for column in paths if column.name == found.get("item")), None):
+        found["separators"] = {item.name: item.separator} | data.separators
+    if (data.separators or "separators" in found) and data.user is None and "user" not in ambiguous:
+        found.setdefault("user", ROW)
+    open_roles = [r for r in ("user", "item") if getattr(data, r) is None and r not in found]
+    open_roles = [role for role in open_roles if role not in ambiguous]
+    ids = [c for c in free if c.could_be_ids and not words.says(c.name, words.MEASURE)]
+    if len(ids) > len(open_roles) and table.has_header:
+        ids = [column for column in ids if not (column.is_key and column.integers)]
+    if len(ids) == len(open_roles) or (len(ids) > len(open_roles) and not table.has_header):
+        found |= {role: column.name for role, column in zip(open_roles, ids, strict=False)}
+    else:
+        ambiguous |= {role: [column.name for column in ids] for role in open_roles}
+    return _with(data, **found), ambiguous
+
+
+def ask_about(table: Table, ambiguous: dict[str, list[str]]) -> InputError:
+    role, candidates = next(iter(ambiguous.items()))
+    if len(table.columns) == 1:
+        what = f"It was read as one column, {quoted(table.columns)}."
+        return InputError(table.name, what, "Set read.delimiter to what parts its cells.")
+    choices = quoted((candidates or table.columns)[:12], "or")
+    return InputError(table.name, QUESTIONS[role], f"Set data.{role} to a column: {choices}.")
+
+
+def guess_item_id(items: Table, events: Table, item: str) -> tuple[str, float]:
+    """The column of a table about items that best matches the events' items, and how well."""
+
+    def match(name: str) -> float:
+        if not items.has_header:
+            return overlap(events[item], items[name])
+        if words.says(name, words.USER) and not words.says(item, words.USER):
+            return 0.0
+        # Small numbers match a row number or a rank by chance, so the name has a say too.
+        named = words.words_of(name) == words.words_of(item)
+        fitting = words.says_only(name, words.ITEM | words.ID)
+        return overlap(events[item], items[name]) * (1 + fitting / 2) + named
+
+    best = max(items.columns[:20], key=match)
+    return best, min(match(best), 1.0)
+
+
+def guess_descriptions(data: SequenceData, events: Table, items: Table | None) -> SequenceData:
+    """Fill in the columns with the items' names and categories."""
+    found: dict[str, Any] = {}
+    for table, used in ((items, [data.item_id]), (events, [data.user, data.item, data.time])):
+        if table is None:
+            continue
+        texts = [
+            c
+            for c in describe_columns(table)
+            if not (c.numeric or c.dates or c.urls or c.name in used)
+        ]
+        if table is items and not table.has_header:
+            found = dict(zip(("name", "category"), (c.name for c in texts), strict=False))
+        about_items = words.ITEM | words.NAME | words.CATEGORY | words.ID
+        for role, meaning in (("name", words.NAME), ("category", words.CATEGORY)):
+            for column in sorted(texts, key=lambda column: column.words > 8):
+                if words.says(column.name, meaning) and words.says_only(column.name, about_items):
+                    found.setdefault(role, column.name)
+    return _with(data, **{role: c for role, c in found.items() if getattr(data, role) is None})
+
+
+def _with(data: SequenceData, **changes: Any) -> SequenceData:
+    return data.model_copy(update=changes)
+
+
+def _named(columns: Iterable[Column], meaning: frozenset[str]) -> list[Column]:
+    """The columns named after something: its ids if there are any, else its names."""
+    plain = [c for c in columns if words.says(c.name, meaning) and not (c.dates and not c.integers)]
+    exact = [c for c in plain if words.says_only(c.name, meaning)]
+    by_id = [c for c in exact if words.says(c.name, words.ID)]
+    return by_id or exact or [c for c in plain if words.says_only(c.name, meaning | words.NAME)]
+
+
+def _paths(columns: list[Column]) -> list[Column]:
+    """Columns whose cells each list a history."""
+    lists = [c for c in columns if c.separator and not words.says(c.name, words.NAME)]
+    lists = [c for c in lists if c.separator == " " or str(c.separator) not in c.name]
+    return [column for column in lists if words.says(column.name, words.HISTORY | words.ITEM)]
+
+
+def _unnamed_paths(columns: list[Column]) -> list[Column]:
+    return [column for column in columns if column.separator in (";", " ", ">", "->")][:1]
+
+
+def _time_candidates(columns: list[Column], has_header: bool) -> list[Column]:
+    if not has_header:
+        return [column for column in columns if column.dates][-1:]
+    columns = [c for c in columns if not words.says(c.name, words.NOT_EVENT_TIME)]
+    about = [column for column in columns if words.says(column.name, words.TIME)]
+    exact = [column for column in about if words.says_only(column.name, words.TIME)]
+    dated = [column for column in columns if column.dates and not words.says(column.name, words.ID)]
+    best = [c for c in exact if c in dated] or [c for c in about if c in dated] or exact or dated
+    if len(best) > 1 and best[0] in exact:
+        return [max(best, key=lambda column: column.distinct)]
+    return best or [c for c in columns if c.numeric and words.says_only(c.name, words.ORDER)][:1]
+
+
+def _starts_with_users(table: Table) -> bool:
+    firsts = table.cells.iloc[:, 0].str.split(HISTORY_SEPARATOR, n=1).str[0].astype("str")
+    if table.has_header and not table.ragged:
+        return not words.says(table.columns[0], words.ITEM | words.ORDER)
+    if not firsts.is_unique:
+        return False
+    if len(firsts) >= 100 or firsts.str.fullmatch(r"\d{1,9}").all():
+        return len(firsts) >= 100 or firsts.astype(int).is_monotonic_increasing
+    return not firsts.isin(as_events(table, table.columns[0])["item"]).any()

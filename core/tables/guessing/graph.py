@@ -1,0 +1,266 @@
+"""Which columns hold nodes, of which types, and which describe them."""
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pandas as pd
+
+from ...recipes.data import ROW
+from .. import vocabulary as words
+from ..files import stem_of
+from ..table import Table, split_cells
+from .columns import Column, describe_columns, overlap
+
+MOST_CLASSES = 50
+GENERIC = (
+    words.ID | words.NAME | words.SOURCE | words.TARGET | {"list", "cited", "citing", "node", "s"}
+)
+ABBREVIATIONS = {"conf": "conference"}
+
+
+@dataclass
+class _Sheet:
+    table: Table
+    topic: list[str]  # the words of the file's or the sheet's name
+    columns: list[Column]
+    entry: dict[str, Any] = field(default_factory=dict)
+
+    def column(self, meaning: frozenset[str]) -> Column | None:
+        return next((c for c in self.columns if words.says_only(c.name, meaning)), None)
+
+    def values(self, name: str) -> pd.Series:
+        separator = self.entry.get("separators", {}).get(name)
+        return split_cells(self.table[name], separator)[1] if separator else self.table[name]
+
+
+def guess_tables(tables: list[tuple[str, Table]]) -> list[dict[str, Any]]:
+    """A `[[data.tables]]` entry, less its `file`, for each file name and table."""
+    sheets = []
+    for file, table in tables:
+        topic = words.words_of(table.options.sheet or stem_of(file))
+        columns = [column for column in describe_columns(table) if column.distinct]
+        sheets.append(_Sheet(table, [ABBREVIATIONS.get(word, word) for word in topic], columns))
+    others = [sheet for sheet in sheets if not _as_edge_list(sheet)]
+    topics = {sheet.topic[0] for sheet in sheets if len(sheet.topic) == 1}
+    for sheet in others:
+        if sheet.table.has_header:
+            _by_names(sheet, has_edge_list=len(others) < len(sheets))
+        else:
+            _by_places(sheet, words.KNOWN | topics)
+    _type_by_values(sheets)
+    for sheet in sheets:
+        if len(sheet.entry["nodes"]) < 2:
+            sheet.entry.pop("subject", None)
+    return [{key: value for key, value in sheet.entry.items() if value} for sheet in sheets]
+
+
+def type_name(column: str) -> str:
+    """`actor_1_name` and `ActorIDs` both give `actor`; `id` and `source` give nothing."""
+    kept = [word for word in words.words_of(column) if word not in GENERIC and not word.isdigit()]
+    return "_".join(ABBREVIATIONS.get(word, word) for word in kept)
+
+
+def _topic_name(sheet: _Sheet) -> str:
+    kept = [word for word in sheet.topic if not word.isdigit()]
+    return next((w for w in kept if w in words.KNOWN and w not in GENERIC), kept[0] if kept else "")
+
+
+def _as_edge_list(sheet: _Sheet) -> bool:
+    source, target = sheet.column(words.SOURCE), sheet.column(words.TARGET)
+    if len(sheet.columns) > 1 and sheet.table.has_header and not (source and target):
+        pair = sheet.columns[:2]  # such as id_1 and id_2
+        if all(
+            c.name[-1].isdigit() and c.name[0].isalpha() and not type_name(c.name) for c in pair
+        ):
+            source, target = pair
+    if not (source and target):
+        return False
+    nodes = {}
+    for end, meaning in ((source, words.SOURCE), (target, words.TARGET)):
+        typed = [c for c in sheet.columns if words.says(c.name, meaning)]
+        kind = next((c for c in typed if words.says(c.name, words.KIND)), None)
+        nodes[end.name] = f"@{kind.name}" if kind else "@"
+    sheet.entry = {"subject": source.name, "nodes": nodes}
+    relation = sheet.column(words.RELATION) or sheet.column(frozenset({"label"}))
+    if relation and (relation.uniqueness < 1 or len(sheet.table.cells) < 20):
+        sheet.entry["relation"] = f"@{relation.name}"
+    elif sheet.topic and sheet.topic[0] not in words.RELATION:
+        sheet.entry["relation"] = "_".join(sheet.topic)
+    if (weight := sheet.column(words.WEIGHT)) and weight.numeric:
+        sheet.entry["weight"] = weight.name
+    return True
+
+
+def _by_places(sheet: _Sheet, types: frozenset[str]) -> None:
+    """Without a header the file's name has to tell: `paper_author`, `author`, `author_label`."""
+    first, *others = sheet.columns
+    topic = [word for word in sheet.topic if not word.isdigit()] or ["node"]
+    entry = sheet.entry = {"subject": first.name, "nodes": {first.name: topic[0]}}
+    has_labels = topic[-1] in words.LABEL
+    if len(others) == 2 and not has_labels and not first.is_key:
+        middle, last = others
+        if not middle.numeric and middle.distinct <= MOST_CLASSES and last.could_be_ids:
+            entry |= {"nodes": {first.name: "@", last.name: "@"}, "relation": f"@{middle.name}"}
+            return
+    for column in others:
+        is_second = column is others[0]
+        few = column.distinct <= MOST_CLASSES and column.uniqueness < 0.9
+        if is_second and has_labels:
+            entry["label"] = column.name
+        elif is_second and column.could_be_ids and (len(topic) > 1 or not first.is_key):
+            # `facebook_combined` names no types; `paper_author` does, or its ids would overlap.
+            is_named = {topic[0], topic[-1]} <= types - words.RELATION
+            is_apart = overlap(sheet.table[column.name], sheet.table[first.name]) < 0.05
+            two_types = len(topic) > 1 and (is_named or is_apart)
+            entry["nodes"] |= {column.name: topic[-1] if two_types else "@"}
+            if not two_types:
+                entry["nodes"][first.name] = "@"
+        elif not column.numeric and not few and "name" not in entry:
+            entry["name"] = column.name
+        elif not column.numeric and few and "label" not in entry and first.is_key:
+            entry["label"] = column.name
+        elif column.numeric and not column.dates and len(entry["nodes"]) == 1:
+            entry.setdefault("features", []).append(column.name)
+
+
+def _by_names(sheet: _Sheet, has_edge_list: bool) -> None:
+    columns = [column for column in sheet.columns if not column.urls]
+    subject = _subject(columns or sheet.columns)
+    if subject.separator or (
+        len(columns) > 3 and not (subject.is_key or words.says_id(subject.name))
+    ):
+        subject = replace(subject, name=ROW, filled=1.0, uniqueness=1.0, numeric=False, dates=False)
+    kind = sheet.column(words.KIND | {"node"}) if not type_name(subject.name) else None
+    own = type_name(subject.name) if subject.name != ROW else ""
+    if not own or (
+        not words.says(own, words.KNOWN)
+        and _topic_name(sheet) in words.KNOWN
+        and not words.says_id(subject.name)
+    ):
+        own = _topic_name(sheet) or "node"
+    entry = sheet.entry = {"subject": subject.name, "nodes": {subject.name: own}}
+    entry |= {"separators": {}, "features": [], "names": {}}
+    rest = [column for column in columns if column is not subject]
+    is_generic = own in ("node", "vertex", "vertice", "entity") or len(own) < 3
+    if kind and kind in rest and (is_generic or (has_edge_list and own not in words.KNOWN)):
+        entry["nodes"][subject.name] = f"@{kind.name}"
+        rest.remove(kind)
+    titles = [c for c in rest if words.says(c.name, words.NAME) and not c.numeric]
+    titles = [c for c in titles if type_name(c.name) in ("", own, "full", "display", "primary")]
+    titles = [column for column in titles if not words.says(column.name, words.SOURCE)]
+    titles += [
+        c
+        for c in rest
+        if c.name.lower() == "label"
+        and c.uniqueness > 0.9
+        and not c.numeric
+        and (kind or c.distinct > 8)
+    ]
+    if titles:
+        entry["name"] = min(titles, key=lambda column: column.words > 15).name
+    if label := _label([c for c in rest if c.name != entry.get("name")]):
+        entry["label"] = label.name
+    for column in rest:
+        if column.name != entry.get("name"):
+            _place(sheet, column, subject, own)
+
+
+def _subject(columns: list[Column]) -> Column:
+    def rank(column: Column) -> tuple[bool, ...]:
+        is_code = (
+            column is columns[0] and column.is_key and column.words == 1 and not column.numeric
+        )
+        identifies = words.says_id(column.name) or is_code
+        names = words.says(column.name, words.NAME)
+        is_key = column.is_key and not column.separator
+        is_key &= identifies or not column.numeric or column is columns[0]
+        is_row_number = column.name == "1"
+        return is_key and not is_row_number, is_key and identifies, is_key and names, identifies
+
+    return max([column for column in columns if not column.separator] or columns, key=rank)
+
+
+def _label(columns: list[Column]) -> Column | None:
+    named = [c for c in columns if words.says(c.name, words.LABEL) and c.could_be_ids]
+    fitting = [c for c in named if c.separator or c.distinct <= MOST_CLASSES]
+    return max(fitting, key=lambda c: words.says(c.name, frozenset({"label"})), default=None)
+
+
+def _place(sheet: _Sheet, column: Column, subject: Column, own: str) -> None:
+    """Give one more column its role: nodes, names of nodes, a weight, a feature, or none."""
+    entry, name, kind = sheet.entry, column.name, type_name(column.name)
+    ids = next(
+        (c for c in sheet.columns if words.says_id(c.name) and type_name(c.name) == kind), None
+    )
+    is_text = column.words > 6 and not column.separator
+    is_few = column.distinct <= 3 < len(sheet.table.cells) / 10
+    is_measure = words.says(name, words.MEASURE)
+    is_id = words.says_id(name)
+    is_id |= not subject.is_key and column.integers and not is_measure
+    if name == entry.get("label"):
+        pass
+    elif ids and ids is not column and ids is not subject and not column.numeric and kind:
+        entry["names"][ids.name] = name
+    elif column.dates or (column.distinct == 1 and not is_id and len(sheet.table.cells) > 5):
+        return
+    elif column.numeric and not is_id:
+        if subject.is_key:
+            entry["features"].append(name)
+        elif words.says_only(name, words.WEIGHT):
+            entry["weight"] = name
+    elif is_text or (subject.is_key and not (is_id or column.separator) and is_few):
+        entry["features"].append(name)
+    elif column.separator or is_id or column.uniqueness < 0.95 or len(sheet.table.cells) < 20:
+        is_own = words.says(name, words.SAME_TYPE) or not (kind or column.separator)
+        entry["nodes"][name] = own if is_own else kind or name.lower()
+        if words.says(name, words.SOURCE) and not kind:  # a bibliography's "Source title"
+            entry["nodes"][name] = "source"
+    else:
+        return
+    if column.separator and name not in entry["features"]:
+        entry["separators"][name] = column.separator
+
+
+def _type_by_values(sheets: list[_Sheet]) -> None:
+    """Columns that hold the same ids hold the same type, whatever they are called."""
+    uses = [(sheet, name) for sheet in sheets for name in sheet.entry["nodes"] if name != ROW]
+    types = {sheet.entry["nodes"][name] for sheet, name in uses}
+    has_type_column = any(kind.startswith("@") and kind != "@" for kind in types)
+    listings = [
+        (sheet, name)
+        for sheet, name in uses
+        if name == sheet.entry["subject"] and sheet.entry["nodes"][name] != "@"
+        if next(column for column in sheet.columns if column.name == name).is_key
+    ]
+    popularity = Counter(sheet.entry["nodes"][name] for sheet, name in uses)
+    for sheet, name in uses:
+        nodes = sheet.entry["nodes"]
+        if nodes[name] != "@" and (nodes[name].startswith("@") or popularity[nodes[name]] > 1):
+            continue
+        values = sheet.values(name)
+        # Small numbers overlap by chance, so only an untyped column is typed by them.
+        if nodes[name] != "@" and values.head(100).str.fullmatch(r"\d*").all():
+            if (sheet, name) in listings and not type_name(name):
+                _adopt_type(sheet, name, uses)
+            continue
+        others = [(other, key) for other, key in listings if other is not sheet]
+        matches = [(overlap(values, o.values(key)), o.entry["nodes"][key]) for o, key in others]
+        share, kind = max(matches, key=lambda match: match[0], default=(0.0, ""))
+        if share > 0.8 and not kind.startswith("@"):
+            nodes[name] = kind
+        elif nodes[name] == "@" and share == 0 and not has_type_column:
+            prefixes = values.str.extract(r"^([^\W\d_]+)")[0].dropna().str.lower().unique()
+            nodes[name] = prefixes[0] if len(prefixes) == 1 else "node"
+
+
+def _adopt_type(sheet: _Sheet, name: str, uses: list[tuple[_Sheet, str]]) -> None:
+    """`people.csv` with a column `id` is about the authors if their ids are the same."""
+    taken = {other.entry["nodes"][key] for other, key in uses if not type_name(key)}
+    for other, key in uses:
+        kind = other.entry["nodes"][key]
+        if other is not sheet and kind not in taken and not kind.startswith("@"):
+            ours, theirs = sheet.values(name), other.values(key)
+            if min(overlap(ours, theirs), overlap(theirs, ours)) > 0.8:
+                sheet.entry["nodes"][name] = kind
+                return

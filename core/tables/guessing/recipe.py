@@ -1,0 +1,157 @@
+"""A recipe for a handful of files."""
+
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+from typing import Any
+
+from ...errors import InputError
+from ...recipes.data import ReadOptions, SequenceData, TableOptions
+from ...recipes.recipe import FORMAT, Origin
+from ...wording import quoted
+from .. import vocabulary
+from ..files import expand, stem_of, suffix_of
+from ..formats import arrays
+from ..histories import as_events
+from ..notes import Notes
+from ..read import Address, read_table, tables_in
+from ..rules import with_new_columns
+from ..table import Table
+from ..values.numbers import holds_numbers
+from .columns import describe_columns
+from .events import guess_descriptions, guess_item_id, guess_roles, looks_like_events
+from .graph import guess_tables
+
+PROSE = ("readme", "license", "licence", "changelog", "citation")
+EVENT_FILES = ("ratings", "events", "clicks", "purchases")
+NOT_TABLES = (".md", ".pdf", ".png", ".jpg", ".jpeg", ".py", ".sh", ".pl", ".toml", ".docx")
+FEW_FEATURES = 8
+
+
+def guess_recipe(
+    origin: Origin, names: Iterable[str], notes: Notes, model: str | None = None
+) -> dict[str, Any]:
+    """A recipe's content. A role that the files leave in doubt is left out."""
+    names = expand(origin, names)
+    tables = read_all(origin, names, notes)
+    events = [address for address, table in tables.items() if looks_like_events(table)]
+    events = events or [a for a in tables if stem_of(_short_name(a)).lower() in EVENT_FILES]
+    if model is None:
+        model = "sasrec" if events and not _are_mere_links(tables, events) else "haegnn"
+        kind = "sequences of events" if model == "sasrec" else "a graph"
+        notes.add(f"The files were taken to be {kind}.")
+    if model == "sasrec":
+        largest = max(events or tables, key=lambda address: _size(tables[address]))
+        data = _sequence_data(largest, tables, notes)
+    else:
+        data = _graph_data(tables, names, notes)
+    content = {"format": FORMAT, "model": model, "data": data}
+    if model == "haegnn" and _has_thin_features(tables, data["tables"]):
+        notes.add("A few numbers say little, so what a node is linked to describes it too.")
+        content["settings"] = {"link_features": True}
+    return content
+
+
+def holds_tables(name: str) -> bool:
+    is_prose = stem_of(name).lower() in PROSE and suffix_of(name) in ("", ".txt", ".html", ".cff")
+    return not is_prose and suffix_of(name) not in (*NOT_TABLES, *arrays.SUFFIXES)
+
+
+def read_all(origin: Origin, names: list[str], notes: Notes) -> dict[Address, Table]:
+    """Every table that can be read. One that cannot is an error only if there is no other."""
+    tables: dict[Address, Table] = {}
+    problems: list[InputError] = []
+    for name in filter(holds_tables, names):
+        try:
+            addresses = tables_in(origin, name)
+        except InputError as problem:
+            addresses, problems = [], [*problems, problem]
+        for address in addresses:
+            try:
+                table = read_table(origin, name, ReadOptions(sheet=address.sheet), Notes())
+                tables[address] = with_new_columns(table, TableOptions(), Notes())
+            except InputError as problem:
+                problems.append(problem)
+    if not tables:
+        what = "There is no table here."
+        remedy = "Give CSV, Excel, Parquet, JSON Lines or GraphML files."
+        raise problems[0] if problems else InputError(", ".join(names[:5]) or "Files", what, remedy)
+    for unread in problems:
+        notes.warn(f"Left out {unread}")
+    return tables
+
+
+def table_entry(address: Address, key: str = "file", read_key: str = "read") -> dict[str, Any]:
+    return {key: address.file} | ({read_key: {"sheet": address.sheet}} if address.sheet else {})
+
+
+def _short_name(address: Address) -> str:
+    return address.sheet or PurePosixPath(address.file).name
+
+
+def _size(table: Table) -> int:
+    return int(table["1"].str.len().sum()) if table.ragged else len(table.cells)
+
+
+def _are_mere_links(tables: dict[Address, Table], events: list[Address]) -> bool:
+    """Users linked to items, in no order and among further links, are a graph."""
+    ordered = (
+        tables[address].ragged or any(c.dates for c in describe_columns(tables[address]))
+        for address in events
+    )
+    others = [table for address, table in tables.items() if address not in events]
+    return len(others) > 1 and not any(ordered)
+
+
+def _has_thin_features(tables: dict[Address, Table], entries: list[dict[str, Any]]) -> bool:
+    are_numbers = [
+        holds_numbers(table, column)
+        for table, entry in zip(tables.values(), entries, strict=True)
+        for column in entry.get("features", [])
+    ]
+    return 0 < len(are_numbers) <= FEW_FEATURES and all(are_numbers)
+
+
+def _sequence_data(address: Address, tables: dict[Address, Table], notes: Notes) -> dict[str, Any]:
+    events = tables[address]
+    data, _ = guess_roles(events, SequenceData.model_validate(table_entry(address, "events")))
+    item, used = data.item, [address]
+    if data.layout == "histories":
+        events, item = as_events(events, data.user), "item"
+    others = [a for a, table in tables.items() if a != address and not looks_like_events(table)]
+    others = [a for a in others if not vocabulary.says(_short_name(a), vocabulary.USER)]
+    if item and others:
+        matches = {other: guess_item_id(tables[other], events, item) for other in others}
+        about = vocabulary.ITEM
+
+        def fit(other: Address) -> tuple[float, bool, bool]:
+            titled = any(vocabulary.says(name, vocabulary.NAME) for name in tables[other].columns)
+            return round(matches[other][1], 1), vocabulary.says(_short_name(other), about), titled
+
+        best = max(others, key=fit)
+        if matches[best][1] > 0.2:
+            used.append(best)
+            entry = table_entry(best, "items", "items_read") | {"item_id": matches[best][0]}
+            data = SequenceData.model_validate(_content(data) | entry)
+    if unused := [str(other) for other in tables if other not in used]:
+        notes.add(f"Not used: {quoted(unused)}.")
+    if data.layout != "histories" or data.items:
+        data = guess_descriptions(data, events, tables[used[1]] if data.items else None)
+    return _content(data)
+
+
+def _content(data: SequenceData) -> dict[str, Any]:
+    return data.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude_none=True)
+
+
+def _graph_data(tables: dict[Address, Table], names: list[str], notes: Notes) -> dict[str, Any]:
+    guessed = guess_tables([(address.file, table) for address, table in tables.items()])
+    entries = [table_entry(address) | entry for address, entry in zip(tables, guessed, strict=True)]
+    kinds = [kind for entry in entries for kind in entry["nodes"].values() if kind[0] != "@"]
+    types: dict[str, dict[str, str]] = {}
+    for name in (name for name in names if suffix_of(name) in arrays.SUFFIXES):
+        name_words = vocabulary.words_of(stem_of(name))
+        owners = {kind for kind in kinds if kind in name_words} or set(kinds)
+        role = "labels" if {"label", "y", "class", "target"} & set(name_words) else "features"
+        if len(owners) != 1 or types.setdefault(owners.pop(), {}).setdefault(role, name) != name:
+            notes.warn(f"What does '{name}' hold, and for which type? Say so under data.types.")
+    return {"tables": entries} | ({"types": types} if types else {})

@@ -1,0 +1,83 @@
+"""Numbers as people write them: 1234.5, 1.234,5, $1,234.50, (12), 40%."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ..notes import Notes
+from ..table import Table
+
+NO_NUMBER = ["", "na", "n/a", "nan", "null", "none", "-", "?", "#n/a", "\\n"]
+PLAIN = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
+NUMBER_LIKE = r"[-+]?[\d.,]*\d([eE][-+]?\d+)?"
+GROUPED_BY_COMMAS = r"[-+]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?"
+GROUPED_BY_POINTS = r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"
+
+
+def parse_numbers(table: Table, column: str, notes: Notes) -> NDArray[np.float64]:
+    """A column's numbers, with NaN for blanks. Anything else is an error that names the cell."""
+    values = table[column]
+    numbers = numbers_or_nan(table, column, notes)
+    if (unread := values[np.isnan(numbers)]).size:
+        wrong = unread[~unread.str.lower().isin(NO_NUMBER)]
+        if wrong.size:
+            remedy = "Correct it, or list it under `missing` if it means no value."
+            raise table.problem(wrong, "is not a number.", remedy)
+    return numbers
+
+
+def holds_numbers(table: Table, column: str) -> bool:
+    values = table[column].head(2000)
+    values = values[~values.str.lower().isin(NO_NUMBER)]
+    return bool(values.size and _bare(values).str.fullmatch(NUMBER_LIKE).all())
+
+
+def numbers_or_nan(table: Table, column: str, notes: Notes) -> NDArray[np.float64]:
+    values = table[column]
+    if table.options.decimal != "," and table.delimiter != ";":
+        try:
+            return _finite(values.mask(values == ""))
+        except pa.ArrowInvalid:
+            pass
+    values = _bare(values)
+    if _decimal_mark(table, values, notes) == ",":
+        values = values.mask(values.str.fullmatch(GROUPED_BY_POINTS), values.str.replace(".", ""))
+        values = values.str.replace(",", ".")
+    else:
+        values = values.mask(values.str.fullmatch(GROUPED_BY_COMMAS), values.str.replace(",", ""))
+    return _finite(values.where(values.str.fullmatch(PLAIN)))
+
+
+def _finite(values: pd.Series) -> NDArray[np.float64]:
+    numbers = np.asarray(pc.cast(pa.array(values), pa.float64()))
+    return np.where(np.isinf(numbers), np.nan, numbers)
+
+
+def _bare(values: pd.Series) -> pd.Series:
+    values = values.str.replace("[$€£¥%]|EUR|USD|GBP|CHF", "", regex=True).str.strip()
+    grouped = values.str.fullmatch(
+        "[-+(\u2212]? ?\\d{1,3}([ \u202f'\u2019]\\d{3})*([.,]\\d*)?[-)]?"
+    )
+    values = values.mask(grouped, values.str.replace("[ \u202f'\u2019]", "", regex=True))
+    values = values.str.replace("\u2212", "-")
+    return values.str.replace(r"^\((.*)\)$|^([\d.,]+)-$", r"-\1\2", regex=True)
+
+
+def _decimal_mark(table: Table, values: pd.Series, notes: Notes) -> str:
+    if table.options.decimal:
+        return table.options.decimal
+    marked = values[values.str.fullmatch(r"[-+]?[\d.,]*[.,][\d.,]*([eE][-+]?\d+)?")]
+    by_point = marked.str.fullmatch(PLAIN) | marked.str.fullmatch(GROUPED_BY_COMMAS)
+    by_comma = marked.str.replace(".", "!").str.replace(",", ".").str.fullmatch(PLAIN)
+    by_comma |= marked.str.fullmatch(GROUPED_BY_POINTS)
+    if (by_point != by_comma).any() or marked.empty:
+        return "," if (by_comma & ~by_point).sum() > (by_point & ~by_comma).sum() else "."
+    # Programs that part cells with semicolons do so because the comma is their decimal mark.
+    mark = "," if table.delimiter == ";" else "."
+    notes.warn(
+        f"{table.name}: '{marked.iloc[0]}' in column '{values.name}' can be read in two ways; "
+        f"'{mark}' was taken as the decimal mark. Set read.decimal if that is wrong."
+    )
+    return mark

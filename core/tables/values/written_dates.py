@@ -1,0 +1,117 @@
+"""Dates in local spellings: 31/03/2024, 3/31/24 2:05 PM, 31. März 2024."""
+
+import re
+import warnings
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ...errors import InputError
+from ..notes import Notes
+from ..table import Table
+
+NUMERIC_DATE = r"^(?:[A-Za-z]{2,9}\.?,? )?(\d{1,2})([./-]) ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b,?(.*)$"
+CLOCK = r"\d{1,2}:\d{2}(:\d{2}(\.\d+)?)?( ?[AaPp][Mm])?"
+MONTHS = {
+    "Jan": "januar jänner janvier janv enero ene gennaio gen janeiro januari",
+    "Feb": "februar février févr febrero febbraio fevereiro fev februari",
+    "Mar": "märz mär mrz mars marzo março maart mrt",
+    "Apr": "avril avr abril abr aprile",
+    "May": "mai mayo maggio mag maio mei",
+    "Jun": "juni juin junio giugno giu junho",
+    "Jul": "juli juillet juil julio luglio lug julho",
+    "Aug": "août agosto ago augustus",
+    "Sep": "septembre septiembre settembre set setembro",
+    "Oct": "oktober okt octobre octubre ottobre ott outubro out",
+    "Nov": "novembre noviembre novembro",
+    "Dec": "dezember dez décembre déc diciembre dic dicembre dezembro",
+}
+IN_ENGLISH = {word: month for month, words in MONTHS.items() for word in words.split()}
+IN_ENGLISH |= {"de": "", "uhr": ""}
+ZONES = {"CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6}
+ZONES |= {"PST": -8, "PDT": -7, "JST": 9, "UTC": 0, "GMT": 0}
+
+
+class AmbiguousDates(InputError):
+    """Dates that give another order when the day comes first than when the month does."""
+
+
+def parse_written_dates(table: Table, texts: pd.Series, notes: Notes) -> NDArray[np.int64]:
+    """Microseconds for distinct texts."""
+    tidy = _in_english(texts)
+    parts = tidy.str.extract(NUMERIC_DATE)
+    local = parts[0].notna()
+    if not local.any():
+        return _microseconds(table, texts, tidy)
+    first, second = parts[0].astype(float), parts[2].astype(float)
+    century = np.where(parts[3].str.len() == 4, "", np.where(parts[3] < "69", "20", "19"))
+    year = pd.Series(century, parts.index, dtype="str") + parts[3]
+
+    def read(day_first: bool) -> NDArray[np.int64]:
+        day, month = (parts[0], parts[2]) if day_first else (parts[2], parts[0])
+        if (impossible := month.astype(float) > 12).any():
+            remedy = "Write all dates the same way, or correct read.day_first."
+            order = "day" if day_first else "month"
+            raise table.problem(texts[impossible], f"is no date with the {order} first.", remedy)
+        iso = year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2) + parts[4]
+        return _microseconds(table, texts, tidy.mask(local, iso))
+
+    day_first = table.options.day_first
+    if day_first is not None:
+        return read(day_first)
+    if (first > 12).any() or (second > 12).any() or (parts[1][local] == ".").all():
+        day_first = bool((first > 12).sum() >= (second > 12).sum())
+    elif np.array_equal(read(True).argsort(kind="stable"), read(False).argsort(kind="stable")):
+        day_first = True  # either way gives the same histories
+    else:
+        example = texts[local & (first != second)]
+        raise AmbiguousDates(
+            f"{table.name}, row {example.index[0]}, column '{texts.name}'",
+            f"The date '{example.iloc[0]}' could have the day or the month first, and the order "
+            "of events depends on it.",
+            "Set read.day_first to true or false.",
+        )
+    if ((parts[1] == "-") & (parts[3].str.len() == 2) & (second <= 12))[local].all():
+        notes.warn(
+            f"{table.name}: in '{texts[local].iloc[0]}' the year was taken to come last. If it "
+            "comes first, write it with four digits."
+        )
+    order = "day" if day_first else "month"
+    notes.add(f"{table.name}: dates in '{texts.name}' were read with the {order} first.")
+    return read(day_first)
+
+
+def _in_english(texts: pd.Series) -> pd.Series:
+    texts = texts.str.replace("[\\s\u00a0\u202f]+", " ", regex=True).str.lstrip("'")
+    texts = texts.str.replace(
+        r"(\d+) ?[年년] ?(\d+) ?[月월] ?(\d+) ?[日일]", r"\1-\2-\3", regex=True
+    )
+    texts = texts.str.replace(r"^(\d\d?) (\d\d?), (\d{4})$", r"\3/\1/\2", regex=True)  # Amazon's
+    texts = texts.str.replace(r"(\d{4},? \d\d?)\.(\d\d)$", r"\1:\2", regex=True)
+    texts = texts.str.replace(r"(:\d\d),(\d+)", r"\1.\2", regex=True)
+    texts = texts.str.replace(r"^(\d+/[A-Za-z]{3}/\d{4}):", r"\1 ", regex=True)  # web server logs
+    # dateutil reads GMT+2 as two hours behind, the opposite of what people mean.
+    texts = texts.str.replace(r"(?:GMT|UTC)([-+]\d)", r"\1", regex=True)
+    texts = texts.str.replace(r" \(.*\)$", "", regex=True)
+    worded = texts.str.contains(r"[A-Za-z]{3}|[éûä]")
+
+    def translated(match: re.Match[str]) -> str:
+        if match[1] in ZONES:
+            return f"{ZONES[match[1]]:+03d}:00"
+        return IN_ENGLISH.get(match[1].lower(), match[0])
+
+    return texts.mask(worded, texts[worded].str.replace(r"([^\W\d_]+)\.?", translated, regex=True))
+
+
+def _microseconds(table: Table, texts: pd.Series, tidy: pd.Series) -> NDArray[np.int64]:
+    tidy = tidy.mask(tidy.str.fullmatch(CLOCK), "1970-01-01 " + tidy)
+    moments = pd.to_datetime(tidy, format="ISO8601", utc=True, errors="coerce").dt.as_unit("us")
+    if (rest := moments.isna() & tidy.str.contains(r"\d+\D+\d")).any():
+        with warnings.catch_warnings(action="ignore"):
+            loose = pd.to_datetime(tidy[rest], format="mixed", utc=True, errors="coerce")
+        moments[rest] = loose.dt.as_unit("us")
+    if (wrong := moments.isna() | (moments.dt.year < 1000)).any():
+        remedy = "Write it like 2024-03-31 14:05, or list it under `missing`."
+        raise table.problem(texts[wrong], "is not a time.", remedy)
+    return moments.dt.tz_localize(None).to_numpy().astype(np.int64)
