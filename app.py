@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from core.runs.presenting import is_presenting
-from pages.widgets import selection
-from pages.widgets.notices import show_notice
-from pages.widgets.page import mount_page_script
-from pages.widgets.routes import ASSETS, MIDDLEWARE, VENDOR_ROUTES
-from pages.widgets.text import TOUR, problems_shown, show_fault
+from core.workspace.presenting import is_presenting
+from pages.widgets.shared import selection
+from pages.widgets.shared.notices import show_notice
+from pages.widgets.shared.page import mount_page_script
+from pages.widgets.shared.routes import ASSETS, MIDDLEWARE, VENDOR_ROUTES
+from pages.widgets.shared.text import TOUR, problems_shown, show_fault
 
 SCREENS = {
     "home": "home",

@@ -22,9 +22,9 @@ from core.graphs.haegnn.problem import GraphProblem, testbed_of
 from core.graphs.suggestions.appraisal import Testbed
 from core.graphs.suggestions.ranking import suggest
 from core.recipes.recipe import GraphRecipe, Recipe, check_recipe, load_recipe, with_overrides
-from core.runs.models import pose, prepare
-from core.runs.samples import FOLDER
+from core.runs.load import pose, prepare
 from core.tables.notes import Notes
+from core.workspace.samples import FOLDER
 
 from .harness import Targets, measured, results_of
 

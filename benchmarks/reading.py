@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from core.recipes.recipe import check_recipe
-from core.runs.models import prepare
+from core.runs.load import prepare
 
 from .harness import Targets, measured
 

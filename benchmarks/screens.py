@@ -19,10 +19,10 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import Locator, Page, sync_playwright
 
 from core.recipes.recipe import Recipe, with_overrides
-from core.runs.creation import create_run
-from core.runs.datasets import store_dataset
-from core.runs.execution import execute, holding
-from core.runs.models import prepare
+from core.runs.create import create_run
+from core.runs.load import prepare
+from core.runs.train import execute, holding
+from core.workspace.datasets import store_dataset
 
 from . import graphs, sequences
 from .harness import Targets, measured

@@ -19,7 +19,7 @@ import torch
 
 from core.learning.loop import Hooks, fit
 from core.recipes.recipe import Recipe, check_recipe, with_overrides
-from core.runs.models import make_task, pose, prepare
+from core.runs.load import make_task, pose, prepare
 from core.sequences.evaluation.problem import SequenceProblem
 from core.tables.notes import Notes
 

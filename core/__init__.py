@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .errors import InputError
     from .recipes.recipe import load_recipe
+    from .runs.api import train
     from .runs.run import open_run
-    from .runs.training import train
 
 __all__ = ["InputError", "load_recipe", "open_run", "train"]
 _HOMES = {
     "InputError": ".errors",
     "load_recipe": ".recipes.recipe",
     "open_run": ".runs.run",
-    "train": ".runs.training",
+    "train": ".runs.api",
 }
 
 

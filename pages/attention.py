@@ -1,8 +1,8 @@
 import streamlit as st
 
 from core.graphs.haegnn.explanations import GraphExplainer
-from pages.widgets import history_attention, node_attention
-from pages.widgets.runs import explainer_of, identity, trained_run
+from pages.widgets.inspect import history_attention, node_attention
+from pages.widgets.inspect.opened_run import explainer_of, identity, trained_run
 
 st.title("Attention")
 run = trained_run()

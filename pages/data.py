@@ -2,21 +2,29 @@ import streamlit as st
 import tomli_w
 
 from core.errors import InputError
-from core.figures.sentences import about_data
 from core.graphs.data.network import Network
+from core.narration.sentences import about_data
 from core.recipes.recipe import GraphRecipe, SequenceRecipe
-from core.runs.corrections import first_guess, switch_model
-from core.runs.drafts import for_types
-from core.runs.models import Prepared
+from core.runs.load import Prepared
 from core.sequences.data.histories import Histories
 from core.tables.values.written_dates import AmbiguousDates
-from pages.widgets import files, notices, profiles, selection, sources
-from pages.widgets.draft import Draft
-from pages.widgets.events_form import events_form
-from pages.widgets.graph_form import graph_form
-from pages.widgets.table_form import READ_CHOICES
-from pages.widgets.text import bullets, go_button, lead, problems_shown, show_problem, warnings
-from pages.widgets.types_form import types_form
+from core.workspace.corrections import first_guess, switch_model
+from core.workspace.drafts import for_types
+from pages.widgets.data import files, profiles, sources
+from pages.widgets.data.events_form import events_form
+from pages.widgets.data.graph_form import graph_form
+from pages.widgets.data.table_form import READ_CHOICES
+from pages.widgets.data.types_form import types_form
+from pages.widgets.shared import notices, selection
+from pages.widgets.shared.draft import Draft
+from pages.widgets.shared.text import (
+    bullets,
+    go_button,
+    lead,
+    problems_shown,
+    show_problem,
+    warnings,
+)
 
 KINDS = {"sasrec": "Histories: who had what, in order", "haegnn": "A network of linked things"}
 

@@ -10,11 +10,11 @@ from core.figures.embeddings import animation, clouds_side_by_side, point_cloud
 from core.graphs.haegnn.problem import GraphProblem
 from core.sequences.data.profile import user_table
 from core.wording import counted
-from pages.widgets.components import chart, csv_button
-from pages.widgets.pickers import choose_row, option, pick, rows_to_open, switch
-from pages.widgets.projection import METHODS, projected
-from pages.widgets.runs import array_of, identity, problem_of, tables_of, trained_run
-from pages.widgets.text import lead, plain
+from pages.widgets.inspect.opened_run import array_of, identity, problem_of, tables_of, trained_run
+from pages.widgets.inspect.projection import METHODS, projected
+from pages.widgets.shared.components import chart, csv_button
+from pages.widgets.shared.pickers import choose_row, option, pick, rows_to_open, switch
+from pages.widgets.shared.text import lead, plain
 
 LAYER_POINTS = 2000
 

@@ -1,20 +1,20 @@
 import streamlit as st
 
-from core.runs.downloads import DOWNLOADS
 from core.runs.run import list_runs
-from core.runs.samples import SAMPLES, Sample
-from pages.widgets import selection
-from pages.widgets.deleting import show_unreadable
-from pages.widgets.routes import ASSETS
-from pages.widgets.sources import download_card
-from pages.widgets.text import lead, problems_shown
+from core.workspace.downloads import DOWNLOADS
+from core.workspace.samples import SAMPLES, Sample
+from pages.widgets.data.sources import download_card
+from pages.widgets.shared import selection
+from pages.widgets.shared.deleting import show_unreadable
+from pages.widgets.shared.routes import ASSETS
+from pages.widgets.shared.text import lead, problems_shown
 
 RECENT = 8
 
 
 def train(sample: Sample) -> None:
-    from core.runs.models import prepare  # pandas and SciPy are not needed to draw this screen
-    from core.runs.starting import start
+    from core.jobs.queue import start
+    from core.runs.load import prepare  # pandas and SciPy are not needed to draw this screen
 
     with st.spinner("Reading the sample"):
         dataset, recipe = sample.as_dataset(), sample.recipe

@@ -3,16 +3,16 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from core.figures.insights import about_earlier_items, about_recommendations
-from core.figures.walkthrough import sequence_steps
+from core.narration.insights import about_earlier_items, about_recommendations
+from core.narration.walkthrough import sequence_steps
 from core.sequences.sasrec.explanations import SequenceExplainer
 from core.wording import shortened
-from pages.widgets.components import csv_button
-from pages.widgets.edited_history import EditedHistory
-from pages.widgets.layer_choice import how_it_works
-from pages.widgets.pickers import pick, search
-from pages.widgets.runs import explainer_of, trained_run
-from pages.widgets.text import dead_end, lead, plain
+from pages.widgets.inspect.edited_history import EditedHistory
+from pages.widgets.inspect.layer_choice import how_it_works
+from pages.widgets.inspect.opened_run import explainer_of, trained_run
+from pages.widgets.shared.components import csv_button
+from pages.widgets.shared.pickers import pick, search
+from pages.widgets.shared.text import dead_end, lead, plain
 
 LISTED = 10
 REASON = "The number is how far its score falls when that item is left out of the history."

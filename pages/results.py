@@ -1,14 +1,14 @@
 import streamlit as st
 
 from core.figures.results import score_bars, score_table
-from core.figures.sentences import about_training, verdict
-from core.figures.terms import about_metric
-from core.runs.presenting import is_presenting
-from pages.widgets.components import chart, csv_button, download
-from pages.widgets.reporting import report_button
-from pages.widgets.result_details import about_histories, about_nodes
-from pages.widgets.runs import tables_of, trained_run
-from pages.widgets.text import bullets, go_button, lead, plain, warnings
+from core.narration.glossary import about_metric
+from core.narration.sentences import about_training, verdict
+from core.workspace.presenting import is_presenting
+from pages.widgets.inspect.opened_run import tables_of, trained_run
+from pages.widgets.inspect.result_details import about_histories, about_nodes
+from pages.widgets.runs.reporting import report_button
+from pages.widgets.shared.components import chart, csv_button, download
+from pages.widgets.shared.text import bullets, go_button, lead, plain, warnings
 
 st.title("Results")
 run = trained_run()

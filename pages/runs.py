@@ -3,14 +3,14 @@ import streamlit as st
 from core.runs.archive import import_run
 from core.runs.run import list_runs
 from core.wording import counted
-from pages.widgets import selection
-from pages.widgets.deleting import say_missing, show_unreadable
-from pages.widgets.pickers import switch
-from pages.widgets.run_comparison import comparison
-from pages.widgets.run_list import actions, run_table
-from pages.widgets.studies import studies
-from pages.widgets.text import go_button, lead, problems_shown
-from pages.widgets.trash import trash
+from pages.widgets.runs.run_comparison import comparison
+from pages.widgets.runs.run_list import actions, run_table
+from pages.widgets.runs.studies import studies
+from pages.widgets.runs.trash import trash
+from pages.widgets.shared import selection
+from pages.widgets.shared.deleting import say_missing, show_unreadable
+from pages.widgets.shared.pickers import switch
+from pages.widgets.shared.text import go_button, lead, problems_shown
 
 st.title("Runs")
 runs, problems = list_runs()

@@ -1,9 +1,9 @@
 import streamlit as st
 
-from core.figures.sentences import verdict
+from core.narration.sentences import verdict
 from core.runs.run import list_runs
-from pages.widgets import selection
-from pages.widgets.text import lead, plain
+from pages.widgets.shared import selection
+from pages.widgets.shared.text import lead, plain
 
 st.title("What the models learned")
 runs = list_runs()[0]

@@ -5,12 +5,12 @@ from core.graphs.structures.parsing import parse_path
 from core.graphs.structures.structure import Structure, as_text, is_meta_graph
 from core.recipes.settings import MOST_STRUCTURES
 from core.wording import plural
-from pages.widgets import structure_views as views
-from pages.widgets.builder import build, current_builder
-from pages.widgets.draft import current_draft
-from pages.widgets.structure_set import add, chosen_set, suggested, swap
-from pages.widgets.text import go_button, lead, plain, problems_shown
-from pages.widgets.workbench import current_workbench
+from pages.widgets.shared.draft import current_draft
+from pages.widgets.shared.text import go_button, lead, plain, problems_shown
+from pages.widgets.structures import structure_views as views
+from pages.widgets.structures.builder import build, current_builder
+from pages.widgets.structures.structure_set import add, chosen_set, suggested, swap
+from pages.widgets.structures.workbench import current_workbench
 
 st.title("Structures")
 draft = current_draft()

@@ -1,20 +1,20 @@
 import streamlit as st
 
 from core.errors import InputError
-from core.figures.terms import MODELS
+from core.jobs.queue import start
 from core.learning.devices import DEVICES, device_advice, device_name, pick_device
+from core.narration.glossary import MODELS
 from core.recipes.recipe import GraphRecipe
-from core.runs.starting import start
 from core.wording import named
-from pages.widgets import selection
-from pages.widgets.deleting import say_missing
-from pages.widgets.draft import Draft, current_draft
-from pages.widgets.files import warn_of_unused_files
-from pages.widgets.monitor import monitor, results_buttons
-from pages.widgets.page import scroll_to_top
-from pages.widgets.runs import OUTDATED, is_outdated
-from pages.widgets.settings_form import settings_form, start_button
-from pages.widgets.text import go_button, lead, plain, problems_shown, show_problem
+from pages.widgets.data.files import warn_of_unused_files
+from pages.widgets.inspect.opened_run import OUTDATED, is_outdated
+from pages.widgets.shared import selection
+from pages.widgets.shared.deleting import say_missing
+from pages.widgets.shared.draft import Draft, current_draft
+from pages.widgets.shared.page import scroll_to_top
+from pages.widgets.shared.text import go_button, lead, plain, problems_shown, show_problem
+from pages.widgets.train.monitor import monitor, results_buttons
+from pages.widgets.train.settings_form import settings_form, start_button
 
 
 def was_shown(draft: Draft) -> bool:

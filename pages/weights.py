@@ -1,18 +1,18 @@
 import pandas as pd
 import streamlit as st
 
-from core.figures.insights import about_switching_off
 from core.figures.results import grouped_bars, structure_bars
-from core.figures.sentences import about_small_weights, about_structures
 from core.figures.training import structure_curves
 from core.graphs.haegnn.problem import GraphProblem
 from core.graphs.structures.description import in_words
 from core.graphs.structures.parsing import parse_structure
-from pages.widgets.components import chart, csv_button
-from pages.widgets.pickers import option, rows_to_open, switch
-from pages.widgets.runs import problem_of, tables_of, trained_run
-from pages.widgets.structure_views import VOTE, drawn
-from pages.widgets.text import dead_end, lead, plain
+from core.narration.insights import about_switching_off
+from core.narration.sentences import about_small_weights, about_structures
+from pages.widgets.inspect.opened_run import problem_of, tables_of, trained_run
+from pages.widgets.shared.components import chart, csv_button
+from pages.widgets.shared.pickers import option, rows_to_open, switch
+from pages.widgets.shared.text import dead_end, lead, plain
+from pages.widgets.structures.structure_views import VOTE, drawn
 
 MEANINGS = {
     "weight": ("Weight", ".1%", "The number that the model learned. Alone it misleads."),

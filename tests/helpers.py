@@ -20,10 +20,10 @@ import core
 from core.graphs.data.network import Network, Relation, assign_letters
 from core.learning.loop import Hooks, fit
 from core.recipes.recipe import check_recipe, load_recipe, with_overrides
-from core.runs.datasets import store_dataset
-from core.runs.models import explainer, make_task, pose, prepare
+from core.runs.load import explainer, make_task, pose, prepare
 from core.tables.guessing.recipe import guess_recipe
 from core.tables.notes import Notes
+from core.workspace.datasets import store_dataset
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "sample_data"

@@ -9,7 +9,7 @@ from core import cli
 from core.graphs.structures.parsing import parse_structure
 from core.recipes import data
 from core.recipes.recipe import check_recipe
-from core.runs.models import pose, prepare
+from core.runs.load import pose, prepare
 from core.tables.notes import Notes
 from docs import make_settings
 from tests.helpers import ROOT, SAMPLES, random_bibliography

@@ -4,9 +4,9 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from ..narration.glossary import METRICS
 from ..wording import counted, listed, named
 from .style import ACCENT, MUTED, PALETTE, colours, safe, styled, ticks
-from .terms import METRICS
 
 INTERVALS = (
     "The intervals cover the choice of test cases, not the luck of a seed; a study shows that."

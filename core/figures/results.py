@@ -6,8 +6,8 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from ..narration.glossary import ENTRANTS, METRICS
 from .style import ACCENT, MUTED, OPAQUE_HEAT, colours, safe, styled, ticks
-from .terms import ENTRANTS, METRICS
 
 
 def score_table(results: dict[str, Any]) -> pd.DataFrame:

@@ -4,8 +4,8 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from ..narration.glossary import ENTRANTS, METRICS
 from .style import ACCENT, MUTED, PALETTE, colours, safe, styled
-from .terms import ENTRANTS, METRICS
 
 DASHES = ["dot", "dash", "dashdot"]
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..errors import InputError
-from ..runs.storage import writing
+from ..workspace.storage import writing
 
 # Every report so far has both, the second after its copy of plotly.js.
 FIRST_LINE, SIGNATURE = b"<!doctype html>", b'<p class="made">Made with PathLens on '

@@ -5,13 +5,14 @@ import pandas as pd
 from markupsafe import Markup
 
 from ..analysis.projection import principal_components
-from ..figures import insights, results, sentences, walkthrough
+from ..figures import results
 from ..figures.attention import distance_curves, history_heatmap
 from ..figures.colourings import colouring
 from ..figures.embeddings import point_cloud
 from ..graphs.haegnn.explanations import GraphExplainer
 from ..graphs.structures.description import in_words
 from ..graphs.structures.parsing import parse_structure
+from ..narration import insights, sentences, walkthrough
 from ..runs.run import Run
 from ..sequences.evaluation.problem import CUTOFF
 from ..sequences.sasrec.explanations import SequenceExplainer

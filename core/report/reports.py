@@ -2,18 +2,19 @@
 
 import pandas as pd
 
-from ..analysis.summaries import main_metric, summarise_study
 from ..errors import InputError
-from ..figures import comparisons, sentences
+from ..figures import comparisons
 from ..figures.results import score_bars, score_table
-from ..figures.terms import METRICS, MODELS, UNTRAINED
 from ..figures.training import learning_curves
 from ..graphs.haegnn.explanations import GraphExplainer
-from ..runs.comparison import compare_runs
-from ..runs.models import explainer, prepared_from
-from ..runs.presenting import refuse_if_presenting
+from ..narration import sentences
+from ..narration.glossary import METRICS, MODELS, UNTRAINED
+from ..runs.load import explainer, prepared_from
 from ..runs.run import Run
-from ..runs.studies import Study
+from ..studies.comparison import compare_runs
+from ..studies.study import Study
+from ..studies.summary import main_metric, summarise_study
+from ..workspace.presenting import refuse_if_presenting
 from . import findings
 from .page import Section, render
 

@@ -1,1 +1,1 @@
-"""The workspace: data sets, run folders and workers."""
+"""A run's folder: creating, training, reading and exporting it."""

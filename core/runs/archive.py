@@ -10,10 +10,10 @@ from typing import IO
 from ..errors import InputError
 from ..tables import limits
 from ..tables.files import is_clutter
-from .creation import new_folder
-from .presenting import refuse_if_presenting
+from ..workspace.presenting import refuse_if_presenting
+from ..workspace.storage import beside, reason_of, rename, writing
+from .create import new_folder
 from .run import MEMBER, Run, open_run
-from .storage import beside, reason_of, rename, writing
 
 MOST_MEMBERS = 2000
 TIES_TO_A_WORKSPACE = ("dataset", "source", "original", "trial")
@@ -88,7 +88,7 @@ def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
 
 
 def _check(folder: Path, name: str) -> None:
-    from .models import explainer, prepared_from
+    from .load import explainer, prepared_from
 
     try:
         run = open_run(folder)

@@ -7,8 +7,8 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from ..analysis.projection import principal_axes, sampled_rows
+from ..workspace.storage import write_bytes, writing
 from .run import Run
-from .storage import write_bytes, writing
 
 MOST_POINTS = 5000
 # Most happens early. With the best epoch, these are at most 20 frames.

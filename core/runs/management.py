@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from .presenting import refuse_if_presenting
+from ..workspace.presenting import refuse_if_presenting
+from ..workspace.storage import exclusively
+from ..workspace.trash import Deleted, move_to_trash
 from .run import Run
-from .storage import exclusively
-from .trash import Deleted, move_to_trash
 
 BREAKS = re.compile(r"[\t\n-\r\x1c-\x1e\x85\u2028\u2029]")
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from ..analysis.results import Baseline, Metric
-from .storage import writing
+from ..workspace.storage import writing
 
 
 class _Stage(BaseModel):

@@ -12,14 +12,14 @@ from pydantic import BaseModel
 
 from ..analysis.results import Results, check_results
 from ..errors import InputError, Unreadable
+from ..jobs.processes import is_held
 from ..recipes.recipe import Recipe, check_recipe, parse_toml
 from ..tables.notes import Notes
 from ..wording import tag
+from ..workspace.presenting import is_presenting
+from ..workspace.storage import drafts_in, read_json, reading, workspace, write_json, writing
 from .integrity import check_unchanged
-from .presenting import is_presenting
-from .processes import is_held
 from .progress import Progress, append_event, read_progress
-from .storage import drafts_in, read_json, reading, workspace, write_json, writing
 
 if TYPE_CHECKING:
     import numpy as np

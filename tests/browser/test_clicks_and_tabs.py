@@ -4,11 +4,11 @@ import pytest
 from playwright.sync_api import expect
 
 import core
-from core.runs.creation import create_run
-from core.runs.datasets import list_datasets
-from core.runs.models import prepare
+from core.runs.create import create_run
+from core.runs.load import prepare
 from core.runs.run import list_runs
-from core.runs.trash import list_trash
+from core.workspace.datasets import list_datasets
+from core.workspace.trash import list_trash
 from tests.browser.driving import chart, drag, go, press, says, settle
 from tests.helpers import cycles, events_csv, graph_recipe, sequence_recipe
 from tests.pages.screen import dataset_for

@@ -10,9 +10,9 @@ from core.figures import networks
 from core.figures.attention import history_heatmap
 from core.figures.colourings import colouring
 from core.figures.embeddings import point_cloud
-from core.figures.sentences import about_structures, verdict
-from core.figures.spreadsheets import as_csv
 from core.graphs.structures.parsing import parse_structure
+from core.narration.sentences import about_structures, verdict
+from core.tables.spreadsheets import as_csv
 from tests.helpers import random_bibliography
 
 

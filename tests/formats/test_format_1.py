@@ -9,10 +9,10 @@ import pytest
 
 import core
 from core.runs.archive import export_run, import_run
-from core.runs.datasets import list_datasets
-from core.runs.models import prepare, prepared_from
+from core.runs.load import prepare, prepared_from
 from core.runs.run import list_runs
-from core.runs.studies import list_studies
+from core.studies.study import list_studies
+from core.workspace.datasets import list_datasets
 from tests.helpers import answer
 
 HERE = Path(__file__).parent

@@ -3,7 +3,7 @@
 import re
 from io import BytesIO
 
-from core.runs.datasets import store_dataset
+from core.workspace.datasets import store_dataset
 
 
 def text_of(elements):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from core.runs.datasets import list_datasets
-from core.runs.models import prepare
+from core.runs.load import prepare
+from core.workspace.datasets import list_datasets
 from tests.helpers import cycles, events_csv, graph_recipe, stored
 from tests.pages.screen import (
     choose,

@@ -2,8 +2,8 @@ import tomllib
 
 import pytest
 
-from core.runs.datasets import list_datasets
-from core.runs.samples import TEMPLATES
+from core.workspace.datasets import list_datasets
+from core.workspace.samples import TEMPLATES
 from tests.helpers import cycles, events_csv
 from tests.pages.screen import (
     choose,

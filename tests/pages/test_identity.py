@@ -7,14 +7,14 @@ import pytest
 import core
 from core.report.reports import report
 from core.runs.archive import export_run, import_run
-from core.runs.creation import create_run
-from core.runs.execution import execute, holding
+from core.runs.create import create_run
+from core.runs.load import prepare
 from core.runs.management import delete_run
-from core.runs.models import prepare
 from core.runs.run import list_runs
-from core.runs.samples import SAMPLES
-from core.runs.studies import plan_study
+from core.runs.train import execute, holding
+from core.studies.study import plan_study
 from core.wording import distinct
+from core.workspace.samples import SAMPLES
 from tests.helpers import cycles, events_csv, graph_recipe, sequence_recipe
 from tests.pages.screen import (
     choose,

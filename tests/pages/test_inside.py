@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 
 import core
-from core.runs.creation import create_run
-from core.runs.execution import execute, holding
-from core.runs.models import prepare
-from pages.widgets import pickers
-from pages.widgets.text import plain
+from core.runs.create import create_run
+from core.runs.load import prepare
+from core.runs.train import execute, holding
+from pages.widgets.shared import pickers
+from pages.widgets.shared.text import plain
 from tests.helpers import cycles, graph_recipe, sequence_recipe
 from tests.pages.screen import choose, click, done, in_url, labelled, lead, pick, text_of
 

@@ -5,7 +5,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from pages.widgets.routes import same_origin_only
+from pages.widgets.shared.routes import same_origin_only
 from tests.browser.driving import serving_app
 
 

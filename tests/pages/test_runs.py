@@ -6,7 +6,7 @@ import pytest
 import core
 from core.runs.archive import export_run
 from core.runs.run import list_runs
-from core.runs.studies import list_studies
+from core.studies.study import list_studies
 from core.wording import tag
 from tests.helpers import ROOT, graph_recipe, wait_for
 from tests.pages.screen import choose, click, done, labelled, lead, text_of, upload

@@ -4,13 +4,13 @@ from dataclasses import replace
 import pytest
 
 import app as entry
-from core.runs import downloads
-from core.runs.creation import create_run
-from core.runs.models import prepare
+from core.runs.create import create_run
+from core.runs.load import prepare
 from core.runs.run import list_runs
+from core.workspace import downloads
 from tests.helpers import graph_recipe, serving, wait_for
 from tests.pages.screen import choose, click, dataset_for, done, labelled, lead, text_of
-from tests.runs import test_datasets
+from tests.workspace import test_datasets
 
 INSIDE = ("results", "attention", "playground", "weights", "embeddings")
 

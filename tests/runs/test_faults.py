@@ -16,14 +16,14 @@ from filelock import FileLock
 import core
 from core import InputError
 from core.learning import loop
-from core.runs.creation import create_run
-from core.runs.datasets import store_dataset
-from core.runs.execution import execute, holding
-from core.runs.leftovers import clear_leftovers
-from core.runs.models import prepare
+from core.runs.create import create_run
+from core.runs.load import prepare
 from core.runs.run import list_runs
-from core.runs.storage import beside, workspace
+from core.runs.train import execute, holding
 from core.sequences.sasrec.task import SequenceTask
+from core.workspace.datasets import store_dataset
+from core.workspace.leftovers import clear_leftovers
+from core.workspace.storage import beside, workspace
 from tests.helpers import ROOT, answer, graph_recipe, sequence_recipe, wait_for
 
 # The worker ends without any clean-up, halfway through its nth writing of a file.

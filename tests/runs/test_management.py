@@ -9,16 +9,16 @@ import pytest
 import core
 from core import InputError
 from core.figures.comparisons import about_comparison
-from core.runs import starting
+from core.jobs import queue as starting
 from core.runs.archive import export_run, import_run
-from core.runs.comparison import compare_runs
-from core.runs.creation import create_run
-from core.runs.datasets import store_dataset
+from core.runs.create import create_run
+from core.runs.load import prepare, prepared_from, stored_problem
 from core.runs.management import delete_run, projector_files, rename_run
-from core.runs.models import prepare, prepared_from, stored_problem
 from core.runs.run import list_runs
-from core.runs.storage import workspace
-from core.runs.trash import empty_trash
+from core.studies.comparison import compare_runs
+from core.workspace.datasets import store_dataset
+from core.workspace.storage import workspace
+from core.workspace.trash import empty_trash
 from tests.helpers import cycles, graph_recipe, sequence_recipe
 
 

@@ -9,13 +9,13 @@ from filelock import FileLock
 
 import core
 from core import InputError
+from core.jobs import queue as starting
 from core.learning.devices import likely_device
-from core.runs import starting
-from core.runs.creation import create_run
-from core.runs.execution import holding
-from core.runs.models import make_task, prepare, stored_problem, stored_weights
+from core.runs.create import create_run
+from core.runs.load import make_task, prepare, stored_problem, stored_weights
 from core.runs.run import list_runs
-from core.runs.storage import workspace
+from core.runs.train import holding
+from core.workspace.storage import workspace
 from tests.helpers import CPU, ROOT, graph_recipe, sequence_recipe, wait_for
 
 ENDLESS = ("epochs=100000", "patience=100000")

@@ -8,7 +8,7 @@ from core import InputError
 from core.graphs.data.labels import Labels, split_nodes
 from core.graphs.data.network import Network, assign_letters
 from core.graphs.haegnn.problem import labelled_split
-from core.runs.models import pose
+from core.runs.load import pose
 from core.tables.notes import Notes
 from tests.helpers import from_recipe, said, write
 

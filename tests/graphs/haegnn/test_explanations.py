@@ -6,10 +6,11 @@ import torch.nn.functional as F
 from scipy import special
 
 import core
-from core.figures import insights, networks
+from core.figures import networks
 from core.graphs.haegnn.reach import reach
+from core.narration import insights
 from core.recipes.recipe import check_recipe
-from core.runs.models import explainer, make_task, stored_problem, stored_weights
+from core.runs.load import explainer, make_task, stored_problem, stored_weights
 from tests.helpers import CPU, explained, graph_recipe
 
 

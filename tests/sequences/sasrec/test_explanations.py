@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.figures import insights
+from core.narration import insights
 from core.sequences.sasrec.patterns import patterns, position_similarities
 from tests.helpers import explained, sequence_recipe
 

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from core import InputError
-from core.runs.models import pose
-from core.runs.samples import TEMPLATES
+from core.runs.load import pose
 from core.tables.formats import delimited
 from core.tables.notes import Notes
+from core.workspace.samples import TEMPLATES
 from tests.helpers import SAMPLES, from_files, history, said
 
 ROWS = "u1,c,1700000060\nu1,b,1700000030\nu2,b,1700000031\nu1,a,1700000001\n"

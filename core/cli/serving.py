@@ -1,0 +1,68 @@
+"""Starting the app."""
+
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+from ..errors import InputError
+from ..workspace.leftovers import clear_leftovers
+from ..workspace.presenting import SWITCH
+
+RISK_FLAG = "--let-anyone-read-change-and-delete-my-data"
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+EVERY_INTERFACE = ("0.0.0.0", "::")
+# Flags outrank a user's own config.toml and variables, which could switch each of these off.
+PROTECTIONS = {
+    "server.enableCORS": "true",
+    "server.corsAllowedOrigins": "http://127.0.0.1",  # an empty list cannot be given as a flag
+    "server.enableXsrfProtection": "true",
+    "server.xsrfCookieSameSite": "lax",
+    "server.enableStaticServing": "false",
+    "server.enableAgentApi": "false",
+    "global.developmentMode": "false",
+    "browser.gatherUsageStats": "false",
+    "client.disableDataExport": "true",
+    "client.showErrorLinks": "false",
+    "client.toolbarMode": "viewer",
+}
+
+
+def serve(present: bool, host: str | None, port: int | None, is_open: bool) -> None:
+    # Streamlit finds .streamlit/config.toml beside the script, wherever it is started from.
+    script = str(Path(__file__).parents[2] / "app.py")
+    command = [
+        sys.executable,
+        "-m",
+        "streamlit",
+        "run",
+        script,
+        *options(present, host, port, is_open),
+    ]
+    if not present:
+        clear_leftovers()
+    environment = os.environ | {SWITCH: "1" if present else ""}
+    if sys.platform == "win32":  # where exec would hand the console back at once
+        sys.exit(subprocess.call(command, env=environment))
+    os.execve(sys.executable, command, environment)
+
+
+def options(present: bool, host: str | None, port: int | None, is_open: bool) -> list[str]:
+    host = host or LOOPBACK[0]
+    if host not in LOOPBACK and not (present or is_open):
+        what = "PathLens has no passwords: whoever reaches it can upload, train, export and delete."
+        raise InputError(
+            "--host", what, f"Add --present to show finished runs only, or {RISK_FLAG}."
+        )
+    is_everywhere = host in EVERY_INTERFACE
+    allowed = ["*"] if is_everywhere else [host, *LOOPBACK]
+    allowed += [socket.gethostname()] * (host not in LOOPBACK)
+    # Without a name for the browser, Streamlit would ask a web service for its outside address.
+    found = [
+        f"--server.address={host}",
+        f"--browser.serverAddress={socket.gethostname() if is_everywhere else host}",
+        *(f"--server.allowedHosts={name}" for name in dict.fromkeys(allowed)),
+        *(f"--{key}={value}" for key, value in PROTECTIONS.items()),
+    ]
+    return found + [f"--server.port={port}"] * bool(port) + ["--theme.baseFontSize=19"] * present

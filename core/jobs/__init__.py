@@ -1,0 +1,1 @@
+"""Work in other processes: the queue of runs, Dask, and slow projections."""

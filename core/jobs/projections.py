@@ -1,0 +1,75 @@
+"""t-SNE and UMAP, computed by a process of their own and kept in the workspace."""
+
+import hashlib
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import safetensors.numpy
+from safetensors import SafetensorError
+
+from ..analysis.projection import Projection, sampled_rows
+from ..errors import InputError
+from ..workspace.storage import workspace, write_bytes, writing
+from .processes import is_held, spawn
+
+Method = Literal["t-SNE", "UMAP"]
+MOST_POINTS, FEWEST_POINTS = 10_000, 10
+TSNE_STEPS = 750
+
+
+@dataclass(frozen=True)
+class Job:
+    folder: Path
+    method: Method
+    dimensions: int
+    rows: np.ndarray
+    vectors: np.ndarray
+
+    @classmethod
+    def of(cls, embeddings: np.ndarray, method: Method, dimensions: int) -> "Job":
+        rows = sampled_rows(len(embeddings), MOST_POINTS)
+        if len(rows) < FEWEST_POINTS:
+            raise InputError(method, f"It needs {FEWEST_POINTS} points or more.", "Use PCA.")
+        if method == "UMAP" and not find_spec("umap"):
+            raise InputError(method, "It is not installed.", "Run: pip install umap-learn")
+        digest = hashlib.sha256(embeddings[rows].tobytes()).hexdigest()[:24]
+        folder = workspace("projections") / f"{digest}-{method}-{dimensions}"
+        return cls(folder, method, dimensions, rows, embeddings[rows])
+
+    @property
+    def is_active(self) -> bool:
+        return is_held(self.folder / "lock")
+
+    @property
+    def result(self) -> Projection | None:
+        with suppress(OSError, KeyError, SafetensorError):  # a damaged one can be computed again
+            points = safetensors.numpy.load((self.folder / "points").read_bytes())["points"]
+            return Projection(self.rows, points, None)
+        return None
+
+    @property
+    def log(self) -> str:
+        path = self.folder / "log"
+        return path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
+
+    @property
+    def progress(self) -> float:
+        """From what the two libraries print."""
+        done = [int(step) / TSNE_STEPS for step in re.findall(r"Iteration (\d+):", self.log)]
+        done += [int(share) / 100 for share in re.findall(r"completed:\s+(\d+)%", self.log)]
+        return min(max(done, default=0.0), 1.0)
+
+    def start(self) -> None:
+        if not self.is_active:
+            with writing(self.folder):
+                self.folder.mkdir(exist_ok=True)
+                (self.folder / "log").unlink(missing_ok=True)
+            write_bytes(self.folder / "vectors", safetensors.numpy.save({"vectors": self.vectors}))
+            spawn(
+                "jobs.projector", [self.folder, self.method, self.dimensions], self.folder / "log"
+            )

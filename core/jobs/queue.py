@@ -1,0 +1,36 @@
+"""Starting runs in workers that outlive whoever started them."""
+
+from ..learning.devices import likely_device
+from ..runs.create import create_run, fingerprint
+from ..runs.load import Prepared
+from ..runs.run import Run, list_runs
+from ..runs.train import check_resumable
+from ..workspace.storage import exclusively
+from .processes import spawn
+
+
+def start(prepared: Prepared, device: str = "auto", **ties: str | None) -> Run:
+    """Start a run, unless the very same one is under way, as after a double click.
+
+    `ties` are the fields of `About` that say where in the workspace it comes from.
+    """
+    likely_device(device)
+    with exclusively("start"):
+        wanted = ties | {"fingerprint": fingerprint(prepared.recipe)}
+        for run in list_runs()[0]:
+            if run.about.model_dump(include=set(wanted)) == wanted and run.is_active:
+                return run
+        run = create_run(prepared, None, **ties)
+        _spawn(run, device)
+        return run
+
+
+def resume(run: Run, device: str = "auto") -> None:
+    with exclusively("start"):
+        if not run.is_active:
+            check_resumable(run)
+            _spawn(run, device)
+
+
+def _spawn(run: Run, device: str) -> None:
+    spawn("jobs.worker", [run.folder, device], run.log_file)

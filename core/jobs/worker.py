@@ -1,0 +1,27 @@
+"""The detached process that trains one run: `python -m core.jobs.worker RUN DEVICE`."""
+
+import contextlib
+import sys
+
+from filelock import FileLock, Timeout
+
+from ..learning.devices import likely_device
+from ..runs.run import open_run
+from ..runs.train import execute, holding
+from ..workspace.storage import workspace
+from .processes import announce
+
+
+def main(folder: str, device: str) -> None:
+    run = open_run(folder)
+    with holding(run):
+        announce()
+        turn = FileLock(workspace("locks") / likely_device(device).replace(":", "-"))
+        while not run.stop_file.exists():
+            with contextlib.suppress(Timeout), turn.acquire(timeout=0.25):
+                execute(run, device)
+                return
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

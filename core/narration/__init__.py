@@ -1,0 +1,1 @@
+"""The sentences that screens and reports say, and the glossary."""

@@ -1,0 +1,132 @@
+"""The plain sentence that each screen opens with, computed from the numbers."""
+
+from statistics import median
+from typing import Any
+
+import pandas as pd
+
+from ..recipes.settings import Settings
+from ..wording import counted, listed, plural
+from .glossary import ENTRANTS, METRICS, UNTRAINED
+
+# A smaller loss of validation score is within what another split of the same data would give.
+DROP_THAT_MATTERS = 0.03
+
+
+def about_data(summary: dict[str, Any]) -> str:
+    if "users" in summary:
+        return (
+            f"{counted(summary['users'], 'user')} had {counted(summary['events'], 'event')} with "
+            f"{counted(summary['items'], 'item')}; a typical history has "
+            f"{summary['median_history']:g}."
+        )
+    nodes = listed(counted(number, kind) for kind, number in summary["nodes"].items())
+    classes, targets = summary["classes"], plural(summary["target"])
+    aim = f"The {targets} fall into {counted(len(classes), 'class')}."
+    return f"{nodes}, with {counted(summary['edges'], 'link')}. " + (
+        aim if classes else f"The {targets} have no labels."
+    )
+
+
+def verdict(results: dict[str, Any]) -> str:
+    if not results["epochs"]:
+        return UNTRAINED
+    test, rival, leads = results["test"], results["best_baseline"], results["leads"]
+    low, high = leads[rival]
+    if "hit@10" in test:
+        score = f"The true next item is among its ten guesses {_times(test['hit@10'])}."
+    elif "auc" in test:
+        score = f"It tells a held-out neighbour from a random node {_times(test['auc'])}."
+    elif results["threshold"] is None:
+        score = f"On {results['cases']:,} test cases it is right {_times(test['micro_f1'])}."
+    else:
+        score = f"With several labels a node, it scores a Macro-F1 of {test['macro_f1']:.2f}."
+    for naive in ("popularity", "largest_class"):
+        if naive in leads and leads[naive][0] <= 0:
+            how = "not clearly" if sum(leads[naive]) > 0 else "no"
+            return f"{score} That is {how} better than {ENTRANTS[naive].lower()}."
+    if "auc" in test and results["intervals"]["model"][0] <= 0.5:
+        return f"{score} That is not clearly better than tossing a coin."
+    standing = (
+        "better than" if low > 0 else "worse than" if high < 0 else "not clearly different from"
+    )
+    return (
+        f"{score} By {METRICS[results['metric']][0]} it is {standing} the best simple "
+        f"method: {ENTRANTS[rival].lower()}."
+    )
+
+
+def for_scale(results: dict[str, Any]) -> str:
+    """What the plainest method gets, in the verdict's own terms."""
+    baselines = results["baselines"]
+    for name, key in (("popularity", "hit@10"), ("largest_class", "micro_f1"), ("features", "auc")):
+        if name in baselines and results.get("threshold") is None:
+            return f"{ENTRANTS[name]} gets {round(100 * baselines[name][key])} in 100."
+    return ""
+
+
+def about_progress(state: str, stage: str, epochs: list[dict[str, Any]], settings: Settings) -> str:
+    done = counted(len(epochs), "epoch")
+    if state == "queued":
+        return "Waiting for the device, which another run may be using."
+    if state != "running":
+        ended = "failed" if state == "failed" else f"was {state}"
+        return f"This run {ended} after {done}. Resume goes on from its last checkpoint."
+    if stage == "evaluating":
+        return f"Trained for {done}. Testing the best one now."
+    if not epochs or stage == "preparing":
+        return "Setting up the model and its baselines."
+    left = (settings.epochs - len(epochs)) * median(epoch["elapsed"] for epoch in epochs[-10:])
+    best = max(epoch["score"] for epoch in epochs)
+    return (
+        f"Epoch {len(epochs)} of at most {settings.epochs:,}; the best validation score so far is "
+        f"{best:.3f}. At most about {_duration(left)} to go."
+    )
+
+
+def about_training(results: dict[str, Any]) -> str:
+    return (
+        f"{'Stopped after' if results['stopped'] else 'Trained for'} "
+        f"{counted(results['epochs'], 'epoch')} in {_duration(results['seconds'])} on "
+        f"the {results['device']}. Epoch {results['best_epoch']} validated best, and was tested."
+    )
+
+
+def about_structures(structures: pd.DataFrame, target: str) -> str:
+    if not structures["share"].any():
+        return f"No structure connects one {target} to another, so none is of any use."
+    if len(structures) == 1:
+        return f"All that one {target} learns from others comes by {structures['structure'][0]}."
+    largest = structures.nlargest(1, "share").iloc[0]
+    said = f"{largest['structure']} carries {largest['share']:.0%} of what "
+    said += f"{plural(target)} learn from one another. "
+    needed = structures[structures["validation_drop"] >= DROP_THAT_MATTERS]
+    if needed.empty:
+        return said + "No single structure is needed: without any one, the score hardly falls."
+    most = needed.nlargest(1, "validation_drop").iloc[0]
+    who = "It" if most["structure"] == largest["structure"] else most["structure"]
+    drop = most["validation_drop"]
+    return f"{said}{who} matters most: without it the validation score falls by {drop:.2f}."
+
+
+def about_small_weights(structures: pd.DataFrame) -> str | None:
+    """For the structure whose weight most understates it, if one does."""
+    one = structures.iloc[int((structures["share"] - structures["weight"]).argmax())]
+    if one["share"] < one["weight"] + 0.1:
+        return None
+    return (
+        f"The weight alone misleads here: {one['structure']} has {one['weight']:.1%} of the "
+        f"weight, yet carries {one['share']:.0%}, because it links so many more nodes."
+    )
+
+
+def _times(share: float) -> str:
+    return f"{counted(round(100 * share), 'time')} in 100"
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 100:
+        return counted(round(seconds), "second")
+    return (
+        counted(round(seconds / 60), "minute") if seconds < 6000 else f"{seconds / 3600:.1f} hours"
+    )

@@ -1,0 +1,75 @@
+"""Making a run's folder, with all that training and later viewing need."""
+
+import hashlib
+import secrets
+import shutil
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from ..recipes.recipe import Recipe, SequenceRecipe
+from ..tables.files import stem_of
+from ..tables.notes import Notes
+from ..workspace.storage import beside, rename, workspace, write_bytes, writing
+from .integrity import recipe_digest
+from .load import Prepared, pose
+from .run import About, Run
+
+
+def check_vacant(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(str(folder), "Something is here already.", "Give a new or empty folder.")
+
+
+def fingerprint(recipe: Recipe) -> str:
+    return hashlib.sha256(f"{recipe.as_toml()}{recipe.origin}".encode()).hexdigest()[:16]
+
+
+def new_folder() -> Path:
+    """Names sort by time."""
+    now = datetime.now()
+    return (
+        workspace("runs")
+        / f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03d}{secrets.token_hex(2)}"
+    )
+
+
+def create_run(prepared: Prepared, folder: Path | None = None, **more: Any) -> Run:
+    """The folder appears whole or not at all. `more` are fields of `About`."""
+    notes = Notes()
+    notes.extend(prepared.notes)
+    problem = pose(prepared, notes)
+    recipe = prepared.recipe.model_copy(update={"settings": problem.settings})
+    folder = (folder or new_folder()).resolve()
+    check_vacant(folder)
+    first_file = (
+        recipe.data.events if isinstance(recipe, SequenceRecipe) else recipe.data.tables[0].file
+    )
+    about = About(
+        model=recipe.model,
+        title=recipe.title or stem_of(first_file),
+        created=datetime.now().astimezone().replace(microsecond=0),
+        fingerprint=fingerprint(prepared.recipe),
+        recipe_digest=recipe_digest(recipe.as_dict()),
+        given=prepared.recipe.as_dict().get("settings", {}),
+        notes=notes,
+        reading=prepared.notes,
+        **more,
+    )
+    draft = Run(beside(folder))
+    try:
+        with writing(folder):
+            (draft.folder / "data").mkdir(parents=True)
+            for table_name, table in problem.as_tables().items():
+                table.to_parquet(draft.table_file("data", table_name), index=False)
+            write_bytes(draft.recipe_file, recipe.as_toml().encode())
+            draft.describe(about)
+            if not folder.exists():
+                rename(draft.folder, folder)
+            else:  # it may be someone's working directory, so it is filled, not replaced
+                for part in sorted(draft.folder.iterdir(), key=draft.about_file.__eq__):
+                    rename(part, folder / part.name)
+    finally:
+        shutil.rmtree(draft.folder, ignore_errors=True)
+    return Run(folder)

@@ -1,0 +1,1 @@
+"""Many runs together: plans, variants, summaries and comparisons."""

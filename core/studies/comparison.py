@@ -1,0 +1,87 @@
+"""Finished runs side by side."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..analysis.intervals import mean_score, percentile_interval, resampled
+from ..analysis.results import Results
+from ..errors import InputError
+from ..graphs.evaluation.metrics import macro_f1
+from ..runs.run import Run
+from ..wording import distinct, tag
+
+MOST_COMPARED = 10
+
+
+@dataclass(frozen=True)
+class Comparison:
+    metric: str
+    # A row a run: validation, test, and against the first run, difference, low, high and verdict.
+    scores: pd.DataFrame
+    settings: pd.DataFrame  # a row for each key that differs, and a column a run
+    epochs: dict[str, pd.DataFrame]
+
+
+def compare_runs(runs: list[Run]) -> Comparison:
+    metrics = {run.results["metric"] for run in runs}
+    if len(metrics) > 1:
+        what = "These runs answer different questions, and are scored in different ways."
+        raise InputError("Compare", what, "Choose runs of one model on one kind of data.")
+    if len(runs) > MOST_COMPARED:
+        raise InputError("Compare", f"At most {MOST_COMPARED} runs fit.", "Choose fewer.")
+    (metric,), names = metrics, _distinct_names(runs)
+    first = runs[0].table("results", "tally")
+    rows = [
+        {"run": name, **{part: run.results[part][metric] for part in ("validation", "test")}}
+        | (_against(first, run, metric) if run is not runs[0] else {"verdict": "the reference"})
+        for name, run in zip(names, runs, strict=True)
+    ]
+    columns = ["run", "validation", "test", "difference", "low", "high", "verdict"]
+    keys = {n: dict(_flat(run.recipe.as_dict())) for n, run in zip(names, runs, strict=True)}
+    settings = pd.DataFrame(keys).fillna("")
+    epochs = {
+        name: pd.DataFrame(run.progress().epochs, columns=["epoch", "loss", "score"])
+        for name, run in zip(names, runs, strict=True)
+    }
+    differing = settings[settings.nunique(axis=1) > 1].rename_axis("setting")
+    return Comparison(metric, pd.DataFrame(rows, columns=columns), differing, epochs)
+
+
+def _against(first: pd.DataFrame, run: Run, metric: str) -> dict[str, Any]:
+    other = run.table("results", "tally")
+    if first.shape != other.shape or not np.array_equal(first["case"], other["case"]):
+        return {"verdict": "a different test set"}
+    score = macro_f1 if metric == "macro_f1" else mean_score
+    pair = {"first": first, "other": other}
+    tallies = {name: table.drop(columns="case").to_numpy() for name, table in pair.items()}
+    draws = resampled(tallies, score)
+    low, high = percentile_interval(draws["other"] - draws["first"])
+    before, after = (float(score(tally.sum(axis=0)[None])[0]) for tally in tallies.values())
+    verdict = "better" if low > 0 else "worse" if high < 0 else "within the noise"
+    return {"difference": after - before, "low": low, "high": high, "verdict": verdict}
+
+
+def _distinct_names(runs: list[Run]) -> list[str]:
+    names = [run.label + _remark(run.evaluation) for run in runs]
+    if len(set(names)) < len(names):
+        names = [f"{tag(run.id)} {name}" for run, name in zip(runs, names, strict=True)]
+    return list(distinct(dict(enumerate(names))).values())
+
+
+def _remark(results: Results) -> str:
+    return " (untrained)" if not results.epochs else " (stopped)" if results.stopped else ""
+
+
+def _flat(content: Any, key: str = "") -> Iterator[tuple[str, str]]:
+    if isinstance(content, list) and content and isinstance(content[0], dict):
+        content = {str(number): table for number, table in enumerate(content, start=1)}
+    if isinstance(content, dict):
+        for name, value in content.items():
+            yield from _flat(value, f"{key}.{name}".removeprefix(".").removeprefix("settings."))
+    else:
+        yield key, content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)

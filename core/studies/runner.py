@@ -1,0 +1,103 @@
+"""Carrying a study out, on the local queue or on a cluster.
+
+The app does so in a process of its own: `python -m core.studies.runner STUDY DEVICE SCHEDULER`.
+"""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ..errors import InputError
+from ..jobs import cluster
+from ..jobs import queue as starting
+from ..jobs.processes import announce, spawn
+from ..learning.devices import likely_device
+from ..runs.create import create_run
+from ..runs.load import prepared_from
+from ..runs.run import Run
+from ..workspace.storage import exclusively, write_json, writing
+from .study import Study
+
+SECONDS_BETWEEN_LOOKS = 0.2
+
+
+def start_study(study: Study, device: str = "auto", scheduler: str = "") -> None:
+    likely_device(device)
+    cluster.check_address(scheduler)
+    with exclusively("studies"):
+        if not study.is_active:
+            spawn("studies.runner", [study.folder, device, scheduler], study.folder / "log")
+
+
+@contextmanager
+def conducting(study: Study) -> Iterator[None]:
+    """Take the study's lock, clear what an earlier attempt left, and record any failure."""
+    try:
+        lock = FileLock(study.folder / "lock").acquire(timeout=2)
+    except Timeout:
+        raise InputError(study.plan.title, "It is running already.", "Wait for it.") from None
+    with lock:
+        with writing(study.folder):
+            study.stop_file.unlink(missing_ok=True)
+            for key in ("ending", *(trial.key for trial in study.plan.trials)):
+                study.problem_file(key).unlink(missing_ok=True)
+        try:
+            yield
+        except InputError as problem:
+            write_json(study.problem_file("ending"), {"message": str(problem)})
+            raise
+
+
+def conduct(study: Study, device: str, scheduler: str, on_run: Callable[[], None]) -> None:
+    """Do what is missing. `on_run` is called whenever a run has ended."""
+    if scheduler:
+        cluster.spread(_missing(study), scheduler, device, study.stop_file.exists, on_run)
+        return
+    for run in _missing(study):
+        starting.resume(run, device)
+        try:
+            while run.is_active:
+                if study.stop_file.exists():
+                    run.stop()
+                time.sleep(SECONDS_BETWEEN_LOOKS)
+        except KeyboardInterrupt:
+            run.stop()
+            raise
+        on_run()
+
+
+def _missing(study: Study) -> Iterator[Run]:
+    """Runs are made as they are needed, since each holds a copy of the data."""
+    prepared, known, seen = prepared_from(study.base), study.runs(), set()
+    for trial in study.plan.trials:
+        if study.stop_file.exists() or (key := trial.key) in seen:
+            continue
+        seen.add(key)
+        try:
+            with exclusively("start"):  # another study may have begun the same run meanwhile
+                is_known = key in known and known[key].folder.exists()
+                run = (known if is_known else study.runs()).get(key) or create_run(
+                    prepared.with_settings(trial.settings),
+                    name=f"{trial.variant}, seed {trial.seed}",
+                    trial=key,
+                    **study.base.about.origin,
+                )
+        except InputError as problem:
+            write_json(study.problem_file(key), {"message": str(problem)})
+            continue
+        if run.state != "finished":
+            yield run
+
+
+def main(folder: str, device: str, scheduler: str) -> None:
+    with conducting(study := Study(Path(folder))):
+        announce()
+        conduct(study, device, scheduler, lambda: None)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,213 @@
+"""A study: many runs on one copy of the data.
+
+Its folder holds the plan, and an untrained run with the data. Each trial is an ordinary run in the
+workspace, found by a hash of its data and settings; so nothing is ever trained twice.
+"""
+
+import hashlib
+import shutil
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from ..errors import InputError, Unreadable
+from ..graphs.data.labels import PARTS
+from ..jobs.processes import is_held
+from ..runs.create import create_run
+from ..runs.load import Prepared, pose
+from ..runs.run import Run, list_runs, open_run
+from ..tables.notes import Notes
+from ..wording import tag
+from ..workspace.storage import (
+    beside,
+    exclusively,
+    read_json,
+    reading,
+    rename,
+    workspace,
+    write_json,
+    writing,
+)
+from ..workspace.trash import Deleted, move_to_trash
+from . import variants
+
+KILLED = "Its worker was killed, perhaps for lack of memory. Start the study again to resume it."
+
+
+class Trial(BaseModel):
+    variant: str
+    seed: int
+    settings: dict[str, Any]
+    key: str
+
+
+class Plan(BaseModel):
+    format: Literal[1] = 1
+    title: str
+    created: datetime
+    trials: list[Trial]
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path
+
+    @cached_property
+    def plan(self) -> Plan:
+        with reading(path := self.folder / "study.json"):
+            return Plan.model_validate(read_json(path))
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def label(self) -> str:
+        return f"{tag(self.id)} {self.plan.title} · {self.plan.created:%d %b %H:%M}"
+
+    @cached_property
+    def base(self) -> Run:
+        return open_run(self.folder / "base")
+
+    @property
+    def is_active(self) -> bool:
+        return is_held(self.folder / "lock")
+
+    @property
+    def stop_file(self) -> Path:
+        return self.folder / "stop"
+
+    def problem_file(self, key: str) -> Path:
+        """Why a trial got no run; or, for the key "ending", why the study ended."""
+        return self.folder / f"{key}.json"
+
+    def problem(self, key: str = "ending") -> str | None:
+        path = self.problem_file(key)
+        return str(read_json(path).get("message")) if path.exists() else None
+
+    def runs(self) -> dict[str, Run]:
+        return {run.about.trial: run for run in reversed(list_runs()[0]) if run.about.trial}
+
+    def outcomes(self) -> list[dict[str, Any]]:
+        """For each trial: its run, its state, and its metrics or its error."""
+        runs, rows, is_active = self.runs(), [], self.is_active
+        for trial in self.plan.trials:
+            run = runs.get(trial.key)
+            error = run.failure if run else self.problem(trial.key)
+            state = run.state if run else "failed" if error else "waiting"
+            # For a moment, a run that is about to be started looks interrupted too.
+            if run and state == "interrupted" and (run.progress_file.exists() or not is_active):
+                error = KILLED
+            results = run.results if run and state == "finished" else {}
+            rows.append(
+                trial.model_dump(exclude={"key"})
+                | {"run": run and str(run.folder), "state": state, "error": error}
+                | {key: results.get(key) for key in ("metric", "test_set", "validation", "test")}
+            )
+        return rows
+
+    def stop(self) -> None:
+        with writing(self.stop_file):
+            self.stop_file.touch()
+
+    def delete(self) -> Deleted:
+        """Its runs stay."""
+        with exclusively("studies"):
+            if self.is_active:
+                raise InputError(self.plan.title, "It is still running.", "Stop it first.")
+            return move_to_trash("study", self.folder, self.label)
+
+
+def plan_study(
+    prepared: Prepared,
+    vary: Iterable[str] = (),
+    seeds: int = 1,
+    ablation: bool = False,
+    **origin: str | None,
+) -> Study:
+    """The same data and the same plan give the same study, with whatever it has done.
+
+    `origin` is its runs' `About.origin`.
+    """
+    settings, given = prepared.recipe.settings, prepared.recipe.as_dict().get("settings", {})
+    grid = variants.parse_grid(vary, type(settings))
+    variants.check_size(seeds)
+    if seeds > 1 and "seed" in grid:
+        raise InputError("--seeds", "The seeds are also given by --vary.", "Use one of the two.")
+    all_seeds = grid.pop("seed", range(settings.seed, settings.seed + seeds))
+    cells, planned = variants.grid_variants(grid), []
+    varied = {key.partition(".")[0] for key in grid}
+    for seed in all_seeds:
+        seeded = given | {"seed": seed}
+        rows = (
+            variants.ablations(pose(prepared.with_settings(seeded), Notes()))
+            if ablation
+            else {"": {}}
+        )
+        for (row, first), (cell, second) in product(rows.items(), cells.items()):
+            if not varied & set(first):
+                name = ", ".join(filter(None, (row, cell))) or variants.BASE
+                planned.append((name, seed, variants.changed(seeded, first | second)))
+        variants.check_size(len(planned))
+    posed = [prepared.with_settings(one) for _, _, one in planned]
+    with exclusively("studies"):
+        draft = beside(workspace("studies") / "study")
+        try:
+            base = _first_trainable([prepared, *posed], draft / "base", origin)
+            data = _data_digest(base)
+            keys = [_digest([data, one.settings().model_dump_json()]) for one in posed]
+            trials = [
+                Trial(variant=name, seed=seed, settings=one, key=key)
+                for (name, seed, one), key in zip(planned, keys, strict=True)
+            ]
+            study = Study(workspace("studies") / _digest(t.variant + t.key for t in trials))
+            if not study.folder.exists():
+                kind = ["ablation"] * ablation + [*grid] or ["seeds"]
+                title = f"{base.about.title}: {', '.join(kind)}"
+                plan = Plan(title=title, created=base.about.created, trials=trials)
+                write_json(draft / "study.json", plan.model_dump(mode="json"))
+                with writing(study.folder):
+                    rename(draft, study.folder)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+    return study
+
+
+def list_studies() -> tuple[list[Study], list[Unreadable]]:
+    """Newest first, and what is wrong with those that do not open."""
+    found, problems = [], []
+    for study in map(Study, workspace("studies").glob("[!.]*/")):
+        try:
+            found.append((study.plan.created.timestamp(), study))
+        except InputError as problem:
+            problems.append(Unreadable(study.folder, problem))
+    return [study for _, study in sorted(found, key=lambda pair: -pair[0])], problems
+
+
+def _first_trainable(choices: list[Prepared], folder: Path, origin: dict[str, str | None]) -> Run:
+    for prepared in choices[:-1]:
+        with suppress(InputError):
+            return create_run(prepared, folder, **origin)
+    return create_run(choices[-1], folder, **origin)
+
+
+def _data_digest(run: Run) -> str:
+    """A split that follows from the settings is no part of the data."""
+    from_files = bool(getattr(run.recipe.settings.split, "test", None))
+    derived = () if from_files else ("split", "truth", "classes", *PARTS)
+    paths = [path for path in sorted((run.folder / "data").iterdir()) if path.stem not in derived]
+    return _digest([run.recipe.data.model_dump_json(), *(path.read_bytes() for path in paths)])
+
+
+def _digest(parts: Iterable[bytes | str]) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part.encode() if isinstance(part, str) else part)
+    return digest.hexdigest()[:16]

@@ -1,0 +1,104 @@
+"""What a study varies: a grid over settings, and each model's ablations."""
+
+import copy
+import math
+from collections.abc import Iterable, Mapping
+from itertools import product
+from typing import Any
+
+from ..errors import InputError
+from ..graphs.haegnn.problem import GraphProblem
+from ..graphs.structures.parsing import parse_structure
+from ..graphs.structures.structure import is_meta_graph
+from ..recipes.recipe import parse_value, put, setting_path
+from ..recipes.settings import SequenceSettings, Settings, fields_of
+from ..runs.load import Problem
+
+MOST_RUNS = 500
+BASE = "As given"
+Changes = dict[str, Any]  # by dotted key
+
+
+def parse_grid(assignments: Iterable[str], settings: type[Settings]) -> dict[str, list[Any]]:
+    """From texts such as `dim=32,64`, `loss=bce,gbce` and `layers=["scl"],["scl","cal"]`."""
+    grid: dict[str, list[Any]] = {}
+    for assignment in assignments:
+        key, _, text = (part.strip() for part in assignment.partition("="))
+        values = parse_value(text)
+        values = values if isinstance(values, list) else parse_value(f"[{text}]")
+        if not isinstance(values, list):
+            values = [parse_value(part.strip()) for part in text.split(",")]
+        if not values:
+            raise InputError("--vary", f"'{assignment}' lists no values.", "Write KEY=1,2,3.")
+        key = ".".join(setting_path(key))
+        if fields_of(settings).get(key, {}).get("type") == "array":
+            values = [value if isinstance(value, list) else [value] for value in values]
+        if key == "target" or (key.startswith("split") and _names_files(values)):
+            raise InputError("--vary", f"A study cannot vary '{key}' so.", "Make a study for each.")
+        values = [*grid.get(key, []), *values]
+        grid[key] = [value for place, value in enumerate(values) if value not in values[:place]]
+    return grid
+
+
+def grid_variants(grid: Mapping[str, list[Any]]) -> dict[str, Changes]:
+    check_size(math.prod(map(len, grid.values())))
+    combinations = (dict(zip(grid, values, strict=True)) for values in product(*grid.values()))
+    return {", ".join(f"{k} = {_said(v)}" for k, v in one.items()): one for one in combinations}
+
+
+def ablations(problem: Problem) -> dict[str, Changes]:
+    if isinstance(problem, GraphProblem):
+        return {BASE: {}} | _of_haegnn(problem)
+    return {BASE: {}} | _of_sasrec(problem.settings)
+
+
+def changed(settings: Mapping[str, Any], changes: Changes) -> dict[str, Any]:
+    result = copy.deepcopy(dict(settings))
+    for key, value in changes.items():
+        put(result, setting_path(key), value)
+    return result
+
+
+def check_size(runs: int) -> None:
+    if runs > MOST_RUNS:
+        raise InputError(
+            "The study", f"It has {runs:,} runs; at most {MOST_RUNS} fit.", "Vary less."
+        )
+
+
+def _of_sasrec(settings: SequenceSettings) -> dict[str, Changes]:
+    """The rows of the paper's table IV."""
+    rows: dict[str, Changes] = {
+        "No positions": {"positions": "none"},
+        "Separate output embedding": {"shared_embedding": False},
+        "No residuals": {"residuals": False},
+        "No dropout": {"dropout": 0.0},
+    }
+    rows |= {f"Blocks: {n}": {"blocks": n} for n in range(4) if n != settings.blocks}
+    heads = 2 if settings.heads == 1 else 1
+    return rows | {f"Heads: {heads}": {"heads": heads}}
+
+
+def _of_haegnn(problem: GraphProblem) -> dict[str, Changes]:
+    texts = problem.settings.structures
+    rows: dict[str, Changes] = {
+        f"Order {order}": {"layers": ["scl"] + ["cal"] * (order - 1)} for order in range(1, 5)
+    }
+    rows["CALs alone"] = {"layers": ["cal"] * len(problem.settings.layers)}
+    paths = [t for t in texts if not is_meta_graph(parse_structure(t, problem.network, None))]
+    if paths and paths != texts:
+        rows["Meta-paths without meta-graphs"] = {"structures": paths}
+    for text in texts if len(texts) > 1 else []:
+        rows[f"Without {text}"] = {"structures": [other for other in texts if other != text]}
+    for share in (0.2, 0.4, 0.6, 0.8) if problem.labels.classes else ():
+        rows[f"Training share {share:.0%}"] = {"split": {"train": share, "validation": 0.1}}
+    return rows
+
+
+def _names_files(values: list[Any]) -> bool:
+    parts = (part for one in values for part in (one.values() if isinstance(one, dict) else [one]))
+    return any(isinstance(part, str) and part not in ("last", "time") for part in parts)
+
+
+def _said(value: Any) -> str:
+    return " ".join(map(str, value)) if isinstance(value, list) else str(value)

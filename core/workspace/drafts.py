@@ -1,0 +1,36 @@
+"""Reading a draft recipe. Unlike a written one, it may hold choices about types that are gone.
+
+Those are passed over, not removed, so they apply again when the type comes back.
+"""
+
+import copy
+from collections.abc import Collection
+from typing import Any
+
+from ..graphs.data.prepare import UnknownType
+from ..recipes.recipe import Recipe, check_recipe
+from ..runs.load import Prepared, prepare
+from ..wording import quoted
+
+
+def prepare_draft(recipe: Recipe) -> Prepared:
+    try:
+        return prepare(recipe)
+    except UnknownType as problem:
+        known, content = problem.known, recipe.as_dict()
+    prepared = prepare(check_recipe(for_types(content, known)).located(recipe.origin))
+    idle = [kind for kind in content["data"]["types"] if kind not in known]
+    prepared.notes.add(f"No table has {quoted(idle, 'or')} now, so those options do nothing.")
+    return prepared
+
+
+def for_types(draft: dict[str, Any], known: Collection[str]) -> dict[str, Any]:
+    """A graph's draft without what it says of other types than these."""
+    draft = copy.deepcopy(draft)
+    types, settings = draft["data"].get("types", {}), draft.get("settings", {})
+    for kind in set(types) - set(known):
+        del types[kind]
+    if "target" in settings and settings["target"] not in known:
+        del settings["target"]
+        settings.pop("classes", None)
+    return draft

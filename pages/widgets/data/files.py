@@ -1,0 +1,131 @@
+"""A data set's files: adding and removing them, and what has become of each."""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from core.errors import InputError
+from core.recipes.recipe import file_names
+from core.tables.files import is_clutter
+from core.wording import counted, listed, named
+from core.workspace.corrections import add_files, first_guess, guess_again, remove_file
+from core.workspace.datasets import Dataset, store_dataset
+from core.workspace.inventory import Fate, fate_of_unused, unused_tables
+from core.workspace.uploads import Upload
+
+from ..shared import notices, selection
+from ..shared.text import plain
+from ..shared.undoing import undoable
+
+FORMATS = (
+    "CSV and other delimited text, Excel, Parquet, JSON Lines, GraphML, RecBole files, NumPy "
+    "arrays, or a zip of these. A recipe (.toml) among them is used. Nothing leaves this computer."
+)
+MOST_NAMED = 5
+
+
+def uploader(into: Dataset | None) -> None:
+    """Store dropped files at once, as a new data set or in an existing one."""
+    round_number = st.session_state.setdefault("upload-round", 0)
+    as_folder = st.toggle("Choose a whole folder")
+    box = f"upload-{into and into.id}-{round_number}"
+
+    def store() -> None:
+        if uploads := [(file.name, file) for file in st.session_state[box]]:
+            with notices.attempting():
+                if into:
+                    _add(into, uploads)
+                else:
+                    selection.choose_dataset(store_dataset(uploads))
+            st.session_state["upload-round"] += 1
+
+    st.file_uploader(
+        "Add or replace files" if into else "Drop all your files here, together",
+        accept_multiple_files="directory" if as_folder else True,
+        key=box,
+        on_change=store,
+        help=FORMATS,
+    )
+
+
+def file_list(dataset: Dataset) -> None:
+    files = dataset.about.files
+    for name, fate in _fates(dataset, list(files)).items():
+        row = f"{dataset.id}-{name}-{files[name]}"
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(plain(f"{named(name, 120)} {fate.said}"), width="stretch")
+            if fate.could_be_used:
+                st.button(
+                    "Use only this file", f"only-{row}", on_click=_guess, args=(dataset, [name])
+                )
+            st.button(
+                "Remove", f"remove-{row}", type="tertiary", on_click=_remove, args=(dataset, name)
+            )
+
+
+def guess_again_button(dataset: Dataset) -> None:
+    about = "Replaces your choices and the title with a new guess from all the files."
+    st.button("Guess again", f"guess-{dataset.id}", about, on_click=_guess, args=(dataset, None))
+
+
+def warn_of_unused_files(dataset: Dataset) -> None:
+    if unused := unused_tables(dataset):
+        said = (
+            f"The model learns from {_some(file_names(dataset.draft()))}, and not from "
+            f"{_some(unused, 'or')}. You can change that on Data, under Files and recipe."
+        )
+        st.warning(plain(said), icon=":material/warning:")
+
+
+def _add(dataset: Dataset, uploads: list[Upload]) -> None:
+    before, said = dataset.about.files, list[str]()
+    with undoable(dataset, said):
+        added = add_files(dataset, uploads)
+        if not dataset.draft():
+            with suppress(InputError):  # the screen says why
+                first_guess(dataset)
+        for name, fate in _fates(dataset, added[:MOST_NAMED]).items():
+            how = "was replaced" if name in before else "was added"
+            if before.get(name) == dataset.about.files[name]:
+                how = "has not changed"
+            said.append(f"{named(name)} {how}. It {fate.said}")
+        if rest := added[MOST_NAMED:]:
+            said.append(f"The list of files has {counted(len(rest), 'more new file')}.")
+        if hidden := {name for name, _ in uploads if is_clutter(name)}:
+            said.append(f"Hidden files are left out: {_some(sorted(hidden))}.")
+        notices.tell(*said)  # also if nothing has changed, and there is nothing to undo
+
+
+def _remove(dataset: Dataset, name: str) -> None:
+    said = [f"{named(name)} was removed."]
+    with notices.attempting(), undoable(dataset, said):
+        remove_file(dataset, name)
+        if used := file_names(dataset.draft()):
+            said.append(f"The model learns from {_some(used)}.")
+
+
+def _guess(dataset: Dataset, names: list[str] | None) -> None:
+    said = ["Your choices were replaced with a new guess."]
+    with notices.attempting(), undoable(dataset, said):
+        notices.tell("A new guess gives the choices that you have.")
+        guess_again(dataset, names)
+        said.append(f"The model learns from {_some(file_names(dataset.draft()))}.")
+        selection.choose_dataset(dataset)
+
+
+def _some(names: list[str], joiner: str = "and") -> str:
+    rest = [f"{len(names) - MOST_NAMED:,} more"] * (len(names) > MOST_NAMED)
+    return listed([*map(named, names[:MOST_NAMED]), *rest], joiner)
+
+
+def _fates(dataset: Dataset, names: list[str]) -> dict[str, Fate]:
+    used, hashes = dataset.used_files(dataset.draft()), dataset.about.files
+    return {
+        name: Fate("is in use.") if name in used else _fate_of_unused(name, hashes[name], dataset)
+        for name in names
+    }
+
+
+@st.cache_resource(max_entries=1000, show_spinner=False)
+def _fate_of_unused(name: str, digest: str, _dataset: Dataset) -> Fate:
+    return fate_of_unused(_dataset, name)

@@ -1,0 +1,111 @@
+"""What the data looks like once it is read."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from core.figures import networks
+from core.figures.results import count_bars
+from core.figures.style import colours
+from core.graphs.data import profile as graphs
+from core.graphs.data.network import Network
+from core.recipes.recipe import GraphRecipe, SequenceRecipe
+from core.sequences.data import profile as sequences
+from core.sequences.data.histories import Histories
+from core.wording import counted, named, plural, shortened
+
+from ..shared.components import chart, network
+from ..shared.draft import Draft
+from ..shared.pickers import pick
+from ..shared.text import plain
+
+TOP = 8
+
+
+def counts(summary: dict[str, Any]) -> None:
+    if "users" in summary:
+        numbers = {key: summary[key] for key in ("users", "items", "events")}
+    else:
+        numbers = {plural(kind): number for kind, number in summary["nodes"].items()}
+        numbers |= {"links": summary["edges"], "labelled": summary["labelled"]}
+    with st.container(horizontal=True, gap="medium"):
+        for name, number in numbers.items():
+            st.metric(plain(shortened(name, 20).capitalize()), f"{number:,}", width="content")
+
+
+def histories_profile(draft: Draft, histories: Histories, recipe: SequenceRecipe) -> None:
+    data = draft.at("data")
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("How long are the histories?")
+        lengths = sequences.history_lengths(histories)
+        chart(count_bars(lengths), "history-lengths", lengths)
+        if (over_time := sequences.events_over_time(histories)) is not None:
+            st.subheader("When did the events happen?")
+            chart(count_bars(over_time), "events-over-time", over_time)
+    with right:
+        st.subheader("The most popular items")
+
+        def exclude(item: str) -> None:
+            data.add_to("where", [recipe.data.item or "item", "!=", item])
+
+        _excludable(data, sequences.top_items(histories, TOP), "event", exclude)
+        with st.container(horizontal=True):
+            st.metric(
+                "Repeats",
+                f"{histories.repeats:,}",
+                help="Events with an item that the user had before.",
+            )
+            st.metric(
+                "Ties",
+                f"{sequences.ties(histories):,}",
+                help="Events at the same time as the one before.",
+            )
+
+
+def network_profile(draft: Draft, graph: Network, recipe: GraphRecipe, target: str) -> None:
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        st.subheader("How the types are linked")
+        drawing = networks.schema(graphs.type_table(graph), graphs.relation_table(graph))
+        network(drawing, "schema", 330)
+    with right:
+        st.dataframe(graphs.type_table(graph), hide_index=True)
+        st.dataframe(graphs.relation_table(graph)[["name", "edges"]], hide_index=True)
+    if len(classes := graphs.class_sizes(graph, target, recipe)):
+        st.subheader(f"Classes of the {plain(plural(target))}")
+        chart(count_bars(classes.head(40), by_class=True), "classes", classes)
+    st.subheader("Look around")
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        kinds = list(graph.nodes)
+        kind = st.selectbox("Type of node", kinds, kinds.index(target))
+        options = draft.at("data", "types", kind)
+        st.caption("The ones with the most links")
+        hubs = graphs.hubs(graph, kind, TOP)
+        _excludable(options, hubs, "link", lambda one: options.add_to("exclude", one))
+    with right:
+        node = pick(f"One {plain(kind)}", graph.nodes[kind], "other", int(hubs.index[0])) or 0
+        around = graphs.neighbourhood(graph, kind, node)
+        spokes = graphs.some_of_each(around, networks.MOST_SPOKES).assign(strength=0.0)
+        colour, name = colours(kinds), graph.nodes[kind]["name"].iloc[node]
+        drawing = networks.star(
+            name, colour[kind], spokes.rename(columns={"type": "group"}), colour
+        )
+        network(drawing, "neighbourhood", 380)
+        st.caption(f"{len(spokes):,} of its {counted(len(around), 'link')}.")
+
+
+def _excludable(draft: Draft, top: pd.DataFrame, unit: str, exclude: Callable[[str], None]) -> None:
+    for one, name, number in top[["id", "name", plural(unit)]].to_numpy():
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.text(f"{shortened(name, 34)} · {counted(number, unit)}", width="stretch")
+            st.button(
+                "Exclude",
+                draft.key(f"exclude-{one}"),
+                type="tertiary",
+                on_click=draft.undoably,
+                args=(f"{named(name)} is excluded.", exclude, one),
+            )

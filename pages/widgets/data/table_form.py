@@ -1,0 +1,188 @@
+"""Controls for what any table can have: reading options, lists, new columns and filters."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, get_args
+
+import pandas as pd
+import streamlit as st
+
+from core.errors import InputError
+from core.recipes.data import Derivation, Operator, ReadOptions, TableOptions
+from core.tables import rules
+from core.tables.guessing.columns import describe_columns
+from core.tables.guessing.recipe import holds_tables
+from core.tables.notes import Notes
+from core.tables.read import Address, tables_in
+from core.tables.table import Table
+from core.tables.values.numbers import parse_numbers
+from core.wording import named, shortened
+
+from ..shared.draft import Draft
+from ..shared.text import plain, problems_shown, show_problem
+
+GUESS = "Guess"
+READ_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
+    "header": ("First row", {True: "Names the columns", False: "Is data"}),
+    "delimiter": (
+        "Separator",
+        {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "|", " ": "Space"},
+    ),
+    "encoding": ("Encoding", {e: e for e in ("utf-8", "cp1252", "utf-16", "cp1251", "gb18030")}),
+    "comment": ("Comment lines start with", {"#": "#", "%": "%", "": "There are none"}),
+    "day_first": ("01/02/2024 is", {True: "1 February", False: "2 January"}),
+    "decimal": ("One and a half is", {".": "1.5", ",": "1,5"}),
+}
+TYPED_IN = ("delimiter", "encoding", "comment")
+
+
+def addresses(draft: Draft) -> dict[str, Address]:
+    """Every table of the data set, by what it is called."""
+    return _addresses(draft.dataset.about.files, draft)
+
+
+def help_for(section: type[Any], key: str) -> str | None:
+    description: str | None = section.model_fields[key].description
+    return description
+
+
+def preview(entry: Draft, file_key: str, read_key: str = "read") -> Table | None:
+    """The table with its new columns, or None after showing why it cannot be read."""
+    try:
+        table = entry.table(file_key, read_key)
+    except InputError as problem:
+        show_problem(problem)
+        return None
+    if read_key == "read":
+        try:
+            given = {
+                key: entry.get(key) for key in ("missing", "derive") if entry.get(key) is not None
+            }
+            return rules.with_new_columns(table, TableOptions.model_validate(given), Notes())
+        except InputError:  # shown at the top of the screen; the columns are needed to mend it
+            pass
+    return table
+
+
+def first_rows(table: Table, roles: dict[str, str]) -> None:
+    """The columns that have a role come first, with the role beside the name."""
+    cells = table.cells.head(5).map(lambda cell: shortened(cell.replace("\t", " "), 120))
+    order = sorted(table.columns, key=lambda name: name not in roles)[:100]
+    labels = {name: f"{name} → {roles[name]}" for name in roles if name in order}
+    st.dataframe(cells[order].rename(columns=labels), hide_index=True)
+
+
+def read_options(entry: Draft, read_key: str = "read", expanded: bool = False) -> None:
+    read = entry.at(read_key)
+    with st.expander("How the file is read", expanded=expanded):
+        columns = st.columns(3) + st.columns(3)
+        for column, (key, (label, options)) in zip(columns, READ_CHOICES.items(), strict=True):
+            with column:
+                more = {"accept_new_options": key in TYPED_IN, "help": help_for(ReadOptions, key)}
+                read.exact_choice(key, label, options, index=None, placeholder=GUESS, **more)
+        if read_key == "read":
+            entry.choices(
+                "missing",
+                "Further texts that mean 'no value'",
+                ["NA", "null", "-", "?", "unknown"],
+                accept_new_options=True,
+                placeholder="Blanks, \\N and #N/A always do",
+            )
+
+
+def list_options(entry: Draft, table: Table) -> None:
+    separators: dict[str, str] = entry.get("separators", {})
+
+    def changed(columns: list[str]) -> dict[str, Any]:
+        guessed = {column.name: column.separator or ";" for column in describe_columns(table)}
+        return {"separators": {c: separators.get(c) or guessed[c] for c in columns} or None}
+
+    with st.expander(_titled("Cells with several values", separators), key=entry.key("lists")):
+        entry.choices(
+            "separators", "Columns that hold lists", table.columns, list(separators), changed
+        )
+        for column in separators:
+            marks = {";": ";", "|": "|", ",": ",", " ": "Space"}
+            label = f"Between the values of {plain(column)}"
+            entry.at("separators").choice(column, label, marks, accept_new_options=True)
+
+
+def filters(entry: Draft, columns: list[str]) -> None:
+    where = entry.get("where", [])
+    with st.expander(_titled("Keep only some rows", where), key=entry.key("filters")):
+        for place, rule in enumerate(where):
+            said = rules.describe(rule).capitalize()
+            _removable(entry, f"{place}-{rule}", said, partial(entry.remove_from, "where", rule))
+        with st.form(entry.key("new-rule"), border=False):
+            first, second, third = st.columns([3, 2, 3])
+            column = first.selectbox("Column", columns)
+            comparison = second.selectbox("Must be", get_args(Operator))
+            text = third.text_input("Value", help="For 'in' and 'not in', part values with commas.")
+            if st.form_submit_button("Add the rule"):
+                value = (
+                    [part.strip() for part in text.split(",")]
+                    if comparison.endswith("in")
+                    else text
+                )
+                entry.add_to("where", [column, comparison, value])
+                st.rerun()
+
+
+def new_columns(entry: Draft, table: Table) -> None:
+    derived = entry.get("derive", {})
+    with st.expander(_titled("Make a new column", derived), key=entry.key("derived")):
+        for name, how in derived.items():
+            remove = partial(entry.at("derive").update, {name: None})
+            _removable(entry, name, f"{name}, from {how['from']}", remove)
+        with st.form(entry.key("new-column"), border=False):
+            left, right = st.columns(2)
+            name = left.text_input("Call it").strip()
+            source = right.selectbox("Made from", table.columns)
+            mark = left.text_input("Cut each cell at", placeholder="/")
+            part = right.number_input("and keep piece", value=1, help=help_for(Derivation, "part"))
+            cuts = st.text_input("Or turn numbers into ranges at", placeholder="6; 7.5")
+            if st.form_submit_button("Add the column"):
+                with problems_shown():
+                    if name in derived:
+                        what = "A new column has this name already."
+                        raise InputError(f"'{name}'", what, "Choose another, or remove that one.")
+                    entry.at("derive").update({name: _derivation(name, source, mark, part, cuts)})
+                    st.rerun()
+
+
+def _derivation(name: str, source: str, mark: str, part: int, cuts: str) -> dict[str, Any]:
+    bounds = cuts.replace(";", " ").replace(", ", " ").split()
+    if not name or bool(mark) == bool(bounds) or part == 0:
+        remedy = "Give a name, and either where to cut (pieces count from 1) or the ranges."
+        raise InputError("The new column", "Something is missing.", remedy)
+    if mark:
+        return {"from": source, "split": mark, "part": part}
+    typed = Table("The ranges", pd.DataFrame({"bounds": bounds}, [1] * len(bounds), dtype="str"))
+    return {"from": source, "cuts": parse_numbers(typed, "bounds", Notes()).tolist()}
+
+
+def _removable(entry: Draft, identity: str, said: str, remove: Callable[[], None]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text(said, width="stretch")
+        st.button(
+            "Remove",
+            entry.key(f"remove-{identity}"),
+            type="tertiary",
+            on_click=entry.undoably,
+            args=(f"{named(said, 120)} was removed.", remove),
+        )
+
+
+def _titled(title: str, entries: list[Any] | dict[str, Any]) -> str:
+    return f"{title} ({len(entries)})" if entries else title
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _addresses(files: dict[str, str], _draft: Draft) -> dict[str, Address]:
+    origin, found = _draft.dataset.files, []
+    for name in filter(holds_tables, _draft.dataset.members()):
+        try:
+            found += tables_in(origin, name)
+        except InputError:
+            found.append(Address(name))
+    return {str(address): address for address in found}

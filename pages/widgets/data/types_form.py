@@ -1,0 +1,87 @@
+"""Controls for a network's target, its classes, and each type of node."""
+
+from typing import Any
+
+import streamlit as st
+
+from core.graphs.data.labels import find_target
+from core.graphs.data.network import Network
+from core.recipes.data import TypeOptions
+from core.recipes.settings import GraphSettings
+from core.tables.files import suffix_of
+from core.tables.formats.arrays import SUFFIXES
+from core.wording import named
+
+from ..shared.draft import Draft
+from ..shared.text import plain
+from .table_form import help_for
+
+MOST_RENAMED = 30
+
+
+def types_form(draft: Draft, network: Network | None) -> None:
+    """Without a network, as after a mistake here, the options that were set can still be undone."""
+    settings, data = draft.at("settings"), draft.at("data")
+    written = [
+        k for t in data.get("tables", []) for k in t.get("nodes", {}).values() if k[0] != "@"
+    ]
+    kinds = list(dict.fromkeys([*(network.nodes if network else written), *data.get("types", {})]))
+    wanted = settings.get("target")
+    target = find_target(network, wanted if wanted in network.nodes else None) if network else None
+    settings.choice(
+        "target",
+        "Which things should the model learn about?",
+        kinds,
+        target,
+        lambda kind: {"target": kind, "classes": None},
+    )
+    if network and target in network.labels:
+        labels = network.labels[target]
+        _classes(draft, sorted(labels["label"].unique()), not labels["node"].is_unique)
+    st.subheader("Each type of node")
+    if kind := st.selectbox("Type", kinds, key="type-picker"):
+        _type_options(data.at("types", kind), network.letters.get(kind, "") if network else "")
+        if data.at("types").get(kind):
+            reset = (
+                f"The options of {named(kind)} were reset.",
+                data.at("types").update,
+                {kind: None},
+            )
+            key = data.key(f"reset-{kind}")
+            st.button("Reset this type", key, on_click=data.undoably, args=reset)
+
+
+def _classes(draft: Draft, labels: list[str], several: bool) -> None:
+    settings, names = draft.at("settings"), draft.at("data", "class_names")
+    settings.choices("classes", "Classes to keep", labels[:1000], placeholder="All of them")
+    if several:
+        first = settings.control("first_label", settings.get("first_label", False))
+        st.checkbox(
+            "Keep only the first label of each",
+            help=help_for(GraphSettings, "first_label"),
+            **first,
+        )
+    with st.expander("Rename the classes"):
+        for label in labels[:MOST_RENAMED]:
+            st.text_input(
+                plain(label), placeholder=label, **names.control(label, names.get(label, ""))
+            )
+
+
+def _type_options(options: Draft, letter: str) -> None:
+    def bound(key: str) -> dict[str, Any]:
+        default = TypeOptions.model_fields[key].default
+        shown = options.get(key, "" if default is None else default)
+        return {"help": help_for(TypeOptions, key)} | options.control(key, shown)
+
+    first, second, third = st.columns(3)
+    first.text_input("Letter", placeholder=letter, **bound("letter"))
+    second.number_input("Fewest links", 0, **bound("min_links"))
+    third.number_input("Largest share", 0.001, 1.0, step=0.05, **bound("max_share"))
+    st.checkbox("Only those that have a row of their own", **bound("listed_only"))
+    st.checkbox("Ignore upper and lower case", **bound("fold_case"))
+    options.choices("exclude", "Leave out these ids", [], accept_new_options=True)
+    arrays = {name: name for name in options.dataset.members() if suffix_of(name) in SUFFIXES}
+    for key in ("features", "labels") if arrays else ():
+        label = f"{key.capitalize()} from an array"
+        options.choice(key, label, {"": "None"} | arrays, "", help=help_for(TypeOptions, key))

@@ -1,0 +1,1 @@
+"""The parts of the screens that look into a trained run."""

@@ -1,0 +1,104 @@
+"""The Attention screen of a SASRec run."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from core.figures import attention as figures
+from core.narration import insights
+from core.narration.walkthrough import sequence_steps
+from core.sequences.sasrec.explanations import SequenceExplainer
+from core.sequences.sasrec.patterns import Patterns, patterns, position_similarities
+
+from ..shared import selection
+from ..shared.components import chart
+from ..shared.pickers import option, pick, switch
+from ..shared.text import dead_end, lead
+from .layer_choice import NO_ATTENTION, head_choice, how_it_works
+
+BLOCKS = "Blocks are stacked: each reads the one before."
+
+
+def show(explainer: SequenceExplainer, identity: str) -> None:
+    if not explainer.settings.blocks:
+        dead_end(NO_ATTENTION, "Go to Train", "train")
+    view = switch("View", ["One user", "By distance", "Categories", "Positions"], "view")
+    if view == "One user":
+        _one_user(explainer)
+    elif view == "Positions":
+        _positions(explainer)
+    else:
+        found, opening = _patterns(identity, explainer), st.container()
+        block = _block_choice(explainer, width=160)
+        if view == "By distance":
+            lead(insights.about_distances(found.by_distance, block, found.users), opening)
+            curves = figures.distance_curves(found.by_distance)
+            chart(curves, "distances", found.by_distance.reset_index())
+        elif (ratios := found.by_category[block]).empty:
+            dead_end("These items have no category. Choose a column for it.", "Go to Data", "data")
+        else:
+            lead(insights.about_categories(ratios), opening)
+            chart(
+                figures.flow_heatmap(ratios, True),
+                "categories",
+                ratios.reset_index(allow_duplicates=True),
+            )
+            st.caption(f"1 is an even split. Over {found.users:,} users; a gap is a rare pair.")
+
+
+def _one_user(explainer: SequenceExplainer) -> None:
+    histories, settings, opening = explainer.histories, explainer.settings, st.container()
+    who, which_block, which_head, how_many = st.columns([4, 2, 2, 3], vertical_alignment="bottom")
+    with who:
+        history = histories.history(pick("User", histories.users) or 0)
+    with which_block:
+        block = _block_choice(explainer)
+    with which_head:
+        head = head_choice(settings.heads)
+    count = how_many.slider("Latest items to draw", 5, 200, 20)
+    attention, guesses = explainer.attention(history), explainer.recommend(history, 1)
+    weights, guess = attention.of(block, head), next(iter(guesses["name"]), None)
+    effects = explainer.effects(history, guesses.index.to_numpy(copy=True))
+    past = attention.items[["id", "name"]].assign(
+        attention=weights[-1], effect=effects[:, 0] if guess else np.nan
+    )
+    lead(insights.about_history(past, guess, block), opening)
+
+    def enlarge(click: dict[str, Any]) -> None:
+        for key, place in zip(
+            ("layer", "head"), divmod(click["trace"], settings.heads), strict=True
+        ):
+            selection.choose(key, str(place + 1))
+
+    chart(figures.head_overview(attention.weights, (block, head)), "overview", on_pick=enlarge)
+    names, drawn = past["name"].tail(count), weights[-count:, -count:]
+    numbers = pd.DataFrame(drawn, names, names).reset_index(allow_duplicates=True)
+    chart(figures.history_heatmap(drawn, names), "attention", numbers)
+    if guess:
+        st.subheader("Where it looks, and what makes a difference")
+        st.caption(
+            "Attention is not proof of cause. On the right, each item is left out in turn, and the "
+            "bar is how far the score of the first guess falls."
+        )
+        chart(figures.attention_and_effect(past.tail(count), guess), "effects", past)
+    how_it_works(lambda: sequence_steps(explainer, history))
+
+
+def _positions(explainer: SequenceExplainer) -> None:
+    likeness = position_similarities(explainer)
+    if explainer.settings.positions == "none" or len(likeness) < 2:
+        dead_end("This model has no positions to compare.", "Go to Train", "train")
+    lead(insights.about_positions(likeness))
+    chart(figures.position_heatmap(likeness), "positions", likeness)
+
+
+def _block_choice(explainer: SequenceExplainer, **more: Any) -> int:
+    blocks = [str(block + 1) for block in range(explainer.settings.blocks)]
+    return option("Block", blocks, "layer", help=BLOCKS, **more)
+
+
+@st.cache_resource(max_entries=4, show_spinner="Reading many histories")
+def _patterns(identity: str, _explainer: SequenceExplainer) -> Patterns:
+    return patterns(_explainer)

@@ -1,0 +1,26 @@
+"""Controls that both models' attention screens have."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from core.narration.walkthrough import Step, as_html
+
+from ..shared.pickers import option
+from ..shared.routes import ASSETS
+
+HEADS = "Each head is one way of looking; the model has several side by side."
+NO_ATTENTION = "This model has no attention layer. Train one that has."
+
+
+def head_choice(heads: int) -> int | None:
+    """None stands for the mean of all heads."""
+    place = option("Head", ["All", *map(str, range(1, heads + 1))], "head", help=HEADS)
+    return place - 1 if place else None
+
+
+def how_it_works(steps: Callable[[], list[Step]]) -> None:
+    panel = st.expander("How it works", key="how-it-works", on_change="rerun")
+    if panel.open:
+        panel.html(ASSETS / "steps.css")
+        panel.html(as_html(steps()))

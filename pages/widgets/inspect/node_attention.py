@@ -1,0 +1,131 @@
+"""The Attention screen of a HAEGNN run."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+from pyvis.network import Network as Drawing
+
+from core.figures import networks
+from core.figures.attention import flow_heatmap, head_heatmap
+from core.figures.style import MUTED, colours
+from core.graphs.haegnn.explanations import SAMPLED_NODES, GraphExplainer
+from core.graphs.haegnn.reach import reach
+from core.graphs.structures.description import in_words
+from core.graphs.structures.parsing import parse_structure
+from core.narration import insights
+from core.narration.walkthrough import graph_steps
+
+from ..shared.components import chart, csv_button, legend, network
+from ..shared.pickers import choose_row, option, pick, rows_to_open, switch
+from ..shared.text import dead_end, lead, plain
+from ..structures.structure_views import real_instances
+from .layer_choice import NO_ATTENTION, head_choice, how_it_works
+
+PERCENT = st.column_config.NumberColumn(format="percent")
+
+
+def show(explainer: GraphExplainer) -> None:
+    problem = explainer.problem
+    if not explainer.layers:
+        dead_end(NO_ATTENTION, "Go to Train", "train")
+    view = switch("View", ["Neighbours", "Reach", "Class to class"], "view")
+    opening, (who, which_layer, which_head) = st.container(), st.columns([2, 1, 1])
+    if view == "Class to class":
+        with who:
+            flows = explainer.class_attention(_layer_choice(explainer))
+        lead(insights.about_classes(flows), opening)
+        chart(flow_heatmap(flows, False), "classes", flows.reset_index(allow_duplicates=True))
+        st.caption(f"Over up to {SAMPLED_NODES:,} nodes, without their attention to themselves.")
+        return
+    with who:
+        node = pick(plain(problem.target.capitalize()), problem.nodes) or 0
+    if view == "Reach":
+        reached = reach(explainer, node)
+        lead(insights.about_reach(problem.nodes["name"].iloc[node], reached), opening)
+        _reach(explainer, node, reached)
+    else:
+        with which_layer:
+            layer = _layer_choice(explainer)
+        with which_head:
+            head = head_choice(problem.settings.heads)
+        column = "attention" if head is None else f"head {head + 1}"
+        neighbours = explainer.attention(node, layer).sort_values(column, ascending=False)
+        name, openness = problem.nodes["name"].iloc[node], explainer.layer_contribution(layer)
+        lead(insights.about_neighbours(name, neighbours.drop(node), column, openness), opening)
+        _neighbours(explainer, node, neighbours, column, openness)
+        if len(neighbours) > 1:
+            _behind(explainer, node, neighbours.drop(node))
+    how_it_works(lambda: graph_steps(explainer, node))
+
+
+def _neighbours(
+    explainer: GraphExplainer, node: int, neighbours: pd.DataFrame, column: str, openness: float
+) -> None:
+    own, colour = explainer.predictions.iloc[node], colours(explainer.classes)
+    spokes = neighbours.drop(node).rename(columns={"prediction": "group", column: "strength"})
+    drawing = networks.star(own["name"], colour.get(own["prediction"], MUTED), spokes, colour)
+    _clickable(explainer, drawing, "attention", 480)
+    st.caption(
+        f"The {min(len(spokes), networks.MOST_SPOKES)} most attended, coloured by prediction; a "
+        "thicker line is more attention. Click one to move on. What this layer adds is "
+        f"{openness:.0%} of the size of its output: the smaller that is, the less it explains."
+    )
+    st.subheader("What makes a difference")
+    without = explainer.without_each_structure(node)
+    st.markdown(plain(insights.about_prediction(own, without)))
+    if len(without):
+        formats: dict[str, Any] = {"structure": "without", "confidence lost": PERCENT}
+        st.dataframe(without, hide_index=True, column_config=formats)
+    st.subheader("Head by head")
+    chart(head_heatmap(neighbours.head(40)), "heads", neighbours)
+
+
+def _behind(explainer: GraphExplainer, node: int, others: pd.DataFrame) -> None:
+    problem = explainer.problem
+    st.subheader("What connects them")
+    left, right = st.columns(2)
+    with left:
+        place = pick("Neighbour", others, "other") or 0
+    other = int(others.index[place])
+    text = right.selectbox("Structure", explainer.structures_between(node, other))
+    structure = parse_structure(text, problem.network, problem.target)
+    st.caption(plain(f"{in_words(structure, problem.network)}."))
+    real_instances(structure, problem.network, node, other, "neighbour")
+
+
+def _reach(explainer: GraphExplainer, node: int, reached: pd.DataFrame) -> None:
+    own, colour = explainer.predictions.iloc[node], colours(explainer.classes)
+    _clickable(explainer, networks.reach_drawing(own, reached, colour), "reach", 520)
+    st.caption(
+        "Each column lies one CAL further away, and shows its most influential nodes. A diamond is "
+        "one that no structure links to this node directly. Influence is measured: the share of "
+        "the output's sensitivity that falls on a node."
+    )
+    formats = {"influence": PERCENT, "layers": "CALs away"}
+    rows_to_open(reached.drop(columns="through"), "reach", column_config=formats)
+    csv_button("All of them", reached.drop(columns="through"), "reach")
+
+
+def _clickable(explainer: GraphExplainer, drawing: Drawing, name: str, height: int) -> None:
+    def move_on(key: str) -> None:
+        if key.isdigit():
+            choose_row("node", explainer.problem.nodes, int(key))
+
+    network(drawing, name, height, move_on)
+    drawn = {node["color"] for node in drawing.nodes}
+    legend(
+        {
+            name: colour
+            for name, colour in colours(explainer.classes[:10]).items()
+            if colour in drawn
+        }
+    )
+
+
+def _layer_choice(explainer: GraphExplainer) -> int:
+    layers = list(explainer.layers)
+    about = "The attention layers (CALs), by their place in the stack."
+    return layers[
+        option("Layer", [str(n + 1) for n in layers], "layer", len(layers) - 1, help=about)
+    ]

@@ -1,0 +1,121 @@
+"""What the screens that look into a run have in common."""
+
+from typing import TYPE_CHECKING, NoReturn
+
+import streamlit as st
+
+from core.errors import Unreadable
+from core.narration.glossary import UNTRAINED
+from core.runs.run import Run, find_run, list_runs
+from core.workspace.presenting import is_presenting
+
+from ..shared import selection
+from ..shared.deleting import about_missing, restore_button
+from ..shared.stored_choice import choose_one
+from ..shared.text import dead_end, go_button, lead, plain, show_problem
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+
+    from core.graphs.haegnn.explanations import GraphExplainer
+    from core.runs.load import Problem
+    from core.sequences.sasrec.explanations import SequenceExplainer
+
+OUTDATED = "The data has changed since this run was started."
+
+
+def trained_run() -> Run:
+    """The current run, with a way to choose another. Without results, the screen ends here."""
+    run, runs = selection.current_run(), {one.id: one for one in list_runs()[0]}
+    if runs and not is_presenting():
+        labels = {identity: one.full_label for identity, one in runs.items()}
+        with st.sidebar:
+            choose_one(
+                "Run",
+                labels,
+                run.id if run else None,
+                lambda one: selection.choose_run(runs[one]),
+                "run-picker",
+            )
+    if run is None:
+        _without_a_run()
+    selection.choose("run", run.id)
+    st.caption(plain(run.full_label))
+    if run.is_active or not run.results_file.exists():
+        dead_end(f"This run is {run.state}, and has no results yet.", "Go to Train", "train")
+    if not run.is_trained:
+        dead_end(f"{UNTRAINED} Resume it on Train.", "Go to Train", "train")
+    if is_outdated(run):
+        st.info(f"{OUTDATED} What follows is about the data as it was.", icon=":material/history:")
+    return run
+
+
+def is_outdated(run: Run) -> bool:
+    dataset = selection.current_dataset()
+    if dataset is None or dataset.id != run.about.dataset:
+        return False
+    return dataset.has_changed_since(run.about.source)
+
+
+def _without_a_run() -> NoReturn:
+    if wanted := selection.chosen("run"):
+        try:
+            find_run(wanted)
+            lead(about_missing("run", wanted))
+            restore_button("run", wanted)
+        except Unreadable as problem:
+            lead("This run does not open.")
+            show_problem(problem)
+        go_button(*(("Go to the start", "start") if is_presenting() else ("See all runs", "runs")))
+        st.stop()
+    if is_presenting():
+        dead_end("Choose a result to look at.", "Go to the start", "start")
+    if selection.current_dataset() is None:
+        dead_end("No model has been trained yet. A sample takes one click.", "Go to Home", "home")
+    dead_end("No model has been trained on this data yet.", "Go to Train", "train")
+
+
+def problem_of(run: Run) -> "Problem":
+    return _problem(str(run.folder), run)
+
+
+def explainer_of(run: Run) -> "GraphExplainer | SequenceExplainer":
+    return _explainer(identity(run), run)
+
+
+def tables_of(run: Run) -> dict[str, "pd.DataFrame"]:
+    return _tables(identity(run), run)
+
+
+def array_of(run: Run, name: str) -> "np.ndarray":
+    return _array(identity(run), name, run)
+
+
+def identity(run: Run) -> str:
+    """Changes when a resumed run has new results."""
+    return f"{run.folder} {run.results_file.stat().st_mtime_ns}"
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _tables(identity: str, _run: Run) -> dict[str, "pd.DataFrame"]:
+    return _run.tables("results")
+
+
+@st.cache_resource(max_entries=8, show_spinner=False)
+def _array(identity: str, name: str, _run: Run) -> "np.ndarray":
+    return _run.array(name)
+
+
+@st.cache_resource(max_entries=4, show_spinner="Opening the run")
+def _problem(folder: str, _run: Run) -> "Problem":
+    from core.runs.load import stored_problem
+
+    return stored_problem(_run)
+
+
+@st.cache_resource(max_entries=2, show_spinner="Loading the model")
+def _explainer(identity: str, _run: Run) -> "GraphExplainer | SequenceExplainer":
+    from core.runs.load import explainer
+
+    return explainer(_run)

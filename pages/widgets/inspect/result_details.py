@@ -1,0 +1,119 @@
+"""The parts of the Results screen that only one model has."""
+
+import re
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from core.figures.results import breakdown_table, confusion_matrix, grouped_bars
+from core.narration.glossary import about_metric
+from core.runs.load import sequence_explainer
+from core.runs.run import Run
+from core.wording import counted, listed, named
+
+from ..shared import selection
+from ..shared.components import chart, csv_button
+from ..shared.pickers import choose_row, rows_to_open, switch
+from ..shared.text import go_button, plain
+
+CLASS_SCORES = {
+    "precision": "Of those given this class, the share that have it.",
+    "recall": "Of those that have this class, the share found.",
+    "f1": "Precision and recall in one number.",
+}
+Tables = dict[str, pd.DataFrame]
+
+
+def about_histories(run: Run, tables: Tables) -> None:
+    breakdown, left_out, metric = (
+        tables["breakdown"],
+        tables["not_evaluated"],
+        run.results["metric"],
+    )
+    st.subheader("Where it does well")
+    way = switch("By", list(breakdown["by"].unique()), "view", format_func=str.capitalize)
+    bars = grouped_bars(breakdown_table(breakdown, way, metric), about_metric(metric)[0], ".2f")
+    chart(bars, "breakdown", breakdown)
+    st.subheader("Where each user's true next item was ranked")
+    rows_to_open(
+        tables["predictions"].rename(columns={"user": "id"}), "ranks", column_config={"id": "user"}
+    )
+    if len(left_out):
+        reasons = (
+            f"{n:,} with {reason}" for reason, n in left_out["reason"].value_counts().items()
+        )
+        st.caption(f"{counted(len(left_out), 'user')} could not be tested: {listed(reasons)}.")
+    with st.container(horizontal=True):
+        csv_button("The ranks", tables["predictions"], "ranks")
+        csv_button(
+            "Recommendations for all users",
+            lambda: sequence_explainer(run).for_all_users(),
+            "recommendations",
+        )
+        if len(left_out):
+            csv_button("Who was not tested", left_out, "not-tested")
+
+
+def about_nodes(run: Run, tables: Tables) -> None:
+    predictions, test = tables["predictions"], run.results["test"]
+    if "groups" in tables:
+        st.subheader("The groups that it found")
+        st.dataframe(tables["groups"], hide_index=True)
+    else:
+        _classes(tables, several=run.results["threshold"] is not None)
+    if test["nmi"] is not None:
+        st.caption(
+            f"Grouped without their labels, the test nodes match the classes by {test['nmi']:.2f} "
+            "(NMI), where 0 is not at all and 1 is exactly."
+        )
+    st.subheader("Predictions")
+    formats = {"confidence": st.column_config.NumberColumn(format="percent")}
+    rows_to_open(predictions, "predictions", column_config=formats)
+    csv_button(f"All {len(predictions):,} rows", predictions, "predictions")
+
+
+def _classes(tables: Tables, several: bool) -> None:
+    confusion, predictions = tables["confusion"], tables["predictions"]
+
+    def members(row: int, column: int) -> pd.DataFrame:
+        tested = predictions[predictions["part"] == "test"]
+        for part, wanted in (
+            ("label", confusion.columns[row]),
+            ("prediction", confusion.columns[column]),
+        ):
+            padded = " + " + tested[part] + " + "
+            tested = tested[
+                padded.str.contains(f" + {wanted} + ", regex=False)
+                if several
+                else tested[part] == wanted
+            ]
+        return tested.sort_values("confidence", ascending=False)
+
+    def open_cell(click: dict[str, Any]) -> None:
+        selection.choose("cell", "-".join(map(str, click["place"])))
+        found = members(*click["place"])
+        choose_row("node", found, 0 if len(found) else None)
+
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("What is mistaken for what")
+        numbers = confusion.set_axis(confusion.columns).reset_index(
+            names="true class", allow_duplicates=True
+        )
+        chart(confusion_matrix(confusion), "confusion", numbers, open_cell)
+    with right:
+        st.subheader("Each class")
+        formats = {
+            k: st.column_config.NumberColumn(help=m, format="%.2f") for k, m in CLASS_SCORES.items()
+        }
+        st.dataframe(tables["classes"], hide_index=True, column_config=formats)
+        st.caption("Click a cell on the left to see who is in it.")
+    cell = re.fullmatch(r"(\d{1,4})-(\d{1,4})", selection.chosen("cell") or "")
+    if cell and max(place := [int(number) for number in cell.groups()]) < len(confusion):
+        found, (true, said) = members(*place), confusion.columns[place]
+        st.markdown(plain(f"{len(found):,} of {named(true)} were taken for {named(said)}."))
+        if len(found):
+            rows_to_open(found[["id", "name", "confidence"]], "cell", height=180)
+        for name in found["name"][found["id"] == selection.chosen("node")]:
+            go_button(plain(f"See why: {named(name)}"), "attention", primary=False)

@@ -1,0 +1,138 @@
+"""The table of runs, and what can be done with one."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from core.jobs.queue import start
+from core.narration.glossary import METRICS, MODELS
+from core.recipes.recipe import GraphRecipe
+from core.runs.archive import export_run
+from core.runs.load import Prepared, prepared_from, sequence_explainer
+from core.runs.management import delete_run, projector_files, rename_run
+from core.runs.run import Run
+from core.tables.spreadsheets import guarded
+from core.wording import tag
+
+from ..shared import notices, selection
+from ..shared.components import csv_button, download
+from ..shared.deleting import delete_button
+from ..shared.draft import Draft
+from ..shared.text import plain, problems_shown
+from ..train.settings_form import settings_form, start_button
+from .reporting import report_button
+
+
+def run_table(runs: list[Run]) -> None:
+    key = f"runs-{hash(tuple(run.folder for run in runs))}"
+
+    def ticked() -> None:
+        for row in st.session_state[key]["selection"]["rows"]:
+            selection.choose_run(runs[row])
+
+    scores = {part: st.column_config.NumberColumn(format="%.3f") for part in ("validation", "test")}
+    st.dataframe(
+        pd.DataFrame(map(_row, runs)),
+        hide_index=True,
+        height=min(38 + 35 * len(runs), 320),
+        column_config=scores,
+        placeholder="",
+        key=key,
+        on_select=ticked,
+        selection_mode="single-row",
+    )
+
+
+def actions(run: Run) -> None:
+    has_results, box = run.is_trained, f"name-{run.id}"
+
+    def rename() -> None:
+        with notices.attempting():
+            rename_run(run, st.session_state[box])
+
+    with st.container(border=True):
+        st.caption(plain(f"{run.full_label}. Tick another above to work on it."))
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            st.session_state[box] = run.about.name
+            st.text_input("Name", key=box, on_change=rename, max_chars=120)
+            if st.button("Open", key=f"open-{run.id}", type="primary"):
+                selection.choose_run(run)
+                st.switch_page("pages/results.py" if has_results else "pages/train.py")
+            if has_results:
+                report_button([run])
+            stays = "Its data set stays."
+            delete_button("run", run.id, run.full_label, lambda: delete_run(run), stays)
+        with st.container(horizontal=True):
+            download("The recipe", run.recipe.as_toml, f"recipe-{run.id}.toml")
+            if not run.is_active:
+                about = "The whole run, with its copy of the data, as one file."
+                download("Export", lambda: export_run(run), f"run-{run.id}.zip", help=about)
+            if has_results:
+                csv_button("Predictions", lambda: _predictions(run), f"predictions-{run.id}")
+                about = "vectors.tsv and metadata.tsv, for TensorFlow's Embedding Projector."
+                download(
+                    "Embeddings as TSV", _embeddings(run), f"embeddings-{run.id}.zip", help=about
+                )
+        again = st.expander("Run again with changes", key="again", on_change="rerun")
+        if again.open:
+            with again, problems_shown():
+                _run_again(run)
+
+
+def _row(run: Run) -> dict[str, Any]:
+    about = run.about
+    row: dict[str, Any] = {
+        "#": tag(run.id).removeprefix("#"),
+        "name": about.name,
+        "data": about.title,
+        "model": MODELS[about.model],
+        "started": f"{about.created:%Y-%m-%d %H:%M}",
+        "state": run.state,
+    }
+    if not run.is_trained:
+        return row | {"score": "", "validation": None, "test": None}
+    results = run.evaluation
+    scores = {
+        "validation": results.validation[results.metric],
+        "test": results.test[results.metric],
+    }
+    return row | {"score": METRICS[results.metric][0]} | scores
+
+
+def _predictions(run: Run) -> pd.DataFrame:
+    if isinstance(run.recipe, GraphRecipe):
+        return run.table("results", "predictions")
+    return sequence_explainer(run).for_all_users()
+
+
+def _embeddings(run: Run) -> Callable[[], bytes]:
+    def make() -> bytes:
+        is_graph = isinstance(run.recipe, GraphRecipe)
+        things = run.table("results", "predictions") if is_graph else run.table("data", "items")
+        return projector_files(run.array("embeddings"), guarded(things))
+
+    return make
+
+
+def _run_again(run: Run) -> None:
+    """From the run's own copy of the data, so it works for an imported one too."""
+    content = st.session_state.setdefault(
+        f"again-{run.id}", {"settings": run.about.model_dump()["given"]}
+    )
+    settings = Draft(None, content, scope=run.id).at("settings")
+    prepared = _prepared(str(run.folder), run).with_settings(content["settings"])
+    if isinstance(run.recipe, GraphRecipe):
+        used = run.recipe.settings.structures
+        about = "Type another to add it. If there are none, the suggested ones are used."
+        settings.choices("structures", "Structures", used, accept_new_options=True, help=about)
+    if start_button(run.id, settings_form(settings, prepared)):
+        device = st.session_state.get("device", "auto")
+        selection.choose_run(start(prepared, device, original=run.id, **run.about.origin))
+        st.switch_page("pages/train.py")
+
+
+@st.cache_resource(max_entries=1, show_spinner="Opening the run")
+def _prepared(folder: str, _run: Run) -> Prepared:
+    return prepared_from(_run)

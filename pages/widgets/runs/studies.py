@@ -1,0 +1,131 @@
+"""The Studies view of the Runs screen."""
+
+import json
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from core.figures import comparisons
+from core.recipes.settings import fields_of
+from core.runs.load import prepared_from
+from core.runs.run import Run
+from core.studies.runner import start_study
+from core.studies.study import Study, list_studies, plan_study
+from core.studies.summary import main_metric, summarise_study
+
+from ..shared import selection
+from ..shared.components import chart
+from ..shared.deleting import delete_button, say_missing, show_unreadable
+from ..shared.page import scroll_to_top
+from ..shared.stored_choice import choose_one
+from ..shared.text import bullets, dead_end, lead, plain, problems_shown
+from .reporting import report_button
+from .run_comparison import SCORE
+
+ABLATION = {
+    "sasrec": "The paper's ablation: no positions, a separate output embedding, no residuals, "
+    "no dropout, 0 to 3 blocks, and another number of heads.",
+    "haegnn": "An ablation: orders 1 to 4, CALs alone, meta-paths without meta-graphs, "
+    "each structure left out, and training shares from 20% to 80%.",
+}
+BASE, MOST_SEEDS = "study-base", 50
+CLUSTER = (
+    "The address of an existing Dask scheduler, such as tcp://HOST:8786. Your data is sent there."
+)
+
+
+def studies(runs: list[Run]) -> None:
+    found, problems = list_studies()
+    show_unreadable("study", problems)
+    by_id, wanted = {study.id: study for study in found}, selection.chosen("study")
+    if wanted and wanted not in by_id:
+        say_missing("study", wanted)
+    if not runs and not found:
+        dead_end("A study varies an earlier run, and there is none yet.", "Go to Train", "train")
+    if found:
+        selection.choose("study", shown := wanted or found[0].id)
+        labels = {study.id: study.label for study in found}
+        choose_one("Study", labels, shown, partial(selection.choose, "study"), "study-picker")
+        if study := by_id.get(shown):
+            is_active = study.is_active
+            st.fragment(_progress, run_every=2.0 if is_active else None)(study, is_active)
+    else:
+        lead("A study trains many variants of one run, and ranks them.")
+    if runs:
+        with st.expander("A new study", expanded=not found), problems_shown():
+            _form(runs)
+
+
+def _form(runs: list[Run]) -> None:
+    by_id, current = {run.id: run for run in runs}, selection.current_run() or runs[0]
+    base = by_id.get(st.session_state.get(BASE, ""), current)
+    choose_one(
+        "Start from the data and settings of",
+        {run.id: run.full_label for run in runs},
+        base.id,
+        partial(st.session_state.__setitem__, BASE),
+        "base-picker",
+    )
+    fields = fields_of(type(base.recipe.settings))
+    left, right = st.columns([3, 1])
+    keys = left.multiselect(
+        "Settings to vary", [k for k in fields if k not in ("seed", "target")], select_all=False
+    )
+    seeds = right.number_input("Seeds", value=3, help="Each variant is trained once with each.")
+    if is_off := not 1 <= seeds <= MOST_SEEDS:
+        st.error(f"Seeds must be from 1 to {MOST_SEEDS}.", icon=":material/error:")
+    vary = []
+    for key in keys:
+        about = f"{fields[key]['description']} Part the values with commas."
+        now = base.recipe.as_dict()["settings"].get(key, "")
+        usual = ", ".join(fields[key].get("enum", [])) or json.dumps(now, ensure_ascii=False)
+        usual = f"[{usual}]" if isinstance(now, list) else usual.replace('": ', '" = ')
+        vary.append(f"{key}={st.text_input(f'Values of {key}', usual, help=about)}")
+    scheduler = st.text_input(
+        "Cluster (optional)", key="scheduler", help=CLUSTER, persist_state="session"
+    )
+    with st.container(horizontal=True):
+        look: dict[str, Any] = {"type": "primary", "icon": ":material/play_arrow:"}
+        is_plain = st.button("Start the study", f"study-{base.id}", disabled=is_off, **look)
+        about = ABLATION[base.about.model]
+        ablation = st.button("Take the model apart", f"apart-{base.id}", about, disabled=is_off)
+    if (is_plain or ablation) and not is_off:
+        with st.spinner("Planning the study"):
+            study = plan_study(prepared_from(base), vary, seeds, ablation, **base.about.origin)
+            start_study(study, st.session_state.get("device", "auto"), scheduler.strip())
+        selection.choose("study", study.id)
+        scroll_to_top()
+        st.rerun()
+
+
+def _progress(study: Study, was_active: bool) -> None:
+    if was_active != study.is_active or not study.folder.exists():
+        st.rerun()
+    outcomes = study.outcomes()
+    summary, metric = summarise_study(outcomes), main_metric(outcomes)
+    done = sum(one["state"] == "finished" for one in outcomes)
+    lead(comparisons.about_study(summary, metric))
+    with st.container(horizontal=True, vertical_alignment="center"), problems_shown():
+        st.progress(done / len(outcomes), f"{done} of {len(outcomes)} runs have finished")
+        if was_active:
+            st.button(
+                "Stop", f"stop-{study.id}", on_click=study.stop, disabled=study.stop_file.exists()
+            )
+        elif done < len(outcomes) and st.button("Do what is missing", f"go-on-{study.id}"):
+            scheduler = st.session_state.get("scheduler", "").strip()
+            start_study(study, st.session_state.get("device", "auto"), scheduler)
+            st.rerun()
+        if done:
+            report_button(study)
+        if not was_active:
+            delete_button("study", study.id, study.label, study.delete, "Its runs stay.")
+    if problem := study.problem():
+        st.error(plain(problem), icon=":material/error:")
+    if done:
+        chart(comparisons.study_plot(summary, metric), "study", summary)
+        st.caption(comparisons.SPREAD)
+    scores = summary.select_dtypes(float).columns
+    formats = {column: SCORE | {"label": column.replace("_", " ")} for column in scores}
+    st.dataframe(summary, hide_index=True, column_config=formats, placeholder="")
+    bullets(dict.fromkeys(f"{one['variant']}: {one['error']}" for one in outcomes if one["error"]))

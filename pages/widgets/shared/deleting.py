@@ -1,0 +1,81 @@
+"""Deleting with a named confirmation and Undo, and what stands in the place of a deleted thing."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+import streamlit as st
+
+from core.errors import Unreadable
+from core.wording import named, tag
+from core.workspace.presenting import is_presenting
+from core.workspace.trash import Deleted, Kind, find_deleted, move_to_trash
+
+from . import notices, selection
+from .text import plain, show_problem
+
+SELECTION_KEYS: dict[Kind, str] = {"run": "run", "data set": "data", "study": "study"}
+
+
+def delete_button(
+    kind: Kind, identity: str, label: str, delete: Callable[[], Deleted], stays: str
+) -> None:
+    """`delete` is bound to the thing shown, so a click from a stale tab reaches no other."""
+    with st.popover("Delete", icon=":material/delete:", key=f"ask-{kind}-{identity}"):
+        st.markdown(plain(f"Move {named(label, 200)} to the trash? {stays}"))
+        st.button(
+            f"Delete this {kind}",
+            key=f"delete-{kind}-{identity}",
+            type="primary",
+            on_click=_delete,
+            args=(delete,),
+        )
+
+
+def show_unreadable(kind: Kind, problems: Iterable[Unreadable]) -> None:
+    for problem in problems:
+        show_problem(problem)
+        if not is_presenting():
+            name = problem.folder.name
+            delete = partial(
+                move_to_trash, kind, problem.folder, f"{tag(name)}, which does not open"
+            )
+            key = f"delete-unreadable-{name}"
+            st.button(f"Move this {kind} to the trash", key, on_click=_delete, args=(delete,))
+
+
+def about_missing(kind: Kind, identity: str) -> str:
+    if not is_presenting() and (deleted := find_deleted(kind, identity)):
+        return f"The {kind} {named(deleted.label, 200)} is in the trash."
+    return f"The {kind} {named(identity)} is not here. It was deleted, or is on another computer."
+
+
+def restore_button(kind: Kind, identity: str) -> None:
+    if not is_presenting() and (deleted := find_deleted(kind, identity)):
+        st.button("Restore it", f"restore-{deleted.stamp}", on_click=_restore, args=(deleted,))
+
+
+def say_missing(kind: Kind, identity: str) -> None:
+    st.warning(plain(about_missing(kind, identity)), icon=":material/warning:")
+    restore_button(kind, identity)
+
+
+def _delete(delete: Callable[[], Deleted]) -> None:
+    with notices.attempting():
+        deleted = delete()
+        if selection.chosen(key := SELECTION_KEYS[deleted.kind]) == deleted.id:
+            if deleted.kind == "data set":
+                selection.choose_dataset(None)
+            else:
+                selection.choose(key, None)
+        said = f"The {deleted.kind} {named(deleted.label, 200)} is in the trash."
+        notices.tell(said, undo=partial(_bring_back, deleted))
+
+
+def _restore(deleted: Deleted) -> None:
+    with notices.attempting():
+        _bring_back(deleted)
+        notices.dismiss()
+
+
+def _bring_back(deleted: Deleted) -> None:
+    selection.choose(SELECTION_KEYS[deleted.kind], deleted.restore())

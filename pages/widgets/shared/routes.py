@@ -1,0 +1,60 @@
+"""What the server answers besides Streamlit's own requests, and what it refuses."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from starlette.datastructures import Headers
+from starlette.middleware import Middleware
+from starlette.responses import FileResponse, PlainTextResponse
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+from core.workspace.presenting import is_presenting
+
+ASSETS = Path(__file__).parents[3] / "assets"
+LIBRARIES = {
+    "plotly.js": ("plotly", "package_data/plotly.min.js"),
+    "vis-network.js": ("pyvis", "templates/lib/vis-9.1.2/vis-network.min.js"),
+}
+
+
+def _route(name: str, package: str, inner: str) -> Route:
+    spec = find_spec(package)
+    assert spec is not None
+    path = Path(str(spec.origin)).parent / inner
+    return Route(f"/vendor/{name}", lambda _: FileResponse(path, media_type="text/javascript"))
+
+
+def _only_looking(app: ASGIApp) -> ASGIApp:
+    """Streamlit takes an upload from any session, whether or not its page has a box for one."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        is_refused = is_presenting() and scope.get("method", "GET") not in ("GET", "HEAD")
+        refusal = PlainTextResponse("This is turned off while PathLens is presenting.", 403)
+        await (refusal if is_refused else app)(scope, receive, send)
+
+    return guarded
+
+
+def same_origin_only(app: ASGIApp) -> ASGIApp:
+    """Streamlit would judge another origin by asking a web service for its own outside address."""
+
+    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan" or _is_own_page(Headers(scope=scope)):
+            await app(scope, receive, send)
+        elif scope["type"] == "websocket":
+            await WebSocketClose()(scope, receive, send)
+        else:
+            await PlainTextResponse("Other sites may not use PathLens.", 403)(scope, receive, send)
+
+    return guarded
+
+
+def _is_own_page(headers: Headers) -> bool:
+    origin = headers.get("origin")
+    return origin is None or origin.partition("://")[2] == headers.get("host")
+
+
+VENDOR_ROUTES = [_route(name, *place) for name, place in LIBRARIES.items()]
+MIDDLEWARE = [Middleware(same_origin_only), Middleware(_only_looking)]

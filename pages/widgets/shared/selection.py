@@ -1,0 +1,104 @@
+"""The chosen data set, run, node and view. They follow between screens, and live in the URL."""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from core.errors import Unreadable
+from core.runs.run import Run, find_run, list_runs
+from core.workspace.datasets import Dataset, list_datasets
+from core.workspace.presenting import is_presenting
+
+# What is chosen inside a data set, and so is forgotten when another one is opened.
+DETAILS = (
+    "node",
+    "other",
+    "item",
+    "history",
+    "structure",
+    "cell",
+    "layer",
+    "head",
+    "off",
+    "colour",
+)
+KEYS = ("data", "run", "compared", "study", "view", "method", "depth", *DETAILS)
+NEW = "new"
+
+
+def restore() -> str | None:
+    """Bring the URL and the session into step. Returns the model that the choice is for."""
+    if st.query_params.get("data", chosen("data")) != chosen("data"):  # as after the Back button
+        st.session_state.update({f"chosen-{key}": None for key in ("run", *DETAILS)})
+    for key in KEYS:
+        choose(key, st.query_params.get(key, chosen(key)))
+    if chosen("run") and (run := current_run()):
+        choose("data", run.about.dataset or NEW)
+        return run.about.model
+    if (dataset := current_dataset()) is None:
+        return None
+    choose("data", dataset.id)
+    return dataset.draft().get("model")
+
+
+def chosen(key: str) -> str | None:
+    value: str | None = st.session_state.get(f"chosen-{key}")
+    return value
+
+
+def choose(key: str, value: str | None) -> None:
+    st.session_state[f"chosen-{key}"] = value
+    if value is None:
+        st.query_params.pop(key, None)
+    elif st.query_params.get(key) != value:
+        st.query_params[key] = value
+
+
+def choose_dataset(dataset: Dataset | None) -> None:
+    choose("data", dataset.id if dataset else NEW)
+    choose("run", None)
+    _forget_details()
+    if dataset:
+        dataset.touch()
+
+
+def choose_run(run: Run) -> None:
+    earlier = current_run()
+    if earlier is None or earlier.id != run.id:
+        # An imported run is of no data set, and so of other data than any other run.
+        is_same_data = run.about.dataset == chosen("data")
+        if not is_same_data or (earlier and earlier.about.source != run.about.source):
+            _forget_details()
+        choose("compared", None)
+    choose("data", run.about.dataset or NEW)
+    choose("run", run.id)
+
+
+def current_dataset() -> Dataset | None:
+    if is_presenting():
+        return None
+    wanted = chosen("data")
+    return next((d for d in list_datasets()[0] if wanted in (None, d.id)), None)
+
+
+def missing_dataset() -> str | None:
+    """The id of the chosen data set, if it is not there."""
+    wanted = chosen("data")
+    return wanted if wanted not in (None, NEW) and current_dataset() is None else None
+
+
+def current_run() -> Run | None:
+    """The chosen run, or else the data set's latest. No other stands in for a missing one."""
+    if wanted := chosen("run"):
+        with suppress(Unreadable):
+            return find_run(wanted)
+        return None
+    if (dataset := current_dataset()) is None:
+        return None
+    own = dataset.id, dataset.draft().get("model")
+    return next((r for r in list_runs()[0] if (r.about.dataset, r.about.model) == own), None)
+
+
+def _forget_details() -> None:
+    for key in (*DETAILS, "compared"):
+        choose(key, None)

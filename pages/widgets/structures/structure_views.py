@@ -1,0 +1,101 @@
+"""One structure on screen: its drawing, its worth, and the real instances behind it."""
+
+from typing import Any
+
+import streamlit as st
+
+from core.figures import networks
+from core.graphs.data.network import Network
+from core.graphs.similarity.instances import instances
+from core.graphs.similarity.semsim import Similarity
+from core.graphs.structures.structure import Structure
+from core.graphs.suggestions.appraisal import measure_pair, most_alike
+
+from ..shared.components import network
+from ..shared.pickers import pick
+from ..shared.text import plain
+
+MOST_INSTANCES, MOST_ALIKE = 50, 10
+VOTE = "From 0 to 1: how well its neighbours predict a training label."
+LEAK = "This all but spells out the label. Use it only if it is known for unlabelled ones too."
+
+
+def drawn(structure: Structure, graph: Network, name: str, names: tuple[str, ...] = ()) -> None:
+    network(networks.diagram(structure, graph, names), name, networks.diagram_height(structure))
+
+
+def figures(worth: dict[str, Any]) -> None:
+    with st.container(horizontal=True, gap="medium"):
+        for label, value, about in (
+            ("Connects", f"{worth['coverage']:.0%}", "The share that it links to another."),
+            ("Neighbours", f"{worth['neighbours']:,}", "How many a typical connected one has."),
+            ("Vote", None if worth["vote"] is None else f"{worth['vote']:.2f}", VOTE),
+            ("Cost", cost_in_words(worth["cost"]), f"{worth['cost']:,} numbers a training step."),
+        ):
+            if value is not None:
+                st.metric(label, value, help=about, width="content")
+    if worth["leak"]:
+        st.warning(LEAK, icon=":material/warning:")
+
+
+def cost_in_words(cost: int) -> str:
+    return "Low" if cost < 1e6 else "Medium" if cost < 1e7 else "High"
+
+
+def who_is_alike(structure: Structure, similarity: Similarity, graph: Network) -> None:
+    kind = structure[0].source
+    nodes, (left, right) = graph.nodes[kind], st.columns(2, gap="large")
+    with left:
+        node = pick(f"One {plain(kind)}", nodes, usual=int(similarity.connected.argmax())) or 0
+        alike = most_alike(similarity, nodes, node, MOST_ALIKE)
+        share = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)
+        shown = alike[["name", "similarity", "instances"]]
+        st.dataframe(
+            shown,
+            hide_index=True,
+            height=min(38 + 35 * len(shown), 215),
+            column_config={"similarity": share},
+        )
+    with right:
+        usual = int(alike.index[0]) if len(alike) else node
+        other = pick("And another", nodes, "other", usual) or 0
+        formula(similarity, node, other)
+    real_instances(structure, graph, node, other, "pair")
+
+
+def formula(similarity: Similarity, node: int, other: int) -> None:
+    pair = measure_pair(similarity, node, other)
+    count, first, second = (
+        f"{n:,.10g}".replace(",", "{,}") for n in (pair["count"], *pair["totals"])
+    )
+    if node == other:
+        st.markdown("The similarity of a node with itself is always 1.")
+        return
+    fraction = rf"\frac{{2 \times {count}}}{{{first} + {second}}}"
+    st.latex(rf"\text{{similarity}} = {fraction} = {pair['similarity']:.3f}")
+    below = (
+        "from each back to itself" if similarity.mirrored else "from the first and to the second"
+    )
+    st.caption(f"Above the line are the instances between the two; below it, all those {below}.")
+
+
+def real_instances(structure: Structure, graph: Network, node: int, other: int, name: str) -> None:
+    found = instances(structure, graph, node, other, MOST_INSTANCES)
+    if found.empty:
+        st.caption("No instance of this structure connects the two.")
+        return
+    picture, names = st.container(), found.drop(columns="weight")
+    shown = names if (found["weight"] == 1).all() else found
+    choice = st.dataframe(
+        shown,
+        hide_index=True,
+        height=min(38 + 35 * len(found), 215),
+        on_select="rerun",
+        selection_mode="single-row",
+        key=f"instances-{name}-{hash((structure, node, other))}",
+    )
+    with picture:
+        row = next(iter(choice["selection"]["rows"]), 0)
+        drawn(structure, graph, f"instance-{name}", tuple(names.iloc[row]))
+    which = f"The first {MOST_INSTANCES}" if len(found) == MOST_INSTANCES else "All"
+    st.caption(f"{which} instances between the two. Tick one to draw it.")

@@ -1,0 +1,84 @@
+"""A run while it trains: its curves, its progress, Stop and Resume."""
+
+from typing import Literal
+
+import pandas as pd
+import streamlit as st
+
+from core.figures.training import learning_curves, structure_curves
+from core.jobs import queue as starting
+from core.narration.sentences import about_progress, verdict
+from core.recipes.recipe import GraphRecipe
+from core.runs.run import Run
+from core.workspace.storage import is_nearly_full
+
+from ..shared import selection
+from ..shared.components import chart, csv_button
+from ..shared.text import lead, plain, problems_shown
+
+SECONDS_BETWEEN_LOOKS = 1.0
+
+
+def monitor(run: Run, device: str) -> None:
+    was_active = run.is_active
+    st.fragment(_draw, run_every=SECONDS_BETWEEN_LOOKS if was_active else None)(
+        run, device, was_active
+    )
+
+
+def results_buttons(
+    run: Run, label: str, kind: Literal["primary", "secondary"] = "primary"
+) -> None:
+    if st.button(label, f"results-{run.id}", type=kind):
+        selection.choose_run(run)
+        st.switch_page("pages/results.py")
+    if run.about.original and st.button("Compare with the original", f"compare-{run.id}"):
+        selection.choose_run(run)
+        selection.choose("view", "Compare")
+        selection.choose("compared", None)
+        st.switch_page("pages/runs.py")
+
+
+def _draw(run: Run, device: str, was_active: bool) -> None:
+    state, progress, recipe = run.state, run.progress(), run.recipe
+    if was_active != (state in ("queued", "running")) or not run.folder.exists():
+        st.rerun()
+    st.caption(plain(" · ".join(filter(None, (run.full_label, progress.device)))))
+    if state == "finished":
+        lead(f"Training has finished. {verdict(run.results)}")
+    else:
+        lead(about_progress(state, progress.stage, progress.epochs, recipe.settings))
+    # One container whatever the state, so that the charts below keep their place, and their zoom.
+    with st.container(horizontal=True, vertical_alignment="center"), problems_shown():
+        if was_active:
+            st.button(
+                "Stop",
+                f"stop-{run.id}",
+                icon=":material/stop:",
+                on_click=run.stop,
+                disabled=run.stop_file.exists(),
+            )
+            st.progress(len(progress.epochs) / recipe.settings.epochs)
+        elif run.is_trained:
+            results_buttons(run, "See the results")
+        if state in ("stopped", "interrupted", "failed") and st.button(
+            "Resume", f"resume-{run.id}"
+        ):
+            starting.resume(run, device)
+            st.rerun()
+        if run.failure:
+            st.error(plain(run.failure), icon=":material/error:")
+        elif state == "interrupted" and is_nearly_full(run.folder):
+            st.error("The disk is full. Free some space, then resume.", icon=":material/error:")
+    epochs = (
+        pd.DataFrame(progress.epochs)
+        if progress.epochs
+        else pd.DataFrame(columns=["epoch", "loss", "score"])
+    )
+    curves = learning_curves(epochs, progress.metric, progress.baselines)
+    chart(curves, "curves", revision=run.folder.name)
+    if isinstance(recipe, GraphRecipe) and len(recipe.settings.structures) > 1:
+        shares = structure_curves(epochs, recipe.settings.structures, "shares")
+        chart(shares, "shares", revision=run.folder.name)
+    if not was_active:
+        csv_button("The numbers", epochs, "epochs")

@@ -1,0 +1,168 @@
+"""A control for each setting, built from its declared range, default and help."""
+
+from typing import Any
+
+import streamlit as st
+
+from core.recipes.settings import GraphSettings, Split, fields_of
+from core.runs.load import Prepared
+
+from ..data import table_form
+from ..shared.draft import Draft
+from ..shared.text import plain
+from .number_field import number_field
+
+MAIN = ("preset", "epochs", "seed")
+SET_ELSEWHERE = ("target", "structures", "features_from", "classes", "first_label", "layers")
+# These say what is asked of the model, and how it is tested.
+NO_PART_OF_A_PRESET = {"preset", "seed", "target", "structures", "features_from", "link_features"}
+NO_PART_OF_A_PRESET |= {"classes", "first_label", "split", "held_out", "repeats", "cutoffs"}
+COUNT = {"type": "integer", "minimum": 1}
+SHARE = {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1}
+USUAL_CUTOFFS = [1, 5, 10, 20, 50, 100]
+SPLIT_KINDS = {float: "Shares", int: "Counts", str: "Files of ids"}
+
+
+def settings_form(settings: Draft, prepared: Prepared) -> bool:
+    """Whether every field holds a value that can be used."""
+    resolved = prepared.settings()
+    fields, refused = fields_of(type(resolved)), list[str | None]()
+    advanced = [name for name in fields if name not in MAIN + SET_ELSEWHERE]
+    for column, name in zip(st.columns(len(MAIN)), MAIN, strict=True):
+        with column:
+            refused.append(_control(settings, name, fields[name], getattr(resolved, name)))
+    if isinstance(resolved, GraphSettings):
+        advanced.remove("split")
+        _layer_stack(settings, list(resolved.layers), fields["layers"])
+    with st.expander("Advanced settings"):
+        for start in range(0, len(advanced), 4):
+            for column, name in zip(st.columns(4), advanced[start : start + 4], strict=False):
+                with column:
+                    refused.append(_control(settings, name, fields[name], getattr(resolved, name)))
+        if isinstance(resolved, GraphSettings):
+            refused += _split(settings, resolved.split)
+    with st.container():
+        _departures(settings, prepared, [n for n in fields if n not in NO_PART_OF_A_PRESET])
+        for sentence in filter(None, refused):
+            st.error(f"{sentence} Correct it to start.", icon=":material/error:")
+    return not any(refused)
+
+
+def start_button(identity: str, is_valid: bool) -> bool:
+    look: dict[str, Any] = {"type": "primary", "icon": ":material/play_arrow:"}
+    return st.button("Start", f"start-{identity}", disabled=not is_valid, **look) and is_valid
+
+
+def _departures(settings: Draft, prepared: Prepared, tuned: list[str]) -> None:
+    """Values that were set outrank the preset's, which must not come as a surprise."""
+    given, resolved = prepared.recipe.as_dict().get("settings", {}), prepared.settings()
+    preset = prepared.with_settings({k: v for k, v in given.items() if k not in tuned}).settings()
+    departures = [
+        f"{_label(name)} is {_said(getattr(resolved, name))}, not {_said(getattr(preset, name))}"
+        for name in tuned
+        if name in given and getattr(resolved, name) != getattr(preset, name)
+    ]
+    whose = f"the {resolved.preset} preset"
+    said = f"Some values differ from {whose}. {'; '.join(departures)}."
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if not departures:
+            st.caption(f"The values are those of {whose}.")
+        elif resolved.preset == "default":
+            st.caption(plain(said), width="stretch")
+        else:
+            st.warning(plain(said), icon=":material/warning:")
+        # Always there: Start must not move between leaving a field and the click's end.
+        st.button(
+            "Use the preset's values",
+            settings.key("reset"),
+            disabled=not departures,
+            on_click=settings.undoably,
+            args=(f"The values are now those of {whose}.", settings.update, dict.fromkeys(tuned)),
+        )
+
+
+def _label(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def _said(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return " ".join(value).upper() if isinstance(value, list) else str(value)
+
+
+def _control(settings: Draft, name: str, field: dict[str, Any], value: Any) -> str | None:
+    """What is wrong with the value that was typed, if anything."""
+    label, help_text = _label(name), field["description"]
+    if "enum" in field:
+        settings.choice(name, label, field["enum"], value, help=help_text)
+    elif field["type"] == "array":
+        control = settings.control(name, value) | {"help": help_text}
+        st.multiselect(label, sorted({*USUAL_CUTOFFS, *value}), select_all=False, **control)
+    elif field["type"] == "boolean":
+        st.toggle(label, help=help_text, **settings.control(name, value))
+    else:
+        return number_field(settings, name, label, value, field)
+    return None
+
+
+def _layer_stack(settings: Draft, layers: list[str], field: dict[str, Any]) -> None:
+    st.markdown("Layers, from first to last", help=field["description"])
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for place, kind in enumerate(layers):
+
+            def swapped(new: str, place: int = place) -> dict[str, Any]:
+                return {"layers": [*layers[:place], new, *layers[place + 1 :]]}
+
+            st.segmented_control(
+                f"Layer {place + 1}",
+                ["scl", "cal"],
+                format_func=str.upper,
+                required=True,
+                label_visibility="collapsed",
+                **settings.control(f"layer-{place}", kind, swapped),
+            )
+        for label, stack in (("Add", [*layers, "cal"]), ("Remove", layers[:-1])):
+            fits = field["minItems"] <= len(stack) <= field["maxItems"]
+            change, key = ({"layers": stack},), settings.key(f"{label}-{layers}")
+            st.button(
+                label,
+                key,
+                type="tertiary",
+                disabled=not fits,
+                on_click=settings.update,
+                args=change,
+            )
+
+
+def _split(settings: Draft, split: Split) -> list[str | None]:
+    starts: dict[str, Any] = {"Shares": None, "Counts": {"train": 100, "validation": 100}}
+    files = []
+    if settings.source:
+        files = [address.file for address in table_form.addresses(settings).values()]
+        starts["Files of ids"] = dict.fromkeys(Split.model_fields, files[0])
+    first, *columns = st.columns(4)
+    with first:
+        kind, help_text = (
+            SPLIT_KINDS[type(split.train)],
+            table_form.help_for(GraphSettings, "split"),
+        )
+        settings.choice(
+            "split-kind",
+            "Split by",
+            list(starts),
+            kind,
+            lambda new: {"split": starts.get(new, split.model_dump())},
+            help=help_text,
+        )
+    parts, refused = settings.at("split"), []
+    for column, (part, size) in zip(
+        columns, split.model_dump(exclude_none=True).items(), strict=False
+    ):
+        with column:
+            if isinstance(size, str):
+                parts.choice(part, part.capitalize(), files)
+            else:
+                bounds = COUNT if isinstance(size, int) else SHARE
+                refused.append(number_field(parts, part, part.capitalize(), size, bounds))
+    return refused

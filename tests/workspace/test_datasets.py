@@ -1,0 +1,120 @@
+import hashlib
+import socket
+from dataclasses import replace
+from io import BytesIO
+
+import pytest
+
+from core import InputError, load_recipe
+from core.runs.load import prepare
+from core.workspace.corrections import first_guess, switch_model
+from core.workspace.datasets import list_datasets
+from core.workspace.downloads import DOWNLOADS
+from core.workspace.samples import SAMPLES
+from sample_data import make_bibliography
+from tests import helpers
+from tests.helpers import stored
+from tests.tables.formats.test_reading import archive
+
+EVENTS = "user;item\r\nZoë;a\r\nZoë;b\r\n".encode("cp1252")
+
+
+def test_uploads_are_kept_byte_for_byte_under_their_hash_with_their_choices():
+    dataset = stored({"e.csv": EVENTS})
+    assert dataset.files["e.csv"].read_bytes() == EVENTS
+    assert dataset.files["e.csv"].name == hashlib.sha256(EVENTS).hexdigest()
+    dataset.save({"title": "Mine"})
+    assert stored({"e.csv": EVENTS}).title == "Mine"
+    assert len(list_datasets()[0]) == 1
+
+
+def test_replacing_a_file_never_changes_what_the_first_upload_gives():
+    dataset = stored({"e.csv": EVENTS})
+    dataset.add([("e.csv", BytesIO(b"new"))])
+    assert stored({"e.csv": EVENTS}).files["e.csv"].read_bytes() == EVENTS
+    assert dataset.files["e.csv"].read_bytes() == b"new"
+
+
+def test_switching_the_model_and_back_loses_no_choice():
+    dataset = stored({"e.csv": EVENTS})
+    first_guess(dataset)
+    dataset.save(chosen := dataset.draft() | {"settings": {"epochs": 7}})
+    switch_model(dataset, "haegnn")
+    assert prepare(dataset.recipe()).summary()["edges"] == 2
+    switch_model(dataset, "sasrec")
+    assert dataset.draft() == chosen
+
+
+def test_a_recipe_in_an_archive_is_used():
+    recipe = 'model = "sasrec"\n[data]\nevents = "e.csv"\nuser = "item"\nitem = "user"'
+    dataset = stored({"all.zip": archive({"in/r.toml": recipe, "in/e.csv": EVENTS})})
+    first_guess(dataset)
+    assert prepare(dataset.recipe()).summary()["users"] == 2
+
+
+def test_no_name_in_an_upload_leads_outside_it(tmp_path, workspace):
+    (tmp_path / "secret.csv").write_bytes(EVENTS)
+    members = {"../../escaped.csv": EVENTS, str(tmp_path / "absolute.csv"): EVENTS, "e.csv": EVENTS}
+    dataset = stored({"a.zip": archive(members), str(tmp_path / "named.csv"): EVENTS})
+    first_guess(dataset)
+    assert prepare(dataset.recipe()).summary()["events"] == 2
+    assert {path.name for path in tmp_path.rglob("*.csv")} == {"secret.csv"}
+    for name in (str(tmp_path / "secret.csv"), "../../secret.csv", "a.zip/../../../secret.csv"):
+        dataset.save({"model": "sasrec", "data": {"events": name}})
+        with pytest.raises(InputError, match=r"not part of the upload|one file of this archive"):
+            prepare(dataset.recipe())
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.path)
+def test_a_sample_is_read_without_a_warning_and_states_its_terms(sample):
+    assert prepare(sample.as_dataset().recipe()).notes.warnings == []
+    assert "licence" in sample.terms
+
+
+def test_the_samples_are_small_and_the_synthetic_one_comes_from_its_generator():
+    files = [path for path in helpers.SAMPLES.rglob("*.*") if path.suffix != ".pyc"]
+    assert sum(path.stat().st_size for path in files) < 3_000_000
+    for name, table in make_bibliography.generate().items():
+        kept = (helpers.SAMPLES / "bibliography" / f"{name}.csv").read_text()
+        assert kept == table.to_csv(index=False, lineterminator="\n")
+
+
+@pytest.mark.parametrize("download", DOWNLOADS, ids=lambda download: download.title)
+def test_a_download_brings_the_files_that_its_recipe_names(download):
+    assert set(load_recipe(download.recipe).file_names()) == set(download.files)
+
+
+class TestDownloading:
+    content = b"".join(b"%d 1 2 3%s\n" % (n, b" 4" * (n % 3)) for n in range(20_000))
+    files = (("Beauty.txt", (len(content), hashlib.sha256(content).hexdigest())),)
+    download = replace(DOWNLOADS[2], folder="here", files=dict(files))
+
+    @pytest.fixture
+    def served(self, tmp_path, monkeypatch):
+        (tmp_path / "here").mkdir()
+        with helpers.serving(tmp_path) as address:
+            monkeypatch.setenv("PATHLENS_MIRROR", address)
+            yield tmp_path / "here" / "Beauty.txt"
+
+    def test_it_reports_progress_and_ends_as_a_data_set(self, served):
+        served.write_bytes(self.content)
+        shares = []
+        dataset = self.download.fetch(shares.append)
+        assert 0 < shares[0] < shares[-1] == 1
+        assert shares == sorted(shares)
+        assert prepare(dataset.recipe()).summary()["users"] == 20_000
+
+    @pytest.mark.parametrize(("content", "expected"), [(b"other", "checksum"), (None, "404")])
+    def test_a_wrong_or_missing_file_stores_nothing(self, served, workspace, content, expected):
+        if content:
+            served.write_bytes(content)
+        with pytest.raises(InputError, match=expected):
+            self.download.fetch()
+        assert [path for path in workspace.rglob("*") if path.is_file()] == []
+
+    def test_offline_is_said_plainly(self, monkeypatch):
+        with socket.socket() as unanswered:
+            unanswered.bind(("127.0.0.1", 0))
+            monkeypatch.setenv("PATHLENS_MIRROR", f"http://127.0.0.1:{unanswered.getsockname()[1]}")
+            with pytest.raises(InputError, match="offline"):
+                self.download.fetch()
