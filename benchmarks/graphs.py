@@ -22,7 +22,7 @@ from core.graphs.haegnn.problem import GraphProblem, testbed_of
 from core.graphs.suggestions.appraisal import Testbed
 from core.graphs.suggestions.ranking import suggest
 from core.recipes.recipe import GraphRecipe, Recipe, check_recipe, load_recipe, with_overrides
-from core.runs.load import pose, prepare
+from core.runs.load import define_problem, prepare
 from core.tables.notes import Notes
 from core.workspace.samples import FOLDER
 
@@ -96,7 +96,7 @@ def tangled_schema() -> Testbed:
 
 def write_for_peer(recipe: Recipe, path: Path) -> None:
     """The same nodes, features, labels and meta-paths, as HANConv wants them."""
-    problem = pose(prepare(with_overrides(recipe, [TWO_PATHS])), Notes())
+    problem = define_problem(prepare(with_overrides(recipe, [TWO_PATHS])), Notes())
     assert isinstance(problem, GraphProblem)
     nodes = np.arange(len(problem.nodes))
     arrays: dict[str, Any] = {

@@ -19,7 +19,7 @@ import torch
 
 from core.learning.loop import Hooks, fit
 from core.recipes.recipe import Recipe, check_recipe, with_overrides
-from core.runs.load import make_task, pose, prepare
+from core.runs.load import define_problem, make_task, prepare
 from core.sequences.evaluation.problem import SequenceProblem
 from core.tables.notes import Notes
 
@@ -42,7 +42,7 @@ def public_recipe(data: Path, name: str, *settings: str) -> Recipe:
 
 
 def problem_of(recipe: Recipe) -> SequenceProblem:
-    problem = pose(prepare(recipe), Notes())
+    problem = define_problem(prepare(recipe), Notes())
     assert isinstance(problem, SequenceProblem)
     return problem
 

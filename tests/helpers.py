@@ -20,7 +20,7 @@ import core
 from core.graphs.data.network import Network, Relation, assign_letters
 from core.learning.loop import Hooks, fit
 from core.recipes.recipe import check_recipe, load_recipe, with_overrides
-from core.runs.load import explainer, make_task, pose, prepare
+from core.runs.load import define_problem, explainer, make_task, prepare
 from core.tables.guessing.recipe import guess_recipe
 from core.tables.notes import Notes
 from core.workspace.datasets import store_dataset
@@ -112,7 +112,7 @@ def graph_recipe(folder, *settings, labelled=True):
 
 
 def task_for(recipe, device=CPU):
-    return make_task(pose(prepare(recipe), Notes()), device)
+    return make_task(define_problem(prepare(recipe), Notes()), device)
 
 
 def trained(recipe, device=CPU):

@@ -9,7 +9,7 @@ from core import cli
 from core.graphs.structures.parsing import parse_structure
 from core.recipes import data
 from core.recipes.recipe import check_recipe
-from core.runs.load import pose, prepare
+from core.runs.load import define_problem, prepare
 from core.tables.notes import Notes
 from docs import make_settings
 from tests.helpers import ROOT, SAMPLES, random_bibliography
@@ -24,7 +24,9 @@ def test_the_settings_page_is_up_to_date():
 @pytest.mark.parametrize(("place", "sample"), [(0, "movies"), (1, "bibliography")])
 def test_the_example_recipes_fit_the_samples(place, sample):
     content = tomllib.loads(re.findall(r"```toml\n(.*?)```", RECIPES, re.DOTALL)[place])
-    assert pose(prepare(check_recipe(content).located(SAMPLES / sample)), Notes()).as_tables()
+    assert define_problem(
+        prepare(check_recipe(content).located(SAMPLES / sample)), Notes()
+    ).as_tables()
 
 
 def test_every_key_of_the_data_is_explained():

@@ -121,9 +121,9 @@ def structure(
 def suggest(recipe: Path, as_json: Json = False) -> None:
     """List structures for a graph, best first."""
     from ..graphs.haegnn.problem import testbed_of
-    from ..graphs.suggestions import ranking as suggestions
+    from ..graphs.suggestions import ranking
 
-    found = suggestions.suggest(testbed_of(*_network_of(recipe)))
+    found = ranking.suggest(testbed_of(*_network_of(recipe)))
     chosen = list(found.query("chosen")["structure"])
     print_answer({"suggestions": found.to_dict("records"), "chosen": chosen}, as_json)
 

@@ -6,7 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from ..narration.glossary import ENTRANTS, METRICS
+from ..narration.glossary import METHOD_NAMES, METRICS
 from .style import ACCENT, MUTED, OPAQUE_HEAT, colours, safe, styled, ticks
 
 
@@ -15,7 +15,7 @@ def score_table(results: dict[str, Any]) -> pd.DataFrame:
     scores = {"model": results["test"]} | results["baselines"]
     table = pd.DataFrame.from_dict(scores, orient="index").astype(float).dropna(axis=1, how="all")
     table[["low", "high"]] = [results["intervals"][name] for name in scores]
-    table.insert(0, "method", [ENTRANTS[name] for name in scores])
+    table.insert(0, "method", [METHOD_NAMES[name] for name in scores])
     return table
 
 
@@ -115,7 +115,7 @@ def breakdown_table(breakdown: pd.DataFrame, way: str, metric: str) -> pd.DataFr
     """A row for each group of cases, with its size, and a column for each method."""
     rows = breakdown[breakdown["by"] == way]
     groups = rows["group"] + rows["cases"].map(" ({:,})".format)
-    return rows.pivot_table(metric, groups, rows["method"].map(ENTRANTS), sort=False)
+    return rows.pivot_table(metric, groups, rows["method"].map(METHOD_NAMES), sort=False)
 
 
 def count_bars(table: pd.DataFrame, by_class: bool = False) -> go.Figure:

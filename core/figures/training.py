@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from ..narration.glossary import ENTRANTS, METRICS
+from ..narration.glossary import METHOD_NAMES, METRICS
 from .style import ACCENT, MUTED, PALETTE, colours, safe, styled
 
 DASHES = ["dot", "dash", "dashdot"]
@@ -21,7 +21,7 @@ def learning_curves(epochs: pd.DataFrame, metric: str, baselines: dict[str, floa
             y=epochs[column].tolist(),
             mode="lines+markers" if len(steps) < 30 else "lines",
             line={"color": colour, "width": 2.5},
-            name="Loss" if column == "loss" else ENTRANTS["model"],
+            name="Loss" if column == "loss" else METHOD_NAMES["model"],
             showlegend=column == "score",
             row=1,
             col=place,
@@ -30,7 +30,7 @@ def learning_curves(epochs: pd.DataFrame, metric: str, baselines: dict[str, floa
         line = {"color": MUTED, "dash": dash, "width": 1.5}
         span = [0, max(len(steps), 1)]
         figure.add_scatter(
-            x=span, y=[value] * 2, mode="lines", line=line, name=ENTRANTS[name], row=1, col=2
+            x=span, y=[value] * 2, mode="lines", line=line, name=METHOD_NAMES[name], row=1, col=2
         )
     figure.update_xaxes(title_text="Epoch", showticklabels=bool(steps))
     figure.update_yaxes(showticklabels=bool(steps)).update_annotations(font_size=14)

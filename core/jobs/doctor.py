@@ -10,7 +10,7 @@ import torch
 
 from ..learning.devices import device_advice, device_name, pick_device
 from ..recipes.recipe import with_overrides
-from ..runs.load import Problem, make_task, pose, prepare
+from ..runs.load import Problem, define_problem, make_task, prepare
 from ..tables.notes import Notes
 from ..workspace.samples import SAMPLES
 from ..workspace.storage import workspace
@@ -38,7 +38,7 @@ def examine(wanted: str) -> dict[str, Any]:
     device, folder = pick_device(wanted), workspace("runs")
     models = {}
     for name, (sample, settings) in CHECKS.items():
-        problem = pose(prepare(with_overrides(sample.recipe, settings)), Notes())
+        problem = define_problem(prepare(with_overrides(sample.recipe, settings)), Notes())
         here, there = (_first_step(problem, one) for one in (torch.device("cpu"), device))
         errors = [
             float(np.linalg.norm(b - a) / np.linalg.norm(a))

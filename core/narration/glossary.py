@@ -15,7 +15,7 @@ METRICS = {
         "How often a real neighbour is placed nearer than a random node. Chance is 0.5.",
     ),
 }
-ENTRANTS = {
+METHOD_NAMES = {
     "model": "This model",
     "popularity": "Recommending what is popular",
     "transitions": "Counting what follows what",

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..recipes.settings import Settings
 from ..wording import counted, listed, plural
-from .glossary import ENTRANTS, METRICS, UNTRAINED
+from .glossary import METHOD_NAMES, METRICS, UNTRAINED
 
 # A smaller loss of validation score is within what another split of the same data would give.
 DROP_THAT_MATTERS = 0.03
@@ -31,8 +31,8 @@ def about_data(summary: dict[str, Any]) -> str:
 def verdict(results: dict[str, Any]) -> str:
     if not results["epochs"]:
         return UNTRAINED
-    test, rival, leads = results["test"], results["best_baseline"], results["leads"]
-    low, high = leads[rival]
+    test, baseline, leads = results["test"], results["best_baseline"], results["leads"]
+    low, high = leads[baseline]
     if "hit@10" in test:
         score = f"The true next item is among its ten guesses {_times(test['hit@10'])}."
     elif "auc" in test:
@@ -44,7 +44,7 @@ def verdict(results: dict[str, Any]) -> str:
     for naive in ("popularity", "largest_class"):
         if naive in leads and leads[naive][0] <= 0:
             how = "not clearly" if sum(leads[naive]) > 0 else "no"
-            return f"{score} That is {how} better than {ENTRANTS[naive].lower()}."
+            return f"{score} That is {how} better than {METHOD_NAMES[naive].lower()}."
     if "auc" in test and results["intervals"]["model"][0] <= 0.5:
         return f"{score} That is not clearly better than tossing a coin."
     standing = (
@@ -52,7 +52,7 @@ def verdict(results: dict[str, Any]) -> str:
     )
     return (
         f"{score} By {METRICS[results['metric']][0]} it is {standing} the best simple "
-        f"method: {ENTRANTS[rival].lower()}."
+        f"method: {METHOD_NAMES[baseline].lower()}."
     )
 
 
@@ -61,7 +61,7 @@ def for_scale(results: dict[str, Any]) -> str:
     baselines = results["baselines"]
     for name, key in (("popularity", "hit@10"), ("largest_class", "micro_f1"), ("features", "auc")):
         if name in baselines and results.get("threshold") is None:
-            return f"{ENTRANTS[name]} gets {round(100 * baselines[name][key])} in 100."
+            return f"{METHOD_NAMES[name]} gets {round(100 * baselines[name][key])} in 100."
     return ""
 
 

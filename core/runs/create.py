@@ -13,7 +13,7 @@ from ..tables.files import stem_of
 from ..tables.notes import Notes
 from ..workspace.storage import beside, rename, workspace, write_bytes, writing
 from .integrity import recipe_digest
-from .load import Prepared, pose
+from .load import Prepared, define_problem
 from .run import About, Run
 
 
@@ -39,7 +39,7 @@ def create_run(prepared: Prepared, folder: Path | None = None, **more: Any) -> R
     """The folder appears whole or not at all. `more` are fields of `About`."""
     notes = Notes()
     notes.extend(prepared.notes)
-    problem = pose(prepared, notes)
+    problem = define_problem(prepared, notes)
     recipe = prepared.recipe.model_copy(update={"settings": problem.settings})
     folder = (folder or new_folder()).resolve()
     check_vacant(folder)

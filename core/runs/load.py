@@ -71,13 +71,13 @@ def prepare(recipe: Recipe) -> Prepared:
     return Prepared(*prepare_histories(recipe, notes), notes)
 
 
-def pose(prepared: Prepared, notes: Notes) -> Problem:
+def define_problem(prepared: Prepared, notes: Notes) -> Problem:
     data, recipe = prepared.data, prepared.recipe
     if isinstance(recipe, GraphRecipe):
         assert isinstance(data, Network)
-        return graphs.pose_problem(data, recipe, notes, prepared.split)
+        return graphs.define_problem(data, recipe, notes, prepared.split)
     assert isinstance(data, Histories)
-    return sequences.pose_problem(data, recipe, notes)
+    return sequences.define_problem(data, recipe, notes)
 
 
 def stored_problem(run: Run) -> Problem:

@@ -12,8 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..errors import InputError
-from ..jobs import cluster
-from ..jobs import queue as starting
+from ..jobs import cluster, queue
 from ..jobs.processes import announce, spawn
 from ..learning.devices import likely_device
 from ..runs.create import create_run
@@ -58,7 +57,7 @@ def conduct(study: Study, device: str, scheduler: str, on_run: Callable[[], None
         cluster.spread(_missing(study), scheduler, device, study.stop_file.exists, on_run)
         return
     for run in _missing(study):
-        starting.resume(run, device)
+        queue.resume(run, device)
         try:
             while run.is_active:
                 if study.stop_file.exists():

@@ -21,7 +21,7 @@ from ..errors import InputError, Unreadable
 from ..graphs.data.labels import PARTS
 from ..jobs.processes import is_held
 from ..runs.create import create_run
-from ..runs.load import Prepared, pose
+from ..runs.load import Prepared, define_problem
 from ..runs.run import Run, list_runs, open_run
 from ..tables.notes import Notes
 from ..wording import tag
@@ -147,7 +147,7 @@ def plan_study(
     for seed in all_seeds:
         seeded = given | {"seed": seed}
         rows = (
-            variants.ablations(pose(prepared.with_settings(seeded), Notes()))
+            variants.ablations(define_problem(prepared.with_settings(seeded), Notes()))
             if ablation
             else {"": {}}
         )

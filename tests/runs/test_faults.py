@@ -30,7 +30,7 @@ from tests.helpers import ROOT, answer, graph_recipe, sequence_recipe, wait_for
 DYING_WORKER = """
 import os, pathlib, sys
 from core.learning import loop
-from core.runs import worker
+from core.jobs import worker
 folder, name, turn = sys.argv[1:]
 loop.SECONDS_BETWEEN_CHECKPOINTS, write, seen = 0, pathlib.Path.write_bytes, []
 def dying(path, content):
@@ -88,8 +88,8 @@ def test_a_resume_that_fails_or_comes_too_late_leaves_the_results(tmp_path):
 
 def test_two_apps_that_start_the_same_run_start_one(tmp_path):
     graph_recipe(tmp_path)
-    script = "import core, sys; from core.runs import models, starting; "
-    script += "print(starting.start(models.prepare(core.load_recipe(sys.argv[1])), 'cpu').folder)"
+    script = "import core, sys; from core import preparation; from core.jobs import queue; "
+    script += "print(queue.start(preparation.prepare(core.load_recipe(sys.argv[1])), 'cpu').folder)"
     command = [sys.executable, "-c", script, tmp_path / "haegnn.toml"]
     with FileLock(workspace("locks") / "cpu"), ThreadPoolExecutor() as pool:
         folders = set(pool.map(lambda _: subprocess.check_output(command, cwd=ROOT), range(2)))

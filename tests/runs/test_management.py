@@ -9,7 +9,7 @@ import pytest
 import core
 from core import InputError
 from core.figures.comparisons import about_comparison
-from core.jobs import queue as starting
+from core.jobs import queue
 from core.runs.archive import export_run, import_run
 from core.runs.create import create_run
 from core.runs.load import prepare, prepared_from, stored_problem
@@ -128,8 +128,8 @@ def test_while_presenting_only_finished_runs_list_and_nothing_changes(tmp_path, 
         lambda: dataset.save({}),
         dataset.delete,
         lambda: empty_trash([]),
-        lambda: starting.start(prepared),
-        lambda: starting.resume(unfinished),
+        lambda: queue.start(prepared),
+        lambda: queue.resume(unfinished),
         lambda: rename_run(run, "x"),
         lambda: delete_run(run),
         lambda: export_run(run),

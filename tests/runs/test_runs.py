@@ -9,7 +9,7 @@ from filelock import FileLock
 
 import core
 from core import InputError
-from core.jobs import queue as starting
+from core.jobs import queue
 from core.learning.devices import likely_device
 from core.runs.create import create_run
 from core.runs.load import make_task, prepare, stored_problem, stored_weights
@@ -100,9 +100,9 @@ def test_a_damaged_or_newer_run_is_reported_and_the_others_still_list(tmp_path):
 def test_a_worker_queues_trains_stops_and_resumes(tmp_path):
     prepared = prepare(graph_recipe(tmp_path, *ENDLESS))
     with FileLock(workspace("locks") / likely_device("cpu")):
-        run = starting.start(prepared, "cpu")
+        run = queue.start(prepared, "cpu")
         assert run.state == "queued"
-        assert starting.start(prepared, "cpu").folder == run.folder  # a double click
+        assert queue.start(prepared, "cpu").folder == run.folder  # a double click
     try:
         wait_for(lambda: len(run.progress().epochs) > 2)
         assert run.state == "running"
@@ -111,7 +111,7 @@ def test_a_worker_queues_trains_stops_and_resumes(tmp_path):
         done = run.results["epochs"]
         assert run.state == "stopped"
         assert run.results["test"]["macro_f1"] > 0
-        starting.resume(run, "cpu")
+        queue.resume(run, "cpu")
         wait_for(lambda: len(run.progress().epochs) > done)
     finally:
         run.stop()
@@ -123,8 +123,8 @@ def test_a_worker_queues_trains_stops_and_resumes(tmp_path):
 def test_a_worker_outlives_the_process_that_started_it(tmp_path):
     graph_recipe(tmp_path)
     script = (
-        "import core, sys; from core.runs import models, starting; "
-        "starting.start(models.prepare(core.load_recipe(sys.argv[1])), 'cpu'); "
+        "import core, sys; from core import preparation; from core.jobs import queue; "
+        "queue.start(preparation.prepare(core.load_recipe(sys.argv[1])), 'cpu'); "
         "assert 'torch' not in sys.modules"
     )
     command = [sys.executable, "-c", script, str(tmp_path / "haegnn.toml")]

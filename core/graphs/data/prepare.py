@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 
 from ...errors import InputError, offer
-from ...features import encoding as features
+from ...features import encoding
 from ...recipes.data import GraphData, GraphTable, TypeOptions
 from ...recipes.recipe import GraphRecipe, Origin
 from ...tables import rules
@@ -163,7 +163,7 @@ def _feature_columns(
         given = pd.concat(pieces, ignore_index=True)
         nodes = ids[kind].get_indexer(pd.Index(given["id"]))
         values, size = given["value"][nodes >= 0], len(ids[kind])
-        columns[kind, column] = features.encode(
+        columns[kind, column] = encoding.encode(
             nodes[nodes >= 0], values, size, kind, column, notes
         )
     return columns

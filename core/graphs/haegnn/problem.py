@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from ...errors import InputError
-from ...features import encoding as features
+from ...features import encoding
 from ...recipes.presets import check_heads, graph_settings
 from ...recipes.recipe import GraphRecipe
 from ...recipes.settings import GraphSettings
@@ -59,10 +59,10 @@ class GraphProblem:
         network, target = self.network, self.target
         blocks = [network.features[target]] if target in network.features else []
         for text in self.settings.features_from:
-            blocks.append(features.bag(count_matrix(parse_path(text, network, target), network)))
+            blocks.append(encoding.bag(count_matrix(parse_path(text, network, target), network)))
         if not blocks or self.settings.link_features:
             links = [links for _, _, links in network.links_from(target)]
-            blocks.append(features.bag(sparse.hstack(links, format="csr")))
+            blocks.append(encoding.bag(sparse.hstack(links, format="csr")))
         joined = sparse.hstack(blocks, format="csr", dtype=np.float32)
         if not joined.nnz:
             what = f"The {plural(target)}' features are all empty."
@@ -119,7 +119,7 @@ def testbed_of(network: Network, recipe: GraphRecipe) -> Testbed:
     return Testbed.of(network, *labelled_split(network, recipe, Notes()))
 
 
-def pose_problem(
+def define_problem(
     network: Network, recipe: GraphRecipe, notes: Notes, known: Parts | None = None
 ) -> GraphProblem:
     """Resolve the settings and split the data. Whatever cannot be trained is refused here."""

@@ -86,7 +86,7 @@ class SequenceProblem:
         return cls(histories, settings, tables["split"])
 
 
-def pose_problem(histories: Histories, recipe: SequenceRecipe, notes: Notes) -> SequenceProblem:
+def define_problem(histories: Histories, recipe: SequenceRecipe, notes: Notes) -> SequenceProblem:
     """Resolve the settings and split the data. Whatever cannot be trained is refused here."""
     settings = sequence_settings(recipe.settings, *histories.size)
     check_heads(settings)

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from core.figures.training import learning_curves, structure_curves
-from core.jobs import queue as starting
+from core.jobs import queue
 from core.narration.sentences import about_progress, verdict
 from core.recipes.recipe import GraphRecipe
 from core.runs.run import Run
@@ -64,7 +64,7 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
         if state in ("stopped", "interrupted", "failed") and st.button(
             "Resume", f"resume-{run.id}"
         ):
-            starting.resume(run, device)
+            queue.resume(run, device)
             st.rerun()
         if run.failure:
             st.error(plain(run.failure), icon=":material/error:")

@@ -8,7 +8,7 @@ from core import InputError
 from core.graphs.data.labels import Labels, split_nodes
 from core.graphs.data.network import Network, assign_letters
 from core.graphs.haegnn.problem import labelled_split
-from core.runs.load import pose
+from core.runs.load import define_problem
 from core.tables.notes import Notes
 from tests.helpers import from_recipe, said, write
 
@@ -205,7 +205,7 @@ def test_a_split_may_name_files_of_ids(folder):
 )
 def test_what_cannot_be_trained_is_refused_before_a_run_is_made(folder, settings, expected):
     with pytest.raises(InputError, match=expected):
-        pose(labelled(settings), Notes())
+        define_problem(labelled(settings), Notes())
 
 
 def test_a_network_survives_being_stored(folder):

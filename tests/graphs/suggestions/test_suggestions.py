@@ -14,7 +14,7 @@ from core.graphs.suggestions.appraisal import Testbed as Bed
 from core.graphs.suggestions.appraisal import measure_pair, most_alike
 from core.graphs.suggestions.ranking import suggest
 from core.recipes.recipe import load_recipe
-from core.runs.load import pose, prepare
+from core.runs.load import define_problem, prepare
 from core.tables.notes import Notes
 from tests.helpers import SAMPLES, graph_recipe, network_of, random_bibliography
 
@@ -77,7 +77,7 @@ def test_without_labels_wide_and_selective_structures_lead():
 def test_a_recipe_without_structures_trains_on_the_suggested_set(tmp_path):
     prepared = prepare(graph_recipe(tmp_path, "structures=[]"))
     chosen = suggest(problem.testbed_of(prepared.data, prepared.recipe)).query("chosen")
-    assert pose(prepared, Notes()).settings.structures == list(chosen["structure"])
+    assert define_problem(prepared, Notes()).settings.structures == list(chosen["structure"])
     assert chosen["structure"].iloc[0] == "FSF"
 
 

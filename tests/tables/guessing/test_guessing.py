@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from core import InputError
-from core.runs.load import pose
+from core.runs.load import define_problem
 from core.tables.formats import delimited
 from core.tables.notes import Notes
 from core.workspace.samples import TEMPLATES
@@ -235,4 +235,4 @@ def test_a_sign_in_a_label_is_no_separator_and_a_lone_number_gets_company(folder
     prepared = from_files({"dishes.csv": "\n".join(["title,chef,minutes,label", *rows])})
     assert set(prepared.summary()["classes"]) == {">50K", "<=50K"}
     assert not prepared.recipe.data.tables[0].separators
-    assert pose(prepared, Notes()).features.shape == (60, 1 + 7)
+    assert define_problem(prepared, Notes()).features.shape == (60, 1 + 7)
