@@ -21,7 +21,7 @@ from playwright.sync_api import Locator, Page, sync_playwright
 from core.recipes.recipe import Recipe, with_overrides
 from core.runs.create import create_run
 from core.runs.load import prepare
-from core.runs.train import execute, holding
+from core.runs.train import claim_run, train_run
 from core.workspace.datasets import store_dataset
 
 from . import graphs, sequences
@@ -94,8 +94,8 @@ def stored_run(recipe: Recipe) -> str:
         (name, (recipe.origin / name).open("rb")) for name in recipe.file_names()
     )
     dataset.save(recipe.as_dict())
-    with holding(run := create_run(prepare(recipe), dataset=dataset.id)):
-        execute(run, "cpu")
+    with claim_run(run := create_run(prepare(recipe), dataset=dataset.id)):
+        train_run(run, "cpu")
     return f"data={dataset.id}&run={run.folder.name}"
 
 

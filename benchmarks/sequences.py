@@ -18,6 +18,7 @@ import pandas as pd
 import torch
 
 from core.learning.loop import Hooks, fit
+from core.learning.memory import reusing_memory
 from core.recipes.recipe import Recipe, check_recipe, with_overrides
 from core.runs.load import define_problem, make_task, prepare
 from core.sequences.evaluation.problem import SequenceProblem
@@ -80,7 +81,8 @@ def seconds_to_goal(problem: SequenceProblem) -> float:
             reached.append(time.perf_counter() - started)
 
     hooks = Hooks(report, should_stop=lambda: bool(reached))
-    fit(make_task(problem, torch.device("cpu")), problem.settings, hooks)
+    with reusing_memory():
+        fit(make_task(problem, torch.device("cpu")), problem.settings, hooks)
     return reached[0] if reached else np.inf
 
 

@@ -199,7 +199,7 @@ def study(
     from ..jobs.cluster import check_address
     from ..learning.devices import likely_device, pick_device
     from ..runs.load import prepare
-    from ..studies.runner import conduct, conducting
+    from ..studies.runner import claim_study, run_study
     from ..studies.study import plan_study
     from ..studies.summary import summarise_study
 
@@ -209,14 +209,14 @@ def study(
         pick_device(device)
     prepared = prepare(with_overrides(load_recipe(recipe), settings or []))
     planned = plan_study(prepared, vary or [], seeds, ablation)
-    with _bar() as bar, conducting(planned):
+    with _bar() as bar, claim_study(planned):
         task = bar.add_task("runs", total=len(planned.plan.trials))
 
         def show() -> None:
             states = [one["state"] for one in planned.outcomes()]
             bar.update(task, completed=states.count("finished") + states.count("failed"))
 
-        conduct(planned, device, scheduler, show)
+        run_study(planned, device, scheduler, show)
         show()
     runs = planned.outcomes()
     summary = json.loads(summarise_study(runs).to_json(orient="records", double_precision=15))
@@ -307,9 +307,9 @@ def _bar() -> Progress:
 
 
 def _train(run: "Run", device: str, as_json: bool) -> None:
-    from ..runs.train import execute, holding
+    from ..runs.train import claim_run, train_run
 
-    with _bar() as bar, holding(run):
+    with _bar() as bar, claim_run(run):
         task = bar.add_task("preparing", total=run.recipe.settings.epochs)
 
         def show(epoch: dict[str, Any]) -> None:
@@ -317,7 +317,7 @@ def _train(run: "Run", device: str, as_json: bool) -> None:
             bar.update(task, completed=epoch["epoch"], description=said)
 
         try:
-            execute(run, device, show)
+            train_run(run, device, show, own_process=True)
         except KeyboardInterrupt:
             print_remark(f"Interrupted. To go on: resume {run.folder}")
             raise

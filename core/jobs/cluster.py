@@ -14,7 +14,7 @@ from typing import Any
 from ..errors import InputError
 from ..runs.archive import packed, unpack
 from ..runs.run import Run, open_run
-from ..runs.train import execute, holding
+from ..runs.train import claim_run, train_run
 
 CONNECT_SECONDS = 10
 # Torch's seed belongs to the process, so a worker's threads have to take turns.
@@ -52,7 +52,7 @@ def spread(
                 raise _unreachable(address) from error
             for run in islice((run for run in runs if not run.is_active), max(room, 0)):
                 held = everything.enter_context(ExitStack())
-                held.enter_context(holding(run))
+                held.enter_context(claim_run(run))
                 away[client.submit(_errand(), packed(run), device, pure=False)] = run, held
             if not away:
                 return
@@ -75,8 +75,8 @@ def train_packed(content: bytes, device: str) -> bytes:
     with _TURN, TemporaryDirectory() as folder:
         unpack(io.BytesIO(content), Path(folder), "The run")
         run = open_run(folder)
-        with suppress(Exception), holding(run):
-            execute(run, device)
+        with suppress(Exception), claim_run(run):
+            train_run(run, device, own_process=True)
         return packed(run)
 
 

@@ -1,4 +1,4 @@
-"""Processes that outlive whoever started them, and are known to be alive by a file lock."""
+"""Processes that outlive whoever started them."""
 
 import contextlib
 import os
@@ -8,8 +8,6 @@ import threading
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock, Timeout
 
 from ..workspace.storage import workspace, writing
 
@@ -46,19 +44,6 @@ def announce() -> None:
     with contextlib.suppress(OSError):
         os.write(sys.stdout.fileno(), b"held\n")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-
-
-def is_held(lock_file: Path) -> bool:
-    if not lock_file.exists():  # trying it would make it, and bring a deleted folder back
-        return False
-    try:
-        # Another reader may hold it for an instant; a worker holds it for good.
-        with FileLock(lock_file).acquire(timeout=0.01, poll_interval=0.002):
-            return False
-    except Timeout:
-        return True
-    except OSError:  # nobody can be working in a folder that cannot be written
-        return False
 
 
 def _threads() -> dict[str, str]:

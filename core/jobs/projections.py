@@ -14,8 +14,9 @@ from safetensors import SafetensorError
 
 from ..analysis.projection import Projection, sampled_rows
 from ..errors import InputError
+from ..workspace.locks import is_held
 from ..workspace.storage import workspace, write_bytes, writing
-from .processes import is_held, spawn
+from .processes import spawn
 
 Method = Literal["t-SNE", "UMAP"]
 MOST_POINTS, FEWEST_POINTS = 10_000, 10
@@ -43,7 +44,7 @@ class Job:
 
     @property
     def is_active(self) -> bool:
-        return is_held(self.folder / "lock")
+        return is_held(self.folder)
 
     @property
     def result(self) -> Projection | None:

@@ -3,13 +3,13 @@
 import sys
 from pathlib import Path
 
-from filelock import FileLock
-
+from ..errors import InputError
+from ..workspace.locks import holding
 from .processes import announce
 
 
 def main(folder: Path, method: str, dimensions: int) -> None:
-    with FileLock(folder / "lock", timeout=2):
+    with holding(folder, InputError(method, "It is being computed already.")):
         announce()
         import numpy as np
         import safetensors.numpy

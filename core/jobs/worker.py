@@ -7,19 +7,19 @@ from filelock import FileLock, Timeout
 
 from ..learning.devices import likely_device
 from ..runs.run import open_run
-from ..runs.train import execute, holding
+from ..runs.train import claim_run, train_run
 from ..workspace.storage import workspace
 from .processes import announce
 
 
 def main(folder: str, device: str) -> None:
     run = open_run(folder)
-    with holding(run):
+    with claim_run(run):
         announce()
         turn = FileLock(workspace("locks") / likely_device(device).replace(":", "-"))
         while not run.stop_file.exists():
             with contextlib.suppress(Timeout), turn.acquire(timeout=0.25):
-                execute(run, device)
+                train_run(run, device, own_process=True)
                 return
 
 

@@ -13,7 +13,6 @@ import torch
 from ..errors import InputError
 from ..recipes.settings import Settings
 from .checkpoint import Checkpoint, Weights
-from .memory import reusing_memory
 from .task import Task
 
 SECONDS_BETWEEN_CHECKPOINTS = 5.0
@@ -33,7 +32,6 @@ class Fit:
     stopped: bool
 
 
-@reusing_memory()
 def fit(task: Task, settings: Settings, hooks: Hooks, state: Checkpoint | None = None) -> Fit:
     """Train, and leave the task's module in evaluation mode with its best weights."""
     module, state = task.module, state or Checkpoint()

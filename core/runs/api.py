@@ -1,4 +1,4 @@
-"""Training in the caller's own process, for the command line and the Python API."""
+"""`train` of the Python API, whose first steps the command line shares."""
 
 import os
 from pathlib import Path
@@ -8,7 +8,7 @@ from ..recipes.recipe import Recipe, load_recipe
 from .create import check_vacant, create_run
 from .load import prepare
 from .run import Run
-from .train import execute, holding
+from .train import claim_run, train_run
 
 AnyPath = str | os.PathLike[str]
 
@@ -16,8 +16,8 @@ AnyPath = str | os.PathLike[str]
 def train(recipe: Recipe | AnyPath, out: AnyPath | None = None, device: str = "auto") -> Run:
     """Train a recipe, or the one at a path. `out` is the run's folder; else the workspace's."""
     run = new_run(recipe if isinstance(recipe, Recipe) else load_recipe(recipe), out, device)
-    with holding(run):
-        execute(run, device)
+    with claim_run(run):
+        train_run(run, device)
     return run
 
 

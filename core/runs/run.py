@@ -12,10 +12,10 @@ from pydantic import BaseModel
 
 from ..analysis.results import Results, check_results
 from ..errors import InputError, Unreadable
-from ..jobs.processes import is_held
 from ..recipes.recipe import Recipe, check_recipe, parse_toml
 from ..tables.notes import Notes
 from ..wording import tag
+from ..workspace.locks import LOCK_FILE, is_held, recorded_failure
 from ..workspace.presenting import is_presenting
 from ..workspace.storage import drafts_in, read_json, reading, workspace, write_json, writing
 from .integrity import check_unchanged
@@ -148,15 +148,14 @@ class Run:
 
     @property
     def failure(self) -> str | None:
-        is_failed = self.failure_file.exists()
-        return str(read_json(self.failure_file).get("message")) if is_failed else None
+        return recorded_failure(self.failure_file)
 
     @property
     def is_active(self) -> bool:
-        return is_held(self.folder / "lock")
+        return is_held(self.folder)
 
     def lock(self) -> FileLock:
-        return FileLock(self.folder / "lock")
+        return FileLock(self.folder / LOCK_FILE)
 
     def stop(self) -> None:
         with writing(self.stop_file):

@@ -1,70 +1,90 @@
-"""Training a run in this process. The caller holds the run's lock."""
+"""Training a run in this process, from its checkpoint to its results.
+
+Torch is imported late, since a worker takes its run's lock at once and may then wait for hours.
+"""
 
 import hashlib
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
-
-from filelock import Timeout
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
 from ..learning.devices import device_name, pick_device
-from ..workspace.storage import cannot_write, reading, write_bytes, write_json, writing
+from ..learning.memory import reusing_memory
+from ..workspace import locks
+from ..workspace.storage import reading, write_bytes, write_json, writing
 from .run import Run
+
+if TYPE_CHECKING:
+    from ..learning.checkpoint import Checkpoint
+    from ..learning.loop import Fit, Hooks
+    from ..learning.task import Outcome, Task
 
 OnEpoch = Callable[[dict[str, Any]], None]
 
 
 @contextmanager
-def holding(run: Run) -> Iterator[None]:
+def claim_run(run: Run) -> Iterator[None]:
     """Take the run's lock, clear what an earlier attempt left, and record any failure."""
-    try:
-        lock = run.lock().acquire(timeout=2)
-    except Timeout:
-        raise InputError(str(run.folder), "It is being trained already.", "Wait for it.") from None
-    except OSError as error:
-        raise cannot_write(run.folder, error) from error
-    with lock:
+    busy = InputError(str(run.folder), "It is being trained already.", "Wait for it.")
+    with locks.holding(run.folder, busy):
         check_resumable(run)
         run.record(stage="queued")  # first, so that on a full disk nothing is removed
         for leftover in (run.stop_file, run.failure_file, *run.half_written()):
             leftover.unlink(missing_ok=True)
-        try:
+        with locks.recording_failure(run.failure_file, "Training"), _advising_on_memory():
             yield
-        except Exception as error:
-            problem = _explained(error)
-            message = str(problem or f"Training failed unexpectedly: {error!r}")
-            with suppress(InputError):  # on a full disk, the run shows as interrupted
-                write_json(run.failure_file, {"message": message})
-            if problem is None or problem is error:
-                raise
-            raise problem from error
 
 
-def execute(run: Run, device_wanted: str, on_epoch: OnEpoch = lambda record: None) -> None:
+def check_resumable(run: Run) -> None:
+    if run.results_file.exists() and not run.evaluation.stopped:
+        raise InputError(str(run.folder), "This run has finished.", "Start a new one.")
+
+
+def train_run(
+    run: Run, device_wanted: str, on_epoch: OnEpoch = lambda record: None, own_process: bool = False
+) -> None:
+    """The caller has claimed the run. Only PathLens's `own_process` has its allocator tuned."""
     started = time.perf_counter()
     run.record(stage="preparing")
 
-    import safetensors.numpy
-    import torch
-
-    from ..learning.checkpoint import Checkpoint, weights_as_bytes
-    from ..learning.loop import Hooks, fit
+    from ..learning.loop import fit
     from . import frames
     from .load import make_task, stored_problem
 
     device = pick_device(device_wanted)
-    task = make_task(stored_problem(run), device)
-    state = Checkpoint()
-    if run.checkpoint_file.exists():
-        with reading(run.checkpoint_file):
-            state = Checkpoint.from_bytes(run.checkpoint_file.read_bytes())
-    about = {"device": device_name(device), "metric": task.metric}
-    run.record(stage="training", after_epoch=state.epoch, baselines=task.baselines(), **about)
+    task, state = make_task(stored_problem(run), device), _checkpoint(run)
+    setup = {"device": device_name(device), "metric": task.metric}
+    run.record(stage="training", after_epoch=state.epoch, baselines=task.baselines(), **setup)
+    earlier_seconds = _seconds_of_earlier_legs(run)
+    with reusing_memory() if own_process else nullcontext():
+        fitted = fit(task, run.recipe.settings, _hooks(run, task, on_epoch), state)
 
-    started -= _seconds_of_earlier_legs(run)
+    run.record(stage="evaluating")
+    outcome = _evaluate(run, task, fitted)
+    seconds = earlier_seconds + time.perf_counter() - started
+    write_json(run.results_file, _results(run, fitted, outcome, setup, seconds))
+    if not fitted.stopped:
+        run.checkpoint_file.unlink(missing_ok=True)
+        frames.drop_frames(run)
+
+
+def _checkpoint(run: Run) -> "Checkpoint":
+    from ..learning.checkpoint import Checkpoint
+
+    if not run.checkpoint_file.exists():
+        return Checkpoint()
+    with reading(run.checkpoint_file):
+        return Checkpoint.from_bytes(run.checkpoint_file.read_bytes())
+
+
+def _hooks(run: Run, task: "Task", on_epoch: OnEpoch) -> "Hooks":
+    import torch
+
+    from ..learning.loop import Hooks
+    from . import frames
 
     def report(record: dict[str, Any]) -> None:
         if record["epoch"] in frames.EPOCHS:
@@ -73,59 +93,66 @@ def execute(run: Run, device_wanted: str, on_epoch: OnEpoch = lambda record: Non
         run.record(**record)
         on_epoch(record)
 
-    def save(checkpoint: Checkpoint) -> None:
+    def save(checkpoint: "Checkpoint") -> None:
         write_bytes(run.checkpoint_file, checkpoint.as_bytes())
 
-    fitted = fit(task, run.recipe.settings, Hooks(report, save, run.stop_file.exists), state)
-    run.record(stage="evaluating")
+    return Hooks(report, save, run.stop_file.exists)
+
+
+def _evaluate(run: Run, task: "Task", fitted: "Fit") -> "Outcome":
+    """Test the best weights, and store them with their arrays and tables."""
+    import safetensors.numpy
+    import torch
+
+    from ..learning.checkpoint import weights_as_bytes
+    from .frames import projected_frames
+
     with writing(run.folder):  # a stopped run has kept its results until now
         run.results_file.unlink(missing_ok=True)
         (run.folder / "results").mkdir(exist_ok=True)
     write_bytes(run.weights_file, weights_as_bytes(task.module.state_dict()))
     with torch.no_grad():
         outcome = task.outcome()
-    arrays = outcome.arrays | frames.projected_frames(run, fitted.best_epoch, outcome.embeddings)
-    write_bytes(
-        run.arrays_file, safetensors.numpy.save(arrays | {"embeddings": outcome.embeddings})
-    )
+    arrays = outcome.arrays | projected_frames(run, fitted.best_epoch, outcome.embeddings)
+    arrays["embeddings"] = outcome.embeddings
+    write_bytes(run.arrays_file, safetensors.numpy.save(arrays))
     for name, table in outcome.tables.items():
         write_bytes(run.table_file("results", name), table.to_parquet(index=False))
-    seconds = [epoch["seconds"] for epoch in run.progress().epochs]
-    timing = {
-        "seconds_per_epoch": statistics.fmean(seconds) if seconds else None,
-        "seconds": time.perf_counter() - started,
-    }
-    notes = {
+    return outcome
+
+
+def _results(
+    run: Run, fitted: "Fit", outcome: "Outcome", setup: dict[str, str], seconds: float
+) -> dict[str, Any]:
+    epoch_seconds = [epoch["seconds"] for epoch in run.progress().epochs]
+    test_cases = outcome.tables["tally"]["case"].to_numpy()
+    return {
+        **vars(fitted),
+        "seconds_per_epoch": statistics.fmean(epoch_seconds) if epoch_seconds else None,
+        "seconds": seconds,
+        **setup,
+        "test_set": hashlib.sha256(test_cases.tobytes()).hexdigest()[:16],
+        **outcome.summary,
         "notes": run.about.notes.warnings + run.about.notes.remarks,
-        "tables": [*outcome.tables],
+        "tables": list(outcome.tables),
     }
-    about["test_set"] = hashlib.sha256(
-        outcome.tables["tally"]["case"].to_numpy().tobytes()
-    ).hexdigest()[:16]
-    write_json(run.results_file, vars(fitted) | timing | about | outcome.summary | notes)
-    if not fitted.stopped:
-        run.checkpoint_file.unlink(missing_ok=True)
-        frames.drop_frames(run)
-
-
-def check_resumable(run: Run) -> None:
-    if run.results_file.exists() and not run.results["stopped"]:
-        raise InputError(str(run.folder), "This run has finished.", "Start a new one.")
 
 
 def _seconds_of_earlier_legs(run: Run) -> float:
     """A stopped leg has left its whole time, and an interrupted one that of its epochs."""
-    stopped = run.results if run.results_file.exists() else {"seconds": 0, "epochs": 0}
-    later = run.progress().epochs[stopped["epochs"] :]
-    return float(stopped["seconds"] + sum(epoch["elapsed"] for epoch in later))
+    seconds, epochs = 0.0, 0
+    if run.results_file.exists():
+        seconds, epochs = run.evaluation.seconds, run.evaluation.epochs
+    return seconds + sum(float(epoch["elapsed"]) for epoch in run.progress().epochs[epochs:])
 
 
-def _explained(error: Exception) -> InputError | None:
-    if isinstance(error, InputError):
-        return error
-    said = str(error).lower()
-    if isinstance(error, MemoryError) or "out of memory" in said or "can't allocate" in said:
-        return InputError(
-            "Training", "Memory ran out.", "Lower dim or batch_size, or use less data."
-        )
-    return None
+@contextmanager
+def _advising_on_memory() -> Iterator[None]:
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        said = str(error).lower()
+        if isinstance(error, MemoryError) or "out of memory" in said or "can't allocate" in said:
+            remedy = "Lower dim or batch_size, or use less data."
+            raise InputError("Training", "Memory ran out.", remedy) from error
+        raise

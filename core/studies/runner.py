@@ -9,8 +9,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from ..errors import InputError
 from ..jobs import cluster, queue
 from ..jobs.processes import announce, spawn
@@ -18,6 +16,7 @@ from ..learning.devices import likely_device
 from ..runs.create import create_run
 from ..runs.load import prepared_from
 from ..runs.run import Run
+from ..workspace.locks import holding, recording_failure
 from ..workspace.storage import exclusively, write_json, writing
 from .study import Study
 
@@ -33,25 +32,19 @@ def start_study(study: Study, device: str = "auto", scheduler: str = "") -> None
 
 
 @contextmanager
-def conducting(study: Study) -> Iterator[None]:
+def claim_study(study: Study) -> Iterator[None]:
     """Take the study's lock, clear what an earlier attempt left, and record any failure."""
-    try:
-        lock = FileLock(study.folder / "lock").acquire(timeout=2)
-    except Timeout:
-        raise InputError(study.plan.title, "It is running already.", "Wait for it.") from None
-    with lock:
+    busy = InputError(study.plan.title, "It is running already.", "Wait for it.")
+    with holding(study.folder, busy):
         with writing(study.folder):
             study.stop_file.unlink(missing_ok=True)
             for key in ("ending", *(trial.key for trial in study.plan.trials)):
                 study.problem_file(key).unlink(missing_ok=True)
-        try:
+        with recording_failure(study.problem_file("ending"), "The study"):
             yield
-        except InputError as problem:
-            write_json(study.problem_file("ending"), {"message": str(problem)})
-            raise
 
 
-def conduct(study: Study, device: str, scheduler: str, on_run: Callable[[], None]) -> None:
+def run_study(study: Study, device: str, scheduler: str, on_run: Callable[[], None]) -> None:
     """Do what is missing. `on_run` is called whenever a run has ended."""
     if scheduler:
         cluster.spread(_missing(study), scheduler, device, study.stop_file.exists, on_run)
@@ -93,9 +86,9 @@ def _missing(study: Study) -> Iterator[Run]:
 
 
 def main(folder: str, device: str, scheduler: str) -> None:
-    with conducting(study := Study(Path(folder))):
+    with claim_study(study := Study(Path(folder))):
         announce()
-        conduct(study, device, scheduler, lambda: None)
+        run_study(study, device, scheduler, lambda: None)
 
 
 if __name__ == "__main__":

@@ -19,12 +19,12 @@ from pydantic import BaseModel
 
 from ..errors import InputError, Unreadable
 from ..graphs.data.labels import PARTS
-from ..jobs.processes import is_held
 from ..runs.create import create_run
 from ..runs.load import Prepared, define_problem
 from ..runs.run import Run, list_runs, open_run
 from ..tables.notes import Notes
 from ..wording import tag
+from ..workspace.locks import is_held, recorded_failure
 from ..workspace.storage import (
     beside,
     exclusively,
@@ -78,7 +78,7 @@ class Study:
 
     @property
     def is_active(self) -> bool:
-        return is_held(self.folder / "lock")
+        return is_held(self.folder)
 
     @property
     def stop_file(self) -> Path:
@@ -89,8 +89,7 @@ class Study:
         return self.folder / f"{key}.json"
 
     def problem(self, key: str = "ending") -> str | None:
-        path = self.problem_file(key)
-        return str(read_json(path).get("message")) if path.exists() else None
+        return recorded_failure(self.problem_file(key))
 
     def runs(self) -> dict[str, Run]:
         return {run.about.trial: run for run in reversed(list_runs()[0]) if run.about.trial}

@@ -11,7 +11,7 @@ from core.runs.create import create_run
 from core.runs.load import prepare
 from core.runs.management import delete_run
 from core.runs.run import list_runs
-from core.runs.train import execute, holding
+from core.runs.train import claim_run, train_run
 from core.studies.study import plan_study
 from core.wording import distinct
 from core.workspace.samples import SAMPLES
@@ -34,8 +34,8 @@ from tests.pages.test_inside import SCREENS, stopped_at_once
 def trained_on(dataset, with_source=True):
     recipe = dataset.recipe()
     source = dataset.source(recipe) if with_source else None
-    with holding(run := create_run(prepare(recipe), dataset=dataset.id, source=source)):
-        execute(run, "cpu")
+    with claim_run(run := create_run(prepare(recipe), dataset=dataset.id, source=source)):
+        train_run(run, "cpu")
     return run
 
 

@@ -8,7 +8,7 @@ import pytest
 import core
 from core.runs.create import create_run
 from core.runs.load import prepare
-from core.runs.train import execute, holding
+from core.runs.train import claim_run, train_run
 from pages.widgets.shared import pickers
 from pages.widgets.shared.text import plain
 from tests.helpers import cycles, graph_recipe, sequence_recipe
@@ -20,9 +20,9 @@ AWKWARD = ["<b>x</b>", "![](x)", "$a$", "=1+1", "007", "中文名字", "long " *
 
 def stopped_at_once(recipe):
     run = create_run(prepare(recipe))
-    with holding(run):
+    with claim_run(run):
         run.stop()
-        execute(run, "cpu")
+        train_run(run, "cpu")
     return run
 
 

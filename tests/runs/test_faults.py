@@ -19,8 +19,10 @@ from core.learning import loop
 from core.runs.create import create_run
 from core.runs.load import prepare
 from core.runs.run import list_runs
-from core.runs.train import execute, holding
+from core.runs.train import claim_run, train_run
 from core.sequences.sasrec.task import SequenceTask
+from core.studies.runner import claim_study
+from core.studies.study import plan_study
 from core.workspace.datasets import store_dataset
 from core.workspace.leftovers import clear_leftovers
 from core.workspace.storage import beside, workspace
@@ -48,8 +50,8 @@ def numbers(run):
 
 
 def resumed(run):
-    with holding(run):
-        execute(run, "cpu")
+    with claim_run(run):
+        train_run(run, "cpu")
     return run
 
 
@@ -75,8 +77,8 @@ def test_a_killed_worker_is_interrupted_and_resumes_to_the_same_result(tmp_path,
 
 def test_a_resume_that_fails_or_comes_too_late_leaves_the_results(tmp_path):
     run = create_run(prepare(sequence_recipe(tmp_path)))
-    with holding(run):
-        execute(run, "cpu", lambda epoch: run.stop())
+    with claim_run(run):
+        train_run(run, "cpu", lambda epoch: run.stop())
     results = run.results
     run.checkpoint_file.write_bytes(b"damaged")
     with pytest.raises(InputError, match="checkpoint"):
@@ -94,7 +96,7 @@ def test_two_apps_that_start_the_same_run_start_one(tmp_path):
     with FileLock(workspace("locks") / "cpu"), ThreadPoolExecutor() as pool:
         folders = set(pool.map(lambda _: subprocess.check_output(command, cwd=ROOT), range(2)))
         (run,), _ = list_runs()
-        with pytest.raises(InputError, match="being trained already"), holding(run):
+        with pytest.raises(InputError, match="being trained already"), claim_run(run):
             pass
         run.stop()
     wait_for(lambda: not run.is_active)
@@ -125,6 +127,7 @@ def test_a_disk_that_fills_up_keeps_the_checkpoint(tmp_path, monkeypatch):
 
 def test_a_read_only_workspace_is_named_and_its_runs_still_open(command, monkeypatch):
     run = answer(command, "train", "haegnn.toml")["run"]
+    study = plan_study(prepare(core.load_recipe("haegnn.toml")))
 
     def refuse(*arguments, **more):
         raise OSError(errno.EROFS, os.strerror(errno.EROFS))
@@ -134,6 +137,8 @@ def test_a_read_only_workspace_is_named_and_its_runs_still_open(command, monkeyp
     status, _, errors = command("train", "haegnn.toml")
     assert (status, "Read-only file system" in errors, "PATHLENS_HOME" in errors) == (2, True, True)
     assert [one.state for one in list_runs()[0]] == ["finished"]
+    with pytest.raises(InputError, match="Read-only file system"), claim_study(study):
+        pass
     assert answer(command, "explain", run, "f1")["neighbours"]
 
 
@@ -224,8 +229,8 @@ def test_a_damaged_frame_is_left_out_of_the_animation(tmp_path):
         if epoch["epoch"] == 2:
             (run.frames_folder / "1").write_bytes(b"damaged")
 
-    with holding(run):
-        execute(run, "cpu", damage)
+    with claim_run(run):
+        train_run(run, "cpu", damage)
     assert (run.state, run.array("frame_epochs").tolist()) == ("finished", [2, 3, 4])
 
 
@@ -239,8 +244,8 @@ def test_a_resumed_run_reports_the_time_of_all_its_legs(tmp_path, monkeypatch):
 
     monkeypatch.setattr(SequenceTask, "losses", hour_long)
     monkeypatch.setattr(time, "perf_counter", lambda: clock[0])
-    with holding(run):
-        execute(run, "cpu", lambda epoch: run.stop())
+    with claim_run(run):
+        train_run(run, "cpu", lambda epoch: run.stop())
     assert (run.results["seconds"], resumed(run).results["seconds"]) == (3600, 3 * 3600)
 
 

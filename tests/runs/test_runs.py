@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import pytest
 from filelock import FileLock
@@ -11,12 +12,13 @@ import core
 from core import InputError
 from core.jobs import queue
 from core.learning.devices import likely_device
+from core.runs import train
 from core.runs.create import create_run
 from core.runs.load import make_task, prepare, stored_problem, stored_weights
 from core.runs.run import list_runs
-from core.runs.train import holding
+from core.runs.train import claim_run
 from core.workspace.storage import workspace
-from tests.helpers import CPU, ROOT, graph_recipe, sequence_recipe, wait_for
+from tests.helpers import CPU, ROOT, answer, graph_recipe, sequence_recipe, wait_for
 
 ENDLESS = ("epochs=100000", "patience=100000")
 
@@ -67,11 +69,11 @@ def test_a_refused_recipe_leaves_no_run_behind(tmp_path):
 def test_the_state_comes_from_files_and_the_lock(tmp_path):
     run = create_run(prepare(sequence_recipe(tmp_path)))
     assert run.state == "interrupted"
-    with holding(run):
+    with claim_run(run):
         assert run.state == "queued"
         run.record(stage="training")
         assert run.state == "running"
-    with pytest.raises(InputError, match="Memory ran out"), holding(run):
+    with pytest.raises(InputError, match="Memory ran out"), claim_run(run):
         raise MemoryError
     assert run.state == "failed"
 
@@ -132,3 +134,12 @@ def test_a_worker_outlives_the_process_that_started_it(tmp_path):
     (run,), _ = list_runs()
     wait_for(lambda: not run.is_active)
     assert run.state == "finished", run.log_file.read_text()
+
+
+def test_only_our_own_processes_have_their_allocator_tuned(command, folder, monkeypatch):
+    tuned = []
+    monkeypatch.setattr(train, "reusing_memory", lambda: nullcontext(tuned.append(True)))
+    core.train(folder / "haegnn.toml")
+    assert tuned == []
+    answer(command, "train", "haegnn.toml")
+    assert tuned == [True]

@@ -15,7 +15,7 @@ from core.jobs import cluster
 from core.recipes.settings import GraphSettings
 from core.runs.load import prepare
 from core.runs.run import list_runs
-from core.studies.runner import conduct, conducting, start_study
+from core.studies.runner import claim_study, run_study, start_study
 from core.studies.study import plan_study
 from core.studies.summary import summarise_study
 from core.studies.variants import parse_grid
@@ -174,8 +174,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_queues_results(
     killer.start()
     for home, scheduler in (("spread", address), ("local", "")):
         monkeypatch.setenv("PATHLENS_HOME", str(tmp_path / home))
-        with conducting(study := plan_study(prepared, seeds=3)):
-            conduct(study, "cpu", scheduler, lambda: None)
+        with claim_study(study := plan_study(prepared, seeds=3)):
+            run_study(study, "cpu", scheduler, lambda: None)
         results.append([(one["state"], one["test"]) for one in study.outcomes()])
         assert all(run.array("embeddings").shape == (150, 16) for run in list_runs()[0])
     assert victim.poll() is not None
@@ -186,8 +186,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_queues_results(
 def test_a_scheduler_that_is_not_there_is_named_and_the_study_stays(tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.5)
     study = plan_study(prepare(graph_recipe(tmp_path)))
-    with pytest.raises(InputError, match="cannot be reached"), conducting(study):
-        conduct(study, "cpu", f"127.0.0.1:{free_port()}", lambda: None)
+    with pytest.raises(InputError, match="cannot be reached"), claim_study(study):
+        run_study(study, "cpu", f"127.0.0.1:{free_port()}", lambda: None)
     assert ("cannot be reached" in study.problem(), study.outcomes()[0]["state"]) == (
         True,
         "waiting",
