@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.models import MODELS, Model
 from core.workspace.presenting import is_presenting
 from pages.widgets.shared import selection
 from pages.widgets.shared.notices import show_notice
@@ -22,7 +23,13 @@ SCREENS = {
     "embeddings": "scatter_plot",
     "runs": "list",
 }
-ONLY_FOR = {"structures": "haegnn", "weights": "haegnn", "playground": "sasrec"}
+OF_SOME_MODELS = {screen for model in MODELS.values() for screen in model.screens}
+
+
+def is_in_menu(screen: str, model: Model | None) -> bool:
+    """Before a model is chosen, the menu has the screens that all models have."""
+    models = [model] if model else MODELS.values()
+    return screen not in OF_SOME_MODELS or all(screen in one.screens for one in models)
 
 
 def main() -> None:
@@ -37,7 +44,7 @@ def main() -> None:
                 f"pages/{name}.py",
                 title=name.capitalize(),
                 icon=f":material/{SCREENS[name]}:",
-                visibility="visible" if ONLY_FOR.get(name, model) == model else "hidden",
+                visibility="visible" if is_in_menu(name, model) else "hidden",
             )
             for name in names
         ]

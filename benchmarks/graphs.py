@@ -18,11 +18,11 @@ from scipy import sparse
 
 from core.graphs.data.labels import Labels
 from core.graphs.data.network import Network, Relation, assign_letters
-from core.graphs.haegnn.problem import GraphProblem, testbed_of
-from core.graphs.suggestions.appraisal import Testbed
+from core.graphs.haegnn.problem import GraphProblem
+from core.graphs.suggestions.appraisal import Testbed, testbed_of
 from core.graphs.suggestions.ranking import suggest
+from core.preparation import define_problem, prepare
 from core.recipes.recipe import GraphRecipe, Recipe, check_recipe, load_recipe, with_overrides
-from core.runs.load import define_problem, prepare
 from core.tables.notes import Notes
 from core.workspace.samples import FOLDER
 

@@ -14,8 +14,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import core
 from core.recipes.recipe import Recipe, with_overrides
+from core.runs.api import new_run
+from core.runs.train import claim_run, train_run
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,9 @@ def measured(work: Callable[..., Any], *arguments: Any) -> Measured:
 
 def results_of(recipe: Recipe, *settings: str) -> dict[str, Any]:
     with TemporaryDirectory() as folder:
-        run = core.train(with_overrides(recipe, settings), Path(folder, "run"), "cpu")
+        run = new_run(with_overrides(recipe, settings), Path(folder, "run"), "cpu")
+        with claim_run(run):
+            train_run(run, "cpu", own_process=True)  # as the app and the command line do
         epoch = statistics.median(epoch["seconds"] for epoch in run.progress().epochs)
         return run.results | {"median_epoch": epoch}
 

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
+from core.preparation import prepare
 from core.recipes.recipe import check_recipe
-from core.runs.load import prepare
 
 from .harness import Targets, measured
 

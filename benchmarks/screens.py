@@ -18,9 +18,9 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Locator, Page, sync_playwright
 
+from core.preparation import prepare
 from core.recipes.recipe import Recipe, with_overrides
 from core.runs.create import create_run
-from core.runs.load import prepare
 from core.runs.train import claim_run, train_run
 from core.workspace.datasets import store_dataset
 

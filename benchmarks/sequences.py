@@ -19,9 +19,10 @@ import torch
 
 from core.learning.loop import Hooks, fit
 from core.learning.memory import reusing_memory
+from core.preparation import define_problem, prepare
 from core.recipes.recipe import Recipe, check_recipe, with_overrides
-from core.runs.load import define_problem, make_task, prepare
 from core.sequences.evaluation.problem import SequenceProblem
+from core.sequences.sasrec.task import SequenceTask
 from core.tables.notes import Notes
 
 from . import padded
@@ -82,7 +83,7 @@ def seconds_to_goal(problem: SequenceProblem) -> float:
 
     hooks = Hooks(report, should_stop=lambda: bool(reached))
     with reusing_memory():
-        fit(make_task(problem, torch.device("cpu")), problem.settings, hooks)
+        fit(SequenceTask(problem, torch.device("cpu")), problem.settings, hooks)
     return reached[0] if reached else np.inf
 
 

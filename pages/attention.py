@@ -1,13 +1,11 @@
 import streamlit as st
 
-from core.graphs.haegnn.explanations import GraphExplainer
+from core.models import HAEGNN, SASREC
 from pages.widgets.inspect import history_attention, node_attention
-from pages.widgets.inspect.opened_run import explainer_of, identity, trained_run
+from pages.widgets.inspect.opened_run import trained_run
+
+VIEWS = {SASREC: history_attention.show, HAEGNN: node_attention.show}
 
 st.title("Attention")
-run = trained_run()
-explainer = explainer_of(run)
-if isinstance(explainer, GraphExplainer):
-    node_attention.show(explainer)
-else:
-    history_attention.show(explainer, identity(run))
+run = trained_run("attention")
+VIEWS[run.model](run)

@@ -3,9 +3,10 @@ import tomli_w
 
 from core.errors import InputError
 from core.graphs.data.network import Network
+from core.models import DATA_KINDS, HISTORIES, NETWORK
 from core.narration.sentences import about_data
-from core.recipes.recipe import GraphRecipe, SequenceRecipe
-from core.runs.load import Prepared
+from core.preparation import Prepared
+from core.recipes.recipe import GraphRecipe, SequenceRecipe, usual_model
 from core.sequences.data.histories import Histories
 from core.tables.values.written_dates import AmbiguousDates
 from core.workspace.corrections import first_guess, switch_model
@@ -26,17 +27,15 @@ from pages.widgets.shared.text import (
     warnings,
 )
 
-KINDS = {"sasrec": "Histories: who had what, in order", "haegnn": "A network of linked things"}
-
 
 def read(draft: Draft) -> Prepared | None:
     """Open with what was read, or with why nothing was."""
     try:
         prepared = draft.prepared()
-        lead(about_data(prepared.summary()))
+        lead(about_data(draft.data_kind.name, prepared.summary()))
     except InputError as problem:
         show_problem(problem)
-        if isinstance(problem, AmbiguousDates) and draft.get("model") == "sasrec":
+        if isinstance(problem, AmbiguousDates) and draft.data_kind is HISTORIES:
             label, options = READ_CHOICES["day_first"]
             draft.at("data", "read").choice(
                 "asked", label, options, None, lambda first: {"day_first": first}
@@ -44,26 +43,26 @@ def read(draft: Draft) -> Prepared | None:
         return None
     warnings(prepared.notes.warnings)
     files.warn_of_unused_files(draft.dataset)
-    is_graph = isinstance(prepared.data, Network)
-    go_button(
-        *(("Next: choose structures", "structures") if is_graph else ("Next: train", "train"))
-    )
+    if "structures" in prepared.model.screens:
+        go_button("Next: choose structures", "structures")
+    else:
+        go_button("Next: train", "train")
     return prepared
 
 
 def kind_of_data(draft: Draft) -> None:
     box = f"kind-{draft.dataset.id}"
-    st.session_state[box] = draft.get("model")
+    st.session_state[box] = draft.data_kind.name
 
     def switch() -> None:
         with notices.attempting():
-            switch_model(draft.dataset, st.session_state[box])
+            switch_model(draft.dataset, usual_model(st.session_state[box]))
             selection.choose_dataset(draft.dataset)
 
     st.radio(
         "What do these files hold?",
-        list(KINDS),
-        format_func=lambda model: KINDS[model],
+        list(DATA_KINDS),
+        format_func=lambda kind: DATA_KINDS[kind].description,
         key=box,
         on_change=switch,
         horizontal=True,
@@ -75,7 +74,7 @@ def effect(prepared: Prepared | None) -> None:
         if prepared is None:
             st.caption("Nothing yet: see the message above.")
             return
-        profiles.counts(prepared.summary())
+        profiles.counts(prepared.model.data, prepared.summary())
         with st.container(key="notes"):
             bullets(prepared.notes.remarks or ["Nothing was dropped or assumed."])
 
@@ -115,7 +114,7 @@ if not dataset.draft():
     st.rerun()
 
 draft = Draft.of(dataset)
-is_graph = draft.get("model") == "haegnn"
+is_graph = draft.data_kind is NETWORK
 with st.container():
     prepared = read(draft)
 data, recipe = (prepared.data, prepared.recipe) if prepared else (None, None)

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core.analysis.projection import nearest, principal_components
+from core.analysis.projection import Embedded, nearest, principal_components
 from core.figures.colourings import colouring, columns_to_colour_by
 from core.figures.embeddings import animation, clouds_side_by_side, point_cloud
-from core.graphs.haegnn.problem import GraphProblem
+from core.models import HISTORIES
 from core.sequences.data.profile import user_table
 from core.wording import counted
 from pages.widgets.inspect.opened_run import array_of, identity, problem_of, tables_of, trained_run
@@ -19,25 +19,23 @@ from pages.widgets.shared.text import lead, plain
 LAYER_POINTS = 2000
 
 st.title("Embeddings")
-run = trained_run()
-problem, tables, array, classes = problem_of(run), tables_of(run), "embeddings", []
-if isinstance(problem, GraphProblem):
-    view = switch("View", ["Map", "Layer by layer", "Over the epochs"], "view")
-    things, kind, key = tables["predictions"], problem.target, "node"
-    traits = problem.network.traits.get(kind, pd.DataFrame())
-    classes = problem.labels.classes or list(tables["groups"]["group"])
-elif (view := switch("View", ["Items", "Users", "Over the epochs"], "view")) == "Users":
-    things, kind, key, array = user_table(problem.histories), "user", "node", "users"
-    traits = pd.DataFrame()
+run = trained_run("embeddings")
+problem, array = problem_of(run), "embeddings"
+embedded: Embedded = problem.embedded(tables_of(run))
+if run.model.data is HISTORIES:
+    view = switch("View", ["Items", "Users", "Over the epochs"], "view")
 else:
-    things = problem.histories.items.assign(events=problem.histories.popularity)
-    kind, key, traits = "item", "item", problem.histories.traits
+    view = switch("View", ["Map", "Layer by layer", "Over the epochs"], "view")
+if view == "Users":
+    embedded, array = Embedded("user", user_table(problem.data), "events"), "users"
+things, kind, classes = embedded.things.assign(**embedded.measures), embedded.kind, embedded.classes
+key = "item" if run.model.data is HISTORIES and view != "Users" else "node"
 
 opening, (finding, colours, how, depth) = (
     st.container(),
     st.columns([8, 5, 4, 3], vertical_alignment="bottom"),
 )
-ways, vectors = columns_to_colour_by(things, traits), array_of(run, array)
+ways, vectors = columns_to_colour_by(things, embedded.traits, problem.task), array_of(run, array)
 with finding:
     chosen = pick(f"Find one {plain(kind)}", things, key, usual=None)
 with colours:
@@ -78,7 +76,7 @@ if view == "Over the epochs":
     )
     chart(animation(frames, order), "animation", pd.concat(frames, names=["epoch"]).reset_index(0))
     st.stop()
-if view == "Layer by layer" and isinstance(problem, GraphProblem):
+if view == "Layer by layer":
     stages = {"Input features": "features"}
     for place, layer in enumerate(problem.settings.layers, start=1):
         is_last = place == len(problem.settings.layers)

@@ -14,7 +14,7 @@ RECENT = 8
 
 def train(sample: Sample) -> None:
     from core.jobs.queue import start
-    from core.runs.load import prepare  # pandas and SciPy are not needed to draw this screen
+    from core.preparation import prepare
 
     with st.spinner("Reading the sample"):
         dataset, recipe = sample.as_dataset(), sample.recipe

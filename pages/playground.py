@@ -12,16 +12,15 @@ from pages.widgets.inspect.layer_choice import how_it_works
 from pages.widgets.inspect.opened_run import explainer_of, trained_run
 from pages.widgets.shared.components import csv_button
 from pages.widgets.shared.pickers import pick, search
-from pages.widgets.shared.text import dead_end, lead, plain
+from pages.widgets.shared.text import lead, plain
 
 LISTED = 10
 REASON = "The number is how far its score falls when that item is left out of the history."
 
 st.title("Playground")
-opened = explainer_of(run := trained_run())
-if not isinstance(opened, SequenceExplainer):
-    dead_end("Only a model of histories has a playground.", "See the attention", "attention")
-explainer, histories = opened, opened.histories
+run = trained_run("playground")
+explainer: SequenceExplainer = explainer_of(run)
+histories = explainer.histories
 items, names = histories.items, histories.items["name"].to_numpy()
 
 opening = st.container()

@@ -5,7 +5,7 @@ from core.narration.glossary import about_metric
 from core.narration.sentences import about_training, verdict
 from core.workspace.presenting import is_presenting
 from pages.widgets.inspect.opened_run import tables_of, trained_run
-from pages.widgets.inspect.result_details import about_histories, about_nodes
+from pages.widgets.inspect.result_details import DETAILS
 from pages.widgets.runs.reporting import report_button
 from pages.widgets.shared.components import chart, csv_button, download
 from pages.widgets.shared.text import bullets, go_button, lead, plain, warnings
@@ -30,7 +30,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.caption(plain(about_training(results)), width="stretch")
     csv_button("The scores", scores, "scores")
 
-(about_nodes if run.about.model == "haegnn" else about_histories)(run, tables_of(run))
+DETAILS[run.evaluation.task](run, tables_of(run))
 
 if not is_presenting():
     with st.expander("What was dropped or assumed, and the recipe"):
@@ -38,5 +38,6 @@ if not is_presenting():
         download("Download the recipe", run.recipe.as_toml, "recipe.toml")
         st.code(run.recipe.as_toml(), language="toml")
     with st.container(horizontal=True):
-        go_button("Next: see the attention", "attention")
+        if "attention" in run.model.screens:
+            go_button("Next: see the attention", "attention")
         report_button([run])

@@ -3,7 +3,6 @@ import streamlit as st
 from core.errors import InputError
 from core.jobs.queue import start
 from core.learning.devices import DEVICES, device_advice, device_name, pick_device
-from core.narration.glossary import MODELS
 from core.recipes.recipe import GraphRecipe
 from core.wording import named
 from pages.widgets.data.files import warn_of_unused_files
@@ -53,7 +52,7 @@ except InputError as problem:
 
 dataset = draft.dataset
 if run is None:
-    lead(f"Ready to train {MODELS[prepared.recipe.model]} on {dataset.title}.")
+    lead(f"Ready to train {prepared.model.name} on {dataset.title}.")
 elif not is_superseded:
     st.subheader("Another run")
 if isinstance(prepared.recipe, GraphRecipe):

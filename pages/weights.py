@@ -11,7 +11,7 @@ from core.narration.sentences import about_small_weights, about_structures
 from pages.widgets.inspect.opened_run import problem_of, tables_of, trained_run
 from pages.widgets.shared.components import chart, csv_button
 from pages.widgets.shared.pickers import option, rows_to_open, switch
-from pages.widgets.shared.text import dead_end, lead, plain
+from pages.widgets.shared.text import lead, plain
 from pages.widgets.structures.structure_views import VOTE, drawn
 
 MEANINGS = {
@@ -27,10 +27,9 @@ MEANINGS = {
 }
 
 st.title("Weights")
-run = trained_run()
-problem, tables = problem_of(run), tables_of(run)
-if not isinstance(problem, GraphProblem):
-    dead_end("Only a model of a network has structure weights.", "See the attention", "attention")
+run = trained_run("weights")
+problem: GraphProblem = problem_of(run)
+tables = tables_of(run)
 structures, texts = pd.DataFrame(run.results["structures"]), problem.settings.structures
 lead(about_structures(structures, problem.target))
 chart(structure_bars(structures), "weights", structures)

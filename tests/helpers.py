@@ -19,8 +19,9 @@ from scipy import sparse
 import core
 from core.graphs.data.network import Network, Relation, assign_letters
 from core.learning.loop import Hooks, fit
+from core.preparation import define_problem, prepare
 from core.recipes.recipe import check_recipe, load_recipe, with_overrides
-from core.runs.load import define_problem, explainer, make_task, prepare
+from core.runs.load import explainer
 from core.tables.guessing.recipe import guess_recipe
 from core.tables.notes import Notes
 from core.workspace.datasets import store_dataset
@@ -112,7 +113,8 @@ def graph_recipe(folder, *settings, labelled=True):
 
 
 def task_for(recipe, device=CPU):
-    return make_task(define_problem(prepare(recipe), Notes()), device)
+    prepared = prepare(recipe)
+    return prepared.model.parts.make_task(define_problem(prepared, Notes()), device)
 
 
 def trained(recipe, device=CPU):

@@ -7,9 +7,9 @@ import pytest
 
 from core import cli
 from core.graphs.structures.parsing import parse_structure
+from core.preparation import define_problem, prepare
 from core.recipes import data
 from core.recipes.recipe import check_recipe
-from core.runs.load import define_problem, prepare
 from core.tables.notes import Notes
 from docs import make_settings
 from tests.helpers import ROOT, SAMPLES, random_bibliography

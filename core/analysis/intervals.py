@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .results import MODEL
+
 RESAMPLES, FEWEST_RESAMPLES = 1000, 200
 MOST_DRAWS = 50_000_000
-MODEL = "model"
 
 
 def compare(

@@ -1,8 +1,9 @@
 """Embeddings flattened to a picture, and what lies near a point."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 MOST_POINTS = 20_000
@@ -14,6 +15,18 @@ class Projection:
     rows: np.ndarray  # which embeddings are drawn
     points: np.ndarray
     explained: float | None  # for PCA, the share of the variance that the picture keeps
+
+
+@dataclass(frozen=True)
+class Embedded:
+    """What the rows of some embeddings stand for."""
+
+    kind: str
+    things: pd.DataFrame  # id, name, and whatever else the run knows of each
+    grouped_by: str  # the column of `things` that colours a map, unless another is chosen
+    classes: list[str] = field(default_factory=list)  # in the order of their colours
+    traits: pd.DataFrame = field(default_factory=pd.DataFrame)  # the user's other columns
+    measures: dict[str, np.ndarray] = field(default_factory=dict)  # more to colour by
 
 
 def sampled_rows(size: int, most: int) -> np.ndarray:

@@ -1,10 +1,11 @@
 """What a trained run reports. Each task has its own type, which is checked on reading."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, model_validator
 
 MODEL = "model"  # its key among the baselines' in `intervals`
+TaskName = Literal["next item", "classification", "embedding"]
 Metric = Literal["ndcg@10", "macro_f1", "auc"]
 Baseline = Literal[
     "popularity",
@@ -36,6 +37,7 @@ Scores = Annotated[dict[MetricName, float], BeforeValidator(_without_nulls)]
 
 
 class Results(_Record):
+    task: ClassVar[TaskName]
     epochs: int = Field(ge=0)
     best_epoch: int
     stopped: bool
@@ -70,6 +72,7 @@ class Results(_Record):
 
 
 class NextItemResults(Results):
+    task = "next item"
     metric: Literal["ndcg@10"]
 
     @property
@@ -91,8 +94,19 @@ class GraphResults(Results):
 
 
 class ClassificationResults(GraphResults):
+    task = "classification"
     metric: Literal["macro_f1"]
     threshold: float | None  # only where a node can have several labels
+
+    @property
+    def is_multilabel(self) -> bool:
+        return self.threshold is not None
+
+    @model_validator(mode="after")
+    def _has_its_clustering(self) -> Self:
+        if not self.is_multilabel and "nmi" not in self.test:
+            raise ValueError("it lacks a score for nmi")
+        return self
 
     @property
     def plain_metric(self) -> str:
@@ -100,6 +114,7 @@ class ClassificationResults(GraphResults):
 
 
 class EmbeddingResults(GraphResults):
+    task = "embedding"
     metric: Literal["auc"]
 
 

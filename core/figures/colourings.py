@@ -2,16 +2,20 @@
 
 import pandas as pd
 
+from ..analysis.results import TaskName
+
 Colouring = tuple[pd.Series, list[str]]  # each point's group, and the groups in colour order
 BANDS = 5
 
 
-def columns_to_colour_by(things: pd.DataFrame, traits: pd.DataFrame) -> dict[str, pd.Series]:
+def columns_to_colour_by(
+    things: pd.DataFrame, traits: pd.DataFrame, task: TaskName
+) -> dict[str, pd.Series]:
     """The run's own columns, then those of the user's table. An empty one is left out."""
     columns = {
         str(name).capitalize(): things[name] for name in things if name not in ("id", "name")
     }
-    if "label" in things:
+    if task == "classification":
         verdicts = (things["label"] == things["prediction"]).map({True: "Right", False: "Wrong"})
         columns["Right or wrong in the test"] = verdicts.where(things["part"] == "test", "")
     columns |= {f"Column: {name}": traits[name] for name in traits}

@@ -9,10 +9,12 @@ import numpy as np
 import torch
 
 from ..learning.devices import device_advice, device_name, pick_device
-from ..recipes.recipe import with_overrides
-from ..runs.load import Problem, define_problem, make_task, prepare
+from ..learning.task import Task
+from ..models import MODELS
+from ..preparation import define_problem, prepare
+from ..recipes.recipe import load_recipe, with_overrides
 from ..tables.notes import Notes
-from ..workspace.samples import SAMPLES
+from ..workspace import samples
 from ..workspace.storage import workspace
 
 PACKAGES = [
@@ -26,20 +28,18 @@ PACKAGES = [
     "umap-learn",
     "distributed",
 ]
-# A GPU draws its own dropout masks, and bfloat16 is not meant to be exact.
-CHECKS = {
-    "SASRec": (SAMPLES[0], ["dropout=0", "mixed_precision=false"]),
-    "HAEGNN": (SAMPLES[2], ["dropout=0", "gates=false"]),
-}
 TOLERANCE = 1e-3
 
 
 def examine(wanted: str) -> dict[str, Any]:
     device, folder = pick_device(wanted), workspace("runs")
     models = {}
-    for name, (sample, settings) in CHECKS.items():
-        problem = define_problem(prepare(with_overrides(sample.recipe, settings)), Notes())
-        here, there = (_first_step(problem, one) for one in (torch.device("cpu"), device))
+    for model in (model for model in MODELS.values() if model.device_check):
+        name, (sample, *settings) = model.name, model.device_check
+        recipe = with_overrides(load_recipe(samples.FOLDER / sample), settings)
+        problem = define_problem(prepare(recipe), Notes())
+        tasks = (model.parts.make_task(problem, one) for one in (torch.device("cpu"), device))
+        here, there = map(_first_step, tasks)
         errors = [
             float(np.linalg.norm(b - a) / np.linalg.norm(a))
             for a, b in zip(here, there, strict=True)
@@ -61,8 +61,7 @@ def examine(wanted: str) -> dict[str, Any]:
     }
 
 
-def _first_step(problem: Problem, device: torch.device) -> tuple[np.ndarray, np.ndarray]:
-    task = make_task(problem, device)
+def _first_step(task: Task) -> tuple[np.ndarray, np.ndarray]:
     loss = next(task.losses(np.random.default_rng(0)))
     gradients = torch.autograd.grad(loss, list(task.module.parameters()))
     return loss.detach().cpu().numpy().reshape(1), np.concatenate(

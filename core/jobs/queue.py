@@ -1,8 +1,8 @@
 """Starting runs in workers that outlive whoever started them."""
 
 from ..learning.devices import likely_device
+from ..preparation import Prepared
 from ..runs.create import create_run, fingerprint
-from ..runs.load import Prepared
 from ..runs.run import Run, list_runs
 from ..runs.train import check_resumable
 from ..workspace.storage import exclusively

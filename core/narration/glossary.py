@@ -25,7 +25,6 @@ METHOD_NAMES = {
     "vote": "A vote of the neighbours",
     "features": "The features alone",
 }
-MODELS = {"sasrec": "SASRec", "haegnn": "HAEGNN"}
 UNTRAINED = "This run was stopped before its first epoch, so its model has learned nothing."
 
 

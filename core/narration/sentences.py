@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..recipes.recipe import DataKindName
 from ..recipes.settings import Settings
 from ..wording import counted, listed, plural
 from .glossary import METHOD_NAMES, METRICS, UNTRAINED
@@ -13,8 +14,8 @@ from .glossary import METHOD_NAMES, METRICS, UNTRAINED
 DROP_THAT_MATTERS = 0.03
 
 
-def about_data(summary: dict[str, Any]) -> str:
-    if "users" in summary:
+def about_data(data_kind: DataKindName, summary: dict[str, Any]) -> str:
+    if data_kind == "histories":
         return (
             f"{counted(summary['users'], 'user')} had {counted(summary['events'], 'event')} with "
             f"{counted(summary['items'], 'item')}; a typical history has "

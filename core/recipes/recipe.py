@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
-from typing import Any, Literal, Self, get_args
+from typing import Any, ClassVar, Literal, Self, get_args
 
 import tomli_w
 from pydantic import BaseModel, Field, PrivateAttr, ValidationError
@@ -21,7 +21,11 @@ MAX_RECIPE_BYTES = 2**20
 Origin = Path | Mapping[str, Path]
 
 
+DataKindName = Literal["histories", "network"]
+
+
 class _Recipe(Section):
+    data_kind: ClassVar[DataKindName]
     format: Literal[1] = 1
     title: str | None = Field(None, description="What to call this data wherever it is shown.")
     _origin: Origin = PrivateAttr(default_factory=Path)
@@ -42,6 +46,10 @@ class _Recipe(Section):
     def as_toml(self) -> str:
         return tomli_w.dumps(self.as_dict())
 
+    @property
+    def main_file(self) -> str:
+        return self.file_names()[0]
+
     def file_names(self) -> list[str]:
         return file_names(self.as_dict())
 
@@ -54,19 +62,32 @@ class _Recipe(Section):
 
 
 class SequenceRecipe(_Recipe):
-    model: Literal["sasrec"]
+    data_kind = "histories"
+    model: str
     data: SequenceData
     settings: SequenceSettings = SequenceSettings()
 
 
 class GraphRecipe(_Recipe):
-    model: Literal["haegnn"]
+    data_kind = "network"
+    model: str
     data: GraphData
     settings: GraphSettings = GraphSettings()
 
 
 Recipe = SequenceRecipe | GraphRecipe
-KINDS: dict[str, type[Recipe]] = {"sasrec": SequenceRecipe, "haegnn": GraphRecipe}
+# By model. Another model adds a subclass with its own settings; a kind's first is its usual one.
+RECIPES: dict[str, type[Recipe]] = {"sasrec": SequenceRecipe, "haegnn": GraphRecipe}
+
+
+def recipe_type(model: str, where: str) -> type[Recipe]:
+    if model not in RECIPES:
+        raise InputError(where, f"'{model}' is no model.", offer(model, RECIPES))
+    return RECIPES[model]
+
+
+def usual_model(data_kind: DataKindName) -> str:
+    return next(model for model, recipe in RECIPES.items() if recipe.data_kind == data_kind)
 
 
 def load_recipe(path: str | os.PathLike[str]) -> Recipe:
@@ -97,10 +118,11 @@ def check_recipe(content: Mapping[str, Any], where: str = "The recipe") -> Recip
     if isinstance(version := content.get("format"), int) and version > FORMAT:
         raise InputError(where, f"Format {version} is newer than this PathLens.", "Upgrade it.")
     data = content.get("data")
-    model = content.get("model", "haegnn" if isinstance(data, dict) and "tables" in data else None)
-    kind = KINDS.get(model := str(model or "sasrec").lower())
-    if kind is None:
-        raise InputError(f"{where}, key model", f"'{model}' is no model.", offer(model, KINDS))
+    has_tables = isinstance(data, dict) and "tables" in data
+    model = str(
+        content.get("model") or usual_model("network" if has_tables else "histories")
+    ).lower()
+    kind = recipe_type(model, f"{where}, key model")
     try:
         return kind.model_validate({**content, "model": model})
     except ValidationError as error:
@@ -162,8 +184,9 @@ def file_keys(content: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:
     """Each place in a recipe that names a file."""
     data, split = content.get("data", {}), content.get("settings", {}).get("split", {})
     split = split if isinstance(split, dict) else {}
-    places = [(data, "events"), (data, "items"), *((split, part) for part in split)]
+    places = [(data, "events"), (data, "items")]
     places += [(table, "file") for table in data.get("tables", [])]
+    places += [(split, part) for part in split]
     places += [(t, key) for t in data.get("types", {}).values() for key in ("features", "labels")]
     return [(table, key) for table, key in places if table.get(key) and isinstance(table[key], str)]
 

@@ -1,23 +1,31 @@
 """The report of a run, a comparison or a study."""
 
+from collections.abc import Callable
+from typing import Any
+
 import pandas as pd
 
 from ..errors import InputError
 from ..figures import comparisons
 from ..figures.results import score_bars, score_table
 from ..figures.training import learning_curves
-from ..graphs.haegnn.explanations import GraphExplainer
+from ..models import HAEGNN, SASREC, Model
 from ..narration import sentences
-from ..narration.glossary import METRICS, MODELS, UNTRAINED
+from ..narration.glossary import METRICS, UNTRAINED
 from ..runs.load import explainer, prepared_from
 from ..runs.run import Run
 from ..studies.comparison import compare_runs
 from ..studies.study import Study
 from ..studies.summary import main_metric, summarise_study
 from ..workspace.presenting import refuse_if_presenting
-from . import findings
+from . import haegnn, sasrec
 from .page import Section, render
 
+# A model without an entry here gets the result and the training.
+FINDINGS: dict[Model, Callable[[Run, Any], list[Section]]] = {
+    SASREC: sasrec.findings,
+    HAEGNN: haegnn.findings,
+}
 CAVEATS = [
     "The scores come from cases that were kept out of training. Other data may give other scores.",
     "Attention shows where a model looks, not what causes what in the world.",
@@ -33,10 +41,10 @@ def report(subject: Study | list[Run]) -> str:
         runs, run, caveat = subject, subject[0], comparisons.INTERVALS
         title = f"{run.about.title}: {len(runs)} runs compared" if runs[1:] else run.label
         body = _of_comparison(runs) if runs[1:] else _of_run(run)
-    data = sentences.about_data(prepared_from(run).summary())
+    data = sentences.about_data(run.model.data.name, prepared_from(run).summary())
     warnings = dict.fromkeys(warning for one in runs for warning in one.about.notes.warnings)
     sections = [
-        Section("The data", [f"{run.about.title}. {data} The model is {MODELS[run.about.model]}."]),
+        Section("The data", [f"{run.about.title}. {data} The model is {run.model.name}."]),
         *body,
         Section("Caveats", bullets=[*warnings, *CAVEATS, caveat, *run.about.notes.remarks]),
         Section(f"The {'first ' * bool(runs[1:])}recipe", code=run.recipe.as_toml()),
@@ -47,7 +55,7 @@ def report(subject: Study | list[Run]) -> str:
 def _of_run(run: Run) -> list[Section]:
     if not run.evaluation.epochs:
         return [Section("The result", [UNTRAINED])]
-    results, progress, opened = run.results, run.progress(), explainer(run)
+    results, progress = run.results, run.progress()
     name, meaning = METRICS[results["metric"]]
     said = [f"{sentences.verdict(results)} {sentences.for_scale(results)}", f"{name}: {meaning}"]
     result = Section(
@@ -56,9 +64,8 @@ def _of_run(run: Run) -> list[Section]:
     epochs = pd.DataFrame(progress.epochs, columns=["epoch", "loss", "score"])
     curves = learning_curves(epochs, results["metric"], progress.baselines)
     training = Section("Training", [sentences.about_training(results)], figures=[curves])
-    if isinstance(opened, GraphExplainer):
-        return [result, *findings.about_nodes(run, opened), training]
-    return [result, *findings.about_histories(run, opened), training]
+    findings = FINDINGS[run.model](run, explainer(run)) if run.model in FINDINGS else []
+    return [result, *findings, training]
 
 
 def _of_comparison(runs: list[Run]) -> list[Section]:

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 from ..learning.devices import likely_device, pick_device
+from ..preparation import prepare
 from ..recipes.recipe import Recipe, load_recipe
 from .create import check_vacant, create_run
-from .load import prepare
 from .run import Run
 from .train import claim_run, train_run
 

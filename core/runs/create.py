@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..recipes.recipe import Recipe, SequenceRecipe
+from ..preparation import Prepared, define_problem
+from ..recipes.recipe import Recipe
 from ..tables.files import stem_of
 from ..tables.notes import Notes
 from ..workspace.storage import beside, rename, workspace, write_bytes, writing
 from .integrity import recipe_digest
-from .load import Prepared, define_problem
 from .run import About, Run
 
 
@@ -43,12 +43,9 @@ def create_run(prepared: Prepared, folder: Path | None = None, **more: Any) -> R
     recipe = prepared.recipe.model_copy(update={"settings": problem.settings})
     folder = (folder or new_folder()).resolve()
     check_vacant(folder)
-    first_file = (
-        recipe.data.events if isinstance(recipe, SequenceRecipe) else recipe.data.tables[0].file
-    )
     about = About(
         model=recipe.model,
-        title=recipe.title or stem_of(first_file),
+        title=recipe.title or stem_of(recipe.main_file),
         created=datetime.now().astimezone().replace(microsecond=0),
         fingerprint=fingerprint(prepared.recipe),
         recipe_digest=recipe_digest(recipe.as_dict()),

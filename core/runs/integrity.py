@@ -34,7 +34,7 @@ def check_unchanged(
     settings = content.get("settings", {})
     if content.get("model") != model:
         raise ValueError("it is of another model than the run")
-    for key in ALWAYS_STORED[model].split():
+    for key in ALWAYS_STORED.get(model, "").split():
         if key not in settings:
             raise ValueError(f"it lacks the setting {key}")
         if key in given and key not in FREE_TO_DIFFER and settings[key] != given[key]:

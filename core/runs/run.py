@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from ..analysis.results import Results, check_results
 from ..errors import InputError, Unreadable
+from ..models import MODELS, Model
 from ..recipes.recipe import Recipe, check_recipe, parse_toml
 from ..tables.notes import Notes
 from ..wording import tag
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 RUN_FORMAT = 1
-MODEL_NAMES = {"sasrec": "SASRec", "haegnn": "HAEGNN"}
 # The files that make up a run. Anything else in its folder is not touched, and not exported.
 MEMBER = re.compile(
     r"(run|results|failure)\.json|recipe\.toml|progress\.jsonl|frames/\d+"
@@ -37,7 +37,7 @@ State = Literal["queued", "running", "finished", "stopped", "failed", "interrupt
 
 class About(BaseModel):
     format: Literal[1] = 1
-    model: Literal["sasrec", "haegnn"]
+    model: str
     title: str  # of the data
     name: str = ""  # of the run
     created: datetime
@@ -81,12 +81,20 @@ class Run:
             what = f"The run has format {content.get('format')}, which this PathLens does not know."
             raise InputError(str(self.folder), what, "Upgrade PathLens.")
         with reading(self.about_file):
-            return About.model_validate(content)
+            about = About.model_validate(content)
+        if about.model not in MODELS:
+            what = f"The run is of the model '{about.model}', which this PathLens does not know."
+            raise InputError(str(self.folder), what, "Upgrade PathLens.")
+        return about
 
     @property
     def label(self) -> str:
         """Its name, or else its data's title."""
         return self.about.name or self.about.title
+
+    @property
+    def model(self) -> Model:
+        return MODELS[self.about.model]
 
     @property
     def id(self) -> str:
@@ -96,7 +104,7 @@ class Run:
     def full_label(self) -> str:
         """What tells it from other runs comes first, since a narrow list cuts the end off."""
         about = self.about
-        parts = about.name, about.title, MODEL_NAMES[about.model], f"{about.created:%d %b %H:%M}"
+        parts = about.name, about.title, self.model.name, f"{about.created:%d %b %H:%M}"
         return f"{tag(self.id)} {' · '.join(filter(None, parts))}"
 
     @property
@@ -134,14 +142,16 @@ class Run:
             )
         content = read_json(self.results_file)
         with reading(self.results_file):
-            return content, check_results(content)
+            if (results := check_results(content)).task not in self.model.tasks:
+                raise ValueError("they are of another model than the run")
+        return content, results
 
     @property
     def state(self) -> State:
         if self.is_active:
             return "queued" if self.progress().stage == "queued" else "running"
         if self.results_file.exists():
-            return "stopped" if self.results["stopped"] else "finished"
+            return "stopped" if self.evaluation.stopped else "finished"
         if self.failure_file.exists():
             return "failed"
         return "stopped" if self.stop_file.exists() else "interrupted"
@@ -187,7 +197,7 @@ class Run:
 
     def tables(self, group: Literal["data", "results"]) -> dict[str, "pd.DataFrame"]:
         names = {path.stem for path in (self.folder / group).glob("*.parquet")}
-        names |= set(self.results["tables"] if group == "results" else ())  # none may be missing
+        names |= set(self.evaluation.tables if group == "results" else ())  # none may be missing
         return {name: self.table(group, name) for name in sorted(names)}
 
     def array(self, name: str) -> "np.ndarray":

@@ -52,10 +52,10 @@ def train_run(
 
     from ..learning.loop import fit
     from . import frames
-    from .load import make_task, stored_problem
+    from .load import stored_problem
 
     device = pick_device(device_wanted)
-    task, state = make_task(stored_problem(run), device), _checkpoint(run)
+    task, state = run.model.parts.make_task(stored_problem(run), device), _checkpoint(run)
     setup = {"device": device_name(device), "metric": task.metric}
     run.record(stage="training", after_epoch=state.epoch, baselines=task.baselines(), **setup)
     earlier_seconds = _seconds_of_earlier_legs(run)

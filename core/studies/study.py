@@ -19,10 +19,9 @@ from pydantic import BaseModel
 
 from ..errors import InputError, Unreadable
 from ..graphs.data.labels import PARTS
+from ..preparation import Prepared
 from ..runs.create import create_run
-from ..runs.load import Prepared, define_problem
 from ..runs.run import Run, list_runs, open_run
-from ..tables.notes import Notes
 from ..wording import tag
 from ..workspace.locks import is_held, recorded_failure
 from ..workspace.storage import (
@@ -145,23 +144,19 @@ def plan_study(
     varied = {key.partition(".")[0] for key in grid}
     for seed in all_seeds:
         seeded = given | {"seed": seed}
-        rows = (
-            variants.ablations(define_problem(prepared.with_settings(seeded), Notes()))
-            if ablation
-            else {"": {}}
-        )
+        rows = variants.ablations(prepared.with_settings(seeded)) if ablation else {"": {}}
         for (row, first), (cell, second) in product(rows.items(), cells.items()):
             if not varied & set(first):
                 name = ", ".join(filter(None, (row, cell))) or variants.BASE
                 planned.append((name, seed, variants.changed(seeded, first | second)))
         variants.check_size(len(planned))
-    posed = [prepared.with_settings(one) for _, _, one in planned]
+    variations = [prepared.with_settings(one) for _, _, one in planned]
     with exclusively("studies"):
         draft = beside(workspace("studies") / "study")
         try:
-            base = _first_trainable([prepared, *posed], draft / "base", origin)
+            base = _first_trainable([prepared, *variations], draft / "base", origin)
             data = _data_digest(base)
-            keys = [_digest([data, one.settings().model_dump_json()]) for one in posed]
+            keys = [_digest([data, one.settings().model_dump_json()]) for one in variations]
             trials = [
                 Trial(variant=name, seed=seed, settings=one, key=key)
                 for (name, seed, one), key in zip(planned, keys, strict=True)

@@ -7,12 +7,10 @@ from itertools import product
 from typing import Any
 
 from ..errors import InputError
-from ..graphs.haegnn.problem import GraphProblem
-from ..graphs.structures.parsing import parse_structure
-from ..graphs.structures.structure import is_meta_graph
+from ..preparation import Prepared, define_problem
 from ..recipes.recipe import parse_value, put, setting_path
-from ..recipes.settings import SequenceSettings, Settings, fields_of
-from ..runs.load import Problem
+from ..recipes.settings import Settings, fields_of
+from ..tables.notes import Notes
 
 MOST_RUNS = 500
 BASE = "As given"
@@ -46,10 +44,8 @@ def grid_variants(grid: Mapping[str, list[Any]]) -> dict[str, Changes]:
     return {", ".join(f"{k} = {_said(v)}" for k, v in one.items()): one for one in combinations}
 
 
-def ablations(problem: Problem) -> dict[str, Changes]:
-    if isinstance(problem, GraphProblem):
-        return {BASE: {}} | _of_haegnn(problem)
-    return {BASE: {}} | _of_sasrec(problem.settings)
+def ablations(prepared: Prepared) -> dict[str, Changes]:
+    return {BASE: {}} | prepared.model.parts.ablations(define_problem(prepared, Notes()))
 
 
 def changed(settings: Mapping[str, Any], changes: Changes) -> dict[str, Any]:
@@ -64,35 +60,6 @@ def check_size(runs: int) -> None:
         raise InputError(
             "The study", f"It has {runs:,} runs; at most {MOST_RUNS} fit.", "Vary less."
         )
-
-
-def _of_sasrec(settings: SequenceSettings) -> dict[str, Changes]:
-    """The rows of the paper's table IV."""
-    rows: dict[str, Changes] = {
-        "No positions": {"positions": "none"},
-        "Separate output embedding": {"shared_embedding": False},
-        "No residuals": {"residuals": False},
-        "No dropout": {"dropout": 0.0},
-    }
-    rows |= {f"Blocks: {n}": {"blocks": n} for n in range(4) if n != settings.blocks}
-    heads = 2 if settings.heads == 1 else 1
-    return rows | {f"Heads: {heads}": {"heads": heads}}
-
-
-def _of_haegnn(problem: GraphProblem) -> dict[str, Changes]:
-    texts = problem.settings.structures
-    rows: dict[str, Changes] = {
-        f"Order {order}": {"layers": ["scl"] + ["cal"] * (order - 1)} for order in range(1, 5)
-    }
-    rows["CALs alone"] = {"layers": ["cal"] * len(problem.settings.layers)}
-    paths = [t for t in texts if not is_meta_graph(parse_structure(t, problem.network, None))]
-    if paths and paths != texts:
-        rows["Meta-paths without meta-graphs"] = {"structures": paths}
-    for text in texts if len(texts) > 1 else []:
-        rows[f"Without {text}"] = {"structures": [other for other in texts if other != text]}
-    for share in (0.2, 0.4, 0.6, 0.8) if problem.labels.classes else ():
-        rows[f"Training share {share:.0%}"] = {"split": {"train": share, "validation": 0.1}}
-    return rows
 
 
 def _names_files(values: list[Any]) -> bool:

@@ -8,8 +8,8 @@ from collections.abc import Collection
 from typing import Any
 
 from ..graphs.data.prepare import UnknownType
+from ..preparation import Prepared, prepare
 from ..recipes.recipe import Recipe, check_recipe
-from ..runs.load import Prepared, prepare
 from ..wording import quoted
 
 

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 import core
+from core.preparation import prepare
 from core.runs.create import create_run
-from core.runs.load import prepare
 from core.runs.run import list_runs
 from core.workspace.datasets import list_datasets
 from core.workspace.trash import list_trash

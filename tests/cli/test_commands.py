@@ -118,7 +118,7 @@ def test_doctor_compares_both_models_and_can_fail(command, monkeypatch):
     assert (set(found["models"]), found["ok"]) == ({"SASRec", "HAEGNN"}, True)
     assert found["versions"]["torch"]
     steps = iter([(np.ones(1), np.ones(3) * n) for n in (1, 1.1, 1, 1)])
-    monkeypatch.setattr(doctor, "_first_step", lambda problem, device: next(steps))
+    monkeypatch.setattr(doctor, "_first_step", lambda task: next(steps))
     assert command("doctor")[0] == 1
 
 

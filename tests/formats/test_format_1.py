@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 import core
+from core.preparation import prepare
 from core.runs.archive import export_run, import_run
-from core.runs.load import prepare, prepared_from
+from core.runs.load import prepared_from
 from core.runs.run import list_runs
 from core.studies.study import list_studies
 from core.workspace.datasets import list_datasets

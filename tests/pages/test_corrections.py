@@ -2,7 +2,7 @@
 
 import pytest
 
-from core.runs.load import prepare
+from core.preparation import prepare
 from core.workspace.datasets import list_datasets
 from tests.helpers import cycles, events_csv, graph_recipe, stored
 from tests.pages.screen import (

@@ -5,10 +5,10 @@ import io
 import pytest
 
 import core
+from core.preparation import prepare
 from core.report.reports import report
 from core.runs.archive import export_run, import_run
 from core.runs.create import create_run
-from core.runs.load import prepare
 from core.runs.management import delete_run
 from core.runs.run import list_runs
 from core.runs.train import claim_run, train_run

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import core
+from core.preparation import prepare
 from core.runs.create import create_run
-from core.runs.load import prepare
 from core.runs.train import claim_run, train_run
 from pages.widgets.shared import pickers
 from pages.widgets.shared.text import plain

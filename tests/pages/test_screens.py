@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 import app as entry
+from core.preparation import prepare
 from core.runs.create import create_run
-from core.runs.load import prepare
 from core.runs.run import list_runs
 from core.workspace import downloads
 from tests.helpers import graph_recipe, serving, wait_for

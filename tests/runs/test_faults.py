@@ -16,8 +16,8 @@ from filelock import FileLock
 import core
 from core import InputError
 from core.learning import loop
+from core.preparation import prepare
 from core.runs.create import create_run
-from core.runs.load import prepare
 from core.runs.run import list_runs
 from core.runs.train import claim_run, train_run
 from core.sequences.sasrec.task import SequenceTask

@@ -12,9 +12,10 @@ import core
 from core import InputError
 from core.jobs import queue
 from core.learning.devices import likely_device
+from core.preparation import prepare
 from core.runs import train
 from core.runs.create import create_run
-from core.runs.load import make_task, prepare, stored_problem, stored_weights
+from core.runs.load import stored_problem, stored_weights
 from core.runs.run import list_runs
 from core.runs.train import claim_run
 from core.workspace.storage import workspace
@@ -24,7 +25,7 @@ ENDLESS = ("epochs=100000", "patience=100000")
 
 
 def validated_again(run):
-    task = make_task(stored_problem(run), CPU)
+    task = run.model.parts.make_task(stored_problem(run), CPU)
     task.module.eval().requires_grad_(False).load_state_dict(stored_weights(run))
     return task.validate().score
 

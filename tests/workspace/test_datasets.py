@@ -6,7 +6,7 @@ from io import BytesIO
 import pytest
 
 from core import InputError, load_recipe
-from core.runs.load import prepare
+from core.preparation import prepare
 from core.workspace.corrections import first_guess, switch_model
 from core.workspace.datasets import list_datasets
 from core.workspace.downloads import DOWNLOADS

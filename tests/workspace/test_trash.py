@@ -1,8 +1,8 @@
 import pytest
 
 from core import InputError
+from core.preparation import prepare
 from core.runs.create import create_run
-from core.runs.load import prepare
 from core.runs.management import delete_run, rename_run
 from core.runs.run import list_runs
 from core.studies.study import list_studies, plan_study

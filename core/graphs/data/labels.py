@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ...analysis.results import TaskName
 from ...errors import InputError, offer
 from ...recipes.data import ReadOptions
 from ...recipes.recipe import GraphRecipe
@@ -30,12 +31,38 @@ class Labels:
         """Whether a node can have more than one label."""
         return bool(self.truth.sum(axis=1).max(initial=0) > 1)
 
+    @property
+    def task(self) -> TaskName:
+        return "classification" if self.classes else "embedding"
+
     def names_of(self, mask: np.ndarray) -> list[str]:
         """The class names in each row of a boolean matrix."""
         names = np.array(self.classes, dtype=object)
         if (mask.sum(axis=1) == 1).all():
             return list(names[mask.argmax(axis=1)])
         return [" + ".join(names[row]) for row in mask]
+
+
+def labelled_split(
+    network: Network, recipe: GraphRecipe, notes: Notes, known: dict[str, np.ndarray] | None = None
+) -> tuple[str, Labels, dict[str, np.ndarray]]:
+    """The target, its labels and their split, which is empty if there are none.
+
+    `known` stands in for the files of ids, if the recipe names any.
+    """
+    target = find_target(network, recipe.settings.target)
+    if recipe.settings.target is None:
+        notes.add(f"The {plural(target)} were taken as the target.")
+    labels = find_labels(network, target, recipe, notes)
+    if labels.task == "embedding":
+        return target, labels, {}
+    if known and recipe.settings.split.test:
+        return (
+            target,
+            labels,
+            {p: rows[labels.truth[rows].any(axis=1)] for p, rows in known.items()},
+        )
+    return target, labels, split_nodes(labels, network.nodes[target]["id"], recipe, notes)
 
 
 def find_target(network: Network, wanted: str | None) -> str:

@@ -48,7 +48,7 @@ class GraphExplainer:
 
     @cached_property
     def classes(self) -> list[str]:
-        return self.problem.labels.classes or list(self.tables["groups"]["group"])
+        return self.problem.classes(self.tables)
 
     def output(self, layer: int) -> np.ndarray:
         is_last = layer == len(self.problem.settings.layers) - 1
@@ -108,6 +108,9 @@ class GraphExplainer:
         without = self.without_each_structure(node).rename(columns=lambda c: c.replace(" ", "_"))
         own = self.predictions.take([node]).to_dict("records")[0]
         return {str(k): v for k, v in own.items()} | {"without": without.to_dict("records")} | found
+
+    def answers(self) -> pd.DataFrame:
+        return self.predictions
 
     def check(self) -> None:
         """Fails if the stored parts do not fit together."""

@@ -11,7 +11,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from ...analysis.intervals import MODEL, compare, mean_score, row_hashes, tally_table
+from ...analysis.intervals import compare, mean_score, row_hashes, tally_table
+from ...analysis.results import MODEL
 from ...learning.task import Validation
 from ..evaluation import baselines, metrics
 from ..evaluation.groups import Groups, find_groups

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ...analysis.projection import Embedded
+from ...analysis.results import TaskName
 from ...errors import InputError
 from ...features import encoding
 from ...recipes.presets import check_heads, graph_settings
@@ -16,7 +18,7 @@ from ...recipes.recipe import GraphRecipe
 from ...recipes.settings import GraphSettings
 from ...tables.notes import Notes
 from ...wording import counted, plural
-from ..data.labels import PARTS, Labels, find_labels, find_target, split_nodes
+from ..data.labels import PARTS, Labels, find_target, labelled_split
 from ..data.network import Network
 from ..evaluation.pairs import as_mask, hold_out_pairs
 from ..similarity.counts import count_matrix
@@ -39,6 +41,18 @@ class GraphProblem:
     split: dict[str, np.ndarray]
 
     @property
+    def task(self) -> TaskName:
+        return self.labels.task
+
+    @property
+    def data(self) -> Network:
+        return self.network
+
+    @property
+    def reusable_split(self) -> Parts:
+        return self.split
+
+    @property
     def target(self) -> str:
         return find_target(self.network, self.settings.target)
 
@@ -49,7 +63,7 @@ class GraphProblem:
     @cached_property
     def similarities(self) -> list[Similarity]:
         found = _similarities(self.network, self.target, self.settings.structures)
-        if self.labels.classes:
+        if self.task == "classification":
             return found
         held_out = as_mask(np.vstack(list(self.split.values())), len(self.nodes))
         return [similarity.holding_out(held_out) for similarity in found]
@@ -73,6 +87,16 @@ class GraphProblem:
         )
         return joined
 
+    def classes(self, results: Mapping[str, pd.DataFrame]) -> list[str]:
+        """Or, without labels, the groups that were found."""
+        return list(results["groups"]["group"]) if self.task == "embedding" else self.labels.classes
+
+    def embedded(self, results: Mapping[str, pd.DataFrame]) -> Embedded:
+        traits = self.network.traits.get(self.target, pd.DataFrame())
+        return Embedded(
+            self.target, results["predictions"], "prediction", self.classes(results), traits
+        )
+
     def as_tables(self) -> dict[str, pd.DataFrame]:
         truth = pd.DataFrame(self.labels.truth).rename(columns=str)
         parts = {part: pd.DataFrame(rows).rename(columns=str) for part, rows in self.split.items()}
@@ -91,32 +115,6 @@ class GraphProblem:
         if classes:
             split = {part: rows.ravel() for part, rows in split.items()}
         return cls(network, settings, labels, split)
-
-
-def labelled_split(
-    network: Network, recipe: GraphRecipe, notes: Notes, known: Parts | None = None
-) -> tuple[str, Labels, dict[str, np.ndarray]]:
-    """The target, its labels and their split, which is empty if there are none.
-
-    `known` stands in for the files of ids, if the recipe names any.
-    """
-    target = find_target(network, recipe.settings.target)
-    if recipe.settings.target is None:
-        notes.add(f"The {plural(target)} were taken as the target.")
-    labels = find_labels(network, target, recipe, notes)
-    if not labels.classes:
-        return target, labels, {}
-    if known and recipe.settings.split.test:
-        return (
-            target,
-            labels,
-            {p: rows[labels.truth[rows].any(axis=1)] for p, rows in known.items()},
-        )
-    return target, labels, split_nodes(labels, network.nodes[target]["id"], recipe, notes)
-
-
-def testbed_of(network: Network, recipe: GraphRecipe) -> Testbed:
-    return Testbed.of(network, *labelled_split(network, recipe, Notes()))
 
 
 def define_problem(
@@ -142,7 +140,7 @@ def define_problem(
             notes.warn(f"{similarity.text} connects no {target} to another.")
     if settings.neighbours == 0 and "cal" in settings.layers:
         check_all_neighbours(similarities)
-    if not labels.classes:
+    if labels.task == "embedding":
         notes.add(f"No {target} has a label, so the model learns to tell neighbours from others.")
         split = hold_out_pairs(similarities, target, settings.seed)
     if target not in network.features and not settings.features_from:

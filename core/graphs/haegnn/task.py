@@ -28,7 +28,7 @@ class GraphTask:
     def __init__(self, problem: GraphProblem, device: torch.device) -> None:
         self.problem, self.device = problem, device
         similarities, settings = problem.similarities, problem.settings
-        objective = Classification if problem.labels.classes else NeighbourRanking
+        objective = Classification if problem.task == "classification" else NeighbourRanking
         self.objective = objective(problem, device)
         self.metric = self.objective.metric
         self.row_sums = np.stack([similarity.row_sums for similarity in similarities])

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.labels import Labels
+from ...recipes.recipe import GraphRecipe
+from ...tables.notes import Notes
+from ..data.labels import Labels, labelled_split
 from ..data.network import Network
 from ..data.pitfalls import LEAK_THRESHOLD
 from ..evaluation.baselines import vote_score
@@ -80,3 +82,7 @@ def most_alike(similarity: Similarity, nodes: pd.DataFrame, node: int, most: int
     others = row.indices[best]
     counts = similarity.counts.pairs(np.full(len(others), node), others)
     return nodes.take(others).assign(similarity=row.data[best], instances=counts)
+
+
+def testbed_of(network: Network, recipe: GraphRecipe) -> Testbed:
+    return Testbed.of(network, *labelled_split(network, recipe, Notes()))

@@ -4,8 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from ..data.histories import ranges
-from ..sasrec.batches import shuffled_within_baskets
-from .problem import Cases, SequenceProblem
+from .problem import Cases, SequenceProblem, shuffled_within_baskets
 from .ranking import Scorer
 
 

@@ -3,15 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...analysis.projection import Embedded
+from ...analysis.results import TaskName
 from ...errors import InputError
-from ...recipes.presets import check_heads, sequence_settings
-from ...recipes.recipe import SequenceRecipe
+from ...recipes.data import SequenceData
 from ...recipes.settings import SequenceSettings
 from ...tables.notes import Notes
 from ...wording import counted
@@ -46,6 +47,13 @@ class SequenceProblem:
     settings: SequenceSettings  # with the preset resolved
     split: pd.DataFrame  # see splits.py
 
+    task: ClassVar[TaskName] = "next item"
+    reusable_split: ClassVar[None] = None  # the split follows from the settings alone
+
+    @property
+    def data(self) -> Histories:
+        return self.histories
+
     @cached_property
     def train_ends(self) -> NDArray[np.int64]:
         return self.split["train_end"].to_numpy(np.int64)
@@ -77,6 +85,18 @@ class SequenceProblem:
         items = self.histories.item_of[ranges(cases.starts, lengths)]
         return np.repeat(np.arange(len(cases)), lengths), items
 
+    def exclude_seen(
+        self, scores: np.ndarray, rows: NDArray[np.int64], seen: NDArray[np.int64]
+    ) -> None:
+        """Unless repeats are allowed, each seen item's score in its row becomes -inf."""
+        if not self.allows_repeats:
+            scores[rows, seen] = -np.inf
+
+    def embedded(self, results: Mapping[str, pd.DataFrame]) -> Embedded:
+        histories = self.histories
+        measures = {"events": histories.popularity}
+        return Embedded("item", histories.items, "category", [], histories.traits, measures)
+
     def as_tables(self) -> dict[str, pd.DataFrame]:
         return self.histories.as_tables() | {"split": self.split}
 
@@ -86,21 +106,21 @@ class SequenceProblem:
         return cls(histories, settings, tables["split"])
 
 
-def define_problem(histories: Histories, recipe: SequenceRecipe, notes: Notes) -> SequenceProblem:
-    """Resolve the settings and split the data. Whatever cannot be trained is refused here."""
-    settings = sequence_settings(recipe.settings, *histories.size)
-    check_heads(settings)
+def hold_out(
+    histories: Histories, data: SequenceData, settings: SequenceSettings, notes: Notes
+) -> SequenceProblem:
+    """Split the histories, and refuse those that are too few to learn from."""
     if settings.split == "time":
         split = splits.by_time(histories, settings.held_out, notes)
     else:
         split = splits.by_last_events(histories)
     problem = SequenceProblem(histories, settings, split)
     untested = int((split["test"] == histories.ends).sum())
-    unit = "baskets" if recipe.data.basket else "events"
+    unit = "baskets" if data.basket else "events"
     longest = (problem.train_ends - histories.starts).max()
     if untested == len(split) or longest < 2 or len(histories.items) < 2:
         raise InputError(
-            recipe.data.events,
+            data.events,
             f"There is too little to learn from. It takes two items, and a user with four {unit}: "
             "two to train on, one to validate and one to test.",
             "Check which columns are the user and the item, or add data.",
@@ -124,3 +144,13 @@ def _about_repeats(problem: SequenceProblem) -> str:
     kept = "can be recommended again" if problem.allows_repeats else "are not recommended"
     missed = " A held-out repeat is a miss." if repeats and not problem.allows_repeats else ""
     return f"{share:.1%} of the events are repeats. Items that a user has had {kept}.{missed}"
+
+
+def shuffled_within_baskets(
+    problem: SequenceProblem, rng: np.random.Generator
+) -> NDArray[np.int64]:
+    """Every event's item, in a new order inside each basket."""
+    histories = problem.histories
+    if not histories.has_baskets:
+        return histories.item_of
+    return histories.item_of[np.argsort(histories.steps + rng.random(len(histories.steps)))]

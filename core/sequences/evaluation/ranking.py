@@ -59,7 +59,7 @@ def _count_competitors(
     excluded = np.zeros(len(cases), dtype=np.int64)
     if not problem.allows_repeats:
         rows, seen = problem.seen_items(cases)
-        scores[rows, seen] = -np.inf
+        problem.exclude_seen(scores, rows, seen)
         is_ranked &= ~np.isneginf(scores[targets])
         distinct_pairs = np.unique(rows * items + seen)
         excluded = np.bincount(distinct_pairs // items, minlength=len(cases))

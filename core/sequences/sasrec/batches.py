@@ -84,11 +84,3 @@ def training_windows(
     batches = math.ceil(len(order) / problem.settings.batch_size)
     for windows in np.array_split(order, batches):
         yield ranges((starts[users] + firsts)[windows], lengths[windows]), lengths[windows]
-
-
-def shuffled_within_baskets(problem: SequenceProblem, rng: np.random.Generator) -> Indices:
-    """Every event's item, in a new order inside each basket."""
-    histories = problem.histories
-    if not histories.has_baskets:
-        return histories.item_of
-    return histories.item_of[np.argsort(histories.steps + rng.random(len(histories.steps)))]

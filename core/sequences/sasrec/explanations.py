@@ -1,4 +1,4 @@
-"""What a trained SASRec attends to and recommends, and what drives that, with names."""
+"""What a trained SASRec attends to, and what drives its recommendations, with names."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -8,13 +8,12 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from ..data.histories import ranges
 from ..evaluation.problem import SequenceProblem
 from .batches import Batch, Indices, pack
 from .model import Block, SASRec
+from .scorer import SASRecScorer
 
 CPU = torch.device("cpu")
-BLOCK_SCORES = 2**23
 MOST_TOKENS = 50_000
 
 
@@ -41,6 +40,7 @@ class SequenceExplainer:
         self.model, self.array = SASRec(len(self.histories.items), self.settings), array
         self.model.load_state_dict(weights)
         self.model.eval().requires_grad_(False)
+        self.scorer = SASRecScorer(self.model, problem, CPU)
 
     def window(self, history: Indices) -> Indices:
         return history[-self.settings.max_length :].copy()
@@ -59,11 +59,7 @@ class SequenceExplainer:
         return np.array(weights)
 
     def recommend(self, history: Indices, most: int = 10) -> pd.DataFrame:
-        scores = self.model.next_item_scores(self._batch(self.window(history)))[0].numpy()
-        order = np.argsort(-scores, kind="stable")
-        if not self.problem.allows_repeats:
-            order = order[~np.isin(order, history)]
-        return self.histories.items.take(order[:most]).assign(score=scores[order[:most]])
+        return self.scorer.recommend(history, most)
 
     def effects(self, history: Indices, items: Indices) -> np.ndarray:
         """(window, items): how far each item's score falls when one past item is left out.
@@ -93,24 +89,9 @@ class SequenceExplainer:
         ]
         return found.assign(reasons=pd.Series(reasons, found.index, dtype=object))
 
-    def for_all_users(self, most: int = 10) -> pd.DataFrame:
+    def answers(self, most: int = 10) -> pd.DataFrame:
         """The next items after each user's whole history."""
-        histories, vectors = self.histories, torch.from_numpy(self.array("users"))
-        height, parts = max(BLOCK_SCORES // len(histories.items), 1), []
-        for first in range(0, len(vectors), height):
-            users = slice(first, first + height)
-            scores = vectors[users] @ self.model.output_embeddings.T
-            lengths = histories.lengths[users]
-            if not self.problem.allows_repeats:
-                seen = histories.item_of[ranges(histories.starts[users], lengths)]
-                scores.numpy()[np.repeat(np.arange(len(lengths)), lengths), seen] = -np.inf
-            parts.append(scores.topk(min(most, len(histories.items))))
-        best = torch.cat([part.indices for part in parts]).numpy()
-        table = histories.items.take(best.ravel())[["id", "name"]].rename(columns={"id": "item"})
-        table.insert(0, "user", histories.users["id"].array.repeat(best.shape[1]))
-        table.insert(1, "rank", np.tile(np.arange(best.shape[1]) + 1, len(best)))
-        table["score"] = torch.cat([part.values for part in parts]).numpy().ravel()
-        return table[table["score"] > -np.inf].reset_index(drop=True)
+        return self.scorer.for_all_users(self.array("users"), most)
 
     def check(self) -> None:
         """Fails if the stored parts do not fit together."""

@@ -113,9 +113,9 @@ class SASRec(nn.Module):
         outputs: Tensor = self(batch)
         return outputs.index_select(0, batch.lasts)
 
-    def next_item_scores(self, batch: Batch) -> Tensor:
-        """(windows, items)."""
-        return self.last_outputs(batch) @ self.output_embeddings.T
+    def scores(self, outputs: Tensor) -> Tensor:
+        """(outputs, items)."""
+        return outputs @ self.output_embeddings.T
 
 
 def _embedding(rows: int, dim: int) -> nn.Parameter:

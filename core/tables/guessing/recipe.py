@@ -6,7 +6,7 @@ from typing import Any
 
 from ...errors import InputError
 from ...recipes.data import ReadOptions, SequenceData, TableOptions
-from ...recipes.recipe import FORMAT, Origin
+from ...recipes.recipe import FORMAT, Origin, recipe_type, usual_model
 from ...wording import quoted
 from .. import vocabulary
 from ..files import expand, stem_of, suffix_of
@@ -36,16 +36,18 @@ def guess_recipe(
     events = [address for address, table in tables.items() if looks_like_events(table)]
     events = events or [a for a in tables if stem_of(_short_name(a)).lower() in EVENT_FILES]
     if model is None:
-        model = "sasrec" if events and not _are_mere_links(tables, events) else "haegnn"
-        kind = "sequences of events" if model == "sasrec" else "a graph"
+        are_histories = bool(events) and not _are_mere_links(tables, events)
+        model = usual_model("histories" if are_histories else "network")
+        kind = "sequences of events" if are_histories else "a graph"
         notes.add(f"The files were taken to be {kind}.")
-    if model == "sasrec":
+    are_histories = recipe_type(model, "--model").data_kind == "histories"
+    if are_histories:
         largest = max(events or tables, key=lambda address: _size(tables[address]))
         data = _sequence_data(largest, tables, notes)
     else:
         data = _graph_data(tables, names, notes)
     content = {"format": FORMAT, "model": model, "data": data}
-    if model == "haegnn" and _has_thin_features(tables, data["tables"]):
+    if not are_histories and _has_thin_features(tables, data["tables"]):
         notes.add("A few numbers say little, so what a node is linked to describes it too.")
         content["settings"] = {"link_features": True}
     return content

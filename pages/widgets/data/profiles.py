@@ -11,6 +11,7 @@ from core.figures.results import count_bars
 from core.figures.style import colours
 from core.graphs.data import profile as graphs
 from core.graphs.data.network import Network
+from core.models import HISTORIES, DataKind
 from core.recipes.recipe import GraphRecipe, SequenceRecipe
 from core.sequences.data import profile as sequences
 from core.sequences.data.histories import Histories
@@ -24,8 +25,8 @@ from ..shared.text import plain
 TOP = 8
 
 
-def counts(summary: dict[str, Any]) -> None:
-    if "users" in summary:
+def counts(data: DataKind, summary: dict[str, Any]) -> None:
+    if data is HISTORIES:
         numbers = {key: summary[key] for key in ("users", "items", "events")}
     else:
         numbers = {plural(kind): number for kind, number in summary["nodes"].items()}

@@ -9,6 +9,7 @@ import streamlit as st
 from core.figures import attention as figures
 from core.narration import insights
 from core.narration.walkthrough import sequence_steps
+from core.runs.run import Run
 from core.sequences.sasrec.explanations import SequenceExplainer
 from core.sequences.sasrec.patterns import Patterns, patterns, position_similarities
 
@@ -17,11 +18,13 @@ from ..shared.components import chart
 from ..shared.pickers import option, pick, switch
 from ..shared.text import dead_end, lead
 from .layer_choice import NO_ATTENTION, head_choice, how_it_works
+from .opened_run import explainer_of, identity
 
 BLOCKS = "Blocks are stacked: each reads the one before."
 
 
-def show(explainer: SequenceExplainer, identity: str) -> None:
+def show(run: Run) -> None:
+    explainer: SequenceExplainer = explainer_of(run)
     if not explainer.settings.blocks:
         dead_end(NO_ATTENTION, "Go to Train", "train")
     view = switch("View", ["One user", "By distance", "Categories", "Positions"], "view")
@@ -30,7 +33,7 @@ def show(explainer: SequenceExplainer, identity: str) -> None:
     elif view == "Positions":
         _positions(explainer)
     else:
-        found, opening = _patterns(identity, explainer), st.container()
+        found, opening = _patterns(identity(run), explainer), st.container()
         block = _block_choice(explainer, width=160)
         if view == "By distance":
             lead(insights.about_distances(found.by_distance, block, found.users), opening)

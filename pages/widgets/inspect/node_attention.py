@@ -15,17 +15,20 @@ from core.graphs.structures.description import in_words
 from core.graphs.structures.parsing import parse_structure
 from core.narration import insights
 from core.narration.walkthrough import graph_steps
+from core.runs.run import Run
 
 from ..shared.components import chart, csv_button, legend, network
 from ..shared.pickers import choose_row, option, pick, rows_to_open, switch
 from ..shared.text import dead_end, lead, plain
 from ..structures.structure_views import real_instances
 from .layer_choice import NO_ATTENTION, head_choice, how_it_works
+from .opened_run import explainer_of
 
 PERCENT = st.column_config.NumberColumn(format="percent")
 
 
-def show(explainer: GraphExplainer) -> None:
+def show(run: Run) -> None:
+    explainer: GraphExplainer = explainer_of(run)
     problem = explainer.problem
     if not explainer.layers:
         dead_end(NO_ATTENTION, "Go to Train", "train")

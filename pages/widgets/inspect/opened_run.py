@@ -1,10 +1,11 @@
 """What the screens that look into a run have in common."""
 
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import streamlit as st
 
 from core.errors import Unreadable
+from core.models import Explainer, Problem
 from core.narration.glossary import UNTRAINED
 from core.runs.run import Run, find_run, list_runs
 from core.workspace.presenting import is_presenting
@@ -18,15 +19,15 @@ if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
 
-    from core.graphs.haegnn.explanations import GraphExplainer
-    from core.runs.load import Problem
-    from core.sequences.sasrec.explanations import SequenceExplainer
 
 OUTDATED = "The data has changed since this run was started."
 
 
-def trained_run() -> Run:
-    """The current run, with a way to choose another. Without results, the screen ends here."""
+def trained_run(screen: str | None = None) -> Run:
+    """The current run, with a way to choose another. Without results, the screen ends here.
+
+    So does a `screen` that the run's model does not have.
+    """
     run, runs = selection.current_run(), {one.id: one for one in list_runs()[0]}
     if runs and not is_presenting():
         labels = {identity: one.full_label for identity, one in runs.items()}
@@ -46,6 +47,9 @@ def trained_run() -> Run:
         dead_end(f"This run is {run.state}, and has no results yet.", "Go to Train", "train")
     if not run.is_trained:
         dead_end(f"{UNTRAINED} Resume it on Train.", "Go to Train", "train")
+    if screen and screen not in run.model.screens:
+        said = f"A run of {run.model.name} has no {screen.capitalize()} screen."
+        dead_end(said, "See the results", "results")
     if is_outdated(run):
         st.info(f"{OUTDATED} What follows is about the data as it was.", icon=":material/history:")
     return run
@@ -76,11 +80,12 @@ def _without_a_run() -> NoReturn:
     dead_end("No model has been trained on this data yet.", "Go to Train", "train")
 
 
-def problem_of(run: Run) -> "Problem":
+def problem_of(run: Run) -> Any:
+    """Of the type that the run's model defines, as is its explainer."""
     return _problem(str(run.folder), run)
 
 
-def explainer_of(run: Run) -> "GraphExplainer | SequenceExplainer":
+def explainer_of(run: Run) -> Any:
     return _explainer(identity(run), run)
 
 
@@ -108,14 +113,14 @@ def _array(identity: str, name: str, _run: Run) -> "np.ndarray":
 
 
 @st.cache_resource(max_entries=4, show_spinner="Opening the run")
-def _problem(folder: str, _run: Run) -> "Problem":
+def _problem(folder: str, _run: Run) -> Problem:
     from core.runs.load import stored_problem
 
     return stored_problem(_run)
 
 
 @st.cache_resource(max_entries=2, show_spinner="Loading the model")
-def _explainer(identity: str, _run: Run) -> "GraphExplainer | SequenceExplainer":
+def _explainer(identity: str, _run: Run) -> Explainer:
     from core.runs.load import explainer
 
     return explainer(_run)

@@ -1,4 +1,4 @@
-"""The parts of the Results screen that only one model has."""
+"""The parts of the Results screen that depend on the task."""
 
 import re
 from typing import Any
@@ -6,9 +6,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from core.analysis.results import ClassificationResults
 from core.figures.results import breakdown_table, confusion_matrix, grouped_bars
 from core.narration.glossary import about_metric
-from core.runs.load import sequence_explainer
+from core.runs.load import explainer
 from core.runs.run import Run
 from core.wording import counted, listed, named
 
@@ -25,11 +26,11 @@ CLASS_SCORES = {
 Tables = dict[str, pd.DataFrame]
 
 
-def about_histories(run: Run, tables: Tables) -> None:
+def about_next_items(run: Run, tables: Tables) -> None:
     breakdown, left_out, metric = (
         tables["breakdown"],
         tables["not_evaluated"],
-        run.results["metric"],
+        run.evaluation.metric,
     )
     st.subheader("Where it does well")
     way = switch("By", list(breakdown["by"].unique()), "view", format_func=str.capitalize)
@@ -48,25 +49,32 @@ def about_histories(run: Run, tables: Tables) -> None:
         csv_button("The ranks", tables["predictions"], "ranks")
         csv_button(
             "Recommendations for all users",
-            lambda: sequence_explainer(run).for_all_users(),
+            lambda: explainer(run).answers(),
             "recommendations",
         )
         if len(left_out):
             csv_button("Who was not tested", left_out, "not-tested")
 
 
-def about_nodes(run: Run, tables: Tables) -> None:
-    predictions, test = tables["predictions"], run.results["test"]
-    if "groups" in tables:
-        st.subheader("The groups that it found")
-        st.dataframe(tables["groups"], hide_index=True)
-    else:
-        _classes(tables, several=run.results["threshold"] is not None)
-    if test["nmi"] is not None:
+def about_classes(run: Run, tables: Tables) -> None:
+    results = run.evaluation
+    assert isinstance(results, ClassificationResults)
+    _classes(tables, several=results.is_multilabel)
+    if not results.is_multilabel:
         st.caption(
-            f"Grouped without their labels, the test nodes match the classes by {test['nmi']:.2f} "
-            "(NMI), where 0 is not at all and 1 is exactly."
+            "Grouped without their labels, the test nodes match the classes by "
+            f"{results.test['nmi']:.2f} (NMI), where 0 is not at all and 1 is exactly."
         )
+    _predictions(tables["predictions"])
+
+
+def about_groups(run: Run, tables: Tables) -> None:
+    st.subheader("The groups that it found")
+    st.dataframe(tables["groups"], hide_index=True)
+    _predictions(tables["predictions"])
+
+
+def _predictions(predictions: pd.DataFrame) -> None:
     st.subheader("Predictions")
     formats = {"confidence": st.column_config.NumberColumn(format="percent")}
     rows_to_open(predictions, "predictions", column_config=formats)
@@ -117,3 +125,10 @@ def _classes(tables: Tables, several: bool) -> None:
             rows_to_open(found[["id", "name", "confidence"]], "cell", height=180)
         for name in found["name"][found["id"] == selection.chosen("node")]:
             go_button(plain(f"See why: {named(name)}"), "attention", primary=False)
+
+
+DETAILS = {
+    "next item": about_next_items,
+    "classification": about_classes,
+    "embedding": about_groups,
+}

@@ -1,16 +1,16 @@
 """The table of runs, and what can be done with one."""
 
-from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from core.jobs.queue import start
-from core.narration.glossary import METRICS, MODELS
+from core.narration.glossary import METRICS
+from core.preparation import Prepared
 from core.recipes.recipe import GraphRecipe
 from core.runs.archive import export_run
-from core.runs.load import Prepared, prepared_from, sequence_explainer
+from core.runs.load import explainer, prepared_from, stored_problem
 from core.runs.management import delete_run, projector_files, rename_run
 from core.runs.run import Run
 from core.tables.spreadsheets import guarded
@@ -70,10 +70,14 @@ def actions(run: Run) -> None:
                 about = "The whole run, with its copy of the data, as one file."
                 download("Export", lambda: export_run(run), f"run-{run.id}.zip", help=about)
             if has_results:
-                csv_button("Predictions", lambda: _predictions(run), f"predictions-{run.id}")
+                csv_button("Predictions", lambda: explainer(run).answers(), f"predictions-{run.id}")
+            if has_results and "embeddings" in run.model.screens:
                 about = "vectors.tsv and metadata.tsv, for TensorFlow's Embedding Projector."
                 download(
-                    "Embeddings as TSV", _embeddings(run), f"embeddings-{run.id}.zip", help=about
+                    "Embeddings as TSV",
+                    lambda: _embeddings(run),
+                    f"embeddings-{run.id}.zip",
+                    help=about,
                 )
         again = st.expander("Run again with changes", key="again", on_change="rerun")
         if again.open:
@@ -87,7 +91,7 @@ def _row(run: Run) -> dict[str, Any]:
         "#": tag(run.id).removeprefix("#"),
         "name": about.name,
         "data": about.title,
-        "model": MODELS[about.model],
+        "model": run.model.name,
         "started": f"{about.created:%Y-%m-%d %H:%M}",
         "state": run.state,
     }
@@ -101,19 +105,9 @@ def _row(run: Run) -> dict[str, Any]:
     return row | {"score": METRICS[results.metric][0]} | scores
 
 
-def _predictions(run: Run) -> pd.DataFrame:
-    if isinstance(run.recipe, GraphRecipe):
-        return run.table("results", "predictions")
-    return sequence_explainer(run).for_all_users()
-
-
-def _embeddings(run: Run) -> Callable[[], bytes]:
-    def make() -> bytes:
-        is_graph = isinstance(run.recipe, GraphRecipe)
-        things = run.table("results", "predictions") if is_graph else run.table("data", "items")
-        return projector_files(run.array("embeddings"), guarded(things))
-
-    return make
+def _embeddings(run: Run) -> bytes:
+    things = stored_problem(run).embedded(run.tables("results")).things
+    return projector_files(run.array("embeddings"), guarded(things))
 
 
 def _run_again(run: Run) -> None:

@@ -23,12 +23,6 @@ from ..shared.text import bullets, dead_end, lead, plain, problems_shown
 from .reporting import report_button
 from .run_comparison import SCORE
 
-ABLATION = {
-    "sasrec": "The paper's ablation: no positions, a separate output embedding, no residuals, "
-    "no dropout, 0 to 3 blocks, and another number of heads.",
-    "haegnn": "An ablation: orders 1 to 4, CALs alone, meta-paths without meta-graphs, "
-    "each structure left out, and training shares from 20% to 80%.",
-}
 BASE, MOST_SEEDS = "study-base", 50
 CLUSTER = (
     "The address of an existing Dask scheduler, such as tcp://HOST:8786. Your data is sent there."
@@ -88,7 +82,7 @@ def _form(runs: list[Run]) -> None:
     with st.container(horizontal=True):
         look: dict[str, Any] = {"type": "primary", "icon": ":material/play_arrow:"}
         is_plain = st.button("Start the study", f"study-{base.id}", disabled=is_off, **look)
-        about = ABLATION[base.about.model]
+        about = base.model.ablation
         ablation = st.button("Take the model apart", f"apart-{base.id}", about, disabled=is_off)
     if (is_plain or ablation) and not is_off:
         with st.spinner("Planning the study"):

@@ -11,9 +11,10 @@ import streamlit as st
 
 from core.errors import InputError
 from core.graphs.data.network import Network
+from core.models import MODELS, DataKind
+from core.preparation import Prepared
 from core.recipes.data import ReadOptions
 from core.recipes.recipe import Recipe, check_recipe, put, value_at
-from core.runs.load import Prepared
 from core.tables.notes import Notes
 from core.tables.read import read_table
 from core.tables.table import Table
@@ -50,6 +51,10 @@ class Draft:
     def dataset(self) -> Dataset:
         assert self.source is not None
         return self.source
+
+    @property
+    def data_kind(self) -> DataKind:
+        return MODELS[self.whole["model"]].data
 
     def at(self, *keys: Key) -> "Draft":
         return replace(self, path=(*self.path, *keys))

@@ -5,6 +5,7 @@ from contextlib import suppress
 import streamlit as st
 
 from core.errors import Unreadable
+from core.models import MODELS, Model
 from core.runs.run import Run, find_run, list_runs
 from core.workspace.datasets import Dataset, list_datasets
 from core.workspace.presenting import is_presenting
@@ -26,7 +27,7 @@ KEYS = ("data", "run", "compared", "study", "view", "method", "depth", *DETAILS)
 NEW = "new"
 
 
-def restore() -> str | None:
+def restore() -> Model | None:
     """Bring the URL and the session into step. Returns the model that the choice is for."""
     if st.query_params.get("data", chosen("data")) != chosen("data"):  # as after the Back button
         st.session_state.update({f"chosen-{key}": None for key in ("run", *DETAILS)})
@@ -34,11 +35,11 @@ def restore() -> str | None:
         choose(key, st.query_params.get(key, chosen(key)))
     if chosen("run") and (run := current_run()):
         choose("data", run.about.dataset or NEW)
-        return run.about.model
+        return run.model
     if (dataset := current_dataset()) is None:
         return None
     choose("data", dataset.id)
-    return dataset.draft().get("model")
+    return MODELS.get(str(dataset.draft().get("model")))
 
 
 def chosen(key: str) -> str | None:

@@ -9,10 +9,9 @@ import streamlit as st
 
 from core.errors import InputError
 from core.graphs.data.network import Network
-from core.graphs.haegnn.problem import testbed_of
 from core.graphs.similarity.semsim import Similarity
 from core.graphs.structures.structure import Structure
-from core.graphs.suggestions.appraisal import Testbed, appraise
+from core.graphs.suggestions.appraisal import Testbed, appraise, testbed_of
 from core.graphs.suggestions.ranking import suggest
 from core.recipes.recipe import GraphRecipe
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
+from core.preparation import Prepared
 from core.recipes.settings import GraphSettings, Split, fields_of
-from core.runs.load import Prepared
 
 from ..data import table_form
 from ..shared.draft import Draft

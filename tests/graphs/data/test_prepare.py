@@ -5,10 +5,9 @@ import pytest
 from scipy import sparse
 
 from core import InputError
-from core.graphs.data.labels import Labels, split_nodes
+from core.graphs.data.labels import Labels, labelled_split, split_nodes
 from core.graphs.data.network import Network, assign_letters
-from core.graphs.haegnn.problem import labelled_split
-from core.runs.load import define_problem
+from core.preparation import define_problem
 from core.tables.notes import Notes
 from tests.helpers import from_recipe, said, write
 

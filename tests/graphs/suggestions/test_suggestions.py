@@ -13,8 +13,8 @@ from core.graphs.suggestions import candidates
 from core.graphs.suggestions.appraisal import Testbed as Bed
 from core.graphs.suggestions.appraisal import measure_pair, most_alike
 from core.graphs.suggestions.ranking import suggest
+from core.preparation import define_problem, prepare
 from core.recipes.recipe import load_recipe
-from core.runs.load import define_problem, prepare
 from core.tables.notes import Notes
 from tests.helpers import SAMPLES, graph_recipe, network_of, random_bibliography
 

@@ -54,7 +54,7 @@ def test_attention_sums_to_one_and_finds_the_cue(explainer):
 
 
 def test_recommendations_for_all_users_are_each_users_own(explainer):
-    everyone = explainer.for_all_users(3)
+    everyone = explainer.answers(3)
     own = explainer.recommend(explainer.histories.history(explainer.histories.find_user("u7")), 3)
     assert everyone.query("user == 'u7'")["item"].tolist() == own["id"].tolist()
     assert len(everyone) == 1200

@@ -16,6 +16,10 @@ def model():
     return SASRec(20, SequenceSettings(dim=8, heads=2, max_length=30)).eval()
 
 
+def next_item_scores(model, batch):
+    return model.scores(model.last_outputs(batch))
+
+
 def batch_of(*histories):
     return pack(np.concatenate(histories), np.array([len(h) for h in histories]), CPU)
 
@@ -59,7 +63,7 @@ def test_a_block_equals_torchs_own_transformer_layer(model):
 
 def test_the_next_item_is_scored_from_the_last_output(model):
     batch = batch_of(HISTORIES[1])
-    torch.testing.assert_close(model.next_item_scores(batch)[0], model.items @ model(batch)[-1])
+    torch.testing.assert_close(next_item_scores(model, batch)[0], model.items @ model(batch)[-1])
 
 
 def test_dropout_acts_on_the_embeddings_and_on_what_a_block_adds(model):
@@ -86,9 +90,9 @@ def test_a_later_item_never_changes_an_earlier_output(model):
 
 
 def test_a_history_scores_the_same_alone_and_in_any_batch(model):
-    alone = torch.cat([model.next_item_scores(batch_of(history)) for history in HISTORIES])
-    torch.testing.assert_close(model.next_item_scores(batch_of(*HISTORIES)), alone)
-    torch.testing.assert_close(model.next_item_scores(batch_of(*HISTORIES[::-1])).flip(0), alone)
+    alone = torch.cat([next_item_scores(model, batch_of(history)) for history in HISTORIES])
+    torch.testing.assert_close(next_item_scores(model, batch_of(*HISTORIES)), alone)
+    torch.testing.assert_close(next_item_scores(model, batch_of(*HISTORIES[::-1])).flip(0), alone)
 
 
 @pytest.mark.parametrize(
@@ -113,7 +117,7 @@ def test_without_residuals_a_silent_block_forgets_its_input(residuals):
 def test_a_separate_output_embedding_is_the_one_that_scores():
     model = SASRec(20, SequenceSettings(dim=8, shared_embedding=False)).eval()
     torch.nn.init.zeros_(model.separate_outputs)
-    assert not model.next_item_scores(batch_of(*HISTORIES)).any()
+    assert not next_item_scores(model, batch_of(*HISTORIES)).any()
     assert not model.outputs_and_embeddings(batch_of(*HISTORIES), torch.arange(3))[1].any()
 
 

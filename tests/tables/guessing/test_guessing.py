@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from core import InputError
-from core.runs.load import define_problem
+from core.preparation import define_problem
 from core.tables.formats import delimited
 from core.tables.notes import Notes
 from core.workspace.samples import TEMPLATES

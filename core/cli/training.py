@@ -1,0 +1,123 @@
+"""Commands that train."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from ..errors import InputError
+from ..recipes.recipe import load_recipe, with_overrides
+from ..wording import counted
+from .options import Device, Json, Overrides
+from .printing import print_answer, print_remark
+
+if TYPE_CHECKING:
+    from ..runs.run import Run
+
+
+def train(
+    recipe: Path,
+    out: Annotated[Path | None, typer.Option(help="The run's folder.")] = None,
+    settings: Overrides = None,
+    device: Device = "auto",
+    as_json: Json = False,
+) -> None:
+    """Train one run."""
+    from ..runs.api import new_run
+
+    changed = with_overrides(load_recipe(recipe), settings or [])
+    _train(new_run(changed, out, device), device, as_json)
+
+
+def resume(run: Path, device: Device = "auto", as_json: Json = False) -> None:
+    """Go on with a stopped or interrupted run."""
+    from ..learning.devices import pick_device
+    from ..runs.run import open_run
+    from ..runs.train import check_resumable
+
+    check_resumable(opened := open_run(run))
+    pick_device(device)
+    _train(opened, device, as_json)
+
+
+def study(
+    recipe: Path,
+    vary: Annotated[list[str] | None, typer.Option(help="KEY=LIST, such as dim=32,64.")] = None,
+    seeds: Annotated[int, typer.Option(min=1, help="How many seeds for each variant.")] = 1,
+    ablation: Annotated[bool, typer.Option("--ablation", help="Take the model apart.")] = False,
+    scheduler: Annotated[str, typer.Option(help="The address of a Dask scheduler.")] = "",
+    settings: Overrides = None,
+    device: Device = "auto",
+    as_json: Json = False,
+) -> None:
+    """Train many runs and summarise them. Run again, it does only what is missing."""
+    from ..jobs.cluster import check_address
+    from ..learning.devices import likely_device, pick_device
+    from ..preparation import prepare
+    from ..studies.runner import claim_study, run_study
+    from ..studies.study import plan_study
+    from ..studies.summary import summarise_study
+
+    likely_device(device)
+    check_address(scheduler)
+    if device != "auto" and not scheduler:
+        pick_device(device)
+    prepared = prepare(with_overrides(load_recipe(recipe), settings or []))
+    planned = plan_study(prepared, vary or [], seeds, ablation)
+    with _bar() as bar, claim_study(planned):
+        task = bar.add_task("runs", total=len(planned.plan.trials))
+
+        def show() -> None:
+            states = [one["state"] for one in planned.outcomes()]
+            bar.update(task, completed=states.count("finished") + states.count("failed"))
+
+        run_study(planned, device, scheduler, show)
+        show()
+    runs = planned.outcomes()
+    summary = json.loads(summarise_study(runs).to_json(orient="records", double_precision=15))
+    errors = sorted({f"{one['variant']}: {one['error']}" for one in runs if one["error"]})
+    answer = {"study": str(planned.folder), "runs": runs, "summary": summary, "errors": errors}
+    print_answer(answer, as_json, hidden=["runs"])
+    if not any(one["state"] == "finished" for one in runs):
+        raise InputError("The study", "None of its runs finished.", "See the errors above.")
+    if cut_off := sum(one["state"] not in ("finished", "failed") for one in runs):
+        print_remark(f"The study lacks {counted(cut_off, 'run')}. Start it again to go on.")
+        raise typer.Exit(1)
+
+
+def doctor(device: Device = "auto", as_json: Json = False) -> None:
+    """Give versions and devices, and check both models on the device against the CPU."""
+    from ..jobs.doctor import examine
+
+    print_answer(found := examine(device), as_json)
+    raise typer.Exit(0 if found["ok"] else 1)
+
+
+def _bar() -> Progress:
+    columns = (BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}"))
+    return Progress(*columns, TimeElapsedColumn(), console=Console(stderr=True))
+
+
+def _train(run: "Run", device: str, as_json: bool) -> None:
+    from ..runs.train import claim_run, train_run
+
+    with _bar() as bar, claim_run(run):
+        task = bar.add_task("preparing", total=run.recipe.settings.epochs)
+
+        def show(epoch: dict[str, Any]) -> None:
+            said = f"loss {epoch['loss']:.3f}, validation {epoch['score']:.4f}"
+            bar.update(task, completed=epoch["epoch"], description=said)
+
+        try:
+            train_run(run, device, show, own_process=True)
+        except KeyboardInterrupt:
+            print_remark(f"Interrupted. To go on: resume {run.folder}")
+            raise
+    print_answer(
+        run.results,
+        as_json,
+        hidden=["intervals", "leads", "tables", "test_set", "cases", "threshold", "metric"],
+    )

@@ -1,0 +1,7 @@
+"""What the registry asks of networks as a kind of data."""
+
+from .prepare import prepare_network
+from .profile import summarise_network
+
+prepare = prepare_network
+summarise = summarise_network

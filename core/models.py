@@ -1,0 +1,151 @@
+"""The registry: every kind of data and every model. All other code asks an entry.
+
+An entry names its code, which is imported on first use, so this module is quick to load.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Protocol, cast
+
+from .analysis.results import TaskName
+from .recipes.recipe import RECIPES, DataKindName, Recipe
+from .recipes.settings import Settings
+from .tables.notes import Notes
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+    import torch
+
+    from .analysis.projection import Embedded
+    from .learning.task import Task
+
+Tables = Mapping[str, "pd.DataFrame"]
+Split = dict[str, "np.ndarray"]
+
+
+class Problem(Protocol):
+    """Data with its split and its resolved settings: all that a run stores before training."""
+
+    @property
+    def task(self) -> TaskName: ...
+
+    @property
+    def data(self) -> Any: ...
+
+    @property
+    def settings(self) -> Settings: ...
+
+    @property
+    def reusable_split(self) -> Split | None:
+        """What stands in for a recipe's files of ids when the run is done again."""
+
+    def as_tables(self) -> dict[str, "pd.DataFrame"]: ...
+
+    def embedded(self, results: Tables) -> "Embedded":
+        """What the rows of the run's embeddings stand for."""
+
+
+class Explainer(Protocol):
+    """A trained model on the CPU. Its other methods serve the model's own screens."""
+
+    def answers(self) -> "pd.DataFrame":
+        """For every user or node."""
+
+    def check(self) -> None:
+        """Fails if the stored parts do not fit together."""
+
+
+class ModelParts(Protocol):
+    """The functions of a model's `parts.py`. Importing it must not load torch."""
+
+    def resolve_settings(self, data: Any, settings: Any) -> Settings:
+        """With the preset's choices for this data filled in."""
+
+    def define_problem(self, data: Any, recipe: Any, notes: Notes, split: Split | None) -> Problem:
+        """Whatever cannot be trained is refused here."""
+
+    def load_problem(self, tables: Tables, settings: Any) -> Problem: ...
+
+    def make_task(self, problem: Any, device: "torch.device") -> "Task": ...
+
+    def make_explainer(
+        self,
+        problem: Any,
+        weights: Mapping[str, "torch.Tensor"],
+        array: Callable[[str], "np.ndarray"],
+        tables: Callable[[], Tables],
+    ) -> Explainer: ...
+
+    def ablations(self, problem: Any) -> dict[str, dict[str, Any]]:
+        """By name, the settings that each changes."""
+
+
+class DataParts(Protocol):
+    """The functions of a kind of data's `parts.py`."""
+
+    def prepare(self, recipe: Any, notes: Notes) -> tuple[Any, Recipe]:
+        """The data, and the recipe with every guess about the files written out."""
+
+    def summarise(self, data: Any, recipe: Any) -> dict[str, Any]:
+        """What `inspect` prints."""
+
+
+@dataclass(frozen=True)
+class DataKind:
+    name: DataKindName
+    description: str
+    package: str
+
+    @property
+    def parts(self) -> DataParts:
+        return cast(DataParts, import_module(f"{self.package}.parts", __package__))
+
+
+@dataclass(frozen=True)
+class Model:
+    key: str  # in recipes
+    name: str
+    package: str
+    tasks: tuple[TaskName, ...]
+    screens: tuple[str, ...]  # beside those that every model has
+    ablation: str  # what "Take the model apart" trains
+    # A sample's recipe, and settings under which every device computes the same.
+    device_check: tuple[str, ...] = ()
+
+    @property
+    def data(self) -> DataKind:
+        return DATA_KINDS[RECIPES[self.key].data_kind]
+
+    @property
+    def parts(self) -> ModelParts:
+        return cast(ModelParts, import_module(f"{self.package}.parts", __package__))
+
+
+HISTORIES = DataKind("histories", "Histories: who had what, in order", ".sequences.data")
+NETWORK = DataKind("network", "A network of linked things", ".graphs.data")
+DATA_KINDS = {kind.name: kind for kind in (HISTORIES, NETWORK)}
+
+SASREC = Model(
+    key="sasrec",
+    name="SASRec",
+    package=".sequences.sasrec",
+    tasks=("next item",),
+    screens=("attention", "playground", "embeddings"),
+    ablation="The paper's ablation: no positions, a separate output embedding, no residuals, "
+    "no dropout, 0 to 3 blocks, and another number of heads.",
+    # A GPU draws its own dropout masks, and bfloat16 is not meant to be exact.
+    device_check=("movies/sasrec.toml", "dropout=0", "mixed_precision=false"),
+)
+HAEGNN = Model(
+    key="haegnn",
+    name="HAEGNN",
+    package=".graphs.haegnn",
+    tasks=("classification", "embedding"),
+    screens=("structures", "attention", "weights", "embeddings"),
+    ablation="An ablation: orders 1 to 4, CALs alone, meta-paths without meta-graphs, "
+    "each structure left out, and training shares from 20% to 80%.",
+    device_check=("bibliography/haegnn.toml", "dropout=0", "gates=false"),
+)
+MODELS = {model.key: model for model in (SASREC, HAEGNN)}

@@ -1,0 +1,50 @@
+"""From a recipe to its data, and from that to a problem to train on."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from .models import MODELS, Model, Problem, Split
+from .recipes.recipe import Recipe, check_recipe
+from .recipes.settings import Settings
+from .tables.notes import Notes
+
+if TYPE_CHECKING:
+    from .graphs.data.network import Network
+    from .sequences.data.histories import Histories
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A recipe's data as it was read. The recipe has every guess about the files written out."""
+
+    data: "Histories | Network"
+    recipe: Recipe
+    notes: Notes
+    split: Split | None = None  # what the recipe's files of ids gave, if known
+
+    @property
+    def model(self) -> Model:
+        return MODELS[self.recipe.model]
+
+    def with_settings(self, settings: dict[str, Any]) -> "Prepared":
+        recipe = check_recipe(self.recipe.as_dict() | {"settings": settings}, "The settings")
+        return replace(self, recipe=recipe.located(self.recipe.origin))
+
+    def settings(self) -> Settings:
+        """The settings, with the preset's choices for this data filled in."""
+        return self.model.parts.resolve_settings(self.data, self.recipe.settings)
+
+    def summary(self) -> dict[str, Any]:
+        counts = self.model.data.parts.summarise(self.data, self.recipe)
+        notes = {"notes": self.notes.warnings + self.notes.remarks, "warnings": self.notes.warnings}
+        return {"model": self.recipe.model} | counts | notes
+
+
+def prepare(recipe: Recipe) -> Prepared:
+    notes = Notes()
+    return Prepared(*MODELS[recipe.model].data.parts.prepare(recipe, notes), notes)
+
+
+def define_problem(prepared: Prepared, notes: Notes) -> Problem:
+    parts = prepared.model.parts
+    return parts.define_problem(prepared.data, prepared.recipe, notes, prepared.split)

@@ -1,0 +1,59 @@
+"""What a report says of a SASRec run: what mattered, and named examples."""
+
+import numpy as np
+
+from ..figures import results
+from ..figures.attention import distance_curves, history_heatmap
+from ..narration import insights, walkthrough
+from ..runs.run import Run
+from ..sequences.evaluation.problem import CUTOFF
+from ..sequences.sasrec.explanations import SequenceExplainer
+from ..sequences.sasrec.patterns import patterns
+from ..wording import listed, named
+from .findings import CHOSEN, draw_examples, how_it_works, map_section
+from .page import Section
+
+DRAWN_STEPS = 12
+
+
+def findings(run: Run, explainer: SequenceExplainer) -> list[Section]:
+    histories, cases = explainer.histories, explainer.problem.cases("test")
+    ranks, names = run.table("results", "predictions")["rank"], histories.items["name"].to_numpy()
+    examples, shown = [], []
+    for case in draw_examples(ranks <= CUTOFF):
+        shown.append(history := histories.item_of[cases.starts[case] : cases.ends[case]])
+        place = (
+            f"in place {ranks[case]:,.0f}"
+            if np.isfinite(ranks[case])
+            else "nowhere, as it was not new"
+        )
+        examples.append(
+            f"User {named(histories.users['id'].iloc[cases.users[case]])} last had "
+            f"{listed(map(named, names[history[-3:]]))}. "
+            f"{insights.about_recommendations(explainer.with_reasons(history))} "
+            f"What came next was {named(names[cases.targets[case]])}, which it had {place}."
+        )
+    table = results.breakdown_table(run.table("results", "breakdown"), "item popularity", "hit@10")
+    bars = results.grouped_bars(table, "Right within ten guesses", ".0%")
+    mattered = Section(
+        "What mattered",
+        ["The bars part the test by how popular the true next item is."],
+        figures=[bars],
+    )
+    inside = []
+    if explainer.settings.blocks:
+        found, attention = patterns(explainer), explainer.attention(shown[0])
+        mattered.paragraphs.insert(0, insights.about_distances(found.by_distance, 0, found.users))
+        mattered.figures.insert(0, distance_curves(found.by_distance))
+        weights = attention.of(-1, None)[-DRAWN_STEPS:, -DRAWN_STEPS:]
+        heatmap = history_heatmap(weights, attention.items["name"].tail(DRAWN_STEPS))
+        inside.append(
+            Section("Where the last block looks, in the first example", figures=[heatmap])
+        )
+    return [
+        mattered,
+        Section("Examples", [CHOSEN], examples),
+        how_it_works(walkthrough.sequence_steps(explainer, shown[0])),
+        *inside,
+        map_section(run, explainer.problem.embedded({})),
+    ]

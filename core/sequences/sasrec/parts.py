@@ -1,0 +1,63 @@
+"""What the registry asks of SASRec."""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ...recipes.presets import check_heads, sequence_settings
+from ...recipes.recipe import SequenceRecipe
+from ...recipes.settings import SequenceSettings
+from ...tables.notes import Notes
+from ..data.histories import Histories
+from ..evaluation.problem import SequenceProblem, hold_out
+
+if TYPE_CHECKING:
+    import torch
+
+    from .explanations import SequenceExplainer
+    from .task import SequenceTask
+
+load_problem = SequenceProblem.from_tables
+
+
+def resolve_settings(histories: Histories, settings: SequenceSettings) -> SequenceSettings:
+    return sequence_settings(settings, *histories.size)
+
+
+def define_problem(
+    histories: Histories, recipe: SequenceRecipe, notes: Notes, split: object
+) -> SequenceProblem:
+    check_heads(settings := resolve_settings(histories, recipe.settings))
+    return hold_out(histories, recipe.data, settings, notes)
+
+
+def make_task(problem: SequenceProblem, device: "torch.device") -> "SequenceTask":
+    from .task import SequenceTask
+
+    return SequenceTask(problem, device)
+
+
+def make_explainer(
+    problem: SequenceProblem,
+    weights: Mapping[str, "torch.Tensor"],
+    array: Callable[[str], np.ndarray],
+    tables: object,
+) -> "SequenceExplainer":
+    from .explanations import SequenceExplainer
+
+    return SequenceExplainer(problem, weights, array)
+
+
+def ablations(problem: SequenceProblem) -> dict[str, dict[str, Any]]:
+    """The rows of the paper's table IV."""
+    settings = problem.settings
+    rows: dict[str, dict[str, Any]] = {
+        "No positions": {"positions": "none"},
+        "Separate output embedding": {"shared_embedding": False},
+        "No residuals": {"residuals": False},
+        "No dropout": {"dropout": 0.0},
+    }
+    rows |= {f"Blocks: {n}": {"blocks": n} for n in range(4) if n != settings.blocks}
+    heads = 2 if settings.heads == 1 else 1
+    return rows | {f"Heads: {heads}": {"heads": heads}}

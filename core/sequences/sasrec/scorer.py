@@ -1,0 +1,77 @@
+"""SASRec's scores. The test, the screens, the downloads and the commands all get them here."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from ..data.histories import ranges
+from ..evaluation.problem import Cases, SequenceProblem
+from .batches import Indices, last_windows
+from .model import SASRec
+
+USERS_AT_ONCE = 256
+BLOCK_SCORES = 2**23
+
+
+@dataclass(frozen=True)
+class SASRecScorer:
+    model: SASRec
+    problem: SequenceProblem
+    device: torch.device
+
+    def __call__(self, cases: Cases) -> np.ndarray:
+        return self.scores(self.vectors(self.problem.histories.item_of, cases.starts, cases.ends))
+
+    def vectors(self, items: Indices, starts: Indices, ends: Indices) -> Tensor:
+        """Where each history, a span of `items`, stands after its last item."""
+        most = self.problem.settings.max_length
+        return self.model.last_outputs(last_windows(items, starts, ends, most, self.device))
+
+    def scores(self, vectors: Tensor) -> np.ndarray:
+        """(histories, items)."""
+        return self.model.scores(vectors).cpu().numpy()
+
+    def user_vectors(self) -> np.ndarray:
+        """After each user's whole history, its held-out end included."""
+        histories = self.problem.histories
+        # Filled in place: small pieces kept among large freed ones would scatter over gigabytes.
+        vectors = np.empty((len(histories.users), self.problem.settings.dim), np.float32)
+        for first in range(0, len(vectors), USERS_AT_ONCE):
+            users = slice(first, first + USERS_AT_ONCE)
+            found = self.vectors(histories.item_of, histories.starts[users], histories.ends[users])
+            vectors[users] = found.cpu().numpy()
+        return vectors
+
+    def recommend(self, history: Indices, most: int = 10) -> pd.DataFrame:
+        """Rows of the table of items, best first, with their `score`."""
+        lengths = np.array([len(history)])
+        vectors = self.vectors(history, np.array([0]), lengths)
+        (best,), (scores,) = self._best(vectors, history, lengths, most)
+        return self.problem.histories.items.take(best).assign(score=scores)[scores > -np.inf]
+
+    def for_all_users(self, user_vectors: np.ndarray, most: int = 10) -> pd.DataFrame:
+        histories, blocks = self.problem.histories, []
+        height = max(BLOCK_SCORES // len(histories.items), 1)
+        for first in range(0, len(user_vectors), height):
+            users = slice(first, first + height)
+            vectors, lengths = torch.from_numpy(user_vectors[users]), histories.lengths[users]
+            seen = histories.item_of[ranges(histories.starts[users], lengths)]
+            blocks.append(self._best(vectors.to(self.device), seen, lengths, most))
+        best, scores = (np.concatenate(part) for part in zip(*blocks, strict=True))
+        table = histories.items.take(best.ravel())[["id", "name"]].rename(columns={"id": "item"})
+        table.insert(0, "user", histories.users["id"].array.repeat(best.shape[1]))
+        table.insert(1, "rank", np.tile(np.arange(best.shape[1]) + 1, len(best)))
+        table["score"] = scores.ravel()
+        return table[table["score"] > -np.inf].reset_index(drop=True)
+
+    def _best(
+        self, vectors: Tensor, seen: Indices, lengths: Indices, most: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each history's best items and their scores. `seen` joins histories of these lengths."""
+        scores = self.scores(vectors)
+        self.problem.exclude_seen(scores, np.repeat(np.arange(len(lengths)), lengths), seen)
+        best = torch.from_numpy(scores).topk(min(most, scores.shape[1]))
+        return best.indices.numpy(), best.values.numpy()
