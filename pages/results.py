@@ -12,17 +12,17 @@ from pages.widgets.shared.text import bullets, go_button, lead, plain, warnings
 
 st.title("Results")
 run = trained_run()
-results = run.results
+results = run.evaluation
 lead(verdict(results))
 warnings(run.about.notes.warnings)
 
 scores = score_table(results)
-chart(score_bars(scores, results["metric"]), "scores")
+chart(score_bars(scores, results.metric), "scores")
 columns = {
     key: st.column_config.NumberColumn(
         about_metric(key)[0], help=about_metric(key)[1], format="%.3f"
     )
-    for key in results["test"]
+    for key in results.test
 }
 shown = scores.drop(columns=["low", "high"])
 st.dataframe(shown, hide_index=True, column_config={"method": "Method", **columns}, placeholder="")
@@ -30,7 +30,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.caption(plain(about_training(results)), width="stretch")
     csv_button("The scores", scores, "scores")
 
-DETAILS[run.evaluation.task](run, tables_of(run))
+DETAILS[results.task](run, tables_of(run))
 
 if not is_presenting():
     with st.expander("What was dropped or assumed, and the recipe"):

@@ -14,7 +14,7 @@ for run in runs:
     with st.container(horizontal=True, vertical_alignment="center", border=True, wrap=False):
         with st.container(gap=None):
             st.markdown(f"**{plain(run.full_label)}**")
-            st.markdown(plain(verdict(run.results)))
+            st.markdown(plain(verdict(run.evaluation)))
         if st.button("Show", key=run.id, type="primary"):
             selection.choose_run(run)
             st.switch_page("pages/results.py")

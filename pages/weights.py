@@ -1,7 +1,7 @@
 import pandas as pd
 import streamlit as st
 
-from core.figures.results import grouped_bars, structure_bars
+from core.figures.results import grouped_bars, structure_bars, structure_table
 from core.figures.training import structure_curves
 from core.graphs.haegnn.problem import GraphProblem
 from core.graphs.structures.description import in_words
@@ -30,7 +30,7 @@ st.title("Weights")
 run = trained_run("weights")
 problem: GraphProblem = problem_of(run)
 tables = tables_of(run)
-structures, texts = pd.DataFrame(run.results["structures"]), problem.settings.structures
+structures, texts = structure_table(run.evaluation), problem.settings.structures
 lead(about_structures(structures, problem.target))
 chart(structure_bars(structures), "weights", structures)
 if "scl" not in problem.settings.layers:
@@ -72,6 +72,6 @@ else:
     changed = both[both["prediction"] != both["without it"]].drop(
         columns="confidence", errors="ignore"
     )
-    st.markdown(plain(about_switching_off(texts[place], changed, len(both))))
+    st.markdown(plain(about_switching_off(texts[place], changed, len(both), problem.task)))
     rows_to_open(changed, "changed")
     csv_button("Those that change", changed, "changed")

@@ -1,22 +1,26 @@
 """Scores beside their baselines, and what each structure did."""
 
-from typing import Any
-
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from ..analysis.results import MODEL, GraphResults, Results
 from ..narration.glossary import METHOD_NAMES, METRICS
 from .style import ACCENT, MUTED, OPAQUE_HEAT, colours, safe, styled, ticks
 
 
-def score_table(results: dict[str, Any]) -> pd.DataFrame:
+def score_table(results: Results) -> pd.DataFrame:
     """Test metrics of the model and the baselines, with the main metric's 95% interval."""
-    scores = {"model": results["test"]} | results["baselines"]
-    table = pd.DataFrame.from_dict(scores, orient="index").astype(float).dropna(axis=1, how="all")
-    table[["low", "high"]] = [results["intervals"][name] for name in scores]
+    scores = {MODEL: results.test, **{str(name): one for name, one in results.baselines.items()}}
+    table = pd.DataFrame(list(scores.values()), list(scores))
+    table[["low", "high"]] = [results.intervals[name] for name in scores]
     table.insert(0, "method", [METHOD_NAMES[name] for name in scores])
     return table
+
+
+def structure_table(results: Results) -> pd.DataFrame:
+    assert isinstance(results, GraphResults)
+    return pd.DataFrame([structure.model_dump() for structure in results.structures])
 
 
 def score_bars(scores: pd.DataFrame, metric: str) -> go.Figure:
@@ -32,7 +36,7 @@ def score_bars(scores: pd.DataFrame, metric: str) -> go.Figure:
             orientation="h",
             error_x=errors,
             marker_color=[
-                ACCENT if name == "model" else "rgba(132,148,164,0.5)" for name in scores.index
+                ACCENT if name == MODEL else "rgba(132,148,164,0.5)" for name in scores.index
             ],
             hovertemplate="%{x:.4f}<extra></extra>",
         )

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ..analysis.results import TaskName
 from ..wording import counted, listed, named, shortened
 
 # Below this share of a layer's output, its attention explains next to nothing.
@@ -81,9 +82,9 @@ def about_neighbours(name: str, others: pd.DataFrame, column: str, openness: flo
     )
 
 
-def about_prediction(own: pd.Series, without: pd.DataFrame) -> str:
+def about_prediction(own: pd.Series, without: pd.DataFrame, task: TaskName) -> str:
     said = f"The model puts {named(own['name'])} in {named(own['prediction'])}"
-    if "confidence" in own:
+    if task == "classification":
         truth = {"": "", own["prediction"]: ", which is right"}
         wrong = f", but the label is {named(own['label'])}"
         said += f" ({own['confidence']:.0%} sure){truth.get(own['label'], wrong)}"
@@ -124,9 +125,9 @@ def about_classes(flows: pd.DataFrame) -> str:
     return f"Nodes give from {least} to {most} of their attention to their own predicted class."
 
 
-def about_switching_off(structure: str, changed: pd.DataFrame, total: int) -> str:
+def about_switching_off(structure: str, changed: pd.DataFrame, total: int, task: TaskName) -> str:
     said = f"Without {structure}, {len(changed):,} of {counted(total, 'prediction')} change."
-    if "label" not in changed or (tested := changed[changed["part"] == "test"]).empty:
+    if task != "classification" or (tested := changed[changed["part"] == "test"]).empty:
         return said
     lost, won = (
         int((tested[column] == tested["label"]).sum()) for column in ("prediction", "without it")

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..analysis.results import MODEL, Baseline, ClassificationResults, Results, TaskName
 from ..recipes.recipe import DataKindName
 from ..recipes.settings import Settings
 from ..wording import counted, listed, plural
@@ -12,6 +13,11 @@ from .glossary import METHOD_NAMES, METRICS, UNTRAINED
 
 # A smaller loss of validation score is within what another split of the same data would give.
 DROP_THAT_MATTERS = 0.03
+NAIVE_BASELINES: dict[TaskName, Baseline] = {
+    "next item": "popularity",
+    "classification": "largest_class",
+    "embedding": "features",
+}
 
 
 def about_data(data_kind: DataKindName, summary: dict[str, Any]) -> str:
@@ -29,41 +35,50 @@ def about_data(data_kind: DataKindName, summary: dict[str, Any]) -> str:
     )
 
 
-def verdict(results: dict[str, Any]) -> str:
-    if not results["epochs"]:
+def verdict(results: Results) -> str:
+    if not results.epochs:
         return UNTRAINED
-    test, baseline, leads = results["test"], results["best_baseline"], results["leads"]
-    low, high = leads[baseline]
-    if "hit@10" in test:
-        score = f"The true next item is among its ten guesses {_times(test['hit@10'])}."
-    elif "auc" in test:
-        score = f"It tells a held-out neighbour from a random node {_times(test['auc'])}."
-    elif results["threshold"] is None:
-        score = f"On {results['cases']:,} test cases it is right {_times(test['micro_f1'])}."
-    else:
-        score = f"With several labels a node, it scores a Macro-F1 of {test['macro_f1']:.2f}."
-    for naive in ("popularity", "largest_class"):
-        if naive in leads and leads[naive][0] <= 0:
-            how = "not clearly" if sum(leads[naive]) > 0 else "no"
-            return f"{score} That is {how} better than {METHOD_NAMES[naive].lower()}."
-    if "auc" in test and results["intervals"]["model"][0] <= 0.5:
-        return f"{score} That is not clearly better than tossing a coin."
+    score, naive = _score(results), NAIVE_BASELINES[results.task]
+    if results.task == "embedding":
+        if results.intervals[MODEL][0] <= 0.5:
+            return f"{score} That is not clearly better than tossing a coin."
+    elif naive in results.leads and results.leads[naive][0] <= 0:
+        how = "not clearly" if sum(results.leads[naive]) > 0 else "no"
+        return f"{score} That is {how} better than {METHOD_NAMES[naive].lower()}."
+    low, high = results.leads[results.best_baseline]
     standing = (
         "better than" if low > 0 else "worse than" if high < 0 else "not clearly different from"
     )
     return (
-        f"{score} By {METRICS[results['metric']][0]} it is {standing} the best simple "
-        f"method: {METHOD_NAMES[baseline].lower()}."
+        f"{score} By {METRICS[results.metric][0]} it is {standing} the best simple "
+        f"method: {METHOD_NAMES[results.best_baseline].lower()}."
     )
 
 
-def for_scale(results: dict[str, Any]) -> str:
+def for_scale(results: Results) -> str:
     """What the plainest method gets, in the verdict's own terms."""
-    baselines = results["baselines"]
-    for name, key in (("popularity", "hit@10"), ("largest_class", "micro_f1"), ("features", "auc")):
-        if name in baselines and results.get("threshold") is None:
-            return f"{METHOD_NAMES[name]} gets {round(100 * baselines[name][key])} in 100."
-    return ""
+    naive = NAIVE_BASELINES[results.task]
+    if _is_multilabel(results) or naive not in results.baselines:
+        return ""
+    share = results.baselines[naive][results.plain_metric]
+    return f"{METHOD_NAMES[naive]} gets {round(100 * share)} in 100."
+
+
+def _score(results: Results) -> str:
+    often = _times(results.test[results.plain_metric])
+    if results.task == "next item":
+        return f"The true next item is among its ten guesses {often}."
+    if results.task == "embedding":
+        return f"It tells a held-out neighbour from a random node {often}."
+    if _is_multilabel(results):
+        return (
+            f"With several labels a node, it scores a Macro-F1 of {results.test['macro_f1']:.2f}."
+        )
+    return f"On {results.cases:,} test cases it is right {often}."
+
+
+def _is_multilabel(results: Results) -> bool:
+    return isinstance(results, ClassificationResults) and results.is_multilabel
 
 
 def about_progress(state: str, stage: str, epochs: list[dict[str, Any]], settings: Settings) -> str:
@@ -85,11 +100,11 @@ def about_progress(state: str, stage: str, epochs: list[dict[str, Any]], setting
     )
 
 
-def about_training(results: dict[str, Any]) -> str:
+def about_training(results: Results) -> str:
     return (
-        f"{'Stopped after' if results['stopped'] else 'Trained for'} "
-        f"{counted(results['epochs'], 'epoch')} in {_duration(results['seconds'])} on "
-        f"the {results['device']}. Epoch {results['best_epoch']} validated best, and was tested."
+        f"{'Stopped after' if results.stopped else 'Trained for'} "
+        f"{counted(results.epochs, 'epoch')} in {_duration(results.seconds)} on "
+        f"the {results.device}. Epoch {results.best_epoch} validated best, and was tested."
     )
 
 

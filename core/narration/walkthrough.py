@@ -51,12 +51,10 @@ def graph_steps(explainer: "GraphExplainer", node: int) -> list[Step]:
             (f"{share:.0%} {name}", share) for name, share in top[["name", "attention"]].to_numpy()
         ]
         steps.append(("Attend", "A CAL listens more to some neighbours than to others.", looks))
-    about = (
-        "The numbers that come out give the class."
-        if "label" in own
-        else "Like numbers form a group."
-    )
-    return [*steps, ("Decide", about, [(own["prediction"], own.get("confidence", 0))])]
+    if problem.task == "embedding":
+        return [*steps, ("Decide", "Like numbers form a group.", [(own["prediction"], 0)])]
+    answer = [(own["prediction"], own["confidence"])]
+    return [*steps, ("Decide", "The numbers that come out give the class.", answer)]
 
 
 def as_html(steps: list[Step]) -> str:

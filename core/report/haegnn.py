@@ -14,7 +14,7 @@ from .page import Section
 
 def findings(run: Run, explainer: GraphExplainer) -> list[Section]:
     problem, predictions = explainer.problem, explainer.predictions
-    structures = pd.DataFrame(run.results["structures"])
+    structures = results.structure_table(run.evaluation)
     meanings = [
         f"{text}: {in_words(parse_structure(text, problem.network, None), problem.network)}."
         for text in structures["structure"]
@@ -33,7 +33,9 @@ def findings(run: Run, explainer: GraphExplainer) -> list[Section]:
         opening = "They were drawn at random. Without labels, no answer can be called wrong."
         detail = Section("The groups that it found", table=explainer.tables["groups"])
     examples = [
-        insights.about_prediction(predictions.iloc[node], explainer.without_each_structure(node))
+        insights.about_prediction(
+            predictions.iloc[node], explainer.without_each_structure(node), problem.task
+        )
         for node in nodes
     ]
     return [

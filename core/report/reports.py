@@ -55,14 +55,12 @@ def report(subject: Study | list[Run]) -> str:
 def _of_run(run: Run) -> list[Section]:
     if not run.evaluation.epochs:
         return [Section("The result", [UNTRAINED])]
-    results, progress = run.results, run.progress()
-    name, meaning = METRICS[results["metric"]]
+    results, progress = run.evaluation, run.progress()
+    name, meaning = METRICS[results.metric]
     said = [f"{sentences.verdict(results)} {sentences.for_scale(results)}", f"{name}: {meaning}"]
-    result = Section(
-        "The result", said, figures=[score_bars(score_table(results), results["metric"])]
-    )
+    result = Section("The result", said, figures=[score_bars(score_table(results), results.metric)])
     epochs = pd.DataFrame(progress.epochs, columns=["epoch", "loss", "score"])
-    curves = learning_curves(epochs, results["metric"], progress.baselines)
+    curves = learning_curves(epochs, results.metric, progress.baselines)
     training = Section("Training", [sentences.about_training(results)], figures=[curves])
     findings = FINDINGS[run.model](run, explainer(run)) if run.model in FINDINGS else []
     return [result, *findings, training]

@@ -28,7 +28,7 @@ class Comparison:
 
 
 def compare_runs(runs: list[Run]) -> Comparison:
-    metrics = {run.results["metric"] for run in runs}
+    metrics = {run.evaluation.metric for run in runs}
     if len(metrics) > 1:
         what = "These runs answer different questions, and are scored in different ways."
         raise InputError("Compare", what, "Choose runs of one model on one kind of data.")
@@ -37,7 +37,11 @@ def compare_runs(runs: list[Run]) -> Comparison:
     (metric,), names = metrics, _distinct_names(runs)
     first = runs[0].table("results", "tally")
     rows = [
-        {"run": name, **{part: run.results[part][metric] for part in ("validation", "test")}}
+        {
+            "run": name,
+            "validation": run.evaluation.validation[metric],
+            "test": run.evaluation.test[metric],
+        }
         | (_against(first, run, metric) if run is not runs[0] else {"verdict": "the reference"})
         for name, run in zip(names, runs, strict=True)
     ]

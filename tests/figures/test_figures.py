@@ -6,6 +6,7 @@ import pytest
 
 from core.analysis.intervals import compare, mean_score
 from core.analysis.projection import nearest, principal_components
+from core.analysis.results import NextItemResults
 from core.figures import networks
 from core.figures.attention import history_heatmap
 from core.figures.colourings import colouring
@@ -14,6 +15,12 @@ from core.graphs.structures.parsing import parse_structure
 from core.narration.sentences import about_structures, verdict
 from core.tables.spreadsheets import as_csv
 from tests.helpers import random_bibliography
+
+
+def results_with(compared):
+    return NextItemResults.model_construct(
+        epochs=1, metric="ndcg@10", test={"hit@10": 0.5}, **compared
+    )
 
 
 def test_names_are_never_markup_or_numbers_in_a_figure():
@@ -42,13 +49,13 @@ def test_the_verdict_stays_true_when_the_model_loses(rate, words):
     compared = compare({k: np.column_stack([v, np.ones(400)]) for k, v in hits.items()}, mean_score)
     low, high = compared["intervals"]["model"]
     assert high - low == pytest.approx(2 * 1.96 * 0.025, rel=0.15)
-    assert words in verdict(compared | {"test": {"hit@10": 0.5}, "metric": "ndcg@10"})
+    assert words in verdict(results_with(compared))
 
 
 def test_a_model_that_cannot_beat_popularity_is_called_no_better():
     hits = np.column_stack([np.arange(100) % 2, np.ones(100)])
     compared = compare({"model": hits, "popularity": hits}, mean_score)
-    said = verdict(compared | {"test": {"hit@10": 0.5}, "metric": "ndcg@10"})
+    said = verdict(results_with(compared))
     assert said.endswith("no better than recommending what is popular.")
 
 

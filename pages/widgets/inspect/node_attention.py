@@ -76,7 +76,7 @@ def _neighbours(
     )
     st.subheader("What makes a difference")
     without = explainer.without_each_structure(node)
-    st.markdown(plain(insights.about_prediction(own, without)))
+    st.markdown(plain(insights.about_prediction(own, without, explainer.problem.task)))
     if len(without):
         formats: dict[str, Any] = {"structure": "without", "confidence lost": PERCENT}
         st.dataframe(without, hide_index=True, column_config=formats)

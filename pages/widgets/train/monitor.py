@@ -45,7 +45,7 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
         st.rerun()
     st.caption(plain(" · ".join(filter(None, (run.full_label, progress.device)))))
     if state == "finished":
-        lead(f"Training has finished. {verdict(run.results)}")
+        lead(f"Training has finished. {verdict(run.evaluation)}")
     else:
         lead(about_progress(state, progress.stage, progress.epochs, recipe.settings))
     # One container whatever the state, so that the charts below keep their place, and their zoom.
