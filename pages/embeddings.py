@@ -1,13 +1,14 @@
+from functools import partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from core.analysis.projection import Embedded, nearest, principal_components
 from core.figures.colourings import colouring, columns_to_colour_by
-from core.figures.embeddings import animation, clouds_side_by_side, point_cloud
+from core.figures.embeddings import animation, clouds_side_by_side, placed, point_cloud
 from core.models import HISTORIES
+from core.narration.insights import about_dots
 from core.sequences.data.profile import user_table
 from core.wording import counted
 from pages.widgets.inspect.opened_run import array_of, identity, problem_of, tables_of, trained_run
@@ -44,14 +45,8 @@ with colours:
     )
 
 
-def placed(points: np.ndarray, rows: np.ndarray) -> pd.DataFrame:
-    places = dict(zip("xyz", points.T, strict=False))
-    return things.take(rows)[["id", "name"]].assign(group=groups.to_numpy()[rows], **places)
-
-
-def dots(count: int) -> str:
-    sampled = f", a random sample of {len(things):,}" if count < len(things) else ""
-    return f"The dots are {counted(count, kind)}{sampled}"
+place_on_map = partial(placed, things, groups)
+dots = partial(about_dots, total=len(things), kind=kind)
 
 
 def picked(event: dict[str, Any]) -> None:
@@ -69,7 +64,8 @@ def clear_selection() -> None:
 if view == "Over the epochs":
     rows, epochs = array_of(run, "frame_rows"), array_of(run, "frame_epochs").tolist()
     frames = {
-        e: placed(points, rows) for e, points in zip(epochs, array_of(run, "frames"), strict=True)
+        e: place_on_map(points, rows)
+        for e, points in zip(epochs, array_of(run, "frames"), strict=True)
     }
     lead(
         f"{dots(len(rows))}, as training moved them up to epoch {epochs[-1]}. Press Play.", opening
@@ -86,7 +82,7 @@ if view == "Layer by layer":
     flat = {
         t: principal_components(array_of(run, name), 2, LAYER_POINTS) for t, name in stages.items()
     }
-    clouds = {title: placed(one.points, one.rows) for title, one in flat.items()}
+    clouds = {title: place_on_map(one.points, one.rows) for title, one in flat.items()}
     lead(f"{dots(min(len(things), LAYER_POINTS))}, before the model and after each layer.", opening)
     numbers = pd.concat(clouds, names=["stage"]).reset_index(0)
     chart(clouds_side_by_side(clouds, order), "layers", numbers, picked)
@@ -99,7 +95,7 @@ with how:
 with depth:
     dimensions = 2 + option("Depth", ["2D", "3D"], "depth")
 projection = projected(vectors, method, dimensions, chosen)
-points = placed(projection.points, projection.rows)
+points = place_on_map(projection.points, projection.rows)
 kept = f"In {method}, only what lies close is meaningful, not the distance between clusters."
 if projection.explained is not None:
     kept = f"This view (PCA) keeps {projection.explained:.0%} of their differences."

@@ -54,7 +54,7 @@ if view == "Each structure":
                     if pd.notna(row[key]):
                         st.metric(label, format(row[key], form), help=meaning, width="content")
 elif view == "Over the epochs":
-    epochs = pd.DataFrame(run.progress().epochs, columns=["epoch", "weights", "shares"])
+    epochs = run.progress().table()
     for column in ("weights", "shares"):
         numbers = pd.DataFrame(epochs[column].tolist(), epochs["epoch"], texts).reset_index()
         chart(structure_curves(epochs, texts, column), f"{column}-by-epoch", numbers)

@@ -13,6 +13,14 @@ HIDDEN = {"showticklabels": False, "title_text": ""}
 WEBGL_FROM = 5000
 
 
+def placed(
+    things: pd.DataFrame, groups: pd.Series, points: np.ndarray, rows: np.ndarray
+) -> pd.DataFrame:
+    """The `points` that the figures below take, for these rows of some things."""
+    places = dict(zip("xyz", points.T, strict=False))
+    return things.take(rows)[["id", "name"]].assign(group=groups.to_numpy()[rows], **places)
+
+
 def point_cloud(points: pd.DataFrame, groups: list[str], chosen: int | None) -> go.Figure:
     """`points` has x, y, perhaps z, name and group. A click reports, and `chosen` is, its index."""
     figure = go.Figure(_traces(points, groups))

@@ -115,6 +115,12 @@ def about_reach(name: str, reached: pd.DataFrame) -> str:
     return f"{said}; of those, {named(top['name'])} has most influence ({share})."
 
 
+def about_dots(drawn: int, total: int, kind: str) -> str:
+    """The start of a sentence about a map."""
+    sampled = f", a random sample of {total:,}" if drawn < total else ""
+    return f"The dots are {counted(drawn, kind)}{sampled}"
+
+
 def about_classes(flows: pd.DataFrame) -> str:
     own = pd.Series(np.diagonal(flows), flows.index).dropna()
     if own.empty:

@@ -5,10 +5,10 @@ from markupsafe import Markup
 
 from ..analysis.projection import Embedded, principal_components
 from ..figures.colourings import colouring
-from ..figures.embeddings import point_cloud
+from ..figures.embeddings import placed, point_cloud
 from ..narration import walkthrough
+from ..narration.insights import about_dots
 from ..runs.run import Run
-from ..wording import counted
 from .page import Section
 
 MAP_POINTS = 4000
@@ -27,17 +27,8 @@ def how_it_works(steps: list[walkthrough.Step]) -> Section:
 
 
 def map_section(run: Run, embedded: Embedded) -> Section:
-    things, kind, classes = embedded.things, embedded.kind, embedded.classes
-    values = things[embedded.grouped_by]
-    flat, (groups, order) = (
-        principal_components(run.array("embeddings"), 2, MAP_POINTS),
-        colouring(values, classes),
-    )
-    points = (
-        things.assign(group=groups).take(flat.rows).assign(x=flat.points[:, 0], y=flat.points[:, 1])
-    )
-    sampled = f", a random sample of {len(things):,}" if len(points) < len(things) else ""
-    said = f"The dots are {counted(len(points), kind)}{sampled}. Like ones lie close."
-    return Section(
-        "A map", [said], figures=[point_cloud(points, order, None).update_layout(dragmode="zoom")]
-    )
+    flat, things = principal_components(run.array("embeddings"), 2, MAP_POINTS), embedded.things
+    groups, order = colouring(things[embedded.grouped_by], embedded.classes)
+    cloud = point_cloud(placed(things, groups, flat.points, flat.rows), order, None)
+    said = f"{about_dots(len(flat.rows), len(things), embedded.kind)}. Like ones lie close."
+    return Section("A map", [said], figures=[cloud.update_layout(dragmode="zoom")])

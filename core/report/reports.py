@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-import pandas as pd
-
 from ..errors import InputError
 from ..figures import comparisons
 from ..figures.results import score_bars, score_table
@@ -59,8 +57,7 @@ def _of_run(run: Run) -> list[Section]:
     name, meaning = METRICS[results.metric]
     said = [f"{sentences.verdict(results)} {sentences.for_scale(results)}", f"{name}: {meaning}"]
     result = Section("The result", said, figures=[score_bars(score_table(results), results.metric)])
-    epochs = pd.DataFrame(progress.epochs, columns=["epoch", "loss", "score"])
-    curves = learning_curves(epochs, results.metric, progress.baselines)
+    curves = learning_curves(progress.table(), results.metric, progress.baselines)
     training = Section("Training", [sentences.about_training(results)], figures=[curves])
     findings = FINDINGS[run.model](run, explainer(run)) if run.model in FINDINGS else []
     return [result, *findings, training]

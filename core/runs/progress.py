@@ -3,12 +3,15 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from ..analysis.results import Baseline, Metric
 from ..workspace.storage import writing
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class _Stage(BaseModel):
@@ -36,6 +39,12 @@ class Progress:
     metric: str = ""
     baselines: dict[str, float] = field(default_factory=dict)
     epochs: list[dict[str, Any]] = field(default_factory=list)
+
+    def table(self) -> "pd.DataFrame":
+        """A row an epoch, with `epoch`, `loss`, `score` and whatever else the model records."""
+        import pandas as pd  # not at the top: a worker must start, and take its lock, at once
+
+        return pd.DataFrame(self.epochs, columns=None if self.epochs else list(_Epoch.model_fields))
 
 
 def append_event(path: Path, event: dict[str, Any]) -> None:

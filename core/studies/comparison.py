@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ..analysis.intervals import mean_score, percentile_interval, resampled
@@ -35,33 +34,31 @@ def compare_runs(runs: list[Run]) -> Comparison:
     if len(runs) > MOST_COMPARED:
         raise InputError("Compare", f"At most {MOST_COMPARED} runs fit.", "Choose fewer.")
     (metric,), names = metrics, _distinct_names(runs)
-    first = runs[0].table("results", "tally")
     rows = [
         {
             "run": name,
             "validation": run.evaluation.validation[metric],
             "test": run.evaluation.test[metric],
         }
-        | (_against(first, run, metric) if run is not runs[0] else {"verdict": "the reference"})
+        | (_against(runs[0], run, metric) if run is not runs[0] else {"verdict": "the reference"})
         for name, run in zip(names, runs, strict=True)
     ]
     columns = ["run", "validation", "test", "difference", "low", "high", "verdict"]
     keys = {n: dict(_flat(run.recipe.as_dict())) for n, run in zip(names, runs, strict=True)}
     settings = pd.DataFrame(keys).fillna("")
     epochs = {
-        name: pd.DataFrame(run.progress().epochs, columns=["epoch", "loss", "score"])
+        name: run.progress().table()[["epoch", "loss", "score"]]
         for name, run in zip(names, runs, strict=True)
     }
     differing = settings[settings.nunique(axis=1) > 1].rename_axis("setting")
     return Comparison(metric, pd.DataFrame(rows, columns=columns), differing, epochs)
 
 
-def _against(first: pd.DataFrame, run: Run, metric: str) -> dict[str, Any]:
-    other = run.table("results", "tally")
-    if first.shape != other.shape or not np.array_equal(first["case"], other["case"]):
+def _against(first: Run, other: Run, metric: str) -> dict[str, Any]:
+    if first.evaluation.test_set != other.evaluation.test_set:
         return {"verdict": "a different test set"}
     score = macro_f1 if metric == "macro_f1" else mean_score
-    pair = {"first": first, "other": other}
+    pair = {"first": first.table("results", "tally"), "other": other.table("results", "tally")}
     tallies = {name: table.drop(columns="case").to_numpy() for name, table in pair.items()}
     draws = resampled(tallies, score)
     low, high = percentile_interval(draws["other"] - draws["first"])

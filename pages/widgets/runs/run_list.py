@@ -17,7 +17,7 @@ from core.tables.spreadsheets import guarded
 from core.wording import tag
 
 from ..shared import notices, selection
-from ..shared.components import csv_button, download
+from ..shared.components import csv_button, download, table_height
 from ..shared.deleting import delete_button
 from ..shared.draft import Draft
 from ..shared.text import plain, problems_shown
@@ -36,7 +36,7 @@ def run_table(runs: list[Run]) -> None:
     st.dataframe(
         pd.DataFrame(map(_row, runs)),
         hide_index=True,
-        height=min(38 + 35 * len(runs), 320),
+        height=table_height(len(runs), 320),
         column_config=scores,
         placeholder="",
         key=key,

@@ -58,6 +58,11 @@ def network(
     _mount("network", name, {"drawing": as_json(drawing), "height": height}, on_click)
 
 
+def table_height(rows: int, most: int) -> int:
+    """In pixels: just enough for the header and the rows, until the table has to scroll."""
+    return min(38 + 35 * rows, most)
+
+
 def legend(colours: dict[str, str]) -> None:
     dots = (
         f'<span style="color:{colour}">●</span> {escape(shortened(name, 40))}'

@@ -10,6 +10,7 @@ import streamlit as st
 from core.wording import distinct, named
 
 from . import selection
+from .components import table_height
 from .text import plain
 
 MOST_OPTIONS, MOST_FOUND, MOST_ROWS = 5000, 500, 1000
@@ -94,7 +95,7 @@ def rows_to_open(rows: pd.DataFrame, name: str, key: str = "node", **more: Any) 
         for row in st.session_state[box]["selection"]["rows"]:
             choose_row(key, shown, row)
 
-    more = {"height": min(38 + 35 * len(shown), 285)} | more
+    more = {"height": table_height(len(shown), 285)} | more
     st.dataframe(
         shown, hide_index=True, key=box, on_select=ticked, selection_mode="single-row", **more
     )

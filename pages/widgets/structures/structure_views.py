@@ -11,7 +11,7 @@ from core.graphs.similarity.semsim import Similarity
 from core.graphs.structures.structure import Structure
 from core.graphs.suggestions.appraisal import measure_pair, most_alike
 
-from ..shared.components import network
+from ..shared.components import network, table_height
 from ..shared.pickers import pick
 from ..shared.text import plain
 
@@ -53,7 +53,7 @@ def who_is_alike(structure: Structure, similarity: Similarity, graph: Network) -
         st.dataframe(
             shown,
             hide_index=True,
-            height=min(38 + 35 * len(shown), 215),
+            height=table_height(len(shown), 215),
             column_config={"similarity": share},
         )
     with right:
@@ -89,7 +89,7 @@ def real_instances(structure: Structure, graph: Network, node: int, other: int, 
     choice = st.dataframe(
         shown,
         hide_index=True,
-        height=min(38 + 35 * len(found), 215),
+        height=table_height(len(found), 215),
         on_select="rerun",
         selection_mode="single-row",
         key=f"instances-{name}-{hash((structure, node, other))}",

@@ -2,7 +2,6 @@
 
 from typing import Literal
 
-import pandas as pd
 import streamlit as st
 
 from core.figures.training import learning_curves, structure_curves
@@ -70,14 +69,11 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
             st.error(plain(run.failure), icon=":material/error:")
         elif state == "interrupted" and is_nearly_full(run.folder):
             st.error("The disk is full. Free some space, then resume.", icon=":material/error:")
-    epochs = (
-        pd.DataFrame(progress.epochs)
-        if progress.epochs
-        else pd.DataFrame(columns=["epoch", "loss", "score"])
-    )
+    epochs = progress.table()
     curves = learning_curves(epochs, progress.metric, progress.baselines)
     chart(curves, "curves", revision=run.folder.name)
-    if isinstance(recipe, GraphRecipe) and len(recipe.settings.structures) > 1:
+    has_weights = "weights" in run.model.screens
+    if has_weights and isinstance(recipe, GraphRecipe) and len(recipe.settings.structures) > 1:
         shares = structure_curves(epochs, recipe.settings.structures, "shares")
         chart(shares, "shares", revision=run.folder.name)
     if not was_active:
