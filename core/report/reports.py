@@ -9,6 +9,7 @@ from ..figures.results import score_bars, score_table
 from ..figures.training import learning_curves
 from ..models import HAEGNN, SASREC, Model
 from ..narration import sentences
+from ..narration.comparisons import INTERVALS, SPREAD, about_comparison, about_study
 from ..narration.glossary import METRICS, UNTRAINED
 from ..runs.load import explainer, prepared_from
 from ..runs.run import Run
@@ -34,9 +35,9 @@ def report(subject: Study | list[Run]) -> str:
     refuse_if_presenting("Export")
     if isinstance(subject, Study):
         title, run, body = subject.plan.title, subject.base, _of_study(subject)
-        runs, caveat = [run], comparisons.SPREAD
+        runs, caveat = [run], SPREAD
     else:
-        runs, run, caveat = subject, subject[0], comparisons.INTERVALS
+        runs, run, caveat = subject, subject[0], INTERVALS
         title = f"{run.about.title}: {len(runs)} runs compared" if runs[1:] else run.label
         body = _of_comparison(runs) if runs[1:] else _of_run(run)
     data = sentences.about_data(run.model.data.name, prepared_from(run).summary())
@@ -67,7 +68,7 @@ def _of_comparison(runs: list[Run]) -> list[Section]:
     found = compare_runs(runs)
     is_paired = found.scores["difference"].notna().any()
     plots = [comparisons.difference_plot(found.scores, found.metric)] if is_paired else []
-    said = [comparisons.about_comparison(found.scores), ": ".join(METRICS[found.metric])]
+    said = [about_comparison(found.scores), ": ".join(METRICS[found.metric])]
     return [
         Section("The result", said, figures=plots, table=found.scores),
         Section("What differs", table=found.settings.reset_index(allow_duplicates=True)),
@@ -80,7 +81,7 @@ def _of_study(study: Study) -> list[Section]:
     metric, summary = main_metric(outcomes), summarise_study(outcomes)
     if not metric:
         raise InputError(study.plan.title, "No run of this study has finished.", "Run it first.")
-    said = [comparisons.about_study(summary, metric), ": ".join(METRICS[metric])]
+    said = [about_study(summary, metric), ": ".join(METRICS[metric])]
     table = summary.rename(columns=lambda column: column.replace("_", " "))
     sections = [
         Section("The result", said, figures=[comparisons.study_plot(summary, metric)], table=table)

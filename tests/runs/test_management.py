@@ -8,8 +8,8 @@ import pytest
 
 import core
 from core import InputError
-from core.figures.comparisons import about_comparison
 from core.jobs import queue
+from core.narration.comparisons import about_comparison
 from core.preparation import prepare
 from core.runs.archive import export_run, import_run
 from core.runs.create import create_run

@@ -10,8 +10,8 @@ import pytest
 
 import core
 from core import InputError
-from core.figures.comparisons import about_study
 from core.jobs import cluster
+from core.narration.comparisons import about_study
 from core.preparation import prepare
 from core.recipes.settings import GraphSettings
 from core.runs.run import list_runs

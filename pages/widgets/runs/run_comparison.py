@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from core.figures import comparisons
+from core.narration.comparisons import INTERVALS, about_comparison
 from core.runs.run import Run
 from core.studies.comparison import MOST_COMPARED, Comparison, compare_runs
 from core.wording import distinct, named
@@ -52,12 +53,12 @@ def comparison(runs: list[Run]) -> None:
     with problems_shown():
         chosen = [by_name[name] for name in names]
         found = _compared([identity(run) + run.label for run in chosen], chosen)
-        lead(comparisons.about_comparison(found.scores), opening)
+        lead(about_comparison(found.scores), opening)
         formats = dict.fromkeys(found.scores.columns[1:-1], SCORE)
         st.dataframe(found.scores, hide_index=True, column_config=formats, placeholder="")
         if found.scores["difference"].notna().any():
             chart(comparisons.difference_plot(found.scores, found.metric), "differences")
-            st.caption(comparisons.INTERVALS)
+            st.caption(INTERVALS)
         st.subheader("What differs")
         if found.settings.empty:
             st.caption("Their recipes are the same.")

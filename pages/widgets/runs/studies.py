@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from core.figures import comparisons
+from core.narration.comparisons import SPREAD, about_study
 from core.recipes.settings import fields_of
 from core.runs.load import prepared_from
 from core.runs.run import Run
@@ -99,7 +100,7 @@ def _progress(study: Study, was_active: bool) -> None:
     outcomes = study.outcomes()
     summary, metric = summarise_study(outcomes), main_metric(outcomes)
     done = sum(one["state"] == "finished" for one in outcomes)
-    lead(comparisons.about_study(summary, metric))
+    lead(about_study(summary, metric))
     with st.container(horizontal=True, vertical_alignment="center"), problems_shown():
         st.progress(done / len(outcomes), f"{done} of {len(outcomes)} runs have finished")
         if was_active:
@@ -118,7 +119,7 @@ def _progress(study: Study, was_active: bool) -> None:
         st.error(plain(problem), icon=":material/error:")
     if done:
         chart(comparisons.study_plot(summary, metric), "study", summary)
-        st.caption(comparisons.SPREAD)
+        st.caption(SPREAD)
     scores = summary.select_dtypes(float).columns
     formats = {column: SCORE | {"label": column.replace("_", " ")} for column in scores}
     st.dataframe(summary, hide_index=True, column_config=formats, placeholder="")
