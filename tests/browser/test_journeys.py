@@ -56,7 +56,7 @@ def test_sasrec_from_a_sample(page):
         [(0.3, 0.3), (0.7, 0.3), (0.7, 0.7), (0.3, 0.7)],
     )
     caught = page.get_by_role("heading", name="In the loop").inner_text()
-    rows = downloaded(page, page.get_by_role("button", name="The selection"))
+    rows = downloaded(page, page.get_by_role("button", name="The selection as CSV"))
     assert 0 < rows.count(b"\n") - 1 == int(re.sub(r"\D", "", caught)) < 3496
     cloud.hover()
     assert downloaded(page, cloud.locator("[data-title='Download as SVG']")).startswith(b"<svg")

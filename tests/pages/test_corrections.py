@@ -108,10 +108,10 @@ def test_options_of_a_type_whose_table_is_left_out_wait_for_its_return(visit):
 
 def test_the_title_survives_a_switch_of_the_kind_of_data(visit):
     app = upload(visit("data"), {"e.csv": RIGHT})
-    done(app.radio[0].set_value("haegnn"))
+    done(app.radio[0].set_value("network"))
     done(labelled(open_tab(app, FILES).text_input, "Title").set_value("Mine"))
-    for model in ("sasrec", "haegnn"):
-        done(open_tab(app, "Columns").radio[0].set_value(model))
+    for kind, model in (("histories", "sasrec"), ("network", "haegnn")):
+        done(open_tab(app, "Columns").radio[0].set_value(kind))
         assert (draft()["model"], draft()["title"]) == (model, "Mine")
 
 
@@ -130,7 +130,7 @@ def test_a_stale_tab_never_edits_another_table_or_kind_of_data(visit):
     before = draft()
     assert "another tab" in notice(choose(stale, "Link weights", "year"))
     assert draft() == before
-    done(app.radio[0].set_value("sasrec"))
+    done(app.radio[0].set_value("histories"))
     before = draft()
     assert "another tab" in notice(choose(stale, "Link weights", "title"))
     assert draft() == before

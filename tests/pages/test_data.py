@@ -129,6 +129,7 @@ def test_the_other_kind_of_data_can_always_be_tried_and_left(visit, template):
     path = TEMPLATES[template][0]
     app = upload(visit("data"), {path.name: path.read_bytes()})
     before, model = lead(app), draft()["model"]
-    done(app.radio[0].set_value("haegnn" if model == "sasrec" else "sasrec"))
+    kind = app.radio[0].value
+    done(app.radio[0].set_value("network" if kind == "histories" else "histories"))
     assert draft()["model"] != model
-    assert lead(done(app.radio[0].set_value(model))) == before
+    assert lead(done(app.radio[0].set_value(kind))) == before

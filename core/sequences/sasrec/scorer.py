@@ -50,7 +50,8 @@ class SASRecScorer:
         lengths = np.array([len(history)])
         vectors = self.vectors(history, np.array([0]), lengths)
         (best,), (scores,) = self._best(vectors, history, lengths, most)
-        return self.problem.histories.items.take(best).assign(score=scores)[scores > -np.inf]
+        is_allowed = scores > -np.inf
+        return self.problem.histories.items.take(best[is_allowed]).assign(score=scores[is_allowed])
 
     def for_all_users(self, user_vectors: np.ndarray, most: int = 10) -> pd.DataFrame:
         histories, blocks = self.problem.histories, []

@@ -9,7 +9,7 @@ from core.graphs.haegnn import problem
 from core.graphs.similarity.instances import instances
 from core.graphs.similarity.semsim import Similarity
 from core.graphs.structures.parsing import parse_structure
-from core.graphs.suggestions import candidates
+from core.graphs.suggestions import appraisal, candidates
 from core.graphs.suggestions.appraisal import Testbed as Bed
 from core.graphs.suggestions.appraisal import measure_pair, most_alike
 from core.graphs.suggestions.ranking import suggest
@@ -31,7 +31,7 @@ def bed_of(**members):
 
 def test_on_the_synthetic_sample_the_planted_structures_lead_and_the_noise_is_last():
     prepared = prepare(load_recipe(SAMPLES / "bibliography" / "haegnn.toml"))
-    found = suggest(problem.testbed_of(prepared.data, prepared.recipe)).set_index("structure")
+    found = suggest(appraisal.testbed_of(prepared.data, prepared.recipe)).set_index("structure")
     assert ("C" in found.index[0], found.index[-1]) == (True, "APYPA")
     assert {"APCPA", "APA", "APA(C)PA"} < set(found.index)
     assert found["score"].is_monotonic_decreasing
@@ -76,7 +76,7 @@ def test_without_labels_wide_and_selective_structures_lead():
 
 def test_a_recipe_without_structures_trains_on_the_suggested_set(tmp_path):
     prepared = prepare(graph_recipe(tmp_path, "structures=[]"))
-    chosen = suggest(problem.testbed_of(prepared.data, prepared.recipe)).query("chosen")
+    chosen = suggest(appraisal.testbed_of(prepared.data, prepared.recipe)).query("chosen")
     assert define_problem(prepared, Notes()).settings.structures == list(chosen["structure"])
     assert chosen["structure"].iloc[0] == "FSF"
 

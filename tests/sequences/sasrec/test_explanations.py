@@ -2,7 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import core
 from core.narration import insights
+from core.runs import load
 from core.sequences.sasrec.patterns import patterns, position_similarities
 from tests.helpers import explained, sequence_recipe
 
@@ -63,3 +65,13 @@ def test_recommendations_for_all_users_are_each_users_own(explainer):
 def test_the_items_other_columns_are_kept_to_colour_by(explainer):
     histories = explainer.histories
     assert histories.traits["price"][histories.find_items(["i31"])].tolist() == [31]
+
+
+@pytest.mark.parametrize("repeats", ["allow", "exclude"])
+def test_the_test_ranks_an_item_where_a_recommendation_has_it(tmp_path, repeats):
+    run = core.train(sequence_recipe(tmp_path, None, f"repeats={repeats}", "max_length=4"))
+    opened, ranks = load.explainer(run), run.table("results", "predictions")["rank"]
+    cases = opened.problem.cases("test")
+    for case, rank in enumerate(ranks):
+        history = opened.histories.item_of[cases.starts[case] : cases.ends[case]]
+        assert opened.recommend(history, 30).index.get_loc(cases.targets[case]) + 1 == rank

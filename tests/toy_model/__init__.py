@@ -1,0 +1,1 @@
+"""A third model, added the way docs/architecture.md says."""

@@ -1,0 +1,69 @@
+"""A table of logits for which item follows which."""
+
+import numpy as np
+import pandas as pd
+import torch
+
+from core.learning.task import Outcome, Validation
+from core.sequences.evaluation.outcome import METRIC, evaluate, validate_baselines
+from core.sequences.evaluation.problem import SequenceProblem, hold_out
+from core.sequences.evaluation.ranking import rank
+
+load_problem = SequenceProblem.from_tables
+
+
+class Markov:
+    metric, averaging, decouples_decay = METRIC, 0.0, True
+
+    def __init__(self, problem, device):
+        self.problem, self.items = problem, torch.tensor(problem.histories.item_of)
+        size = len(problem.histories.items)
+        self.module = torch.nn.Embedding.from_pretrained(torch.zeros(size, size), freeze=False)
+
+    def losses(self, rng):
+        events = np.setdiff1d(self.problem.training_events(), self.problem.histories.starts)
+        logits = self.module(self.items[events - 1])
+        yield torch.nn.functional.cross_entropy(logits, self.items[events])
+
+    def scores(self, cases):
+        return self.embeddings()[self.problem.histories.item_of[cases.ends - 1]]
+
+    def validate(self):
+        ranks = rank(self.scores, self.problem.cases("validation"), self.problem)
+        return Validation(ranks.metrics()[METRIC])
+
+    def baselines(self):
+        return validate_baselines(self.problem)
+
+    def embeddings(self):
+        return self.module.weight.detach().numpy()
+
+    def outcome(self):
+        return Outcome(*evaluate(self.scores, self.problem), self.embeddings(), {})
+
+
+class Explainer:
+    def __init__(self, problem, weights, array, tables):
+        self.histories, self.logits = problem.histories, weights["weight"].numpy()
+
+    def answers(self):
+        last = self.histories.item_of[self.histories.ends - 1]
+        return pd.DataFrame({"item": self.logits[last].argmax(axis=1)})
+
+    def check(self):
+        assert len(self.logits) == len(self.histories.items)
+
+
+make_task, make_explainer = Markov, Explainer
+
+
+def resolve_settings(histories, settings):
+    return type(settings).model_validate(settings.model_dump())
+
+
+def define_problem(histories, recipe, notes, split):
+    return hold_out(histories, recipe.data, resolve_settings(histories, recipe.settings), notes)
+
+
+def ablations(problem):
+    return {"One epoch": {"epochs": 1}}
