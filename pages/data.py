@@ -6,7 +6,7 @@ from core.graphs.data.network import Network
 from core.models import DATA_KINDS, HISTORIES, NETWORK
 from core.narration.sentences import about_data
 from core.preparation import Prepared
-from core.recipes.recipe import GraphRecipe, SequenceRecipe, usual_model
+from core.recipes.recipe import DataKindName, GraphRecipe, SequenceRecipe, usual_model
 from core.sequences.data.histories import Histories
 from core.tables.values.written_dates import AmbiguousDates
 from core.workspace.corrections import first_guess, switch_model
@@ -17,6 +17,7 @@ from pages.widgets.data.graph_form import graph_form
 from pages.widgets.data.table_form import READ_CHOICES
 from pages.widgets.data.types_form import types_form
 from pages.widgets.shared import notices, selection
+from pages.widgets.shared.controls import control
 from pages.widgets.shared.draft import Draft
 from pages.widgets.shared.text import (
     bullets,
@@ -51,21 +52,17 @@ def read(draft: Draft) -> Prepared | None:
 
 
 def kind_of_data(draft: Draft) -> None:
-    box = f"kind-{draft.dataset.id}"
-    st.session_state[box] = draft.data_kind.name
-
-    def switch() -> None:
+    def switch(kind: DataKindName) -> None:
         with notices.attempting():
-            switch_model(draft.dataset, usual_model(st.session_state[box]))
+            switch_model(draft.dataset, usual_model(kind))
             selection.choose_dataset(draft.dataset)
 
     st.radio(
         "What do these files hold?",
         list(DATA_KINDS),
         format_func=lambda kind: DATA_KINDS[kind].description,
-        key=box,
-        on_change=switch,
         horizontal=True,
+        **control(f"kind-{draft.dataset.id}", draft.data_kind.name, switch),
     )
 
 

@@ -24,20 +24,21 @@ elif view == "Trash":
 if view != "All runs":
     st.stop()
 
+current, wanted = selection.current_run(), selection.chosen("run")
+if current is None and not wanted and runs:
+    current = runs[0]
 if runs:
     finished = sum(run.state == "finished" for run in runs)
     lead(f"{counted(len(runs), 'run')} on this computer, {finished:,} of them finished.")
-    run_table(runs)
+    run_table(runs, current)
 else:
     lead("No model has been trained yet. A sample takes one click.")
     go_button("Go to Home", "home")
-current, wanted = selection.current_run(), selection.chosen("run")
-if wanted and current is None:
-    if all(problem.folder.name != wanted for problem in problems):
-        say_missing("run", wanted)
-elif runs:
+if current:
     with problems_shown():
-        actions(current or runs[0])
+        actions(current)
+elif wanted and all(problem.folder.name != wanted for problem in problems):
+    say_missing("run", wanted)
 show_unreadable("run", problems)
 
 round_number = st.session_state.setdefault("import-round", 0)

@@ -10,7 +10,7 @@ from core.runs.run import list_runs
 from core.workspace.datasets import list_datasets
 from core.workspace.trash import list_trash
 from tests.browser.driving import chart, drag, go, press, says, settle
-from tests.helpers import cycles, events_csv, graph_recipe, sequence_recipe
+from tests.helpers import cycles, events_csv, graph_recipe, sequence_recipe, wait_for
 from tests.pages.screen import dataset_for
 
 
@@ -121,3 +121,17 @@ def test_a_link_brings_its_runs_own_menu_and_a_lasso_can_be_cleared(page, tmp_pa
         area.dblclick(position={"x": 3, "y": 3}, force=True)
     expect(caught).to_have_count(0)
     expect(page.locator(".selectionlayer path")).to_have_count(0)
+
+
+@pytest.mark.parametrize("gap", [50, 400])
+def test_a_click_right_after_choosing_a_preset_changes_only_its_own_value(page, tmp_path, gap):
+    dataset = dataset_for(graph_recipe(tmp_path))
+    before = dataset.draft()["settings"]
+    go(page, "Train", "Ready to train")
+    page.get_by_role("combobox", name="Preset").click()
+    page.get_by_role("option", name="paper").click()
+    page.wait_for_timeout(gap)
+    page.get_by_test_id("stNumberInputStepUp").nth(1).click()
+    wait_for(lambda: "seed" in dataset.draft()["settings"])
+    settle(page)
+    assert dataset.draft()["settings"] == before | {"preset": "paper", "seed": 1}

@@ -148,3 +148,11 @@ def test_a_damaged_data_set_can_be_moved_to_the_trash(visit):
     assert "dataset.json" in text_of((app := visit("data")).error)
     assert not click(app, "Move this data set").error
     assert list_datasets() == ([], [])
+
+
+def test_a_choice_that_resets_others_says_so_and_can_be_undone(visit):
+    app = choose(upload(visit("data"), {"e.csv": RIGHT}), "baskets", "time")
+    before = draft()
+    assert "were reset" in notice(choose(app, "What is one row", "histories"))
+    click(app, "Undo")
+    assert draft() == before

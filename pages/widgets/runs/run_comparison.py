@@ -12,6 +12,7 @@ from core.wording import distinct, named
 from ..inspect.opened_run import identity
 from ..shared import selection
 from ..shared.components import chart, csv_button
+from ..shared.controls import control
 from ..shared.deleting import say_missing
 from ..shared.text import dead_end, lead, plain, problems_shown
 from .reporting import report_button
@@ -33,19 +34,18 @@ def comparison(runs: list[Run]) -> None:
             say_missing("run", name)
     if len(by_name) < 2:
         dead_end("It takes two trained runs to compare.", "Go to Train", "train")
-    st.session_state["compared-picker"] = names = [name for name in wanted if name in by_name]
+    names = [name for name in wanted if name in by_name]
     labels = distinct({name: run.full_label for name, run in by_name.items()})
     st.multiselect(
         "Runs; the others are measured against the first",
         list(by_name),
         format_func=lambda name: labels.get(name, name),
-        key="compared-picker",
-        on_change=lambda: selection.choose(
-            "compared", " ".join(st.session_state["compared-picker"]) or NONE
-        ),
         max_selections=MOST_COMPARED,
         select_all=False,
         wrap=True,
+        **control(
+            "compared", names, lambda new: selection.choose("compared", " ".join(new) or NONE)
+        ),
     )
     if len(names) < 2:
         lead("Choose two runs or more.", opening)

@@ -18,6 +18,7 @@ from core.wording import tag
 
 from ..shared import notices, selection
 from ..shared.components import csv_button, download, table_height
+from ..shared.controls import control, entered, showing
 from ..shared.deleting import delete_button
 from ..shared.draft import Draft
 from ..shared.text import plain, problems_shown
@@ -25,11 +26,17 @@ from ..train.settings_form import settings_form, start_button
 from .reporting import report_button
 
 
-def run_table(runs: list[Run]) -> None:
-    key = f"runs-{hash(tuple(run.folder for run in runs))}"
+def run_table(runs: list[Run], current: Run | None) -> None:
+    ids = [run.id for run in runs]
+    table, rows = (
+        f"runs-{hash(tuple(ids))}",
+        [n for n, one in enumerate(ids) if current and one == current.id],
+    )
+    key = showing(table, rows)
 
     def ticked() -> None:
-        for row in st.session_state[key]["selection"]["rows"]:
+        entered(table, now := list(st.session_state[key]["selection"]["rows"]))
+        for row in now:
             selection.choose_run(runs[row])
 
     scores = {part: st.column_config.NumberColumn(format="%.3f") for part in ("validation", "test")}
@@ -42,21 +49,23 @@ def run_table(runs: list[Run]) -> None:
         key=key,
         on_select=ticked,
         selection_mode="single-row",
+        selection_default={"selection": {"rows": rows}},
     )
 
 
 def actions(run: Run) -> None:
-    has_results, box = run.is_trained, f"name-{run.id}"
+    has_results = run.is_trained
 
-    def rename() -> None:
+    def rename(name: str) -> None:
         with notices.attempting():
-            rename_run(run, st.session_state[box])
+            rename_run(run, name)
 
     with st.container(border=True):
         st.caption(plain(f"{run.full_label}. Tick another above to work on it."))
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            st.session_state[box] = run.about.name
-            st.text_input("Name", key=box, on_change=rename, max_chars=120)
+            st.text_input(
+                "Name", max_chars=120, **control(f"name-{run.id}", run.about.name, rename)
+            )
             if st.button("Open", key=f"open-{run.id}", type="primary"):
                 selection.choose_run(run)
                 st.switch_page("pages/results.py" if has_results else "pages/train.py")

@@ -3,7 +3,7 @@
 import copy
 import json
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -24,7 +24,7 @@ from core.workspace.corrections import follow_renamed_type
 from core.workspace.datasets import Dataset
 from core.workspace.drafts import for_types, prepare_draft
 
-from . import notices, selection
+from . import controls, notices, selection
 from .deleting import say_missing
 from .text import dead_end
 from .undoing import undoable
@@ -78,8 +78,12 @@ class Draft:
 
     def undoably(self, sentence: str, change: Callable[..., None], *arguments: Any) -> None:
         """A callback that makes a change, says so, and offers Undo."""
-        offer = undoable(self.source, [sentence]) if self.source else nullcontext()
-        with notices.attempting(), offer:
+        if self.source is None:
+            before = copy.deepcopy(self.whole)
+            change(*arguments)
+            notices.tell(sentence, undo=lambda: self.whole.update(before))
+            return
+        with notices.attempting(), undoable(self.source, [sentence]):
             change(*arguments)
 
     def key(self, name: Key) -> str:
@@ -113,15 +117,18 @@ class Draft:
         self, name: Key, shown: Any, changes: Callable[[Any], dict[Any, Any]] | None = None
     ) -> dict[str, Any]:
         """Arguments for a widget that shows a value, and stores `changes` of the new one."""
-        key = self.key(name)
-        # Set even if unchanged: a widget that has moved on the page would else show its default.
-        st.session_state[key] = shown
 
-        def store() -> None:
-            value = st.session_state[key]
-            self.update(changes(value) if changes else {name: None if value == "" else value})
+        def store(value: Any) -> None:
+            wanted = changes(value) if changes else {name: None if value == "" else value}
+            removed = [key for key in wanted if key != name and wanted[key] is None]
+            if any(self.get(key) for key in removed):
+                self.undoably(
+                    "The choices that depended on this one were reset.", self.update, wanted
+                )
+            else:
+                self.update(wanted)
 
-        return {"key": key, "on_change": store}
+        return controls.control(self.key(name), shown, store)
 
     def exact_choice(
         self, name: str, label: str, options: dict[Any, str], default: Any = None, **more: Any

@@ -11,6 +11,7 @@ from core.wording import distinct, named
 
 from . import selection
 from .components import table_height
+from .controls import control, entered, showing
 from .text import plain
 
 MOST_OPTIONS, MOST_FOUND, MOST_ROWS = 5000, 500, 1000
@@ -74,26 +75,26 @@ def search(
             )
         }
         called = distinct(called)
-        st.session_state[box] = current
         st.selectbox(
             label,
             list(called),
             index=None,
             format_func=lambda row: called.get(row, ""),
-            key=box,
-            on_change=lambda: on_choice(st.session_state[box]),
             placeholder="Type to search" if len(rows) else "Nothing matches",
+            **control(box, current, on_choice),
         )
 
 
 def rows_to_open(rows: pd.DataFrame, name: str, key: str = "node", **more: Any) -> None:
     """A table in which ticking a row makes it the chosen one on every screen."""
     shown = rows.head(MOST_ROWS)
-    box = f"rows-{name}-{hash(tuple(shown.index))}"
+    table = f"rows-{name}-{hash(tuple(shown.index))}"
+    box = showing(table, selection.chosen(key))  # a tick goes once another row is chosen elsewhere
 
     def ticked() -> None:
         for row in st.session_state[box]["selection"]["rows"]:
             choose_row(key, shown, row)
+            entered(table, selection.chosen(key))
 
     more = {"height": table_height(len(shown), 285)} | more
     st.dataframe(
@@ -111,12 +112,8 @@ def _bound(
     usual: int,
     **more: Any,
 ) -> int:
-    box, wanted = f"{key}-option", selection.chosen(key)
+    wanted = selection.chosen(key)
     place = options.index(wanted) if wanted and wanted in options else usual
-    st.session_state[box] = options[place]
-
-    def store() -> None:
-        selection.choose(key, st.session_state[box])
-
-    widget(label, options, key=box, on_change=store, **more)
+    bound = control(f"{key}-option", options[place], lambda one: selection.choose(key, one))
+    widget(label, options, **bound, **more)
     return place

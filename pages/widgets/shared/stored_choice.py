@@ -7,6 +7,8 @@ import streamlit as st
 
 from core.wording import distinct
 
+from .controls import control
+
 
 def choose_one(
     label: str,
@@ -18,17 +20,10 @@ def choose_one(
 ) -> None:
     """`labels`, `current` and `on_choice` all go by id."""
     called = distinct(labels)  # Streamlit tells options apart by their labels alone
-    st.session_state[key] = current if current in called else None
 
-    def chosen() -> None:
-        if st.session_state[key] in called:
-            on_choice(st.session_state[key])
+    def chosen(one: str | None) -> None:
+        if one is not None and one in called:
+            on_choice(one)
 
-    st.selectbox(
-        label,
-        list(called),
-        format_func=lambda one: called.get(one, one),
-        key=key,
-        on_change=chosen,
-        **more,
-    )
+    more |= control(key, current if current in called else None, chosen)
+    st.selectbox(label, list(called), format_func=lambda one: called.get(one, one), **more)

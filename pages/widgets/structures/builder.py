@@ -13,10 +13,10 @@ from core.wording import one
 
 from ..shared import selection
 from ..shared.components import network
+from ..shared.controls import control
 from ..shared.text import plain, show_problem
 from .workbench import Workbench
 
-BOX = "structure-text"
 NOTATION = """
 | Write | It means |
 |---|---|
@@ -35,6 +35,7 @@ class Builder:
     history: list[Sketch] = field(default_factory=list)  # the last is the current one
     mistake: tuple[str, InputError] | None = None  # the text stays in the box, to be corrected
     edited: str | None = None  # the structure of the set that this one is to replace
+    box: str = ""  # the key of its text box
 
     @property
     def sketch(self) -> Sketch:
@@ -60,7 +61,7 @@ class Builder:
 
     def shows(self, text: str) -> bool:
         """False once anything else is typed, even if the page has not been drawn again yet."""
-        return not self.mistake and bool(st.session_state.get(BOX) == text)
+        return not self.mistake and bool(st.session_state.get(self.box) == text)
 
     def undo(self) -> None:
         self.history, self.mistake = self.history if self.mistake else self.history[:-1], None
@@ -99,13 +100,13 @@ def build(builder: Builder) -> None:
         drawing = networks.schema(type_table(graph), relation_table(graph), sketch.here, reachable)
         network(drawing, "schema", 250 if len(graph.nodes) < 7 else 340, walk_to)
     with right:
-        st.session_state[BOX] = builder.mistake[0] if builder.mistake else text
+        typed = control("structure", builder.mistake[0] if builder.mistake else text, builder.type)
+        builder.box = typed["key"]
         st.text_input(
             "Click a path together, or type a meta-path or meta-graph",
-            key=BOX,
-            on_change=lambda: builder.type(st.session_state[BOX]),
             placeholder=", ".join(f"{letter} = {kind}" for kind, letter in graph.letters.items()),
             help=NOTATION,
+            **typed,
         )
         if builder.mistake:
             show_problem(builder.mistake[1])

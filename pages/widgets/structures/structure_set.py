@@ -8,6 +8,7 @@ from core.graphs.structures.parsing import parse_structure
 from core.recipes.settings import MOST_STRUCTURES
 from core.wording import named
 
+from ..shared.controls import control
 from ..shared.draft import Draft
 from ..shared.stored_choice import choose_one
 from ..shared.text import plain, problems_shown
@@ -84,16 +85,19 @@ def _names(settings: Draft, texts: list[str]) -> None:
     saved = dataset.about.structure_sets
     current = next((name for name, kept in saved.items() if kept == texts), "")
 
-    def rename() -> None:
-        new = st.session_state[box].strip()
+    def rename(typed: str) -> None:
+        new = typed.strip()
         said = f"This set is now called {named(new)}." if new else f"{named(current)} is forgotten."
         settings.undoably(said, dataset.name_structure_set, new, texts, current)
 
     left, right = st.columns(2)
-    st.session_state[box] = current
     about = "A named set stays with the data set when you go on to try another."
     left.text_input(
-        "Name this set", key=box, on_change=rename, disabled=not texts, help=about, max_chars=80
+        "Name this set",
+        disabled=not texts,
+        help=about,
+        max_chars=80,
+        **control(box, current, rename),
     )
     if saved:
         with right:

@@ -10,6 +10,7 @@ import streamlit as st
 
 from core.wording import listed
 
+from ..shared.controls import control
 from ..shared.draft import Draft
 
 BOUNDS = {
@@ -29,8 +30,7 @@ def number_field(
     # By key, a refused number with the stored one that it was typed over.
     refused: dict[str, tuple[float, float]] = st.session_state.setdefault("refused-numbers", {})
 
-    def store() -> None:
-        typed = st.session_state[key]
+    def store(typed: float) -> None:
         refused.pop(key, None)
         if all(holds(typed, bound) for holds, _, bound in bounds):
             draft.update({name: typed})
@@ -38,15 +38,13 @@ def number_field(
             refused[key] = typed, draft.get(name, value)
 
     is_refused = key in refused and refused[key][1] == value
-    st.session_state[key] = refused[key][0] if is_refused else value
     st.number_input(
         label,
         step=1 if is_whole else 0.0005 if value < 0.02 else 0.01,
         format="%d" if is_whole else "%g",
-        key=key,
-        on_change=store,
         help=field.get("description"),
         icon=":material/error:" if is_refused else None,
+        **control(key, refused[key][0] if is_refused else value, store),
     )
     if not is_refused:
         refused.pop(key, None)

@@ -1,0 +1,39 @@
+"""Widgets that show a value which is kept elsewhere: in a draft, the URL or a run."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+
+def control(name: str, shown: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
+    """The `key` and `on_change` of such a widget."""
+    key = showing(name, shown)
+    # Set even if unchanged: a widget that has moved on the page would else show its default.
+    st.session_state[key] = shown
+
+    def changed() -> None:
+        entered(name, value := st.session_state[key])
+        on_change(value)
+
+    return {"key": key, "on_change": changed}
+
+
+def showing(name: str, value: Any) -> str:
+    """A key that is a new one whenever anything but the widget itself has changed the value.
+
+    A browser sends all its widgets' values with each click. Under the old key, one that it has not
+    yet redrawn would count as the user's choice, and undo the change.
+    """
+    generation, known = _generations().get(name, (0, value))
+    _generations()[name] = (generation := generation + (known != value)), value
+    return f"{name}#{generation}"
+
+
+def entered(name: str, value: Any) -> None:
+    _generations()[name] = _generations()[name][0], value
+
+
+def _generations() -> dict[str, tuple[int, Any]]:
+    generations: dict[str, tuple[int, Any]] = st.session_state.setdefault("generations", {})
+    return generations
