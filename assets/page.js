@@ -1,8 +1,6 @@
 // What Streamlit leaves to the page: double clicks, and where a new screen starts.
-const DOUBLE_CLICK = { milliseconds: 400, pixels: 8 };
-const BUTTONS = ["stButton", "stFormSubmitButton", "stPopover", "stDownloadButton"]
-  .map((kind) => `[data-testid=${kind}] button`)
-  .join();
+const DOUBLE_CLICK = { milliseconds: 450, pixels: 8 };
+const ONCE_ONLY = "button:not([data-testid^=stNumberInputStep]), [role=option]";
 
 export default function ({ data }) {
   if (!window.pathlensPage) ignoreSecondClicks();
@@ -13,19 +11,25 @@ export default function ({ data }) {
   window.pathlensPage = data.place;
 }
 
-// By the second click of a double one, the next row's button may have moved under the pointer.
+// By the second click of a double one, another control may have moved under the pointer.
 function ignoreSecondClicks() {
-  let last = null;
-  const onClick = (event) => {
-    if (!event.detail) return; // from the keyboard
-    const isNear = last && Math.hypot(event.x - last.x, event.y - last.y) < DOUBLE_CLICK.pixels;
-    // A finger's second tap is not counted in `detail`, so the time is looked at too.
-    if (isNear && (event.detail > 1 || event.timeStamp - last.timeStamp < DOUBLE_CLICK.milliseconds)) {
+  let first = null;
+  let isSecond = false;
+  const isNear = (event) => first && Math.hypot(event.x - first.x, event.y - first.y) < DOUBLE_CLICK.pixels;
+  const filter = (event) => {
+    if (event.type === "pointerdown") {
+      isSecond = isNear(event) && event.timeStamp - first.timeStamp < DOUBLE_CLICK.milliseconds;
+      if (!isSecond) first = event.target.closest?.(ONCE_ONLY) ? event : null;
+    }
+    // The system may allow longer between the two, and then counts them in `detail`.
+    const isCounted = event.detail > 1 && isNear(event);
+    const isKeyboard = event.type === "click" && !event.detail;
+    if ((isSecond || isCounted) && !isKeyboard) {
       event.preventDefault();
       event.stopImmediatePropagation();
-    } else {
-      last = event.target.closest?.(BUTTONS) ? event : null;
     }
   };
-  window.addEventListener("click", onClick, { capture: true });
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"]) {
+    window.addEventListener(type, filter, { capture: true });
+  }
 }

@@ -135,3 +135,16 @@ def test_a_click_right_after_choosing_a_preset_changes_only_its_own_value(page, 
     wait_for(lambda: "seed" in dataset.draft()["settings"])
     settle(page)
     assert dataset.draft()["settings"] == before | {"preset": "paper", "seed": 1}
+
+
+def test_a_double_click_takes_one_value_from_a_list_and_one_option(page, tmp_path):
+    dataset = dataset_for(graph_recipe(tmp_path, "features_from=['FS', 'FW', 'FSF']"))
+    before = dataset.draft()["settings"]
+    page.goto(f"{page.url.partition('?')[0]}structures")
+    says(page, "3 chosen")
+    double_click(page, page.get_by_test_id("stMultiSelect").get_by_role("button").first, 150)
+    go(page, "Train", "Ready to train")
+    page.get_by_role("combobox", name="Preset").click()
+    double_click(page, page.get_by_role("option", name="paper"), 150)
+    changed = {"features_from": ["FW", "FSF"], "preset": "paper"}
+    assert dataset.draft()["settings"] == before | changed

@@ -48,13 +48,15 @@ def show_notice(screen: str) -> None:
         dismiss()
         return
     notice.screen = screen
-    with place.container(key="notice", border=True, horizontal=True, vertical_alignment="center"):
-        with st.container(gap="xsmall"):
-            for sentence in notice.sentences:
-                (st.error if notice.is_problem else st.markdown)(plain(sentence))
-        if notice.undo:
-            st.button("Undo", f"undo-{notice.id}", type="primary", on_click=_undo, args=(notice,))
-        st.button("Close", f"close-{notice.id}", type="tertiary", on_click=dismiss)
+    with place.container(key="notice", border=True, gap="xsmall"):
+        for sentence in notice.sentences:
+            (st.error if notice.is_problem else st.markdown)(plain(sentence))
+        with st.container(horizontal=True):
+            if notice.undo:
+                st.button(
+                    "Undo", f"undo-{notice.id}", type="primary", on_click=_undo, args=(notice,)
+                )
+            st.button("Close", f"close-{notice.id}", on_click=dismiss)
 
 
 def _undo(notice: Notice) -> None:
