@@ -148,3 +148,14 @@ def test_a_double_click_takes_one_value_from_a_list_and_one_option(page, tmp_pat
     double_click(page, page.get_by_role("option", name="paper"), 150)
     changed = {"features_from": ["FW", "FSF"], "preset": "paper"}
     assert dataset.draft()["settings"] == before | changed
+
+
+def test_back_undoes_the_first_choice_on_a_screen(page, tmp_path):
+    dataset_for(graph_recipe(tmp_path))
+    create_run(prepare(graph_recipe(tmp_path)))
+    go(page, "Runs", "1 run")
+    page.get_by_text("Trash", exact=True).click()
+    says(page, "trash is empty")
+    settle(page)
+    page.go_back()
+    says(page, "1 run")

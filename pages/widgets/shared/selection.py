@@ -29,10 +29,12 @@ NEW = "new"
 
 def restore() -> Model | None:
     """Bring the URL and the session into step. Returns the model that the choice is for."""
-    if st.query_params.get("data", chosen("data")) != chosen("data"):  # as after the Back button
-        st.session_state.update({f"chosen-{key}": None for key in ("run", *DETAILS)})
-    for key in KEYS:
-        choose(key, st.query_params.get(key, chosen(key)))
+    # Another screen starts with an empty URL. Any other URL is whole, as after the Back button.
+    is_whole = any(key in st.query_params for key in KEYS)
+    wanted = {key: st.query_params.get(key) if is_whole else chosen(key) for key in KEYS}
+    st.session_state.update({f"chosen-{key}": value for key, value in wanted.items()})
+    if not is_whole and (known := {key: value for key, value in wanted.items() if value}):
+        st.query_params.update(known)  # at once, which is one step for the Back button
     if chosen("run") and (run := current_run()):
         choose("data", run.about.dataset or NEW)
         return run.model
