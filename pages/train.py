@@ -8,7 +8,7 @@ from core.wording import named
 from pages.widgets.data.files import warn_of_unused_files
 from pages.widgets.inspect.opened_run import OUTDATED, is_outdated
 from pages.widgets.shared import selection
-from pages.widgets.shared.deleting import say_missing
+from pages.widgets.shared.deleting import say_why_no_run
 from pages.widgets.shared.draft import Draft, current_draft
 from pages.widgets.shared.page import scroll_to_top
 from pages.widgets.shared.text import go_button, lead, plain, problems_shown, show_problem
@@ -38,7 +38,7 @@ with st.container():
         if is_outdated(run):
             st.info(f"{OUTDATED} Start below trains on it as it is now.", icon=":material/history:")
     elif wanted := selection.chosen("run"):
-        say_missing("run", wanted)
+        say_why_no_run(wanted)
 if run and selection.current_dataset() is None:
     st.stop()
 

@@ -47,5 +47,6 @@ def structure_curves(epochs: pd.DataFrame, structures: list[str], column: str) -
         )
     title = "Share of what a node receives" if column == "shares" else "Learned weight"
     figure.update_layout(title={"text": f"{title}, by structure", "font_size": 14}, showlegend=True)
-    figure.update_xaxes(title_text="Epoch").update_yaxes(tickformat=".0%", rangemode="tozero")
+    figure.update_xaxes(title_text="Epoch", showticklabels=not epochs.empty)
+    figure.update_yaxes(tickformat=".0%", rangemode="tozero", showticklabels=not epochs.empty)
     return styled(figure, 280)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import tomllib
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +14,7 @@ from pydantic import BaseModel
 from ..analysis.results import Results, check_results
 from ..errors import InputError, Unreadable
 from ..models import MODELS, Model
-from ..recipes.recipe import Recipe, check_recipe, parse_toml
+from ..recipes.recipe import Recipe, check_recipe
 from ..tables.notes import Notes
 from ..wording import tag
 from ..workspace.locks import LOCK_FILE, is_held, recorded_failure
@@ -120,7 +121,7 @@ class Run:
     def recipe(self) -> Recipe:
         about, name = self.about, str(self.recipe_file)
         with reading(self.recipe_file):
-            content = parse_toml(self.recipe_file.read_bytes(), name)
+            content = tomllib.loads(self.recipe_file.read_text(encoding="utf-8-sig"))
             check_unchanged(content, about.recipe_digest, about.model, about.given)
         return check_recipe(content, name).located(self.folder.absolute())
 
@@ -226,6 +227,7 @@ def find_run(wanted: str) -> Run | None:
 def _listed(folder: Path) -> Run | None:
     try:
         run = open_run(folder)
+        _ = run.recipe
         if run.results_file.exists():
             _ = run.evaluation
         return run if not is_presenting() or run.state == "finished" else None

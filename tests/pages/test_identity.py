@@ -100,9 +100,12 @@ def test_a_run_that_does_not_open_is_named_and_can_be_deleted(visit, tmp_path):
     app = visit("runs")
     assert lead(app).startswith("1 run on this computer")
     assert not click(app, "Move this run").error
-    sound.recipe_file.write_text("")
+    sound.recipe_file.write_text("model = 'hae")
+    dataset_for(graph_recipe(tmp_path))
     assert "recipe.toml" in text_of(visit("results", run=sound.id).error)
-    assert "is in the trash" in notice(click(visit("runs"), "Delete this run"))
+    assert "damaged" in text_of((app := visit("train", run=sound.id)).error)
+    assert not labelled(app.button, "Start").disabled
+    assert "is in the trash" in notice(click(app, "Move this run"))
 
 
 def test_the_playground_starts_from_the_whole_history(visit, tmp_path):

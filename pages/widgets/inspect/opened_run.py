@@ -11,9 +11,9 @@ from core.runs.run import Run, find_run, list_runs
 from core.workspace.presenting import is_presenting
 
 from ..shared import selection
-from ..shared.deleting import about_missing, restore_button
+from ..shared.deleting import about_missing, restore_button, show_unreadable
 from ..shared.stored_choice import choose_one
-from ..shared.text import dead_end, go_button, lead, plain, show_problem
+from ..shared.text import dead_end, go_button, lead, plain
 
 if TYPE_CHECKING:
     import numpy as np
@@ -70,7 +70,7 @@ def _without_a_run() -> NoReturn:
             restore_button("run", wanted)
         except Unreadable as problem:
             lead("This run does not open.")
-            show_problem(problem)
+            show_unreadable("run", [problem])
         go_button(*(("Go to the start", "start") if is_presenting() else ("See all runs", "runs")))
         st.stop()
     if is_presenting():

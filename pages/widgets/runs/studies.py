@@ -94,6 +94,7 @@ def _form(runs: list[Run]) -> None:
         st.rerun()
 
 
+@problems_shown()
 def _progress(study: Study, was_active: bool) -> None:
     if was_active != study.is_active or not study.folder.exists():
         st.rerun()

@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from core.errors import Unreadable
+from core.runs.run import find_run
 from core.wording import named, tag
 from core.workspace.presenting import is_presenting
 from core.workspace.trash import Deleted, Kind, find_deleted, move_to_trash
@@ -41,6 +42,14 @@ def show_unreadable(kind: Kind, problems: Iterable[Unreadable]) -> None:
             )
             key = f"delete-unreadable-{name}"
             st.button(f"Move this {kind} to the trash", key, on_click=_delete, args=(delete,))
+
+
+def say_why_no_run(identity: str) -> None:
+    try:
+        find_run(identity)
+        say_missing("run", identity)
+    except Unreadable as problem:
+        show_unreadable("run", [problem])
 
 
 def about_missing(kind: Kind, identity: str) -> str:

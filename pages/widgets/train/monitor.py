@@ -38,6 +38,7 @@ def results_buttons(
         st.switch_page("pages/runs.py")
 
 
+@problems_shown()  # a fragment is also run by itself, outside the app's own guard
 def _draw(run: Run, device: str, was_active: bool) -> None:
     state, progress, recipe = run.state, run.progress(), run.recipe
     if was_active != (state in ("queued", "running")) or not run.folder.exists():
