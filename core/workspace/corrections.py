@@ -10,7 +10,15 @@ from typing import Any, Self
 import tomli_w
 
 from ..errors import InputError
-from ..recipes.recipe import MAX_RECIPE_BYTES, check_recipe, file_keys, file_names, parse_toml, put
+from ..recipes.recipe import (
+    MAX_RECIPE_BYTES,
+    check_recipe,
+    file_keys,
+    file_names,
+    parse_toml,
+    put,
+    usual_model,
+)
 from ..tables.files import read_bytes, suffix_of
 from ..tables.guessing.recipe import guess_recipe
 from ..tables.notes import Notes
@@ -73,20 +81,34 @@ def switch_model(dataset: Dataset, model: str) -> None:
 def add_files(dataset: Dataset, uploads: list[Upload]) -> list[str]:
     """The names that were stored. A recipe among them becomes the draft."""
     added = dataset.add(uploads)
+    for name in added:
+        _take_back_removal(dataset, name)
     with suppress(InputError):  # the list of files says what is wrong with it
         _take_own_recipe(dataset, added)
     return added
 
 
-def remove_file(dataset: Dataset, name: str) -> None:
-    """The choices about other files stay, unless the draft cannot do without this one."""
-    draft = _without_file(dataset.draft(), name)
-    with dataset.amending() as about:
-        about.files_changed |= about.files.pop(name, None) is not None
-    dataset.save(draft)
-    if not draft:
+def remove_file(dataset: Dataset, name: str, digest: str) -> bool:
+    """Whether the other choices have stayed. They do, unless nothing is left to read."""
+    before, title = dataset.draft(), dataset.title
+    is_own_title = title != title_for(dataset.used_files(before))
+    dataset.remove(name, digest)
+    dataset.save(rest := _without_file(before, name))
+    if not rest:
         with suppress(InputError):  # the screen says so, and asks for files
             first_guess(dataset)
+            if is_own_title and before:
+                dataset.save(dataset.draft() | {"title": title})
+    if before and dataset.draft() != before:
+        with dataset.amending() as about:
+            about.removals[name] = tomli_w.dumps(before), tomli_w.dumps(dataset.draft())
+    return bool(rest) or not before
+
+
+def read_by_hand(dataset: Dataset, name: str) -> None:
+    """A draft for a file that no guess could read, so that the form can say how."""
+    content = {"model": usual_model("histories"), "data": {"events": name}}
+    dataset.save({"title": dataset.title} | content)
 
 
 def leave_out(dataset: Dataset, entry: dict[str, Any]) -> None:
@@ -131,6 +153,16 @@ def own_recipe(dataset: Dataset, name: str) -> dict[str, Any] | None:
     if "data" not in content:
         return None
     return check_recipe(content, name).below(PurePosixPath(name).parent).as_dict()
+
+
+def _take_back_removal(dataset: Dataset, name: str) -> None:
+    """A file that is removed and added again gets its choices back, unless others were made."""
+    with dataset.amending() as about:
+        drafts = about.removals.pop(name, ())
+        if drafts:
+            before, after = (parse_toml(text.encode(), dataset.title) for text in drafts)
+            if dataset.draft() == after and _has_its_files(dataset, before):
+                dataset.save(before)
 
 
 def _take_own_recipe(dataset: Dataset, names: list[str]) -> bool:

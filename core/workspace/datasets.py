@@ -21,7 +21,7 @@ from ..tables import limits
 from ..tables.files import expand, normalised, stem_of
 from ..wording import tag
 from .storage import exclusively, read_json, reading, workspace, write_bytes, write_json, writing
-from .trash import Deleted, move_to_trash
+from .trash import Deleted, copy_to_trash, move_to_trash
 from .uploads import Upload, store_uploads
 
 DATASET_FORMAT = 1
@@ -35,6 +35,8 @@ class About(BaseModel):
     files_changed: bool = False  # whether one has ever been replaced or removed
     set_aside: dict[str, str] = {}  # by model, the draft as it was left for another model
     left_out: dict[str, dict[str, Any]] = {}  # by table, the choices that it had
+    # By removed file, the draft before its removal and after, in case it is added again.
+    removals: dict[str, tuple[str, str]] = {}
     structure_sets: dict[str, list[str]] = {}
 
 
@@ -135,10 +137,27 @@ class Dataset:
         """The names that were stored. A file replaces one of the same name."""
         with self.amending() as about:
             added = store_uploads(uploads)
-            about.files_changed |= any(about.files.get(n, new) != new for n, new in added.items())
+            limits.check(self.title, len(about.files | added), limits.FILES, "files")
+            if replaced := [n for n, new in added.items() if about.files.get(n, new) != new]:
+                self._keep_in_trash(about, f"before {replaced[0]} was replaced")
             about.files |= added
-            limits.check(self.title, len(about.files), limits.FILES, "files")
         return list(added)
+
+    def remove(self, name: str, digest: str) -> None:
+        """`digest` is that of the file that was shown."""
+        with self.amending() as about:
+            if name in about.files and about.files[name] != digest:
+                what = "It has been replaced in another tab, and so was not removed."
+                raise InputError(name, what, "The list now shows the new file.")
+            if name in about.files:
+                self._keep_in_trash(about, f"before {name} was removed")
+                del about.files[name]
+
+    def _keep_in_trash(self, about: About, when: str) -> None:
+        """A copy of the data set, which costs only the file that is about to go."""
+        with writing(self.folder):
+            copy_to_trash("data set", self.folder, f"{self.label}, as it was {when}")
+        about.files_changed = True
 
     def name_structure_set(self, name: str, structures: list[str], formerly: str = "") -> None:
         """Without a `name`, the set that was called `formerly` is forgotten."""

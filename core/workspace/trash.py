@@ -4,6 +4,7 @@ Each lies unchanged at `trash/PLACE/STAMP/ID`, beside a file with what it was ca
 """
 
 import secrets
+import shutil
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -73,6 +74,14 @@ def move_to_trash(kind: Kind, folder: Path, label: str) -> Deleted:
     with suppress(InputError):  # a full disk must not stop the deleting that will free it
         write_bytes(deleted.folder.with_name(LABEL_FILE), label.encode())
     return deleted
+
+
+def copy_to_trash(kind: Kind, folder: Path, label: str) -> None:
+    """Under a new id, so that it can be restored beside the original. The caller holds the lock."""
+    stamped = _shelf(kind) / str(time.time_ns())
+    shutil.copytree(folder, (draft := beside(stamped)) / secrets.token_hex(8))
+    write_bytes(draft / LABEL_FILE, label.encode())
+    rename(draft, stamped)
 
 
 def list_trash() -> list[Deleted]:

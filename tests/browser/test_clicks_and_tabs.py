@@ -142,7 +142,7 @@ def test_a_double_click_takes_one_value_from_a_list_and_one_option(page, tmp_pat
     before = dataset.draft()["settings"]
     page.goto(f"{page.url.partition('?')[0]}structures")
     says(page, "3 chosen")
-    double_click(page, page.get_by_test_id("stMultiSelect").get_by_role("button").first, 150)
+    double_click(page, page.get_by_role("button", name="Remove FS", exact=True), 150)
     go(page, "Train", "Ready to train")
     page.get_by_role("combobox", name="Preset").click()
     double_click(page, page.get_by_role("option", name="paper"), 150)

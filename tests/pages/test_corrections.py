@@ -156,3 +156,35 @@ def test_a_choice_that_resets_others_says_so_and_can_be_undone(visit):
     assert "were reset" in notice(choose(app, "What is one row", "histories"))
     click(app, "Undo")
     assert draft() == before
+
+
+def test_a_file_that_is_removed_and_added_again_gets_its_choices_back(visit):
+    app = upload(visit("data"), {"e.csv": RIGHT, "papers.csv": PAPERS})
+    choose(app, "baskets", "time")
+    done(labelled(open_tab(app, FILES).text_input, "Title").set_value("Mine"))
+    before = draft()
+    assert "They return" in notice(click_key(open_tab(app, FILES), "-e.csv"))
+    assert (draft()["model"], draft()["title"]) == ("haegnn", "Mine")
+    add_files(app, {"e.csv": events_csv(cycles(users=9))})
+    assert draft() == before
+
+
+def test_a_replaced_file_waits_in_the_trash_and_no_stale_tab_removes_the_new_one(visit):
+    app = upload(visit("data"), {"e.csv": RIGHT})
+    stale = open_tab(visit("data"), FILES)
+    assert "cannot be read as it is. The file is empty" in notice(add_files(app, {"e.csv": ""}))
+    assert "was not removed" in notice(click(stale, "Remove"))
+    assert "as it was before e.csv was replaced" in notice(
+        click(visit("runs", view="Trash"), "Restore")
+    )
+    assert sorted(one.files["e.csv"].read_text() for one in list_datasets()[0]) == ["", RIGHT]
+
+
+def test_uploading_stored_files_again_says_that_their_data_set_was_opened(visit):
+    app = click(upload(visit("data"), {"e.csv": RIGHT}), "New")
+    assert "stored already" in notice(upload(app, {"e.csv": RIGHT}))
+
+
+def test_a_file_that_no_guess_can_read_leads_to_its_reading_options(visit):
+    app = click(upload(visit("data"), {"e.csv": "user,item\n"}), "Say how to read it")
+    assert "no rows" not in text_of(choose(app, "First row", False).error)

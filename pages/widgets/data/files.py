@@ -7,13 +7,21 @@ import streamlit as st
 from core.errors import InputError
 from core.recipes.recipe import file_names
 from core.tables.files import is_clutter
+from core.tables.guessing.recipe import holds_tables
 from core.wording import counted, listed, named
-from core.workspace.corrections import add_files, first_guess, guess_again, remove_file
+from core.workspace.corrections import (
+    add_files,
+    first_guess,
+    guess_again,
+    read_by_hand,
+    remove_file,
+)
 from core.workspace.datasets import Dataset, store_dataset
 from core.workspace.inventory import Fate, fate_of_unused, unused_tables
 from core.workspace.uploads import Upload
 
 from ..shared import notices, selection
+from ..shared.draft import Draft
 from ..shared.text import plain
 from ..shared.undoing import undoable
 
@@ -36,7 +44,7 @@ def uploader(into: Dataset | None) -> None:
                 if into:
                     _add(into, uploads)
                 else:
-                    selection.choose_dataset(store_dataset(uploads))
+                    _open(store_dataset(uploads))
             st.session_state["upload-round"] += 1
 
     st.file_uploader(
@@ -49,7 +57,7 @@ def uploader(into: Dataset | None) -> None:
 
 
 def file_list(dataset: Dataset) -> None:
-    files = dataset.about.files
+    files, has_draft = dataset.about.files, bool(dataset.draft())
     for name, fate in _fates(dataset, list(files)).items():
         row = f"{dataset.id}-{name}-{files[name]}"
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -58,9 +66,12 @@ def file_list(dataset: Dataset) -> None:
                 st.button(
                     "Use only this file", f"only-{row}", on_click=_guess, args=(dataset, [name])
                 )
-            st.button(
-                "Remove", f"remove-{row}", type="tertiary", on_click=_remove, args=(dataset, name)
-            )
+            elif not has_draft and holds_tables(name):
+                st.button(
+                    "Say how to read it", f"how-{row}", on_click=_by_hand, args=(dataset, name)
+                )
+            shown = dataset, name, files[name]
+            st.button("Remove", f"remove-{row}", type="tertiary", on_click=_remove, args=shown)
 
 
 def guess_again_button(dataset: Dataset) -> None:
@@ -75,6 +86,16 @@ def warn_of_unused_files(dataset: Dataset) -> None:
             f"{_some(unused, 'or')}. You can change that on Data, under Files and recipe."
         )
         st.warning(plain(said), icon=":material/warning:")
+
+
+def _open(dataset: Dataset) -> None:
+    selection.choose_dataset(dataset)
+    notices.dismiss()
+    if dataset.draft():
+        notices.tell(
+            f"These files are stored already, as {named(dataset.label, 200)}. It is now open, "
+            "with the choices that were made for it."
+        )
 
 
 def _add(dataset: Dataset, uploads: list[Upload]) -> None:
@@ -96,10 +117,18 @@ def _add(dataset: Dataset, uploads: list[Upload]) -> None:
         notices.tell(*said)  # also if nothing has changed, and there is nothing to undo
 
 
-def _remove(dataset: Dataset, name: str) -> None:
+def _by_hand(dataset: Dataset, name: str) -> None:
+    with notices.attempting():
+        read_by_hand(dataset, name)
+
+
+def _remove(dataset: Dataset, name: str, digest: str) -> None:
     said = [f"{named(name)} was removed."]
     with notices.attempting(), undoable(dataset, said):
-        remove_file(dataset, name)
+        if not remove_file(dataset, name, digest):
+            said.append(
+                "Your choices and settings were about it. They return if it is added again."
+            )
         if used := file_names(dataset.draft()):
             said.append(f"The model learns from {_some(used)}.")
 
@@ -121,9 +150,20 @@ def _some(names: list[str], joiner: str = "and") -> str:
 def _fates(dataset: Dataset, names: list[str]) -> dict[str, Fate]:
     used, hashes = dataset.used_files(dataset.draft()), dataset.about.files
     return {
-        name: Fate("is in use.") if name in used else _fate_of_unused(name, hashes[name], dataset)
+        name: _fate_of_used(dataset, name)
+        if name in used
+        else _fate_of_unused(name, hashes[name], dataset)
         for name in names
     }
+
+
+def _fate_of_used(dataset: Dataset, name: str) -> Fate:
+    try:
+        Draft.of(dataset).prepared()
+    except InputError as problem:
+        if problem.where.startswith(name):
+            return Fate(f"is in use, but cannot be read as it is. {problem.what}")
+    return Fate("is in use.")
 
 
 @st.cache_resource(max_entries=1000, show_spinner=False)

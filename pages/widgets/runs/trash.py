@@ -9,7 +9,7 @@ from ..shared import notices
 from ..shared.text import bullets, lead, plain
 
 MOST_NAMED = 5
-OLD_FILES = "files that were replaced in a data set or removed from it"
+OLD_FILES = "uploaded files that no data set has any more"
 
 
 def trash() -> None:
