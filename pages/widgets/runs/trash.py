@@ -33,7 +33,7 @@ def trash() -> None:
         with st.container(horizontal=True, vertical_alignment="center", border=True, wrap=False):
             with st.container(gap=None):
                 st.markdown(plain(deleted.label))
-                st.caption(f"This {deleted.kind} was deleted on {deleted.when:%d %b at %H:%M}.")
+                st.caption(f"This {deleted.kind} came here on {deleted.when:%d %b at %H:%M}.")
             st.button("Restore", f"restore-{deleted.stamp}", on_click=_restore, args=(deleted,))
 
 
