@@ -27,9 +27,11 @@ def f1_by_class(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
 def f1_scores(truth: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     sums = tally(truth, predicted).sum(axis=0)
     numerators, denominators = np.split(sums, 2)
+    # No answer counts as a wrong one, or leaving hard nodes out would raise the score.
+    unanswered = int((~predicted.any(axis=1)).sum())
     return {
         "macro_f1": float(macro_f1(sums)),
-        "micro_f1": float(numerators.sum() / max(denominators.sum(), 1)),
+        "micro_f1": float(numerators.sum() / max(denominators.sum() + unanswered, 1)),
     }
 
 

@@ -92,3 +92,9 @@ def test_a_fifth_of_the_pairs_are_held_out_each_in_one_part():
     split = hold_out_pairs([sharing(np.arange(100) // 2)] * 4, "node", seed=0)
     validation, test = ({frozenset(row[:2]) for row in rows} for rows in split.values())
     assert (len(validation), len(test), len(validation | test)) == (5, 5, 10)
+
+
+def test_a_node_without_an_answer_counts_as_wrong():
+    truth = np.eye(2, dtype=bool)[[0, 0, 1, 1]]
+    half_answered = truth & np.array([[True], [False], [True], [False]])
+    assert metrics.f1_scores(truth, half_answered)["micro_f1"] == 0.5
