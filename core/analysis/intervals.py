@@ -21,10 +21,18 @@ def compare(
     """
     scores = resampled(tallies, score, seed)
     baselines = [name for name in tallies if name != MODEL]
-    best = max(baselines, key=lambda name: float(score(tallies[name].sum(axis=0)[None])[0]))
+    measured = {name: score_of(tally, score) for name, tally in tallies.items()}
+    best = max(baselines, key=measured.__getitem__)
+    leads = {
+        name: interval(measured[MODEL] - measured[name], scores[MODEL] - scores[name])
+        for name in baselines
+    }
     return {
-        "intervals": {name: percentile_interval(values) for name, values in scores.items()},
-        "leads": {name: percentile_interval(scores[MODEL] - scores[name]) for name in baselines},
+        "intervals": {
+            name: np.clip(interval(measured[name], draws), 0, 1).tolist()
+            for name, draws in scores.items()
+        },
+        "leads": leads,
         "best_baseline": best,
         "cases": len(tallies[MODEL]),
     }
@@ -60,5 +68,16 @@ def mean_score(sums: np.ndarray) -> np.ndarray:
     return np.asarray(sums[:, 0] / sums[:, 1])
 
 
-def percentile_interval(values: np.ndarray) -> list[float]:
-    return [float(bound) for bound in np.quantile(values, [0.025, 0.975])]
+def score_of(tally: np.ndarray, score: Callable[[np.ndarray], np.ndarray]) -> float:
+    return float(score(tally.sum(axis=0)[None])[0])
+
+
+def interval(measured: float, draws: np.ndarray) -> list[float]:
+    """The draws' spread around the measured score, widened by their bias.
+
+    Macro-F1 falls when classes have few cases, so resamples score below the test set, as the test
+    set does below unlimited data. The interval covers both the score and that correction of it.
+    """
+    bias = draws.mean() - measured
+    low, high = measured + np.quantile(draws - draws.mean(), [0.025, 0.975])
+    return [float(low - max(bias, 0)), float(high - min(bias, 0))]

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..analysis.intervals import mean_score, percentile_interval, resampled
+from ..analysis.intervals import interval, mean_score, resampled, score_of
 from ..analysis.results import Results
 from ..errors import InputError
 from ..graphs.evaluation.metrics import macro_f1
@@ -61,8 +61,8 @@ def _against(first: Run, other: Run, metric: str) -> dict[str, Any]:
     pair = {"first": first.table("results", "tally"), "other": other.table("results", "tally")}
     tallies = {name: table.drop(columns="case").to_numpy() for name, table in pair.items()}
     draws = resampled(tallies, score)
-    low, high = percentile_interval(draws["other"] - draws["first"])
-    before, after = (float(score(tally.sum(axis=0)[None])[0]) for tally in tallies.values())
+    before, after = (score_of(tally, score) for tally in tallies.values())
+    low, high = interval(after - before, draws["other"] - draws["first"])
     verdict = "better" if low > 0 else "worse" if high < 0 else "within the noise"
     return {"difference": after - before, "low": low, "high": high, "verdict": verdict}
 

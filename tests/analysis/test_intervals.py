@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from core.analysis.intervals import compare, mean_score, percentile_interval, tally_table
+from core.analysis import intervals
+from core.analysis.intervals import compare, interval, mean_score, tally_table
+from core.graphs.evaluation import metrics
 
 
 def tally_of(values):
@@ -9,7 +11,7 @@ def tally_of(values):
 
 
 def test_an_interval_holds_the_middle_95_percent():
-    assert percentile_interval(np.arange(1001)) == pytest.approx([25, 975])
+    assert interval(500, np.arange(1001)) == pytest.approx([25, 975])
 
 
 def test_the_interval_of_a_mean_is_the_normal_one():
@@ -35,3 +37,27 @@ def test_each_resample_is_divided_by_its_own_number_of_cases():
 def test_two_runs_tallies_line_up_whatever_the_order_of_their_cases():
     cases, tally = np.array([7, 3, 5]), tally_of([0.7, 0.3, 0.5])
     np.testing.assert_array_equal(tally_table(cases, tally), tally_table(cases[::-1], tally[::-1]))
+
+
+@pytest.mark.parametrize(("classes", "nodes", "skew"), [(3, 300, 0), (40, 300, 0), (40, 800, 1)])
+def test_macro_f1s_interval_holds_its_score_and_covers_the_truth(monkeypatch, classes, nodes, skew):
+    monkeypatch.setattr(intervals, "RESAMPLES", 200)
+    rng, one_hot = np.random.default_rng(0), np.eye(classes, dtype=bool)
+    shares = 1 / np.arange(1, classes + 1) ** skew
+
+    def tally(size):
+        truth, guess = rng.choice(classes, (2, size), p=shares / shares.sum())
+        return metrics.tally(
+            one_hot[truth], one_hot[np.where(rng.random(size) < 0.8, truth, guess)]
+        )
+
+    true_score, covered, widths, scores = metrics.macro_f1(tally(200_000).sum(axis=0)), [], [], []
+    for _ in range(100):
+        tallies = dict.fromkeys(("model", "twin"), tally(nodes))
+        low, high = intervals.compare(tallies, metrics.macro_f1)["intervals"]["model"]
+        scores.append(metrics.macro_f1(tallies["model"].sum(axis=0)))
+        assert low < scores[-1] < high
+        covered.append(low <= true_score <= high)
+        widths.append(high - low)
+    assert np.mean(covered) >= 0.9
+    assert np.mean(widths) < 1.6 * 2 * 1.96 * np.std(scores)
