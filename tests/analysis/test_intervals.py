@@ -15,7 +15,7 @@ def test_an_interval_holds_the_middle_95_percent():
 
 
 def test_the_interval_of_a_mean_is_the_normal_one():
-    values = np.random.default_rng(0).normal(size=400)
+    values = np.random.default_rng(0).normal(0.5, size=400)
     found = compare({"model": tally_of(values), "other": tally_of(values)}, mean_score)
     error = 1.96 * values.std() / np.sqrt(400)
     expected = [values.mean() - error, values.mean() + error]
@@ -23,7 +23,7 @@ def test_the_interval_of_a_mean_is_the_normal_one():
 
 
 def test_leads_are_paired_so_noise_that_all_share_cancels():
-    noise = np.random.default_rng(0).normal(size=50)
+    noise = np.random.default_rng(0).normal(0.5, size=50)
     levels = {"model": 0.5, "weak": 0.1, "strong": 0.6}
     found = compare({name: tally_of(noise + level) for name, level in levels.items()}, mean_score)
     assert found["leads"] == {"weak": pytest.approx([0.4] * 2), "strong": pytest.approx([-0.1] * 2)}
