@@ -66,7 +66,9 @@ class SequenceSettings(Settings):
         0.1, gt=0, le=0.4, description="By time: the share of events to validate, and to test."
     )
     repeats: Literal["auto", "allow", "exclude"] = Field(
-        "auto", description="Whether to recommend items again; 'auto' does if 1% of events repeat."
+        "auto",
+        description="Whether to recommend items again; 'auto' does if 1% of the training "
+        "events are repeats.",
     )
     cutoffs: list[Annotated[int, Field(ge=1, le=100_000)]] = Field(
         [10], max_length=12, description="List lengths to report scores for; 10 always is."

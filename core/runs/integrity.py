@@ -16,7 +16,7 @@ ALWAYS_STORED = {
     "split layers balance gates neighbours",
 }
 # What was given for these is rewritten when the run is made, or does not affect its answers.
-FREE_TO_DIFFER = ("target", "structures", "split", "classes", "epochs", "patience")
+FREE_TO_DIFFER = ("repeats", "target", "structures", "split", "classes", "epochs", "patience")
 
 
 def recipe_digest(content: dict[str, Any]) -> str:

@@ -61,10 +61,8 @@ class Histories:
     @cached_property
     def repeats(self) -> int:
         """How many events are of an item that their user has had before."""
-        pairs = np.multiply(self.events["user"].to_numpy(), len(self.items), dtype=np.int64)
-        pairs += self.events["item"].to_numpy()
-        pairs.sort()
-        return int((pairs[1:] == pairs[:-1]).sum())
+        users, items = (self.events[column].to_numpy() for column in ("user", "item"))
+        return count_repeats(users, items, len(self.items))
 
     def find_user(self, user_id: str) -> int:
         found = np.flatnonzero(self.users["id"] == user_id)
@@ -116,3 +114,10 @@ def ranges(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.
     """`start, start + 1, ...` for each start and length, joined into one array."""
     offsets = np.cumsum(lengths) - lengths
     return np.asarray(np.repeat(starts - offsets, lengths) + np.arange(lengths.sum()))
+
+
+def count_repeats(users: np.ndarray, items: np.ndarray, catalogue: int) -> int:
+    pairs = np.multiply(users, catalogue, dtype=np.int64)
+    pairs += items
+    pairs.sort()
+    return int((pairs[1:] == pairs[:-1]).sum())

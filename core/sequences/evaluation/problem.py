@@ -1,7 +1,7 @@
 """Which events train the model, and which are held out to judge it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, Self
 
@@ -16,7 +16,7 @@ from ...recipes.data import SequenceData
 from ...recipes.settings import SequenceSettings
 from ...tables.notes import Notes
 from ...wording import counted
-from ..data.histories import Histories, ranges
+from ..data.histories import Histories, count_repeats, ranges
 from . import splits
 
 CUTOFF = 10
@@ -67,7 +67,16 @@ class SequenceProblem:
     def allows_repeats(self) -> bool:
         if self.settings.repeats != "auto":
             return self.settings.repeats == "allow"
+        # Only the first runs store "auto". They counted all events, and must answer as they did.
         return self.histories.repeats >= REPEATS_FROM * len(self.histories.events)
+
+    @property
+    def training_repeats(self) -> float:
+        """The share of the training events that are of an item which their user has had before."""
+        events = self.training_events()
+        users = self.histories.events["user"].to_numpy()[events]
+        repeats = count_repeats(users, self.histories.item_of[events], len(self.histories.items))
+        return repeats / max(len(events), 1)
 
     def training_events(self) -> NDArray[np.int64]:
         return ranges(self.histories.starts, self.train_ends - self.histories.starts)
@@ -115,6 +124,9 @@ def hold_out(
     else:
         split = splits.by_last_events(histories)
     problem = SequenceProblem(histories, settings, split)
+    if settings.repeats == "auto":
+        repeats = "allow" if problem.training_repeats >= REPEATS_FROM else "exclude"
+        problem = replace(problem, settings=settings.model_copy(update={"repeats": repeats}))
     untested = int((split["test"] == histories.ends).sum())
     unit = "baskets" if data.basket else "events"
     longest = (problem.train_ends - histories.starts).max()
@@ -139,11 +151,12 @@ def hold_out(
 
 
 def _about_repeats(problem: SequenceProblem) -> str:
-    repeats = problem.histories.repeats
-    share = repeats / len(problem.histories.events)
+    repeats, share = problem.histories.repeats, problem.training_repeats
     kept = "can be recommended again" if problem.allows_repeats else "are not recommended"
     missed = " A held-out repeat is a miss." if repeats and not problem.allows_repeats else ""
-    return f"{share:.1%} of the events are repeats. Items that a user has had {kept}.{missed}"
+    return (
+        f"{share:.1%} of the training events are repeats. Items that a user has had {kept}.{missed}"
+    )
 
 
 def shuffled_within_baskets(

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -176,3 +178,11 @@ def test_no_baseline_counts_a_held_out_event(tmp_path):
     for part in ("validation", "test"):
         for name in ("popularity", "transitions"):
             assert not scorers[name](problem.cases(part))[:, 2:].any()
+
+
+def test_held_out_events_do_not_decide_whether_repeats_are_allowed(tmp_path):
+    repeating_at_the_end = [[*history, history[0]] for history in cycles()]
+    problem = task_for(sequence_recipe(tmp_path, repeating_at_the_end)).problem
+    assert (problem.settings.repeats, problem.allows_repeats) == ("exclude", False)
+    as_first_stored = problem.settings.model_copy(update={"repeats": "auto"})
+    assert replace(problem, settings=as_first_stored).allows_repeats
