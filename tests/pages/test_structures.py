@@ -1,5 +1,6 @@
 import pytest
 
+from core.graphs.suggestions import appraisal
 from tests.helpers import graph_recipe
 from tests.pages.screen import (
     choose,
@@ -95,3 +96,10 @@ def test_a_stale_tab_removes_the_structure_that_it_shows_and_can_undo_it(visit, 
     assert "changed again since" in notice(click_key(first, "undo-"))
     click_key(stale, "undo-")
     assert chosen(dataset) == ["FWF", "FS(W)F"]
+
+
+@pytest.mark.parametrize("sampled", [10, 200])
+def test_a_sampled_number_of_neighbours_does_not_look_exact(visit, dataset, monkeypatch, sampled):
+    monkeypatch.setattr(appraisal, "SAMPLED_NODES", sampled)
+    shown = labelled(visit("structures", structure="FSF").metric, "Neighbours").value
+    assert shown.startswith("about") == (sampled < 150)

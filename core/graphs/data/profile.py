@@ -20,7 +20,9 @@ def summarise_network(network: Network, recipe: GraphRecipe) -> dict[str, Any]:
         "relations": relations.to_dict("records"),
         "edges": int(relations["edges"].sum()),
         "target": target,
-        "labelled": sum(int(labels["node"].nunique()) for labels in network.labels.values()),
+        "labelled": int(network.labels[target]["node"].nunique())
+        if target in network.labels
+        else 0,
         "classes": dict(zip(classes["class"], classes["nodes"].tolist(), strict=True)),
     }
 

@@ -41,12 +41,14 @@ class Testbed:
 
 def measure(similarity: Similarity, structure: Structure, network: Network) -> dict[str, Any]:
     similarity.check_cost()
+    neighbours = neighbour_counts(similarity)
     return {
         "structure": similarity.text,
         "sentence": in_words(structure, network),
         "mirrored": similarity.mirrored,
         "coverage": float(similarity.connected.mean()),
-        "neighbours": int(np.median(neighbour_counts(similarity))),
+        "neighbours": int(np.median(neighbours)),
+        "neighbours_sampled": bool(len(neighbours) < similarity.connected.sum()),
         "cost": similarity.cost,
     }
 

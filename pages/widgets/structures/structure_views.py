@@ -25,10 +25,14 @@ def drawn(structure: Structure, graph: Network, name: str, names: tuple[str, ...
 
 
 def figures(worth: dict[str, Any]) -> None:
+    neighbours, typical = f"{worth['neighbours']:,}", "How many a typical connected one has."
+    if worth["neighbours_sampled"]:
+        neighbours = f"about {float(format(worth['neighbours'], '.2g')):,.0f}"
+        typical += " It is estimated from a random sample of them."
     with st.container(horizontal=True, gap="medium"):
         for label, value, about in (
             ("Connects", f"{worth['coverage']:.0%}", "The share that it links to another."),
-            ("Neighbours", f"{worth['neighbours']:,}", "How many a typical connected one has."),
+            ("Neighbours", neighbours, typical),
             ("Vote", None if worth["vote"] is None else f"{worth['vote']:.2f}", VOTE),
             ("Cost", cost_in_words(worth["cost"]), f"{worth['cost']:,} numbers a training step."),
         ):

@@ -213,3 +213,16 @@ def test_a_network_survives_being_stored(folder):
     assert again.letters == network.letters
     assert again.labels["node"].equals(network.labels["node"])
     assert (again.relations[0].links != network.relations[0].links).nnz == 0
+
+
+def test_only_the_targets_labels_count_as_labelled(folder):
+    recipe = """
+        model = "haegnn"
+        data.tables = [
+            { file = "a.csv", nodes = { a = "author", p = "paper" }, label = "area" },
+            { file = "p.csv", nodes = { p = "paper" }, label = "topic" },
+        ]
+        settings.target = "author"
+    """
+    files = {"a.csv": "a,p,area\n1,x,db\n2,y,ai\n", "p.csv": "p,topic\nx,t\ny,u\nz,t\n"}
+    assert from_recipe(recipe, files).summary()["labelled"] == 2
