@@ -30,6 +30,7 @@ class Network:
     labels: dict[str, pd.DataFrame]  # by type: node, label; one row a label, in the files' order
     features: dict[str, sparse.csr_array]
     traits: dict[str, pd.DataFrame] = field(default_factory=dict)  # by type; the model sees none
+    feature_names: dict[str, list[str]] = field(default_factory=dict)  # the first runs have none
 
     def size(self, kind: str) -> int:
         return len(self.nodes[kind])
@@ -84,6 +85,8 @@ class Network:
                 tables[f"traits-{place}"] = self.traits[kind]
             if kind in self.features:
                 tables[f"features-{place}"] = _entries(self.features[kind])
+            if kind in self.feature_names:
+                tables[f"feature-names-{place}"] = pd.DataFrame({"name": self.feature_names[kind]})
         return tables | {f"links-{i}": _entries(r.links) for i, r in enumerate(self.relations)}
 
     @classmethod
@@ -95,9 +98,9 @@ class Network:
             Relation(name, a, b, _matrix(tables[f"links-{i}"], len(nodes[a]), len(nodes[b])))
             for i, (name, a, b) in enumerate(tables["relations"].to_numpy())
         ]
-        labels, traits = (
+        labels, traits, names = (
             {k: tables[f"{part}-{i}"] for k, i in places.items() if f"{part}-{i}" in tables}
-            for part in ("labels", "traits")
+            for part in ("labels", "traits", "feature-names")
         )
         features = {
             kind: _matrix(tables[f"features-{places[kind]}"], len(nodes[kind]), width)
@@ -105,7 +108,8 @@ class Network:
             if width
         }
         letters = dict(zip(places, types["letter"], strict=True))
-        return cls(nodes, letters, relations, labels, features, traits)
+        feature_names = {kind: list(table["name"]) for kind, table in names.items()}
+        return cls(nodes, letters, relations, labels, features, traits, feature_names)
 
 
 def assign_letters(kinds: list[str], chosen: Mapping[str, str]) -> dict[str, str]:
