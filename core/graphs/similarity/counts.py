@@ -69,8 +69,10 @@ def count_instances(structure: Structure, network: Network, allowance: float = 1
     )
 
 
-def count_matrix(structure: Structure, network: Network) -> sparse.csr_array:
-    return _multiplied(structure, network, until=1, allowance=1.0)[0].matrix
+def count_matrix(
+    structure: Structure, network: Network, allowance: float = 1.0
+) -> sparse.csr_array:
+    return _multiplied(structure, network, until=1, allowance=allowance)[0].matrix
 
 
 def row_blocks(costs: np.ndarray, nodes: np.ndarray | None = None) -> Iterator[np.ndarray]:
@@ -97,11 +99,11 @@ def _multiplied(
         _Factor(m, (part,)) for part in structure for m in _matrices(part, network, allowance)
     ]
     while len(factors) > until:
-        sizes = [_product_size(first.matrix, second.matrix) for first, second in pairwise(factors)]
+        sizes = [product_size(first.matrix, second.matrix) for first, second in pairwise(factors)]
         place = min(range(len(sizes)), key=sizes.__getitem__)
         first, second = factors[place : place + 2]
         span = _joined_spans(first.span, second.span)
-        if not _fits(*sizes[place], allowance):
+        if not fits(*sizes[place], allowance):
             raise _too_large(structure, span, sizes[place][0], network)
         factors[place : place + 2] = [_Factor(first.matrix @ second.matrix, span)]
     return factors
@@ -118,12 +120,12 @@ def _matrices(part: Step | Group, network: Network, allowance: float) -> list[sp
         return [step_links(part, network)]
     branches = [count_instances(branch, network, allowance) for branch in part.branches]
     width = branches[0].right.shape[0]
-    factored = _kronecker_entries([branch.left for branch in branches])
-    factored += _kronecker_entries([branch.right for branch in branches])
+    factored = kronecker_entries([branch.left for branch in branches])
+    factored += kronecker_entries([branch.right for branch in branches])
     row_sizes = np.minimum([branch.row_work for branch in branches], width)
     stored = row_sizes.min(axis=0).sum()
-    can_store = _fits(stored, sum(b.row_work.sum() for b in branches), allowance)
-    if _fits(factored, 0, allowance) and not (can_store and stored < factored):
+    can_store = fits(stored, sum(b.row_work.sum() for b in branches), allowance)
+    if fits(factored, 0, allowance) and not (can_store and stored < factored):
         joined = reduce(_hadamard_product, branches)
         return [joined.left, joined.right_transposed]
     if not can_store:
@@ -135,26 +137,38 @@ def _matrices(part: Step | Group, network: Network, allowance: float) -> list[sp
     return [sparse.vstack(list(blocks), format="csr")]
 
 
-def _kronecker_entries(matrices: list[sparse.csr_array]) -> float:
+def kronecker_entries(matrices: list[sparse.csr_array]) -> float:
     row_sizes = [np.diff(matrix.indptr) for matrix in matrices]
     return float(np.prod(row_sizes, axis=0, dtype=np.float64).sum())
 
 
-def _fits(entries: float, products: float, allowance: float) -> bool:
+def fits(entries: float, products: float, allowance: float) -> bool:
     return entries <= MOST_ENTRIES * allowance and products <= MOST_PRODUCTS * allowance
 
 
 def _hadamard_product(one: Counts, other: Counts) -> Counts:
     """The element-wise product of two count matrices, still as two factors."""
-    left_values, left_columns, left_starts = _row_kronecker(one.left, other.left)
-    right_values, right_columns, right_starts = _row_kronecker(one.right, other.right)
+    left, right, _ = paired_columns(one.left, one.right, other.left, other.right)
+    return Counts(left, right)
+
+
+def paired_columns(
+    left: sparse.csr_array,
+    right: sparse.csr_array,
+    other_left: sparse.csr_array,
+    other_right: sparse.csr_array,
+) -> tuple[sparse.csr_array, sparse.csr_array, np.ndarray]:
+    """Both sides' row-wise Kronecker products, and which pair of columns each of theirs is."""
+    left_values, left_columns, left_starts = _row_kronecker(left, other_left)
+    right_values, right_columns, right_starts = _row_kronecker(right, other_right)
     # Few pairs of columns occur, so those that do are numbered anew, alike on both sides.
     used, columns = np.unique(np.concatenate([left_columns, right_columns]), return_inverse=True)
     left_columns, right_columns = np.split(columns, [len(left_columns)])
-    left_shape, right_shape = (one.left.shape[0], len(used)), (one.right.shape[0], len(used))
-    return Counts(
+    left_shape, right_shape = (left.shape[0], len(used)), (right.shape[0], len(used))
+    return (
         sparse.csr_array((left_values, left_columns, left_starts), shape=left_shape),
         sparse.csr_array((right_values, right_columns, right_starts), shape=right_shape),
+        used,
     )
 
 
@@ -178,7 +192,7 @@ def _row_work(first: sparse.csr_array, second: sparse.csr_array) -> np.ndarray:
     return np.asarray(np.diff(running[first.indptr]))
 
 
-def _product_size(first: sparse.csr_array, second: sparse.csr_array) -> tuple[int, int]:
+def product_size(first: sparse.csr_array, second: sparse.csr_array) -> tuple[int, int]:
     """The most entries that a product can have, and the work to compute it."""
     work = _row_work(first, second)
     return int(np.minimum(work, second.shape[1]).sum()), int(work.sum())

@@ -1,7 +1,7 @@
 """The real instances of a structure between two nodes."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from itertools import islice, product
 
@@ -17,38 +17,59 @@ Instance = tuple[tuple[int, ...], float]
 
 
 def instances(
-    structure: Structure, network: Network, source: int, target: int, most: int
+    structure: Structure,
+    network: Network,
+    source: int,
+    target: int,
+    most: int,
+    through: Mapping[int, int] | None = None,
 ) -> pd.DataFrame:
-    """A row of names for each of the first instances, ends included, and their `weight`."""
-    counts_of = cache(lambda part: count_instances((part,), network))
+    """A row of names for each of the first instances, ends included, and their `weight`.
 
-    def between(parts: Structure, first: int, last: int) -> list[Instance]:
+    `through` fixes the nodes at some places of an instance, whose first node has place 0.
+    """
+    counts_of, fixed = cache(lambda part: count_instances((part,), network)), through or {}
+
+    def between(parts: Structure, first: int, last: int, place: int) -> list[Instance]:
+        """`place` is the one before the first node that lies inside these parts."""
+        starts = place + np.cumsum([0, *(len(inner_types((part,))) + 1 for part in parts[:-1])])
         # Knowing which nodes can still reach the end spares the search every dead end.
         leads_on = [np.arange(network.size(parts[-1].target)) == last]
-        for part in parts[:0:-1]:
+        for part, start in zip(parts[:0:-1], starts[:0:-1], strict=True):
             counts = counts_of(part)
-            leads_on.insert(0, counts.left @ (counts.right_transposed @ leads_on[0]) > 0)
-        return list(islice(onward(parts, first, leads_on), most))
+            reaches = counts.left @ (counts.right_transposed @ leads_on[0]) > 0
+            if start in fixed:
+                reaches &= np.arange(len(reaches)) == fixed[start]
+            leads_on.insert(0, reaches)
+        return list(islice(onward(parts, first, leads_on, starts), most))
 
-    def onward(parts: Structure, node: int, leads_on: list[np.ndarray]) -> Iterator[Instance]:
+    def onward(
+        parts: Structure, node: int, leads_on: list[np.ndarray], starts: np.ndarray
+    ) -> Iterator[Instance]:
         row = counts_of(parts[0]).rows(np.array([node])).sorted_indices()
         useful = leads_on[0][row.indices]
         for reached, link in zip(row.indices[useful], row.data[useful], strict=True):
-            for inside, weight in across(parts[0], node, reached, link):
+            for inside, weight in across(parts[0], node, reached, link, starts[0]):
                 if len(parts) == 1:
                     yield inside, weight
                     continue
-                for rest, more in onward(parts[1:], reached, leads_on[1:]):
+                for rest, more in onward(parts[1:], reached, leads_on[1:], starts[1:]):
                     yield (*inside, reached, *rest), weight * more
 
-    def across(part: Step | Group, first: int, last: int, link: float) -> Iterator[Instance]:
+    def across(
+        part: Step | Group, first: int, last: int, link: float, place: int
+    ) -> Iterator[Instance]:
         if isinstance(part, Step):
             yield (), float(link)
             return
-        for chosen in product(*(between(branch, first, last) for branch in part.branches)):
+        by_branch = []
+        for branch in part.branches:
+            by_branch.append(between(branch, first, last, place))
+            place += len(inner_types(branch))
+        for chosen in product(*by_branch):
             yield sum((nodes for nodes, _ in chosen), ()), math.prod(w for _, w in chosen)
 
-    found = between(structure, source, target)
+    found = between(structure, source, target, 0)
     kinds = [structure[0].source, *inner_types(structure), structure[-1].target]
     rows = np.array([(source, *nodes, target) for nodes, _ in found], int).reshape(-1, len(kinds))
     names = {

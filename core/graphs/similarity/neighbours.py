@@ -39,6 +39,20 @@ class Neighbours:
         row = self.table[node]
         return np.flatnonzero(row) if self.is_mask else np.asarray(row[row != PADDING])
 
+    def around(self, start: np.ndarray, depth: int) -> tuple[np.ndarray, np.ndarray, "Neighbours"]:
+        """The nodes within some hops, nearest first, their distances, and their links."""
+        rings, place_of = [start], np.full(len(self.table) + 1, PADDING, dtype=np.int32)
+        place_of[start] = np.arange(len(start))
+        for _ in range(depth):
+            rows = self.table[rings[-1]]
+            found = np.flatnonzero(rows.any(axis=0)) if self.is_mask else np.unique(rows[rows >= 0])
+            found = found[place_of[found] == PADDING]
+            place_of[found] = sum(map(len, rings)) + np.arange(len(found))
+            rings.append(found)
+        nodes = np.concatenate(rings).astype(np.int64)
+        local = self.table[np.ix_(nodes, nodes)] if self.is_mask else place_of[self.table[nodes]]
+        return nodes, np.repeat(range(depth + 1), list(map(len, rings))), Neighbours(local)
+
 
 def find_neighbours(similarities: Sequence[Similarity], most: int, seed: int) -> Neighbours:
     """Each node's `most` most similar nodes, or for 0 all that it is connected to."""

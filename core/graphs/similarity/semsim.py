@@ -50,6 +50,12 @@ class Similarity:
     def holding_out(self, pairs: sparse.csr_array) -> Self:
         return replace(self, held_out=pairs)
 
+    def shuffled(self, rng: np.random.Generator) -> Self:
+        """The same volume of links, between other nodes."""
+        order = rng.permutation(self.size)
+        left, right = self.counts.left[order], self.counts.right[order]
+        return replace(self, counts=Counts(left, right, self.counts.middle))
+
     @property
     def size(self) -> int:
         return int(self.counts.left.shape[0])
@@ -111,8 +117,8 @@ class Similarity:
         self.check_cost()
         hubs = self._hubs & (not self._goes_dense)
         small = Counts(self.counts.left[:, ~hubs], self.counts.right[:, ~hubs])
-        left = _expanded(self.counts.left[:, hubs], self._kernel[0])
-        right = _expanded(self.counts.right[:, hubs], self._kernel[1])
+        left = _expanded(self.counts.left[:, hubs], self.kernel[0])
+        right = _expanded(self.counts.right[:, hubs], self.kernel[1])
         costs = np.minimum(small.row_work, self.size)
         blocks = (self._scaled(small.rows(nodes), nodes) for nodes in row_blocks(costs))
         correction = self._correction(left, right)
@@ -141,7 +147,8 @@ class Similarity:
         return instances
 
     @cached_property
-    def _kernel(self) -> tuple[np.ndarray, np.ndarray]:
+    def kernel(self) -> tuple[np.ndarray, np.ndarray]:
+        """K and K', with S = C * (K K'ᵀ) off the diagonal."""
         columns = cauchy_factor(np.concatenate(self.totals))
         return columns[: self.size], columns[self.size :]
 
@@ -152,7 +159,7 @@ class Similarity:
             side.count_nonzero(axis=0).astype(np.int64)
             for side in (self.counts.left, self.counts.right)
         )
-        return left * right, (left + right) * self._kernel[0].shape[1]
+        return left * right, (left + right) * self.kernel[0].shape[1]
 
     @cached_property
     def _hubs(self) -> np.ndarray:

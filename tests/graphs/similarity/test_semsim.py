@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from core import InputError
 from core.graphs.evaluation.pairs import as_mask
 from core.graphs.similarity import counts, neighbours, semsim
+from core.graphs.similarity.instances import instances
+from core.graphs.similarity.middles import middles_of
 from core.graphs.similarity.neighbours import find_neighbours
 from core.graphs.similarity.semsim import Similarity, cauchy_factor
 from core.graphs.structures.parsing import parse_structure
@@ -181,3 +183,21 @@ class TestNeighbours:
         one, other = (find_neighbours([similarity_of("NHN", star)], 3, s).table for s in (0, 1))
         assert len(set(one[:, 1:].ravel())) > 40
         assert (one != other).any()
+
+
+@pytest.mark.parametrize(
+    "text", ["APA", "APCPA", "APA(C)PA", "APPA", "A{PAP & PCP}A", "AP{[cites] & T}PA"]
+)
+def test_middles_factor_the_counts_and_pick_out_their_own_instances(text):
+    network = random_bibliography(1)
+    structure = parse_structure(text, network, None)
+    found, everyone = middles_of(structure, network), np.arange(5)
+    counts = Similarity.of(structure, network).counts.rows(everyone).toarray()
+    np.testing.assert_allclose((found.left @ found.right.T).toarray(), counts)
+    source, target = np.unravel_index(counts.argmax(), counts.shape)
+    by_middle = found.left[[source]].multiply(found.right[[target]]).toarray()[0]
+    assert by_middle.any()
+    for middle in np.flatnonzero(by_middle)[:5]:
+        fixed = dict(zip(found.places, found.nodes[middle], strict=True))
+        rows = instances(structure, network, source, target, 100_000, fixed)
+        assert rows["weight"].sum() == pytest.approx(by_middle[middle])
