@@ -3,12 +3,13 @@
 An entry names its code, which is imported on first use, so this module is quick to load.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from .analysis.results import TaskName
+from .learning.trained import Trained
 from .recipes.recipe import RECIPES, DataKindName, Recipe
 from .recipes.settings import Settings
 from .tables.notes import Notes
@@ -70,13 +71,7 @@ class ModelParts(Protocol):
 
     def make_task(self, problem: Any, device: "torch.device") -> "Task": ...
 
-    def make_explainer(
-        self,
-        problem: Any,
-        weights: Mapping[str, "torch.Tensor"],
-        array: Callable[[str], "np.ndarray"],
-        tables: Callable[[], Tables],
-    ) -> Explainer: ...
+    def make_explainer(self, problem: Any, trained: Trained) -> Explainer: ...
 
     def ablations(self, problem: Any) -> dict[str, dict[str, Any]]:
         """By name, the settings that each changes."""
@@ -132,7 +127,7 @@ SASREC = Model(
     name="SASRec",
     package=".sequences.sasrec",
     tasks=("next item",),
-    screens=("attention", "playground", "embeddings"),
+    screens=("why", "attention", "playground", "embeddings"),
     ablation="The paper's ablation: no positions, a separate output embedding, no residuals, "
     "no dropout, 0 to 3 blocks, and another number of heads.",
     # A GPU draws its own dropout masks, and bfloat16 is not meant to be exact.
@@ -143,7 +138,7 @@ HAEGNN = Model(
     name="HAEGNN",
     package=".graphs.haegnn",
     tasks=("classification", "embedding"),
-    screens=("structures", "attention", "weights", "embeddings"),
+    screens=("structures", "why", "attention", "weights", "embeddings"),
     ablation="An ablation: orders 1 to 4, CALs alone, meta-paths without meta-graphs, "
     "each structure left out, and training shares from 20% to 80%.",
     device_check=("bibliography/haegnn.toml", "dropout=0", "gates=false"),

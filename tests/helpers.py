@@ -112,6 +112,29 @@ def graph_recipe(folder, *settings, labelled=True):
     return with_overrides(load_recipe(folder / "haegnn.toml"), settings)
 
 
+def planted_recipe(folder, planted, seed=0, unknown=0, *settings):
+    """People whose label shows in their club, or else in one word of their text.
+
+    With a planted club, the text says little of one person but much of all its members together.
+    The last `unknown` of them have neither a link nor a text.
+    """
+    rng, size = np.random.default_rng(seed), 450
+    labels = rng.choice(["red", "green", "blue"], size)
+    hints = np.where(rng.random(size) < 0.5, labels, rng.permutation(labels))
+    words = np.char.add(labels if planted == "word" else hints, "word")
+    clubs = np.char.add(labels if planted == "club" else rng.permutation(labels), "club")
+    people = pd.DataFrame({"id": range(size), "label": labels, "club": clubs})
+    people["street"] = rng.integers(12, size=size).astype(str)
+    people["text"] = [f"{word} w{rng.integers(30)} x{rng.integers(30)}" for word in words]
+    people.loc[size - unknown :, ["club", "street", "text"]] = ""
+    people.to_csv(folder / "people.csv", index=False)
+    nodes = {"id": "person", "club": "club", "street": "street"}
+    table = {"file": "people.csv", "subject": "id", "nodes": nodes}
+    content = {"data": {"tables": [table | {"label": "label", "features": ["text"]}]}}
+    content["settings"] = {"structures": ["PCP", "PSP"], "dim": 16, "epochs": 60, "seed": seed}
+    return with_overrides(check_recipe(content).located(folder), settings)
+
+
 def task_for(recipe, device=CPU):
     prepared = prepare(recipe)
     return prepared.model.parts.make_task(define_problem(prepared, Notes()), device)

@@ -16,6 +16,8 @@ Baseline = Literal[
     "vote",
     "features",
 ]
+Verdict = Literal["useful", "noise", "unclear"]
+Grounds = Literal["vote", "shuffle", "both", "neither", "too few", "no labels"]
 Interval = tuple[float, float]
 
 
@@ -52,6 +54,8 @@ class Results(_Record):
     intervals: dict[str, Interval]
     leads: dict[Baseline, Interval]  # of the model over each baseline
     cases: int
+    # None without attention, and in the first runs, whose explainer measures it.
+    attention_changes: float | None = None
     test_set: str  # equal in two runs only if they were asked the same questions
     tables: list[Annotated[str, Field(pattern=r"^[a-z0-9_-]+$")]]
 
@@ -87,16 +91,32 @@ class StructureResults(_Record):
     validation_drop: float | None
     vote: float | None
     coverage: float
+    # The first runs have none of the rest.
+    sentence: str = ""
+    verdict: Verdict | None = None
+    grounds: Grounds | None = None
+    vote_by_chance: float | None = None
+    shuffle_drop: float | None = None
 
 
 class GraphResults(Results):
     structures: list[StructureResults] = Field(min_length=1)
+
+    @property
+    def has_verdicts(self) -> bool:
+        return all(structure.verdict for structure in self.structures)
+
+
+class WithoutEvidence(_Record):
+    tested: int
+    test_of_the_rest: Scores
 
 
 class ClassificationResults(GraphResults):
     task = "classification"
     metric: Literal["macro_f1"]
     threshold: float | None  # only where a node can have several labels
+    without_evidence: WithoutEvidence | None = None  # only if a test node has none
 
     @property
     def is_multilabel(self) -> bool:
@@ -116,6 +136,7 @@ class ClassificationResults(GraphResults):
 class EmbeddingResults(GraphResults):
     task = "embedding"
     metric: Literal["auc"]
+    scored: Literal["embeddings", "projection"] = "projection"  # the latter in the first runs
 
 
 _BY_METRIC: TypeAdapter[Results] = TypeAdapter(

@@ -32,12 +32,22 @@ def recommend(
 def explain(
     run: Path,
     node: Annotated[str, typer.Argument(help="A target's id or whole name.")],
+    against: Annotated[str | None, typer.Option(help="Compare with this class.")] = None,
+    without: Annotated[list[str] | None, typer.Option(help="Blank this node's features.")] = None,
+    label: Annotated[str | None, typer.Option(help="Explain this class, not the top one.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Give a node's prediction and its grounds."""
+    """Give a node's prediction and the reasons that add up to it."""
     what = "This run is of histories, which have no nodes."
     explainer = _explainer(run, NETWORK, what, "Use `recommend`, or give a HAEGNN run.")
-    print_answer(explainer.explain(node), as_json)
+    answer = explainer.explain(node, against, without or [], label)
+    if not answer["evidence"]:
+        print_remark("Warning: This node has no feature and no neighbour, so this is a guess.")
+    if not as_json:  # the reasons come first, each list under its own heading
+        why = answer.pop("why")
+        first = {key: answer.pop(key) for key in ("id", "name", "prediction")}
+        answer = first | why | answer
+    print_answer(answer, as_json)
 
 
 def report(

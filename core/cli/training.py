@@ -104,6 +104,8 @@ def _bar() -> Progress:
 def _train(run: "Run", device: str, as_json: bool) -> None:
     from ..runs.train import claim_run, train_run
 
+    for warning in run.about.notes.warnings:
+        print_remark(f"Warning: {warning}")
     with _bar() as bar, claim_run(run):
         task = bar.add_task("preparing", total=run.recipe.settings.epochs)
 

@@ -15,6 +15,9 @@ def columns_to_colour_by(
     columns = {
         str(name).capitalize(): things[name] for name in things if name not in ("id", "name")
     }
+    if "evidence" in things:
+        said = things["evidence"].map({True: "Has evidence", False: "A guess"})
+        columns["Evidence"] = said if said.nunique() > 1 else said.str[:0]  # empty: left out
     if task == "classification":
         verdicts = (things["label"] == things["prediction"]).map({True: "Right", False: "Wrong"})
         columns["Right or wrong in the test"] = verdicts.where(things["part"] == "test", "")

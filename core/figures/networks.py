@@ -17,6 +17,7 @@ from .style import MUTED, colours
 
 MOST_SPOKES = 24
 ROW = 72
+NOT_A_NODE = "#5B6770"  # no class has this colour
 Loose = list[tuple[int, Step]]  # links that wait for their far end
 LINE = {"color": MUTED, "opacity": 0.6}
 
@@ -139,23 +140,26 @@ def star(
     return drawing
 
 
-def reach_drawing(centre: pd.Series, reached: pd.DataFrame, colour: Mapping[str, str]) -> Drawing:
-    """A column for each number of CALs. A diamond is a node that no structure links directly."""
+def drawn_of(reached: pd.DataFrame) -> pd.DataFrame:
+    """The most influential at each distance, and the nodes on their way."""
     shown: set[Hashable] = set()
     for _, ring in reversed(list(reached.groupby("layers"))):
         shown |= {*ring.index[:3], *ring.index[~ring["direct"]][:3]}
         shown |= set(ring["through"][ring.index.isin(shown)])
+    return reached[reached.index.isin(shown)]
+
+
+def reach_drawing(centre: pd.Series, reached: pd.DataFrame, colour: Mapping[str, str]) -> Drawing:
+    """A column for each number of CALs. A diamond is a node that no structure links directly."""
+    strongest = max(reached["influence"].max(), 1e-30)
     drawing, heights = Drawing(directed=True), {centre.name: 0.0}
     look = {
         "label": shortened(centre["name"], 22),
         "color": colour.get(centre["prediction"], MUTED),
     }
     drawing.add_node(str(centre.name), title=centre["name"], size=20, x=0, y=0, **look)
-    for depth, (_, ring) in enumerate(
-        reached[reached.index.isin(shown)].groupby("layers"), start=1
-    ):
+    for depth, (_, ring) in enumerate(reached.groupby("layers"), start=1):
         ring = ring.iloc[ring["through"].map(heights).argsort()]
-        strongest = max(ring["influence"].max(), 1e-30)
         for place, (key, node) in enumerate(ring.iterrows()):
             heights[key] = 56 * (place - (len(ring) - 1) / 2)
             drawing.add_node(

@@ -1,12 +1,15 @@
 """Scores beside their baselines, and what each structure did."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from ..analysis.results import MODEL, GraphResults, Results
+from ..analysis.results import MODEL, Results, StructureResults
 from ..narration.glossary import METHOD_NAMES, METRICS
-from .style import ACCENT, MUTED, OPAQUE_HEAT, colours, safe, styled, ticks
+from ..wording import shortened
+from .style import ACCENT, MUTED, OPAQUE_HEAT, PALETTE, colours, safe, styled, ticks
 
 
 def score_table(results: Results) -> pd.DataFrame:
@@ -18,9 +21,8 @@ def score_table(results: Results) -> pd.DataFrame:
     return table
 
 
-def structure_table(results: Results) -> pd.DataFrame:
-    assert isinstance(results, GraphResults)
-    return pd.DataFrame([structure.model_dump() for structure in results.structures])
+def structure_table(structures: Sequence[StructureResults]) -> pd.DataFrame:
+    return pd.DataFrame([structure.model_dump() for structure in structures])
 
 
 def score_bars(scores: pd.DataFrame, metric: str) -> go.Figure:
@@ -78,7 +80,6 @@ def structure_bars(structures: pd.DataFrame) -> go.Figure:
     panels = {
         "weight": ("Learned weight", ".1%"),
         "share": ("Share of what is received", ".0%"),
-        "validation_drop": ("Validation score lost", ".3f"),
     }
     panels = {key: panel for key, panel in panels.items() if structures[key].notna().all()}
     titles = [title for title, _ in panels.values()]
@@ -102,6 +103,29 @@ def structure_bars(structures: pd.DataFrame) -> go.Figure:
     figure.update_yaxes(**ticks(structures["structure"]), autorange="reversed")
     figure.update_layout(showlegend=False).update_annotations(font_size=14)
     return styled(figure, 70 + 46 * len(structures))
+
+
+def vote_bars(structures: pd.DataFrame) -> go.Figure:
+    figure = go.Figure()
+    figure.add_bar(
+        x=structures["vote"],
+        orientation="h",
+        width=0.55,
+        name="Its vote",
+        marker_color=ACCENT,
+        hovertemplate="%{x:.2f}",
+    )
+    figure.add_scatter(
+        x=structures["vote_by_chance"],
+        mode="markers",
+        name="What chance gives",
+        marker={"symbol": "line-ns", "size": 26, "line": {"width": 4, "color": PALETTE[1]}},
+        hovertemplate="%{x:.2f}",
+    )
+    labels = structures["structure"].map(lambda text: shortened(text, 22))
+    figure.update_yaxes(**ticks(labels + ": " + structures["verdict"]), autorange="reversed")
+    figure.update_xaxes(title_text="Macro-F1 of the neighbours' vote", range=[0, 1])
+    return styled(figure, 130 + 42 * len(structures)).update_layout(margin_t=6)
 
 
 def grouped_bars(table: pd.DataFrame, title: str, form: str) -> go.Figure:

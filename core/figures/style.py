@@ -1,7 +1,9 @@
 """One look for every figure, and users' text made safe for Plotly."""
 
 import html
+from collections import Counter
 from collections.abc import Iterable
+from itertools import chain, repeat
 
 import plotly.graph_objects as go
 
@@ -17,8 +19,19 @@ AROUND_A_MIDDLE = [[0, PALETTE[1]], [0.5, "rgba(132,148,164,0.2)"], [1, "#2584C0
 
 
 def colours(names: Iterable[str]) -> dict[str, str]:
-    """By place in the list, so the same list gives the same colours on every screen."""
-    return {name: PALETTE[place % len(PALETTE)] for place, name in enumerate(names)}
+    """By place in the list, so the same list gives the same colours on every screen.
+
+    No colour is used twice: names beyond the palette are grey.
+    """
+    return dict(zip(names, chain(PALETTE, repeat(MUTED)), strict=False))
+
+
+def class_colours(classes: list[str], drawn: Iterable[str]) -> dict[str, str]:
+    """If there are more classes than colours, the commonest of those drawn get them."""
+    if len(classes) <= len(PALETTE):
+        return colours(classes)
+    commonest = [name for name, _ in Counter(drawn).most_common() if name in classes]
+    return colours(commonest[: len(PALETTE)])
 
 
 def safe(text: object, length: int = 80) -> str:

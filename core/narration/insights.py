@@ -4,27 +4,39 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.results import TaskName
-from ..wording import counted, listed, named, shortened
+from ..wording import counted, listed, named
 
 # Below this share of a layer's output, its attention explains next to nothing.
 CLOSED_BELOW = 0.02
 NOTABLE_RATIO = 1.2
+LITTLE_CHANGE = 0.1
 
 
-def about_history(past: pd.DataFrame, guess: str | None, block: int) -> str:
-    """`past` has name, attention, and the effect on the score of `guess`."""
-    top = past.iloc[place := int(past["attention"].argmax())]
-    back = len(past) - 1 - place
+def about_history(past: pd.DataFrame, drawn: int, guess: str | None, block: int) -> str:
+    """`past` has name, attention, and the effect on the score of `guess`. Its end is drawn."""
+    shown = past.tail(drawn)
+    top = shown.iloc[place := int(shown["attention"].argmax())]
+    back = len(shown) - 1 - place
     when = f"{counted(back, 'step')} before the last" if back else "the last one"
+    scope = f"Of the last {drawn} items" if len(past) > drawn else "To guess what comes next"
     said = (
-        f"To guess what comes next, block {block + 1} looks most at {named(top['name'])} ({when}), "
+        f"{scope}, block {block + 1} looks most at {named(top['name'])} ({when}), "
         f"which gets {top['attention']:.0%} of its attention among {counted(len(past), 'item')}."
     )
-    if guess is None or not past["effect"].max() > 0:
+    if guess is None or not shown["effect"].max() > 0:
         return said
-    cause = int(past["effect"].argmax())
-    which = "that item too" if cause == place else named(past["name"].iloc[cause])
-    return f"{said} The first guess, {named(guess)}, depends most on {which}."
+    cause = int(shown["effect"].argmax())
+    which = "that item too" if cause == place else named(shown["name"].iloc[cause])
+    among = "Among them, the" if len(past) > drawn else "The"
+    return f"{said} {among} first guess, {named(guess)}, depends most on {which}."
+
+
+def about_even_attention(changes: float) -> str:
+    count = round(100 * changes)
+    how_many = f"{counted(count, 'answer')} in 100" if count else "fewer than 1 answer in 100"
+    said = f"With even attention, {how_many if changes else 'no answer'} would change."
+    little = " So where the model looks says little about why it answers as it does."
+    return said + little * (changes < LITTLE_CHANGE)
 
 
 def about_distances(by_distance: pd.DataFrame, block: int, users: int) -> str:
@@ -60,8 +72,10 @@ def about_recommendations(found: pd.DataFrame) -> str:
     if found.empty:
         return "This history holds every item, so none is left to recommend."
     first = found.iloc[0]
-    why = "".join(f", most of all because of {named(name)}" for name, _ in first["reasons"][:1])
-    return f"After this history the model expects {named(first['name'])}{why}."
+    why = "".join(
+        f" Its score falls most without {named(name)}." for name, _ in first["reasons"][:1]
+    )
+    return f"After this history the model expects {named(first['name'])}.{why}"
 
 
 def about_earlier_items(unlisted: int, length: int, reads: int, may_repeat: bool) -> str:
@@ -83,6 +97,8 @@ def about_neighbours(name: str, others: pd.DataFrame, column: str, openness: flo
 
 
 def about_prediction(own: pd.Series, without: pd.DataFrame, task: TaskName) -> str:
+    if not own["evidence"]:
+        return f"The model has no evidence about {named(own['name'])}, and can only guess."
     said = f"The model puts {named(own['name'])} in {named(own['prediction'])}"
     if task == "classification":
         truth = {"": "", own["prediction"]: ", which is right"}
@@ -121,14 +137,14 @@ def about_dots(drawn: int, total: int, kind: str) -> str:
     return f"The dots are {counted(drawn, kind)}{sampled}"
 
 
-def about_classes(flows: pd.DataFrame) -> str:
-    own = pd.Series(np.diagonal(flows), flows.index).dropna()
+def about_classes(flows: pd.DataFrame, even: pd.DataFrame) -> str:
+    own, evenly = (pd.Series(np.diagonal(table)).dropna() for table in (flows, even))
     if own.empty:
         return "No node attends to another."
-    least, most = (
-        f"{s:.0%} ({shortened(str(c), 40)})" for c, s in own.sort_values().iloc[[0, -1]].items()
+    return (
+        f"On average over the classes, nodes give {own.mean():.0%} of their attention to their own "
+        f"predicted class. An even split among the same neighbours would give {evenly.mean():.0%}."
     )
-    return f"Nodes give from {least} to {most} of their attention to their own predicted class."
 
 
 def about_switching_off(structure: str, changed: pd.DataFrame, total: int, task: TaskName) -> str:

@@ -3,16 +3,12 @@
 from statistics import median
 from typing import Any
 
-import pandas as pd
-
 from ..analysis.results import MODEL, Baseline, ClassificationResults, Results, TaskName
 from ..recipes.recipe import DataKindName
 from ..recipes.settings import Settings
 from ..wording import counted, listed, plural
 from .glossary import METHOD_NAMES, METRICS, UNTRAINED
 
-# A smaller loss of validation score is within what another split of the same data would give.
-DROP_THAT_MATTERS = 0.03
 NAIVE_BASELINES: dict[TaskName, Baseline] = {
     "next item": "popularity",
     "classification": "largest_class",
@@ -108,31 +104,18 @@ def about_training(results: Results) -> str:
     )
 
 
-def about_structures(structures: pd.DataFrame, target: str) -> str:
-    if not structures["share"].any():
-        return f"No structure connects one {target} to another, so none is of any use."
-    if len(structures) == 1:
-        return f"All that one {target} learns from others comes by {structures['structure'][0]}."
-    largest = structures.nlargest(1, "share").iloc[0]
-    said = f"{largest['structure']} carries {largest['share']:.0%} of what "
-    said += f"{plural(target)} learn from one another. "
-    needed = structures[structures["validation_drop"] >= DROP_THAT_MATTERS]
-    if needed.empty:
-        return said + "No single structure is needed: without any one, the score hardly falls."
-    most = needed.nlargest(1, "validation_drop").iloc[0]
-    who = "It" if most["structure"] == largest["structure"] else most["structure"]
-    drop = most["validation_drop"]
-    return f"{said}{who} matters most: without it the validation score falls by {drop:.2f}."
-
-
-def about_small_weights(structures: pd.DataFrame) -> str | None:
-    """For the structure whose weight most understates it, if one does."""
-    one = structures.iloc[int((structures["share"] - structures["weight"]).argmax())]
-    if one["share"] < one["weight"] + 0.1:
+def about_lack_of_evidence(results: Results) -> str | None:
+    if not isinstance(results, ClassificationResults) or not (lack := results.without_evidence):
         return None
+    said = (
+        f"The test has {counted(lack.tested, 'node')} with no feature and no neighbour, for which "
+        "the model can only guess."
+    )
+    if lack.tested == results.cases:
+        return said
     return (
-        f"The weight alone misleads here: {one['structure']} has {one['weight']:.1%} of the "
-        f"weight, yet carries {one['share']:.0%}, because it links so many more nodes."
+        f"{said} Macro-F1 is {results.test['macro_f1']:.3f} with those, and "
+        f"{lack.test_of_the_rest['macro_f1']:.3f} on the other {results.cases - lack.tested:,}."
     )
 
 

@@ -3,27 +3,34 @@
 import pandas as pd
 
 from ..figures import results
+from ..figures.reasons import waterfall
 from ..graphs.haegnn.explanations import GraphExplainer
-from ..graphs.structures.description import in_words
-from ..graphs.structures.parsing import parse_structure
-from ..narration import insights, sentences, walkthrough
+from ..narration import insights, walkthrough
+from ..narration.reasons import about_node, node_bars
+from ..narration.structures import about_grounds, about_small_weights, about_verdicts
 from ..runs.run import Run
+from ..wording import named
 from .findings import CHOSEN, draw_examples, how_it_works, map_section
 from .page import Section
 
 
 def findings(run: Run, explainer: GraphExplainer) -> list[Section]:
     problem, predictions = explainer.problem, explainer.predictions
-    structures = results.structure_table(run.evaluation)
-    meanings = [
-        f"{text}: {in_words(parse_structure(text, problem.network, None), problem.network)}."
-        for text in structures["structure"]
+    judged = explainer.structures
+    structures = results.structure_table(judged)
+    verdicts = [
+        f"{one.structure} ({one.verdict}): {one.sentence}. {about_grounds(one, problem.target)}"
+        for one in judged
     ]
     mattered = [
-        sentences.about_structures(structures, problem.target),
-        sentences.about_small_weights(structures) if "scl" in problem.settings.layers else None,
+        about_verdicts(judged, problem.target),
+        about_small_weights(judged) if "scl" in problem.settings.layers else None,
     ]
+    if (changes := explainer.attention_changes) is not None:
+        mattered.append(insights.about_even_attention(changes))
+    figures = [results.structure_bars(structures)]
     if problem.task == "classification":
+        figures.insert(0, results.vote_bars(structures))
         tested = predictions[predictions["part"] == "test"]
         nodes, opening = draw_examples(tested["label"] == tested["prediction"]), CHOSEN
         matrix = results.confusion_matrix(explainer.tables["confusion"].iloc[:30, :30])
@@ -32,21 +39,23 @@ def findings(run: Run, explainer: GraphExplainer) -> list[Section]:
         nodes = draw_examples(pd.Series(True, predictions.index))
         opening = "They were drawn at random. Without labels, no answer can be called wrong."
         detail = Section("The groups that it found", table=explainer.tables["groups"])
-    examples = [
-        insights.about_prediction(
-            predictions.iloc[node], explainer.without_each_structure(node), problem.task
-        )
-        for node in nodes
-    ]
+    examples = [_example(explainer, node) for node in nodes]
+    first = explainer.why.of_node(nodes[0])
+    reasons = waterfall(
+        node_bars(first, "way"), f"The first example's lead for {named(first.answer)}"
+    )
     return [
-        Section(
-            "What mattered",
-            [*filter(None, mattered)],
-            meanings,
-            [results.structure_bars(structures)],
-        ),
-        Section("Examples", [opening], examples),
+        Section("What mattered", [*filter(None, mattered)], verdicts, figures),
+        Section("Examples", [opening], examples, [reasons]),
         how_it_works(walkthrough.graph_steps(explainer, nodes[0])),
         detail,
         map_section(run, problem.embedded(explainer.tables)),
     ]
+
+
+def _example(explainer: GraphExplainer, node: int) -> str:
+    own = explainer.predictions.iloc[node]
+    why = about_node(explainer.why.of_node(node), own)
+    if not own["evidence"]:
+        return why
+    return f"{why} {insights.about_prediction(own, pd.DataFrame(), explainer.problem.task)}"

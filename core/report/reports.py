@@ -57,6 +57,7 @@ def _of_run(run: Run) -> list[Section]:
     results, progress = run.evaluation, run.progress()
     name, meaning = METRICS[results.metric]
     said = [f"{sentences.verdict(results)} {sentences.for_scale(results)}", f"{name}: {meaning}"]
+    said += filter(None, [sentences.about_lack_of_evidence(results)])
     result = Section("The result", said, figures=[score_bars(score_table(results), results.metric)])
     curves = learning_curves(progress.table(), results.metric, progress.baselines)
     training = Section("Training", [sentences.about_training(results)], figures=[curves])

@@ -5,6 +5,7 @@ import numpy as np
 from ..figures import results
 from ..figures.attention import distance_curves, history_heatmap
 from ..narration import insights, walkthrough
+from ..narration.reasons import about_recommendation
 from ..runs.run import Run
 from ..sequences.evaluation.problem import CUTOFF
 from ..sequences.sasrec.explanations import SequenceExplainer
@@ -30,7 +31,7 @@ def findings(run: Run, explainer: SequenceExplainer) -> list[Section]:
         examples.append(
             f"User {named(histories.users['id'].iloc[cases.users[case]])} last had "
             f"{listed(map(named, names[history[-3:]]))}. "
-            f"{insights.about_recommendations(explainer.with_reasons(history))} "
+            f"{_first_guess(explainer, history)} "
             f"What came next was {named(names[cases.targets[case]])}, which it had {place}."
         )
     table = results.breakdown_table(run.table("results", "breakdown"), "item popularity", "hit@10")
@@ -44,6 +45,9 @@ def findings(run: Run, explainer: SequenceExplainer) -> list[Section]:
     if explainer.settings.blocks:
         found, attention = patterns(explainer), explainer.attention(shown[0])
         mattered.paragraphs.insert(0, insights.about_distances(found.by_distance, 0, found.users))
+        mattered.paragraphs.insert(
+            1, insights.about_even_attention(explainer.attention_changes or 0)
+        )
         mattered.figures.insert(0, distance_curves(found.by_distance))
         weights = attention.of(-1, None)[-DRAWN_STEPS:, -DRAWN_STEPS:]
         heatmap = history_heatmap(weights, attention.items["name"].tail(DRAWN_STEPS))
@@ -57,3 +61,11 @@ def findings(run: Run, explainer: SequenceExplainer) -> list[Section]:
         *inside,
         map_section(run, explainer.problem.embedded({})),
     ]
+
+
+def _first_guess(explainer: SequenceExplainer, history: np.ndarray) -> str:
+    found = explainer.recommend(history, 1)
+    if found.empty:
+        return insights.about_recommendations(found)
+    name, parts = found["name"].iloc[0], explainer.why(history, found.index[0])
+    return f"The model's first guess is {named(name)}. {about_recommendation(parts, name, None)}"

@@ -16,7 +16,7 @@ from .create import new_folder
 from .run import MEMBER, Run, open_run
 
 MOST_MEMBERS = 2000
-TIES_TO_A_WORKSPACE = ("dataset", "source", "original", "trial")
+TIES_TO_A_WORKSPACE = ("dataset", "source", "original", "necessity", "trial")
 WORKING_FILES = ("lock", "stop", "worker.log")  # in a run's folder that was zipped by hand
 
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
+from ..learning.trained import Trained
 from ..models import Explainer, Problem
 from ..preparation import Prepared
 from ..workspace.storage import reading, reason_of
@@ -29,11 +30,10 @@ def prepared_from(run: Run) -> Prepared:
 
 def explainer(run: Run) -> Explainer:
     """A finished or stopped run's model, on the CPU."""
-    problem, weights = stored_problem(run), stored_weights(run)
+    trained = Trained(stored_weights(run), run.evaluation, run.array, lambda: run.tables("results"))
+    problem = stored_problem(run)
     with _fitting_together(run):
-        return run.model.parts.make_explainer(
-            problem, weights, run.array, lambda: run.tables("results")
-        )
+        return run.model.parts.make_explainer(problem, trained)
 
 
 def stored_weights(run: Run) -> dict[str, "torch.Tensor"]:

@@ -45,6 +45,7 @@ class About(BaseModel):
     dataset: str | None = None
     source: str | None = None  # `Dataset.source` when it was started
     original: str | None = None  # the id of the run that this one does again with changes
+    necessity: str | None = None  # the id of the study that trains without each structure
     fingerprint: str
     recipe_digest: str | None = None
     trial: str | None = None  # see studies.py

@@ -150,6 +150,17 @@ def plan_study(
                 name = ", ".join(filter(None, (row, cell))) or variants.BASE
                 planned.append((name, seed, variants.changed(seeded, first | second)))
         variants.check_size(len(planned))
+    kind = ", ".join(["ablation"] * ablation + [*grid] or ["seeds"])
+    return store_study(prepared, planned, kind, origin)
+
+
+def store_study(
+    prepared: Prepared,
+    planned: list[tuple[str, int, dict[str, Any]]],
+    kind: str,
+    origin: dict[str, str | None],
+) -> Study:
+    """`planned` has each trial's variant, seed and settings."""
     variations = [prepared.with_settings(one) for _, _, one in planned]
     with exclusively("studies"):
         draft = beside(workspace("studies") / "study")
@@ -163,8 +174,7 @@ def plan_study(
             ]
             study = Study(workspace("studies") / _digest(t.variant + t.key for t in trials))
             if not study.folder.exists():
-                kind = ["ablation"] * ablation + [*grid] or ["seeds"]
-                title = f"{base.about.title}: {', '.join(kind)}"
+                title = f"{base.about.title}: {kind}"
                 plan = Plan(title=title, created=base.about.created, trials=trials)
                 write_json(draft / "study.json", plan.model_dump(mode="json"))
                 with writing(study.folder):
@@ -193,10 +203,11 @@ def _first_trainable(choices: list[Prepared], folder: Path, origin: dict[str, st
 
 
 def _data_digest(run: Run) -> str:
-    """A split that follows from the settings is no part of the data."""
+    """A split that follows from the settings is no part of the data, nor are features' names."""
     from_files = bool(getattr(run.recipe.settings.split, "test", None))
     derived = () if from_files else ("split", "truth", "classes", *PARTS)
     paths = [path for path in sorted((run.folder / "data").iterdir()) if path.stem not in derived]
+    paths = [path for path in paths if not path.stem.startswith("feature-names")]
     return _digest([run.recipe.data.model_dump_json(), *(path.read_bytes() for path in paths)])
 
 

@@ -11,8 +11,10 @@ from core.figures import networks
 from core.figures.attention import history_heatmap
 from core.figures.colourings import colouring
 from core.figures.embeddings import point_cloud
+from core.figures.reasons import waterfall
+from core.figures.style import MUTED, PALETTE, class_colours, colours
 from core.graphs.structures.parsing import parse_structure
-from core.narration.sentences import about_structures, verdict
+from core.narration.sentences import verdict
 from core.tables.spreadsheets import as_csv
 from tests.helpers import random_bibliography
 
@@ -65,10 +67,17 @@ def test_numbers_are_coloured_in_bands_and_classes_keep_their_order():
     assert colouring(pd.Series(["b", ""]), ["c", "b"])[1] == ["c", "b"]
 
 
-def test_only_a_measured_drop_makes_a_structure_matter():
-    table = pd.DataFrame({"structure": ["APA", "APYPA"], "share": [0.1, 0.9]})
-    assert "matters" not in about_structures(table.assign(validation_drop=[0.0, 0.01]), "author")
-    assert "APA matters" in about_structures(table.assign(validation_drop=[0.2, 0.0]), "author")
+def test_no_two_classes_share_a_colour():
+    classes = [f"c{n}" for n in range(25)]
+    assert len(set(colours(classes).values()) - {MUTED}) == len(PALETTE) < len(classes)
+    assert list(colours(classes).values()).count(PALETTE[0]) == 1
+    assert class_colours(classes, ["c20", "c10", "c20"]) == {"c20": PALETTE[0], "c10": PALETTE[1]}
+
+
+def test_a_waterfall_runs_from_nothing_to_the_margin():
+    figure = waterfall(pd.DataFrame({"reason": ["<b>a", "b"], "contribution": [3, -1]}), "Lead")
+    assert (figure.data[0].base, figure.data[0].x) == ((0, 3, 0), (3, -1, 2))
+    assert "&lt;b&gt;a" in figure.layout.annotations[0].text
 
 
 def test_a_meta_graphs_branches_part_and_meet():

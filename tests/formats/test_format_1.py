@@ -10,7 +10,7 @@ import pytest
 import core
 from core.preparation import prepare
 from core.runs.archive import export_run, import_run
-from core.runs.load import prepared_from
+from core.runs.load import explainer, prepared_from
 from core.runs.run import list_runs
 from core.studies.study import list_studies
 from core.workspace.datasets import list_datasets
@@ -56,3 +56,14 @@ def test_the_data_set_and_the_study_open(runs):
     assert dataset.about.structure_sets == {"Studios": ["FSF"]}
     (study,), _ = list_studies()
     assert [one["test"] for one in study.outcomes()] == [RECORDED["haegnn"]]
+
+
+def test_the_first_runs_get_reasons_verdicts_and_attention_changes(command, runs):
+    why = answer(command, "explain", runs["haegnn"], "f7", "--without", "f7")["why"]
+    for split in ("nodes", "features", "ways"):
+        total = sum(row["contribution"] for row in why[split])
+        assert total == pytest.approx(why["margin"] - why["constant"], abs=1e-5)
+    graph, histories = (explainer(core.open_run(runs[m])) for m in ("haegnn", "sasrec"))
+    assert (graph.structures[0].structure, graph.structures[0].verdict) == ("FSF", "useful")
+    assert graph.predictions["evidence"].all()
+    assert all(0 <= opened.attention_changes < 1 for opened in (graph, histories))

@@ -21,7 +21,8 @@ def test_a_graphs_report_has_the_result_in_words_and_named_examples(tmp_path):
         in text
     )
     assert (text.count("which is right"), text.count("but the label is")) == (3, 1)
-    assert "Two films that share a studio" in text
+    assert "FSF (useful): Two films that share a studio" in text
+    assert text.count("Of all that speaks for") == 4
     assert 'model = "haegnn"' in text
 
 

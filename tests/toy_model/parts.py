@@ -43,8 +43,8 @@ class Markov:
 
 
 class Explainer:
-    def __init__(self, problem, weights, array, tables):
-        self.histories, self.logits = problem.histories, weights["weight"].numpy()
+    def __init__(self, problem, trained):
+        self.histories, self.logits = problem.histories, trained.weights["weight"].numpy()
 
     def answers(self):
         last = self.histories.item_of[self.histories.ends - 1]

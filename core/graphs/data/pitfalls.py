@@ -7,8 +7,10 @@ from scipy import sparse
 from ...tables.notes import Notes
 from ...wording import counted, plural
 from .facts import Facts
+from .labels import find_target
 from .network import Network
 
+NOTABLE_SHARE = 0.01
 LEAK_THRESHOLD = 0.97
 FEWEST_LABELS = 20
 
@@ -34,6 +36,29 @@ def check_matches(facts: Facts, notes: Notes) -> None:
                 notes.warn(f"The ids hardly match. {message}; '{alone.iloc[0]}' is not.")
             else:
                 notes.add(f"{message}.")
+
+
+def check_isolated(network: Network, wanted: str | None, notes: Notes) -> None:
+    if wanted is None or wanted in network.nodes:
+        target = find_target(network, wanted)
+        unknown = isolated(network, target)
+        note_lack_of_evidence(unknown, target, "no link and no feature", notes)
+
+
+def isolated(network: Network, target: str) -> np.ndarray:
+    """Which nodes have neither a link nor a feature, whatever the structures are."""
+    unknown = network.degrees(target) == 0
+    if target in network.features:
+        unknown &= network.features[target].count_nonzero(axis=1) == 0
+    return np.asarray(unknown)
+
+
+def note_lack_of_evidence(unknown: np.ndarray, target: str, lack: str, notes: Notes) -> None:
+    if count := int(unknown.sum()):
+        (notes.warn if unknown.mean() >= NOTABLE_SHARE else notes.add)(
+            f"{count:,} of the {counted(len(unknown), target)} {'has' if count == 1 else 'have'} "
+            f"{lack}, so the model has nothing to go on. Such answers are guesses, and are marked."
+        )
 
 
 def check_leaks(

@@ -47,12 +47,13 @@ def prepare_network(recipe: GraphRecipe, notes: Notes) -> tuple[Network, GraphRe
     labels = {kind: _labels(kind, pieces, ids[kind]) for kind, pieces in facts.labels.items()}
     for kind, options in data.types.items():
         if options.features:
-            columns[kind, options.features] = _rows(
-                recipe.origin, options.features, ids[kind], notes
-            )
+            matrix = _rows(recipe.origin, options.features, ids[kind], notes)
+            names = [f"column {n + 1} of {options.features}" for n in range(matrix.shape[1])]
+            columns[kind, options.features] = encoding.Encoded(matrix, names)
         if options.labels:
             labels[kind] = _array_labels(recipe.origin, options.labels, ids[kind], notes)
     blocks = {kind: [m for (owner, _), m in columns.items() if owner == kind] for kind in ids}
+    blocks = {kind: found for kind, found in blocks.items() if any(one.names for one in found)}
     chosen = {kind: options.letter for kind, options in data.types.items() if options.letter}
     network = Network(
         {kind: _named(ids[kind], facts.names.get(kind, [])) for kind in ids},
@@ -60,13 +61,15 @@ def prepare_network(recipe: GraphRecipe, notes: Notes) -> tuple[Network, GraphRe
         relations,
         {kind: table for kind, table in labels.items() if len(table)},
         {
-            kind: sparse.hstack(found, format="csr", dtype=np.float32)
+            kind: sparse.hstack([block.matrix for block in found], format="csr", dtype=np.float32)
             for kind, found in blocks.items()
-            if sum(block.shape[1] for block in found)
         },
         {kind: aligned(pieces, ids[kind]) for kind, pieces in facts.traits.items()},
+        {kind: [name for one in found for name in one.names] for kind, found in blocks.items()},
     )
-    pitfalls.check_leaks(network, columns, recipe.settings.target, notes)
+    matrices = {key: block.matrix for key, block in columns.items()}
+    pitfalls.check_leaks(network, matrices, recipe.settings.target, notes)
+    pitfalls.check_isolated(network, recipe.settings.target, notes)
     return network, recipe.model_copy(update={"data": data})
 
 
@@ -157,7 +160,7 @@ def _labels(kind: str, pieces: list[pd.DataFrame], ids: pd.Index) -> pd.DataFram
 
 def _feature_columns(
     facts: Facts, ids: dict[str, pd.Index], notes: Notes
-) -> dict[tuple[str, str], sparse.csr_array]:
+) -> dict[tuple[str, str], encoding.Encoded]:
     columns = {}
     for (kind, column), pieces in facts.features.items():
         given = pd.concat(pieces, ignore_index=True)

@@ -12,6 +12,7 @@ from .metrics import best_threshold, f1_scores, macro_f1, predict_classes
 
 MOST_VOTED = 2000
 MOST_VOTE_PRODUCTS, FEWEST_VOTERS = 20_000_000, 400
+PERMUTATIONS = 200
 INVERSE_PENALTIES = (1.0, 10.0, 100.0)
 
 
@@ -66,6 +67,13 @@ class LeaveOneOutVote:
         actual, predicted = self.truth.sum(axis=0), _winners(self.votes).sum(axis=0)
         sums = np.concatenate([2 * actual * predicted / len(self.truth), actual + predicted])
         return float(macro_f1(sums))
+
+    def scores_by_chance(self) -> np.ndarray:
+        """The same, for each of some random ways to give them."""
+        winners, rng = _winners(self.votes), np.random.default_rng(0)
+        sizes = self.truth.sum(axis=0) + winners.sum(axis=0)
+        hits = ((self.truth & rng.permutation(winners)).sum(axis=0) for _ in range(PERMUTATIONS))
+        return np.array([macro_f1(np.concatenate([2 * right, sizes])) for right in hits])
 
 
 def leave_one_out_vote(

@@ -1,61 +1,81 @@
-"""What a trained HAEGNN attends to and why it predicts what it does, with names.
+"""What a trained HAEGNN attends to."""
 
-Layer outputs and neighbour lists were stored with the run, so nothing here needs the whole graph.
-"""
-
-from collections.abc import Callable, Mapping
+from collections.abc import Sequence
 from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
-from torch import Tensor
 
 from ...analysis.projection import sampled_rows
+from ...analysis.results import GraphResults, StructureResults
+from ...learning.trained import Trained
 from ..similarity.neighbours import Neighbours
-from .model import CAL, HAEGNN
+from .inference import CPU, Inference
+from .model import CAL
 from .problem import GraphProblem
+from .task import GraphTask
+from .why import Why
 
 ITSELF = "itself"
 SAMPLED_NODES = 1000
+MOST_REASONS = 10
 
 
 class GraphExplainer:
-    def __init__(
-        self,
-        problem: GraphProblem,
-        weights: Mapping[str, Tensor],
-        array: Callable[[str], np.ndarray],
-        tables: Mapping[str, pd.DataFrame],
-    ) -> None:
-        self.problem, self.array, self.tables = problem, cache(array), tables
-        self.predictions, settings = tables["predictions"], problem.settings
-        sizes = len(weights["layers.0.weight"]), len(settings.structures)
-        model = HAEGNN(*sizes, len(weights["classifier.bias"]), settings)
-        model.load_state_dict(weights)
-        self.layers = {n: layer for n, layer in enumerate(model.layers) if isinstance(layer, CAL)}
-        if 0 in self.layers:
-            # With W moved into its input, a first CAL reads dense vectors like any other.
-            self._projected_features = problem.features @ weights["layers.0.weight"].numpy()
-            self.layers[0].weight.data = torch.eye(settings.dim)
-        model.eval().requires_grad_(False)
+    def __init__(self, problem: GraphProblem, trained: Trained) -> None:
+        self.problem, self.trained = problem, trained
+        self.inference = inference = Inference(problem, trained)
+        self.tables, self.predictions = inference.tables, problem.predictions(inference.tables)
+        self.classes, self.why = problem.classes(self.tables), Why(inference)
+        layers = enumerate(inference.model.layers)
+        self.layers = {place: layer for place, layer in layers if isinstance(layer, CAL)}
         self.class_attention = cache(self._class_attention)
 
-    @cached_property
+    @property
     def neighbours(self) -> Neighbours:
-        return Neighbours.unpacked(self.array("neighbours"))
-
-    @cached_property
-    def classes(self) -> list[str]:
-        return self.problem.classes(self.tables)
+        return self.inference.neighbours
 
     def output(self, layer: int) -> np.ndarray:
-        is_last = layer == len(self.problem.settings.layers) - 1
-        return self.array("embeddings" if is_last else f"layer-{layer}")
+        return self.inference.output(layer).numpy()
 
     def input(self, layer: int) -> np.ndarray:
-        return self.output(layer - 1) if layer else np.asarray(self._projected_features)
+        return self.inference.input(layer).numpy()
+
+    @cached_property
+    def attention_changes(self) -> float | None:
+        stored = self.trained.results.attention_changes
+        return self.inference.attention_changes() if stored is None else stored
+
+    @cached_property
+    def structures(self) -> list[StructureResults]:
+        """With their verdicts, which the first runs did not store."""
+        results = self.trained.results
+        assert isinstance(results, GraphResults)
+        if results.has_verdicts:
+            return results.structures
+        task = GraphTask(self.problem, CPU)
+        task.module.eval().requires_grad_(False).load_state_dict(self.trained.weights)
+        return [
+            one.model_copy(update=judged.as_dict() | {"sentence": sentence})
+            for one, judged, sentence in zip(
+                results.structures, task.judgements(), self.problem.sentences.values(), strict=True
+            )
+        ]
+
+    @cached_property
+    def telling_node(self) -> int:
+        """One that was tested and is right, and is better linked than most such nodes."""
+        table, degrees = self.predictions, self.problem.network.degrees(self.problem.target)
+        wishes = [table["evidence"].to_numpy()]
+        if self.problem.task == "classification":
+            wishes.append((table["part"] == "test").to_numpy())
+            wishes.append((table["label"] == table["prediction"]).to_numpy())
+        rows = np.arange(len(table))
+        for wish in wishes:
+            rows = rows[wish[rows]] if wish[rows].any() else rows
+        return int(rows[np.argsort(degrees[rows], kind="stable")[len(rows) * 3 // 4]])
 
     def layer_contribution(self, layer: int) -> float:
         """The size of what a CAL adds, relative to its output. Near 0, its gate is closed."""
@@ -97,17 +117,34 @@ class GraphExplainer:
         rows = rows.assign(structure=self.problem.settings.structures)
         return rows[["structure", "prediction", "confidence lost"]].reset_index(drop=True)
 
-    def explain(self, node_id: str) -> dict[str, Any]:
+    def explain(
+        self,
+        node_id: str,
+        against: str | None = None,
+        without: Sequence[str] = (),
+        label: str | None = None,
+    ) -> dict[str, Any]:
         """What `explain` prints. The neighbours are those of the last CAL, if there is one."""
-        node = self.problem.network.find_node(self.problem.target, node_id)
+        node, *blank = (
+            self.problem.network.find_node(self.problem.target, one) for one in (node_id, *without)
+        )
+        reasons = self.why.of_node(node, against, label)
+        why = reasons.as_dict(MOST_REASONS)
+        if blank:
+            what_if = self.why.what_if(reasons, blank)
+            why |= {"margin_without": what_if.margin, "prediction_without": what_if.prediction}
         found: dict[str, Any] = {"neighbours": [], "layer_adds": None}
         if self.layers:
             neighbours = self.attention(node, last := max(self.layers))
             listed = neighbours[["id", "name", "attention", "prediction", "via"]].to_dict("records")
             found = {"neighbours": listed, "layer_adds": self.layer_contribution(last)}
-        without = self.without_each_structure(node).rename(columns=lambda c: c.replace(" ", "_"))
+        ablated = self.without_each_structure(node).rename(columns=lambda c: c.replace(" ", "_"))
         own = self.predictions.take([node]).to_dict("records")[0]
-        return {str(k): v for k, v in own.items()} | {"without": without.to_dict("records")} | found
+        return (
+            {str(k): v for k, v in own.items()}
+            | {"why": why, "without": ablated.to_dict("records")}
+            | found
+        )
 
     def answers(self) -> pd.DataFrame:
         return self.predictions
@@ -117,22 +154,29 @@ class GraphExplainer:
         size, layers = len(self.problem.nodes), range(len(self.problem.settings.layers))
         if {len(self.predictions), *(len(self.output(layer)) for layer in layers)} != {size}:
             raise ValueError("its results are of other nodes than its data")
-        self.explain(self.problem.nodes["id"].iloc[-1])
+        self.without_each_structure(size - 1)
+        if self.layers:
+            self.attention(size - 1, max(self.layers))
 
     def _weights(self, node: int, layer: int) -> tuple[np.ndarray, np.ndarray]:
         neighbours = self.neighbours.of(node)
         inputs, own = torch.from_numpy(self.input(layer)[neighbours]), (neighbours == node).argmax()
         return neighbours, self.layers[layer].weights(inputs, int(own)).numpy()
 
-    def _class_attention(self, layer: int) -> pd.DataFrame:
-        """Of the attention that one predicted class gives to other nodes, each class's share."""
+    def _class_attention(self, layer: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Of the attention that one predicted class gives to other nodes, each class's share.
+
+        The second table is what even attention over the same neighbours would give.
+        """
         names = self.predictions["prediction"]
         order = pd.Index([*self.classes, *sorted(set(names.unique()) - set(self.classes))])
-        codes, sums = order.get_indexer(pd.Index(names)), np.zeros((len(order), len(order)))
+        codes, sums = order.get_indexer(pd.Index(names)), np.zeros((2, len(order), len(order)))
         for node in sampled_rows(len(names), SAMPLED_NODES):
             neighbours, heads = self._weights(node, layer)
-            given = heads.mean(axis=0) * (neighbours != node)
-            sums[codes[node]] += np.bincount(codes[neighbours], given, len(order))
-        table = pd.DataFrame(sums, order, order)
-        used = order[np.sort(np.argsort(-sums.sum(axis=1), kind="stable")[:30])]
-        return table.div(table.sum(axis=1), axis=0).loc[used, used]
+            for table, given in zip(sums, (heads.mean(axis=0), 1 / len(neighbours)), strict=True):
+                to_others = given * (neighbours != node)
+                table[codes[node]] += np.bincount(codes[neighbours], to_others, len(order))
+        used = order[np.sort(np.argsort(-sums[0].sum(axis=1), kind="stable")[:30])]
+        tables = (pd.DataFrame(table, order, order) for table in sums)
+        learned, even = (one.div(one.sum(axis=1), axis=0).loc[used, used] for one in tables)
+        return learned, even

@@ -4,16 +4,22 @@ Graph Neural Networks", IEEE TKDE (arXiv 2104.07892).
 Without gates and over all neighbours this is the paper's model. docs/models.md has the formulas.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
+import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ...learning.dropout import Dropout
+from ...learning.zeroing import changed_without
 from ...recipes.settings import GraphSettings
-from .attention import SLOPE, Attention, attend
-from .products import ConstantMatrix, SimilarityProduct
+from ..similarity.neighbours import Neighbours
+from ..similarity.semsim import Similarity
+from .attention import SLOPE, Attention, attend, attention_over
+from .products import ConstantMatrix, SimilarityProduct, as_tensor
 
 # Without this factor, training is over before the structures' weights and an SCL's gate have moved.
 STEP_SCALE = 4.0
@@ -23,11 +29,31 @@ STEP_SCALE = 4.0
 class Graph:
     """Everything about the target nodes that training does not change."""
 
-    features: ConstantMatrix  # (nodes, features)
+    features: ConstantMatrix | Tensor  # (nodes, features)
     similarities: list[SimilarityProduct]
     row_sums: Tensor  # (structures, nodes)
     attention: Attention | None
     kept: list[int]  # which of the model's structures these are
+
+    @classmethod
+    def of(
+        cls,
+        features: ConstantMatrix | Tensor,
+        similarities: list[Similarity],
+        neighbours: Neighbours | None,
+        device: torch.device,
+    ) -> Self:
+        return cls(
+            features,
+            [SimilarityProduct(one.operator, one.mirrored, device) for one in similarities],
+            as_tensor(np.stack([one.row_sums for one in similarities]), device),
+            attention_over(neighbours, device) if neighbours else None,
+            list(range(len(similarities))),
+        )
+
+    def scale(self, structure_weights: Tensor) -> Tensor:
+        """D^-1/2, as a column."""
+        return (structure_weights[:, None] * self.row_sums).sum(dim=0).rsqrt()[:, None]
 
 
 class SCL(nn.Module):
@@ -42,18 +68,22 @@ class SCL(nn.Module):
     def forward(
         self, nodes: Tensor | ConstantMatrix, graph: Graph, structure_weights: Tensor
     ) -> Tensor:
-        projected = self.dropout(nodes @ self.weight)
-        degrees = (structure_weights[:, None] * graph.row_sums).sum(dim=0)
-        scale = degrees.rsqrt()[:, None]
+        return F.elu(self.preactivations(nodes, graph, structure_weights))
+
+    def preactivations(
+        self, nodes: Tensor | ConstantMatrix, graph: Graph, structure_weights: Tensor
+    ) -> Tensor:
+        projected, scale = self.dropout(nodes @ self.weight), graph.scale(structure_weights)
         messages = scale * projected
         by_structure = [
             weight * (similarity @ messages)
             for weight, similarity in zip(structure_weights, graph.similarities, strict=True)
         ]
-        aggregated = scale * sum(by_structure[1:], by_structure[0])
+        aggregated: Tensor = scale * sum(by_structure[1:], by_structure[0])
         if self.gate is None:
-            return F.elu(aggregated)
-        return F.elu(aggregated + STEP_SCALE * self.gate * projected)
+            return aggregated
+        gated: Tensor = STEP_SCALE * self.gate * projected
+        return aggregated + gated
 
 
 class CAL(nn.Module):
@@ -74,7 +104,7 @@ class CAL(nn.Module):
         return self.attended(nodes, graph.attention)
 
     def attended(self, nodes: Tensor | ConstantMatrix, attention: Attention) -> Tensor:
-        heads = self._heads(nodes)
+        heads = self.by_head(nodes)
         attended = torch.cat([F.elu(attend(*head, attention)) for head in heads], dim=1)
         if self.gate is None:
             return attended
@@ -88,11 +118,11 @@ class CAL(nn.Module):
         """How one of the neighbours attends to all, (heads, neighbours), by the plain formula."""
         scores = [
             own_scores[node] + neighbour_scores
-            for own_scores, neighbour_scores, _ in self._heads(neighbours)
+            for own_scores, neighbour_scores, _ in self.by_head(neighbours)
         ]
         return F.leaky_relu(torch.stack(scores), SLOPE).softmax(dim=1)
 
-    def _heads(self, nodes: Tensor | ConstantMatrix) -> list[tuple[Tensor, Tensor, Tensor]]:
+    def by_head(self, nodes: Tensor | ConstantMatrix) -> list[tuple[Tensor, Tensor, Tensor]]:
         """Each head's score for a node as i, its score as j, and its values W h."""
         heads = []
         for weight, scoring in zip(self.weight.chunk(self.heads, dim=1), self.scoring, strict=True):
@@ -131,3 +161,8 @@ class HAEGNN(nn.Module):
         embeddings = self.layer_outputs(graph)[-1][nodes]
         logits: Tensor = self.classifier(self.dropout(embeddings))
         return logits
+
+    def attention_changes(self, answers: Callable[[], np.ndarray]) -> float | None:
+        """The share of the rows of `answers` that change when every CAL attends evenly."""
+        scorings = [layer.scoring for layer in self.layers if isinstance(layer, CAL)]
+        return changed_without(scorings, answers) if scorings else None

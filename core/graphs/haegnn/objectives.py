@@ -15,6 +15,7 @@ from ...analysis.intervals import compare, mean_score, row_hashes, tally_table
 from ...analysis.results import MODEL
 from ...learning.task import Validation
 from ..evaluation import baselines, metrics
+from ..evaluation.baselines import LeaveOneOutVote
 from ..evaluation.groups import Groups, find_groups
 from ..evaluation.pairs import PairSampler
 from ..evaluation.predictions import Predictions
@@ -64,12 +65,20 @@ class Classification:
         }
 
     @cached_property
+    def leave_one_out_votes(self) -> list[LeaveOneOutVote]:
+        train, similarities = self.split["train"], self.problem.similarities
+        return [baselines.leave_one_out_vote(one, self.labels, train) for one in similarities]
+
+    @property
     def votes(self) -> list[float | None]:
-        train = self.split["train"]
-        return [baselines.vote_score(s, self.labels, train) for s in self.problem.similarities]
+        return [vote.score for vote in self.leave_one_out_votes]
+
+    def validation_tally(self, model: HAEGNN, graph: Graph) -> np.ndarray:
+        predicted = self.predict(model, graph).predicted[self.split["validation"]]
+        return metrics.tally(self._truth_of("validation"), predicted)
 
     def report(self, model: HAEGNN, graph: Graph, embeddings: np.ndarray) -> Report:
-        predictions = self._predict(model, graph)
+        predictions = self.predict(model, graph)
         predicted, baseline_predictions = predictions.predicted, self._baseline_predictions
         test, truth = self.split["test"], self._truth_of("test")
         summary: dict[str, Any] = {
@@ -81,6 +90,7 @@ class Classification:
                 for name, one in baseline_predictions.items()
             },
         }
+        summary["without_evidence"] = self._without_evidence(predicted)
         methods = {MODEL: predicted} | baseline_predictions
         tallies = {name: metrics.tally(truth, one[test]) for name, one in methods.items()}
         by_node = self._by_node(predictions)
@@ -91,9 +101,9 @@ class Classification:
             **self._by_class(truth, predicted[test]),
         }
         summary |= compare(tallies, metrics.macro_f1)
-        return Report(summary, tables, partial(self._predict, model))
+        return Report(summary, tables, partial(self.predict, model))
 
-    def _predict(self, model: HAEGNN, graph: Graph) -> Predictions:
+    def predict(self, model: HAEGNN, graph: Graph) -> Predictions:
         probabilities, nodes = self._probabilities(model(graph)), self.split["validation"]
         predicted = metrics.predict_classes(probabilities, self._threshold(probabilities[nodes]))
         return Predictions(
@@ -122,7 +132,16 @@ class Classification:
             prediction=predictions.names,
             confidence=predictions.confidences.max(axis=1),
             part=parts,
+            evidence=self.problem.has_evidence,
         )
+
+    def _without_evidence(self, predicted: np.ndarray) -> dict[str, Any] | None:
+        test = self.split["test"]
+        rest = test[self.problem.has_evidence[test]]
+        if len(rest) == len(test):
+            return None
+        scores = metrics.f1_scores(self.labels.truth[rest], predicted[rest])
+        return {"tested": len(test) - len(rest), "test_of_the_rest": scores}
 
     def _by_class(self, truth: np.ndarray, predicted: np.ndarray) -> dict[str, pd.DataFrame]:
         classes = self.labels.classes
@@ -186,7 +205,8 @@ class NeighbourRanking:
         return losses.sum() / max(len(rows), 1)
 
     def validate(self, model: HAEGNN, graph: Graph) -> Validation:
-        margins = self._margins(model(graph), self.problem.split["validation"]).cpu().numpy()
+        embeddings = model.layer_outputs(graph)[-1]
+        margins = self._margins(embeddings, self.problem.split["validation"]).cpu().numpy()
         return Validation(float(_wins(margins).mean()), float(margins.mean()))
 
     def baselines(self) -> dict[str, float]:
@@ -194,32 +214,36 @@ class NeighbourRanking:
 
     def report(self, model: HAEGNN, graph: Graph, embeddings: np.ndarray) -> Report:
         problem = self.problem
-        summary, tally = self._evaluate(model(graph))
+        summary, tally = self._evaluate(torch.from_numpy(embeddings).to(self.device))
         unit_embeddings = F.normalize(torch.from_numpy(embeddings)).numpy()
         groups = find_groups(problem.network, problem.target, unit_embeddings)
-        predict = partial(self._predict, model, groups)
+        predict = partial(self.predict, model, groups)
         questions = pd.DataFrame(problem.nodes["id"].to_numpy()[problem.split["test"]])
         tables = {
-            "predictions": problem.nodes.assign(prediction=predict(graph).names),
+            "predictions": problem.nodes.assign(
+                prediction=predict(graph).names, evidence=problem.has_evidence
+            ),
+            "centres": pd.DataFrame(groups.centres.numpy()).rename(columns=str),
             "groups": groups.table,
             "tally": tally_table(row_hashes(questions), tally),
         }
         return Report(summary, tables, predict)
 
-    def _evaluate(self, outputs: Tensor) -> tuple[dict[str, Any], np.ndarray]:
+    def _evaluate(self, embeddings: Tensor) -> tuple[dict[str, Any], np.ndarray]:
         """The scores with their intervals, and the model's tally of the test pairs."""
         wins = {
-            part: _wins(self._margins(outputs, rows).cpu().numpy())
+            part: _wins(self._margins(embeddings, rows).cpu().numpy())
             for part, rows in self.problem.split.items()
         }
         baseline_wins = self._feature_wins("test")
         summary: dict[str, Any] = {part: _auc_scores(one) for part, one in wins.items()}
         summary["baselines"] = {"features": _auc_scores(baseline_wins)}
+        summary["scored"] = "embeddings"
         methods = {MODEL: wins["test"], "features": baseline_wins}
         tallies = {name: np.column_stack([one, np.ones_like(one)]) for name, one in methods.items()}
         return summary | compare(tallies, mean_score), tallies[MODEL]
 
-    def _predict(self, model: HAEGNN, groups: Groups, graph: Graph) -> Predictions:
+    def predict(self, model: HAEGNN, groups: Groups, graph: Graph) -> Predictions:
         unit_embeddings = F.normalize(model.layer_outputs(graph)[-1].cpu())
         cosines = (unit_embeddings @ groups.centres.T).numpy()
         return Predictions(

@@ -1,11 +1,8 @@
 """What the registry asks of HAEGNN."""
 
-from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-import pandas as pd
-
+from ...learning.trained import Trained
 from ...recipes.presets import graph_settings
 from ...recipes.settings import GraphSettings
 from ..data.network import Network
@@ -33,15 +30,10 @@ def make_task(problem: GraphProblem, device: "torch.device") -> "GraphTask":
     return GraphTask(problem, device)
 
 
-def make_explainer(
-    problem: GraphProblem,
-    weights: Mapping[str, "torch.Tensor"],
-    array: Callable[[str], np.ndarray],
-    tables: Callable[[], Mapping[str, pd.DataFrame]],
-) -> "GraphExplainer":
+def make_explainer(problem: GraphProblem, trained: Trained) -> "GraphExplainer":
     from .explanations import GraphExplainer
 
-    return GraphExplainer(problem, weights, array, tables())
+    return GraphExplainer(problem, trained)
 
 
 def ablations(problem: GraphProblem) -> dict[str, dict[str, Any]]:

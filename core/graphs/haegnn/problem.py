@@ -12,20 +12,22 @@ from scipy import sparse
 from ...analysis.projection import Embedded
 from ...analysis.results import TaskName
 from ...errors import InputError
-from ...features import encoding
 from ...recipes.presets import check_heads, graph_settings
 from ...recipes.recipe import GraphRecipe
 from ...recipes.settings import GraphSettings
 from ...tables.notes import Notes
 from ...wording import counted, plural
+from ..data.features import Features, Reached, linked_nodes
 from ..data.labels import PARTS, Labels, find_target, labelled_split
 from ..data.network import Network
+from ..data.pitfalls import isolated, note_lack_of_evidence
 from ..evaluation.pairs import as_mask, hold_out_pairs
 from ..similarity.counts import count_matrix
 from ..similarity.neighbours import check_all_neighbours
 from ..similarity.semsim import Similarity
+from ..structures.description import in_words
 from ..structures.parsing import parse_path, parse_structure
-from ..structures.structure import as_text
+from ..structures.structure import Structure, as_text
 from ..suggestions.appraisal import Testbed
 from ..suggestions.ranking import suggest
 
@@ -69,23 +71,45 @@ class GraphProblem:
         return [similarity.holding_out(held_out) for similarity in found]
 
     @cached_property
+    def described(self) -> Features:
+        network, target, settings = self.network, self.target, self.settings
+        paths = [(text, parse_path(text, network, target)) for text in settings.features_from]
+        bags: list[list[Reached]] = [
+            [(path[-1].target, f" (by {text})" * (len(paths) > 1), count_matrix(path, network))]
+            for text, path in paths
+        ]
+        if settings.link_features or not (bags or target in network.features):
+            bags.append(linked_nodes(network, target))
+        return Features(network, target, bags)
+
+    @property
     def features(self) -> sparse.csr_array:
-        network, target = self.network, self.target
-        blocks = [network.features[target]] if target in network.features else []
-        for text in self.settings.features_from:
-            blocks.append(encoding.bag(count_matrix(parse_path(text, network, target), network)))
-        if not blocks or self.settings.link_features:
-            links = [links for _, _, links in network.links_from(target)]
-            blocks.append(encoding.bag(sparse.hstack(links, format="csr")))
-        joined = sparse.hstack(blocks, format="csr", dtype=np.float32)
-        if not joined.nnz:
-            what = f"The {plural(target)}' features are all empty."
+        if not self.described.matrix.nnz:
+            what = f"The {plural(self.target)}' features are all empty."
             raise InputError("settings.features_from", what, "Choose other features.")
-        joined.indices, joined.indptr = (
-            joined.indices.astype(np.int32),
-            joined.indptr.astype(np.int32),
-        )
-        return joined
+        return self.described.matrix
+
+    @cached_property
+    def structures(self) -> list[Structure]:
+        return [
+            parse_structure(text, self.network, self.target) for text in self.settings.structures
+        ]
+
+    @cached_property
+    def sentences(self) -> dict[str, str]:
+        pairs = zip(self.settings.structures, self.structures, strict=True)
+        return {text: in_words(structure, self.network) for text, structure in pairs}
+
+    @cached_property
+    def has_evidence(self) -> np.ndarray:
+        """Which nodes have a feature, or a structure that leads to another node."""
+        connected = np.any([similarity.connected for similarity in self.similarities], axis=0)
+        return np.asarray(connected | (self.features.count_nonzero(axis=1) > 0))
+
+    def predictions(self, results: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+        """The first runs did not store which answers have evidence."""
+        stored = results["predictions"]
+        return stored if "evidence" in stored else stored.assign(evidence=self.has_evidence)
 
     def classes(self, results: Mapping[str, pd.DataFrame]) -> list[str]:
         """Or, without labels, the groups that were found."""
@@ -94,7 +118,7 @@ class GraphProblem:
     def embedded(self, results: Mapping[str, pd.DataFrame]) -> Embedded:
         traits = self.network.traits.get(self.target, pd.DataFrame())
         return Embedded(
-            self.target, results["predictions"], "prediction", self.classes(results), traits
+            self.target, self.predictions(results), "prediction", self.classes(results), traits
         )
 
     def as_tables(self) -> dict[str, pd.DataFrame]:
@@ -147,7 +171,9 @@ def define_problem(
         notes.add(f"The {plural(target)} have no features, so each gets a bag of its neighbours.")
     resolved = {"target": target, "structures": [similarity.text for similarity in similarities]}
     problem = GraphProblem(network, settings.model_copy(update=resolved), labels, split)
-    _ = problem.features  # a mistake in features_from should show before a run is started
+    unknown = ~problem.has_evidence  # also shows a mistake in features_from before a run starts
+    if unknown.sum() > isolated(network, target).sum():
+        note_lack_of_evidence(unknown, target, "no feature, and no neighbour by a structure", notes)
     return problem
 
 

@@ -73,6 +73,13 @@ class SimilarityProduct:
         left, right = self.factors
         return product + left @ right.times(values, transposed=True)
 
+    def transposed_times(self, values: Tensor) -> Tensor:
+        product = self.stored.times(values, transposed=True)
+        if self.factors is None:
+            return product
+        left, right = self.factors
+        return product + right @ left.times(values, transposed=True)
+
 
 def as_tensor(array: np.ndarray, device: torch.device) -> Tensor:
     return torch.from_numpy(np.require(array, np.float32, ["C", "W"])).to(device)

@@ -12,7 +12,9 @@ from torch import Tensor
 from ...analysis.projection import compressed
 from ...learning.task import Outcome, Validation
 from ..evaluation.predictions import Predictions
+from ..evaluation.verdicts import Judgement, judge
 from ..similarity.neighbours import Neighbours, find_neighbours
+from ..similarity.semsim import Similarity
 from .attention import attention_over
 from .model import HAEGNN, Graph
 from .objectives import Classification, NeighbourRanking
@@ -32,15 +34,9 @@ class GraphTask:
         self.objective = objective(problem, device)
         self.metric = self.objective.metric
         self.row_sums = np.stack([similarity.row_sums for similarity in similarities])
-        everything = list(range(len(similarities)))
-        self.neighbours = self._neighbours(everything)
-        self.graph = Graph(
-            ConstantMatrix(problem.features, device),
-            [SimilarityProduct(s.operator, s.mirrored, device) for s in similarities],
-            as_tensor(self.row_sums, device),
-            attention_over(self.neighbours, device) if self.neighbours else None,
-            everything,
-        )
+        self.neighbours = self._neighbours(similarities)
+        features = ConstantMatrix(problem.features, device)
+        self.graph = Graph.of(features, similarities, self.neighbours, device)
         torch.default_generator.manual_seed(settings.seed)
         sizes = problem.features.shape[1], len(similarities), self.objective.outputs
         self.module = HAEGNN(*sizes, settings).to(device)
@@ -68,6 +64,9 @@ class GraphTask:
         summary = report.summary | {
             "structures": self._structures(drops),
             "approximate_neighbours": approximate,
+            "attention_changes": self.module.attention_changes(
+                lambda: report.predict(self.graph).predicted
+            ),
         }
         arrays = {f"layer-{place}": output for place, output in enumerate(earlier)}
         arrays["features"] = compressed(self.problem.features)
@@ -78,7 +77,7 @@ class GraphTask:
     def without(self, structure: int) -> Graph:
         """The graph with one structure taken out of SCLs and CALs alike."""
         kept = [place for place in self.graph.kept if place != structure]
-        neighbours = self._neighbours(kept)
+        neighbours = self._neighbours([self.problem.similarities[place] for place in kept])
         return Graph(
             self.graph.features,
             [self.graph.similarities[place] for place in kept],
@@ -87,11 +86,36 @@ class GraphTask:
             kept,
         )
 
-    def _neighbours(self, kept: list[int]) -> Neighbours | None:
+    def shuffled(self, structure: int) -> Graph:
+        """The graph in which one structure links as much as before, but other nodes."""
+        similarities = list(self.problem.similarities)
+        rng = np.random.default_rng([self.problem.settings.seed, structure])
+        similarities[structure] = shuffled = similarities[structure].shuffled(rng)
+        products, row_sums = list(self.graph.similarities), self.row_sums.copy()
+        products[structure] = SimilarityProduct(shuffled.operator, shuffled.mirrored, self.device)
+        row_sums[structure] = shuffled.row_sums
+        neighbours = self._neighbours(similarities)
+        return replace(
+            self.graph,
+            similarities=products,
+            row_sums=as_tensor(row_sums, self.device),
+            attention=attention_over(neighbours, self.device) if neighbours else None,
+        )
+
+    def judgements(self) -> list[Judgement]:
+        objective = self.objective
+        if not isinstance(objective, Classification):
+            return [Judgement("no labels") for _ in self.graph.kept]
+        whole = objective.validation_tally(self.module, self.graph)
+        return [
+            judge(vote, whole, objective.validation_tally(self.module, self.shuffled(place)))
+            for place, vote in enumerate(objective.leave_one_out_votes)
+        ]
+
+    def _neighbours(self, similarities: list[Similarity]) -> Neighbours | None:
         settings = self.problem.settings
         if "cal" not in settings.layers:
             return None
-        similarities = [self.problem.similarities[place] for place in kept]
         return find_neighbours(similarities, settings.neighbours, settings.seed)
 
     def _weights(self) -> np.ndarray:
@@ -99,7 +123,7 @@ class GraphTask:
 
     def _structures(self, validation_drops: list[float | None]) -> list[dict[str, Any]]:
         weights = self._weights()
-        structure_shares = shares(weights, self.row_sums)
+        structure_shares, judgements = shares(weights, self.row_sums), self.judgements()
         return [
             {
                 "structure": similarity.text,
@@ -108,6 +132,8 @@ class GraphTask:
                 "validation_drop": validation_drops[place],
                 "vote": self.objective.votes[place],
                 "coverage": float(similarity.connected.mean()),
+                "sentence": self.problem.sentences[similarity.text],
+                **judgements[place].as_dict(),
             }
             for place, similarity in enumerate(self.problem.similarities)
         ]

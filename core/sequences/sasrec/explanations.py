@@ -1,19 +1,22 @@
 """What a trained SASRec attends to, and what drives its recommendations, with names."""
 
-from collections.abc import Callable, Mapping
+import copy
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import torch
-from torch import Tensor
 
+from ...learning.trained import Trained
 from ..evaluation.problem import SequenceProblem
+from .attribution import split_score
 from .batches import Batch, Indices, pack
 from .model import Block, SASRec
 from .scorer import SASRecScorer
 
 CPU = torch.device("cpu")
+TELLING_LENGTH = 20
 MOST_TOKENS = 50_000
 
 
@@ -29,18 +32,51 @@ class HistoryAttention:
         )
 
 
+@dataclass(frozen=True)
+class ScoreParts:
+    past: pd.DataFrame  # id, name and contribution of the items that were read, oldest first
+    constant: float  # what the positions and the biases give
+
+    @property
+    def margin(self) -> float:
+        return float(self.past["contribution"].sum()) + self.constant
+
+
 class SequenceExplainer:
-    def __init__(
-        self,
-        problem: SequenceProblem,
-        weights: Mapping[str, Tensor],
-        array: Callable[[str], np.ndarray],
-    ) -> None:
+    def __init__(self, problem: SequenceProblem, trained: Trained) -> None:
         self.problem, self.histories, self.settings = problem, problem.histories, problem.settings
-        self.model, self.array = SASRec(len(self.histories.items), self.settings), array
-        self.model.load_state_dict(weights)
+        self.model, self.array = SASRec(len(self.histories.items), self.settings), trained.array
+        self.model.load_state_dict(trained.weights)
         self.model.eval().requires_grad_(False)
         self.scorer = SASRecScorer(self.model, problem, CPU)
+        self.results = trained.results
+
+    @cached_property
+    def attention_changes(self) -> float | None:
+        if (stored := self.results.attention_changes) is not None:
+            return stored
+        # A copy, since others may be asking this model meanwhile.
+        return SASRecScorer(copy.deepcopy(self.model), self.problem, CPU).attention_changes()
+
+    @cached_property
+    def telling_user(self) -> int:
+        """The first whose history is long enough to show something, and short enough to draw."""
+        wanted = min(TELLING_LENGTH, self.settings.max_length)
+        return int(np.abs(self.histories.lengths - wanted).argmin())
+
+    def why(self, history: Indices, item: int, against: int | None = None) -> ScoreParts:
+        """Why an item scores above another, or else above the mean of all items."""
+        window, vectors = self.window(history), self.model.output_embeddings
+        direction = vectors[item] - (vectors.mean(dim=0) if against is None else vectors[against])
+        terms, constant = split_score(self.model, self._batch(window), direction)
+        past = self.histories.items.take(window)[["id", "name"]].reset_index(drop=True)
+        return ScoreParts(past.assign(contribution=terms), constant)
+
+    def lead(self, history: Indices, item: int, against: int | None = None) -> float:
+        """What `why` adds up to, straight from the scorer."""
+        vectors = self.scorer.vectors(history, np.array([0]), np.array([len(history)]))
+        (scores,) = self.scorer.scores(vectors)
+        return float(scores[item] - (scores.mean() if against is None else scores[against]))
 
     def window(self, history: Indices) -> Indices:
         return history[-self.settings.max_length :].copy()

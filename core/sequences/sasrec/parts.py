@@ -1,10 +1,8 @@
 """What the registry asks of SASRec."""
 
-from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
+from ...learning.trained import Trained
 from ...recipes.presets import check_heads, sequence_settings
 from ...recipes.recipe import SequenceRecipe
 from ...recipes.settings import SequenceSettings
@@ -38,15 +36,10 @@ def make_task(problem: SequenceProblem, device: "torch.device") -> "SequenceTask
     return SequenceTask(problem, device)
 
 
-def make_explainer(
-    problem: SequenceProblem,
-    weights: Mapping[str, "torch.Tensor"],
-    array: Callable[[str], np.ndarray],
-    tables: object,
-) -> "SequenceExplainer":
+def make_explainer(problem: SequenceProblem, trained: Trained) -> "SequenceExplainer":
     from .explanations import SequenceExplainer
 
-    return SequenceExplainer(problem, weights, array)
+    return SequenceExplainer(problem, trained)
 
 
 def ablations(problem: SequenceProblem) -> dict[str, dict[str, Any]]:

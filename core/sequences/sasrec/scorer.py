@@ -7,12 +7,14 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from ...analysis.projection import sampled_rows
+from ...learning.zeroing import changed_without
 from ..data.histories import ranges
 from ..evaluation.problem import Cases, SequenceProblem
 from .batches import Indices, last_windows
-from .model import SASRec
+from .model import Block, SASRec
 
-USERS_AT_ONCE = 256
+USERS_AT_ONCE, SAMPLED_USERS = 256, 2000
 BLOCK_SCORES = 2**23
 
 
@@ -67,6 +69,23 @@ class SASRecScorer:
         table.insert(1, "rank", np.tile(np.arange(best.shape[1]) + 1, len(best)))
         table["score"] = scores.ravel()
         return table[table["score"] > -np.inf].reset_index(drop=True)
+
+    def attention_changes(self) -> float | None:
+        """The share of some users' first recommendations that change when attention is even."""
+        blocks = [block for block in self.model.blocks if isinstance(block, Block)]
+        histories = self.problem.histories
+        users = sampled_rows(len(histories.users), SAMPLED_USERS)
+
+        def first_guesses(some: Indices) -> np.ndarray:
+            starts, lengths = histories.starts[some], histories.lengths[some]
+            vectors = self.vectors(histories.item_of, starts, starts + lengths)
+            return self._best(vectors, histories.item_of[ranges(starts, lengths)], lengths, 1)[0]
+
+        parts = np.array_split(users, -(-len(users) // USERS_AT_ONCE))
+        queries = [weight for block in blocks for weight in block.attention.query_weights()]
+        if not queries:
+            return None
+        return changed_without(queries, lambda: np.vstack(list(map(first_guesses, parts))))
 
     def _best(
         self, vectors: Tensor, seen: Indices, lengths: Indices, most: int

@@ -69,4 +69,5 @@ class SequenceTask:
 
     def outcome(self) -> Outcome:
         summary, tables = evaluate(self.scorer, self.problem)
+        summary["attention_changes"] = self.scorer.attention_changes()
         return Outcome(summary, tables, self.embeddings(), {"users": self.scorer.user_vectors()})

@@ -7,6 +7,7 @@ from scipy import special
 
 import core
 from core.figures import networks
+from core.graphs.haegnn.attention import attention_over
 from core.graphs.haegnn.reach import reach
 from core.narration import insights
 from core.recipes.recipe import check_recipe
@@ -57,6 +58,20 @@ def test_on_a_chain_each_cal_reaches_one_node_further(tmp_path, neighbours):
     assert [node["shape"] for node in drawing.nodes] == ["dot", "dot", "diamond", "diamond"]
 
 
+def test_influences_at_all_distances_are_shares_of_one_gradient(tmp_path):
+    opened = explained(graph_recipe(tmp_path, "gates=false", "neighbours=12"))
+    inputs = opened.inference.input(1).clone().requires_grad_()
+    states, attention = inputs, attention_over(opened.neighbours, CPU)
+    for layer in opened.layers.values():
+        states = layer.attended(states, attention)
+    states[0].norm().backward()
+    sizes, reached = inputs.grad.norm(dim=1).numpy(), reach(opened, 0)
+    assert reached["layers"].nunique() > 1
+    np.testing.assert_allclose(
+        reached["influence"], (sizes / sizes.sum())[reached.index], atol=1e-5
+    )
+
+
 def test_the_planted_structure_is_the_one_that_predictions_depend_on(tmp_path):
     recipe = graph_recipe(tmp_path, "structures=['FSF', 'FWF']", "epochs=40")
     entry = recipe.data.tables[0].model_copy(update={"features": ["mood"]})
@@ -88,7 +103,9 @@ def test_attention_between_classes_is_the_sum_of_the_nodes_attention(tmp_path):
     )
     even = pd.crosstab(pairs["from"], pairs["to"], normalize="index")
     assert (expected - even).abs().max(axis=None) > 1e-3
-    np.testing.assert_allclose(opened.class_attention(1), expected, atol=1e-5)
+    learned, evenly = opened.class_attention(1)
+    np.testing.assert_allclose(learned, expected, atol=1e-5)
+    np.testing.assert_allclose(evenly, even, atol=0.01)
 
 
 def test_groups_without_labels_are_named_by_what_is_typical(tmp_path):

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -99,8 +100,9 @@ def test_auc_is_how_often_the_neighbour_is_nearer_and_a_tie_counts_half(tmp_path
     problem = task_for(graph_recipe(tmp_path, labelled=False)).problem
     outputs, objective = random_outputs(16), NeighbourRanking(problem, CPU)
     near, far = cosines(outputs, problem.split["validation"])
-    assert objective.validate(giving(outputs), None).score == pytest.approx((near > far).mean())
-    assert objective.validate(giving(torch.ones(150, 16)), None).score == 0.5
+    for embeddings, auc in ((outputs, (near > far).mean()), (torch.ones(150, 16), 0.5)):
+        model = SimpleNamespace(layer_outputs=lambda graph, last=embeddings: [last])
+        assert objective.validate(model, None).score == pytest.approx(auc)
 
 
 def test_without_labels_the_baseline_is_the_cosine_of_the_features(tmp_path):

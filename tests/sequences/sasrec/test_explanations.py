@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import core
+from core.learning.zeroing import changed_without
 from core.narration import insights
 from core.runs import load
 from core.sequences.sasrec.patterns import patterns, position_similarities
@@ -75,3 +76,33 @@ def test_the_test_ranks_an_item_where_a_recommendation_has_it(tmp_path, repeats)
     for case, rank in enumerate(ranks):
         history = opened.histories.item_of[cases.starts[case] : cases.ends[case]]
         assert opened.recommend(history, 30).index.get_loc(cases.targets[case]) + 1 == rank
+
+
+@pytest.mark.parametrize("settings", [[], ["heads=2", "residuals=false"], ["blocks=0"]])
+def test_a_scores_parts_add_up_and_the_deciding_item_has_the_largest(tmp_path, settings):
+    opened = explained(sequence_recipe(tmp_path, None, "epochs=30", "max_length=4", *settings))
+    history = opened.histories.history(0)
+    first, second = opened.recommend(history, 2).index
+    for against in (None, second):
+        parts = opened.why(history, first, against)
+        assert parts.margin == pytest.approx(opened.lead(history, first, against), abs=1e-4)
+    parts = opened.why(history, first)
+    assert abs(parts.constant) < parts.margin / 2
+    if "residuals=false" not in settings:
+        assert parts.past["contribution"].argmax() == 3
+
+
+def test_without_queries_attention_is_even_and_the_model_is_left_as_it_was(tmp_path):
+    opened = explained(sequence_recipe(tmp_path, None, "epochs=10", "residuals=false"))
+    history, seen = opened.histories.history(0), []
+    queries = [w for block in opened.model.blocks for w in block.attention.query_weights()]
+
+    def answers():
+        seen.append(opened.weights(history))
+        return np.array(
+            [opened.recommend(opened.histories.history(u), 1).index[0] for u in range(120)]
+        )
+
+    assert changed_without(queries, answers) == opened.attention_changes > 0
+    np.testing.assert_allclose(seen[1][:, :, -1], 1 / len(history), rtol=1e-5)
+    np.testing.assert_array_equal(opened.weights(history), seen[0])

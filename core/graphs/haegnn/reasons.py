@@ -1,0 +1,175 @@
+"""Why a node got its class: its margin, split by node, by feature and by way, with names."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...wording import listed, quoted
+from ..similarity.middles import Middles, through_each_middle
+from .attribution import Attribution
+from .inference import Inference
+
+OWN = "its own features"
+# Relative to the largest term, what lies below this is rounding.
+NEGLIGIBLE = 1e-4
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """For one node, or the mean over several. Each split sums to `margin - constant`."""
+
+    inference: Inference
+    middles: Callable[[int], Middles | None]  # of the structure at a place
+    subjects: np.ndarray
+    answer: str
+    against: str | None  # None: the threshold, or for several nodes each one's runner-up
+    margin: float
+    constant: float
+    attribution: Attribution
+
+    @property
+    def own(self) -> float:
+        return float(self.attribution.direct_by_node[self.subjects].sum())
+
+    @property
+    def by_later_layers(self) -> float:
+        """What other nodes bring by no structure of the first SCL: by attention, or a later SCL."""
+        return float(self.attribution.direct_by_node.sum()) - self.own
+
+    def nodes(self, most: int) -> pd.DataFrame:
+        by_node = self.attribution.by_node
+        rows = _descending(np.union1d(_largest(by_node, most), self.subjects[:1]), by_node)
+        return self.inference.problem.nodes.take(rows).assign(contribution=by_node[rows])
+
+    def features(self, most: int, of: int | None = None) -> pd.DataFrame:
+        """Over all nodes, or `of` one."""
+        terms = self._by_feature if of is None else self._feature_terms(np.array([of]))
+        rows = _largest(terms, most)
+        names = self.inference.problem.described.names.take(rows).array
+        return pd.DataFrame(
+            {"id": rows.astype(str), "name": names, "contribution": terms[rows]}, rows
+        )
+
+    def structures(self) -> pd.Series:
+        scl, texts = self.attribution.scl, self.inference.problem.settings.structures
+        return pd.Series(scl.by_structure, texts) if scl else pd.Series(dtype=float)
+
+    def ways(self, most: int) -> pd.DataFrame:
+        """The middle nodes that carry most, of any structure. `middle` is a column of `Middles`."""
+        columns = ["structure", "type", "id", "name", "contribution", "place", "middle", "phrase"]
+        texts = self.inference.problem.settings.structures
+        rows = [
+            {
+                "structure": texts[place],
+                "contribution": terms[middle],
+                "place": place,
+                "middle": middle,
+            }
+            | self.middle_names(place, middle)
+            for place, terms in self._by_middle.items()
+            for middle in _largest(terms, most)
+        ]
+        table = pd.DataFrame(rows, columns=columns).astype({"contribution": float})
+        return table.take(_largest(table["contribution"].to_numpy(), most))
+
+    def holders(self, feature: int, most: int) -> pd.DataFrame:
+        """The nodes whose having a feature counts most."""
+        inference = self.inference
+        values = inference.problem.features[:, [feature]].toarray().ravel()
+        terms = values * (self.attribution.gradient @ inference.projection[feature])
+        rows = _largest(terms, most)
+        return inference.problem.nodes.take(rows).assign(contribution=terms[rows])
+
+    def senders(self, place: int, middle: int, most: int) -> tuple[int, pd.DataFrame]:
+        """Who receives through a middle, and the nodes that send it most.
+
+        The receiver is the node itself, unless the middle reaches it only by way of a neighbour.
+        """
+        scl, middles, problem = self.attribution.scl, self.middles(place), self.inference.problem
+        assert scl is not None
+        assert middles is not None
+        sides = middles.left, middles.right
+        arriving, leaving = (side[:, [middle]].toarray().ravel() for side in sides)
+        receiver = int(self.subjects[0])
+        if not arriving[receiver]:
+            receiver = int((arriving * np.linalg.norm(scl.receiving, axis=1)).argmax())
+        row_kernel, column_kernel = problem.similarities[place].kernel
+        terms = scl.weights[place] * arriving[receiver] * leaving
+        terms *= (column_kernel @ row_kernel[receiver]) * (scl.sending @ scl.receiving[receiver])
+        terms[receiver] = 0
+        if (held_out := problem.similarities[place].held_out) is not None:
+            terms[held_out[[receiver]].indices] = 0
+        rows = _largest(terms, most)
+        return receiver, problem.nodes.take(rows).assign(contribution=terms[rows])
+
+    def as_dict(self, most: int) -> dict[str, Any]:
+        """The `why` of `explain`."""
+        problem, ways = self.inference.problem, self.ways(most)
+        node = problem.nodes["id"].iloc[self.subjects[0]]
+        own = {"structure": None, "type": problem.target, "id": node, "name": OWN}
+        rows = [
+            own | {"contribution": self.own},
+            *ways[[*own, "contribution"]].to_dict("records"),
+        ]
+        by_structure = self.structures().rename_axis("structure").reset_index(name="contribution")
+        return {
+            "answer": self.answer,
+            "against": self.against,
+            "margin": self.margin,
+            "constant": self.constant,
+            "nodes": self._with_rest(self.nodes(most).to_dict("records"), ["id", "name"]),
+            "features": self._with_rest(self.features(most).to_dict("records"), ["id", "name"]),
+            "ways": self._with_rest(sorted(rows, key=lambda way: -way["contribution"]), [*own]),
+            "structures": by_structure.to_dict("records"),
+        }
+
+    def _with_rest(self, rows: list[Any], keys: list[str]) -> list[dict[str, Any]]:
+        """The total is that of the terms and not the margin, so that a wrong term would show."""
+        rest = self.attribution.by_node.sum() - sum(row["contribution"] for row in rows)
+        return [*rows, dict.fromkeys(keys) | {"name": "the rest", "contribution": float(rest)}]
+
+    @cached_property
+    def _by_feature(self) -> np.ndarray:
+        return self._feature_terms(np.flatnonzero(self.attribution.gradient.any(axis=1)))
+
+    def _feature_terms(self, nodes: np.ndarray) -> np.ndarray:
+        gathered = self.inference.problem.features[nodes].T @ self.attribution.gradient[nodes]
+        return np.asarray((gathered * self.inference.projection).sum(axis=1, dtype=np.float64))
+
+    @cached_property
+    def _by_middle(self) -> dict[int, np.ndarray]:
+        if (scl := self.attribution.scl) is None:
+            return {}
+        return {
+            place: scl.weights[place]
+            * through_each_middle(middles, one, scl.receiving, scl.sending)
+            for place, one in enumerate(self.inference.problem.similarities)
+            if (middles := self.middles(place))
+        }
+
+    def middle_names(self, place: int, middle: int) -> dict[str, str]:
+        """Its `type`, `id` and `name`, each of several nodes in a meta-graph, and a `phrase`."""
+        tables, middles = self.inference.problem.network.nodes, self.middles(place)
+        assert middles is not None
+        nodes = list(zip(middles.kinds, middles.nodes[middle], strict=True))
+        ids, names = ([tables[kind][key].iloc[n] for kind, n in nodes] for key in ("id", "name"))
+        phrases = (
+            f"the {k} {quoted([name])}" for k, name in zip(middles.kinds, names, strict=True)
+        )
+        parts = {"type": middles.kinds, "id": ids, "name": names}
+        return {key: " & ".join(part) for key, part in parts.items()} | {"phrase": listed(phrases)}
+
+
+def _largest(terms: np.ndarray, most: int) -> np.ndarray:
+    """The places of the terms that are furthest from 0, the highest first."""
+    sizes = np.abs(terms)
+    places = np.flatnonzero(sizes > NEGLIGIBLE * sizes.max(initial=0))
+    return _descending(places[np.argsort(-sizes[places], kind="stable")[:most]], terms)
+
+
+def _descending(places: np.ndarray, terms: np.ndarray) -> np.ndarray:
+    return np.asarray(places[np.argsort(-terms[places], kind="stable")])

@@ -1,0 +1,96 @@
+"""The questions that can be asked of a trained HAEGNN's answers."""
+
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import numpy as np
+
+from ...analysis.projection import sampled_rows
+from ...errors import InputError, offer
+from ..data.labels import Labels
+from ..similarity.middles import middles_of
+from .attribution import Linearised
+from .inference import Inference
+from .reasons import Reasons
+
+SAMPLED_MEMBERS = 200
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    margin: float
+    prediction: str
+
+
+class Why:
+    def __init__(self, inference: Inference) -> None:
+        self.inference, self.linearised = inference, Linearised(inference)
+        problem = inference.problem
+        self.classes = problem.classes(inference.tables)
+        self.middles = cache(lambda place: middles_of(problem.structures[place], problem.network))
+        self.of_node, self.of_class = lru_cache(4)(self._of_node), lru_cache(4)(self._of_class)
+
+    def ranked_classes(self, node: int) -> list[str]:
+        (scores,) = self.inference.scores(self.inference.embeddings[[node]])
+        return [self.classes[column] for column in np.argsort(-scores, kind="stable")]
+
+    def what_if(self, reasons: Reasons, blank: list[int]) -> WhatIf:
+        """The same margin, and the answer, computed anew with some nodes' features blank."""
+        embedding = self.inference.embed_without(blank)[reasons.subjects]
+        scores = dict(zip(self.classes, self.inference.scores(embedding)[0], strict=True))
+        bar = scores[reasons.against] if reasons.against else self.inference.threshold_score
+        predicted = self.inference.decide(embedding)
+        (prediction,) = Labels(self.classes, predicted).names_of(predicted)
+        return WhatIf(float(scores[reasons.answer] - (bar or 0)), prediction)
+
+    def _of_node(self, node: int, against: str | None = None, label: str | None = None) -> Reasons:
+        """Why `label`, by default the top class, rather than the next one or the threshold."""
+        ranked = self.ranked_classes(node)
+        answer = self._known(label, "--label") or ranked[0]
+        against = self._known(against, "--against")
+        if against == answer:
+            raise InputError(
+                "--against", f"'{answer}' is the answer itself.", "Give another class."
+            )
+        if against is None and self.inference.threshold is None:
+            against = next((name for name in ranked if name != answer), None)
+        others = None if against is None else np.array([self.classes.index(against)])
+        return self._reasons(np.array([node]), answer, against, others)
+
+    def _of_class(self, name: str) -> Reasons | None:
+        """The mean reasons of some of the nodes that were put in it, if any were."""
+        inference, column = self.inference, self.classes.index(name)
+        is_member = inference.decide(inference.embeddings)[:, column]
+        members = np.flatnonzero(is_member & inference.problem.has_evidence)
+        if not len(members):
+            return None
+        nodes, others = members[sampled_rows(len(members), SAMPLED_MEMBERS)], None
+        if inference.threshold is None and len(self.classes) > 1:
+            scores = inference.scores(inference.embeddings[nodes])
+            scores[:, column] = -np.inf
+            others = scores.argmax(axis=1)
+        return self._reasons(nodes, name, None, others)
+
+    def _reasons(
+        self, nodes: np.ndarray, answer: str, against: str | None, others: np.ndarray | None
+    ) -> Reasons:
+        """`others` are the columns of the classes that each node's answer is compared with."""
+        inference, column = self.inference, self.classes.index(answer)
+        (vectors, constants), embeddings = inference.readout, inference.embeddings[nodes]
+        if others is None:
+            directions = np.tile(vectors[column], (len(nodes), 1))
+            constant = float(constants[column] - (inference.threshold_score or 0))
+        else:
+            directions = vectors[column] - vectors[others]
+            constant = float((constants[column] - constants[others]).mean())
+        directions = directions / inference.lengths(embeddings) / len(nodes)
+        margin = float((directions * embeddings).sum()) + constant
+        attribution = self.linearised.attribute(nodes, directions)
+        return Reasons(
+            inference, self.middles, nodes, answer, against, margin, constant, attribution
+        )
+
+    def _known(self, name: str | None, where: str) -> str | None:
+        if name is not None and name not in self.classes:
+            raise InputError(where, f"No class is '{name}'.", offer(name, self.classes))
+        return name

@@ -1,0 +1,109 @@
+"""Whether a structure is useful, and answers without evidence."""
+
+import numpy as np
+import pytest
+
+import core
+from core.graphs.data.labels import Labels
+from core.graphs.evaluation.baselines import leave_one_out_vote
+from core.graphs.evaluation.metrics import tally
+from core.graphs.evaluation.verdicts import judge
+from core.graphs.similarity.semsim import Similarity
+from core.graphs.structures.parsing import parse_structure
+from core.narration.sentences import about_lack_of_evidence
+from core.narration.structures import about_verdicts
+from core.preparation import prepare
+from core.recipes.recipe import load_recipe, with_overrides
+from core.runs.load import explainer
+from core.studies.necessity import drops
+from tests.helpers import SAMPLES, answer, graph_recipe, network_of, planted_recipe
+
+
+def vote_of(clubs, classes):
+    links = np.eye(clubs.max() + 1)[clubs]
+    network = network_of(
+        {"person": len(clubs), "club": links.shape[1]}, {("in", "person", "club"): links}
+    )
+    similarity = Similarity.of(parse_structure("PCP", network, None), network)
+    labels = Labels(list("abc"), np.eye(3, dtype=bool)[classes])
+    return leave_one_out_vote(similarity, labels, np.arange(len(clubs)))
+
+
+@pytest.mark.parametrize("clubs", [5, 30, 100])
+def test_random_clubs_are_hardly_ever_called_useful_and_true_ones_always(clubs):
+    rng, same = np.random.default_rng(0), tally(*[np.eye(3, dtype=bool)] * 2)
+    noise, true = [], []
+    for _ in range(25):
+        club, classes = rng.integers(clubs, size=300), rng.integers(3, size=300)
+        noise.append(judge(vote_of(club, classes), same, same).grounds)
+        following = np.where(rng.random(300) < 0.7, club % 3, classes)
+        true.append(judge(vote_of(club, following), same, same).grounds)
+    assert (noise.count("neither") >= 24, set(true)) == (True, {"vote"})
+
+
+def test_shuffling_counts_only_beyond_the_noise_and_few_links_are_unclear():
+    rng = np.random.default_rng(0)
+    classes = rng.integers(3, size=300)
+    truth, sparse_vote = np.eye(3, dtype=bool)[classes], vote_of(np.arange(300).clip(9), classes)
+
+    def with_wrong(count):
+        return tally(truth, np.vstack([np.roll(truth[:count], 1, axis=1), truth[count:]]))
+
+    assert judge(sparse_vote, with_wrong(0), with_wrong(3)).grounds == "too few"
+    assert judge(sparse_vote, with_wrong(0), with_wrong(30)).as_dict()["verdict"] == "useful"
+
+
+@pytest.mark.parametrize("settings", [[], ["structures=['APA', 'APYPA']"]])
+def test_the_samples_planted_noise_is_named_as_noise(settings):
+    recipe = load_recipe(SAMPLES / "bibliography" / "haegnn.toml")
+    structures = core.train(with_overrides(recipe, settings)).evaluation.structures
+    assert [one.verdict for one in structures] == ["useful"] * (len(structures) - 1) + ["noise"]
+    assert about_verdicts(structures, "author").endswith("APYPA is noise.")
+    assert structures[-1].sentence == "Two authors whose papers share a year"
+
+
+@pytest.mark.parametrize("layers", ["['scl']", "['cal']"])
+def test_shuffling_the_one_structure_that_a_model_relies_on_hurts(tmp_path, layers):
+    recipe = planted_recipe(tmp_path, "club", 0, 0, f"layers={layers}", "neighbours=0")
+    assert [one.grounds for one in core.train(recipe).evaluation.structures] == ["both", "neither"]
+
+
+def test_a_structure_is_needed_only_if_the_seeds_agree():
+    scores = {"As given": [0.9, 0.7, 0.8], "Without A": [0.8, 0.62, 0.71]}
+    scores |= {"Without B": [0.6, 0.8, 0.75], "Without C": [0.899, 0.699, 0.799]}
+    outcomes = [
+        {"seed": seed, "variant": name, "metric": "m", "validation": {"m": score}}
+        for name, values in scores.items()
+        for seed, score in enumerate(values)
+    ]
+    table = drops(outcomes).set_index("structure")
+    assert table["needed"].to_dict() == {"A": True, "B": False, "C": False}
+    assert table["drop"]["A"] == pytest.approx(0.09)
+
+
+def test_nodes_without_evidence_are_warned_of_marked_and_scored_apart(command, folder):
+    recipe = planted_recipe(folder, "word", 0, 200)
+    assert (
+        "200 of the 450 persons have no link and no feature" in prepare(recipe).notes.warnings[-1]
+    )
+    (folder / "people.toml").write_text(recipe.as_toml())
+    assert "nothing to go on" in command("train", "people.toml", "--out", "run")[2]
+    run = core.open_run("run")
+    predictions, lack = run.table("results", "predictions"), run.evaluation.without_evidence
+    assert predictions["evidence"].tolist() == [True] * 250 + [False] * 200
+    rest = predictions.query("part == 'test' and evidence")
+    assert lack.tested == run.evaluation.cases - len(rest)
+    right = (rest["label"] == rest["prediction"]).mean()
+    assert lack.test_of_the_rest["micro_f1"] == pytest.approx(right)
+    assert f"on the other {len(rest)}" in about_lack_of_evidence(run.evaluation)
+    assert answer(command, "explain", "run", "449")["evidence"] is False
+    assert "a guess" in command("explain", "run", "449")[2]
+
+
+def test_without_labels_the_auc_is_that_of_the_exported_embeddings(tmp_path):
+    run = core.train(graph_recipe(tmp_path, "epochs=10", labelled=False))
+    vectors = run.array("embeddings")
+    unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    node, neighbour, negative = (unit[rows] for rows in explainer(run).problem.split["test"].T)
+    wins = (np.sign((node * (neighbour - negative)).sum(axis=1)) + 1) / 2
+    assert run.results["test"]["auc"] == pytest.approx(wins.mean(), abs=0.005)
