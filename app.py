@@ -17,6 +17,7 @@ SCREENS = {
     "structures": "schema",
     "train": "play_circle",
     "results": "leaderboard",
+    "why": "help",
     "attention": "visibility",
     "playground": "experiment",
     "weights": "balance",

@@ -4,6 +4,9 @@ function drawChart(chart, { data, layout, frames }, theme, filename) {
   layout.font = { color: theme.text, family: theme.font, size: theme.size };
   layout.paper_bgcolor = layout.plot_bgcolor = theme.background;
   layout.modebar = { orientation: "v", bgcolor: theme.background, color: "#8494A4", activecolor: theme.text };
+  for (const note of layout.annotations ?? []) {
+    if (note.name === "wrapped") note.text = inTwoLines(note.text, chart.clientWidth / (0.5 * theme.size));
+  }
   const download = (format, icon) => ({
     name: format,
     title: `Download as ${format.toUpperCase()}`,
@@ -18,4 +21,15 @@ function drawChart(chart, { data, layout, frames }, theme, filename) {
   if (chart.tools !== `${tools}`) chart.config = { displaylogo: false, modeBarButtons };
   chart.tools = `${tools}`;
   return Plotly.react(chart, { data, layout, frames, config: chart.config });
+}
+
+// Plotly never wraps a text, and cuts off what is wider than the figure.
+function inTwoLines(text, characters) {
+  const lengthOf = (words) => words.join(" ").replace(/<[^>]*>/g, "").replace(/&\w+;/g, "x").length;
+  const lines = [[]];
+  for (const word of text.split(" ")) {
+    if (lines.at(-1).length && lengthOf([...lines.at(-1), word]) > characters) lines.push([]);
+    lines.at(-1).push(word);
+  }
+  return lines.slice(0, 2).map((words) => words.join(" ")).join("<br>") + (lines[2] ? "…" : "");
 }

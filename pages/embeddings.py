@@ -11,6 +11,7 @@ from core.models import HISTORIES
 from core.narration.insights import about_dots
 from core.sequences.data.profile import user_table
 from core.wording import counted
+from pages.widgets.inspect.nodes import why_button
 from pages.widgets.inspect.opened_run import array_of, identity, problem_of, tables_of, trained_run
 from pages.widgets.inspect.projection import METHODS, projected
 from pages.widgets.shared.components import chart, csv_button
@@ -118,6 +119,8 @@ with beside:
         likeness = st.column_config.NumberColumn(format="%.2f", help="Cosine, in all dimensions.")
         alike = things.take(rows)[["name"]].assign(alike=cosines)
         st.dataframe(alike, hide_index=True, column_config={"alike": likeness})
+        if key == "node" and "why" in run.model.screens:
+            why_button(things, "map")
 *where, caught = st.session_state.get("lasso", ("", "", []))
 if where == [identity(run), array] and caught:
     st.subheader(plain(f"In the loop: {counted(len(caught), kind)}"))

@@ -12,7 +12,7 @@ from pages.widgets.inspect.layer_choice import how_it_works
 from pages.widgets.inspect.opened_run import explainer_of, trained_run
 from pages.widgets.shared.components import csv_button
 from pages.widgets.shared.pickers import pick, search
-from pages.widgets.shared.text import lead, plain
+from pages.widgets.shared.text import go_button, lead, plain
 
 LISTED = 10
 REASON = "The number is how far its score falls when that item is left out of the history."
@@ -26,7 +26,9 @@ items, names = histories.items, histories.items["name"].to_numpy()
 opening = st.container()
 left, right = st.columns(2, gap="large")
 with left:
-    user = pick("Start from the history of user", histories.users) or 0
+    user = (
+        pick("Start from the history of user", histories.users, usual=explainer.telling_user) or 0
+    )
 edited = EditedHistory(histories, user)
 history = edited.read()
 # A button carries the history that it was drawn for, so a late click cannot act on another.
@@ -76,5 +78,7 @@ with right:
                 because = (f"{shortened(name, 20)} (+{size:.2f})" for name, size in row["reasons"])
                 st.caption(plain(" · ".join(because)))
             edit_button("Add", f"add-{item}", [*history, item], type="tertiary")
-    csv_button("These", found, "recommendations")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        go_button("See why", "why", primary=False)
+        csv_button("These", found, "recommendations")
 how_it_works(lambda: sequence_steps(explainer, np.array(history)))

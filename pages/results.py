@@ -2,7 +2,7 @@ import streamlit as st
 
 from core.figures.results import score_bars, score_table
 from core.narration.glossary import about_metric
-from core.narration.sentences import about_training, verdict
+from core.narration.sentences import about_lack_of_evidence, about_training, verdict
 from core.workspace.presenting import is_presenting
 from pages.widgets.inspect.opened_run import tables_of, trained_run
 from pages.widgets.inspect.result_details import DETAILS
@@ -15,6 +15,8 @@ run = trained_run()
 results = run.evaluation
 lead(verdict(results))
 warnings(run.about.notes.warnings)
+if lack := about_lack_of_evidence(results):
+    st.info(lack)
 
 scores = score_table(results)
 chart(score_bars(scores, results.metric), "scores")
@@ -38,6 +40,6 @@ if not is_presenting():
         download("Download the recipe", run.recipe.as_toml, "recipe.toml")
         st.code(run.recipe.as_toml(), language="toml")
     with st.container(horizontal=True):
-        if "attention" in run.model.screens:
-            go_button("Next: see the attention", "attention")
+        if "why" in run.model.screens:
+            go_button("Next: the reasons", "why")
         report_button([run])

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from core.errors import InputError
+from core.graphs.data.network import Network
 from core.jobs.queue import start
 from core.learning.devices import DEVICES, device_advice, device_name, pick_device
 from core.recipes.recipe import GraphRecipe
@@ -11,7 +12,8 @@ from pages.widgets.shared import selection
 from pages.widgets.shared.deleting import say_why_no_run
 from pages.widgets.shared.draft import Draft, current_draft
 from pages.widgets.shared.page import scroll_to_top
-from pages.widgets.shared.text import go_button, lead, plain, problems_shown, show_problem
+from pages.widgets.shared.text import go_button, lead, plain, problems_shown, show_problem, warnings
+from pages.widgets.structures.structure_views import chosen_structures
 from pages.widgets.train.monitor import monitor, results_buttons
 from pages.widgets.train.settings_form import settings_form, start_button
 
@@ -55,9 +57,10 @@ if run is None:
     lead(f"Ready to train {prepared.model.name} on {dataset.title}.")
 elif not is_superseded:
     st.subheader("Another run")
-if isinstance(prepared.recipe, GraphRecipe):
-    used = ", ".join(prepared.recipe.settings.structures) or "the suggested ones"
-    st.caption(plain(f"Structures: {used}."))
+if isinstance(prepared.recipe, GraphRecipe) and isinstance(prepared.data, Network):
+    with problems_shown():
+        chosen_structures(prepared.recipe.settings.structures, prepared.data)
+warnings(prepared.notes.warnings)
 warn_of_unused_files(dataset)
 is_valid = settings_form(draft.at("settings"), prepared)
 

@@ -1,77 +1,94 @@
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
-from core.figures.results import grouped_bars, structure_bars, structure_table
+from core.analysis.results import GraphResults
+from core.figures.results import grouped_bars, structure_bars, structure_table, vote_bars
 from core.figures.training import structure_curves
 from core.graphs.haegnn.problem import GraphProblem
-from core.graphs.structures.description import in_words
-from core.graphs.structures.parsing import parse_structure
 from core.narration.insights import about_switching_off
-from core.narration.sentences import about_small_weights, about_structures
-from pages.widgets.inspect.opened_run import problem_of, tables_of, trained_run
+from core.narration.structures import about_grounds, about_small_weights, about_verdicts, meanings
+from pages.widgets.inspect.necessity import necessity
+from pages.widgets.inspect.nodes import why_button
+from pages.widgets.inspect.opened_run import explainer_of, problem_of, tables_of, trained_run
 from pages.widgets.shared.components import chart, csv_button
 from pages.widgets.shared.pickers import option, rows_to_open, switch
-from pages.widgets.shared.text import lead, plain
+from pages.widgets.shared.text import bullets, lead, plain
 from pages.widgets.structures.structure_views import VOTE, drawn
 
 MEANINGS = {
     "weight": ("Weight", ".1%", "The number that the model learned. Alone it misleads."),
-    "share": ("Share", ".0%", "How much of what a node receives comes this way: volume, not use."),
-    "validation_drop": (
-        "Score lost",
-        ".3f",
-        "Measured by taking the structure out of the trained model. Only this says what matters, "
-        "and two structures with the same news both lose little.",
-    ),
+    "share": ("Share", ".1%", "How much of what a node receives comes this way, useful or not."),
     "vote": ("Vote", ".2f", VOTE),
+    "vote_by_chance": ("By chance", ".2f", "What the same votes score on nodes drawn at random."),
+    "shuffle_drop": ("Lost if shuffled", "z.3f", "The fall of the model's validation score."),
 }
+BADGES: dict[str | None, Any] = {"useful": "green", "noise": "red", "unclear": "gray"}
+TAKING_OUT = (
+    "Taking a structure out of a trained model also changes how much every node receives, so even "
+    "noise can seem to matter here. The verdicts do not rest on this."
+)
 
 st.title("Weights")
 run = trained_run("weights")
 problem: GraphProblem = problem_of(run)
-tables = tables_of(run)
-structures, texts = structure_table(run.evaluation), problem.settings.structures
-lead(about_structures(structures, problem.target))
-chart(structure_bars(structures), "weights", structures)
-if "scl" not in problem.settings.layers:
-    st.info("Only an SCL uses the weights. This model has none, so they stayed as they began.")
-elif warning := about_small_weights(structures):
-    st.info(plain(warning))
+results, tables, texts = run.evaluation, tables_of(run), problem.settings.structures
+assert isinstance(results, GraphResults)
+with st.spinner("Judging the structures"):
+    judged = results.structures if results.has_verdicts else explainer_of(run).structures
+structures, has_labels = structure_table(judged), problem.task == "classification"
+lead(about_verdicts(judged, problem.target))
 
 several = ["By class", "Switch one off"] if len(texts) > 1 else []
-view = switch("View", ["Each structure", "Over the epochs", *several], "view")
+view = switch("View", ["Each structure", "Learned weights", *several], "view")
 if view == "Each structure":
-    for place, row in enumerate(structures.to_dict("records")):
-        structure = parse_structure(row["structure"], problem.network, problem.target)
+    if has_labels:
+        chart(vote_bars(structures), "votes", structures)
+    for place, one in enumerate(judged):
         with st.container(border=True):
-            sentence = in_words(structure, problem.network)
-            st.markdown(f"**{plain(row['structure'])}**: {plain(sentence)}.")
+            badge = f":{BADGES[one.verdict]}-badge[{str(one.verdict).capitalize()}]"
+            st.markdown(f"{badge} **{plain(one.structure)}**: {plain(one.sentence)}.")
+            st.markdown(plain(about_grounds(one, problem.target)))
             left, right = st.columns(2, vertical_alignment="center")
             with left:
-                drawn(structure, problem.network, f"structure-{place}")
+                drawn(problem.structures[place], problem.network, f"structure-{place}")
             with right.container(horizontal=True, gap="medium"):
                 for key, (label, form, meaning) in MEANINGS.items():
-                    if pd.notna(row[key]):
-                        st.metric(label, format(row[key], form), help=meaning, width="content")
-elif view == "Over the epochs":
+                    if (value := getattr(one, key)) is not None:
+                        st.metric(label, format(value, form), help=meaning, width="content")
+    if has_labels and len(texts) > 1:
+        necessity(run, len(texts))
+elif view == "Learned weights":
+    chart(structure_bars(structures), "weights", structures)
+    if "scl" not in problem.settings.layers:
+        st.info("Only an SCL uses the weights. This model has none, so they stayed as they began.")
+    elif warning := about_small_weights(judged):
+        st.info(plain(warning))
     epochs = run.progress().table()
     for column in ("weights", "shares"):
         numbers = pd.DataFrame(epochs[column].tolist(), epochs["epoch"], texts).reset_index()
         chart(structure_curves(epochs, texts, column), f"{column}-by-epoch", numbers)
 elif view == "By class":
     by_class = tables["by_class"]
-    for key in ("share", "validation_drop"):
+    panels = {"share": ("Share", ".0%"), "validation_drop": ("Score lost when taken out", ".3f")}
+    for key, panel in panels.items():
         table = by_class.pivot_table(key, "class", "structure", sort=False).head(30)
         if len(table):
-            chart(grouped_bars(table, *MEANINGS[key][:2]), f"{key}-by-class")
+            chart(grouped_bars(table, *panel), f"{key}-by-class")
+    st.caption(TAKING_OUT)
     csv_button("The numbers", by_class, "by-class")
 else:
     place = option("Structure to switch off", texts, "off", width=300)
     predictions, without = tables["predictions"], tables["without"].query("structure == @place")
     both = predictions.assign(**{"without it": without["prediction"].array})
     changed = both[both["prediction"] != both["without it"]].drop(
-        columns="confidence", errors="ignore"
+        columns=["confidence", "evidence"], errors="ignore"
     )
     st.markdown(plain(about_switching_off(texts[place], changed, len(both), problem.task)))
+    st.caption(TAKING_OUT)
     rows_to_open(changed, "changed")
+    why_button(changed, "changed")
     csv_button("Those that change", changed, "changed")
+if view != "Each structure":
+    bullets(meanings(problem.sentences))

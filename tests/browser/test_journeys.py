@@ -90,13 +90,22 @@ def test_haegnn_from_uploaded_files_and_typed_structures(page):
 
     expect(page.get_by_role("heading", name="What is mistaken")).to_be_visible()
     chart(page, "confusion").locator(".nsewdrag").click(position={"x": 10, "y": 10}, force=True)
-    opened = page.get_by_role("button", name="See why")
+    opened = page.get_by_role("button", name="See why").first
     name = re.search("“(.*)”", opened.inner_text())[1]
     opened.click()
-    says(page, f"“{name}” attends")
+    says(page, f"“{name}” is put in")
+    area = chart(page, "reasons").locator(".nsewdrag")
+    labels = page.locator(".annotation-text").all_text_contents()
+    row = max(place for place, label in enumerate(labels) if "Through the" in label)
+    settle(page)
+    height = area.bounding_box()["height"] * (row + 0.8) / len(labels)
+    area.click(position={"x": 200, "y": height}, force=True)
+    expect(page.get_by_role("combobox", name="Reason")).to_have_value(labels[row][5:].strip())
+    expect(page.get_by_text("that pass there")).to_be_visible()
+    go(page, "Attention", f"“{name}” attends")
     name = click_node(page, "attention", "(node) => node.id !== 'centre'").split(" · ")[0]
     says(page, f"“{name}” attends")
-    go(page, "Weights", r"APCPA carries \d+%")
+    go(page, "Weights", "are useful")
     go(page, "Embeddings", "1,200 authors")
     expect(page.locator(".legendtext", has_text=name)).to_be_visible()
     before = page.url

@@ -23,7 +23,7 @@ def test_a_report_opens_and_prints_with_the_server_stopped_and_the_network_off(t
     (tmp_path / "report.html").write_bytes(content)
     with browsing(offline=True) as page:
         page.goto((tmp_path / "report.html").as_uri())
-        expect(page.locator(".chart.js-plotly-plot")).to_have_count(5)
+        expect(page.locator(".chart.js-plotly-plot")).to_have_count(7)
         expect(page.locator(".scatterlayer .point").nth(1199)).to_be_attached()
         assert page.pdf().count(b"/Type /Page\n") > 1
 
@@ -37,7 +37,7 @@ def test_a_presentation_leads_through_the_screens_and_refuses_an_upload(tmp_path
     with browsing() as page, serving_app(tmp_path / "server.log", "--present") as address:
         page.goto(address)
         press(page, "Show")
-        for screen in ("Weights", "Attention"):
+        for screen in ("Why", "Weights", "Attention"):
             press(page, f"Next: {screen}")
         says(page, r"“<b>x</b> \$a\$” attends")
         expect(chart(page, "heads").locator("g.xtick").first).to_contain_text("<b>x</b> $a$")

@@ -176,7 +176,7 @@ def test_a_confusion_cell_offers_only_its_own_nodes(visit, tmp_path):
     node = tested.query("label == prediction == 'comedy'")["id"].iloc[0]
     for cell, is_offered in (("0-0", True), ("0-1", False)):
         buttons = visit("results", run=run.id, cell=cell, node=node).button
-        assert any("See why" in button.label for button in buttons) == is_offered
+        assert any(button.key == "why-cell" for button in buttons) == is_offered
 
 
 def test_the_trash_shows_its_size_and_restores_and_empties(visit, tmp_path):

@@ -9,12 +9,13 @@ import core
 from core.preparation import prepare
 from core.runs.create import create_run
 from core.runs.train import claim_run, train_run
+from core.studies.study import list_studies
 from pages.widgets.shared import pickers
 from pages.widgets.shared.text import plain
-from tests.helpers import cycles, graph_recipe, sequence_recipe
+from tests.helpers import cycles, graph_recipe, planted_recipe, sequence_recipe, wait_for
 from tests.pages.screen import choose, click, done, in_url, labelled, lead, pick, text_of
 
-SCREENS = ("results", "attention", "playground", "weights", "embeddings")
+SCREENS = ("results", "why", "attention", "playground", "weights", "embeddings")
 AWKWARD = ["<b>x</b>", "![](x)", "$a$", "=1+1", "007", "中文名字", "long " * 40]
 
 
@@ -46,6 +47,7 @@ RUNS = {
     "no SCL": lambda f: core.train(graph_recipe(f, "layers=['cal']")),
     "stopped graph": lambda f: stopped_at_once(graph_recipe(f)),
     "awkward names": awkward_graph,
+    "no evidence": lambda f: core.train(planted_recipe(f, "club", 0, 200, "epochs=3")),
 }
 
 
@@ -55,7 +57,7 @@ def test_every_view_of_every_screen_opens_with_a_sentence(visit, tmp_path, kind)
     for screen in SCREENS:
         app = visit(screen, run=run.folder.name)
         app.session_state["how-it-works"] = True
-        for view in [option for group in app.button_group for option in group.options] or [""]:
+        for view in [option for group in app.button_group[:1] for option in group.options] or [""]:
             app.query_params["view"] = view.lower() if screen == "results" else view
             assert lead(done(app)).endswith((".", "Play."))
             assert not app.error
@@ -76,7 +78,7 @@ def test_a_user_follows_from_attention_to_the_playground(visit, tmp_path):
     app = done(app.switch_page("pages/playground.py"))
     assert f"expects “i{(cycles()[7][-1] + 1) % 30}”" in lead(app)
     assert "Add an item" in lead(click(app, "Start empty"))
-    assert "expects “i22”, most of all because of “i21”" in lead(
+    assert "expects “i22”. Its score falls most without “i21”" in lead(
         pick(pick(app, "Add an item", "i20"), "Add an item", "i21")
     )
     again = visit("playground", run=run.folder.name, node="u7", history=in_url(app, "history"))
@@ -101,9 +103,8 @@ def test_a_graphs_views_come_back_from_the_url(visit, tmp_path):
     assert f"{tables['confusion'].iloc[1, 1]} of “drama” were taken for “drama”" in text_of(
         cell.markdown
     )
-    largest = max(run.results["structures"], key=lambda structure: structure["share"])
     weights = visit("weights", run=name, view="Switch one off", off="FWF")
-    assert f"{largest['structure']} carries {largest['share']:.0%}" in lead(weights)
+    assert ("FSF" in lead(weights), "FWF is noise" in lead(weights)) == (True, True)
     assert f"Without FWF, {len(weights.dataframe[0].value)} of 150" in text_of(weights.markdown)
     embeddings = visit("embeddings", run=name, node="f9", depth="3D", colour="Column: mood")
     assert labelled(embeddings.selectbox, "Colour by").value == "Column: mood"
@@ -112,3 +113,48 @@ def test_a_graphs_views_come_back_from_the_url(visit, tmp_path):
 
 def test_an_address_is_not_made_a_link():
     assert "www." not in plain("www.example.org").replace("\\", "")
+
+
+@pytest.mark.parametrize("layers", ["['scl', 'cal']", "['cal']"])
+def test_every_reason_opens_and_nodes_can_be_switched_off(visit, tmp_path, layers):
+    run = core.train(planted_recipe(tmp_path, "club", 0, 5, f"layers={layers}"))
+    for split in ("By way", "By feature", "By node"):
+        app = visit("why", run=run.id, node="3", split=split)
+        assert lead(app).startswith("“3” is put in")
+        for reason in labelled(app.selectbox, "Reason").options:
+            assert choose(app, "Reason", reason).dataframe
+    other = labelled(app.selectbox, "Compared with").options[-1]
+    assert f"rather than “{other}”" in lead(choose(app, "Compared with", other))
+    assert "the lead goes from" in text_of(choose(app, "Switch off", [3]).markdown)
+    assert "only a guess" in lead(visit("why", run=run.id, node="449"))
+    assert "can only guess" in text_of(visit("attention", run=run.id, node="449").markdown)
+    shown = visit("results", run=run.id).dataframe[-1].value.iloc[-1]
+    assert (shown["prediction"].endswith("(a guess)"), pd.isna(shown["confidence"])) == (True, True)
+
+
+def test_why_follows_the_playgrounds_history(visit, tmp_path):
+    run = core.train(sequence_recipe(tmp_path, None, "epochs=30"))
+    app = click(visit("playground", run=run.id), "Start empty")
+    app = click(pick(pick(app, "Add an item", "i20"), "Add an item", "i21"), "See why")
+    assert re.match("“i22” scores .* more than the average item. In the history, “i21”", lead(app))
+    done(app.switch_page("pages/why.py"))
+    assert "answer is “i21”" in text_of(choose(app, "Switch off", [1]).markdown)
+
+
+def test_attention_opens_on_a_telling_user_and_names_only_what_is_drawn(visit, tmp_path):
+    run = core.train(sequence_recipe(tmp_path, [[1], range(19), range(28), *cycles()]))
+    app = visit("attention", run=run.id)
+    assert "among 19 items" in lead(app)
+    assert "With even attention" in text_of(app.markdown)
+    said = lead(done(pick(app, "User", "u2").slider[0].set_value(5)))
+    looked_at = re.match(r"Of the last 5 items, block 1 looks most at “i(\d+)”", said)[1]
+    assert int(looked_at) >= 23
+
+
+def test_one_button_trains_without_each_structure_and_says_which_is_needed(visit, tmp_path):
+    run = core.train(planted_recipe(tmp_path, "club", 0, 0, "layers=['scl']"))
+    app = click(visit("weights", run=run.id), "Train without each")
+    (study,), _ = list_studies()
+    wait_for(lambda: not study.is_active, 400)
+    said = text_of(done(app).markdown)
+    assert ("PCP is needed" in said, "PSP is needed" in said) == (True, False)

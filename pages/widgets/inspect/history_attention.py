@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.figures import attention as figures
 from core.narration import insights
@@ -17,7 +18,7 @@ from ..shared import selection
 from ..shared.components import chart
 from ..shared.pickers import option, pick, switch
 from ..shared.text import dead_end, lead
-from .layer_choice import NO_ATTENTION, head_choice, how_it_works
+from .layer_choice import NO_ATTENTION, even_attention, head_choice, how_it_works
 from .opened_run import explainer_of, identity
 
 BLOCKS = "Blocks are stacked: each reads the one before."
@@ -28,12 +29,14 @@ def show(run: Run) -> None:
     if not explainer.settings.blocks:
         dead_end(NO_ATTENTION, "Go to Train", "train")
     view = switch("View", ["One user", "By distance", "Categories", "Positions"], "view")
+    opening = st.container()
+    even_attention(explainer.attention_changes)
     if view == "One user":
-        _one_user(explainer)
+        _one_user(explainer, opening)
     elif view == "Positions":
-        _positions(explainer)
+        _positions(explainer, opening)
     else:
-        found, opening = _patterns(identity(run), explainer), st.container()
+        found = _patterns(identity(run), explainer)
         block = _block_choice(explainer, width=160)
         if view == "By distance":
             lead(insights.about_distances(found.by_distance, block, found.users), opening)
@@ -51,11 +54,13 @@ def show(run: Run) -> None:
             st.caption(f"1 is an even split. Over {found.users:,} users; a gap is a rare pair.")
 
 
-def _one_user(explainer: SequenceExplainer) -> None:
-    histories, settings, opening = explainer.histories, explainer.settings, st.container()
+def _one_user(explainer: SequenceExplainer, opening: DeltaGenerator) -> None:
+    histories, settings = explainer.histories, explainer.settings
     who, which_block, which_head, how_many = st.columns([4, 2, 2, 3], vertical_alignment="bottom")
     with who:
-        history = histories.history(pick("User", histories.users) or 0)
+        history = histories.history(
+            pick("User", histories.users, usual=explainer.telling_user) or 0
+        )
     with which_block:
         block = _block_choice(explainer)
     with which_head:
@@ -67,7 +72,7 @@ def _one_user(explainer: SequenceExplainer) -> None:
     past = attention.items[["id", "name"]].assign(
         attention=weights[-1], effect=effects[:, 0] if guess else np.nan
     )
-    lead(insights.about_history(past, guess, block), opening)
+    lead(insights.about_history(past, count, guess, block), opening)
 
     def enlarge(click: dict[str, Any]) -> None:
         for key, place in zip(
@@ -89,11 +94,11 @@ def _one_user(explainer: SequenceExplainer) -> None:
     how_it_works(lambda: sequence_steps(explainer, history))
 
 
-def _positions(explainer: SequenceExplainer) -> None:
+def _positions(explainer: SequenceExplainer, opening: DeltaGenerator) -> None:
     likeness = position_similarities(explainer)
     if explainer.settings.positions == "none" or len(likeness) < 2:
         dead_end("This model has no positions to compare.", "Go to Train", "train")
-    lead(insights.about_positions(likeness))
+    lead(insights.about_positions(likeness), opening)
     chart(figures.position_heatmap(likeness), "positions", likeness)
 
 

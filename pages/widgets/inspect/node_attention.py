@@ -4,11 +4,10 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
-from pyvis.network import Network as Drawing
 
 from core.figures import networks
 from core.figures.attention import flow_heatmap, head_heatmap
-from core.figures.style import MUTED, colours
+from core.figures.style import MUTED, class_colours
 from core.graphs.haegnn.explanations import SAMPLED_NODES, GraphExplainer
 from core.graphs.haegnn.reach import reach
 from core.graphs.structures.description import in_words
@@ -17,11 +16,12 @@ from core.narration import insights
 from core.narration.walkthrough import graph_steps
 from core.runs.run import Run
 
-from ..shared.components import chart, csv_button, legend, network
-from ..shared.pickers import choose_row, option, pick, rows_to_open, switch
+from ..shared.components import chart, csv_button
+from ..shared.pickers import option, pick, rows_to_open, switch
 from ..shared.text import dead_end, lead, plain
 from ..structures.structure_views import real_instances
-from .layer_choice import NO_ATTENTION, head_choice, how_it_works
+from .layer_choice import NO_ATTENTION, even_attention, head_choice, how_it_works
+from .nodes import clickable_nodes
 from .opened_run import explainer_of
 
 PERCENT = st.column_config.NumberColumn(format="percent")
@@ -33,16 +33,27 @@ def show(run: Run) -> None:
     if not explainer.layers:
         dead_end(NO_ATTENTION, "Go to Train", "train")
     view = switch("View", ["Neighbours", "Reach", "Class to class"], "view")
-    opening, (who, which_layer, which_head) = st.container(), st.columns([2, 1, 1])
+    opening = st.container()
+    even_attention(explainer.attention_changes)
+    who, which_layer, which_head = st.columns([2, 1, 1])
     if view == "Class to class":
         with who:
-            flows = explainer.class_attention(_layer_choice(explainer))
-        lead(insights.about_classes(flows), opening)
-        chart(flow_heatmap(flows, False), "classes", flows.reset_index(allow_duplicates=True))
+            flows, even = explainer.class_attention(_layer_choice(explainer))
+        lead(insights.about_classes(flows, even), opening)
+        tables = {"The learned attention": flows, "An even split": even}
+        for side, (title, table), name in zip(
+            st.columns(2), tables.items(), ("classes", "even"), strict=True
+        ):
+            with side:
+                st.subheader(title)
+                chart(flow_heatmap(table, False), name, table.reset_index(allow_duplicates=True))
         st.caption(f"Over up to {SAMPLED_NODES:,} nodes, without their attention to themselves.")
         return
     with who:
-        node = pick(plain(problem.target.capitalize()), problem.nodes) or 0
+        node = (
+            pick(plain(problem.target.capitalize()), problem.nodes, usual=explainer.telling_node)
+            or 0
+        )
     if view == "Reach":
         reached = reach(explainer, node)
         lead(insights.about_reach(problem.nodes["name"].iloc[node], reached), opening)
@@ -65,10 +76,12 @@ def show(run: Run) -> None:
 def _neighbours(
     explainer: GraphExplainer, node: int, neighbours: pd.DataFrame, column: str, openness: float
 ) -> None:
-    own, colour = explainer.predictions.iloc[node], colours(explainer.classes)
+    own = explainer.predictions.iloc[node]
     spokes = neighbours.drop(node).rename(columns={"prediction": "group", column: "strength"})
+    drawn = [own["prediction"], *spokes["group"].head(networks.MOST_SPOKES)]
+    colour = class_colours(explainer.classes, drawn)
     drawing = networks.star(own["name"], colour.get(own["prediction"], MUTED), spokes, colour)
-    _clickable(explainer, drawing, "attention", 480)
+    clickable_nodes(explainer.problem.nodes, drawing, colour, "attention", 480)
     st.caption(
         f"The {min(len(spokes), networks.MOST_SPOKES)} most attended, coloured by prediction; a "
         "thicker line is more attention. Click one to move on. What this layer adds is "
@@ -79,6 +92,7 @@ def _neighbours(
     st.markdown(plain(insights.about_prediction(own, without, explainer.problem.task)))
     if len(without):
         formats: dict[str, Any] = {"structure": "without", "confidence lost": PERCENT}
+        without["meaning"] = without["structure"].map(explainer.problem.sentences)
         st.dataframe(without, hide_index=True, column_config=formats)
     st.subheader("Head by head")
     chart(head_heatmap(neighbours.head(40)), "heads", neighbours)
@@ -98,32 +112,19 @@ def _behind(explainer: GraphExplainer, node: int, others: pd.DataFrame) -> None:
 
 
 def _reach(explainer: GraphExplainer, node: int, reached: pd.DataFrame) -> None:
-    own, colour = explainer.predictions.iloc[node], colours(explainer.classes)
-    _clickable(explainer, networks.reach_drawing(own, reached, colour), "reach", 520)
+    own, shown = explainer.predictions.iloc[node], networks.drawn_of(reached)
+    colour = class_colours(explainer.classes, [own["prediction"], *shown["prediction"]])
+    clickable_nodes(
+        explainer.problem.nodes, networks.reach_drawing(own, shown, colour), colour, "reach", 520
+    )
     st.caption(
         "Each column lies one CAL further away, and shows its most influential nodes. A diamond is "
         "one that no structure links to this node directly. Influence is measured: the share of "
-        "the output's sensitivity that falls on a node."
+        "the output's sensitivity that falls on a node, on one scale for all columns."
     )
     formats = {"influence": PERCENT, "layers": "CALs away"}
     rows_to_open(reached.drop(columns="through"), "reach", column_config=formats)
     csv_button("All of them", reached.drop(columns="through"), "reach")
-
-
-def _clickable(explainer: GraphExplainer, drawing: Drawing, name: str, height: int) -> None:
-    def move_on(key: str) -> None:
-        if key.isdigit():
-            choose_row("node", explainer.problem.nodes, int(key))
-
-    network(drawing, name, height, move_on)
-    drawn = {node["color"] for node in drawing.nodes}
-    legend(
-        {
-            name: colour
-            for name, colour in colours(explainer.classes[:10]).items()
-            if colour in drawn
-        }
-    )
 
 
 def _layer_choice(explainer: GraphExplainer) -> int:

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.analysis.results import ClassificationResults
+from core.analysis.results import ClassificationResults, EmbeddingResults
 from core.figures.results import breakdown_table, confusion_matrix, grouped_bars
 from core.narration.glossary import about_metric
 from core.runs.load import explainer
@@ -16,7 +16,9 @@ from core.wording import counted, listed, named
 from ..shared import selection
 from ..shared.components import chart, csv_button
 from ..shared.pickers import choose_row, rows_to_open, switch
-from ..shared.text import go_button, plain
+from ..shared.text import plain
+from .nodes import why_button
+from .opened_run import problem_of
 
 CLASS_SCORES = {
     "precision": "Of those given this class, the share that have it.",
@@ -45,7 +47,7 @@ def about_next_items(run: Run, tables: Tables) -> None:
             f"{n:,} with {reason}" for reason, n in left_out["reason"].value_counts().items()
         )
         st.caption(f"{counted(len(left_out), 'user')} could not be tested: {listed(reasons)}.")
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
         csv_button("The ranks", tables["predictions"], "ranks")
         csv_button(
             "Recommendations for all users",
@@ -59,26 +61,43 @@ def about_next_items(run: Run, tables: Tables) -> None:
 def about_classes(run: Run, tables: Tables) -> None:
     results = run.evaluation
     assert isinstance(results, ClassificationResults)
-    _classes(tables, several=results.is_multilabel)
+    problem = problem_of(run)
+    predictions = problem.predictions(tables)
+    predictions = predictions.assign(
+        confidence=predictions["confidence"].where(predictions["evidence"])
+    )
+    _classes(tables | {"predictions": predictions}, several=results.is_multilabel)
     if not results.is_multilabel:
         st.caption(
             "Grouped without their labels, the test nodes match the classes by "
             f"{results.test['nmi']:.2f} (NMI), where 0 is not at all and 1 is exactly."
         )
-    _predictions(tables["predictions"])
+    _predictions(predictions)
 
 
 def about_groups(run: Run, tables: Tables) -> None:
+    results = run.evaluation
+    assert isinstance(results, EmbeddingResults)
+    if results.scored != "embeddings":
+        st.info("This older run scored a projection of its embeddings. Run it again to score them.")
     st.subheader("The groups that it found")
     st.dataframe(tables["groups"], hide_index=True)
-    _predictions(tables["predictions"])
+    _predictions(problem_of(run).predictions(tables))
 
 
 def _predictions(predictions: pd.DataFrame) -> None:
     st.subheader("Predictions")
-    formats = {"confidence": st.column_config.NumberColumn(format="percent")}
-    rows_to_open(predictions, "predictions", column_config=formats)
-    csv_button(f"All {len(predictions):,} rows", predictions, "predictions")
+    formats: dict[str, Any] = {"confidence": st.column_config.NumberColumn(format="percent")}
+    shown = predictions.drop(columns="evidence")
+    if guesses := int((~predictions["evidence"]).sum()):
+        st.caption(f"Marked as a guess: {guesses:,} with no feature and no neighbour to go on.")
+        shown["prediction"] = shown["prediction"].mask(
+            ~predictions["evidence"], shown["prediction"] + " (a guess)"
+        )
+    rows_to_open(shown, "predictions", column_config=formats, placeholder="")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        why_button(predictions, "predictions")
+        csv_button(f"All {len(predictions):,} rows", predictions, "predictions")
 
 
 def _classes(tables: Tables, several: bool) -> None:
@@ -122,9 +141,8 @@ def _classes(tables: Tables, several: bool) -> None:
         found, (true, said) = members(*place), confusion.columns[place]
         st.markdown(plain(f"{len(found):,} of {named(true)} were taken for {named(said)}."))
         if len(found):
-            rows_to_open(found[["id", "name", "confidence"]], "cell", height=180)
-        for name in found["name"][found["id"] == selection.chosen("node")]:
-            go_button(plain(f"See why: {named(name)}"), "attention", primary=False)
+            rows_to_open(found[["id", "name", "confidence"]], "cell", height=180, placeholder="")
+            why_button(found, "cell")
 
 
 DETAILS = {

@@ -15,6 +15,7 @@ from ..shared.components import chart, csv_button
 from ..shared.controls import control
 from ..shared.deleting import say_missing
 from ..shared.text import dead_end, lead, plain, problems_shown
+from ..structures.structure_views import structures_of
 from .reporting import report_button
 
 SCORE = st.column_config.NumberColumn(format="%.3f")
@@ -64,6 +65,7 @@ def comparison(runs: list[Run]) -> None:
             st.caption("Their recipes are the same.")
         else:
             st.dataframe(found.settings)
+            structures_of(chosen)
         curves = pd.concat(found.epochs, names=["run"]).reset_index(0)
         chart(comparisons.overlaid_curves(found.epochs, found.metric), "overlaid", curves)
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -2,6 +2,7 @@
 
 import json
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -21,6 +22,7 @@ from ..shared.deleting import delete_button, say_missing, show_unreadable
 from ..shared.page import scroll_to_top
 from ..shared.stored_choice import choose_one
 from ..shared.text import bullets, dead_end, lead, plain, problems_shown
+from ..structures.structure_views import structures_of
 from .reporting import report_button
 from .run_comparison import SCORE
 
@@ -124,4 +126,5 @@ def _progress(study: Study, was_active: bool) -> None:
     scores = summary.select_dtypes(float).columns
     formats = {column: SCORE | {"label": column.replace("_", " ")} for column in scores}
     st.dataframe(summary, hide_index=True, column_config=formats, placeholder="")
+    structures_of(Run(Path(one["run"])) for one in outcomes if one["state"] == "finished")
     bullets(dict.fromkeys(f"{one['variant']}: {one['error']}" for one in outcomes if one["error"]))

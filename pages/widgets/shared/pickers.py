@@ -25,7 +25,7 @@ def option(label: str, options: Sequence[str], key: str, usual: int = 0, **more:
 def switch(label: str, options: Sequence[str], key: str, **more: Any) -> str:
     """A row of buttons, for the product's own words."""
     more = {"required": True, "label_visibility": "collapsed"} | more
-    with st.container(key="switch"):
+    with st.container(key=f"switch-{key}"):
         return options[_bound(st.segmented_control, label, options, key, 0, **more)]
 
 
@@ -42,7 +42,8 @@ def pick(label: str, table: pd.DataFrame, key: str = "node", usual: int | None =
 def choose_row(key: str, table: pd.DataFrame, row: int | None) -> None:
     selection.choose(key, None if row is None else table["id"].iloc[row])
     if key == "node":
-        selection.choose("other", None)
+        for about_the_last_one in ("other", "against", "label"):
+            selection.choose(about_the_last_one, None)
 
 
 def search(

@@ -22,8 +22,10 @@ DETAILS = (
     "head",
     "off",
     "colour",
+    "against",
+    "label",
 )
-KEYS = ("data", "run", "compared", "study", "view", "method", "depth", *DETAILS)
+KEYS = ("data", "run", "compared", "study", "view", "method", "depth", "split", *DETAILS)
 NEW = "new"
 
 

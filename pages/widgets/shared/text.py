@@ -15,7 +15,7 @@ from core.workspace.presenting import is_presenting
 # has to break those patterns up.
 LATE_PATTERNS = re.compile(r"(:(?=\S)|@|www(?=\.)|[<>~](?=[-=])|-(?=[->]))")
 # The screens that exist while presenting, in their order.
-TOUR = ("start", "results", "weights", "attention", "playground", "embeddings")
+TOUR = ("start", "results", "why", "weights", "attention", "playground", "embeddings")
 
 
 def plain(text: object) -> str:
@@ -63,10 +63,10 @@ def show_fault(error: Exception) -> bool:
     return True
 
 
-def go_button(label: str, screen: str, primary: bool = True) -> None:
+def go_button(label: str, screen: str, primary: bool = True, key: str | None = None) -> None:
     if is_presenting() and screen not in TOUR:
         return
-    if st.button(label, type="primary" if primary else "secondary"):
+    if st.button(label, key, type="primary" if primary else "secondary"):
         st.switch_page(f"pages/{screen}.py")
 
 

@@ -1,15 +1,21 @@
 """One structure on screen: its drawing, its worth, and the real instances behind it."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import streamlit as st
 
+from core.analysis.results import GraphResults
 from core.figures import networks
 from core.graphs.data.network import Network
 from core.graphs.similarity.instances import instances
 from core.graphs.similarity.semsim import Similarity
+from core.graphs.structures.description import in_words
+from core.graphs.structures.parsing import parse_structure
 from core.graphs.structures.structure import Structure
 from core.graphs.suggestions.appraisal import measure_pair, most_alike
+from core.narration.structures import meanings
+from core.runs.run import Run
 
 from ..shared.components import network, table_height
 from ..shared.pickers import pick
@@ -22,6 +28,19 @@ LEAK = "This all but spells out the label. Use it only if it is known for unlabe
 
 def drawn(structure: Structure, graph: Network, name: str, names: tuple[str, ...] = ()) -> None:
     network(networks.diagram(structure, graph, names), name, networks.diagram_height(structure))
+
+
+def chosen_structures(texts: list[str], graph: Network) -> None:
+    sentences = {text: in_words(parse_structure(text, graph, None), graph) for text in texts}
+    st.caption(plain(" ".join(meanings(sentences)) or "The suggested structures will be used."))
+
+
+def structures_of(runs: Iterable[Run]) -> None:
+    """What the structures that these runs name mean."""
+    results = (run.evaluation for run in runs if run.results_file.exists())
+    found = (s for one in results if isinstance(one, GraphResults) for s in one.structures)
+    if said := meanings({one.structure: one.sentence for one in found if one.sentence}):
+        st.caption(plain(" ".join(said)))
 
 
 def figures(worth: dict[str, Any]) -> None:
@@ -83,8 +102,15 @@ def formula(similarity: Similarity, node: int, other: int) -> None:
     st.caption(f"Above the line are the instances between the two; below it, all those {below}.")
 
 
-def real_instances(structure: Structure, graph: Network, node: int, other: int, name: str) -> None:
-    found = instances(structure, graph, node, other, MOST_INSTANCES)
+def real_instances(
+    structure: Structure,
+    graph: Network,
+    node: int,
+    other: int,
+    name: str,
+    through: dict[int, int] | None = None,
+) -> None:
+    found = instances(structure, graph, node, other, MOST_INSTANCES, through)
     if found.empty:
         st.caption("No instance of this structure connects the two.")
         return
@@ -96,10 +122,11 @@ def real_instances(structure: Structure, graph: Network, node: int, other: int, 
         height=table_height(len(found), 215),
         on_select="rerun",
         selection_mode="single-row",
-        key=f"instances-{name}-{hash((structure, node, other))}",
+        key=f"instances-{name}-{hash((structure, node, other, str(through)))}",
     )
     with picture:
         row = next(iter(choice["selection"]["rows"]), 0)
         drawn(structure, graph, f"instance-{name}", tuple(names.iloc[row]))
     which = f"The first {MOST_INSTANCES}" if len(found) == MOST_INSTANCES else "All"
-    st.caption(f"{which} instances between the two. Tick one to draw it.")
+    there = " that pass there" if through else ""
+    st.caption(f"{which} instances between the two{there}. Tick one to draw it.")

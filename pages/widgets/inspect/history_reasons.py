@@ -1,0 +1,73 @@
+"""The Why screen of a SASRec run."""
+
+import numpy as np
+import streamlit as st
+
+from core.figures.reasons import waterfall
+from core.narration import reasons as words
+from core.runs.run import Run
+from core.sequences.sasrec.explanations import SequenceExplainer
+from core.wording import distinct, named, shortened
+
+from ..shared.components import chart
+from ..shared.pickers import option, pick
+from ..shared.text import dead_end, lead, plain
+from .edited_history import EditedHistory
+from .opened_run import explainer_of
+
+AVERAGE = "The average item"
+
+
+def show(run: Run) -> None:
+    explainer: SequenceExplainer = explainer_of(run)
+    histories, opening = explainer.histories, st.container()
+    who, which, other = st.columns(3, vertical_alignment="bottom")
+    with who:
+        user = pick("User", histories.users, usual=explainer.telling_user) or 0
+    edited = EditedHistory(histories, user)
+    history = np.array(edited.read(), np.int64)
+    if not len(history) or (found := explainer.recommend(history)).empty:
+        dead_end("Nothing is recommended after this history.", "Go to the Playground", "playground")
+    names = distinct(dict(zip(found.index.tolist(), found["name"], strict=True)))
+    with which:
+        item = list(names)[option("Recommendation", list(names.values()), "label")]
+    others = {None: AVERAGE} | {one: name for one, name in names.items() if one != item}
+    with other:
+        against = list(others)[option("Compared with", list(distinct(others).values()), "against")]
+    parts, other_name = (
+        explainer.why(history, item, against),
+        None if against is None else names[against],
+    )
+    lead(words.about_recommendation(parts, names[item], other_name), opening)
+    if history.tolist() != edited.own:
+        opening.caption("This is about the history as it was edited in the Playground.")
+    bars = words.history_bars(parts)
+    total = f"Lead over {named(other_name) if other_name else AVERAGE.lower()}"
+    chart(waterfall(bars, total), "reasons", bars[["reason", "contribution"]])
+    st.caption(
+        "Green bars speak for the item and red ones against it. Together they make the grey one. "
+        "Taking an item out also moves the others and their attention, so its effect can differ."
+    )
+
+    st.subheader("What if")
+    unread = len(history) - len(parts.past)
+    labels = {
+        unread + place: f"{unread + place + 1}. {shortened(name, 40)} ({size:+.2f})"
+        for place, _, name, size in parts.past[::-1].itertuples()
+    }
+    left_out = st.multiselect(
+        "Switch off these items of the history",
+        list(labels),
+        format_func=lambda one: labels.get(one, ""),
+        key=f"left-out-{run.id}-{hash((history.tobytes(), item, against))}",
+        max_selections=max(len(history) - 1, 1),
+        disabled=len(history) < 2,
+        select_all=False,
+        wrap=True,
+    )
+    if left_out:
+        rest = np.delete(history, left_out)
+        after, first = explainer.lead(rest, item, against), explainer.recommend(rest, 1)
+        st.markdown(
+            plain(words.about_what_if(parts.margin, after, len(left_out), first["name"].iloc[0]))
+        )

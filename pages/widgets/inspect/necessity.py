@@ -1,0 +1,53 @@
+"""The part of Weights that trains without each structure."""
+
+import streamlit as st
+
+from core.narration.structures import about_necessity
+from core.runs.run import Run
+from core.studies.necessity import SEEDS, drops, necessity_study, plan_necessity
+from core.studies.runner import start_study
+from core.studies.study import Study
+from core.workspace.presenting import is_presenting
+
+from ..shared.text import bullets, plain, problems_shown
+
+
+def necessity(run: Run, structures: int) -> None:
+    study = necessity_study(run)
+    if study is None and is_presenting():
+        return
+    st.subheader("Which are needed?")
+    if study and study.is_active:
+        st.fragment(_progress, run_every=2.0)(study)
+        return
+    outcomes = study.outcomes() if study else []
+    if outcomes and all(one["state"] == "finished" for one in outcomes):
+        table = drops(outcomes)
+        st.markdown(plain(about_necessity(table)))
+        lost = st.column_config.NumberColumn("mean validation score lost", format="%+.3f")
+        st.dataframe(table, hide_index=True, column_config={"drop": lost})
+        st.caption(f"Each was left out of {SEEDS} runs. They are on the Runs screen, as a study.")
+        return
+    bullets(dict.fromkeys(f"{one['variant']}: {one['error']}" for one in outcomes if one["error"]))
+    st.markdown(
+        "Two useful structures can stand in for each other. Only training without one shows "
+        f"whether it is needed, and that takes {SEEDS * (structures + 1)} runs like this one."
+    )
+    label = "Do the runs that are missing" if study else "Train without each structure"
+    if not is_presenting() and st.button(label, f"necessity-{run.id}", type="primary"):
+        with problems_shown(), st.spinner("Planning the runs"):
+            start_study(study or plan_necessity(run), st.session_state.get("device", "auto"))
+            st.rerun()
+
+
+@problems_shown()
+def _progress(study: Study) -> None:
+    if not study.is_active:
+        st.rerun()
+    states = [one["state"] for one in study.outcomes()]
+    done = states.count("finished")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(done / len(states), f"{done} of {len(states)} runs have finished")
+        if not is_presenting():
+            is_stopping = study.stop_file.exists()
+            st.button("Stop", f"stop-{study.id}", on_click=study.stop, disabled=is_stopping)
