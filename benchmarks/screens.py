@@ -43,10 +43,11 @@ STOPWATCH = """() => {
   };
   look();
 }"""
+WHY_SECONDS = {"200,000 nodes": 3}
 SCREENS = {
-    "DBLP": ["Results", "Attention", "Weights", "Embeddings"],
-    "Beauty": ["Results", "Attention", "Playground", "Embeddings"],
-    "200,000 nodes": ["Results", "Attention", "Weights", "Embeddings"],
+    "DBLP": ["Results", "Why", "Attention", "Weights", "Embeddings"],
+    "Beauty": ["Results", "Why", "Attention", "Playground", "Embeddings"],
+    "200,000 nodes": ["Results", "Why", "Attention", "Weights", "Embeddings"],
 }
 
 
@@ -135,8 +136,11 @@ def inside(page: Page, name: str, url: str, targets: Targets) -> None:
     for screen in SCREENS[name]:
         report(f"first opening of {screen}", open_screen(screen), 2)
         assert not page.get_by_text("PathLens failed here").count()
-    open_screen("Attention")
     who = {"DBLP": "Author", "Beauty": "User"}.get(name, "Node")
+    open_screen("Why")
+    seconds = typical(partial(choosing, page, who))
+    targets.at_most(f"{name}, Why for another {who.lower()}, s", seconds, WHY_SECONDS.get(name, 1))
+    open_screen("Attention")
     report(f"another {who.lower()}", typical(partial(choosing, page, who)), 0.5)
     report("another head", typical(lambda turn: choosing(page, "Head", turn % 2)), 0.5)
     if name == "Beauty":
