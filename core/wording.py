@@ -1,5 +1,6 @@
 """Small helpers for the sentences that PathLens writes about data."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
@@ -74,3 +75,9 @@ def in_bytes(size: int) -> str:
 
 def named(name: str, length: int = 60) -> str:
     return f"“{shortened(name, length)}”"
+
+
+def decimals_for(numbers: Iterable[float]) -> int:
+    """Two, or as many more as it takes to show two digits of the largest."""
+    largest = max(map(abs, numbers), default=0.0)
+    return min(max(2, 1 - math.floor(math.log10(largest))), 8) if largest else 2

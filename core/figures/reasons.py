@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from ..wording import decimals_for
 from .style import GRID, MUTED, safe, styled
 
 # No class has these colours.
@@ -17,6 +18,7 @@ def waterfall(bars: pd.DataFrame, total: str) -> go.Figure:
     ends = np.cumsum(sizes)
     lengths, starts = np.append(sizes, ends[-1]), np.append(ends - sizes, 0)
     labels = [*(safe(reason, 80) for reason in bars["reason"]), f"<b>{safe(total, 80)}</b>"]
+    form = f"+.{decimals_for(lengths)}f"
     figure = go.Figure(
         go.Bar(
             x=lengths.tolist(),
@@ -24,14 +26,16 @@ def waterfall(bars: pd.DataFrame, total: str) -> go.Figure:
             orientation="h",
             width=0.28,
             marker_color=[*np.where(sizes >= 0, FOR, AGAINST), MUTED],
-            hovertext=[f"{text}: {size:+.3f}" for text, size in zip(labels, lengths, strict=True)],
+            hovertext=[
+                f"{text}: {size:{form}}" for text, size in zip(labels, lengths, strict=True)
+            ],
             hoverinfo="text",
         )
     )
     above = {"xref": "paper", "x": 0, "xanchor": "left", "showarrow": False, "borderpad": 0}
     above |= {"yanchor": "bottom", "align": "left", "name": "wrapped"}  # see draw.js
     notes = [
-        above | {"y": row - 0.14, "text": f"<b>{size:+.2f}</b>  {label}"}
+        above | {"y": row - 0.14, "text": f"<b>{size:{form}}</b>  {label}"}
         for row, (label, size) in enumerate(zip(labels, lengths, strict=True))
     ]
     rule = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "line": {"color": GRID, "width": 1}}

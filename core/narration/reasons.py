@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
-from ..wording import counted, listed, named, plural, shortened
+from ..wording import counted, decimals_for, listed, named, plural, shortened
 
 if TYPE_CHECKING:
     from ..graphs.haegnn.reasons import Reasons
@@ -51,7 +51,7 @@ def about_class(reasons: "Reasons") -> str:
 
 def about_recommendation(parts: "ScoreParts", item: str, against: str | None) -> str:
     other = named(against) if against else "the average item"
-    said = f"{named(item)} scores {abs(parts.margin):.2f} "
+    said = f"{named(item)} scores {abs(parts.margin):.{decimals_for([parts.margin])}f} "
     said += f"{'more' if parts.margin >= 0 else 'less'} than {other}."
     ordered = parts.past.sort_values("contribution", ascending=False)
     if helping := list(ordered.query("contribution > 0")["name"].head(2)):
@@ -63,9 +63,10 @@ def about_recommendation(parts: "ScoreParts", item: str, against: str | None) ->
 
 
 def about_what_if(before: float, after: float, count: int, then: str) -> str:
+    places = decimals_for((before, after))
     return (
         f"With {'that one' if count == 1 else f'those {count}'} switched off, the lead goes from "
-        f"{before:.2f} to {after:.2f}, and the model's answer is {named(then)}."
+        f"{before:.{places}f} to {after:.{places}f}, and the model's answer is {named(then)}."
     )
 
 
@@ -161,7 +162,7 @@ def _later_layers(reasons: "Reasons") -> str:
 def _waterfall(bars: list[Bar], rest: str, margin: float, constant: float) -> pd.DataFrame:
     bars = sorted(bars, key=lambda bar: -bar[1])
     remainder = margin - constant - sum(bar[1] for bar in bars)
-    has_rest = abs(remainder) > 1e-4 * max(abs(margin), 1)
+    has_rest = abs(remainder) > 1e-4 * (abs(constant) + sum(abs(bar[1]) for bar in bars))
     rows = [(LEANING, constant, "", None), *bars, *[(rest, remainder, "", None)] * has_rest]
     table = pd.DataFrame(rows, columns=["reason", "contribution", "kind", "of"], dtype=object)
     return table.astype({"contribution": float})

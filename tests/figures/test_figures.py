@@ -78,6 +78,8 @@ def test_a_waterfall_runs_from_nothing_to_the_margin():
     figure = waterfall(pd.DataFrame({"reason": ["<b>a", "b"], "contribution": [3, -1]}), "Lead")
     assert (figure.data[0].base, figure.data[0].x) == ((0, 3, 0), (3, -1, 2))
     assert "&lt;b&gt;a" in figure.layout.annotations[0].text
+    tiny = waterfall(pd.DataFrame({"reason": ["a"], "contribution": [0.00123]}), "Lead")
+    assert "+0.0012" in tiny.layout.annotations[0].text
 
 
 def test_a_meta_graphs_branches_part_and_meet():

@@ -14,7 +14,7 @@ from core.narration import reasons as words
 from core.narration.insights import about_prediction
 from core.narration.structures import meanings
 from core.runs.run import Run
-from core.wording import distinct, named, plural, shortened
+from core.wording import decimals_for, distinct, named, plural, shortened
 
 from ..shared.components import chart, table_height
 from ..shared.controls import control
@@ -27,7 +27,6 @@ from .opened_run import explainer_of, identity
 SPLITS: dict[str, words.Split] = {"By way": "way", "By feature": "feature", "By node": "node"}
 HOW = "Green bars speak for the answer and red ones against it. Together they make the grey one."
 MOST_BEHIND, MOST_TO_SWITCH_OFF = 12, 30
-SIGNED = {"contribution": st.column_config.NumberColumn(format="%+.3f")}
 
 
 def show(run: Run) -> None:
@@ -138,14 +137,20 @@ def _star(explainer: GraphExplainer, centre: str, nodes: pd.DataFrame) -> None:
 
 def _table(rows: pd.DataFrame) -> None:
     shown = rows.drop(columns="id")
-    st.dataframe(shown, hide_index=True, height=table_height(len(rows), 320), column_config=SIGNED)
+    signed = st.column_config.NumberColumn(format=f"%+.{decimals_for(rows['contribution']) + 1}f")
+    st.dataframe(
+        shown,
+        hide_index=True,
+        height=table_height(len(rows), 320),
+        column_config={"contribution": signed},
+    )
 
 
 def _what_if(explainer: GraphExplainer, reasons: Reasons, shown: str) -> None:
     st.subheader("What if")
     nodes = reasons.nodes(MOST_TO_SWITCH_OFF)
     labels = distinct(
-        {n: f"{shortened(name, 40)} ({size:+.2f})" for n, _, name, size in nodes.itertuples()}
+        {n: f"{shortened(name, 40)} ({size:+.2g})" for n, _, name, size in nodes.itertuples()}
     )
     blank = st.multiselect(
         plain(f"Switch off the features of these {plural(explainer.problem.target)}"),

@@ -32,7 +32,7 @@ def test_the_planted_cue_is_the_reason_for_the_recommendation(explainer):
     history = explainer.histories.find_items(["i3", "i12", "i31"])
     first = explainer.with_reasons(history).iloc[0]
     assert (first["id"], first["reasons"][0][0]) == ("i103", "i3")
-    assert "“i103”, most of all because of “i3”" in insights.about_recommendations(
+    assert "“i103”. Its score falls most without “i3”" in insights.about_recommendations(
         explainer.with_reasons(history)
     )
 
