@@ -16,6 +16,8 @@ Bar = tuple[str, float, str, object]
 BARS = 8
 # A part with a smaller share of all that counts is not worth a bar or a word.
 NOTABLE = 0.02
+DECISIVE = 0.1
+AS_A_WHOLE = "The history as a whole, which no single item accounts for"
 LEANING = "What the model starts from"
 
 
@@ -50,23 +52,30 @@ def about_class(reasons: "Reasons") -> str:
 
 
 def about_recommendation(parts: "ScoreParts", item: str, against: str | None) -> str:
-    other = named(against) if against else "the average item"
-    said = f"{named(item)} scores {abs(parts.margin):.{decimals_for([parts.margin])}f} "
-    said += f"{'more' if parts.margin >= 0 else 'less'} than {other}."
+    places = decimals_for([parts.margin])
+    said = f"{named(item)} scores {parts.margin:.{places}f}."
+    if against:
+        more = "more" if parts.margin >= 0 else "less"
+        said = f"{named(item)} scores {abs(parts.margin):.{places}f} {more} than {named(against)}."
     ordered = parts.past.sort_values("contribution", ascending=False)
-    if helping := list(ordered.query("contribution > 0")["name"].head(2)):
-        said += f" In the history, {listed(map(named, helping))} "
-        said += f"{'speak' if helping[1:] else 'speaks'} most for it."
+    if len(ordered) == 1:
+        return (
+            f"{said} That rests on the one item of the history, {named(ordered['name'].iloc[0])}."
+        )
+    if (best := ordered.iloc[0])["contribution"] > 0:
+        said += f" It would lose most without {named(best['name'])}."
     if (worst := ordered.iloc[-1])["contribution"] < -NOTABLE * abs(parts.margin):
-        said += f" {named(worst['name'])} speaks most against it."
+        said += f" It would gain most without {named(worst['name'])}."
+    if best["contribution"] < DECISIVE * abs(parts.margin):
+        said += " No single item is decisive: the history speaks for it as a whole."
     return said
 
 
-def about_what_if(before: float, after: float, count: int, then: str) -> str:
+def about_what_if(what: str, before: float, after: float, count: int, then: str) -> str:
     places = decimals_for((before, after))
     return (
-        f"With {'that one' if count == 1 else f'those {count}'} switched off, the lead goes from "
-        f"{before:.{places}f} to {after:.{places}f}, and the model's answer is {named(then)}."
+        f"With {'that one' if count == 1 else f'those {count}'} switched off, {what} goes from "
+        f"{before:.{places}f} to {after:.{places}f}. The model then answers {named(then)}."
     )
 
 
@@ -86,7 +95,7 @@ def node_bars(reasons: "Reasons", split: Split) -> pd.DataFrame:
             (f"{name} (itself)" if node == reasons.subjects[0] else name, size, "node", node)
             for node, name, size in nodes[["name", "contribution"]].itertuples()
         ]
-    return _waterfall(bars, rest, reasons.margin, reasons.constant)
+    return _waterfall(bars, rest, reasons.margin, (LEANING, reasons.constant))
 
 
 def history_bars(parts: "ScoreParts") -> pd.DataFrame:
@@ -95,8 +104,9 @@ def history_bars(parts: "ScoreParts") -> pd.DataFrame:
     bars: list[Bar] = [
         (f"{name} ({_when(len(past) - 1 - place)})", size, "", None)
         for place, name, size in largest[["name", "contribution"]].itertuples()
+        if size
     ]
-    return _waterfall(bars, "All other items", parts.margin, parts.constant)
+    return _waterfall(bars, "All other items", parts.margin, (AS_A_WHOLE, parts.constant))
 
 
 def _sources(reasons: "Reasons") -> str:
@@ -159,11 +169,12 @@ def _later_layers(reasons: "Reasons") -> str:
     return "attention brings in" if layers.count("scl") < 2 else "further layers bring in"
 
 
-def _waterfall(bars: list[Bar], rest: str, margin: float, constant: float) -> pd.DataFrame:
+def _waterfall(bars: list[Bar], rest: str, margin: float, start: tuple[str, float]) -> pd.DataFrame:
+    first, constant = start
     bars = sorted(bars, key=lambda bar: -bar[1])
     remainder = margin - constant - sum(bar[1] for bar in bars)
     has_rest = abs(remainder) > 1e-4 * (abs(constant) + sum(abs(bar[1]) for bar in bars))
-    rows = [(LEANING, constant, "", None), *bars, *[(rest, remainder, "", None)] * has_rest]
+    rows = [(first, constant, "", None), *bars, *[(rest, remainder, "", None)] * has_rest]
     table = pd.DataFrame(rows, columns=["reason", "contribution", "kind", "of"], dtype=object)
     return table.astype({"contribution": float})
 

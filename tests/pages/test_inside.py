@@ -125,7 +125,7 @@ def test_every_reason_opens_and_nodes_can_be_switched_off(visit, tmp_path, layer
             assert choose(app, "Reason", reason).dataframe
     other = labelled(app.selectbox, "Compared with").options[-1]
     assert f"rather than “{other}”" in lead(choose(app, "Compared with", other))
-    assert "the lead goes from" in text_of(choose(app, "Switch off", [3]).markdown)
+    assert "” goes from" in text_of(choose(app, "Switch off", [3]).markdown)
     assert "only a guess" in lead(visit("why", run=run.id, node="449"))
     assert "can only guess" in text_of(visit("attention", run=run.id, node="449").markdown)
     shown = visit("results", run=run.id).dataframe[-1].value.iloc[-1]
@@ -136,9 +136,9 @@ def test_why_follows_the_playgrounds_history(visit, tmp_path):
     run = core.train(sequence_recipe(tmp_path, None, "epochs=30"))
     app = click(visit("playground", run=run.id), "Start empty")
     app = click(pick(pick(app, "Add an item", "i20"), "Add an item", "i21"), "See why")
-    assert re.match("“i22” scores .* more than the average item. In the history, “i21”", lead(app))
+    assert re.match("“i22” scores .* It would lose most without “i21”", lead(app))
     done(app.switch_page("pages/why.py"))
-    assert "answer is “i21”" in text_of(choose(app, "Switch off", [1]).markdown)
+    assert "its score goes from" in text_of(choose(app, "Switch off", [1]).markdown)
 
 
 def test_attention_opens_on_a_telling_user_and_names_only_what_is_drawn(visit, tmp_path):

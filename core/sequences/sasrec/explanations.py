@@ -10,7 +10,6 @@ import torch
 
 from ...learning.trained import Trained
 from ..evaluation.problem import SequenceProblem
-from .attribution import split_score
 from .batches import Batch, Indices, pack
 from .model import Block, SASRec
 from .scorer import SASRecScorer
@@ -34,12 +33,13 @@ class HistoryAttention:
 
 @dataclass(frozen=True)
 class ScoreParts:
-    past: pd.DataFrame  # id, name and contribution of the items that were read, oldest first
-    constant: float  # what the positions and the biases give
+    margin: float  # an item's score, or its lead over another
+    past: pd.DataFrame  # id and name of the items read, and what leaving each out would cost
 
     @property
-    def margin(self) -> float:
-        return float(self.past["contribution"].sum()) + self.constant
+    def constant(self) -> float:
+        """What no single item accounts for, since the others would stand in for it."""
+        return self.margin - float(self.past["contribution"].sum())
 
 
 class SequenceExplainer:
@@ -65,18 +65,22 @@ class SequenceExplainer:
         return int(np.abs(self.histories.lengths - wanted).argmin())
 
     def why(self, history: Indices, item: int, against: int | None = None) -> ScoreParts:
-        """Why an item scores above another, or else above the mean of all items."""
-        window, vectors = self.window(history), self.model.output_embeddings
-        direction = vectors[item] - (vectors.mean(dim=0) if against is None else vectors[against])
-        terms, constant = split_score(self.model, self._batch(window), direction)
-        past = self.histories.items.take(window)[["id", "name"]].reset_index(drop=True)
-        return ScoreParts(past.assign(contribution=terms), constant)
+        effects = np.nan_to_num(self.effects(history, np.array([item, against or 0])))
+        lost = effects[:, 0] - (0 if against is None else effects[:, 1])
+        past = self.histories.items.take(self.window(history))[["id", "name"]]
+        past = past.reset_index(drop=True).assign(contribution=lost)
+        return ScoreParts(self.margin(history, item, against), past)
 
-    def lead(self, history: Indices, item: int, against: int | None = None) -> float:
-        """What `why` adds up to, straight from the scorer."""
+    def margin(self, history: Indices, item: int, against: int | None = None) -> float:
         vectors = self.scorer.vectors(history, np.array([0]), np.array([len(history)]))
         (scores,) = self.scorer.scores(vectors)
-        return float(scores[item] - (scores.mean() if against is None else scores[against]))
+        return float(scores[item] - (0 if against is None else scores[against]))
+
+    def first_after(self, read: Indices, history: Indices) -> str:
+        """The best item if the model reads a part of a history, all of which counts as seen."""
+        ranked = self.recommend(read, len(np.unique(history)) + 1)
+        is_allowed = self.problem.allows_repeats | ~ranked.index.isin(history)
+        return str(ranked["name"][is_allowed].iloc[0])
 
     def window(self, history: Indices) -> Indices:
         return history[-self.settings.max_length :].copy()

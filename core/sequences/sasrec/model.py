@@ -35,10 +35,6 @@ class SelfAttention(nn.Module):
         later = torch.ones_like(scores[0], dtype=torch.bool).triu(1)
         return torch.softmax(scores.masked_fill(later, -torch.inf), dim=-1)
 
-    def values(self, tokens: Tensor) -> Tensor:
-        """One history's values, (heads, length, dim / heads)."""
-        return self._by_head(self.projections(tokens)[None])[2][0]
-
     def query_weights(self) -> list[Tensor]:
         """With these at 0, every step attends evenly."""
         dim = self.projections.in_features
@@ -61,13 +57,13 @@ class Block(nn.Module):
         self.dropout, self.residuals = Dropout(settings.dropout), settings.residuals
 
     def forward(self, tokens: Tensor, batch: Batch) -> Tensor:
-        tokens = self.with_residual(tokens, self.attention(self.attention_norm(tokens), batch))
-        return self.with_residual(tokens, self.feed_forward(tokens))
+        tokens = self._with_residual(tokens, self.attention(self.attention_norm(tokens), batch))
+        return self._with_residual(tokens, self.feed_forward(tokens))
 
     def attention_weights(self, tokens: Tensor) -> Tensor:
         return self.attention.weights(self.attention_norm(tokens))
 
-    def with_residual(self, tokens: Tensor, change: Tensor) -> Tensor:
+    def _with_residual(self, tokens: Tensor, change: Tensor) -> Tensor:
         update: Tensor = self.dropout(change)
         return tokens + update if self.residuals else update
 

@@ -15,7 +15,7 @@ from ..shared.text import dead_end, lead, plain
 from .edited_history import EditedHistory
 from .opened_run import explainer_of
 
-AVERAGE = "The average item"
+NONE = "No other item"
 
 
 def show(run: Run) -> None:
@@ -31,7 +31,7 @@ def show(run: Run) -> None:
     names = distinct(dict(zip(found.index.tolist(), found["name"], strict=True)))
     with which:
         item = list(names)[option("Recommendation", list(names.values()), "label")]
-    others = {None: AVERAGE} | {one: name for one, name in names.items() if one != item}
+    others = {None: NONE} | {one: name for one, name in names.items() if one != item}
     with other:
         against = list(others)[option("Compared with", list(distinct(others).values()), "against")]
     parts, other_name = (
@@ -42,17 +42,17 @@ def show(run: Run) -> None:
     if history.tolist() != edited.own:
         opening.caption("This is about the history as it was edited in the Playground.")
     bars = words.history_bars(parts)
-    total = f"Lead over {named(other_name) if other_name else AVERAGE.lower()}"
+    total = f"Its lead over {named(other_name)}" if other_name else "Its score"
     chart(waterfall(bars, total), "reasons", bars[["reason", "contribution"]])
     st.caption(
-        "Green bars speak for the item and red ones against it. Together they make the grey one. "
-        "Taking an item out also moves the others and their attention, so its effect can differ."
+        "An item's bar is what the score loses when that item alone is left out. Green bars speak "
+        "for the recommendation and red ones against it. Together they make the grey one."
     )
 
     st.subheader("What if")
-    unread = len(history) - len(parts.past)
+    unread, length = len(history) - len(parts.past), len(parts.past)
     labels = {
-        unread + place: f"{unread + place + 1}. {shortened(name, 40)} ({size:+.2f})"
+        place: f"{unread + place + 1}. {shortened(name, 40)} ({size:+.2f})"
         for place, _, name, size in parts.past[::-1].itertuples()
     }
     left_out = st.multiselect(
@@ -60,14 +60,13 @@ def show(run: Run) -> None:
         list(labels),
         format_func=lambda one: labels.get(one, ""),
         key=f"left-out-{run.id}-{hash((history.tobytes(), item, against))}",
-        max_selections=max(len(history) - 1, 1),
-        disabled=len(history) < 2,
+        max_selections=max(length - 1, 1),
+        disabled=length < 2,
         select_all=False,
         wrap=True,
     )
     if left_out:
-        rest = np.delete(history, left_out)
-        after, first = explainer.lead(rest, item, against), explainer.recommend(rest, 1)
-        st.markdown(
-            plain(words.about_what_if(parts.margin, after, len(left_out), first["name"].iloc[0]))
-        )
+        read = np.delete(explainer.window(history), left_out)
+        after, first = explainer.margin(read, item, against), explainer.first_after(read, history)
+        what = total[0].lower() + total[1:]
+        st.markdown(plain(words.about_what_if(what, parts.margin, after, len(left_out), first)))

@@ -127,7 +127,7 @@ def _star(explainer: GraphExplainer, centre: str, nodes: pd.DataFrame) -> None:
     predictions = explainer.predictions["prediction"].take(nodes.index.to_numpy())
     spokes = nodes.assign(group=predictions, strength=nodes["contribution"].abs())
     colour = class_colours(explainer.classes, predictions)
-    left, right = st.columns([3, 2], vertical_alignment="center")
+    left, right = st.columns(2, vertical_alignment="center")
     with left:
         drawing = networks.star(centre, networks.NOT_A_NODE, spokes, colour)
         clickable_nodes(explainer.problem.nodes, drawing, colour, "behind", 340)
@@ -163,7 +163,9 @@ def _what_if(explainer: GraphExplainer, reasons: Reasons, shown: str) -> None:
     if blank:
         with st.spinner("Running the model again"):
             found = explainer.why.what_if(reasons, blank)
-        said = words.about_what_if(reasons.margin, found.margin, len(blank), found.prediction)
+        over = named(reasons.against) if reasons.against else "the threshold"
+        what = f"the lead of {named(reasons.answer)} over {over}"
+        said = words.about_what_if(what, reasons.margin, found.margin, len(blank), found.prediction)
         st.markdown(plain(said))
 
 

@@ -5,6 +5,7 @@ import pytest
 import core
 from core.learning.zeroing import changed_without
 from core.narration import insights
+from core.narration.reasons import history_bars
 from core.runs import load
 from core.sequences.sasrec.patterns import patterns, position_similarities
 from tests.helpers import explained, sequence_recipe
@@ -79,17 +80,16 @@ def test_the_test_ranks_an_item_where_a_recommendation_has_it(tmp_path, repeats)
 
 
 @pytest.mark.parametrize("settings", [[], ["heads=2", "residuals=false"], ["blocks=0"]])
-def test_a_scores_parts_add_up_and_the_deciding_item_has_the_largest(tmp_path, settings):
+def test_an_items_part_of_a_score_is_what_leaving_it_out_costs(tmp_path, settings):
     opened = explained(sequence_recipe(tmp_path, None, "epochs=30", "max_length=4", *settings))
     history = opened.histories.history(0)
-    first, second = opened.recommend(history, 2).index
-    for against in (None, second):
-        parts = opened.why(history, first, against)
-        assert parts.margin == pytest.approx(opened.lead(history, first, against), abs=1e-4)
-    parts = opened.why(history, first)
-    assert abs(parts.constant) < parts.margin / 2
-    if "residuals=false" not in settings:
-        assert parts.past["contribution"].argmax() == 3
+    best = opened.recommend(history, 2)
+    assert opened.why(history, best.index[0]).margin == pytest.approx(best["score"].iloc[0])
+    for against in (None, best.index[1]):
+        parts, window = opened.why(history, best.index[0], against), opened.window(history)
+        after = [opened.margin(np.delete(window, n), best.index[0], against) for n in range(4)]
+        np.testing.assert_allclose(parts.margin - parts.past["contribution"], after, atol=1e-4)
+        assert history_bars(parts)["contribution"].sum() == pytest.approx(parts.margin, abs=1e-3)
 
 
 def test_without_queries_attention_is_even_and_the_model_is_left_as_it_was(tmp_path):
