@@ -1,6 +1,6 @@
 """Why a model gave an answer: in a sentence, and as the rows of a waterfall."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import pandas as pd
 
@@ -11,14 +11,20 @@ if TYPE_CHECKING:
     from ..sequences.sasrec.explanations import ScoreParts
 
 Split = Literal["way", "feature", "node"]
-# A label and a contribution; and for a bar that can be opened, its kind and what it stands for.
-Bar = tuple[str, float, str, object]
 BARS = 8
 # A part with a smaller share of all that counts is not worth a bar or a word.
 NOTABLE = 0.02
 DECISIVE = 0.1
 AS_A_WHOLE = "The history as a whole, which no single item accounts for"
-LEANING = "What the model starts from"
+OWN = "its own features"
+
+
+class Bar(NamedTuple):
+    reason: str
+    contribution: float
+    kind: Literal["", "own", "way", "feature", "node"] = ""  # empty if it cannot be opened
+    of: object = None  # the node, the feature's column, or the structure's place and its middle
+    source: str = ""  # what a sentence calls it, together with the other bars of its kind
 
 
 def about_node(reasons: "Reasons", own: pd.Series) -> str:
@@ -29,24 +35,29 @@ def about_node(reasons: "Reasons", own: pd.Series) -> str:
             f"{name} has no feature, and no structure connects it to another node. Its answer, "
             f"{named(own['prediction'])}, is only a guess: every such node gets the same one."
         )
-    if reasons.against is None:
-        side = "above" if reasons.margin >= 0 else "below"
-        opening = f"{name} scores {side} the threshold for {answer}."
-    elif reasons.margin >= 0:
+    if reasons.against is not None:
         opening = f"{name} is put in {answer} rather than {named(reasons.against)}."
+        if reasons.margin < 0:
+            opening = f"For {name}, {answer} scores lower than {named(reasons.against)}."
+    elif reasons.margin >= 0:
+        opening = f"{name} gets the label {answer}, which scores above the threshold."
+    elif reasons.answer == own["prediction"]:
+        opening = f"No label reaches the threshold for {name}, so it gets the closest, {answer}."
     else:
-        opening = f"For {name}, {answer} scores lower than {named(reasons.against)}."
+        opening = f"{name} does not get the label {answer}, which scores below the threshold."
     return f"{opening} {_sources(reasons)}"
 
 
 def about_class(reasons: "Reasons") -> str:
-    target = reasons.inference.problem.target
-    ways = reasons.ways(BARS).query("contribution > 0")["phrase"].head(1)
+    count, target = len(reasons.subjects), reasons.inference.problem.target
+    who = f"the {counted(count, target)}"
+    if count == reasons.MOST_SUBJECTS:
+        who = f"a random {count} of the {plural(target)}"
+    said = f"On average, for {who} that the model puts in {named(reasons.answer)} on evidence"
     features = reasons.features(BARS).query("contribution > 0")["name"].head(3)
-    members = counted(len(reasons.subjects), target)
-    said = f"Over {members} that the model puts in {named(reasons.answer)}"
     if features.empty:
         return f"{said}, no feature speaks for it."
+    ways = reasons.ways(BARS).query("contribution > 0")["phrase"].head(1)
     through = "".join(f" Of their links, those through {way} count most." for way in ways)
     return f"{said}, the strongest reasons are {listed(features)}.{through}"
 
@@ -86,82 +97,78 @@ def node_bars(reasons: "Reasons", split: Split) -> pd.DataFrame:
     elif split == "feature":
         features, rest = reasons.features(BARS), "All other features"
         bars = [
-            (_capital(name), size, "feature", column)
+            Bar(_capital(name), size, "feature", column)
             for column, name, size in features[["name", "contribution"]].itertuples()
         ]
     else:
         nodes, rest = reasons.nodes(BARS), f"All other {plural(problem.target)}"
         bars = [
-            (f"{name} (itself)" if node == reasons.subjects[0] else name, size, "node", node)
+            Bar(f"{name} (itself)" if node == reasons.subjects[0] else name, size, "node", node)
             for node, name, size in nodes[["name", "contribution"]].itertuples()
         ]
-    return _waterfall(bars, rest, reasons.margin, (LEANING, reasons.constant))
+    start = Bar("What the model starts from", reasons.constant, source="where the model starts")
+    return _waterfall(start, bars, rest, reasons.margin)
 
 
 def history_bars(parts: "ScoreParts") -> pd.DataFrame:
     past = parts.past
     largest = past.loc[past["contribution"].abs().nlargest(BARS).index]
-    bars: list[Bar] = [
-        (f"{name} ({_when(len(past) - 1 - place)})", size, "", None)
+    bars = [
+        Bar(f"{name} ({_when(len(past) - 1 - place)})", size)
         for place, name, size in largest[["name", "contribution"]].itertuples()
         if size
     ]
-    return _waterfall(bars, "All other items", parts.margin, (AS_A_WHOLE, parts.constant))
+    return _waterfall(Bar(AS_A_WHOLE, parts.constant), bars, "All other items", parts.margin)
 
 
 def _sources(reasons: "Reasons") -> str:
-    problem, by_structure = reasons.inference.problem, reasons.structures()
-    others = plural(problem.target)
-    own = reasons.features(BARS, int(reasons.subjects[0])).query("contribution > 0")["name"]
-    parts = {
-        _above_all("its own features", own.head(2)): reasons.own,
-        f"other {others} that {_later_layers(reasons)}": reasons.by_later_layers,
-        "the model's general leaning": reasons.constant,
-    }
-    ways = reasons.ways(BARS * len(by_structure)).query("contribution > 0")
-    for text, size in by_structure.items():
-        best = ways["phrase"][ways["structure"] == text].head(1)
-        parts[_above_all(f"{others} linked to it by {text}", "through " + best)] = size
-    total = sum(size for size in parts.values() if size > 0)
-    if not total:
-        return "Nothing speaks for that."
-    first, second, *_ = sorted(parts, key=lambda part: -parts[part])
-    said = f"Of all that speaks for {named(reasons.answer)}, "
-    said += f"{parts[first] / total:.0%} comes from {first}."
-    if parts[second] > NOTABLE * total:
-        said += f" Another {parts[second] / total:.0%} comes from {second}."
+    """Shares of the green bars by way; or of the red ones, if those win."""
+    sign, bars = 1 if reasons.margin >= 0 else -1, node_bars(reasons, "way")
+    bars = bars[sign * bars["contribution"] > 0]
+    if bars.empty:
+        return "Nothing tells the two apart."
+    shares = bars.groupby("source")["contribution"].sum() / bars["contribution"].sum()
+    (first, share), *others = shares.nlargest(2).items()
+    said = (
+        f"Of all that speaks {'for' if sign > 0 else 'against'} {named(reasons.answer)}, "
+        f"{share:.0%} comes from {_source(reasons, bars, str(first), sign)}."
+    )
+    for second, share in others:
+        if share > NOTABLE:
+            said += f" Another {share:.0%} comes from {_source(reasons, bars, str(second), sign)}."
     return said
+
+
+def _source(reasons: "Reasons", bars: pd.DataFrame, source: str, sign: int) -> str:
+    """With its strongest features or its strongest middle."""
+    if source == OWN:
+        features = reasons.features(BARS, int(reasons.subjects[0]))[::sign]
+        return _above_all(source, features["name"][sign * features["contribution"] > 0].head(2))
+    ways = bars["of"][(bars["source"] == source) & (bars["kind"] == "way")][::sign].head(1)
+    return _above_all(source, ways.map(lambda way: _through(reasons, *way)))
+
+
+def _through(reasons: "Reasons", place: int, middle: int) -> str:
+    phrase = reasons.middle_names(place, middle)["phrase"]
+    return f"{'' if reasons.touches(place, middle) else 'indirectly '}through {phrase}"
 
 
 def _way_bars(reasons: "Reasons") -> list[Bar]:
     others, ways = plural(reasons.inference.problem.target), reasons.ways(BARS)
-    by_structure = reasons.structures()
-    remainders = by_structure.sub(ways.groupby("structure")["contribution"].sum(), fill_value=0)
-    is_one = len(reasons.subjects) == 1
-    bars: list[Bar] = [
-        (
-            f"Through {way['phrase']} ({way['structure']})",
-            way["contribution"],
-            "way",
-            (way["place"], way["middle"]),
-        )
-        for way in ways.to_dict("records")
-    ]
-    bars += [
-        (
-            f"{'Other links' if text in set(ways['structure']) else 'All links'} by {text}",
-            size,
-            "",
-            None,
-        )
-        for text, size in remainders.items()
-    ]
-    bars.append(
-        (f"Other {others} that {_later_layers(reasons)}", reasons.by_later_layers, "", None)
-    )
-    least = NOTABLE * (abs(reasons.own) + sum(abs(bar[1]) for bar in bars)) / 2
-    own = f"{'Its' if is_one else 'Their'} own features", reasons.own, "own", None
-    return [own, *(bar for bar in bars if abs(bar[1]) > least)]
+    bars = []
+    for text, total in reasons.structures().items():
+        source, its_ways = f"{others} linked by {text}", ways[ways["structure"] == text]
+        for place, middle, size in its_ways[["place", "middle", "contribution"]].itertuples(False):
+            label = f"{_capital(_through(reasons, place, middle))} ({text})"
+            bars.append(Bar(label, size, "way", (place, middle), source))
+        label = f"{'Other' if len(its_ways) else 'All'} links by {text}"
+        bars.append(Bar(label, total - its_ways["contribution"].sum(), source=source))
+    source = f"other {others} that {_later_layers(reasons)}"
+    bars.append(Bar(_capital(source), reasons.by_later_layers, source=source))
+    least = NOTABLE * (abs(reasons.own) + sum(abs(bar.contribution) for bar in bars)) / 2
+    label = f"{'Its' if len(reasons.subjects) == 1 else 'Their'} own features"
+    own = Bar(label, reasons.own, "own", source=OWN)
+    return [own, *(bar for bar in bars if abs(bar.contribution) > least)]
 
 
 def _later_layers(reasons: "Reasons") -> str:
@@ -169,14 +176,12 @@ def _later_layers(reasons: "Reasons") -> str:
     return "attention brings in" if layers.count("scl") < 2 else "further layers bring in"
 
 
-def _waterfall(bars: list[Bar], rest: str, margin: float, start: tuple[str, float]) -> pd.DataFrame:
-    first, constant = start
-    bars = sorted(bars, key=lambda bar: -bar[1])
-    remainder = margin - constant - sum(bar[1] for bar in bars)
-    has_rest = abs(remainder) > 1e-4 * (abs(constant) + sum(abs(bar[1]) for bar in bars))
-    rows = [(first, constant, "", None), *bars, *[(rest, remainder, "", None)] * has_rest]
-    table = pd.DataFrame(rows, columns=["reason", "contribution", "kind", "of"], dtype=object)
-    return table.astype({"contribution": float})
+def _waterfall(start: Bar, bars: list[Bar], rest: str, margin: float) -> pd.DataFrame:
+    bars = [start, *sorted(bars, key=lambda bar: -bar.contribution)]
+    remainder = margin - sum(bar.contribution for bar in bars)
+    if abs(remainder) > 1e-4 * sum(abs(bar.contribution) for bar in bars):
+        bars.append(Bar(rest, remainder, source="many small reasons"))
+    return pd.DataFrame(bars, dtype=object).astype({"contribution": float})
 
 
 def _above_all(source: str, examples: pd.Series) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,8 @@ NEGLIGIBLE = 1e-4
 @dataclass(frozen=True)
 class Reasons:
     """For one node, or the mean over several. Each split sums to `margin - constant`."""
+
+    MOST_SUBJECTS: ClassVar[int] = 200
 
     inference: Inference
     middles: Callable[[int], Middles | None]  # of the structure at a place
@@ -76,6 +78,11 @@ class Reasons:
         table = pd.DataFrame(rows, columns=columns).astype({"contribution": float})
         return table.take(_largest(table["contribution"].to_numpy(), most))
 
+    def touches(self, place: int, middle: int) -> bool:
+        """False for a middle whose term arrives only by way of other nodes."""
+        middles = self.middles(place)
+        return bool(middles and middle in middles.left[self.subjects].indices)
+
     def holders(self, feature: int, most: int) -> pd.DataFrame:
         """The nodes whose having a feature counts most."""
         inference = self.inference
@@ -125,6 +132,7 @@ class Reasons:
             "features": self._with_rest(self.features(most).to_dict("records"), ["id", "name"]),
             "ways": self._with_rest(sorted(rows, key=lambda way: -way["contribution"]), [*own]),
             "structures": by_structure.to_dict("records"),
+            "by_later_layers": self.by_later_layers,
         }
 
     def _with_rest(self, rows: list[Any], keys: list[str]) -> list[dict[str, Any]]:

@@ -13,8 +13,6 @@ from .attribution import Linearised
 from .inference import Inference
 from .reasons import Reasons
 
-SAMPLED_MEMBERS = 200
-
 
 @dataclass(frozen=True)
 class WhatIf:
@@ -64,7 +62,7 @@ class Why:
         members = np.flatnonzero(is_member & inference.problem.has_evidence)
         if not len(members):
             return None
-        nodes, others = members[sampled_rows(len(members), SAMPLED_MEMBERS)], None
+        nodes, others = members[sampled_rows(len(members), Reasons.MOST_SUBJECTS)], None
         if inference.threshold is None and len(self.classes) > 1:
             scores = inference.scores(inference.embeddings[nodes])
             scores[:, column] = -np.inf

@@ -201,3 +201,22 @@ def test_a_feature_whose_name_was_not_stored_is_named_by_its_column(tmp_path):
     first = load.explainer(run).why.of_node(0).features(1)
     assert first["name"].iloc[0] == f"column {first.index[0] + 1}"
     assert names[first.index[0]].startswith("the word '")
+
+
+def test_the_sentence_gives_the_shares_of_the_bars_and_never_contradicts_the_answer(explainer):
+    for node in range(0, 150, 10):
+        reasons, own = explainer.why.of_node(node), explainer.predictions.iloc[node]
+        said, bars = about_node(reasons, own), node_bars(reasons, "way")
+        winning = bars[bars["contribution"] * reasons.margin > 0]
+        largest = winning.groupby("source")["contribution"].sum().abs().max()
+        assert f"{largest / winning['contribution'].abs().sum():.0%} comes from" in said
+        assert ("so it gets the closest" in said) == (reasons.margin < 0)
+
+
+def test_a_middle_that_the_node_does_not_touch_is_called_indirect(tmp_path):
+    recipe = graph_recipe(tmp_path, "structures=['FSF', 'FWF']", "gates=false", "neighbours=0")
+    bars = node_bars(explained(recipe).why.of_node(0), "way").query("kind == 'way'")["reason"]
+    own = pd.read_csv(tmp_path / "films.csv").iloc[0]
+    direct = {f"Through the studio '{own['studio']}' (FSF)"}
+    direct.add(f"Through the weekday '{own['weekday']}' (FWF)")
+    assert {bar for bar in bars if not bar.startswith("Indirectly")} <= direct < direct | set(bars)
