@@ -60,7 +60,7 @@ elif not is_superseded:
 if isinstance(prepared.recipe, GraphRecipe) and isinstance(prepared.data, Network):
     with problems_shown():
         chosen_structures(prepared.recipe.settings.structures, prepared.data)
-warnings(prepared.notes.warnings)
+warnings(draft.warnings(prepared))
 warn_of_unused_files(dataset)
 is_valid = settings_form(draft.at("settings"), prepared)
 

@@ -1,7 +1,9 @@
 """A screen never passes one thing off as another."""
 
 import io
+import re
 
+import pandas as pd
 import pytest
 
 import core
@@ -15,7 +17,7 @@ from core.runs.train import claim_run, train_run
 from core.studies.study import plan_study
 from core.wording import distinct
 from core.workspace.samples import SAMPLES
-from tests.helpers import cycles, events_csv, graph_recipe, sequence_recipe
+from tests.helpers import cycles, events_csv, graph_recipe, planted_recipe, sequence_recipe
 from tests.pages.screen import (
     choose,
     click,
@@ -187,3 +189,22 @@ def test_the_trash_shows_its_size_and_restores_and_empties(visit, tmp_path):
     assert f"{kept.full_label}” is back" in notice(click(app, "Restore"))
     assert lead(click(app, "Delete for good")).startswith("The trash is empty")
     assert [run.id for run in list_runs()[0]] == [kept.id]
+
+
+def test_train_gives_the_one_count_of_nodes_without_evidence_that_the_run_will_have(
+    visit, tmp_path
+):
+    recipe = planted_recipe(tmp_path, "club", 0, 20, "structures=['PCP']", "epochs=1")
+    people = pd.read_csv(tmp_path / "people.csv")
+    people.loc[:9, ["club", "text"]] = ""  # they keep a street, which no structure uses
+    people.to_csv(tmp_path / "people.csv", index=False)
+    dataset = dataset_for(recipe)
+    before = re.findall(r"(\d+) of the 450", text_of(visit("train").warning))
+    after = re.findall(r"(\d+) of the 450", " ".join(trained_on(dataset).about.notes.warnings))
+    assert before == after == ["30"]
+
+
+def test_a_data_set_opens_on_its_own_run_and_not_on_a_studys(visit, tmp_path):
+    own = trained_on(dataset := dataset_for(graph_recipe(tmp_path)))
+    create_run(prepare(dataset.recipe()), dataset=dataset.id, trial="key")
+    assert own.full_label in text_of(visit("results").caption)

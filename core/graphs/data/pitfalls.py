@@ -11,6 +11,7 @@ from .labels import find_target
 from .network import Network
 
 NOTABLE_SHARE = 0.01
+GUESSES = "so the model has nothing to go on. Such answers are guesses, and are marked."
 LEAK_THRESHOLD = 0.97
 FEWEST_LABELS = 20
 
@@ -54,10 +55,13 @@ def isolated(network: Network, target: str) -> np.ndarray:
 
 
 def note_lack_of_evidence(unknown: np.ndarray, target: str, lack: str, notes: Notes) -> None:
+    """Takes the place of an earlier count, which knew less."""
+    for sentences in (notes.warnings, notes.remarks):
+        sentences[:] = [sentence for sentence in sentences if not sentence.endswith(GUESSES)]
     if count := int(unknown.sum()):
         (notes.warn if unknown.mean() >= NOTABLE_SHARE else notes.add)(
             f"{count:,} of the {counted(len(unknown), target)} {'has' if count == 1 else 'have'} "
-            f"{lack}, so the model has nothing to go on. Such answers are guesses, and are marked."
+            f"{lack}, {GUESSES}"
         )
 
 

@@ -12,9 +12,10 @@ import streamlit as st
 from core.errors import InputError
 from core.graphs.data.network import Network
 from core.models import MODELS, DataKind
-from core.preparation import Prepared
+from core.preparation import Prepared, define_problem
 from core.recipes.data import ReadOptions
 from core.recipes.recipe import Recipe, check_recipe, put, value_at
+from core.recipes.settings import GraphSettings
 from core.tables.notes import Notes
 from core.tables.read import read_table
 from core.tables.table import Table
@@ -30,6 +31,7 @@ from .text import dead_end
 from .undoing import undoable
 
 Key = str | int
+AFFECT_THE_WARNINGS = {"target", "structures", "features_from", "link_features", "classes", "split"}
 SHOWN_ROWS = 20_000
 
 
@@ -190,6 +192,15 @@ class Draft:
         changes = {"settings": recipe.settings, "title": recipe.title}
         return replace(found, recipe=found.recipe.model_copy(update=changes).located(recipe.origin))
 
+    def warnings(self, prepared: Prepared) -> list[str]:
+        """Those that a run would have. Some depend on the structures, and on the features."""
+        settings = prepared.recipe.settings
+        if not isinstance(settings, GraphSettings):
+            return prepared.notes.warnings
+        relevant = settings.model_dump(include=AFFECT_THE_WARNINGS)
+        identity = [self.dataset.about.files, prepared.recipe.as_dict()["data"], relevant]
+        return _warnings(json.dumps(identity), prepared)
+
     def table(self, file_key: str, read_key: str = "read") -> Table:
         """The first rows of the table that one of these keys names."""
         options = json.dumps(self.get(read_key, {}))
@@ -213,6 +224,15 @@ def _prepared(identity: str, _recipe: Recipe) -> Prepared | InputError:
         return prepare_draft(_recipe)
     except InputError as problem:
         return problem
+
+
+@st.cache_resource(max_entries=8, show_spinner="Checking the structures")
+def _warnings(identity: str, _prepared: Prepared) -> list[str]:
+    notes = Notes()
+    notes.extend(_prepared.notes)
+    with suppress(InputError):  # Start says what cannot be trained
+        define_problem(_prepared, notes)
+    return notes.warnings
 
 
 @st.cache_resource(max_entries=32, show_spinner="Reading the table")

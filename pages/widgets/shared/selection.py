@@ -93,7 +93,7 @@ def missing_dataset() -> str | None:
 
 
 def current_run() -> Run | None:
-    """The chosen run, or else the data set's latest. No other stands in for a missing one."""
+    """The chosen run, for which no other stands in; or else the data set's own latest."""
     if wanted := chosen("run"):
         with suppress(Unreadable):
             return find_run(wanted)
@@ -101,7 +101,8 @@ def current_run() -> Run | None:
     if (dataset := current_dataset()) is None:
         return None
     own = dataset.id, dataset.draft().get("model")
-    return next((r for r in list_runs()[0] if (r.about.dataset, r.about.model) == own), None)
+    runs = [run for run in list_runs()[0] if (run.about.dataset, run.about.model) == own]
+    return min(runs, key=lambda run: run.about.trial is not None, default=None)
 
 
 def _forget_details() -> None:
