@@ -8,7 +8,13 @@ from core.figures.results import grouped_bars, structure_bars, structure_table, 
 from core.figures.training import structure_curves
 from core.graphs.haegnn.problem import GraphProblem
 from core.narration.insights import about_switching_off
-from core.narration.structures import about_grounds, about_small_weights, about_verdicts, meanings
+from core.narration.structures import (
+    TAKING_OUT,
+    about_grounds,
+    about_small_weights,
+    about_verdicts,
+    meanings,
+)
 from pages.widgets.inspect.necessity import necessity
 from pages.widgets.inspect.nodes import why_button
 from pages.widgets.inspect.opened_run import explainer_of, problem_of, tables_of, trained_run
@@ -25,10 +31,6 @@ MEANINGS = {
     "shuffle_drop": ("Lost if shuffled", "z.3f", "The fall of the model's validation score."),
 }
 BADGES: dict[str | None, Any] = {"useful": "green", "noise": "red", "unclear": "gray"}
-TAKING_OUT = (
-    "Taking a structure out of a trained model also changes how much every node receives, so even "
-    "noise can seem to matter here. The verdicts do not rest on this."
-)
 
 st.title("Weights")
 run = trained_run("weights")

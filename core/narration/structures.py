@@ -8,6 +8,10 @@ from ..analysis.results import StructureResults
 from ..wording import counted, listed, plural
 
 MOST_NAMED = 4
+TAKING_OUT = (
+    "Taking a structure out of a trained model also changes how much every node receives, so even "
+    "noise can seem to matter here. The reasons and the verdicts do not rest on this."
+)
 
 
 def about_verdicts(structures: Sequence[StructureResults], target: str) -> str:
@@ -67,8 +71,8 @@ def about_necessity(drops: pd.DataFrame) -> str:
     needed = drops[drops["needed"]]
     if needed.empty:
         return (
-            "No single structure is needed: without any one, the score does not clearly fall. "
-            "Two useful ones can stand in for each other."
+            "No structure is shown to be needed: without any one, the score does not clearly fall. "
+            "They may stand in for one another, or the features alone may do as well."
         )
     said = [
         f"{name} is needed: a model trained without it scores {drop:.2f} less on validation."

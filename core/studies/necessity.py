@@ -46,5 +46,7 @@ def drops(outcomes: list[dict[str, Any]]) -> pd.DataFrame:
     ).pivot_table("score", "seed", "variant", sort=False)
     lost = scores.drop(columns=BASE).rsub(scores[BASE], axis=0)
     margin = stdtrit(len(lost) - 1, 0.95) * lost.std() / np.sqrt(len(lost))
-    table = pd.DataFrame({"drop": lost.mean(), "needed": lost.mean() > margin.clip(LEAST_DROP)})
+    means = scores.mean()
+    table = pd.DataFrame({"with": means[BASE], "without": means.drop(BASE), "drop": lost.mean()})
+    table["needed"] = table["drop"] > margin.clip(LEAST_DROP)
     return table.rename(lambda name: name.removeprefix(WITHOUT)).reset_index(names="structure")

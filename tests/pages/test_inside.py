@@ -127,7 +127,7 @@ def test_every_reason_opens_and_nodes_can_be_switched_off(visit, tmp_path, layer
     assert f"rather than “{other}”" in lead(choose(app, "Compared with", other))
     assert "” goes from" in text_of(choose(app, "Switch off", [3]).markdown)
     assert "only a guess" in lead(visit("why", run=run.id, node="449"))
-    assert "can only guess" in text_of(visit("attention", run=run.id, node="449").markdown)
+    assert "attends only to itself" in lead(visit("attention", run=run.id, node="449"))
     shown = visit("results", run=run.id).dataframe[-1].value.iloc[-1]
     assert (shown["prediction"].endswith("(a guess)"), pd.isna(shown["confidence"])) == (True, True)
 

@@ -66,9 +66,10 @@ class GraphExplainer:
 
     @cached_property
     def telling_node(self) -> int:
-        """One that was tested and is right, and is better linked than most such nodes."""
-        table, degrees = self.predictions, self.problem.network.degrees(self.problem.target)
-        wishes = [table["evidence"].to_numpy()]
+        """One that was tested and is right, and that more structures connect than most."""
+        table = self.predictions
+        degrees = np.sum([one.connected for one in self.problem.similarities], axis=0)
+        wishes = [table["evidence"].to_numpy(), degrees > 0]
         if self.problem.task == "classification":
             wishes.append((table["part"] == "test").to_numpy())
             wishes.append((table["label"] == table["prediction"]).to_numpy())

@@ -9,6 +9,7 @@ from core.studies.runner import start_study
 from core.studies.study import Study
 from core.workspace.presenting import is_presenting
 
+from ..shared import selection
 from ..shared.text import bullets, plain, problems_shown
 
 
@@ -24,9 +25,16 @@ def necessity(run: Run, structures: int) -> None:
     if outcomes and all(one["state"] == "finished" for one in outcomes):
         table = drops(outcomes)
         st.markdown(plain(about_necessity(table)))
-        lost = st.column_config.NumberColumn("mean validation score lost", format="%+.3f")
-        st.dataframe(table, hide_index=True, column_config={"drop": lost})
-        st.caption(f"Each was left out of {SEEDS} runs. They are on the Runs screen, as a study.")
+        labels = {"with": "with it", "without": "without it", "drop": "lost"}
+        scores = {
+            key: st.column_config.NumberColumn(said, format="%.3f") for key, said in labels.items()
+        }
+        st.dataframe(table, hide_index=True, column_config=scores)
+        st.caption(f"Each figure is the mean validation Macro-F1 of {SEEDS} runs.")
+        if study and not is_presenting() and st.button("Open the study"):
+            selection.choose("view", "Studies")
+            selection.choose("study", study.id)
+            st.switch_page("pages/runs.py")
         return
     bullets(dict.fromkeys(f"{one['variant']}: {one['error']}" for one in outcomes if one["error"]))
     st.markdown(

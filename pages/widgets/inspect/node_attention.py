@@ -13,6 +13,7 @@ from core.graphs.haegnn.reach import reach
 from core.graphs.structures.description import in_words
 from core.graphs.structures.parsing import parse_structure
 from core.narration import insights
+from core.narration.structures import TAKING_OUT
 from core.narration.walkthrough import graph_steps
 from core.runs.run import Run
 
@@ -67,8 +68,8 @@ def show(run: Run) -> None:
         neighbours = explainer.attention(node, layer).sort_values(column, ascending=False)
         name, openness = problem.nodes["name"].iloc[node], explainer.layer_contribution(layer)
         lead(insights.about_neighbours(name, neighbours.drop(node), column, openness), opening)
-        _neighbours(explainer, node, neighbours, column, openness)
         if len(neighbours) > 1:
+            _neighbours(explainer, node, neighbours, column, openness)
             _behind(explainer, node, neighbours.drop(node))
     how_it_works(lambda: graph_steps(explainer, node))
 
@@ -89,11 +90,14 @@ def _neighbours(
     )
     st.subheader("What makes a difference")
     without = explainer.without_each_structure(node)
+    linking = [one.text for one in explainer.problem.similarities if one.connected[node]]
+    without = without[without["structure"].isin(linking)]
     st.markdown(plain(insights.about_prediction(own, without, explainer.problem.task)))
     if len(without):
         formats: dict[str, Any] = {"structure": "without", "confidence lost": PERCENT}
         without["meaning"] = without["structure"].map(explainer.problem.sentences)
         st.dataframe(without, hide_index=True, column_config=formats)
+        st.caption(TAKING_OUT)
     st.subheader("Head by head")
     chart(head_heatmap(neighbours.head(40)), "heads", neighbours)
 
