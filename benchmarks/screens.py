@@ -138,7 +138,7 @@ def inside(page: Page, name: str, url: str, targets: Targets) -> None:
         assert not page.get_by_text("PathLens failed here").count()
     who = {"DBLP": "Author", "Beauty": "User"}.get(name, "Node")
     open_screen("Why")
-    seconds = typical(partial(choosing, page, who))
+    seconds = statistics.median(choosing(page, who, turn) for turn in (3, 4, 5))
     targets.at_most(f"{name}, Why for another {who.lower()}, s", seconds, WHY_SECONDS.get(name, 1))
     open_screen("Attention")
     report(f"another {who.lower()}", typical(partial(choosing, page, who)), 0.5)

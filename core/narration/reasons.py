@@ -16,7 +16,7 @@ BARS = 8
 NOTABLE = 0.02
 DECISIVE = 0.1
 AS_A_WHOLE = "The history as a whole, which no single item accounts for"
-OWN = "its own features"
+OWN, MIXED_IN = "its own features", "close neighbours whose features the model mixes in"
 
 
 class Bar(NamedTuple):
@@ -163,17 +163,11 @@ def _way_bars(reasons: "Reasons") -> list[Bar]:
             bars.append(Bar(label, size, "way", (place, middle), source))
         label = f"{'Other' if len(its_ways) else 'All'} links by {text}"
         bars.append(Bar(label, total - its_ways["contribution"].sum(), source=source))
-    source = f"other {others} that {_later_layers(reasons)}"
-    bars.append(Bar(_capital(source), reasons.by_later_layers, source=source))
+    bars.append(Bar(_capital(MIXED_IN), reasons.by_later_layers, source=MIXED_IN))
     least = NOTABLE * (abs(reasons.own) + sum(abs(bar.contribution) for bar in bars)) / 2
     label = f"{'Its' if len(reasons.subjects) == 1 else 'Their'} own features"
     own = Bar(label, reasons.own, "own", source=OWN)
     return [own, *(bar for bar in bars if abs(bar.contribution) > least)]
-
-
-def _later_layers(reasons: "Reasons") -> str:
-    layers = reasons.inference.problem.settings.layers
-    return "attention brings in" if layers.count("scl") < 2 else "further layers bring in"
 
 
 def _waterfall(start: Bar, bars: list[Bar], rest: str, margin: float) -> pd.DataFrame:
