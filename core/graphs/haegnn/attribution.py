@@ -75,7 +75,8 @@ class Linearised:
             outputs = averages * _slopes(averages.detach())
             if layer.gate is not None:
                 outputs = inputs + layer.gate * outputs
-            (back,) = torch.autograd.grad(outputs, inputs, gradient[nodes])
+            # As a sum, since passing the gradient in would make torch import SymPy first.
+            (back,) = torch.autograd.grad((outputs * gradient[nodes]).sum(), inputs)
         return torch.zeros_like(gradient).index_copy_(0, torch.from_numpy(nodes), back)
 
     def _back_through_scl(self, place: int, gradient: Tensor) -> tuple[Tensor, Tensor, AtFirstSCL]:

@@ -64,19 +64,18 @@ class Reasons:
         """The middle nodes that carry most, of any structure. `middle` is a column of `Middles`."""
         columns = ["structure", "type", "id", "name", "contribution", "place", "middle", "phrase"]
         texts = self.inference.problem.settings.structures
-        rows = [
-            {
-                "structure": texts[place],
-                "contribution": terms[middle],
-                "place": place,
-                "middle": middle,
-            }
-            | self.middle_names(place, middle)
+        largest = [
+            (terms[middle], place, middle)
             for place, terms in self._by_middle.items()
             for middle in _largest(terms, most)
         ]
-        table = pd.DataFrame(rows, columns=columns).astype({"contribution": float})
-        return table.take(_largest(table["contribution"].to_numpy(), most))
+        kept = _largest(np.array([size for size, _, _ in largest]), most)
+        rows = [
+            {"structure": texts[place], "contribution": size, "place": place, "middle": middle}
+            | self.middle_names(place, middle)
+            for size, place, middle in (largest[row] for row in kept)
+        ]
+        return pd.DataFrame(rows, columns=columns).astype({"contribution": float})
 
     def touches(self, place: int, middle: int) -> bool:
         """False for a middle whose term arrives only by way of other nodes."""

@@ -26,7 +26,7 @@ class Why:
         problem = inference.problem
         self.classes = problem.classes(inference.tables)
         self.middles = cache(lambda place: middles_of(problem.structures[place], problem.network))
-        self.of_node, self.of_class = lru_cache(4)(self._of_node), lru_cache(4)(self._of_class)
+        self.of_node, self.of_class = lru_cache(2)(self._of_node), lru_cache(1)(self._of_class)
 
     def ranked_classes(self, node: int) -> list[str]:
         (scores,) = self.inference.scores(self.inference.embeddings[[node]])
