@@ -39,6 +39,7 @@ def test_a_presentation_leads_through_the_screens_and_refuses_an_upload(tmp_path
         press(page, "Show")
         for screen in ("Why", "Weights", "Attention"):
             press(page, f"Next: {screen}")
+            page.wait_for_timeout(500)  # sooner, and in the same place, is a double click
         says(page, r"“<b>x</b> \$a\$” attends")
         expect(chart(page, "heads").locator("g.xtick").first).to_contain_text("<b>x</b> $a$")
         expect(page.get_by_role("button", name="CSV")).to_have_count(0)
