@@ -15,10 +15,11 @@ from .delimited import Parsed
 
 LIST_SEPARATOR = "|"
 SPARE_SEPARATOR = "¦"
+MANY_KEYS = 100
 
 
 def read_json(content: bytes, name: str, part: str | None, notes: Notes) -> Parsed:
-    """JSON Lines, an array of objects, or one object around such arrays or around columns."""
+    """JSON Lines, an array of objects, or one object around such arrays, columns or rows by id."""
     limits.check(name, content.count(b"\n") - 1, limits.ROWS, "rows")
     lines = {n: line for n, line in enumerate(content.splitlines(), start=1) if line.strip()}
     first = next(iter(lines.values()), b"{}").strip()
@@ -92,7 +93,15 @@ def _unwrapped(whole: Any, name: str, part: str | None) -> list[Any]:
             raise InputError(name, "Set read.sheet to one of its lists.", offer(part or "", tables))
         return list(whole[part or tables[0]])
     columns = [dict(enumerate(v)) if isinstance(v, list) else v for v in whole.values()]
-    if columns and all(isinstance(c, dict) and c.keys() == columns[0].keys() for c in columns):
+    are_even = all(isinstance(c, dict) and c.keys() == columns[0].keys() for c in columns)
+    if not columns:
+        return [whole]
+    if len(whole) > max(MANY_KEYS, len(columns[0]) if are_even else 0) or (
+        not are_even and all(map(str.isdecimal, whole))
+    ):
+        rows = (value if isinstance(value, dict) else {"value": value} for value in whole.values())
+        return [{"id": key} | row for key, row in zip(whole, rows, strict=True)]
+    if are_even:
         return [{key: c[row] for key, c in zip(whole, columns, strict=True)} for row in columns[0]]
     return [whole]
 

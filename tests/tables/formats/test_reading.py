@@ -144,6 +144,16 @@ def test_json_keeps_long_numbers_and_flattens_what_is_nested(folder):
     ]
 
 
+def test_a_json_object_keyed_by_id_has_a_row_for_each(folder):
+    assert read('{"4": [1, 2], "83": [5]}', "t.json") == [
+        ["id", "value"],
+        ["4", "1|2"],
+        ["83", "5"],
+    ]
+    many = ", ".join(f'"i{n}": {{"brand": "b{n}"}}' for n in range(200))
+    assert read(f"{{{many}}}", "t.json")[:2] == [["id", "brand"], ["i0", "b0"]]
+
+
 def test_each_sheet_with_rows_is_a_table(folder):
     with pd.ExcelWriter("t.xlsx") as book:
         for sheet, rows in {"one": [1], "blank": [], "two": [2]}.items():
