@@ -1,6 +1,6 @@
 """Where the true next item lands among all items, and the metrics of those ranks."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,9 +36,10 @@ class Ranks:
 
 def rank(scorer: Scorer, cases: Cases, problem: SequenceProblem) -> Ranks:
     """A tie counts against the scorer, and so does a score that is not a number."""
-    height = int(np.clip(BLOCK_SCORES // len(problem.histories.items), 1, 512))
-    blocks = [cases[first : first + height] for first in range(0, len(cases), height)]
-    counts = [_count_competitors(scorer(block), block, problem) for block in blocks]
+    counts = [
+        _count_competitors(scorer(asked), asked, rows, targets, problem)
+        for asked, rows, targets in blocks_of(cases, len(problem.histories.items))
+    ]
     better, negatives, is_ranked = (np.concatenate(part) for part in zip(*counts, strict=True))
     # How many of 100 distinct random negatives would beat the target is a hypergeometric draw.
     better_sampled = np.random.default_rng(0).hypergeometric(
@@ -50,22 +51,47 @@ def rank(scorer: Scorer, cases: Cases, problem: SequenceProblem) -> Ranks:
     )
 
 
+def blocks_of(cases: Cases, items: int) -> Iterator[tuple[Cases, np.ndarray, np.ndarray]]:
+    """A case for each of some users; and of all their cases, the row among those and the target.
+
+    The items of a basket share their history, which so is scored once.
+    """
+    _, firsts, rows = np.unique(cases.users, return_index=True, return_inverse=True)
+    bounds, height = np.append(firsts, len(cases)), _height(items)
+    for first in range(0, len(firsts), height):
+        last = min(first + height, len(firsts))
+        span = slice(bounds[first], bounds[last])
+        yield cases[firsts[first:last]], rows[span] - first, cases.targets[span]
+
+
+def _height(items: int) -> int:
+    return int(np.clip(BLOCK_SCORES // items, 1, 512))
+
+
 def _count_competitors(
-    scores: np.ndarray, cases: Cases, problem: SequenceProblem
+    scores: np.ndarray,
+    asked: Cases,
+    rows: np.ndarray,
+    targets: np.ndarray,
+    problem: SequenceProblem,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each case: the negatives that beat its target, all negatives, and if it has a rank."""
-    items, targets = scores.shape[1], (np.arange(len(cases)), cases.targets)
-    is_ranked = ~np.isnan(scores[targets])
-    excluded = np.zeros(len(cases), dtype=np.int64)
+    """For each target: the negatives that beat it, all negatives, and if it has a rank."""
+    items, excluded = scores.shape[1], np.zeros(len(asked), dtype=np.int64)
+    is_ranked = ~np.isnan(scores[rows, targets])
     if not problem.allows_repeats:
-        rows, seen = problem.seen_items(cases)
-        problem.exclude_seen(scores, rows, seen)
-        is_ranked &= ~np.isneginf(scores[targets])
-        distinct_pairs = np.unique(rows * items + seen)
-        excluded = np.bincount(distinct_pairs // items, minlength=len(cases))
-    worse = _count_true(scores < scores[targets][:, None])
+        seen_rows, seen = problem.seen_items(asked)
+        problem.exclude_seen(scores, seen_rows, seen)
+        is_ranked &= ~np.isneginf(scores[rows, targets])
+        distinct_pairs = np.unique(seen_rows * items + seen)
+        excluded = np.bincount(distinct_pairs // items, minlength=len(asked))
+    bars = scores[rows, targets][:, None]
+    if len(rows) == len(asked):
+        worse = _count_true(scores < bars)
+    else:
+        parts = (slice(n, n + _height(items)) for n in range(0, len(rows), _height(items)))
+        worse = np.concatenate([_count_true(scores[rows[part]] < bars[part]) for part in parts])
     better = np.where(is_ranked, items - 1 - worse, 0)
-    return better, np.maximum(items - 1 - excluded, 0), is_ranked
+    return better, np.maximum(items - 1 - excluded[rows], 0), is_ranked
 
 
 def _gains(ranks: np.ndarray, cutoff: int) -> np.ndarray:
