@@ -11,6 +11,8 @@ from ..errors import InputError
 if TYPE_CHECKING:
     import torch
 
+# A dense product does this many multiplications in the time that a sparse one takes for one.
+DENSE_SPEEDUP = 8
 DEVICES = ["auto", "cuda", "mps", "cpu"]
 
 

@@ -15,8 +15,8 @@ import torch.nn.functional as F
 from scipy import sparse
 from torch import Tensor
 
+from ...learning.products import SparsePattern
 from ..similarity.neighbours import PADDING, Neighbours
-from .products import SparsePattern
 
 SLOPE = 0.2
 TILE_ENTRIES = 2**19

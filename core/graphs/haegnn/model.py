@@ -14,12 +14,13 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ...learning.dropout import Dropout
+from ...learning.products import ConstantMatrix, as_tensor
 from ...learning.zeroing import changed_without
 from ...recipes.settings import GraphSettings
 from ..similarity.neighbours import Neighbours
 from ..similarity.semsim import Similarity
 from .attention import SLOPE, Attention, attend, attention_over
-from .products import ConstantMatrix, SimilarityProduct, as_tensor
+from .products import SimilarityProduct
 
 # Without this factor, training is over before the structures' weights and an SCL's gate have moved.
 STEP_SCALE = 4.0

@@ -13,6 +13,7 @@ from torch import Tensor
 
 from ...analysis.intervals import compare, mean_score, row_hashes, tally_table
 from ...analysis.results import MODEL
+from ...learning.products import as_tensor
 from ...learning.task import Validation
 from ..evaluation import baselines, metrics
 from ..evaluation.baselines import LeaveOneOutVote
@@ -21,7 +22,6 @@ from ..evaluation.pairs import PairSampler
 from ..evaluation.predictions import Predictions
 from .model import HAEGNN, Graph
 from .problem import GraphProblem
-from .products import as_tensor
 
 NO_SCORES = dict.fromkeys(("macro_f1", "micro_f1", "nmi", "ari"))
 TEMPERATURE = 0.2

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from ...analysis.projection import compressed
+from ...learning.products import ConstantMatrix, as_tensor
 from ...learning.task import Outcome, Validation
 from ..evaluation.predictions import Predictions
 from ..evaluation.verdicts import Judgement, judge
@@ -19,7 +20,7 @@ from .attention import attention_over
 from .model import HAEGNN, Graph
 from .objectives import Classification, NeighbourRanking
 from .problem import GraphProblem
-from .products import ConstantMatrix, SimilarityProduct, as_tensor
+from .products import SimilarityProduct
 
 
 class GraphTask:

@@ -12,14 +12,13 @@ import numpy as np
 from scipy import sparse
 
 from ...errors import InputError
+from ...learning.devices import DENSE_SPEEDUP
 from ..data.network import Network
 from ..structures.structure import Structure, as_text, is_mirrored
 from . import counts
 from .counts import Counts, count_instances, row_blocks
 
 TOLERANCE = 1e-5
-# A dense product does this many multiplications in the time that a sparse one takes for one.
-DENSE_SPEEDUP = 8
 MOST_DENSE_NODES = 10_000
 
 

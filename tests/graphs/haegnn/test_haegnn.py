@@ -14,11 +14,12 @@ from core.graphs.evaluation.baselines import vote_score
 from core.graphs.haegnn import attention
 from core.graphs.haegnn.attention import ListAttention, MaskAttention, attend
 from core.graphs.haegnn.model import HAEGNN, SCL, Graph
-from core.graphs.haegnn.products import ConstantMatrix, SimilarityProduct, as_tensor
+from core.graphs.haegnn.products import SimilarityProduct
 from core.graphs.haegnn.task import GraphTask, shares
 from core.graphs.similarity import semsim
 from core.graphs.similarity.neighbours import find_neighbours
 from core.learning.loop import Hooks, fit
+from core.learning.products import ConstantMatrix, as_tensor
 from core.recipes.recipe import load_recipe
 from core.recipes.settings import GraphSettings
 from tests.graphs.similarity.test_semsim import as_dense, similarity_of
