@@ -1,52 +1,138 @@
-"""Columns that describe nodes, turned into numbers."""
+"""Columns that describe nodes or items, turned into numbers.
 
-from dataclasses import dataclass
+An encoding is fitted once and stored, so that later files become the same numbers.
+"""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, fields
+from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..tables.notes import Notes
-from ..wording import counted, plural
+from ..wording import counted
 
 MOST_COLUMNS = 20_000
 # A value this many spreads from the median says no more than "very large".
 CLIP = 5.0
+RANGES = 10
 
 
 @dataclass(frozen=True)
-class Encoded:
-    matrix: sparse.csr_array
-    names: list[str]  # of its columns, as they stand in a sentence
+class Encoding:
+    owner: str  # the type of node, or "item"
+    column: str
+    method: Literal["numbers", "ranges", "words", "categories"]
+    vocabulary: Sequence[str] = field(default_factory=list)
+    # Of numbers, their median and spread; of ranges, their bounds; of words, their weights.
+    scales: Sequence[float] = field(default_factory=list)
+
+    @property
+    def names(self) -> list[str]:
+        """Of the matrix's columns, as they stand in a sentence."""
+        column = self.column
+        match self.method:
+            case "numbers":
+                return [f"the number '{column}'"]
+            case "ranges":
+                bounds = pairwise([-np.inf, *self.scales, np.inf])
+                return [f"'{column}' from {low:g} to under {high:g}" for low, high in bounds]
+            case "words":
+                return [f"the word '{word}' in '{column}'" for word in self.vocabulary]
+        return [f"the {column} '{value}'" for value in self.vocabulary]
+
+    @property
+    def summary(self) -> str:
+        return {
+            "numbers": "numbers",
+            "ranges": f"numbers, in {counted(len(self.scales) + 1, 'range')}",
+            "words": f"text of {counted(len(self.vocabulary), 'word')}",
+            "categories": counted(len(self.vocabulary), "category"),
+        }[self.method]
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.method in ("numbers", "ranges")
+
+    def apply(self, rows: np.ndarray, values: pd.Series, size: int) -> sparse.csr_array:
+        """`size` rows, from values that each describe one. What was never seen counts as blank."""
+        if self.method == "numbers":
+            centre, spread = self.scales
+            scaled = ((_means(rows, values, size) - centre) / spread).fillna(0.0).clip(-CLIP, CLIP)
+            return sparse.csr_array(scaled.to_numpy()[:, None])
+        if self.method == "ranges":
+            means = _means(rows, values, size).to_numpy()
+            codes = np.where(np.isnan(means), -1, np.searchsorted(self.scales, means, "right"))
+            return _marks(np.arange(size), codes, (size, len(self.scales) + 1))
+        if self.method == "words":
+            return self._weighted_words(_documents(rows, values, size))
+        codes = pd.Index(self.vocabulary, dtype="str").get_indexer(pd.Index(values, dtype="str"))
+        return _marks(rows, codes, (size, len(self.vocabulary)))
+
+    def _weighted_words(self, documents: pd.Series) -> sparse.csr_array:
+        """TF-IDF."""
+        from sklearn.feature_extraction.text import CountVectorizer  # slow to import
+        from sklearn.preprocessing import normalize
+
+        if not len(self.vocabulary):
+            return sparse.csr_array((len(documents), 0))
+        counter = CountVectorizer(vocabulary=list(self.vocabulary), dtype=np.float64)
+        counts = counter.transform(documents)
+        counts.data = (1 + np.log(counts.data)) * np.asarray(self.scales)[counts.indices]
+        return sparse.csr_array(normalize(counts))
 
 
-def encode(
-    nodes: np.ndarray, values: pd.Series, size: int, kind: str, column: str, notes: Notes
-) -> Encoded:
-    """One row a node, from values that each describe one of them."""
-    message = f"The {plural(kind)}' feature '{column}' was read as"
-    if values.dtype.kind == "f":
-        numbers = pd.Series(values.to_numpy()).groupby(nodes).mean().reindex(range(size))
-        blank = int(numbers.isna().sum())
-        filled = f", and {counted(blank, 'blank')} filled with the median" if blank else ""
-        notes.add(f"{message} numbers{filled}.")
-        return Encoded(sparse.csr_array(_scaled(numbers)[:, None]), [f"the number '{column}'"])
-    values = values.astype("str").fillna("")
-    nodes, values = nodes[values != ""], values[values != ""]
-    if (
-        values.size
-        and values.str.count(r"[ |;,]+").mean() >= 2
-        and values.nunique() > len(values) / 2
-    ):
-        notes.add(f"{message} text (TF-IDF).")
-        matrix, words = _weighted_words(nodes, values, size)
-        return Encoded(matrix, [f"the word '{word}' in '{column}'" for word in words])
-    common = values.value_counts().index[:MOST_COLUMNS]
-    codes = common.get_indexer(pd.Index(values))
-    notes.add(f"{message} {counted(len(common), 'category')}.")
-    places = (nodes[codes >= 0], codes[codes >= 0])
-    matrix = sparse.csr_array((np.ones(len(places[0])), places), (size, len(common))).sign()
-    return Encoded(matrix, [f"the {column} '{value}'" for value in common])
+def fit_numbers(owner: str, column: str, rows: np.ndarray, values: pd.Series) -> Encoding:
+    numbers = values.groupby(rows).mean().dropna()
+    spread = numbers.quantile(0.75) - numbers.quantile(0.25)
+    if not spread > 0:
+        spread = numbers.max() - numbers.min()
+    scales = [float(numbers.median()), float(spread) if spread > 0 else 1.0]
+    return Encoding(owner, column, "numbers", scales=scales)
+
+
+def fit_ranges(owner: str, column: str, rows: np.ndarray, values: pd.Series) -> Encoding:
+    """Each holds about as many rows as the others."""
+    numbers = values.groupby(rows).mean().dropna()
+    bounds = numbers.quantile(np.arange(1, RANGES) / RANGES, interpolation="higher").unique()
+    return Encoding(owner, column, "ranges", scales=bounds[bounds > numbers.min()].tolist())
+
+
+def fit_categories(owner: str, column: str, values: pd.Series) -> Encoding:
+    common = values[values != ""].value_counts().index[:MOST_COLUMNS]
+    return Encoding(owner, column, "categories", list(common))
+
+
+def fit_words(owner: str, column: str, rows: np.ndarray, values: pd.Series, size: int) -> Encoding:
+    from sklearn.feature_extraction.text import TfidfVectorizer  # slow to import
+
+    vectorizer = TfidfVectorizer(stop_words="english", max_features=MOST_COLUMNS)
+    try:
+        vectorizer.fit(_documents(rows, values, size))
+    except ValueError:  # nothing but stop words
+        return Encoding(owner, column, "words")
+    words, weights = vectorizer.get_feature_names_out().tolist(), vectorizer.idf_.tolist()
+    return Encoding(owner, column, "words", words, weights)
+
+
+def is_text(values: pd.Series, least_words: float) -> bool:
+    """Whether most values are their row's own, and have this many words on average."""
+    values = values[values != ""]
+    words = values.str.count(r"[ |;,]+").mean() + 1
+    return bool(values.size and words >= least_words and values.nunique() > len(values) / 2)
+
+
+def as_table(encodings: Sequence[Encoding]) -> pd.DataFrame:
+    return pd.DataFrame(map(asdict, encodings), columns=[one.name for one in fields(Encoding)])
+
+
+def from_table(table: pd.DataFrame) -> list[Encoding]:
+    return [
+        Encoding(owner, column, method, list(vocabulary), list(scales))
+        for owner, column, method, vocabulary, scales in table.itertuples(index=False)
+    ]
 
 
 def bag(counts: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray]:
@@ -62,23 +148,16 @@ def bag(counts: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray]:
     return scaled[:, holders > 0], holders > 0
 
 
-def _scaled(numbers: pd.Series) -> np.ndarray:
-    spread = numbers.quantile(0.75) - numbers.quantile(0.25)
-    if not spread > 0:
-        spread = numbers.max() - numbers.min()
-    centred = (numbers - numbers.median()) / (spread if spread > 0 else 1.0)
-    return np.asarray(centred.fillna(0.0).clip(-CLIP, CLIP))
+def _means(rows: np.ndarray, values: pd.Series, size: int) -> pd.Series:
+    return pd.Series(values.to_numpy(float)).groupby(rows).mean().reindex(range(size))
 
 
-def _weighted_words(
-    nodes: np.ndarray, texts: pd.Series, size: int
-) -> tuple[sparse.csr_array, list[str]]:
-    from sklearn.feature_extraction.text import TfidfVectorizer  # slow to import
+def _marks(rows: np.ndarray, codes: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    places = rows[codes >= 0], codes[codes >= 0]
+    return sparse.csr_array((np.ones(len(places[0])), places), shape).sign()
 
-    documents = pd.Series(texts.array).groupby(nodes).agg(" ".join)
-    vectorizer = TfidfVectorizer(stop_words="english", max_features=MOST_COLUMNS, sublinear_tf=True)
-    try:
-        matrix = vectorizer.fit_transform(documents.reindex(range(size)).fillna(""))
-    except ValueError:  # nothing but stop words
-        return sparse.csr_array((size, 0)), []
-    return sparse.csr_array(matrix), list(vectorizer.get_feature_names_out())
+
+def _documents(rows: np.ndarray, texts: pd.Series, size: int) -> pd.Series:
+    by_row = pd.Series(texts.array, rows, dtype="str")
+    joined = by_row if by_row.index.is_unique else by_row.groupby(level=0).agg(" ".join)
+    return joined.reindex(range(size)).fillna("")

@@ -1,5 +1,7 @@
 """From a recipe's files to a network."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -16,11 +18,16 @@ from ...tables.notes import Notes
 from ...tables.read import read_table
 from ...tables.table import Table
 from ...tables.traits import aligned
-from ...wording import counted, quoted
+from ...wording import counted, plural, quoted
 from . import pitfalls
 from .facts import Facts, gather
 from .network import Network, Relation, assign_letters
 from .pruning import prune
+
+
+class _Block(NamedTuple):
+    matrix: sparse.csr_array
+    names: list[str]
 
 
 class UnknownType(InputError):
@@ -49,7 +56,7 @@ def prepare_network(recipe: GraphRecipe, notes: Notes) -> tuple[Network, GraphRe
         if options.features:
             matrix = _rows(recipe.origin, options.features, ids[kind], notes)
             names = [f"column {n + 1} of {options.features}" for n in range(matrix.shape[1])]
-            columns[kind, options.features] = encoding.Encoded(matrix, names)
+            columns[kind, options.features] = _Block(matrix, names)
         if options.labels:
             labels[kind] = _array_labels(recipe.origin, options.labels, ids[kind], notes)
     blocks = {kind: [m for (owner, _), m in columns.items() if owner == kind] for kind in ids}
@@ -160,15 +167,23 @@ def _labels(kind: str, pieces: list[pd.DataFrame], ids: pd.Index) -> pd.DataFram
 
 def _feature_columns(
     facts: Facts, ids: dict[str, pd.Index], notes: Notes
-) -> dict[tuple[str, str], encoding.Encoded]:
+) -> dict[tuple[str, str], _Block]:
     columns = {}
     for (kind, column), pieces in facts.features.items():
         given = pd.concat(pieces, ignore_index=True)
         nodes = ids[kind].get_indexer(pd.Index(given["id"]))
-        values, size = given["value"][nodes >= 0], len(ids[kind])
-        columns[kind, column] = encoding.encode(
-            nodes[nodes >= 0], values, size, kind, column, notes
-        )
+        nodes, values, size = nodes[nodes >= 0], given["value"][nodes >= 0], len(ids[kind])
+        filled = ""
+        if values.dtype.kind == "f":
+            fitted = encoding.fit_numbers(kind, column, nodes, values)
+            if blank := size - len(np.unique(nodes[values.notna()])):
+                filled = f", and {counted(blank, 'blank')} filled with the median"
+        elif encoding.is_text(values := values.astype("str").fillna(""), least_words=3):
+            fitted = encoding.fit_words(kind, column, nodes, values, size)
+        else:
+            fitted = encoding.fit_categories(kind, column, values)
+        notes.add(f"The {plural(kind)}' feature '{column}' was read as {fitted.summary}{filled}.")
+        columns[kind, column] = _Block(fitted.apply(nodes, values, size), fitted.names)
     return columns
 
 
