@@ -5,6 +5,16 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 ROW = "#row"
+# The keys that go when the table about items does.
+ABOUT_THE_ITEMS = (
+    "item_id",
+    "name",
+    "category",
+    "features",
+    "items_missing",
+    "items_separators",
+    "items_derive",
+)
 Operator = Literal["=", "!=", "<", "<=", ">", ">=", "in", "not in", "starts", "not starts"]
 Value = bool | int | float | str
 Name = Annotated[str, Field(min_length=1)]
@@ -72,9 +82,16 @@ class SequenceData(TableOptions):
     )
     items: str | None = Field(None, description="A table about the items.")
     items_read: ReadOptions = Field(ReadOptions(), description="As `read`, for the items table.")
+    items_missing: list[str] | None = Field(None, description="As `missing`, for the items table.")
+    items_separators: dict[str, Name] = Field({}, description="As `separators`, for that table.")
+    items_derive: dict[str, Derivation] = Field({}, description="As `derive`, for that table.")
     item_id: str | None = Field(None, description="The id column of the items table.")
     name: str | None = Field(None, description="The column with the items' names.")
     category: str | None = Field(None, description="The column with the items' categories.")
+    features: list[str] = Field(
+        [],
+        description="Columns such as brand, price or title, which items can have in common.",
+    )
     min_count: int = Field(1, ge=1, description="Drop users and items with fewer events.")
 
 

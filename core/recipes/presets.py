@@ -21,6 +21,7 @@ SASREC_PAPER = {
     "averaging": 0.0,
     "epochs": 200,
     "patience": 20,
+    "item_features": False,
 }
 HAEGNN: dict[str, dict[str, Any]] = {
     "default": {},
@@ -42,6 +43,7 @@ def sequence_settings(
     windows = events_a_step / min(events / users, length)
     most_dropout = 0.3 if is_dense else 0.5
     chosen = {
+        "blend": True,
         "max_length": length,
         "heads": 2 if is_dense and settings.dim % 2 == 0 else 1,
         "batch_size": 2 ** round(math.log2(_within(windows, 8, 2048))),

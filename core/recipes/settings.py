@@ -41,6 +41,8 @@ class SequenceSettings(Settings):
     weight_decay: WeightDecay = 0.4
     epochs: Epochs = 100
     patience: Patience = 8
+    blend: bool = Field(False, description="Answer with the model plus counted signals.")
+    item_features: bool = Field(True, description="Use the items' features, if the data has any.")
     blocks: int = Field(2, ge=0, le=4, description="How many attention blocks are stacked.")
     max_length: int = Field(50, ge=1, le=2048, description="How many past items the model reads.")
     batch_size: int = Field(256, ge=1, le=8192, description="Histories in one training step.")

@@ -31,17 +31,23 @@ class Table:
 
     def find(self, column: str) -> str:
         """A column's own name, given that name in any case and spacing, or its number."""
-        if column in self.cells.columns:
-            return column
-        wanted = " ".join(column.split()).casefold()
-        alike = [name for name in self.columns if name.casefold() == wanted]
-        if not alike and column.isdecimal() and 1 <= int(column) <= len(self.columns):
-            return self.columns[int(column) - 1]
-        if len(alike) != 1:
+        if len(alike := self._called(column)) != 1:
             raise InputError(
                 self.name, f"It has no column '{column}'.", offer(column, self.columns)
             )
         return alike[0]
+
+    def has(self, column: str) -> bool:
+        return len(self._called(column)) == 1
+
+    def _called(self, column: str) -> list[str]:
+        if column in self.cells.columns:
+            return [column]
+        wanted = " ".join(column.split()).casefold()
+        alike = [name for name in self.columns if name.casefold() == wanted]
+        if not alike and column.isdecimal() and 1 <= int(column) <= len(self.columns):
+            return [self.columns[int(column) - 1]]
+        return alike
 
     def __getitem__(self, column: str) -> pd.Series:
         return self.cells[self.find(column)]

@@ -43,6 +43,10 @@ SAME_TYPE = _set("reference cite citation friend follower followee manager paren
 KIND = _set("kind type")
 ID = _set("id idx key code no nr num number nummer identifier uuid")
 MEASURE = _set("rating score price quantity qty amount total count weight age year duration")
+OUTCOME = _set(
+    "rating rated score count quantity qty total sold sale review vote view click play purchase "
+    "order popularity popular rank stock inventory revenue like download star"
+)
 KNOWN = USER | SESSION | ITEM | TIME | BASKET | HISTORY | NAME | CATEGORY | LABEL | WEIGHT
 KNOWN |= SOURCE | TARGET | RELATION | ID | MEASURE | ORDER
 KNOWN |= _set("author paper venue conference keyword term tag actor director node text")

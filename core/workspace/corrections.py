@@ -10,6 +10,7 @@ from typing import Any, Self
 import tomli_w
 
 from ..errors import InputError
+from ..recipes.data import ABOUT_THE_ITEMS
 from ..recipes.recipe import (
     MAX_RECIPE_BYTES,
     check_recipe,
@@ -26,8 +27,6 @@ from ..tables.read import Address
 from .datasets import About, Dataset, is_within, title_for
 from .storage import workspace
 from .uploads import Upload
-
-ABOUT_THE_ITEMS = ("items", "items_read", "item_id", "name", "category")
 
 
 @dataclass(frozen=True)
@@ -190,7 +189,7 @@ def _without_file(draft: dict[str, Any], file: str) -> dict[str, Any]:
         if is_within(table[key], file):
             del table[key]
             if key == "items":
-                for about in ABOUT_THE_ITEMS:
+                for about in ("items_read", *ABOUT_THE_ITEMS):
                     data.pop(about, None)
             elif table is settings.get("split"):
                 del settings["split"]

@@ -1,9 +1,10 @@
 """Prepared histories: every user's items in order, as flat arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,8 +12,10 @@ from numpy.typing import NDArray
 
 from ...errors import InputError, offer
 from ...wording import listed, shortened
+from .features import ItemFeatures
 
 MOST_COMPARED = 20_000
+ALWAYS_STORED = ("users", "items", "events", "traits")
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,19 @@ class Histories:
     # user and item (positions in the tables above), time (seconds or NaN) and step, sorted by user
     # and then by order. Events of one basket share a step; steps rise through the whole table.
     events: pd.DataFrame
-    traits: pd.DataFrame = field(default_factory=pd.DataFrame)  # of the items; the model sees none
+    traits: pd.DataFrame = field(
+        default_factory=pd.DataFrame
+    )  # of the known items; not for the model
+    # As `items`, of those that have features but no events. They follow `items` in `known_items`.
+    listed: pd.DataFrame = field(default_factory=pd.DataFrame)
+    features: ItemFeatures | None = None
+
+    @cached_property
+    def known_items(self) -> pd.DataFrame:
+        """All that can stand in a history."""
+        if self.listed.empty:
+            return self.items
+        return pd.concat([self.items, self.listed], ignore_index=True)
 
     @property
     def size(self) -> tuple[int, int, int]:
@@ -72,14 +87,14 @@ class Histories:
 
     def find_items(self, words: Sequence[str]) -> NDArray[np.int64]:
         """Each word is an item's id, or else the whole name of exactly one item, in any case."""
-        ids, names = self.items["id"], self.items["name"]
+        ids, names = self.known_items["id"], self.known_items["name"]
         found = pd.Index(ids).get_indexer(pd.Index(list(words), dtype="str"))
         for place in np.flatnonzero(found < 0):
             word = words[int(place)]
             named = np.flatnonzero(names.str.lower() == word.lower())
             if len(named) != 1:
                 what = "Several items have this name." if len(named) else "There is no such item."
-                near = self.items.iloc[named[:5]] if len(named) else self._items_like(word)
+                near = self.known_items.iloc[named[:5]] if len(named) else self._items_like(word)
                 choices = [
                     i if i == n else f"{i} ({n})" for i, n in near[["id", "name"]].to_numpy()
                 ]
@@ -101,13 +116,24 @@ class Histories:
     def history(self, user: int) -> NDArray[np.int64]:
         return self.item_of[self.starts[user] : self.ends[user]]
 
+    def without_features(self) -> "Histories":
+        if self.features is None:
+            return self
+        return Histories(self.users, self.items, self.events, self.traits.head(len(self.items)))
+
     def as_tables(self) -> dict[str, pd.DataFrame]:
-        return {
-            "users": self.users,
-            "items": self.items,
-            "events": self.events,
-            "traits": self.traits,
-        }
+        tables = {name: getattr(self, name) for name in ALWAYS_STORED}
+        if self.features:
+            tables |= {"listed": self.listed} | self.features.as_tables()
+        return tables
+
+    @classmethod
+    def from_tables(cls, tables: Mapping[str, pd.DataFrame]) -> Self:
+        users, items, events, traits = (tables[name] for name in ALWAYS_STORED)
+        if "listed" not in tables:
+            return cls(users, items, events, traits)
+        features = ItemFeatures.from_tables(tables, len(items) + len(tables["listed"]))
+        return cls(users, items, events, traits, tables["listed"], features)
 
 
 def ranges(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:

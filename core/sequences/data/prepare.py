@@ -7,20 +7,20 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
-from ...recipes.data import ROW, SequenceData, TableOptions
+from ...recipes.data import ROW, SequenceData
 from ...recipes.recipe import SequenceRecipe
 from ...tables import rules
 from ...tables.guessing.events import ask_about, guess_descriptions, guess_item_id, guess_roles
 from ...tables.histories import as_events
-from ...tables.ids import Codes, as_ids, check_ids, encode_ids
+from ...tables.ids import Codes, check_ids, encode_ids
 from ...tables.notes import Notes
 from ...tables.read import read_table
 from ...tables.table import Table
-from ...tables.traits import aligned, traits_of
 from ...tables.values.times import is_missing_time, parse_times
 from ...wording import counted, quoted
 from . import pitfalls
 from .histories import Histories
+from .items import Descriptions, Source, describe, described, with_item_options
 from .ordering import event_order
 
 
@@ -57,10 +57,9 @@ def prepare_histories(recipe: SequenceRecipe, notes: Notes) -> tuple[Histories, 
         "time": np.nan if times is None or times.seconds is None else times.seconds,
         "step": np.cumsum(opens_step, dtype=np.int32),
     }
-    about_items, traits, data = _describe_items(recipe, data, table, roles, item_ids, notes)
-    histories = Histories(
-        pd.DataFrame({"id": user_ids}), about_items, pd.DataFrame(events, copy=False), traits
-    )
+    about, data = _describe_items(recipe, data, Source(table, roles.item, {}), item_ids, notes)
+    ids = pd.DataFrame({"id": user_ids}), pd.DataFrame({"id": item_ids})
+    histories = described(Histories(*ids, pd.DataFrame(events, copy=False)), about, notes)
     # The items of one cell share its time, yet their order is real.
     if baskets is None and roles.item not in data.separators:
         pitfalls.check_order(histories, times.order if times else None, data, table, notes)
@@ -153,40 +152,15 @@ def _renumbered(codes: Codes, ids: pd.Index) -> tuple[Codes, pd.Index]:
 
 
 def _describe_items(
-    recipe: SequenceRecipe,
-    data: SequenceData,
-    events: Table,
-    roles: _Roles,
-    ids: pd.Index,
-    notes: Notes,
-) -> tuple[pd.DataFrame, pd.DataFrame, SequenceData]:
-    sources = [(events, roles.item)]
-    items = None
+    recipe: SequenceRecipe, data: SequenceData, events: Source, ids: pd.Index, notes: Notes
+) -> tuple[Descriptions, SequenceData]:
+    items = source = None
     if data.items:
         items = read_table(recipe.origin, data.items, data.items_read, notes)
-        items = rules.with_new_columns(items, TableOptions(missing=data.missing), notes)
-        key = data.item_id or guess_item_id(items, events, roles.item)[0]
+        items = with_item_options(items, data, notes)
+        key = data.item_id or guess_item_id(items, events.table, events.key)[0]
         data = data.model_copy(update={"item_id": key})
-        sources.insert(0, (items, key))
+        source = Source(items, key, data.items_separators)
         pitfalls.check_match(ids, items, key, notes)
-    data = guess_descriptions(data, events, items)
-    described = pd.DataFrame({"id": ids, "name": ids, "category": ""}, dtype="str")
-    for role, column in (("name", data.name), ("category", data.category)):
-        if column:
-            table, key = next((s for s in sources if column in s[0].columns), sources[0])
-            values = _commonest(as_ids(table[key]), table[column]).reindex(ids)
-            described[role] = values.reset_index(drop=True).fillna(described[role])
-    if items is None:
-        return described, pd.DataFrame(), data
-    used = [
-        column for column in (sources[0][1], data.name, data.category) if column in items.columns
-    ]
-    traits = traits_of(items, used).set_axis(as_ids(items[sources[0][1]]))
-    return described, aligned([traits], ids), data
-
-
-def _commonest(ids: pd.Series, values: pd.Series) -> pd.Series:
-    pairs = pd.DataFrame({"id": ids.array, "value": values.array})
-    counts = pairs[pairs["value"] != ""].groupby(["id", "value"], sort=False).size()
-    ranked = counts.sort_values(ascending=False, kind="stable").reset_index(name="count")
-    return ranked.drop_duplicates("id").set_index("id")["value"]
+    data = guess_descriptions(data, events.table, items)
+    return describe(data, events, source, notes), data

@@ -43,7 +43,7 @@ class Cases:
 
 @dataclass(frozen=True)
 class SequenceProblem:
-    histories: Histories
+    given: Histories
     settings: SequenceSettings  # with the preset resolved
     split: pd.DataFrame  # see splits.py
 
@@ -52,7 +52,12 @@ class SequenceProblem:
 
     @property
     def data(self) -> Histories:
-        return self.histories
+        return self.given
+
+    @cached_property
+    def histories(self) -> Histories:
+        """Without the items' features, if the settings leave those out."""
+        return self.given if self.settings.item_features else self.given.without_features()
 
     @cached_property
     def train_ends(self) -> NDArray[np.int64]:
@@ -103,16 +108,16 @@ class SequenceProblem:
 
     def embedded(self, results: Mapping[str, pd.DataFrame]) -> Embedded:
         histories = self.histories
-        measures = {"events": histories.popularity}
-        return Embedded("item", histories.items, "category", [], histories.traits, measures)
+        items = histories.known_items
+        measures = {"events": np.bincount(histories.item_of, minlength=len(items))}
+        return Embedded("item", items, "category", [], histories.traits, measures)
 
     def as_tables(self) -> dict[str, pd.DataFrame]:
-        return self.histories.as_tables() | {"split": self.split}
+        return self.given.as_tables() | {"split": self.split}
 
     @classmethod
     def from_tables(cls, tables: Mapping[str, pd.DataFrame], settings: SequenceSettings) -> Self:
-        histories = Histories(*(tables[name] for name in ("users", "items", "events", "traits")))
-        return cls(histories, settings, tables["split"])
+        return cls(Histories.from_tables(tables), settings, tables["split"])
 
 
 def hold_out(
@@ -147,6 +152,8 @@ def hold_out(
     if len(histories.items) <= 2 * CUTOFF:
         notes.warn(f"With {len(histories.items)} items, {CUTOFF} guesses can hardly miss.")
     notes.add(_about_repeats(problem))
+    if histories.features and not settings.item_features:
+        notes.add("The items' features are switched off in the settings.")
     return problem
 
 

@@ -11,8 +11,8 @@ import torch
 from ...learning.trained import Trained
 from ..evaluation.problem import SequenceProblem
 from .batches import Batch, Indices, pack
-from .model import Block, SASRec
-from .scorer import SASRecScorer
+from .model import Block
+from .scorer import SASRecScorer, make_model
 
 CPU = torch.device("cpu")
 TELLING_LENGTH = 20
@@ -45,7 +45,7 @@ class ScoreParts:
 class SequenceExplainer:
     def __init__(self, problem: SequenceProblem, trained: Trained) -> None:
         self.problem, self.histories, self.settings = problem, problem.histories, problem.settings
-        self.model, self.array = SASRec(len(self.histories.items), self.settings), trained.array
+        self.model, self.array = make_model(problem, CPU), trained.array
         self.model.load_state_dict(trained.weights)
         self.model.eval().requires_grad_(False)
         self.scorer = SASRecScorer(self.model, problem, CPU)
@@ -67,7 +67,7 @@ class SequenceExplainer:
     def why(self, history: Indices, item: int, against: int | None = None) -> ScoreParts:
         effects = np.nan_to_num(self.effects(history, np.array([item, against or 0])))
         lost = effects[:, 0] - (0 if against is None else effects[:, 1])
-        past = self.histories.items.take(self.window(history))[["id", "name"]]
+        past = self.histories.known_items.take(self.window(history))[["id", "name"]]
         past = past.reset_index(drop=True).assign(contribution=lost)
         return ScoreParts(self.margin(history, item, against), past)
 
@@ -87,11 +87,11 @@ class SequenceExplainer:
 
     def attention(self, history: Indices) -> HistoryAttention:
         window = self.window(history)
-        return HistoryAttention(self.histories.items.take(window), self.weights(window))
+        return HistoryAttention(self.histories.known_items.take(window), self.weights(window))
 
     def weights(self, window: Indices) -> np.ndarray:
         batch = self._batch(window)
-        tokens, weights = self.model.embed(batch), []
+        tokens, weights = self.model.embed(batch, self.scorer.item_vectors.inputs[batch.items]), []
         for block in self.model.blocks:
             assert isinstance(block, Block)
             weights.append(block.attention_weights(tokens).numpy())
@@ -113,16 +113,16 @@ class SequenceExplainer:
             shortened = [np.delete(window, place) for place in tried]
             lengths = np.array([length, *[length - 1] * len(tried)])
             batch = pack(np.concatenate([window, *shortened]), lengths, CPU)
-            outputs = self.model.last_outputs(batch)
+            outputs = self.model.last_outputs(batch, self.scorer.item_vectors)
             changes = outputs[:1] - outputs[1:]
-            effects[tried] = (changes @ self.model.output_embeddings[items].T).numpy()
+            effects[tried] = (changes @ self.scorer.item_vectors.outputs[items].T).numpy()
         return effects
 
     def with_reasons(self, history: Indices, most: int = 10) -> pd.DataFrame:
         """`recommend`, with the two past items whose absence would lower each score most."""
         found = self.recommend(history, most)
         effects = np.nan_to_num(self.effects(history, found.index.to_numpy(copy=True)).T, nan=-1)
-        names = self.histories.items["name"].to_numpy()[self.window(history)]
+        names = self.histories.known_items["name"].to_numpy()[self.window(history)]
         reasons = [
             [(names[n], float(row[n])) for n in np.argsort(-row)[:2] if row[n] > 0]
             for row in effects

@@ -3,13 +3,21 @@
 Tokens of all histories lie in one flat tensor (see batches.py). docs/models.md has the formulas.
 """
 
+from typing import NamedTuple
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from ...learning.dropout import Dropout
+from ...learning.products import ConstantMatrix
 from ...recipes.settings import SequenceSettings
 from .batches import Batch
+
+
+class ItemVectors(NamedTuple):
+    inputs: Tensor  # (known items, dim)
+    outputs: Tensor  # an item's score at a step is the output there dotted with its row
 
 
 class SelfAttention(nn.Module):
@@ -69,7 +77,10 @@ class Block(nn.Module):
 
 
 class SASRec(nn.Module):
-    def __init__(self, items: int, settings: SequenceSettings) -> None:
+    def __init__(
+        self, items: int, settings: SequenceSettings, held: ConstantMatrix | None = None
+    ) -> None:
+        """`held` is (known items, features): the first `items` of its rows can be recommended."""
         super().__init__()
         dim, length = settings.dim, settings.max_length
         self.items = _embedding(items, dim)
@@ -83,15 +94,20 @@ class SASRec(nn.Module):
         self.dropout = Dropout(settings.dropout)
         self.blocks = nn.ModuleList(Block(settings) for _ in range(settings.blocks))
         self.norm = nn.LayerNorm(dim)
+        self.held, self.features = held, _embedding(held.shape[1], dim) if held else None
 
-    @property
-    def output_embeddings(self) -> Tensor:
-        """(items, dim). An item's score at a step is the output there dotted with its row."""
-        return self.items if self.separate_outputs is None else self.separate_outputs
+    def item_vectors(self, with_features: bool = True) -> ItemVectors:
+        """An item's own vector plus those of its features. A merely listed item has only those."""
+        inputs, outputs = self.items, self.separate_outputs
+        if self.held is None or self.features is None or not with_features:
+            return ItemVectors(inputs, inputs if outputs is None else outputs)
+        shared, size = self.held @ self.features, len(inputs)
+        read = shared + F.pad(inputs, (0, 0, 0, len(shared) - size))
+        return ItemVectors(read, read if outputs is None else outputs + shared[:size])
 
     def embed(self, batch: Batch, items: Tensor | None = None) -> Tensor:
         """`items` are the rows of the batch's items, if they have been looked up already."""
-        items = self.items.index_select(0, batch.items) if items is None else items
+        items = self.item_vectors().inputs.index_select(0, batch.items) if items is None else items
         positions = self.positions.index_select(0, batch.positions)
         tokens: Tensor = self.dropout(positions.add(items, alpha=items.shape[1] ** 0.5))
         return tokens
@@ -105,22 +121,19 @@ class SASRec(nn.Module):
         return outputs
 
     def outputs_and_embeddings(self, batch: Batch, wanted: Tensor) -> tuple[Tensor, Tensor]:
-        """The outputs, and the output embeddings of the wanted items."""
-        if self.separate_outputs is not None:
-            return self(batch), self.separate_outputs.index_select(0, wanted)
+        """The outputs, and the output vectors of the wanted items."""
+        inputs, outputs = self.item_vectors()
+        if outputs is not inputs:
+            return self(batch, inputs.index_select(0, batch.items)), outputs.index_select(0, wanted)
         # Each look-up costs a gradient as large as the catalogue, so one serves for both.
-        rows = self.items.index_select(0, torch.cat([batch.items, wanted]))
+        rows = inputs.index_select(0, torch.cat([batch.items, wanted]))
         items, embeddings = rows.split([len(batch.items), len(wanted)])
         return self(batch, items), embeddings
 
-    def last_outputs(self, batch: Batch) -> Tensor:
+    def last_outputs(self, batch: Batch, vectors: ItemVectors) -> Tensor:
         """(windows, dim): where each window stands after its last item."""
-        outputs: Tensor = self(batch)
+        outputs: Tensor = self(batch, vectors.inputs.index_select(0, batch.items))
         return outputs.index_select(0, batch.lasts)
-
-    def scores(self, outputs: Tensor) -> Tensor:
-        """(outputs, items)."""
-        return outputs @ self.output_embeddings.T
 
 
 def _embedding(rows: int, dim: int) -> nn.Parameter:

@@ -1,6 +1,7 @@
 """SASRec's scores. The test, the screens, the downloads and the commands all get them here."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -8,14 +9,21 @@ import torch
 from torch import Tensor
 
 from ...analysis.projection import sampled_rows
+from ...learning.products import ConstantMatrix
 from ...learning.zeroing import changed_without
 from ..data.histories import ranges
 from ..evaluation.problem import Cases, SequenceProblem
 from .batches import Indices, last_windows
-from .model import Block, SASRec
+from .model import Block, ItemVectors, SASRec
 
 USERS_AT_ONCE, SAMPLED_USERS = 256, 2000
 BLOCK_SCORES = 2**23
+
+
+def make_model(problem: SequenceProblem, device: torch.device) -> SASRec:
+    histories = problem.histories
+    held = ConstantMatrix(histories.features.scaled, device) if histories.features else None
+    return SASRec(len(histories.items), problem.settings, held).to(device)
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,13 @@ class SASRecScorer:
     model: SASRec
     problem: SequenceProblem
     device: torch.device
+    with_features: bool = True
+
+    @cached_property
+    def item_vectors(self) -> ItemVectors:
+        """As the weights stood when it was first asked."""
+        inputs, outputs = self.model.item_vectors(self.with_features)
+        return ItemVectors(inputs, outputs[: len(self.problem.histories.items)])
 
     def __call__(self, cases: Cases) -> np.ndarray:
         return self.scores(self.vectors(self.problem.histories.item_of, cases.starts, cases.ends))
@@ -30,11 +45,12 @@ class SASRecScorer:
     def vectors(self, items: Indices, starts: Indices, ends: Indices) -> Tensor:
         """Where each history, a span of `items`, stands after its last item."""
         most = self.problem.settings.max_length
-        return self.model.last_outputs(last_windows(items, starts, ends, most, self.device))
+        batch = last_windows(items, starts, ends, most, self.device)
+        return self.model.last_outputs(batch, self.item_vectors)
 
     def scores(self, vectors: Tensor) -> np.ndarray:
         """(histories, items)."""
-        return self.model.scores(vectors).cpu().numpy()
+        return (vectors @ self.item_vectors.outputs.T).cpu().numpy()
 
     def user_vectors(self) -> np.ndarray:
         """After each user's whole history, its held-out end included."""

@@ -13,9 +13,8 @@ from ..evaluation.problem import SequenceProblem, shuffled_within_baskets
 from ..evaluation.ranking import rank
 from . import losses
 from .batches import Indices, pack, training_windows
-from .model import SASRec
 from .negatives import NegativeSampler
-from .scorer import SASRecScorer
+from .scorer import SASRecScorer, make_model
 
 
 class SequenceTask:
@@ -28,8 +27,11 @@ class SequenceTask:
         self.sampler = NegativeSampler(problem, device)
         self.validation = problem.cases("validation")
         torch.default_generator.manual_seed(self.settings.seed)
-        self.module = SASRec(len(problem.histories.items), self.settings).to(device)
-        self.scorer = SASRecScorer(self.module, problem, device)
+        self.module = make_model(problem, device)
+
+    @property
+    def scorer(self) -> SASRecScorer:
+        return SASRecScorer(self.module, self.problem, self.device)
 
     def losses(self, rng: np.random.Generator) -> Iterator[Tensor]:
         items = shuffled_within_baskets(self.problem, rng)
@@ -65,7 +67,7 @@ class SequenceTask:
         return validate_baselines(self.problem)
 
     def embeddings(self) -> np.ndarray:
-        return self.module.items.detach().cpu().numpy()
+        return self.module.item_vectors().inputs.detach().cpu().numpy()
 
     def outcome(self) -> Outcome:
         summary, tables = evaluate(self.scorer, self.problem)

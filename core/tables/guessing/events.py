@@ -14,6 +14,7 @@ from ..histories import as_events
 from ..table import Table
 from .columns import Column, describe_columns, overlap
 
+MOST_FEATURES, LONGEST_TITLE = 12, 25
 QUESTIONS = {
     "user": "Which column says whose history a row belongs to?",
     "item": "Which column holds the item?",
@@ -149,6 +150,31 @@ def guess_descriptions(data: SequenceData, events: Table, items: Table | None) -
                 if words.says(column.name, meaning) and words.says_only(column.name, about_items):
                     found.setdefault(role, column.name)
     return _with(data, **{role: c for role, c in found.items() if getattr(data, role) is None})
+
+
+def guess_features(items: Table, key: str | None) -> dict[str, Any]:
+    """`features` and `items_separators`: the columns whose values several items may share.
+
+    Sales, ratings and the like are left out, since they sum up the events that are held out.
+    """
+    features, separators = [], {}
+    for column in describe_columns(items):
+        name = column.name
+        if name == key or column.distinct < 2 or column.dates or column.urls:
+            continue
+        if column.numeric:
+            is_shared = not words.says_id(name) or column.uniqueness < 0.5
+            fits = is_shared and items.has_header and not words.says(name, words.OUTCOME)
+            fits &= not (column.is_key and column.integers and not words.says(name, words.MEASURE))
+        else:
+            is_title = 1.8 <= column.words <= LONGEST_TITLE
+            fits = bool(column.separator) or column.uniqueness <= 0.5 or is_title
+        if fits and len(features) < MOST_FEATURES:
+            features.append(name)
+            is_title = words.says(name, words.NAME) and not words.says(name, words.CATEGORY)
+            if column.separator and not is_title:
+                separators[name] = column.separator
+    return {"features": features, "items_separators": separators} if features else {}
 
 
 def _with(data: SequenceData, **changes: Any) -> SequenceData:

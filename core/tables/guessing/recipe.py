@@ -18,7 +18,13 @@ from ..rules import with_new_columns
 from ..table import Table
 from ..values.numbers import holds_numbers
 from .columns import describe_columns
-from .events import guess_descriptions, guess_item_id, guess_roles, looks_like_events
+from .events import (
+    guess_descriptions,
+    guess_features,
+    guess_item_id,
+    guess_roles,
+    looks_like_events,
+)
 from .graph import guess_tables
 
 PROSE = ("readme", "license", "licence", "changelog", "citation")
@@ -133,6 +139,7 @@ def _sequence_data(address: Address, tables: dict[Address, Table], notes: Notes)
         if matches[best][1] > 0.2:
             used.append(best)
             entry = table_entry(best, "items", "items_read") | {"item_id": matches[best][0]}
+            entry |= guess_features(tables[best], matches[best][0])
             data = SequenceData.model_validate(_content(data) | entry)
     if unused := [str(other) for other in tables if other not in used]:
         notes.add(f"Not used: {quoted(unused)}.")

@@ -17,7 +17,11 @@ def model():
 
 
 def next_item_scores(model, batch):
-    return model.scores(model.last_outputs(batch))
+    return last_outputs(model, batch) @ model.item_vectors().outputs.T
+
+
+def last_outputs(model, batch):
+    return model.last_outputs(batch, model.item_vectors())
 
 
 def batch_of(*histories):
@@ -101,7 +105,7 @@ def test_a_history_scores_the_same_alone_and_in_any_batch(model):
 def test_one_block_knows_the_order_only_through_positions(positions, sees_order):
     torch.manual_seed(0)
     model = SASRec(20, SequenceSettings(dim=8, blocks=1, positions=positions)).eval()
-    one, other = (model.last_outputs(batch_of(np.array(h))) for h in ([1, 2, 3], [2, 1, 3]))
+    one, other = (last_outputs(model, batch_of(np.array(h))) for h in ([1, 2, 3], [2, 1, 3]))
     assert torch.allclose(one, other, atol=1e-5) != sees_order
     assert ("positions" in model.state_dict()) == (positions == "learned")
 
@@ -110,7 +114,7 @@ def test_one_block_knows_the_order_only_through_positions(positions, sees_order)
 def test_without_residuals_a_silent_block_forgets_its_input(residuals):
     model = SASRec(20, SequenceSettings(dim=8, blocks=1, residuals=residuals)).eval()
     torch.nn.init.zeros_(model.blocks[0].feed_forward[-1].weight)
-    one, other = model.last_outputs(batch_of(np.array([1]), np.array([2])))
+    one, other = last_outputs(model, batch_of(np.array([1]), np.array([2])))
     assert torch.allclose(one, other) != residuals
 
 

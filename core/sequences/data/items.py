@@ -1,0 +1,142 @@
+"""What the files say about the items: names, categories, features and other columns."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ...errors import InputError, offer
+from ...recipes.data import SequenceData, TableOptions
+from ...tables import rules, vocabulary
+from ...tables.ids import as_ids
+from ...tables.notes import Notes
+from ...tables.table import Table
+from ...tables.traits import aligned, traits_of
+from ...tables.values.numbers import holds_numbers, numbers_or_nan
+from ...wording import counted
+from .features import VALUE_COLUMNS, fit_features
+from .histories import Histories
+
+KEY = "#item"
+
+
+@dataclass(frozen=True)
+class Source:
+    """A table that can describe items, and its column of their ids."""
+
+    table: Table
+    key: str
+    separators: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Descriptions:
+    texts: pd.DataFrame  # by id: name and category, missing where none is given
+    traits: pd.DataFrame  # by id
+    values: pd.DataFrame  # of the features
+    listed: pd.Index  # the ids of the table about items
+
+
+def with_item_options(items: Table, data: SequenceData, notes: Notes) -> Table:
+    missing = data.missing if data.items_missing is None else data.items_missing
+    return rules.with_new_columns(
+        items, TableOptions(missing=missing, derive=data.items_derive), notes
+    )
+
+
+def describe(
+    data: SequenceData, events: Source | None, items: Source | None, notes: Notes
+) -> Descriptions:
+    """A column is looked for in the table about items first."""
+    sources = [source for source in (items, events) if source]
+    texts = {}
+    for role, column in (("name", data.name), ("category", data.category)):
+        if column:
+            source = _source_of(column, sources)
+            texts[role] = _commonest(as_ids(source.table[source.key]), source.table[column])
+    values = []
+    for column in dict.fromkeys(data.features):
+        source = _source_of(column, sources)
+        values.append(_values(source, column, source is events, notes))
+    traits, listed = pd.DataFrame(), pd.Index([], dtype="str")
+    if items:
+        ids = as_ids(items.table[items.key])
+        used = [c for c in (items.key, data.name, data.category) if c in items.table.columns]
+        traits, listed = (
+            traits_of(items.table, used).set_axis(ids),
+            pd.Index(ids[ids != ""].unique()),
+        )
+    return Descriptions(
+        pd.DataFrame(texts, columns=["name", "category"], dtype="str"),
+        traits,
+        pd.concat(values, ignore_index=True) if values else pd.DataFrame(columns=VALUE_COLUMNS),
+        listed,
+    )
+
+
+def described(histories: Histories, about: Descriptions, notes: Notes) -> Histories:
+    """With features, the listed items that have no events are kept too."""
+    ids = pd.Index(histories.items["id"])
+    known = ids.append(about.listed[~about.listed.isin(ids)])
+    features = fit_features(about.values, known, len(ids), notes)
+    if features:
+        is_kept = (np.arange(len(known)) < len(ids)) | (features.held.count_nonzero(axis=1) > 0)
+        features, ids = replace(features, held=features.held[is_kept]), known[is_kept]
+    table, size = named_items(ids, about), len(histories.items)
+    if len(ids) > size:
+        notes.add(
+            f"The table about items lists {counted(len(ids) - size, 'more item')} without events. "
+            "Those get a vector from their features, and are not recommended."
+        )
+    return replace(
+        histories,
+        items=table.iloc[:size],
+        listed=table.iloc[size:].reset_index(drop=True),
+        traits=aligned([about.traits], ids) if len(about.traits.columns) else pd.DataFrame(),
+        features=features,
+    )
+
+
+def named_items(ids: pd.Index, about: Descriptions) -> pd.DataFrame:
+    texts = about.texts.reindex(ids).reset_index(drop=True)
+    table = pd.DataFrame({"id": ids}, dtype="str")
+    return table.assign(
+        name=texts["name"].fillna(table["id"]), category=texts["category"].fillna("")
+    )
+
+
+def _source_of(column: str, sources: list[Source]) -> Source:
+    if found := [source for source in sources if column in source.table.columns]:
+        return found[0]
+    if found := [source for source in sources if source.table.has(column)]:
+        return found[0]
+    known = [name for source in sources for name in source.table.columns]
+    raise InputError(sources[0].table.name, f"It has no column '{column}'.", offer(column, known))
+
+
+def _values(source: Source, column: str, is_repeated: bool, notes: Notes) -> pd.DataFrame:
+    """Where each event repeats what describes its item, the commonest value counts."""
+    table, name = source.table, source.table.find(column)
+    cells = pd.DataFrame({KEY: as_ids(table[source.key]).array, name: table[name].array})
+    if is_repeated:
+        cells = _commonest(cells[KEY], cells[name]).rename(name).rename_axis(KEY).reset_index()
+    separators = table.lists | {table.find(c): mark for c, mark in source.separators.items()}
+    table = table.with_cells(cells)
+    if is_list := name in separators:
+        table = rules.explode(table, {name: separators[name]})
+    is_numeric = not is_list and not vocabulary.says_id(name) and holds_numbers(table, name)
+    values = {
+        "id": table[KEY],
+        "column": column,
+        "text": as_ids(table[name]),
+        "number": numbers_or_nan(table, name, notes) if is_numeric else np.nan,
+        "is_list": is_list,
+    }
+    return pd.DataFrame(values)[(table[name] != "").to_numpy()]
+
+
+def _commonest(ids: pd.Series, values: pd.Series) -> pd.Series:
+    pairs = pd.DataFrame({"id": ids.array, "value": values.array})
+    counts = pairs[pairs["value"] != ""].groupby(["id", "value"], sort=False).size()
+    ranked = counts.sort_values(ascending=False, kind="stable").reset_index(name="count")
+    return ranked.drop_duplicates("id").set_index("id")["value"]
