@@ -3,28 +3,32 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from core.narration.insights import about_earlier_items, about_recommendations
+from core.narration.insights import about_earlier_items, about_recommendations, reasons_in_words
 from core.narration.walkthrough import sequence_steps
 from core.sequences.sasrec.explanations import SequenceExplainer
 from core.wording import shortened
 from pages.widgets.inspect.edited_history import EditedHistory
 from pages.widgets.inspect.layer_choice import how_it_works
 from pages.widgets.inspect.opened_run import explainer_of, trained_run
+from pages.widgets.inspect.scorer_choice import chosen_scorer
 from pages.widgets.shared.components import csv_button
 from pages.widgets.shared.pickers import pick, search
 from pages.widgets.shared.text import go_button, lead, plain
 
 LISTED = 10
 REASON = "The number is how far its score falls when that item is left out of the history."
+PARTS = "Below each item stand the parts that add up to its score."
 
 st.title("Playground")
 run = trained_run("playground")
 explainer: SequenceExplainer = explainer_of(run)
 histories = explainer.histories
-items, names = histories.items, histories.items["name"].to_numpy()
+items, names = histories.known_items, histories.known_items["name"].to_numpy()
 
 opening = st.container()
 left, right = st.columns(2, gap="large")
+with right:
+    explainer = chosen_scorer(explainer)
 with left:
     user = (
         pick("Start from the history of user", histories.users, usual=explainer.telling_user) or 0
@@ -67,18 +71,18 @@ if not history:
     st.stop()
 found = explainer.with_reasons(np.array(history))
 lead(about_recommendations(found), opening)
+listed = found[["id", "name", "category", "score"]].assign(why=reasons_in_words(found))
 with right:
-    st.subheader("What comes next", help=REASON)
+    st.subheader("What comes next", help=PARTS if "parts" in found else REASON)
     for rank, (item, row) in enumerate(
-        zip(found.index.tolist(), found.to_dict("records"), strict=True), start=1
+        zip(found.index.tolist(), listed.to_dict("records"), strict=True), start=1
     ):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             with st.container(gap=None):
                 st.markdown(plain(f"{rank}. {shortened(row['name'], 48)}"))
-                because = (f"{shortened(name, 20)} (+{size:.2f})" for name, size in row["reasons"])
-                st.caption(plain(" · ".join(because)))
+                st.caption(plain(row["why"]))
             edit_button("Add", f"add-{item}", [*history, item], type="tertiary")
     with st.container(horizontal=True, vertical_alignment="center"):
         go_button("See why", "why", primary=False)
-        csv_button("These", found, "recommendations")
+        csv_button("These", listed, "recommendations")
 how_it_works(lambda: sequence_steps(explainer, np.array(history)))

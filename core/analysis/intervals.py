@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .results import MODEL
+from .results import ALONE, MODEL
 
 RESAMPLES, FEWEST_RESAMPLES = 1000, 200
 MOST_DRAWS = 50_000_000
@@ -20,22 +20,36 @@ def compare(
     A tally has a row for each case. `score` turns column sums, one row a resample, into scores.
     """
     scores = resampled(tallies, score, seed)
-    baselines = [name for name in tallies if name != MODEL]
+    baselines = [name for name in tallies if name not in (MODEL, ALONE)]
     measured = {name: score_of(tally, score) for name, tally in tallies.items()}
     best = max(baselines, key=measured.__getitem__)
     leads = {
         name: interval(measured[MODEL] - measured[name], scores[MODEL] - scores[name])
-        for name in baselines
+        for name in tallies
+        if name != MODEL
     }
     return {
         "intervals": {
             name: np.clip(interval(measured[name], draws), 0, 1).tolist()
             for name, draws in scores.items()
         },
+        "blend_lead": leads.pop(ALONE, None),
         "leads": leads,
         "best_baseline": best,
         "cases": len(tallies[MODEL]),
     }
+
+
+def gains(
+    whole: np.ndarray, without: dict[str, np.ndarray], score: Callable[[np.ndarray], np.ndarray]
+) -> list[dict[str, Any]]:
+    """What each signal adds, from the tally of a blend and those of blends without each."""
+    draws, rows = resampled({"": whole} | without, score), []
+    for signal, tally in without.items():
+        adds = score_of(whole, score) - score_of(tally, score)
+        low, high = interval(adds, draws[""] - draws[signal])
+        rows.append({"signal": signal, "adds": adds, "low": low, "high": high})
+    return rows
 
 
 def resampled(

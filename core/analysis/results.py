@@ -5,6 +5,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, model_validator
 
 MODEL = "model"  # its key among the baselines' in `intervals`
+ALONE = "alone"  # likewise of the neural model by itself, in a run that blends
+WITHOUT_FEATURES = "without_features"  # in a breakdown: alone, with those switched off
 TaskName = Literal["next item", "classification", "embedding"]
 Metric = Literal["ndcg@10", "macro_f1", "auc"]
 Baseline = Literal[
@@ -16,6 +18,10 @@ Baseline = Literal[
     "vote",
     "features",
 ]
+Signal = Literal[
+    "model", "follows", "near", "alike", "again", "popularity", "lately", "features", "vote"
+]
+BasketPart = Literal["all", "repeats", "new"]
 Verdict = Literal["useful", "noise", "unclear"]
 Grounds = Literal["vote", "shuffle", "both", "neither", "too few", "no labels"]
 Interval = tuple[float, float]
@@ -33,9 +39,20 @@ def _without_nulls(scores: object) -> object:
 
 
 MetricName = Annotated[
-    str, Field(pattern=r"^((sampled_)?(hit|ndcg)@\d+|mrr|macro_f1|micro_f1|nmi|ari|auc)$")
+    str,
+    Field(
+        pattern=r"^((sampled_)?(hit|ndcg)@\d+|basket_(hit|recall|precision)@10"
+        r"|mrr|macro_f1|micro_f1|nmi|ari|auc)$"
+    ),
 ]
 Scores = Annotated[dict[MetricName, float], BeforeValidator(_without_nulls)]
+
+
+class SignalResults(_Record):
+    signal: Signal
+    adds: float  # to the test's main metric
+    low: float
+    high: float
 
 
 class Results(_Record):
@@ -54,6 +71,10 @@ class Results(_Record):
     intervals: dict[str, Interval]
     leads: dict[Baseline, Interval]  # of the model over each baseline
     cases: int
+    # The first runs have none of these three.
+    alone: Scores | None = None
+    blend: list[SignalResults] = []  # empty if the run answers with the model alone
+    blend_lead: Interval | None = None  # over the model alone
     # None without attention, and in the first runs, whose explainer measures it.
     attention_changes: float | None = None
     test_set: str  # equal in two runs only if they were asked the same questions
@@ -72,16 +93,29 @@ class Results(_Record):
         has_intervals = {MODEL, *self.baselines} <= set(self.intervals)
         if not has_intervals or set(self.leads) != {self.best_baseline, *self.baselines}:
             raise ValueError("it lacks a baseline's interval")
+        has_alone = self.metric in (self.alone or {}) and ALONE in self.intervals
+        if self.blend and not (has_alone and self.blend_lead):
+            raise ValueError("it lacks the score of the model alone")
         return self
+
+
+class BasketScores(_Record):
+    """Means over customers, of the ten recommendations."""
+
+    customers: int  # whose next basket holds such an item
+    with_a_hit: float | None
+    recall: float | None
+    precision: float | None
 
 
 class NextItemResults(Results):
     task = "next item"
     metric: Literal["ndcg@10"]
+    baskets: dict[BasketPart, BasketScores] | None = None
 
     @property
     def plain_metric(self) -> str:
-        return "hit@10"
+        return "basket_hit@10" if self.baskets else "hit@10"
 
 
 class StructureResults(_Record):

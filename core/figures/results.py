@@ -6,18 +6,21 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from ..analysis.results import MODEL, Results, StructureResults
-from ..narration.glossary import METHOD_NAMES, METRICS
+from ..analysis.results import ALONE, MODEL, Results, StructureResults
+from ..narration.glossary import METRICS, SIGNALS, method_names
 from ..wording import shortened
 from .style import ACCENT, MUTED, OPAQUE_HEAT, PALETTE, colours, safe, styled, ticks
+
+OWN_METHODS = {MODEL: ACCENT, ALONE: "rgba(0,114,178,0.5)"}
 
 
 def score_table(results: Results) -> pd.DataFrame:
     """Test metrics of the model and the baselines, with the main metric's 95% interval."""
-    scores = {MODEL: results.test, **{str(name): one for name, one in results.baselines.items()}}
+    scores = {MODEL: results.test} | ({ALONE: results.alone} if results.blend else {})
+    scores |= {str(name): one for name, one in results.baselines.items()}
     table = pd.DataFrame(list(scores.values()), list(scores))
     table[["low", "high"]] = [results.intervals[name] for name in scores]
-    table.insert(0, "method", [METHOD_NAMES[name] for name in scores])
+    table.insert(0, "method", [method_names(results)[name] for name in scores])
     return table
 
 
@@ -37,9 +40,7 @@ def score_bars(scores: pd.DataFrame, metric: str) -> go.Figure:
             x=values,
             orientation="h",
             error_x=errors,
-            marker_color=[
-                ACCENT if name == MODEL else "rgba(132,148,164,0.5)" for name in scores.index
-            ],
+            marker_color=[OWN_METHODS.get(name, "rgba(132,148,164,0.5)") for name in scores.index],
             hovertemplate="%{x:.4f}<extra></extra>",
         )
     )
@@ -53,6 +54,36 @@ def score_bars(scores: pd.DataFrame, metric: str) -> go.Figure:
         range=[0, max(scores["high"].max() * 1.12, 0.01)],
     )
     return styled(figure, 110 + 42 * len(scores))
+
+
+def signal_table(results: Results) -> pd.DataFrame:
+    table = pd.DataFrame([one.model_dump() for one in results.blend])
+    table["signal"] = [SIGNALS[one.signal][0] for one in results.blend]
+    return table.sort_values("adds", ascending=False, ignore_index=True)
+
+
+def signal_bars(signals: pd.DataFrame, metric: str) -> go.Figure:
+    adds = signals["adds"]
+    errors = {"array": signals["high"] - adds, "arrayminus": adds - signals["low"], "color": MUTED}
+    figure = go.Figure(
+        go.Bar(
+            x=adds,
+            orientation="h",
+            error_x=errors,
+            marker_color=ACCENT,
+            hovertemplate="%{x:+.4f}<extra></extra>",
+        )
+    )
+    figure.update_yaxes(**ticks(signals["signal"]), autorange="reversed")
+    figure.update_xaxes(title_text=f"{METRICS[metric][0]} added")
+    return styled(figure, 100 + 36 * len(signals)).update_layout(margin_t=6)
+
+
+def basket_table(baskets: pd.DataFrame, results: Results, items: str) -> pd.DataFrame:
+    """`items` is "all", "repeats" or "new"."""
+    rows = baskets[baskets["items"] == items]
+    methods = rows["method"].map(method_names(results))
+    return rows.assign(method=methods)[["method", "with_a_hit", "recall", "precision"]]
 
 
 def confusion_matrix(confusion: pd.DataFrame) -> go.Figure:
@@ -139,11 +170,13 @@ def grouped_bars(table: pd.DataFrame, title: str, form: str) -> go.Figure:
     return styled(figure.update_layout(showlegend=True), 330)
 
 
-def breakdown_table(breakdown: pd.DataFrame, way: str, metric: str) -> pd.DataFrame:
-    """A row for each group of cases, with its size, and a column for each method."""
-    rows = breakdown[breakdown["by"] == way]
+def breakdown_table(
+    breakdown: pd.DataFrame, way: str, metric: str, names: dict[str, str]
+) -> pd.DataFrame:
+    """A row for each group of cases, with its size, and a column for each named method."""
+    rows = breakdown[(breakdown["by"] == way) & breakdown["method"].isin(names)]
     groups = rows["group"] + rows["cases"].map(" ({:,})".format)
-    return rows.pivot_table(metric, groups, rows["method"].map(METHOD_NAMES), sort=False)
+    return rows.pivot_table(metric, groups, rows["method"].map(names), sort=False)
 
 
 def count_bars(table: pd.DataFrame, by_class: bool = False) -> go.Figure:

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.results import TaskName
-from ..wording import counted, listed, named
+from ..sequences.blend.grounds import THE_MODEL
+from ..wording import counted, listed, named, shortened
 
 # Below this share of a layer's output, its attention explains next to nothing.
 CLOSED_BELOW = 0.02
@@ -72,10 +73,26 @@ def about_recommendations(found: pd.DataFrame) -> str:
     if found.empty:
         return "This history holds every item, so none is left to recommend."
     first = found.iloc[0]
+    if "parts" in found:
+        largest = first["parts"][0][0]
+        why = " comes from the model" if largest == THE_MODEL else f" is for this: {largest}"
+        return f"After this history the blend expects {named(first['name'])}. The largest part of its score{why}."
     why = "".join(
         f" Its score falls most without {named(name)}." for name, _ in first["reasons"][:1]
     )
     return f"After this history the model expects {named(first['name'])}.{why}"
+
+
+def reasons_in_words(found: pd.DataFrame) -> list[str]:
+    """For each recommendation: its score's parts, or without a blend the items that drive it."""
+    if "parts" in found:
+        lines = ((f"{size:+.2f} {words}" for words, size in row) for row in found["parts"])
+    else:
+        lines = (
+            (f"{shortened(name, 20)} (+{size:.2f})" for name, size in row)
+            for row in found["reasons"]
+        )
+    return [" · ".join(line) for line in lines]
 
 
 def about_earlier_items(unlisted: int, length: int, reads: int, may_repeat: bool) -> str:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from ..sequences.sasrec.explanations import ScoreParts
 
 Split = Literal["way", "feature", "node"]
-BARS = 8
+BARS, BARS_BESIDE_SIGNALS = 8, 4
 # A part with a smaller share of all that counts is not worth a bar or a word.
 NOTABLE = 0.02
 DECISIVE = 0.1
@@ -68,25 +68,38 @@ def about_recommendation(parts: "ScoreParts", item: str, against: str | None) ->
     if against:
         more = "more" if parts.margin >= 0 else "less"
         said = f"{named(item)} scores {abs(parts.margin):.{places}f} {more} than {named(against)}."
-    ordered = parts.past.sort_values("contribution", ascending=False)
+    if parts.signals.empty:
+        return f"{said} {_about_the_past(parts, 'It')}"
+    signals = parts.signals.sort_values("contribution", ascending=False)
+    said += f" The model gives {parts.of_the_model:+.{places}f} of that."
+    for _, ground, size in signals.head(2).itertuples(False):
+        if size > NOTABLE * abs(parts.margin):
+            said += f" It gets {size:+.{places}f} for this: {ground}."
+    return f"{said} " + _about_the_past(parts, "The model's part")
+
+
+def _about_the_past(parts: "ScoreParts", subject: str) -> str:
+    ordered, whole = (
+        parts.past.sort_values("contribution", ascending=False),
+        abs(parts.of_the_model),
+    )
     if len(ordered) == 1:
-        return (
-            f"{said} That rests on the one item of the history, {named(ordered['name'].iloc[0])}."
-        )
+        return f"{subject} rests on the one item of the history, {named(ordered['name'].iloc[0])}."
+    said = []
     if (best := ordered.iloc[0])["contribution"] > 0:
-        said += f" It would lose most without {named(best['name'])}."
-    if (worst := ordered.iloc[-1])["contribution"] < -NOTABLE * abs(parts.margin):
-        said += f" It would gain most without {named(worst['name'])}."
-    if best["contribution"] < DECISIVE * abs(parts.margin):
-        said += " No single item is decisive: the history speaks for it as a whole."
-    return said
+        said.append(f"{subject} would lose most without {named(best['name'])}.")
+    if (worst := ordered.iloc[-1])["contribution"] < -NOTABLE * whole:
+        said.append(f"{'It' if said else subject} would gain most without {named(worst['name'])}.")
+    if best["contribution"] < DECISIVE * whole:
+        said.append("No single item is decisive: the history speaks for it as a whole.")
+    return " ".join(said)
 
 
 def about_what_if(what: str, before: float, after: float, count: int, then: str) -> str:
     places = decimals_for((before, after))
     return (
         f"With {'that one' if count == 1 else f'those {count}'} switched off, {what} goes from "
-        f"{before:.{places}f} to {after:.{places}f}. The model then answers {named(then)}."
+        f"{before:.{places}f} to {after:.{places}f}. The answer is then {named(then)}."
     )
 
 
@@ -111,14 +124,18 @@ def node_bars(reasons: "Reasons", split: Split) -> pd.DataFrame:
 
 
 def history_bars(parts: "ScoreParts") -> pd.DataFrame:
-    past = parts.past
-    largest = past.loc[past["contribution"].abs().nlargest(BARS).index]
+    past, whose = parts.past, "" if parts.signals.empty else "The model, from "
+    largest = past.loc[
+        past["contribution"].abs().nlargest(BARS_BESIDE_SIGNALS if whose else BARS).index
+    ]
     bars = [
-        Bar(f"{name} ({_when(len(past) - 1 - place)})", size)
+        Bar(f"{whose}{shortened(name, 36 if whose else 60)} ({_when(len(past) - 1 - place)})", size)
         for place, name, size in largest[["name", "contribution"]].itertuples()
         if size
     ]
-    return _waterfall(Bar(AS_A_WHOLE, parts.constant), bars, "All other items", parts.margin)
+    bars += [Bar(_capital(ground), size) for _, ground, size in parts.signals.itertuples(False)]
+    start = Bar(f"{whose}the history as a whole" if whose else AS_A_WHOLE, parts.constant)
+    return _waterfall(start, bars, _capital(f"{whose}all other items"), parts.margin)
 
 
 def _sources(reasons: "Reasons") -> str:

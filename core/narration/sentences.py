@@ -62,6 +62,11 @@ def for_scale(results: Results) -> str:
 
 def _score(results: Results) -> str:
     often = _times(results.test[results.plain_metric])
+    if results.plain_metric == "basket_hit@10":
+        return (
+            f"For {round(100 * results.test[results.plain_metric])} customers in 100, the next "
+            "basket holds at least one of its ten recommendations."
+        )
     if results.task == "next item":
         return f"The true next item is among its ten guesses {often}."
     if results.task == "embedding":

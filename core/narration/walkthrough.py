@@ -4,6 +4,7 @@ from html import escape
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from ..wording import one, plural
 
@@ -17,7 +18,7 @@ SHOWN = 4
 
 
 def sequence_steps(explainer: "SequenceExplainer", history: np.ndarray) -> list[Step]:
-    attention, guesses = explainer.attention(history), explainer.recommend(history, SHOWN)
+    attention = explainer.attention(history)
     names = attention.items["name"].tolist()
     about = "Each item becomes a list of numbers, together with its place in the history."
     steps: list[Step] = [("Read", about, [(name, 0.0) for name in names[-SHOWN:]])]
@@ -26,9 +27,18 @@ def sequence_steps(explainer: "SequenceExplainer", history: np.ndarray) -> list[
         looks = [(f"{last[n]:.0%} {names[n]}", float(last[n])) for n in np.argsort(-last)[:SHOWN]]
         about = "The last step gathers from those before it. These are the last block's shares."
         steps.append(("Attend", about, looks))
-    lead = np.exp(guesses["score"] - guesses["score"].max())
-    about = "The items whose numbers fit the result best are recommended."
-    return [*steps, ("Guess", about, list(zip(guesses["name"], lead, strict=True)))]
+    about = "The items whose numbers fit the result best come first."
+    steps.append(("Guess", about, _leading(explainer.alone.recommend(history, SHOWN))))
+    if explainer.scorer.blend:
+        about = "Counts, such as what has followed what, are added to the model's scores."
+        steps.append(("Blend", about, _leading(explainer.recommend(history, SHOWN))))
+    return steps
+
+
+def _leading(guesses: pd.DataFrame) -> list[tuple[str, float]]:
+    return list(
+        zip(guesses["name"], np.exp(guesses["score"] - guesses["score"].max()), strict=True)
+    )
 
 
 def graph_steps(explainer: "GraphExplainer", node: int) -> list[Step]:

@@ -2,9 +2,12 @@
 
 import numpy as np
 
+from ..analysis.results import NextItemResults
 from ..figures import results
 from ..figures.attention import distance_curves, history_heatmap
 from ..narration import insights, walkthrough
+from ..narration.blending import about_baskets, about_features
+from ..narration.glossary import method_names
 from ..narration.reasons import about_recommendation
 from ..runs.run import Run
 from ..sequences.evaluation.problem import CUTOFF
@@ -19,7 +22,10 @@ DRAWN_STEPS = 12
 
 def findings(run: Run, explainer: SequenceExplainer) -> list[Section]:
     histories, cases = explainer.histories, explainer.problem.cases("test")
-    ranks, names = run.table("results", "predictions")["rank"], histories.items["name"].to_numpy()
+    ranks, names = (
+        run.table("results", "predictions")["rank"],
+        histories.known_items["name"].to_numpy(),
+    )
     examples, shown = [], []
     for case in draw_examples(ranks <= CUTOFF):
         shown.append(history := histories.item_of[cases.starts[case] : cases.ends[case]])
@@ -34,13 +40,16 @@ def findings(run: Run, explainer: SequenceExplainer) -> list[Section]:
             f"{_first_guess(explainer, history)} "
             f"What came next was {named(names[cases.targets[case]])}, which it had {place}."
         )
-    table = results.breakdown_table(run.table("results", "breakdown"), "item popularity", "hit@10")
+    breakdown, methods = run.table("results", "breakdown"), method_names(run.evaluation)
+    table = results.breakdown_table(breakdown, "item popularity", "hit@10", methods)
     bars = results.grouped_bars(table, "Right within ten guesses", ".0%")
     mattered = Section(
         "What mattered",
         ["The bars part the test by how popular the true next item is."],
         figures=[bars],
     )
+    if histories.features:
+        mattered.paragraphs.append(about_features(breakdown, None))
     inside = []
     if explainer.settings.blocks:
         found, attention = patterns(explainer), explainer.attention(shown[0])
@@ -55,6 +64,7 @@ def findings(run: Run, explainer: SequenceExplainer) -> list[Section]:
             Section("Where the last block looks, in the first example", figures=[heatmap])
         )
     return [
+        *_baskets(run),
         mattered,
         Section("Examples", [CHOSEN], examples),
         how_it_works(walkthrough.sequence_steps(explainer, shown[0])),
@@ -63,9 +73,18 @@ def findings(run: Run, explainer: SequenceExplainer) -> list[Section]:
     ]
 
 
+def _baskets(run: Run) -> list[Section]:
+    evaluation = run.evaluation
+    if not isinstance(evaluation, NextItemResults) or not evaluation.baskets:
+        return []
+    table = results.basket_table(run.table("results", "baskets"), evaluation, "all")
+    table = table.rename(columns={"with_a_hit": "customers with a hit"})
+    return [Section("Customer by customer", [about_baskets(evaluation.baskets)], table=table)]
+
+
 def _first_guess(explainer: SequenceExplainer, history: np.ndarray) -> str:
     found = explainer.recommend(history, 1)
     if found.empty:
         return insights.about_recommendations(found)
     name, parts = found["name"].iloc[0], explainer.why(history, found.index[0])
-    return f"The model's first guess is {named(name)}. {about_recommendation(parts, name, None)}"
+    return f"The first guess is {named(name)}. {about_recommendation(parts, name, None)}"

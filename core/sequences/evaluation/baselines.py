@@ -29,7 +29,8 @@ def baseline_scorers(problem: SequenceProblem) -> dict[str, Scorer]:
 
     def same_again(cases: Cases) -> np.ndarray:
         """The user's own items, most frequent first and then most recent."""
-        scores, (rows, seen) = popularity(cases), problem.seen_items(cases)
+        scores, pasts = popularity(cases), problem.pasts(cases)
+        rows, seen = pasts.rows, pasts.items
         # Recency stays below 1, so that it only breaks ties; an item's last write counts.
         scores[rows, seen] = np.arange(len(seen)) / len(seen)
         np.add.at(scores, (rows, seen), 1)

@@ -15,7 +15,7 @@ POPULARITY_NAMES = ["never in training", "rare", "middling", "popular"]
 
 def breakdown(problem: SequenceProblem, cases: Cases, ranks: dict[str, Ranks]) -> pd.DataFrame:
     """A row for each way to part the cases, each of its groups, and each method."""
-    repeated = _is_repeat(problem, cases).astype(np.int64)
+    repeated = is_repeat(problem, cases).astype(np.int64)
     ways: dict[str, Any] = {
         "history length": pd.cut(cases.ends - cases.starts, HISTORY_BOUNDS, labels=HISTORY_NAMES),
         "item popularity": pd.Categorical.from_codes(
@@ -55,9 +55,9 @@ def _popularity_tiers(counts: np.ndarray) -> np.ndarray:
     return np.asarray(np.searchsorted([0, *bounds], counts))
 
 
-def _is_repeat(problem: SequenceProblem, cases: Cases) -> np.ndarray:
+def is_repeat(problem: SequenceProblem, cases: Cases) -> np.ndarray:
     # The cases of one basket share their history, so it is looked through once a user.
     size = len(problem.histories.items)
     _, firsts, case_rows = np.unique(cases.users, return_index=True, return_inverse=True)
-    rows, seen = problem.seen_items(cases[firsts])
-    return np.isin(case_rows * size + cases.targets, rows * size + seen, kind="sort")
+    pasts = problem.pasts(cases[firsts])
+    return np.isin(case_rows * size + cases.targets, pasts.rows * size + pasts.items, kind="sort")

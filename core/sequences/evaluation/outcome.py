@@ -1,18 +1,20 @@
 """Testing a scorer beside the baselines: the figures and tables that a run stores."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ...analysis.intervals import compare, mean_score, row_hashes, tally_table
-from ...analysis.results import MODEL
+from ...analysis.results import ALONE, MODEL, WITHOUT_FEATURES
 from .baselines import baseline_scorers
+from .baskets import basket_scores, repeats_listed
 from .breakdowns import breakdown, not_evaluated
 from .problem import CUTOFF, Cases, SequenceProblem
 from .ranking import Ranks, Scorer, rank
 
 METRIC = f"ndcg@{CUTOFF}"
+BY_CUSTOMER = [("hit", "with_a_hit"), ("recall", "recall"), ("precision", "precision")]
 
 
 def validate_baselines(problem: SequenceProblem) -> dict[str, float]:
@@ -24,21 +26,29 @@ def validate_baselines(problem: SequenceProblem) -> dict[str, float]:
 
 
 def evaluate(
-    scorer: Scorer, problem: SequenceProblem
+    scorer: Scorer,
+    problem: SequenceProblem,
+    alone: Scorer | None = None,
+    without_features: Scorer | None = None,
 ) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
-    cases, cutoffs = problem.cases("test"), problem.settings.cutoffs
-    scorers = {MODEL: scorer} | baseline_scorers(problem)
-    ranks = {name: rank(one, cases, problem) for name, one in scorers.items()}
-    tallies = {name: _tally(found, cases) for name, found in ranks.items()}
-    tested = {name: found.metrics(cutoffs) for name, found in ranks.items()}
+    """`scorer` is what the run answers with, and `alone` its model if that is a blend."""
+    cases = problem.cases("test")
+    scorers = {MODEL: scorer} | ({ALONE: alone} if alone else {}) | baseline_scorers(problem)
+    found = {name: _scored(one, cases, problem) for name, one in scorers.items()}
+    ranks = {name: one.ranks for name, one in found.items()}
+    tallies = {name: _tally(one, cases) for name, one in ranks.items()}
+    tested = {name: one.metrics for name, one in found.items()}
     left_out = not_evaluated(problem)
     summary = {
-        "validation": rank(scorer, problem.cases("validation"), problem).metrics(cutoffs),
-        "test": tested.pop(MODEL),
+        "validation": _scored(scorer, problem.cases("validation"), problem).metrics,
+        "test": (test := tested.pop(MODEL)),
+        "alone": tested.pop(ALONE, test),
         "baselines": tested,
         "seen_items_excluded": not problem.allows_repeats,
         "not_evaluated": len(left_out),
     }
+    if without_features:
+        ranks[WITHOUT_FEATURES] = rank(without_features, cases, problem)
     predictions = _predictions(problem, cases, ranks[MODEL])
     tables = {
         "tally": tally_table(_user_hashes(problem, cases, predictions), tallies[MODEL]),
@@ -46,7 +56,36 @@ def evaluate(
         "breakdown": breakdown(problem, cases, ranks),
         "not_evaluated": left_out,
     }
+    if problem.histories.has_baskets:
+        own = found[MODEL].baskets.set_index("items")
+        summary["baskets"] = own.astype(object).where(own.notna(), None).to_dict("index")
+        tables["baskets"] = pd.concat(
+            one.baskets.assign(method=name) for name, one in found.items()
+        )
     return summary | compare(tallies, mean_score), tables
+
+
+class _Scored(NamedTuple):
+    ranks: Ranks
+    metrics: dict[str, float]
+    baskets: pd.DataFrame  # empty without baskets
+
+
+def _scored(scorer: Scorer, cases: Cases, problem: SequenceProblem) -> _Scored:
+    cutoffs, repeats = problem.settings.cutoffs, []
+    if not problem.histories.has_baskets:
+        return _Scored(
+            ranks := rank(scorer, cases, problem), ranks.metrics(cutoffs), pd.DataFrame()
+        )
+
+    def counting_repeats(asked: Cases) -> np.ndarray:
+        repeats.append(repeats_listed(scores := scorer(asked), asked, problem))
+        return scores
+
+    ranks = rank(counting_repeats, cases, problem)
+    baskets = basket_scores(problem, cases, ranks, np.concatenate(repeats))
+    overall = {f"basket_{name}@{CUTOFF}": float(baskets[column][0]) for name, column in BY_CUSTOMER}
+    return _Scored(ranks, overall | ranks.metrics(cutoffs), baskets)
 
 
 def _predictions(problem: SequenceProblem, cases: Cases, ranks: Ranks) -> pd.DataFrame:

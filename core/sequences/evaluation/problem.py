@@ -17,6 +17,7 @@ from ...recipes.settings import SequenceSettings
 from ...tables.notes import Notes
 from ...wording import counted
 from ..data.histories import Histories, count_repeats, ranges
+from ..data.pasts import Pasts
 from . import splits
 
 CUTOFF = 10
@@ -93,18 +94,13 @@ class SequenceProblem:
         targets = histories.item_of[ranges(firsts, ends - firsts)]
         return Cases(users, histories.starts[users], firsts[users], targets)
 
-    def seen_items(self, cases: Cases) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """The case and the item of every event in the cases' histories, oldest first."""
-        lengths = cases.ends - cases.starts
-        items = self.histories.item_of[ranges(cases.starts, lengths)]
-        return np.repeat(np.arange(len(cases)), lengths), items
+    def pasts(self, cases: Cases) -> Pasts:
+        return Pasts.between(self.histories.item_of, cases.starts, cases.ends)
 
-    def exclude_seen(
-        self, scores: np.ndarray, rows: NDArray[np.int64], seen: NDArray[np.int64]
-    ) -> None:
+    def exclude_seen(self, scores: np.ndarray, pasts: Pasts) -> None:
         """Unless repeats are allowed, each seen item's score in its row becomes -inf."""
         if not self.allows_repeats:
-            scores[rows, seen] = -np.inf
+            pasts.bar_seen(scores)
 
     def embedded(self, results: Mapping[str, pd.DataFrame]) -> Embedded:
         histories = self.histories

@@ -79,10 +79,9 @@ def _count_competitors(
     items, excluded = scores.shape[1], np.zeros(len(asked), dtype=np.int64)
     is_ranked = ~np.isnan(scores[rows, targets])
     if not problem.allows_repeats:
-        seen_rows, seen = problem.seen_items(asked)
-        problem.exclude_seen(scores, seen_rows, seen)
+        (pasts := problem.pasts(asked)).bar_seen(scores)
         is_ranked &= ~np.isneginf(scores[rows, targets])
-        distinct_pairs = np.unique(seen_rows * items + seen)
+        distinct_pairs = np.unique(pasts.rows * items + pasts.items)
         excluded = np.bincount(distinct_pairs // items, minlength=len(asked))
     bars = scores[rows, targets][:, None]
     if len(rows) == len(asked):

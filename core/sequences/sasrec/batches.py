@@ -6,13 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
 from ..data.histories import ranges
+from ..data.pasts import Indices
 from ..evaluation.problem import SequenceProblem
-
-Indices = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
@@ -58,13 +56,6 @@ def _padded_layout(lengths: Indices) -> tuple[list[tuple[int, int]], Indices]:
     first_slots = np.empty(len(lengths), dtype=np.int64)
     first_slots[order] = np.cumsum(widths) - widths
     return shapes, first_slots
-
-
-def last_windows(
-    items: Indices, starts: Indices, ends: Indices, most: int, device: torch.device
-) -> Batch:
-    lengths = np.minimum(ends - starts, most)
-    return pack(items[ranges(ends - lengths, lengths)], lengths, device)
 
 
 def training_windows(

@@ -1,7 +1,7 @@
 """What a trained SASRec attends to, and what drives its recommendations, with names."""
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,8 +9,13 @@ import pandas as pd
 import torch
 
 from ...learning.trained import Trained
+from ..blend.blend import Blend
+from ..blend.counts import Counts
+from ..blend.grounds import THE_MODEL, ground
+from ..data.pasts import Indices, Pasts
 from ..evaluation.problem import SequenceProblem
-from .batches import Batch, Indices, pack
+from .answers import for_everyone
+from .batches import Batch, pack
 from .model import Block
 from .scorer import SASRecScorer, make_model
 
@@ -34,12 +39,18 @@ class HistoryAttention:
 @dataclass(frozen=True)
 class ScoreParts:
     margin: float  # an item's score, or its lead over another
-    past: pd.DataFrame  # id and name of the items read, and what leaving each out would cost
+    # id and name of the items read, and what the model's part would lose without each
+    past: pd.DataFrame
+    signals: pd.DataFrame  # signal, ground and contribution; empty without a blend
+
+    @property
+    def of_the_model(self) -> float:
+        return self.margin - float(self.signals["contribution"].sum())
 
     @property
     def constant(self) -> float:
         """What no single item accounts for, since the others would stand in for it."""
-        return self.margin - float(self.past["contribution"].sum())
+        return self.of_the_model - float(self.past["contribution"].sum())
 
 
 class SequenceExplainer:
@@ -48,15 +59,25 @@ class SequenceExplainer:
         self.model, self.array = make_model(problem, CPU), trained.array
         self.model.load_state_dict(trained.weights)
         self.model.eval().requires_grad_(False)
-        self.scorer = SASRecScorer(self.model, problem, CPU)
-        self.results = trained.results
+        self.results, blend = trained.results, None
+        if self.settings.blend:
+            counts = Counts(self.histories, problem.train_ends)
+            blend = Blend.from_table(trained.tables()["blend"], counts, problem.allows_repeats)
+        self.scorer = SASRecScorer(self.model, problem, CPU, blend)
+
+    @cached_property
+    def alone(self) -> "SequenceExplainer":
+        """The same, of the model without the counted signals."""
+        other = copy.copy(self)
+        other.scorer = self.scorer.alone
+        return other
 
     @cached_property
     def attention_changes(self) -> float | None:
         if (stored := self.results.attention_changes) is not None:
             return stored
         # A copy, since others may be asking this model meanwhile.
-        return SASRecScorer(copy.deepcopy(self.model), self.problem, CPU).attention_changes()
+        return replace(self.scorer, model=copy.deepcopy(self.model)).attention_changes()
 
     @cached_property
     def telling_user(self) -> int:
@@ -69,18 +90,26 @@ class SequenceExplainer:
         lost = effects[:, 0] - (0 if against is None else effects[:, 1])
         past = self.histories.known_items.take(self.window(history))[["id", "name"]]
         past = past.reset_index(drop=True).assign(contribution=lost)
-        return ScoreParts(self.margin(history, item, against), past)
+        signals = self._signals(history, item, against)
+        return ScoreParts(self.margin(history, item, against), past, signals)
 
     def margin(self, history: Indices, item: int, against: int | None = None) -> float:
-        vectors = self.scorer.vectors(history, np.array([0]), np.array([len(history)]))
-        (scores,) = self.scorer.scores(vectors)
+        (scores,) = self.scorer.scores(Pasts.of(history))
         return float(scores[item] - (0 if against is None else scores[against]))
 
-    def first_after(self, read: Indices, history: Indices) -> str:
-        """The best item if the model reads a part of a history, all of which counts as seen."""
-        ranked = self.recommend(read, len(np.unique(history)) + 1)
-        is_allowed = self.problem.allows_repeats | ~ranked.index.isin(history)
-        return str(ranked["name"][is_allowed].iloc[0])
+    def what_if(
+        self, history: Indices, left_out: list[int], item: int, against: int | None = None
+    ) -> tuple[float, str]:
+        """The margin and the best item's name, without these places of the window.
+
+        No earlier item moves up into the window, and what was left out still counts as seen.
+        """
+        read = np.delete(self.window(history), left_out)
+        rest = np.concatenate([history[: -self.settings.max_length], read])
+        (scores,) = self.scorer.scores(Pasts.of(rest), self.scorer.vectors(Pasts.of(read)))
+        margin = float(scores[item] - (0 if against is None else scores[against]))
+        self.problem.exclude_seen(scores[None], Pasts.of(history))
+        return margin, str(self.histories.items["name"].iloc[int(scores.argmax())])
 
     def window(self, history: Indices) -> Indices:
         return history[-self.settings.max_length :].copy()
@@ -102,7 +131,7 @@ class SequenceExplainer:
         return self.scorer.recommend(history, most)
 
     def effects(self, history: Indices, items: Indices) -> np.ndarray:
-        """(window, items): how far each item's score falls when one past item is left out.
+        """(window, items): what the model's part of each score loses without one past item.
 
         NaN for a lone item, and for the oldest of a very long window, which would take too long.
         """
@@ -116,22 +145,38 @@ class SequenceExplainer:
             outputs = self.model.last_outputs(batch, self.scorer.item_vectors)
             changes = outputs[:1] - outputs[1:]
             effects[tried] = (changes @ self.scorer.item_vectors.outputs[items].T).numpy()
-        return effects
+        return effects * (self.scorer.blend.model_weight if self.scorer.blend else 1)
 
     def with_reasons(self, history: Indices, most: int = 10) -> pd.DataFrame:
-        """`recommend`, with the two past items whose absence would lower each score most."""
-        found = self.recommend(history, most)
-        effects = np.nan_to_num(self.effects(history, found.index.to_numpy(copy=True)).T, nan=-1)
+        """`recommend`, with each score's `parts`, and the past items that the model needs most.
+
+        The parts are (words, size), largest first, and add up to the score.
+        """
+        found, blend = self.recommend(history, most), self.scorer.blend
+        items = found.index.to_numpy(copy=True)
+        effects = np.nan_to_num(self.effects(history, items).T, nan=-1)
         names = self.histories.known_items["name"].to_numpy()[self.window(history)]
         reasons = [
             [(names[n], float(row[n])) for n in np.argsort(-row)[:2] if row[n] > 0]
             for row in effects
         ]
-        return found.assign(reasons=pd.Series(reasons, found.index, dtype=object))
+        found = found.assign(reasons=pd.Series(reasons, found.index, dtype=object))
+        if blend is None or found.empty:
+            return found
+        parts = []
+        for item, (_, sizes) in zip(items, blend.parts(history, items).iterrows(), strict=True):
+            said = [
+                (ground(signal, blend.counts, history, item), size)
+                for signal, size in zip(sizes.index, sizes, strict=True)
+                if size
+            ]
+            said.append((THE_MODEL, found["score"][item] - sizes.sum()))
+            parts.append(sorted(said, key=lambda part: -part[1]))
+        return found.assign(parts=pd.Series(parts, found.index, dtype=object))
 
     def answers(self, most: int = 10) -> pd.DataFrame:
         """The next items after each user's whole history."""
-        return self.scorer.for_all_users(self.array("users"), most)
+        return for_everyone(self.scorer, self.histories, self.array("users"), most)
 
     def check(self) -> None:
         """Fails if the stored parts do not fit together."""
@@ -141,6 +186,20 @@ class SequenceExplainer:
         if not (users_fit and items_fit):
             raise ValueError("its results are of other users or items than its data")
         self.recommend(histories.history(len(histories.users) - 1))
+
+    def _signals(self, history: Indices, item: int, against: int | None) -> pd.DataFrame:
+        rows, blend = [], self.scorer.blend
+        items = np.array([item] if against is None else [item, against])
+        for signal, (own, *other) in blend.parts(history, items).items() if blend else []:
+            assert blend is not None
+            said = ground(signal, blend.counts, history, item)
+            if any(other):
+                theirs = ground(signal, blend.counts, history, items[1])
+                said = f"{said}, against {theirs}" if own else f"the other: {theirs}"
+            if own or any(other):
+                rows.append((signal, said, own - sum(other)))
+        columns = ["signal", "ground", "contribution"]
+        return pd.DataFrame(rows, columns=columns).astype({"contribution": float})
 
     def _batch(self, window: Indices) -> Batch:
         return pack(window, np.array([len(window)]), CPU)

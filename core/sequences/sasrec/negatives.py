@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from ..data.histories import ranges
+from ..data.pasts import Indices
 from ..evaluation.problem import SequenceProblem
-from .batches import Indices
 from .losses import SharedNegatives
 
 REDRAWS = 8

@@ -1,6 +1,7 @@
-"""SASRec's scores. The test, the screens, the downloads and the commands all get them here."""
+"""A run's scores. The test, the screens, the downloads and the commands all get them here."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,13 +12,15 @@ from torch import Tensor
 from ...analysis.projection import sampled_rows
 from ...learning.products import ConstantMatrix
 from ...learning.zeroing import changed_without
-from ..data.histories import ranges
+from ..blend.blend import Blend
+from ..data.pasts import Indices, Pasts
+from ..evaluation.best import add_to, best_columns
 from ..evaluation.problem import Cases, SequenceProblem
-from .batches import Indices, last_windows
+from .batches import pack
 from .model import Block, ItemVectors, SASRec
 
 USERS_AT_ONCE, SAMPLED_USERS = 256, 2000
-BLOCK_SCORES = 2**23
+BLOCK_SCORES = 2**24
 
 
 def make_model(problem: SequenceProblem, device: torch.device) -> SASRec:
@@ -31,7 +34,15 @@ class SASRecScorer:
     model: SASRec
     problem: SequenceProblem
     device: torch.device
+    blend: Blend | None = None
     with_features: bool = True
+
+    def __call__(self, cases: Cases) -> np.ndarray:
+        return self.scores(self.problem.pasts(cases))
+
+    @cached_property
+    def alone(self) -> "SASRecScorer":
+        return replace(self, blend=None) if self.blend else self
 
     @cached_property
     def item_vectors(self) -> ItemVectors:
@@ -39,75 +50,88 @@ class SASRecScorer:
         inputs, outputs = self.model.item_vectors(self.with_features)
         return ItemVectors(inputs, outputs[: len(self.problem.histories.items)])
 
-    def __call__(self, cases: Cases) -> np.ndarray:
-        return self.scores(self.vectors(self.problem.histories.item_of, cases.starts, cases.ends))
-
-    def vectors(self, items: Indices, starts: Indices, ends: Indices) -> Tensor:
-        """Where each history, a span of `items`, stands after its last item."""
-        most = self.problem.settings.max_length
-        batch = last_windows(items, starts, ends, most, self.device)
+    def vectors(self, pasts: Pasts) -> Tensor:
+        """Where each history stands after its last item."""
+        read = pasts.last(self.problem.settings.max_length)
+        batch = pack(read.items, read.lengths, self.device)
         return self.model.last_outputs(batch, self.item_vectors)
 
-    def scores(self, vectors: Tensor) -> np.ndarray:
-        """(histories, items)."""
-        return (vectors @ self.item_vectors.outputs.T).cpu().numpy()
-
-    def user_vectors(self) -> np.ndarray:
-        """After each user's whole history, its held-out end included."""
-        histories = self.problem.histories
+    def user_vectors(self, pasts: Pasts) -> np.ndarray:
         # Filled in place: small pieces kept among large freed ones would scatter over gigabytes.
-        vectors = np.empty((len(histories.users), self.problem.settings.dim), np.float32)
+        vectors = np.empty((len(pasts), self.problem.settings.dim), np.float32)
         for first in range(0, len(vectors), USERS_AT_ONCE):
             users = slice(first, first + USERS_AT_ONCE)
-            found = self.vectors(histories.item_of, histories.starts[users], histories.ends[users])
-            vectors[users] = found.cpu().numpy()
+            vectors[users] = self.vectors(pasts[users]).cpu().numpy()
         return vectors
+
+    def scores(self, pasts: Pasts, vectors: Tensor | None = None) -> np.ndarray:
+        """(histories, items)."""
+        vectors = self.vectors(pasts) if vectors is None else vectors
+        ((_, scores),) = self._blocks(pasts, vectors, len(pasts))
+        return scores
+
+    def best(
+        self,
+        pasts: Pasts,
+        most: int,
+        vectors: Tensor | None = None,
+        allowed: np.ndarray | None = None,
+        new_only: bool = False,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each history's best items, and their scores: -inf where there are too few."""
+        vectors = self.vectors(pasts) if vectors is None else vectors
+        barred = None if allowed is None else np.where(allowed, np.float32(0), -np.inf)
+        height, found = max(BLOCK_SCORES // len(self.problem.histories.items), 1), []
+        for rows, scores in self._blocks(pasts, vectors, height):
+            if new_only or not self.problem.allows_repeats:
+                pasts[rows].bar_seen(scores)
+            if barred is not None:
+                scores += barred
+            found.append(best_columns(scores, most))
+        items, scores = (np.concatenate(part) for part in zip(*found, strict=True))
+        return items, scores
 
     def recommend(self, history: Indices, most: int = 10) -> pd.DataFrame:
         """Rows of the table of items, best first, with their `score`."""
-        lengths = np.array([len(history)])
-        vectors = self.vectors(history, np.array([0]), lengths)
-        (best,), (scores,) = self._best(vectors, history, lengths, most)
+        (best,), (scores,) = self.best(Pasts.of(history), most)
         is_allowed = scores > -np.inf
         return self.problem.histories.items.take(best[is_allowed]).assign(score=scores[is_allowed])
-
-    def for_all_users(self, user_vectors: np.ndarray, most: int = 10) -> pd.DataFrame:
-        histories, blocks = self.problem.histories, []
-        height = max(BLOCK_SCORES // len(histories.items), 1)
-        for first in range(0, len(user_vectors), height):
-            users = slice(first, first + height)
-            vectors, lengths = torch.from_numpy(user_vectors[users]), histories.lengths[users]
-            seen = histories.item_of[ranges(histories.starts[users], lengths)]
-            blocks.append(self._best(vectors.to(self.device), seen, lengths, most))
-        best, scores = (np.concatenate(part) for part in zip(*blocks, strict=True))
-        table = histories.items.take(best.ravel())[["id", "name"]].rename(columns={"id": "item"})
-        table.insert(0, "user", histories.users["id"].array.repeat(best.shape[1]))
-        table.insert(1, "rank", np.tile(np.arange(best.shape[1]) + 1, len(best)))
-        table["score"] = scores.ravel()
-        return table[table["score"] > -np.inf].reset_index(drop=True)
 
     def attention_changes(self) -> float | None:
         """The share of some users' first recommendations that change when attention is even."""
         blocks = [block for block in self.model.blocks if isinstance(block, Block)]
         histories = self.problem.histories
         users = sampled_rows(len(histories.users), SAMPLED_USERS)
+        pasts = Pasts.between(histories.item_of, histories.starts[users], histories.ends[users])
 
-        def first_guesses(some: Indices) -> np.ndarray:
-            starts, lengths = histories.starts[some], histories.lengths[some]
-            vectors = self.vectors(histories.item_of, starts, starts + lengths)
-            return self._best(vectors, histories.item_of[ranges(starts, lengths)], lengths, 1)[0]
+        def first_guesses() -> np.ndarray:
+            vectors = torch.from_numpy(self.user_vectors(pasts)).to(self.device)
+            return self.best(pasts, 1, vectors)[0]
 
-        parts = np.array_split(users, -(-len(users) // USERS_AT_ONCE))
         queries = [weight for block in blocks for weight in block.attention.query_weights()]
-        if not queries:
-            return None
-        return changed_without(queries, lambda: np.vstack(list(map(first_guesses, parts))))
+        return changed_without(queries, first_guesses) if queries else None
 
-    def _best(
-        self, vectors: Tensor, seen: Indices, lengths: Indices, most: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each history's best items and their scores. `seen` joins histories of these lengths."""
-        scores = self.scores(vectors)
-        self.problem.exclude_seen(scores, np.repeat(np.arange(len(lengths)), lengths), seen)
-        best = torch.from_numpy(scores).topk(min(most, scores.shape[1]))
-        return best.indices.numpy(), best.values.numpy()
+    def _blocks(
+        self, pasts: Pasts, vectors: Tensor, height: int
+    ) -> Iterator[tuple[slice, np.ndarray]]:
+        """The scores of so many histories at a time. Each block takes the last one's place."""
+        personal = self.blend.personal(pasts) if self.blend else []
+        if self.blend:
+            vectors = torch.nn.functional.pad(vectors, (0, 1), value=1.0)
+        items = self._scoring_vectors
+        room = vectors.new_empty((min(height, len(pasts)), len(items)))
+        for first in range(0, len(pasts), height):
+            some = vectors[first : first + height]
+            scores = torch.mm(some, items.T, out=room[: len(some)]).cpu().numpy()
+            for added in personal:
+                add_to(scores, added, first)
+            yield slice(first, first + height), scores
+
+    @cached_property
+    def _scoring_vectors(self) -> Tensor:
+        """What a blend gives everyone rides in one more column, and so costs no pass of its own."""
+        outputs = self.item_vectors.outputs
+        if not self.blend:
+            return outputs
+        overall = torch.from_numpy(self.blend.overall).to(self.device)
+        return torch.column_stack([self.blend.model_weight * outputs, overall])

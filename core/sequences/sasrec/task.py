@@ -1,6 +1,7 @@
 """SASRec as a task for the training loop."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -8,11 +9,13 @@ from torch import Tensor
 
 from ...learning.devices import precision
 from ...learning.task import Outcome, Validation
+from ..blend.fitting import fit_blend, what_each_adds
+from ..data.pasts import Indices, Pasts
 from ..evaluation.outcome import METRIC, evaluate, validate_baselines
 from ..evaluation.problem import SequenceProblem, shuffled_within_baskets
 from ..evaluation.ranking import rank
 from . import losses
-from .batches import Indices, pack, training_windows
+from .batches import pack, training_windows
 from .negatives import NegativeSampler
 from .scorer import SASRecScorer, make_model
 
@@ -70,6 +73,16 @@ class SequenceTask:
         return self.module.item_vectors().inputs.detach().cpu().numpy()
 
     def outcome(self) -> Outcome:
-        summary, tables = evaluate(self.scorer, self.problem)
-        summary["attention_changes"] = self.scorer.attention_changes()
-        return Outcome(summary, tables, self.embeddings(), {"users": self.scorer.user_vectors()})
+        problem, alone = self.problem, self.scorer
+        plain = replace(alone, with_features=False) if problem.histories.features else None
+        if self.settings.blend:
+            blend, validation = fit_blend(alone, problem)
+            scorer = replace(alone, blend=blend)
+            summary, tables = evaluate(scorer, problem, alone, plain)
+            summary["blend"] = what_each_adds(alone, blend, validation, problem)
+            tables["blend"] = blend.as_table()
+        else:
+            summary, tables = evaluate(scorer := alone, problem, None, plain)
+        summary["attention_changes"] = scorer.attention_changes()
+        users = scorer.user_vectors(Pasts(problem.histories.item_of, problem.histories.lengths))
+        return Outcome(summary, tables, self.embeddings(), {"users": users})

@@ -47,9 +47,9 @@ class EditedHistory:
 
     def _rows(self, written: str) -> list[int]:
         rows = map(int, re.findall(r"\d+", written))
-        return [row for row in rows if row < len(self.histories.items)]
+        return [row for row in rows if row < len(self.histories.known_items)]
 
     def _check(self, added: list[int]) -> str:
-        items = self.histories.items.take([*self.own, *added])[["id", "name"]]
+        items = self.histories.known_items.take([*self.own, *added])[["id", "name"]]
         said = self.histories.users["id"].iloc[self.user], items.to_numpy().tolist()
         return f"{zlib.crc32(repr(said).encode()):08x}"

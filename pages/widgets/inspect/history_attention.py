@@ -66,9 +66,9 @@ def _one_user(explainer: SequenceExplainer, opening: DeltaGenerator) -> None:
     with which_head:
         head = head_choice(settings.heads)
     count = how_many.slider("Latest items to draw", 5, 200, 20)
-    attention, guesses = explainer.attention(history), explainer.recommend(history, 1)
+    attention, guesses = explainer.attention(history), explainer.alone.recommend(history, 1)
     weights, guess = attention.of(block, head), next(iter(guesses["name"]), None)
-    effects = explainer.effects(history, guesses.index.to_numpy(copy=True))
+    effects = explainer.alone.effects(history, guesses.index.to_numpy(copy=True))
     past = attention.items[["id", "name"]].assign(
         attention=weights[-1], effect=effects[:, 0] if guess else np.nan
     )
@@ -88,7 +88,7 @@ def _one_user(explainer: SequenceExplainer, opening: DeltaGenerator) -> None:
         st.subheader("Where it looks, and what makes a difference")
         st.caption(
             "Attention is not proof of cause. On the right, each item is left out in turn, and the "
-            "bar is how far the score of the first guess falls."
+            "bar is how far the score of the model's own first guess falls."
         )
         chart(figures.attention_and_effect(past.tail(count), guess), "effects", past)
     how_it_works(lambda: sequence_steps(explainer, history))

@@ -14,6 +14,7 @@ from ..shared.pickers import option, pick
 from ..shared.text import dead_end, lead, plain
 from .edited_history import EditedHistory
 from .opened_run import explainer_of
+from .scorer_choice import chosen_scorer
 
 NONE = "No other item"
 
@@ -21,9 +22,14 @@ NONE = "No other item"
 def show(run: Run) -> None:
     explainer: SequenceExplainer = explainer_of(run)
     histories, opening = explainer.histories, st.container()
-    who, which, other = st.columns(3, vertical_alignment="bottom")
+    who, which, other, *how = st.columns(
+        4 if explainer.scorer.blend else 3, vertical_alignment="bottom"
+    )
     with who:
         user = pick("User", histories.users, usual=explainer.telling_user) or 0
+    for column in how:
+        with column:
+            explainer = chosen_scorer(explainer)
     edited = EditedHistory(histories, user)
     history = np.array(edited.read(), np.int64)
     if not len(history) or (found := explainer.recommend(history)).empty:
@@ -44,8 +50,9 @@ def show(run: Run) -> None:
     bars = words.history_bars(parts)
     total = f"Its lead over {named(other_name)}" if other_name else "Its score"
     chart(waterfall(bars, total), "reasons", bars[["reason", "contribution"]])
+    whose = "the score" if parts.signals.empty else "the model's part of the score"
     st.caption(
-        "An item's bar is what the score loses when that item alone is left out. Green bars speak "
+        f"An item's bar is what {whose} loses when that item alone is left out. Green bars speak "
         "for the recommendation and red ones against it. Together they make the grey one."
     )
 
@@ -66,7 +73,6 @@ def show(run: Run) -> None:
         wrap=True,
     )
     if left_out:
-        read = np.delete(explainer.window(history), left_out)
-        after, first = explainer.margin(read, item, against), explainer.first_after(read, history)
+        after, first = explainer.what_if(history, left_out, item, against)
         what = total[0].lower() + total[1:]
         st.markdown(plain(words.about_what_if(what, parts.margin, after, len(left_out), first)))

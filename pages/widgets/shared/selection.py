@@ -24,6 +24,7 @@ DETAILS = (
     "colour",
     "against",
     "label",
+    "scorer",
 )
 KEYS = ("data", "run", "compared", "study", "view", "method", "depth", "split", *DETAILS)
 NEW = "new"

@@ -1,0 +1,82 @@
+"""Sentences about a blend, about baskets, and about what the items' features add."""
+
+import pandas as pd
+
+from ..analysis.results import ALONE, WITHOUT_FEATURES, BasketPart, BasketScores, Results
+from ..wording import counted, listed
+from .glossary import METRICS, SIGNALS
+
+RARE = ("never in training", "rare")
+PURCHASES: dict[BasketPart, str] = {
+    "repeats": "something that they had before",
+    "new": "something new",
+}
+HOW_MEASURED = (
+    "A bar is the test score that is lost when the blend is weighted again without that part. "
+    "Parts can stand in for each other, so the bars do not add up."
+)
+
+
+def about_blend(results: Results) -> str:
+    assert results.alone is not None
+    assert results.blend_lead is not None
+    (low, high), metric = results.blend_lead, results.metric
+    standing = "clearly better" if low > 0 else "worse" if high < 0 else "not clearly different"
+    said = (
+        "This run answers with a blend: the model's score plus a few simpler signals, weighted on "
+        f"the validation cases. The blend scores {results.test[metric]:.3f} ({METRICS[metric][0]}) "
+        f"and the model alone {results.alone[metric]:.3f}, so the blend is {standing}."
+    )
+    needed = [one for one in sorted(results.blend, key=lambda one: -one.adds) if one.low > 0]
+    if not needed:
+        return f"{said} No single part adds more than chance would explain."
+    names = listed(SIGNALS[one.signal][0].lower() for one in needed)
+    return f"{said} Beyond chance, it gains from {names}."
+
+
+def signal_meanings(results: Results) -> list[str]:
+    return [f"{': '.join(SIGNALS[one.signal])}." for one in results.blend]
+
+
+def about_baskets(kinds: dict[BasketPart, BasketScores]) -> str:
+    said = []
+    for kind, what in PURCHASES.items():
+        if (scores := kinds[kind]).with_a_hit is not None:
+            said.append(
+                f"Of the {counted(scores.customers, 'customer')} whose next basket held {what}, "
+                f"{scores.with_a_hit:.0%} had such an item recommended."
+            )
+    return " ".join(said)
+
+
+def about_features(breakdown: pd.DataFrame, trained_without: pd.DataFrame | None) -> str:
+    """From a run's breakdown, and that of the same run trained without the features."""
+    cases, with_them = _hits_on_rare_items(breakdown, ALONE)
+    if not cases:
+        return "No test case is of a rare item."
+    said = (
+        f"In {counted(cases, 'test case')}, the next item is a rare one. The model alone has it "
+        f"among its ten guesses in {with_them:.1%} of them."
+    )
+    if trained_without is not None:
+        without = _hits_on_rare_items(trained_without, ALONE)[1]
+        return f"{said} Trained without the features, it does in {without:.1%}."
+    without = _hits_on_rare_items(breakdown, WITHOUT_FEATURES)[1]
+    return (
+        f"{said} With the features switched off after training, it does in {without:.1%}. A model "
+        "that never had them may make up a part of the difference."
+    )
+
+
+def rows_of(breakdown: pd.DataFrame, method: str) -> pd.DataFrame:
+    """By the item's popularity. Without a blend, the model alone is the run's own method."""
+    rows = breakdown[breakdown["by"] == "item popularity"]
+    stored = method if (rows["method"] == method).any() else "model"
+    return rows[rows["method"] == stored].assign(method=method)
+
+
+def _hits_on_rare_items(breakdown: pd.DataFrame, method: str) -> tuple[int, float]:
+    rows = rows_of(breakdown, method)
+    rows = rows[rows["group"].isin(RARE)]
+    cases = int(rows["cases"].sum())
+    return cases, float(rows["hit@10"] @ rows["cases"] / max(cases, 1))

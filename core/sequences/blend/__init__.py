@@ -1,0 +1,1 @@
+"""A model's scores plus counted signals, weighted on validation."""
