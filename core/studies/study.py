@@ -4,7 +4,6 @@ Its folder holds the plan, and an untrained run with the data. Each trial is an 
 workspace, found by a hash of its data and settings; so nothing is ever trained twice.
 """
 
-import hashlib
 import shutil
 from collections.abc import Iterable
 from contextlib import suppress
@@ -18,9 +17,9 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from ..errors import InputError, Unreadable
-from ..graphs.data.labels import PARTS
 from ..preparation import Prepared
 from ..runs.create import create_run
+from ..runs.identity import data_digest, digest
 from ..runs.run import Run, list_runs, open_run
 from ..wording import tag
 from ..workspace.locks import is_held, recorded_failure
@@ -166,13 +165,13 @@ def store_study(
         draft = beside(workspace("studies") / "study")
         try:
             base = _first_trainable([prepared, *variations], draft / "base", origin)
-            data = _data_digest(base)
-            keys = [_digest([data, one.settings().model_dump_json()]) for one in variations]
+            data = data_digest(base)
+            keys = [digest([data, one.settings().model_dump_json()]) for one in variations]
             trials = [
                 Trial(variant=name, seed=seed, settings=one, key=key)
                 for (name, seed, one), key in zip(planned, keys, strict=True)
             ]
-            study = Study(workspace("studies") / _digest(t.variant + t.key for t in trials))
+            study = Study(workspace("studies") / digest(t.variant + t.key for t in trials))
             if not study.folder.exists():
                 title = f"{base.about.title}: {kind}"
                 plan = Plan(title=title, created=base.about.created, trials=trials)
@@ -200,19 +199,3 @@ def _first_trainable(choices: list[Prepared], folder: Path, origin: dict[str, st
         with suppress(InputError):
             return create_run(prepared, folder, **origin)
     return create_run(choices[-1], folder, **origin)
-
-
-def _data_digest(run: Run) -> str:
-    """A split that follows from the settings is no part of the data, nor are features' names."""
-    from_files = bool(getattr(run.recipe.settings.split, "test", None))
-    derived = () if from_files else ("split", "truth", "classes", *PARTS)
-    paths = [path for path in sorted((run.folder / "data").iterdir()) if path.stem not in derived]
-    paths = [path for path in paths if not path.stem.startswith("feature-names")]
-    return _digest([run.recipe.data.model_dump_json(), *(path.read_bytes() for path in paths)])
-
-
-def _digest(parts: Iterable[bytes | str]) -> str:
-    digest = hashlib.sha256()
-    for part in parts:
-        digest.update(part.encode() if isinstance(part, str) else part)
-    return digest.hexdigest()[:16]

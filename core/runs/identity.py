@@ -1,0 +1,23 @@
+"""Telling that two runs are of the same data and settings."""
+
+import hashlib
+from collections.abc import Iterable
+
+from ..graphs.data.labels import PARTS
+from .run import Run
+
+
+def data_digest(run: Run) -> str:
+    """A split that follows from the settings is no part of the data, nor are features' names."""
+    from_files = bool(getattr(run.recipe.settings.split, "test", None))
+    derived = () if from_files else ("split", "truth", "classes", *PARTS)
+    paths = [path for path in sorted((run.folder / "data").iterdir()) if path.stem not in derived]
+    paths = [path for path in paths if not path.stem.startswith("feature-names")]
+    return digest([run.recipe.data.model_dump_json(), *(path.read_bytes() for path in paths)])
+
+
+def digest(parts: Iterable[bytes | str]) -> str:
+    found = hashlib.sha256()
+    for part in parts:
+        found.update(part.encode() if isinstance(part, str) else part)
+    return found.hexdigest()[:16]
