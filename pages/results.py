@@ -9,6 +9,7 @@ from pages.widgets.inspect.result_details import DETAILS
 from pages.widgets.runs.reporting import report_button
 from pages.widgets.shared.components import chart, csv_button, download
 from pages.widgets.shared.text import bullets, go_button, lead, plain, warnings
+from pages.widgets.train.monitor import offer_more_epochs
 
 st.title("Results")
 run = trained_run()
@@ -17,6 +18,7 @@ lead(verdict(results))
 warnings(run.about.notes.warnings)
 if lack := about_lack_of_evidence(results):
     st.info(lack)
+offer_more_epochs(run, device := st.session_state.get("device", "auto"))
 
 scores = score_table(results)
 chart(score_bars(scores, results.metric), "scores")

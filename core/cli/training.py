@@ -32,12 +32,25 @@ def train(
     _train(new_run(changed, out, device), device, as_json)
 
 
-def resume(run: Path, device: Device = "auto", as_json: Json = False) -> None:
-    """Go on with a stopped or interrupted run."""
+def resume(
+    run: Path,
+    epochs: Annotated[
+        int | None, typer.Option(help="Go on from a finished run, in a new one, up to this epoch.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="With --epochs: the new run's folder.")] = None,
+    device: Device = "auto",
+    as_json: Json = False,
+) -> None:
+    """Go on with a stopped or interrupted run, or from a finished one with more epochs."""
     from ..learning.devices import pick_device
     from ..runs.run import open_run
     from ..runs.train import check_resumable
 
+    if epochs is not None:
+        _go_on(open_run(run), epochs, out, device, as_json)
+        return
+    if out:
+        raise InputError("--out", "A resumed run stays in its folder.", "Use it with --epochs.")
     check_resumable(opened := open_run(run))
     pick_device(device)
     _train(opened, device, as_json)
@@ -101,6 +114,25 @@ def _bar() -> Progress:
     return Progress(*columns, TimeElapsedColumn(), console=Console(stderr=True))
 
 
+def _go_on(run: "Run", epochs: int, out: Path | None, device: str, as_json: bool) -> None:
+    from ..learning.devices import pick_device
+    from ..runs.longer import check_can_go_on, create_longer, find_longer
+    from ..workspace.storage import exclusively
+
+    check_can_go_on(run, epochs)
+    pick_device(device)
+    if out:
+        longer = create_longer(run, epochs, out)
+    else:
+        with exclusively("start"):
+            longer = find_longer(run, epochs) or create_longer(run, epochs)
+    if longer.state == "finished":
+        print_remark("This was done before, so nothing is trained.")
+        _print_results(longer, as_json)
+    else:
+        _train(longer, device, as_json)
+
+
 def _train(run: "Run", device: str, as_json: bool) -> None:
     from ..runs.train import claim_run, train_run
 
@@ -118,8 +150,19 @@ def _train(run: "Run", device: str, as_json: bool) -> None:
         except KeyboardInterrupt:
             print_remark(f"Interrupted. To go on: resume {run.folder}")
             raise
+    _print_results(run, as_json)
+
+
+def _print_results(run: "Run", as_json: bool) -> None:
+    from ..narration.longer import about_more_to_gain
+    from ..runs.longer import can_go_on, more_epochs
+
     print_answer(
         run.results,
         as_json,
         hidden=["intervals", "leads", "tables", "test_set", "cases", "threshold", "metric"],
     )
+    if epochs := more_epochs(run):
+        print_remark(about_more_to_gain(run.evaluation, can_go_on(run)))
+        if can_go_on(run):
+            print_remark(f"To go on from there: resume {run.folder} --epochs {epochs}")

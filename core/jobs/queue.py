@@ -3,6 +3,8 @@
 from ..learning.devices import likely_device
 from ..preparation import Prepared
 from ..runs.create import create_run, fingerprint
+from ..runs.load import prepared_from
+from ..runs.longer import can_go_on, create_longer, find_longer, ties_of_longer
 from ..runs.run import Run, list_runs
 from ..runs.train import check_resumable
 from ..workspace.storage import exclusively
@@ -23,6 +25,24 @@ def start(prepared: Prepared, device: str = "auto", **ties: str | None) -> Run:
         run = create_run(prepared, None, **ties)
         _spawn(run, device)
         return run
+
+
+def start_longer(run: Run, epochs: int, device: str = "auto") -> Run:
+    """Go on from a finished run's checkpoint, or start again if it has none.
+
+    If that was done before, as by a double click or in another tab, this is the run made then.
+    """
+    likely_device(device)
+    with exclusively("start"):
+        if longer := find_longer(run, epochs):
+            return longer
+        if can_go_on(run):
+            longer = create_longer(run, epochs)
+        else:
+            prepared = prepared_from(run).with_settings(run.about.given | {"epochs": epochs})
+            longer = create_run(prepared, None, **ties_of_longer(run, epochs))
+        _spawn(longer, device)
+        return longer
 
 
 def resume(run: Run, device: str = "auto") -> None:

@@ -3,6 +3,8 @@
 import hashlib
 import secrets
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -26,12 +28,16 @@ def fingerprint(recipe: Recipe) -> str:
     return hashlib.sha256(f"{recipe.as_toml()}{recipe.origin}".encode()).hexdigest()[:16]
 
 
+def now() -> datetime:
+    return datetime.now().astimezone().replace(microsecond=0)
+
+
 def new_folder() -> Path:
     """Names sort by time."""
-    now = datetime.now()
+    time = datetime.now()
     return (
         workspace("runs")
-        / f"{now:%Y%m%d-%H%M%S}-{now.microsecond // 1000:03d}{secrets.token_hex(2)}"
+        / f"{time:%Y%m%d-%H%M%S}-{time.microsecond // 1000:03d}{secrets.token_hex(2)}"
     )
 
 
@@ -46,7 +52,7 @@ def create_run(prepared: Prepared, folder: Path | None = None, **more: Any) -> R
     about = About(
         model=recipe.model,
         title=recipe.title or stem_of(recipe.main_file),
-        created=datetime.now().astimezone().replace(microsecond=0),
+        created=now(),
         fingerprint=fingerprint(prepared.recipe),
         recipe_digest=recipe_digest(recipe.as_dict()),
         given=prepared.recipe.as_dict().get("settings", {}),
@@ -54,14 +60,22 @@ def create_run(prepared: Prepared, folder: Path | None = None, **more: Any) -> R
         reading=prepared.notes,
         **more,
     )
+    with drafting(folder) as draft:
+        for table_name, table in problem.as_tables().items():
+            table.to_parquet(draft.table_file("data", table_name), index=False)
+        write_bytes(draft.recipe_file, recipe.as_toml().encode())
+        draft.describe(about)
+    return Run(folder)
+
+
+@contextmanager
+def drafting(folder: Path) -> Iterator[Run]:
+    """An empty run to fill, which then takes the folder's place."""
     draft = Run(beside(folder))
     try:
         with writing(folder):
             (draft.folder / "data").mkdir(parents=True)
-            for table_name, table in problem.as_tables().items():
-                table.to_parquet(draft.table_file("data", table_name), index=False)
-            write_bytes(draft.recipe_file, recipe.as_toml().encode())
-            draft.describe(about)
+            yield draft
             if not folder.exists():
                 rename(draft.folder, folder)
             else:  # it may be someone's working directory, so it is filled, not replaced
@@ -69,4 +83,3 @@ def create_run(prepared: Prepared, folder: Path | None = None, **more: Any) -> R
                     rename(part, folder / part.name)
     finally:
         shutil.rmtree(draft.folder, ignore_errors=True)
-    return Run(folder)

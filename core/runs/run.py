@@ -31,7 +31,7 @@ RUN_FORMAT = 1
 # The files that make up a run. Anything else in its folder is not touched, and not exported.
 MEMBER = re.compile(
     r"(run|results|failure)\.json|recipe\.toml|progress\.jsonl|frames/\d+"
-    r"|(checkpoint|weights|arrays)\.safetensors|(data|results)/[a-z0-9_-]+\.parquet"
+    r"|(checkpoint|weights|arrays|frames)\.safetensors|(data|results)/[a-z0-9_-]+\.parquet"
 )
 State = Literal["queued", "running", "finished", "stopped", "failed", "interrupted"]
 
@@ -45,6 +45,7 @@ class About(BaseModel):
     dataset: str | None = None
     source: str | None = None  # `Dataset.source` when it was started
     original: str | None = None  # the id of the run that this one does again with changes
+    longer: str | None = None  # if the change is only more epochs: see longer.py
     necessity: str | None = None  # the id of the study that trains without each structure
     fingerprint: str
     recipe_digest: str | None = None
@@ -71,6 +72,7 @@ class Run:
         self.weights_file = folder / "weights.safetensors"
         self.arrays_file = folder / "arrays.safetensors"
         self.frames_folder = folder / "frames"
+        self.frames_file = folder / "frames.safetensors"
         self.results_file = folder / "results.json"
         self.failure_file = folder / "failure.json"
         self.stop_file = folder / "stop"

@@ -53,6 +53,7 @@ def train_run(
     from ..learning.loop import fit
     from . import frames
     from .load import stored_problem
+    from .shelved_frames import shelve_frames
 
     device = pick_device(device_wanted)
     task, state = run.model.parts.make_task(stored_problem(run), device), _checkpoint(run)
@@ -65,10 +66,14 @@ def train_run(
     run.record(stage="evaluating")
     outcome = _evaluate(run, task, fitted)
     seconds = earlier_seconds + time.perf_counter() - started
+    # A run that was still getting better keeps what a longer one needs in order to go on.
+    if may_go_on := not fitted.stopped and fitted.best_epoch == fitted.epochs:
+        shelve_frames(run)
     write_json(run.results_file, _results(run, fitted, outcome, setup, seconds))
     if not fitted.stopped:
-        run.checkpoint_file.unlink(missing_ok=True)
         frames.drop_frames(run)
+        if not may_go_on:
+            run.checkpoint_file.unlink(missing_ok=True)
 
 
 def _checkpoint(run: Run) -> "Checkpoint":
@@ -86,7 +91,11 @@ def _hooks(run: Run, task: "Task", on_epoch: OnEpoch) -> "Hooks":
     from ..learning.loop import Hooks
     from . import frames
 
+    ends_at_its_best = False
+
     def report(record: dict[str, Any]) -> None:
+        nonlocal ends_at_its_best
+        ends_at_its_best = record["best_epoch"] == run.recipe.settings.epochs
         if record["epoch"] in frames.EPOCHS:
             with torch.no_grad():
                 frames.keep_frame(run, record["epoch"], task.embeddings())
@@ -96,7 +105,8 @@ def _hooks(run: Run, task: "Task", on_epoch: OnEpoch) -> "Hooks":
     def save(checkpoint: "Checkpoint") -> None:
         write_bytes(run.checkpoint_file, checkpoint.as_bytes())
 
-    return Hooks(report, save, run.stop_file.exists)
+    # Asked to stop after its last epoch, the loop saves a checkpoint and ends as finished.
+    return Hooks(report, save, lambda: ends_at_its_best or run.stop_file.exists())
 
 
 def _evaluate(run: Run, task: "Task", fitted: "Fit") -> "Outcome":

@@ -1,4 +1,4 @@
-"""A run while it trains: its curves, its progress, Stop and Resume."""
+"""A run while it trains: its curves, its progress, Stop, Resume, and going on for longer."""
 
 from typing import Literal
 
@@ -6,9 +6,13 @@ import streamlit as st
 
 from core.figures.training import learning_curves, structure_curves
 from core.jobs import queue
+from core.narration.longer import about_more_to_gain
 from core.narration.sentences import about_progress, verdict
 from core.recipes.recipe import GraphRecipe
+from core.runs.longer import can_go_on, find_longer, more_epochs
 from core.runs.run import Run
+from core.wording import tag
+from core.workspace.presenting import is_presenting
 from core.workspace.storage import is_nearly_full
 
 from ..shared import selection
@@ -36,6 +40,26 @@ def results_buttons(
         selection.choose("view", "Compare")
         selection.choose("compared", None)
         st.switch_page("pages/runs.py")
+
+
+def offer_more_epochs(run: Run, device: str) -> None:
+    """If the run ended while it was still getting better."""
+    if is_presenting() or (epochs := more_epochs(run)) is None:
+        return
+    said = about_more_to_gain(run.evaluation, can_go_on(run))
+    label = "Go on to {:,} epochs" if can_go_on(run) else "Train again with {:,} epochs"
+    if longer := find_longer(run, epochs):
+        said = f"{about_more_to_gain(run.evaluation, True)} The longer run is {tag(longer.id)}."
+        label = "Open the longer run"
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(plain(said), width="stretch")
+        about = "The longer run is a run of its own. This one stays as it is."
+        # One key for every label, so that a stale tab's click opens the run that is there.
+        is_clicked = st.button(label.format(epochs), f"longer-{run.id}", about)
+    if is_clicked:
+        with problems_shown(), st.spinner("Preparing the run"):
+            selection.choose_run(queue.start_longer(run, epochs, device))
+            st.switch_page("pages/train.py")
 
 
 @problems_shown()  # a fragment is also run by itself, outside the app's own guard
@@ -70,6 +94,8 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
             st.error(plain(run.failure), icon=":material/error:")
         elif state == "interrupted" and is_nearly_full(run.folder):
             st.error("The disk is full. Free some space, then resume.", icon=":material/error:")
+    with st.container():
+        offer_more_epochs(run, device)
     epochs = progress.table()
     curves = learning_curves(epochs, progress.metric, progress.baselines)
     chart(curves, "curves", revision=run.folder.name)
