@@ -4,7 +4,20 @@ import hashlib
 from collections.abc import Iterable
 
 from ..graphs.data.labels import PARTS
-from .run import Run
+from .run import Run, list_runs
+
+
+def finished_twins(run: Run) -> list[Run]:
+    """The workspace's finished runs with the same data and resolved settings, oldest first."""
+    alike = [
+        other
+        for other in reversed(list_runs()[0])
+        if other.about.model == run.about.model
+        and other.recipe.settings.model_dump() == run.recipe.settings.model_dump()
+        and other.state == "finished"
+    ]
+    data = data_digest(run) if alike else ""
+    return [other for other in alike if _has_data(other, data)]
 
 
 def data_digest(run: Run) -> str:
@@ -14,6 +27,13 @@ def data_digest(run: Run) -> str:
     paths = [path for path in sorted((run.folder / "data").iterdir()) if path.stem not in derived]
     paths = [path for path in paths if not path.stem.startswith("feature-names")]
     return digest([run.recipe.data.model_dump_json(), *(path.read_bytes() for path in paths)])
+
+
+def _has_data(run: Run, data: str) -> bool:
+    try:
+        return data_digest(run) == data
+    except OSError:  # damaged, or deleted meanwhile
+        return False
 
 
 def digest(parts: Iterable[bytes | str]) -> str:

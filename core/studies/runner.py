@@ -3,6 +3,7 @@
 The app does so in a process of its own: `python -m core.studies.runner STUDY DEVICE SCHEDULER`.
 """
 
+import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -13,12 +14,14 @@ from ..errors import InputError
 from ..jobs import cluster, queue
 from ..jobs.processes import announce, spawn
 from ..learning.devices import likely_device
-from ..runs.create import create_run
+from ..preparation import Prepared
+from ..runs.create import create_run, new_folder
+from ..runs.identity import finished_twins
 from ..runs.load import prepared_from
 from ..runs.run import Run
 from ..workspace.locks import holding, recording_failure
-from ..workspace.storage import exclusively, write_json, writing
-from .study import Study
+from ..workspace.storage import beside, exclusively, rename, write_json, writing
+from .study import Study, Trial
 
 SECONDS_BETWEEN_LOOKS = 0.2
 
@@ -72,17 +75,44 @@ def _missing(study: Study) -> Iterator[Run]:
         try:
             with exclusively("start"):  # another study may have begun the same run meanwhile
                 is_known = key in known and known[key].folder.exists()
-                run = (known if is_known else study.runs()).get(key) or create_run(
-                    prepared.with_settings(trial.settings),
-                    name=f"{trial.variant}, seed {trial.seed}",
-                    trial=key,
-                    **study.base.about.origin,
-                )
+                run = (known if is_known else study.runs()).get(key)
+                if run is None:
+                    run = _reused_or_new(study, trial, prepared)
+                elif run.state != "finished":
+                    run = _reused(study, trial, run) or run
         except InputError as problem:
             write_json(study.problem_file(key), {"message": str(problem)})
             continue
         if run.state != "finished":
             yield run
+
+
+def _reused_or_new(study: Study, trial: Trial, prepared: Prepared) -> Run:
+    """Only a run's folder has the settings wholly resolved, so one is drafted to compare with."""
+    draft = beside(folder := new_folder())
+    try:
+        run = create_run(
+            prepared.with_settings(trial.settings),
+            draft / "run",
+            name=f"{trial.variant}, seed {trial.seed}",
+            trial=trial.key,
+            **study.base.about.origin,
+        )
+        if twin := _reused(study, trial, run):
+            return twin
+        with writing(folder):
+            rename(run.folder, folder)
+        return Run(folder.resolve())
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _reused(study: Study, trial: Trial, like: Run) -> Run | None:
+    """Of several identical runs, the one that the study was started from; or else the first."""
+    twins, source = finished_twins(like), study.base.about.original
+    if twin := min(twins, key=lambda run: run.id != source, default=None):
+        study.reuse(trial.key, twin)
+    return twin
 
 
 def main(folder: str, device: str, scheduler: str) -> None:

@@ -90,7 +90,18 @@ class Study:
         return recorded_failure(self.problem_file(key))
 
     def runs(self) -> dict[str, Run]:
-        return {run.about.trial: run for run in reversed(list_runs()[0]) if run.about.trial}
+        """By trial key: the runs that studies have made, and those that this one reuses."""
+        by_id = {run.id: run for run in reversed(list_runs()[0])}
+        made = {run.about.trial: run for run in by_id.values() if run.about.trial}
+        return made | {key: by_id[one] for key, one in self._reused().items() if one in by_id}
+
+    def reuse(self, key: str, run: Run) -> None:
+        """Noted here, so that the run stays as it is. The caller has claimed the study."""
+        write_json(self.folder / "reused.json", self._reused() | {key: run.id})
+
+    def _reused(self) -> dict[str, str]:
+        path = self.folder / "reused.json"
+        return {key: str(one) for key, one in read_json(path).items()} if path.exists() else {}
 
     def outcomes(self) -> list[dict[str, Any]]:
         """For each trial: its run, its state, and its metrics or its error."""
