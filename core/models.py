@@ -76,6 +76,12 @@ class ModelParts(Protocol):
     def ablations(self, problem: Any) -> dict[str, dict[str, Any]]:
         """By name, the settings that each changes."""
 
+    def search_space(self, settings: Any) -> dict[str, list[Any]]:
+        """By setting, the values that a search may try beside the one of these resolved settings.
+
+        They are rounded, `dim` to a multiple of the heads, and those out of range are left out.
+        """
+
 
 class DataParts(Protocol):
     """The functions of a kind of data's `parts.py`."""

@@ -61,6 +61,9 @@ def study(
     vary: Annotated[list[str] | None, typer.Option(help="KEY=LIST, such as dim=32,64.")] = None,
     seeds: Annotated[int, typer.Option(min=1, help="How many seeds for each variant.")] = 1,
     ablation: Annotated[bool, typer.Option("--ablation", help="Take the model apart.")] = False,
+    search: Annotated[
+        int | None, typer.Option(help="Find better settings in so many runs.")
+    ] = None,
     scheduler: Annotated[str, typer.Option(help="The address of a Dask scheduler.")] = "",
     settings: Overrides = None,
     device: Device = "auto",
@@ -70,18 +73,26 @@ def study(
     from ..jobs.cluster import check_address
     from ..learning.devices import likely_device, pick_device
     from ..preparation import prepare
+    from ..studies.conclusion import conclude
     from ..studies.runner import claim_study, run_study
+    from ..studies.search import plan_search
     from ..studies.study import plan_study
     from ..studies.summary import summarise_study
 
     likely_device(device)
     check_address(scheduler)
+    if search is not None and (vary or seeds > 1 or ablation):
+        what = "A search chooses its own settings, with one seed."
+        raise InputError("--search", what, "Leave out --vary, --seeds and --ablation.")
     if device != "auto" and not scheduler:
         pick_device(device)
     prepared = prepare(with_overrides(load_recipe(recipe), settings or []))
-    planned = plan_study(prepared, vary or [], seeds, ablation)
+    if search is None:
+        planned = plan_study(prepared, vary or [], seeds, ablation)
+    else:
+        planned = plan_search(prepared, search)
     with _bar() as bar, claim_study(planned):
-        task = bar.add_task("runs", total=len(planned.plan.trials))
+        task = bar.add_task("runs", total=len(planned.outcomes()))
 
         def show() -> None:
             states = [one["state"] for one in planned.outcomes()]
@@ -93,7 +104,12 @@ def study(
     summary = json.loads(summarise_study(runs).to_json(orient="records", double_precision=15))
     errors = sorted({f"{one['variant']}: {one['error']}" for one in runs if one["error"]})
     answer = {"study": str(planned.folder), "runs": runs, "summary": summary, "errors": errors}
-    print_answer(answer, as_json, hidden=["runs"])
+    found = conclude(planned, runs)
+    if search is not None:
+        answer["best"] = found.as_dict() if found else None
+    print_answer(answer, as_json, hidden=["runs", "best"])
+    if found and not as_json:
+        print_answer({"best run": found.run.folder, "verdict": found.sentence}, as_json)
     if not any(one["state"] == "finished" for one in runs):
         raise InputError("The study", "None of its runs finished.", "See the errors above.")
     if cut_off := sum(one["state"] not in ("finished", "failed") for one in runs):

@@ -11,9 +11,11 @@ from ..models import HAEGNN, SASREC, Model
 from ..narration import sentences
 from ..narration.comparisons import INTERVALS, SPREAD, about_comparison, about_study
 from ..narration.glossary import METRICS, UNTRAINED
+from ..narration.search import CHOICE
 from ..runs.load import explainer, prepared_from
 from ..runs.run import Run
 from ..studies.comparison import compare_runs
+from ..studies.conclusion import about_unfinished, conclude, tried
 from ..studies.study import Study
 from ..studies.summary import main_metric, summarise_study
 from ..workspace.presenting import refuse_if_presenting
@@ -35,7 +37,7 @@ def report(subject: Study | list[Run]) -> str:
     refuse_if_presenting("Export")
     if isinstance(subject, Study):
         title, run, body = subject.plan.title, subject.base, _of_study(subject)
-        runs, caveat = [run], SPREAD
+        runs, caveat = [run], CHOICE if subject.plan.search else SPREAD
     else:
         runs, run, caveat = subject, subject[0], INTERVALS
         title = f"{run.about.title}: {len(runs)} runs compared" if runs[1:] else run.label
@@ -82,11 +84,18 @@ def _of_study(study: Study) -> list[Section]:
     metric, summary = main_metric(outcomes), summarise_study(outcomes)
     if not metric:
         raise InputError(study.plan.title, "No run of this study has finished.", "Run it first.")
-    said = [about_study(summary, metric), ": ".join(METRICS[metric])]
-    table = summary.rename(columns=lambda column: column.replace("_", " "))
+    if study.plan.search:
+        found, table = conclude(study, outcomes), tried(study, outcomes)
+        opening = found.sentence if found else about_unfinished(outcomes)
+    else:
+        found, table = None, summary.rename(columns=lambda column: column.replace("_", " "))
+        opening = about_study(summary, metric)
+    said = [opening, ": ".join(METRICS[metric])]
     sections = [
         Section("The result", said, figures=[comparisons.study_plot(summary, metric)], table=table)
     ]
+    if found and found.changes:
+        sections.append(Section("The best run's recipe", code=found.run.recipe.as_toml()))
     missing = [
         f"{one['variant']}, seed {one['seed']}: {one['error'] or one['state']}"
         for one in outcomes

@@ -40,7 +40,11 @@ def compare_runs(runs: list[Run]) -> Comparison:
             "validation": run.evaluation.validation[metric],
             "test": run.evaluation.test[metric],
         }
-        | (_against(runs[0], run, metric) if run is not runs[0] else {"verdict": "the reference"})
+        | (
+            {"verdict": "the reference"}
+            if run is runs[0]
+            else measured_against(runs[0], run, metric)
+        )
         for name, run in zip(names, runs, strict=True)
     ]
     columns = ["run", "validation", "test", "difference", "low", "high", "verdict"]
@@ -54,7 +58,7 @@ def compare_runs(runs: list[Run]) -> Comparison:
     return Comparison(metric, pd.DataFrame(rows, columns=columns), differing, epochs)
 
 
-def _against(first: Run, other: Run, metric: str) -> dict[str, Any]:
+def measured_against(first: Run, other: Run, metric: str) -> dict[str, Any]:
     if first.evaluation.test_set != other.evaluation.test_set:
         return {"verdict": "a different test set"}
     score = macro_f1 if metric == "macro_f1" else mean_score

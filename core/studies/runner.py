@@ -21,6 +21,8 @@ from ..runs.load import prepared_from
 from ..runs.run import Run
 from ..workspace.locks import holding, recording_failure
 from ..workspace.storage import beside, exclusively, rename, write_json, writing
+from .conclusion import has_ended
+from .search import next_round
 from .study import Study, Trial
 
 SECONDS_BETWEEN_LOOKS = 0.2
@@ -41,7 +43,7 @@ def claim_study(study: Study) -> Iterator[None]:
     with holding(study.folder, busy):
         with writing(study.folder):
             study.stop_file.unlink(missing_ok=True)
-            for key in ("ending", *(trial.key for trial in study.plan.trials)):
+            for key in ("ending", *(trial.key for trial in study.trials())):
                 study.problem_file(key).unlink(missing_ok=True)
         with recording_failure(study.problem_file("ending"), "The study"):
             yield
@@ -49,10 +51,42 @@ def claim_study(study: Study) -> Iterator[None]:
 
 def run_study(study: Study, device: str, scheduler: str, on_run: Callable[[], None]) -> None:
     """Do what is missing. `on_run` is called whenever a run has ended."""
-    if scheduler:
-        cluster.spread(_missing(study), scheduler, device, study.stop_file.exists, on_run)
-        return
-    for run in _missing(study):
+    prepared = prepared_from(study.base)
+
+    def train(trials: list[Trial]) -> None:
+        runs = _missing(study, trials, prepared)
+        if scheduler:
+            cluster.spread(runs, scheduler, device, study.stop_file.exists, on_run)
+        else:
+            _queue(study, runs, device, on_run)
+
+    if study.plan.search:
+        _search(study, prepared, train)
+    else:
+        train(study.trials())
+
+
+def _search(study: Study, prepared: Prepared, train: Callable[[list[Trial]], None]) -> None:
+    """Round by round. The next is proposed only from whole results, so a stop changes nothing."""
+    if len(study.trials()) == 1:
+        next_round(study, prepared)
+    trials = study.trials()
+    while trials:
+        train(trials)
+        # A killed run gets one more chance. If it is too large, it must not end the search.
+        states = {one["variant"]: one["state"] for one in study.outcomes()}
+        if killed := [trial for trial in trials if states[trial.variant] == "interrupted"]:
+            train(killed)
+        outcomes = study.outcomes()[: len(study.trials())]
+        if study.stop_file.exists() or not all(map(has_ended, outcomes)):
+            return
+        if not any(one["validation"] for one in outcomes):  # nothing to steer by
+            return
+        trials = next_round(study, prepared)
+
+
+def _queue(study: Study, runs: Iterator[Run], device: str, on_run: Callable[[], None]) -> None:
+    for run in runs:
         queue.resume(run, device)
         try:
             while run.is_active:
@@ -65,10 +99,10 @@ def run_study(study: Study, device: str, scheduler: str, on_run: Callable[[], No
         on_run()
 
 
-def _missing(study: Study) -> Iterator[Run]:
+def _missing(study: Study, trials: list[Trial], prepared: Prepared) -> Iterator[Run]:
     """Runs are made as they are needed, since each holds a copy of the data."""
-    prepared, known, seen = prepared_from(study.base), study.runs(), set()
-    for trial in study.plan.trials:
+    known, seen = study.runs(), set()
+    for trial in trials:
         if study.stop_file.exists() or (key := trial.key) in seen:
             continue
         seen.add(key)

@@ -14,7 +14,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ..errors import InputError, Unreadable
 from ..preparation import Prepared
@@ -35,6 +35,7 @@ from ..workspace.storage import (
 )
 from ..workspace.trash import Deleted, move_to_trash
 from . import variants
+from .space import Space
 
 KILLED = "Its worker was killed, perhaps for lack of memory. Start the study again to resume it."
 
@@ -46,11 +47,22 @@ class Trial(BaseModel):
     key: str
 
 
+class Search(BaseModel):
+    runs: int = Field(ge=2, le=variants.MOST_RUNS)
+    space: Space
+    start: dict[str, Any]  # the space's settings as given
+
+
+class _Proposed(BaseModel):
+    trials: list[Trial]
+
+
 class Plan(BaseModel):
     format: Literal[1] = 1
     title: str
     created: datetime
-    trials: list[Trial]
+    trials: list[Trial]  # of a search, only the first
+    search: Search | None = None
 
 
 @dataclass(frozen=True)
@@ -89,6 +101,18 @@ class Study:
     def problem(self, key: str = "ending") -> str | None:
         return recorded_failure(self.problem_file(key))
 
+    def trials(self) -> list[Trial]:
+        """The plan's, and those that a search has proposed so far."""
+        if not (path := self.folder / "proposed.json").exists():
+            return self.plan.trials
+        with reading(path):
+            return self.plan.trials + _Proposed.model_validate(read_json(path)).trials
+
+    def add_trials(self, trials: list[Trial]) -> None:
+        """The caller has claimed the study."""
+        proposed = _Proposed(trials=self.trials()[len(self.plan.trials) :] + trials)
+        write_json(self.folder / "proposed.json", proposed.model_dump(mode="json"))
+
     def runs(self) -> dict[str, Run]:
         """By trial key: the runs that studies have made, and those that this one reuses."""
         by_id = {run.id: run for run in reversed(list_runs()[0])}
@@ -104,9 +128,12 @@ class Study:
         return {key: str(one) for key, one in read_json(path).items()} if path.exists() else {}
 
     def outcomes(self) -> list[dict[str, Any]]:
-        """For each trial: its run, its state, and its metrics or its error."""
+        """For each trial: its run, its state, and its metrics or its error.
+
+        A trial that a search has yet to propose is waiting, and has no settings.
+        """
         runs, rows, is_active = self.runs(), [], self.is_active
-        for trial in self.plan.trials:
+        for trial in self.trials():
             run = runs.get(trial.key)
             error = run.failure if run else self.problem(trial.key)
             state = run.state if run else "failed" if error else "waiting"
@@ -119,6 +146,9 @@ class Study:
                 | {"run": run and str(run.folder), "state": state, "error": error}
                 | {key: results.get(key) for key in ("metric", "test_set", "validation", "test")}
             )
+        for place in range(len(rows), self.plan.search.runs if self.plan.search else 0):
+            known = {"variant": variants.try_name(place), "seed": rows[0]["seed"]}
+            rows.append(dict.fromkeys(rows[0]) | known | {"state": "waiting"})
         return rows
 
     def stop(self) -> None:
@@ -169,6 +199,7 @@ def store_study(
     planned: list[tuple[str, int, dict[str, Any]]],
     kind: str,
     origin: dict[str, str | None],
+    search: Search | None = None,
 ) -> Study:
     """`planned` has each trial's variant, seed and settings."""
     variations = [prepared.with_settings(one) for _, _, one in planned]
@@ -177,21 +208,28 @@ def store_study(
         try:
             base = _first_trainable([prepared, *variations], draft / "base", origin)
             data = data_digest(base)
-            keys = [digest([data, one.settings().model_dump_json()]) for one in variations]
+            keys = [trial_key(data, one) for one in variations]
             trials = [
                 Trial(variant=name, seed=seed, settings=one, key=key)
                 for (name, seed, one), key in zip(planned, keys, strict=True)
             ]
-            study = Study(workspace("studies") / digest(t.variant + t.key for t in trials))
+            parts = [trial.variant + trial.key for trial in trials]
+            parts += [search.model_dump_json()] if search else []
+            study = Study(workspace("studies") / digest(parts))
             if not study.folder.exists():
                 title = f"{base.about.title}: {kind}"
-                plan = Plan(title=title, created=base.about.created, trials=trials)
+                plan = Plan(title=title, created=base.about.created, trials=trials, search=search)
                 write_json(draft / "study.json", plan.model_dump(mode="json"))
                 with writing(study.folder):
                     rename(draft, study.folder)
         finally:
             shutil.rmtree(draft, ignore_errors=True)
     return study
+
+
+def trial_key(data: str, prepared: Prepared) -> str:
+    """`data` is the `data_digest` of its data."""
+    return digest([data, prepared.settings().model_dump_json()])
 
 
 def list_studies() -> tuple[list[Study], list[Unreadable]]:

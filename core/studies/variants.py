@@ -55,11 +55,14 @@ def changed(settings: Mapping[str, Any], changes: Changes) -> dict[str, Any]:
     return result
 
 
-def check_size(runs: int) -> None:
+def try_name(place: int) -> str:
+    """Of a search's trial. The one at place 0 is `BASE`."""
+    return f"Try {place + 1}"
+
+
+def check_size(runs: int, remedy: str = "Vary less.") -> None:
     if runs > MOST_RUNS:
-        raise InputError(
-            "The study", f"It has {runs:,} runs; at most {MOST_RUNS} fit.", "Vary less."
-        )
+        raise InputError("The study", f"It has {runs:,} runs; at most {MOST_RUNS} fit.", remedy)
 
 
 def _names_files(values: list[Any]) -> bool:

@@ -67,3 +67,7 @@ def define_problem(histories, recipe, notes, split):
 
 def ablations(problem):
     return {"One epoch": {"epochs": 1}}
+
+
+def search_space(settings):
+    return {"learning_rate": [settings.learning_rate * times for times in (0.1, 10, 100)]}

@@ -50,3 +50,18 @@ def ablations(problem: GraphProblem) -> dict[str, dict[str, Any]]:
     for share in (0.2, 0.4, 0.6, 0.8) if problem.task == "classification" else ():
         rows[f"Training share {share:.0%}"] = {"split": {"train": share, "validation": 0.1}}
     return rows
+
+
+def search_space(settings: GraphSettings) -> dict[str, list[Any]]:
+    """Around the values in use, so the paper's preset still attends to all neighbours."""
+    layers = list(settings.layers)
+    space: dict[str, list[Any]] = {
+        "dim": [settings.dim / 2, min(settings.dim * 2, max(settings.dim, 256))],
+        "layers": [layers[:-2], layers[:-1], layers + layers[-1:]],
+        "dropout": [settings.dropout + step for step in (-0.3, -0.15, 0.1, 0.2)],
+        "learning_rate": [settings.learning_rate * times for times in (0.25, 0.5, 2)],
+        "weight_decay": [settings.weight_decay * times for times in (0.1, 0.3, 3, 10)],
+    }
+    if "cal" in layers[: max(len(layers) - 2, 1)]:  # else some stacks would not use them
+        space["neighbours"] = [(settings.neighbours + 1) // 2, settings.neighbours * 2]
+    return space

@@ -54,3 +54,14 @@ def ablations(problem: SequenceProblem) -> dict[str, dict[str, Any]]:
     rows |= {f"Blocks: {n}": {"blocks": n} for n in range(4) if n != settings.blocks}
     heads = 2 if settings.heads == 1 else 1
     return rows | {f"Heads: {heads}": {"heads": heads}}
+
+
+def search_space(settings: SequenceSettings) -> dict[str, list[Any]]:
+    """Around the values in use, so the paper's preset keeps its loss and its lack of decay."""
+    return {
+        "dim": [settings.dim / 2, min(settings.dim * 2, max(settings.dim, 256))],
+        "blocks": [1, 2, 3],
+        "dropout": [settings.dropout + step for step in (-0.2, -0.1, 0.1, 0.2)],
+        "learning_rate": [settings.learning_rate * times for times in (0.25, 0.5, 2, 4)],
+        "weight_decay": [settings.weight_decay * times for times in (0.25, 4)],
+    }
