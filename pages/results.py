@@ -7,8 +7,9 @@ from core.workspace.presenting import is_presenting
 from pages.widgets.inspect.opened_run import tables_of, trained_run
 from pages.widgets.inspect.result_details import DETAILS
 from pages.widgets.runs.reporting import report_button
+from pages.widgets.runs.searching import search_button, start_search
 from pages.widgets.shared.components import chart, csv_button, download
-from pages.widgets.shared.text import bullets, go_button, lead, plain, warnings
+from pages.widgets.shared.text import bullets, go_button, lead, plain, problems_shown, warnings
 from pages.widgets.train.monitor import offer_more_epochs
 
 st.title("Results")
@@ -44,4 +45,9 @@ if not is_presenting():
     with st.container(horizontal=True):
         if "why" in run.model.screens:
             go_button("Next: the reasons", "why")
+        is_searching = search_button(run)
         report_button([run])
+    if is_searching:
+        with problems_shown():
+            start_search(run)
+            st.switch_page("pages/runs.py")

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from core.figures import comparisons
@@ -12,9 +13,12 @@ from core.narration.comparisons import SPREAD, about_study
 from core.recipes.settings import fields_of
 from core.runs.load import prepared_from
 from core.runs.run import Run
+from core.studies.conclusion import about_unfinished, conclude
 from core.studies.runner import start_study
+from core.studies.search import USUAL_RUNS
 from core.studies.study import Study, list_studies, plan_study
 from core.studies.summary import main_metric, summarise_study
+from core.studies.variants import MOST_RUNS
 
 from ..shared import selection
 from ..shared.components import chart
@@ -25,6 +29,7 @@ from ..shared.text import bullets, dead_end, lead, plain, problems_shown
 from ..structures.structure_views import structures_of
 from .reporting import report_button
 from .run_comparison import SCORE
+from .searching import best_run_button, search_button, start_search, tried_settings
 
 BASE, MOST_SEEDS = "study-base", 50
 CLUSTER = (
@@ -64,6 +69,11 @@ def _form(runs: list[Run]) -> None:
         partial(st.session_state.__setitem__, BASE),
         "base-picker",
     )
+    scheduler = st.text_input(
+        "Cluster (optional)", key="scheduler", help=CLUSTER, persist_state="session"
+    ).strip()
+    _search_form(base, scheduler)
+    st.markdown("Or choose for yourself what to vary.")
     fields = fields_of(type(base.recipe.settings))
     left, right = st.columns([3, 1])
     keys = left.multiselect(
@@ -79,9 +89,6 @@ def _form(runs: list[Run]) -> None:
         usual = ", ".join(fields[key].get("enum", [])) or json.dumps(now, ensure_ascii=False)
         usual = f"[{usual}]" if isinstance(now, list) else usual.replace('": ', '" = ')
         vary.append(f"{key}={st.text_input(f'Values of {key}', usual, help=about)}")
-    scheduler = st.text_input(
-        "Cluster (optional)", key="scheduler", help=CLUSTER, persist_state="session"
-    )
     with st.container(horizontal=True):
         look: dict[str, Any] = {"type": "primary", "icon": ":material/play_arrow:"}
         is_plain = st.button("Start the study", f"study-{base.id}", disabled=is_off, **look)
@@ -90,10 +97,24 @@ def _form(runs: list[Run]) -> None:
     if (is_plain or ablation) and not is_off:
         with st.spinner("Planning the study"):
             study = plan_study(prepared_from(base), vary, seeds, ablation, **base.about.origin)
-            start_study(study, st.session_state.get("device", "auto"), scheduler.strip())
+            start_study(study, st.session_state.get("device", "auto"), scheduler)
         selection.choose("study", study.id)
         scroll_to_top()
         st.rerun()
+
+
+def _search_form(base: Run, scheduler: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        about = "The first has the settings as given."
+        runs = st.number_input("Runs to try", value=USUAL_RUNS, help=about, width=160)
+        is_clicked = search_button(base, runs, is_off := not 2 <= runs <= MOST_RUNS)
+    if is_off:
+        st.error(f"Runs to try must be from 2 to {MOST_RUNS}.", icon=":material/error:")
+    if is_clicked:
+        with problems_shown():
+            start_search(base, runs, scheduler)
+            scroll_to_top()
+            st.rerun()
 
 
 @problems_shown()
@@ -103,9 +124,15 @@ def _progress(study: Study, was_active: bool) -> None:
     outcomes = study.outcomes()
     summary, metric = summarise_study(outcomes), main_metric(outcomes)
     done = sum(one["state"] == "finished" for one in outcomes)
-    lead(about_study(summary, metric))
+    found = conclude(study, outcomes)
+    if study.plan.search:
+        lead(found.sentence if found else about_unfinished(outcomes))
+    else:
+        lead(about_study(summary, metric))
     with st.container(horizontal=True, vertical_alignment="center"), problems_shown():
         st.progress(done / len(outcomes), f"{done} of {len(outcomes)} runs have finished")
+        if found:
+            best_run_button(study, found)
         if was_active:
             st.button(
                 "Stop", f"stop-{study.id}", on_click=study.stop, disabled=study.stop_file.exists()
@@ -120,11 +147,18 @@ def _progress(study: Study, was_active: bool) -> None:
             delete_button("study", study.id, study.label, study.delete, "Its runs stay.")
     if problem := study.problem():
         st.error(plain(problem), icon=":material/error:")
-    if done:
+    if study.plan.search:
+        tried_settings(study, outcomes)
+    else:
+        _ranking(summary, metric)
+    structures_of(Run(Path(one["run"])) for one in outcomes if one["state"] == "finished")
+    bullets(dict.fromkeys(f"{one['variant']}: {one['error']}" for one in outcomes if one["error"]))
+
+
+def _ranking(summary: pd.DataFrame, metric: str) -> None:
+    if metric:
         chart(comparisons.study_plot(summary, metric), "study", summary)
         st.caption(SPREAD)
     scores = summary.select_dtypes(float).columns
     formats = {column: SCORE | {"label": column.replace("_", " ")} for column in scores}
     st.dataframe(summary, hide_index=True, column_config=formats, placeholder="")
-    structures_of(Run(Path(one["run"])) for one in outcomes if one["state"] == "finished")
-    bullets(dict.fromkeys(f"{one['variant']}: {one['error']}" for one in outcomes if one["error"]))

@@ -1,0 +1,53 @@
+"""Finding better settings: the button, and what a search has found."""
+
+from typing import Any
+
+import streamlit as st
+
+from core.figures.comparisons import study_plot
+from core.narration.search import CHOICE
+from core.runs.load import prepared_from
+from core.runs.run import Run
+from core.studies.conclusion import Conclusion, tried
+from core.studies.runner import start_study
+from core.studies.search import USUAL_RUNS, plan_search
+from core.studies.study import Study
+from core.studies.summary import main_metric, summarise_study
+
+from ..shared import selection
+from ..shared.components import chart
+from .run_comparison import SCORE
+
+
+def search_button(run: Run, runs: int = USUAL_RUNS, disabled: bool = False) -> bool:
+    about = (
+        f"A study of {runs} runs: the first has this run's settings, and the others try sizes and "
+        "rates around them. Each may take a few times as long as this one."
+    )
+    look: dict[str, Any] = {"icon": ":material/tune:", "disabled": disabled}
+    return st.button("Find better settings", f"search-{run.id}", about, **look) and not disabled
+
+
+def start_search(run: Run, runs: int = USUAL_RUNS, scheduler: str = "") -> None:
+    """The same run gives the same study, so a second click only opens it."""
+    with st.spinner("Planning the search"):
+        study = plan_search(prepared_from(run), runs, original=run.id, **run.about.origin)
+        if any(one["state"] != "finished" for one in study.outcomes()):
+            start_study(study, st.session_state.get("device", "auto"), scheduler)
+    selection.choose("view", "Studies")
+    selection.choose("study", study.id)
+
+
+def best_run_button(study: Study, found: Conclusion) -> None:
+    if st.button("Open the best run", f"best-{study.id}", type="primary"):
+        selection.choose_run(found.run)
+        st.switch_page("pages/results.py")
+
+
+def tried_settings(study: Study, outcomes: list[dict[str, Any]]) -> None:
+    table = tried(study, outcomes)
+    if metric := main_metric(outcomes):
+        chart(study_plot(summarise_study(outcomes), metric), "study", table)
+    st.caption(CHOICE)
+    formats = dict.fromkeys(("Validation", "Test"), SCORE)
+    st.dataframe(table, hide_index=True, column_config=formats, placeholder="")

@@ -1,0 +1,65 @@
+"""Going on for longer, and finding better settings, on the screens."""
+
+import pytest
+
+import core
+from core.runs.run import list_runs
+from core.studies import runner
+from core.studies.study import Study, list_studies
+from tests.helpers import sequence_recipe
+from tests.pages.screen import click, done, in_url, labelled, lead, text_of
+from tests.studies.carrying import carried_out, without_workers
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.setattr(runner, "spawn", lambda _, words, log: carried_out(Study(words[0])))
+    with without_workers():
+        yield core.train(sequence_recipe(tmp_path, None, "epochs=1"))
+
+
+def test_two_tabs_that_go_on_start_one_run(visit, run):
+    first, stale = visit("results", run=run.id), visit("train", run=run.id)
+    for app in (first, stale):
+        assert "The best epoch was the last" in text_of(app.markdown)
+    for app in (first, stale):
+        click(app, "Go on to 2 epochs")
+    longer, _ = list_runs()[0]
+    assert (longer.evaluation.epochs, longer.about.original) == (2, run.id)
+    assert in_url(first, "run") == in_url(stale, "run") == longer.id
+    assert in_url(click(visit("results", run=run.id), "Open the longer run"), "run") == longer.id
+
+
+def test_a_run_without_a_checkpoint_says_so_and_is_trained_again(visit, run):
+    run.checkpoint_file.unlink()
+    app = visit("results", run=run.id)
+    assert "no checkpoint to go on from" in text_of(app.markdown)
+    click(app, "Train again with 2 epochs")
+    again, _ = list_runs()[0]
+    assert (again.evaluation.epochs, again.about.original) == (2, run.id)
+
+
+def test_one_button_searches_from_the_run_and_the_best_run_opens(visit, run):
+    stale = visit("results", run=run.id)
+    app = click(visit("results", run=run.id), "Find better settings")
+    click(stale, "Find better settings")
+    (study,), _ = list_studies()
+    assert (study.outcomes()[0]["run"], len(list_runs()[0])) == (str(run.folder), 12)
+    assert lead(app).startswith("Of 12 runs, ")
+    best = max(list_runs()[0], key=lambda one: one.evaluation.validation["ndcg@10"])
+    app = visit("runs", view="Studies", study=study.id)
+    assert in_url(click(app, "Open the best run"), "run") == best.id
+
+
+def test_the_form_searches_with_as_many_runs_as_asked(visit, run):
+    app = done(labelled(visit("runs", view="Studies").number_input, "Runs to try").set_value(1))
+    assert "from 2 to 500" in text_of(app.error)
+    done(labelled(app.number_input, "Runs to try").set_value(2))
+    assert lead(click(app, "Find better settings")).startswith("Of 2 runs, ")
+
+
+def test_neither_is_offered_while_presenting(visit, run, monkeypatch):
+    monkeypatch.setenv("PATHLENS_PRESENT", "1")
+    app = visit("results", run=run.id)
+    assert "true next item" in lead(app)
+    assert not [one for one in app.button if (one.key or "").startswith(("longer", "search"))]
