@@ -1,5 +1,6 @@
 """Going on from a run whose best epoch was its last, in a new run with more epochs."""
 
+import re
 from pathlib import Path
 
 from ..errors import InputError
@@ -50,8 +51,8 @@ def check_can_go_on(run: Run, epochs: int) -> None:
 
 def ties_of_longer(run: Run, epochs: int) -> dict[str, str | None]:
     """The fields of `About` that a longer run gets, whether it goes on or starts again."""
-    own = run.about.name.removesuffix(f"{run.recipe.settings.epochs:,} epochs").removesuffix(", ")
-    name = ", ".join(filter(None, (shortened(own, 100), f"{epochs:,} epochs")))
+    own = re.sub(r"(^|, )up to [\d,]+ epochs$", "", run.about.name)  # from an earlier round
+    name = ", ".join(filter(None, (shortened(own, 95), f"up to {epochs:,} epochs")))
     return run.about.origin | {"name": name, "original": run.id, "longer": _mark(run, epochs)}
 
 
