@@ -52,7 +52,9 @@ def fit(task: Task, settings: Settings, hooks: Hooks, state: Checkpoint | None =
         state.epoch += 1
         record = {"epoch": state.epoch, "loss": loss, "seconds": seconds} | _validate(task, state)
         hooks.report(record | {"elapsed": time.perf_counter() - started})
-        if hooks.should_stop() or time.monotonic() - saved_at > SECONDS_BETWEEN_CHECKPOINTS:
+        is_due = time.monotonic() - saved_at > SECONDS_BETWEEN_CHECKPOINTS
+        ends_at_its_best = state.best_epoch == settings.epochs  # a longer run can go on from here
+        if is_due or ends_at_its_best or hooks.should_stop():
             state.weights = module.state_dict()
             state.optimiser = _optimiser_state(optimiser)
             hooks.save(state)

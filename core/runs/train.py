@@ -91,11 +91,7 @@ def _hooks(run: Run, task: "Task", on_epoch: OnEpoch) -> "Hooks":
     from ..learning.loop import Hooks
     from . import frames
 
-    ends_at_its_best = False
-
     def report(record: dict[str, Any]) -> None:
-        nonlocal ends_at_its_best
-        ends_at_its_best = record["best_epoch"] == run.recipe.settings.epochs
         if record["epoch"] in frames.EPOCHS:
             with torch.no_grad():
                 frames.keep_frame(run, record["epoch"], task.embeddings())
@@ -105,8 +101,7 @@ def _hooks(run: Run, task: "Task", on_epoch: OnEpoch) -> "Hooks":
     def save(checkpoint: "Checkpoint") -> None:
         write_bytes(run.checkpoint_file, checkpoint.as_bytes())
 
-    # Asked to stop after its last epoch, the loop saves a checkpoint and ends as finished.
-    return Hooks(report, save, lambda: ends_at_its_best or run.stop_file.exists())
+    return Hooks(report, save, run.stop_file.exists)
 
 
 def _evaluate(run: Run, task: "Task", fitted: "Fit") -> "Outcome":
