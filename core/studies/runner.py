@@ -123,10 +123,12 @@ def _missing(study: Study, trials: list[Trial], prepared: Prepared) -> Iterator[
 
 def _reused_or_new(study: Study, trial: Trial, prepared: Prepared) -> Run:
     """Only a run's folder has the settings wholly resolved, so one is drafted to compare with."""
-    draft = beside(folder := new_folder())
+    draft, base = beside(folder := new_folder()), study.base.recipe.settings
+    # A setting that is newer than the study stays as it was for the study's earlier runs.
+    newer = base.model_dump(exclude=base.model_fields_set, exclude_none=True)
     try:
         run = create_run(
-            prepared.with_settings(trial.settings),
+            prepared.with_settings(newer | trial.settings),
             draft / "run",
             name=f"{trial.variant}, seed {trial.seed}",
             trial=trial.key,
