@@ -1,12 +1,17 @@
 """The questions that turn tables into histories."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from core.recipes.data import ROW, SequenceData
-from core.tables.guessing.events import QUESTIONS
-from core.tables.read import Address
+from core.errors import InputError
+from core.recipes.data import ABOUT_THE_ITEMS, ROW, ReadOptions, SequenceData
+from core.tables.guessing.events import QUESTIONS, guess_features
+from core.tables.notes import Notes
+from core.tables.read import Address, read_table
 from core.tables.table import Table
 
 from ..shared.draft import Draft
@@ -15,6 +20,7 @@ from .table_form import help_for
 
 NONE = {"": "None"}
 ROLES = ("user", "item", "time", "basket", "name", "category")
+ABOUT_EACH_ITEM = ("item_id", "name", "category")
 LAYOUTS = {"events": "One event", "histories": "One whole history"}
 TIES = {"file": "Keep the file's order", "shuffle": "Shuffle them"}
 
@@ -28,7 +34,7 @@ def events_form(data: Draft, guessed: SequenceData | None) -> None:
     left, right = st.columns(2)
     with left:
         forgotten = dict.fromkeys((*ROLES, "layout", "where", "derive", "separators"))
-        _table_choice(data, "events", "read", "Which table holds the events?", forgotten)
+        _table_choice(data, "events", "Which table holds the events?", lambda _: forgotten)
     table = table_form.preview(data, "events")
     if table is None:
         table_form.read_options(data, expanded=True)
@@ -61,7 +67,7 @@ def events_form(data: Draft, guessed: SequenceData | None) -> None:
         st.number_input(
             "Fewest events of a user or item", 1, help=help_for(SequenceData, "min_count"), **least
         )
-    _about_items(data, table, {key: shown(key) for key in ("item_id", "name", "category")})
+    _about_items(data, table, {key: shown(key) for key in ("item_id", *ROLES)})
     table_form.filters(data, ["user", "item"] if layout == "histories" else table.columns)
     if layout == "events":
         table_form.list_options(data, table)
@@ -107,33 +113,57 @@ def _event_roles(data: Draft, columns: dict[str, str], shown: dict[str, str | No
 
 
 def _about_items(data: Draft, events: Table, shown: dict[str, str | None]) -> None:
-    with st.expander("Names and categories of the items", expanded=bool(data.get("items"))):
-        forgotten = dict.fromkeys(("item_id", "name", "category"))
-        _table_choice(data, "items", "items_read", "A table about the items", forgotten)
-        items = table_form.preview(data, "items", "items_read") if data.get("items") else None
+    is_used = bool(data.get("items") or data.get("features"))
+    with st.expander("Names, categories and features of the items", expanded=is_used):
+        _table_choice(data, "items", "A table about the items", partial(_other_items, data))
+        items = table_form.preview(data, "items", "items_") if data.get("items") else None
         columns = {name: name for table in (items, events) if table for name in table.columns}
         if items:
-            table_form.first_rows(
-                items, {c: role.removeprefix("item_") for role, c in shown.items() if c}
-            )
+            roles = dict.fromkeys(data.get("features", []), "feature")
+            roles |= {shown[key] or "": key.removeprefix("item_") for key in ABOUT_EACH_ITEM}
+            table_form.first_rows(items, roles)
             data.choice("item_id", "Its id column", items.columns, shown["item_id"])
         for column, role in zip(st.columns(2), ("name", "category"), strict=True):
             with column:
                 data.exact_choice(role, role.capitalize(), NONE | columns, shown[role] or "")
+        taken = {shown[role] for role in ("item_id", "user", "item", "time", "basket")}
+        data.choices(
+            "features",
+            "Features that the model learns from",
+            [name for name in columns if name not in taken],
+            help=help_for(SequenceData, "features"),
+            placeholder="None: every item is learned by itself",
+        )
+        if items:
+            table_form.list_options(data, items, "items_")
+            table_form.new_columns(data, items, "items_")
         if data.get("items"):
-            table_form.read_options(data, "items_read")
+            table_form.read_options(data, "items_")
+
+
+def _other_items(data: Draft, address: Address | None) -> dict[str, Any]:
+    """The choices about the table before are dropped, and the new one's features guessed."""
+    changes: dict[str, Any] = dict.fromkeys(ABOUT_THE_ITEMS)
+    if address:
+        with suppress(InputError):  # the form says why it cannot be read
+            options = ReadOptions(sheet=address.sheet)
+            items = read_table(data.dataset.files, address.file, options, Notes())
+            guessed = guess_features(items, data.get("item"))
+            changes |= {key: value or None for key, value in guessed.items()}
+    return changes
 
 
 def _table_choice(
-    data: Draft, key: str, read_key: str, label: str, forgotten: dict[str, None]
+    data: Draft, key: str, label: str, following: Callable[[Address | None], dict[str, Any]]
 ) -> None:
-    tables = table_form.addresses(data)
+    """`following` gives the other keys that change with the table."""
+    tables, read_key = table_form.addresses(data), "items_read" if key == "items" else "read"
     current = str(Address(data.get(key, ""), data.at(read_key).get("sheet")))
 
     def changes(name: str) -> dict[str, Any]:
         address = tables.get(name)
         sheet = {"sheet": address.sheet} if address and address.sheet else None
-        return {**forgotten, key: address.file if address else None, read_key: sheet}
+        return {**following(address), key: address.file if address else None, read_key: sheet}
 
     options = (NONE if key == "items" else {}) | {name: name for name in tables}
     data.choice(f"{key}-table", label, options, current, changes)

@@ -46,22 +46,22 @@ def help_for(section: type[Any], key: str) -> str | None:
     return description
 
 
-def preview(entry: Draft, file_key: str, read_key: str = "read") -> Table | None:
-    """The table with its new columns, or None after showing why it cannot be read."""
+def preview(entry: Draft, file_key: str, prefix: str = "") -> Table | None:
+    """The table with its new columns, or None after showing why it cannot be read.
+
+    Here and below, `prefix` starts the keys of the table's options, as in `items_read`.
+    """
     try:
-        table = entry.table(file_key, read_key)
+        table = entry.table(file_key, f"{prefix}read")
     except InputError as problem:
         show_problem(problem)
         return None
-    if read_key == "read":
-        try:
-            given = {
-                key: entry.get(key) for key in ("missing", "derive") if entry.get(key) is not None
-            }
-            return rules.with_new_columns(table, TableOptions.model_validate(given), Notes())
-        except InputError:  # shown at the top of the screen; the columns are needed to mend it
-            pass
-    return table
+    given = {key: entry.get(f"{prefix}{key}") for key in ("missing", "derive")}
+    try:
+        options = TableOptions.model_validate({k: v for k, v in given.items() if v is not None})
+        return rules.with_new_columns(table, options, Notes())
+    except InputError:  # shown at the top of the screen; the columns are needed to mend it
+        return table
 
 
 def first_rows(table: Table, roles: dict[str, str]) -> None:
@@ -72,39 +72,39 @@ def first_rows(table: Table, roles: dict[str, str]) -> None:
     st.dataframe(cells[order].rename(columns=labels), hide_index=True)
 
 
-def read_options(entry: Draft, read_key: str = "read", expanded: bool = False) -> None:
-    read = entry.at(read_key)
+def read_options(entry: Draft, prefix: str = "", expanded: bool = False) -> None:
+    read = entry.at(f"{prefix}read")
     with st.expander("How the file is read", expanded=expanded):
         columns = st.columns(3) + st.columns(3)
         for column, (key, (label, options)) in zip(columns, READ_CHOICES.items(), strict=True):
             with column:
                 more = {"accept_new_options": key in TYPED_IN, "help": help_for(ReadOptions, key)}
                 read.exact_choice(key, label, options, index=None, placeholder=GUESS, **more)
-        if read_key == "read":
-            entry.choices(
-                "missing",
-                "Further texts that mean 'no value'",
-                ["NA", "null", "-", "?", "unknown"],
-                accept_new_options=True,
-                placeholder="Blanks, \\N and #N/A always do",
-            )
+        entry.choices(
+            f"{prefix}missing",
+            "Further texts that mean 'no value'",
+            ["NA", "null", "-", "?", "unknown"],
+            accept_new_options=True,
+            placeholder="Blanks, \\N and #N/A always do",
+        )
 
 
-def list_options(entry: Draft, table: Table) -> None:
-    separators: dict[str, str] = entry.get("separators", {})
+def list_options(entry: Draft, table: Table, prefix: str = "") -> None:
+    key = f"{prefix}separators"
+    separators: dict[str, str] = entry.get(key, {})
 
     def changed(columns: list[str]) -> dict[str, Any]:
         guessed = {column.name: column.separator or ";" for column in describe_columns(table)}
-        return {"separators": {c: separators.get(c) or guessed[c] for c in columns} or None}
+        return {key: {c: separators.get(c) or guessed[c] for c in columns} or None}
 
-    with st.expander(_titled("Cells with several values", separators), key=entry.key("lists")):
-        entry.choices(
-            "separators", "Columns that hold lists", table.columns, list(separators), changed
-        )
+    with st.expander(
+        _titled("Cells with several values", separators), key=entry.key(f"{prefix}lists")
+    ):
+        entry.choices(key, "Columns that hold lists", table.columns, list(separators), changed)
         for column in separators:
             marks = {";": ";", "|": "|", ",": ",", " ": "Space"}
             label = f"Between the values of {plain(column)}"
-            entry.at("separators").choice(column, label, marks, accept_new_options=True)
+            entry.at(key).choice(column, label, marks, accept_new_options=True)
 
 
 def filters(entry: Draft, columns: list[str]) -> None:
@@ -128,13 +128,13 @@ def filters(entry: Draft, columns: list[str]) -> None:
                 st.rerun()
 
 
-def new_columns(entry: Draft, table: Table) -> None:
-    derived = entry.get("derive", {})
-    with st.expander(_titled("Make a new column", derived), key=entry.key("derived")):
+def new_columns(entry: Draft, table: Table, prefix: str = "") -> None:
+    derive, derived = entry.at(f"{prefix}derive"), entry.get(f"{prefix}derive", {})
+    with st.expander(_titled("Make a new column", derived), key=entry.key(f"{prefix}derived")):
         for name, how in derived.items():
-            remove = partial(entry.at("derive").update, {name: None})
-            _removable(entry, name, f"{name}, from {how['from']}", remove)
-        with st.form(entry.key("new-column"), border=False):
+            remove = partial(derive.update, {name: None})
+            _removable(entry, prefix + name, f"{name}, from {how['from']}", remove)
+        with st.form(entry.key(f"{prefix}new-column"), border=False):
             left, right = st.columns(2)
             name = left.text_input("Call it").strip()
             source = right.selectbox("Made from", table.columns)
@@ -146,7 +146,7 @@ def new_columns(entry: Draft, table: Table) -> None:
                     if name in derived:
                         what = "A new column has this name already."
                         raise InputError(f"'{name}'", what, "Choose another, or remove that one.")
-                    entry.at("derive").update({name: _derivation(name, source, mark, part, cuts)})
+                    derive.update({name: _derivation(name, source, mark, part, cuts)})
                     st.rerun()
 
 
