@@ -5,7 +5,7 @@ from core.narration.glossary import about_metric
 from core.narration.sentences import about_lack_of_evidence, about_training, verdict
 from core.workspace.presenting import is_presenting
 from pages.widgets.inspect.opened_run import tables_of, trained_run
-from pages.widgets.inspect.result_details import DETAILS
+from pages.widgets.inspect.result_details import DETAILS, about_the_blend
 from pages.widgets.runs.reporting import report_button
 from pages.widgets.runs.searching import search_button, start_search
 from pages.widgets.shared.components import chart, csv_button, download
@@ -35,6 +35,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.caption(plain(about_training(results)), width="stretch")
     csv_button("The scores", scores, "scores")
 
+if results.blend:
+    about_the_blend(results)
 DETAILS[results.task](run, tables_of(run))
 
 if not is_presenting():

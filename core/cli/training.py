@@ -176,7 +176,16 @@ def _print_results(run: "Run", as_json: bool) -> None:
     print_answer(
         run.results,
         as_json,
-        hidden=["intervals", "leads", "tables", "test_set", "cases", "threshold", "metric"],
+        hidden=[
+            "intervals",
+            "leads",
+            "tables",
+            "test_set",
+            "cases",
+            "threshold",
+            "metric",
+            "blend_lead",
+        ],
     )
     if epochs := more_epochs(run):
         print_remark(about_more_to_gain(run.evaluation, can_go_on(run)))

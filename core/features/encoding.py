@@ -68,7 +68,9 @@ class Encoding:
             return _marks(np.arange(size), codes, (size, len(self.scales) + 1))
         if self.method == "words":
             return self._weighted_words(_documents(rows, values, size))
-        codes = pd.Index(self.vocabulary, dtype="str").get_indexer(pd.Index(values, dtype="str"))
+        codes = pd.Index(list(self.vocabulary), dtype="str").get_indexer(
+            pd.Index(values, dtype="str")
+        )
         return _marks(rows, codes, (size, len(self.vocabulary)))
 
     def _weighted_words(self, documents: pd.Series) -> sparse.csr_array:

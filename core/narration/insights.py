@@ -76,7 +76,8 @@ def about_recommendations(found: pd.DataFrame) -> str:
     if "parts" in found:
         largest = first["parts"][0][0]
         why = " comes from the model" if largest == THE_MODEL else f" is for this: {largest}"
-        return f"After this history the blend expects {named(first['name'])}. The largest part of its score{why}."
+        expected = f"After this history the blend expects {named(first['name'])}."
+        return f"{expected} The largest part of its score{why}."
     why = "".join(
         f" Its score falls most without {named(name)}." for name, _ in first["reasons"][:1]
     )

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
+from ..analysis.results import Results
 from ..errors import InputError
 from ..figures import comparisons
-from ..figures.results import score_bars, score_table
+from ..figures.results import score_bars, score_table, signal_bars, signal_table
 from ..figures.training import learning_curves
 from ..models import HAEGNN, SASREC, Model
 from ..narration import sentences
+from ..narration.blending import HOW_MEASURED, about_blend, signal_meanings
 from ..narration.comparisons import INTERVALS, SPREAD, about_comparison, about_study
 from ..narration.glossary import METRICS, UNTRAINED
 from ..narration.search import CHOICE
@@ -64,7 +66,15 @@ def _of_run(run: Run) -> list[Section]:
     curves = learning_curves(progress.table(), results.metric, progress.baselines)
     training = Section("Training", [sentences.about_training(results)], figures=[curves])
     findings = FINDINGS[run.model](run, explainer(run)) if run.model in FINDINGS else []
-    return [result, *findings, training]
+    return [result, *_of_blend(results), *findings, training]
+
+
+def _of_blend(results: Results) -> list[Section]:
+    if not results.blend:
+        return []
+    bars = signal_bars(signal_table(results), results.metric)
+    said = [about_blend(results), HOW_MEASURED]
+    return [Section("What each part of the blend adds", said, signal_meanings(results), [bars])]
 
 
 def _of_comparison(runs: list[Run]) -> list[Section]:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ...analysis.results import Signal
 from ..data.pasts import Indices, Pasts
 from .counts import Counts
 from .signals import Term, overall_terms, personal_terms
@@ -50,9 +51,9 @@ class Blend:
             found |= {term: np.append(0, values)[entries] for term, values in terms.items()}
         return found
 
-    def parts(self, history: Indices, items: Indices) -> pd.DataFrame:
-        """What each signal adds to some items' scores: a row an item, and a column a signal."""
-        parts = pd.DataFrame(index=items)
+    def parts(self, history: Indices, items: Indices) -> dict[Signal, np.ndarray]:
+        """What each signal adds to some items' scores."""
+        parts: dict[Signal, np.ndarray] = {}
         for term, (values,) in self.terms(Pasts.of(history), items[None]).items():
             parts[term[0]] = parts.get(term[0], 0.0) + self.weights.get(term, 0) * values
         return parts

@@ -140,7 +140,9 @@ class Counts:
             places = (events + distances).clip(0, len(pasts.items) - 1)
             is_near = (pasts.rows[places] == pasts.rows[events]) & (places - events == distances)
             partners = pasts.items[places]
-            values = is_near * np.float32(list(weights.values())) * (partners < self.shape[1])
+            values = (
+                is_near * np.array(list(weights.values()), np.float32) * (partners < self.shape[1])
+            )
             if scales is not None:
                 values *= scales[partners]
             starts = (bounds[first : last + 1] - bounds[first]) * len(weights)

@@ -47,7 +47,8 @@ class Candidates:
 
     def tally(self, weights: dict[Term, float]) -> np.ndarray:
         """Each user's total gain and number of cases."""
-        scores = self.values @ np.float32([weights.get(t, 0) for t in self.terms]) + self.barred
+        ordered = np.array([weights.get(term, 0) for term in self.terms], np.float32)
+        scores = self.values @ ordered + self.barred
         users, places = self.hits.nonzero()
         ranks = (scores[users] >= scores[users, places][:, None]).sum(axis=1)
         earned = self.hits[users, places] * (ranks <= CUTOFF) / np.log2(ranks + 1)

@@ -71,7 +71,7 @@ def _alike(counts: Counts, history: Indices, item: int) -> str:
     place, feature = np.unravel_index(shared.argmax(), shared.shape)
     if last[place] == item:
         return "is itself among the latest items"
-    return f"shares {features.names[int(feature)]} with {_name(counts, last[place])}"
+    return f"shares {features.names[int(feature)]} with {_name(counts, int(last[place]))}"
 
 
 def _verb(counts: Counts) -> str:

@@ -62,7 +62,7 @@ def fit_features(
             notes.warn(f"The items' feature '{column}' is not used: it groups no items together.")
             continue
         if not fitted.is_numeric:
-            kept = np.flatnonzero(is_kept)
+            kept = np.flatnonzero(is_kept).tolist()
             scales = [fitted.scales[place] for place in kept] if fitted.scales else []
             fitted = replace(fitted, vocabulary=[fitted.vocabulary[n] for n in kept], scales=scales)
         shared = "" if fitted.is_numeric else " that items share"

@@ -16,8 +16,8 @@ def for_everyone(
 ) -> pd.DataFrame:
     pasts, blocks = Pasts(histories.item_of, histories.lengths), []
     for first in range(0, len(pasts), USERS_AT_ONCE):
-        users = slice(first, first + USERS_AT_ONCE)
-        blocks.append(scorer.best(pasts[users], most, torch.from_numpy(vectors[users])))
+        some = slice(first, first + USERS_AT_ONCE)
+        blocks.append(scorer.best(pasts[some], most, torch.from_numpy(vectors[some])))
     best, scores = (np.concatenate(part) for part in zip(*blocks, strict=True))
     users, places = (scores > -np.inf).nonzero()
     items = histories.items[["id", "name"]].take(best[users, places])

@@ -145,7 +145,8 @@ class SequenceExplainer:
             outputs = self.model.last_outputs(batch, self.scorer.item_vectors)
             changes = outputs[:1] - outputs[1:]
             effects[tried] = (changes @ self.scorer.item_vectors.outputs[items].T).numpy()
-        return effects * (self.scorer.blend.model_weight if self.scorer.blend else 1)
+        effects *= self.scorer.blend.model_weight if self.scorer.blend else 1
+        return effects
 
     def with_reasons(self, history: Indices, most: int = 10) -> pd.DataFrame:
         """`recommend`, with each score's `parts`, and the past items that the model needs most.
@@ -163,14 +164,14 @@ class SequenceExplainer:
         found = found.assign(reasons=pd.Series(reasons, found.index, dtype=object))
         if blend is None or found.empty:
             return found
-        parts = []
-        for item, (_, sizes) in zip(items, blend.parts(history, items).iterrows(), strict=True):
+        parts, by_signal = [], blend.parts(history, items)
+        for place, item in enumerate(items):
             said = [
-                (ground(signal, blend.counts, history, item), size)
-                for signal, size in zip(sizes.index, sizes, strict=True)
-                if size
+                (ground(signal, blend.counts, history, item), float(sizes[place]))
+                for signal, sizes in by_signal.items()
+                if sizes[place]
             ]
-            said.append((THE_MODEL, found["score"][item] - sizes.sum()))
+            said.append((THE_MODEL, found["score"][item] - sum(size for _, size in said)))
             parts.append(sorted(said, key=lambda part: -part[1]))
         return found.assign(parts=pd.Series(parts, found.index, dtype=object))
 

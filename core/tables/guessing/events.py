@@ -157,7 +157,7 @@ def guess_features(items: Table, key: str | None) -> dict[str, Any]:
 
     Sales, ratings and the like are left out, since they sum up the events that are held out.
     """
-    features, separators = [], {}
+    features, separators = list[str](), {}
     for column in describe_columns(items):
         name = column.name
         if name == key or column.distinct < 2 or column.dates or column.urls:

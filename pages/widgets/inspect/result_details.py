@@ -6,9 +6,17 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.analysis.results import ClassificationResults, EmbeddingResults
-from core.figures.results import breakdown_table, confusion_matrix, grouped_bars
-from core.narration.glossary import about_metric
+from core.analysis.results import ClassificationResults, EmbeddingResults, NextItemResults, Results
+from core.figures.results import (
+    basket_table,
+    breakdown_table,
+    confusion_matrix,
+    grouped_bars,
+    signal_bars,
+    signal_table,
+)
+from core.narration.blending import HOW_MEASURED, about_baskets, about_blend, signal_meanings
+from core.narration.glossary import about_metric, method_names
 from core.runs.load import explainer
 from core.runs.run import Run
 from core.wording import counted, listed, named
@@ -16,7 +24,8 @@ from core.wording import counted, listed, named
 from ..shared import selection
 from ..shared.components import chart, csv_button
 from ..shared.pickers import choose_row, rows_to_open, switch
-from ..shared.text import plain
+from ..shared.text import bullets, plain
+from .feature_gain import feature_gain
 from .nodes import why_button
 from .opened_run import problem_of
 
@@ -25,18 +34,53 @@ CLASS_SCORES = {
     "recall": "Of those that have this class, the share found.",
     "f1": "Precision and recall in one number.",
 }
+BASKET_PARTS = {"All items": "all", "Repeats": "repeats", "New items": "new"}
 Tables = dict[str, pd.DataFrame]
 
 
-def about_next_items(run: Run, tables: Tables) -> None:
-    breakdown, left_out, metric = (
-        tables["breakdown"],
-        tables["not_evaluated"],
-        run.evaluation.metric,
+def about_the_blend(results: Results) -> None:
+    st.subheader("What each part of the blend adds")
+    st.markdown(plain(about_blend(results)))
+    chart(signal_bars(signals := signal_table(results), results.metric), "signals", signals)
+    st.caption(HOW_MEASURED)
+    with st.expander("What the parts are"):
+        bullets(signal_meanings(results))
+
+
+def _baskets(results: NextItemResults, baskets: pd.DataFrame) -> None:
+    assert results.baskets is not None
+    st.subheader("Customer by customer")
+    st.markdown(plain(about_baskets(results.baskets)))
+    items = BASKET_PARTS[switch("Items", list(BASKET_PARTS), "basket")]
+    metrics = {"with_a_hit": "hit", "recall": "recall", "precision": "precision"}
+    meanings = {key: about_metric(f"basket_{name}@10") for key, name in metrics.items()}
+    columns: dict[str, Any] = {
+        key: st.column_config.NumberColumn(name, help=meaning, format="percent")
+        for key, (name, meaning) in meanings.items()
+    }
+    table = basket_table(baskets, results, items).round(3)
+    st.dataframe(
+        table, hide_index=True, column_config=columns | {"method": "Method"}, placeholder=""
     )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(
+            "Hits and recall count the customers whose next basket held such an item, and "
+            "precision those to whom one was recommended.",
+            width="stretch",
+        )
+        csv_button("The numbers", baskets, "baskets")
+
+
+def about_next_items(run: Run, tables: Tables) -> None:
+    results, breakdown, left_out = run.evaluation, tables["breakdown"], tables["not_evaluated"]
+    assert isinstance(results, NextItemResults)
+    if results.baskets:
+        _baskets(results, tables["baskets"])
+    feature_gain(run, breakdown)
     st.subheader("Where it does well")
     way = switch("By", list(breakdown["by"].unique()), "view", format_func=str.capitalize)
-    bars = grouped_bars(breakdown_table(breakdown, way, metric), about_metric(metric)[0], ".2f")
+    table = breakdown_table(breakdown, way, results.metric, method_names(results))
+    bars = grouped_bars(table, about_metric(results.metric)[0], ".2f")
     chart(bars, "breakdown", breakdown)
     st.subheader("Where each user's true next item was ranked")
     rows_to_open(

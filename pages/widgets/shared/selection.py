@@ -25,6 +25,7 @@ DETAILS = (
     "against",
     "label",
     "scorer",
+    "basket",
 )
 KEYS = ("data", "run", "compared", "study", "view", "method", "depth", "split", *DETAILS)
 NEW = "new"
