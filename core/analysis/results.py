@@ -19,7 +19,16 @@ Baseline = Literal[
     "features",
 ]
 Signal = Literal[
-    "model", "follows", "near", "alike", "again", "popularity", "lately", "features", "vote"
+    "model",
+    "follows",
+    "near",
+    "alike",
+    "again",
+    "popularity",
+    "lately",
+    "features",
+    "vote",
+    "guesses",
 ]
 BasketPart = Literal["all", "repeats", "new"]
 Verdict = Literal["useful", "noise", "unclear"]

@@ -48,10 +48,11 @@ SIGNALS: dict[Signal, tuple[str, str]] = {
     "again": ("Having had it before", "how often and how lately this user has had an item"),
     "popularity": ("Popularity", "how often everyone has had an item"),
     "lately": ("Recent popularity", "how often everyone has had an item of late"),
-    "features": ("The features alone", "a logistic regression on a node's own features"),
-    "vote": (
-        "The neighbours' votes",
-        "the known classes of the nodes that a structure links to it",
+    "features": ("The features alone", "linear models of a node's own features"),
+    "vote": ("The neighbours' known classes", "a vote of the linked nodes that were trained on"),
+    "guesses": (
+        "The neighbours' likely classes",
+        "a vote of all linked nodes, with the model's guess where a class is not known",
     ),
 }
 UNTRAINED = "This run was stopped before its first epoch, so its model has learned nothing."

@@ -64,7 +64,8 @@ def graph_steps(explainer: "GraphExplainer", node: int) -> list[Step]:
     if problem.task == "embedding":
         return [*steps, ("Decide", "Like numbers form a group.", [(own["prediction"], 0)])]
     answer = [(own["prediction"], own["confidence"])]
-    return [*steps, ("Decide", "The numbers that come out give the class.", answer)]
+    blended = ", blended with the simple methods," * bool(explainer.inference.blend)
+    return [*steps, ("Decide", f"The numbers that come out{blended} give the class.", answer)]
 
 
 def as_html(steps: list[Step]) -> str:

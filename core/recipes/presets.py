@@ -24,7 +24,7 @@ SASREC_PAPER = {
     "item_features": False,
 }
 HAEGNN: dict[str, dict[str, Any]] = {
-    "default": {},
+    "default": {"blend": True},
     "paper": {"balance": False, "gates": False, "neighbours": 0},
 }
 

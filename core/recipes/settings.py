@@ -18,6 +18,10 @@ Epochs = Annotated[int, Field(ge=1, le=100_000, description="The most passes ove
 Patience = Annotated[
     int, Field(ge=1, le=100_000, description="Stop after this many epochs without a better score.")
 ]
+# Off unless a preset says so, since the first runs, which lack the key, had none.
+Blend = Annotated[
+    bool, Field(description="Answer with the model plus simple methods, weighted on validation.")
+]
 
 
 class Settings(Section):
@@ -41,7 +45,7 @@ class SequenceSettings(Settings):
     weight_decay: WeightDecay = 0.4
     epochs: Epochs = 100
     patience: Patience = 8
-    blend: bool = Field(False, description="Answer with the model plus counted signals.")
+    blend: Blend = False
     item_features: bool = Field(True, description="Use the items' features, if the data has any.")
     blocks: int = Field(2, ge=0, le=4, description="How many attention blocks are stacked.")
     max_length: int = Field(50, ge=1, le=2048, description="How many past items the model reads.")
@@ -124,6 +128,7 @@ class GraphSettings(Settings):
         max_length=12,
         description="An SCL averages over similar nodes; a CAL chooses among them by attention.",
     )
+    blend: Blend = False
     balance: bool = Field(True, description="Let small classes count as much as large ones.")
     gates: bool = Field(True, description="Let the model learn how much of each layer to use.")
     neighbours: int = Field(

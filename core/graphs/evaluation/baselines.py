@@ -8,11 +8,13 @@ from scipy import sparse
 
 from ..data.labels import Labels
 from ..similarity.semsim import Similarity
-from .metrics import best_threshold, f1_scores, macro_f1, predict_classes
+from .metrics import decide, f1_scores, macro_f1, predict_classes
 
 MOST_VOTED = 2000
 MOST_VOTE_PRODUCTS, FEWEST_VOTERS = 20_000_000, 400
 PERMUTATIONS = 200
+CERTAIN = 10.0  # the logit of a class that every training node has, or none
+SMOOTHING = 0.1
 INVERSE_PENALTIES = (1.0, 10.0, 100.0)
 
 
@@ -21,32 +23,75 @@ def largest_class(labels: Labels, train: np.ndarray) -> np.ndarray:
     return np.repeat(predict_classes(sizes), len(labels.truth), axis=0)
 
 
-def logistic_regression(
-    features: sparse.csr_array, labels: Labels, train: np.ndarray, validation: np.ndarray
-) -> np.ndarray:
-    """Predictions for all nodes. Its penalty is chosen on validation, as the model's epoch is."""
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.multiclass import OneVsRestClassifier
+@dataclass(frozen=True)
+class Linear:
+    weights: np.ndarray  # (features, classes)
+    constants: np.ndarray
+
+    def scores(self, features: sparse.csr_array) -> np.ndarray:
+        return np.asarray(features @ self.weights + self.constants)
+
+
+def logistic_regressions(
+    features: sparse.csr_array, labels: Labels, train: np.ndarray
+) -> dict[str, Linear]:
+    """One for each penalty."""
     from threadpoolctl import threadpool_limits
-
-    truth, is_multilabel = labels.truth, labels.is_multilabel
-    if truth[train].any(axis=0).sum() < 2:
-        return largest_class(labels, train)
-
-    def predictions(inverse_penalty: float) -> np.ndarray:
-        model = LogisticRegression(C=inverse_penalty, class_weight="balanced", max_iter=100)
-        if is_multilabel:
-            fitted = OneVsRestClassifier(model).fit(features[train], truth[train])
-            probabilities = fitted.predict_proba(features)
-            threshold = best_threshold(probabilities[validation], truth[validation])
-            return predict_classes(probabilities, threshold)
-        chosen = model.fit(features[train], truth[train].argmax(axis=1)).predict(features)
-        return np.asarray(np.arange(truth.shape[1]) == chosen[:, None])
 
     # BLAS threads only wait for one another on vectors this short.
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
-        tried = [predictions(inverse_penalty) for inverse_penalty in INVERSE_PENALTIES]
-    return max(tried, key=lambda one: f1_scores(truth[validation], one[validation])["macro_f1"])
+        return {f"C = {c:g}": _fitted(features[train], labels, train, c) for c in INVERSE_PENALTIES}
+
+
+def best_on_validation(
+    linears: dict[str, Linear], features: sparse.csr_array, labels: Labels, validation: np.ndarray
+) -> tuple[str, np.ndarray]:
+    """Its name, and its predictions for all nodes."""
+    truth = labels.truth[validation]
+
+    def predictions(name: str, nodes: np.ndarray | slice, rows: np.ndarray | slice) -> np.ndarray:
+        return decide(linears[name].scores(features[nodes]), truth, labels.is_multilabel, rows)
+
+    everyone = slice(None)
+    best = max(
+        linears, key=lambda n: f1_scores(truth, predictions(n, validation, everyone))["macro_f1"]
+    )
+    return best, predictions(best, everyone, validation)
+
+
+def naive_bayes(features: sparse.csr_array, labels: Labels, train: np.ndarray) -> Linear:
+    """How much commoner a feature is in a class than outside it. Signed numbers are left out."""
+    is_count = np.bincount(features.indices[features.data < 0], minlength=features.shape[1]) == 0
+    counts, truth = features[train] * is_count, labels.truth[train]
+    inside = counts.T @ truth.astype(np.float32)
+    outside = counts.sum(axis=0)[:, None] - inside
+    inside, outside = (
+        np.log((n + SMOOTHING) / (n + SMOOTHING).sum(axis=0)) for n in (inside, outside)
+    )
+    weights = (inside - outside) * is_count[:, None]
+    return Linear(weights.astype(np.float32), np.zeros(truth.shape[1], np.float32))
+
+
+def _fitted(
+    features: sparse.csr_array, labels: Labels, train: np.ndarray, inverse_penalty: float
+) -> Linear:
+    from sklearn.linear_model import LogisticRegression
+
+    truth = labels.truth[train]
+    model = LogisticRegression(C=inverse_penalty, class_weight="balanced", max_iter=100)
+    weights = np.zeros((features.shape[1], truth.shape[1]), np.float32)
+    constants = np.where(truth.any(axis=0), CERTAIN, -CERTAIN).astype(np.float32)
+    if labels.is_multilabel:
+        for column in np.flatnonzero(truth.any(axis=0) & ~truth.all(axis=0)):
+            model.fit(features, truth[:, column])
+            weights[:, column], constants[column] = model.coef_[0], model.intercept_[0]
+    elif truth.any(axis=0).sum() > 1:
+        model.fit(features, truth.argmax(axis=1))
+        # With two classes, scikit-learn gives only the second one's lead.
+        halves = np.array([-0.5, 0.5]) if len(model.classes_) == 2 else 1.0
+        weights[:, model.classes_] = model.coef_.T * halves
+        constants[model.classes_] = model.intercept_ * halves
+    return Linear(weights, constants)
 
 
 @dataclass(frozen=True)
@@ -87,7 +132,7 @@ def leave_one_out_vote(
     work = np.cumsum(counts.right[shuffled].sign() @ nodes_by_middle)
     affordable = int(work.searchsorted(MOST_VOTE_PRODUCTS, "right"))
     voters = shuffled[: max(affordable, FEWEST_VOTERS)]
-    votes = similarity.among(nodes, voters) @ _vote_weights(labels, voters)
+    votes = similarity.among(nodes, voters) @ vote_weights(labels, voters)
     return LeaveOneOutVote(labels.truth[nodes], votes, int(work[len(voters) - 1]))
 
 
@@ -98,10 +143,10 @@ def vote_score(similarity: Similarity, labels: Labels, train: np.ndarray) -> flo
 
 def vote(similarity: Similarity, labels: Labels, train: np.ndarray) -> np.ndarray:
     """Predictions for the nodes outside training, whose own labels cast no vote."""
-    return _winners(similarity.operator @ _vote_weights(labels, train))
+    return _winners(similarity.operator @ vote_weights(labels, train))
 
 
-def _vote_weights(labels: Labels, train: np.ndarray) -> np.ndarray:
+def vote_weights(labels: Labels, train: np.ndarray) -> np.ndarray:
     """Each class has one vote in all, so that a large class does not win by its size."""
     weights = np.zeros(labels.truth.shape)
     weights[train] = labels.truth[train] / np.maximum(labels.truth[train].sum(axis=0), 1)

@@ -1,6 +1,7 @@
 """Scores of predicted classes. Truth and predictions are boolean (nodes, classes) matrices."""
 
 import numpy as np
+from scipy.special import expit
 
 CLUSTERING_SEEDS = 10
 MOST_CLUSTERED = 20_000
@@ -46,6 +47,16 @@ def best_threshold(probabilities: np.ndarray, truth: np.ndarray) -> float:
         return f1_scores(truth, predict_classes(probabilities, threshold))["macro_f1"]
 
     return float(max(np.linspace(0.1, 0.9, 17), key=score))
+
+
+def decide(
+    logits: np.ndarray, truth: np.ndarray, several: bool, rows: np.ndarray | slice = slice(None)
+) -> np.ndarray:
+    """With `several` labels a node, the threshold is chosen on these rows, whose truth is given."""
+    if not several:
+        return predict_classes(logits)
+    probabilities = expit(logits)
+    return predict_classes(probabilities, best_threshold(probabilities[rows], truth))
 
 
 def clustering_scores(embeddings: np.ndarray, truth: np.ndarray) -> dict[str, float]:

@@ -10,29 +10,62 @@ from functools import cache
 
 import numpy as np
 import torch
+from scipy import sparse
 from torch import Tensor
 
+from ..blend.blend import BALLOTS
 from .attention import attend, attention_over
 from .inference import CPU, Inference
 from .model import CAL, SCL, STEP_SCALE
 
 
 @dataclass(frozen=True)
-class AtFirstSCL:
-    """What structure m carries is its weight times the sum of S_m(i,j) receiving_i · sending_j."""
+class Channel:
+    """A structure carries `weight` times the sum of S(i,j) receiving_i · sending_j, for i ≠ j."""
 
+    place: int  # of the structure
+    weight: float
     receiving: np.ndarray
     sending: np.ndarray
-    weights: np.ndarray
-    by_structure: np.ndarray  # without i = j
+    total: float
 
 
 @dataclass(frozen=True)
 class Attribution:
     gradient: np.ndarray  # (nodes, dim), at the features' projection X W
     by_node: np.ndarray
-    direct_by_node: np.ndarray  # the part that no structure of the first SCL carries
-    scl: AtFirstSCL | None
+    direct_by_node: np.ndarray  # the part that no channel carries
+    channels: list[Channel]  # of the first SCL, and of a blend's votes
+    # A blend's further terms: (nodes, features), followed by a column for each kind of ballot.
+    blended: sparse.csr_array | None = None
+
+
+def with_blend(
+    found: Attribution, inference: Inference, nodes: np.ndarray, contrasts: np.ndarray
+) -> Attribution:
+    """Add the terms of the linear model and of the votes, which are sums as they stand."""
+    blend, problem, size = inference.blend, inference.problem, len(found.by_node)
+    assert blend is not None
+    own = problem.features[nodes].tocoo()
+    weights = np.einsum("ec,ec->e", blend.linear.weights[own.col], contrasts[own.row])
+    linear = sparse.csr_array(
+        (own.data * weights, (nodes[own.row], own.col)), problem.features.shape
+    )
+    by_ballot, channels = np.zeros((size, len(BALLOTS))), list(found.channels)
+    for vote in inference.votes:
+        receiving, weight = np.zeros(vote.ballots.shape, np.float32), blend.weights[vote.term]
+        receiving[nodes] = contrasts * vote.scale[nodes]
+        by_voter = weight * (vote.similarity.rows(nodes).T @ receiving[nodes] * vote.ballots).sum(1)
+        by_ballot[:, BALLOTS.index(vote.term[0])] += by_voter
+        place = problem.settings.structures.index(vote.term[1])
+        channels.append(Channel(place, weight, receiving, vote.ballots, by_voter.sum()))
+    return Attribution(
+        found.gradient,
+        found.by_node + linear.sum(axis=1) + by_ballot.sum(axis=1),
+        found.direct_by_node + linear.sum(axis=1),
+        channels,
+        sparse.csr_array(sparse.hstack([linear, sparse.csr_array(by_ballot)], format="csr")),
+    )
 
 
 class Linearised:
@@ -46,16 +79,16 @@ class Linearised:
         gradient = torch.zeros_like(projected)
         gradient[nodes] = torch.from_numpy(directions.astype(np.float32))
         first = next((n for n, layer in enumerate(self.layers) if isinstance(layer, SCL)), None)
-        direct, scl = gradient, None
+        direct, channels = gradient, list[Channel]()
         for place in reversed(range(len(self.layers))):
             if isinstance(self.layers[place], CAL):
                 gradient = self._back_through_cal(place, gradient)
-                direct = self._back_through_cal(place, direct) if scl else gradient
+                direct = self._back_through_cal(place, direct) if channels else gradient
             else:
                 gradient, direct, found = self._back_through_scl(place, gradient)
-                scl = found if place == first else None
+                channels = found if place == first else []
         by_node, direct_by_node = (_row_dots(one, projected) for one in (gradient, direct))
-        return Attribution(gradient.numpy(), by_node, direct_by_node, scl)
+        return Attribution(gradient.numpy(), by_node, direct_by_node, channels)
 
     def _back_through_cal(self, place: int, gradient: Tensor) -> Tensor:
         """Only the rows that have a gradient, and their neighbours, are looked at."""
@@ -79,7 +112,9 @@ class Linearised:
             (back,) = torch.autograd.grad((outputs * gradient[nodes]).sum(), inputs)
         return torch.zeros_like(gradient).index_copy_(0, torch.from_numpy(nodes), back)
 
-    def _back_through_scl(self, place: int, gradient: Tensor) -> tuple[Tensor, Tensor, AtFirstSCL]:
+    def _back_through_scl(
+        self, place: int, gradient: Tensor
+    ) -> tuple[Tensor, Tensor, list[Channel]]:
         """The gradient at its input, the part of that which no structure carries, and the rest."""
         layer, graph = self.layers[place], self.inference.graph
         assert isinstance(layer, SCL)
@@ -92,14 +127,14 @@ class Linearised:
         direct = scale * receiving  # S's diagonal is 1, and the weights sum to 1
         if layer.gate is not None:
             direct += STEP_SCALE * layer.gate * before_elu
-        carried, by_structure = torch.zeros_like(gradient), []
+        carried, found = torch.zeros_like(gradient), list[Channel]()
         for weight, similarity in zip(weights, graph.similarities, strict=True):
             back = similarity.transposed_times(receiving).sub_(receiving).mul_(weight)
-            by_structure.append(_row_dots(back, sending).sum())
+            total = _row_dots(back, sending).sum()
+            found.append(
+                Channel(len(found), float(weight), receiving.numpy(), sending.numpy(), total)
+            )
             carried += back
-        found = AtFirstSCL(
-            receiving.numpy(), sending.numpy(), weights.numpy(), np.array(by_structure)
-        )
         return (direct + scale * carried) @ layer.weight.T, direct @ layer.weight.T, found
 
     def _slopes_of_scl(self, place: int) -> Tensor:

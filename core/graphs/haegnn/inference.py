@@ -1,6 +1,7 @@
 """A trained HAEGNN on the CPU, with the layers' outputs that its run has stored."""
 
 import copy
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 
@@ -10,6 +11,7 @@ from torch import Tensor
 
 from ...analysis.results import ClassificationResults
 from ...learning.trained import Trained
+from ..blend.blend import Blend, Vote
 from ..evaluation.metrics import predict_classes
 from ..similarity.neighbours import Neighbours
 from .attention import attention_over
@@ -24,7 +26,7 @@ class Inference:
 
     def __init__(self, problem: GraphProblem, trained: Trained) -> None:
         self.problem, self.array, weights = problem, cache(trained.array), trained.weights
-        self.tables, settings = trained.tables(), problem.settings
+        self.trained, self.tables, settings = trained, trained.tables(), problem.settings
         self.projection = weights["layers.0.weight"].numpy()
         sizes = len(self.projection), len(settings.structures), len(weights["classifier.bias"])
         self.model = HAEGNN(*sizes, settings).eval().requires_grad_(False)
@@ -67,34 +69,62 @@ class Inference:
         return self.output(layer - 1) if layer else self._projected_features
 
     def lengths(self, embeddings: np.ndarray) -> np.ndarray:
-        """What `scores` divides by: without labels, a score is a cosine."""
+        """What a score is divided by: without labels, a score is a cosine."""
         if self.problem.task == "classification":
             return np.ones((len(embeddings), 1))
         return np.asarray(np.linalg.norm(embeddings, axis=1, keepdims=True).clip(min=1e-12))
 
-    def scores(self, embeddings: np.ndarray) -> np.ndarray:
-        vectors, constants = self.readout
-        return np.asarray(embeddings @ vectors.T / self.lengths(embeddings) + constants)
+    @cached_property
+    def blend(self) -> Blend | None:
+        if not self.trained.results.blend:
+            return None
+        problem = self.problem
+        return Blend.stored(
+            self.tables["blend"], self.array("linear"), problem.labels, problem.split["train"]
+        )
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        """(nodes, classes): what the run answers by."""
+        return self.scores_from(self.embeddings)
+
+    @cached_property
+    def votes(self) -> list[Vote]:
+        logits = self._own_scores(self.embeddings)
+        return list(self.blend.votes(logits, self.problem.similarities)) if self.blend else []
+
+    def scores_from(self, embeddings: np.ndarray, blank: Sequence[int] = ()) -> np.ndarray:
+        scores, problem = self._own_scores(embeddings), self.problem
+        if self.blend is None:
+            return scores
+        return self.blend.scores(scores, problem.features, problem.similarities, blank)
 
     @property
     def threshold_score(self) -> float | None:
         """With several labels a node, the logit from which a label is given."""
         return self.threshold and float(np.log(self.threshold / (1 - self.threshold)))
 
-    def decide(self, embeddings: np.ndarray) -> np.ndarray:
-        return predict_classes(self.scores(embeddings), self.threshold_score)
+    def decide(self, scores: np.ndarray) -> np.ndarray:
+        return predict_classes(scores, self.threshold_score)
 
-    def embed_without(self, blank: list[int]) -> np.ndarray:
-        """All embeddings, computed anew with these nodes' features blank."""
+    def scores_without(self, blank: list[int]) -> np.ndarray:
+        """Computed anew, with these nodes' features blank and their votes uncast."""
         features = self.input(0).clone()
         features[blank] = 0
-        return self.model.layer_outputs(replace(self._whole_graph, features=features))[-1].numpy()
+        embeddings = self.model.layer_outputs(replace(self._whole_graph, features=features))[-1]
+        return self.scores_from(embeddings.numpy(), blank)
 
     def attention_changes(self) -> float | None:
         model = copy.deepcopy(self.model)  # others may be asking this one meanwhile
         return model.attention_changes(
-            lambda: self.decide(model.layer_outputs(self._whole_graph)[-1].numpy())
+            lambda: self.decide(
+                self.scores_from(model.layer_outputs(self._whole_graph)[-1].numpy())
+            )
         )
+
+    def _own_scores(self, embeddings: np.ndarray) -> np.ndarray:
+        vectors, constants = self.readout
+        return np.asarray(embeddings @ vectors.T / self.lengths(embeddings) + constants)
 
     @cached_property
     def _whole_graph(self) -> Graph:

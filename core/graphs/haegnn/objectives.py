@@ -1,25 +1,30 @@
 """What HAEGNN learns: to tell classes apart or, without labels, neighbours from others."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
 import torch.nn.functional as F
+from scipy.special import expit, softmax
 from torch import Tensor
 
 from ...analysis.intervals import compare, mean_score, row_hashes, tally_table
-from ...analysis.results import MODEL
+from ...analysis.results import ALONE, MODEL
 from ...learning.products import as_tensor
 from ...learning.task import Validation
+from ..blend.blend import MODEL_TERM, Blend, Term, votes_among
+from ..blend.fitting import Judged, fit_weighting, what_each_adds
 from ..evaluation import baselines, metrics
-from ..evaluation.baselines import LeaveOneOutVote
+from ..evaluation.baselines import LeaveOneOutVote, Linear
 from ..evaluation.groups import Groups, find_groups
 from ..evaluation.pairs import PairSampler
 from ..evaluation.predictions import Predictions
+from ..similarity.semsim import Similarity
 from .model import HAEGNN, Graph
 from .problem import GraphProblem
 
@@ -33,6 +38,7 @@ class Report:
     tables: dict[str, pd.DataFrame]
     # The trained model's predictions on any graph, in the classes or groups of the tables.
     predict: Callable[[Graph], Predictions]
+    arrays: dict[str, np.ndarray] = field(default_factory=dict)
 
 
 class Classification:
@@ -46,14 +52,18 @@ class Classification:
         }
         self.truth = {p: as_tensor(self.labels.truth[self.split[p]], device) for p in self.nodes}
         sizes = self.truth["train"].sum(dim=0).clamp(min=1)
-        self.class_weights = sizes.mean() / sizes if problem.settings.balance else None
+        # With several labels, a label's holders weigh as much as all the other nodes.
+        others = (
+            (len(self.truth["train"]) - sizes).clamp(min=1) if self.is_multilabel else sizes.mean()
+        )
+        self.class_weights = others / sizes if problem.settings.balance else None
 
     def loss(self, model: HAEGNN, graph: Graph, rng: np.random.Generator) -> Tensor:
         return self._loss(model(graph, self.nodes["train"]), "train")
 
     def validate(self, model: HAEGNN, graph: Graph) -> Validation:
         logits = model(graph, self.nodes["validation"])
-        probabilities = self._probabilities(logits)
+        probabilities = self._probabilities(logits.cpu().numpy())
         predicted = metrics.predict_classes(probabilities, self._threshold(probabilities))
         score = metrics.f1_scores(self._truth_of("validation"), predicted)["macro_f1"]
         return Validation(score, tie_break=-float(self._loss(logits, "validation")))
@@ -78,20 +88,26 @@ class Classification:
         return metrics.tally(self._truth_of("validation"), predicted)
 
     def report(self, model: HAEGNN, graph: Graph, embeddings: np.ndarray) -> Report:
-        predictions = self.predict(model, graph)
+        alone, blend, adds = self.predict(model, graph), None, list[dict[str, Any]]()
+        if self.problem.settings.blend:
+            blend, adds = self._blend(model(graph).cpu().numpy())
+        predictions = self.predict(model, graph, blend) if blend else alone
         predicted, baseline_predictions = predictions.predicted, self._baseline_predictions
         test, truth = self.split["test"], self._truth_of("test")
         summary: dict[str, Any] = {
             "threshold": self._threshold(predictions.confidences[self.split["validation"]]),
             "validation": self._model_scores(predicted, embeddings, "validation"),
             "test": self._model_scores(predicted, embeddings, "test"),
+            "alone": self._scores(alone.predicted, "test"),
+            "blend": adds,
             "baselines": {
                 name: NO_SCORES | self._scores(one, "test")
                 for name, one in baseline_predictions.items()
             },
         }
         summary["without_evidence"] = self._without_evidence(predicted)
-        methods = {MODEL: predicted} | baseline_predictions
+        methods = {MODEL: predicted} | ({ALONE: alone.predicted} if blend else {})
+        methods |= baseline_predictions
         tallies = {name: metrics.tally(truth, one[test]) for name, one in methods.items()}
         by_node = self._by_node(predictions)
         questions = by_node.take(test)[["id", "label"]].assign(of=str(self.labels.classes))
@@ -101,10 +117,48 @@ class Classification:
             **self._by_class(truth, predicted[test]),
         }
         summary |= compare(tallies, metrics.macro_f1)
-        return Report(summary, tables, partial(self.predict, model))
+        arrays = {}
+        if blend:
+            tables["blend"], arrays["linear"] = blend.as_table(), blend.as_array()
+        return Report(summary, tables, partial(self.predict, model, blend=blend), arrays)
 
-    def predict(self, model: HAEGNN, graph: Graph) -> Predictions:
-        probabilities, nodes = self._probabilities(model(graph)), self.split["validation"]
+    def _blend(self, logits: np.ndarray) -> tuple[Blend, list[dict[str, Any]]]:
+        """With what each of its parts adds."""
+        problem, train = self.problem, self.split["train"]
+        linears: dict[Term, Linear] = {("features", n): one for n, one in self._regressions.items()}
+        linears["features", "naive Bayes"] = baselines.naive_bayes(
+            problem.features, self.labels, train
+        )
+        terms = chain(
+            [(MODEL_TERM, logits)],
+            ((term, one.scores(problem.features)) for term, one in linears.items()),
+            (
+                (v.term, v.shares())
+                for v in votes_among(problem.similarities, logits, self.labels, train)
+            ),
+        )
+        kept: dict[str, dict[Term, np.ndarray]] = {"validation": {}, "test": {}}
+        for term, values in terms:
+            for part, found in kept.items():
+                found[term] = values[self.split[part]]
+        validation, test = (
+            Judged(found, self._truth_of(part), self.is_multilabel) for part, found in kept.items()
+        )
+        rivals: list[Term] = [
+            ("features", self._best_regression[0]),
+            ("vote", self._best_voting.text),
+        ]
+        weighting = fit_weighting(validation, list(validation.terms), rivals)
+        weights = dict.fromkeys(validation.terms, 0.0) | weighting.weights
+        blend = Blend(weights, weighting.merged(linears), self.labels, train)
+        return blend, what_each_adds(validation, test, weighting, rivals)
+
+    def predict(self, model: HAEGNN, graph: Graph, blend: Blend | None = None) -> Predictions:
+        scores, nodes = model(graph).cpu().numpy(), self.split["validation"]
+        if blend:
+            similarities = [self.problem.similarities[place] for place in graph.kept]
+            scores = blend.scores(scores, self.problem.features, similarities)
+        probabilities = self._probabilities(scores)
         predicted = metrics.predict_classes(probabilities, self._threshold(probabilities[nodes]))
         return Predictions(
             classes=self.labels.classes,
@@ -157,25 +211,40 @@ class Classification:
         return {"classes": pd.DataFrame(scores), "confusion": confusion}
 
     @cached_property
+    def _regressions(self) -> dict[str, Linear]:
+        return baselines.logistic_regressions(
+            self.problem.features, self.labels, self.split["train"]
+        )
+
+    @cached_property
+    def _best_regression(self) -> tuple[str, np.ndarray]:
+        features, nodes = self.problem.features, self.split["validation"]
+        return baselines.best_on_validation(self._regressions, features, self.labels, nodes)
+
+    @property
+    def _best_voting(self) -> Similarity:
+        return self.problem.similarities[int(np.argmax(np.array(self.votes)))]
+
+    @cached_property
     def _baseline_predictions(self) -> dict[str, np.ndarray]:
-        problem, train = self.problem, self.split["train"]
-        best = problem.similarities[int(np.argmax(np.array(self.votes)))]
+        train = self.split["train"]
         return {
             "largest_class": baselines.largest_class(self.labels, train),
-            "logistic_regression": baselines.logistic_regression(
-                problem.features, self.labels, train, self.split["validation"]
-            ),
-            "vote": baselines.vote(best, self.labels, train),
+            "logistic_regression": self._best_regression[1],
+            "vote": baselines.vote(self._best_voting, self.labels, train),
         }
 
     def _loss(self, logits: Tensor, part: str) -> Tensor:
         if self.is_multilabel:
             # Summed over the classes, or the weight penalty would outweigh it where they are many.
-            return F.binary_cross_entropy_with_logits(logits, self.truth[part]) * self.outputs
+            truth, weights = self.truth[part], self.class_weights
+            return (
+                F.binary_cross_entropy_with_logits(logits, truth, pos_weight=weights) * self.outputs
+            )
         return F.cross_entropy(logits, self.truth[part], self.class_weights)
 
-    def _probabilities(self, logits: Tensor) -> np.ndarray:
-        return (logits.sigmoid() if self.is_multilabel else logits.softmax(dim=1)).cpu().numpy()
+    def _probabilities(self, logits: np.ndarray) -> np.ndarray:
+        return np.asarray(expit(logits) if self.is_multilabel else softmax(logits, axis=1))
 
     def _threshold(self, validation_probabilities: np.ndarray) -> float | None:
         if not self.is_multilabel:
@@ -238,7 +307,7 @@ class NeighbourRanking:
         baseline_wins = self._feature_wins("test")
         summary: dict[str, Any] = {part: _auc_scores(one) for part, one in wins.items()}
         summary["baselines"] = {"features": _auc_scores(baseline_wins)}
-        summary["scored"] = "embeddings"
+        summary |= {"scored": "embeddings", "alone": summary["test"]}
         methods = {MODEL: wins["test"], "features": baseline_wins}
         tallies = {name: np.column_stack([one, np.ones_like(one)]) for name, one in methods.items()}
         return summary | compare(tallies, mean_score), tallies[MODEL]

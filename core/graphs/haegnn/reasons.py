@@ -14,6 +14,8 @@ from .attribution import Attribution
 from .inference import Inference
 
 OWN = "its own features"
+# In a blend, a node's ballots count as two more features.
+BALLOT_NAMES = ("a linked node's known class", "a linked node's known or guessed class")
 # Relative to the largest term, what lies below this is rounding.
 NEGLIGIBLE = 1e-4
 
@@ -39,7 +41,7 @@ class Reasons:
 
     @property
     def by_later_layers(self) -> float:
-        """What other nodes bring by no structure of the first SCL: by attention, or a later SCL."""
+        """What other nodes bring by attention or a later SCL alone, and so by no one structure."""
         return float(self.attribution.direct_by_node.sum()) - self.own
 
     def nodes(self, most: int) -> pd.DataFrame:
@@ -51,14 +53,21 @@ class Reasons:
         """Over all nodes, or `of` one."""
         terms = self._by_feature if of is None else self._feature_terms(np.array([of]))
         rows = _largest(terms, most)
-        names = self.inference.problem.described.names.take(rows).array
+        names = pd.array([self.feature_name(row) for row in rows], dtype="str")
         return pd.DataFrame(
             {"id": rows.astype(str), "name": names, "contribution": terms[rows]}, rows
         )
 
+    def feature_name(self, column: int) -> str:
+        names = self.inference.problem.described.names
+        return str(names[column]) if column < len(names) else BALLOT_NAMES[column - len(names)]
+
     def structures(self) -> pd.Series:
-        scl, texts = self.attribution.scl, self.inference.problem.settings.structures
-        return pd.Series(scl.by_structure, texts) if scl else pd.Series(dtype=float)
+        channels, texts = self.attribution.channels, self.inference.problem.settings.structures
+        totals = pd.Series(
+            [one.total for one in channels], [texts[c.place] for c in channels], float
+        )
+        return totals.groupby(level=0, sort=False).sum()
 
     def ways(self, most: int) -> pd.DataFrame:
         """The middle nodes that carry most, of any structure. `middle` is a column of `Middles`."""
@@ -84,9 +93,13 @@ class Reasons:
 
     def holders(self, feature: int, most: int) -> pd.DataFrame:
         """The nodes whose having a feature counts most."""
-        inference = self.inference
-        values = inference.problem.features[:, [feature]].toarray().ravel()
-        terms = values * (self.attribution.gradient @ inference.projection[feature])
+        inference, blended = self.inference, self.attribution.blended
+        terms = np.zeros(len(inference.problem.nodes))
+        if feature < len(inference.projection):
+            values = inference.problem.features[:, [feature]].toarray().ravel()
+            terms += values * (self.attribution.gradient @ inference.projection[feature])
+        if blended is not None:
+            terms += blended[:, [feature]].toarray().ravel()
         rows = _largest(terms, most)
         return inference.problem.nodes.take(rows).assign(contribution=terms[rows])
 
@@ -95,17 +108,17 @@ class Reasons:
 
         The receiver is the node itself, unless the middle reaches it only by way of a neighbour.
         """
-        scl, middles, problem = self.attribution.scl, self.middles(place), self.inference.problem
-        assert scl is not None
+        middles, problem = self.middles(place), self.inference.problem
+        channels = [one for one in self.attribution.channels if one.place == place]
         assert middles is not None
         sides = middles.left, middles.right
         arriving, leaving = (side[:, [middle]].toarray().ravel() for side in sides)
         receiver = int(self.subjects[0])
         if not arriving[receiver]:
-            receiver = int((arriving * np.linalg.norm(scl.receiving, axis=1)).argmax())
+            receiver = int((arriving * np.linalg.norm(channels[0].receiving, axis=1)).argmax())
         row_kernel, column_kernel = problem.similarities[place].kernel
-        terms = scl.weights[place] * arriving[receiver] * leaving
-        terms *= (column_kernel @ row_kernel[receiver]) * (scl.sending @ scl.receiving[receiver])
+        terms = arriving[receiver] * leaving * (column_kernel @ row_kernel[receiver])
+        terms *= sum(one.weight * (one.sending @ one.receiving[receiver]) for one in channels)
         terms[receiver] = 0
         if (held_out := problem.similarities[place].held_out) is not None:
             terms[held_out[[receiver]].indices] = 0
@@ -141,22 +154,25 @@ class Reasons:
 
     @cached_property
     def _by_feature(self) -> np.ndarray:
-        return self._feature_terms(np.flatnonzero(self.attribution.gradient.any(axis=1)))
+        has_terms = self.attribution.gradient.any(axis=1) | (self.attribution.by_node != 0)
+        return self._feature_terms(np.flatnonzero(has_terms))
 
     def _feature_terms(self, nodes: np.ndarray) -> np.ndarray:
         gathered = self.inference.problem.features[nodes].T @ self.attribution.gradient[nodes]
-        return np.asarray((gathered * self.inference.projection).sum(axis=1, dtype=np.float64))
+        terms = np.asarray((gathered * self.inference.projection).sum(axis=1, dtype=np.float64))
+        if (blended := self.attribution.blended) is None:
+            return terms
+        return np.asarray(np.pad(terms, (0, len(BALLOT_NAMES))) + blended[nodes].sum(axis=0))
 
     @cached_property
     def _by_middle(self) -> dict[int, np.ndarray]:
-        if (scl := self.attribution.scl) is None:
-            return {}
-        return {
-            place: scl.weights[place]
-            * through_each_middle(middles, one, scl.receiving, scl.sending)
-            for place, one in enumerate(self.inference.problem.similarities)
-            if (middles := self.middles(place))
-        }
+        found: dict[int, np.ndarray] = {}
+        for one in self.attribution.channels:
+            if middles := self.middles(one.place):
+                similarity = self.inference.problem.similarities[one.place]
+                terms = through_each_middle(middles, similarity, one.receiving, one.sending)
+                found[one.place] = found.get(one.place, 0) + one.weight * terms
+        return found
 
     def middle_names(self, place: int, middle: int) -> dict[str, str]:
         """Its `type`, `id` and `name`, each of several nodes in a meta-graph, and a `phrase`."""

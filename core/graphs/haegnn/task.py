@@ -70,6 +70,7 @@ class GraphTask:
             ),
         }
         arrays = {f"layer-{place}": output for place, output in enumerate(earlier)}
+        arrays |= report.arrays
         arrays["features"] = compressed(self.problem.features)
         if self.neighbours:
             arrays["neighbours"] = self.neighbours.packed()

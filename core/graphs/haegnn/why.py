@@ -9,7 +9,7 @@ from ...analysis.projection import sampled_rows
 from ...errors import InputError, offer
 from ..data.labels import Labels
 from ..similarity.middles import middles_of
-from .attribution import Linearised
+from .attribution import Linearised, with_blend
 from .inference import Inference
 from .reasons import Reasons
 
@@ -29,15 +29,15 @@ class Why:
         self.of_node, self.of_class = lru_cache(2)(self._of_node), lru_cache(1)(self._of_class)
 
     def ranked_classes(self, node: int) -> list[str]:
-        (scores,) = self.inference.scores(self.inference.embeddings[[node]])
+        scores = self.inference.scores[node]
         return [self.classes[column] for column in np.argsort(-scores, kind="stable")]
 
     def what_if(self, reasons: Reasons, blank: list[int]) -> WhatIf:
         """The same margin, and the answer, computed anew with some nodes' features blank."""
-        embedding = self.inference.embed_without(blank)[reasons.subjects]
-        scores = dict(zip(self.classes, self.inference.scores(embedding)[0], strict=True))
+        anew = self.inference.scores_without(blank)[reasons.subjects]
+        scores = dict(zip(self.classes, anew[0], strict=True))
         bar = scores[reasons.against] if reasons.against else self.inference.threshold_score
-        predicted = self.inference.decide(embedding)
+        predicted = self.inference.decide(anew)
         (prediction,) = Labels(self.classes, predicted).names_of(predicted)
         return WhatIf(float(scores[reasons.answer] - (bar or 0)), prediction)
 
@@ -58,13 +58,13 @@ class Why:
     def _of_class(self, name: str) -> Reasons | None:
         """The mean reasons of some of the nodes that were put in it, if any were."""
         inference, column = self.inference, self.classes.index(name)
-        is_member = inference.decide(inference.embeddings)[:, column]
+        is_member = inference.decide(inference.scores)[:, column]
         members = np.flatnonzero(is_member & inference.problem.has_evidence)
         if not len(members):
             return None
         nodes, others = members[sampled_rows(len(members), Reasons.MOST_SUBJECTS)], None
         if inference.threshold is None and len(self.classes) > 1:
-            scores = inference.scores(inference.embeddings[nodes])
+            scores = inference.scores[nodes]
             scores[:, column] = -np.inf
             others = scores.argmax(axis=1)
         return self._reasons(nodes, name, None, others)
@@ -73,17 +73,21 @@ class Why:
         self, nodes: np.ndarray, answer: str, against: str | None, others: np.ndarray | None
     ) -> Reasons:
         """`others` are the columns of the classes that each node's answer is compared with."""
-        inference, column = self.inference, self.classes.index(answer)
-        (vectors, constants), embeddings = inference.readout, inference.embeddings[nodes]
-        if others is None:
-            directions = np.tile(vectors[column], (len(nodes), 1))
-            constant = float(constants[column] - (inference.threshold_score or 0))
-        else:
-            directions = vectors[column] - vectors[others]
-            constant = float((constants[column] - constants[others]).mean())
-        directions = directions / inference.lengths(embeddings) / len(nodes)
-        margin = float((directions * embeddings).sum()) + constant
-        attribution = self.linearised.attribute(nodes, directions)
+        inference, (vectors, constants) = self.inference, self.inference.readout
+        # The margin is the sum of these times the nodes' scores.
+        contrasts = np.zeros((len(nodes), len(self.classes)))
+        contrasts[:, self.classes.index(answer)] = 1 / len(nodes)
+        if others is not None:
+            contrasts[np.arange(len(nodes)), others] = -1 / len(nodes)
+        bar = (inference.threshold_score or 0) if others is None else 0
+        blend, lengths = inference.blend, inference.lengths(inference.embeddings[nodes])
+        weight = blend.model_weight if blend else 1.0
+        attribution = self.linearised.attribute(nodes, weight * contrasts @ vectors / lengths)
+        if blend:
+            constants = weight * constants + blend.linear.constants
+            attribution = with_blend(attribution, inference, nodes, contrasts)
+        margin = float((contrasts * inference.scores[nodes]).sum()) - bar
+        constant = float(contrasts.sum(axis=0) @ constants) - bar
         return Reasons(
             inference, self.middles, nodes, answer, against, margin, constant, attribution
         )

@@ -68,7 +68,7 @@ def _one_node(explainer: GraphExplainer, run: str) -> None:
     total = f"Lead over {named(reasons.against)}" if reasons.against else "Lead over the threshold"
     chart(waterfall(bars, total), "reasons", bars[["reason", "contribution"]], open_bar)
     st.caption(f"{HOW} Click a bar to see what is behind it.")
-    if reasons.attribution.scl:
+    if reasons.attribution.channels:
         bullets(meanings(problem.sentences))
     if len(opened):
         st.subheader("Behind a reason")
@@ -91,7 +91,7 @@ def _behind(explainer: GraphExplainer, reasons: Reasons, kind: str, of: Any) -> 
     elif kind == "feature":
         holders = reasons.holders(of, MOST_BEHIND)
         st.markdown(plain(f"These {plural(problem.target)} have it, and count most."))
-        _star(explainer, problem.described.names[of], holders)
+        _star(explainer, reasons.feature_name(of), holders)
     else:
         other = node if kind == "own" else int(of)
         st.markdown(plain(f"These features of {named(problem.nodes['name'][other])} count most."))
@@ -152,8 +152,9 @@ def _what_if(explainer: GraphExplainer, reasons: Reasons, shown: str) -> None:
     labels = distinct(
         {n: f"{shortened(name, 40)} ({size:+.2g})" for n, _, name, size in nodes.itertuples()}
     )
+    what = "features and votes" if explainer.inference.blend else "features"
     blank = st.multiselect(
-        plain(f"Switch off the features of these {plural(explainer.problem.target)}"),
+        plain(f"Switch off the {what} of these {plural(explainer.problem.target)}"),
         list(labels),
         format_func=lambda one: labels.get(one, ""),
         key=f"blank-{shown}",
@@ -183,5 +184,5 @@ def _each_class(explainer: GraphExplainer, kind: str) -> None:
             waterfall(bars, "The mean lead"), f"{split}-reasons", bars[["reason", "contribution"]]
         )
     st.caption(HOW)
-    if reasons.attribution.scl:
+    if reasons.attribution.channels:
         bullets(meanings(explainer.problem.sentences))

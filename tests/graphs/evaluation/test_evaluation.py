@@ -48,6 +48,11 @@ def test_the_largest_class_is_that_of_the_training_nodes():
     assert predicted.tolist() == [[False, True]] * 5
 
 
+def regression(features, labels, train, validation):
+    fitted = baselines.logistic_regressions(features, labels, train)
+    return baselines.best_on_validation(fitted, features, labels, validation)[1]
+
+
 def test_logistic_regression_is_balanced_and_takes_the_penalty_that_validates_best():
     rng = np.random.default_rng(0)
     classes = (rng.random(300) < 0.2).astype(int)
@@ -61,14 +66,14 @@ def test_logistic_regression_is_balanced_and_takes_the_penalty_that_validates_be
     ]
     scores = [f1_score(classes[validation], one[validation], average="macro") for one in candidates]
     assert len(set(scores)) == 3
-    found = baselines.logistic_regression(features, labels_of(classes), train, validation)
+    found = regression(features, labels_of(classes), train, validation)
     assert found.argmax(axis=1).tolist() == candidates[np.argmax(scores)].tolist()
 
 
 def test_logistic_regression_can_give_a_node_several_labels():
     truth = np.array([[1, 0], [0, 1], [1, 1]] * 10, dtype=bool)
     features, labels = sparse.csr_array(truth.astype(float)), Labels(["a", "b"], truth)
-    found = baselines.logistic_regression(features, labels, np.arange(15), np.arange(15, 30))
+    found = regression(features, labels, np.arange(15), np.arange(15, 30))
     assert found.tolist() == truth.tolist()
 
 

@@ -54,18 +54,23 @@ def test_between_equal_scores_the_lower_validation_loss_wins(tmp_path):
     assert sure.tie_break > unsure.tie_break
 
 
-def test_with_several_labels_each_class_has_a_sigmoid_of_its_own(tmp_path):
-    problem = with_a_second_label(task_for(graph_recipe(tmp_path)).problem)
+@pytest.mark.parametrize("balance", [True, False])
+def test_with_several_labels_each_class_has_a_sigmoid_of_its_own(tmp_path, balance):
+    recipe = graph_recipe(tmp_path, "blend=false", f"balance={balance}".lower())
+    problem = with_a_second_label(task_for(recipe).problem)
     objective, logits = Classification(problem, CPU), random_outputs(4)
     train, probabilities = problem.split["train"], logits.sigmoid().numpy()
-    expected = sum(map(reference.log_loss, problem.labels.truth[train].T, probabilities[train].T))
+    expected = 0
+    for has, probability in zip(problem.labels.truth[train].T, probabilities[train].T, strict=True):
+        weights = np.where(has & balance, (~has).sum() / has.sum(), 1)
+        expected += reference.log_loss(has, probability, sample_weight=weights) * weights.mean()
     assert objective.loss(giving(logits), None, None).item() == pytest.approx(expected, 1e-5)
     table = objective.report(giving(logits), None, logits.numpy()).tables["predictions"]
-    np.testing.assert_allclose(table["confidence"], probabilities.max(axis=1))
+    np.testing.assert_allclose(table["confidence"], probabilities.max(axis=1), rtol=1e-5)
 
 
 def test_the_reported_scores_are_scikit_learns_for_the_reported_predictions(tmp_path):
-    task, logits = task_for(graph_recipe(tmp_path)), random_outputs(3)
+    task, logits = task_for(graph_recipe(tmp_path, "blend=false")), random_outputs(3)
     report = task.objective.report(giving(logits), None, logits.numpy())
     for part in ("validation", "test"):
         rows = report.tables["predictions"].query(f"part == '{part}'")

@@ -16,6 +16,7 @@ from tests.helpers import answer, explained, graph_recipe, planted_recipe
 
 STACKS = {
     "default": [],
+    "no blend": ["blend=false"],
     "paper": ["preset=paper"],
     "SCL alone": ["layers=['scl']"],
     "CALs alone": ["layers=['cal', 'cal']"],
@@ -77,6 +78,26 @@ def dense_terms(explainer, node, direction):
     return (features.grad * features).detach().numpy()
 
 
+def blended_terms(explainer, node, contrast):
+    """A blend's further terms, with a column more for each kind of ballot."""
+    inference, problem = explainer.inference, explainer.problem
+    blend, truth, train = inference.blend, problem.labels.truth, problem.split["train"]
+    features = problem.features.toarray()
+    terms = np.zeros((150, features.shape[1] + 2))
+    terms[node, :-2] = features[node] * (blend.linear.weights @ contrast)
+    known = np.zeros(truth.shape)
+    known[train] = truth[train] / truth[train].sum(axis=0)
+    guessed = inference.model.classifier(torch.tensor(inference.embeddings)).softmax(1).numpy()
+    guessed[train] = truth[train]
+    ballots = {"vote": (known, 0.3 / truth[train].sum(axis=0).mean()), "guesses": (guessed, 0.5)}
+    for column, (signal, (cast, blank)) in enumerate(ballots.items(), start=-2):
+        for one in problem.similarities:
+            (row,) = one.rows(np.array([node])).toarray()
+            shares = row * (cast @ contrast) / (row @ cast.sum(axis=1) + blank)
+            terms[:, column] += blend.weights[signal, one.text] * shares
+    return terms
+
+
 def test_every_split_sums_to_the_margin_and_has_the_terms_of_the_formula(explainer):
     inference = explainer.inference
     for node in (0, 77):
@@ -99,6 +120,10 @@ def test_every_split_sums_to_the_margin_and_has_the_terms_of_the_formula(explain
         direction = vectors[reasons.answer] - vectors.get(reasons.against, 0)
         length = inference.lengths(inference.embeddings[[node]])[0]
         terms = dense_terms(explainer, node, direction / length)
+        if inference.blend:
+            contrast = [(c == reasons.answer) - (c == reasons.against) for c in explainer.classes]
+            terms = np.pad(inference.blend.model_weight * terms, [(0, 0), (0, 2)])
+            terms += blended_terms(explainer, node, contrast)
         np.testing.assert_allclose(reasons.attribution.by_node, terms.sum(1), atol=1e-4)
         features = reasons.features(1000)
         np.testing.assert_allclose(
@@ -115,16 +140,15 @@ def test_every_split_sums_to_the_margin_and_has_the_terms_of_the_formula(explain
 def test_a_middle_carries_what_its_own_instances_do(tmp_path):
     explainer = explained(graph_recipe(tmp_path, "epochs=15", "layers=['scl']"))
     reasons, films = explainer.why.of_node(3), pd.read_csv(tmp_path / "films.csv", dtype=str)
-    ways, scl, own = (
-        reasons.ways(100).set_index("structure"),
-        reasons.attribution.scl,
-        films.iloc[3],
-    )
+    ways, own = reasons.ways(100).set_index("structure"), films.iloc[3]
     for place, (text, columns) in enumerate(
         {"FSF": ["studio"], "FWF": ["weekday"], "FS(W)F": ["studio", "weekday"]}.items()
     ):
         others = (films[columns] == own[columns]).all(axis=1) & (films.index != 3)
-        expected = scl.weights[place] * (scl.sending[others] @ scl.receiving[3]).sum()
+        channels = [one for one in reasons.attribution.channels if one.place == place]
+        expected = sum(
+            one.weight * (one.sending[others] @ one.receiving[3]).sum() for one in channels
+        )
         assert ways.loc[text, "id"] == " & ".join(own[columns])
         assert ways.loc[text, "contribution"] == pytest.approx(expected, rel=1e-3)
         receiver, senders = reasons.senders(place, ways.loc[text, "middle"], 150)
@@ -182,14 +206,15 @@ def test_explain_compares_with_any_class_and_switches_nodes_off(command):
 
 
 def test_attention_changes_is_what_a_model_with_even_attention_answers(tmp_path):
-    run = core.train(graph_recipe(tmp_path, "epochs=20", "layers=['cal', 'cal']", "gates=false"))
+    plain = "layers=['cal', 'cal']", "gates=false", "blend=false"
+    run = core.train(graph_recipe(tmp_path, "epochs=20", *plain))
     explainer = load.explainer(run)
     inference, state = explainer.inference, explainer.input(0)
     for layer in inference.model.layers:
         values = state @ layer.weight.numpy()
         means = np.stack([values[explainer.neighbours.of(n)].mean(0) for n in range(150)])
         state = F.elu(torch.tensor(means)).numpy()
-    changed = inference.decide(state).argmax(1) != inference.decide(inference.embeddings).argmax(1)
+    changed = inference.scores_from(state).argmax(1) != inference.scores.argmax(1)
     assert run.results["attention_changes"] == inference.attention_changes() == changed.mean() > 0
     assert core.train(graph_recipe(tmp_path, "layers=['scl']")).results["attention_changes"] is None
 
