@@ -75,6 +75,15 @@ def cycles(users=120, items=30, seed=0):
     return [(rng.integers(items) + np.arange(rng.integers(5, 14))) % items for _ in range(users)]
 
 
+def habits(users=200, items=300, seed=0):
+    """Histories in which everyone mostly returns to a few favourites, some more than others."""
+    rng = np.random.default_rng(seed)
+    own = (
+        rng.choice(rng.integers(items, size=4), 24, p=[0.5, 0.25, 0.15, 0.1]) for _ in range(users)
+    )
+    return [np.where(rng.random(24) < 0.7, one, rng.integers(items, size=24)) for one in own]
+
+
 def sequence_recipe(folder, histories=None, *settings):
     (folder / "events.csv").write_text(events_csv(cycles() if histories is None else histories))
     (folder / "sasrec.toml").write_text('model = "sasrec"\n[data]\nevents = "events.csv"\n')

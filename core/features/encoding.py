@@ -5,19 +5,19 @@ An encoding is fitted once and stored, so that later files become the same numbe
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
-from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ..tables.rules import range_names
 from ..wording import counted
 
 MOST_COLUMNS = 20_000
 # A value this many spreads from the median says no more than "very large".
 CLIP = 5.0
-RANGES = 10
+MOST_RANGES, FEWEST_IN_A_RANGE = 10, 5
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,7 @@ class Encoding:
             case "numbers":
                 return [f"the number '{column}'"]
             case "ranges":
-                bounds = pairwise([-np.inf, *self.scales, np.inf])
-                return [f"'{column}' from {low:g} to under {high:g}" for low, high in bounds]
+                return [f"the {column} '{name}'" for name in range_names(self.scales)]
             case "words":
                 return [f"the word '{word}' in '{column}'" for word in self.vocabulary]
         return [f"the {column} '{value}'" for value in self.vocabulary]
@@ -98,7 +97,8 @@ def fit_numbers(owner: str, column: str, rows: np.ndarray, values: pd.Series) ->
 def fit_ranges(owner: str, column: str, rows: np.ndarray, values: pd.Series) -> Encoding:
     """Each holds about as many rows as the others."""
     numbers = values.groupby(rows).mean().dropna()
-    bounds = numbers.quantile(np.arange(1, RANGES) / RANGES, interpolation="higher").unique()
+    ranges = np.clip(len(numbers) // FEWEST_IN_A_RANGE, 2, MOST_RANGES)
+    bounds = numbers.quantile(np.arange(1, ranges) / ranges, interpolation="higher").unique()
     return Encoding(owner, column, "ranges", scales=bounds[bounds > numbers.min()].tolist())
 
 

@@ -79,6 +79,12 @@ def meets(table: Table, rule: Rule, notes: Notes) -> NDArray[np.bool_]:
     return ~found if comparison.startswith(("not", "!")) else found
 
 
+def range_names(cuts: Iterable[float]) -> list[str]:
+    bounds = [as_text(float(cut)) for cut in cuts]
+    between = [f"{low} to under {high}" for low, high in pairwise(bounds)]
+    return [f"under {bounds[0]}", *between, f"{bounds[-1]} or more"]
+
+
 def _each(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
 
@@ -125,9 +131,7 @@ def _derived(table: Table, derivation: Derivation, notes: Notes) -> pd.Series:
         part = pieces.astype(object).str.get(index)
         return part.fillna("").astype("str").str.strip()
     cuts = sorted(set(derivation.cuts or []))
-    bounds = [as_text(float(cut)) for cut in cuts]
-    between = [f"{low} to under {high}" for low, high in pairwise(bounds)]
-    ranges = np.array([f"under {bounds[0]}", *between, f"{bounds[-1]} or more", ""])
+    ranges = np.array([*range_names(cuts), ""])
     numbers = parse_numbers(table, derivation.source, notes)
     places = np.where(np.isnan(numbers), -1, np.searchsorted(cuts, numbers, side="right"))
     return pd.Series(ranges[places], table.cells.index, dtype="str")

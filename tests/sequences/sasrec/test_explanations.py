@@ -21,7 +21,9 @@ def explainer(tmp_path_factory):
         [c, *f[:2], 100 + c, *f[2:], 90 + c, 51] for c, f in zip(cues, fillers, strict=True)
     ]
     histories += [[*history[:3], 100 + history[0], 51] for history in histories[:100]]
-    recipe = sequence_recipe(folder, histories, "epochs=12", "blocks=1", "heads=1", "averaging=0")
+    recipe = sequence_recipe(
+        folder, histories, "epochs=12", "blocks=1", "heads=1", "averaging=0", "blend=false"
+    )
     kinds = ["cue" if n < 10 else "filler" if n < 50 else "other" for n in range(110)]
     table = {"item": [f"i{n}" for n in range(110)], "category": kinds, "price": range(110)}
     pd.DataFrame(table).to_csv(folder / "items.csv", index=False)
@@ -81,7 +83,9 @@ def test_the_test_ranks_an_item_where_a_recommendation_has_it(tmp_path, repeats)
 
 @pytest.mark.parametrize("settings", [[], ["heads=2", "residuals=false"], ["blocks=0"]])
 def test_an_items_part_of_a_score_is_what_leaving_it_out_costs(tmp_path, settings):
-    opened = explained(sequence_recipe(tmp_path, None, "epochs=30", "max_length=4", *settings))
+    opened = explained(
+        sequence_recipe(tmp_path, None, "epochs=30", "max_length=4", "blend=false", *settings)
+    )
     history = opened.histories.history(0)
     best = opened.recommend(history, 2)
     assert opened.why(history, best.index[0]).margin == pytest.approx(best["score"].iloc[0])
@@ -93,7 +97,9 @@ def test_an_items_part_of_a_score_is_what_leaving_it_out_costs(tmp_path, setting
 
 
 def test_without_queries_attention_is_even_and_the_model_is_left_as_it_was(tmp_path):
-    opened = explained(sequence_recipe(tmp_path, None, "epochs=10", "residuals=false"))
+    opened = explained(
+        sequence_recipe(tmp_path, None, "epochs=10", "residuals=false", "blend=false")
+    )
     history, seen = opened.histories.history(0), []
     queries = [w for block in opened.model.blocks for w in block.attention.query_weights()]
 
