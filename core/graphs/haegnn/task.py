@@ -18,7 +18,8 @@ from ..similarity.neighbours import Neighbours, find_neighbours
 from ..similarity.semsim import Similarity
 from .attention import attention_over
 from .model import HAEGNN, Graph
-from .objectives import Classification, NeighbourRanking
+from .objectives.classification import Classification
+from .objectives.neighbour_ranking import NeighbourRanking
 from .problem import GraphProblem
 from .products import SimilarityProduct
 

@@ -10,7 +10,8 @@ from sklearn.metrics.pairwise import paired_cosine_distances
 
 from core.graphs.data.labels import Labels
 from core.graphs.evaluation import baselines
-from core.graphs.haegnn.objectives import Classification, NeighbourRanking
+from core.graphs.haegnn.objectives.classification import Classification
+from core.graphs.haegnn.objectives.neighbour_ranking import NeighbourRanking
 from tests.helpers import CPU, graph_recipe, task_for, trained
 
 

@@ -1,0 +1,1 @@
+"""What HAEGNN learns, and how that is tested."""

@@ -1,0 +1,22 @@
+"""What testing a trained HAEGNN gives, with or without labels."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...evaluation.predictions import Predictions
+from ..model import Graph
+
+NO_SCORES = dict.fromkeys(("macro_f1", "micro_f1", "nmi", "ari"))
+
+
+@dataclass(frozen=True)
+class Report:
+    summary: dict[str, Any]
+    tables: dict[str, pd.DataFrame]
+    # The trained model's predictions on any graph, in the classes or groups of the tables.
+    predict: Callable[[Graph], Predictions]
+    arrays: dict[str, np.ndarray] = field(default_factory=dict)
