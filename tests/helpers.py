@@ -91,6 +91,17 @@ def sequence_recipe(folder, histories=None, *settings):
     return with_overrides(load_recipe(folder / "sasrec.toml"), [*small, *settings])
 
 
+def with_brands(folder, *settings):
+    """Everyone keeps to one of ten brands. Most of its items are rare, and the last are unsold."""
+    rng = np.random.default_rng(0)
+    histories = [rng.choice(60, 6, replace=False) * 10 + rng.integers(10) for _ in range(200)]
+    recipe = sequence_recipe(folder, histories, "blend=false", "epochs=8", *settings)
+    items = {"item": [f"i{n}" for n in range(620)], "brand": [f"b{n % 10}" for n in range(620)]}
+    pd.DataFrame(items).to_csv(folder / "items.csv", index=False)
+    data = recipe.data.model_copy(update={"items": "items.csv", "features": ["brand"]})
+    return recipe.model_copy(update={"data": data})
+
+
 def graph_recipe(folder, *settings, labelled=True):
     """Films whose studio follows their genre, and whose weekday does not."""
     rng = np.random.default_rng(0)

@@ -50,10 +50,10 @@ def score_bars(scores: pd.DataFrame, metric: str) -> go.Figure:
         )
     figure.update_yaxes(**ticks(scores["method"], 40), autorange="reversed")
     figure.update_xaxes(
-        title_text=f"{METRICS[metric][0]} on the test set, with 95% intervals",
+        title_text=f"Test {METRICS[metric][0]}<br>with 95% intervals",
         range=[0, max(scores["high"].max() * 1.12, 0.01)],
     )
-    return styled(figure, 110 + 42 * len(scores))
+    return styled(figure, 130 + 42 * len(scores))
 
 
 def signal_table(results: Results) -> pd.DataFrame:

@@ -64,7 +64,7 @@ def about_features(breakdown: pd.DataFrame, trained_without: pd.DataFrame | None
     without = _hits_on_rare_items(breakdown, WITHOUT_FEATURES)[1]
     return (
         f"{said} With the features switched off after training, it does in {without:.1%}. A model "
-        "that never had them may make up a part of the difference."
+        "that never had them may make up much of the difference."
     )
 
 

@@ -75,9 +75,9 @@ def about_recommendations(found: pd.DataFrame) -> str:
     first = found.iloc[0]
     if "parts" in found:
         largest = first["parts"][0][0]
-        why = " comes from the model" if largest == THE_MODEL else f" is for this: {largest}"
+        why = "comes from the model" if largest == THE_MODEL else f"is this: {largest}"
         expected = f"After this history the blend expects {named(first['name'])}."
-        return f"{expected} The largest part of its score{why}."
+        return f"{expected} The largest part of its score {why}."
     why = "".join(
         f" Its score falls most without {named(name)}." for name, _ in first["reasons"][:1]
     )
@@ -87,7 +87,7 @@ def about_recommendations(found: pd.DataFrame) -> str:
 def reasons_in_words(found: pd.DataFrame) -> list[str]:
     """For each recommendation: its score's parts, or without a blend the items that drive it."""
     if "parts" in found:
-        lines = ((f"{size:+.2f} {words}" for words, size in row) for row in found["parts"])
+        lines = ((f"{words} ({size:+.2f})" for words, size in row) for row in found["parts"])
     else:
         lines = (
             (f"{shortened(name, 20)} (+{size:.2f})" for name, size in row)

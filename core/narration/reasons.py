@@ -68,31 +68,24 @@ def about_recommendation(parts: "ScoreParts", item: str, against: str | None) ->
     if against:
         more = "more" if parts.margin >= 0 else "less"
         said = f"{named(item)} scores {abs(parts.margin):.{places}f} {more} than {named(against)}."
-    if parts.signals.empty:
-        return f"{said} {_about_the_past(parts, 'It')}"
-    signals = parts.signals.sort_values("contribution", ascending=False)
-    said += f" The model gives {parts.of_the_model:+.{places}f} of that."
-    for _, ground, size in signals.head(2).itertuples(False):
-        if size > NOTABLE * abs(parts.margin):
-            said += f" It gets {size:+.{places}f} for this: {ground}."
-    return f"{said} " + _about_the_past(parts, "The model's part")
-
-
-def _about_the_past(parts: "ScoreParts", subject: str) -> str:
-    ordered, whole = (
-        parts.past.sort_values("contribution", ascending=False),
-        abs(parts.of_the_model),
-    )
+    ordered = parts.past.sort_values("contribution", ascending=False)
+    best, worst = ordered.iloc[0], ordered.iloc[-1]
+    if not parts.signals.empty:
+        _, ground, size = parts.signals.nlargest(1, "contribution").iloc[0]
+        said += f" The model gives {parts.of_the_model:+.{places}f} of that"
+        if best["contribution"] > 0:
+            said += f", and would lose most without {named(best['name'])}"
+        strongest = f" The strongest counted signal gives {size:+.{places}f}: {ground}."
+        return f"{said}.{strongest if size > 0 else ' No counted signal speaks for it.'}"
     if len(ordered) == 1:
-        return f"{subject} rests on the one item of the history, {named(ordered['name'].iloc[0])}."
-    said = []
-    if (best := ordered.iloc[0])["contribution"] > 0:
-        said.append(f"{subject} would lose most without {named(best['name'])}.")
-    if (worst := ordered.iloc[-1])["contribution"] < -NOTABLE * whole:
-        said.append(f"{'It' if said else subject} would gain most without {named(worst['name'])}.")
-    if best["contribution"] < DECISIVE * whole:
-        said.append("No single item is decisive: the history speaks for it as a whole.")
-    return " ".join(said)
+        return f"{said} That rests on the one item of the history, {named(best['name'])}."
+    if best["contribution"] > 0:
+        said += f" It would lose most without {named(best['name'])}."
+    if worst["contribution"] < -NOTABLE * abs(parts.margin):
+        said += f" It would gain most without {named(worst['name'])}."
+    if best["contribution"] < DECISIVE * abs(parts.margin):
+        said += " No single item is decisive: the history speaks for it as a whole."
+    return said
 
 
 def about_what_if(what: str, before: float, after: float, count: int, then: str) -> str:

@@ -133,3 +133,19 @@ def test_the_other_kind_of_data_can_always_be_tried_and_left(visit, template):
     done(app.radio[0].set_value("network" if kind == "histories" else "histories"))
     assert draft()["model"] != model
     assert lead(done(app.radio[0].set_value(kind))) == before
+
+
+def test_the_items_features_are_guessed_and_can_be_chosen(visit):
+    items = "item,brand,shelf\n" + "".join(f"i{n},b{n % 3},s{n % 2}\n" for n in range(30))
+    app = upload(visit("data"), {"events.csv": events_csv(cycles()), "items.csv": items})
+    assert labelled(app.multiselect, "Features that").value == ["brand", "shelf"]
+    choose(app, "Features that", ["shelf"])
+    (dataset,), _ = list_datasets()
+    assert dataset.recipe().data.features == ["shelf"]
+    assert (
+        labelled(choose(app, "A table about the items", "").multiselect, "Features that").value
+        == []
+    )
+    assert labelled(
+        choose(app, "A table about the items", "items.csv").multiselect, "Features that"
+    ).value == ["brand", "shelf"]

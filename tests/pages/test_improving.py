@@ -6,7 +6,7 @@ import core
 from core.runs.run import list_runs
 from core.studies import runner
 from core.studies.study import Study, list_studies
-from tests.helpers import sequence_recipe
+from tests.helpers import sequence_recipe, with_brands
 from tests.pages.screen import click, done, in_url, labelled, lead, text_of
 from tests.studies.carrying import carried_out, without_workers
 
@@ -15,7 +15,7 @@ from tests.studies.carrying import carried_out, without_workers
 def run(tmp_path, monkeypatch):
     monkeypatch.setattr(runner, "spawn", lambda _, words, log: carried_out(Study(words[0])))
     with without_workers():
-        yield core.train(sequence_recipe(tmp_path, None, "epochs=1"))
+        yield core.train(sequence_recipe(tmp_path, None, "epochs=1", "blend=false"))
 
 
 def test_two_tabs_that_go_on_start_one_run(visit, run):
@@ -63,3 +63,18 @@ def test_neither_is_offered_while_presenting(visit, run, monkeypatch):
     app = visit("results", run=run.id)
     assert "true next item" in lead(app)
     assert not [one for one in app.button if (one.key or "").startswith(("longer", "search"))]
+
+
+def test_results_shows_the_blend_and_trains_without_the_features_once(visit, tmp_path):
+    with without_workers():
+        run = core.train(with_brands(tmp_path, "blend=true", "epochs=2"))
+        app, stale = visit("results", run=run.id), visit("results", run=run.id)
+        assert app.dataframe[0].value["method"].tolist()[:2] == ["The blend", "The model alone"]
+        assert "switched off after training" in text_of(app.markdown)
+        for tab in (app, stale):
+            click(tab, "Train without the features")
+    twin, _ = list_runs()[0]
+    assert (twin.recipe.settings.item_features, twin.about.original) == (False, run.id)
+    assert "Trained without the features, it does in" in text_of(
+        visit("results", run=run.id).markdown
+    )

@@ -78,9 +78,10 @@ def test_a_user_follows_from_attention_to_the_playground(visit, tmp_path):
     app = done(app.switch_page("pages/playground.py"))
     assert f"expects “i{(cycles()[7][-1] + 1) % 30}”" in lead(app)
     assert "Add an item" in lead(click(app, "Start empty"))
-    assert "expects “i22”. Its score falls most without “i21”" in lead(
-        pick(pick(app, "Add an item", "i20"), "Add an item", "i21")
-    )
+    said = lead(pick(pick(app, "Add an item", "i20"), "Add an item", "i21"))
+    assert re.search("the blend expects “i22”.* often follows “i21”", said)
+    said = lead(choose(app, "Answer with", "The model alone"))
+    assert "the model expects “i22”. Its score falls most without “i21”" in said
     again = visit("playground", run=run.folder.name, node="u7", history=in_url(app, "history"))
     assert "expects “i23”" in lead(click(again, "Add"))
 
@@ -136,7 +137,7 @@ def test_why_follows_the_playgrounds_history(visit, tmp_path):
     run = core.train(sequence_recipe(tmp_path, None, "epochs=30"))
     app = click(visit("playground", run=run.id), "Start empty")
     app = click(pick(pick(app, "Add an item", "i20"), "Add an item", "i21"), "See why")
-    assert re.match("“i22” scores .* It would lose most without “i21”", lead(app))
+    assert re.match("“i22” scores .* would lose most without “i21”.* follows “i21”", lead(app))
     done(app.switch_page("pages/why.py"))
     assert "its score goes from" in text_of(choose(app, "Switch off", [1]).markdown)
 

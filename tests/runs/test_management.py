@@ -97,9 +97,10 @@ def test_the_projectors_files_have_a_line_for_each_vector():
 
 def test_a_comparison_tells_a_real_difference_from_noise_and_from_another_test_set(tmp_path):
     weak, twin, strong = (
-        core.train(sequence_recipe(tmp_path, None, f"epochs={epochs}")) for epochs in (1, 1, 25)
+        core.train(sequence_recipe(tmp_path, None, f"epochs={epochs}", "blend=false"))
+        for epochs in (1, 1, 25)
     )
-    elsewhere = core.train(sequence_recipe(tmp_path, cycles(seed=1), "epochs=1"))
+    elsewhere = core.train(sequence_recipe(tmp_path, cycles(seed=1), "epochs=1", "blend=false"))
     found = compare_runs([weak, twin, strong, elsewhere])
     verdicts = ["the reference", "within the noise", "better", "a different test set"]
     assert found.scores["verdict"].tolist() == verdicts

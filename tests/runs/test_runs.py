@@ -38,7 +38,7 @@ def test_a_run_opens_after_its_files_have_gone_and_it_has_moved(folder, tmp_path
         path.unlink()
     moved = core.open_run(shutil.move(run.folder, tmp_path / "elsewhere"))
     assert (moved.state, moved.results["test"]) == ("finished", results["test"])
-    assert validated_again(moved) == results["validation"][results["metric"]]
+    assert validated_again(moved) == moved.progress().epochs[results["best_epoch"] - 1]["score"]
     assert {path.suffix for path in moved.folder.rglob("*.*")} == {
         ".json", ".jsonl", ".parquet", ".safetensors", ".toml",
     }  # fmt: skip

@@ -68,7 +68,15 @@ def test_proposals_are_new_repeatable_and_drawn_to_what_scored_well():
 
 
 def test_the_command_ends_with_the_best_run_by_validation_and_its_verdict(command):
-    words = "sasrec.toml", "--set", "epochs=1", "--set", "learning_rate=0.0005"
+    words = (
+        "sasrec.toml",
+        "--set",
+        "epochs=1",
+        "--set",
+        "learning_rate=0.0005",
+        "--set",
+        "blend=false",
+    )
     given = answer(command, "train", *words)["run"]
     with without_workers():
         found = answer(command, "study", *words, "--search", "5")

@@ -52,10 +52,14 @@ class Blend:
         return found
 
     def parts(self, history: Indices, items: Indices) -> dict[Signal, np.ndarray]:
-        """What each signal adds to some items' scores."""
+        """What each signal adds to some items' scores.
+
+        Recent popularity counts under popularity: apart, the two mostly cancel each other.
+        """
         parts: dict[Signal, np.ndarray] = {}
         for term, (values,) in self.terms(Pasts.of(history), items[None]).items():
-            parts[term[0]] = parts.get(term[0], 0.0) + self.weights.get(term, 0) * values
+            signal = "popularity" if term[0] == "lately" else term[0]
+            parts[signal] = parts.get(signal, 0.0) + self.weights.get(term, 0) * values
         return parts
 
     def as_table(self) -> pd.DataFrame:

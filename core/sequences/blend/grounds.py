@@ -24,11 +24,10 @@ def ground(signal: Signal, counts: Counts, history: Indices, item: int) -> str:
             return _near(counts, history, item)
         case "alike":
             return _alike(counts, history, item)
-        case "popularity":
-            return f"{_verb(counts)} {_times(int(counts.popularity[item]))} by all users together"
     lately = counts.latest if counts.recent is None else counts.recent
     place = int((lately > lately[item]).sum()) + 1
-    return f"number {place:,} of {len(lately):,} in recent popularity"
+    in_all = f"{_verb(counts)} {_times(int(counts.popularity[item]))} in all"
+    return f"lately number {place:,} in popularity, {in_all}"
 
 
 def _again(counts: Counts, history: Indices, item: int) -> str:
@@ -36,8 +35,9 @@ def _again(counts: Counts, history: Indices, item: int) -> str:
     if not len(places):
         return "new to this user"
     ago = len(history) - int(places[-1])
-    when = "as the latest item" if ago == 1 else f"{counted(ago, 'item')} ago"
-    return f"{_verb(counts)} {_times(len(places))} before, {'last ' * (len(places) > 1)}{when}"
+    when = "just now" if ago == 1 else f"{counted(ago, 'item')} ago"
+    latest = "most recently " * (len(places) > 1)
+    return f"{_verb(counts)} {_times(len(places))} before, {latest}{when}"
 
 
 def _follows(counts: Counts, history: Indices, item: int) -> str:

@@ -30,7 +30,7 @@ def feature_gain(run: Run, breakdown: pd.DataFrame) -> None:
     else:
         without, called = rows_of(other, ALONE), "Trained without features"
     rows = pd.concat([rows_of(breakdown, ALONE), without.assign(method=WITHOUT_FEATURES)])
-    names = {ALONE: "The model alone", WITHOUT_FEATURES: called}
+    names = {ALONE: "With features", WITHOUT_FEATURES: called}
     table = breakdown_table(rows, "item popularity", "hit@10", names)
     chart(grouped_bars(table, "Right within ten guesses", ".1%"), "features", rows)
     if other is not None or is_presenting():

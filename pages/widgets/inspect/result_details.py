@@ -55,10 +55,10 @@ def _baskets(results: NextItemResults, baskets: pd.DataFrame) -> None:
     metrics = {"with_a_hit": "hit", "recall": "recall", "precision": "precision"}
     meanings = {key: about_metric(f"basket_{name}@10") for key, name in metrics.items()}
     columns: dict[str, Any] = {
-        key: st.column_config.NumberColumn(name, help=meaning, format="percent")
+        key: st.column_config.NumberColumn(name, help=meaning, format="%.1f%%")
         for key, (name, meaning) in meanings.items()
     }
-    table = basket_table(baskets, results, items).round(3)
+    table = (100 * basket_table(baskets, results, items).set_index("method")).reset_index()
     st.dataframe(
         table, hide_index=True, column_config=columns | {"method": "Method"}, placeholder=""
     )

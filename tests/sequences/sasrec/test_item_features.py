@@ -1,5 +1,4 @@
 import numpy as np
-import pandas as pd
 import pytest
 import torch
 
@@ -8,7 +7,14 @@ from core.analysis.projection import nearest
 from core.narration.blending import about_features
 from core.preparation import prepare
 from core.runs.load import explainer, prepared_from
-from tests.helpers import from_files, from_recipe, said, sequence_recipe, task_for, trained
+from tests.helpers import (
+    from_files,
+    from_recipe,
+    said,
+    task_for,
+    trained,
+    with_brands,
+)
 
 EVENTS = "user,item,colour\n" + "".join(
     f"u,{item},{'red' if item < 'c' else 'tan'}\n" for item in "abcdab"
@@ -55,17 +61,6 @@ def test_the_table_about_items_has_its_own_options_and_events_can_describe_items
     assert "'maker' is not used" in said(prepared)
     with pytest.raises(core.InputError, match=r"no column 'brnd'.*'brand'"):
         from_recipe(recipe.replace('["brand"', '["brnd"'))
-
-
-def with_brands(folder, *settings):
-    """Everyone keeps to one of ten brands. Most of its items are rare, and the last are unsold."""
-    rng = np.random.default_rng(0)
-    histories = [rng.choice(60, 6, replace=False) * 10 + rng.integers(10) for _ in range(200)]
-    recipe = sequence_recipe(folder, histories, "blend=false", "epochs=8", *settings)
-    items = {"item": [f"i{n}" for n in range(620)], "brand": [f"b{n % 10}" for n in range(620)]}
-    pd.DataFrame(items).to_csv(folder / "items.csv", index=False)
-    data = recipe.data.model_copy(update={"items": "items.csv", "features": ["brand"]})
-    return recipe.model_copy(update={"data": data})
 
 
 def test_an_items_vector_is_its_own_plus_its_features_over_their_root(folder):
