@@ -25,6 +25,14 @@ class Unreadable(InputError):
         self.folder = folder
 
 
+class Outdated(InputError):
+    """A run of the first release, which did not store something that later files need."""
+
+    def __init__(self, lack: str) -> None:
+        what = f"It was made by an earlier release of PathLens, which did not store {lack}."
+        super().__init__("The run", what, "Train it again from its files, and use the new run.")
+
+
 def offer(wrong: str, known: Iterable[str]) -> str:
     """A remedy that names the nearest known word, or else the first few."""
     by_folded = {word.casefold(): word for word in islice(known, 5000)}

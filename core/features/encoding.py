@@ -137,17 +137,18 @@ def from_table(table: pd.DataFrame) -> list[Encoding]:
     ]
 
 
-def bag(counts: sparse.csr_array) -> tuple[sparse.csr_array, np.ndarray]:
-    """Which nodes each row reaches, rare ones weighted up, scaled to length 1.
+def bag_weights(counts: sparse.csr_array) -> np.ndarray:
+    """Higher for a node that few rows reach, but 0 for one that none does."""
+    holders = np.asarray(counts.sign().sum(axis=0))
+    return np.where(holders > 0, np.log((1 + counts.shape[0]) / (1 + holders)) + 1, 0.0)
 
-    Nodes that no row reaches are left out; the second array says which are kept.
-    """
-    reached = sparse.csr_array(counts.sign())
-    holders = np.asarray(reached.sum(axis=0))
-    weighted = sparse.csr_array(reached * (np.log((1 + counts.shape[0]) / (1 + holders)) + 1))
+
+def bag(counts: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
+    """Which nodes each row reaches, weighted, and scaled to length 1. Those of weight 0 go."""
+    weighted = sparse.csr_array(counts.sign() * weights)
     lengths = np.sqrt(weighted.power(2).sum(axis=1))
     scaled = sparse.csr_array(weighted * (1 / np.maximum(lengths, 1e-12))[:, None])
-    return scaled[:, holders > 0], holders > 0
+    return scaled[:, weights > 0]
 
 
 def _means(rows: np.ndarray, values: pd.Series, size: int) -> pd.Series:

@@ -18,6 +18,6 @@ def as_events(table: Table, user: str | None) -> Table:
         joined = joined + HISTORY_SEPARATOR + cells[name]
     rows, pieces = split_cells(joined, HISTORY_SEPARATOR)
     is_first = ~pieces.index.duplicated()
-    users = pieces[is_first] if user != ROW else pd.Series(cells.index.astype("str"))
+    users = pieces[is_first] if user != ROW else pd.Series(table.ids_of_rows())
     events = pd.DataFrame({"user": users.array.take(rows), "item": pieces.array}, pieces.index)
     return table.with_cells(events[(pieces != "").to_numpy() & (~is_first | (user == ROW))])

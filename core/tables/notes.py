@@ -17,6 +17,9 @@ class Notes:
         if sentence not in self.warnings:
             self.warnings.append(sentence)
 
+    def copy(self) -> "Notes":
+        return Notes(list(self.remarks), list(self.warnings))
+
     def extend(self, other: "Notes") -> None:
         for sentence in other.remarks:
             self.add(sentence)

@@ -25,6 +25,14 @@ LIKELY_MISSING += ["0000-00-00", "0000-00-00 00:00:00"]
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
+class NoRowMeets(InputError):
+    """For a later file that is no error, only news of nothing."""
+
+    @property
+    def as_warning(self) -> str:
+        return f"{self.where} brings nothing, as it is read with the run's rules. {self.what}"
+
+
 def with_new_columns(table: Table, options: TableOptions, notes: Notes) -> Table:
     """Blank out what means no value, then derive columns."""
     table = _without_missing(table, options.missing, notes)
@@ -54,7 +62,7 @@ def filtered(table: Table, rules: Iterable[Rule], notes: Notes, unit: str = "row
     for rule in rules:
         table = table.keep(meets(table, rule, notes), f"not meeting {describe(rule)}", notes, unit)
         if table.cells.empty:
-            raise InputError(table.name, f"No row meets {describe(rule)}.", "Loosen that rule.")
+            raise NoRowMeets(table.name, f"No row meets {describe(rule)}.", "Loosen that rule.")
     return table
 
 

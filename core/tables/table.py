@@ -24,6 +24,10 @@ class Table:
     delimiter: str = ""
     ragged: bool = False
     lists: dict[str, str] = field(default_factory=dict)
+    # What the cells have shown so far, such as that a column's days come first. All copies of a
+    # table share it, and it settles what a few cells leave open.
+    conventions: dict[str, str] = field(default_factory=dict)
+    row_ids: pd.Series | None = None  # by row, if not its number
 
     @property
     def columns(self) -> list[str]:
@@ -56,7 +60,11 @@ class Table:
         return replace(self, cells=cells)
 
     def with_row_numbers(self) -> "Table":
-        return self.with_cells(self.cells.assign(**{ROW: self.cells.index.astype("str")}))
+        return self.with_cells(self.cells.assign(**{ROW: self.ids_of_rows()}))
+
+    def ids_of_rows(self) -> pd.Index:
+        rows = self.cells.index
+        return rows.astype("str") if self.row_ids is None else pd.Index(self.row_ids[rows])
 
     def keep(
         self, kept: pd.Series | NDArray[np.bool_], reason: str, notes: Notes, unit: str = "row"

@@ -39,6 +39,8 @@ class Facts:
     features: dict[tuple[str, str], list[pd.DataFrame]] = field(
         default_factory=lambda: defaultdict(list)
     )
+    # by column: whether it holds numbers, if that was settled by earlier files
+    numeric: dict[str, bool] = field(default_factory=dict)
     # indexed by id: the columns that have no role
     traits: dict[str, list[pd.DataFrame]] = field(default_factory=lambda: defaultdict(list))
     # by name, source and target: source, target, weight (NaN where the table has none)
@@ -47,11 +49,21 @@ class Facts:
     )
 
 
-def gather(tables: list[tuple[GraphTable, Table]], data: GraphData, notes: Notes) -> Facts:
-    facts = Facts()
+def gather(
+    tables: list[tuple[GraphTable, Table]],
+    data: GraphData,
+    notes: Notes,
+    known: Facts | None = None,
+) -> Facts:
+    facts = known or Facts()
     # Tables that look types up by id have to wait for those that state them.
     for entry, table in sorted(tables, key=lambda pair: LOOKED_UP in pair[0].nodes.values()):
-        _Reader(entry, table, data, facts, notes).read()
+        try:
+            _Reader(entry, table, data, facts, notes).read()
+        except rules.NoRowMeets as problem:
+            if known is None:
+                raise
+            notes.warn(problem.as_warning)
     return facts
 
 
@@ -190,6 +202,7 @@ class _Reader:
     def _feature(self, column: str) -> None:
         table = self._exploded(self.table, column)
         numeric = holds_numbers(table, column) and column not in self.separators
+        numeric = self.facts.numeric.get(column.casefold(), numeric)
         values = parse_numbers(table, column, self.notes) if numeric else table[column].array
         for kind, rows in self._by_type(self._nodes(table, self.subject).assign(value=values)):
             self.facts.features[kind, column].append(rows)

@@ -12,6 +12,10 @@ import pandas as pd
 from scipy import sparse
 
 from ...errors import InputError, offer
+from ...features import encoding
+from ...features.encoding import Encoding
+from ...tables import readings
+from ...tables.readings import Reading
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,12 @@ class Relation:
 
 
 @dataclass(frozen=True)
+class FeatureColumn:
+    encoding: Encoding
+    values: pd.DataFrame  # node, value
+
+
+@dataclass(frozen=True)
 class Network:
     nodes: dict[str, pd.DataFrame]  # by type: id, name
     letters: dict[str, str]
@@ -31,6 +41,10 @@ class Network:
     features: dict[str, sparse.csr_array]
     traits: dict[str, pd.DataFrame] = field(default_factory=dict)  # by type; the model sees none
     feature_names: dict[str, list[str]] = field(default_factory=dict)  # the first runs have none
+    # The rest is only for later files, and the first runs have none of it either.
+    readings: list[Reading | None] = field(default_factory=list)
+    columns: list[FeatureColumn] = field(default_factory=list)  # in the order of `features`
+    too_common: dict[str, list[str]] = field(default_factory=dict)  # ids that max_share dropped
 
     def size(self, kind: str) -> int:
         return len(self.nodes[kind])
@@ -87,6 +101,12 @@ class Network:
                 tables[f"features-{place}"] = _entries(self.features[kind])
             if kind in self.feature_names:
                 tables[f"feature-names-{place}"] = pd.DataFrame({"name": self.feature_names[kind]})
+        if self.columns:
+            tables["encodings"] = encoding.as_table([one.encoding for one in self.columns])
+        if self.too_common:
+            tables["too-common"] = pd.DataFrame(self.too_common.items(), columns=["type", "ids"])
+        tables |= {f"values-{place}": one.values for place, one in enumerate(self.columns)}
+        tables |= readings.as_tables(self.readings)
         return tables | {f"links-{i}": _entries(r.links) for i, r in enumerate(self.relations)}
 
     @classmethod
@@ -109,7 +129,13 @@ class Network:
         }
         letters = dict(zip(places, types["letter"], strict=True))
         feature_names = {kind: list(table["name"]) for kind, table in names.items()}
-        return cls(nodes, letters, relations, labels, features, traits, feature_names)
+        encodings = encoding.from_table(tables.get("encodings", pd.DataFrame()))
+        columns = [FeatureColumn(one, tables[f"values-{n}"]) for n, one in enumerate(encodings)]
+        common = {
+            kind: list(ids) for kind, ids in tables.get("too-common", pd.DataFrame()).to_numpy()
+        }
+        later = readings.from_tables(tables), columns, common
+        return cls(nodes, letters, relations, labels, features, traits, feature_names, *later)
 
 
 def assign_letters(kinds: list[str], chosen: Mapping[str, str]) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """What the registry asks of networks as a kind of data."""
 
+from .growth import grow as grow
 from .prepare import prepare_network
 from .profile import summarise_network
 

@@ -1,13 +1,10 @@
 """From a recipe's files to a network."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from ...errors import InputError, offer
-from ...features import encoding
 from ...recipes.data import GraphData, GraphTable, TypeOptions
 from ...recipes.recipe import GraphRecipe, Origin
 from ...tables import rules
@@ -16,18 +13,15 @@ from ...tables.formats.records import as_text
 from ...tables.guessing.graph import guess_tables
 from ...tables.notes import Notes
 from ...tables.read import read_table
+from ...tables.readings import Reading, Slot
 from ...tables.table import Table
 from ...tables.traits import aligned
-from ...wording import counted, plural, quoted
+from ...wording import counted, quoted
 from . import pitfalls
+from .columns import Block, blocks_of, by_type, fit_column, given_values
 from .facts import Facts, gather
 from .network import Network, Relation, assign_letters
 from .pruning import prune
-
-
-class _Block(NamedTuple):
-    matrix: sparse.csr_array
-    names: list[str]
 
 
 class UnknownType(InputError):
@@ -40,7 +34,7 @@ class UnknownType(InputError):
 
 def prepare_network(recipe: GraphRecipe, notes: Notes) -> tuple[Network, GraphRecipe]:
     """The network, and the recipe with every guess about the files written out."""
-    tables = _read_tables(recipe, notes)
+    tables, readings = _read_tables(recipe, notes)
     data = recipe.data.model_copy(update={"tables": [entry for entry, _ in tables]})
     facts = gather(tables, data, notes)
     if not facts.mentions:
@@ -48,31 +42,33 @@ def prepare_network(recipe: GraphRecipe, notes: Notes) -> tuple[Network, GraphRe
     if unknown := [kind for kind in data.types if kind not in facts.mentions]:
         raise UnknownType(unknown[0], list(facts.mentions))
     pitfalls.check_matches(facts, notes)
-    ids = {kind: _ids(kind, facts, data, notes) for kind in facts.mentions}
-    ids, relations = prune(ids, _relations(facts, ids, notes), data.types, notes)
-    columns = _feature_columns(facts, ids, notes)
-    labels = {kind: _labels(kind, pieces, ids[kind]) for kind, pieces in facts.labels.items()}
+    ids = {kind: ids_of(kind, facts, data, notes) for kind in facts.mentions}
+    ids, relations, too_common = prune(ids, relations_of(facts, ids, notes), data.types, notes)
+    fitted = [
+        fit_column(key, one, len(ids[key[0]]), notes) for key, one in given_values(facts, ids)
+    ]
+    columns = blocks_of(fitted, ids)
+    labels = {kind: labels_of(kind, pieces, ids[kind]) for kind, pieces in facts.labels.items()}
     for kind, options in data.types.items():
         if options.features:
             matrix = _rows(recipe.origin, options.features, ids[kind], notes)
             names = [f"column {n + 1} of {options.features}" for n in range(matrix.shape[1])]
-            columns[kind, options.features] = _Block(matrix, names)
+            columns[kind, options.features] = Block(matrix, names)
         if options.labels:
             labels[kind] = _array_labels(recipe.origin, options.labels, ids[kind], notes)
-    blocks = {kind: [m for (owner, _), m in columns.items() if owner == kind] for kind in ids}
-    blocks = {kind: found for kind, found in blocks.items() if any(one.names for one in found)}
+    features, feature_names = by_type(columns)
     chosen = {kind: options.letter for kind, options in data.types.items() if options.letter}
     network = Network(
-        {kind: _named(ids[kind], facts.names.get(kind, [])) for kind in ids},
+        {kind: named_nodes(ids[kind], facts.names.get(kind, [])) for kind in ids},
         assign_letters(list(ids), chosen),
         relations,
         {kind: table for kind, table in labels.items() if len(table)},
-        {
-            kind: sparse.hstack([block.matrix for block in found], format="csr", dtype=np.float32)
-            for kind, found in blocks.items()
-        },
+        features,
         {kind: aligned(pieces, ids[kind]) for kind, pieces in facts.traits.items()},
-        {kind: [name for one in found for name in one.names] for kind, found in blocks.items()},
+        feature_names,
+        readings,
+        fitted,
+        too_common,
     )
     matrices = {key: block.matrix for key, block in columns.items()}
     pitfalls.check_leaks(network, matrices, recipe.settings.target, notes)
@@ -80,12 +76,24 @@ def prepare_network(recipe: GraphRecipe, notes: Notes) -> tuple[Network, GraphRe
     return network, recipe.model_copy(update={"data": data})
 
 
-def _read_tables(recipe: GraphRecipe, notes: Notes) -> list[tuple[GraphTable, Table]]:
-    entries = list(recipe.data.tables)
-    tables = [
-        rules.with_new_columns(read_table(recipe.origin, e.file, e.read, notes), e, notes)
-        for e in entries
-    ]
+def slot_of(entry: GraphTable) -> Slot:
+    """Labels and names may be missing from a later file, and so may what only picks labels."""
+    kinds = [*entry.nodes.values(), entry.relation or ""]
+    needed = [*entry.nodes, *(kind[1:] for kind in kinds if kind.startswith("@")), entry.weight]
+    needed += [*entry.features, *entry.words]
+    optional = [entry.label, entry.name, *entry.names.values(), *entry.separators]
+    about_labels = Slot.of(entry.file, entry.read, entry.derive, [entry.label]).needed
+    needed += [rule[0] for rule in entry.where if rule[0] not in (entry.label, *about_labels)]
+    return Slot.of(entry.file, entry.read, entry.derive, needed, optional)
+
+
+def _read_tables(
+    recipe: GraphRecipe, notes: Notes
+) -> tuple[list[tuple[GraphTable, Table]], list[Reading | None]]:
+    entries, read, tables = list(recipe.data.tables), [], []
+    for entry in entries:
+        read.append(read_table(recipe.origin, entry.file, entry.read, notes))
+        tables.append(rules.with_new_columns(read[-1], entry, notes))
     if not all(entry.nodes for entry in entries):
         guesses = guess_tables([(e.file, table) for e, table in zip(entries, tables, strict=True)])
         for place, (entry, guess) in enumerate(zip(entries, guesses, strict=True)):
@@ -98,10 +106,11 @@ def _read_tables(recipe: GraphRecipe, notes: Notes) -> list[tuple[GraphTable, Ta
             subject = next(iter(entry.nodes))
             entries[place] = entry.model_copy(update={"subject": subject})
             notes.add(f"{tables[place].name}: '{subject}' was taken as the subject.")
-    return list(zip(entries, tables, strict=True))
+    readings = [slot_of(entry).first_reading(one) for entry, one in zip(entries, read, strict=True)]
+    return list(zip(entries, tables, strict=True)), [*readings]
 
 
-def _ids(kind: str, facts: Facts, data: GraphData, notes: Notes) -> pd.Index:
+def ids_of(kind: str, facts: Facts, data: GraphData, notes: Notes) -> pd.Index:
     options = data.types.get(kind, TypeOptions())
     ids: pd.Index = pd.Index(pd.concat([piece for _, piece in facts.mentions[kind]]).unique())
     if options.listed_only:
@@ -115,7 +124,7 @@ def _ids(kind: str, facts: Facts, data: GraphData, notes: Notes) -> pd.Index:
     return ids
 
 
-def _relations(facts: Facts, ids: dict[str, pd.Index], notes: Notes) -> list[Relation]:
+def relations_of(facts: Facts, ids: dict[str, pd.Index], notes: Notes) -> list[Relation]:
     relations = []
     for (name, source, target), pieces in facts.links.items():
         name = name or f"{source}_{target}"
@@ -142,7 +151,7 @@ def _relations(facts: Facts, ids: dict[str, pd.Index], notes: Notes) -> list[Rel
     return relations
 
 
-def _named(ids: pd.Index, pieces: list[pd.DataFrame]) -> pd.DataFrame:
+def named_nodes(ids: pd.Index, pieces: list[pd.DataFrame]) -> pd.DataFrame:
     nodes = pd.DataFrame({"id": ids, "name": ids}, dtype="str")
     if pieces:
         names = pd.concat(pieces).drop_duplicates("id").set_index("id")["value"]
@@ -150,7 +159,7 @@ def _named(ids: pd.Index, pieces: list[pd.DataFrame]) -> pd.DataFrame:
     return nodes
 
 
-def _labels(kind: str, pieces: list[pd.DataFrame], ids: pd.Index) -> pd.DataFrame:
+def labels_of(kind: str, pieces: list[pd.DataFrame], ids: pd.Index) -> pd.DataFrame:
     given = pd.concat(pieces, ignore_index=True).drop_duplicates(["id", "value"])
     single = given[~given["several"]]
     if (again := single[single["id"].duplicated()]).size:
@@ -163,28 +172,6 @@ def _labels(kind: str, pieces: list[pd.DataFrame], ids: pd.Index) -> pd.DataFram
         )
     nodes = ids.get_indexer(pd.Index(given["id"]))
     return pd.DataFrame({"node": nodes, "label": given["value"].array})[nodes >= 0]
-
-
-def _feature_columns(
-    facts: Facts, ids: dict[str, pd.Index], notes: Notes
-) -> dict[tuple[str, str], _Block]:
-    columns = {}
-    for (kind, column), pieces in facts.features.items():
-        given = pd.concat(pieces, ignore_index=True)
-        nodes = ids[kind].get_indexer(pd.Index(given["id"]))
-        nodes, values, size = nodes[nodes >= 0], given["value"][nodes >= 0], len(ids[kind])
-        filled = ""
-        if values.dtype.kind == "f":
-            fitted = encoding.fit_numbers(kind, column, nodes, values)
-            if blank := size - len(np.unique(nodes[values.notna()])):
-                filled = f", and {counted(blank, 'blank')} filled with the median"
-        elif encoding.is_text(values := values.astype("str").fillna(""), least_words=3):
-            fitted = encoding.fit_words(kind, column, nodes, values, size)
-        else:
-            fitted = encoding.fit_categories(kind, column, values)
-        notes.add(f"The {plural(kind)}' feature '{column}' was read as {fitted.summary}{filled}.")
-        columns[kind, column] = _Block(fitted.apply(nodes, values, size), fitted.names)
-    return columns
 
 
 def _row_numbers(ids: pd.Index, rows: int, name: str, notes: Notes) -> np.ndarray:

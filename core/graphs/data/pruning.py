@@ -18,8 +18,13 @@ def prune(
     relations: list[Relation],
     types: Mapping[str, TypeOptions],
     notes: Notes,
-) -> tuple[dict[str, pd.Index], list[Relation]]:
-    """One pass over the links as they were read, so that the order of the types is irrelevant."""
+    safe: Mapping[str, int] | None = None,
+) -> tuple[dict[str, pd.Index], list[Relation], dict[str, list[str]]]:
+    """One pass over the links as they were read, so that the order of the types is irrelevant.
+
+    So many of a type's first nodes are `safe`. The last part has the ids that max_share dropped.
+    """
+    too_common: dict[str, list[str]] = {}
     kept = {kind: np.ones(len(index), dtype=bool) for kind, index in ids.items()}
     for kind, options in types.items():
         links, share = np.zeros(len(ids[kind])), np.zeros(len(ids[kind]))
@@ -29,20 +34,24 @@ def prune(
                     degrees = relation.links.count_nonzero(axis=axis)
                     links += degrees
                     share = np.maximum(share, degrees / max(relation.links.shape[axis], 1))
+        is_open = np.arange(len(ids[kind])) >= (safe or {}).get(kind, 0)
+        if options.max_share < 1:
+            too_common[kind] = list(ids[kind][is_open & (share > options.max_share)])
         for rule, failing in (
             ("exclude", ids[kind].isin(options.exclude)),
             (f"min_links = {options.min_links}", links < options.min_links),
             (f"max_share = {options.max_share:g}", share > options.max_share),
         ):
+            failing = failing & is_open
             if dropped := int((failing & kept[kind]).sum()):
                 notes.add(f"{rule} dropped {counted(dropped, kind)}.")
             kept[kind] &= ~failing
         if not kept[kind].any():
             raise InputError(f"data.types.{kind}", f"No {kind} is left.", "Loosen these options.")
     if all(keep.all() for keep in kept.values()):
-        return ids, relations
+        return ids, relations, too_common
     pruned = [replace(r, links=r.links[kept[r.source]][:, kept[r.target]]) for r in relations]
     for before, after in zip(relations, pruned, strict=True):
         if lost := before.links.nnz - after.links.nnz:
             notes.add(f"{before.name}: {counted(lost, 'link')} went with the dropped nodes.")
-    return {kind: index[kept[kind]] for kind, index in ids.items()}, pruned
+    return {kind: index[kept[kind]] for kind, index in ids.items()}, pruned, too_common

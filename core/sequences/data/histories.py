@@ -1,7 +1,7 @@
 """Prepared histories: every user's items in order, as flat arrays."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Self
@@ -11,11 +11,14 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...errors import InputError, offer
+from ...tables import readings
+from ...tables.readings import Reading
 from ...wording import listed, shortened
 from .features import ItemFeatures
 
 MOST_COMPARED = 20_000
 ALWAYS_STORED = ("users", "items", "events", "traits")
+IF_ANY = ("listed", "dropped", "other_items")
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Histories:
     items: pd.DataFrame  # id, name, category
     # user and item (positions in the tables above), time (seconds or NaN) and step, sorted by user
     # and then by order. Events of one basket share a step; steps rise through the whole table.
+    # For later files: a digest of the `basket`, and the `order` if the times are mere positions.
     events: pd.DataFrame
     traits: pd.DataFrame = field(
         default_factory=pd.DataFrame
@@ -31,6 +35,12 @@ class Histories:
     # As `items`, of those that have features but no events. They follow `items` in `known_items`.
     listed: pd.DataFrame = field(default_factory=pd.DataFrame)
     features: ItemFeatures | None = None
+    # The rest is only for later files, and the first runs have none of it.
+    readings: list[Reading | None] = field(default_factory=list)
+    # The events that min_count dropped, by ids, each with the kept event that it came `before`.
+    dropped: pd.DataFrame = field(default_factory=pd.DataFrame)
+    other_items: pd.DataFrame = field(default_factory=pd.DataFrame)  # named, but not known
+    strangers: list[str] = field(default_factory=list)  # later users, of whom no item is known
 
     @cached_property
     def known_items(self) -> pd.DataFrame:
@@ -71,13 +81,13 @@ class Histories:
 
     @cached_property
     def popularity(self) -> NDArray[np.int64]:
-        return np.bincount(self.item_of, minlength=len(self.items))
+        return np.bincount(self.item_of, minlength=len(self.items))[: len(self.items)]
 
     @cached_property
     def repeats(self) -> int:
         """How many events are of an item that their user has had before."""
         users, items = (self.events[column].to_numpy() for column in ("user", "item"))
-        return count_repeats(users, items, len(self.items))
+        return count_repeats(users, items, len(self.known_items))
 
     def find_user(self, user_id: str) -> int:
         found = np.flatnonzero(self.users["id"] == user_id)
@@ -119,21 +129,33 @@ class Histories:
     def without_features(self) -> "Histories":
         if self.features is None:
             return self
-        return Histories(self.users, self.items, self.events, self.traits.head(len(self.items)))
+        traits, others = (
+            self.traits.head(len(self.items)),
+            pd.concat([self.listed, self.other_items]),
+        )
+        return replace(
+            self, traits=traits, listed=pd.DataFrame(), features=None, other_items=others
+        )
 
     def as_tables(self) -> dict[str, pd.DataFrame]:
         tables = {name: getattr(self, name) for name in ALWAYS_STORED}
-        if self.features:
-            tables |= {"listed": self.listed} | self.features.as_tables()
-        return tables
+        tables |= {
+            name.replace("_", "-"): table for name in IF_ANY if len(table := getattr(self, name))
+        }
+        return (
+            tables
+            | (self.features.as_tables() if self.features else {})
+            | readings.as_tables(self.readings)
+        )
 
     @classmethod
     def from_tables(cls, tables: Mapping[str, pd.DataFrame]) -> Self:
         users, items, events, traits = (tables[name] for name in ALWAYS_STORED)
-        if "listed" not in tables:
-            return cls(users, items, events, traits)
-        features = ItemFeatures.from_tables(tables, len(items) + len(tables["listed"]))
-        return cls(users, items, events, traits, tables["listed"], features)
+        listed, dropped, others = (tables.get(n.replace("_", "-"), pd.DataFrame()) for n in IF_ANY)
+        known = len(items) + len(listed)
+        features = ItemFeatures.from_tables(tables, known) if "encodings" in tables else None
+        read = readings.from_tables(tables)
+        return cls(users, items, events, traits, listed, features, read, dropped, others)
 
 
 def ranges(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:

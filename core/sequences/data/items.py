@@ -1,6 +1,7 @@
 """What the files say about the items: names, categories, features and other columns."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from .features import VALUE_COLUMNS, fit_features
 from .histories import Histories
 
 KEY = "#item"
+NO_VALUES = pd.DataFrame(columns=VALUE_COLUMNS, dtype="str")
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,26 @@ class Descriptions:
     traits: pd.DataFrame  # by id
     values: pd.DataFrame  # of the features
     listed: pd.Index  # the ids of the table about items
+
+    @classmethod
+    def of(cls, histories: Histories) -> Self:
+        known = pd.Index(histories.known_items["id"])
+        texts = pd.concat([histories.known_items, histories.other_items]).set_index("id")
+        texts = texts.mask((texts == "") | texts.eq(texts.index.to_series(), axis=0))
+        traits = histories.traits.set_axis(known) if len(histories.traits) else pd.DataFrame()
+        values = histories.features.values if histories.features else NO_VALUES
+        return cls(texts, traits, values, known.append(pd.Index(values["id"])).unique())
+
+    def before(self, others: "Descriptions") -> "Descriptions":
+        """Both, where these outrank the others."""
+        pairs = [pd.MultiIndex.from_frame(one.values[["id", "column"]]) for one in (self, others)]
+        values = [one for one in (others.values[~pairs[1].isin(pairs[0])], self.values) if len(one)]
+        return Descriptions(
+            self.texts.combine_first(others.texts),
+            pd.concat([self.traits, others.traits]),
+            pd.concat(values, ignore_index=True) if values else NO_VALUES,
+            others.listed.append(self.listed).unique(),
+        )
 
 
 def with_item_options(items: Table, data: SequenceData, notes: Notes) -> Table:
@@ -69,7 +91,7 @@ def describe(
     return Descriptions(
         pd.DataFrame(texts, columns=["name", "category"], dtype="str"),
         traits,
-        pd.concat(values, ignore_index=True) if values else pd.DataFrame(columns=VALUE_COLUMNS),
+        pd.concat(values, ignore_index=True) if values else NO_VALUES,
         listed,
     )
 
@@ -94,6 +116,7 @@ def described(histories: Histories, about: Descriptions, notes: Notes) -> Histor
         listed=table.iloc[size:].reset_index(drop=True),
         traits=aligned([about.traits], ids) if len(about.traits.columns) else pd.DataFrame(),
         features=features,
+        other_items=named_items(about.texts.index[~about.texts.index.isin(ids)], about),
     )
 
 

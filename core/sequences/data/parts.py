@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...recipes.recipe import SequenceRecipe
+from .growth import grow as grow
 from .histories import Histories
 from .prepare import prepare_histories
 from .profile import summarise_histories

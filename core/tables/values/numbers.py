@@ -36,7 +36,8 @@ def holds_numbers(table: Table, column: str) -> bool:
 
 def numbers_or_nan(table: Table, column: str, notes: Notes) -> NDArray[np.float64]:
     values = table[column]
-    if table.options.decimal != "," and table.delimiter != ";":
+    has_had_commas = table.conventions.get(f"decimal mark of {values.name}") == ","
+    if table.options.decimal != "," and table.delimiter != ";" and not has_had_commas:
         try:
             return _finite(values.mask(values == ""))
         except pa.ArrowInvalid:
@@ -72,8 +73,14 @@ def _decimal_mark(table: Table, values: pd.Series, notes: Notes) -> str:
     by_point = marked.str.fullmatch(PLAIN) | marked.str.fullmatch(GROUPED_BY_COMMAS)
     by_comma = marked.str.replace(".", "!").str.replace(",", ".").str.fullmatch(PLAIN)
     by_comma |= marked.str.fullmatch(GROUPED_BY_POINTS)
-    if (by_point != by_comma).any() or marked.empty:
-        return "," if (by_comma & ~by_point).sum() > (by_point & ~by_comma).sum() else "."
+    if marked.empty:
+        return "."
+    convention = f"decimal mark of {values.name}"
+    if (by_point != by_comma).any():
+        is_comma = (by_comma & ~by_point).sum() > (by_point & ~by_comma).sum()
+        table.conventions[convention] = "," if is_comma else "."
+    if convention in table.conventions:
+        return table.conventions[convention]
     # Programs that part cells with semicolons do so because the comma is their decimal mark.
     mark = "," if table.delimiter == ";" else "."
     notes.warn(

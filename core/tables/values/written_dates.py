@@ -60,8 +60,11 @@ def parse_written_dates(table: Table, texts: pd.Series, notes: Notes) -> NDArray
     day_first = table.options.day_first
     if day_first is not None:
         return read(day_first)
+    convention = f"first in {texts.name}"
     if (first > 12).any() or (second > 12).any() or (parts[1][local] == ".").all():
         day_first = bool((first > 12).sum() >= (second > 12).sum())
+    elif convention in table.conventions:
+        day_first = table.conventions[convention] == "day"
     elif np.array_equal(read(True).argsort(kind="stable"), read(False).argsort(kind="stable")):
         day_first = True  # either way gives the same histories
     else:
@@ -77,7 +80,7 @@ def parse_written_dates(table: Table, texts: pd.Series, notes: Notes) -> NDArray
             f"{table.name}: in '{texts[local].iloc[0]}' the year was taken to come last. If it "
             "comes first, write it with four digits."
         )
-    order = "day" if day_first else "month"
+    table.conventions[convention] = order = "day" if day_first else "month"
     notes.add(f"{table.name}: dates in '{texts.name}' were read with the {order} first.")
     return read(day_first)
 

@@ -1,0 +1,239 @@
+"""A network together with later files: to answer for, or to train on again."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ...errors import Outdated
+from ...recipes.data import GraphData, GraphTable
+from ...recipes.recipe import GraphRecipe, Origin
+from ...tables import rules
+from ...tables.changes import Changes
+from ...tables.matching import match_files
+from ...tables.notes import Notes
+from ...tables.readings import with_readings
+from ...tables.table import Table
+from ...tables.traits import aligned
+from ...wording import counted, listed, plural, quoted
+from .columns import Block, blocks_of, by_type, fit_column, given_values
+from .facts import Facts, gather
+from .labels import find_target
+from .network import FeatureColumn, Network, Relation
+from .prepare import ids_of, labels_of, named_nodes, relations_of, slot_of
+from .pruning import prune
+
+
+@dataclass(frozen=True)
+class Growth:
+    stored: Network
+    joined: Network  # the stored nodes come first, and the features are still theirs alone
+    changes: Changes
+
+    def for_answers(self, uses_features: bool = True) -> tuple[Network, Changes]:
+        return self._encoded(self.joined.columns), self.changes
+
+    def for_training(self) -> tuple[Network, Changes]:
+        """The vocabularies and scales are fitted anew."""
+        notes, columns = self.changes.notes.copy(), []
+        for one in self.joined.columns:
+            key = one.encoding.owner, one.encoding.column
+            columns.append(fit_column(key, one.values, self.joined.size(key[0]), notes))
+        return self._encoded(columns), replace(self.changes, notes=notes)
+
+    def _encoded(self, columns: list[FeatureColumn]) -> Network:
+        stored, ids = self.stored, _ids(self.joined)
+        blocks = blocks_of(columns, ids)
+        for kind, matrix in stored.features.items():  # what came from arrays, or has no encoding
+            first = sum(len(c.encoding.names) for c in stored.columns if c.encoding.owner == kind)
+            names = stored.feature_names.get(kind) or [
+                f"column {n + 1}" for n in range(matrix.shape[1])
+            ]
+            rest = _grown(matrix[:, first:], len(ids[kind]), matrix.shape[1] - first)
+            blocks[kind, ""] = Block(rest, names[first:])
+        features, feature_names = by_type(blocks)
+        return replace(self.joined, features=features, feature_names=feature_names, columns=columns)
+
+
+def grow(stored: Network, recipe: GraphRecipe, origin: Origin, names: Sequence[str]) -> Growth:
+    data, notes = recipe.data, Notes()
+    slots = with_readings([slot_of(entry) for entry in data.tables], stored.readings)
+    matched = match_files(slots, origin, names, notes)
+    tables = [
+        part
+        for place, table in matched.tables
+        for part in _by_label(data.tables[place], table, notes)
+    ]
+    _check_is_stored(stored, data, [entry for entry, _ in tables])
+    facts = gather(tables, data, notes, _facts_of(stored))
+    if strange := [kind for kind in facts.mentions if kind not in stored.nodes]:
+        notes.warn(f"The run knows no {quoted(strange, 'or')}, so those nodes were skipped.")
+    ids = {kind: ids_of(kind, facts, data, notes) for kind in facts.mentions}
+    ids = {kind: index[~index.isin(stored.too_common.get(kind, []))] for kind, index in ids.items()}
+    relations = _joined_relations(stored, relations_of(facts, ids, notes), ids, notes)
+    sizes = {kind: stored.size(kind) for kind in stored.nodes}
+    ids, relations, _ = prune(
+        {kind: ids[kind] for kind in sizes}, relations, data.types, notes, sizes
+    )
+    joined = replace(
+        stored,
+        nodes={k: named_nodes(ids[k], [*facts.names.get(k, []), _names(stored, k)]) for k in ids},
+        relations=relations,
+        labels=stored.labels | dict(_joined_labels(stored, facts, ids)),
+        traits={k: aligned([_traits(stored, facts, k)], ids[k]) for k in stored.traits},
+        readings=matched.readings,
+        columns=list(_joined_columns(stored, facts, ids)),
+    )
+    for kind, options in data.types.items():
+        if options.features and (lacking := joined.size(kind) - sizes[kind]):
+            notes.warn(f"{options.features} has no features for {counted(lacking, f'new {kind}')}.")
+    return Growth(stored, joined, _changes(stored, joined, recipe, notes))
+
+
+def _by_label(entry: GraphTable, table: Table, notes: Notes) -> Iterator[tuple[GraphTable, Table]]:
+    """Rules that pick labels cannot apply to a row that has none yet."""
+    table = rules.with_new_columns(table, entry, notes)
+    if not entry.label:
+        yield entry, table
+        return
+    is_labelled = table[entry.label] != ""
+    if is_labelled.any():
+        yield entry, table.with_cells(table.cells[is_labelled])
+    if not is_labelled.all():
+        about_labels = {entry.label, *slot_of(entry).optional}
+        where = [rule for rule in entry.where if rule[0] not in about_labels]
+        yield entry.model_copy(update={"where": where}), table.with_cells(table.cells[~is_labelled])
+
+
+def _check_is_stored(stored: Network, data: GraphData, entries: list[GraphTable]) -> None:
+    if not stored.columns and (columns := [c for entry in entries for c in entry.features]):
+        raise Outdated(f"how {quoted(dict.fromkeys(columns))} became numbers")
+    if not stored.too_common and any(one.max_share < 1 for one in data.types.values()):
+        raise Outdated("which nodes were dropped for being linked to nearly everything")
+
+
+def _facts_of(stored: Network) -> Facts:
+    facts = Facts(
+        numeric={c.encoding.column.casefold(): c.encoding.is_numeric for c in stored.columns}
+    )
+    for kind, nodes in stored.nodes.items():
+        facts.mentions[kind].append(("the run", nodes["id"]))
+        facts.listed[kind].append(("the run", nodes["id"]))
+    return facts
+
+
+def _joined_relations(
+    stored: Network, later: list[Relation], ids: dict[str, pd.Index], notes: Notes
+) -> list[Relation]:
+    """A link that is stated again has its later weight, so that an overlap adds nothing."""
+    links = {
+        (r.name, r.source, r.target): _grown(r.links, len(ids[r.source]), len(ids[r.target]))
+        for r in stored.relations
+    }
+    for one in later:
+        source, target, added = one.source, one.target, one.links
+        # A relation without a name of its own is called after the end that was written first.
+        name = f"{target}_{source}" if one.name == f"{source}_{target}" else one.name
+        if (key := (one.name, source, target)) not in links:
+            key, added = (name, target, source), added.T.tocsr()
+        if key in links:
+            links[key] = sparse.csr_array(links[key] - links[key].multiply(added.sign()) + added)
+        else:
+            notes.warn(f"The run has no relation '{one.name}', so those links were skipped.")
+    return [Relation(*key, matrix) for key, matrix in links.items()]
+
+
+def _joined_labels(
+    stored: Network, facts: Facts, ids: dict[str, pd.Index]
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """A node's later labels take the place of its stored ones."""
+    for kind, pieces in facts.labels.items():
+        if kind in stored.labels:
+            old, new = stored.labels[kind], labels_of(kind, pieces, ids[kind])
+            spellings = {label.casefold(): label for label in old["label"].unique()}
+            respelled = new["label"].str.casefold().map(spellings).fillna(new["label"])
+            new["label"] = new["label"].where(new["label"].isin(old["label"]), respelled)
+            yield kind, pd.concat([old[~old["node"].isin(new["node"])], new], ignore_index=True)
+
+
+def _joined_columns(
+    stored: Network, facts: Facts, ids: dict[str, pd.Index]
+) -> Iterator[FeatureColumn]:
+    """Likewise a node's later values, unless they are blank."""
+    later = {(kind, name.casefold()): one for (kind, name), one in given_values(facts, ids)}
+    for one in stored.columns:
+        old = one.values
+        new = later.get((one.encoding.owner, one.encoding.column.casefold()), old.head(0))
+        new = new[new["value"].notna() & (new["value"] != "")]
+        yield replace(
+            one, values=pd.concat([old[~old["node"].isin(new["node"])], new], ignore_index=True)
+        )
+
+
+def _changes(stored: Network, joined: Network, recipe: GraphRecipe, notes: Notes) -> Changes:
+    target = find_target(stored, recipe.settings.target)
+    nodes = {kind: joined.size(kind) - stored.size(kind) for kind in stored.nodes}
+    pairs = list(zip(stored.relations, joined.relations, strict=True))
+    links = sum(new.links.nnz - old.links.nnz for old, new in pairs)
+    weights = (
+        sum((_grown(old.links, *new.links.shape) != new.links).nnz for old, new in pairs) - links
+    )
+    no_labels = pd.DataFrame({"node": np.zeros(0, int), "label": pd.array([], "str")})
+    before, now = (network.labels.get(target, no_labels) for network in (stored, joined))
+    labels = len(_news(before, now))
+    values = sum(
+        _news(old.values, new.values)
+        .query(f"node < {stored.size(old.encoding.owner)}")["node"]
+        .nunique()
+        for old, new in zip(stored.columns, joined.columns, strict=True)
+    )
+    brought = [counted(count, f"new {kind}") for kind, count in nodes.items() if count]
+    others = {
+        "new link": links,
+        "new label": labels,
+        "changed weight": weights,
+        "changed feature": values,
+    }
+    brought += [counted(count, what) for what, count in others.items() if count]
+    said = f"The files bring {listed(brought)}." if brought else "The files hold nothing new."
+    if brought and not nodes[target]:
+        said += f" The run knew all their {plural(target)} already."
+    fresh = now[~now["node"].isin(before["node"])]
+    outcomes = {
+        "id": joined.nodes[target]["id"].take(fresh["node"].to_numpy()).array,
+        "answer": fresh["label"].replace(recipe.data.class_names).array,
+    }
+    counts = {"new_nodes": sum(nodes.values()), "new_targets": nodes[target], "new_links": links}
+    return Changes(
+        said, counts | {"new_labels": labels}, bool(brought), notes, pd.DataFrame(outcomes)
+    )
+
+
+def _news(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `new` that `old` lacks."""
+    return new.merge(old.drop_duplicates(), "left", indicator="found").query("found == 'left_only'")
+
+
+def _ids(network: Network) -> dict[str, pd.Index]:
+    return {kind: pd.Index(nodes["id"]) for kind, nodes in network.nodes.items()}
+
+
+def _names(stored: Network, kind: str) -> pd.DataFrame:
+    return stored.nodes[kind].rename(columns={"name": "value"})
+
+
+def _traits(stored: Network, facts: Facts, kind: str) -> pd.DataFrame:
+    old = stored.traits[kind]
+    if not len(old.columns):
+        return old
+    later = [one.reindex(columns=old.columns) for one in facts.traits.get(kind, [])]
+    # These only colour pictures, so a column that now holds another kind of value is left out.
+    later = [one.loc[:, one.dtypes == old.dtypes] for one in later]
+    return pd.concat([old.set_axis(stored.nodes[kind]["id"]), *later])
+
+
+def _grown(matrix: sparse.csr_array, rows: int, columns: int) -> sparse.csr_array:
+    (grown := sparse.csr_array(matrix, copy=True)).resize((rows, columns))
+    return grown

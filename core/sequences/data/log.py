@@ -1,0 +1,147 @@
+"""Events in order, before anything is dropped: read from a table, or restored from histories."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ...errors import InputError
+from ...tables.ids import Codes, check_ids, encode_ids
+from ...tables.notes import Notes
+from ...tables.table import Table
+from ...tables.values.times import parse_times
+from ...wording import counted
+from .histories import Histories
+from .ordering import event_order
+
+# The first runs stored no baskets' ids. Their steps stand in, and stay below any real digest.
+STEPS_BELOW = 2**32
+
+
+@dataclass(frozen=True)
+class Roles:
+    user: str
+    item: str
+    time: str | None
+    basket: str | None
+
+
+@dataclass(frozen=True)
+class Log:
+    user_ids: pd.Index
+    item_ids: pd.Index
+    events: pd.DataFrame  # as in `Histories`, without the steps
+
+    @property
+    def times(self) -> np.ndarray | None:
+        """What orders the events, if anything but the file does."""
+        times = self.events.get("order", self.events["time"]).to_numpy()
+        return None if np.isnan(times[:1]).all() else times
+
+    def only(self, kept: np.ndarray) -> "Log":
+        return replace(self, events=self.events[kept].reset_index(drop=True))
+
+
+def read_log(table: Table, roles: Roles, shuffle: np.random.Generator | None, notes: Notes) -> Log:
+    for column in (roles.user, roles.item):
+        check_ids(table[column], table.name, notes)
+    with ThreadPoolExecutor() as pool:  # hashing ids mostly waits for memory, and frees the GIL
+        encoded = pool.map(encode_ids, (table[roles.user], table[roles.item]))
+        times = parse_times(table, roles.time, notes) if roles.time else None
+        (users, user_ids), (items, item_ids) = encoded
+    baskets, basket_ids = encode_ids(table[roles.basket]) if roles.basket else (None, None)
+    order = event_order(users, times.order if times else None, baskets, shuffle)
+    events: dict[str, object] = {"user": users[order], "item": items[order], "time": np.nan}
+    if times and (times := times.of_rows(order)).seconds is not None:
+        events["time"] = times.seconds
+    elif times:
+        events["order"] = times.order.astype(np.float64)
+    if baskets is not None and basket_ids is not None:
+        events["basket"] = pd.util.hash_array(basket_ids.to_numpy(object))[baskets[order]]
+    return Log(user_ids, item_ids, pd.DataFrame(events, copy=False))
+
+
+def frequent(log: Log, least: int, name: str, notes: Notes) -> np.ndarray:
+    """Which events stay once users and items with fewer are dropped, again and again."""
+    users, items = (log.events[column].to_numpy() for column in ("user", "item"))
+    is_kept = np.ones(len(users), bool)
+    while least > 1:
+        user, item = users[is_kept], items[is_kept]
+        stays = (np.bincount(user)[user] >= least) & (np.bincount(item)[item] >= least)
+        if not stays.any():
+            what = f"No events are left once users and items with fewer than {least} are dropped."
+            raise InputError(name, what, "Lower min_count.")
+        if stays.all():
+            break
+        is_kept[is_kept] = stays
+    if lost := int((~is_kept).sum()):
+        lost_users, lost_items = (
+            np.count_nonzero(np.bincount(codes)) - np.count_nonzero(np.bincount(codes[is_kept]))
+            for codes in (users, items)
+        )
+        notes.add(
+            f"{name}: min_count = {least} dropped {counted(lost, 'event')}, "
+            f"{counted(int(lost_users), 'user')} and {counted(int(lost_items), 'item')}."
+        )
+    return is_kept
+
+
+def as_histories(log: Log, is_kept: np.ndarray) -> Histories:
+    """The items have only their ids. The events that are not kept are set aside."""
+    events, dropped = log.events, pd.DataFrame()
+    if not is_kept.all():
+        events, rest = log.only(is_kept).events, log.events[~is_kept]
+        dropped = rest.assign(
+            user=log.user_ids[rest["user"].to_numpy()],
+            item=log.item_ids[rest["item"].to_numpy()],
+            before=np.cumsum(is_kept)[~is_kept],
+        ).reset_index(drop=True)
+    users, user_ids = _renumbered(events["user"].to_numpy(), log.user_ids)
+    items, item_ids = _renumbered(events["item"].to_numpy(), log.item_ids)
+    events = with_steps(events.assign(user=users, item=items))
+    ids = pd.DataFrame({"id": user_ids}), pd.DataFrame({"id": item_ids})
+    return Histories(*ids, events, dropped=dropped)
+
+
+def with_steps(events: pd.DataFrame) -> pd.DataFrame:
+    opens_step = np.ones(len(events), dtype=bool)
+    if "basket" in events:
+        opens_step[1:] = (np.diff(events["basket"]) != 0) | (np.diff(events["user"]) != 0)
+    return events.assign(step=np.cumsum(opens_step, dtype=np.int32))
+
+
+def restored(histories: Histories, has_baskets: bool) -> tuple[Log, np.ndarray]:
+    """The log as it was read, and which of its events the histories hold.
+
+    Users and known items keep their numbers.
+    """
+    events, dropped = histories.events.drop(columns="step"), histories.dropped
+    if has_baskets and "basket" not in events:
+        events["basket"] = histories.steps.astype(np.uint64)
+    log = Log(pd.Index(histories.users["id"]), pd.Index(histories.known_items["id"]), events)
+    if dropped.empty:
+        return log, np.ones(len(events), bool)
+    user_ids, users = appended(log.user_ids, pd.Index(dropped["user"]))
+    item_ids, items = appended(log.item_ids, pd.Index(dropped["item"]))
+    rest, places = dropped.assign(user=users, item=items), dropped["before"].to_numpy()
+    whole = {
+        name: np.insert(events[name].to_numpy(), places, rest[name]) for name in events.columns
+    }
+    is_kept = np.insert(np.ones(len(events), bool), places, False)
+    return Log(user_ids, item_ids, pd.DataFrame(whole, copy=False)), is_kept
+
+
+def appended(known: pd.Index, ids: pd.Index) -> tuple[pd.Index, Codes]:
+    """The known ids followed by the new ones, and each id's place among those."""
+    known = known.append(ids[~ids.isin(known)].unique())
+    return known, known.get_indexer(ids).astype(np.int32)
+
+
+def _renumbered(codes: Codes, ids: pd.Index) -> tuple[Codes, pd.Index]:
+    """Codes without gaps, and the ids that are left."""
+    present = np.zeros(len(ids), dtype=bool)
+    present[codes] = True
+    if present.all():
+        return codes, ids
+    return (np.cumsum(present, dtype=np.int32) - 1)[codes], ids[present]

@@ -1,0 +1,153 @@
+"""Which of a run's tables each later file continues: by its name, or else by its columns."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from ..errors import InputError
+from ..recipes.data import ReadOptions
+from ..recipes.recipe import Origin
+from ..wording import counted, listed, quoted
+from .files import expand, stem_of
+from .guessing.recipe import holds_tables
+from .notes import Notes
+from .read import Address, read_table, tables_in
+from .readings import Reading, Slot
+from .table import Table
+
+MOST_LISTED = 12
+
+
+@dataclass(frozen=True)
+class Matched:
+    tables: list[tuple[int, Table]]  # each with the place of its slot
+    readings: list[Reading | None]  # of all slots, with the ids of new rows
+
+
+def match_files(
+    slots: Sequence[Slot], origin: Origin, names: Sequence[str], notes: Notes
+) -> Matched:
+    """A file that fits no slot is an error, unless it is only a part of a folder or workbook."""
+    slots, tables = list(slots), []
+    for given in dict.fromkeys(names):
+        members = expand(origin, [given])
+        members = members if members == [given] else list(filter(holds_tables, members))
+        addresses = [address for name in members for address in tables_in(origin, name)]
+        problems = []
+        for address in addresses:
+            try:
+                fitting = _Candidate(origin, address).fitting(slots, notes)
+            except InputError as problem:
+                problems.append(problem)
+                continue
+            for place, table in fitting:
+                table, slots[place] = slots[place].with_row_ids(table)
+                tables.append((place, table))
+        if len(problems) == len(addresses):
+            raise problems[0] if problems else InputError(given, "There is no table here.")
+        for unused in problems:
+            notes.warn(f"Left out {unused}")
+    return Matched(tables, [slot.reading for slot in slots])
+
+
+class _Candidate:
+    def __init__(self, origin: Origin, address: Address) -> None:
+        self.origin, self.address = origin, address
+        self.read: dict[str, tuple[Table, Notes]] = {}
+
+    def fitting(self, slots: list[Slot], notes: Notes) -> list[tuple[int, Table]]:
+        """One file can fill several slots, if the recipe read its own file several times."""
+        fits = {place: found for place, slot in enumerate(slots) if (found := self._as(slot))}
+        if not fits:
+            raise self._misfit(slots)
+        ranks = {place: self._rank(slots[place], table) for place, (table, _) in fits.items()}
+        best = {_address(slots[place]) for place in fits if ranks[place] == max(ranks.values())}
+        if len(best) > 1:
+            what = f"Its columns fit {quoted(sorted(map(str, best)))} alike."
+            raise InputError(str(self.address), what, "Give it the name of the one it continues.")
+        found = []
+        for place, (table, remarks) in fits.items():
+            if _address(slot := slots[place]) in best:
+                notes.add(f"{table.name} was read as more of {_address(slot)}.")
+                notes.extend(remarks)
+                blanks = {column: "" for column in slot.optional if not table.has(column)}
+                cells = table.cells.assign(**blanks).astype("str")
+                conventions = dict(slot.reading.conventions) if slot.reading else {}
+                found.append((place, replace(table, cells=cells, conventions=conventions)))
+        return found
+
+    def _as(self, slot: Slot) -> tuple[Table, Notes] | None:
+        for options in self._ways_to_read(slot):
+            with suppress(InputError):
+                table, remarks = self._table(options, slot.as_lists)
+                if _has_columns(table, slot):
+                    return table, remarks
+        return None
+
+    def _ways_to_read(self, slot: Slot) -> Iterator[ReadOptions]:
+        """As the recipe says; or, since it may have been saved otherwise, as it seems to be."""
+        said = slot.read.model_copy(update={"sheet": self.address.sheet or slot.read.sheet})
+        if said.header is None:
+            said = said.model_copy(update={"header": _has_header(slot)})
+        yield said
+        yield said.model_copy(update={"delimiter": None, "encoding": None})
+
+    def _table(self, options: ReadOptions, as_lists: bool) -> tuple[Table, Notes]:
+        if (key := f"{options.model_dump_json()} {as_lists}") not in self.read:
+            table = read_table(self.origin, self.address.file, options, notes := Notes(), as_lists)
+            self.read[key] = table, notes
+        return self.read[key]
+
+    def _rank(self, slot: Slot, table: Table) -> tuple[bool, bool, float, bool]:
+        own, theirs = (_name(address) for address in (self.address, _address(slot)))
+        had = slot.reading.columns if slot.reading else [*slot.needed, *slot.optional]
+        shared = sum(map(table.has, had))
+        likeness = shared / (len(had) + len(table.columns) - shared)
+        return own == theirs, _bare(own) == _bare(theirs), likeness, _bare(theirs) in _bare(own)
+
+    def _misfit(self, slots: list[Slot]) -> InputError:
+        """If it cannot be read at all, this raises why."""
+        table, _ = self._table(ReadOptions(sheet=self.address.sheet), False)
+        has = counted(len(table.columns), "column") + " and no header"
+        if table.has_header:
+            has = f"the columns {quoted(table.columns[:MOST_LISTED])}"
+        expected = dict.fromkeys(f"{_address(slot)} needs {_wanted(slot)}" for slot in slots)
+        what = f"It fits none of the run's tables: it has {has}."
+        return InputError(table.name, what, f"{'; '.join(list(expected)[:MOST_LISTED])}.")
+
+
+def _has_header(slot: Slot) -> bool | None:
+    if slot.reading:
+        return slot.reading.has_header
+    return not all(map(str.isdecimal, slot.needed)) if slot.needed else None
+
+
+def _has_columns(table: Table, slot: Slot) -> bool:
+    if slot.as_lists:
+        return table.ragged or not slot.reading or slot.reading.has_header == table.has_header
+    if not table.has_header and slot.reading and len(table.columns) > len(slot.reading.columns):
+        return False
+    return not table.ragged and all(map(table.has, slot.needed))
+
+
+def _wanted(slot: Slot) -> str:
+    if slot.as_lists:
+        return "one history a row"
+    if _has_header(slot):
+        return f"the columns {quoted(slot.needed)}"
+    return f"no header, and its columns {listed(slot.needed)}"
+
+
+def _address(slot: Slot) -> Address:
+    return Address(PurePosixPath(slot.file).name, slot.read.sheet)
+
+
+def _name(address: Address) -> str:
+    return (address.sheet or stem_of(address.file)).casefold()
+
+
+def _bare(name: str) -> str:
+    """`orders_2024-06` and `orders (2)` are both `orders`."""
+    return re.sub(r"[\W\d_]+", "", name)
