@@ -3,14 +3,15 @@
 An entry names its code, which is imported on first use, so this module is quick to load.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from .analysis.results import TaskName
+from .learning.answering import Wishes
 from .learning.trained import Trained
-from .recipes.recipe import RECIPES, DataKindName, Recipe
+from .recipes.recipe import RECIPES, DataKindName, Origin, Recipe
 from .recipes.settings import Settings
 from .tables.notes import Notes
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
     from .analysis.projection import Embedded
     from .learning.task import Task
+    from .tables.changes import Changes
 
 Tables = Mapping[str, "pd.DataFrame"]
 Split = dict[str, "np.ndarray"]
@@ -42,6 +44,9 @@ class Problem(Protocol):
     def reusable_split(self) -> Split | None:
         """What stands in for a recipe's files of ids when the run is done again."""
 
+    def on_everything(self) -> "Problem":
+        """With nothing held out."""
+
     def as_tables(self) -> dict[str, "pd.DataFrame"]: ...
 
     def embedded(self, results: Tables) -> "Embedded":
@@ -56,6 +61,33 @@ class Explainer(Protocol):
 
     def check(self) -> None:
         """Fails if the stored parts do not fit together."""
+
+
+class Growth(Protocol):
+    """A run's data together with later files."""
+
+    def for_training(self) -> tuple[Any, "Changes"]: ...
+
+
+class Predictor(Explainer, Protocol):
+    """The explainer of a model that has the Predict screen."""
+
+    @property
+    def problem(self) -> Problem: ...
+
+    @property
+    def choices(self) -> "pd.DataFrame":
+        """The id and name of the items or nodes that a filter can pick from."""
+
+    @property
+    def categories(self) -> list[str]: ...
+
+    def predict(self, wishes: Wishes) -> "pd.DataFrame": ...
+
+    def with_later_files(self, growth: Any) -> tuple["Predictor", "Changes"]: ...
+
+    def hindsight(self, growth: Any) -> dict[str, dict[str, float]]:
+        """By method, the scores on what the later files show to have come next."""
 
 
 class ModelParts(Protocol):
@@ -91,6 +123,8 @@ class DataParts(Protocol):
 
     def summarise(self, data: Any, recipe: Any) -> dict[str, Any]:
         """What `inspect` prints."""
+
+    def grow(self, data: Any, recipe: Any, origin: Origin, names: Sequence[str]) -> Growth: ...
 
 
 @dataclass(frozen=True)
@@ -133,7 +167,7 @@ SASREC = Model(
     name="SASRec",
     package=".sequences.sasrec",
     tasks=("next item",),
-    screens=("why", "attention", "playground", "embeddings"),
+    screens=("why", "attention", "playground", "embeddings", "predict"),
     ablation="The paper's ablation: no positions, a separate output embedding, no residuals, "
     "no dropout, 0 to 3 blocks, and another number of heads.",
     # A GPU draws its own dropout masks, and bfloat16 is not meant to be exact.
@@ -144,7 +178,7 @@ HAEGNN = Model(
     name="HAEGNN",
     package=".graphs.haegnn",
     tasks=("classification", "embedding"),
-    screens=("structures", "why", "attention", "weights", "embeddings"),
+    screens=("structures", "why", "attention", "weights", "embeddings", "predict"),
     ablation="An ablation: orders 1 to 4, CALs alone, meta-paths without meta-graphs, "
     "each structure left out, and training shares from 20% to 80%.",
     device_check=("bibliography/haegnn.toml", "dropout=0", "gates=false"),

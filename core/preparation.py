@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from .errors import InputError
 from .models import MODELS, Model, Problem, Split
 from .recipes.recipe import Recipe, check_recipe
 from .recipes.settings import Settings
@@ -47,4 +48,6 @@ def prepare(recipe: Recipe) -> Prepared:
 
 def define_problem(prepared: Prepared, notes: Notes) -> Problem:
     parts = prepared.model.parts
+    if prepared.recipe.settings.refit and "predict" not in prepared.model.screens:
+        raise InputError("settings.refit", f"{prepared.model.name} has none.", "Turn it off.")
     return parts.define_problem(prepared.data, prepared.recipe, notes, prepared.split)

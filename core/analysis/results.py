@@ -80,10 +80,11 @@ class Results(_Record):
     intervals: dict[str, Interval]
     leads: dict[Baseline, Interval]  # of the model over each baseline
     cases: int
-    # The first runs have none of these three.
+    # The first runs have none of these four.
     alone: Scores | None = None
     blend: list[SignalResults] = []  # empty if the run answers with the model alone
     blend_lead: Interval | None = None  # over the model alone
+    refitted: bool = False  # whether another model, trained on everything, gives the answers
     # None without attention, and in the first runs, whose explainer measures it.
     attention_changes: float | None = None
     test_set: str  # equal in two runs only if they were asked the same questions

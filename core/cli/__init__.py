@@ -14,8 +14,8 @@ from .serving import RISK_FLAG, serve
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 for command in (
     *(data.guess, data.inspect, data.structure, data.suggest),
-    *(training.train, training.resume, training.study),
-    *(answers.recommend, answers.explain, answers.report),
+    *(training.train, training.update, training.resume, training.study),
+    *(answers.recommend, answers.explain, answers.predict, answers.report),
     training.doctor,
 ):
     cli.command()(command)

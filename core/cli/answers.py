@@ -8,22 +8,35 @@ import typer
 from ..errors import InputError
 from ..models import HISTORIES, NETWORK, DataKind
 from .options import Json
-from .printing import print_answer, print_remark
+from .printing import print_answer, print_remark, progress_bar
 
 if TYPE_CHECKING:
-    pass
+    from ..runs.run import Run
+
+Later = Annotated[list[str] | None, typer.Option("--with", help="A file with later data.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace any file at --out.")]
 
 
 def recommend(
     run: Path,
-    items: Annotated[list[str], typer.Argument(help="Ids or whole names, oldest first.")],
+    items: Annotated[
+        list[str] | None, typer.Argument(help="Ids or whole names, oldest first.")
+    ] = None,
+    user: Annotated[str | None, typer.Option(help="Start from this user's history.")] = None,
+    later: Later = None,
     count: Annotated[int, typer.Option(min=1, help="How many items to list.")] = 10,
     as_json: Json = False,
 ) -> None:
     """List the next items for a history."""
+    import numpy as np
+
     what = "This run is of a network, which has no histories."
-    explainer = _explainer(run, HISTORIES, what, "Use `explain`, or give a SASRec run.")
-    found = explainer.recommend(explainer.histories.find_items(items), count)
+    if not items and user is None:
+        raise InputError("recommend", "There is no history.", "Give items, or --user.")
+    explainer = _explainer(run, HISTORIES, what, "Use `explain`, or give a SASRec run.", later)
+    histories = explainer.histories
+    own = [] if user is None else [histories.history(histories.find_user(user))]
+    found = explainer.recommend(np.concatenate([*own, histories.find_items(items or [])]), count)
     if found.empty:
         print_remark("This history holds every item, so none is left to recommend.")
     print_answer({"items": found[["id", "name", "score"]].to_dict("records")}, as_json)
@@ -35,11 +48,12 @@ def explain(
     against: Annotated[str | None, typer.Option(help="Compare with this class.")] = None,
     without: Annotated[list[str] | None, typer.Option(help="Blank this node's features.")] = None,
     label: Annotated[str | None, typer.Option(help="Explain this class, not the top one.")] = None,
+    later: Later = None,
     as_json: Json = False,
 ) -> None:
     """Give a node's prediction and the reasons that add up to it."""
     what = "This run is of histories, which have no nodes."
-    explainer = _explainer(run, NETWORK, what, "Use `recommend`, or give a HAEGNN run.")
+    explainer = _explainer(run, NETWORK, what, "Use `recommend`, or give a HAEGNN run.", later)
     answer = explainer.explain(node, against, without or [], label)
     if not answer["evidence"]:
         print_remark("Warning: This node has no feature and no neighbour, so this is a guess.")
@@ -50,20 +64,59 @@ def explain(
     print_answer(answer, as_json)
 
 
+def predict(
+    run: Path,
+    out: Annotated[Path, typer.Option(help="The CSV or Parquet file to write.")],
+    files: Annotated[list[str] | None, typer.Argument(help="Files with later data.")] = None,
+    count: Annotated[int, typer.Option(min=1, help="How many items for each user.")] = 10,
+    only: Annotated[str | None, typer.Option(help="A file of the items or nodes to keep.")] = None,
+    category: Annotated[str | None, typer.Option(help="Keep one category, or class.")] = None,
+    new_only: Annotated[
+        bool, typer.Option("--new-only", help="Only items new to the user, or only new nodes.")
+    ] = False,
+    force: Force = False,
+    as_json: Json = False,
+) -> None:
+    """Write the answers for every user or node."""
+    from ..runs import answers
+    from .tables import make_room_for_answers, write_table
+
+    opened = _opened(run)
+    make_room_for_answers(out, force)
+    with progress_bar() as bar:
+        task = bar.add_task("reading", total=None)
+
+        def show(done: int, total: int) -> None:
+            bar.update(task, completed=done, total=total, description="users")
+
+        table = answers.predict(opened, files or [], count, only, category, new_only, show)
+        bar.update(task, description="writing")
+        write_table(table, out)
+        bar.remove_task(task)
+    for warning in table.attrs["warnings"]:
+        print_remark(f"Warning: {warning}")
+    said = {str(key): value for key, value in table.attrs.items()}
+    print_answer(
+        {"out": str(out.absolute()), "rows": len(table)} | said,
+        as_json,
+        hidden=["warnings", "unknown"],
+    )
+
+
 def report(
     runs: Annotated[list[Path], typer.Argument(help="One run, several, or a study's folder.")],
     out: Annotated[Path, typer.Option(help="The HTML file to write.")],
-    force: Annotated[bool, typer.Option("--force", help="Replace any file at --out.")] = False,
+    force: Force = False,
     as_json: Json = False,
 ) -> None:
     """Write a report that opens offline. It shows names from the data."""
     from ..report import reports
-    from ..report.destination import make_room
+    from ..report.destination import make_room_for_report
     from ..runs.run import open_run
     from ..studies.study import Study
     from ..workspace.storage import write_bytes
 
-    make_room(out, force)
+    make_room_for_report(out, force)
     is_study = len(runs) == 1 and (runs[0] / "study.json").exists()
     subject = Study(runs[0]) if is_study else [open_run(run) for run in runs]
     write_bytes(out.resolve(), reports.report(subject).encode())
@@ -71,14 +124,27 @@ def report(
     print_answer({"report": str(out.absolute())}, as_json)
 
 
-def _explainer(folder: Path, data: DataKind, what: str, remedy: str) -> Any:
-    """`what` and `remedy` are for a run of another kind of data."""
+def _opened(folder: Path) -> "Run":
     from ..narration.glossary import UNTRAINED
-    from ..runs.load import explainer
     from ..runs.run import open_run
 
-    if (run := open_run(folder)).model.data is not data:
-        raise InputError(str(run.folder), what, remedy)
-    if not run.evaluation.epochs:
+    if not (run := open_run(folder)).evaluation.epochs:
         print_remark(f"Warning: {UNTRAINED}")
-    return explainer(run)
+    return run
+
+
+def _explainer(
+    folder: Path, data: DataKind, what: str, remedy: str, later: list[str] | None
+) -> Any:
+    """`what` and `remedy` are for a run of another kind of data."""
+    from ..runs.answers import predictor, with_files
+    from ..runs.load import explainer
+
+    if (run := _opened(folder)).model.data is not data:
+        raise InputError(str(run.folder), what, remedy)
+    if not later:
+        return explainer(run)
+    answering, changes = with_files(run, predictor(run), Path(), later)
+    for warning in changes.notes.warnings if changes else []:
+        print_remark(f"Warning: {warning}")
+    return answering

@@ -5,6 +5,9 @@ import re
 import sys
 from typing import Any
 
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
 # Control characters, line separators, and the marks that reverse the direction of text.
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
@@ -42,3 +45,8 @@ def _inline(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(_inline, value))
     return f"{value:.4g}" if isinstance(value, float) else printable(value)
+
+
+def progress_bar() -> Progress:
+    columns = (BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}"))
+    return Progress(*columns, TimeElapsedColumn(), console=Console(stderr=True))

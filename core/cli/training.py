@@ -5,14 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from ..errors import InputError
 from ..recipes.recipe import load_recipe, with_overrides
 from ..wording import counted
 from .options import Device, Json, Overrides
-from .printing import print_answer, print_remark
+from .printing import print_answer, print_remark, progress_bar
 
 if TYPE_CHECKING:
     from ..runs.run import Run
@@ -30,6 +28,30 @@ def train(
 
     changed = with_overrides(load_recipe(recipe), settings or [])
     _train(new_run(changed, out, device), device, as_json)
+
+
+def update(
+    run: Path,
+    files: Annotated[list[str], typer.Argument(help="Files with later data.")],
+    out: Annotated[Path | None, typer.Option(help="The new run's folder.")] = None,
+    device: Device = "auto",
+    as_json: Json = False,
+) -> None:
+    """Train a new run with the same settings, on a run's data together with later files."""
+    from ..learning.devices import pick_device
+    from ..narration.updates import about_hindsight
+    from ..runs.run import open_run
+    from ..runs.updates import create_update
+
+    opened = open_run(run)
+    pick_device(device)
+    with progress_bar() as bar:
+        task = bar.add_task("reading", total=None)
+        updated = create_update(opened, Path(), files, out)
+        bar.remove_task(task)
+    assert updated.about.update is not None
+    print_remark(updated.about.update.sentence, about_hindsight(updated.about.update.before))
+    _train(updated, device, as_json)
 
 
 def resume(
@@ -91,7 +113,7 @@ def study(
         planned = plan_study(prepared, vary or [], seeds, ablation)
     else:
         planned = plan_search(prepared, search)
-    with _bar() as bar, claim_study(planned):
+    with progress_bar() as bar, claim_study(planned):
         task = bar.add_task("runs", total=len(planned.outcomes()))
 
         def show() -> None:
@@ -125,11 +147,6 @@ def doctor(device: Device = "auto", as_json: Json = False) -> None:
     raise typer.Exit(0 if found["ok"] else 1)
 
 
-def _bar() -> Progress:
-    columns = (BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}"))
-    return Progress(*columns, TimeElapsedColumn(), console=Console(stderr=True))
-
-
 def _go_on(run: "Run", epochs: int, out: Path | None, device: str, as_json: bool) -> None:
     from ..learning.devices import pick_device
     from ..runs.longer import check_can_go_on, create_longer, find_longer
@@ -154,10 +171,14 @@ def _train(run: "Run", device: str, as_json: bool) -> None:
 
     for warning in run.about.notes.warnings:
         print_remark(f"Warning: {warning}")
-    with _bar() as bar, claim_run(run):
+    with progress_bar() as bar, claim_run(run):
         task = bar.add_task("preparing", total=run.recipe.settings.epochs)
 
         def show(epoch: dict[str, Any]) -> None:
+            if "refitted" in epoch:
+                done, total = epoch["refitted"], epoch["of"]
+                bar.update(task, completed=done, total=total, description="on everything")
+                return
             said = f"loss {epoch['loss']:.3f}, validation {epoch['score']:.4f}"
             bar.update(task, completed=epoch["epoch"], description=said)
 
@@ -185,6 +206,7 @@ def _print_results(run: "Run", as_json: bool) -> None:
             "threshold",
             "metric",
             "blend_lead",
+            "update",
         ],
     )
     if epochs := more_epochs(run):

@@ -1,12 +1,16 @@
 """Starting runs in workers that outlive whoever started them."""
 
+from collections.abc import Sequence
+
 from ..learning.devices import likely_device
 from ..preparation import Prepared
+from ..recipes.recipe import Origin
 from ..runs.create import create_run, fingerprint
 from ..runs.load import prepared_from
 from ..runs.longer import can_go_on, create_longer, find_longer, ties_of_longer
 from ..runs.run import Run, list_runs
 from ..runs.train import check_resumable
+from ..runs.updates import create_update, files_digest, find_update
 from ..workspace.storage import exclusively
 from .processes import spawn
 
@@ -43,6 +47,15 @@ def start_longer(run: Run, epochs: int, device: str = "auto") -> Run:
             longer = create_run(prepared, None, **ties_of_longer(run, epochs))
         _spawn(longer, device)
         return longer
+
+
+def start_update(run: Run, origin: Origin, names: Sequence[str], device: str = "auto") -> Run:
+    """After a double click, or in another tab, this is the run that was made the first time."""
+    likely_device(device)
+    with exclusively("start"):
+        if not (updated := find_update(run, files_digest(origin, names))):
+            _spawn(updated := create_update(run, origin, names), device)
+        return updated
 
 
 def resume(run: Run, device: str = "auto") -> None:

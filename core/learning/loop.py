@@ -64,6 +64,20 @@ def fit(task: Task, settings: Settings, hooks: Hooks, state: Checkpoint | None =
     return Fit(state.epoch, state.best_epoch, stopped)
 
 
+def refit(task: Task, settings: Settings, epochs: int, hooks: Hooks) -> bool:
+    """Train for so many epochs, with nothing to validate on. False if asked to stop."""
+    module, optimiser = task.module, _optimiser(task, settings)
+    state = Checkpoint(averaged=_copy(module.state_dict()) if task.averaging else {})
+    while state.epoch < epochs:
+        if _train_epoch(task, optimiser, state, settings.seed, hooks.should_stop) is None:
+            return False
+        state.epoch += 1
+        hooks.report({"refitted": state.epoch, "of": epochs})
+    module.load_state_dict(state.averaged or module.state_dict())
+    module.eval()
+    return True
+
+
 def _optimiser(task: Task, settings: Settings) -> torch.optim.Optimizer:
     parameters = list(task.module.parameters())
     groups = [

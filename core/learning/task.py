@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -53,3 +53,11 @@ class Task(Protocol):
         """A vector for each item or node, as the module stands."""
 
     def outcome(self) -> Outcome: ...
+
+
+class Refittable(Task, Protocol):
+    def on_everything(self) -> Self:
+        """A new, untrained task with nothing held out."""
+
+    def answering_arrays(self, tested: Self) -> dict[str, np.ndarray]:
+        """Those of its arrays that take the place of the tested task's."""

@@ -18,3 +18,4 @@ class Trained:
     results: Results
     array: Callable[[str], "np.ndarray"]
     tables: Callable[[], Mapping[str, "pd.DataFrame"]]
+    is_as_tested: bool = True  # else the tables are of another model, or of other data

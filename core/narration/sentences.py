@@ -82,7 +82,9 @@ def _is_multilabel(results: Results) -> bool:
     return isinstance(results, ClassificationResults) and results.is_multilabel
 
 
-def about_progress(state: str, stage: str, epochs: list[dict[str, Any]], settings: Settings) -> str:
+def about_progress(
+    state: str, stage: str, epochs: list[dict[str, Any]], settings: Settings, refitted: int = 0
+) -> str:
     done = counted(len(epochs), "epoch")
     if state == "queued":
         return "Waiting for the device, which another run may be using."
@@ -91,6 +93,9 @@ def about_progress(state: str, stage: str, epochs: list[dict[str, Any]], setting
         return f"This run {ended} after {done}. Resume goes on from its last checkpoint."
     if stage == "evaluating":
         return f"Trained for {done}. Testing the best one now."
+    if stage == "refitting":
+        total = epochs[-1]["best_epoch"]
+        return f"The test is done. Training again on everything: epoch {refitted} of {total}."
     if not epochs or stage == "preparing":
         return "Setting up the model and its baselines."
     left = (settings.epochs - len(epochs)) * median(epoch["elapsed"] for epoch in epochs[-10:])
@@ -106,7 +111,7 @@ def about_training(results: Results) -> str:
         f"{'Stopped after' if results.stopped else 'Trained for'} "
         f"{counted(results.epochs, 'epoch')} in {_duration(results.seconds)} on "
         f"the {results.device}. Epoch {results.best_epoch} validated best, and was tested."
-    )
+    ) + " A second model was then trained on everything." * results.refitted
 
 
 def about_lack_of_evidence(results: Results) -> str | None:

@@ -36,6 +36,9 @@ class Settings(Section):
     weight_decay: WeightDecay
     epochs: Epochs
     patience: Patience
+    refit: bool = Field(
+        False, description="After the test, train again on everything, and answer with that model."
+    )
 
 
 class SequenceSettings(Settings):

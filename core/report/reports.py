@@ -65,7 +65,9 @@ def _of_run(run: Run) -> list[Section]:
     result = Section("The result", said, figures=[score_bars(score_table(results), results.metric)])
     curves = learning_curves(progress.table(), results.metric, progress.baselines)
     training = Section("Training", [sentences.about_training(results)], figures=[curves])
-    findings = FINDINGS[run.model](run, explainer(run)) if run.model in FINDINGS else []
+    findings = (
+        FINDINGS[run.model](run, explainer(run, tested=True)) if run.model in FINDINGS else []
+    )
     return [result, *_of_blend(results), *findings, training]
 
 

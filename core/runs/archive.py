@@ -95,7 +95,8 @@ def _check(folder: Path, name: str) -> None:
         prepared_from(run).summary()
         if run.results_file.exists():
             run.tables("results")
-            explainer(run).check()
+            for tested in {True, not run.evaluation.refitted}:
+                explainer(run, tested).check()
         # It belongs to no data set and no study here, whatever it did where it came from.
         run.describe(run.about.model_copy(update=dict.fromkeys(TIES_TO_A_WORKSPACE)))
     except InputError as problem:

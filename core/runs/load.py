@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
@@ -28,20 +29,28 @@ def prepared_from(run: Run) -> Prepared:
     return prepared.with_settings(run.about.given)
 
 
-def explainer(run: Run) -> Explainer:
-    """A finished or stopped run's model, on the CPU."""
-    trained = Trained(stored_weights(run), run.evaluation, run.array, lambda: run.tables("results"))
-    problem = stored_problem(run)
+def explainer(run: Run, tested: bool = False) -> Explainer:
+    """A finished or stopped run's model, on the CPU: the one that answers, or the `tested` one."""
+    problem, refitted = stored_problem(run), run.evaluation.refitted and not tested
+    trained = Trained(
+        stored_weights(run, refitted),
+        run.evaluation,
+        partial(run.array, refitted=refitted),
+        lambda: run.tables("results"),
+        is_as_tested=not refitted,
+    )
     with _fitting_together(run):
-        return run.model.parts.make_explainer(problem, trained)
+        return run.model.parts.make_explainer(
+            problem.on_everything() if refitted else problem, trained
+        )
 
 
-def stored_weights(run: Run) -> dict[str, "torch.Tensor"]:
+def stored_weights(run: Run, refitted: bool = False) -> dict[str, "torch.Tensor"]:
     import safetensors.torch
 
     _ = run.evaluation  # says why, if there are none
-    with reading(run.weights_file):
-        return safetensors.torch.load(run.weights_file.read_bytes())
+    with reading(path := run.refit_weights_file if refitted else run.weights_file):
+        return safetensors.torch.load(path.read_bytes())
 
 
 @contextmanager

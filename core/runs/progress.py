@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 
 
 class _Stage(BaseModel):
-    stage: Literal["queued", "preparing", "training", "evaluating"]
+    stage: Literal["queued", "preparing", "training", "evaluating", "refitting"]
     after_epoch: int | None = None  # later ones are about to be done again
+    refitted: int = 0  # epochs
     device: str = ""
     metric: Metric | None = None
     baselines: dict[Baseline, float] = {}
@@ -37,6 +38,7 @@ class Progress:
     stage: str = "queued"
     device: str = ""
     metric: str = ""
+    refitted: int = 0
     baselines: dict[str, float] = field(default_factory=dict)
     epochs: list[dict[str, Any]] = field(default_factory=list)
 

@@ -27,13 +27,22 @@ if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
 
+    from .answers import Files, Only
+
 RUN_FORMAT = 1
 # The files that make up a run. Anything else in its folder is not touched, and not exported.
 MEMBER = re.compile(
     r"(run|results|failure)\.json|recipe\.toml|progress\.jsonl|frames/\d+"
-    r"|(checkpoint|weights|arrays|frames)\.safetensors|(data|results)/[a-z0-9_-]+\.parquet"
+    r"|(checkpoint|weights|arrays|frames|refit-weights|refit-arrays)\.safetensors|(data|results)/[a-z0-9_-]+\.parquet"
 )
 State = Literal["queued", "running", "finished", "stopped", "failed", "interrupted"]
+
+
+class Update(BaseModel):
+    files: str  # a digest of the later files
+    sentence: str
+    counts: dict[str, int]
+    before: dict[str, dict[str, float]]  # by method, its scores on what came later
 
 
 class About(BaseModel):
@@ -47,6 +56,7 @@ class About(BaseModel):
     original: str | None = None  # the id of the run that this one does again with changes
     longer: str | None = None  # if the change is only more epochs: see longer.py
     necessity: str | None = None  # the id of the study that trains without each structure
+    update: Update | None = None  # if it is of the original's data and later files
     fingerprint: str
     recipe_digest: str | None = None
     trial: str | None = None  # see studies.py
@@ -61,7 +71,7 @@ class About(BaseModel):
 
 
 class Run:
-    """One training run. `folder`, `recipe`, `state` and `results` are the public part."""
+    """One training run. docs/recipes.md lists its public part."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -71,6 +81,8 @@ class Run:
         self.checkpoint_file = folder / "checkpoint.safetensors"
         self.weights_file = folder / "weights.safetensors"
         self.arrays_file = folder / "arrays.safetensors"
+        self.refit_weights_file = folder / "refit-weights.safetensors"
+        self.refit_arrays_file = folder / "refit-arrays.safetensors"
         self.frames_folder = folder / "frames"
         self.frames_file = folder / "frames.safetensors"
         self.results_file = folder / "results.json"
@@ -204,10 +216,31 @@ class Run:
         names |= set(self.evaluation.tables if group == "results" else ())  # none may be missing
         return {name: self.table(group, name) for name in sorted(names)}
 
-    def array(self, name: str) -> "np.ndarray":
+    def predict(
+        self,
+        files: "Files" = (),
+        count: int = 10,
+        only: "Only | None" = None,
+        category: str | None = None,
+        new_only: bool = False,
+    ) -> "pd.DataFrame":
+        """The table of the `predict` command. Its `attrs` say what the files brought."""
+        from .answers import predict
+
+        return predict(self, files, count, only, category, new_only)
+
+    @property
+    def embeddings(self) -> "pd.DataFrame":
+        """A row for each item or node, by its id."""
+        from .answers import embeddings
+
+        return embeddings(self)
+
+    def array(self, name: str, refitted: bool = False) -> "np.ndarray":
         from safetensors import safe_open
 
-        with reading(self.arrays_file), safe_open(self.arrays_file, "np") as file:
+        path = self.refit_arrays_file if refitted else self.arrays_file
+        with reading(path), safe_open(path, "np") as file:
             found: np.ndarray = file.get_tensor(name)
             return found
 

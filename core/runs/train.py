@@ -8,7 +8,8 @@ import statistics
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, cast
 
 from ..errors import InputError
 from ..learning.devices import device_name, pick_device
@@ -20,7 +21,7 @@ from .run import Run
 if TYPE_CHECKING:
     from ..learning.checkpoint import Checkpoint
     from ..learning.loop import Fit, Hooks
-    from ..learning.task import Outcome, Task
+    from ..learning.task import Outcome, Refittable, Task
 
 OnEpoch = Callable[[dict[str, Any]], None]
 
@@ -65,6 +66,11 @@ def train_run(
 
     run.record(stage="evaluating")
     outcome = _evaluate(run, task, fitted)
+    if is_refitted := run.recipe.settings.refit and not fitted.stopped:
+        with reusing_memory() if own_process else nullcontext():
+            is_refitted = _refit(run, cast("Refittable", task), fitted.best_epoch, on_epoch)
+        fitted = replace(fitted, stopped=not is_refitted)
+    outcome.summary["refitted"] = is_refitted
     seconds = earlier_seconds + time.perf_counter() - started
     # A run that was still getting better keeps what a longer one needs in order to go on.
     if may_go_on := not fitted.stopped and fitted.best_epoch == fitted.epochs:
@@ -126,6 +132,30 @@ def _evaluate(run: Run, task: "Task", fitted: "Fit") -> "Outcome":
     return outcome
 
 
+def _refit(run: Run, tested: "Refittable", epochs: int, on_epoch: OnEpoch) -> bool:
+    """Train a second model on everything, and store it. False if it was stopped."""
+    import safetensors.numpy
+    import torch
+
+    from ..learning.checkpoint import weights_as_bytes
+    from ..learning.loop import Hooks, refit
+
+    def report(record: dict[str, Any]) -> None:
+        run.record(stage="refitting", refitted=record["refitted"])
+        on_epoch(record)
+
+    run.record(stage="refitting")
+    task = tested.on_everything()
+    if not refit(
+        task, run.recipe.settings, epochs, Hooks(report, should_stop=run.stop_file.exists)
+    ):
+        return False
+    write_bytes(run.refit_weights_file, weights_as_bytes(task.module.state_dict()))
+    with torch.no_grad():
+        write_bytes(run.refit_arrays_file, safetensors.numpy.save(task.answering_arrays(tested)))
+    return True
+
+
 def _results(
     run: Run, fitted: "Fit", outcome: "Outcome", setup: dict[str, str], seconds: float
 ) -> dict[str, Any]:
@@ -138,6 +168,9 @@ def _results(
         **setup,
         "test_set": hashlib.sha256(test_cases.tobytes()).hexdigest()[:16],
         **outcome.summary,
+        **(
+            {"update": update.model_dump(exclude={"files"})} if (update := run.about.update) else {}
+        ),
         "notes": run.about.notes.warnings + run.about.notes.remarks,
         "tables": list(outcome.tables),
     }

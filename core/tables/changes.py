@@ -13,7 +13,4 @@ class Changes:
     counts: dict[str, int]  # of what is new, known already, or unknown
     is_anything_new: bool
     notes: Notes
-    # What the run could have foreseen. For each `id` of a user or node, what its `answer` was:
-    # an item of the next event or basket, or a class.
-    outcomes: pd.DataFrame
     unknown: pd.DataFrame = field(default_factory=pd.DataFrame)  # what had to be skipped

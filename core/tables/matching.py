@@ -11,6 +11,7 @@ from ..recipes.data import ReadOptions
 from ..recipes.recipe import Origin
 from ..wording import counted, listed, quoted
 from .files import expand, stem_of
+from .formats.delimited import HISTORY_SEPARATOR
 from .guessing.recipe import holds_tables
 from .notes import Notes
 from .read import Address, read_table, tables_in
@@ -59,7 +60,7 @@ class _Candidate:
 
     def fitting(self, slots: list[Slot], notes: Notes) -> list[tuple[int, Table]]:
         """One file can fill several slots, if the recipe read its own file several times."""
-        fits = {place: found for place, slot in enumerate(slots) if (found := self._as(slot))}
+        fits = {place: fit for place, slot in enumerate(slots) if (fit := self._as(slot))}
         if not fits:
             raise self._misfit(slots)
         ranks = {place: self._rank(slots[place], table) for place, (table, _) in fits.items()}
@@ -91,6 +92,13 @@ class _Candidate:
         said = slot.read.model_copy(update={"sheet": self.address.sheet or slot.read.sheet})
         if said.header is None:
             said = said.model_copy(update={"header": _has_header(slot)})
+        # A few rows may not show their separator, so the first file's is tried first.
+        if slot.reading and slot.reading.delimiter and not said.delimiter:
+            found = said.model_copy(update={"delimiter": slot.reading.delimiter})
+            with suppress(InputError):
+                table, _ = self._table(found, slot.as_lists)
+                if not slot.as_lists or _is_parted(table):
+                    yield found
         yield said
         yield said.model_copy(update={"delimiter": None, "encoding": None})
 
@@ -116,6 +124,12 @@ class _Candidate:
         expected = dict.fromkeys(f"{_address(slot)} needs {_wanted(slot)}" for slot in slots)
         what = f"It fits none of the run's tables: it has {has}."
         return InputError(table.name, what, f"{'; '.join(list(expected)[:MOST_LISTED])}.")
+
+
+def _is_parted(table: Table) -> bool:
+    return len(table.columns) > 1 or bool(
+        table.cells.iloc[:, 0].str.contains(HISTORY_SEPARATOR).any()
+    )
 
 
 def _has_header(slot: Slot) -> bool | None:

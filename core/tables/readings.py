@@ -17,6 +17,7 @@ from .table import Table
 class Reading:
     columns: list[str]
     has_header: bool
+    delimiter: str
     conventions: dict[str, str]
     # If rows stand for users or nodes: each one's `row`, a `digest` of its cells, and its `id`.
     rows: pd.DataFrame = field(default_factory=pd.DataFrame)
@@ -46,7 +47,7 @@ class Slot:
         """A derived column stands for the one that it is made from."""
 
         def origin(column: str) -> str:
-            for name in reversed(derive):
+            for name in reversed(list(derive)):
                 column = derive[name].source if name == column else column
             return column
 
@@ -62,13 +63,13 @@ class Slot:
         rows = (
             self._rows(table).assign(id=table.ids_of_rows()) if self.is_by_row else pd.DataFrame()
         )
-        return Reading(table.columns, table.has_header, table.conventions, rows)
+        return Reading(table.columns, table.has_header, table.delimiter, table.conventions, rows)
 
     def with_row_ids(self, table: Table) -> tuple[Table, "Slot"]:
         """A row keeps its id if it stands unchanged where it stood. Any other gets a new one."""
         if not self.is_by_row:
             return table, self
-        reading = self.reading or Reading(table.columns, table.has_header, {})
+        reading = self.reading or Reading(table.columns, table.has_header, table.delimiter, {})
         rows = self._rows(table)
         known = reading.rows if len(reading.rows) else rows.assign(id="").head(0)
         rows, stem = rows.merge(known, "left", ["row", "digest"]), stem_of(table.name)
@@ -91,20 +92,26 @@ def as_tables(readings: Sequence[Reading | None]) -> dict[str, pd.DataFrame]:
     if not found:
         return {}
     described = [
-        (place, one.columns, one.has_header, json.dumps(one.conventions))
+        (place, one.columns, one.has_header, one.delimiter, json.dumps(one.conventions))
         for place, one in found.items()
     ]
     tables = {f"rows-{place}": one.rows for place, one in found.items() if len(one.rows)}
-    names = ["place", "columns", "has_header", "conventions"]
+    names = ["place", "columns", "has_header", "delimiter", "conventions"]
     return tables | {"readings": pd.DataFrame(described, columns=names)}
 
 
 def from_tables(tables: Mapping[str, pd.DataFrame]) -> list[Reading | None]:
     found = {
         place: Reading(
-            list(columns), has_header, json.loads(said), tables.get(f"rows-{place}", pd.DataFrame())
+            list(columns),
+            has_header,
+            delimiter,
+            json.loads(said),
+            tables.get(f"rows-{place}", pd.DataFrame()),
         )
-        for place, columns, has_header, said in tables.get("readings", pd.DataFrame()).to_numpy()
+        for place, columns, has_header, delimiter, said in tables.get(
+            "readings", pd.DataFrame()
+        ).to_numpy()
     }
     return [found.get(place) for place in range(max(found, default=-1) + 1)]
 

@@ -14,7 +14,7 @@ from core.runs.load import explainer, prepared_from
 from core.runs.run import list_runs
 from core.studies.study import list_studies
 from core.workspace.datasets import list_datasets
-from tests.helpers import answer
+from tests.helpers import answer, planted_recipe, write
 
 HERE = Path(__file__).parent
 RECORDED = json.loads((HERE / "answers-1.json").read_text(encoding="utf-8"))
@@ -67,3 +67,25 @@ def test_the_first_runs_get_reasons_verdicts_and_attention_changes(command, runs
     assert (graph.structures[0].structure, graph.structures[0].verdict) == ("FSF", "useful")
     assert graph.predictions["evidence"].all()
     assert all(0 <= opened.attention_changes < 1 for opened in (graph, histories))
+
+
+def test_the_first_runs_take_later_files(command, runs):
+    write({"week.csv": "user,item,time\nx,i3,1\nx,i4,2\n"})
+    found = core.open_run(runs["sasrec"]).predict("week.csv").query("user == 'x'")
+    assert dict(found[["item", "score"]].to_numpy()) == pytest.approx(
+        RECORDED["recommend"], abs=1e-4
+    )
+    write({"more.csv": "id,title,studio,weekday\nnew,New,s1,3\n"})
+    assert core.open_run(runs["haegnn"]).predict("more.csv")["id"].iloc[-1] == "new"
+    for model, name in (("sasrec", "week.csv"), ("haegnn", "more.csv")):
+        assert answer(command, "update", runs[model], name).get("blend", []) == []
+
+
+def test_a_run_that_stored_no_vocabulary_says_so(folder, tmp_path):
+    run = core.train(planted_recipe(tmp_path, "word", 0, 0, "epochs=1"))
+    for name in ("encodings", "values-0", "readings"):
+        run.table_file("data", name).unlink()
+    with pytest.raises(
+        core.InputError, match=r"did not store how 'text' became numbers\. Train it again"
+    ):
+        run.predict(tmp_path / "people.csv")

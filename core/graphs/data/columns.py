@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from ...features import encoding
+from ...features.encoding import Encoding
 from ...tables.notes import Notes
 from ...wording import counted, plural
 from .facts import Facts
@@ -31,13 +32,16 @@ def given_values(facts: Facts, ids: Mapping[str, pd.Index]) -> Iterator[tuple[Ke
             yield (kind, column), table[nodes >= 0].reset_index(drop=True)
 
 
-def fit_column(key: Key, given: pd.DataFrame, size: int, notes: Notes) -> FeatureColumn:
+def fit_column(
+    key: Key, given: pd.DataFrame, size: int, notes: Notes, earlier: Encoding | None = None
+) -> FeatureColumn:
+    """A column that was fitted `earlier` stays words, or categories, as it was."""
     (kind, column), nodes, values, filled = key, given["node"].to_numpy(), given["value"], ""
     if values.dtype.kind == "f":
         fitted = encoding.fit_numbers(kind, column, nodes, values)
         if blank := size - len(np.unique(nodes[values.notna()])):
             filled = f", and {counted(blank, 'blank')} filled with the median"
-    elif encoding.is_text(values, least_words=3):
+    elif earlier.method == "words" if earlier else encoding.is_text(values, least_words=3):
         fitted = encoding.fit_words(kind, column, nodes, values, size)
     else:
         fitted = encoding.fit_categories(kind, column, values)

@@ -31,8 +31,9 @@ class Growth:
     stored: Network
     joined: Network  # the stored nodes come first, and the features are still theirs alone
     changes: Changes
+    new_labels: pd.DataFrame  # the `id` of each target that had none, and its `answer`
 
-    def for_answers(self, uses_features: bool = True) -> tuple[Network, Changes]:
+    def for_answers(self) -> tuple[Network, Changes]:
         return self._encoded(self.joined.columns), self.changes
 
     def for_training(self) -> tuple[Network, Changes]:
@@ -40,7 +41,9 @@ class Growth:
         notes, columns = self.changes.notes.copy(), []
         for one in self.joined.columns:
             key = one.encoding.owner, one.encoding.column
-            columns.append(fit_column(key, one.values, self.joined.size(key[0]), notes))
+            columns.append(
+                fit_column(key, one.values, self.joined.size(key[0]), notes, one.encoding)
+            )
         return self._encoded(columns), replace(self.changes, notes=notes)
 
     def _encoded(self, columns: list[FeatureColumn]) -> Network:
@@ -89,7 +92,7 @@ def grow(stored: Network, recipe: GraphRecipe, origin: Origin, names: Sequence[s
     for kind, options in data.types.items():
         if options.features and (lacking := joined.size(kind) - sizes[kind]):
             notes.warn(f"{options.features} has no features for {counted(lacking, f'new {kind}')}.")
-    return Growth(stored, joined, _changes(stored, joined, recipe, notes))
+    return Growth(stored, joined, *_changes(stored, joined, recipe, notes))
 
 
 def _by_label(entry: GraphTable, table: Table, notes: Notes) -> Iterator[tuple[GraphTable, Table]]:
@@ -172,7 +175,9 @@ def _joined_columns(
         )
 
 
-def _changes(stored: Network, joined: Network, recipe: GraphRecipe, notes: Notes) -> Changes:
+def _changes(
+    stored: Network, joined: Network, recipe: GraphRecipe, notes: Notes
+) -> tuple[Changes, pd.DataFrame]:
     target = find_target(stored, recipe.settings.target)
     nodes = {kind: joined.size(kind) - stored.size(kind) for kind in stored.nodes}
     pairs = list(zip(stored.relations, joined.relations, strict=True))
@@ -206,8 +211,8 @@ def _changes(stored: Network, joined: Network, recipe: GraphRecipe, notes: Notes
         "answer": fresh["label"].replace(recipe.data.class_names).array,
     }
     counts = {"new_nodes": sum(nodes.values()), "new_targets": nodes[target], "new_links": links}
-    return Changes(
-        said, counts | {"new_labels": labels}, bool(brought), notes, pd.DataFrame(outcomes)
+    return Changes(said, counts | {"new_labels": labels}, bool(brought), notes), pd.DataFrame(
+        outcomes
     )
 
 

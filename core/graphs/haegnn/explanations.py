@@ -10,8 +10,12 @@ import torch
 
 from ...analysis.projection import sampled_rows
 from ...analysis.results import GraphResults, StructureResults
+from ...learning.answering import Wishes
 from ...learning.trained import Trained
+from ...tables.changes import Changes
+from ..data.growth import Growth
 from ..similarity.neighbours import Neighbours
+from .answers import for_nodes, hindsight, run_on
 from .inference import CPU, Inference
 from .model import CAL
 from .problem import GraphProblem
@@ -27,7 +31,11 @@ class GraphExplainer:
     def __init__(self, problem: GraphProblem, trained: Trained) -> None:
         self.problem, self.trained = problem, trained
         self.inference = inference = Inference(problem, trained)
-        self.tables, self.predictions = inference.tables, problem.predictions(inference.tables)
+        self.tables = inference.tables
+        if not trained.is_as_tested:
+            self.tables.pop("without", None)
+            self.tables["predictions"] = inference.predictions()
+        self.predictions = problem.predictions(self.tables)
         self.classes, self.why = problem.classes(self.tables), Why(inference)
         layers = enumerate(inference.model.layers)
         self.layers = {place: layer for place, layer in layers if isinstance(layer, CAL)}
@@ -149,6 +157,27 @@ class GraphExplainer:
 
     def answers(self) -> pd.DataFrame:
         return self.predictions
+
+    def predict(self, wishes: Wishes) -> pd.DataFrame:
+        return for_nodes(self.inference, self.predictions, wishes)
+
+    def with_later_files(self, growth: Growth) -> tuple["GraphExplainer", Changes]:
+        network, changes = growth.for_answers()
+        problem = self.problem.grown(network)
+        return GraphExplainer(problem, run_on(self.inference, problem)), changes
+
+    def hindsight(self, growth: Growth) -> dict[str, dict[str, float]]:
+        if growth.new_labels.empty:
+            return {}
+        return hindsight(self.with_later_files(growth)[0].inference, growth.new_labels)
+
+    @property
+    def choices(self) -> pd.DataFrame:
+        return self.problem.nodes
+
+    @property
+    def categories(self) -> list[str]:
+        return self.classes
 
     def check(self) -> None:
         """Fails if the stored parts do not fit together."""

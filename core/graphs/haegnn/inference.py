@@ -6,12 +6,15 @@ from dataclasses import replace
 from functools import cache, cached_property
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor
 
 from ...analysis.results import ClassificationResults
 from ...learning.trained import Trained
 from ..blend.blend import Blend, Vote
+from ..data.labels import Labels
+from ..evaluation.calibration import Calibration
 from ..evaluation.metrics import predict_classes
 from ..similarity.neighbours import Neighbours
 from .attention import attention_over
@@ -26,7 +29,7 @@ class Inference:
 
     def __init__(self, problem: GraphProblem, trained: Trained) -> None:
         self.problem, self.array, weights = problem, cache(trained.array), trained.weights
-        self.trained, self.tables, settings = trained, trained.tables(), problem.settings
+        self.trained, self.tables, settings = trained, dict(trained.tables()), problem.settings
         self.projection = weights["layers.0.weight"].numpy()
         sizes = len(self.projection), len(settings.structures), len(weights["classifier.bias"])
         self.model = HAEGNN(*sizes, settings).eval().requires_grad_(False)
@@ -87,6 +90,21 @@ class Inference:
     def scores(self) -> np.ndarray:
         """(nodes, classes): what the run answers by."""
         return self.scores_from(self.embeddings)
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        """Of a run with labels. The first runs were not calibrated."""
+        if "calibration" in self.tables:
+            return Calibration.from_table(self.tables["calibration"]).probabilities(self.scores)
+        calibration = Calibration.none(self.scores.shape[1], self.threshold is not None)
+        return calibration.probabilities(self.scores)
+
+    def predictions(self) -> pd.DataFrame:
+        """As the table that a test stores."""
+        predicted, top = self.decide(self.scores), self.scores.argmax(axis=1)
+        names = Labels(self.problem.classes(self.tables), predicted).names_of(predicted)
+        likely = self.probabilities if self.problem.task == "classification" else self.scores
+        return self.problem.by_node(names, likely[np.arange(len(top)), top])
 
     @cached_property
     def votes(self) -> list[Vote]:

@@ -1,7 +1,7 @@
 """A network together with what is to be learned on it. Nothing here needs torch."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -41,6 +41,9 @@ class GraphProblem:
     labels: Labels
     # By part: the labelled nodes, or in a graph without labels rows of (node, neighbour, negative).
     split: dict[str, np.ndarray]
+    trained: "GraphProblem | None" = (
+        None  # what the model was trained on, if this has grown from it
+    )
 
     @property
     def task(self) -> TaskName:
@@ -80,7 +83,7 @@ class GraphProblem:
         ]
         if settings.link_features or not (bags or target in network.features):
             bags.append(linked_nodes(network, target))
-        return Features(network, target, bags)
+        return Features(network, target, bags, self.trained.described if self.trained else None)
 
     @property
     def features(self) -> sparse.csr_array:
@@ -105,6 +108,35 @@ class GraphProblem:
         """Which nodes have a feature, or a structure that leads to another node."""
         connected = np.any([similarity.connected for similarity in self.similarities], axis=0)
         return np.asarray(connected | (self.features.count_nonzero(axis=1) > 0))
+
+    def on_everything(self) -> "GraphProblem":
+        """With every label in training."""
+        labelled = np.sort(np.concatenate(list(self.split.values())))
+        return replace(self, split=dict.fromkeys(PARTS, labelled[:0]) | {"train": labelled})
+
+    def grown(self, network: Network) -> "GraphProblem":
+        """On a network whose first nodes are this one's. The model knows no label of the others."""
+        truth = np.pad(
+            self.labels.truth, [(0, network.size(self.target) - len(self.nodes)), (0, 0)]
+        )
+        return replace(
+            self, network=network, labels=Labels(self.labels.classes, truth), trained=self
+        )
+
+    def by_node(self, names: list[str], confidence: np.ndarray) -> pd.DataFrame:
+        """The table of predictions."""
+        if self.task == "embedding":
+            return self.nodes.assign(prediction=names, evidence=self.has_evidence)
+        parts = np.full(len(self.nodes), "unlabelled", dtype=object)
+        for part, nodes in self.split.items():
+            parts[nodes] = part
+        return self.nodes.assign(
+            label=self.labels.names_of(self.labels.truth),
+            prediction=names,
+            confidence=confidence,
+            part=parts,
+            evidence=self.has_evidence,
+        )
 
     def predictions(self, results: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         """The first runs did not store which answers have evidence."""
@@ -169,7 +201,13 @@ def define_problem(
         split = hold_out_pairs(similarities, target, settings.seed)
     if target not in network.features and not settings.features_from:
         notes.add(f"The {plural(target)} have no features, so each gets a bag of its neighbours.")
-    resolved = {"target": target, "structures": [similarity.text for similarity in similarities]}
+    resolved: dict[str, object] = {
+        "target": target,
+        "structures": [similarity.text for similarity in similarities],
+    }
+    if labels.task == "embedding" and settings.refit:
+        notes.add("Without labels, next to nothing is held out, so there is no refit.")
+        resolved["refit"] = False
     problem = GraphProblem(network, settings.model_copy(update=resolved), labels, split)
     unknown = ~problem.has_evidence  # also shows a mistake in features_from before a run starts
     if unknown.sum() > isolated(network, target).sum():

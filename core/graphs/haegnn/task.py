@@ -59,7 +59,8 @@ class GraphTask:
         return self.module.layer_outputs(self.graph)[-1].detach().cpu().numpy()
 
     def outcome(self) -> Outcome:
-        *earlier, embeddings = (out.cpu().numpy() for out in self.module.layer_outputs(self.graph))
+        arrays = self.layer_arrays()
+        embeddings = arrays.pop("embeddings")
         report = self.objective.report(self.module, self.graph, embeddings)
         drops, ablations = self._ablate(report.predict)
         approximate = bool(self.neighbours and self.neighbours.approximate)
@@ -70,12 +71,28 @@ class GraphTask:
                 lambda: report.predict(self.graph).predicted
             ),
         }
-        arrays = {f"layer-{place}": output for place, output in enumerate(earlier)}
         arrays |= report.arrays
         arrays["features"] = compressed(self.problem.features)
+        return Outcome(summary, report.tables | ablations, embeddings, arrays)
+
+    def layer_arrays(self) -> dict[str, np.ndarray]:
+        """What an explainer needs of a pass through the model."""
+        *earlier, embeddings = (out.cpu().numpy() for out in self.module.layer_outputs(self.graph))
+        arrays = {f"layer-{place}": output for place, output in enumerate(earlier)}
         if self.neighbours:
             arrays["neighbours"] = self.neighbours.packed()
-        return Outcome(summary, report.tables | ablations, embeddings, arrays)
+        return arrays | {"embeddings": embeddings}
+
+    def on_everything(self) -> "GraphTask":
+        return GraphTask(self.problem.on_everything(), self.device)
+
+    def answering_arrays(self, tested: "GraphTask") -> dict[str, np.ndarray]:
+        own, theirs, arrays = self.objective, tested.objective, self.layer_arrays()
+        assert isinstance(own, Classification)
+        assert isinstance(theirs, Classification)
+        if theirs.weighting:
+            arrays["linear"] = own.members.blend(theirs.weighting).as_array()
+        return arrays
 
     def without(self, structure: int) -> Graph:
         """The graph with one structure taken out of SCLs and CALs alike."""

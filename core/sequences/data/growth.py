@@ -44,7 +44,8 @@ class Growth:
     def for_answers(self, uses_features: bool) -> tuple[Histories, Changes]:
         """The stored items keep their features. Those that the model cannot read are skipped."""
         stored = self._with_new_listings() if uses_features else self.stored.without_features()
-        stored = replace(stored, **self._renamed(stored))
+        named, size = named_items(pd.Index(stored.known_items["id"]), self.about), len(stored.items)
+        stored = replace(stored, items=named[:size], listed=named[size:].reset_index(drop=True))
         users = self.log.events["user"].to_numpy()
         known = pd.Index(stored.known_items["id"]).get_indexer(self.log.item_ids)
         items = known[self.log.events["item"]].astype(np.int32)
@@ -99,10 +100,10 @@ class Growth:
             said += f" The run had {self.repeated:,} of their events already, and counts each once."
         counts = {"new_events": events, "new_users": newcomers, "known_events": self.repeated}
         is_news = bool(events) or self.says_more_of_items
-        return Changes(said, counts | more, is_news, notes, self._next_steps())
+        return Changes(said, counts | more, is_news, notes)
 
-    def _next_steps(self) -> pd.DataFrame:
-        """Each stored user's first event or basket after the stored history."""
+    def next_steps(self) -> pd.DataFrame:
+        """Each stored user's `id`, with an `answer` for each item of the next event or basket."""
         events = with_steps(self.log.events)
         users, steps = events["user"].to_numpy(), events["step"].to_numpy()
         last = np.full(len(self.log.user_ids), steps.max())
@@ -137,10 +138,6 @@ class Growth:
             traits=aligned([self.about.traits], ids),
             features=replace(stored.features, held=held),
         )
-
-    def _renamed(self, histories: Histories) -> dict[str, pd.DataFrame]:
-        tables = {"items": histories.items, "listed": histories.listed}
-        return {n: named_items(pd.Index(t["id"]), self.about) for n, t in tables.items() if len(t)}
 
 
 def grow(stored: Histories, recipe: SequenceRecipe, origin: Origin, names: Sequence[str]) -> Growth:

@@ -65,10 +65,10 @@ def _overlap_in_order(old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
 
 
 def _overlap(old: np.ndarray, new: np.ndarray) -> int:
-    for start in np.flatnonzero(old == new[0]):
+    for start in map(int, np.flatnonzero(old == new[0])):
         length = min(len(old) - start, len(new))
         reaches_the_end = start + length == len(old)
         is_sure = reaches_the_end or not start or length >= SURE_OVERLAP
         if is_sure and np.array_equal(old[start : start + length], new[:length]):
-            return int(length)
+            return length
     return 0

@@ -94,6 +94,13 @@ class SequenceProblem:
         targets = histories.item_of[ranges(firsts, ends - firsts)]
         return Cases(users, histories.starts[users], firsts[users], targets)
 
+    def on_everything(self, histories: Histories | None = None) -> "SequenceProblem":
+        """With nothing held out, of these histories or of later ones."""
+        histories = histories or self.given
+        repeats = {"repeats": "allow" if self.allows_repeats else "exclude"}
+        split = pd.DataFrame(dict.fromkeys(self.split.columns, histories.ends))
+        return SequenceProblem(histories, self.settings.model_copy(update=repeats), split)
+
     def pasts(self, cases: Cases) -> Pasts:
         return Pasts.between(self.histories.item_of, cases.starts, cases.ends)
 

@@ -8,13 +8,17 @@ import numpy as np
 import pandas as pd
 import torch
 
+from ...learning.answering import Wishes
 from ...learning.trained import Trained
+from ...tables.changes import Changes
 from ..blend.blend import Blend
 from ..blend.counts import Counts
 from ..blend.grounds import THE_MODEL, ground
+from ..data.growth import Growth
 from ..data.pasts import Indices, Pasts
+from ..evaluation.hindsight import hindsight
 from ..evaluation.problem import SequenceProblem
-from .answers import for_everyone
+from .answers import categories_of, for_everyone
 from .batches import Batch, pack
 from .model import Block
 from .scorer import SASRecScorer, make_model
@@ -56,7 +60,7 @@ class ScoreParts:
 class SequenceExplainer:
     def __init__(self, problem: SequenceProblem, trained: Trained) -> None:
         self.problem, self.histories, self.settings = problem, problem.histories, problem.settings
-        self.model, self.array = make_model(problem, CPU), trained.array
+        self.model, self.trained, self.array = make_model(problem, CPU), trained, trained.array
         self.model.load_state_dict(trained.weights)
         self.model.eval().requires_grad_(False)
         self.results, blend = trained.results, None
@@ -177,13 +181,39 @@ class SequenceExplainer:
 
     def answers(self, most: int = 10) -> pd.DataFrame:
         """The next items after each user's whole history."""
-        return for_everyone(self.scorer, self.histories, self.array("users"), most)
+        return self.predict(Wishes(most))
+
+    def predict(self, wishes: Wishes) -> pd.DataFrame:
+        return for_everyone(self.scorer, self.array("users"), wishes)
+
+    def with_later_files(self, growth: Growth) -> tuple["SequenceExplainer", Changes]:
+        """Its signals count all events. Files without news leave the answers as they are."""
+        histories, changes = growth.for_answers(self.settings.item_features)
+        if not changes.is_anything_new:
+            return self, changes
+        stored = self.array("users")
+        vectors = np.full((len(histories.users), stored.shape[1]), np.nan, np.float32)
+        unchanged = np.flatnonzero(histories.lengths[: len(stored)] == self.histories.lengths)
+        vectors[unchanged] = stored[unchanged]
+        trained = replace(self.trained, array={"users": vectors}.__getitem__, is_as_tested=False)
+        return SequenceExplainer(self.problem.on_everything(histories), trained), changes
+
+    def hindsight(self, growth: Growth) -> dict[str, dict[str, float]]:
+        return hindsight(self.scorer, self.problem, growth.next_steps())
+
+    @property
+    def choices(self) -> pd.DataFrame:
+        return self.histories.items
+
+    @property
+    def categories(self) -> list[str]:
+        return categories_of(self.histories)
 
     def check(self) -> None:
         """Fails if the stored parts do not fit together."""
         histories = self.histories
         users_fit = len(self.array("users")) == len(histories.users)
-        items_fit = len(histories.popularity) == len(histories.items)
+        items_fit = histories.item_of.max() < len(histories.items)
         if not (users_fit and items_fit):
             raise ValueError("its results are of other users or items than its data")
         self.recommend(histories.history(len(histories.users) - 1))

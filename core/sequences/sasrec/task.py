@@ -84,5 +84,11 @@ class SequenceTask:
         else:
             summary, tables = evaluate(scorer := alone, problem, None, plain)
         summary["attention_changes"] = scorer.attention_changes()
-        users = scorer.user_vectors(Pasts(problem.histories.item_of, problem.histories.lengths))
-        return Outcome(summary, tables, self.embeddings(), {"users": users})
+        return Outcome(summary, tables, self.embeddings(), self.answering_arrays(self))
+
+    def on_everything(self) -> "SequenceTask":
+        return SequenceTask(self.problem.on_everything(), self.device)
+
+    def answering_arrays(self, tested: "SequenceTask") -> dict[str, np.ndarray]:
+        histories = self.problem.histories
+        return {"users": self.scorer.user_vectors(Pasts(histories.item_of, histories.lengths))}

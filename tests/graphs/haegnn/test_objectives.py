@@ -67,7 +67,9 @@ def test_with_several_labels_each_class_has_a_sigmoid_of_its_own(tmp_path, balan
         expected += reference.log_loss(has, probability, sample_weight=weights) * weights.mean()
     assert objective.loss(giving(logits), None, None).item() == pytest.approx(expected, 1e-5)
     table = objective.report(giving(logits), None, logits.numpy()).tables["predictions"]
-    np.testing.assert_allclose(table["confidence"], probabilities.max(axis=1), rtol=1e-5)
+    assert table["prediction"].str.contains(" + ", regex=False).any()
+    confidences = objective.predict(giving(logits), None).confidence
+    np.testing.assert_allclose(confidences, probabilities.max(axis=1), rtol=1e-5)
 
 
 def test_the_reported_scores_are_scikit_learns_for_the_reported_predictions(tmp_path):

@@ -1,7 +1,6 @@
 """What HAEGNN learns with labels: to tell classes apart."""
 
 from functools import cached_property, partial
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,10 +14,12 @@ from ....analysis.intervals import compare, row_hashes, tally_table
 from ....analysis.results import ALONE, MODEL
 from ....learning.products import as_tensor
 from ....learning.task import Validation
-from ...blend.blend import MODEL_TERM, Blend, Term, votes_among
-from ...blend.fitting import Judged, fit_weighting, what_each_adds
+from ...blend.blend import Blend, Term
+from ...blend.fitting import Weighting
+from ...blend.members import Members
 from ...evaluation import baselines, metrics
 from ...evaluation.baselines import LeaveOneOutVote, Linear
+from ...evaluation.calibration import Calibration, reliability
 from ...evaluation.predictions import Predictions
 from ...similarity.semsim import Similarity
 from ..model import HAEGNN, Graph
@@ -42,6 +43,7 @@ class Classification:
             (len(self.truth["train"]) - sizes).clamp(min=1) if self.is_multilabel else sizes.mean()
         )
         self.class_weights = others / sizes if problem.settings.balance else None
+        self.weighting: Weighting | None = None  # of the blend, once a report has fitted it
 
     def loss(self, model: HAEGNN, graph: Graph, rng: np.random.Generator) -> Tensor:
         return self._loss(model(graph, self.nodes["train"]), "train")
@@ -74,13 +76,23 @@ class Classification:
 
     def report(self, model: HAEGNN, graph: Graph, embeddings: np.ndarray) -> Report:
         alone, blend, adds = self.predict(model, graph), None, list[dict[str, Any]]()
+        validation, test = self.split["validation"], self.split["test"]
         if self.problem.settings.blend:
-            blend, adds = self._blend(model(graph).cpu().numpy())
-        predictions = self.predict(model, graph, blend) if blend else alone
+            logits = self._class_scores(model, graph, None)
+            rivals: list[Term] = [
+                ("features", self._best_regression[0]),
+                ("vote", self._best_voting.text),
+            ]
+            self.weighting, adds = self.members.weigh(logits, validation, test, rivals)
+            blend = self.members.blend(self.weighting)
+        validated = self._class_scores(model, graph, blend)[validation]
+        calibration = Calibration.fit(validated, self._truth_of("validation"), self.is_multilabel)
+        predict = partial(self.predict, model, blend=blend, calibration=calibration)
+        predictions = predict(graph)
         predicted, baseline_predictions = predictions.predicted, self._baseline_predictions
-        test, truth = self.split["test"], self._truth_of("test")
+        truth = self._truth_of("test")
         summary: dict[str, Any] = {
-            "threshold": self._threshold(predictions.confidences[self.split["validation"]]),
+            "threshold": self._threshold(self._probabilities(validated)),
             "validation": self._model_scores(predicted, embeddings, "validation"),
             "test": self._model_scores(predicted, embeddings, "test"),
             "alone": self._scores(alone.predicted, "test"),
@@ -94,64 +106,54 @@ class Classification:
         methods = {MODEL: predicted} | ({ALONE: alone.predicted} if blend else {})
         methods |= baseline_predictions
         tallies = {name: metrics.tally(truth, one[test]) for name, one in methods.items()}
-        by_node = self._by_node(predictions)
+        by_node = self.problem.by_node(predictions.names, predictions.confidence)
+        sure = test[self.problem.has_evidence[test]]
         questions = by_node.take(test)[["id", "label"]].assign(of=str(self.labels.classes))
         tables = {
             "predictions": by_node,
             "tally": tally_table(row_hashes(questions), tallies[MODEL]),
+            "calibration": calibration.as_table(),
+            "reliability": reliability(
+                predictions.confidence[sure], self.labels.truth[sure, predictions.top[sure]]
+            ),
             **self._by_class(truth, predicted[test]),
         }
         summary |= compare(tallies, metrics.macro_f1)
         arrays = {}
         if blend:
             tables["blend"], arrays["linear"] = blend.as_table(), blend.as_array()
-        return Report(summary, tables, partial(self.predict, model, blend=blend), arrays)
+        return Report(summary, tables, predict, arrays)
 
-    def _blend(self, logits: np.ndarray) -> tuple[Blend, list[dict[str, Any]]]:
-        """With what each of its parts adds."""
+    @cached_property
+    def members(self) -> Members:
         problem, train = self.problem, self.split["train"]
-        linears: dict[Term, Linear] = {("features", n): one for n, one in self._regressions.items()}
-        linears["features", "naive Bayes"] = baselines.naive_bayes(
-            problem.features, self.labels, train
+        return Members(
+            problem.features, problem.similarities, self.labels, train, self._regressions
         )
-        terms = chain(
-            [(MODEL_TERM, logits)],
-            ((term, one.scores(problem.features)) for term, one in linears.items()),
-            (
-                (v.term, v.shares())
-                for v in votes_among(problem.similarities, logits, self.labels, train)
-            ),
-        )
-        kept: dict[str, dict[Term, np.ndarray]] = {"validation": {}, "test": {}}
-        for term, values in terms:
-            for part, found in kept.items():
-                found[term] = values[self.split[part]]
-        validation, test = (
-            Judged(found, self._truth_of(part), self.is_multilabel) for part, found in kept.items()
-        )
-        rivals: list[Term] = [
-            ("features", self._best_regression[0]),
-            ("vote", self._best_voting.text),
-        ]
-        weighting = fit_weighting(validation, list(validation.terms), rivals)
-        weights = dict.fromkeys(validation.terms, 0.0) | weighting.weights
-        blend = Blend(weights, weighting.merged(linears), self.labels, train)
-        return blend, what_each_adds(validation, test, weighting, rivals)
 
-    def predict(self, model: HAEGNN, graph: Graph, blend: Blend | None = None) -> Predictions:
-        scores, nodes = model(graph).cpu().numpy(), self.split["validation"]
-        if blend:
-            similarities = [self.problem.similarities[place] for place in graph.kept]
-            scores = blend.scores(scores, self.problem.features, similarities)
-        probabilities = self._probabilities(scores)
-        predicted = metrics.predict_classes(probabilities, self._threshold(probabilities[nodes]))
+    def predict(
+        self,
+        model: HAEGNN,
+        graph: Graph,
+        blend: Blend | None = None,
+        calibration: Calibration | None = None,
+    ) -> Predictions:
+        scores, nodes = self._class_scores(model, graph, blend), self.split["validation"]
+        raw = self._probabilities(scores)
+        predicted = metrics.predict_classes(raw, self._threshold(raw[nodes]))
         return Predictions(
             classes=self.labels.classes,
-            confidences=probabilities,
+            confidences=calibration.probabilities(scores) if calibration else raw,
             predicted=predicted,
+            top=scores.argmax(axis=1),
             validation_score=self._scores(predicted, "validation")["macro_f1"],
             class_f1=metrics.f1_by_class(self._truth_of("validation"), predicted[nodes]),
         )
+
+    def _class_scores(self, model: HAEGNN, graph: Graph, blend: Blend | None) -> np.ndarray:
+        logits: np.ndarray = model(graph).cpu().numpy()
+        similarities = [self.problem.similarities[place] for place in graph.kept] if blend else []
+        return blend.scores(logits, self.problem.features, similarities) if blend else logits
 
     def _model_scores(
         self, predicted: np.ndarray, embeddings: np.ndarray, part: str
@@ -161,18 +163,6 @@ class Classification:
             return scores
         nodes = self.split[part]
         return scores | metrics.clustering_scores(embeddings[nodes], self._truth_of(part))
-
-    def _by_node(self, predictions: Predictions) -> pd.DataFrame:
-        parts = np.full(len(self.problem.nodes), "unlabelled", dtype=object)
-        for part, nodes in self.split.items():
-            parts[nodes] = part
-        return self.problem.nodes.assign(
-            label=self.labels.names_of(self.labels.truth),
-            prediction=predictions.names,
-            confidence=predictions.confidences.max(axis=1),
-            part=parts,
-            evidence=self.problem.has_evidence,
-        )
 
     def _without_evidence(self, predicted: np.ndarray) -> dict[str, Any] | None:
         test = self.split["test"]

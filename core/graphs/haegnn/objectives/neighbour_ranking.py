@@ -54,9 +54,7 @@ class NeighbourRanking:
         predict = partial(self.predict, model, groups)
         questions = pd.DataFrame(problem.nodes["id"].to_numpy()[problem.split["test"]])
         tables = {
-            "predictions": problem.nodes.assign(
-                prediction=predict(graph).names, evidence=problem.has_evidence
-            ),
+            "predictions": problem.by_node((found := predict(graph)).names, found.confidence),
             "centres": pd.DataFrame(groups.centres.numpy()).rename(columns=str),
             "groups": groups.table,
             "tally": tally_table(row_hashes(questions), tally),
@@ -84,6 +82,7 @@ class NeighbourRanking:
             classes=list(groups.table["group"]),
             confidences=cosines,
             predicted=metrics.predict_classes(cosines),
+            top=cosines.argmax(axis=1),
             validation_score=self.validate(model, graph).score,
             class_f1=np.full(len(groups.table), np.nan),
         )

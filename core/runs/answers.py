@@ -1,0 +1,118 @@
+"""Putting a trained run to work: answers for everyone, with or without later files."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import cast
+
+import pandas as pd
+
+from ..errors import InputError
+from ..learning.answering import Wishes
+from ..models import Growth, Predictor
+from ..recipes.data import ReadOptions
+from ..recipes.recipe import Origin
+from ..tables.changes import Changes
+from ..tables.ids import as_ids
+from ..tables.notes import Notes
+from ..tables.read import read_table
+from ..tables.vocabulary import ID, ITEM, says_only
+from ..wording import counted, quoted
+from .load import explainer, stored_problem
+from .run import Run
+
+AnyPath = str | os.PathLike[str]
+Files = AnyPath | Iterable[AnyPath]
+Only = AnyPath | Iterable[object]  # a file of ids, or the ids
+
+
+def predictor(run: Run) -> Predictor:
+    if "predict" not in run.model.screens:
+        raise InputError(str(run.folder), f"A run of {run.model.name} cannot take new files.")
+    return cast(Predictor, explainer(run))
+
+
+def names_of(files: Files) -> list[str]:
+    return [os.fspath(one) for one in ([files] if isinstance(files, str | os.PathLike) else files)]
+
+
+def growth_of(run: Run, stored: Predictor, origin: Origin, names: Sequence[str]) -> Growth:
+    return run.model.data.parts.grow(stored.problem.data, run.recipe, origin, names)
+
+
+def with_files(
+    run: Run, stored: Predictor, origin: Origin, names: Sequence[str]
+) -> tuple[Predictor, Changes | None]:
+    return (
+        stored.with_later_files(growth_of(run, stored, origin, names)) if names else (stored, None)
+    )
+
+
+def predict(
+    run: Run,
+    files: Files,
+    count: int,
+    only: Only | None,
+    category: str | None,
+    new_only: bool,
+    on_progress: Callable[[int, int], None] = Wishes.on_progress,
+) -> pd.DataFrame:
+    if count < 1:
+        raise InputError("count", f"{count} answers are too few.", "Ask for 1 or more.")
+    answering, changes = with_files(run, predictor(run), Path(), names_of(files))
+    notes, ids = changes.notes.copy() if changes else Notes(), None
+    if isinstance(only, str | os.PathLike):
+        ids = ids_in_file(Path(), os.fspath(only), answering.choices, notes)
+    elif only is not None:
+        ids = _known(
+            [pd.Series(list(map(str, only)), dtype="str")], answering.choices, "only", notes
+        )
+    table = answering.predict(Wishes(count, ids, category, new_only, on_progress))
+    table.attrs = {"warnings": notes.warnings, "notes": notes.warnings + notes.remarks}
+    if changes:
+        table.attrs["notes"].insert(0, changes.sentence)
+        table.attrs |= changes.counts | {"unknown": list(changes.unknown.get("id", []))}
+    return table
+
+
+def embeddings(run: Run) -> pd.DataFrame:
+    things = stored_problem(run).embedded(run.tables("results")).things
+    return pd.DataFrame(run.array("embeddings"), pd.Index(things["id"], name="id"))
+
+
+def ids_in_file(origin: Origin, name: str, choices: pd.DataFrame, notes: Notes) -> frozenset[str]:
+    """Those of the column that has most of the choices' ids, or else of their names."""
+    # A header is no id, and so does no harm; an id that was taken for a header would be lost.
+    table = read_table(origin, name, ReadOptions(header=False), Notes())
+    columns = [table[column] for column in table.columns]
+    if table.ragged:
+        columns = [columns[0].str.split("\t").explode().astype("str")]
+    return _known(columns, choices, name, notes, may_have_header=True)
+
+
+def _known(
+    columns: list[pd.Series],
+    choices: pd.DataFrame,
+    where: str,
+    notes: Notes,
+    may_have_header: bool = False,
+) -> frozenset[str]:
+    def fit(pair: tuple[pd.Series, str]) -> tuple[bool, int]:
+        """Small numbers, such as quantities, match ids by chance; so the header counts first."""
+        cells, key = pair
+        matches = int(choices[key].isin(cells).sum())
+        is_called_so = says_only(cells.iloc[0], ITEM | ID) if len(cells) else False
+        return bool(matches) and is_called_so, matches
+
+    distinct = [as_ids(cells[cells != ""]).drop_duplicates() for cells in columns]
+    cells, key = max(((cells, key) for key in ("id", "name") for cells in distinct), key=fit)
+    ids = choices["id"][choices[key].isin(cells)]
+    if ids.empty:
+        what = f"It holds no id that the run knows, such as {quoted(choices['id'].head(3), 'or')}."
+        raise InputError(where, what, "Give a list of ids or of whole names.")
+    unknown = cells.iloc[int(may_have_header) :][lambda rest: ~rest.isin(choices[key])]
+    rest = f" The run knows none of its other {len(unknown):,}, such as {quoted(unknown.head(3))}."
+    notes.add(
+        f"{where} limits the answers to {counted(len(ids), 'id')}.{rest * bool(len(unknown))}"
+    )
+    return frozenset(ids)
