@@ -22,6 +22,7 @@ SCREENS = {
     "playground": "experiment",
     "weights": "balance",
     "embeddings": "scatter_plot",
+    "predict": "online_prediction",
     "runs": "list",
 }
 OF_SOME_MODELS = {screen for model in MODELS.values() for screen in model.screens}

@@ -8,8 +8,9 @@ from core.narration.walkthrough import sequence_steps
 from core.sequences.sasrec.explanations import SequenceExplainer
 from core.wording import shortened
 from pages.widgets.inspect.edited_history import EditedHistory
+from pages.widgets.inspect.later_files import answering
 from pages.widgets.inspect.layer_choice import how_it_works
-from pages.widgets.inspect.opened_run import explainer_of, trained_run
+from pages.widgets.inspect.opened_run import trained_run
 from pages.widgets.inspect.scorer_choice import chosen_scorer
 from pages.widgets.shared.components import csv_button
 from pages.widgets.shared.pickers import pick, search
@@ -21,7 +22,7 @@ PARTS = "Below each item stand the parts that add up to its score."
 
 st.title("Playground")
 run = trained_run("playground")
-explainer: SequenceExplainer = explainer_of(run)
+explainer: SequenceExplainer = answering(run)
 histories = explainer.histories
 items, names = histories.known_items, histories.known_items["name"].to_numpy()
 

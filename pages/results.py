@@ -1,11 +1,15 @@
 import streamlit as st
 
 from core.figures.results import score_bars, score_table
-from core.narration.glossary import about_metric
 from core.narration.sentences import about_lack_of_evidence, about_training, verdict
 from core.workspace.presenting import is_presenting
 from pages.widgets.inspect.opened_run import tables_of, trained_run
-from pages.widgets.inspect.result_details import DETAILS, about_the_blend
+from pages.widgets.inspect.result_details import (
+    DETAILS,
+    about_the_blend,
+    about_the_update,
+    score_columns,
+)
 from pages.widgets.runs.reporting import report_button
 from pages.widgets.runs.searching import search_button, start_search
 from pages.widgets.shared.components import chart, csv_button, download
@@ -23,18 +27,14 @@ offer_more_epochs(run, device := st.session_state.get("device", "auto"))
 
 scores = score_table(results)
 chart(score_bars(scores, results.metric), "scores")
-columns = {
-    key: st.column_config.NumberColumn(
-        about_metric(key)[0], help=about_metric(key)[1], format="%.3f"
-    )
-    for key in results.test
-}
 shown = scores.drop(columns=["low", "high"])
-st.dataframe(shown, hide_index=True, column_config={"method": "Method", **columns}, placeholder="")
+st.dataframe(shown, hide_index=True, column_config=score_columns(results.test), placeholder="")
 with st.container(horizontal=True, vertical_alignment="center"):
     st.caption(plain(about_training(results)), width="stretch")
     csv_button("The scores", scores, "scores")
 
+if run.about.update:
+    about_the_update(run.about.update)
 if results.blend:
     about_the_blend(results)
 DETAILS[results.task](run, tables_of(run))

@@ -13,9 +13,9 @@ from .storage import beside, drafts_in, read_json, reading, remove, rename, work
 Upload = tuple[str, IO[bytes]]
 
 
-def store_uploads(uploads: Iterable[Upload]) -> dict[str, str]:
+def store_uploads(uploads: Iterable[Upload], place: str = "uploads") -> dict[str, str]:
     """Each name's hash. The caller holds the data sets' lock."""
-    files, folder = {}, workspace("uploads")
+    files, folder = {}, workspace(place)
     with writing(folder):
         clear_unfinished_uploads()
     for name, stream in uploads:

@@ -1,6 +1,7 @@
 """The Why screen of a SASRec run."""
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from core.figures.reasons import waterfall
@@ -9,18 +10,19 @@ from core.runs.run import Run
 from core.sequences.sasrec.explanations import SequenceExplainer
 from core.wording import distinct, named, shortened
 
+from ..shared import selection
 from ..shared.components import chart
 from ..shared.pickers import option, pick
 from ..shared.text import dead_end, lead, plain
 from .edited_history import EditedHistory
-from .opened_run import explainer_of
+from .later_files import answering
 from .scorer_choice import chosen_scorer
 
 NONE = "No other item"
 
 
 def show(run: Run) -> None:
-    explainer: SequenceExplainer = explainer_of(run)
+    explainer: SequenceExplainer = answering(run)
     histories, opening = explainer.histories, st.container()
     who, which, other, *how = st.columns(
         4 if explainer.scorer.blend else 3, vertical_alignment="bottom"
@@ -30,13 +32,20 @@ def show(run: Run) -> None:
     for column in how:
         with column:
             explainer = chosen_scorer(explainer)
+    if (wanted := selection.chosen("node")) in histories.strangers:
+        said = f"The run knows no item of {named(str(wanted))}, who so gets the most popular ones."
+        dead_end(said, "Back to Predict", "predict")
     edited = EditedHistory(histories, user)
     history = np.array(edited.read(), np.int64)
     if not len(history) or (found := explainer.recommend(history)).empty:
         dead_end("Nothing is recommended after this history.", "Go to the Playground", "playground")
+    # Predict can ask for any item, since its filters reach beyond the first ten.
+    asked = histories.items[histories.items["id"] == selection.chosen("asked")]
+    found = pd.concat([found, asked[~asked.index.isin(found.index)]])
     names = distinct(dict(zip(found.index.tolist(), found["name"], strict=True)))
+    usual = int((found["id"] == selection.chosen("asked")).to_numpy().argmax())
     with which:
-        item = list(names)[option("Recommendation", list(names.values()), "label")]
+        item = list(names)[option("Recommendation", list(names.values()), "label", usual)]
     others = {None: NONE} | {one: name for one, name in names.items() if one != item}
     with other:
         against = list(others)[option("Compared with", list(distinct(others).values()), "against")]

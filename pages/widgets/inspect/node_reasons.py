@@ -16,13 +16,15 @@ from core.narration.structures import meanings
 from core.runs.run import Run
 from core.wording import decimals_for, distinct, named, plural, shortened
 
+from ..shared import selection
 from ..shared.components import chart, table_height
 from ..shared.controls import control
 from ..shared.pickers import option, pick, switch
 from ..shared.text import bullets, lead, plain
 from ..structures.structure_views import real_instances
+from .later_files import answering
 from .nodes import clickable_nodes
-from .opened_run import explainer_of, identity
+from .opened_run import identity
 
 SPLITS: dict[str, words.Split] = {"By way": "way", "By feature": "feature", "By node": "node"}
 HOW = "Green bars speak for the answer and red ones against it. Together they make the grey one."
@@ -30,10 +32,10 @@ MOST_BEHIND, MOST_TO_SWITCH_OFF = 12, 30
 
 
 def show(run: Run) -> None:
-    explainer: GraphExplainer = explainer_of(run)
+    explainer: GraphExplainer = answering(run)
     kind = "class" if explainer.problem.task == "classification" else "group"
     if switch("View", ["One answer", f"Each {kind}"], "view") == "One answer":
-        _one_node(explainer, identity(run))
+        _one_node(explainer, f"{identity(run)} {selection.chosen('files')}")
     else:
         _each_class(explainer, kind)
 

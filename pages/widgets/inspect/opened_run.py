@@ -7,6 +7,7 @@ import streamlit as st
 from core.errors import Unreadable
 from core.models import Explainer, Problem
 from core.narration.glossary import UNTRAINED
+from core.narration.updates import REFITTED, TESTED
 from core.runs.run import Run, find_run, list_runs
 from core.workspace.presenting import is_presenting
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 
 OUTDATED = "The data has changed since this run was started."
+ANSWERING_SCREENS = ("why", "attention", "playground", "predict")
 
 
 def trained_run(screen: str | None = None) -> Run:
@@ -52,6 +54,8 @@ def trained_run(screen: str | None = None) -> Run:
         dead_end(said, "See the results", "results")
     if is_outdated(run):
         st.info(f"{OUTDATED} What follows is about the data as it was.", icon=":material/history:")
+    if run.evaluation.refitted:
+        st.caption(REFITTED if screen in ANSWERING_SCREENS else TESTED)
     return run
 
 

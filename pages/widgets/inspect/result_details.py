@@ -1,6 +1,7 @@
 """The parts of the Results screen that depend on the task."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -17,8 +18,9 @@ from core.figures.results import (
 )
 from core.narration.blending import HOW_MEASURED, about_baskets, about_blend, signal_meanings
 from core.narration.glossary import about_metric, method_names
+from core.narration.updates import about_hindsight, about_reliability, hindsight_table
 from core.runs.load import explainer
-from core.runs.run import Run
+from core.runs.run import Run, Update
 from core.wording import counted, listed, named
 
 from ..shared import selection
@@ -36,6 +38,22 @@ CLASS_SCORES = {
 }
 BASKET_PARTS = {"All items": "all", "Repeats": "repeats", "New items": "new"}
 Tables = dict[str, pd.DataFrame]
+
+
+def about_the_update(update: Update) -> None:
+    st.subheader("What the update brought")
+    st.markdown(plain(f"{update.sentence} {about_hindsight(update.before)}"))
+    if update.before:
+        table = hindsight_table(update.before)
+        st.dataframe(table, hide_index=True, column_config=score_columns(table.columns[1:]))
+
+
+def score_columns(metrics: Iterable[str]) -> dict[str, Any]:
+    meanings = {key: about_metric(key) for key in metrics}
+    return {"method": "Method"} | {
+        key: st.column_config.NumberColumn(name, help=meaning, format="%.3f")
+        for key, (name, meaning) in meanings.items()
+    }
 
 
 def about_the_blend(results: Results) -> None:
@@ -116,7 +134,19 @@ def about_classes(run: Run, tables: Tables) -> None:
             "Grouped without their labels, the test nodes match the classes by "
             f"{results.test['nmi']:.2f} (NMI), where 0 is not at all and 1 is exactly."
         )
+    if len(tables.get("reliability", [])):
+        _reliability(tables["reliability"])
     _predictions(predictions)
+
+
+def _reliability(table: pd.DataFrame) -> None:
+    st.subheader("How sure is sure")
+    st.markdown(about_reliability(table))
+    bars = table.set_axis(table["sure"] + table["cases"].map(" ({:,})".format))[["stated", "right"]]
+    bars = bars.rename(
+        columns={"stated": "How sure it says it is", "right": "How often it is right"}
+    )
+    chart(grouped_bars(bars, "Share of the test cases", ".0%"), "reliability", table)
 
 
 def about_groups(run: Run, tables: Tables) -> None:

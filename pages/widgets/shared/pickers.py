@@ -42,7 +42,7 @@ def pick(label: str, table: pd.DataFrame, key: str = "node", usual: int | None =
 def choose_row(key: str, table: pd.DataFrame, row: int | None) -> None:
     selection.choose(key, None if row is None else table["id"].iloc[row])
     if key == "node":
-        for about_the_last_one in ("other", "against", "label"):
+        for about_the_last_one in ("other", "against", "label", "asked"):
             selection.choose(about_the_last_one, None)
 
 

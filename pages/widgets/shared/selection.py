@@ -26,6 +26,12 @@ DETAILS = (
     "label",
     "scorer",
     "basket",
+    "files",
+    "only",
+    "category",
+    "new",
+    "count",
+    "asked",
 )
 KEYS = ("data", "run", "compared", "study", "view", "method", "depth", "split", *DETAILS)
 NEW = "new"
@@ -76,7 +82,8 @@ def choose_run(run: Run) -> None:
         is_same_data = run.about.dataset == chosen("data")
         if not is_same_data or (earlier and earlier.about.source != run.about.source):
             _forget_details()
-        choose("compared", None)
+        for of_that_run in ("compared", "files"):
+            choose(of_that_run, None)
     choose("data", run.about.dataset or NEW)
     choose("run", run.id)
 

@@ -71,7 +71,11 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
     if state == "finished":
         lead(f"Training has finished. {verdict(run.evaluation)}")
     else:
-        lead(about_progress(state, progress.stage, progress.epochs, recipe.settings))
+        lead(
+            about_progress(
+                state, progress.stage, progress.epochs, recipe.settings, progress.refitted
+            )
+        )
     # One container whatever the state, so that the charts below keep their place, and their zoom.
     with st.container(horizontal=True, vertical_alignment="center"), problems_shown():
         if was_active:

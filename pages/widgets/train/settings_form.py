@@ -12,11 +12,19 @@ from ..shared.draft import Draft
 from ..shared.text import plain
 from .number_field import number_field
 
-MAIN = ("preset", "epochs", "seed")
+MAIN = ("preset", "epochs", "seed", "refit")
 SET_ELSEWHERE = ("target", "structures", "features_from", "classes", "first_label", "layers")
 # These say what is asked of the model, and how it is tested.
 NO_PART_OF_A_PRESET = {"preset", "seed", "target", "structures", "features_from", "link_features"}
-NO_PART_OF_A_PRESET |= {"classes", "first_label", "split", "held_out", "repeats", "cutoffs"}
+NO_PART_OF_A_PRESET |= {
+    "classes",
+    "first_label",
+    "split",
+    "held_out",
+    "repeats",
+    "cutoffs",
+    "refit",
+}
 COUNT = {"type": "integer", "minimum": 1}
 SHARE = {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1}
 USUAL_CUTOFFS = [1, 5, 10, 20, 50, 100]
@@ -28,7 +36,7 @@ def settings_form(settings: Draft, prepared: Prepared) -> bool:
     resolved = prepared.settings()
     fields, refused = fields_of(type(resolved)), list[str | None]()
     advanced = [name for name in fields if name not in MAIN + SET_ELSEWHERE]
-    for column, name in zip(st.columns(len(MAIN)), MAIN, strict=True):
+    for column, name in zip(st.columns(len(MAIN), vertical_alignment="bottom"), MAIN, strict=True):
         with column:
             refused.append(_control(settings, name, fields[name], getattr(resolved, name)))
     if isinstance(resolved, GraphSettings):

@@ -1,0 +1,111 @@
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from core.jobs.queue import start_update
+from core.models import HISTORIES, Predictor
+from core.narration.updates import about_answers
+from core.runs.run import Run
+from core.workspace.later_files import LaterFiles
+from pages.widgets.inspect.answer_filters import Filters, answer_filters
+from pages.widgets.inspect.later_files import answering_with, file_drop
+from pages.widgets.inspect.opened_run import identity, trained_run
+from pages.widgets.shared import selection
+from pages.widgets.shared.components import csv_button, download, table_height
+from pages.widgets.shared.text import bullets, lead, problems_shown, warnings
+
+SHOWN_ROWS = 1000
+
+
+def answers(run: Run, answering: Predictor, filters: Filters, files: LaterFiles | None) -> Any:
+    """Kept for this tab, since a cached function could not draw its progress."""
+    asked = identity(run), files, filters
+    if st.session_state.get("answers", (None,))[0] != asked:
+        bar = st.progress(0.0, "Answering")
+
+        def advance(done: int, total: int) -> None:
+            bar.progress(done / total, f"Answering for user {done:,} of {total:,}")
+
+        try:
+            table = answering.predict(replace(filters.wishes, on_progress=advance))
+        finally:
+            bar.empty()
+        st.session_state["answers"] = asked, table
+    return st.session_state["answers"][1]
+
+
+def rows_that_open_why(table: pd.DataFrame, is_histories: bool, is_reversed: bool) -> None:
+    words = st.text_input("Find a user" if is_histories else "Find by id or name").strip()
+    key = "user" if is_histories else "id"
+    if words:
+        texts = [table[key]] if is_histories else [table["id"], table["name"]]
+        exact = np.any([cells == words for cells in texts], axis=0)
+        near = np.any([cells.str.contains(words, False, regex=False) for cells in texts], axis=0)
+        table = table[exact if exact.any() else near]
+    if is_reversed:  # what the files bring stands last
+        table = table.iloc[np.argsort(-pd.factorize(table[key])[0], kind="stable")]
+    shown = table.head(SHOWN_ROWS)
+    form = st.column_config.NumberColumn(format="%.2f" if is_histories else "percent")
+    picked = st.dataframe(
+        shown,
+        hide_index=True,
+        height=table_height(len(shown), 390),
+        column_config={name: form for name in shown.columns if shown[name].dtype.kind == "f"},
+        placeholder="",
+        key=f"answers-{pd.util.hash_pandas_object(shown).sum()}",
+        on_select="rerun",
+        selection_mode="single-row",
+    )
+    more = f" These are {len(shown):,} of {len(table):,} rows." * (len(table) > len(shown))
+    st.caption(f"Tick a row to see why.{more}")
+    for row in picked["selection"]["rows"]:
+        for detail in ("history", "against", "label", "other", "scorer"):
+            selection.choose(detail, None)
+        selection.choose("node", shown[key].iloc[row])
+        selection.choose("asked", shown["item"].iloc[row] if is_histories else None)
+        selection.choose("view", None)
+        st.switch_page("pages/why.py")
+
+
+st.title("Predict")
+run = trained_run("predict")
+is_histories, opening = run.model.data is HISTORIES, st.container()
+what = "events" if is_histories else "nodes and links"
+files = file_drop(run, "files", f"Drop files with new {what} here", several=True)
+answering, changes = answering_with(run, files)
+if changes:
+    lead(changes.sentence, opening)
+    warnings(changes.notes.warnings)
+    with st.expander("What was read, skipped or unknown", expanded=not changes.unknown.empty):
+        bullets(changes.notes.remarks)
+        if not changes.unknown.empty:
+            csv_button("The unknown items", changes.unknown, "unknown-items")
+else:
+    lead(f"These are the answers for the run's own data. Add new {what} to extend it.", opening)
+
+st.subheader("The answers")
+filters = answer_filters(run, answering, bool(files))
+with problems_shown():
+    table = answers(run, answering, filters, files)
+    st.markdown(about_answers(table))
+    rows_that_open_why(table, is_histories, bool(files))
+    with st.container(horizontal=True):
+        csv_button(f"All {len(table):,} rows", table, f"answers-{run.id}")
+        download("As Parquet", lambda: table.to_parquet(index=False), f"answers-{run.id}.parquet")
+    st.caption("This command does the same, from the folder that holds the files.")
+    st.code(filters.command(run, files), language="sh", wrap_lines=True)
+
+if files and changes:
+    st.subheader("Train again with these files")
+    st.markdown(
+        "A new run with the same settings learns from the old and the new data together. Its "
+        "Results also show how this run would have done on what is new."
+    )
+    if st.button("Update the run", f"update-{run.id}-{files.id}", type="primary"):
+        with problems_shown(), st.spinner("Preparing the run"):
+            device = st.session_state.get("device", "auto")
+            selection.choose_run(start_update(run, files.paths, list(files.hashes), device))
+            st.switch_page("pages/train.py")

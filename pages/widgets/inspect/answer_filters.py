@@ -1,0 +1,74 @@
+"""The filters of the Predict screen, and the command that does the same."""
+
+import shlex
+from dataclasses import dataclass
+
+import streamlit as st
+
+from core.errors import InputError
+from core.learning.answering import Wishes
+from core.models import HISTORIES, Predictor
+from core.runs.answers import ids_in_file
+from core.runs.run import Run
+from core.tables.notes import Notes
+from core.wording import distinct
+from core.workspace.later_files import LaterFiles
+
+from ..shared import selection
+from ..shared.controls import control
+from ..shared.pickers import option
+from ..shared.text import bullets, show_problem
+from .later_files import file_drop
+
+COUNTS = ["1", "3", "5", "10", "20", "50", "100"]
+
+
+@dataclass(frozen=True)
+class Filters:
+    wishes: Wishes
+    only_file: LaterFiles | None
+
+    def command(self, run: Run, files: LaterFiles | None) -> str:
+        wishes = self.wishes
+        words = ["pathlens", "predict", str(run.folder), *(files.hashes if files else [])]
+        words += ["--count", str(wishes.count)] * (wishes.count != Wishes.count)
+        words += ["--only", *self.only_file.hashes] if self.only_file else []
+        words += ["--category", wishes.category] if wishes.category else []
+        return shlex.join([*words, *["--new-only"] * wishes.new_only, "--out", "answers.csv"])
+
+
+def answer_filters(run: Run, answering: Predictor, has_files: bool) -> Filters:
+    is_histories, count = run.model.data is HISTORIES, Wishes.count
+    columns = iter(st.columns(3, vertical_alignment="bottom"))
+    if is_histories:
+        with next(columns):
+            count = int(COUNTS[option("Items for each user", COUNTS, "count", COUNTS.index("10"))])
+    categories = distinct({None: "All"} | {name: name for name in answering.categories})
+    category = None
+    if len(categories) > 1:
+        with next(columns):
+            label = "Only the category" if is_histories else "Only those put in"
+            category = list(categories)[option(label, list(categories.values()), "category")]
+    can_be_new = is_histories or has_files
+    new_only = can_be_new and selection.chosen("new") == "yes"
+    with next(columns):
+        st.toggle(
+            "Only what is new to the user" if is_histories else "Only the new ones",
+            disabled=not can_be_new,
+            **control(
+                "new-only", new_only, lambda on: selection.choose("new", "yes" if on else None)
+            ),
+        )
+    what = "items in a file, such as those in stock" if is_histories else "ids in a file"
+    with st.expander(f"Only the {what}", expanded=bool(selection.chosen("only"))):
+        only, ids = file_drop(run, "only", "A list of ids or names", several=False), None
+        if only:
+            try:
+                ids = ids_in_file(
+                    only.paths, next(iter(only.hashes)), answering.choices, notes := Notes()
+                )
+            except InputError as problem:
+                show_problem(problem)
+                st.stop()
+            bullets(notes.remarks)
+    return Filters(Wishes(count, ids, category, new_only), only)

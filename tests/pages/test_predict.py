@@ -1,0 +1,46 @@
+import core
+from core.runs.run import list_runs
+from tests.helpers import graph_recipe, sequence_recipe
+from tests.pages.screen import choose, click, done, in_url, labelled, lead, text_of, upload
+from tests.studies.carrying import without_workers
+
+WEEK = {"week.csv": "user,item,time\nnew,i4,1\nnew,i5,2\nnew,tea,3\nu0,i9,99\n"}
+
+
+def test_dropped_events_get_answers_that_a_link_and_why_share(visit, tmp_path):
+    run = core.train(sequence_recipe(tmp_path))
+    app = visit("predict", run=run.id)
+    assert "1,200 recommendations for 120 users" in text_of(app.markdown)
+    app = choose(upload(app, WEEK), "Items for each user", "3")
+    assert lead(app).startswith("The files bring 4 new events of 2 users")
+    assert "'tea'" in text_of(app.markdown)
+    assert app.dataframe[0].value[["user", "item"]].iloc[0].tolist() == ["new", "i6"]
+    assert app.code[0].value.endswith("week.csv --count 3 --out answers.csv")
+    why = visit("why", run=run.id, files=in_url(app, "files"), node="new", asked="i20")
+    assert lead(why).startswith("“i20” scores")
+    assert labelled(why.selectbox, "Recommendation").options[0] == "i6"
+    assert "own data" in lead(click(app, "Remove"))
+
+
+def test_a_file_that_does_not_fit_says_so_and_can_be_removed(visit, tmp_path):
+    app = upload(visit("predict", run=core.train(graph_recipe(tmp_path)).id), WEEK)
+    assert "films.csv needs the columns 'id', 'studio' and 'weekday'" in text_of(app.error)
+    app = upload(click(app, "Remove"), {"june.csv": "id,studio,weekday\nfresh,s1,2\n"})
+    done(labelled(app.toggle, "Only the new").set_value(True))
+    assert app.dataframe[0].value["id"].tolist() == ["fresh"]
+    assert lead(
+        visit("why", run=in_url(app, "run"), files=in_url(app, "files"), node="fresh")
+    ).startswith("“fresh” is put in")
+
+
+def test_two_tabs_update_a_run_once_and_the_screens_say_whose_score_it_is(visit, tmp_path):
+    with without_workers():
+        run = core.train(sequence_recipe(tmp_path, None, "refit=true"))
+        app = upload(visit("predict", run=run.id), WEEK)
+        assert "trained on everything after the test" in text_of(app.caption)
+        for tab in (visit("predict", run=run.id, files=in_url(app, "files")), app):
+            click(tab, "Update the run")
+    updated, _ = list_runs()[0]
+    results = visit("results", run=updated.id)
+    assert "Of the 1 known user who came back" in text_of(results.markdown)
+    assert "the model that was tested" in text_of(results.caption)
