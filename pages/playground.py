@@ -6,7 +6,6 @@ import streamlit as st
 from core.narration.insights import about_earlier_items, about_recommendations, reasons_in_words
 from core.narration.walkthrough import sequence_steps
 from core.sequences.sasrec.explanations import SequenceExplainer
-from core.wording import shortened
 from pages.widgets.inspect.edited_history import EditedHistory
 from pages.widgets.inspect.later_files import answering
 from pages.widgets.inspect.layer_choice import how_it_works
@@ -24,7 +23,6 @@ st.title("Playground")
 run = trained_run("playground")
 explainer: SequenceExplainer = answering(run)
 histories = explainer.histories
-items, names = histories.known_items, histories.known_items["name"].to_numpy()
 
 opening = st.container()
 left, right = st.columns(2, gap="large")
@@ -58,11 +56,12 @@ with left:
         with st.container(
             horizontal=True, vertical_alignment="center", wrap=False, height=30, border=False
         ):
-            st.text(f"{place + 1}. {shortened(names[item], 38)}", width="stretch")
+            unsold = ", no events" * (item >= len(histories.items))
+            st.text(f"{place + 1}. {histories.label(item, 34)}{unsold}", width="stretch")
             moved = [*others[: place - 1], item, *others[place - 1 :]]
             edit_button("Up", f"up-{place}", moved, type="tertiary", disabled=not place)
             edit_button("Remove", f"remove-{place}", others, type="tertiary")
-    search("Add an item", items, "new-item", None, add)
+    search("Add an item", histories.known_items, "new-item", None, add)
     with st.container(horizontal=True):
         edit_button("Start empty", "empty", [], disabled=not history)
         edit_button("Back to the real history", "real", edited.own, disabled=history == edited.own)
@@ -80,7 +79,7 @@ with right:
     ):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             with st.container(gap=None):
-                st.markdown(plain(f"{rank}. {shortened(row['name'], 48)}"))
+                st.markdown(plain(f"{rank}. {histories.label(item, 48)}"))
                 st.caption(plain(row["why"]))
             edit_button("Add", f"add-{item}", [*history, item], type="tertiary")
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -17,7 +17,7 @@ def waterfall(bars: pd.DataFrame, total: str) -> go.Figure:
     sizes = bars["contribution"].to_numpy()
     ends = np.cumsum(sizes)
     lengths, starts = np.append(sizes, ends[-1]), np.append(ends - sizes, 0)
-    labels = [*(safe(reason, 130) for reason in bars["reason"]), f"<b>{safe(total, 80)}</b>"]
+    labels = [*(safe(reason, 90) for reason in bars["reason"]), f"<b>{safe(total, 80)}</b>"]
     form = f"+.{decimals_for(lengths)}f"
     figure = go.Figure(
         go.Bar(

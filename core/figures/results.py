@@ -19,6 +19,10 @@ def score_table(results: Results) -> pd.DataFrame:
     scores = {MODEL: results.test} | ({ALONE: results.alone} if results.blend else {})
     scores |= {str(name): one for name, one in results.baselines.items()}
     table = pd.DataFrame(list(scores.values()), list(scores))
+    if results.blend and "nmi" in table:  # these are of the model's embeddings
+        table.loc[[MODEL, ALONE], ["nmi", "ari"]] = table.loc[
+            [ALONE, MODEL], ["nmi", "ari"]
+        ].to_numpy()
     table[["low", "high"]] = [results.intervals[name] for name in scores]
     table.insert(0, "method", [method_names(results)[name] for name in scores])
     return table

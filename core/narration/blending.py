@@ -29,7 +29,7 @@ def about_blend(results: Results) -> str:
     )
     needed = [one for one in sorted(results.blend, key=lambda one: -one.adds) if one.low > 0]
     if not needed:
-        return f"{said} No single part adds more than chance would explain."
+        return f"{said} Without any one part, the score does not clearly fall."
     names = listed(SIGNALS[one.signal][0].lower() for one in needed)
     return f"{said} Beyond chance, it gains from {names}."
 
@@ -38,7 +38,7 @@ def signal_meanings(results: Results) -> list[str]:
     return [f"{': '.join(SIGNALS[one.signal])}." for one in results.blend]
 
 
-def about_baskets(kinds: dict[BasketPart, BasketScores]) -> str:
+def about_baskets(kinds: dict[BasketPart, BasketScores], by_method: pd.DataFrame) -> str:
     said = []
     for kind, what in PURCHASES.items():
         if (scores := kinds[kind]).with_a_hit is not None:
@@ -46,6 +46,12 @@ def about_baskets(kinds: dict[BasketPart, BasketScores]) -> str:
                 f"Of the {counted(scores.customers, 'customer')} whose next basket held {what}, "
                 f"{scores.with_a_hit:.0%} had such an item recommended."
             )
+    new = by_method[by_method["items"] == "new"].set_index("method")["with_a_hit"]
+    if new["popularity"] > new["model"]:
+        said.append(
+            f"For new items, recommending what is popular does better ({new['popularity']:.0%}), "
+            "as repeats take up places among the ten. Predict can leave the repeats out."
+        )
     return " ".join(said)
 
 

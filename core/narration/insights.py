@@ -87,7 +87,10 @@ def about_recommendations(found: pd.DataFrame) -> str:
 def reasons_in_words(found: pd.DataFrame) -> list[str]:
     """For each recommendation: its score's parts, or without a blend the items that drive it."""
     if "parts" in found:
-        lines = ((f"{words} ({size:+.2f})" for words, size in row) for row in found["parts"])
+        lines = (
+            (f"{words} ({size:+.2f})" for words, size in row if round(size, 2))
+            for row in found["parts"]
+        )
     else:
         lines = (
             (f"{shortened(name, 20)} (+{size:.2f})" for name, size in row)

@@ -76,7 +76,7 @@ def about_recommendation(parts: "ScoreParts", item: str, against: str | None) ->
         if best["contribution"] > 0:
             said += f", and would lose most without {named(best['name'])}"
         strongest = f" The strongest counted signal gives {size:+.{places}f}: {ground}."
-        return f"{said}.{strongest if size > 0 else ' No counted signal speaks for it.'}"
+        return f"{said}.{strongest if size > NOTABLE else ' No counted signal adds much to it.'}"
     if len(ordered) == 1:
         return f"{said} That rests on the one item of the history, {named(best['name'])}."
     if best["contribution"] > 0:

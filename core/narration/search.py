@@ -28,7 +28,8 @@ def about_gain(metric: str, score: float, given: float | None, gain: dict[str, A
         why = "has no result" if given is None else "had other test cases"
         return f"{said}. The run with the settings as given {why}, so no gain can be measured."
     said += f", against {given:.3f} with the settings as given."
-    interval = f"(95% interval {gain['low']:+.3f} to {gain['high']:+.3f})"
+    places = 4 if 0 < min(abs(gain["low"]), abs(gain["high"])) < 0.001 else 3
+    interval = f"(95% interval {gain['low']:+.{places}f} to {gain['high']:+.{places}f})"
     if gain["verdict"] == "better":
         return f"{said} The gain is beyond the noise {interval}."
     if gain["verdict"] == "worse":

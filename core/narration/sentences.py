@@ -40,7 +40,13 @@ def verdict(results: Results) -> str:
             return f"{score} That is not clearly better than tossing a coin."
     elif naive in results.leads and results.leads[naive][0] <= 0:
         how = "not clearly" if sum(results.leads[naive]) > 0 else "no"
-        return f"{score} That is {how} better than {METHOD_NAMES[naive].lower()}."
+        said, best = (
+            f"That is {how} better than {METHOD_NAMES[naive].lower()}",
+            results.best_baseline,
+        )
+        if best != naive and results.leads[best][1] < 0:
+            said += f", and worse than the best simple method: {METHOD_NAMES[best].lower()}"
+        return f"{score} {said}."
     low, high = results.leads[results.best_baseline]
     standing = (
         "better than" if low > 0 else "worse than" if high < 0 else "not clearly different from"

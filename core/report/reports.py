@@ -42,7 +42,7 @@ def report(subject: Study | list[Run]) -> str:
         runs, caveat = [run], CHOICE if subject.plan.search else SPREAD
     else:
         runs, run, caveat = subject, subject[0], INTERVALS
-        title = f"{run.about.title}: {len(runs)} runs compared" if runs[1:] else run.label
+        title = f"{run.about.title}: {len(runs)} runs compared" if runs[1:] else _title(run)
         body = _of_comparison(runs) if runs[1:] else _of_run(run)
     data = sentences.about_data(run.model.data.name, prepared_from(run).summary())
     warnings = dict.fromkeys(warning for one in runs for warning in one.about.notes.warnings)
@@ -53,6 +53,12 @@ def report(subject: Study | list[Run]) -> str:
         Section(f"The {'first ' * bool(runs[1:])}recipe", code=run.recipe.as_toml()),
     ]
     return render(title, sections)
+
+
+def _title(run: Run) -> str:
+    """A run that was made from another is named only for what differs."""
+    about = run.about
+    return f"{about.title}: {about.name}" if about.original and about.name else run.label
 
 
 def _of_run(run: Run) -> list[Section]:

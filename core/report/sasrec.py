@@ -27,7 +27,12 @@ def findings(run: Run, explainer: SequenceExplainer) -> list[Section]:
         histories.known_items["name"].to_numpy(),
     )
     examples, shown = [], []
-    for case in draw_examples(ranks <= CUTOFF):
+    came = (
+        "Its best guess of the next basket was" if histories.has_baskets else "What came next was"
+    )
+    # Of a basket, the item that was ranked highest stands for it.
+    of_each_user = ranks.groupby(cases.users).idxmin()
+    for case in draw_examples(ranks[of_each_user] <= CUTOFF):
         shown.append(history := histories.item_of[cases.starts[case] : cases.ends[case]])
         place = (
             f"in place {ranks[case]:,.0f}"
@@ -38,7 +43,7 @@ def findings(run: Run, explainer: SequenceExplainer) -> list[Section]:
             f"User {named(histories.users['id'].iloc[cases.users[case]])} last had "
             f"{listed(map(named, names[history[-3:]]))}. "
             f"{_first_guess(explainer, history)} "
-            f"What came next was {named(names[cases.targets[case]])}, which it had {place}."
+            f"{came} {named(names[cases.targets[case]])}, which it had {place}."
         )
     breakdown, methods = run.table("results", "breakdown"), method_names(run.evaluation)
     table = results.breakdown_table(breakdown, "item popularity", "hit@10", methods)
@@ -77,9 +82,11 @@ def _baskets(run: Run) -> list[Section]:
     evaluation = run.evaluation
     if not isinstance(evaluation, NextItemResults) or not evaluation.baskets:
         return []
-    table = results.basket_table(run.table("results", "baskets"), evaluation, "all")
+    table = results.basket_table(baskets := run.table("results", "baskets"), evaluation, "all")
     table = table.rename(columns={"with_a_hit": "customers with a hit"})
-    return [Section("Customer by customer", [about_baskets(evaluation.baskets)], table=table)]
+    return [
+        Section("Customer by customer", [about_baskets(evaluation.baskets, baskets)], table=table)
+    ]
 
 
 def _first_guess(explainer: SequenceExplainer, history: np.ndarray) -> str:

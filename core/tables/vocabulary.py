@@ -12,7 +12,7 @@ def _set(text: str) -> frozenset[str]:
 
 USER = _set(
     "user uid customer cust client visitor member account buyer shopper reviewer student learner "
-    "patient player listener viewer reader subscriber borrower patron guest "
+    "patient player listener viewer reader subscriber borrower patron guest household "
     "kunde kunden benutzer nutzer cliente usuario utente utilisateur klant "
     "用户 客户 ユーザー пользователь клиент"
 )

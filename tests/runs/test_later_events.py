@@ -79,8 +79,8 @@ def test_rows_that_are_histories_keep_their_ids_only_if_they_are_unchanged(folde
 
 
 def test_one_later_history_is_parted_as_the_first_files_were(folder):
-    old = "".join(f"{'a b c b a'[: 2 * (n % 4) + 3]}\n" for n in range(20))
-    assert joined('layout = "histories"\nuser = "#row"', old, "c a\n")[0]["later-0:1"] == "ca"
+    old = "".join(f"{'1 2 3 2 1'[: 2 * (n % 4) + 3]}\n" for n in range(20))
+    assert joined('layout = "histories"\nuser = "#row"', old, "3 1\n")[0]["later-0:1"] == "31"
 
 
 def test_the_runs_rules_apply_to_later_files(folder):

@@ -122,7 +122,9 @@ class Reasons:
         terms[receiver] = 0
         if (held_out := problem.similarities[place].held_out) is not None:
             terms[held_out[[receiver]].indices] = 0
-        rows = _largest(terms, most)
+        rows = _largest(terms, len(terms))[:: 1 if terms.sum() >= 0 else -1][
+            :most
+        ]  # the bar's side
         return receiver, problem.nodes.take(rows).assign(contribution=terms[rows])
 
     def as_dict(self, most: int) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...analysis.results import Signal
-from ...wording import counted, named
+from ...wording import counted
 from ..data.pasts import Indices, Pasts
 from .counts import Counts
 from .signals import LATEST, RECENT
@@ -26,8 +26,9 @@ def ground(signal: Signal, counts: Counts, history: Indices, item: int) -> str:
             return _alike(counts, history, item)
     lately = counts.latest if counts.recent is None else counts.recent
     place = int((lately > lately[item]).sum()) + 1
-    in_all = f"{_verb(counts)} {_times(int(counts.popularity[item]))} in all"
-    return f"lately number {place:,} in popularity, {in_all}"
+    where = "all" if np.array_equal(counts.ends, counts.histories.ends) else "training"
+    times = _times(int(counts.popularity[item]))
+    return f"lately number {place:,} in popularity, {_verb(counts)} {times} in {where}"
 
 
 def _again(counts: Counts, history: Indices, item: int) -> str:
@@ -83,4 +84,4 @@ def _times(count: int) -> str:
 
 
 def _name(counts: Counts, item: int) -> str:
-    return named(counts.histories.known_items["name"].iloc[item], NAME_LENGTH)
+    return f"“{counts.histories.label(item, NAME_LENGTH)}”"

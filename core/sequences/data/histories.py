@@ -123,6 +123,15 @@ class Histories:
             like = names.isin(near) | ids.isin(near)
         return items[like].head(3)
 
+    def label(self, item: int, length: int) -> str:
+        """Its name, cut to a length; with its id if another item has the same."""
+        one, name = self.known_items[["id", "name"]].iloc[item]
+        return shortened(name, length) + f" ({one})" * bool(self._shares_its_name[item])
+
+    @cached_property
+    def _shares_its_name(self) -> np.ndarray:
+        return self.known_items["name"].duplicated(keep=False).to_numpy()
+
     def history(self, user: int) -> NDArray[np.int64]:
         return self.item_of[self.starts[user] : self.ends[user]]
 

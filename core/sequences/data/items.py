@@ -107,8 +107,8 @@ def described(histories: Histories, about: Descriptions, notes: Notes) -> Histor
     table, size = named_items(ids, about), len(histories.items)
     if len(ids) > size:
         notes.add(
-            f"The table about items lists {counted(len(ids) - size, 'more item')} without events. "
-            "Those get a vector from their features, and are not recommended."
+            f"The table about items gives features to {counted(len(ids) - size, 'item')} without "
+            "events. Those get a vector from their features, and are not recommended."
         )
     return replace(
         histories,

@@ -26,6 +26,7 @@ from .scorer import SASRecScorer, make_model
 CPU = torch.device("cpu")
 TELLING_LENGTH = 20
 MOST_TOKENS = 50_000
+NEGLIGIBLE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -219,16 +220,13 @@ class SequenceExplainer:
         self.recommend(histories.history(len(histories.users) - 1))
 
     def _signals(self, history: Indices, item: int, against: int | None) -> pd.DataFrame:
-        rows, blend = [], self.scorer.blend
-        items = np.array([item] if against is None else [item, against])
-        for signal, (own, *other) in blend.parts(history, items).items() if blend else []:
-            assert blend is not None
-            said = ground(signal, blend.counts, history, item)
-            if any(other):
-                theirs = ground(signal, blend.counts, history, items[1])
-                said = f"{said}, against {theirs}" if own else f"the other: {theirs}"
-            if own or any(other):
-                rows.append((signal, said, own - sum(other)))
+        rows, items = [], np.array([item] if against is None else [item, against])
+        if blend := self.scorer.blend:
+            for signal, (own, *other) in blend.parts(history, items).items():
+                is_the_others = any(abs(theirs) > abs(own) for theirs in other)
+                said = ground(signal, blend.counts, history, items[int(is_the_others)])
+                if abs(size := own - sum(other)) > NEGLIGIBLE:
+                    rows.append((signal, "the other one: " * is_the_others + said, size))
         columns = ["signal", "ground", "contribution"]
         return pd.DataFrame(rows, columns=columns).astype({"contribution": float})
 

@@ -42,7 +42,7 @@ def show(run: Run) -> None:
     # Predict can ask for any item, since its filters reach beyond the first ten.
     asked = histories.items[histories.items["id"] == selection.chosen("asked")]
     found = pd.concat([found, asked[~asked.index.isin(found.index)]])
-    names = distinct(dict(zip(found.index.tolist(), found["name"], strict=True)))
+    names = distinct({one: histories.label(one, 80) for one in found.index.tolist()})
     usual = int((found["id"] == selection.chosen("asked")).to_numpy().argmax())
     with which:
         item = list(names)[option("Recommendation", list(names.values()), "label", usual)]
@@ -60,6 +60,10 @@ def show(run: Run) -> None:
     total = f"Its lead over {named(other_name)}" if other_name else "Its score"
     chart(waterfall(bars, total), "reasons", bars[["reason", "contribution"]])
     whose = "the score" if parts.signals.empty else "the model's part of the score"
+    if against is not None and not parts.signals.empty:
+        st.caption(
+            "A signal's bar is the difference between the two, with the fact that weighs more."
+        )
     st.caption(
         f"An item's bar is what {whose} loses when that item alone is left out. Green bars speak "
         "for the recommendation and red ones against it. Together they make the grey one."

@@ -69,7 +69,9 @@ def _one_node(explainer: GraphExplainer, run: str) -> None:
 
     total = f"Lead over {named(reasons.against)}" if reasons.against else "Lead over the threshold"
     chart(waterfall(bars, total), "reasons", bars[["reason", "contribution"]], open_bar)
-    st.caption(f"{HOW} Click a bar to see what is behind it.")
+    st.caption(
+        f"{HOW} Click a bar that names a node, a feature or a link to see what is behind it."
+    )
     if reasons.attribution.channels:
         bullets(meanings(problem.sentences))
     if len(opened):
@@ -134,7 +136,11 @@ def _star(explainer: GraphExplainer, centre: str, nodes: pd.DataFrame) -> None:
         drawing = networks.star(centre, networks.NOT_A_NODE, spokes, colour)
         clickable_nodes(explainer.problem.nodes, drawing, colour, "behind", 340)
     with right:
-        _table(nodes.assign(prediction=predictions))
+        known = explainer.predictions.take(nodes.index.to_numpy())
+        table = nodes.assign(prediction=predictions)
+        if explainer.inference.blend:  # a node that was trained on votes with its label
+            table["known class"] = known["label"].where(known["part"] == "train", "")
+        _table(table)
 
 
 def _table(rows: pd.DataFrame) -> None:

@@ -59,8 +59,9 @@ def score_columns(metrics: Iterable[str]) -> dict[str, Any]:
 def about_the_blend(results: Results) -> None:
     st.subheader("What each part of the blend adds")
     st.markdown(plain(about_blend(results)))
-    chart(signal_bars(signals := signal_table(results), results.metric), "signals", signals)
-    st.caption(HOW_MEASURED)
+    if any(one.low or one.high for one in results.blend):
+        chart(signal_bars(signals := signal_table(results), results.metric), "signals", signals)
+        st.caption(HOW_MEASURED)
     with st.expander("What the parts are"):
         bullets(signal_meanings(results))
 
@@ -68,7 +69,7 @@ def about_the_blend(results: Results) -> None:
 def _baskets(results: NextItemResults, baskets: pd.DataFrame) -> None:
     assert results.baskets is not None
     st.subheader("Customer by customer")
-    st.markdown(plain(about_baskets(results.baskets)))
+    st.markdown(plain(about_baskets(results.baskets, baskets)))
     items = BASKET_PARTS[switch("Items", list(BASKET_PARTS), "basket")]
     metrics = {"with_a_hit": "hit", "recall": "recall", "precision": "precision"}
     meanings = {key: about_metric(f"basket_{name}@10") for key, name in metrics.items()}

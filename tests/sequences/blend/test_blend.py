@@ -120,6 +120,8 @@ def test_a_score_is_its_parts_and_their_words_are_true(shop):
     first, times = found.index[0], (history == found.index[0]).sum()
     said = {3: "three times", 4: "four times", 5: "five times"}.get(times, f"{times} times")
     assert any(words.startswith(f"had {said} before") for words, _ in found["parts"][first])
+    popular = f"had {shop.problem.training_counts[first]} times in training"
+    assert any(words.endswith(popular) for words, _ in found["parts"][first])
     for against in (None, found.index[1]):
         why = shop.why(history, first, against)
         assert history_bars(why)["contribution"].sum() == pytest.approx(why.margin, abs=1e-3)

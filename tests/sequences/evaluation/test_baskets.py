@@ -1,8 +1,11 @@
+import re
+
 import numpy as np
 import pytest
 
 import core
 from core.narration.sentences import verdict
+from core.report.reports import report
 from core.sequences.evaluation.outcome import evaluate
 from tests.helpers import sequence_recipe, task_for
 
@@ -46,3 +49,11 @@ def test_the_headline_counts_customers(recipe):
     run = core.train(recipe)
     share = round(100 * run.results["baskets"]["all"]["with_a_hit"])
     assert verdict(run.evaluation).startswith(f"For {share} customers in 100")
+
+
+def test_a_reports_example_counts_a_basket_as_right_if_any_of_it_was_guessed(recipe):
+    run = core.train(recipe)
+    ranks = run.table("results", "predictions").groupby("user")["rank"].min()
+    shown = re.findall(r"User “(\w+)”.*?which it had in place (\d+)", report([run]))
+    assert shown
+    assert all(ranks[user] == int(place) for user, place in shown)
