@@ -26,10 +26,10 @@ Files = AnyPath | Iterable[AnyPath]
 Only = AnyPath | Iterable[object]  # a file of ids, or the ids
 
 
-def predictor(run: Run) -> Predictor:
+def predictor(run: Run, tested: bool = False) -> Predictor:
     if "predict" not in run.model.screens:
         raise InputError(str(run.folder), f"A run of {run.model.name} cannot take new files.")
-    return cast(Predictor, explainer(run))
+    return cast(Predictor, explainer(run, tested))
 
 
 def names_of(files: Files) -> list[str]:
