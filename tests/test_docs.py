@@ -3,6 +3,7 @@ import shlex
 import shutil
 import tomllib
 
+import pandas as pd
 import pytest
 
 from core import cli
@@ -12,7 +13,7 @@ from core.recipes import data
 from core.recipes.recipe import check_recipe
 from core.tables.notes import Notes
 from docs import make_settings
-from tests.helpers import ROOT, SAMPLES, random_bibliography
+from tests.helpers import ROOT, SAMPLES, random_bibliography, write
 
 RECIPES = (ROOT / "docs" / "recipes.md").read_text(encoding="utf-8")
 
@@ -56,3 +57,20 @@ def test_every_command_is_explained_and_every_link_leads_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / link).exists(), (page.name, link)
+
+
+def test_the_weekly_job_and_the_notebook_run(command):
+    page = (ROOT / "docs" / "predict.md").read_text(encoding="utf-8")
+    assert (
+        command(
+            "train", "sasrec.toml", "--set", "refit=true", "--set", "epochs=2", "--out", "last-week"
+        )[0]
+        == 0
+    )
+    write({"orders.csv": "user,item,time\nu1,i7,99\nnew,i2,1\n", "in-stock.csv": "item\ni3\ni8\n"})
+    for line in re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1].splitlines():
+        status, _, errors = command(*shlex.split(line)[1:])
+        assert status == 0, (line, errors)
+    assert pd.read_csv("next.csv").query("user == 'new'")["item"].tolist() == ["i3", "i8"]
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], found := {})
+    assert (len(found["answers"]), found["vectors"].shape[1]) == (5 * 121, 64)
