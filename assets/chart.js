@@ -6,18 +6,21 @@ export default function ({ data, parentElement, setTriggerValue }) {
   chart.style.height = `${figure.layout.height}px`;
   chart.report = (picked) => data.listens && setTriggerValue("picked", picked);
   chart.latest = data;
-  library("plotly.js").then(async () => {
+  const wraps = figure.layout.annotations?.some((note) => note.name === "wrapped");
+  chart.redraw = async () => {
     await chart.released; // redrawing would end a drag that is under way
     if (chart.latest !== data) return;
     const theme = themeOf(chart);
-    const wanted = data.figure + JSON.stringify(theme);
+    const wanted = data.figure + JSON.stringify(theme) + (wraps ? chart.clientWidth : "");
     if (chart.drawn === wanted) return;
     const isNew = !chart.drawn;
     chart.drawn = wanted;
-    figure.layout.uirevision = data.revision ?? wanted;
-    await drawChart(chart, figure, theme, data.name);
+    const fresh = wraps ? JSON.parse(data.figure) : figure; // drawing wraps the labels in place
+    fresh.layout.uirevision = data.revision ?? wanted;
+    await drawChart(chart, fresh, theme, data.name);
     if (isNew) listen(chart);
-  });
+  };
+  library("plotly.js").then(chart.redraw);
 }
 
 function listen(chart) {
@@ -37,5 +40,5 @@ function listen(chart) {
       }
     });
   });
-  new ResizeObserver(() => chart.offsetParent && window.Plotly.Plots.resize(chart)).observe(chart);
+  new ResizeObserver(() => chart.offsetParent && window.Plotly.Plots.resize(chart).then(chart.redraw)).observe(chart);
 }

@@ -5,7 +5,7 @@ function drawChart(chart, { data, layout, frames }, theme, filename) {
   layout.paper_bgcolor = layout.plot_bgcolor = theme.background;
   layout.modebar = { orientation: "v", bgcolor: theme.background, color: "#8494A4", activecolor: theme.text };
   for (const note of layout.annotations ?? []) {
-    if (note.name === "wrapped") note.text = inTwoLines(note.text, chart.clientWidth / (0.5 * theme.size));
+    if (note.name === "wrapped") note.text = inTwoLines(note.text, chart.clientWidth / (0.55 * theme.size));
   }
   const download = (format, icon) => ({
     name: format,
