@@ -9,6 +9,7 @@ from core.preparation import prepare
 from core.recipes.recipe import check_recipe
 from core.runs.load import explainer, stored_problem
 from core.sequences.data.growth import grow
+from core.sequences.sasrec import answers, scorer
 from tests.helpers import answer, cycles, from_recipe, sequence_recipe, with_brands, write
 
 EVENTS = '[data]\nevents = "old.csv"\n'
@@ -96,6 +97,13 @@ def test_without_news_the_answers_are_the_screens(run):
     assert table.query("user == 'u7'")["item"].tolist() == own["id"].tolist()
     np.testing.assert_allclose(table.query("user == 'u7'")["score"], own["score"], atol=1e-4)
     pd.testing.assert_frame_equal(run.predict(run.folder.parent / "events.csv"), table)
+
+
+def test_answers_are_the_same_in_blocks_of_any_size(run, monkeypatch):
+    whole = run.predict()
+    monkeypatch.setattr(answers, "USERS_AT_ONCE", 17)
+    monkeypatch.setattr(scorer, "BLOCK_SCORES", 5 * 30)
+    pd.testing.assert_frame_equal(run.predict(), whole, atol=1e-4)
 
 
 def test_new_events_and_users_get_answers_and_unknown_items_are_named(run, folder):

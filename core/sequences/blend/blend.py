@@ -43,11 +43,11 @@ class Blend:
     def terms(self, pasts: Pasts, items: Indices) -> dict[Term, np.ndarray]:
         """Unweighted, for (histories, some) items."""
         found = {term: values[items] for term, values in self._overall.items()}
-        rows = np.arange(len(pasts))[:, None]
+        rows, columns = np.repeat(np.arange(len(pasts)), items.shape[1]), items.flatten()
         for pattern, terms in personal_terms(self.counts, pasts, self.allows_repeats):
             numbers = np.arange(1, pattern.nnz + 1)
             numbered = sparse.csr_array((numbers, pattern.indices, pattern.indptr), pattern.shape)
-            entries = numbered.sorted_indices()[rows, items].toarray()
+            entries = np.reshape(numbered.sorted_indices()[rows, columns], items.shape)
             found |= {term: np.append(0, values)[entries] for term, values in terms.items()}
         return found
 

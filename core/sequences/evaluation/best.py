@@ -1,9 +1,10 @@
 """The highest of very many scores, quickly."""
 
 import numpy as np
+import torch
 from scipy import sparse
 
-GROUPS = 2048
+GROUPS = 1280
 
 
 def add_to(scores: np.ndarray, added: sparse.csr_array, first: int = 0) -> None:
@@ -16,18 +17,18 @@ def add_to(scores: np.ndarray, added: sparse.csr_array, first: int = 0) -> None:
 
 def best_columns(scores: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's best columns and their scores, best first."""
-    (rows, width), columns = scores.shape, None
-    if most * 8 <= GROUPS <= width // 4:
-        # Of groups of columns, only those with the highest maxima can hold the best ones.
-        whole = width // GROUPS * GROUPS
-        maxima = scores[:, :whole].reshape(rows, -1, GROUPS).max(axis=1)
-        groups = np.argpartition(maxima, -most, axis=1)[:, -most:]
-        members = (groups[:, :, None] + np.arange(0, whole, GROUPS)).reshape(rows, -1)
-        columns = np.hstack([members, np.tile(np.arange(whole, width), (rows, 1))])
-        scores = np.take_along_axis(scores, columns, 1)
-    most = min(most, width)
-    places = np.sort(np.argpartition(scores, -most, axis=1)[:, -most:], axis=1)
-    order = np.argsort(-np.take_along_axis(scores, places, 1), axis=1, kind="stable")
-    places = np.take_along_axis(places, order, 1)
-    best = places if columns is None else np.take_along_axis(columns, places, 1)
-    return best, np.take_along_axis(scores, places, 1)
+    table, (rows, width) = torch.from_numpy(scores), scores.shape
+    if not most * 8 <= GROUPS <= width // 4:
+        best, columns = table.topk(min(most, width))
+        return columns.numpy(), best.numpy()
+    # Column c is in group c % GROUPS. Only the groups with the highest maxima hold the best.
+    whole = width // GROUPS * GROUPS
+    maxima = table[:, :whole].unflatten(1, (-1, GROUPS)).amax(dim=1)
+    maxima[:, : width - whole].clamp_(min=table[:, whole:])
+    groups = maxima.topk(most, sorted=False).indices
+    members = (groups[:, :, None] + torch.arange(0, width, GROUPS)).view(rows, -1)
+    candidates = table.gather(1, members.clamp(max=width - 1)).masked_fill_(
+        members >= width, -np.inf
+    )
+    best, places = candidates.topk(most)
+    return members.gather(1, places).clamp_(max=width - 1).numpy(), best.numpy()

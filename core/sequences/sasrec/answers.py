@@ -1,5 +1,7 @@
 """Recommendations for every user, as one table."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import torch
@@ -26,19 +28,26 @@ def for_everyone(scorer: SASRecScorer, vectors: np.ndarray, wishes: Wishes) -> p
     best[len(pasts) :] = np.argsort(np.where(allowed, -histories.popularity, 1), kind="stable")[
         :count
     ]
-    for first in range(0, len(pasts), USERS_AT_ONCE):
+
+    def answer(first: int) -> int:
         some = slice(first, min(first + USERS_AT_ONCE, len(pasts)))
         theirs, own = pasts[some], vectors[some].copy()
         lacking = np.flatnonzero(np.isnan(own[:, 0]))
         own[lacking] = scorer.user_vectors(theirs[lacking])
+        passing = None if allowed.all() else allowed
         best[some], scores[some] = scorer.best(
-            theirs,
-            count,
-            torch.from_numpy(own),
-            None if allowed.all() else allowed,
-            wishes.new_only,
+            theirs, count, torch.from_numpy(own), passing, wishes.new_only
         )
-        wishes.on_progress(some.stop, len(pasts))
+        return int(some.stop)
+
+    wishes.on_progress(answer(0), len(pasts))  # by itself, as it makes the counts that all share
+    # One thread counts while the other multiplies.
+    with ThreadPoolExecutor(2) as pool:
+        try:
+            for done in pool.map(answer, range(USERS_AT_ONCE, len(pasts), USERS_AT_ONCE)):
+                wishes.on_progress(done, len(pasts))
+        finally:
+            pool.shutdown(cancel_futures=True)
     rows, places = (scores != -np.inf).nonzero()
     items = histories.items[["id", "name"]].take(best[rows, places])
     table = {

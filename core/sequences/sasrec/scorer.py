@@ -20,7 +20,7 @@ from .batches import pack
 from .model import Block, ItemVectors, SASRec
 
 USERS_AT_ONCE, SAMPLED_USERS = 256, 2000
-BLOCK_SCORES = 2**24
+BLOCK_SCORES = 2**25
 
 
 def make_model(problem: SequenceProblem, device: torch.device) -> SASRec:
