@@ -11,7 +11,7 @@ from ..workspace.storage import reading, write_bytes
 from .create import check_vacant, drafting, new_folder, now
 from .identity import digest
 from .integrity import recipe_digest
-from .run import Run, list_runs
+from .run import RUN_FORMAT, Run, list_runs
 from .shelved_frames import hand_on_frames
 
 
@@ -73,6 +73,7 @@ def create_longer(run: Run, epochs: int, folder: Path | None = None) -> Run:
     except InputError as problem:
         raise InputError("--epochs", problem.what, problem.remedy) from problem
     changed = ties_of_longer(run, epochs) | {
+        "format": RUN_FORMAT,
         "created": now(),
         "fingerprint": _mark(run, epochs),
         "recipe_digest": recipe_digest(recipe.as_dict()),

@@ -29,7 +29,8 @@ if TYPE_CHECKING:
 
     from .answers import Files, Only
 
-RUN_FORMAT = 1
+# The second adds files, so a run of the first is read as it is.
+RUN_FORMATS, RUN_FORMAT = (1, 2), 2
 # The files that make up a run. Anything else in its folder is not touched, and not exported.
 MEMBER = re.compile(
     r"(run|results|failure)\.json|recipe\.toml|progress\.jsonl|frames/\d+"
@@ -46,7 +47,7 @@ class Update(BaseModel):
 
 
 class About(BaseModel):
-    format: Literal[1] = 1
+    format: int = RUN_FORMAT
     model: str
     title: str  # of the data
     name: str = ""  # of the run
@@ -93,7 +94,7 @@ class Run:
     @cached_property
     def about(self) -> About:
         content = read_json(self.about_file)
-        if content.get("format") != RUN_FORMAT:
+        if content.get("format") not in RUN_FORMATS:
             what = f"The run has format {content.get('format')}, which this PathLens does not know."
             raise InputError(str(self.folder), what, "Upgrade PathLens.")
         with reading(self.about_file):

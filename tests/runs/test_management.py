@@ -51,7 +51,7 @@ def test_a_renamed_run_is_exported_deleted_and_imported_whole(tmp_path, make):
 def test_a_file_that_is_no_whole_run_is_refused_and_leaves_nothing(tmp_path):
     good = members_of(export_run(core.train(graph_recipe(tmp_path), tmp_path / "a")))
     other = members_of(export_run(core.train(graph_recipe(tmp_path, "dim=8"), tmp_path / "b")))
-    newer = json.dumps(json.loads(good["run.json"]) | {"format": 2})
+    newer = json.dumps(json.loads(good["run.json"]) | {"format": 99})
     for content, reason in [
         (io.BytesIO(b"hello"), "not a whole exported run"),
         (zipped(good | {"../outside.json": ""}), "outside.json"),

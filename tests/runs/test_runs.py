@@ -95,7 +95,7 @@ def test_progress_skips_a_cut_line_and_forgets_epochs_that_are_done_again(tmp_pa
 def test_a_damaged_or_newer_run_is_reported_and_the_others_still_list(tmp_path):
     sound, damaged, newer = (create_run(prepare(sequence_recipe(tmp_path))) for _ in range(3))
     damaged.about_file.write_text("{")
-    newer.about_file.write_text(json.dumps({"format": 2}))
+    newer.about_file.write_text(json.dumps({"format": 99}))
     runs, problems = list_runs()
     assert ([run.folder for run in runs], len(problems)) == ([sound.folder], 2)
 
