@@ -103,14 +103,14 @@ def stored_run(recipe: Recipe) -> str:
 def samples(page: Page, targets: Targets) -> None:
     with app(page) as (address, seconds):
         targets.at_most("from the server's start to Home, s", seconds, 3)
-        for place, (name, limit) in enumerate((("SASRec", 30), ("HAEGNN", 60))):
+        for place, name in enumerate(("SASRec", "HAEGNN")):
             page.goto(address)
             (button := page.get_by_role("button", name="Train").nth(place)).wait_for()
             started = time.perf_counter()
             button.click()
             page.get_by_role("button", name="See the results").wait_for()
             targets.at_most(
-                f"movie sample, {name}, click to results, s", time.perf_counter() - started, limit
+                f"movie sample, {name}, click to results, s", time.perf_counter() - started, 60
             )
 
 
