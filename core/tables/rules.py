@@ -1,15 +1,18 @@
 """What a recipe does to any table: `missing`, `derive`, `separators` and `where`."""
 
 import operator
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..recipes.data import Derivation, Rule, TableOptions
+from ..recipes.data import Derivation, ReadOptions, Rule, TableOptions
 from ..wording import counted, quoted
 from . import limits
 from .formats.records import as_text
@@ -82,8 +85,7 @@ def meets(table: Table, rule: Rule, notes: Notes) -> NDArray[np.bool_]:
         found = (table[column].str.lower() == wanted[0]).to_numpy()
     else:
         found = as_ids(table[column]).isin(as_ids(wanted)).to_numpy()
-        if fractions := [one for one in _each(value) if isinstance(one, float)]:
-            found = found | np.isin(numbers_or_nan(table, column, notes), fractions)
+        found = found | _equal_in_value(table, column, _each(value), notes)
     return ~found if comparison.startswith(("not", "!")) else found
 
 
@@ -97,16 +99,63 @@ def _each(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
 
 
+def _as_cell(table: Table, column: str, value: object) -> Table:
+    """A rule's value as one more cell of a column that has been read, so that it reads alike."""
+    cells = pd.DataFrame({table.find(column): [as_text(value)]}, [1], dtype="str")
+    return replace(table, name="where", cells=cells, conventions=dict(table.conventions))
+
+
+def _number(table: Table, column: str, value: object) -> float:
+    """NaN if it is none."""
+    if isinstance(value, int | float):
+        return float(value)
+    cell = _as_cell(table, column, value)
+    if re.fullmatch(r"-?\d+\.\d\d?", str(value)):  # no thousands, whatever the column's mark
+        cell = replace(cell, options=ReadOptions(decimal="."))
+    return float(numbers_or_nan(cell, column, Notes())[0])
+
+
+def _is_written_date(value: object) -> bool:
+    text = as_text(value)
+    return not re.fullmatch(r"\d+(\.\d+)?", text) and holds_dates(pd.Series([text], dtype="str"))
+
+
+def _equal_in_value(table: Table, column: str, values: list[object], notes: Notes) -> np.ndarray:
+    """Cells that write one of the values in another way. An id such as `007` is not 7."""
+    cells, found = table[column], np.zeros(len(table.cells), bool)
+    dates = [value for value in values if _is_written_date(value)]
+    if dates and holds_dates(cells):
+        for value in dates:
+            found |= _compared_as_dates(table, column, operator.eq, value, notes)
+    # As text, '1.10' may be a version or a section.
+    others = [v for v in values if v not in dates and not (isinstance(v, str) and "." in v)]
+    has_fraction = any(isinstance(value, float) for value in others)
+    is_plain = cells.str.fullmatch(r"-?\d*").to_numpy()
+    if has_fraction or (others and not is_plain.all() and holds_numbers(table, column)):
+        numbers = numbers_or_nan(table, column, notes)
+        for value in others:
+            is_whole_id = is_plain & bool(re.fullmatch(r"-?\d+", str(value)))
+            found |= (numbers == _number(table, column, value)) & ~is_whole_id
+    return found
+
+
 def _ordered(table: Table, rule: Rule, notes: Notes) -> NDArray[np.bool_]:
     column, comparison, value = rule
-    bound = Table("where", pd.DataFrame({column: [as_text(value)]}, [1], dtype="str"))
     compare = ORDERINGS[comparison]
-    if holds_numbers(bound, column):
-        numbers = parse_numbers(table, column, notes)
-        return np.asarray(compare(numbers, parse_numbers(bound, column, Notes())))
-    if not holds_dates(bound[column]):
+    if _is_written_date(value):
+        return _compared_as_dates(table, column, compare, value, notes)
+    if not holds_numbers(_as_cell(table, column, value), column):
         remedy = "Compare with a number, or with a date such as 2024-03-31."
         raise InputError(table.name, f"It is not clear what {describe(rule)} means.", remedy)
+    numbers = parse_numbers(table, column, notes)
+    if np.isnan(bound := _number(table, column, value)):
+        raise InputError(table.name, f"In {describe(rule)}, that is no number.", "Correct it.")
+    return np.asarray(compare(numbers, bound))
+
+
+def _compared_as_dates(
+    table: Table, column: str, compare: Callable[..., Any], value: object, notes: Notes
+) -> NDArray[np.bool_]:
     kept = ~is_missing_time(table[column])
     if kept.any():
         seconds = parse_times(table.with_cells(table.cells[kept]), column, notes).seconds
@@ -114,7 +163,8 @@ def _ordered(table: Table, rule: Rule, notes: Notes) -> NDArray[np.bool_]:
             raise InputError(table.name, f"'{column}' holds no dates.", "Compare with a number.")
         if ":" not in as_text(value):  # a bound without a time of day means that whole day
             seconds = seconds // 86_400 * 86_400
-        kept[kept] = compare(seconds, np.asarray(parse_times(bound, column, Notes()).seconds))
+        bound = parse_times(_as_cell(table, column, value), column, Notes()).seconds
+        kept[kept] = compare(seconds, np.asarray(bound))
     return kept
 
 
