@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..recipes.data import ReadOptions
 from ..recipes.recipe import Origin
 from .files import check_packed, read_bytes, suffix_of
-from .formats import typed
+from .formats import graph_files, parquet, workbooks
 from .formats.delimited import Parsed, read_delimited
 from .formats.encodings import as_utf8
 from .formats.records import read_json
@@ -41,8 +41,8 @@ def tables_in(origin: Origin, name: str) -> list[Address]:
     content = read_bytes(origin, name)
     kind = _kind_of(content, name)
     if kind == "graphml":
-        return [Address(name, part) for part in typed.GRAPHML_PARTS]
-    sheets = typed.sheets_of(content, name) if kind == "workbook" else []
+        return [Address(name, part) for part in graph_files.GRAPHML_PARTS]
+    sheets = workbooks.sheets_of(content, name) if kind == "workbook" else []
     return [Address(name, sheet) for sheet in sheets] or [Address(name)]
 
 
@@ -77,7 +77,7 @@ def _kind_of(content: bytes, name: str) -> str:
         return "parquet"
     if content.startswith(b"PK\x03\x04"):
         check_packed(content, name)
-        typed.check_extent(content, name)
+        workbooks.check_extent(content, name)
         return "workbook"
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         return "workbook"
@@ -89,11 +89,11 @@ def _parse(
 ) -> Parsed:
     match _kind_of(content, name):
         case "parquet":
-            return typed.read_parquet(content, shown)
+            return parquet.read_parquet(content, shown)
         case "workbook":
-            return typed.read_sheet(content, shown, options, notes)
+            return workbooks.read_sheet(content, shown, options, notes)
         case "graphml":
-            return typed.read_graphml(content, shown, options.sheet)
+            return graph_files.read_graphml(content, shown, options.sheet)
     content = as_utf8(content, options.encoding, shown, notes)
     if fenced := re.match(rb"\s*```\w*", content):  # copied from a chat or a README
         content = content[fenced.end() :].rstrip().removesuffix(b"```")
