@@ -7,14 +7,16 @@ UNPACKED_BYTES = 4 * 2**30
 FILES = 500
 ROWS = 50_000_000
 COLUMNS = 5_000
+NESTING = 50  # lists or objects within each other
 CELLS = 100_000_000  # of a workbook's sheet, blank ones included
 
 
 def check(where: str, amount: int, limit: int, unit: str) -> None:
     if amount > limit:
-        most = f"{limit / 2**30:g} GB" if unit.startswith("bytes") else f"{limit:,}"
-        raise InputError(
-            where,
-            f"This has more {unit} than the limit of {most}.",
-            "Use a part of the data.",
-        )
+        raise exceeded(where, limit, unit)
+
+
+def exceeded(where: str, limit: int, unit: str) -> InputError:
+    most = f"{limit / 2**30:g} GB" if unit.startswith("bytes") else f"{limit:,}"
+    what = f"This has more {unit} than the limit of {most}."
+    return InputError(where, what, "Use a part of the data.")

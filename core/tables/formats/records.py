@@ -3,7 +3,8 @@
 import datetime
 import json
 import math
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -16,11 +17,16 @@ from .delimited import Parsed
 LIST_SEPARATOR = "|"
 SPARE_SEPARATOR = "¦"
 MANY_KEYS = 100
+LEVELS = "levels of lists or objects within each other"
+# An escaped backslash, a whole pair of surrogates, or else half a pair.
+SURROGATE = re.compile(rb"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
 
 
 def read_json(content: bytes, name: str, part: str | None, notes: Notes) -> Parsed:
     """JSON Lines, an array of objects, or one object around such arrays, columns or rows by id."""
     limits.check(name, content.count(b"\n") - 1, limits.ROWS, "rows")
+    if b"\\ud" in content or b"\\uD" in content:  # a text may be cut off within an emoji
+        content = SURROGATE.sub(lambda found: found[1] or b"\\ufffd", content)
     lines = {n: line for n, line in enumerate(content.splitlines(), start=1) if line.strip()}
     first = next(iter(lines.values()), b"{}").strip()
     if len(lines) != 1 and first.startswith(b"{") and first.endswith(b"}"):
@@ -38,6 +44,7 @@ def read_json(content: bytes, name: str, part: str | None, notes: Notes) -> Pars
 
 
 def from_records(records: dict[int, dict[str, Any]], name: str) -> Parsed:
+    _check_nesting(list(records.values()), name)
     rows = []
     keys: set[str] = set()
     separators: dict[str, str] = {}
@@ -47,13 +54,17 @@ def from_records(records: dict[int, dict[str, Any]], name: str) -> Parsed:
         limits.check(name, len(keys), limits.COLUMNS, "columns")
         for key, value in flat.items():
             if isinstance(value, list) and separators.get(key) != SPARE_SEPARATOR:
-                clashes = any(LIST_SEPARATOR in as_text(part) for part in value)
-                separators[key] = SPARE_SEPARATOR if clashes else LIST_SEPARATOR
+                separators[key] = separator_for(value)
     texts = [
         {key: as_text(value, separators.get(key)) for key, value in row.items()} for row in rows
     ]
     cells = pd.DataFrame(texts, list(records), dtype="str").fillna("")
     return Parsed(cells, True, lists=tuple(separators.items()))
+
+
+def separator_for(values: Iterable[object]) -> str:
+    clashes = any(LIST_SEPARATOR in as_text(value) for value in values)
+    return SPARE_SEPARATOR if clashes else LIST_SEPARATOR
 
 
 def as_text(value: object, separator: str | None = None) -> str:
@@ -79,10 +90,20 @@ def _parsed(text: bytes, name: str, row: int) -> Any:
     try:
         # Numbers stay as written, so that long ids and times keep every digit.
         return json.loads(text, parse_int=str, parse_float=str)
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise limits.exceeded(f"{name}, row {row}", limits.NESTING, LEVELS) from None
+    except ValueError as error:
         where = f"{name}, row {row + getattr(error, 'lineno', 1) - 1}"
-        what = f"This is not valid JSON ({getattr(error, 'msg', 'nested too deeply')})."
+        what = f"This is not valid JSON ({getattr(error, 'msg', error)})."
         raise InputError(where, what, "Mend it, or export the file again.") from error
+
+
+def _check_nesting(level: list[Any], name: str) -> None:
+    for _ in range(limits.NESTING):
+        inner = (one.values() if isinstance(one, dict) else one for one in level)
+        level = [value for values in inner for value in values if isinstance(value, dict | list)]
+    if level:
+        raise limits.exceeded(name, limits.NESTING, LEVELS)
 
 
 def _unwrapped(whole: Any, name: str, part: str | None) -> list[Any]:

@@ -207,3 +207,18 @@ def test_an_array_of_objects_is_never_unpickled(folder):
     np.save("a.npy", np.array([{"a": 1}], dtype=object))
     with pytest.raises(InputError, match="Python objects"):
         read_array(Path(), "a.npy")
+
+
+def test_half_an_emoji_in_json_becomes_a_replacement_character(folder):
+    text = r'{"cut": "a\ud83d", "whole": "\ud83d\ude00", "path": "c:\\ud83d", "\uDE00": 1}'
+    assert read(text, "t.json") == [
+        ["cut", "whole", "path", "\ufffd"],
+        ["a\ufffd", "\U0001f600", r"c:\ud83d", "1"],
+    ]
+
+
+@pytest.mark.parametrize("depth", [60, 900, 100_000])
+@pytest.mark.parametrize(("opening", "closing"), [("[", "]"), ('{"a":', "}")])
+def test_json_that_is_nested_too_deeply_meets_a_stated_limit(folder, depth, opening, closing):
+    with pytest.raises(InputError, match="within each other than the limit of 50"):
+        read('{"id": 1, "a":' + opening * depth + "1" + closing * depth + "}", "t.json")
