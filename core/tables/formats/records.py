@@ -5,6 +5,7 @@ import json
 import math
 import re
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from typing import Any
 
 import pandas as pd
@@ -79,6 +80,8 @@ def as_text(value: object, separator: str | None = None) -> str:
             if math.isnan(value):
                 return ""
             return str(int(value)) if value.is_integer() else repr(value)
+        case Decimal():
+            return re.sub(r"\.0*$|(\.\d*?)0+$", r"\1", f"{value:f}")
         case datetime.date() | datetime.time():
             return value.isoformat()
         case list():
