@@ -38,7 +38,7 @@ class ReadOptions(Section):
     delimiter: Name | None = Field(None, description="What stands between two cells of a row.")
     comment: str | None = Field(None, description="Lines that start with this are skipped.")
     encoding: str | None = Field(None, description="The text encoding, such as cp1252.")
-    sheet: str | None = Field(None, description="The sheet of a workbook, or part of a GraphML.")
+    sheet: str | None = Field(None, description="The sheet of a workbook, or part of a graph.")
     day_first: bool | None = Field(None, description="Whether 01/02/2024 is the 1st of February.")
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark of numbers.")
 

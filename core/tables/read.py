@@ -14,14 +14,14 @@ from .files import check_packed, read_bytes, suffix_of
 from .formats import graph_files, parquet, workbooks
 from .formats.delimited import Parsed, read_delimited
 from .formats.encodings import as_utf8
-from .formats.records import read_json
+from .formats.records import node_link_parts, read_json
 from .ids import as_arrow
 from .notes import Notes
 from .table import Table
 
 BLANKS = " \t\r\n\u00a0\u2007\u202f\u200b\u3000\ufeff"
 TOTAL = r"(?i)(grand |sub)?(totals?|sum|summe|gesamt|totale|totaal|合计):?"
-MANY_TABLES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".graphml", ".xml"}
+MANY_TABLES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".graphml", ".gexf", ".xml", ".json"}
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,12 @@ def tables_in(origin: Origin, name: str) -> list[Address]:
         return [Address(name)]
     content = read_bytes(origin, name)
     kind = _kind_of(content, name)
-    if kind == "graphml":
-        return [Address(name, part) for part in graph_files.GRAPHML_PARTS]
-    sheets = workbooks.sheets_of(content, name) if kind == "workbook" else []
+    if kind == "graph":
+        sheets = graph_files.PARTS
+    elif kind == "workbook":
+        sheets = workbooks.sheets_of(content, name)
+    else:
+        sheets = node_link_parts(as_utf8(content, None, name, Notes()))
     return [Address(name, sheet) for sheet in sheets] or [Address(name)]
 
 
@@ -81,7 +84,8 @@ def _kind_of(content: bytes, name: str) -> str:
         return "workbook"
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         return "workbook"
-    return "graphml" if suffix_of(name) == ".graphml" or b"<graphml" in content[:2000] else "text"
+    is_graph = suffix_of(name) in (".graphml", ".gexf") or graph_files.is_graph(content)
+    return "graph" if is_graph else "text"
 
 
 def _parse(
@@ -92,8 +96,8 @@ def _parse(
             return parquet.read_parquet(content, shown)
         case "workbook":
             return workbooks.read_sheet(content, shown, options, notes)
-        case "graphml":
-            return graph_files.read_graphml(content, shown, options.sheet)
+        case "graph":
+            return graph_files.read_graph(content, shown, options.sheet)
     content = as_utf8(content, options.encoding, shown, notes)
     if fenced := re.match(rb"\s*```\w*", content):  # copied from a chat or a README
         content = content[fenced.end() :].rstrip().removesuffix(b"```")

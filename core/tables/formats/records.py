@@ -5,6 +5,7 @@ import json
 import math
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -42,6 +43,18 @@ def read_json(content: bytes, name: str, part: str | None, notes: Notes) -> Pars
         if _holds_records(value):
             notes.warn(f"{name}: '{key}' holds lists of objects, which are read as mere text.")
     return from_records(records, name)
+
+
+def node_link_parts(content: bytes) -> list[str]:
+    """The names of the two lists of a graph as NetworkX and D3 write it. None for other JSON."""
+    if b'"nodes"' in content:
+        with suppress(ValueError, RecursionError):
+            if isinstance(whole := json.loads(content), dict) and _holds_records(
+                whole.get("nodes")
+            ):
+                links = [key for key in ("links", "edges") if _holds_records(whole.get(key))]
+                return ["nodes", *links] if links else []
+    return []
 
 
 def from_records(records: dict[int, dict[str, Any]], name: str) -> Parsed:
@@ -115,7 +128,10 @@ def _unwrapped(whole: Any, name: str, part: str | None) -> list[Any]:
     if tables := [key for key, value in whole.items() if _holds_records(value)]:
         if part not in tables and (part or len(tables) > 1):
             raise InputError(name, "Set read.sheet to one of its lists.", offer(part or "", tables))
-        return list(whole[part or tables[0]])
+        records = list(whole[part or tables[0]])
+        if part == "nodes" and "id" not in records[0] and _links_go_by_place(whole):
+            return [{"id": place} | one for place, one in enumerate(records)]
+        return records
     columns = [dict(enumerate(v)) if isinstance(v, list) else v for v in whole.values()]
     are_even = all(isinstance(c, dict) and c.keys() == columns[0].keys() for c in columns)
     if not columns:
@@ -128,6 +144,15 @@ def _unwrapped(whole: Any, name: str, part: str | None) -> list[Any]:
     if are_even:
         return [{key: c[row] for key, c in zip(whole, columns, strict=True)} for row in columns[0]]
     return [whole]
+
+
+def _links_go_by_place(whole: dict[str, Any]) -> bool:
+    """In D3's older files, a link names its ends by their places among the nodes."""
+    links = whole.get("links")
+    are_objects = all(isinstance(one, dict) for one in whole["nodes"])
+    return (
+        are_objects and _holds_records(links) and str(whole["links"][0].get("source")).isdecimal()
+    )
 
 
 def _holds_records(value: Any) -> bool:

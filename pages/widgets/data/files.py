@@ -26,7 +26,7 @@ from ..shared.text import plain
 from ..shared.undoing import undoable
 
 FORMATS = (
-    "CSV and other delimited text, Excel, Parquet, JSON Lines, GraphML, RecBole files, NumPy "
+    "CSV and other delimited text, Excel, Parquet, JSON, GraphML, GEXF, RecBole files, NumPy "
     "arrays, or a zip of these. A recipe (.toml) among them is used. Nothing leaves this computer."
 )
 MOST_NAMED = 5

@@ -1,0 +1,61 @@
+import json
+from pathlib import Path
+
+import networkx
+import pytest
+
+from core import InputError
+from core.recipes.data import ReadOptions
+from core.tables.notes import Notes
+from core.tables.read import read_table
+from tests.helpers import from_files, write
+
+pytestmark = pytest.mark.usefixtures("folder")
+WRITERS = {
+    "g.graphml": lambda graph: "\n".join(networkx.generate_graphml(graph)),
+    "g.gexf": lambda graph: "\n".join(networkx.generate_gexf(graph)),
+    "g.json": lambda graph: json.dumps(networkx.node_link_data(graph, edges="edges")),
+    "d3.json": lambda graph: json.dumps(networkx.node_link_data(graph, edges="links"), indent=1),
+}
+
+
+def rows(text, part):
+    table = read_table(Path(), *write({"g.graphml": text}), ReadOptions(sheet=part), Notes())
+    return table.cells.to_numpy().tolist()
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_each_format_gives_the_same_network(name):
+    graph = networkx.DiGraph()
+    graph.add_nodes_from([("a1", {"area": "x"}), ("a2", {"area": "y"})], kind="author")
+    graph.add_node("p1", kind="paper")
+    graph.add_edges_from([("a1", "p1"), ("a2", "p1")], relation="writes", weight=2.0)
+    prepared = from_files({name: WRITERS[name](graph)})
+    summary = prepared.summary()
+    assert (summary["nodes"], summary["classes"]) == ({"author": 2, "paper": 1}, {"x": 1, "y": 1})
+    assert [(r.name, r.links.sum()) for r in prepared.data.relations] == [("writes", 4)]
+
+
+def test_links_may_name_nodes_by_their_places():
+    nodes = [{"name": name} for name in ("Ada", "Ben", "Cy")]
+    links = [{"source": 0, "target": 2}, {"source": 1, "target": 2}]
+    prepared = from_files({"g.json": json.dumps({"nodes": nodes, "links": links})})
+    assert prepared.data.nodes["node"]["name"].tolist() == ["Ada", "Ben", "Cy"]
+    assert prepared.summary()["edges"] == 2
+
+
+def test_every_edge_stays_as_written_also_in_a_nested_graph():
+    text = """<graphml><graph edgedefault="undirected">
+      <node id="a"/><node id="b"><graph><node id="c"/><edge source="c" target="d"/></graph></node>
+      <edge id="e" source="b" target="a"/><edge id="e" source="b" target="a" directed="true"/>
+    </graph></graphml>"""
+    assert rows(text, "nodes") == [["a"], ["b"], ["c"], ["d"]]
+    assert rows(text, "edges") == [["c", "d"], ["b", "a"], ["b", "a"]]
+
+
+@pytest.mark.parametrize(
+    ("inside", "cause"), [("<hyperedge/>", "hyperedges"), ('<edge source="a"/>', "target")]
+)
+def test_what_is_no_plain_edge_is_refused(inside, cause):
+    with pytest.raises(InputError, match=cause):
+        rows(f'<graphml><graph><node id="a"/>{inside}</graph></graphml>', "edges")
