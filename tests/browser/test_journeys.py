@@ -43,7 +43,7 @@ def test_sasrec_from_a_sample(page):
         position={"x": 12, "y": 50}, force=True
     )
     expect(page).to_have_url(re.compile("layer=2"))
-    go(page, "Playground", "the model expects")
+    go(page, "Playground", "the blend expects")
     first = re.search("expects “(.{10})", lead(page).inner_text())[1]
     page.get_by_role("button", name="Add", exact=True).first.click()
     expect(page.get_by_test_id("stText").last).to_contain_text(first)
