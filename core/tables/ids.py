@@ -13,7 +13,13 @@ Codes = NDArray[np.int32]
 
 def as_arrow(values: pd.Series) -> pa.ChunkedArray:
     """The cells as Arrow holds them, without a copy."""
-    return pa.table({"cells": pa.array(values, pa.large_string())})["cells"]
+    cells = pa.array(values, pa.large_string())
+    return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
+
+
+def share_matching(cells: pa.ChunkedArray, pattern: str) -> float:
+    """0 if there are no cells."""
+    return float(pc.mean(pc.match_substring_regex(cells, pattern)).as_py() or 0)
 
 
 def as_ids(values: pd.Series) -> pd.Series:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,8 @@ class Table:
     # table share it, and it settles what a few cells leave open.
     conventions: dict[str, str] = field(default_factory=dict)
     row_ids: pd.Series | None = None  # by row, if not its number
+    # What is slow to find out about these very cells. A copy starts without it.
+    measured: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def columns(self) -> list[str]:

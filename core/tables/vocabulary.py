@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from ..wording import singular
 
@@ -55,6 +56,11 @@ KNOWN |= _set("email person people company organisation organization gene drug d
 
 def words_of(name: str) -> list[str]:
     """`movieId`, `Movie IDs` and `MOVIEID` all give `movie` and `id`."""
+    return list(_words_of(name))
+
+
+@lru_cache(maxsize=2**14)
+def _words_of(name: str) -> tuple[str, ...]:
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name))
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFC", plain)).lower()
     words: list[str] = []
@@ -64,7 +70,7 @@ def words_of(name: str) -> list[str]:
         joined = re.fullmatch(r"(.+?)(id|name|code|no|nr|nummer|number|date|time|datum)", word)
         splits = joined and word not in KNOWN and joined[1] in KNOWN
         words += joined.groups() if joined and splits else [word]
-    return words
+    return tuple(words)
 
 
 def says(name: str, meaning: frozenset[str]) -> bool:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import pandas as pd
+import pyarrow.compute as pc
 
-from ..ids import as_ids
+from ..ids import as_arrow, as_ids, share_matching
 from ..table import Table, split_cells
 from ..values.numbers import holds_numbers
 from ..values.times import holds_dates
@@ -36,8 +37,10 @@ class Column:
 
 
 def describe_columns(table: Table) -> list[Column]:
-    head = table.with_cells(table.cells.head(SAMPLE_ROWS))
-    return [_describe(head, name) for name in head.columns]
+    if "columns" not in table.measured:
+        head = table.with_cells(table.cells.head(SAMPLE_ROWS))
+        table.measured["columns"] = [_describe(head, name) for name in head.columns]
+    return list(table.measured["columns"])
 
 
 def overlap(ids: pd.Series, others: pd.Series) -> float:
@@ -48,19 +51,21 @@ def overlap(ids: pd.Series, others: pd.Series) -> float:
 
 
 def _describe(table: Table, name: str) -> Column:
-    values = table[name][table[name] != ""]
-    numeric = holds_numbers(table, name)
-    distinct = values.nunique()
+    column = table[name]
+    cells = as_arrow(column)
+    cells = cells.filter(pc.not_equal(cells, ""))
+    numeric, distinct = holds_numbers(table, name), len(cells.unique())
+    values = pd.Series(cells, dtype="str")
     return Column(
         name=name,
-        filled=len(values) / len(table.cells),
+        filled=len(cells) / len(column),
         distinct=distinct,
-        uniqueness=distinct / max(len(values), 1),
+        uniqueness=distinct / max(len(cells), 1),
         numeric=numeric,
-        integers=numeric and bool(as_ids(values).str.fullmatch(r"-?\d+|NA|null|\?|-").all()),
+        integers=numeric and share_matching(cells, r"^(-?\d+(\.00?)?|NA|null|\?|-)$") == 1,
         dates=holds_dates(values),
-        urls=bool(values.size) and bool(values.str.match("https?://").all()),
-        words=float(values.str.count(" ").mean()) + 1 if values.size else 0.0,
+        urls=share_matching(cells, "^https?://") == 1,
+        words=float(pc.mean(pc.count_substring(cells, " ")).as_py()) + 1 if distinct else 0.0,
         separator=table.lists.get(name) or (None if numeric else _separator(values)),
     )
 

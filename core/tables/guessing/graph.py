@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -25,6 +26,11 @@ class _Sheet:
     topic: list[str]  # the words of the file's or the sheet's name
     columns: list[Column]
     entry: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def id_columns(self) -> dict[str, Column]:
+        """The first of each type."""
+        return {type_name(c.name): c for c in reversed(self.columns) if words.says_id(c.name)}
 
     def column(self, meaning: frozenset[str]) -> Column | None:
         return next((c for c in self.columns if words.says_only(c.name, meaning)), None)
@@ -190,9 +196,7 @@ def _label(columns: list[Column]) -> Column | None:
 def _place(sheet: _Sheet, column: Column, subject: Column, own: str) -> None:
     """Give one more column its role: nodes, names of nodes, a weight, a feature, or none."""
     entry, name, kind = sheet.entry, column.name, type_name(column.name)
-    ids = next(
-        (c for c in sheet.columns if words.says_id(c.name) and type_name(c.name) == kind), None
-    )
+    ids = sheet.id_columns.get(kind)
     is_text = column.words > 6 and not column.separator
     is_few = column.distinct <= 3 < len(sheet.table.cells) / 10
     is_measure = words.says(name, words.MEASURE)

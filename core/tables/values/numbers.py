@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ..ids import as_arrow, share_matching
 from ..notes import Notes
 from ..table import Table
 
@@ -29,9 +30,14 @@ def parse_numbers(table: Table, column: str, notes: Notes) -> NDArray[np.float64
 
 
 def holds_numbers(table: Table, column: str) -> bool:
-    values = table[column].head(2000)
-    values = values[~values.str.lower().isin(NO_NUMBER)]
-    return bool(values.size and _bare(values).str.fullmatch(NUMBER_LIKE).all())
+    # Arrow is asked directly: pandas adds a millisecond a step, and a table may have 5,000 columns.
+    cells = as_arrow(table[column])[:2000]
+    cells = cells.filter(pc.invert(pc.is_in(pc.utf8_lower(cells), pa.array(NO_NUMBER))))
+    if share_matching(cells, r"\d") < 1:
+        return False
+    if share_matching(cells, f"^{NUMBER_LIKE}$") == 1:
+        return True
+    return bool(_bare(pd.Series(cells, dtype="str")).str.fullmatch(NUMBER_LIKE).all())
 
 
 def numbers_or_nan(table: Table, column: str, notes: Notes) -> NDArray[np.float64]:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from .. import vocabulary
-from ..ids import as_ids
+from ..ids import as_arrow, as_ids, share_matching
 from ..notes import Notes
 from ..table import Table
 from .numbers import NO_NUMBER, holds_numbers, parse_numbers
@@ -45,12 +45,12 @@ def is_missing_time(values: pd.Series) -> NDArray[np.bool_]:
 
 def holds_dates(values: pd.Series) -> bool:
     """Whether the first cells look like dates, or like seconds or milliseconds since 1970."""
-    sample = values.head(500)
-    sample = sample[~is_missing_time(sample)]
+    sample = as_arrow(values)[:500]
+    sample = sample.filter(pc.invert(pc.is_in(sample, pa.array(NO_TIME))))
     written = r"\d{4}[-/.年]\d{1,2}[-/.月]\d|\d{1,2}[./-]\d{1,2}[./-]\d{2}|"
     written += r"\d{1,2}[ -][A-Za-z]{3,9}[ -]\d{2}|[A-Za-z]{3,9} \d{1,2}, \d{4}|"
     written += r"\d{1,2} \d{1,2}, \d{4}|([6-9]\d{8}|[12]\d{9})(\d{3}){0,3}(\.\d+)?$"
-    return bool(sample.size) and bool(sample.str.match(f"(?:{written})").mean() > 0.9)
+    return share_matching(sample, f"^(?:{written})") > 0.9
 
 
 def parse_times(table: Table, column: str, notes: Notes) -> Times:
