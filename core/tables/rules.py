@@ -48,7 +48,7 @@ def explode(table: Table, separators: dict[str, str]) -> Table:
     """One row for each value of a list. Columns that explode together pair up by position."""
     if not separators:
         return table
-    split = {table.find(c): split_cells(table[c], separator) for c, separator in separators.items()}
+    split = {table.find(c): _listed(table, c, separator) for c, separator in separators.items()}
     lengths = [np.bincount(parents, minlength=len(table.cells)) for parents, _ in split.values()]
     longest = np.max(lengths, axis=0)
     limits.check(table.name, int(longest.sum()), limits.ROWS, "values in lists")
@@ -93,6 +93,19 @@ def range_names(cuts: Iterable[float]) -> list[str]:
     bounds = [as_text(float(cut)) for cut in cuts]
     between = [f"{low} to under {high}" for low, high in pairwise(bounds)]
     return [f"under {bounds[0]}", *between, f"{bounds[-1]} or more"]
+
+
+def _listed(table: Table, column: str, separator: str) -> tuple[NDArray[np.int64], pd.Series]:
+    """A full stop that closes every list, as in 'Voss A, Lind C.', is no part of its last value."""
+    cells, pieces = split_cells(table[column], separator)
+    is_last, convention = np.diff(cells, append=-1) != 0, f"end of {table.find(column)}"
+    has_stop, is_filled = pieces.str.endswith(".").to_numpy(), (pieces != "").to_numpy()
+    inner, last = has_stop[~is_last & is_filled], has_stop[is_last & is_filled]
+    if inner.size and last.size and inner.mean() < 0.1 and last.mean() > 0.9:
+        table.conventions[convention] = "."
+    if convention in table.conventions:
+        pieces = pieces.mask(is_last, pieces.str.removesuffix("."))
+    return cells, pieces
 
 
 def _each(value: object) -> list[object]:

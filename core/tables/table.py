@@ -15,6 +15,9 @@ from ..wording import counted, listed
 from .ids import as_arrow, as_ids
 from .notes import Notes
 
+# In 'Voss, A., Lind, C.' the full stop belongs to the name before it.
+AFTER_INITIALS = ".,"
+
 
 @dataclass(frozen=True)
 class Table:
@@ -100,7 +103,10 @@ class Table:
 
 def split_cells(values: pd.Series, separator: str) -> tuple[NDArray[np.int64], pd.Series]:
     """Every piece of every cell, blank ones too, with the position of the cell it came from."""
-    lists = pc.split_pattern(as_arrow(values), separator).combine_chunks()
+    cells = as_arrow(values)
+    if separator == AFTER_INITIALS:
+        cells, separator = pc.replace_substring(cells, separator, ".\0"), "\0"
+    lists = pc.split_pattern(cells, separator).combine_chunks()
     parents = pc.list_parent_indices(lists).to_numpy().astype(np.int64)
     pieces = pd.Series(pc.utf8_trim_whitespace(lists.flatten()), dtype="str", name=values.name)
     pieces.index = values.index[parents]

@@ -6,12 +6,12 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from ..ids import as_arrow, as_ids, share_matching
-from ..table import Table, split_cells
+from ..table import Table
 from ..values.numbers import holds_numbers
 from ..values.times import holds_dates
+from .lists import list_separator
 
 SAMPLE_ROWS = 20_000
-SEPARATORS = ["|", ";", "->", "→", ",", ">"]
 
 
 @dataclass(frozen=True)
@@ -66,26 +66,5 @@ def _describe(table: Table, name: str) -> Column:
         dates=holds_dates(values),
         urls=share_matching(cells, "^https?://") == 1,
         words=float(pc.mean(pc.count_substring(cells, " ")).as_py()) + 1 if distinct else 0.0,
-        separator=table.lists.get(name) or (None if numeric else _separator(values)),
+        separator=table.lists.get(name) or (None if numeric else list_separator(values)),
     )
-
-
-def _separator(values: pd.Series) -> str | None:
-    """The separator of several values in a cell, if the pieces recur as values do."""
-    if values.str.fullmatch(r"\d+( \d+)*").all() and values.str.count(" ").mean() > 1.5:
-        return " "
-    for separator in SEPARATORS:
-        having = values.str.contains(separator, regex=False)
-        if not having.any() or having.mean() < (0.3 if separator == "," else 0.05):
-            continue
-        _, pieces = split_cells(values, separator)
-        is_sign = separator == ">" and values[having].str.contains(r"^>|>$|>=|<").mean() > 0.5
-        if is_sign or pieces.str.count(" ").mean() > 4:
-            continue
-        # 'Smith, John' and 'Paris, France' always have two pieces; a list's length varies.
-        commas = values.str.count(",")
-        is_pair = separator == "," and commas.nunique() == 1 and commas.max() < 3
-        is_sure = separator not in (",", ">") or values.str.match(r"\[.*\]$").all()
-        if is_sure or (not is_pair and pieces.nunique() < 0.8 * len(pieces)):
-            return separator
-    return None

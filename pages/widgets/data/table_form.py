@@ -102,7 +102,7 @@ def list_options(entry: Draft, table: Table, prefix: str = "") -> None:
     ):
         entry.choices(key, "Columns that hold lists", table.columns, list(separators), changed)
         for column in separators:
-            marks = {";": ";", "|": "|", ",": ",", " ": "Space"}
+            marks = {";": ";", "|": "|", ",": ",", " ": "Space", "\n": "Line break"}
             label = f"Between the values of {plain(column)}"
             entry.at(key).choice(column, label, marks, accept_new_options=True)
 
