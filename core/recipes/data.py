@@ -71,7 +71,7 @@ class SequenceData(TableOptions):
     user: str | None = Field(None, description="The column that says whose history it is.")
     item: str | None = Field(None, description="The column with what was bought, seen or done.")
     time: str | None = Field(None, description="The column that orders events; else file order.")
-    ties: Literal["file", "shuffle"] = Field(
+    ties: Literal["file", "reverse", "shuffle"] = Field(
         "file", description="The order of one user's events that have the same time."
     )
     basket: str | None = Field(

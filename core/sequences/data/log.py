@@ -13,7 +13,7 @@ from ...tables.table import Table
 from ...tables.values.times import parse_times
 from ...wording import counted
 from .histories import Histories
-from .ordering import event_order
+from .ordering import event_order, runs_backwards
 
 # The first runs stored no baskets' ids. Their steps stand in, and stay below any real digest.
 STEPS_BELOW = 2**32
@@ -32,6 +32,7 @@ class Log:
     user_ids: pd.Index
     item_ids: pd.Index
     events: pd.DataFrame  # as in `Histories`, without the steps
+    was_backwards: bool = False  # in its file, and with ties whose order that affects
 
     @property
     def times(self) -> np.ndarray | None:
@@ -52,6 +53,7 @@ def read_log(table: Table, roles: Roles, shuffle: np.random.Generator | None, no
         (users, user_ids), (items, item_ids) = encoded
     baskets, basket_ids = encode_ids(table[roles.basket]) if roles.basket else (None, None)
     order = event_order(users, times.order if times else None, baskets, shuffle)
+    was_backwards = times is not None and runs_backwards(users, times.order)
     events: dict[str, object] = {"user": users[order], "item": items[order], "time": np.nan}
     if times and (times := times.of_rows(order)).seconds is not None:
         events["time"] = times.seconds
@@ -59,7 +61,7 @@ def read_log(table: Table, roles: Roles, shuffle: np.random.Generator | None, no
         events["order"] = times.order.astype(np.float64)
     if baskets is not None and basket_ids is not None:
         events["basket"] = pd.util.hash_array(basket_ids.to_numpy(object))[baskets[order]]
-    return Log(user_ids, item_ids, pd.DataFrame(events, copy=False))
+    return Log(user_ids, item_ids, pd.DataFrame(events, copy=False), was_backwards)
 
 
 def frequent(log: Log, least: int, name: str, notes: Notes) -> np.ndarray:

@@ -7,6 +7,7 @@ from ...tables.ids import Codes
 
 # Few enough rows for a sort to stay inside the processor's cache.
 BLOCK_ROWS = 2**14
+SAMPLE_ROWS, FEWEST_FALLS = 100_000, 5
 
 
 def event_order(
@@ -30,6 +31,15 @@ def event_order(
         for block in np.split(rows, cuts):  # each holds whole histories
             block[:] = _sorted_by(_sorted_by(block, times), users)
     return rows
+
+
+def runs_backwards(users: Codes, times: np.ndarray) -> bool:
+    """Whether a file goes from the newest event to the oldest, as a whole or for each user."""
+    users, times = users[:SAMPLE_ROWS], times[:SAMPLE_ROWS]
+    by_user = np.argsort(users, kind="stable")
+    changes = np.diff(times[by_user])[np.diff(users[by_user]) == 0]
+    falls, rises = int((changes < 0).sum()), int((changes > 0).sum())
+    return bool((changes == 0).any()) and falls >= FEWEST_FALLS and rises <= falls / 20
 
 
 def _sorted_by(rows: Codes, key: np.ndarray) -> Codes:

@@ -14,6 +14,11 @@ from .histories import Histories
 MANY_TIES = 0.3
 FEWEST_PAIRS = 20
 MOSTLY = 0.8
+TIES_WERE = {
+    "file": "keep their order in the file",
+    "reverse": "take the reverse of their order in the file",
+    "shuffle": "were shuffled",
+}
 
 
 def check_order(
@@ -28,7 +33,7 @@ def check_order(
     if times is not None and ties:
         notes.add(
             f"{counted(ties, 'event')} ({ties / total:.0%}) had the same time as the user's "
-            f"event before; they {'were shuffled' if shuffled else 'keep their order in the file'}."
+            f"event before; they {TIES_WERE[data.ties]}."
         )
     if ties >= FEWEST_PAIRS and not shuffled and _in_id_order(histories, np.flatnonzero(tied)):
         notes.warn(

@@ -29,6 +29,10 @@ def prepare_histories(recipe: SequenceRecipe, notes: Notes) -> tuple[Histories, 
     read = [read_table(recipe.origin, given.events, given.read, notes, given.layout == "histories")]
     table, data, roles = event_table(read[0], given, notes)
     log = read_log(table, roles, shuffler(recipe), notes)
+    if log.was_backwards and "ties" not in given.model_fields_set and not data.separators:
+        notes.add(f"{table.name} runs from the newest event to the oldest, so it is read upwards.")
+        data, table = data.model_copy(update={"ties": "reverse"}), _upwards(table)
+        log = read_log(table, roles, None, notes)
     is_kept = frequent(log, data.min_count, table.name, notes)
     histories, items = as_histories(log, is_kept), None
     if data.items:
@@ -99,7 +103,12 @@ def event_table(
     if table.cells.empty:
         needed = quoted(column for column in (roles.user, roles.item, roles.time) if column)
         raise InputError(table.name, f"No row has a value in each of {needed}.", "Check the roles.")
-    return table, data, roles
+    return _upwards(table) if data.ties == "reverse" else table, data, roles
+
+
+def _upwards(table: Table) -> Table:
+    """The values of one row keep their order."""
+    return table.with_cells(table.cells.take(np.argsort(-table.cells.index, kind="stable")))
 
 
 def _roles(table: Table, data: SequenceData, ambiguous: dict[str, list[str]]) -> Roles:

@@ -22,7 +22,11 @@ NONE = {"": "None"}
 ROLES = ("user", "item", "time", "basket", "name", "category")
 ABOUT_EACH_ITEM = ("item_id", "name", "category")
 LAYOUTS = {"events": "One event", "histories": "One whole history"}
-TIES = {"file": "Keep the file's order", "shuffle": "Shuffle them"}
+TIES = {
+    "file": "Keep the file's order",
+    "reverse": "Reverse the file's order",
+    "shuffle": "Shuffle them",
+}
 
 
 def events_form(data: Draft, guessed: SequenceData | None) -> None:
@@ -61,7 +65,7 @@ def events_form(data: Draft, guessed: SequenceData | None) -> None:
         with left:
             data.choice("user", "What does a row start with?", starts, shown("user"))
     else:
-        _event_roles(data, columns, {role: shown(role) for role in ROLES})
+        _event_roles(data, columns, {key: shown(key) for key in (*ROLES, "ties")})
     with right if layout == "histories" else st.columns(2)[0]:
         least = data.control("min_count", data.get("min_count", 1))
         st.number_input(
@@ -107,7 +111,7 @@ def _event_roles(data: Draft, columns: dict[str, str], shown: dict[str, str | No
                 "ties",
                 "Events with the same time",
                 TIES,
-                "file",
+                shown["ties"] or "file",
                 help=help_for(SequenceData, "ties"),
             )
 
