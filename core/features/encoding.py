@@ -12,6 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..tables.rules import range_names
+from ..tables.values.texts import UNSPACED, WORD, with_spaces
 from ..wording import counted
 
 MOST_COLUMNS = 20_000
@@ -79,7 +80,9 @@ class Encoding:
 
         if not len(self.vocabulary):
             return sparse.csr_array((len(documents), 0))
-        counter = CountVectorizer(vocabulary=list(self.vocabulary), dtype=np.float64)
+        counter = CountVectorizer(
+            token_pattern=WORD, vocabulary=list(self.vocabulary), dtype=np.float64
+        )
         counts = counter.transform(documents)
         counts.data = (1 + np.log(counts.data)) * np.asarray(self.scales)[counts.indices]
         return sparse.csr_array(normalize(counts))
@@ -110,7 +113,9 @@ def fit_categories(owner: str, column: str, values: pd.Series) -> Encoding:
 def fit_words(owner: str, column: str, rows: np.ndarray, values: pd.Series, size: int) -> Encoding:
     from sklearn.feature_extraction.text import TfidfVectorizer  # slow to import
 
-    vectorizer = TfidfVectorizer(stop_words="english", max_features=MOST_COLUMNS)
+    vectorizer = TfidfVectorizer(
+        token_pattern=WORD, stop_words="english", max_features=MOST_COLUMNS
+    )
     try:
         vectorizer.fit(_documents(rows, values, size))
     except ValueError:  # nothing but stop words
@@ -122,7 +127,7 @@ def fit_words(owner: str, column: str, rows: np.ndarray, values: pd.Series, size
 def is_text(values: pd.Series, least_words: float) -> bool:
     """Whether most values are their row's own, and have this many words on average."""
     values = values[values != ""]
-    words = values.str.count(r"[ |;,]+").mean() + 1
+    words = values.str.count(r"[ |;,]+").mean() + 1 + values.str.count(UNSPACED).mean() / 2
     return bool(values.size and words >= least_words and values.nunique() > len(values) / 2)
 
 
@@ -163,4 +168,4 @@ def _marks(rows: np.ndarray, codes: np.ndarray, shape: tuple[int, int]) -> spars
 def _documents(rows: np.ndarray, texts: pd.Series, size: int) -> pd.Series:
     by_row = pd.Series(texts.array, rows, dtype="str")
     joined = by_row if by_row.index.is_unique else by_row.groupby(level=0).agg(" ".join)
-    return joined.reindex(range(size)).fillna("")
+    return with_spaces(joined.reindex(range(size)).fillna(""))

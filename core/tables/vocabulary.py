@@ -15,35 +15,50 @@ USER = _set(
     "user uid customer cust client visitor member account buyer shopper reviewer student learner "
     "patient player listener viewer reader subscriber borrower patron guest household "
     "kunde kunden benutzer nutzer cliente usuario utente utilisateur klant "
-    "用户 客户 ユーザー пользователь клиент"
+    "用户 客户 顾客 会员 买家 顧客 会員 ユーザー ユーザ пользователь клиент"
 )
 EMAIL = _set("email mail")
 SESSION = _set("session visit case playlist sitzung")
 ITEM = _set(
     "item iid product sku asin stock article movie film song track book isbn game video page url "
     "course exercise question activity business poi produkt artikel produit producto produto "
-    "prodotto articulo 商品 物品 товар"
+    "prodotto articulo 商品 物品 产品 电影 製品 品番 アイテム товар"
 )
 TIME = _set(
     "time timestamp ts date datetime when created datum zeit zeitpunkt zeitstempel fecha hora "
-    "heure 时间 日期 日時 дата время"
+    "heure 时间 日期 日時 日付 時刻 時間 дата время"
 )
 NOT_EVENT_TIME = _set("release released signup birth born registration registered joined expiry")
 ORDER = _set("step position sequence seq day")
-BASKET = _set("basket invoice order receipt transaction cart rechnung bestellung facture pedido")
+BASKET = _set(
+    "basket invoice order receipt transaction cart rechnung bestellung facture pedido "
+    "订单 注文 伝票"
+)
 CLOCK = TIME | BASKET | _set("uhrzeit hour clock event of day")
 HISTORY = _set("path history sequence journey clickstream")
-NAME = _set("name title description titel titre titulo nom nombre nome bezeichnung 名称 标题")
-CATEGORY = _set("category genre class type department group kategorie categorie categoria 类别")
-LABEL = _set("label class target area category genre topic field subject community 标签")
+NAME = _set(
+    "name title description titel titre titulo nom nombre nome bezeichnung "
+    "名称 标题 题名 题目 篇名 姓名 名 名前 題名 タイトル"
+)
+CATEGORY = _set(
+    "category genre class type department group kategorie categorie categoria "
+    "类别 分类 类型 分類 カテゴリ カテゴリー ジャンル"
+)
+LABEL = _set(
+    "label class target area category genre topic field subject community "
+    "标签 类别 分类 学科 分類 分野 カテゴリ カテゴリー ジャンル ラベル"
+)
 WEIGHT = _set("weight count strength value")
 SOURCE = _set("source src from head start")
 TARGET = _set("target dst to tail end dest destination")
 RELATION = _set("relation link edge metaedge predicate rel relationship type kind interaction")
 SAME_TYPE = _set("reference cite citation friend follower followee manager parent supervisor")
 KIND = _set("kind type")
-ID = _set("id idx key code no nr num number nummer identifier uuid")
-MEASURE = _set("rating score price quantity qty amount total count weight age year duration")
+ID = _set("id idx key code no nr num number nummer identifier uuid 编号 编码 号 番号 コード")
+MEASURE = _set(
+    "rating score price quantity qty amount total count weight age year duration "
+    "价格 数量 金额 评分 価格 金額"
+)
 OUTCOME = _set(
     "rating rated score count quantity qty total sold sale review vote view click play purchase "
     "order popularity popular rank stock inventory revenue like download star"
@@ -52,6 +67,10 @@ KNOWN = USER | SESSION | ITEM | TIME | BASKET | HISTORY | NAME | CATEGORY | LABE
 KNOWN |= SOURCE | TARGET | RELATION | ID | MEASURE | ORDER
 KNOWN |= _set("author paper venue conference keyword term tag actor director node text")
 KNOWN |= _set("email person people company organisation organization gene drug disease")
+KNOWN |= _set("作者 著者 关键词 キーワード 期刊 论文 論文 摘要")
+# Chinese and Japanese names have no spaces, so they are cut at known words, the longest first.
+_UNSPACED = sorted((word for word in KNOWN if word >= "\u3040"), key=len, reverse=True)
+_UNSPACED_WORD = re.compile(f"({'|'.join(_UNSPACED)})")
 
 
 def words_of(name: str) -> list[str]:
@@ -63,6 +82,7 @@ def words_of(name: str) -> list[str]:
 def _words_of(name: str) -> tuple[str, ...]:
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name))
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFC", plain)).lower()
+    spaced = _UNSPACED_WORD.sub(r" \1 ", spaced)
     words: list[str] = []
     for word in re.findall(r"[^\W\d_]+|\d+", spaced):
         if word not in KNOWN:

@@ -14,6 +14,7 @@ from ...tables.notes import Notes
 from ...tables.table import Table
 from ...tables.traits import traits_of
 from ...tables.values.numbers import holds_numbers, parse_numbers
+from ...tables.values.texts import UNSPACED, with_spaces
 from ...wording import counted
 
 MOST_TYPES = 100
@@ -136,7 +137,8 @@ class _Reader:
     def _as_words(self, column: str) -> Table:
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS  # slow to import
 
-        joined = self.table[column].str.lower().str.findall(r"[^\W_]{2,}").str.join(" ")
+        texts = with_spaces(self.table[column].str.lower())
+        joined = texts.str.findall(rf"{UNSPACED}+|[^\W_]{{2,}}").str.join(" ")
         table = self.table.with_cells(self.table.cells.assign(**{column: joined.astype("str")}))
         table = rules.explode(table, {column: " "})
         return table.with_cells(table.cells[~table[column].isin(ENGLISH_STOP_WORDS)])

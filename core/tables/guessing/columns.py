@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..ids import as_arrow, as_ids, share_matching
 from ..table import Table
 from ..values.numbers import holds_numbers
+from ..values.texts import UNSPACED
 from ..values.times import holds_dates
 from .lists import list_separator
 
@@ -65,6 +67,12 @@ def _describe(table: Table, name: str) -> Column:
         integers=numeric and share_matching(cells, r"^(-?\d+(\.00?)?|NA|null|\?|-)$") == 1,
         dates=holds_dates(values),
         urls=share_matching(cells, "^https?://") == 1,
-        words=float(pc.mean(pc.count_substring(cells, " ")).as_py()) + 1 if distinct else 0.0,
+        words=_words_per_cell(cells) if distinct else 0.0,
         separator=table.lists.get(name) or (None if numeric else list_separator(values)),
     )
+
+
+def _words_per_cell(cells: pa.ChunkedArray) -> float:
+    """Without spaces, two characters make about one word."""
+    spaces = pc.mean(pc.count_substring_regex(cells, f" |{UNSPACED}{{2}}")).as_py()
+    return float(spaces) + 1 - share_matching(cells, f"{UNSPACED}{{2}}")
