@@ -1,8 +1,10 @@
 """Which columns hold nodes, of which types, and which describe them."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import pandas as pd
@@ -17,6 +19,8 @@ MOST_CLASSES = 50
 GENERIC = (
     words.ID | words.NAME | words.SOURCE | words.TARGET | {"list", "cited", "citing", "node", "s"}
 )
+PARTS = {"train", "test", "valid", "validation", "val", "dev", "all", "full", "old", "new"}
+DEFAULT_SHEET = r"(?i)(sheet|tabelle|feuille?|hoja|foglio|blad|planilha|лист|工作表|シート|) ?\d*"
 ABBREVIATIONS = {"conf": "conference"}
 
 
@@ -44,11 +48,20 @@ def guess_tables(tables: list[tuple[str, Table]]) -> list[dict[str, Any]]:
     """A `[[data.tables]]` entry, less its `file`, for each file name and table."""
     sheets = []
     for file, table in tables:
-        topic = words.words_of(table.options.sheet or stem_of(file))
+        named = table.options.sheet or ""
+        topic = words.words_of(stem_of(file) if re.fullmatch(DEFAULT_SHEET, named) else named)
         columns = [column for column in describe_columns(table) if column.distinct]
         sheets.append(_Sheet(table, [ABBREVIATIONS.get(word, word) for word in topic], columns))
     others = [sheet for sheet in sheets if not _as_edge_list(sheet)]
+    # A word is a type if it names a file, or stands in two names such as user_item and item_brand.
+    ends = Counter(word for sheet in sheets if len(sheet.topic) == 2 for word in set(sheet.topic))
     topics = {sheet.topic[0] for sheet in sheets if len(sheet.topic) == 1}
+    for sheet in sheets:
+        is_pair = len(sheet.topic) == 2 and not PARTS & set(sheet.topic)
+        if is_pair and any(
+            ends[word] > 1 and word in words.KNOWN - GENERIC for word in sheet.topic
+        ):
+            topics |= set(sheet.topic)
     for sheet in others:
         if sheet.table.has_header:
             _by_names(sheet, has_edge_list=len(others) < len(sheets))
@@ -88,7 +101,9 @@ def _as_edge_list(sheet: _Sheet) -> bool:
         kind = next((c for c in typed if words.says(c.name, words.KIND)), None)
         nodes[end.name] = f"@{kind.name}" if kind else "@"
     sheet.entry = {"subject": source.name, "nodes": nodes}
-    relation = sheet.column(words.RELATION) or sheet.column(frozenset({"label"}))
+    meanings = product((words.RELATION, frozenset({"label"})), sheet.columns)
+    named = (column for meaning, column in meanings if words.says_only(column.name, meaning))
+    relation = next((c for c in named if not _holds_directions(sheet.table[c.name])), None)
     if relation and (relation.uniqueness < 1 or len(sheet.table.cells) < 20):
         sheet.entry["relation"] = f"@{relation.name}"
     elif sheet.topic and sheet.topic[0] not in words.RELATION:
@@ -96,6 +111,11 @@ def _as_edge_list(sheet: _Sheet) -> bool:
     if (weight := sheet.column(words.WEIGHT)) and weight.numeric:
         sheet.entry["weight"] = weight.name
     return True
+
+
+def _holds_directions(values: pd.Series) -> bool:
+    """Gephi's `Type` says whether an edge has one."""
+    return bool(values.head(1000).str.fullmatch("(?i)(un)?directed|mutual|").all())
 
 
 def _by_places(sheet: _Sheet, types: frozenset[str]) -> None:
@@ -131,7 +151,8 @@ def _by_places(sheet: _Sheet, types: frozenset[str]) -> None:
 
 
 def _by_names(sheet: _Sheet, has_edge_list: bool) -> None:
-    columns = [column for column in sheet.columns if not column.urls]
+    # An address is of no use, unless it is the row's id.
+    columns = [c for c in sheet.columns if not c.urls or (c.is_key and words.says_id(c.name))]
     subject = _subject(columns or sheet.columns)
     if subject.separator or (
         len(columns) > 3 and not (subject.is_key or words.says_id(subject.name))
