@@ -1,5 +1,7 @@
 """Ids are text. This numbers them."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -9,6 +11,7 @@ from numpy.typing import NDArray
 from .notes import Notes
 
 Codes = NDArray[np.int32]
+GUEST = r"(?i)0+|-1|guest.*|gast|anon.*|\(not set\)|undefined|walk.?in.*"
 
 
 def as_arrow(values: pd.Series) -> pa.ChunkedArray:
@@ -79,4 +82,18 @@ def check_ids(values: pd.Series, table: str, notes: Notes) -> None:
         notes.warn(
             f"{where}: '{fillers.iloc[0]}' is in {len(fillers) / len(head):.0%} of the rows, and "
             "counts as one id. If it means no value, list it under `missing`."
+        )
+
+
+def check_guests(users: pd.Series, table: str, notes: Notes) -> None:
+    """Warn if one id stands for everyone who did not sign in."""
+    counts = as_ids(users.head(100_000)).value_counts()
+    if len(counts) < 3 or not re.fullmatch(GUEST, str(counts.index[0])):
+        return
+    most, share = counts.iloc[0], counts.iloc[0] / counts.sum()
+    if most >= max(5, 3 * counts.iloc[1]) and share > 0.05:
+        notes.warn(
+            f"{table}, column '{users.name}': '{counts.index[0]}' is in {share:.0%} of the rows, "
+            "and counts as one user. If it stands for all guests, leave its rows out, or "
+            "choose another column."
         )

@@ -20,9 +20,9 @@ USER = _set(
 EMAIL = _set("email mail")
 SESSION = _set("session visit case playlist sitzung")
 ITEM = _set(
-    "item iid product sku asin stock article movie film song track book isbn game video page url "
-    "course exercise question activity business poi produkt artikel produit producto produto "
-    "prodotto articulo 商品 物品 产品 电影 製品 品番 アイテム товар"
+    "item lineitem iid product sku asin stock article movie film song track book isbn game video "
+    "page url course exercise question activity business poi produkt artikel produit "
+    "producto produto prodotto articulo 商品 物品 产品 电影 製品 品番 アイテム товар"
 )
 TIME = _set(
     "time timestamp ts date datetime when created datum zeit zeitpunkt zeitstempel fecha hora "
@@ -54,7 +54,7 @@ TARGET = _set("target dst to tail end dest destination")
 RELATION = _set("relation link edge metaedge predicate rel relationship type kind interaction")
 SAME_TYPE = _set("reference cite citation friend follower followee manager parent supervisor")
 KIND = _set("kind type")
-ID = _set("id idx key code no nr num number nummer identifier uuid 编号 编码 号 番号 コード")
+ID = _set("id idx key code no nr num number nummer identifier uuid pseudo 编号 编码 号 番号 コード")
 MEASURE = _set(
     "rating score price quantity qty amount total count weight age year duration "
     "价格 数量 金额 评分 価格 金額"

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
-from ...tables.ids import Codes, check_ids, encode_ids
+from ...tables.ids import Codes, check_guests, check_ids, encode_ids
 from ...tables.notes import Notes
 from ...tables.table import Table
 from ...tables.values.times import parse_times
@@ -47,6 +47,7 @@ class Log:
 def read_log(table: Table, roles: Roles, shuffle: np.random.Generator | None, notes: Notes) -> Log:
     for column in (roles.user, roles.item):
         check_ids(table[column], table.name, notes)
+    check_guests(table[roles.user], table.name, notes)
     with ThreadPoolExecutor() as pool:  # hashing ids mostly waits for memory, and frees the GIL
         encoded = pool.map(encode_ids, (table[roles.user], table[roles.item]))
         times = parse_times(table, roles.time, notes) if roles.time else None

@@ -13,7 +13,7 @@ from .histories import Histories
 
 MANY_TIES = 0.3
 FEWEST_PAIRS = 20
-MOSTLY = 0.8
+MOSTLY, NEARLY_ALL = 0.8, 0.95
 TIES_WERE = {
     "file": "keep their order in the file",
     "reverse": "take the reverse of their order in the file",
@@ -45,9 +45,7 @@ def check_order(
         )
     taken = (data.user, data.item, data.time)
     invoices = [name for name in table.columns if vocabulary.says_only(name, vocabulary.BASKET)]
-    invoices = [
-        name for name in invoices if name not in taken and not table[name].head(999).is_unique
-    ]
+    invoices = [name for name in invoices if name not in taken and _groups_rows(table[name])]
     if invoices or (times is not None and ties >= FEWEST_PAIRS and ties > MANY_TIES * total):
         column = invoices[0] if invoices else data.time
         notes.warn(
@@ -55,6 +53,11 @@ def check_order(
             f"than guessing the next one, so scores will flatter. Set basket = '{column}' to hold "
             "out whole baskets."
         )
+
+
+def _groups_rows(values: pd.Series) -> bool:
+    """Blanks are no basket, and to name such a column would drop their rows."""
+    return bool((values != "").mean() > NEARLY_ALL) and not values.head(999).is_unique
 
 
 def check_match(ids: pd.Index, items: Table, key: str, notes: Notes) -> None:

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
 from ...errors import InputError
 from ...recipes.data import ROW, SequenceData
 from ...wording import quoted
@@ -12,7 +14,7 @@ from .. import vocabulary as words
 from ..formats.delimited import HISTORY_SEPARATOR
 from ..histories import as_events
 from ..table import Table
-from .columns import Column, describe_columns, overlap
+from .columns import SAMPLE_ROWS, Column, describe_columns, overlap
 
 MOST_FEATURES, LONGEST_TITLE = 12, 25
 QUESTIONS = {
@@ -79,8 +81,7 @@ def guess_roles(table: Table, data: SequenceData) -> tuple[SequenceData, dict[st
             found[role] = candidates[0].name
         free[:] = [column for column in free if column not in candidates]
 
-    named = (_named(free, meaning) for meaning in (words.USER, words.SESSION, words.EMAIL))
-    assign("user", next(filter(None, named), []))
+    assign("user", _users(free))
     paths = _paths(free) if table.has_header else _unnamed_paths(free)
     if not table.has_header and not paths:  # an id of ten digits only looks like a time
         free[:2] = [replace(c, dates=c.dates and not c.integers) for c in free[:2]]
@@ -147,9 +148,22 @@ def guess_descriptions(data: SequenceData, events: Table, items: Table | None) -
         about_items = words.ITEM | words.NAME | words.CATEGORY | words.ID
         for role, meaning in (("name", words.NAME), ("category", words.CATEGORY)):
             for column in sorted(texts, key=lambda column: column.words > 8):
-                if words.says(column.name, meaning) and words.says_only(column.name, about_items):
+                fits = words.says(column.name, meaning) and words.says_only(
+                    column.name, about_items
+                )
+                if fits and (table is items or _follows_from_item(table, column.name, data)):
                     found.setdefault(role, column.name)
     return _with(data, **{role: c for role, c in found.items() if getattr(data, role) is None})
+
+
+def _follows_from_item(events: Table, column: str, data: SequenceData) -> bool:
+    """Whether an item mostly has one value here, unlike an order's number that is called Name."""
+    if not data.item or not events.has(data.item):
+        return True
+    pairs = pd.DataFrame({"item": events[data.item], "value": events[column]}).head(SAMPLE_ROWS)
+    counts = pairs[pairs["value"] != ""].value_counts().groupby(level=0)
+    again = counts.sum() - 1
+    return bool((counts.max() - 1).sum() >= again.sum() / 2)
 
 
 def guess_features(items: Table, key: str | None) -> dict[str, Any]:
@@ -187,6 +201,18 @@ def _named(columns: Iterable[Column], meaning: frozenset[str]) -> list[Column]:
     exact = [c for c in plain if words.says_only(c.name, meaning)]
     by_id = [c for c in exact if words.says(c.name, words.ID)]
     return by_id or exact or [c for c in plain if words.says_only(c.name, meaning | words.NAME)]
+
+
+def _users(columns: list[Column]) -> list[Column]:
+    """A column that is mostly blank names the user only if nothing else does."""
+    filled = [column for column in columns if column.filled > 0.5]
+    named = (
+        _named(among, meaning)
+        for among in (filled, columns)
+        for meaning in (words.USER, words.SESSION, words.EMAIL)
+    )
+    found: list[Column] = next(filter(None, named), [])
+    return [c for c in found if "pseudo" not in words.words_of(c.name)] or found
 
 
 def _paths(columns: list[Column]) -> list[Column]:

@@ -236,3 +236,52 @@ def test_a_sign_in_a_label_is_no_separator_and_a_lone_number_gets_company(folder
     assert set(prepared.summary()["classes"]) == {">50K", "<=50K"}
     assert not prepared.recipe.data.tables[0].separators
     assert define_problem(prepared, Notes()).features.shape == (60, 1 + 7)
+
+
+def test_a_column_that_is_mostly_blank_is_no_user(folder):
+    rows = [f"{'m' if n == 0 else ''},{n % 4}.17,i{n},{n}" for n in range(12)]
+    prepared = from_files({"e.csv": "\n".join(["user_id,user_pseudo_id,item_id,time", *rows])})
+    assert (prepared.summary()["users"], prepared.summary()["events"]) == (4, 12)
+
+
+def test_blanks_are_no_basket(folder):
+    rows = [f"u{n % 3},i{n},{n},{'t1' if n < 2 else ''}" for n in range(12)]
+    prepared = from_files({"e.csv": "\n".join(["visitorid,itemid,time,transactionid", *rows])})
+    assert prepared.notes.warnings == []
+
+
+@pytest.mark.parametrize(("user", "is_warned"), [("0", True), ("Guest", True), ("17", False)])
+def test_one_id_for_all_guests_gets_a_warning(folder, user, is_warned):
+    rows = [f"{user if n % 2 else n + 100},i{n},{n}" for n in range(20)]
+    warnings = from_files({"e.csv": "\n".join(["customer,item,time", *rows])}).notes.warnings
+    assert (f"'{user}' is in 50% of the rows" in " ".join(warnings)) == is_warned
+
+
+def test_a_name_has_to_follow_from_the_item(folder):
+    text = "Name,Customer,Lineitem name,Lineitem sku\n#1,a,Mug,m\n#2,b,Mug,m\n#3,a,Cap,c"
+    assert from_files({"e.csv": text}).data.items["name"].tolist() == ["Mug", "Cap"]
+
+
+def test_an_edges_direction_is_not_its_relation(folder):
+    edges = "Source,Target,Type,Label\np,o,Directed,owns\np,o,Directed,funds\nq,o,Directed,owns\n"
+    relations = from_files({"edges.csv": edges}).data.relations
+    assert sorted(relation.name for relation in relations) == ["funds", "owns"]
+
+
+def test_rows_with_one_title_are_told_apart_by_an_address(folder):
+    rows = [f"https://x.org/W{n},{max(n, 1)} notes,J{n % 2}" for n in range(30)]
+    prepared = from_files({"works.csv": "\n".join(["id,title,journal", *rows])})
+    assert prepared.summary()["nodes"] == {"work": 30, "journal": 2}
+
+
+def test_file_names_tell_types_whose_small_ids_overlap(folder):
+    pairs = "".join(f"{n},{n % 3}\n" for n in range(9))
+    prepared = from_files({"item_brand.dat": pairs, "item_colour.dat": pairs})
+    assert prepared.summary()["nodes"] == {"item": 9, "brand": 3, "colour": 3}
+
+
+def test_a_sheets_default_name_is_no_type(folder):
+    papers = pd.DataFrame({"id": ["a", "b", "c"], "venue": ["X", "X", "Y"]})
+    papers.to_excel(saved := io.BytesIO(), sheet_name="Sheet1", index=False)
+    prepared = from_files({"papers.xlsx": saved.getvalue()})
+    assert prepared.summary()["nodes"] == {"paper": 3, "venue": 2}
