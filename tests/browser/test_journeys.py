@@ -48,7 +48,7 @@ def test_sasrec_from_a_sample(page):
     page.get_by_role("button", name="Add", exact=True).first.click()
     expect(page.get_by_test_id("stText").last).to_contain_text(first)
 
-    go(page, "Embeddings", "3,496 items")
+    go(page, "Embeddings", "9,064 items")
     cloud = chart(page, "embeddings")
     drag(
         page,
@@ -57,7 +57,7 @@ def test_sasrec_from_a_sample(page):
     )
     caught = page.get_by_role("heading", name="In the loop").inner_text()
     rows = downloaded(page, page.get_by_role("button", name="The selection as CSV"))
-    assert 0 < rows.count(b"\n") - 1 == int(re.sub(r"\D", "", caught)) < 3496
+    assert 0 < rows.count(b"\n") - 1 == int(re.sub(r"\D", "", caught)) < 9064
     cloud.hover()
     assert downloaded(page, cloud.locator("[data-title='Download as SVG']")).startswith(b"<svg")
 
