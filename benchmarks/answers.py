@@ -23,7 +23,7 @@ from .blends import recipe_of
 from .harness import Targets, measured
 
 USERS, ITEMS, EVENTS, DIM, BLOCK = 400_000, 100_000, 4_000_000, 64, 256
-LAST_DAY = "2011-12-01"
+RETAIL, LAST_DAY = "onlineretail.csv", "2011-12-01"
 
 
 def make_large_run(folder: Path) -> None:
@@ -72,12 +72,12 @@ def next_week(data: Path, seeds: int, targets: Targets) -> None:
     recipe = recipe_of(data, "retail")
     assert isinstance(recipe, SequenceRecipe)
     rules = [rule for rule in recipe.data.where if rule[0] != "InvoiceDate"]
-    rows, found = pd.read_csv(data / recipe.data.events, dtype=str), []
+    rows, found = pd.read_csv(data / RETAIL, dtype=str), []
     is_later = rows["InvoiceDate"].str[:10] > LAST_DAY
     for seed in range(seeds):
         with TemporaryDirectory() as name:
             folder = Path(name)
-            rows[~is_later].to_csv(folder / recipe.data.events, index=False)
+            rows[~is_later].to_csv(folder / RETAIL, index=False)
             rows[is_later].to_csv(folder / "week.csv", index=False)
             content = recipe.as_dict()
             content["data"]["where"] = rules

@@ -20,6 +20,20 @@ Value = bool | int | float | str
 Name = Annotated[str, Field(min_length=1)]
 
 
+def _one_or_more_names(files: object) -> object:
+    names = files if isinstance(files, list) else [files]
+    if not names or not all(name and isinstance(name, str | int) for name in names):
+        raise ValueError("give a file's name, a pattern such as orders_*.csv, or a list of them")
+    return files
+
+
+Files = Annotated[str | list[str], BeforeValidator(_one_or_more_names)]
+
+
+def each_file(files: Files) -> list[str]:
+    return files if isinstance(files, list) else [files]
+
+
 def _dates_as_text(rule: object) -> object:
     if not isinstance(rule, list | tuple) or len(rule) != 3:
         raise ValueError('write a list of rules, each with three parts: [["Price", ">", 0]]')
@@ -67,7 +81,7 @@ class TableOptions(Section):
 
 
 class SequenceData(TableOptions):
-    events: Name = Field(description="The table with one event, or one history, a row.")
+    events: Files = Field(description="The table with one event, or one history, a row.")
     user: str | None = Field(None, description="The column that says whose history it is.")
     item: str | None = Field(None, description="The column with what was bought, seen or done.")
     time: str | None = Field(None, description="The column that orders events; else file order.")
@@ -96,7 +110,7 @@ class SequenceData(TableOptions):
 
 
 class GraphTable(TableOptions):
-    file: Name = Field(description="A table of nodes, of links, or of both.")
+    file: Files = Field(description="A table of nodes, of links, or of both.")
     nodes: dict[str, Name] = Field({}, description="The columns that hold nodes, with their types.")
     subject: str | None = Field(None, description="The column that a row is about.")
     relation: str | None = Field(None, description="The name of this table's links.")

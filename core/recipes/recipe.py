@@ -11,7 +11,7 @@ import tomli_w
 from pydantic import BaseModel, Field, PrivateAttr, ValidationError
 
 from ..errors import InputError, offer
-from .data import GraphData, Section, SequenceData
+from .data import GraphData, Section, SequenceData, each_file
 from .settings import GraphSettings, SequenceSettings
 
 FORMAT = 1
@@ -57,7 +57,8 @@ class _Recipe(Section):
         """The same recipe, for use from outside the folder that it lies in."""
         content = self.as_dict()
         for table, key in file_keys(content):
-            table[key] = str(folder / table[key])
+            names = [str(folder / name) for name in each_file(table[key])]
+            table[key] = names if isinstance(table[key], list) else names[0]
         return self.model_validate(content).located(self.origin)
 
 
@@ -177,7 +178,8 @@ def put(content: dict[str, Any], path: Iterable[str | int], value: Any) -> None:
 
 
 def file_names(content: dict[str, Any]) -> list[str]:
-    return list(dict.fromkeys(table[key] for table, key in file_keys(content)))
+    names = (name for table, key in file_keys(content) for name in each_file(table[key]))
+    return list(dict.fromkeys(names))
 
 
 def file_keys(content: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:
@@ -188,7 +190,11 @@ def file_keys(content: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:
     places += [(table, "file") for table in data.get("tables", [])]
     places += [(split, part) for part in split]
     places += [(t, key) for t in data.get("types", {}).values() for key in ("features", "labels")]
-    return [(table, key) for table, key in places if table.get(key) and isinstance(table[key], str)]
+    return [
+        (table, key)
+        for table, key in places
+        if table.get(key) and isinstance(table[key], str | list)
+    ]
 
 
 def _without_empty_tables(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """Names to bytes. Archives are read in place, so a member's name never reaches the disk."""
 
 import gzip
+import re
 import struct
 import zipfile
 import zlib
@@ -54,6 +55,41 @@ def expand(origin: Origin, names: Iterable[str]) -> list[str]:
             found.append(name)
         limits.check(name, len(found), limits.FILES, "files")
     return found
+
+
+def fits_pattern(name: str, pattern: str) -> bool:
+    """`*` and `?` stand for any characters, and for one, within a folder."""
+    parts = re.escape(normalised(pattern)).replace(r"\*", "[^/]*").replace(r"\?", "[^/]")
+    return bool(re.fullmatch(parts, normalised(name)))
+
+
+def files_named(origin: Origin, pattern: str) -> list[str]:
+    """The file of this name, or else those that fit it as a pattern."""
+    whole = normalised(pattern)
+    if not {"*", "?"} & set(whole):
+        return [pattern]
+    if isinstance(origin, Path):
+        folder = re.split(r"[*?]", whole)[0].rpartition("/")[0]
+        if suffix_of(folder) == ".zip":
+            there = expand(origin, [folder])
+        else:
+            paths = (origin / folder).glob(
+                whole.removeprefix(folder).lstrip("/").replace("[", "[[]")
+            )
+            inner = (path.relative_to(origin / folder) for path in paths if path.is_file())
+            there = [(Path(folder) / one).as_posix() for one in inner if not is_clutter(str(one))]
+    else:
+        there = expand(origin, origin)
+    found = [whole] if whole in there else [name for name in there if fits_pattern(name, whole)]
+    if not found:
+        raise InputError(pattern, "No file fits this pattern.", "Check it against their names.")
+    limits.check(pattern, len(found), limits.FILES, "files")
+    return sorted(found, key=by_number)
+
+
+def by_number(name: str) -> str:
+    """A key that sorts 2 before 10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), name)
 
 
 def check_packed(content: bytes, name: str) -> list[str]:

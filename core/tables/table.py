@@ -32,6 +32,7 @@ class Table:
     # table share it, and it settles what a few cells leave open.
     conventions: dict[str, str] = field(default_factory=dict)
     row_ids: pd.Series | None = None  # by row, if not its number
+    parts: tuple[tuple[str, int], ...] = ()  # if it has several files: each, and the rows before it
     # What is slow to find out about these very cells. A copy starts without it.
     measured: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
@@ -95,9 +96,17 @@ class Table:
             notes.add(f"{self.name}: {count} in '{column}', read {examples}.")
         return values.replace(misspellings)
 
+    def place_of(self, row: int) -> str:
+        name, before = max(
+            (part for part in self.parts if part[1] < row),
+            key=lambda part: part[1],
+            default=(self.name, 0),
+        )
+        return f"{name}, row {row - before}"
+
     def problem(self, values: pd.Series, what: str, remedy: str) -> InputError:
         """An error about the first of some cells of one column."""
-        where = f"{self.name}, row {values.index[0]}, column '{values.name}'"
+        where = f"{self.place_of(values.index[0])}, column '{values.name}'"
         return InputError(where, f"'{str(values.iloc[0])[:80]}' {what}", remedy)
 
 

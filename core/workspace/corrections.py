@@ -10,7 +10,7 @@ from typing import Any, Self
 import tomli_w
 
 from ..errors import InputError
-from ..recipes.data import ABOUT_THE_ITEMS
+from ..recipes.data import ABOUT_THE_ITEMS, each_file
 from ..recipes.recipe import (
     MAX_RECIPE_BYTES,
     check_recipe,
@@ -24,6 +24,7 @@ from ..tables.files import read_bytes, suffix_of
 from ..tables.guessing.recipe import guess_recipe
 from ..tables.notes import Notes
 from ..tables.read import Address
+from ..tables.several import name_of
 from .datasets import About, Dataset, is_within, title_for
 from .storage import workspace
 from .uploads import Upload
@@ -122,7 +123,7 @@ def leave_out(dataset: Dataset, entry: dict[str, Any]) -> None:
 
 
 def address_of(entry: dict[str, Any]) -> Address:
-    return Address(entry["file"], entry.get("read", {}).get("sheet"))
+    return Address(name_of(entry["file"]), entry.get("read", {}).get("sheet"))
 
 
 def follow_renamed_type(
@@ -186,7 +187,11 @@ def _without_file(draft: dict[str, Any], file: str) -> dict[str, Any]:
     draft = copy.deepcopy(draft)
     data, settings = draft.get("data", {}), draft.get("settings", {})
     for table, key in file_keys(draft):
-        if is_within(table[key], file):
+        # A pattern stays for the other files that fit it.
+        rest = [n for n in each_file(table[key]) if "*" in n or not is_within(n, file)]
+        if rest and isinstance(table[key], list):
+            table[key] = rest if rest[1:] else rest[0]
+        elif not rest:
             del table[key]
             if key == "items":
                 for about in ("items_read", *ABOUT_THE_ITEMS):

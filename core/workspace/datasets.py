@@ -18,7 +18,7 @@ from pydantic import BaseModel
 from ..errors import InputError, Unreadable
 from ..recipes.recipe import Recipe, check_recipe, file_names, parse_toml
 from ..tables import limits
-from ..tables.files import expand, normalised, stem_of
+from ..tables.files import expand, fits_pattern, normalised, stem_of
 from ..wording import tag
 from .storage import exclusively, read_json, reading, workspace, write_bytes, write_json, writing
 from .trash import Deleted, copy_to_trash, move_to_trash
@@ -223,5 +223,5 @@ def title_for(names: Iterable[str]) -> str:
 
 
 def is_within(name: str, file: str) -> bool:
-    """Whether a recipe's name is of this file, or of a member of this archive."""
-    return f"{normalised(name)}/".startswith(f"{file}/")
+    """Whether a recipe's name or pattern is of this file, or of a member of this archive."""
+    return f"{normalised(name)}/".startswith(f"{file}/") or fits_pattern(file, name)

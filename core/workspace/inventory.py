@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from ..recipes.recipe import file_names
-from ..tables.files import expand, normalised, suffix_of
+from ..tables.files import expand, fits_pattern, normalised, suffix_of
 from ..tables.formats import arrays
 from ..tables.guessing.recipe import holds_tables, read_all
 from ..tables.notes import Notes
@@ -40,5 +40,5 @@ def unused_tables(dataset: Dataset) -> list[str]:
         name
         for name in [*members, *damaged]
         if (holds_tables(name) or suffix_of(name) in arrays.SUFFIXES)
-        and not any(is_within(name, normalised(one)) for one in used)
+        and not any(is_within(name, normalised(one)) or fits_pattern(name, one) for one in used)
     ]

@@ -5,15 +5,15 @@ import pandas as pd
 from scipy import sparse
 
 from ...errors import InputError, offer
-from ...recipes.data import GraphData, GraphTable, TypeOptions
+from ...recipes.data import GraphData, GraphTable, TypeOptions, each_file
 from ...recipes.recipe import GraphRecipe, Origin
 from ...tables import rules
 from ...tables.formats.arrays import read_array
 from ...tables.formats.records import as_text
 from ...tables.guessing.graph import guess_tables
 from ...tables.notes import Notes
-from ...tables.read import read_table
 from ...tables.readings import Reading, Slot
+from ...tables.several import read_files
 from ...tables.table import Table
 from ...tables.traits import aligned
 from ...wording import counted, quoted
@@ -82,9 +82,10 @@ def slot_of(entry: GraphTable) -> Slot:
     needed = [*entry.nodes, *(kind[1:] for kind in kinds if kind.startswith("@")), entry.weight]
     needed += [*entry.features, *entry.words]
     optional = [entry.label, entry.name, *entry.names.values(), *entry.separators]
-    about_labels = Slot.of(entry.file, entry.read, entry.derive, [entry.label]).needed
+    file = each_file(entry.file)[0]
+    about_labels = Slot.of(file, entry.read, entry.derive, [entry.label]).needed
     needed += [rule[0] for rule in entry.where if rule[0] not in (entry.label, *about_labels)]
-    return Slot.of(entry.file, entry.read, entry.derive, needed, optional)
+    return Slot.of(file, entry.read, entry.derive, needed, optional)
 
 
 def _read_tables(
@@ -92,10 +93,11 @@ def _read_tables(
 ) -> tuple[list[tuple[GraphTable, Table]], list[Reading | None]]:
     entries, read, tables = list(recipe.data.tables), [], []
     for entry in entries:
-        read.append(read_table(recipe.origin, entry.file, entry.read, notes))
+        read.append(read_files(recipe.origin, entry.file, entry.read, notes))
         tables.append(rules.with_new_columns(read[-1], entry, notes))
     if not all(entry.nodes for entry in entries):
-        guesses = guess_tables([(e.file, table) for e, table in zip(entries, tables, strict=True)])
+        files = (each_file(entry.file)[0] for entry in entries)
+        guesses = guess_tables(list(zip(files, tables, strict=True)))
         for place, (entry, guess) in enumerate(zip(entries, guesses, strict=True)):
             if not entry.nodes:
                 given = entry.model_dump(by_alias=True, exclude_unset=True, exclude={"nodes"})

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
-from ...recipes.data import ROW, SequenceData
+from ...recipes.data import ROW, SequenceData, each_file
 from ...recipes.recipe import SequenceRecipe
 from ...tables import rules
 from ...tables.guessing.events import ask_about, guess_descriptions, guess_item_id, guess_roles
@@ -14,6 +14,7 @@ from ...tables.histories import as_events
 from ...tables.notes import Notes
 from ...tables.read import read_table
 from ...tables.readings import Slot
+from ...tables.several import read_files
 from ...tables.table import Table
 from ...tables.values.times import is_missing_time
 from ...wording import quoted
@@ -26,7 +27,7 @@ from .log import Log, Roles, as_histories, frequent, read_log
 def prepare_histories(recipe: SequenceRecipe, notes: Notes) -> tuple[Histories, SequenceRecipe]:
     """The histories, and the recipe with every guess written out."""
     given = recipe.data
-    read = [read_table(recipe.origin, given.events, given.read, notes, given.layout == "histories")]
+    read = [read_files(recipe.origin, given.events, given.read, notes, given.layout == "histories")]
     table, data, roles = event_table(read[0], given, notes)
     log = read_log(table, roles, shuffler(recipe), notes)
     if log.was_backwards and "ties" not in given.model_fields_set and not data.separators:
@@ -55,11 +56,12 @@ def prepare_histories(recipe: SequenceRecipe, notes: Notes) -> tuple[Histories, 
 
 def slots_of(data: SequenceData) -> list[Slot]:
     """The events, and then the table about items if there is one."""
+    file = each_file(data.events)[0]
     if data.layout == "histories":
-        events = Slot(data.events, data.read, [], as_lists=True, is_by_row=data.user == ROW)
+        events = Slot(file, data.read, [], as_lists=True, is_by_row=data.user == ROW)
     else:
         needed = data.user, data.item, data.time, data.basket, *(rule[0] for rule in data.where)
-        events = Slot.of(data.events, data.read, data.derive, needed, list(data.separators))
+        events = Slot.of(file, data.read, data.derive, needed, list(data.separators))
     if not data.items:
         return [events]
     listed = list(data.items_separators)

@@ -15,6 +15,7 @@ from ...errors import InputError
 from ...recipes.data import SequenceData
 from ...recipes.settings import SequenceSettings
 from ...tables.notes import Notes
+from ...tables.several import name_of
 from ...wording import counted
 from ..data.histories import Histories, count_repeats, ranges
 from ..data.pasts import Pasts
@@ -140,7 +141,7 @@ def hold_out(
     longest = (problem.train_ends - histories.starts).max()
     if untested == len(split) or longest < 2 or len(histories.items) < 2:
         raise InputError(
-            data.events,
+            name_of(data.events),
             f"There is too little to learn from. It takes two items, and a user with four {unit}: "
             "two to train on, one to validate and one to test.",
             "Check which columns are the user and the item, or add data.",

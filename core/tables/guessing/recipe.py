@@ -1,5 +1,6 @@
 """A recipe for a handful of files."""
 
+import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 from typing import Any
@@ -9,12 +10,13 @@ from ...recipes.data import ReadOptions, SequenceData, TableOptions
 from ...recipes.recipe import FORMAT, Origin, recipe_type, usual_model
 from ...wording import quoted
 from .. import vocabulary
-from ..files import expand, stem_of, suffix_of
+from ..files import by_number, expand, stem_of, suffix_of
 from ..formats import arrays
 from ..histories import as_events
 from ..notes import Notes
 from ..read import Address, read_table, tables_in
 from ..rules import with_new_columns
+from ..several import has_same_shape, stacked
 from ..table import Table
 from ..values.numbers import holds_numbers
 from .columns import describe_columns
@@ -120,12 +122,16 @@ def _has_thin_features(tables: dict[Address, Table], entries: list[dict[str, Any
 
 
 def _sequence_data(address: Address, tables: dict[Address, Table], notes: Notes) -> dict[str, Any]:
-    events = tables[address]
-    data, _ = guess_roles(events, SequenceData.model_validate(table_entry(address, "events")))
-    item, used = data.item, [address]
+    parts = _parts_of_one_log(address, tables)
+    events, entry = tables[address], table_entry(address, "events")
+    if parts[1:]:
+        events = stacked([tables[part] for part in parts], Notes())
+        entry["events"] = [part.file for part in parts]
+    data, _ = guess_roles(events, SequenceData.model_validate(entry))
+    item, about_items = data.item, None
     if data.layout == "histories":
         events, item = as_events(events, data.user), "item"
-    others = [a for a, table in tables.items() if a != address and not looks_like_events(table)]
+    others = [a for a, table in tables.items() if a not in parts and not looks_like_events(table)]
     others = [a for a in others if not vocabulary.says(_short_name(a), vocabulary.USER)]
     if item and others:
         matches = {other: guess_item_id(tables[other], events, item) for other in others}
@@ -137,15 +143,28 @@ def _sequence_data(address: Address, tables: dict[Address, Table], notes: Notes)
 
         best = max(others, key=fit)
         if matches[best][1] > 0.2:
-            used.append(best)
+            about_items = best
             entry = table_entry(best, "items", "items_read") | {"item_id": matches[best][0]}
             entry |= guess_features(tables[best], matches[best][0])
             data = SequenceData.model_validate(_content(data) | entry)
-    if unused := [str(other) for other in tables if other not in used]:
+    if unused := [str(other) for other in tables if other not in (*parts, about_items)]:
         notes.add(f"Not used: {quoted(unused)}.")
     if data.layout != "histories" or data.items:
-        data = guess_descriptions(data, events, tables[used[1]] if data.items else None)
+        data = guess_descriptions(data, events, tables[about_items] if about_items else None)
     return _content(data)
+
+
+def _parts_of_one_log(address: Address, tables: dict[Address, Table]) -> list[Address]:
+    """Tables of its shape, if they have times or their names differ only in a number."""
+    table = tables[address]
+    is_dated = table.has_header and any(column.dates for column in describe_columns(table))
+    alike = [
+        other
+        for other in tables
+        if other.sheet == address.sheet and has_same_shape(table, tables[other])
+        if is_dated or re.sub(r"\d+", "", other.file) == re.sub(r"\d+", "", address.file)
+    ]
+    return sorted(alike, key=lambda other: by_number(other.file))
 
 
 def _content(data: SequenceData) -> dict[str, Any]:

@@ -70,7 +70,7 @@ def parse_written_dates(table: Table, texts: pd.Series, notes: Notes) -> NDArray
     else:
         example = texts[local & (first != second)]
         raise AmbiguousDates(
-            f"{table.name}, row {example.index[0]}, column '{texts.name}'",
+            f"{table.place_of(example.index[0])}, column '{texts.name}'",
             f"The date '{example.iloc[0]}' could have the day or the month first, and the order "
             "of events depends on it.",
             "Set read.day_first to true or false.",

@@ -12,6 +12,7 @@ from core.recipes.data import ABOUT_THE_ITEMS, ROW, ReadOptions, SequenceData
 from core.tables.guessing.events import QUESTIONS, guess_features
 from core.tables.notes import Notes
 from core.tables.read import Address, read_table
+from core.tables.several import name_of
 from core.tables.table import Table
 
 from ..shared.draft import Draft
@@ -162,7 +163,7 @@ def _table_choice(
 ) -> None:
     """`following` gives the other keys that change with the table."""
     tables, read_key = table_form.addresses(data), "items_read" if key == "items" else "read"
-    current = str(Address(data.get(key, ""), data.at(read_key).get("sheet")))
+    current = str(Address(name_of(data.get(key, "")), data.at(read_key).get("sheet")))
 
     def changes(name: str) -> dict[str, Any]:
         address = tables.get(name)

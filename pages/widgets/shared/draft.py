@@ -13,11 +13,11 @@ from core.errors import InputError
 from core.graphs.data.network import Network
 from core.models import MODELS, DataKind
 from core.preparation import Prepared, define_problem
-from core.recipes.data import ReadOptions
+from core.recipes.data import Files, ReadOptions
 from core.recipes.recipe import Recipe, check_recipe, put, value_at
 from core.recipes.settings import GraphSettings
 from core.tables.notes import Notes
-from core.tables.read import read_table
+from core.tables.several import read_files
 from core.tables.table import Table
 from core.wording import distinct
 from core.workspace.conflicts import conflicts, table_at
@@ -236,6 +236,6 @@ def _warnings(identity: str, _prepared: Prepared) -> list[str]:
 
 
 @st.cache_resource(max_entries=32, show_spinner="Reading the table")
-def _first_rows(files: dict[str, str], name: str, options: str, _dataset: Dataset) -> Table:
-    table = read_table(_dataset.files, name, ReadOptions.model_validate_json(options), Notes())
+def _first_rows(files: dict[str, str], name: Files, options: str, _dataset: Dataset) -> Table:
+    table = read_files(_dataset.files, name, ReadOptions.model_validate_json(options), Notes())
     return table.with_cells(table.cells.head(SHOWN_ROWS).copy())

@@ -1,0 +1,59 @@
+from pathlib import PurePosixPath
+
+import pytest
+
+from core import InputError
+from core.workspace.corrections import first_guess, remove_file
+from core.workspace.inventory import unused_tables
+from tests.helpers import from_files, from_recipe, history, stored
+
+pytestmark = pytest.mark.usefixtures("folder")
+MONTHS = {
+    "orders_10.csv": "Date,item,user\n2024-02-03,pen,u\n2024-01-09,cap,u\n",
+    "orders_2.csv": "user,item,date\nu,mug,2024-01-03\nu,mug,2024-01-03\nu,cap,2024-01-09\n",
+}
+WHOLE = ["mug", "mug", "cap", "pen"]
+
+
+def test_an_export_in_several_files_is_one_log_in_which_an_overlap_counts_once():
+    prepared = from_files(MONTHS | {"items.csv": "item,name\nmug,Mug\ncap,Cap\npen,Pen\n"})
+    assert (history(prepared, "u"), prepared.recipe.data.items) == (WHOLE, "items.csv")
+    moved = prepared.recipe.below(PurePosixPath("in"))
+    assert moved.data.events == ["in/orders_2.csv", "in/orders_10.csv"]
+
+
+@pytest.mark.parametrize("events", ["'in/log_*.csv'", "['in/log_2.csv', 'in/log_1?.csv']"])
+def test_without_times_the_files_follow_each_other_by_their_numbers(events):
+    files = {"in/log_10.csv": "user,item\nu,a\nu,c\n", "in/log_2.csv": "user,item\nu,a\nu,b\n"}
+    assert history(from_recipe(f"[data]\nevents = {events}", files), "u") == list("abac")
+
+
+def test_a_networks_table_may_have_several_files():
+    files = {"p1.csv": "paper,venue\na,X\nb,X\n", "p2.csv": "paper,venue\nc,Y\n"}
+    prepared = from_recipe("[[data.tables]]\nfile = 'p?.csv'", files)
+    assert prepared.summary()["nodes"] == {"paper": 3, "venue": 2}
+
+
+@pytest.mark.parametrize(
+    ("events", "third", "cause"),
+    [
+        ("'orders_*'", "user,item\nu,a\n", r"orders_30.csv.*unlike those of orders_2.csv"),
+        ("'orders_*'", "user,item,date\nu,a,soon\n", r"orders_30.csv, row 2, column 'date'"),
+        ("'sales_*'", "", "No file fits"),
+        ("[]", "", "key data.events.*a list of them"),
+    ],
+)
+def test_what_does_not_fit_is_named_by_its_own_file_and_row(events, third, cause):
+    with pytest.raises(InputError, match=cause):
+        from_recipe(f"[data]\nevents = {events}", MONTHS | {"orders_30.csv": third})
+
+
+def test_an_upload_uses_all_parts_and_keeps_its_choices_when_one_is_removed():
+    first_guess(dataset := stored(MONTHS))
+    assert unused_tables(dataset) == []
+    assert remove_file(dataset, "orders_10.csv", dataset.about.files["orders_10.csv"])
+    assert dataset.draft()["data"]["events"] == "orders_2.csv"
+    dataset = stored(MONTHS | {"other.csv": "a,b\n1,2\n"})
+    dataset.save({"data": {"events": "orders_*.csv"}})
+    assert unused_tables(dataset) == ["other.csv"]
+    assert dataset.used_files(dataset.draft()) == list(MONTHS)
