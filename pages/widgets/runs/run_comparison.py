@@ -61,6 +61,15 @@ def comparison(runs: list[Run]) -> None:
             chart(comparisons.difference_plot(found.scores, found.metric), "differences")
             st.caption(INTERVALS)
         st.subheader("What differs")
+        for run in chosen:
+            if run.about.update:
+                st.markdown(
+                    plain(
+                        f"{run.full_label} was trained with later files. "
+                        f"{run.about.update.sentence} "
+                        "Its Results show how the run before it would have done on them."
+                    )
+                )
         if found.settings.empty:
             st.caption("Their recipes are the same.")
         else:
@@ -68,6 +77,8 @@ def comparison(runs: list[Run]) -> None:
             structures_of(chosen)
         curves = pd.concat(found.epochs, names=["run"]).reset_index(0)
         chart(comparisons.overlaid_curves(found.epochs, found.metric), "overlaid", curves)
+        if any(run.evaluation.blend for run in chosen):
+            st.caption("The curves are of the model alone, before it is blended.")
         with st.container(horizontal=True, vertical_alignment="center"):
             report_button(chosen)
             csv_button("The scores", found.scores, "comparison")
