@@ -40,10 +40,23 @@ def _are_known(old: pd.DataFrame, new: pd.DataFrame, has_times: bool) -> np.ndar
         keys.append("basket")
     if not keys:
         return _overlap_in_order(old, new)
+    if "time" in keys:
+        unit = max(_unit_of(one["time"]) for one in (old, new))
+        old, new = (one.assign(time=_milliseconds(one["time"]) // unit) for one in (old, new))
     # The second of two equal lines of an invoice is new unless the old log has two as well.
-    old, new = (one[["user", "item", *keys]].round({"time": 3}) for one in (old, new))
+    old, new = (one[["user", "item", *keys]] for one in (old, new))
     old, new = (one.assign(n=one.groupby(list(one.columns)).cumcount()) for one in (old, new))
     return np.asarray(new.merge(old, "left", indicator=True)["_merge"] == "both")
+
+
+def _unit_of(seconds: pd.Series) -> int:
+    """In milliseconds. A spreadsheet may have cut times off at the minute, or at the day."""
+    ticks = _milliseconds(seconds)
+    return next(unit for unit in (86_400_000, 60_000, 1000, 1) if not (ticks % unit).any())
+
+
+def _milliseconds(seconds: pd.Series) -> pd.Series:
+    return (seconds * 1000).round()
 
 
 def _overlap_in_order(old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
