@@ -19,6 +19,8 @@ from .readings import Reading, Slot
 from .table import Table
 
 MOST_LISTED = 12
+ALIKE = 0.4  # the share of two tables' columns that both have
+Rank = tuple[bool, bool, float, bool]
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,7 @@ class _Candidate:
             raise self._misfit(slots)
         ranks = {place: self._rank(slots[place], table) for place, (table, _) in fits.items()}
         best = {_address(slots[place]) for place in fits if ranks[place] == max(ranks.values())}
+        self._check_is_no_other(slots, best, max(ranks.values()))
         if len(best) > 1:
             what = f"Its columns fit {quoted(sorted(map(str, best)))} alike."
             raise InputError(str(self.address), what, "Give it the name of the one it continues.")
@@ -78,6 +81,22 @@ class _Candidate:
                 conventions = dict(slot.reading.conventions) if slot.reading else {}
                 found.append((place, replace(table, cells=cells, conventions=conventions)))
         return found
+
+    def _check_is_no_other(self, slots: list[Slot], best: set[Address], rank: Rank) -> None:
+        """Events that lack a column still fit a table about items, which needs only their ids."""
+        if not (table := self._as_it_seems()):
+            return
+        for slot in slots:
+            if _address(slot) not in best and (lacking := _lacking(table, slot)):
+                other = self._rank(slot, table)
+                if other[:3] > rank[:3] and other[2] >= ALIKE:
+                    what = f"It looks like {_address(slot)}, but lacks {quoted(lacking)}."
+                    raise InputError(table.name, what, "Name its columns as they are named there.")
+
+    def _as_it_seems(self) -> Table | None:
+        with suppress(InputError):
+            return self._table(ReadOptions(sheet=self.address.sheet), False)[0]
+        return None
 
     def _as(self, slot: Slot) -> tuple[Table, Notes] | None:
         for options in self._ways_to_read(slot):
@@ -108,7 +127,7 @@ class _Candidate:
             self.read[key] = table, notes
         return self.read[key]
 
-    def _rank(self, slot: Slot, table: Table) -> tuple[bool, bool, float, bool]:
+    def _rank(self, slot: Slot, table: Table) -> Rank:
         own, theirs = (_name(address) for address in (self.address, _address(slot)))
         had = slot.reading.columns if slot.reading else [*slot.needed, *slot.optional]
         shared = sum(map(table.has, had))
@@ -123,6 +142,9 @@ class _Candidate:
             has = f"the columns {quoted(table.columns[:MOST_LISTED])}"
         expected = dict.fromkeys(f"{_address(slot)} needs {_wanted(slot)}" for slot in slots)
         what = f"It fits none of the run's tables: it has {has}."
+        nearest = max(slots, key=lambda slot: self._rank(slot, table)[2])
+        if self._rank(nearest, table)[2] >= ALIKE and (lacking := _lacking(table, nearest)):
+            what += f" To be more of {_address(nearest)}, it lacks {quoted(lacking)}."
         return InputError(table.name, what, f"{'; '.join(list(expected)[:MOST_LISTED])}.")
 
 
@@ -144,6 +166,11 @@ def _has_columns(table: Table, slot: Slot) -> bool:
     if not table.has_header and slot.reading and len(table.columns) > len(slot.reading.columns):
         return False
     return not table.ragged and all(map(table.has, slot.needed))
+
+
+def _lacking(table: Table, slot: Slot) -> list[str]:
+    are_named = table.has_header and _has_header(slot)
+    return [column for column in slot.needed if are_named and not table.has(column)]
 
 
 def _wanted(slot: Slot) -> str:
