@@ -16,7 +16,7 @@ from ..tables.changes import Changes
 from ..tables.ids import as_ids
 from ..tables.notes import Notes
 from ..tables.read import read_table
-from ..tables.vocabulary import ID, ITEM, says_only
+from ..tables.vocabulary import ID, ITEM, MEASURE, says, says_only
 from ..wording import counted, quoted
 from .load import explainer, stored_problem
 from .run import Run
@@ -33,7 +33,10 @@ def predictor(run: Run, tested: bool = False) -> Predictor:
 
 
 def names_of(files: Files) -> list[str]:
-    return [os.fspath(one) for one in ([files] if isinstance(files, str | os.PathLike) else files)]
+    names = [files] if isinstance(files, str | os.PathLike | pd.DataFrame) else list(files)
+    if not all(isinstance(one, str | os.PathLike) for one in names):
+        raise InputError("files", "These must be paths.", "Save a DataFrame with to_parquet first.")
+    return [os.fspath(one) for one in names]
 
 
 def growth_of(run: Run, stored: Predictor, origin: Origin, names: Sequence[str]) -> Growth:
@@ -65,7 +68,7 @@ def predict(
         ids = ids_in_file(Path(), os.fspath(only), answering.choices, notes)
     elif only is not None:
         ids = _known(
-            [pd.Series(list(map(str, only)), dtype="str")], answering.choices, "only", notes
+            [pd.Series(list(map(str, only)), dtype="str")], answering.choices, "The list", notes
         )
     table = answering.predict(Wishes(count, ids, category, new_only, on_progress))
     table.attrs = {"warnings": notes.warnings, "notes": notes.warnings + notes.remarks}
@@ -97,12 +100,14 @@ def _known(
     notes: Notes,
     may_have_header: bool = False,
 ) -> frozenset[str]:
-    def fit(pair: tuple[pd.Series, str]) -> tuple[bool, int]:
-        """Small numbers, such as quantities, match ids by chance; so the header counts first."""
+    def fit(pair: tuple[pd.Series, str]) -> tuple[bool, bool, bool, int]:
+        """Small numbers, such as quantities, match ids by chance; headers and texts do not."""
         cells, key = pair
-        matches = int(choices[key].isin(cells).sum())
-        is_called_so = says_only(cells.iloc[0], ITEM | ID) if len(cells) else False
-        return bool(matches) and is_called_so, matches
+        if not len(found := choices[key][choices[key].isin(cells)]):
+            return False, False, False, 0
+        are_texts = len(found) > len(cells) / 4 and not found.str.isdecimal().all()
+        header = cells.iloc[0]
+        return says_only(header, ITEM | ID), are_texts, not says(header, MEASURE), len(found)
 
     distinct = [as_ids(cells[cells != ""]).drop_duplicates() for cells in columns]
     cells, key = max(((cells, key) for key in ("id", "name") for cells in distinct), key=fit)
@@ -112,7 +117,7 @@ def _known(
         raise InputError(where, what, "Give a list of ids or of whole names.")
     unknown = cells.iloc[int(may_have_header) :][lambda rest: ~rest.isin(choices[key])]
     rest = f" The run knows none of its other {len(unknown):,}, such as {quoted(unknown.head(3))}."
-    notes.add(
-        f"{where} limits the answers to {counted(len(ids), 'id')}.{rest * bool(len(unknown))}"
-    )
+    column = f", by its column that starts with '{cells.iloc[0]}'" * (len(columns) > 1)
+    said = f"{where} limits the answers to {counted(len(ids), 'id')}{column}."
+    notes.add(said + rest * bool(len(unknown)))
     return frozenset(ids)
