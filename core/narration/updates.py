@@ -59,7 +59,7 @@ def about_answers(table: pd.DataFrame) -> str:
     if "rank" in table:
         users = int((table["rank"] == 1).sum())
         return f"There are {counted(len(table), 'recommendation')} for {counted(users, 'user')}."
-    said = f"There is an answer for {counted(len(table), 'node')}."
+    said = f"The table has {counted(len(table), 'answer')}."
     guesses = int(table["confidence"].isna().sum()) if len(table.columns) > 4 else 0
     return said + f" Of those, {guesses:,} have nothing to go on, and so no confidence." * bool(
         guesses

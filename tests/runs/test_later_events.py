@@ -1,5 +1,7 @@
 """A run of histories, put to work on later files."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,9 +9,11 @@ import pytest
 import core
 from core.preparation import prepare
 from core.recipes.recipe import check_recipe
+from core.runs.answers import ids_in_file
 from core.runs.load import explainer, stored_problem
 from core.sequences.data.growth import grow
 from core.sequences.sasrec import answers, scorer
+from core.tables.notes import Notes
 from tests.helpers import answer, cycles, from_recipe, sequence_recipe, with_brands, write
 
 EVENTS = '[data]\nevents = "old.csv"\n'
@@ -194,3 +198,34 @@ def test_a_refit_answers_from_everything_and_keeps_the_scores(tmp_path):
         places.append(opened.alone.recommend(np.array(history), 40).index.get_loc(item))
         counts.append(opened.scorer.blend.counts.followers[history[-1], item])
     assert (places[0] == places[1] > places[2], counts) == (True, [0, 0, 120])
+
+
+@pytest.mark.parametrize("cut", [len("2024-01-01 10:00"), len("2024-01-01")])
+def test_an_overlap_counts_once_also_if_its_times_were_cut_off(folder, cut):
+    times = ["2024-01-01 10:00:07", "2024-01-01 10:03:59", "2024-01-02 09:00:30"]
+    old = f"user,item,time\nu,a,{times[0]}\nu,b,{times[1]}\n"
+    rows = "".join(f"u,{item},{time[:cut]}\n" for item, time in zip("aba", times, strict=True))
+    assert joined("", old, f"user,item,time\n{rows}")[0] == {"u": "aba"}
+
+
+def test_events_that_lack_a_column_are_not_taken_for_a_table_about_items(folder):
+    write({"items.csv": "item,name\na,Axe\nb,Bow\n"})
+    old, recipe = "user,item,time\nu,a,1\nu,b,2\n", 'items = "items.csv"'
+    with pytest.raises(core.InputError, match=r"looks like old\.csv, but lacks 'user'"):
+        joined(recipe, old, "Customer,item,time\nu,a,3\n")
+    assert "about items" in joined(recipe, old, "item,name\nc,Cap\n")[1].sentence
+
+
+@pytest.mark.parametrize("header", ["qty", "on hand"])
+def test_quantities_in_a_stock_list_are_not_taken_for_ids(folder, header):
+    choices = pd.DataFrame({"id": list("123456"), "name": list("abcdef")}, dtype="str")
+    write({"stock.csv": f"{header},title\n1,e\n2,f\n3,x\n"})
+    assert ids_in_file(Path(), "stock.csv", choices, notes := Notes()) == {"5", "6"}
+    assert "'title'" in notes.remarks[0]
+
+
+def test_a_data_frame_is_refused_with_advice(run):
+    events = pd.DataFrame({"user": ["u"], "item": ["i1"]})
+    for files in (events, [events]):
+        with pytest.raises(core.InputError, match="to_parquet"):
+            run.predict(files)

@@ -137,3 +137,8 @@ def test_calibration_makes_stated_confidence_come_true(several):
     for confidences, is_true in ((stated[top], True), (softmax(scores, axis=1)[top], False)):
         table = reliability(confidences, truth[top]).query("cases > 500")
         assert np.allclose(table["stated"], table["right"], atol=0.03) == is_true
+
+
+def test_a_label_that_the_run_has_never_seen_is_named(run, folder):
+    write({"next.csv": "id,club,street,text,label\nann,redclub,3,w1,purple\n"})
+    assert "after an update: 'purple'" in " ".join(run.predict("next.csv").attrs["notes"])

@@ -188,6 +188,11 @@ def _changes(
     no_labels = pd.DataFrame({"node": np.zeros(0, int), "label": pd.array([], "str")})
     before, now = (network.labels.get(target, no_labels) for network in (stored, joined))
     labels = len(_news(before, now))
+    if unseen := sorted(set(now["label"]) - set(before["label"])):
+        notes.add(
+            f"The files have {counted(len(unseen), 'label')} that the run has never seen, and "
+            f"can give only after an update: {quoted(unseen[:5])}."
+        )
     values = sum(
         _news(old.values, new.values)
         .query(f"node < {stored.size(old.encoding.owner)}")["node"]

@@ -63,13 +63,18 @@ class Growth:
         skipped = int(unknown["events"].sum())
         if skipped:
             (notes.warn if skipped > self.is_new.sum() / 2 else notes.add)(
-                f"The run does not know {counted(len(unknown), 'item')}, with "
-                f"{counted(skipped, 'event')}, which were skipped: {_some(unknown)}."
+                f"The run does not know {counted(len(unknown), 'item')}, and so skipped "
+                f"{counted(skipped, 'event')}: {_some(unknown)}."
+            )
+        if added := len(stored.listed) - len(self.stored.listed) * uses_features:
+            notes.add(
+                f"The files describe {counted(added, 'new item')}. A new item can stand in a "
+                "history, but is recommended only after an update."
             )
         if histories.strangers:
             notes.add(
-                f"No item is known of {counted(len(histories.strangers), 'new user')}. They get "
-                "the most popular items, without a score."
+                f"The run knows no item of {counted(len(histories.strangers), 'new user')}. "
+                "Such a user gets the most popular items, without a score."
             )
         counts = {"unknown_items": len(unknown), "skipped_events": skipped}
         return histories, replace(self._changes(counts, notes), unknown=unknown)
@@ -96,6 +101,8 @@ class Growth:
         if events:
             said = f"The files bring {counted(events, 'new event')} of {counted(users, 'user')}"
             said += f", of whom the run did not know {newcomers:,}." if newcomers else "."
+        if self.says_more_of_items:
+            said += " What they say about items takes the place of what the run had."
         if self.repeated:
             said += f" The run had {self.repeated:,} of their events already, and counts each once."
         counts = {"new_events": events, "new_users": newcomers, "known_events": self.repeated}
