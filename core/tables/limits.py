@@ -4,6 +4,7 @@ from ..errors import InputError
 
 FILE_BYTES = 2 * 2**30
 UNPACKED_BYTES = 4 * 2**30
+ROW_BYTES = 2**29
 FILES = 500
 ROWS = 50_000_000
 COLUMNS = 5_000

@@ -21,7 +21,7 @@ from ..notes import Notes
 from .heading import RECBOLE_TYPE, Heading, column_names, find_heading, names_columns
 
 SAMPLE_BYTES = 2**18
-BLOCK_BYTES = 2**22  # also the longest row
+BLOCK_BYTES = 2**22
 SAMPLE_ROWS = 500
 CANDIDATES = ["\t", "::", ";", ",", "|"]
 # Arrow splits at one character, so longer separators are swapped for this one first.
@@ -243,6 +243,7 @@ def _read_rows(
     """Arrow reads the rows of the usual length; the few others are padded or refused here."""
     names = [str(place) for place in range(usual)]
     uneven: dict[int, str] = {}
+    block = _block_for(content, name)
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
         uneven[row.number] = row.text
@@ -252,7 +253,7 @@ def _read_rows(
         table = pyarrow.csv.read_csv(
             pa.BufferReader(content if content.endswith(b"\n") else content + b"\n"),
             # Arrow numbers the rows only when it reads on one thread.
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=BLOCK_BYTES),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=block),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
                 quote_char='"' if quoting else False,
@@ -283,6 +284,18 @@ def _read_rows(
             raise _too_long(name, cells.index[spilled][0], width)
     wanted = [str(place) for place in range(width)]
     return cells.reindex(columns=wanted, fill_value="").astype("str")
+
+
+def _block_for(content: bytes, name: str) -> int:
+    """Arrow needs each row to fit into a block. A longer row leaves a stretch without a break."""
+    block = BLOCK_BYTES
+    while any(
+        content.find(b"\n", start, start + block // 2) < 0
+        for start in range(0, len(content) - block // 2, block // 2)
+    ):
+        limits.check(name, block, limits.ROW_BYTES, "bytes in one row")
+        block *= 2
+    return block
 
 
 def _too_long(name: str, row: int, width: int) -> InputError:

@@ -15,6 +15,7 @@ from core import InputError
 from core.recipes.data import ReadOptions
 from core.tables import limits
 from core.tables.files import expand
+from core.tables.formats import delimited
 from core.tables.formats.arrays import read_array
 from core.tables.notes import Notes
 from core.tables.read import read_table, tables_in
@@ -222,3 +223,8 @@ def test_half_an_emoji_in_json_becomes_a_replacement_character(folder):
 def test_json_that_is_nested_too_deeply_meets_a_stated_limit(folder, depth, opening, closing):
     with pytest.raises(InputError, match="within each other than the limit of 50"):
         read('{"id": 1, "a":' + opening * depth + "1" + closing * depth + "}", "t.json")
+
+
+def test_a_row_may_be_longer_than_a_block(folder, monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 2**10)
+    assert read(f"user,item\nu1,{'a' * 9000}\nu2,b\n")[1:] == [["u1", "a" * 9000], ["u2", "b"]]
