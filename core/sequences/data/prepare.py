@@ -44,6 +44,9 @@ def prepare_histories(recipe: SequenceRecipe, notes: Notes) -> tuple[Histories, 
         items = Source(about_items, key, data.items_separators)
         pitfalls.check_match(pd.Index(histories.items["id"]), about_items, key, notes)
     data = guess_descriptions(data, table, items.table if items else None)
+    for role in ("name", "category"):
+        if (column := getattr(data, role)) != getattr(given, role):
+            notes.add(f"'{column}' was taken as the items' {role}.")
     about = describe(data, Source(table, roles.item, {}), items, notes)
     readings = [slot.first_reading(one) for slot, one in zip(slots_of(data), read, strict=True)]
     histories = replace(described(histories, about, notes), readings=[*readings])

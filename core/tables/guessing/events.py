@@ -17,6 +17,7 @@ from ..table import Table
 from .columns import SAMPLE_ROWS, Column, describe_columns, overlap
 
 MOST_FEATURES, LONGEST_TITLE = 12, 25
+FEWEST_REPEATS = 5
 QUESTIONS = {
     "user": "Which column says whose history a row belongs to?",
     "item": "Which column holds the item?",
@@ -103,7 +104,23 @@ def guess_roles(table: Table, data: SequenceData) -> tuple[SequenceData, dict[st
         found |= {role: column.name for role, column in zip(open_roles, ids, strict=False)}
     else:
         ambiguous |= {role: [column.name for column in ids] for role in open_roles}
-    return _with(data, **found), ambiguous
+    guessed = _with(data, **found)
+    if "user" in open_roles and table.has_header and _describes_item(table, guessed):
+        ambiguous["user"] = [column.name for column in describe_columns(table)]
+        guessed = _with(guessed, user=None)
+    return guessed, ambiguous
+
+
+def _describes_item(events: Table, data: SequenceData) -> bool:
+    """Whether the supposed user follows from the item, as an artist does from a song."""
+    if not (data.user and data.item and events.has(data.item)):
+        return False
+    head = events.cells.head(SAMPLE_ROWS)
+    users = head[data.user].groupby(head[events.find(data.item)])
+    has_repeats = (users.size() > 1).sum() >= FEWEST_REPEATS and head[data.user].nunique() > 1
+    return bool(
+        has_repeats and (users.nunique() == 1).mean() > 0.95 and len(head) > 1.5 * users.ngroups
+    )
 
 
 def ask_about(table: Table, ambiguous: dict[str, list[str]]) -> InputError:

@@ -285,3 +285,9 @@ def test_a_sheets_default_name_is_no_type(folder):
     papers.to_excel(saved := io.BytesIO(), sheet_name="Sheet1", index=False)
     prepared = from_files({"papers.xlsx": saved.getvalue()})
     assert prepared.summary()["nodes"] == {"paper": 3, "venue": 2}
+
+
+def test_an_artist_follows_from_the_song_and_is_no_user(folder):
+    rows = [f"2024-02-01 10:{n:02d},band{n % 3},song{n % 6}" for n in range(18)]
+    with pytest.raises(InputError, match="whose history"):
+        from_files({"plays.csv": "\n".join(["endTime,artistName,trackName", *rows])})
