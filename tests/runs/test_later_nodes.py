@@ -10,7 +10,7 @@ from scipy.special import softmax
 import core
 from core.graphs.evaluation.calibration import Calibration, reliability
 from core.recipes.recipe import check_recipe
-from core.runs.answers import with_files
+from core.runs.answers import growth_of, with_files
 from core.runs.load import explainer, stored_problem
 from tests.helpers import answer, graph_recipe, planted_recipe, write
 
@@ -139,6 +139,9 @@ def test_calibration_makes_stated_confidence_come_true(several):
         assert np.allclose(table["stated"], table["right"], atol=0.03) == is_true
 
 
-def test_a_label_that_the_run_has_never_seen_is_named(run, folder):
-    write({"next.csv": "id,club,street,text,label\nann,redclub,3,w1,purple\n"})
+def test_a_label_that_the_run_has_never_seen_is_named_and_is_a_miss(run, folder):
+    write({"next.csv": "id,club,street,text,label\nann,redclub,3,w1,purple\nbo,redclub,3,w1,red\n"})
     assert "after an update: 'purple'" in " ".join(run.predict("next.csv").attrs["notes"])
+    stored = explainer(run)
+    before = stored.hindsight(growth_of(run, stored, Path(), ["next.csv"]))["model"]
+    assert (before["cases"], before["micro_f1"]) == (2, 0.5)

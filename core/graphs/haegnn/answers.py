@@ -57,16 +57,19 @@ def for_nodes(inference: Inference, predictions: pd.DataFrame, wishes: Wishes) -
 
 
 def hindsight(inference: Inference, outcomes: pd.DataFrame) -> dict[str, dict[str, float]]:
-    """The scores on newly labelled nodes, of those labels that the run knows."""
+    """The scores on newly labelled nodes, of which one with a new label is a miss."""
     problem = inference.problem
-    known = outcomes[outcomes["answer"].isin(problem.labels.classes)]
+    classes = pd.Index(problem.labels.classes)
+    known = outcomes[outcomes["answer"].isin(classes)] if problem.settings.classes else outcomes
     if problem.settings.first_label:
         known = known.drop_duplicates("id")
     rows = pd.Index(problem.nodes["id"]).get_indexer(pd.Index(known["id"]))
     nodes, places = np.unique(rows, return_inverse=True)
     if not len(nodes):
         return {}
-    truth = np.zeros((len(nodes), len(problem.labels.classes)), bool)
-    truth[places, pd.Index(problem.labels.classes).get_indexer(pd.Index(known["answer"]))] = True
-    scores = f1_scores(truth, inference.decide(inference.scores)[nodes])
+    labels = classes.append(pd.Index(known["answer"])).unique()
+    truth, given = np.zeros((2, len(nodes), len(labels)), bool)
+    truth[places, labels.get_indexer(pd.Index(known["answer"]))] = True
+    given[:, : len(classes)] = inference.decide(inference.scores)[nodes]
+    scores = f1_scores(truth, given)
     return {"model": {"cases": len(nodes)} | scores}
