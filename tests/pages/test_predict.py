@@ -19,6 +19,8 @@ def test_dropped_events_get_answers_that_a_link_and_why_share(visit, tmp_path):
     why = visit("why", run=run.id, files=in_url(app, "files"), node="new", asked="i20")
     assert lead(why).startswith("“i20” scores")
     assert labelled(why.selectbox, "Recommendation").options[0] == "i6"
+    other = visit("attention", run=run.id, files=in_url(app, "files"), node="new")
+    assert "without the files on Predict" in text_of(other.caption)
     assert "own data" in lead(click(app, "Remove"))
 
 

@@ -28,7 +28,8 @@ def ground(signal: Signal, counts: Counts, history: Indices, item: int) -> str:
     place = int((lately > lately[item]).sum()) + 1
     where = "all" if np.array_equal(counts.ends, counts.histories.ends) else "training"
     times = _times(int(counts.popularity[item]))
-    return f"lately number {place:,} in popularity, {_verb(counts)} {times} in {where}"
+    rarity = "among the less popular: " * bool(2 * place > len(lately))
+    return f"{rarity}lately number {place:,} in popularity, {_verb(counts)} {times} in {where}"
 
 
 def _again(counts: Counts, history: Indices, item: int) -> str:

@@ -104,7 +104,7 @@ class Growth:
         if self.says_more_of_items:
             said += " What they say about items takes the place of what the run had."
         if self.repeated:
-            said += f" The run had {self.repeated:,} of their events already, and counts each once."
+            said += f" They repeat {counted(self.repeated, 'event')}, and each counts once."
         counts = {"new_events": events, "new_users": newcomers, "known_events": self.repeated}
         is_news = bool(events) or self.says_more_of_items
         return Changes(said, counts | more, is_news, notes)

@@ -24,6 +24,11 @@ NONE = "No other item"
 def show(run: Run) -> None:
     explainer: SequenceExplainer = answering(run)
     histories, opening = explainer.histories, st.container()
+    if (wanted := selection.chosen("node")) in histories.strangers:
+        said = (
+            f"The run knows no item of {named(str(wanted))}. That user gets the most popular items."
+        )
+        dead_end(said, "Back to Predict", "predict")
     who, which, other, *how = st.columns(
         4 if explainer.scorer.blend else 3, vertical_alignment="bottom"
     )
@@ -32,9 +37,6 @@ def show(run: Run) -> None:
     for column in how:
         with column:
             explainer = chosen_scorer(explainer)
-    if (wanted := selection.chosen("node")) in histories.strangers:
-        said = f"The run knows no item of {named(str(wanted))}, who so gets the most popular ones."
-        dead_end(said, "Back to Predict", "predict")
     edited = EditedHistory(histories, user)
     history = np.array(edited.read(), np.int64)
     if not len(history) or (found := explainer.recommend(history)).empty:

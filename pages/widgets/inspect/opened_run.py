@@ -54,6 +54,8 @@ def trained_run(screen: str | None = None) -> Run:
         dead_end(said, "See the results", "results")
     if is_outdated(run):
         st.info(f"{OUTDATED} What follows is about the data as it was.", icon=":material/history:")
+    if screen in ("attention", "embeddings") and selection.chosen("files"):
+        st.caption("This screen shows the run's own data, without the files on Predict.")
     if run.evaluation.refitted:
         st.caption(REFITTED if screen in ANSWERING_SCREENS else TESTED)
     return run

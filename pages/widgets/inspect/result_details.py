@@ -147,7 +147,7 @@ def _reliability(table: pd.DataFrame) -> None:
     bars = bars.rename(
         columns={"stated": "How sure it says it is", "right": "How often it is right"}
     )
-    chart(grouped_bars(bars, "Share of the test cases", ".0%"), "reliability", table)
+    chart(grouped_bars(bars, "How sure, and how often right", ".0%"), "reliability", table)
 
 
 def about_groups(run: Run, tables: Tables) -> None:
