@@ -90,7 +90,7 @@ def next_week(data: Path, seeds: int, targets: Targets) -> None:
             tested = predictor(run, tested=True)
             scores |= {"refit": scores.pop("model"), "no refit": tested.hindsight(growth)["model"]}
         found.append(pd.DataFrame(scores).T)
-        print(f"Seed {seed}; test {run.results['test']}\n{found[-1]}", flush=True)
+        print(f"Seed {seed}\n{found[-1].to_string()}", flush=True)
     means = pd.concat(found).groupby(level=0).mean()
     print(means)
     ndcg = means["ndcg@10"]
