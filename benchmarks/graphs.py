@@ -29,7 +29,7 @@ from core.workspace.samples import FOLDER
 from .harness import Targets, measured, results_of
 
 SEEDS = 5
-VARIANTS = {"default": [], "paper": ["preset=paper"], "SCL alone": ["layers=['scl']"]}
+VARIANTS = {"default": [], "paper": ["preset=paper"], "one SCL": ["layers=['scl']", "blend=false"]}
 TWO_PATHS = "structures=['APA', 'APCPA']"
 
 
