@@ -12,7 +12,7 @@ import pandas as pd
 
 import core
 from core.graphs.haegnn.explanations import GraphExplainer
-from core.recipes.recipe import load_recipe
+from core.recipes.recipe import load_recipe, with_overrides
 from core.runs.load import explainer
 from core.workspace.samples import FOLDER
 
@@ -45,7 +45,8 @@ def main(data: Path) -> None:
     recipes |= {name: public_recipe(data, name) for name in ("DBLP", "IMDB")}
     for name, recipe in recipes.items():
         with TemporaryDirectory() as folder:
-            opened, rng = explainer(core.train(recipe, folder, "cpu")), np.random.default_rng(0)
+            alone = with_overrides(recipe, ["blend=false"])
+            opened, rng = explainer(core.train(alone, folder, "cpu")), np.random.default_rng(0)
             assert isinstance(opened, GraphExplainer)
             nodes = rng.permutation(opened.problem.split["test"])[:NODES]
             lost = pd.DataFrame([margins_lost(opened, node, rng) for node in nodes]).mean()
