@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
+from typing import Self
+
+from .fixes import Fix
 
 
 class InputError(Exception):
@@ -12,6 +15,12 @@ class InputError(Exception):
     def __init__(self, where: str, what: str, remedy: str = "") -> None:
         super().__init__(where, what, remedy)
         self.where, self.what, self.remedy = where, what, remedy
+        self.fixes: tuple[Fix, ...] = ()
+
+    def offering(self, *fixes: Fix) -> Self:
+        """On a screen these stand in for the remedy, which speaks of a recipe's keys."""
+        self.fixes = fixes
+        return self
 
     def __str__(self) -> str:
         return f"{self.where}: {self.what} {self.remedy}".strip()

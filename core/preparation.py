@@ -37,7 +37,7 @@ class Prepared:
 
     def summary(self) -> dict[str, Any]:
         counts = self.model.data.parts.summarise(self.data, self.recipe)
-        notes = {"notes": self.notes.warnings + self.notes.remarks, "warnings": self.notes.warnings}
+        notes = {"notes": self.notes.advice + self.notes.remarks, "warnings": self.notes.advice}
         return {"model": self.recipe.model} | counts | notes
 
 

@@ -3,20 +3,19 @@ import tomli_w
 
 from core.errors import InputError
 from core.graphs.data.network import Network
-from core.models import DATA_KINDS, HISTORIES, NETWORK
+from core.models import DATA_KINDS, NETWORK
 from core.narration.sentences import about_data
 from core.preparation import Prepared
 from core.recipes.recipe import DataKindName, GraphRecipe, SequenceRecipe, usual_model
 from core.sequences.data.histories import Histories
-from core.tables.values.written_dates import AmbiguousDates
 from core.workspace.corrections import first_guess, switch_model
 from core.workspace.drafts import for_types
 from pages.widgets.data import files, profiles, sources
 from pages.widgets.data.events_form import events_form
 from pages.widgets.data.graph_form import graph_form
-from pages.widgets.data.table_form import READ_CHOICES
 from pages.widgets.data.types_form import types_form
 from pages.widgets.shared import notices, selection
+from pages.widgets.shared.advice import advise, ask
 from pages.widgets.shared.controls import control
 from pages.widgets.shared.draft import Draft
 from pages.widgets.shared.text import (
@@ -25,7 +24,6 @@ from pages.widgets.shared.text import (
     lead,
     problems_shown,
     show_problem,
-    warnings,
 )
 
 
@@ -35,15 +33,10 @@ def read(draft: Draft) -> Prepared | None:
         prepared = draft.prepared()
         lead(about_data(draft.data_kind.name, prepared.summary()))
     except InputError as problem:
-        show_problem(problem)
-        if isinstance(problem, AmbiguousDates) and draft.data_kind is HISTORIES:
-            label, options = READ_CHOICES["day_first"]
-            draft.at("data", "read").choice(
-                "asked", label, options, None, lambda first: {"day_first": first}
-            )
+        ask(draft, problem)
         return None
-    warnings(prepared.notes.warnings)
-    files.warn_of_unused_files(draft.dataset)
+    advise(draft, prepared.notes)
+    files.warn_of_unused_files(draft)
     if "structures" in prepared.model.screens:
         go_button("Next: choose structures", "structures")
     else:

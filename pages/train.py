@@ -9,10 +9,11 @@ from core.wording import named
 from pages.widgets.data.files import warn_of_unused_files
 from pages.widgets.inspect.opened_run import OUTDATED, is_outdated
 from pages.widgets.shared import selection
+from pages.widgets.shared.advice import advise, ask
 from pages.widgets.shared.deleting import say_why_no_run
 from pages.widgets.shared.draft import Draft, current_draft
 from pages.widgets.shared.page import scroll_to_top
-from pages.widgets.shared.text import go_button, lead, plain, problems_shown, show_problem, warnings
+from pages.widgets.shared.text import go_button, lead, plain, problems_shown
 from pages.widgets.structures.structure_views import chosen_structures
 from pages.widgets.train.monitor import monitor, results_buttons
 from pages.widgets.train.settings_form import settings_form, start_button
@@ -48,7 +49,7 @@ draft = current_draft()
 try:
     prepared = draft.prepared()
 except InputError as problem:
-    show_problem(problem)
+    ask(draft, problem)
     go_button("Correct the data", "data")
     st.stop()
 
@@ -60,8 +61,8 @@ elif not is_superseded:
 if isinstance(prepared.recipe, GraphRecipe) and isinstance(prepared.data, Network):
     with problems_shown():
         chosen_structures(prepared.recipe.settings.structures, prepared.data)
-warnings(draft.warnings(prepared))
-warn_of_unused_files(dataset)
+advise(draft, draft.notes(prepared))
+warn_of_unused_files(draft)
 is_valid = settings_form(draft.at("settings"), prepared)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -32,7 +32,7 @@ def guess(files: list[str], model: Model = None, as_json: Json = False) -> None:
         content = recipe.as_dict()
         text = json.dumps(content, indent=2) if as_json else tomli_w.dumps(content).strip()
         print(*map(printable, text.split("\n")), sep="\n")
-    for sentence in [*(f"Warning: {text}" for text in notes.warnings), *notes.remarks]:
+    for sentence in [*(f"Warning: {text}" for text in notes.advice), *notes.remarks]:
         print_remark(f"# {sentence}")
 
 

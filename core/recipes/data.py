@@ -77,6 +77,9 @@ class TableOptions(Section):
     missing: list[str] | None = Field(None, description="Texts that mean 'no value'.")
     separators: dict[str, Name] = Field({}, description="Columns whose cells hold several values.")
     where: list[Rule] = Field([], description="Rules that every kept row must meet.")
+    expect_dropped: bool = Field(
+        False, description="Do not warn when your own rules drop many rows."
+    )
     derive: dict[str, Derivation] = Field({}, description="New columns made from others.")
 
 

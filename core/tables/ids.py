@@ -1,17 +1,13 @@
 """Ids are text. This numbers them."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from .notes import Notes
-
 Codes = NDArray[np.int32]
-GUEST = r"(?i)0+|-1|guest.*|gast|anon.*|\(not set\)|undefined|walk.?in.*"
+FILLERS = ["NULL", "null", "NA", "NaN", "nan", "None", "-", "?", "unknown"]
 
 
 def as_arrow(values: pd.Series) -> pa.ChunkedArray:
@@ -67,33 +63,3 @@ def _encode_numbers(numbers: Codes) -> tuple[Codes, pd.Index]:
     code_of = np.empty_like(first_row)
     code_of[distinct] = np.arange(len(distinct))
     return code_of[numbers], pd.Index(pc.cast(distinct, pa.large_string()), dtype="str")
-
-
-def check_ids(values: pd.Series, table: str, notes: Notes) -> None:
-    """Warn about ids that many different things share by accident."""
-    head, where = values.head(100_000), f"{table}, column '{values.name}'"
-    if (rounded := head[head.str.fullmatch(r"\d[.,]\d{1,5}E\+\d\d")]).size:
-        notes.warn(
-            f"{where}: a spreadsheet has rounded ids to the likes of '{rounded.iloc[0]}', so "
-            "different ones count as one. Export them again as text."
-        )
-    fillers = head[head.isin(["NULL", "null", "NA", "NaN", "nan", "None", "-", "?", "unknown"])]
-    if len(fillers) >= max(5, len(head) / 10):
-        notes.warn(
-            f"{where}: '{fillers.iloc[0]}' is in {len(fillers) / len(head):.0%} of the rows, and "
-            "counts as one id. If it means no value, list it under `missing`."
-        )
-
-
-def check_guests(users: pd.Series, table: str, notes: Notes) -> None:
-    """Warn if one id stands for everyone who did not sign in."""
-    counts = as_ids(users.head(100_000)).value_counts()
-    if len(counts) < 3 or not re.fullmatch(GUEST, str(counts.index[0])):
-        return
-    most, share = counts.iloc[0], counts.iloc[0] / counts.sum()
-    if most >= max(5, 3 * counts.iloc[1]) and share > 0.05:
-        notes.warn(
-            f"{table}, column '{users.name}': '{counts.index[0]}' is in {share:.0%} of the rows, "
-            "and counts as one user. If it stands for all guests, leave its rows out, or "
-            "choose another column."
-        )

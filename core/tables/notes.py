@@ -1,27 +1,66 @@
 """The record of everything that was dropped or assumed on the way from files to data."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Annotated
+
+from pydantic import Field
+
+from ..errors import InputError
+from ..fixes import Fix, Key
+
+NOTABLE_LOSS = 0.05
 
 
 @dataclass
 class Notes:
     remarks: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # By warning. They are about a draft, so a run does not store them.
+    fixes: Annotated[dict[str, tuple[Fix, ...]], Field(exclude=True)] = field(
+        default_factory=dict, compare=False
+    )
 
     def add(self, sentence: str) -> None:
         if sentence not in self.remarks:
             self.remarks.append(sentence)
 
-    def warn(self, sentence: str) -> None:
+    def warn(self, sentence: str, *fixes: Fix) -> None:
         """Record something that could make a result misleading."""
         if sentence not in self.warnings:
             self.warnings.append(sentence)
+            self.fixes[sentence] = fixes
+
+    def loss(self, sentence: str, share: float, fixes: Iterable[Fix] | None) -> None:
+        """Record that a share of the data was dropped. With `fixes`, a large one is a warning."""
+        if fixes is None or share <= NOTABLE_LOSS:
+            self.add(sentence)
+        else:
+            self.warn(f"{sentence} That is {min(share, 0.99):.0%} of the table.", *fixes)
+
+    @property
+    def advice(self) -> list[str]:
+        """The warnings, each followed by what to change in a recipe."""
+        return [" ".join([one, *map(str, self.fixes.get(one, ()))]) for one in self.warnings]
+
+    @contextmanager
+    def about_table(self, *path: Key, prefix: str = "") -> Iterator[None]:
+        """The fixes that are offered meanwhile apply to the table at this place in the recipe."""
+        earlier = set(self.fixes)
+        try:
+            yield
+        except InputError as problem:
+            problem.offering(*(fix.within(path, prefix) for fix in problem.fixes))
+            raise
+        for warning in self.fixes.keys() - earlier:
+            self.fixes[warning] = tuple(fix.within(path, prefix) for fix in self.fixes[warning])
 
     def copy(self) -> "Notes":
-        return Notes(list(self.remarks), list(self.warnings))
+        return Notes(list(self.remarks), list(self.warnings), dict(self.fixes))
 
     def extend(self, other: "Notes") -> None:
         for sentence in other.remarks:
             self.add(sentence)
         for sentence in other.warnings:
-            self.warn(sentence)
+            self.warn(sentence, *other.fixes.get(sentence, ()))

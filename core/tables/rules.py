@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..errors import InputError
+from ..fixes import Fix
 from ..recipes.data import Derivation, ReadOptions, Rule, TableOptions
 from ..wording import counted, quoted
 from . import limits
@@ -26,6 +27,7 @@ from .values.times import holds_dates, is_missing_time, parse_times
 LIKELY_MISSING = ["\\N", "#N/A", "#NULL!", "#VALUE!", "#REF!", "#DIV/0!", "<NA>", "N/A", "n/a"]
 LIKELY_MISSING += ["0000-00-00", "0000-00-00 00:00:00"]
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+AS_EXPECTED = Fix.setting("That is intended", expect_dropped=True)
 
 
 class NoRowMeets(InputError):
@@ -61,12 +63,24 @@ def explode(table: Table, separators: dict[str, str]) -> Table:
     return table.with_cells(cells[table.columns])
 
 
-def filtered(table: Table, rules: Iterable[Rule], notes: Notes, unit: str = "row") -> Table:
+def filtered(
+    table: Table, rules: Iterable[Rule], notes: Notes, unit: str = "row", is_loss: bool = True
+) -> Table:
+    """It is no loss if it is expected, or if the other rows are read elsewhere."""
     for rule in rules:
-        table = table.keep(meets(table, rule, notes), f"not meeting {describe(rule)}", notes, unit)
+        reason, fixes = (
+            f"not meeting {describe(rule)}",
+            [AS_EXPECTED, without(rule)] if is_loss else None,
+        )
+        table = table.keep(meets(table, rule, notes), reason, notes, unit, fixes)
         if table.cells.empty:
-            raise NoRowMeets(table.name, f"No row meets {describe(rule)}.", "Loosen that rule.")
+            what = f"No row meets {describe(rule)}."
+            raise NoRowMeets(table.name, what, "Loosen that rule.").offering(without(rule))
     return table
+
+
+def without(rule: Rule) -> Fix:
+    return Fix.of("Remove the rule", "where", value=list(rule), how="remove")
 
 
 def describe(rule: Rule) -> str:

@@ -1,6 +1,7 @@
 """A table of text cells. A blank cell is the empty string; the index is the row in the file."""
 
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,8 +11,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..errors import InputError, offer
+from ..fixes import Fix
 from ..recipes.data import ROW, ReadOptions
-from ..wording import counted, listed
+from ..wording import counted, listed, quoted
 from .ids import as_arrow, as_ids
 from .notes import Notes
 
@@ -74,12 +76,18 @@ class Table:
         return rows.astype("str") if self.row_ids is None else pd.Index(self.row_ids[rows])
 
     def keep(
-        self, kept: pd.Series | NDArray[np.bool_], reason: str, notes: Notes, unit: str = "row"
+        self,
+        kept: pd.Series | NDArray[np.bool_],
+        reason: str,
+        notes: Notes,
+        unit: str = "row",
+        fixes: Iterable[Fix] | None = None,
     ) -> "Table":
-        """Drop the other rows, and say how many and why."""
+        """Drop the other rows, and say how many and why. Without `fixes` they were no data."""
         if not (dropped := len(kept) - int(kept.sum())):
             return self
-        notes.add(f"{self.name}: dropped {counted(dropped, unit)} {reason}.")
+        said = f"{self.name}: dropped {counted(dropped, unit)} {reason}."
+        notes.loss(said, dropped / len(kept), fixes)
         return self.with_cells(self.cells[np.asarray(kept)])
 
     def keywords(self, column: str, notes: Notes) -> pd.Series:
@@ -103,6 +111,12 @@ class Table:
             default=(self.name, 0),
         )
         return f"{name}, row {row - before}"
+
+    def unreadable(self, values: pd.Series, what: str, remedy: str) -> InputError:
+        """As `problem`, for a cell that may be someone's way to write 'no value'."""
+        text = str(values.iloc[0])
+        fix = Fix.of(f"Read {quoted([text])} as no value", "missing", value=text, how="add")
+        return self.problem(values, what, remedy).offering(fix)
 
     def problem(self, values: pd.Series, what: str, remedy: str) -> InputError:
         """An error about the first of some cells of one column."""

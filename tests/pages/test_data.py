@@ -38,14 +38,14 @@ def test_an_upload_and_its_choices_survive_a_new_session_and_can_be_deleted(visi
 
 def test_an_ambiguous_column_is_asked_about_and_answered(visit):
     app = upload(visit("data"), {"e.csv": "customer,member,item,time\na,b,x,1\na,c,y,2\n"})
-    assert "'customer' or 'member'" in text_of(app.error)
-    assert lead(choose(app, "whose history", "member")).startswith("2 users")
+    assert "whose history" in text_of(app.error)
+    assert lead(click(app, "member")).startswith("2 users")
 
 
 def test_ambiguous_dates_are_asked_about_and_answered(visit):
     app = upload(visit("data"), {"e.csv": "user,item,date\nu,a,01/04/2024\nu,b,03/02/2024\n"})
     assert "day or the month first" in text_of(app.error)
-    assert not choose(app, "01/02/2024", True).error
+    assert not click(app, "The day comes first").error
     assert draft()["data"]["read"] == {"day_first": True}
 
 
@@ -64,7 +64,19 @@ def test_a_rule_shows_its_effect_and_a_wrong_one_can_be_removed(visit):
         click(app, "Add the rule")
     assert "'a' is not a number" in text_of(app.error)
     click_key(app, "remove-1")
+    assert "dropped 1 row not meeting" in text_of(app.warning)
+    assert not click(app, "That is intended").warning
     assert "dropped 1 row not meeting" in text_of(app.markdown)
+
+
+def test_beside_train_a_warning_has_a_button_that_mends_it_and_can_be_undone(visit):
+    rows = [f"u{n // 6},i{n * 7 % 30},{n // 3},o{n // 3}" for n in range(60)]
+    upload(visit("data"), {"e.csv": "\n".join(["user,item,time,invoice", *rows])})
+    app = visit("train")
+    assert "come in baskets" in text_of(app.warning)
+    assert "come in baskets" not in text_of(click(app, "as one basket").warning)
+    assert draft()["data"]["basket"] == "invoice"
+    assert "come in baskets" in text_of(click(app, "Undo").warning)
 
 
 def test_a_top_item_is_excluded_with_a_click(visit):

@@ -7,15 +7,17 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
-from ...recipes.data import ROW, GraphData, GraphTable
+from ...fixes import Fix
+from ...recipes.data import ROW, GraphData, GraphTable, TypeOptions
 from ...tables import limits, rules
-from ...tables.ids import as_ids, check_ids
+from ...tables.ids import as_ids
 from ...tables.notes import Notes
+from ...tables.shared_ids import check_ids, stand_in
 from ...tables.table import Table
 from ...tables.traits import traits_of
 from ...tables.values.numbers import holds_numbers, parse_numbers
 from ...tables.values.texts import UNSPACED, with_spaces
-from ...wording import counted
+from ...wording import counted, one
 
 MOST_TYPES = 100
 MOST_RELATIONS = 500
@@ -58,9 +60,11 @@ def gather(
 ) -> Facts:
     facts = known or Facts()
     # Tables that look types up by id have to wait for those that state them.
-    for entry, table in sorted(tables, key=lambda pair: LOOKED_UP in pair[0].nodes.values()):
+    waits = [LOOKED_UP in entry.nodes.values() for entry, _ in tables]
+    for place in sorted(range(len(tables)), key=waits.__getitem__):
         try:
-            _Reader(entry, table, data, facts, notes).read()
+            with notes.about_table("data", "tables", place):
+                _Reader(place, *tables[place], data, facts, notes).read()
         except rules.NoRowMeets as problem:
             if known is None:
                 raise
@@ -70,9 +74,15 @@ def gather(
 
 class _Reader:
     def __init__(
-        self, entry: GraphTable, table: Table, data: GraphData, facts: Facts, notes: Notes
+        self,
+        place: int,
+        entry: GraphTable,
+        table: Table,
+        data: GraphData,
+        facts: Facts,
+        notes: Notes,
     ) -> None:
-        self.entry, self.data, self.facts, self.notes = entry, data, facts, notes
+        self.place, self.entry, self.data, self.facts, self.notes = place, entry, data, facts, notes
         if ROW in entry.nodes:
             table = table.with_row_numbers()
         self.types = {table.find(column): kind for column, kind in entry.nodes.items()}
@@ -85,15 +95,23 @@ class _Reader:
             raise InputError(table.name, what, "Give it a type there.")
         # A rule about a column of lists picks values, and a row goes with its last value.
         self.list_rules = [r for r in entry.where if table.find(r[0]) in self.separators]
-        table = rules.filtered(table, [r for r in entry.where if r not in self.list_rules], notes)
+        row_rules = [rule for rule in entry.where if rule not in self.list_rules]
+        is_only_use = (
+            sum((other.file, other.read) == (entry.file, entry.read) for other in data.tables) < 2
+        )
+        is_loss = is_only_use and not entry.expect_dropped
+        table = rules.filtered(table, row_rules, notes, is_loss=is_loss)
         for rule in self.list_rules:
             column = table.find(rule[0])
             values = rules.explode(table, {column: self.separators[column]})
             met = values.cells.index[rules.meets(values, rule, notes)]
             reason = f"in which no value meets {rules.describe(rule)}"
-            table = table.keep(table.cells.index.isin(met), reason, notes)
+            fixes = [rules.AS_EXPECTED, rules.without(rule)] if is_loss else None
+            table = table.keep(table.cells.index.isin(met), reason, notes, fixes=fixes)
         table = self._exploded(table, self.subject)
-        self.table = table.keep(table[self.subject] != "", f"with no '{self.subject}'", notes)
+        self.table = table.keep(
+            table[self.subject] != "", f"with no '{self.subject}'", notes, fixes=[]
+        )
 
     def read(self) -> None:
         entry = self.entry
@@ -123,16 +141,32 @@ class _Reader:
                 if blank := int((table[column] == "").sum()):
                     cells = counted(blank, "blank cell")
                     self.notes.add(f"{table.name}: {cells} in '{column}' gave no link.")
+                self._check_stand_in(table, column, kind)
                 self._link(table, column, kind)
                 if column in names:
                     self._describe(table, column, names[column], self.facts.names)
         for column, kind in entry.words.items():
             self._link(self._as_words(self.table.find(column)), self.table.find(column), kind)
 
+    def _check_stand_in(self, table: Table, column: str, kind: str) -> None:
+        """Where ids count from 0, that one is a node like any other."""
+        found = stand_in(table[column], by_size_alone=False)
+        if not found or kind.startswith("@") or found[0].isdecimal():
+            return
+        name, share = found
+        if name not in self.data.types.get(kind, TypeOptions()).exclude:
+            path = "data", "types", kind, "exclude"
+            self.notes.warn(
+                f"{table.name}, column '{column}': '{name}' has {share:.0%} of the links, and "
+                f"counts as one {kind}, though it may stand for all that are unknown.",
+                Fix.of(f"Leave '{name}' out", *path, value=name, how="add"),
+            )
+
     def _exploded(self, table: Table, *columns: str | None) -> Table:
         separators = {c: self.separators[c] for c in columns if c and c in self.separators}
         own = [rule for rule in self.list_rules if table.find(rule[0]) in separators]
-        return rules.filtered(rules.explode(table, separators), own, self.notes, "listed value")
+        values = rules.explode(table, separators)
+        return rules.filtered(values, own, self.notes, "listed value", is_loss=False)
 
     def _as_words(self, column: str) -> Table:
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS  # slow to import
@@ -153,7 +187,8 @@ class _Reader:
             kinds = table.keywords(kind[1:], self.notes).reset_index(drop=True)
             if untyped := int(((kinds == "") & (ids != "")).sum()):
                 rows = counted(untyped, "row")
-                self.notes.add(f"{table.name}: dropped {rows} with no type in '{kind[1:]}'.")
+                said = f"{table.name}: dropped {rows} with no type in '{kind[1:]}'."
+                self.notes.loss(said, untyped / len(ids), [])
         else:
             kinds = pd.Series(kind, ids.index, dtype="str")
         if folded := [name for name, options in self.data.types.items() if options.fold_case]:
@@ -175,7 +210,11 @@ class _Reader:
                 f"{table.name}: dropped {counted(len(unknown), 'row')} whose '{column}' is in "
                 f"no node table, such as '{unknown.iloc[0]}'."
             )
-            (self.notes.warn if len(unknown) > len(ids) / 2 else self.notes.add)(message)
+            fixes = [
+                Fix.of(f"Read every '{column}' as {one(kind)}", "nodes", column, value=kind)
+                for kind in kinds[kinds != ""].unique()[:3]
+            ]
+            self.notes.loss(message, len(unknown) / len(ids), fixes if len(fixes) == 1 else [])
         return kinds
 
     def _by_type(self, nodes: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
@@ -197,6 +236,8 @@ class _Reader:
             table=table.name,
             row=table.cells.index,
             several=column in self.separators,
+            column=column,
+            place=self.place,
         )
         for kind, rows in self._by_type(given[given["value"] != ""]):
             self.facts.labels[kind].append(rows)

@@ -1,11 +1,19 @@
 """Warnings about graphs on which a score would mislead."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ...fixes import Edit, Fix
+from ...recipes.data import GraphData, GraphTable
+from ...tables.guessing.columns import describe_columns
+from ...tables.guessing.graph import type_name
 from ...tables.notes import Notes
-from ...wording import counted, plural
+from ...tables.table import Table
+from ...wording import counted, plural, quoted
 from .facts import Facts
 from .labels import find_target
 from .network import Network
@@ -14,6 +22,8 @@ NOTABLE_SHARE = 0.01
 GUESSES = "so the model has nothing to go on. Such answers are guesses, and are marked."
 LEAK_THRESHOLD = 0.97
 FEWEST_LABELS = 20
+MANY_UNLINKED = 0.2
+MOST_OFFERED = 6
 
 
 def check_matches(facts: Facts, notes: Notes) -> None:
@@ -34,7 +44,12 @@ def check_matches(facts: Facts, notes: Notes) -> None:
             matched, elsewhere = len(ids) - len(alone), everywhere.nunique() - len(alone)
             message = f"{table}: {matched:,} of its {counted(len(ids), kind)} are in another table"
             if matched < min(len(ids), elsewhere) / 2:
-                notes.warn(f"The ids hardly match. {message}; '{alone.iloc[0]}' is not.")
+                others = everywhere[~everywhere.isin(alone)].str.casefold()
+                folding = Fix.of("Ignore capitals", "data", "types", kind, "fold_case", value=True)
+                notes.warn(
+                    f"The ids hardly match. {message}; '{alone.iloc[0]}' is not.",
+                    *[folding] * bool(alone.str.casefold().isin(others).any()),
+                )
             else:
                 notes.add(f"{message}.")
 
@@ -43,7 +58,69 @@ def check_isolated(network: Network, wanted: str | None, notes: Notes) -> None:
     if wanted is None or wanted in network.nodes:
         target = find_target(network, wanted)
         unknown = isolated(network, target)
-        note_lack_of_evidence(unknown, target, "no link and no feature", notes)
+        note_lack_of_evidence(unknown, network, target, "no link and no feature", notes)
+
+
+def check_links(
+    network: Network, tables: list[tuple[GraphTable, Table]], wanted: str | None, notes: Notes
+) -> None:
+    if wanted is not None and wanted not in network.nodes:
+        return
+    target = find_target(network, wanted)
+    unlinked = network.degrees(target) == 0
+    if unlinked.all():
+        notes.warn(
+            f"No {target} has a link, and a network's model learns along links. Which column "
+            f"links {plural(target)} to other things?",
+            *islice(_possible_links(tables, target), MOST_OFFERED),
+        )
+    elif unlinked.mean() > MANY_UNLINKED and (unlinked & ~isolated(network, target)).any():
+        notes.warn(
+            f"{unlinked.sum():,} of the {counted(len(unlinked), target)} have no link, so no "
+            "structure says anything about them.",
+            _without_unlinked(target),
+        )
+
+
+def _possible_links(tables: list[tuple[GraphTable, Table]], target: str) -> Iterator[Fix]:
+    for place, (entry, table) in enumerate(tables):
+        subject = entry.subject or next(iter(entry.nodes))
+        for column in describe_columns(table) if entry.nodes.get(subject) == target else []:
+            name, at = column.name, ("data", "tables", place)
+            is_shared = column.separator or (column.distinct > 1 and column.uniqueness < 0.9)
+            if is_shared and column.could_be_ids and name not in (*entry.nodes, entry.label):
+                edits = [
+                    Edit((*at, "subject"), subject),
+                    Edit((*at, "nodes", name), type_name(name) or f"column_{name}"),
+                    Edit((*at, "features"), name, "remove"),
+                    *[Edit((*at, "separators", name), column.separator)] * bool(column.separator),
+                ]
+                yield Fix(quoted([name]), tuple(edits))
+
+
+def _without_unlinked(kind: str) -> Fix:
+    label = f"Leave out the {plural(kind)} that have no link"
+    return Fix.of(label, "data", "types", kind, "min_links", value=1)
+
+
+def _without(data: GraphData, kind: str, column: str | None, other: str | None) -> Iterator[Fix]:
+    """Leaves out a feature of a type, or else its links to another type."""
+    edits = []
+    for place, entry in enumerate(data.tables):
+        at, subject = ("data", "tables", place), entry.subject or next(iter(entry.nodes))
+        edits += [
+            Edit((*at, "features"), name, "remove")
+            for name in entry.features
+            if column and name.casefold() == column.casefold()
+        ]
+        if other and {kind, other} <= set(entry.nodes.values()):
+            ends = [name for name, held in entry.nodes.items() if name != subject]
+            if entry.nodes[subject] in (kind, other):
+                far = other if entry.nodes[subject] == kind else kind
+                for name in (name for name in ends if entry.nodes[name] == far):
+                    edits += [Edit((*at, key, name), None) for key in ("nodes", "names")]
+    if edits:
+        yield Fix("Leave it out", tuple(edits))
 
 
 def isolated(network: Network, target: str) -> np.ndarray:
@@ -54,20 +131,29 @@ def isolated(network: Network, target: str) -> np.ndarray:
     return np.asarray(unknown)
 
 
-def note_lack_of_evidence(unknown: np.ndarray, target: str, lack: str, notes: Notes) -> None:
+def note_lack_of_evidence(
+    unknown: np.ndarray, network: Network, target: str, lack: str, notes: Notes
+) -> None:
     """Takes the place of an earlier count, which knew less."""
+    unlinked = network.degrees(target) == 0
+    fixes = [_without_unlinked(target)] * bool((unknown & unlinked).any() and not unlinked.all())
     for sentences in (notes.warnings, notes.remarks):
         sentences[:] = [sentence for sentence in sentences if not sentence.endswith(GUESSES)]
     if count := int(unknown.sum()):
-        (notes.warn if unknown.mean() >= NOTABLE_SHARE else notes.add)(
+        said = (
             f"{count:,} of the {counted(len(unknown), target)} {'has' if count == 1 else 'have'} "
             f"{lack}, {GUESSES}"
         )
+        if unknown.mean() < NOTABLE_SHARE:
+            notes.add(said)
+        else:
+            notes.warn(said, *fixes)
 
 
 def check_leaks(
     network: Network,
     columns: dict[tuple[str, str], sparse.csr_array],
+    data: GraphData,
     target: str | None,
     notes: Notes,
 ) -> None:
@@ -79,10 +165,17 @@ def check_leaks(
             continue
         if np.bincount(classes).max() > 0.9 * len(classes):
             continue
-        sources = {f"The column '{c}'": m for (owner, c), m in columns.items() if owner == kind}
+        sources = {
+            f"The column '{column}'": (matrix, _without(data, kind, column, None))
+            for (owner, column), matrix in columns.items()
+            if owner == kind
+        }
         for relation, other, links in network.links_from(kind):
-            sources[f"The {other} (relation '{relation.name}')"] = links
-        for source, matrix in sources.items():
+            sources[f"The {other} (relation '{relation.name}')"] = (
+                links,
+                _without(data, kind, None, other),
+            )
+        for source, (matrix, fixes) in sources.items():
             rows = matrix[labels["node"].to_numpy()]
             if rows.shape[1] == 1:
                 accuracy = _by_nearest(rows.toarray().ravel(), classes)
@@ -93,7 +186,8 @@ def check_leaks(
             if accuracy >= LEAK_THRESHOLD:
                 notes.warn(
                     f"{source} gives away the label: alone it tells it for {accuracy:.0%} of the "
-                    f"{plural(kind)}. Leave it out, unless it is known for unlabelled ones too."
+                    f"{plural(kind)}. Leave it out, unless it is known for unlabelled ones too.",
+                    *fixes,
                 )
 
 

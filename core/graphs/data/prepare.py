@@ -5,11 +5,12 @@ import pandas as pd
 from scipy import sparse
 
 from ...errors import InputError, offer
+from ...fixes import Fix
 from ...recipes.data import GraphData, GraphTable, TypeOptions, each_file
 from ...recipes.recipe import GraphRecipe, Origin
-from ...tables import rules
+from ...tables import effects, rules
 from ...tables.formats.arrays import read_array
-from ...tables.formats.records import as_text
+from ...tables.formats.records import LIST_SEPARATOR, as_text
 from ...tables.guessing.graph import guess_tables
 from ...tables.notes import Notes
 from ...tables.readings import Reading, Slot
@@ -71,9 +72,22 @@ def prepare_network(recipe: GraphRecipe, notes: Notes) -> tuple[Network, GraphRe
         too_common,
     )
     matrices = {key: block.matrix for key, block in columns.items()}
-    pitfalls.check_leaks(network, matrices, recipe.settings.target, notes)
+    pitfalls.check_leaks(network, matrices, data, recipe.settings.target, notes)
     pitfalls.check_isolated(network, recipe.settings.target, notes)
+    pitfalls.check_links(network, tables, recipe.settings.target, notes)
+    _note_contents(network, notes)
     return network, recipe.model_copy(update={"data": data})
+
+
+def _note_contents(network: Network, notes: Notes) -> None:
+    for kind, nodes in network.nodes.items():
+        notes.add(f"Found {counted(len(nodes), kind)}: {effects.examples(nodes['name'])}")
+    for kind, labels in network.labels.items():
+        classes = labels["label"].value_counts().index
+        notes.add(
+            f"The labels of {counted(labels['node'].nunique(), kind)} have "
+            f"{counted(len(classes), 'value')}: {effects.examples(classes)}"
+        )
 
 
 def slot_of(entry: GraphTable) -> Slot:
@@ -88,13 +102,23 @@ def slot_of(entry: GraphTable) -> Slot:
     return Slot.of(file, entry.read, entry.derive, needed, optional)
 
 
+def _columns_used(entry: GraphTable) -> list[str | None]:
+    kinds = (kind[1:] for kind in (*entry.nodes.values(), entry.relation or "") if kind[:1] == "@")
+    described = entry.weight, entry.name, entry.label, *entry.names.values(), *entry.features
+    return [*entry.nodes, *kinds, *entry.words, *described]
+
+
 def _read_tables(
     recipe: GraphRecipe, notes: Notes
 ) -> tuple[list[tuple[GraphTable, Table]], list[Reading | None]]:
     entries, read, tables = list(recipe.data.tables), [], []
-    for entry in entries:
-        read.append(read_files(recipe.origin, entry.file, entry.read, notes))
-        tables.append(rules.with_new_columns(read[-1], entry, notes))
+    by_file: dict[str, Table] = {}  # a file with several types is read once
+    for place, entry in enumerate(entries):
+        with notes.about_table("data", "tables", place):
+            if (key := f"{entry.file} {entry.read}") not in by_file:
+                by_file[key] = read_files(recipe.origin, entry.file, entry.read, notes)
+            read.append(by_file[key])
+            tables.append(rules.with_new_columns(read[-1], entry, notes))
     if not all(entry.nodes for entry in entries):
         files = (each_file(entry.file)[0] for entry in entries)
         guesses = guess_tables(list(zip(files, tables, strict=True)))
@@ -108,6 +132,8 @@ def _read_tables(
             subject = next(iter(entry.nodes))
             entries[place] = entry.model_copy(update={"subject": subject})
             notes.add(f"{tables[place].name}: '{subject}' was taken as the subject.")
+        with notes.about_table("data", "tables", place):
+            effects.check_options(tables[place], entry, _columns_used(entry), notes)
     readings = [slot_of(entry).first_reading(one) for entry, one in zip(entries, read, strict=True)]
     return list(zip(entries, tables, strict=True)), [*readings]
 
@@ -167,11 +193,12 @@ def labels_of(kind: str, pieces: list[pd.DataFrame], ids: pd.Index) -> pd.DataFr
     if (again := single[single["id"].duplicated()]).size:
         second = again.iloc[0]
         values = quoted(single["value"][single["id"] == second["id"]])
+        path = "data", "tables", int(second["place"]), "separators", second["column"]
         raise InputError(
             f"{second['table']}, row {second['row']}",
             f"The {kind} '{second['id']}' has different labels: {values}.",
             "Keep one, or give the column a separator if several are meant.",
-        )
+        ).offering(Fix.of("Keep all of its labels", *path, value=LIST_SEPARATOR))
     nodes = ids.get_indexer(pd.Index(given["id"]))
     return pd.DataFrame({"node": nodes, "label": given["value"].array})[nodes >= 0]
 

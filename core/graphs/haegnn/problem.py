@@ -12,6 +12,7 @@ from scipy import sparse
 from ...analysis.projection import Embedded
 from ...analysis.results import TaskName
 from ...errors import InputError
+from ...fixes import Fix
 from ...recipes.presets import check_heads, graph_settings
 from ...recipes.recipe import GraphRecipe
 from ...recipes.settings import GraphSettings
@@ -193,7 +194,9 @@ def define_problem(
     for similarity in similarities:
         similarity.check_cost()
         if not similarity.connected.any():
-            notes.warn(f"{similarity.text} connects no {target} to another.")
+            rest = [one.text for one in similarities if one is not similarity] or None
+            removal = Fix.of("Remove this structure", "settings", "structures", value=rest)
+            notes.warn(f"{similarity.text} connects no {target} to another.", removal)
     if settings.neighbours == 0 and "cal" in settings.layers:
         check_all_neighbours(similarities)
     if labels.task == "embedding":
@@ -211,7 +214,9 @@ def define_problem(
     problem = GraphProblem(network, settings.model_copy(update=resolved), labels, split)
     unknown = ~problem.has_evidence  # also shows a mistake in features_from before a run starts
     if unknown.sum() > isolated(network, target).sum():
-        note_lack_of_evidence(unknown, target, "no feature, and no neighbour by a structure", notes)
+        note_lack_of_evidence(
+            unknown, network, target, "no feature, and no neighbour by a structure", notes
+        )
     return problem
 
 

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from ...features import encoding
 from ...features.encoding import Encoding
+from ...fixes import Fix
 from ...tables.notes import Notes
 
 FEWEST_HOLDERS = 2
@@ -59,7 +60,10 @@ def fit_features(
         held = held_by([fitted], given, ids)
         is_kept = (held.sum(axis=0) >= FEWEST_HOLDERS) & (held[:catalogue].sum(axis=0) > 0)
         if not is_kept.any() or (fitted.is_numeric and not fitted.scales):
-            notes.warn(f"The items' feature '{column}' is not used: it groups no items together.")
+            notes.warn(
+                f"The items' feature '{column}' is not used: it groups no items together.",
+                Fix.of("Remove the feature", "features", value=column, how="remove"),
+            )
             continue
         if not fitted.is_numeric:
             kept = np.flatnonzero(is_kept).tolist()

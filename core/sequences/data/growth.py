@@ -81,7 +81,7 @@ class Growth:
 
     def for_training(self) -> tuple[Histories, Changes]:
         notes = self.notes.copy()
-        is_kept = frequent(self.log, self.data.min_count, "Old and new files together", notes)
+        is_kept = frequent(self.log, self.data, "Old and new files together", notes)
         histories = described(as_histories(self.log, is_kept), self.about, notes)
         new = histories.items[~histories.items["id"].isin(self.stored.items["id"])]
         if len(new):

@@ -1,5 +1,6 @@
 """Events in order, before anything is dropped: read from a table, or restored from histories."""
 
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -7,16 +8,22 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
-from ...tables.ids import Codes, check_guests, check_ids, encode_ids
+from ...fixes import Fix
+from ...recipes.data import SequenceData
+from ...tables.guessing.events import possible_users
+from ...tables.ids import Codes, encode_ids
 from ...tables.notes import Notes
+from ...tables.rules import AS_EXPECTED
+from ...tables.shared_ids import check_guests, check_ids
 from ...tables.table import Table
 from ...tables.values.times import parse_times
-from ...wording import counted
+from ...wording import counted, quoted
 from .histories import Histories
 from .ordering import event_order, runs_backwards
 
 # The first runs stored no baskets' ids. Their steps stand in, and stay below any real digest.
 STEPS_BELOW = 2**32
+KEEP_ALL = Fix.setting("Keep all users and items", min_count=None)
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,7 @@ class Log:
 def read_log(table: Table, roles: Roles, shuffle: np.random.Generator | None, notes: Notes) -> Log:
     for column in (roles.user, roles.item):
         check_ids(table[column], table.name, notes)
-    check_guests(table[roles.user], table.name, notes)
+    check_guests(table[roles.user], table.name, other_users(table, roles), notes)
     with ThreadPoolExecutor() as pool:  # hashing ids mostly waits for memory, and frees the GIL
         encoded = pool.map(encode_ids, (table[roles.user], table[roles.item]))
         times = parse_times(table, roles.time, notes) if roles.time else None
@@ -65,16 +72,23 @@ def read_log(table: Table, roles: Roles, shuffle: np.random.Generator | None, no
     return Log(user_ids, item_ids, pd.DataFrame(events, copy=False), was_backwards)
 
 
-def frequent(log: Log, least: int, name: str, notes: Notes) -> np.ndarray:
+def other_users(table: Table, roles: Roles) -> Iterator[Fix]:
+    """Columns that could name the user instead. They are looked for only when they are needed."""
+    for name in possible_users(table):
+        if name not in (roles.user, roles.item):
+            yield Fix.setting(f"Take {quoted([name])} as the user", user=name)
+
+
+def frequent(log: Log, data: SequenceData, name: str, notes: Notes) -> np.ndarray:
     """Which events stay once users and items with fewer are dropped, again and again."""
     users, items = (log.events[column].to_numpy() for column in ("user", "item"))
-    is_kept = np.ones(len(users), bool)
+    is_kept, least = np.ones(len(users), bool), data.min_count
     while least > 1:
         user, item = users[is_kept], items[is_kept]
         stays = (np.bincount(user)[user] >= least) & (np.bincount(item)[item] >= least)
         if not stays.any():
             what = f"No events are left once users and items with fewer than {least} are dropped."
-            raise InputError(name, what, "Lower min_count.")
+            raise InputError(name, what, "Lower min_count.").offering(KEEP_ALL)
         if stays.all():
             break
         is_kept[is_kept] = stays
@@ -83,9 +97,13 @@ def frequent(log: Log, least: int, name: str, notes: Notes) -> np.ndarray:
             np.count_nonzero(np.bincount(codes)) - np.count_nonzero(np.bincount(codes[is_kept]))
             for codes in (users, items)
         )
-        notes.add(
-            f"{name}: min_count = {least} dropped {counted(lost, 'event')}, "
-            f"{counted(int(lost_users), 'user')} and {counted(int(lost_items), 'item')}."
+        said = (
+            f"{name}: asking for {least} events of each user and item dropped "
+            f"{counted(lost, 'event')}, {counted(int(lost_users), 'user')} and "
+            f"{counted(int(lost_items), 'item')}."
+        )
+        notes.loss(
+            said, lost / len(users), None if data.expect_dropped else [AS_EXPECTED, KEEP_ALL]
         )
     return is_kept
 

@@ -3,16 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from ...recipes.data import SequenceData
+from ...fixes import Fix
+from ...recipes.data import ABOUT_THE_ITEMS, SequenceData
 from ...tables import vocabulary
+from ...tables.guessing.columns import describe_columns, overlap
 from ...tables.ids import as_ids
 from ...tables.notes import Notes
 from ...tables.table import Table
-from ...wording import counted
+from ...wording import counted, quoted
 from .histories import Histories
 
 MANY_TIES = 0.3
 FEWEST_PAIRS = 20
+WITH_THE_ITEMS = ("items", "items_read", *ABOUT_THE_ITEMS)
 MOSTLY, NEARLY_ALL = 0.8, 0.95
 TIES_WERE = {
     "file": "keep their order in the file",
@@ -36,13 +39,19 @@ def check_order(
             f"event before; they {TIES_WERE[data.ties]}."
         )
     if ties >= FEWEST_PAIRS and not shuffled and _in_id_order(histories, np.flatnonzero(tied)):
-        notes.warn(
-            "Events with the same time stand in id order, which a model learns as if it were "
-            "behaviour. Set ties = 'shuffle'."
-            if times is not None
-            else "Each user's items stand in id order, so the file's order is hardly the order "
-            "of events. Name a time column."
-        )
+        if times is not None:
+            notes.warn(
+                "Events with the same time stand in id order, which a model learns as if it were "
+                "behaviour.",
+                Fix.setting("Shuffle events with the same time", ties="shuffle"),
+            )
+        else:
+            dated = [column.name for column in describe_columns(table) if column.dates]
+            notes.warn(
+                "Each user's items stand in id order, so the file's order is hardly the order "
+                "of events.",
+                *(Fix.setting(f"Order them by {quoted([name])}", time=name) for name in dated[:3]),
+            )
     taken = (data.user, data.item, data.time)
     invoices = [name for name in table.columns if vocabulary.says_only(name, vocabulary.BASKET)]
     invoices = [name for name in invoices if name not in taken and _groups_rows(table[name])]
@@ -50,8 +59,8 @@ def check_order(
         column = invoices[0] if invoices else data.time
         notes.warn(
             "Many events seem to come in baskets. Guessing the rest of a basket is far easier "
-            f"than guessing the next one, so scores will flatter. Set basket = '{column}' to hold "
-            "out whole baskets."
+            "than guessing the next one, so the scores will look better than they are.",
+            Fix.setting(f"Take each {quoted([column])} as one basket", basket=column),
         )
 
 
@@ -74,7 +83,13 @@ def check_match(ids: pd.Index, items: Table, key: str, notes: Notes) -> None:
         f"keep their id as their name, such as '{unlisted[0]}'."
     )
     if matched < len(ids) / 2:
-        notes.warn(f"The ids hardly match: {message} Its own look like '{listed.iloc[0]}'.")
+        wanted = ids.to_series()
+        better = [name for name in items.columns[:20] if overlap(wanted, items[name]) > 0.5]
+        notes.warn(
+            f"The ids hardly match: {message} Its own look like '{listed.iloc[0]}'.",
+            *(Fix.setting(f"Take its ids from {quoted([name])}", item_id=name) for name in better),
+            Fix.setting("Do without this table", **dict.fromkeys(WITH_THE_ITEMS)),
+        )
     else:
         notes.add(message)
 

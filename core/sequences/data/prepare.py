@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
-from ...recipes.data import ROW, SequenceData, each_file
+from ...fixes import Fix
+from ...recipes.data import ROW, SequenceData, TableOptions, each_file
 from ...recipes.recipe import SequenceRecipe
-from ...tables import rules
+from ...tables import effects, rules
 from ...tables.guessing.events import ask_about, guess_descriptions, guess_item_id, guess_roles
 from ...tables.histories import as_events
 from ...tables.notes import Notes
@@ -21,24 +22,37 @@ from ...wording import quoted
 from . import pitfalls
 from .histories import Histories
 from .items import Source, describe, described, with_item_options
-from .log import Log, Roles, as_histories, frequent, read_log
+from .log import Log, Roles, as_histories, frequent, other_users, read_log
 
 
 def prepare_histories(recipe: SequenceRecipe, notes: Notes) -> tuple[Histories, SequenceRecipe]:
     """The histories, and the recipe with every guess written out."""
+    with notes.about_table("data"):
+        return _prepare(recipe, notes)
+
+
+def _prepare(recipe: SequenceRecipe, notes: Notes) -> tuple[Histories, SequenceRecipe]:
     given = recipe.data
     read = [read_files(recipe.origin, given.events, given.read, notes, given.layout == "histories")]
     table, data, roles = event_table(read[0], given, notes)
+    if data.layout != "histories":
+        used = [*vars(roles).values(), data.name, data.category, *data.features]
+        effects.check_options(rules.with_new_columns(read[0], data, Notes()), data, used, notes)
     log = read_log(table, roles, shuffler(recipe), notes)
     if log.was_backwards and "ties" not in given.model_fields_set and not data.separators:
         notes.add(f"{table.name} runs from the newest event to the oldest, so it is read upwards.")
         data, table = data.model_copy(update={"ties": "reverse"}), _upwards(table)
         log = read_log(table, roles, None, notes)
-    is_kept = frequent(log, data.min_count, table.name, notes)
+    is_kept = frequent(log, data, table.name, notes)
     histories, items = as_histories(log, is_kept), None
+    _note_roles(table.name, roles, histories, notes)
     if data.items:
-        read.append(read_table(recipe.origin, data.items, data.items_read, notes))
-        about_items = with_item_options(read[1], data, notes)
+        with notes.about_table("data", prefix="items_"):
+            read.append(read_table(recipe.origin, data.items, data.items_read, notes))
+            about_items = with_item_options(read[1], data, notes)
+            options = TableOptions(separators=data.items_separators, derive=data.items_derive)
+            used = [data.item_id, data.name, data.category, *data.features]
+            effects.check_options(about_items, options, used, notes)
         key = data.item_id or guess_item_id(about_items, table, roles.item)[0]
         data = data.model_copy(update={"item_id": key})
         items = Source(about_items, key, data.items_separators)
@@ -55,6 +69,16 @@ def prepare_histories(recipe: SequenceRecipe, notes: Notes) -> tuple[Histories, 
         times = Log(log.user_ids, log.item_ids, histories.events).times
         pitfalls.check_order(histories, times, data, table, notes)
     return histories, recipe.model_copy(update={"data": data})
+
+
+def _note_roles(table: str, roles: Roles, histories: Histories, notes: Notes) -> None:
+    if roles.user != ROW:
+        effects.note_holding(table, roles.user, "user", histories.users["id"], notes)
+    effects.note_holding(table, roles.item, "item", histories.items["id"], notes)
+    times = histories.events["time"]
+    if not np.isnan(times.iloc[0]):
+        first, last = np.array([times.min(), times.max()]).astype("datetime64[s]").astype("M8[D]")
+        notes.add(f"{table}: '{roles.time}' runs from {first} to {last}.")
 
 
 def slots_of(data: SequenceData) -> list[Slot]:
@@ -94,17 +118,23 @@ def event_table(
             table = table.with_row_numbers()
         if not roles.time:
             notes.add(f"{table.name}: without a time column, events keep the file's order.")
-    table = rules.filtered(rules.explode(table, data.separators), data.where, notes)
+    table = rules.explode(table, data.separators)
+    table = rules.filtered(table, data.where, notes, is_loss=not data.expect_dropped)
     for column in filter(None, vars(roles).values()):
         if (table[column] == "").all():
             raise InputError(table.name, f"The column '{column}' is empty.", "Choose another.")
-    for column in (roles.user, roles.item, roles.basket):
+    for column, fixes in (
+        (roles.user, other_users(table, roles)),
+        (roles.item, []),
+        (roles.basket, [Fix.setting("Do without baskets", basket="")]),
+    ):
         if column:
-            table = table.keep(table[column] != "", f"with nothing in '{column}'", notes)
+            reason = f"with nothing in '{column}'"
+            table = table.keep(table[column] != "", reason, notes, fixes=fixes)
     if roles.time:
-        table = table.keep(
-            ~is_missing_time(table[roles.time]), f"with no time in '{roles.time}'", notes
-        )
+        has_time, reason = ~is_missing_time(table[roles.time]), f"with no time in '{roles.time}'"
+        untimed = Fix.setting("Order the events as the file does", time="")
+        table = table.keep(has_time, reason, notes, fixes=[untimed])
     if table.cells.empty:
         needed = quoted(column for column in (roles.user, roles.item, roles.time) if column)
         raise InputError(table.name, f"No row has a value in each of {needed}.", "Check the roles.")

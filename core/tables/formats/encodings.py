@@ -32,7 +32,7 @@ def as_utf8(content: bytes, encoding: str | None, name: str, notes: Notes) -> by
             return content.removeprefix(codecs.BOM_UTF8)
         if encoding is None:
             encoding = _legacy_encoding(content)
-            notes.add(f"{name} is not UTF-8; it was read as {encoding} (read.encoding).")
+            notes.add(f"{name} is not UTF-8; it was read as {encoding}.")
     try:
         text = content.decode(encoding)
     except LookupError as error:

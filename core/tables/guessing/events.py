@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ...errors import InputError
+from ...fixes import Fix
 from ...recipes.data import ROW, SequenceData
 from ...wording import quoted
 from .. import vocabulary as words
@@ -18,6 +19,7 @@ from .columns import SAMPLE_ROWS, Column, describe_columns, overlap
 
 MOST_FEATURES, LONGEST_TITLE = 12, 25
 FEWEST_REPEATS = 5
+DELIMITERS = {",": "commas", ";": "semicolons", "|": "bars", ":": "colons", " ": "spaces"}
 QUESTIONS = {
     "user": "Which column says whose history a row belongs to?",
     "item": "Which column holds the item?",
@@ -127,9 +129,31 @@ def ask_about(table: Table, ambiguous: dict[str, list[str]]) -> InputError:
     role, candidates = next(iter(ambiguous.items()))
     if len(table.columns) == 1:
         what = f"It was read as one column, {quoted(table.columns)}."
-        return InputError(table.name, what, "Set read.delimiter to what parts its cells.")
-    choices = quoted((candidates or table.columns)[:12], "or")
-    return InputError(table.name, QUESTIONS[role], f"Set data.{role} to a column: {choices}.")
+        text = "".join([table.columns[0], *table.cells.iloc[:5, 0]])
+        cuts = (
+            Fix.of(f"Cut its rows at {called}", "read", "delimiter", value=mark)
+            for mark, called in DELIMITERS.items()
+            if mark in text
+        )
+        remedy = "Set read.delimiter to what separates its cells."
+        return InputError(table.name, what, remedy).offering(*cuts)
+    columns = (candidates or table.columns)[:12]
+    fixes = [Fix.setting(quoted([name]), **{role: name}) for name in columns]
+    remedy = f"Set data.{role} to a column: {quoted(columns, 'or')}."
+    return InputError(table.name, QUESTIONS[role], remedy).offering(*fixes)
+
+
+def possible_users(table: Table) -> list[str]:
+    """The well filled columns that are named after users, their addresses or their sessions."""
+    columns = [c for c in describe_columns(table) if c.filled > 0.95 and c.could_be_ids]
+    meanings = (words.USER, words.EMAIL, words.SESSION)
+    named = (c.name for one in meanings for c in columns if words.says(c.name, one))
+    return [name for name in dict.fromkeys(named) if _names_someone(name)][:3]
+
+
+def _names_someone(column: str) -> bool:
+    last = words.words_of(column)[-1]
+    return words.says(column, words.EMAIL) or last in words.USER | words.SESSION | words.ID
 
 
 def guess_item_id(items: Table, events: Table, item: str) -> tuple[str, float]:

@@ -148,7 +148,7 @@ def _sequence_data(address: Address, tables: dict[Address, Table], notes: Notes)
             entry |= guess_features(tables[best], matches[best][0])
             data = SequenceData.model_validate(_content(data) | entry)
     if unused := [str(other) for other in tables if other not in (*parts, about_items)]:
-        notes.add(f"Not used: {quoted(unused)}.")
+        notes.warn(f"The model does not learn from {quoted(unused, 'or')}: no role was found.")
     if data.layout != "histories" or data.items:
         data = guess_descriptions(data, events, tables[about_items] if about_items else None)
     return _content(data)

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ...fixes import Fix
 from ..ids import as_arrow, share_matching
 from ..notes import Notes
 from ..table import Table
@@ -25,7 +26,7 @@ def parse_numbers(table: Table, column: str, notes: Notes) -> NDArray[np.float64
         wrong = unread[~unread.str.lower().isin(NO_NUMBER)]
         if wrong.size:
             remedy = "Correct it, or list it under `missing` if it means no value."
-            raise table.problem(wrong, "is not a number.", remedy)
+            raise table.unreadable(wrong, "is not a number.", remedy)
     return numbers
 
 
@@ -91,6 +92,8 @@ def _decimal_mark(table: Table, values: pd.Series, notes: Notes) -> str:
     mark = "," if table.delimiter == ";" else "."
     notes.warn(
         f"{table.name}: '{marked.iloc[0]}' in column '{values.name}' can be read in two ways; "
-        f"'{mark}' was taken as the decimal mark. Set read.decimal if that is wrong."
+        f"'{mark}' was taken as the decimal mark.",
+        Fix.of("A comma is the decimal mark", "read", "decimal", value=","),
+        Fix.of("A point is the decimal mark", "read", "decimal", value="."),
     )
     return mark

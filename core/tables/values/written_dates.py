@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...errors import InputError
+from ...fixes import Fix
 from ..notes import Notes
 from ..table import Table
 
@@ -31,10 +32,6 @@ IN_ENGLISH = {word: month for month, words in MONTHS.items() for word in words.s
 IN_ENGLISH |= {"de": "", "uhr": ""}
 ZONES = {"CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6}
 ZONES |= {"PST": -8, "PDT": -7, "JST": 9, "UTC": 0, "GMT": 0}
-
-
-class AmbiguousDates(InputError):
-    """Dates that give another order when the day comes first than when the month does."""
 
 
 def parse_written_dates(table: Table, texts: pd.Series, notes: Notes) -> NDArray[np.int64]:
@@ -69,11 +66,14 @@ def parse_written_dates(table: Table, texts: pd.Series, notes: Notes) -> NDArray
         day_first = True  # either way gives the same histories
     else:
         example = texts[local & (first != second)]
-        raise AmbiguousDates(
+        raise InputError(
             f"{table.place_of(example.index[0])}, column '{texts.name}'",
             f"The date '{example.iloc[0]}' could have the day or the month first, and the order "
             "of events depends on it.",
             "Set read.day_first to true or false.",
+        ).offering(
+            Fix.of("The day comes first", "read", "day_first", value=True),
+            Fix.of("The month comes first", "read", "day_first", value=False),
         )
     if ((parts[1] == "-") & (parts[3].str.len() == 2) & (second <= 12))[local].all():
         notes.warn(
@@ -116,5 +116,5 @@ def _microseconds(table: Table, texts: pd.Series, tidy: pd.Series) -> NDArray[np
         moments[rest] = loose.dt.as_unit("us")
     if (wrong := moments.isna() | (moments.dt.year < 1000)).any():
         remedy = "Write it like 2024-03-31 14:05, or list it under `missing`."
-        raise table.problem(texts[wrong], "is not a time.", remedy)
+        raise table.unreadable(texts[wrong], "is not a time.", remedy)
     return moments.dt.tz_localize(None).to_numpy().astype(np.int64)

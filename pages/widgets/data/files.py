@@ -1,5 +1,6 @@
 """A data set's files: adding and removing them, and what has become of each."""
 
+import copy
 from contextlib import suppress
 
 import streamlit as st
@@ -18,11 +19,12 @@ from core.workspace.corrections import (
 )
 from core.workspace.datasets import Dataset, store_dataset
 from core.workspace.inventory import Fate, fate_of_unused, unused_tables
+from core.workspace.mending import use_file
 from core.workspace.uploads import Upload
 
 from ..shared import notices, selection
 from ..shared.draft import Draft
-from ..shared.text import plain
+from ..shared.text import plain, warnings
 from ..shared.undoing import undoable
 
 FORMATS = (
@@ -79,13 +81,20 @@ def guess_again_button(dataset: Dataset) -> None:
     st.button("Guess again", f"guess-{dataset.id}", about, on_click=_guess, args=(dataset, None))
 
 
-def warn_of_unused_files(dataset: Dataset) -> None:
-    if unused := unused_tables(dataset):
-        said = (
-            f"The model learns from {_some(file_names(dataset.draft()))}, and not from "
-            f"{_some(unused, 'or')}. You can change that on Data, under Files and recipe."
-        )
-        st.warning(plain(said), icon=":material/warning:")
+def warn_of_unused_files(draft: Draft) -> None:
+    dataset, shown = draft.dataset, copy.deepcopy(draft.whole)
+    if not (unused := unused_tables(dataset)):
+        return
+    used, hashes = _some(file_names(shown)), dataset.about.files
+    warnings([f"The model learns from {used}, and not from {_some(unused, 'or')}."])
+    with st.container(horizontal=True):
+        for name in unused[:MOST_NAMED]:
+            key, called = f"{dataset.id}-{name}-{hashes.get(name)}", plain(named(name))
+            use = f"{named(name)} is now used too.", use_file, dataset, shown, name
+            st.button(f"Use {called} too", f"use-{key}", on_click=draft.undoably, args=use)
+            if name in hashes:
+                removal = dataset, name, hashes[name]
+                st.button(f"Remove {called}", f"unused-{key}", on_click=_remove, args=removal)
 
 
 def _open(dataset: Dataset) -> None:

@@ -113,11 +113,16 @@ def filters(entry: Draft, columns: list[str]) -> None:
         for place, rule in enumerate(where):
             said = rules.describe(rule).capitalize()
             _removable(entry, f"{place}-{rule}", said, partial(entry.remove_from, "where", rule))
+        if where or entry.get("min_count") or entry.get("expect_dropped"):
+            expected = entry.control("expect_dropped", entry.get("expect_dropped", False))
+            st.checkbox("Many rows are meant to be dropped, so do not warn of it", **expected)
         with st.form(entry.key("new-rule"), border=False):
             first, second, third = st.columns([3, 2, 3])
             column = first.selectbox("Column", columns)
             comparison = second.selectbox("Must be", get_args(Operator))
-            text = third.text_input("Value", help="For 'in' and 'not in', part values with commas.")
+            text = third.text_input(
+                "Value", help="For 'in' and 'not in', separate the values with commas."
+            )
             if st.form_submit_button("Add the rule"):
                 value = (
                     [part.strip() for part in text.split(",")]

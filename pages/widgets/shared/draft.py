@@ -192,14 +192,14 @@ class Draft:
         changes = {"settings": recipe.settings, "title": recipe.title}
         return replace(found, recipe=found.recipe.model_copy(update=changes).located(recipe.origin))
 
-    def warnings(self, prepared: Prepared) -> list[str]:
+    def notes(self, prepared: Prepared) -> Notes:
         """Those that a run would have. Some depend on the structures, and on the features."""
         settings = prepared.recipe.settings
         if not isinstance(settings, GraphSettings):
-            return prepared.notes.warnings
+            return prepared.notes
         relevant = settings.model_dump(include=AFFECT_THE_WARNINGS)
         identity = [self.dataset.about.files, prepared.recipe.as_dict()["data"], relevant]
-        return _warnings(json.dumps(identity), prepared)
+        return _notes(json.dumps(identity), prepared)
 
     def table(self, file_key: str, read_key: str = "read") -> Table:
         """The first rows of the table that one of these keys names."""
@@ -227,12 +227,11 @@ def _prepared(identity: str, _recipe: Recipe) -> Prepared | InputError:
 
 
 @st.cache_resource(max_entries=8, show_spinner="Checking the structures")
-def _warnings(identity: str, _prepared: Prepared) -> list[str]:
-    notes = Notes()
-    notes.extend(_prepared.notes)
+def _notes(identity: str, _prepared: Prepared) -> Notes:
+    notes = _prepared.notes.copy()
     with suppress(InputError):  # Start says what cannot be trained
         define_problem(_prepared, notes)
-    return notes.warnings
+    return notes
 
 
 @st.cache_resource(max_entries=32, show_spinner="Reading the table")

@@ -121,7 +121,7 @@ def invoices(sort):
 def test_baskets_and_ties_in_id_order_get_warnings(folder):
     by_id, baskets = from_recipe(RECIPE, invoices(sorted)).notes.warnings
     assert "id order" in by_id
-    assert "basket = 'invoice'" in baskets
+    assert "come in baskets" in baskets
     assert from_recipe(RECIPE, invoices(list)).notes.warnings == [baskets]
     assert from_recipe(RECIPE + "basket = 'invoice'", invoices(sorted)).notes.warnings == []
 

@@ -205,7 +205,7 @@ def test_a_graphml_attribute_called_source_is_not_the_edges_end(folder):
     assert (summary["nodes"], summary["edges"]) == ({"node": 6}, 6)
 
 
-@pytest.mark.parametrize(("item", "warning"), [("9.78014E+12", "rounded"), ("NULL", "`missing`")])
+@pytest.mark.parametrize(("item", "warning"), [("9.78014E+12", "rounded"), ("NULL", "no value")])
 def test_ids_that_many_share_by_accident_get_a_warning(folder, item, warning):
     text = "user,item\n" + f"u,{item}\n" * 6 + "u,a\n"
     assert warning in from_files({"e.csv": text}).notes.warnings[0]
@@ -250,9 +250,12 @@ def test_blanks_are_no_basket(folder):
     assert prepared.notes.warnings == []
 
 
-@pytest.mark.parametrize(("user", "is_warned"), [("0", True), ("Guest", True), ("17", False)])
-def test_one_id_for_all_guests_gets_a_warning(folder, user, is_warned):
-    rows = [f"{user if n % 2 else n + 100},i{n},{n}" for n in range(20)]
+@pytest.mark.parametrize(
+    ("user", "others", "is_warned"),
+    [("0", 8, True), ("Guest", 8, True), ("17", 8, False), ("17", 20, True)],
+)
+def test_one_id_for_all_guests_gets_a_warning(folder, user, others, is_warned):
+    rows = [f"{user if n % 2 else n % others + 100},i{n},{n}" for n in range(20)]
     warnings = from_files({"e.csv": "\n".join(["customer,item,time", *rows])}).notes.warnings
     assert (f"'{user}' is in 50% of the rows" in " ".join(warnings)) == is_warned
 

@@ -103,5 +103,5 @@ def test_numbers_as_people_write_them(values):
 def test_a_number_that_reads_two_ways_gets_a_warning_and_an_option():
     notes = Notes()
     assert parse_numbers(column(["1,234"]), "time", notes)[0] == 1234
-    assert "read.decimal" in notes.warnings[0]
+    assert "read.decimal" in notes.advice[0]
     assert parse_numbers(column(["1,234"], decimal=","), "time", Notes())[0] == 1.234

@@ -1,0 +1,82 @@
+"""What a table's rules, lists and new columns came to, and a warning for one that does nothing."""
+
+from collections.abc import Collection
+
+import pandas as pd
+
+from ..fixes import Fix
+from ..recipes.data import TableOptions
+from ..wording import counted, quoted
+from . import rules
+from .guessing.lists import list_separator
+from .notes import Notes
+from .table import Table
+
+SAMPLE_ROWS = 2_000
+MOST_EXAMPLES = 3
+MARK_NAMES = {" ": "spaces", "\n": "line breaks", "\t": "tabs"}
+
+
+def examples(values: pd.Series | pd.Index) -> str:
+    first = [one for one in pd.unique(values[:SAMPLE_ROWS]) if one][: MOST_EXAMPLES + 1]
+    shown = [quoted([one]) for one in first[:MOST_EXAMPLES]]
+    return ", ".join(shown + ["…"] * (len(first) > MOST_EXAMPLES))
+
+
+def note_holding(
+    table: str, column: str, noun: str, ids: pd.Series | pd.Index, notes: Notes
+) -> None:
+    """`ids` are distinct."""
+    notes.add(f"{table}: '{column}' holds {counted(len(ids), noun)}: {examples(ids)}")
+
+
+def check_options(
+    table: Table, options: TableOptions, used: Collection[str | None], notes: Notes
+) -> None:
+    """`table` has its new columns, and `used` names those with a role."""
+    for column, mark in options.separators.items():
+        _check_list(table, column, mark, notes)
+    others = [rule[0] for rule in options.where] + [one.source for one in options.derive.values()]
+    needed = {table.find(name) for name in (*used, *others) if name and table.has(name)}
+    for name, derivation in options.derive.items():
+        _check_new_column(table, name, derivation.source, name in needed, notes)
+    for rule in options.where:
+        listed = {
+            c: m for c, m in options.separators.items() if table.find(c) == table.find(rule[0])
+        }
+        if rules.meets(rules.explode(table, listed), rule, Notes()).all():
+            said = f"{table.name}: {rules.describe(rule)} does nothing, as every row meets it."
+            notes.warn(said, rules.without(rule))
+
+
+def _check_list(table: Table, column: str, mark: str, notes: Notes) -> None:
+    marked = table[column].str.contains(mark, regex=False)
+    place = MARK_NAMES.get(mark, f"'{mark}'")
+    if marked.any():
+        first = table.with_cells(table.cells.loc[marked, [table.find(column)]].head(SAMPLE_ROWS))
+        pieces = rules.explode(first, {column: mark})[column]
+        notes.add(f"{table.name}: '{column}' was cut at {place} into {examples(pieces)}")
+    elif (other := list_separator(table[column].head(SAMPLE_ROWS))) is not None:
+        found = MARK_NAMES.get(other, f"'{other}'")
+        notes.warn(
+            f"{table.name}: cutting '{column}' at {place} does nothing, as no cell has that mark. "
+            f"Its values seem to be separated by {found}.",
+            Fix.of(f"Cut at {found}", "separators", column, value=other),
+        )
+    else:
+        notes.add(f"{table.name}: no cell of '{column}' had to be cut at {place}.")
+
+
+def _check_new_column(table: Table, name: str, source: str, is_used: bool, notes: Notes) -> None:
+    values, said = table[name], f"{table.name}: the new column '{name}'"
+    changed = (values != table[source]) & (values != "")
+    removal = [] if is_used else [Fix.of("Remove the column", "derive", name, value=None)]
+    if not (values != "").any():
+        notes.warn(f"{said} is empty. Check how it is made from '{source}'.", *removal)
+    elif name != source and not changed.any():
+        notes.warn(f"{said} only repeats '{source}'. Check where it is cut.", *removal)
+    elif not is_used:
+        notes.warn(f"{said} does nothing, as it has no role and no rule uses it.", *removal)
+    elif changed.any():
+        before, after = (quoted(cells[changed].head(1)) for cells in (table[source], values))
+        notes.add(f"{said} was made from '{source}': {before} became {after}.")

@@ -1,0 +1,73 @@
+"""Applying the fix that a warning or a question offers to a data set's draft."""
+
+import copy
+from typing import Any
+
+from ..errors import InputError
+from ..fixes import Edit, Fix
+from ..recipes.data import each_file
+from ..recipes.recipe import put, value_at
+from ..tables.guessing.recipe import guess_recipe
+from ..tables.notes import Notes
+from .datasets import Dataset
+
+
+def apply_fix(dataset: Dataset, shown: dict[str, Any], fix: Fix) -> None:
+    """`shown` is the draft that the fix was offered for. A second click does nothing."""
+    mended = copy.deepcopy(shown)
+    for edit in fix.edits:
+        _apply(mended, edit)
+    if dataset.draft() != mended:
+        _check_is_as_shown(dataset, shown)
+        dataset.save(mended)
+
+
+def use_file(dataset: Dataset, shown: dict[str, Any], name: str) -> None:
+    """Give an unused file the role that a guess from it and the files in use would."""
+    _check_is_as_shown(dataset, shown)
+    data = shown["data"]
+    used = [file for entry in data.get("tables", []) for file in each_file(entry["file"])]
+    used += [file for key in ("events", "items") if key in data for file in each_file(data[key])]
+    members = [file for file in dict.fromkeys(used) if "*" not in file]
+    guessed = guess_recipe(dataset.files, [*members, name], Notes(), shown["model"])["data"]
+    if "tables" in data:
+        added = [
+            entry | {"file": name}
+            for entry in guessed["tables"]
+            if name in each_file(entry["file"])
+        ]
+        changes = {"tables": [*data["tables"], *added]} if added else {}
+    elif name in each_file(guessed["events"]) and isinstance(guessed["events"], list):
+        changes = {"events": [*each_file(data["events"]), name]}
+    elif guessed.get("items") == name and "items" not in data:
+        changes = {
+            key: guessed[key] for key in ("items", "items_read", "item_id") if key in guessed
+        }
+    else:
+        changes = {}
+    if not changes:
+        what = "No role was found for it beside the files in use."
+        raise InputError(name, what, "Choose it under Columns, or use only this file.")
+    dataset.save(shown | {"data": data | changes})
+
+
+def _check_is_as_shown(dataset: Dataset, shown: dict[str, Any]) -> None:
+    if dataset.draft() != shown:
+        what = "The choices have changed since this was offered, so it was not applied."
+        raise InputError(dataset.title, what, "They are now shown as they are.")
+
+
+def _apply(draft: dict[str, Any], edit: Edit) -> None:
+    value, before = edit.value, value_at(draft, edit.path)
+    if edit.how != "set":
+        others = [one for one in before or [] if not _is_same(one, value)]
+        value = [*others, value] if edit.how == "add" else others or None
+    if value is not None or before is not None:
+        put(draft, edit.path, value)
+
+
+def _is_same(one: Any, other: Any) -> bool:
+    """A recipe may have a number or a date where the checked recipe has its text."""
+    if isinstance(one, list) and isinstance(other, list):
+        return len(one) == len(other) and all(map(_is_same, one, other))
+    return str(one) == str(other)
