@@ -10,7 +10,7 @@ from scipy import sparse
 from ...fixes import Edit, Fix
 from ...recipes.data import GraphData, GraphTable
 from ...tables.guessing.columns import describe_columns
-from ...tables.guessing.graph import type_name
+from ...tables.guessing.sheets import type_name
 from ...tables.notes import Notes
 from ...tables.table import Table
 from ...wording import counted, plural, quoted

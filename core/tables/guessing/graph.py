@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -12,36 +11,14 @@ import pandas as pd
 from ...recipes.data import ROW
 from .. import vocabulary as words
 from ..files import stem_of
-from ..table import Table, split_cells
+from ..table import Table
 from .columns import Column, describe_columns, overlap
+from .node_types import type_by_values
+from .sheets import ABBREVIATIONS, GENERIC, Sheet, type_name
 
 MOST_CLASSES = 50
-GENERIC = (
-    words.ID | words.NAME | words.SOURCE | words.TARGET | {"list", "cited", "citing", "node", "s"}
-)
 PARTS = {"train", "test", "valid", "validation", "val", "dev", "all", "full", "old", "new"}
 DEFAULT_SHEET = r"(?i)(sheet|tabelle|feuille?|hoja|foglio|blad|planilha|лист|工作表|シート|) ?\d*"
-ABBREVIATIONS = {"conf": "conference"}
-
-
-@dataclass
-class _Sheet:
-    table: Table
-    topic: list[str]  # the words of the file's or the sheet's name
-    columns: list[Column]
-    entry: dict[str, Any] = field(default_factory=dict)
-
-    @cached_property
-    def id_columns(self) -> dict[str, Column]:
-        """The first of each type."""
-        return {type_name(c.name): c for c in reversed(self.columns) if words.says_id(c.name)}
-
-    def column(self, meaning: frozenset[str]) -> Column | None:
-        return next((c for c in self.columns if words.says_only(c.name, meaning)), None)
-
-    def values(self, name: str) -> pd.Series:
-        separator = self.entry.get("separators", {}).get(name)
-        return split_cells(self.table[name], separator)[1] if separator else self.table[name]
 
 
 def guess_tables(tables: list[tuple[str, Table]]) -> list[dict[str, Any]]:
@@ -51,7 +28,7 @@ def guess_tables(tables: list[tuple[str, Table]]) -> list[dict[str, Any]]:
         named = table.options.sheet or ""
         topic = words.words_of(stem_of(file) if re.fullmatch(DEFAULT_SHEET, named) else named)
         columns = [column for column in describe_columns(table) if column.distinct]
-        sheets.append(_Sheet(table, [ABBREVIATIONS.get(word, word) for word in topic], columns))
+        sheets.append(Sheet(table, [ABBREVIATIONS.get(word, word) for word in topic], columns))
     others = [sheet for sheet in sheets if not _as_edge_list(sheet)]
     # A word is a type if it names a file, or stands in two names such as user_item and item_brand.
     ends = Counter(word for sheet in sheets if len(sheet.topic) == 2 for word in set(sheet.topic))
@@ -67,25 +44,19 @@ def guess_tables(tables: list[tuple[str, Table]]) -> list[dict[str, Any]]:
             _by_names(sheet, has_edge_list=len(others) < len(sheets))
         else:
             _by_places(sheet, words.KNOWN | topics)
-    _type_by_values(sheets)
+    type_by_values(sheets)
     for sheet in sheets:
         if len(sheet.entry["nodes"]) < 2:
             sheet.entry.pop("subject", None)
     return [{key: value for key, value in sheet.entry.items() if value} for sheet in sheets]
 
 
-def type_name(column: str) -> str:
-    """`actor_1_name` and `ActorIDs` both give `actor`; `id` and `source` give nothing."""
-    kept = [word for word in words.words_of(column) if word not in GENERIC and not word.isdigit()]
-    return "_".join(ABBREVIATIONS.get(word, word) for word in kept)
-
-
-def _topic_name(sheet: _Sheet) -> str:
+def _topic_name(sheet: Sheet) -> str:
     kept = [word for word in sheet.topic if not word.isdigit()]
     return next((w for w in kept if w in words.KNOWN and w not in GENERIC), kept[0] if kept else "")
 
 
-def _as_edge_list(sheet: _Sheet) -> bool:
+def _as_edge_list(sheet: Sheet) -> bool:
     source, target = sheet.column(words.SOURCE), sheet.column(words.TARGET)
     if len(sheet.columns) > 1 and sheet.table.has_header and not (source and target):
         pair = sheet.columns[:2]  # such as id_1 and id_2
@@ -118,7 +89,7 @@ def _holds_directions(values: pd.Series) -> bool:
     return bool(values.head(1000).str.fullmatch("(?i)(un)?directed|mutual|").all())
 
 
-def _by_places(sheet: _Sheet, types: frozenset[str]) -> None:
+def _by_places(sheet: Sheet, types: frozenset[str]) -> None:
     """Without a header the file's name has to tell: `paper_author`, `author`, `author_label`."""
     first, *others = sheet.columns
     topic = [word for word in sheet.topic if not word.isdigit()] or ["node"]
@@ -150,7 +121,7 @@ def _by_places(sheet: _Sheet, types: frozenset[str]) -> None:
             entry.setdefault("features", []).append(column.name)
 
 
-def _by_names(sheet: _Sheet, has_edge_list: bool) -> None:
+def _by_names(sheet: Sheet, has_edge_list: bool) -> None:
     # An address is of no use, unless it is the row's id.
     columns = [c for c in sheet.columns if not c.urls or (c.is_key and words.says_id(c.name))]
     subject = _subject(columns or sheet.columns)
@@ -214,7 +185,7 @@ def _label(columns: list[Column]) -> Column | None:
     return max(fitting, key=lambda c: words.says(c.name, frozenset({"label"})), default=None)
 
 
-def _place(sheet: _Sheet, column: Column, subject: Column, own: str) -> None:
+def _place(sheet: Sheet, column: Column, subject: Column, own: str) -> None:
     """Give one more column its role: nodes, names of nodes, a weight, a feature, or none."""
     entry, name, kind = sheet.entry, column.name, type_name(column.name)
     ids = sheet.id_columns.get(kind)
@@ -245,47 +216,3 @@ def _place(sheet: _Sheet, column: Column, subject: Column, own: str) -> None:
         return
     if column.separator and name not in entry["features"]:
         entry["separators"][name] = column.separator
-
-
-def _type_by_values(sheets: list[_Sheet]) -> None:
-    """Columns that hold the same ids hold the same type, whatever they are called."""
-    uses = [(sheet, name) for sheet in sheets for name in sheet.entry["nodes"] if name != ROW]
-    types = {sheet.entry["nodes"][name] for sheet, name in uses}
-    has_type_column = any(kind.startswith("@") and kind != "@" for kind in types)
-    listings = [
-        (sheet, name)
-        for sheet, name in uses
-        if name == sheet.entry["subject"] and sheet.entry["nodes"][name] != "@"
-        if next(column for column in sheet.columns if column.name == name).is_key
-    ]
-    popularity = Counter(sheet.entry["nodes"][name] for sheet, name in uses)
-    for sheet, name in uses:
-        nodes = sheet.entry["nodes"]
-        if nodes[name] != "@" and (nodes[name].startswith("@") or popularity[nodes[name]] > 1):
-            continue
-        values = sheet.values(name)
-        # Small numbers overlap by chance, so only an untyped column is typed by them.
-        if nodes[name] != "@" and values.head(100).str.fullmatch(r"\d*").all():
-            if (sheet, name) in listings and not type_name(name):
-                _adopt_type(sheet, name, uses)
-            continue
-        others = [(other, key) for other, key in listings if other is not sheet]
-        matches = [(overlap(values, o.values(key)), o.entry["nodes"][key]) for o, key in others]
-        share, kind = max(matches, key=lambda match: match[0], default=(0.0, ""))
-        if share > 0.8 and not kind.startswith("@"):
-            nodes[name] = kind
-        elif nodes[name] == "@" and share == 0 and not has_type_column:
-            prefixes = values.str.extract(r"^([^\W\d_]+)")[0].dropna().str.lower().unique()
-            nodes[name] = prefixes[0] if len(prefixes) == 1 else "node"
-
-
-def _adopt_type(sheet: _Sheet, name: str, uses: list[tuple[_Sheet, str]]) -> None:
-    """`people.csv` with a column `id` is about the authors if their ids are the same."""
-    taken = {other.entry["nodes"][key] for other, key in uses if not type_name(key)}
-    for other, key in uses:
-        kind = other.entry["nodes"][key]
-        if other is not sheet and kind not in taken and not kind.startswith("@"):
-            ours, theirs = sheet.values(name), other.values(key)
-            if min(overlap(ours, theirs), overlap(theirs, ours)) > 0.8:
-                sheet.entry["nodes"][name] = kind
-                return

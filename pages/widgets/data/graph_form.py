@@ -5,8 +5,9 @@ from typing import Any
 import streamlit as st
 
 from core.recipes.data import ROW, GraphTable
-from core.tables.guessing.graph import guess_tables, type_name
+from core.tables.guessing.graph import guess_tables
 from core.tables.guessing.recipe import table_entry
+from core.tables.guessing.sheets import type_name
 from core.tables.notes import Notes
 from core.tables.read import Address, read_table
 from core.tables.table import Table

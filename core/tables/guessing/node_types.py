@@ -1,0 +1,51 @@
+"""The types of nodes, from the values of their ids."""
+
+from collections import Counter
+
+from ...recipes.data import ROW
+from .columns import overlap
+from .sheets import Sheet, type_name
+
+
+def type_by_values(sheets: list[Sheet]) -> None:
+    """Columns that hold the same ids hold the same type, whatever they are called."""
+    uses = [(sheet, name) for sheet in sheets for name in sheet.entry["nodes"] if name != ROW]
+    types = {sheet.entry["nodes"][name] for sheet, name in uses}
+    has_type_column = any(kind.startswith("@") and kind != "@" for kind in types)
+    listings = [
+        (sheet, name)
+        for sheet, name in uses
+        if name == sheet.entry["subject"] and sheet.entry["nodes"][name] != "@"
+        if next(column for column in sheet.columns if column.name == name).is_key
+    ]
+    popularity = Counter(sheet.entry["nodes"][name] for sheet, name in uses)
+    for sheet, name in uses:
+        nodes = sheet.entry["nodes"]
+        if nodes[name] != "@" and (nodes[name].startswith("@") or popularity[nodes[name]] > 1):
+            continue
+        values = sheet.values(name)
+        # Small numbers overlap by chance, so only an untyped column is typed by them.
+        if nodes[name] != "@" and values.head(100).str.fullmatch(r"\d*").all():
+            if (sheet, name) in listings and not type_name(name):
+                _adopt_type(sheet, name, uses)
+            continue
+        others = [(other, key) for other, key in listings if other is not sheet]
+        matches = [(overlap(values, o.values(key)), o.entry["nodes"][key]) for o, key in others]
+        share, kind = max(matches, key=lambda match: match[0], default=(0.0, ""))
+        if share > 0.8 and not kind.startswith("@"):
+            nodes[name] = kind
+        elif nodes[name] == "@" and share == 0 and not has_type_column:
+            prefixes = values.str.extract(r"^([^\W\d_]+)")[0].dropna().str.lower().unique()
+            nodes[name] = prefixes[0] if len(prefixes) == 1 else "node"
+
+
+def _adopt_type(sheet: Sheet, name: str, uses: list[tuple[Sheet, str]]) -> None:
+    """`people.csv` with a column `id` is about the authors if their ids are the same."""
+    taken = {other.entry["nodes"][key] for other, key in uses if not type_name(key)}
+    for other, key in uses:
+        kind = other.entry["nodes"][key]
+        if other is not sheet and kind not in taken and not kind.startswith("@"):
+            ours, theirs = sheet.values(name), other.values(key)
+            if min(overlap(ours, theirs), overlap(theirs, ours)) > 0.8:
+                sheet.entry["nodes"][name] = kind
+                return
