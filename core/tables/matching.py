@@ -84,14 +84,19 @@ class _Candidate:
 
     def _check_is_no_other(self, slots: list[Slot], best: set[Address], rank: Rank) -> None:
         """Events that lack a column still fit a table about items, which needs only their ids."""
-        if not (table := self._as_it_seems()):
+        others = [slot for slot in slots if _address(slot) not in best]
+        if not others or not (table := self._as_it_seems()):
             return
-        for slot in slots:
-            if _address(slot) not in best and (lacking := _lacking(table, slot)):
-                other = self._rank(slot, table)
-                if other[:3] > rank[:3] and other[2] >= ALIKE:
-                    what = f"It looks like {_address(slot)}, but lacks {quoted(lacking)}."
-                    raise InputError(table.name, what, "Name its columns as they are named there.")
+        for slot, lacking in self._near_misses(others, table):
+            if self._rank(slot, table)[:3] > rank[:3]:
+                what = f"It looks like {_address(slot)}, but lacks {quoted(lacking)}."
+                raise InputError(table.name, what, "Name its columns as they are named there.")
+
+    def _near_misses(self, slots: list[Slot], table: Table) -> list[tuple[Slot, list[str]]]:
+        """The slots with much the same columns, the likest first, and what the table lacks."""
+        alike = sorted(slots, key=lambda slot: -self._rank(slot, table)[2])
+        near = (slot for slot in alike if self._rank(slot, table)[2] >= ALIKE)
+        return [(slot, lacking) for slot in near if (lacking := _lacking(table, slot))]
 
     def _as_it_seems(self) -> Table | None:
         with suppress(InputError):
@@ -142,8 +147,7 @@ class _Candidate:
             has = f"the columns {quoted(table.columns[:MOST_LISTED])}"
         expected = dict.fromkeys(f"{_address(slot)} needs {_wanted(slot)}" for slot in slots)
         what = f"It fits none of the run's tables: it has {has}."
-        nearest = max(slots, key=lambda slot: self._rank(slot, table)[2])
-        if self._rank(nearest, table)[2] >= ALIKE and (lacking := _lacking(table, nearest)):
+        for nearest, lacking in self._near_misses(slots, table)[:1]:
             what += f" To be more of {_address(nearest)}, it lacks {quoted(lacking)}."
         return InputError(table.name, what, f"{'; '.join(list(expected)[:MOST_LISTED])}.")
 
