@@ -55,7 +55,7 @@ def show_finished(structure: Structure) -> None:
 chosen = f"{len(texts)} chosen" if texts else "None chosen: the suggested ones will be used"
 lead(f"A structure says when two {plural(bench.target)} count as neighbours. {chosen}.")
 with st.container(border=True):
-    build(builder)
+    build(builder, draft)
     if not builder.mistake and (path := builder.sketch.path(graph)):
         is_finished = path[-1].target == bench.target
         kind = "Meta-graph" if is_meta_graph(path) else "Meta-path"

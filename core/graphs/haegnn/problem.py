@@ -181,6 +181,10 @@ def define_problem(
     settings = graph_settings(recipe.settings)
     if "cal" in settings.layers:
         check_heads(settings)
+    if settings.target is None and settings.structures and not network.labels:
+        start = parse_structure(settings.structures[0], network, None)[0].source
+        aimed = recipe.settings.model_copy(update={"target": start})
+        recipe = recipe.model_copy(update={"settings": aimed})
     target, labels, split = labelled_split(network, recipe, notes, known)
     texts = settings.structures
     if not texts:

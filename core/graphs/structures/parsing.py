@@ -8,6 +8,7 @@ from itertools import accumulate
 from lark import Lark, Token, Tree, UnexpectedInput
 
 from ...errors import InputError, offer
+from ...fixes import Edit, Fix
 from ...wording import plural, quoted
 from ..data.network import Network
 from .structure import (
@@ -69,7 +70,15 @@ def parse_path(text: str, network: Network, start: str | None) -> Structure:
     assert isinstance(first, _Node)
     if start and first.kind != start:
         remedy = f"Start with {network.letters[start]}, or change the target."
-        raise reader.error(0, f"It starts at {first.kind}, but the target is {start}.", remedy)
+        retarget = {
+            "target": first.kind,
+            "classes": None,
+            "structures": None,
+            "features_from": None,
+        }
+        edits = tuple(Edit(("settings", key), value) for key, value in retarget.items())
+        problem = reader.error(0, f"It starts at {first.kind}, but the target is {start}.", remedy)
+        raise problem.offering(Fix(f"Learn about the {plural(first.kind)} instead", edits))
     if len(elements) == 1:
         raise reader.error(len(text), "One type is no path yet.", reader.onward(first.kind))
     return reader.structure(elements)

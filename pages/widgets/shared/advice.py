@@ -21,7 +21,7 @@ def advise(draft: Draft, notes: Notes) -> None:
 
 
 def ask(draft: Draft, problem: InputError) -> None:
-    show_problem(InputError(problem.where, problem.what) if problem.fixes else problem)
+    show_problem(problem, with_remedy=not problem.fixes)
     _buttons(draft, str(problem), problem.fixes)
 
 

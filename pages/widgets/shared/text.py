@@ -37,8 +37,9 @@ def warnings(sentences: Iterable[str]) -> None:
         st.warning(plain(sentence), icon=":material/warning:")
 
 
-def show_problem(problem: InputError) -> None:
-    st.error(plain(problem), icon=":material/error:")
+def show_problem(problem: InputError, with_remedy: bool = True) -> None:
+    said = problem if with_remedy else f"{problem.where}: {problem.what}"
+    st.error(plain(said), icon=":material/error:")
     if pointer := getattr(problem, "pointer", None):
         st.code(pointer, language=None)
 

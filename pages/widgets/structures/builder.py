@@ -12,9 +12,11 @@ from core.graphs.structures.sketch import Offer, Sketch, offers
 from core.wording import one
 
 from ..shared import selection
+from ..shared.advice import ask
 from ..shared.components import network
 from ..shared.controls import control
-from ..shared.text import plain, show_problem
+from ..shared.draft import Draft
+from ..shared.text import plain
 from .workbench import Workbench
 
 NOTATION = """
@@ -72,13 +74,14 @@ def current_builder(bench: Workbench) -> Builder:
     builder: Builder | None = st.session_state.get("builder")
     if builder is None or builder.bench is not bench:
         is_new_visit = builder is None
+        refused = builder.mistake[0] if builder and builder.mistake else None  # it may fit now
         builder = st.session_state["builder"] = Builder(bench)
-        builder.type(selection.chosen("structure") or "")
+        builder.type(refused or selection.chosen("structure") or "")
         builder.mistake = builder.mistake if is_new_visit else None
     return builder
 
 
-def build(builder: Builder) -> None:
+def build(builder: Builder, draft: Draft) -> None:
     graph, sketch = builder.bench.graph, builder.sketch
     text = sketch.text(graph) if sketch.path(graph) else ""
     selection.choose("structure", text or None)
@@ -109,7 +112,7 @@ def build(builder: Builder) -> None:
             **typed,
         )
         if builder.mistake:
-            show_problem(builder.mistake[1])
+            ask(draft, builder.mistake[1])
         aim = f" This branch has to reach {one(sketch.goal)}." if sketch.goal else ""
         _row(builder, f"From the {sketch.here}, go to", steps)
         _row(builder, "Also require sharing", [o for o in offered if o.kind == "share"])

@@ -15,8 +15,9 @@ from core.graphs.suggestions.appraisal import Testbed, appraise, testbed_of
 from core.graphs.suggestions.ranking import suggest
 from core.recipes.recipe import GraphRecipe
 
+from ..shared.advice import ask
 from ..shared.draft import Draft
-from ..shared.text import dead_end, show_problem
+from ..shared.text import dead_end
 
 AFFECT_THE_VOTE = {"seed", "target", "split", "classes", "first_label"}
 
@@ -51,7 +52,7 @@ def current_workbench(draft: Draft) -> Workbench:
         identity = json.dumps([draft.dataset.about.files, recipe.as_dict()["data"], settings])
         return _workbench(identity, graph, recipe)
     except InputError as problem:
-        show_problem(problem)
+        ask(draft, problem)
         dead_end("The data needs a correction first.", "Go to Data", "data")
 
 
