@@ -12,6 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from ..tables.rules import range_names
+from ..tables.values import vectors
 from ..tables.values.texts import UNSPACED, WORD, with_spaces
 from ..wording import counted
 
@@ -25,9 +26,10 @@ MOST_RANGES, FEWEST_IN_A_RANGE = 10, 5
 class Encoding:
     owner: str  # the type of node, or "item"
     column: str
-    method: Literal["numbers", "ranges", "words", "categories"]
+    method: Literal["numbers", "ranges", "words", "categories", "vectors"]
     vocabulary: Sequence[str] = field(default_factory=list)
-    # Of numbers, their median and spread; of ranges, their bounds; of words, their weights.
+    # Of numbers, their median and spread; of ranges, their bounds; of words, their weights;
+    # of vectors, their length.
     scales: Sequence[float] = field(default_factory=list)
 
     @property
@@ -37,6 +39,8 @@ class Encoding:
         match self.method:
             case "numbers":
                 return [f"the number '{column}'"]
+            case "vectors":
+                return [f"number {place + 1} of '{column}'" for place in range(int(self.scales[0]))]
             case "ranges":
                 return [f"the {column} '{name}'" for name in range_names(self.scales)]
             case "words":
@@ -45,6 +49,8 @@ class Encoding:
 
     @property
     def summary(self) -> str:
+        if self.method == "vectors":
+            return f"vectors of {int(self.scales[0]):,} numbers"
         return {
             "numbers": "numbers",
             "ranges": f"numbers, in {counted(len(self.scales) + 1, 'range')}",
@@ -66,6 +72,8 @@ class Encoding:
             means = _means(rows, values, size).to_numpy()
             codes = np.where(np.isnan(means), -1, np.searchsorted(self.scales, means, "right"))
             return _marks(np.arange(size), codes, (size, len(self.scales) + 1))
+        if self.method == "vectors":
+            return vectors.as_matrix(rows, values, (size, int(self.scales[0])))
         if self.method == "words":
             return self._weighted_words(_documents(rows, values, size))
         codes = pd.Index(list(self.vocabulary), dtype="str").get_indexer(

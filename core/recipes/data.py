@@ -60,13 +60,20 @@ class ReadOptions(Section):
 class Derivation(Section):
     source: str = Field(alias="from", description="The column that the new one is made from.")
     split: Name | None = Field(None, description="Cut each cell at this text.")
+    after: Name | None = Field(
+        None, description="Take what follows this text, from each column that `from` fits."
+    )
     part: int = Field(1, description="Which piece to keep: 1 is the first, -1 the last.")
     cuts: list[float] | None = Field(None, description="Turn numbers into ranges at these values.")
+    cites: Name | None = Field(
+        None,
+        description="Turn references into the ids, in this column, of the rows that they cite.",
+    )
 
     @model_validator(mode="after")
     def _has_one_method(self) -> Self:
-        if (self.split is None) == (not self.cuts):
-            raise ValueError("give either `split` or `cuts`")
+        if sum(map(bool, (self.split, self.cuts, self.cites))) != 1:
+            raise ValueError("give either `split` or `cuts`, or else `cites`")
         if self.part == 0:
             raise ValueError("`part` counts from 1")
         return self

@@ -1,6 +1,7 @@
 """What a table's rules, lists and new columns came to, and a warning for one that does nothing."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import pandas as pd
 
@@ -8,11 +9,12 @@ from ..fixes import Fix
 from ..recipes.data import TableOptions
 from ..wording import counted, quoted
 from . import rules
+from .exports.recognition import matching, recognise
 from .guessing.lists import list_separator
 from .notes import Notes
 from .table import Table
 
-SAMPLE_ROWS = 2_000
+SAMPLE_ROWS, SAMPLE_LISTS = 2_000, 30
 MOST_EXAMPLES = 3
 MARK_NAMES = {" ": "spaces", "\n": "line breaks", "\t": "tabs"}
 
@@ -34,6 +36,9 @@ def check_options(
     table: Table, options: TableOptions, used: Collection[str | None], notes: Notes
 ) -> None:
     """`table` has its new columns, and `used` names those with a role."""
+    for found in recognise(table):
+        if not found.export.beside:
+            notes.add(f"{table.name} was recognised as {found.export.name}.")
     for column, mark in options.separators.items():
         _check_list(table, column, mark, notes)
     others = [rule[0] for rule in options.where] + [one.source for one in options.derive.values()]
@@ -53,8 +58,8 @@ def _check_list(table: Table, column: str, mark: str, notes: Notes) -> None:
     marked = table[column].str.contains(mark, regex=False)
     place = MARK_NAMES.get(mark, f"'{mark}'")
     if marked.any():
-        first = table.with_cells(table.cells.loc[marked, [table.find(column)]].head(SAMPLE_ROWS))
-        pieces = rules.explode(first, {column: mark})[column]
+        first = table.cells.loc[marked, [table.find(column)]].head(SAMPLE_LISTS)
+        pieces = rules.explode(replace(table, cells=first, conventions={}), {column: mark})[column]
         notes.add(f"{table.name}: '{column}' was cut at {place} into {examples(pieces)}")
     elif (other := list_separator(table[column].head(SAMPLE_ROWS))) is not None:
         found = MARK_NAMES.get(other, f"'{other}'")
@@ -69,6 +74,7 @@ def _check_list(table: Table, column: str, mark: str, notes: Notes) -> None:
 
 def _check_new_column(table: Table, name: str, source: str, is_used: bool, notes: Notes) -> None:
     values, said = table[name], f"{table.name}: the new column '{name}'"
+    source = source if table.has(source) else matching(table, [source])[0]
     changed = (values != table[source]) & (values != "")
     removal = [] if is_used else [Fix.of("Remove the column", "derive", name, value=None)]
     if not (values != "").any():

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Codes = NDArray[np.int32]
-FILLERS = ["NULL", "null", "NA", "NaN", "nan", "None", "-", "?", "unknown"]
+FILLERS = ["NULL", "null", "NA", "NaN", "nan", "None", "none", "-", "?", "unknown"]
 
 
 def as_arrow(values: pd.Series) -> pa.ChunkedArray:

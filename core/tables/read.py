@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..recipes.data import ReadOptions
 from ..recipes.recipe import Origin
 from .files import check_packed, read_bytes, suffix_of
-from .formats import graph_files, parquet, workbooks
+from .formats import bibliographies, graph_files, parquet, process_logs, workbooks
 from .formats.delimited import Parsed, read_delimited
 from .formats.encodings import as_utf8
 from .formats.records import node_link_parts, read_json
@@ -64,6 +64,7 @@ def read_table(
         parsed.delimiter,
         parsed.ragged,
         dict(parsed.lists),
+        parsed.opaque,
     )
     if len(cells):
         table = _data_rows_only(table, notes)
@@ -84,6 +85,8 @@ def _kind_of(content: bytes, name: str) -> str:
         return "workbook"
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         return "workbook"
+    if process_logs.is_process_log(content):
+        return "process log"
     is_graph = suffix_of(name) in (".graphml", ".gexf") or graph_files.is_graph(content)
     return "graph" if is_graph else "text"
 
@@ -96,6 +99,8 @@ def _parse(
             return parquet.read_parquet(content, shown)
         case "workbook":
             return workbooks.read_sheet(content, shown, options, notes)
+        case "process log":
+            return process_logs.read_process_log(content, shown)
         case "graph":
             return graph_files.read_graph(content, shown, options.sheet)
     content = as_utf8(content, options.encoding, shown, notes)
@@ -104,6 +109,8 @@ def _parse(
     start = content[:1000].lstrip().lower()
     if start.startswith((b"<!doctype", b"<html", b"<?xml")):
         raise InputError(shown, "This is a web page or XML, not a table.", "Save it as CSV.")
+    if kind := bibliographies.format_of(content):
+        return bibliographies.read_bibliography(content, kind, shown, notes)
     if suffix_of(name) in (".json", ".jsonl", ".ndjson") or start.startswith(b'{"'):
         return read_json(content, shown, options.sheet, notes)
     return read_delimited(content, shown, options, notes, as_lists)

@@ -49,7 +49,7 @@ class Slot:
         def origin(column: str) -> str:
             for name in reversed(list(derive)):
                 column = derive[name].source if name == column else column
-            return column
+            return column.replace("*", "1") if any(one.after for one in derive.values()) else column
 
         must, may = (
             dict.fromkeys(origin(column) for column in columns if column and column != ROW)

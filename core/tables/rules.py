@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..errors import InputError
@@ -16,8 +18,10 @@ from ..fixes import Fix
 from ..recipes.data import Derivation, ReadOptions, Rule, TableOptions
 from ..wording import counted, quoted
 from . import limits
-from .formats.records import as_text
-from .ids import as_ids
+from .exports.citations import cited_papers
+from .exports.recognition import matching
+from .formats.records import LIST_SEPARATOR, as_text
+from .ids import as_arrow, as_ids
 from .notes import Notes
 from .table import Table, split_cells
 from .values.numbers import holds_numbers, numbers_or_nan, parse_numbers
@@ -72,10 +76,10 @@ def filtered(
             f"not meeting {describe(rule)}",
             [AS_EXPECTED, without(rule)] if is_loss else None,
         )
-        table = table.keep(meets(table, rule, notes), reason, notes, unit, fixes)
-        if table.cells.empty:
+        if not (kept := meets(table, rule, notes)).any():
             what = f"No row meets {describe(rule)}."
             raise NoRowMeets(table.name, what, "Loosen that rule.").offering(without(rule))
+        table = table.keep(kept, reason, notes, unit, fixes)
     return table
 
 
@@ -197,9 +201,10 @@ def _compared_as_dates(
 
 def _without_missing(table: Table, missing: list[str] | None, notes: Notes) -> Table:
     texts = LIKELY_MISSING + (missing or []) if missing != [] else []
-    cells = table.cells.copy(deep=False)
+    cells, wanted = table.cells.copy(deep=False), pa.array(texts, pa.large_string())
     for column, values in table.cells.items():
-        if texts and (found := values.isin(texts)).any():
+        if pc.any(pc.is_in(as_arrow(values), wanted)).as_py():
+            found = values.isin(texts)
             cells[column] = values.mask(found, "")
             notes.add(
                 f"{table.name}: {quoted(values[found].unique())} was taken to mean no value in "
@@ -208,7 +213,21 @@ def _without_missing(table: Table, missing: list[str] | None, notes: Notes) -> T
     return table.with_cells(cells)
 
 
+def _following(table: Table, derivation: Derivation) -> pd.Series:
+    """From cells such as `name:Mug|sku:7` in numbered columns, a list such as `Mug|Cap`."""
+    start, end = (re.escape(mark or "") for mark in (derivation.after, derivation.split))
+    names = matching(table, [derivation.source]) or [table.find(derivation.source)]
+    found = [table[name].str.extract(f"{start}(.*?)(?:{end or '$'}|$)")[0] for name in names]
+    rows = zip(*(one.fillna("") for one in found), strict=True)
+    lists = [LIST_SEPARATOR.join(filter(None, row)) for row in rows]
+    return pd.Series(lists, table.cells.index, dtype="str")
+
+
 def _derived(table: Table, derivation: Derivation, notes: Notes) -> pd.Series:
+    if derivation.cites:
+        return cited_papers(table, derivation.source, derivation.cites)
+    if derivation.after:
+        return _following(table, derivation)
     if derivation.split is not None:
         pieces = table[derivation.source].str.split(derivation.split, regex=False)
         # Parts count from 1, or from the end if negative.

@@ -17,6 +17,7 @@ USER = _set(
     "kunde kunden benutzer nutzer cliente usuario utente utilisateur klant "
     "用户 客户 顾客 会员 买家 顧客 会員 ユーザー ユーザ пользователь клиент"
 )
+PERSON = _set("person s")
 EMAIL = _set("email mail")
 SESSION = _set("session visit case playlist sitzung")
 ITEM = _set(
@@ -30,6 +31,7 @@ TIME = _set(
 )
 NOT_EVENT_TIME = _set("release released signup birth born registration registered joined expiry")
 ORDER = _set("step position sequence seq day")
+WITHIN_A_DAY = _set("timeframe offset step seq sequence")
 BASKET = _set(
     "basket invoice order receipt transaction cart rechnung bestellung facture pedido "
     "订单 注文 伝票"
@@ -37,7 +39,7 @@ BASKET = _set(
 CLOCK = TIME | BASKET | _set("uhrzeit hour clock event of day")
 HISTORY = _set("path history sequence journey clickstream")
 NAME = _set(
-    "name title description titel titre titulo nom nombre nome bezeichnung "
+    "name full display title description titel titre titulo nom nombre nome bezeichnung "
     "名称 标题 题名 题目 篇名 姓名 名 名前 題名 タイトル"
 )
 CATEGORY = _set(
@@ -45,7 +47,7 @@ CATEGORY = _set(
     "类别 分类 类型 分類 カテゴリ カテゴリー ジャンル"
 )
 LABEL = _set(
-    "label class target area category genre topic field subject community "
+    "label class target area category genre topic field subject community party "
     "标签 类别 分类 学科 分類 分野 カテゴリ カテゴリー ジャンル ラベル"
 )
 WEIGHT = _set("weight count strength value")

@@ -30,13 +30,10 @@ def use_file(dataset: Dataset, shown: dict[str, Any], name: str) -> None:
     used += [file for key in ("events", "items") if key in data for file in each_file(data[key])]
     members = [file for file in dict.fromkeys(used) if "*" not in file]
     guessed = guess_recipe(dataset.files, [*members, name], Notes(), shown["model"])["data"]
+    changes: dict[str, Any]
     if "tables" in data:
-        added = [
-            entry | {"file": name}
-            for entry in guessed["tables"]
-            if name in each_file(entry["file"])
-        ]
-        changes = {"tables": [*data["tables"], *added]} if added else {}
+        added = [entry for entry in guessed["tables"] if name in each_file(entry["file"])]
+        changes = {"tables": _with_tables(data["tables"], added, name)} if added else {}
     elif name in each_file(guessed["events"]) and isinstance(guessed["events"], list):
         changes = {"events": [*each_file(data["events"]), name]}
     elif guessed.get("items") == name and "items" not in data:
@@ -49,6 +46,19 @@ def use_file(dataset: Dataset, shown: dict[str, Any], name: str) -> None:
         what = "No role was found for it beside the files in use."
         raise InputError(name, what, "Choose it under Columns, or use only this file.")
     dataset.save(shown | {"data": data | changes})
+
+
+def _with_tables(
+    entries: list[dict[str, Any]], added: list[dict[str, Any]], name: str
+) -> list[dict[str, Any]]:
+    """A further part of a table is read with that table's choices."""
+    parts = {file for entry in added for file in each_file(entry["file"])} - {name}
+    if not parts:
+        return [*entries, *added]
+    return [
+        entry | {"file": [*files, name]} if parts & set(files) else entry
+        for entry, files in ((entry, each_file(entry["file"])) for entry in entries)
+    ]
 
 
 def _check_is_as_shown(dataset: Dataset, shown: dict[str, Any]) -> None:

@@ -48,6 +48,10 @@ TROUBLES = {
     "come in baskets": events(lambda n: f"u{n // 9},i{n * 7 % 31},{n // 3}"),
     "read in two ways": events(lambda n: f'u{n % 5},i{n},"1,2{n:02}"'),
     "whose history": events(lambda n: f"a{n % 3},b{n % 4},i{n}", "customer,member,item"),
+    "whose history a row": events(
+        lambda n: f"2024-02-0{n // 9 + 1} 10:0{n % 9},b{n % 3},s{n % 6},x{n % 2}",
+        "date,artist,track,album",
+    ),
     "day or the month": events(lambda n: f"u,i{n},0{n % 9 + 1}/0{9 - n % 9}/2024"),
     "is not a time": events(lambda n: f"u,i{n},{f'2024-01-01 10:{n:02}' if n else 'soon'}"),
     "not meeting": logged(where=[["time", "<", 30]]),

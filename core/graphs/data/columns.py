@@ -10,6 +10,7 @@ from scipy import sparse
 from ...features import encoding
 from ...features.encoding import Encoding
 from ...tables.notes import Notes
+from ...tables.values import vectors
 from ...wording import counted, plural
 from .facts import Facts
 from .network import FeatureColumn
@@ -41,6 +42,8 @@ def fit_column(
         fitted = encoding.fit_numbers(kind, column, nodes, values)
         if blank := size - len(np.unique(nodes[values.notna()])):
             filled = f", and {counted(blank, 'blank')} filled with the median"
+    elif length := vectors.length_of(values):
+        fitted = Encoding(kind, column, "vectors", scales=[length])
     elif earlier.method == "words" if earlier else encoding.is_text(values, least_words=3):
         fitted = encoding.fit_words(kind, column, nodes, values, size)
     else:

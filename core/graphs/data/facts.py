@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from ...errors import InputError
 from ...fixes import Fix
@@ -15,6 +16,7 @@ from ...tables.notes import Notes
 from ...tables.shared_ids import check_ids, stand_in
 from ...tables.table import Table
 from ...tables.traits import traits_of
+from ...tables.values import vectors
 from ...tables.values.numbers import holds_numbers, parse_numbers
 from ...tables.values.texts import UNSPACED, with_spaces
 from ...wording import counted, one
@@ -243,10 +245,15 @@ class _Reader:
             self.facts.labels[kind].append(rows)
 
     def _feature(self, column: str) -> None:
-        table = self._exploded(self.table, column)
-        numeric = holds_numbers(table, column) and column not in self.separators
-        numeric = self.facts.numeric.get(column.casefold(), numeric)
-        values = parse_numbers(table, column, self.notes) if numeric else table[column].array
+        table, separator = self.table, self.separators.get(column)
+        values: np.ndarray | ExtensionArray
+        if separator and vectors.holds_vectors(table[column], separator):
+            values = vectors.marked(table, column, separator).array
+        else:
+            table = self._exploded(table, column)
+            numeric = not separator and holds_numbers(table, column)
+            numeric = self.facts.numeric.get(column.casefold(), numeric)
+            values = parse_numbers(table, column, self.notes) if numeric else table[column].array
         for kind, rows in self._by_type(self._nodes(table, self.subject).assign(value=values)):
             self.facts.features[kind, column].append(rows)
 

@@ -10,19 +10,22 @@ import pandas as pd
 from ...errors import InputError
 from ...fixes import Fix
 from ...recipes.data import SequenceData
+from ...tables import vocabulary
 from ...tables.guessing.events import possible_users
 from ...tables.ids import Codes, encode_ids
 from ...tables.notes import Notes
 from ...tables.rules import AS_EXPECTED
 from ...tables.shared_ids import check_guests, check_ids
 from ...tables.table import Table
-from ...tables.values.times import parse_times
+from ...tables.values.numbers import numbers_or_nan
+from ...tables.values.times import Times, parse_times
 from ...wording import counted, quoted
 from .histories import Histories
 from .ordering import event_order, runs_backwards
 
 # The first runs stored no baskets' ids. Their steps stand in, and stay below any real digest.
 STEPS_BELOW = 2**32
+DAY = 86_400
 KEEP_ALL = Fix.setting("Keep all users and items", min_count=None)
 
 
@@ -59,6 +62,8 @@ def read_log(table: Table, roles: Roles, shuffle: np.random.Generator | None, no
         encoded = pool.map(encode_ids, (table[roles.user], table[roles.item]))
         times = parse_times(table, roles.time, notes) if roles.time else None
         (users, user_ids), (items, item_ids) = encoded
+    if times and roles.time:
+        times = _within_days(times, table, roles, notes)
     baskets, basket_ids = encode_ids(table[roles.basket]) if roles.basket else (None, None)
     order = event_order(users, times.order if times else None, baskets, shuffle)
     was_backwards = times is not None and runs_backwards(users, times.order)
@@ -70,6 +75,20 @@ def read_log(table: Table, roles: Roles, shuffle: np.random.Generator | None, no
     if baskets is not None and basket_ids is not None:
         events["basket"] = pd.util.hash_array(basket_ids.to_numpy(object))[baskets[order]]
     return Log(user_ids, item_ids, pd.DataFrame(events, copy=False), was_backwards)
+
+
+def _within_days(times: Times, table: Table, roles: Roles, notes: Notes) -> Times:
+    """Where the time is only a day, a count from the start of each history orders that day."""
+    others = [name for name in table.columns if name not in vars(roles).values()]
+    counts = [name for name in others if vocabulary.says_only(name, vocabulary.WITHIN_A_DAY)]
+    has_sessions = any(vocabulary.says(name, vocabulary.SESSION) for name in others)
+    if not counts or has_sessions or times.seconds is None or (times.seconds % DAY).any():
+        return times
+    offsets = numbers_or_nan(table, counts[0], Notes())
+    if not ((offsets >= 0) & (offsets < 1000 * DAY)).all():
+        return times
+    notes.add(f"{table.name}: within a day, the events were ordered by '{counts[0]}'.")
+    return Times((times.seconds * 1000 + offsets), lambda milliseconds: milliseconds / 1000)
 
 
 def other_users(table: Table, roles: Roles) -> Iterator[Fix]:

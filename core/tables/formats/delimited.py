@@ -24,6 +24,7 @@ SAMPLE_BYTES = 2**18
 BLOCK_BYTES = 2**22
 SAMPLE_ROWS = 500
 CANDIDATES = ["\t", "::", ";", ",", "|"]
+TYPED_IDS = r'(?m)^"?[^\W\d][\w ]*::[^,;:\n]+[,;](.*[,;])?"?[^\W\d][\w ]*::'  # Gene::1,Drug::2
 # Arrow splits at one character, so longer separators are swapped for this one first.
 STAND_IN = "\x1f"
 HISTORY_SEPARATOR = "\t"
@@ -38,6 +39,7 @@ class Parsed:
     delimiter: str = ""
     ragged: bool = False
     lists: tuple[tuple[str, str], ...] = ()  # columns that the format itself marks as lists
+    opaque: tuple[str, ...] = ()
 
 
 def read_delimited(
@@ -64,6 +66,11 @@ def read_delimited(
     rows = _split(_sample(content), separator, quoting)
     if not any(cell.strip() for row in rows for cell in row):
         raise InputError(name, "The file starts with nothing but empty rows.", "Remove them.")
+    if _are_long_histories(rows, as_lists):
+        skip = int(options.header if options.header is not None else names_columns(rows[0][:99]))
+        cells = _as_lists(content, separator, quoting, skip)
+        return Parsed(cells, bool(skip), delimiter, ragged=True)
+    limits.check(name, max(map(len, rows)), limits.COLUMNS, "columns")
     heading = find_heading(rows, options.header)
     if _is_ragged(rows, heading) or (as_lists and not names_columns(rows[heading.start])):
         skip = int(heading.has_header if options.header is not None else _has_titles(rows))
@@ -78,6 +85,8 @@ def read_delimited(
         header = ["", *header]
         notes.add(f"{name}: the first column has no header, and was taken as R's row names.")
     width = len(header) if header else max(widths)
+    if not header and separator == "\t":  # a tab is never a stray, so a later row may be longer
+        width = max(width, min(_most_tabs(content) + 1, width + 1))
     limits.check(name, max(width, usual), limits.COLUMNS, "columns")
     cells = _read_rows(content, separator, quoting, heading.first_data_row, usual, width, name)
     cells.columns = pd.Index(column_names(header, width))
@@ -151,8 +160,10 @@ def _guess_delimiter(content: bytes, name: str) -> str:
         return found[0] if found[0][0] > 0.5 or '"' not in sample else max(found)
 
     scores = {delimiter: evenness(delimiter) for delimiter in CANDIDATES}
+    if re.search(TYPED_IDS, sample) and max(scores[","][0], scores[";"][0]) == 1:
+        scores["::"] = 0, 0, 0
     for delimiter in ("\t", "::"):
-        if scores[delimiter][0] > 0.9:
+        if scores[delimiter][0] > 0.9 or scores[delimiter][1] == 1:
             return delimiter
     best = max(CANDIDATES, key=lambda d: (scores[d][0], scores[d][2]))
     if scores[best][0] >= 0.5:
@@ -206,6 +217,21 @@ def _quotes_are_balanced(content: bytes, separator: str, name: str) -> bool:
     return True
 
 
+def _most_tabs(content: bytes) -> int:
+    """In a row that ends in a list of numbers, as a node with features does."""
+    found = re.search(rb"(?m)^[^\n]*\t[-\d.e]+,[-\d.,e]+\r?$", content) if b"," in content else None
+    return found[0].count(b"\t") if found else 0
+
+
+def _are_long_histories(rows: list[list[str]], as_lists: bool) -> bool:
+    """No table has so many columns. Equally long rows of few values are a matrix, though."""
+    longest = max(rows, key=len)
+    if len(longest) <= limits.COLUMNS:
+        return False
+    is_even = len(rows) > 1 and len({len(row) for row in rows if row}) == 1
+    return as_lists or not is_even
+
+
 def _is_ragged(rows: list[list[str]], heading: Heading) -> bool:
     first, below = rows[heading.start], rows[heading.start + 1 :]
     if names_columns(first):
@@ -216,6 +242,10 @@ def _is_ragged(rows: list[list[str]], heading: Heading) -> bool:
     if is_header and len(first) >= max(map(len, below), default=0):
         return False
     widths = [len(row) for row in (below if is_header else rows[heading.start :]) if row]
+    if max(widths) == min(widths) + 1 and all(
+        "," in row[-1] for row in rows if len(row) == max(widths)
+    ):
+        return False  # some rows end in a list, as nodes with features do
     varied = Counter(widths).most_common(1)[0][1] < 0.8 * len(widths)
     return varied and (not is_header or len(set(widths)) > 2)
 

@@ -1,7 +1,9 @@
 """Parquet files, whose typed columns become text."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import product
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,7 +13,7 @@ from .. import limits
 from .damage import explaining
 from .delimited import Parsed
 from .heading import column_names
-from .records import as_text, separator_for
+from .records import as_text, fields_of, from_records, separator_for
 
 UNPACKED = "bytes when unpacked"
 
@@ -28,9 +30,24 @@ def read_parquet(content: bytes, name: str) -> Parsed:
         names = column_names(table.column_names, table.num_columns)
         texts = dict(zip(names, map(_as_text, table.columns), strict=True))
         cells = pa.table({key: column for key, (column, _) in texts.items()}).to_pandas()
-    cells.index += 1
+        nested = {
+            key: one for key, one in zip(names, table.columns, strict=True) if _has_objects(one)
+        }
+        fields = from_records(dict(enumerate(_fields(nested))), name)
     lists = tuple((key, separator) for key, (_, separator) in texts.items() if separator)
-    return Parsed(cells, True, lists=lists)
+    cells = cells.assign(**{str(key): one for key, one in fields.cells.items() if key not in cells})
+    cells.index += 1
+    return Parsed(cells, True, lists=lists + fields.lists, opaque=(*nested, *fields.opaque))
+
+
+def _has_objects(column: pa.ChunkedArray) -> bool:
+    is_list = pa.types.is_list(column.type) or pa.types.is_large_list(column.type)
+    return bool(is_list and pa.types.is_struct(column.type.value_type))
+
+
+def _fields(columns: dict[str, pa.ChunkedArray]) -> Iterator[dict[str, Any]]:
+    for row in pa.table(columns).to_pylist():
+        yield {key: value for name in row for key, value in fields_of(row[name] or [], name)}
 
 
 def _check_unpacked(content: bytes, about: pyarrow.parquet.FileMetaData, name: str) -> None:
@@ -38,10 +55,14 @@ def _check_unpacked(content: bytes, about: pyarrow.parquet.FileMetaData, name: s
     groups = [about.row_group(number) for number in range(about.num_row_groups)]
     size = sum(group.total_byte_size for group in groups)
     repeated: dict[str, None] = {}
+    at_most = 0
     for chunk in (group.column(place) for group in groups for place in range(about.num_columns)):
         if chunk.physical_type == "BYTE_ARRAY" and chunk.has_dictionary_page:
             repeated[chunk.path_in_schema] = None
+            at_most += chunk.total_uncompressed_size * chunk.num_values
     limits.check(name, size, limits.UNPACKED_BYTES, UNPACKED)
+    if at_most <= limits.UNPACKED_BYTES:
+        return
     file = pyarrow.parquet.ParquetFile(pa.BufferReader(content), read_dictionary=list(repeated))
     size = 0
     for number, path in product(range(len(groups)), repeated):

@@ -4,12 +4,14 @@ import datetime
 import json
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from ...errors import InputError, offer
 from .. import limits
@@ -39,22 +41,28 @@ def read_json(content: bytes, name: str, part: str | None, notes: Notes) -> Pars
         if not isinstance(record, dict):
             remedy = 'Write one object a row, such as {"user": "a", "item": "b"}.'
             raise InputError(f"{name}, row {number}", "This is not a JSON object.", remedy)
-    for key, value in next(iter(records.values()), {}).items():
-        if _holds_records(value):
-            notes.warn(f"{name}: '{key}' holds lists of objects, which are read as mere text.")
     return from_records(records, name)
 
 
 def node_link_parts(content: bytes) -> list[str]:
-    """The names of the two lists of a graph as NetworkX and D3 write it. None for other JSON."""
-    if b'"nodes"' in content:
+    """The names of a graph's two lists, as NetworkX, D3, Cytoscape or VOSviewer write it."""
+    if b'"links"' in content or b'"edges"' in content:
         with suppress(ValueError, RecursionError):
-            if isinstance(whole := json.loads(content), dict) and _holds_records(
-                whole.get("nodes")
-            ):
-                links = [key for key in ("links", "edges") if _holds_records(whole.get(key))]
-                return ["nodes", *links] if links else []
+            return list(_graph_lists(json.loads(content)))
     return []
+
+
+def _graph_lists(whole: Any) -> dict[str, list[Any]]:
+    """Empty for other JSON."""
+    inner = whole.values() if isinstance(whole, dict) else []
+    for place in (one for one in (whole, *inner) if isinstance(one, dict)):
+        nodes, links = (
+            [key for key in keys if _holds_records(place.get(key))]
+            for keys in (("nodes",) if place is whole else ("nodes", "items"), ("links", "edges"))
+        )
+        if nodes and links:
+            return {key: place[key] for key in (nodes[0], *links)}
+    return {}
 
 
 def from_records(records: dict[int, dict[str, Any]], name: str) -> Parsed:
@@ -62,18 +70,24 @@ def from_records(records: dict[int, dict[str, Any]], name: str) -> Parsed:
     rows = []
     keys: set[str] = set()
     separators: dict[str, str] = {}
+    opaque: dict[str, None] = {}
     for record in records.values():
         rows.append(flat := dict(_flattened(record)))
         keys.update(flat)
         limits.check(name, len(keys), limits.COLUMNS, "columns")
         for key, value in flat.items():
+            if _holds_records(value):
+                opaque[key] = None
             if isinstance(value, list) and separators.get(key) != SPARE_SEPARATOR:
                 separators[key] = separator_for(value)
-    texts = [
-        {key: as_text(value, separators.get(key)) for key, value in row.items()} for row in rows
-    ]
-    cells = pd.DataFrame(texts, list(records), dtype="str").fillna("")
-    return Parsed(cells, True, lists=tuple(separators.items()))
+    columns: dict[str, list[str]] = defaultdict(lambda: [""] * len(rows))
+    for place, row in enumerate(rows):
+        for key, value in row.items():
+            columns[key][place] = as_text(value, separators.get(key))
+    texts = {key: pa.array(column, pa.large_string()) for key, column in columns.items()}
+    cells = pa.table(texts).to_pandas() if texts else pd.DataFrame(index=range(len(rows)))
+    cells.index = pd.Index(list(records))
+    return Parsed(cells, True, lists=tuple(separators.items()), opaque=tuple(opaque))
 
 
 def separator_for(values: Iterable[object]) -> str:
@@ -125,6 +139,8 @@ def _check_nesting(level: list[Any], name: str) -> None:
 def _unwrapped(whole: Any, name: str, part: str | None) -> list[Any]:
     if not isinstance(whole, dict):
         return whole if isinstance(whole, list) else [whole]
+    if part in (graph := _graph_lists(whole)) and part not in whole:
+        return [one.get("data", one) if isinstance(one, dict) else one for one in graph[part]]
     if tables := [key for key, value in whole.items() if _holds_records(value)]:
         if part not in tables and (part or len(tables) > 1):
             raise InputError(name, "Set read.sheet to one of its lists.", offer(part or "", tables))
@@ -136,14 +152,24 @@ def _unwrapped(whole: Any, name: str, part: str | None) -> list[Any]:
     are_even = all(isinstance(c, dict) and c.keys() == columns[0].keys() for c in columns)
     if not columns:
         return [whole]
-    if len(whole) > max(MANY_KEYS, len(columns[0]) if are_even else 0) or (
-        not are_even and all(map(str.isdecimal, whole))
+    if (
+        len(whole) > max(MANY_KEYS, len(columns[0]) if are_even else 0)
+        or (not are_even and all(map(str.isdecimal, whole)))
+        or _are_rows_by_name(whole)
     ):
         rows = (value if isinstance(value, dict) else {"value": value} for value in whole.values())
         return [{"id": key} | row for key, row in zip(whole, rows, strict=True)]
     if are_even:
         return [{key: c[row] for key, c in zip(whole, columns, strict=True)} for row in columns[0]]
     return [whole]
+
+
+def _are_rows_by_name(whole: dict[str, Any]) -> bool:
+    """Many objects with the same few fields. Columns would be few, and have their rows' numbers."""
+    if not all(isinstance(value, dict) for value in whole.values()):
+        return False
+    fields = {key for value in whole.values() for key in value}
+    return len(whole) > 2 * len(fields) and not any(map(str.isdecimal, fields))
 
 
 def _links_go_by_place(whole: dict[str, Any]) -> bool:
@@ -161,7 +187,39 @@ def _holds_records(value: Any) -> bool:
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in record.items():
-        if isinstance(value, dict):
+        name = f"{prefix}{key}".strip()
+        if isinstance(value, dict) and key.endswith("inverted_index"):
+            yield name, _uninverted(value)
+        elif isinstance(value, dict):
             yield from _flattened(value, f"{prefix}{key}.")
         else:
-            yield f"{prefix}{key}".strip(), value
+            yield name, value
+        if _holds_records(value):
+            yield from fields_of(value, name)
+
+
+def fields_of(objects: list[Any], name: str) -> Iterator[tuple[str, Any]]:
+    """A list of objects as a list for each field. Pairs of a key and a value become columns."""
+    objects = [one for one in objects if isinstance(one, dict)]
+    if all(one.keys() == {"key", "value"} for one in objects):
+        for one in objects:
+            given = [value for _, value in _flattened({"": one["value"]}) if value is not None]
+            yield f"{name}.{one['key']}", next(iter(given), None)
+        return
+    rows = [dict(_flattened(one, f"{name}.")) for one in objects]
+    for key in dict.fromkeys(key for row in rows for key in row):
+        values = [row.get(key) for row in rows]
+        if any(isinstance(value, list) for value in values):
+            values = [one for value in values if isinstance(value, list) for one in value]
+        yield key, values
+
+
+def _uninverted(places: dict[str, Any]) -> str:
+    """OpenAlex gives a text as the places of each word."""
+    words = (
+        (int(place), word)
+        for word, found in places.items()
+        for place in (found if isinstance(found, list) else [])
+        if str(place).isdecimal()
+    )
+    return " ".join(word for _, word in sorted(words))

@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..ids import as_arrow, as_ids, share_matching
+from ..ids import FILLERS, as_arrow, as_ids, share_matching
 from ..table import Table
 from ..values.numbers import holds_numbers
 from ..values.texts import UNSPACED
@@ -14,6 +14,9 @@ from ..values.times import holds_dates
 from .lists import list_separator
 
 SAMPLE_ROWS = 20_000
+SAMPLE_CHARACTERS = 2_000_000
+MOST_CLASSES = 50
+NO_VALUE = pa.array(["", *FILLERS], pa.large_string())
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,8 @@ class Column:
 def describe_columns(table: Table) -> list[Column]:
     if "columns" not in table.measured:
         head = table.with_cells(table.cells.head(SAMPLE_ROWS))
-        table.measured["columns"] = [_describe(head, name) for name in head.columns]
+        named = (name for name in head.columns if name not in table.opaque)
+        table.measured["columns"] = [_describe(head, name) for name in named]
     return list(table.measured["columns"])
 
 
@@ -55,9 +59,10 @@ def overlap(ids: pd.Series, others: pd.Series) -> float:
 def _describe(table: Table, name: str) -> Column:
     column = table[name]
     cells = as_arrow(column)
-    cells = cells.filter(pc.not_equal(cells, ""))
+    cells = cells.filter(pc.invert(pc.is_in(cells, NO_VALUE)))
     numeric, distinct = holds_numbers(table, name), len(cells.unique())
-    values = pd.Series(cells, dtype="str")
+    fitting = SAMPLE_CHARACTERS * len(cells) // max(cells.nbytes, 1)
+    values = pd.Series(cells[: max(fitting, 20)], dtype="str")
     return Column(
         name=name,
         filled=len(cells) / len(column),
@@ -76,3 +81,16 @@ def _words_per_cell(cells: pa.ChunkedArray) -> float:
     """Without spaces, two characters make about one word."""
     spaces = pc.mean(pc.count_substring_regex(cells, f" |{UNSPACED}{{2}}")).as_py()
     return float(spaces) + 1 - share_matching(cells, f"{UNSPACED}{{2}}")
+
+
+def first_parts(table: Table) -> dict[str, str]:
+    """By column, a mark before which many values, such as `Europe/Oslo`, fall into few classes."""
+    found: dict[str, str] = {}
+    for column in describe_columns(table)[:200]:
+        if column.distinct > MOST_CLASSES and not (column.numeric or column.dates or column.urls):
+            values = table[column.name].head(SAMPLE_ROWS)
+            for mark in ("/", ">", ":", ".", "-"):
+                parts = values[values != ""].str.partition(mark)
+                if (parts[1] != "").mean() > 0.9 and 2 <= parts[0].nunique() <= MOST_CLASSES:
+                    found.setdefault(column.name, mark)
+    return found

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from ...errors import InputError
-from ...fixes import Fix
+from ...fixes import Edit, Fix
 from ...recipes.data import ROW, SequenceData
 from ...wording import quoted
 from .. import vocabulary as words
@@ -18,7 +18,8 @@ from ..table import Table
 from .columns import SAMPLE_ROWS, Column, describe_columns, overlap
 
 MOST_FEATURES, LONGEST_TITLE = 12, 25
-FEWEST_REPEATS = 5
+FEWEST_REPEATS, MANY_ROWS = 5, 100
+PLACES_IN_A_BOOK = [["page", "number"], ["page", "no"], ["track", "number"], ["track", "no"]]
 DELIMITERS = {",": "commas", ";": "semicolons", "|": "bars", ":": "colons", " ": "spaces"}
 QUESTIONS = {
     "user": "Which column says whose history a row belongs to?",
@@ -31,6 +32,8 @@ def looks_like_events(table: Table) -> bool:
     if holds_histories(table):
         return True
     columns = describe_columns(table)
+    if table.has_header and len(table.cells) > MANY_ROWS:
+        columns = [column for column in columns if column.distinct > 1] or columns
     dated = any(column.dates for column in columns)
     repeating = [c for c in columns if c.could_be_ids and not c.separator and c.uniqueness < 0.95]
     if not table.has_header:
@@ -41,7 +44,9 @@ def looks_like_events(table: Table) -> bool:
     if _paths(columns):
         return len(columns) <= 4
     users = _named(columns, words.USER | words.SESSION | words.BASKET)
-    if users and (_named(columns, words.ITEM) or (dated and users[0] in repeating)):
+    if users and (
+        _named(columns, words.ITEM) or (dated and users[0] in repeating and users[0].distinct > 2)
+    ):
         return True
     # A first column of keys makes a list of things, unless it numbers what was done with items.
     is_numbered_log = any(column in repeating for column in _named(columns, words.ITEM))
@@ -139,8 +144,24 @@ def ask_about(table: Table, ambiguous: dict[str, list[str]]) -> InputError:
         return InputError(table.name, what, remedy).offering(*cuts)
     columns = (candidates or table.columns)[:12]
     fixes = [Fix.setting(quoted([name]), **{role: name}) for name in columns]
+    if role == "user":
+        fixes += _by_day(table)
     remedy = f"Set data.{role} to a column: {quoted(columns, 'or')}."
     return InputError(table.name, QUESTIONS[role], remedy).offering(*fixes)
+
+
+def _by_day(table: Table) -> list[Fix]:
+    """One person's log has no user, but its days can stand in."""
+    for column in _time_candidates(describe_columns(table), table.has_header)[:1]:
+        if found := re.fullmatch(r"[\d./-]+([ T])\d\d?:.*", table[column.name].iloc[0]):
+            day = {"from": column.name, "split": found[1]}
+            edits = (
+                Edit(("derive", "Day"), day),
+                Edit(("user",), "Day"),
+                Edit(("time",), column.name),
+            )
+            return [Fix("None: this is one person, and each day is a history", edits)]
+    return []
 
 
 def possible_users(table: Table) -> list[str]:
@@ -239,6 +260,7 @@ def _with(data: SequenceData, **changes: Any) -> SequenceData:
 def _named(columns: Iterable[Column], meaning: frozenset[str]) -> list[Column]:
     """The columns named after something: its ids if there are any, else its names."""
     plain = [c for c in columns if words.says(c.name, meaning) and not (c.dates and not c.integers)]
+    plain = [c for c in plain if words.words_of(c.name)[-2:] not in PLACES_IN_A_BOOK]
     exact = [c for c in plain if words.says_only(c.name, meaning)]
     by_id = [c for c in exact if words.says(c.name, words.ID)]
     return by_id or exact or [c for c in plain if words.says_only(c.name, meaning | words.NAME)]
@@ -250,7 +272,7 @@ def _users(columns: list[Column]) -> list[Column]:
     named = (
         _named(among, meaning)
         for among in (filled, columns)
-        for meaning in (words.USER, words.SESSION, words.EMAIL)
+        for meaning in (words.USER, words.SESSION, words.EMAIL, words.PERSON)
     )
     found: list[Column] = next(filter(None, named), [])
     return [c for c in found if "pseudo" not in words.words_of(c.name)] or found

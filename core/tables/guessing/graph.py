@@ -10,26 +10,52 @@ import pandas as pd
 
 from ...recipes.data import ROW
 from .. import vocabulary as words
+from ..exports.recognition import recognise
 from ..files import stem_of
+from ..formats.records import LIST_SEPARATOR
 from ..table import Table
-from .columns import Column, describe_columns, overlap
+from ..values.vectors import holds_vectors
+from .columns import MOST_CLASSES, Column, describe_columns, overlap
+from .foreign_keys import drop_lone_keys, follow_foreign_keys
+from .known import graph_entries
 from .node_types import type_by_values
 from .sheets import ABBREVIATIONS, GENERIC, Sheet, type_name
 
-MOST_CLASSES = 50
 PARTS = {"train", "test", "valid", "validation", "val", "dev", "all", "full", "old", "new"}
+FEW_TEXTS = 3
 DEFAULT_SHEET = r"(?i)(sheet|tabelle|feuille?|hoja|foglio|blad|planilha|лист|工作表|シート|) ?\d*"
 
 
 def guess_tables(tables: list[tuple[str, Table]]) -> list[dict[str, Any]]:
     """A `[[data.tables]]` entry, less its `file`, for each file name and table."""
-    sheets = []
-    for file, table in tables:
-        named = table.options.sheet or ""
-        topic = words.words_of(stem_of(file) if re.fullmatch(DEFAULT_SHEET, named) else named)
-        columns = [column for column in describe_columns(table) if column.distinct]
-        sheets.append(Sheet(table, [ABBREVIATIONS.get(word, word) for word in topic], columns))
-    others = [sheet for sheet in sheets if not _as_edge_list(sheet)]
+    return _guessed([_sheet(file, table) for file, table in tables])
+
+
+def guess_entries(tables: list[tuple[str, Table]]) -> list[list[dict[str, Any]]]:
+    """As `guess_tables`, but a known export is read as it is meant, which may take several."""
+    found = [recognise(table) for _, table in tables]
+    names = {None} | {one.export.name for exports in found for one in exports}
+    groups = []
+    for (file, table), exports in zip(tables, found, strict=True):
+        parts = (graph_entries(one, table) for one in exports if one.export.beside in names)
+        known = [_sheet(file, rest or table, entry, not rest) for p in parts for entry, rest in p]
+        groups.append(known or [_sheet(file, table)])
+    entries = iter(_guessed([sheet for group in groups for sheet in group]))
+    return [[next(entries) for _ in group] for group in groups]
+
+
+def _sheet(
+    file: str, table: Table, known: dict[str, Any] | None = None, is_settled: bool = False
+) -> Sheet:
+    named = table.options.sheet or ""
+    topic = words.words_of(stem_of(file) if re.fullmatch(DEFAULT_SHEET, named) else named)
+    columns = [] if is_settled else [one for one in describe_columns(table) if one.distinct]
+    topic = [ABBREVIATIONS.get(word, word) for word in topic]
+    return Sheet(table, topic, columns, dict(known or {}), known or {}, is_settled)
+
+
+def _guessed(sheets: list[Sheet]) -> list[dict[str, Any]]:
+    others = [one for one in sheets if not one.is_settled and (one.known or not _as_edge_list(one))]
     # A word is a type if it names a file, or stands in two names such as user_item and item_brand.
     ends = Counter(word for sheet in sheets if len(sheet.topic) == 2 for word in set(sheet.topic))
     topics = {sheet.topic[0] for sheet in sheets if len(sheet.topic) == 1}
@@ -44,11 +70,24 @@ def guess_tables(tables: list[tuple[str, Table]]) -> list[dict[str, Any]]:
             _by_names(sheet, has_edge_list=len(others) < len(sheets))
         else:
             _by_places(sheet, words.KNOWN | topics)
+    follow_foreign_keys([sheet for sheet in sheets if not sheet.known])
     type_by_values(sheets)
+    drop_lone_keys(sheets)
     for sheet in sheets:
+        if sheet.entry.get("label") and not sheet.known:
+            _allow_several_labels(sheet)
         if len(sheet.entry["nodes"]) < 2:
             sheet.entry.pop("subject", None)
     return [{key: value for key, value in sheet.entry.items() if value} for sheet in sheets]
+
+
+def _allow_several_labels(sheet: Sheet) -> None:
+    """A table of nothing but labels may give a node one in each of several rows."""
+    entry = sheet.entry
+    if len(entry["nodes"]) == 1 and entry["subject"] != ROW:
+        pairs = sheet.table.cells[[entry["subject"], entry["label"]]].drop_duplicates()
+        if pairs[(pairs != "").all(axis=1)].iloc[:, 0].duplicated().mean() > 0.02:
+            entry.setdefault("separators", {}).setdefault(entry["label"], LIST_SEPARATOR)
 
 
 def _topic_name(sheet: Sheet) -> str:
@@ -116,7 +155,8 @@ def _by_places(sheet: Sheet, types: frozenset[str]) -> None:
         elif not column.numeric and not few and "name" not in entry:
             entry["name"] = column.name
         elif not column.numeric and few and "label" not in entry and first.is_key:
-            entry["label"] = column.name
+            if sum(not other.numeric for other in others) <= FEW_TEXTS:  # else it is anyone's guess
+                entry["label"] = column.name
         elif column.numeric and not column.dates and len(entry["nodes"]) == 1:
             entry.setdefault("features", []).append(column.name)
 
@@ -124,8 +164,11 @@ def _by_places(sheet: Sheet, types: frozenset[str]) -> None:
 def _by_names(sheet: Sheet, has_edge_list: bool) -> None:
     # An address is of no use, unless it is the row's id.
     columns = [c for c in sheet.columns if not c.urls or (c.is_key and words.says_id(c.name))]
+    known = sheet.known
     subject = _subject(columns or sheet.columns)
-    if subject.separator or (
+    if known:
+        subject = next(column for column in sheet.columns if column.name == known["subject"])
+    elif subject.separator or (
         len(columns) > 3 and not (subject.is_key or words.says_id(subject.name))
     ):
         subject = replace(subject, name=ROW, filled=1.0, uniqueness=1.0, numeric=False, dates=False)
@@ -137,11 +180,18 @@ def _by_names(sheet: Sheet, has_edge_list: bool) -> None:
         and not words.says_id(subject.name)
     ):
         own = _topic_name(sheet) or "node"
-    entry = sheet.entry = {"subject": subject.name, "nodes": {subject.name: own}}
+    stated = known.get("nodes", {}).get(subject.name)
+    own = stated or (_topic_name(sheet) if known and _topic_name(sheet) in words.KNOWN else own)
+    entry = sheet.entry = known | {"subject": subject.name, "nodes": {subject.name: own}}
     entry |= {"separators": {}, "features": [], "names": {}}
     rest = [column for column in columns if column is not subject]
     is_generic = own in ("node", "vertex", "vertice", "entity") or len(own) < 3
-    if kind and kind in rest and (is_generic or (has_edge_list and own not in words.KNOWN)):
+    if (
+        not stated
+        and kind
+        and kind in rest
+        and (is_generic or (has_edge_list and own not in words.KNOWN))
+    ):
         entry["nodes"][subject.name] = f"@{kind.name}"
         rest.remove(kind)
     titles = [c for c in rest if words.says(c.name, words.NAME) and not c.numeric]
@@ -156,9 +206,12 @@ def _by_names(sheet: Sheet, has_edge_list: bool) -> None:
         and (kind or c.distinct > 8)
     ]
     if titles:
-        entry["name"] = min(titles, key=lambda column: column.words > 15).name
-    if label := _label([c for c in rest if c.name != entry.get("name")]):
-        entry["label"] = label.name
+        entry.setdefault("name", min(titles, key=lambda column: column.words > 15).name)
+    label, otherwise = (
+        _label([c for c in rest if c.name != entry.get("name")]),
+        entry.pop("last_label", None),
+    )
+    entry.setdefault("label", label.name if label else otherwise)
     for column in rest:
         if column.name != entry.get("name"):
             _place(sheet, column, subject, own)
@@ -181,15 +234,22 @@ def _subject(columns: list[Column]) -> Column:
 
 def _label(columns: list[Column]) -> Column | None:
     named = [c for c in columns if words.says(c.name, words.LABEL) and c.could_be_ids]
+    named = [c for c in named if len(type_name(c.name).split("_")) <= 2]  # not 'Area Control / …'
     fitting = [c for c in named if c.separator or c.distinct <= MOST_CLASSES]
-    return max(fitting, key=lambda c: words.says(c.name, frozenset({"label"})), default=None)
+
+    def rank(column: Column) -> tuple[bool, bool, bool]:
+        says_label = words.says(column.name, frozenset({"label"}))
+        is_field = "." in column.name
+        return says_label and not is_field, words.says_only(column.name, words.LABEL), says_label
+
+    return max(fitting, key=rank, default=None)
 
 
 def _place(sheet: Sheet, column: Column, subject: Column, own: str) -> None:
     """Give one more column its role: nodes, names of nodes, a weight, a feature, or none."""
     entry, name, kind = sheet.entry, column.name, type_name(column.name)
     ids = sheet.id_columns.get(kind)
-    is_text = column.words > 6 and not column.separator
+    is_text = column.words > (3 if column.is_key else 6) and not column.separator
     is_few = column.distinct <= 3 < len(sheet.table.cells) / 10
     is_measure = words.says(name, words.MEASURE)
     is_id = words.says_id(name)
@@ -198,7 +258,12 @@ def _place(sheet: Sheet, column: Column, subject: Column, own: str) -> None:
         pass
     elif ids and ids is not column and ids is not subject and not column.numeric and kind:
         entry["names"][ids.name] = name
-    elif column.dates or (column.distinct == 1 and not is_id and len(sheet.table.cells) > 5):
+    elif column.dates or (column.distinct == 1 and len(sheet.table.cells) > (50 if is_id else 5)):
+        return
+    elif column.separator and holds_vectors(sheet.table[name], column.separator):
+        entry["features"].append(name)
+        entry["separators"][name] = column.separator
+    elif column.separator and (is_measure or words.says(name, frozenset({"unit"}))):
         return
     elif column.numeric and not is_id:
         if subject.is_key:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ..ids import as_arrow
 from ..table import AFTER_INITIALS, split_cells
 
 # These marks are rare within a value; the others are not.
@@ -12,9 +13,10 @@ FEW_CELLS = 10
 
 
 def list_separator(values: pd.Series) -> str | None:
-    if values.str.fullmatch(r"\d+( \d+)*").all() and values.str.count(" ").mean() > 1.5:
+    text = "\0".join(as_arrow(values).unique().to_pylist())
+    are_numbers = " " in text and values.str.fullmatch(r"\d+( \d+)*").all()
+    if are_numbers and values.str.count(" ").mean() > 1.5:
         return " "
-    text = "\0".join(values.unique())
     marks = (mark for mark in (*PLAIN_MARKS, *COMMON_MARKS) if mark in text)
     return next((mark for mark in marks if _parts_values(values, mark)), None)
 
@@ -25,7 +27,11 @@ def _parts_values(values: pd.Series, mark: str) -> bool:
     is_sign = mark == ">" and marked.str.contains(r"^>|>$|>=|<").mean() > 0.5
     if is_sign or pieces.str.count(" ").mean() > 4:
         return False
-    if mark == AFTER_INITIALS and values.str.contains(r"[^.],[^,]*[^.],").mean() > 0.2:
+    if mark == AFTER_INITIALS and (
+        values.str.contains(r"[^.],[^,]*[^.],").mean() > 0.2
+        or len(marked) < values.str.contains(",.*,").sum() / 2
+        or values.str.endswith(".").mean() < 0.5
+    ):
         return False  # plain commas do the parting, and some value ends in 'Jr.'
     if _stand_on_their_own(cells, pieces.str.rstrip(".")):
         return True

@@ -6,10 +6,11 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from ...errors import InputError
-from ...recipes.data import ReadOptions, SequenceData, TableOptions
+from ...recipes.data import ReadOptions, SequenceData, TableOptions, each_file
 from ...recipes.recipe import FORMAT, Origin, recipe_type, usual_model
 from ...wording import quoted
 from .. import vocabulary
+from ..exports.recognition import Recognised, recognise
 from ..files import by_number, expand, stem_of, suffix_of
 from ..formats import arrays
 from ..histories import as_events
@@ -27,12 +28,18 @@ from .events import (
     guess_roles,
     looks_like_events,
 )
-from .graph import guess_tables
+from .graph import guess_entries
+from .known import PAPER_TYPES, event_keys
 
 PROSE = ("readme", "license", "licence", "changelog", "citation")
+ABOUT_HGB = ("info.dat", "meta.dat", "url.dat")
 EVENT_FILES = ("ratings", "events", "clicks", "purchases")
 NOT_TABLES = (".md", ".pdf", ".png", ".jpg", ".jpeg", ".py", ".sh", ".pl", ".toml", ".docx")
 FEW_FEATURES = 8
+MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|january|february|march|april|june|july"
+MONTH += "|august|september|october|november|december"
+# What tells the files of one table apart.
+PART_OF_A_NAME = rf"(?<![a-z])({MONTH}|part|copy|train|test|valid|validation|dev)(?![a-z])|[\W\d_]"
 
 
 def guess_recipe(
@@ -41,7 +48,10 @@ def guess_recipe(
     """A recipe's content. A role that the files leave in doubt is left out."""
     names = expand(origin, names)
     tables = read_all(origin, names, notes)
-    events = [address for address, table in tables.items() if looks_like_events(table)]
+    exports = {address: recognise(table) for address, table in tables.items()}
+    events = [
+        address for address, table in tables.items() if _holds_events(table, exports[address])
+    ]
     events = events or [a for a in tables if stem_of(_short_name(a)).lower() in EVENT_FILES]
     if model is None:
         are_histories = bool(events) and not _are_mere_links(tables, events)
@@ -63,6 +73,7 @@ def guess_recipe(
 
 def holds_tables(name: str) -> bool:
     is_prose = stem_of(name).lower() in PROSE and suffix_of(name) in ("", ".txt", ".html", ".cff")
+    is_prose |= PurePosixPath(name).name in ABOUT_HGB
     return not is_prose and suffix_of(name) not in (*NOT_TABLES, *arrays.SUFFIXES)
 
 
@@ -98,6 +109,12 @@ def _short_name(address: Address) -> str:
     return address.sheet or PurePosixPath(address.file).name
 
 
+def _holds_events(table: Table, exports: list[Recognised]) -> bool:
+    if sure := [one for one in exports if not one.export.beside]:
+        return sure[0].export.holds == "events"
+    return looks_like_events(table)
+
+
 def _size(table: Table) -> int:
     return int(table["1"].str.len().sum()) if table.ragged else len(table.cells)
 
@@ -114,11 +131,16 @@ def _are_mere_links(tables: dict[Address, Table], events: list[Address]) -> bool
 
 def _has_thin_features(tables: dict[Address, Table], entries: list[dict[str, Any]]) -> bool:
     are_numbers = [
-        holds_numbers(table, column)
-        for table, entry in zip(tables.values(), entries, strict=True)
+        holds_numbers(tables[_first_address(entry)], column)
+        and column not in entry.get("separators", {})
+        for entry in entries
         for column in entry.get("features", [])
     ]
     return 0 < len(are_numbers) <= FEW_FEATURES and all(are_numbers)
+
+
+def _first_address(entry: dict[str, Any]) -> Address:
+    return Address(each_file(entry["file"])[0], entry.get("read", {}).get("sheet"))
 
 
 def _sequence_data(address: Address, tables: dict[Address, Table], notes: Notes) -> dict[str, Any]:
@@ -127,7 +149,11 @@ def _sequence_data(address: Address, tables: dict[Address, Table], notes: Notes)
     if parts[1:]:
         events = stacked([tables[part] for part in parts], Notes())
         entry["events"] = [part.file for part in parts]
-    data, _ = guess_roles(events, SequenceData.model_validate(entry))
+    for export in recognise(events):
+        entry |= event_keys(export, events) if export.export.holds == "events" else {}
+    data = SequenceData.model_validate(entry)
+    events = with_new_columns(events, data, Notes()) if data.derive else events
+    data, _ = guess_roles(events, data)
     item, about_items = data.item, None
     if data.layout == "histories":
         events, item = as_events(events, data.user), "item"
@@ -167,15 +193,43 @@ def _parts_of_one_log(address: Address, tables: dict[Address, Table]) -> list[Ad
     return sorted(alike, key=lambda other: by_number(other.file))
 
 
+def _parts_of_each_table(tables: dict[Address, Table]) -> list[list[Address]]:
+    """`writes.csv` and `cites.csv` have one shape too, so the names have to tell, or the export."""
+    groups: dict[tuple[object, ...], list[Address]] = {}
+    for address in sorted(tables, key=lambda address: by_number(address.file)):
+        table = tables[address]
+        is_papers = any(one.export.holds == "papers" for one in recognise(table))
+        name = "" if is_papers else re.sub(PART_OF_A_NAME, "", address.file.lower())
+        shape = frozenset(map(str.casefold, table.columns)), table.has_header, table.ragged
+        is_part = table.has_header or name != re.sub(r"[\W\d_]", "", address.file.lower())
+        groups.setdefault((name if is_part else address.file, address.sheet, shape), []).append(
+            address
+        )
+    return sorted(groups.values(), key=lambda parts: list(tables).index(parts[0]))
+
+
 def _content(data: SequenceData) -> dict[str, Any]:
     return data.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude_none=True)
 
 
 def _graph_data(tables: dict[Address, Table], names: list[str], notes: Notes) -> dict[str, Any]:
-    guessed = guess_tables([(address.file, table) for address, table in tables.items()])
-    entries = [table_entry(address) | entry for address, entry in zip(tables, guessed, strict=True)]
+    groups = _parts_of_each_table(tables)
+    whole = [
+        (
+            parts[0].file,
+            stacked([tables[one] for one in parts], Notes()) if parts[1:] else tables[parts[0]],
+        )
+        for parts in groups
+    ]
+    entries: list[dict[str, Any]] = [
+        table_entry(parts[0]) | ({"file": [one.file for one in parts]} if parts[1:] else {}) | entry
+        for parts, guessed in zip(groups, guess_entries(whole), strict=True)
+        for entry in guessed
+    ]
     kinds = [kind for entry in entries for kind in entry["nodes"].values() if kind[0] != "@"]
-    types: dict[str, dict[str, str]] = {}
+    types: dict[str, dict[str, Any]] = {}
+    if any(one.export.holds == "papers" for _, table in whole for one in recognise(table)):
+        types = {kind: dict(options) for kind, options in PAPER_TYPES.items() if kind in kinds}
     for name in (name for name in names if suffix_of(name) in arrays.SUFFIXES):
         name_words = vocabulary.words_of(stem_of(name))
         owners = {kind for kind in kinds if kind in name_words} or set(kinds)

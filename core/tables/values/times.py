@@ -16,7 +16,7 @@ from ..ids import as_arrow, as_ids, share_matching
 from ..notes import Notes
 from ..table import Table
 from .numbers import NO_NUMBER, holds_numbers, parse_numbers
-from .written_dates import CLOCK, parse_written_dates
+from .written_dates import CLOCK, YEARLESS, parse_written_dates
 
 MIDNIGHT = r"[T ]00:00:00$"
 PACKED_DATE = r"^([0-3]?\d)([0-3]\d)((?:19|20)\d\d)$"
@@ -49,6 +49,7 @@ def holds_dates(values: pd.Series) -> bool:
     sample = sample.filter(pc.invert(pc.is_in(sample, pa.array(NO_TIME))))
     written = r"\d{4}[-/.年]\d{1,2}[-/.月]\d|\d{1,2}[./-]\d{1,2}[./-]\d{2}|"
     written += r"\d{1,2}[ -][A-Za-z]{3,9}[ -]\d{2}|[A-Za-z]{3,9} \d{1,2}, \d{4}|"
+    written += rf"{YEARLESS}$|"
     written += r"\d{1,2} \d{1,2}, \d{4}|([6-9]\d{8}|[12]\d{9})(\d{3}){0,3}(\.\d+)?$"
     return share_matching(sample, f"^(?:{written})") > 0.9
 

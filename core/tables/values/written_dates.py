@@ -14,6 +14,8 @@ from ..table import Table
 
 NUMERIC_DATE = r"^(?:[A-Za-z]{2,9}\.?,? )?(\d{1,2})([./-]) ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b,?(.*)$"
 CLOCK = r"\d{1,2}:\d{2}(:\d{2}(\.\d+)?)?( ?[AaPp][Mm])?"
+YEARLESS = rf"(\d\d? [A-Za-z]{{3,9}}|[A-Za-z]{{3,9}} +\d\d?),? {CLOCK}"
+LEAP_YEAR = 366 * 86_400 * 10**6  # in microseconds
 MONTHS = {
     "Jan": "januar jänner janvier janv enero ene gennaio gen janeiro januari",
     "Feb": "februar février févr febrero febbraio fevereiro fev februari",
@@ -37,6 +39,8 @@ ZONES |= {"PST": -8, "PDT": -7, "JST": 9, "UTC": 0, "GMT": 0}
 def parse_written_dates(table: Table, texts: pd.Series, notes: Notes) -> NDArray[np.int64]:
     """Microseconds for distinct texts."""
     tidy = _in_english(texts)
+    if tidy.str.fullmatch(YEARLESS).all():
+        return _without_years(table, texts, tidy, notes)
     parts = tidy.str.extract(NUMERIC_DATE)
     local = parts[0].notna()
     if not local.any():
@@ -83,6 +87,22 @@ def parse_written_dates(table: Table, texts: pd.Series, notes: Notes) -> NDArray
     table.conventions[convention] = order = "day" if day_first else "month"
     notes.add(f"{table.name}: dates in '{texts.name}' were read with the {order} first.")
     return read(day_first)
+
+
+def _without_years(
+    table: Table, texts: pd.Series, tidy: pd.Series, notes: Notes
+) -> NDArray[np.int64]:
+    """In a file that is sorted by time, a jump from December to January starts a new year."""
+    moments = _microseconds(table, texts, "2000 " + tidy)
+    rolled = np.unwrap(moments, period=LEAP_YEAR).astype(np.int64)
+    said = (
+        f"{table.name}: dates such as '{texts.iloc[0]}' have no year, and were placed around 2000"
+    )
+    if max((np.diff(rolled) >= 0).sum(), (np.diff(rolled) <= 0).sum()) >= 0.99 * (len(rolled) - 1):
+        notes.add(f"{said}, in the file's order.")
+        return rolled
+    notes.warn(f"{said}. If they span a new year, their order is wrong.")
+    return moments
 
 
 def _in_english(texts: pd.Series) -> pd.Series:

@@ -5,7 +5,8 @@ from typing import Any
 import streamlit as st
 
 from core.recipes.data import ROW, GraphTable
-from core.tables.guessing.graph import guess_tables
+from core.tables.guessing.columns import first_parts
+from core.tables.guessing.graph import guess_entries
 from core.tables.guessing.recipe import table_entry
 from core.tables.guessing.sheets import type_name
 from core.tables.notes import Notes
@@ -71,16 +72,18 @@ def _add_table(draft: Draft, entries: list[dict[str, Any]]) -> None:
         if st.button("Add it", f"add-table-{len(entries)}-{address}"):
             with problems_shown():
                 earlier = draft.dataset.about.left_out.get(str(address))
-                entry = earlier if earlier and earlier not in entries else _guessed(draft, address)
-                st.session_state[_table_box(draft, [*entries, entry])] = len(entries)
-                draft.at("data").edit_list("tables", lambda stored: [*stored, entry])
+                added = (
+                    [earlier] if earlier and earlier not in entries else _guessed(draft, address)
+                )
+                st.session_state[_table_box(draft, [*entries, *added])] = len(entries)
+                draft.at("data").edit_list("tables", lambda stored: [*stored, *added])
                 st.rerun()
 
 
-def _guessed(draft: Draft, address: Address) -> dict[str, Any]:
+def _guessed(draft: Draft, address: Address) -> list[dict[str, Any]]:
     entry = table_entry(address)
     table = read_table(draft.dataset.files, address.file, GraphTable(**entry).read, Notes())
-    return entry | guess_tables([(address.file, table)])[0]
+    return [entry | one for one in guess_entries([(address.file, table)])[0]]
 
 
 def _roles(entry: Draft, table: Table, kinds: list[str]) -> None:
@@ -93,6 +96,12 @@ def _roles(entry: Draft, table: Table, kinds: list[str]) -> None:
     columns = {name: name for name in table.columns}
     types = {kind: kind for kind in kinds} | {"@": "Look each id up in the other tables"}
     types |= {f"@{name}": f"Whatever column '{name}' says" for name in table.columns}
+
+    parts = {
+        f"{name}, the part before '{mark}'": {"from": name, "split": mark}
+        for name, mark in first_parts(table).items()
+    }
+    earlier = entry.get("label") if entry.get("label") in parts else None
 
     def new_subject(column: str) -> dict[str, Any]:
         kind = nodes.get(column) or nodes.get(subject or "") or type_name(column) or "node"
@@ -111,7 +120,10 @@ def _roles(entry: Draft, table: Table, kinds: list[str]) -> None:
         unlinked = (
             new_links([name for name in linked if name != column]) if column in linked else {}
         )
-        return unlinked | {"label": column or None, "features": features or None}
+        derived = {name: how for name, how in entry.get("derive", {}).items() if name != earlier}
+        derived |= {column: parts[column]} if column in parts else {}
+        changes = {"label": column or None, "features": features or None}
+        return unlinked | changes | ({"derive": derived or None} if parts else {})
 
     left, right = st.columns(2)
     with left:
@@ -131,7 +143,7 @@ def _roles(entry: Draft, table: Table, kinds: list[str]) -> None:
         entry.choice(
             "label",
             "What do you want to predict?",
-            {"": "Nothing here"} | columns,
+            {"": "Nothing here"} | columns | {name: name for name in parts},
             "",
             new_label,
             help=help_for(GraphTable, "label"),

@@ -1,0 +1,1 @@
+"""The exports of common tools, recognised by their headers."""
