@@ -19,7 +19,7 @@ from .records import from_records
 
 Record = dict[str, list[str]]  # by tag
 SIGNS = {
-    "RIS": rb"(?m)^TY  - \w+\s*$",
+    "RIS": rb"(?m)^TY [^\w\n]{2,8}[A-Z]+\s*$",
     "PubMed": rb"(?m)^PMID- *\d+\s*$",
     "Web of Science": rb"(?m)^PT [A-Z]\s*\n(?:[A-Z][A-Z\d] |   )",
     "BibTeX": rb"(?m)^\s*@[A-Za-z]+\s*[{(][^,\n]*,\s*[\w-]+\s*=",
@@ -57,7 +57,7 @@ LISTS = ("authors", "keywords", "categories")
 
 def format_of(content: bytes) -> str | None:
     """A table may quote a record in a cell, but then a quotation mark opens that cell."""
-    start = content[:100_000]
+    start = content[:100_000].replace(b"\r", b"\n")
     for name, sign in SIGNS.items():
         if (found := re.search(sign, start)) and not re.search(OPEN_CELL, start[: found.start()]):
             return name
@@ -65,7 +65,9 @@ def format_of(content: bytes) -> str | None:
 
 
 def read_bibliography(content: bytes, kind: str, name: str, notes: Notes) -> Parsed:
-    text = content.decode().replace("\r\n", "\n").replace("\ufeff", "")
+    text = re.sub("\r\n?", "\n", content.decode()).replace("\ufeff", "").replace("\u00a0", " ")
+    if kind == "RIS":  # a word processor changes the spaces and the dash after a tag
+        text = re.sub("(?m)^([A-Z][A-Z0-9]) +[-\u2013\u2014]( |$)", r"\1  - ", text)
     with explaining(name, f"{kind} file"):
         found = _bibtex(text, name, notes) if kind == "BibTeX" else _tagged(text, kind)
         papers = [_paper(record, TAGS[kind]) for record in found]

@@ -167,3 +167,8 @@ def test_a_broken_bibtex_entry_is_named_and_the_others_are_kept(folder):
 def test_a_table_that_quotes_a_record_stays_a_table(folder):
     rows = 'user,item,note\nu,a,"see\n@book{k, title = {T}}"\nu,b,\n'
     assert from_files({"e.csv": rows}).summary()["events"] == 2
+
+
+@pytest.mark.parametrize(("old", "new"), [("\r\n", "\r"), ("  - ", " \u00a0\u2013 ")])
+def test_ris_that_another_program_saved(folder, old, new):
+    assert links(from_files({"a.ris": EXPORTS["a.ris"].replace(old, new)}))["author"] == 8
