@@ -4,27 +4,32 @@ import streamlit as st
 
 from core.models import MODELS, Model
 from core.workspace.presenting import is_presenting
-from pages.widgets.shared import selection
+from pages.widgets.runs.talk import guide, pin_button
+from pages.widgets.shared import selection, shown
 from pages.widgets.shared.notices import show_notice
 from pages.widgets.shared.page import mount_page_script
 from pages.widgets.shared.routes import ASSETS, MIDDLEWARE, VENDOR_ROUTES
-from pages.widgets.shared.text import TOUR, problems_shown, show_fault
+from pages.widgets.shared.text import TOUR, problems_shown, show_fault, title_of
 
 SCREENS = {
     "home": "home",
     "start": "home",
+    "question": "contact_support",
     "data": "table",
     "structures": "schema",
     "train": "play_circle",
     "results": "leaderboard",
     "why": "help",
+    "how_it_works": "function",
     "attention": "visibility",
     "playground": "experiment",
     "weights": "balance",
     "embeddings": "scatter_plot",
     "predict": "online_prediction",
     "runs": "list",
+    "talk": "keep",
 }
+ONLY_PRESENTED = ("start", "question")
 OF_SOME_MODELS = {screen for model in MODELS.values() for screen in model.screens}
 
 
@@ -40,11 +45,13 @@ def main() -> None:
     st.html(ASSETS / "style.css")
     with problems_shown():
         model = selection.restore()
-        names = TOUR if is_presenting() else [name for name in SCREENS if name != "start"]
+        names = (
+            TOUR if is_presenting() else [name for name in SCREENS if name not in ONLY_PRESENTED]
+        )
         pages = [
             st.Page(
                 f"pages/{name}.py",
-                title=name.capitalize(),
+                title=title_of(name),
                 icon=f":material/{SCREENS[name]}:",
                 visibility="visible" if is_in_menu(name, model) else "hidden",
             )
@@ -54,11 +61,12 @@ def main() -> None:
         st.set_page_config(page_title=f"{page.title} · PathLens")
         mount_page_script(page.title)
         show_notice(page.title)
-        onward = [one for one in pages[pages.index(page) + 1 :] if one.visibility == "visible"]
-        if is_presenting() and page is not pages[0]:
-            after = (onward or pages)[0]
-            if st.container(key="next").button(f"Next: {after.title}", type="primary"):
-                st.switch_page(after)
+        screen = names[pages.index(page)]
+        shown.begin()
+        if not is_presenting():
+            pin_button(screen)
+        elif screen != "start":
+            guide(screen)
         page.run()
 
 

@@ -1,26 +1,30 @@
 // Plotly.react updates a chart in place, so it neither flickers nor loses its zoom.
 export default function ({ data, parentElement, setTriggerValue }) {
   const chart = parentElement.querySelector(".chart");
-  const figure = JSON.parse(data.figure);
   chart.dataset.name = data.name;
-  chart.style.height = `${figure.layout.height}px`;
+  chart.style.height ||= `${data.height}px`;
+  chart.filename = data.file;
   chart.report = (picked) => data.listens && setTriggerValue("picked", picked);
   chart.latest = data;
-  const wraps = figure.layout.annotations?.some((note) => note.name === "wrapped");
   chart.redraw = async () => {
     await chart.released; // redrawing would end a drag that is under way
     if (chart.latest !== data) return;
     const theme = themeOf(chart);
-    const wanted = data.figure + JSON.stringify(theme) + (wraps ? chart.clientWidth : "");
-    if (chart.drawn === wanted) return;
+    const wanted = data.figure + JSON.stringify(theme) + chart.clientWidth;
+    if (chart.drawn === wanted || !chart.clientWidth) return;
     const isNew = !chart.drawn;
     chart.drawn = wanted;
-    const fresh = wraps ? JSON.parse(data.figure) : figure; // drawing wraps the labels in place
-    fresh.layout.uirevision = data.revision ?? wanted;
-    await drawChart(chart, fresh, theme, data.name);
+    const fresh = JSON.parse(data.figure); // drawing wraps the labels in place
+    fresh.layout.uirevision = data.revision ?? data.figure;
+    fresh.layout.width = chart.clientWidth;
+    await drawChart(chart, fresh, theme, data.file);
     if (isNew) listen(chart);
   };
-  library("plotly.js").then(chart.redraw);
+  Promise.all([library("plotly.js"), document.fonts.ready]).then(() => {
+    chart.watcher ??= new ResizeObserver(() => requestAnimationFrame(() => chart.redraw()));
+    chart.watcher.observe(chart);
+    chart.redraw();
+  });
 }
 
 function listen(chart) {
@@ -40,5 +44,4 @@ function listen(chart) {
       }
     });
   });
-  new ResizeObserver(() => chart.offsetParent && window.Plotly.Plots.resize(chart).then(chart.redraw)).observe(chart);
 }

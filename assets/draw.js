@@ -1,17 +1,18 @@
-// Draws a Plotly figure in the page's colours. The app and the report share it.
+// Draws a Plotly figure in the page's colours and at its width. The app and the report share it.
+const NARROW = 560;
+
 function drawChart(chart, { data, layout, frames }, theme, filename) {
   const { Plotly } = window;
   layout.font = { color: theme.text, family: theme.font, size: theme.size };
   layout.paper_bgcolor = layout.plot_bgcolor = theme.background;
   layout.modebar = { orientation: "v", bgcolor: theme.background, color: "#8494A4", activecolor: theme.text };
-  for (const note of layout.annotations ?? []) {
-    if (note.name === "wrapped") note.text = inTwoLines(note.text, chart.clientWidth / (0.55 * theme.size));
-  }
+  fitToWidth(layout, data, chart.clientWidth, theme);
+  chart.style.height = `${layout.height}px`;
   const download = (format, icon) => ({
     name: format,
     title: `Download as ${format.toUpperCase()}`,
     icon,
-    click: () => Plotly.downloadImage(chart, { format, filename, scale: format === "png" ? 2 : 1 }),
+    click: () => Plotly.downloadImage(chart, { format, filename: chart.filename, scale: format === "png" ? 2 : 1 }),
   });
   const tools = layout.scene?.aspectmode
     ? ["resetCameraDefault3d"]
@@ -19,17 +20,78 @@ function drawChart(chart, { data, layout, frames }, theme, filename) {
   // Plotly starts afresh, and forgets the zoom, if it is handed other buttons than before.
   const modeBarButtons = [[download("png", Plotly.Icons.camera), download("svg", Plotly.Icons.disk)], tools];
   if (chart.tools !== `${tools}`) chart.config = { displaylogo: false, modeBarButtons };
-  chart.tools = `${tools}`;
-  return Plotly.react(chart, { data, layout, frames, config: chart.config });
+  Object.assign(chart, { tools: `${tools}`, filename });
+  return Plotly.react(chart, { data, layout, frames, config: chart.config }).then(() => {
+    if (!chart.declutters) chart.on("plotly_afterplot", (chart.declutters = () => declutter(chart)));
+    declutter(chart);
+  });
 }
 
 // Plotly never wraps a text, and cuts off what is wider than the figure.
-function inTwoLines(text, characters) {
-  const lengthOf = (words) => words.join(" ").replace(/<[^>]*>/g, "").replace(/&\w+;/g, "x").length;
-  const lines = [[]];
-  for (const word of text.split(" ")) {
-    if (lines.at(-1).length && lengthOf([...lines.at(-1), word]) > characters) lines.push([]);
-    lines.at(-1).push(word);
+// A figure's `meta.narrow` has the changes for a phone, by their paths in the layout.
+function fitToWidth(layout, data, width, theme) {
+  for (const [path, value] of Object.entries((width < NARROW && layout.meta?.narrow) || {})) {
+    const keys = path.split(".");
+    keys.slice(0, -1).reduce((inner, key) => (inner[key] ??= {}), layout)[keys.at(-1)] = value;
   }
-  return lines.slice(0, 2).map((words) => words.join(" ")).join("<br>") + (lines[2] ? "…" : "");
+  const wrapped = (text, room, lines, size = theme.size) => wrapText(text, room, lines, { ...theme, size }).join("<br>");
+  const lineHeight = 1.3 * theme.size;
+  const shareOf = (axis) => (axis.domain ? axis.domain[1] - axis.domain[0] : 1);
+  const axes = (letter) => Object.keys(layout).filter((key) => key.startsWith(`${letter}axis`)).map((key) => layout[key]);
+  layout.height *= Math.max(theme.size / 13, 1);
+  let left = 50;
+  for (const axis of axes("y")) {
+    const room = shareOf(axis) * (layout.height - (layout.meta?.frame ?? 100));
+    if (axis.title?.text) Object.assign(axis.title, { text: wrapped(axis.title.text, room, 2, 1.2 * theme.size) });
+    if (!axis.ticktext?.length) continue;
+    const lines = Math.min(Math.max(Math.floor(room / axis.ticktext.length / lineHeight), 1), 3);
+    thin(axis, room / lineHeight);
+    const widest = Math.min(Math.max(...axis.ticktext.map((text) => widthOf(text, theme))), 0.4 * width, 320);
+    axis.ticktext = axis.ticktext.map((text) => wrapped(text, widest + 1, lines));
+    left = Math.max(left, widest + 20);
+  }
+  const plot = width - left - 40;
+  for (const axis of axes("x")) {
+    const room = shareOf(axis) * plot;
+    if (axis.title?.text) {
+      const size = axis.title.font?.size ?? theme.size;
+      axis.title = { ...axis.title, font: { size }, text: wrapped(axis.title.text, room + 30, 4, size) };
+    }
+    if (!axis.ticktext?.length) continue;
+    const slot = room / axis.ticktext.length - 6;
+    const longestWord = Math.max(...axis.ticktext.flatMap((text) => text.split(" ")).map((word) => widthOf(word, theme)));
+    const isLevel = longestWord <= slot || longestWord < 2 * lineHeight;
+    thin(axis, room / (isLevel ? longestWord + 5 : lineHeight));
+    axis.tickangle = isLevel ? 0 : -90;
+    axis.ticktext = axis.ticktext.map((text) => wrapped(text, isLevel ? Math.max(slot, longestWord + 1) : 150, isLevel ? 3 : Math.min(Math.max(Math.floor(slot / lineHeight), 1), 2)));
+  }
+  for (const note of layout.annotations ?? []) {
+    if (note.name === "wrapped") note.text = wrapped(note.text, width - 56, 2);
+    if (note.name === "panel") note.text = wrapped(note.text, shareOf(layout.xaxis) * plot + 20, 2, note.font.size);
+    if (note.name === "place") Object.assign(note, { text: wrapped(note.text, Math.min(0.3 * width, 170), 3), bgcolor: theme.background });
+  }
+  if (layout.title?.text) layout.title.text = wrapped(layout.title.text, width - 70, 2, layout.title.font.size);
+  const entries = layout.showlegend === false ? [] : data.filter((trace) => trace.name && trace.showlegend !== false);
+  for (const trace of entries) trace.name = wrapped(trace.name, width - 100, 2);
+  const entry = Math.max(0, ...entries.map((trace) => widthOf(trace.name, theme))) + 50;
+  layout.height += 1.5 * lineHeight * Math.max(Math.ceil(entries.length / Math.max(Math.floor(plot / entry), 1)) - 1, 0);
+}
+
+// Keeps as many labels as there is room for, and always the last.
+function thin(axis, room) {
+  const every = Math.ceil(axis.ticktext.length / Math.max(room, 1));
+  const isKept = (_, place, all) => (all.length - 1 - place) % every === 0;
+  Object.assign(axis, { ticktext: axis.ticktext.filter(isKept), tickvals: axis.tickvals.filter(isKept) });
+}
+
+// Of the labels on a map, one that would hide an earlier one, or leave the picture, is not shown.
+function declutter(chart) {
+  const [whole, taken] = [chart.getBoundingClientRect(), []];
+  for (const note of chart.querySelectorAll(".annotation")) {
+    if (chart.layout.annotations[note.dataset.index]?.name !== "place") continue;
+    const box = note.querySelector(".bg").getBoundingClientRect();
+    const isShown = box.left >= whole.left && box.right <= whole.right && box.top >= whole.top && !taken.some((other) => doOverlap(box, other));
+    note.style.visibility = isShown ? "" : "hidden";
+    if (isShown) taken.push(box);
+  }
 }

@@ -167,7 +167,7 @@ SASREC = Model(
     name="SASRec",
     package=".sequences.sasrec",
     tasks=("next item",),
-    screens=("why", "attention", "playground", "embeddings", "predict"),
+    screens=("why", "how_it_works", "attention", "playground", "embeddings", "predict"),
     ablation="The paper's ablation: no positions, a separate output embedding, no residuals, "
     "no dropout, 0 to 3 blocks, and another number of heads.",
     # A GPU draws its own dropout masks, and bfloat16 is not meant to be exact.
@@ -178,7 +178,7 @@ HAEGNN = Model(
     name="HAEGNN",
     package=".graphs.haegnn",
     tasks=("classification", "embedding"),
-    screens=("structures", "why", "attention", "weights", "embeddings", "predict"),
+    screens=("structures", "why", "how_it_works", "attention", "weights", "embeddings", "predict"),
     ablation="An ablation: orders 1 to 4, CALs alone, meta-paths without meta-graphs, "
     "each structure left out, and training shares from 20% to 80%.",
     device_check=("bibliography/haegnn.toml", "dropout=0", "gates=false"),

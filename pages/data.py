@@ -16,6 +16,7 @@ from pages.widgets.data.graph_form import graph_form
 from pages.widgets.data.types_form import types_form
 from pages.widgets.shared import notices, selection
 from pages.widgets.shared.advice import advise, ask
+from pages.widgets.shared.components import file_stem
 from pages.widgets.shared.controls import control
 from pages.widgets.shared.draft import Draft
 from pages.widgets.shared.text import (
@@ -78,7 +79,8 @@ def files_and_recipe(draft: Draft, prepared: Prepared | None) -> None:
         content = for_types(content, prepared.data.nodes)
     recipe = tomli_w.dumps(content)
     with st.container(horizontal=True):
-        st.download_button("Download the recipe", recipe, "recipe.toml", on_click="ignore")
+        saved_as = f"{file_stem('recipe')}.toml"
+        st.download_button("Download the recipe", recipe, saved_as, on_click="ignore")
         files.guess_again_button(dataset)
     st.code(recipe, language="toml")
 

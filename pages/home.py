@@ -6,10 +6,9 @@ from core.workspace.samples import SAMPLES, Sample
 from pages.widgets.data.sources import download_card
 from pages.widgets.shared import selection
 from pages.widgets.shared.deleting import show_unreadable
-from pages.widgets.shared.routes import ASSETS
 from pages.widgets.shared.text import lead, problems_shown
 
-RECENT = 8
+RECENT, NETWORK_SAMPLE = 8, 2
 
 
 def train(sample: Sample) -> None:
@@ -23,10 +22,53 @@ def train(sample: Sample) -> None:
     st.switch_page("pages/train.py")
 
 
-st.title("See what a model learns from your tables")
-lead("Train a model on histories or on a network, and see what it pays attention to. No code.")
-st.image(str(ASSETS / "overview.svg"), width="stretch")
+def explore() -> None:
+    """The latest finished run, or else a sample that trains in seconds."""
+    run = next((run for run in list_runs()[0] if run.is_trained), None)
+    if run is None:
+        train(SAMPLES[NETWORK_SAMPLE])
+    else:
+        selection.choose_run(run)
+        st.switch_page("pages/how_it_works.py")
 
+
+def use_own_data() -> None:
+    selection.choose_dataset(None)
+    st.switch_page("pages/data.py")
+
+
+PURPOSES = [
+    (
+        "Explore a model",
+        "Follow one real example through a model, step by step, and see why it answers as it does.",
+        "See how a model works",
+        explore,
+    ),
+    (
+        "Design with your own data",
+        "Drop in your tables, click together the kinds of connection that might matter, and train.",
+        "Use my data",
+        use_own_data,
+    ),
+    (
+        "Show the results",
+        "Pin the views that tell your story. Present them, or send them as a report in one file.",
+        "Prepare a talk",
+        lambda: st.switch_page("pages/talk.py"),
+    ),
+]
+
+st.title("See what a model learns from your tables")
+lead("You can do three things here, and none of them needs any code.")
+for column, (title, about, label, go) in zip(st.columns(3), PURPOSES, strict=True):
+    with column.card(title, height="stretch"):
+        st.markdown(about)
+        with st.container(horizontal=True, vertical_alignment="bottom", height="stretch"):
+            if st.button(label):
+                with problems_shown():
+                    go()
+
+st.subheader("Try a sample")
 for column, sample in zip(st.columns(len(SAMPLES)), SAMPLES, strict=True):
     with column.card(sample.question, height="stretch"), problems_shown():
         st.markdown(sample.about)
@@ -37,10 +79,6 @@ for column, sample in zip(st.columns(len(SAMPLES)), SAMPLES, strict=True):
             st.popover("Source and terms", type="tertiary").markdown(sample.terms)
         if clicked:
             train(sample)
-
-if st.button("Use my data", icon=":material/upload:"):
-    selection.choose_dataset(None)
-    st.switch_page("pages/data.py")
 
 with st.expander("Download a public data set"):
     for column, download in zip(st.columns(len(DOWNLOADS)), DOWNLOADS, strict=True):

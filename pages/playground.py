@@ -4,11 +4,9 @@ import numpy as np
 import streamlit as st
 
 from core.narration.insights import about_earlier_items, about_recommendations, reasons_in_words
-from core.narration.walkthrough import sequence_steps
 from core.sequences.sasrec.explanations import SequenceExplainer
 from pages.widgets.inspect.edited_history import EditedHistory
 from pages.widgets.inspect.later_files import answering
-from pages.widgets.inspect.layer_choice import how_it_works
 from pages.widgets.inspect.opened_run import trained_run
 from pages.widgets.inspect.scorer_choice import chosen_scorer
 from pages.widgets.shared.components import csv_button
@@ -84,5 +82,5 @@ with right:
             edit_button("Add", f"add-{item}", [*history, item], type="tertiary")
     with st.container(horizontal=True, vertical_alignment="center"):
         go_button("See why", "why", primary=False)
+        go_button("See how it works", "how_it_works", primary=False)
         csv_button("These", listed, "recommendations")
-how_it_works(lambda: sequence_steps(explainer, np.array(history)))

@@ -1,7 +1,15 @@
 import streamlit as st
 
-from core.figures.results import score_bars, score_table
-from core.narration.sentences import about_lack_of_evidence, about_training, verdict
+from core.figures.results import everyday_bars, score_bars, score_table, signal_bars, signal_table
+from core.narration.blending import HOW_MEASURED, signal_meanings, what_mattered
+from core.narration.sentences import (
+    about_everyday_scores,
+    about_lack_of_evidence,
+    about_training,
+    how_to_read_the_scores,
+    is_multilabel,
+    verdict,
+)
 from core.workspace.presenting import is_presenting
 from pages.widgets.inspect.opened_run import tables_of, trained_run
 from pages.widgets.inspect.result_details import (
@@ -12,6 +20,7 @@ from pages.widgets.inspect.result_details import (
 )
 from pages.widgets.runs.reporting import report_button
 from pages.widgets.runs.searching import search_button, start_search
+from pages.widgets.shared import selection
 from pages.widgets.shared.components import chart, csv_button, download
 from pages.widgets.shared.text import bullets, go_button, lead, plain, problems_shown, warnings
 from pages.widgets.train.monitor import offer_more_epochs
@@ -19,14 +28,28 @@ from pages.widgets.train.monitor import offer_more_epochs
 st.title("Results")
 run = trained_run()
 results = run.evaluation
-lead(verdict(results))
+part = selection.chosen("part") if is_presenting() else None
+if part == "signals" and results.blend:
+    lead(what_mattered(results))
+    chart(signal_bars(signal_table(results), results.metric), "signals")
+    st.caption(HOW_MEASURED)
+    bullets(signal_meanings(results))
+    st.stop()
+lead(verdict(results, with_scale=True))
 warnings(run.about.notes.warnings)
 if lack := about_lack_of_evidence(results):
     st.info(lack)
 offer_more_epochs(run, device := st.session_state.get("device", "auto"))
 
 scores = score_table(results)
-chart(score_bars(scores, results.metric), "scores")
+if part == "score" and not is_multilabel(results):
+    chart(everyday_bars(scores, results.plain_metric), "scores")
+    st.caption(about_everyday_scores(results))
+else:
+    chart(score_bars(scores, results.metric), "scores")
+    st.caption(how_to_read_the_scores(results))
+if part == "score":
+    st.stop()
 shown = scores.drop(columns=["low", "high"])
 st.dataframe(shown, hide_index=True, column_config=score_columns(results.test), placeholder="")
 with st.container(horizontal=True, vertical_alignment="center"):

@@ -1,8 +1,10 @@
 import streamlit as st
 
-from core.narration.sentences import verdict
+from core.narration.sentences import headline
 from core.runs.run import list_runs
-from pages.widgets.shared import selection
+from core.runs.tour import pinned_talk
+from core.wording import counted
+from pages.widgets.runs.talk import begin
 from pages.widgets.shared.text import lead, plain
 
 st.title("What the models learned")
@@ -10,11 +12,15 @@ runs = list_runs()[0]
 lead(
     "Choose a result, then follow the Next button." if runs else "There is no finished run to show."
 )
+if (pins := pinned_talk()) and st.button(
+    f"Start the talk ({counted(len(pins), 'view')})", type="primary"
+):
+    begin(None)
 for run in runs:
-    with st.container(horizontal=True, vertical_alignment="center", border=True, wrap=False):
-        with st.container(gap=None):
-            st.markdown(f"**{plain(run.full_label)}**")
-            st.markdown(plain(verdict(run.evaluation)))
-        if st.button("Show", key=run.id, type="primary"):
-            selection.choose_run(run)
-            st.switch_page("pages/results.py")
+    with st.container(border=True):
+        st.subheader(plain(run.label))
+        st.markdown(plain(headline(run.evaluation)))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if st.button("Show", key=run.id, type="secondary" if pins else "primary"):
+                begin(run)
+            st.caption(plain(run.full_label))

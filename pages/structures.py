@@ -3,6 +3,7 @@ import streamlit as st
 from core.graphs.structures.description import in_words
 from core.graphs.structures.parsing import parse_path
 from core.graphs.structures.structure import Structure, as_text, is_meta_graph
+from core.narration.glossary import TERMS
 from core.recipes.settings import MOST_STRUCTURES
 from core.wording import plural
 from pages.widgets.shared.draft import current_draft
@@ -12,7 +13,7 @@ from pages.widgets.structures.builder import build, current_builder
 from pages.widgets.structures.structure_set import add, chosen_set, suggested, swap
 from pages.widgets.structures.workbench import current_workbench
 
-st.title("Structures")
+st.title("Structures", help=TERMS["Structure"])
 draft = current_draft()
 bench, settings = current_workbench(draft), draft.at("settings")
 builder, graph, texts = current_builder(bench), bench.graph, settings.get("structures", [])
@@ -50,9 +51,15 @@ def show_finished(structure: Structure) -> None:
     if examples.open:
         with examples:
             views.who_is_alike(structure, bench.similarity(structure), graph)
+    counting = st.expander("How its paths are counted", key="counting", on_change="rerun")
+    if counting.open:
+        with counting:
+            views.how_it_is_counted(structure, bench.similarity(structure), graph)
 
 
-chosen = f"{len(texts)} chosen" if texts else "None chosen: the suggested ones will be used"
+chosen = (
+    f"You have chosen {len(texts)}" if texts else "If you choose none, the suggested ones are used"
+)
 lead(f"A structure says when two {plural(bench.target)} count as neighbours. {chosen}.")
 with st.container(border=True):
     build(builder, draft)

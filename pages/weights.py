@@ -7,6 +7,7 @@ from core.analysis.results import GraphResults
 from core.figures.results import grouped_bars, structure_bars, structure_table, vote_bars
 from core.figures.training import structure_curves
 from core.graphs.haegnn.problem import GraphProblem
+from core.narration.glossary import TERMS
 from core.narration.insights import about_switching_off
 from core.narration.structures import (
     TAKING_OUT,
@@ -15,6 +16,7 @@ from core.narration.structures import (
     about_verdicts,
     meanings,
 )
+from core.workspace.presenting import is_presenting
 from pages.widgets.inspect.necessity import necessity
 from pages.widgets.inspect.nodes import why_button
 from pages.widgets.inspect.opened_run import explainer_of, problem_of, tables_of, trained_run
@@ -24,11 +26,29 @@ from pages.widgets.shared.text import bullets, lead, plain
 from pages.widgets.structures.structure_views import VOTE, drawn
 
 MEANINGS = {
-    "weight": ("Weight", ".1%", "The number that the model learned. Alone it misleads."),
-    "share": ("Share", ".1%", "How much of what a node receives comes this way, useful or not."),
+    "weight": (
+        "Weight",
+        ".1%",
+        "The weight that the model learned for this structure. By itself it can mislead, since a "
+        "structure with many links carries more at the same weight.",
+    ),
+    "share": (
+        "Share",
+        ".1%",
+        "How much of what a node receives from its neighbours comes through this structure. A "
+        "large share need not be a useful one.",
+    ),
     "vote": ("Vote", ".2f", VOTE),
-    "vote_by_chance": ("By chance", ".2f", "What the same votes score on nodes drawn at random."),
-    "shuffle_drop": ("Lost if shuffled", "z.3f", "The fall of the model's validation score."),
+    "vote_by_chance": (
+        "By chance",
+        ".2f",
+        "What the same votes would score if they were given to random nodes.",
+    ),
+    "shuffle_drop": (
+        "Lost if shuffled",
+        "z.3f",
+        "How far the model's validation score falls when this structure's links are shuffled.",
+    ),
 }
 BADGES: dict[str | None, Any] = {"useful": "green", "noise": "red", "unclear": "gray"}
 
@@ -41,12 +61,15 @@ with st.spinner("Judging the structures"):
     judged = results.structures if results.has_verdicts else explainer_of(run).structures
 structures, has_labels = structure_table(judged), problem.task == "classification"
 lead(about_verdicts(judged, problem.target))
+if is_presenting():
+    bullets(meanings(problem.sentences))
 
 several = ["By class", "Switch one off"] if len(texts) > 1 else []
 view = switch("View", ["Each structure", "Learned weights", *several], "view")
 if view == "Each structure":
     if has_labels:
         chart(vote_bars(structures), "votes", structures)
+        st.caption(f"{VOTE} A structure helps if its bar reaches well beyond the orange mark.")
     for place, one in enumerate(judged):
         with st.container(border=True):
             badge = f":{BADGES[one.verdict]}-badge[{str(one.verdict).capitalize()}]"
@@ -64,7 +87,10 @@ if view == "Each structure":
 elif view == "Learned weights":
     chart(structure_bars(structures), "weights", structures)
     if "scl" not in problem.settings.layers:
-        st.info("Only an SCL uses the weights. This model has none, so they stayed as they began.")
+        st.info(
+            f"{TERMS['SCL']} Only such a layer uses the weights. This model has none, so they "
+            f"stayed as they began."
+        )
     elif warning := about_small_weights(judged):
         st.info(plain(warning))
     epochs = run.progress().table()
@@ -92,5 +118,5 @@ else:
     rows_to_open(changed, "changed")
     why_button(changed, "changed")
     csv_button("Those that change", changed, "changed")
-if view != "Each structure":
+if view != "Each structure" and not is_presenting():
     bullets(meanings(problem.sentences))

@@ -12,14 +12,15 @@ from core.preparation import define_problem, prepare
 from core.recipes import data
 from core.recipes.recipe import check_recipe
 from core.tables.notes import Notes
-from docs import make_settings
+from docs import make_glossary, make_settings
 from tests.helpers import ROOT, SAMPLES, random_bibliography, write
 
 RECIPES = (ROOT / "docs" / "recipes.md").read_text(encoding="utf-8")
 
 
-def test_the_settings_page_is_up_to_date():
-    assert make_settings.PAGE.read_text(encoding="utf-8") == make_settings.page()
+@pytest.mark.parametrize("maker", [make_settings, make_glossary])
+def test_a_generated_page_is_up_to_date(maker):
+    assert maker.PAGE.read_text(encoding="utf-8") == maker.page()
 
 
 @pytest.mark.parametrize(("place", "sample"), [(0, "movies"), (1, "bibliography")])

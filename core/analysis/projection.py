@@ -1,10 +1,13 @@
 """Embeddings flattened to a picture, and what lies near a point."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+
+from .regions import Traits
 
 MOST_POINTS = 20_000
 COMPRESSED_WIDTH = 32
@@ -27,6 +30,15 @@ class Embedded:
     classes: list[str] = field(default_factory=list)  # in the order of their colours
     traits: pd.DataFrame = field(default_factory=pd.DataFrame)  # the user's other columns
     measures: dict[str, np.ndarray] = field(default_factory=dict)  # more to colour by
+    prominence: np.ndarray | None = None  # the highest of a region is its landmark
+    features: Callable[[], Traits] | None = None  # more to name a region by
+
+
+def marked_row(embeddings: np.ndarray, chosen: int | None, drawn: np.ndarray) -> int | None:
+    """The chosen row, or else the drawn one that is most like it."""
+    if chosen is None or chosen in drawn:
+        return chosen
+    return int(drawn[nearest(embeddings[np.append(drawn, chosen)], len(drawn), 1)[0][0]])
 
 
 def sampled_rows(size: int, most: int) -> np.ndarray:

@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError
@@ -11,6 +12,7 @@ from ..workspace.leftovers import clear_leftovers
 from ..workspace.presenting import SWITCH
 
 RISK_FLAG = "--let-anyone-read-change-and-delete-my-data"
+MOST_MAPS = 3
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 EVERY_INTERFACE = ("0.0.0.0", "::")
 # Flags outrank a user's own config.toml and variables, which could switch each of these off.
@@ -40,12 +42,24 @@ def serve(present: bool, host: str | None, port: int | None, is_open: bool) -> N
         script,
         *options(present, host, port, is_open),
     ]
-    if not present:
+    if present:
+        _prepare_maps()
+    else:
         clear_leftovers()
     environment = os.environ | {SWITCH: "1" if present else ""}
     if sys.platform == "win32":  # where exec would hand the console back at once
         sys.exit(subprocess.call(command, env=environment))
     os.execve(sys.executable, command, environment)
+
+
+def _prepare_maps() -> None:
+    """Nothing can be computed while presenting, and a run from the command line has no map yet."""
+    from ..jobs.projections import prepare_map
+    from ..runs.run import list_runs
+
+    for run in [run for run in list_runs()[0] if run.state == "finished"][:MOST_MAPS]:
+        with suppress(InputError):
+            prepare_map(run.array("embeddings"))
 
 
 def options(present: bool, host: str | None, port: int | None, is_open: bool) -> list[str]:

@@ -5,32 +5,45 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from .style import ACCENT, AROUND_A_MIDDLE, HEAT, MUTED, PALETTE, numbered, safe, styled, ticks
+from .style import (
+    ACCENT,
+    AROUND_A_MIDDLE,
+    HEAT,
+    MUTED,
+    PALETTE,
+    category_ticks,
+    numbered,
+    safe,
+    styled,
+    ticks,
+    when_narrow,
+    with_panels,
+)
 
 TILE_STEPS = 32
-CATEGORIES = {"type": "category", "showgrid": False}
 
 
 def history_heatmap(weights: np.ndarray, names: pd.Series) -> go.Figure:
     """Each row is a step, and shows how its attention is spread over the items up to there."""
-    labels, gap = numbered(names, 28), int(len(names) <= 60)
+    labels, gap = numbered(names), int(len(names) <= 60)
     heatmap = _triangle(weights).update(
         x=labels, y=labels, xgap=gap, ygap=gap, colorbar=_bar(".0%")
     )
     figure = go.Figure(heatmap.update(hovertemplate="After %{y}<br>it looks at %{x}: %{z:.1%}"))
-    figure.update_xaxes(tickangle=-50, title_text="... it looks at this item", **CATEGORIES)
-    figure.update_yaxes(autorange="reversed", title_text="After this item ...", **CATEGORIES)
-    return styled(figure, min(240 + 20 * max(len(names), 6), 820))
+    figure.update_xaxes(title_text="The earlier item that it looks at", **category_ticks(labels))
+    figure.update_yaxes(autorange="reversed", **category_ticks(labels))
+    rows = min(20 * max(len(names), 6), 800)
+    styled(figure, 270 + rows).update_layout(meta={"frame": 270})
+    numbers = [str(place + 1) for place in range(len(names))]
+    return when_narrow(figure, {"xaxis.ticktext": numbers, "height": 150 + rows, "meta.frame": 150})
 
 
 def head_overview(weights: np.ndarray, chosen: tuple[int, int | None]) -> go.Figure:
     """A small heatmap for each block and head. Trace n is block n // heads, head n % heads."""
     blocks, heads = weights.shape[:2]
-    columns = min(blocks * heads, 8)
-    rows = -(-blocks * heads // columns)
-    figure = go.Figure(
-        layout={"grid": {"rows": rows, "columns": 8, "pattern": "independent", "ygap": 0.3}}
-    )
+    rows, narrow_rows = (-(-blocks * heads // columns) for columns in (8, 3))
+    grid = {"rows": rows, "columns": 8, "pattern": "independent", "ygap": 0.35}
+    figure = go.Figure(layout={"grid": grid})
     for place, (block, head) in enumerate(np.ndindex(blocks, heads)):
         name, suffix = f"Block {block + 1}, head {head + 1}", str(place + 1) if place else ""
         tile = _triangle(weights[block, head, -TILE_STEPS:, -TILE_STEPS:])
@@ -43,12 +56,13 @@ def head_overview(weights: np.ndarray, chosen: tuple[int, int | None]) -> go.Fig
         title = {"text": name, "font_size": 11, "standoff": 4}
         figure.layout[f"xaxis{suffix}"] = frame | line | {"title": title}
         figure.layout[f"yaxis{suffix}"] = frame | line | {"autorange": "reversed"}
-    return styled(figure, 30 + 115 * rows).update_layout(margin_t=6)
+    narrow = {"grid.rows": narrow_rows, "grid.columns": 3, "height": 30 + 115 * narrow_rows}
+    return when_narrow(styled(figure, 30 + 115 * rows).update_layout(margin_t=6), {**narrow})
 
 
 def attention_and_effect(past: pd.DataFrame, guess: str) -> go.Figure:
     """`past` has name, attention and effect for each item of a history, oldest first."""
-    titles = ("Attention from the last step", f"What “{safe(guess, 28)}” loses without it")
+    titles = ("Attention that each item gets", f"Score that “{safe(guess, 22)}” loses without it")
     figure = make_subplots(cols=2, shared_yaxes=True, subplot_titles=titles)
     bars = (("attention", ACCENT, ".0%"), ("effect", PALETTE[1], ".2f"))
     for place, (column, colour, form) in enumerate(bars, start=1):
@@ -62,8 +76,9 @@ def attention_and_effect(past: pd.DataFrame, guess: str) -> go.Figure:
             col=place,
         )
         figure.update_xaxes(tickformat=form, row=1, col=place)
-    figure.update_yaxes(autorange="reversed", **CATEGORIES).update_annotations(font_size=14)
-    return styled(figure.update_layout(showlegend=False), min(90 + 21 * len(past), 820))
+    figure.update_yaxes(autorange="reversed", **category_ticks(numbered(past["name"])))
+    height = min(110 + 21 * len(past), 900)
+    return with_panels(styled(figure.update_layout(showlegend=False), height), height)
 
 
 def distance_curves(by_distance: pd.DataFrame) -> go.Figure:
@@ -73,7 +88,9 @@ def distance_curves(by_distance: pd.DataFrame) -> go.Figure:
         line = {"color": MUTED, "dash": "dot"} if is_even else {"color": PALETTE[place]}
         figure.add_scatter(y=values, name=name, mode="lines", line=line)
     figure.update_xaxes(title_text="Steps before the last item")
-    figure.update_yaxes(title_text="Mean attention", tickformat=".0%", rangemode="tozero")
+    figure.update_yaxes(
+        title_text="Share of the attention, on average", tickformat=".0%", rangemode="tozero"
+    )
     return styled(figure, 400)
 
 
@@ -89,9 +106,9 @@ def flow_heatmap(flows: pd.DataFrame, as_ratio: bool) -> go.Figure:
     figure = go.Figure(
         heatmap.update(text=pairs, hovertemplate=f"%{{text}}: %{{z:{form}}}<extra></extra>")
     )
-    figure.update_xaxes(**ticks(flows.columns, 24), title_text="... attend to these")
-    figure.update_yaxes(**ticks(flows.index, 24), title_text="These ...", autorange="reversed")
-    return styled(figure, min(260 + 26 * len(flows), 720))
+    figure.update_xaxes(**ticks(flows.columns), title_text="The group that gets the attention")
+    figure.update_yaxes(**ticks(flows.index), autorange="reversed")
+    return styled(figure, 270 + 22 * max(len(flows), 8)).update_layout(meta={"frame": 270})
 
 
 def position_heatmap(likeness: pd.DataFrame) -> go.Figure:
@@ -114,20 +131,20 @@ def head_heatmap(neighbours: pd.DataFrame) -> go.Figure:
     heads = neighbours.filter(regex=r"^head \d+$")
     figure = go.Figure(
         go.Heatmap(
-            z=heads.to_numpy().T,
-            x=numbered(neighbours["name"], 24),
-            y=list(heads.columns),
+            z=heads.to_numpy(),
+            x=[name.removeprefix("head ") for name in heads.columns],
+            y=numbered(neighbours["name"]),
             colorscale=HEAT,
             zmin=0,
             colorbar=_bar(".0%"),
-            hovertemplate="%{x}, %{y}: %{z:.1%}<extra></extra>",
+            hovertemplate="%{y}, head %{x}: %{z:.1%}<extra></extra>",
             xgap=1,
             ygap=1,
         )
     )
-    figure.update_xaxes(tickangle=-50, **CATEGORIES)
-    figure.update_yaxes(autorange="reversed", **CATEGORIES)
-    return styled(figure, 190 + 24 * heads.shape[1])
+    figure.update_xaxes(title_text="Head", **category_ticks(list(figure.data[0].x)))
+    figure.update_yaxes(autorange="reversed", **category_ticks(list(figure.data[0].y)))
+    return styled(figure, 130 + 20 * len(heads)).update_layout(meta={"frame": 130})
 
 
 def _triangle(weights: np.ndarray) -> go.Heatmap:
@@ -143,4 +160,7 @@ def _triangle(weights: np.ndarray) -> go.Heatmap:
 
 
 def _bar(form: str) -> dict[str, object]:
-    return {"tickformat": form, "thickness": 12, "outlinewidth": 0}
+    """Above the picture, where it takes none of a phone's width."""
+    place = {"orientation": "h", "x": 1, "xanchor": "right", "y": 1, "yanchor": "bottom"}
+    size = {"lenmode": "pixels", "len": 190, "thickness": 10, "ypad": 4, "nticks": 4}
+    return place | size | {"tickformat": form, "outlinewidth": 0, "tickangle": 0}

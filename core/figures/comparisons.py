@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from ..narration.glossary import METRICS
-from .style import ACCENT, MUTED, PALETTE, colours, safe, styled, ticks
+from .style import ACCENT, MUTED, PALETTE, colours, safe, styled, ticks, with_panels
 
 
 def overlaid_curves(epochs: dict[str, pd.DataFrame], metric: str) -> go.Figure:
@@ -25,8 +25,8 @@ def overlaid_curves(epochs: dict[str, pd.DataFrame], metric: str) -> go.Figure:
                 row=1,
                 col=place,
             )
-    figure.update_xaxes(title_text="Epoch").update_annotations(font_size=14)
-    return styled(figure, 360 + 10 * len(epochs))
+    figure.update_xaxes(title_text="Epoch")
+    return with_panels(styled(figure, 360), 270)
 
 
 def difference_plot(scores: pd.DataFrame, metric: str) -> go.Figure:
@@ -34,7 +34,7 @@ def difference_plot(scores: pd.DataFrame, metric: str) -> go.Figure:
     gap = paired["difference"]
     errors = {"array": paired["high"] - gap, "arrayminus": gap - paired["low"], "color": MUTED}
     figure = go.Figure(_dots(gap, errors, "Difference", ACCENT)).add_vline(0, line_color=MUTED)
-    figure.update_yaxes(**ticks(paired["run"], 40), range=[len(paired) - 0.5, -0.5])
+    figure.update_yaxes(**ticks(paired["run"]), range=[len(paired) - 0.5, -0.5])
     figure.update_xaxes(
         title_text=f"Test {METRICS[metric][0]} minus the first run's, with 95% intervals"
     )
@@ -47,9 +47,9 @@ def study_plot(summary: pd.DataFrame, metric: str) -> go.Figure:
     for part, colour, shift in (("validation", ACCENT, -0.15), ("test", PALETTE[1], 0.15)):
         errors = {"array": done[f"{part}_spread"].fillna(0), "color": colour}
         figure.add_trace(_dots(done[part], errors, part.capitalize(), colour).update(y0=shift))
-    figure.update_yaxes(**ticks(names, 48), range=[len(done) - 0.5, -0.5])
+    figure.update_yaxes(**ticks(names), range=[len(done) - 0.5, -0.5])
     figure.update_xaxes(title_text=METRICS[metric][0])
-    return styled(figure, 150 + 32 * len(done))
+    return styled(figure, 150 + 38 * len(done))
 
 
 def _dots(values: pd.Series, errors: dict[str, object], name: str, colour: str) -> go.Scatter:

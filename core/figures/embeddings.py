@@ -5,10 +5,11 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from .style import MUTED, PALETTE, colours, safe, styled
+from .style import MUTED, PALETTE, colours, safe, styled, with_panels
 
+FOUND = "#D6336C"  # no class has this colour
 OTHER = "Other or none"
-HIDDEN = {"showticklabels": False, "title_text": ""}
+HIDDEN = {"showticklabels": False, "title_text": "", "showgrid": False}
 # A browser draws a few thousand points faster as SVG than it starts WebGL.
 WEBGL_FROM = 5000
 
@@ -23,13 +24,7 @@ def placed(
 
 def point_cloud(points: pd.DataFrame, groups: list[str], chosen: int | None) -> go.Figure:
     """`points` has x, y, perhaps z, name and group. A click reports, and `chosen` is, its index."""
-    figure = go.Figure(_traces(points, groups))
-    if chosen is not None and chosen in points.index:
-        point = points.loc[[chosen]]
-        ring = {"size": 16, "symbol": "circle-open", "color": PALETTE[5], "line": {"width": 3}}
-        marked = _kind(points)(**{axis: point[axis] for axis in "xyz" if axis in points})
-        label = safe(point["name"].iloc[0], 40)
-        figure.add_trace(marked.update(mode="markers", marker=ring, name=label, hoverinfo="name"))
+    figure = go.Figure([*_traces(points, groups), *_ring(points, chosen)])
     if "z" in points:
         figure.update_scenes(xaxis=HIDDEN, yaxis=HIDDEN, zaxis=HIDDEN, aspectmode="cube")
     else:
@@ -37,7 +32,9 @@ def point_cloud(points: pd.DataFrame, groups: list[str], chosen: int | None) -> 
     return styled(figure, 560)
 
 
-def clouds_side_by_side(clouds: dict[str, pd.DataFrame], groups: list[str]) -> go.Figure:
+def clouds_side_by_side(
+    clouds: dict[str, pd.DataFrame], groups: list[str], chosen: int | None = None
+) -> go.Figure:
     columns = min(len(clouds), 3)
     rows = -(-len(clouds) // columns)
     figure = make_subplots(
@@ -51,20 +48,30 @@ def clouds_side_by_side(clouds: dict[str, pd.DataFrame], groups: list[str]) -> g
         for trace in _traces(points, groups):
             trace.update(showlegend=not place, legendgroup=trace.name, marker_size=4)
             figure.add_trace(trace, place // columns + 1, place % columns + 1)
-    figure.update_xaxes(**HIDDEN).update_yaxes(**HIDDEN).update_annotations(font_size=14)
-    return styled(figure, 80 + 270 * rows)
+        for ring in _ring(points, chosen):
+            figure.add_trace(
+                ring.update(showlegend=not place), place // columns + 1, place % columns + 1
+            )
+    figure.update_xaxes(**HIDDEN).update_yaxes(**HIDDEN)
+    return with_panels(styled(figure, 80 + 270 * rows), 300)
 
 
-def animation(frames: dict[int, pd.DataFrame], groups: list[str]) -> go.Figure:
+def animation(
+    frames: dict[int, pd.DataFrame], groups: list[str], chosen: int | None = None
+) -> go.Figure:
     """`frames` holds the same points at each epoch."""
     steps = [
         go.Frame(
-            data=[{"x": t["x"], "y": t["y"]} for t in _traces(points, groups, named=False)],
+            data=[
+                {"x": t["x"], "y": t["y"]}
+                for t in [*_traces(points, groups, named=False), *_ring(points, chosen)]
+            ],
             name=str(epoch),
         )
         for epoch, points in frames.items()
     ]
-    figure = go.Figure(_traces(next(iter(frames.values())), groups), frames=steps)
+    last = frames[max(frames)]
+    figure = go.Figure([*_traces(last, groups), *_ring(last, chosen)], frames=steps)
     pace = {"frame": {"duration": 450, "redraw": True}, "transition": {"duration": 0}}
     play = {"label": "Play", "method": "animate", "args": [None, pace]}
     stops = [
@@ -76,12 +83,40 @@ def animation(frames: dict[int, pd.DataFrame], groups: list[str]) -> go.Figure:
         for axis in "xy"
     }
     figure.update_xaxes(range=reach["x"], **HIDDEN).update_yaxes(range=reach["y"], **HIDDEN)
-    button = {"type": "buttons", "buttons": [play], "x": 0.06, "y": 1.1, "font_color": "#16222E"}
+    button = {
+        "type": "buttons",
+        "buttons": [play],
+        "x": 0,
+        "xanchor": "left",
+        "y": 1,
+        "yanchor": "bottom",
+        "font_color": "#16222E",
+    }
     figure.update_layout(
         updatemenus=[button | {"bgcolor": "#E6F0F8"}],
-        sliders=[{"steps": stops, "x": 0.1, "len": 0.9, "y": 1.2, "currentvalue_prefix": "Epoch "}],
+        sliders=[
+            {
+                "steps": stops,
+                "active": len(stops) - 1,
+                "x": 0.2,
+                "len": 0.78,
+                "y": 1,
+                "yanchor": "bottom",
+                "currentvalue_prefix": "Epoch ",
+            }
+        ],
     )
     return styled(figure, 620)
+
+
+def _ring(points: pd.DataFrame, chosen: int | None) -> list[go.Scatter]:
+    if chosen is None or chosen not in points.index:
+        return []
+    point = points.loc[[chosen]]
+    ring = {"size": 18, "symbol": "circle-open", "color": FOUND, "line": {"width": 4}}
+    marked = _kind(points)(**{axis: point[axis].tolist() for axis in "xyz" if axis in points})
+    label = safe(point["name"].iloc[0], 40)
+    return [marked.update(mode="markers", marker=ring, name=label, hoverinfo="name")]
 
 
 def _kind(points: pd.DataFrame) -> type[go.Scatter]:
@@ -103,8 +138,12 @@ def _traces(points: pd.DataFrame, groups: list[str], named: bool = True) -> list
                 customdata=members.index.to_numpy(np.int32),
                 hoverinfo="text+name",
                 mode="markers",
-                marker={"color": colour, "size": 2.5 if "z" in points else 6, "opacity": 0.75},
-                name=safe(group, 30),
+                marker={
+                    "color": colour,
+                    "size": 2.5 if "z" in points else 6 if len(points) < 2000 else 4,
+                    "opacity": 0.75,
+                },
+                name=safe(group, 50),
             )
             traces.append(trace)
     return traces

@@ -1,32 +1,30 @@
-"""Networks as pyvis objects. Nodes have fixed places, so a drawing is the same every time."""
+"""Networks to draw. Nodes have fixed places, so a drawing is the same every time."""
 
-import json
 import math
-import textwrap
 from collections import Counter
 from collections.abc import Collection, Hashable, Mapping, Sequence
 
+import numpy as np
 import pandas as pd
-from pyvis.network import Network as Drawing
 
 from ..graphs.data.network import Network
 from ..graphs.structures.description import how_linked
-from ..graphs.structures.structure import Group, Step, Structure
+from ..graphs.structures.structure import Group, Step, Structure, inner_types
 from ..wording import counted, shortened
-from .style import MUTED, colours
+from .drawing import Drawing
+from .style import MUTED, PALETTE, colours
 
-MOST_SPOKES = 24
+MOST_SPOKES, MOST_STACKED, MOST_AROUND = 16, 5, 8
 ROW = 72
 NOT_A_NODE = "#5B6770"  # no class has this colour
 Loose = list[tuple[int, Step]]  # links that wait for their far end
-LINE = {"color": MUTED, "opacity": 0.6}
 
 
 def schema(
     types: pd.DataFrame, relations: pd.DataFrame, here: str = "", reachable: Collection[str] = ()
 ) -> Drawing:
     """While a structure is built, `here` is drawn large, and what is not `reachable` faint."""
-    drawing, colour = Drawing(directed=True), colours(types["type"])
+    drawing, colour = Drawing(), colours(types["type"])
     ends = pd.concat([relations["source"], relations["target"]]).value_counts()
     centre = ends.index[0] if len(types) > 3 and len(ends) and ends.iloc[0] > 2 else None
     width = 280 if not here else 110 + 20 * len(types)
@@ -48,7 +46,7 @@ def schema(
             f"{shortened(n, 20)}: " * named + f"{e:,}"
             for n, e in between[["name", "edges"]].to_numpy()
         ]
-        drawing.add_edge(source, target, label="\n".join(lines), color=LINE, arrows="", width=2)
+        drawing.add_edge(source, target, label="\n".join(lines), width=2)
     return drawing
 
 
@@ -57,13 +55,13 @@ def diagram(structure: Structure, network: Network, names: Sequence[str] = ()) -
 
     `names` are those of one instance's nodes, in the order of the structure's text.
     """
-    drawing, colour = Drawing(directed=True), colours(network.nodes)
+    drawing, colour = Drawing(flows=True), colours(network.nodes)
     spacing = 150 if names else 105
 
     def node(kind: str, x: float, y: float, arriving: Loose) -> int:
         number = len(drawing.nodes)
         name = names[number] if names else kind
-        label = "\n".join(textwrap.wrap(name, 18, max_lines=2, placeholder="…")) or kind
+        label = shortened(name, 44) or kind
         place = {"x": x * spacing, "y": y * ROW}
         drawing.add_node(number, label=label, title=name, color=colour[kind], size=11, **place)
         for start, step in arriving:
@@ -72,7 +70,6 @@ def diagram(structure: Structure, network: Network, names: Sequence[str] = ()) -
             drawing.add_edge(
                 start,
                 number,
-                color=LINE,
                 width=2,
                 title=step.relation,
                 label=shortened(step.relation, 16) if is_named else "",
@@ -105,7 +102,7 @@ def _bow_twins(drawing: Drawing) -> None:
     seen: Counter[tuple[int, int]] = Counter()
     for edge in drawing.edges:
         if before := seen[ends := (edge["from"], edge["to"])]:
-            edge["smooth"] = {"enabled": True, "type": "curvedCW", "roundness": 0.3 * before}
+            edge["bow"] = before
         seen[ends] += 1
 
 
@@ -136,7 +133,7 @@ def star(
             y=y,
         )
         width = 0.5 + 7 * spoke["strength"] / strongest
-        drawing.add_edge("centre", str(key), width=width, color={"color": MUTED, "opacity": 0.4})
+        drawing.add_edge("centre", str(key), width=width)
     return drawing
 
 
@@ -152,7 +149,7 @@ def drawn_of(reached: pd.DataFrame) -> pd.DataFrame:
 def reach_drawing(centre: pd.Series, reached: pd.DataFrame, colour: Mapping[str, str]) -> Drawing:
     """A column for each number of CALs. A diamond is a node that no structure links directly."""
     strongest = max(reached["influence"].max(), 1e-30)
-    drawing, heights = Drawing(directed=True), {centre.name: 0.0}
+    drawing, heights = Drawing(flows=True), {centre.name: 0.0}
     look = {
         "label": shortened(centre["name"], 22),
         "color": colour.get(centre["prediction"], MUTED),
@@ -173,12 +170,70 @@ def reach_drawing(centre: pd.Series, reached: pd.DataFrame, colour: Mapping[str,
                 y=heights[key],
             )
             width = 0.5 + 3 * node["influence"] / strongest
-            drawing.add_edge(str(key), str(node["through"]), width=width, color=LINE, arrows="")
+            drawing.add_edge(str(key), str(node["through"]), width=width)
     return drawing
 
 
-def as_json(drawing: Drawing) -> str:
-    return json.dumps({"nodes": drawing.nodes, "edges": drawing.edges}, default=float)
+def instance_drawing(structure: Structure, network: Network, instances: np.ndarray) -> Drawing:
+    """Several instances at once: where a structure has one node, this has a stack of real ones."""
+    outline, drawing = diagram(structure, network), Drawing(flows=True)
+    kinds = [structure[0].source, *inner_types(structure), structure[-1].target]
+    for place, (spot, kind) in enumerate(zip(outline.nodes, kinds, strict=True)):
+        nodes = np.array(list(dict.fromkeys(instances[:, place])))
+        for rank, (node, name) in enumerate(
+            zip(nodes, network.shown_names(kind, nodes), strict=True)
+        ):
+            y = spot["y"] * MOST_STACKED + ROW * (rank - (len(nodes) - 1) / 2)
+            look = {"label": shortened(name, 44), "title": f"{name} ({kind})", "size": 8}
+            drawing.add_node(f"{place}-{node}", spot["x"], y, color=spot["color"], **look)
+    for edge in outline.edges:
+        for start, end in np.unique(instances[:, [edge["from"], edge["to"]]], axis=0):
+            drawing.add_edge(
+                f"{edge['from']}-{start}", f"{edge['to']}-{end}", 1.5, arrows=edge["arrows"]
+            )
+    return drawing
+
+
+def surroundings(network: Network, kind: str, nodes: np.ndarray) -> Drawing:
+    """Some nodes on the left, and on the right the things that most of them are linked to."""
+    drawing, colour = Drawing(flows=True), colours(network.nodes)
+    linked: list[tuple[str, int, np.ndarray]] = []
+    for _, other, links in network.links_from(kind):
+        held = links[nodes].sign()
+        sizes = held.sum(axis=0) + held[[0]].toarray()[0] / 2
+        top = np.argsort(-sizes, kind="stable")[
+            : max(MOST_AROUND // len(network.links_from(kind)), 1)
+        ]
+        linked += [(other, int(one), held[:, [one]].nonzero()[0]) for one in top if sizes[one]]
+
+    def add(key: str, of: str, node: int, x: float, y: float, size: int) -> None:
+        name = network.shown_names(of, np.array([node])).iloc[0]
+        label = f"{shortened(name, 36)} ({of})" if x else shortened(name, 44)
+        drawing.add_node(
+            key, x, y, label=label, title=f"{name} ({of})", color=colour[of], size=size
+        )
+
+    for place, node in enumerate(nodes):
+        add(
+            f"near-{place}", kind, node, 0, ROW * (place - (len(nodes) - 1) / 2), 9 if place else 14
+        )
+    for place, (other, node, holders) in enumerate(linked[:MOST_AROUND]):
+        y = ROW * (place - (len(linked[:MOST_AROUND]) - 1) / 2) * 0.75
+        add(f"far-{place}", other, node, 300, y, 8)
+        for holder in holders:
+            drawing.add_edge(f"near-{holder}", f"far-{place}", 1.5)
+    return drawing
+
+
+def chain(names: Sequence[str]) -> Drawing:
+    """A history, whose last node is the one that is asked for."""
+    drawing = Drawing(flows=True)
+    for place, name in enumerate(names):
+        colour = PALETTE[1] if place == len(names) - 1 else PALETTE[0]
+        drawing.add_node(place, 200 * place, 0, label=name, color=colour, size=14)
+        if place:
+            drawing.add_edge(place - 1, place, arrows="to")
+    return drawing
 
 
 def _on_ellipse(place: float, count: int, width: float, height: float) -> tuple[float, float]:

@@ -2,16 +2,32 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from ..analysis.results import ALONE, MODEL, Results, StructureResults
-from ..narration.glossary import METRICS, SIGNALS, method_names
+from ..narration.glossary import IN_EVERYDAY_WORDS, METRICS, SIGNALS, SUCCESSES, method_names
 from ..wording import shortened
-from .style import ACCENT, MUTED, OPAQUE_HEAT, PALETTE, colours, safe, styled, ticks
+from .style import (
+    ACCENT,
+    MUTED,
+    OPAQUE_HEAT,
+    PALETTE,
+    colours,
+    labelled_above,
+    numbered,
+    safe,
+    styled,
+    ticks,
+    when_narrow,
+    with_panels,
+)
 
 OWN_METHODS = {MODEL: ACCENT, ALONE: "rgba(0,114,178,0.5)"}
+BASELINE = "rgba(132,148,164,0.5)"
+MOST_IN_A_MATRIX = 10
 
 
 def score_table(results: Results) -> pd.DataFrame:
@@ -44,7 +60,7 @@ def score_bars(scores: pd.DataFrame, metric: str) -> go.Figure:
             x=values,
             orientation="h",
             error_x=errors,
-            marker_color=[OWN_METHODS.get(name, "rgba(132,148,164,0.5)") for name in scores.index],
+            marker_color=[OWN_METHODS.get(name, BASELINE) for name in scores.index],
             hovertemplate="%{x:.4f}<extra></extra>",
         )
     )
@@ -52,12 +68,26 @@ def score_bars(scores: pd.DataFrame, metric: str) -> go.Figure:
         figure.add_annotation(
             x=high, y=place, text=f"{value:.3f}", xanchor="left", xshift=6, showarrow=False
         )
-    figure.update_yaxes(**ticks(scores["method"], 40), autorange="reversed")
-    figure.update_xaxes(
-        title_text=f"Test {METRICS[metric][0]}<br>with 95% intervals",
-        range=[0, max(scores["high"].max() * 1.12, 0.01)],
-    )
-    return styled(figure, 130 + 42 * len(scores))
+    figure.update_yaxes(**ticks(scores["method"]), autorange="reversed")
+    top = max(scores["high"].max(), 0.01)
+    figure.update_xaxes(title_text=axis_title(metric), range=[0, 1.12 * top], showticklabels=False)
+    return when_narrow(styled(figure, 110 + 54 * len(scores)), {"xaxis.range": [0, 1.5 * top]})
+
+
+def everyday_bars(scores: pd.DataFrame, plain_metric: str) -> go.Figure:
+    """The same methods by how many times in 100 they succeed, which the opening sentence gives."""
+    times = (100 * scores[plain_metric]).round()
+    labels = [
+        f"{safe(name)}: <b>{n:.0f} in 100</b>"
+        for name, n in zip(scores["method"], times, strict=True)
+    ]
+    colour = [OWN_METHODS.get(name, BASELINE) for name in scores.index]
+    figure = labelled_above(go.Bar(x=times.tolist(), marker_color=colour), labels)
+    return figure.update_xaxes(title_text=SUCCESSES[plain_metric], rangemode="tozero")
+
+
+def axis_title(metric: str) -> str:
+    return f"{IN_EVERYDAY_WORDS[metric]} ({METRICS[metric][0]})"
 
 
 def signal_table(results: Results) -> pd.DataFrame:
@@ -79,8 +109,8 @@ def signal_bars(signals: pd.DataFrame, metric: str) -> go.Figure:
         )
     )
     figure.update_yaxes(**ticks(signals["signal"]), autorange="reversed")
-    figure.update_xaxes(title_text=f"{METRICS[metric][0]} added")
-    return styled(figure, 100 + 36 * len(signals)).update_layout(margin_t=6)
+    figure.update_xaxes(title_text=f"What it adds to the score ({METRICS[metric][0]})")
+    return styled(figure, 110 + 40 * len(signals)).update_layout(margin_t=6)
 
 
 def basket_table(baskets: pd.DataFrame, results: Results, items: str) -> pd.DataFrame:
@@ -91,12 +121,14 @@ def basket_table(baskets: pd.DataFrame, results: Results, items: str) -> pd.Data
 
 
 def confusion_matrix(confusion: pd.DataFrame) -> go.Figure:
-    counts = confusion.to_numpy()
+    """With many classes, the commonest mistakes. A bar's `customdata` is its place in the table."""
+    if len(confusion) > MOST_IN_A_MATRIX:
+        return _commonest_mistakes(confusion)
+    labels = numbered(confusion.columns, 80)
     figure = go.Figure(
         go.Heatmap(
-            z=counts,
-            texttemplate="%{z}" if len(counts) <= 15 else "",
-            textfont={"size": 14},
+            z=confusion.to_numpy(),
+            texttemplate="%{z}",
             colorscale=OPAQUE_HEAT,
             showscale=False,
             hovertemplate="%{z}<extra></extra>",
@@ -104,17 +136,30 @@ def confusion_matrix(confusion: pd.DataFrame) -> go.Figure:
             ygap=2,
         )
     )
-    figure.update_xaxes(**ticks(confusion.columns, 18), title_text="Predicted", tickangle=-35)
-    figure.update_yaxes(
-        **ticks(confusion.columns, 18), title_text="True class", autorange="reversed"
-    )
-    return styled(figure, min(240 + 26 * len(counts), 720))
+    numbers = ticks(range(1, len(labels) + 1))
+    figure.update_xaxes(**numbers, title_text="The class that the model gave, by its number")
+    figure.update_yaxes(**ticks(labels) | {"ticktext": labels}, autorange="reversed")
+    figure.update_layout(title={"text": "Each row is a true class", "font_size": 13, "x": 0.01})
+    return styled(figure, 125 + 54 * len(labels)).update_layout(meta={"frame": 125})
+
+
+def _commonest_mistakes(confusion: pd.DataFrame) -> go.Figure:
+    counts, names = confusion.to_numpy() * (1 - np.eye(len(confusion))), confusion.columns
+    places = np.argsort(-counts, axis=None, kind="stable")[:MOST_IN_A_MATRIX]
+    places = places[counts.flat[places] > 0]
+    labels = [
+        f"<b>{counts[true, said]:,.0f}</b> of {safe(names[true], 44)} taken for "
+        f"{safe(names[said], 44)}"
+        for true, said in zip(*np.divmod(places, len(names)), strict=True)
+    ]
+    bars = go.Bar(x=counts.flat[places], customdata=places.tolist(), marker_color=ACCENT)
+    return labelled_above(bars, labels).update_xaxes(title_text="Test cases")
 
 
 def structure_bars(structures: pd.DataFrame) -> go.Figure:
     panels = {
         "weight": ("Learned weight", ".1%"),
-        "share": ("Share of what is received", ".0%"),
+        "share": ("Share of what a node receives", ".0%"),
     }
     panels = {key: panel for key, panel in panels.items() if structures[key].notna().all()}
     titles = [title for title, _ in panels.values()]
@@ -134,10 +179,10 @@ def structure_bars(structures: pd.DataFrame) -> go.Figure:
         )
         top = max(values.max(), 0.05)
         left = values.min() - 0.3 * top if values.min() < 0 else 0
-        figure.update_xaxes(range=[left, top * 1.3], visible=False, row=1, col=place)
+        figure.update_xaxes(range=[left, top * 1.4], visible=False, row=1, col=place)
     figure.update_yaxes(**ticks(structures["structure"]), autorange="reversed")
-    figure.update_layout(showlegend=False).update_annotations(font_size=14)
-    return styled(figure, 70 + 46 * len(structures))
+    height = 90 + 46 * len(structures)
+    return with_panels(styled(figure.update_layout(showlegend=False), height), height)
 
 
 def vote_bars(structures: pd.DataFrame) -> go.Figure:
@@ -146,20 +191,22 @@ def vote_bars(structures: pd.DataFrame) -> go.Figure:
         x=structures["vote"],
         orientation="h",
         width=0.55,
-        name="Its vote",
+        name="The vote along this structure",
         marker_color=ACCENT,
         hovertemplate="%{x:.2f}",
     )
     figure.add_scatter(
         x=structures["vote_by_chance"],
         mode="markers",
-        name="What chance gives",
+        name="What guessing would score",
         marker={"symbol": "line-ns", "size": 26, "line": {"width": 4, "color": PALETTE[1]}},
         hovertemplate="%{x:.2f}",
     )
-    labels = structures["structure"].map(lambda text: shortened(text, 22))
+    labels = structures["structure"].map(lambda text: shortened(text, 50))
     figure.update_yaxes(**ticks(labels + ": " + structures["verdict"]), autorange="reversed")
-    figure.update_xaxes(title_text="Macro-F1 of the neighbours' vote", range=[0, 1])
+    figure.update_xaxes(
+        title_text="How well the neighbours' vote tells the class (Macro-F1)", range=[0, 1]
+    )
     return styled(figure, 130 + 42 * len(structures)).update_layout(margin_t=6)
 
 
@@ -168,10 +215,16 @@ def grouped_bars(table: pd.DataFrame, title: str, form: str) -> go.Figure:
     figure = go.Figure()
     for name, colour in colours(table.columns).items():
         figure.add_bar(
-            y=table[name], name=safe(name, 40), marker_color=colour, hovertemplate=f"%{{y:{form}}}"
+            x=table[name],
+            orientation="h",
+            name=safe(name, 50),
+            marker_color=colour,
+            hovertemplate=f"%{{x:{form}}}",
         )
-    figure.update_xaxes(**ticks(table.index, 30)).update_yaxes(title_text=title, tickformat=form)
-    return styled(figure.update_layout(showlegend=True), 330)
+    figure.update_yaxes(**ticks(table.index), autorange="reversed")
+    figure.update_xaxes(title_text=title, tickformat=form)
+    height = 140 + len(table) * max(13 * table.shape[1] + 12, 38)
+    return styled(figure.update_layout(showlegend=True), height).update_layout(margin_t=6)
 
 
 def breakdown_table(
@@ -191,6 +244,6 @@ def count_bars(table: pd.DataFrame, by_class: bool = False) -> go.Figure:
     if labels.dtype.kind == "M":
         figure.update_traces(x=labels)
     else:
-        figure.update_xaxes(**ticks(labels, 18), title_text=safe(labels.name).capitalize())
+        figure.update_xaxes(**ticks(labels, 40), title_text=safe(labels.name).capitalize())
     figure.update_yaxes(title_text=safe(counts.name).capitalize())
     return styled(figure, 260)

@@ -5,14 +5,17 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from ..narration.glossary import METHOD_NAMES, METRICS
-from .style import ACCENT, MUTED, PALETTE, colours, safe, styled
+from .style import ACCENT, MUTED, PALETTE, colours, safe, styled, with_panels
 
 DASHES = ["dot", "dash", "dashdot"]
 
 
 def learning_curves(epochs: pd.DataFrame, metric: str, baselines: dict[str, float]) -> go.Figure:
     score = METRICS[metric][0] if metric else "score"
-    titles = ("Training loss (lower is better)", f"Validation {score} (higher is better)")
+    titles = (
+        "Error in training (loss): lower is better",
+        f"Score on validation ({score}): higher is better",
+    )
     figure = make_subplots(cols=2, subplot_titles=titles, horizontal_spacing=0.08)
     steps = epochs["epoch"].tolist()
     for place, (column, colour) in enumerate((("loss", PALETTE[1]), ("score", ACCENT)), start=1):
@@ -33,8 +36,8 @@ def learning_curves(epochs: pd.DataFrame, metric: str, baselines: dict[str, floa
             x=span, y=[value] * 2, mode="lines", line=line, name=METHOD_NAMES[name], row=1, col=2
         )
     figure.update_xaxes(title_text="Epoch", showticklabels=bool(steps))
-    figure.update_yaxes(showticklabels=bool(steps)).update_annotations(font_size=14)
-    return styled(figure, 340)
+    figure.update_yaxes(showticklabels=bool(steps))
+    return with_panels(styled(figure, 350), 270)
 
 
 def structure_curves(epochs: pd.DataFrame, structures: list[str], column: str) -> go.Figure:
@@ -49,4 +52,4 @@ def structure_curves(epochs: pd.DataFrame, structures: list[str], column: str) -
     figure.update_layout(title={"text": f"{title}, by structure", "font_size": 14}, showlegend=True)
     figure.update_xaxes(title_text="Epoch", showticklabels=not epochs.empty)
     figure.update_yaxes(tickformat=".0%", rangemode="tozero", showticklabels=not epochs.empty)
-    return styled(figure, 280)
+    return styled(figure, 290).update_layout(margin_t=50)

@@ -15,6 +15,7 @@ from safetensors import SafetensorError
 from ..analysis.projection import Projection, sampled_rows
 from ..errors import InputError
 from ..workspace.locks import is_held
+from ..workspace.presenting import is_presenting
 from ..workspace.storage import workspace, write_bytes, writing
 from .processes import spawn
 
@@ -41,6 +42,14 @@ class Job:
         digest = hashlib.sha256(embeddings[rows].tobytes()).hexdigest()[:24]
         folder = workspace("projections") / f"{digest}-{method}-{dimensions}"
         return cls(folder, method, dimensions, rows, embeddings[rows])
+
+    @classmethod
+    def possible(cls, embeddings: np.ndarray, method: Method, dimensions: int) -> "Job | None":
+        """None if it could only fail, or while presenting if it has not been started."""
+        with suppress(InputError):
+            job = cls.of(embeddings, method, dimensions)
+            return job if not is_presenting() or job.is_active or job.result else None
+        return None
 
     @property
     def is_active(self) -> bool:
@@ -74,3 +83,11 @@ class Job:
             spawn(
                 "jobs.projector", [self.folder, self.method, self.dimensions], self.folder / "log"
             )
+
+
+def prepare_map(embeddings: np.ndarray) -> None:
+    """Start the projection that Embeddings opens on, unless it has been started before."""
+    job = Job.possible(embeddings, "t-SNE", 2)
+    if job and not job.log and not is_presenting():
+        with suppress(InputError):  # the screen has PCA to fall back on
+            job.start()

@@ -1,5 +1,6 @@
 """The process of one slow projection: `python -m core.jobs.projector FOLDER METHOD DIMENSIONS`."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from .processes import announce
 def main(folder: Path, method: str, dimensions: int) -> None:
     with holding(folder, InputError(method, "It is being computed already.")):
         announce()
+        if hasattr(os, "nice"):
+            os.nice(10)  # the app and any training come first
         import numpy as np
         import safetensors.numpy
 

@@ -20,7 +20,11 @@ def main(folder: str, device: str) -> None:
         while not run.stop_file.exists():
             with contextlib.suppress(Timeout), turn.acquire(timeout=0.25):
                 train_run(run, device, own_process=True)
-                return
+                break
+    if run.state == "finished" and not run.about.trial:
+        from .projections import prepare_map
+
+        prepare_map(run.array("embeddings"))
 
 
 if __name__ == "__main__":

@@ -12,8 +12,8 @@ PURCHASES: dict[BasketPart, str] = {
     "new": "something new",
 }
 HOW_MEASURED = (
-    "A bar is the test score that is lost when the blend is weighted again without that part. "
-    "Parts can stand in for each other, so the bars do not add up."
+    "Each bar shows how much of the test score is lost when the blend has to do without that part. "
+    "One part can often make up for another, so the bars do not add up to the whole score."
 )
 
 
@@ -31,7 +31,19 @@ def about_blend(results: Results) -> str:
     if not needed:
         return f"{said} Without any one part, the score does not clearly fall."
     names = listed(SIGNALS[one.signal][0].lower() for one in needed)
-    return f"{said} Beyond chance, it gains from {names}."
+    return f"{said} It gains more than chance could explain from {names}."
+
+
+def what_mattered(results: Results) -> str:
+    needed = [one for one in sorted(results.blend, key=lambda one: -one.adds) if one.low > 0]
+    said = "The answers blend the model with simple counts."
+    if not needed:
+        return f"{said} No single part is clearly needed, since the others can make up for it."
+    first, *others = (SIGNALS[one.signal][0].lower() for one in needed)
+    return (
+        f"{said} The part that matters most is {first}."
+        + f" It also gains from {listed(others)}." * bool(others)
+    )
 
 
 def signal_meanings(results: Results) -> list[str]:

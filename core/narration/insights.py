@@ -5,7 +5,7 @@ import pandas as pd
 
 from ..analysis.results import TaskName
 from ..sequences.blend.grounds import THE_MODEL
-from ..wording import counted, listed, named, shortened
+from ..wording import counted, listed, named, plural, shortened
 
 # Below this share of a layer's output, its attention explains next to nothing.
 CLOSED_BELOW = 0.02
@@ -35,7 +35,10 @@ def about_history(past: pd.DataFrame, drawn: int, guess: str | None, block: int)
 def about_even_attention(changes: float) -> str:
     count = round(100 * changes)
     how_many = f"{counted(count, 'answer')} in 100" if count else "fewer than 1 answer in 100"
-    said = f"With even attention, {how_many if changes else 'no answer'} would change."
+    said = (
+        f"If the model spread its attention evenly, {how_many if changes else 'no answer'} would "
+        f"change."
+    )
     little = " So where the model looks says little about why it answers as it does."
     return said + little * (changes < LITTLE_CHANGE)
 
@@ -109,7 +112,7 @@ def about_neighbours(name: str, others: pd.DataFrame, column: str, openness: flo
     if others.empty:
         return f"No structure connects {named(name)} to another node, so it attends only to itself."
     top = others.nlargest(1, column).iloc[0]
-    closed = " But this layer's gate is all but closed, so that explains little."
+    closed = " But this layer adds almost nothing to the result, so its attention explains little."
     return (
         f"Among {counted(len(others), 'close neighbour')}, {named(name)} attends most to "
         f"{named(top['name'])} ({top[column]:.1%}; an even split would give "
@@ -154,8 +157,31 @@ def about_reach(name: str, reached: pd.DataFrame) -> str:
 
 def about_dots(drawn: int, total: int, kind: str) -> str:
     """The start of a sentence about a map."""
-    sampled = f", a random sample of {total:,}" if drawn < total else ""
+    sampled = f", drawn at random from all {total:,}" if drawn < total else ""
     return f"The dots are {counted(drawn, kind)}{sampled}"
+
+
+def about_map(drawn: int, total: int, kind: str, method: str, explained: float | None) -> str:
+    said = f"{about_dots(drawn, total, kind)}. Those that the model finds alike lie close together."
+    if explained is None:
+        return (
+            f"{said} How far one cluster is from another means little in this picture ({method})."
+        )
+    return (
+        f"{said} This flat picture ({method}) keeps {explained:.0%} of the differences between "
+        f"them."
+    )
+
+
+def about_regions(regions: pd.DataFrame, kind: str) -> list[str]:
+    distinct = regions.query("name != '' and not again")
+    return [
+        f"Around {named(example, 44)}, {share:.0%} of the {plural(kind)} have {named(name)}, "
+        f"against {overall:.0%} on the whole map."
+        for name, share, overall, example in distinct[
+            ["name", "share", "overall", "example"]
+        ].to_numpy()
+    ] or ["Nothing that the data says about them is typical of one part of this map."]
 
 
 def about_classes(flows: pd.DataFrame, even: pd.DataFrame) -> str:

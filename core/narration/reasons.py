@@ -56,7 +56,7 @@ def about_class(reasons: "Reasons") -> str:
     said = f"On average, for {who} that the model puts in {named(reasons.answer)} on evidence"
     features = reasons.features(BARS).query("contribution > 0")["name"].head(3)
     if features.empty:
-        return f"{said}, no feature speaks for it."
+        return f"{said}, no feature counts for it."
     ways = reasons.ways(BARS).query("contribution > 0")["phrase"].head(1)
     through = "".join(f" Of their links, those through {way} count most." for way in ways)
     return f"{said}, the strongest reasons are {listed(features)}.{through}"
@@ -84,7 +84,7 @@ def about_recommendation(parts: "ScoreParts", item: str, against: str | None) ->
     if worst["contribution"] < -NOTABLE * abs(parts.margin):
         said += f" It would gain most without {named(worst['name'])}."
     if best["contribution"] < DECISIVE * abs(parts.margin):
-        said += " No single item is decisive: the history speaks for it as a whole."
+        said += " No single item is decisive: it is the history as a whole that points to it."
     return said
 
 
@@ -99,7 +99,7 @@ def about_what_if(what: str, before: float, after: float, count: int, then: str)
 def node_bars(reasons: "Reasons", split: Split) -> pd.DataFrame:
     problem = reasons.inference.problem
     if split == "way":
-        bars, rest = _way_bars(reasons), "All other ways"
+        bars, rest = _way_bars(reasons), "All other links"
     elif split == "feature":
         features, rest = reasons.features(BARS), "All other features"
         bars = [
@@ -112,7 +112,11 @@ def node_bars(reasons: "Reasons", split: Split) -> pd.DataFrame:
             Bar(f"{name} (itself)" if node == reasons.subjects[0] else name, size, "node", node)
             for node, name, size in nodes[["name", "contribution"]].itertuples()
         ]
-    start = Bar("What the model starts from", reasons.constant, source="where the model starts")
+    start = Bar(
+        "The model's starting point, the same for everyone",
+        reasons.constant,
+        source="where the model starts",
+    )
     return _waterfall(start, bars, rest, reasons.margin)
 
 
@@ -140,7 +144,7 @@ def _sources(reasons: "Reasons") -> str:
     shares = bars.groupby("source")["contribution"].sum() / bars["contribution"].sum()
     (first, share), *others = shares.nlargest(2).items()
     said = (
-        f"Of all that speaks {'for' if sign > 0 else 'against'} {named(reasons.answer)}, "
+        f"Of the evidence {'for' if sign > 0 else 'against'} {named(reasons.answer)}, "
         f"{share:.0%} comes from {_source(reasons, bars, str(first), sign)}."
     )
     for second, share in others:

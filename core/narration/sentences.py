@@ -7,7 +7,7 @@ from ..analysis.results import MODEL, Baseline, ClassificationResults, Results, 
 from ..recipes.recipe import DataKindName
 from ..recipes.settings import Settings
 from ..wording import counted, listed, plural
-from .glossary import METHOD_NAMES, METRICS, UNTRAINED
+from .glossary import IN_EVERYDAY_WORDS, METHOD_NAMES, METRICS, UNTRAINED
 
 NAIVE_BASELINES: dict[TaskName, Baseline] = {
     "next item": "popularity",
@@ -21,27 +21,30 @@ def about_data(data_kind: DataKindName, summary: dict[str, Any]) -> str:
         return (
             f"{counted(summary['users'], 'user')} had {counted(summary['events'], 'event')} with "
             f"{counted(summary['items'], 'item')}; a typical history has "
-            f"{summary['median_history']:g}."
+            f"{summary['median_history']:g} of them."
         )
     nodes = listed(counted(number, kind) for kind, number in summary["nodes"].items())
     classes, targets = summary["classes"], plural(summary["target"])
     aim = f"The {targets} fall into {counted(len(classes), 'class')}."
-    return f"{nodes}, with {counted(summary['edges'], 'link')}. " + (
+    return f"The data has {nodes}, with {counted(summary['edges'], 'link')}. " + (
         aim if classes else f"The {targets} have no labels."
     )
 
 
-def verdict(results: Results) -> str:
+def verdict(results: Results, with_scale: bool = False) -> str:
     if not results.epochs:
         return UNTRAINED
-    score, naive = _score(results), NAIVE_BASELINES[results.task]
+    score, naive = (
+        headline(results) if with_scale else _score(results),
+        NAIVE_BASELINES[results.task],
+    )
     if results.task == "embedding":
         if results.intervals[MODEL][0] <= 0.5:
-            return f"{score} That is not clearly better than tossing a coin."
+            return f"{score} The model is not clearly better than tossing a coin."
     elif naive in results.leads and results.leads[naive][0] <= 0:
         how = "not clearly" if sum(results.leads[naive]) > 0 else "no"
         said, best = (
-            f"That is {how} better than {METHOD_NAMES[naive].lower()}",
+            f"The model is {how} better than {METHOD_NAMES[naive].lower()}",
             results.best_baseline,
         )
         if best != naive and results.leads[best][1] < 0:
@@ -52,18 +55,46 @@ def verdict(results: Results) -> str:
         "better than" if low > 0 else "worse than" if high < 0 else "not clearly different from"
     )
     return (
-        f"{score} By {METRICS[results.metric][0]} it is {standing} the best simple "
-        f"method: {METHOD_NAMES[results.best_baseline].lower()}."
+        f"{score} Overall, the model is {standing} the best simple method, which is "
+        f"{METHOD_NAMES[results.best_baseline].lower()}."
+    )
+
+
+def headline(results: Results) -> str:
+    """The result beside the plainest method's, with no metric's name."""
+    return (
+        " ".join(filter(None, (_score(results), for_scale(results))))
+        if results.epochs
+        else UNTRAINED
+    )
+
+
+def about_everyday_scores(results: Results) -> str:
+    said = "A longer bar is better. The grey bars are simple methods, to compare with."
+    if results.metric == results.plain_metric:
+        return said
+    return (
+        f"{said} Which method is better overall was judged by a finer measure: "
+        f"{IN_EVERYDAY_WORDS[results.metric].lower()} ({METRICS[results.metric][0]})."
+    )
+
+
+def how_to_read_the_scores(results: Results) -> str:
+    name, meaning = METRICS[results.metric]
+    return (
+        f"A longer bar is better. The bars show {meaning[0].lower()}{meaning[1:]} This measure is "
+        f"called {name}, and the comparison above goes by it. The thin lines are 95% intervals: on "
+        "other test cases of the same kind, a score would probably fall within its line."
     )
 
 
 def for_scale(results: Results) -> str:
     """What the plainest method gets, in the verdict's own terms."""
     naive = NAIVE_BASELINES[results.task]
-    if _is_multilabel(results) or naive not in results.baselines:
+    if is_multilabel(results) or naive not in results.baselines:
         return ""
     share = results.baselines[naive][results.plain_metric]
-    return f"{METHOD_NAMES[naive]} gets {round(100 * share)} in 100."
+    return f"{METHOD_NAMES[naive]} manages that {_times(share)}."
 
 
 def _score(results: Results) -> str:
@@ -71,20 +102,24 @@ def _score(results: Results) -> str:
     if results.plain_metric == "basket_hit@10":
         return (
             f"For {round(100 * results.test[results.plain_metric])} customers in 100, the next "
-            "basket holds at least one of its ten recommendations."
+            "basket holds at least one of the model's ten recommendations."
         )
     if results.task == "next item":
-        return f"The true next item is among its ten guesses {often}."
+        return f"The model makes ten guesses, and the true next item is among them {often}."
     if results.task == "embedding":
-        return f"It tells a held-out neighbour from a random node {often}."
-    if _is_multilabel(results):
         return (
-            f"With several labels a node, it scores a Macro-F1 of {results.test['macro_f1']:.2f}."
+            f"Shown a real neighbour that it has not seen and a random node, the model picks the "
+            f"neighbour {often}."
         )
-    return f"On {results.cases:,} test cases it is right {often}."
+    if is_multilabel(results):
+        return (
+            "Each thing can have several labels. On a scale from 0 to 1, the model recognises them "
+            f"with a score of {results.test['macro_f1']:.2f} (Macro-F1)."
+        )
+    return f"On {results.cases:,} cases that it had not seen, the model is right {often}."
 
 
-def _is_multilabel(results: Results) -> bool:
+def is_multilabel(results: Results) -> bool:
     return isinstance(results, ClassificationResults) and results.is_multilabel
 
 
@@ -108,7 +143,7 @@ def about_progress(
     best = max(epoch["score"] for epoch in epochs)
     return (
         f"Epoch {len(epochs)} of at most {settings.epochs:,}; the best validation score so far is "
-        f"{best:.3f}. At most about {_duration(left)} to go."
+        f"{best:.3f}. It will take at most about {_duration(left)} more."
     )
 
 
@@ -116,7 +151,8 @@ def about_training(results: Results) -> str:
     return (
         f"{'Stopped after' if results.stopped else 'Trained for'} "
         f"{counted(results.epochs, 'epoch')} in {_duration(results.seconds)} on "
-        f"the {results.device}. Epoch {results.best_epoch} validated best, and was tested."
+        f"the {results.device}. The model of epoch {results.best_epoch} did best on the "
+        f"validation cases, and is the one that was tested."
     ) + " A second model was then trained on everything." * results.refitted
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 
 from ..analysis.results import StructureResults
 from ..wording import counted, listed, plural
+from ..wording import one as a
 
 MOST_NAMED = 4
 TAKING_OUT = (
@@ -25,15 +26,15 @@ def about_verdicts(structures: Sequence[StructureResults], target: str) -> str:
         )
     phrases = {
         "useful": ("is useful", "are useful"),
-        "noise": ("is noise", "are noise"),
-        "unclear": ("connects too few to tell", "connect too few to tell"),
+        "noise": ("is no better than noise", "are no better than noise"),
+        "unclear": ("connects too few nodes to judge it", "connect too few nodes to judge them"),
     }
     said = []
     for verdict, (of_one, of_several) in phrases.items():
         if names := [one.structure for one in structures if one.verdict == verdict]:
             who = listed(names) if len(names) <= MOST_NAMED else counted(len(names), "structure")
             said.append(f"{who} {of_several if names[1:] else of_one}.")
-    return " ".join(said)
+    return f"Which kinds of connection help to tell {a(target)}'s class? {' '.join(said)}"
 
 
 def about_grounds(one: StructureResults, target: str) -> str:

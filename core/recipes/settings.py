@@ -129,7 +129,10 @@ class GraphSettings(Settings):
         ["scl", "cal", "cal", "cal"],
         min_length=1,
         max_length=12,
-        description="An SCL averages over similar nodes; a CAL chooses among them by attention.",
+        description=(
+            "A semantic-based convolutional layer (SCL) averages over similar nodes. A "
+            "content-based self-attention layer (CAL) chooses among them."
+        ),
     )
     blend: Blend = False
     balance: bool = Field(True, description="Let small classes count as much as large ones.")

@@ -5,10 +5,11 @@ import pandas as pd
 from ..figures import results
 from ..figures.reasons import waterfall
 from ..graphs.haegnn.explanations import GraphExplainer
-from ..narration import insights, walkthrough
+from ..narration import insights
 from ..narration.reasons import about_node, node_bars
 from ..narration.structures import about_grounds, about_small_weights, about_verdicts
 from ..runs.run import Run
+from ..walkthroughs.haegnn import graph_steps
 from ..wording import named
 from .findings import CHOSEN, draw_examples, how_it_works, map_section
 from .page import Section
@@ -33,7 +34,7 @@ def findings(run: Run, explainer: GraphExplainer) -> list[Section]:
         figures.insert(0, results.vote_bars(structures))
         tested = predictions[predictions["part"] == "test"]
         nodes, opening = draw_examples(tested["label"] == tested["prediction"]), CHOSEN
-        matrix = results.confusion_matrix(explainer.tables["confusion"].iloc[:30, :30])
+        matrix = results.confusion_matrix(explainer.tables["confusion"])
         detail = Section("What is mistaken for what", figures=[matrix])
     else:
         nodes = draw_examples(pd.Series(True, predictions.index))
@@ -45,11 +46,11 @@ def findings(run: Run, explainer: GraphExplainer) -> list[Section]:
         node_bars(first, "way"), f"The first example's lead for {named(first.answer)}"
     )
     return [
-        Section("What mattered", [*filter(None, mattered)], verdicts, figures),
         Section("Examples", [opening], examples, [reasons]),
-        how_it_works(walkthrough.graph_steps(explainer, nodes[0])),
-        detail,
+        Section("What mattered", [*filter(None, mattered)], verdicts, figures),
         map_section(run, problem.embedded(explainer.tables)),
+        how_it_works(graph_steps(explainer, nodes[0]), "the first example"),
+        detail,
     ]
 
 

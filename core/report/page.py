@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import pandas as pd
 import plotly.graph_objects as go
-from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 ASSETS = Path(__file__).parents[2] / "assets"
@@ -15,14 +15,14 @@ ASSETS = Path(__file__).parents[2] / "assets"
 
 @dataclass(frozen=True)
 class Section:
-    """Its parts are shown in this order. Every text is escaped, unless it is `Markup`."""
+    """Its parts are shown in this order. Every text is escaped."""
 
     heading: str
     paragraphs: list[str] = field(default_factory=list)
     bullets: list[str] = field(default_factory=list)
     figures: list[go.Figure] = field(default_factory=list)
     table: pd.DataFrame | None = None
-    drawing: Markup | None = None
+    parts: list[dict[str, Any]] = field(default_factory=list)  # as a pin keeps them
     code: str = ""
 
 

@@ -13,6 +13,7 @@ from ..narration import sentences
 from ..narration.blending import HOW_MEASURED, about_blend, signal_meanings
 from ..narration.comparisons import INTERVALS, SPREAD, about_comparison, about_study
 from ..narration.glossary import METRICS, UNTRAINED
+from ..narration.questions import question
 from ..narration.search import CHOICE
 from ..runs.load import explainer, prepared_from
 from ..runs.run import Run
@@ -20,6 +21,7 @@ from ..studies.comparison import compare_runs
 from ..studies.conclusion import about_unfinished, conclude, tried
 from ..studies.study import Study
 from ..studies.summary import main_metric, summarise_study
+from ..workspace.pins import list_pins
 from ..workspace.presenting import refuse_if_presenting
 from . import haegnn, sasrec
 from .page import Section, render
@@ -44,10 +46,12 @@ def report(subject: Study | list[Run]) -> str:
         runs, run, caveat = subject, subject[0], INTERVALS
         title = f"{run.about.title}: {len(runs)} runs compared" if runs[1:] else _title(run)
         body = _of_comparison(runs) if runs[1:] else _of_run(run)
-    data = sentences.about_data(run.model.data.name, prepared_from(run).summary())
+    summary = prepared_from(run).summary()
+    data = f"{sentences.about_data(run.model.data.name, summary)} The model is {run.model.name}."
+    asked = [question(run.evaluation, summary)] if run.is_trained else []
     warnings = dict.fromkeys(warning for one in runs for warning in one.about.notes.warnings)
     sections = [
-        Section("The data", [f"{run.about.title}. {data} The model is {run.model.name}."]),
+        Section("The question", [*asked, data]),
         *body,
         Section("Caveats", bullets=[*warnings, *CAVEATS, caveat, *run.about.notes.remarks]),
         Section(f"The {'first ' * bool(runs[1:])}recipe", code=run.recipe.as_toml()),
@@ -65,16 +69,22 @@ def _of_run(run: Run) -> list[Section]:
     if not run.evaluation.epochs:
         return [Section("The result", [UNTRAINED])]
     results, progress = run.evaluation, run.progress()
-    name, meaning = METRICS[results.metric]
-    said = [f"{sentences.verdict(results)} {sentences.for_scale(results)}", f"{name}: {meaning}"]
+    said = [sentences.verdict(results, with_scale=True), sentences.how_to_read_the_scores(results)]
     said += filter(None, [sentences.about_lack_of_evidence(results)])
     result = Section("The result", said, figures=[score_bars(score_table(results), results.metric)])
     curves = learning_curves(progress.table(), results.metric, progress.baselines)
     training = Section("Training", [sentences.about_training(results)], figures=[curves])
+    if pins := [pin for pin in list_pins() if pin.run == run.id]:
+        pinned = [
+            Section(pin.line or pin.screen.replace("_", " ").capitalize(), parts=pin.parts())
+            for pin in pins
+        ]
+        has_result = any(pin.screen == "results" for pin in pins)
+        return [*pinned, *[result] * (not has_result), training]
     findings = (
         FINDINGS[run.model](run, explainer(run, tested=True)) if run.model in FINDINGS else []
     )
-    return [result, *_of_blend(results), *findings, training]
+    return [result, *findings, *_of_blend(results), training]
 
 
 def _of_blend(results: Results) -> list[Section]:

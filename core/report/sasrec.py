@@ -5,7 +5,7 @@ import numpy as np
 from ..analysis.results import NextItemResults
 from ..figures import results
 from ..figures.attention import distance_curves, history_heatmap
-from ..narration import insights, walkthrough
+from ..narration import insights
 from ..narration.blending import about_baskets, about_features
 from ..narration.glossary import method_names
 from ..narration.reasons import about_recommendation
@@ -13,6 +13,7 @@ from ..runs.run import Run
 from ..sequences.evaluation.problem import CUTOFF
 from ..sequences.sasrec.explanations import SequenceExplainer
 from ..sequences.sasrec.patterns import patterns
+from ..walkthroughs.sasrec import USUAL_ITEMS, sequence_steps
 from ..wording import listed, named
 from .findings import CHOSEN, draw_examples, how_it_works, map_section
 from .page import Section
@@ -50,7 +51,7 @@ def findings(run: Run, explainer: SequenceExplainer) -> list[Section]:
     bars = results.grouped_bars(table, "Right within ten guesses", ".0%")
     mattered = Section(
         "What mattered",
-        ["The bars part the test by how popular the true next item is."],
+        ["The bars divide the test cases by how popular the true next item is."],
         figures=[bars],
     )
     if histories.features:
@@ -70,11 +71,14 @@ def findings(run: Run, explainer: SequenceExplainer) -> list[Section]:
         )
     return [
         *_baskets(run),
-        mattered,
         Section("Examples", [CHOSEN], examples),
-        how_it_works(walkthrough.sequence_steps(explainer, shown[0])),
-        *inside,
+        mattered,
         map_section(run, explainer.problem.embedded({})),
+        how_it_works(
+            sequence_steps(explainer, shown[0][-USUAL_ITEMS:]),
+            "the last items of the first example",
+        ),
+        *inside,
     ]
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..errors import InputError
+from .pins import remove_pins
 from .storage import beside, drafts_in, exclusively, remove, rename, workspace, write_bytes, writing
 from .uploads import unneeded_uploads
 
@@ -116,6 +117,9 @@ def empty_trash(shown: Iterable[Deleted]) -> None:
         for kind in PLACES:
             for hidden in drafts_in(_shelf(kind)):
                 remove(hidden)
+        waiting = (one.folder for one in list_trash() if one.kind == "run")
+        runs = {folder.name for folder in (*waiting, *workspace("runs").glob("*/"))}
+        remove_pins(lambda pin: pin.run not in runs)  # they hold names from a run's data
         restorable = [one.folder for one in list_trash() if one.kind == "data set"]
         for upload in unneeded_uploads([*_stored_datasets(), *restorable]):
             remove(upload)

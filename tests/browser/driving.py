@@ -7,6 +7,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -102,16 +103,12 @@ def chart(page, name):
 
 
 def click_node(page, name, wanted):
-    """Clicks the node of a network that a JavaScript function picks, and returns its title."""
-    page.wait_for_function(f"document.querySelector('.network[data-name={name}]')?.network")
+    """Clicks the first node of a network that a CSS selector picks, and returns its title."""
+    node = page.locator(f".network[data-name={name}] .node{wanted}").first
+    node.wait_for()
     settle(page)
-    drawing = page.locator(f".network[data-name={name}]")
-    title, place = drawing.evaluate(f"""({{ network }}) => {{
-        const node = network.body.data.nodes.get().find({wanted});
-        network.fit();
-        return [node.title, network.canvasToDOM(node)];
-    }}""")
-    drawing.locator("canvas").click(position=place)
+    title = node.locator("title").text_content()
+    node.locator("circle, path").click()
     return title
 
 
@@ -131,3 +128,12 @@ def downloaded(page, button):
     with page.expect_download() as download:
         button.click()
     return download.value.path().read_bytes()
+
+
+def layout_faults(page):
+    """Once the script has run and every picture is drawn at its present width."""
+    settle(page)
+    page.wait_for_function("""() => [...document.querySelectorAll(".chart, .network, .walkthrough")]
+        .every((one) => !one.clientWidth || one.drawn?.includes(one.clientWidth))""")
+    page.wait_for_timeout(400)
+    return page.evaluate(Path(__file__).with_name("layout_faults.js").read_text(encoding="utf-8"))

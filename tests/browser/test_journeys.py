@@ -103,7 +103,7 @@ def test_haegnn_from_uploaded_files_and_typed_structures(page):
     expect(page.get_by_role("combobox", name="Reason")).to_have_value(labels[row][5:].strip())
     expect(page.get_by_text("that pass there")).to_be_visible()
     go(page, "Attention", f"“{name}” attends")
-    name = click_node(page, "attention", "(node) => node.id !== 'centre'").split(" · ")[0]
+    name = click_node(page, "attention", ":not([data-id=centre])").split(" · ")[0]
     says(page, f"“{name}” attends")
     go(page, "Weights", "are useful")
     go(page, "Embeddings", "1,200 authors")
@@ -130,7 +130,7 @@ def test_structures_built_without_the_keyboard_are_trained_on(page):
         expect(box).to_have_value(text)
 
     for kind, text in (("paper", "AP"), ("conference", "APC")):
-        click_node(page, "schema", f"(node) => node.id === '{kind}'")
+        click_node(page, "schema", f"[data-id={kind}]")
         expect(box).to_have_value(text)
     for label, text in (
         *[("Mirror", "APCPA"), ("Add to the set", ""), ("paper", "AP"), ("term", "APT")],

@@ -3,6 +3,7 @@ import streamlit as st
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
+from core.jobs import projections
 from tests.helpers import ROOT
 
 
@@ -11,6 +12,7 @@ def visit(monkeypatch):
     """Opens a screen in a new session, as a reload or a restart would."""
     # st.App turns Streamlit's own reading of pages/ off; AppTest has no switch for that.
     monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)
+    monkeypatch.setattr(projections, "prepare_map", lambda _: None)  # a process for each map
     st.cache_resource.clear()
 
     def open_screen(screen, **query):

@@ -69,6 +69,13 @@ class Network:
         counts = (np.diff(links.indptr) for _, _, links in self.links_from(kind))
         return sum(counts, np.zeros(self.size(kind), dtype=np.int64))
 
+    def shown_names(self, kind: str, nodes: np.ndarray) -> pd.Series:
+        """A name that several nodes have is followed by the id."""
+        table, every = self.nodes[kind].take(nodes), self.nodes[kind]["name"]
+        alike = every[every.isin(table["name"])]
+        repeats = table["name"].isin(alike[alike.duplicated()])
+        return table["name"].mask(repeats, table["name"] + " (" + table["id"] + ")")
+
     def find_node(self, kind: str, node_id: str) -> int:
         """By its id, or else by a name that no other node has."""
         ids = self.nodes[kind]["id"]

@@ -86,6 +86,12 @@ class GraphExplainer:
             rows = rows[wish[rows]] if wish[rows].any() else rows
         return int(rows[np.argsort(degrees[rows], kind="stable")[len(rows) * 3 // 4]])
 
+    @property
+    def example(self) -> tuple[str, np.ndarray]:
+        """A type, and a few of its nodes that are close to each other."""
+        found = (one.handful(self.telling_node) for one in self.problem.similarities)
+        return self.problem.target, max(found, key=len)
+
     def layer_contribution(self, layer: int) -> float:
         """The size of what a CAL adds, relative to its output. Near 0, its gate is closed."""
         if self.layers[layer].gate is None:

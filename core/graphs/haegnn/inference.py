@@ -92,12 +92,15 @@ class Inference:
         return self.scores_from(self.embeddings)
 
     @cached_property
-    def probabilities(self) -> np.ndarray:
+    def calibration(self) -> Calibration:
         """Of a run with labels. The first runs were not calibrated."""
         if "calibration" in self.tables:
-            return Calibration.from_table(self.tables["calibration"]).probabilities(self.scores)
-        calibration = Calibration.none(self.scores.shape[1], self.threshold is not None)
-        return calibration.probabilities(self.scores)
+            return Calibration.from_table(self.tables["calibration"])
+        return Calibration.none(self.scores.shape[1], self.threshold is not None)
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        return self.calibration.probabilities(self.scores)
 
     def predictions(self) -> pd.DataFrame:
         """As the table that a test stores."""

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from ...analysis.projection import Embedded
+from ...analysis.regions import Traits
 from ...analysis.results import TaskName
 from ...errors import InputError
 from ...fixes import Fix
@@ -151,7 +152,20 @@ class GraphProblem:
     def embedded(self, results: Mapping[str, pd.DataFrame]) -> Embedded:
         traits = self.network.traits.get(self.target, pd.DataFrame())
         return Embedded(
-            self.target, self.predictions(results), "prediction", self.classes(results), traits
+            self.target,
+            self.predictions(results),
+            "prediction",
+            self.classes(results),
+            traits,
+            prominence=self.network.degrees(self.target),
+            features=self._features_as_traits,
+        )
+
+    def _features_as_traits(self) -> Traits:
+        names = self.described.names
+        is_trait = ~names.str.match(r"the number |number \d|column \d").to_numpy()
+        return Traits(
+            self.described.matrix[:, is_trait], list(names[is_trait].str.removeprefix("the "))
         )
 
     def as_tables(self) -> dict[str, pd.DataFrame]:

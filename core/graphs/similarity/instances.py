@@ -24,7 +24,25 @@ def instances(
     most: int,
     through: Mapping[int, int] | None = None,
 ) -> pd.DataFrame:
-    """A row of names for each of the first instances, ends included, and their `weight`.
+    """A row of names for each of the first instances, ends included, and their `weight`."""
+    rows, weights = instance_nodes(structure, network, source, target, most, through)
+    kinds = [structure[0].source, *inner_types(structure), structure[-1].target]
+    names = {
+        f"{place + 1}. {kind}": network.shown_names(kind, rows[:, place]).array
+        for place, kind in enumerate(kinds)
+    }
+    return pd.DataFrame(names).assign(weight=weights)
+
+
+def instance_nodes(
+    structure: Structure,
+    network: Network,
+    source: int,
+    target: int,
+    most: int,
+    through: Mapping[int, int] | None = None,
+) -> tuple[np.ndarray, list[float]]:
+    """The nodes of each of the first instances, ends included, and their weights.
 
     `through` fixes the nodes at some places of an instance, whose first node has place 0.
     """
@@ -70,10 +88,5 @@ def instances(
             yield sum((nodes for nodes, _ in chosen), ()), math.prod(w for _, w in chosen)
 
     found = between(structure, source, target, 0)
-    kinds = [structure[0].source, *inner_types(structure), structure[-1].target]
-    rows = np.array([(source, *nodes, target) for nodes, _ in found], int).reshape(-1, len(kinds))
-    names = {
-        f"{place + 1}. {kind}": network.nodes[kind]["name"].iloc[rows[:, place]].array
-        for place, kind in enumerate(kinds)
-    }
-    return pd.DataFrame(names).assign(weight=[weight for _, weight in found])
+    rows = np.array([(source, *nodes, target) for nodes, _ in found], int)
+    return rows.reshape(-1, len(inner_types(structure)) + 2), [weight for _, weight in found]

@@ -82,6 +82,11 @@ class Similarity:
         rows = self._scaled(self.counts.rows(nodes), nodes)
         return rows if self.held_out is None else rows - rows.multiply(self.held_out[nodes])
 
+    def handful(self, node: int, others: int = 4) -> np.ndarray:
+        """The node, and those that are most similar to it."""
+        row = self.rows(np.array([node]))
+        return np.append(node, row.indices[np.argsort(-row.data, kind="stable")[:others]])
+
     def among(self, nodes: np.ndarray, others: np.ndarray) -> sparse.csr_array:
         """Rows of S with only these columns filled in, and without the diagonal."""
         found = self.counts.left[nodes] @ self.counts.right[others].T.tocsr()

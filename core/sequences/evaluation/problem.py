@@ -114,7 +114,9 @@ class SequenceProblem:
         histories = self.histories
         items = histories.known_items
         measures = {"events": np.bincount(histories.item_of, minlength=len(items))}
-        return Embedded("item", items, "category", [], histories.traits, measures)
+        return Embedded(
+            "item", items, "category", [], histories.traits, measures, measures["events"]
+        )
 
     def as_tables(self) -> dict[str, pd.DataFrame]:
         return self.given.as_tables() | {"split": self.split}

@@ -124,7 +124,7 @@ class SequenceExplainer:
         return HistoryAttention(self.histories.known_items.take(window), self.weights(window))
 
     def weights(self, window: Indices) -> np.ndarray:
-        batch = self._batch(window)
+        batch = self.batch_of(window)
         tokens, weights = self.model.embed(batch, self.scorer.item_vectors.inputs[batch.items]), []
         for block in self.model.blocks:
             assert isinstance(block, Block)
@@ -230,5 +230,5 @@ class SequenceExplainer:
         columns = ["signal", "ground", "contribution"]
         return pd.DataFrame(rows, columns=columns).astype({"contribution": float})
 
-    def _batch(self, window: Indices) -> Batch:
+    def batch_of(self, window: Indices) -> Batch:
         return pack(window, np.array([len(window)]), CPU)

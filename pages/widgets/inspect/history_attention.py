@@ -9,19 +9,17 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.figures import attention as figures
 from core.narration import insights
-from core.narration.walkthrough import sequence_steps
+from core.narration.glossary import TERMS
 from core.runs.run import Run
 from core.sequences.sasrec.explanations import SequenceExplainer
 from core.sequences.sasrec.patterns import Patterns, patterns, position_similarities
 
 from ..shared import selection
 from ..shared.components import chart
-from ..shared.pickers import option, pick, switch
+from ..shared.pickers import number, option, pick, switch
 from ..shared.text import dead_end, lead
-from .layer_choice import NO_ATTENTION, even_attention, head_choice, how_it_works
+from .layer_choice import NO_ATTENTION, even_attention, head_choice
 from .opened_run import explainer_of, identity
-
-BLOCKS = "Blocks are stacked: each reads the one before."
 
 
 def show(run: Run) -> None:
@@ -51,7 +49,11 @@ def show(run: Run) -> None:
                 "categories",
                 ratios.reset_index(allow_duplicates=True),
             )
-            st.caption(f"1 is an even split. Over {found.users:,} users; a gap is a rare pair.")
+            st.caption(
+                f"Each row is the category of an item that pays attention. A value of 1 is what "
+                f"an even split would give. This is the average over {found.users:,} users, and "
+                f"a pair that is too rare is left blank."
+            )
 
 
 def _one_user(explainer: SequenceExplainer, opening: DeltaGenerator) -> None:
@@ -65,7 +67,8 @@ def _one_user(explainer: SequenceExplainer, opening: DeltaGenerator) -> None:
         block = _block_choice(explainer)
     with which_head:
         head = head_choice(settings.heads)
-    count = how_many.slider("Latest items to draw", 5, 200, 20)
+    with how_many:
+        count = number("Latest items to draw", 5, 200, 20, "drawn")
     attention, guesses = explainer.attention(history), explainer.alone.recommend(history, 1)
     weights, guess = attention.of(block, head), next(iter(guesses["name"]), None)
     effects = explainer.alone.effects(history, guesses.index.to_numpy(copy=True))
@@ -83,15 +86,19 @@ def _one_user(explainer: SequenceExplainer, opening: DeltaGenerator) -> None:
     chart(figures.head_overview(attention.weights, (block, head)), "overview", on_pick=enlarge)
     names, drawn = past["name"].tail(count), weights[-count:, -count:]
     numbers = pd.DataFrame(drawn, names, names).reset_index(allow_duplicates=True)
+    st.caption(
+        "Each row is a moment of the history. The darker a cell, the more the model then looks "
+        "at that earlier item."
+    )
     chart(figures.history_heatmap(drawn, names), "attention", numbers)
     if guess:
         st.subheader("Where it looks, and what makes a difference")
         st.caption(
-            "Attention is not proof of cause. On the right, each item is left out in turn, and the "
+            "Attention is not proof of cause. For the orange bars, each item is left out in "
+            "turn. The "
             "bar is how far the score of the model's own first guess falls."
         )
         chart(figures.attention_and_effect(past.tail(count), guess), "effects", past)
-    how_it_works(lambda: sequence_steps(explainer, history))
 
 
 def _positions(explainer: SequenceExplainer, opening: DeltaGenerator) -> None:
@@ -104,7 +111,7 @@ def _positions(explainer: SequenceExplainer, opening: DeltaGenerator) -> None:
 
 def _block_choice(explainer: SequenceExplainer, **more: Any) -> int:
     blocks = [str(block + 1) for block in range(explainer.settings.blocks)]
-    return option("Block", blocks, "layer", help=BLOCKS, **more)
+    return option("Block", blocks, "layer", help=TERMS["Block"], **more)
 
 
 @st.cache_resource(max_entries=4, show_spinner="Reading many histories")

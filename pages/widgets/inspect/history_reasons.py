@@ -12,7 +12,7 @@ from core.wording import distinct, named, shortened
 
 from ..shared import selection
 from ..shared.components import chart
-from ..shared.pickers import option, pick
+from ..shared.pickers import option, pick, several
 from ..shared.text import dead_end, lead, plain
 from .edited_history import EditedHistory
 from .later_files import answering
@@ -67,8 +67,8 @@ def show(run: Run) -> None:
             "A signal's bar is the difference between the two, with the fact that weighs more."
         )
     st.caption(
-        f"An item's bar is what {whose} loses when that item alone is left out. Green bars speak "
-        "for the recommendation and red ones against it. Together they make the grey one."
+        f"An item's bar is what {whose} loses when that item alone is left out. Green bars count "
+        "for the recommendation, and red ones against it. They add up to the grey bar."
     )
 
     st.subheader("What if")
@@ -77,16 +77,12 @@ def show(run: Run) -> None:
         place: f"{unread + place + 1}. {shortened(name, 40)} ({size:+.2f})"
         for place, _, name, size in parts.past[::-1].itertuples()
     }
-    left_out = st.multiselect(
-        "Switch off these items of the history",
-        list(labels),
-        format_func=lambda one: labels.get(one, ""),
-        key=f"left-out-{run.id}-{hash((history.tobytes(), item, against))}",
-        max_selections=max(length - 1, 1),
-        disabled=length < 2,
-        select_all=False,
-        wrap=True,
+    about, limits = (
+        (run.id, history.tolist(), item, against),
+        {"max_selections": max(length - 1, 1)},
     )
+    label = "Switch off these items of the history"
+    left_out = several(label, labels, about, "without", disabled=length < 2, **limits)[: length - 1]
     if left_out:
         after, first = explainer.what_if(history, left_out, item, against)
         what = total[0].lower() + total[1:]

@@ -13,15 +13,15 @@ from core.graphs.haegnn.reach import reach
 from core.graphs.structures.description import in_words
 from core.graphs.structures.parsing import parse_structure
 from core.narration import insights
+from core.narration.glossary import TERMS
 from core.narration.structures import TAKING_OUT
-from core.narration.walkthrough import graph_steps
 from core.runs.run import Run
 
 from ..shared.components import chart, csv_button
 from ..shared.pickers import option, pick, rows_to_open, switch
 from ..shared.text import dead_end, lead, plain
 from ..structures.structure_views import real_instances
-from .layer_choice import NO_ATTENTION, even_attention, head_choice, how_it_works
+from .layer_choice import NO_ATTENTION, even_attention, head_choice
 from .nodes import clickable_nodes
 from .opened_run import explainer_of
 
@@ -48,7 +48,10 @@ def show(run: Run) -> None:
             with side:
                 st.subheader(title)
                 chart(flow_heatmap(table, False), name, table.reset_index(allow_duplicates=True))
-        st.caption(f"Over up to {SAMPLED_NODES:,} nodes, without their attention to themselves.")
+        st.caption(
+            f"Each row is a class that pays attention. This is the average over up to "
+            f"{SAMPLED_NODES:,} nodes, leaving out their attention to themselves."
+        )
         return
     with who:
         node = (
@@ -71,7 +74,6 @@ def show(run: Run) -> None:
         if len(neighbours) > 1:
             _neighbours(explainer, node, neighbours, column, openness)
             _behind(explainer, node, neighbours.drop(node))
-    how_it_works(lambda: graph_steps(explainer, node))
 
 
 def _neighbours(
@@ -84,9 +86,11 @@ def _neighbours(
     drawing = networks.star(own["name"], colour.get(own["prediction"], MUTED), spokes, colour)
     clickable_nodes(explainer.problem.nodes, drawing, colour, "attention", 480)
     st.caption(
-        f"The {min(len(spokes), networks.MOST_SPOKES)} most attended, coloured by prediction; a "
-        "thicker line is more attention. Click one to move on. What this layer adds is "
-        f"{openness:.0%} of the size of its output: the smaller that is, the less it explains."
+        f"These are the {min(len(spokes), networks.MOST_SPOKES)} neighbours that get most "
+        f"attention, "
+        "coloured by the model's answer for them. A thicker line means more attention. Click a "
+        f"neighbour to put it in the centre. This layer adds {openness:.0%} of the size of its "
+        "output; the smaller that share, the less its attention explains."
     )
     st.subheader("What makes a difference")
     without = explainer.without_each_structure(node)
@@ -99,7 +103,7 @@ def _neighbours(
         st.dataframe(without, hide_index=True, column_config=formats)
         st.caption(TAKING_OUT)
     st.subheader("Head by head")
-    chart(head_heatmap(neighbours.head(40)), "heads", neighbours)
+    chart(head_heatmap(neighbours.head(20)), "heads", neighbours)
 
 
 def _behind(explainer: GraphExplainer, node: int, others: pd.DataFrame) -> None:
@@ -122,9 +126,11 @@ def _reach(explainer: GraphExplainer, node: int, reached: pd.DataFrame) -> None:
         explainer.problem.nodes, networks.reach_drawing(own, shown, colour), colour, "reach", 520
     )
     st.caption(
-        "Each column lies one CAL further away, and shows its most influential nodes. A diamond is "
-        "one that no structure links to this node directly. Influence is measured: the share of "
-        "the output's sensitivity that falls on a node, on one scale for all columns."
+        "Each step away from the chosen node is one more attention layer (CAL), and shows the "
+        "nodes "
+        "with most influence there. A diamond is a node that no structure links to the chosen one "
+        "directly. A node's influence is how much the result would move if its features changed a "
+        "little, as a share of all nodes' influence."
     )
     formats = {"influence": PERCENT, "layers": "CALs away"}
     rows_to_open(reached.drop(columns="through"), "reach", column_config=formats)
@@ -133,7 +139,7 @@ def _reach(explainer: GraphExplainer, node: int, reached: pd.DataFrame) -> None:
 
 def _layer_choice(explainer: GraphExplainer) -> int:
     layers = list(explainer.layers)
-    about = "The attention layers (CALs), by their place in the stack."
+    about = f"These are the model's CALs, by their place in the stack. {TERMS['CAL']}"
     return layers[
         option("Layer", [str(n + 1) for n in layers], "layer", len(layers) - 1, help=about)
     ]

@@ -19,15 +19,14 @@ from core.wording import decimals_for, distinct, named, plural, shortened
 from ..shared import selection
 from ..shared.components import chart, table_height
 from ..shared.controls import control
-from ..shared.pickers import option, pick, switch
+from ..shared.pickers import option, pick, several, switch
 from ..shared.text import bullets, lead, plain
 from ..structures.structure_views import real_instances
 from .later_files import answering
 from .nodes import clickable_nodes
-from .opened_run import identity
 
-SPLITS: dict[str, words.Split] = {"By way": "way", "By feature": "feature", "By node": "node"}
-HOW = "Green bars speak for the answer and red ones against it. Together they make the grey one."
+SPLITS: dict[str, words.Split] = {"By link": "way", "By feature": "feature", "By node": "node"}
+HOW = "Green bars count for the answer, and red ones against it. They add up to the grey bar."
 MOST_BEHIND, MOST_TO_SWITCH_OFF = 12, 30
 
 
@@ -35,7 +34,7 @@ def show(run: Run) -> None:
     explainer: GraphExplainer = answering(run)
     kind = "class" if explainer.problem.task == "classification" else "group"
     if switch("View", ["One answer", f"Each {kind}"], "view") == "One answer":
-        _one_node(explainer, f"{identity(run)} {selection.chosen('files')}")
+        _one_node(explainer, f"{run.id} {selection.chosen('files')}")
     else:
         _each_class(explainer, kind)
 
@@ -67,7 +66,9 @@ def _one_node(explainer: GraphExplainer, run: str) -> None:
         if click["place"] in opened.index:
             st.session_state[choice] = click["place"]
 
-    total = f"Lead over {named(reasons.against)}" if reasons.against else "Lead over the threshold"
+    total = (
+        f"In all: its lead over {named(reasons.against) if reasons.against else 'the threshold'}"
+    )
     chart(waterfall(bars, total), "reasons", bars[["reason", "contribution"]], open_bar)
     st.caption(
         f"{HOW} Click a bar that names a node, a feature or a link to see what is behind it."
@@ -94,7 +95,9 @@ def _behind(explainer: GraphExplainer, reasons: Reasons, kind: str, of: Any) -> 
         _behind_a_way(explainer, reasons, *of)
     elif kind == "feature":
         holders = reasons.holders(of, MOST_BEHIND)
-        st.markdown(plain(f"These {plural(problem.target)} have it, and count most."))
+        st.markdown(
+            plain(f"These are the {plural(problem.target)} with this feature that count most.")
+        )
         _star(explainer, reasons.feature_name(of), holders)
     else:
         other = node if kind == "own" else int(of)
@@ -103,7 +106,9 @@ def _behind(explainer: GraphExplainer, reasons: Reasons, kind: str, of: Any) -> 
         if other == node:
             return
         if not (linking := explainer.structures_between(node, other)):
-            st.caption("No structure links the two directly. It arrives by way of other nodes.")
+            st.caption(
+                "No structure links the two directly. Its influence passes through other nodes."
+            )
             return
         text = st.selectbox("The two are linked by", linking, key=f"linking-{node}-{other}")
         st.caption(plain(f"{problem.sentences[text]}."))
@@ -117,10 +122,14 @@ def _behind_a_way(explainer: GraphExplainer, reasons: Reasons, place: int, middl
     receiver, senders = reasons.senders(place, middle, MOST_BEHIND)
     if receiver != reasons.subjects[0]:
         through = named(problem.nodes["name"][receiver])
-        st.markdown(plain(f"This arrives by way of other nodes, above all {through}."))
+        st.markdown(plain(f"This reason reaches it by way of other nodes, above all {through}."))
     if senders.empty:
         return
-    st.markdown(plain(f"These {plural(problem.target)} meet it there, and count most."))
+    st.markdown(
+        plain(
+            f"These are the {plural(problem.target)} that are linked to it that way and count most."
+        )
+    )
     _star(explainer, reasons.middle_names(place, middle)["name"], senders)
     other = int(senders.index[pick("The links to", senders, "other") or 0])
     fixed = dict(zip(middles.places, middles.nodes[middle].tolist(), strict=True))
@@ -161,14 +170,8 @@ def _what_if(explainer: GraphExplainer, reasons: Reasons, shown: str) -> None:
         {n: f"{shortened(name, 40)} ({size:+.2g})" for n, _, name, size in nodes.itertuples()}
     )
     what = "features and votes" if explainer.inference.blend else "features"
-    blank = st.multiselect(
-        plain(f"Switch off the {what} of these {plural(explainer.problem.target)}"),
-        list(labels),
-        format_func=lambda one: labels.get(one, ""),
-        key=f"blank-{shown}",
-        select_all=False,
-        wrap=True,
-    )
+    label = plain(f"Switch off the {what} of these {plural(explainer.problem.target)}")
+    blank = several(label, labels, shown, "without")
     if blank:
         with st.spinner("Running the model again"):
             found = explainer.why.what_if(reasons, blank)
@@ -185,7 +188,7 @@ def _each_class(explainer: GraphExplainer, kind: str) -> None:
         lead(f"The model puts nothing in {named(name)} on evidence.", opening)
         return
     lead(words.about_class(reasons), opening)
-    for title, split in (("By feature", "feature"), ("By way", "way")):
+    for title, split in (("By feature", "feature"), ("By link", "way")):
         st.subheader(title)
         bars = words.node_bars(reasons, SPLITS[title])
         chart(

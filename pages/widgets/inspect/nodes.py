@@ -1,8 +1,8 @@
 """Ways from a node on one screen to the same node on another."""
 
 import pandas as pd
-from pyvis.network import Network as Drawing
 
+from core.figures.drawing import Drawing
 from core.figures.style import MUTED
 from core.wording import named
 

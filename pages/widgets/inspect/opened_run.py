@@ -14,7 +14,7 @@ from core.workspace.presenting import is_presenting
 from ..shared import selection
 from ..shared.deleting import about_missing, restore_button, show_unreadable
 from ..shared.stored_choice import choose_one
-from ..shared.text import dead_end, go_button, lead, plain
+from ..shared.text import dead_end, go_button, lead, plain, title_of
 
 if TYPE_CHECKING:
     import numpy as np
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 OUTDATED = "The data has changed since this run was started."
-ANSWERING_SCREENS = ("why", "attention", "playground", "predict")
+ANSWERING_SCREENS = ("why", "how_it_works", "attention", "playground", "predict")
 
 
 def trained_run(screen: str | None = None) -> Run:
@@ -50,11 +50,11 @@ def trained_run(screen: str | None = None) -> Run:
     if not run.is_trained:
         dead_end(f"{UNTRAINED} Resume it on Train.", "Go to Train", "train")
     if screen and screen not in run.model.screens:
-        said = f"A run of {run.model.name} has no {screen.capitalize()} screen."
+        said = f"A run of {run.model.name} has no {title_of(screen)} screen."
         dead_end(said, "See the results", "results")
     if is_outdated(run):
         st.info(f"{OUTDATED} What follows is about the data as it was.", icon=":material/history:")
-    if screen in ("attention", "embeddings") and selection.chosen("files"):
+    if screen in ("how_it_works", "attention", "embeddings") and selection.chosen("files"):
         st.caption("This screen shows the run's own data, without the files on Predict.")
     if run.evaluation.refitted:
         st.caption(REFITTED if screen in ANSWERING_SCREENS else TESTED)

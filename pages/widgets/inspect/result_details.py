@@ -9,6 +9,7 @@ import streamlit as st
 
 from core.analysis.results import ClassificationResults, EmbeddingResults, NextItemResults, Results
 from core.figures.results import (
+    axis_title,
     basket_table,
     breakdown_table,
     confusion_matrix,
@@ -99,7 +100,7 @@ def about_next_items(run: Run, tables: Tables) -> None:
     st.subheader("Where it does well")
     way = switch("By", list(breakdown["by"].unique()), "view", format_func=str.capitalize)
     table = breakdown_table(breakdown, way, results.metric, method_names(results))
-    bars = grouped_bars(table, about_metric(results.metric)[0], ".2f")
+    bars = grouped_bars(table, axis_title(results.metric), ".2f")
     chart(bars, "breakdown", breakdown)
     st.subheader("Where each user's true next item was ranked")
     rows_to_open(
@@ -115,7 +116,7 @@ def about_next_items(run: Run, tables: Tables) -> None:
         csv_button(
             "Recommendations for all users",
             lambda: explainer(run).answers(),
-            "recommendations",
+            "all-recommendations",
         )
         if len(left_out):
             csv_button("Who was not tested", left_out, "not-tested")
@@ -132,8 +133,10 @@ def about_classes(run: Run, tables: Tables) -> None:
     _classes(tables | {"predictions": predictions}, several=results.is_multilabel)
     if not results.is_multilabel:
         st.caption(
-            "Grouped without their labels, the test nodes match the classes by "
-            f"{results.test['nmi']:.2f} (NMI), where 0 is not at all and 1 is exactly."
+            "If the test cases are grouped by their embeddings alone, the groups match the real "
+            f"classes with a score of {results.test['nmi']:.2f} (NMI). On that scale, 0 is no "
+            f"match "
+            "and 1 is a perfect one."
         )
     if len(tables.get("reliability", [])):
         _reliability(tables["reliability"])
@@ -141,7 +144,7 @@ def about_classes(run: Run, tables: Tables) -> None:
 
 
 def _reliability(table: pd.DataFrame) -> None:
-    st.subheader("How sure is sure")
+    st.subheader("Is it right as often as it says?")
     st.markdown(about_reliability(table))
     bars = table.set_axis(table["sure"] + table["cases"].map(" ({:,})".format))[["stated", "right"]]
     bars = bars.rename(
@@ -193,8 +196,9 @@ def _classes(tables: Tables, several: bool) -> None:
         return tested.sort_values("confidence", ascending=False)
 
     def open_cell(click: dict[str, Any]) -> None:
-        selection.choose("cell", "-".join(map(str, click["place"])))
-        found = members(*click["place"])
+        place = divmod(click["rows"][0], len(confusion)) if click["rows"] else click["place"]
+        selection.choose("cell", "-".join(map(str, place)))
+        found = members(*place)
         choose_row("node", found, 0 if len(found) else None)
 
     left, right = st.columns(2, gap="large")
@@ -204,13 +208,13 @@ def _classes(tables: Tables, several: bool) -> None:
             names="true class", allow_duplicates=True
         )
         chart(confusion_matrix(confusion), "confusion", numbers, open_cell)
+        st.caption("Click on a count to see who is behind it.")
     with right:
         st.subheader("Each class")
         formats = {
             k: st.column_config.NumberColumn(help=m, format="%.2f") for k, m in CLASS_SCORES.items()
         }
         st.dataframe(tables["classes"], hide_index=True, column_config=formats)
-        st.caption("Click a cell on the left to see who is in it.")
     cell = re.fullmatch(r"(\d{1,4})-(\d{1,4})", selection.chosen("cell") or "")
     if cell and max(place := [int(number) for number in cell.groups()]) < len(confusion):
         found, (true, said) = members(*place), confusion.columns[place]

@@ -1,5 +1,7 @@
 """Charts and networks on screen, all drawn without an outside request."""
 
+import re
+import zlib
 from collections.abc import Callable
 from html import escape
 from typing import TYPE_CHECKING, Any
@@ -9,12 +11,23 @@ import streamlit as st
 from core.wording import shortened
 from core.workspace.presenting import is_presenting
 
+from . import selection
 from .routes import ASSETS
+from .shown import record
 
 if TYPE_CHECKING:
     import pandas as pd
     import plotly.graph_objects as go
-    from pyvis.network import Network as Drawing
+
+    from core.figures.drawing import Drawing
+
+SCRIPTS = {
+    "chart": ["draw.js"],
+    "network": ["drawing.js"],
+    "walkthrough": ["drawing.js", "numbers.js", "steps.js"],
+}
+STYLES = {"chart": [], "network": ["network.css"], "walkthrough": ["steps.css"]}
+OF_ONE_NODE = ("reasons", "attention", "effects", "heads", "reach", "behind", "recommendations")
 
 
 def chart(
@@ -28,7 +41,9 @@ def chart(
 
     `on_pick` gets a click's `kind`, `trace`, `place` and `rows`, or a lasso's `kind` and `rows`.
     """
-    _mount("chart", name, {"figure": figure.to_json(), "revision": revision}, on_pick)
+    data = {"figure": figure.to_json(), "revision": revision, "height": figure.layout.height}
+    record("figure", data["figure"])
+    _mount("chart", name, data, on_pick)
     if numbers is not None:
         csv_button("The numbers", numbers, name)
 
@@ -46,16 +61,42 @@ def download(label: str, make: Callable[[], bytes | str], file: str, **more: Any
     """While presenting, the server is never told of the file, so no request can fetch it."""
     if not is_presenting():
         look: dict[str, Any] = {"type": "tertiary", "icon": ":material/download:"} | more
-        st.download_button(label, make, file, key=f"download-{file}", on_click="ignore", **look)
+        stem, dot, suffix = file.rpartition(".")
+        saved_as = f"{file_stem(stem)}{dot}{suffix}"
+        st.download_button(label, make, saved_as, key=f"download-{file}", on_click="ignore", **look)
 
 
 def network(
-    drawing: "Drawing", name: str, height: int, on_click: Callable[[str], None] | None = None
+    drawing: "Drawing", name: str, height: int | None, on_click: Callable[[str], None] | None = None
 ) -> None:
     """`on_click` gets the id of the node."""
-    from core.figures.networks import as_json
+    record("drawing", drawing.as_dict())
+    _mount("network", name, {"drawing": drawing.as_dict(), "height": height}, on_click)
 
-    _mount("network", name, {"drawing": as_json(drawing), "height": height}, on_click)
+
+def walkthrough(content: str, name: str, is_bookmarked: bool = True) -> None:
+    """`content` is `core.walkthroughs.steps.as_content`, as JSON."""
+    asked = (selection.chosen("step") or "") if is_bookmarked else ""
+    step = max(int(asked) - 1, 0) if asked.isdecimal() and len(asked) < 4 else 0
+    record("steps", {"content": content, "first": step})
+    data = {"content": content, "example": zlib.crc32(content.encode()), "step": step}
+    keep = (lambda number: selection.choose("step", str(number))) if is_bookmarked else None
+    _mount("walkthrough", name, data, keep)
+
+
+def file_stem(name: str) -> str:
+    """Says of which run or data set, and of which node, a download is."""
+    run, dataset = selection.current_run(), selection.current_dataset()
+    about = [run.label, run.id[-4:]] if run else [dataset.title] if dataset else []
+    if re.search(r"\d{8}-\d{6}", name):  # it names its own run
+        return name
+    details = (
+        (selection.chosen(key) for key in ("node", "label", "layer", "head"))
+        if name in OF_ONE_NODE
+        else ()
+    )
+    words = (re.sub(r"\W+", "-", word).strip("-")[:40] for word in (*about, name, *details) if word)
+    return "-".join(filter(None, words))
 
 
 def table_height(rows: int, most: int) -> int:
@@ -83,10 +124,10 @@ def _mount(
 
     component = st.components.v2.component(
         kind,
-        html=f'<div class="{kind}"></div>',
-        css=read("network.css") if kind == "network" else None,
-        js=read("library.js", "draw.js", f"{kind}.js"),
+        html=f'<div class="{kind}">{"<nav></nav>" * (kind == "network")}</div>',
+        css=read(*STYLES[kind]) or None,
+        js=read("library.js", "text.js", *SCRIPTS[kind], f"{kind}.js"),
         isolate_styles=False,
     )
-    data |= {"name": name, "listens": bool(listener)}
+    data |= {"name": name, "file": file_stem(name), "listens": bool(listener)}
     component(key=f"{kind}-{name}", data=data, on_picked_change=picked)

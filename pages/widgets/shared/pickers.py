@@ -1,5 +1,6 @@
 """Choices of a row or an option. Those with a key of selection.py live in the URL."""
 
+import zlib
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -29,6 +30,35 @@ def switch(label: str, options: Sequence[str], key: str, **more: Any) -> str:
         return options[_bound(st.segmented_control, label, options, key, 0, **more)]
 
 
+def number(label: str, low: int, high: int, usual: int, key: str, **more: Any) -> int:
+    wanted = selection.chosen(key) or ""
+    value = min(max(int(wanted[:6]), low), high) if wanted.isdecimal() else usual
+    bound = control(f"{key}-number", value, lambda new: selection.choose(key, str(new)))
+    st.slider(label, low, high, **bound, **more)
+    return value
+
+
+def several(label: str, labels: dict[int, str], about: object, key: str, **more: Any) -> list[int]:
+    """Some of the numbered options. The choice holds only while it is `about` the same thing."""
+    check = f"{zlib.crc32(repr(about).encode()):08x}"
+    written, *numbers = (selection.chosen(key) or "").split(".")
+    chosen = [one for one in labels if written == check and str(one) in numbers]
+
+    def keep(new: list[int]) -> None:
+        selection.choose(key, ".".join(map(str, [check, *new])) if new else None)
+
+    st.multiselect(
+        label,
+        list(labels),
+        format_func=lambda one: labels.get(one, ""),
+        select_all=False,
+        wrap=True,
+        **control(f"{key}-{check}", chosen, keep),
+        **more,
+    )
+    return chosen
+
+
 def pick(label: str, table: pd.DataFrame, key: str = "node", usual: int | None = 0) -> int | None:
     """A searchable choice of one row, by name or id."""
     found = np.flatnonzero(table["id"] == selection.chosen(key))
@@ -42,7 +72,7 @@ def pick(label: str, table: pd.DataFrame, key: str = "node", usual: int | None =
 def choose_row(key: str, table: pd.DataFrame, row: int | None) -> None:
     selection.choose(key, None if row is None else table["id"].iloc[row])
     if key == "node":
-        for about_the_last_one in ("other", "against", "label", "asked"):
+        for about_the_last_one in ("other", "against", "label", "asked", "without"):
             selection.choose(about_the_last_one, None)
 
 

@@ -13,10 +13,7 @@ from starlette.websockets import WebSocketClose
 from core.workspace.presenting import is_presenting
 
 ASSETS = Path(__file__).parents[3] / "assets"
-LIBRARIES = {
-    "plotly.js": ("plotly", "package_data/plotly.min.js"),
-    "vis-network.js": ("pyvis", "templates/lib/vis-9.1.2/vis-network.min.js"),
-}
+LIBRARIES = {"plotly.js": ("plotly", "package_data/plotly.min.js")}
 
 
 def _route(name: str, package: str, inner: str) -> Route:

@@ -32,8 +32,24 @@ DETAILS = (
     "new",
     "count",
     "asked",
+    "drawn",
+    "without",
+    "followed",
+    "step",
 )
-KEYS = ("data", "run", "compared", "study", "view", "method", "depth", "split", *DETAILS)
+KEYS = (
+    "data",
+    "run",
+    "compared",
+    "study",
+    "view",
+    "method",
+    "depth",
+    "split",
+    "part",
+    "stop",
+    *DETAILS,
+)
 NEW = "new"
 
 

@@ -11,11 +11,23 @@ from streamlit.delta_generator import DeltaGenerator
 from core.errors import InputError
 from core.workspace.presenting import is_presenting
 
+from .shown import record
+
 # Streamlit makes links, emoji and arrows after it has read the escapes, so an invisible joiner
 # has to break those patterns up.
 LATE_PATTERNS = re.compile(r"(:(?=\S)|@|www(?=\.)|[<>~](?=[-=])|-(?=[->]))")
 # The screens that exist while presenting, in their order.
-TOUR = ("start", "results", "why", "weights", "attention", "playground", "embeddings")
+TOUR = (
+    "start",
+    "question",
+    "results",
+    "why",
+    "how_it_works",
+    "weights",
+    "attention",
+    "playground",
+    "embeddings",
+)
 
 
 def plain(text: object) -> str:
@@ -23,8 +35,13 @@ def plain(text: object) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", broken)
 
 
+def title_of(screen: str) -> str:
+    return screen.replace("_", " ").capitalize()
+
+
 def lead(sentence: str, place: DeltaGenerator | None = None) -> None:
     """`place` is for a sentence that stands above the controls that it depends on."""
+    record("sentence", sentence)
     (place or st).container(key="lead").markdown(plain(sentence))
 
 

@@ -1,5 +1,6 @@
 """One structure on screen: its drawing, its worth, and the real instances behind it."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,16 +15,22 @@ from core.graphs.structures.description import in_words
 from core.graphs.structures.parsing import parse_structure
 from core.graphs.structures.structure import Structure
 from core.graphs.suggestions.appraisal import measure_pair, most_alike
+from core.narration.glossary import TERMS
 from core.narration.structures import meanings
 from core.runs.run import Run
+from core.walkthroughs.counting import Counting
+from core.walkthroughs.steps import as_content
 
-from ..shared.components import network, table_height
+from ..shared.components import network, table_height, walkthrough
 from ..shared.pickers import pick
 from ..shared.text import plain
 
 MOST_INSTANCES, MOST_ALIKE = 50, 10
-VOTE = "From 0 to 1: how well its neighbours predict a training label."
-LEAK = "This all but spells out the label. Use it only if it is known for unlabelled ones too."
+VOTE = TERMS["Vote"]
+LEAK = (
+    "This structure nearly gives away the label. Use it only if these links are also known for "
+    "things without a label."
+)
 
 
 def drawn(structure: Structure, graph: Network, name: str, names: tuple[str, ...] = ()) -> None:
@@ -44,16 +51,27 @@ def structures_of(runs: Iterable[Run]) -> None:
 
 
 def figures(worth: dict[str, Any]) -> None:
-    neighbours, typical = f"{worth['neighbours']:,}", "How many a typical connected one has."
+    neighbours, typical = (
+        f"{worth['neighbours']:,}",
+        "How many neighbours a typical connected node has.",
+    )
     if worth["neighbours_sampled"]:
         neighbours = f"about {float(format(worth['neighbours'], '.2g')):,.0f}"
         typical += " It is estimated from a random sample of them."
     with st.container(horizontal=True, gap="medium"):
         for label, value, about in (
-            ("Connects", f"{worth['coverage']:.0%}", "The share that it links to another."),
+            (
+                "Connects",
+                f"{worth['coverage']:.0%}",
+                "The share of the nodes that this structure links to at least one other.",
+            ),
             ("Neighbours", neighbours, typical),
             ("Vote", None if worth["vote"] is None else f"{worth['vote']:.2f}", VOTE),
-            ("Cost", cost_in_words(worth["cost"]), f"{worth['cost']:,} numbers a training step."),
+            (
+                "Cost",
+                cost_in_words(worth["cost"]),
+                f"Each training step works through {worth['cost']:,} numbers.",
+            ),
         ):
             if value is not None:
                 st.metric(label, value, help=about, width="content")
@@ -84,6 +102,14 @@ def who_is_alike(structure: Structure, similarity: Similarity, graph: Network) -
         other = pick("And another", nodes, "other", usual) or 0
         formula(similarity, node, other)
     real_instances(structure, graph, node, other, "pair")
+
+
+def how_it_is_counted(structure: Structure, similarity: Similarity, graph: Network) -> None:
+    kind = structure[0].source
+    usual = int(similarity.connected.argmax())
+    node = pick(f"Start from this {plain(kind)}", graph.nodes[kind], "followed", usual) or 0
+    counting = Counting(structure, graph, similarity.counts, node, similarity.handful(node))
+    walkthrough(json.dumps(as_content(list(counting.steps("Counting")))), "counting", False)
 
 
 def formula(similarity: Similarity, node: int, other: int) -> None:

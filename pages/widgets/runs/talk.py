@@ -1,0 +1,89 @@
+"""Pinning a view, and going from one view of a presentation to the next."""
+
+import streamlit as st
+
+from core.errors import InputError
+from core.runs.run import Run
+from core.runs.tour import pinned_talk, tour_of
+from core.workspace.pins import LONGEST_LINE, Pin, add_pin
+
+from ..shared import notices, selection, shown
+from ..shared.page import scroll_to_top
+from ..shared.text import TOUR, plain, title_of
+
+WHOLE_TALK = "talk"
+# They say where in the app one is, or name files that only this computer has.
+NOT_OF_A_VIEW = ("data", "compared", "study", "stop", "files", "only")
+
+
+def pin_button(screen: str) -> None:
+    if screen not in TOUR or not (run := selection.current_run()) or run.state != "finished":
+        return
+    parts, view = shown.parts(), _view() | {"run": run.id}
+    box = f"pin-line-{Pin(screen=screen, view=view).id}"
+
+    def pin() -> None:
+        with notices.attempting():
+            if selection.chosen("files") and screen in ("why", "playground"):
+                raise InputError(
+                    "The pin", "A talk cannot show later files.", "Update the run first."
+                )
+            add_pin(Pin(screen=screen, view=view, line=st.session_state[box].strip()), parts)
+            notices.tell("This view is pinned. You can order the pins on Talk.")
+
+    with (
+        st.container(key="pin").popover("Pin", icon=":material/keep:"),
+        st.form(f"{box}-form", border=False),
+    ):
+        st.text_input("What do you want to say about this view?", key=box, max_chars=LONGEST_LINE)
+        st.form_submit_button("Pin it for the talk", type="primary", on_click=pin)
+
+
+def open_view(pin: Pin, stop: str | None = None) -> None:
+    view = pin.view | ({"stop": stop} if stop else {})
+    for key in selection.KEYS:
+        selection.choose(key, view.get(key))
+    scroll_to_top()
+    st.switch_page(f"pages/{pin.screen if pin.screen in TOUR else 'results'}.py")
+
+
+def begin(run: Run | None) -> None:
+    """Without a run, the talk of all pins."""
+    open_view((tour_of(run) if run else pinned_talk())[0], f"{'run' if run else WHOLE_TALK}-1")
+
+
+def guide(screen: str) -> None:
+    """While presenting: the line of this stop, and the way on."""
+    run, (kind, _, number) = (
+        selection.current_run(),
+        (selection.chosen("stop") or "run-0").partition("-"),
+    )
+    stops = pinned_talk() if kind == WHOLE_TALK else tour_of(run) if run else []
+    place = min(int(number[:3]), len(stops)) - 1 if number.isdecimal() else -1
+    with st.container(key="line"):
+        # A line is about the view that it was written for.
+        if (
+            place >= 0
+            and stops[place].screen == screen
+            and stops[place].view.items() <= _view().items()
+        ):
+            st.markdown(plain(stops[place].line))
+    with st.container(key="next", horizontal=True, vertical_alignment="center", wrap=False):
+        if place > 0 and st.button("Back", f"back-{kind}-{place}"):
+            open_view(stops[place - 1], f"{kind}-{place}")
+        if place + 1 < len(stops):
+            label = (
+                f"Next: {title_of(stops[place + 1].screen)}"
+                if place < 0
+                else f"Next ({place + 2} of {len(stops)})"
+            )
+            if st.button(label, f"next-{kind}-{place}", type="primary"):
+                open_view(stops[place + 1], f"{kind}-{place + 2}")
+        elif st.button("Back to the start", type="primary"):
+            selection.choose("stop", None)
+            st.switch_page("pages/start.py")
+
+
+def _view() -> dict[str, str]:
+    chosen = {key: selection.chosen(key) for key in selection.KEYS if key not in NOT_OF_A_VIEW}
+    return {key: value for key, value in chosen.items() if value}
