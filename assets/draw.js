@@ -68,7 +68,9 @@ function fitToWidth(layout, data, width, theme) {
   for (const note of layout.annotations ?? []) {
     if (note.name === "wrapped") note.text = wrapped(note.text, width - 56, 2);
     if (note.name === "panel") note.text = wrapped(note.text, shareOf(layout.xaxis) * plot + 20, 2, note.font.size);
-    if (note.name === "place") Object.assign(note, { text: wrapped(note.text, Math.min(0.3 * width, 170), 3), bgcolor: theme.background });
+    if (note.name !== "place") continue;
+    const size = theme.size * (note.showarrow === false ? 1 : 0.85);
+    Object.assign(note, { text: wrapped(note.text, Math.min(0.3 * width, 13 * size), 3, size), font: { size }, bgcolor: theme.background });
   }
   if (layout.title?.text) layout.title.text = wrapped(layout.title.text, width - 70, 2, layout.title.font.size);
   const entries = layout.showlegend === false ? [] : data.filter((trace) => trace.name && trace.showlegend !== false);

@@ -13,7 +13,7 @@ function shape(parent, tag, attributes = {}, text = "") {
 
 function drawNetwork(holder, drawing, theme, { height: wanted, onClick } = {}) {
   const width = holder.clientWidth;
-  const { nodes, height } = placeNodes(drawing, width, wanted);
+  const { nodes, height } = placeNodes(drawing, width, wanted, Math.max(theme.size / 13, 1));
   holder.querySelector("svg")?.remove();
   const svg = shape(holder, "svg", { width, height, viewBox: `0 0 ${width} ${height}`, role: "img" });
   svg.style.cssText = `display: block; font: ${theme.size}px ${theme.font}`;
@@ -28,7 +28,7 @@ function drawNetwork(holder, drawing, theme, { height: wanted, onClick } = {}) {
   return svg;
 }
 
-function placeNodes(drawing, width, wanted) {
+function placeNodes(drawing, width, wanted, zoom) {
   const columns = new Set(drawing.nodes.map((node) => Math.round(node.x)));
   const isTurned = drawing.flows && columns.size > 2 && width / columns.size < NARROW_COLUMN;
   const nodes = drawing.nodes.map((node) => (isTurned ? { ...node, x: node.y, y: node.x } : { ...node }));
@@ -39,11 +39,12 @@ function placeNodes(drawing, width, wanted) {
   let height = wanted ?? Math.min(drawing.flows ? 0.85 * spans[1].length + 100 : 280, 640);
   if (isTurned) height = 84 * columns.size;
   else if (!drawing.flows && width < 500) height = Math.max(height, Math.min(34 * nodes.length, 620));
+  height = Math.round(height * zoom);
   const side = Math.min(width / (drawing.flows && columns.size > 3 && !isTurned ? 2 * columns.size : 6), 130);
-  const reach = Math.min(width - 2 * side, 1.8 * spans[0].length);
+  const reach = Math.min(width - 2 * side, 1.8 * zoom * spans[0].length);
   for (const node of nodes) {
     node.x = (width - reach) / 2 + (reach * (node.x - spans[0].low)) / (spans[0].length || 1);
-    node.y = spans[1].length ? 36 + ((height - 86) * (node.y - spans[1].low)) / spans[1].length : 0.35 * height;
+    node.y = spans[1].length ? 36 + ((height - 86 * zoom) * (node.y - spans[1].low)) / spans[1].length : 0.35 * height;
     node.size *= width < 500 ? 0.8 : 1;
   }
   return { nodes, height };
@@ -85,7 +86,7 @@ function drawNode(svg, node, onClick) {
 function drawLabel(parent, { x, y, size, label }, { width, height, taken, theme }) {
   const lineHeight = 1.3 * theme.size;
   for (const [widest, most] of [[170, 2], [110, 3], [78, 3], [78, 2], [60, 2], [60, 1]]) {
-    const lines = label.split("\n").flatMap((line) => wrapText(line, widest, most, theme));
+    const lines = label.split("\n").flatMap((line) => wrapText(line, (widest * theme.size) / 13, most, theme));
     const box = { width: Math.max(...lines.map((line) => widthOf(line, theme))) + 4, height: lines.length * lineHeight };
     const centred = Math.min(Math.max(x - box.width / 2, 0), width - box.width);
     const beside = [[x + size + 2, y - box.height / 2], [x - size - 2 - box.width, y - box.height / 2]];

@@ -16,7 +16,6 @@ from core.narration.structures import (
     about_verdicts,
     meanings,
 )
-from core.workspace.presenting import is_presenting
 from pages.widgets.inspect.necessity import necessity
 from pages.widgets.inspect.nodes import why_button
 from pages.widgets.inspect.opened_run import explainer_of, problem_of, tables_of, trained_run
@@ -61,8 +60,6 @@ with st.spinner("Judging the structures"):
     judged = results.structures if results.has_verdicts else explainer_of(run).structures
 structures, has_labels = structure_table(judged), problem.task == "classification"
 lead(about_verdicts(judged, problem.target))
-if is_presenting():
-    bullets(meanings(problem.sentences))
 
 several = ["By class", "Switch one off"] if len(texts) > 1 else []
 view = switch("View", ["Each structure", "Learned weights", *several], "view")
@@ -118,5 +115,5 @@ else:
     rows_to_open(changed, "changed")
     why_button(changed, "changed")
     csv_button("Those that change", changed, "changed")
-if view != "Each structure" and not is_presenting():
+if view != "Each structure":
     bullets(meanings(problem.sentences))

@@ -48,6 +48,6 @@ def with_places(figure: go.Figure, found: pd.DataFrame, points: pd.DataFrame) ->
     for x, y, name in found.query("name != '' and not again")[["x", "y", "name"]].to_numpy():
         figure.add_annotation(x=x, y=y, text=f"<b>{safe(name, 50)}</b>", showarrow=False, **look)
     for x, y, name in points.loc[found["landmark"], ["x", "y", "name"]].to_numpy():
-        arrow = {"ax": 0, "ay": -24, "arrowwidth": 1, "arrowcolor": "#8494A4", "font_size": 11}
+        arrow = {"ax": 0, "ay": -24, "arrowwidth": 1, "arrowcolor": "#8494A4"}
         figure.add_annotation(x=x, y=y, text=safe(name, 44), **look, **arrow)
     return figure

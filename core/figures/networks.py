@@ -125,7 +125,7 @@ def star(
         x, y = _on_ellipse(place, len(spokes), 400 * reach, 230 * reach)
         drawing.add_node(
             str(key),
-            label=shortened(spoke["name"], 22),
+            label=shortened(spoke["name"], 44),
             title=" · ".join(filter(None, (spoke["name"], spoke["group"]))),
             color=colour.get(spoke["group"], MUTED),
             size=10,
@@ -161,7 +161,7 @@ def reach_drawing(centre: pd.Series, reached: pd.DataFrame, colour: Mapping[str,
             heights[key] = 56 * (place - (len(ring) - 1) / 2)
             drawing.add_node(
                 str(key),
-                label=shortened(node["name"], 22),
+                label=shortened(node["name"], 44),
                 title=f"{node['name']} · {node['prediction']} · {node['influence']:.2%}",
                 color=colour.get(node["prediction"], MUTED),
                 shape="dot" if node["direct"] else "diamond",

@@ -202,12 +202,15 @@ def vote_bars(structures: pd.DataFrame) -> go.Figure:
         marker={"symbol": "line-ns", "size": 26, "line": {"width": 4, "color": PALETTE[1]}},
         hovertemplate="%{x:.2f}",
     )
-    labels = structures["structure"].map(lambda text: shortened(text, 50))
-    figure.update_yaxes(**ticks(labels + ": " + structures["verdict"]), autorange="reversed")
+    labels = (
+        f"{shortened(text, 22)}, {verdict}" + f": {sentence}" * bool(sentence)
+        for text, verdict, sentence in structures[["structure", "verdict", "sentence"]].to_numpy()
+    )
+    figure.update_yaxes(**ticks(labels, 120), autorange="reversed")
     figure.update_xaxes(
         title_text="How well the neighbours' vote tells the class (Macro-F1)", range=[0, 1]
     )
-    return styled(figure, 130 + 42 * len(structures)).update_layout(margin_t=6)
+    return styled(figure, 130 + 56 * len(structures)).update_layout(margin_t=6)
 
 
 def grouped_bars(table: pd.DataFrame, title: str, form: str) -> go.Figure:

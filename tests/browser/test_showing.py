@@ -1,11 +1,23 @@
 """Reports, presenting, and an app that is killed."""
 
+from xml.etree.ElementTree import fromstring
+
 import pandas as pd
 from playwright.sync_api import expect
 
 import core
+from core.report.reports import report
 from core.runs.run import list_runs
-from tests.browser.driving import browsing, chart, downloaded, press, says, serving_app, settle
+from tests.browser.driving import (
+    browsing,
+    chart,
+    downloaded,
+    lead,
+    press,
+    says,
+    serving_app,
+    settle,
+)
 from tests.helpers import SAMPLES, graph_recipe, wait_for
 from tests.pages.screen import dataset_for
 
@@ -37,11 +49,18 @@ def test_a_presentation_leads_through_the_screens_and_refuses_an_upload(tmp_path
     with browsing() as page, serving_app(tmp_path / "server.log", "--present") as address:
         page.goto(address)
         press(page, "Show")
-        for screen in ("Why", "Weights", "Attention"):
-            press(page, f"Next: {screen}")
+        says(page, "can a model tell whether")
+        for stop, saying in enumerate(
+            ["times in 100", "is put in", "kinds of connection", "dots"], 2
+        ):
             page.wait_for_timeout(500)  # sooner, and in the same place, is a double click
+            page.mouse.wheel(0, 2000)
+            press(page, f"Next ({stop} of 5)")
+            says(page, saying)
+            expect(lead(page)).to_be_in_viewport()
+        page.get_by_role("link", name="Attention").click()
         says(page, r"“<b>x</b> \$a\$” attends")
-        expect(chart(page, "heads").locator("g.xtick").first).to_contain_text("<b>x</b> $a$")
+        expect(chart(page, "heads").locator("g.ytick").first).to_contain_text("<b>x</b> $a$")
         expect(page.get_by_role("button", name="CSV")).to_have_count(0)
         refusal = page.request.put(f"{address}/_stcore/upload_file/session/file", data="x")
         assert (refusal.status, "presenting" in refusal.text()) == (403, True)
@@ -67,3 +86,43 @@ def test_training_goes_on_while_the_app_is_killed_and_started_again(tmp_path):
     finally:
         for run in list_runs()[0]:
             run.stop()
+
+
+def test_stepping_and_pointing_need_no_server_and_a_pinned_step_comes_back(tmp_path):
+    run = core.train(graph_recipe(tmp_path))
+    with browsing() as page:
+        with serving_app(tmp_path / "server.log") as address:
+            page.goto(f"{address}/how_it_works?run={run.id}")
+            page.get_by_role("button", name="Next step").dblclick()
+            page.wait_for_url("**step=3*")
+            settle(page)
+            press(page, "Pin")
+            page.get_by_label("What do you want to say").fill("Counting <i>paths</i>")
+            page.get_by_role("button", name="Pin it for the talk").click()
+            expect(page.get_by_text("This view is pinned")).to_be_visible()
+            page.keyboard.press("Escape")
+        steps = page.locator(".walkthrough")
+        steps.locator("figure").last.locator("td").nth(1).dispatch_event("pointerenter")
+        expect(steps.locator("td.source").first).to_be_attached()
+        steps.get_by_role("button", name="Next step").dispatch_event("click")
+        expect(steps.locator("h3")).to_have_text("4. Counts become similarities")
+        (tmp_path / "report.html").write_text(report([run]), encoding="utf-8")
+        page.goto((tmp_path / "report.html").as_uri())
+        expect(page.get_by_role("heading", name="Counting <i>paths</i>")).to_be_visible()
+        expect(page.locator(".walkthrough h3")).to_have_text("3. Its paths are counted")
+        with serving_app(tmp_path / "server.log", "--present") as address:
+            page.goto(address)
+            press(page, "Start the talk")
+            expect(page.locator(".st-key-line")).to_have_text("Counting <i>paths</i>")
+            expect(page.locator(".walkthrough h3")).to_have_text("3. Its paths are counted")
+
+
+def test_a_network_downloads_as_svg_under_a_name_that_says_what_it_is(tmp_path):
+    run = core.train(graph_recipe(tmp_path))
+    with browsing() as page, serving_app(tmp_path / "server.log") as address:
+        page.goto(f"{address}/attention?run={run.id}&node=f7")
+        (drawing := page.locator(".network[data-name=attention]")).hover()
+        with page.expect_download() as download:
+            drawing.get_by_role("button", name="SVG").click()
+        assert download.value.suggested_filename.endswith(f"{run.id[-4:]}-attention-f7.svg")
+        assert "Film 7" in "".join(fromstring(download.value.path().read_bytes()).itertext())

@@ -60,15 +60,15 @@ def guide(screen: str) -> None:
     )
     stops = pinned_talk() if kind == WHOLE_TALK else tour_of(run) if run else []
     place = min(int(number[:3]), len(stops)) - 1 if number.isdecimal() else -1
+    # A line is about the view that it was written for.
+    here = stops[place] if place >= 0 and stops[place].screen == screen else None
+    is_as_pinned = here is not None and here.view.items() <= _view().items()
     with st.container(key="line"):
-        # A line is about the view that it was written for.
-        if (
-            place >= 0
-            and stops[place].screen == screen
-            and stops[place].view.items() <= _view().items()
-        ):
-            st.markdown(plain(stops[place].line))
+        if here and here.line and is_as_pinned:
+            st.markdown(plain(here.line))
     with st.container(key="next", horizontal=True, vertical_alignment="center", wrap=False):
+        if is_as_pinned:
+            st.toggle("Controls", key="with-controls")  # style.css hides them while this is off
         if place > 0 and st.button("Back", f"back-{kind}-{place}"):
             open_view(stops[place - 1], f"{kind}-{place}")
         if place + 1 < len(stops):

@@ -1,0 +1,97 @@
+"""No screen has text on text, text that is cut off, or sideways scrolling."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+import core
+from core.recipes.recipe import load_recipe, with_overrides
+from tests.browser.driving import browsing, chart, layout_faults, lead, serving_app
+from tests.helpers import cycles, sequence_recipe
+
+LONG = "The extraordinarily long and winding title of"
+
+
+def history_run(folder):
+    recipe = sequence_recipe(folder, [np.tile(one, 3) for one in cycles()], "heads=2")
+    items = [(f"i{n}", f"{LONG} film {n}", f"A rather long category {n % 12}") for n in range(30)]
+    pd.DataFrame(items, columns=["item", "name", "category"]).to_csv(folder / "i.csv", index=False)
+    data = recipe.data.model_copy(update={"items": "i.csv"})
+    return core.train(recipe.model_copy(update={"data": data}))
+
+
+def network_run(folder, size, classes):
+    rng = np.random.default_rng(0)
+    genres = rng.integers(classes, size=size)
+    films = {
+        "id": [f"f{n}" for n in range(size)],
+        "title": [f"{LONG} film {n}" for n in range(size)],
+        "genre": [f"Engineering and technology, division {n}" for n in genres],
+        "studio": [f"{LONG} studio {n}" for n in 3 * genres + rng.integers(5, size=size)],
+        "country": rng.integers(40, size=size),
+    }
+    pd.DataFrame(films).to_csv(folder / "f.csv", index=False)
+    (folder / "f.toml").write_text("""
+        model = "haegnn"
+        settings.structures = ["FSF", "FCF", "FS(C)F"]
+        [[data.tables]]
+        file = "f.csv"
+        nodes = { id = "film", studio = "studio", country = "country" }
+        name = "title"
+        label = "genre"
+    """)
+    return core.train(with_overrides(load_recipe(folder / "f.toml"), ["epochs=3", "dim=16"]))
+
+
+def faults_of(page, address, views):
+    found = {}
+    for view in views:
+        page.set_viewport_size({"width": 390, "height": 900})
+        page.goto(f"{address}/{view}")
+        expect(lead(page)).to_be_visible()
+        for width, theme in itertools.product((390, 1366), ("light", "dark")):
+            page.set_viewport_size({"width": width, "height": 900})
+            page.emulate_media(color_scheme=theme)
+            if faults := layout_faults(page):
+                found[view, width, theme] = faults[:4]
+    return found
+
+
+def test_the_screens_of_histories(tmp_path):
+    views = ["train?", "results?", "why?", "how_it_works?step=6", "attention?", "playground?"]
+    views += ["attention?view=Categories", "embeddings?method=PCA", "predict?", "?"]
+    run = history_run(tmp_path).id
+    with browsing() as page, serving_app(tmp_path / "log") as address:
+        assert faults_of(page, address, [f"{view}&run={run}" for view in views]) == {}
+
+
+def test_the_screens_of_a_network(tmp_path):
+    views = ["results?", "why?", "how_it_works?step=3&followed=FC(S)F", "how_it_works?step=9"]
+    views += ["attention?", "attention?view=Reach", "attention?view=Class to class", "weights?"]
+    views += ["weights?view=Learned weights", "embeddings?view=Layer by layer"]
+    run = network_run(tmp_path, 400, 7).id
+    with browsing() as page, serving_app(tmp_path / "log") as address:
+        assert faults_of(page, address, [f"{view}&run={run}" for view in views]) == {}
+
+
+def test_a_large_network_of_many_classes_on_a_projector(tmp_path):
+    views = ["question?stop=run-1", "results?", "embeddings?method=PCA&node=f5100"]
+    run = network_run(tmp_path, 5200, 25).id
+    with browsing() as page, serving_app(tmp_path / "log", "--present") as address:
+        assert faults_of(page, address, [f"{view}&run={run}" for view in views]) == {}
+        drawn = chart(page, "embeddings").evaluate("(chart) => chart.data.map((one) => one.type)")
+        assert set(drawn) == {"scattergl"}
+        expect(chart(page, "embeddings").locator(".annotation:visible").first).to_be_visible()
+
+
+def test_each_kind_of_fault_is_noticed():
+    with browsing() as page:
+        page.set_content("""<body data-test-script-state=notRunning>
+            <div style="width: 3000px">Wide</div>
+            <div style="width: 30px; overflow: hidden; white-space: nowrap">Sliced name</div>
+            <svg><text x=9 y=20>Upper</text><text x=12 y=22>Lower</text></svg>""")
+        faults = " ".join(layout_faults(page))
+    for fault in ("scrolls sideways", "“Sliced name” is cut off", "“Upper” and “Lower” overlap"):
+        assert fault in faults
