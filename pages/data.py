@@ -127,7 +127,7 @@ with tabs[name]:
             if name != "Columns":
                 types_form(draft, data if isinstance(data, Network) else None)
             elif is_graph:
-                graph_form(draft)
+                graph_form(draft, prepared.summary()["target"] if prepared else None)
             else:
                 events_form(
                     draft.at("data"), recipe.data if isinstance(recipe, SequenceRecipe) else None

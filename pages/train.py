@@ -53,21 +53,24 @@ except InputError as problem:
     go_button("Correct the data", "data")
     st.stop()
 
-dataset = draft.dataset
+dataset, (notes, obstacle) = draft.dataset, draft.checked(prepared)
 if run is None:
-    lead(f"Ready to train {prepared.model.name} on {dataset.title}.")
+    what = f"train {prepared.model.name} on {dataset.title}"
+    lead(f"It is not yet possible to {what}." if obstacle else f"Ready to {what}.")
 elif not is_superseded:
     st.subheader("Another run")
-if isinstance(prepared.recipe, GraphRecipe) and isinstance(prepared.data, Network):
+if obstacle:
+    ask(draft, obstacle)
+elif isinstance(prepared.recipe, GraphRecipe) and isinstance(prepared.data, Network):
     with problems_shown():
         chosen_structures(prepared.recipe.settings.structures, prepared.data)
-advise(draft, draft.notes(prepared))
+advise(draft, notes)
 warn_of_unused_files(draft)
 is_valid = settings_form(draft.at("settings"), prepared)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     asked = st.selectbox("Device", DEVICES, key="device", persist_state="session", width=160)
-    clicked = start_button(dataset.id, is_valid)
+    clicked = start_button(dataset.id, is_valid and not obstacle)
 is_as_shown = was_shown(draft)
 with problems_shown():
     device = pick_device(asked)

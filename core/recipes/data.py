@@ -84,8 +84,8 @@ class TableOptions(Section):
     missing: list[str] | None = Field(None, description="Texts that mean 'no value'.")
     separators: dict[str, Name] = Field({}, description="Columns whose cells hold several values.")
     where: list[Rule] = Field([], description="Rules that every kept row must meet.")
-    expect_dropped: bool = Field(
-        False, description="Do not warn when your own rules drop many rows."
+    expect_dropped: list[str] = Field(
+        [], description="Columns by which many rows are meant to be dropped, without a warning."
     )
     derive: dict[str, Derivation] = Field({}, description="New columns made from others.")
 

@@ -2,9 +2,9 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,6 @@ from .values.times import holds_dates, is_missing_time, parse_times
 LIKELY_MISSING = ["\\N", "#N/A", "#NULL!", "#VALUE!", "#REF!", "#DIV/0!", "<NA>", "N/A", "n/a"]
 LIKELY_MISSING += ["0000-00-00", "0000-00-00 00:00:00"]
 ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-AS_EXPECTED = Fix.setting("That is intended", expect_dropped=True)
 
 
 class NoRowMeets(InputError):
@@ -68,19 +67,34 @@ def explode(table: Table, separators: dict[str, str]) -> Table:
 
 
 def filtered(
-    table: Table, rules: Iterable[Rule], notes: Notes, unit: str = "row", is_loss: bool = True
+    table: Table,
+    rules: Iterable[Rule],
+    notes: Notes,
+    unit: str = "row",
+    expected: Collection[str] | None = (),
 ) -> Table:
-    """It is no loss if it is expected, or if the other rows are read elsewhere."""
+    """`expected` is None if the other rows are read elsewhere."""
     for rule in rules:
-        reason, fixes = (
-            f"not meeting {describe(rule)}",
-            [AS_EXPECTED, without(rule)] if is_loss else None,
-        )
+        reason = f"not meeting {describe(rule)}"
+        fixes = unless_expected(rule[0], expected, [without(rule)])
         if not (kept := meets(table, rule, notes)).any():
             what = f"No row meets {describe(rule)}."
             raise NoRowMeets(table.name, what, "Loosen that rule.").offering(without(rule))
         table = table.keep(kept, reason, notes, unit, fixes)
     return table
+
+
+def as_expected(column: str) -> Fix:
+    return Fix.of("That is intended", "expect_dropped", value=column, how="add")
+
+
+def unless_expected(
+    column: str, expected: Collection[str] | None, fixes: Iterable[Fix] = ()
+) -> Iterable[Fix] | None:
+    """The fixes for losing many rows by a column, or None if that is no cause for a warning."""
+    if expected is None or column.casefold() in map(str.casefold, expected):
+        return None
+    return chain(fixes, [as_expected(column)])
 
 
 def without(rule: Rule) -> Fix:

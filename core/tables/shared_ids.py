@@ -9,7 +9,7 @@ from ..fixes import Edit, Fix
 from ..wording import quoted
 from .ids import FILLERS, as_ids
 from .notes import Notes
-from .rules import AS_EXPECTED
+from .rules import as_expected
 
 SAMPLE_ROWS = 100_000
 GUEST = r"(?i)0+|-1|guest.*|gast|\[?anon.*|\(not set\)|undefined|walk.?in.*"
@@ -52,5 +52,8 @@ def check_guests(users: pd.Series, table: str, others: Iterable[Fix], notes: Not
             f"{table}, column '{users.name}': {quoted([name])} is in {share:.0%} of the rows, and "
             "counts as one user, though it may stand for all guests.",
             *others,
-            Fix(f"Leave out the rows of {quoted([name])}", (rule, *AS_EXPECTED.edits)),
+            Fix(
+                f"Leave out the rows of {quoted([name])}",
+                (rule, *as_expected(str(users.name)).edits),
+            ),
         )

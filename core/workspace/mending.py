@@ -1,6 +1,7 @@
 """Applying the fix that a warning or a question offers to a data set's draft."""
 
 import copy
+from itertools import product
 from typing import Any
 
 from ..errors import InputError
@@ -33,6 +34,7 @@ def use_file(dataset: Dataset, shown: dict[str, Any], name: str) -> None:
     changes: dict[str, Any]
     if "tables" in data:
         added = [entry for entry in guessed["tables"] if name in each_file(entry["file"])]
+        added = [_with_types(entry, guessed["tables"], data["tables"]) for entry in added]
         changes = {"tables": _with_tables(data["tables"], added, name)} if added else {}
     elif name in each_file(guessed["events"]) and isinstance(guessed["events"], list):
         changes = {"events": [*each_file(data["events"]), name]}
@@ -46,6 +48,23 @@ def use_file(dataset: Dataset, shown: dict[str, Any], name: str) -> None:
         what = "No role was found for it beside the files in use."
         raise InputError(name, what, "Choose it under Columns, or use only this file.")
     dataset.save(shown | {"data": data | changes})
+
+
+def _with_types(
+    added: dict[str, Any], guessed: list[dict[str, Any]], entries: list[dict[str, Any]]
+) -> dict[str, Any]:
+    """The new guess may call a type otherwise than the draft does. The draft's name counts."""
+    names = {
+        kind: entry["nodes"][column]
+        for one, entry in product(guessed, entries)
+        if each_file(entry["file"])[0] in each_file(one["file"])
+        and (one.get("read"), one.get("where")) == (entry.get("read"), entry.get("where"))
+        for column, kind in one["nodes"].items()
+        if not (kind + entry.get("nodes", {}).get(column, "@")).count("@")
+    }
+    return added | {
+        "nodes": {column: names.get(kind, kind) for column, kind in added["nodes"].items()}
+    }
 
 
 def _with_tables(

@@ -161,3 +161,9 @@ def test_the_items_features_are_guessed_and_can_be_chosen(visit):
     assert labelled(
         choose(app, "A table about the items", "items.csv").multiselect, "Features that"
     ).value == ["brand", "shelf"]
+
+
+def test_train_says_at_once_that_there_is_too_little_to_learn_from(visit):
+    upload(visit("data"), {"e.csv": "user,item\nu,a\nv,b\n"})
+    app = visit("train")
+    assert ("not yet possible" in lead(app), "too little" in text_of(app.error)) == (True, True)

@@ -57,7 +57,7 @@ TROUBLES = {
     "not meeting": logged(where=[["time", "<", 30]]),
     "No row meets": logged(where=[["time", ">", 99]]),
     "every row meets": logged(where=[["time", "<", 99]]),
-    "asking for 2 events": logged(min_count=2, where=[["time", "<", 40]], expect_dropped=False),
+    "asking for 2 events": logged(min_count=2, where=[["time", "<", 40]]),
     "only repeats": logged(derive={"x": {"from": "tag", "split": "/"}}),
     "has no role": logged(derive={"x": {"from": "tag", "split": "|"}}),
     "no cell has that mark": logged(separators={"tag": ";"}),
@@ -74,6 +74,10 @@ TROUBLES = {
     "no link and no feature": cast(lambda n: f"f{n},a{n % 5}", 30),
     "no structure says": cast(lambda n: f"f{n},a{n % 5}", 30, FILM | {"features": ["studio"]}),
     "ids hardly match.": cast(lambda n: f"F{n},a{n % 5}"),
+    "have the same ids": (
+        FILMS | {"c.csv": table("id,actor", lambda n: f"f{n},a{n % 5}")},
+        {"tables": [LINKED, CAST | {"nodes": {"id": "movie", "actor": "actor"}}]},
+    ),
     "all that are unknown": cast(lambda n: f"f{n},{'Anonymous' if n % 2 else n}"),
     "has different labels": cast(lambda n: f"f{n},a{n % 5}", film=FILM | {"file": "l.csv"}),
 }
@@ -108,12 +112,18 @@ def test_each_fix_mends_its_trouble(trouble):
 
 def test_a_second_click_does_nothing_and_a_stale_one_is_refused():
     dataset = drafted(*TROUBLES["not meeting"])
-    shown, ((intended, removal),) = dataset.draft(), offered(dataset).values()
+    shown, ((removal, intended),) = dataset.draft(), offered(dataset).values()
     apply_fix(dataset, shown, intended)
     apply_fix(dataset, shown, intended)
     with pytest.raises(InputError, match="have changed since"):
         apply_fix(dataset, shown, removal)
     assert dataset.draft()["data"]["where"]
+
+
+def test_rows_that_are_meant_to_go_do_not_hide_the_loss_of_others():
+    rules = [["time", "<", 40], ["tag", "=", "a|b1"]]
+    (warning,) = offered(drafted(*logged(where=rules, expect_dropped=["time"])))
+    assert "the rule tag" in warning
 
 
 def test_the_command_line_says_which_keys_a_fix_changes():

@@ -101,18 +101,19 @@ class _Reader:
         is_only_use = (
             sum((other.file, other.read) == (entry.file, entry.read) for other in data.tables) < 2
         )
-        is_loss = is_only_use and not entry.expect_dropped
-        table = rules.filtered(table, row_rules, notes, is_loss=is_loss)
+        expected = entry.expect_dropped if is_only_use else None
+        table = rules.filtered(table, row_rules, notes, expected=expected)
         for rule in self.list_rules:
             column = table.find(rule[0])
             values = rules.explode(table, {column: self.separators[column]})
             met = values.cells.index[rules.meets(values, rule, notes)]
             reason = f"in which no value meets {rules.describe(rule)}"
-            fixes = [rules.AS_EXPECTED, rules.without(rule)] if is_loss else None
+            fixes = rules.unless_expected(rule[0], expected, [rules.without(rule)])
             table = table.keep(table.cells.index.isin(met), reason, notes, fixes=fixes)
         table = self._exploded(table, self.subject)
+        fixes = rules.unless_expected(self.subject, expected)
         self.table = table.keep(
-            table[self.subject] != "", f"with no '{self.subject}'", notes, fixes=[]
+            table[self.subject] != "", f"with no '{self.subject}'", notes, fixes=fixes
         )
 
     def read(self) -> None:
@@ -140,7 +141,7 @@ class _Reader:
         for column, kind in self.types.items():
             if column != self.subject:
                 table = self._exploded(self.table, column, names.get(column))
-                if blank := int((table[column] == "").sum()):
+                if blank := int((self.table[column] == "").sum()):
                     cells = counted(blank, "blank cell")
                     self.notes.add(f"{table.name}: {cells} in '{column}' gave no link.")
                 self._check_stand_in(table, column, kind)
@@ -168,7 +169,7 @@ class _Reader:
         separators = {c: self.separators[c] for c in columns if c and c in self.separators}
         own = [rule for rule in self.list_rules if table.find(rule[0]) in separators]
         values = rules.explode(table, separators)
-        return rules.filtered(values, own, self.notes, "listed value", is_loss=False)
+        return rules.filtered(values, own, self.notes, "listed value", None)
 
     def _as_words(self, column: str) -> Table:
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS  # slow to import

@@ -68,7 +68,11 @@ def labelled_split(
 def find_target(network: Network, wanted: str | None) -> str:
     if wanted is None:
         if network.labels:
-            return max(network.labels, key=lambda kind: network.labels[kind]["node"].nunique())
+            sizes = {
+                kind: (labels["label"].nunique() > 1, labels["node"].nunique())
+                for kind, labels in network.labels.items()
+            }
+            return max(sizes, key=sizes.__getitem__)
         return max(network.nodes, key=lambda kind: len(network.links_from(kind)))
     if wanted not in network.nodes:
         raise InputError("settings.target", f"No type is '{wanted}'.", offer(wanted, network.nodes))

@@ -1,7 +1,8 @@
 """Warnings about graphs on which a score would mislead."""
 
+from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import combinations, islice
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,10 @@ MOST_OFFERED = 6
 
 def check_matches(facts: Facts, notes: Notes) -> None:
     """Say how well each table's ids match those that the other tables have for the same type."""
+    kinds_in = Counter(t for pieces in facts.mentions.values() for t in {t for t, _ in pieces})
+    # Two bibliographies each have their own papers and authors, and need not share any.
+    whole = {t for pieces in facts.listed.values() for t, _ in pieces if kinds_in[t] > 1}
+    kinds_of = {t: {k for k, ps in facts.mentions.items() if t in dict(ps)} for t in whole}
     for kind, pieces in facts.mentions.items():
         by_table = {
             table: pd.concat([ids for name, ids in pieces if name == table]).drop_duplicates()
@@ -43,7 +48,11 @@ def check_matches(facts: Facts, notes: Notes) -> None:
                 continue
             matched, elsewhere = len(ids) - len(alone), everywhere.nunique() - len(alone)
             message = f"{table}: {matched:,} of its {counted(len(ids), kind)} are in another table"
-            if matched < min(len(ids), elsewhere) / 2:
+            are_alike = (
+                set(by_table) <= whole
+                and len(set.intersection(*(kinds_of[t] for t in by_table))) > 1
+            )
+            if matched < min(len(ids), elsewhere) / 2 and not are_alike:
                 others = everywhere[~everywhere.isin(alone)].str.casefold()
                 folding = Fix.of("Ignore capitals", "data", "types", kind, "fold_case", value=True)
                 notes.warn(
@@ -52,6 +61,29 @@ def check_matches(facts: Facts, notes: Notes) -> None:
                 )
             else:
                 notes.add(f"{message}.")
+
+
+def check_twins(network: Network, data: GraphData, notes: Notes) -> None:
+    """Look for one set of things that two tables have given two types."""
+    for kind, other in combinations(network.nodes, 2):
+        ids, others = sorted((network.nodes[one]["id"] for one in (kind, other)), key=len)
+        if len(ids) < FEWEST_LABELS or ids.head(100).str.fullmatch(r"\d+").mean() > 0.5:
+            continue  # numbers overlap by chance
+        edits = tuple(
+            Edit(("data", "tables", place, "nodes", column), kind)
+            for place, entry in enumerate(data.tables)
+            for column, held in entry.nodes.items()
+            if held == other
+        )
+        if edits and not network.between(kind, other) and ids.head(1000).isin(others).mean() > 0.8:
+            notes.warn(
+                f"The {plural(kind)} and the {plural(other)} have the same ids, such as "
+                f"'{ids[ids.isin(others)].iloc[0]}', but count as different things.",
+                Fix(
+                    f"Read them all as {plural(kind)}",
+                    (*edits, Edit(("data", "types", other), None)),
+                ),
+            )
 
 
 def check_isolated(network: Network, wanted: str | None, notes: Notes) -> None:

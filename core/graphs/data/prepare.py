@@ -73,6 +73,7 @@ def prepare_network(recipe: GraphRecipe, notes: Notes) -> tuple[Network, GraphRe
     )
     matrices = {key: block.matrix for key, block in columns.items()}
     pitfalls.check_leaks(network, matrices, data, recipe.settings.target, notes)
+    pitfalls.check_twins(network, data, notes)
     pitfalls.check_isolated(network, recipe.settings.target, notes)
     pitfalls.check_links(network, tables, recipe.settings.target, notes)
     _note_contents(network, notes)

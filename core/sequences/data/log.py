@@ -14,7 +14,7 @@ from ...tables import vocabulary
 from ...tables.guessing.events import possible_users
 from ...tables.ids import Codes, encode_ids
 from ...tables.notes import Notes
-from ...tables.rules import AS_EXPECTED
+from ...tables.rules import unless_expected
 from ...tables.shared_ids import check_guests, check_ids
 from ...tables.table import Table
 from ...tables.values.numbers import numbers_or_nan
@@ -122,7 +122,7 @@ def frequent(log: Log, data: SequenceData, name: str, notes: Notes) -> np.ndarra
             f"{counted(int(lost_items), 'item')}."
         )
         notes.loss(
-            said, lost / len(users), None if data.expect_dropped else [AS_EXPECTED, KEEP_ALL]
+            said, lost / len(users), unless_expected("min_count", data.expect_dropped, [KEEP_ALL])
         )
     return is_kept
 

@@ -55,7 +55,11 @@ def check_order(
     taken = (data.user, data.item, data.time)
     invoices = [name for name in table.columns if vocabulary.says_only(name, vocabulary.BASKET)]
     invoices = [name for name in invoices if name not in taken and _groups_rows(table[name])]
-    if invoices or (times is not None and ties >= FEWEST_PAIRS and ties > MANY_TIES * total):
+    if invoices or (
+        times is not None
+        and ties >= FEWEST_PAIRS
+        and ties > MANY_TIES * (total - len(histories.users))
+    ):
         column = invoices[0] if invoices else data.time
         notes.warn(
             "Many events seem to come in baskets. Guessing the rest of a basket is far easier "

@@ -18,7 +18,7 @@ from ...tables.readings import Slot
 from ...tables.several import read_files
 from ...tables.table import Table
 from ...tables.values.times import is_missing_time
-from ...wording import quoted
+from ...wording import counted, quoted
 from . import pitfalls
 from .histories import Histories
 from .items import Source, describe, described, with_item_options
@@ -119,7 +119,9 @@ def event_table(
         if not roles.time:
             notes.add(f"{table.name}: without a time column, events keep the file's order.")
     table = rules.explode(table, data.separators)
-    table = rules.filtered(table, data.where, notes, is_loss=not data.expect_dropped)
+    table = rules.filtered(table, data.where, notes, expected=data.expect_dropped)
+    if roles.basket:
+        table = _filled_within_baskets(table, roles, notes)
     for column in filter(None, vars(roles).values()):
         if (table[column] == "").all():
             raise InputError(table.name, f"The column '{column}' is empty.", "Choose another.")
@@ -130,15 +132,41 @@ def event_table(
     ):
         if column:
             reason = f"with nothing in '{column}'"
-            table = table.keep(table[column] != "", reason, notes, fixes=fixes)
+            table = table.keep(
+                table[column] != "",
+                reason,
+                notes,
+                fixes=rules.unless_expected(column, data.expect_dropped, fixes),
+            )
     if roles.time:
         has_time, reason = ~is_missing_time(table[roles.time]), f"with no time in '{roles.time}'"
         untimed = Fix.setting("Order the events as the file does", time="")
-        table = table.keep(has_time, reason, notes, fixes=[untimed])
+        table = table.keep(
+            has_time,
+            reason,
+            notes,
+            fixes=rules.unless_expected(roles.time, data.expect_dropped, [untimed]),
+        )
     if table.cells.empty:
         needed = quoted(column for column in (roles.user, roles.item, roles.time) if column)
         raise InputError(table.name, f"No row has a value in each of {needed}.", "Check the roles.")
     return _upwards(table) if data.ties == "reverse" else table, data, roles
+
+
+def _filled_within_baskets(table: Table, roles: Roles, notes: Notes) -> Table:
+    """A shop's export may name the customer and the time on an order's first line only."""
+    baskets = table[str(roles.basket)]
+    for column in filter(None, (roles.user, roles.time)):
+        if (is_blank := (table[column] == "") & (baskets != "")).any():
+            known = table[column].mask(table[column] == "").groupby(baskets.to_numpy())
+            is_filled = is_blank & (known.transform("nunique") == 1)
+            # Where receipts' numbers come again for other customers, a blank is a guest.
+            if is_filled.any() and (known.nunique() <= 1).mean() > 0.99:
+                filled = table[column].mask(is_filled, known.transform("first"))
+                table = table.with_cells(table.cells.assign(**{column: filled}))
+                rows = counted(int(is_filled.sum()), "row")
+                notes.add(f"{table.name}: {rows} took '{column}' from another row of their basket.")
+    return table
 
 
 def _upwards(table: Table) -> Table:

@@ -25,7 +25,7 @@ SIGNS = {
     "BibTeX": rb"(?m)^\s*@[A-Za-z]+\s*[{(][^,\n]*,\s*[\w-]+\s*=",
 }
 OPEN_CELL = rb'[,;\t]"[^"]*\Z'
-# For each column its tags, of which the first that a record has counts.
+# For each column its tags, of which the first that a record has counts; of keywords, all.
 TAGS = {
     "RIS": {
         "title": "TI T1 CT BT", "authors": "AU A1", "venue": "JF JO T2 JA J2", "year": "PY Y1 DA",
@@ -87,6 +87,12 @@ def _paper(record: Record, tags: dict[str, str]) -> dict[str, str | list[str]]:
     texts["page"] = re.split(r"\W", texts["page"])[0]
     texts["doi"] = re.sub(r"(?i)^(https?://.*?/|doi:\s*)", "", texts["doi"])
     lists = {column: values(column) for column in LISTS}
+    # 'Tobler, W. R.' in one database is 'Tobler, WR' in another.
+    lists["authors"] = [
+        re.sub(r"(?<=\b[A-Z])\.( ?(?=[A-Z]\.)|$)", "", one) for one in lists["authors"]
+    ]
+    keywords = (word for tag in tags["keywords"].split() for word in record.get(tag, []))
+    lists["keywords"] = [" ".join(word.split()) for word in keywords if word]
     # A key such as Wang2020 may stand for two papers, and a title for many.
     digest = hashlib.sha256(repr([texts, lists]).encode()).hexdigest()[:10]
     own = [*values("id"), texts["doi"].lower(), "-".join([*values("key"), digest])]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from itertools import product
+from itertools import pairwise, product
 from typing import Any
 
 import pandas as pd
@@ -91,6 +91,10 @@ def _allow_several_labels(sheet: Sheet) -> None:
 
 
 def _topic_name(sheet: Sheet) -> str:
+    # In `saga-book1-nodes`, the other words say which graph it is, and not what its nodes are.
+    numbered = {word for word, after in pairwise(sheet.topic) if after.isdigit()}
+    if "node" in sheet.topic and not (set(sheet.topic) - numbered) & (words.KNOWN - GENERIC):
+        return "node"
     kept = [word for word in sheet.topic if not word.isdigit()]
     return next((w for w in kept if w in words.KNOWN and w not in GENERIC), kept[0] if kept else "")
 

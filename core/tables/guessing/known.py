@@ -13,6 +13,7 @@ from .columns import MOST_CLASSES
 
 Entry = dict[str, Any]
 CITED, ITEMS = "Cited papers", "Items"
+LINKED = {"authors": "author", "venue": "venue", "keywords": "keyword", "more_keywords": "keyword"}
 MOST_TYPES = 30
 # The letters of the literature, in which APCPA joins the authors of one conference or journal.
 PAPER_TYPES: dict[str, Entry] = {
@@ -54,7 +55,7 @@ def _papers(found: Recognised, table: Table) -> Entry:
     key = found["id"] or ROW
     key = key if key == ROW or (table[key] != "").all() else ROW
     nodes, names, separators = {key: "paper"}, {}, {}
-    for role, kind in (("authors", "author"), ("venue", "venue"), ("keywords", "keyword")):
+    for role, kind in LINKED.items():
         if name := found[role]:
             if kind != "venue":
                 separators[name] = _separator(table, name, kind)

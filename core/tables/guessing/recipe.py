@@ -208,6 +208,19 @@ def _parts_of_each_table(tables: dict[Address, Table]) -> list[list[Address]]:
     return sorted(groups.values(), key=lambda parts: list(tables).index(parts[0]))
 
 
+def _distinct_rows(parts: list[Table]) -> Table:
+    """A node that two files list is one node, and its id is still a key."""
+    if len(parts) == 1:
+        return parts[0]
+    whole = stacked(parts, Notes())
+    key = (
+        [whole.find("id")]
+        if whole.has("id") and all(one["id"].is_unique for one in parts)
+        else None
+    )
+    return whole.with_cells(whole.cells.drop_duplicates(key))
+
+
 def _content(data: SequenceData) -> dict[str, Any]:
     return data.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude_none=True)
 
@@ -217,7 +230,7 @@ def _graph_data(tables: dict[Address, Table], names: list[str], notes: Notes) ->
     whole = [
         (
             parts[0].file,
-            stacked([tables[one] for one in parts], Notes()) if parts[1:] else tables[parts[0]],
+            _distinct_rows([tables[one] for one in parts]),
         )
         for parts in groups
     ]

@@ -23,7 +23,7 @@ from .table_form import help_for
 NONE = {"": "None"}
 
 
-def graph_form(draft: Draft) -> None:
+def graph_form(draft: Draft, target: str | None) -> None:
     tables = draft.at("data", "tables")
     entries: list[dict[str, Any]] = draft.at("data").get("tables", [])
     names = [str(address_of(entry)) for entry in entries]
@@ -31,6 +31,7 @@ def graph_form(draft: Draft) -> None:
         place = st.selectbox(
             f"Table ({len(names)} in use)",
             range(len(names)),
+            next((n for n, one in enumerate(entries) if _is_about(one, target)), 0),
             format_func=lambda number: f"{number + 1}. {names[number]}",
             key=_table_box(draft, entries),
             persist_state="session",
@@ -58,6 +59,12 @@ def graph_form(draft: Draft) -> None:
         table_form.list_options(entry, table)
         table_form.new_columns(entry, table)
     table_form.read_options(entry, expanded=table is None)
+
+
+def _is_about(entry: dict[str, Any], kind: str | None) -> bool:
+    nodes = entry.get("nodes", {})
+    is_described = any(entry.get(key) for key in ("name", "label", "features"))
+    return is_described and nodes.get(entry.get("subject") or next(iter(nodes), "")) == kind
 
 
 def _table_box(draft: Draft, entries: list[dict[str, Any]]) -> str:

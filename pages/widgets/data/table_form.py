@@ -111,11 +111,10 @@ def filters(entry: Draft, columns: list[str]) -> None:
     where = entry.get("where", [])
     with st.expander(_titled("Keep only some rows", where), key=entry.key("filters")):
         for place, rule in enumerate(where):
-            said = rules.describe(rule).capitalize()
+            said = rules.describe(rule).replace("the", "The", 1)
             _removable(entry, f"{place}-{rule}", said, partial(entry.remove_from, "where", rule))
-        if where or entry.get("min_count") or entry.get("expect_dropped"):
-            expected = entry.control("expect_dropped", entry.get("expect_dropped", False))
-            st.checkbox("Many rows are meant to be dropped, so do not warn of it", **expected)
+        if entry.get("expect_dropped"):
+            entry.choices("expect_dropped", "Do not warn of rows that are dropped by", columns)
         with st.form(entry.key("new-rule"), border=False):
             first, second, third = st.columns([3, 2, 3])
             column = first.selectbox("Column", columns)

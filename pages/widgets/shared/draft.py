@@ -15,7 +15,6 @@ from core.models import MODELS, DataKind
 from core.preparation import Prepared, define_problem
 from core.recipes.data import Files, ReadOptions
 from core.recipes.recipe import Recipe, check_recipe, put, value_at
-from core.recipes.settings import GraphSettings
 from core.tables.notes import Notes
 from core.tables.several import read_files
 from core.tables.table import Table
@@ -32,6 +31,7 @@ from .undoing import undoable
 
 Key = str | int
 AFFECT_THE_WARNINGS = {"target", "structures", "features_from", "link_features", "classes", "split"}
+AFFECT_THE_WARNINGS |= {"first_label", "held_out", "relation", "directed"}
 SHOWN_ROWS = 20_000
 
 
@@ -192,14 +192,13 @@ class Draft:
         changes = {"settings": recipe.settings, "title": recipe.title}
         return replace(found, recipe=found.recipe.model_copy(update=changes).located(recipe.origin))
 
-    def notes(self, prepared: Prepared) -> Notes:
-        """Those that a run would have. Some depend on the structures, and on the features."""
-        settings = prepared.recipe.settings
-        if not isinstance(settings, GraphSettings):
-            return prepared.notes
-        relevant = settings.model_dump(include=AFFECT_THE_WARNINGS)
+    def checked(self, prepared: Prepared) -> tuple[Notes, InputError | None]:
+        """The warnings that a run would have, and why it could not start, if so."""
+        relevant = prepared.recipe.settings.model_dump(include=AFFECT_THE_WARNINGS)
         identity = [self.dataset.about.files, prepared.recipe.as_dict()["data"], relevant]
-        return _notes(json.dumps(identity), prepared)
+        # The settings form speaks for the other settings.
+        given = prepared.recipe.settings.model_dump(include=AFFECT_THE_WARNINGS, exclude_unset=True)
+        return _checked(json.dumps(identity), prepared.with_settings(given))
 
     def table(self, file_key: str, read_key: str = "read") -> Table:
         """The first rows of the table that one of these keys names."""
@@ -226,12 +225,14 @@ def _prepared(identity: str, _recipe: Recipe) -> Prepared | InputError:
         return problem
 
 
-@st.cache_resource(max_entries=8, show_spinner="Checking the structures")
-def _notes(identity: str, _prepared: Prepared) -> Notes:
+@st.cache_resource(max_entries=8, show_spinner="Checking the data")
+def _checked(identity: str, _prepared: Prepared) -> tuple[Notes, InputError | None]:
     notes = _prepared.notes.copy()
-    with suppress(InputError):  # Start says what cannot be trained
+    try:
         define_problem(_prepared, notes)
-    return notes
+    except InputError as problem:
+        return notes, problem
+    return notes, None
 
 
 @st.cache_resource(max_entries=32, show_spinner="Reading the table")

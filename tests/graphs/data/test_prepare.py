@@ -226,3 +226,11 @@ def test_only_the_targets_labels_count_as_labelled(folder):
     """
     files = {"a.csv": "a,p,area\n1,x,db\n2,y,ai\n", "p.csv": "p,topic\nx,t\ny,u\nz,t\n"}
     assert from_recipe(recipe, files).summary()["labelled"] == 2
+
+
+def test_a_type_whose_labels_are_all_alike_is_not_taken_as_the_target(folder):
+    rows = "id,kind,group\n" + "".join(
+        f"n{n},{'gene,gene' if n > 5 else f'disease,g{n % 2}'}\n" for n in range(20)
+    )
+    recipe = "[[data.tables]]\nfile = 'n.csv'\nnodes = { id = '@kind' }\nlabel = 'group'"
+    assert from_recipe(recipe, {"n.csv": rows}).summary()["target"] == "disease"

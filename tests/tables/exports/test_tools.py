@@ -156,3 +156,25 @@ def test_a_vector_of_another_length_is_named(folder):
     rows = [f'n{n},g{n % 3},"[0.5, {n}.5{", 1" * (n == 250)}]"' for n in range(300)]
     with pytest.raises(InputError, match=r"row 252.*no list of 2 numbers"):
         from_files({"n.csv": "\n".join(["id,group,embedding", *rows])})
+
+
+def test_an_orders_later_lines_take_its_customer_from_the_first(folder):
+    text = (
+        "Name,Email,Created at,Lineitem "
+        "name\n#1,a@x.org,2024-03-14,Pen\n#1,,,Ink\n#2,,2024-03-15,Mug\n"
+    )
+    prepared = from_files({"orders_export.csv": text})
+    assert (history(prepared, "a@x.org"), prepared.summary()["events"]) == (["Pen", "Ink"], 2)
+
+
+def test_the_nodes_of_two_parts_of_a_graph_are_one_type(folder):
+    files = {}
+    for book in (1, 2):
+        names = [f"N{n}" for n in range(10 * book, 10 * book + 30)]
+        files[f"saga-book{book}-nodes.csv"] = "Id,Label\n" + "".join(
+            f"{n},Sir {n} in {book}\n" for n in names
+        )
+        files[f"saga-book{book}-edges.csv"] = "Source,Target\n" + "".join(
+            f"{n},N25\n" for n in names
+        )
+    assert from_files(files).summary()["nodes"] == {"node": 40}
