@@ -89,7 +89,7 @@ def regions(
 
 def _most_typical(share: np.ndarray, overall: np.ndarray, size: int, named: set[int]) -> list[int]:
     """One trait, or none. One that names no other region yet is preferred."""
-    spread = np.sqrt(overall * (1 - overall) / size).clip(min=1e-9)
+    spread = np.sqrt((overall * (1 - overall) / size).clip(min=1e-18))
     is_typical = (share >= LEAST_SHARE) & (share >= LEAST_LIFT * overall)
     is_typical &= (share - overall >= LEAST_SURPRISE * spread) & (share * size >= 5)
     merit = np.where(is_typical, share * np.log((share + 1e-9) / (overall + 1e-9)), 0)

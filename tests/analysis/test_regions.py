@@ -20,7 +20,7 @@ def test_a_region_is_named_by_what_is_typical_of_it_and_its_landmark_has_that():
     found = named_regions(embedded(shelf=SHELVES, noise=NOISE), MAP)
     assert {"shelf: Folk", "shelf: Rock"} < set(found["name"])
     for name, landmark, share in found[["name", "landmark", "share"]].to_numpy():
-        assert (name.removeprefix("shelf: ") in SHELVES[landmark], share) == (True, 1)
+        assert (name.removeprefix("shelf: ") in SHELVES[landmark], round(share, 9)) == (True, 1)
     assert 899 in set(found["landmark"])
 
 

@@ -28,7 +28,7 @@ def results_with(compared):
 def test_names_are_never_markup_or_numbers_in_a_figure():
     names = pd.Series(["<b>x</b>", "10", "2"])
     heatmap = history_heatmap(np.tri(3) / 3, names)
-    assert list(heatmap.data[0].x) == ["&lt;b&gt;x&lt;/b&gt; · 1", "10 · 2", "2 · 3"]
+    assert list(heatmap.data[0].x) == ["1. &lt;b&gt;x&lt;/b&gt;", "2. 10", "3. 2"]
     points = pd.DataFrame({"x": range(3), "y": range(3), "name": names, "group": names})
     for figure in (heatmap, point_cloud(points, list(names), 0)):
         assert "<b>" not in str(figure.to_dict())

@@ -61,7 +61,7 @@ def test_guess_again_reconsiders_the_model_and_the_title(wrong_then_right):
 
 def test_removing_the_last_file_asks_for_another(visit):
     app = click(open_tab(upload(visit("data"), {"e.csv": RIGHT}), FILES), "Remove")
-    assert lead(upload(app, {"papers.csv": PAPERS})).startswith("12 papers")
+    assert lead(upload(app, {"papers.csv": PAPERS})).startswith("The data has 12 papers")
     assert draft()["title"] == "papers"
 
 
@@ -88,7 +88,7 @@ def test_a_renamed_type_keeps_its_options_and_its_structures(visit, tmp_path):
     app = visit("data")
     labelled(app.selectbox, "What is one row").options.append("movie")
     app = choose(app, "What is one row", "movie")
-    assert lead(app).startswith("149 movies")
+    assert lead(app).startswith("The data has 149 movies")
     assert draft()["settings"]["target"] == "movie"
     assert not visit("structures").error
 

@@ -86,7 +86,7 @@ def test_a_top_item_is_excluded_with_a_click(visit):
 
 def test_a_flat_table_becomes_a_graph_and_its_roles_can_be_changed(visit):
     app = upload(visit("data"), {"papers.csv": PAPERS})
-    assert lead(app).startswith("12 papers, 5 authors, 3 venues and 7 keywords")
+    assert lead(app).startswith("The data has 12 papers, 5 authors, 3 venues and 7 keywords")
     choose(app, "link it to other things", ["authors"])
     choose(app, "Which columns describe it", ["keywords"])
     choose(app, "What do you want to predict", "venue")
@@ -133,7 +133,7 @@ def test_a_wrong_option_of_a_type_is_explained_and_can_be_undone(visit):
 
 def test_a_hub_is_excluded_with_a_click(visit):
     app = open_tab(upload(visit("data"), {"papers.csv": PAPERS}), "Profile")
-    assert lead(click(app, "Exclude")).startswith("11 papers")
+    assert lead(click(app, "Exclude")).startswith("The data has 11 papers")
 
 
 @pytest.mark.parametrize("template", TEMPLATES)

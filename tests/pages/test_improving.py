@@ -69,7 +69,10 @@ def test_results_shows_the_blend_and_trains_without_the_features_once(visit, tmp
     with without_workers():
         run = core.train(with_brands(tmp_path, "blend=true", "epochs=2"))
         app, stale = visit("results", run=run.id), visit("results", run=run.id)
-        assert app.dataframe[0].value["method"].tolist()[:2] == ["The blend", "The model alone"]
+        assert app.dataframe[0].value["method"].tolist()[:2] == [
+            "The model, blended with simple methods",
+            "The model alone",
+        ]
         assert "switched off after training" in text_of(app.markdown)
         for tab in (app, stale):
             click(tab, "Train without the features")

@@ -105,7 +105,7 @@ def test_a_graphs_views_come_back_from_the_url(visit, tmp_path):
         cell.markdown
     )
     weights = visit("weights", run=name, view="Switch one off", off="FWF")
-    assert ("FSF" in lead(weights), "FWF is noise" in lead(weights)) == (True, True)
+    assert ("FSF" in lead(weights), "FWF is no better than noise" in lead(weights)) == (True, True)
     assert f"Without FWF, {len(weights.dataframe[0].value)} of 150" in text_of(weights.markdown)
     embeddings = visit("embeddings", run=name, node="f9", depth="3D", colour="Column: mood")
     assert labelled(embeddings.selectbox, "Colour by").value == "Column: mood"
@@ -146,7 +146,7 @@ def test_attention_opens_on_a_telling_user_and_names_only_what_is_drawn(visit, t
     run = core.train(sequence_recipe(tmp_path, [[1], range(19), range(28), *cycles()]))
     app = visit("attention", run=run.id)
     assert "among 19 items" in lead(app)
-    assert "With even attention" in text_of(app.markdown)
+    assert "spread its attention evenly" in text_of(app.markdown)
     said = lead(done(pick(app, "User", "u2").slider[0].set_value(5)))
     looked_at = re.match(r"Of the last 5 items, block 1 looks most at “i(\d+)”", said)[1]
     assert int(looked_at) >= 23

@@ -68,7 +68,7 @@ from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 PagesManager.is_pages_directory_enabled = False
 app = AppTest.from_file(sys.argv[1], default_timeout=60).run()
-print(app.subheader[0].value, "torch" in sys.modules)
+print(app.subheader[-1].value, "torch" in sys.modules)
 """
     said = subprocess.check_output(
         [sys.executable, "-c", script, ROOT / "app.py"], cwd=ROOT, text=True

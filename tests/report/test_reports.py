@@ -17,12 +17,12 @@ def test_a_graphs_report_has_the_result_in_words_and_named_examples(tmp_path):
     text, scores = text_of(report([run])), run.results
     assert f"right {round(100 * scores['test']['micro_f1'])} times in 100" in text
     assert (
-        f"largest class gets {round(100 * scores['baselines']['largest_class']['micro_f1'])}"
-        in text
+        f"largest class manages that "
+        f"{round(100 * scores['baselines']['largest_class']['micro_f1'])}" in text
     )
     assert (text.count("which is right"), text.count("but the label is")) == (3, 1)
     assert "FSF (useful): Two films that share a studio" in text
-    assert text.count("Of all that speaks for") == 4
+    assert text.count("Of the evidence for") == 4
     assert 'model = "haegnn"' in text
 
 

@@ -32,4 +32,4 @@ def why_button(rows: pd.DataFrame, place: str) -> None:
     """For the chosen node or user, if it is among the rows."""
     chosen = rows[rows["id"] == selection.chosen("node")].head(1)
     for name in chosen.get("name", chosen["id"]):
-        go_button(plain(f"See why: {named(name)}"), "why", primary=False, key=f"why-{place}")
+        go_button(plain(f"See why: {named(name, 24)}"), "why", primary=False, key=f"why-{place}")
