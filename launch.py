@@ -3,11 +3,15 @@
 Either one first makes .venv and installs what is missing. Other arguments go to the command line.
 """
 
+from __future__ import annotations  # so that an old Python gets as far as the message about it
+
 import hashlib
 import os
+import platform
 import shutil
 import subprocess
 import sys
+import sysconfig
 import venv
 from pathlib import Path
 
@@ -15,6 +19,55 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 CUDA_BUILDS = "https://download.pytorch.org/whl/cu130"
+# What the pinned torch has wheels for.
+OLDEST_PYTHON, NEWEST_PYTHON, OLDEST_MACOS = (3, 11), (3, 14), 14
+# Beyond this, torch's deepest file passes Windows' limit of 260 characters.
+LONGEST_WINDOWS_PATH = 60
+
+
+def obstacle(python: tuple[int, int], system: str, machine: str, macos: str) -> str | None:
+    """Why the packages cannot be installed on such a computer, and what to do."""
+    if not OLDEST_PYTHON <= python <= NEWEST_PYTHON:
+        return (
+            f"PathLens needs Python 3.{OLDEST_PYTHON[1]} to 3.{NEWEST_PYTHON[1]}, and this is "
+            f"{python[0]}.{python[1]}. Install one of those from python.org, and use it."
+        )
+    if system == "Darwin" and machine != "arm64":
+        return (
+            "Torch has no build for Intel Macs. If this Mac has an Apple chip, install Python for "
+            "Apple silicon. Otherwise run PathLens on Linux, for example in a virtual machine."
+        )
+    if system == "Darwin" and int(macos.partition(".")[0] or OLDEST_MACOS) < OLDEST_MACOS:
+        return f"Torch needs macOS {OLDEST_MACOS} or later, and this is {macos}. Update macOS."
+    if system == "Windows" and machine != "amd64":
+        return (
+            "Torch needs a 64-bit Python for Intel and AMD, which also runs on ARM. Install that."
+        )
+    return None
+
+
+def allows_long_paths() -> bool:
+    if sys.platform == "win32":
+        import ctypes
+
+        check = getattr(ctypes.windll.ntdll, "RtlAreLongPathsEnabled", None)
+        return bool(check and check() & 0xFF)
+    return True
+
+
+def check_computer() -> None:
+    system = platform.system()
+    # On Windows, Python's own kind counts: one for Intel also runs on ARM.
+    machine = (
+        sysconfig.get_platform().rpartition("-")[2] if system == "Windows" else platform.machine()
+    )
+    if said := obstacle(sys.version_info[:2], system, machine, platform.mac_ver()[0]):
+        sys.exit(said)
+    if len(str(ROOT)) > LONGEST_WINDOWS_PATH and not allows_long_paths():
+        sys.exit(
+            f"This folder's path has {len(str(ROOT))} characters, so some files would pass "
+            "Windows' limit. Move it to a short path such as C:\\PathLens, or turn on long paths."
+        )
 
 
 def install(requirements: str) -> None:
@@ -23,21 +76,36 @@ def install(requirements: str) -> None:
     stamp = ENVIRONMENT / f"{requirements}.installed"
     if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
         return
+    check_computer()
     print("Installing into .venv. The first time takes a few minutes.", file=sys.stderr)
-    if not PYTHON.exists():
-        venv.create(ENVIRONMENT, with_pip=True)
+    unfinished = ENVIRONMENT / "unfinished"
+    if unfinished.exists() or not PYTHON.exists():  # it may be of a Python that could not install
+        venv.create(ENVIRONMENT, with_pip=True, clear=True)
+        unfinished.touch()
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet"]
-    if os.name == "nt" and shutil.which("nvidia-smi"):  # PyPI's torch for Windows has no CUDA
+    if needs_cuda_build():
         torch = next(line for line in pins.splitlines() if line.startswith("torch=="))
-        subprocess.call([*pip, torch, "--index-url", CUDA_BUILDS])
+        if subprocess.call([*pip, torch, "--index-url", CUDA_BUILDS], stdout=sys.stderr):
+            sys.exit(
+                f"Torch for the NVIDIA GPU could not be installed from {CUDA_BUILDS}. Try again, "
+                "or set PATHLENS_CPU_ONLY=1 to do without the GPU."
+            )
     if subprocess.call([*pip, "-r", str(ROOT / requirements)], stdout=sys.stderr):
-        sys.exit("The installation failed. Check the connection and the message above, then retry.")
+        sys.exit(
+            "The installation failed, and the message above says why. It needs a connection and "
+            "several gigabytes of free space. Start this again to retry."
+        )
+    unfinished.unlink(missing_ok=True)
     stamp.write_text(wanted)
 
 
+def needs_cuda_build() -> bool:
+    """PyPI's torch for Windows has no CUDA."""
+    has_card = platform.system() == "Windows" and bool(shutil.which("nvidia-smi"))
+    return has_card and not os.environ.get("PATHLENS_CPU_ONLY")
+
+
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("PathLens needs Python 3.11 or later.")
     if arguments[:1] == ["test"]:
         install("requirements-dev.txt")
         return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
