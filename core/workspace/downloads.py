@@ -1,6 +1,7 @@
 """Public data sets that may not be shipped, and are fetched when someone asks for one."""
 
 import os
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -11,12 +12,12 @@ from ..errors import InputError
 from ..recipes.recipe import load_recipe
 from .datasets import Dataset, store_dataset
 from .samples import FOLDER
-from .storage import workspace
+from .storage import workspace, writing
 
 SERVER = "https://raw.githubusercontent.com"
 MAGNN = "cynricfu/MAGNN/b8557f58ae04a7fe3e7a9fde64ea87c81b331efe/data/raw"
 S3REC = "RUCAIBox/CIKM2020-S3Rec/2a81540ae18615d88ef88227b0c066e5b74781e5/data"
-TIMEOUT_SECONDS = 20
+TIMEOUT_SECONDS, PAUSES_SECONDS = 20, (0.5, 2.0)
 
 
 @dataclass(frozen=True)
@@ -34,30 +35,38 @@ class Download:
 
     def fetch(self, on_progress: Callable[[float], None] = lambda share: None) -> Dataset:
         """Nothing is stored unless every file arrives whole."""
-        import pooch
-
         server = os.environ.get("PATHLENS_MIRROR", SERVER).rstrip("/")
-        downloader = pooch.HTTPDownloader(
-            _Meter(self.size, on_progress), 2**16, timeout=TIMEOUT_SECONDS
-        )
-        with TemporaryDirectory(dir=workspace("downloads")) as folder, ExitStack() as stack:
+        meter, place = _Meter(self.size, on_progress), workspace("downloads")
+        with writing(place), TemporaryDirectory(dir=place) as folder, ExitStack() as stack:
             uploads = []
-            for name, (_, digest) in self.files.items():
-                url = f"{server}/{self.folder}/{name}"
-                try:
-                    path = pooch.retrieve(
-                        url, f"sha256:{digest}", name, folder, downloader=downloader
-                    )
-                except OSError as error:  # requests' errors are OSErrors too
-                    raise _unreachable(self.title, url, error) from error
-                except ValueError as error:
-                    what = f"{name} arrived with the wrong checksum, and was discarded."
-                    raise InputError(self.title, what, "Try again later.") from error
-                uploads.append((name, stack.enter_context(Path(path).open("rb"))))
+            for name in self.files:
+                path = self._retrieve(f"{server}/{self.folder}/{name}", name, folder, meter)
+                uploads.append((name, stack.enter_context(path.open("rb"))))
             dataset = store_dataset(uploads, self.title)
         if not dataset.draft():
             dataset.save(load_recipe(self.recipe).as_dict())
         return dataset
+
+    def _retrieve(self, url: str, name: str, folder: str, meter: "_Meter") -> Path:
+        """An OSError that is not about the network, such as a full disk, is passed on."""
+        import pooch
+        import requests
+
+        downloader = pooch.HTTPDownloader(meter, 2**16, timeout=TIMEOUT_SECONDS)
+        for pause in (*PAUSES_SECONDS, None):
+            try:
+                known = f"sha256:{self.files[name][1]}"
+                return Path(pooch.retrieve(url, known, name, folder, downloader=downloader))
+            except requests.RequestException as error:
+                problem, may_pass = _unreachable(self.title, url, error)
+            except ValueError:
+                what = f"{name} arrived with the wrong checksum, and was discarded."
+                problem, may_pass = InputError(self.title, what, "Try again later."), True
+            if pause is None or not may_pass:
+                break
+            meter.reset()
+            time.sleep(pause)
+        raise problem
 
 
 class _Meter:
@@ -78,11 +87,26 @@ class _Meter:
         self.finished, self.current = self.finished + self.current, 0
 
 
-def _unreachable(title: str, url: str, error: OSError) -> InputError:
-    if (answer := getattr(error, "response", None)) is not None:
-        return InputError(title, f"{url} answered {answer.status_code}.", "Try again later.")
+def _unreachable(title: str, url: str, error: OSError) -> tuple[InputError, bool]:
+    """With whether it is worth trying again at once."""
+    from requests import exceptions
+
+    status = getattr(getattr(error, "response", None), "status_code", None)
+    if isinstance(error, exceptions.ProxyError) or status == 407:
+        what = f"The proxy did not pass on the request for {url}."
+        return InputError(title, what, "Check the HTTPS_PROXY variable, and its password."), False
+    if isinstance(error, exceptions.SSLError):
+        what = f"The certificate of {url} could not be verified."
+        remedy = "If your network inspects traffic, set REQUESTS_CA_BUNDLE to its certificate."
+        return InputError(title, what, remedy), False
+    if status:
+        problem = InputError(title, f"{url} answered {status}.", "Try again later.")
+        return problem, status >= 500 or status == 429
+    what = f"{url} could not be reached; this computer may be offline."
+    if isinstance(error, exceptions.ChunkedEncodingError | exceptions.ReadTimeout):
+        what = f"The download of {url} broke off."
     remedy = "Check the connection, or fetch the files elsewhere and upload them."
-    return InputError(title, f"{url} could not be reached; this computer may be offline.", remedy)
+    return InputError(title, what, remedy), True
 
 
 DOWNLOADS = [

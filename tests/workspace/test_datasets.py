@@ -1,12 +1,17 @@
+import errno
 import hashlib
 import socket
 from dataclasses import replace
 from io import BytesIO
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
+import requests
 
 from core import InputError, load_recipe
 from core.preparation import prepare
+from core.workspace import downloads
 from core.workspace.corrections import first_guess, switch_model
 from core.workspace.datasets import list_datasets
 from core.workspace.downloads import DOWNLOADS
@@ -84,10 +89,38 @@ def test_a_download_brings_the_files_that_its_recipe_names(download):
     assert set(load_recipe(download.recipe).file_names()) == set(download.files)
 
 
+def rows(row):
+    return "".join(row(n) + "\n" for n in range(12))
+
+
+SHAPES = {
+    "author_label.txt": rows(lambda n: f"{n}\t{n % 4}\tJos\xe9 {n}"),
+    "paper_author.txt": rows(lambda n: f"{n}\t{n}"),
+    "paper_conf.txt": rows(lambda n: f"{n}\t{n % 3}"),
+    "paper_term.txt": rows(lambda n: f"{n}\t{n % 4}"),
+    "paper.txt": rows(lambda n: f'{n}\tOn "mining" {n}.'),
+    "conf.txt": rows(lambda n: f"{n}\tCONF{n}"),
+    "term.txt": rows(lambda n: f"{n}\tterm{n}"),
+    "movie_metadata.csv": "movie_title,director_name,actor_1_name,actor_2_name,actor_3_name,"
+    "genres,plot_keywords\n"
+    + rows(
+        lambda n: (
+            f"Film {n},D{n % 3},A{n % 4},B{n % 2},,"
+            f"{'Action|Drama' if n % 2 else 'Comedy|War|Drama'},k{n % 3}|k9"
+        )
+    ),
+    "Beauty.txt": rows(lambda n: f"{n} 1 2 3" + " 4" * (n % 3)),
+}
+
+
 class TestDownloading:
     content = b"".join(b"%d 1 2 3%s\n" % (n, b" 4" * (n % 3)) for n in range(20_000))
     files = (("Beauty.txt", (len(content), hashlib.sha256(content).hexdigest())),)
     download = replace(DOWNLOADS[2], folder="here", files=dict(files))
+
+    @pytest.fixture(autouse=True)
+    def without_pauses(self, monkeypatch):
+        monkeypatch.setattr(downloads, "PAUSES_SECONDS", (0, 0))
 
     @pytest.fixture
     def served(self, tmp_path, monkeypatch):
@@ -111,6 +144,37 @@ class TestDownloading:
         with pytest.raises(InputError, match=expected):
             self.download.fetch()
         assert [path for path in workspace.rglob("*") if path.is_file()] == []
+
+    def test_a_file_that_arrives_broken_is_fetched_again(self, served, monkeypatch):
+        served.write_bytes(b"half")
+        monkeypatch.setattr(
+            downloads, "time", SimpleNamespace(sleep=lambda _: served.write_bytes(self.content))
+        )
+        assert self.download.fetch().files["Beauty.txt"].read_bytes() == self.content
+
+    @pytest.mark.parametrize(
+        ("error", "said"),
+        [
+            (requests.exceptions.ProxyError(), "proxy"),
+            (requests.exceptions.SSLError(), "certificate"),
+            (OSError(errno.ENOSPC, "No space left on device"), "space"),
+        ],
+    )
+    def test_other_failures_are_not_called_being_offline(self, monkeypatch, error, said):
+        monkeypatch.setattr(requests, "get", Mock(side_effect=error))
+        with pytest.raises(InputError, match=said) as refusal:
+            self.download.fetch()
+        assert "offline" not in str(refusal.value)
+
+    @pytest.mark.parametrize(("place", "things"), [(0, "author"), (1, "movie"), (2, None)])
+    def test_each_real_recipe_reads_files_of_its_sources_shape(self, served, place, things):
+        files = {name: SHAPES[name].encode("latin-1") for name in DOWNLOADS[place].files}
+        for name, content in files.items():
+            served.with_name(name).write_bytes(content)
+        known = {name: (len(one), hashlib.sha256(one).hexdigest()) for name, one in files.items()}
+        dataset = replace(DOWNLOADS[place], folder="here", files=known).fetch()
+        summary = prepare(dataset.recipe()).summary()
+        assert (summary["nodes"][things] if things else summary["users"]) == 12
 
     def test_offline_is_said_plainly(self, monkeypatch):
         with socket.socket() as unanswered:
