@@ -3,6 +3,7 @@
 import io
 import re
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from importlib.util import find_spec
@@ -15,8 +16,16 @@ from ..errors import InputError
 from ..runs.archive import packed, unpack
 from ..runs.run import Run, open_run
 from ..runs.train import claim_run, train_run
+from ..wording import counted
 
-CONNECT_SECONDS = 10
+CONNECT_SECONDS, SECONDS_WITHOUT_WORKERS = 10, 60
+# As text, since bytecode crashes another version of Python. A worker may have a checkout where the
+# client has an installed copy, so it finds the package by itself.
+ERRAND = """__import__("importlib").import_module(
+    "pathlens.core.jobs.cluster"
+    if __import__("importlib.util").util.find_spec("pathlens")
+    else "core.jobs.cluster"
+).train_packed(content, device)"""
 # Torch's seed belongs to the process, so a worker's threads have to take turns.
 _TURN = threading.Lock()
 
@@ -44,16 +53,24 @@ def spread(
     except (OSError, ValueError, RuntimeError) as error:
         raise _unreachable(address) from error
     away: dict[Any, tuple[Run, ExitStack]] = {}
+    staffed = time.monotonic()
     with client, ExitStack() as everything:
         while not should_stop():
             try:
-                room = len(client.nthreads()) + 1 - len(away)
+                workers = len(client.nthreads())
             except OSError as error:
                 raise _unreachable(address) from error
+            staffed = time.monotonic() if workers else staffed
+            if time.monotonic() - staffed > SECONDS_WITHOUT_WORKERS:
+                what = f"The scheduler has had no worker for {SECONDS_WITHOUT_WORKERS} seconds."
+                remedy = f"Run `dask worker {address}`, and start the study again: it goes on."
+                raise InputError(address, what, remedy)
+            room = workers + 1 - len(away)
             for run in islice((run for run in runs if not run.is_active), max(room, 0)):
                 held = everything.enter_context(ExitStack())
                 held.enter_context(claim_run(run))
-                away[client.submit(_errand(), packed(run), device, pure=False)] = run, held
+                arguments = {"content": packed(run), "device": device}
+                away[client.submit(eval, ERRAND, arguments, pure=False)] = run, held
             if not away:
                 return
             with suppress(TimeoutError, distributed.client.FutureCancelledError):
@@ -64,8 +81,7 @@ def spread(
                     raise _unreachable(address)
                 with suppress(InputError), held:
                     if error_there := future.exception():
-                        what = f"The cluster could not train it: {error_there!r}."
-                        raise InputError(address, what, "Is PathLens installed on every worker?")
+                        raise _failure_there(address, error_there)
                     unpack(io.BytesIO(future.result()), run.folder, address, run.about_file.name)
                 on_run()
 
@@ -80,16 +96,15 @@ def train_packed(content: bytes, device: str) -> bytes:
         return packed(run)
 
 
-def _errand() -> Callable[[bytes, str], bytes]:
-    """An inner function travels as code, so a checkout and an installed copy can work together."""
+def _failure_there(address: str, error: BaseException) -> InputError:
+    import distributed
 
-    def train(content: bytes, device: str) -> bytes:
-        from importlib import import_module, util
-
-        package = "pathlens.core" if util.find_spec("pathlens") else "core"
-        return bytes(import_module(f"{package}.jobs.cluster").train_packed(content, device))
-
-    return train
+    if isinstance(error, distributed.KilledWorker):
+        what = f"{counted(error.allowed_failures + 1, 'worker')} died while training this run."
+        return InputError(address, what, "They may have too little memory: see their logs.")
+    is_missing = isinstance(error, ImportError | AttributeError)
+    remedy = "Install this version of PathLens on every worker." if is_missing else "See its log."
+    return InputError(address, f"A worker could not train it: {error!r}.", remedy)
 
 
 def _unreachable(address: str) -> InputError:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from pathlib import Path
+from unittest.mock import MagicMock
 
 import pytest
 
@@ -181,6 +182,19 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_queues_results(
     assert victim.poll() is not None
     assert results[0] == results[1]
     assert {state for state, _ in results[0]} == {"finished"}
+
+
+def test_a_scheduler_without_workers_is_not_waited_for_in_silence(tmp_path, monkeypatch):
+    from distributed import KilledWorker
+
+    monkeypatch.setattr(cluster, "SECONDS_WITHOUT_WORKERS", 0)
+    client = MagicMock(**{"nthreads.return_value": {}})
+    monkeypatch.setattr("distributed.Client", lambda *_, **__: client)
+    study = plan_study(prepare(graph_recipe(tmp_path)))
+    with pytest.raises(InputError, match="has had no worker"), claim_study(study):
+        run_study(study, "cpu", "127.0.0.1:1", lambda: None)
+    blame = str(cluster._failure_there("there", KilledWorker("task", MagicMock(), 3)))
+    assert ("4 workers died" in blame, "nstall" in blame) == (True, False)
 
 
 def test_a_scheduler_that_is_not_there_is_named_and_the_study_stays(tmp_path, monkeypatch):
