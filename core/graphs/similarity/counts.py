@@ -13,13 +13,14 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
+from ...analysis.projection import sampled_rows
 from ...errors import InputError
 from ..data.network import Network
 from ..structures.structure import Group, Step, Structure, as_text
 
 MOST_ENTRIES = 60_000_000
 MOST_PRODUCTS = 2_000_000_000
-BLOCK_ENTRIES = 4_000_000
+BLOCK_ENTRIES, SAMPLED_ENDS = 4_000_000, 200
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Counts:
 class _Factor:
     matrix: sparse.csr_array
     span: Structure  # the part of the structure that it stands for, to name in a refusal
+    scale: float = 1.0  # if it has only a sample of an end's nodes, how many each stands for
 
 
 def count_instances(structure: Structure, network: Network, allowance: float = 1.0) -> Counts:
@@ -67,6 +69,18 @@ def count_instances(structure: Structure, network: Network, allowance: float = 1
     return Counts(
         first.matrix * balance, second.matrix.T.tocsr() / balance, as_text(middle, network)
     )
+
+
+def middle_sizes(structure: Structure, network: Network) -> tuple[np.ndarray, np.ndarray, str]:
+    """For each node at which the two factors meet, about how many entries each has there.
+
+    It follows a sample of the ends' nodes, so it builds little. The last part names that step.
+    """
+    sample = sampled_rows(network.size(structure[0].source), SAMPLED_ENDS)
+    first, second = _multiplied(structure, network, 2, 1.0, sample)
+    left = first.scale * first.matrix.count_nonzero(axis=0)
+    right = second.scale * second.matrix.count_nonzero(axis=1)
+    return left, right, as_text(_joined_spans(first.span[-1:], second.span[:1]), network)
 
 
 def count_matrix(
@@ -92,20 +106,34 @@ def step_links(step: Step, network: Network) -> sparse.csr_array:
 
 
 def _multiplied(
-    structure: Structure, network: Network, until: int, allowance: float
+    structure: Structure,
+    network: Network,
+    until: int,
+    allowance: float,
+    sample: np.ndarray | None = None,
 ) -> list[_Factor]:
     """Multiply the neighbours with the smallest product, again and again."""
     factors = [
         _Factor(m, (part,)) for part in structure for m in _matrices(part, network, allowance)
     ]
+    if sample is not None:
+        for end, matrix in ((0, factors[0].matrix[sample]), (-1, factors[-1].matrix[:, sample])):
+            factors[end] = _Factor(
+                matrix, factors[end].span, factors[end].matrix.shape[end] / len(sample)
+            )
     while len(factors) > until:
-        sizes = [product_size(first.matrix, second.matrix) for first, second in pairwise(factors)]
+        sizes = [
+            tuple(a.scale * b.scale * size for size in product_size(a.matrix, b.matrix))
+            for a, b in pairwise(factors)
+        ]
         place = min(range(len(sizes)), key=sizes.__getitem__)
         first, second = factors[place : place + 2]
         span = _joined_spans(first.span, second.span)
-        if not fits(*sizes[place], allowance):
+        if not fits(sizes[place][0], sizes[place][1], allowance):
             raise _too_large(structure, span, sizes[place][0], network)
-        factors[place : place + 2] = [_Factor(first.matrix @ second.matrix, span)]
+        factors[place : place + 2] = [
+            _Factor(first.matrix @ second.matrix, span, first.scale * second.scale)
+        ]
     return factors
 
 

@@ -16,10 +16,11 @@ from ...learning.devices import DENSE_SPEEDUP
 from ..data.network import Network
 from ..structures.structure import Structure, as_text, is_mirrored
 from . import counts
-from .counts import Counts, count_instances, row_blocks
+from .counts import Counts, count_instances, middle_sizes, row_blocks
 
 TOLERANCE = 1e-5
 MOST_DENSE_NODES = 10_000
+LEAST_RANK = 4  # of the kernel's factor, once the nodes' totals differ at all much
 
 
 @dataclass(frozen=True)
@@ -108,12 +109,7 @@ class Similarity:
 
     def check_cost(self) -> None:
         if not self._goes_dense and self._sparse_entries > counts.MOST_ENTRIES:
-            raise InputError(
-                f"Structure '{self.text}'",
-                f"The step {self.counts.middle} joins so many pairs that it needs {self.cost:,} "
-                f"entries, and at most {counts.MOST_ENTRIES:,} fit.",
-                "Shorten it, or drop the nodes that link nearly everything (max_share).",
-            )
+            raise _too_costly(self.text, self.counts.middle, f"{self.cost:,}")
 
     @cached_property
     def operator(self) -> Operator:
@@ -178,6 +174,27 @@ class Similarity:
     def _goes_dense(self) -> bool:
         fits = self.size <= MOST_DENSE_NODES and self.counts.row_work.sum() <= counts.MOST_PRODUCTS
         return bool(fits and self.size**2 < DENSE_SPEEDUP * self._sparse_entries)
+
+
+def check_before_building(structure: Structure, network: Network) -> None:
+    """Refuses, from an estimate, a long structure that `check_cost` would clearly refuse."""
+    if len(structure) <= 4:
+        return
+    left, right, middle = middle_sizes(structure, network)
+    size = network.size(structure[0].source)
+    may_go_dense = size <= MOST_DENSE_NODES and left @ right <= 2 * counts.MOST_PRODUCTS
+    entries = np.minimum(left * right, (left + right) * LEAST_RANK).sum()
+    if entries > 2 * counts.MOST_ENTRIES and not may_go_dense:
+        raise _too_costly(as_text(structure, network), middle, f"over {entries / 2:,.0f}")
+
+
+def _too_costly(text: str, middle: str, entries: str) -> InputError:
+    return InputError(
+        f"Structure '{text}'",
+        f"The step {middle} joins so many pairs that it needs {entries} entries, and at most "
+        f"{counts.MOST_ENTRIES:,} fit.",
+        "Shorten it, or drop the nodes that link nearly everything (max_share).",
+    )
 
 
 def cauchy_factor(totals: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from core.errors import InputError
 from core.graphs.data.network import Network
-from core.graphs.similarity.semsim import Similarity
+from core.graphs.similarity.semsim import Similarity, check_before_building
 from core.graphs.structures.structure import Structure
 from core.graphs.suggestions.appraisal import Testbed, appraise, testbed_of
 from core.graphs.suggestions.ranking import suggest
@@ -33,6 +33,7 @@ class Workbench:
         return suggest(self.testbed)
 
     def _similarity(self, structure: Structure) -> Similarity:
+        check_before_building(structure, self.graph)
         return Similarity.of(structure, self.graph)
 
     def _worth(self, structure: Structure) -> dict[str, Any]:

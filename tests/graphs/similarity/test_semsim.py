@@ -201,3 +201,23 @@ def test_middles_factor_the_counts_and_pick_out_their_own_instances(text):
         fixed = dict(zip(found.places, found.nodes[middle], strict=True))
         rows = instances(structure, network, source, target, 100_000, fixed)
         assert rows["weight"].sum() == pytest.approx(by_middle[middle])
+
+
+def test_a_structure_that_explodes_is_refused_from_a_sample(monkeypatch):
+    rng = np.random.default_rng(0)
+    links = {
+        ("w", "author", "paper"): rng.random((600, 300)) < 0.02,
+        ("h", "paper", "term"): rng.random((300, 200)) < 0.1,
+    }
+    network = network_of({"author": 600, "paper": 300, "term": 200}, links)
+    structure = parse_structure("APTPTPTPA", network, None)
+    built = Similarity.of(structure, network).counts
+    left, right, _ = counts.middle_sizes(structure, network)
+    np.testing.assert_allclose(
+        [left.sum(), right.sum()], [built.left.nnz, built.right.nnz], rtol=0.1
+    )
+    semsim.check_before_building(structure, network)
+    monkeypatch.setattr(counts, "MOST_PRODUCTS", 10**7)
+    monkeypatch.setattr(counts, "MOST_ENTRIES", 200_000)
+    with pytest.raises(InputError, match="needs over"):
+        semsim.check_before_building(structure, network)
