@@ -1,5 +1,8 @@
 """Navigation. Start with `python launch.py`, or `streamlit run app.py`."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
 import streamlit as st
 
 from core.models import MODELS, Model
@@ -8,6 +11,7 @@ from pages.widgets.runs.talk import guide, pin_button
 from pages.widgets.shared import selection, shown
 from pages.widgets.shared.notices import show_notice
 from pages.widgets.shared.page import mount_page_script
+from pages.widgets.shared.preloading import preload
 from pages.widgets.shared.routes import ASSETS, MIDDLEWARE, VENDOR_ROUTES
 from pages.widgets.shared.text import TOUR, problems_shown, show_fault, title_of
 
@@ -70,7 +74,15 @@ def main() -> None:
         page.run()
 
 
-app = st.App(main, routes=VENDOR_ROUTES, middleware=MIDDLEWARE, on_script_error=show_fault)
+@asynccontextmanager
+async def lifespan(_: object) -> AsyncIterator[None]:
+    preload()
+    yield
+
+
+app = st.App(
+    main, lifespan=lifespan, routes=VENDOR_ROUTES, middleware=MIDDLEWARE, on_script_error=show_fault
+)
 
 if __name__ == "__main__":  # as a plain script, which is how Streamlit's AppTest runs it
     main()
