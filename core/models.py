@@ -4,7 +4,7 @@ An entry names its code, which is imported on first use, so this module is quick
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
@@ -148,6 +148,8 @@ class Model:
     ablation: str  # what "Take the model apart" trains
     # A sample's recipe, and settings under which every device computes the same.
     device_check: tuple[str, ...] = ()
+    # By name, further settings that take another path through the code.
+    device_variants: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
 
     @property
     def data(self) -> DataKind:
@@ -172,6 +174,7 @@ SASREC = Model(
     "no dropout, 0 to 3 blocks, and another number of heads.",
     # A GPU draws its own dropout masks, and bfloat16 is not meant to be exact.
     device_check=("movies/sasrec.toml", "dropout=0", "mixed_precision=false"),
+    device_variants={"bfloat16": ("mixed_precision=true",)},
 )
 HAEGNN = Model(
     key="haegnn",
@@ -182,5 +185,6 @@ HAEGNN = Model(
     ablation="An ablation: orders 1 to 4, CALs alone, meta-paths without meta-graphs, "
     "each structure left out, and training shares from 20% to 80%.",
     device_check=("bibliography/haegnn.toml", "dropout=0", "gates=false"),
+    device_variants={"all neighbours": ("neighbours=0",)},
 )
 MODELS = {model.key: model for model in (SASREC, HAEGNN)}

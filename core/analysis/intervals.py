@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from .results import ALONE, MODEL
 
@@ -58,13 +59,15 @@ def resampled(
     """Each method's scores on the same resamples."""
     cases = len(next(iter(tallies.values())))
     rng = np.random.default_rng(seed)
-    joined = np.hstack(list(tallies.values())).astype(np.float64)
+    # With many classes, a tally is nearly all zeros.
+    joined = sparse.hstack([sparse.csr_array(one) for one in tallies.values()], dtype=np.float64)
+    joined = joined.T.tocsr()
     resamples = int(np.clip(MOST_DRAWS // cases, FEWEST_RESAMPLES, RESAMPLES))
 
     def times_drawn() -> np.ndarray:
         return np.bincount(rng.integers(cases, size=cases), minlength=cases)
 
-    sums = np.stack([times_drawn() @ joined for _ in range(resamples)])
+    sums = np.stack([joined @ times_drawn() for _ in range(resamples)])
     return dict(zip(tallies, map(score, np.hsplit(sums, len(tallies))), strict=True))
 
 

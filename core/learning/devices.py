@@ -3,7 +3,9 @@
 import platform
 import re
 import shutil
-from contextlib import AbstractContextManager, nullcontext
+import warnings
+from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import cache
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
@@ -13,6 +15,8 @@ if TYPE_CHECKING:
 
 # A dense product does this many multiplications in the time that a sparse one takes for one.
 DENSE_SPEEDUP = 8
+# From CUDA 13 on, torch's builds need compute capability 7.5.
+OLDEST_CARD, BUILDS_FOR_OLDER_CARDS = (7, 5), "https://download.pytorch.org/whl/cu126"
 DEVICES = ["auto", "cuda", "mps", "cpu"]
 
 
@@ -30,22 +34,67 @@ def likely_device(wanted: str) -> str:
 def pick_device(wanted: str) -> "torch.device":
     import torch
 
-    usable = [f"cuda:{number}" for number in range(torch.cuda.device_count())]
-    usable = ["cuda", *usable] if torch.cuda.is_available() else []
-    usable += ["mps", "cpu"] if torch.backends.mps.is_available() else ["cpu"]
-    if wanted != "auto" and wanted not in usable:
-        remedy = device_advice(torch.device("cpu")) or f"Use one of: {', '.join(usable)}."
+    cards = [f"cuda:{number}" for number in range(torch.cuda.device_count())]
+    there = ["cuda", *cards] if torch.cuda.is_available() else []
+    there += ["mps", "cpu"] if torch.backends.mps.is_available() else ["cpu"]
+    if wanted == "auto":
+        return torch.device(next(name for name in there if failure_on(name) is None))
+    if wanted not in there or failure_on(wanted):
+        remedy = device_advice(torch.device("cpu")) or f"Use one of: {', '.join(there)}."
         raise InputError("Device", f"Torch cannot use '{wanted}' on this computer.", remedy)
-    return torch.device(usable[0] if wanted == "auto" else wanted)
+    return torch.device(wanted)
+
+
+@cache
+def failure_on(name: str) -> str | None:
+    """Torch calls a card available even if this build has no code for it."""
+    import torch
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ones = torch.ones(2, 2, device=name)
+            (ones @ ones).relu().sum().item()
+    except (RuntimeError, AssertionError) as error:
+        return str(error).strip().partition("\n")[0]
+    return None
+
+
+@cache
+def has_bfloat16(device: "torch.device") -> bool:
+    import torch
+
+    return device.type == "cuda" and torch.cuda.get_device_capability(device) >= (8, 0)
+
+
+def multiplies_bfloat16(device: "torch.device") -> bool:
+    """Some CPUs have instructions for it. There only large products gain."""
+    import torch
+
+    if device.type != "cpu":
+        return has_bfloat16(device)
+    return any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
 def precision(device: "torch.device", mixed: bool) -> AbstractContextManager[object]:
     """bfloat16 products on a GPU that has them. Elsewhere the casts cost more than they save."""
     import torch
 
-    if mixed and device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
-        return torch.autocast("cuda", torch.bfloat16)
-    return nullcontext()
+    return (
+        torch.autocast(device.type, torch.bfloat16)
+        if mixed and has_bfloat16(device)
+        else nullcontext()
+    )
+
+
+def attention_backends(device: "torch.device") -> AbstractContextManager[object]:
+    """Not cuDNN's, which torch prefers on recent cards, since it plans every new shape."""
+    if device.type != "cuda":
+        return nullcontext()
+    from torch.nn.attention import SDPBackend, sdpa_kernel
+
+    return sdpa_kernel(
+        [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    )
 
 
 def device_name(device: "torch.device") -> str:
@@ -60,8 +109,35 @@ def device_advice(chosen: "torch.device") -> str | None:
     """What to do when there is an NVIDIA GPU that torch cannot use."""
     import torch
 
-    if chosen.type == "cuda" or torch.cuda.is_available() or not shutil.which("nvidia-smi"):
+    if chosen.type == "cuda":
+        return None
+    if torch.cuda.is_available():
+        return failure_on("cuda") and _about_a_card_that_fails()
+    if not shutil.which("nvidia-smi"):
         return None
     if torch.version.cuda is None:
         return "This computer has an NVIDIA GPU. To use it, install the CUDA build of torch."
     return f"To use the NVIDIA GPU, update its driver to one for CUDA {torch.version.cuda}."
+
+
+def _about_a_card_that_fails() -> str:
+    import torch
+
+    with warnings.catch_warnings(action="ignore"), suppress(RuntimeError):
+        if (capability := torch.cuda.get_device_capability()) < OLDEST_CARD:
+            return (
+                f"This build of torch is too new for the {torch.cuda.get_device_name()} (compute "
+                f"capability {capability[0]}.{capability[1]}). To use it, run: pip install "
+                f"--force-reinstall torch=={torch.__version__.partition('+')[0]} --index-url "
+                f"{BUILDS_FOR_OLDER_CARDS}"
+            )
+    return f"The NVIDIA GPU failed a small trial, so the CPU is used: {failure_on('cuda')}"
+
+
+def without_autocast(device: "torch.device") -> AbstractContextManager[object]:
+    """For code that chooses its own precision."""
+    import torch
+
+    if device.type not in ("cpu", "cuda"):
+        return nullcontext()
+    return torch.autocast(device.type, enabled=False)

@@ -35,7 +35,7 @@ class Fit:
 def fit(task: Task, settings: Settings, hooks: Hooks, state: Checkpoint | None = None) -> Fit:
     """Train, and leave the task's module in evaluation mode with its best weights."""
     module, state = task.module, state or Checkpoint()
-    optimiser = _optimiser(task, settings)
+    optimiser = optimiser_for(task, settings)
     if state.epoch:
         _restore(module, optimiser, state)
     elif task.averaging:
@@ -66,7 +66,7 @@ def fit(task: Task, settings: Settings, hooks: Hooks, state: Checkpoint | None =
 
 def refit(task: Task, settings: Settings, epochs: int, hooks: Hooks) -> bool:
     """Train for so many epochs, with nothing to validate on. False if asked to stop."""
-    module, optimiser = task.module, _optimiser(task, settings)
+    module, optimiser = task.module, optimiser_for(task, settings)
     state = Checkpoint(averaged=_copy(module.state_dict()) if task.averaging else {})
     while state.epoch < epochs:
         if _train_epoch(task, optimiser, state, settings.seed, hooks.should_stop) is None:
@@ -78,7 +78,7 @@ def refit(task: Task, settings: Settings, epochs: int, hooks: Hooks) -> bool:
     return True
 
 
-def _optimiser(task: Task, settings: Settings) -> torch.optim.Optimizer:
+def optimiser_for(task: Task, settings: Settings) -> torch.optim.Optimizer:
     parameters = list(task.module.parameters())
     groups = [
         {"params": [p for p in parameters if p.ndim > 1], "weight_decay": settings.weight_decay},
@@ -119,7 +119,8 @@ def _train_epoch(
     # Seeding each epoch by itself is what lets a resumed run equal an unbroken one.
     rng = np.random.default_rng([seed, state.epoch])
     torch.default_generator.manual_seed(dropout_seed := int(rng.integers(2**62)))
-    torch.cuda.manual_seed_all(dropout_seed)
+    if next(task.module.parameters()).device.type in ("cuda", "mps"):
+        torch.manual_seed(dropout_seed)
     task.module.train()
     weights, losses = task.module.state_dict(), []
     for loss in task.losses(rng):
@@ -141,8 +142,8 @@ def _train_epoch(
 def _update_average(state: Checkpoint, weights: Weights, averaging: float) -> None:
     # A short memory at first, so that the random start does not linger in the average.
     decay = min(averaging, state.steps / (state.steps + 9))
-    for key, average in state.averaged.items():
-        average.lerp_(weights[key], 1 - decay)
+    if averages := list(state.averaged.values()):
+        torch._foreach_lerp_(averages, [weights[key] for key in state.averaged], 1 - decay)
 
 
 def _validate(task: Task, state: Checkpoint) -> dict[str, Any]:

@@ -147,6 +147,12 @@ def about_progress(
     )
 
 
+def about_scoring(stage: str, scored: tuple[int, int, int]) -> str:
+    turn, done, total = scored
+    what = "Validating" if stage == "training" else f"Pass {turn} through the test"
+    return f"{what}: {done:,} of {counted(total, 'user')} have been scored."
+
+
 def about_training(results: Results) -> str:
     return (
         f"{'Stopped after' if results.stopped else 'Trained for'} "

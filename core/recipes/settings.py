@@ -67,7 +67,9 @@ class SequenceSettings(Settings):
     )
     shared_embedding: bool = Field(True, description="Use one vector to read and to score an item.")
     residuals: bool = Field(True, description="Let each layer add to its input, not replace it.")
-    mixed_precision: bool = Field(True, description="Train in bfloat16 on a GPU that has it.")
+    mixed_precision: bool = Field(
+        True, description="Train in bfloat16 where the GPU or CPU has it."
+    )
     split: Literal["last", "time"] = Field(
         "last", description="Hold out each user's last events, or all events after a moment."
     )

@@ -18,6 +18,7 @@ class _Stage(BaseModel):
     stage: Literal["queued", "preparing", "training", "evaluating", "refitting"]
     after_epoch: int | None = None  # later ones are about to be done again
     refitted: int = 0  # epochs
+    scored: tuple[int, int, int] | None = None  # which pass, and how many users of how many
     device: str = ""
     metric: Metric | None = None
     baselines: dict[Baseline, float] = {}
@@ -39,6 +40,7 @@ class Progress:
     device: str = ""
     metric: str = ""
     refitted: int = 0
+    scored: tuple[int, int, int] | None = None
     baselines: dict[str, float] = field(default_factory=dict)
     epochs: list[dict[str, Any]] = field(default_factory=list)
 
@@ -63,10 +65,12 @@ def read_progress(path: Path) -> Progress:
             if "epoch" in (event := json.loads(line)):
                 _Epoch.model_validate(event)
                 progress.epochs.append(event)
+                progress.scored = None
                 continue
             stage = _Stage.model_validate(event)
         except (ValueError, TypeError):
             continue
+        progress.scored = None
         if stage.after_epoch is not None:
             del progress.epochs[stage.after_epoch :]
         vars(progress).update(stage.model_dump(exclude={"after_epoch"}, exclude_defaults=True))

@@ -7,13 +7,14 @@ import hashlib
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 from ..errors import InputError
 from ..learning.devices import device_name, pick_device
 from ..learning.memory import reusing_memory
+from ..learning.scoring import listening
 from ..workspace import locks
 from ..workspace.storage import reading, write_bytes, write_json, writing
 from .run import Run
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from ..learning.loop import Fit, Hooks
     from ..learning.task import Outcome, Refittable, Task
 
+SECONDS_BETWEEN_REPORTS = 2.0
 OnEpoch = Callable[[dict[str, Any]], None]
 
 
@@ -61,13 +63,15 @@ def train_run(
     setup = {"device": device_name(device), "metric": task.metric}
     run.record(stage="training", after_epoch=state.epoch, baselines=task.baselines(), **setup)
     earlier_seconds = _seconds_of_earlier_legs(run)
-    with reusing_memory() if own_process else nullcontext():
+    memory = reusing_memory if own_process else nullcontext
+    with memory(), _scoring(run, "training"):
         fitted = fit(task, run.recipe.settings, _hooks(run, task, on_epoch), state)
 
     run.record(stage="evaluating")
-    outcome = _evaluate(run, task, fitted)
+    with memory(), _scoring(run, "evaluating"):
+        outcome = _evaluate(run, task, fitted)
     if is_refitted := run.recipe.settings.refit and not fitted.stopped:
-        with reusing_memory() if own_process else nullcontext():
+        with memory():
             is_refitted = _refit(run, cast("Refittable", task), fitted.best_epoch, on_epoch)
         fitted = replace(fitted, stopped=not is_refitted)
     outcome.summary["refitted"] = is_refitted
@@ -80,6 +84,23 @@ def train_run(
         frames.drop_frames(run)
         if not may_go_on:
             run.checkpoint_file.unlink(missing_ok=True)
+
+
+def _scoring(run: Run, stage: str) -> AbstractContextManager[None]:
+    """Records how far the scoring is, if it takes long enough for anyone to wonder."""
+    passes, since = 1, None
+
+    def listener(done: int, total: int) -> None:
+        nonlocal passes, since
+        since = since or time.monotonic()
+        if time.monotonic() - since > SECONDS_BETWEEN_REPORTS:
+            run.record(stage=stage, scored=(passes, done, total))
+            since = None
+        if done == total and stage == "training":
+            since = None
+        passes += done == total
+
+    return listening(listener)
 
 
 def _checkpoint(run: Run) -> "Checkpoint":
@@ -190,7 +211,8 @@ def _advising_on_memory() -> Iterator[None]:
         yield
     except (MemoryError, RuntimeError) as error:
         said = str(error).lower()
-        if isinstance(error, MemoryError) or "out of memory" in said or "can't allocate" in said:
+        signs = "out of memory", "can't allocate", "not enough memory"  # the last is Windows'
+        if isinstance(error, MemoryError) or any(sign in said for sign in signs):
             remedy = "Lower dim or batch_size, or use less data."
             raise InputError("Training", "Memory ran out.", remedy) from error
         raise

@@ -7,21 +7,54 @@ import numpy as np
 import torch
 
 from core.graphs.similarity import semsim
-from tests.helpers import graph_recipe, sequence_recipe, trained
-from tests.pretend_device import DEVICE
+from core.learning.loop import Hooks, refit
+from core.recipes.recipe import with_overrides
+from tests.helpers import graph_recipe, habits, sequence_recipe, task_for, trained
+from tests.pretend_device import DEVICE, TRAFFIC
+
+
+def traffic_of_a_step(task):
+    """The most of any step but the first, and then of a validation."""
+    steps = []
+
+    def after_the_forward_pass():
+        steps.append(TRAFFIC.copy())
+        TRAFFIC.clear()
+
+    refit(task, task.problem.settings, 3, Hooks(should_stop=after_the_forward_pass))
+    # An epoch ends by reading its mean loss, which is no step's doing.
+    ends = len(steps) // 3
+    waits = max(one["waits"] - (n % ends == 0) for n, one in enumerate(steps) if n)
+    TRAFFIC.clear()
+    with torch.no_grad():
+        task.validate()
+    return max(one["copies"] for one in steps[1:]), waits, TRAFFIC["fetched"]
+
 
 torch.set_num_threads(1)
 semsim.MOST_DENSE_NODES = 0
 folder = Path(sys.argv[1])
-for make in (
-    lambda: sequence_recipe(folder, None, "epochs=1"),
-    lambda: sequence_recipe(folder, None, "epochs=1", "preset=paper"),
-    lambda: sequence_recipe(folder, None, "epochs=1", "loss=gbce", "positions=sinusoidal"),
-    lambda: sequence_recipe(folder, None, "epochs=1", "loss=softmax", "shared_embedding=false"),
-    lambda: graph_recipe(folder),
-    lambda: graph_recipe(folder, "preset=paper"),
-    lambda: graph_recipe(folder, labelled=False),
+for make, most_copies in (
+    (lambda: sequence_recipe(folder, None, "epochs=1"), 2),
+    (lambda: sequence_recipe(folder, habits(60), "epochs=1", "heads=2"), 2),
+    (lambda: sequence_recipe(folder, None, "epochs=1", "preset=paper"), 2),
+    (lambda: sequence_recipe(folder, None, "epochs=1", "loss=gbce", "positions=sinusoidal"), 2),
+    (
+        lambda: sequence_recipe(folder, None, "epochs=1", "loss=softmax", "shared_embedding=false"),
+        2,
+    ),
+    (lambda: graph_recipe(folder), 0),
+    (lambda: graph_recipe(folder, "preset=paper"), 0),
+    (lambda: graph_recipe(folder, 'layers=["cal", "cal"]'), 0),
+    (lambda: graph_recipe(folder, labelled=False), 2),
 ):
-    (_, here), (task, there) = trained(make()), trained(make(), DEVICE)
+    recipe = with_overrides(make(), ["dropout=0"])  # each device draws its own masks
+    (on_cpu, here), (task, there) = trained(recipe), trained(recipe, DEVICE)
     assert next(task.module.parameters()).device == DEVICE
     np.testing.assert_allclose(there.embeddings, here.embeddings, atol=1e-3)
+    with torch.no_grad():
+        np.testing.assert_allclose(task.validate().score, on_cpu.validate().score, atol=0.02)
+    copies, waits, fetched = traffic_of_a_step(task_for(make(), DEVICE))
+    assert (copies <= most_copies, waits) == (True, 0), (recipe.settings, copies, waits)
+    if recipe.model == "sasrec":
+        assert (copies, fetched) == (2, 2 * len(task.validation))

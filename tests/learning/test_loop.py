@@ -138,6 +138,7 @@ def test_dropout_keeps_the_mean_and_is_off_in_evaluation():
 def test_auto_takes_cuda_then_mps_then_the_cpu(monkeypatch, cuda, mps, chosen):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+    monkeypatch.setattr(devices, "failure_on", lambda name: None)
     assert devices.pick_device("auto").type == chosen
 
 

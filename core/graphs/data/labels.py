@@ -165,7 +165,8 @@ def _stratified(truth: np.ndarray, split: Split, seed: int) -> dict[str, np.ndar
     rng = np.random.default_rng(seed)
     nodes = rng.permutation(np.flatnonzero(truth.any(axis=1)))
     # A node with several labels is counted with its rarest.
-    strata = np.where(truth[nodes], truth.sum(axis=0), np.inf).argmin(axis=1)
+    by_rarity = np.argsort(truth.sum(axis=0), kind="stable")
+    strata = by_rarity[truth[np.ix_(nodes, by_rarity)].argmax(axis=1)]
     sizes = np.bincount(strata)
     classes = int((sizes >= SMALLEST_CLASS).sum())
     train, validation = (

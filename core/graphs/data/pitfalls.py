@@ -212,7 +212,7 @@ def check_leaks(
             if rows.shape[1] == 1:
                 accuracy = _by_nearest(rows.toarray().ravel(), classes)
             elif len(names) < 1000:
-                accuracy = _by_shared_values(rows, np.eye(len(names))[classes])
+                accuracy = _by_shared_values(rows, classes)
             else:
                 continue
             if accuracy >= LEAK_THRESHOLD:
@@ -231,13 +231,16 @@ def _by_nearest(values: np.ndarray, classes: np.ndarray) -> float:
     return 1 - changes / len(values)
 
 
-def _by_shared_values(rows: sparse.csr_array, one_hot: np.ndarray) -> float:
+def _by_shared_values(rows: sparse.csr_array, classes: np.ndarray) -> float:
     """How often the other nodes with the same values vote for a node's own class."""
-    held = sparse.csr_array(rows != 0).astype(np.int64)
+    held = sparse.csr_array(rows != 0).astype(np.float32)
     if held.nnz > 3 * held.shape[0]:
         return 0.0  # many values a node, as in a text: a good predictor, but no spelling-out
+    one_hot = sparse.csr_array(
+        (np.ones(len(classes), np.float32), (np.arange(len(classes)), classes))
+    )
     votes = held @ (held.T @ one_hot) - one_hot * held.sum(axis=1)[:, None]
     voted = votes.sum(axis=1) > 0
     if voted.mean() < 0.5:
         return 0.0
-    return float((votes.argmax(axis=1) == one_hot.argmax(axis=1))[voted].mean())
+    return float((votes.argmax(axis=1) == classes)[voted].mean())

@@ -3,13 +3,14 @@
 import numpy as np
 from scipy.special import expit
 
-CLUSTERING_SEEDS = 10
+CLUSTERING_SEEDS, MANY_CLASSES = 10, 100
 MOST_CLUSTERED = 20_000
 
 
 def tally(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     """For each node and class: F1's numerator 2 TP, then its denominator 2 TP + FP + FN."""
-    return np.hstack([2 * (truth & predicted), truth.astype(np.int64) + predicted])
+    hits = (truth & predicted).view(np.int8)  # with many classes, wider numbers take gigabytes
+    return np.hstack([hits + hits, truth.astype(np.int8) + predicted])
 
 
 def macro_f1(sums: np.ndarray) -> np.ndarray:
@@ -65,9 +66,9 @@ def clustering_scores(embeddings: np.ndarray, truth: np.ndarray) -> dict[str, fl
 
     rows = np.random.default_rng(0).permutation(len(truth))[:MOST_CLUSTERED]
     classes = truth[rows].argmax(axis=1)
-    found = [
-        k_means(embeddings[rows], len(np.unique(classes)), seed) for seed in range(CLUSTERING_SEEDS)
-    ]
+    groups = len(np.unique(classes))
+    seeds = range(CLUSTERING_SEEDS if groups <= MANY_CLASSES else 1)  # many groups average out
+    found = [k_means(embeddings[rows], groups, seed) for seed in seeds]
     return {
         "nmi": float(np.mean([normalized_mutual_info_score(classes, groups) for groups in found])),
         "ari": float(np.mean([adjusted_rand_score(classes, groups) for groups in found])),

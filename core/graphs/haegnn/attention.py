@@ -3,7 +3,8 @@
 For one head, a_ij = softmax_j LeakyReLU(s_i + t_j) and o_i = sum_j a_ij v_j. Let b be a where
 s_i + t_j > 0, and 0 elsewhere. All three gradients are then products of a or b with a thin matrix,
 so the backward pass recomputes the attention and stores nothing the size of the links.
-In the code, s is `own_scores` and t is `neighbour_scores`.
+In the code, s is `own_scores` and t is `neighbour_scores`. On a CPU the heads take turns, which
+keeps each in the cache. On a GPU every tensor has all heads as its first axis.
 """
 
 from collections.abc import Iterator
@@ -19,15 +20,20 @@ from ...learning.products import SparsePattern
 from ..similarity.neighbours import PADDING, Neighbours
 
 SLOPE = 0.2
-TILE_ENTRIES = 2**19
+TILE_ENTRIES, DEVICE_TILE_ENTRIES = 2**19, 2**26  # a CPU's cache; enough to keep a GPU busy
 # exp() of scores further apart than this leaves float32's range.
 WIDEST_SPAN = 60.0
 
 
 class ListAttention:
-    """Attention over padded lists of neighbours."""
+    """Attention over padded lists of neighbours. Each head is one more copy of the graph."""
 
-    def __init__(self, lists: np.ndarray, device: torch.device) -> None:
+    def __init__(self, lists: np.ndarray, device: torch.device, heads: int = 1) -> None:
+        if heads > 1:
+            copies = (
+                np.where(lists == PADDING, PADDING, lists + n * len(lists)) for n in range(heads)
+            )
+            lists = np.concatenate(list(copies))
         size, width = lists.shape
         real = lists != PADDING
         row_starts = np.arange(size + 1) * width
@@ -42,7 +48,7 @@ class ListAttention:
 
     def average(self, own_scores: Tensor, neighbour_scores: Tensor, values: Tensor) -> Tensor:
         attention = _softmax(self._scores(own_scores, neighbour_scores))
-        return self.lists.times(attention.view(-1), values)
+        return self.lists.times(attention.view(-1), values.flatten(0, -2)).view(values.shape)
 
     def products(
         self, own_scores: Tensor, neighbour_scores: Tensor, values: Tensor, gradients: Tensor
@@ -53,16 +59,17 @@ class ListAttention:
         # The sign says which side of the kink a link is on, so one reordering serves a and b.
         signed = torch.copysign(attention, scores.view(-1))
         reordered = signed.index_select(0, self.transposed_order)
+        shape, values, gradients = values.shape, values.flatten(0, -2), gradients.flatten(0, -2)
         return (
-            self.lists.times(signed.relu_(), values),
-            self.transposed.times(reordered.abs(), gradients),
-            self.transposed.times(reordered.relu_(), gradients),
+            self.lists.times(signed.relu_(), values).view(shape),
+            self.transposed.times(reordered.abs(), gradients).view(shape),
+            self.transposed.times(reordered.relu_(), gradients).view(shape),
         )
 
     def _scores(self, own_scores: Tensor, neighbour_scores: Tensor) -> Tensor:
-        padded = F.pad(neighbour_scores, (0, 1), value=-torch.inf)
-        scores = padded.index_select(0, self.score_indices).view(len(own_scores), -1)
-        return scores.add_(own_scores[:, None])
+        padded = F.pad(neighbour_scores.flatten(), (0, 1), value=-torch.inf)
+        scores = padded.index_select(0, self.score_indices).view(own_scores.numel(), -1)
+        return scores.add_(own_scores.reshape(-1, 1))
 
 
 class MaskAttention:
@@ -76,8 +83,8 @@ class MaskAttention:
         for _, weights, scale in self._tiles(own_scores, neighbour_scores):
             # A column of ones yields the softmax's denominator in the same product.
             sums = weights @ (F.pad(values, (0, 1), value=1.0) * scale)
-            tiles.append(sums[:, :-1] / sums[:, -1:])
-        return torch.cat(tiles)
+            tiles.append(sums[..., :-1] / sums[..., -1:])
+        return torch.cat(tiles, dim=-2)
 
     def products(
         self, own_scores: Tensor, neighbour_scores: Tensor, values: Tensor, gradients: Tensor
@@ -87,49 +94,57 @@ class MaskAttention:
         a_transposed, b_transposed = torch.zeros_like(gradients), torch.zeros_like(gradients)
         for rows, weights, scale in self._tiles(own_scores, neighbour_scores):
             totals = weights @ scale
-            scaled_gradients = gradients[rows] / totals
-            a_transposed += scale * (weights.T @ scaled_gradients)
+            scaled_gradients = gradients[..., rows, :] / totals
+            a_transposed += scale * (weights.mT @ scaled_gradients)
             # From a to b: a sign of -1 becomes 0.
-            weights *= (own_scores[rows, None] + neighbour_scores).sign_().relu_()
-            b_transposed += scale * (weights.T @ scaled_gradients)
+            weights *= _sums(own_scores, neighbour_scores, rows).sign_().relu_()
+            b_transposed += scale * (weights.mT @ scaled_gradients)
             tiles.append(weights @ (values * scale) / totals)
-        return torch.cat(tiles), a_transposed, b_transposed
+        return torch.cat(tiles, dim=-2), a_transposed, b_transposed
 
     def _tiles(
         self, own_scores: Tensor, neighbour_scores: Tensor
     ) -> Iterator[tuple[slice, Tensor, Tensor]]:
         """Rows, and weights that are proportional to their attention once columns are scaled."""
+        entries = TILE_ENTRIES if own_scores.is_cpu else DEVICE_TILE_ENTRIES
+        height = max(entries // own_scores.numel(), 16)
+        tiles = [slice(start, start + height) for start in range(0, len(self.mask), height)]
         top = neighbour_scores.max()
-        is_narrow = bool(top - neighbour_scores.min() <= WIDEST_SPAN)
+        # A GPU would have to be waited for to learn the span, and has no need of the short cut.
+        if not own_scores.is_cpu or top - neighbour_scores.min() > WIDEST_SPAN:
+            for rows in tiles:
+                scores = _sums(own_scores, neighbour_scores, rows)
+                weights = _softmax(scores.masked_fill_(~self.mask[rows], -torch.inf))
+                yield rows, weights, torch.ones_like(neighbour_scores)[..., None]
+            return
         # exp(LeakyReLU(s + t)) is exp(0.2 t) max(exp(0.8 t), exp(-0.8 s)), up to a row's factor.
         shifted = neighbour_scores - top
-        scale = torch.exp(SLOPE * shifted) if is_narrow else torch.ones_like(shifted)
-        by_column = torch.exp((1 - SLOPE) * shifted)
+        scale, by_column = torch.exp(SLOPE * shifted), torch.exp((1 - SLOPE) * shifted)
         by_row = torch.exp((-(1 - SLOPE) * (own_scores + top)).clamp(max=0.0))
-        height = max(TILE_ENTRIES // len(own_scores), 16)
-        for start in range(0, len(own_scores), height):
-            rows = slice(start, start + height)
-            if is_narrow:
-                weights = torch.maximum(by_column, by_row[rows, None]).mul_(self.mask[rows])
-            else:
-                scores = own_scores[rows, None] + neighbour_scores
-                weights = _softmax(scores.masked_fill_(~self.mask[rows], -torch.inf))
+        for rows in tiles:
+            weights = torch.maximum(by_column, by_row[rows, None]).mul_(self.mask[rows])
             yield rows, weights, scale[:, None]
 
 
 Attention = ListAttention | MaskAttention
 
 
-def attention_over(neighbours: Neighbours, device: torch.device) -> Attention:
-    return (MaskAttention if neighbours.is_mask else ListAttention)(neighbours.table, device)
+def attention_over(neighbours: Neighbours, device: torch.device, heads: int = 1) -> Attention:
+    if neighbours.is_mask:
+        return MaskAttention(neighbours.table, device)
+    return ListAttention(neighbours.table, device, 1 if device.type == "cpu" else heads)
 
 
 def attend(
     own_scores: Tensor, neighbour_scores: Tensor, values: Tensor, attention: Attention
 ) -> Tensor:
-    """One head: two scores a node and values (nodes, width) to averages like the values."""
+    """Two scores a node, and values (nodes, width), to averages like the values."""
     averages: Tensor = _Attend.apply(own_scores, neighbour_scores, values, attention)  # type: ignore[no-untyped-call]
     return averages
+
+
+def _sums(own_scores: Tensor, neighbour_scores: Tensor, rows: slice) -> Tensor:
+    return own_scores[..., rows, None] + neighbour_scores[..., None, :]
 
 
 def _softmax(scores: Tensor) -> Tensor:
@@ -155,10 +170,10 @@ class _Attend(torch.autograd.Function):
         own_scores, neighbour_scores, values, averages = context.saved_tensors
         # With these extra columns, a row of one dotted with a row of the other is g_i (v_j - o_i).
         values = F.pad(values, (0, 1), value=1.0)
-        gradients = torch.cat([gradient, -(gradient * averages).sum(1, keepdim=True)], dim=1)
+        gradients = torch.cat([gradient, -(gradient * averages).sum(-1, keepdim=True)], dim=-1)
         b_product, a_transposed, b_transposed = context.attention.products(
             own_scores, neighbour_scores, values, gradients
         )
-        own_gradient = (1 - SLOPE) * b_product.mul_(gradients).sum(1)
-        neighbour_gradient = b_transposed.lerp_(a_transposed, SLOPE).mul_(values).sum(1)
-        return own_gradient, neighbour_gradient, a_transposed[:, :-1], None
+        own_gradient = (1 - SLOPE) * b_product.mul_(gradients).sum(-1)
+        neighbour_gradient = b_transposed.lerp_(a_transposed, SLOPE).mul_(values).sum(-1)
+        return own_gradient, neighbour_gradient, a_transposed[..., :-1], None

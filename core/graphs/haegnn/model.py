@@ -43,12 +43,13 @@ class Graph:
         similarities: list[Similarity],
         neighbours: Neighbours | None,
         device: torch.device,
+        heads: int = 1,
     ) -> Self:
         return cls(
             features,
             [SimilarityProduct(one.operator, one.mirrored, device) for one in similarities],
             as_tensor(np.stack([one.row_sums for one in similarities]), device),
-            attention_over(neighbours, device) if neighbours else None,
+            attention_over(neighbours, device, heads) if neighbours else None,
             list(range(len(similarities))),
         )
 
@@ -105,15 +106,21 @@ class CAL(nn.Module):
         return self.attended(nodes, graph.attention)
 
     def attended(self, nodes: Tensor | ConstantMatrix, attention: Attention) -> Tensor:
-        heads = self.by_head(nodes)
-        attended = torch.cat([F.elu(attend(*head, attention)) for head in heads], dim=1)
+        if self.weight.is_cpu:
+            heads = self.by_head(nodes)
+            attended = torch.cat([F.elu(attend(*head, attention)) for head in heads], dim=1)
+            projections = [values for _, _, values in heads]
+        else:
+            projections = [nodes @ self.weight]
+            values = projections[0].unflatten(1, (self.heads, -1)).transpose(0, 1).contiguous()
+            own_scores, neighbour_scores = (self.scoring @ values.mT).unbind(1)
+            averages = attend(own_scores, neighbour_scores, values, attention)
+            attended = F.elu(averages.transpose(0, 1).flatten(1))
         if self.gate is None:
             return attended
-        if isinstance(nodes, Tensor):
-            return torch.addcmul(nodes, self.gate, attended)
         # Raw features are not as wide as the output, so a first layer adds to their projection.
-        projected = torch.cat([values for _, _, values in heads], dim=1)
-        return torch.addcmul(projected, self.gate, attended)
+        kept = nodes if isinstance(nodes, Tensor) else torch.cat(projections, dim=1)
+        return torch.addcmul(kept, self.gate, attended)
 
     def weights(self, neighbours: Tensor, node: int) -> Tensor:
         """How one of the neighbours attends to all, (heads, neighbours), by the plain formula."""
@@ -148,7 +155,10 @@ class HAEGNN(nn.Module):
 
     def structure_weights(self, graph: Graph) -> Tensor:
         """The weights of the graph's structures, which sum to 1."""
-        return (STEP_SCALE * self.structure_logits[graph.kept]).softmax(dim=0)
+        logits: Tensor = self.structure_logits
+        if len(graph.kept) < len(logits):  # a list of places has to be copied to the device
+            logits = logits[graph.kept]
+        return (STEP_SCALE * logits).softmax(dim=0)
 
     def layer_outputs(self, graph: Graph) -> list[Tensor]:
         structure_weights = self.structure_weights(graph)

@@ -26,7 +26,7 @@ from ..data.pitfalls import isolated, note_lack_of_evidence
 from ..evaluation.pairs import as_mask, hold_out_pairs
 from ..similarity.counts import count_matrix
 from ..similarity.neighbours import check_all_neighbours
-from ..similarity.semsim import Similarity
+from ..similarity.semsim import Similarity, check_before_building
 from ..structures.description import in_words
 from ..structures.parsing import parse_path, parse_structure
 from ..structures.structure import Structure, as_text
@@ -206,6 +206,8 @@ def define_problem(
             suggest(Testbed.of(network, target, labels, split)).query("chosen")["structure"]
         )
         notes.add(f"No structures were given, so these were chosen: {', '.join(texts)}.")
+    for text in texts:
+        check_before_building(parse_structure(text, network, target), network)
     similarities = _similarities(network, target, texts)
     if repeated := len(texts) - len(similarities):
         notes.add(f"{counted(repeated, 'structure')} said the same as another, and counted once.")
@@ -230,6 +232,8 @@ def define_problem(
         notes.add("Without labels, next to nothing is held out, so there is no refit.")
         resolved["refit"] = False
     problem = GraphProblem(network, settings.model_copy(update=resolved), labels, split)
+    if labels.task == "classification":
+        vars(problem)["similarities"] = similarities  # a cached property, which is slow to fill
     unknown = ~problem.has_evidence  # also shows a mistake in features_from before a run starts
     if unknown.sum() > isolated(network, target).sum():
         note_lack_of_evidence(

@@ -16,7 +16,7 @@ from ..evaluation.predictions import Predictions
 from ..evaluation.verdicts import Judgement, judge
 from ..similarity.neighbours import Neighbours, find_neighbours
 from ..similarity.semsim import Similarity
-from .attention import attention_over
+from .attention import Attention, attention_over
 from .model import HAEGNN, Graph
 from .objectives.classification import Classification
 from .objectives.neighbour_ranking import NeighbourRanking
@@ -38,7 +38,7 @@ class GraphTask:
         self.row_sums = np.stack([similarity.row_sums for similarity in similarities])
         self.neighbours = self._neighbours(similarities)
         features = ConstantMatrix(problem.features, device)
-        self.graph = Graph.of(features, similarities, self.neighbours, device)
+        self.graph = Graph.of(features, similarities, self.neighbours, device, settings.heads)
         torch.default_generator.manual_seed(settings.seed)
         sizes = problem.features.shape[1], len(similarities), self.objective.outputs
         self.module = HAEGNN(*sizes, settings).to(device)
@@ -102,7 +102,7 @@ class GraphTask:
             self.graph.features,
             [self.graph.similarities[place] for place in kept],
             as_tensor(self.row_sums[kept], self.device),
-            attention_over(neighbours, self.device) if neighbours else None,
+            self._attention(neighbours),
             kept,
         )
 
@@ -119,7 +119,7 @@ class GraphTask:
             self.graph,
             similarities=products,
             row_sums=as_tensor(row_sums, self.device),
-            attention=attention_over(neighbours, self.device) if neighbours else None,
+            attention=self._attention(neighbours),
         )
 
     def judgements(self) -> list[Judgement]:
@@ -137,6 +137,10 @@ class GraphTask:
         if "cal" not in settings.layers:
             return None
         return find_neighbours(similarities, settings.neighbours, settings.seed)
+
+    def _attention(self, neighbours: Neighbours | None) -> Attention | None:
+        heads = self.problem.settings.heads
+        return attention_over(neighbours, self.device, heads) if neighbours else None
 
     def _weights(self) -> np.ndarray:
         return self.module.structure_weights(self.graph).detach().cpu().numpy().astype(np.float64)

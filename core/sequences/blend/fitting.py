@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from ...analysis.intervals import gains, mean_score
-from ...analysis.projection import sampled_rows
 from ...analysis.softmax import fit_softmax
 from ..evaluation.best import add_to, best_columns
 from ..evaluation.problem import CUTOFF, Cases, SequenceProblem
@@ -57,9 +56,9 @@ class Candidates:
 
 def fit_blend(model: Scorer, problem: SequenceProblem) -> tuple[Blend, Candidates]:
     """Counts come from the training events, and the weights from validation."""
-    counts, cases = Counts(problem.histories, problem.train_ends), problem.cases("validation")
+    counts, cases = Counts(problem.histories, problem.train_ends), problem.steering_cases
     blend = Blend(FIRST_WEIGHTS, counts, problem.allows_repeats)
-    for some in (_of_some_users(cases, FIRST_USERS), cases):
+    for some in (cases.of_some_users(FIRST_USERS), cases):
         candidates = _candidates(model, blend, some, problem)
         blend = replace(blend, weights=_weights(candidates))
     return blend, candidates
@@ -69,17 +68,12 @@ def what_each_adds(
     model: Scorer, blend: Blend, validation: Candidates, problem: SequenceProblem
 ) -> list[dict[str, Any]]:
     """The test NDCG that is lost when the weights are fitted again without each signal."""
-    test = _candidates(model, blend, _of_some_users(problem.cases("test"), MOST_TESTED), problem)
+    test = _candidates(model, blend, problem.cases("test").of_some_users(MOST_TESTED), problem)
     without: dict[str, np.ndarray] = {}
     for signal in dict.fromkeys(signal for signal, _ in validation.terms):
         rest = validation.only([term for term in validation.terms if term[0] != signal])
         without[signal] = test.tally(_weights(rest, blend.weights))
     return gains(test.tally(blend.weights), without, mean_score)
-
-
-def _of_some_users(cases: Cases, most: int) -> Cases:
-    users = np.unique(cases.users)
-    return cases[np.flatnonzero(np.isin(cases.users, users[sampled_rows(len(users), most)]))]
 
 
 def _candidates(model: Scorer, blend: Blend, cases: Cases, problem: SequenceProblem) -> Candidates:

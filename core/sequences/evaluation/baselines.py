@@ -5,7 +5,7 @@ from scipy import sparse
 
 from ..data.histories import ranges
 from .problem import Cases, SequenceProblem, shuffled_within_baskets
-from .ranking import Scorer
+from .ranking import Scorer, Sparse
 
 
 def baseline_scorers(problem: SequenceProblem) -> dict[str, Scorer]:
@@ -19,22 +19,23 @@ def baseline_scorers(problem: SequenceProblem) -> dict[str, Scorer]:
         (np.ones(len(sources)), (items[sources], items[sources + 1])), shape=(size, size)
     )
 
-    def popularity(cases: Cases) -> np.ndarray:
-        return np.tile(popular, (len(cases), 1))
+    def popularity(cases: Cases) -> sparse.csr_array:
+        return sparse.csr_array((len(cases), size))
 
-    def transitions(cases: Cases) -> np.ndarray:
-        scores, followers = popularity(cases), transition_counts[items[cases.ends - 1]].tocoo()
-        scores[followers.coords] += followers.data
-        return scores
+    def transitions(cases: Cases) -> sparse.csr_array:
+        followers = sparse.csr_array(transition_counts[items[cases.ends - 1]])
+        followers.data += popular[followers.indices]
+        return followers
 
-    def same_again(cases: Cases) -> np.ndarray:
+    def same_again(cases: Cases) -> sparse.csr_array:
         """The user's own items, most frequent first and then most recent."""
-        scores, pasts = popularity(cases), problem.pasts(cases)
-        rows, seen = pasts.rows, pasts.items
-        # Recency stays below 1, so that it only breaks ties; an item's last write counts.
-        scores[rows, seen] = np.arange(len(seen)) / len(seen)
-        np.add.at(scores, (rows, seen), 1)
-        return scores
+        pasts = problem.pasts(cases)
+        pairs, last, times = np.unique(
+            (pasts.rows * size + pasts.items)[::-1], return_index=True, return_counts=True
+        )
+        # Recency stays below 1, so that it only breaks ties.
+        recency = (len(pasts.items) - 1 - last) / len(pasts.items)
+        return sparse.csr_array((times + recency, np.divmod(pairs, size)), (len(cases), size))
 
-    scorers: dict[str, Scorer] = {"popularity": popularity, "transitions": transitions}
-    return scorers | ({"same_again": same_again} if problem.allows_repeats else {})
+    methods = [popularity, transitions, *[same_again] * problem.allows_repeats]
+    return {method.__name__: Sparse(popular, method) for method in methods}

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ...learning.transfer import on_device
 from ..data.histories import ranges
 from ..data.pasts import Indices
 from ..evaluation.problem import SequenceProblem
@@ -15,11 +16,11 @@ from ..evaluation.problem import SequenceProblem
 
 @dataclass(frozen=True)
 class Batch:
+    # Windows of like length form a group, padded at the end, where causal attention never looks.
+    shapes: list[tuple[int, int]]  # (windows, length) of each group
     items: Tensor  # (tokens,)
     positions: Tensor  # (tokens,), 0 for a window's last item
     lasts: Tensor  # (windows,), each window's last token
-    # Windows of like length form a group, padded at the end, where causal attention never looks.
-    shapes: list[tuple[int, int]]  # (windows, length) of each group
     padded: Tensor  # (slots,), the token in each slot of all groups
     unpadded: Tensor  # (tokens,), the slot of each token
 
@@ -27,34 +28,31 @@ class Batch:
 def pack(items: Indices, lengths: Indices, device: torch.device) -> Batch:
     """A batch from windows that stand one after another in `items`."""
     lasts = np.cumsum(lengths) - 1
-    shapes, first_slots = _padded_layout(lengths)
+    shapes, first_slots = _padded_layout(lengths, is_rounded=device.type != "cpu")
     unpadded = ranges(first_slots, lengths)
     padded = np.zeros(sum(windows * length for windows, length in shapes), dtype=np.int64)
     padded[unpadded] = np.arange(len(items))
     positions = np.repeat(lasts, lengths) - np.arange(len(items))
-
-    def on_device(array: Indices) -> Tensor:
-        return torch.from_numpy(array).to(device)
-
-    return Batch(
-        items=on_device(items),
-        positions=on_device(positions),
-        lasts=on_device(lasts),
-        shapes=shapes,
-        padded=on_device(padded),
-        unpadded=on_device(unpadded),
-    )
+    return Batch(shapes, *on_device(device, items, positions, lasts, padded, unpadded))
 
 
-def _padded_layout(lengths: Indices) -> tuple[list[tuple[int, int]], Indices]:
-    """Each group's shape, and each window's first slot. A group spans one power of two."""
+def _padded_layout(lengths: Indices, is_rounded: bool) -> tuple[list[tuple[int, int]], Indices]:
+    """Each group's shape, and each window's first slot. A group spans one power of two.
+
+    A GPU plans each new shape, which costs more than some padding. So there, a group spans a
+    power of four, and its shape is rounded up to powers of two.
+    """
     tiers = np.ceil(np.log2(np.maximum(lengths, 4))).astype(np.int64)
+    tiers = np.maximum(tiers + tiers % 2, 4) if is_rounded else tiers
     order = np.argsort(tiers, kind="stable")
-    groups = np.split(order, np.flatnonzero(np.diff(tiers[order])) + 1)
-    shapes = [(len(group), int(lengths[group].max())) for group in groups]
-    widths = np.repeat([width for _, width in shapes], [count for count, _ in shapes])
-    first_slots = np.empty(len(lengths), dtype=np.int64)
-    first_slots[order] = np.cumsum(widths) - widths
+    shapes, first_slots, start = [], np.empty(len(lengths), dtype=np.int64), 0
+    for group in np.split(order, np.flatnonzero(np.diff(tiers[order])) + 1):
+        windows, length = len(group), int(lengths[group].max())
+        if is_rounded:
+            windows, length = (max(1 << (size - 1).bit_length(), 16) for size in (windows, length))
+        first_slots[group] = start + length * np.arange(len(group))
+        shapes.append((windows, length))
+        start += windows * length
     return shapes, first_slots
 
 

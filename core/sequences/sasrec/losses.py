@@ -8,10 +8,13 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from ...learning.devices import without_autocast
+
 # Scores are computed this many at a time: within a CPU's cache, or enough to keep a GPU busy.
 CHUNK_SCORES = {"cpu": 2**19, "other": 2**25}
-FEWEST_ROWS = 64
+FEWEST_ROWS, ALIGNMENT = 64, 32
 MASKED_LOGIT = -1e4
+SMALLEST = torch.finfo(torch.float32).tiny  # a GPU may flush anything smaller to 0
 CALIBRATION = 0.75
 
 
@@ -22,8 +25,9 @@ class SharedNegatives:
     items: Tensor  # (negatives,), distinct
     log_probabilities: Tensor  # (negatives,), of having been drawn
     target_columns: Tensor  # (tokens,), the target's place among them; `len(items)` if it has none
-    # For some tokens, the rows and columns of the negatives that could not be recommended there.
-    seen_entries: Callable[[slice], tuple[Tensor, Tensor]] | None = None
+    # For some rows of so many columns, the flat places of negatives that cannot be recommended.
+    seen_entries: Callable[[slice, int], Tensor] | None = None
+    dtype: torch.dtype = torch.float32  # of the products with them, which are most of a step's work
 
 
 def binary_cross_entropy(outputs: Tensor, positives: Tensor, negatives: Tensor) -> Tensor:
@@ -67,28 +71,35 @@ class _ChunkedSoftmax(torch.autograd.Function):
         negatives: Tensor,
         sample: SharedNegatives,
     ) -> Tensor:
-        # One spare column holds the logit of a target that is not among the negatives.
-        negatives = F.pad(negatives, (0, 0, 0, 1))
+        # One spare column holds the logit of a target that is not among the negatives. A few more
+        # make the width one that the products are fast at.
+        count, spare = len(negatives), ALIGNMENT - len(negatives) % ALIGNMENT
         # The logQ correction: a negative that is rarely drawn stands for many others.
-        corrections = F.pad(-sample.log_probabilities, (0, 1), value=MASKED_LOGIT)
+        corrections = F.pad(-sample.log_probabilities, (0, spare), value=MASKED_LOGIT)
+        negatives = F.pad(negatives, (0, 0, 0, spare))
         output_gradients = torch.empty_like(outputs)
         negative_gradients = torch.zeros_like(negatives)
         target_probabilities = torch.empty_like(positive_logits)
-        for rows in _chunks(outputs, len(negatives)):
-            logits = torch.addmm(corrections, outputs[rows], negatives.T)
-            if sample.seen_entries:
-                logits[sample.seen_entries(rows)] = MASKED_LOGIT
-            target_columns = sample.target_columns[rows, None]
-            logits = logits.float().scatter_(1, target_columns, positive_logits[rows, None])
-            probabilities = logits.softmax(dim=1)
-            target_probabilities[rows] = probabilities.gather(1, target_columns)[:, 0]
-            # The target's gradient goes back through `positive_logits` instead.
-            probabilities.scatter_(1, target_columns, 0.0)
-            output_gradients[rows] = probabilities @ negatives
-            negative_gradients += probabilities.T @ outputs[rows]
+        outputs, negatives, corrections, positives = (
+            one.to(sample.dtype) for one in (outputs, negatives, corrections, positive_logits)
+        )
+        with without_autocast(outputs.device):
+            for rows in _chunks(outputs, len(negatives)):
+                logits = torch.addmm(corrections, outputs[rows], negatives.T)
+                if sample.seen_entries:
+                    seen = sample.seen_entries(rows, len(negatives))
+                    logits.view(-1).index_fill_(0, seen, MASKED_LOGIT)
+                target_columns = sample.target_columns[rows, None]
+                logits.scatter_(1, target_columns, positives[rows, None])
+                probabilities = logits.softmax(dim=1)
+                target_probabilities[rows] = probabilities.gather(1, target_columns)[:, 0]
+                # The target's gradient goes back through `positive_logits` instead.
+                probabilities.scatter_(1, target_columns, 0.0)
+                output_gradients[rows] = probabilities @ negatives
+                negative_gradients += probabilities.T @ outputs[rows]
         positive_gradients = target_probabilities - 1
-        context.save_for_backward(output_gradients, positive_gradients, negative_gradients[:-1])
-        return -target_probabilities.clamp(min=1e-38).log().mean()
+        context.save_for_backward(output_gradients, positive_gradients, negative_gradients[:count])
+        return -target_probabilities.clamp(min=SMALLEST).log().mean()
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:

@@ -9,6 +9,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from ...learning.devices import attention_backends
 from ...learning.dropout import Dropout
 from ...learning.products import ConstantMatrix
 from ...recipes.settings import SequenceSettings
@@ -32,7 +33,8 @@ class SelfAttention(nn.Module):
         attended = []
         for group, shape in zip(groups, batch.shapes, strict=True):
             query, key, value = self._by_head(group.unflatten(0, shape))
-            heads = F.scaled_dot_product_attention(query, key, value, is_causal=True)
+            with attention_backends(tokens.device):
+                heads = F.scaled_dot_product_attention(query, key, value, is_causal=True)
             attended.append(heads.transpose(1, 2).reshape(len(group), -1))
         return torch.cat(attended).index_select(0, batch.unpadded)
 

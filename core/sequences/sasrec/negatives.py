@@ -7,19 +7,21 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..data.histories import ranges
+from ...learning.devices import multiplies_bfloat16
+from ...learning.products import as_tensor
+from ...learning.transfer import on_device
 from ..data.pasts import Indices
 from ..evaluation.problem import SequenceProblem
 from .losses import SharedNegatives
 
-REDRAWS = 8
+REDRAWS, NOT_DRAWN, MANY_NEGATIVES = 8, -1, 1000
 
 
 class NegativeSampler:
     def __init__(self, problem: SequenceProblem, device: torch.device) -> None:
         self.problem, self.device, self.size = problem, device, len(problem.histories.items)
 
-    def unseen(self, events: Indices, rng: np.random.Generator) -> Tensor:
+    def unseen(self, events: Indices, rng: np.random.Generator) -> Indices:
         """A random item for each event that its user has not had, where a few draws find one."""
         users, negatives = self._users[events], np.empty_like(events)
         to_draw = np.arange(len(events))
@@ -28,22 +30,24 @@ class NegativeSampler:
             to_draw = to_draw[self._has_seen(users[to_draw], negatives[to_draw])]
             if not len(to_draw):
                 break
-        return self._on_device(negatives)
+        return negatives
 
     def shared(
         self, inputs: Indices, targets: Indices, lengths: Indices, rng: np.random.Generator
-    ) -> SharedNegatives:
-        """One set of negatives for a whole batch, whose windows have these lengths."""
+    ) -> tuple[Tensor, SharedNegatives]:
+        """The targets on the device, and one set of negatives for windows of these lengths."""
         drawn = self._systematic_sample(rng)
-        column_of = np.full(self.size, len(drawn))
-        column_of[drawn] = np.arange(len(drawn))
-        seen_entries = self._seen_entries(column_of[inputs], lengths, len(drawn))
-        return SharedNegatives(
-            items=self._on_device(drawn),
-            log_probabilities=self._on_device(np.log(self.probabilities[drawn], dtype=np.float32)),
-            target_columns=self._on_device(column_of[targets]),
-            seen_entries=None if self.problem.allows_repeats else seen_entries,
+        self._column_of[drawn] = np.arange(len(drawn))
+        input_columns, target_columns = self._column_of[inputs], self._column_of[targets]
+        self._column_of[drawn] = NOT_DRAWN
+        target_columns[target_columns == NOT_DRAWN] = len(drawn)
+        seen = () if self.problem.allows_repeats else _seen_stretches(input_columns, lengths)
+        moved, items, columns, *stretches = on_device(
+            self.device, targets, drawn, target_columns, *seen
         )
+        entries = _seen_entries(np.append(0, np.cumsum(seen[1])), *stretches) if seen else None
+        log_probabilities = self._log_probabilities.index_select(0, items)
+        return moved, SharedNegatives(items, log_probabilities, columns, entries, self._dtype)
 
     @cached_property
     def probabilities(self) -> np.ndarray:
@@ -61,26 +65,6 @@ class NegativeSampler:
         points = rng.random() + np.arange(round(cumulative[-1]))
         places = np.searchsorted(cumulative, points).clip(max=self.size - 1)
         return np.unique(order[places])
-
-    def _seen_entries(
-        self, input_columns: Indices, lengths: Indices, width: int
-    ) -> Callable[[slice], tuple[Tensor, Tensor]]:
-        """For any rows of the logits, the negatives that each token's window has shown so far."""
-        is_drawn = input_columns < width
-        seen_columns = input_columns[is_drawn]
-        # A token has seen one stretch of these: from its window's first token up to itself.
-        ends = np.cumsum(is_drawn)
-        drawn_before: Indices = ends - is_drawn
-        first_tokens = np.cumsum(lengths) - lengths
-        starts: Indices = np.repeat(drawn_before[first_tokens], lengths)
-
-        def entries(rows: slice) -> tuple[Tensor, Tensor]:
-            counts = ends[rows] - starts[rows]
-            tokens = np.repeat(np.arange(len(counts)), counts)
-            columns = seen_columns[ranges(starts[rows], counts)]
-            return self._on_device(tokens), self._on_device(columns)
-
-        return entries
 
     def _has_seen(self, users: Indices, items: Indices) -> np.ndarray:
         keys = users * self.size + items
@@ -102,8 +86,48 @@ class NegativeSampler:
         events = self.problem.training_events()
         return np.sort(self._users[events] * self.size + self.problem.histories.item_of[events])
 
-    def _on_device(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
+    @cached_property
+    def _dtype(self) -> torch.dtype:
+        """With few negatives, the casts would cost more than they save."""
+        is_wide = self.probabilities.sum() >= MANY_NEGATIVES
+        is_fast = self.problem.settings.mixed_precision and multiplies_bfloat16(self.device)
+        return torch.bfloat16 if is_wide and is_fast else torch.float32
+
+    @cached_property
+    def _column_of(self) -> Indices:
+        """Filled for one sample and emptied again, so that a step need not make one so large."""
+        return np.full(self.size, NOT_DRAWN)
+
+    @cached_property
+    def _log_probabilities(self) -> Tensor:
+        return as_tensor(np.log(self.probabilities, dtype=np.float32), self.device)
+
+
+def _seen_stretches(input_columns: Indices, lengths: Indices) -> tuple[Indices, Indices, Indices]:
+    """Where each token's stretch starts, how long it is, and the negatives that the batch holds.
+
+    A token has seen one stretch of those: from its window's first token up to itself.
+    """
+    is_drawn = input_columns != NOT_DRAWN
+    ends = np.cumsum(is_drawn)
+    starts: Indices = np.repeat((ends - is_drawn)[np.cumsum(lengths) - lengths], lengths)
+    return starts, ends - starts, input_columns[is_drawn]
+
+
+def _seen_entries(
+    totals: Indices, starts: Tensor, counts: Tensor, columns: Tensor
+) -> Callable[[slice, int], Tensor]:
+    """The host knows the sizes, from `totals`, so it never has to ask the device for one."""
+
+    def entries(rows: slice, width: int) -> Tensor:
+        first, last, _ = rows.indices(len(counts))
+        size, own = int(totals[last] - totals[first]), counts[rows]
+        tokens = torch.repeat_interleave(own, output_size=size)
+        shifts = (starts[rows] - own.cumsum(0) + own).index_select(0, tokens)
+        places = shifts.add_(torch.arange(size, device=own.device))
+        return columns.index_select(0, places).add_(tokens, alpha=width)
+
+    return entries
 
 
 def inclusion_probabilities(weights: np.ndarray, count: int) -> np.ndarray:

@@ -40,6 +40,10 @@ class SASRecScorer:
     def __call__(self, cases: Cases) -> np.ndarray:
         return self.scores(self.problem.pasts(cases))
 
+    def on_device(self, cases: Cases) -> Tensor:
+        """The model's own scores, left where they are."""
+        return self.vectors(self.problem.pasts(cases)) @ self.item_vectors.outputs.T
+
     @cached_property
     def alone(self) -> "SASRecScorer":
         return replace(self, blend=None) if self.blend else self

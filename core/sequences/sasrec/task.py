@@ -9,11 +9,12 @@ from torch import Tensor
 
 from ...learning.devices import precision
 from ...learning.task import Outcome, Validation
+from ...learning.transfer import on_device
 from ..blend.fitting import fit_blend, what_each_adds
 from ..data.pasts import Indices, Pasts
 from ..evaluation.outcome import METRIC, evaluate, validate_baselines
 from ..evaluation.problem import SequenceProblem, shuffled_within_baskets
-from ..evaluation.ranking import rank
+from ..evaluation.ranking import OnDevice, rank
 from . import losses
 from .batches import pack, training_windows
 from .negatives import NegativeSampler
@@ -28,7 +29,7 @@ class SequenceTask:
         self.problem, self.device, self.settings = problem, device, problem.settings
         self.averaging = self.settings.averaging
         self.sampler = NegativeSampler(problem, device)
-        self.validation = problem.cases("validation")
+        self.validation = problem.steering_cases
         torch.default_generator.manual_seed(self.settings.seed)
         self.module = make_model(problem, device)
 
@@ -49,21 +50,24 @@ class SequenceTask:
         inputs, targets, loss = items[events], items[events + 1], self.settings.loss
         batch = pack(inputs, lengths, self.device)
 
-        def vectors(negative_items: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        def vectors(targets: Tensor, negatives: Tensor) -> tuple[Tensor, Tensor, Tensor]:
             """The outputs, and the embeddings of the targets and of the negatives."""
-            wanted = torch.cat([torch.from_numpy(targets).to(self.device), negative_items])
-            outputs, embeddings = self.module.outputs_and_embeddings(batch, wanted)
-            positives, negatives = embeddings.split([len(targets), len(negative_items)])
-            return outputs, positives, negatives
+            outputs, found = self.module.outputs_and_embeddings(
+                batch, torch.cat([targets, negatives])
+            )
+            of_targets, of_negatives = found.split([len(targets), len(negatives)])
+            return outputs, of_targets, of_negatives
 
         if loss == "bce":
-            return losses.binary_cross_entropy(*vectors(self.sampler.unseen(events, rng)))
-        sample = self.sampler.shared(inputs, targets, lengths, rng)
+            wanted = on_device(self.device, targets, self.sampler.unseen(events, rng))
+            return losses.binary_cross_entropy(*vectors(*wanted))
+        moved, sample = self.sampler.shared(inputs, targets, lengths, rng)
         loss_function = losses.generalised_bce if loss == "gbce" else losses.softmax
-        return loss_function(*vectors(sample.items), sample)
+        return loss_function(*vectors(moved, sample.items), sample)
 
     def validate(self) -> Validation:
-        metrics = rank(self.scorer, self.validation, self.problem).metrics()
+        scorer = self.scorer if self.device.type == "cpu" else OnDevice(self.scorer.on_device)
+        metrics = rank(scorer, self.validation, self.problem).metrics()
         return Validation(metrics[self.metric], metrics["mrr"])
 
     def baselines(self) -> dict[str, float]:

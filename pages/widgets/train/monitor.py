@@ -7,7 +7,7 @@ import streamlit as st
 from core.figures.training import learning_curves, structure_curves
 from core.jobs import queue
 from core.narration.longer import about_more_to_gain
-from core.narration.sentences import about_progress, verdict
+from core.narration.sentences import about_progress, about_scoring, verdict
 from core.recipes.recipe import GraphRecipe
 from core.runs.longer import can_go_on, find_longer, more_epochs
 from core.runs.run import Run
@@ -86,7 +86,10 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
                 on_click=run.stop,
                 disabled=run.stop_file.exists(),
             )
-            st.progress(len(progress.epochs) / recipe.settings.epochs)
+            if scored := progress.scored:
+                st.progress(scored[1] / scored[2], about_scoring(progress.stage, scored))
+            else:
+                st.progress(len(progress.epochs) / recipe.settings.epochs)
         elif run.is_trained:
             results_buttons(run, "See the results")
         if state in ("stopped", "interrupted", "failed") and st.button(

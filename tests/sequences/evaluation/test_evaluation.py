@@ -1,13 +1,17 @@
+import itertools
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 
 from core import InputError
+from core.preparation import define_problem, prepare
 from core.sequences.evaluation.baselines import baseline_scorers
-from core.sequences.evaluation.ranking import Ranks, rank
-from tests.helpers import cycles, sequence_recipe, task_for, trained
+from core.sequences.evaluation.ranking import OnDevice, Ranks, rank
+from core.tables.notes import Notes
+from tests.helpers import cycles, habits, sequence_recipe, task_for, trained
 
 
 def with_rows(folder, rows, *settings, **data):
@@ -186,3 +190,17 @@ def test_held_out_events_do_not_decide_whether_repeats_are_allowed(tmp_path):
     assert (problem.settings.repeats, problem.allows_repeats) == ("exclude", False)
     as_first_stored = problem.settings.model_copy(update={"repeats": "auto"})
     assert replace(problem, settings=as_first_stored).allows_repeats
+
+
+@pytest.mark.parametrize("repeats", ["allow", "exclude"])
+def test_ranks_are_the_same_from_sparse_scores_and_on_a_device(folder, repeats):
+    recipe = sequence_recipe(folder, habits(80, 40), f"repeats={repeats}")
+    problem = define_problem(prepare(recipe), Notes())
+    cases = problem.cases("test")
+    rows = np.repeat(np.arange(len(cases)), 3)
+    baskets = replace(cases[rows], targets=np.random.default_rng(0).integers(40, size=len(rows)))
+    for scorer, asked in itertools.product(baseline_scorers(problem).values(), (cases, baskets)):
+        dense = rank(scorer.__call__, asked, problem).full
+        there = OnDevice(lambda some, scorer=scorer: torch.from_numpy(scorer(some)))
+        np.testing.assert_array_equal(rank(scorer, asked, problem).full, dense)
+        np.testing.assert_array_equal(rank(there, asked, problem).full, dense)

@@ -24,7 +24,7 @@ def drawn(tmp_path):
             outputs,
             items,
             targets,
-            lambda: sampler.shared(inputs, targets, np.array([3, 2]), rng),
+            lambda: sampler.shared(inputs, targets, np.array([3, 2]), rng)[1],
         )
 
     return draw

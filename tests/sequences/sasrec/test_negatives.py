@@ -19,7 +19,7 @@ HISTORIES = [[0] * 8 + [1] * 3 + [2, 3]]
 def test_each_item_is_drawn_as_often_as_its_loss_asks(tmp_path, loss, expected):
     sampler = task_for(sequence_recipe(tmp_path, HISTORIES, f"loss={loss}", "negatives=2")).sampler
     rng, one = np.random.default_rng(0), np.array([1])
-    samples = [sampler.shared(one, one, one, rng) for _ in range(1000)]
+    samples = [sampler.shared(one, one, one, rng)[1] for _ in range(1000)]
     times_drawn = np.bincount(np.concatenate([sample.items for sample in samples]))
     np.testing.assert_allclose(times_drawn / 1000, expected, atol=0.05)
     first = samples[0]

@@ -144,3 +144,14 @@ def test_a_planted_rule_is_learned(tmp_path, loss):
     assert outcome.summary["test"]["ndcg@10"] > 0.9
     assert outcome.summary["baselines"]["transitions"]["ndcg@10"] == 1
     assert outcome.summary["baselines"]["popularity"]["ndcg@10"] < 0.4
+
+
+def test_a_gpu_gets_few_shapes_of_attention():
+    rng, shapes = np.random.default_rng(0), {"cpu": set(), "meta": set()}
+    for _ in range(90):
+        lengths = np.minimum(2 + rng.geometric(0.2, 255), 50)
+        for device, seen in shapes.items():
+            seen.update(
+                pack(np.zeros(lengths.sum(), np.int64), lengths, torch.device(device)).shapes
+            )
+    assert len(shapes["meta"]) <= 6 < 100 < len(shapes["cpu"])

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import torch
 import torch.nn.functional as F
+from scipy import sparse
 from scipy.special import expit, softmax
 from torch import Tensor
 
@@ -182,7 +183,8 @@ class Classification:
             "recall": true_positives / np.maximum(truth.sum(axis=0), 1),
             "f1": metrics.f1_by_class(truth, predicted),
         }
-        confusion = pd.DataFrame(truth.T.astype(np.int64) @ predicted, columns=classes)
+        rows, columns = (sparse.csr_array(one).astype(np.int64) for one in (truth, predicted))
+        confusion = pd.DataFrame((rows.T @ columns).toarray(), columns=classes)
         return {"classes": pd.DataFrame(scores), "confusion": confusion}
 
     @cached_property
