@@ -22,10 +22,11 @@ from core.graphs.haegnn.problem import GraphProblem
 from core.graphs.suggestions.appraisal import Testbed, testbed_of
 from core.graphs.suggestions.ranking import suggest
 from core.preparation import define_problem, prepare
-from core.recipes.recipe import GraphRecipe, Recipe, check_recipe, load_recipe, with_overrides
+from core.recipes.recipe import GraphRecipe, Recipe, load_recipe, with_overrides
 from core.tables.notes import Notes
 from core.workspace.samples import FOLDER
 
+from .generated import network
 from .harness import Targets, measured, results_of
 
 SEEDS = 5
@@ -132,27 +133,9 @@ def speed(data: Path, peer: str | None, targets: Targets) -> None:
     targets.at_most("share of HANConv's memory", ours.gigabytes / gigabytes, 0.25)
 
 
-def generated_graph(folder: Path, size: int, groups: bool) -> Recipe:
-    """Every target shares one of three hubs, and with `groups` one of many small groups too."""
-    rng = np.random.default_rng(0)
-    label = rng.integers(3, size=size)
-    table = {
-        "id": np.arange(size),
-        "label": label,
-        "hub": np.where(rng.random(size) < 0.7, label, rng.integers(3, size=size)),
-        "group": rng.integers(size // 30, size=size) * 3 + label,
-        "feature": label + 2 * rng.normal(size=size),
-    }
-    nodes = {"id": "node", "hub": "hub"} | ({"group": "group"} if groups else {})
-    entry = {"file": "nodes.csv", "nodes": nodes, "label": "label", "features": ["feature"]}
-    settings = {"structures": ["NHN", "NGN"][: 1 + groups], "epochs": 8}
-    pd.DataFrame(table).to_csv(folder / "nodes.csv", index=False)
-    return check_recipe({"data": {"tables": [entry]}, "settings": settings}).located(folder)
-
-
 def on_generated_graph(size: int, groups: bool) -> dict[str, Any]:
     with TemporaryDirectory() as folder:
-        return results_of(generated_graph(Path(folder), size, groups))
+        return results_of(network(Path(folder), size, groups))
 
 
 def scaling(targets: Targets) -> None:

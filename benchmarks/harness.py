@@ -37,7 +37,8 @@ def results_of(recipe: Recipe, *settings: str) -> dict[str, Any]:
         with claim_run(run):
             train_run(run, "cpu", own_process=True)  # as the app and the command line do
         epoch = statistics.median(epoch["seconds"] for epoch in run.progress().epochs)
-        return run.results | {"median_epoch": epoch}
+        training = sum(epoch["seconds"] for epoch in run.progress().epochs)
+        return run.results | {"median_epoch": epoch, "training_seconds": training}
 
 
 def peak_gigabytes() -> float:

@@ -25,6 +25,7 @@ from core.runs.train import claim_run, train_run
 from core.workspace.datasets import store_dataset
 
 from . import graphs, sequences
+from .generated import network
 from .harness import Targets, measured
 
 # The page times itself, since the driver's round trips would add a tenth of a second.
@@ -164,9 +165,7 @@ def main(data: Path) -> None:
         recipes = {
             "DBLP": graphs.public_recipe(data, "DBLP"),
             "Beauty": sequences.public_recipe(data, "Beauty", "epochs=2"),
-            "200,000 nodes": with_overrides(
-                graphs.generated_graph(Path(folder), 200_000, True), ["epochs=2"]
-            ),
+            "200,000 nodes": with_overrides(network(Path(folder), 200_000, True), ["epochs=2"]),
         }
         for name, recipe in recipes.items():
             query = measured(stored_run, recipe).value

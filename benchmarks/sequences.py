@@ -49,10 +49,9 @@ def problem_of(recipe: Recipe) -> SequenceProblem:
     return problem
 
 
-def scores(data: Path, name: str, targets: Targets) -> None:
-    run = results_of(
-        public_recipe(data, name), f"preset={'paper' if name == 'Games' else 'default'}"
-    )
+def scores(data: Path, name: str, seed: int, targets: Targets) -> None:
+    preset = f"preset={'paper' if name == 'Games' else 'default'}"
+    run = results_of(public_recipe(data, name), preset, f"seed={seed}")
     for method, found in ({"SASRec": run["test"]} | run["baselines"]).items():
         print(f"{name}, {method}:", ", ".join(f"{k} {v:.4f}" for k, v in found.items()))
     print(f"{run['epochs']} epochs, {run['seconds']:.0f} s, interval {run['intervals']['model']}")
@@ -137,6 +136,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=lambda text: Path(text).absolute())
     parser.add_argument("--peer", action="append", default=[])
+    parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", choices=["epoch", "race", "memory", *SETS])
     arguments, targets = parser.parse_args(), Targets()
     peers = dict(peer.split("=", 1) for peer in arguments.peer)
@@ -144,7 +144,7 @@ def main() -> None:
         "epoch": lambda: epoch_speed(arguments.data, targets),
         "race": lambda: race(arguments.data, peers, targets),
         "memory": lambda: memory(targets),
-    } | {name: partial(scores, arguments.data, name, targets) for name in SETS}
+    } | {name: partial(scores, arguments.data, name, arguments.seed, targets) for name in SETS}
     for name in [arguments.only] if arguments.only else parts:
         parts[name]()
     targets.finish()
