@@ -1,1 +1,1 @@
-"""DataFrames to Plotly and pyvis figures."""
+"""DataFrames to Plotly figures and network drawings."""
