@@ -55,7 +55,7 @@ def test_a_double_click_removes_one_structure(page, tmp_path):
     dataset = dataset_for(graph_recipe(tmp_path, f"structures={structures}"))
     page.goto(f"{page.url.partition('?')[0]}structures")
     for removed, gap in enumerate((100, 250), start=1):
-        says(page, f"{5 - removed} chosen")
+        says(page, f"chosen {5 - removed}")
         double_click(page, page.get_by_role("button", name="Remove").first, gap)
         assert dataset.draft()["settings"]["structures"] == structures[removed:]
 
@@ -141,7 +141,7 @@ def test_a_double_click_takes_one_value_from_a_list_and_one_option(page, tmp_pat
     dataset = dataset_for(graph_recipe(tmp_path, "features_from=['FS', 'FW', 'FSF']"))
     before = dataset.draft()["settings"]
     page.goto(f"{page.url.partition('?')[0]}structures")
-    says(page, "3 chosen")
+    says(page, "chosen 3")
     double_click(page, page.get_by_role("button", name="Remove FS", exact=True), 150)
     go(page, "Train", "Ready to train")
     page.get_by_role("combobox", name="Preset").click()
