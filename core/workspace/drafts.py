@@ -5,15 +5,28 @@ Those are passed over, not removed, so they apply again when the type comes back
 
 import copy
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
+from ..graphs.data.network import Network, with_whole_names
 from ..graphs.data.prepare import UnknownType
 from ..preparation import Prepared, prepare
+from ..recipes.data import GraphData
 from ..recipes.recipe import Recipe, check_recipe
 from ..wording import quoted
 
 
 def prepare_draft(recipe: Recipe) -> Prepared:
+    """As the screens show it, where `Airport` reads better than `Airp`. Both can be typed."""
+    prepared = _prepared(recipe)
+    network, data = prepared.data, prepared.recipe.data
+    if not isinstance(network, Network) or not isinstance(data, GraphData):
+        return prepared
+    chosen = [kind for kind, options in data.types.items() if options.letter]
+    return replace(prepared, data=with_whole_names(network, chosen))
+
+
+def _prepared(recipe: Recipe) -> Prepared:
     try:
         return prepare(recipe)
     except UnknownType as problem:

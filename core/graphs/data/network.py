@@ -3,8 +3,8 @@
 import re
 import string
 import unicodedata
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -145,12 +145,28 @@ class Network:
         return cls(nodes, letters, relations, labels, features, traits, feature_names, *later)
 
 
+def whole_name(kind: str) -> str:
+    """A type's name in the form of a letter: one capital, and then small ones."""
+    return re.sub("[^a-z]", "", unicodedata.normalize("NFKD", kind).lower()).capitalize()
+
+
+def with_whole_names(network: Network, chosen: Collection[str]) -> Network:
+    """Where initials clash, and no letter was `chosen`, a type's whole name stands for it."""
+    letters = dict(network.letters)
+    for kind, letter in network.letters.items():
+        name = whole_name(kind)
+        is_cut = letter[1:] and name.startswith(letter) and kind not in chosen
+        if is_cut and name not in letters.values():
+            letters[kind] = name
+    return replace(network, letters=letters)
+
+
 def assign_letters(kinds: list[str], chosen: Mapping[str, str]) -> dict[str, str]:
     """A type's initial, lengthened where types clash; a free letter where that fails."""
     if len(set(chosen.values())) < len(chosen):
         raise InputError("data.types", "Two types have the same letter.", "Change one.")
     spelled = {
-        kind: re.sub("[^a-z]", "", unicodedata.normalize("NFKD", kind).lower()).capitalize()
+        kind: whole_name(kind)
         for kind in kinds
         if kind not in chosen and unicodedata.normalize("NFKD", kind)[0] in string.ascii_letters
     }

@@ -1,5 +1,7 @@
 """A structure in one plain sentence, in the data's own words."""
 
+from collections import Counter
+
 from ...wording import listed, one, plural
 from ..data.network import Network
 from .structure import Group, Step, Structure, reverse
@@ -17,16 +19,30 @@ def _condition(structure: Structure, network: Network, pronoun: str) -> str:
     """What holds for two nodes of one type."""
     first, is_symmetric = structure[0], structure[:1] == reverse(structure[-1:])
     if len(structure) == 1 and isinstance(first, Group):
-        shared = [b[0] for b in first.branches if len(b) == 2 and b[:1] == reverse(b[1:])]
-        if len(shared) == len(first.branches):
-            return f"{pronoun}share {listed(_shared(part, network) for part in shared)}"
-        return ", and ".join(_condition(branch, network, pronoun) for branch in first.branches)
+        branches = _repeats(first)
+        if all(len(branch) == 2 and branch[:1] == reverse(branch[1:]) for branch in branches):
+            shared = (_shared(branch[0], network) + again for branch, again in branches.items())
+            return f"{pronoun}share {listed(shared)}"
+        return ", and ".join(
+            _condition(branch, network, pronoun) + again for branch, again in branches.items()
+        )
     if is_symmetric and len(structure) == 2:
         return f"{pronoun}share {_shared(first, network)}"
     if is_symmetric and len(structure) > 2:
-        inner = _condition(structure[1:-1], network, "")
-        return f"whose {plural(first.target)}{_aside(first, network)} {inner}"
+        things, inner = f"{plural(first.target)}{_aside(first, network)}", structure[1:-1]
+        if pronoun:
+            return f"whose {things} {_condition(inner, network, '')}"
+        return f"are linked to {things} {_condition(inner, network, 'that ')}"
     return f"{pronoun}are linked {_way(structure, network)}"
+
+
+def _repeats(group: Group) -> dict[Structure, str]:
+    """Each distinct branch, and what it does to the count to stand there more than once."""
+    powers = {1: "", 2: " (with the count squared)"}
+    return {
+        branch: powers.get(times, f" (with the count to the power of {times})")
+        for branch, times in Counter(group.branches).items()
+    }
 
 
 def _shared(part: Step | Group, network: Network) -> str:
@@ -48,8 +64,8 @@ def _way(structure: Structure, network: Network) -> str:
 def how_linked(part: Step | Group, network: Network) -> str:
     """Nothing, where the two types alone say it."""
     if isinstance(part, Group):
-        ways = [_way(branch, network) for branch in part.branches]
-        return f"{'both' if len(ways) == 2 else 'at once'} {' and '.join(ways)}"
+        ways = [_way(branch, network) + again for branch, again in _repeats(part).items()]
+        return {1: "", 2: "both "}.get(len(ways), "at once ") + " and ".join(ways)
     if part.source == part.target:
         word = {"forward": "along", "backward": "against", "both": "by"}[part.direction]
         return f"{word} “{part.relation}”"

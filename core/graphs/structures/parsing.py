@@ -10,12 +10,13 @@ from lark import Lark, Token, Tree, UnexpectedInput
 from ...errors import InputError, offer
 from ...fixes import Edit, Fix
 from ...wording import plural, quoted
-from ..data.network import Network
+from ..data.network import Network, whole_name
 from .structure import (
     Direction,
     Group,
     Step,
     Structure,
+    as_text,
     parallel,
     shortest_way,
     spelled,
@@ -101,8 +102,9 @@ def _grammar() -> Lark:
 
 
 def _route(network: Network, source: str, target: str) -> str:
-    """The letters that lead on from one type to another."""
-    return "".join(network.letters[step.target] for step in shortest_way(network, source, target))
+    """The text that leads on from one type to another."""
+    way = shortest_way(network, source, target)
+    return as_text(way, network).removeprefix(network.letters[source]) if way else ""
 
 
 class _Reader:
@@ -189,11 +191,16 @@ class _Reader:
             raise self.error(place, "A type in brackets needs a type before it.", "Write A(C).")
         return _Link(before.place, branches=(*before.branches, [*inside]))
 
+    def _kind(self, letters: str) -> str:
+        """By its letter, or by the start of its name if no other type's starts so; else ""."""
+        named = [kind for kind in self.network.nodes if whole_name(kind).startswith(letters)]
+        return self.by_letter.get(letters) or (named[0] if letters[1:] and len(named) == 1 else "")
+
     def _types(self, word: Token) -> list[_Node]:
         start = word.start_pos or 0
         pieces = list(re.finditer(r"[A-Z][a-z]*|.", word))
-        if all(piece[0] in self.by_letter for piece in pieces):
-            nodes = [_Node(self.by_letter[piece[0]], start + piece.start()) for piece in pieces]
+        if all(self._kind(piece[0]) for piece in pieces):
+            nodes = [_Node(self._kind(piece[0]), start + piece.start()) for piece in pieces]
         elif word.casefold() in self.by_name:
             nodes = [_Node(self.by_name[word.casefold()], start)]
         elif word.islower() and all(letter in self.by_letter for letter in word.upper()):
@@ -201,7 +208,7 @@ class _Reader:
         elif word[1:].islower() and len(word) > 2:
             raise self.error(start, f"There is no type '{word}'.", offer(word, self.network.nodes))
         else:
-            wrong = next(piece for piece in pieces if piece[0] not in self.by_letter)
+            wrong = next(piece for piece in pieces if not self._kind(piece[0]))
             what = f"No type has the letter '{wrong[0]}'."
             raise self.error(start + wrong.start(), what, f"Use {self._legend()}.")
         self.types_seen += len(nodes)

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import InputError
+from core.graphs.data.network import with_whole_names
 from core.graphs.structures.description import in_words
 from core.graphs.structures.parsing import StructureError, parse_structure
 from core.graphs.structures.structure import as_text, is_mirrored
@@ -109,3 +110,36 @@ def test_a_structure_in_words():
     assert in_words(parse("APA(C)PA"), NETWORK) == (
         "Two authors whose papers share an author and a conference"
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "sentence"),
+    [
+        ("APTPTPTPA", "Two authors whose papers are linked to terms whose papers share a term"),
+        ("AP(P)A", "Two authors that share a paper (with the count squared)"),
+    ],
+)
+def test_long_and_doubled_structures_read_as_sentences(text, sentence):
+    network = random_bibliography(0)
+    assert in_words(parse_structure(text, network, "author"), network) == sentence
+
+
+def test_the_way_back_that_an_error_suggests_can_be_typed():
+    links = {(name, "compound", "gene"): [[1]] for name in ("binds", "blocks")}
+    links |= {(name, "compound", "disease"): [[1]] for name in ("treats", "eases")}
+    network = network_of(
+        {"compound": 1, "gene": 1, "disease": 1}, links | {("of", "gene", "disease"): [[1]]}
+    )
+    with pytest.raises(InputError) as refusal:
+        parse_structure("C[binds]GD", network, "compound")
+    suggested = refusal.value.remedy.removeprefix("Did you mean ").removesuffix("?")
+    assert len(parse_structure(suggested, network, "compound")) == 3
+
+
+def test_types_whose_initials_clash_are_shown_whole_and_typed_either_way():
+    short = network_of({"airport": 1, "airline": 1}, {("serves", "airline", "airport"): [[1]]})
+    whole = with_whole_names(short, [])
+    for network, shown in ((short, "AirpAirlAirp"), (whole, "AirportAirlineAirport")):
+        for typed in ("AirpAirlAirp", "AirportAirlineAirport"):
+            assert as_text(parse_structure(typed, network, None), network) == shown
+    assert with_whole_names(short, ["airport"]).letters["airport"] == "Airp"
