@@ -187,4 +187,13 @@ HAEGNN = Model(
     device_check=("bibliography/haegnn.toml", "dropout=0", "gates=false"),
     device_variants={"all neighbours": ("neighbours=0",)},
 )
-MODELS = {model.key: model for model in (SASREC, HAEGNN)}
+PATHS = Model(
+    key="paths",
+    name="Paths",
+    package=".graphs.paths",
+    tasks=("links",),
+    screens=("structures", "why", "how_it_works", "weights", "predict"),
+    ablation="An ablation: no damping, and each structure left out.",
+    device_check=("bibliography/paths.toml",),
+)
+MODELS = {model.key: model for model in (SASREC, HAEGNN, PATHS)}

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from core.recipes import presets
-from core.recipes.settings import GraphSettings, SequenceSettings, Settings, fields_of
+from core.recipes.settings import GraphSettings, PathSettings, SequenceSettings, Settings, fields_of
 
 PAGE = Path(__file__).with_name("settings.md")
 OPENING = """# Settings
@@ -38,7 +38,12 @@ def page() -> str:
         for name, size in SIZES.items()
     }
     sasrec = table(SequenceSettings, {name: one.model_dump() for name, one in chosen.items()})
-    return f"{OPENING}\n## SASRec\n\n{sasrec}\n## HAEGNN\n\n{table(GraphSettings, presets.HAEGNN)}"
+    models = {
+        "SASRec": sasrec,
+        "HAEGNN": table(GraphSettings, presets.HAEGNN),
+        "Paths": table(PathSettings, {"either preset": {}}),
+    }
+    return OPENING + "".join(f"\n## {name}\n\n{rows}" for name, rows in models.items())
 
 
 def _range(field: dict[str, Any]) -> str:

@@ -218,3 +218,28 @@ def free_port():
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         return free.getsockname()[1]
+
+
+def link_recipe(folder, *settings, planted=True, inverse=False):
+    """Drugs that treat the diseases of their gene, or else random ones. Shelves say nothing."""
+    rng = np.random.default_rng(0)
+    genes, causes = rng.integers(12, size=200), np.arange(48) % 12
+    drugs = np.repeat(np.arange(200), 2)
+    diseases = genes[drugs] + 12 * rng.integers(4, size=400)
+    is_random = rng.random(400) < (0.1 if planted else 1)
+    treats = drugs, np.where(is_random, rng.integers(48, size=400), diseases)
+    relations = {
+        ("treats", "drug", "illness"): treats,
+        ("binds", "drug", "gene"): (np.arange(200), genes),
+        ("causes", "gene", "illness"): (causes, np.arange(48)),
+        ("stored", "drug", "shelf"): (np.arange(200), rng.integers(5, size=200)),
+    } | ({("treated by", "illness", "drug"): treats[::-1]} if inverse else {})
+    tables = []
+    for (name, *kinds), ends in relations.items():
+        ids = {kind: [f"{kind}{n}" for n in end] for kind, end in zip(kinds, ends, strict=True)}
+        pd.DataFrame(ids).to_csv(folder / f"{name}.csv", index=False)
+        nodes = {kind: kind for kind in kinds}
+        tables.append({"file": f"{name}.csv", "nodes": nodes, "relation": name})
+    content = {"model": "paths", "data": {"tables": tables}, "settings": {"relation": "treats"}}
+    (folder / "paths.toml").write_text(check_recipe(content).as_toml())
+    return with_overrides(load_recipe(folder / "paths.toml"), ["epochs=15", *settings])

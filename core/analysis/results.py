@@ -7,8 +7,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter,
 MODEL = "model"  # its key among the baselines' in `intervals`
 ALONE = "alone"  # likewise of the neural model by itself, in a run that blends
 WITHOUT_FEATURES = "without_features"  # in a breakdown: alone, with those switched off
-TaskName = Literal["next item", "classification", "embedding"]
-Metric = Literal["ndcg@10", "macro_f1", "auc"]
+TaskName = Literal["next item", "classification", "embedding", "links"]
+Metric = Literal["ndcg@10", "macro_f1", "auc", "mrr"]
 Baseline = Literal[
     "popularity",
     "transitions",
@@ -17,6 +17,9 @@ Baseline = Literal[
     "logistic_regression",
     "vote",
     "features",
+    "degree",
+    "best_structure",
+    "chance",
 ]
 Signal = Literal[
     "model",
@@ -183,9 +186,34 @@ class EmbeddingResults(GraphResults):
     scored: Literal["embeddings", "projection"] = "projection"  # the latter in the first runs
 
 
+class PathResults(_Record):
+    structure: str
+    sentence: str
+    weight: float
+    coverage: float  # of the training links
+    mrr: float  # alone, on the training links
+    verdict: Verdict
+    is_telling: bool  # whether it clearly adds to the degree, on validation
+    is_needed: bool  # whether the others clearly do worse without it
+
+
+class LinkResults(Results):
+    task = "links"
+    metric: Literal["mrr"]
+    structures: list[PathResults] = Field(min_length=1)
+    degree_weight: float
+    best_structure: str
+    candidates: float  # how many targets a test link is ranked among, on average
+
+    @property
+    def plain_metric(self) -> str:
+        return "hit@10"
+
+
 _BY_METRIC: TypeAdapter[Results] = TypeAdapter(
     Annotated[
-        NextItemResults | ClassificationResults | EmbeddingResults, Field(discriminator="metric")
+        NextItemResults | ClassificationResults | EmbeddingResults | LinkResults,
+        Field(discriminator="metric"),
     ]
 )
 

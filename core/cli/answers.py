@@ -44,16 +44,25 @@ def recommend(
 
 def explain(
     run: Path,
-    node: Annotated[str, typer.Argument(help="A target's id or whole name.")],
+    node: Annotated[str, typer.Argument(help="A node's id or whole name.")],
+    target: Annotated[str | None, typer.Argument(help="For links: the other end.")] = None,
     against: Annotated[str | None, typer.Option(help="Compare with this class.")] = None,
     without: Annotated[list[str] | None, typer.Option(help="Blank this node's features.")] = None,
     label: Annotated[str | None, typer.Option(help="Explain this class, not the top one.")] = None,
     later: Later = None,
     as_json: Json = False,
 ) -> None:
-    """Give a node's prediction and the reasons that add up to it."""
+    """Give a node's prediction, or a link's score, and the reasons that add up to it."""
     what = "This run is of histories, which have no nodes."
     explainer = _explainer(run, NETWORK, what, "Use `recommend`, or give a HAEGNN run.", later)
+    if explainer.problem.task == "links":
+        if against or without or label:
+            what = "--against, --without and --label are for classes, and this run predicts links."
+            raise InputError("explain", what, "Leave them out.")
+        print_answer(explainer.explain(node, target), as_json)
+        return
+    if target is not None:
+        raise InputError("explain", "This run explains one node, not a pair.", "Give one id.")
     answer = explainer.explain(node, against, without or [], label)
     if not answer["evidence"]:
         print_remark("Warning: This node has no feature and no neighbour, so this is a guess.")
@@ -68,7 +77,9 @@ def predict(
     run: Path,
     out: Annotated[Path, typer.Option(help="The CSV or Parquet file to write.")],
     files: Annotated[list[str] | None, typer.Argument(help="Files with later data.")] = None,
-    count: Annotated[int, typer.Option(min=1, help="How many items for each user.")] = 10,
+    count: Annotated[
+        int, typer.Option(min=1, help="How many answers for each user or source.")
+    ] = 10,
     only: Annotated[str | None, typer.Option(help="A file of the items or nodes to keep.")] = None,
     category: Annotated[str | None, typer.Option(help="Keep one category, or class.")] = None,
     new_only: Annotated[
@@ -87,7 +98,7 @@ def predict(
         task = bar.add_task("reading", total=None)
 
         def show(done: int, total: int) -> None:
-            bar.update(task, completed=done, total=total, description="users")
+            bar.update(task, completed=done, total=total, description="answering")
 
         table = answers.predict(opened, files or [], count, only, category, new_only, show)
         bar.update(task, description="writing")

@@ -2,13 +2,14 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import tomli_w
 import typer
 
 from ..errors import InputError
-from ..recipes.recipe import GraphRecipe, Recipe, check_recipe, load_recipe
+from ..models import MODELS
+from ..recipes.recipe import NetworkRecipe, PathRecipe, Recipe, check_recipe, load_recipe
 from .options import Json, Model
 from .printing import print_answer, print_remark, printable
 
@@ -73,6 +74,11 @@ def structure(
     from ..graphs.suggestions.appraisal import measure, measure_pair
 
     network, loaded = _network_of(recipe)
+    if isinstance(loaded, PathRecipe):
+        if pair:
+            raise InputError("--pair", "A pair's counts come with a run.", "Use `explain`.")
+        print_answer(_paths_of(loaded).appraise_text(network, loaded.settings, text), as_json)
+        return
     parsed = parse_structure(text, network, loaded.settings.target)
     similarity = Similarity.of(parsed, network)
     answer = measure(similarity, parsed, network)
@@ -86,19 +92,27 @@ def suggest(recipe: Path, as_json: Json = False) -> None:
     from ..graphs.suggestions import ranking
     from ..graphs.suggestions.appraisal import testbed_of
 
-    found = ranking.suggest(testbed_of(*_network_of(recipe)))
+    network, loaded = _network_of(recipe)
+    if isinstance(loaded, PathRecipe):
+        found = _paths_of(loaded).suggestions(network, loaded.settings)
+    else:
+        found = ranking.suggest(testbed_of(network, loaded))
     chosen = list(found.query("chosen")["structure"])
     print_answer({"suggestions": found.to_dict("records"), "chosen": chosen}, as_json)
 
 
-def _network_of(recipe: Path) -> tuple["Network", GraphRecipe]:
-    from ..graphs.data.prepare import prepare_network
-    from ..tables.notes import Notes
+def _network_of(recipe: Path) -> tuple["Network", NetworkRecipe]:
+    from ..preparation import prepare
 
     loaded = load_recipe(recipe)
-    if not isinstance(loaded, GraphRecipe):
+    if not isinstance(loaded, NetworkRecipe):
         raise InputError(str(recipe), "Only graphs have structures.", "Give a haegnn recipe.")
-    return prepare_network(loaded, Notes())
+    prepared = prepare(loaded)
+    return cast("Network", prepared.data), cast(NetworkRecipe, prepared.recipe)
+
+
+def _paths_of(recipe: PathRecipe) -> Any:
+    return MODELS[recipe.model].parts
 
 
 def _guessed(files: list[str], model: str | None, notes: "Notes") -> Recipe:

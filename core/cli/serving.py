@@ -57,7 +57,8 @@ def _prepare_maps() -> None:
     from ..jobs.projections import prepare_map
     from ..runs.run import list_runs
 
-    for run in [run for run in list_runs()[0] if run.state == "finished"][:MOST_MAPS]:
+    mapped = (run for run in list_runs()[0] if "embeddings" in run.model.screens)
+    for run in [run for run in mapped if run.state == "finished"][:MOST_MAPS]:
         with suppress(InputError):
             prepare_map(run.array("embeddings"))
 

@@ -21,7 +21,7 @@ def main(folder: str, device: str) -> None:
             with contextlib.suppress(Timeout), turn.acquire(timeout=0.25):
                 train_run(run, device, own_process=True)
                 break
-    if run.state == "finished" and not run.about.trial:
+    if run.state == "finished" and not run.about.trial and "embeddings" in run.model.screens:
         from .projections import prepare_map
 
         prepare_map(run.array("embeddings"))

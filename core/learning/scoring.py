@@ -1,4 +1,4 @@
-"""Telling whoever listens how far a long pass over the users has come."""
+"""Telling whoever listens how far a long pass over the cases has come."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -50,7 +50,7 @@ class Task(Protocol):
         """The validation scores to beat."""
 
     def embeddings(self) -> np.ndarray:
-        """A vector for each item or node, as the module stands."""
+        """A vector for each item or node, as the module stands; no rows if it has none."""
 
     def outcome(self) -> Outcome: ...
 

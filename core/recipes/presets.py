@@ -4,9 +4,9 @@ import math
 from typing import Any, TypeVar
 
 from ..errors import InputError
-from .settings import GraphSettings, SequenceSettings, Settings
+from .settings import GraphSettings, NeuralSettings, SequenceSettings
 
-AnySettings = TypeVar("AnySettings", bound=Settings)
+AnySettings = TypeVar("AnySettings", bound=NeuralSettings)
 
 # The mean history length from which data counts as dense, as MovieLens does in the SASRec paper.
 DENSE_FROM = 50
@@ -61,7 +61,7 @@ def graph_settings(settings: GraphSettings) -> GraphSettings:
     return _filled(settings, HAEGNN[settings.preset])
 
 
-def check_heads(settings: Settings) -> None:
+def check_heads(settings: NeuralSettings) -> None:
     if settings.dim % settings.heads:
         raise InputError(
             "settings.heads",

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, PrivateAttr, ValidationError
 
 from ..errors import InputError, offer
 from .data import GraphData, Section, SequenceData, each_file
-from .settings import GraphSettings, SequenceSettings
+from .settings import GraphSettings, PathSettings, SequenceSettings
 
 FORMAT = 1
 MAX_RECIPE_BYTES = 2**20
@@ -76,9 +76,21 @@ class GraphRecipe(_Recipe):
     settings: GraphSettings = GraphSettings()
 
 
-Recipe = SequenceRecipe | GraphRecipe
+class PathRecipe(_Recipe):
+    data_kind = "network"
+    model: str
+    data: GraphData
+    settings: PathSettings = PathSettings()
+
+
+NetworkRecipe = GraphRecipe | PathRecipe
+Recipe = SequenceRecipe | NetworkRecipe
 # By model. Another model adds a subclass with its own settings; a kind's first is its usual one.
-RECIPES: dict[str, type[Recipe]] = {"sasrec": SequenceRecipe, "haegnn": GraphRecipe}
+RECIPES: dict[str, type[Recipe]] = {
+    "sasrec": SequenceRecipe,
+    "haegnn": GraphRecipe,
+    "paths": PathRecipe,
+}
 
 
 def recipe_type(model: str, where: str) -> type[Recipe]:

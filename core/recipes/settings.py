@@ -29,9 +29,6 @@ class Settings(Section):
         "default", description="'paper' follows the publication; 'default' usually scores higher."
     )
     seed: int = Field(0, ge=0, lt=2**31, description="The same seed gives the same run.")
-    dim: Dim = 64
-    heads: Heads
-    dropout: Dropout
     learning_rate: LearningRate
     weight_decay: WeightDecay
     epochs: Epochs
@@ -41,7 +38,13 @@ class Settings(Section):
     )
 
 
-class SequenceSettings(Settings):
+class NeuralSettings(Settings):
+    dim: Dim = 64
+    heads: Heads
+    dropout: Dropout
+
+
+class SequenceSettings(NeuralSettings):
     heads: Heads = 1
     dropout: Dropout = 0.5
     learning_rate: LearningRate = 0.004
@@ -105,7 +108,7 @@ class Split(Section):
         return self
 
 
-class GraphSettings(Settings):
+class GraphSettings(NeuralSettings):
     heads: Heads = 4
     dropout: Dropout = 0.5
     learning_rate: LearningRate = 0.01
@@ -141,6 +144,34 @@ class GraphSettings(Settings):
     gates: bool = Field(True, description="Let the model learn how much of each layer to use.")
     neighbours: int = Field(
         32, ge=0, le=1024, description="How many similar nodes a CAL attends to; 0 means all."
+    )
+
+
+class PathSettings(Settings):
+    learning_rate: LearningRate = 0.05
+    weight_decay: WeightDecay = 0.001
+    epochs: Epochs = 100
+    patience: Patience = 20
+    relation: str | None = Field(None, description="The relation whose missing links to predict.")
+    source: str | None = Field(
+        None, description="The type to find links for; if none, the one that the relation leaves."
+    )
+    directed: bool = Field(False, description="Within one type: a link has a direction.")
+    structures: list[str] = Field(
+        [],
+        max_length=MOST_STRUCTURES,
+        description=(
+            "Meta-paths and meta-graphs from source to target; if none, the suggested ones."
+        ),
+    )
+    damping: float = Field(
+        0.4, ge=0, le=1, description="How much less a path counts if it passes through hubs."
+    )
+    folds: int = Field(
+        10, ge=2, le=50, description="Each fold of the training links is counted on the others."
+    )
+    held_out: float = Field(
+        0.1, gt=0, le=0.4, description="The share of the links to validate, and to test."
     )
 
 

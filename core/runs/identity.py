@@ -22,7 +22,7 @@ def finished_twins(run: Run) -> list[Run]:
 
 def data_digest(run: Run) -> str:
     """A split that follows from the settings is no part of the data, nor are features' names."""
-    from_files = bool(getattr(run.recipe.settings.split, "test", None))
+    from_files = bool(getattr(getattr(run.recipe.settings, "split", None), "test", None))
     derived = () if from_files else ("split", "truth", "classes", *PARTS)
     paths = [path for path in sorted((run.folder / "data").iterdir()) if path.stem not in derived]
     paths = [path for path in paths if not path.stem.startswith("feature-names")]

@@ -121,7 +121,8 @@ def _hooks(run: Run, task: "Task", on_epoch: OnEpoch) -> "Hooks":
     def report(record: dict[str, Any]) -> None:
         if record["epoch"] in frames.EPOCHS:
             with torch.no_grad():
-                frames.keep_frame(run, record["epoch"], task.embeddings())
+                if len(embeddings := task.embeddings()):
+                    frames.keep_frame(run, record["epoch"], embeddings)
         run.record(**record)
         on_epoch(record)
 
@@ -145,8 +146,9 @@ def _evaluate(run: Run, task: "Task", fitted: "Fit") -> "Outcome":
     write_bytes(run.weights_file, weights_as_bytes(task.module.state_dict()))
     with torch.no_grad():
         outcome = task.outcome()
-    arrays = outcome.arrays | projected_frames(run, fitted.best_epoch, outcome.embeddings)
-    arrays["embeddings"] = outcome.embeddings
+    arrays = outcome.arrays | {"embeddings": outcome.embeddings}
+    if len(outcome.embeddings):
+        arrays |= projected_frames(run, fitted.best_epoch, outcome.embeddings)
     write_bytes(run.arrays_file, safetensors.numpy.save(arrays))
     for name, table in outcome.tables.items():
         write_bytes(run.table_file("results", name), table.to_parquet(index=False))

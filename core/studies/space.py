@@ -6,12 +6,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from ..preparation import Prepared
-from ..recipes.settings import Settings
+from ..recipes.settings import NeuralSettings, Settings
 
 Space = dict[str, list[Any]]
 # These say what is asked and how it is tested. `heads` stays too, so that every dim fits it.
 FIXED = {"preset", "seed", "target", "structures", "classes", "first_label", "heads"}
-FIXED |= {"split", "held_out", "repeats", "cutoffs"}
+FIXED |= {"split", "held_out", "repeats", "cutoffs", "relation", "source", "directed"}
 
 
 def search_space(prepared: Prepared) -> Space:
@@ -34,7 +34,7 @@ def size_of(space: Space) -> int:
 
 
 def _tidy(key: str, value: Any, settings: Settings) -> Any:
-    if key == "dim":
+    if key == "dim" and isinstance(settings, NeuralSettings):
         return settings.heads * max(round(value / settings.heads), 1)
     return float(f"{round(value, 12):.2g}") if isinstance(value, float) else value
 

@@ -31,7 +31,9 @@ def parse_grid(assignments: Iterable[str], settings: type[Settings]) -> dict[str
         key = ".".join(setting_path(key))
         if fields_of(settings).get(key, {}).get("type") == "array":
             values = [value if isinstance(value, list) else [value] for value in values]
-        if key == "target" or (key.startswith("split") and _names_files(values)):
+        if key in ("target", "relation", "source") or (
+            key.startswith("split") and _names_files(values)
+        ):
             raise InputError("--vary", f"A study cannot vary '{key}' so.", "Make a study for each.")
         values = [*grid.get(key, []), *values]
         grid[key] = [value for place, value in enumerate(values) if value not in values[:place]]

@@ -18,6 +18,7 @@ from ..recipes.recipe import (
     file_names,
     parse_toml,
     put,
+    recipe_type,
     usual_model,
 )
 from ..tables.files import read_bytes, suffix_of
@@ -65,12 +66,20 @@ def guess_again(dataset: Dataset, names: list[str] | None = None) -> None:
 
 
 def switch_model(dataset: Dataset, model: str) -> None:
-    """Read the files for the other model. The choices made for this one are kept."""
+    """Read the files for another model. The choices made for this one are kept.
+
+    Two models of one kind of data share how the files are read.
+    """
     draft, kept = dataset.draft(), dataset.about.set_aside
     if draft.get("model") == model:
         return
     other = parse_toml(kept.get(model, "").encode(), dataset.title)
-    if not other or not _has_its_files(dataset, other):
+    kinds = {
+        recipe_type(one, dataset.title).data_kind for one in (model, draft.get("model", model))
+    }
+    if draft and len(kinds) == 1:
+        other = draft | {"model": model, "settings": other.get("settings", {})}
+    elif not other or not _has_its_files(dataset, other):
         other = _guessed(dataset, None, model)
     dataset.save(other | {"title": dataset.title})
     if draft:
@@ -141,8 +150,9 @@ def follow_renamed_type(
         options.setdefault("letter", letter)  # they are written in it
     if options:
         put(after, ("data", "types", new_name), options)
-    if settings.get("target") == old_name:
-        settings["target"] = new_name
+    for key in ("target", "source"):
+        if settings.get(key) == old_name:
+            settings[key] = new_name
 
 
 def own_recipe(dataset: Dataset, name: str) -> dict[str, Any] | None:

@@ -52,6 +52,11 @@ SAMPLES = [
         "What does this author study?",
         "Synthetic authors and papers. One kind of link is pure noise: see if HAEGNN finds which.",
     ),
+    Sample(
+        "movies/paths.toml",
+        "Which links are missing?",
+        "Real MovieLens data. A model of paths finds films that someone has rated, and shows why.",
+    ),
 ]
 
 TEMPLATES = {

@@ -9,7 +9,7 @@ import torch
 from core.graphs.similarity import semsim
 from core.learning.loop import Hooks, refit
 from core.recipes.recipe import with_overrides
-from tests.helpers import graph_recipe, habits, sequence_recipe, task_for, trained
+from tests.helpers import graph_recipe, habits, link_recipe, sequence_recipe, task_for, trained
 from tests.pretend_device import DEVICE, TRAFFIC
 
 
@@ -58,3 +58,7 @@ for make, most_copies in (
     assert (copies <= most_copies, waits) == (True, 0), (recipe.settings, copies, waits)
     if recipe.model == "sasrec":
         assert (copies, fetched) == (2, 2 * len(task.validation))
+
+recipe = link_recipe(folder, 'structures=["DGI"]')
+(on_cpu, _), (task, _) = trained(recipe), trained(recipe, DEVICE)
+np.testing.assert_allclose(task.weights, on_cpu.weights, atol=1e-3)

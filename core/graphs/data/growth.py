@@ -9,7 +9,7 @@ from scipy import sparse
 
 from ...errors import Outdated
 from ...recipes.data import GraphData, GraphTable
-from ...recipes.recipe import GraphRecipe, Origin
+from ...recipes.recipe import NetworkRecipe, Origin
 from ...tables import rules
 from ...tables.changes import Changes
 from ...tables.matching import match_files
@@ -20,10 +20,10 @@ from ...tables.traits import aligned
 from ...wording import counted, listed, plural, quoted
 from .columns import Block, blocks_of, by_type, fit_column, given_values
 from .facts import Facts, gather
-from .labels import find_target
 from .network import FeatureColumn, Network, Relation
 from .prepare import ids_of, labels_of, named_nodes, relations_of, slot_of
 from .pruning import prune
+from .relations import subject_of
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Growth:
         return replace(self.joined, features=features, feature_names=feature_names, columns=columns)
 
 
-def grow(stored: Network, recipe: GraphRecipe, origin: Origin, names: Sequence[str]) -> Growth:
+def grow(stored: Network, recipe: NetworkRecipe, origin: Origin, names: Sequence[str]) -> Growth:
     data, notes = recipe.data, Notes()
     slots = with_readings([slot_of(entry) for entry in data.tables], stored.readings)
     matched = match_files(slots, origin, names, notes)
@@ -176,9 +176,9 @@ def _joined_columns(
 
 
 def _changes(
-    stored: Network, joined: Network, recipe: GraphRecipe, notes: Notes
+    stored: Network, joined: Network, recipe: NetworkRecipe, notes: Notes
 ) -> tuple[Changes, pd.DataFrame]:
-    target = find_target(stored, recipe.settings.target)
+    target = subject_of(stored, recipe)
     nodes = {kind: joined.size(kind) - stored.size(kind) for kind in stored.nodes}
     pairs = list(zip(stored.relations, joined.relations, strict=True))
     links = sum(new.links.nnz - old.links.nnz for old, new in pairs)

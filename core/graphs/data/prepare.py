@@ -1,5 +1,7 @@
 """From a recipe's files to a network."""
 
+from typing import TypeVar
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -7,7 +9,7 @@ from scipy import sparse
 from ...errors import InputError, offer
 from ...fixes import Fix
 from ...recipes.data import GraphData, GraphTable, TypeOptions, each_file
-from ...recipes.recipe import GraphRecipe, Origin
+from ...recipes.recipe import GraphRecipe, NetworkRecipe, Origin, PathRecipe
 from ...tables import effects, rules
 from ...tables.formats.arrays import read_array
 from ...tables.formats.records import LIST_SEPARATOR, as_text
@@ -24,6 +26,8 @@ from .facts import Facts, gather
 from .network import Network, Relation, assign_letters
 from .pruning import prune
 
+AnyRecipe = TypeVar("AnyRecipe", GraphRecipe, PathRecipe)
+
 
 class UnknownType(InputError):
     """A recipe has options for a type of node that none of its tables holds."""
@@ -33,7 +37,7 @@ class UnknownType(InputError):
         self.known = known
 
 
-def prepare_network(recipe: GraphRecipe, notes: Notes) -> tuple[Network, GraphRecipe]:
+def prepare_network(recipe: AnyRecipe, notes: Notes) -> tuple[Network, AnyRecipe]:
     """The network, and the recipe with every guess about the files written out."""
     tables, readings = _read_tables(recipe, notes)
     data = recipe.data.model_copy(update={"tables": [entry for entry, _ in tables]})
@@ -71,11 +75,12 @@ def prepare_network(recipe: GraphRecipe, notes: Notes) -> tuple[Network, GraphRe
         fitted,
         too_common,
     )
-    matrices = {key: block.matrix for key, block in columns.items()}
-    pitfalls.check_leaks(network, matrices, data, recipe.settings.target, notes)
     pitfalls.check_twins(network, data, notes)
-    pitfalls.check_isolated(network, recipe.settings.target, notes)
-    pitfalls.check_links(network, tables, recipe.settings.target, notes)
+    if isinstance(recipe, GraphRecipe):
+        matrices = {key: block.matrix for key, block in columns.items()}
+        pitfalls.check_leaks(network, matrices, data, recipe.settings.target, notes)
+        pitfalls.check_isolated(network, recipe.settings.target, notes)
+        pitfalls.check_links(network, tables, recipe.settings.target, notes)
     _note_contents(network, notes)
     return network, recipe.model_copy(update={"data": data})
 
@@ -110,7 +115,7 @@ def _columns_used(entry: GraphTable) -> list[str | None]:
 
 
 def _read_tables(
-    recipe: GraphRecipe, notes: Notes
+    recipe: NetworkRecipe, notes: Notes
 ) -> tuple[list[tuple[GraphTable, Table]], list[Reading | None]]:
     entries, read, tables = list(recipe.data.tables), [], []
     by_file: dict[str, Table] = {}  # a file with several types is read once

@@ -1,20 +1,25 @@
 """What a prepared network looks like, in counts and small tables."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...recipes.recipe import GraphRecipe
-from .labels import find_target
+from ...errors import InputError
+from ...recipes.recipe import NetworkRecipe, PathRecipe
 from .network import Network
+from .relations import find_question, subject_of
 
 
-def summarise_network(network: Network, recipe: GraphRecipe) -> dict[str, Any]:
-    target = find_target(network, recipe.settings.target)
+def summarise_network(network: Network, recipe: NetworkRecipe) -> dict[str, Any]:
+    target = subject_of(network, recipe)
     relations = relation_table(network)
     classes = class_sizes(network, target, recipe)
-    return {
+    asked = {}
+    if isinstance(recipe, PathRecipe):
+        asked = {"predicted": _predicted(network, recipe)}
+    return asked | {
         "nodes": {kind: network.size(kind) for kind in network.nodes},
         "letters": network.letters,
         "relations": relations.to_dict("records"),
@@ -25,6 +30,13 @@ def summarise_network(network: Network, recipe: GraphRecipe) -> dict[str, Any]:
         else 0,
         "classes": dict(zip(classes["class"], classes["nodes"].tolist(), strict=True)),
     }
+
+
+def _predicted(network: Network, recipe: PathRecipe) -> dict[str, str] | None:
+    with suppress(InputError):
+        found = find_question(network, recipe.settings)
+        return {"relation": found.relation.name, "source": found.source, "target": found.target}
+    return None
 
 
 def type_table(network: Network) -> pd.DataFrame:
@@ -40,7 +52,7 @@ def relation_table(network: Network) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["name", "source", "target", "edges"])
 
 
-def class_sizes(network: Network, target: str, recipe: GraphRecipe) -> pd.DataFrame:
+def class_sizes(network: Network, target: str, recipe: NetworkRecipe) -> pd.DataFrame:
     labels = (
         network.labels[target]["label"] if target in network.labels else pd.Series([], dtype="str")
     )

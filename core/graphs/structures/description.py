@@ -11,8 +11,17 @@ def in_words(structure: Structure, network: Network) -> str:
     """For `APA(C)PA`: "Two authors whose papers share an author and a conference"."""
     start, end = structure[0].source, structure[-1].target
     if start != end:
-        return f"From {one(start)} to {one(end)}, {_way(structure, network)}"
+        return as_a_way(structure, network)
     return f"Two {plural(start)} {_condition(structure, network, 'that ')}"
+
+
+def as_a_way(structure: Structure, network: Network) -> str:
+    """For `APC`: "From an author to a conference, through a paper"."""
+    start, end = structure[0].source, structure[-1].target
+    return (
+        f"From {one(start)} to {'another' if start == end else one(end)}, "
+        f"{_way(structure, network)}"
+    )
 
 
 def _condition(structure: Structure, network: Network, pronoun: str) -> str:

@@ -60,8 +60,8 @@ class _Link:
     branches: tuple[list["_Node | _Link"], ...] = ()
 
 
-def parse_path(text: str, network: Network, start: str | None) -> Structure:
-    """Any structure that begins at the type `start`, if one is given."""
+def parse_path(text: str, network: Network, start: str | None, is_target: bool = True) -> Structure:
+    """Any structure that begins at the type `start`, which is the target or a relation's source."""
     reader = _Reader(text, network)
     elements = reader.elements(reader.tree())
     for end in (elements[0], elements[-1]):
@@ -69,6 +69,9 @@ def parse_path(text: str, network: Network, start: str | None) -> Structure:
             raise reader.error(end.place, "A structure starts and ends with a plain type.", "")
     first = elements[0]
     assert isinstance(first, _Node)
+    if start and first.kind != start and not is_target:
+        what = f"It starts at {first.kind}, but the links to predict start at {start}."
+        raise reader.error(0, what, f"Start with {network.letters[start]}.")
     if start and first.kind != start:
         remedy = f"Start with {network.letters[start]}, or change the target."
         retarget = {
@@ -92,6 +95,16 @@ def parse_structure(text: str, network: Network, target: str | None) -> Structur
     if end != start:
         remedy = f"Did you mean {text.strip()}{_route(network, end, start)}?"
         what = f"It ends at {end}, but has to come back to {start}."
+        raise StructureError(text, len(text.rstrip()) - 1, what, remedy)
+    return structure
+
+
+def parse_between(text: str, network: Network, source: str, target: str) -> Structure:
+    """A structure that runs beside a relation, from its source type to its target type."""
+    structure = parse_path(text, network, source, is_target=False)
+    if (end := structure[-1].target) != target:
+        remedy = f"Did you mean {text.strip()}{_route(network, end, target)}?"
+        what = f"It ends at {end}, but has to reach {target}."
         raise StructureError(text, len(text.rstrip()) - 1, what, remedy)
     return structure
 

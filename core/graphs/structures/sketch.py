@@ -41,9 +41,11 @@ class Sketch:
     strands: tuple[Strand, ...]  # the main path, then each open branch inside the one before
 
     @classmethod
-    def of(cls, text: str, network: Network, target: str) -> Self:
+    def of(cls, text: str, network: Network, target: str, is_target: bool = True) -> Self:
         is_blank = text.strip().casefold() in ("", network.letters[target].casefold())
-        return cls((Strand(target, () if is_blank else parse_path(text, network, target)),))
+        return cls(
+            (Strand(target, () if is_blank else parse_path(text, network, target, is_target)),)
+        )
 
     @property
     def here(self) -> str:

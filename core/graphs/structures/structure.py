@@ -1,5 +1,6 @@
 """Meta-paths and meta-graphs as values, with one canonical text each."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
@@ -127,6 +128,15 @@ def inner_types(structure: Structure) -> list[str]:
             kinds += inner_types(branch)
         kinds.append(part.target)
     return kinds[:-1]
+
+
+def steps_in(structure: Structure) -> Iterator[Step]:
+    for part in structure:
+        if isinstance(part, Step):
+            yield part
+        else:
+            for branch in part.branches:
+                yield from steps_in(branch)
 
 
 def _between(structure: Structure, network: Network) -> str:

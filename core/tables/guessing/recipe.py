@@ -65,7 +65,7 @@ def guess_recipe(
     else:
         data = _graph_data(tables, names, notes)
     content = {"format": FORMAT, "model": model, "data": data}
-    if not are_histories and _has_thin_features(tables, data["tables"]):
+    if model == usual_model("network") and _has_thin_features(tables, data["tables"]):
         notes.add("A few numbers say little, so what a node is linked to describes it too.")
         content["settings"] = {"link_features": True}
     return content

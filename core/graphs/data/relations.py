@@ -1,0 +1,71 @@
+"""Choosing the relation whose missing links are predicted."""
+
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from ...errors import InputError, offer
+from ...fixes import Edit, Fix
+from ...recipes.recipe import GraphRecipe, NetworkRecipe
+from ...recipes.settings import PathSettings
+from ...wording import plural, quoted
+from .labels import find_target
+from .network import Network, Relation
+
+MOST_OFFERED = 6
+
+
+@dataclass(frozen=True)
+class Question:
+    """Which targets a source is linked to. The relation may be stored the other way round."""
+
+    relation: Relation
+    source: str
+    target: str
+
+
+def named_relations(network: Network) -> dict[str, Relation]:
+    """A name that several pairs of types share is followed by those types."""
+    uses = Counter(one.name for one in network.relations)
+    return {
+        one.name + f" ({one.source} to {one.target})" * (uses[one.name] > 1): one
+        for one in network.relations
+    }
+
+
+def relation_fixes(names: Iterable[str]) -> list[Fix]:
+    reset = tuple(Edit(("settings", key), None) for key in ("source", "structures"))
+    return [
+        Fix(f"Predict {quoted([name])}", (Edit(("settings", "relation"), name), *reset))
+        for name in list(names)[:MOST_OFFERED]
+    ]
+
+
+def find_question(network: Network, settings: PathSettings) -> Question:
+    relations = named_relations(network)
+    name = settings.relation or (next(iter(relations)) if len(relations) == 1 else None)
+    if not relations:
+        raise InputError("The network", "It has no links to learn from.", "Link two columns.")
+    if name not in relations:
+        what = f"No relation is '{name}'." if name else "Which links should be predicted?"
+        remedy = offer(name, relations) if name else f"Choose {quoted(relations, 'or')}."
+        where = "settings.relation" if name else "Missing links"
+        raise InputError(where, what, remedy).offering(*relation_fixes(relations))
+    relation = relations[name]
+    if settings.source in (None, relation.source):
+        return Question(relation, relation.source, relation.target)
+    if settings.source == relation.target:
+        return Question(relation, relation.target, relation.source)
+    what = f"'{name}' links {plural(relation.source)} and {plural(relation.target)}."
+    fix = Fix.of(f"Start from the {plural(relation.source)}", "settings", "source", value=None)
+    raise InputError("settings.source", what, "Give one of those two types.").offering(fix)
+
+
+def subject_of(network: Network, recipe: NetworkRecipe) -> str:
+    """The type of node that a model gives answers for."""
+    if isinstance(recipe, GraphRecipe):
+        return find_target(network, recipe.settings.target)
+    with suppress(InputError):  # the data can be looked at before the relation is chosen
+        return find_question(network, recipe.settings).source
+    return find_target(network, None)

@@ -1,0 +1,1 @@
+"""Link prediction along structures, from degree-weighted path counts."""

@@ -1,0 +1,180 @@
+"""What structures are worth for a relation, and a set of them. Only training links are used."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...errors import InputError
+from ...wording import plural
+from ..structures.description import as_a_way
+from ..structures.structure import Step, Structure, as_text, directed, steps_from, steps_in
+from .counting import MOST_WORK, PathCounter, TooCostly, is_of_the_relation
+from .examples import Examples, training_examples
+from .likelihood import likeliest_weights, log_likelihoods, promise
+from .links import Links
+from .scoring import Terms
+
+MOST_EXAMPLES, MOST_TRIED, MOST_CHOSEN, MOST_LISTED, SHORTLIST = 800, 150, 12, 20, 4
+# Longer meta-paths are harder to read, and are tried only while the shorter ones are few.
+SHORT, FEW, LONGEST = 3, 12, 5
+MOST_WORK_TOGETHER = 2 * MOST_WORK
+FEW_EXAMPLES = 100
+LEAST_GAIN = 3.0  # in log-likelihood; chance alone seldom gives more
+REPEATING_COVERAGE, REPEATING_RIVALS = 0.9, 2.0
+RelationKey = tuple[str, frozenset[str]]  # its name and its types
+
+
+def appraise(structure: Structure, counter: PathCounter) -> dict[str, Any]:
+    cost = counter.work(structure)  # refuses before anything is built
+    return _tried([structure], counter)[1][0] | {"cost": cost}
+
+
+def repeats_the_relation(structure: Structure, counter: PathCounter) -> bool:
+    """From far fewer links than an appraisal."""
+    examples = training_examples(Terms([structure], np.ones(1)), counter, FEW_EXAMPLES, 0)
+    return bool(worth_of(examples, 0, counter.links)["repeats"])
+
+
+def twins_of(counter: PathCounter) -> set[RelationKey]:
+    """The other relations that hold the same links, and so the held-out ones too."""
+    direct = _meta_paths(counter.links, 1, set())
+    return {
+        relation_of(step)
+        for one in direct
+        if repeats_the_relation(one, counter)
+        for step in steps_in(one)
+    }
+
+
+def relation_of(step: Step) -> RelationKey:
+    return step.relation, frozenset((step.source, step.target))
+
+
+def suggest(counter: PathCounter) -> pd.DataFrame:
+    """The chosen ones come first, in the order of their choice."""
+    links = counter.links
+    structures = list(_affordable(_candidates(links, twins_of(counter)), counter))
+    if not structures:
+        source, target = plural(links.question.source), plural(links.question.target)
+        what = f"No meta-path that can be counted leads from the {source} to the {target}."
+        raise InputError("settings.structures", what, "Add other links, or drop some hubs.")
+    examples, worths = _tried(structures, counter)
+    table = pd.DataFrame(worths)
+    is_fair = ~table["repeats"].to_numpy()
+    is_short = np.array([len(one) <= SHORT for one in structures])
+    # If none helps, the shortest shows that, which is a result too.
+    chosen = _chosen(examples, [is_fair & is_short, is_fair]) or [int(is_fair.argmax())]
+    rest = table.drop(index=chosen).sort_values("mrr", ascending=False, kind="stable")
+    listed = pd.concat([table.loc[chosen].assign(chosen=True), rest.assign(chosen=False)])
+    return listed.head(MOST_LISTED).reset_index(drop=True)
+
+
+def worth_of(examples: Examples, place: int, links: Links) -> dict[str, Any]:
+    """It `repeats` the relation if it joins nearly all linked pairs, and hardly any others."""
+    reached = ((examples.values[:, 1:, place] > 0) * examples.standing_for[:, 1:]).sum(axis=1)
+    sources = links.table["source"][links.parts >= 0]
+    own_links = sources.map(sources.value_counts()).mean()
+    coverage = examples.coverage_of(place)
+    is_narrow = reached.mean() <= REPEATING_RIVALS * own_links * _held_out_odds(links)
+    return {
+        "coverage": coverage,
+        "mrr": examples.mrr_of(place),
+        "mrr_of_degree": examples.mrr_of(-1),
+        "repeats": bool(coverage >= REPEATING_COVERAGE and is_narrow),
+    }
+
+
+def _held_out_odds(links: Links) -> float:
+    """A copy of the relation also joins the held-out pairs, which count as rivals here."""
+    return max(float((links.parts < 0).sum() / (links.parts >= 0).sum()), 0.25)
+
+
+def _tried(
+    structures: Sequence[Structure], counter: PathCounter
+) -> tuple[Examples, list[dict[str, Any]]]:
+    network = counter.links.network
+    examples = training_examples(Terms.fitted(structures, counter), counter, MOST_EXAMPLES, 0)
+    return examples, [
+        {"structure": as_text(one, network), "sentence": as_a_way(one, network)}
+        | worth_of(examples, place, counter.links)
+        for place, one in enumerate(structures)
+    ]
+
+
+def _candidates(links: Links, twins: set[RelationKey]) -> list[Structure]:
+    found: list[Structure] = []
+    for length in range(1, LONGEST + 1):
+        if length <= SHORT or len(found) < FEW:
+            found += islice(_meta_paths(links, length, twins), MOST_TRIED - len(found))
+    return found
+
+
+def _meta_paths(links: Links, length: int, twins: set[RelationKey]) -> Iterator[Structure]:
+    network, question = links.network, links.question
+    training = links.matrix(links.parts >= 0)
+    has_direction = links.is_within_a_type and (training != training.T).nnz > 0
+    onward = {
+        kind: [
+            way
+            for step in steps_from(network, kind)
+            if relation_of(step) not in twins
+            for way in (
+                directed(step) if has_direction and is_of_the_relation(step, links) else [step]
+            )
+        ]
+        for kind in network.nodes
+    }
+    leads_on = [{question.target}]  # the types from which so many steps reach the target
+    for _ in range(length - 1):
+        ends = leads_on[-1]
+        leads_on.append({k for k in onward if any(step.target in ends for step in onward[k])})
+
+    def extended(path: Structure, kind: str) -> Iterator[Structure]:
+        if len(path) == length:
+            yield path
+            return
+        for step in onward[kind]:
+            if step.target in leads_on[length - len(path) - 1]:
+                yield from extended((*path, step), step.target)
+
+    for path in extended((), question.source):
+        if length > 1 or not is_of_the_relation(next(steps_in(path)), links):
+            yield path
+
+
+def _affordable(structures: list[Structure], counter: PathCounter) -> Iterator[Structure]:
+    """The shorter ones come first, and so get their share of the work first."""
+    left = MOST_WORK_TOGETHER
+    for structure in structures:
+        with suppress(TooCostly):
+            most = MOST_WORK if len(structure) <= SHORT else MOST_WORK / 10
+            left -= counter.work(structure, min(left / 4, most))
+            yield structure
+
+
+def _chosen(examples: Examples, tiers: list[np.ndarray]) -> list[int]:
+    """One at a time, the structure that makes the training links likeliest.
+
+    A tier says which are allowed. The next one opens when no allowed structure adds enough.
+    """
+    chosen: list[int] = []
+    weights = likeliest_weights(examples.with_terms([]))
+    likelihood = log_likelihoods(examples.with_terms([]), weights).sum()
+    for is_allowed in tiers:
+        while len(chosen) < MOST_CHOSEN:
+            order = np.argsort(-promise(examples, chosen, weights), kind="stable")
+            trials = []
+            for place in [int(n) for n in order if is_allowed[n] and n not in chosen][:SHORTLIST]:
+                some = examples.with_terms([*chosen, place])
+                fitted = likeliest_weights(some, np.insert(weights, -1, 0))
+                trials.append((log_likelihoods(some, fitted).sum(), place, fitted))
+            best = max(trials, key=lambda trial: trial[0], default=None)
+            if best is None or best[0] - likelihood < LEAST_GAIN:
+                break
+            likelihood, place, weights = best
+            chosen.append(place)
+    return chosen
