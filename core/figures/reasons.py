@@ -16,7 +16,7 @@ def waterfall(bars: pd.DataFrame, total: str) -> go.Figure:
     sizes = bars["contribution"].to_numpy()
     ends = np.cumsum(sizes)
     lengths, starts = np.append(sizes, ends[-1]), np.append(ends - sizes, 0)
-    labels = [*(safe(reason, 90) for reason in bars["reason"]), f"<b>{safe(total, 80)}</b>"]
+    labels = [*(safe(reason, 140) for reason in bars["reason"]), f"<b>{safe(total, 80)}</b>"]
     form = f"+.{decimals_for(lengths)}f"
     colours = [*np.where(sizes >= 0, FOR, AGAINST), MUTED]
     steps = go.Bar(x=lengths.tolist(), base=starts.tolist(), marker_color=colours)

@@ -24,7 +24,7 @@ def learning_curves(epochs: pd.DataFrame, metric: str, baselines: dict[str, floa
             y=epochs[column].tolist(),
             mode="lines+markers" if len(steps) < 30 else "lines",
             line={"color": colour, "width": 2.5},
-            name="Loss" if column == "loss" else "The neural model",
+            name="Loss" if column == "loss" else "The trained model",
             showlegend=column == "score",
             row=1,
             col=place,

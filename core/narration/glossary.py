@@ -14,6 +14,9 @@ TERMS = {
     "stacked, and each works on the result of the one before.",
     "CAL": "A content-based self-attention layer (CAL) lets each node choose, by their vectors, "
     "which of its closest neighbours to listen to.",
+    "Damped count": "A damped count is the number of paths between two things, in which a path "
+    "counts for less if it passes through things that have many links.",
+    "Degree": "A node's degree is the number of links that it has.",
     "Embedding": "An embedding, or vector, is the list of numbers by which a model describes one "
     "thing. Things that the model treats alike have similar embeddings.",
     "Epoch": "An epoch is one pass of training through all the data.",
@@ -118,6 +121,9 @@ METHOD_NAMES = {
     "logistic_regression": "Using the features alone",
     "vote": "A vote of the neighbours",
     "features": "Using the features alone",
+    "degree": "Picking what has the most links",
+    "best_structure": "Counting the best single structure",
+    "chance": "Guessing at random",
 }
 SIGNALS: dict[Signal, tuple[str, str]] = {
     "model": ("The model", "the neural network's own score"),

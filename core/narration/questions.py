@@ -11,6 +11,11 @@ MOST_NAMED = 5
 def question(results: Results, summary: dict[str, Any]) -> str:
     if results.task == "next item":
         return "From what someone has had so far, can a model guess what they will have next?"
+    if asked := summary.get("predicted"):
+        return (
+            f"From the links that are known, can a model tell which {plural(asked['target'])} "
+            f"{one(asked['source'])} is also linked to by {named(asked['relation'])}?"
+        )
     target, classes = summary["target"], summary["classes"]
     if results.task == "embedding":
         return (
@@ -30,6 +35,7 @@ def how_it_is_tested(results: Results) -> str:
         "next item": "latest events",
         "classification": "labels",
         "embedding": "pairs of neighbours",
+        "links": "links",
     }
     return (
         f"To keep the test fair, {results.cases:,} of the {hidden[results.task]} were hidden while "

@@ -3,7 +3,14 @@
 from statistics import median
 from typing import Any
 
-from ..analysis.results import MODEL, Baseline, ClassificationResults, Results, TaskName
+from ..analysis.results import (
+    MODEL,
+    Baseline,
+    ClassificationResults,
+    LinkResults,
+    Results,
+    TaskName,
+)
 from ..recipes.recipe import DataKindName
 from ..recipes.settings import Settings
 from ..wording import counted, listed, plural
@@ -13,6 +20,7 @@ NAIVE_BASELINES: dict[TaskName, Baseline] = {
     "next item": "popularity",
     "classification": "largest_class",
     "embedding": "features",
+    "links": "degree",
 }
 
 
@@ -26,6 +34,13 @@ def about_data(data_kind: DataKindName, summary: dict[str, Any]) -> str:
     nodes = listed(counted(number, kind) for kind, number in summary["nodes"].items())
     classes, targets = summary["classes"], plural(summary["target"])
     aim = f"The {targets} fall into {counted(len(classes), 'class')}."
+    if "predicted" in summary:
+        return f"The data has {nodes}, with {counted(summary['edges'], 'link')}." + (
+            f" The links to predict lead from {plural(asked['source'])} to "
+            f"{plural(asked['target'])}."
+            if (asked := summary["predicted"])
+            else ""
+        )
     return f"The data has {nodes}, with {counted(summary['edges'], 'link')}. " + (
         aim if classes else f"The {targets} have no labels."
     )
@@ -106,6 +121,12 @@ def _score(results: Results) -> str:
         )
     if results.task == "next item":
         return f"The model makes ten guesses, and the true next item is among them {often}."
+    if isinstance(results, LinkResults):
+        return (
+            f"Asked for a link that was hidden among about {results.candidates:,.0f} candidates, "
+            f"the "
+            f"model has it in its first ten guesses {often}."
+        )
     if results.task == "embedding":
         return (
             f"Shown a real neighbour that it has not seen and a random node, the model picks the "
@@ -147,10 +168,10 @@ def about_progress(
     )
 
 
-def about_scoring(stage: str, scored: tuple[int, int, int]) -> str:
+def about_scoring(stage: str, scored: tuple[int, int, int], case: str = "user") -> str:
     turn, done, total = scored
     what = "Validating" if stage == "training" else f"Pass {turn} through the test"
-    return f"{what}: {done:,} of {counted(total, 'user')} have been scored."
+    return f"{what}: {done:,} of {counted(total, case)} have been scored."
 
 
 def about_training(results: Results) -> str:

@@ -27,6 +27,11 @@ def about_hindsight(before: dict[str, dict[str, float]]) -> str:
             f"On {counted(cases, 'newly labelled node')}, the earlier run would have scored "
             f"{own['micro_f1']:.2f} (Micro-F1) and {own['macro_f1']:.2f} (Macro-F1).{few}"
         )
+    if "best_structure" in before:
+        return (
+            f"Of {counted(cases, 'new link')} between known nodes, the earlier run had "
+            f"{own['hit@10']:.0%} among its first ten guesses.{few}"
+        )
     metric, step = ("basket_hit@10", "basket") if "basket_hit@10" in own else ("hit@10", "event")
     best = max((name for name in before if name != MODEL), key=lambda name: before[name][metric])
     return (
@@ -56,6 +61,9 @@ def about_reliability(table: pd.DataFrame) -> str:
 def about_answers(table: pd.DataFrame) -> str:
     if table.empty:
         return "No answer passes the filters."
+    if "source" in table and "rank" in table:
+        sources = int((table["rank"] == 1).sum())
+        return f"There are {counted(len(table), 'likely new link')} for {counted(sources, 'node')}."
     if "rank" in table:
         users = int((table["rank"] == 1).sum())
         return f"There are {counted(len(table), 'recommendation')} for {counted(users, 'user')}."

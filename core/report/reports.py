@@ -8,7 +8,7 @@ from ..errors import InputError
 from ..figures import comparisons
 from ..figures.results import score_bars, score_table, signal_bars, signal_table
 from ..figures.training import learning_curves
-from ..models import HAEGNN, SASREC, Model
+from ..models import HAEGNN, PATHS, SASREC, Model
 from ..narration import sentences
 from ..narration.blending import HOW_MEASURED, about_blend, signal_meanings
 from ..narration.comparisons import INTERVALS, SPREAD, about_comparison, about_study
@@ -23,18 +23,19 @@ from ..studies.study import Study
 from ..studies.summary import main_metric, summarise_study
 from ..workspace.pins import list_pins
 from ..workspace.presenting import refuse_if_presenting
-from . import haegnn, sasrec
+from . import haegnn, paths, sasrec
 from .page import Section, render
 
 # A model without an entry here gets the result and the training.
 FINDINGS: dict[Model, Callable[[Run, Any], list[Section]]] = {
     SASREC: sasrec.findings,
     HAEGNN: haegnn.findings,
+    PATHS: paths.findings,
 }
-CAVEATS = [
-    "The scores come from cases that were kept out of training. Other data may give other scores.",
-    "Attention shows where a model looks, not what causes what in the world.",
-]
+HELD_OUT = (
+    "The scores come from cases that were kept out of training. Other data may give other scores."
+)
+NO_CAUSE = "A model's reasons show how it works, not what causes what in the world."
 
 
 def report(subject: Study | list[Run]) -> str:
@@ -53,7 +54,9 @@ def report(subject: Study | list[Run]) -> str:
     sections = [
         Section("The question", [*asked, data]),
         *body,
-        Section("Caveats", bullets=[*warnings, *CAVEATS, caveat, *run.about.notes.remarks]),
+        Section(
+            "Caveats", bullets=[*warnings, HELD_OUT, NO_CAUSE, caveat, *run.about.notes.remarks]
+        ),
         Section(f"The {'first ' * bool(runs[1:])}recipe", code=run.recipe.as_toml()),
     ]
     return render(title, sections)

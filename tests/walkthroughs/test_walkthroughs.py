@@ -13,9 +13,16 @@ from core.graphs.structures.parsing import parse_path
 from core.runs.load import explainer
 from core.walkthroughs.counting import Counting
 from core.walkthroughs.haegnn import graph_steps
+from core.walkthroughs.paths import link_steps
 from core.walkthroughs.sasrec import sequence_steps
 from core.walkthroughs.steps import as_content
-from tests.helpers import graph_recipe, random_bibliography, sequence_recipe, with_brands
+from tests.helpers import (
+    graph_recipe,
+    link_recipe,
+    random_bibliography,
+    sequence_recipe,
+    with_brands,
+)
 
 OPERATIONS = {
     "product": lambda f, a, b: f[0] * a @ b,
@@ -126,3 +133,10 @@ def test_the_tables_of_links_multiply_into_the_commuting_matrix(text):
     np.testing.assert_allclose(recomputed(list(counting.steps("")))[-1][0], row.data[:3], rtol=1e-5)
     assert (counting.among_these.values <= row.data[:3] + 1e-6).all()
     assert counting.among_these.values.sum() >= len(counting.instances) > 0
+
+
+def test_the_steps_of_paths_end_at_the_likeliest_links(folder):
+    model = explainer(core.train(link_recipe(folder, 'structures=["DGDI", "D{G & SD}I"]')))
+    results, likeliest = recomputed(link_steps(model, 3)), model.likeliest(3, 4)
+    np.testing.assert_allclose(results[-1].ravel(), likeliest["score"], atol=2e-3)
+    assert np.isclose(results[1][0, 0], results[2][0], rtol=1e-3).any()
