@@ -6,7 +6,7 @@ from core.graphs.data.network import Network
 from core.models import DATA_KINDS, NETWORK
 from core.narration.sentences import about_data
 from core.preparation import Prepared
-from core.recipes.recipe import DataKindName, GraphRecipe, SequenceRecipe, usual_model
+from core.recipes.recipe import DataKindName, NetworkRecipe, SequenceRecipe, usual_model
 from core.sequences.data.histories import Histories
 from core.workspace.corrections import first_guess, switch_model
 from core.workspace.drafts import for_types
@@ -110,6 +110,7 @@ is_graph = draft.data_kind is NETWORK
 with st.container():
     prepared = read(draft)
 data, recipe = (prepared.data, prepared.recipe) if prepared else (None, None)
+graph = data if isinstance(data, Network) else None
 names = ["Columns", *(["Types and classes"] * is_graph), "Profile", "Files and recipe"]
 tabs = dict(zip(names, st.tabs(names, key=f"tabs-{is_graph}", on_change="rerun"), strict=True))
 name = next((name for name, tab in tabs.items() if tab.open), names[0])
@@ -125,16 +126,16 @@ with tabs[name]:
             if name == "Columns":
                 kind_of_data(draft)
             if name != "Columns":
-                types_form(draft, data if isinstance(data, Network) else None)
+                types_form(draft, graph)
             elif is_graph:
-                graph_form(draft, prepared.summary()["target"] if prepared else None)
+                graph_form(draft, graph, prepared.summary()["target"] if prepared else None)
             else:
                 events_form(
                     draft.at("data"), recipe.data if isinstance(recipe, SequenceRecipe) else None
                 )
     elif isinstance(data, Histories) and isinstance(recipe, SequenceRecipe):
         profiles.histories_profile(draft, data, recipe)
-    elif prepared and isinstance(data, Network) and isinstance(recipe, GraphRecipe):
+    elif prepared and isinstance(data, Network) and isinstance(recipe, NetworkRecipe):
         profiles.network_profile(draft, data, recipe, prepared.summary()["target"])
     else:
         st.caption("The profile appears once the files can be read.")

@@ -27,7 +27,7 @@ def answers(run: Run, answering: Predictor, filters: Filters, files: LaterFiles 
         bar = st.progress(0.0, "Answering")
 
         def advance(done: int, total: int) -> None:
-            bar.progress(done / total, f"Answering for user {done:,} of {total:,}")
+            bar.progress(done / total, f"Answered for {done:,} of {total:,}")
 
         try:
             table = answering.predict(replace(filters.wishes, on_progress=advance))
@@ -37,18 +37,22 @@ def answers(run: Run, answering: Predictor, filters: Filters, files: LaterFiles 
     return st.session_state["answers"][1]
 
 
-def rows_that_open_why(table: pd.DataFrame, is_histories: bool, is_reversed: bool) -> None:
-    words = st.text_input("Find a user" if is_histories else "Find by id or name").strip()
-    key = "user" if is_histories else "id"
+def rows_that_open_why(table: pd.DataFrame, answering: Any, is_reversed: bool) -> None:
+    key = str(table.columns[0])
+    is_histories, is_ranked = key == "user", key != "id"
+    if key == "source":
+        names = table["source"].map(answering.sources.set_index("id")["name"])
+        table = table.assign(source_name=names)[["source", "source_name", *table.columns[1:]]]
+    words = st.text_input(f"Find a {key}" if is_ranked else "Find by id or name").strip()
     if words:
-        texts = [table[key]] if is_histories else [table["id"], table["name"]]
+        texts = [table[key]] if is_histories else [table[key], table.iloc[:, 1]]
         exact = np.any([cells == words for cells in texts], axis=0)
         near = np.any([cells.str.contains(words, False, regex=False) for cells in texts], axis=0)
         table = table[exact if exact.any() else near]
     if is_reversed:  # what the files bring stands last
         table = table.iloc[np.argsort(-pd.factorize(table[key])[0], kind="stable")]
     shown = table.head(SHOWN_ROWS)
-    form = st.column_config.NumberColumn(format="%.2f" if is_histories else "percent")
+    form = st.column_config.NumberColumn(format="%.2f" if is_ranked else "percent")
     picked = st.dataframe(
         shown,
         hide_index=True,
@@ -62,10 +66,11 @@ def rows_that_open_why(table: pd.DataFrame, is_histories: bool, is_reversed: boo
     more = f" These are {len(shown):,} of {len(table):,} rows." * (len(table) > len(shown))
     st.caption(f"Tick a row to see why.{more}")
     for row in picked["selection"]["rows"]:
-        for detail in ("history", "against", "label", "other", "scorer"):
+        for detail in ("history", "against", "label", "scorer"):
             selection.choose(detail, None)
         selection.choose("node", shown[key].iloc[row])
         selection.choose("asked", shown["item"].iloc[row] if is_histories else None)
+        selection.choose("other", shown["target"].iloc[row] if key == "source" else None)
         selection.choose("view", None)
         st.switch_page("pages/why.py")
 
@@ -91,7 +96,7 @@ filters = answer_filters(run, answering, bool(files))
 with problems_shown():
     table = answers(run, answering, filters, files)
     st.markdown(about_answers(table))
-    rows_that_open_why(table, is_histories, bool(files))
+    rows_that_open_why(table, answering, bool(files))
     with st.container(horizontal=True):
         csv_button(f"All {len(table):,} rows", table, f"answers-{run.id}")
         download("As Parquet", lambda: table.to_parquet(index=False), f"answers-{run.id}.parquet")

@@ -1,17 +1,17 @@
 import streamlit as st
 
-from core.graphs.structures.description import in_words
+from core.graphs.structures.description import as_a_way, in_words
 from core.graphs.structures.parsing import parse_path
 from core.graphs.structures.structure import Structure, as_text, is_meta_graph
 from core.narration.glossary import TERMS
 from core.recipes.settings import MOST_STRUCTURES
-from core.wording import plural
+from core.wording import one, plural
 from pages.widgets.shared.draft import current_draft
 from pages.widgets.shared.text import go_button, lead, plain, problems_shown
 from pages.widgets.structures import structure_views as views
 from pages.widgets.structures.builder import build, current_builder
 from pages.widgets.structures.structure_set import add, chosen_set, suggested, swap
-from pages.widgets.structures.workbench import current_workbench
+from pages.widgets.structures.workbench import NodeBench, current_workbench
 
 st.title("Structures", help=TERMS["Structure"])
 draft = current_draft()
@@ -47,6 +47,8 @@ def show_finished(structure: Structure) -> None:
         if (edited := builder.edited) in texts and text not in texts and not is_open:
             key = f"replace-{edited}-{text}"
             st.button(f"Replace {plain(edited)}", key, on_click=take, args=(text, edited))
+    if not isinstance(bench, NodeBench):
+        return
     examples = st.expander("Who is alike, and why", key="examples", on_change="rerun")
     if examples.open:
         with examples:
@@ -60,14 +62,20 @@ def show_finished(structure: Structure) -> None:
 chosen = (
     f"You have chosen {len(texts)}" if texts else "If you choose none, the suggested ones are used"
 )
-lead(f"A structure says when two {plural(bench.target)} count as neighbours. {chosen}.")
+if isinstance(bench, NodeBench):
+    lead(f"A structure says when two {plural(bench.start)} count as neighbours. {chosen}.")
+    go_on, describe = "Go on, or mirror it to come back.", in_words
+else:
+    way = f"a kind of path from {one(bench.start)} to {one(bench.end)}"
+    lead(f"A structure is {way} that might hint at a missing link. {chosen}.")
+    go_on, describe = f"Go on until you reach {one(bench.end)}.", as_a_way
 with st.container(border=True):
     build(builder, draft)
     if not builder.mistake and (path := builder.sketch.path(graph)):
-        is_finished = path[-1].target == bench.target
+        is_finished = path[-1].target == bench.end
         kind = "Meta-graph" if is_meta_graph(path) else "Meta-path"
-        heading = f"**{kind if is_finished else 'So far'}.** {plain(in_words(path, graph))}."
-        st.markdown(heading if is_finished else f"{heading} Go on, or mirror it to come back.")
+        heading = f"**{kind if is_finished else 'So far'}.** {plain(describe(path, graph))}."
+        st.markdown(heading if is_finished else f"{heading} {plain(go_on)}")
         views.drawn(path, graph, "structure")
         if is_finished:
             with problems_shown():
@@ -79,10 +87,12 @@ with st.container(horizontal=True, vertical_alignment="center"):
     go_button("Next: train", "train")
 if is_suggesting:
     with st.container(border=True, gap="xsmall"), problems_shown():
-        st.markdown("**Suggestions**, best first")
+        st.markdown("**Suggestions**")
         suggested(settings, bench, builder)
 chosen_set(settings, builder)
 
+if not isinstance(bench, NodeBench):
+    st.stop()
 with st.expander("Features from paths", expanded=bool(settings.get("features_from"))):
     about = "For example APT: each author is described by the terms of their papers."
     settings.choices(
@@ -90,4 +100,4 @@ with st.expander("Features from paths", expanded=bool(settings.get("features_fro
     )
     for text in settings.get("features_from", []):
         with problems_shown():
-            parse_path(text, graph, bench.target)
+            parse_path(text, graph, bench.start)

@@ -4,7 +4,7 @@ from core.errors import InputError
 from core.graphs.data.network import Network
 from core.jobs.queue import start
 from core.learning.devices import DEVICES, device_advice, device_name, pick_device
-from core.recipes.recipe import GraphRecipe
+from core.recipes.recipe import NetworkRecipe, PathRecipe
 from core.wording import named
 from pages.widgets.data.files import warn_of_unused_files
 from pages.widgets.inspect.opened_run import OUTDATED, is_outdated
@@ -61,9 +61,10 @@ elif not is_superseded:
     st.subheader("Another run")
 if obstacle:
     ask(draft, obstacle)
-elif isinstance(prepared.recipe, GraphRecipe) and isinstance(prepared.data, Network):
+elif isinstance(prepared.recipe, NetworkRecipe) and isinstance(prepared.data, Network):
     with problems_shown():
-        chosen_structures(prepared.recipe.settings.structures, prepared.data)
+        are_ways = isinstance(prepared.recipe, PathRecipe)
+        chosen_structures(prepared.recipe.settings.structures, prepared.data, are_ways)
 advise(draft, notes)
 warn_of_unused_files(draft)
 is_valid = settings_form(draft.at("settings"), prepared)

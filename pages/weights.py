@@ -1,5 +1,3 @@
-from typing import Any
-
 import pandas as pd
 import streamlit as st
 
@@ -7,6 +5,7 @@ from core.analysis.results import GraphResults
 from core.figures.results import grouped_bars, structure_bars, structure_table, vote_bars
 from core.figures.training import structure_curves
 from core.graphs.haegnn.problem import GraphProblem
+from core.models import PATHS
 from core.narration.glossary import TERMS
 from core.narration.insights import about_switching_off
 from core.narration.structures import (
@@ -16,13 +15,14 @@ from core.narration.structures import (
     about_verdicts,
     meanings,
 )
+from pages.widgets.inspect import link_views
 from pages.widgets.inspect.necessity import necessity
 from pages.widgets.inspect.nodes import why_button
 from pages.widgets.inspect.opened_run import explainer_of, problem_of, tables_of, trained_run
 from pages.widgets.shared.components import chart, csv_button
 from pages.widgets.shared.pickers import option, rows_to_open, switch
 from pages.widgets.shared.text import bullets, lead, plain
-from pages.widgets.structures.structure_views import VOTE, drawn
+from pages.widgets.structures.structure_views import VOTE, drawn, verdict_badge
 
 MEANINGS = {
     "weight": (
@@ -49,10 +49,12 @@ MEANINGS = {
         "How far the model's validation score falls when this structure's links are shuffled.",
     ),
 }
-BADGES: dict[str | None, Any] = {"useful": "green", "noise": "red", "unclear": "gray"}
 
 st.title("Weights")
 run = trained_run("weights")
+if run.model is PATHS:
+    link_views.weights(run)
+    st.stop()
 problem: GraphProblem = problem_of(run)
 results, tables, texts = run.evaluation, tables_of(run), problem.settings.structures
 assert isinstance(results, GraphResults)
@@ -69,7 +71,7 @@ if view == "Each structure":
         st.caption(f"{VOTE} A structure helps if its bar reaches well beyond the orange mark.")
     for place, one in enumerate(judged):
         with st.container(border=True):
-            badge = f":{BADGES[one.verdict]}-badge[{str(one.verdict).capitalize()}]"
+            badge = verdict_badge(one.verdict)
             st.markdown(f"{badge} **{plain(one.structure)}**: {plain(one.sentence)}.")
             st.markdown(plain(about_grounds(one, problem.target)))
             left, right = st.columns(2, vertical_alignment="center")

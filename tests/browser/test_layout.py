@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 import core
 from core.recipes.recipe import load_recipe, with_overrides
 from tests.browser.driving import browsing, chart, layout_faults, lead, serving_app
-from tests.helpers import cycles, sequence_recipe
+from tests.helpers import cycles, link_recipe, sequence_recipe
 
 LONG = "The extraordinarily long and winding title of"
 
@@ -72,6 +72,13 @@ def test_the_screens_of_a_network(tmp_path):
     views += ["attention?", "attention?view=Reach", "attention?view=Class to class", "weights?"]
     views += ["weights?view=Learned weights", "embeddings?view=Layer by layer"]
     run = network_run(tmp_path, 400, 7).id
+    with browsing() as page, serving_app(tmp_path / "log") as address:
+        assert faults_of(page, address, [f"{view}&run={run}" for view in views]) == {}
+
+
+def test_the_screens_of_missing_links(tmp_path):
+    run = core.train(link_recipe(tmp_path, 'structures=["DGDI", "D{G & SD}I"]')).id
+    views = ["why?", "weights?", "how_it_works?step=5"]
     with browsing() as page, serving_app(tmp_path / "log") as address:
         assert faults_of(page, address, [f"{view}&run={run}" for view in views]) == {}
 

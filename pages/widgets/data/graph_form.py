@@ -1,9 +1,11 @@
 """The questions that turn tables into a network."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
+from core.graphs.data.network import Network
 from core.recipes.data import ROW, GraphTable
 from core.tables.guessing.columns import first_parts
 from core.tables.guessing.graph import guess_entries
@@ -18,12 +20,13 @@ from core.workspace.corrections import address_of, leave_out
 from ..shared.draft import Draft
 from ..shared.text import plain, problems_shown
 from . import table_form
+from .links_form import predicts_links, relation_form, what_to_predict
 from .table_form import help_for
 
 NONE = {"": "None"}
 
 
-def graph_form(draft: Draft, target: str | None) -> None:
+def graph_form(draft: Draft, network: Network | None, target: str | None) -> None:
     tables = draft.at("data", "tables")
     entries: list[dict[str, Any]] = draft.at("data").get("tables", [])
     names = [str(address_of(entry)) for entry in entries]
@@ -54,7 +57,7 @@ def graph_form(draft: Draft, target: str | None) -> None:
             for key in ("nodes", "words")
             for kind in one.get(key, {}).values()
         ]
-        _roles(entry, table, sorted({kind for kind in kinds if not kind.startswith("@")}))
+        _roles(entry, table, sorted({kind for kind in kinds if not kind.startswith("@")}), network)
         table_form.filters(entry, table.columns)
         table_form.list_options(entry, table)
         table_form.new_columns(entry, table)
@@ -93,7 +96,7 @@ def _guessed(draft: Draft, address: Address) -> list[dict[str, Any]]:
     return [entry | one for one in guess_entries([(address.file, table)])[0]]
 
 
-def _roles(entry: Draft, table: Table, kinds: list[str]) -> None:
+def _roles(entry: Draft, table: Table, kinds: list[str], network: Network | None) -> None:
     nodes: dict[str, str] = entry.get("nodes", {})
     subject = entry.get("subject") or next(iter(nodes), None)
     linked = [column for column in nodes if column != subject]
@@ -147,14 +150,9 @@ def _roles(entry: Draft, table: Table, kinds: list[str]) -> None:
     with right:
         if subject:
             _type_choice(entry.at("nodes"), subject, "What is one row?", types)
-        entry.choice(
-            "label",
-            "What do you want to predict?",
-            {"": "Nothing here"} | columns | {name: name for name in parts},
-            "",
-            new_label,
-            help=help_for(GraphTable, "label"),
-        )
+        what_to_predict(entry, columns | {name: name for name in parts}, new_label)
+    if network and predicts_links(entry):
+        relation_form(replace(entry, path=("settings",)), network)
     others = [name for name in table.columns if name != subject]
     entry.choices("nodes", "Which columns link it to other things?", others, linked, new_links)
     for place in range(0, len(linked), 3):

@@ -12,7 +12,7 @@ from core.figures.style import colours
 from core.graphs.data import profile as graphs
 from core.graphs.data.network import Network
 from core.models import HISTORIES, DataKind
-from core.recipes.recipe import GraphRecipe, SequenceRecipe
+from core.recipes.recipe import NetworkRecipe, SequenceRecipe
 from core.sequences.data import profile as sequences
 from core.sequences.data.histories import Histories
 from core.wording import counted, named, plural, shortened
@@ -30,7 +30,8 @@ def counts(data: DataKind, summary: dict[str, Any]) -> None:
         numbers = {key: summary[key] for key in ("users", "items", "events")}
     else:
         numbers = {plural(kind): number for kind, number in summary["nodes"].items()}
-        numbers |= {"links": summary["edges"], "labelled": summary["labelled"]}
+        numbers |= {"links": summary["edges"]}
+        numbers |= {} if "predicted" in summary else {"labelled": summary["labelled"]}
     with st.container(horizontal=True, gap="medium"):
         for name, number in numbers.items():
             st.metric(plain(shortened(name, 20).capitalize()), f"{number:,}", width="content")
@@ -66,7 +67,7 @@ def histories_profile(draft: Draft, histories: Histories, recipe: SequenceRecipe
             )
 
 
-def network_profile(draft: Draft, graph: Network, recipe: GraphRecipe, target: str) -> None:
+def network_profile(draft: Draft, graph: Network, recipe: NetworkRecipe, target: str) -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
         st.subheader("How the types are linked")

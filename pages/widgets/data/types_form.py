@@ -14,6 +14,7 @@ from core.wording import named
 
 from ..shared.draft import Draft
 from ..shared.text import plain
+from .links_form import predicts_links, relation_form
 from .table_form import help_for
 
 MOST_RENAMED = 30
@@ -26,18 +27,10 @@ def types_form(draft: Draft, network: Network | None) -> None:
         k for t in data.get("tables", []) for k in t.get("nodes", {}).values() if k[0] != "@"
     ]
     kinds = list(dict.fromkeys([*(network.nodes if network else written), *data.get("types", {})]))
-    wanted = settings.get("target")
-    target = find_target(network, wanted if wanted in network.nodes else None) if network else None
-    settings.choice(
-        "target",
-        "Which things should the model learn about?",
-        kinds,
-        target,
-        lambda kind: {"target": kind, "classes": None},
-    )
-    if network and target in network.labels:
-        labels = network.labels[target]
-        _classes(draft, sorted(labels["label"].unique()), not labels["node"].is_unique)
+    if not predicts_links(draft):
+        _target(draft, network, kinds)
+    elif network:
+        relation_form(settings, network)
     st.subheader("Each type of node")
     if kind := st.selectbox("Type", kinds, key="type-picker"):
         _type_options(data.at("types", kind), network.letters.get(kind, "") if network else "")
@@ -49,6 +42,21 @@ def types_form(draft: Draft, network: Network | None) -> None:
             )
             key = data.key(f"reset-{kind}")
             st.button("Reset this type", key, on_click=data.undoably, args=reset)
+
+
+def _target(draft: Draft, network: Network | None, kinds: list[str]) -> None:
+    wanted = draft.at("settings").get("target")
+    target = find_target(network, wanted if wanted in network.nodes else None) if network else None
+    draft.at("settings").choice(
+        "target",
+        "Which things should the model learn about?",
+        kinds,
+        target,
+        lambda kind: {"target": kind, "classes": None},
+    )
+    if network and target in network.labels:
+        labels = network.labels[target]
+        _classes(draft, sorted(labels["label"].unique()), not labels["node"].is_unique)
 
 
 def _classes(draft: Draft, labels: list[str], several: bool) -> None:

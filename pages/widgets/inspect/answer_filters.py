@@ -40,9 +40,10 @@ class Filters:
 def answer_filters(run: Run, answering: Predictor, has_files: bool) -> Filters:
     is_histories, count = run.model.data is HISTORIES, Wishes.count
     columns = iter(st.columns(3, vertical_alignment="bottom"))
-    if is_histories:
+    if is_histories or "links" in run.model.tasks:
         with next(columns):
-            count = int(COUNTS[option("Items for each user", COUNTS, "count", COUNTS.index("10"))])
+            label = "Items for each user" if is_histories else "Links for each node"
+            count = int(COUNTS[option(label, COUNTS, "count", COUNTS.index("10"))])
     categories = distinct({None: "All"} | {name: name for name in answering.categories})
     category = None
     if len(categories) > 1:
@@ -60,6 +61,7 @@ def answer_filters(run: Run, answering: Predictor, has_files: bool) -> Filters:
             ),
         )
     what = "items in a file, such as those in stock" if is_histories else "ids in a file"
+    what = "targets in a file" if "links" in run.model.tasks else what
     with st.expander(f"Only the {what}", expanded=bool(selection.chosen("only"))):
         only, ids = file_drop(run, "only", "A list of ids or names", several=False), None
         if only:

@@ -29,6 +29,7 @@ from ..shared.components import chart, csv_button
 from ..shared.pickers import choose_row, rows_to_open, switch
 from ..shared.text import bullets, plain
 from .feature_gain import feature_gain
+from .link_views import about_links
 from .nodes import why_button
 from .opened_run import problem_of
 
@@ -228,4 +229,5 @@ DETAILS = {
     "next item": about_next_items,
     "classification": about_classes,
     "embedding": about_groups,
+    "links": about_links,
 }

@@ -7,10 +7,12 @@ import numpy as np
 import streamlit as st
 
 from core.graphs.haegnn.explanations import GraphExplainer
+from core.graphs.paths.answers import PathExplainer
 from core.narration.glossary import TERMS
 from core.runs.run import Run
 from core.sequences.sasrec.explanations import SequenceExplainer
 from core.walkthroughs.haegnn import graph_steps
+from core.walkthroughs.paths import link_steps
 from core.walkthroughs.sasrec import MOST_ITEMS, USUAL_ITEMS, sequence_steps
 from core.walkthroughs.steps import Step, as_content
 from core.wording import counted, named
@@ -19,6 +21,7 @@ from ..shared.components import walkthrough
 from ..shared.pickers import number, option, pick
 from ..shared.text import dead_end, lead, plain
 from .edited_history import EditedHistory
+from .link_views import pick_source
 from .opened_run import explainer_of, identity
 
 GO_ON = "Press Next step, or click a number in the diagram."
@@ -58,6 +61,17 @@ def of_a_node(run: Run) -> None:
     lead(f"Follow {name} through your own model, from its links to its answer. {GO_ON}", opening)
     content = _content(identity(run), [node, place], lambda: graph_steps(explainer, node, place))
     walkthrough(content, "steps")
+
+
+def of_a_source(run: Run) -> None:
+    explainer: PathExplainer = explainer_of(run)
+    opening, source = st.container(), pick_source(explainer)
+    name = named(explainer.sources["name"].iloc[source])
+    if explainer.likeliest(source, 1).empty:
+        lead(f"{name} has every link already. Choose another.", opening)
+        return
+    lead(f"Follow {name} through your own model, up to its likeliest new link. {GO_ON}", opening)
+    walkthrough(_content(identity(run), [source], lambda: link_steps(explainer, source)), "steps")
 
 
 @st.cache_resource(max_entries=8, show_spinner="Working the example")

@@ -8,7 +8,7 @@ import streamlit as st
 from core.jobs.queue import start
 from core.narration.glossary import METRICS
 from core.preparation import Prepared
-from core.recipes.recipe import GraphRecipe
+from core.recipes.recipe import NetworkRecipe
 from core.runs.archive import export_run
 from core.runs.load import explainer, prepared_from, stored_problem
 from core.runs.management import delete_run, projector_files, rename_run
@@ -126,7 +126,7 @@ def _run_again(run: Run) -> None:
     )
     settings = Draft(None, content, scope=run.id).at("settings")
     prepared = _prepared(str(run.folder), run).with_settings(content["settings"])
-    if isinstance(run.recipe, GraphRecipe):
+    if isinstance(run.recipe, NetworkRecipe):
         used = run.recipe.settings.structures
         about = "Type another to add it. If there are none, the suggested ones are used."
         settings.choices("structures", "Structures", used, accept_new_options=True, help=about)

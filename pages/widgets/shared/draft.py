@@ -31,7 +31,7 @@ from .undoing import undoable
 
 Key = str | int
 AFFECT_THE_WARNINGS = {"target", "structures", "features_from", "link_features", "classes", "split"}
-AFFECT_THE_WARNINGS |= {"first_label", "held_out", "relation", "directed"}
+AFFECT_THE_WARNINGS |= {"first_label", "held_out", "relation", "source", "directed"}
 SHOWN_ROWS = 20_000
 
 
@@ -121,16 +121,17 @@ class Draft:
         """Arguments for a widget that shows a value, and stores `changes` of the new one."""
 
         def store(value: Any) -> None:
-            wanted = changes(value) if changes else {name: None if value == "" else value}
-            removed = [key for key in wanted if key != name and wanted[key] is None]
-            if any(self.get(key) for key in removed):
-                self.undoably(
-                    "The choices that depended on this one were reset.", self.update, wanted
-                )
-            else:
-                self.update(wanted)
+            self.store(name, changes(value) if changes else {name: None if value == "" else value})
 
         return controls.control(self.key(name), shown, store)
+
+    def store(self, name: Key, wanted: dict[Any, Any]) -> None:
+        """The changes that follow from a choice. If they reset others, Undo is offered."""
+        removed = [key for key in wanted if key != name and wanted[key] is None]
+        if any(self.get(key) for key in removed):
+            self.undoably("The choices that depended on this one were reset.", self.update, wanted)
+        else:
+            self.update(wanted)
 
     def exact_choice(
         self, name: str, label: str, options: dict[Any, str], default: Any = None, **more: Any
@@ -182,7 +183,8 @@ class Draft:
         """The data as the recipe reads it, cached until something that affects it changes."""
         recipe = self.dataset.recipe()
         settings = recipe.settings.model_dump(include={"seed", "target"})
-        identity = json.dumps([self.dataset.about.files, recipe.as_dict()["data"], settings])
+        read = recipe.model, recipe.as_dict()["data"]
+        identity = json.dumps([self.dataset.about.files, read, settings])
         found = _prepared(identity, recipe)
         if isinstance(found, InputError):
             raise found

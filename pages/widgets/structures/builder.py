@@ -17,7 +17,7 @@ from ..shared.components import network
 from ..shared.controls import control
 from ..shared.draft import Draft
 from ..shared.text import plain
-from .workbench import Workbench
+from .workbench import NodeBench, Workbench
 
 NOTATION = """
 | Write | It means |
@@ -44,8 +44,8 @@ class Builder:
         return self.history[-1] if self.history else Sketch.of("", *self._ground)
 
     @property
-    def _ground(self) -> tuple[Network, str]:
-        return self.bench.graph, self.bench.target
+    def _ground(self) -> tuple[Network, str, bool]:
+        return self.bench.graph, self.bench.start, isinstance(self.bench, NodeBench)
 
     def go(self, sketch: Sketch) -> None:
         self.history += [sketch] if sketch != self.sketch else []

@@ -1,10 +1,11 @@
 """The structures chosen for training, and the suggested ones."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import streamlit as st
 
-from core.graphs.structures.parsing import parse_structure
+from core.narration.links import REPEATS, about_worth
 from core.recipes.settings import MOST_STRUCTURES
 from core.wording import named
 
@@ -13,7 +14,7 @@ from ..shared.draft import Draft
 from ..shared.stored_choice import choose_one
 from ..shared.text import plain, problems_shown
 from .builder import Builder
-from .structure_views import LEAK, VOTE
+from .structure_views import LEAK
 from .workbench import Workbench
 
 SCORE = {
@@ -53,10 +54,7 @@ def chosen_set(settings: Draft, builder: Builder) -> None:
         with st.container(horizontal=True, vertical_alignment="center", border=True, wrap=False):
             with st.container(gap=None), problems_shown():
                 st.markdown(f"**{plain(text)}**")
-                worth = bench.worth(parse_structure(text, bench.graph, bench.target))
-                vote = "" if worth["vote"] is None else f", vote {worth['vote']:.2f}"
-                said = f"{worth['sentence']}. Connects {worth['coverage']:.0%}{vote}."
-                st.caption(plain(f"{said} {LEAK if worth['leak'] else ''}"))
+                st.caption(plain(_in_short(bench.worth(bench.parse(text)))))
             for label, to in (("Up", place - 1), ("Down", place + 1)):
                 st.button(
                     label,
@@ -78,6 +76,14 @@ def chosen_set(settings: Draft, builder: Builder) -> None:
                 args=removal,
             )
     _names(settings, texts)
+
+
+def _in_short(worth: Mapping[Any, Any]) -> str:
+    if "mrr" in worth:
+        return f"{worth['sentence']}. {about_worth(worth)} {REPEATS * worth['repeats']}"
+    vote = "" if worth["vote"] is None else f", and its vote scores {worth['vote']:.2f}"
+    said = f"{worth['sentence']}. It connects {worth['coverage']:.0%} of the nodes{vote}."
+    return f"{said} {LEAK if worth['leak'] else ''}"
 
 
 def _names(settings: Draft, texts: list[str]) -> None:
@@ -122,15 +128,15 @@ def suggested(settings: Draft, bench: Workbench, builder: Builder) -> None:
             on_click=_replace_all,
             args=(settings, best),
         )
-    for text, score, vote, leak, sentence in found[
-        ["structure", "score", "vote", "leak", "sentence"]
-    ].to_numpy():
+    for worth in found.to_dict("records"):
+        text = worth["structure"]
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.markdown(f"**{plain(text)}**", width=130)
-            st.caption(plain(f"{sentence}. {LEAK if leak else ''}"), width="stretch")
-            if vote is not None:
-                st.markdown(f"Vote {vote:.2f}", help=VOTE, width="content")
-            st.markdown(f"Score {score:z.2f}", help=SCORE[vote is not None], width="content")
+            with st.container(gap=None):
+                st.markdown(f"**{plain(text)}**")
+                st.caption(plain(_in_short(worth)))
+            if "score" in worth:
+                about = SCORE[worth["vote"] is not None]
+                st.markdown(f"Score {worth['score']:z.2f}", help=about, width="content")
             st.button(
                 "Look", key=f"look-{text}", type="tertiary", on_click=builder.begin, args=(text,)
             )

@@ -6,16 +6,17 @@ from typing import Any
 
 import streamlit as st
 
-from core.analysis.results import GraphResults
+from core.analysis.results import GraphResults, LinkResults
 from core.figures import networks
 from core.graphs.data.network import Network
 from core.graphs.similarity.instances import instances
 from core.graphs.similarity.semsim import Similarity
-from core.graphs.structures.description import in_words
-from core.graphs.structures.parsing import parse_structure
+from core.graphs.structures.description import as_a_way, in_words
+from core.graphs.structures.parsing import parse_path
 from core.graphs.structures.structure import Structure
 from core.graphs.suggestions.appraisal import measure_pair, most_alike
-from core.narration.glossary import TERMS
+from core.narration.glossary import METRICS, TERMS
+from core.narration.links import LOWER_THAN_A_TEST, REPEATS, about_worth
 from core.narration.structures import meanings
 from core.runs.run import Run
 from core.walkthroughs.counting import Counting
@@ -33,24 +34,37 @@ LEAK = (
 )
 
 
+def verdict_badge(verdict: str | None) -> str:
+    colour = {"useful": "green", "noise": "red"}.get(str(verdict), "gray")
+    return f":{colour}-badge[{str(verdict).capitalize()}]"
+
+
 def drawn(structure: Structure, graph: Network, name: str, names: tuple[str, ...] = ()) -> None:
     network(networks.diagram(structure, graph, names), name, networks.diagram_height(structure))
 
 
-def chosen_structures(texts: list[str], graph: Network) -> None:
-    sentences = {text: in_words(parse_structure(text, graph, None), graph) for text in texts}
+def chosen_structures(texts: list[str], graph: Network, are_ways: bool) -> None:
+    describe = as_a_way if are_ways else in_words
+    sentences = {text: describe(parse_path(text, graph, None), graph) for text in texts}
     st.caption(plain(" ".join(meanings(sentences)) or "The suggested structures will be used."))
 
 
 def structures_of(runs: Iterable[Run]) -> None:
     """What the structures that these runs name mean."""
     results = (run.evaluation for run in runs if run.results_file.exists())
-    found = (s for one in results if isinstance(one, GraphResults) for s in one.structures)
+    with_structures = (one for one in results if isinstance(one, GraphResults | LinkResults))
+    found = (structure for one in with_structures for structure in one.structures)
     if said := meanings({one.structure: one.sentence for one in found if one.sentence}):
         st.caption(plain(" ".join(said)))
 
 
 def figures(worth: dict[str, Any]) -> None:
+    if "mrr" in worth:
+        about = f"{METRICS['mrr'][1]} {LOWER_THAN_A_TEST}"
+        st.markdown(about_worth(worth), help=about, width="stretch")
+        if worth["repeats"]:
+            st.warning(REPEATS, icon=":material/warning:")
+        return
     neighbours, typical = (
         f"{worth['neighbours']:,}",
         "How many neighbours a typical connected node has.",

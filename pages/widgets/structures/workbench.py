@@ -1,7 +1,7 @@
 """The current data set's graph, with what has been worked out about its structures."""
 
 import json
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import pandas as pd
@@ -9,28 +9,39 @@ import streamlit as st
 
 from core.errors import InputError
 from core.graphs.data.network import Network
+from core.graphs.paths import suggestions as link_suggestions
+from core.graphs.paths.counting import PathCounter
+from core.graphs.paths.problem import parse_beside, split_links
 from core.graphs.similarity.semsim import Similarity, check_before_building
+from core.graphs.structures.parsing import parse_structure
 from core.graphs.structures.structure import Structure
 from core.graphs.suggestions.appraisal import Testbed, appraise, testbed_of
 from core.graphs.suggestions.ranking import suggest
-from core.recipes.recipe import GraphRecipe
+from core.recipes.recipe import NetworkRecipe, PathRecipe
 
 from ..shared.advice import ask
 from ..shared.draft import Draft
 from ..shared.text import dead_end
 
-AFFECT_THE_VOTE = {"seed", "target", "split", "classes", "first_label"}
+AFFECT_THE_WORTH = {"seed", "target", "split", "classes", "first_label"}
+AFFECT_THE_WORTH |= {"relation", "source", "directed", "damping", "folds", "held_out"}
 
 
-class Workbench:
+class NodeBench:
+    """For structures that lead from the target type back to it."""
+
     def __init__(self, testbed: Testbed) -> None:
-        self.testbed, self.graph, self.target = testbed, testbed.network, testbed.target
+        self.testbed, self.graph = testbed, testbed.network
+        self.start = self.end = testbed.target
         self.similarity = lru_cache(4)(self._similarity)
         self.worth = lru_cache(256)(self._worth)
 
     @cached_property
     def suggestions(self) -> pd.DataFrame:
         return suggest(self.testbed)
+
+    def parse(self, text: str) -> Structure:
+        return parse_structure(text, self.graph, self.start)
 
     def _similarity(self, structure: Structure) -> Similarity:
         check_before_building(structure, self.graph)
@@ -40,16 +51,35 @@ class Workbench:
         return appraise(self.similarity(structure), structure, self.testbed)
 
 
+class LinkBench:
+    """For structures that run beside the relation to predict."""
+
+    def __init__(self, counter: PathCounter) -> None:
+        self.counter, self.graph = counter, counter.links.network
+        self.start, self.end = counter.links.question.source, counter.links.question.target
+        self.worth = lru_cache(256)(partial(link_suggestions.appraise, counter=counter))
+
+    @cached_property
+    def suggestions(self) -> pd.DataFrame:
+        return link_suggestions.suggest(self.counter)
+
+    def parse(self, text: str) -> Structure:
+        return parse_beside(text, self.counter.links)
+
+
+Workbench = NodeBench | LinkBench
+
+
 def current_workbench(draft: Draft) -> Workbench:
     """Unless the data is a readable graph, the screen ends here."""
     try:
         prepared = draft.prepared()
         graph, recipe = prepared.data, prepared.recipe
-        if not isinstance(graph, Network) or not isinstance(recipe, GraphRecipe):
+        if not isinstance(graph, Network) or not isinstance(recipe, NetworkRecipe):
             dead_end(
                 "Structures are for networks, and this data is histories.", "Go to Train", "train"
             )
-        settings = recipe.settings.model_dump(include=AFFECT_THE_VOTE)
+        settings = recipe.settings.model_dump(include=AFFECT_THE_WORTH)
         identity = json.dumps([draft.dataset.about.files, recipe.as_dict()["data"], settings])
         return _workbench(identity, graph, recipe)
     except InputError as problem:
@@ -58,5 +88,7 @@ def current_workbench(draft: Draft) -> Workbench:
 
 
 @st.cache_resource(max_entries=2, show_spinner=False)
-def _workbench(identity: str, _graph: Network, _recipe: GraphRecipe) -> Workbench:
-    return Workbench(testbed_of(_graph, _recipe))
+def _workbench(identity: str, _graph: Network, _recipe: NetworkRecipe) -> Workbench:
+    if isinstance(_recipe, PathRecipe):
+        return LinkBench(split_links(_graph, _recipe.settings))
+    return NodeBench(testbed_of(_graph, _recipe))

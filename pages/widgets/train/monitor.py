@@ -87,7 +87,8 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
                 disabled=run.stop_file.exists(),
             )
             if scored := progress.scored:
-                st.progress(scored[1] / scored[2], about_scoring(progress.stage, scored))
+                case = "link" if "links" in run.model.tasks else "user"
+                st.progress(scored[1] / scored[2], about_scoring(progress.stage, scored, case))
             else:
                 st.progress(len(progress.epochs) / recipe.settings.epochs)
         elif run.is_trained:

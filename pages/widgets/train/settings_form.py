@@ -13,7 +13,15 @@ from ..shared.text import plain
 from .number_field import number_field
 
 MAIN = ("preset", "epochs", "seed", "refit")
-SET_ELSEWHERE = ("target", "structures", "features_from", "classes", "first_label", "layers")
+SET_ELSEWHERE: tuple[str, ...] = (
+    "target",
+    "structures",
+    "features_from",
+    "classes",
+    "first_label",
+    "layers",
+)
+SET_ELSEWHERE += ("relation", "source", "directed")
 # These say what is asked of the model, and how it is tested.
 NO_PART_OF_A_PRESET = {"preset", "seed", "target", "structures", "features_from", "link_features"}
 NO_PART_OF_A_PRESET |= {
@@ -24,6 +32,9 @@ NO_PART_OF_A_PRESET |= {
     "repeats",
     "cutoffs",
     "refit",
+    "relation",
+    "source",
+    "directed",
 }
 COUNT = {"type": "integer", "minimum": 1}
 SHARE = {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1}

@@ -1,0 +1,92 @@
+"""What to predict: a column of a table, or the missing links of a relation."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import streamlit as st
+
+from core.errors import InputError
+from core.graphs.data.network import Network
+from core.graphs.data.relations import find_question, named_relations
+from core.models import HAEGNN, PATHS
+from core.recipes.data import GraphTable
+from core.recipes.settings import PathSettings
+from core.wording import counted, distinct, plural
+from core.workspace.corrections import switch_model
+
+from ..shared import notices, selection
+from ..shared.controls import control
+from ..shared.draft import Draft
+from .table_form import help_for
+
+MISSING_LINKS = "\tlinks"  # no column's name starts with a tab
+
+
+def predicts_links(draft: Draft) -> bool:
+    return draft.whole.get("model") == PATHS.key
+
+
+def what_to_predict(
+    entry: Draft, columns: dict[str, str], changes: Callable[[str], dict[str, Any]]
+) -> None:
+    """`changes` are those to the table's entry that make a column its label."""
+    shown = MISSING_LINKS if predicts_links(entry) else entry.get("label", "")
+    options = {"": "Nothing here", MISSING_LINKS: "Missing links"} | columns
+    options = distinct(options | {shown: options.get(shown, shown)})
+
+    def choose(value: str) -> None:
+        if (value == MISSING_LINKS) != predicts_links(entry):
+            with notices.attempting():
+                switch_model(entry.dataset, PATHS.key if value == MISSING_LINKS else HAEGNN.key)
+                selection.choose_dataset(entry.dataset)
+                entry.whole.update(entry.dataset.draft())
+        if value != MISSING_LINKS:
+            entry.store("label", changes(value))
+
+    st.selectbox(
+        "What do you want to predict?",
+        list(options),
+        format_func=lambda one: options.get(one, one),
+        help=help_for(GraphTable, "label"),
+        **control(entry.key("label"), shown, choose),
+    )
+
+
+def relation_form(settings: Draft, network: Network) -> None:
+    relations = named_relations(network)
+    called = {
+        name: (
+            f"{name}: {counted(one.links.nnz, 'link')} of {plural(one.source)} and "
+            f"{plural(one.target)}"
+        )
+        for name, one in relations.items()
+    }
+    left, right = st.columns(2, vertical_alignment="bottom")
+    with left:
+        name = settings.choice(
+            "relation",
+            "Which links are missing?",
+            called,
+            next(iter(relations)) if len(relations) == 1 else None,
+            lambda new: {"relation": new, "source": None, "directed": None, "structures": None},
+            index=None,
+            placeholder="Choose a relation",
+        )
+    with right, suppress(InputError):
+        one = find_question(network, PathSettings(relation=name)).relation
+        if one.source == one.target:
+            directed = settings.control("directed", settings.get("directed", False))
+            st.toggle("These links have a direction", **directed)
+        else:
+            ways = {
+                source: f"For each {source}, which {plural(target)}?"
+                for source, target in ((one.source, one.target), (one.target, one.source))
+            }
+            settings.choice(
+                "source",
+                "Which way round?",
+                ways,
+                one.source,
+                lambda new: {"source": new, "structures": None},
+            )

@@ -1,0 +1,59 @@
+import core
+from core.recipes.recipe import check_recipe
+from tests.helpers import link_recipe
+from tests.pages.screen import choose, click, dataset_for, done, labelled, lead, text_of
+
+
+def test_missing_links_are_chosen_on_data_and_their_structures_are_built(tmp_path, visit):
+    content = link_recipe(tmp_path).as_dict() | {"model": "haegnn", "settings": {"epochs": 7}}
+    dataset = dataset_for(check_recipe(content).located(tmp_path))
+    app = choose(visit("data"), "What do you want to predict?", "\tlinks")
+    assert dataset.draft()["data"] == content["data"]
+    assert "Which links should be predicted?" in text_of(visit("train").error)
+    app = choose(app, "Which links are missing?", "treats")
+    assert lead(app).endswith("lead from drugs to illnesses.")
+
+    app = click(click(visit("structures"), "gene"), "illness")
+    assert "Alone it ranks them with an MRR" in text_of(app.markdown)
+    click(app, "Add to the set")
+    assert dataset.draft()["settings"] == {"relation": "treats", "structures": ["DGI"]}
+    app = done(labelled(app.toggle, "Suggest").set_value(True))
+    assert "add most to one another: **DGI" in text_of(app.markdown)
+    assert lead(visit("train")).startswith("Ready to train Paths")
+
+    choose(visit("data"), "What do you want to predict?", "")
+    assert (dataset.draft()["model"], dataset.draft()["settings"]) == ("haegnn", {"epochs": 7})
+
+
+def test_each_screen_serves_a_run_of_links(tmp_path, visit):
+    run = core.train(link_recipe(tmp_path, 'structures=["DGI", "DSDI", "D{G & SD}I"]'))
+    for screen, said in {
+        "train": "Training has finished",
+        "results": "hidden among about 4",
+        "why": "As a new link for",
+        "how_it_works": "up to its likeliest new link",
+        "weights": "3 kinds of connection",
+        "predict": "the run's own data",
+        "attention": "has no Attention screen",
+        "runs": "1 run",
+    }.items():
+        app = visit(screen, run=run.id)
+        assert (screen, said in lead(app), list(app.error)) == (screen, True, [])
+    assert "“drug7”" in lead(app := visit("why", run=run.id, node="drug7", other="illness9"))
+    assert "“illness9”" in lead(app)
+
+
+def test_links_within_one_type_are_described_as_ways_and_found_by_name(tmp_path, visit):
+    pairs = [(n, (n + step) % 60) for n in range(60) for step in (1, 2, 3)]
+    rows = "".join(f"p{one},p{other},Name {one}\n" for one, other in pairs)
+    (tmp_path / "knows.csv").write_text(f"one,other,name\n{rows}")
+    table = {
+        "file": "knows.csv",
+        "nodes": {"one": "user", "other": "user"},
+        "name": "name",
+    }
+    content = {"model": "paths", "data": {"tables": [table]}, "settings": {"structures": ["UUU"]}}
+    run = core.train(check_recipe(content).located(tmp_path))
+    assert "lead from a user to another, through a user" in lead(visit("why", run=run.id))
+    app = done(labelled(visit("predict", run=run.id).text_input, "Find").set_value("Name 7"))
+    assert set(app.dataframe[0].value["source"]) == {"p7"}
