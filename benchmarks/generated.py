@@ -37,3 +37,14 @@ def network(folder: Path, size: int, groups: bool = True, classes: int = 3) -> R
     settings = {"structures": ["NHN", "NGN"][: 1 + groups], "epochs": 8}
     pd.DataFrame(table).to_csv(folder / "nodes.csv", index=False)
     return check_recipe({"data": {"tables": [entry]}, "settings": settings}).located(folder)
+
+
+def links(folder: Path, size: int, count: int) -> Recipe:
+    """So many buyers and so many shops. Most links stay within a town of 200 of each."""
+    rng = np.random.default_rng(0)
+    buyers = rng.integers(size, size=count)
+    near = buyers // 200 * 200 + rng.integers(200, size=count)
+    shops = np.where(rng.random(count) < 0.8, near % size, rng.integers(size, size=count))
+    pd.DataFrame({"buyer": buyers, "shop": shops}).to_csv(folder / "links.csv", index=False)
+    entry = {"file": "links.csv", "nodes": {"buyer": "buyer", "shop": "shop"}}
+    return check_recipe({"model": "paths", "data": {"tables": [entry]}}).located(folder)
