@@ -8,7 +8,7 @@ from pages.widgets.runs.talk import begin
 from pages.widgets.shared.text import lead, plain
 
 st.title("What the models learned")
-runs = list_runs()[0]
+runs, problems = list_runs()
 lead(
     "Choose a result, then follow the Next button." if runs else "There is no finished run to show."
 )
@@ -24,3 +24,5 @@ for run in runs:
             if st.button("Show", key=run.id, type="secondary" if pins else "primary"):
                 begin(run)
             st.caption(plain(run.full_label))
+if problems:
+    st.caption(f"{counted(len(problems), 'other run')} cannot be opened. The full app says why.")

@@ -68,7 +68,10 @@ view = switch("View", ["Each structure", "Learned weights", *several], "view")
 if view == "Each structure":
     if has_labels:
         chart(vote_bars(structures), "votes", structures)
-        st.caption(f"{VOTE} A structure helps if its bar reaches well beyond the orange mark.")
+        st.caption(
+            f"{VOTE} A structure helps if its bar reaches well beyond the orange mark. That mark "
+            "is lower for a structure that connects few nodes, since the others get no vote."
+        )
     for place, one in enumerate(judged):
         with st.container(border=True):
             badge = verdict_badge(one.verdict)

@@ -124,11 +124,18 @@ def _kind(points: pd.DataFrame) -> type[go.Scatter]:
     return go.Scatter3d if "z" in points else flat  # type: ignore[no-any-return]
 
 
-def _traces(points: pd.DataFrame, groups: list[str], named: bool = True) -> list[go.Scatter]:
+def group_colours(points: pd.DataFrame, groups: list[str]) -> dict[str, str]:
+    """Of more groups than there are colours, the largest. All others share one."""
     if len(groups) > len(PALETTE):
         groups = [g for g in points["group"].value_counts().index if g in groups][: len(PALETTE)]
-    shown, traces = points["group"].where(points["group"].isin(groups), OTHER), []
-    for group, colour in ({OTHER: MUTED} | colours(groups)).items():
+    has_others = not points["group"].isin(groups).all()
+    return ({OTHER: MUTED} if has_others else {}) | colours(groups)
+
+
+def _traces(points: pd.DataFrame, groups: list[str], named: bool = True) -> list[go.Scatter]:
+    coloured = group_colours(points, groups)
+    shown, traces = points["group"].where(points["group"].isin(list(coloured)), OTHER), []
+    for group, colour in coloured.items():
         if len(members := points[shown == group]):
             trace = _kind(points)(
                 **{axis: members[axis].to_numpy(np.float32) for axis in "xyz" if axis in points},

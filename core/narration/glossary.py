@@ -126,7 +126,7 @@ METHOD_NAMES = {
     "chance": "Guessing at random",
 }
 SIGNALS: dict[Signal, tuple[str, str]] = {
-    "model": ("The model", "the neural network's own score"),
+    "model": ("The neural network", "its own score, before any counts are added"),
     "follows": ("What follows what", "how often an item has followed the last one or two"),
     "near": ("What goes together", "how often an item has stood near the latest ones"),
     "alike": ("Shared features", "the rare features that an item shares with the latest ones"),

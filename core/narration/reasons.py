@@ -64,7 +64,7 @@ def about_class(reasons: "Reasons") -> str:
 
 def about_recommendation(parts: "ScoreParts", item: str, against: str | None) -> str:
     places = decimals_for([parts.margin])
-    said = f"{named(item)} scores {parts.margin:.{places}f}."
+    said = f"As the next item, {named(item)} scores {parts.margin:.{places}f}."
     if against:
         more = "more" if parts.margin >= 0 else "less"
         said = f"{named(item)} scores {abs(parts.margin):.{places}f} {more} than {named(against)}."
@@ -72,9 +72,9 @@ def about_recommendation(parts: "ScoreParts", item: str, against: str | None) ->
     best, worst = ordered.iloc[0], ordered.iloc[-1]
     if not parts.signals.empty:
         _, ground, size = parts.signals.nlargest(1, "contribution").iloc[0]
-        said += f" The model gives {parts.of_the_model:+.{places}f} of that"
+        said += f" The neural network gives {parts.of_the_model:+.{places}f} of that"
         if best["contribution"] > 0:
-            said += f", and would lose most without {named(best['name'])}"
+            said += f". Of the history's items, {named(best['name'])} matters most to it"
         strongest = f" The strongest counted signal gives {size:+.{places}f}: {ground}."
         return f"{said}.{strongest if size > NOTABLE else ' No counted signal adds much to it.'}"
     if len(ordered) == 1:

@@ -85,7 +85,11 @@ class _Walk:
     def _similarity(self, counts: Matrix) -> Generator[Step, None, Matrix]:
         similarity, own = self.problem.similarities[self.structure], self.names[:1]
         from_it, to_them = similarity.totals
-        whose = ("back to itself",) * 2 if similarity.mirrored else ("from it", "to each")
+        whose = (
+            ("back to itself", "of each back to itself")
+            if similarity.mirrored
+            else ("from it", "to each")
+        )
         first = given(from_it[self.node], f"Instances {whose[0]}", own, ["in all"], "count")
         second = given(to_them[self.nodes], f"Instances {whose[1]}", ["each"], self.names, "count")
         ratio = quotient(total((2.0, counts)), total(first, second)).called(
@@ -214,7 +218,9 @@ class _Walk:
             if gate
             else mixed
         )
-        output = applied("elu", kept).called("Its new vector", rows=self.names[:1])
+        output = applied("elu", kept).called(
+            f"Its vector after layer {layer + 1}", rows=self.names[:1]
+        )
         yield Step(
             stage,
             "Neighbours are averaged",
@@ -268,19 +274,20 @@ class _Walk:
         )
         gate = self.weights.get(f"layers.{layer}.gate")
         output = total(change) if gate is None else total(own, (float(gate[0]), change))
-        output = output.called("Its new vector", rows=self.names[:1])
+        output = output.called(f"Its vector after layer {layer + 1}", rows=self.names[:1])
         added = self.explainer.layer_contribution(layer)
         sum_with_own: list[Matrix | str] = [
             own,
-            f"+ {gate[0]:.2f} ×" if gate is not None else "",
+            f"{'+' if gate[0] >= 0 else '-'} {abs(gate[0]):.2f} ×" if gate is not None else "",
             change,
             "=",
         ]
         then = "The mixture becomes its new vector."
         if gate is not None:
             then = (
-                f"A learned gate decides how much of the mixture is added: over all "
-                f"{self.others}, this layer adds {added:.0%} of the size of its output."
+                f"A learned gate decides how much of the mixture is added or taken away. On "
+                f"average "
+                f"over all {self.others}, this layer changes a vector by {added:.0%} of its length."
             )
         yield Step(
             stage,
@@ -306,13 +313,16 @@ class _Walk:
             f"after {depth} of them, {counted(reached, self.problem.target)} can have reached "
             f"{self.name}."
         )
+        first = (
+            f"{TERMS['CAL']} {self.name} has {counted(len(table), 'close neighbour')} to choose "
+            f"from. {TERMS['Head']}"
+        )
+        is_even = len(table) > 2 and table["attention"].max() < 2 * table["attention"].mean()
+        evenly = " Here it hardly chooses: the shares are nearly even." * bool(is_even)
         return Step(
             stage,
             "It chooses whom to listen to",
-            f"{TERMS['CAL']} {self.name} has {counted(len(table), 'close neighbour')} to choose "
-            f"from."
-            if depth == 1
-            else further,
+            (first if depth == 1 else further) + evenly,
             [star, shares],
             "attention = softmax over j of LeakyReLU(a · zᵢ + b · zⱼ), for each head",
         )

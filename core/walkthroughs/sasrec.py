@@ -214,12 +214,18 @@ class _Walk:
         items, first = found.index.to_numpy(copy=True), named(found["name"].iloc[0])
         state, vectors, scores = self._scored(tokens, items)
         catalogue = counted(len(self.outputs), "item")
+        which = f"Of the {catalogue}, these are the ones recommended, and {first} comes first."
+        if blend:
+            which = (
+                "The items shown here are those that will lead once simple counts are added in the "
+                "next step, so they need not be the ones with the highest scores now."
+            )
+            scores = scores.called("The neural network's scores")
         yield Step(
             "Answer",
             "The final scores",
             f"The last row now stands for the whole history. The better an item's vector fits it, "
-            f"the higher its score. Of the {catalogue}, these are the ones recommended"
-            + ("; the next step settles their order." if blend else f", and {first} comes first."),
+            f"the higher its score. {which}",
             [state, "×", vectors, "=", scores],
             "score of an item = its vector · norm(the last row of X)",
         )

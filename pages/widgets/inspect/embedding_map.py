@@ -9,17 +9,20 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.analysis.projection import Embedded, Projection, marked_row, nearest
 from core.figures.colourings import Colouring, colouring, columns_to_colour_by
-from core.figures.embeddings import placed, point_cloud
+from core.figures.embeddings import group_colours, placed, point_cloud
 from core.figures.maps import clearest, named_regions, with_places
 from core.narration.insights import about_map, about_regions
 from core.runs.run import Run
 from core.wording import counted, named
+from core.workspace.presenting import is_presenting
 
-from ..shared.components import chart, csv_button
+from ..shared.components import chart, csv_button, legend
 from ..shared.pickers import choose_row, option, rows_to_open
 from ..shared.text import bullets, lead, plain
 from .nodes import why_button
 from .opened_run import array_of, identity
+
+PRESENTED_HEIGHT = 400
 
 
 def chosen_colours(run: Run, array: str, embedded: Embedded, projection: Projection) -> Colouring:
@@ -28,8 +31,9 @@ def chosen_colours(run: Run, array: str, embedded: Embedded, projection: Project
     if not ways:
         return pd.Series("", things.index), []
     usual = _clearest(f"{identity(run)} {array}", projection.points[:9], ways, projection)
-    values = list(ways.values())[option("Colour by", list(ways), "colour", usual)]
-    return colouring(values, embedded.classes)
+    way, values = list(ways.items())[option("Colour by", list(ways), "colour", usual)]
+    groups, order = colouring(values, embedded.classes)
+    return groups.rename(way), order
 
 
 def pick_dot(place: tuple[str, str], things: pd.DataFrame, key: str, event: dict[str, Any]) -> None:
@@ -66,9 +70,14 @@ def show_map(
         placed(things, colours[0], projection.points, projection.rows),
         projection.points.shape[1] == 2,
     )
-    lead(about_map(len(points), len(things), embedded.kind, method, projection.explained), opening)
+    said = about_map(len(points), len(things), embedded.kind, method, projection.explained)
+    coloured = f" The colours show {named(str(colours[0].name))}." if colours[1] else ""
+    lead(said + coloured, opening)
     note_stand_in(things, chosen, marked := marked_row(vectors, chosen, projection.rows))
     figure = point_cloud(points, colours[1], marked)
+    if is_presenting():  # a projector's screen is low, and nobody scrolls down to a legend
+        figure.update_layout(height=PRESENTED_HEIGHT, showlegend=False)
+        legend(group_colours(points, colours[1]))
     found = _regions(
         " ".join(place), projection.points[:9], projection.rows[-1], embedded, projection
     )

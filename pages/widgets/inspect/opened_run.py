@@ -56,7 +56,7 @@ def trained_run(screen: str | None = None) -> Run:
         st.info(f"{OUTDATED} What follows is about the data as it was.", icon=":material/history:")
     if screen in ("how_it_works", "attention", "embeddings") and selection.chosen("files"):
         st.caption("This screen shows the run's own data, without the files on Predict.")
-    if run.evaluation.refitted:
+    if run.evaluation.refitted and (screen in ANSWERING_SCREENS or not is_presenting()):
         st.caption(REFITTED if screen in ANSWERING_SCREENS else TESTED)
     return run
 
