@@ -1,9 +1,11 @@
+import itertools
 import subprocess
 import sys
 import tomllib
 
 import numpy as np
 import pytest
+import torch
 
 from core import InputError
 from core.cli import serving
@@ -113,12 +115,20 @@ def test_training_loads_no_drawing_library(folder):
     assert subprocess.check_output(command, cwd=ROOT, text=True).strip() == "set()"
 
 
-def test_doctor_compares_both_models_and_can_fail(command, monkeypatch):
+def test_doctor_compares_every_model_and_can_fail(command, monkeypatch):
     found = answer(command, "doctor", "--device", "cpu")
-    assert (set(found["models"]), found["ok"]) == ({"SASRec", "HAEGNN"}, True)
+    assert (set(found["models"]), found["ok"]) == (
+        {"SASRec", "HAEGNN", "HAEGNN, all neighbours", "Paths"},
+        True,
+    )
     assert found["versions"]["torch"]
-    steps = iter([(np.ones(1), np.ones(3) * n) for n in (1, 1.1, 1, 1)])
-    monkeypatch.setattr(doctor, "_first_step", lambda task: next(steps))
+    gradients = itertools.chain([1, 1.1], itertools.repeat(1))
+    monkeypatch.setattr(
+        doctor,
+        "_first_step",
+        lambda *_: {"loss": np.ones(1), "gradient": np.full(3, next(gradients))},
+    )
+    monkeypatch.setattr(doctor, "pick_device", lambda _: torch.device("cpu", 0))  # "another" one
     assert command("doctor")[0] == 1
 
 
