@@ -73,7 +73,7 @@ def test_a_replaced_file_comes_back_with_undo(visit):
 
 def test_a_table_that_was_left_out_returns_with_its_choices(visit):
     app = upload(visit("data"), {"papers.csv": PAPERS, "cites.csv": CITES})
-    choose(app, "Name of the links", "@year")
+    choose(choose(app, "Table (", 0), "Name of the links", "@year")
     before = draft()["data"]["tables"]
     assert (before[0]["file"], before[0]["relation"]) == ("cites.csv", "@year")
     click(click(app, "Leave out"), "Add it")
@@ -125,8 +125,8 @@ def test_editing_a_data_set_that_another_tab_deleted_says_so_and_offers_it_back(
 
 def test_a_stale_tab_never_edits_another_table_or_kind_of_data(visit):
     app = upload(visit("data"), {"papers.csv": PAPERS, "cites.csv": CITES})
-    stale = visit("data")
-    click(app, "Leave out")
+    stale = choose(visit("data"), "Table (", 0)
+    click(choose(app, "Table (", 0), "Leave out")
     before = draft()
     assert "another tab" in notice(choose(stale, "Link weights", "year"))
     assert draft() == before
