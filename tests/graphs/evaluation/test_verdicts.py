@@ -58,7 +58,7 @@ def test_the_samples_planted_noise_is_named_as_noise(settings):
     recipe = load_recipe(SAMPLES / "bibliography" / "haegnn.toml")
     structures = core.train(with_overrides(recipe, settings)).evaluation.structures
     assert [one.verdict for one in structures] == ["useful"] * (len(structures) - 1) + ["noise"]
-    assert about_verdicts(structures, "author").endswith("APYPA is noise.")
+    assert about_verdicts(structures, "author").endswith("APYPA is no better than noise.")
     assert structures[-1].sentence == "Two authors whose papers share a year"
 
 

@@ -35,7 +35,7 @@ def test_behind_a_closed_gate_nobody_has_influence(tmp_path):
     assert opened.layer_contribution(1) < 1e-6
     assert reach(opened, 7)["influence"].max() < 1e-6
     others = opened.attention(7, 1).drop(7)
-    assert "all but closed" in insights.about_neighbours(
+    assert "adds almost nothing" in insights.about_neighbours(
         "x", others, "attention", opened.layer_contribution(1)
     )
 
@@ -55,7 +55,12 @@ def test_on_a_chain_each_cal_reaches_one_node_further(tmp_path, neighbours):
     ]  # fmt: skip
     assert (reached["influence"] > 0).all()
     drawing = networks.reach_drawing(opened.predictions.iloc[0], reached, {})
-    assert [node["shape"] for node in drawing.nodes] == ["dot", "dot", "diamond", "diamond"]
+    assert [node.get("shape", "dot") for node in drawing.nodes] == [
+        "dot",
+        "dot",
+        "diamond",
+        "diamond",
+    ]
 
 
 def test_influences_at_all_distances_are_shares_of_one_gradient(tmp_path):
