@@ -143,4 +143,4 @@ def test_only_our_own_processes_have_their_allocator_tuned(command, folder, monk
     core.train(folder / "haegnn.toml")
     assert tuned == []
     answer(command, "train", "haegnn.toml")
-    assert tuned == [True]
+    assert tuned == [True, True]  # in training, and in the test
