@@ -61,7 +61,7 @@ def main() -> None:
             )
             for name in names
         ]
-        page = st.navigation(pages, position="top" if is_presenting() else "sidebar")
+        page = st.navigation(pages, position="top" if is_presenting() else "sidebar", expanded=True)
         st.set_page_config(page_title=f"{page.title} · PathLens")
         mount_page_script(page.title)
         show_notice(page.title)

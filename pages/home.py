@@ -69,7 +69,9 @@ for column, (title, about, label, go) in zip(st.columns(3), PURPOSES, strict=Tru
                     go()
 
 st.subheader("Try a sample")
-for column, sample in zip(st.columns(len(SAMPLES)), SAMPLES, strict=True):
+for column, sample in zip(
+    (one for _ in SAMPLES[::2] for one in st.columns(2)), SAMPLES, strict=False
+):
     with column.card(sample.question, height="stretch"), problems_shown():
         st.markdown(sample.about)
         with st.container(horizontal=True, vertical_alignment="bottom", height="stretch"):

@@ -62,7 +62,7 @@ def _following(explainer: PathExplainer, source: int, target: int) -> list[Step]
     parts = reasons.parts.iloc[:-1].query("count > 0")
     if parts.empty:
         return []
-    place = int(parts.index[parts["contribution"].argmax()])
+    place = int(parts.index[int(parts["contribution"].argmax())])
     structure, text = explainer.terms.structures[place], parts["reason"][place]
     nodes, table = explainer.paths(reasons, place, MOST_STACKED)
     inside = table.iloc[:, 1 : 1 + len(inner_types(structure))].to_numpy()

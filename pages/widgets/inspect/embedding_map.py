@@ -33,7 +33,7 @@ def chosen_colours(run: Run, array: str, embedded: Embedded, projection: Project
     usual = _clearest(f"{identity(run)} {array}", projection.points[:9], ways, projection)
     way, values = list(ways.items())[option("Colour by", list(ways), "colour", usual)]
     groups, order = colouring(values, embedded.classes)
-    return groups.rename(way), order
+    return groups.rename(way.removeprefix("Column: ")), order
 
 
 def pick_dot(place: tuple[str, str], things: pd.DataFrame, key: str, event: dict[str, Any]) -> None:
