@@ -11,10 +11,8 @@ from typing import Any
 import numpy as np
 import torch
 
-GRID = list(
-    product((32, 128), (0.01, 0.05), (1, 20))
-)  # dim, learning rate, repeats of the relation
-ROUNDS, EPOCHS, BATCH, NEGATIVES = 6, 2, 2048, 16
+GRID = list(product((32, 96), (0.01, 0.03), (1, 10)))  # dim, learning rate, repeats of the relation
+ROUNDS, EPOCHS, BATCH, NEGATIVES = 8, 1, 2048, 8
 
 
 def ranks_of(model: Any, split: Any, part: str) -> np.ndarray:
@@ -42,12 +40,18 @@ def trained(split: Any, dim: int, rate: float, repeats: int) -> tuple[float, np.
     mapped = torch.tensor(np.concatenate([triples, *[own] * (repeats - 1)]))
     factory = CoreTriplesFactory.create(mapped, int(entities), int(triples[:, 1].max()) + 1)
     model = DistMult(
-        triples_factory=factory, embedding_dim=dim, loss="nssa", regularizer=None, random_seed=0
+        triples_factory=factory,
+        embedding_dim=dim,
+        loss="crossentropy",
+        regularizer=None,
+        entity_constrainer=None,
+        random_seed=0,
     )
     loop = SLCWATrainingLoop(
         model=model,
         triples_factory=factory,
         optimizer=torch.optim.Adam(model.parameters(), rate),
+        negative_sampler="pseudotyped",  # a disease is told from diseases, not from genes
         negative_sampler_kwargs={"num_negs_per_pos": NEGATIVES},
     )
     best = 0.0, np.zeros(0)
