@@ -11,7 +11,9 @@ from typing import Any
 import numpy as np
 import torch
 
-GRID = list(product((32, 96), (0.01, 0.03), (1, 10)))  # dim, learning rate, repeats of the relation
+GRID = list(
+    product((64, 128), (0.02,), (10, 40, 120))
+)  # dim, learning rate, repeats of the relation
 ROUNDS, EPOCHS, BATCH, NEGATIVES = 8, 1, 2048, 8
 
 
