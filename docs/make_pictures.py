@@ -1,0 +1,58 @@
+"""Make the README's animation and pictures from the samples: `python -m docs.make_pictures`.
+
+It needs Chromium and the packages of the tests.
+"""
+
+import io
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image
+from playwright.sync_api import Page
+
+import core
+from core.workspace.samples import FOLDER
+from tests.browser.driving import browsing, layout_faults, serving_app
+
+HERE = Path(__file__).parent
+WIDTH, HEIGHT, FRAME_WIDTH, FRAME_MILLISECONDS = 1440, 1060, 860, 2600
+
+
+def picture(page: Page, address: str) -> Image.Image:
+    page.goto(address)
+    page.wait_for_selector(".st-key-lead")
+    layout_faults(page)  # waits until everything is drawn
+    page.wait_for_selector("[data-testid=stProgress]", state="detached")
+    if faults := layout_faults(page):
+        raise SystemExit(f"{address} is not fit to be shown: {faults}")
+    return Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+
+
+def main() -> None:
+    with TemporaryDirectory() as folder:
+        os.environ["PATHLENS_HOME"] = folder
+        films = core.train(FOLDER / "movies" / "sasrec.toml").id
+        papers = core.train(FOLDER / "bibliography" / "haegnn.toml").id
+        with browsing() as page, serving_app(Path(folder, "server.log")) as address:
+            page.set_viewport_size({"width": WIDTH, "height": HEIGHT})
+            views = {
+                "home": "",
+                "results": f"results?run={papers}",
+                "steps": f"how_it_works?run={papers}&step=2",
+                "why": f"why?run={films}",
+                "how-it-works": f"how_it_works?run={films}&step=6",
+                "map": f"embeddings?run={films}",
+            }
+            pictures = {name: picture(page, f"{address}/{view}") for name, view in views.items()}
+    for name in ("why", "how-it-works"):
+        pictures[name].quantize(128).save(HERE / f"{name}.png", optimize=True)
+    size = FRAME_WIDTH, FRAME_WIDTH * HEIGHT // WIDTH
+    first, *others = (one.resize(size, Image.Resampling.LANCZOS) for one in pictures.values())
+    first.save(
+        HERE / "tour.gif", save_all=True, append_images=others, duration=FRAME_MILLISECONDS, loop=0
+    )
+
+
+if __name__ == "__main__":
+    main()
