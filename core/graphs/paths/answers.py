@@ -47,7 +47,7 @@ class Reasons:
 class PathExplainer:
     """Its counts use every known link, also those that were held out for the test."""
 
-    def __init__(self, problem: PathProblem, trained: Trained, stored: int | None = None) -> None:
+    def __init__(self, problem: PathProblem, trained: Trained, stored: int = 0) -> None:
         """`stored` is how many sources there were before later files brought more."""
         assert isinstance(trained.results, LinkResults)
         self.problem, self.trained, self.results = problem, trained, trained.results
@@ -91,10 +91,7 @@ class PathExplainer:
     def predict(self, wishes: Wishes) -> pd.DataFrame:
         if wishes.category is not None:
             raise InputError("--category", "Links have no categories.", "Use --only.")
-        if wishes.new_only and self.stored is None:
-            what = "No node is new, since no files were given."
-            raise InputError("--new-only", what, "Give the files with the new nodes.")
-        sources = np.arange(self.stored or 0 if wishes.new_only else 0, len(self.sources))
+        sources = np.arange(self.stored if wishes.new_only else 0, len(self.sources))
         count, allowed = min(wishes.count, len(self.choices)), wishes.allows(self.choices)
         targets, scores = np.zeros((len(sources), count), int), np.zeros((len(sources), count))
         for some in self.counter.blocks(np.arange(len(sources)), self.terms.structures):

@@ -75,6 +75,7 @@ def test_answers_are_new_links_whose_reasons_add_up(command, folder):
     assert (said["rank"], said["known"], said["score"]) == (rank, False, pytest.approx(score))
     assert sum(part["contribution"] for part in said["reasons"]) == pytest.approx(score)
     assert said["reasons"][0]["paths"][0]["nodes"][::2] == [source, target]
+    assert run.predict(count=3, new_only=True).equals(table)
     assert set(run.predict(only=["illness3"])["target"]) == {"illness3"}
 
 
