@@ -137,7 +137,7 @@ def test_why_follows_the_playgrounds_history(visit, tmp_path):
     run = core.train(sequence_recipe(tmp_path, None, "epochs=30"))
     app = click(visit("playground", run=run.id), "Start empty")
     app = click(pick(pick(app, "Add an item", "i20"), "Add an item", "i21"), "See why")
-    assert re.match("“i22” scores .* would lose most without “i21”.* follows “i21”", lead(app))
+    assert re.search("“i22” scores .* “i21” matters most.* follows “i21”", lead(app))
     done(app.switch_page("pages/why.py"))
     assert "its score goes from" in text_of(choose(app, "Switch off", [1]).markdown)
 

@@ -17,7 +17,7 @@ def test_dropped_events_get_answers_that_a_link_and_why_share(visit, tmp_path):
     assert app.dataframe[0].value[["user", "item"]].iloc[0].tolist() == ["new", "i6"]
     assert app.code[0].value.endswith("week.csv --count 3 --out answers.csv")
     why = visit("why", run=run.id, files=in_url(app, "files"), node="new", asked="i20")
-    assert lead(why).startswith("“i20” scores")
+    assert lead(why).startswith("As the next item, “i20” scores")
     assert labelled(why.selectbox, "Recommendation").options[0] == "i6"
     other = visit("attention", run=run.id, files=in_url(app, "files"), node="new")
     assert "without the files on Predict" in text_of(other.caption)
