@@ -36,7 +36,7 @@ def appraise(structure: Structure, counter: PathCounter) -> dict[str, Any]:
 def repeats_the_relation(structure: Structure, counter: PathCounter) -> bool:
     """From far fewer links than an appraisal."""
     examples = training_examples(Terms([structure], np.ones(1)), counter, FEW_EXAMPLES, 0)
-    return bool(worth_of(examples, 0, counter.links)["repeats"])
+    return bool(_repeating(examples, counter.links)[0])
 
 
 def twins_of(counter: PathCounter) -> set[RelationKey]:
@@ -73,24 +73,20 @@ def suggest(counter: PathCounter) -> pd.DataFrame:
     return listed.head(MOST_LISTED).reset_index(drop=True)
 
 
-def worth_of(examples: Examples, place: int, links: Links) -> dict[str, Any]:
-    """It `repeats` the relation if it joins nearly all linked pairs, and hardly any others."""
-    reached = ((examples.values[:, 1:, place] > 0) * examples.standing_for[:, 1:]).sum(axis=1)
+def _repeating(examples: Examples, links: Links) -> np.ndarray:
+    """By structure, whether it joins nearly all linked pairs, and hardly any others."""
     sources = links.table["source"][links.parts >= 0]
     own_links = sources.map(sources.value_counts()).mean()
-    coverage = examples.coverage_of(place)
-    is_narrow = reached.mean() <= REPEATING_RIVALS * own_links * _held_out_odds(links)
-    return {
-        "coverage": coverage,
-        "mrr": examples.mrr_of(place),
-        "mrr_of_degree": examples.mrr_of(-1),
-        "repeats": bool(coverage >= REPEATING_COVERAGE and is_narrow),
-    }
+    # A copy of the relation also joins the held-out pairs, which count as rivals here.
+    held_out_odds = max(float((links.parts < 0).sum() / len(sources)), 0.25)
+    most = REPEATING_RIVALS * own_links * held_out_odds
 
+    def repeats(place: int) -> bool:
+        reached = (examples.values[:, 1:, place] > 0) * examples.standing_for[:, 1:]
+        is_narrow = reached.sum(axis=1).mean() <= most
+        return bool(examples.coverage_of(place) >= REPEATING_COVERAGE and is_narrow)
 
-def _held_out_odds(links: Links) -> float:
-    """A copy of the relation also joins the held-out pairs, which count as rivals here."""
-    return max(float((links.parts < 0).sum() / (links.parts >= 0).sum()), 0.25)
+    return np.array([repeats(place) for place in range(examples.values.shape[2] - 1)])
 
 
 def _tried(
@@ -98,9 +94,16 @@ def _tried(
 ) -> tuple[Examples, list[dict[str, Any]]]:
     network = counter.links.network
     examples = training_examples(Terms.fitted(structures, counter), counter, MOST_EXAMPLES, 0)
+    repeats, mrr_of_degree = _repeating(examples, counter.links), examples.mrr_of(-1)
     return examples, [
-        {"structure": as_text(one, network), "sentence": as_a_way(one, network)}
-        | worth_of(examples, place, counter.links)
+        {
+            "structure": as_text(one, network),
+            "sentence": as_a_way(one, network),
+            "coverage": examples.coverage_of(place),
+            "mrr": examples.mrr_of(place),
+            "mrr_of_degree": mrr_of_degree,
+            "repeats": bool(repeats[place]),
+        }
         for place, one in enumerate(structures)
     ]
 
