@@ -125,8 +125,7 @@ class PathCounter:
 
 def is_of_the_relation(step: Step, links: Links) -> bool:
     relation = links.question.relation
-    is_between = {step.source, step.target} == {relation.source, relation.target}
-    return is_between and step.relation == relation.name
+    return step.relation_key == (relation.name, frozenset((relation.source, relation.target)))
 
 
 def _product(

@@ -22,7 +22,7 @@ from ..structures.parsing import parse_between
 from ..structures.structure import Structure, as_text, steps_in
 from .counting import PathCounter
 from .links import TEST, Links
-from .suggestions import relation_of, repeats_the_relation, suggest, twins_of
+from .suggestions import repeats_the_relation, suggest, twins_of
 
 MOST_RANKED_SCORES, FEWEST_RANKED = 200_000_000, 2000
 
@@ -112,11 +112,10 @@ def _check_repeats(structures: dict[Structure, str], counter: PathCounter, notes
     """A copy of the relation gives held-out links away, also as one step of a longer structure."""
     twins = twins_of(counter)
     for structure, text in structures.items():
-        is_through = any(relation_of(step) in twins for step in steps_in(structure))
+        is_through = any(step.relation_key in twins for step in steps_in(structure))
         if is_through or repeats_the_relation(structure, counter):
             notes.warn(
                 f"{text} all but repeats the relation, or passes through a copy of it. It gives "
-                f"the "
-                "held-out links away, so the test score will be too good to be true.",
+                "the held-out links away, so the test score will be too good to be true.",
                 Fix.of("Leave it out", "settings", "structures", value=text, how="remove"),
             )

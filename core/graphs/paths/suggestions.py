@@ -11,7 +11,7 @@ import pandas as pd
 from ...errors import InputError
 from ...wording import plural
 from ..structures.description import as_a_way
-from ..structures.structure import Step, Structure, as_text, directed, steps_from, steps_in
+from ..structures.structure import RelationKey, Structure, as_text, directed, steps_from, steps_in
 from .counting import MOST_WORK, PathCounter, TooCostly, is_of_the_relation
 from .examples import Examples, training_examples
 from .likelihood import likeliest_weights, log_likelihoods, promise
@@ -25,7 +25,6 @@ MOST_WORK_TOGETHER = 2 * MOST_WORK
 FEW_EXAMPLES = 100
 LEAST_GAIN = 3.0  # in log-likelihood; chance alone seldom gives more
 REPEATING_COVERAGE, REPEATING_RIVALS = 0.9, 2.0
-RelationKey = tuple[str, frozenset[str]]  # its name and its types
 
 
 def appraise(structure: Structure, counter: PathCounter) -> dict[str, Any]:
@@ -43,15 +42,11 @@ def twins_of(counter: PathCounter) -> set[RelationKey]:
     """The other relations that hold the same links, and so the held-out ones too."""
     direct = _meta_paths(counter.links, 1, set())
     return {
-        relation_of(step)
+        step.relation_key
         for one in direct
         if repeats_the_relation(one, counter)
         for step in steps_in(one)
     }
-
-
-def relation_of(step: Step) -> RelationKey:
-    return step.relation, frozenset((step.source, step.target))
 
 
 def suggest(counter: PathCounter) -> pd.DataFrame:
@@ -124,7 +119,7 @@ def _meta_paths(links: Links, length: int, twins: set[RelationKey]) -> Iterator[
         kind: [
             way
             for step in steps_from(network, kind)
-            if relation_of(step) not in twins
+            if step.relation_key not in twins
             for way in (
                 directed(step) if has_direction and is_of_the_relation(step, links) else [step]
             )

@@ -8,6 +8,7 @@ from typing import Literal
 from ..data.network import Network
 
 Direction = Literal["forward", "backward", "both"]
+RelationKey = tuple[str, frozenset[str]]  # its name and its types, whichever way it is walked
 FLIPPED: dict[Direction, Direction] = {"forward": "backward", "backward": "forward", "both": "both"}
 
 
@@ -19,6 +20,10 @@ class Step:
     relation: str
     target: str
     direction: Direction
+
+    @property
+    def relation_key(self) -> RelationKey:
+        return self.relation, frozenset((self.source, self.target))
 
 
 @dataclass(frozen=True)
