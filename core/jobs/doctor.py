@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from ..learning.devices import device_advice, device_name, has_bfloat16, pick_device
-from ..learning.loop import optimiser_for
+from ..learning.optimiser import Adam
 from ..learning.task import Task
 from ..models import MODELS, Problem
 from ..preparation import define_problem, prepare
@@ -85,7 +85,7 @@ def _first_step(task: Task, problem: Problem) -> dict[str, np.ndarray]:
             [one.detach().cpu().numpy().ravel() for one in tensors if one is not None]
         )
 
-    weights, optimiser = list(task.module.parameters()), optimiser_for(task, problem.settings)
+    weights, optimiser = list(task.module.parameters()), Adam(task, problem.settings)
     before, loss = flat(weights), next(task.losses(np.random.default_rng(0)))
     loss.backward()
     gradients = flat(one.grad for one in weights)

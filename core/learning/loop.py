@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +12,7 @@ import torch
 from ..errors import InputError
 from ..recipes.settings import Settings
 from .checkpoint import Checkpoint, Weights
+from .optimiser import Adam
 from .task import Task
 
 SECONDS_BETWEEN_CHECKPOINTS = 5.0
@@ -35,9 +35,9 @@ class Fit:
 def fit(task: Task, settings: Settings, hooks: Hooks, state: Checkpoint | None = None) -> Fit:
     """Train, and leave the task's module in evaluation mode with its best weights."""
     module, state = task.module, state or Checkpoint()
-    optimiser = optimiser_for(task, settings)
+    optimiser = Adam(task, settings, state.optimiser)
     if state.epoch:
-        _restore(module, optimiser, state)
+        _restore(module, state)
     elif task.averaging:
         state.averaged = _copy(module.state_dict())
     state.best = state.best or _copy(module.state_dict())
@@ -56,7 +56,7 @@ def fit(task: Task, settings: Settings, hooks: Hooks, state: Checkpoint | None =
         ends_at_its_best = state.best_epoch == settings.epochs  # a longer run can go on from here
         if is_due or ends_at_its_best or hooks.should_stop():
             state.weights = module.state_dict()
-            state.optimiser = _optimiser_state(optimiser)
+            state.optimiser = optimiser.state
             hooks.save(state)
             saved_at = time.monotonic()
     module.load_state_dict(state.best)
@@ -66,7 +66,7 @@ def fit(task: Task, settings: Settings, hooks: Hooks, state: Checkpoint | None =
 
 def refit(task: Task, settings: Settings, epochs: int, hooks: Hooks) -> bool:
     """Train for so many epochs, with nothing to validate on. False if asked to stop."""
-    module, optimiser = task.module, optimiser_for(task, settings)
+    module, optimiser = task.module, Adam(task, settings)
     state = Checkpoint(averaged=_copy(module.state_dict()) if task.averaging else {})
     while state.epoch < epochs:
         if _train_epoch(task, optimiser, state, settings.seed, hooks.should_stop) is None:
@@ -78,39 +78,15 @@ def refit(task: Task, settings: Settings, epochs: int, hooks: Hooks) -> bool:
     return True
 
 
-def optimiser_for(task: Task, settings: Settings) -> torch.optim.Optimizer:
-    parameters = list(task.module.parameters())
-    groups = [
-        {"params": [p for p in parameters if p.ndim > 1], "weight_decay": settings.weight_decay},
-        {"params": [p for p in parameters if p.ndim <= 1], "weight_decay": 0.0},
-    ]
-    fused = parameters[0].device.type in ("cpu", "cuda")
-    kind = torch.optim.AdamW if task.decouples_decay else torch.optim.Adam
-    return kind(groups, settings.learning_rate, betas=(0.9, 0.98), fused=fused)
-
-
-def _optimiser_state(optimiser: torch.optim.Optimizer) -> Weights:
-    return {
-        f"{number}.{name}": value
-        for number, values in optimiser.state_dict()["state"].items()
-        for name, value in values.items()
-    }
-
-
-def _restore(module: torch.nn.Module, optimiser: torch.optim.Optimizer, state: Checkpoint) -> None:
+def _restore(module: torch.nn.Module, state: Checkpoint) -> None:
     module.load_state_dict(state.weights)
     device = next(module.parameters()).device
     state.averaged = {key: value.to(device) for key, value in state.averaged.items()}
-    moments: dict[int, Weights] = defaultdict(dict)
-    for key, value in state.optimiser.items():
-        number, name = key.split(".")
-        moments[int(number)][name] = value
-    optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
 
 
 def _train_epoch(
     task: Task,
-    optimiser: torch.optim.Optimizer,
+    optimiser: Adam,
     state: Checkpoint,
     seed: int,
     should_stop: Callable[[], bool],
@@ -126,7 +102,6 @@ def _train_epoch(
     for loss in task.losses(rng):
         if should_stop():
             return None
-        optimiser.zero_grad()
         loss.backward()
         optimiser.step()
         losses.append(loss.detach())

@@ -1,3 +1,4 @@
+import copy
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ from core.learning import devices
 from core.learning.checkpoint import Checkpoint
 from core.learning.dropout import Dropout
 from core.learning.loop import Hooks, fit
+from core.learning.optimiser import Adam
 from core.learning.task import Validation
 from core.recipes.settings import GraphSettings
 from tests.helpers import ROOT, graph_recipe, sequence_recipe, task_for
@@ -154,3 +156,25 @@ def test_both_models_give_the_cpus_results_on_a_second_device(tmp_path):
     command = [sys.executable, "-m", "tests.learning.on_pretend_device", str(tmp_path)]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr[-3000:]
+
+
+@pytest.mark.parametrize("kind", [torch.optim.AdamW, torch.optim.Adam])
+def test_the_optimiser_steps_and_stores_as_torchs_class_does(kind):
+    task, settings = Scripted([]), GraphSettings(learning_rate=0.1, weight_decay=0.3)
+    task.decouples_decay = kind is torch.optim.AdamW
+    twin = copy.deepcopy(task.module)
+    groups = [{"params": [twin.weight]}, {"params": [twin.bias], "weight_decay": 0}]
+    theirs, stored = kind(groups, 0.1, (0.9, 0.98), weight_decay=0.3), {}
+    for _ in range(3):
+        ours = Adam(task, settings, stored)
+        theirs.zero_grad()
+        for module, optimiser in ((task.module, ours), (twin, theirs)):
+            module(torch.ones(1)).exp().sum().backward()
+            optimiser.step()
+        stored = {
+            f"{number}.{name}": value
+            for number, values in theirs.state_dict()["state"].items()
+            for name, value in values.items()
+        }
+        torch.testing.assert_close(ours.state, stored)
+        torch.testing.assert_close(task.module.state_dict(), twin.state_dict())
