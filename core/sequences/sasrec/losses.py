@@ -1,5 +1,6 @@
 """Losses that raise the next item's score above other items'. docs/models.md has the formulas."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +13,8 @@ from ...learning.devices import without_autocast
 
 # Scores are computed this many at a time: within a CPU's cache, or enough to keep a GPU busy.
 CHUNK_SCORES = {"cpu": 2**19, "other": 2**25}
-FEWEST_ROWS, ALIGNMENT = 64, 32
+# A CPU compiles its bfloat16 products for each new shape, which costs more than several chunks.
+ROWS_ROUNDED, ALIGNMENT = 64, 32
 MASKED_LOGIT = -1e4
 SMALLEST = torch.finfo(torch.float32).tiny  # a GPU may flush anything smaller to 0
 CALIBRATION = 0.75
@@ -77,6 +79,11 @@ class _ChunkedSoftmax(torch.autograd.Function):
         # The logQ correction: a negative that is rarely drawn stands for many others.
         corrections = F.pad(-sample.log_probabilities, (0, spare), value=MASKED_LOGIT)
         negatives = F.pad(negatives, (0, 0, 0, spare))
+        # Blank rows round the last chunk's shape, and add nothing to the negatives' gradients.
+        tokens, blank = len(outputs), -len(outputs) % ROWS_ROUNDED
+        outputs = F.pad(outputs, (0, 0, 0, blank))
+        positive_logits = F.pad(positive_logits, (0, blank))
+        columns = F.pad(sample.target_columns, (0, blank))
         output_gradients = torch.empty_like(outputs)
         negative_gradients = torch.zeros_like(negatives)
         target_probabilities = torch.empty_like(positive_logits)
@@ -86,19 +93,22 @@ class _ChunkedSoftmax(torch.autograd.Function):
         with without_autocast(outputs.device):
             for rows in _chunks(outputs, len(negatives)):
                 logits = torch.addmm(corrections, outputs[rows], negatives.T)
+                # By flat places, since `scatter_` takes a bfloat16 matrix through float32 and back.
+                flat, width = logits.view(-1), len(negatives)
                 if sample.seen_entries:
-                    seen = sample.seen_entries(rows, len(negatives))
-                    logits.view(-1).index_fill_(0, seen, MASKED_LOGIT)
-                target_columns = sample.target_columns[rows, None]
-                logits.scatter_(1, target_columns, positives[rows, None])
-                probabilities = logits.softmax(dim=1)
-                target_probabilities[rows] = probabilities.gather(1, target_columns)[:, 0]
+                    flat.index_fill_(0, sample.seen_entries(rows, width), MASKED_LOGIT)
+                targets = columns[rows] + torch.arange(0, len(flat), width, device=flat.device)
+                flat.index_put_((targets,), positives[rows])
+                probabilities = torch.softmax(logits, 1, out=logits)
+                target_probabilities[rows] = flat.index_select(0, targets)
                 # The target's gradient goes back through `positive_logits` instead.
-                probabilities.scatter_(1, target_columns, 0.0)
+                flat.index_fill_(0, targets, 0.0)
                 output_gradients[rows] = probabilities @ negatives
                 negative_gradients += probabilities.T @ outputs[rows]
-        positive_gradients = target_probabilities - 1
-        context.save_for_backward(output_gradients, positive_gradients, negative_gradients[:count])
+        target_probabilities = target_probabilities[:tokens]
+        context.save_for_backward(
+            output_gradients[:tokens], target_probabilities - 1, negative_gradients[:count]
+        )
         return -target_probabilities.clamp(min=SMALLEST).log().mean()
 
     @staticmethod
@@ -108,5 +118,6 @@ class _ChunkedSoftmax(torch.autograd.Function):
 
 
 def _chunks(outputs: Tensor, width: int) -> Iterator[slice]:
-    height = max(CHUNK_SCORES["cpu" if outputs.is_cpu else "other"] // width, FEWEST_ROWS)
+    scores = CHUNK_SCORES["cpu" if outputs.is_cpu else "other"]
+    height = math.ceil(scores / width / ROWS_ROUNDED) * ROWS_ROUNDED
     return (slice(start, start + height) for start in range(0, len(outputs), height))

@@ -33,7 +33,7 @@ def drawn(tmp_path):
 @pytest.mark.parametrize("repeats", ["allow", "exclude"])
 def test_the_chunked_softmax_is_plain_cross_entropy(drawn, monkeypatch, repeats):
     monkeypatch.setattr(losses, "CHUNK_SCORES", {"cpu": 1})
-    monkeypatch.setattr(losses, "FEWEST_ROWS", 2)
+    monkeypatch.setattr(losses, "ROWS_ROUNDED", 2)
     outputs, items, targets, draw = drawn("loss=softmax", f"repeats={repeats}")
     negatives, scores = draw(), outputs @ items.T
     if repeats == "exclude":
