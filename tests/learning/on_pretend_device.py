@@ -1,6 +1,7 @@
 """Run by test_loop.py in a process of its own, since the pretend device cannot be undone."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import torch
 from core.graphs.similarity import semsim
 from core.learning.loop import Hooks, refit
 from core.recipes.recipe import with_overrides
+from core.sequences.evaluation import ranking
 from tests.helpers import graph_recipe, habits, link_recipe, sequence_recipe, task_for, trained
 from tests.pretend_device import DEVICE, TRAFFIC
 
@@ -58,6 +60,18 @@ for make, most_copies in (
     assert (copies <= most_copies, waits) == (True, 0), (recipe.settings, copies, waits)
     if recipe.model == "sasrec":
         assert (copies, fetched) == (2, 2 * len(task.validation))
+
+# Baskets are ranked in another way on a CPU.
+task = task_for(sequence_recipe(folder, habits(60)), DEVICE)
+cases = task.validation[np.repeat(np.arange(len(task.validation)), 3)]
+baskets = replace(cases, targets=np.arange(len(cases)) % len(task.problem.histories.items))
+ranking.TILES["other"] = (7, 16)
+task.module.eval()
+with torch.no_grad():
+    scorers = task.scorer.of_cases, task.scorer.of_cases.__call__
+    np.testing.assert_array_equal(
+        *(ranking.rank(one, baskets, task.problem).full for one in scorers)
+    )
 
 recipe = link_recipe(folder, 'structures=["DGI"]')
 (on_cpu, _), (task, _) = trained(recipe), trained(recipe, DEVICE)

@@ -56,7 +56,7 @@ class Candidates:
 
 def fit_blend(model: Scorer, problem: SequenceProblem) -> tuple[Blend, Candidates]:
     """Counts come from the training events, and the weights from validation."""
-    counts, cases = Counts(problem.histories, problem.train_ends), problem.steering_cases
+    counts, cases = Counts(problem.histories, problem.train_ends), problem.cases("validation")
     blend = Blend(FIRST_WEIGHTS, counts, problem.allows_repeats)
     for some in (cases.of_some_users(FIRST_USERS), cases):
         candidates = _candidates(model, blend, some, problem)
@@ -81,7 +81,8 @@ def _candidates(model: Scorer, blend: Blend, cases: Cases, problem: SequenceProb
     size, blocks = len(problem.histories.items), []
     for asked, rows, targets in blocks_of(cases, size):
         pasts, alone = problem.pasts(asked), model(asked)
-        scores = blend.model_weight * alone + blend.overall
+        scores = blend.model_weight * alone
+        scores += blend.overall
         for added in blend.personal(pasts):
             add_to(scores, added)
         for one in (scores, alone):

@@ -18,7 +18,7 @@ BY_CUSTOMER = [("hit", "with_a_hit"), ("recall", "recall"), ("precision", "preci
 
 
 def validate_baselines(problem: SequenceProblem) -> dict[str, float]:
-    cases = problem.steering_cases
+    cases = problem.cases("validation")
     return {
         name: rank(scorer, cases, problem).metrics()[METRIC]
         for name, scorer in baseline_scorers(problem).items()

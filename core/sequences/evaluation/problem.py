@@ -23,7 +23,6 @@ from . import splits
 
 CUTOFF = 10
 FEW_TESTED = 30
-MOST_STEERING_SCORES, FEWEST_STEERING_USERS = 10**9, 10_000
 # From this share of repeated events, items that a user has had stay among the candidates.
 REPEATS_FROM = 0.01
 
@@ -99,12 +98,6 @@ class SequenceProblem:
         users = np.repeat(np.arange(len(firsts)), ends - firsts)
         targets = histories.item_of[ranges(firsts, ends - firsts)]
         return Cases(users, histories.starts[users], firsts[users], targets)
-
-    @cached_property
-    def steering_cases(self) -> Cases:
-        """Those that choose the epoch and a blend's weights: validation, or some if it is huge."""
-        most = max(MOST_STEERING_SCORES // len(self.histories.items), FEWEST_STEERING_USERS)
-        return self.cases("validation").of_some_users(most)
 
     def on_everything(self, histories: Histories | None = None) -> "SequenceProblem":
         """With nothing held out, of these histories or of later ones."""

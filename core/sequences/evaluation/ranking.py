@@ -2,31 +2,45 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor
 
+from ...learning.products import as_tensor
 from ...learning.scoring import report_scored
 from ...learning.transfer import on_device
 from ..data.histories import ranges
+from .best import add_to
 from .problem import CUTOFF, Cases, SequenceProblem
 
 SAMPLED_NEGATIVES = 100
 BLOCK_SCORES, MOST_USERS = 2**24, 512
-DEVICE_BLOCK_SCORES, DEVICE_USERS = 2**27, 8192
+# Users and items of a tile: within a CPU's cache, or enough to keep a GPU busy.
+TILES = {"cpu": (512, 1024), "other": (4096, 2**15)}
 Scorer = Callable[[Cases], np.ndarray]  # a new (cases, items) array of floats
 # For each target: its score, and how many items score less once seen ones count as -inf.
 Standing = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
-class OnDevice:
-    """Scores that are compared on a GPU, so that only two numbers a target come back."""
+class Factored:
+    """Scores are users' vectors times items' vectors, plus something for a few items.
 
-    scores: Callable[[Cases], Tensor]
+    They are compared where the vectors are, so only two numbers a target come back from a GPU.
+    """
+
+    users: Callable[[Cases], Tensor]
+    items: Tensor
+    added: Callable[[Cases], list[sparse.csr_array]] = lambda cases: []
+
+    def __call__(self, cases: Cases) -> np.ndarray:
+        scores = (self.users(cases) @ self.items.T).cpu().numpy()
+        for added in self.added(cases):
+            add_to(scores, added)
+        return scores
 
 
 @dataclass(frozen=True)
@@ -68,22 +82,13 @@ class Ranks:
         return at_cutoffs(self.full, "") | mrr | at_cutoffs(self.sampled, "sampled_")
 
 
-def rank(scorer: Scorer | OnDevice, cases: Cases, problem: SequenceProblem) -> Ranks:
+def rank(scorer: Scorer, cases: Cases, problem: SequenceProblem) -> Ranks:
     """A tie counts against the scorer, and so does a score that is not a number."""
     items, counts = len(problem.histories.items), []
-    height = _height(items)
-    if isinstance(scorer, OnDevice):
-        height = int(np.clip(DEVICE_BLOCK_SCORES // items, 1, DEVICE_USERS))
-    elif isinstance(scorer, Sparse):
-        height = MOST_USERS
+    height, standing = _way_to_rank(scorer, cases)
     for asked, rows, targets in blocks_of(cases, items, height):
         seen = _seen(asked, problem)
-        if isinstance(scorer, OnDevice):
-            own, worse = _standing_on_device(scorer.scores(asked), seen, rows, targets)
-        elif isinstance(scorer, Sparse):
-            own, worse = _sparse_standing(scorer, asked, seen, rows, targets)
-        else:
-            own, worse = _standing(scorer(asked), seen, rows, targets)
+        own, worse = standing(asked, seen, rows, targets)
         is_ranked = ~np.isnan(own) & (problem.allows_repeats | ~np.isneginf(own))
         negatives = np.maximum(items - 1 - np.diff(seen.indptr)[rows], 0)
         counts.append((np.where(is_ranked, items - 1 - worse, 0), negatives, is_ranked))
@@ -106,7 +111,8 @@ def blocks_of(
     The items of a basket share their history, which so is scored once.
     """
     _, firsts, rows = np.unique(cases.users, return_index=True, return_inverse=True)
-    bounds, height = np.append(firsts, len(cases)), height or _height(items)
+    bounds = np.append(firsts, len(cases))
+    height = height or int(np.clip(BLOCK_SCORES // items, 1, MOST_USERS))
     for first in range(0, len(firsts), height):
         last = min(first + height, len(firsts))
         span = slice(bounds[first], bounds[last])
@@ -114,8 +120,18 @@ def blocks_of(
         report_scored(last, len(firsts))
 
 
-def _height(items: int) -> int:
-    return int(np.clip(BLOCK_SCORES // items, 1, MOST_USERS))
+def _way_to_rank(scorer: Scorer, cases: Cases) -> tuple[int, Callable[..., Standing]]:
+    """How many users to take at once, or 0 for as many as fit, and what compares their scores."""
+    if isinstance(scorer, Sparse):
+        return MOST_USERS, partial(_sparse_standing, scorer)
+    has_baskets = len(np.unique(cases.users)) < len(cases)
+    if isinstance(scorer, Factored) and not (has_baskets and scorer.items.is_cpu):
+        return _tile_shape(scorer)[0], partial(_factored_standing, scorer)
+    return 0, partial(_dense_standing, scorer)
+
+
+def _tile_shape(scorer: Factored) -> tuple[int, int]:
+    return TILES["cpu" if scorer.items.is_cpu else "other"]
 
 
 def _seen(asked: Cases, problem: SequenceProblem) -> sparse.csr_array:
@@ -129,9 +145,10 @@ def _seen(asked: Cases, problem: SequenceProblem) -> sparse.csr_array:
     return seen[:, :items] if seen.shape[1] > items else seen
 
 
-def _standing(
-    scores: np.ndarray, seen: sparse.csr_array, rows: np.ndarray, targets: np.ndarray
+def _dense_standing(
+    scorer: Scorer, asked: Cases, seen: sparse.csr_array, rows: np.ndarray, targets: np.ndarray
 ) -> Standing:
+    scores = scorer(asked)
     scores[seen.nonzero()] = -np.inf
     own = scores[rows, targets]
     if len(rows) == len(scores):
@@ -142,18 +159,40 @@ def _standing(
     return own, np.concatenate(list(map(np.searchsorted, scores, by_user)))
 
 
-def _standing_on_device(
-    scores: Tensor, seen: sparse.csr_array, rows: np.ndarray, targets: np.ndarray
+def _factored_standing(
+    scorer: Factored, asked: Cases, seen: sparse.csr_array, rows: np.ndarray, targets: np.ndarray
 ) -> Standing:
-    (height, width), (users, items) = scores.shape, seen.nonzero()
-    places = users.astype(np.int64) * width + items, rows * width + targets
-    barred, wanted, of_rows = on_device(scores.device, *places, rows)
-    own = scores.view(-1).index_fill_(0, barred, -torch.inf).index_select(0, wanted)
-    worse = [
-        ((scores if len(rows) == height else scores.index_select(0, part)) < bars[:, None]).sum(1)
-        for part, bars in zip(of_rows.split(height), own.split(height), strict=True)
-    ]
-    return own.cpu().numpy(), torch.cat(worse).cpu().numpy()
+    """A tile of items at a time, so that no row of all scores is ever written."""
+    users, items = scorer.users(asked), scorer.items
+    changed = sparse.csc_array(sum(scorer.added(asked), seen * -np.inf), dtype=np.float32)
+    height, width = _tile_shape(scorer)
+    columns = np.repeat(np.arange(len(items)), np.diff(changed.indptr))
+    of_rows, of_targets, changed_rows, changed_columns = on_device(
+        items.device, rows, targets, changed.indices, columns % width
+    )
+    changes = as_tensor(changed.data, items.device)
+    own = (users.index_select(0, of_rows) * items.index_select(0, of_targets)).sum(dim=1)
+    own += as_tensor(changed[rows, targets], items.device)
+    worse = torch.zeros_like(of_rows)
+    for first in range(0, len(items), width):
+        tile = users @ items[first : first + width].T
+        span = slice(changed.indptr[first], changed.indptr[min(first + width, len(items))])
+        places = changed_rows[span] * tile.shape[1] + changed_columns[span]
+        tile.view(-1).index_add_(0, places, changes[span])
+        for start in range(0, len(rows), height):
+            some = slice(start, start + height)
+            scores = tile if len(rows) == len(tile) else tile.index_select(0, of_rows[some])
+            worse[some] += _count_worse(scores, own[some], of_targets[some] - first)
+    return own.cpu().numpy(), worse.cpu().numpy()
+
+
+def _count_worse(scores: Tensor, own: Tensor, columns: Tensor) -> Tensor:
+    """Leaves out each target's column, if it is among these: there its score is rounded anew."""
+    within = columns.clamp(0, scores.shape[1] - 1)
+    itself = (within == columns) & (scores.gather(1, within[:, None])[:, 0] < own)
+    if scores.is_cpu:
+        return torch.from_numpy(_count_true(scores.numpy() < own.numpy()[:, None])) - itself.long()
+    return (scores < own[:, None]).sum(dim=1) - itself.long()
 
 
 def _sparse_standing(

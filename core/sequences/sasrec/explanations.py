@@ -200,7 +200,7 @@ class SequenceExplainer:
         return SequenceExplainer(self.problem.on_everything(histories), trained), changes
 
     def hindsight(self, growth: Growth) -> dict[str, dict[str, float]]:
-        return hindsight(self.scorer, self.problem, growth.next_steps())
+        return hindsight(self.scorer.of_cases, self.problem, growth.next_steps())
 
     @property
     def choices(self) -> pd.DataFrame:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 import torch
+from scipy import sparse
 from torch import Tensor
 
 from ...analysis.projection import sampled_rows
@@ -15,7 +16,8 @@ from ...learning.zeroing import changed_without
 from ..blend.blend import Blend
 from ..data.pasts import Indices, Pasts
 from ..evaluation.best import add_to, best_columns
-from ..evaluation.problem import Cases, SequenceProblem
+from ..evaluation.problem import SequenceProblem
+from ..evaluation.ranking import Factored
 from .batches import pack
 from .model import Block, ItemVectors, SASRec
 
@@ -37,12 +39,14 @@ class SASRecScorer:
     blend: Blend | None = None
     with_features: bool = True
 
-    def __call__(self, cases: Cases) -> np.ndarray:
-        return self.scores(self.problem.pasts(cases))
-
-    def on_device(self, cases: Cases) -> Tensor:
-        """The model's own scores, left where they are."""
-        return self.vectors(self.problem.pasts(cases)) @ self.item_vectors.outputs.T
+    @property
+    def of_cases(self) -> Factored:
+        pasts = self.problem.pasts
+        return Factored(
+            lambda cases: self._extended(self.vectors(pasts(cases))),
+            self._scoring_vectors,
+            lambda cases: self._personal(pasts(cases)),
+        )
 
     @cached_property
     def alone(self) -> "SASRecScorer":
@@ -119,10 +123,8 @@ class SASRecScorer:
         self, pasts: Pasts, vectors: Tensor, height: int
     ) -> Iterator[tuple[slice, np.ndarray]]:
         """The scores of so many histories at a time. Each block takes the last one's place."""
-        personal = self.blend.personal(pasts) if self.blend else []
-        if self.blend:
-            vectors = torch.nn.functional.pad(vectors, (0, 1), value=1.0)
-        items = self._scoring_vectors
+        vectors, items = self._extended(vectors), self._scoring_vectors
+        personal = self._personal(pasts)
         room = vectors.new_empty((min(height, len(pasts)), len(items)))
         for first in range(0, len(pasts), height):
             some = vectors[first : first + height]
@@ -130,6 +132,12 @@ class SASRecScorer:
             for added in personal:
                 add_to(scores, added, first)
             yield slice(first, first + height), scores
+
+    def _personal(self, pasts: Pasts) -> list[sparse.csr_array]:
+        return self.blend.personal(pasts) if self.blend else []
+
+    def _extended(self, vectors: Tensor) -> Tensor:
+        return torch.nn.functional.pad(vectors, (0, 1), value=1.0) if self.blend else vectors
 
     @cached_property
     def _scoring_vectors(self) -> Tensor:

@@ -14,7 +14,7 @@ from ..blend.fitting import fit_blend, what_each_adds
 from ..data.pasts import Indices, Pasts
 from ..evaluation.outcome import METRIC, evaluate, validate_baselines
 from ..evaluation.problem import SequenceProblem, shuffled_within_baskets
-from ..evaluation.ranking import OnDevice, rank
+from ..evaluation.ranking import rank
 from . import losses
 from .batches import pack, training_windows
 from .negatives import NegativeSampler
@@ -29,7 +29,7 @@ class SequenceTask:
         self.problem, self.device, self.settings = problem, device, problem.settings
         self.averaging = self.settings.averaging
         self.sampler = NegativeSampler(problem, device)
-        self.validation = problem.steering_cases
+        self.validation = problem.cases("validation")
         torch.default_generator.manual_seed(self.settings.seed)
         self.module = make_model(problem, device)
 
@@ -66,8 +66,7 @@ class SequenceTask:
         return loss_function(*vectors(moved, sample.items), sample)
 
     def validate(self) -> Validation:
-        scorer = self.scorer if self.device.type == "cpu" else OnDevice(self.scorer.on_device)
-        metrics = rank(scorer, self.validation, self.problem).metrics()
+        metrics = rank(self.scorer.of_cases, self.validation, self.problem).metrics()
         return Validation(metrics[self.metric], metrics["mrr"])
 
     def baselines(self) -> dict[str, float]:
@@ -78,15 +77,16 @@ class SequenceTask:
 
     def outcome(self) -> Outcome:
         problem, alone = self.problem, self.scorer
-        plain = replace(alone, with_features=False) if problem.histories.features else None
+        plain = replace(alone, with_features=False).of_cases if problem.histories.features else None
         if self.settings.blend:
-            blend, validation = fit_blend(alone, problem)
+            blend, validation = fit_blend(alone.of_cases, problem)
             scorer = replace(alone, blend=blend)
-            summary, tables = evaluate(scorer, problem, alone, plain)
-            summary["blend"] = what_each_adds(alone, blend, validation, problem)
+            summary, tables = evaluate(scorer.of_cases, problem, alone.of_cases, plain)
+            summary["blend"] = what_each_adds(alone.of_cases, blend, validation, problem)
             tables["blend"] = blend.as_table()
         else:
-            summary, tables = evaluate(scorer := alone, problem, None, plain)
+            scorer = alone
+            summary, tables = evaluate(scorer.of_cases, problem, None, plain)
         summary["attention_changes"] = scorer.attention_changes()
         return Outcome(summary, tables, self.embeddings(), self.answering_arrays(self))
 

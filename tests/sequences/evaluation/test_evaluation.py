@@ -8,8 +8,9 @@ import torch
 
 from core import InputError
 from core.preparation import define_problem, prepare
+from core.sequences.evaluation import ranking
 from core.sequences.evaluation.baselines import baseline_scorers
-from core.sequences.evaluation.ranking import OnDevice, Ranks, rank
+from core.sequences.evaluation.ranking import Factored, Ranks, rank
 from core.tables.notes import Notes
 from tests.helpers import cycles, habits, sequence_recipe, task_for, trained
 
@@ -193,14 +194,25 @@ def test_held_out_events_do_not_decide_whether_repeats_are_allowed(tmp_path):
 
 
 @pytest.mark.parametrize("repeats", ["allow", "exclude"])
-def test_ranks_are_the_same_from_sparse_scores_and_on_a_device(folder, repeats):
+def test_ranks_are_the_same_from_sparse_scores_and_from_tiles(folder, repeats, monkeypatch):
     recipe = sequence_recipe(folder, habits(80, 40), f"repeats={repeats}")
-    problem = define_problem(prepare(recipe), Notes())
+    problem, rng = define_problem(prepare(recipe), Notes()), np.random.default_rng(0)
     cases = problem.cases("test")
     rows = np.repeat(np.arange(len(cases)), 3)
-    baskets = replace(cases[rows], targets=np.random.default_rng(0).integers(40, size=len(rows)))
-    for scorer, asked in itertools.product(baseline_scorers(problem).values(), (cases, baskets)):
+    baskets = replace(cases[rows], targets=rng.integers(40, size=len(rows)))
+    monkeypatch.setitem(ranking.TILES, "cpu", (7, 16))
+    baselines = baseline_scorers(problem)
+    scorers = list(baselines.values())
+    # Whole numbers give ties, and fractions give rounding.
+    for values in (rng.integers(-2, 3, (120, 3)), rng.normal(size=(120, 50))):
+        users, items = torch.tensor(values, dtype=torch.float32).split(80)
+        scorers.append(
+            Factored(
+                lambda some, users=users: users[some.users],
+                items,
+                lambda some: [baselines["transitions"].own(some).floor()] * 2,
+            )
+        )
+    for scorer, asked in itertools.product(scorers, (cases, baskets)):
         dense = rank(scorer.__call__, asked, problem).full
-        there = OnDevice(lambda some, scorer=scorer: torch.from_numpy(scorer(some)))
         np.testing.assert_array_equal(rank(scorer, asked, problem).full, dense)
-        np.testing.assert_array_equal(rank(there, asked, problem).full, dense)
