@@ -20,7 +20,8 @@ SASREC_PAPER = {
     "loss": "bce",
     "averaging": 0.0,
     "epochs": 200,
-    "patience": 20,
+    # As in the authors' code. The sampled scores rise long after the catalogue's have levelled off.
+    "patience": 200,
     "item_features": False,
 }
 HAEGNN: dict[str, dict[str, Any]] = {
