@@ -40,11 +40,15 @@ class Vote:
         """The ballots of the `silent` nodes count as blank."""
         ballots = self.ballots.copy()
         ballots[list(silent)] = 0
-        return np.asarray(self.scale * self._from_others(ballots))
+        shares = self._from_others(ballots)
+        shares *= self.scale
+        return shares
 
     def _from_others(self, values: np.ndarray) -> np.ndarray:
-        received = self.similarity.operator @ values - values
-        return np.asarray(received * self.similarity.connected[:, None], np.float32)
+        received = self.similarity.operator @ values
+        received -= values
+        received[~self.similarity.connected] = 0
+        return received
 
 
 def votes_among(
@@ -52,8 +56,8 @@ def votes_among(
 ) -> Iterator[Vote]:
     """Of the voters' classes alone; and with the model's guesses for all other nodes too."""
     truth = labels.truth[voters]
-    known = vote_weights(labels, voters).astype(np.float32)
-    guessed = softmax(logits, axis=1).astype(np.float32)
+    known = vote_weights(labels, voters)
+    guessed = softmax(logits, axis=1).astype(np.float32, copy=False)
     guessed[voters] = truth
     ballots = (known, BLANK_KNOWN / truth.sum(axis=0).mean()), (guessed, BLANK_GUESSED)
     for signal, ballot in zip(BALLOTS, ballots, strict=True):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,24 @@ class Judged:
 
     def scores(self, weighting: Weighting) -> np.ndarray:
         parts = (weight * self.terms[term] for term, weight in weighting.weights.items())
-        return np.asarray(sum(parts) + weighting.constants)
+        return np.asarray(sum(parts) + np.asarray(weighting.constants, np.float32))
+
+    def standardised(self, term: Term) -> tuple[np.ndarray, float]:
+        """The term's values with a spread of 1, and the spread that they had."""
+        values = self.terms[term].astype(np.float32)
+        if not self.several:
+            values -= values.mean(axis=1, keepdims=True)
+        # A term that says nothing gets no weight.
+        spread = spread if (spread := float(values.std())) >= 1e-6 else np.inf
+        return values / np.float32(spread), spread
+
+    @cached_property
+    def weights_alone(self) -> dict[Term, float]:
+        """Each standardised term's weight if it were the only one."""
+        return {
+            term: _fitted(self.standardised(term)[0][None], self, np.ones(1), SLIGHT_PULL)[0][0]
+            for term in self.terms
+        }
 
     def tally(self, weighting: Weighting, validation: "Judged") -> np.ndarray:
         scores = np.vstack([validation.scores(weighting), self.scores(weighting)])
@@ -89,13 +107,11 @@ def what_each_adds(
 
 
 def _likeliest(validation: Judged, terms: Sequence[Term]) -> Weighting:
-    values = np.stack([validation.terms[term] for term in terms], dtype=np.float32)
-    if not validation.several:
-        values -= values.mean(axis=2, keepdims=True)
-    spreads = values.std(axis=(1, 2))
-    spreads[spreads < 1e-6] = np.inf  # a term that says nothing gets no weight
-    values /= spreads[:, None, None]
-    alone = [_fitted(one[None], validation, np.ones(1), SLIGHT_PULL)[0][0] for one in values]
+    values = np.empty((len(terms), *validation.truth.shape), np.float32)
+    spreads = np.empty(len(terms))
+    for place, term in enumerate(terms):
+        values[place], spreads[place] = validation.standardised(term)
+    alone = [validation.weights_alone[term] for term in terms]
     rest = (1 - MODEL_SHARE) / max(len(terms) - 1, 1)
     shares = [MODEL_SHARE if term == MODEL_TERM else rest for term in terms]
     weights, constants = _fitted(values, validation, np.multiply(alone, shares), PULL)
@@ -111,15 +127,17 @@ def _fitted(
     pulls = np.where(np.arange(len(start)) < terms, pull, PULL_ON_CONSTANTS)
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
-        scores = np.tensordot(point[:terms].astype(np.float32), values, 1) + point[terms:]
+        weights, constants = np.split(point.astype(np.float32), [terms])
+        scores = np.tensordot(weights, values, 1) + constants
         if validation.several:
             losses, likely = np.logaddexp(0, np.where(truth, -scores, scores)), expit(scores)
         else:
             logs = log_softmax(scores, axis=1)
             losses, likely = -logs[truth], np.exp(logs)
         errors, away = likely - truth, point - start
-        slopes = np.tensordot(values, errors.astype(np.float32), 2), errors.sum(axis=0)
-        return float(losses.sum() + pulls @ away**2), np.concatenate(slopes) + 2 * pulls * away
+        slopes = np.tensordot(values, errors, 2), errors.sum(axis=0, dtype=np.float64)
+        total = losses.sum(dtype=np.float64) + pulls @ away**2
+        return float(total), np.concatenate(slopes) + 2 * pulls * away
 
     bounds = [(0 if place < terms else None, None) for place in range(len(start))]
     options = {"ftol": 1e-6, "maxiter": 100}

@@ -148,8 +148,8 @@ def vote(similarity: Similarity, labels: Labels, train: np.ndarray) -> np.ndarra
 
 def vote_weights(labels: Labels, train: np.ndarray) -> np.ndarray:
     """Each class has one vote in all, so that a large class does not win by its size."""
-    weights = np.zeros(labels.truth.shape)
-    weights[train] = labels.truth[train] / np.maximum(labels.truth[train].sum(axis=0), 1)
+    weights, truth = np.zeros(labels.truth.shape, np.float32), labels.truth[train]
+    weights[train] = truth / np.maximum(truth.sum(axis=0, dtype=np.float32), 1)
     return weights
 
 

@@ -20,6 +20,7 @@ from .counts import Counts, count_instances, middle_sizes, row_blocks
 
 TOLERANCE = 1e-5
 MOST_DENSE_NODES = 10_000
+COLUMNS_AT_ONCE = 64
 LEAST_RANK = 4  # of the kernel's factor, once the nodes' totals differ at all much
 
 
@@ -32,7 +33,15 @@ class Operator:
     right: sparse.csr_array
 
     def __matmul__(self, values: np.ndarray) -> np.ndarray:
-        return np.asarray(self.stored @ values + self.left @ (self.right.T @ values))
+        """As precise as the values. Many columns go in turns, which bounds the wider copies."""
+        product, stored = np.empty(values.shape, np.result_type(values, np.float32)), self.stored
+        columns, filled = values.reshape(len(values), -1), product.reshape(len(values), -1)
+        for first in range(0, columns.shape[1], COLUMNS_AT_ONCE):
+            some = columns[:, first : first + COLUMNS_AT_ONCE]
+            # Wider values would have NumPy copy all of a dense matrix to their type.
+            near = stored @ some.astype(stored.dtype, copy=False)
+            filled[:, first : first + COLUMNS_AT_ONCE] = near + self.left @ (self.right.T @ some)
+        return product
 
 
 @dataclass(frozen=True)
