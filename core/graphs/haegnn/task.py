@@ -1,6 +1,6 @@
 """HAEGNN as a task for the training loop."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,6 @@ from torch import Tensor
 from ...analysis.projection import compressed
 from ...learning.products import ConstantMatrix, as_tensor
 from ...learning.task import Outcome, Validation
-from ..evaluation.predictions import Predictions
 from ..evaluation.verdicts import Judgement, judge
 from ..similarity.neighbours import Neighbours, find_neighbours
 from ..similarity.semsim import Similarity
@@ -20,6 +19,7 @@ from .attention import Attention, attention_over
 from .model import HAEGNN, Graph
 from .objectives.classification import Classification
 from .objectives.neighbour_ranking import NeighbourRanking
+from .objectives.report import Report
 from .problem import GraphProblem
 from .products import SimilarityProduct
 
@@ -62,7 +62,7 @@ class GraphTask:
         arrays = self.layer_arrays()
         embeddings = arrays.pop("embeddings")
         report = self.objective.report(self.module, self.graph, embeddings)
-        drops, ablations = self._ablate(report.predict)
+        drops, ablations = self._ablate(report)
         approximate = bool(self.neighbours and self.neighbours.approximate)
         summary = report.summary | {
             "structures": self._structures(drops),
@@ -162,19 +162,17 @@ class GraphTask:
             for place, similarity in enumerate(self.problem.similarities)
         ]
 
-    def _ablate(
-        self, predict: Callable[[Graph], Predictions]
-    ) -> tuple[list[float | None], dict[str, pd.DataFrame]]:
+    def _ablate(self, report: Report) -> tuple[list[float | None], dict[str, pd.DataFrame]]:
         """Take each structure out: the drops in validation score, and tables by node and class."""
         similarities = self.problem.similarities
         if len(similarities) == 1:
             return [None], {}
-        weights, whole = self._weights(), predict(self.graph)
+        weights, whole = self._weights(), report.predictions
         class_shares = [shares(weights, self.row_sums[:, members]) for members in whole.predicted.T]
         drops: list[float | None] = []
         by_node, by_class = [], []
         for place, similarity in enumerate(similarities):
-            rest = predict(self.without(place))
+            rest = report.predict(self.without(place))
             drops.append(whole.validation_score - rest.validation_score)
             by_node.append(rest.compared_with(whole).assign(structure=place))
             by_class += [

@@ -76,27 +76,28 @@ class Classification:
         return metrics.tally(self._truth_of("validation"), predicted)
 
     def report(self, model: HAEGNN, graph: Graph, embeddings: np.ndarray) -> Report:
-        alone, blend, adds = self.predict(model, graph), None, list[dict[str, Any]]()
+        logits, blend, adds = self._logits(model, graph), None, list[dict[str, Any]]()
+        alone = self._predictions(logits).predicted
         validation, test = self.split["validation"], self.split["test"]
         if self.problem.settings.blend:
-            logits = self._class_scores(model, graph, None)
             rivals: list[Term] = [
                 ("features", self._best_regression[0]),
                 ("vote", self._best_voting.text),
             ]
             self.weighting, adds = self.members.weigh(logits, validation, test, rivals)
             blend = self.members.blend(self.weighting)
-        validated = self._class_scores(model, graph, blend)[validation]
+        scores = self._blended(logits, graph, blend)
+        validated = scores[validation]
         calibration = Calibration.fit(validated, self._truth_of("validation"), self.is_multilabel)
         predict = partial(self.predict, model, blend=blend, calibration=calibration)
-        predictions = predict(graph)
+        predictions = self._predictions(scores, calibration)
         predicted, baseline_predictions = predictions.predicted, self._baseline_predictions
         truth = self._truth_of("test")
         summary: dict[str, Any] = {
             "threshold": self._threshold(self._probabilities(validated)),
             "validation": self._model_scores(predicted, embeddings, "validation"),
             "test": self._model_scores(predicted, embeddings, "test"),
-            "alone": self._scores(alone.predicted, "test"),
+            "alone": self._scores(alone, "test"),
             "blend": adds,
             "baselines": {
                 name: NO_SCORES | self._scores(one, "test")
@@ -104,7 +105,7 @@ class Classification:
             },
         }
         summary["without_evidence"] = self._without_evidence(predicted)
-        methods = {MODEL: predicted} | ({ALONE: alone.predicted} if blend else {})
+        methods = {MODEL: predicted} | ({ALONE: alone} if blend else {})
         methods |= baseline_predictions
         tallies = {name: metrics.tally(truth, one[test]) for name, one in methods.items()}
         by_node = self.problem.by_node(predictions.names, predictions.confidence)
@@ -123,7 +124,7 @@ class Classification:
         arrays = {}
         if blend:
             tables["blend"], arrays["linear"] = blend.as_table(), blend.as_array()
-        return Report(summary, tables, predict, arrays)
+        return Report(summary, tables, predictions, predict, arrays)
 
     @cached_property
     def members(self) -> Members:
@@ -139,8 +140,13 @@ class Classification:
         blend: Blend | None = None,
         calibration: Calibration | None = None,
     ) -> Predictions:
-        scores, nodes = self._class_scores(model, graph, blend), self.split["validation"]
-        raw = self._probabilities(scores)
+        scores = self._blended(self._logits(model, graph), graph, blend)
+        return self._predictions(scores, calibration)
+
+    def _predictions(
+        self, scores: np.ndarray, calibration: Calibration | None = None
+    ) -> Predictions:
+        raw, nodes = self._probabilities(scores), self.split["validation"]
         predicted = metrics.predict_classes(raw, self._threshold(raw[nodes]))
         return Predictions(
             classes=self.labels.classes,
@@ -151,8 +157,10 @@ class Classification:
             class_f1=metrics.f1_by_class(self._truth_of("validation"), predicted[nodes]),
         )
 
-    def _class_scores(self, model: HAEGNN, graph: Graph, blend: Blend | None) -> np.ndarray:
-        logits: np.ndarray = model(graph).cpu().numpy()
+    def _logits(self, model: HAEGNN, graph: Graph) -> np.ndarray:
+        return np.asarray(model(graph).cpu().numpy())
+
+    def _blended(self, logits: np.ndarray, graph: Graph, blend: Blend | None) -> np.ndarray:
         similarities = [self.problem.similarities[place] for place in graph.kept] if blend else []
         return blend.scores(logits, self.problem.features, similarities) if blend else logits
 

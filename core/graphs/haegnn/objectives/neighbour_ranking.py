@@ -59,7 +59,7 @@ class NeighbourRanking:
             "groups": groups.table,
             "tally": tally_table(row_hashes(questions), tally),
         }
-        return Report(summary, tables, predict)
+        return Report(summary, tables, found, predict)
 
     def _evaluate(self, embeddings: Tensor) -> tuple[dict[str, Any], np.ndarray]:
         """The scores with their intervals, and the model's tally of the test pairs."""

@@ -17,6 +17,7 @@ NO_SCORES = dict.fromkeys(("macro_f1", "micro_f1", "nmi", "ari"))
 class Report:
     summary: dict[str, Any]
     tables: dict[str, pd.DataFrame]
-    # The trained model's predictions on any graph, in the classes or groups of the tables.
+    predictions: Predictions
+    # The same on any other graph, in the classes or groups of the tables.
     predict: Callable[[Graph], Predictions]
     arrays: dict[str, np.ndarray] = field(default_factory=dict)
