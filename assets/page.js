@@ -1,14 +1,25 @@
-// What Streamlit leaves to the page: double clicks, and where a new screen starts.
+// What Streamlit leaves to the page: double clicks, wide lists, and where a new screen starts.
 const DOUBLE_CLICK = { milliseconds: 450, pixels: 8 };
 const ONCE_ONLY = "button:not([data-testid^=stNumberInputStep], .walkthrough button), [role=option]";
 
 export default function ({ data }) {
-  if (!window.pathlensPage) ignoreSecondClicks();
+  if (!window.pathlensPage) {
+    ignoreSecondClicks();
+    markChoicesInMenu();
+  }
   if (window.pathlensPage !== data.place) {
     const scrolling = "[data-testid=stMain], [data-testid=stAppScrollToBottomContainer]";
     document.querySelector(scrolling)?.scrollTo(0, 0);
   }
   window.pathlensPage = data.place;
+}
+
+// A list of options is not inside its box, so style.css cannot tell whose it is.
+function markChoicesInMenu() {
+  const mark = ({ target }) => {
+    if (target.role === "combobox") document.body.classList.toggle("choosing-in-menu", !!target.closest("[data-testid=stSidebar]"));
+  };
+  window.addEventListener("focusin", mark);
 }
 
 // By the second click of a double one, another control may have moved under the pointer.

@@ -14,6 +14,11 @@ from ..shared.text import TOUR, plain, title_of
 WHOLE_TALK = "talk"
 # They say where in the app one is, or name files that only this computer has.
 NOT_OF_A_VIEW = ("data", "compared", "study", "stop", "files", "only")
+TITLE = "[data-testid=stElementContainer]:has(> [data-testid=stHeading] h1)"
+CONTROLS = (
+    ":is([data-testid=stSelectbox], [data-testid=stSlider], [data-testid=stTextInput], "
+    "[class*=st-key-switch-])"
+)
 
 
 def pin_button(screen: str) -> None:
@@ -66,9 +71,10 @@ def guide(screen: str) -> None:
     with st.container(key="line"):
         if here and here.line and is_as_pinned:
             st.markdown(plain(here.line))
+            _hide(TITLE)
     with st.container(key="next", horizontal=True, vertical_alignment="center", wrap=False):
-        if is_as_pinned:
-            st.toggle("Controls", key="with-controls")  # style.css hides them while this is off
+        if is_as_pinned and not st.toggle("Controls", key="with-controls"):
+            _hide(CONTROLS)
         if place > 0 and st.button("Back", f"back-{kind}-{place}"):
             open_view(stops[place - 1], f"{kind}-{place}")
         if place + 1 < len(stops):
@@ -82,6 +88,10 @@ def guide(screen: str) -> None:
         elif st.button("Back to the start", type="primary"):
             selection.choose("stop", None)
             st.switch_page("pages/start.py")
+
+
+def _hide(selector: str) -> None:
+    st.html(f"<style>[data-testid=stMainBlockContainer] {selector} {{ display: none }}</style>")
 
 
 def _view() -> dict[str, str]:
