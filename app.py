@@ -63,7 +63,7 @@ def main() -> None:
         ]
         page = st.navigation(pages, position="top" if is_presenting() else "sidebar", expanded=True)
         st.set_page_config(page_title=f"{page.title} · PathLens")
-        mount_page_script(page.title)
+        mount_page_script(page.title, page is pages[0])
         show_notice(page.title)
         screen = names[pages.index(page)]
         shown.begin()

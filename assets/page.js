@@ -1,4 +1,4 @@
-// What Streamlit leaves to the page: double clicks, wide lists, and where a new screen starts.
+// What Streamlit leaves to the page: double clicks, wide lists, loading ahead, and where a new screen starts.
 const DOUBLE_CLICK = { milliseconds: 450, pixels: 8 };
 const ONCE_ONLY = "button:not([data-testid^=stNumberInputStep], .walkthrough button), [role=option]";
 
@@ -12,6 +12,8 @@ export default function ({ data }) {
     document.querySelector(scrolling)?.scrollTo(0, 0);
   }
   window.pathlensPage = data.place;
+  // Plotly takes a second to load, which is best spent while the first screen is being read.
+  if (data.preloads) (window.requestIdleCallback ?? setTimeout)(() => library("plotly.js"));
 }
 
 // A list of options is not inside its box, so style.css cannot tell whose it is.

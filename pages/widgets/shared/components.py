@@ -12,7 +12,7 @@ from core.wording import shortened
 from core.workspace.presenting import is_presenting
 
 from . import selection
-from .routes import ASSETS
+from .routes import read_assets
 from .shown import record
 
 if TYPE_CHECKING:
@@ -115,9 +115,6 @@ def legend(colours: dict[str, str]) -> None:
 def _mount(
     kind: str, name: str, data: dict[str, Any], listener: Callable[[Any], None] | None
 ) -> None:
-    def read(*files: str) -> str:
-        return "".join((ASSETS / file).read_text(encoding="utf-8") for file in files)
-
     def picked() -> None:
         if listener and (what := st.session_state[f"{kind}-{name}"].picked):
             listener(what)
@@ -125,8 +122,8 @@ def _mount(
     component = st.components.v2.component(
         kind,
         html=f'<div class="{kind}">{"<nav></nav>" * (kind == "network")}</div>',
-        css=read(*STYLES[kind]) or None,
-        js=read("library.js", "text.js", *SCRIPTS[kind], f"{kind}.js"),
+        css=read_assets(*STYLES[kind]) or None,
+        js=read_assets("library.js", "text.js", *SCRIPTS[kind], f"{kind}.js"),
         isolate_styles=False,
     )
     data |= {"name": name, "file": file_stem(name), "listens": bool(listener)}

@@ -2,15 +2,16 @@
 
 import streamlit as st
 
-from .routes import ASSETS
+from .routes import read_assets
 
 TURN = "scroll-turn"
 
 
-def mount_page_script(screen: str) -> None:
-    script = st.components.v2.component("page", js=(ASSETS / "page.js").read_text(encoding="utf-8"))
+def mount_page_script(screen: str, is_first: bool) -> None:
+    script = st.components.v2.component("page", js=read_assets("library.js", "page.js"))
+    place = f"{screen} {st.session_state.get(TURN, 0)}"
     with st.container(key="page-script"):
-        script(key="page", data={"place": f"{screen} {st.session_state.get(TURN, 0)}"})
+        script(key="page", data={"place": place, "preloads": is_first})
 
 
 def scroll_to_top() -> None:

@@ -16,6 +16,10 @@ ASSETS = Path(__file__).parents[3] / "assets"
 LIBRARIES = {"plotly.js": ("plotly", "package_data/plotly.min.js")}
 
 
+def read_assets(*files: str) -> str:
+    return "".join((ASSETS / file).read_text(encoding="utf-8") for file in files)
+
+
 def _route(name: str, package: str, inner: str) -> Route:
     spec = find_spec(package)
     assert spec is not None
