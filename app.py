@@ -11,7 +11,7 @@ from pages.widgets.runs.talk import guide, pin_button
 from pages.widgets.shared import selection, shown
 from pages.widgets.shared.notices import show_notice
 from pages.widgets.shared.page import mount_page_script
-from pages.widgets.shared.preloading import preload
+from pages.widgets.shared.preloading import drawing, preload
 from pages.widgets.shared.routes import ASSETS, MIDDLEWARE, VENDOR_ROUTES
 from pages.widgets.shared.text import TOUR, problems_shown, show_fault, title_of
 
@@ -47,7 +47,7 @@ def main() -> None:
     st.set_page_config(page_icon=ASSETS / "icon.svg", layout="wide")
     st.logo(str(ASSETS / "logo.svg"), size="large", icon_image=str(ASSETS / "icon.svg"))
     st.html(ASSETS / "style.css")
-    with problems_shown():
+    with drawing(), problems_shown():
         model = selection.restore()
         names = (
             TOUR if is_presenting() else [name for name in SCREENS if name not in ONLY_PRESENTED]

@@ -53,7 +53,7 @@ SCREENS = {
 
 
 @contextmanager
-def app(page: Page) -> Iterator[tuple[str, float]]:
+def app(page: Page, query: str = "") -> Iterator[tuple[str, float]]:
     """Its address, and the seconds from the server's start until Home was drawn."""
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
@@ -64,7 +64,7 @@ def app(page: Page) -> Iterator[tuple[str, float]]:
         try:
             while not _answers(port):
                 time.sleep(0.02)
-            page.goto(address := f"http://127.0.0.1:{port}", wait_until="commit")
+            page.goto(address := f"http://127.0.0.1:{port}/?{query}", wait_until="commit")
             page.wait_for_function("document.body?.textContent.includes('Use my data')")
             yield address, time.perf_counter() - started
         finally:
@@ -115,7 +115,7 @@ def samples(page: Page, targets: Targets) -> None:
             )
 
 
-def inside(page: Page, name: str, url: str, targets: Targets) -> None:
+def inside(page: Page, name: str, targets: Targets) -> None:
     def report(what: str, seconds: float, limit: float) -> None:
         if name in ("DBLP", "Beauty"):
             targets.at_most(f"{name}, {what}, s", seconds, limit)
@@ -128,12 +128,9 @@ def inside(page: Page, name: str, url: str, targets: Targets) -> None:
     def open_screen(screen: str) -> float:
         return clicking(page, page.get_by_test_id("stSidebarNav").get_by_role("link", name=screen))
 
-    # As after training: Train has loaded torch in the server, and plotly.js in the browser.
-    started = time.perf_counter()
-    page.goto(url)
+    print(f"       {name}, Train as the first screen after Home, s: {open_screen('Train'):.2f}")
+    # The other screens are timed as after training, when torch has been loaded.
     page.get_by_text("Trains on").wait_for()
-    page.wait_for_selector(".chart .main-svg")
-    print(f"       {name}, Train on a new server, s: {time.perf_counter() - started:.2f}")
     for screen in SCREENS[name]:
         report(f"first opening of {screen}", open_screen(screen), 2)
         assert not page.get_by_text("PathLens failed here").count()
@@ -169,8 +166,8 @@ def main(data: Path) -> None:
         }
         for name, recipe in recipes.items():
             query = measured(stored_run, recipe).value
-            with app(page) as (address, _):
-                inside(page, name, f"{address}/train?{query}", targets)
+            with app(page, query):
+                inside(page, name, targets)
     targets.finish()
 
 

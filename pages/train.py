@@ -3,7 +3,7 @@ import streamlit as st
 from core.errors import InputError
 from core.graphs.data.network import Network
 from core.jobs.queue import start
-from core.learning.devices import DEVICES, device_advice, device_name, pick_device
+from core.learning.devices import DEVICES
 from core.recipes.recipe import NetworkRecipe, PathRecipe
 from core.wording import named
 from pages.widgets.data.files import warn_of_unused_files
@@ -15,6 +15,7 @@ from pages.widgets.shared.draft import Draft, current_draft
 from pages.widgets.shared.page import scroll_to_top
 from pages.widgets.shared.text import go_button, lead, plain, problems_shown
 from pages.widgets.structures.structure_views import chosen_structures
+from pages.widgets.train.device import show_device
 from pages.widgets.train.monitor import monitor, results_buttons
 from pages.widgets.train.settings_form import settings_form, start_button
 
@@ -74,10 +75,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     clicked = start_button(dataset.id, is_valid and not obstacle)
 is_as_shown = was_shown(draft)
 with problems_shown():
-    device = pick_device(asked)
-    st.caption(plain(f"Trains on: {device_name(device)}"))
-    if advice := device_advice(device):
-        st.info(advice)
+    show_device(asked)
     if clicked and not is_as_shown:
         what = "The data or the settings were changed in another tab."
         raise InputError("Not started", what, "Check them as they are now, and press Start again.")

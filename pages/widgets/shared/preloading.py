@@ -1,19 +1,58 @@
-"""Importing the slow libraries while the browser opens and the first screen is read."""
+"""Importing the slow libraries while the browser opens and a screen is being read."""
 
+import gc
 import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 
 # The core's own modules are left to the screens: two threads in one import cycle can deadlock.
-# Torch comes last, since only some screens need it.
-LIBRARIES = (
+FOR_EVERY_SCREEN = (
     "pandas",
     "pyarrow.parquet",
     "scipy.sparse",
     "scipy.optimize",
     "plotly.subplots",
-    "torch",
 )
+# An import takes turns with a screen that is being drawn, so the slowest waits for a pause.
+FOR_SOME_SCREENS, PAUSE_SECONDS = ("torch",), 1.0
+# At Python's own 700, a large import spends a quarter of its time looking for garbage.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
+_drawing: set[int] = set()
+_drawn, _under_way = threading.Event(), threading.Event()
 
 
 def preload() -> None:
-    threading.Thread(target=lambda: list(map(import_module, LIBRARIES)), daemon=True).start()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    _under_way.set()
+    threading.Thread(target=_import_all, daemon=True).start()
+
+
+def is_preloading() -> bool:
+    return _under_way.is_set()
+
+
+@contextmanager
+def drawing() -> Iterator[None]:
+    _drawing.add(threading.get_ident())
+    try:
+        yield
+    finally:
+        _drawing.discard(threading.get_ident())
+        _drawn.set()
+
+
+def _import_all() -> None:
+    try:
+        for name in FOR_EVERY_SCREEN:
+            import_module(name)
+        _drawn.wait()
+        while _drawn.is_set() or _drawing:
+            _drawn.clear()
+            time.sleep(PAUSE_SECONDS)
+        for name in FOR_SOME_SCREENS:
+            import_module(name)
+    finally:
+        _under_way.clear()

@@ -1,0 +1,40 @@
+import threading
+
+import pytest
+
+from pages.widgets.shared import preloading
+from pages.widgets.train import device
+from tests.helpers import graph_recipe, wait_for
+from tests.pages.screen import choose, dataset_for, done, labelled, text_of
+
+
+@pytest.fixture
+def imported(monkeypatch):
+    """For each library, an event that is set when the preloading asks for it."""
+    names = (*preloading.FOR_EVERY_SCREEN, *preloading.FOR_SOME_SCREENS)
+    events = {name: threading.Event() for name in names}
+    monkeypatch.setattr(preloading, "import_module", lambda name: events[name].set())
+    monkeypatch.setattr(preloading, "PAUSE_SECONDS", 0.01)
+    monkeypatch.setattr(preloading.gc, "set_threshold", lambda _: None)
+    return events
+
+
+def test_torch_is_imported_only_while_no_screen_is_being_drawn(imported):
+    with preloading.drawing():  # Home
+        preloading.preload()
+        assert imported["plotly.subplots"].wait(30)
+        assert not imported["torch"].wait(0.1)
+    assert imported["torch"].wait(30)
+    wait_for(lambda: not preloading.is_preloading())
+
+
+def test_train_can_be_used_before_torch_can_name_the_device(visit, monkeypatch, tmp_path):
+    monkeypatch.setattr(device, "is_preloading", lambda: True)
+    app = visit("train", data=dataset_for(graph_recipe(tmp_path)).id)
+    assert "still looking for a GPU" in text_of(app.caption)
+    assert not labelled(app.button, "Start").disabled
+    assert "Trains on" in text_of(choose(app, "Device", "cpu").caption)
+
+    assert "Trains on" not in text_of(choose(app, "Device", "auto").caption)
+    monkeypatch.setattr(device, "is_preloading", lambda: False)
+    assert "Trains on" in text_of(done(app).caption)
