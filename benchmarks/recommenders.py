@@ -1,8 +1,8 @@
 """SASRec in RecTools or RePlay, run by sequences.py in the peer's own environment.
 
-`python recommenders.py NAME CASES GOAL SECONDS` trains with the full softmax, an epoch at a time,
-until validation NDCG@10 reaches GOAL or training has taken SECONDS. It prints the epochs, the
-seconds without validation, and the best score.
+`python recommenders.py NAME CASES GOAL SECONDS` trains an epoch at a time, until validation
+NDCG@10 reaches GOAL or training has taken SECONDS. It prints the epochs, the seconds without
+validation, and the best score. Each peer has the sampled softmax that its own examples use.
 """
 
 import sys
@@ -15,6 +15,8 @@ import pandas as pd
 import torch
 
 DIM, BLOCKS, HEADS, DROPOUT, LENGTH, BATCH = 64, 2, 1, 0.2, 50, 128
+# RecTools draws its negatives for every step of every history, RePlay once for a batch.
+NEGATIVES = {"RecTools": 32, "RePlay": 1024}
 # An epoch of training, and the ten items recommended to each of some users.
 Peer = tuple[Callable[[], object], Callable[[np.ndarray], np.ndarray]]
 
@@ -25,7 +27,8 @@ def rectools(events: pd.DataFrame, items: int) -> Peer:
 
     timed = events.assign(weight=1, datetime=pd.to_datetime(events.index, unit="s"))
     dataset = Dataset.construct(timed)
-    model = SASRecModel(BLOCKS, HEADS, DIM, DROPOUT, LENGTH, batch_size=BATCH, loss="softmax")
+    loss: Any = {"loss": "sampled_softmax", "n_negatives": NEGATIVES["RecTools"]}
+    model = SASRecModel(BLOCKS, HEADS, DIM, DROPOUT, LENGTH, batch_size=BATCH, **loss)
 
     def recommended(users: np.ndarray) -> np.ndarray:
         found = model.recommend(users, dataset, 10, filter_viewed=True)
@@ -37,6 +40,7 @@ def rectools(events: pd.DataFrame, items: int) -> Peer:
 def replay(events: pd.DataFrame, items: int) -> Peer:
     from replay.data import FeatureHint, FeatureType
     from replay.data.nn import TensorFeatureInfo, TensorSchema
+    from replay.nn.loss import CESampled
     from replay.nn.sequential import SasRec
 
     feature = TensorFeatureInfo(
@@ -49,6 +53,8 @@ def replay(events: pd.DataFrame, items: int) -> Peer:
         feature_hint=FeatureHint.ITEM_ID,
     )
     model = SasRec.from_params(TensorSchema([feature]), DIM, HEADS, BLOCKS, LENGTH, DROPOUT)
+    model.loss = CESampled(ignore_index=items)
+    model.loss.logits_callback = model.get_logits
     optimiser = torch.optim.Adam(model.parameters(), 0.001, betas=(0.9, 0.98))
     histories = [group.to_numpy(copy=True) for _, group in events.groupby("user_id")["item_id"]]
     rows = torch.full((len(histories), LENGTH + 1), items)
@@ -59,7 +65,8 @@ def replay(events: pd.DataFrame, items: int) -> Peer:
         model.train()
         for batch in rows[torch.randperm(len(rows))].split(BATCH):
             inputs, targets = batch[:, :-1], batch[:, 1:, None]
-            known: Any = {"item_id": inputs}, inputs < items, targets, None
+            negatives = torch.randperm(items)[: NEGATIVES["RePlay"]]
+            known: Any = {"item_id": inputs}, inputs < items, targets, negatives
             optimiser.zero_grad()
             model.forward_train(*known, (inputs < items)[..., None])["loss"].backward()
             optimiser.step()
