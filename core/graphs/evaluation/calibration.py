@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from scipy import optimize
-from scipy.special import expit, log_softmax, softmax
+from scipy.special import expit, log_softmax
 
 # A class that is seldom the answer keeps the slope that all share.
 FEWEST_ANSWERS, PULL, SLIGHT_PULL = 20, 5.0, 0.5
@@ -40,9 +40,16 @@ class Calibration:
         return cls(slopes, None)
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
+        # In place, since with many classes each copy is among a run's largest arrays.
         if self.intercepts is not None:
-            return np.asarray(expit(scores * self.slopes + self.intercepts))
-        return np.asarray(softmax(scores * self.slopes[scores.argmax(axis=1), None], axis=1))
+            logits = scores * self.slopes
+            logits += self.intercepts
+            return np.asarray(expit(logits, out=logits))
+        odds = scores * self.slopes[scores.argmax(axis=1), None]
+        odds -= odds.max(axis=1, keepdims=True)
+        np.exp(odds, out=odds)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return np.asarray(odds)
 
     def as_table(self) -> pd.DataFrame:
         return pd.DataFrame({"slope": self.slopes, "intercept": self.intercepts}).dropna(axis=1)

@@ -184,6 +184,7 @@ class GraphTask:
                 }
                 for column, name in enumerate(whole.classes)
             ]
+            del rest  # or the next structure's predictions would be made beside these
         return drops, {"without": pd.concat(by_node), "by_class": pd.DataFrame(by_class)}
 
 
