@@ -92,7 +92,7 @@ def study(
     as_json: Json = False,
 ) -> None:
     """Train many runs and summarise them. Run again, it does only what is missing."""
-    from ..jobs.cluster import check_address
+    from ..jobs.cluster import WAITING, check_address
     from ..learning.devices import likely_device, pick_device
     from ..preparation import prepare
     from ..studies.conclusion import conclude
@@ -117,6 +117,8 @@ def study(
         task = bar.add_task("runs", total=len(planned.outcomes()))
 
         def show() -> None:
+            if planned.waiting_file.exists():
+                bar.console.print(WAITING)
             states = [one["state"] for one in planned.outcomes()]
             bar.update(task, completed=states.count("finished") + states.count("failed"))
 

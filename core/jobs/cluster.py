@@ -19,6 +19,7 @@ from ..runs.train import claim_run, train_run
 from ..wording import counted
 
 CONNECT_SECONDS, SECONDS_WITHOUT_WORKERS = 10, 60
+WAITING = "The scheduler has no worker. The study waits a minute for one."
 # As text, since bytecode crashes another version of Python. A worker may have a checkout where the
 # client has an installed copy, so it finds the package by itself.
 ERRAND = """__import__("importlib").import_module(
@@ -44,6 +45,7 @@ def spread(
     device: str,
     should_stop: Callable[[], bool],
     on_run: Callable[[], None],
+    on_workers: Callable[[int], None],
 ) -> None:
     """Dask itself gives a lost worker's run to another."""
     import distributed
@@ -60,6 +62,7 @@ def spread(
                 workers = len(client.nthreads())
             except OSError as error:
                 raise _unreachable(address) from error
+            on_workers(workers)
             staffed = time.monotonic() if workers else staffed
             if time.monotonic() - staffed > SECONDS_WITHOUT_WORKERS:
                 what = f"The scheduler has had no worker for {SECONDS_WITHOUT_WORKERS} seconds."

@@ -43,6 +43,7 @@ def claim_study(study: Study) -> Iterator[None]:
     with holding(study.folder, busy):
         with writing(study.folder):
             study.stop_file.unlink(missing_ok=True)
+            study.waiting_file.unlink(missing_ok=True)
             for key in ("ending", *(trial.key for trial in study.trials())):
                 study.problem_file(key).unlink(missing_ok=True)
         with recording_failure(study.problem_file("ending"), "The study"):
@@ -50,13 +51,21 @@ def claim_study(study: Study) -> Iterator[None]:
 
 
 def run_study(study: Study, device: str, scheduler: str, on_run: Callable[[], None]) -> None:
-    """Do what is missing. `on_run` is called whenever a run has ended."""
+    """Do what is missing. `on_run` is called whenever a run has ended, or a wait begins."""
     prepared = prepared_from(study.base)
+
+    def note_workers(workers: int) -> None:
+        with writing(study.waiting_file):
+            if workers:
+                study.waiting_file.unlink(missing_ok=True)
+            elif not study.waiting_file.exists():
+                study.waiting_file.touch()
+                on_run()
 
     def train(trials: list[Trial]) -> None:
         runs = _missing(study, trials, prepared)
         if scheduler:
-            cluster.spread(runs, scheduler, device, study.stop_file.exists, on_run)
+            cluster.spread(runs, scheduler, device, study.stop_file.exists, on_run, note_workers)
         else:
             _queue(study, runs, device, on_run)
 

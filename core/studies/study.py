@@ -94,6 +94,11 @@ class Study:
     def stop_file(self) -> Path:
         return self.folder / "stop"
 
+    @property
+    def waiting_file(self) -> Path:
+        """It is there while the study's scheduler has no worker."""
+        return self.folder / "waiting"
+
     def problem_file(self, key: str) -> Path:
         """Why a trial got no run; or, for the key "ending", why the study ended."""
         return self.folder / f"{key}.json"

@@ -184,15 +184,15 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_queues_results(
     assert {state for state, _ in results[0]} == {"finished"}
 
 
-def test_a_scheduler_without_workers_is_not_waited_for_in_silence(tmp_path, monkeypatch):
+def test_a_scheduler_without_workers_is_not_waited_for_in_silence(tmp_path, monkeypatch, command):
     from distributed import KilledWorker
 
     monkeypatch.setattr(cluster, "SECONDS_WITHOUT_WORKERS", 0)
     client = MagicMock(**{"nthreads.return_value": {}})
     monkeypatch.setattr("distributed.Client", lambda *_, **__: client)
-    study = plan_study(prepare(graph_recipe(tmp_path)))
-    with pytest.raises(InputError, match="has had no worker"), claim_study(study):
-        run_study(study, "cpu", "127.0.0.1:1", lambda: None)
+    (tmp_path / "r.toml").write_text(graph_recipe(tmp_path).as_toml())
+    code, _, said = command("study", str(tmp_path / "r.toml"), "--scheduler", "127.0.0.1:1")
+    assert (code, said.count(cluster.WAITING), "has had no worker" in said) == (2, 1, True)
     blame = str(cluster._failure_there("there", KilledWorker("task", MagicMock(), 3)))
     assert ("4 workers died" in blame, "nstall" in blame) == (True, False)
 

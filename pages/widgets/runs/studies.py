@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from core.figures import comparisons
+from core.jobs.cluster import WAITING
 from core.narration.comparisons import SPREAD, about_study
 from core.recipes.settings import fields_of
 from core.runs.load import prepared_from
@@ -145,6 +146,8 @@ def _progress(study: Study, was_active: bool) -> None:
             report_button(study)
         if not was_active:
             delete_button("study", study.id, study.label, study.delete, "Its runs stay.")
+    if was_active and study.waiting_file.exists():
+        st.info(WAITING)
     if problem := study.problem():
         st.error(plain(problem), icon=":material/error:")
     if study.plan.search:
