@@ -162,16 +162,19 @@ def about_progress(
         return "Setting up the model and its baselines."
     left = (settings.epochs - len(epochs)) * median(epoch["elapsed"] for epoch in epochs[-10:])
     best = max(epoch["score"] for epoch in epochs)
+    how_long = f"The test follows in at most about {_duration(max(left, 1))}."
     return (
         f"Epoch {len(epochs)} of at most {settings.epochs:,}; the best validation score so far is "
-        f"{best:.3f}. It will take at most about {_duration(left)} more."
+        f"{best:.3f}. {how_long}"
     )
 
 
 def about_scoring(stage: str, scored: tuple[int, int, int], case: str = "user") -> str:
     turn, done, total = scored
-    what = "Validating" if stage == "training" else f"Pass {turn} through the test"
-    return f"{what}: {done:,} of {counted(total, case)} have been scored."
+    so_far = f"{done:,} of {counted(total, case)} have been scored."
+    if stage == "training":
+        return f"Validating: {so_far}"
+    return f"The model and each rival are tested in turn. In turn {turn}, {so_far}"
 
 
 def about_training(results: Results) -> str:

@@ -93,12 +93,12 @@ def _scoring(run: Run, stage: str) -> AbstractContextManager[None]:
     def listener(done: int, total: int) -> None:
         nonlocal passes, since
         since = since or time.monotonic()
-        if time.monotonic() - since > SECONDS_BETWEEN_REPORTS:
+        if done == total:  # a full bar would promise the end, though more passes may follow
+            passes += 1
+            since = None if stage == "training" else since
+        elif time.monotonic() - since >= SECONDS_BETWEEN_REPORTS:
             run.record(stage=stage, scored=(passes, done, total))
             since = None
-        if done == total and stage == "training":
-            since = None
-        passes += done == total
 
     return listening(listener)
 

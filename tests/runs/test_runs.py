@@ -12,6 +12,8 @@ import core
 from core import InputError
 from core.jobs import queue
 from core.learning.devices import likely_device
+from core.learning.scoring import report_scored
+from core.narration.sentences import about_scoring
 from core.preparation import prepare
 from core.runs import train
 from core.runs.create import create_run
@@ -144,3 +146,14 @@ def test_only_our_own_processes_have_their_allocator_tuned(command, folder, monk
     assert tuned == []
     answer(command, "train", "haegnn.toml")
     assert tuned == [True, True]  # in training, and in the test
+
+
+def test_scoring_reports_how_far_a_pass_is_and_never_a_full_bar(tmp_path, monkeypatch):
+    monkeypatch.setattr(train, "SECONDS_BETWEEN_REPORTS", 0)
+    run, seen = create_run(prepare(sequence_recipe(tmp_path))), []
+    with train._scoring(run, "evaluating"):
+        for done in (40, 100, 70, 100):
+            report_scored(done, 100)
+            seen.append(run.progress().scored)
+    assert seen == [(1, 40, 100), (1, 40, 100), (2, 70, 100), (2, 70, 100)]
+    assert "turn 2, 70 of 100 users" in about_scoring("evaluating", seen[-1])

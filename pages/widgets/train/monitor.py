@@ -79,17 +79,18 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
     # One container whatever the state, so that the charts below keep their place, and their zoom.
     with st.container(horizontal=True, vertical_alignment="center"), problems_shown():
         if was_active:
+            is_stopping = run.stop_file.exists()
             st.button(
-                "Stop",
+                "Stopping" if is_stopping else "Stop",
                 f"stop-{run.id}",
                 icon=":material/stop:",
                 on_click=run.stop,
-                disabled=run.stop_file.exists(),
+                disabled=is_stopping,
             )
             if scored := progress.scored:
                 case = "link" if "links" in run.model.tasks else "user"
                 st.progress(scored[1] / scored[2], about_scoring(progress.stage, scored, case))
-            else:
+            elif progress.stage != "evaluating":
                 st.progress(len(progress.epochs) / recipe.settings.epochs)
         elif run.is_trained:
             results_buttons(run, "See the results")
