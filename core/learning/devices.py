@@ -41,8 +41,21 @@ def pick_device(wanted: str) -> "torch.device":
         return torch.device(next(name for name in there if failure_on(name) is None))
     if wanted not in there or failure_on(wanted):
         remedy = device_advice(torch.device("cpu")) or f"Use one of: {', '.join(there)}."
-        raise InputError("Device", f"Torch cannot use '{wanted}' on this computer.", remedy)
+        what = f"Torch cannot use '{wanted}' on this computer{_why_missing(wanted, there)}."
+        raise InputError("Device", what, remedy)
     return torch.device(wanted)
+
+
+def _why_missing(wanted: str, there: list[str]) -> str:
+    import torch
+
+    if wanted in there:
+        return ", because it failed a small trial"
+    if wanted == "mps":
+        return ", because that needs a Mac with an Apple chip"
+    if torch.version.cuda is None and "cuda" not in there:
+        return f", because this build of torch ({torch.__version__}) has no CUDA"
+    return ", because it finds no such NVIDIA GPU"
 
 
 @cache

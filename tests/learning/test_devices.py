@@ -40,3 +40,15 @@ def test_a_card_that_the_build_cannot_use_gives_way_to_the_cpu(old_card):
 
 def test_the_chosen_card_is_asked_about_bfloat16(old_card):
     assert [devices.has_bfloat16(torch.device("cuda", card)) for card in (0, 1)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "cuda", "cause"),
+    [("cuda", None, "has no CUDA"), ("cuda", "13.0", "no such NVIDIA GPU"), ("mps", None, "a Mac")],
+)
+def test_a_device_that_is_missing_is_refused_with_the_cause(monkeypatch, wanted, cuda, cause):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
+    monkeypatch.setattr(torch.version, "cuda", cuda)
+    with pytest.raises(InputError, match=cause):
+        devices.pick_device(wanted)
