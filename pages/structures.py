@@ -1,3 +1,5 @@
+from typing import Any
+
 import streamlit as st
 
 from core.graphs.structures.description import as_a_way, in_words
@@ -30,8 +32,8 @@ def take(text: str, instead_of: str | None) -> None:
         builder.begin()
 
 
-def show_finished(structure: Structure) -> None:
-    worth, text = bench.worth(structure), as_text(structure, graph)
+def show_finished(structure: Structure, worth: dict[str, Any]) -> None:
+    text = as_text(structure, graph)
     with st.container(horizontal=True, vertical_alignment="center"):
         views.figures(worth)
         is_full, is_open = len(texts) >= MOST_STRUCTURES, bool(builder.sketch.goal)
@@ -76,10 +78,14 @@ with st.container(border=True):
         kind = "Meta-graph" if is_meta_graph(path) else "Meta-path"
         heading = f"**{kind if is_finished else 'So far'}.** {plain(describe(path, graph))}."
         st.markdown(heading if is_finished else f"{heading} {plain(go_on)}")
+        # Above the drawing, which is longer than the screen for just those that are refused.
+        refusal, worth = st.container(), None
         views.drawn(path, graph, "structure")
-        if is_finished:
+        with refusal, problems_shown():
+            worth = bench.worth(path) if is_finished else None
+        if worth is not None:
             with problems_shown():
-                show_finished(path)
+                show_finished(path, worth)
 
 with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader("The set to train on", width="stretch")

@@ -1,5 +1,6 @@
 import pytest
 
+from core.graphs.similarity import counts
 from core.graphs.suggestions import appraisal
 from tests.helpers import graph_recipe
 from tests.pages.screen import (
@@ -103,3 +104,13 @@ def test_a_sampled_number_of_neighbours_does_not_look_exact(visit, dataset, monk
     monkeypatch.setattr(appraisal, "SAMPLED_NODES", sampled)
     shown = labelled(visit("structures", structure="FSF").metric, "Neighbours").value
     assert shown.startswith("about") == (sampled < 150)
+
+
+def test_a_structure_that_explodes_is_refused_above_its_drawing(visit, dataset, monkeypatch):
+    app = visit("structures")
+    monkeypatch.setattr(counts, "MOST_ENTRIES", 1)
+    monkeypatch.setattr(counts, "MOST_PRODUCTS", 1)
+    shown = [one.type for one in done(box(app).set_value("FWFSFWFSFWF")).main]
+    assert "Largest share" in text_of(app.error)
+    assert "bidi_component" in shown[shown.index("error") :]
+    assert "bidi_component" not in shown[shown.index("text_input") : shown.index("error")]

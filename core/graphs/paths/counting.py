@@ -10,7 +10,7 @@ from scipy import sparse
 
 from ...analysis.projection import sampled_rows
 from ...errors import InputError
-from ..similarity.counts import step_links
+from ..similarity.counts import MAKE_IT_SMALLER, step_links
 from ..structures.structure import Group, Step, Structure, as_text, steps_in
 from .links import Links
 
@@ -22,8 +22,7 @@ MOST_WORK, TRIED_SOURCES = 3_000_000, 32
 class TooCostly(InputError):
     def __init__(self, text: str) -> None:
         what = f"Counting it takes over {MOST_WORK:,} multiplications for each node."
-        remedy = "Shorten it, or drop its hubs with the type's max_share."
-        super().__init__(f"Structure '{text}'", what, remedy)
+        super().__init__(f"Structure '{text}'", what, MAKE_IT_SMALLER)
 
 
 @dataclass

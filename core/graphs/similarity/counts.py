@@ -21,6 +21,10 @@ from ..structures.structure import Group, Step, Structure, as_text
 MOST_ENTRIES = 60_000_000
 MOST_PRODUCTS = 2_000_000_000
 BLOCK_ENTRIES, SAMPLED_ENDS = 4_000_000, 200
+MAKE_IT_SMALLER = (
+    "Shorten it, or drop the nodes that link nearly everything: lower their type's “Largest share” "
+    "on the Data screen (max_share in a recipe)."
+)
 
 
 @dataclass(frozen=True)
@@ -231,5 +235,5 @@ def _too_large(whole: Structure, span: Structure, entries: float, network: Netwo
         f"Structure '{as_text(whole, network)}'",
         f"The step {as_text(span, network)} needs up to {entries:,.0f} entries, which is more "
         "than can be held or computed.",
-        "Shorten it, or drop the nodes that link nearly everything (max_share).",
+        MAKE_IT_SMALLER,
     )

@@ -202,7 +202,7 @@ def _too_costly(text: str, middle: str, entries: str) -> InputError:
         f"Structure '{text}'",
         f"The step {middle} joins so many pairs that it needs {entries} entries, and at most "
         f"{counts.MOST_ENTRIES:,} fit.",
-        "Shorten it, or drop the nodes that link nearly everything (max_share).",
+        counts.MAKE_IT_SMALLER,
     )
 
 
