@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..analysis.results import Results
+from ..analysis.results import NextItemResults, Results
 from ..wording import counted, listed, named, one, plural
 
 MOST_NAMED = 5
@@ -31,8 +31,9 @@ def question(results: Results, summary: dict[str, Any]) -> str:
 
 
 def how_it_is_tested(results: Results) -> str:
+    has_baskets = isinstance(results, NextItemResults) and results.baskets
     hidden = {
-        "next item": "latest events",
+        "next item": "latest baskets" if has_baskets else "latest events",
         "classification": "labels",
         "embedding": "pairs of neighbours",
         "links": "links",
