@@ -60,7 +60,9 @@ def _near(counts: Counts, history: Indices, item: int) -> str:
         last = history[::-1][:most]
         strengths = matrix[last][:, [item]].toarray().ravel() / (1 + np.arange(len(last)))
         if strengths.any():
-            return f"{said} {_name(counts, last[strengths.argmax()])}"
+            if (other := last[strengths.argmax()]) == item:
+                return "is an item that people have had again within a few steps"
+            return f"{said} {_name(counts, other)}"
     return "has not stood near the latest items"
 
 

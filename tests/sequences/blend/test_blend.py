@@ -10,6 +10,7 @@ from core.analysis.softmax import fit_softmax
 from core.narration.reasons import about_recommendation, history_bars
 from core.sequences.blend import counts as counting
 from core.sequences.blend.counts import Counts
+from core.sequences.blend.grounds import ground
 from core.sequences.blend.signals import overall_terms, personal_terms
 from core.sequences.data.pasts import Pasts
 from core.sequences.evaluation.best import best_columns
@@ -157,3 +158,11 @@ def test_the_best_columns_are_a_sorts_first(width):
     columns, best = best_columns(scores, 10)
     np.testing.assert_array_equal(columns, np.argsort(-scores)[:, :10])
     np.testing.assert_array_equal(best, -np.sort(-scores)[:, :10])
+
+
+def test_an_item_is_not_said_to_stand_near_itself(tmp_path):
+    recipe = sequence_recipe(tmp_path, [[0, 1, 0, 2, 0, 3]] * 4, "repeats=allow")
+    histories = task_for(recipe).problem.histories
+    counts, (first, second) = Counts(histories, histories.ends), histories.find_items(["i0", "i1"])
+    assert "had again" in ground("near", counts, np.array([first]), first)
+    assert "i0" in ground("near", counts, np.array([first]), second)
