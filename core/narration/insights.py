@@ -29,7 +29,7 @@ def about_history(past: pd.DataFrame, drawn: int, guess: str | None, block: int)
     cause = int(shown["effect"].argmax())
     which = "that item too" if cause == place else named(shown["name"].iloc[cause])
     among = "Among them, the" if len(past) > drawn else "The"
-    return f"{said} {among} first guess, {named(guess)}, depends most on {which}."
+    return f"{said} {among} neural network's first guess, {named(guess)}, depends most on {which}."
 
 
 def about_even_attention(changes: float) -> str:
