@@ -7,17 +7,18 @@ import pandas as pd
 from .notes import Notes
 from .table import Table
 from .values.numbers import holds_numbers, numbers_or_nan
+from .vocabulary import says_id
 
 MOST_TRAITS = 40
 
 
 def traits_of(table: Table, used: Collection[str | None]) -> pd.DataFrame:
-    """Numbers as numbers, and text unless nearly every row has its own. Rows are the table's."""
+    """Quantities as numbers; text and ids unless nearly every row has its own."""
     skipped = {table.find(column) for column in used if column}
     found = pd.DataFrame(index=pd.RangeIndex(len(table.cells)))
     for column in [name for name in table.columns if name not in skipped][:MOST_TRAITS]:
         sample = table[column].head(2000)
-        if holds_numbers(table, column):
+        if holds_numbers(table, column) and not says_id(column):
             found[column] = numbers_or_nan(table, column, Notes())
         elif 2 * sample[sample != ""].nunique() <= len(sample):
             found[column] = table[column].array
