@@ -16,7 +16,7 @@ from ..errors import InputError, Unreadable
 from ..models import MODELS, Model
 from ..recipes.recipe import Recipe, check_recipe
 from ..tables.notes import Notes
-from ..wording import tag
+from ..wording import shortened, tag
 from ..workspace.locks import LOCK_FILE, is_held, recorded_failure
 from ..workspace.presenting import is_presenting
 from ..workspace.storage import drafts_in, read_json, reading, workspace, write_json, writing
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
     from .answers import Files, Only
 
+TITLE_LENGTH = 40  # in a label, so that a list has room for the model and the time
 # The second adds files, so a run of the first is read as it is.
 RUN_FORMATS, RUN_FORMAT = (1, 2), 2
 # The files that make up a run. Anything else in its folder is not touched, and not exported.
@@ -121,7 +122,8 @@ class Run:
     def full_label(self) -> str:
         """What tells it from other runs comes first, since a narrow list cuts the end off."""
         about = self.about
-        parts = about.name, about.title, self.model.name, f"{about.created:%d %b %H:%M}"
+        title = shortened(about.title, TITLE_LENGTH)
+        parts = about.name, title, self.model.name, f"{about.created:%d %b %H:%M}"
         return f"{tag(self.id)} {' · '.join(filter(None, parts))}"
 
     @property

@@ -171,3 +171,9 @@ def test_an_export_that_was_zipped_again_is_imported(tmp_path, top):
     assert members_of(export_run(again)) == members_of(export_run(run))
     with pytest.raises(InputError, match="several runs"):
         import_run(zipped(members | {"other/run.json": ""}), "run.zip")
+
+
+def test_a_long_title_leaves_room_for_the_model_in_a_runs_label(tmp_path):
+    recipe = sequence_recipe(tmp_path).model_copy(update={"title": "household_" * 9})
+    assert "household… · SASRec" in (label := create_run(prepare(recipe)).full_label)
+    assert len(label) < 72
