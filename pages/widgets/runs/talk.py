@@ -16,8 +16,8 @@ WHOLE_TALK = "talk"
 NOT_OF_A_VIEW = ("data", "compared", "study", "stop", "files", "only")
 TITLE = "[data-testid=stElementContainer]:has(> [data-testid=stHeading] h1)"
 CONTROLS = (
-    ":is([data-testid=stSelectbox], [data-testid=stSlider], [data-testid=stTextInput], "
-    "[class*=st-key-switch-])"
+    ":is([data-testid=stSelectbox], [data-testid=stMultiSelect], [data-testid=stSlider], "
+    "[data-testid=stTextInput], [class*=st-key-switch-])"
 )
 
 
