@@ -41,6 +41,10 @@ class Task(Protocol):
     def decouples_decay(self) -> bool:
         """Whether weight decay is AdamW's, rather than an L2 penalty on the loss."""
 
+    @property
+    def fills_memory(self) -> bool:
+        """Whether its tensors are so large that memory counts for more than speed."""
+
     def losses(self, rng: np.random.Generator) -> Iterator[Tensor]:
         """One epoch: the loop takes a step after each loss."""
 

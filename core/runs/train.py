@@ -63,7 +63,8 @@ def train_run(
     setup = {"device": device_name(device), "metric": task.metric}
     run.record(stage="training", after_epoch=state.epoch, baselines=task.baselines(), **setup)
     earlier_seconds = _seconds_of_earlier_legs(run)
-    memory = reusing_memory if own_process else nullcontext
+    # Memory that is kept for reuse scatters, by up to half of what is in use.
+    memory = reusing_memory if own_process and not task.fills_memory else nullcontext
     with memory(), _scoring(run, "training"):
         fitted = fit(task, run.recipe.settings, _hooks(run, task, on_epoch), state)
 

@@ -13,7 +13,7 @@ load_problem = SequenceProblem.from_tables
 
 
 class Markov:
-    metric, averaging, decouples_decay = METRIC, 0.0, True
+    metric, averaging, decouples_decay, fills_memory = METRIC, 0.0, True, False
 
     def __init__(self, problem, device):
         self.problem, self.items = problem, torch.tensor(problem.histories.item_of)

@@ -6,12 +6,14 @@ Without gates and over all neighbours this is the paper's model. docs/models.md 
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
 
 from ...learning.dropout import Dropout
 from ...learning.products import ConstantMatrix, as_tensor
@@ -24,6 +26,9 @@ from .products import SimilarityProduct
 
 # Without this factor, training is over before the structures' weights and an SCL's gate have moved.
 STEP_SCALE = 4.0
+# A layer keeps some five tensors of nodes by dim for its gradients. Past this size of one, it is
+# run again in the backward pass instead.
+MOST_KEPT_ENTRIES = 2**25
 
 
 @dataclass(frozen=True)
@@ -160,12 +165,17 @@ class HAEGNN(nn.Module):
             logits = logits[graph.kept]
         return (STEP_SCALE * logits).softmax(dim=0)
 
+    def fills_memory(self, graph: Graph) -> bool:
+        return graph.row_sums.shape[1] * self.classifier.in_features > MOST_KEPT_ENTRIES
+
     def layer_outputs(self, graph: Graph) -> list[Tensor]:
         structure_weights = self.structure_weights(graph)
         outputs: list[Tensor] = []
+        recomputes = torch.is_grad_enabled() and self.fills_memory(graph)
         for layer in self.layers:
             inputs = outputs[-1] if outputs else graph.features
-            outputs.append(layer(inputs, graph, structure_weights))
+            apply = partial(checkpoint, layer, use_reentrant=False) if recomputes else layer
+            outputs.append(apply(inputs, graph, structure_weights))
         return outputs
 
     def forward(self, graph: Graph, nodes: Tensor | slice = slice(None)) -> Tensor:

@@ -42,6 +42,7 @@ class GraphTask:
         torch.default_generator.manual_seed(settings.seed)
         sizes = problem.features.shape[1], len(similarities), self.objective.outputs
         self.module = HAEGNN(*sizes, settings).to(device)
+        self.fills_memory = self.module.fills_memory(self.graph)
 
     def losses(self, rng: np.random.Generator) -> Iterator[Tensor]:
         yield self.objective.loss(self.module, self.graph, rng)

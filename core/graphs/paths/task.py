@@ -29,7 +29,7 @@ class PathWeights(nn.Module):
 
 
 class PathTask:
-    metric, averaging, decouples_decay = "mrr", 0.0, False
+    metric, averaging, decouples_decay, fills_memory = "mrr", 0.0, False, False
 
     def __init__(self, problem: PathProblem, device: torch.device) -> None:
         self.problem, self.device = problem, device

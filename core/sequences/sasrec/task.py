@@ -23,7 +23,7 @@ from .scorer import SASRecScorer, make_model
 
 class SequenceTask:
     metric = METRIC
-    decouples_decay = True
+    decouples_decay, fills_memory = True, False
 
     def __init__(self, problem: SequenceProblem, device: torch.device) -> None:
         self.problem, self.device, self.settings = problem, device, problem.settings

@@ -252,3 +252,19 @@ def test_f1_equals_scikit_learns():
     scores = metrics.f1_scores(*(np.eye(5, dtype=bool)[classes] for classes in (true, guessed)))
     for average in ("macro", "micro"):
         assert scores[f"{average}_f1"] == pytest.approx(f1_score(true, guessed, average=average))
+
+
+def test_layers_that_are_run_again_keep_less_and_give_the_same_gradients(tmp_path, monkeypatch):
+    def step():
+        task, kept = task_for(graph_recipe(tmp_path)), []
+        with torch.autograd.graph.saved_tensors_hooks(lambda t: kept.append(t) or t, lambda t: t):
+            (loss,) = task.losses(np.random.default_rng(0))
+        loss.backward()
+        gradients = torch.cat([weight.grad.flatten() for weight in task.module.parameters()])
+        return task.fills_memory, sum(tensor.numel() for tensor in kept), gradients
+
+    usual = step()
+    monkeypatch.setattr("core.graphs.haegnn.model.MOST_KEPT_ENTRIES", 0)
+    sparing = step()
+    assert (usual[0], sparing[0], 2 * sparing[1] < usual[1]) == (False, True, True)
+    assert torch.equal(usual[2], sparing[2])
