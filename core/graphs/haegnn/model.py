@@ -150,6 +150,7 @@ class HAEGNN(nn.Module):
         self, features: int, structures: int, outputs: int, settings: GraphSettings
     ) -> None:
         super().__init__()
+        self.dim = settings.dim
         self.structure_logits = nn.Parameter(torch.zeros(structures))
         self.layers = nn.ModuleList(
             (SCL if kind == "scl" else CAL)(settings.dim if place else features, settings)
@@ -166,7 +167,7 @@ class HAEGNN(nn.Module):
         return (STEP_SCALE * logits).softmax(dim=0)
 
     def fills_memory(self, graph: Graph) -> bool:
-        return graph.row_sums.shape[1] * self.classifier.in_features > MOST_KEPT_ENTRIES
+        return graph.row_sums.shape[1] * self.dim > MOST_KEPT_ENTRIES
 
     def layer_outputs(self, graph: Graph) -> list[Tensor]:
         structure_weights = self.structure_weights(graph)
