@@ -157,7 +157,7 @@ def main(data: Path) -> None:
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         os.environ["PATHLENS_HOME"] = folder
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.set_default_timeout(70_000)
+        page.set_default_timeout(600_000)  # so that a slow machine reports a miss, and goes on
         samples(page, targets)
         recipes = {
             "DBLP": graphs.public_recipe(data, "DBLP"),
