@@ -97,6 +97,27 @@ def settle(page):
     page.wait_for_selector("[data-test-script-state=notRunning]")
 
 
+@contextlib.contextmanager
+def lagging(page, saying):
+    """Reloads the page, which then gets the server's answers only at the end."""
+    page.add_init_script("""
+        const listen = WebSocket.prototype.addEventListener;
+        WebSocket.prototype.addEventListener = function (kind, listener) {
+          listen.call(this, kind, (event) => {
+            if (kind === "message" && window.held) held.push(() => listener(event));
+            else listener(event);
+          });
+        };""")
+    page.reload()
+    says(page, saying)
+    settle(page)
+    page.evaluate("window.held = []")
+    yield
+    page.wait_for_function("held.length > 0")
+    page.evaluate("() => { const late = held; held = null; late.forEach((deliver) => deliver()); }")
+    settle(page)
+
+
 def chart(page, name):
     page.wait_for_selector(f"[data-name={name}] .nsewdrag")
     return page.locator(f"[data-name={name}]")

@@ -9,7 +9,7 @@ from core.runs.create import create_run
 from core.runs.run import list_runs
 from core.workspace.datasets import list_datasets
 from core.workspace.trash import list_trash
-from tests.browser.driving import chart, drag, go, press, says, settle
+from tests.browser.driving import chart, drag, go, lagging, press, says, settle
 from tests.helpers import cycles, events_csv, graph_recipe, sequence_recipe, wait_for
 from tests.pages.screen import dataset_for
 
@@ -134,6 +134,20 @@ def test_a_click_right_after_choosing_a_preset_changes_only_its_own_value(page, 
     page.get_by_test_id("stNumberInputStepUp").nth(1).click()
     wait_for(lambda: "seed" in dataset.draft()["settings"])
     settle(page)
+    assert dataset.draft()["settings"] == before | {"preset": "paper", "seed": 1}
+
+
+def test_fields_that_the_server_has_already_replaced_change_nothing(page, tmp_path):
+    dataset = dataset_for(graph_recipe(tmp_path))
+    before = dataset.draft()["settings"]
+    go(page, "Train", "Ready to train")
+    with lagging(page, "Ready to train"):
+        page.get_by_role("combobox", name="Preset").click()
+        page.get_by_role("option", name="paper").click()
+        wait_for(lambda: dataset.draft()["settings"].get("preset") == "paper")
+        page.wait_for_timeout(3000)  # for the server to finish drawing
+        page.get_by_test_id("stNumberInputStepUp").nth(1).click()
+        wait_for(lambda: "seed" in dataset.draft()["settings"])
     assert dataset.draft()["settings"] == before | {"preset": "paper", "seed": 1}
 
 

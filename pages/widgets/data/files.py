@@ -4,6 +4,7 @@ import copy
 from contextlib import suppress
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.errors import InputError
 from core.recipes.recipe import file_names
@@ -23,6 +24,7 @@ from core.workspace.mending import use_file
 from core.workspace.uploads import Upload
 
 from ..shared import notices, selection
+from ..shared.controls import when_changed
 from ..shared.draft import Draft
 from ..shared.text import plain, warnings
 from ..shared.undoing import undoable
@@ -41,8 +43,9 @@ def uploader(into: Dataset | None) -> None:
     as_folder = st.toggle("Choose a whole folder")
     box = f"upload-{into and into.id}-{round_number}"
 
-    def store() -> None:
-        if uploads := [(file.name, file) for file in st.session_state[box]]:
+    def store(dropped: list[UploadedFile]) -> None:
+        uploads: list[Upload] = [(file.name, file) for file in dropped]
+        if uploads:
             with notices.attempting():
                 if into:
                     _add(into, uploads)
@@ -54,7 +57,7 @@ def uploader(into: Dataset | None) -> None:
         "Add or replace files" if into else "Drop all your files here, together",
         accept_multiple_files="directory" if as_folder else True,
         key=box,
-        on_change=store,
+        on_change=when_changed(lambda: st.session_state.get(box, []), store),
         help=FORMATS,
     )
 

@@ -20,6 +20,7 @@ from core.workspace.later_files import (
 from core.workspace.presenting import is_presenting
 
 from ..shared import notices, selection
+from ..shared.controls import when_changed
 from ..shared.text import go_button, plain, show_problem
 from .opened_run import explainer_of, identity
 
@@ -38,8 +39,7 @@ def file_drop(run: Run, key: str, label: str, several: bool) -> LaterFiles | Non
     files = chosen_files(key)
     box = f"{key}-{run.id}-{st.session_state.setdefault('upload-round', 0)}"
 
-    def store() -> None:
-        dropped = st.session_state[box]
+    def store(dropped: Any) -> None:
         if uploads := [(file.name, file) for file in (dropped if several else [dropped]) if file]:
             with notices.attempting():
                 selection.choose(key, store_later_files(uploads, files if several else None).id)
@@ -50,7 +50,8 @@ def file_drop(run: Run, key: str, label: str, several: bool) -> LaterFiles | Non
             rest = without_file(shown, name)
             selection.choose(key, rest.id if rest else None)
 
-    st.file_uploader(label, accept_multiple_files=several, key=box, on_change=store)
+    uploaded = when_changed(lambda: st.session_state.get(box), store)
+    st.file_uploader(label, accept_multiple_files=several, key=box, on_change=uploaded)
     for name in files.hashes if files else []:
         assert files is not None
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -18,7 +18,7 @@ from core.wording import tag
 
 from ..shared import notices, selection
 from ..shared.components import csv_button, download, table_height
-from ..shared.controls import control, entered, showing
+from ..shared.controls import control, entered, showing, ticked_rows, when_changed
 from ..shared.deleting import delete_button
 from ..shared.draft import Draft
 from ..shared.text import plain, problems_shown
@@ -34,8 +34,8 @@ def run_table(runs: list[Run], current: Run | None) -> None:
     )
     key = showing(table, rows)
 
-    def ticked() -> None:
-        entered(table, now := list(st.session_state[key]["selection"]["rows"]))
+    def choose(now: list[int]) -> None:
+        entered(table, now)
         for row in now:
             selection.choose_run(runs[row])
 
@@ -47,7 +47,7 @@ def run_table(runs: list[Run], current: Run | None) -> None:
         column_config=scores,
         placeholder="",
         key=key,
-        on_select=ticked,
+        on_select=when_changed(lambda: ticked_rows(key, rows), choose),
         selection_mode="single-row",
         selection_default={"selection": {"rows": rows}},
     )

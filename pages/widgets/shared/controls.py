@@ -12,11 +12,33 @@ def control(name: str, shown: Any, on_change: Callable[[Any], object]) -> dict[s
     # Set even if unchanged: a widget that has moved on the page would else show its default.
     st.session_state[key] = shown
 
-    def changed() -> None:
-        entered(name, value := st.session_state[key])
+    def changed(value: Any) -> None:
+        entered(name, value)
         on_change(value)
 
-    return {"key": key, "on_change": changed}
+    return {"key": key, "on_change": when_changed(lambda: st.session_state[key], changed)}
+
+
+def when_changed(read: Callable[[], Any], act: Callable[[Any], object]) -> Callable[[], None]:
+    """A widget's callback, which acts on a new value only.
+
+    Streamlit forgets the value of a widget that is gone, but keeps its callback. So it reports a
+    change whenever a browser that lags behind still sends the old value.
+    """
+    last = read()
+
+    def callback() -> None:
+        nonlocal last
+        if (value := read()) != last:
+            last = value
+            act(value)
+
+    return callback
+
+
+def ticked_rows(key: str, at_first: list[int]) -> list[int]:
+    table = st.session_state.get(key)
+    return list(table["selection"]["rows"]) if table else at_first
 
 
 def showing(name: str, value: Any) -> str:

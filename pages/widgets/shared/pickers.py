@@ -12,7 +12,7 @@ from core.wording import distinct, named
 
 from . import selection
 from .components import table_height
-from .controls import control, entered, showing
+from .controls import control, entered, showing, ticked_rows, when_changed
 from .text import plain
 
 MOST_OPTIONS, MOST_FOUND, MOST_ROWS = 5000, 500, 1000
@@ -88,14 +88,15 @@ def search(
         exact, near = (ids == words) | (names == words), by_id | by_name
         return np.concatenate([np.flatnonzero(exact), np.flatnonzero(near & ~exact)])[:MOST_FOUND]
 
-    def first_match() -> None:
+    def first_match(_: str) -> None:
         if current is not None and len(found := matches()):
             on_choice(int(found[0]))
 
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         rows = np.arange(len(table))
         if len(table) > MOST_OPTIONS:
-            st.text_input(f"Search all {len(table):,}", key=f"{key}-search", on_change=first_match)
+            searched = when_changed(lambda: st.session_state.get(f"{key}-search", ""), first_match)
+            st.text_input(f"Search all {len(table):,}", key=f"{key}-search", on_change=searched)
             rows = matches()
         if current is not None and current not in rows:
             rows = np.append(current, rows)
@@ -122,11 +123,12 @@ def rows_to_open(rows: pd.DataFrame, name: str, key: str = "node", **more: Any) 
     table = f"rows-{name}-{hash(tuple(shown.index))}"
     box = showing(table, selection.chosen(key))  # a tick goes once another row is chosen elsewhere
 
-    def ticked() -> None:
-        for row in st.session_state[box]["selection"]["rows"]:
+    def choose(now: list[int]) -> None:
+        for row in now:
             choose_row(key, shown, row)
             entered(table, selection.chosen(key))
 
+    ticked = when_changed(lambda: ticked_rows(box, []), choose)
     more = {"height": table_height(len(shown), 285)} | more
     st.dataframe(
         shown, hide_index=True, key=box, on_select=ticked, selection_mode="single-row", **more
