@@ -13,7 +13,7 @@ from ..models import Growth, Predictor
 from ..recipes.data import ReadOptions
 from ..recipes.recipe import Origin
 from ..tables.changes import Changes
-from ..tables.ids import as_ids
+from ..tables.ids import as_ids, is_among
 from ..tables.notes import Notes
 from ..tables.read import read_table
 from ..tables.vocabulary import ID, ITEM, MEASURE, says, says_only
@@ -103,7 +103,7 @@ def _known(
     def fit(pair: tuple[pd.Series, str]) -> tuple[bool, bool, bool, int]:
         """Small numbers, such as quantities, match ids by chance; headers and texts do not."""
         cells, key = pair
-        if not len(found := choices[key][choices[key].isin(cells)]):
+        if not len(found := choices[key][is_among(choices[key], cells)]):
             return False, False, False, 0
         are_texts = len(found) > len(cells) / 4 and not found.str.isdecimal().all()
         header = cells.iloc[0]
@@ -111,11 +111,11 @@ def _known(
 
     distinct = [as_ids(cells[cells != ""]).drop_duplicates() for cells in columns]
     cells, key = max(((cells, key) for key in ("id", "name") for cells in distinct), key=fit)
-    ids = choices["id"][choices[key].isin(cells)]
+    ids = choices["id"][is_among(choices[key], cells)]
     if ids.empty:
         what = f"It holds no id that the run knows, such as {quoted(choices['id'].head(3), 'or')}."
         raise InputError(where, what, "Give a list of ids or of whole names.")
-    unknown = cells.iloc[int(may_have_header) :][lambda rest: ~rest.isin(choices[key])]
+    unknown = cells.iloc[int(may_have_header) :][lambda rest: ~is_among(rest, choices[key])]
     rest = f" The run knows none of its other {len(unknown):,}, such as {quoted(unknown.head(3))}."
     column = f", by its column that starts with '{cells.iloc[0]}'" * (len(columns) > 1)
     said = f"{where} limits the answers to {counted(len(ids), 'id')}{column}."

@@ -16,6 +16,12 @@ def as_arrow(values: pd.Series) -> pa.ChunkedArray:
     return cells if isinstance(cells, pa.ChunkedArray) else pa.chunked_array([cells])
 
 
+def is_among(texts: pd.Series | pd.Index, others: pd.Series | pd.Index) -> NDArray[np.bool_]:
+    """As `isin`, which for text walks through `others` in Python."""
+    cells, known = (as_arrow(pd.Series(one, dtype="str")) for one in (texts, others))
+    return np.array(pc.is_in(cells, known), dtype=bool)
+
+
 def share_matching(cells: pa.ChunkedArray, pattern: str) -> float:
     """0 if there are no cells."""
     return float(pc.mean(pc.match_substring_regex(cells, pattern)).as_py() or 0)

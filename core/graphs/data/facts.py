@@ -11,7 +11,7 @@ from ...errors import InputError
 from ...fixes import Fix
 from ...recipes.data import ROW, GraphData, GraphTable, TypeOptions
 from ...tables import limits, rules
-from ...tables.ids import as_ids
+from ...tables.ids import as_ids, is_among
 from ...tables.notes import Notes
 from ...tables.shared_ids import check_ids, stand_in
 from ...tables.table import Table
@@ -203,8 +203,8 @@ class _Reader:
         for kind, pieces in self.facts.mentions.items():
             folds = kind in self.data.types and self.data.types[kind].fold_case
             known = pd.concat([piece for _, piece in self.facts.listed.get(kind, pieces)])
-            found = (ids.str.casefold() if folds else ids).isin(known.drop_duplicates())
-            if (twice := found & (kinds != "")).any():
+            found = is_among(ids.str.casefold() if folds else ids, known)
+            if (twice := (kinds != "") & found).any():
                 what = f"is the id of both a {kinds[twice].iloc[0]} and a {kind}."
                 raise table.problem(table[column][twice.to_numpy()], what, "Name its type.")
             kinds = kinds.mask(found, kind)

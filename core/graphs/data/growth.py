@@ -12,6 +12,7 @@ from ...recipes.data import GraphData, GraphTable
 from ...recipes.recipe import NetworkRecipe, Origin
 from ...tables import rules
 from ...tables.changes import Changes
+from ...tables.ids import is_among
 from ...tables.matching import match_files
 from ...tables.notes import Notes
 from ...tables.readings import with_readings
@@ -157,7 +158,7 @@ def _joined_labels(
             old, new = stored.labels[kind], labels_of(kind, pieces, ids[kind])
             spellings = {label.casefold(): label for label in old["label"].unique()}
             respelled = new["label"].str.casefold().map(spellings).fillna(new["label"])
-            new["label"] = new["label"].where(new["label"].isin(old["label"]), respelled)
+            new["label"] = new["label"].where(is_among(new["label"], old["label"]), respelled)
             yield kind, pd.concat([old[~old["node"].isin(new["node"])], new], ignore_index=True)
 
 

@@ -15,6 +15,7 @@ from ...errors import InputError, offer
 from ...features import encoding
 from ...features.encoding import Encoding
 from ...tables import readings
+from ...tables.ids import is_among
 from ...tables.readings import Reading
 
 
@@ -72,8 +73,8 @@ class Network:
     def shown_names(self, kind: str, nodes: np.ndarray) -> pd.Series:
         """A name that several nodes have is followed by the id."""
         table, every = self.nodes[kind].take(nodes), self.nodes[kind]["name"]
-        alike = every[every.isin(table["name"])]
-        repeats = table["name"].isin(alike[alike.duplicated()])
+        alike = every[is_among(every, table["name"])]
+        repeats = is_among(table["name"], alike[alike.duplicated()])
         return table["name"].mask(repeats, table["name"] + " (" + table["id"] + ")")
 
     def find_node(self, kind: str, node_id: str) -> int:

@@ -12,6 +12,7 @@ from ...fixes import Edit, Fix
 from ...recipes.data import GraphData, GraphTable
 from ...tables.guessing.columns import describe_columns
 from ...tables.guessing.sheets import type_name
+from ...tables.ids import is_among
 from ...tables.notes import Notes
 from ...tables.table import Table
 from ...wording import counted, plural, quoted
@@ -41,9 +42,9 @@ def check_matches(facts: Facts, notes: Notes) -> None:
         if len(by_table) < 2:
             continue
         everywhere = pd.concat(by_table.values())
-        shared = everywhere[everywhere.duplicated()].unique()
+        shared = everywhere[everywhere.duplicated()]
         for table, ids in by_table.items():
-            alone = ids[~ids.isin(shared)]
+            alone = ids[~is_among(ids, shared)]
             if alone.empty:
                 continue
             matched, elsewhere = len(ids) - len(alone), everywhere.nunique() - len(alone)
@@ -53,11 +54,11 @@ def check_matches(facts: Facts, notes: Notes) -> None:
                 and len(set.intersection(*(kinds_of[t] for t in by_table))) > 1
             )
             if matched < min(len(ids), elsewhere) / 2 and not are_alike:
-                others = everywhere[~everywhere.isin(alone)].str.casefold()
+                others = everywhere[~is_among(everywhere, alone)].str.casefold()
                 folding = Fix.of("Ignore capitals", "data", "types", kind, "fold_case", value=True)
                 notes.warn(
                     f"The ids hardly match. {message}; '{alone.iloc[0]}' is not.",
-                    *[folding] * bool(alone.str.casefold().isin(others).any()),
+                    *[folding] * bool(is_among(alone.str.casefold(), others).any()),
                 )
             else:
                 notes.add(f"{message}.")
@@ -75,10 +76,12 @@ def check_twins(network: Network, data: GraphData, notes: Notes) -> None:
             for column, held in entry.nodes.items()
             if held == other
         )
-        if edits and not network.between(kind, other) and ids.head(1000).isin(others).mean() > 0.8:
+        if not edits or network.between(kind, other):
+            continue
+        if is_among(ids.head(1000), others).mean() > 0.8:
             notes.warn(
                 f"The {plural(kind)} and the {plural(other)} have the same ids, such as "
-                f"'{ids[ids.isin(others)].iloc[0]}', but count as different things.",
+                f"'{ids[is_among(ids, others)].iloc[0]}', but count as different things.",
                 Fix(
                     f"Read them all as {plural(kind)}",
                     (*edits, Edit(("data", "types", other), None)),

@@ -14,6 +14,7 @@ from ...tables import effects, rules
 from ...tables.formats.arrays import read_array
 from ...tables.formats.records import LIST_SEPARATOR, as_text
 from ...tables.guessing.graph import guess_tables
+from ...tables.ids import is_among
 from ...tables.notes import Notes
 from ...tables.readings import Reading, Slot
 from ...tables.several import read_files
@@ -151,7 +152,7 @@ def ids_of(kind: str, facts: Facts, data: GraphData, notes: Notes) -> pd.Index:
         if kind not in facts.listed:
             what = f"listed_only needs a table that describes each {kind}."
             raise InputError(f"data.types.{kind}", what, "Add one, or turn it off.")
-        listed = ids.isin(pd.concat([piece for _, piece in facts.listed[kind]]).unique())
+        listed = is_among(ids, pd.concat([piece for _, piece in facts.listed[kind]]))
         if unlisted := int((~listed).sum()):
             notes.add(f"listed_only dropped {counted(unlisted, kind)} that no node table lists.")
         ids = ids[listed]

@@ -11,6 +11,7 @@ from scipy import sparse
 from ...recipes.data import SequenceData
 from ...recipes.recipe import Origin, SequenceRecipe
 from ...tables.changes import Changes
+from ...tables.ids import is_among
 from ...tables.matching import match_files
 from ...tables.notes import Notes
 from ...tables.readings import Reading, Slot, with_readings
@@ -83,7 +84,7 @@ class Growth:
         notes = self.notes.copy()
         is_kept = frequent(self.log, self.data, "Old and new files together", notes)
         histories = described(as_histories(self.log, is_kept), self.about, notes)
-        new = histories.items[~histories.items["id"].isin(self.stored.items["id"])]
+        new = histories.items[~is_among(histories.items["id"], self.stored.items["id"])]
         if len(new):
             notes.add(f"The catalogue has {counted(len(new), 'new item')}: {_some(new)}.")
         changes = self._changes({"new_items": len(new)}, notes)
@@ -132,7 +133,7 @@ class Growth:
 
     def _with_new_listings(self) -> Histories:
         stored, known = self.stored, pd.Index(self.stored.known_items["id"])
-        ids = self.about.listed[~self.about.listed.isin(known)]
+        ids = self.about.listed[~is_among(self.about.listed, known)]
         if stored.features is None or ids.empty:
             return stored
         held = held_by(stored.features.encodings, self.about.values, ids)

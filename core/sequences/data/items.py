@@ -9,7 +9,7 @@ import pandas as pd
 from ...errors import InputError, offer
 from ...recipes.data import SequenceData, TableOptions
 from ...tables import rules, vocabulary
-from ...tables.ids import as_ids
+from ...tables.ids import as_ids, is_among
 from ...tables.notes import Notes
 from ...tables.table import Table
 from ...tables.traits import aligned, traits_of
@@ -99,7 +99,7 @@ def describe(
 def described(histories: Histories, about: Descriptions, notes: Notes) -> Histories:
     """With features, the listed items that have no events are kept too."""
     ids = pd.Index(histories.items["id"])
-    known = ids.append(about.listed[~about.listed.isin(ids)])
+    known = ids.append(about.listed[~is_among(about.listed, ids)])
     features = fit_features(about.values, known, len(ids), notes)
     if features:
         is_kept = (np.arange(len(known)) < len(ids)) | (features.held.count_nonzero(axis=1) > 0)
@@ -116,7 +116,7 @@ def described(histories: Histories, about: Descriptions, notes: Notes) -> Histor
         listed=table.iloc[size:].reset_index(drop=True),
         traits=aligned([about.traits], ids) if len(about.traits.columns) else pd.DataFrame(),
         features=features,
-        other_items=named_items(about.texts.index[~about.texts.index.isin(ids)], about),
+        other_items=named_items(about.texts.index[~is_among(about.texts.index, ids)], about),
     )
 
 

@@ -12,7 +12,7 @@ from ...fixes import Fix
 from ...recipes.data import SequenceData
 from ...tables import vocabulary
 from ...tables.guessing.events import possible_users
-from ...tables.ids import Codes, encode_ids
+from ...tables.ids import Codes, encode_ids, is_among
 from ...tables.notes import Notes
 from ...tables.rules import unless_expected
 from ...tables.shared_ids import check_guests, check_ids
@@ -174,7 +174,7 @@ def restored(histories: Histories, has_baskets: bool) -> tuple[Log, np.ndarray]:
 
 def appended(known: pd.Index, ids: pd.Index) -> tuple[pd.Index, Codes]:
     """The known ids followed by the new ones, and each id's place among those."""
-    known = known.append(ids[~ids.isin(known)].unique())
+    known = known.append(ids[~is_among(ids, known)].unique())
     return known, known.get_indexer(ids).astype(np.int32)
 
 

@@ -7,7 +7,7 @@ from ...fixes import Fix
 from ...recipes.data import ABOUT_THE_ITEMS, SequenceData
 from ...tables import vocabulary
 from ...tables.guessing.columns import describe_columns, overlap
-from ...tables.ids import as_ids
+from ...tables.ids import as_ids, is_among
 from ...tables.notes import Notes
 from ...tables.table import Table
 from ...wording import counted, quoted
@@ -77,7 +77,7 @@ def check_match(ids: pd.Index, items: Table, key: str, notes: Notes) -> None:
     listed = as_ids(items[key])
     if repeated := int(listed.duplicated().sum()):
         notes.add(f"{items.name}: {counted(repeated, 'row')} repeated an id, and counted once.")
-    unlisted = ids[~ids.isin(listed)]
+    unlisted = ids[~is_among(ids, listed)]
     if not unlisted.size:
         notes.add(f"{items.name} lists all {counted(len(ids), 'item')} in '{key}'.")
         return

@@ -6,7 +6,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..ids import FILLERS, as_arrow, as_ids, share_matching
+from ..ids import FILLERS, as_arrow, as_ids, is_among, share_matching
 from ..table import Table
 from ..values.numbers import holds_numbers
 from ..values.texts import UNSPACED
@@ -53,7 +53,7 @@ def overlap(ids: pd.Series, others: pd.Series) -> float:
     """The share of the distinct `ids` that are among `others`."""
     distinct = as_ids(ids[ids != ""].head(10 * SAMPLE_ROWS)).drop_duplicates()
     known = as_ids(others.drop_duplicates())
-    return float(distinct.isin(known[known.isin(distinct)]).mean()) if distinct.size else 0.0
+    return float(is_among(distinct, known).mean()) if distinct.size else 0.0
 
 
 def _describe(table: Table, name: str) -> Column:
