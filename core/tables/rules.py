@@ -9,8 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..errors import InputError
@@ -21,7 +19,7 @@ from . import limits
 from .exports.citations import cited_papers
 from .exports.recognition import matching
 from .formats.records import LIST_SEPARATOR, as_text
-from .ids import as_arrow, as_ids
+from .ids import as_ids, is_among
 from .notes import Notes
 from .table import Table, split_cells
 from .values.numbers import holds_numbers, numbers_or_nan, parse_numbers
@@ -214,11 +212,10 @@ def _compared_as_dates(
 
 
 def _without_missing(table: Table, missing: list[str] | None, notes: Notes) -> Table:
-    texts = LIKELY_MISSING + (missing or []) if missing != [] else []
-    cells, wanted = table.cells.copy(deep=False), pa.array(texts, pa.large_string())
+    texts = pd.Index(LIKELY_MISSING + (missing or []) if missing != [] else [])
+    cells = table.cells.copy(deep=False)
     for column, values in table.cells.items():
-        if pc.any(pc.is_in(as_arrow(values), wanted)).as_py():
-            found = values.isin(texts)
+        if (found := is_among(values, texts)).any():
             cells[column] = values.mask(found, "")
             notes.add(
                 f"{table.name}: {quoted(values[found].unique())} was taken to mean no value in "
