@@ -32,13 +32,17 @@ MONTHS = {
 }
 IN_ENGLISH = {word: month for month, words in MONTHS.items() for word in words.split()}
 IN_ENGLISH |= {"de": "", "uhr": ""}
-ZONES = {"CET": 1, "CEST": 2, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6}
-ZONES |= {"PST": -8, "PDT": -7, "JST": 9, "UTC": 0, "GMT": 0}
+ZONES = {"UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MEZ": 1}
+ZONES |= {"MESZ": 2, "EET": 2, "EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9}
+ZONES |= {"AWST": 8, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13, "HST": -10, "AKST": -9}
+ZONES |= {"AKDT": -8, "PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "CST": -6, "CDT": -5}
+ZONES |= {"EST": -5, "EDT": -4, "BRT": -3}
+ZONE_NAME = r"(:\d\d(?:\.\d+)?(?: ?[AP]M)?) ([A-Z]{3,5})\b"
 
 
 def parse_written_dates(table: Table, texts: pd.Series, notes: Notes) -> NDArray[np.int64]:
     """Microseconds for distinct texts."""
-    tidy = _in_english(texts)
+    tidy = _in_english(_without_unknown_zone(table, texts, notes))
     if tidy.str.fullmatch(YEARLESS).all():
         return _without_years(table, texts, tidy, notes)
     parts = tidy.str.extract(NUMERIC_DATE)
@@ -103,6 +107,18 @@ def _without_years(
         return rolled
     notes.warn(f"{said}. If they span a new year, their order is wrong.")
     return moments
+
+
+def _without_unknown_zone(table: Table, texts: pd.Series, notes: Notes) -> pd.Series:
+    """A column's only zone does not affect the order of its times, so it need not be known."""
+    zoned = texts[texts.str.contains(" [A-Z]{3}")]
+    zones = set(zoned.str.extract(ZONE_NAME)[1].dropna())
+    if "CST" in zones:
+        notes.add(f"{table.name}: CST was taken as North America's Central Time, not China's.")
+    if len(zones) != 1 or zones <= set(ZONES):
+        return texts
+    notes.add(f"{table.name}: the zone {zones.pop()} is not known, so its times count as UTC.")
+    return texts.str.replace(ZONE_NAME, r"\1", regex=True)
 
 
 def _in_english(texts: pd.Series) -> pd.Series:

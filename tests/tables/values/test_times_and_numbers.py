@@ -105,3 +105,16 @@ def test_a_number_that_reads_two_ways_gets_a_warning_and_an_option():
     assert parse_numbers(column(["1,234"]), "time", notes)[0] == 1234
     assert "read.decimal" in notes.advice[0]
     assert parse_numbers(column(["1,234"], decimal=","), "time", Notes())[0] == 1.234
+
+
+@pytest.mark.parametrize(
+    ("values", "seconds_between"),
+    [
+        (["2023-11-05 01:30:00 CDT", "2023-11-05 01:10:00 CST"], 2400),
+        (["Sun Oct 29 01:30:00 BST 2023", "Sun Oct 29 01:10:00 GMT 2023"], 2400),
+        (["13/01/2023 10:00 AM IST", "13/01/2023 1:00 PM IST"], 3 * 3600),
+    ],
+)
+def test_times_with_the_name_of_a_zone(values, seconds_between):
+    first, second = parse_times(column(values), "time", Notes()).seconds
+    assert second - first == seconds_between
