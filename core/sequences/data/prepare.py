@@ -18,6 +18,7 @@ from ...tables.readings import Slot
 from ...tables.several import read_files
 from ...tables.table import Table
 from ...tables.values.times import is_missing_time
+from ...tables.values.written_dates import span
 from ...wording import counted, quoted
 from . import pitfalls
 from .histories import Histories
@@ -77,8 +78,7 @@ def _note_roles(table: str, roles: Roles, histories: Histories, notes: Notes) ->
     effects.note_holding(table, roles.item, "item", histories.items["id"], notes)
     times = histories.events["time"]
     if not np.isnan(times.iloc[0]):
-        first, last = np.array([times.min(), times.max()]).astype("datetime64[s]").astype("M8[D]")
-        notes.add(f"{table}: '{roles.time}' runs from {first} to {last}.")
+        notes.add(f"{table}: '{roles.time}' runs {span(times.to_numpy())}.")
 
 
 def slots_of(data: SequenceData) -> list[Slot]:

@@ -2,15 +2,25 @@
 
 import re
 import warnings
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...errors import InputError
-from ...fixes import Fix
 from ..notes import Notes
 from ..table import Table
+from .date_order import (
+    ORDER_FIXES,
+    ORDERS,
+    DateOrder,
+    ask_for_order,
+    continues,
+    convention_key,
+    known_order,
+    likelier_order,
+    stated_order,
+)
 
 NUMERIC_DATE = r"^(?:[A-Za-z]{2,9}\.?,? )?(\d{1,2})([./-]) ?(\d{1,2})[./-] ?(\d{4}|\d{2})\b,?(.*)$"
 CLOCK = r"\d{1,2}:\d{2}(:\d{2}(\.\d+)?)?( ?[AaPp][Mm])?"
@@ -40,57 +50,115 @@ ZONES |= {"EST": -5, "EDT": -4, "BRT": -3}
 ZONE_NAME = r"(:\d\d(?:\.\d+)?(?: ?[AP]M)?) ([A-Z]{3,5})\b"
 
 
+@dataclass(frozen=True)
+class LocalDates:
+    """Texts of which some have the day and the month as numbers before the year."""
+
+    texts: pd.Series
+    tidy: pd.Series
+    parts: pd.DataFrame  # first, mark, second, year, rest; missing for the other texts
+
+    @classmethod
+    def among(cls, texts: pd.Series, tidy: pd.Series | None = None) -> "LocalDates":
+        tidy = _in_english(texts) if tidy is None else tidy
+        parts = tidy.str.extract(NUMERIC_DATE)
+        return cls(texts, tidy, parts.set_axis(["first", "mark", "second", "year", "rest"], axis=1))
+
+    @property
+    def is_local(self) -> pd.Series:
+        return self.parts["first"].notna()
+
+    @property
+    def doubtful(self) -> pd.Series:
+        """The texts whose date depends on what comes first."""
+        return self.texts[self.is_local & (self._numbers("first") != self._numbers("second"))]
+
+    @property
+    def evident_order(self) -> DateOrder | None:
+        """No month is above 12, and dates with dots have the day first."""
+        days_first = (self._numbers("first") > 12).sum()
+        days_second = (self._numbers("second") > 12).sum()
+        if days_first or days_second:
+            return "day" if days_first >= days_second else "month"
+        return "day" if (self.parts["mark"][self.is_local] == ".").all() else None
+
+    @property
+    def may_start_with_the_year(self) -> bool:
+        is_short = (self.parts["mark"] == "-") & (self.parts["year"].str.len() == 2)
+        return bool((is_short & (self._numbers("second") <= 12))[self.is_local].all())
+
+    def year_first(self, order: DateOrder) -> pd.Series:
+        day = self.parts["first" if order == "day" else "second"]
+        month = self.parts["second" if order == "day" else "first"]
+        year = self.parts["year"]
+        century = np.where(year.str.len() == 4, "", np.where(year < "69", "20", "19"))
+        year = pd.Series(century, year.index, dtype="str") + year
+        iso = year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2) + self.parts["rest"]
+        return self.tidy.mask(self.is_local, iso)
+
+    def microseconds(self, table: Table, order: DateOrder) -> NDArray[np.int64]:
+        is_impossible = self._numbers("second" if order == "day" else "first") > 12
+        if is_impossible.any():
+            what = f"is no date with the {order} first."
+            remedy = "Write all dates the same way, or correct read.day_first."
+            raise table.problem(self.texts[is_impossible], what, remedy)
+        return _microseconds(table, self.texts, self.year_first(order))
+
+    def _numbers(self, part: str) -> pd.Series:
+        return self.parts[part].astype(float)
+
+
 def parse_written_dates(table: Table, texts: pd.Series, notes: Notes) -> NDArray[np.int64]:
     """Microseconds for distinct texts."""
     tidy = _in_english(_without_unknown_zone(table, texts, notes))
     if tidy.str.fullmatch(YEARLESS).all():
         return _without_years(table, texts, tidy, notes)
-    parts = tidy.str.extract(NUMERIC_DATE)
-    local = parts[0].notna()
-    if not local.any():
+    dates = LocalDates.among(texts, tidy)
+    if not dates.is_local.any():
         return _microseconds(table, texts, tidy)
-    first, second = parts[0].astype(float), parts[2].astype(float)
-    century = np.where(parts[3].str.len() == 4, "", np.where(parts[3] < "69", "20", "19"))
-    year = pd.Series(century, parts.index, dtype="str") + parts[3]
-
-    def read(day_first: bool) -> NDArray[np.int64]:
-        day, month = (parts[0], parts[2]) if day_first else (parts[2], parts[0])
-        if (impossible := month.astype(float) > 12).any():
-            remedy = "Write all dates the same way, or correct read.day_first."
-            order = "day" if day_first else "month"
-            raise table.problem(texts[impossible], f"is no date with the {order} first.", remedy)
-        iso = year + "-" + month.str.zfill(2) + "-" + day.str.zfill(2) + parts[4]
-        return _microseconds(table, texts, tidy.mask(local, iso))
-
-    day_first = table.options.day_first
-    if day_first is not None:
-        return read(day_first)
-    convention = f"first in {texts.name}"
-    if (first > 12).any() or (second > 12).any() or (parts[1][local] == ".").all():
-        day_first = bool((first > 12).sum() >= (second > 12).sum())
-    elif convention in table.conventions:
-        day_first = table.conventions[convention] == "day"
-    elif np.array_equal(read(True).argsort(kind="stable"), read(False).argsort(kind="stable")):
-        day_first = True  # either way gives the same histories
-    else:
-        example = texts[local & (first != second)]
-        raise InputError(
-            f"{table.place_of(example.index[0])}, column '{texts.name}'",
-            f"The date '{example.iloc[0]}' could have the day or the month first, and the order "
-            "of events depends on it.",
-            "Set read.day_first to true or false.",
-        ).offering(
-            Fix.of("The day comes first", "read", "day_first", value=True),
-            Fix.of("The month comes first", "read", "day_first", value=False),
-        )
-    if ((parts[1] == "-") & (parts[3].str.len() == 2) & (second <= 12))[local].all():
+    order = stated_order(table.options.day_first)
+    if order:
+        return dates.microseconds(table, order)
+    order = dates.evident_order or known_order(table.conventions, texts.name)
+    order = order or _guessed_order(table, dates, notes)
+    if dates.may_start_with_the_year:
         notes.warn(
-            f"{table.name}: in '{texts[local].iloc[0]}' the year was taken to come last. If it "
-            "comes first, write it with four digits."
+            f"{table.name}: in '{texts[dates.is_local].iloc[0]}' the year was taken to come last. "
+            "If it comes first, write it with four digits."
         )
-    table.conventions[convention] = order = "day" if day_first else "month"
-    notes.add(f"{table.name}: dates in '{texts.name}' were read with the {order} first.")
-    return read(day_first)
+    if not dates.doubtful.empty:
+        table.conventions[convention_key(texts.name)] = order
+        notes.add(f"{table.name}: dates in '{texts.name}' were read with the {order} first.")
+    return dates.microseconds(table, order)
+
+
+def _guessed_order(table: Table, dates: LocalDates, notes: Notes) -> DateOrder:
+    if dates.doubtful.empty:
+        return "day"
+    readings = {order: dates.microseconds(table, order) / 1e6 for order in ORDERS}
+    is_local = dates.is_local.to_numpy()
+    above = readings["day"][: is_local.argmax()]  # written in a way that leaves no doubt
+    if above.size:
+        fitting = [order for order in ORDERS if continues(readings[order][is_local], above)]
+        if len(fitting) == 1:
+            return fitting[0]
+    day_first, month_first = (readings[order].argsort(kind="stable") for order in ORDERS)
+    if not np.array_equal(day_first, month_first):
+        reason = "the order of events depends on it"
+        raise ask_for_order(table, dates.doubtful, reason, "Set read.day_first to true or false.")
+    order = likelier_order(readings)
+    notes.warn(
+        f"{table.name}: '{dates.doubtful.iloc[0]}' could have the day or the month first. With "
+        f"the {order} first, as it was read, '{dates.texts.name}' runs {span(readings[order])}.",
+        *ORDER_FIXES,
+    )
+    return order
+
+
+def span(seconds: np.ndarray) -> str:
+    ends = np.array([seconds.min(), seconds.max()])
+    first, last = ends.astype("datetime64[s]").astype("datetime64[D]")
+    return f"from {first} to {last}"
 
 
 def _without_years(

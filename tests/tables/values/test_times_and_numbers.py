@@ -118,3 +118,25 @@ def test_a_number_that_reads_two_ways_gets_a_warning_and_an_option():
 def test_times_with_the_name_of_a_zone(values, seconds_between):
     first, second = parse_times(column(values), "time", Notes()).seconds
     assert second - first == seconds_between
+
+
+@pytest.mark.parametrize(
+    ("values", "last"),
+    [
+        (["03/01/2024", "03/12/2024"], "2024-03-12"),
+        (["01/03/2024", "12/03/2024"], "2024-03-12"),
+        (["01/01/2024", "01/12/2024"], "2024-12-01"),  # the first of a month
+    ],
+)
+def test_dates_that_read_both_ways_are_taken_to_be_close_together_with_a_warning(values, last):
+    notes = Notes()
+    seconds = parse_times(column(values), "time", notes).seconds
+    assert seconds[-1] == pd.Timestamp(last).timestamp()
+    assert f"to {last}" in notes.warnings[0]
+    assert "read.day_first = false" in notes.advice[0]
+
+
+def test_local_dates_continue_the_iso_dates_above_them():
+    values = ["2024-01-27", "2024-01-28", "02/01/2024", "02/03/2024"]
+    seconds = parse_times(column(values), "time", Notes()).seconds
+    assert seconds[-1] == pd.Timestamp("2024-02-03").timestamp()

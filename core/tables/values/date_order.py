@@ -1,0 +1,68 @@
+"""Whether 02/01/2024 has the day or the month first, judged by the dates around it."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ...errors import InputError
+from ...fixes import Fix
+from ..table import Table
+
+DateOrder = Literal["day", "month"]
+ORDERS: tuple[DateOrder, ...] = ("day", "month")
+DAY = 86_400
+USUAL_PAUSE_DAYS = 7
+ORDER_FIXES = (
+    Fix.of("The day comes first", "read", "day_first", value=True),
+    Fix.of("The month comes first", "read", "day_first", value=False),
+)
+
+
+def convention_key(column: object) -> str:
+    return f"first in {column}"
+
+
+def stated_order(day_first: bool | None) -> DateOrder | None:
+    if day_first is None:
+        return None
+    return "day" if day_first else "month"
+
+
+def known_order(conventions: Mapping[str, str], column: object) -> DateOrder | None:
+    return next((one for one in ORDERS if conventions.get(convention_key(column)) == one), None)
+
+
+def continues(later: np.ndarray, earlier: np.ndarray) -> bool:
+    """Whether times, in seconds, go on from where the earlier ones end, without an odd pause."""
+    earlier_days = np.sort(pd.unique(earlier // DAY))
+    usual_pause = np.median(np.diff(earlier_days)) if len(earlier_days) > 1 else 0
+    days = np.union1d(later // DAY, earlier_days[-1:])
+    return bool(np.diff(days).max(initial=0) <= max(USUAL_PAUSE_DAYS, 2 * usual_pause))
+
+
+def likelier_order(readings: Mapping[DateOrder, np.ndarray]) -> DateOrder:
+    """Days in a row are likelier than one day of each month, unless that day is the first."""
+    if (pd.to_datetime(readings["day"], unit="s").day == 1).all():
+        return "day"
+    return min(ORDERS, key=lambda order: np.ptp(readings[order]))
+
+
+def with_day_and_month_swapped(seconds: np.ndarray) -> np.ndarray | None:
+    """None if that gives no dates, or puts them in another order."""
+    days, places = np.unique(seconds // DAY, return_inverse=True)
+    dates = pd.to_datetime(days, unit="D")
+    if (dates.day > 12).any():
+        return None
+    parts = pd.DataFrame({"year": dates.year, "month": dates.day, "day": dates.month})
+    swapped = pd.to_datetime(parts).to_numpy("datetime64[D]").astype(np.int64)
+    if (np.diff(swapped) < 0).any():
+        return None
+    return np.asarray(seconds + (swapped - days)[places] * DAY)
+
+
+def ask_for_order(table: Table, doubtful: pd.Series, reason: str, remedy: str) -> InputError:
+    where = f"{table.place_of(doubtful.index[0])}, column '{doubtful.name}'"
+    what = f"The date '{doubtful.iloc[0]}' could have the day or the month first, and {reason}."
+    return InputError(where, what, remedy).offering(*ORDER_FIXES)
