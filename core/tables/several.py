@@ -1,7 +1,9 @@
 """Several files of one shape, read as one table."""
 
 from dataclasses import replace
+from itertools import compress
 
+import numpy as np
 import pandas as pd
 
 from ..errors import InputError
@@ -10,10 +12,12 @@ from ..recipes.recipe import Origin
 from ..wording import counted, quoted
 from . import limits
 from .files import files_named
+from .leading_zeros import has_zeros, spelled_as_known
 from .notes import Notes
+from .overlap import DAY, NEW, find_repeats, precisions_of
 from .read import read_table
+from .row_keys import date_columns, row_keys
 from .table import Table
-from .values.times import holds_dates
 
 
 def name_of(files: Files) -> str:
@@ -42,8 +46,11 @@ def has_same_shape(table: Table, other: Table) -> bool:
 
 def stacked(tables: list[Table], notes: Notes) -> Table:
     """The rows are numbered on from file to file."""
-    first, name = tables[0], name_of([table.name for table in tables])
-    pieces, parts, before = [], [], 0
+    first = tables[0]
+    name = name_of([table.name for table in tables])
+    pieces = []
+    parts = []
+    before = 0
     for table in tables:
         if not has_same_shape(first, table):
             what = f"Its columns are {quoted(table.columns[:12])}, unlike those of {first.name}."
@@ -53,15 +60,38 @@ def stacked(tables: list[Table], notes: Notes) -> Table:
         parts.append((table.name, before))
         before += cells.index.max()
     notes.add(f"{counted(len(tables), 'file')} were read as one table: {name}.")
+    for column in first.columns:
+        _restore_zeros(pieces, column, [table.name for table in tables], notes)
     whole = replace(first, name=name, cells=pd.concat(pieces), parts=tuple(parts))
-    # Without a time, the same row in two files may well be two events.
-    if not any(holds_dates(first[column]) for column in first.columns):
+    dates = date_columns(first)
+    if not dates:  # the same row in two files may well be two events
         return whole
-    return whole.keep(~_stand_in_earlier(pieces), "that an earlier file also has", notes)
+    keys = row_keys(whole, whole.columns, dates)
+    is_repeat = _repeats_an_earlier_file(keys, [len(piece) for piece in pieces])
+    return whole.keep(~is_repeat, "that an earlier file also has", notes)
 
 
-def _stand_in_earlier(pieces: list[pd.DataFrame]) -> pd.Series:
-    """Two equal rows of one file are two events, and match two of another."""
-    digests = [pd.util.hash_pandas_object(piece, index=False) for piece in pieces]
-    turns = (pd.DataFrame({"row": one, "turn": one.groupby(one).cumcount()}) for one in digests)
-    return pd.concat(turns).duplicated()
+def _restore_zeros(pieces: list[pd.DataFrame], column: str, names: list[str], notes: Notes) -> None:
+    """The files in which a column has leading zeros show how the others should spell it."""
+    are_padded = [has_zeros(piece[column]) for piece in pieces]
+    if all(are_padded) or not any(are_padded):
+        return
+    known = pd.concat([piece[column].drop_duplicates() for piece in compress(pieces, are_padded)])
+    for piece, name, is_padded in zip(pieces, names, are_padded, strict=True):
+        if not is_padded:
+            where = f"{name}, column '{column}'"
+            piece[column] = spelled_as_known(piece[column], known, where, notes)
+
+
+def _repeats_an_earlier_file(keys: pd.DataFrame, lengths: list[int]) -> np.ndarray:
+    kept: list[tuple[set[int], pd.DataFrame]] = []  # of each file, its days and its new rows
+    repeats = []
+    for end, length in zip(np.cumsum(lengths), lengths, strict=True):
+        rows = keys.iloc[end - length : end]
+        rows = rows.assign(precision=precisions_of(rows["time"].to_numpy()))
+        days = set(pd.unique(rows["time"] // DAY))
+        earlier = [old for old_days, old in kept if not days.isdisjoint(old_days)]
+        is_repeat = find_repeats(pd.concat([rows.head(0), *earlier]), rows) != NEW
+        kept.append((days, rows[~is_repeat]))
+        repeats.append(is_repeat)
+    return np.concatenate(repeats)

@@ -57,3 +57,15 @@ def test_an_upload_uses_all_parts_and_keeps_its_choices_when_one_is_removed():
     dataset.save({"data": {"events": "orders_*.csv"}})
     assert unused_tables(dataset) == ["other.csv"]
     assert dataset.used_files(dataset.draft()) == list(MONTHS)
+
+
+def test_a_part_that_a_spreadsheet_has_saved_again_has_the_same_ids_and_overlaps_once():
+    files = {
+        "week1.csv": "user,item,price,time\n"
+        "u,00150,2.50,2024-01-27 10:00:07\nu,00151,1.00,2024-01-28 11:30:59\n",
+        "week2.csv": "user,item,price,time\nu,151,1,1/28/2024 11:30\nu,152,3,2/1/2024 9:05\n",
+        "week3.csv": "user,item,price,time\n"
+        "u,00152,3.00,2024-02-01 09:05:41\nu,00150,2.50,2024-02-08 10:00:07\n",
+    }
+    prepared = from_recipe("[data]\nevents = 'week*.csv'", files)
+    assert history(prepared, "u") == ["00150", "00151", "00152", "00150"]
