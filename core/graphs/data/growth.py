@@ -13,7 +13,7 @@ from ...recipes.recipe import NetworkRecipe, Origin
 from ...tables import rules
 from ...tables.changes import Changes
 from ...tables.ids import is_among
-from ...tables.matching import match_files
+from ...tables.later.matching import match_files
 from ...tables.notes import Notes
 from ...tables.readings import with_readings
 from ...tables.table import Table

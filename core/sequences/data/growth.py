@@ -12,7 +12,7 @@ from ...recipes.data import SequenceData
 from ...recipes.recipe import Origin, SequenceRecipe
 from ...tables.changes import Changes
 from ...tables.ids import is_among
-from ...tables.matching import match_files
+from ...tables.later.matching import match_files
 from ...tables.notes import Notes
 from ...tables.readings import Reading, Slot, with_readings
 from ...tables.rules import NoRowMeets

@@ -6,17 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from ..errors import InputError
-from ..recipes.data import ReadOptions
-from ..recipes.recipe import Origin
-from ..wording import counted, listed, quoted
-from .files import expand, stem_of
-from .formats.delimited import HISTORY_SEPARATOR
-from .guessing.recipe import holds_tables
-from .notes import Notes
-from .read import Address, read_table, tables_in
-from .readings import Reading, Slot
-from .table import Table
+from ...errors import InputError
+from ...recipes.data import ReadOptions
+from ...recipes.recipe import Origin
+from ...wording import counted, listed, quoted
+from ..files import expand, stem_of
+from ..formats.delimited import HISTORY_SEPARATOR
+from ..guessing.recipe import holds_tables
+from ..notes import Notes
+from ..read import Address, read_table, tables_in
+from ..readings import Reading, Slot
+from ..table import Table
 
 MOST_LISTED = 12
 ALIKE = 0.4  # the share of two tables' columns that both have

@@ -1,0 +1,1 @@
+"""Reading later files in step with the data that they continue."""
