@@ -20,9 +20,11 @@ from .foreign_keys import drop_lone_keys, follow_foreign_keys
 from .known import graph_entries
 from .node_types import type_by_values
 from .sheets import ABBREVIATIONS, GENERIC, Sheet, type_name
+from .titles import shared_titles
 
 PARTS = {"train", "test", "valid", "validation", "val", "dev", "all", "full", "old", "new"}
 FEW_TEXTS = 3
+MOSTLY_UNIQUE = 0.8
 DEFAULT_SHEET = r"(?i)(sheet|tabelle|feuille?|hoja|foglio|blad|planilha|лист|工作表|シート|) ?\d*"
 
 
@@ -67,7 +69,7 @@ def _guessed(sheets: list[Sheet]) -> list[dict[str, Any]]:
             topics |= set(sheet.topic)
     for sheet in others:
         if sheet.table.has_header:
-            _by_names(sheet, has_edge_list=len(others) < len(sheets))
+            _by_names(sheet, sheets, has_edge_list=len(others) < len(sheets))
         else:
             _by_places(sheet, words.KNOWN | topics)
     follow_foreign_keys([sheet for sheet in sheets if not sheet.known])
@@ -165,19 +167,19 @@ def _by_places(sheet: Sheet, types: frozenset[str]) -> None:
             entry.setdefault("features", []).append(column.name)
 
 
-def _by_names(sheet: Sheet, has_edge_list: bool) -> None:
+def _by_names(sheet: Sheet, sheets: list[Sheet], has_edge_list: bool) -> None:
     # An address is of no use, unless it is the row's id.
     columns = [c for c in sheet.columns if not c.urls or (c.is_key and words.says_id(c.name))]
     known = sheet.known
     subject = _subject(columns or sheet.columns)
+    title = subject
     if known:
         subject = next(column for column in sheet.columns if column.name == known["subject"])
-    elif subject.separator or (
-        len(columns) > 3 and not (subject.is_key or words.says_id(subject.name))
-    ):
+        title = subject
+    elif not _identifies_rows(subject, columns, sheet, sheets):
         subject = replace(subject, name=ROW, filled=1.0, uniqueness=1.0, numeric=False, dates=False)
     kind = sheet.column(words.KIND | {"node"}) if not type_name(subject.name) else None
-    own = type_name(subject.name) if subject.name != ROW else ""
+    own = type_name(title.name) if subject.name != ROW or title.is_key else ""
     if not own or (
         not words.says(own, words.KNOWN)
         and _topic_name(sheet) in words.KNOWN
@@ -209,6 +211,8 @@ def _by_names(sheet: Sheet, has_edge_list: bool) -> None:
         and not c.numeric
         and (kind or c.distinct > 8)
     ]
+    if title.is_key and title is not subject and not title.separator:
+        titles = [title]
     if titles:
         entry.setdefault("name", min(titles, key=lambda column: column.words > 15).name)
     label, otherwise = (
@@ -221,6 +225,23 @@ def _by_names(sheet: Sheet, has_edge_list: bool) -> None:
             _place(sheet, column, subject, own)
 
 
+def _identifies_rows(
+    subject: Column, columns: list[Column], sheet: Sheet, sheets: list[Sheet]
+) -> bool:
+    if subject.separator:
+        return False
+    if len(columns) > 3 and not (subject.is_key or words.says_id(subject.name)):
+        return False
+    # In a table of links, which has no lists, a title stands in as many rows as it has links.
+    has_a_row_each = subject.is_key or any(column.separator for column in columns)
+    if not has_a_row_each or shared_titles(sheet.table, subject.name).empty:
+        return True
+    elsewhere = (
+        other.table[c.name] for other in sheets if other is not sheet for c in other.columns
+    )
+    return any(overlap(cells, sheet.table[subject.name]) > 0.5 for cells in elsewhere)
+
+
 def _subject(columns: list[Column]) -> Column:
     def rank(column: Column) -> tuple[bool, ...]:
         is_code = (
@@ -231,7 +252,14 @@ def _subject(columns: list[Column]) -> Column:
         is_key = column.is_key and not column.separator
         is_key &= identifies or not column.numeric or column is columns[0]
         is_row_number = column.name == "1"
-        return is_key and not is_row_number, is_key and identifies, is_key and names, identifies
+        names_rows = names and not type_name(column.name) and column.uniqueness > MOSTLY_UNIQUE
+        return (
+            is_key and not is_row_number,
+            is_key and identifies,
+            is_key and names,
+            names_rows and not is_key,
+            identifies,
+        )
 
     return max([column for column in columns if not column.separator] or columns, key=rank)
 
