@@ -49,5 +49,19 @@ class Fix:
         )
         return Fix(self.label, tuple(edits))
 
+    def for_later_files(self) -> "Fix":
+        """How a later file is read is its own option, and not that of the table it continues."""
+        edits = (
+            replace(edit, path=("read", edit.path[-1]))
+            if edit.path[-2:-1] in (("read",), ("items_read",))
+            else edit
+            for edit in self.edits
+        )
+        return Fix(self.label, tuple(edits))
+
+    @property
+    def is_about_the_recipe(self) -> bool:
+        return any(edit.path[0] in SECTIONS for edit in self.edits)
+
     def __str__(self) -> str:
         return f"{self.label} ({'; '.join(map(str, self.edits))})."

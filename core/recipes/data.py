@@ -1,5 +1,6 @@
 """The `[data]` part of a recipe: which files to read, and what their columns mean."""
 
+import operator
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -90,6 +91,29 @@ class TableOptions(Section):
     derive: dict[str, Derivation] = Field({}, description="New columns made from others.")
 
 
+class LaterOptions(Section):
+    """The answers to what later files can leave open."""
+
+    read: ReadOptions = Field(ReadOptions(), description="Where they differ from the first files.")
+    columns: dict[str, str] = Field(
+        {}, description="By a column of the first files, its name in these, or '' for none."
+    )
+    weights: Literal["add", "replace"] | None = Field(
+        None, description="What a link's later weight does to its earlier one."
+    )
+
+
+class Later(LaterOptions):
+    files: Files = Field(description="Files that continue the tables, and that came together.")
+
+
+# Left out while it is empty, since stored studies find their runs by a digest of all the keys.
+LaterBatches = Annotated[
+    list[Later],
+    Field(description="Files that came after the first, in order.", exclude_if=operator.not_),
+]
+
+
 class SequenceData(TableOptions):
     events: Files = Field(description="The table with one event, or one history, a row.")
     user: str | None = Field(None, description="The column that says whose history it is.")
@@ -117,6 +141,7 @@ class SequenceData(TableOptions):
         description="Columns such as brand, price or title, which items can have in common.",
     )
     min_count: int = Field(1, ge=1, description="Drop users and items with fewer events.")
+    later: LaterBatches = []
 
 
 class GraphTable(TableOptions):
@@ -151,3 +176,4 @@ class GraphData(Section):
     tables: list[GraphTable] = Field(min_length=1, description="The tables of nodes and links.")
     types: dict[str, TypeOptions] = Field({}, description="Options for each type of node.")
     class_names: dict[str, str] = Field({}, description="The name to show for each label value.")
+    later: LaterBatches = []

@@ -1,7 +1,7 @@
 """The record of everything that was dropped or assumed on the way from files to data."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -44,17 +44,20 @@ class Notes:
         """The warnings, each followed by what to change in a recipe."""
         return [" ".join([one, *map(str, self.fixes.get(one, ()))]) for one in self.warnings]
 
-    @contextmanager
-    def about_table(self, *path: Key, prefix: str = "") -> Iterator[None]:
+    def about_table(self, *path: Key, prefix: str = "") -> AbstractContextManager[None]:
         """The fixes that are offered meanwhile apply to the table at this place in the recipe."""
+        return self.changing_fixes(lambda fix: fix.within(path, prefix))
+
+    @contextmanager
+    def changing_fixes(self, change: Callable[[Fix], Fix]) -> Iterator[None]:
         earlier = set(self.fixes)
         try:
             yield
         except InputError as problem:
-            problem.offering(*(fix.within(path, prefix) for fix in problem.fixes))
+            problem.offering(*map(change, problem.fixes))
             raise
         for warning in self.fixes.keys() - earlier:
-            self.fixes[warning] = tuple(fix.within(path, prefix) for fix in self.fixes[warning])
+            self.fixes[warning] = tuple(map(change, self.fixes[warning]))
 
     def copy(self) -> "Notes":
         return Notes(list(self.remarks), list(self.warnings), dict(self.fixes))

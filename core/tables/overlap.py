@@ -48,8 +48,8 @@ def find_repeats(old: pd.DataFrame, new: pd.DataFrame) -> NDArray[np.int64]:
                 _cut(new[new_fits(new["precision"], unit)], unit),
             )
             found[pairs["new"]] = pairs["old"]
-            old = old.drop(index=pairs["old"])
-            new = new.drop(index=pairs["new"])
+            old = old.drop(pairs["old"])
+            new = new.drop(pairs["new"])
     return found
 
 

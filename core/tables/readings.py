@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..recipes.data import ROW, Derivation, ReadOptions
 from .files import stem_of
+from .row_keys import date_columns, row_keys
 from .table import Table
 
 
@@ -21,6 +22,8 @@ class Reading:
     conventions: dict[str, str]
     # If rows stand for users or nodes: each one's `row`, a `digest` of its cells, and its `id`.
     rows: pd.DataFrame = field(default_factory=pd.DataFrame)
+    # If rows have weights that add up: each one's `digest` and `time`, and its `file`'s number.
+    seen: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,10 @@ class Slot:
     optional: list[str] = field(default_factory=list)
     as_lists: bool = False
     is_by_row: bool = False
+    adds_up: bool = False  # so that a row which comes again must be recognised
     reading: Reading | None = None  # the first runs have none
+    describing: Sequence[str] = ()  # the columns with labels, names and the like
+    known: Mapping[str, pd.Series] = field(default_factory=dict)  # by column, its stored values
 
     @classmethod
     def of(
@@ -60,10 +66,13 @@ class Slot:
 
     def first_reading(self, table: Table) -> Reading:
         """Its conventions fill up as the table's columns are parsed."""
-        rows = (
-            self._rows(table).assign(id=table.ids_of_rows()) if self.is_by_row else pd.DataFrame()
-        )
-        return Reading(table.columns, table.has_header, table.delimiter, table.conventions, rows)
+        reading = Reading(table.columns, table.has_header, table.delimiter, table.conventions)
+        if self.is_by_row:
+            reading = replace(reading, rows=self._rows(table).assign(id=table.ids_of_rows()))
+        if self.adds_up:
+            keys = row_keys(table, table.columns, date_columns(table))
+            reading = replace(reading, seen=keys.assign(file=0))
+        return reading
 
     def with_row_ids(self, table: Table) -> tuple[Table, "Slot"]:
         """A row keeps its id if it stands unchanged where it stood. Any other gets a new one."""
@@ -96,6 +105,7 @@ def as_tables(readings: Sequence[Reading | None]) -> dict[str, pd.DataFrame]:
         for place, one in found.items()
     ]
     tables = {f"rows-{place}": one.rows for place, one in found.items() if len(one.rows)}
+    tables |= {f"seen-{place}": one.seen for place, one in found.items() if len(one.seen)}
     names = ["place", "columns", "has_header", "delimiter", "conventions"]
     return tables | {"readings": pd.DataFrame(described, columns=names)}
 
@@ -108,6 +118,7 @@ def from_tables(tables: Mapping[str, pd.DataFrame]) -> list[Reading | None]:
             delimiter,
             json.loads(said),
             tables.get(f"rows-{place}", pd.DataFrame()),
+            tables.get(f"seen-{place}", pd.DataFrame()),
         )
         for place, columns, has_header, delimiter, said in tables.get(
             "readings", pd.DataFrame()
@@ -118,4 +129,9 @@ def from_tables(tables: Mapping[str, pd.DataFrame]) -> list[Reading | None]:
 
 def with_readings(slots: Sequence[Slot], readings: Sequence[Reading | None]) -> list[Slot]:
     known = dict(enumerate(readings))
-    return [replace(slot, reading=known.get(place)) for place, slot in enumerate(slots)]
+    return [replace(slot, reading=_own_copy(known.get(place))) for place, slot in enumerate(slots)]
+
+
+def _own_copy(reading: Reading | None) -> Reading | None:
+    """What later files settle must not reach the stored run, which may take other files next."""
+    return reading and replace(reading, conventions=dict(reading.conventions))

@@ -36,7 +36,7 @@ def row_keys(table: Table, columns: Sequence[str], dates: Sequence[str]) -> pd.D
             times = moments
         else:
             values[column] = moments // 86_400_000
-    digests = np.zeros(len(table.cells), np.uint64)
+    digests: np.ndarray = np.zeros(len(table.cells), np.uint64)
     if values:
         digests = pd.util.hash_pandas_object(pd.DataFrame(values), index=False).to_numpy()
     return pd.DataFrame({"digest": digests, "time": times})

@@ -11,7 +11,9 @@ from ...errors import InputError
 from ...fixes import Fix
 from ...recipes.data import ROW, GraphData, GraphTable, TypeOptions
 from ...tables import limits, rules
+from ...tables.guessing.titles import shared_titles
 from ...tables.ids import as_ids, is_among
+from ...tables.leading_zeros import spelled_as_known
 from ...tables.notes import Notes
 from ...tables.shared_ids import check_ids, stand_in
 from ...tables.table import Table
@@ -19,11 +21,21 @@ from ...tables.traits import traits_of
 from ...tables.values import vectors
 from ...tables.values.numbers import holds_numbers, parse_numbers
 from ...tables.values.texts import UNSPACED, with_spaces
-from ...wording import counted, one
+from ...wording import counted, one, quoted
 
 MOST_TYPES = 100
 MOST_RELATIONS = 500
 LOOKED_UP = "@"
+RARE_REPEATS = 0.2
+
+
+@dataclass(frozen=True)
+class Source:
+    """A table with its new columns, and the recipe's entry that says how to read it."""
+
+    place: int  # of the entry
+    entry: GraphTable
+    table: Table
 
 
 @dataclass
@@ -48,25 +60,23 @@ class Facts:
     numeric: dict[str, bool] = field(default_factory=dict)
     # indexed by id: the columns that have no role
     traits: dict[str, list[pd.DataFrame]] = field(default_factory=lambda: defaultdict(list))
-    # by name, source and target: source, target, weight (NaN where the table has none)
-    links: dict[tuple[str, str, str], list[pd.DataFrame]] = field(
+    # by name, source and target: source, target, weight (NaN where the table has none), row
+    links: dict[tuple[str, str, str], list[tuple[Source, pd.DataFrame]]] = field(
         default_factory=lambda: defaultdict(list)
     )
+    # the ids of a stored network, whose spelling later files follow
+    stored_ids: dict[str, pd.Series] = field(default_factory=dict)
 
 
 def gather(
-    tables: list[tuple[GraphTable, Table]],
-    data: GraphData,
-    notes: Notes,
-    known: Facts | None = None,
+    sources: list[Source], data: GraphData, notes: Notes, known: Facts | None = None
 ) -> Facts:
     facts = known or Facts()
     # Tables that look types up by id have to wait for those that state them.
-    waits = [LOOKED_UP in entry.nodes.values() for entry, _ in tables]
-    for place in sorted(range(len(tables)), key=waits.__getitem__):
+    for source in sorted(sources, key=lambda one: LOOKED_UP in one.entry.nodes.values()):
         try:
-            with notes.about_table("data", "tables", place):
-                _Reader(place, *tables[place], data, facts, notes).read()
+            with notes.about_table("data", "tables", source.place):
+                _Reader(source, data, facts, notes).read()
         except rules.NoRowMeets as problem:
             if known is None:
                 raise
@@ -75,16 +85,13 @@ def gather(
 
 
 class _Reader:
-    def __init__(
-        self,
-        place: int,
-        entry: GraphTable,
-        table: Table,
-        data: GraphData,
-        facts: Facts,
-        notes: Notes,
-    ) -> None:
-        self.place, self.entry, self.data, self.facts, self.notes = place, entry, data, facts, notes
+    def __init__(self, source: Source, data: GraphData, facts: Facts, notes: Notes) -> None:
+        self.source = source
+        self.entry = entry = source.entry
+        self.data = data
+        self.facts = facts
+        self.notes = notes
+        table = source.table
         if ROW in entry.nodes:
             table = table.with_row_numbers()
         self.types = {table.find(column): kind for column, kind in entry.nodes.items()}
@@ -122,9 +129,12 @@ class _Reader:
         for column in self.types:
             check_ids(self.table[column], self.table.name, self.notes)
         describes = bool(entry.name or entry.label or entry.features)
-        if describes and (again := int(subjects.duplicated().sum())):
+        again = int(subjects.duplicated().sum())
+        if describes and again:
             message = f"{counted(again, 'row')} had the '{self.subject}' of an earlier one"
             self.notes.add(f"{self.table.name}: {message}, and described the same node.")
+        if again and not self.facts.stored_ids:
+            self._check_titles(again)
         for kind, rows in self._by_type(subjects):
             self.facts.mentions[kind].append((self.table.name, rows["id"]))
             if describes or len(self.types) == 1:
@@ -150,6 +160,30 @@ class _Reader:
                     self._describe(table, column, names[column], self.facts.names)
         for column, kind in entry.words.items():
             self._link(self._as_words(self.table.find(column)), self.table.find(column), kind)
+
+    def _check_titles(self, again: int) -> None:
+        """Where nearly each row has its own title, those that share one are hardly one node."""
+        entry = self.entry
+        is_flat = bool(self.separators) or again < RARE_REPEATS * len(self.table.cells)
+        is_expected = rules.unless_expected(self.subject, entry.expect_dropped) is None
+        if not is_flat or is_expected or self.subject in self.separators:
+            return
+        shared = shared_titles(self.table, self.subject)
+        kind = self.types[self.subject]
+        if shared.empty or kind.startswith("@"):
+            return
+        fixes = [rules.as_expected(self.subject)]
+        if [end for table in self.data.tables for end in table.nodes.values()].count(kind) == 1:
+            others = {name: end for name, end in self.types.items() if name != self.subject}
+            nodes = {ROW: kind} | others
+            name = entry.name or self.subject
+            label = f"Make each row {one(kind)} of its own"
+            fixes.insert(0, Fix.setting(label, subject=ROW, nodes=nodes, name=name))
+        self.notes.warn(
+            f"{self.table.name}: rows that differ, but have the same '{self.subject}', count as "
+            f"one {kind}: {quoted(shared.head(3))}.",
+            *fixes,
+        )
 
     def _check_stand_in(self, table: Table, column: str, kind: str) -> None:
         """Where ids count from 0, that one is a node like any other."""
@@ -184,7 +218,11 @@ class _Reader:
         """The type and id in each row; a blank type where the row has no node."""
         kind = kind or self.types[column]
         ids = as_ids(table[column]).reset_index(drop=True)
+        where = f"{table.name}, column '{column}'"
+        stored = self.facts.stored_ids if column != ROW else {}
         if kind == LOOKED_UP:
+            if stored:
+                ids = spelled_as_known(ids, pd.concat(stored.values()), where, self.notes)
             kinds = self._look_up(table, column, ids)
         elif kind.startswith("@"):
             kinds = table.keywords(kind[1:], self.notes).reset_index(drop=True)
@@ -194,6 +232,10 @@ class _Reader:
                 self.notes.loss(said, untyped / len(ids), [])
         else:
             kinds = pd.Series(kind, ids.index, dtype="str")
+        for name in stored.keys() & set(kinds.unique()):
+            ids[kinds == name] = spelled_as_known(
+                ids[kinds == name], stored[name], where, self.notes
+            )
         if folded := [name for name, options in self.data.types.items() if options.fold_case]:
             ids = ids.mask(kinds.isin(folded), ids.str.casefold())
         return pd.DataFrame({"type": kinds.mask(ids == "", ""), "id": ids})
@@ -240,7 +282,7 @@ class _Reader:
             row=table.cells.index,
             several=column in self.separators,
             column=column,
-            place=self.place,
+            place=self.source.place,
         )
         for kind, rows in self._by_type(given[given["value"] != ""]):
             self.facts.labels[kind].append(rows)
@@ -273,6 +315,7 @@ class _Reader:
                 "source": sources["id"],
                 "target": targets["id"],
                 "weight": self._weights(table),
+                "row": table.cells.index,
             }
         )
         groups = links[(links["from"] != "") & (links["to"] != "")].groupby(
@@ -281,12 +324,12 @@ class _Reader:
         limits.check(table.name, groups.ngroups, MOST_RELATIONS, "relations")
         for key, rows in groups:
             relation, source, target = map(str, key)
-            rows = rows[["source", "target", "weight"]]
+            rows = rows[["source", "target", "weight", "row"]]
             # The same relation may be written from either end.
             if source != target and (relation, target, source) in self.facts.links:
                 source, target = target, source
                 rows = rows.rename(columns={"source": "target", "target": "source"})
-            self.facts.links[relation, source, target].append(rows)
+            self.facts.links[relation, source, target].append((self.source, rows))
 
     def _weights(self, table: Table) -> np.ndarray | float:
         if not self.entry.weight:

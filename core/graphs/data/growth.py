@@ -2,29 +2,32 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from ...errors import Outdated
-from ...recipes.data import GraphData, GraphTable
+from ...fixes import Fix
+from ...recipes.data import GraphData, GraphTable, LaterOptions
 from ...recipes.recipe import NetworkRecipe, Origin
-from ...tables import rules
 from ...tables.changes import Changes
 from ...tables.ids import is_among
-from ...tables.later.matching import match_files
+from ...tables.leading_zeros import spelled_as_known
 from ...tables.notes import Notes
-from ...tables.readings import with_readings
-from ...tables.table import Table
 from ...tables.traits import aligned
 from ...wording import counted, listed, plural, quoted
 from .columns import Block, blocks_of, by_type, fit_column, given_values
 from .facts import Facts, gather
+from .later_tables import LaterTables, read_later_tables
 from .network import FeatureColumn, Network, Relation
-from .prepare import ids_of, labels_of, named_nodes, relations_of, slot_of
+from .prepare import ids_of, labels_of, named_nodes, relation_of
 from .pruning import prune
 from .relations import subject_of
+from .weights import replaced
+
+FEWEST_JUDGED = 20
 
 
 @dataclass(frozen=True)
@@ -61,22 +64,29 @@ class Growth:
         return replace(self.joined, features=features, feature_names=feature_names, columns=columns)
 
 
-def grow(stored: Network, recipe: NetworkRecipe, origin: Origin, names: Sequence[str]) -> Growth:
-    data, notes = recipe.data, Notes()
-    slots = with_readings([slot_of(entry) for entry in data.tables], stored.readings)
-    matched = match_files(slots, origin, names, notes)
-    tables = [
-        part
-        for place, table in matched.tables
-        for part in _by_label(data.tables[place], table, notes)
-    ]
-    _check_is_stored(stored, data, [entry for entry, _ in tables])
-    facts = gather(tables, data, notes, _facts_of(stored))
+def grow(
+    stored: Network,
+    recipe: NetworkRecipe,
+    origin: Origin,
+    names: Sequence[str],
+    options: LaterOptions | None = None,
+) -> Growth:
+    notes = Notes()
+    with notes.changing_fixes(Fix.for_later_files):
+        later = read_later_tables(stored, recipe, origin, names, options or LaterOptions(), notes)
+        joined = _joined(stored, recipe.data, later, notes)
+    return Growth(stored, joined, *_changes(stored, joined, recipe, notes))
+
+
+def _joined(stored: Network, data: GraphData, later: LaterTables, notes: Notes) -> Network:
+    _check_is_stored(stored, data, [source.entry for source in later.sources])
+    facts = gather(later.sources, data, notes, _facts_of(stored))
+    _check_is_familiar(stored, facts, notes)
     if strange := [kind for kind in facts.mentions if kind not in stored.nodes]:
         notes.warn(f"The run knows no {quoted(strange, 'or')}, so those nodes were skipped.")
     ids = {kind: ids_of(kind, facts, data, notes) for kind in facts.mentions}
     ids = {kind: index[~index.isin(stored.too_common.get(kind, []))] for kind, index in ids.items()}
-    relations = _joined_relations(stored, relations_of(facts, ids, notes), ids, notes)
+    relations = _joined_relations(stored, facts, later, ids, notes)
     sizes = {kind: stored.size(kind) for kind in stored.nodes}
     ids, relations, _ = prune(
         {kind: ids[kind] for kind in sizes}, relations, data.types, notes, sizes
@@ -85,30 +95,34 @@ def grow(stored: Network, recipe: NetworkRecipe, origin: Origin, names: Sequence
         stored,
         nodes={k: named_nodes(ids[k], [*facts.names.get(k, []), _names(stored, k)]) for k in ids},
         relations=relations,
-        labels=stored.labels | dict(_joined_labels(stored, facts, ids)),
+        labels=stored.labels | dict(_joined_labels(stored, facts, ids, notes)),
         traits={k: aligned([_traits(stored, facts, k)], ids[k]) for k in stored.traits},
-        readings=matched.readings,
-        columns=list(_joined_columns(stored, facts, ids)),
+        readings=later.readings,
+        columns=list(_joined_columns(stored, facts, ids, notes)),
     )
     for kind, options in data.types.items():
         if options.features and (lacking := joined.size(kind) - sizes[kind]):
             notes.warn(f"{options.features} has no features for {counted(lacking, f'new {kind}')}.")
-    return Growth(stored, joined, *_changes(stored, joined, recipe, notes))
+    return joined
 
 
-def _by_label(entry: GraphTable, table: Table, notes: Notes) -> Iterator[tuple[GraphTable, Table]]:
-    """Rules that pick labels cannot apply to a row that has none yet."""
-    table = rules.with_new_columns(table, entry, notes)
-    if not entry.label:
-        yield entry, table
-        return
-    is_labelled = table[entry.label] != ""
-    if is_labelled.any():
-        yield entry, table.with_cells(table.cells[is_labelled])
-    if not is_labelled.all():
-        about_labels = {entry.label, *slot_of(entry).optional}
-        where = [rule for rule in entry.where if rule[0] not in about_labels]
-        yield entry.model_copy(update={"where": where}), table.with_cells(table.cells[~is_labelled])
+def _check_is_familiar(stored: Network, facts: Facts, notes: Notes) -> None:
+    """Nodes that have many links each should come again, unless they are now spelled otherwise."""
+    for kind in stored.nodes:
+        mentions = [ids for _, ids in facts.mentions[kind][1:]]
+        if not mentions:
+            continue
+        ids = pd.concat(mentions).drop_duplicates()
+        is_listed = len(facts.listed[kind]) > 1
+        if is_listed or len(ids) < FEWEST_JUDGED or np.median(stored.degrees(kind)) < 2:
+            continue
+        known = stored.nodes[kind]["id"]
+        if not is_among(ids, known).any():
+            notes.warn(
+                f"The files name {counted(len(ids), kind)}, such as {quoted(ids.head(1))}, and the "
+                f"earlier files had none of them. Check that they are written like "
+                f"{quoted(known.head(1))}."
+            )
 
 
 def _check_is_stored(stored: Network, data: GraphData, entries: list[GraphTable]) -> None:
@@ -125,45 +139,58 @@ def _facts_of(stored: Network) -> Facts:
     for kind, nodes in stored.nodes.items():
         facts.mentions[kind].append(("the run", nodes["id"]))
         facts.listed[kind].append(("the run", nodes["id"]))
+        facts.stored_ids[kind] = nodes["id"]
     return facts
 
 
 def _joined_relations(
-    stored: Network, later: list[Relation], ids: dict[str, pd.Index], notes: Notes
+    stored: Network, facts: Facts, later: LaterTables, ids: dict[str, pd.Index], notes: Notes
 ) -> list[Relation]:
-    """A link that is stated again has its later weight, so that an overlap adds nothing."""
     links = {
         (r.name, r.source, r.target): _grown(r.links, len(ids[r.source]), len(ids[r.target]))
         for r in stored.relations
     }
-    for one in later:
-        source, target, added = one.source, one.target, one.links
+    for (name, source, target), pieces in facts.links.items():
         # A relation without a name of its own is called after the end that was written first.
-        name = f"{target}_{source}" if one.name == f"{source}_{target}" else one.name
-        if (key := (one.name, source, target)) not in links:
-            key, added = (name, target, source), added.T.tocsr()
-        if key in links:
-            links[key] = sparse.csr_array(links[key] - links[key].multiply(added.sign()) + added)
-        else:
-            notes.warn(f"The run has no relation '{one.name}', so those links were skipped.")
+        forwards = name or f"{source}_{target}", source, target
+        backwards = name or f"{target}_{source}", target, source
+        key = forwards if forwards in links else backwards
+        if key not in links:
+            notes.warn(f"The run has no relation '{forwards[0]}', so those links were skipped.")
+            continue
+        for table, own in groupby(pieces, lambda piece: (piece[0].place, piece[0].table.name)):
+            rows = pd.concat([piece for _, piece in own])
+            if key != forwards:
+                rows = rows.rename(columns={"source": "target", "target": "source"})
+            stated = relation_of(key, rows, ids, notes).links
+            weights = later.weights.get(table)
+            if weights is None:
+                links[key] = replaced(links[key], stated)
+                continue
+            if weights.repeated_rows is not None:
+                rows = rows[~rows["row"].isin(weights.repeated_rows)]
+            fresh = relation_of(key, rows, ids, Notes()).links
+            links[key] = weights.joined(links[key], stated, fresh, notes)
     return [Relation(*key, matrix) for key, matrix in links.items()]
 
 
 def _joined_labels(
-    stored: Network, facts: Facts, ids: dict[str, pd.Index]
+    stored: Network, facts: Facts, ids: dict[str, pd.Index], notes: Notes
 ) -> Iterator[tuple[str, pd.DataFrame]]:
     """A node's later labels take the place of its stored ones."""
     for kind, pieces in facts.labels.items():
         if kind in stored.labels:
-            old, new = stored.labels[kind], labels_of(kind, pieces, ids[kind])
+            old = stored.labels[kind]
+            new = labels_of(kind, pieces, ids[kind])
+            labels = spelled_as_known(new["label"], old["label"], "The later labels", notes)
             spellings = {label.casefold(): label for label in old["label"].unique()}
-            respelled = new["label"].str.casefold().map(spellings).fillna(new["label"])
-            new["label"] = new["label"].where(is_among(new["label"], old["label"]), respelled)
+            respelled = labels.str.casefold().map(spellings).fillna(labels)
+            new["label"] = labels.where(is_among(labels, old["label"]), respelled)
             yield kind, pd.concat([old[~old["node"].isin(new["node"])], new], ignore_index=True)
 
 
 def _joined_columns(
-    stored: Network, facts: Facts, ids: dict[str, pd.Index]
+    stored: Network, facts: Facts, ids: dict[str, pd.Index], notes: Notes
 ) -> Iterator[FeatureColumn]:
     """Likewise a node's later values, unless they are blank."""
     later = {(kind, name.casefold()): one for (kind, name), one in given_values(facts, ids)}
@@ -171,6 +198,9 @@ def _joined_columns(
         old = one.values
         new = later.get((one.encoding.owner, one.encoding.column.casefold()), old.head(0))
         new = new[new["value"].notna() & (new["value"] != "")]
+        if one.encoding.method == "categories":
+            where = f"The later values of '{one.encoding.column}'"
+            new["value"] = spelled_as_known(new["value"], old["value"], where, notes)
         yield replace(
             one, values=pd.concat([old[~old["node"].isin(new["node"])], new], ignore_index=True)
         )
@@ -210,7 +240,7 @@ def _changes(
     brought += [counted(count, what) for what, count in others.items() if count]
     said = f"The files bring {listed(brought)}." if brought else "The files hold nothing new."
     if brought and not nodes[target]:
-        said += f" The run knew all their {plural(target)} already."
+        said += f" None of their {plural(target)} is new."
     fresh = now[~now["node"].isin(before["node"])]
     outcomes = {
         "id": joined.nodes[target]["id"].take(fresh["node"].to_numpy()).array,

@@ -1,6 +1,7 @@
 """What the registry asks of networks as a kind of data."""
 
 from .growth import grow as grow
+from .later_tables import later_slots as later_slots
 from .prepare import prepare_network
 from .profile import summarise_network
 

@@ -1,5 +1,6 @@
 """From a recipe's files to a network."""
 
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -23,9 +24,10 @@ from ...tables.traits import aligned
 from ...wording import counted, quoted
 from . import pitfalls
 from .columns import Block, blocks_of, by_type, fit_column, given_values
-from .facts import Facts, gather
+from .facts import Facts, Source, gather
 from .network import Network, Relation, assign_letters
 from .pruning import prune
+from .weights import may_be_added
 
 AnyRecipe = TypeVar("AnyRecipe", GraphRecipe, PathRecipe)
 
@@ -42,7 +44,7 @@ def prepare_network(recipe: AnyRecipe, notes: Notes) -> tuple[Network, AnyRecipe
     """The network, and the recipe with every guess about the files written out."""
     tables, readings = _read_tables(recipe, notes)
     data = recipe.data.model_copy(update={"tables": [entry for entry, _ in tables]})
-    facts = gather(tables, data, notes)
+    facts = gather([Source(place, *pair) for place, pair in enumerate(tables)], data, notes)
     if not facts.mentions:
         raise InputError(tables[0][1].name, "No row names a node.", "Check `nodes`.")
     if unknown := [kind for kind in data.types if kind not in facts.mentions]:
@@ -106,7 +108,12 @@ def slot_of(entry: GraphTable) -> Slot:
     file = each_file(entry.file)[0]
     about_labels = Slot.of(file, entry.read, entry.derive, [entry.label]).needed
     needed += [rule[0] for rule in entry.where if rule[0] not in (entry.label, *about_labels)]
-    return Slot.of(file, entry.read, entry.derive, needed, optional)
+    slot = Slot.of(file, entry.read, entry.derive, needed, optional)
+    describing = Slot.of(
+        file, entry.read, entry.derive, [entry.label, entry.name, *entry.names.values()]
+    )
+    adds_up = bool(entry.weight and may_be_added(entry.weight))
+    return replace(slot, describing=describing.needed, adds_up=adds_up)
 
 
 def _columns_used(entry: GraphTable) -> list[str | None]:
@@ -160,30 +167,37 @@ def ids_of(kind: str, facts: Facts, data: GraphData, notes: Notes) -> pd.Index:
 
 
 def relations_of(facts: Facts, ids: dict[str, pd.Index], notes: Notes) -> list[Relation]:
-    relations = []
-    for (name, source, target), pieces in facts.links.items():
-        name = name or f"{source}_{target}"
-        links = pd.concat(pieces)
-        rows = ids[source].get_indexer(pd.Index(links["source"]))
-        columns = ids[target].get_indexer(pd.Index(links["target"]))
-        weights = links["weight"].to_numpy()
-        known, plain = (rows >= 0) & (columns >= 0), np.isnan(weights)
-        shape = (len(ids[source]), len(ids[target]))
-        unweighted, weighted = (
-            sparse.csr_array((np.nan_to_num(weights[at], nan=1.0), (rows[at], columns[at])), shape)
-            for at in (known & plain, known & ~plain)
-        )
-        matrix = sparse.csr_array(unweighted.sign() + weighted)
-        matrix.eliminate_zeros()
-        if lost := int((~known).sum()):
-            notes.add(f"{name}: dropped {counted(lost, 'link')} to nodes that are not listed.")
-        if weightless := int((known & (weights == 0)).sum()):
-            notes.add(f"{name}: dropped {counted(weightless, 'link')} of weight 0.")
-        if repeated := int(known.sum()) - weightless - matrix.nnz:
-            how = "counted once" if plain.all() else "added to the weights"
-            notes.add(f"{name}: {counted(repeated, 'repeated link')} {how}.")
-        relations.append(Relation(name, source, target, matrix))
-    return relations
+    return [
+        relation_of(key, pd.concat([rows for _, rows in pieces]), ids, notes)
+        for key, pieces in facts.links.items()
+    ]
+
+
+def relation_of(
+    key: tuple[str, str, str], links: pd.DataFrame, ids: dict[str, pd.Index], notes: Notes
+) -> Relation:
+    name, source, target = key
+    name = name or f"{source}_{target}"
+    rows = ids[source].get_indexer(pd.Index(links["source"]))
+    columns = ids[target].get_indexer(pd.Index(links["target"]))
+    weights = links["weight"].to_numpy()
+    known = (rows >= 0) & (columns >= 0)
+    plain = np.isnan(weights)
+    shape = (len(ids[source]), len(ids[target]))
+    unweighted, weighted = (
+        sparse.csr_array((np.nan_to_num(weights[at], nan=1.0), (rows[at], columns[at])), shape)
+        for at in (known & plain, known & ~plain)
+    )
+    matrix = sparse.csr_array(unweighted.sign() + weighted)
+    matrix.eliminate_zeros()
+    if lost := int((~known).sum()):
+        notes.add(f"{name}: dropped {counted(lost, 'link')} to nodes that are not listed.")
+    if weightless := int((known & (weights == 0)).sum()):
+        notes.add(f"{name}: dropped {counted(weightless, 'link')} of weight 0.")
+    if repeated := int(known.sum()) - weightless - matrix.nnz:
+        how = "counted once" if plain.all() else "added to the weights"
+        notes.add(f"{name}: {counted(repeated, 'repeated link')} {how}.")
+    return Relation(name, source, target, matrix)
 
 
 def named_nodes(ids: pd.Index, pieces: list[pd.DataFrame]) -> pd.DataFrame:

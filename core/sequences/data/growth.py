@@ -8,14 +8,19 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ...recipes.data import SequenceData
+from ...fixes import Fix
+from ...recipes.data import LaterOptions, SequenceData
 from ...recipes.recipe import Origin, SequenceRecipe
 from ...tables.changes import Changes
 from ...tables.ids import is_among
+from ...tables.later.dates import StoredDates, settle_dates
+from ...tables.later.lists import separators_in
 from ...tables.later.matching import match_files
+from ...tables.leading_zeros import spelled_as_known
 from ...tables.notes import Notes
+from ...tables.overlap import NEW
 from ...tables.readings import Reading, Slot, with_readings
-from ...tables.rules import NoRowMeets
+from ...tables.rules import NoRowMeets, with_new_columns
 from ...tables.table import Table
 from ...tables.traits import aligned
 from ...wording import counted, listed, quoted
@@ -27,6 +32,8 @@ from .log import Log, as_histories, frequent, read_log, restored, with_steps
 from .prepare import event_table, shuffler, slots_of
 
 MOST_NAMED = 5
+FEWEST_JUDGED = 20
+MOST_UNFAMILIAR = 0.9
 
 
 @dataclass(frozen=True)
@@ -87,6 +94,13 @@ class Growth:
         new = histories.items[~is_among(histories.items["id"], self.stored.items["id"])]
         if len(new):
             notes.add(f"The catalogue has {counted(len(new), 'new item')}: {_some(new)}.")
+        items = self.log.events["item"][self.is_new].to_numpy()
+        is_unfamiliar = ~np.isin(items, self.log.events["item"][~self.is_new], kind="table")
+        if len(items) >= FEWEST_JUDGED and is_unfamiliar.mean() > MOST_UNFAMILIAR:
+            notes.warn(
+                f"{is_unfamiliar.mean():.0%} of the new events are of items that the earlier files "
+                "never had. Check that the ids are written as before."
+            )
         changes = self._changes({"new_items": len(new)}, notes)
         return replace(histories, readings=self.readings), changes
 
@@ -101,9 +115,9 @@ class Growth:
         said = "The files hold no new event."
         if events:
             said = f"The files bring {counted(events, 'new event')} of {counted(users, 'user')}"
-            said += f", of whom the run did not know {newcomers:,}." if newcomers else "."
+            said += f", {newcomers:,} of them new." if newcomers else "."
         if self.says_more_of_items:
-            said += " What they say about items takes the place of what the run had."
+            said += " What they say about items takes the place of what was known."
         if self.repeated:
             said += f" They repeat {counted(self.repeated, 'event')}, and each counts once."
         counts = {"new_events": events, "new_users": newcomers, "known_events": self.repeated}
@@ -148,34 +162,115 @@ class Growth:
         )
 
 
-def grow(stored: Histories, recipe: SequenceRecipe, origin: Origin, names: Sequence[str]) -> Growth:
-    data, notes = recipe.data.model_copy(update={"time": recipe.data.time or ""}), Notes()
-    slots = with_readings(slots_of(data), stored.readings)
-    matched, about = match_files(slots, origin, names, notes), Descriptions.of(stored)
-    log, is_stored = restored(stored, bool(data.basket))
-    is_new, repeated = np.zeros_like(is_stored), 0
-    for place, table in matched.tables:
-        if place:
-            items = with_item_options(table, data, notes)
-            source = Source(items, str(data.item_id), data.items_separators)
-            about = describe(_columns_in(items, data, slots, True), None, source, notes).before(
-                about
-            )
-            continue
+def grow(
+    stored: Histories,
+    recipe: SequenceRecipe,
+    origin: Origin,
+    names: Sequence[str],
+    options: LaterOptions | None = None,
+) -> Growth:
+    joiner = _Joiner(stored, recipe, options or LaterOptions())
+    with joiner.notes.changing_fixes(Fix.for_later_files):
+        return joiner.join(origin, names)
+
+
+def later_slots(stored: Histories, recipe: SequenceRecipe) -> list[Slot]:
+    slots = with_readings(slots_of(recipe.data), stored.readings)
+    known = _known_values(Descriptions.of(stored), recipe.data)
+    return [replace(slot, known=known) for slot in slots]
+
+
+class _Joiner:
+    """Joins one table after another to the stored events, and to what is known of the items."""
+
+    def __init__(self, stored: Histories, recipe: SequenceRecipe, options: LaterOptions) -> None:
+        self.stored = stored
+        self.recipe = recipe
+        self.data = recipe.data.model_copy(update={"time": recipe.data.time or ""})
+        self.options = options
+        self.notes = Notes()
+        self.slots = later_slots(stored, recipe)
+        self.about = Descriptions.of(stored)
+        self.log, self.is_stored = restored(stored, bool(self.data.basket))
+        self.is_new = np.zeros_like(self.is_stored)
+        self.repeated = 0
+
+    def join(self, origin: Origin, names: Sequence[str]) -> Growth:
+        matched = match_files(self.slots, origin, names, self.options, self.notes)
+        for place, table in matched.tables:
+            with self.notes.about_table("data", prefix="items_" if place else ""):
+                if place:
+                    self._add_items(table)
+                else:
+                    self._add_events(table)
+        return Growth(
+            stored=self.stored,
+            data=self.data,
+            log=self.log,
+            is_stored=self.is_stored,
+            is_new=self.is_new,
+            repeated=self.repeated,
+            about=self.about,
+            says_more_of_items=any(place for place, _ in matched.tables),
+            readings=matched.readings,
+            notes=self.notes,
+        )
+
+    def _add_items(self, table: Table) -> None:
+        data = self.data
+        table = with_item_options(table, data, self.notes)
+        key = table.find(str(data.item_id))
+        known = self.log.item_ids.append(self.about.texts.index).to_series()
+        ids = spelled_as_known(table[key], known, f"{table.name}, column '{key}'", self.notes)
+        table = table.with_cells(table.cells.assign(**{key: ids}))
+        values = self.slots[1].known
+        features = {name: values[name] for name in data.features if name in values}
+        separators = separators_in(table, data.items_separators, features, self.notes)
+        given = _columns_in(table, data, self.slots, True)
+        later = describe(given, None, Source(table, key, separators), self.notes)
+        self.about = later.before(self.about)
+
+    def _add_events(self, table: Table) -> None:
+        data = self.data
+        table = with_new_columns(table, data, self.notes)
+        if data.time and self.log.has_dates:
+            table = self._with_settled_dates(table, data.time)
+        if data.item and data.layout != "histories":
+            items = {data.item: self.log.item_ids.to_series()}
+            separators = separators_in(table, data.separators, items, self.notes)
+            data = data.model_copy(update={"separators": separators})
         try:
-            table, _, roles = event_table(table, data, notes)
+            table, _, roles = event_table(table, data, self.notes, self.log)
         except NoRowMeets as problem:
-            notes.warn(problem.as_warning)
-            continue
-        later, before = read_log(table, roles, shuffler(recipe), notes), len(log.events)
-        log, places = joined(log, later, table.name)
-        is_stored, is_new = is_stored[places] & (places >= 0), is_new[places] | (places < 0)
-        repeated += len(later.events) - (len(log.events) - before)
-        source = Source(table, roles.item, {})
-        about = about.before(describe(_columns_in(table, data, slots, False), source, None, notes))
-    has_items = any(place for place, _ in matched.tables)
-    readings = matched.readings
-    return Growth(stored, data, log, is_stored, is_new, repeated, about, has_items, readings, notes)
+            self.notes.warn(problem.as_warning)
+            return
+        later = read_log(table, roles, shuffler(self.recipe), self.notes)
+        both = joined(self.log, later, table.name, self.notes)
+        is_added = both.places == NEW
+        self.log = both.log
+        self.is_stored = self.is_stored[both.places] & ~is_added
+        self.is_new = self.is_new[both.places] | is_added
+        self.repeated += len(later.events) - int(is_added.sum())
+        given = _columns_in(table, data, self.slots, False)
+        later_about = describe(given, Source(table, roles.item, {}), None, self.notes)
+        self.about = self.about.before(later_about)
+
+    def _with_settled_dates(self, table: Table, column: str) -> Table:
+        reading = self.slots[0].reading
+        conventions = reading.conventions if reading else {}
+        stored = StoredDates(self.log.events["time"].to_numpy(), self.data.read, conventions)
+        settled = settle_dates(table, column, stored, self.options, self.notes)
+        if settled.corrected is not None:
+            self.log = replace(self.log, events=self.log.events.assign(time=settled.corrected))
+        return settled.table
+
+
+def _known_values(about: Descriptions, data: SequenceData) -> dict[str, pd.Series]:
+    """By column, the categories and the features' texts."""
+    known = {str(column): rows["text"] for column, rows in about.values.groupby("column")}
+    if data.category:
+        known.setdefault(data.category, about.texts["category"].dropna())
+    return known
 
 
 def _columns_in(

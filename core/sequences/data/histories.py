@@ -27,7 +27,8 @@ class Histories:
     items: pd.DataFrame  # id, name, category
     # user and item (positions in the tables above), time (seconds or NaN) and step, sorted by user
     # and then by order. Events of one basket share a step; steps rise through the whole table.
-    # For later files: a digest of the `basket`, and the `order` if the times are mere positions.
+    # For later files: a digest of the `basket`, the `order` if the times are mere positions, and
+    # each time's `precision` in milliseconds if the files differed in that.
     events: pd.DataFrame
     traits: pd.DataFrame = field(
         default_factory=pd.DataFrame

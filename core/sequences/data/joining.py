@@ -1,18 +1,36 @@
 """A later log joined to an earlier one, so that an event in both counts once."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
 from ...errors import InputError
-from .log import STEPS_BELOW, Log, appended
+from ...recipes.data import ROW
+from ...tables.ids import as_ids
+from ...tables.leading_zeros import spelled_as_known, without_zeros
+from ...tables.notes import Notes
+from ...tables.overlap import NEW, find_repeats, milliseconds, precisions_of
+from ...tables.table import Table
+from ...tables.values.written_dates import span
+from ...wording import counted
+from .log import DAY, STEPS_BELOW, Log, Roles, appended, basket_digests
 from .ordering import event_order
 
 # Without times, a history that is exported again is told by how many of the users overlap.
-MOST_USERS, SURE_OVERLAP = 0.5, 3
+MOST_USERS = 0.5
+SURE_OVERLAP = 3
+WIDEST_NUMBER = 20
+FEWEST_NEAR_REPEATS = 10
 
 
-def joined(old: Log, later: Log, name: str) -> tuple[Log, np.ndarray]:
-    """Both logs, and each event's place in the old one, or -1 if it is new."""
+@dataclass(frozen=True)
+class Joined:
+    log: Log
+    places: np.ndarray  # of each event in the old log, or NEW
+
+
+def joined(old: Log, later: Log, name: str, notes: Notes) -> Joined:
     user_ids, users = appended(old.user_ids, later.user_ids)
     item_ids, items = appended(old.item_ids, later.item_ids)
     new = later.events.assign(user=users[later.events["user"]], item=items[later.events["item"]])
@@ -22,41 +40,114 @@ def joined(old: Log, later: Log, name: str) -> tuple[Log, np.ndarray]:
         dates, numbers = ("the run's", "its") if "order" in new else ("its", "the run's")
         what = f"{dates.capitalize()} times are dates, while {numbers} times are plain numbers."
         raise InputError(name, what, "Write the times as they were written for the run.")
-    new = new[old.events.columns]
-    theirs = old.events[np.isin(old.events["user"], users, kind="table")]
-    events = pd.concat([old.events, new[~_are_known(theirs, new, old.times is not None)]])
+    if old.has_dates:
+        events = _joined_by_dates(old.events, new, name, notes)
+    else:
+        new = new[old.events.columns]
+        theirs = old.events[np.isin(old.events["user"], users, kind="table")]
+        events = pd.concat([old.events, new[~_are_known(theirs, new)]])
+    if old.has_dates and events["precision"].nunique() == 1:
+        events = events.drop(columns="precision")  # the times themselves show it
     both = Log(user_ids, item_ids, events.reset_index(drop=True))
-    users, baskets = both.events["user"].to_numpy(), None
+    users = both.events["user"].to_numpy()
+    baskets = None
     if "basket" in events:
         baskets = pd.factorize(events["basket"].to_numpy() ^ (users.astype(np.uint64) << 32))[0]
     order = event_order(users, both.times, baskets, None)
-    places = np.where(order < len(old.events), order, -1)
-    return Log(user_ids, item_ids, events.take(order).reset_index(drop=True)), places
+    log = Log(user_ids, item_ids, events.take(order).reset_index(drop=True))
+    return Joined(log, np.where(order < len(old.events), order, NEW))
 
 
-def _are_known(old: pd.DataFrame, new: pd.DataFrame, has_times: bool) -> np.ndarray:
-    keys = [name for name in ("time", "order") if has_times and name in old][-1:]
-    if "basket" in old and (old["basket"] >= STEPS_BELOW).all():
-        keys.append("basket")
+def with_known_spellings(table: Table, roles: Roles, earlier: Log, notes: Notes) -> Table:
+    """Users, items and baskets get back the leading zeros that a spreadsheet has dropped."""
+    known = {roles.user: earlier.user_ids.to_series(), roles.item: earlier.item_ids.to_series()}
+    known.pop(ROW, None)
+    if roles.basket:
+        known[roles.basket] = _stored_baskets_like(table[roles.basket], earlier)
+    spelled = {
+        column: spelled_as_known(table[column], ids, f"{table.name}, column '{column}'", notes)
+        for column, ids in known.items()
+    }
+    return table.with_cells(table.cells.assign(**spelled))
+
+
+def _stored_baskets_like(ids: pd.Series, earlier: Log) -> pd.Series:
+    """Only digests of the stored baskets are kept, so each number is tried at each width."""
+    ids = as_ids(ids.drop_duplicates())
+    numbers = without_zeros(ids[ids.str.isdecimal()])
+    spellings = pd.concat([numbers.str.zfill(width) for width in range(WIDEST_NUMBER)])
+    spellings = spellings.drop_duplicates()
+    return spellings[np.isin(basket_digests(spellings), earlier.events["basket"].unique())]
+
+
+def _joined_by_dates(old: pd.DataFrame, new: pd.DataFrame, name: str, notes: Notes) -> pd.DataFrame:
+    """An event that both have keeps the more precise of its times."""
+    old = _with_precisions(old)
+    new = _with_precisions(new)[old.columns]
+    keys = ["user", "item", "time", "precision", *_basket_key(old)]
+    places = find_repeats(
+        old[keys].assign(time=milliseconds(old["time"].to_numpy())),
+        new[keys].assign(time=milliseconds(new["time"].to_numpy())),
+    )
+    is_new = places == NEW
+    _check_times(old.drop(index=places[~is_new]), new[is_new], old["time"].to_numpy(), name, notes)
+    is_finer = ~is_new & (new["precision"].to_numpy() < old["precision"].to_numpy()[places])
+    for column in ("time", "precision"):
+        old.loc[places[is_finer], column] = new[column].to_numpy()[is_finer]
+    return pd.concat([old, new[is_new]])
+
+
+def _with_precisions(events: pd.DataFrame) -> pd.DataFrame:
+    if "precision" in events:
+        return events.copy()
+    return events.assign(precision=precisions_of(milliseconds(events["time"].to_numpy())))
+
+
+def _check_times(
+    unmatched: pd.DataFrame, new: pd.DataFrame, stored: np.ndarray, name: str, notes: Notes
+) -> None:
+    """Warn of times that do not go with the stored ones, whatever the cause."""
+    if new.empty:
+        return
+    times = new["time"].to_numpy()
+    if times.max() < stored.min():
+        notes.warn(
+            f"{name}: its events run {span(times)}, and so all lie before the earlier ones, which "
+            f"run {span(stored)}. Check how its times are written."
+        )
+    inside = new.loc[times <= stored.max(), ["user", "item", "time"]].sort_values("time")
+    if len(inside) < FEWEST_NEAR_REPEATS:
+        return
+    nearby = unmatched.loc[unmatched["time"] >= times.min() - DAY, ["user", "item", "time"]]
+    pairs = pd.merge_asof(
+        inside,
+        nearby.assign(is_near=True).sort_values("time"),
+        on="time",
+        by=["user", "item"],
+        tolerance=DAY / 2,  # type: ignore[arg-type]
+        direction="nearest",
+    )
+    near = int(pairs["is_near"].notna().sum())
+    if near >= max(FEWEST_NEAR_REPEATS, len(inside) / 2):
+        notes.warn(
+            f"{name}: {counted(near, 'event')} count as new, though the same user had the same "
+            "item within hours of each in the earlier files. If these are the same events, with "
+            "another time zone or basket, export the file as the earlier ones were."
+        )
+
+
+def _basket_key(old: pd.DataFrame) -> list[str]:
+    return ["basket"] if "basket" in old and (old["basket"] >= STEPS_BELOW).all() else []
+
+
+def _are_known(old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
+    """For events without dates."""
+    keys = ["order"] if "order" in old else []
+    keys += _basket_key(old)
     if not keys:
         return _overlap_in_order(old, new)
-    if "time" in keys:
-        unit = max(_unit_of(one["time"]) for one in (old, new))
-        old, new = (one.assign(time=_milliseconds(one["time"]) // unit) for one in (old, new))
-    # The second of two equal lines of an invoice is new unless the old log has two as well.
-    old, new = (one[["user", "item", *keys]] for one in (old, new))
-    old, new = (one.assign(n=one.groupby(list(one.columns)).cumcount()) for one in (old, new))
-    return np.asarray(new.merge(old, "left", indicator=True)["_merge"] == "both")
-
-
-def _unit_of(seconds: pd.Series) -> int:
-    """In milliseconds. A spreadsheet may have cut times off at the minute, or at the day."""
-    ticks = _milliseconds(seconds)
-    return next(unit for unit in (86_400_000, 60_000, 1000, 1) if not (ticks % unit).any())
-
-
-def _milliseconds(seconds: pd.Series) -> pd.Series:
-    return (seconds * 1000).round()
+    columns = ["user", "item", *keys]
+    return np.asarray(find_repeats(old[columns], new[columns]) != NEW)
 
 
 def _overlap_in_order(old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:

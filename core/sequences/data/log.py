@@ -50,6 +50,10 @@ class Log:
         times = self.events.get("order", self.events["time"]).to_numpy()
         return None if np.isnan(times[:1]).all() else times
 
+    @property
+    def has_dates(self) -> bool:
+        return "order" not in self.events and self.times is not None
+
     def only(self, kept: np.ndarray) -> "Log":
         return replace(self, events=self.events[kept].reset_index(drop=True))
 
@@ -73,8 +77,12 @@ def read_log(table: Table, roles: Roles, shuffle: np.random.Generator | None, no
     elif times:
         events["order"] = times.order.astype(np.float64)
     if baskets is not None and basket_ids is not None:
-        events["basket"] = pd.util.hash_array(basket_ids.to_numpy(object))[baskets[order]]
+        events["basket"] = basket_digests(basket_ids)[baskets[order]]
     return Log(user_ids, item_ids, pd.DataFrame(events, copy=False), was_backwards)
+
+
+def basket_digests(ids: pd.Index | pd.Series) -> np.ndarray:
+    return pd.util.hash_array(ids.to_numpy(object))
 
 
 def _within_days(times: Times, table: Table, roles: Roles, notes: Notes) -> Times:

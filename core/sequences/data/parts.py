@@ -4,6 +4,7 @@ from typing import Any
 
 from ...recipes.recipe import SequenceRecipe
 from .growth import grow as grow
+from .growth import later_slots as later_slots
 from .histories import Histories
 from .prepare import prepare_histories
 from .profile import summarise_histories

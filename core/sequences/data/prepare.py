@@ -23,6 +23,7 @@ from ...wording import counted, quoted
 from . import pitfalls
 from .histories import Histories
 from .items import Source, describe, described, with_item_options
+from .joining import with_known_spellings
 from .log import Log, Roles, as_histories, frequent, other_users, read_log
 
 
@@ -35,10 +36,11 @@ def prepare_histories(recipe: SequenceRecipe, notes: Notes) -> tuple[Histories, 
 def _prepare(recipe: SequenceRecipe, notes: Notes) -> tuple[Histories, SequenceRecipe]:
     given = recipe.data
     read = [read_files(recipe.origin, given.events, given.read, notes, given.layout == "histories")]
-    table, data, roles = event_table(read[0], given, notes)
+    whole = rules.with_new_columns(read[0], given, notes)
+    table, data, roles = event_table(whole, given, notes)
     if data.layout != "histories":
         used = [*vars(roles).values(), data.name, data.category, *data.features]
-        effects.check_options(rules.with_new_columns(read[0], data, Notes()), data, used, notes)
+        effects.check_options(whole, data, used, notes)
     log = read_log(table, roles, shuffler(recipe), notes)
     if log.was_backwards and "ties" not in given.model_fields_set and not data.separators:
         notes.add(f"{table.name} runs from the newest event to the oldest, so it is read upwards.")
@@ -89,10 +91,14 @@ def slots_of(data: SequenceData) -> list[Slot]:
     else:
         needed = data.user, data.item, data.time, data.basket, *(rule[0] for rule in data.where)
         events = Slot.of(file, data.read, data.derive, needed, list(data.separators))
-    if not data.items:
-        return [events]
-    listed = list(data.items_separators)
-    return [events, Slot.of(data.items, data.items_read, data.items_derive, [data.item_id], listed)]
+    describing = list(filter(None, (data.name, data.category, *data.features)))
+    slots = [events]
+    if data.items:
+        listed = list(data.items_separators)
+        slots.append(
+            Slot.of(data.items, data.items_read, data.items_derive, [data.item_id], listed)
+        )
+    return [replace(slot, describing=describing) for slot in slots]
 
 
 def shuffler(recipe: SequenceRecipe) -> np.random.Generator | None:
@@ -100,10 +106,9 @@ def shuffler(recipe: SequenceRecipe) -> np.random.Generator | None:
 
 
 def event_table(
-    table: Table, given: SequenceData, notes: Notes
+    table: Table, given: SequenceData, notes: Notes, earlier: Log | None = None
 ) -> tuple[Table, SequenceData, Roles]:
-    """One event a row, after the recipe's rules."""
-    table = rules.with_new_columns(table, given, notes)
+    """One event a row, after the recipe's rules. The table has its new columns already."""
     data, ambiguous = guess_roles(table, given)
     if data.layout == "histories":
         table, roles = as_events(table, data.user), Roles("user", "item", None, None)
@@ -119,6 +124,8 @@ def event_table(
         if not roles.time:
             notes.add(f"{table.name}: without a time column, events keep the file's order.")
     table = rules.explode(table, data.separators)
+    if earlier:
+        table = with_known_spellings(table, roles, earlier, notes)
     table = rules.filtered(table, data.where, notes, expected=data.expect_dropped)
     if roles.basket:
         table = _filled_within_baskets(table, roles, notes)

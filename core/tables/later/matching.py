@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from ...errors import InputError
-from ...recipes.data import ReadOptions
+from ...recipes.data import LaterOptions, ReadOptions
 from ...recipes.recipe import Origin
 from ...wording import counted, listed, quoted
 from ..files import expand, stem_of
@@ -17,6 +17,7 @@ from ..notes import Notes
 from ..read import Address, read_table, tables_in
 from ..readings import Reading, Slot
 from ..table import Table
+from .columns import renamed, renaming_fixes, unfamiliar_columns, with_earlier_names
 
 MOST_LISTED = 12
 ALIKE = 0.4  # the share of two tables' columns that both have
@@ -26,11 +27,15 @@ Rank = tuple[bool, bool, float, bool]
 @dataclass(frozen=True)
 class Matched:
     tables: list[tuple[int, Table]]  # each with the place of its slot
-    readings: list[Reading | None]  # of all slots, with the ids of new rows
+    slots: list[Slot]  # with the ids of new rows
+
+    @property
+    def readings(self) -> list[Reading | None]:
+        return [slot.reading for slot in self.slots]
 
 
 def match_files(
-    slots: Sequence[Slot], origin: Origin, names: Sequence[str], notes: Notes
+    slots: Sequence[Slot], origin: Origin, names: Sequence[str], options: LaterOptions, notes: Notes
 ) -> Matched:
     """A file that fits no slot is an error, unless it is only a part of a folder or workbook."""
     slots, tables = list(slots), []
@@ -41,7 +46,7 @@ def match_files(
         problems = []
         for address in addresses:
             try:
-                fitting = _Candidate(origin, address).fitting(slots, notes)
+                fitting = _Candidate(origin, address, options).fitting(slots, notes)
             except InputError as problem:
                 problems.append(problem)
                 continue
@@ -52,12 +57,14 @@ def match_files(
             raise problems[0] if problems else InputError(given, "There is no table here.")
         for unused in problems:
             notes.warn(f"Left out {unused}")
-    return Matched(tables, [slot.reading for slot in slots])
+    return Matched(tables, slots)
 
 
 class _Candidate:
-    def __init__(self, origin: Origin, address: Address) -> None:
-        self.origin, self.address = origin, address
+    def __init__(self, origin: Origin, address: Address, options: LaterOptions) -> None:
+        self.origin = origin
+        self.address = address
+        self.options = options
         self.read: dict[str, tuple[Table, Notes]] = {}
 
     def fitting(self, slots: list[Slot], notes: Notes) -> list[tuple[int, Table]]:
@@ -76,6 +83,7 @@ class _Candidate:
             if _address(slot := slots[place]) in best:
                 notes.add(f"{table.name} was read as more of {_address(slot)}.")
                 notes.extend(remarks)
+                table = with_earlier_names(table, slot, self.options.columns, notes)
                 blanks = {column: "" for column in slot.optional if not table.has(column)}
                 cells = table.cells.assign(**blanks).astype("str")
                 conventions = dict(slot.reading.conventions) if slot.reading else {}
@@ -90,7 +98,8 @@ class _Candidate:
         for slot, lacking in self._near_misses(others, table):
             if self._rank(slot, table)[:3] > rank[:3]:
                 what = f"It looks like {_address(slot)}, but lacks {quoted(lacking)}."
-                raise InputError(table.name, what, "Name its columns as they are named there.")
+                problem = InputError(table.name, what, "Name its columns as they are named there.")
+                raise problem.offering(*renaming_fixes(lacking[0], unfamiliar_columns(table, slot)))
 
     def _near_misses(self, slots: list[Slot], table: Table) -> list[tuple[Slot, list[str]]]:
         """The slots with much the same columns, the likest first, and what the table lacks."""
@@ -127,9 +136,12 @@ class _Candidate:
         yield said.model_copy(update={"delimiter": None, "encoding": None})
 
     def _table(self, options: ReadOptions, as_lists: bool) -> tuple[Table, Notes]:
-        if (key := f"{options.model_dump_json()} {as_lists}") not in self.read:
-            table = read_table(self.origin, self.address.file, options, notes := Notes(), as_lists)
-            self.read[key] = table, notes
+        options = options.model_copy(update=self.options.read.model_dump(exclude_none=True))
+        key = f"{options.model_dump_json()} {as_lists}"
+        if key not in self.read:
+            notes = Notes()
+            table = read_table(self.origin, self.address.file, options, notes, as_lists)
+            self.read[key] = renamed(table, self.options.columns), notes
         return self.read[key]
 
     def _rank(self, slot: Slot, table: Table) -> Rank:
@@ -147,9 +159,12 @@ class _Candidate:
             has = f"the columns {quoted(table.columns[:MOST_LISTED])}"
         expected = dict.fromkeys(f"{_address(slot)} needs {_wanted(slot)}" for slot in slots)
         what = f"It fits none of the run's tables: it has {has}."
+        fixes = []
         for nearest, lacking in self._near_misses(slots, table)[:1]:
             what += f" To be more of {_address(nearest)}, it lacks {quoted(lacking)}."
-        return InputError(table.name, what, f"{'; '.join(list(expected)[:MOST_LISTED])}.")
+            fixes = renaming_fixes(lacking[0], unfamiliar_columns(table, nearest))
+        remedy = f"{'; '.join(list(expected)[:MOST_LISTED])}."
+        return InputError(table.name, what, remedy).offering(*fixes)
 
 
 def _is_parted(table: Table) -> bool:

@@ -38,8 +38,13 @@ def continues(later: np.ndarray, earlier: np.ndarray) -> bool:
     """Whether times, in seconds, go on from where the earlier ones end, without an odd pause."""
     earlier_days = np.sort(pd.unique(earlier // DAY))
     usual_pause = np.median(np.diff(earlier_days)) if len(earlier_days) > 1 else 0
-    days = np.union1d(later // DAY, earlier_days[-1:])
-    return bool(np.diff(days).max(initial=0) <= max(USUAL_PAUSE_DAYS, 2 * usual_pause))
+    return bool(longest_pause(later, earlier) <= max(USUAL_PAUSE_DAYS, 2 * usual_pause))
+
+
+def longest_pause(later: np.ndarray, earlier: np.ndarray) -> float:
+    """In days, among the later times and the last of the earlier ones."""
+    days = np.union1d(later // DAY, [earlier.max() // DAY])
+    return float(np.diff(days).max(initial=0))
 
 
 def likelier_order(readings: Mapping[DateOrder, np.ndarray]) -> DateOrder:

@@ -56,7 +56,7 @@ def holds_dates(values: pd.Series) -> bool:
 
 def parse_times(table: Table, column: str, notes: Notes) -> Times:
     """The times of a column without blanks."""
-    table = _completed(table, table.find(column), notes)
+    table = completed(table, table.find(column), notes)
     values = table[column]
     if holds_numbers(table.with_cells(table.cells.head(50)), column) and not _holds_dotted_dates(
         values
@@ -73,7 +73,7 @@ def parse_times(table: Table, column: str, notes: Notes) -> Times:
     return _since_1970(order, 10**6)
 
 
-def _completed(table: Table, column: str, notes: Notes) -> Table:
+def completed(table: Table, column: str, notes: Notes) -> Table:
     """Join a time that is spread over columns, and part a date that is packed as 31122024."""
     values, head = table[column], table.cells.head(200)
     names = {name.lower(): name for name in table.columns}

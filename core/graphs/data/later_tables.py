@@ -1,0 +1,113 @@
+"""Later files as tables of a network, each with the entry that reads it as the first were read."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from ...recipes.data import GraphData, GraphTable, LaterOptions
+from ...recipes.recipe import NetworkRecipe, Origin
+from ...tables import rules
+from ...tables.later.lists import separators_in
+from ...tables.later.matching import match_files
+from ...tables.later.repeats import are_events, repeated_rows
+from ...tables.notes import Notes
+from ...tables.readings import Reading, Slot, with_readings
+from .facts import Source
+from .namesakes import Namesakes
+from .network import Network
+from .prepare import slot_of
+from .weights import Choice, LaterWeights
+
+
+@dataclass(frozen=True)
+class LaterTables:
+    sources: list[Source]
+    weights: dict[tuple[int, str], LaterWeights]  # by the entry's place and the table's name
+    readings: list[Reading | None]
+
+
+def later_slots(stored: Network, recipe: NetworkRecipe) -> list[Slot]:
+    entries = recipe.data.tables
+    slots = [replace(slot_of(entry), known=_known_values(stored, entry)) for entry in entries]
+    return with_readings(slots, stored.readings)
+
+
+def read_later_tables(
+    stored: Network,
+    recipe: NetworkRecipe,
+    origin: Origin,
+    names: Sequence[str],
+    options: LaterOptions,
+    notes: Notes,
+) -> LaterTables:
+    data = recipe.data
+    matched = match_files(later_slots(stored, recipe), origin, names, options, notes)
+    slots = list(matched.slots)
+    places = {place for place, _ in matched.tables}
+    namesakes = {place: Namesakes(stored, data.tables[place], data) for place in places}
+    sources: list[Source] = []
+    weights = {}
+    for place, table in matched.tables:
+        entry = data.tables[place]
+        with notes.about_table("data", "tables", place):
+            if entry.weight:
+                repeated, reading = repeated_rows(table, slots[place], options, notes)
+                weights[place, table.name] = LaterWeights(
+                    table=table.name,
+                    column=entry.weight,
+                    stated=options.weights or _last_choice(data),
+                    repeated_rows=repeated,
+                    are_events=are_events(table, slots[place]),
+                )
+                slots[place] = replace(slots[place], reading=reading)
+            table = rules.with_new_columns(table, entry, notes)
+            separators = separators_in(table, entry.separators, slots[place].known, notes)
+            for ids, named in entry.names.items():
+                if ids in separators and separators[ids] != entry.separators.get(ids):
+                    separators[table.find(named)] = separators[ids]  # they pair up by position
+            entry = entry.model_copy(update={"separators": separators})
+            entry, table = namesakes[place].told_apart(entry, table, notes)
+        sources += _by_label(Source(place, entry, table))
+    return LaterTables(sources, weights, [slot.reading for slot in slots])
+
+
+def _last_choice(data: GraphData) -> Choice | None:
+    return next((batch.weights for batch in reversed(data.later) if batch.weights), None)
+
+
+def _known_values(stored: Network, entry: GraphTable) -> dict[str, pd.Series]:
+    """By column, the stored ids, labels or categories that it could hold."""
+    subject = entry.subject or next(iter(entry.nodes))
+    known = {
+        column: stored.nodes[kind]["id"]
+        for column, kind in entry.nodes.items()
+        if kind in stored.nodes and (column != subject or column in entry.separators)
+    }
+    kind = entry.nodes.get(subject, "@")
+    labels = [
+        table["label"] for name, table in stored.labels.items() if kind == name or "@" in kind
+    ]
+    if entry.label and labels:
+        known[entry.label] = pd.concat(labels).drop_duplicates()
+    for column in stored.columns:
+        if column.encoding.method == "categories" and column.encoding.column in entry.separators:
+            known.setdefault(column.encoding.column, column.values["value"].drop_duplicates())
+    return known
+
+
+def _by_label(source: Source) -> Iterator[Source]:
+    """Rules that pick labels cannot apply to a row that has none yet."""
+    entry = source.entry
+    table = source.table
+    if not entry.label:
+        yield source
+        return
+    is_labelled = table[entry.label] != ""
+    if is_labelled.any():
+        yield replace(source, table=table.with_cells(table.cells[is_labelled]))
+    if not is_labelled.all():
+        about_labels = {entry.label, *slot_of(entry).optional}
+        where = [rule for rule in entry.where if rule[0] not in about_labels]
+        unlabelled = table.with_cells(table.cells[~is_labelled])
+        yield Source(source.place, entry.model_copy(update={"where": where}), unlabelled)

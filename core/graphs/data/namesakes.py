@@ -1,0 +1,175 @@
+"""Telling a later row from a stored node that only has the same title."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ...recipes.data import ROW, GraphData, GraphTable
+from ...tables import vocabulary
+from ...tables.guessing.titles import is_title
+from ...tables.ids import as_ids, is_among
+from ...tables.leading_zeros import without_zeros
+from ...tables.notes import Notes
+from ...tables.table import Table, split_cells
+from ...wording import counted, one, quoted
+from .network import Network
+
+ID = "#id"
+NUMBERED = r" ~\d+$"
+# Of the shorter list of links, so much must be shared for two rows to be one node.
+SHARED_LINKS = 0.75
+# Above this many links a column, a node has had several rows.
+MOST_LINKS = 1.1
+
+Links = dict[str, set[str]]  # by type, the ids
+
+
+@dataclass(frozen=True)
+class Namesake:
+    id: str
+    links: Links
+
+    def could_be(self, links: Links) -> bool:
+        pairs = [(ids, self.links[kind]) for kind, ids in links.items() if ids and self.links[kind]]
+        if any(ours.isdisjoint(theirs) for ours, theirs in pairs):
+            return False
+        shared = sum(len(ours & theirs) for ours, theirs in pairs)
+        return shared >= SHARED_LINKS * sum(min(len(ours), len(theirs)) for ours, theirs in pairs)
+
+
+class Namesakes:
+    """For a table without ids, the nodes that have each title: stored ones, then later ones."""
+
+    def __init__(self, stored: Network, entry: GraphTable, data: GraphData) -> None:
+        self.stored = stored
+        self.subject = entry.subject or next(iter(entry.nodes))
+        self.kind = entry.nodes[self.subject]
+        self.linked = {
+            column: kind
+            for column, kind in entry.nodes.items()
+            if kind != self.kind and kind in stored.nodes
+        }
+        mentions = [kind for table in data.tables for kind in table.nodes.values()]
+        # Another column's mention of a title could then mean either node.
+        self.is_referred_to = mentions.count(self.kind) > 1 or "@" in mentions
+        self.has_a_row_each = self._has_a_row_each(entry)
+        self.by_title: dict[str, list[Namesake]] = defaultdict(list)
+
+    def told_apart(self, entry: GraphTable, table: Table, notes: Notes) -> tuple[GraphTable, Table]:
+        if not self.has_a_row_each:
+            return entry, table
+        if self.subject == ROW:
+            return entry, self._with_stored_row_ids(entry, table)
+        titles = as_ids(table[self.subject])
+        if not is_title(self.subject, titles):
+            return entry, table
+        ids = self._ids_for(titles, entry, table)
+        others = titles[ids != titles]
+        if others.empty:
+            return entry, table
+        said = (
+            f"{table.name}: the '{self.subject}' of {counted(len(others), 'row')} is that of an "
+            f"earlier {self.kind} with other links: {quoted(others.unique()[:3])}."
+        )
+        # A person may well have moved, while a work keeps its authors.
+        if self.is_referred_to or vocabulary.says(self.subject, frozenset({"name"})):
+            notes.warn(f"{said} Each is taken to be that {self.kind}. If it is not, rename it.")
+            return entry, table
+        example = quoted(ids[ids != titles].head(1))
+        notes.add(f"{said} Each is {one(self.kind)} of its own, with an id such as {example}.")
+        nodes = {column: kind for column, kind in entry.nodes.items() if column != self.subject}
+        changes = {
+            "subject": ID,
+            "nodes": {ID: self.kind} | nodes,
+            "name": entry.name or self.subject,
+        }
+        return entry.model_copy(update=changes), table.with_cells(table.cells.assign(**{ID: ids}))
+
+    def _ids_for(self, titles: pd.Series, entry: GraphTable, table: Table) -> pd.Series:
+        stored_ids = self.stored.nodes[self.kind]["id"]
+        self._recall(titles, stored_ids.str.replace(NUMBERED, "", regex=True))
+        ids = []
+        for title, links in zip(titles, self._links_of_rows(entry, table), strict=True):
+            namesakes = self.by_title[title]
+            same = next((node for node in namesakes if node.could_be(links)), None)
+            if same is None:
+                same = Namesake(
+                    f"{title} ~{len(namesakes) + 1}" if namesakes and title else title, links
+                )
+                namesakes.append(same)
+            ids.append(same.id)
+        return pd.Series(ids, titles.index, dtype="str")
+
+    def _with_stored_row_ids(self, entry: GraphTable, table: Table) -> Table:
+        """A row that has moved, or whose features have changed, is still the same node."""
+        if not entry.name or self.is_referred_to:
+            return table
+        nodes = self.stored.nodes[self.kind]
+        titles = table[entry.name]
+        self._recall(titles, nodes["name"])
+        ids = table.ids_of_rows().to_list()
+        taken = set(ids)
+        is_stored = is_among(table.ids_of_rows(), nodes["id"])
+        for place, (title, links) in enumerate(
+            zip(titles, self._links_of_rows(entry, table), strict=True)
+        ):
+            if is_stored[place] or not title:
+                continue
+            free = (node for node in self.by_title[title] if node.id not in taken)
+            same = next((node for node in free if node.could_be(links)), None)
+            if same:
+                ids[place] = same.id
+                taken.add(same.id)
+            else:
+                self.by_title[title].append(Namesake(ids[place], links))
+        return replace(table, row_ids=pd.Series(ids, table.cells.index, dtype="str"))
+
+    def _recall(self, titles: pd.Series, stored_titles: pd.Series) -> None:
+        """Add the stored nodes that have one of these titles."""
+        known = pd.Series(list(self.by_title), dtype="str")
+        nodes = np.flatnonzero(is_among(stored_titles, titles) & ~is_among(stored_titles, known))
+        links: list[Links] = [{} for _ in nodes]
+        for kind in set(self.linked.values()):
+            ids = _comparable(self.stored.nodes[kind]["id"]).to_numpy()
+            rows = self._stored_links(kind)[nodes]
+            for own, columns in zip(links, np.split(rows.indices, rows.indptr[1:-1]), strict=False):
+                own[kind] = set(ids[columns])
+        node_ids = self.stored.nodes[self.kind]["id"].take(nodes)
+        for title, node_id, own in zip(stored_titles.take(nodes), node_ids, links, strict=True):
+            self.by_title[title].append(Namesake(node_id, own))
+
+    def _links_of_rows(self, entry: GraphTable, table: Table) -> list[Links]:
+        links = [{kind: set[str]() for kind in self.linked.values()} for _ in table.cells.index]
+        for column, kind in self.linked.items():
+            rows = np.arange(len(table.cells))
+            values = table[column]
+            separator = entry.separators.get(table.find(column))
+            if separator:
+                rows, values = split_cells(values, separator)
+            for row, node in zip(rows, _comparable(values), strict=True):
+                if node:
+                    links[row][kind].add(node)
+        return links
+
+    def _stored_links(self, kind: str) -> sparse.csr_array:
+        matrices = [links for _, end, links in self.stored.links_from(self.kind) if end == kind]
+        shape = self.stored.size(self.kind), self.stored.size(kind)
+        return sparse.csr_array(sum(matrices, sparse.csr_array(shape)))
+
+    def _has_a_row_each(self, entry: GraphTable) -> bool:
+        """In a table of links, a title stands in many rows, each with another link."""
+        if self.kind not in self.stored.nodes or self.subject in entry.separators:
+            return False
+        for kind in set(self.linked.values()):
+            columns = [column for column, end in self.linked.items() if end == kind]
+            most = MOST_LINKS * len(columns) * self.stored.size(self.kind)
+            if entry.separators.keys().isdisjoint(columns) and self._stored_links(kind).nnz > most:
+                return False
+        return True
+
+
+def _comparable(ids: pd.Series) -> pd.Series:
+    return without_zeros(as_ids(ids)).str.casefold().str.removesuffix(".")

@@ -1,0 +1,70 @@
+"""The rows of a later file that an earlier file of its table also had."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ...recipes.data import LaterOptions
+from .. import vocabulary
+from ..notes import Notes
+from ..overlap import NEW, find_repeats, precisions_of
+from ..readings import Reading, Slot
+from ..row_keys import date_columns, row_keys
+from ..table import Table
+from .dates import StoredDates, settle_dates
+
+
+def are_events(table: Table, slot: Slot) -> bool:
+    """Whether rows have a time or an id of their own, so that two equal ones are one event."""
+    others = [column for column in table.columns if column not in slot.needed]
+    has_id = any(
+        vocabulary.says_only(column, vocabulary.BASKET | vocabulary.ID) for column in others
+    )
+    return has_id or bool(date_columns(table))
+
+
+def repeated_rows(
+    table: Table, slot: Slot, options: LaterOptions, notes: Notes
+) -> tuple[pd.Index | None, Reading | None]:
+    """Those rows, or None if they cannot be told; and the slot's reading with this file's rows."""
+    reading = slot.reading
+    if not reading or reading.seen.empty or not all(map(table.has, reading.columns)):
+        return None, reading
+    table = table.with_cells(table.cells[[table.find(column) for column in reading.columns]])
+    seen = reading.seen
+    dates = date_columns(table)
+    has_time = seen["time"] != 0
+    if dates and has_time.any():
+        stored = StoredDates(
+            seen["time"][has_time].to_numpy() / 1000, slot.read, reading.conventions
+        )
+        settled = settle_dates(table, dates[0], stored, options, notes)
+        table = settled.table
+        if settled.corrected is not None:
+            seen = seen.copy()
+            seen.loc[has_time, "time"] = np.round(settled.corrected * 1000).astype(np.int64)
+    rows = row_keys(table, table.columns, dates)
+    if are_events(table, slot):
+        earlier = pd.concat([_with_precision(part) for _, part in seen.groupby("file")])
+        is_repeat = find_repeats(earlier.drop(columns="file"), _with_precision(rows)) != NEW
+    else:
+        is_repeat = _within_whole_files(seen, rows)
+    added = rows[~is_repeat].assign(file=seen["file"].max() + 1)
+    reading = replace(reading, seen=pd.concat([seen, added], ignore_index=True))
+    return table.cells.index[is_repeat], reading
+
+
+def _with_precision(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(precision=precisions_of(rows["time"].to_numpy()))
+
+
+def _within_whole_files(seen: pd.DataFrame, rows: pd.DataFrame) -> np.ndarray:
+    """An equal row may be a new purchase. Only all the rows of a file together are no chance."""
+    is_repeat = np.zeros(len(rows), bool)
+    for _, earlier in seen.groupby("file"):
+        open_places = np.flatnonzero(~is_repeat)
+        places = find_repeats(rows[["digest"]].iloc[open_places], earlier[["digest"]])
+        if (places != NEW).all():
+            is_repeat[open_places[places]] = True
+    return is_repeat
