@@ -14,6 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core import InputError
 from core.recipes.data import ReadOptions
 from core.tables.notes import Notes
 from core.tables.read import read_table
@@ -117,3 +118,22 @@ def test_other_formats(folder, name, rows):
 def test_older_encodings(folder, encoding, names):
     rows = [[f"u{place}", name, "x"] for place, name in enumerate(names)]
     assert read_back("t.csv", delimited(rows).encode(encoding)) == rows
+
+
+def test_an_uncertain_encoding_gets_a_warning_whose_button_corrects_it(folder):
+    rows = [[f"u{number}", "MUG WITH STARS", "x"] for number in range(1000)]
+    rows.append(["u", "Crème £10", "x"])
+    Path("t.csv").write_bytes(delimited(rows).encode("cp1252"))
+    notes = Notes()
+    table = read_table(Path(), "t.csv", ReadOptions(), notes)
+    for warning in notes.warnings:
+        edit = notes.fixes[warning][0].edits[0]
+        table = read_table(Path(), "t.csv", ReadOptions(encoding=edit.value), Notes())
+    assert "is not UTF-8; it was read as" in notes.remarks[0]
+    assert table["item"].iloc[-1] == "Crème £10"
+
+
+def test_a_byte_that_is_not_of_the_encoding_is_named_by_its_row(folder):
+    Path("t.csv").write_bytes("user,item\nu1,tea\nu2,thé\n".encode("cp1252"))
+    with pytest.raises(InputError, match=r"row 3.*not utf-8"):
+        read_table(Path(), "t.csv", ReadOptions(encoding="utf-8"), Notes())
