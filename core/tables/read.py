@@ -21,6 +21,8 @@ from .table import Table
 
 BLANKS = " \t\r\n\u00a0\u2007\u202f\u200b\u3000\ufeff"
 TOTAL = r"(?i)(grand |sub)?(totals?|sum|summe|gesamt|totale|totaal|合计):?"
+OPENING_FENCE = re.compile(rb"\s*```+\w* *(?=[\r\n])")
+CLOSING_FENCE = re.compile(rb"(?<=[\r\n]) *```+ *(?=[\r\n]|\Z)|```\s*\Z")
 MANY_TABLES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".graphml", ".gexf", ".xml", ".json"}
 
 
@@ -104,8 +106,7 @@ def _parse(
         case "graph":
             return graph_files.read_graph(content, shown, options.sheet)
     content = as_utf8(content, options.encoding, shown, notes)
-    if fenced := re.match(rb"\s*```\w*", content):  # copied from a chat or a README
-        content = content[fenced.end() :].rstrip().removesuffix(b"```")
+    content = _within_fence(content, shown, notes)
     start = content[:1000].lstrip().lower()
     if start.startswith((b"<!doctype", b"<html", b"<?xml")):
         raise InputError(shown, "This is a web page or XML, not a table.", "Save it as CSV.")
@@ -114,6 +115,22 @@ def _parse(
     if suffix_of(name) in (".json", ".jsonl", ".ndjson") or start.startswith(b'{"'):
         return read_json(content, shown, options.sheet, notes)
     return read_delimited(content, shown, options, notes, as_lists)
+
+
+def _within_fence(content: bytes, name: str, notes: Notes) -> bytes:
+    """Text that was copied from a chat or a README stands between two lines of backticks."""
+    opening = OPENING_FENCE.match(content)
+    if not opening:
+        return content
+    for closing in CLOSING_FENCE.finditer(content, opening.end()):
+        below = content[closing.end() :].strip()
+        is_in_a_cell = content.count(b'"', 0, closing.start()) % 2 == 1
+        if below and is_in_a_cell:
+            continue
+        if below:
+            notes.add(f"{name}: skipped the text below the closing ```.")
+        return content[opening.end() : closing.start()]
+    return content[opening.end() :]
 
 
 def _tidied(column: pd.Series) -> pd.Series:

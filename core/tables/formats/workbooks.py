@@ -14,7 +14,8 @@ from ...wording import quoted
 from .. import limits
 from ..notes import Notes
 from .damage import explaining
-from .delimited import SAMPLE_ROWS, Parsed, note_titles
+from .delimited import Parsed, note_titles
+from .dialects import SAMPLE_ROWS
 from .heading import column_names, find_heading
 from .records import as_text
 

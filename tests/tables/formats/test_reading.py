@@ -15,7 +15,7 @@ from core import InputError
 from core.recipes.data import ReadOptions
 from core.tables import limits
 from core.tables.files import expand
-from core.tables.formats import delimited
+from core.tables.formats import splitting
 from core.tables.formats.arrays import read_array
 from core.tables.notes import Notes
 from core.tables.read import read_table, tables_in
@@ -226,5 +226,5 @@ def test_json_that_is_nested_too_deeply_meets_a_stated_limit(folder, depth, open
 
 
 def test_a_row_may_be_longer_than_a_block(folder, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", 2**10)
+    monkeypatch.setattr(splitting, "BLOCK_BYTES", 2**10)
     assert read(f"user,item\nu1,{'a' * 9000}\nu2,b\n")[1:] == [["u1", "a" * 9000], ["u2", "b"]]

@@ -7,7 +7,7 @@ import pytest
 
 from core import InputError
 from core.preparation import define_problem
-from core.tables.formats import delimited
+from core.tables.formats import splitting
 from core.tables.notes import Notes
 from core.workspace.samples import TEMPLATES
 from tests.helpers import SAMPLES, from_files, history, said
@@ -215,7 +215,7 @@ def test_ids_that_many_share_by_accident_get_a_warning(folder, item, warning):
 def test_a_file_that_is_read_in_many_blocks_gives_the_same(folder, monkeypatch, sample):
     files = {path.name: path.read_bytes() for path in (SAMPLES / sample).glob("*.csv")}
     whole = from_files(files).data.as_tables()
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", 2**13)
+    monkeypatch.setattr(splitting, "BLOCK_BYTES", 2**13)
     for name, table in from_files(files).data.as_tables().items():
         pd.testing.assert_frame_equal(table, whole[name])
 
