@@ -14,6 +14,7 @@ from .files import check_packed, read_bytes, suffix_of
 from .formats import bibliographies, graph_files, parquet, process_logs, workbooks
 from .formats.delimited import Parsed, read_delimited
 from .formats.encodings import as_utf8
+from .formats.markup import root_name
 from .formats.records import node_link_parts, read_json
 from .ids import as_arrow
 from .notes import Notes
@@ -87,9 +88,10 @@ def _kind_of(content: bytes, name: str) -> str:
         return "workbook"
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         return "workbook"
-    if process_logs.is_process_log(content):
+    root = root_name(content)
+    if root == "log":
         return "process log"
-    is_graph = suffix_of(name) in (".graphml", ".gexf") or graph_files.is_graph(content)
+    is_graph = root in ("graphml", "gexf") or suffix_of(name) in (".graphml", ".gexf")
     return "graph" if is_graph else "text"
 
 

@@ -3,9 +3,7 @@
 The elements are walked here, since a graph library would merge edges and swap their ends.
 """
 
-import re
-import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 from xml.etree.ElementTree import Element, fromstring
@@ -13,21 +11,17 @@ from xml.etree.ElementTree import Element, fromstring
 from ...errors import InputError, offer
 from .damage import explaining
 from .delimited import Parsed
+from .markup import refuse_entities
 from .records import from_records
 
 PARTS = ["nodes", "edges"]
 Attributes = Callable[[Element], dict[str, Any]]
 
 
-def is_graph(content: bytes) -> bool:
-    return bool(re.search(rb"<(graphml|gexf)\b", content[:2000]))
-
-
 def read_graph(content: bytes, name: str, part: str | None) -> Parsed:
     if part not in PARTS:
         raise InputError(name, "Set read.sheet to a part of it.", offer(part or "", PARTS))
-    if b"<!ENTITY" in content.replace(b"\0", b""):
-        raise InputError(name, "It defines XML entities.", "Export it again as plain GraphML.")
+    refuse_entities(content, name, "GraphML")
     with explaining(name, "GraphML or GEXF file"):
         root, kind = fromstring(content), part.removesuffix("s")
         if root.find(".//{*}hyperedge") is not None:
@@ -50,14 +44,42 @@ def _graphml_attributes(root: Element, kind: str) -> Attributes:
     from networkx.readwrite.graphml import GraphMLReader  # slow to import
 
     reader = GraphMLReader()
-    for element in root.iter():  # some programs leave the namespace out
-        if not element.tag.startswith("{"):
-            element.tag = f"{{{reader.NS_GRAPHML}}}{element.tag}"
-    with warnings.catch_warnings(action="ignore"):  # about keys without a type, which are text
-        keys, defaults = reader.find_graphml_keys(root)
-    usual = {keys[k]["name"]: v for k, v in defaults.items() if keys[k]["for"] in (kind, "all")}
+    _move_into(reader.NS_GRAPHML, root)
+    declarations = Element("graphml")
+    declarations.extend(_keys(root, kind, reader.NS_GRAPHML, reader.python_type))
+    keys, defaults = reader.find_graphml_keys(declarations)
+    usual = {
+        keys[key]["name"]: value
+        for key, value in defaults.items()
+        if keys[key]["for"] in (kind, "all")
+    }
     own = partial(reader.decode_data_elements, keys)
     return lambda element: usual | own(element)
+
+
+def _move_into(namespace: str, root: Element) -> None:
+    """NetworkX knows one namespace, but programs write another one, or none."""
+    written = root.tag.rpartition("}")[0]
+    for element in root.iter():
+        own, _, tag = element.tag.rpartition("}")
+        if own in (written, ""):
+            element.tag = f"{{{namespace}}}{tag}"
+
+
+def _keys(root: Element, kind: str, namespace: str, types: Collection[str]) -> list[Element]:
+    """Whole declarations, wherever they stand. A key that lacks one holds text."""
+    tag = f"{{{namespace}}}key"
+    used = (data.attrib["key"] for data in root.iterfind(f".//{{{namespace}}}data[@key]"))
+    keys = {key: Element(tag, id=key) for key in dict.fromkeys(used)}
+    # Nodes and edges may use one id for two keys, so those of this kind come last, and count.
+    for key in sorted(root.iter(tag), key=lambda key: key.get("for") == kind):
+        keys[key.attrib["id"]] = key
+    for key in keys.values():
+        key.attrib.setdefault("attr.name", key.attrib["id"])
+        key.attrib.setdefault("for", "all")
+        if key.get("attr.type") not in types:
+            key.set("attr.type", "string")
+    return list(keys.values())
 
 
 def _gexf_attributes(root: Element, kind: str) -> Attributes:

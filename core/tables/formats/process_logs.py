@@ -1,26 +1,18 @@
 """XES, the format of process mining, as a table of events."""
 
-import re
 from io import BytesIO
 from xml.etree.ElementTree import Element, iterparse
 
-from ...errors import InputError
 from .. import limits
 from .damage import explaining
 from .delimited import Parsed
+from .markup import refuse_entities
 from .records import from_records
-
-
-def is_process_log(content: bytes) -> bool:
-    return bool(
-        re.match(rb"(?s)\W*(\?xml.*?>\s*<)?(!--.*?-->\s*<)*log\b[^\n,]*>", content[:20_000])
-    )
 
 
 def read_process_log(content: bytes, name: str) -> Parsed:
     """A case's own attributes start with `case:`, as they do in pm4py's tables."""
-    if b"<!ENTITY" in content:
-        raise InputError(name, "It defines XML entities.", "Export it again as plain XES.")
+    refuse_entities(content, name, "XES")
     events: list[dict[str, str]] = []
     with explaining(name, "XES file"):
         for _, element in iterparse(BytesIO(content)):

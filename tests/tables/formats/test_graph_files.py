@@ -59,3 +59,28 @@ def test_every_edge_stays_as_written_also_in_a_nested_graph():
 def test_what_is_no_plain_edge_is_refused(inside, cause):
     with pytest.raises(InputError, match=cause):
         rows(f'<graphml><graph><node id="a"/>{inside}</graph></graphml>', "edges")
+
+
+KEY = '<key id="k" for="node" attr.name="genre" attr.type="string"/>'
+NODE = '<node id="a"><data key="k">folk</data></node>'
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'<graphml xmlns="http://example.org/graphml">{KEY}<graph>{NODE}</graph></graphml>',
+        f"<graphml><graph>{KEY}{NODE}</graph></graphml>",
+        f"<graphml>{KEY.replace('string', 'vector_string')}<graph>{NODE}</graph></graphml>",
+        f'<graphml>{KEY}<key id="k" for="edge" attr.type="int"/><graph>{NODE}</graph></graphml>',
+        '<graphml><graph><node id="a"><data key="genre">folk</data></node></graph></graphml>',
+        f"<!-- {'licence ' * 500} --><graphml>{KEY}<graph>{NODE}</graph></graphml>",
+    ],
+    ids=["namespace", "inner key", "unknown type", "one id", "no key", "long comment"],
+)
+def test_graphml_keeps_its_attributes_however_they_are_declared(text):
+    table = read_table(Path(), *write({"g.xml": text}), ReadOptions(sheet="nodes"), Notes())
+    assert table.cells.to_dict("records") == [{"id": "a", "genre": "folk"}]
+
+
+def test_a_table_that_mentions_graphml_stays_a_table():
+    assert from_files({"e.csv": "user,item\nu,<graphml>\nu,b\n"}).summary()["events"] == 2
