@@ -6,7 +6,7 @@ from functools import reduce
 from io import BytesIO
 
 import pandas as pd
-from python_calamine import CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ...errors import InputError, offer
 from ...recipes.data import ReadOptions
@@ -21,10 +21,14 @@ from .records import as_text
 
 
 def sheets_of(content: bytes, name: str) -> list[str]:
-    """A workbook's visible sheets that hold anything."""
+    """A workbook's visible sheets that hold any cells. A chart's own sheet has none."""
     with explaining(name, "workbook"):
         book = CalamineWorkbook.from_filelike(BytesIO(content))
-        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        shown = [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+        ]
         return [sheet for sheet in shown if book.get_sheet_by_name(sheet).height]
 
 

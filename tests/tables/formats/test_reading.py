@@ -228,3 +228,15 @@ def test_json_that_is_nested_too_deeply_meets_a_stated_limit(folder, depth, open
 def test_a_row_may_be_longer_than_a_block(folder, monkeypatch):
     monkeypatch.setattr(splitting, "BLOCK_BYTES", 2**10)
     assert read(f"user,item\nu1,{'a' * 9000}\nu2,b\n")[1:] == [["u1", "a" * 9000], ["u2", "b"]]
+
+
+def test_a_chart_sheet_is_no_table(folder):
+    book = openpyxl.Workbook()
+    cells = book.active
+    for row in CLEAN:
+        cells.append(row)
+    book.create_chartsheet("Chart", 0).add_chart(openpyxl.chart.BarChart())
+    saved = io.BytesIO()
+    book.save(saved)
+    assert read(saved.getvalue(), "t.xlsx") == CLEAN
+    assert [address.sheet for address in tables_in(Path(), "t.xlsx")] == [cells.title]
