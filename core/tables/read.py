@@ -15,7 +15,7 @@ from .formats import bibliographies, graph_files, parquet, process_logs, workboo
 from .formats.delimited import Parsed, read_delimited
 from .formats.encodings import as_utf8
 from .formats.markup import root_name
-from .formats.records import node_link_parts, read_json
+from .formats.records import is_json, node_link_parts, read_json
 from .ids import as_arrow
 from .notes import Notes
 from .table import Table
@@ -24,7 +24,9 @@ BLANKS = " \t\r\n\u00a0\u2007\u202f\u200b\u3000\ufeff"
 TOTAL = r"(?i)(grand |sub)?(totals?|sum|summe|gesamt|totale|totaal|合计):?"
 OPENING_FENCE = re.compile(rb"\s*```+\w* *(?=[\r\n])")
 CLOSING_FENCE = re.compile(rb"(?<=[\r\n]) *```+ *(?=[\r\n]|\Z)|```\s*\Z")
-MANY_TABLES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".graphml", ".gexf", ".xml", ".json"}
+WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+MANY_TABLES = WORKBOOKS | {".graphml", ".gexf", ".xml", ".json", ".cyjs"}
+JSON = {".json", ".jsonl", ".ndjson", ".cyjs"}
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,7 @@ def _parse(
         raise InputError(shown, "This is a web page or XML, not a table.", "Save it as CSV.")
     if kind := bibliographies.format_of(content):
         return bibliographies.read_bibliography(content, kind, shown, notes)
-    if suffix_of(name) in (".json", ".jsonl", ".ndjson") or start.startswith(b'{"'):
+    if suffix_of(name) in JSON or is_json(content):
         return read_json(content, shown, options.sheet, notes)
     return read_delimited(content, shown, options, notes, as_lists)
 

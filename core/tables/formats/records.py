@@ -17,20 +17,22 @@ from ...errors import InputError, offer
 from .. import limits
 from ..notes import Notes
 from .delimited import Parsed
+from .json_graphs import graph_lists, holds_records
 
 LIST_SEPARATOR = "|"
 SPARE_SEPARATOR = "¦"
 MANY_KEYS = 100
 LEVELS = "levels of lists or objects within each other"
-# An escaped backslash, a whole pair of surrogates, or else half a pair.
-SURROGATE = re.compile(rb"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..")
+START = re.compile(rb'\s*(\{"|(\[\s*)?\{\s*"[^"\n]*"\s*:)')
+
+
+def is_json(content: bytes) -> bool:
+    return bool(START.match(content))
 
 
 def read_json(content: bytes, name: str, part: str | None, notes: Notes) -> Parsed:
     """JSON Lines, an array of objects, or one object around such arrays, columns or rows by id."""
     limits.check(name, content.count(b"\n") - 1, limits.ROWS, "rows")
-    if b"\\ud" in content or b"\\uD" in content:  # a text may be cut off within an emoji
-        content = SURROGATE.sub(lambda found: found[1] or b"\\ufffd", content)
     lines = {n: line for n, line in enumerate(content.splitlines(), start=1) if line.strip()}
     first = next(iter(lines.values()), b"{}").strip()
     if len(lines) != 1 and first.startswith(b"{") and first.endswith(b"}"):
@@ -46,23 +48,10 @@ def read_json(content: bytes, name: str, part: str | None, notes: Notes) -> Pars
 
 def node_link_parts(content: bytes) -> list[str]:
     """The names of a graph's two lists, as NetworkX, D3, Cytoscape or VOSviewer write it."""
-    if b'"links"' in content or b'"edges"' in content:
+    if any(key in content for key in (b'"links"', b'"edges"', b'"source"')):
         with suppress(ValueError, RecursionError):
-            return list(_graph_lists(json.loads(content)))
+            return list(graph_lists(json.loads(content)))
     return []
-
-
-def _graph_lists(whole: Any) -> dict[str, list[Any]]:
-    """Empty for other JSON."""
-    inner = whole.values() if isinstance(whole, dict) else []
-    for place in (one for one in (whole, *inner) if isinstance(one, dict)):
-        nodes, links = (
-            [key for key in keys if _holds_records(place.get(key))]
-            for keys in (("nodes",) if place is whole else ("nodes", "items"), ("links", "edges"))
-        )
-        if nodes and links:
-            return {key: place[key] for key in (nodes[0], *links)}
-    return {}
 
 
 def from_records(records: dict[int, dict[str, Any]], name: str) -> Parsed:
@@ -76,7 +65,7 @@ def from_records(records: dict[int, dict[str, Any]], name: str) -> Parsed:
         keys.update(flat)
         limits.check(name, len(keys), limits.COLUMNS, "columns")
         for key, value in flat.items():
-            if _holds_records(value):
+            if holds_records(value):
                 opaque[key] = None
             if isinstance(value, list) and separators.get(key) != SPARE_SEPARATOR:
                 separators[key] = separator_for(value)
@@ -84,10 +73,23 @@ def from_records(records: dict[int, dict[str, Any]], name: str) -> Parsed:
     for place, row in enumerate(rows):
         for key, value in row.items():
             columns[key][place] = as_text(value, separators.get(key))
-    texts = {key: pa.array(column, pa.large_string()) for key, column in columns.items()}
+    texts = {_whole(key): _as_array(column) for key, column in columns.items()}
     cells = pa.table(texts).to_pandas() if texts else pd.DataFrame(index=range(len(rows)))
     cells.index = pd.Index(list(records))
-    return Parsed(cells, True, lists=tuple(separators.items()), opaque=tuple(opaque))
+    lists = tuple((_whole(key), separator) for key, separator in separators.items())
+    return Parsed(cells, True, lists=lists, opaque=tuple(map(_whole, opaque)))
+
+
+def _as_array(texts: list[str]) -> pa.Array:
+    try:
+        return pa.array(texts, pa.large_string())
+    except UnicodeEncodeError:
+        return pa.array(map(_whole, texts), pa.large_string())
+
+
+def _whole(text: str) -> str:
+    """A text that was cut off within an emoji ends in half a character, which UTF-8 cannot hold."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def separator_for(values: Iterable[object]) -> str:
@@ -137,17 +139,15 @@ def _check_nesting(level: list[Any], name: str) -> None:
 
 
 def _unwrapped(whole: Any, name: str, part: str | None) -> list[Any]:
+    graph = graph_lists(whole) if part else {}
+    if part in graph:
+        return graph[part]
     if not isinstance(whole, dict):
         return whole if isinstance(whole, list) else [whole]
-    if part in (graph := _graph_lists(whole)) and part not in whole:
-        return [one.get("data", one) if isinstance(one, dict) else one for one in graph[part]]
-    if tables := [key for key, value in whole.items() if _holds_records(value)]:
+    if tables := [key for key, value in whole.items() if holds_records(value)]:
         if part not in tables and (part or len(tables) > 1):
             raise InputError(name, "Set read.sheet to one of its lists.", offer(part or "", tables))
-        records = list(whole[part or tables[0]])
-        if part == "nodes" and "id" not in records[0] and _links_go_by_place(whole):
-            return [{"id": place} | one for place, one in enumerate(records)]
-        return records
+        return list(whole[part or tables[0]])
     columns = [dict(enumerate(v)) if isinstance(v, list) else v for v in whole.values()]
     are_even = all(isinstance(c, dict) and c.keys() == columns[0].keys() for c in columns)
     if not columns:
@@ -172,19 +172,6 @@ def _are_rows_by_name(whole: dict[str, Any]) -> bool:
     return len(whole) > 2 * len(fields) and not any(map(str.isdecimal, fields))
 
 
-def _links_go_by_place(whole: dict[str, Any]) -> bool:
-    """In D3's older files, a link names its ends by their places among the nodes."""
-    links = whole.get("links")
-    are_objects = all(isinstance(one, dict) for one in whole["nodes"])
-    return (
-        are_objects and _holds_records(links) and str(whole["links"][0].get("source")).isdecimal()
-    )
-
-
-def _holds_records(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
-
-
 def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in record.items():
         name = f"{prefix}{key}".strip()
@@ -194,7 +181,7 @@ def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield from _flattened(value, f"{prefix}{key}.")
         else:
             yield name, value
-        if _holds_records(value):
+        if holds_records(value):
             yield from fields_of(value, name)
 
 

@@ -84,3 +84,44 @@ def test_graphml_keeps_its_attributes_however_they_are_declared(text):
 
 def test_a_table_that_mentions_graphml_stays_a_table():
     assert from_files({"e.csv": "user,item\nu,<graphml>\nu,b\n"}).summary()["events"] == 2
+
+
+NODES = [{"id": f"n{number}", "genre": ["folk", "jazz"][number % 2]} for number in range(6)]
+EDGES = [{"source": f"n{number}", "target": f"n{(number + 2) % 6}"} for number in range(6)]
+
+
+def elements(records, **more):
+    return [{"data": record | more, "position": {"x": 1.5}} for record in records]
+
+
+JSON_GRAPHS = {
+    "nested.cyjs": {"elements": {"nodes": elements(NODES), "edges": elements(EDGES)}},
+    "desktop.cyjs": {
+        "data": {"name": "My network"},
+        "elements": {
+            "nodes": elements(NODES, SUID=7, selected=False),
+            "edges": elements(EDGES, id="9", SUID=9, interaction="pp"),
+        },
+    },
+    "flat.json": {"elements": elements(NODES + EDGES)},
+    "list.json": elements(NODES + EDGES),
+    "bare.json": {"nodes": elements(NODES), "edges": elements(EDGES)},
+    "by_id.json": {
+        "graph": {"nodes": {one["id"]: {"genre": one["genre"]} for one in NODES}, "edges": EDGES}
+    },
+}
+
+
+@pytest.mark.parametrize("name", JSON_GRAPHS)
+def test_a_graph_in_any_of_the_usual_layouts_of_json(name):
+    prepared = from_files({name: json.dumps(JSON_GRAPHS[name], indent=1)})
+    summary = prepared.summary()
+    assert list(summary["nodes"].values()) == [6]
+    assert summary["edges"] == 6
+    assert summary["classes"] == {"folk": 3, "jazz": 3}
+    assert prepared.data.features == {}
+
+
+def test_indented_json_is_known_under_any_ending():
+    events = [{"user": "u", "item": item} for item in "ab"]
+    assert from_files({"e.txt": json.dumps(events, indent=1)}).summary()["events"] == 2
