@@ -213,12 +213,10 @@ def _distinct_rows(parts: list[Table]) -> Table:
     if len(parts) == 1:
         return parts[0]
     whole = stacked(parts, Notes())
-    key = (
-        [whole.find("id")]
-        if whole.has("id") and all(one["id"].is_unique for one in parts)
-        else None
-    )
-    return whole.with_cells(whole.cells.drop_duplicates(key))
+    papers = (one["id"] for one in recognise(whole) if one.export.holds == "papers")
+    key = next(papers, whole.find("id") if whole.has("id") else None)
+    is_key = key is not None and all(part[key].is_unique for part in parts)
+    return whole.with_cells(whole.cells.drop_duplicates(key if is_key else None))
 
 
 def _content(data: SequenceData) -> dict[str, Any]:

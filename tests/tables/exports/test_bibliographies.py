@@ -1,12 +1,15 @@
 """One small bibliography, written as each tool writes it, gives one network."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from core.preparation import define_problem
+from core.recipes.data import ReadOptions
 from core.tables.notes import Notes
-from tests.helpers import from_files, said
+from core.tables.read import read_table
+from tests.helpers import from_files, said, write
 
 PAPERS = [
     ("On the colour of wet soil", ["Voss A", "Okoro B"], "Soil Letters", ["soil", "colour"], []),
@@ -172,3 +175,75 @@ def test_a_table_that_quotes_a_record_stays_a_table(folder):
 @pytest.mark.parametrize(("old", "new"), [("\r\n", "\r"), ("  - ", " \u00a0\u2013 ")])
 def test_ris_that_another_program_saved(folder, old, new):
     assert links(from_files({"a.ris": EXPORTS["a.ris"].replace(old, new)}))["author"] == 8
+
+
+def cells(name, text):
+    return read_table(Path(), *write({name: text}), ReadOptions(), Notes()).cells
+
+
+@pytest.mark.parametrize("kind", ["Journal Article", "jour", "Web-Page"])
+def test_ris_may_write_its_types_in_words(folder, kind):
+    assert links(from_files({"a.ris": EXPORTS["a.ris"].replace("JOUR", kind)}))["author"] == 8
+
+
+def test_a_wrapped_line_of_ris_that_looks_like_a_tag_is_text(folder):
+    text = "TY  - JOUR\nTI  - Trade among\nUK - based firms\nAU - Voss, Ada\nER  -\n"
+    paper = cells("a.ris", text).iloc[0]
+    assert paper["title"] == "Trade among UK - based firms"
+    assert paper["authors"] == "Voss, Ada"
+
+
+@pytest.mark.parametrize(
+    ("field", "column", "expected"),
+    [
+        (
+            r"author = {Voss, A and \"{O}berg, N AND \L{}ada, J}",
+            "authors",
+            "Voss, A|Öberg, N|Łada, J",
+        ),
+        (r"author = {Ada Voss and \'Emile Roy and others}", "authors", "Voss, Ada|Roy, Émile"),
+        (r"author = {{Salt and Sons} and Nguy\~{\^e}n, V}", "authors", "Salt and Sons|Nguyễn, V"),
+        (r"author = {Mu\~noz, A and B Pe\~{n}a}", "authors", "Muñoz, A|Peña, B"),
+        (r'title = "On "#soil#{ in C # too}', "title", "On wet soil in C # too"),
+        (r"title = {The set \{a\} of {DNA}~tests}", "title", "The set {a} of DNA tests"),
+    ],
+)
+def test_bibtex_markup_becomes_the_text_that_it_stands_for(folder, field, column, expected):
+    text = f'@string{{soil = "wet soil"}}\n@article{{k, {field}}}'
+    assert cells("a.bib", text)[column].tolist() == [expected]
+
+
+REVIEWS = {
+    "a.ris": "TY  - JOUR\nTI  - Book review\nAU  - Voss, A.\nJO  - Annals\nIS  - {}\nER  - \n",
+    "b.ris": "TY  - JOUR\nTI  - Book review\nAU  - Voss, A.\nDO  - n/a\nUR  - x.org/{}\nER  - \n",
+    "a.bib": "@article{{Voss, title = {{Book review}}, author = {{Voss, A.}}, number = {}}}\n",
+    "a.txt": "PT J\nAU Voss, A\nTI Book review\nSO ANNALS\nIS {}\nER\n",
+}
+
+
+@pytest.mark.parametrize("name", REVIEWS)
+def test_papers_of_one_title_stay_apart_and_each_keeps_its_id_in_a_later_file(folder, name):
+    def ids(*issues):
+        prepared = from_files({name: "".join(map(REVIEWS[name].format, issues))})
+        return prepared.data.nodes["paper"]["id"].tolist()
+
+    first = ids(1, 2, 3, 4)
+    again, new = ids(3, 5, 3)
+    assert len(first) == 4
+    assert again == first[2]
+    assert new not in first
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "released"),
+    [
+        ("a.ris", REVIEWS["a.ris"].format(1), "6de1c8bfb0"),
+        (
+            "a.bib",
+            r"@book{k, title = {\{a\}~b}, author = {Voss, A and \"{O}berg, N}}",
+            "k-de3ea53ad5",
+        ),
+    ],
+)
+def test_the_ids_that_stored_runs_hold_stay(folder, name, text, released):
+    assert cells(name, text)["id"].tolist() == [released]
