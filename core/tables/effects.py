@@ -12,11 +12,17 @@ from . import rules
 from .exports.recognition import matching, recognise
 from .guessing.lists import list_separator
 from .notes import Notes
-from .table import Table
+from .table import COMMAS_AND, SEMICOLONS_AND, Table, has_several
 
 SAMPLE_ROWS, SAMPLE_LISTS = 2_000, 30
 MOST_EXAMPLES = 3
-MARK_NAMES = {" ": "spaces", "\n": "line breaks", "\t": "tabs"}
+MARK_NAMES = {
+    " ": "spaces",
+    "\n": "line breaks",
+    "\t": "tabs",
+    COMMAS_AND: "commas and 'and'",
+    SEMICOLONS_AND: "semicolons and 'and'",
+}
 
 
 def examples(values: pd.Series | pd.Index) -> str:
@@ -55,7 +61,7 @@ def check_options(
 
 
 def _check_list(table: Table, column: str, mark: str, notes: Notes) -> None:
-    marked = table[column].str.contains(mark, regex=False)
+    marked = has_several(table[column], mark)
     place = MARK_NAMES.get(mark, f"'{mark}'")
     if marked.any():
         first = table.cells.loc[marked, [table.find(column)]].head(SAMPLE_LISTS)

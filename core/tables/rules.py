@@ -130,7 +130,10 @@ def _listed(table: Table, column: str, separator: str) -> tuple[NDArray[np.int64
     cells, pieces = split_cells(table[column], separator)
     is_last, convention = np.diff(cells, append=-1) != 0, f"end of {table.find(column)}"
     has_stop, is_filled = pieces.str.endswith(".").to_numpy(), (pieces != "").to_numpy()
-    inner, last = has_stop[~is_last & is_filled], has_stop[is_last & is_filled]
+    # The full stop of 'et al.' has gone with those words.
+    is_cut_short = table[column].str.endswith("et al.").to_numpy()[cells]
+    inner = has_stop[~is_last & is_filled]
+    last = has_stop[is_last & is_filled & ~is_cut_short]
     if inner.size and last.size and inner.mean() < 0.1 and last.mean() > 0.9:
         table.conventions[convention] = "."
     if convention in table.conventions:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
@@ -19,6 +20,23 @@ from .notes import Notes
 
 # In 'Voss, A., Lind, C.' the full stop belongs to the name before it.
 AFTER_INITIALS = ".,"
+# For 'A. Voss, C. Lind and N. Okafor', where a word stands in place of the last mark.
+COMMAS_AND = ",and"
+SEMICOLONS_AND = ";and"
+AND = "(?:and|&|und)"
+CUT = "\0"
+# The separators of lists in prose: each as a pattern, and what stays of it.
+IN_PROSE = {
+    ",": (rf",(?:\s*{AND}\s)?", CUT),
+    ";": (rf";(?:\s*{AND}\s)?", CUT),
+    " and ": (r"\sand\s(?:others$)?", CUT),
+    " & ": (r"\s&\s", CUT),
+    COMMAS_AND: (rf",(?:\s*{AND}\s)?|\s{AND}\s", CUT),
+    SEMICOLONS_AND: (rf";(?:\s*{AND}\s)?|\s{AND}\s", CUT),
+    AFTER_INITIALS: (rf"\.(?:,?\s+{AND}\s|,(?:\s*(?:\. ?\. ?\.|…))?)", f".{CUT}"),
+}
+NAME_SUFFIX = r"(?:[JS]r\b\.?)"
+ET_AL = r"et al\.?$"
 
 
 @dataclass(frozen=True)
@@ -127,10 +145,7 @@ class Table:
 
 def split_cells(values: pd.Series, separator: str) -> tuple[NDArray[np.int64], pd.Series]:
     """Every piece of every cell, blank ones too, with the position of the cell it came from."""
-    cells = as_arrow(values)
-    if separator == AFTER_INITIALS:
-        cells, separator = pc.replace_substring(cells, separator, ".\0"), "\0"
-    lists = pc.split_pattern(cells, separator).combine_chunks()
+    lists = _as_lists(as_arrow(values), separator).combine_chunks()
     parents = pc.list_parent_indices(lists).to_numpy().astype(np.int64)
     pieces = pd.Series(pc.utf8_trim_whitespace(lists.flatten()), dtype="str", name=values.name)
     pieces.index = values.index[parents]
@@ -138,3 +153,25 @@ def split_cells(values: pd.Series, separator: str) -> tuple[NDArray[np.int64], p
         bracketed = (values.str.startswith("[") & values.str.endswith("]")).to_numpy()[parents]
         pieces = pieces.mask(bracketed, pieces.str.strip("[]'\" "))
     return parents, pieces
+
+
+def _as_lists(cells: pa.ChunkedArray, separator: str) -> pa.ChunkedArray:
+    if separator not in IN_PROSE:
+        return pc.split_pattern(cells, separator)
+    is_plain = separator in (",", ";")
+    words = rf"{separator}\s*(?:{AND}\s|{NAME_SUFFIX}|{ET_AL})"
+    if is_plain and not pc.any(pc.match_substring_regex(cells, words)).as_py():
+        return pc.split_pattern(cells, separator)
+    cut = pc.replace_substring_regex(cells, *IN_PROSE[separator])
+    if "," in separator:  # 'Jr.' ends the name before it
+        cut = pc.replace_substring_regex(cut, rf"{CUT}\s*({NAME_SUFFIX})\s*({CUT}|$)", r", \1\2")
+    # In a plain list, a value such as 'Voss et al.' may name a paper.
+    before = rf"{CUT}\s*" if is_plain else rf"[\s,{CUT}]+"
+    return pc.split_pattern(pc.replace_substring_regex(cut, before + ET_AL, ""), CUT)
+
+
+def has_several(values: pd.Series, separator: str) -> pd.Series:
+    """Whether each cell holds the separator."""
+    if separator in IN_PROSE:
+        return values.str.contains(IN_PROSE[separator][0])
+    return values.str.contains(separator, regex=False)

@@ -20,7 +20,7 @@ from ..rules import with_new_columns
 from ..several import has_same_shape, stacked
 from ..table import Table
 from ..values.numbers import holds_numbers
-from .columns import describe_columns
+from .columns import SAMPLE_ROWS, describe_columns
 from .events import (
     guess_descriptions,
     guess_features,
@@ -30,6 +30,7 @@ from .events import (
 )
 from .graph import guess_entries
 from .known import PAPER_TYPES, event_keys
+from .lists import has_stray_capitals
 
 PROSE = ("readme", "license", "licence", "changelog", "citation")
 ABOUT_HGB = ("info.dat", "meta.dat", "url.dat")
@@ -223,24 +224,41 @@ def _content(data: SequenceData) -> dict[str, Any]:
     return data.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude_none=True)
 
 
+def _fold_stray_capitals(entry: dict[str, Any], table: Table, notes: Notes) -> list[str]:
+    """The types whose case is to be ignored. Their columns also name them, to keep a spelling."""
+    kinds = []
+    for column, separator in entry.get("separators", {}).items():
+        kind = entry["nodes"].get(column, "@")
+        if kind.startswith("@") or column == entry.get("subject") or not table.has(column):
+            continue
+        if has_stray_capitals(table[column].head(SAMPLE_ROWS), separator):
+            notes.add(
+                f"{table.name}: values of '{column}' that differ only in case are one {kind}."
+            )
+            entry.setdefault("names", {}).setdefault(column, column)
+            kinds.append(kind)
+    return kinds
+
+
 def _graph_data(tables: dict[Address, Table], names: list[str], notes: Notes) -> dict[str, Any]:
     groups = _parts_of_each_table(tables)
-    whole = [
-        (
-            parts[0].file,
-            _distinct_rows([tables[one] for one in parts]),
-        )
-        for parts in groups
-    ]
-    entries: list[dict[str, Any]] = [
-        table_entry(parts[0]) | ({"file": [one.file for one in parts]} if parts[1:] else {}) | entry
-        for parts, guessed in zip(groups, guess_entries(whole), strict=True)
-        for entry in guessed
-    ]
+    whole = [(parts[0].file, _distinct_rows([tables[one] for one in parts])) for parts in groups]
+    guesses = guess_entries(whole)
+    entries: list[dict[str, Any]] = []
+    folded: list[str] = []
+    for parts, (_, table), guessed in zip(groups, whole, guesses, strict=True):
+        place = table_entry(parts[0])
+        if parts[1:]:
+            place["file"] = [one.file for one in parts]
+        for entry in guessed:
+            folded += _fold_stray_capitals(entry, table, notes)
+            entries.append(place | entry)
     kinds = [kind for entry in entries for kind in entry["nodes"].values() if kind[0] != "@"]
     types: dict[str, dict[str, Any]] = {}
     if any(one.export.holds == "papers" for _, table in whole for one in recognise(table)):
         types = {kind: dict(options) for kind, options in PAPER_TYPES.items() if kind in kinds}
+    for kind in folded:
+        types.setdefault(kind, {})["fold_case"] = True
     for name in (name for name in names if suffix_of(name) in arrays.SUFFIXES):
         name_words = vocabulary.words_of(stem_of(name))
         owners = {kind for kind in kinds if kind in name_words} or set(kinds)

@@ -14,7 +14,7 @@ from core.tables.guessing.columns import describe_columns
 from core.tables.guessing.recipe import holds_tables
 from core.tables.notes import Notes
 from core.tables.read import Address, tables_in
-from core.tables.table import Table
+from core.tables.table import AFTER_INITIALS, COMMAS_AND, SEMICOLONS_AND, Table
 from core.tables.values.numbers import parse_numbers
 from core.wording import named, shortened
 
@@ -32,6 +32,17 @@ READ_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "comment": ("Comment lines start with", {"#": "#", "%": "%", "": "There are none"}),
     "day_first": ("01/02/2024 is", {True: "1 February", False: "2 January"}),
     "decimal": ("One and a half is", {".": "1.5", ",": "1,5"}),
+}
+LIST_MARKS = {
+    ";": ";",
+    "|": "|",
+    ",": ",",
+    " ": "Space",
+    "\n": "Line break",
+    " and ": "A and B and C",
+    COMMAS_AND: "A, B and C",
+    SEMICOLONS_AND: "A; B and C",
+    AFTER_INITIALS: "Voss, A., & Lind, C.",
 }
 TYPED_IN = ("delimiter", "encoding", "comment")
 
@@ -102,9 +113,8 @@ def list_options(entry: Draft, table: Table, prefix: str = "") -> None:
     ):
         entry.choices(key, "Columns that hold lists", table.columns, list(separators), changed)
         for column in separators:
-            marks = {";": ";", "|": "|", ",": ",", " ": "Space", "\n": "Line break"}
             label = f"Between the values of {plain(column)}"
-            entry.at(key).choice(column, label, marks, accept_new_options=True)
+            entry.at(key).choice(column, label, LIST_MARKS, accept_new_options=True)
 
 
 def filters(entry: Draft, columns: list[str]) -> None:
