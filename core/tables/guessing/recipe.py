@@ -29,11 +29,14 @@ from .events import (
     looks_like_events,
 )
 from .graph import guess_entries
+from .hgb import by_link_type
 from .known import PAPER_TYPES, event_keys
 from .lists import has_stray_capitals
 
 PROSE = ("readme", "license", "licence", "changelog", "citation")
-ABOUT_HGB = ("info.dat", "meta.dat", "url.dat")
+# The labels in this file of HGB's are scrambled.
+SCRAMBLED_LABELS = "label.dat.test_full"
+ABOUT_HGB = ("info.dat", "meta.dat", "url.dat", SCRAMBLED_LABELS)
 EVENT_FILES = ("ratings", "events", "clicks", "purchases")
 NOT_TABLES = (".md", ".pdf", ".png", ".jpg", ".jpeg", ".py", ".sh", ".pl", ".toml", ".docx")
 FEW_FEATURES = 8
@@ -49,6 +52,9 @@ def guess_recipe(
     """A recipe's content. A role that the files leave in doubt is left out."""
     names = expand(origin, names)
     tables = read_all(origin, names, notes)
+    for name in names:
+        if PurePosixPath(name).name == SCRAMBLED_LABELS:
+            notes.add(f"{name} was left out, since copies of HGB have scrambled labels there.")
     exports = {address: recognise(table) for address, table in tables.items()}
     events = [
         address for address, table in tables.items() if _holds_events(table, exports[address])
@@ -252,7 +258,7 @@ def _graph_data(tables: dict[Address, Table], names: list[str], notes: Notes) ->
             place["file"] = [one.file for one in parts]
         for entry in guessed:
             folded += _fold_stray_capitals(entry, table, notes)
-            entries.append(place | entry)
+            entries += by_link_type(place | entry, table, tables.values())
     kinds = [kind for entry in entries for kind in entry["nodes"].values() if kind[0] != "@"]
     types: dict[str, dict[str, Any]] = {}
     if any(one.export.holds == "papers" for _, table in whole for one in recognise(table)):

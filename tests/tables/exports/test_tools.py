@@ -178,3 +178,24 @@ def test_the_nodes_of_two_parts_of_a_graph_are_one_type(folder):
             f"{n},N25\n" for n in names
         )
     assert from_files(files).summary()["nodes"] == {"node": 40}
+
+
+def test_hgbs_scrambled_labels_are_left_out(folder):
+    files = hgb() | {"label.dat.test_full": "0\tA\t0\t7\n1\tB\t0\t7\n"}
+    prepared = from_files(files)
+    assert counts(prepared) == ({"type 0": 2, "type 1": 2}, {"type 0_type 1": 2})
+    assert prepared.summary()["classes"] == {"1": 1, "2": 2}
+
+
+def test_hgbs_link_types_between_the_same_types_of_node_stay_apart(folder):
+    links = {0: [(0, 2), (1, 3)], 1: [(0, 3)], 2: [(2, 3)]}
+    rows = [(a, b, kind) for kind, pairs in links.items() for a, b in pairs]
+    rows += [(b, a, kind + 3) for a, b, kind in rows]
+    text = "".join(f"{a}\t{b}\t{kind}\t1.0\n" for a, b, kind in rows)
+    prepared = from_files(hgb() | {"link.dat": text})
+    assert counts(prepared)[1] == {
+        "type 0_type 1 link 0": 2,
+        "type 0_type 1 link 1": 1,
+        "type 1_type 1": 1,
+    }
+    assert prepared.notes.warnings == []
