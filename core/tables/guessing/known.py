@@ -1,6 +1,5 @@
 """A recipe's keys for the tables that are known exports."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +9,7 @@ from ..exports.recognition import Recognised, matching
 from ..formats.records import LIST_SEPARATOR
 from ..table import AFTER_INITIALS, Table, split_cells
 from .columns import MOST_CLASSES
+from .neo4j import first_labels, label_in_header, type_in_header
 
 Entry = dict[str, Any]
 CITED, ITEMS = "Cited papers", "Items"
@@ -98,15 +98,9 @@ def _pair_up(table: Table, ids: str, names: str, separator: str) -> bool:
     return bool((counts[0] == counts[1]).mean() > 0.9)
 
 
-def _id_space(column: str) -> str | None:
-    """Neo4j's `:START_ID(Person)` says of which type its ids are."""
-    found = re.search(r"ID\((.+)\)$", column)
-    return found[1].lower() if found else None
-
-
 def _links(found: Recognised, table: Table) -> Entry:
     source, target = str(found["source"]), str(found["target"])
-    nodes = {end: _id_space(end) or "@" for end in (source, target)}
+    nodes = {end: type_in_header(table, end) or "@" for end in (source, target)}
     entry: Entry = {"subject": source, "nodes": nodes, "weight": found["weight"]}
     if (relation := found["relation"]) and table[relation].nunique() <= MOST_CLASSES:
         entry["relation"] = f"@{relation}"
@@ -137,11 +131,11 @@ def _by_type(table: Table, key: str, typed: str | None) -> Iterator[tuple[str, l
     """Each type has its own columns, so it is a table of its own."""
     rows = table.cells[table[key] != ""]
     where = [[key, "!=", ""]] if len(rows) < len(table.cells) else []
-    if _id_space(key) or not typed:
-        yield _id_space(key) or "", where, table.with_cells(rows)
+    stated = type_in_header(table, key)
+    if stated or not typed:
+        yield stated or label_in_header(key) or "", where, table.with_cells(rows)
         return
-    # Of several labels, as in ':Person:Actor', the first is the type.
-    kinds = rows[typed].str.lstrip(":").str.replace(r"[:;].*", "", regex=True).str.lower()
+    kinds = first_labels(rows[typed])
     if kinds.nunique() > MOST_TYPES:
         yield f"@{typed}", where, table.with_cells(rows)
         return

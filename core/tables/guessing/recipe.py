@@ -32,6 +32,7 @@ from .graph import guess_entries
 from .hgb import by_link_type
 from .known import PAPER_TYPES, event_keys
 from .lists import has_stray_capitals
+from .neo4j import mark_shared_id_spaces
 
 PROSE = ("readme", "license", "licence", "changelog", "citation")
 # The labels in this file of HGB's are scrambled.
@@ -249,6 +250,7 @@ def _fold_stray_capitals(entry: dict[str, Any], table: Table, notes: Notes) -> l
 def _graph_data(tables: dict[Address, Table], names: list[str], notes: Notes) -> dict[str, Any]:
     groups = _parts_of_each_table(tables)
     whole = [(parts[0].file, _distinct_rows([tables[one] for one in parts])) for parts in groups]
+    mark_shared_id_spaces([table for _, table in whole])
     guesses = guess_entries(whole)
     entries: list[dict[str, Any]] = []
     folded: list[str] = []

@@ -199,3 +199,49 @@ def test_hgbs_link_types_between_the_same_types_of_node_stay_apart(folder):
         "type 1_type 1": 1,
     }
     assert prepared.notes.warnings == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {
+            "a.csv": "id:ID(Person){id-type:long},name:string\n1,Ivo\n2,Uma\n",
+            "b.csv": "id:ID(Movie){id-type:long},title\n1,Tide\n",
+            "c.csv": ":START_ID(Person){id-type:long},:END_ID(Movie),:TYPE\n1,1,IN\n2,1,IN\n",
+        },
+        {
+            "a.csv": "id:ID(All),name,:LABEL\n1,Ivo,Person\n2,Uma,Person;Actor\n3,Tide,Movie\n",
+            "c.csv": ":START_ID(All),:END_ID(All),:TYPE\n1,3,IN\n2,3,IN\n",
+        },
+        {
+            "a.csv": "id:ID(All),name,:LABEL\n1,Ivo,Person\n2,Uma,Person\n",
+            "b.csv": "id:ID(All),title,:LABEL\n3,Tide,Movie\n",
+            "c.csv": ":START_ID(All),:END_ID(All),:TYPE\n1,3,IN\n2,3,IN\n",
+        },
+        {
+            "a.csv": "id:ID{label:Person},name\n1,Ivo\n2,Uma\n",
+            "b.csv": "id:ID{label:Movie},title\n3,Tide\n",
+            "c.csv": ":START_ID,:END_ID,:TYPE\n1,3,IN\n2,3,IN\n",
+        },
+        {
+            "persons.csv": "id:ID(All),name\n1,Ivo\n2,Uma\n",
+            "movies.csv": "id:ID(All),title\n3,Tide\n",
+            "c.csv": ":START_ID(All),:END_ID(All),:TYPE\n1,3,IN\n2,3,IN\n",
+        },
+        {
+            "a.csv": "personId:ID,name,:LABEL\n1,Ivo,Person\n2,Uma,Person\n",
+            "b.csv": "movieId:ID,title,:LABEL\n3,Tide,Movie\n",
+            "c.csv": ":START_ID,:END_ID,:TYPE\n1,3,IN\n2,3,IN\n",
+        },
+        {
+            "persons.csv": ":ID,name\n1,Ivo\n2,Uma\n",
+            "movies.csv": ":ID,title\n3,Tide\n",
+            "c.csv": ":START_ID,:END_ID,:TYPE\n1,3,IN\n2,3,IN\n",
+        },
+    ],
+    ids=["options", "one file", "two files", "label option", "no labels", "no space", "neither"],
+)
+def test_neo4j_keeps_its_types_however_its_ids_are_declared(folder, files):
+    prepared = from_files(files)
+    assert counts(prepared) == ({"person": 2, "movie": 1}, {"IN": 2})
+    assert prepared.data.nodes["person"]["name"].tolist() == ["Ivo", "Uma"]
