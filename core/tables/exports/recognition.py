@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from ..table import Table
+from ..table import Table, split_cells
 
 SAMPLE_ROWS = 20_000
 # How well a role's column has to be filled, beside the best filled of its choices.
@@ -27,6 +27,7 @@ class Export(BaseModel):
     beside: str | None = None  # an export that has to come with it
     type: str = ""  # of its nodes
     wide: dict[str, dict[str, str]] = {}  # by the first of an item's columns, how to join them
+    sparse: list[str] = []  # roles for which a column counts however few values it has
     ignore: list[str] = []
     missing: list[str] = []
 
@@ -75,8 +76,17 @@ def _is_called(table: Table, export: Export) -> bool:
 
 
 def _well_filled(table: Table, export: Export, role: str) -> list[str]:
-    sample = table.cells.iloc[:: max(len(table.cells) // SAMPLE_ROWS, 1)]
     names = matching(table, export.columns[role])
+    if role in export.sparse:
+        return [name for name in names if _has_a_value(table, name, export)]
+    sample = table.cells.iloc[:: max(len(table.cells) // SAMPLE_ROWS, 1)]
     filled = {name: (~sample[name].isin(["", *export.missing])).mean() for name in names}
     least = WELL_FILLED[export.holds] * max(filled.values(), default=0)
     return [name for name, share in filled.items() if share and share >= least]
+
+
+def _has_a_value(table: Table, column: str, export: Export) -> bool:
+    values = table[column].drop_duplicates()
+    if column in table.lists:
+        _, values = split_cells(values, table.lists[column])
+    return not values.isin(["", *export.missing]).all()

@@ -32,8 +32,19 @@ def event_keys(found: Recognised, table: Table) -> Entry:
     if joining := found.export.wide.get(item):
         entry |= {"item": ITEMS, "derive": {ITEMS: joining}, "separators": {ITEMS: LIST_SEPARATOR}}
     elif item in table.lists:
-        entry["separators"] = {item: table.lists[item]}
+        listed = [column for column in (item, entry["name"]) if column in table.lists]
+        entry["separators"] = {column: table.lists[column] for column in listed}
+        entry |= _without_missing_values(found, table, item)
     return entry | _missing(found, table)
+
+
+def _without_missing_values(found: Recognised, table: Table, column: str) -> Entry:
+    """`missing` blanks whole cells, so within a list it takes a rule."""
+    cells = table[column]
+    several = cells[cells.str.contains(table.lists[column], regex=False)]
+    _, values = split_cells(several, table.lists[column])
+    texts = [text for text in found.export.missing if (values == text).any()]
+    return {"where": [[column, "not in", texts]]} if texts else {}
 
 
 def graph_entries(found: Recognised, table: Table) -> Iterator[tuple[Entry, Table | None]]:

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
@@ -245,3 +246,27 @@ def test_neo4j_keeps_its_types_however_its_ids_are_declared(folder, files):
     prepared = from_files(files)
     assert counts(prepared) == ({"person": 2, "movie": 1}, {"IN": 2})
     assert prepared.data.nodes["person"]["name"].tolist() == ["Ivo", "Uma"]
+
+
+@pytest.mark.parametrize("kind", ["jsonl", "csv"])
+def test_google_analytics_takes_items_however_few_events_have_them(folder, kind):
+    items = [[]] * 8 + [[("M", "Mug")], [("(not set)", "(not set)"), ("C", "Cap")]]
+    events = [
+        {
+            "user_pseudo_id": "1.20",
+            "event_timestamp": 1714640000000000 + second * 10**6,
+            "event_name": "view",
+            "page_location": f"/page{second}",
+            "items": [{"item_id": key, "item_name": name} for key, name in own],
+        }
+        for second, own in enumerate(items)
+    ]
+    text = "\n".join(map(json.dumps, events))
+    if kind == "csv":
+        rows = pd.json_normalize(
+            [event | item for event in events for item in event.pop("items") or [{}]]
+        )
+        text = rows.to_csv(index=False)
+    prepared = from_files({f"e.{kind}": text})
+    assert history(prepared, "1.20") == ["M", "C"]
+    assert prepared.data.items["name"].tolist() == ["Mug", "Cap"]
