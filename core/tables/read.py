@@ -19,9 +19,14 @@ from .formats.records import is_json, node_link_parts, read_json
 from .ids import as_arrow
 from .notes import Notes
 from .table import Table
+from .values.numbers import holds_numbers
 
 BLANKS = " \t\r\n\u00a0\u2007\u202f\u200b\u3000\ufeff"
 TOTAL = r"(?i)(grand |sub)?(totals?|sum|summe|gesamt|totale|totaal|合计):?"
+UNIT = (
+    r"[(\[][^\d()\[\]]{1,12}[23]?[)\]]|[$€£¥%#]|EUR|USD|GBP|CHF|°[CF]?|pcs|units?|count|"
+    r"years?|days?|h|min|sec|[kcmµ]?[gmlLs][²³]?(/[a-z]+)?|k?Wh?|lbs?"
+)
 OPENING_FENCE = re.compile(rb"\s*```+\w* *(?=[\r\n])")
 CLOSING_FENCE = re.compile(rb"(?<=[\r\n]) *```+ *(?=[\r\n]|\Z)|```\s*\Z")
 WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
@@ -187,7 +192,21 @@ def _data_rows_only(table: Table, notes: Notes) -> Table:
             table = table.keep(~repeats, "repeating the header", notes)
     if len(table.cells) > 1 and table.cells.iloc[0].str.fullmatch(":?--+:?").all():
         table = table.keep(np.arange(len(table.cells)) > 0, "of dashes below the header", notes)
+    if table.has_header and _starts_with_units(table):
+        table = table.keep(np.arange(len(table.cells)) > 0, "of units below the header", notes)
     return _without_total(table, notes)
+
+
+def _starts_with_units(table: Table) -> bool:
+    """Whether the first row holds only units, such as `kg` or `[m/s]`, each above numbers."""
+    if len(table.cells) < 3:
+        return False
+    first = table.cells.iloc[0]
+    units = first[~first.isin(["", "-", "\u2013"])]
+    if units.empty or not units.str.fullmatch(UNIT).all():
+        return False
+    below = table.with_cells(table.cells.iloc[1:])
+    return all(holds_numbers(below, str(column)) for column in units.index)
 
 
 def _without_total(table: Table, notes: Notes) -> Table:

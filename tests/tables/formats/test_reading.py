@@ -240,3 +240,12 @@ def test_a_chart_sheet_is_no_table(folder):
     book.save(saved)
     assert read(saved.getvalue(), "t.xlsx") == CLEAN
     assert [address.sheet for address in tables_in(Path(), "t.xlsx")] == [cells.title]
+
+
+@pytest.mark.parametrize(
+    ("first", "is_data"),
+    [(",$,-", False), ("-,[EUR],kg", False), ("m,NA,-", True), ("g,,", True), (",NA,", True)],
+)
+def test_a_row_of_units_is_no_data(folder, first, is_data):
+    rows = read(f"name,price,weight\n{first}\nMug,2.5,1\nCap,4,2\n")[1:]
+    assert len(rows) == (3 if is_data else 2)
