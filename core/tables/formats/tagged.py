@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 Record = dict[str, list[str]]  # by tag
 Line = tuple[str | None, str]  # a line that continues another has no tag
 # A word processor changes the spaces and the dash after a tag.
+DASHES = ("-", "\u2013", "\u2014")
 RIS_LINE = re.compile(r"([A-Z][A-Z\d])(\s*[-\u2013\u2014])(\s?)(.*)")
 FIRST_TAGS = {"RIS": "TY", "Web of Science": "PT", "PubMed": "PMID"}
 
@@ -60,7 +61,7 @@ def _web_of_science_line(line: str) -> Line:
 
 
 def _pubmed_line(line: str) -> Line:
-    is_tagged = line[4:5] == "-" and line[:1].isupper()
+    is_tagged = line[4:5] in DASHES and line[:1].isupper()
     return (line[:4].strip(), line[5:].strip()) if is_tagged else (None, line.strip())
 
 

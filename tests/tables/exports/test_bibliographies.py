@@ -247,3 +247,8 @@ def test_papers_of_one_title_stay_apart_and_each_keeps_its_id_in_a_later_file(fo
 )
 def test_the_ids_that_stored_runs_hold_stay(folder, name, text, released):
     assert cells(name, text)["id"].tolist() == [released]
+
+
+def test_pubmed_text_whose_dashes_a_word_processor_changed(folder):
+    text = EXPORTS["a.nbib"].replace(" - ", " \u2013 ")
+    assert cells("b.nbib", text).equals(cells("a.nbib", EXPORTS["a.nbib"]))
