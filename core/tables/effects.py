@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 import pandas as pd
+import pyarrow.compute as pc
 
 from ..fixes import Fix
 from ..recipes.data import TableOptions
@@ -11,6 +12,7 @@ from ..wording import counted, quoted
 from . import rules
 from .exports.recognition import matching, recognise
 from .guessing.lists import list_separator
+from .ids import as_arrow
 from .notes import Notes
 from .table import COMMAS_AND, SEMICOLONS_AND, Table, has_several
 
@@ -36,6 +38,22 @@ def note_holding(
 ) -> None:
     """`ids` are distinct."""
     notes.add(f"{table}: '{column}' holds {counted(len(ids), noun)}: {examples(ids)}")
+    _note_lookalikes(table, column, noun, pd.Series(ids, dtype="str"), notes)
+
+
+def _note_lookalikes(table: str, column: str, noun: str, ids: pd.Series, notes: Notes) -> None:
+    """`85123a` and `85123A` may be two products or a slip, so they stay apart."""
+    if ids.str.isdecimal().all():
+        return
+    plain = pc.utf8_normalize(as_arrow(ids), "NFKC")
+    keys = pd.Series(pc.utf8_rtrim(pc.utf8_lower(plain), "."), ids.index, dtype="str")
+    repeats = keys[keys.duplicated()]
+    if len(repeats):
+        notes.add(
+            f"{table}: '{column}' has {counted(len(repeats), noun)} that only case, width or a "
+            f"full stop tells from another, as with {quoted(ids[keys == repeats.iloc[0]][:2])}. "
+            "They were kept apart."
+        )
 
 
 def check_options(
