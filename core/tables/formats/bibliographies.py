@@ -83,7 +83,7 @@ def read_bibliography(content: bytes, kind: str, name: str, notes: Notes) -> Par
 
 
 def _paper(record: Record, kind: str) -> dict[str, str | list[str]]:
-    """`record` is the paper's key. `id` lacks the details, and stays for the recipes that name it."""
+    """`record` is the paper's key. `id` lacks the details, and stays for recipes that name it."""
     tags = TAGS[kind]
     texts, lists = _columns(record, tags)
     references = "; ".join(_values(record, tags, "references"))

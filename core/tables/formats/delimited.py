@@ -42,7 +42,8 @@ def read_delimited(
         raise InputError(name, "The file is empty.", "Choose a file with rows in it.")
     body = find_body(content, name, options)
     newline = body.dialect.newline
-    limits.check(name, body.content.count(newline.encode()) - 1, limits.ROWS, "rows")
+    if len(content) > limits.ROWS:  # else there is no need to count
+        limits.check(name, body.content.count(newline.encode()) - 1, limits.ROWS, "rows")
     rows = first_rows(sample_of(body.content, newline), body.dialect)
     rows = [[cell.replace("\0", "") for cell in row] for row in rows]
     if not any(cell.strip() for row in rows for cell in row):

@@ -28,7 +28,7 @@ def _named_lists(place: dict[str, Any], node_names: list[str]) -> Lists:
     if not links:
         return {}
     for name in node_names:
-        nodes = place.get(name)
+        nodes = place.get(name, [])
         if isinstance(nodes, dict) and holds_records(list(nodes.values())):  # JSON Graph Format
             nodes = [{"id": key} | node for key, node in nodes.items() if isinstance(node, dict)]
         if holds_records(nodes):

@@ -16,7 +16,6 @@ from .dialects import SPACES, first_rows, rows_of
 from .sniffing import Body, has_comments
 
 BLOCK_BYTES = 2**22
-IRREGULAR_SPACES = (b"\t", b"  ", b" \n", b"\n ", b" \r", b"\r ")
 
 
 @dataclass(frozen=True)
@@ -33,9 +32,18 @@ def is_plain_csv(body: Body) -> bool:
     if dialect.padded or has_comments(body):
         return False
     if dialect.delimiter == SPACES:
-        has_margin = content.startswith(b" ") or content.endswith(b" ")
-        return not has_margin and not any(spaces in content for spaces in IRREGULAR_SPACES)
+        return _has_single_spaces(content)
     return dialect.is_one_character and dialect.delimiter.isascii()
+
+
+def _has_single_spaces(content: bytes) -> bool:
+    """Whether every space stands between two cells, and there is no tab."""
+    if b"\t" in content or content.startswith(b" ") or content.endswith(b" "):
+        return False
+    irregular = [b"  ", b" \n", b"\n "]
+    if b"\r" in content:
+        irregular += [b" \r", b"\r "]
+    return not any(spaces in content for spaces in irregular)
 
 
 def split_rows(body: Body, skip: int) -> Rows:
