@@ -10,6 +10,7 @@ import pandas as pd
 from ..errors import InputError
 from ..recipes.data import ReadOptions
 from ..recipes.recipe import Origin
+from .exports.paper_keys import with_paper_keys
 from .files import check_packed, read_bytes, suffix_of
 from .formats import bibliographies, graph_files, parquet, process_logs, workbooks
 from .formats.delimited import Parsed, read_delimited
@@ -82,7 +83,7 @@ def read_table(
         raise InputError(shown, "The table has no rows of data.", "Add rows below the header.")
     if not table.has_header and not table.ragged and options.header is None:
         notes.add(f"{shown} seems to have no header, so its columns are called 1, 2 and so on.")
-    return table
+    return with_paper_keys(table)
 
 
 def _kind_of(content: bytes, name: str) -> str:

@@ -48,7 +48,8 @@ class Table:
     delimiter: str = ""
     ragged: bool = False
     lists: dict[str, str] = field(default_factory=dict)
-    opaque: tuple[str, ...] = ()  # lists of objects as mere text; their fields are columns too
+    # What guessing passes over: lists of objects, whose fields are columns too, and added keys.
+    opaque: tuple[str, ...] = ()
     # What the cells have shown so far, such as that a column's days come first. All copies of a
     # table share it, and it settles what a few cells leave open.
     conventions: dict[str, str] = field(default_factory=dict)

@@ -47,10 +47,12 @@ def known_exports() -> list[Export]:
     return [Export.model_validate(one) for one in tomllib.loads(text)["export"]]
 
 
-def recognise(table: Table) -> list[Recognised]:
-    """One file can hold nodes and links."""
+def recognise(table: Table, holds: str | None = None) -> list[Recognised]:
+    """One file can hold nodes and links. With `holds`, only such exports are tried."""
     found: dict[str, Recognised] = {}
     for export in known_exports():
+        if holds not in (None, export.holds):
+            continue
         if _is_called(table, export) and all(
             matching(table, export.columns[role]) for role in export.needs
         ):

@@ -5,6 +5,7 @@ All four give the same columns, so that files from different sources can be read
 
 import hashlib
 import re
+from dataclasses import replace
 from io import BytesIO, TextIOWrapper
 
 from ...errors import InputError
@@ -79,7 +80,7 @@ def read_bibliography(content: bytes, kind: str, name: str, notes: Notes) -> Par
     if not papers:
         raise InputError(name, f"It holds no whole {kind} record.", "Export it again.")
     notes.add(f"{name} was read as {kind} text, with {counted(len(papers), 'record')}.")
-    return from_records(dict(enumerate(papers, start=1)), name)
+    return replace(from_records(dict(enumerate(papers, start=1)), name), opaque=("record",))
 
 
 def _paper(record: Record, kind: str) -> dict[str, str | list[str]]:

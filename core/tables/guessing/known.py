@@ -5,6 +5,7 @@ from typing import Any
 
 from ...recipes.data import ROW
 from ..exports.citations import cited_papers
+from ..exports.paper_keys import RECORD
 from ..exports.recognition import Recognised, matching
 from ..formats.records import LIST_SEPARATOR
 from ..table import AFTER_INITIALS, Table, split_cells
@@ -63,8 +64,8 @@ def _missing(found: Recognised, table: Table) -> Entry:
 
 
 def _papers(found: Recognised, table: Table) -> Entry:
-    key = found["id"] or ROW
-    key = key if key == ROW or (table[key] != "").all() else ROW
+    keys = [found["id"], RECORD if RECORD in table.opaque else None]
+    key = next((name for name in keys if name and (table[name] != "").all()), ROW)
     nodes, names, separators = {key: "paper"}, {}, {}
     for role, kind in LINKED.items():
         if name := found[role]:

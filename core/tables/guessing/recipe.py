@@ -10,6 +10,7 @@ from ...recipes.data import ReadOptions, SequenceData, TableOptions, each_file
 from ...recipes.recipe import FORMAT, Origin, recipe_type, usual_model
 from ...wording import quoted
 from .. import vocabulary
+from ..exports.paper_keys import RECORD
 from ..exports.recognition import Recognised, recognise
 from ..files import by_number, expand, stem_of, suffix_of
 from ..formats import arrays
@@ -221,8 +222,8 @@ def _distinct_rows(parts: list[Table]) -> Table:
     if len(parts) == 1:
         return parts[0]
     whole = stacked(parts, Notes())
-    papers = (one["id"] for one in recognise(whole) if one.export.holds == "papers")
-    key = next(papers, whole.find("id") if whole.has("id") else None)
+    name = RECORD if RECORD in whole.opaque else "id"
+    key = whole.find(name) if whole.has(name) else None
     is_key = key is not None and all(part[key].is_unique for part in parts)
     return whole.with_cells(whole.cells.drop_duplicates(key if is_key else None))
 

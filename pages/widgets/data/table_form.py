@@ -105,8 +105,8 @@ def list_options(entry: Draft, table: Table, prefix: str = "") -> None:
     separators: dict[str, str] = entry.get(key, {})
 
     def changed(columns: list[str]) -> dict[str, Any]:
-        guessed = {column.name: column.separator or ";" for column in describe_columns(table)}
-        return {key: {c: separators.get(c) or guessed[c] for c in columns} or None}
+        guessed = {column.name: column.separator for column in describe_columns(table)}
+        return {key: {c: separators.get(c) or guessed.get(c) or ";" for c in columns} or None}
 
     with st.expander(
         _titled("Cells with several values", separators), key=entry.key(f"{prefix}lists")

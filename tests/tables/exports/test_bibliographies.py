@@ -252,3 +252,19 @@ def test_the_ids_that_stored_runs_hold_stay(folder, name, text, released):
 def test_pubmed_text_whose_dashes_a_word_processor_changed(folder):
     text = EXPORTS["a.nbib"].replace(" - ", " \u2013 ")
     assert cells("b.nbib", text).equals(cells("a.nbib", EXPORTS["a.nbib"]))
+
+
+@pytest.mark.parametrize(
+    "header", ["Authors,Title,Source title,Issue,Cited by", "AU,TI,SO,IS,TC"], ids=["Scopus", "WoS"]
+)
+def test_a_table_without_ids_keeps_each_papers_id_in_a_later_export(folder, header):
+    def ids(issues, cited):
+        rows = [f"Voss A,Book review,Annals,{issue},{cited}" for issue in issues]
+        prepared = from_files({"a.csv": "\n".join([header, *rows])})
+        return prepared.data.nodes["paper"]["id"].tolist()
+
+    first = ids([1, 2, 3, 3], cited=0)
+    again, new = ids([2, 5], cited=7)
+    assert len(first) == 4
+    assert again == first[1]
+    assert new not in first
