@@ -14,7 +14,7 @@ from ..recipes.recipe import Origin
 from ..tables.changes import Changes
 from ..tables.notes import Notes
 from .load import explainer, stored_problem
-from .only import _known, ids_in_file
+from .only import ids_in_file, ids_in_list
 from .run import Run
 
 AnyPath = str | os.PathLike[str]
@@ -63,9 +63,7 @@ def predict(
     if isinstance(only, str | os.PathLike):
         ids = ids_in_file(Path(), os.fspath(only), answering.choices, notes)
     elif only is not None:
-        ids = _known(
-            [pd.Series(list(map(str, only)), dtype="str")], answering.choices, "The list", notes
-        )
+        ids = ids_in_list(only, answering.choices, notes)
     table = answering.predict(Wishes(count, ids, category, new_only, on_progress))
     table.attrs = {"warnings": notes.warnings, "notes": notes.warnings + notes.remarks}
     if changes:

@@ -17,7 +17,7 @@ from core.workspace.later_files import LaterFiles
 from ..shared import selection
 from ..shared.controls import control
 from ..shared.pickers import option
-from ..shared.text import bullets, show_problem
+from ..shared.text import bullets, show_problem, warnings
 from .later_files import file_drop
 
 COUNTS = ["1", "3", "5", "10", "20", "50", "100"]
@@ -72,5 +72,6 @@ def answer_filters(run: Run, answering: Predictor, has_files: bool) -> Filters:
             except InputError as problem:
                 show_problem(problem)
                 st.stop()
+            warnings(notes.warnings)
             bullets(notes.remarks)
     return Filters(Wishes(count, ids, category, new_only), only)
