@@ -14,7 +14,13 @@ from ..tables.spreadsheets import guarded
 from ..workspace.destination import make_room
 from ..workspace.storage import beside, rename, writing
 
-HEADERS = (["user", "rank", "item", "name", "score"], ["id", "name", "prediction", "confidence"])
+# Whole headers, earlier releases' too. A table with a further column holds the user's own work.
+RANKING_HEADERS = (
+    ["user", "rank", "item", "name", "score"],
+    ["source", "rank", "target", "name", "score"],
+    ["source", "rank", "target", "name", "score", "source_name"],
+)
+NODE_HEADER_START = ["id", "name", "prediction", "confidence"]  # the classes follow
 PARQUET, ROWS_AT_ONCE = (".parquet", ".pq"), 500_000
 
 
@@ -62,4 +68,4 @@ def _holds_answers(path: Path) -> bool:
             columns = pyarrow.parquet.read_schema(path).names
         else:
             columns = next(csv.reader([start.decode("utf-8-sig")]))
-    return columns == HEADERS[0] or columns[:4] == HEADERS[1]
+    return columns in RANKING_HEADERS or columns[: len(NODE_HEADER_START)] == NODE_HEADER_START

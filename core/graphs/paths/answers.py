@@ -99,9 +99,16 @@ class PathExplainer:
             wishes.on_progress(int(some[-1]) + 1, len(sources))
         rows, ranks = np.nonzero(np.isfinite(scores))
         found = self.choices.take(targets[rows, ranks])
-        columns = {"source": self.sources["id"].take(sources[rows]).array, "rank": ranks + 1}
-        columns |= {"target": found["id"].array, "name": found["name"].array}
-        return pd.DataFrame(columns).assign(score=scores[rows, ranks])
+        asking = self.sources.take(sources[rows])
+        columns = {
+            "source": asking["id"].array,
+            "rank": ranks + 1,
+            "target": found["id"].array,
+            "name": found["name"].array,
+            "score": scores[rows, ranks],
+            "source_name": asking["name"].array,
+        }
+        return pd.DataFrame(columns)
 
     def reasons(self, source: int, target: int) -> Reasons:
         own, one = self.links.between(source, target), np.array([source])
