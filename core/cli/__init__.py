@@ -30,12 +30,16 @@ def app(
     ] = None,
     port: Annotated[int | None, typer.Option(min=1, max=65_535)] = None,
     is_open: Annotated[
-        bool, typer.Option(RISK_FLAG, help="Allow --host without --present.")
+        bool, typer.Option(RISK_FLAG, help="Allow --host or --public-host without --present.")
     ] = False,
+    public_hosts: Annotated[
+        list[str] | None,
+        typer.Option("--public-host", help="NAME or NAME:PORT, by which browsers reach a proxy."),
+    ] = None,
 ) -> None:
     """Train SASRec and HAEGNN on your own tables. Without a command, start the app."""
     if context.invoked_subcommand is None:
-        serve(present, host, port, is_open)
+        serve(present, host, port, is_open, public_hosts or [])
 
 
 def main() -> None:

@@ -4,12 +4,14 @@ import os
 import socket
 import subprocess
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError
 from ..workspace.leftovers import clear_leftovers
 from ..workspace.presenting import SWITCH
+from ..workspace.public_hosts import VARIABLE, as_public_host, name_of
 
 RISK_FLAG = "--let-anyone-read-change-and-delete-my-data"
 MOST_MAPS = 3
@@ -31,7 +33,14 @@ PROTECTIONS = {
 }
 
 
-def serve(present: bool, host: str | None, port: int | None, is_open: bool) -> None:
+def serve(
+    present: bool,
+    host: str | None,
+    port: int | None,
+    is_open: bool,
+    public_hosts: Sequence[str] = (),
+) -> None:
+    public_hosts = [as_public_host(given) for given in public_hosts]
     # Streamlit finds .streamlit/config.toml beside the script, wherever it is started from.
     script = str(Path(__file__).parents[2] / "app.py")
     command = [
@@ -40,13 +49,13 @@ def serve(present: bool, host: str | None, port: int | None, is_open: bool) -> N
         "streamlit",
         "run",
         script,
-        *options(present, host, port, is_open),
+        *options(present, host, port, is_open, public_hosts),
     ]
     if present:
         _prepare_maps()
     else:
         clear_leftovers()
-    environment = os.environ | {SWITCH: "1" if present else ""}
+    environment = os.environ | {SWITCH: "1" if present else "", VARIABLE: " ".join(public_hosts)}
     if sys.platform == "win32":  # where exec would hand the console back at once
         sys.exit(subprocess.call(command, env=environment))
     os.execve(sys.executable, command, environment)
@@ -63,16 +72,23 @@ def _prepare_maps() -> None:
             prepare_map(run.array("embeddings"))
 
 
-def options(present: bool, host: str | None, port: int | None, is_open: bool) -> list[str]:
+def options(
+    present: bool,
+    host: str | None,
+    port: int | None,
+    is_open: bool,
+    public_hosts: Sequence[str] = (),
+) -> list[str]:
     host = host or LOOPBACK[0]
-    if host not in LOOPBACK and not (present or is_open):
+    if (host not in LOOPBACK or public_hosts) and not (present or is_open):
+        flag = "--public-host" if public_hosts else "--host"
         what = "PathLens has no passwords: whoever reaches it can upload, train, export and delete."
-        raise InputError(
-            "--host", what, f"Add --present to show finished runs only, or {RISK_FLAG}."
-        )
+        raise InputError(flag, what, f"Add --present to show finished runs only, or {RISK_FLAG}.")
     is_everywhere = host in EVERY_INTERFACE
     allowed = ["*"] if is_everywhere else [host, *LOOPBACK]
-    allowed += [socket.gethostname()] * (host not in LOOPBACK)
+    if host not in LOOPBACK:
+        allowed.append(socket.gethostname())
+    allowed += [name_of(public) for public in public_hosts]
     # Without a name for the browser, Streamlit would ask a web service for its outside address.
     found = [
         f"--server.address={host}",
@@ -80,4 +96,8 @@ def options(present: bool, host: str | None, port: int | None, is_open: bool) ->
         *(f"--server.allowedHosts={name}" for name in dict.fromkeys(allowed)),
         *(f"--{key}={value}" for key, value in PROTECTIONS.items()),
     ]
-    return found + [f"--server.port={port}"] * bool(port) + ["--theme.baseFontSize=19"] * present
+    if port:
+        found.append(f"--server.port={port}")
+    if present:
+        found.append("--theme.baseFontSize=19")
+    return found

@@ -3,7 +3,8 @@
 from importlib.util import find_spec
 from pathlib import Path
 
-from starlette.datastructures import Headers
+import streamlit as st
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.responses import FileResponse, PlainTextResponse
 from starlette.routing import Route
@@ -11,9 +12,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from core.workspace.presenting import is_presenting
+from core.workspace.public_hosts import name_of, public_hosts
 
 ASSETS = Path(__file__).parents[3] / "assets"
 LIBRARIES = {"plotly.js": ("plotly", "package_data/plotly.min.js")}
+OTHER_SITE = "Other sites may not use PathLens. Behind a proxy, start it with --public-host."
 
 
 def read_assets(*files: str) -> str:
@@ -24,7 +27,10 @@ def _route(name: str, package: str, inner: str) -> Route:
     spec = find_spec(package)
     assert spec is not None
     path = Path(str(spec.origin)).parent / inner
-    return Route(f"/vendor/{name}", lambda _: FileResponse(path, media_type="text/javascript"))
+    # Streamlit puts only its own routes under the base path.
+    base = st.get_option("server.baseUrlPath").strip("/")
+    address = f"/{base}/vendor/{name}" if base else f"/vendor/{name}"
+    return Route(address, lambda _: FileResponse(path, media_type="text/javascript"))
 
 
 def _only_looking(app: ASGIApp) -> ASGIApp:
@@ -44,17 +50,31 @@ def same_origin_only(app: ASGIApp) -> ASGIApp:
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan" or _is_own_page(Headers(scope=scope)):
             await app(scope, receive, send)
+        elif _is_public_page(Headers(scope=scope)):
+            # A proxy may change Host or drop its port, and Streamlit must see one origin.
+            headers = MutableHeaders(scope=scope)
+            headers["host"] = _host_of_page(headers)
+            await app(scope, receive, send)
         elif scope["type"] == "websocket":
             await WebSocketClose()(scope, receive, send)
         else:
-            await PlainTextResponse("Other sites may not use PathLens.", 403)(scope, receive, send)
+            await PlainTextResponse(OTHER_SITE, 403)(scope, receive, send)
 
     return guarded
 
 
 def _is_own_page(headers: Headers) -> bool:
-    origin = headers.get("origin")
-    return origin is None or origin.partition("://")[2] == headers.get("host")
+    return "origin" not in headers or _host_of_page(headers) == headers.get("host")
+
+
+def _is_public_page(headers: Headers) -> bool:
+    allowed = st.get_option("server.allowedHosts")
+    is_for_this_server = "*" in allowed or name_of(headers.get("host", "")) in allowed
+    return is_for_this_server and _host_of_page(headers) in public_hosts()
+
+
+def _host_of_page(headers: Headers) -> str:
+    return headers["origin"].partition("://")[2]
 
 
 VENDOR_ROUTES = [_route(name, *place) for name, place in LIBRARIES.items()]
