@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError
+from ..learning.memory import is_out_of_memory
 from . import answers, data, training
 from .printing import print_remark
 from .serving import RISK_FLAG, serve
@@ -52,6 +53,8 @@ def main() -> None:
     except InputError as problem:
         print_remark(problem, *getattr(problem, "pointer", "").splitlines())
         sys.exit(2)
-    except MemoryError:
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
         print_remark("Memory ran out. Use a part of the data.")
         sys.exit(2)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from ..errors import InputError
 from ..learning.devices import device_name, pick_device
-from ..learning.memory import reusing_memory
+from ..learning.memory import is_out_of_memory, reusing_memory
 from ..learning.scoring import listening
 from ..workspace import locks
 from ..workspace.storage import reading, write_bytes, write_json, writing
@@ -212,10 +212,8 @@ def _seconds_of_earlier_legs(run: Run) -> float:
 def _advising_on_memory() -> Iterator[None]:
     try:
         yield
-    except (MemoryError, RuntimeError) as error:
-        said = str(error).lower()
-        signs = "out of memory", "can't allocate", "not enough memory"  # the last is Windows'
-        if isinstance(error, MemoryError) or any(sign in said for sign in signs):
+    except Exception as error:
+        if is_out_of_memory(error):
             remedy = "Lower dim or batch_size, or use less data."
             raise InputError("Training", "Memory ran out.", remedy) from error
         raise
