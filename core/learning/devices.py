@@ -1,5 +1,6 @@
 """Choosing the device. Torch is imported only when it has to be asked."""
 
+import os
 import platform
 import re
 import shutil
@@ -9,6 +10,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
+from .memory import says_out_of_memory
 
 if TYPE_CHECKING:
     import torch
@@ -18,6 +20,7 @@ DENSE_SPEEDUP = 8
 # From CUDA 13 on, torch's builds need compute capability 7.5.
 OLDEST_CARD, BUILDS_FOR_OLDER_CARDS = (7, 5), "https://download.pytorch.org/whl/cu126"
 DEVICES = ["auto", "cuda", "mps", "cpu"]
+VISIBLE_CARDS = "CUDA_VISIBLE_DEVICES"
 
 
 def likely_device(wanted: str) -> str:
@@ -26,7 +29,7 @@ def likely_device(wanted: str) -> str:
         raise InputError("--device", f"'{wanted}' is no device.", "Use auto, cuda, mps or cpu.")
     if wanted != "auto":
         return wanted.removesuffix(":0")
-    if shutil.which("nvidia-smi"):
+    if shutil.which("nvidia-smi") and os.environ.get(VISIBLE_CARDS) not in ("", "-1"):
         return "cuda"
     return "mps" if (platform.system(), platform.machine()) == ("Darwin", "arm64") else "cpu"
 
@@ -55,6 +58,8 @@ def _why_missing(wanted: str, there: list[str]) -> str:
         return ", because that needs a Mac with an Apple chip"
     if torch.version.cuda is None and "cuda" not in there:
         return f", because this build of torch ({torch.__version__}) has no CUDA"
+    if VISIBLE_CARDS in os.environ and "cuda" in there:
+        return f", because it has only the cards in {VISIBLE_CARDS}, which are numbered from 0"
     return ", because it finds no such NVIDIA GPU"
 
 
@@ -130,12 +135,23 @@ def device_advice(chosen: "torch.device") -> str | None:
         return None
     if torch.version.cuda is None:
         return "This computer has an NVIDIA GPU. To use it, install the CUDA build of torch."
+    # Torch counts the visible cards even if their driver is too old for it.
+    if VISIBLE_CARDS in os.environ and not torch.cuda.device_count():
+        return (
+            f"{VISIBLE_CARDS} is set to '{os.environ[VISIBLE_CARDS]}', which hides every NVIDIA "
+            "GPU. To use one, unset that variable, or set it to a number that nvidia-smi lists."
+        )
     return f"To use the NVIDIA GPU, update its driver to one for CUDA {torch.version.cuda}."
 
 
 def _about_a_card_that_fails() -> str:
     import torch
 
+    if says_out_of_memory(failure_on("cuda") or ""):
+        return (
+            "The NVIDIA GPU has no free memory. To use it, end the other programs that nvidia-smi "
+            "lists, and start PathLens again."
+        )
     with warnings.catch_warnings(action="ignore"), suppress(RuntimeError):
         if (capability := torch.cuda.get_device_capability()) < OLDEST_CARD:
             return (

@@ -52,3 +52,49 @@ def test_a_device_that_is_missing_is_refused_with_the_cause(monkeypatch, wanted,
     monkeypatch.setattr(torch.version, "cuda", cuda)
     with pytest.raises(InputError, match=cause):
         devices.pick_device(wanted)
+
+
+@pytest.fixture
+def unusable_card(monkeypatch):
+    """The driver's tools are installed, and torch is built for CUDA, but it can use no card."""
+    monkeypatch.setattr(devices.shutil, "which", lambda name: f"/usr/bin/{name}")
+    monkeypatch.setattr(torch.version, "cuda", "13.0")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: False)
+
+
+@pytest.mark.parametrize("visible", ["", "-1", "3"])
+def test_a_hidden_card_needs_no_new_driver(unusable_card, monkeypatch, visible):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
+    advice = devices.device_advice(devices.pick_device("auto"))
+    assert f"CUDA_VISIBLE_DEVICES is set to '{visible}'" in advice
+    assert "driver" not in advice
+    with pytest.raises(InputError, match="CUDA_VISIBLE_DEVICES"):
+        devices.pick_device("cuda")
+
+
+def test_a_visible_card_with_an_old_driver_needs_a_new_one(unusable_card, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    assert "update its driver" in devices.device_advice(torch.device("cpu"))
+
+
+@pytest.mark.parametrize(("visible", "is_cuda"), [("", False), ("-1", False), ("1", True)])
+def test_a_run_does_not_queue_for_a_hidden_card(unusable_card, monkeypatch, visible, is_cuda):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    assert (devices.likely_device("auto") == "cuda") == is_cuda
+
+
+def test_visible_cards_are_said_to_be_numbered_anew(old_card, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "1")
+    with pytest.raises(InputError, match=r"CUDA_VISIBLE_DEVICES.*numbered from 0"):
+        devices.pick_device("cuda:1")
+
+
+def test_a_full_card_is_called_full(old_card, monkeypatch):
+    def failing(*shape, device):
+        raise RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate`")
+
+    monkeypatch.setattr(torch, "ones", failing)
+    assert "no free memory" in devices.device_advice(torch.device("cpu"))
