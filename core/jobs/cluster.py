@@ -17,6 +17,7 @@ from ..runs.archive import packed, unpack
 from ..runs.run import Run, open_run
 from ..runs.train import claim_run, train_run
 from ..wording import counted
+from .threads import using_the_workers_cores
 
 CONNECT_SECONDS, SECONDS_WITHOUT_WORKERS = 10, 60
 WAITING = "The scheduler has no worker. The study waits a minute for one."
@@ -94,7 +95,7 @@ def train_packed(content: bytes, device: str) -> bytes:
     with _TURN, TemporaryDirectory() as folder:
         unpack(io.BytesIO(content), Path(folder), "The run")
         run = open_run(folder)
-        with suppress(Exception), claim_run(run):
+        with suppress(Exception), claim_run(run), using_the_workers_cores():
             train_run(run, device, own_process=True)
         return packed(run)
 
