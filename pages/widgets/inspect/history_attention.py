@@ -87,8 +87,8 @@ def _one_user(explainer: SequenceExplainer, opening: DeltaGenerator) -> None:
     names, drawn = past["name"].tail(count), weights[-count:, -count:]
     numbers = pd.DataFrame(drawn, names, names).reset_index(allow_duplicates=True)
     st.caption(
-        "Each row is a moment of the history. The darker a cell, the more the model then looks "
-        "at that earlier item."
+        "Each row is a moment of the history. The stronger a cell's blue, the more the model "
+        "then looks at that earlier item."
     )
     chart(figures.history_heatmap(drawn, names), "attention", numbers)
     if guess:
