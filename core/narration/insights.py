@@ -24,10 +24,12 @@ def about_history(past: pd.DataFrame, drawn: int, guess: str | None, block: int)
         f"{scope}, block {block + 1} looks most at {named(top['name'])} ({when}), "
         f"which gets {top['attention']:.0%} of its attention among {counted(len(past), 'item')}."
     )
-    if guess is None or not shown["effect"].max() > 0:
+    if guess is None or not shown["effect"].abs().max() > 0:
         return said
-    cause = int(shown["effect"].argmax())
+    cause = int(shown["effect"].abs().argmax())
     which = "that item too" if cause == place else named(shown["name"].iloc[cause])
+    if shown["effect"].iloc[cause] < 0:
+        which += ", which counts against it"
     among = "Among them, the" if len(past) > drawn else "The"
     return f"{said} {among} neural network's first guess, {named(guess)}, depends most on {which}."
 
@@ -80,7 +82,7 @@ def about_recommendations(found: pd.DataFrame) -> str:
         largest = first["parts"][0][0]
         why = "comes from the model" if largest == THE_MODEL else f"is this: {largest}"
         expected = f"After this history the blend expects {named(first['name'])}."
-        return f"{expected} The largest part of its score {why}."
+        return f"{expected} The largest part in its favour {why}."
     why = "".join(
         f" Its score falls most without {named(name)}." for name, _ in first["reasons"][:1]
     )

@@ -45,7 +45,8 @@ def about_node(reasons: "Reasons", own: pd.Series) -> str:
         opening = f"No label reaches the threshold for {name}, so it gets the closest, {answer}."
     else:
         opening = f"{name} does not get the label {answer}, which scores below the threshold."
-    return f"{opening} {_sources(reasons)}"
+    bars = node_bars(reasons, "way")
+    return f"{opening} {_sources(reasons, bars)}{_longest_if_outweighed(reasons, bars)}"
 
 
 def about_class(reasons: "Reasons") -> str:
@@ -54,12 +55,7 @@ def about_class(reasons: "Reasons") -> str:
     if count == reasons.MOST_SUBJECTS:
         who = f"a random {count} of the {plural(target)}"
     said = f"On average, for {who} that the model puts in {named(reasons.answer)} on evidence"
-    features = reasons.features(BARS).query("contribution > 0")["name"].head(3)
-    if features.empty:
-        return f"{said}, no feature counts for it."
-    ways = reasons.ways(BARS).query("contribution > 0")["phrase"].head(1)
-    through = "".join(f" Of their links, those through {way} count most." for way in ways)
-    return f"{said}, the strongest reasons are {listed(features)}.{through}"
+    return f"{said}, {_features_of_a_class(reasons)}{_links_of_a_class(reasons)}"
 
 
 def about_recommendation(parts: "ScoreParts", item: str, against: str | None) -> str:
@@ -68,24 +64,10 @@ def about_recommendation(parts: "ScoreParts", item: str, against: str | None) ->
     if against:
         more = "more" if parts.margin >= 0 else "less"
         said = f"{named(item)} scores {abs(parts.margin):.{places}f} {more} than {named(against)}."
-    ordered = parts.past.sort_values("contribution", ascending=False)
-    best, worst = ordered.iloc[0], ordered.iloc[-1]
-    if not parts.signals.empty:
-        _, ground, size = parts.signals.nlargest(1, "contribution").iloc[0]
-        said += f" The neural network gives {parts.of_the_model:+.{places}f} of that"
-        if best["contribution"] > 0:
-            said += f". Of the history's items, {named(best['name'])} matters most to it"
-        strongest = f" The strongest counted signal gives {size:+.{places}f}: {ground}."
-        return f"{said}.{strongest if size > NOTABLE else ' No counted signal adds much to it.'}"
-    if len(ordered) == 1:
-        return f"{said} That rests on the one item of the history, {named(best['name'])}."
-    if best["contribution"] > 0:
-        said += f" It would lose most without {named(best['name'])}."
-    if worst["contribution"] < -NOTABLE * abs(parts.margin):
-        said += f" It would gain most without {named(worst['name'])}."
-    if best["contribution"] < DECISIVE * abs(parts.margin):
-        said += " No single item is decisive: it is the history as a whole that points to it."
-    return said
+    if parts.signals.empty:
+        return f"{said}{_items_alone(parts)}"
+    said += f" The neural network gives {parts.of_the_model:+.{places}f} of that."
+    return f"{said}{_weightiest_item(parts)}{_strongest_signal(parts, places)}"
 
 
 def about_what_if(what: str, before: float, after: float, count: int, then: str) -> str:
@@ -135,9 +117,94 @@ def history_bars(parts: "ScoreParts") -> pd.DataFrame:
     return _waterfall(start, bars, _capital(f"{whose}all other items"), parts.margin)
 
 
-def _sources(reasons: "Reasons") -> str:
+def _longest(bars: pd.DataFrame) -> pd.Series:
+    """The row whose contribution is furthest from 0, for or against."""
+    return bars.iloc[int(bars["contribution"].abs().argmax())]
+
+
+def _signed(size: float) -> str:
+    return f"{size:+.{decimals_for([size])}f}"
+
+
+def _weightiest_item(parts: "ScoreParts") -> str:
+    item = _longest(parts.past)
+    if item["contribution"] == 0:
+        return ""
+    said = f" Of the history's items, {named(item['name'])} matters most to it"
+    if item["contribution"] > 0:
+        return f"{said}."
+    return f"{said}, and counts against ({_signed(item['contribution'])})."
+
+
+def _strongest_signal(parts: "ScoreParts", places: int) -> str:
+    signal = _longest(parts.signals)
+    size = signal["contribution"]
+    if abs(size) <= NOTABLE:
+        return " No counted signal adds much to it."
+    return f" The strongest counted signal gives {size:+.{places}f}: {signal['ground']}."
+
+
+def _items_alone(parts: "ScoreParts") -> str:
+    """Without a blend: the strongest item on each side, the stronger one first."""
+    ordered = parts.past.sort_values("contribution", ascending=False)
+    best = ordered.iloc[0]
+    worst = ordered.iloc[-1]
+    if len(ordered) == 1:
+        return f" That rests on the one item of the history, {named(best['name'])}."
+    longest = _longest(ordered)["contribution"]
+    sentences = []
+    if best["contribution"] > 0:
+        sentences.append(f" It would lose most without {named(best['name'])}.")
+    if longest < 0 or worst["contribution"] < -NOTABLE * abs(parts.margin):
+        sentences.append(f" It would gain most without {named(worst['name'])}.")
+    if longest < 0:
+        sentences.reverse()
+    if abs(longest) < DECISIVE * abs(parts.margin):
+        sentences.append(
+            " No single item is decisive: it is the history as a whole that points to it."
+        )
+    return "".join(sentences)
+
+
+def _features_of_a_class(reasons: "Reasons") -> str:
+    features = reasons.features(BARS)
+    if features.empty:
+        return "no feature counts for it."
+    in_favour = features.query("contribution > 0")["name"].head(3)
+    longest = _longest(features)
+    if in_favour.empty:
+        return f"the features that count most are against it, above all {longest['name']}."
+    said = f"the strongest reasons for it are {listed(in_favour)}."
+    if longest["contribution"] < 0:
+        said += f" The feature that counts most is against it: {longest['name']}."
+    return said
+
+
+def _links_of_a_class(reasons: "Reasons") -> str:
+    ways = reasons.ways(BARS)
+    if ways.empty:
+        return ""
+    way = _longest(ways)
+    side = ", and against it" if way["contribution"] < 0 else ""
+    return f" Of their links, those through {way['phrase']} count most{side}."
+
+
+def _longest_if_outweighed(reasons: "Reasons", bars: pd.DataFrame) -> str:
+    """The shares are of the side that wins, which need not have the longest bar."""
+    bar = _longest(bars)
+    size = bar["contribution"]
+    if size * reasons.margin >= 0:
+        return ""
+    side = "for" if size > 0 else "against"
+    return (
+        f" The longest bar counts {side} {named(reasons.answer)}: "
+        f"{shortened(bar['reason'], 90)} ({_signed(size)})."
+    )
+
+
+def _sources(reasons: "Reasons", bars: pd.DataFrame) -> str:
     """Shares of the green bars by way; or of the red ones, if those win."""
-    sign, bars = 1 if reasons.margin >= 0 else -1, node_bars(reasons, "way")
+    sign = 1 if reasons.margin >= 0 else -1
     bars = bars[sign * bars["contribution"] > 0]
     if bars.empty:
         return "Nothing tells the two apart."

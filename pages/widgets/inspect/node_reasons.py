@@ -127,7 +127,7 @@ def _behind_a_way(explainer: GraphExplainer, reasons: Reasons, place: int, middl
         return
     st.markdown(
         plain(
-            f"These are the {plural(problem.target)} that are linked to it that way and count most."
+            f"These {plural(problem.target)} are linked to it that way, and add most to this bar."
         )
     )
     _star(explainer, reasons.middle_names(place, middle)["name"], senders)
