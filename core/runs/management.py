@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..workspace.presenting import refuse_if_presenting
 from ..workspace.storage import exclusively
 from ..workspace.trash import Deleted, move_to_trash
-from .run import Run
+from .run import Run, list_runs
 
 BREAKS = re.compile(r"[\t\n-\r\x1c-\x1e\x85\u2028\u2029]")
 
@@ -25,6 +25,19 @@ def delete_run(run: Run) -> Deleted:
         if run.is_active:
             raise InputError(run.label, "It is still being trained.", "Stop it first.")
         return move_to_trash("run", run.folder, run.full_label)
+
+
+def restore(deleted: Deleted) -> str:
+    """Its id. An earlier release gave a deleted data set's id to a new upload of its files.
+
+    Such a data set gets another, and takes along the runs from before its deletion.
+    """
+    restored = deleted.restore()
+    if deleted.kind == "data set" and restored != deleted.id:
+        for run in list_runs()[0]:
+            if run.about.dataset == deleted.id and run.about.created <= deleted.when.astimezone():
+                run.describe(run.about.model_copy(update={"dataset": restored}))
+    return restored
 
 
 def projector_files(vectors: np.ndarray, metadata: pd.DataFrame) -> bytes:

@@ -21,7 +21,7 @@ from ..tables import limits
 from ..tables.files import expand, fits_pattern, normalised, stem_of
 from ..wording import tag
 from .storage import exclusively, read_json, reading, workspace, write_bytes, write_json, writing
-from .trash import Deleted, copy_to_trash, move_to_trash
+from .trash import Deleted, copy_to_trash, list_trash, move_to_trash
 from .uploads import Upload, store_uploads
 
 DATASET_FORMAT = 1
@@ -122,7 +122,7 @@ class Dataset:
     def has_changed_since(self, source: str | None) -> bool:
         """A run without a `source` is older than any change that the data set has recorded."""
         if source is None:
-            return self.about.files_changed
+            return self.about.files_changed or "later" in self.draft().get("data", {})
         try:
             return source != self.source(self.recipe())
         except InputError:  # it was valid when the run was started
@@ -187,22 +187,30 @@ def store_dataset(uploads: Iterable[Upload], title: str | None = None) -> Datase
     with exclusively("datasets"):
         files = store_uploads(uploads)
         limits.check("The upload", len(files), limits.FILES, "files")
-        identity = repr((sorted(files.items()), title))
-        while True:
-            identity = hashlib.sha256(identity.encode()).hexdigest()[:16]
-            dataset = Dataset(workspace("datasets") / identity)
-            if not dataset.about_file.exists():
-                break
-            with suppress(InputError):  # a damaged one must not block its own files for good
-                if dataset.about.files == files:
-                    dataset.touch()
-                    return dataset
+        own_title = title or title_for(files)
+        for dataset in list_datasets()[0]:
+            if (dataset.about.files, dataset.about.title) == (files, own_title):
+                dataset.touch()
+                return dataset
+        dataset = Dataset(workspace("datasets") / _free_id(repr((sorted(files.items()), title))))
         with writing(dataset.folder):
             dataset.folder.mkdir(exist_ok=True)
         now = datetime.now().astimezone().replace(microsecond=0)
-        about = About(title=title or title_for(files), created=now, files=files)
+        about = About(title=own_title, created=now, files=files)
         write_json(dataset.about_file, about.model_dump(mode="json"))
         return dataset
+
+
+def _free_id(identity: str) -> str:
+    """One in the trash keeps its id, by which its runs find it again once it is restored."""
+    taken = {deleted.id for deleted in list_trash()}
+    while True:
+        identity = hashlib.sha256(identity.encode()).hexdigest()[:16]
+        if (
+            identity not in taken
+            and not Dataset(workspace("datasets") / identity).about_file.exists()
+        ):
+            return identity
 
 
 def list_datasets() -> tuple[list[Dataset], list[Unreadable]]:
@@ -215,6 +223,10 @@ def list_datasets() -> tuple[list[Dataset], list[Unreadable]]:
         except InputError as problem:
             problems.append(Unreadable(dataset.folder, problem))
     return [dataset for *_, dataset in sorted(found, key=lambda one: -one[0])], problems
+
+
+def find_dataset(wanted: str | None) -> Dataset | None:
+    return next((dataset for dataset in list_datasets()[0] if dataset.id == wanted), None)
 
 
 def title_for(names: Iterable[str]) -> str:

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.runs.management import restore
 from core.wording import counted, in_bytes, listed, named
 from core.workspace.trash import Deleted, empty_trash, list_trash, trash_bytes
 
@@ -40,7 +41,7 @@ def trash() -> None:
 def _restore(deleted: Deleted) -> None:
     with notices.attempting():
         said = f"The {deleted.kind} {named(deleted.label, 200)} is back."
-        deleted.restore()
+        restore(deleted)
         notices.tell(said)
 
 

@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from core.errors import Unreadable
+from core.runs.management import restore
 from core.runs.run import find_run
 from core.wording import named, tag
 from core.workspace.presenting import is_presenting
@@ -87,4 +88,4 @@ def _restore(deleted: Deleted) -> None:
 
 
 def _bring_back(deleted: Deleted) -> None:
-    selection.choose(SELECTION_KEYS[deleted.kind], deleted.restore())
+    selection.choose(SELECTION_KEYS[deleted.kind], restore(deleted))
