@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol, cast
 from .analysis.results import TaskName
 from .learning.answering import Wishes
 from .learning.trained import Trained
+from .recipes.data import LaterOptions
 from .recipes.recipe import RECIPES, DataKindName, Origin, Recipe
 from .recipes.settings import Settings
 from .tables.notes import Notes
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from .analysis.projection import Embedded
     from .learning.task import Task
     from .tables.changes import Changes
+    from .tables.readings import Slot
 
 Tables = Mapping[str, "pd.DataFrame"]
 Split = dict[str, "np.ndarray"]
@@ -124,7 +126,17 @@ class DataParts(Protocol):
     def summarise(self, data: Any, recipe: Any) -> dict[str, Any]:
         """What `inspect` prints."""
 
-    def grow(self, data: Any, recipe: Any, origin: Origin, names: Sequence[str]) -> Growth: ...
+    def grow(
+        self,
+        data: Any,
+        recipe: Any,
+        origin: Origin,
+        names: Sequence[str],
+        options: LaterOptions | None = None,
+    ) -> Growth: ...
+
+    def later_slots(self, data: Any, recipe: Any) -> list["Slot"]:
+        """The tables that a later file can continue."""
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
 from .models import MODELS, Model, Problem, Split
+from .recipes.data import each_file
 from .recipes.recipe import Recipe, check_recipe
 from .recipes.settings import Settings
+from .tables.files import files_named
 from .tables.notes import Notes
+from .wording import listed
 
 if TYPE_CHECKING:
     from .graphs.data.network import Network
@@ -43,7 +46,17 @@ class Prepared:
 
 def prepare(recipe: Recipe) -> Prepared:
     notes = Notes()
-    return Prepared(*MODELS[recipe.model].data.parts.prepare(recipe, notes), notes)
+    parts = MODELS[recipe.model].data.parts
+    data, recipe = parts.prepare(recipe, notes)
+    # Each batch joins as in an update, so that an updated run and a new one have the same data.
+    for place, batch in enumerate(recipe.data.later):
+        earlier = recipe.with_later(recipe.data.later[:place])
+        names = [name for one in each_file(batch.files) for name in files_named(recipe.origin, one)]
+        with notes.about_table("data", "later", place):
+            data, changes = parts.grow(data, earlier, recipe.origin, names, batch).for_training()
+            notes.add(f"{listed(names)}: {changes.sentence}")
+            notes.extend(changes.notes)
+    return Prepared(data, recipe, notes)
 
 
 def define_problem(prepared: Prepared, notes: Notes) -> Problem:

@@ -9,13 +9,15 @@ from core.jobs.queue import start_update
 from core.models import HISTORIES, Predictor
 from core.narration.updates import about_answers
 from core.runs.run import Run
+from core.runs.updates import dataset_to_extend
+from core.wording import named
 from core.workspace.later_files import LaterFiles
 from pages.widgets.inspect.answer_filters import Filters, answer_filters
-from pages.widgets.inspect.later_files import answering_with, file_drop
-from pages.widgets.inspect.opened_run import identity, trained_run
+from pages.widgets.inspect.later_files import answering_with, file_drop, warn_about
+from pages.widgets.inspect.opened_run import identity, is_outdated, trained_run
 from pages.widgets.shared import selection
 from pages.widgets.shared.components import csv_button, download, table_height
-from pages.widgets.shared.text import bullets, lead, problems_shown, warnings
+from pages.widgets.shared.text import bullets, lead, plain, problems_shown
 
 SHOWN_ROWS = 1000
 
@@ -75,15 +77,35 @@ def rows_that_open_why(table: pd.DataFrame, answering: Any, is_reversed: bool) -
         st.switch_page("pages/why.py")
 
 
+def update_button(run: Run, files: LaterFiles) -> None:
+    st.subheader("Train again with these files")
+    st.markdown(
+        "A new run with the same settings learns from the old and the new data together. Its "
+        "Results also show how this run would have done on what is new."
+    )
+    dataset = dataset_to_extend(run)
+    if dataset:
+        said = f"The files also join the data set {named(dataset.title)}, for every later run."
+        if is_outdated(run):
+            said += " The new run will lack what else has changed there since this one started."
+        st.markdown(plain(said))
+    if st.button("Update the run", f"update-{run.id}-{files.id}", type="primary"):
+        with problems_shown(), st.spinner("Preparing the run"):
+            device = st.session_state.get("device", "auto")
+            names = list(files.hashes)
+            selection.choose_run(start_update(run, files.paths, names, device, files.options))
+            st.switch_page("pages/train.py")
+
+
 st.title("Predict")
 run = trained_run("predict")
 is_histories, opening = run.model.data is HISTORIES, st.container()
 what = "events" if is_histories else "nodes and links"
 files = file_drop(run, "files", f"Drop files with new {what} here", several=True)
 answering, changes = answering_with(run, files)
-if changes:
+if files and changes:
     lead(changes.sentence, opening)
-    warnings(changes.notes.warnings)
+    warn_about(files, changes.notes)
     with st.expander("What was read, skipped or unknown", expanded=not changes.unknown.empty):
         bullets(changes.notes.remarks)
         if not changes.unknown.empty:
@@ -103,14 +125,5 @@ with problems_shown():
     st.caption("This command does the same, from the folder that holds the files.")
     st.code(filters.command(run, files), language="sh", wrap_lines=True)
 
-if files and changes:
-    st.subheader("Train again with these files")
-    st.markdown(
-        "A new run with the same settings learns from the old and the new data together. Its "
-        "Results also show how this run would have done on what is new."
-    )
-    if st.button("Update the run", f"update-{run.id}-{files.id}", type="primary"):
-        with problems_shown(), st.spinner("Preparing the run"):
-            device = st.session_state.get("device", "auto")
-            selection.choose_run(start_update(run, files.paths, list(files.hashes), device))
-            st.switch_page("pages/train.py")
+if files and changes and changes.is_anything_new:
+    update_button(run, files)

@@ -7,7 +7,7 @@ from core.learning.devices import DEVICES
 from core.recipes.recipe import NetworkRecipe, PathRecipe
 from core.wording import named
 from pages.widgets.data.files import warn_of_unused_files
-from pages.widgets.inspect.opened_run import OUTDATED, is_outdated
+from pages.widgets.inspect.opened_run import OUTDATED, OWN_FILES, is_outdated
 from pages.widgets.shared import selection
 from pages.widgets.shared.advice import advise, ask
 from pages.widgets.shared.deleting import say_why_no_run
@@ -41,6 +41,8 @@ with st.container():
             monitor(run, st.session_state.get("device", "auto"))
         if is_outdated(run):
             st.info(f"{OUTDATED} Start below trains on it as it is now.", icon=":material/history:")
+        elif run.has_files_of_its_own and selection.current_dataset():
+            st.info(OWN_FILES, icon=":material/history:")
     elif wanted := selection.chosen("run"):
         say_why_no_run(wanted)
 if run and selection.current_dataset() is None:

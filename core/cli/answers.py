@@ -7,6 +7,7 @@ import typer
 
 from ..errors import InputError
 from ..models import HISTORIES, NETWORK, DataKind
+from .later import LaterAnswers, given_options
 from .options import Json
 from .printing import print_answer, print_remark, progress_bar
 
@@ -24,6 +25,7 @@ def recommend(
     ] = None,
     user: Annotated[str | None, typer.Option(help="Start from this user's history.")] = None,
     later: Later = None,
+    options: LaterAnswers = None,
     count: Annotated[int, typer.Option(min=1, help="How many items to list.")] = 10,
     as_json: Json = False,
 ) -> None:
@@ -33,7 +35,9 @@ def recommend(
     what = "This run is of a network, which has no histories."
     if not items and user is None:
         raise InputError("recommend", "There is no history.", "Give items, or --user.")
-    explainer = _explainer(run, HISTORIES, what, "Use `explain`, or give a SASRec run.", later)
+    explainer = _explainer(
+        run, HISTORIES, what, "Use `explain`, or give a SASRec run.", later, options
+    )
     histories = explainer.histories
     own = [] if user is None else [histories.history(histories.find_user(user))]
     found = explainer.recommend(np.concatenate([*own, histories.find_items(items or [])]), count)
@@ -50,11 +54,14 @@ def explain(
     without: Annotated[list[str] | None, typer.Option(help="Blank this node's features.")] = None,
     label: Annotated[str | None, typer.Option(help="Explain this class, not the top one.")] = None,
     later: Later = None,
+    options: LaterAnswers = None,
     as_json: Json = False,
 ) -> None:
     """Give a node's prediction, or a link's score, and the reasons that add up to it."""
     what = "This run is of histories, which have no nodes."
-    explainer = _explainer(run, NETWORK, what, "Use `recommend`, or give a HAEGNN run.", later)
+    explainer = _explainer(
+        run, NETWORK, what, "Use `recommend`, or give a HAEGNN run.", later, options
+    )
     if explainer.problem.task == "links":
         if against or without or label:
             what = "--against, --without and --label are for classes, and this run predicts links."
@@ -85,6 +92,7 @@ def predict(
     new_only: Annotated[
         bool, typer.Option("--new-only", help="Only items new to the user, or only new nodes.")
     ] = False,
+    options: LaterAnswers = None,
     force: Force = False,
     as_json: Json = False,
 ) -> None:
@@ -100,7 +108,9 @@ def predict(
         def show(done: int, total: int) -> None:
             bar.update(task, completed=done, total=total, description="answering")
 
-        table = answers.predict(opened, files or [], count, only, category, new_only, show)
+        table = answers.predict(
+            opened, files or [], count, only, category, new_only, show, given_options(options)
+        )
         bar.update(task, description="writing")
         write_table(table, out)
         bar.remove_task(task)
@@ -145,7 +155,12 @@ def _opened(folder: Path) -> "Run":
 
 
 def _explainer(
-    folder: Path, data: DataKind, what: str, remedy: str, later: list[str] | None
+    folder: Path,
+    data: DataKind,
+    what: str,
+    remedy: str,
+    later: list[str] | None,
+    options: list[str] | None,
 ) -> Any:
     """`what` and `remedy` are for a run of another kind of data."""
     from ..runs.answers import predictor, with_files
@@ -155,7 +170,7 @@ def _explainer(
         raise InputError(str(run.folder), what, remedy)
     if not later:
         return explainer(run)
-    answering, changes = with_files(run, predictor(run), Path(), later)
-    for warning in changes.notes.warnings if changes else []:
+    answering, changes = with_files(run, predictor(run), Path(), later, given_options(options))
+    for warning in changes.notes.advice_on_later_files if changes else []:
         print_remark(f"Warning: {warning}")
     return answering

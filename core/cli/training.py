@@ -9,6 +9,7 @@ import typer
 from ..errors import InputError
 from ..recipes.recipe import load_recipe, with_overrides
 from ..wording import counted
+from .later import LaterAnswers, given_options
 from .options import Device, Json, Overrides
 from .printing import print_answer, print_remark, progress_bar
 
@@ -33,6 +34,7 @@ def train(
 def update(
     run: Path,
     files: Annotated[list[str], typer.Argument(help="Files with later data.")],
+    options: LaterAnswers = None,
     out: Annotated[Path | None, typer.Option(help="The new run's folder.")] = None,
     device: Device = "auto",
     as_json: Json = False,
@@ -47,7 +49,7 @@ def update(
     pick_device(device)
     with progress_bar() as bar:
         task = bar.add_task("reading", total=None)
-        updated = create_update(opened, Path(), files, out)
+        updated = create_update(opened, Path(), files, out, given_options(options))
         bar.remove_task(task)
     assert updated.about.update is not None
     print_remark(updated.about.update.sentence, about_hindsight(updated.about.update.before))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..learning.devices import likely_device
 from ..preparation import Prepared
+from ..recipes.data import LaterOptions
 from ..recipes.recipe import Origin
 from ..runs.create import create_run, fingerprint
 from ..runs.load import prepared_from
@@ -49,12 +50,20 @@ def start_longer(run: Run, epochs: int, device: str = "auto") -> Run:
         return longer
 
 
-def start_update(run: Run, origin: Origin, names: Sequence[str], device: str = "auto") -> Run:
+def start_update(
+    run: Run,
+    origin: Origin,
+    names: Sequence[str],
+    device: str = "auto",
+    options: LaterOptions | None = None,
+) -> Run:
     """After a double click, or in another tab, this is the run that was made the first time."""
     likely_device(device)
     with exclusively("start"):
-        if not (updated := find_update(run, files_digest(origin, names))):
-            _spawn(updated := create_update(run, origin, names), device)
+        updated = find_update(run, files_digest(origin, names, options))
+        if updated is None:
+            updated = create_update(run, origin, names, None, options)
+            _spawn(updated, device)
         return updated
 
 

@@ -102,6 +102,16 @@ class LaterOptions(Section):
         None, description="What a link's later weight does to its earlier one."
     )
 
+    def as_assignments(self) -> list[str]:
+        """`KEY=VALUE`, as the command line takes them."""
+        given = {f"read.{key}": value for key, value in self.read if value is not None}
+        given |= {f"columns.{column}": name for column, name in self.columns.items()}
+        given |= {"weights": self.weights} if self.weights else {}
+        return [
+            f"{key}={str(value).lower() if isinstance(value, bool) else value}"
+            for key, value in given.items()
+        ]
+
 
 class Later(LaterOptions):
     files: Files = Field(description="Files that continue the tables, and that came together.")

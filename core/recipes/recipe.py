@@ -11,7 +11,7 @@ import tomli_w
 from pydantic import BaseModel, Field, PrivateAttr, ValidationError
 
 from ..errors import InputError, offer
-from .data import GraphData, Section, SequenceData, each_file
+from .data import GraphData, Later, LaterOptions, Section, SequenceData, each_file
 from .settings import GraphSettings, PathSettings, SequenceSettings
 
 FORMAT = 1
@@ -52,6 +52,12 @@ class _Recipe(Section):
 
     def file_names(self) -> list[str]:
         return file_names(self.as_dict())
+
+    def with_later(self, batches: Iterable[Later]) -> Self:
+        content = self.as_dict()
+        later = [batch.model_dump(mode="json", exclude_defaults=True) for batch in batches]
+        put(content, ("data", "later"), later or None)
+        return self.model_validate(content).located(self.origin)
 
     def below(self, folder: PurePosixPath) -> Self:
         """The same recipe, for use from outside the folder that it lies in."""
@@ -151,6 +157,17 @@ def with_overrides(recipe: Recipe, assignments: Iterable[str]) -> Recipe:
             raise InputError("--set", f"'{assignment}' has no value.", "Write KEY=VALUE.")
         put(content, ["settings", *setting_path(key)], parse_value(text))
     return check_recipe(content, "--set").located(recipe.origin)
+
+
+def later_options(given: Mapping[str, object]) -> LaterOptions:
+    """From keys such as `read.day_first`."""
+    content: dict[str, Any] = {}
+    for key, value in given.items():
+        put(content, key.strip().split(".", 1), value)  # a column's name may have dots
+    try:
+        return LaterOptions.model_validate(content)
+    except ValidationError as error:
+        raise _explained(error, LaterOptions, "The later files' options") from error
 
 
 def setting_path(key: str) -> list[str]:

@@ -10,6 +10,7 @@ import pandas as pd
 from ..errors import InputError
 from ..learning.answering import Wishes
 from ..models import Growth, Predictor
+from ..recipes.data import LaterOptions
 from ..recipes.recipe import Origin
 from ..tables.changes import Changes
 from ..tables.notes import Notes
@@ -35,16 +36,26 @@ def names_of(files: Files) -> list[str]:
     return [os.fspath(one) for one in names]
 
 
-def growth_of(run: Run, stored: Predictor, origin: Origin, names: Sequence[str]) -> Growth:
-    return run.model.data.parts.grow(stored.problem.data, run.recipe, origin, names)
+def growth_of(
+    run: Run,
+    stored: Predictor,
+    origin: Origin,
+    names: Sequence[str],
+    options: LaterOptions | None = None,
+) -> Growth:
+    return run.model.data.parts.grow(stored.problem.data, run.recipe, origin, names, options)
 
 
 def with_files(
-    run: Run, stored: Predictor, origin: Origin, names: Sequence[str]
+    run: Run,
+    stored: Predictor,
+    origin: Origin,
+    names: Sequence[str],
+    options: LaterOptions | None = None,
 ) -> tuple[Predictor, Changes | None]:
-    return (
-        stored.with_later_files(growth_of(run, stored, origin, names)) if names else (stored, None)
-    )
+    if not names:
+        return stored, None
+    return stored.with_later_files(growth_of(run, stored, origin, names, options))
 
 
 def predict(
@@ -55,17 +66,18 @@ def predict(
     category: str | None,
     new_only: bool,
     on_progress: Callable[[int, int], None] = Wishes.on_progress,
+    options: LaterOptions | None = None,
 ) -> pd.DataFrame:
     if count < 1:
         raise InputError("count", f"{count} answers are too few.", "Ask for 1 or more.")
-    answering, changes = with_files(run, predictor(run), Path(), names_of(files))
+    answering, changes = with_files(run, predictor(run), Path(), names_of(files), options)
     notes, ids = changes.notes.copy() if changes else Notes(), None
     if isinstance(only, str | os.PathLike):
         ids = ids_in_file(Path(), os.fspath(only), answering.choices, notes)
     elif only is not None:
         ids = ids_in_list(only, answering.choices, notes)
     table = answering.predict(Wishes(count, ids, category, new_only, on_progress))
-    table.attrs = {"warnings": notes.warnings, "notes": notes.warnings + notes.remarks}
+    table.attrs = {"warnings": notes.advice_on_later_files, "notes": notes.warnings + notes.remarks}
     if changes:
         table.attrs["notes"].insert(0, changes.sentence)
         table.attrs |= changes.counts | {"unknown": list(changes.unknown.get("id", []))}

@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+from collections.abc import Mapping
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +15,7 @@ from pydantic import BaseModel
 from ..analysis.results import Results, check_results
 from ..errors import InputError, Unreadable
 from ..models import MODELS, Model
-from ..recipes.recipe import Recipe, check_recipe
+from ..recipes.recipe import Recipe, check_recipe, later_options
 from ..tables.notes import Notes
 from ..wording import shortened, tag
 from ..workspace.locks import LOCK_FILE, is_held, recorded_failure
@@ -131,6 +132,11 @@ class Run:
         """Whether it has results of at least one epoch, and is not being trained further."""
         return self.results_file.exists() and self.evaluation.epochs > 0 and not self.is_active
 
+    @property
+    def has_files_of_its_own(self) -> bool:
+        """The updates of an earlier release did not add their files to the data set."""
+        return bool(self.about.update) and not self.recipe.data.later
+
     def describe(self, about: About) -> None:
         write_json(self.about_file, about.model_dump(mode="json"))
         vars(self).pop("about", None)
@@ -226,11 +232,14 @@ class Run:
         only: "Only | None" = None,
         category: str | None = None,
         new_only: bool = False,
+        options: Mapping[str, object] | None = None,
     ) -> "pd.DataFrame":
         """The table of the `predict` command. Its `attrs` say what the files brought."""
         from .answers import predict
 
-        return predict(self, files, count, only, category, new_only)
+        return predict(
+            self, files, count, only, category, new_only, options=later_options(options or {})
+        )
 
     @property
     def embeddings(self) -> "pd.DataFrame":

@@ -2,27 +2,30 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
-
 from ..errors import InputError
-from ..graphs.data.network import Network
-from ..models import Problem, Split
 from ..preparation import Prepared
-from ..recipes.recipe import Origin
+from ..recipes.data import Later, LaterOptions
+from ..recipes.recipe import Origin, Recipe
 from ..tables.files import expand, read_bytes
+from ..workspace.datasets import Dataset, find_dataset
+from ..workspace.later_batches import free_names, store_batch
 from .answers import growth_of, predictor
 from .create import check_vacant, create_run
+from .identity import digest
 from .load import stored_problem
 from .run import Run, Update, list_runs
 
 
-def files_digest(origin: Origin, names: Sequence[str]) -> str:
-    digest = hashlib.sha256()
+def files_digest(origin: Origin, names: Sequence[str], options: LaterOptions | None = None) -> str:
+    found = hashlib.sha256()
     for name in expand(origin, names):
-        digest.update(hashlib.sha256(read_bytes(origin, name)).digest())
-    return digest.hexdigest()[:16]
+        found.update(hashlib.sha256(read_bytes(origin, name)).digest())
+    if options and options != LaterOptions():
+        found.update(options.model_dump_json(exclude_defaults=True).encode())
+    return found.hexdigest()[:16]
 
 
 def find_update(run: Run, digest: str) -> Run | None:
@@ -33,37 +36,78 @@ def find_update(run: Run, digest: str) -> Run | None:
     )
 
 
+def dataset_to_extend(run: Run) -> Dataset | None:
+    """The run's data set, unless that is gone, or has since been read as another kind of data."""
+    dataset = find_dataset(run.about.dataset)
+    with suppress(InputError):
+        if dataset and dataset.recipe().data_kind == run.recipe.data_kind:
+            return dataset
+    return None
+
+
 def create_update(
-    run: Run, origin: Origin, names: Sequence[str], folder: Path | None = None
+    run: Run,
+    origin: Origin,
+    names: Sequence[str],
+    folder: Path | None = None,
+    options: LaterOptions | None = None,
 ) -> Run:
+    """The files also join the run's data set, if it has one."""
+    options = options or LaterOptions()
     if folder:
         check_vacant(folder)
     old = predictor(run)
-    growth = growth_of(run, old, origin, names)
+    growth = growth_of(run, old, origin, names, options)
     data, changes = growth.for_training()
     if not changes.is_anything_new:
         what = " ".join([changes.sentence, *changes.notes.warnings])
         raise InputError(", ".join(names), what, "So there is nothing to update the run with.")
     update = Update(
-        files=files_digest(origin, names),
+        files=files_digest(origin, names, options),
         sentence=changes.sentence,
         counts=changes.counts,
         before=old.hindsight(growth),
     )
+    dataset = dataset_to_extend(run)
+    contents = {name: read_bytes(origin, name) for name in changes.files} if dataset else {}
+    if dataset:
+        contents = {name: contents[given] for given, name in free_names(dataset, contents).items()}
+    batch = Later(
+        files=list(contents or changes.files), **options.model_dump(exclude_defaults=True)
+    )
+    recipe = run.recipe.with_later([*run.recipe.data.later, batch]).located({})
     notes = run.about.reading.copy()
     notes.extend(changes.notes)
-    prepared = Prepared(data, run.recipe.located({}), notes, _split_of(stored_problem(run), data))
+    prepared = Prepared(data, recipe, notes, stored_problem(run).reusable_split)
     # Spelled out, so that a setting that the run lacks stays as it was before it existed.
     prepared = prepared.with_settings(run.recipe.settings.model_dump(exclude_none=True))
-    return create_run(
-        prepared, folder, name="Updated", original=run.id, update=update, **run.about.origin
+    # No data set has this source, so the run counts as one of other data until it is added.
+    source = digest([str(run.about.source), update.files]) if run.about.dataset else None
+    updated = create_run(
+        prepared,
+        folder,
+        name=f"Update {len(recipe.data.later)}",
+        original=run.id,
+        update=update,
+        dataset=run.about.dataset,
+        source=source,
     )
+    if dataset:
+        place = store_batch(dataset, contents, batch)
+        _tie_if_of_the_same_data(updated, run, dataset, place)
+    return updated
 
 
-def _split_of(old: Problem, data: object) -> Split | None:
-    """For a split from files of ids: it stays, and newly labelled nodes join its training part."""
-    split, target = old.reusable_split, getattr(old.settings, "target", None)
-    if not split or not isinstance(data, Network) or target not in data.labels:
-        return None
-    later = np.setdiff1d(data.labels[target]["node"], old.data.labels[target]["node"])
-    return split | {"train": np.union1d(split["train"], later)}
+def _tie_if_of_the_same_data(updated: Run, run: Run, dataset: Dataset, place: int) -> None:
+    """It is, if the earlier run was of the data set as it stood before the batch at this place."""
+    recipe = dataset.recipe()
+    was_the_same = dataset.source(_up_to(recipe, place)) == run.about.source
+    if run.about.source is None:
+        was_the_same = not place and not dataset.about.files_changed
+    if was_the_same and not run.has_files_of_its_own:
+        source = dataset.source(_up_to(recipe, place + 1))
+        updated.describe(updated.about.model_copy(update={"source": source}))
+
+
+def _up_to(recipe: Recipe, batches: int) -> Recipe:
+    return recipe.with_later(recipe.data.later[:batches])

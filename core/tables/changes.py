@@ -13,4 +13,5 @@ class Changes:
     counts: dict[str, int]  # of what is new, known already, or unknown
     is_anything_new: bool
     notes: Notes
+    files: list[str]  # those that were used, with a folder's or an archive's members
     unknown: pd.DataFrame = field(default_factory=pd.DataFrame)  # what had to be skipped

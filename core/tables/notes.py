@@ -44,6 +44,15 @@ class Notes:
         """The warnings, each followed by what to change in a recipe."""
         return [" ".join([one, *map(str, self.fixes.get(one, ()))]) for one in self.warnings]
 
+    @property
+    def advice_on_later_files(self) -> list[str]:
+        """The warnings, each followed by the options that answer it. A run's recipe is fixed."""
+        advice = []
+        for warning in self.warnings:
+            answers = [fix for fix in self.fixes.get(warning, ()) if not fix.is_about_the_recipe]
+            advice.append(" ".join([warning, *map(str, answers)]))
+        return advice
+
     def about_table(self, *path: Key, prefix: str = "") -> AbstractContextManager[None]:
         """The fixes that are offered meanwhile apply to the table at this place in the recipe."""
         return self.changing_fixes(lambda fix: fix.within(path, prefix))

@@ -102,7 +102,7 @@ def remove_file(dataset: Dataset, name: str, digest: str) -> bool:
     before, title = dataset.draft(), dataset.title
     is_own_title = title != title_for(dataset.used_files(before))
     dataset.remove(name, digest)
-    dataset.save(rest := _without_file(before, name))
+    dataset.save(rest := without_file(before, name))
     if not rest:
         with suppress(InputError):  # the screen says so, and asks for files
             first_guess(dataset)
@@ -192,7 +192,7 @@ def _has_its_files(dataset: Dataset, draft: dict[str, Any]) -> bool:
     return all(any(is_within(name, file) for file in files) for name in file_names(draft))
 
 
-def _without_file(draft: dict[str, Any], file: str) -> dict[str, Any]:
+def without_file(draft: dict[str, Any], file: str) -> dict[str, Any]:
     """Empty if nothing is left to read."""
     draft = copy.deepcopy(draft)
     data, settings = draft.get("data", {}), draft.get("settings", {})
@@ -210,6 +210,7 @@ def _without_file(draft: dict[str, Any], file: str) -> dict[str, Any]:
                 del settings["split"]
     if "tables" in data:
         data["tables"] = [entry for entry in data["tables"] if "file" in entry]
+    put(data, ["later"], [batch for batch in data.get("later", []) if "files" in batch] or None)
     return draft if data.get("events") or data.get("tables") else {}
 
 

@@ -15,17 +15,22 @@ from .datasets import Dataset
 
 def apply_fix(dataset: Dataset, shown: dict[str, Any], fix: Fix) -> None:
     """`shown` is the draft that the fix was offered for. A second click does nothing."""
-    mended = copy.deepcopy(shown)
+    draft = mended(shown, fix)
+    if dataset.draft() != draft:
+        check_is_as_shown(dataset, shown)
+        dataset.save(draft)
+
+
+def mended(content: dict[str, Any], fix: Fix) -> dict[str, Any]:
+    content = copy.deepcopy(content)
     for edit in fix.edits:
-        _apply(mended, edit)
-    if dataset.draft() != mended:
-        _check_is_as_shown(dataset, shown)
-        dataset.save(mended)
+        _apply(content, edit)
+    return content
 
 
 def use_file(dataset: Dataset, shown: dict[str, Any], name: str) -> None:
     """Give an unused file the role that a guess from it and the files in use would."""
-    _check_is_as_shown(dataset, shown)
+    check_is_as_shown(dataset, shown)
     data = shown["data"]
     used = [file for entry in data.get("tables", []) for file in each_file(entry["file"])]
     used += [file for key in ("events", "items") if key in data for file in each_file(data[key])]
@@ -80,7 +85,7 @@ def _with_tables(
     ]
 
 
-def _check_is_as_shown(dataset: Dataset, shown: dict[str, Any]) -> None:
+def check_is_as_shown(dataset: Dataset, shown: dict[str, Any]) -> None:
     if dataset.draft() != shown:
         what = "The choices have changed since this was offered, so it was not applied."
         raise InputError(dataset.title, what, "They are now shown as they are.")

@@ -11,7 +11,8 @@ from core.preparation import prepare
 from core.runs.archive import export_run, import_run
 from core.runs.run import list_runs
 from core.runs.tour import pinned_talk
-from core.workspace.datasets import list_datasets
+from core.runs.updates import create_update
+from core.workspace.datasets import find_dataset, list_datasets
 from tests.helpers import write
 
 HERE = Path(__file__).parent
@@ -58,3 +59,18 @@ def test_the_pins_keep_their_order_their_lines_and_their_pictures(runs):
         for pin in pinned_talk()
     ]
     assert found == RECORDED["pins"]
+
+
+def test_an_updated_run_takes_the_next_week_and_is_known_to_differ_from_its_data_set(runs):
+    assert runs["updated shop"].has_files_of_its_own
+    again = create_update(runs["updated shop"], Path(), ["week3.csv"])
+    assert again.about.update.counts["new_events"] == 70
+    assert find_dataset(again.about.dataset).has_changed_since(again.about.source)
+
+
+@pytest.mark.parametrize(("name", "file"), [("shop", "week2.csv"), ("paths", "treats-june.csv")])
+def test_an_update_of_a_stored_run_joins_its_data_set(runs, name, file):
+    updated = create_update(runs[name], Path(), [file])
+    dataset = find_dataset(updated.about.dataset)
+    assert file in dataset.files
+    assert not dataset.has_changed_since(updated.about.source)

@@ -210,7 +210,7 @@ def more(table):
     return csv(table.rename(columns={"venue": "venue id"}))
 
 
-@pytest.mark.parametrize("separator", ["|", ", ", "\n"])
+@pytest.mark.parametrize("separator", ["|", ", ", "\n", " and "])
 def test_a_list_is_cut_where_its_values_become_known_ones(separator):
     data, changes = grown(bibliography(), more(papers(range(100, 130), separator)))
     assert sorted(data.nodes["author"]["id"]) == sorted(AUTHORS)

@@ -75,7 +75,8 @@ def grow(
     with notes.changing_fixes(Fix.for_later_files):
         later = read_later_tables(stored, recipe, origin, names, options or LaterOptions(), notes)
         joined = _joined(stored, recipe.data, later, notes)
-    return Growth(stored, joined, *_changes(stored, joined, recipe, notes))
+    changes, new_labels = _changes(stored, joined, recipe, later.files, notes)
+    return Growth(stored, joined, changes, new_labels)
 
 
 def _joined(stored: Network, data: GraphData, later: LaterTables, notes: Notes) -> Network:
@@ -91,11 +92,13 @@ def _joined(stored: Network, data: GraphData, later: LaterTables, notes: Notes) 
     ids, relations, _ = prune(
         {kind: ids[kind] for kind in sizes}, relations, data.types, notes, sizes
     )
+    labels = stored.labels | dict(_joined_labels(stored, facts, ids, notes))
     joined = replace(
         stored,
         nodes={k: named_nodes(ids[k], [*facts.names.get(k, []), _names(stored, k)]) for k in ids},
         relations=relations,
-        labels=stored.labels | dict(_joined_labels(stored, facts, ids, notes)),
+        labels=labels,
+        labelled_later={kind: _labelled_later(stored, kind, labels[kind]) for kind in labels},
         traits={k: aligned([_traits(stored, facts, k)], ids[k]) for k in stored.traits},
         readings=later.readings,
         columns=list(_joined_columns(stored, facts, ids, notes)),
@@ -104,6 +107,11 @@ def _joined(stored: Network, data: GraphData, later: LaterTables, notes: Notes) 
         if options.features and (lacking := joined.size(kind) - sizes[kind]):
             notes.warn(f"{options.features} has no features for {counted(lacking, f'new {kind}')}.")
     return joined
+
+
+def _labelled_later(stored: Network, kind: str, labels: pd.DataFrame) -> np.ndarray:
+    nodes = np.setdiff1d(labels["node"], stored.labels[kind]["node"])
+    return np.union1d(stored.labelled_later.get(kind, nodes), nodes)
 
 
 def _check_is_familiar(stored: Network, facts: Facts, notes: Notes) -> None:
@@ -207,7 +215,7 @@ def _joined_columns(
 
 
 def _changes(
-    stored: Network, joined: Network, recipe: NetworkRecipe, notes: Notes
+    stored: Network, joined: Network, recipe: NetworkRecipe, files: list[str], notes: Notes
 ) -> tuple[Changes, pd.DataFrame]:
     target = subject_of(stored, recipe)
     nodes = {kind: joined.size(kind) - stored.size(kind) for kind in stored.nodes}
@@ -247,9 +255,8 @@ def _changes(
         "answer": fresh["label"].replace(recipe.data.class_names).array,
     }
     counts = {"new_nodes": sum(nodes.values()), "new_targets": nodes[target], "new_links": links}
-    return Changes(said, counts | {"new_labels": labels}, bool(brought), notes), pd.DataFrame(
-        outcomes
-    )
+    changes = Changes(said, counts | {"new_labels": labels}, bool(brought), notes, files)
+    return changes, pd.DataFrame(outcomes)
 
 
 def _news(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:

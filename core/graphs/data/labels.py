@@ -56,13 +56,16 @@ def labelled_split(
     labels = find_labels(network, target, recipe, notes)
     if labels.task == "embedding":
         return target, labels, {}
-    if known and recipe.settings.split.test:
-        return (
-            target,
-            labels,
-            {p: rows[labels.truth[rows].any(axis=1)] for p, rows in known.items()},
-        )
-    return target, labels, split_nodes(labels, network.nodes[target]["id"], recipe, notes)
+    ids = network.nodes[target]["id"]
+    if not recipe.settings.split.test:
+        return target, labels, split_nodes(labels, ids, recipe, notes)
+    parts = known or split_nodes(labels, ids, recipe, notes)
+    # The files of ids were written before these nodes had labels, so they join the training.
+    later = network.labelled_later.get(target, np.zeros(0, int))
+    parts = {part: np.setdiff1d(nodes, later) for part, nodes in parts.items()}
+    parts["train"] = np.union1d(parts["train"], later)
+    is_labelled = labels.truth.any(axis=1)
+    return target, labels, {part: nodes[is_labelled[nodes]] for part, nodes in parts.items()}
 
 
 def find_target(network: Network, wanted: str | None) -> str:

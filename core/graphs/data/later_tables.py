@@ -25,6 +25,7 @@ class LaterTables:
     sources: list[Source]
     weights: dict[tuple[int, str], LaterWeights]  # by the entry's place and the table's name
     readings: list[Reading | None]
+    files: list[str]
 
 
 def later_slots(stored: Network, recipe: NetworkRecipe) -> list[Slot]:
@@ -69,7 +70,7 @@ def read_later_tables(
             entry = entry.model_copy(update={"separators": separators})
             entry, table = namesakes[place].told_apart(entry, table, notes)
         sources += _by_label(Source(place, entry, table))
-    return LaterTables(sources, weights, [slot.reading for slot in slots])
+    return LaterTables(sources, weights, [slot.reading for slot in slots], matched.files)
 
 
 def _last_choice(data: GraphData) -> Choice | None:

@@ -46,6 +46,8 @@ class Network:
     readings: list[Reading | None] = field(default_factory=list)
     columns: list[FeatureColumn] = field(default_factory=list)  # in the order of `features`
     too_common: dict[str, list[str]] = field(default_factory=dict)  # ids that max_share dropped
+    # By type, the nodes whose first label came in a later file. Once split, this is not needed.
+    labelled_later: dict[str, np.ndarray] = field(default_factory=dict)
 
     def size(self, kind: str) -> int:
         return len(self.nodes[kind])

@@ -84,7 +84,8 @@ def prepare_network(recipe: AnyRecipe, notes: Notes) -> tuple[Network, AnyRecipe
         pitfalls.check_leaks(network, matrices, data, recipe.settings.target, notes)
         pitfalls.check_isolated(network, recipe.settings.target, notes)
         pitfalls.check_links(network, tables, recipe.settings.target, notes)
-    _note_contents(network, notes)
+    if not data.later:  # else these counts would be outdated at once
+        _note_contents(network, notes)
     return network, recipe.model_copy(update={"data": data})
 
 

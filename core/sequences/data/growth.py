@@ -47,6 +47,7 @@ class Growth:
     about: Descriptions
     says_more_of_items: bool
     readings: list[Reading | None]
+    files: list[str]
     notes: Notes
 
     def for_answers(self, uses_features: bool) -> tuple[Histories, Changes]:
@@ -122,7 +123,7 @@ class Growth:
             said += f" They repeat {counted(self.repeated, 'event')}, and each counts once."
         counts = {"new_events": events, "new_users": newcomers, "known_events": self.repeated}
         is_news = bool(events) or self.says_more_of_items
-        return Changes(said, counts | more, is_news, notes)
+        return Changes(said, counts | more, is_news, notes, self.files)
 
     def next_steps(self) -> pd.DataFrame:
         """Each stored user's `id`, with an `answer` for each item of the next event or basket."""
@@ -213,6 +214,7 @@ class _Joiner:
             about=self.about,
             says_more_of_items=any(place for place, _ in matched.tables),
             readings=matched.readings,
+            files=matched.files,
             notes=self.notes,
         )
 

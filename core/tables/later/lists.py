@@ -8,7 +8,7 @@ from ..effects import MARK_NAMES
 from ..guessing.lists import COMMON_MARKS, PLAIN_MARKS, list_separator
 from ..ids import is_among
 from ..notes import Notes
-from ..table import Table, split_cells
+from ..table import COMMAS_AND, Table, has_several, split_cells
 
 SAMPLE_CELLS = 5000
 
@@ -27,7 +27,7 @@ def separators_in(
         found = table.lists.get(column) or _other_separator(cells, own, values.str.casefold())
         if found is None or found == own:
             continue
-        if own and cells.str.contains(own, regex=False).any() and column not in table.lists:
+        if own and has_several(cells, own).any() and column not in table.lists:
             notes.warn(
                 f"{table.name}: '{column}' was cut at {_called(own)}, as before, but some of its "
                 f"lists seem to be separated by {_called(found)}. Each of those counts as one "
@@ -46,7 +46,7 @@ def _other_separator(cells: pd.Series, own: str | None, known: pd.Series) -> str
     values = split_cells(cells, own)[1] if own else cells
     unknown = values[~is_among(values.str.casefold(), known)]
     shares = {}
-    for mark in (*PLAIN_MARKS, *COMMON_MARKS):
+    for mark in (*PLAIN_MARKS, *COMMON_MARKS, " and ", " & ", COMMAS_AND):
         owners, pieces = split_cells(unknown, mark)
         pieces = pieces[pd.Series(owners).duplicated(keep=False).to_numpy()]
         if len(pieces):
@@ -58,7 +58,7 @@ def _other_separator(cells: pd.Series, own: str | None, known: pd.Series) -> str
         return max(shares, key=shares.__getitem__)
     # All values may be new. Then the cells' form decides, unless known values have that form.
     guessed = list_separator(unknown) if own and len(unknown) else None
-    if guessed and not known.str.contains(guessed, regex=False).any():
+    if guessed and not has_several(known, guessed).any():
         return guessed
     return None
 

@@ -28,6 +28,7 @@ Rank = tuple[bool, bool, float, bool]
 class Matched:
     tables: list[tuple[int, Table]]  # each with the place of its slot
     slots: list[Slot]  # with the ids of new rows
+    files: list[str]  # that the tables are from
 
     @property
     def readings(self) -> list[Reading | None]:
@@ -38,7 +39,9 @@ def match_files(
     slots: Sequence[Slot], origin: Origin, names: Sequence[str], options: LaterOptions, notes: Notes
 ) -> Matched:
     """A file that fits no slot is an error, unless it is only a part of a folder or workbook."""
-    slots, tables = list(slots), []
+    slots = list(slots)
+    tables = []
+    files = []
     for given in dict.fromkeys(names):
         members = expand(origin, [given])
         members = members if members == [given] else list(filter(holds_tables, members))
@@ -50,6 +53,7 @@ def match_files(
             except InputError as problem:
                 problems.append(problem)
                 continue
+            files.append(address.file)
             for place, table in fitting:
                 table, slots[place] = slots[place].with_row_ids(table)
                 tables.append((place, table))
@@ -57,7 +61,7 @@ def match_files(
             raise problems[0] if problems else InputError(given, "There is no table here.")
         for unused in problems:
             notes.warn(f"Left out {unused}")
-    return Matched(tables, slots)
+    return Matched(tables, slots, list(dict.fromkeys(files)))
 
 
 class _Candidate:
@@ -206,6 +210,10 @@ def _address(slot: Slot) -> Address:
 
 def _name(address: Address) -> str:
     return (address.sheet or stem_of(address.file)).casefold()
+
+
+def bare_name(file: str) -> str:
+    return _bare(_name(Address(file)))
 
 
 def _bare(name: str) -> str:

@@ -1,7 +1,10 @@
 """A data set's files: adding and removing them, and what has become of each."""
 
 import copy
+import json
 from contextlib import suppress
+from functools import partial
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -20,6 +23,13 @@ from core.workspace.corrections import (
 )
 from core.workspace.datasets import Dataset, store_dataset
 from core.workspace.inventory import Fate, fate_of_unused, unused_tables
+from core.workspace.later_batches import (
+    Continuation,
+    continuation_of,
+    keep_both,
+    use_as_later,
+    use_instead,
+)
 from core.workspace.mending import use_file
 from core.workspace.uploads import Upload
 
@@ -86,19 +96,58 @@ def guess_again_button(dataset: Dataset) -> None:
 
 
 def warn_of_unused_files(draft: Draft) -> None:
-    dataset, shown = draft.dataset, copy.deepcopy(draft.whole)
-    if not (unused := unused_tables(dataset)):
+    dataset = draft.dataset
+    shown = copy.deepcopy(draft.whole)
+    unused = unused_tables(dataset)
+    for name in unused[:MOST_NAMED]:
+        newer = _continuation(json.dumps([dataset.about.files, shown.get("data")]), name, draft)
+        if newer:
+            unused.remove(name)
+            _ask_add_or_replace(draft, shown, newer)
+    if not unused:
         return
-    used, hashes = _some(file_names(shown)), dataset.about.files
-    warnings([f"The model learns from {used}, and not from {_some(unused, 'or')}."])
+    hashes = dataset.about.files
+    warnings(
+        [f"The model learns from {_some(file_names(shown))}, and not from {_some(unused, 'or')}."]
+    )
     with st.container(horizontal=True):
         for name in unused[:MOST_NAMED]:
-            key, called = f"{dataset.id}-{name}-{hashes.get(name)}", plain(named(name))
+            key = f"{dataset.id}-{name}-{hashes.get(name)}"
+            called = plain(named(name))
             use = f"{named(name)} is now used too.", use_file, dataset, shown, name
             st.button(f"Use {called} too", f"use-{key}", on_click=draft.undoably, args=use)
             if name in hashes:
                 removal = dataset, name, hashes[name]
                 st.button(f"Remove {called}", f"unused-{key}", on_click=_remove, args=removal)
+
+
+def _ask_add_or_replace(draft: Draft, shown: dict[str, Any], newer: Continuation) -> None:
+    dataset = draft.dataset
+    digest = dataset.about.files.get(newer.name)
+    name = named(newer.name)
+    older = _some([*newer.first_files, *newer.later_files])
+    warnings(
+        [
+            f"{name} has the same columns as {older}, and is not used yet. Does it add to that "
+            "data, or replace it? Your choices and rules stay either way."
+        ]
+    )
+    key = f"{dataset.id}-{newer.name}-{digest}"
+    add = f"{name} is now used too.", use_as_later, dataset, shown, newer.name
+    swap = f"{name} has replaced {older}.", use_instead, dataset, shown, newer
+    with st.container(horizontal=True):
+        st.button(f"Use {plain(name)} too", f"use-{key}", on_click=draft.undoably, args=add)
+        st.button(f"Replace {plain(older)}", f"replace-{key}", on_click=draft.undoably, args=swap)
+        if digest:
+            removal = dataset, newer.name, digest
+            st.button(f"Remove {plain(name)}", f"unused-{key}", on_click=_remove, args=removal)
+
+
+@st.cache_resource(max_entries=20, show_spinner="Comparing the files")
+def _continuation(identity: str, name: str, _draft: Draft) -> Continuation | None:
+    with suppress(InputError):  # the screen says why the files in use cannot be read
+        return continuation_of(_draft.dataset, _draft.prepared(), name)
+    return None
 
 
 def _open(dataset: Dataset) -> None:
@@ -112,7 +161,8 @@ def _open(dataset: Dataset) -> None:
 
 
 def _add(dataset: Dataset, uploads: list[Upload]) -> None:
-    before, said = dataset.about.files, list[str]()
+    before = dataset.about.files
+    said: list[str] = []
     with undoable(dataset, said):
         added = add_files(dataset, uploads)
         if not dataset.draft():
@@ -127,7 +177,25 @@ def _add(dataset: Dataset, uploads: list[Upload]) -> None:
             said.append(f"The list of files has {counted(len(rest), 'more new file')}.")
         if hidden := {name for name, _ in uploads if is_clutter(name)}:
             said.append(f"Hidden files are left out: {_some(sorted(hidden))}.")
+        after = dataset.about.files
+        replaced = [
+            (name, before[name], after[name])
+            for name in dataset.used_files(dataset.draft())
+            if before.get(name, after[name]) != after[name] and holds_tables(name)
+        ]
+        if replaced:
+            said.append("If this is more data, and not a newer export, keep both.")
         notices.tell(*said)  # also if nothing has changed, and there is nothing to undo
+    if replaced:
+        notices.offer_instead(notices.Action("Keep both", partial(_keep_both, dataset, replaced)))
+
+
+def _keep_both(dataset: Dataset, replaced: list[tuple[str, str, str]]) -> None:
+    said: list[str] = []
+    with undoable(dataset, said):
+        for name, earlier, later in replaced:
+            kept_as = keep_both(dataset, name, earlier, later)
+            said.append(f"The earlier {named(name)} is back, and {named(kept_as)} adds to it.")
 
 
 def _by_hand(dataset: Dataset, name: str) -> None:

@@ -31,6 +31,8 @@ class Filters:
     def command(self, run: Run, files: LaterFiles | None) -> str:
         wishes = self.wishes
         words = ["pathlens", "predict", str(run.folder), *(files.hashes if files else [])]
+        for assignment in files.options.as_assignments() if files else []:
+            words += ["--option", assignment]
         words += ["--count", str(wishes.count)] * (wishes.count != Wishes.count)
         words += ["--only", *self.only_file.hashes] if self.only_file else []
         words += ["--category", wishes.category] if wishes.category else []

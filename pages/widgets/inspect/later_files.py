@@ -1,27 +1,30 @@
 """Later files on a run's screens: dropping them, and the model that answers with them."""
 
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NoReturn
 
 import streamlit as st
 
 from core.errors import InputError, Outdated
+from core.fixes import Fix
 from core.models import Predictor
 from core.runs.answers import with_files
 from core.runs.run import Run
 from core.tables.changes import Changes
+from core.tables.notes import Notes
 from core.wording import listed, named
 from core.workspace.later_files import (
     KEPT_DAYS,
     LaterFiles,
     find_later_files,
     store_later_files,
-    without_file,
 )
 from core.workspace.presenting import is_presenting
 
 from ..shared import notices, selection
 from ..shared.controls import when_changed
-from ..shared.text import go_button, plain, show_problem
+from ..shared.text import go_button, plain, show_problem, warnings
 from .opened_run import explainer_of, identity
 
 
@@ -45,20 +48,67 @@ def file_drop(run: Run, key: str, label: str, several: bool) -> LaterFiles | Non
                 selection.choose(key, store_later_files(uploads, files if several else None).id)
             st.session_state["upload-round"] += 1
 
-    def remove(shown: LaterFiles, name: str) -> None:
-        with notices.attempting():
-            rest = without_file(shown, name)
-            selection.choose(key, rest.id if rest else None)
-
     uploaded = when_changed(lambda: st.session_state.get(box), store)
     st.file_uploader(label, accept_multiple_files=several, key=box, on_change=uploaded)
-    for name in files.hashes if files else []:
-        assert files is not None
+    if files is None:
+        return None
+    for name in files.hashes:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(name, width="stretch")
+            removal = key, partial(files.without, name)
             button = f"remove-{key}-{files.id}-{name}"
-            st.button("Remove", button, type="tertiary", on_click=remove, args=(files, name))
+            st.button("Remove", button, type="tertiary", on_click=_change, args=removal)
+    _show_answers(files, key)
+    for name, earlier in list(files.undecided.items())[:1]:
+        _ask_add_or_replace(files, key, name, earlier)
     return files
+
+
+def _change(key: str, make: Callable[[], LaterFiles | None]) -> None:
+    with notices.attempting():
+        files = make()
+        selection.choose(key, files.id if files else None)
+
+
+def _show_answers(files: LaterFiles, key: str) -> None:
+    answers = files.options.as_assignments()
+    if not answers:
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(plain(f"They are read with your answers: {listed(answers)}."), width="stretch")
+        forget = key, partial(files.answered, None)
+        st.button("Ask again", f"forget-{files.id}", type="tertiary", on_click=_change, args=forget)
+
+
+def _ask_add_or_replace(files: LaterFiles, key: str, name: str, earlier: str) -> NoReturn:
+    warnings(
+        [f"Another file is called {named(earlier)} too. Does the new one add to it, or replace it?"]
+    )
+    with st.container(horizontal=True):
+        for label, replaces in (("Use both", False), ("Replace the earlier one", True)):
+            decision = key, partial(files.decided, name, replaces)
+            st.button(label, f"{label}-{files.id}", on_click=_change, args=decision)
+    st.stop()
+
+
+def warn_about(files: LaterFiles, notes: Notes) -> None:
+    for warning in notes.warnings:
+        warnings([warning])
+        _offer(files, warning, _answers_among(notes.fixes.get(warning, ())))
+
+
+def _answers_among(fixes: Sequence[Fix]) -> list[Fix]:
+    """A trained run's recipe cannot be changed, only how the later files are read."""
+    return [fix for fix in fixes if not fix.is_about_the_recipe]
+
+
+def _offer(files: LaterFiles, about: str, fixes: list[Fix]) -> None:
+    if not fixes:
+        return
+    with st.container(horizontal=True):
+        for fix in fixes:
+            answer = "files", partial(files.answered, fix)
+            st.button(plain(fix.label), f"{files.id}-{about}-{fix}", on_click=_change, args=answer)
 
 
 def answering_with(run: Run, files: LaterFiles | None) -> tuple[Any, Changes | None]:
@@ -68,7 +118,9 @@ def answering_with(run: Run, files: LaterFiles | None) -> tuple[Any, Changes | N
     try:
         return _with_files(identity(run), files.id, run, files, explainer_of(run))
     except InputError as problem:
-        show_problem(problem)
+        answers = _answers_among(problem.fixes)
+        show_problem(problem, with_remedy=not answers)
+        _offer(files, str(problem), answers)
         if isinstance(problem, Outdated):
             has_data = selection.current_dataset() is not None
             go_button(*(("Train it again", "train") if has_data else ("Upload its files", "data")))
@@ -89,4 +141,4 @@ def answering(run: Run) -> Any:
 def _with_files(
     identity: str, files_id: str, _run: Run, _files: LaterFiles, _stored: Predictor
 ) -> tuple[Predictor, Changes | None]:
-    return with_files(_run, _stored, _files.paths, list(_files.hashes))
+    return with_files(_run, _stored, _files.paths, list(_files.hashes), _files.options)

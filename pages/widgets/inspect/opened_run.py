@@ -1,5 +1,6 @@
 """What the screens that look into a run have in common."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import streamlit as st
@@ -9,6 +10,7 @@ from core.models import Explainer, Problem
 from core.narration.glossary import UNTRAINED
 from core.narration.updates import REFITTED, TESTED
 from core.runs.run import Run, find_run, list_runs
+from core.wording import named
 from core.workspace.presenting import is_presenting
 
 from ..shared import selection
@@ -22,6 +24,10 @@ if TYPE_CHECKING:
 
 
 OUTDATED = "The data has changed since this run was started."
+OWN_FILES = (
+    "This run was updated with files that its data set lacks. Add them on Data, so that the next "
+    "run has them too."
+)
 ANSWERING_SCREENS = ("why", "how_it_works", "attention", "playground", "predict")
 
 
@@ -30,7 +36,12 @@ def trained_run(screen: str | None = None) -> Run:
 
     So does a `screen` that the run's model does not have.
     """
-    run, runs = selection.current_run(), {one.id: one for one in list_runs()[0]}
+    runs = {one.id: one for one in list_runs()[0]}
+    run = selection.current_run()
+    if run is None and not selection.chosen("run") and not is_presenting():
+        run = _latest_trained(runs.values(), selection.chosen("data"))
+        if run:
+            selection.choose_run(run)
     if runs and not is_presenting():
         labels = {identity: one.full_label for identity, one in runs.items()}
         with st.sidebar:
@@ -42,7 +53,7 @@ def trained_run(screen: str | None = None) -> Run:
                 "run-picker",
             )
     if run is None:
-        _without_a_run()
+        _without_a_run(runs.values())
     selection.choose("run", run.id)
     st.caption(plain(run.full_label))
     if run.is_active or not run.results_file.exists():
@@ -54,6 +65,8 @@ def trained_run(screen: str | None = None) -> Run:
         dead_end(said, "See the results", "results")
     if is_outdated(run):
         st.info(f"{OUTDATED} What follows is about the data as it was.", icon=":material/history:")
+    elif run.has_files_of_its_own and selection.current_dataset():
+        st.info(OWN_FILES, icon=":material/history:")
     if screen in ("how_it_works", "attention", "embeddings") and selection.chosen("files"):
         st.caption("This screen shows the run's own data, without the files on Predict.")
     if run.evaluation.refitted and (screen in ANSWERING_SCREENS or not is_presenting()):
@@ -68,7 +81,14 @@ def is_outdated(run: Run) -> bool:
     return dataset.has_changed_since(run.about.source)
 
 
-def _without_a_run() -> NoReturn:
+def _latest_trained(runs: Iterable[Run], dataset: str | None = None) -> Run | None:
+    """Of this data set, whatever its model is now; or else of any data."""
+    own = (run for run in runs if dataset in (None, selection.NEW, run.about.dataset))
+    trained = [run for run in own if run.is_trained]
+    return min(trained, key=lambda run: run.about.trial is not None, default=None)
+
+
+def _without_a_run(runs: Iterable[Run]) -> NoReturn:
     if wanted := selection.chosen("run"):
         try:
             find_run(wanted)
@@ -81,9 +101,17 @@ def _without_a_run() -> NoReturn:
         st.stop()
     if is_presenting():
         dead_end("Choose a result to look at.", "Go to the start", "start")
-    if selection.current_dataset() is None:
+    dataset = selection.current_dataset()
+    other = _latest_trained(runs)
+    if dataset is None and other is None:
         dead_end("No model has been trained yet. A sample takes one click.", "Go to Home", "home")
-    dead_end("No model has been trained on this data yet.", "Go to Train", "train")
+    lead(f"No model has been trained on {named(dataset.title) if dataset else 'this data'} yet.")
+    with st.container(horizontal=True):
+        go_button("Go to Train", "train")
+        if other:
+            label = plain(f"Open the latest run, on {named(other.about.title)}")
+            st.button(label, f"latest-{other.id}", on_click=selection.choose_run, args=(other,))
+    st.stop()
 
 
 def problem_of(run: Run) -> Any:

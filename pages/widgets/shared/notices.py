@@ -14,17 +14,29 @@ from .text import plain
 NOTICE = "last-notice"
 
 
+@dataclass(frozen=True)
+class Action:
+    label: str
+    act: Callable[[], None]
+
+
 @dataclass
 class Notice:
     sentences: list[str]
     is_problem: bool = False
     undo: Callable[[], None] | None = None
+    instead: Action | None = None
     screen: str | None = None  # where it was first shown
     id: str = field(default_factory=lambda: secrets.token_hex(4))
 
 
 def tell(*sentences: str, undo: Callable[[], None] | None = None) -> None:
     st.session_state[NOTICE] = Notice(list(sentences), undo=undo)
+
+
+def offer_instead(action: Action) -> None:
+    """A second way out, beside the present notice's Undo."""
+    st.session_state[NOTICE].instead = action
 
 
 def dismiss() -> None:
@@ -56,7 +68,15 @@ def show_notice(screen: str) -> None:
                 st.button(
                     "Undo", f"undo-{notice.id}", type="primary", on_click=_undo, args=(notice,)
                 )
+            if notice.instead:
+                other = notice.instead
+                st.button(other.label, f"instead-{notice.id}", on_click=_act, args=(other,))
             st.button("Close", f"close-{notice.id}", on_click=dismiss)
+
+
+def _act(action: Action) -> None:
+    with attempting():
+        action.act()
 
 
 def _undo(notice: Notice) -> None:
