@@ -27,7 +27,7 @@ def history_heatmap(weights: np.ndarray, names: pd.Series) -> go.Figure:
     """Each row is a step, and shows how its attention is spread over the items up to there."""
     labels, gap = numbered(names), int(len(names) <= 60)
     heatmap = _triangle(weights).update(
-        x=labels, y=labels, xgap=gap, ygap=gap, colorbar=_bar(".0%")
+        x=labels, y=labels, xgap=gap, ygap=gap, colorbar=_bar(".1~%")
     )
     figure = go.Figure(heatmap.update(hovertemplate="After %{y}<br>it looks at %{x}: %{z:.1%}"))
     figure.update_xaxes(title_text="The earlier item that it looks at", **category_ticks(labels))
@@ -136,7 +136,8 @@ def head_heatmap(neighbours: pd.DataFrame) -> go.Figure:
             y=numbered(neighbours["name"]),
             colorscale=HEAT,
             zmin=0,
-            colorbar=_bar(".0%"),
+            zmax=float(heads.to_numpy().max()),  # Plotly ignores one end without the other
+            colorbar=_bar(".1~%"),
             hovertemplate="%{y}, head %{x}: %{z:.1%}<extra></extra>",
             xgap=1,
             ygap=1,
@@ -144,7 +145,9 @@ def head_heatmap(neighbours: pd.DataFrame) -> go.Figure:
     )
     figure.update_xaxes(title_text="Head", **category_ticks(list(figure.data[0].x)))
     figure.update_yaxes(autorange="reversed", **category_ticks(list(figure.data[0].y)))
-    return styled(figure, 130 + 20 * len(heads)).update_layout(meta={"frame": 130})
+    figure = styled(figure, 130 + 20 * len(heads))
+    figure.update_xaxes(title_standoff=24)  # or the title stands among the heads' numbers
+    return figure.update_layout(meta={"frame": 130})
 
 
 def _triangle(weights: np.ndarray) -> go.Heatmap:

@@ -56,8 +56,11 @@ def numbered(labels: Iterable[object], length: int = 60) -> list[str]:
 
 
 def category_ticks(labels: list[str]) -> dict[str, object]:
-    """`labels` are safe already."""
-    return ticks(labels) | {"type": "category", "ticktext": labels}
+    """`labels` are safe already, and are the values that the trace has on this axis.
+
+    A tick is placed by its label: Plotly would take the position 1 for a category called "1".
+    """
+    return ticks(labels) | {"type": "category", "tickvals": labels, "ticktext": labels}
 
 
 def when_narrow(figure: go.Figure, changes: dict[str, object]) -> go.Figure:
