@@ -6,9 +6,12 @@ from ..wording import counted
 from .ids import as_ids, is_among
 from .notes import Notes
 
+GROUPED = r"\d{1,3}([,.' ]\d{3})+"
+
 
 def spelled_as_known(ids: pd.Series, known: pd.Series, where: str, notes: Notes) -> pd.Series:
     """The ids, with the leading zeros that the known ids have, or lack."""
+    ids = _without_grouping(ids, known, where, notes)
     distinct = as_ids(ids.drop_duplicates())
     unknown = distinct[distinct.str.isdecimal() & ~is_among(distinct, known)]
     if unknown.empty:
@@ -39,6 +42,17 @@ def spelled_as_known(ids: pd.Series, known: pd.Series, where: str, notes: Notes)
         f"zeros, which spreadsheets drop, and so the spelling was changed: {example}."
     )
     return as_ids(ids).map(spellings).fillna(ids).astype("str")
+
+
+def _without_grouping(ids: pd.Series, known: pd.Series, where: str, notes: Notes) -> pd.Series:
+    """A spreadsheet's number format writes 1003 as 1,003. One known id shows that it has."""
+    distinct = ids.drop_duplicates()
+    grouped = distinct[distinct.str.fullmatch(GROUPED)]
+    bare = grouped.str.replace(r"\D", "", regex=True).set_axis(grouped)
+    if grouped.empty or is_among(grouped, known).any() or not is_among(bare, known).any():
+        return ids
+    notes.add(f"{where}: ids such as '{bare.index[0]}' were read without the mark for thousands.")
+    return ids.map(bare).fillna(ids).astype("str")
 
 
 def has_zeros(ids: pd.Series) -> bool:

@@ -168,6 +168,7 @@ def test_ids_get_their_leading_zeros_back_also_for_rules_baskets_and_names():
     [
         ("150 9", "00150", "150 9"),  # it was the first file that lost them
         ("007 12", "7", "007 12"),
+        ("1003 9", "1'003 1'004", "1003 9 1004"),
         ("007 12", "07", "007 12 07"),
         ("7 12", "7 007", "7 12 007"),
     ],
