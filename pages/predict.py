@@ -39,12 +39,11 @@ def answers(run: Run, answering: Predictor, filters: Filters, files: LaterFiles 
     return st.session_state["answers"][1]
 
 
-def rows_that_open_why(table: pd.DataFrame, answering: Any, is_reversed: bool) -> None:
+def rows_that_open_why(table: pd.DataFrame, is_reversed: bool) -> None:
     key = str(table.columns[0])
     is_histories, is_ranked = key == "user", key != "id"
     if key == "source":
-        names = table["source"].map(answering.sources.set_index("id")["name"])
-        table = table.assign(source_name=names)[["source", "source_name", *table.columns[1:]]]
+        table = table[["source", "source_name", *table.columns[1:].drop("source_name")]]
     words = st.text_input(f"Find a {key}" if is_ranked else "Find by id or name").strip()
     if words:
         texts = [table[key]] if is_histories else [table[key], table.iloc[:, 1]]
@@ -118,7 +117,7 @@ filters = answer_filters(run, answering, bool(files))
 with problems_shown():
     table = answers(run, answering, filters, files)
     st.markdown(about_answers(table))
-    rows_that_open_why(table, answering, bool(files))
+    rows_that_open_why(table, bool(files))
     with st.container(horizontal=True):
         csv_button(f"All {len(table):,} rows", table, f"answers-{run.id}")
         download("As Parquet", lambda: table.to_parquet(index=False), f"answers-{run.id}.parquet")
