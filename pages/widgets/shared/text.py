@@ -9,6 +9,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import InputError
+from core.learning.memory import is_out_of_memory
 from core.workspace.presenting import is_presenting
 
 from .shown import record
@@ -73,7 +74,7 @@ def show_fault(error: Exception) -> bool:
     """For what nobody foresaw: one line on screen. Streamlit logs the details to the terminal."""
     if isinstance(error, InputError):
         show_problem(error)
-    elif isinstance(error, MemoryError):
+    elif is_out_of_memory(error):
         st.error("Memory ran out. Use a part of the data.")
     else:
         said = f"PathLens failed here ({type(error).__name__}). Your files and choices are saved; "
