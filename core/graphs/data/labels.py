@@ -64,7 +64,7 @@ def labelled_split(
     later = network.labelled_later.get(target, np.zeros(0, int))
     parts = {part: np.setdiff1d(nodes, later) for part, nodes in parts.items()}
     parts["train"] = np.union1d(parts["train"], later)
-    is_labelled = labels.truth.any(axis=1)
+    is_labelled = np.asarray(labels.truth.any(axis=1))
     return target, labels, {part: nodes[is_labelled[nodes]] for part, nodes in parts.items()}
 
 
