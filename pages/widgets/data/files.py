@@ -125,7 +125,9 @@ def _ask_add_or_replace(draft: Draft, shown: dict[str, Any], newer: Continuation
     dataset = draft.dataset
     digest = dataset.about.files.get(newer.name)
     name = named(newer.name)
-    older = _some([*newer.first_files, *newer.later_files])
+    older = _some(newer.first_files)
+    if newer.later_files:
+        older += f" and {counted(len(newer.later_files), 'later file')}"
     warnings(
         [
             f"{name} has the same columns as {older}, and is not used yet. Does it add to that "
