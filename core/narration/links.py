@@ -18,7 +18,8 @@ LOWER_THAN_A_TEST = (
 )
 READING_WEIGHTS = (
     "A positive weight raises the score of a pair that has many such paths. Structures that say "
-    "much the same share their weight, so a small one need not mean that a structure is useless."
+    "much the same share their weight, so a small one need not mean that a structure is useless. "
+    "A weight of 0 means that the model does not use the term."
 )
 READING_REASONS = (
     "The bars add up to the score. A score means something only beside the other candidates' "
@@ -47,6 +48,17 @@ def about_structures(results: LinkResults) -> str:
     )
 
 
+def about_the_degree(results: LinkResults) -> str | None:
+    """A lead over a baseline that is worse than chance is no achievement."""
+    if results.intervals["degree"][1] >= results.baselines["chance"][results.metric]:
+        return None
+    return (
+        "Picking what has the most links does worse than chance here. That happens where all have "
+        "about as many links, since hiding one leaves its owner with fewer than the others. So "
+        "compare the model with chance."
+    )
+
+
 def about_grounds(one: PathResults) -> str:
     if one.is_needed:
         return "Without it, the model finds the validation links clearly less probable."
@@ -68,7 +80,11 @@ def about_pair(explainer: PathExplainer, reasons: Reasons) -> str:
         if reasons.is_known
         else f"As a new link for {source}, the model ranks {target} {place}."
     )
+    if reasons.tied:
+        said += f" It shares that place with {counted(reasons.tied, f'other {kind}')}."
     paths = reasons.parts.iloc[:-1]
+    if not paths["count"].any() and not reasons.parts["weight"].iloc[-1]:
+        return f"{said} No path joins the two."
     if not paths["count"].any():
         return f"{said} No path joins the two, so only the {kind}'s number of links counts."
     if paths["contribution"].max() <= 0:

@@ -38,6 +38,7 @@ class Reasons:
     candidates: int
     parts: pd.DataFrame  # reason, count, term, weight, contribution; the last row is the degree
     counter: PathCounter
+    tied: int = 0  # how many other candidates have the same score
 
     @property
     def score(self) -> float:
@@ -121,9 +122,12 @@ class PathExplainer:
         counts = np.append(np.sinh(terms[:-1]) * self.terms.means, round(np.expm1(terms[-1])))
         parts = {"reason": [*self.problem.settings.structures, DEGREE], "count": counts}
         parts |= {"term": terms, "weight": self.weights, "contribution": terms * self.weights}
-        rank = int(Ranks.among(scores[:, target], scores, is_rival).above[0]) + 1
+        ranks = Ranks.among(scores[:, target], scores, is_rival)
+        rank = int(ranks.above[0]) + 1
+        tied = int(ranks.level[0])
         is_known, candidates = bool(self._known[source, target]), int(is_rival.sum()) + 1
-        return Reasons(source, target, is_known, rank, candidates, pd.DataFrame(parts), counter)
+        table = pd.DataFrame(parts)
+        return Reasons(source, target, is_known, rank, candidates, table, counter, tied)
 
     def paths(
         self, reasons: Reasons, place: int, most: int = MOST_PATHS

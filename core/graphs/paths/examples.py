@@ -21,10 +21,12 @@ class Examples:
 
     values: np.ndarray  # (links, 1 + rivals, terms)
     standing_for: np.ndarray  # (links, 1 + rivals): how many targets; 0 for one that is no rival
+    lowest: np.ndarray  # (terms,): the least weight that each may get
 
     def with_terms(self, places: list[int]) -> Self:
         """Those structures, and the degree."""
-        return replace(self, values=self.values[:, :, [*places, -1]])
+        kept = [*places, -1]
+        return replace(self, values=self.values[:, :, kept], lowest=self.lowest[kept])
 
     def ranks(self, scores: np.ndarray) -> Ranks:
         return Ranks.among(scores[:, 0], scores[:, 1:], self.standing_for[:, 1:])
@@ -68,6 +70,7 @@ def _examples(
     rng: np.random.Generator,
 ) -> Examples:
     blocks = []
+    lowest = terms.lowest_weights(counter.links)
     for some in counter.blocks(links, terms.structures):
         sources, targets = counter.links.table[["source", "target"]].iloc[some].to_numpy().T
         distinct, places = np.unique(sources, return_inverse=True)
@@ -80,6 +83,7 @@ def _examples(
             Examples(
                 np.stack([*values, counter.log_degrees[columns]], axis=2),
                 np.hstack([np.ones((len(some), 1)), standing_for], dtype=np.float32),
+                lowest,
             )
         )
     return _joined(blocks)
@@ -109,4 +113,4 @@ def _rivals(
 
 def _joined(parts: list[Examples]) -> Examples:
     values, standing_for = zip(*((one.values, one.standing_for) for one in parts), strict=True)
-    return Examples(np.concatenate(values), np.concatenate(standing_for))
+    return Examples(np.concatenate(values), np.concatenate(standing_for), parts[0].lowest)

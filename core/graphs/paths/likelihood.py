@@ -25,7 +25,10 @@ def likeliest_weights(examples: Examples, start: np.ndarray | None = None) -> np
 
     first = np.zeros(values.shape[2]) if start is None else start
     options = {"ftol": 1e-5, "maxiter": 50}
-    found = optimize.minimize(loss, first, jac=True, method="L-BFGS-B", options=options)
+    bounds = optimize.Bounds(examples.lowest, np.inf)
+    found = optimize.minimize(
+        loss, first, jac=True, method="L-BFGS-B", bounds=bounds, options=options
+    )
     return np.asarray(found.x)
 
 

@@ -8,8 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from ...analysis.projection import sampled_rows
-from ..structures.structure import Structure
-from .counting import PathCounter
+from ..structures.structure import Structure, steps_in
+from .counting import PathCounter, is_of_the_relation
+from .links import Links
 
 MEAN_SOURCES = 1000
 
@@ -38,6 +39,21 @@ class Terms:
             counts = counter.rows(structure, sources)
             counts.data = np.arcsinh(counts.data / mean)
             yield counts.astype(np.float32)
+
+    def lowest_weights(self, links: Links) -> np.ndarray:
+        """0 for each term that grows with the target's degree, and -inf for the others.
+
+        Hiding a link lowers its target's degree. Where every paper has three authors, a negative
+        weight would find the hidden links by that alone, and no link that is really missing.
+        """
+        is_bounded = [_grows_with_the_degree(one, links) for one in self.structures]
+        return np.where([*is_bounded, True], 0.0, -np.inf)
+
+
+def _grows_with_the_degree(structure: Structure, links: Links) -> bool:
+    """A first step takes the source's links, which are the same for all its candidates."""
+    later_steps = list(steps_in(structure))[1:]
+    return any(is_of_the_relation(step, links) for step in later_steps)
 
 
 def scores_of(

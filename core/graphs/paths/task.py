@@ -8,9 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ...learning.products import as_tensor
 from ...learning.task import Outcome, Validation
 from .examples import Examples, training_examples, validation_examples
-from .likelihood import log_likelihoods
+from .likelihood import likeliest_weights, log_likelihoods
 from .outcome import best_structure, evaluate
 from .problem import PathProblem
 from .scoring import Terms
@@ -38,6 +39,8 @@ class PathTask:
         self.training = training_examples(self.terms, problem.counter, MOST_EXAMPLES, seed)
         self.values = torch.from_numpy(self.training.values).to(device)
         self.offsets = torch.from_numpy(self.training.log_standing.clip(BARRED)).to(device)
+        self.lowest = as_tensor(self.training.lowest[:, None], device)
+        self.highest = as_tensor(_highest_weights(self.training)[:, None], device)
         self.module = PathWeights(len(problem.structures) + 1).to(device)
 
     @cached_property
@@ -54,6 +57,8 @@ class PathTask:
         for batch in order.split(max(len(order) // STEPS, SMALLEST_BATCH)):
             scores = self.module(self.values[batch]) + self.offsets[batch]
             yield -scores.log_softmax(dim=1)[:, 0].mean()
+            # The optimiser has stepped by now.
+            self.module.weights.data.clamp_(self.lowest, self.highest)
 
     def validate(self) -> Validation:
         weights, examples = self.weights, self.validation
@@ -82,3 +87,12 @@ class PathTask:
 
     def answering_arrays(self, tested: Self) -> dict[str, np.ndarray]:
         return {"means": self.terms.means}
+
+
+def _highest_weights(training: Examples) -> np.ndarray:
+    """A weight that is likeliest at its bound stays there.
+
+    Noisy batches would lift it a little, and however small, it would order the tied targets.
+    """
+    is_at_its_bound = likeliest_weights(training) <= training.lowest
+    return np.where(is_at_its_bound, training.lowest, np.inf)

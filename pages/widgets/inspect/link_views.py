@@ -98,6 +98,9 @@ def weights(run: Run) -> None:
 def about_links(run: Run, tables: dict[str, pd.DataFrame]) -> None:
     results = run.evaluation
     assert isinstance(results, LinkResults)
+    about_the_degree = links.about_the_degree(results)
+    if about_the_degree:
+        st.info(about_the_degree)
     st.subheader("The hidden links, and where the model ranked them")
     st.markdown(plain(f"The best single structure is {results.best_structure}."))
     tested = tables["tested"].sort_values("rank", kind="stable")
