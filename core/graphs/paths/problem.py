@@ -19,7 +19,7 @@ from ...wording import counted, listed
 from ..data.network import Network
 from ..data.relations import find_question, named_relations
 from ..structures.parsing import parse_between
-from ..structures.structure import Structure, as_text, steps_in
+from ..structures.structure import Structure, as_text
 from .counting import PathCounter
 from .links import TEST, Links
 from .suggestions import repeats_the_relation, suggest, twins_of
@@ -90,11 +90,12 @@ def define_problem(
     if not texts:
         texts = list(suggest(counter).query("chosen")["structure"])
         notes.add(f"No structure was given, so the suggested ones are used: {listed(texts)}.")
+        for twin, _ in sorted(twins_of(counter)):
+            notes.add(f"They leave out '{twin}', which mostly repeats the links to predict.")
     structures = {parse_beside(text, links): text for text in texts}
     for structure in structures:
         counter.work(structure)
-    if settings.structures:
-        _check_repeats(structures, counter, notes)
+    _check_repeats(structures, counter, notes)
     name = next(k for k, one in named_relations(network).items() if one is links.question.relation)
     resolved = {"relation": name, "structures": [as_text(one, network) for one in structures]}
     problem = PathProblem(links, PathSettings.model_validate(settings.model_dump() | resolved))
@@ -110,12 +111,11 @@ def define_problem(
 
 def _check_repeats(structures: dict[Structure, str], counter: PathCounter, notes: Notes) -> None:
     """A copy of the relation gives held-out links away, also as one step of a longer structure."""
-    twins = twins_of(counter)
     for structure, text in structures.items():
-        is_through = any(step.relation_key in twins for step in steps_in(structure))
-        if is_through or repeats_the_relation(structure, counter):
+        if repeats_the_relation(structure, counter):
             notes.warn(
-                f"{text} all but repeats the relation, or passes through a copy of it. It gives "
-                "the held-out links away, so the test score will be too good to be true.",
+                f"{text} all but repeats the relation or a part of it, or passes through such a "
+                "copy. It gives held-out links away, so the test score will be too good to be "
+                "true.",
                 Fix.of("Leave it out", "settings", "structures", value=text, how="remove"),
             )

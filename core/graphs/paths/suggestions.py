@@ -1,4 +1,4 @@
-"""What structures are worth for a relation, and a set of them. Only training links are used."""
+"""What structures are worth for a relation, and a set of them, judged on the training links."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,6 +12,7 @@ from ...errors import InputError
 from ...wording import plural
 from ..structures.description import as_a_way
 from ..structures.structure import RelationKey, Structure, as_text, directed, steps_from, steps_in
+from .copies import Copies
 from .counting import MOST_WORK, PathCounter, TooCostly, is_of_the_relation
 from .examples import Examples, training_examples
 from .likelihood import likeliest_weights, log_likelihoods, promise
@@ -22,9 +23,7 @@ MOST_EXAMPLES, MOST_TRIED, MOST_CHOSEN, MOST_LISTED, SHORTLIST = 800, 150, 12, 2
 # Longer meta-paths are harder to read, and are tried only while the shorter ones are few.
 SHORT, FEW, LONGEST = 3, 12, 5
 MOST_WORK_TOGETHER = 2 * MOST_WORK
-FEW_EXAMPLES = 100
 LEAST_GAIN = 3.0  # in log-likelihood; chance alone seldom gives more
-REPEATING_COVERAGE, REPEATING_RIVALS = 0.9, 2.0
 
 
 def appraise(structure: Structure, counter: PathCounter) -> dict[str, Any]:
@@ -33,20 +32,12 @@ def appraise(structure: Structure, counter: PathCounter) -> dict[str, Any]:
 
 
 def repeats_the_relation(structure: Structure, counter: PathCounter) -> bool:
-    """From far fewer links than an appraisal."""
-    examples = training_examples(Terms([structure], np.ones(1)), counter, FEW_EXAMPLES, 0)
-    return bool(_repeating(examples, counter.links)[0])
+    return Copies(counter).are_in(structure)
 
 
 def twins_of(counter: PathCounter) -> set[RelationKey]:
-    """The other relations that hold the same links, and so the held-out ones too."""
-    direct = _meta_paths(counter.links, 1, set())
-    return {
-        step.relation_key
-        for one in direct
-        if repeats_the_relation(one, counter)
-        for step in steps_in(one)
-    }
+    """The other relations that hold the same links or a part of them, held-out ones too."""
+    return {step.relation_key for step in Copies(counter).relations()}
 
 
 def suggest(counter: PathCounter) -> pd.DataFrame:
@@ -68,28 +59,13 @@ def suggest(counter: PathCounter) -> pd.DataFrame:
     return listed.head(MOST_LISTED).reset_index(drop=True)
 
 
-def _repeating(examples: Examples, links: Links) -> np.ndarray:
-    """By structure, whether it joins nearly all linked pairs, and hardly any others."""
-    sources = links.table["source"][links.parts >= 0]
-    own_links = sources.map(sources.value_counts()).mean()
-    # A copy of the relation also joins the held-out pairs, which count as rivals here.
-    held_out_odds = max(float((links.parts < 0).sum() / len(sources)), 0.25)
-    most = REPEATING_RIVALS * own_links * held_out_odds
-
-    def repeats(place: int) -> bool:
-        reached = (examples.values[:, 1:, place] > 0) * examples.standing_for[:, 1:]
-        is_narrow = reached.sum(axis=1).mean() <= most
-        return bool(examples.coverage_of(place) >= REPEATING_COVERAGE and is_narrow)
-
-    return np.array([repeats(place) for place in range(examples.values.shape[2] - 1)])
-
-
 def _tried(
     structures: Sequence[Structure], counter: PathCounter
 ) -> tuple[Examples, list[dict[str, Any]]]:
     network = counter.links.network
     examples = training_examples(Terms.fitted(structures, counter), counter, MOST_EXAMPLES, 0)
-    repeats, mrr_of_degree = _repeating(examples, counter.links), examples.mrr_of(-1)
+    copies = Copies(counter)
+    mrr_of_degree = examples.mrr_of(-1)
     return examples, [
         {
             "structure": as_text(one, network),
@@ -97,7 +73,7 @@ def _tried(
             "coverage": examples.coverage_of(place),
             "mrr": examples.mrr_of(place),
             "mrr_of_degree": mrr_of_degree,
-            "repeats": bool(repeats[place]),
+            "repeats": copies.are_in(one),
         }
         for place, one in enumerate(structures)
     ]
