@@ -8,9 +8,8 @@ from ..graphs.paths.answers import PathExplainer, Reasons
 from ..wording import counted, named
 
 REPEATS = (
-    "This structure all but repeats the relation, as a stored copy or inverse of it would. It "
-    "gives "
-    "the held-out links away, so leave it out."
+    "This structure all but repeats the relation or a part of it, as a stored copy or inverse "
+    "would, or it passes through such a copy. It gives held-out links away, so leave it out."
 )
 LOWER_THAN_A_TEST = (
     "This is measured on training links, which compete with the held-out links too, so it is lower "
@@ -62,6 +61,8 @@ def about_the_degree(results: LinkResults) -> str | None:
 def about_grounds(one: PathResults) -> str:
     if one.is_needed:
         return "Without it, the model finds the validation links clearly less probable."
+    if one.is_telling and one.weight <= 0:
+        return "By itself it helps on the validation links, but it has no positive weight."
     if one.is_telling:
         return "By itself it helps on the validation links, but the others can stand in for it."
     if one.verdict == "unclear":

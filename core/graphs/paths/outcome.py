@@ -1,5 +1,6 @@
 """The test of a trained model of paths, and the verdict on each structure."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ from .scoring import Terms, candidates_of, scores_of
 from .suggestions import LEAST_GAIN
 
 CLEAR_GAIN = 1.645  # standard errors: 95% on one side
+# Where the curve of the degree may bend, in log(1 + degree): at 0, 1, 3, 7 and so on.
+KNOT_SPACING = np.log(2)
 
 
 def best_structure(training: Examples) -> int:
@@ -104,10 +107,11 @@ def _judged(
 ) -> list[dict[str, Any]]:
     """The weights are fitted again with each structure alone, and without each."""
     every, rows = list(range(len(problem.structures))), []
+    training, validation = _given_the_degree(training, validation)
 
     def likelihoods(places: list[int]) -> tuple[float, np.ndarray]:
         some = training.with_terms(places)
-        fitted = likeliest_weights(some, weights[[*places, -1]])
+        fitted = likeliest_weights(some, np.append(weights[places], 0))
         held_out = log_likelihoods(validation.with_terms(places), fitted)
         return float(log_likelihoods(some, fitted).sum()), held_out
 
@@ -115,7 +119,8 @@ def _judged(
     for place, structure in enumerate(problem.structures):
         on_training, alone = likelihoods([place])
         is_telling = _is_clear(alone - degree)
-        is_needed = _is_clear(whole - likelihoods([one for one in every if one != place])[1])
+        without = likelihoods([one for one in every if one != place])[1]
+        is_needed = bool(weights[place]) and _is_clear(whole - without)
         unproven = "unclear" if is_telling or on_training - by_degree > LEAST_GAIN else "noise"
         rows.append(
             {
@@ -132,6 +137,26 @@ def _judged(
             }
         )
     return rows
+
+
+def _given_the_degree(training: Examples, validation: Examples) -> tuple[Examples, Examples]:
+    """Each target weighed by all that its degree says, as a curve fitted on the training links.
+
+    The model's one weight fits that curve only roughly. A count that grows with the degree makes
+    up for some of the rest, and so would seem useful even on random links.
+    """
+    degrees = training.values[:, :, -1:]
+    knots = np.arange(0, degrees.max() + KNOT_SPACING, KNOT_SPACING, dtype=np.float32)
+    nearness = (1 - np.abs(degrees - knots) / np.float32(KNOT_SPACING)).clip(0)
+    free = np.full(len(knots), -np.inf)
+    heights = likeliest_weights(Examples(nearness, training.standing_for, free))
+
+    def weighed(examples: Examples) -> Examples:
+        odds = np.exp(np.interp(examples.values[:, :, -1], knots, heights), dtype=np.float32)
+        lowest = np.append(examples.lowest[:-1], -np.inf)
+        return replace(examples, standing_for=examples.standing_for * odds, lowest=lowest)
+
+    return weighed(training), weighed(validation)
 
 
 def _is_clear(gains: np.ndarray) -> bool:

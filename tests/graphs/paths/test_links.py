@@ -29,9 +29,8 @@ def test_the_planted_structure_is_suggested_learned_and_told_from_noise(tmp_path
 def test_random_links_score_at_chance(tmp_path, structures):
     recipe = link_recipe(tmp_path, f"structures={structures}", "held_out=0.3", planted=False)
     results = core.train(recipe).evaluation
-    low, high = results.leads["chance"]
-    assert low < 0 < high
-    assert results.test["mrr"] < 0.15
+    assert results.leads["chance"][0] <= 0
+    assert results.test["mrr"] == pytest.approx(results.baselines["chance"]["mrr"], abs=0.03)
 
 
 def test_a_stored_inverse_is_flagged_and_never_suggested(tmp_path):
