@@ -35,7 +35,7 @@ Signal = Literal[
 ]
 BasketPart = Literal["all", "repeats", "new"]
 Verdict = Literal["useful", "noise", "unclear"]
-Grounds = Literal["vote", "shuffle", "both", "neither", "too few", "no labels"]
+Grounds = Literal["vote", "shuffle", "both", "neither", "too few", "no labels", "slight"]
 Interval = tuple[float, float]
 
 

@@ -27,11 +27,17 @@ def about_verdicts(structures: Sequence[StructureResults], target: str) -> str:
     phrases = {
         "useful": ("is useful", "are useful"),
         "noise": ("is no better than noise", "are no better than noise"),
+        "slight": ("may help, but that is not clear", "may help, but that is not clear"),
         "unclear": ("connects too few nodes to judge it", "connect too few nodes to judge them"),
     }
+    names_by_finding: dict[str | None, list[str]] = {}
+    for one in structures:
+        finding = "slight" if one.grounds == "slight" else one.verdict
+        names_by_finding.setdefault(finding, []).append(one.structure)
     said = []
-    for verdict, (of_one, of_several) in phrases.items():
-        if names := [one.structure for one in structures if one.verdict == verdict]:
+    for kind, (of_one, of_several) in phrases.items():
+        names = names_by_finding.get(kind)
+        if names:
             who = listed(names) if len(names) <= MOST_NAMED else counted(len(names), "structure")
             said.append(f"{who} {of_several if names[1:] else of_one}.")
     return f"Which kinds of connection help to tell {a(target)}'s class? {' '.join(said)}"
@@ -52,6 +58,11 @@ def about_grounds(one: StructureResults, target: str) -> str:
         if hurts
         else "Shuffling its links does not clearly lower the model's validation score."
     )
+    if one.grounds == "slight":
+        shuffle = (
+            f"Shuffling its links lowers the model's validation score by {drop:.2f}, which could "
+            "be chance."
+        )
     few = f" It connects too few labelled {plural(target)} to call it noise."
     return f"{vote} {shuffle}{few if one.grounds == 'too few' else ''}"
 

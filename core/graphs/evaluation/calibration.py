@@ -60,6 +60,17 @@ class Calibration:
         return cls(table["slope"].to_numpy(), intercepts)
 
 
+def calibrated_losses(scores: np.ndarray, truth: np.ndarray, several: bool) -> np.ndarray:
+    """Each node's log loss at the scores' best scale, so that mere confidence does not count."""
+    scores = scores.astype(np.float64)
+    if several:
+        fitted = Calibration.fit(scores, truth, several)
+        logits = scores * fitted.slopes + fitted.intercepts
+        return np.asarray(np.logaddexp(0, np.where(truth, -logits, logits)).sum(axis=1))
+    slope = _slope(scores, truth, 1.0, SLIGHT_PULL)
+    return np.asarray(-(log_softmax(scores * slope, axis=1) * truth).sum(axis=1))
+
+
 def reliability(confidences: np.ndarray, is_right: np.ndarray) -> pd.DataFrame:
     """By band of confidence: its `cases`, the mean `stated`, and the share that is `right`."""
     cases = pd.DataFrame({"stated": confidences, "right": is_right})

@@ -12,7 +12,7 @@ from torch import Tensor
 from ...analysis.projection import compressed
 from ...learning.products import ConstantMatrix, as_tensor
 from ...learning.task import Outcome, Validation
-from ..evaluation.verdicts import Judgement, judge
+from ..evaluation.verdicts import Judgement, judge, shuffled_among_equals
 from ..similarity.neighbours import Neighbours, find_neighbours
 from ..similarity.semsim import Similarity
 from .attention import Attention, attention_over
@@ -22,6 +22,10 @@ from .objectives.neighbour_ranking import NeighbourRanking
 from .objectives.report import Report
 from .problem import GraphProblem
 from .products import SimilarityProduct
+
+# One shuffle adds as much noise as a small validation set has. A large graph does with one.
+SHUFFLES = 3
+MOST_NODES_SHUFFLED_AGAIN = 20_000
 
 
 class GraphTask:
@@ -107,11 +111,12 @@ class GraphTask:
             kept,
         )
 
-    def shuffled(self, structure: int) -> Graph:
+    def shuffled(self, structure: int, turn: int = 0) -> Graph:
         """The graph in which one structure links as much as before, but other nodes."""
         similarities = list(self.problem.similarities)
-        rng = np.random.default_rng([self.problem.settings.seed, structure])
-        similarities[structure] = shuffled = similarities[structure].shuffled(rng)
+        rng = np.random.default_rng([self.problem.settings.seed, structure, turn])
+        shuffled = shuffled_among_equals(similarities[structure], rng)
+        similarities[structure] = shuffled
         products, row_sums = list(self.graph.similarities), self.row_sums.copy()
         products[structure] = SimilarityProduct(shuffled.operator, shuffled.mirrored, self.device)
         row_sums[structure] = shuffled.row_sums
@@ -127,11 +132,16 @@ class GraphTask:
         objective = self.objective
         if not isinstance(objective, Classification):
             return [Judgement("no labels") for _ in self.graph.kept]
-        whole = objective.validation_tally(self.module, self.graph)
-        return [
-            judge(vote, whole, objective.validation_tally(self.module, self.shuffled(place)))
-            for place, vote in enumerate(objective.leave_one_out_votes)
-        ]
+        whole, losses = objective.on_validation(self.module, self.graph)
+        turns = SHUFFLES if len(self.problem.nodes) <= MOST_NODES_SHUFFLED_AGAIN else 1
+        judgements = []
+        for place, vote in enumerate(objective.leave_one_out_votes):
+            graphs = (self.shuffled(place, turn) for turn in range(turns))
+            outcomes = [objective.on_validation(self.module, graph) for graph in graphs]
+            tallies, shuffled_losses = zip(*outcomes, strict=True)
+            added_losses = np.mean(shuffled_losses, axis=0) - losses
+            judgements.append(judge(vote, whole, np.vstack(tallies), added_losses))
+        return judgements
 
     def _neighbours(self, similarities: list[Similarity]) -> Neighbours | None:
         settings = self.problem.settings

@@ -6,8 +6,9 @@ import pytest
 import core
 from core.graphs.data.labels import Labels
 from core.graphs.evaluation.baselines import leave_one_out_vote
+from core.graphs.evaluation.calibration import calibrated_losses
 from core.graphs.evaluation.metrics import tally
-from core.graphs.evaluation.verdicts import judge
+from core.graphs.evaluation.verdicts import judge, shuffled_among_equals
 from core.graphs.similarity.semsim import Similarity
 from core.graphs.structures.parsing import parse_structure
 from core.narration.sentences import about_lack_of_evidence
@@ -53,7 +54,40 @@ def test_shuffling_counts_only_beyond_the_noise_and_few_links_are_unclear():
     assert judge(sparse_vote, with_wrong(0), with_wrong(30)).as_dict()["verdict"] == "useful"
 
 
-@pytest.mark.parametrize("settings", [[], ["structures=['APA', 'APYPA']"]])
+@pytest.mark.parametrize(
+    ("errors", "grounds"), [(0.0, "neither"), (1.8, "slight"), (3.0, "shuffle")]
+)
+def test_a_drop_in_the_score_that_chose_the_epoch_counts_only_if_the_loss_rises(errors, grounds):
+    rng = np.random.default_rng(0)
+    classes = rng.integers(3, size=400)
+    truth = np.eye(3, dtype=bool)[classes]
+    worse = tally(truth, np.vstack([np.roll(truth[:40], 1, axis=1), truth[40:]]))
+    added_losses = np.tile([-1.0, 1.0], 200) + errors / np.sqrt(400)
+    vote = vote_of(rng.integers(30, size=400), classes)
+    assert judge(vote, tally(truth, truth), worse, added_losses).grounds == grounds
+
+
+@pytest.mark.parametrize("several", [False, True])
+def test_a_calibrated_loss_tells_knowledge_from_confidence(several):
+    rng = np.random.default_rng(0)
+    truth = np.eye(3, dtype=bool)[rng.integers(3, size=500)]
+    scores = truth + rng.normal(size=truth.shape)
+    loss = calibrated_losses(scores, truth, several).mean()
+    assert calibrated_losses(3 * scores, truth, several).mean() == pytest.approx(loss, rel=0.01)
+    assert calibrated_losses(rng.permutation(scores), truth, several).mean() > 1.1 * loss
+
+
+def test_a_shuffle_moves_the_links_but_leaves_each_node_as_many():
+    rng = np.random.default_rng(0)
+    links = rng.permuted(np.arange(20) < rng.integers(5, size=(200, 1)), axis=1)
+    network = network_of({"person": 200, "club": 20}, {("in", "person", "club"): links})
+    similarity = Similarity.of(parse_structure("PCP", network, None), network)
+    shuffled = shuffled_among_equals(similarity, rng).counts.left.toarray()
+    assert (shuffled.sum(axis=1) == links.sum(axis=1)).all()
+    assert (shuffled != links).any(axis=1).mean() > 0.6
+
+
+@pytest.mark.parametrize("settings", [[], ["seed=2"], ["structures=['APA', 'APYPA']"]])
 def test_the_samples_planted_noise_is_named_as_noise(settings):
     recipe = load_recipe(SAMPLES / "bibliography" / "haegnn.toml")
     structures = core.train(with_overrides(recipe, settings)).evaluation.structures

@@ -20,7 +20,7 @@ from ...blend.fitting import Weighting
 from ...blend.members import Members
 from ...evaluation import baselines, metrics
 from ...evaluation.baselines import LeaveOneOutVote, Linear
-from ...evaluation.calibration import Calibration, reliability
+from ...evaluation.calibration import Calibration, calibrated_losses, reliability
 from ...evaluation.predictions import Predictions
 from ...similarity.semsim import Similarity
 from ..model import HAEGNN, Graph
@@ -72,8 +72,14 @@ class Classification:
         return [vote.score for vote in self.leave_one_out_votes]
 
     def validation_tally(self, model: HAEGNN, graph: Graph) -> np.ndarray:
-        predicted = self.predict(model, graph).predicted[self.split["validation"]]
-        return metrics.tally(self._truth_of("validation"), predicted)
+        return self.on_validation(model, graph)[0]
+
+    def on_validation(self, model: HAEGNN, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+        """The tally, and each node's loss."""
+        logits = model(graph, self.nodes["validation"]).cpu().numpy()
+        truth = self._truth_of("validation")
+        predicted = metrics.decide(logits, truth, self.is_multilabel)
+        return metrics.tally(truth, predicted), calibrated_losses(logits, truth, self.is_multilabel)
 
     def report(self, model: HAEGNN, graph: Graph, embeddings: np.ndarray) -> Report:
         logits, blend, adds = self._logits(model, graph), None, list[dict[str, Any]]()
