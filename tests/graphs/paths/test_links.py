@@ -66,10 +66,10 @@ def test_a_relation_with_too_few_links_is_refused(tmp_path):
 def test_answers_are_new_links_whose_reasons_add_up(command, folder):
     run = core.train(link_recipe(folder, BOTH))
     table, known = run.predict(count=3), pd.read_csv(folder / "treats.csv")
-    assert list(table.columns) == ["source", "rank", "target", "name", "score"]
+    assert list(table.columns) == ["source", "rank", "target", "name", "score", "source_name"]
     assert len(table) == 600
     assert table.merge(known, left_on=["source", "target"], right_on=["drug", "illness"]).empty
-    source, rank, target, _, score = table.iloc[0]
+    source, rank, target, _, score, _ = table.iloc[0]
     said = answer(command, "explain", str(run.folder), source, target)
     assert (said["rank"], said["known"], said["score"]) == (rank, False, pytest.approx(score))
     assert sum(part["contribution"] for part in said["reasons"]) == pytest.approx(score)
