@@ -90,8 +90,12 @@ def about_pair(explainer: PathExplainer, reasons: Reasons) -> str:
         return f"{said} No path joins the two, so only the {kind}'s number of links counts."
     if paths["contribution"].max() <= 0:
         return f"{said} No kind of path speaks for the link."
-    sentence = explainer.results.structures[int(paths["contribution"].argmax())].sentence
-    return f"{said} The paths that count most lead {sentence[0].lower()}{sentence[1:]}."
+    strongest = int(paths["contribution"].abs().argmax())
+    sentence = explainer.results.structures[strongest].sentence
+    said += f" The paths that count most lead {sentence[0].lower()}{sentence[1:]}."
+    if paths["contribution"].iloc[strongest] < 0:
+        said += " They count against the link."
+    return said
 
 
 def reason_labels(explainer: PathExplainer, reasons: Reasons) -> list[str]:
