@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 
-from core.models import MODELS, Model
+from core.models.registry import MODELS, Model
 from core.workspace.presenting import is_presenting
 from pages.widgets.runs.talk import guide, pin_button
 from pages.widgets.shared import selection, shown

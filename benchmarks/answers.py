@@ -14,8 +14,8 @@ import torch
 
 from core.cli.tables import write_table
 from core.recipes.recipe import SequenceRecipe, check_recipe, with_overrides
-from core.runs.answers import growth_of, predictor
 from core.runs.api import new_run, train
+from core.runs.predicting import growth_of, predictor
 from core.runs.run import open_run
 from core.runs.train import claim_run, train_run
 

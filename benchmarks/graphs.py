@@ -16,11 +16,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from core.graphs.data.labels import Labels
-from core.graphs.data.network import Network, Relation, assign_letters
-from core.graphs.haegnn.problem import GraphProblem
-from core.graphs.suggestions.appraisal import Testbed, testbed_of
-from core.graphs.suggestions.ranking import suggest
+from core.data.networks.labels import Labels
+from core.data.networks.network import Network, Relation, assign_letters
+from core.models.haegnn.problem import GraphProblem
+from core.models.haegnn.suggestions.appraisal import Testbed, testbed_of
+from core.models.haegnn.suggestions.ranking import suggest
 from core.preparation import define_problem, prepare
 from core.recipes.recipe import GraphRecipe, Recipe, load_recipe, with_overrides
 from core.tables.notes import Notes

@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from core.graphs.paths.links import TEST, VALIDATION
-from core.graphs.paths.problem import split_links
+from core.models.paths.problem import split_links
 from core.preparation import prepare
 from core.recipes.recipe import PathRecipe, Recipe, load_recipe, with_overrides
+from core.tasks.links.links import TEST, VALIDATION
 
 from . import generated
 from .harness import Targets, measured, results_of

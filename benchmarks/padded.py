@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import nn
 
-from core.sequences.evaluation.problem import SequenceProblem
+from core.tasks.next_item.problem import SequenceProblem
 
 
 def epoch_seconds(problem: SequenceProblem, epochs: int) -> list[float]:

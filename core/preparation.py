@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
-from .models import MODELS, Model, Problem, Split
+from .models.registry import MODELS, Model, Problem, Split
 from .recipes.data import each_file
 from .recipes.recipe import Recipe, check_recipe
 from .recipes.settings import Settings
@@ -13,8 +13,8 @@ from .tables.notes import Notes
 from .wording import listed
 
 if TYPE_CHECKING:
-    from .graphs.data.network import Network
-    from .sequences.data.histories import Histories
+    from .data.histories.histories import Histories
+    from .data.networks.network import Network
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from core.narration.glossary import METRICS, TERMS
+from core.views.sentences.glossary import METRICS, TERMS
 
 PAGE = Path(__file__).with_name("glossary.md")
 

@@ -1,7 +1,7 @@
 import streamlit as st
 
-from core.models import HAEGNN, SASREC
-from core.narration.glossary import TERMS
+from core.models.registry import HAEGNN, SASREC
+from core.views.sentences.glossary import TERMS
 from pages.widgets.inspect import history_attention, node_attention
 from pages.widgets.inspect.opened_run import trained_run
 

@@ -1,13 +1,13 @@
 import streamlit as st
 import tomli_w
 
+from core.data.histories.histories import Histories
+from core.data.networks.network import Network
 from core.errors import InputError
-from core.graphs.data.network import Network
-from core.models import DATA_KINDS, NETWORK
-from core.narration.sentences import about_data
+from core.models.registry import DATA_KINDS, NETWORK
 from core.preparation import Prepared
 from core.recipes.recipe import DataKindName, NetworkRecipe, SequenceRecipe, usual_model
-from core.sequences.data.histories import Histories
+from core.views.sentences.sentences import about_data
 from core.workspace.corrections import first_guess, switch_model
 from core.workspace.drafts import for_types
 from pages.widgets.data import files, profiles, sources

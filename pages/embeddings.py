@@ -4,11 +4,11 @@ import pandas as pd
 import streamlit as st
 
 from core.analysis.projection import Embedded, marked_row, principal_components
-from core.figures.embeddings import animation, clouds_side_by_side, placed
-from core.models import HISTORIES
-from core.narration.glossary import TERMS
-from core.narration.insights import about_dots
-from core.sequences.data.profile import user_table
+from core.data.histories.profile import user_table
+from core.models.registry import HISTORIES
+from core.views.figures.embeddings import animation, clouds_side_by_side, placed
+from core.views.sentences.glossary import TERMS
+from core.views.sentences.insights import about_dots
 from pages.widgets.inspect.embedding_map import chosen_colours, note_stand_in, pick_dot, show_map
 from pages.widgets.inspect.opened_run import array_of, identity, problem_of, tables_of, trained_run
 from pages.widgets.inspect.projection import projected

@@ -1,6 +1,6 @@
 import streamlit as st
 
-from core.models import HAEGNN, PATHS, SASREC
+from core.models.registry import HAEGNN, PATHS, SASREC
 from pages.widgets.inspect import worked_examples
 from pages.widgets.inspect.opened_run import trained_run
 

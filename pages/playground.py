@@ -3,8 +3,12 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from core.narration.insights import about_earlier_items, about_recommendations, reasons_in_words
-from core.sequences.sasrec.explanations import SequenceExplainer
+from core.models.sasrec.explanations import SequenceExplainer
+from core.views.sentences.insights import (
+    about_earlier_items,
+    about_recommendations,
+    reasons_in_words,
+)
 from pages.widgets.inspect.edited_history import EditedHistory
 from pages.widgets.inspect.later_files import answering
 from pages.widgets.inspect.opened_run import trained_run

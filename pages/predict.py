@@ -6,10 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from core.jobs.queue import start_update
-from core.models import HISTORIES, Predictor
-from core.narration.updates import about_answers
+from core.models.registry import HISTORIES, Predictor
 from core.runs.run import Run
 from core.runs.updates import dataset_to_extend
+from core.views.sentences.updates import about_answers
 from core.wording import named
 from core.workspace.later_files import LaterFiles
 from pages.widgets.inspect.answer_filters import Filters, answer_filters

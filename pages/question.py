@@ -1,11 +1,11 @@
 import streamlit as st
 
-from core.figures.networks import chain, surroundings
-from core.graphs.data.network import Network
-from core.narration.questions import how_it_is_tested, question
-from core.narration.sentences import about_data
+from core.data.histories.histories import Histories
+from core.data.networks.network import Network
 from core.runs.load import prepared_from
-from core.sequences.data.histories import Histories
+from core.views.figures.networks import chain, surroundings
+from core.views.sentences.questions import how_it_is_tested, question
+from core.views.sentences.sentences import about_data
 from pages.widgets.inspect.opened_run import explainer_of, problem_of, trained_run
 from pages.widgets.shared.components import network
 from pages.widgets.shared.text import lead, plain

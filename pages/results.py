@@ -1,8 +1,14 @@
 import streamlit as st
 
-from core.figures.results import everyday_bars, score_bars, score_table, signal_bars, signal_table
-from core.narration.blending import HOW_MEASURED, signal_meanings, what_mattered
-from core.narration.sentences import (
+from core.views.figures.results import (
+    everyday_bars,
+    score_bars,
+    score_table,
+    signal_bars,
+    signal_table,
+)
+from core.views.sentences.blending import HOW_MEASURED, signal_meanings, what_mattered
+from core.views.sentences.sentences import (
     about_everyday_scores,
     about_lack_of_evidence,
     about_training,

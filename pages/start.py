@@ -1,8 +1,8 @@
 import streamlit as st
 
-from core.narration.sentences import headline
 from core.runs.run import list_runs
 from core.runs.tour import pinned_talk
+from core.views.sentences.sentences import headline
 from core.wording import counted
 from pages.widgets.runs.talk import begin
 from pages.widgets.shared.text import lead, plain

@@ -1,7 +1,7 @@
 import streamlit as st
 
+from core.data.networks.network import Network
 from core.errors import InputError
-from core.graphs.data.network import Network
 from core.jobs.queue import start
 from core.learning.devices import DEVICES
 from core.recipes.recipe import NetworkRecipe, PathRecipe

@@ -2,13 +2,13 @@ import pandas as pd
 import streamlit as st
 
 from core.analysis.results import GraphResults
-from core.figures.results import grouped_bars, structure_bars, structure_table, vote_bars
-from core.figures.training import structure_curves
-from core.graphs.haegnn.problem import GraphProblem
-from core.models import PATHS
-from core.narration.glossary import TERMS
-from core.narration.insights import about_switching_off
-from core.narration.structures import (
+from core.models.haegnn.problem import GraphProblem
+from core.models.registry import PATHS
+from core.views.figures.results import grouped_bars, structure_bars, structure_table, vote_bars
+from core.views.figures.training import structure_curves
+from core.views.sentences.glossary import TERMS
+from core.views.sentences.insights import about_switching_off
+from core.views.sentences.structures import (
     TAKING_OUT,
     about_grounds,
     about_small_weights,

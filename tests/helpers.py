@@ -17,7 +17,7 @@ import torch
 from scipy import sparse
 
 import core
-from core.graphs.data.network import Network, Relation, assign_letters
+from core.data.networks.network import Network, Relation, assign_letters
 from core.learning.loop import Hooks, fit
 from core.preparation import define_problem, prepare
 from core.recipes.recipe import check_recipe, load_recipe, with_overrides

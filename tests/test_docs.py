@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from core import cli
-from core.graphs.structures.parsing import parse_structure
+from core.data.networks.structures.parsing import parse_structure
 from core.preparation import define_problem, prepare
 from core.recipes import data
 from core.recipes.recipe import check_recipe

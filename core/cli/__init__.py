@@ -8,7 +8,8 @@ import typer
 
 from ..errors import InputError
 from ..learning.memory import is_out_of_memory
-from . import answers, data, training
+from . import asking as answers
+from . import data, training
 from .printing import print_remark
 from .serving import RISK_FLAG, serve
 

@@ -8,13 +8,13 @@ import tomli_w
 import typer
 
 from ..errors import InputError
-from ..models import MODELS
+from ..models.registry import MODELS
 from ..recipes.recipe import NetworkRecipe, PathRecipe, Recipe, check_recipe, load_recipe
 from .options import Json, Model
 from .printing import print_answer, print_remark, printable
 
 if TYPE_CHECKING:
-    from ..graphs.data.network import Network
+    from ..data.networks.network import Network
     from ..tables.notes import Notes
 
 
@@ -46,8 +46,8 @@ def inspect(
     """Say what was read, dropped and assumed."""
     from dataclasses import replace
 
+    from ..data.histories.histories import Histories
     from ..preparation import prepare
-    from ..sequences.data.histories import Histories
     from ..tables.notes import Notes
 
     notes = Notes()
@@ -69,9 +69,9 @@ def structure(
     as_json: Json = False,
 ) -> None:
     """Describe a meta-path or meta-graph in words and numbers."""
-    from ..graphs.similarity.semsim import Similarity
-    from ..graphs.structures.parsing import parse_structure
-    from ..graphs.suggestions.appraisal import measure, measure_pair
+    from ..data.networks.similarity.semsim import Similarity
+    from ..data.networks.structures.parsing import parse_structure
+    from ..models.haegnn.suggestions.appraisal import measure, measure_pair
 
     network, loaded = _network_of(recipe)
     if isinstance(loaded, PathRecipe):
@@ -89,8 +89,8 @@ def structure(
 
 def suggest(recipe: Path, as_json: Json = False) -> None:
     """List structures for a graph, best first."""
-    from ..graphs.suggestions import ranking
-    from ..graphs.suggestions.appraisal import testbed_of
+    from ..models.haegnn.suggestions import ranking
+    from ..models.haegnn.suggestions.appraisal import testbed_of
 
     network, loaded = _network_of(recipe)
     if isinstance(loaded, PathRecipe):

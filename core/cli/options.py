@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from ..models import MODELS
+from ..models.registry import MODELS
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Device = Annotated[str, typer.Option(help="auto, cuda, cuda:N, mps or cpu.")]

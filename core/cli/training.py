@@ -41,9 +41,9 @@ def update(
 ) -> None:
     """Train a new run with the same settings, on a run's data together with later files."""
     from ..learning.devices import pick_device
-    from ..narration.updates import about_hindsight
     from ..runs.run import open_run
     from ..runs.updates import create_update
+    from ..views.sentences.updates import about_hindsight
 
     opened = open_run(run)
     pick_device(device)
@@ -195,8 +195,8 @@ def _train(run: "Run", device: str, as_json: bool) -> None:
 
 
 def _print_results(run: "Run", as_json: bool) -> None:
-    from ..narration.longer import about_more_to_gain
     from ..runs.longer import can_go_on, more_epochs
+    from ..views.sentences.longer import about_more_to_gain
 
     print_answer(
         run.results,

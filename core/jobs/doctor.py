@@ -11,8 +11,8 @@ import torch
 
 from ..learning.devices import device_advice, device_name, has_bfloat16, pick_device
 from ..learning.optimiser import Adam
-from ..learning.task import Task
-from ..models import MODELS, Problem
+from ..learning.trainable import Task
+from ..models.registry import MODELS, Problem
 from ..preparation import define_problem, prepare
 from ..recipes.recipe import Recipe, load_recipe, with_overrides
 from ..tables.notes import Notes

@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..recipes.settings import Settings
 from .checkpoint import Checkpoint, Weights
 from .optimiser import Adam
-from .task import Task
+from .trainable import Task
 
 SECONDS_BETWEEN_CHECKPOINTS = 5.0
 

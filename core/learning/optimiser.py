@@ -5,7 +5,7 @@ from torch.optim.adam import adam
 
 from ..recipes.settings import Settings
 from .checkpoint import Weights
-from .task import Task
+from .trainable import Task
 
 BETAS, EPSILON = (0.9, 0.98), 1e-8
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 import pandas as pd
 
 from ..analysis.projection import Embedded, principal_components, sampled_rows
-from ..figures.colourings import colouring, columns_to_colour_by
-from ..figures.embeddings import placed, point_cloud
-from ..figures.maps import clearest, named_regions, with_places
 from ..jobs.projections import Job
-from ..narration.insights import about_map, about_regions
 from ..runs.run import Run
-from ..walkthroughs.steps import Step, as_content
+from ..views.figures.colourings import colouring, columns_to_colour_by
+from ..views.figures.embeddings import placed, point_cloud
+from ..views.figures.maps import clearest, named_regions, with_places
+from ..views.sentences.insights import about_map, about_regions
+from ..views.walkthroughs.steps import Step, as_content
 from .page import Section
 
 MAP_POINTS = 4000

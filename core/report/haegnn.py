@@ -2,14 +2,14 @@
 
 import pandas as pd
 
-from ..figures import results
-from ..figures.reasons import waterfall
-from ..graphs.haegnn.explanations import GraphExplainer
-from ..narration import insights
-from ..narration.reasons import about_node, node_bars
-from ..narration.structures import about_grounds, about_small_weights, about_verdicts
+from ..models.haegnn.explanations import GraphExplainer
+from ..models.haegnn.views.steps.walk import graph_steps
 from ..runs.run import Run
-from ..walkthroughs.haegnn import graph_steps
+from ..views.figures import results
+from ..views.figures.reasons import waterfall
+from ..views.sentences import insights
+from ..views.sentences.reasons import about_node, node_bars
+from ..views.sentences.structures import about_grounds, about_small_weights, about_verdicts
 from ..wording import named
 from .findings import CHOSEN, draw_examples, how_it_works, map_section
 from .page import Section

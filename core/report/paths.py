@@ -1,10 +1,10 @@
 """What a report says of a model of paths: what mattered, and a named example."""
 
-from ..figures.links import reason_bars, weight_bars
-from ..graphs.paths.answers import PathExplainer
-from ..narration import links
+from ..models.paths.explanations import PathExplainer
+from ..models.paths.views import sentences as links
+from ..models.paths.views.figures import reason_bars, weight_bars
+from ..models.paths.views.steps import link_steps
 from ..runs.run import Run
-from ..walkthroughs.paths import link_steps
 from .findings import how_it_works
 from .page import Section
 

@@ -5,22 +5,22 @@ from typing import Any
 
 from ..analysis.results import Results
 from ..errors import InputError
-from ..figures import comparisons
-from ..figures.results import score_bars, score_table, signal_bars, signal_table
-from ..figures.training import learning_curves
-from ..models import HAEGNN, PATHS, SASREC, Model
-from ..narration import sentences
-from ..narration.blending import HOW_MEASURED, about_blend, signal_meanings
-from ..narration.comparisons import INTERVALS, SPREAD, about_comparison, about_study
-from ..narration.glossary import METRICS, UNTRAINED
-from ..narration.questions import question
-from ..narration.search import CHOICE
+from ..models.registry import HAEGNN, PATHS, SASREC, Model
 from ..runs.load import explainer, prepared_from
 from ..runs.run import Run
 from ..studies.comparison import compare_runs
 from ..studies.conclusion import about_unfinished, conclude, tried
 from ..studies.study import Study
 from ..studies.summary import main_metric, summarise_study
+from ..views.figures import comparisons
+from ..views.figures.results import score_bars, score_table, signal_bars, signal_table
+from ..views.figures.training import learning_curves
+from ..views.sentences import sentences
+from ..views.sentences.blending import HOW_MEASURED, about_blend, signal_meanings
+from ..views.sentences.comparisons import INTERVALS, SPREAD, about_comparison, about_study
+from ..views.sentences.glossary import METRICS, UNTRAINED
+from ..views.sentences.questions import question
+from ..views.sentences.search import CHOICE
 from ..workspace.pins import list_pins
 from ..workspace.presenting import refuse_if_presenting
 from . import haegnn, paths, sasrec

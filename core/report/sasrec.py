@@ -3,17 +3,17 @@
 import numpy as np
 
 from ..analysis.results import NextItemResults
-from ..figures import results
-from ..figures.attention import distance_curves, history_heatmap
-from ..narration import insights
-from ..narration.blending import about_baskets, about_features
-from ..narration.glossary import method_names
-from ..narration.reasons import about_recommendation
+from ..models.sasrec.explanations import SequenceExplainer
+from ..models.sasrec.patterns import patterns
+from ..models.sasrec.views.steps import USUAL_ITEMS, sequence_steps
 from ..runs.run import Run
-from ..sequences.evaluation.problem import CUTOFF
-from ..sequences.sasrec.explanations import SequenceExplainer
-from ..sequences.sasrec.patterns import patterns
-from ..walkthroughs.sasrec import USUAL_ITEMS, sequence_steps
+from ..tasks.next_item.problem import CUTOFF
+from ..views.figures import results
+from ..views.figures.attention import distance_curves, history_heatmap
+from ..views.sentences import insights
+from ..views.sentences.blending import about_baskets, about_features
+from ..views.sentences.glossary import method_names
+from ..views.sentences.reasons import about_recommendation
 from ..wording import listed, named
 from .findings import CHOSEN, draw_examples, how_it_works, map_section
 from .page import Section

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable
 
-from ..graphs.data.labels import PARTS
+from ..data.networks.labels import PARTS
 from .run import Run, list_runs
 
 

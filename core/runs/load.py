@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..learning.trained import Trained
-from ..models import Explainer, Problem
+from ..models.registry import Explainer, Problem
 from ..preparation import Prepared
 from ..workspace.storage import reading, reason_of
 from .run import Run

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from ..analysis.results import Results, check_results
 from ..errors import InputError, Unreadable
-from ..models import MODELS, Model
+from ..models.registry import MODELS, Model
 from ..recipes.recipe import Recipe, check_recipe, later_options
 from ..tables.notes import Notes
 from ..wording import shortened, tag
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
 
-    from .answers import Files, Only
+    from .predicting import Files, Only
 
 TITLE_LENGTH = 40  # in a label, so that a list has room for the model and the time
 # The second adds files, so a run of the first is read as it is.
@@ -235,7 +235,7 @@ class Run:
         options: Mapping[str, object] | None = None,
     ) -> "pd.DataFrame":
         """The table of the `predict` command. Its `attrs` say what the files brought."""
-        from .answers import predict
+        from .predicting import predict
 
         return predict(
             self, files, count, only, category, new_only, options=later_options(options or {})
@@ -244,7 +244,7 @@ class Run:
     @property
     def embeddings(self) -> "pd.DataFrame":
         """A row for each item or node, by its id."""
-        from .answers import embeddings
+        from .predicting import embeddings
 
         return embeddings(self)
 

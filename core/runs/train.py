@@ -22,7 +22,7 @@ from .run import Run
 if TYPE_CHECKING:
     from ..learning.checkpoint import Checkpoint
     from ..learning.loop import Fit, Hooks
-    from ..learning.task import Outcome, Refittable, Task
+    from ..learning.trainable import Outcome, Refittable, Task
 
 SECONDS_BETWEEN_REPORTS = 2.0
 OnEpoch = Callable[[dict[str, Any]], None]

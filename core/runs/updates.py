@@ -12,10 +12,10 @@ from ..recipes.recipe import Origin, Recipe
 from ..tables.files import expand, read_bytes
 from ..workspace.datasets import Dataset, find_dataset
 from ..workspace.later_batches import free_names, store_batch
-from .answers import growth_of, predictor
 from .create import check_vacant, create_run
 from .identity import digest
 from .load import stored_problem
+from .predicting import growth_of, predictor
 from .run import Run, Update, list_runs
 
 

@@ -10,8 +10,8 @@ import pandas as pd
 from ..analysis.intervals import interval, mean_score, resampled, score_of
 from ..analysis.results import Results
 from ..errors import InputError
-from ..graphs.evaluation.metrics import macro_f1
 from ..runs.run import Run
+from ..tasks.classification.metrics import macro_f1
 from ..wording import distinct, tag
 
 MOST_COMPARED = 10

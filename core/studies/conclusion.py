@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from ..narration import search as narration
 from ..runs.run import Run
+from ..views.sentences import search as narration
 from .comparison import measured_against
 from .search import point_of
 from .study import Study

@@ -8,8 +8,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from ..graphs.data.network import Network, with_whole_names
-from ..graphs.data.prepare import UnknownType
+from ..data.networks.network import Network, with_whole_names
+from ..data.networks.prepare import UnknownType
 from ..preparation import Prepared, prepare
 from ..recipes.data import GraphData
 from ..recipes.recipe import Recipe, check_recipe

@@ -3,7 +3,7 @@ import pytest
 
 from core.analysis import intervals
 from core.analysis.intervals import compare, interval, mean_score, tally_table
-from core.graphs.evaluation import metrics
+from core.tasks.classification import metrics
 
 
 def tally_of(values):

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 
 from core.analysis.projection import Embedded, Projection, marked_row
-from core.figures.maps import clearest, named_regions
+from core.views.figures.maps import clearest, named_regions
 
 rng = np.random.default_rng(0)
 CORNERS = rng.integers(3, size=900)

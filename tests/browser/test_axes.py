@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from plotly.offline import get_plotlyjs
 
-from core.figures import attention, results
+from core.views.figures import attention, results
 from pages.widgets.shared.routes import read_assets
 from tests.browser.driving import browsing
 

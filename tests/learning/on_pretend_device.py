@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from core.graphs.similarity import semsim
+from core.data.networks.similarity import semsim
 from core.learning.loop import Hooks, refit
 from core.recipes.recipe import with_overrides
-from core.sequences.evaluation import ranking
+from core.tasks.next_item import ranking
 from tests.helpers import graph_recipe, habits, link_recipe, sequence_recipe, task_for, trained
 from tests.pretend_device import DEVICE, TRAFFIC
 

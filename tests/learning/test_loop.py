@@ -11,7 +11,7 @@ from core.learning.checkpoint import Checkpoint
 from core.learning.dropout import Dropout
 from core.learning.loop import Hooks, fit
 from core.learning.optimiser import Adam
-from core.learning.task import Validation
+from core.learning.trainable import Validation
 from core.recipes.settings import GraphSettings
 from tests.helpers import ROOT, graph_recipe, sequence_recipe, task_for
 

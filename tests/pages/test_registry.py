@@ -5,7 +5,7 @@ import io
 import pytest
 
 import core
-from core.models import MODELS, Model
+from core.models.registry import MODELS, Model
 from core.preparation import prepare
 from core.recipes.recipe import RECIPES, SequenceRecipe, check_recipe
 from core.report.reports import report

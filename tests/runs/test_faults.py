@@ -16,11 +16,11 @@ from filelock import FileLock
 import core
 from core import InputError
 from core.learning import loop
+from core.models.sasrec.training import SequenceTask
 from core.preparation import prepare
 from core.runs.create import create_run
 from core.runs.run import list_runs
 from core.runs.train import claim_run, train_run
-from core.sequences.sasrec.task import SequenceTask
 from core.studies.runner import claim_study
 from core.studies.study import plan_study
 from core.workspace.datasets import store_dataset

@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 
 import core
+from core.data.histories.growth import grow
+from core.models.sasrec import predictions as answers
+from core.models.sasrec import scorer
 from core.preparation import prepare
 from core.recipes.recipe import check_recipe
-from core.runs.answers import ids_in_file
 from core.runs.load import explainer, stored_problem
-from core.sequences.data.growth import grow
-from core.sequences.sasrec import answers, scorer
+from core.runs.predicting import ids_in_file
 from core.tables.notes import Notes
 from tests.helpers import answer, cycles, from_recipe, sequence_recipe, with_brands, write
 

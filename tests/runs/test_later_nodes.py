@@ -8,10 +8,10 @@ import pytest
 from scipy.special import softmax
 
 import core
-from core.graphs.evaluation.calibration import Calibration, reliability
 from core.recipes.recipe import check_recipe
-from core.runs.answers import growth_of, with_files
 from core.runs.load import explainer, stored_problem
+from core.runs.predicting import growth_of, with_files
+from core.tasks.classification.calibration import Calibration, reliability
 from tests.helpers import answer, graph_recipe, planted_recipe, write
 
 NEW = "id,club,street,text\nann,redclub,3,redword unheard w1\nbob,blueclub,99,blueword\ncy,,,\n"

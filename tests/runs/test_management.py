@@ -9,7 +9,6 @@ import pytest
 import core
 from core import InputError
 from core.jobs import queue
-from core.narration.comparisons import about_comparison
 from core.preparation import prepare
 from core.runs.archive import export_run, import_run
 from core.runs.create import create_run
@@ -17,6 +16,7 @@ from core.runs.load import prepared_from, stored_problem
 from core.runs.management import delete_run, projector_files, rename_run
 from core.runs.run import list_runs
 from core.studies.comparison import compare_runs
+from core.views.sentences.comparisons import about_comparison
 from core.workspace.datasets import store_dataset
 from core.workspace.storage import workspace
 from core.workspace.trash import empty_trash

@@ -13,13 +13,13 @@ from core import InputError
 from core.jobs import queue
 from core.learning.devices import likely_device
 from core.learning.scoring import report_scored
-from core.narration.sentences import about_scoring
 from core.preparation import prepare
 from core.runs import train
 from core.runs.create import create_run
 from core.runs.load import stored_problem, stored_weights
 from core.runs.run import list_runs
 from core.runs.train import claim_run
+from core.views.sentences.sentences import about_scoring
 from core.workspace.storage import workspace
 from tests.helpers import CPU, ROOT, answer, graph_recipe, sequence_recipe, wait_for
 

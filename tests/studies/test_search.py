@@ -8,8 +8,7 @@ import pytest
 
 import core
 from core import InputError
-from core.models import MODELS, Model
-from core.narration.search import about_gain
+from core.models.registry import MODELS, Model
 from core.preparation import prepare
 from core.recipes.recipe import RECIPES, SequenceRecipe, check_recipe
 from core.report.reports import report
@@ -19,6 +18,7 @@ from core.studies.conclusion import conclude
 from core.studies.proposals import propose
 from core.studies.search import plan_search
 from core.studies.space import FIXED, search_space
+from core.views.sentences.search import about_gain
 from tests.helpers import answer, graph_recipe, sequence_recipe
 from tests.studies.carrying import carried_out, train_here, without_workers
 

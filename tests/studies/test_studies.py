@@ -12,7 +12,6 @@ import pytest
 import core
 from core import InputError
 from core.jobs import cluster
-from core.narration.comparisons import about_study
 from core.preparation import prepare
 from core.recipes.settings import GraphSettings
 from core.runs.run import list_runs
@@ -20,6 +19,7 @@ from core.studies.runner import claim_study, run_study, start_study
 from core.studies.study import plan_study
 from core.studies.summary import summarise_study
 from core.studies.variants import parse_grid
+from core.views.sentences.comparisons import about_study
 from tests.helpers import ROOT, answer, free_port, graph_recipe, sequence_recipe, wait_for
 
 

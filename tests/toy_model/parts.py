@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import torch
 
-from core.learning.task import Outcome, Validation
-from core.sequences.evaluation.outcome import METRIC, evaluate, validate_baselines
-from core.sequences.evaluation.problem import SequenceProblem, hold_out
-from core.sequences.evaluation.ranking import rank
+from core.learning.trainable import Outcome, Validation
+from core.tasks.next_item.outcome import METRIC, evaluate, validate_baselines
+from core.tasks.next_item.problem import SequenceProblem, hold_out
+from core.tasks.next_item.ranking import rank
 
 load_problem = SequenceProblem.from_tables
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.graphs.data.network import Network
+from core.data.networks.network import Network
 from core.recipes.data import ROW, GraphTable
 from core.tables.guessing.columns import first_parts
 from core.tables.guessing.graph import guess_entries

@@ -6,10 +6,10 @@ from typing import Any
 
 import streamlit as st
 
+from core.data.networks.network import Network
+from core.data.networks.relations import find_question, named_relations
 from core.errors import InputError
-from core.graphs.data.network import Network
-from core.graphs.data.relations import find_question, named_relations
-from core.models import HAEGNN, PATHS
+from core.models.registry import HAEGNN, PATHS
 from core.recipes.data import GraphTable
 from core.recipes.settings import PathSettings
 from core.wording import counted, distinct, plural

@@ -6,15 +6,15 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.figures import networks
-from core.figures.results import count_bars
-from core.figures.style import colours
-from core.graphs.data import profile as graphs
-from core.graphs.data.network import Network
-from core.models import HISTORIES, DataKind
+from core.data.histories import profile as sequences
+from core.data.histories.histories import Histories
+from core.data.networks import profile as graphs
+from core.data.networks.network import Network
+from core.models.registry import HISTORIES, DataKind
 from core.recipes.recipe import NetworkRecipe, SequenceRecipe
-from core.sequences.data import profile as sequences
-from core.sequences.data.histories import Histories
+from core.views.figures import networks
+from core.views.figures.results import count_bars
+from core.views.figures.style import colours
 from core.wording import counted, named, plural, shortened
 
 from ..shared.components import chart, network

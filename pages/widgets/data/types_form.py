@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from core.graphs.data.labels import find_target
-from core.graphs.data.network import Network
+from core.data.networks.labels import find_target
+from core.data.networks.network import Network
 from core.recipes.data import TypeOptions
 from core.recipes.settings import GraphSettings
 from core.tables.files import suffix_of

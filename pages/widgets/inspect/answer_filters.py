@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.errors import InputError
 from core.learning.answering import Wishes
-from core.models import HISTORIES, Predictor
+from core.models.registry import HISTORIES, Predictor
 from core.runs.only import ids_in_file
 from core.runs.run import Run
 from core.tables.notes import Notes

@@ -9,7 +9,7 @@ import zlib
 from dataclasses import dataclass
 from itertools import takewhile
 
-from core.sequences.data.histories import Histories
+from core.data.histories.histories import Histories
 
 from ..shared import selection
 

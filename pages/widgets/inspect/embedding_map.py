@@ -8,11 +8,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.analysis.projection import Embedded, Projection, marked_row, nearest
-from core.figures.colourings import Colouring, colouring, columns_to_colour_by
-from core.figures.embeddings import group_colours, placed, point_cloud
-from core.figures.maps import clearest, named_regions, with_places
-from core.narration.insights import about_map, about_regions
 from core.runs.run import Run
+from core.views.figures.colourings import Colouring, colouring, columns_to_colour_by
+from core.views.figures.embeddings import group_colours, placed, point_cloud
+from core.views.figures.maps import clearest, named_regions, with_places
+from core.views.sentences.insights import about_map, about_regions
 from core.wording import counted, named
 from core.workspace.presenting import is_presenting
 

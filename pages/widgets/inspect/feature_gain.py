@@ -4,11 +4,11 @@ import pandas as pd
 import streamlit as st
 
 from core.analysis.results import ALONE, WITHOUT_FEATURES
-from core.figures.results import breakdown_table, grouped_bars
 from core.jobs.queue import start
-from core.narration.blending import about_features, rows_of
 from core.runs.load import prepared_from
 from core.runs.run import Run, list_runs
+from core.views.figures.results import breakdown_table, grouped_bars
+from core.views.sentences.blending import about_features, rows_of
 from core.workspace.presenting import is_presenting
 
 from ..shared import selection

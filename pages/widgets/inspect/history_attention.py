@@ -7,12 +7,12 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.figures import attention as figures
-from core.narration import insights
-from core.narration.glossary import TERMS
+from core.models.sasrec.explanations import SequenceExplainer
+from core.models.sasrec.patterns import Patterns, patterns, position_similarities
 from core.runs.run import Run
-from core.sequences.sasrec.explanations import SequenceExplainer
-from core.sequences.sasrec.patterns import Patterns, patterns, position_similarities
+from core.views.figures import attention as figures
+from core.views.sentences import insights
+from core.views.sentences.glossary import TERMS
 
 from ..shared import selection
 from ..shared.components import chart

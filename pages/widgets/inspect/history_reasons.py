@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core.figures.reasons import waterfall
-from core.narration import reasons as words
+from core.models.sasrec.explanations import SequenceExplainer
 from core.runs.run import Run
-from core.sequences.sasrec.explanations import SequenceExplainer
+from core.views.figures.reasons import waterfall
+from core.views.sentences import reasons as words
 from core.wording import distinct, named, shortened
 
 from ..shared import selection

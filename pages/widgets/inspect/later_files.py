@@ -8,8 +8,8 @@ import streamlit as st
 
 from core.errors import InputError, Outdated
 from core.fixes import Fix
-from core.models import Predictor
-from core.runs.answers import with_files
+from core.models.registry import Predictor
+from core.runs.predicting import with_files
 from core.runs.run import Run
 from core.tables.changes import Changes
 from core.tables.notes import Notes

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from core.narration.glossary import TERMS
-from core.narration.insights import about_even_attention
+from core.views.sentences.glossary import TERMS
+from core.views.sentences.insights import about_even_attention
 
 from ..shared.pickers import option
 from ..shared.text import go_button

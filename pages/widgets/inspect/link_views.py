@@ -4,13 +4,13 @@ import pandas as pd
 import streamlit as st
 
 from core.analysis.results import LinkResults
-from core.figures.links import reason_bars, weight_bars, weight_table
-from core.figures.networks import MOST_STACKED, instance_drawing
-from core.graphs.paths.answers import PathExplainer, Reasons
-from core.graphs.paths.problem import PathProblem
-from core.narration import links
-from core.narration.glossary import METRICS, TERMS
+from core.models.paths.explanations import PathExplainer, Reasons
+from core.models.paths.problem import PathProblem
+from core.models.paths.views import sentences as links
+from core.models.paths.views.figures import reason_bars, weight_bars, weight_table
 from core.runs.run import Run
+from core.views.figures.networks import MOST_STACKED, instance_drawing
+from core.views.sentences.glossary import METRICS, TERMS
 from core.wording import named, plural
 
 from ..shared.components import chart, csv_button, network, table_height

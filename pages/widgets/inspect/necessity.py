@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from core.narration.structures import about_necessity
 from core.runs.run import Run
 from core.studies.necessity import SEEDS, drops, necessity_study, plan_necessity
 from core.studies.runner import start_study
 from core.studies.study import Study
+from core.views.sentences.structures import about_necessity
 from core.workspace.presenting import is_presenting
 
 from ..shared import selection

@@ -5,17 +5,17 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.figures import networks
-from core.figures.attention import flow_heatmap, head_heatmap
-from core.figures.style import MUTED, class_colours
-from core.graphs.haegnn.explanations import SAMPLED_NODES, GraphExplainer
-from core.graphs.haegnn.reach import reach
-from core.graphs.structures.description import in_words
-from core.graphs.structures.parsing import parse_structure
-from core.narration import insights
-from core.narration.glossary import TERMS
-from core.narration.structures import TAKING_OUT
+from core.data.networks.structures.description import in_words
+from core.data.networks.structures.parsing import parse_structure
+from core.models.haegnn.explanations import SAMPLED_NODES, GraphExplainer
+from core.models.haegnn.reach import reach
 from core.runs.run import Run
+from core.views.figures import networks
+from core.views.figures.attention import flow_heatmap, head_heatmap
+from core.views.figures.style import MUTED, class_colours
+from core.views.sentences import insights
+from core.views.sentences.glossary import TERMS
+from core.views.sentences.structures import TAKING_OUT
 
 from ..shared.components import chart, csv_button
 from ..shared.pickers import option, pick, rows_to_open, switch

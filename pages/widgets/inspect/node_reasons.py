@@ -5,15 +5,15 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.figures import networks
-from core.figures.reasons import waterfall
-from core.figures.style import class_colours
-from core.graphs.haegnn.explanations import GraphExplainer
-from core.graphs.haegnn.reasons import Reasons
-from core.narration import reasons as words
-from core.narration.insights import about_prediction
-from core.narration.structures import meanings
+from core.models.haegnn.explanations import GraphExplainer
+from core.models.haegnn.reasons import Reasons
 from core.runs.run import Run
+from core.views.figures import networks
+from core.views.figures.reasons import waterfall
+from core.views.figures.style import class_colours
+from core.views.sentences import reasons as words
+from core.views.sentences.insights import about_prediction
+from core.views.sentences.structures import meanings
 from core.wording import decimals_for, distinct, named, plural, shortened
 
 from ..shared import selection

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from core.figures.drawing import Drawing
-from core.figures.style import MUTED
+from core.views.figures.drawing import Drawing
+from core.views.figures.style import MUTED
 from core.wording import named
 
 from ..shared import selection

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import streamlit as st
 
 from core.errors import Unreadable
-from core.models import Explainer, Problem
-from core.narration.glossary import UNTRAINED
-from core.narration.updates import REFITTED, TESTED
+from core.models.registry import Explainer, Problem
 from core.runs.run import Run, find_run, list_runs
+from core.views.sentences.glossary import UNTRAINED
+from core.views.sentences.updates import REFITTED, TESTED
 from core.wording import named
 from core.workspace.presenting import is_presenting
 

@@ -6,7 +6,7 @@ import streamlit as st
 from core.analysis.projection import Projection, principal_components
 from core.jobs import projections
 from core.jobs.projections import Job, Method
-from core.narration.glossary import TERMS
+from core.views.sentences.glossary import TERMS
 
 from ..shared import selection
 from ..shared.pickers import option

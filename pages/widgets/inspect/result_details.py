@@ -8,7 +8,9 @@ import pandas as pd
 import streamlit as st
 
 from core.analysis.results import ClassificationResults, EmbeddingResults, NextItemResults, Results
-from core.figures.results import (
+from core.runs.load import explainer
+from core.runs.run import Run, Update
+from core.views.figures.results import (
     axis_title,
     basket_table,
     breakdown_table,
@@ -17,11 +19,9 @@ from core.figures.results import (
     signal_bars,
     signal_table,
 )
-from core.narration.blending import HOW_MEASURED, about_baskets, about_blend, signal_meanings
-from core.narration.glossary import about_metric, method_names
-from core.narration.updates import about_hindsight, about_reliability, hindsight_table
-from core.runs.load import explainer
-from core.runs.run import Run, Update
+from core.views.sentences.blending import HOW_MEASURED, about_baskets, about_blend, signal_meanings
+from core.views.sentences.glossary import about_metric, method_names
+from core.views.sentences.updates import about_hindsight, about_reliability, hindsight_table
 from core.wording import counted, listed, named
 
 from ..shared import selection

@@ -1,7 +1,7 @@
 """The switch between a blend and its model alone."""
 
-from core.narration.glossary import TERMS
-from core.sequences.sasrec.explanations import SequenceExplainer
+from core.models.sasrec.explanations import SequenceExplainer
+from core.views.sentences.glossary import TERMS
 
 from ..shared.pickers import option
 

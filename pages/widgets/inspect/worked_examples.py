@@ -6,15 +6,15 @@ from collections.abc import Callable
 import numpy as np
 import streamlit as st
 
-from core.graphs.haegnn.explanations import GraphExplainer
-from core.graphs.paths.answers import PathExplainer
-from core.narration.glossary import TERMS
+from core.models.haegnn.explanations import GraphExplainer
+from core.models.haegnn.views.steps.walk import graph_steps
+from core.models.paths.explanations import PathExplainer
+from core.models.paths.views.steps import link_steps
+from core.models.sasrec.explanations import SequenceExplainer
+from core.models.sasrec.views.steps import MOST_ITEMS, USUAL_ITEMS, sequence_steps
 from core.runs.run import Run
-from core.sequences.sasrec.explanations import SequenceExplainer
-from core.walkthroughs.haegnn import graph_steps
-from core.walkthroughs.paths import link_steps
-from core.walkthroughs.sasrec import MOST_ITEMS, USUAL_ITEMS, sequence_steps
-from core.walkthroughs.steps import Step, as_content
+from core.views.sentences.glossary import TERMS
+from core.views.walkthroughs.steps import Step, as_content
 from core.wording import counted, named
 
 from ..shared.components import walkthrough

@@ -3,10 +3,10 @@
 import pandas as pd
 import streamlit as st
 
-from core.figures import comparisons
-from core.narration.comparisons import INTERVALS, about_comparison
 from core.runs.run import Run
 from core.studies.comparison import MOST_COMPARED, Comparison, compare_runs
+from core.views.figures import comparisons
+from core.views.sentences.comparisons import INTERVALS, about_comparison
 from core.wording import distinct, named
 
 from ..inspect.opened_run import identity

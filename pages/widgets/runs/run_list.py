@@ -6,7 +6,6 @@ import pandas as pd
 import streamlit as st
 
 from core.jobs.queue import start
-from core.narration.glossary import METRICS
 from core.preparation import Prepared
 from core.recipes.recipe import NetworkRecipe
 from core.runs.archive import export_run
@@ -14,6 +13,7 @@ from core.runs.load import explainer, prepared_from, stored_problem
 from core.runs.management import delete_run, projector_files, rename_run
 from core.runs.run import Run
 from core.tables.spreadsheets import guarded
+from core.views.sentences.glossary import METRICS
 from core.wording import tag
 
 from ..shared import notices, selection

@@ -4,8 +4,6 @@ from typing import Any
 
 import streamlit as st
 
-from core.figures.comparisons import study_plot
-from core.narration.search import CHOICE
 from core.runs.load import prepared_from
 from core.runs.run import Run
 from core.studies.conclusion import Conclusion, tried
@@ -13,6 +11,8 @@ from core.studies.runner import start_study
 from core.studies.search import USUAL_RUNS, plan_search
 from core.studies.study import Study
 from core.studies.summary import main_metric, summarise_study
+from core.views.figures.comparisons import study_plot
+from core.views.sentences.search import CHOICE
 
 from ..shared import selection
 from ..shared.components import chart

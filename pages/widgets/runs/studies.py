@@ -8,9 +8,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from core.figures import comparisons
 from core.jobs.cluster import WAITING
-from core.narration.comparisons import SPREAD, about_study
 from core.recipes.settings import fields_of
 from core.runs.load import prepared_from
 from core.runs.run import Run
@@ -20,6 +18,8 @@ from core.studies.search import USUAL_RUNS
 from core.studies.study import Study, list_studies, plan_study
 from core.studies.summary import main_metric, summarise_study
 from core.studies.variants import MOST_RUNS
+from core.views.figures import comparisons
+from core.views.sentences.comparisons import SPREAD, about_study
 
 from ..shared import selection
 from ..shared.components import chart

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
     import plotly.graph_objects as go
 
-    from core.figures.drawing import Drawing
+    from core.views.figures.drawing import Drawing
 
 SCRIPTS = {
     "chart": ["draw.js"],

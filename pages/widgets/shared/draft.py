@@ -9,9 +9,9 @@ from typing import Any
 
 import streamlit as st
 
+from core.data.networks.network import Network
 from core.errors import InputError
-from core.graphs.data.network import Network
-from core.models import MODELS, DataKind
+from core.models.registry import MODELS, DataKind
 from core.preparation import Prepared, define_problem
 from core.recipes.data import Files, ReadOptions
 from core.recipes.recipe import Recipe, check_recipe, put, value_at

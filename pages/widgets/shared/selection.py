@@ -5,7 +5,7 @@ from contextlib import suppress
 import streamlit as st
 
 from core.errors import Unreadable
-from core.models import MODELS, Model
+from core.models.registry import MODELS, Model
 from core.runs.run import Run, find_run, list_runs
 from core.workspace.datasets import Dataset, list_datasets
 from core.workspace.presenting import is_presenting

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
+from core.data.networks.network import Network
+from core.data.networks.profile import relation_table, type_table
+from core.data.networks.structures.sketch import Offer, Sketch, offers
 from core.errors import InputError
-from core.figures import networks
-from core.graphs.data.network import Network
-from core.graphs.data.profile import relation_table, type_table
-from core.graphs.structures.sketch import Offer, Sketch, offers
+from core.views.figures import networks
 from core.wording import one
 
 from ..shared import selection

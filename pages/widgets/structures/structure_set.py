@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.narration.links import REPEATS, about_worth
+from core.models.paths.views.sentences import REPEATS, about_worth
 from core.recipes.settings import MOST_STRUCTURES
 from core.wording import named
 

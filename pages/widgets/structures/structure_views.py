@@ -7,20 +7,20 @@ from typing import Any
 import streamlit as st
 
 from core.analysis.results import GraphResults, LinkResults
-from core.figures import networks
-from core.graphs.data.network import Network
-from core.graphs.similarity.instances import instances
-from core.graphs.similarity.semsim import Similarity
-from core.graphs.structures.description import as_a_way, in_words
-from core.graphs.structures.parsing import parse_path
-from core.graphs.structures.structure import Structure
-from core.graphs.suggestions.appraisal import measure_pair, most_alike
-from core.narration.glossary import METRICS, TERMS
-from core.narration.links import LOWER_THAN_A_TEST, REPEATS, about_worth
-from core.narration.structures import meanings
+from core.data.networks.network import Network
+from core.data.networks.similarity.instances import instances
+from core.data.networks.similarity.semsim import Similarity
+from core.data.networks.structures.description import as_a_way, in_words
+from core.data.networks.structures.parsing import parse_path
+from core.data.networks.structures.structure import Structure
+from core.models.haegnn.suggestions.appraisal import measure_pair, most_alike
+from core.models.paths.views.sentences import LOWER_THAN_A_TEST, REPEATS, about_worth
 from core.runs.run import Run
-from core.walkthroughs.counting import Counting
-from core.walkthroughs.steps import as_content
+from core.views.figures import networks
+from core.views.sentences.glossary import METRICS, TERMS
+from core.views.sentences.structures import meanings
+from core.views.walkthroughs.counting import Counting
+from core.views.walkthroughs.steps import as_content
 
 from ..shared.components import network, table_height, walkthrough
 from ..shared.pickers import pick

@@ -7,16 +7,16 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from core.data.networks.network import Network
+from core.data.networks.similarity.semsim import Similarity, check_before_building
+from core.data.networks.structures.parsing import parse_structure
+from core.data.networks.structures.structure import Structure
 from core.errors import InputError
-from core.graphs.data.network import Network
-from core.graphs.paths import suggestions as link_suggestions
-from core.graphs.paths.counting import PathCounter
-from core.graphs.paths.problem import parse_beside, split_links
-from core.graphs.similarity.semsim import Similarity, check_before_building
-from core.graphs.structures.parsing import parse_structure
-from core.graphs.structures.structure import Structure
-from core.graphs.suggestions.appraisal import Testbed, appraise, testbed_of
-from core.graphs.suggestions.ranking import suggest
+from core.models.haegnn.suggestions.appraisal import Testbed, appraise, testbed_of
+from core.models.haegnn.suggestions.ranking import suggest
+from core.models.paths import suggestions as link_suggestions
+from core.models.paths.counting import PathCounter
+from core.models.paths.problem import parse_beside, split_links
 from core.recipes.recipe import NetworkRecipe, PathRecipe
 
 from ..shared.advice import ask

@@ -4,13 +4,13 @@ from typing import Literal
 
 import streamlit as st
 
-from core.figures.training import learning_curves, structure_curves
 from core.jobs import queue
-from core.narration.longer import about_more_to_gain
-from core.narration.sentences import about_progress, about_scoring, verdict
 from core.recipes.recipe import GraphRecipe
 from core.runs.longer import can_go_on, find_longer, more_epochs
 from core.runs.run import Run
+from core.views.figures.training import learning_curves, structure_curves
+from core.views.sentences.longer import about_more_to_gain
+from core.views.sentences.sentences import about_progress, about_scoring, verdict
 from core.wording import tag
 from core.workspace.presenting import is_presenting
 from core.workspace.storage import is_nearly_full

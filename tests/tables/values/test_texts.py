@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.features import encoding
+from core.data.features import encoding
 from tests.helpers import from_files, from_recipe, history
 
 

@@ -1,0 +1,1 @@
+"""Tables prepared as histories or as a network."""

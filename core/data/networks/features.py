@@ -1,0 +1,71 @@
+"""What describes a target node to a model: its own columns, and bags of what it reaches."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ..features import encoding
+from .network import Network
+
+# What a node reaches: the type, how ("" where the type says it all), and the counts.
+Reached = tuple[str, str, sparse.csr_array]
+
+
+@dataclass(frozen=True)
+class Features:
+    network: Network
+    target: str
+    bags: Sequence[Sequence[Reached]]  # each is scaled to length 1 by itself
+    # Those of the network that a model was trained on, if this one has grown out of it.
+    trained: "Features | None" = None
+
+    @cached_property
+    def matrix(self) -> sparse.csr_array:
+        own = [self.network.features[self.target]] if self.target in self.network.features else []
+        weights = (self.trained or self)._weights
+        blocks = [*own, *map(encoding.bag, self._counts, weights)]
+        joined = sparse.hstack(blocks, format="csr", dtype=np.float32)
+        joined.indices = joined.indices.astype(np.int32)
+        joined.indptr = joined.indptr.astype(np.int32)
+        return joined
+
+    @cached_property
+    def names(self) -> pd.Series:
+        return (
+            self.trained.names
+            if self.trained
+            else pd.concat(list(self._names()), ignore_index=True)
+        )
+
+    @property
+    def _counts(self) -> Iterator[sparse.csr_array]:
+        """The model has no weight for a node that came later."""
+        size = (self.trained or self).network.size
+        for bag in self.bags:
+            yield sparse.hstack([counts[:, : size(kind)] for kind, _, counts in bag], format="csr")
+
+    @cached_property
+    def _weights(self) -> list[np.ndarray]:
+        return [encoding.bag_weights(counts) for counts in self._counts]
+
+    def _names(self) -> Iterator[pd.Series]:
+        network = self.network
+        if self.target in network.features:
+            unnamed = (f"column {n + 1}" for n in range(network.features[self.target].shape[1]))
+            yield pd.Series(network.feature_names.get(self.target) or list(unnamed), dtype="str")
+        for bag, weights in zip(self.bags, self._weights, strict=True):
+            names = (
+                f"the {kind} '" + network.nodes[kind]["name"] + f"'{how}" for kind, how, _ in bag
+            )
+            yield pd.concat(names)[weights > 0]
+
+
+def linked_nodes(network: Network, target: str) -> list[Reached]:
+    return [
+        (kind, f" (by '{relation.name}')" * (len(network.between(target, kind)) > 1), links)
+        for relation, kind, links in network.links_from(target)
+    ]

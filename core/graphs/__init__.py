@@ -1,1 +1,0 @@
-"""Heterogeneous networks, their structures, and HAEGNN."""

@@ -1,1 +1,0 @@
-"""Metrics, baselines and held-out pairs, for any model of a network."""

@@ -1,0 +1,1 @@
+"""The models. Each has its network, its training, its reasons and its views."""

@@ -1,0 +1,218 @@
+"""What a trained HAEGNN attends to."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+
+from ...analysis.projection import sampled_rows
+from ...analysis.results import GraphResults, StructureResults
+from ...data.networks.growth import Growth
+from ...data.networks.similarity.neighbours import Neighbours
+from ...learning.answering import Wishes
+from ...learning.trained import Trained
+from ...tables.changes import Changes
+from .inference import CPU, Inference
+from .network import CAL
+from .predictions import for_nodes, hindsight, run_on
+from .problem import GraphProblem
+from .training import GraphTask
+from .why import Why
+
+ITSELF = "itself"
+SAMPLED_NODES = 1000
+MOST_REASONS = 10
+
+
+class GraphExplainer:
+    def __init__(self, problem: GraphProblem, trained: Trained) -> None:
+        self.problem, self.trained = problem, trained
+        self.inference = inference = Inference(problem, trained)
+        self.tables = inference.tables
+        if not trained.is_as_tested:
+            self.tables.pop("without", None)
+            self.tables["predictions"] = inference.predictions()
+        self.predictions = problem.predictions(self.tables)
+        self.classes, self.why = problem.classes(self.tables), Why(inference)
+        layers = enumerate(inference.model.layers)
+        self.layers = {place: layer for place, layer in layers if isinstance(layer, CAL)}
+        self.class_attention = cache(self._class_attention)
+
+    @property
+    def neighbours(self) -> Neighbours:
+        return self.inference.neighbours
+
+    def output(self, layer: int) -> np.ndarray:
+        return self.inference.output(layer).numpy()
+
+    def input(self, layer: int) -> np.ndarray:
+        return self.inference.input(layer).numpy()
+
+    @cached_property
+    def attention_changes(self) -> float | None:
+        stored = self.trained.results.attention_changes
+        return self.inference.attention_changes() if stored is None else stored
+
+    @cached_property
+    def structures(self) -> list[StructureResults]:
+        """With their verdicts, which the first runs did not store."""
+        results = self.trained.results
+        assert isinstance(results, GraphResults)
+        if results.has_verdicts:
+            return results.structures
+        task = GraphTask(self.problem, CPU)
+        task.module.eval().requires_grad_(False).load_state_dict(self.trained.weights)
+        return [
+            one.model_copy(update=judged.as_dict() | {"sentence": sentence})
+            for one, judged, sentence in zip(
+                results.structures, task.judgements(), self.problem.sentences.values(), strict=True
+            )
+        ]
+
+    @cached_property
+    def telling_node(self) -> int:
+        """One that was tested and is right, and that more structures connect than most."""
+        table = self.predictions
+        degrees = np.sum([one.connected for one in self.problem.similarities], axis=0)
+        wishes = [table["evidence"].to_numpy(), degrees > 0]
+        if self.problem.task == "classification":
+            wishes.append((table["part"] == "test").to_numpy())
+            wishes.append((table["label"] == table["prediction"]).to_numpy())
+        rows = np.arange(len(table))
+        for wish in wishes:
+            rows = rows[wish[rows]] if wish[rows].any() else rows
+        return int(rows[np.argsort(degrees[rows], kind="stable")[len(rows) * 3 // 4]])
+
+    @property
+    def example(self) -> tuple[str, np.ndarray]:
+        """A type, and a few of its nodes that are close to each other."""
+        found = (one.handful(self.telling_node) for one in self.problem.similarities)
+        return self.problem.target, max(found, key=len)
+
+    def layer_contribution(self, layer: int) -> float:
+        """The size of what a CAL adds, relative to its output. Near 0, its gate is closed."""
+        if self.layers[layer].gate is None:
+            return 1.0
+        before, after = self.input(layer)[:10_000], self.output(layer)[:10_000]
+        return float(np.linalg.norm(after - before) / (np.linalg.norm(after) + 1e-12))
+
+    def attention(self, node: int, layer: int) -> pd.DataFrame:
+        """A row for each neighbour, most attended first: `attention` is the mean of the heads."""
+        neighbours, heads = self._weights(node, layer)
+        table = self.predictions.take(neighbours)[["id", "name", "prediction"]].assign(
+            attention=heads.mean(axis=0),
+            via=self.connections(node, neighbours),
+            **{f"head {number + 1}": weights for number, weights in enumerate(heads)},
+        )
+        return table.sort_values("attention", ascending=False, kind="stable")
+
+    def connections(self, node: int, others: np.ndarray) -> list[str]:
+        """For each of the others, the structures that link the node to it."""
+        linked = {
+            s.text: s.counts.pairs(np.full(len(others), node), others) > 0
+            for s in self.problem.similarities
+        }
+        return [
+            ITSELF if other == node else ", ".join(t for t, on in linked.items() if on[place])
+            for place, other in enumerate(others)
+        ]
+
+    def structures_between(self, node: int, other: int) -> list[str]:
+        pair = np.array([node]), np.array([other])
+        return [s.text for s in self.problem.similarities if s.counts.pairs(*pair)[0] > 0]
+
+    def without_each_structure(self, node: int) -> pd.DataFrame:
+        """The node's prediction, and the confidence lost, with each structure taken out."""
+        if "without" not in self.tables:
+            return pd.DataFrame(columns=["structure", "prediction", "confidence lost"])
+        rows = self.tables["without"].iloc[node :: len(self.predictions)]
+        rows = rows.assign(structure=self.problem.settings.structures)
+        return rows[["structure", "prediction", "confidence lost"]].reset_index(drop=True)
+
+    def explain(
+        self,
+        node_id: str,
+        against: str | None = None,
+        without: Sequence[str] = (),
+        label: str | None = None,
+    ) -> dict[str, Any]:
+        """What `explain` prints. The neighbours are those of the last CAL, if there is one."""
+        node, *blank = (
+            self.problem.network.find_node(self.problem.target, one) for one in (node_id, *without)
+        )
+        reasons = self.why.of_node(node, against, label)
+        why = reasons.as_dict(MOST_REASONS)
+        if blank:
+            what_if = self.why.what_if(reasons, blank)
+            why |= {"margin_without": what_if.margin, "prediction_without": what_if.prediction}
+        found: dict[str, Any] = {"neighbours": [], "layer_adds": None}
+        if self.layers:
+            neighbours = self.attention(node, last := max(self.layers))
+            listed = neighbours[["id", "name", "attention", "prediction", "via"]].to_dict("records")
+            found = {"neighbours": listed, "layer_adds": self.layer_contribution(last)}
+        ablated = self.without_each_structure(node).rename(columns=lambda c: c.replace(" ", "_"))
+        own = self.predictions.take([node]).to_dict("records")[0]
+        return (
+            {str(k): v for k, v in own.items()}
+            | {"why": why, "without": ablated.to_dict("records")}
+            | found
+        )
+
+    def answers(self) -> pd.DataFrame:
+        return self.predictions
+
+    def predict(self, wishes: Wishes) -> pd.DataFrame:
+        return for_nodes(self.inference, self.predictions, wishes)
+
+    def with_later_files(self, growth: Growth) -> tuple["GraphExplainer", Changes]:
+        network, changes = growth.for_answers()
+        problem = self.problem.grown(network)
+        return GraphExplainer(problem, run_on(self.inference, problem)), changes
+
+    def hindsight(self, growth: Growth) -> dict[str, dict[str, float]]:
+        if growth.new_labels.empty:
+            return {}
+        return hindsight(self.with_later_files(growth)[0].inference, growth.new_labels)
+
+    @property
+    def choices(self) -> pd.DataFrame:
+        return self.problem.nodes
+
+    @property
+    def categories(self) -> list[str]:
+        return self.classes
+
+    def check(self) -> None:
+        """Fails if the stored parts do not fit together."""
+        size, layers = len(self.problem.nodes), range(len(self.problem.settings.layers))
+        if {len(self.predictions), *(len(self.output(layer)) for layer in layers)} != {size}:
+            raise ValueError("its results are of other nodes than its data")
+        self.without_each_structure(size - 1)
+        if self.layers:
+            self.attention(size - 1, max(self.layers))
+
+    def _weights(self, node: int, layer: int) -> tuple[np.ndarray, np.ndarray]:
+        neighbours = self.neighbours.of(node)
+        inputs, own = torch.from_numpy(self.input(layer)[neighbours]), (neighbours == node).argmax()
+        return neighbours, self.layers[layer].weights(inputs, int(own)).numpy()
+
+    def _class_attention(self, layer: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Of the attention that one predicted class gives to other nodes, each class's share.
+
+        The second table is what even attention over the same neighbours would give.
+        """
+        names = self.predictions["prediction"]
+        order = pd.Index([*self.classes, *sorted(set(names.unique()) - set(self.classes))])
+        codes, sums = order.get_indexer(pd.Index(names)), np.zeros((2, len(order), len(order)))
+        for node in sampled_rows(len(names), SAMPLED_NODES):
+            neighbours, heads = self._weights(node, layer)
+            for table, given in zip(sums, (heads.mean(axis=0), 1 / len(neighbours)), strict=True):
+                to_others = given * (neighbours != node)
+                table[codes[node]] += np.bincount(codes[neighbours], to_others, len(order))
+        used = order[np.sort(np.argsort(-sums[0].sum(axis=1), kind="stable")[:30])]
+        tables = (pd.DataFrame(table, order, order) for table in sums)
+        learned, even = (one.div(one.sum(axis=1), axis=0).loc[used, used] for one in tables)
+        return learned, even

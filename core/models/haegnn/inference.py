@@ -1,0 +1,162 @@
+"""A trained HAEGNN on the CPU, with the layers' outputs that its run has stored."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from ...analysis.results import ClassificationResults
+from ...data.networks.labels import Labels
+from ...data.networks.similarity.neighbours import Neighbours
+from ...learning.trained import Trained
+from ...tasks.classification.blend.blend import Blend, Vote
+from ...tasks.classification.calibration import Calibration
+from ...tasks.classification.metrics import predict_classes
+from .attention import attention_over
+from .network import HAEGNN, Graph
+from .problem import GraphProblem
+
+CPU = torch.device("cpu")
+
+
+class Inference:
+    """The first layer's W is moved into its input, so that every layer reads dense vectors."""
+
+    def __init__(self, problem: GraphProblem, trained: Trained) -> None:
+        self.problem, self.array, weights = problem, cache(trained.array), trained.weights
+        self.trained, self.tables, settings = trained, dict(trained.tables()), problem.settings
+        self.projection = weights["layers.0.weight"].numpy()
+        sizes = len(self.projection), len(settings.structures), len(weights["classifier.bias"])
+        self.model = HAEGNN(*sizes, settings).eval().requires_grad_(False)
+        self.model.load_state_dict(weights)
+        self.model.get_parameter("layers.0.weight").data = torch.eye(settings.dim)
+        results = trained.results
+        self.threshold = results.threshold if isinstance(results, ClassificationResults) else None
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        return Neighbours.unpacked(self.array("neighbours"))
+
+    @cached_property
+    def graph(self) -> Graph:
+        """Without attention, which only a pass through the whole model needs."""
+        return Graph.of(self.input(0), self.problem.similarities, None, CPU)
+
+    @cached_property
+    def readout(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each class's vector and constant; without labels, each group's centre and 0."""
+        if self.problem.task == "classification":
+            return self.model.classifier.weight.numpy(), self.model.classifier.bias.numpy()
+        if "centres" in self.tables:
+            centres = self.tables["centres"].to_numpy()
+        else:  # the first runs stored none, but k-means puts a centre at its members' mean
+            groups, unit = self.tables["predictions"]["prediction"], _unit(self.embeddings)
+            classes = self.problem.classes(self.tables)
+            centres = _unit(np.stack([unit[groups == name].sum(axis=0) for name in classes]))
+        return centres, np.zeros(len(centres))
+
+    @property
+    def embeddings(self) -> np.ndarray:
+        return self.array("embeddings")
+
+    def output(self, layer: int) -> Tensor:
+        is_last = layer == len(self.model.layers) - 1
+        return torch.from_numpy(self.embeddings if is_last else self.array(f"layer-{layer}"))
+
+    def input(self, layer: int) -> Tensor:
+        return self.output(layer - 1) if layer else self._projected_features
+
+    def lengths(self, embeddings: np.ndarray) -> np.ndarray:
+        """What a score is divided by: without labels, a score is a cosine."""
+        if self.problem.task == "classification":
+            return np.ones((len(embeddings), 1))
+        return np.asarray(np.linalg.norm(embeddings, axis=1, keepdims=True).clip(min=1e-12))
+
+    @cached_property
+    def blend(self) -> Blend | None:
+        if not self.trained.results.blend:
+            return None
+        problem = self.problem
+        return Blend.stored(
+            self.tables["blend"], self.array("linear"), problem.labels, problem.split["train"]
+        )
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        """(nodes, classes): what the run answers by."""
+        return self.scores_from(self.embeddings)
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        """Of a run with labels. The first runs were not calibrated."""
+        if "calibration" in self.tables:
+            return Calibration.from_table(self.tables["calibration"])
+        return Calibration.none(self.scores.shape[1], self.threshold is not None)
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        return self.calibration.probabilities(self.scores)
+
+    def predictions(self) -> pd.DataFrame:
+        """As the table that a test stores."""
+        predicted, top = self.decide(self.scores), self.scores.argmax(axis=1)
+        names = Labels(self.problem.classes(self.tables), predicted).names_of(predicted)
+        likely = self.probabilities if self.problem.task == "classification" else self.scores
+        return self.problem.by_node(names, likely[np.arange(len(top)), top])
+
+    @cached_property
+    def votes(self) -> list[Vote]:
+        logits = self._own_scores(self.embeddings)
+        return list(self.blend.votes(logits, self.problem.similarities)) if self.blend else []
+
+    def scores_from(self, embeddings: np.ndarray, blank: Sequence[int] = ()) -> np.ndarray:
+        scores, problem = self._own_scores(embeddings), self.problem
+        if self.blend is None:
+            return scores
+        return self.blend.scores(scores, problem.features, problem.similarities, blank)
+
+    @property
+    def threshold_score(self) -> float | None:
+        """With several labels a node, the logit from which a label is given."""
+        return self.threshold and float(np.log(self.threshold / (1 - self.threshold)))
+
+    def decide(self, scores: np.ndarray) -> np.ndarray:
+        return predict_classes(scores, self.threshold_score)
+
+    def scores_without(self, blank: list[int]) -> np.ndarray:
+        """Computed anew, with these nodes' features blank and their votes uncast."""
+        features = self.input(0).clone()
+        features[blank] = 0
+        embeddings = self.model.layer_outputs(replace(self._whole_graph, features=features))[-1]
+        return self.scores_from(embeddings.numpy(), blank)
+
+    def attention_changes(self) -> float | None:
+        model = copy.deepcopy(self.model)  # others may be asking this one meanwhile
+        return model.attention_changes(
+            lambda: self.decide(
+                self.scores_from(model.layer_outputs(self._whole_graph)[-1].numpy())
+            )
+        )
+
+    def _own_scores(self, embeddings: np.ndarray) -> np.ndarray:
+        vectors, constants = self.readout
+        return np.asarray(embeddings @ vectors.T / self.lengths(embeddings) + constants)
+
+    @cached_property
+    def _whole_graph(self) -> Graph:
+        if "cal" not in self.problem.settings.layers:
+            return self.graph
+        return replace(self.graph, attention=attention_over(self.neighbours, CPU))
+
+    @cached_property
+    def _projected_features(self) -> Tensor:
+        return torch.from_numpy(np.asarray(self.problem.features @ self.projection, np.float32))
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12))

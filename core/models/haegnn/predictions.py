@@ -1,0 +1,75 @@
+"""Answers for every node, also of a network that has grown since the training."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import torch
+
+from ...errors import InputError, offer
+from ...learning.answering import Wishes
+from ...learning.trained import Trained
+from ...tasks.classification.metrics import f1_scores
+from .inference import CPU, Inference
+from .problem import GraphProblem
+from .training import GraphTask
+
+OWN_COLUMNS = ["id", "name", "prediction", "confidence"]
+
+
+def run_on(inference: Inference, problem: GraphProblem) -> Trained:
+    """What the trained model gives on another problem, as if training had stored it."""
+    trained, task = inference.trained, GraphTask(problem, CPU)
+    task.module.eval().load_state_dict(trained.weights)
+    with torch.no_grad():
+        arrays = task.layer_arrays()
+    tables = {name: table for name, table in inference.tables.items() if name != "without"}
+    if problem.task == "embedding":
+        tables["centres"] = pd.DataFrame(inference.readout[0])
+    return replace(
+        trained,
+        array=lambda name: arrays[name] if name in arrays else trained.array(name),
+        tables=lambda: tables,
+        is_as_tested=False,
+    )
+
+
+def for_nodes(inference: Inference, predictions: pd.DataFrame, wishes: Wishes) -> pd.DataFrame:
+    """A guess without evidence has no confidence, as on the screens."""
+    problem, table = inference.problem, predictions.reindex(columns=OWN_COLUMNS)
+    classes = problem.classes(inference.tables)
+    table["confidence"] = table["confidence"].where(predictions["evidence"])
+    if problem.task == "classification":
+        names = [f"{name} (class)" if name in OWN_COLUMNS else name for name in classes]
+        table = pd.concat([table, pd.DataFrame(inference.probabilities, columns=names)], axis=1)
+    is_wanted = wishes.allows(table)
+    if wishes.new_only:
+        if problem.trained is None:
+            what = "No node is new, since no files were given."
+            raise InputError("--new-only", what, "Give the files with the new nodes.")
+        is_wanted &= np.arange(len(table)) >= len(problem.trained.nodes)
+    if wishes.category is not None:
+        if wishes.category not in classes:
+            what = f"No class is '{wishes.category}'."
+            raise InputError("--category", what, offer(wishes.category, classes))
+        is_wanted &= inference.decide(inference.scores)[:, classes.index(wishes.category)]
+    return table[is_wanted].reset_index(drop=True)
+
+
+def hindsight(inference: Inference, outcomes: pd.DataFrame) -> dict[str, dict[str, float]]:
+    """The scores on newly labelled nodes, of which one with a new label is a miss."""
+    problem = inference.problem
+    classes = pd.Index(problem.labels.classes)
+    known = outcomes[outcomes["answer"].isin(classes)] if problem.settings.classes else outcomes
+    if problem.settings.first_label:
+        known = known.drop_duplicates("id")
+    rows = pd.Index(problem.nodes["id"]).get_indexer(pd.Index(known["id"]))
+    nodes, places = np.unique(rows, return_inverse=True)
+    if not len(nodes):
+        return {}
+    labels = classes.append(pd.Index(known["answer"])).unique()
+    truth, given = np.zeros((2, len(nodes), len(labels)), bool)
+    truth[places, labels.get_indexer(pd.Index(known["answer"]))] = True
+    given[:, : len(classes)] = inference.decide(inference.scores)[nodes]
+    scores = f1_scores(truth, given)
+    return {"model": {"cases": len(nodes)} | scores}

@@ -1,0 +1,200 @@
+"""Why a node got its class: its margin, split by node, by feature and by way, with names."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from ...data.networks.similarity.middles import Middles, through_each_middle
+from ...wording import listed, quoted
+from .attribution import Attribution
+from .inference import Inference
+
+OWN = "its own features"
+# In a blend, a node's ballots count as two more features.
+BALLOT_NAMES = ("a linked node's known class", "a linked node's known or guessed class")
+# Relative to the largest term, what lies below this is rounding.
+NEGLIGIBLE = 1e-4
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """For one node, or the mean over several. Each split sums to `margin - constant`."""
+
+    MOST_SUBJECTS: ClassVar[int] = 200
+
+    inference: Inference
+    middles: Callable[[int], Middles | None]  # of the structure at a place
+    subjects: np.ndarray
+    answer: str
+    against: str | None  # None: the threshold, or for several nodes each one's runner-up
+    margin: float
+    constant: float
+    attribution: Attribution
+
+    @property
+    def own(self) -> float:
+        return float(self.attribution.direct_by_node[self.subjects].sum())
+
+    @property
+    def by_later_layers(self) -> float:
+        """What other nodes bring by attention or a later SCL alone, and so by no one structure."""
+        return float(self.attribution.direct_by_node.sum()) - self.own
+
+    def nodes(self, most: int) -> pd.DataFrame:
+        by_node = self.attribution.by_node
+        rows = _descending(np.union1d(_largest(by_node, most), self.subjects[:1]), by_node)
+        return self.inference.problem.nodes.take(rows).assign(contribution=by_node[rows])
+
+    def features(self, most: int, of: int | None = None) -> pd.DataFrame:
+        """Over all nodes, or `of` one."""
+        terms = self._by_feature if of is None else self._feature_terms(np.array([of]))
+        rows = _largest(terms, most)
+        names = pd.array([self.feature_name(row) for row in rows], dtype="str")
+        return pd.DataFrame(
+            {"id": rows.astype(str), "name": names, "contribution": terms[rows]}, rows
+        )
+
+    def feature_name(self, column: int) -> str:
+        names = self.inference.problem.described.names
+        return str(names[column]) if column < len(names) else BALLOT_NAMES[column - len(names)]
+
+    def structures(self) -> pd.Series:
+        channels, texts = self.attribution.channels, self.inference.problem.settings.structures
+        totals = pd.Series(
+            [one.total for one in channels], [texts[c.place] for c in channels], float
+        )
+        return totals.groupby(level=0, sort=False).sum()
+
+    def ways(self, most: int) -> pd.DataFrame:
+        """The middle nodes that carry most, of any structure. `middle` is a column of `Middles`."""
+        columns = ["structure", "type", "id", "name", "contribution", "place", "middle", "phrase"]
+        texts = self.inference.problem.settings.structures
+        largest = [
+            (terms[middle], place, middle)
+            for place, terms in self._by_middle.items()
+            for middle in _largest(terms, most)
+        ]
+        kept = _largest(np.array([size for size, _, _ in largest]), most)
+        rows = [
+            {"structure": texts[place], "contribution": size, "place": place, "middle": middle}
+            | self.middle_names(place, middle)
+            for size, place, middle in (largest[row] for row in kept)
+        ]
+        return pd.DataFrame(rows, columns=columns).astype({"contribution": float})
+
+    def touches(self, place: int, middle: int) -> bool:
+        """False for a middle whose term arrives only by way of other nodes."""
+        middles = self.middles(place)
+        return bool(middles and middle in middles.left[self.subjects].indices)
+
+    def holders(self, feature: int, most: int) -> pd.DataFrame:
+        """The nodes whose having a feature counts most."""
+        inference, blended = self.inference, self.attribution.blended
+        terms = np.zeros(len(inference.problem.nodes))
+        if feature < len(inference.projection):
+            values = inference.problem.features[:, [feature]].toarray().ravel()
+            terms += values * (self.attribution.gradient @ inference.projection[feature])
+        if blended is not None:
+            terms += blended[:, [feature]].toarray().ravel()
+        rows = _largest(terms, most)
+        return inference.problem.nodes.take(rows).assign(contribution=terms[rows])
+
+    def senders(self, place: int, middle: int, most: int) -> tuple[int, pd.DataFrame]:
+        """Who receives through a middle, and the nodes that send it most.
+
+        The receiver is the node itself, unless the middle reaches it only by way of a neighbour.
+        """
+        middles, problem = self.middles(place), self.inference.problem
+        channels = [one for one in self.attribution.channels if one.place == place]
+        assert middles is not None
+        sides = middles.left, middles.right
+        arriving, leaving = (side[:, [middle]].toarray().ravel() for side in sides)
+        receiver = int(self.subjects[0])
+        if not arriving[receiver]:
+            receiver = int((arriving * np.linalg.norm(channels[0].receiving, axis=1)).argmax())
+        row_kernel, column_kernel = problem.similarities[place].kernel
+        terms = arriving[receiver] * leaving * (column_kernel @ row_kernel[receiver])
+        terms *= sum(one.weight * (one.sending @ one.receiving[receiver]) for one in channels)
+        terms[receiver] = 0
+        if (held_out := problem.similarities[place].held_out) is not None:
+            terms[held_out[[receiver]].indices] = 0
+        rows = _largest(terms, len(terms))[:: 1 if terms.sum() >= 0 else -1][
+            :most
+        ]  # the bar's side
+        return receiver, problem.nodes.take(rows).assign(contribution=terms[rows])
+
+    def as_dict(self, most: int) -> dict[str, Any]:
+        """The `why` of `explain`."""
+        problem, ways = self.inference.problem, self.ways(most)
+        node = problem.nodes["id"].iloc[self.subjects[0]]
+        own = {"structure": None, "type": problem.target, "id": node, "name": OWN}
+        rows = [
+            own | {"contribution": self.own},
+            *ways[[*own, "contribution"]].to_dict("records"),
+        ]
+        by_structure = self.structures().rename_axis("structure").reset_index(name="contribution")
+        return {
+            "answer": self.answer,
+            "against": self.against,
+            "margin": self.margin,
+            "constant": self.constant,
+            "nodes": self._with_rest(self.nodes(most).to_dict("records"), ["id", "name"]),
+            "features": self._with_rest(self.features(most).to_dict("records"), ["id", "name"]),
+            "ways": self._with_rest(sorted(rows, key=lambda way: -way["contribution"]), [*own]),
+            "structures": by_structure.to_dict("records"),
+            "by_later_layers": self.by_later_layers,
+        }
+
+    def _with_rest(self, rows: list[Any], keys: list[str]) -> list[dict[str, Any]]:
+        """The total is that of the terms and not the margin, so that a wrong term would show."""
+        rest = self.attribution.by_node.sum() - sum(row["contribution"] for row in rows)
+        return [*rows, dict.fromkeys(keys) | {"name": "the rest", "contribution": float(rest)}]
+
+    @cached_property
+    def _by_feature(self) -> np.ndarray:
+        has_terms = self.attribution.gradient.any(axis=1) | (self.attribution.by_node != 0)
+        return self._feature_terms(np.flatnonzero(has_terms))
+
+    def _feature_terms(self, nodes: np.ndarray) -> np.ndarray:
+        gathered = self.inference.problem.features[nodes].T @ self.attribution.gradient[nodes]
+        terms = np.asarray((gathered * self.inference.projection).sum(axis=1, dtype=np.float64))
+        if (blended := self.attribution.blended) is None:
+            return terms
+        return np.asarray(np.pad(terms, (0, len(BALLOT_NAMES))) + blended[nodes].sum(axis=0))
+
+    @cached_property
+    def _by_middle(self) -> dict[int, np.ndarray]:
+        found: dict[int, np.ndarray] = {}
+        for one in self.attribution.channels:
+            if middles := self.middles(one.place):
+                similarity = self.inference.problem.similarities[one.place]
+                terms = through_each_middle(middles, similarity, one.receiving, one.sending)
+                found[one.place] = found.get(one.place, 0) + one.weight * terms
+        return found
+
+    def middle_names(self, place: int, middle: int) -> dict[str, str]:
+        """Its `type`, `id` and `name`, each of several nodes in a meta-graph, and a `phrase`."""
+        tables, middles = self.inference.problem.network.nodes, self.middles(place)
+        assert middles is not None
+        nodes = list(zip(middles.kinds, middles.nodes[middle], strict=True))
+        ids, names = ([tables[kind][key].iloc[n] for kind, n in nodes] for key in ("id", "name"))
+        phrases = (
+            f"the {k} {quoted([name])}" for k, name in zip(middles.kinds, names, strict=True)
+        )
+        parts = {"type": middles.kinds, "id": ids, "name": names}
+        return {key: " & ".join(part) for key, part in parts.items()} | {"phrase": listed(phrases)}
+
+
+def _largest(terms: np.ndarray, most: int) -> np.ndarray:
+    """The places of the terms that are furthest from 0, the highest first."""
+    sizes = np.abs(terms)
+    places = np.flatnonzero(sizes > NEGLIGIBLE * sizes.max(initial=0))
+    return _descending(places[np.argsort(-sizes[places], kind="stable")[:most]], terms)
+
+
+def _descending(places: np.ndarray, terms: np.ndarray) -> np.ndarray:
+    return np.asarray(places[np.argsort(-terms[places], kind="stable")])

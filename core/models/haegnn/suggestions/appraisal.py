@@ -1,0 +1,90 @@
+"""What a structure is worth before any training."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ....data.networks.labels import Labels, labelled_split
+from ....data.networks.network import Network
+from ....data.networks.pitfalls import LEAK_THRESHOLD
+from ....data.networks.similarity.semsim import Similarity
+from ....data.networks.structures.description import in_words
+from ....data.networks.structures.structure import Structure
+from ....recipes.recipe import GraphRecipe
+from ....tables.notes import Notes
+from ....tasks.classification.baselines import vote_score
+
+SAMPLED_NODES, FEWEST_SAMPLED = 200, 15
+SAMPLE_PRODUCTS = 10_000_000
+
+
+@dataclass(frozen=True)
+class Testbed:
+    """What structures are judged on. It holds no label but those of the training nodes."""
+
+    network: Network
+    target: str
+    labels: Labels
+    train: np.ndarray | None  # None in a graph without labels
+
+    @classmethod
+    def of(
+        cls, network: Network, target: str, labels: Labels, split: dict[str, np.ndarray]
+    ) -> "Testbed":
+        known = np.zeros_like(labels.truth)
+        if (train := split.get("train")) is not None:
+            known[train] = labels.truth[train]
+        return cls(network, target, Labels(labels.classes, known), train)
+
+
+def measure(similarity: Similarity, structure: Structure, network: Network) -> dict[str, Any]:
+    similarity.check_cost()
+    neighbours = neighbour_counts(similarity)
+    return {
+        "structure": similarity.text,
+        "sentence": in_words(structure, network),
+        "mirrored": similarity.mirrored,
+        "coverage": float(similarity.connected.mean()),
+        "neighbours": int(np.median(neighbours)),
+        "neighbours_sampled": bool(len(neighbours) < similarity.connected.sum()),
+        "cost": similarity.cost,
+    }
+
+
+def appraise(similarity: Similarity, structure: Structure, testbed: Testbed) -> dict[str, Any]:
+    """What `measure` finds, and the vote of the training nodes if there are any."""
+    found = measure(similarity, structure, testbed.network)
+    vote = None if testbed.train is None else vote_score(similarity, testbed.labels, testbed.train)
+    return found | {"vote": vote, "leak": vote is not None and vote >= LEAK_THRESHOLD}
+
+
+def neighbour_counts(similarity: Similarity) -> np.ndarray:
+    """How many neighbours each of some random nodes has, among those that have any."""
+    sample = np.random.default_rng(0).permutation(np.flatnonzero(similarity.connected))
+    work = np.cumsum(similarity.counts.row_work[sample[:SAMPLED_NODES]])
+    sample = sample[: max(int(work.searchsorted(SAMPLE_PRODUCTS)), FEWEST_SAMPLED)]
+    return np.diff(similarity.rows(sample).indptr) if len(sample) else np.zeros(1)
+
+
+def measure_pair(similarity: Similarity, source: int, target: int) -> dict[str, Any]:
+    """`totals` are the two numbers below the line of the similarity's formula."""
+    pair = np.array([source]), np.array([target])
+    return {
+        "count": float(similarity.counts.pairs(*pair)[0]),
+        "totals": [float(similarity.totals[0][source]), float(similarity.totals[1][target])],
+        "similarity": float(similarity.pairs(*pair)[0]),
+    }
+
+
+def most_alike(similarity: Similarity, nodes: pd.DataFrame, node: int, most: int) -> pd.DataFrame:
+    row = similarity.rows(np.array([node])).sorted_indices()
+    best = np.argsort(-row.data, kind="stable")[:most]
+    others = row.indices[best]
+    counts = similarity.counts.pairs(np.full(len(others), node), others)
+    return nodes.take(others).assign(similarity=row.data[best], instances=counts)
+
+
+def testbed_of(network: Network, recipe: GraphRecipe) -> Testbed:
+    return Testbed.of(network, *labelled_split(network, recipe, Notes()))

@@ -1,0 +1,208 @@
+"""HAEGNN as a task for the training loop."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from ...analysis.projection import compressed
+from ...data.networks.similarity.neighbours import Neighbours, find_neighbours
+from ...data.networks.similarity.semsim import Similarity
+from ...learning.products import ConstantMatrix, as_tensor
+from ...learning.trainable import Outcome, Validation
+from ...tasks.classification.verdicts import Judgement, judge, shuffled_among_equals
+from .attention import Attention, attention_over
+from .network import HAEGNN, Graph
+from .objectives.classification import Classification
+from .objectives.neighbour_ranking import NeighbourRanking
+from .objectives.report import Report
+from .problem import GraphProblem
+from .products import SimilarityProduct
+
+# One shuffle adds as much noise as a small validation set has. A large graph does with one.
+SHUFFLES = 3
+MOST_NODES_SHUFFLED_AGAIN = 20_000
+
+
+class GraphTask:
+    averaging = 0.0
+    # Adam gives a rare feature steps as large as a common one's; only a true penalty holds it back.
+    decouples_decay = False
+
+    def __init__(self, problem: GraphProblem, device: torch.device) -> None:
+        self.problem, self.device = problem, device
+        similarities, settings = problem.similarities, problem.settings
+        objective = Classification if problem.task == "classification" else NeighbourRanking
+        self.objective = objective(problem, device)
+        self.metric = self.objective.metric
+        self.row_sums = np.stack([similarity.row_sums for similarity in similarities])
+        self.neighbours = self._neighbours(similarities)
+        features = ConstantMatrix(problem.features, device)
+        self.graph = Graph.of(features, similarities, self.neighbours, device, settings.heads)
+        torch.default_generator.manual_seed(settings.seed)
+        sizes = problem.features.shape[1], len(similarities), self.objective.outputs
+        self.module = HAEGNN(*sizes, settings).to(device)
+        self.fills_memory = self.module.fills_memory(self.graph)
+
+    def losses(self, rng: np.random.Generator) -> Iterator[Tensor]:
+        yield self.objective.loss(self.module, self.graph, rng)
+
+    def validate(self) -> Validation:
+        validation = self.objective.validate(self.module, self.graph)
+        weights = self._weights()
+        details = {"weights": weights.tolist(), "shares": shares(weights, self.row_sums).tolist()}
+        return replace(validation, details=details)
+
+    def baselines(self) -> dict[str, float]:
+        return self.objective.baselines()
+
+    def embeddings(self) -> np.ndarray:
+        return self.module.layer_outputs(self.graph)[-1].detach().cpu().numpy()
+
+    def outcome(self) -> Outcome:
+        arrays = self.layer_arrays()
+        embeddings = arrays.pop("embeddings")
+        report = self.objective.report(self.module, self.graph, embeddings)
+        drops, ablations = self._ablate(report)
+        approximate = bool(self.neighbours and self.neighbours.approximate)
+        summary = report.summary | {
+            "structures": self._structures(drops),
+            "approximate_neighbours": approximate,
+            "attention_changes": self.module.attention_changes(
+                lambda: report.predict(self.graph).predicted
+            ),
+        }
+        arrays |= report.arrays
+        arrays["features"] = compressed(self.problem.features)
+        return Outcome(summary, report.tables | ablations, embeddings, arrays)
+
+    def layer_arrays(self) -> dict[str, np.ndarray]:
+        """What an explainer needs of a pass through the model."""
+        *earlier, embeddings = (out.cpu().numpy() for out in self.module.layer_outputs(self.graph))
+        arrays = {f"layer-{place}": output for place, output in enumerate(earlier)}
+        if self.neighbours:
+            arrays["neighbours"] = self.neighbours.packed()
+        return arrays | {"embeddings": embeddings}
+
+    def on_everything(self) -> "GraphTask":
+        return GraphTask(self.problem.on_everything(), self.device)
+
+    def answering_arrays(self, tested: "GraphTask") -> dict[str, np.ndarray]:
+        own, theirs, arrays = self.objective, tested.objective, self.layer_arrays()
+        assert isinstance(own, Classification)
+        assert isinstance(theirs, Classification)
+        if theirs.weighting:
+            arrays["linear"] = own.members.blend(theirs.weighting).as_array()
+        return arrays
+
+    def without(self, structure: int) -> Graph:
+        """The graph with one structure taken out of SCLs and CALs alike."""
+        kept = [place for place in self.graph.kept if place != structure]
+        neighbours = self._neighbours([self.problem.similarities[place] for place in kept])
+        return Graph(
+            self.graph.features,
+            [self.graph.similarities[place] for place in kept],
+            as_tensor(self.row_sums[kept], self.device),
+            self._attention(neighbours),
+            kept,
+        )
+
+    def shuffled(self, structure: int, turn: int = 0) -> Graph:
+        """The graph in which one structure links as much as before, but other nodes."""
+        similarities = list(self.problem.similarities)
+        rng = np.random.default_rng([self.problem.settings.seed, structure, turn])
+        shuffled = shuffled_among_equals(similarities[structure], rng)
+        similarities[structure] = shuffled
+        products, row_sums = list(self.graph.similarities), self.row_sums.copy()
+        products[structure] = SimilarityProduct(shuffled.operator, shuffled.mirrored, self.device)
+        row_sums[structure] = shuffled.row_sums
+        neighbours = self._neighbours(similarities)
+        return replace(
+            self.graph,
+            similarities=products,
+            row_sums=as_tensor(row_sums, self.device),
+            attention=self._attention(neighbours),
+        )
+
+    def judgements(self) -> list[Judgement]:
+        objective = self.objective
+        if not isinstance(objective, Classification):
+            return [Judgement("no labels") for _ in self.graph.kept]
+        whole, losses = objective.on_validation(self.module, self.graph)
+        turns = SHUFFLES if len(self.problem.nodes) <= MOST_NODES_SHUFFLED_AGAIN else 1
+        judgements = []
+        for place, vote in enumerate(objective.leave_one_out_votes):
+            graphs = (self.shuffled(place, turn) for turn in range(turns))
+            outcomes = [objective.on_validation(self.module, graph) for graph in graphs]
+            tallies, shuffled_losses = zip(*outcomes, strict=True)
+            added_losses = np.mean(shuffled_losses, axis=0) - losses
+            judgements.append(judge(vote, whole, np.vstack(tallies), added_losses))
+        return judgements
+
+    def _neighbours(self, similarities: list[Similarity]) -> Neighbours | None:
+        settings = self.problem.settings
+        if "cal" not in settings.layers:
+            return None
+        return find_neighbours(similarities, settings.neighbours, settings.seed)
+
+    def _attention(self, neighbours: Neighbours | None) -> Attention | None:
+        heads = self.problem.settings.heads
+        return attention_over(neighbours, self.device, heads) if neighbours else None
+
+    def _weights(self) -> np.ndarray:
+        return self.module.structure_weights(self.graph).detach().cpu().numpy().astype(np.float64)
+
+    def _structures(self, validation_drops: list[float | None]) -> list[dict[str, Any]]:
+        weights = self._weights()
+        structure_shares, judgements = shares(weights, self.row_sums), self.judgements()
+        return [
+            {
+                "structure": similarity.text,
+                "weight": float(weights[place]),
+                "share": float(structure_shares[place]),
+                "validation_drop": validation_drops[place],
+                "vote": self.objective.votes[place],
+                "coverage": float(similarity.connected.mean()),
+                "sentence": self.problem.sentences[similarity.text],
+                **judgements[place].as_dict(),
+            }
+            for place, similarity in enumerate(self.problem.similarities)
+        ]
+
+    def _ablate(self, report: Report) -> tuple[list[float | None], dict[str, pd.DataFrame]]:
+        """Take each structure out: the drops in validation score, and tables by node and class."""
+        similarities = self.problem.similarities
+        if len(similarities) == 1:
+            return [None], {}
+        weights, whole = self._weights(), report.predictions
+        class_shares = [shares(weights, self.row_sums[:, members]) for members in whole.predicted.T]
+        drops: list[float | None] = []
+        by_node, by_class = [], []
+        for place, similarity in enumerate(similarities):
+            rest = report.predict(self.without(place))
+            drops.append(whole.validation_score - rest.validation_score)
+            by_node.append(rest.compared_with(whole).assign(structure=place))
+            by_class += [
+                {
+                    "structure": similarity.text,
+                    "class": name,
+                    "share": class_shares[column][place],
+                    "validation_drop": whole.class_f1[column] - rest.class_f1[column],
+                }
+                for column, name in enumerate(whole.classes)
+            ]
+            del rest  # or the next structure's predictions would be made beside these
+        return drops, {"without": pd.concat(by_node), "by_class": pd.DataFrame(by_class)}
+
+
+def shares(weights: np.ndarray, row_sums: np.ndarray) -> np.ndarray:
+    """How much of what a node receives from others comes by each structure, on average."""
+    received = weights[:, None] * (row_sums - 1)
+    totals = received.sum(axis=0)
+    if not (totals > 0).any():
+        return np.zeros(len(weights))
+    return np.asarray((received[:, totals > 0] / totals[totals > 0]).mean(axis=1))

@@ -1,0 +1,1 @@
+"""HAEGNN's views."""

@@ -1,0 +1,1 @@
+"""HAEGNN's formulas on one node."""

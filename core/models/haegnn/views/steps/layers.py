@@ -1,0 +1,178 @@
+"""An SCL and a CAL, worked out for one node."""
+
+from collections.abc import Generator
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from .....views.figures import networks
+from .....views.figures.style import MUTED, class_colours
+from .....views.sentences.glossary import TERMS
+from .....views.walkthroughs.matrices import (
+    LEAK,
+    Matrix,
+    applied,
+    given,
+    on_top,
+    product,
+    side_by_side,
+    times,
+    total,
+)
+from .....views.walkthroughs.steps import Step, labels
+from .....wording import counted
+from ...network import STEP_SCALE
+from .followed import Followed, plus
+
+if TYPE_CHECKING:
+    pass
+
+MOST_ATTENDED = 6
+
+
+class Layers(Followed):
+    def scl(
+        self, stage: str, layer: int, own: Matrix, closeness: Matrix
+    ) -> Generator[Step, None, Matrix]:
+        vectors, everyone = self._projected(layer, own, self.nodes)
+        pairs = list(zip(self.structure_weights, self.problem.similarities, strict=True))
+        sums = np.sum([weight * one.row_sums for weight, one in pairs], axis=0)
+        totals = given(
+            sums[self.nodes], "Each one's total similarity to all", ["total"], self.names
+        )
+        damping = applied("rsqrt", totals).called("One over its root")
+        shares = times(times(closeness, damping), damping.part(columns=slice(1))).called(
+            "How much each counts"
+        )
+        row = sum(weight * one.rows(self.nodes[:1]).toarray()[0] for weight, one in pairs)
+        row = np.asarray(row / np.sqrt(sums * sums[self.node]))
+        row[self.nodes] = 0
+        neighbours = int(np.count_nonzero(row))
+        rest = given(row @ everyone, f"From its {counted(neighbours, 'other neighbour')}")
+        mixed = total(product(shares, vectors), rest).called("The mixture")
+        gate = STEP_SCALE * float(self.weights.get(f"layers.{layer}.gate", [0])[0])
+        kept = (
+            total(mixed, (gate, vectors.part(slice(1)))).called("With some of its own vector")
+            if gate
+            else mixed
+        )
+        output = applied("elu", kept).called(
+            f"Its vector after layer {layer + 1}", rows=self.names[:1]
+        )
+        yield Step(
+            stage,
+            "Neighbours are averaged",
+            f"{TERMS['SCL']} Here the vector of {self.name} is mixed with those of "
+            f"{counted(neighbours + len(self.nodes) - 1, 'neighbour')}.",
+            [shares, "×", vectors, *plus(rest, neighbours), "→", output],
+            f"h ← ELU(Σⱼ A(i, j) / √(dᵢ dⱼ) × zⱼ{f' + {gate:.3g} × zᵢ' * bool(gate)}), where d "
+            f"is a node's total similarity",
+        )
+        return output
+
+    def cal(self, stage: str, layer: int, own: Matrix) -> Generator[Step, None, Matrix]:
+        table = self.explainer.attention(self.node, layer).drop(self.node)
+        nodes = np.append(self.node, table.index[: MOST_ATTENDED - 1]).astype(int)
+        rest = table.index[MOST_ATTENDED - 1 :].to_numpy()
+        values, everyone = self._projected(layer, own, nodes)
+        heads, scoring = self.settings.heads, self.weights[f"layers.{layer}.scoring"]
+        head_names = [f"head {head + 1}" for head in range(heads)]
+        # Each head reads its own stretch of a vector.
+        stretches = np.kron(np.eye(heads), np.ones(scoring.shape[2]))
+        asking, offering = (stretches * scoring[:, side].ravel() for side in (0, 1))
+        own_score = product(
+            given(asking, "Learned weights for the node that asks", head_names),
+            values.part(slice(1)).transposed,
+        )
+        scores = product(
+            given(offering, "Learned weights for a neighbour", head_names), values.transposed
+        )
+        matches = applied("leaky", total(scores, own_score).called("Both scores together")).called(
+            "How well each matches"
+        )
+        if len(rest):
+            raw = offering @ everyone[rest].T + own_score.values
+            raw, others = np.where(raw > 0, raw, LEAK * raw), [f"the {len(rest):,} others"]
+            pooled = given(
+                special.logsumexp(raw, axis=1)[:, None],
+                "The others' matches, pooled",
+                head_names,
+                others,
+            )
+            mean = (special.softmax(raw, axis=1) @ everyone[rest] * stretches).sum(axis=0)
+            matches, values = (
+                side_by_side(matches, pooled),
+                on_top(values, given(mean, "", others)).called(values.title),
+            )
+        shares = applied("softmax", matches).called("Attention", "share")
+        yield self._attending(stage, layer, table, shares)
+        gathered = product(given(np.ones(heads)), times(product(shares, values), given(stretches)))
+        change = applied("elu", gathered.called("The mixture")).called(
+            "What it gathers", rows=self.names[:1]
+        )
+        gate = self.weights.get(f"layers.{layer}.gate")
+        output = total(change) if gate is None else total(own, (float(gate[0]), change))
+        output = output.called(f"Its vector after layer {layer + 1}", rows=self.names[:1])
+        added = self.explainer.layer_contribution(layer)
+        sum_with_own: list[Matrix | str] = [
+            own,
+            f"{'+' if gate[0] >= 0 else '-'} {abs(gate[0]):.2f} ×" if gate is not None else "",
+            change,
+            "=",
+        ]
+        then = "The mixture becomes its new vector."
+        if gate is not None:
+            then = (
+                f"A learned gate decides how much of the mixture is added or taken away. On "
+                f"average "
+                f"over all {self.others}, this layer changes a vector by {added:.0%} of its length."
+            )
+        yield Step(
+            stage,
+            "It gathers from them",
+            f"{self.name} takes its neighbours' vectors in those shares. {then}",
+            [shares, "×", values, "→", *([] if gate is None else sum_with_own), output],
+            f"h ← {'' if gate is None else f'h + {gate[0]:.3g} × '}ELU(Σⱼ attention(j) × zⱼ), "
+            f"head by head",
+        )
+        return output
+
+    def _projected(self, layer: int, own: Matrix, nodes: np.ndarray) -> tuple[Matrix, np.ndarray]:
+        """H W of some nodes, of which the first is this one; and of all nodes."""
+        inputs, names = self.inference.input(layer).numpy(), labels(self.all_names[nodes])
+        vectors = on_top(own, given(inputs[nodes[1:]])).called("Their vectors", rows=names)
+        if not layer:  # the first layer's W has made the vectors
+            return vectors, inputs
+        weights = self.weights[f"layers.{layer}.weight"]
+        turned = product(vectors, given(weights, "The layer's learned weights"))
+        return turned.called("Their vectors, as this layer sees them"), inputs @ weights
+
+    def _attending(self, stage: str, layer: int, table: pd.DataFrame, shares: Matrix) -> Step:
+        depth = self.settings.layers[: layer + 1].count("cal")
+        reached = len(self.inference.neighbours.around(self.nodes[:1], depth)[0]) - 1
+        spokes = table.head(MOST_ATTENDED - 1).rename(
+            columns={"prediction": "group", "attention": "strength"}
+        )
+        group = self.explainer.predictions["prediction"].iloc[self.node]
+        colour = class_colours(self.explainer.classes, [group, *spokes["group"]])
+        star = networks.star(self.all_names[self.node], colour.get(group, MUTED), spokes, colour)
+        further = (
+            f"Each CAL reaches one step further, since the neighbours have listened to theirs: "
+            f"after {depth} of them, {counted(reached, self.problem.target)} can have reached "
+            f"{self.name}."
+        )
+        first = (
+            f"{TERMS['CAL']} {self.name} has {counted(len(table), 'close neighbour')} to choose "
+            f"from. {TERMS['Head']}"
+        )
+        is_even = len(table) > 2 and table["attention"].max() < 2 * table["attention"].mean()
+        evenly = " Here it hardly chooses: the shares are nearly even." * bool(is_even)
+        return Step(
+            stage,
+            "It chooses whom to listen to",
+            (first if depth == 1 else further) + evenly,
+            [star, shares],
+            "attention = softmax over j of LeakyReLU(a · zᵢ + b · zⱼ), for each head",
+        )

@@ -1,0 +1,116 @@
+"""Links with the terms of their targets and of some rivals: all that training looks at."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from ...analysis.projection import sampled_rows
+from ...tasks.links.links import TEST, VALIDATION
+from ...tasks.links.ranks import Ranks
+from .counting import PathCounter
+from .scoring import Terms, candidates_of
+
+MOST_RIVALS = 256
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Column 0 is a link's own target. Of many rivals, the likeliest are kept, and others drawn."""
+
+    values: np.ndarray  # (links, 1 + rivals, terms)
+    standing_for: np.ndarray  # (links, 1 + rivals): how many targets; 0 for one that is no rival
+    lowest: np.ndarray  # (terms,): the least weight that each may get
+
+    def with_terms(self, places: list[int]) -> Self:
+        """Those structures, and the degree."""
+        kept = [*places, -1]
+        return replace(self, values=self.values[:, :, kept], lowest=self.lowest[kept])
+
+    def ranks(self, scores: np.ndarray) -> Ranks:
+        return Ranks.among(scores[:, 0], scores[:, 1:], self.standing_for[:, 1:])
+
+    def mrr_of(self, term: int) -> float:
+        return self.ranks(self.values[:, :, term]).metrics()["mrr"]
+
+    def coverage_of(self, term: int) -> float:
+        return float((self.values[:, 0, term] > 0).mean())
+
+    @property
+    def log_standing(self) -> np.ndarray:
+        with np.errstate(divide="ignore"):
+            return np.asarray(np.log(self.standing_for))
+
+
+def training_examples(terms: Terms, counter: PathCounter, most: int, seed: int) -> Examples:
+    """Each fold is counted on the other folds, since a known link lies on its own paths."""
+    parts, rng = counter.links.parts, np.random.default_rng(seed)
+    known, training = counter.links.matrix(parts >= 0), np.flatnonzero(parts >= 0)
+    chosen = training[sampled_rows(len(training), most)]
+    folds = (
+        (counter.keeping((parts >= 0) & (parts != fold)), chosen[parts[chosen] == fold])
+        for fold in np.unique(parts[chosen])
+    )
+    return _joined([_examples(terms, others, links, known, rng) for others, links in folds])
+
+
+def validation_examples(terms: Terms, counter: PathCounter, most: int, seed: int) -> Examples:
+    parts = counter.links.parts
+    links = np.flatnonzero(parts == VALIDATION)
+    known, chosen = counter.links.matrix(parts != TEST), links[sampled_rows(len(links), most)]
+    return _examples(terms, counter, chosen, known, np.random.default_rng(seed))
+
+
+def _examples(
+    terms: Terms,
+    counter: PathCounter,
+    links: np.ndarray,
+    known: sparse.csr_array,
+    rng: np.random.Generator,
+) -> Examples:
+    blocks = []
+    lowest = terms.lowest_weights(counter.links)
+    for some in counter.blocks(links, terms.structures):
+        sources, targets = counter.links.table[["source", "target"]].iloc[some].to_numpy().T
+        distinct, places = np.unique(sources, return_inverse=True)
+        rows = list(terms.rows(counter, distinct))
+        is_rival = candidates_of(known, distinct, counter.links.is_within_a_type)
+        rivals, standing_for = (one[places] for one in _rivals(rows, is_rival, counter, rng))
+        columns = np.hstack([targets[:, None], rivals])
+        values = [one.toarray()[places[:, None], columns] for one in rows]
+        blocks.append(
+            Examples(
+                np.stack([*values, counter.log_degrees[columns]], axis=2),
+                np.hstack([np.ones((len(some), 1)), standing_for], dtype=np.float32),
+                lowest,
+            )
+        )
+    return _joined(blocks)
+
+
+def _rivals(
+    rows: list[sparse.csr_array],
+    is_rival: np.ndarray,
+    counter: PathCounter,
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray]:
+    links, targets = is_rival.shape
+    if targets <= MOST_RIVALS:
+        return np.tile(np.arange(targets), (links, 1)), is_rival
+    half = MOST_RIVALS // 2
+    # The noise breaks ties, which a partition is slow at.
+    likelihood = counter.log_degrees + rng.random(targets, np.float32) / 100
+    likelihood = (sum(rows[1:], rows[0]).toarray() + likelihood) * is_rival
+    likeliest = np.argpartition(-likelihood, half, axis=1)[:, :half]
+    kept = np.take_along_axis(is_rival, likeliest, axis=1)
+    np.put_along_axis(rest := is_rival.copy(), likeliest, False, axis=1)
+    drawn = rng.integers(targets, size=(links, half))
+    is_drawn = np.take_along_axis(rest, drawn, axis=1)
+    each = rest.sum(axis=1) / is_drawn.sum(axis=1).clip(1)
+    return np.hstack([likeliest, drawn]), np.hstack([kept, is_drawn * each[:, None]])
+
+
+def _joined(parts: list[Examples]) -> Examples:
+    values, standing_for = zip(*((one.values, one.standing_for) for one in parts), strict=True)
+    return Examples(np.concatenate(values), np.concatenate(standing_for), parts[0].lowest)

@@ -1,0 +1,206 @@
+"""A trained model of paths at work: likely new links, and the reasons for a pair's score."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...analysis.projection import sampled_rows
+from ...analysis.results import MODEL, LinkResults
+from ...data.networks.growth import Growth
+from ...data.networks.structures.structure import inner_types
+from ...errors import InputError
+from ...learning.answering import Wishes
+from ...learning.trained import Trained
+from ...tables.changes import Changes
+from ...tasks.links.links import Links
+from ...tasks.links.ranks import Ranks
+from .counting import PathCounter
+from .outcome import ranked
+from .problem import PathProblem
+from .scoring import Terms, candidates_of, scores_of
+from .strongest import strongest_paths
+
+MOST_PATHS, MOST_IN_AN_ANSWER, SHOWN_SOURCES = 12, 3, 4
+DEGREE = "degree"
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """Of one pair. If the two are linked already, that link is left out of the counts."""
+
+    source: int
+    target: int
+    is_known: bool
+    rank: int
+    candidates: int
+    parts: pd.DataFrame  # reason, count, term, weight, contribution; the last row is the degree
+    counter: PathCounter
+    tied: int = 0  # how many other candidates have the same score
+
+    @property
+    def score(self) -> float:
+        return float(self.parts["contribution"].sum())
+
+
+class PathExplainer:
+    """Its counts use every known link, also those that were held out for the test."""
+
+    def __init__(self, problem: PathProblem, trained: Trained, stored: int = 0) -> None:
+        """`stored` is how many sources there were before later files brought more."""
+        assert isinstance(trained.results, LinkResults)
+        self.problem, self.trained, self.results = problem, trained, trained.results
+        self.links, self.network, self.stored = problem.links, problem.data, stored
+        self.sources = self.network.nodes[self.links.question.source]
+        self.choices = self.network.nodes[self.links.question.target]
+        self.weights = trained.weights["weights"].numpy()[:, 0]
+        self.terms = Terms(problem.structures, trained.array("means"))
+        self.counter = problem.counter.keeping(np.ones(len(self.links.table), bool))
+        self.categories: list[str] = []
+
+    def check(self) -> None:
+        if not len(self.weights) - 1 == len(self.terms.means) == len(self.terms.structures):
+            raise ValueError("the weights are of other structures")
+
+    @cached_property
+    def telling_source(self) -> int:
+        """A source of ordinary size whose likeliest new link has paths behind it."""
+        linked = np.unique(self.links.table["source"])
+        some = linked[sampled_rows(len(linked), 30)]
+        blocks = self.counter.blocks(some, self.terms.structures)
+        tops = np.concatenate([self._best(block, 1, None)[1][:, 0] for block in blocks])
+        return int(some[np.argsort(tops)[len(some) * 3 // 4]])
+
+    @property
+    def example(self) -> tuple[str, np.ndarray]:
+        """A source, and some that share its targets."""
+        source, known = self.telling_source, self._known.astype(np.float32)
+        shared = (known[[source]] @ known.T).toarray()[0]
+        shared[source] = np.inf
+        return self.links.question.source, np.argsort(-shared, kind="stable")[:SHOWN_SOURCES]
+
+    def likeliest(self, source: int, count: int = 10) -> pd.DataFrame:
+        """Indexed by target: id, name and score."""
+        (targets,), (scores,) = self._best(np.array([source]), count, None)
+        return self.choices.take(targets).assign(score=scores)[np.isfinite(scores)]
+
+    def answers(self) -> pd.DataFrame:
+        return self.predict(Wishes())
+
+    def predict(self, wishes: Wishes) -> pd.DataFrame:
+        if wishes.category is not None:
+            raise InputError("--category", "Links have no categories.", "Use --only.")
+        sources = np.arange(self.stored if wishes.new_only else 0, len(self.sources))
+        count, allowed = min(wishes.count, len(self.choices)), wishes.allows(self.choices)
+        targets, scores = np.zeros((len(sources), count), int), np.zeros((len(sources), count))
+        for some in self.counter.blocks(np.arange(len(sources)), self.terms.structures):
+            targets[some], scores[some] = self._best(sources[some], count, allowed)
+            wishes.on_progress(int(some[-1]) + 1, len(sources))
+        rows, ranks = np.nonzero(np.isfinite(scores))
+        found = self.choices.take(targets[rows, ranks])
+        asking = self.sources.take(sources[rows])
+        columns = {
+            "source": asking["id"].array,
+            "rank": ranks + 1,
+            "target": found["id"].array,
+            "name": found["name"].array,
+            "score": scores[rows, ranks],
+            "source_name": asking["name"].array,
+        }
+        return pd.DataFrame(columns)
+
+    def reasons(self, source: int, target: int) -> Reasons:
+        own, one = self.links.between(source, target), np.array([source])
+        counter = self.counter.keeping(~own) if own.any() else self.counter
+        rows = list(self.terms.rows(counter, one))
+        scores = scores_of(rows, self.weights, counter)
+        is_rival = candidates_of(self._known, one, self.links.is_within_a_type)
+        is_rival[0, target] = False
+        terms = np.array([*(row[0, target] for row in rows), counter.log_degrees[target]], float)
+        counts = np.append(np.sinh(terms[:-1]) * self.terms.means, round(np.expm1(terms[-1])))
+        parts = {"reason": [*self.problem.settings.structures, DEGREE], "count": counts}
+        parts |= {"term": terms, "weight": self.weights, "contribution": terms * self.weights}
+        ranks = Ranks.among(scores[:, target], scores, is_rival)
+        rank = int(ranks.above[0]) + 1
+        tied = int(ranks.level[0])
+        is_known, candidates = bool(self._known[source, target]), int(is_rival.sum()) + 1
+        table = pd.DataFrame(parts)
+        return Reasons(source, target, is_known, rank, candidates, table, counter, tied)
+
+    def paths(
+        self, reasons: Reasons, place: int, most: int = MOST_PATHS
+    ) -> tuple[np.ndarray, pd.DataFrame]:
+        """One structure's strongest paths: their nodes, and their names and damped weights."""
+        structure, ends = self.terms.structures[place], (reasons.source, reasons.target)
+        ways = strongest_paths(structure, reasons.counter, *ends, most)
+        kinds = [structure[0].source, *inner_types(structure), structure[-1].target]
+        nodes = np.array([(ends[0], *inside, ends[1]) for inside, _ in ways], int)
+        nodes = nodes.reshape(-1, len(kinds))
+        names = {
+            f"{stop + 1}. {kind}": self.network.shown_names(kind, nodes[:, stop]).array
+            for stop, kind in enumerate(kinds)
+        }
+        return nodes, pd.DataFrame(names).assign(weight=[weight for _, weight in ways])
+
+    def explain(self, source_id: str, target_id: str | None) -> dict[str, Any]:
+        """Without a target, of the source's likeliest new link."""
+        question = self.links.question
+        source = self.network.find_node(question.source, source_id)
+        if target_id is None and self.likeliest(source, 1).empty:
+            raise InputError(f"'{source_id}'", "It has every link already.", "Give a target.")
+        target = (
+            self.likeliest(source, 1).index[0]
+            if target_id is None
+            else self.network.find_node(question.target, target_id)
+        )
+        reasons = self.reasons(source, target)
+        parts = reasons.parts.drop(columns="term").to_dict("records")
+        for place, part in enumerate(parts[:-1]):
+            rows = self.paths(reasons, place, MOST_IN_AN_ANSWER)[1].to_numpy().tolist()
+            part["paths"] = [{"nodes": row[:-1], "weight": row[-1]} for row in rows]
+        return {
+            "source": self.sources["id"].iloc[source],
+            "target": self.choices["id"].iloc[target],
+            "name": self.choices["name"].iloc[target],
+            "score": reasons.score,
+            "rank": reasons.rank,
+            "candidates": reasons.candidates,
+            "known": reasons.is_known,
+            "reasons": parts,
+        }
+
+    def with_later_files(self, growth: Growth) -> tuple["PathExplainer", Changes]:
+        problem = replace(self.problem, links=Links.split(growth.joined, self.problem.settings))
+        return PathExplainer(problem, self.trained, len(self.sources)), growth.changes
+
+    def hindsight(self, growth: Growth) -> dict[str, dict[str, float]]:
+        """On the new links between nodes that the run knew."""
+        later, (sources, targets) = self.with_later_files(growth)[0].links.table, self.links.shape
+        later = later[(later["source"] < sources) & (later["target"] < targets)]
+        new = later[~self._known[later["source"].to_numpy(), later["target"].to_numpy()]]
+        if new.empty:
+            return {}
+        new = new.iloc[sampled_rows(len(new), self.problem.most_ranked)]
+        best = self.problem.settings.structures.index(self.results.best_structure)
+        found = ranked(self.terms, self.weights, best, self.counter, new, self.counter.kept)
+        methods = (MODEL, "best_structure", "degree")
+        return {name: {"cases": len(new)} | found[name].metrics() for name in methods}
+
+    @cached_property
+    def _known(self) -> Any:
+        return self.links.matrix(self.counter.kept)
+
+    def _best(
+        self, sources: np.ndarray, count: int, allowed: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """A place that no candidate is left for has the score -inf."""
+        scores = scores_of(list(self.terms.rows(self.counter, sources)), self.weights, self.counter)
+        is_open = candidates_of(self._known, sources, self.links.is_within_a_type)
+        scores[~is_open if allowed is None else ~(is_open & allowed)] = -np.inf
+        top = np.argpartition(-scores, min(count, scores.shape[1]) - 1, axis=1)[:, :count]
+        top = np.sort(top, axis=1)
+        order = np.argsort(-np.take_along_axis(scores, top, axis=1), axis=1, kind="stable")
+        top = np.take_along_axis(top, order, axis=1)
+        return top, np.take_along_axis(scores, top, axis=1)

@@ -1,0 +1,73 @@
+"""A pair's score: a weighted sum of its structures' counts and its target's degree."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from ...analysis.projection import sampled_rows
+from ...data.networks.structures.structure import Structure, steps_in
+from ...tasks.links.links import Links
+from .counting import PathCounter, is_of_the_relation
+
+MEAN_SOURCES = 1000
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What the weights multiply: arcsinh(count / mean) of each structure, then the log degree."""
+
+    structures: Sequence[Structure]
+    means: np.ndarray
+
+    @classmethod
+    def fitted(cls, structures: Sequence[Structure], counter: PathCounter) -> Self:
+        """A mean is over all targets, and some of the sources that have a link."""
+        linked = np.unique(counter.links.table["source"].to_numpy()[counter.kept])
+        sources = linked[sampled_rows(len(linked), MEAN_SOURCES)]
+        totals = [
+            sum(counter.rows(one, some).sum() for some in counter.blocks(sources, [one]))
+            for one in structures
+        ]
+        means = np.array(totals, float) / (len(sources) * counter.links.shape[1])
+        return cls(structures, np.where(means > 0, means, 1.0))
+
+    def rows(self, counter: PathCounter, sources: np.ndarray) -> Iterator[sparse.csr_array]:
+        for structure, mean in zip(self.structures, self.means, strict=True):
+            counts = counter.rows(structure, sources)
+            counts.data = np.arcsinh(counts.data / mean)
+            yield counts.astype(np.float32)
+
+    def lowest_weights(self, links: Links) -> np.ndarray:
+        """0 for each term that grows with the target's degree, and -inf for the others.
+
+        Hiding a link lowers its target's degree. Where every paper has three authors, a negative
+        weight would find the hidden links by that alone, and no link that is really missing.
+        """
+        is_bounded = [_grows_with_the_degree(one, links) for one in self.structures]
+        return np.where([*is_bounded, True], 0.0, -np.inf)
+
+
+def _grows_with_the_degree(structure: Structure, links: Links) -> bool:
+    """A first step takes the source's links, which are the same for all its candidates."""
+    later_steps = list(steps_in(structure))[1:]
+    return any(is_of_the_relation(step, links) for step in later_steps)
+
+
+def scores_of(
+    rows: Sequence[sparse.csr_array], weights: np.ndarray, counter: PathCounter
+) -> np.ndarray:
+    scores = np.tile(weights[-1] * counter.log_degrees, (rows[0].shape[0], 1))
+    for weight, terms in zip(weights[:-1], rows, strict=True):
+        scores += (weight * terms).toarray()
+    return scores
+
+
+def candidates_of(known: sparse.csr_array, sources: np.ndarray, is_within: bool) -> np.ndarray:
+    """For each source, which targets it has no known link to. It is no candidate itself."""
+    is_open = ~known[sources].toarray()
+    if is_within:
+        is_open[np.arange(len(sources)), sources] = False
+    return np.asarray(is_open)

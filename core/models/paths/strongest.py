@@ -1,0 +1,53 @@
+"""The real paths behind a pair's damped count, strongest first."""
+
+from itertools import product
+
+import numpy as np
+
+from ...data.networks.structures.structure import Group, Step, Structure, reverse
+from .counting import PathCounter
+
+# The nodes between the two ends, in the order of the structure's text, and the damped weight.
+Way = tuple[tuple[int, ...], float]
+
+
+def strongest_paths(
+    structure: Structure, counter: PathCounter, source: int, target: int, most: int
+) -> list[Way]:
+    """The search enters only nodes that lead on, and stops where none can beat those found."""
+    return _Search(counter, most).between(structure, source, target)
+
+
+class _Search:
+    def __init__(self, counter: PathCounter, most: int) -> None:
+        self.counter, self.most = counter, most
+
+    def between(self, parts: Structure, first: int, last: int) -> list[Way]:
+        if len(parts) == 1:
+            return self._across(parts[0], first, last)
+        leaving = self.counter.rows(parts[:1], np.array([first]))
+        arriving = self.counter.rows(reverse(parts[1:]), np.array([last]))
+        through = leaving.multiply(arriving).tocoo()
+        found: list[Way] = []
+        for place in np.argsort(-through.data, kind="stable"):
+            # No way through a node is stronger than all ways through it together.
+            if len(found) == self.most and through.data[place] <= found[-1][1]:
+                break
+            node = int(through.col[place])
+            halves = self._across(parts[0], first, node), self.between(parts[1:], node, last)
+            more = [((*a, node, *b), one * other) for (a, one), (b, other) in product(*halves)]
+            found = self._best(found + more)
+        return found
+
+    def _across(self, part: Step | Group, first: int, last: int) -> list[Way]:
+        if isinstance(part, Step):
+            weight = float(self.counter.damped(part)[first, last])
+            return [((), weight)] if weight else []
+        found: list[Way] = [((), 1.0)]
+        for branch in part.branches:
+            pairs = product(found, self.between(branch, first, last))
+            found = self._best([(a + b, one * other) for (a, one), (b, other) in pairs])
+        return found
+
+    def _best(self, ways: list[Way]) -> list[Way]:
+        return sorted(ways, key=lambda way: -way[1])[: self.most]

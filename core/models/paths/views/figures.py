@@ -1,0 +1,33 @@
+"""The weights of a model of paths, and the reasons for one pair."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ....analysis.results import LinkResults
+from ....views.figures.reasons import AGAINST, FOR, waterfall
+from ....views.figures.style import labelled_above, safe
+from ..explanations import PathExplainer, Reasons
+from .sentences import reason_labels
+
+
+def weight_table(results: LinkResults) -> pd.DataFrame:
+    return pd.DataFrame([one.model_dump() for one in results.structures])
+
+
+def weight_bars(results: LinkResults) -> go.Figure:
+    named = [
+        (one.weight, f"{one.structure}, {one.verdict}: {one.sentence}")
+        for one in results.structures
+    ]
+    named = [*sorted(named, reverse=True), (results.degree_weight, "Having many links already")]
+    weights = [weight for weight, _ in named]
+    bars = go.Bar(x=weights, marker_color=[FOR if weight >= 0 else AGAINST for weight in weights])
+    labels = [f"<b>{weight:+.2f}</b> {safe(label, 130)}" for weight, label in named]
+    return labelled_above(bars, labels).update_xaxes(title_text="Learned weight")
+
+
+def reason_bars(explainer: PathExplainer, reasons: Reasons) -> go.Figure:
+    """A structure without a path adds nothing, and has no bar."""
+    bars = reasons.parts.assign(reason=reason_labels(explainer, reasons))
+    paths = bars.iloc[:-1].query("count > 0").sort_values("contribution", ascending=False)
+    return waterfall(pd.concat([paths, bars.iloc[-1:]]), "The pair's score")

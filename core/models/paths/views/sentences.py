@@ -1,0 +1,109 @@
+"""The sentences about a model of paths."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ....analysis.results import LinkResults, PathResults
+from ....wording import counted, named
+from ..explanations import PathExplainer, Reasons
+
+REPEATS = (
+    "This structure all but repeats the relation or a part of it, as a stored copy or inverse "
+    "would, or it passes through such a copy. It gives held-out links away, so leave it out."
+)
+LOWER_THAN_A_TEST = (
+    "This is measured on training links, which compete with the held-out links too, so it is lower "
+    "than a test score."
+)
+READING_WEIGHTS = (
+    "A positive weight raises the score of a pair that has many such paths. Structures that say "
+    "much the same share their weight, so a small one need not mean that a structure is useless. "
+    "A weight of 0 means that the model does not use the term."
+)
+READING_REASONS = (
+    "The bars add up to the score. A score means something only beside the other candidates' "
+    "scores, and is no probability."
+)
+
+
+def about_worth(worth: Mapping[str, Any]) -> str:
+    return (
+        f"It joins the two ends of {worth['coverage']:.0%} of the training links. Alone it ranks "
+        f"them with an MRR of {worth['mrr']:.2f}, where the targets' degrees reach "
+        f"{worth['mrr_of_degree']:.2f}."
+    )
+
+
+def about_structures(results: LinkResults) -> str:
+    useful = [one for one in results.structures if one.verdict == "useful"]
+    kinds = counted(len(results.structures), "kind") + " of connection"
+    if not useful:
+        return f"The model used {kinds}, but none clearly helps to find links that it has not seen."
+    best = max(useful, key=lambda one: (one.is_needed, one.mrr))
+    return (
+        f"The model used {kinds}, and {len(useful)} clearly {'help' if useful[1:] else 'helps'} to "
+        f"find links that it has not seen. The strongest is {best.structure}, which leads "
+        f"{best.sentence[0].lower()}{best.sentence[1:]}."
+    )
+
+
+def about_the_degree(results: LinkResults) -> str | None:
+    """A lead over a baseline that is worse than chance is no achievement."""
+    if results.intervals["degree"][1] >= results.baselines["chance"][results.metric]:
+        return None
+    return (
+        "Picking what has the most links does worse than chance here. That happens where all have "
+        "about as many links, since hiding one leaves its owner with fewer than the others. So "
+        "compare the model with chance."
+    )
+
+
+def about_grounds(one: PathResults) -> str:
+    if one.is_needed:
+        return "Without it, the model finds the validation links clearly less probable."
+    if one.is_telling and one.weight <= 0:
+        return "By itself it helps on the validation links, but it has no positive weight."
+    if one.is_telling:
+        return "By itself it helps on the validation links, but the others can stand in for it."
+    if one.verdict == "unclear":
+        return "It helps on the training links, but the validation links do not confirm that."
+    return "It adds nothing to the degree, on the training links or on the validation links."
+
+
+def about_pair(explainer: PathExplainer, reasons: Reasons) -> str:
+    source = named(explainer.sources["name"].iloc[reasons.source])
+    target = named(explainer.choices["name"].iloc[reasons.target])
+    kind = explainer.links.question.target
+    place = f"number {reasons.rank:,} of {counted(reasons.candidates, f'possible {kind}')}"
+    said = (
+        f"{source} is linked to {target} already. Without that link, the model would rank it "
+        f"{place}."
+        if reasons.is_known
+        else f"As a new link for {source}, the model ranks {target} {place}."
+    )
+    if reasons.tied:
+        said += f" It shares that place with {counted(reasons.tied, f'other {kind}')}."
+    paths = reasons.parts.iloc[:-1]
+    if not paths["count"].any() and not reasons.parts["weight"].iloc[-1]:
+        return f"{said} No path joins the two."
+    if not paths["count"].any():
+        return f"{said} No path joins the two, so only the {kind}'s number of links counts."
+    if paths["contribution"].max() <= 0:
+        return f"{said} No kind of path speaks for the link."
+    strongest = int(paths["contribution"].abs().argmax())
+    sentence = explainer.results.structures[strongest].sentence
+    said += f" The paths that count most lead {sentence[0].lower()}{sentence[1:]}."
+    if paths["contribution"].iloc[strongest] < 0:
+        said += " They count against the link."
+    return said
+
+
+def reason_labels(explainer: PathExplainer, reasons: Reasons) -> list[str]:
+    paths = (
+        f"{one.structure}: {one.sentence.partition(', ')[2] or one.sentence}"
+        for one in explainer.results.structures
+    )
+    target = named(explainer.choices["name"].iloc[reasons.target], 40)
+    degree = counted(int(reasons.parts["count"].iloc[-1]), "link")
+    relation = named(explainer.links.question.relation.name, 30)
+    return [*paths, f"{target} has {degree} by {relation} already"]

@@ -1,0 +1,75 @@
+"""Batches that hold real tokens only, in one flat tensor. Padding exists only inside attention."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...data.histories.histories import ranges
+from ...data.histories.pasts import Indices
+from ...learning.transfer import on_device
+from ...tasks.next_item.problem import SequenceProblem
+
+
+@dataclass(frozen=True)
+class Batch:
+    # Windows of like length form a group, padded at the end, where causal attention never looks.
+    shapes: list[tuple[int, int]]  # (windows, length) of each group
+    items: Tensor  # (tokens,)
+    positions: Tensor  # (tokens,), 0 for a window's last item
+    lasts: Tensor  # (windows,), each window's last token
+    padded: Tensor  # (slots,), the token in each slot of all groups
+    unpadded: Tensor  # (tokens,), the slot of each token
+
+
+def pack(items: Indices, lengths: Indices, device: torch.device) -> Batch:
+    """A batch from windows that stand one after another in `items`."""
+    lasts = np.cumsum(lengths) - 1
+    shapes, first_slots = _padded_layout(lengths, is_rounded=device.type != "cpu")
+    unpadded = ranges(first_slots, lengths)
+    padded = np.zeros(sum(windows * length for windows, length in shapes), dtype=np.int64)
+    padded[unpadded] = np.arange(len(items))
+    positions = np.repeat(lasts, lengths) - np.arange(len(items))
+    return Batch(shapes, *on_device(device, items, positions, lasts, padded, unpadded))
+
+
+def _padded_layout(lengths: Indices, is_rounded: bool) -> tuple[list[tuple[int, int]], Indices]:
+    """Each group's shape, and each window's first slot. A group spans one power of two.
+
+    A GPU plans each new shape, which costs more than some padding. So there, a group spans a
+    power of four, and its shape is rounded up to powers of two.
+    """
+    tiers = np.ceil(np.log2(np.maximum(lengths, 4))).astype(np.int64)
+    tiers = np.maximum(tiers + tiers % 2, 4) if is_rounded else tiers
+    order = np.argsort(tiers, kind="stable")
+    shapes, first_slots, start = [], np.empty(len(lengths), dtype=np.int64), 0
+    for group in np.split(order, np.flatnonzero(np.diff(tiers[order])) + 1):
+        windows, length = len(group), int(lengths[group].max())
+        if is_rounded:
+            windows, length = (max(1 << (size - 1).bit_length(), 16) for size in (windows, length))
+        first_slots[group] = start + length * np.arange(len(group))
+        shapes.append((windows, length))
+        start += windows * length
+    return shapes, first_slots
+
+
+def training_windows(
+    problem: SequenceProblem, rng: np.random.Generator
+) -> Iterator[tuple[Indices, Indices]]:
+    """The input events and window lengths of each batch. Every event is a target once an epoch."""
+    starts, most = problem.histories.starts, problem.settings.max_length
+    inputs = np.maximum(problem.train_ends - starts - 1, 0)
+    # A long history is cut at other places in each epoch.
+    shift = np.where(inputs > most, rng.integers(most, size=len(inputs)), 0)
+    counts = (inputs + shift + most - 1) // most
+    users = np.repeat(np.arange(len(inputs)), counts)
+    cuts = ranges(np.zeros_like(counts), counts) * most - shift[users]
+    firsts = np.maximum(cuts, 0)
+    lengths = np.minimum(cuts + most, inputs[users]) - firsts
+    order = rng.permutation(len(users))
+    batches = math.ceil(len(order) / problem.settings.batch_size)
+    for windows in np.array_split(order, batches):
+        yield ranges((starts[users] + firsts)[windows], lengths[windows]), lengths[windows]

@@ -1,0 +1,234 @@
+"""What a trained SASRec attends to, and what drives its recommendations, with names."""
+
+import copy
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import torch
+
+from ...data.histories.growth import Growth
+from ...data.histories.pasts import Indices, Pasts
+from ...learning.answering import Wishes
+from ...learning.trained import Trained
+from ...tables.changes import Changes
+from ...tasks.next_item.blend.blend import Blend
+from ...tasks.next_item.blend.counts import Counts
+from ...tasks.next_item.blend.grounds import THE_MODEL, ground
+from ...tasks.next_item.hindsight import hindsight
+from ...tasks.next_item.problem import SequenceProblem
+from .batches import Batch, pack
+from .network import Block
+from .predictions import categories_of, for_everyone
+from .scorer import SASRecScorer, make_model
+
+CPU = torch.device("cpu")
+TELLING_LENGTH = 20
+MOST_TOKENS = 50_000
+NEGLIGIBLE = 1e-6
+
+
+@dataclass(frozen=True)
+class HistoryAttention:
+    items: pd.DataFrame  # the window that the model read, oldest first
+    weights: np.ndarray  # (blocks, heads, step, earlier item); each step's weights sum to 1
+
+    def of(self, block: int, head: int | None) -> np.ndarray:
+        """One head's weights, or the mean of the block's heads."""
+        return np.asarray(
+            self.weights[block].mean(0) if head is None else self.weights[block, head]
+        )
+
+
+@dataclass(frozen=True)
+class ScoreParts:
+    margin: float  # an item's score, or its lead over another
+    # id and name of the items read, and what the model's part would lose without each
+    past: pd.DataFrame
+    signals: pd.DataFrame  # signal, ground and contribution; empty without a blend
+
+    @property
+    def of_the_model(self) -> float:
+        return self.margin - float(self.signals["contribution"].sum())
+
+    @property
+    def constant(self) -> float:
+        """What no single item accounts for, since the others would stand in for it."""
+        return self.of_the_model - float(self.past["contribution"].sum())
+
+
+class SequenceExplainer:
+    def __init__(self, problem: SequenceProblem, trained: Trained) -> None:
+        self.problem, self.histories, self.settings = problem, problem.histories, problem.settings
+        self.model, self.trained, self.array = make_model(problem, CPU), trained, trained.array
+        self.model.load_state_dict(trained.weights)
+        self.model.eval().requires_grad_(False)
+        self.results, blend = trained.results, None
+        if self.settings.blend:
+            counts = Counts(self.histories, problem.train_ends)
+            blend = Blend.from_table(trained.tables()["blend"], counts, problem.allows_repeats)
+        self.scorer = SASRecScorer(self.model, problem, CPU, blend)
+
+    @cached_property
+    def alone(self) -> "SequenceExplainer":
+        """The same, of the model without the counted signals."""
+        other = copy.copy(self)
+        other.scorer = self.scorer.alone
+        return other
+
+    @cached_property
+    def attention_changes(self) -> float | None:
+        if (stored := self.results.attention_changes) is not None:
+            return stored
+        # A copy, since others may be asking this model meanwhile.
+        return replace(self.scorer, model=copy.deepcopy(self.model)).attention_changes()
+
+    @cached_property
+    def telling_user(self) -> int:
+        """The first whose history is long enough to show something, and short enough to draw."""
+        wanted = min(TELLING_LENGTH, self.settings.max_length)
+        return int(np.abs(self.histories.lengths - wanted).argmin())
+
+    def why(self, history: Indices, item: int, against: int | None = None) -> ScoreParts:
+        effects = np.nan_to_num(self.effects(history, np.array([item, against or 0])))
+        lost = effects[:, 0] - (0 if against is None else effects[:, 1])
+        past = self.histories.known_items.take(self.window(history))[["id", "name"]]
+        past = past.reset_index(drop=True).assign(contribution=lost)
+        signals = self._signals(history, item, against)
+        return ScoreParts(self.margin(history, item, against), past, signals)
+
+    def margin(self, history: Indices, item: int, against: int | None = None) -> float:
+        (scores,) = self.scorer.scores(Pasts.of(history))
+        return float(scores[item] - (0 if against is None else scores[against]))
+
+    def what_if(
+        self, history: Indices, left_out: list[int], item: int, against: int | None = None
+    ) -> tuple[float, str]:
+        """The margin and the best item's name, without these places of the window.
+
+        No earlier item moves up into the window, and what was left out still counts as seen.
+        """
+        read = np.delete(self.window(history), left_out)
+        rest = np.concatenate([history[: -self.settings.max_length], read])
+        (scores,) = self.scorer.scores(Pasts.of(rest), self.scorer.vectors(Pasts.of(read)))
+        margin = float(scores[item] - (0 if against is None else scores[against]))
+        self.problem.exclude_seen(scores[None], Pasts.of(history))
+        return margin, str(self.histories.items["name"].iloc[int(scores.argmax())])
+
+    def window(self, history: Indices) -> Indices:
+        return history[-self.settings.max_length :].copy()
+
+    def attention(self, history: Indices) -> HistoryAttention:
+        window = self.window(history)
+        return HistoryAttention(self.histories.known_items.take(window), self.weights(window))
+
+    def weights(self, window: Indices) -> np.ndarray:
+        batch = self.batch_of(window)
+        tokens, weights = self.model.embed(batch, self.scorer.item_vectors.inputs[batch.items]), []
+        for block in self.model.blocks:
+            assert isinstance(block, Block)
+            weights.append(block.attention_weights(tokens).numpy())
+            tokens = block(tokens, batch)
+        return np.array(weights)
+
+    def recommend(self, history: Indices, most: int = 10) -> pd.DataFrame:
+        return self.scorer.recommend(history, most)
+
+    def effects(self, history: Indices, items: Indices) -> np.ndarray:
+        """(window, items): what the model's part of each score loses without one past item.
+
+        NaN for a lone item, and for the oldest of a very long window, which would take too long.
+        """
+        window = self.window(history)
+        length, effects = len(window), np.full((len(window), len(items)), np.nan)
+        if length > 1:
+            tried = np.arange(length)[-max(MOST_TOKENS // length, 1) :]
+            shortened = [np.delete(window, place) for place in tried]
+            lengths = np.array([length, *[length - 1] * len(tried)])
+            batch = pack(np.concatenate([window, *shortened]), lengths, CPU)
+            outputs = self.model.last_outputs(batch, self.scorer.item_vectors)
+            changes = outputs[:1] - outputs[1:]
+            effects[tried] = (changes @ self.scorer.item_vectors.outputs[items].T).numpy()
+        effects *= self.scorer.blend.model_weight if self.scorer.blend else 1
+        return effects
+
+    def with_reasons(self, history: Indices, most: int = 10) -> pd.DataFrame:
+        """`recommend`, with each score's `parts`, and the past items that the model needs most.
+
+        The parts are (words, size), largest first, and add up to the score.
+        """
+        found, blend = self.recommend(history, most), self.scorer.blend
+        items = found.index.to_numpy(copy=True)
+        effects = np.nan_to_num(self.effects(history, items).T, nan=-1)
+        names = self.histories.known_items["name"].to_numpy()[self.window(history)]
+        reasons = [
+            [(names[n], float(row[n])) for n in np.argsort(-row)[:2] if row[n] > 0]
+            for row in effects
+        ]
+        found = found.assign(reasons=pd.Series(reasons, found.index, dtype=object))
+        if blend is None or found.empty:
+            return found
+        parts, by_signal = [], blend.parts(history, items)
+        for place, item in enumerate(items):
+            said = [
+                (ground(signal, blend.counts, history, item), float(sizes[place]))
+                for signal, sizes in by_signal.items()
+                if sizes[place]
+            ]
+            said.append((THE_MODEL, found["score"][item] - sum(size for _, size in said)))
+            parts.append(sorted(said, key=lambda part: -part[1]))
+        return found.assign(parts=pd.Series(parts, found.index, dtype=object))
+
+    def answers(self, most: int = 10) -> pd.DataFrame:
+        """The next items after each user's whole history."""
+        return self.predict(Wishes(most))
+
+    def predict(self, wishes: Wishes) -> pd.DataFrame:
+        return for_everyone(self.scorer, self.array("users"), wishes)
+
+    def with_later_files(self, growth: Growth) -> tuple["SequenceExplainer", Changes]:
+        """Its signals count all events. Files without news leave the answers as they are."""
+        histories, changes = growth.for_answers(self.settings.item_features)
+        if not changes.is_anything_new:
+            return self, changes
+        stored = self.array("users")
+        vectors = np.full((len(histories.users), stored.shape[1]), np.nan, np.float32)
+        unchanged = np.flatnonzero(histories.lengths[: len(stored)] == self.histories.lengths)
+        vectors[unchanged] = stored[unchanged]
+        trained = replace(self.trained, array={"users": vectors}.__getitem__, is_as_tested=False)
+        return SequenceExplainer(self.problem.on_everything(histories), trained), changes
+
+    def hindsight(self, growth: Growth) -> dict[str, dict[str, float]]:
+        return hindsight(self.scorer.of_cases, self.problem, growth.next_steps())
+
+    @property
+    def choices(self) -> pd.DataFrame:
+        return self.histories.items
+
+    @property
+    def categories(self) -> list[str]:
+        return categories_of(self.histories)
+
+    def check(self) -> None:
+        """Fails if the stored parts do not fit together."""
+        histories = self.histories
+        users_fit = len(self.array("users")) == len(histories.users)
+        items_fit = histories.item_of.max() < len(histories.items)
+        if not (users_fit and items_fit):
+            raise ValueError("its results are of other users or items than its data")
+        self.recommend(histories.history(len(histories.users) - 1))
+
+    def _signals(self, history: Indices, item: int, against: int | None) -> pd.DataFrame:
+        rows, items = [], np.array([item] if against is None else [item, against])
+        if blend := self.scorer.blend:
+            for signal, (own, *other) in blend.parts(history, items).items():
+                is_the_others = any(abs(theirs) > abs(own) for theirs in other)
+                said = ground(signal, blend.counts, history, items[int(is_the_others)])
+                if abs(size := own - sum(other)) > NEGLIGIBLE:
+                    rows.append((signal, "the other one: " * is_the_others + said, size))
+        columns = ["signal", "ground", "contribution"]
+        return pd.DataFrame(rows, columns=columns).astype({"contribution": float})
+
+    def batch_of(self, window: Indices) -> Batch:
+        return pack(window, np.array([len(window)]), CPU)

@@ -1,0 +1,143 @@
+"""Drawing the negatives that a loss compares the next item with."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...data.histories.pasts import Indices
+from ...learning.devices import multiplies_bfloat16
+from ...learning.products import as_tensor
+from ...learning.transfer import on_device
+from ...tasks.next_item.problem import SequenceProblem
+from .losses import SharedNegatives
+
+REDRAWS, NOT_DRAWN, MANY_NEGATIVES = 8, -1, 1000
+
+
+class NegativeSampler:
+    def __init__(self, problem: SequenceProblem, device: torch.device) -> None:
+        self.problem, self.device, self.size = problem, device, len(problem.histories.items)
+
+    def unseen(self, events: Indices, rng: np.random.Generator) -> Indices:
+        """A random item for each event that its user has not had, where a few draws find one."""
+        users, negatives = self._users[events], np.empty_like(events)
+        to_draw = np.arange(len(events))
+        for _ in range(REDRAWS):
+            negatives[to_draw] = rng.integers(self.size, size=len(to_draw))
+            to_draw = to_draw[self._has_seen(users[to_draw], negatives[to_draw])]
+            if not len(to_draw):
+                break
+        return negatives
+
+    def shared(
+        self, inputs: Indices, targets: Indices, lengths: Indices, rng: np.random.Generator
+    ) -> tuple[Tensor, SharedNegatives]:
+        """The targets on the device, and one set of negatives for windows of these lengths."""
+        drawn = self._systematic_sample(rng)
+        self._column_of[drawn] = np.arange(len(drawn))
+        input_columns, target_columns = self._column_of[inputs], self._column_of[targets]
+        self._column_of[drawn] = NOT_DRAWN
+        target_columns[target_columns == NOT_DRAWN] = len(drawn)
+        seen = () if self.problem.allows_repeats else _seen_stretches(input_columns, lengths)
+        moved, items, columns, *stretches = on_device(
+            self.device, targets, drawn, target_columns, *seen
+        )
+        entries = _seen_entries(np.append(0, np.cumsum(seen[1])), *stretches) if seen else None
+        log_probabilities = self._log_probabilities.index_select(0, items)
+        return moved, SharedNegatives(items, log_probabilities, columns, entries, self._dtype)
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        """Each item's probability of being drawn. They add up to the number of negatives."""
+        settings = self.problem.settings
+        count = self.size if settings.loss == "softmax" else min(settings.negatives, self.size)
+        weights = np.ones(self.size)
+        if settings.loss == "sampled_softmax":  # popular items make up most of the softmax's sum
+            weights = np.sqrt(1 + self.problem.training_counts)
+        return inclusion_probabilities(weights, count)
+
+    def _systematic_sample(self, rng: np.random.Generator) -> Indices:
+        """Laid end to end, the items' probabilities are hit by points one apart."""
+        order, cumulative = self._cumulative_probabilities
+        points = rng.random() + np.arange(round(cumulative[-1]))
+        places = np.searchsorted(cumulative, points).clip(max=self.size - 1)
+        return np.unique(order[places])
+
+    def _has_seen(self, users: Indices, items: Indices) -> np.ndarray:
+        keys = users * self.size + items
+        places = np.searchsorted(self._seen, keys).clip(max=len(self._seen) - 1)
+        return np.asarray(self._seen[places] == keys)
+
+    @cached_property
+    def _cumulative_probabilities(self) -> tuple[Indices, np.ndarray]:
+        order = np.random.default_rng(self.problem.settings.seed).permutation(self.size)
+        return order, np.cumsum(self.probabilities[order])
+
+    @cached_property
+    def _users(self) -> Indices:
+        return self.problem.histories.events["user"].to_numpy(np.int64)
+
+    @cached_property
+    def _seen(self) -> Indices:
+        """Each training event as one sorted number, to look pairs of user and item up."""
+        events = self.problem.training_events()
+        return np.sort(self._users[events] * self.size + self.problem.histories.item_of[events])
+
+    @cached_property
+    def _dtype(self) -> torch.dtype:
+        """With few negatives, the casts would cost more than they save."""
+        is_wide = self.probabilities.sum() >= MANY_NEGATIVES
+        is_fast = self.problem.settings.mixed_precision and multiplies_bfloat16(self.device)
+        return torch.bfloat16 if is_wide and is_fast else torch.float32
+
+    @cached_property
+    def _column_of(self) -> Indices:
+        """Filled for one sample and emptied again, so that a step need not make one so large."""
+        return np.full(self.size, NOT_DRAWN)
+
+    @cached_property
+    def _log_probabilities(self) -> Tensor:
+        return as_tensor(np.log(self.probabilities, dtype=np.float32), self.device)
+
+
+def _seen_stretches(input_columns: Indices, lengths: Indices) -> tuple[Indices, Indices, Indices]:
+    """Where each token's stretch starts, how long it is, and the negatives that the batch holds.
+
+    A token has seen one stretch of those: from its window's first token up to itself.
+    """
+    is_drawn = input_columns != NOT_DRAWN
+    ends = np.cumsum(is_drawn)
+    starts: Indices = np.repeat((ends - is_drawn)[np.cumsum(lengths) - lengths], lengths)
+    return starts, ends - starts, input_columns[is_drawn]
+
+
+def _seen_entries(
+    totals: Indices, starts: Tensor, counts: Tensor, columns: Tensor
+) -> Callable[[slice, int], Tensor]:
+    """The host knows the sizes, from `totals`, so it never has to ask the device for one."""
+
+    def entries(rows: slice, width: int) -> Tensor:
+        first, last, _ = rows.indices(len(counts))
+        size, own = int(totals[last] - totals[first]), counts[rows]
+        tokens = torch.repeat_interleave(own, output_size=size)
+        shifts = (starts[rows] - own.cumsum(0) + own).index_select(0, tokens)
+        places = shifts.add_(torch.arange(size, device=own.device))
+        return columns.index_select(0, places).add_(tokens, alpha=width)
+
+    return entries
+
+
+def inclusion_probabilities(weights: np.ndarray, count: int) -> np.ndarray:
+    """Proportional to the weights but at most 1, and adding up to `count`."""
+    ascending = np.sort(weights)
+    largest = ascending[::-1][:count]
+    # If the k heaviest items are always drawn, the others share the count - k draws that are left.
+    draws_left = count - np.arange(count)
+    weight_left = np.cumsum(ascending)[::-1][:count]
+    scales = draws_left / weight_left
+    # The smallest k at which the heaviest of the others no longer passes 1.
+    always_drawn = np.argmax(scales * largest <= 1 + 1e-9)
+    return np.asarray(np.minimum(weights * scales[always_drawn], 1))

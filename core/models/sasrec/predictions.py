@@ -1,0 +1,78 @@
+"""Recommendations for every user, as one table."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import torch
+
+from ...data.histories.histories import Histories
+from ...data.histories.pasts import Pasts
+from ...errors import InputError, offer
+from ...learning.answering import Wishes
+from ...tables import limits
+from .scorer import SASRecScorer
+
+USERS_AT_ONCE = 2048
+
+
+def for_everyone(scorer: SASRecScorer, vectors: np.ndarray, wishes: Wishes) -> pd.DataFrame:
+    """A user whose vector is NaN gets one from the history."""
+    histories = scorer.problem.histories
+    pasts, allowed = Pasts(histories.item_of, histories.lengths), _allowed(histories, wishes)
+    users = pd.concat([histories.users["id"], pd.Series(histories.strangers, dtype="str")])
+    count = min(wishes.count, int(allowed.sum()))
+    limits.check("--count", count * len(users), limits.ROWS, "rows of answers")
+    best = np.empty((len(users), count), np.int32)
+    scores = np.full(best.shape, np.nan, np.float32)
+    best[len(pasts) :] = np.argsort(np.where(allowed, -histories.popularity, 1), kind="stable")[
+        :count
+    ]
+
+    def answer(first: int) -> int:
+        some = slice(first, min(first + USERS_AT_ONCE, len(pasts)))
+        theirs, own = pasts[some], vectors[some].copy()
+        lacking = np.flatnonzero(np.isnan(own[:, 0]))
+        own[lacking] = scorer.user_vectors(theirs[lacking])
+        passing = None if allowed.all() else allowed
+        best[some], scores[some] = scorer.best(
+            theirs, count, torch.from_numpy(own), passing, wishes.new_only
+        )
+        return int(some.stop)
+
+    wishes.on_progress(answer(0), len(pasts))  # by itself, as it makes the counts that all share
+    # One thread counts while the other multiplies.
+    with ThreadPoolExecutor(2) as pool:
+        try:
+            for done in pool.map(answer, range(USERS_AT_ONCE, len(pasts), USERS_AT_ONCE)):
+                wishes.on_progress(done, len(pasts))
+        finally:
+            pool.shutdown(cancel_futures=True)
+    rows, places = (scores != -np.inf).nonzero()
+    items = histories.items[["id", "name"]].take(best[rows, places])
+    table = {
+        "user": users.array.take(rows),
+        "rank": places + 1,
+        "item": items["id"].array,
+        "name": items["name"].array,
+        "score": scores[rows, places],
+    }
+    return pd.DataFrame(table, copy=False)
+
+
+def categories_of(histories: Histories) -> list[str]:
+    return sorted(set(histories.items["category"].unique()) - {""})
+
+
+def _allowed(histories: Histories, wishes: Wishes) -> np.ndarray:
+    allowed = wishes.allows(histories.items)
+    if (wanted := wishes.category) is not None:
+        known = categories_of(histories)
+        alike = [name for name in known if name.casefold() == wanted.strip().casefold()]
+        if not alike:
+            remedy = offer(wanted, known) or "The run's items have no categories."
+            raise InputError("--category", f"No item has the category '{wanted}'.", remedy)
+        allowed &= histories.items["category"].isin(alike).to_numpy()
+    if not allowed.any():
+        raise InputError("The filters", "No item passes them all.", "Loosen one.")
+    return allowed

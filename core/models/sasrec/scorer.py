@@ -1,0 +1,149 @@
+"""A run's scores. The test, the screens, the downloads and the commands all get them here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import torch
+from scipy import sparse
+from torch import Tensor
+
+from ...analysis.projection import sampled_rows
+from ...data.histories.pasts import Indices, Pasts
+from ...learning.products import ConstantMatrix
+from ...learning.zeroing import changed_without
+from ...tasks.next_item.best import add_to, best_columns
+from ...tasks.next_item.blend.blend import Blend
+from ...tasks.next_item.problem import SequenceProblem
+from ...tasks.next_item.ranking import Factored
+from .batches import pack
+from .network import Block, ItemVectors, SASRec
+
+USERS_AT_ONCE, SAMPLED_USERS = 256, 2000
+BLOCK_SCORES = 2**25
+
+
+def make_model(problem: SequenceProblem, device: torch.device) -> SASRec:
+    histories = problem.histories
+    held = ConstantMatrix(histories.features.scaled, device) if histories.features else None
+    return SASRec(len(histories.items), problem.settings, held).to(device)
+
+
+@dataclass(frozen=True)
+class SASRecScorer:
+    model: SASRec
+    problem: SequenceProblem
+    device: torch.device
+    blend: Blend | None = None
+    with_features: bool = True
+
+    @property
+    def of_cases(self) -> Factored:
+        pasts = self.problem.pasts
+        return Factored(
+            lambda cases: self._extended(self.vectors(pasts(cases))),
+            self._scoring_vectors,
+            lambda cases: self._personal(pasts(cases)),
+        )
+
+    @cached_property
+    def alone(self) -> "SASRecScorer":
+        return replace(self, blend=None) if self.blend else self
+
+    @cached_property
+    def item_vectors(self) -> ItemVectors:
+        """As the weights stood when it was first asked."""
+        inputs, outputs = self.model.item_vectors(self.with_features)
+        return ItemVectors(inputs, outputs[: len(self.problem.histories.items)])
+
+    def vectors(self, pasts: Pasts) -> Tensor:
+        """Where each history stands after its last item."""
+        read = pasts.last(self.problem.settings.max_length)
+        batch = pack(read.items, read.lengths, self.device)
+        return self.model.last_outputs(batch, self.item_vectors)
+
+    def user_vectors(self, pasts: Pasts) -> np.ndarray:
+        # Filled in place: small pieces kept among large freed ones would scatter over gigabytes.
+        vectors = np.empty((len(pasts), self.problem.settings.dim), np.float32)
+        for first in range(0, len(vectors), USERS_AT_ONCE):
+            users = slice(first, first + USERS_AT_ONCE)
+            vectors[users] = self.vectors(pasts[users]).cpu().numpy()
+        return vectors
+
+    def scores(self, pasts: Pasts, vectors: Tensor | None = None) -> np.ndarray:
+        """(histories, items)."""
+        vectors = self.vectors(pasts) if vectors is None else vectors
+        ((_, scores),) = self._blocks(pasts, vectors, len(pasts))
+        return scores
+
+    def best(
+        self,
+        pasts: Pasts,
+        most: int,
+        vectors: Tensor | None = None,
+        allowed: np.ndarray | None = None,
+        new_only: bool = False,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each history's best items, and their scores: -inf where there are too few."""
+        vectors = self.vectors(pasts) if vectors is None else vectors
+        barred = None if allowed is None else np.where(allowed, np.float32(0), -np.inf)
+        height, found = max(BLOCK_SCORES // len(self.problem.histories.items), 1), []
+        for rows, scores in self._blocks(pasts, vectors, height):
+            if new_only or not self.problem.allows_repeats:
+                pasts[rows].bar_seen(scores)
+            if barred is not None:
+                scores += barred
+            found.append(best_columns(scores, most))
+        items, scores = (np.concatenate(part) for part in zip(*found, strict=True))
+        return items, scores
+
+    def recommend(self, history: Indices, most: int = 10) -> pd.DataFrame:
+        """Rows of the table of items, best first, with their `score`."""
+        (best,), (scores,) = self.best(Pasts.of(history), most)
+        is_allowed = scores > -np.inf
+        return self.problem.histories.items.take(best[is_allowed]).assign(score=scores[is_allowed])
+
+    def attention_changes(self) -> float | None:
+        """The share of some users' first recommendations that change when attention is even."""
+        blocks = [block for block in self.model.blocks if isinstance(block, Block)]
+        histories = self.problem.histories
+        users = sampled_rows(len(histories.users), SAMPLED_USERS)
+        pasts = Pasts.between(histories.item_of, histories.starts[users], histories.ends[users])
+
+        def first_guesses() -> np.ndarray:
+            vectors = torch.from_numpy(self.user_vectors(pasts)).to(self.device)
+            return self.best(pasts, 1, vectors)[0]
+
+        queries = [weight for block in blocks for weight in block.attention.query_weights()]
+        return changed_without(queries, first_guesses) if queries else None
+
+    def _blocks(
+        self, pasts: Pasts, vectors: Tensor, height: int
+    ) -> Iterator[tuple[slice, np.ndarray]]:
+        """The scores of so many histories at a time. Each block takes the last one's place."""
+        vectors, items = self._extended(vectors), self._scoring_vectors
+        personal = self._personal(pasts)
+        room = vectors.new_empty((min(height, len(pasts)), len(items)))
+        for first in range(0, len(pasts), height):
+            some = vectors[first : first + height]
+            scores = torch.mm(some, items.T, out=room[: len(some)]).cpu().numpy()
+            for added in personal:
+                add_to(scores, added, first)
+            yield slice(first, first + height), scores
+
+    def _personal(self, pasts: Pasts) -> list[sparse.csr_array]:
+        return self.blend.personal(pasts) if self.blend else []
+
+    def _extended(self, vectors: Tensor) -> Tensor:
+        return torch.nn.functional.pad(vectors, (0, 1), value=1.0) if self.blend else vectors
+
+    @cached_property
+    def _scoring_vectors(self) -> Tensor:
+        """What a blend gives everyone rides in one more column, and so costs no pass of its own."""
+        outputs = self.item_vectors.outputs
+        if not self.blend:
+            return outputs
+        overall = torch.from_numpy(self.blend.overall).to(self.device)
+        return torch.column_stack([self.blend.model_weight * outputs, overall])

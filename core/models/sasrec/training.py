@@ -1,0 +1,98 @@
+"""SASRec as a task for the training loop."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...data.histories.pasts import Indices, Pasts
+from ...learning.devices import precision
+from ...learning.trainable import Outcome, Validation
+from ...learning.transfer import on_device
+from ...tasks.next_item.blend.fitting import fit_blend, what_each_adds
+from ...tasks.next_item.outcome import METRIC, evaluate, validate_baselines
+from ...tasks.next_item.problem import SequenceProblem, shuffled_within_baskets
+from ...tasks.next_item.ranking import rank
+from . import losses
+from .batches import pack, training_windows
+from .negatives import NegativeSampler
+from .scorer import SASRecScorer, make_model
+
+
+class SequenceTask:
+    metric = METRIC
+    decouples_decay, fills_memory = True, False
+
+    def __init__(self, problem: SequenceProblem, device: torch.device) -> None:
+        self.problem, self.device, self.settings = problem, device, problem.settings
+        self.averaging = self.settings.averaging
+        self.sampler = NegativeSampler(problem, device)
+        self.validation = problem.cases("validation")
+        torch.default_generator.manual_seed(self.settings.seed)
+        self.module = make_model(problem, device)
+
+    @property
+    def scorer(self) -> SASRecScorer:
+        return SASRecScorer(self.module, self.problem, self.device)
+
+    def losses(self, rng: np.random.Generator) -> Iterator[Tensor]:
+        items = shuffled_within_baskets(self.problem, rng)
+        for events, lengths in training_windows(self.problem, rng):
+            with precision(self.device, self.settings.mixed_precision):
+                loss = self._loss(items, events, lengths, rng)
+            yield loss
+
+    def _loss(
+        self, items: Indices, events: Indices, lengths: Indices, rng: np.random.Generator
+    ) -> Tensor:
+        inputs, targets, loss = items[events], items[events + 1], self.settings.loss
+        batch = pack(inputs, lengths, self.device)
+
+        def vectors(targets: Tensor, negatives: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+            """The outputs, and the embeddings of the targets and of the negatives."""
+            outputs, found = self.module.outputs_and_embeddings(
+                batch, torch.cat([targets, negatives])
+            )
+            of_targets, of_negatives = found.split([len(targets), len(negatives)])
+            return outputs, of_targets, of_negatives
+
+        if loss == "bce":
+            wanted = on_device(self.device, targets, self.sampler.unseen(events, rng))
+            return losses.binary_cross_entropy(*vectors(*wanted))
+        moved, sample = self.sampler.shared(inputs, targets, lengths, rng)
+        loss_function = losses.generalised_bce if loss == "gbce" else losses.softmax
+        return loss_function(*vectors(moved, sample.items), sample)
+
+    def validate(self) -> Validation:
+        metrics = rank(self.scorer.of_cases, self.validation, self.problem).metrics()
+        return Validation(metrics[self.metric], metrics["mrr"])
+
+    def baselines(self) -> dict[str, float]:
+        return validate_baselines(self.problem)
+
+    def embeddings(self) -> np.ndarray:
+        return self.module.item_vectors().inputs.detach().cpu().numpy()
+
+    def outcome(self) -> Outcome:
+        problem, alone = self.problem, self.scorer
+        plain = replace(alone, with_features=False).of_cases if problem.histories.features else None
+        if self.settings.blend:
+            blend, validation = fit_blend(alone.of_cases, problem)
+            scorer = replace(alone, blend=blend)
+            summary, tables = evaluate(scorer.of_cases, problem, alone.of_cases, plain)
+            summary["blend"] = what_each_adds(alone.of_cases, blend, validation, problem)
+            tables["blend"] = blend.as_table()
+        else:
+            scorer = alone
+            summary, tables = evaluate(scorer.of_cases, problem, None, plain)
+        summary["attention_changes"] = scorer.attention_changes()
+        return Outcome(summary, tables, self.embeddings(), self.answering_arrays(self))
+
+    def on_everything(self) -> "SequenceTask":
+        return SequenceTask(self.problem.on_everything(), self.device)
+
+    def answering_arrays(self, tested: "SequenceTask") -> dict[str, np.ndarray]:
+        histories = self.problem.histories
+        return {"users": self.scorer.user_vectors(Pasts(histories.item_of, histories.lengths))}

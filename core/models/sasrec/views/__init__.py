@@ -1,0 +1,1 @@
+"""SASRec's views."""

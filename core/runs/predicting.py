@@ -1,0 +1,89 @@
+"""Putting a trained run to work: answers for everyone, with or without later files."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import cast
+
+import pandas as pd
+
+from ..errors import InputError
+from ..learning.answering import Wishes
+from ..models.registry import Growth, Predictor
+from ..recipes.data import LaterOptions
+from ..recipes.recipe import Origin
+from ..tables.changes import Changes
+from ..tables.notes import Notes
+from .load import explainer, stored_problem
+from .only import ids_in_file, ids_in_list
+from .run import Run
+
+AnyPath = str | os.PathLike[str]
+Files = AnyPath | Iterable[AnyPath]
+Only = AnyPath | Iterable[object]  # a file of ids, or the ids
+
+
+def predictor(run: Run, tested: bool = False) -> Predictor:
+    if "predict" not in run.model.screens:
+        raise InputError(str(run.folder), f"A run of {run.model.name} cannot take new files.")
+    return cast(Predictor, explainer(run, tested))
+
+
+def names_of(files: Files) -> list[str]:
+    names = [files] if isinstance(files, str | os.PathLike | pd.DataFrame) else list(files)
+    if not all(isinstance(one, str | os.PathLike) for one in names):
+        raise InputError("files", "These must be paths.", "Save a DataFrame with to_parquet first.")
+    return [os.fspath(one) for one in names]
+
+
+def growth_of(
+    run: Run,
+    stored: Predictor,
+    origin: Origin,
+    names: Sequence[str],
+    options: LaterOptions | None = None,
+) -> Growth:
+    return run.model.data.parts.grow(stored.problem.data, run.recipe, origin, names, options)
+
+
+def with_files(
+    run: Run,
+    stored: Predictor,
+    origin: Origin,
+    names: Sequence[str],
+    options: LaterOptions | None = None,
+) -> tuple[Predictor, Changes | None]:
+    if not names:
+        return stored, None
+    return stored.with_later_files(growth_of(run, stored, origin, names, options))
+
+
+def predict(
+    run: Run,
+    files: Files,
+    count: int,
+    only: Only | None,
+    category: str | None,
+    new_only: bool,
+    on_progress: Callable[[int, int], None] = Wishes.on_progress,
+    options: LaterOptions | None = None,
+) -> pd.DataFrame:
+    if count < 1:
+        raise InputError("count", f"{count} answers are too few.", "Ask for 1 or more.")
+    answering, changes = with_files(run, predictor(run), Path(), names_of(files), options)
+    notes, ids = changes.notes.copy() if changes else Notes(), None
+    if isinstance(only, str | os.PathLike):
+        ids = ids_in_file(Path(), os.fspath(only), answering.choices, notes)
+    elif only is not None:
+        ids = ids_in_list(only, answering.choices, notes)
+    table = answering.predict(Wishes(count, ids, category, new_only, on_progress))
+    table.attrs = {"warnings": notes.advice_on_later_files, "notes": notes.warnings + notes.remarks}
+    if changes:
+        table.attrs["notes"].insert(0, changes.sentence)
+        table.attrs |= changes.counts | {"unknown": list(changes.unknown.get("id", []))}
+    return table
+
+
+def embeddings(run: Run) -> pd.DataFrame:
+    things = stored_problem(run).embedded(run.tables("results")).things
+    return pd.DataFrame(run.array("embeddings"), pd.Index(things["id"], name="id"))

@@ -1,1 +1,0 @@
-"""Histories of events, and SASRec."""

@@ -1,1 +1,0 @@
-"""Splits, ranks and baselines, for any model of histories."""

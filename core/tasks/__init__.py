@@ -1,0 +1,1 @@
+"""What models are asked to do: splits, metrics, baselines, blends, words and views."""

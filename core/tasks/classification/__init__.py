@@ -1,0 +1,1 @@
+"""Telling the classes of a network's nodes."""

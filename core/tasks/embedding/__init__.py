@@ -1,0 +1,1 @@
+"""Placing nodes without labels so that neighbours lie close."""

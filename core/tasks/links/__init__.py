@@ -1,0 +1,1 @@
+"""Finding the links that a relation lacks."""

@@ -1,0 +1,1 @@
+"""Guessing the next item of a history."""

@@ -1,0 +1,41 @@
+"""Recommenders that only count, on the events that the model trains on."""
+
+import numpy as np
+from scipy import sparse
+
+from ...data.histories.histories import ranges
+from .problem import Cases, SequenceProblem, shuffled_within_baskets
+from .ranking import Scorer, Sparse
+
+
+def baseline_scorers(problem: SequenceProblem) -> dict[str, Scorer]:
+    histories, size = problem.histories, len(problem.histories.items)
+    items = shuffled_within_baskets(problem, np.random.default_rng(0))
+    counts = problem.training_counts
+    # Below 1, so that it only breaks the ties of the other two.
+    popular = counts / (counts.max() + 1)
+    sources = ranges(histories.starts, np.maximum(problem.train_ends - histories.starts - 1, 0))
+    transition_counts = sparse.csr_array(
+        (np.ones(len(sources)), (items[sources], items[sources + 1])), shape=(size, size)
+    )
+
+    def popularity(cases: Cases) -> sparse.csr_array:
+        return sparse.csr_array((len(cases), size))
+
+    def transitions(cases: Cases) -> sparse.csr_array:
+        followers = sparse.csr_array(transition_counts[items[cases.ends - 1]])
+        followers.data += popular[followers.indices]
+        return followers
+
+    def same_again(cases: Cases) -> sparse.csr_array:
+        """The user's own items, most frequent first and then most recent."""
+        pasts = problem.pasts(cases)
+        pairs, last, times = np.unique(
+            (pasts.rows * size + pasts.items)[::-1], return_index=True, return_counts=True
+        )
+        # Recency stays below 1, so that it only breaks ties.
+        recency = (len(pasts.items) - 1 - last) / len(pasts.items)
+        return sparse.csr_array((times + recency, np.divmod(pairs, size)), (len(cases), size))
+
+    methods = [popularity, transitions, *[same_again] * problem.allows_repeats]
+    return {method.__name__: Sparse(popular, method) for method in methods}

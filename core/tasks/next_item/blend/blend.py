@@ -1,0 +1,81 @@
+"""score = w₀ · model + Σ w_k · term_k."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ....analysis.results import Signal
+from ....data.histories.pasts import Indices, Pasts
+from .counts import Counts
+from .signals import Term, overall_terms, personal_terms
+
+MODEL_TERM: Term = ("model", "score")
+
+
+@dataclass(frozen=True)
+class Blend:
+    weights: dict[Term, float]
+    counts: Counts
+    allows_repeats: bool
+
+    @property
+    def model_weight(self) -> float:
+        return self.weights[MODEL_TERM]
+
+    @cached_property
+    def overall(self) -> np.ndarray:
+        """What each item gets, whatever the history."""
+        weighted = [self.weights.get(term, 0) * values for term, values in self._overall.items()]
+        return np.asarray(np.sum(weighted, axis=0), np.float32)
+
+    def personal(self, pasts: Pasts) -> list[sparse.csr_array]:
+        """What the signals add for each history, as matrices without repeated entries."""
+        added = []
+        for pattern, terms in personal_terms(self.counts, pasts, self.allows_repeats):
+            values = sum(self.weights.get(term, 0) * one for term, one in terms.items())
+            added.append(_filled(pattern, np.asarray(values)))
+        return added
+
+    def terms(self, pasts: Pasts, items: Indices) -> dict[Term, np.ndarray]:
+        """Unweighted, for (histories, some) items."""
+        found = {term: values[items] for term, values in self._overall.items()}
+        rows, columns = np.repeat(np.arange(len(pasts)), items.shape[1]), items.flatten()
+        for pattern, terms in personal_terms(self.counts, pasts, self.allows_repeats):
+            numbers = np.arange(1, pattern.nnz + 1)
+            numbered = sparse.csr_array((numbers, pattern.indices, pattern.indptr), pattern.shape)
+            entries = np.reshape(numbered.sorted_indices()[rows, columns], items.shape)
+            found |= {term: np.append(0, values)[entries] for term, values in terms.items()}
+        return found
+
+    def parts(self, history: Indices, items: Indices) -> dict[Signal, np.ndarray]:
+        """What each signal adds to some items' scores.
+
+        Recent popularity counts under popularity: apart, the two mostly cancel each other.
+        """
+        parts: dict[Signal, np.ndarray] = {}
+        for term, (values,) in self.terms(Pasts.of(history), items[None]).items():
+            signal = "popularity" if term[0] == "lately" else term[0]
+            parts[signal] = parts.get(signal, 0.0) + self.weights.get(term, 0) * values
+        return parts
+
+    def as_table(self) -> pd.DataFrame:
+        rows = [(*term, weight) for term, weight in self.weights.items()]
+        return pd.DataFrame(rows, columns=["signal", "term", "weight"])
+
+    @classmethod
+    def from_table(cls, table: pd.DataFrame, counts: Counts, allows_repeats: bool) -> Self:
+        weights = {(signal, term): weight for signal, term, weight in table.itertuples(False)}
+        return cls(weights, counts, allows_repeats)
+
+    @cached_property
+    def _overall(self) -> dict[Term, np.ndarray]:
+        return overall_terms(self.counts)
+
+
+def _filled(pattern: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
+    parts = values.astype(np.float32), pattern.indices, pattern.indptr
+    return sparse.csr_array(parts, pattern.shape)

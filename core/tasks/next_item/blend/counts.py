@@ -1,0 +1,170 @@
+"""What is counted once, over everyone's events."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from ....data.histories.histories import Histories, ranges
+from ....data.histories.pasts import Indices, Pasts
+
+# An item keeps only its strongest partners, so that a history's signals stay sparse.
+MOST_FOLLOWERS, MOST_COMPANIONS = 100, 30
+SOON, AROUND = 4, 10
+# A feature that more items have says little, and would make the signal dense.
+MOST_HOLDERS = 500
+RECENT_SHARE = 0.05
+PAIRS_AT_ONCE = 2**21
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Of each user's events up to `ends`. Rows are known items, and columns the catalogue."""
+
+    histories: Histories
+    ends: Indices
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.histories.known_items), len(self.histories.items)
+
+    @cached_property
+    def popularity(self) -> np.ndarray:
+        return self._by_item(None)
+
+    @cached_property
+    def latest(self) -> np.ndarray:
+        """An event counts half for every two steps that its user has taken since."""
+        steps = self.histories.steps[self._events]
+        return self._by_item(0.5 ** ((steps[self._pasts.ends[self._pasts.rows] - 1] - steps) / 2))
+
+    @cached_property
+    def recent(self) -> np.ndarray | None:
+        """An event counts half for every twentieth of all events that came after it."""
+        times = self.histories.events["time"].to_numpy()[self._events]
+        if np.isnan(times).any():
+            return None
+        later = 1 - np.searchsorted(np.sort(times), times, "right") / len(times)
+        return self._by_item(0.5 ** (later / RECENT_SHARE))
+
+    @cached_property
+    def repeat_rates(self) -> np.ndarray:
+        """The logarithm of an item's repeats for each user who had it."""
+        had = self._pasts.as_matrix(np.ones(len(self._events)), self.shape[0])
+        had.sum_duplicates()
+        users = np.bincount(had.indices, minlength=self.shape[0])[: self.shape[1]]
+        return np.asarray(np.log((self.popularity - users + 1) / (users + 3)))
+
+    @cached_property
+    def followers(self) -> sparse.csr_array:
+        return self._partners(self._pasts.items, self.shape[0], {1: 1.0}, MOST_FOLLOWERS)
+
+    @cached_property
+    def soon_after(self) -> sparse.csr_array:
+        weights = {step: 1 / step for step in range(1, SOON + 1)}
+        return self._partners(self._pasts.items, self.shape[0], weights, MOST_FOLLOWERS)
+
+    @cached_property
+    def companions(self) -> sparse.csr_array:
+        """How often two items stand near each other, over what their popularity would explain."""
+        weights = dict.fromkeys([*range(-AROUND, 0), *range(1, AROUND + 1)], 1.0)
+        scales = (np.bincount(self._pasts.items, minlength=self.shape[0]) + 5.0) ** -0.5
+        found = self._partners(self._pasts.items, self.shape[0], weights, MOST_COMPANIONS, scales)
+        return sparse.csr_array(sparse.diags_array(scales.astype(np.float32)) @ found)
+
+    @cached_property
+    def rare_features(self) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """Two factors of the cosine between items' features, of which only the rare ones count."""
+        features, (known, catalogue) = self.histories.features, self.shape
+        held = features.held if features else sparse.csr_array((known, 1))
+        holders = held[:catalogue].sum(axis=0)
+        weighted = sparse.csr_array(held * np.log((catalogue + 1) / (holders + 0.5)))
+        unit = weighted * (1 / np.maximum(np.sqrt(weighted.power(2).sum(axis=1)), 1e-9))[:, None]
+        rare = sparse.csr_array(unit * (holders <= MOST_HOLDERS), dtype=np.float32)
+        rare.eliminate_zeros()
+        return rare, rare[:catalogue].T.tocsr()
+
+    def pair_followers(self, pasts: Pasts) -> sparse.csr_array:
+        """For each history, what has followed its last two items."""
+        (pairs, followers), wanted = self._pairs, self._pair_codes(pasts)[pasts.ends - 1]
+        places = np.searchsorted(pairs, wanted).clip(max=len(pairs) - 1)
+        return sparse.csr_array(followers[np.where(pairs[places] == wanted, places, 0)])
+
+    @cached_property
+    def _pairs(self) -> tuple[Indices, sparse.csr_array]:
+        """The first row stands for no pair, and is empty."""
+        pairs, codes = np.unique(self._pair_codes(self._pasts), return_inverse=True)
+        followers = self._partners(codes, len(pairs), {1: 1.0}, MOST_FOLLOWERS)
+        followers.data[: followers.indptr[1]] = 0
+        followers.eliminate_zeros()
+        return pairs, followers
+
+    def _pair_codes(self, pasts: Pasts) -> Indices:
+        codes = np.roll(pasts.items, 1) * self.shape[0] + pasts.items
+        codes[pasts.starts[pasts.lengths > 0]] = -1
+        return codes
+
+    @cached_property
+    def _events(self) -> Indices:
+        return ranges(self.histories.starts, self.ends - self.histories.starts)
+
+    @cached_property
+    def _pasts(self) -> Pasts:
+        items = self.histories.item_of[self._events]
+        if self.histories.has_baskets:  # the order within a basket is an accident of the file
+            shuffle = np.random.default_rng(0).random(len(items))
+            items = items[np.argsort(self.histories.steps[self._events] + shuffle)]
+        return Pasts(items, self.ends - self.histories.starts)
+
+    def _by_item(self, weights: np.ndarray | None) -> np.ndarray:
+        items = self.histories.item_of[self._events]
+        return np.bincount(items, weights, self.shape[0])[: self.shape[1]]
+
+    def _partners(
+        self,
+        contexts: Indices,
+        rows: int,
+        weights: dict[int, float],
+        most: int,
+        scales: np.ndarray | None = None,
+    ) -> sparse.csr_array:
+        """For each context, the items at some distances from its events, each with its weight."""
+        pasts, distances = self._pasts, np.array(list(weights))
+        order = np.argsort(contexts, kind="stable")
+        bounds = np.append(0, np.cumsum(np.bincount(contexts, minlength=rows)))
+        cuts = np.flatnonzero(np.diff(bounds * len(weights) // PAIRS_AT_ONCE)) + 1
+        blocks = []
+        for first, last in zip([0, *cuts], [*cuts, rows], strict=True):
+            events = order[bounds[first] : bounds[last], None]
+            places = (events + distances).clip(0, len(pasts.items) - 1)
+            is_near = (pasts.rows[places] == pasts.rows[events]) & (places - events == distances)
+            partners = pasts.items[places]
+            values = (
+                is_near * np.array(list(weights.values()), np.float32) * (partners < self.shape[1])
+            )
+            if scales is not None:
+                values *= scales[partners]
+            starts = (bounds[first : last + 1] - bounds[first]) * len(weights)
+            parts = values.ravel(), partners.ravel().clip(max=self.shape[1] - 1), starts
+            listed = sparse.csr_array(parts, (last - first, self.shape[1]))
+            blocks.append(_strongest(_summed(listed), most))
+        return sparse.csr_array(sparse.vstack(blocks, format="csr"))
+
+
+def _summed(matrix: sparse.csr_array) -> sparse.csr_array:
+    """A product sums repeated entries without sorting them, and drops the zeros."""
+    return sparse.eye_array(matrix.shape[0], dtype=np.float32, format="csr") @ matrix
+
+
+def _strongest(matrix: sparse.csr_array, most: int) -> sparse.csr_array:
+    """At most `most` entries a row. Those that tie at the cut all go."""
+    sizes = np.diff(matrix.indptr)
+    if sizes.max(initial=0) > most:
+        rows = np.repeat(np.arange(len(sizes)), sizes)
+        # Positive floats order as their bits do, so one sort of integers orders every row.
+        keys = (rows << 32) - matrix.data.view(np.int32)
+        cuts = np.sort(keys)[(matrix.indptr[:-1] + most).clip(max=len(keys) - 1)]
+        matrix.data[(sizes > most)[rows] & (keys >= cuts[rows])] = 0
+        matrix.eliminate_zeros()
+    return matrix

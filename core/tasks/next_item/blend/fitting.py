@@ -1,0 +1,120 @@
+"""Weighting the signals on validation, and measuring what each adds."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ....analysis.intervals import gains, mean_score
+from ....analysis.softmax import fit_softmax
+from ..best import add_to, best_columns
+from ..problem import CUTOFF, Cases, SequenceProblem
+from ..ranking import Scorer, blocks_of
+from .blend import MODEL_TERM, Blend
+from .counts import Counts
+from .signals import Term
+
+CANDIDATES, OF_THE_MODEL = 150, 50
+FIRST_USERS, MOST_TESTED = 1500, 5000
+# The pull towards the model alone, and the model's least weight: a negative one would turn its
+# reasons upside down.
+PULL, LEAST_MODEL_WEIGHT = 1.0, 0.01
+# Only to choose the first candidates, among which the signals' own favourites have to be.
+FIRST_WEIGHTS: dict[Term, float] = {
+    MODEL_TERM: 1.0,
+    ("follows", "the last item, count"): 1.0,
+    ("near", "soon after"): 0.5,
+    ("again", "ever"): 2.0,
+    ("again", "count"): 1.0,
+    ("lately", "in time"): 0.5,
+}
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """For some users, the items that could come first."""
+
+    terms: list[Term]
+    values: np.ndarray  # (users, candidates, terms)
+    barred: np.ndarray  # (users, candidates): -inf where one cannot be recommended, else 0
+    hits: np.ndarray  # (users, candidates): how many of the user's cases have it as their target
+    cases: np.ndarray  # (users,)
+
+    def only(self, terms: list[Term]) -> "Candidates":
+        kept = [self.terms.index(term) for term in terms]
+        return replace(self, terms=terms, values=self.values.take(kept, axis=2))
+
+    def tally(self, weights: dict[Term, float]) -> np.ndarray:
+        """Each user's total gain and number of cases."""
+        ordered = np.array([weights.get(term, 0) for term in self.terms], np.float32)
+        scores = self.values @ ordered + self.barred
+        users, places = self.hits.nonzero()
+        ranks = (scores[users] >= scores[users, places][:, None]).sum(axis=1)
+        earned = self.hits[users, places] * (ranks <= CUTOFF) / np.log2(ranks + 1)
+        return np.column_stack([np.bincount(users, earned, len(scores)), self.cases])
+
+
+def fit_blend(model: Scorer, problem: SequenceProblem) -> tuple[Blend, Candidates]:
+    """Counts come from the training events, and the weights from validation."""
+    counts, cases = Counts(problem.histories, problem.train_ends), problem.cases("validation")
+    blend = Blend(FIRST_WEIGHTS, counts, problem.allows_repeats)
+    for some in (cases.of_some_users(FIRST_USERS), cases):
+        candidates = _candidates(model, blend, some, problem)
+        blend = replace(blend, weights=_weights(candidates))
+    return blend, candidates
+
+
+def what_each_adds(
+    model: Scorer, blend: Blend, validation: Candidates, problem: SequenceProblem
+) -> list[dict[str, Any]]:
+    """The test NDCG that is lost when the weights are fitted again without each signal."""
+    test = _candidates(model, blend, problem.cases("test").of_some_users(MOST_TESTED), problem)
+    without: dict[str, np.ndarray] = {}
+    for signal in dict.fromkeys(signal for signal, _ in validation.terms):
+        rest = validation.only([term for term in validation.terms if term[0] != signal])
+        without[signal] = test.tally(_weights(rest, blend.weights))
+    return gains(test.tally(blend.weights), without, mean_score)
+
+
+def _candidates(model: Scorer, blend: Blend, cases: Cases, problem: SequenceProblem) -> Candidates:
+    """The best items by a blend, and by the model alone. The targets have no say in that."""
+    size, blocks = len(problem.histories.items), []
+    for asked, rows, targets in blocks_of(cases, size):
+        pasts, alone = problem.pasts(asked), model(asked)
+        scores = blend.model_weight * alone
+        scores += blend.overall
+        for added in blend.personal(pasts):
+            add_to(scores, added)
+        for one in (scores, alone):
+            problem.exclude_seen(one, pasts)
+        favourites = best_columns(alone, OF_THE_MODEL)[0]
+        is_allowed = np.isfinite(np.take_along_axis(alone, favourites, 1))
+        np.put_along_axis(scores, favourites, np.where(is_allowed, np.inf, -np.inf), 1)
+        items, bests = best_columns(scores, CANDIDATES)
+        is_barred = ~(bests > -np.inf)
+        terms = {MODEL_TERM: np.where(is_barred, 0, np.take_along_axis(alone, items, 1))}
+        terms |= blend.terms(pasts, items)
+        hits = np.zeros(items.shape, np.float32)
+        np.add.at(hits, rows, (items[rows] == targets[:, None]) & ~is_barred[rows])
+        values = np.stack(list(terms.values()), axis=2, dtype=np.float32)
+        values -= values.mean(axis=1, keepdims=True)  # changes no softmax, but keeps float32 exact
+        blocks.append(
+            (values, np.where(is_barred, -np.inf, np.float32(0)), hits, np.bincount(rows))
+        )
+    return Candidates(list(terms), *(np.concatenate(part) for part in zip(*blocks, strict=True)))
+
+
+def _weights(candidates: Candidates, start: dict[Term, float] | None = None) -> dict[Term, float]:
+    """The softmax over each user's candidates that makes the targets likeliest."""
+    terms, has_hit = candidates.terms, candidates.hits.any(axis=1)
+    alone = np.array([term == MODEL_TERM for term in terms], float)
+    first = alone if start is None else np.array([start[term] for term in terms])
+    values, barred, hits = (
+        part[has_hit] for part in (candidates.values, candidates.barred, candidates.hits)
+    )
+    weights = fit_softmax(values, barred, hits, first, alone, PULL)
+    if alone.any() and weights[0] < LEAST_MODEL_WEIGHT:
+        fixed = barred + np.float32(LEAST_MODEL_WEIGHT) * values[..., 0]
+        weights[1:] = fit_softmax(values[..., 1:], fixed, hits, weights[1:], alone[1:], PULL)
+        weights[0] = LEAST_MODEL_WEIGHT
+    return dict(zip(terms, weights.tolist(), strict=True))

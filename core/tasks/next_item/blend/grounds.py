@@ -1,0 +1,90 @@
+"""The facts behind a signal's part of a score, in words."""
+
+import numpy as np
+
+from ....analysis.results import Signal
+from ....data.histories.pasts import Indices, Pasts
+from ....wording import counted
+from .counts import Counts
+from .signals import LATEST, RECENT
+
+THE_MODEL = "from the model"
+OFTEN, NAME_LENGTH = 3, 32
+TIMES = ["never", "once", "twice", "three times", "four times", "five times"]
+
+
+def ground(signal: Signal, counts: Counts, history: Indices, item: int) -> str:
+    """What is true of the item. Whether that raises or lowers its score is the weights' doing."""
+    match signal:
+        case "again":
+            return _again(counts, history, item)
+        case "follows":
+            return _follows(counts, history, item)
+        case "near":
+            return _near(counts, history, item)
+        case "alike":
+            return _alike(counts, history, item)
+    lately = counts.latest if counts.recent is None else counts.recent
+    place = int((lately > lately[item]).sum()) + 1
+    where = "all" if np.array_equal(counts.ends, counts.histories.ends) else "training"
+    times = _times(int(counts.popularity[item]))
+    rarity = "among the less popular: " * bool(2 * place > len(lately))
+    return f"{rarity}lately number {place:,} in popularity, {_verb(counts)} {times} in {where}"
+
+
+def _again(counts: Counts, history: Indices, item: int) -> str:
+    places = np.flatnonzero(history == item)
+    if not len(places):
+        return "new to this user"
+    ago = len(history) - int(places[-1])
+    when = "just now" if ago == 1 else f"{counted(ago, 'item')} ago"
+    latest = "most recently " * (len(places) > 1)
+    return f"{_verb(counts)} {_times(len(places))} before, {latest}{when}"
+
+
+def _follows(counts: Counts, history: Indices, item: int) -> str:
+    after_both = int(counts.pair_followers(Pasts.of(history))[0, item])
+    times = max(int(counts.followers[history[-1], item]), after_both)
+    last = _name(counts, history[-1])
+    if counts.histories.has_baskets:  # these counts are of one random order of each basket
+        return f"{'often comes' if times >= OFTEN else 'has come'} with or after {last}"
+    both = f", {_times(after_both)} after the last two items" * bool(after_both)
+    return f"{'often follows' if times >= OFTEN else 'has followed'} {last} ({_times(times)}{both})"
+
+
+def _near(counts: Counts, history: Indices, item: int) -> str:
+    for matrix, most, said in (
+        (counts.soon_after, LATEST, "has come soon after"),
+        (counts.companions, RECENT, "has stood near"),
+    ):
+        last = history[::-1][:most]
+        strengths = matrix[last][:, [item]].toarray().ravel() / (1 + np.arange(len(last)))
+        if strengths.any():
+            if (other := last[strengths.argmax()]) == item:
+                return "is an item that people have had again within a few steps"
+            return f"{said} {_name(counts, other)}"
+    return "has not stood near the latest items"
+
+
+def _alike(counts: Counts, history: Indices, item: int) -> str:
+    features, last = counts.histories.features, history[::-1][:LATEST]
+    rare, _ = counts.rare_features
+    shared = rare[last].toarray() * rare[[item]].toarray() / (1 + np.arange(len(last)))[:, None]
+    if not features or not shared.any():
+        return "shares no rare feature with the latest items"
+    place, feature = np.unravel_index(shared.argmax(), shared.shape)
+    if last[place] == item:
+        return "is itself among the latest items"
+    return f"shares {features.names[int(feature)]} with {_name(counts, int(last[place]))}"
+
+
+def _verb(counts: Counts) -> str:
+    return "bought" if counts.histories.has_baskets else "had"
+
+
+def _times(count: int) -> str:
+    return TIMES[count] if count < len(TIMES) else f"{count:,} times"
+
+
+def _name(counts: Counts, item: int) -> str:
+    return f"“{counts.histories.label(item, NAME_LENGTH)}”"

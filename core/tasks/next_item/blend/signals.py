@@ -1,0 +1,89 @@
+"""The counted signals. Each is a few terms, and the blend has a weight for each term.
+
+A stored run names its weights by these terms, so a term must keep its meaning for good.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import sparse
+
+from ....analysis.results import Signal
+from ....data.histories.pasts import Pasts
+from .counts import Counts
+
+LATEST, RECENT = 5, 20
+Term = tuple[Signal, str]
+
+
+def overall_terms(counts: Counts) -> dict[Term, np.ndarray]:
+    """A value for each item, the same for everyone. The average item has 0."""
+    found: dict[Term, np.ndarray | None] = {
+        ("popularity", "count"): counts.popularity,
+        ("lately", "in histories"): counts.latest,
+        ("lately", "in time"): counts.recent,
+    }
+    logs = {term: np.log1p(values) for term, values in found.items() if values is not None}
+    return {term: (values - values.mean()).astype(np.float32) for term, values in logs.items()}
+
+
+def personal_terms(
+    counts: Counts, pasts: Pasts, allows_repeats: bool
+) -> list[tuple[sparse.csr_array, dict[Term, np.ndarray]]]:
+    """Patterns of (histories, items), each with its terms' values for its entries."""
+    latest = weighted_last(counts, pasts, LATEST, lambda ago: 1 / (1 + ago))
+    recent = weighted_last(counts, pasts, RECENT, lambda ago: (1 + ago) ** -0.5)
+    followers = sparse.csr_array(counts.followers[pasts.items[pasts.ends - 1]])
+    soon, companions = latest @ counts.soon_after, recent @ counts.companions
+    found: list[tuple[sparse.csr_array, dict[Term, np.ndarray]]] = [
+        (followers, _about_followers(followers, "the last item")),
+        (after_pair := counts.pair_followers(pasts), _about_followers(after_pair, "the last two")),
+        (soon, {("near", "soon after"): np.log1p(soon.data)}),
+        (companions, {("near", "together"): np.sqrt(companions.data)}),
+    ]
+    if counts.histories.features:
+        features, holders = counts.rare_features
+        alike = latest @ features @ holders
+        found.append((alike, {("alike", "features"): alike.data}))
+    return [*found, _about_repeats(counts, pasts)] if allows_repeats else found
+
+
+def weighted_last(
+    counts: Counts, pasts: Pasts, most: int, weight: Callable[[np.ndarray], np.ndarray]
+) -> sparse.csr_array:
+    last = pasts.last(most)
+    return last.as_matrix(weight(last.ago), counts.shape[0])
+
+
+def _about_followers(followers: sparse.csr_array, of: str) -> dict[Term, np.ndarray]:
+    totals = np.repeat(followers.sum(axis=1), np.diff(followers.indptr))
+    return {
+        ("follows", f"{of}, ever"): np.ones_like(followers.data),
+        ("follows", f"{of}, count"): np.log1p(followers.data),
+        ("follows", f"{of}, share"): np.sqrt(followers.data / (totals + 1)),
+    }
+
+
+def _about_repeats(counts: Counts, pasts: Pasts) -> tuple[sparse.csr_array, dict[Term, np.ndarray]]:
+    catalogue = counts.shape[1]
+    events = np.flatnonzero(pasts.items < catalogue)
+    pairs, entries = np.unique(
+        pasts.rows[events] * catalogue + pasts.items[events], return_inverse=True
+    )
+    (rows, items), ago = np.divmod(pairs, catalogue), pasts.ago[events]
+
+    def total(values: np.ndarray | None) -> np.ndarray:
+        return np.bincount(entries, values, len(pairs))
+
+    times = total(None)
+    starts = np.searchsorted(rows, np.arange(len(pasts) + 1))
+    return sparse.csr_array((times, items, starts), (len(pasts), catalogue)), {
+        ("again", "ever"): np.ones(len(pairs)),
+        ("again", "count"): np.log(times),
+        ("again", "share"): np.sqrt(times / pasts.lengths[rows]),
+        ("again", "recency"): np.sqrt(total(1 / (1 + ago))),
+        ("again", "late"): np.log1p(total(0.5 ** (3 * ago / pasts.lengths[pasts.rows[events]]))),
+        ("again", "last"): total(ago == 0),
+        ("again", "last but one"): total(ago == 1),
+        ("again", "by others"): counts.repeat_rates[items],
+    }

@@ -1,0 +1,186 @@
+"""Which events train the model, and which are held out to judge it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ...analysis.projection import Embedded, sampled_rows
+from ...analysis.results import TaskName
+from ...data.histories.histories import Histories, count_repeats, ranges
+from ...data.histories.pasts import Pasts
+from ...errors import InputError
+from ...recipes.data import SequenceData
+from ...recipes.settings import SequenceSettings
+from ...tables.notes import Notes
+from ...tables.several import name_of
+from ...wording import counted
+from . import splits
+
+CUTOFF = 10
+FEW_TESTED = 30
+# From this share of repeated events, items that a user has had stay among the candidates.
+REPEATS_FROM = 0.01
+
+
+@dataclass(frozen=True)
+class Cases:
+    """Held-out events. Each is predicted from the events from `starts` up to `ends`."""
+
+    users: NDArray[np.int64]
+    starts: NDArray[np.int64]
+    ends: NDArray[np.int64]
+    targets: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.users)
+
+    def __getitem__(self, rows: slice | NDArray[np.int64]) -> "Cases":
+        return Cases(self.users[rows], self.starts[rows], self.ends[rows], self.targets[rows])
+
+    def of_some_users(self, most: int) -> "Cases":
+        users = np.unique(self.users)
+        return self[np.flatnonzero(np.isin(self.users, users[sampled_rows(len(users), most)]))]
+
+
+@dataclass(frozen=True)
+class SequenceProblem:
+    given: Histories
+    settings: SequenceSettings  # with the preset resolved
+    split: pd.DataFrame  # see splits.py
+
+    task: ClassVar[TaskName] = "next item"
+    reusable_split: ClassVar[None] = None  # the split follows from the settings alone
+
+    @property
+    def data(self) -> Histories:
+        return self.given
+
+    @cached_property
+    def histories(self) -> Histories:
+        """Without the items' features, if the settings leave those out."""
+        return self.given if self.settings.item_features else self.given.without_features()
+
+    @cached_property
+    def train_ends(self) -> NDArray[np.int64]:
+        return self.split["train_end"].to_numpy(np.int64)
+
+    @cached_property
+    def training_counts(self) -> NDArray[np.int64]:
+        items = self.histories.item_of[self.training_events()]
+        return np.bincount(items, minlength=len(self.histories.items))
+
+    @cached_property
+    def allows_repeats(self) -> bool:
+        if self.settings.repeats != "auto":
+            return self.settings.repeats == "allow"
+        # Only the first runs store "auto". They counted all events, and must answer as they did.
+        return self.histories.repeats >= REPEATS_FROM * len(self.histories.events)
+
+    @property
+    def training_repeats(self) -> float:
+        """The share of the training events that are of an item which their user has had before."""
+        events = self.training_events()
+        users = self.histories.events["user"].to_numpy()[events]
+        repeats = count_repeats(users, self.histories.item_of[events], len(self.histories.items))
+        return repeats / max(len(events), 1)
+
+    def training_events(self) -> NDArray[np.int64]:
+        return ranges(self.histories.starts, self.train_ends - self.histories.starts)
+
+    def cases(self, part: str) -> Cases:
+        histories, firsts = self.histories, self.split[part].to_numpy(np.int64)
+        ends = histories.ends if part == "test" else self.split["validation_end"].to_numpy(np.int64)
+        users = np.repeat(np.arange(len(firsts)), ends - firsts)
+        targets = histories.item_of[ranges(firsts, ends - firsts)]
+        return Cases(users, histories.starts[users], firsts[users], targets)
+
+    def on_everything(self, histories: Histories | None = None) -> "SequenceProblem":
+        """With nothing held out, of these histories or of later ones."""
+        histories = histories or self.given
+        repeats = {"repeats": "allow" if self.allows_repeats else "exclude"}
+        split = pd.DataFrame(dict.fromkeys(self.split.columns, histories.ends))
+        return SequenceProblem(histories, self.settings.model_copy(update=repeats), split)
+
+    def pasts(self, cases: Cases) -> Pasts:
+        return Pasts.between(self.histories.item_of, cases.starts, cases.ends)
+
+    def exclude_seen(self, scores: np.ndarray, pasts: Pasts) -> None:
+        """Unless repeats are allowed, each seen item's score in its row becomes -inf."""
+        if not self.allows_repeats:
+            pasts.bar_seen(scores)
+
+    def embedded(self, results: Mapping[str, pd.DataFrame]) -> Embedded:
+        histories = self.histories
+        items = histories.known_items
+        measures = {"events": np.bincount(histories.item_of, minlength=len(items))}
+        return Embedded(
+            "item", items, "category", [], histories.traits, measures, measures["events"]
+        )
+
+    def as_tables(self) -> dict[str, pd.DataFrame]:
+        return self.given.as_tables() | {"split": self.split}
+
+    @classmethod
+    def from_tables(cls, tables: Mapping[str, pd.DataFrame], settings: SequenceSettings) -> Self:
+        return cls(Histories.from_tables(tables), settings, tables["split"])
+
+
+def hold_out(
+    histories: Histories, data: SequenceData, settings: SequenceSettings, notes: Notes
+) -> SequenceProblem:
+    """Split the histories, and refuse those that are too few to learn from."""
+    if settings.split == "time":
+        split = splits.by_time(histories, settings.held_out, notes)
+    else:
+        split = splits.by_last_events(histories)
+    problem = SequenceProblem(histories, settings, split)
+    if settings.repeats == "auto":
+        repeats = "allow" if problem.training_repeats >= REPEATS_FROM else "exclude"
+        problem = replace(problem, settings=settings.model_copy(update={"repeats": repeats}))
+    untested = int((split["test"] == histories.ends).sum())
+    unit = "baskets" if data.basket else "events"
+    longest = (problem.train_ends - histories.starts).max()
+    if untested == len(split) or longest < 2 or len(histories.items) < 2:
+        raise InputError(
+            name_of(data.events),
+            f"There is too little to learn from. It takes two items, and a user with four {unit}: "
+            "two to train on, one to validate and one to test.",
+            "Check which columns are the user and the item, or add data.",
+        )
+    if untested:
+        lack = f"fewer than {splits.FEWEST_STEPS} {unit}"
+        if settings.split == "time":
+            lack = "nothing to predict in the test period"
+        notes.add(f"{counted(untested, 'user')} with {lack} cannot be tested.")
+    if (tested := len(split) - untested) < FEW_TESTED:
+        notes.warn(f"Only {counted(tested, 'user')} can be tested, so the scores say little.")
+    if len(histories.items) <= 2 * CUTOFF:
+        notes.warn(f"With {len(histories.items)} items, {CUTOFF} guesses can hardly miss.")
+    notes.add(_about_repeats(problem))
+    if histories.features and not settings.item_features:
+        notes.add("The items' features are switched off in the settings.")
+    return problem
+
+
+def _about_repeats(problem: SequenceProblem) -> str:
+    repeats, share = problem.histories.repeats, problem.training_repeats
+    kept = "can be recommended again" if problem.allows_repeats else "are not recommended"
+    missed = " A held-out repeat is a miss." if repeats and not problem.allows_repeats else ""
+    return (
+        f"{share:.1%} of the training events are repeats. Items that a user has had {kept}.{missed}"
+    )
+
+
+def shuffled_within_baskets(
+    problem: SequenceProblem, rng: np.random.Generator
+) -> NDArray[np.int64]:
+    """Every event's item, in a new order inside each basket."""
+    histories = problem.histories
+    if not histories.has_baskets:
+        return histories.item_of
+    return histories.item_of[np.argsort(histories.steps + rng.random(len(histories.steps)))]

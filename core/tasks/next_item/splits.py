@@ -1,0 +1,76 @@
+"""Holding events out: each user's last ones, or everything after a moment in time.
+
+A split has a row a user, of places in the events: training ends at `train_end`, validation runs
+from `validation` to `validation_end`, and the test from `test` to the history's end.
+"""
+
+import numpy as np
+import pandas as pd
+
+from ...data.histories.histories import Histories
+from ...errors import InputError
+from ...tables.notes import Notes
+
+MOST_VALIDATED = 10_000
+FEWEST_STEPS = 3
+
+
+def by_last_events(histories: Histories) -> pd.DataFrame:
+    """The last event or basket is the test, and the one before it the validation."""
+    steps, ends = histories.steps, histories.ends
+    last = steps[ends - 1]
+    is_evaluated = last - steps[histories.starts] + 1 >= FEWEST_STEPS
+    validation = np.where(is_evaluated, steps.searchsorted(last - 1), ends)
+    test = np.where(is_evaluated, steps.searchsorted(last), ends)
+    return _split(validation, validation, test, test)
+
+
+def by_time(histories: Histories, share: float, notes: Notes) -> pd.DataFrame:
+    """The latest events are the test period, and those before them the validation period.
+
+    In each period, a user's last event or basket is predicted from all that the user had before it.
+    """
+    steps, starts, ends = histories.steps, histories.starts, histories.ends
+    times = histories.events["time"]
+    if times.isna().any():
+        what = "A split by time needs a column of dates or timestamps."
+        raise InputError("settings.split", what, "Name one as the time, or use split = 'last'.")
+    if histories.has_baskets:
+        # A basket belongs to the period in which it, and all before it, ended.
+        times = times.groupby(steps).transform("max").groupby(histories.events["user"]).cummax()
+    boundaries = np.quantile(times, [1 - 2 * share, 1 - share], method="higher")
+    if not times.min() < boundaries[0] < boundaries[1]:
+        what = "Too many events share a time to form three periods."
+        raise InputError("settings.split", what, "Raise held_out, or use split = 'last'.")
+    first, second = (
+        f"{pd.Timestamp(boundary, unit='s'):%Y-%m-%d %H:%M}" for boundary in boundaries
+    )
+    notes.add(f"Training ends at {first}, and the test period begins at {second} (UTC).")
+    train_ends, period_ends = (
+        starts + np.add.reduceat(times.to_numpy() < boundary, starts, dtype=np.int64)
+        for boundary in boundaries
+    )
+
+    def last_step(since: np.ndarray, until: np.ndarray) -> np.ndarray:
+        """Where each user's last step in a period begins; `until` if there is none to predict."""
+        begins = steps.searchsorted(steps[until - 1])
+        is_in_period, has_history = until > since, begins > starts
+        return np.where(is_in_period & has_history, begins, until)
+
+    validation, test = last_step(train_ends, period_ends), last_step(period_ends, ends)
+    if (validation == period_ends).all() or (test == ends).all():
+        what = "In one of the two held-out periods, no user has an earlier event to go by."
+        raise InputError("settings.split", what, "Raise held_out, or use split = 'last'.")
+    return _split(train_ends, validation, period_ends, test)
+
+
+def _split(
+    train_ends: np.ndarray, validation: np.ndarray, validation_ends: np.ndarray, test: np.ndarray
+) -> pd.DataFrame:
+    validated = np.random.default_rng(0).permutation(np.flatnonzero(validation < validation_ends))
+    skipped = validated[MOST_VALIDATED:]
+    validation = validation.copy()
+    validation[skipped] = validation_ends[skipped]  # an empty range
+    columns = ("train_end", "validation", "validation_end", "test")
+    places = (train_ends, validation, validation_ends, test)
+    return pd.DataFrame(dict(zip(columns, places, strict=True)))

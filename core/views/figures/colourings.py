@@ -1,0 +1,44 @@
+"""The ways in which points can be coloured."""
+
+import pandas as pd
+
+from ...analysis.results import TaskName
+
+Colouring = tuple[pd.Series, list[str]]  # each point's group, and the groups in colour order
+BANDS = 5
+
+
+def columns_to_colour_by(
+    things: pd.DataFrame, traits: pd.DataFrame, task: TaskName
+) -> dict[str, pd.Series]:
+    """The run's own columns, then those of the user's table. An empty one is left out."""
+    columns = {
+        str(name).capitalize(): things[name] for name in things if name not in ("id", "name")
+    }
+    if "evidence" in things:
+        said = things["evidence"].map({True: "Has evidence", False: "A guess"})
+        columns["Evidence"] = said if said.nunique() > 1 else said.str[:0]  # empty: left out
+    if task == "classification":
+        verdicts = (things["label"] == things["prediction"]).map({True: "Right", False: "Wrong"})
+        columns["Right or wrong in the test"] = verdicts.where(things["part"] == "test", "")
+    columns |= {f"Column: {name}": traits[name] for name in traits}
+    return {name: cells for name, cells in columns.items() if (cells.notna() & (cells != "")).any()}
+
+
+def colouring(values: pd.Series, classes: list[str]) -> Colouring:
+    """Classes keep their colours. Numbers of many values are cut into bands of like size."""
+    if values.dtype.kind in "iuf":
+        if values.nunique() > 2 * BANDS:
+            bands = pd.qcut(values.rank(method="min"), BANDS, labels=False, duplicates="drop")
+        else:
+            bands = values
+        spans = values.groupby(bands).agg(["min", "max"])
+        names = [" to ".join(dict.fromkeys(map(_short, span))) for span in spans.to_numpy()]
+        return bands.map(dict(zip(spans.index, names, strict=True))).fillna(""), names
+    found = sorted(set(values.dropna().unique()) - {""})
+    extra = [name for name in found if name not in classes]
+    return values.fillna(""), [*classes, *extra] if len(extra) < len(found) else found
+
+
+def _short(number: float) -> str:
+    return f"{number:.0f}" if abs(number) >= 1000 else f"{number:.3g}"

@@ -1,0 +1,53 @@
+"""A projection made readable: its best colouring, its regions' names and its landmarks."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...analysis.projection import Embedded, Projection
+from ...analysis.regions import Traits, clarity, regions
+from .colourings import colouring
+from .style import PALETTE, safe
+
+# They are about the run, and say nothing of the things.
+NO_TRAITS = ("id", "name", "part", "confidence", "evidence", "prediction")
+
+
+def clearest(ways: dict[str, pd.Series], projection: Projection) -> int:
+    """The place of the colouring whose colours keep together best on this map."""
+    order = np.random.default_rng(0).permutation(len(projection.rows))
+
+    def measured(values: pd.Series) -> float:
+        groups = colouring(values, [])[0].take(projection.rows[order])
+        coloured = groups.isin(groups[groups != ""].value_counts().index[: len(PALETTE)])
+        return clarity(projection.points[order], groups.where(coloured, ""))
+
+    return int(np.argmax([measured(values) for values in ways.values()] or [0]))
+
+
+def named_regions(embedded: Embedded, projection: Projection) -> pd.DataFrame:
+    things = embedded.things.assign(**embedded.measures)
+    own = {str(name): things[name] for name in things if name not in NO_TRAITS}
+    columns = {
+        "{}" if name in ("label", "category") else f"{name.replace('_', ' ')}: {{}}": colouring(
+            cells, []
+        )[0]
+        for name, cells in (own | {str(name): one for name, one in embedded.traits.items()}).items()
+    }
+    traits = Traits.of_columns(columns, len(things))
+    if embedded.features:
+        traits = traits.beside(embedded.features())
+    prominence = np.ones(len(things)) if embedded.prominence is None else embedded.prominence
+    found = regions(projection.points, projection.rows, traits, prominence)
+    return found.assign(example=things["name"].to_numpy()[found["landmark"].to_numpy(int)])
+
+
+def with_places(figure: go.Figure, found: pd.DataFrame, points: pd.DataFrame) -> go.Figure:
+    """Where there is no room for all, `draw.js` shows the earlier labels."""
+    look = {"name": "place", "opacity": 0.88, "borderpad": 2}
+    for x, y, name in found.query("name != '' and not again")[["x", "y", "name"]].to_numpy():
+        figure.add_annotation(x=x, y=y, text=f"<b>{safe(name, 50)}</b>", showarrow=False, **look)
+    for x, y, name in points.loc[found["landmark"], ["x", "y", "name"]].to_numpy():
+        arrow = {"ax": 0, "ay": -24, "arrowwidth": 1, "arrowcolor": "#8494A4"}
+        figure.add_annotation(x=x, y=y, text=safe(name, 44), **look, **arrow)
+    return figure

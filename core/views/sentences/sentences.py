@@ -1,0 +1,213 @@
+"""The plain sentence that each screen opens with, computed from the numbers."""
+
+from statistics import median
+from typing import Any
+
+from ...analysis.results import (
+    MODEL,
+    Baseline,
+    ClassificationResults,
+    LinkResults,
+    Results,
+    TaskName,
+)
+from ...recipes.recipe import DataKindName
+from ...recipes.settings import Settings
+from ...wording import counted, listed, plural
+from .glossary import IN_EVERYDAY_WORDS, METHOD_NAMES, METRICS, UNTRAINED
+
+NAIVE_BASELINES: dict[TaskName, Baseline] = {
+    "next item": "popularity",
+    "classification": "largest_class",
+    "embedding": "features",
+    "links": "degree",
+}
+
+
+def about_data(data_kind: DataKindName, summary: dict[str, Any]) -> str:
+    if data_kind == "histories":
+        return (
+            f"{counted(summary['users'], 'user')} had {counted(summary['events'], 'event')} with "
+            f"{counted(summary['items'], 'item')}; a typical history has "
+            f"{summary['median_history']:g} of them."
+        )
+    nodes = listed(counted(number, kind) for kind, number in summary["nodes"].items())
+    classes, targets = summary["classes"], plural(summary["target"])
+    aim = f"The {targets} fall into {counted(len(classes), 'class')}."
+    if "predicted" in summary:
+        return f"The data has {nodes}, with {counted(summary['edges'], 'link')}." + (
+            f" The links to predict lead from {plural(asked['source'])} to "
+            f"{plural(asked['target'])}."
+            if (asked := summary["predicted"])
+            else ""
+        )
+    return f"The data has {nodes}, with {counted(summary['edges'], 'link')}. " + (
+        aim if classes else f"The {targets} have no labels."
+    )
+
+
+def verdict(results: Results, with_scale: bool = False) -> str:
+    if not results.epochs:
+        return UNTRAINED
+    score, naive = (
+        headline(results) if with_scale else _score(results),
+        NAIVE_BASELINES[results.task],
+    )
+    if results.task == "embedding":
+        if results.intervals[MODEL][0] <= 0.5:
+            return f"{score} The model is not clearly better than tossing a coin."
+    elif naive in results.leads and results.leads[naive][0] <= 0:
+        how = "not clearly" if sum(results.leads[naive]) > 0 else "no"
+        said, best = (
+            f"The model is {how} better than {METHOD_NAMES[naive].lower()}",
+            results.best_baseline,
+        )
+        if best != naive and results.leads[best][1] < 0:
+            said += f", and worse than the best simple method: {METHOD_NAMES[best].lower()}"
+        return f"{score} {said}."
+    low, high = results.leads[results.best_baseline]
+    standing = (
+        "better than" if low > 0 else "worse than" if high < 0 else "not clearly different from"
+    )
+    return (
+        f"{score} Overall, the model is {standing} the best simple method, which is "
+        f"{METHOD_NAMES[results.best_baseline].lower()}."
+    )
+
+
+def headline(results: Results) -> str:
+    """The result beside the plainest method's, with no metric's name."""
+    return (
+        " ".join(filter(None, (_score(results), for_scale(results))))
+        if results.epochs
+        else UNTRAINED
+    )
+
+
+def about_everyday_scores(results: Results) -> str:
+    said = "A longer bar is better. The grey bars are simple methods, to compare with."
+    if results.metric == results.plain_metric:
+        return said
+    return (
+        f"{said} Which method is better overall was judged by a finer measure: "
+        f"{IN_EVERYDAY_WORDS[results.metric].lower()} ({METRICS[results.metric][0]})."
+    )
+
+
+def how_to_read_the_scores(results: Results) -> str:
+    name, meaning = METRICS[results.metric]
+    return (
+        f"A longer bar is better. The bars show {meaning[0].lower()}{meaning[1:]} This measure is "
+        f"called {name}, and the comparison above goes by it. The thin lines are 95% intervals: on "
+        "other test cases of the same kind, a score would probably fall within its line."
+    )
+
+
+def for_scale(results: Results) -> str:
+    """What the plainest method gets, in the verdict's own terms."""
+    naive = NAIVE_BASELINES[results.task]
+    if is_multilabel(results) or naive not in results.baselines:
+        return ""
+    share = results.baselines[naive][results.plain_metric]
+    return f"{METHOD_NAMES[naive]} manages that {_times(share)}."
+
+
+def _score(results: Results) -> str:
+    often = _times(results.test[results.plain_metric])
+    if results.plain_metric == "basket_hit@10":
+        return (
+            f"For {round(100 * results.test[results.plain_metric])} customers in 100, the next "
+            "basket holds at least one of the model's ten recommendations."
+        )
+    if results.task == "next item":
+        return f"The model makes ten guesses, and the true next item is among them {often}."
+    if isinstance(results, LinkResults):
+        return (
+            f"Asked for a link that was hidden among about {results.candidates:,.0f} candidates, "
+            f"the "
+            f"model has it in its first ten guesses {often}."
+        )
+    if results.task == "embedding":
+        return (
+            f"Shown a real neighbour that it has not seen and a random node, the model picks the "
+            f"neighbour {often}."
+        )
+    if is_multilabel(results):
+        return (
+            "Each thing can have several labels. On a scale from 0 to 1, the model recognises them "
+            f"with a score of {results.test['macro_f1']:.2f} (Macro-F1)."
+        )
+    return f"On {results.cases:,} cases that it had not seen, the model is right {often}."
+
+
+def is_multilabel(results: Results) -> bool:
+    return isinstance(results, ClassificationResults) and results.is_multilabel
+
+
+def about_progress(
+    state: str, stage: str, epochs: list[dict[str, Any]], settings: Settings, refitted: int = 0
+) -> str:
+    done = counted(len(epochs), "epoch")
+    if state == "queued":
+        return "Waiting for the device, which another run may be using."
+    if state != "running":
+        ended = "failed" if state == "failed" else f"was {state}"
+        return f"This run {ended} after {done}. Resume goes on from its last checkpoint."
+    if stage == "evaluating":
+        return f"Trained for {done}. Testing the best one now."
+    if stage == "refitting":
+        total = epochs[-1]["best_epoch"]
+        return f"The test is done. Training again on everything: epoch {refitted} of {total}."
+    if not epochs or stage == "preparing":
+        return "Setting up the model and its baselines."
+    left = (settings.epochs - len(epochs)) * median(epoch["elapsed"] for epoch in epochs[-10:])
+    best = max(epoch["score"] for epoch in epochs)
+    how_long = f"The test follows in at most about {_duration(max(left, 1))}."
+    return (
+        f"Epoch {len(epochs)} of at most {settings.epochs:,}; the best validation score so far is "
+        f"{best:.3f}. {how_long}"
+    )
+
+
+def about_scoring(stage: str, scored: tuple[int, int, int], case: str = "user") -> str:
+    turn, done, total = scored
+    so_far = f"{done:,} of {counted(total, case)} have been scored."
+    if stage == "training":
+        return f"Validating: {so_far}"
+    return f"The model and each rival are tested in turn. In turn {turn}, {so_far}"
+
+
+def about_training(results: Results) -> str:
+    return (
+        f"{'Stopped after' if results.stopped else 'Trained for'} "
+        f"{counted(results.epochs, 'epoch')} in {_duration(results.seconds)} on "
+        f"the {results.device}. The model of epoch {results.best_epoch} did best on the "
+        f"validation cases, and is the one that was tested."
+    ) + " A second model was then trained on everything." * results.refitted
+
+
+def about_lack_of_evidence(results: Results) -> str | None:
+    if not isinstance(results, ClassificationResults) or not (lack := results.without_evidence):
+        return None
+    said = (
+        f"The test has {counted(lack.tested, 'node')} with no feature and no neighbour, for which "
+        "the model can only guess."
+    )
+    if lack.tested == results.cases:
+        return said
+    return (
+        f"{said} Macro-F1 is {results.test['macro_f1']:.3f} with those, and "
+        f"{lack.test_of_the_rest['macro_f1']:.3f} on the other {results.cases - lack.tested:,}."
+    )
+
+
+def _times(share: float) -> str:
+    return f"{counted(round(100 * share), 'time')} in 100"
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 100:
+        return counted(round(seconds), "second")
+    return (
+        counted(round(seconds / 60), "minute") if seconds < 6000 else f"{seconds / 3600:.1f} hours"
+    )

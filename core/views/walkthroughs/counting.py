@@ -1,0 +1,133 @@
+"""How a structure's instances are counted, on a handful of real nodes."""
+
+from collections.abc import Iterator
+from functools import reduce
+
+import numpy as np
+
+from ...data.networks.network import Network
+from ...data.networks.similarity.counts import Counts, step_links
+from ...data.networks.similarity.instances import instance_nodes
+from ...data.networks.structures.description import in_words
+from ...data.networks.structures.structure import (
+    Group,
+    Structure,
+    as_text,
+    inner_types,
+    is_meta_graph,
+)
+from ...wording import named, plural
+from ..figures.networks import instance_drawing
+from .matrices import Matrix, given, product, times, total
+from .steps import Step, labels
+
+MOST_AT_A_PLACE, MOST_INSTANCES = 5, 3
+Pictures = list[Matrix | str]
+
+
+class Counting:
+    """From one node to some others, through the nodes of their first instances."""
+
+    def __init__(
+        self,
+        structure: Structure,
+        network: Network,
+        counts: Counts,
+        source: int,
+        targets: np.ndarray,
+    ) -> None:
+        self.structure, self.network, self.text = structure, network, as_text(structure, network)
+        self.kinds = [structure[0].source, *inner_types(structure), structure[-1].target]
+        self.instances = self._first_instances(source, targets)
+        inner = (np.array(list(dict.fromkeys(column)), int) for column in self.instances.T[1:-1])
+        self.nodes = [np.array([source]), *inner, targets]
+        self.pictures: Pictures = []
+        self._next_place = 1
+        self.among_these = self._multiplied(structure, 0, len(self.kinds) - 1)
+        self.counts = self._with_the_rest(counts.pairs(np.full(len(targets), source), targets))
+
+    def steps(self, stage: str) -> Iterator[Step]:
+        name, meaning = named(self._names(0)[0]), in_words(self.structure, self.network)
+        if not len(self.instances):
+            said = f"{self.text} leads from {name} to none of these, so every count is 0."
+            yield Step(stage, "Its paths are counted", said, [self.counts])
+            return
+        yield Step(
+            stage,
+            "A structure is followed",
+            f"The structure {self.text} means: {meaning[0].lower()}{meaning[1:]}. Each way through "
+            f"this picture that fits it is called an instance. These are some that start at "
+            f"{name}.",
+            [instance_drawing(self.structure, self.network, self.instances)],
+        )
+        branches = (
+            " Where two branches must both hold, their counts are multiplied cell by cell (∘)."
+        )
+        yield Step(
+            stage,
+            "Its paths are counted",
+            "Each table of links has a 1, or the link's weight, where two things are linked. "
+            "Multiplying the tables counts the instances between the two ends. The result is a row "
+            f"of the commuting matrix.{branches * is_meta_graph(self.structure)}",
+            self.pictures,
+            "C = the product of the adjacency matrices along the structure",
+        )
+
+    def _first_instances(self, source: int, targets: np.ndarray) -> np.ndarray:
+        """Each target gets its first before any gets a second, while the tables stay small."""
+        found = [
+            instance_nodes(self.structure, self.network, source, target, MOST_INSTANCES)[0]
+            for target in targets
+        ]
+        kept = np.zeros((0, len(self.kinds)), int)
+        for turn in range(MOST_INSTANCES):
+            for rows in found:
+                more = np.vstack([kept, rows[turn : turn + 1]])
+                if all(len(set(column)) <= MOST_AT_A_PLACE for column in more.T[1:-1]):
+                    kept = more
+        return kept
+
+    def _names(self, place: int) -> list[str]:
+        return labels(self.network.nodes[self.kinds[place]]["name"].take(self.nodes[place]))
+
+    def _multiplied(self, parts: Structure, first: int, last: int) -> Matrix:
+        """Places are numbered in the order of the structure's text, as in an instance."""
+        factors = []
+        for number, part in enumerate(parts, start=1):
+            end = last if number == len(parts) else self._next_place + len(inner_types((part,)))
+            self.pictures += ["×"] * (number > 1)
+            if isinstance(part, Group):
+                branches: list[Matrix] = []
+                for branch in part.branches:
+                    self.pictures += [") ∘ (" if branches else "("]
+                    branches.append(
+                        self._multiplied(branch, first, end).called("One branch", "count")
+                    )
+                self.pictures += [")"]
+                factors.append(reduce(times, branches).called("All branches at once", "count"))
+            else:
+                links = step_links(part, self.network)[self.nodes[first]][:, self.nodes[end]]
+                title = f"{plural(part.source).capitalize()} to {plural(part.target)}"
+                factors.append(
+                    given(links.toarray(), title, self._names(first), self._names(end), "count")
+                )
+                self.pictures.append(factors[-1])
+            if number < len(parts):
+                first, self._next_place = end, end + 1
+        return reduce(
+            lambda left, right: product(left, right).called("Ways so far", "count"), factors
+        )
+
+    def _with_the_rest(self, whole: np.ndarray) -> Matrix:
+        shown, title = self.among_these, f"Instances of {self.text}"
+        rest = np.clip(whole - shown.values, 0, None)
+        if not (rest > 1e-6 * whole).any():
+            counts = total(shown).called(title, "count")
+            self.pictures += ["=", counts]
+            return counts
+        others = given(
+            rest, "Instances through nodes that are not shown", shown.rows, shown.columns, "count"
+        )
+        counts = total(shown, others).called(title, "count")
+        self.pictures += ["+", others, "=", counts]
+        return counts

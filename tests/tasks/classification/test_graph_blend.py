@@ -1,0 +1,83 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+from core.models.haegnn.training import GraphTask
+from core.tasks.classification import metrics
+from core.tasks.classification.blend.blend import MODEL_TERM
+from core.tasks.classification.blend.fitting import Judged, fit_weighting
+from tests.helpers import CPU, graph_recipe, planted_recipe, task_for, trained
+
+FEATURES = ("features", "C = 1")
+
+
+@pytest.mark.parametrize(
+    ("planted", "baseline"), [("word", "logistic_regression"), ("club", "vote")]
+)
+def test_a_model_that_has_learned_nothing_ends_level_with_the_best_baseline(
+    tmp_path, planted, baseline
+):
+    summary = trained(planted_recipe(tmp_path, planted, 0, 0, "epochs=1", "learning_rate=1e-6"))[
+        1
+    ].summary
+    assert summary["alone"]["macro_f1"] < 0.7
+    assert summary["test"]["macro_f1"] >= summary["baselines"][baseline]["macro_f1"] - 0.02 > 0.9
+    assert summary["blend_lead"][0] > 0
+    assert "alone" not in summary["baselines"]
+
+
+def test_random_labels_score_at_chance(tmp_path):
+    scores = []
+    for seed in range(3):
+        recipe = planted_recipe(tmp_path, "club", seed, 0, "epochs=20")
+        people = pd.read_csv(tmp_path / "people.csv")
+        people["label"] = np.random.default_rng(seed).permutation(people["label"])
+        people.to_csv(tmp_path / "people.csv", index=False)
+        scores.append(trained(recipe)[1].summary["test"]["micro_f1"])
+    assert np.mean(scores) == pytest.approx(1 / 3, abs=0.07)
+
+
+def test_no_test_label_reaches_an_answer(tmp_path):
+    problem = task_for(graph_recipe(tmp_path)).problem
+    truth, test = problem.labels.truth.copy(), problem.split["test"]
+    truth[test] = np.roll(truth[test], 1, axis=1)
+    answers = []
+    for one in (problem, replace(problem, labels=replace(problem.labels, truth=truth))):
+        (task := GraphTask(one, CPU)).module.eval()
+        with torch.no_grad():
+            answers.append(task.outcome().tables["predictions"][["prediction", "confidence"]])
+    pd.testing.assert_frame_equal(*answers)
+
+
+def test_the_paper_preset_is_the_model_alone(tmp_path):
+    _, outcome = trained(graph_recipe(tmp_path, "preset=paper"))
+    assert (outcome.summary["blend"], "blend" in outcome.tables) == ([], False)
+    assert outcome.summary["alone"]["macro_f1"] == outcome.summary["test"]["macro_f1"]
+
+
+def judged(rng, size, shares, strengths):
+    truth = np.eye(len(shares), dtype=bool)[rng.choice(len(shares), size, p=shares)]
+    terms = {term: one * truth + rng.normal(size=truth.shape) for term, one in strengths.items()}
+    return Judged(terms, truth, False)
+
+
+def test_each_term_is_weighted_by_how_much_it_tells():
+    strengths = {MODEL_TERM: 0.5, FEATURES: 1.5, ("vote", "AA"): -1.0}
+    validation = judged(np.random.default_rng(0), 4000, [1 / 3] * 3, strengths)
+    # With unit noise, a term's log-odds are its strength times its value. None may be negative.
+    weights = fit_weighting(validation, list(strengths)).weights
+    assert list(weights.values()) == pytest.approx([0.5, 1.5, 0], abs=0.12)
+
+
+def test_small_classes_are_not_given_up_for_being_unlikely():
+    rng, shares = np.random.default_rng(0), [0.82, 0.06, 0.06, 0.06]
+    validation, test = (judged(rng, 4000, shares, {MODEL_TERM: 0.9}) for _ in range(2))
+    tally = test.tally(fit_weighting(validation, [MODEL_TERM]), validation)
+    likeliest = metrics.predict_classes(0.9 * test.terms[MODEL_TERM] + np.log(shares))
+    assert (
+        metrics.macro_f1(tally.sum(axis=0))
+        > metrics.f1_scores(test.truth, likeliest)["macro_f1"] + 0.05
+    )

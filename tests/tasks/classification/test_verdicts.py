@@ -1,0 +1,143 @@
+"""Whether a structure is useful, and answers without evidence."""
+
+import numpy as np
+import pytest
+
+import core
+from core.data.networks.labels import Labels
+from core.data.networks.similarity.semsim import Similarity
+from core.data.networks.structures.parsing import parse_structure
+from core.preparation import prepare
+from core.recipes.recipe import load_recipe, with_overrides
+from core.runs.load import explainer
+from core.studies.necessity import drops
+from core.tasks.classification.baselines import leave_one_out_vote
+from core.tasks.classification.calibration import calibrated_losses
+from core.tasks.classification.metrics import tally
+from core.tasks.classification.verdicts import judge, shuffled_among_equals
+from core.views.sentences.sentences import about_lack_of_evidence
+from core.views.sentences.structures import about_verdicts
+from tests.helpers import SAMPLES, answer, graph_recipe, network_of, planted_recipe
+
+
+def vote_of(clubs, classes):
+    links = np.eye(clubs.max() + 1)[clubs]
+    network = network_of(
+        {"person": len(clubs), "club": links.shape[1]}, {("in", "person", "club"): links}
+    )
+    similarity = Similarity.of(parse_structure("PCP", network, None), network)
+    labels = Labels(list("abc"), np.eye(3, dtype=bool)[classes])
+    return leave_one_out_vote(similarity, labels, np.arange(len(clubs)))
+
+
+@pytest.mark.parametrize("clubs", [5, 30, 100])
+def test_random_clubs_are_hardly_ever_called_useful_and_true_ones_always(clubs):
+    rng, same = np.random.default_rng(0), tally(*[np.eye(3, dtype=bool)] * 2)
+    noise, true = [], []
+    for _ in range(25):
+        club, classes = rng.integers(clubs, size=300), rng.integers(3, size=300)
+        noise.append(judge(vote_of(club, classes), same, same).grounds)
+        following = np.where(rng.random(300) < 0.7, club % 3, classes)
+        true.append(judge(vote_of(club, following), same, same).grounds)
+    assert (noise.count("neither") >= 24, set(true)) == (True, {"vote"})
+
+
+def test_shuffling_counts_only_beyond_the_noise_and_few_links_are_unclear():
+    rng = np.random.default_rng(0)
+    classes = rng.integers(3, size=300)
+    truth, sparse_vote = np.eye(3, dtype=bool)[classes], vote_of(np.arange(300).clip(9), classes)
+
+    def with_wrong(count):
+        return tally(truth, np.vstack([np.roll(truth[:count], 1, axis=1), truth[count:]]))
+
+    assert judge(sparse_vote, with_wrong(0), with_wrong(3)).grounds == "too few"
+    assert judge(sparse_vote, with_wrong(0), with_wrong(30)).as_dict()["verdict"] == "useful"
+
+
+@pytest.mark.parametrize(
+    ("errors", "grounds"), [(0.0, "neither"), (1.8, "slight"), (3.0, "shuffle")]
+)
+def test_a_drop_in_the_score_that_chose_the_epoch_counts_only_if_the_loss_rises(errors, grounds):
+    rng = np.random.default_rng(0)
+    classes = rng.integers(3, size=400)
+    truth = np.eye(3, dtype=bool)[classes]
+    worse = tally(truth, np.vstack([np.roll(truth[:40], 1, axis=1), truth[40:]]))
+    added_losses = np.tile([-1.0, 1.0], 200) + errors / np.sqrt(400)
+    vote = vote_of(rng.integers(30, size=400), classes)
+    assert judge(vote, tally(truth, truth), worse, added_losses).grounds == grounds
+
+
+@pytest.mark.parametrize("several", [False, True])
+def test_a_calibrated_loss_tells_knowledge_from_confidence(several):
+    rng = np.random.default_rng(0)
+    truth = np.eye(3, dtype=bool)[rng.integers(3, size=500)]
+    scores = truth + rng.normal(size=truth.shape)
+    loss = calibrated_losses(scores, truth, several).mean()
+    assert calibrated_losses(3 * scores, truth, several).mean() == pytest.approx(loss, rel=0.01)
+    assert calibrated_losses(rng.permutation(scores), truth, several).mean() > 1.1 * loss
+
+
+def test_a_shuffle_moves_the_links_but_leaves_each_node_as_many():
+    rng = np.random.default_rng(0)
+    links = rng.permuted(np.arange(20) < rng.integers(5, size=(200, 1)), axis=1)
+    network = network_of({"person": 200, "club": 20}, {("in", "person", "club"): links})
+    similarity = Similarity.of(parse_structure("PCP", network, None), network)
+    shuffled = shuffled_among_equals(similarity, rng).counts.left.toarray()
+    assert (shuffled.sum(axis=1) == links.sum(axis=1)).all()
+    assert (shuffled != links).any(axis=1).mean() > 0.6
+
+
+@pytest.mark.parametrize("settings", [[], ["seed=2"], ["structures=['APA', 'APYPA']"]])
+def test_the_samples_planted_noise_is_named_as_noise(settings):
+    recipe = load_recipe(SAMPLES / "bibliography" / "haegnn.toml")
+    structures = core.train(with_overrides(recipe, settings)).evaluation.structures
+    assert [one.verdict for one in structures] == ["useful"] * (len(structures) - 1) + ["noise"]
+    assert about_verdicts(structures, "author").endswith("APYPA is no better than noise.")
+    assert structures[-1].sentence == "Two authors whose papers share a year"
+
+
+@pytest.mark.parametrize("layers", ["['scl']", "['cal']"])
+def test_shuffling_the_one_structure_that_a_model_relies_on_hurts(tmp_path, layers):
+    recipe = planted_recipe(tmp_path, "club", 0, 0, f"layers={layers}", "neighbours=0")
+    assert [one.grounds for one in core.train(recipe).evaluation.structures] == ["both", "neither"]
+
+
+def test_a_structure_is_needed_only_if_the_seeds_agree():
+    scores = {"As given": [0.9, 0.7, 0.8], "Without A": [0.8, 0.62, 0.71]}
+    scores |= {"Without B": [0.6, 0.8, 0.75], "Without C": [0.899, 0.699, 0.799]}
+    outcomes = [
+        {"seed": seed, "variant": name, "metric": "m", "validation": {"m": score}}
+        for name, values in scores.items()
+        for seed, score in enumerate(values)
+    ]
+    table = drops(outcomes).set_index("structure")
+    assert table["needed"].to_dict() == {"A": True, "B": False, "C": False}
+    assert table["drop"]["A"] == pytest.approx(0.09)
+
+
+def test_nodes_without_evidence_are_warned_of_marked_and_scored_apart(command, folder):
+    recipe = planted_recipe(folder, "word", 0, 200)
+    assert (
+        "200 of the 450 persons have no link and no feature" in prepare(recipe).notes.warnings[-1]
+    )
+    (folder / "people.toml").write_text(recipe.as_toml())
+    assert "nothing to go on" in command("train", "people.toml", "--out", "run")[2]
+    run = core.open_run("run")
+    predictions, lack = run.table("results", "predictions"), run.evaluation.without_evidence
+    assert predictions["evidence"].tolist() == [True] * 250 + [False] * 200
+    rest = predictions.query("part == 'test' and evidence")
+    assert lack.tested == run.evaluation.cases - len(rest)
+    right = (rest["label"] == rest["prediction"]).mean()
+    assert lack.test_of_the_rest["micro_f1"] == pytest.approx(right)
+    assert f"on the other {len(rest)}" in about_lack_of_evidence(run.evaluation)
+    assert answer(command, "explain", "run", "449")["evidence"] is False
+    assert "a guess" in command("explain", "run", "449")[2]
+
+
+def test_without_labels_the_auc_is_that_of_the_exported_embeddings(tmp_path):
+    run = core.train(graph_recipe(tmp_path, "epochs=10", labelled=False))
+    vectors = run.array("embeddings")
+    unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    node, neighbour, negative = (unit[rows] for rows in explainer(run).problem.split["test"].T)
+    wins = (np.sign((node * (neighbour - negative)).sum(axis=1)) + 1) / 2
+    assert run.results["test"]["auc"] == pytest.approx(wins.mean(), abs=0.005)

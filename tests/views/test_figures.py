@@ -1,0 +1,101 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.analysis.intervals import compare, mean_score
+from core.analysis.projection import nearest, principal_components
+from core.analysis.results import NextItemResults
+from core.data.networks.structures.parsing import parse_structure
+from core.tables.spreadsheets import as_csv
+from core.views.figures import networks
+from core.views.figures.attention import history_heatmap
+from core.views.figures.colourings import colouring
+from core.views.figures.embeddings import point_cloud
+from core.views.figures.reasons import waterfall
+from core.views.figures.style import MUTED, PALETTE, class_colours, colours
+from core.views.sentences.sentences import verdict
+from tests.helpers import random_bibliography
+
+
+def results_with(compared):
+    return NextItemResults.model_construct(
+        epochs=1, metric="ndcg@10", test={"hit@10": 0.5}, **compared
+    )
+
+
+def test_names_are_never_markup_or_numbers_in_a_figure():
+    names = pd.Series(["<b>x</b>", "10", "2"])
+    heatmap = history_heatmap(np.tri(3) / 3, names)
+    assert list(heatmap.data[0].x) == ["1. &lt;b&gt;x&lt;/b&gt;", "2. 10", "3. 2"]
+    points = pd.DataFrame({"x": range(3), "y": range(3), "name": names, "group": names})
+    for figure in (heatmap, point_cloud(points, list(names), 0)):
+        assert "<b>" not in str(figure.to_dict())
+
+
+def test_a_spreadsheet_finds_no_formula():
+    table = pd.DataFrame({"=h": ["=1+1", "@x", "+1", "-5", "007"], "n": [-1.5] * 5})
+    again = pd.read_csv(io.BytesIO(as_csv(table)), dtype=str)
+    assert again["'=h"].tolist() == ["'=1+1", "'@x", "'+1", "-5", "007"]
+    assert set(again["n"]) == {"-1.5"}
+
+
+@pytest.mark.parametrize(
+    ("rate", "words"),
+    [(0.2, "is better than"), (0.5, "not clearly different"), (0.8, "worse than")],
+)
+def test_the_verdict_stays_true_when_the_model_loses(rate, words):
+    rng = np.random.default_rng(0)
+    hits = {"model": rng.random(400) < 0.5, "transitions": rng.random(400) < rate}
+    compared = compare({k: np.column_stack([v, np.ones(400)]) for k, v in hits.items()}, mean_score)
+    low, high = compared["intervals"]["model"]
+    assert high - low == pytest.approx(2 * 1.96 * 0.025, rel=0.15)
+    assert words in verdict(results_with(compared))
+
+
+def test_a_model_that_cannot_beat_popularity_is_called_no_better():
+    hits = np.column_stack([np.arange(100) % 2, np.ones(100)])
+    compared = compare({"model": hits, "popularity": hits}, mean_score)
+    said = verdict(results_with(compared))
+    assert said.endswith("no better than recommending what is popular.")
+
+
+def test_numbers_are_coloured_in_bands_and_classes_keep_their_order():
+    groups, order = colouring(pd.Series([*range(100), np.nan]), [])
+    assert (order[0], order[-1], groups[0], groups[100]) == ("0 to 19", "80 to 99", "0 to 19", "")
+    assert colouring(pd.Series(["b", ""]), ["c", "b"])[1] == ["c", "b"]
+
+
+def test_no_two_classes_share_a_colour():
+    classes = [f"c{n}" for n in range(25)]
+    assert len(set(colours(classes).values()) - {MUTED}) == len(PALETTE) < len(classes)
+    assert list(colours(classes).values()).count(PALETTE[0]) == 1
+    assert class_colours(classes, ["c20", "c10", "c20"]) == {"c20": PALETTE[0], "c10": PALETTE[1]}
+
+
+def test_a_waterfall_runs_from_nothing_to_the_margin():
+    figure = waterfall(pd.DataFrame({"reason": ["<b>a", "b"], "contribution": [3, -1]}), "Lead")
+    assert (figure.data[0].base, figure.data[0].x) == ((0, 3, 0), (3, -1, 2))
+    assert "&lt;b&gt;a" in figure.layout.annotations[0].text
+    tiny = waterfall(pd.DataFrame({"reason": ["a"], "contribution": [0.00123]}), "Lead")
+    assert "+0.0012" in tiny.layout.annotations[0].text
+
+
+def test_a_meta_graphs_branches_part_and_meet():
+    network = random_bibliography(0)
+    drawing = networks.diagram(parse_structure("APA(C)PA", network, None), network)
+    columns = pd.DataFrame(drawing.nodes).groupby("x")["label"].agg(sorted).tolist()
+    assert columns == [["author"], ["paper"], ["author", "conference"], ["paper"], ["author"]]
+    assert len(drawing.edges) == 6
+
+
+def test_a_flat_cloud_is_projected_without_loss():
+    rng = np.random.default_rng(0)
+    cloud = rng.normal(size=(50, 2)) @ rng.normal(size=(2, 9))
+    projection = principal_components(cloud)
+    assert projection.explained == pytest.approx(1)
+    assert np.linalg.norm(np.diff(projection.points[:2], axis=0)) == pytest.approx(
+        np.linalg.norm(cloud[0] - cloud[1])
+    )
+    assert nearest(np.vstack([cloud, 3 * cloud[7]]), 7)[0][0] == 50
