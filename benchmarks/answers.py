@@ -15,7 +15,7 @@ import torch
 from core.cli.tables import write_table
 from core.recipes.recipe import SequenceRecipe, check_recipe, with_overrides
 from core.runs.api import new_run, train
-from core.runs.predicting import growth_of, predictor
+from core.runs.predicting import predictor, update_of
 from core.runs.run import open_run
 from core.runs.train import claim_run, train_run
 
@@ -85,10 +85,10 @@ def next_week(data: Path, seeds: int, targets: Targets) -> None:
             run = train(
                 with_overrides(check_recipe(content).located(folder), settings), folder / "run"
             )
-            growth = growth_of(run, refitted := predictor(run), folder, ["week.csv"])
-            scores = refitted.hindsight(growth)
+            update = update_of(run, refitted := predictor(run), folder, ["week.csv"])
+            scores = refitted.backtest(update)
             tested = predictor(run, tested=True)
-            scores |= {"refit": scores.pop("model"), "no refit": tested.hindsight(growth)["model"]}
+            scores |= {"refit": scores.pop("model"), "no refit": tested.backtest(update)["model"]}
         found.append(pd.DataFrame(scores).T)
         print(f"Seed {seed}\n{found[-1].to_string()}", flush=True)
     means = pd.concat(found).groupby(level=0).mean()

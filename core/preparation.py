@@ -53,7 +53,9 @@ def prepare(recipe: Recipe) -> Prepared:
         earlier = recipe.with_later(recipe.data.later[:place])
         names = [name for one in each_file(batch.files) for name in files_named(recipe.origin, one)]
         with notes.about_table("data", "later", place):
-            data, changes = parts.grow(data, earlier, recipe.origin, names, batch).for_training()
+            data, changes = parts.read_update(
+                data, earlier, recipe.origin, names, batch
+            ).for_training()
             notes.add(f"{listed(names)}: {changes.sentence}")
             notes.extend(changes.notes)
     return Prepared(data, recipe, notes)

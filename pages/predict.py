@@ -32,7 +32,7 @@ def answers(run: Run, answering: Predictor, filters: Filters, files: LaterFiles 
             bar.progress(done / total, f"Answered for {done:,} of {total:,}")
 
         try:
-            table = answering.predict(replace(filters.wishes, on_progress=advance))
+            table = answering.predict(replace(filters.options, on_progress=advance))
         finally:
             bar.empty()
         st.session_state["answers"] = asked, table

@@ -155,13 +155,13 @@ def planted_recipe(folder, planted, seed=0, unknown=0, *settings):
     return with_overrides(check_recipe(content).located(folder), settings)
 
 
-def task_for(recipe, device=CPU):
+def trainable_for(recipe, device=CPU):
     prepared = prepare(recipe)
-    return prepared.model.parts.make_task(define_problem(prepared, Notes()), device)
+    return prepared.model.parts.make_trainable(define_problem(prepared, Notes()), device)
 
 
 def trained(recipe, device=CPU):
-    task = task_for(recipe, device)
+    task = trainable_for(recipe, device)
     fit(task, task.problem.settings, Hooks())
     with torch.no_grad():
         return task, task.outcome()

@@ -12,7 +12,7 @@ def fit_softmax(
     hits: np.ndarray,
     start: np.ndarray,
     centre: np.ndarray,
-    pull: float,
+    strength: float,
 ) -> np.ndarray:
     """Scores are `values @ weights + offsets`, with values of (cases, choices, terms).
 
@@ -25,7 +25,7 @@ def fit_softmax(
     def loss_at(weights: np.ndarray) -> tuple[float, np.ndarray]:
         scores = (flat @ weights.astype(flat.dtype)).reshape(hits.shape) + offsets
         logs = log_softmax(scores, axis=1)
-        penalty = pull / 2 * ((weights - centre) ** 2).sum()
+        penalty = strength / 2 * ((weights - centre) ** 2).sum()
         return float(penalty - hits[is_hit].astype(np.float64) @ logs[is_hit]), np.exp(logs)
 
     if not len(values):
@@ -34,11 +34,11 @@ def fit_softmax(
     loss, probabilities = loss_at(weights)
     for _ in range(MOST_STEPS):
         means = (probabilities[:, None, :] @ values)[:, 0].astype(np.float64)
-        gradient = totals[:, 0] @ means - observed + pull * (weights - centre)
+        gradient = totals[:, 0] @ means - observed + strength * (weights - centre)
         spread = (flat * (probabilities * totals).reshape(-1, 1)).T @ flat
         # Rounding can leave the difference of these two a little below 0.
         sizes, axes = np.linalg.eigh(spread - (means * totals).T @ means)
-        step = axes @ (axes.T @ gradient / (sizes.clip(0) + pull))
+        step = axes @ (axes.T @ gradient / (sizes.clip(0) + strength))
         while step @ gradient > CONVERGED and not (tried := loss_at(weights - step))[0] < loss:
             step /= 2
         if not step @ gradient > CONVERGED:

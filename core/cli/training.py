@@ -43,7 +43,7 @@ def update(
     from ..learning.devices import pick_device
     from ..runs.run import open_run
     from ..runs.updates import create_update
-    from ..views.sentences.updates import about_hindsight
+    from ..views.sentences.updates import about_backtest
 
     opened = open_run(run)
     pick_device(device)
@@ -52,7 +52,7 @@ def update(
         updated = create_update(opened, Path(), files, out, given_options(options))
         bar.remove_task(task)
     assert updated.about.update is not None
-    print_remark(updated.about.update.sentence, about_hindsight(updated.about.update.before))
+    print_remark(updated.about.update.sentence, about_backtest(updated.about.update.before))
     _train(updated, device, as_json)
 
 

@@ -11,7 +11,7 @@ import torch
 
 from ..learning.devices import device_advice, device_name, has_bfloat16, pick_device
 from ..learning.optimiser import Adam
-from ..learning.trainable import Task
+from ..learning.trainable import Trainable
 from ..models.registry import MODELS, Problem
 from ..preparation import define_problem, prepare
 from ..recipes.recipe import Recipe, load_recipe, with_overrides
@@ -67,7 +67,9 @@ def compared_with_the_cpu(recipe: Recipe, device: torch.device) -> dict[str, Any
     prepared = prepare(recipe)
     problem = define_problem(prepared, Notes())
     devices = dict.fromkeys((torch.device("cpu"), device))
-    found = [_first_step(prepared.model.parts.make_task(problem, one), problem) for one in devices]
+    found = [
+        _first_step(prepared.model.parts.make_trainable(problem, one), problem) for one in devices
+    ]
     here, there = found[0], found[-1]
     errors = {
         f"{name}_error": float(np.linalg.norm(there[name] - own) / (np.linalg.norm(own) or 1))
@@ -79,7 +81,7 @@ def compared_with_the_cpu(recipe: Recipe, device: torch.device) -> dict[str, Any
     return {"loss": float(there["loss"][0]), "ok": is_ok} | errors
 
 
-def _first_step(task: Task, problem: Problem) -> dict[str, np.ndarray]:
+def _first_step(task: Trainable, problem: Problem) -> dict[str, np.ndarray]:
     def flat(tensors: Iterable[torch.Tensor | None]) -> np.ndarray:
         return np.concatenate(
             [one.detach().cpu().numpy().ravel() for one in tensors if one is not None]

@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..recipes.settings import Settings
 from .checkpoint import Checkpoint, Weights
 from .optimiser import Adam
-from .trainable import Task
+from .trainable import Trainable
 
 SECONDS_BETWEEN_CHECKPOINTS = 5.0
 
@@ -32,7 +32,7 @@ class Fit:
     stopped: bool
 
 
-def fit(task: Task, settings: Settings, hooks: Hooks, state: Checkpoint | None = None) -> Fit:
+def fit(task: Trainable, settings: Settings, hooks: Hooks, state: Checkpoint | None = None) -> Fit:
     """Train, and leave the task's module in evaluation mode with its best weights."""
     module, state = task.module, state or Checkpoint()
     optimiser = Adam(task, settings, state.optimiser)
@@ -64,7 +64,7 @@ def fit(task: Task, settings: Settings, hooks: Hooks, state: Checkpoint | None =
     return Fit(state.epoch, state.best_epoch, stopped)
 
 
-def refit(task: Task, settings: Settings, epochs: int, hooks: Hooks) -> bool:
+def refit(task: Trainable, settings: Settings, epochs: int, hooks: Hooks) -> bool:
     """Train for so many epochs, with nothing to validate on. False if asked to stop."""
     module, optimiser = task.module, Adam(task, settings)
     state = Checkpoint(averaged=_copy(module.state_dict()) if task.averaging else {})
@@ -85,7 +85,7 @@ def _restore(module: torch.nn.Module, state: Checkpoint) -> None:
 
 
 def _train_epoch(
-    task: Task,
+    task: Trainable,
     optimiser: Adam,
     state: Checkpoint,
     seed: int,
@@ -121,7 +121,7 @@ def _update_average(state: Checkpoint, weights: Weights, averaging: float) -> No
         torch._foreach_lerp_(averages, [weights[key] for key in state.averaged], 1 - decay)
 
 
-def _validate(task: Task, state: Checkpoint) -> dict[str, Any]:
+def _validate(task: Trainable, state: Checkpoint) -> dict[str, Any]:
     """Score the averaged weights, if there are any, and remember the best so far."""
     module = task.module.eval()
     trained = _copy(module.state_dict()) if state.averaged else None

@@ -5,13 +5,13 @@ from torch.optim.adam import adam
 
 from ..recipes.settings import Settings
 from .checkpoint import Weights
-from .trainable import Task
+from .trainable import Trainable
 
 BETAS, EPSILON = (0.9, 0.98), 1e-8
 
 
 class Adam:
-    def __init__(self, task: Task, settings: Settings, stored: Weights | None = None) -> None:
+    def __init__(self, task: Trainable, settings: Settings, stored: Weights | None = None) -> None:
         """`stored` is the `state` of an earlier one, to go on from."""
         self.settings, self.decouples_decay = settings, task.decouples_decay
         # Matrices come first, and only they decay. A checkpoint numbers them in this order.

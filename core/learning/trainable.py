@@ -24,7 +24,7 @@ class Outcome:
     arrays: dict[str, np.ndarray]  # what else the explanations need, and is slow to compute
 
 
-class Task(Protocol):
+class Trainable(Protocol):
     """`validate`, `embeddings` and `outcome` are called in evaluation mode, without gradients."""
 
     @property
@@ -59,7 +59,7 @@ class Task(Protocol):
     def outcome(self) -> Outcome: ...
 
 
-class Refittable(Task, Protocol):
+class Refittable(Trainable, Protocol):
     def on_everything(self) -> Self:
         """A new, untrained task with nothing held out."""
 

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, cast
 
 from ..analysis.results import TaskName
-from ..learning.answering import Wishes
+from ..learning.predict_options import PredictOptions
 from ..learning.trained import Trained
 from ..recipes.data import LaterOptions
 from ..recipes.recipe import RECIPES, DataKindName, Origin, Recipe
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import torch
 
     from ..analysis.projection import Embedded
-    from ..learning.trainable import Task
+    from ..learning.trainable import Trainable
     from ..tables.changes import Changes
     from ..tables.readings import Slot
 
@@ -65,7 +65,7 @@ class Explainer(Protocol):
         """Fails if the stored parts do not fit together."""
 
 
-class Growth(Protocol):
+class Update(Protocol):
     """A run's data together with later files."""
 
     def for_training(self) -> tuple[Any, "Changes"]: ...
@@ -84,11 +84,11 @@ class Predictor(Explainer, Protocol):
     @property
     def categories(self) -> list[str]: ...
 
-    def predict(self, wishes: Wishes) -> "pd.DataFrame": ...
+    def predict(self, options: PredictOptions) -> "pd.DataFrame": ...
 
-    def with_later_files(self, growth: Any) -> tuple["Predictor", "Changes"]: ...
+    def with_later_files(self, update: Any) -> tuple["Predictor", "Changes"]: ...
 
-    def hindsight(self, growth: Any) -> dict[str, dict[str, float]]:
+    def backtest(self, update: Any) -> dict[str, dict[str, float]]:
         """By method, the scores on what the later files show to have come next."""
 
 
@@ -103,7 +103,7 @@ class ModelParts(Protocol):
 
     def load_problem(self, tables: Tables, settings: Any) -> Problem: ...
 
-    def make_task(self, problem: Any, device: "torch.device") -> "Task": ...
+    def make_trainable(self, problem: Any, device: "torch.device") -> "Trainable": ...
 
     def make_explainer(self, problem: Any, trained: Trained) -> Explainer: ...
 
@@ -126,14 +126,14 @@ class DataParts(Protocol):
     def summarise(self, data: Any, recipe: Any) -> dict[str, Any]:
         """What `inspect` prints."""
 
-    def grow(
+    def read_update(
         self,
         data: Any,
         recipe: Any,
         origin: Origin,
         names: Sequence[str],
         options: LaterOptions | None = None,
-    ) -> Growth: ...
+    ) -> Update: ...
 
     def later_slots(self, data: Any, recipe: Any) -> list["Slot"]:
         """The tables that a later file can continue."""

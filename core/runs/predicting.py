@@ -8,8 +8,8 @@ from typing import cast
 import pandas as pd
 
 from ..errors import InputError
-from ..learning.answering import Wishes
-from ..models.registry import Growth, Predictor
+from ..learning.predict_options import PredictOptions
+from ..models.registry import Predictor, Update
 from ..recipes.data import LaterOptions
 from ..recipes.recipe import Origin
 from ..tables.changes import Changes
@@ -36,14 +36,14 @@ def names_of(files: Files) -> list[str]:
     return [os.fspath(one) for one in names]
 
 
-def growth_of(
+def update_of(
     run: Run,
     stored: Predictor,
     origin: Origin,
     names: Sequence[str],
     options: LaterOptions | None = None,
-) -> Growth:
-    return run.model.data.parts.grow(stored.problem.data, run.recipe, origin, names, options)
+) -> Update:
+    return run.model.data.parts.read_update(stored.problem.data, run.recipe, origin, names, options)
 
 
 def with_files(
@@ -55,7 +55,7 @@ def with_files(
 ) -> tuple[Predictor, Changes | None]:
     if not names:
         return stored, None
-    return stored.with_later_files(growth_of(run, stored, origin, names, options))
+    return stored.with_later_files(update_of(run, stored, origin, names, options))
 
 
 def predict(
@@ -65,7 +65,7 @@ def predict(
     only: Only | None,
     category: str | None,
     new_only: bool,
-    on_progress: Callable[[int, int], None] = Wishes.on_progress,
+    on_progress: Callable[[int, int], None] = PredictOptions.on_progress,
     options: LaterOptions | None = None,
 ) -> pd.DataFrame:
     if count < 1:
@@ -76,7 +76,7 @@ def predict(
         ids = ids_in_file(Path(), os.fspath(only), answering.choices, notes)
     elif only is not None:
         ids = ids_in_list(only, answering.choices, notes)
-    table = answering.predict(Wishes(count, ids, category, new_only, on_progress))
+    table = answering.predict(PredictOptions(count, ids, category, new_only, on_progress))
     table.attrs = {"warnings": notes.advice_on_later_files, "notes": notes.warnings + notes.remarks}
     if changes:
         table.attrs["notes"].insert(0, changes.sentence)

@@ -41,7 +41,7 @@ MEMBER = re.compile(
 State = Literal["queued", "running", "finished", "stopped", "failed", "interrupted"]
 
 
-class Update(BaseModel):
+class UpdateRecord(BaseModel):
     files: str  # a digest of the later files
     sentence: str
     counts: dict[str, int]
@@ -59,7 +59,7 @@ class About(BaseModel):
     original: str | None = None  # the id of the run that this one does again with changes
     longer: str | None = None  # if the change is only more epochs: see longer.py
     necessity: str | None = None  # the id of the study that trains without each structure
-    update: Update | None = None  # if it is of the original's data and later files
+    update: UpdateRecord | None = None  # if it is of the original's data and later files
     fingerprint: str
     recipe_digest: str | None = None
     trial: str | None = None  # see studies.py

@@ -22,7 +22,7 @@ from .run import Run
 if TYPE_CHECKING:
     from ..learning.checkpoint import Checkpoint
     from ..learning.loop import Fit, Hooks
-    from ..learning.trainable import Outcome, Refittable, Task
+    from ..learning.trainable import Outcome, Refittable, Trainable
 
 SECONDS_BETWEEN_REPORTS = 2.0
 OnEpoch = Callable[[dict[str, Any]], None]
@@ -59,7 +59,7 @@ def train_run(
     from .shelved_frames import shelve_frames
 
     device = pick_device(device_wanted)
-    task, state = run.model.parts.make_task(stored_problem(run), device), _checkpoint(run)
+    task, state = run.model.parts.make_trainable(stored_problem(run), device), _checkpoint(run)
     setup = {"device": device_name(device), "metric": task.metric}
     run.record(stage="training", after_epoch=state.epoch, baselines=task.baselines(), **setup)
     earlier_seconds = _seconds_of_earlier_legs(run)
@@ -113,7 +113,7 @@ def _checkpoint(run: Run) -> "Checkpoint":
         return Checkpoint.from_bytes(run.checkpoint_file.read_bytes())
 
 
-def _hooks(run: Run, task: "Task", on_epoch: OnEpoch) -> "Hooks":
+def _hooks(run: Run, task: "Trainable", on_epoch: OnEpoch) -> "Hooks":
     import torch
 
     from ..learning.loop import Hooks
@@ -133,7 +133,7 @@ def _hooks(run: Run, task: "Task", on_epoch: OnEpoch) -> "Hooks":
     return Hooks(report, save, run.stop_file.exists)
 
 
-def _evaluate(run: Run, task: "Task", fitted: "Fit") -> "Outcome":
+def _evaluate(run: Run, task: "Trainable", fitted: "Fit") -> "Outcome":
     """Test the best weights, and store them with their arrays and tables."""
     import safetensors.numpy
     import torch

@@ -15,8 +15,8 @@ from ..workspace.later_batches import free_names, store_batch
 from .create import check_vacant, create_run
 from .identity import digest
 from .load import stored_problem
-from .predicting import growth_of, predictor
-from .run import Run, Update, list_runs
+from .predicting import predictor, update_of
+from .run import Run, UpdateRecord, list_runs
 
 
 def files_digest(origin: Origin, names: Sequence[str], options: LaterOptions | None = None) -> str:
@@ -57,16 +57,16 @@ def create_update(
     if folder:
         check_vacant(folder)
     old = predictor(run)
-    growth = growth_of(run, old, origin, names, options)
-    data, changes = growth.for_training()
+    update = update_of(run, old, origin, names, options)
+    data, changes = update.for_training()
     if not changes.is_anything_new:
         what = " ".join([changes.sentence, *changes.notes.warnings])
         raise InputError(", ".join(names), what, "So there is nothing to update the run with.")
-    update = Update(
+    record = UpdateRecord(
         files=files_digest(origin, names, options),
         sentence=changes.sentence,
         counts=changes.counts,
-        before=old.hindsight(growth),
+        before=old.backtest(update),
     )
     dataset = dataset_to_extend(run)
     contents = {name: read_bytes(origin, name) for name in changes.files} if dataset else {}
@@ -82,13 +82,13 @@ def create_update(
     # Spelled out, so that a setting that the run lacks stays as it was before it existed.
     prepared = prepared.with_settings(run.recipe.settings.model_dump(exclude_none=True))
     # No data set has this source, so the run counts as one of other data until it is added.
-    source = digest([str(run.about.source), update.files]) if run.about.dataset else None
+    source = digest([str(run.about.source), record.files]) if run.about.dataset else None
     updated = create_run(
         prepared,
         folder,
         name=f"Update {len(recipe.data.later)}",
         original=run.id,
-        update=update,
+        update=record,
         dataset=run.about.dataset,
         source=source,
     )

@@ -11,7 +11,7 @@ from core.data.networks.similarity import semsim
 from core.learning.loop import Hooks, refit
 from core.recipes.recipe import with_overrides
 from core.tasks.next_item import ranking
-from tests.helpers import graph_recipe, habits, link_recipe, sequence_recipe, task_for, trained
+from tests.helpers import graph_recipe, habits, link_recipe, sequence_recipe, trainable_for, trained
 from tests.pretend_device import DEVICE, TRAFFIC
 
 
@@ -56,13 +56,13 @@ for make, most_copies in (
     np.testing.assert_allclose(there.embeddings, here.embeddings, atol=1e-3)
     with torch.no_grad():
         np.testing.assert_allclose(task.validate().score, on_cpu.validate().score, atol=0.02)
-    copies, waits, fetched = traffic_of_a_step(task_for(make(), DEVICE))
+    copies, waits, fetched = traffic_of_a_step(trainable_for(make(), DEVICE))
     assert (copies <= most_copies, waits) == (True, 0), (recipe.settings, copies, waits)
     if recipe.model == "sasrec":
         assert (copies, fetched) == (2, 2 * len(task.validation))
 
 # Baskets are ranked in another way on a CPU.
-task = task_for(sequence_recipe(folder, habits(60)), DEVICE)
+task = trainable_for(sequence_recipe(folder, habits(60)), DEVICE)
 cases = task.validation[np.repeat(np.arange(len(task.validation)), 3)]
 baskets = replace(cases, targets=np.arange(len(cases)) % len(task.problem.histories.items))
 ranking.TILES["other"] = (7, 16)

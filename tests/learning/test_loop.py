@@ -13,7 +13,7 @@ from core.learning.loop import Hooks, fit
 from core.learning.optimiser import Adam
 from core.learning.trainable import Validation
 from core.recipes.settings import GraphSettings
-from tests.helpers import ROOT, graph_recipe, sequence_recipe, task_for
+from tests.helpers import ROOT, graph_recipe, sequence_recipe, trainable_for
 
 
 class Scripted:
@@ -112,7 +112,7 @@ def test_a_loss_that_is_no_number_is_explained():
     "make", [lambda f: sequence_recipe(f, None, "epochs=6"), lambda f: graph_recipe(f, "epochs=6")]
 )
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path, make):
-    whole, first, second = (task_for(make(tmp_path)) for _ in range(3))
+    whole, first, second = (trainable_for(make(tmp_path)) for _ in range(3))
     settings, unbroken, resumed, saved = whole.problem.settings, [], [], []
     fit(whole, settings, Hooks(report=unbroken.append))
     stopping = Hooks(

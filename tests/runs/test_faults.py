@@ -16,7 +16,7 @@ from filelock import FileLock
 import core
 from core import InputError
 from core.learning import loop
-from core.models.sasrec.training import SequenceTask
+from core.models.sasrec.training import SequenceTraining
 from core.preparation import prepare
 from core.runs.create import create_run
 from core.runs.run import list_runs
@@ -153,7 +153,7 @@ def test_a_read_only_workspace_is_named_and_its_runs_still_open(command, monkeyp
 )
 def test_no_memory_or_no_number_fails_the_run_with_advice(tmp_path, monkeypatch, fault, advice):
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-    run, losses = create_run(prepare(sequence_recipe(tmp_path))), SequenceTask.losses
+    run, losses = create_run(prepare(sequence_recipe(tmp_path))), SequenceTraining.losses
 
     def failing(task, rng):
         is_late = len(run.progress().epochs) == 2
@@ -162,7 +162,7 @@ def test_no_memory_or_no_number_fails_the_run_with_advice(tmp_path, monkeypatch,
         return (loss * (torch.nan if is_late else 1) for loss in losses(task, rng))
 
     with monkeypatch.context() as broken:
-        broken.setattr(SequenceTask, "losses", failing)
+        broken.setattr(SequenceTraining, "losses", failing)
         with pytest.raises(InputError, match=advice):
             resumed(run)
     assert (run.state, advice in run.failure) == ("failed", True)
@@ -236,13 +236,13 @@ def test_a_damaged_frame_is_left_out_of_the_animation(tmp_path):
 
 def test_a_resumed_run_reports_the_time_of_all_its_legs(tmp_path, monkeypatch):
     run, clock = create_run(prepare(sequence_recipe(tmp_path))), [0.0]
-    losses = SequenceTask.losses
+    losses = SequenceTraining.losses
 
     def hour_long(task, rng):
         yield from losses(task, rng)
         clock[0] += 3600
 
-    monkeypatch.setattr(SequenceTask, "losses", hour_long)
+    monkeypatch.setattr(SequenceTraining, "losses", hour_long)
     monkeypatch.setattr(time, "perf_counter", lambda: clock[0])
     with claim_run(run):
         train_run(run, "cpu", lambda epoch: run.stop())

@@ -24,10 +24,10 @@ def grown(prepared, *later, **options):
     data = prepared.data
     for number, text in enumerate(later):
         names = write({f"later-{number}.csv": text})
-        growth = prepared.model.data.parts.grow(
+        update = prepared.model.data.parts.read_update(
             data, prepared.recipe, prepared.recipe.origin, names, LaterOptions(**options)
         )
-        data, changes = growth.for_training()
+        data, changes = update.for_training()
         data = type(data).from_tables(data.as_tables())
     return data, changes
 
@@ -347,5 +347,5 @@ def test_dated_purchases_that_overlap_are_added_once():
 def test_two_later_files_with_one_rating_do_not_add_up():
     old = shop("rating", "u,a,2 u,b,5")
     names = write(dict.fromkeys(["may.csv", "june.csv"], purchases("rating", "u,a,4")))
-    growth = old.model.data.parts.grow(old.data, old.recipe, old.recipe.origin, names)
-    assert weights_of(growth.joined) == [4, 5]
+    update = old.model.data.parts.read_update(old.data, old.recipe, old.recipe.origin, names)
+    assert weights_of(update.joined) == [4, 5]

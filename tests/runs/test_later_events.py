@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import core
-from core.data.histories.growth import grow
+from core.data.histories.update import read_update
 from core.models.sasrec import predictions as answers
 from core.models.sasrec import scorer
 from core.preparation import prepare
@@ -29,8 +29,8 @@ def run(tmp_path_factory):
 def joined(recipe, old, *later, training=True):
     prepared = from_recipe(EVENTS + recipe, {"old.csv": old})
     names = write({f"later-{n}.csv": text for n, text in enumerate(later)})
-    growth = grow(prepared.data, prepared.recipe, prepared.recipe.origin, names)
-    histories, changes = growth.for_training() if training else growth.for_answers(True)
+    update = read_update(prepared.data, prepared.recipe, prepared.recipe.origin, names)
+    histories, changes = update.for_training() if training else update.for_answers(True)
     ids = histories.known_items["id"].to_numpy()
     users = enumerate(histories.users["id"])
     return {user: "".join(ids[histories.history(n)]) for n, user in users}, changes
@@ -141,13 +141,13 @@ def test_filters_give_the_best_that_pass_and_a_new_listing_can_be_read(tmp_path,
     whole = run.predict(count=600)
     write({"stock.csv": "in stock,sku\n" + "".join(f"1,i{n}\n" for n in range(0, 700, 3))})
     seen = pd.MultiIndex.from_frame(pd.read_csv(tmp_path / "events.csv")[["user", "item"]])
-    for wishes, passes in (
+    for options, passes in (
         ({"only": "stock.csv"}, whole["item"].str[1:].astype(int) % 3 == 0),
         ({"category": "B4"}, whole["item"].str.endswith("4")),
         ({"new_only": True}, ~pd.MultiIndex.from_frame(whole[["user", "item"]]).isin(seen)),
     ):
         expected = whole[passes].groupby("user").head(3)["item"].tolist()
-        assert run.predict(count=3, **wishes)["item"].tolist() == expected
+        assert run.predict(count=3, **options)["item"].tolist() == expected
     write({"items.csv": "item,brand\nfresh,b7\n", "week.csv": "user,item,time\nx,fresh,1\n"})
     found = run.predict(["week.csv", "items.csv"], 3).query("user == 'x'")
     assert found["item"].str.endswith("7").all()

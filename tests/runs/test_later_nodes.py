@@ -10,7 +10,7 @@ from scipy.special import softmax
 import core
 from core.recipes.recipe import check_recipe
 from core.runs.load import explainer, stored_problem
-from core.runs.predicting import growth_of, with_files
+from core.runs.predicting import update_of, with_files
 from core.tasks.classification.calibration import Calibration, reliability
 from tests.helpers import answer, graph_recipe, planted_recipe, write
 
@@ -143,5 +143,5 @@ def test_a_label_that_the_run_has_never_seen_is_named_and_is_a_miss(run, folder)
     write({"next.csv": "id,club,street,text,label\nann,redclub,3,w1,purple\nbo,redclub,3,w1,red\n"})
     assert "after an update: 'purple'" in " ".join(run.predict("next.csv").attrs["notes"])
     stored = explainer(run)
-    before = stored.hindsight(growth_of(run, stored, Path(), ["next.csv"]))["model"]
+    before = stored.backtest(update_of(run, stored, Path(), ["next.csv"]))["model"]
     assert (before["cases"], before["micro_f1"]) == (2, 0.5)

@@ -54,7 +54,7 @@ class Explainer:
         assert len(self.logits) == len(self.histories.items)
 
 
-make_task, make_explainer = Markov, Explainer
+make_trainable, make_explainer = Markov, Explainer
 
 
 def resolve_settings(histories, settings):

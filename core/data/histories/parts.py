@@ -3,11 +3,11 @@
 from typing import Any
 
 from ...recipes.recipe import SequenceRecipe
-from .growth import grow as grow
-from .growth import later_slots as later_slots
 from .histories import Histories
 from .prepare import prepare_histories
 from .profile import summarise_histories
+from .update import later_slots as later_slots
+from .update import read_update as read_update
 
 prepare = prepare_histories
 

@@ -1,9 +1,9 @@
 """What the registry asks of networks as a kind of data."""
 
-from .growth import grow as grow
 from .later_tables import later_slots as later_slots
 from .prepare import prepare_network
 from .profile import summarise_network
+from .update import read_update as read_update
 
 prepare = prepare_network
 summarise = summarise_network

@@ -10,16 +10,16 @@ import torch
 
 from ...analysis.projection import sampled_rows
 from ...analysis.results import GraphResults, StructureResults
-from ...data.networks.growth import Growth
 from ...data.networks.similarity.neighbours import Neighbours
-from ...learning.answering import Wishes
+from ...data.networks.update import Update
+from ...learning.predict_options import PredictOptions
 from ...learning.trained import Trained
 from ...tables.changes import Changes
 from .inference import CPU, Inference
 from .network import CAL
-from .predictions import for_nodes, hindsight, run_on
+from .predictions import backtest, for_nodes, run_on
 from .problem import GraphProblem
-from .training import GraphTask
+from .training import GraphTraining
 from .why import Why
 
 ITSELF = "itself"
@@ -63,7 +63,7 @@ class GraphExplainer:
         assert isinstance(results, GraphResults)
         if results.has_verdicts:
             return results.structures
-        task = GraphTask(self.problem, CPU)
+        task = GraphTraining(self.problem, CPU)
         task.module.eval().requires_grad_(False).load_state_dict(self.trained.weights)
         return [
             one.model_copy(update=judged.as_dict() | {"sentence": sentence})
@@ -77,13 +77,13 @@ class GraphExplainer:
         """One that was tested and is right, and that more structures connect than most."""
         table = self.predictions
         degrees = np.sum([one.connected for one in self.problem.similarities], axis=0)
-        wishes = [table["evidence"].to_numpy(), degrees > 0]
+        preferences = [table["evidence"].to_numpy(), degrees > 0]
         if self.problem.task == "classification":
-            wishes.append((table["part"] == "test").to_numpy())
-            wishes.append((table["label"] == table["prediction"]).to_numpy())
+            preferences.append((table["part"] == "test").to_numpy())
+            preferences.append((table["label"] == table["prediction"]).to_numpy())
         rows = np.arange(len(table))
-        for wish in wishes:
-            rows = rows[wish[rows]] if wish[rows].any() else rows
+        for is_preferred in preferences:
+            rows = rows[is_preferred[rows]] if is_preferred[rows].any() else rows
         return int(rows[np.argsort(degrees[rows], kind="stable")[len(rows) * 3 // 4]])
 
     @property
@@ -164,18 +164,18 @@ class GraphExplainer:
     def answers(self) -> pd.DataFrame:
         return self.predictions
 
-    def predict(self, wishes: Wishes) -> pd.DataFrame:
-        return for_nodes(self.inference, self.predictions, wishes)
+    def predict(self, options: PredictOptions) -> pd.DataFrame:
+        return for_nodes(self.inference, self.predictions, options)
 
-    def with_later_files(self, growth: Growth) -> tuple["GraphExplainer", Changes]:
-        network, changes = growth.for_answers()
+    def with_later_files(self, update: Update) -> tuple["GraphExplainer", Changes]:
+        network, changes = update.for_answers()
         problem = self.problem.grown(network)
         return GraphExplainer(problem, run_on(self.inference, problem)), changes
 
-    def hindsight(self, growth: Growth) -> dict[str, dict[str, float]]:
-        if growth.new_labels.empty:
+    def backtest(self, update: Update) -> dict[str, dict[str, float]]:
+        if update.new_labels.empty:
             return {}
-        return hindsight(self.with_later_files(growth)[0].inference, growth.new_labels)
+        return backtest(self.with_later_files(update)[0].inference, update.new_labels)
 
     @property
     def choices(self) -> pd.DataFrame:

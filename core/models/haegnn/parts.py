@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import torch
 
     from .explanations import GraphExplainer
-    from .training import GraphTask
+    from .training import GraphTraining
 
 load_problem = GraphProblem.from_tables
 
@@ -24,10 +24,10 @@ def resolve_settings(network: Network, settings: GraphSettings) -> GraphSettings
     return graph_settings(settings)
 
 
-def make_task(problem: GraphProblem, device: "torch.device") -> "GraphTask":
-    from .training import GraphTask
+def make_trainable(problem: GraphProblem, device: "torch.device") -> "GraphTraining":
+    from .training import GraphTraining
 
-    return GraphTask(problem, device)
+    return GraphTraining(problem, device)
 
 
 def make_explainer(problem: GraphProblem, trained: Trained) -> "GraphExplainer":

@@ -7,19 +7,19 @@ import pandas as pd
 import torch
 
 from ...errors import InputError, offer
-from ...learning.answering import Wishes
+from ...learning.predict_options import PredictOptions
 from ...learning.trained import Trained
 from ...tasks.classification.metrics import f1_scores
 from .inference import CPU, Inference
 from .problem import GraphProblem
-from .training import GraphTask
+from .training import GraphTraining
 
 OWN_COLUMNS = ["id", "name", "prediction", "confidence"]
 
 
 def run_on(inference: Inference, problem: GraphProblem) -> Trained:
     """What the trained model gives on another problem, as if training had stored it."""
-    trained, task = inference.trained, GraphTask(problem, CPU)
+    trained, task = inference.trained, GraphTraining(problem, CPU)
     task.module.eval().load_state_dict(trained.weights)
     with torch.no_grad():
         arrays = task.layer_arrays()
@@ -34,7 +34,9 @@ def run_on(inference: Inference, problem: GraphProblem) -> Trained:
     )
 
 
-def for_nodes(inference: Inference, predictions: pd.DataFrame, wishes: Wishes) -> pd.DataFrame:
+def for_nodes(
+    inference: Inference, predictions: pd.DataFrame, options: PredictOptions
+) -> pd.DataFrame:
     """A guess without evidence has no confidence, as on the screens."""
     problem, table = inference.problem, predictions.reindex(columns=OWN_COLUMNS)
     classes = problem.classes(inference.tables)
@@ -42,21 +44,21 @@ def for_nodes(inference: Inference, predictions: pd.DataFrame, wishes: Wishes) -
     if problem.task == "classification":
         names = [f"{name} (class)" if name in OWN_COLUMNS else name for name in classes]
         table = pd.concat([table, pd.DataFrame(inference.probabilities, columns=names)], axis=1)
-    is_wanted = wishes.allows(table)
-    if wishes.new_only:
+    is_wanted = options.allows(table)
+    if options.new_only:
         if problem.trained is None:
             what = "No node is new, since no files were given."
             raise InputError("--new-only", what, "Give the files with the new nodes.")
         is_wanted &= np.arange(len(table)) >= len(problem.trained.nodes)
-    if wishes.category is not None:
-        if wishes.category not in classes:
-            what = f"No class is '{wishes.category}'."
-            raise InputError("--category", what, offer(wishes.category, classes))
-        is_wanted &= inference.decide(inference.scores)[:, classes.index(wishes.category)]
+    if options.category is not None:
+        if options.category not in classes:
+            what = f"No class is '{options.category}'."
+            raise InputError("--category", what, offer(options.category, classes))
+        is_wanted &= inference.decide(inference.scores)[:, classes.index(options.category)]
     return table[is_wanted].reset_index(drop=True)
 
 
-def hindsight(inference: Inference, outcomes: pd.DataFrame) -> dict[str, dict[str, float]]:
+def backtest(inference: Inference, outcomes: pd.DataFrame) -> dict[str, dict[str, float]]:
     """The scores on newly labelled nodes, of which one with a new label is a miss."""
     problem = inference.problem
     classes = pd.Index(problem.labels.classes)

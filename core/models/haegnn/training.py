@@ -28,7 +28,7 @@ SHUFFLES = 3
 MOST_NODES_SHUFFLED_AGAIN = 20_000
 
 
-class GraphTask:
+class GraphTraining:
     averaging = 0.0
     # Adam gives a rare feature steps as large as a common one's; only a true penalty holds it back.
     decouples_decay = False
@@ -88,10 +88,10 @@ class GraphTask:
             arrays["neighbours"] = self.neighbours.packed()
         return arrays | {"embeddings": embeddings}
 
-    def on_everything(self) -> "GraphTask":
-        return GraphTask(self.problem.on_everything(), self.device)
+    def on_everything(self) -> "GraphTraining":
+        return GraphTraining(self.problem.on_everything(), self.device)
 
-    def answering_arrays(self, tested: "GraphTask") -> dict[str, np.ndarray]:
+    def answering_arrays(self, tested: "GraphTraining") -> dict[str, np.ndarray]:
         own, theirs, arrays = self.objective, tested.objective, self.layer_arrays()
         assert isinstance(own, Classification)
         assert isinstance(theirs, Classification)

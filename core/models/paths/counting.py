@@ -1,4 +1,4 @@
-"""Damped counts, computed for a block of sources at a time."""
+"""Degree-weighted path counts (DWPC), computed for a block of sources at a time."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -57,13 +57,13 @@ class PathCounter:
         targets = self.links.table["target"].to_numpy()[self.kept]
         return np.log1p(np.bincount(targets, minlength=self.links.shape[1]), dtype=np.float32)
 
-    def damped(self, step: Step) -> sparse.csr_array:
+    def weighted_links(self, step: Step) -> sparse.csr_array:
         """Each link is divided by (degree x degree) to the power of the damping."""
         is_own = is_of_the_relation(step, self.links)
         cache = self._own if is_own else self._others
         if step not in cache:
             network = self.links.network_of(self.kept) if is_own else self.links.network
-            cache[step] = _damped(step_links(step, network), self.damping)
+            cache[step] = _degree_weighted(step_links(step, network), self.damping)
         return cache[step]
 
     def rows(
@@ -71,7 +71,7 @@ class PathCounter:
     ) -> sparse.csr_array:
         found = self._across(structure[0], nodes, budget)
         for part in structure[1:]:
-            onward = self.damped(part) if isinstance(part, Step) else self._stored(part)
+            onward = self.weighted_links(part) if isinstance(part, Step) else self._stored(part)
             if onward is not None:
                 found = _product(found, onward, budget)
                 continue
@@ -117,7 +117,7 @@ class PathCounter:
         self, part: Step | Group, nodes: np.ndarray, budget: _Budget | None
     ) -> sparse.csr_array:
         if isinstance(part, Step):
-            return self.damped(part)[nodes]
+            return self.weighted_links(part)[nodes]
         branches = (self.rows(branch, nodes, budget) for branch in part.branches)
         return reduce(lambda one, other: sparse.csr_array(one.multiply(other)), branches)
 
@@ -135,7 +135,7 @@ def _product(
     return found @ onward
 
 
-def _damped(links: sparse.csr_array, damping: float) -> sparse.csr_array:
+def _degree_weighted(links: sparse.csr_array, damping: float) -> sparse.csr_array:
     leaving = np.diff(links.indptr)
     arriving = np.bincount(links.indices, minlength=links.shape[1])
     degrees = np.repeat(leaving.astype(float), leaving) * arriving[links.indices]

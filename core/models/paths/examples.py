@@ -1,4 +1,4 @@
-"""Links with the terms of their targets and of some rivals: all that training looks at."""
+"""Links with the terms of their targets and of some negatives: all that training looks at."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -12,15 +12,17 @@ from ...tasks.links.ranks import Ranks
 from .counting import PathCounter
 from .scoring import Terms, candidates_of
 
-MOST_RIVALS = 256
+MOST_NEGATIVES = 256
 
 
 @dataclass(frozen=True)
 class Examples:
-    """Column 0 is a link's own target. Of many rivals, the likeliest are kept, and others drawn."""
+    """Column 0 is a link's own target. Of many negatives, the likeliest stay; others are drawn."""
 
-    values: np.ndarray  # (links, 1 + rivals, terms)
-    standing_for: np.ndarray  # (links, 1 + rivals): how many targets; 0 for one that is no rival
+    values: np.ndarray  # (links, 1 + negatives, terms)
+    standing_for: (
+        np.ndarray
+    )  # (links, 1 + negatives): how many targets; 0 for one that is no negative
     lowest: np.ndarray  # (terms,): the least weight that each may get
 
     def with_terms(self, places: list[int]) -> Self:
@@ -75,9 +77,11 @@ def _examples(
         sources, targets = counter.links.table[["source", "target"]].iloc[some].to_numpy().T
         distinct, places = np.unique(sources, return_inverse=True)
         rows = list(terms.rows(counter, distinct))
-        is_rival = candidates_of(known, distinct, counter.links.is_within_a_type)
-        rivals, standing_for = (one[places] for one in _rivals(rows, is_rival, counter, rng))
-        columns = np.hstack([targets[:, None], rivals])
+        is_negative = candidates_of(known, distinct, counter.links.is_within_a_type)
+        negatives, standing_for = (
+            one[places] for one in _negatives(rows, is_negative, counter, rng)
+        )
+        columns = np.hstack([targets[:, None], negatives])
         values = [one.toarray()[places[:, None], columns] for one in rows]
         blocks.append(
             Examples(
@@ -89,22 +93,22 @@ def _examples(
     return _joined(blocks)
 
 
-def _rivals(
+def _negatives(
     rows: list[sparse.csr_array],
-    is_rival: np.ndarray,
+    is_negative: np.ndarray,
     counter: PathCounter,
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray]:
-    links, targets = is_rival.shape
-    if targets <= MOST_RIVALS:
-        return np.tile(np.arange(targets), (links, 1)), is_rival
-    half = MOST_RIVALS // 2
+    links, targets = is_negative.shape
+    if targets <= MOST_NEGATIVES:
+        return np.tile(np.arange(targets), (links, 1)), is_negative
+    half = MOST_NEGATIVES // 2
     # The noise breaks ties, which a partition is slow at.
     likelihood = counter.log_degrees + rng.random(targets, np.float32) / 100
-    likelihood = (sum(rows[1:], rows[0]).toarray() + likelihood) * is_rival
+    likelihood = (sum(rows[1:], rows[0]).toarray() + likelihood) * is_negative
     likeliest = np.argpartition(-likelihood, half, axis=1)[:, :half]
-    kept = np.take_along_axis(is_rival, likeliest, axis=1)
-    np.put_along_axis(rest := is_rival.copy(), likeliest, False, axis=1)
+    kept = np.take_along_axis(is_negative, likeliest, axis=1)
+    np.put_along_axis(rest := is_negative.copy(), likeliest, False, axis=1)
     drawn = rng.integers(targets, size=(links, half))
     is_drawn = np.take_along_axis(rest, drawn, axis=1)
     each = rest.sum(axis=1) / is_drawn.sum(axis=1).clip(1)

@@ -9,10 +9,10 @@ import pandas as pd
 
 from ...analysis.projection import sampled_rows
 from ...analysis.results import MODEL, LinkResults
-from ...data.networks.growth import Growth
 from ...data.networks.structures.structure import inner_types
+from ...data.networks.update import Update
 from ...errors import InputError
-from ...learning.answering import Wishes
+from ...learning.predict_options import PredictOptions
 from ...learning.trained import Trained
 from ...tables.changes import Changes
 from ...tasks.links.links import Links
@@ -87,17 +87,17 @@ class PathExplainer:
         return self.choices.take(targets).assign(score=scores)[np.isfinite(scores)]
 
     def answers(self) -> pd.DataFrame:
-        return self.predict(Wishes())
+        return self.predict(PredictOptions())
 
-    def predict(self, wishes: Wishes) -> pd.DataFrame:
-        if wishes.category is not None:
+    def predict(self, options: PredictOptions) -> pd.DataFrame:
+        if options.category is not None:
             raise InputError("--category", "Links have no categories.", "Use --only.")
-        sources = np.arange(self.stored if wishes.new_only else 0, len(self.sources))
-        count, allowed = min(wishes.count, len(self.choices)), wishes.allows(self.choices)
+        sources = np.arange(self.stored if options.new_only else 0, len(self.sources))
+        count, allowed = min(options.count, len(self.choices)), options.allows(self.choices)
         targets, scores = np.zeros((len(sources), count), int), np.zeros((len(sources), count))
         for some in self.counter.blocks(np.arange(len(sources)), self.terms.structures):
             targets[some], scores[some] = self._best(sources[some], count, allowed)
-            wishes.on_progress(int(some[-1]) + 1, len(sources))
+            options.on_progress(int(some[-1]) + 1, len(sources))
         rows, ranks = np.nonzero(np.isfinite(scores))
         found = self.choices.take(targets[rows, ranks])
         asking = self.sources.take(sources[rows])
@@ -116,23 +116,23 @@ class PathExplainer:
         counter = self.counter.keeping(~own) if own.any() else self.counter
         rows = list(self.terms.rows(counter, one))
         scores = scores_of(rows, self.weights, counter)
-        is_rival = candidates_of(self._known, one, self.links.is_within_a_type)
-        is_rival[0, target] = False
+        is_negative = candidates_of(self._known, one, self.links.is_within_a_type)
+        is_negative[0, target] = False
         terms = np.array([*(row[0, target] for row in rows), counter.log_degrees[target]], float)
         counts = np.append(np.sinh(terms[:-1]) * self.terms.means, round(np.expm1(terms[-1])))
         parts = {"reason": [*self.problem.settings.structures, DEGREE], "count": counts}
         parts |= {"term": terms, "weight": self.weights, "contribution": terms * self.weights}
-        ranks = Ranks.among(scores[:, target], scores, is_rival)
+        ranks = Ranks.among(scores[:, target], scores, is_negative)
         rank = int(ranks.above[0]) + 1
         tied = int(ranks.level[0])
-        is_known, candidates = bool(self._known[source, target]), int(is_rival.sum()) + 1
+        is_known, candidates = bool(self._known[source, target]), int(is_negative.sum()) + 1
         table = pd.DataFrame(parts)
         return Reasons(source, target, is_known, rank, candidates, table, counter, tied)
 
     def paths(
         self, reasons: Reasons, place: int, most: int = MOST_PATHS
     ) -> tuple[np.ndarray, pd.DataFrame]:
-        """One structure's strongest paths: their nodes, and their names and damped weights."""
+        """One structure's strongest paths: their nodes, and their names and weights."""
         structure, ends = self.terms.structures[place], (reasons.source, reasons.target)
         ways = strongest_paths(structure, reasons.counter, *ends, most)
         kinds = [structure[0].source, *inner_types(structure), structure[-1].target]
@@ -171,13 +171,13 @@ class PathExplainer:
             "reasons": parts,
         }
 
-    def with_later_files(self, growth: Growth) -> tuple["PathExplainer", Changes]:
-        problem = replace(self.problem, links=Links.split(growth.joined, self.problem.settings))
-        return PathExplainer(problem, self.trained, len(self.sources)), growth.changes
+    def with_later_files(self, update: Update) -> tuple["PathExplainer", Changes]:
+        problem = replace(self.problem, links=Links.split(update.joined, self.problem.settings))
+        return PathExplainer(problem, self.trained, len(self.sources)), update.changes
 
-    def hindsight(self, growth: Growth) -> dict[str, dict[str, float]]:
+    def backtest(self, update: Update) -> dict[str, dict[str, float]]:
         """On the new links between nodes that the run knew."""
-        later, (sources, targets) = self.with_later_files(growth)[0].links.table, self.links.shape
+        later, (sources, targets) = self.with_later_files(update)[0].links.table, self.links.shape
         later = later[(later["source"] < sources) & (later["target"] < targets)]
         new = later[~self._known[later["source"].to_numpy(), later["target"].to_numpy()]]
         if new.empty:

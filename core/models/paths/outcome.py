@@ -44,16 +44,16 @@ def ranked(
         sources, targets = links[["source", "target"]].iloc[some].to_numpy().T
         distinct, places = np.unique(sources, return_inverse=True)
         rows, own = list(terms.rows(counter, distinct)), (np.arange(len(some)), targets)
-        is_rival = candidates_of(linked, sources, counter.links.is_within_a_type)
-        is_rival[own] = False
+        is_negative = candidates_of(linked, sources, counter.links.is_within_a_type)
+        is_negative[own] = False
         methods = {
             MODEL: scores_of(rows, weights, counter)[places],
             "best_structure": rows[best].toarray()[places],
-            "degree": np.broadcast_to(counter.log_degrees, is_rival.shape),
+            "degree": np.broadcast_to(counter.log_degrees, is_negative.shape),
         }
         for name, scores in methods.items():
-            found.setdefault(name, []).append(Ranks.among(scores[own], scores, is_rival))
-        found.setdefault("chance", []).append(Ranks(np.zeros(len(some)), is_rival.sum(axis=1)))
+            found.setdefault(name, []).append(Ranks.among(scores[own], scores, is_negative))
+        found.setdefault("chance", []).append(Ranks(np.zeros(len(some)), is_negative.sum(axis=1)))
         report_scored(int(some[-1]) + 1, len(links))
     return {name: Ranks.joined(parts) for name, parts in found.items()}
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
     import torch
 
-    from .training import PathTask
+    from .training import PathTraining
 
 load_problem = PathProblem.from_tables
 make_explainer = PathExplainer
@@ -24,10 +24,10 @@ def resolve_settings(network: Network, settings: PathSettings) -> PathSettings:
     return PathSettings.model_validate(settings.model_dump())
 
 
-def make_task(problem: PathProblem, device: "torch.device") -> "PathTask":
-    from .training import PathTask
+def make_trainable(problem: PathProblem, device: "torch.device") -> "PathTraining":
+    from .training import PathTraining
 
-    return PathTask(problem, device)
+    return PathTraining(problem, device)
 
 
 def ablations(problem: PathProblem) -> dict[str, dict[str, Any]]:

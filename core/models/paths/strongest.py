@@ -1,4 +1,4 @@
-"""The real paths behind a pair's damped count, strongest first."""
+"""The real paths behind a pair's DWPC, strongest first."""
 
 from itertools import product
 
@@ -7,7 +7,7 @@ import numpy as np
 from ...data.networks.structures.structure import Group, Step, Structure, reverse
 from .counting import PathCounter
 
-# The nodes between the two ends, in the order of the structure's text, and the damped weight.
+# The nodes between the two ends, in the order of the structure's text, and the path's weight.
 Way = tuple[tuple[int, ...], float]
 
 
@@ -41,7 +41,7 @@ class _Search:
 
     def _across(self, part: Step | Group, first: int, last: int) -> list[Way]:
         if isinstance(part, Step):
-            weight = float(self.counter.damped(part)[first, last])
+            weight = float(self.counter.weighted_links(part)[first, last])
             return [((), weight)] if weight else []
         found: list[Way] = [((), 1.0)]
         for branch in part.branches:

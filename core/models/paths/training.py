@@ -29,7 +29,7 @@ class PathWeights(nn.Module):
         return (values @ self.weights)[..., 0]
 
 
-class PathTask:
+class PathTraining:
     metric, averaging, decouples_decay, fills_memory = "mrr", 0.0, False, False
 
     def __init__(self, problem: PathProblem, device: torch.device) -> None:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from ...data.histories.histories import ranges
-from ...data.histories.pasts import Indices
+from ...data.histories.sequences import Indices
 from ...learning.transfer import on_device
 from ...tasks.next_item.problem import SequenceProblem
 

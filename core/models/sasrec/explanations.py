@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 import torch
 
-from ...data.histories.growth import Growth
-from ...data.histories.pasts import Indices, Pasts
-from ...learning.answering import Wishes
+from ...data.histories.sequences import Indices, Sequences
+from ...data.histories.update import Update
+from ...learning.predict_options import PredictOptions
 from ...learning.trained import Trained
 from ...tables.changes import Changes
+from ...tasks.next_item.backtest import backtest
 from ...tasks.next_item.blend.blend import Blend
 from ...tasks.next_item.blend.counts import Counts
 from ...tasks.next_item.blend.grounds import THE_MODEL, ground
-from ...tasks.next_item.hindsight import hindsight
 from ...tasks.next_item.problem import SequenceProblem
 from .batches import Batch, pack
 from .network import Block
@@ -99,7 +99,7 @@ class SequenceExplainer:
         return ScoreParts(self.margin(history, item, against), past, signals)
 
     def margin(self, history: Indices, item: int, against: int | None = None) -> float:
-        (scores,) = self.scorer.scores(Pasts.of(history))
+        (scores,) = self.scorer.scores(Sequences.of(history))
         return float(scores[item] - (0 if against is None else scores[against]))
 
     def what_if(
@@ -111,9 +111,9 @@ class SequenceExplainer:
         """
         read = np.delete(self.window(history), left_out)
         rest = np.concatenate([history[: -self.settings.max_length], read])
-        (scores,) = self.scorer.scores(Pasts.of(rest), self.scorer.vectors(Pasts.of(read)))
+        (scores,) = self.scorer.scores(Sequences.of(rest), self.scorer.vectors(Sequences.of(read)))
         margin = float(scores[item] - (0 if against is None else scores[against]))
-        self.problem.exclude_seen(scores[None], Pasts.of(history))
+        self.problem.exclude_seen(scores[None], Sequences.of(history))
         return margin, str(self.histories.items["name"].iloc[int(scores.argmax())])
 
     def window(self, history: Indices) -> Indices:
@@ -182,14 +182,14 @@ class SequenceExplainer:
 
     def answers(self, most: int = 10) -> pd.DataFrame:
         """The next items after each user's whole history."""
-        return self.predict(Wishes(most))
+        return self.predict(PredictOptions(most))
 
-    def predict(self, wishes: Wishes) -> pd.DataFrame:
-        return for_everyone(self.scorer, self.array("users"), wishes)
+    def predict(self, options: PredictOptions) -> pd.DataFrame:
+        return for_everyone(self.scorer, self.array("users"), options)
 
-    def with_later_files(self, growth: Growth) -> tuple["SequenceExplainer", Changes]:
+    def with_later_files(self, update: Update) -> tuple["SequenceExplainer", Changes]:
         """Its signals count all events. Files without news leave the answers as they are."""
-        histories, changes = growth.for_answers(self.settings.item_features)
+        histories, changes = update.for_answers(self.settings.item_features)
         if not changes.is_anything_new:
             return self, changes
         stored = self.array("users")
@@ -199,8 +199,8 @@ class SequenceExplainer:
         trained = replace(self.trained, array={"users": vectors}.__getitem__, is_as_tested=False)
         return SequenceExplainer(self.problem.on_everything(histories), trained), changes
 
-    def hindsight(self, growth: Growth) -> dict[str, dict[str, float]]:
-        return hindsight(self.scorer.of_cases, self.problem, growth.next_steps())
+    def backtest(self, update: Update) -> dict[str, dict[str, float]]:
+        return backtest(self.scorer.of_cases, self.problem, update.next_steps())
 
     @property
     def choices(self) -> pd.DataFrame:

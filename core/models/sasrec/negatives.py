@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...data.histories.pasts import Indices
+from ...data.histories.sequences import Indices
 from ...learning.devices import multiplies_bfloat16
 from ...learning.products import as_tensor
 from ...learning.transfer import on_device

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import torch
 
     from .explanations import SequenceExplainer
-    from .training import SequenceTask
+    from .training import SequenceTraining
 
 load_problem = SequenceProblem.from_tables
 
@@ -30,10 +30,10 @@ def define_problem(
     return hold_out(histories, recipe.data, settings, notes)
 
 
-def make_task(problem: SequenceProblem, device: "torch.device") -> "SequenceTask":
-    from .training import SequenceTask
+def make_trainable(problem: SequenceProblem, device: "torch.device") -> "SequenceTraining":
+    from .training import SequenceTraining
 
-    return SequenceTask(problem, device)
+    return SequenceTraining(problem, device)
 
 
 def make_explainer(problem: SequenceProblem, trained: Trained) -> "SequenceExplainer":

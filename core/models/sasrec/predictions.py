@@ -7,45 +7,52 @@ import pandas as pd
 import torch
 
 from ...data.histories.histories import Histories
-from ...data.histories.pasts import Pasts
+from ...data.histories.sequences import Sequences
 from ...errors import InputError, offer
-from ...learning.answering import Wishes
+from ...learning.predict_options import PredictOptions
 from ...tables import limits
 from .scorer import SASRecScorer
 
 USERS_AT_ONCE = 2048
 
 
-def for_everyone(scorer: SASRecScorer, vectors: np.ndarray, wishes: Wishes) -> pd.DataFrame:
+def for_everyone(
+    scorer: SASRecScorer, vectors: np.ndarray, options: PredictOptions
+) -> pd.DataFrame:
     """A user whose vector is NaN gets one from the history."""
     histories = scorer.problem.histories
-    pasts, allowed = Pasts(histories.item_of, histories.lengths), _allowed(histories, wishes)
+    sequences, allowed = (
+        Sequences(histories.item_of, histories.lengths),
+        _allowed(histories, options),
+    )
     users = pd.concat([histories.users["id"], pd.Series(histories.strangers, dtype="str")])
-    count = min(wishes.count, int(allowed.sum()))
+    count = min(options.count, int(allowed.sum()))
     limits.check("--count", count * len(users), limits.ROWS, "rows of answers")
     best = np.empty((len(users), count), np.int32)
     scores = np.full(best.shape, np.nan, np.float32)
-    best[len(pasts) :] = np.argsort(np.where(allowed, -histories.popularity, 1), kind="stable")[
+    best[len(sequences) :] = np.argsort(np.where(allowed, -histories.popularity, 1), kind="stable")[
         :count
     ]
 
     def answer(first: int) -> int:
-        some = slice(first, min(first + USERS_AT_ONCE, len(pasts)))
-        theirs, own = pasts[some], vectors[some].copy()
+        some = slice(first, min(first + USERS_AT_ONCE, len(sequences)))
+        theirs, own = sequences[some], vectors[some].copy()
         lacking = np.flatnonzero(np.isnan(own[:, 0]))
         own[lacking] = scorer.user_vectors(theirs[lacking])
         passing = None if allowed.all() else allowed
         best[some], scores[some] = scorer.best(
-            theirs, count, torch.from_numpy(own), passing, wishes.new_only
+            theirs, count, torch.from_numpy(own), passing, options.new_only
         )
         return int(some.stop)
 
-    wishes.on_progress(answer(0), len(pasts))  # by itself, as it makes the counts that all share
+    options.on_progress(
+        answer(0), len(sequences)
+    )  # by itself, as it makes the counts that all share
     # One thread counts while the other multiplies.
     with ThreadPoolExecutor(2) as pool:
         try:
-            for done in pool.map(answer, range(USERS_AT_ONCE, len(pasts), USERS_AT_ONCE)):
-                wishes.on_progress(done, len(pasts))
+            for done in pool.map(answer, range(USERS_AT_ONCE, len(sequences), USERS_AT_ONCE)):
+                options.on_progress(done, len(sequences))
         finally:
             pool.shutdown(cancel_futures=True)
     rows, places = (scores != -np.inf).nonzero()
@@ -64,9 +71,9 @@ def categories_of(histories: Histories) -> list[str]:
     return sorted(set(histories.items["category"].unique()) - {""})
 
 
-def _allowed(histories: Histories, wishes: Wishes) -> np.ndarray:
-    allowed = wishes.allows(histories.items)
-    if (wanted := wishes.category) is not None:
+def _allowed(histories: Histories, options: PredictOptions) -> np.ndarray:
+    allowed = options.allows(histories.items)
+    if (wanted := options.category) is not None:
         known = categories_of(histories)
         alike = [name for name in known if name.casefold() == wanted.strip().casefold()]
         if not alike:

@@ -11,7 +11,7 @@ from scipy import sparse
 from torch import Tensor
 
 from ...analysis.projection import sampled_rows
-from ...data.histories.pasts import Indices, Pasts
+from ...data.histories.sequences import Indices, Sequences
 from ...learning.products import ConstantMatrix
 from ...learning.zeroing import changed_without
 from ...tasks.next_item.best import add_to, best_columns
@@ -41,11 +41,11 @@ class SASRecScorer:
 
     @property
     def of_cases(self) -> Factored:
-        pasts = self.problem.pasts
+        sequences = self.problem.sequences
         return Factored(
-            lambda cases: self._extended(self.vectors(pasts(cases))),
+            lambda cases: self._extended(self.vectors(sequences(cases))),
             self._scoring_vectors,
-            lambda cases: self._personal(pasts(cases)),
+            lambda cases: self._personal(sequences(cases)),
         )
 
     @cached_property
@@ -58,50 +58,50 @@ class SASRecScorer:
         inputs, outputs = self.model.item_vectors(self.with_features)
         return ItemVectors(inputs, outputs[: len(self.problem.histories.items)])
 
-    def vectors(self, pasts: Pasts) -> Tensor:
+    def vectors(self, sequences: Sequences) -> Tensor:
         """Where each history stands after its last item."""
-        read = pasts.last(self.problem.settings.max_length)
+        read = sequences.last(self.problem.settings.max_length)
         batch = pack(read.items, read.lengths, self.device)
         return self.model.last_outputs(batch, self.item_vectors)
 
-    def user_vectors(self, pasts: Pasts) -> np.ndarray:
+    def user_vectors(self, sequences: Sequences) -> np.ndarray:
         # Filled in place: small pieces kept among large freed ones would scatter over gigabytes.
-        vectors = np.empty((len(pasts), self.problem.settings.dim), np.float32)
+        vectors = np.empty((len(sequences), self.problem.settings.dim), np.float32)
         for first in range(0, len(vectors), USERS_AT_ONCE):
             users = slice(first, first + USERS_AT_ONCE)
-            vectors[users] = self.vectors(pasts[users]).cpu().numpy()
+            vectors[users] = self.vectors(sequences[users]).cpu().numpy()
         return vectors
 
-    def scores(self, pasts: Pasts, vectors: Tensor | None = None) -> np.ndarray:
+    def scores(self, sequences: Sequences, vectors: Tensor | None = None) -> np.ndarray:
         """(histories, items)."""
-        vectors = self.vectors(pasts) if vectors is None else vectors
-        ((_, scores),) = self._blocks(pasts, vectors, len(pasts))
+        vectors = self.vectors(sequences) if vectors is None else vectors
+        ((_, scores),) = self._blocks(sequences, vectors, len(sequences))
         return scores
 
     def best(
         self,
-        pasts: Pasts,
+        sequences: Sequences,
         most: int,
         vectors: Tensor | None = None,
         allowed: np.ndarray | None = None,
         new_only: bool = False,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each history's best items, and their scores: -inf where there are too few."""
-        vectors = self.vectors(pasts) if vectors is None else vectors
-        barred = None if allowed is None else np.where(allowed, np.float32(0), -np.inf)
+        vectors = self.vectors(sequences) if vectors is None else vectors
+        mask = None if allowed is None else np.where(allowed, np.float32(0), -np.inf)
         height, found = max(BLOCK_SCORES // len(self.problem.histories.items), 1), []
-        for rows, scores in self._blocks(pasts, vectors, height):
+        for rows, scores in self._blocks(sequences, vectors, height):
             if new_only or not self.problem.allows_repeats:
-                pasts[rows].bar_seen(scores)
-            if barred is not None:
-                scores += barred
+                sequences[rows].mask_seen(scores)
+            if mask is not None:
+                scores += mask
             found.append(best_columns(scores, most))
         items, scores = (np.concatenate(part) for part in zip(*found, strict=True))
         return items, scores
 
     def recommend(self, history: Indices, most: int = 10) -> pd.DataFrame:
         """Rows of the table of items, best first, with their `score`."""
-        (best,), (scores,) = self.best(Pasts.of(history), most)
+        (best,), (scores,) = self.best(Sequences.of(history), most)
         is_allowed = scores > -np.inf
         return self.problem.histories.items.take(best[is_allowed]).assign(score=scores[is_allowed])
 
@@ -110,31 +110,33 @@ class SASRecScorer:
         blocks = [block for block in self.model.blocks if isinstance(block, Block)]
         histories = self.problem.histories
         users = sampled_rows(len(histories.users), SAMPLED_USERS)
-        pasts = Pasts.between(histories.item_of, histories.starts[users], histories.ends[users])
+        sequences = Sequences.between(
+            histories.item_of, histories.starts[users], histories.ends[users]
+        )
 
         def first_guesses() -> np.ndarray:
-            vectors = torch.from_numpy(self.user_vectors(pasts)).to(self.device)
-            return self.best(pasts, 1, vectors)[0]
+            vectors = torch.from_numpy(self.user_vectors(sequences)).to(self.device)
+            return self.best(sequences, 1, vectors)[0]
 
         queries = [weight for block in blocks for weight in block.attention.query_weights()]
         return changed_without(queries, first_guesses) if queries else None
 
     def _blocks(
-        self, pasts: Pasts, vectors: Tensor, height: int
+        self, sequences: Sequences, vectors: Tensor, height: int
     ) -> Iterator[tuple[slice, np.ndarray]]:
         """The scores of so many histories at a time. Each block takes the last one's place."""
         vectors, items = self._extended(vectors), self._scoring_vectors
-        personal = self._personal(pasts)
-        room = vectors.new_empty((min(height, len(pasts)), len(items)))
-        for first in range(0, len(pasts), height):
+        personal = self._personal(sequences)
+        room = vectors.new_empty((min(height, len(sequences)), len(items)))
+        for first in range(0, len(sequences), height):
             some = vectors[first : first + height]
             scores = torch.mm(some, items.T, out=room[: len(some)]).cpu().numpy()
             for added in personal:
                 add_to(scores, added, first)
             yield slice(first, first + height), scores
 
-    def _personal(self, pasts: Pasts) -> list[sparse.csr_array]:
-        return self.blend.personal(pasts) if self.blend else []
+    def _personal(self, sequences: Sequences) -> list[sparse.csr_array]:
+        return self.blend.personal(sequences) if self.blend else []
 
     def _extended(self, vectors: Tensor) -> Tensor:
         return torch.nn.functional.pad(vectors, (0, 1), value=1.0) if self.blend else vectors

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...data.histories.pasts import Indices, Pasts
+from ...data.histories.sequences import Indices, Sequences
 from ...learning.devices import precision
 from ...learning.trainable import Outcome, Validation
 from ...learning.transfer import on_device
@@ -21,7 +21,7 @@ from .negatives import NegativeSampler
 from .scorer import SASRecScorer, make_model
 
 
-class SequenceTask:
+class SequenceTraining:
     metric = METRIC
     decouples_decay, fills_memory = True, False
 
@@ -90,9 +90,9 @@ class SequenceTask:
         summary["attention_changes"] = scorer.attention_changes()
         return Outcome(summary, tables, self.embeddings(), self.answering_arrays(self))
 
-    def on_everything(self) -> "SequenceTask":
-        return SequenceTask(self.problem.on_everything(), self.device)
+    def on_everything(self) -> "SequenceTraining":
+        return SequenceTraining(self.problem.on_everything(), self.device)
 
-    def answering_arrays(self, tested: "SequenceTask") -> dict[str, np.ndarray]:
+    def answering_arrays(self, tested: "SequenceTraining") -> dict[str, np.ndarray]:
         histories = self.problem.histories
-        return {"users": self.scorer.user_vectors(Pasts(histories.item_of, histories.lengths))}
+        return {"users": self.scorer.user_vectors(Sequences(histories.item_of, histories.lengths))}

@@ -9,7 +9,7 @@ from scipy import optimize
 from scipy.special import expit, log_softmax
 
 # A class that is seldom the answer keeps the slope that all share.
-FEWEST_ANSWERS, PULL, SLIGHT_PULL = 20, 5.0, 0.5
+FEWEST_ANSWERS, PENALTY, SLIGHT_PENALTY = 20, 5.0, 0.5
 BANDS = [0.5, 0.7, 0.85, 0.95]
 BAND_NAMES = ["under 50%", "50 to 70%", "70 to 85%", "85 to 95%", "95% or more"]
 
@@ -31,11 +31,11 @@ class Calibration:
         scores = scores.astype(np.float64)
         if several:
             return cls(*np.transpose(list(map(_platt, scores.T, truth.T))))
-        shared, answers = _slope(scores, truth, 1.0, SLIGHT_PULL), scores.argmax(axis=1)
+        shared, answers = _slope(scores, truth, 1.0, SLIGHT_PENALTY), scores.argmax(axis=1)
         slopes = np.full(truth.shape[1], shared)
         for column in np.flatnonzero(np.bincount(answers) >= FEWEST_ANSWERS):
             slopes[column] = _slope(
-                scores[answers == column], truth[answers == column], shared, PULL
+                scores[answers == column], truth[answers == column], shared, PENALTY
             )
         return cls(slopes, None)
 
@@ -67,7 +67,7 @@ def calibrated_losses(scores: np.ndarray, truth: np.ndarray, several: bool) -> n
         fitted = Calibration.fit(scores, truth, several)
         logits = scores * fitted.slopes + fitted.intercepts
         return np.asarray(np.logaddexp(0, np.where(truth, -logits, logits)).sum(axis=1))
-    slope = _slope(scores, truth, 1.0, SLIGHT_PULL)
+    slope = _slope(scores, truth, 1.0, SLIGHT_PENALTY)
     return np.asarray(-(log_softmax(scores * slope, axis=1) * truth).sum(axis=1))
 
 
@@ -79,10 +79,10 @@ def reliability(confidences: np.ndarray, is_right: np.ndarray) -> pd.DataFrame:
     return table.rename(index=BAND_NAMES.__getitem__).reset_index(names="sure")
 
 
-def _slope(scores: np.ndarray, truth: np.ndarray, centre: float, pull: float) -> float:
+def _slope(scores: np.ndarray, truth: np.ndarray, centre: float, strength: float) -> float:
     def loss(logarithm: float) -> float:
         logs = log_softmax(scores * centre * np.exp(logarithm), axis=1)
-        return float(pull * logarithm**2 - logs[truth].sum())
+        return float(strength * logarithm**2 - logs[truth].sum())
 
     found = optimize.minimize_scalar(
         loss, bounds=(-6, 6), method="bounded", options={"xatol": 1e-3}
@@ -93,8 +93,8 @@ def _slope(scores: np.ndarray, truth: np.ndarray, centre: float, pull: float) ->
 def _platt(scores: np.ndarray, has_label: np.ndarray) -> tuple[float, float]:
     def loss(point: np.ndarray) -> float:
         logits = scores * np.exp(point[0]) + point[1]
-        pulled = SLIGHT_PULL * (point[0] ** 2 + (point[1] / 4) ** 2)
-        return float(pulled + np.logaddexp(0, np.where(has_label, -logits, logits)).sum())
+        penalised = SLIGHT_PENALTY * (point[0] ** 2 + (point[1] / 4) ** 2)
+        return float(penalised + np.logaddexp(0, np.where(has_label, -logits, logits)).sum())
 
     logarithm, intercept = optimize.minimize(loss, np.zeros(2), bounds=[(-6, 6), (None, None)]).x
     return float(np.exp(logarithm)), float(intercept)

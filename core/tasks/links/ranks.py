@@ -1,4 +1,4 @@
-"""Metrics of a link's rank among its rivals. A tie scores as a random order would, on average."""
+"""Metrics of a link's rank among its negatives. A tie scores as a random order would."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -17,12 +17,12 @@ WORTH = {
 
 @dataclass(frozen=True)
 class Ranks:
-    above: np.ndarray  # how many rivals score higher than each link
+    above: np.ndarray  # how many negatives score higher than each link
     level: np.ndarray  # and how many the same
 
     @classmethod
     def among(cls, own: np.ndarray, scores: np.ndarray, standing_for: np.ndarray) -> Self:
-        """Each of a row's `scores` stands for so many rivals, which may be 0 or 1."""
+        """Each of a row's `scores` stands for so many negatives, which may be 0 or 1."""
         above, level = scores > own[:, None], scores == own[:, None]
         return cls((above * standing_for).sum(axis=1), (level * standing_for).sum(axis=1))
 

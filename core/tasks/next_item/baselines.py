@@ -29,12 +29,12 @@ def baseline_scorers(problem: SequenceProblem) -> dict[str, Scorer]:
 
     def same_again(cases: Cases) -> sparse.csr_array:
         """The user's own items, most frequent first and then most recent."""
-        pasts = problem.pasts(cases)
+        sequences = problem.sequences(cases)
         pairs, last, times = np.unique(
-            (pasts.rows * size + pasts.items)[::-1], return_index=True, return_counts=True
+            (sequences.rows * size + sequences.items)[::-1], return_index=True, return_counts=True
         )
         # Recency stays below 1, so that it only breaks ties.
-        recency = (len(pasts.items) - 1 - last) / len(pasts.items)
+        recency = (len(sequences.items) - 1 - last) / len(sequences.items)
         return sparse.csr_array((times + recency, np.divmod(pairs, size)), (len(cases), size))
 
     methods = [popularity, transitions, *[same_again] * problem.allows_repeats]

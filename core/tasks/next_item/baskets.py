@@ -11,8 +11,8 @@ from .ranking import Ranks
 
 def repeats_listed(scores: np.ndarray, asked: Cases, problem: SequenceProblem) -> np.ndarray:
     """How many of each user's recommendations are repeats. As in a rank, a tie keeps one out."""
-    pasts, is_seen = problem.pasts(asked), np.zeros(scores.shape, bool)
-    is_seen[pasts.rows, pasts.items] = problem.allows_repeats
+    sequences, is_seen = problem.sequences(asked), np.zeros(scores.shape, bool)
+    is_seen[sequences.rows, sequences.items] = problem.allows_repeats
     columns, best = best_columns(scores, CUTOFF + 1)
     bar = best[:, CUTOFF:] if best.shape[1] > CUTOFF else -np.inf
     return np.asarray((np.take_along_axis(is_seen, columns, 1) & (best > bar)).sum(axis=1))

@@ -59,5 +59,7 @@ def is_repeat(problem: SequenceProblem, cases: Cases) -> np.ndarray:
     # The cases of one basket share their history, so it is looked through once a user.
     size = len(problem.histories.items)
     _, firsts, case_rows = np.unique(cases.users, return_index=True, return_inverse=True)
-    pasts = problem.pasts(cases[firsts])
-    return np.isin(case_rows * size + cases.targets, pasts.rows * size + pasts.items, kind="sort")
+    sequences = problem.sequences(cases[firsts])
+    return np.isin(
+        case_rows * size + cases.targets, sequences.rows * size + sequences.items, kind="sort"
+    )

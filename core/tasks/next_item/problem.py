@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ...analysis.projection import Embedded, sampled_rows
 from ...analysis.results import TaskName
 from ...data.histories.histories import Histories, count_repeats, ranges
-from ...data.histories.pasts import Pasts
+from ...data.histories.sequences import Sequences
 from ...errors import InputError
 from ...recipes.data import SequenceData
 from ...recipes.settings import SequenceSettings
@@ -106,13 +106,13 @@ class SequenceProblem:
         split = pd.DataFrame(dict.fromkeys(self.split.columns, histories.ends))
         return SequenceProblem(histories, self.settings.model_copy(update=repeats), split)
 
-    def pasts(self, cases: Cases) -> Pasts:
-        return Pasts.between(self.histories.item_of, cases.starts, cases.ends)
+    def sequences(self, cases: Cases) -> Sequences:
+        return Sequences.between(self.histories.item_of, cases.starts, cases.ends)
 
-    def exclude_seen(self, scores: np.ndarray, pasts: Pasts) -> None:
+    def exclude_seen(self, scores: np.ndarray, sequences: Sequences) -> None:
         """Unless repeats are allowed, each seen item's score in its row becomes -inf."""
         if not self.allows_repeats:
-            pasts.bar_seen(scores)
+            sequences.mask_seen(scores)
 
     def embedded(self, results: Mapping[str, pd.DataFrame]) -> Embedded:
         histories = self.histories

@@ -139,8 +139,8 @@ def _seen(asked: Cases, problem: SequenceProblem) -> sparse.csr_array:
     items = len(problem.histories.items)
     if problem.allows_repeats:
         return sparse.csr_array((len(asked), items))
-    pasts = problem.pasts(asked)
-    seen = pasts.as_matrix(np.ones(len(pasts.items)), len(problem.histories.known_items))
+    sequences = problem.sequences(asked)
+    seen = sequences.as_matrix(np.ones(len(sequences.items)), len(problem.histories.known_items))
     seen.sum_duplicates()
     return seen[:, :items] if seen.shape[1] > items else seen
 

@@ -174,7 +174,7 @@ def about_scoring(stage: str, scored: tuple[int, int, int], case: str = "user") 
     so_far = f"{done:,} of {counted(total, case)} have been scored."
     if stage == "training":
         return f"Validating: {so_far}"
-    return f"The model and each rival are tested in turn. In turn {turn}, {so_far}"
+    return f"The model and each baseline are tested in turn. In turn {turn}, {so_far}"
 
 
 def about_training(results: Results) -> str:

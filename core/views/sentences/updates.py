@@ -17,7 +17,7 @@ REFITTED = (
 ABOUT_NINETY, FEW_CASES = "85 to 95%", 30
 
 
-def about_hindsight(before: dict[str, dict[str, float]]) -> str:
+def about_backtest(before: dict[str, dict[str, float]]) -> str:
     if not before:
         return "The files hold nothing on which the earlier run could be judged."
     own, cases = before[MODEL], int(before[MODEL]["cases"])
@@ -41,7 +41,7 @@ def about_hindsight(before: dict[str, dict[str, float]]) -> str:
     )
 
 
-def hindsight_table(before: dict[str, dict[str, float]]) -> pd.DataFrame:
+def backtest_table(before: dict[str, dict[str, float]]) -> pd.DataFrame:
     names = METHOD_NAMES | {MODEL: "The earlier run"}
     table = pd.DataFrame(list(before.values()), [names[name] for name in before])
     return table.drop(columns="cases").reset_index(names="method")

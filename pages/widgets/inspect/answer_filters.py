@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from core.errors import InputError
-from core.learning.answering import Wishes
+from core.learning.predict_options import PredictOptions
 from core.models.registry import HISTORIES, Predictor
 from core.runs.only import ids_in_file
 from core.runs.run import Run
@@ -25,22 +25,22 @@ COUNTS = ["1", "3", "5", "10", "20", "50", "100"]
 
 @dataclass(frozen=True)
 class Filters:
-    wishes: Wishes
+    options: PredictOptions
     only_file: LaterFiles | None
 
     def command(self, run: Run, files: LaterFiles | None) -> str:
-        wishes = self.wishes
+        options = self.options
         words = ["pathlens", "predict", str(run.folder), *(files.hashes if files else [])]
         for assignment in files.options.as_assignments() if files else []:
             words += ["--option", assignment]
-        words += ["--count", str(wishes.count)] * (wishes.count != Wishes.count)
+        words += ["--count", str(options.count)] * (options.count != PredictOptions.count)
         words += ["--only", *self.only_file.hashes] if self.only_file else []
-        words += ["--category", wishes.category] if wishes.category else []
-        return shlex.join([*words, *["--new-only"] * wishes.new_only, "--out", "answers.csv"])
+        words += ["--category", options.category] if options.category else []
+        return shlex.join([*words, *["--new-only"] * options.new_only, "--out", "answers.csv"])
 
 
 def answer_filters(run: Run, answering: Predictor, has_files: bool) -> Filters:
-    is_histories, count = run.model.data is HISTORIES, Wishes.count
+    is_histories, count = run.model.data is HISTORIES, PredictOptions.count
     columns = iter(st.columns(3, vertical_alignment="bottom"))
     if is_histories or "links" in run.model.tasks:
         with next(columns):
@@ -76,4 +76,4 @@ def answer_filters(run: Run, answering: Predictor, has_files: bool) -> Filters:
                 st.stop()
             warnings(notes.warnings)
             bullets(notes.remarks)
-    return Filters(Wishes(count, ids, category, new_only), only)
+    return Filters(PredictOptions(count, ids, category, new_only), only)

@@ -9,7 +9,7 @@ import streamlit as st
 
 from core.analysis.results import ClassificationResults, EmbeddingResults, NextItemResults, Results
 from core.runs.load import explainer
-from core.runs.run import Run, Update
+from core.runs.run import Run, UpdateRecord
 from core.views.figures.results import (
     axis_title,
     basket_table,
@@ -21,7 +21,7 @@ from core.views.figures.results import (
 )
 from core.views.sentences.blending import HOW_MEASURED, about_baskets, about_blend, signal_meanings
 from core.views.sentences.glossary import about_metric, method_names
-from core.views.sentences.updates import about_hindsight, about_reliability, hindsight_table
+from core.views.sentences.updates import about_backtest, about_reliability, backtest_table
 from core.wording import counted, listed, named
 
 from ..shared import selection
@@ -42,11 +42,11 @@ BASKET_PARTS = {"All items": "all", "Repeats": "repeats", "New items": "new"}
 Tables = dict[str, pd.DataFrame]
 
 
-def about_the_update(update: Update) -> None:
+def about_the_update(update: UpdateRecord) -> None:
     st.subheader("What the update brought")
-    st.markdown(plain(f"{update.sentence} {about_hindsight(update.before)}"))
+    st.markdown(plain(f"{update.sentence} {about_backtest(update.before)}"))
     if update.before:
-        table = hindsight_table(update.before)
+        table = backtest_table(update.before)
         st.dataframe(table, hide_index=True, column_config=score_columns(table.columns[1:]))
 
 

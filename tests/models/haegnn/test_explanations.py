@@ -18,7 +18,7 @@ from tests.helpers import CPU, explained, graph_recipe
 @pytest.mark.parametrize("setting", ["neighbours=8", "neighbours=0", "layers=['cal', 'cal']"])
 def test_the_attention_shown_is_the_attention_used(tmp_path, setting):
     run = core.train(graph_recipe(tmp_path, "gates=false", "heads=2", setting))
-    opened, task = explainer(run), run.model.parts.make_task(stored_problem(run), CPU)
+    opened, task = explainer(run), run.model.parts.make_trainable(stored_problem(run), CPU)
     task.module.eval().requires_grad_(False).load_state_dict(stored_weights(run))
     states = [task.graph.features, *task.module.layer_outputs(task.graph)]
     for layer in opened.layers:

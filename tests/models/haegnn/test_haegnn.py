@@ -17,7 +17,7 @@ from core.models.haegnn import attention
 from core.models.haegnn.attention import ListAttention, MaskAttention, attend
 from core.models.haegnn.network import HAEGNN, SCL, Graph
 from core.models.haegnn.products import SimilarityProduct
-from core.models.haegnn.training import GraphTask, shares
+from core.models.haegnn.training import GraphTraining, shares
 from core.recipes.recipe import load_recipe
 from core.recipes.settings import GraphSettings
 from core.tasks.classification import metrics
@@ -29,7 +29,7 @@ from tests.helpers import (
     graph_recipe,
     network_of,
     random_bibliography,
-    task_for,
+    trainable_for,
     trained,
 )
 
@@ -153,7 +153,7 @@ def test_a_new_model_has_its_gates_closed():
 
 
 def test_the_structures_that_are_left_share_the_weight_as_before(tmp_path):
-    task = task_for(graph_recipe(tmp_path))
+    task = trainable_for(graph_recipe(tmp_path))
     task.module.structure_logits.data = torch.tensor([0.5, 0.2, 0.3]).log() / 4
     assert task.module.structure_weights(task.without(0)).tolist() == pytest.approx([0.4, 0.6])
 
@@ -170,12 +170,12 @@ def test_a_product_with_factored_hubs_equals_the_dense_one(monkeypatch, text):
 
 
 def test_changing_the_test_labels_changes_no_weight(tmp_path):
-    problem = task_for(graph_recipe(tmp_path, "epochs=8")).problem
+    problem = trainable_for(graph_recipe(tmp_path, "epochs=8")).problem
     truth = problem.labels.truth.copy()
     truth[problem.split["test"]] = np.roll(truth[problem.split["test"]], 1, axis=1)
     weights = []
     for labels in (problem.labels, Labels(problem.labels.classes, truth)):
-        task = GraphTask(replace(problem, labels=labels), CPU)
+        task = GraphTraining(replace(problem, labels=labels), CPU)
         fit(task, problem.settings, Hooks())
         weights.append((task.module.state_dict(), task.baselines()))
     torch.testing.assert_close(*weights, rtol=0, atol=0)
@@ -219,7 +219,7 @@ def mean_test_margin(task):
 def test_without_labels_held_out_neighbours_are_told_from_random_nodes(tmp_path, preset):
     settings = ("epochs=40", "structures=['FSF']", f"preset={preset}")
     recipe = graph_recipe(tmp_path, *settings, labelled=False)
-    untrained, (task, outcome) = task_for(recipe), trained(recipe)
+    untrained, (task, outcome) = trainable_for(recipe), trained(recipe)
     assert outcome.summary["test"]["auc"] > 0.8
     # Averaging over neighbours already orders the pairs, so training shows in the margin.
     assert mean_test_margin(task) > mean_test_margin(untrained) + 0.2
@@ -231,7 +231,10 @@ def test_without_labels_held_out_neighbours_are_told_from_random_nodes(tmp_path,
 
 
 def test_without_structures_the_informative_one_is_chosen_first(tmp_path):
-    assert task_for(graph_recipe(tmp_path, "structures=[]")).problem.settings.structures[0] == "FSF"
+    assert (
+        trainable_for(graph_recipe(tmp_path, "structures=[]")).problem.settings.structures[0]
+        == "FSF"
+    )
 
 
 def test_a_nodes_own_label_never_votes():
@@ -256,7 +259,7 @@ def test_f1_equals_scikit_learns():
 
 def test_layers_that_are_run_again_keep_less_and_give_the_same_gradients(tmp_path, monkeypatch):
     def step():
-        task, kept = task_for(graph_recipe(tmp_path)), []
+        task, kept = trainable_for(graph_recipe(tmp_path)), []
         with torch.autograd.graph.saved_tensors_hooks(lambda t: kept.append(t) or t, lambda t: t):
             (loss,) = task.losses(np.random.default_rng(0))
         loss.backward()

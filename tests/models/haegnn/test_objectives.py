@@ -12,7 +12,7 @@ from core.data.networks.labels import Labels
 from core.models.haegnn.objectives.classification import Classification
 from core.models.haegnn.objectives.neighbour_ranking import NeighbourRanking
 from core.tasks.classification import baselines
-from tests.helpers import CPU, graph_recipe, task_for, trained
+from tests.helpers import CPU, graph_recipe, trainable_for, trained
 
 
 def giving(outputs):
@@ -37,7 +37,10 @@ def cosines(vectors, rows):
 
 @pytest.mark.parametrize("balance", [True, False])
 def test_the_loss_is_cross_entropy_in_which_classes_may_count_alike(tmp_path, balance):
-    task, logits = task_for(graph_recipe(tmp_path, f"balance={balance}".lower())), random_outputs(3)
+    task, logits = (
+        trainable_for(graph_recipe(tmp_path, f"balance={balance}".lower())),
+        random_outputs(3),
+    )
     train = task.problem.split["train"]
     classes = task.problem.labels.truth[train].argmax(axis=1)
     losses = -logits.log_softmax(dim=1).numpy()[train, classes]
@@ -48,7 +51,7 @@ def test_the_loss_is_cross_entropy_in_which_classes_may_count_alike(tmp_path, ba
 
 
 def test_between_equal_scores_the_lower_validation_loss_wins(tmp_path):
-    task = task_for(graph_recipe(tmp_path))
+    task = trainable_for(graph_recipe(tmp_path))
     truth = torch.from_numpy(task.problem.labels.truth).float()
     unsure, sure = (task.objective.validate(giving(scale * truth), None) for scale in (1, 5))
     assert unsure.score == sure.score == 1
@@ -58,7 +61,7 @@ def test_between_equal_scores_the_lower_validation_loss_wins(tmp_path):
 @pytest.mark.parametrize("balance", [True, False])
 def test_with_several_labels_each_class_has_a_sigmoid_of_its_own(tmp_path, balance):
     recipe = graph_recipe(tmp_path, "blend=false", f"balance={balance}".lower())
-    problem = with_a_second_label(task_for(recipe).problem)
+    problem = with_a_second_label(trainable_for(recipe).problem)
     objective, logits = Classification(problem, CPU), random_outputs(4)
     train, probabilities = problem.split["train"], logits.sigmoid().numpy()
     expected = 0
@@ -73,7 +76,7 @@ def test_with_several_labels_each_class_has_a_sigmoid_of_its_own(tmp_path, balan
 
 
 def test_the_reported_scores_are_scikit_learns_for_the_reported_predictions(tmp_path):
-    task, logits = task_for(graph_recipe(tmp_path, "blend=false")), random_outputs(3)
+    task, logits = trainable_for(graph_recipe(tmp_path, "blend=false")), random_outputs(3)
     report = task.objective.report(giving(logits), None, logits.numpy())
     for part in ("validation", "test"):
         rows = report.tables["predictions"].query(f"part == '{part}'")
@@ -97,7 +100,7 @@ def test_the_baseline_vote_is_the_best_structures_on_the_test_nodes(tmp_path):
 
 
 def test_without_labels_the_loss_is_logistic_in_the_cosines_margin(tmp_path):
-    objective = task_for(graph_recipe(tmp_path, labelled=False)).objective
+    objective = trainable_for(graph_recipe(tmp_path, labelled=False)).objective
     outputs = random_outputs(16)
     near, far = cosines(outputs, objective.sampler.draw(np.random.default_rng(0)))
     found = objective.loss(giving(outputs), None, np.random.default_rng(0))
@@ -105,7 +108,7 @@ def test_without_labels_the_loss_is_logistic_in_the_cosines_margin(tmp_path):
 
 
 def test_auc_is_how_often_the_neighbour_is_nearer_and_a_tie_counts_half(tmp_path):
-    problem = task_for(graph_recipe(tmp_path, labelled=False)).problem
+    problem = trainable_for(graph_recipe(tmp_path, labelled=False)).problem
     outputs, objective = random_outputs(16), NeighbourRanking(problem, CPU)
     near, far = cosines(outputs, problem.split["validation"])
     for embeddings, auc in ((outputs, (near > far).mean()), (torch.ones(150, 16), 0.5)):
@@ -114,7 +117,7 @@ def test_auc_is_how_often_the_neighbour_is_nearer_and_a_tie_counts_half(tmp_path
 
 
 def test_without_labels_the_baseline_is_the_cosine_of_the_features(tmp_path):
-    problem = task_for(graph_recipe(tmp_path, labelled=False)).problem
+    problem = trainable_for(graph_recipe(tmp_path, labelled=False)).problem
     features = random_outputs(4).exp().numpy()
     network = replace(problem.network, features={"film": sparse.csr_array(features)})
     objective = NeighbourRanking(replace(problem, network=network), CPU)

@@ -82,13 +82,13 @@ def test_a_tie_scores_as_all_its_orders_do_on_average():
     )
 
 
-def test_drawn_rivals_stand_for_all_of_them(monkeypatch):
+def test_drawn_negatives_stand_for_all_of_them(monkeypatch):
     rng = np.random.default_rng(0)
     links = {("buys", "client", "item"): rng.random((40, 300)) < 0.05}
     counter = split_links(network_of({"client": 40, "item": 300}, links), PathSettings())
     terms = Terms.fitted([parse_beside("CICI", counter.links)], counter)
     drawn = training_examples(terms, counter, 400, 0)
-    monkeypatch.setattr(examples, "MOST_RIVALS", 300)
+    monkeypatch.setattr(examples, "MOST_NEGATIVES", 300)
     every = training_examples(terms, counter, 400, 0)
     assert drawn.values.shape[1] < every.values.shape[1]
     np.testing.assert_allclose(drawn.standing_for.sum(1), every.standing_for.sum(1), rtol=1e-4)

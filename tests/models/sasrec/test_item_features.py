@@ -11,7 +11,7 @@ from tests.helpers import (
     from_files,
     from_recipe,
     said,
-    task_for,
+    trainable_for,
     trained,
     with_brands,
 )
@@ -65,7 +65,7 @@ def test_the_table_about_items_has_its_own_options_and_events_can_describe_items
 
 def test_an_items_vector_is_its_own_plus_its_features_over_their_root(folder):
     prepared = from_files({"events.csv": EVENTS, "items.csv": ITEMS})
-    model, held = task_for(prepared.recipe).module, prepared.data.features.held.toarray()
+    model, held = trainable_for(prepared.recipe).module, prepared.data.features.held.toarray()
     shared = torch.stack([model.features[row > 0].sum(0) / row.sum() ** 0.5 for row in held])
     inputs, outputs = model.item_vectors()
     torch.testing.assert_close(inputs, torch.cat([model.items + shared[:4], shared[4:]]))
@@ -98,4 +98,6 @@ def test_an_item_without_events_can_stand_in_a_history_and_on_the_map(tmp_path):
 
 
 def test_the_paper_preset_leaves_the_features_out(tmp_path):
-    assert "features" not in task_for(with_brands(tmp_path, "preset=paper")).module.state_dict()
+    assert (
+        "features" not in trainable_for(with_brands(tmp_path, "preset=paper")).module.state_dict()
+    )

@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 
 from core.models.sasrec import losses
-from tests.helpers import sequence_recipe, task_for
+from tests.helpers import sequence_recipe, trainable_for
 
 
 @pytest.fixture
@@ -12,7 +12,7 @@ def drawn(tmp_path):
     """Outputs, item vectors, targets and negatives for two windows, under some settings."""
 
     def draw(*settings):
-        sampler = task_for(sequence_recipe(tmp_path, None, *settings)).sampler
+        sampler = trainable_for(sequence_recipe(tmp_path, None, *settings)).sampler
         inputs, targets = np.array([0, 1, 2, 7, 8]), np.array([1, 2, 3, 8, 9])
         torch.manual_seed(0)
         outputs, items = (
@@ -100,7 +100,7 @@ def test_gbce_damps_the_positive_by_the_share_of_items_drawn(drawn):
 
 
 def test_the_papers_negatives_are_items_that_the_user_has_not_had(tmp_path):
-    task = task_for(sequence_recipe(tmp_path))
+    task = trainable_for(sequence_recipe(tmp_path))
     events, table = task.problem.training_events(), task.problem.histories.events
     negatives = task.sampler.unseen(events, np.random.default_rng(0)).tolist()
     had = set(table.iloc[events][["user", "item"]].itertuples(index=False, name=None))
@@ -109,7 +109,7 @@ def test_the_papers_negatives_are_items_that_the_user_has_not_had(tmp_path):
 
 @pytest.mark.parametrize("loss", ["sampled_softmax", "gbce", "bce"])
 def test_bfloat16_gives_nearly_the_same_loss_and_gradient(tmp_path, loss):
-    task = task_for(sequence_recipe(tmp_path, None, f"loss={loss}", "dropout=0"))
+    task = trainable_for(sequence_recipe(tmp_path, None, f"loss={loss}", "dropout=0"))
     found = []
     for mixed in (False, True):
         with torch.autocast("cpu", torch.bfloat16, enabled=mixed):

@@ -5,7 +5,7 @@ import torch
 from core.models.sasrec.batches import pack, training_windows
 from core.models.sasrec.network import SASRec
 from core.recipes.settings import SequenceSettings
-from tests.helpers import CPU, cycles, sequence_recipe, task_for, trained
+from tests.helpers import CPU, cycles, sequence_recipe, trainable_for, trained
 
 HISTORIES = [np.random.default_rng(n).integers(20, size=n) for n in (1, 9, 3, 30, 17, 8)]
 
@@ -126,7 +126,7 @@ def test_a_separate_output_embedding_is_the_one_that_scores():
 
 
 def test_every_training_event_is_a_target_once_and_no_held_out_one_is(tmp_path):
-    problem = task_for(sequence_recipe(tmp_path, [[1], *cycles(9)], "max_length=4")).problem
+    problem = trainable_for(sequence_recipe(tmp_path, [[1], *cycles(9)], "max_length=4")).problem
     windows = list(training_windows(problem, np.random.default_rng(1)))
     histories = zip(problem.histories.starts[1:], problem.histories.lengths[1:], strict=True)
     expected = [

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 import torch
 
-from core.models.haegnn.training import GraphTask
+from core.models.haegnn.training import GraphTraining
 from core.tasks.classification import metrics
 from core.tasks.classification.blend.blend import MODEL_TERM
 from core.tasks.classification.blend.fitting import Judged, fit_weighting
-from tests.helpers import CPU, graph_recipe, planted_recipe, task_for, trained
+from tests.helpers import CPU, graph_recipe, planted_recipe, trainable_for, trained
 
 FEATURES = ("features", "C = 1")
 
@@ -41,12 +41,12 @@ def test_random_labels_score_at_chance(tmp_path):
 
 
 def test_no_test_label_reaches_an_answer(tmp_path):
-    problem = task_for(graph_recipe(tmp_path)).problem
+    problem = trainable_for(graph_recipe(tmp_path)).problem
     truth, test = problem.labels.truth.copy(), problem.split["test"]
     truth[test] = np.roll(truth[test], 1, axis=1)
     answers = []
     for one in (problem, replace(problem, labels=replace(problem.labels, truth=truth))):
-        (task := GraphTask(one, CPU)).module.eval()
+        (task := GraphTraining(one, CPU)).module.eval()
         with torch.no_grad():
             answers.append(task.outcome().tables["predictions"][["prediction", "confidence"]])
     pd.testing.assert_frame_equal(*answers)

@@ -8,7 +8,7 @@ from core.report.reports import report
 from core.tasks.next_item.outcome import evaluate
 from core.views.sentences.questions import how_it_is_tested
 from core.views.sentences.sentences import verdict
-from tests.helpers import sequence_recipe, task_for
+from tests.helpers import sequence_recipe, trainable_for
 
 # Everyone is recommended the items 0 to 9.
 BASKETS = {
@@ -33,7 +33,7 @@ def recipe(tmp_path):
 
 
 def test_baskets_are_judged_customer_by_customer(recipe):
-    problem = task_for(recipe).problem
+    problem = trainable_for(recipe).problem
     scores = -problem.histories.items["id"].astype(float).to_numpy()
     summary, _ = evaluate(lambda cases: np.tile(scores, (len(cases), 1)), problem)
     expected = {

@@ -7,14 +7,14 @@ import pytest
 
 import core
 from core.analysis.softmax import fit_softmax
-from core.data.histories.pasts import Pasts
+from core.data.histories.sequences import Sequences
 from core.tasks.next_item.best import best_columns
 from core.tasks.next_item.blend import counts as counting
 from core.tasks.next_item.blend.counts import Counts
 from core.tasks.next_item.blend.grounds import ground
 from core.tasks.next_item.blend.signals import overall_terms, personal_terms
 from core.views.sentences.reasons import about_recommendation, history_bars
-from tests.helpers import explained, habits, sequence_recipe, task_for, trained
+from tests.helpers import explained, habits, sequence_recipe, trainable_for, trained
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +31,7 @@ def random_histories(users=40, items=12):
 @pytest.mark.parametrize("at_once", [7, 2**21])
 def test_the_counts_are_those_of_plain_loops(tmp_path, monkeypatch, at_once):
     monkeypatch.setattr(counting, "PAIRS_AT_ONCE", at_once)
-    histories = task_for(sequence_recipe(tmp_path, random_histories())).problem.histories
+    histories = trainable_for(sequence_recipe(tmp_path, random_histories())).problem.histories
     counts, (follows, soon, near) = Counts(histories, histories.ends), np.zeros((3, 12, 12))
     triples = Counter()
     for history in map(histories.history, range(40)):
@@ -49,13 +49,13 @@ def test_the_counts_are_those_of_plain_loops(tmp_path, monkeypatch, at_once):
     np.testing.assert_allclose(
         counts.companions.toarray(), near * np.outer(scales, scales), rtol=1e-5
     )
-    after = counts.pair_followers(Pasts.of(np.array([5, 3, 4]), np.array([4]))).toarray()
+    after = counts.pair_followers(Sequences.of(np.array([5, 3, 4]), np.array([4]))).toarray()
     assert after.tolist() == [[triples[3, 4, item] for item in range(12)], [0] * 12]
     assert after.any()
 
 
 def test_an_item_keeps_its_commonest_followers(tmp_path, monkeypatch):
-    histories = task_for(sequence_recipe(tmp_path, random_histories(200))).problem.histories
+    histories = trainable_for(sequence_recipe(tmp_path, random_histories(200))).problem.histories
     whole = Counts(histories, histories.ends).followers.toarray()
     monkeypatch.setattr(counting, "MOST_FOLLOWERS", 3)
     kept = Counts(histories, histories.ends).followers.toarray()
@@ -63,8 +63,8 @@ def test_an_item_keeps_its_commonest_followers(tmp_path, monkeypatch):
 
 
 def test_no_count_sees_a_held_out_event(tmp_path):
-    problem = task_for(sequence_recipe(tmp_path, random_histories())).problem
-    histories, pasts = problem.histories, problem.pasts(problem.cases("validation"))
+    problem = trainable_for(sequence_recipe(tmp_path, random_histories())).problem
+    histories, sequences = problem.histories, problem.sequences(problem.cases("validation"))
     is_training = np.isin(np.arange(len(histories.events)), problem.training_events())
     events = histories.events.assign(time=1e9 + np.arange(len(is_training)))
     other = events.assign(
@@ -74,7 +74,7 @@ def test_no_count_sees_a_held_out_event(tmp_path):
     def everything(events):
         counts = Counts(replace(histories, events=events), problem.train_ends)
         personal = [
-            one for _, terms in personal_terms(counts, pasts, True) for one in terms.values()
+            one for _, terms in personal_terms(counts, sequences, True) for one in terms.values()
         ]
         return np.concatenate([*overall_terms(counts).values(), *personal])
 
@@ -162,7 +162,7 @@ def test_the_best_columns_are_a_sorts_first(width):
 
 def test_an_item_is_not_said_to_stand_near_itself(tmp_path):
     recipe = sequence_recipe(tmp_path, [[0, 1, 0, 2, 0, 3]] * 4, "repeats=allow")
-    histories = task_for(recipe).problem.histories
+    histories = trainable_for(recipe).problem.histories
     counts, (first, second) = Counts(histories, histories.ends), histories.find_items(["i0", "i1"])
     assert "had again" in ground("near", counts, np.array([first]), first)
     assert "i0" in ground("near", counts, np.array([first]), second)

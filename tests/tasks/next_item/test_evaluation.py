@@ -12,7 +12,7 @@ from core.tables.notes import Notes
 from core.tasks.next_item import ranking
 from core.tasks.next_item.baselines import baseline_scorers
 from core.tasks.next_item.ranking import Factored, Ranks, rank
-from tests.helpers import cycles, habits, sequence_recipe, task_for, trained
+from tests.helpers import cycles, habits, sequence_recipe, trainable_for, trained
 
 
 def with_rows(folder, rows, *settings, **data):
@@ -22,7 +22,7 @@ def with_rows(folder, rows, *settings, **data):
 
 
 def test_metrics_on_a_case_worked_out_on_paper(tmp_path):
-    problem = task_for(
+    problem = trainable_for(
         sequence_recipe(tmp_path, [[0, 1, 2, 3], [4, 5, 0, 1], [3, 2, 1, 5]])
     ).problem
     scores = np.array([9.0, 8, 7, 2, 2, 1])
@@ -38,7 +38,7 @@ def test_metrics_on_a_case_worked_out_on_paper(tmp_path):
 
 @pytest.mark.parametrize("score", [0.0, np.nan])
 def test_a_model_that_says_nothing_scores_nothing(tmp_path, score):
-    problem = task_for(sequence_recipe(tmp_path)).problem
+    problem = trainable_for(sequence_recipe(tmp_path)).problem
     metrics = rank(lambda c: np.full((len(c), 30), score), problem.cases("test"), problem).metrics()
     assert metrics["hit@10"] == metrics["sampled_hit@10"] == 0
 
@@ -59,7 +59,7 @@ def test_whole_baskets_are_held_out(tmp_path):
     ]
     (tmp_path / "events.csv").write_text("\n".join(["user,item,invoice", *rows]))
     data = recipe.data.model_copy(update={"basket": "invoice"})
-    problem = task_for(recipe.model_copy(update={"data": data})).problem
+    problem = trainable_for(recipe.model_copy(update={"data": data})).problem
     test, validation = problem.cases("test"), problem.cases("validation")
     assert (test.targets.tolist(), set(test.ends)) == ([5, 6, 7], {5})
     assert (validation.targets.tolist(), set(validation.ends)) == ([3, 4], {3})
@@ -73,7 +73,7 @@ def test_with_repeats_seen_items_count_and_the_same_again_is_a_baseline(tmp_path
 @pytest.mark.parametrize("histories", [[[1], [2]], [[1, 2, 3]], [[1, 1, 1, 1]]])
 def test_too_little_data_is_refused_with_a_reason(tmp_path, histories):
     with pytest.raises(InputError, match="too little to learn from"):
-        task_for(sequence_recipe(tmp_path, histories))
+        trainable_for(sequence_recipe(tmp_path, histories))
 
 
 @pytest.mark.parametrize("setting", ["preset=paper", "blocks=0"])
@@ -104,7 +104,7 @@ def test_random_baskets_sorted_by_id_score_at_chance(tmp_path):
 
 def test_sampled_ranks_are_those_among_100_random_items(tmp_path):
     histories = [(3 * user + np.arange(4)) % 1004 for user in range(1004)]
-    problem = task_for(sequence_recipe(tmp_path, histories)).problem
+    problem = trainable_for(sequence_recipe(tmp_path, histories)).problem
     rng = np.random.default_rng(0)
     found = rank(lambda c: rng.random((len(c), 1004)), problem.cases("test"), problem).metrics()
     assert found["sampled_hit@10"] == pytest.approx(10 / 101, abs=0.025)
@@ -127,7 +127,7 @@ def test_a_split_by_time_trains_on_nothing_from_the_held_out_periods(tmp_path):
 
 def test_a_split_by_time_without_dates_is_refused(tmp_path):
     with pytest.raises(InputError, match="needs a column of dates"):
-        task_for(with_rows(tmp_path, [(1, n, "") for n in range(9)], "split=time", time=""))
+        trainable_for(with_rows(tmp_path, [(1, n, "") for n in range(9)], "split=time", time=""))
 
 
 def test_each_breakdown_adds_up_to_the_whole(tmp_path):
@@ -156,7 +156,7 @@ def test_the_main_metrics_use_full_ranks_and_the_sampled_ones_sampled_ranks():
 @pytest.mark.parametrize(("items", "full", "sampled"), [(20, 17, 17), (110, 107, 101)])
 def test_the_worst_item_comes_after_every_unseen_one(tmp_path, items, full, sampled):
     histories = [[0, 1, 1, 2, 3], [0, 1, 2, 0], *([item] for item in range(items))]
-    problem = task_for(sequence_recipe(tmp_path, histories, "repeats=exclude")).problem
+    problem = trainable_for(sequence_recipe(tmp_path, histories, "repeats=exclude")).problem
     ranks = rank(lambda cases: np.zeros((len(cases), items)), problem.cases("test"), problem)
     # The second user's last item is a repeat, which cannot be recommended.
     assert (ranks.full.tolist(), ranks.sampled.tolist()) == ([full, np.inf], [sampled, np.inf])
@@ -164,7 +164,7 @@ def test_the_worst_item_comes_after_every_unseen_one(tmp_path, items, full, samp
 
 def test_the_baselines_on_a_case_worked_out_on_paper(tmp_path):
     histories = [[0, 1, 0, 2, 3, 4], [0, 1, 1, 1, 1, 0, 4], [2, 2, 3, 0, 1, 4]]
-    problem = task_for(sequence_recipe(tmp_path, histories)).problem
+    problem = trainable_for(sequence_recipe(tmp_path, histories)).problem
     cases = problem.cases("test")
     orders = {
         name: np.argsort(-scorer(cases), kind="stable").tolist()
@@ -178,7 +178,7 @@ def test_the_baselines_on_a_case_worked_out_on_paper(tmp_path):
 
 
 def test_no_baseline_counts_a_held_out_event(tmp_path):
-    problem = task_for(sequence_recipe(tmp_path, [[0, 1, 2, 3]] * 3)).problem
+    problem = trainable_for(sequence_recipe(tmp_path, [[0, 1, 2, 3]] * 3)).problem
     scorers = baseline_scorers(problem)
     for part in ("validation", "test"):
         for name in ("popularity", "transitions"):
@@ -187,7 +187,7 @@ def test_no_baseline_counts_a_held_out_event(tmp_path):
 
 def test_held_out_events_do_not_decide_whether_repeats_are_allowed(tmp_path):
     repeating_at_the_end = [[*history, history[0]] for history in cycles()]
-    problem = task_for(sequence_recipe(tmp_path, repeating_at_the_end)).problem
+    problem = trainable_for(sequence_recipe(tmp_path, repeating_at_the_end)).problem
     assert (problem.settings.repeats, problem.allows_repeats) == ("exclude", False)
     as_first_stored = problem.settings.model_copy(update={"repeats": "auto"})
     assert replace(problem, settings=as_first_stored).allows_repeats

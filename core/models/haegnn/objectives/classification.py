@@ -86,11 +86,11 @@ class Classification:
         alone = self._predictions(logits).predicted
         validation, test = self.split["validation"], self.split["test"]
         if self.problem.settings.blend:
-            rivals: list[Term] = [
+            baselines: list[Term] = [
                 ("features", self._best_regression[0]),
                 ("vote", self._best_voting.text),
             ]
-            self.weighting, adds = self.members.weigh(logits, validation, test, rivals)
+            self.weighting, adds = self.members.weigh(logits, validation, test, baselines)
             blend = self.members.blend(self.weighting)
         scores = self._blended(logits, graph, blend)
         validated = scores[validation]

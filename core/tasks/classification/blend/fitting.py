@@ -15,7 +15,7 @@ from ..baselines import Linear
 from .blend import MODEL_TERM, Term
 
 # The weights are pulled towards this share for the model, and equal ones for the rest.
-MODEL_SHARE, PULL, SLIGHT_PULL, PULL_ON_CONSTANTS = 0.5, 1.0, 0.01, 0.1
+MODEL_SHARE, PENALTY, SLIGHT_PENALTY, PENALTY_ON_CONSTANTS = 0.5, 1.0, 0.01, 0.1
 # Another weighting takes the fitted one's place if it leads by so many standard errors.
 CLEAR_LEAD = 1.5
 THRESHOLDS = np.linspace(-4, 2, 61)
@@ -59,7 +59,7 @@ class Judged:
     def weights_alone(self) -> dict[Term, float]:
         """Each standardised term's weight if it were the only one."""
         return {
-            term: _fitted(self.standardised(term)[0][None], self, np.ones(1), SLIGHT_PULL)[0][0]
+            term: _fitted(self.standardised(term)[0][None], self, np.ones(1), SLIGHT_PENALTY)[0][0]
             for term in self.terms
         }
 
@@ -78,20 +78,22 @@ def fit_weighting(
     The others favour small classes more, or are one of the `baselines` alone.
     """
     fitted = _likeliest(validation, terms)
-    rivals = [Weighting({term: 1.0}) for term in baselines if term in terms]
+    simpler = [Weighting({term: 1.0}) for term in baselines if term in terms]
     if validation.several:
         fitted = replace(fitted, constants=fitted.constants - _thresholds(validation, fitted))
     else:
         priors = _priors(validation)
-        rivals += [replace(fitted, constants=fitted.constants - part * priors) for part in (0.5, 1)]
-    if not rivals:
+        simpler += [
+            replace(fitted, constants=fitted.constants - part * priors) for part in (0.5, 1)
+        ]
+    if not simpler:
         return fitted
-    own, *others = (validation.tally(one, validation) for one in (fitted, *rivals))
+    own, *others = (validation.tally(one, validation) for one in (fitted, *simpler))
     best = int(np.argmax(scores := [score_of(tally, metrics.macro_f1) for tally in others]))
     if (lead := scores[best] - score_of(own, metrics.macro_f1)) <= 0:
         return fitted
     draws = resampled({"own": own, "best": others[best]}, metrics.macro_f1)
-    return rivals[best] if lead > CLEAR_LEAD * (draws["best"] - draws["own"]).std() else fitted
+    return simpler[best] if lead > CLEAR_LEAD * (draws["best"] - draws["own"]).std() else fitted
 
 
 def what_each_adds(
@@ -114,17 +116,17 @@ def _likeliest(validation: Judged, terms: Sequence[Term]) -> Weighting:
     alone = [validation.weights_alone[term] for term in terms]
     rest = (1 - MODEL_SHARE) / max(len(terms) - 1, 1)
     shares = [MODEL_SHARE if term == MODEL_TERM else rest for term in terms]
-    weights, constants = _fitted(values, validation, np.multiply(alone, shares), PULL)
+    weights, constants = _fitted(values, validation, np.multiply(alone, shares), PENALTY)
     return Weighting(dict(zip(terms, (weights / spreads).tolist(), strict=True)), constants)
 
 
 def _fitted(
-    values: np.ndarray, validation: Judged, centre: np.ndarray, pull: float
+    values: np.ndarray, validation: Judged, centre: np.ndarray, strength: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """A weight for each term, none of them negative, and a constant for each class."""
     truth, terms = validation.truth, len(centre)
     start = np.concatenate([centre, _priors(validation)])
-    pulls = np.where(np.arange(len(start)) < terms, pull, PULL_ON_CONSTANTS)
+    strengths = np.where(np.arange(len(start)) < terms, strength, PENALTY_ON_CONSTANTS)
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
         weights, constants = np.split(point.astype(np.float32), [terms])
@@ -136,8 +138,8 @@ def _fitted(
             losses, likely = -logs[truth], np.exp(logs)
         errors, away = likely - truth, point - start
         slopes = np.tensordot(values, errors, 2), errors.sum(axis=0, dtype=np.float64)
-        total = losses.sum(dtype=np.float64) + pulls @ away**2
-        return float(total), np.concatenate(slopes) + 2 * pulls * away
+        total = losses.sum(dtype=np.float64) + strengths @ away**2
+        return float(total), np.concatenate(slopes) + 2 * strengths * away
 
     bounds = [(0 if place < terms else None, None) for place in range(len(start))]
     options = {"ftol": 1e-6, "maxiter": 100}

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from ....analysis.results import Signal
-from ....data.histories.pasts import Indices, Pasts
+from ....data.histories.sequences import Indices, Sequences
 from .counts import Counts
 from .signals import Term, overall_terms, personal_terms
 
@@ -32,19 +32,19 @@ class Blend:
         weighted = [self.weights.get(term, 0) * values for term, values in self._overall.items()]
         return np.asarray(np.sum(weighted, axis=0), np.float32)
 
-    def personal(self, pasts: Pasts) -> list[sparse.csr_array]:
+    def personal(self, sequences: Sequences) -> list[sparse.csr_array]:
         """What the signals add for each history, as matrices without repeated entries."""
         added = []
-        for pattern, terms in personal_terms(self.counts, pasts, self.allows_repeats):
+        for pattern, terms in personal_terms(self.counts, sequences, self.allows_repeats):
             values = sum(self.weights.get(term, 0) * one for term, one in terms.items())
             added.append(_filled(pattern, np.asarray(values)))
         return added
 
-    def terms(self, pasts: Pasts, items: Indices) -> dict[Term, np.ndarray]:
+    def terms(self, sequences: Sequences, items: Indices) -> dict[Term, np.ndarray]:
         """Unweighted, for (histories, some) items."""
         found = {term: values[items] for term, values in self._overall.items()}
-        rows, columns = np.repeat(np.arange(len(pasts)), items.shape[1]), items.flatten()
-        for pattern, terms in personal_terms(self.counts, pasts, self.allows_repeats):
+        rows, columns = np.repeat(np.arange(len(sequences)), items.shape[1]), items.flatten()
+        for pattern, terms in personal_terms(self.counts, sequences, self.allows_repeats):
             numbers = np.arange(1, pattern.nnz + 1)
             numbered = sparse.csr_array((numbers, pattern.indices, pattern.indptr), pattern.shape)
             entries = np.reshape(numbered.sorted_indices()[rows, columns], items.shape)
@@ -57,7 +57,7 @@ class Blend:
         Recent popularity counts under popularity: apart, the two mostly cancel each other.
         """
         parts: dict[Signal, np.ndarray] = {}
-        for term, (values,) in self.terms(Pasts.of(history), items[None]).items():
+        for term, (values,) in self.terms(Sequences.of(history), items[None]).items():
             signal = "popularity" if term[0] == "lately" else term[0]
             parts[signal] = parts.get(signal, 0.0) + self.weights.get(term, 0) * values
         return parts

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ....data.histories.histories import Histories, ranges
-from ....data.histories.pasts import Indices, Pasts
+from ....data.histories.sequences import Indices, Sequences
 
 # An item keeps only its strongest partners, so that a history's signals stay sparse.
 MOST_FOLLOWERS, MOST_COMPANIONS = 100, 30
@@ -37,7 +37,9 @@ class Counts:
     def latest(self) -> np.ndarray:
         """An event counts half for every two steps that its user has taken since."""
         steps = self.histories.steps[self._events]
-        return self._by_item(0.5 ** ((steps[self._pasts.ends[self._pasts.rows] - 1] - steps) / 2))
+        return self._by_item(
+            0.5 ** ((steps[self._sequences.ends[self._sequences.rows] - 1] - steps) / 2)
+        )
 
     @cached_property
     def recent(self) -> np.ndarray | None:
@@ -51,26 +53,28 @@ class Counts:
     @cached_property
     def repeat_rates(self) -> np.ndarray:
         """The logarithm of an item's repeats for each user who had it."""
-        had = self._pasts.as_matrix(np.ones(len(self._events)), self.shape[0])
+        had = self._sequences.as_matrix(np.ones(len(self._events)), self.shape[0])
         had.sum_duplicates()
         users = np.bincount(had.indices, minlength=self.shape[0])[: self.shape[1]]
         return np.asarray(np.log((self.popularity - users + 1) / (users + 3)))
 
     @cached_property
     def followers(self) -> sparse.csr_array:
-        return self._partners(self._pasts.items, self.shape[0], {1: 1.0}, MOST_FOLLOWERS)
+        return self._partners(self._sequences.items, self.shape[0], {1: 1.0}, MOST_FOLLOWERS)
 
     @cached_property
     def soon_after(self) -> sparse.csr_array:
         weights = {step: 1 / step for step in range(1, SOON + 1)}
-        return self._partners(self._pasts.items, self.shape[0], weights, MOST_FOLLOWERS)
+        return self._partners(self._sequences.items, self.shape[0], weights, MOST_FOLLOWERS)
 
     @cached_property
     def companions(self) -> sparse.csr_array:
         """How often two items stand near each other, over what their popularity would explain."""
         weights = dict.fromkeys([*range(-AROUND, 0), *range(1, AROUND + 1)], 1.0)
-        scales = (np.bincount(self._pasts.items, minlength=self.shape[0]) + 5.0) ** -0.5
-        found = self._partners(self._pasts.items, self.shape[0], weights, MOST_COMPANIONS, scales)
+        scales = (np.bincount(self._sequences.items, minlength=self.shape[0]) + 5.0) ** -0.5
+        found = self._partners(
+            self._sequences.items, self.shape[0], weights, MOST_COMPANIONS, scales
+        )
         return sparse.csr_array(sparse.diags_array(scales.astype(np.float32)) @ found)
 
     @cached_property
@@ -85,24 +89,24 @@ class Counts:
         rare.eliminate_zeros()
         return rare, rare[:catalogue].T.tocsr()
 
-    def pair_followers(self, pasts: Pasts) -> sparse.csr_array:
+    def pair_followers(self, sequences: Sequences) -> sparse.csr_array:
         """For each history, what has followed its last two items."""
-        (pairs, followers), wanted = self._pairs, self._pair_codes(pasts)[pasts.ends - 1]
+        (pairs, followers), wanted = self._pairs, self._pair_codes(sequences)[sequences.ends - 1]
         places = np.searchsorted(pairs, wanted).clip(max=len(pairs) - 1)
         return sparse.csr_array(followers[np.where(pairs[places] == wanted, places, 0)])
 
     @cached_property
     def _pairs(self) -> tuple[Indices, sparse.csr_array]:
         """The first row stands for no pair, and is empty."""
-        pairs, codes = np.unique(self._pair_codes(self._pasts), return_inverse=True)
+        pairs, codes = np.unique(self._pair_codes(self._sequences), return_inverse=True)
         followers = self._partners(codes, len(pairs), {1: 1.0}, MOST_FOLLOWERS)
         followers.data[: followers.indptr[1]] = 0
         followers.eliminate_zeros()
         return pairs, followers
 
-    def _pair_codes(self, pasts: Pasts) -> Indices:
-        codes = np.roll(pasts.items, 1) * self.shape[0] + pasts.items
-        codes[pasts.starts[pasts.lengths > 0]] = -1
+    def _pair_codes(self, sequences: Sequences) -> Indices:
+        codes = np.roll(sequences.items, 1) * self.shape[0] + sequences.items
+        codes[sequences.starts[sequences.lengths > 0]] = -1
         return codes
 
     @cached_property
@@ -110,12 +114,12 @@ class Counts:
         return ranges(self.histories.starts, self.ends - self.histories.starts)
 
     @cached_property
-    def _pasts(self) -> Pasts:
+    def _sequences(self) -> Sequences:
         items = self.histories.item_of[self._events]
         if self.histories.has_baskets:  # the order within a basket is an accident of the file
             shuffle = np.random.default_rng(0).random(len(items))
             items = items[np.argsort(self.histories.steps[self._events] + shuffle)]
-        return Pasts(items, self.ends - self.histories.starts)
+        return Sequences(items, self.ends - self.histories.starts)
 
     def _by_item(self, weights: np.ndarray | None) -> np.ndarray:
         items = self.histories.item_of[self._events]
@@ -130,16 +134,18 @@ class Counts:
         scales: np.ndarray | None = None,
     ) -> sparse.csr_array:
         """For each context, the items at some distances from its events, each with its weight."""
-        pasts, distances = self._pasts, np.array(list(weights))
+        sequences, distances = self._sequences, np.array(list(weights))
         order = np.argsort(contexts, kind="stable")
         bounds = np.append(0, np.cumsum(np.bincount(contexts, minlength=rows)))
         cuts = np.flatnonzero(np.diff(bounds * len(weights) // PAIRS_AT_ONCE)) + 1
         blocks = []
         for first, last in zip([0, *cuts], [*cuts, rows], strict=True):
             events = order[bounds[first] : bounds[last], None]
-            places = (events + distances).clip(0, len(pasts.items) - 1)
-            is_near = (pasts.rows[places] == pasts.rows[events]) & (places - events == distances)
-            partners = pasts.items[places]
+            places = (events + distances).clip(0, len(sequences.items) - 1)
+            is_near = (sequences.rows[places] == sequences.rows[events]) & (
+                places - events == distances
+            )
+            partners = sequences.items[places]
             values = (
                 is_near * np.array(list(weights.values()), np.float32) * (partners < self.shape[1])
             )

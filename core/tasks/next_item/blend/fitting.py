@@ -16,9 +16,9 @@ from .signals import Term
 
 CANDIDATES, OF_THE_MODEL = 150, 50
 FIRST_USERS, MOST_TESTED = 1500, 5000
-# The pull towards the model alone, and the model's least weight: a negative one would turn its
+# The penalty for leaving the model alone, and its least weight: a negative one would turn its
 # reasons upside down.
-PULL, LEAST_MODEL_WEIGHT = 1.0, 0.01
+PENALTY, LEAST_MODEL_WEIGHT = 1.0, 0.01
 # Only to choose the first candidates, among which the signals' own favourites have to be.
 FIRST_WEIGHTS: dict[Term, float] = {
     MODEL_TERM: 1.0,
@@ -36,7 +36,7 @@ class Candidates:
 
     terms: list[Term]
     values: np.ndarray  # (users, candidates, terms)
-    barred: np.ndarray  # (users, candidates): -inf where one cannot be recommended, else 0
+    mask: np.ndarray  # (users, candidates): -inf where one cannot be recommended, else 0
     hits: np.ndarray  # (users, candidates): how many of the user's cases have it as their target
     cases: np.ndarray  # (users,)
 
@@ -47,7 +47,7 @@ class Candidates:
     def tally(self, weights: dict[Term, float]) -> np.ndarray:
         """Each user's total gain and number of cases."""
         ordered = np.array([weights.get(term, 0) for term in self.terms], np.float32)
-        scores = self.values @ ordered + self.barred
+        scores = self.values @ ordered + self.mask
         users, places = self.hits.nonzero()
         ranks = (scores[users] >= scores[users, places][:, None]).sum(axis=1)
         earned = self.hits[users, places] * (ranks <= CUTOFF) / np.log2(ranks + 1)
@@ -80,26 +80,26 @@ def _candidates(model: Scorer, blend: Blend, cases: Cases, problem: SequenceProb
     """The best items by a blend, and by the model alone. The targets have no say in that."""
     size, blocks = len(problem.histories.items), []
     for asked, rows, targets in blocks_of(cases, size):
-        pasts, alone = problem.pasts(asked), model(asked)
+        sequences, alone = problem.sequences(asked), model(asked)
         scores = blend.model_weight * alone
         scores += blend.overall
-        for added in blend.personal(pasts):
+        for added in blend.personal(sequences):
             add_to(scores, added)
         for one in (scores, alone):
-            problem.exclude_seen(one, pasts)
+            problem.exclude_seen(one, sequences)
         favourites = best_columns(alone, OF_THE_MODEL)[0]
         is_allowed = np.isfinite(np.take_along_axis(alone, favourites, 1))
         np.put_along_axis(scores, favourites, np.where(is_allowed, np.inf, -np.inf), 1)
         items, bests = best_columns(scores, CANDIDATES)
-        is_barred = ~(bests > -np.inf)
-        terms = {MODEL_TERM: np.where(is_barred, 0, np.take_along_axis(alone, items, 1))}
-        terms |= blend.terms(pasts, items)
+        is_masked = ~(bests > -np.inf)
+        terms = {MODEL_TERM: np.where(is_masked, 0, np.take_along_axis(alone, items, 1))}
+        terms |= blend.terms(sequences, items)
         hits = np.zeros(items.shape, np.float32)
-        np.add.at(hits, rows, (items[rows] == targets[:, None]) & ~is_barred[rows])
+        np.add.at(hits, rows, (items[rows] == targets[:, None]) & ~is_masked[rows])
         values = np.stack(list(terms.values()), axis=2, dtype=np.float32)
         values -= values.mean(axis=1, keepdims=True)  # changes no softmax, but keeps float32 exact
         blocks.append(
-            (values, np.where(is_barred, -np.inf, np.float32(0)), hits, np.bincount(rows))
+            (values, np.where(is_masked, -np.inf, np.float32(0)), hits, np.bincount(rows))
         )
     return Candidates(list(terms), *(np.concatenate(part) for part in zip(*blocks, strict=True)))
 
@@ -109,12 +109,12 @@ def _weights(candidates: Candidates, start: dict[Term, float] | None = None) -> 
     terms, has_hit = candidates.terms, candidates.hits.any(axis=1)
     alone = np.array([term == MODEL_TERM for term in terms], float)
     first = alone if start is None else np.array([start[term] for term in terms])
-    values, barred, hits = (
-        part[has_hit] for part in (candidates.values, candidates.barred, candidates.hits)
+    values, mask, hits = (
+        part[has_hit] for part in (candidates.values, candidates.mask, candidates.hits)
     )
-    weights = fit_softmax(values, barred, hits, first, alone, PULL)
+    weights = fit_softmax(values, mask, hits, first, alone, PENALTY)
     if alone.any() and weights[0] < LEAST_MODEL_WEIGHT:
-        fixed = barred + np.float32(LEAST_MODEL_WEIGHT) * values[..., 0]
-        weights[1:] = fit_softmax(values[..., 1:], fixed, hits, weights[1:], alone[1:], PULL)
+        fixed = mask + np.float32(LEAST_MODEL_WEIGHT) * values[..., 0]
+        weights[1:] = fit_softmax(values[..., 1:], fixed, hits, weights[1:], alone[1:], PENALTY)
         weights[0] = LEAST_MODEL_WEIGHT
     return dict(zip(terms, weights.tolist(), strict=True))

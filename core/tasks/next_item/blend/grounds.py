@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....analysis.results import Signal
-from ....data.histories.pasts import Indices, Pasts
+from ....data.histories.sequences import Indices, Sequences
 from ....wording import counted
 from .counts import Counts
 from .signals import LATEST, RECENT
@@ -43,7 +43,7 @@ def _again(counts: Counts, history: Indices, item: int) -> str:
 
 
 def _follows(counts: Counts, history: Indices, item: int) -> str:
-    after_both = int(counts.pair_followers(Pasts.of(history))[0, item])
+    after_both = int(counts.pair_followers(Sequences.of(history))[0, item])
     times = max(int(counts.followers[history[-1], item]), after_both)
     last = _name(counts, history[-1])
     if counts.histories.has_baskets:  # these counts are of one random order of each basket

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from ....analysis.results import Signal
-from ....data.histories.pasts import Pasts
+from ....data.histories.sequences import Sequences
 from .counts import Counts
 
 LATEST, RECENT = 5, 20
@@ -28,16 +28,19 @@ def overall_terms(counts: Counts) -> dict[Term, np.ndarray]:
 
 
 def personal_terms(
-    counts: Counts, pasts: Pasts, allows_repeats: bool
+    counts: Counts, sequences: Sequences, allows_repeats: bool
 ) -> list[tuple[sparse.csr_array, dict[Term, np.ndarray]]]:
     """Patterns of (histories, items), each with its terms' values for its entries."""
-    latest = weighted_last(counts, pasts, LATEST, lambda ago: 1 / (1 + ago))
-    recent = weighted_last(counts, pasts, RECENT, lambda ago: (1 + ago) ** -0.5)
-    followers = sparse.csr_array(counts.followers[pasts.items[pasts.ends - 1]])
+    latest = weighted_last(counts, sequences, LATEST, lambda ago: 1 / (1 + ago))
+    recent = weighted_last(counts, sequences, RECENT, lambda ago: (1 + ago) ** -0.5)
+    followers = sparse.csr_array(counts.followers[sequences.items[sequences.ends - 1]])
     soon, companions = latest @ counts.soon_after, recent @ counts.companions
     found: list[tuple[sparse.csr_array, dict[Term, np.ndarray]]] = [
         (followers, _about_followers(followers, "the last item")),
-        (after_pair := counts.pair_followers(pasts), _about_followers(after_pair, "the last two")),
+        (
+            after_pair := counts.pair_followers(sequences),
+            _about_followers(after_pair, "the last two"),
+        ),
         (soon, {("near", "soon after"): np.log1p(soon.data)}),
         (companions, {("near", "together"): np.sqrt(companions.data)}),
     ]
@@ -45,13 +48,13 @@ def personal_terms(
         features, holders = counts.rare_features
         alike = latest @ features @ holders
         found.append((alike, {("alike", "features"): alike.data}))
-    return [*found, _about_repeats(counts, pasts)] if allows_repeats else found
+    return [*found, _about_repeats(counts, sequences)] if allows_repeats else found
 
 
 def weighted_last(
-    counts: Counts, pasts: Pasts, most: int, weight: Callable[[np.ndarray], np.ndarray]
+    counts: Counts, sequences: Sequences, most: int, weight: Callable[[np.ndarray], np.ndarray]
 ) -> sparse.csr_array:
-    last = pasts.last(most)
+    last = sequences.last(most)
     return last.as_matrix(weight(last.ago), counts.shape[0])
 
 
@@ -64,25 +67,29 @@ def _about_followers(followers: sparse.csr_array, of: str) -> dict[Term, np.ndar
     }
 
 
-def _about_repeats(counts: Counts, pasts: Pasts) -> tuple[sparse.csr_array, dict[Term, np.ndarray]]:
+def _about_repeats(
+    counts: Counts, sequences: Sequences
+) -> tuple[sparse.csr_array, dict[Term, np.ndarray]]:
     catalogue = counts.shape[1]
-    events = np.flatnonzero(pasts.items < catalogue)
+    events = np.flatnonzero(sequences.items < catalogue)
     pairs, entries = np.unique(
-        pasts.rows[events] * catalogue + pasts.items[events], return_inverse=True
+        sequences.rows[events] * catalogue + sequences.items[events], return_inverse=True
     )
-    (rows, items), ago = np.divmod(pairs, catalogue), pasts.ago[events]
+    (rows, items), ago = np.divmod(pairs, catalogue), sequences.ago[events]
 
     def total(values: np.ndarray | None) -> np.ndarray:
         return np.bincount(entries, values, len(pairs))
 
     times = total(None)
-    starts = np.searchsorted(rows, np.arange(len(pasts) + 1))
-    return sparse.csr_array((times, items, starts), (len(pasts), catalogue)), {
+    starts = np.searchsorted(rows, np.arange(len(sequences) + 1))
+    return sparse.csr_array((times, items, starts), (len(sequences), catalogue)), {
         ("again", "ever"): np.ones(len(pairs)),
         ("again", "count"): np.log(times),
-        ("again", "share"): np.sqrt(times / pasts.lengths[rows]),
+        ("again", "share"): np.sqrt(times / sequences.lengths[rows]),
         ("again", "recency"): np.sqrt(total(1 / (1 + ago))),
-        ("again", "late"): np.log1p(total(0.5 ** (3 * ago / pasts.lengths[pasts.rows[events]]))),
+        ("again", "late"): np.log1p(
+            total(0.5 ** (3 * ago / sequences.lengths[sequences.rows[events]]))
+        ),
         ("again", "last"): total(ago == 0),
         ("again", "last but one"): total(ago == 1),
         ("again", "by others"): counts.repeat_rates[items],

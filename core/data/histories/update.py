@@ -37,7 +37,7 @@ MOST_UNFAMILIAR = 0.9
 
 
 @dataclass(frozen=True)
-class Growth:
+class Update:
     stored: Histories
     data: SequenceData
     log: Log  # of all events. Stored users and known items have their stored numbers.
@@ -163,13 +163,13 @@ class Growth:
         )
 
 
-def grow(
+def read_update(
     stored: Histories,
     recipe: SequenceRecipe,
     origin: Origin,
     names: Sequence[str],
     options: LaterOptions | None = None,
-) -> Growth:
+) -> Update:
     joiner = _Joiner(stored, recipe, options or LaterOptions())
     with joiner.notes.changing_fixes(Fix.for_later_files):
         return joiner.join(origin, names)
@@ -196,7 +196,7 @@ class _Joiner:
         self.is_new = np.zeros_like(self.is_stored)
         self.repeated = 0
 
-    def join(self, origin: Origin, names: Sequence[str]) -> Growth:
+    def join(self, origin: Origin, names: Sequence[str]) -> Update:
         matched = match_files(self.slots, origin, names, self.options, self.notes)
         for place, table in matched.tables:
             with self.notes.about_table("data", prefix="items_" if place else ""):
@@ -204,7 +204,7 @@ class _Joiner:
                     self._add_items(table)
                 else:
                     self._add_events(table)
-        return Growth(
+        return Update(
             stored=self.stored,
             data=self.data,
             log=self.log,

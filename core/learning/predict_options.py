@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Wishes:
+class PredictOptions:
     count: int = 10  # of recommendations for each user
     only: frozenset[str] | None = None  # the ids of items or nodes
     category: str | None = None  # of the items; or the predicted class

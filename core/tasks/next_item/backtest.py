@@ -9,7 +9,7 @@ from .problem import CUTOFF, Cases, SequenceProblem
 from .ranking import Ranks, Scorer, rank
 
 
-def hindsight(
+def backtest(
     scorer: Scorer, problem: SequenceProblem, outcomes: pd.DataFrame
 ) -> dict[str, dict[str, float]]:
     """By method. The baselines count all stored events, and an unknown item is a miss for all."""

@@ -31,7 +31,7 @@ FEWEST_JUDGED = 20
 
 
 @dataclass(frozen=True)
-class Growth:
+class Update:
     stored: Network
     joined: Network  # the stored nodes come first, and the features are still theirs alone
     changes: Changes
@@ -64,19 +64,19 @@ class Growth:
         return replace(self.joined, features=features, feature_names=feature_names, columns=columns)
 
 
-def grow(
+def read_update(
     stored: Network,
     recipe: NetworkRecipe,
     origin: Origin,
     names: Sequence[str],
     options: LaterOptions | None = None,
-) -> Growth:
+) -> Update:
     notes = Notes()
     with notes.changing_fixes(Fix.for_later_files):
         later = read_later_tables(stored, recipe, origin, names, options or LaterOptions(), notes)
         joined = _joined(stored, recipe.data, later, notes)
     changes, new_labels = _changes(stored, joined, recipe, later.files, notes)
-    return Growth(stored, joined, changes, new_labels)
+    return Update(stored, joined, changes, new_labels)
 
 
 def _joined(stored: Network, data: GraphData, later: LaterTables, notes: Notes) -> Network:

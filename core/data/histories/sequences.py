@@ -14,7 +14,7 @@ Indices = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
-class Pasts:
+class Sequences:
     items: Indices  # of one history after another, each oldest first
     lengths: Indices
 
@@ -29,8 +29,8 @@ class Pasts:
     def __len__(self) -> int:
         return len(self.lengths)
 
-    def __getitem__(self, rows: slice | Indices) -> "Pasts":
-        return Pasts.between(self.items, self.starts[rows], self.ends[rows])
+    def __getitem__(self, rows: slice | Indices) -> "Sequences":
+        return Sequences.between(self.items, self.starts[rows], self.ends[rows])
 
     @cached_property
     def ends(self) -> Indices:
@@ -50,14 +50,14 @@ class Pasts:
         """For each event, how many come after it in its history."""
         return np.asarray(self.ends[self.rows] - 1 - np.arange(len(self.items)))
 
-    def last(self, most: int) -> "Pasts":
-        return Pasts.between(self.items, np.maximum(self.starts, self.ends - most), self.ends)
+    def last(self, most: int) -> "Sequences":
+        return Sequences.between(self.items, np.maximum(self.starts, self.ends - most), self.ends)
 
     def as_matrix(self, values: np.ndarray, items: int) -> sparse.csr_array:
         """(histories, items), from a value for each event. An item's entries are not yet summed."""
         parts = values.astype(np.float32), self.items.astype(np.int32), np.append(0, self.ends)
         return sparse.csr_array(parts, (len(self), items))
 
-    def bar_seen(self, scores: np.ndarray) -> None:
+    def mask_seen(self, scores: np.ndarray) -> None:
         is_scored = self.items < scores.shape[1]
         scores[self.rows[is_scored], self.items[is_scored]] = -np.inf
