@@ -5,17 +5,34 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 
-from core.models.registry import MODELS, Model
+from core.models.model import SCREENS as OF_SOME_MODELS
+from core.models.model import AnyModel
+from core.models.registry import MODELS
+from core.wording import title_of
 from core.workspace.presenting import is_presenting
 from pages.widgets.runs.talk import guide, pin_button
-from pages.widgets.shared import selection, shown
+from pages.widgets.shared import selection
 from pages.widgets.shared.notices import show_notice
 from pages.widgets.shared.page import mount_page_script
 from pages.widgets.shared.preloading import drawing, preload
 from pages.widgets.shared.routes import ASSETS, MIDDLEWARE, VENDOR_ROUTES
-from pages.widgets.shared.text import TOUR, problems_shown, show_fault, title_of
+from pages.widgets.shared.text import TOUR, problems_shown, show_fault
 
-SCREENS = {
+MENU = {
+    "": ("home",),
+    "Prepare": ("data", "structures", "train"),
+    "Understand": (
+        "results",
+        "why",
+        "how_it_works",
+        "attention",
+        "weights",
+        "embeddings",
+        "playground",
+    ),
+    "Use": ("predict", "talk", "runs"),
+}
+ICONS = {
     "home": "home",
     "start": "home",
     "question": "contact_support",
@@ -33,11 +50,9 @@ SCREENS = {
     "runs": "list",
     "talk": "keep",
 }
-ONLY_PRESENTED = ("start", "question")
-OF_SOME_MODELS = {screen for model in MODELS.values() for screen in model.screens}
 
 
-def is_in_menu(screen: str, model: Model | None) -> bool:
+def is_in_menu(screen: str, model: AnyModel | None) -> bool:
     """Before a model is chosen, the menu has the screens that all models have."""
     models = [model] if model else MODELS.values()
     return screen not in OF_SOME_MODELS or all(screen in one.screens for one in models)
@@ -49,24 +64,25 @@ def main() -> None:
     st.html(ASSETS / "style.css")
     with drawing(), problems_shown():
         model = selection.restore()
-        names = (
-            TOUR if is_presenting() else [name for name in SCREENS if name not in ONLY_PRESENTED]
-        )
-        pages = [
-            st.Page(
+        menu = {"": TOUR} if is_presenting() else MENU
+        pages = {
+            name: st.Page(
                 f"pages/{name}.py",
                 title=title_of(name),
-                icon=f":material/{SCREENS[name]}:",
+                icon=f":material/{ICONS[name]}:",
                 visibility="visible" if is_in_menu(name, model) else "hidden",
             )
+            for names in menu.values()
             for name in names
-        ]
-        page = st.navigation(pages, position="top" if is_presenting() else "sidebar", expanded=True)
+        }
+        sections = {title: [pages[name] for name in names] for title, names in menu.items()}
+        page = st.navigation(
+            sections, position="top" if is_presenting() else "sidebar", expanded=True
+        )
+        screen = next(name for name in pages if pages[name] is page)
         st.set_page_config(page_title=f"{page.title} · PathLens")
-        mount_page_script(page.title, page is pages[0])
+        mount_page_script(page.title, screen == next(iter(pages)))
         show_notice(page.title)
-        screen = names[pages.index(page)]
-        shown.begin()
         if not is_presenting():
             pin_button(screen)
         elif screen != "start":

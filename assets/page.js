@@ -1,4 +1,4 @@
-// What Streamlit leaves to the page: double clicks, wide lists, loading ahead, and where a new screen starts.
+// What Streamlit leaves to the page: double clicks, the Back button, wide lists, loading ahead, and where a new screen starts.
 const DOUBLE_CLICK = { milliseconds: 450, pixels: 8 };
 const ONCE_ONLY = "button:not([data-testid^=stNumberInputStep], .walkthrough button), [role=option]";
 
@@ -6,6 +6,7 @@ export default function ({ data }) {
   if (!window.pathlensPage) {
     ignoreSecondClicks();
     markChoicesInMenu();
+    keepOneStepForEachAction();
   }
   if (window.pathlensPage !== data.place) {
     const scrolling = "[data-testid=stMain], [data-testid=stAppScrollToBottomContainer]";
@@ -14,6 +15,22 @@ export default function ({ data }) {
   window.pathlensPage = data.place;
   // Plotly takes a second to load, which is best spent while the first screen is being read.
   if (data.preloads) (window.requestIdleCallback ?? setTimeout)(() => library("plotly.js"));
+}
+
+// Streamlit adds to the history for each key of the address that an action changes, and once more
+// for another screen. Only the state in which the action ends was chosen by anyone.
+function keepOneStepForEachAction() {
+  const push = history.pushState.bind(history);
+  let isNewAction = false;
+  for (const type of ["pointerdown", "keydown"]) {
+    window.addEventListener(type, () => (isNewAction = true), { capture: true });
+  }
+  window.addEventListener("popstate", () => (isNewAction = false));
+  history.pushState = (...state) => {
+    if (isNewAction) push(...state);
+    else history.replaceState(...state);
+    isNewAction = false;
+  };
 }
 
 // A list of options is not inside its box, so style.css cannot tell whose it is.

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .models import registry  # noqa: F401  (it tells the recipes which models there are)
+
 if TYPE_CHECKING:
     from .errors import InputError
     from .recipes.recipe import load_recipe

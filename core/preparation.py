@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
-from .models.registry import MODELS, Model, Problem, Split
+from .models.model import AnyModel, Problem, Refits, Split
+from .models.registry import MODELS
 from .recipes.data import each_file
 from .recipes.recipe import Recipe, check_recipe
 from .recipes.settings import Settings
@@ -27,7 +28,7 @@ class Prepared:
     split: Split | None = None  # what the recipe's files of ids gave, if known
 
     @property
-    def model(self) -> Model:
+    def model(self) -> AnyModel:
         return MODELS[self.recipe.model]
 
     def with_settings(self, settings: dict[str, Any]) -> "Prepared":
@@ -36,7 +37,7 @@ class Prepared:
 
     def settings(self) -> Settings:
         """The settings, with the preset's choices for this data filled in."""
-        return self.model.parts.resolve_settings(self.data, self.recipe.settings)
+        return self.model.resolve_settings(self.data, self.recipe)
 
     def summary(self) -> dict[str, Any]:
         counts = self.model.data.parts.summarise(self.data, self.recipe)
@@ -62,7 +63,8 @@ def prepare(recipe: Recipe) -> Prepared:
 
 
 def define_problem(prepared: Prepared, notes: Notes) -> Problem:
-    parts = prepared.model.parts
-    if prepared.recipe.settings.refit and "predict" not in prepared.model.screens:
-        raise InputError("settings.refit", f"{prepared.model.name} has none.", "Turn it off.")
-    return parts.define_problem(prepared.data, prepared.recipe, notes, prepared.split)
+    model = prepared.model
+    if prepared.recipe.settings.refit and not isinstance(model, Refits):
+        raise InputError("settings.refit", f"{model.name} has none.", "Turn it off.")
+    problem: Problem = model.define_problem(prepared.data, prepared.recipe, notes, prepared.split)
+    return problem

@@ -30,6 +30,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural(noun)}"
 
 
+def times_in_100(share: float) -> str:
+    return f"{counted(round(100 * share), 'time')} in 100"
+
+
 def one(noun: str) -> str:
     is_vowel = re.match(r"[aeio]|u(?!s[ae]|ni|rl)", noun, re.IGNORECASE)
     return f"{'an' if is_vowel else 'a'} {noun}"
@@ -42,6 +46,10 @@ def listed(words: Iterable[str], joiner: str = "and") -> str:
 
 def quoted(words: Iterable[object], joiner: str = "and") -> str:
     return listed((f"'{shortened(str(word), 60)}'" for word in words), joiner)
+
+
+def title_of(screen: str) -> str:
+    return screen.replace("_", " ").capitalize()
 
 
 def shortened(text: str, length: int) -> str:

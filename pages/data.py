@@ -2,9 +2,9 @@ import streamlit as st
 import tomli_w
 
 from core.data.histories.histories import Histories
+from core.data.kinds import DATA_KINDS, NETWORK
 from core.data.networks.network import Network
 from core.errors import InputError
-from core.models.registry import DATA_KINDS, NETWORK
 from core.preparation import Prepared
 from core.recipes.recipe import DataKindName, NetworkRecipe, SequenceRecipe, usual_model
 from core.views.sentences.sentences import about_data

@@ -6,10 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from core.jobs.queue import start_update
-from core.models.registry import HISTORIES, Predictor
+from core.models.model import Predictor
 from core.runs.run import Run
 from core.runs.updates import dataset_to_extend
-from core.views.sentences.updates import about_answers
+from core.tasks.task import Task
 from core.wording import named
 from core.workspace.later_files import LaterFiles
 from pages.widgets.inspect.answer_filters import Filters, answer_filters
@@ -39,21 +39,20 @@ def answers(run: Run, answering: Predictor, filters: Filters, files: LaterFiles 
     return st.session_state["answers"][1]
 
 
-def rows_that_open_why(table: pd.DataFrame, is_reversed: bool) -> None:
-    key = str(table.columns[0])
-    is_histories, is_ranked = key == "user", key != "id"
-    if key == "source":
-        table = table[["source", "source_name", *table.columns[1:].drop("source_name")]]
-    words = st.text_input(f"Find a {key}" if is_ranked else "Find by id or name").strip()
+def rows_that_open_why(table: pd.DataFrame, task: Task[Any], is_reversed: bool) -> None:
+    columns = task.columns
+    naming = [name for name in (columns.subject, columns.subject_name) if name]
+    table = table[[*naming, *table.columns.drop(naming)]]
+    words = st.text_input(task.filters.find).strip()
     if words:
-        texts = [table[key]] if is_histories else [table[key], table.iloc[:, 1]]
+        texts = [table[name] for name in naming]
         exact = np.any([cells == words for cells in texts], axis=0)
         near = np.any([cells.str.contains(words, False, regex=False) for cells in texts], axis=0)
         table = table[exact if exact.any() else near]
     if is_reversed:  # what the files bring stands last
-        table = table.iloc[np.argsort(-pd.factorize(table[key])[0], kind="stable")]
+        table = table.iloc[np.argsort(-pd.factorize(table[columns.subject])[0], kind="stable")]
     shown = table.head(SHOWN_ROWS)
-    form = st.column_config.NumberColumn(format="%.2f" if is_ranked else "percent")
+    form = st.column_config.NumberColumn(format="percent" if columns.has_shares else "%.2f")
     picked = st.dataframe(
         shown,
         hide_index=True,
@@ -67,12 +66,7 @@ def rows_that_open_why(table: pd.DataFrame, is_reversed: bool) -> None:
     more = f" These are {len(shown):,} of {len(table):,} rows." * (len(table) > len(shown))
     st.caption(f"Tick a row to see why.{more}")
     for row in picked["selection"]["rows"]:
-        for detail in ("history", "against", "label", "scorer"):
-            selection.choose(detail, None)
-        selection.choose("node", shown[key].iloc[row])
-        selection.choose("asked", shown["item"].iloc[row] if is_histories else None)
-        selection.choose("other", shown["target"].iloc[row] if key == "source" else None)
-        selection.choose("view", None)
+        selection.change(columns.question_of(shown.iloc[row]))
         st.switch_page("pages/why.py")
 
 
@@ -98,10 +92,13 @@ def update_button(run: Run, files: LaterFiles) -> None:
 
 st.title("Predict")
 run = trained_run("predict")
-is_histories, opening = run.model.data is HISTORIES, st.container()
-what = "events" if is_histories else "nodes and links"
+opening = st.container()
+what = run.model.data.later
 files = file_drop(run, "files", f"Drop files with new {what} here", several=True)
-answering, changes = answering_with(run, files)
+opened = answering_with(run, files)
+changes = opened.changes
+with st.spinner("Loading the model"):
+    answering: Predictor = opened.explainer
 if files and changes:
     lead(changes.sentence, opening)
     warn_about(files, changes.notes)
@@ -113,11 +110,13 @@ else:
     lead(f"These are the answers for the run's own data. Add new {what} to extend it.", opening)
 
 st.subheader("The answers")
-filters = answer_filters(run, answering, bool(files))
+filters = answer_filters(run, opened.task.filters, answering, bool(files))
 with problems_shown():
     table = answers(run, answering, filters, files)
-    st.markdown(about_answers(table))
-    rows_that_open_why(table, bool(files))
+    st.markdown(
+        opened.task.about_predictions(table) if len(table) else "No answer passes the filters."
+    )
+    rows_that_open_why(table, opened.task, bool(files))
     with st.container(horizontal=True):
         csv_button(f"All {len(table):,} rows", table, f"answers-{run.id}")
         download("As Parquet", lambda: table.to_parquet(index=False), f"answers-{run.id}.parquet")

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from core.runs.run import list_runs
-from core.runs.tour import pinned_talk
+from core.screens.tour import pinned_talk
 from core.views.sentences.sentences import headline
 from core.wording import counted
 from pages.widgets.runs.talk import begin

@@ -3,8 +3,8 @@ from functools import partial
 import streamlit as st
 
 from core.runs.run import list_runs
-from core.runs.tour import pinned_talk
-from core.wording import counted
+from core.screens.tour import pinned_talk
+from core.wording import counted, title_of
 from core.workspace.pins import (
     LONGEST_LINE,
     Pin,
@@ -17,7 +17,7 @@ from core.workspace.pins import (
 from pages.widgets.runs.talk import open_view
 from pages.widgets.shared import notices
 from pages.widgets.shared.controls import control
-from pages.widgets.shared.text import lead, plain, title_of
+from pages.widgets.shared.text import lead, plain
 
 
 def remove(pin: Pin, place: int) -> None:
@@ -50,8 +50,7 @@ for number, pin in enumerate(pins):
         st.text_input(
             "Your line", max_chars=LONGEST_LINE, **control(f"line-{pin.id}", pin.line, reword)
         )
-        for part in [part for part in pin.parts() if part["kind"] == "sentence"][:1]:
-            st.markdown(plain(part["content"]))
+        st.markdown(plain(pin.headline))
         with st.container(horizontal=True):
             if st.button("Open", f"open-{pin.id}"):
                 open_view(pin)

@@ -157,7 +157,7 @@ def planted_recipe(folder, planted, seed=0, unknown=0, *settings):
 
 def trainable_for(recipe, device=CPU):
     prepared = prepare(recipe)
-    return prepared.model.parts.make_trainable(define_problem(prepared, Notes()), device)
+    return prepared.model.make_trainable(define_problem(prepared, Notes()), device)
 
 
 def trained(recipe, device=CPU):

@@ -32,6 +32,7 @@ class Embedded:
     measures: dict[str, np.ndarray] = field(default_factory=dict)  # more to colour by
     prominence: np.ndarray | None = None  # the highest of a region is its landmark
     features: Callable[[], Traits] | None = None  # more to name a region by
+    outcomes: pd.Series | None = None  # "Right" or "Wrong" for those that were tested
 
 
 def marked_row(embeddings: np.ndarray, chosen: int | None, drawn: np.ndarray) -> int | None:

@@ -8,8 +8,7 @@ import typer
 
 from ..errors import InputError
 from ..learning.memory import is_out_of_memory
-from . import asking as answers
-from . import data, training
+from . import asking, data, training
 from .printing import print_remark
 from .serving import RISK_FLAG, serve
 
@@ -17,7 +16,7 @@ cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 for command in (
     *(data.guess, data.inspect, data.structure, data.suggest),
     *(training.train, training.update, training.resume, training.study),
-    *(answers.recommend, answers.explain, answers.predict, answers.report),
+    *(asking.recommend, asking.explain, asking.predict, asking.report),
     training.doctor,
 ):
     cli.command()(command)

@@ -1,18 +1,22 @@
 """Commands that ask a trained run."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..data.kinds import HISTORIES
 from ..errors import InputError
-from ..models.registry import HISTORIES, NETWORK, DataKind
+from ..models.model import Explains, Recommends
+from ..views.address import Question
 from .later import LaterAnswers, given_options
 from .options import Json
 from .printing import print_answer, print_remark, progress_bar
 
 if TYPE_CHECKING:
     from ..runs.run import Run
+    from ..screens.opened import OpenedRun
 
 Later = Annotated[list[str] | None, typer.Option("--with", help="A file with later data.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace any file at --out.")]
@@ -30,26 +34,25 @@ def recommend(
     as_json: Json = False,
 ) -> None:
     """List the next items for a history."""
-    import numpy as np
-
-    what = "This run is of a network, which has no histories."
     if not items and user is None:
         raise InputError("recommend", "There is no history.", "Give items, or --user.")
-    explainer = _explainer(
-        run, HISTORIES, what, "Use `explain`, or give a SASRec run.", later, options
-    )
-    histories = explainer.histories
-    own = [] if user is None else [histories.history(histories.find_user(user))]
-    found = explainer.recommend(np.concatenate([*own, histories.find_items(items or [])]), count)
+    trained = _trained(run)
+    if not isinstance(trained.model, Recommends):
+        what = f"A run of {trained.model.name} recommends nothing for a history."
+        raise InputError(str(trained.folder), what, "Use `explain`.")
+    opened = _with_later_files(trained, later, options)
+    found = trained.model.recommend(opened, Question(user), items or [], count).rows
     if found.empty:
         print_remark("This history holds every item, so none is left to recommend.")
-    print_answer({"items": found[["id", "name", "score"]].to_dict("records")}, as_json)
+    print_answer({"items": found.to_dict("records")}, as_json)
 
 
 def explain(
     run: Path,
-    node: Annotated[str, typer.Argument(help="A node's id or whole name.")],
-    target: Annotated[str | None, typer.Argument(help="For links: the other end.")] = None,
+    node: Annotated[str, typer.Argument(help="A node's id or whole name, or a user's id.")],
+    target: Annotated[
+        str | None, typer.Argument(help="A link's other end, or an item's id.")
+    ] = None,
     against: Annotated[str | None, typer.Option(help="Compare with this class.")] = None,
     without: Annotated[list[str] | None, typer.Option(help="Blank this node's features.")] = None,
     label: Annotated[str | None, typer.Option(help="Explain this class, not the top one.")] = None,
@@ -57,27 +60,25 @@ def explain(
     options: LaterAnswers = None,
     as_json: Json = False,
 ) -> None:
-    """Give a node's prediction, or a link's score, and the reasons that add up to it."""
-    what = "This run is of histories, which have no nodes."
-    explainer = _explainer(
-        run, NETWORK, what, "Use `recommend`, or give a HAEGNN run.", later, options
+    """Give a node's class, or a link's or an item's score, and the reasons that add up to it."""
+    trained = _trained(run)
+    if not isinstance(trained.model, Explains):
+        raise InputError(str(trained.folder), f"A run of {trained.model.name} gives no reasons.")
+    opened = _with_later_files(trained, later, options)
+    question = Question(
+        node, other=target, label=label, against=against, without=tuple(without or ())
     )
-    if explainer.problem.task == "links":
-        if against or without or label:
-            what = "--against, --without and --label are for classes, and this run predicts links."
-            raise InputError("explain", what, "Leave them out.")
-        print_answer(explainer.explain(node, target), as_json)
-        return
-    if target is not None:
-        raise InputError("explain", "This run explains one node, not a pair.", "Give one id.")
-    answer = explainer.explain(node, against, without or [], label)
-    if not answer["evidence"]:
-        print_remark("Warning: This node has no feature and no neighbour, so this is a guess.")
-    if not as_json:  # the reasons come first, each list under its own heading
+    if trained.model.data is HISTORIES:  # a user and an item
+        question = replace(question, other=None, item=target)
+    attribution = trained.model.explain(opened, question)
+    if attribution.warning:
+        print_remark(f"Warning: {attribution.warning}")
+    answer = attribution.in_full()
+    if not as_json and "why" in answer:  # the reasons come first, each list under its own heading
         why = answer.pop("why")
         first = {key: answer.pop(key) for key in ("id", "name", "prediction")}
         answer = first | why | answer
-    print_answer(answer, as_json)
+    print_answer(answer | {"sentence": attribution.sentence}, as_json)
 
 
 def predict(
@@ -97,10 +98,10 @@ def predict(
     as_json: Json = False,
 ) -> None:
     """Write the answers for every user or node."""
-    from ..runs import predicting as answers
+    from ..runs import predicting
     from .tables import make_room_for_answers, write_table
 
-    opened = _opened(run)
+    opened = _trained(run)
     make_room_for_answers(out, force)
     with progress_bar() as bar:
         task = bar.add_task("reading", total=None)
@@ -108,7 +109,7 @@ def predict(
         def show(done: int, total: int) -> None:
             bar.update(task, completed=done, total=total, description="answering")
 
-        table = answers.predict(
+        table = predicting.predict(
             opened, files or [], count, only, category, new_only, show, given_options(options)
         )
         bar.update(task, description="writing")
@@ -145,7 +146,7 @@ def report(
     print_answer({"report": str(out.absolute())}, as_json)
 
 
-def _opened(folder: Path) -> "Run":
+def _trained(folder: Path) -> "Run":
     from ..runs.run import open_run
     from ..views.sentences.glossary import UNTRAINED
 
@@ -154,23 +155,14 @@ def _opened(folder: Path) -> "Run":
     return run
 
 
-def _explainer(
-    folder: Path,
-    data: DataKind,
-    what: str,
-    remedy: str,
-    later: list[str] | None,
-    options: list[str] | None,
-) -> Any:
-    """`what` and `remedy` are for a run of another kind of data."""
-    from ..runs.load import explainer
-    from ..runs.predicting import predictor, with_files
+def _with_later_files(
+    run: "Run", later: list[str] | None, options: list[str] | None
+) -> "OpenedRun":
+    from ..screens.opened import OpenedRun
 
-    if (run := _opened(folder)).model.data is not data:
-        raise InputError(str(run.folder), what, remedy)
-    if not later:
-        return explainer(run)
-    answering, changes = with_files(run, predictor(run), Path(), later, given_options(options))
-    for warning in changes.notes.advice_on_later_files if changes else []:
+    opened = OpenedRun(run)
+    if later:
+        opened = opened.with_files(Path(), later, given_options(options))
+    for warning in opened.changes.notes.advice_on_later_files if opened.changes else []:
         print_remark(f"Warning: {warning}")
-    return answering
+    return opened

@@ -2,13 +2,12 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, cast
 
 import tomli_w
 import typer
 
 from ..errors import InputError
-from ..models.registry import MODELS
 from ..recipes.recipe import NetworkRecipe, PathRecipe, Recipe, check_recipe, load_recipe
 from .options import Json, Model
 from .printing import print_answer, print_remark, printable
@@ -77,7 +76,11 @@ def structure(
     if isinstance(loaded, PathRecipe):
         if pair:
             raise InputError("--pair", "A pair's counts come with a run.", "Use `explain`.")
-        print_answer(_paths_of(loaded).appraise_text(network, loaded.settings, text), as_json)
+        from ..models.paths.problem import parse_beside, split_links
+        from ..models.paths.suggestions import appraise
+
+        counter = split_links(network, loaded.settings)
+        print_answer(appraise(parse_beside(text, counter.links), counter), as_json)
         return
     parsed = parse_structure(text, network, loaded.settings.target)
     similarity = Similarity.of(parsed, network)
@@ -94,7 +97,10 @@ def suggest(recipe: Path, as_json: Json = False) -> None:
 
     network, loaded = _network_of(recipe)
     if isinstance(loaded, PathRecipe):
-        found = _paths_of(loaded).suggestions(network, loaded.settings)
+        from ..models.paths import suggestions
+        from ..models.paths.problem import split_links
+
+        found = suggestions.suggest(split_links(network, loaded.settings))
     else:
         found = ranking.suggest(testbed_of(network, loaded))
     chosen = list(found.query("chosen")["structure"])
@@ -109,10 +115,6 @@ def _network_of(recipe: Path) -> tuple["Network", NetworkRecipe]:
         raise InputError(str(recipe), "Only graphs have structures.", "Give a haegnn recipe.")
     prepared = prepare(loaded)
     return cast("Network", prepared.data), cast(NetworkRecipe, prepared.recipe)
-
-
-def _paths_of(recipe: PathRecipe) -> Any:
-    return MODELS[recipe.model].parts
 
 
 def _guessed(files: list[str], model: str | None, notes: "Notes") -> Recipe:

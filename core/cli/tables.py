@@ -10,17 +10,11 @@ import pyarrow.csv
 import pyarrow.parquet
 
 from ..errors import InputError
+from ..models.registry import MODELS
 from ..tables.spreadsheets import guarded
 from ..workspace.destination import make_room
 from ..workspace.storage import beside, rename, writing
 
-# Whole headers, earlier releases' too. A table with a further column holds the user's own work.
-RANKING_HEADERS = (
-    ["user", "rank", "item", "name", "score"],
-    ["source", "rank", "target", "name", "score"],
-    ["source", "rank", "target", "name", "score", "source_name"],
-)
-NODE_HEADER_START = ["id", "name", "prediction", "confidence"]  # the classes follow
 PARQUET, ROWS_AT_ONCE = (".parquet", ".pq"), 500_000
 
 
@@ -68,4 +62,5 @@ def _holds_answers(path: Path) -> bool:
             columns = pyarrow.parquet.read_schema(path).names
         else:
             columns = next(csv.reader([start.decode("utf-8-sig")]))
-    return columns in RANKING_HEADERS or columns[: len(NODE_HEADER_START)] == NODE_HEADER_START
+    tasks = (task for model in MODELS.values() for task in model.tasks)
+    return any(task.columns.is_header(columns) for task in tasks)

@@ -52,7 +52,9 @@ def update(
         updated = create_update(opened, Path(), files, out, given_options(options))
         bar.remove_task(task)
     assert updated.about.update is not None
-    print_remark(updated.about.update.sentence, about_backtest(updated.about.update.before))
+    task_of_run = opened.model.task_of(opened.evaluation)
+    backtest = about_backtest(updated.about.update.before, task_of_run.about_backtest)
+    print_remark(updated.about.update.sentence, backtest)
     _train(updated, device, as_json)
 
 

@@ -12,7 +12,8 @@ import torch
 from ..learning.devices import device_advice, device_name, has_bfloat16, pick_device
 from ..learning.optimiser import Adam
 from ..learning.trainable import Trainable
-from ..models.registry import MODELS, Problem
+from ..models.model import Problem
+from ..models.registry import MODELS
 from ..preparation import define_problem, prepare
 from ..recipes.recipe import Recipe, load_recipe, with_overrides
 from ..tables.notes import Notes
@@ -67,9 +68,7 @@ def compared_with_the_cpu(recipe: Recipe, device: torch.device) -> dict[str, Any
     prepared = prepare(recipe)
     problem = define_problem(prepared, Notes())
     devices = dict.fromkeys((torch.device("cpu"), device))
-    found = [
-        _first_step(prepared.model.parts.make_trainable(problem, one), problem) for one in devices
-    ]
+    found = [_first_step(prepared.model.make_trainable(problem, one), problem) for one in devices]
     here, there = found[0], found[-1]
     errors = {
         f"{name}_error": float(np.linalg.norm(there[name] - own) / (np.linalg.norm(own) or 1))

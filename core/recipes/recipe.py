@@ -91,12 +91,8 @@ class PathRecipe(_Recipe):
 
 NetworkRecipe = GraphRecipe | PathRecipe
 Recipe = SequenceRecipe | NetworkRecipe
-# By model. Another model adds a subclass with its own settings; a kind's first is its usual one.
-RECIPES: dict[str, type[Recipe]] = {
-    "sasrec": SequenceRecipe,
-    "haegnn": GraphRecipe,
-    "paths": PathRecipe,
-}
+# By model; the registry fills it. The first for a kind of data is its usual one.
+RECIPES: dict[str, type[Recipe]] = {}
 
 
 def recipe_type(model: str, where: str) -> type[Recipe]:

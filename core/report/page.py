@@ -1,41 +1,94 @@
-"""A report's parts, and the one file that holds them and opens offline."""
+"""Views drawn as one HTML file that opens offline."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Any
 
 import jinja2
 import pandas as pd
-import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
+from ..views.blocks import (
+    Block,
+    Bullets,
+    Chart,
+    Column,
+    Group,
+    Network,
+    Number,
+    Steps,
+    Table,
+    Text,
+    Verdict,
+    View,
+    caption,
+)
+from ..views.controls import Choice, Several
+
 ASSETS = Path(__file__).parents[2] / "assets"
+MOST_ROWS = 12
+PRINTABLE = (Text, Bullets, Verdict, Number, Table, Chart, Network, Steps)
 
 
 @dataclass(frozen=True)
 class Section:
-    """Its parts are shown in this order. Every text is escaped."""
-
     heading: str
-    paragraphs: list[str] = field(default_factory=list)
-    bullets: list[str] = field(default_factory=list)
-    figures: list[go.Figure] = field(default_factory=list)
-    table: pd.DataFrame | None = None
-    parts: list[dict[str, Any]] = field(default_factory=list)  # as a pin keeps them
+    blocks: Sequence[Block] = ()
     code: str = ""
+    most_rows: int | None = None  # of a table
+
+    @classmethod
+    def of(cls, heading: str, view: View) -> "Section":
+        notices = [Text(notice, "warning") for notice in view.notices]
+        picture = [view.picture] if view.picture else []
+        blocks = [Text(view.headline), *notices, *view.notes, *picture, *view.blocks]
+        return cls(heading, blocks, most_rows=MOST_ROWS)
 
 
 def render(title: str, sections: list[Section]) -> str:
+    """Every text is escaped."""
     environment = jinja2.Environment(loader=jinja2.FileSystemLoader(ASSETS), autoescape=True)
-    environment.filters["cell"] = _cell
+    environment.filters |= {
+        "cell": _cell,
+        "printed": _printed,
+        "kind": lambda one: type(one).__name__,
+    }
     template = environment.get_template("report.html")
     return template.render(
         title=title, sections=sections, today=date.today(), plotly=get_plotlyjs()
     )
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, float):
-        return "" if pd.isna(value) else f"{value:.3f}"
-    return value
+def _printed(blocks: Iterable[Block]) -> list[Block]:
+    """Paper has no controls, so what they chose is said, and a heading with nothing else goes."""
+    flat = list(_without_controls(blocks))
+    following = [*flat[1:], None]
+    return [
+        block
+        for block, after in zip(flat, following, strict=False)
+        if not _is_heading(block) or (after is not None and not _is_heading(after))
+    ]
+
+
+def _without_controls(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        if isinstance(block, Group):
+            yield from _without_controls(block.blocks)
+        elif isinstance(block, Choice):
+            yield caption(f"{block.label}: {block.value}")
+        elif isinstance(block, Several) and block.chosen:
+            chosen = "; ".join(block.options[number] for number in block.chosen)
+            yield caption(f"{block.label}: {chosen}")
+        elif isinstance(block, PRINTABLE):
+            yield block
+
+
+def _is_heading(block: Block) -> bool:
+    return isinstance(block, Text) and block.style == "heading"
+
+
+def _cell(value: object, column: Column | None) -> object:
+    if not isinstance(value, float):
+        return "" if value is None else value
+    return "" if pd.isna(value) else format(value, (column and column.form) or ".3f")

@@ -1,36 +1,35 @@
 """The report of a run, a comparison or a study."""
 
-from collections.abc import Callable
-from typing import Any
-
-from ..analysis.results import Results
 from ..errors import InputError
-from ..models.registry import HAEGNN, PATHS, SASREC, Model
-from ..runs.load import explainer, prepared_from
+from ..runs.load import prepared_from
 from ..runs.run import Run
+from ..screens.opened import OpenedRun
+from ..screens.screens import view_of
 from ..studies.comparison import compare_runs
 from ..studies.conclusion import about_unfinished, conclude, tried
 from ..studies.study import Study
 from ..studies.summary import main_metric, summarise_study
+from ..views.blocks import Block, Bullets, Chart, Table, Text, caption
 from ..views.figures import comparisons
-from ..views.figures.results import score_bars, score_table, signal_bars, signal_table
 from ..views.figures.training import learning_curves
 from ..views.sentences import sentences
-from ..views.sentences.blending import HOW_MEASURED, about_blend, signal_meanings
 from ..views.sentences.comparisons import INTERVALS, SPREAD, about_comparison, about_study
 from ..views.sentences.glossary import METRICS, UNTRAINED
-from ..views.sentences.questions import question
 from ..views.sentences.search import CHOICE
+from ..views.sentences.updates import EXAMPLES_AS_TESTED
+from ..wording import title_of
 from ..workspace.pins import list_pins
 from ..workspace.presenting import refuse_if_presenting
-from . import haegnn, paths, sasrec
 from .page import Section, render
 
-# A model without an entry here gets the result and the training.
-FINDINGS: dict[Model, Callable[[Run, Any], list[Section]]] = {
-    SASREC: sasrec.findings,
-    HAEGNN: haegnn.findings,
-    PATHS: paths.findings,
+MAP_POINTS = 4000
+# Without pins, a report has these screens as they open.
+HEADINGS = {
+    "why": "One answer, and why",
+    "weights": "What mattered",
+    "embeddings": "The map",
+    "how_it_works": "How it works",
+    "attention": "Where the model looks",
 }
 HELD_OUT = (
     "The scores come from cases that were kept out of training. Other data may give other scores."
@@ -49,15 +48,14 @@ def report(subject: Study | list[Run]) -> str:
         body = _of_comparison(runs) if runs[1:] else _of_run(run)
     summary = prepared_from(run).summary()
     data = f"{sentences.about_data(run.model.data.name, summary)} The model is {run.model.name}."
-    asked = [question(run.evaluation, summary)] if run.is_trained else []
+    asked = [run.model.task_of(run.evaluation).question(summary)] if run.is_trained else []
     warnings = dict.fromkeys(warning for one in runs for warning in one.about.notes.warnings)
+    caveats = [*warnings, HELD_OUT, NO_CAUSE, caveat, *run.about.notes.remarks]
     sections = [
-        Section("The question", [*asked, data]),
+        Section("The question", [Text(sentence) for sentence in (*asked, data)]),
         *body,
-        Section(
-            "Caveats", bullets=[*warnings, HELD_OUT, NO_CAUSE, caveat, *run.about.notes.remarks]
-        ),
-        Section(f"The {'first ' * bool(runs[1:])}recipe", code=run.recipe.as_toml()),
+        Section("Caveats", [Bullets(caveats)]),
+        Section("The first recipe" if runs[1:] else "The recipe", code=run.recipe.as_toml()),
     ]
     return render(title, sections)
 
@@ -70,43 +68,55 @@ def _title(run: Run) -> str:
 
 def _of_run(run: Run) -> list[Section]:
     if not run.evaluation.epochs:
-        return [Section("The result", [UNTRAINED])]
-    results, progress = run.evaluation, run.progress()
-    said = [sentences.verdict(results, with_scale=True), sentences.how_to_read_the_scores(results)]
-    said += filter(None, [sentences.about_lack_of_evidence(results)])
-    result = Section("The result", said, figures=[score_bars(score_table(results), results.metric)])
-    curves = learning_curves(progress.table(), results.metric, progress.baselines)
-    training = Section("Training", [sentences.about_training(results)], figures=[curves])
-    if pins := [pin for pin in list_pins() if pin.run == run.id]:
-        pinned = [
-            Section(pin.line or pin.screen.replace("_", " ").capitalize(), parts=pin.parts())
-            for pin in pins
+        return [Section("The result", [Text(UNTRAINED)])]
+    opened = OpenedRun(run, most_dots=MAP_POINTS)
+    pins = [pin for pin in list_pins() if pin.run == run.id]
+    sections = [
+        Section.of(pin.line or title_of(pin.screen), view_of(opened, pin.screen, pin.view))
+        for pin in pins
+    ]
+    if not any(pin.screen == "results" for pin in pins):
+        sections.append(Section.of("The result", view_of(opened, "results", {})))
+    if not pins:
+        sections += _examples(opened)
+        screens = [screen for screen in HEADINGS if screen in run.model.screens]
+        sections += [
+            Section.of(HEADINGS[screen], view_of(opened, screen, {})) for screen in screens
         ]
-        has_result = any(pin.screen == "results" for pin in pins)
-        return [*pinned, *[result] * (not has_result), training]
-    findings = (
-        FINDINGS[run.model](run, explainer(run, tested=True)) if run.model in FINDINGS else []
-    )
-    return [result, *findings, *_of_blend(results), training]
+    progress = run.progress()
+    curves = learning_curves(progress.table(), opened.results.metric, progress.baselines)
+    return [*sections, Section("Training", [Chart("curves", curves)])]
 
 
-def _of_blend(results: Results) -> list[Section]:
-    if not results.blend:
+def _examples(opened: OpenedRun) -> list[Section]:
+    examples = opened.task.examples(opened) if "why" in opened.model.screens else []
+    if not examples:
         return []
-    bars = signal_bars(signal_table(results), results.metric)
-    said = [about_blend(results), HOW_MEASURED]
-    return [Section("What each part of the blend adds", said, signal_meanings(results), [bars])]
+    blocks: list[Block] = [Text(opened.task.examples_drawn)]
+    if opened.results.refitted:  # the second model has seen the test's cases
+        opened = OpenedRun(opened.run, tested=True)
+        blocks.append(caption(EXAMPLES_AS_TESTED))
+    said = []
+    for example in examples:
+        answer = view_of(opened, "why", example.address).headline
+        said.append(f"{example.before} {answer} {example.after}".strip())
+    return [Section("Examples", [*blocks, Bullets(said)])]
 
 
 def _of_comparison(runs: list[Run]) -> list[Section]:
     found = compare_runs(runs)
-    is_paired = found.scores["difference"].notna().any()
-    plots = [comparisons.difference_plot(found.scores, found.metric)] if is_paired else []
-    said = [about_comparison(found.scores), ": ".join(METRICS[found.metric])]
+    result: list[Block] = [
+        Text(about_comparison(found.scores)),
+        Text(": ".join(METRICS[found.metric])),
+    ]
+    if found.scores["difference"].notna().any():
+        result.append(Chart("differences", comparisons.difference_plot(found.scores, found.metric)))
+    settings = found.settings.reset_index(allow_duplicates=True)
+    curves = comparisons.overlaid_curves(found.epochs, found.metric)
     return [
-        Section("The result", said, figures=plots, table=found.scores),
-        Section("What differs", table=found.settings.reset_index(allow_duplicates=True)),
-        Section("Training", figures=[comparisons.overlaid_curves(found.epochs, found.metric)]),
+        Section("The result", [*result, Table("scores", found.scores)]),
+        Section("What differs", [Table("settings", settings)]),
+        Section("Training", [Chart("curves", curves)]),
     ]
 
 
@@ -121,10 +131,9 @@ def _of_study(study: Study) -> list[Section]:
     else:
         found, table = None, summary.rename(columns=lambda column: column.replace("_", " "))
         opening = about_study(summary, metric)
-    said = [opening, ": ".join(METRICS[metric])]
-    sections = [
-        Section("The result", said, figures=[comparisons.study_plot(summary, metric)], table=table)
-    ]
+    said = [Text(opening), Text(": ".join(METRICS[metric]))]
+    plot = Chart("study", comparisons.study_plot(summary, metric))
+    sections = [Section("The result", [*said, plot, Table("study", table)])]
     if found and found.changes:
         sections.append(Section("The best run's recipe", code=found.run.recipe.as_toml()))
     missing = [
@@ -132,4 +141,4 @@ def _of_study(study: Study) -> list[Section]:
         for one in outcomes
         if one["state"] != "finished"
     ]
-    return sections + ([Section("Runs without a result", bullets=missing)] if missing else [])
+    return sections + ([Section("Runs without a result", [Bullets(missing)])] if missing else [])

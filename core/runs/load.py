@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..learning.trained import Trained
-from ..models.registry import Explainer, Problem
+from ..models.model import Explainer, Problem
 from ..preparation import Prepared
 from ..workspace.storage import reading, reason_of
 from .run import Run
@@ -17,9 +17,11 @@ if TYPE_CHECKING:
 
 
 def stored_problem(run: Run) -> Problem:
-    settings, tables = run.recipe.settings, run.tables("data")
+    recipe = run.recipe
+    tables = run.tables("data")
     with _fitting_together(run):
-        return run.model.parts.load_problem(tables, settings)
+        problem: Problem = run.model.load_problem(tables, recipe)
+        return problem
 
 
 def prepared_from(run: Run) -> Prepared:
@@ -29,9 +31,10 @@ def prepared_from(run: Run) -> Prepared:
     return prepared.with_settings(run.about.given)
 
 
-def explainer(run: Run, tested: bool = False) -> Explainer:
+def explainer(run: Run, tested: bool = False, problem: Problem | None = None) -> Explainer:
     """A finished or stopped run's model, on the CPU: the one that answers, or the `tested` one."""
-    problem, refitted = stored_problem(run), run.evaluation.refitted and not tested
+    problem = problem or stored_problem(run)
+    refitted = run.evaluation.refitted and not tested
     trained = Trained(
         stored_weights(run, refitted),
         run.evaluation,
@@ -40,9 +43,10 @@ def explainer(run: Run, tested: bool = False) -> Explainer:
         is_as_tested=not refitted,
     )
     with _fitting_together(run):
-        return run.model.parts.make_explainer(
+        made: Explainer = run.model.make_explainer(
             problem.on_everything() if refitted else problem, trained
         )
+        return made
 
 
 def stored_weights(run: Run, refitted: bool = False) -> dict[str, "torch.Tensor"]:

@@ -7,9 +7,10 @@ from typing import cast
 
 import pandas as pd
 
+from ..data.kinds import Update
 from ..errors import InputError
 from ..learning.predict_options import PredictOptions
-from ..models.registry import Predictor, Update
+from ..models.model import Embeds, Predictor, Predicts
 from ..recipes.data import LaterOptions
 from ..recipes.recipe import Origin
 from ..tables.changes import Changes
@@ -23,9 +24,13 @@ Files = AnyPath | Iterable[AnyPath]
 Only = AnyPath | Iterable[object]  # a file of ids, or the ids
 
 
-def predictor(run: Run, tested: bool = False) -> Predictor:
-    if "predict" not in run.model.screens:
+def check_predicts(run: Run) -> None:
+    if not isinstance(run.model, Predicts):
         raise InputError(str(run.folder), f"A run of {run.model.name} cannot take new files.")
+
+
+def predictor(run: Run, tested: bool = False) -> Predictor:
+    check_predicts(run)
     return cast(Predictor, explainer(run, tested))
 
 
@@ -84,6 +89,12 @@ def predict(
     return table
 
 
+def embedded_things(run: Run) -> pd.DataFrame:
+    if not isinstance(run.model, Embeds):
+        raise InputError("This run", f"A model of {run.model.name} has no embeddings.")
+    return run.model.embedded(stored_problem(run), run.tables("results")).things
+
+
 def embeddings(run: Run) -> pd.DataFrame:
-    things = stored_problem(run).embedded(run.tables("results")).things
+    things = embedded_things(run)
     return pd.DataFrame(run.array("embeddings"), pd.Index(things["id"], name="id"))

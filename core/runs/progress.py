@@ -3,11 +3,11 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
-from ..analysis.results import Baseline, Metric
+from ..views.sentences.glossary import METHOD_NAMES, METRICS
 from ..workspace.storage import writing
 
 if TYPE_CHECKING:
@@ -20,8 +20,14 @@ class _Stage(BaseModel):
     refitted: int = 0  # epochs
     scored: tuple[int, int, int] | None = None  # which pass, and how many users of how many
     device: str = ""
-    metric: Metric | None = None
-    baselines: dict[Baseline, float] = {}
+    metric: str | None = None
+    baselines: dict[str, float] = {}
+
+    @model_validator(mode="after")
+    def _has_known_words(self) -> Self:
+        if self.metric not in (None, *METRICS) or not self.baselines.keys() <= METHOD_NAMES.keys():
+            raise ValueError("it names an unknown metric or baseline")
+        return self
 
 
 class _Epoch(BaseModel):

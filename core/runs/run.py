@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any, Literal
 from filelock import FileLock
 from pydantic import BaseModel
 
-from ..analysis.results import Results, check_results
+from ..analysis.results import Results
 from ..errors import InputError, Unreadable
-from ..models.registry import MODELS, Model
+from ..models.model import AnyModel
+from ..models.registry import MODELS
 from ..recipes.recipe import Recipe, check_recipe, later_options
 from ..tables.notes import Notes
 from ..wording import shortened, tag
@@ -112,7 +113,7 @@ class Run:
         return self.about.name or self.about.title
 
     @property
-    def model(self) -> Model:
+    def model(self) -> AnyModel:
         return MODELS[self.about.model]
 
     @property
@@ -167,9 +168,10 @@ class Run:
             )
         content = read_json(self.results_file)
         with reading(self.results_file):
-            if (results := check_results(content)).task not in self.model.tasks:
+            tasks = [task for task in self.model.tasks if task.metric == content.get("metric")]
+            if not tasks:
                 raise ValueError("they are of another model than the run")
-        return content, results
+            return content, tasks[0].results.model_validate(content)
 
     @property
     def state(self) -> State:

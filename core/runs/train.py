@@ -59,7 +59,7 @@ def train_run(
     from .shelved_frames import shelve_frames
 
     device = pick_device(device_wanted)
-    task, state = run.model.parts.make_trainable(stored_problem(run), device), _checkpoint(run)
+    task, state = run.model.make_trainable(stored_problem(run), device), _checkpoint(run)
     setup = {"device": device_name(device), "metric": task.metric}
     run.record(stage="training", after_epoch=state.epoch, baselines=task.baselines(), **setup)
     earlier_seconds = _seconds_of_earlier_legs(run)

@@ -17,7 +17,8 @@ FIXED |= {"split", "held_out", "repeats", "cutoffs", "relation", "source", "dire
 def search_space(prepared: Prepared) -> Space:
     """The model's space, with round numbers, and without values that a recipe could not have."""
     settings, space = prepared.settings(), {}
-    for key, values in prepared.model.parts.search_space(settings).items():
+    recipe = prepared.recipe.model_copy(update={"settings": settings})
+    for key, values in prepared.model.search_space(recipe).items():
         if key in FIXED:
             raise ValueError(f"{prepared.model.name}'s search space may not vary {key}.")
         given = getattr(settings, key)

@@ -47,7 +47,7 @@ def grid_variants(grid: Mapping[str, list[Any]]) -> dict[str, Changes]:
 
 
 def ablations(prepared: Prepared) -> dict[str, Changes]:
-    return {BASE: {}} | prepared.model.parts.ablations(define_problem(prepared, Notes()))
+    return {BASE: {}} | prepared.model.ablations(define_problem(prepared, Notes()))
 
 
 def changed(settings: Mapping[str, Any], changes: Changes) -> dict[str, Any]:

@@ -32,10 +32,15 @@ class Pin(BaseModel):
         return self.view.get("run", "")
 
     def parts(self) -> Parts:
-        """The sentences and pictures as they stood. Empty if they are lost."""
+        """Its headline, and from earlier releases its pictures too. Empty if they are lost."""
         with suppress(InputError):
             return list(read_json(self.parts_file).get("parts", []))
         return []
+
+    @property
+    def headline(self) -> str:
+        sentences = (part["content"] for part in self.parts() if part["kind"] == "sentence")
+        return str(next(sentences, ""))
 
     @property
     def parts_file(self) -> Path:

@@ -10,8 +10,8 @@ import pytest
 from core.preparation import prepare
 from core.runs.archive import export_run, import_run
 from core.runs.run import list_runs
-from core.runs.tour import pinned_talk
 from core.runs.updates import create_update
+from core.screens.tour import pinned_talk
 from core.workspace.datasets import find_dataset, list_datasets
 from tests.helpers import write
 

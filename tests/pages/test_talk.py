@@ -1,7 +1,7 @@
 import pytest
 
 import core
-from core.runs.tour import pinned_talk, tour_of
+from core.screens.tour import pinned_talk, tour_of
 from core.workspace.pins import list_pins
 from core.workspace.presenting import SWITCH
 from core.workspace.trash import empty_trash, list_trash, move_to_trash

@@ -27,7 +27,7 @@ ENDLESS = ("epochs=100000", "patience=100000")
 
 
 def validated_again(run):
-    task = run.model.parts.make_trainable(stored_problem(run), CPU)
+    task = run.model.make_trainable(stored_problem(run), CPU)
     task.module.eval().requires_grad_(False).load_state_dict(stored_weights(run))
     return task.validate().score
 

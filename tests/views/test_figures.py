@@ -6,9 +6,9 @@ import pytest
 
 from core.analysis.intervals import compare, mean_score
 from core.analysis.projection import nearest, principal_components
-from core.analysis.results import NextItemResults
 from core.data.networks.structures.parsing import parse_structure
 from core.tables.spreadsheets import as_csv
+from core.tasks.next_item.results import NextItemResults
 from core.views.figures import networks
 from core.views.figures.attention import history_heatmap
 from core.views.figures.colourings import colouring

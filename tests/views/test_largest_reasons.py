@@ -5,16 +5,18 @@ from unittest.mock import Mock
 import pandas as pd
 import pytest
 
+from core.models.haegnn.views.reasons import about_node
 from core.models.sasrec.explanations import ScoreParts
+from core.models.sasrec.views.reasons import about_recommendation
+from core.models.sasrec.views.sentences import about_history
 from core.views.sentences import reasons as words
-from core.views.sentences.insights import about_history
 
 
 def about_items(margin, items, signals):
     past = pd.DataFrame({"name": list(items), "contribution": list(items.values())})
     rows = [("", ground, size) for ground, size in signals.items()]
     counted = pd.DataFrame(rows, columns=["signal", "ground", "contribution"])
-    return words.about_recommendation(ScoreParts(margin, past, counted), "It", None)
+    return about_recommendation(ScoreParts(margin, past, counted), "It", None)
 
 
 def test_an_item_against_can_matter_most():
@@ -56,11 +58,11 @@ def node_reasons(own, by_structure, constant):
 
 def test_a_nodes_longest_bar_is_named_if_it_is_on_the_losing_side():
     node = pd.Series({"name": "Alien", "evidence": True, "prediction": "A"})
-    said = words.about_node(node_reasons(2.0, -3.0, 1.5), node)
+    said = about_node(node_reasons(2.0, -3.0, 1.5), node)
     assert said.endswith("The longest bar counts against “A”: All links by FSF (-3.00).")
-    said = words.about_node(node_reasons(-2.0, 3.0, -1.5), node)
+    said = about_node(node_reasons(-2.0, 3.0, -1.5), node)
     assert said.endswith("The longest bar counts for “A”: All links by FSF (+3.00).")
-    assert "longest bar" not in words.about_node(node_reasons(2.0, -1.0, 1.5), node)
+    assert "longest bar" not in about_node(node_reasons(2.0, -1.0, 1.5), node)
 
 
 def test_a_class_is_told_what_counts_more_against_it():

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...analysis.results import TaskName
 from ...errors import InputError, offer
 from ...recipes.data import ReadOptions
 from ...recipes.recipe import GraphRecipe
@@ -31,10 +30,6 @@ class Labels:
         """Whether a node can have more than one label."""
         return bool(self.truth.sum(axis=1).max(initial=0) > 1)
 
-    @property
-    def task(self) -> TaskName:
-        return "classification" if self.classes else "embedding"
-
     def names_of(self, mask: np.ndarray) -> list[str]:
         """The class names in each row of a boolean matrix."""
         names = np.array(self.classes, dtype=object)
@@ -54,7 +49,7 @@ def labelled_split(
     if recipe.settings.target is None:
         notes.add(f"The {plural(target)} were taken as the target.")
     labels = find_labels(network, target, recipe, notes)
-    if labels.task == "embedding":
+    if not labels.classes:
         return target, labels, {}
     ids = network.nodes[target]["id"]
     if not recipe.settings.split.test:

@@ -9,12 +9,12 @@ import pandas as pd
 import torch
 
 from ...analysis.projection import sampled_rows
-from ...analysis.results import GraphResults, StructureResults
 from ...data.networks.similarity.neighbours import Neighbours
 from ...data.networks.update import Update
 from ...learning.predict_options import PredictOptions
 from ...learning.trained import Trained
 from ...tables.changes import Changes
+from ...tasks.classification.results import GraphResults, StructureResults
 from .inference import CPU, Inference
 from .network import CAL
 from .predictions import backtest, for_nodes, run_on

@@ -10,13 +10,13 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from ...analysis.results import ClassificationResults
 from ...data.networks.labels import Labels
 from ...data.networks.similarity.neighbours import Neighbours
 from ...learning.trained import Trained
 from ...tasks.classification.blend.blend import Blend, Vote
 from ...tasks.classification.calibration import Calibration
 from ...tasks.classification.metrics import predict_classes
+from ...tasks.classification.results import ClassificationResults
 from .attention import attention_over
 from .network import HAEGNN, Graph
 from .problem import GraphProblem

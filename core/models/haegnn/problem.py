@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,6 @@ from scipy import sparse
 
 from ...analysis.projection import Embedded
 from ...analysis.regions import Traits
-from ...analysis.results import TaskName
 from ...data.networks.features import Features, Reached, linked_nodes
 from ...data.networks.labels import PARTS, Labels, find_target, labelled_split
 from ...data.networks.network import Network
@@ -48,8 +47,8 @@ class GraphProblem:
     )
 
     @property
-    def task(self) -> TaskName:
-        return self.labels.task
+    def task(self) -> Literal["classification", "embedding"]:
+        return "classification" if self.labels.classes else "embedding"
 
     @property
     def data(self) -> Network:
@@ -151,14 +150,21 @@ class GraphProblem:
 
     def embedded(self, results: Mapping[str, pd.DataFrame]) -> Embedded:
         traits = self.network.traits.get(self.target, pd.DataFrame())
+        predictions = self.predictions(results)
+        outcomes = None
+        if self.task == "classification":
+            is_right = predictions["label"] == predictions["prediction"]
+            outcomes = is_right.map({True: "Right", False: "Wrong"})
+            outcomes = outcomes.where(predictions["part"] == "test", "")
         return Embedded(
             self.target,
-            self.predictions(results),
+            predictions,
             "prediction",
             self.classes(results),
             traits,
             prominence=self.network.degrees(self.target),
             features=self._features_as_traits,
+            outcomes=outcomes,
         )
 
     def _features_as_traits(self) -> Traits:
@@ -219,7 +225,7 @@ def define_problem(
             notes.warn(f"{similarity.text} connects no {target} to another.", removal)
     if settings.neighbours == 0 and "cal" in settings.layers:
         check_all_neighbours(similarities)
-    if labels.task == "embedding":
+    if not labels.classes:
         notes.add(f"No {target} has a label, so the model learns to tell neighbours from others.")
         split = hold_out_pairs(similarities, target, settings.seed)
     if target not in network.features and not settings.features_from:
@@ -228,11 +234,11 @@ def define_problem(
         "target": target,
         "structures": [similarity.text for similarity in similarities],
     }
-    if labels.task == "embedding" and settings.refit:
+    if not labels.classes and settings.refit:
         notes.add("Without labels, next to nothing is held out, so there is no refit.")
         resolved["refit"] = False
     problem = GraphProblem(network, settings.model_copy(update=resolved), labels, split)
-    if labels.task == "classification":
+    if labels.classes:
         vars(problem)["similarities"] = similarities  # a cached property, which is slow to fill
     unknown = ~problem.has_evidence  # also shows a mistake in features_from before a run starts
     if unknown.sum() > isolated(network, target).sum():

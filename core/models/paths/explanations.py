@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...analysis.projection import sampled_rows
-from ...analysis.results import MODEL, LinkResults
+from ...analysis.results import MODEL
 from ...data.networks.structures.structure import inner_types
 from ...data.networks.update import Update
 from ...errors import InputError
@@ -17,6 +17,7 @@ from ...learning.trained import Trained
 from ...tables.changes import Changes
 from ...tasks.links.links import Links
 from ...tasks.links.ranks import Ranks
+from ...tasks.links.results import LinkResults
 from .counting import PathCounter
 from .outcome import ranked
 from .problem import PathProblem
@@ -144,18 +145,21 @@ class PathExplainer:
         }
         return nodes, pd.DataFrame(names).assign(weight=[weight for _, weight in ways])
 
-    def explain(self, source_id: str, target_id: str | None) -> dict[str, Any]:
-        """Without a target, of the source's likeliest new link."""
+    def find_pair(self, source_id: str, target_id: str | None) -> tuple[int, int]:
+        """Without a target, the source's likeliest new link."""
         question = self.links.question
         source = self.network.find_node(question.source, source_id)
-        if target_id is None and self.likeliest(source, 1).empty:
+        if target_id is not None:
+            return source, self.network.find_node(question.target, target_id)
+        likeliest = self.likeliest(source, 1)
+        if likeliest.empty:
             raise InputError(f"'{source_id}'", "It has every link already.", "Give a target.")
-        target = (
-            self.likeliest(source, 1).index[0]
-            if target_id is None
-            else self.network.find_node(question.target, target_id)
-        )
-        reasons = self.reasons(source, target)
+        return source, int(likeliest.index[0])
+
+    def described(self, reasons: Reasons) -> dict[str, Any]:
+        """What `explain` prints."""
+        source = reasons.source
+        target = reasons.target
         parts = reasons.parts.drop(columns="term").to_dict("records")
         for place, part in enumerate(parts[:-1]):
             rows = self.paths(reasons, place, MOST_IN_AN_ANSWER)[1].to_numpy().tolist()

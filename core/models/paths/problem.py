@@ -8,13 +8,10 @@ from typing import ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from ...analysis.projection import Embedded
-from ...analysis.results import TaskName
 from ...data.networks.network import Network
 from ...data.networks.relations import find_question, named_relations
 from ...data.networks.structures.parsing import parse_between
 from ...data.networks.structures.structure import Structure, as_text
-from ...errors import InputError
 from ...fixes import Fix
 from ...recipes.recipe import PathRecipe
 from ...recipes.settings import PathSettings
@@ -29,7 +26,6 @@ MOST_RANKED_SCORES, FEWEST_RANKED = 200_000_000, 2000
 
 @dataclass(frozen=True)
 class PathProblem:
-    task: ClassVar[TaskName] = "links"
     reusable_split: ClassVar[None] = None
     links: Links
     settings: PathSettings
@@ -61,9 +57,6 @@ class PathProblem:
     def from_tables(cls, tables: Mapping[str, pd.DataFrame], settings: PathSettings) -> Self:
         network = Network.from_tables(tables)
         return cls(Links(network, find_question(network, settings), tables["split"]), settings)
-
-    def embedded(self, results: Mapping[str, pd.DataFrame]) -> Embedded:
-        raise InputError("This run", "A model of paths has no embeddings.", "Train HAEGNN.")
 
 
 def parse_beside(text: str, links: Links) -> Structure:

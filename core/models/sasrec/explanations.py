@@ -124,13 +124,21 @@ class SequenceExplainer:
         return HistoryAttention(self.histories.known_items.take(window), self.weights(window))
 
     def weights(self, window: Indices) -> np.ndarray:
-        batch = self.batch_of(window)
-        tokens, weights = self.model.embed(batch, self.scorer.item_vectors.inputs[batch.items]), []
-        for block in self.model.blocks:
+        weights = []
+        for block, tokens in zip(self.model.blocks, self.block_inputs(window), strict=True):
             assert isinstance(block, Block)
-            weights.append(block.attention_weights(tokens).numpy())
-            tokens = block(tokens, batch)
+            weights.append(block.attention_weights(torch.from_numpy(tokens)).numpy())
         return np.array(weights)
+
+    def block_inputs(self, window: Indices) -> list[np.ndarray]:
+        """For each block, the (window, dim) vectors that it is given."""
+        batch = self.batch_of(window)
+        tokens = self.model.embed(batch, self.scorer.item_vectors.inputs[batch.items])
+        inputs = []
+        for block in self.model.blocks:
+            inputs.append(tokens.numpy())
+            tokens = block(tokens, batch)
+        return inputs
 
     def recommend(self, history: Indices, most: int = 10) -> pd.DataFrame:
         return self.scorer.recommend(history, most)

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from ...analysis.intervals import score_of
-from ...analysis.results import Grounds, Verdict
+from ...analysis.results import Verdict
 from ...data.networks.similarity.counts import Counts
 from ...data.networks.similarity.semsim import Similarity
 from .baselines import LeaveOneOutVote
 from .metrics import macro_f1
+from .results import Grounds
 
 # In standard deviations. Noise passes these about once in 200, 100 and 10 times.
 BEYOND_CHANCE = 2.58

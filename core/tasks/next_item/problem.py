@@ -10,7 +10,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...analysis.projection import Embedded, sampled_rows
-from ...analysis.results import TaskName
 from ...data.histories.histories import Histories, count_repeats, ranges
 from ...data.histories.sequences import Sequences
 from ...errors import InputError
@@ -53,7 +52,6 @@ class SequenceProblem:
     settings: SequenceSettings  # with the preset resolved
     split: pd.DataFrame  # see splits.py
 
-    task: ClassVar[TaskName] = "next item"
     reusable_split: ClassVar[None] = None  # the split follows from the settings alone
 
     @property

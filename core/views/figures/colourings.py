@@ -2,25 +2,24 @@
 
 import pandas as pd
 
-from ...analysis.results import TaskName
+from ...analysis.projection import Embedded
 
 Colouring = tuple[pd.Series, list[str]]  # each point's group, and the groups in colour order
 BANDS = 5
 
 
-def columns_to_colour_by(
-    things: pd.DataFrame, traits: pd.DataFrame, task: TaskName
-) -> dict[str, pd.Series]:
+def columns_to_colour_by(embedded: Embedded) -> dict[str, pd.Series]:
     """The run's own columns, then those of the user's table. An empty one is left out."""
+    things = embedded.things.assign(**embedded.measures)
+    traits = embedded.traits
     columns = {
         str(name).capitalize(): things[name] for name in things if name not in ("id", "name")
     }
     if "evidence" in things:
         said = things["evidence"].map({True: "Has evidence", False: "A guess"})
         columns["Evidence"] = said if said.nunique() > 1 else said.str[:0]  # empty: left out
-    if task == "classification":
-        verdicts = (things["label"] == things["prediction"]).map({True: "Right", False: "Wrong"})
-        columns["Right or wrong in the test"] = verdicts.where(things["part"] == "test", "")
+    if embedded.outcomes is not None:
+        columns["Right or wrong in the test"] = embedded.outcomes
     columns |= {f"Column: {name}": traits[name] for name in traits}
     return {name: cells for name, cells in columns.items() if (cells.notna() & (cells != "")).any()}
 

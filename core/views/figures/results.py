@@ -1,20 +1,15 @@
 """Scores beside their baselines, and what each structure did."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from plotly.subplots import make_subplots
 
-from ...analysis.results import ALONE, MODEL, Results, StructureResults
-from ...wording import shortened
+from ...analysis.results import ALONE, MODEL, Results
 from ..sentences.glossary import IN_EVERYDAY_WORDS, METRICS, SIGNALS, SUCCESSES, method_names
 from .style import (
     ACCENT,
     MUTED,
     OPAQUE_HEAT,
-    PALETTE,
     colours,
     labelled_above,
     numbered,
@@ -22,7 +17,6 @@ from .style import (
     styled,
     ticks,
     when_narrow,
-    with_panels,
 )
 
 OWN_METHODS = {MODEL: ACCENT, ALONE: "rgba(0,114,178,0.5)"}
@@ -42,10 +36,6 @@ def score_table(results: Results) -> pd.DataFrame:
     table[["low", "high"]] = [results.intervals[name] for name in scores]
     table.insert(0, "method", [method_names(results)[name] for name in scores])
     return table
-
-
-def structure_table(structures: Sequence[StructureResults]) -> pd.DataFrame:
-    return pd.DataFrame([structure.model_dump() for structure in structures])
 
 
 def score_bars(scores: pd.DataFrame, metric: str) -> go.Figure:
@@ -113,13 +103,6 @@ def signal_bars(signals: pd.DataFrame, metric: str) -> go.Figure:
     return styled(figure, 110 + 40 * len(signals)).update_layout(margin_t=6)
 
 
-def basket_table(baskets: pd.DataFrame, results: Results, items: str) -> pd.DataFrame:
-    """`items` is "all", "repeats" or "new"."""
-    rows = baskets[baskets["items"] == items]
-    methods = rows["method"].map(method_names(results))
-    return rows.assign(method=methods)[["method", "with_a_hit", "recall", "precision"]]
-
-
 def confusion_matrix(confusion: pd.DataFrame) -> go.Figure:
     """With many classes, the commonest mistakes. A bar's `customdata` is its place in the table."""
     if len(confusion) > MOST_IN_A_MATRIX:
@@ -154,63 +137,6 @@ def _commonest_mistakes(confusion: pd.DataFrame) -> go.Figure:
     ]
     bars = go.Bar(x=counts.flat[places], customdata=places.tolist(), marker_color=ACCENT)
     return labelled_above(bars, labels).update_xaxes(title_text="Test cases")
-
-
-def structure_bars(structures: pd.DataFrame) -> go.Figure:
-    panels = {
-        "weight": ("Learned weight", ".1%"),
-        "share": ("Share of what a node receives", ".0%"),
-    }
-    panels = {key: panel for key, panel in panels.items() if structures[key].notna().all()}
-    titles = [title for title, _ in panels.values()]
-    figure = make_subplots(cols=len(panels), shared_yaxes=True, subplot_titles=titles)
-    for place, (column, (_, form)) in enumerate(panels.items(), start=1):
-        values = structures[column]
-        figure.add_bar(
-            x=values,
-            orientation="h",
-            marker_color=list(colours(structures["structure"]).values()),
-            texttemplate=f"%{{x:{form}}}",
-            textposition="outside",
-            cliponaxis=False,
-            hoverinfo="skip",
-            row=1,
-            col=place,
-        )
-        top = max(values.max(), 0.05)
-        left = values.min() - 0.3 * top if values.min() < 0 else 0
-        figure.update_xaxes(range=[left, top * 1.4], visible=False, row=1, col=place)
-    figure.update_yaxes(**ticks(structures["structure"]), autorange="reversed")
-    height = 90 + 46 * len(structures)
-    return with_panels(styled(figure.update_layout(showlegend=False), height), height)
-
-
-def vote_bars(structures: pd.DataFrame) -> go.Figure:
-    figure = go.Figure()
-    figure.add_bar(
-        x=structures["vote"],
-        orientation="h",
-        width=0.55,
-        name="The vote along this structure",
-        marker_color=ACCENT,
-        hovertemplate="%{x:.2f}",
-    )
-    figure.add_scatter(
-        x=structures["vote_by_chance"],
-        mode="markers",
-        name="What guessing would score",
-        marker={"symbol": "line-ns", "size": 26, "line": {"width": 4, "color": PALETTE[1]}},
-        hovertemplate="%{x:.2f}",
-    )
-    labels = (
-        f"{shortened(text, 22)}, {verdict}" + f": {sentence}" * bool(sentence)
-        for text, verdict, sentence in structures[["structure", "verdict", "sentence"]].to_numpy()
-    )
-    figure.update_yaxes(**ticks(labels, 120), autorange="reversed")
-    figure.update_xaxes(
-        title_text="How well the neighbours' vote tells the class (Macro-F1)", range=[0, 1]
-    )
-    return styled(figure, 130 + 56 * len(structures)).update_layout(margin_t=6)
 
 
 def grouped_bars(table: pd.DataFrame, title: str, form: str) -> go.Figure:

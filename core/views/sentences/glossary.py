@@ -1,5 +1,8 @@
 """The terms, metrics and methods, each explained once, for the tooltips and for the manual."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
 from ...analysis.results import MODEL, Results, Signal
 
 TERMS = {
@@ -44,7 +47,7 @@ SAMPLED = (
     "The same score when the true item competes with only 100 random items, as in SASRec's paper. "
     "That is a far easier task."
 )
-METRICS = {
+METRICS: dict[str, tuple[str, str]] = {
     "basket_hit@10": (
         "Customers with a hit",
         "The share of customers whose next basket holds one or more of their ten recommendations.",
@@ -141,6 +144,23 @@ SIGNALS: dict[Signal, tuple[str, str]] = {
     ),
 }
 UNTRAINED = "This run was stopped before its first epoch, so its model has learned nothing."
+
+
+@dataclass(frozen=True)
+class Words:
+    """What a task adds to the glossary. Each field is as the table of that name."""
+
+    metrics: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    in_everyday_words: Mapping[str, str] = field(default_factory=dict)
+    successes: Mapping[str, str] = field(default_factory=dict)
+    method_names: Mapping[str, str] = field(default_factory=dict)
+
+
+def add(words: Words) -> None:
+    METRICS.update(words.metrics)
+    IN_EVERYDAY_WORDS.update(words.in_everyday_words)
+    SUCCESSES.update(words.successes)
+    METHOD_NAMES.update(words.method_names)
 
 
 def method_names(results: Results) -> dict[str, str]:

@@ -3,25 +3,11 @@
 from statistics import median
 from typing import Any
 
-from ...analysis.results import (
-    MODEL,
-    Baseline,
-    ClassificationResults,
-    LinkResults,
-    Results,
-    TaskName,
-)
+from ...analysis.results import Results
 from ...recipes.recipe import DataKindName
 from ...recipes.settings import Settings
-from ...wording import counted, listed, plural
+from ...wording import counted, listed, plural, times_in_100
 from .glossary import IN_EVERYDAY_WORDS, METHOD_NAMES, METRICS, UNTRAINED
-
-NAIVE_BASELINES: dict[TaskName, Baseline] = {
-    "next item": "popularity",
-    "classification": "largest_class",
-    "embedding": "features",
-    "links": "degree",
-}
 
 
 def about_data(data_kind: DataKindName, summary: dict[str, Any]) -> str:
@@ -46,15 +32,20 @@ def about_data(data_kind: DataKindName, summary: dict[str, Any]) -> str:
     )
 
 
+def how_it_is_tested(results: Results) -> str:
+    return (
+        f"To keep the test fair, {results.cases:,} of the {results.hidden_cases} were hidden while "
+        "the model learned, and it was asked about those afterwards."
+    )
+
+
 def verdict(results: Results, with_scale: bool = False) -> str:
     if not results.epochs:
         return UNTRAINED
-    score, naive = (
-        headline(results) if with_scale else _score(results),
-        NAIVE_BASELINES[results.task],
-    )
-    if results.task == "embedding":
-        if results.intervals[MODEL][0] <= 0.5:
+    score = headline(results) if with_scale else results.score_in_words
+    naive = results.naive_baseline
+    if results.is_like_a_coin is not None:
+        if results.is_like_a_coin:
             return f"{score} The model is not clearly better than tossing a coin."
     elif naive in results.leads and results.leads[naive][0] <= 0:
         how = "not clearly" if sum(results.leads[naive]) > 0 else "no"
@@ -78,7 +69,7 @@ def verdict(results: Results, with_scale: bool = False) -> str:
 def headline(results: Results) -> str:
     """The result beside the plainest method's, with no metric's name."""
     return (
-        " ".join(filter(None, (_score(results), for_scale(results))))
+        " ".join(filter(None, (results.score_in_words, for_scale(results))))
         if results.epochs
         else UNTRAINED
     )
@@ -105,43 +96,11 @@ def how_to_read_the_scores(results: Results) -> str:
 
 def for_scale(results: Results) -> str:
     """What the plainest method gets, in the verdict's own terms."""
-    naive = NAIVE_BASELINES[results.task]
-    if is_multilabel(results) or naive not in results.baselines:
+    naive = results.naive_baseline
+    if not results.has_everyday_score or naive not in results.baselines:
         return ""
     share = results.baselines[naive][results.plain_metric]
-    return f"{METHOD_NAMES[naive]} manages that {_times(share)}."
-
-
-def _score(results: Results) -> str:
-    often = _times(results.test[results.plain_metric])
-    if results.plain_metric == "basket_hit@10":
-        return (
-            f"For {round(100 * results.test[results.plain_metric])} customers in 100, the next "
-            "basket holds at least one of the model's ten recommendations."
-        )
-    if results.task == "next item":
-        return f"The model makes ten guesses, and the true next item is among them {often}."
-    if isinstance(results, LinkResults):
-        return (
-            f"Asked for a link that was hidden among about {results.candidates:,.0f} candidates, "
-            f"the "
-            f"model has it in its first ten guesses {often}."
-        )
-    if results.task == "embedding":
-        return (
-            f"Shown a real neighbour that it has not seen and a random node, the model picks the "
-            f"neighbour {often}."
-        )
-    if is_multilabel(results):
-        return (
-            "Each thing can have several labels. On a scale from 0 to 1, the model recognises them "
-            f"with a score of {results.test['macro_f1']:.2f} (Macro-F1)."
-        )
-    return f"On {results.cases:,} cases that it had not seen, the model is right {often}."
-
-
-def is_multilabel(results: Results) -> bool:
-    return isinstance(results, ClassificationResults) and results.is_multilabel
+    return f"{METHOD_NAMES[naive]} manages that {times_in_100(share)}."
 
 
 def about_progress(
@@ -184,25 +143,6 @@ def about_training(results: Results) -> str:
         f"the {results.device}. The model of epoch {results.best_epoch} did best on the "
         f"validation cases, and is the one that was tested."
     ) + " A second model was then trained on everything." * results.refitted
-
-
-def about_lack_of_evidence(results: Results) -> str | None:
-    if not isinstance(results, ClassificationResults) or not (lack := results.without_evidence):
-        return None
-    said = (
-        f"The test has {counted(lack.tested, 'node')} with no feature and no neighbour, for which "
-        "the model can only guess."
-    )
-    if lack.tested == results.cases:
-        return said
-    return (
-        f"{said} Macro-F1 is {results.test['macro_f1']:.3f} with those, and "
-        f"{lack.test_of_the_rest['macro_f1']:.3f} on the other {results.cases - lack.tested:,}."
-    )
-
-
-def _times(share: float) -> str:
-    return f"{counted(round(100 * share), 'time')} in 100"
 
 
 def _duration(seconds: float) -> str:

@@ -1,5 +1,6 @@
 """The steps of a walkthrough, and the form in which a browser gets them."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -26,6 +27,10 @@ class Step:
 
 def labels(names: Iterable[object], length: int = 34) -> list[str]:
     return list(distinct(dict(enumerate(shortened(str(one), length) for one in names))).values())
+
+
+def as_json(steps: Sequence[Step]) -> str:
+    return json.dumps(as_content(steps), separators=(",", ":"))
 
 
 def as_content(steps: Sequence[Step]) -> dict[str, Any]:

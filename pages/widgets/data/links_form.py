@@ -9,7 +9,8 @@ import streamlit as st
 from core.data.networks.network import Network
 from core.data.networks.relations import find_question, named_relations
 from core.errors import InputError
-from core.models.registry import HAEGNN, PATHS
+from core.models.haegnn.entry import HAEGNNModel
+from core.models.paths.entry import PathsModel
 from core.recipes.data import GraphTable
 from core.recipes.settings import PathSettings
 from core.wording import counted, distinct, plural
@@ -24,7 +25,7 @@ MISSING_LINKS = "\tlinks"  # no column's name starts with a tab
 
 
 def predicts_links(draft: Draft) -> bool:
-    return draft.whole.get("model") == PATHS.key
+    return draft.whole.get("model") == PathsModel.key
 
 
 def what_to_predict(
@@ -38,7 +39,9 @@ def what_to_predict(
     def choose(value: str) -> None:
         if (value == MISSING_LINKS) != predicts_links(entry):
             with notices.attempting():
-                switch_model(entry.dataset, PATHS.key if value == MISSING_LINKS else HAEGNN.key)
+                switch_model(
+                    entry.dataset, PathsModel.key if value == MISSING_LINKS else HAEGNNModel.key
+                )
                 selection.choose_dataset(entry.dataset)
                 entry.whole.update(entry.dataset.draft())
         if value != MISSING_LINKS:

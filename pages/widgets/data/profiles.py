@@ -8,9 +8,9 @@ import streamlit as st
 
 from core.data.histories import profile as sequences
 from core.data.histories.histories import Histories
+from core.data.kinds import HISTORIES, DataKind
 from core.data.networks import profile as graphs
 from core.data.networks.network import Network
-from core.models.registry import HISTORIES, DataKind
 from core.recipes.recipe import NetworkRecipe, SequenceRecipe
 from core.views.figures import networks
 from core.views.figures.results import count_bars
@@ -89,7 +89,7 @@ def network_profile(draft: Draft, graph: Network, recipe: NetworkRecipe, target:
         hubs = graphs.hubs(graph, kind, TOP)
         _excludable(options, hubs, "link", lambda one: options.add_to("exclude", one))
     with right:
-        node = pick(f"One {plain(kind)}", graph.nodes[kind], "other", int(hubs.index[0])) or 0
+        node = pick(f"One {kind}", graph.nodes[kind], "other", int(hubs.index[0]))
         around = graphs.neighbourhood(graph, kind, node)
         spokes = graphs.some_of_each(around, networks.MOST_SPOKES).assign(strength=0.0)
         colour, name = colours(kinds), graph.nodes[kind]["name"].iloc[node]

@@ -7,10 +7,11 @@ import streamlit as st
 
 from core.errors import InputError
 from core.learning.predict_options import PredictOptions
-from core.models.registry import HISTORIES, Predictor
+from core.models.model import Predictor
 from core.runs.only import ids_in_file
 from core.runs.run import Run
 from core.tables.notes import Notes
+from core.tasks.task import FilterLabels
 from core.wording import distinct
 from core.workspace.later_files import LaterFiles
 
@@ -39,32 +40,29 @@ class Filters:
         return shlex.join([*words, *["--new-only"] * options.new_only, "--out", "answers.csv"])
 
 
-def answer_filters(run: Run, answering: Predictor, has_files: bool) -> Filters:
-    is_histories, count = run.model.data is HISTORIES, PredictOptions.count
+def answer_filters(
+    run: Run, labels: FilterLabels, answering: Predictor, has_files: bool
+) -> Filters:
     columns = iter(st.columns(3, vertical_alignment="bottom"))
-    if is_histories or "links" in run.model.tasks:
+    count = PredictOptions.count
+    if labels.count:
         with next(columns):
-            label = "Items for each user" if is_histories else "Links for each node"
-            count = int(COUNTS[option(label, COUNTS, "count", COUNTS.index("10"))])
+            count = int(COUNTS[option(labels.count, COUNTS, "count", COUNTS.index("10"))])
     categories = distinct({None: "All"} | {name: name for name in answering.categories})
     category = None
     if len(categories) > 1:
         with next(columns):
-            label = "Only the category" if is_histories else "Only those put in"
-            category = list(categories)[option(label, list(categories.values()), "category")]
-    can_be_new = is_histories or has_files
+            category = list(categories)[
+                option(labels.category, list(categories.values()), "category")
+            ]
+    can_be_new = labels.is_new_to_the_subject or has_files
     new_only = can_be_new and selection.chosen("new") == "yes"
     with next(columns):
-        st.toggle(
-            "Only what is new to the user" if is_histories else "Only the new ones",
-            disabled=not can_be_new,
-            **control(
-                "new-only", new_only, lambda on: selection.choose("new", "yes" if on else None)
-            ),
+        bound = control(
+            "new-only", new_only, lambda on: selection.choose("new", "yes" if on else None)
         )
-    what = "items in a file, such as those in stock" if is_histories else "ids in a file"
-    what = "targets in a file" if "links" in run.model.tasks else what
-    with st.expander(f"Only the {what}", expanded=bool(selection.chosen("only"))):
+        st.toggle(labels.new_only, disabled=not can_be_new, **bound)
+    with st.expander(labels.only, expanded=bool(selection.chosen("only"))):
         only, ids = file_drop(run, "only", "A list of ids or names", several=False), None
         if only:
             try:

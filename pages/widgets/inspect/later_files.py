@@ -2,16 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import streamlit as st
 
 from core.errors import InputError, Outdated
 from core.fixes import Fix
-from core.models.registry import Predictor
-from core.runs.predicting import with_files
 from core.runs.run import Run
-from core.tables.changes import Changes
 from core.tables.notes import Notes
 from core.wording import listed, named
 from core.workspace.later_files import (
@@ -25,7 +22,10 @@ from core.workspace.presenting import is_presenting
 from ..shared import notices, selection
 from ..shared.controls import when_changed
 from ..shared.text import go_button, plain, show_problem, warnings
-from .opened_run import explainer_of, identity
+from .opened_run import identity, opened_run
+
+if TYPE_CHECKING:
+    from core.screens.opened import OpenedRun
 
 
 def chosen_files(key: str) -> LaterFiles | None:
@@ -111,12 +111,12 @@ def _offer(files: LaterFiles, about: str, fixes: list[Fix]) -> None:
             st.button(plain(fix.label), f"{files.id}-{about}-{fix}", on_click=_change, args=answer)
 
 
-def answering_with(run: Run, files: LaterFiles | None) -> tuple[Any, Changes | None]:
+def answering_with(run: Run, files: LaterFiles | None) -> "OpenedRun":
     """If the files cannot be used, the screen ends here."""
     if files is None:
-        return explainer_of(run), None
+        return opened_run(run)
     try:
-        return _with_files(identity(run), files.id, run, files, explainer_of(run))
+        return _with_files(identity(run), files.id, opened_run(run), files)
     except InputError as problem:
         answers = _answers_among(problem.fixes)
         show_problem(problem, with_remedy=not answers)
@@ -127,18 +127,16 @@ def answering_with(run: Run, files: LaterFiles | None) -> tuple[Any, Changes | N
         st.stop()
 
 
-def answering(run: Run) -> Any:
-    """The explainer with the files that were dropped on Predict, after saying that it has them."""
+def answering(run: Run) -> "OpenedRun":
+    """The run with the files that were dropped on Predict, after saying that it has them."""
     if files := chosen_files("files"):
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             said = f"This includes the later data of {listed(map(named, files.hashes))}."
             st.markdown(plain(said), width="stretch")
             st.button("Leave it out", on_click=selection.choose, args=("files", None))
-    return answering_with(run, files)[0]
+    return answering_with(run, files)
 
 
 @st.cache_resource(max_entries=2, show_spinner="Reading the new files")
-def _with_files(
-    identity: str, files_id: str, _run: Run, _files: LaterFiles, _stored: Predictor
-) -> tuple[Predictor, Changes | None]:
-    return with_files(_run, _stored, _files.paths, list(_files.hashes), _files.options)
+def _with_files(identity: str, files_id: str, _run: "OpenedRun", _files: LaterFiles) -> "OpenedRun":
+    return _run.with_files(_files.paths, list(_files.hashes), _files.options)

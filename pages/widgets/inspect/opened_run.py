@@ -1,26 +1,25 @@
 """What the screens that look into a run have in common."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import streamlit as st
 
 from core.errors import Unreadable
-from core.models.registry import Explainer, Problem
+from core.models.model import SCREENS
 from core.runs.run import Run, find_run, list_runs
 from core.views.sentences.glossary import UNTRAINED
 from core.views.sentences.updates import REFITTED, TESTED
-from core.wording import named
+from core.wording import named, title_of
 from core.workspace.presenting import is_presenting
 
 from ..shared import selection
 from ..shared.deleting import about_missing, restore_button, show_unreadable
 from ..shared.stored_choice import choose_one
-from ..shared.text import dead_end, go_button, lead, plain, title_of
+from ..shared.text import dead_end, go_button, lead, plain
 
 if TYPE_CHECKING:
-    import numpy as np
-    import pandas as pd
+    from core.screens.opened import OpenedRun
 
 
 OUTDATED = "The data has changed since this run was started."
@@ -60,14 +59,14 @@ def trained_run(screen: str | None = None) -> Run:
         dead_end(f"This run is {run.state}, and has no results yet.", "Go to Train", "train")
     if not run.is_trained:
         dead_end(f"{UNTRAINED} Resume it on Train.", "Go to Train", "train")
-    if screen and screen not in run.model.screens:
-        said = f"A run of {run.model.name} has no {title_of(screen)} screen."
+    if screen in SCREENS and screen not in run.model.screens:
+        said = f"A run of {run.model.name} has no {title_of(str(screen))} screen."
         dead_end(said, "See the results", "results")
     if is_outdated(run):
         st.info(f"{OUTDATED} What follows is about the data as it was.", icon=":material/history:")
     elif run.has_files_of_its_own and selection.current_dataset():
         st.info(OWN_FILES, icon=":material/history:")
-    if screen in ("how_it_works", "attention", "embeddings") and selection.chosen("files"):
+    if screen in ("weights", "embeddings") and selection.chosen("files"):
         st.caption("This screen shows the run's own data, without the files on Predict.")
     if run.evaluation.refitted and (screen in ANSWERING_SCREENS or not is_presenting()):
         st.caption(REFITTED if screen in ANSWERING_SCREENS else TESTED)
@@ -114,21 +113,8 @@ def _without_a_run(runs: Iterable[Run]) -> NoReturn:
     st.stop()
 
 
-def problem_of(run: Run) -> Any:
-    """Of the type that the run's model defines, as is its explainer."""
-    return _problem(str(run.folder), run)
-
-
-def explainer_of(run: Run) -> Any:
-    return _explainer(identity(run), run)
-
-
-def tables_of(run: Run) -> dict[str, "pd.DataFrame"]:
-    return _tables(identity(run), run)
-
-
-def array_of(run: Run, name: str) -> "np.ndarray":
-    return _array(identity(run), name, run)
+def opened_run(run: Run) -> "OpenedRun":
+    return _opened(identity(run), run)
 
 
 def identity(run: Run) -> str:
@@ -136,25 +122,8 @@ def identity(run: Run) -> str:
     return f"{run.folder} {run.results_file.stat().st_mtime_ns}"
 
 
-@st.cache_resource(max_entries=4, show_spinner=False)
-def _tables(identity: str, _run: Run) -> dict[str, "pd.DataFrame"]:
-    return _run.tables("results")
+@st.cache_resource(max_entries=2, show_spinner=False)
+def _opened(identity: str, _run: Run) -> "OpenedRun":
+    from core.screens.opened import OpenedRun
 
-
-@st.cache_resource(max_entries=8, show_spinner=False)
-def _array(identity: str, name: str, _run: Run) -> "np.ndarray":
-    return _run.array(name)
-
-
-@st.cache_resource(max_entries=4, show_spinner="Opening the run")
-def _problem(folder: str, _run: Run) -> Problem:
-    from core.runs.load import stored_problem
-
-    return stored_problem(_run)
-
-
-@st.cache_resource(max_entries=2, show_spinner="Loading the model")
-def _explainer(identity: str, _run: Run) -> Explainer:
-    from core.runs.load import explainer
-
-    return explainer(_run)
+    return OpenedRun(_run, starts_jobs=True)

@@ -9,8 +9,9 @@ from core.jobs.queue import start
 from core.preparation import Prepared
 from core.recipes.recipe import NetworkRecipe
 from core.runs.archive import export_run
-from core.runs.load import explainer, prepared_from, stored_problem
+from core.runs.load import explainer, prepared_from
 from core.runs.management import delete_run, projector_files, rename_run
+from core.runs.predicting import embedded_things
 from core.runs.run import Run
 from core.tables.spreadsheets import guarded
 from core.views.sentences.glossary import METRICS
@@ -115,8 +116,7 @@ def _row(run: Run) -> dict[str, Any]:
 
 
 def _embeddings(run: Run) -> bytes:
-    things = stored_problem(run).embedded(run.tables("results")).things
-    return projector_files(run.array("embeddings"), guarded(things))
+    return projector_files(run.array("embeddings"), guarded(embedded_things(run)))
 
 
 def _run_again(run: Run) -> None:

@@ -4,36 +4,39 @@ import streamlit as st
 
 from core.errors import InputError
 from core.runs.run import Run
-from core.runs.tour import pinned_talk, tour_of
+from core.screens.tour import pinned_talk, tour_of
+from core.wording import title_of
 from core.workspace.pins import LONGEST_LINE, Pin, add_pin
 
-from ..shared import notices, selection, shown
+from ..inspect.opened_run import ANSWERING_SCREENS, opened_run
+from ..shared import notices, selection
 from ..shared.page import scroll_to_top
-from ..shared.text import TOUR, plain, title_of
+from ..shared.selection import IS_SLIDE
+from ..shared.text import TOUR, plain
 
 WHOLE_TALK = "talk"
 # They say where in the app one is, or name files that only this computer has.
 NOT_OF_A_VIEW = ("data", "compared", "study", "stop", "files", "only")
 TITLE = "[data-testid=stElementContainer]:has(> [data-testid=stHeading] h1)"
-CONTROLS = (
-    ":is([data-testid=stSelectbox], [data-testid=stMultiSelect], [data-testid=stSlider], "
-    "[data-testid=stTextInput], [class*=st-key-switch-])"
-)
 
 
 def pin_button(screen: str) -> None:
     if screen not in TOUR or not (run := selection.current_run()) or run.state != "finished":
         return
-    parts, view = shown.parts(), _view() | {"run": run.id}
+    view = _view() | {"run": run.id}
     box = f"pin-line-{Pin(screen=screen, view=view).id}"
 
     def pin() -> None:
+        from core.screens.screens import view_of
+
         with notices.attempting():
-            if selection.chosen("files") and screen in ("why", "playground"):
+            if selection.chosen("files") and screen in ANSWERING_SCREENS:
                 raise InputError(
                     "The pin", "A talk cannot show later files.", "Update the run first."
                 )
-            add_pin(Pin(screen=screen, view=view, line=st.session_state[box].strip()), parts)
+            headline = view_of(opened_run(run), screen, view).headline
+            pinned = Pin(screen=screen, view=view, line=st.session_state[box].strip())
+            add_pin(pinned, [{"kind": "sentence", "content": headline}])
             notices.tell("This view is pinned. You can order the pins on Talk.")
 
     with (
@@ -73,8 +76,7 @@ def guide(screen: str) -> None:
             st.markdown(plain(here.line))
             _hide(TITLE)
     with st.container(key="next", horizontal=True, vertical_alignment="center", wrap=False):
-        if is_as_pinned and not st.toggle("Controls", key="with-controls"):
-            _hide(CONTROLS)
+        st.session_state[IS_SLIDE] = is_as_pinned and not st.toggle("Controls", key="with-controls")
         if place > 0 and st.button("Back", f"back-{kind}-{place}"):
             open_view(stops[place - 1], f"{kind}-{place}")
         if place + 1 < len(stops):
@@ -95,5 +97,4 @@ def _hide(selector: str) -> None:
 
 
 def _view() -> dict[str, str]:
-    chosen = {key: selection.chosen(key) for key in selection.KEYS if key not in NOT_OF_A_VIEW}
-    return {key: value for key, value in chosen.items() if value}
+    return {key: value for key, value in selection.address().items() if key not in NOT_OF_A_VIEW}

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,6 @@ from core.workspace.presenting import is_presenting
 
 from . import selection
 from .routes import read_assets
-from .shown import record
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +41,6 @@ def chart(
     `on_pick` gets a click's `kind`, `trace`, `place` and `rows`, or a lasso's `kind` and `rows`.
     """
     data = {"figure": figure.to_json(), "revision": revision, "height": figure.layout.height}
-    record("figure", data["figure"])
     _mount("chart", name, data, on_pick)
     if numbers is not None:
         csv_button("The numbers", numbers, name)
@@ -70,18 +68,13 @@ def network(
     drawing: "Drawing", name: str, height: int | None, on_click: Callable[[str], None] | None = None
 ) -> None:
     """`on_click` gets the id of the node."""
-    record("drawing", drawing.as_dict())
     _mount("network", name, {"drawing": drawing.as_dict(), "height": height}, on_click)
 
 
-def walkthrough(content: str, name: str, is_bookmarked: bool = True) -> None:
-    """`content` is `core.walkthroughs.steps.as_content`, as JSON."""
-    asked = (selection.chosen("step") or "") if is_bookmarked else ""
-    step = max(int(asked) - 1, 0) if asked.isdecimal() and len(asked) < 4 else 0
-    record("steps", {"content": content, "first": step})
-    data = {"content": content, "example": zlib.crc32(content.encode()), "step": step}
-    keep = (lambda number: selection.choose("step", str(number))) if is_bookmarked else None
-    _mount("walkthrough", name, data, keep)
+def walkthrough(content: str, name: str, first: int, on_step: Callable[[int], None] | None) -> None:
+    """`content` is `core.views.walkthroughs.steps.as_json`, and `on_step` counts from 1."""
+    data = {"content": content, "example": zlib.crc32(content.encode()), "step": first}
+    _mount("walkthrough", name, data, on_step)
 
 
 def file_stem(name: str) -> str:
@@ -104,7 +97,7 @@ def table_height(rows: int, most: int) -> int:
     return min(38 + 35 * rows, most)
 
 
-def legend(colours: dict[str, str]) -> None:
+def legend(colours: Mapping[str, str]) -> None:
     dots = (
         f'<span style="color:{colour}">●</span> {escape(shortened(name, 40))}'
         for name, colour in colours.items()

@@ -9,9 +9,10 @@ from typing import Any
 
 import streamlit as st
 
+from core.data.kinds import DataKind
 from core.data.networks.network import Network
 from core.errors import InputError
-from core.models.registry import MODELS, DataKind
+from core.models.registry import MODELS
 from core.preparation import Prepared, define_problem
 from core.recipes.data import Files, ReadOptions
 from core.recipes.recipe import Recipe, check_recipe, put, value_at

@@ -1,152 +1,136 @@
-"""Choices of a row or an option. Those with a key of selection.py live in the URL."""
+"""A view's controls as widgets, and two of them for screens that have no view."""
 
-import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from core.wording import distinct, named
+from core.views import controls
+from core.views.controls import Choice, Control, Pick, Several, Slider
+from core.wording import distinct
 
 from . import selection
-from .components import table_height
-from .controls import control, entered, showing, ticked_rows, when_changed
+from .controls import control, when_changed
 from .text import plain
 
-MOST_OPTIONS, MOST_FOUND, MOST_ROWS = 5000, 500, 1000
+MOST_OPTIONS = 5000
+MOST_FOUND = 500
 
 
-def option(label: str, options: Sequence[str], key: str, usual: int = 0, **more: Any) -> int:
-    """The place of the chosen option. Users' text is safe in it."""
-    return _bound(st.selectbox, label, options, key, usual, **more)
+def show_control(one: Control) -> None:
+    if isinstance(one, Choice):
+        _choice(one)
+    elif isinstance(one, Pick):
+        _pick(one)
+    elif isinstance(one, Slider):
+        _slider(one)
+    else:
+        _several(one)
 
 
-def switch(label: str, options: Sequence[str], key: str, **more: Any) -> str:
-    """A row of buttons, for the product's own words."""
-    more = {"required": True, "label_visibility": "collapsed"} | more
-    with st.container(key=f"switch-{key}"):
-        return options[_bound(st.segmented_control, label, options, key, 0, **more)]
+def option(label: str, options: Sequence[str], key: str, usual: int = 0) -> int:
+    """The place of the chosen option, which the URL holds under `key`."""
+    chosen = controls.choice(selection.address(), key, label, options, usual)
+    _choice(chosen)
+    return chosen.place
 
 
-def number(label: str, low: int, high: int, usual: int, key: str, **more: Any) -> int:
-    wanted = selection.chosen(key) or ""
-    value = min(max(int(wanted[:6]), low), high) if wanted.isdecimal() else usual
-    bound = control(f"{key}-number", value, lambda new: selection.choose(key, str(new)))
-    st.slider(label, low, high, **bound, **more)
-    return value
+def switch(label: str, options: Sequence[str], key: str) -> str:
+    chosen = controls.buttons(selection.address(), key, label, options)
+    _choice(chosen)
+    return chosen.value
 
 
-def several(label: str, labels: dict[int, str], about: object, key: str, **more: Any) -> list[int]:
-    """Some of the numbered options. The choice holds only while it is `about` the same thing."""
-    check = f"{zlib.crc32(repr(about).encode()):08x}"
-    written, *numbers = (selection.chosen(key) or "").split(".")
-    chosen = [one for one in labels if written == check and str(one) in numbers]
+def pick(label: str, table: pd.DataFrame, key: str = "node", usual: int = 0) -> int:
+    chosen = controls.pick(
+        selection.address(), key, label, table, usual, is_of_the_question=key == "node"
+    )
+    _pick(chosen)
+    if chosen.notice:
+        st.caption(plain(chosen.notice))
+    return chosen.place
 
-    def keep(new: list[int]) -> None:
-        selection.choose(key, ".".join(map(str, [check, *new])) if new else None)
 
+def _choice(one: Choice) -> None:
+    def choose(value: str) -> None:
+        selection.change(one.changes(one.options.index(value)))
+
+    bound = control(f"{one.key}-option", one.value, choose)
+    if not one.as_buttons:
+        st.selectbox(plain(one.label), one.options, help=one.help, **bound)
+        return
+    with st.container(key=f"switch-{one.key}"):
+        st.segmented_control(
+            one.label, one.options, required=True, label_visibility="collapsed", **bound
+        )
+
+
+def _slider(one: Slider) -> None:
+    bound = control(f"{one.key}-number", one.value, lambda new: selection.choose(one.key, str(new)))
+    st.slider(one.label, one.low, one.high, **bound)
+
+
+def _several(one: Several) -> None:
     st.multiselect(
-        label,
-        list(labels),
-        format_func=lambda one: labels.get(one, ""),
+        plain(one.label),
+        list(one.options),
+        format_func=lambda number: one.options.get(number, ""),
+        max_selections=one.most,
         select_all=False,
         wrap=True,
-        **control(f"{key}-{check}", chosen, keep),
-        **more,
+        **control(
+            f"{one.key}-{one.check}", one.chosen, lambda new: selection.change(one.changes(new))
+        ),
     )
-    return chosen
 
 
-def pick(label: str, table: pd.DataFrame, key: str = "node", usual: int | None = 0) -> int | None:
-    """A searchable choice of one row, by name or id."""
-    found = np.flatnonzero(table["id"] == selection.chosen(key))
-    current = int(found[0]) if len(found) else usual
-    search(label, table, key, current, lambda row: choose_row(key, table, row))
-    if not len(found) and key != "other" and (wanted := selection.chosen(key)):
-        st.caption(plain(f"Nothing here has the id {named(wanted)}."))
-    return current
-
-
-def choose_row(key: str, table: pd.DataFrame, row: int | None) -> None:
-    selection.choose(key, None if row is None else table["id"].iloc[row])
-    if key == "node":
-        for about_the_last_one in ("other", "against", "label", "asked", "without"):
-            selection.choose(about_the_last_one, None)
-
-
-def search(
-    label: str, table: pd.DataFrame, key: str, current: int | None, on_choice: Callable[[Any], None]
-) -> None:
+def _pick(one: Pick) -> None:
     """A browser searches a short list by itself; a long one is narrowed down here first."""
-    ids, names, box = table["id"], table.get("name", table["id"]), f"{key}-picker"
+    ids = one.rows["id"]
+    names = one.rows.get("name", ids)
+    search_box = f"{one.key}-search"
+
+    def typed() -> str:
+        return str(st.session_state.get(search_box, "")).strip()
 
     def matches() -> np.ndarray:
-        words = st.session_state.get(f"{key}-search", "").strip()
-        by_id, by_name = (texts.str.contains(words, False, regex=False) for texts in (ids, names))
-        exact, near = (ids == words) | (names == words), by_id | by_name
-        return np.concatenate([np.flatnonzero(exact), np.flatnonzero(near & ~exact)])[:MOST_FOUND]
+        words = typed()
+        is_exact = (ids == words) | (names == words)
+        is_near = ids.str.contains(words, False, regex=False) | names.str.contains(
+            words, False, regex=False
+        )
+        return np.concatenate([np.flatnonzero(is_exact), np.flatnonzero(is_near & ~is_exact)])[
+            :MOST_FOUND
+        ]
 
-    def first_match(_: str) -> None:
-        if current is not None and len(found := matches()):
-            on_choice(int(found[0]))
+    def choose(row: Any) -> None:
+        selection.change(one.changes(row))
+
+    def choose_first_match(words: str) -> None:
+        # Everything matches an emptied box, which is no reason to leave what was found.
+        if words and one.row is not None:
+            for first in matches()[:1]:
+                choose(int(first))
 
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        rows = np.arange(len(table))
-        if len(table) > MOST_OPTIONS:
-            searched = when_changed(lambda: st.session_state.get(f"{key}-search", ""), first_match)
-            st.text_input(f"Search all {len(table):,}", key=f"{key}-search", on_change=searched)
+        rows = np.arange(len(ids))
+        if len(ids) > MOST_OPTIONS:
+            searched = when_changed(typed, choose_first_match)
+            st.text_input(f"Search all {len(ids):,}", key=search_box, on_change=searched)
             rows = matches()
-        if current is not None and current not in rows:
-            rows = np.append(current, rows)
-        called = {
-            int(row): name if name == one else f"{name} ({one})"
-            for row, one, name in zip(
-                rows, ids.take(rows).tolist(), names.take(rows).tolist(), strict=True
-            )
-        }
-        called = distinct(called)
+        if one.row is not None and one.row not in rows:
+            rows = np.append(one.row, rows)
+        listed = zip(rows, ids.take(rows).tolist(), names.take(rows).tolist(), strict=True)
+        called = distinct(
+            {int(row): name if name == own else f"{name} ({own})" for row, own, name in listed}
+        )
         st.selectbox(
-            label,
+            plain(one.label),
             list(called),
             index=None,
             format_func=lambda row: called.get(row, ""),
             placeholder="Type to search" if len(rows) else "Nothing matches",
-            **control(box, current, on_choice),
+            **control(f"{one.key}-picker", one.row, choose),
         )
-
-
-def rows_to_open(rows: pd.DataFrame, name: str, key: str = "node", **more: Any) -> None:
-    """A table in which ticking a row makes it the chosen one on every screen."""
-    shown = rows.head(MOST_ROWS)
-    table = f"rows-{name}-{hash(tuple(shown.index))}"
-    box = showing(table, selection.chosen(key))  # a tick goes once another row is chosen elsewhere
-
-    def choose(now: list[int]) -> None:
-        for row in now:
-            choose_row(key, shown, row)
-            entered(table, selection.chosen(key))
-
-    ticked = when_changed(lambda: ticked_rows(box, []), choose)
-    more = {"height": table_height(len(shown), 285)} | more
-    st.dataframe(
-        shown, hide_index=True, key=box, on_select=ticked, selection_mode="single-row", **more
-    )
-    if len(rows) > len(shown):
-        st.caption(f"The first {len(shown):,} of {len(rows):,}.")
-
-
-def _bound(
-    widget: Callable[..., Any],
-    label: str,
-    options: Sequence[str],
-    key: str,
-    usual: int,
-    **more: Any,
-) -> int:
-    wanted = selection.chosen(key)
-    place = options.index(wanted) if wanted and wanted in options else usual
-    bound = control(f"{key}-option", options[place], lambda one: selection.choose(key, one))
-    widget(label, options, **bound, **more)
-    return place

@@ -5,8 +5,10 @@ from contextlib import suppress
 import streamlit as st
 
 from core.errors import Unreadable
-from core.models.registry import MODELS, Model
+from core.models.model import AnyModel
+from core.models.registry import MODELS
 from core.runs.run import Run, find_run, list_runs
+from core.views.address import Changes
 from core.workspace.datasets import Dataset, list_datasets
 from core.workspace.presenting import is_presenting
 
@@ -36,6 +38,11 @@ DETAILS = (
     "without",
     "followed",
     "step",
+    "reason",
+    "via",
+    "instance",
+    "loop",
+    "cleared",
 )
 KEYS = (
     "data",
@@ -51,9 +58,10 @@ KEYS = (
     *DETAILS,
 )
 NEW = "new"
+IS_SLIDE = "is-slide"  # in the session: whether a presentation shows a view as it was pinned
 
 
-def restore() -> Model | None:
+def restore() -> AnyModel | None:
     """Bring the URL and the session into step. Returns the model that the choice is for."""
     # Another screen starts with an empty URL. Any other URL is whole, as after the Back button.
     is_whole = any(key in st.query_params for key in KEYS)
@@ -62,7 +70,8 @@ def restore() -> Model | None:
     if not is_whole and (known := {key: value for key, value in wanted.items() if value}):
         st.query_params.update(known)  # at once, which is one step for the Back button
     if chosen("run") and (run := current_run()):
-        choose("data", run.about.dataset or NEW)
+        # The run says which data it is of. Writing that into the URL would be a step for Back.
+        st.session_state["chosen-data"] = run.about.dataset or NEW
         return run.model
     if (dataset := current_dataset()) is None:
         return None
@@ -81,6 +90,16 @@ def choose(key: str, value: str | None) -> None:
         st.query_params.pop(key, None)
     elif st.query_params.get(key) != value:
         st.query_params[key] = value
+
+
+def address() -> dict[str, str]:
+    values = {key: chosen(key) for key in KEYS}
+    return {key: value for key, value in values.items() if value}
+
+
+def change(changes: Changes) -> None:
+    for key, value in changes.items():
+        choose(key, value)
 
 
 def choose_dataset(dataset: Dataset | None) -> None:

@@ -12,8 +12,6 @@ from core.errors import InputError
 from core.learning.memory import is_out_of_memory
 from core.workspace.presenting import is_presenting
 
-from .shown import record
-
 # Streamlit makes links, emoji and arrows after it has read the escapes, so an invisible joiner
 # has to break those patterns up.
 LATE_PATTERNS = re.compile(r"(:(?=\S)|@|www(?=\.)|[<>~](?=[-=])|-(?=[->]))")
@@ -36,13 +34,8 @@ def plain(text: object) -> str:
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", broken)
 
 
-def title_of(screen: str) -> str:
-    return screen.replace("_", " ").capitalize()
-
-
 def lead(sentence: str, place: DeltaGenerator | None = None) -> None:
     """`place` is for a sentence that stands above the controls that it depends on."""
-    record("sentence", sentence)
     (place or st).container(key="lead").markdown(plain(sentence))
 
 

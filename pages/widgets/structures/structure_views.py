@@ -1,14 +1,11 @@
 """One structure on screen: its drawing, its worth, and the real instances behind it."""
 
-import json
 from collections.abc import Iterable
 from typing import Any
 
 import streamlit as st
 
-from core.analysis.results import GraphResults, LinkResults
 from core.data.networks.network import Network
-from core.data.networks.similarity.instances import instances
 from core.data.networks.similarity.semsim import Similarity
 from core.data.networks.structures.description import as_a_way, in_words
 from core.data.networks.structures.parsing import parse_path
@@ -19,24 +16,22 @@ from core.runs.run import Run
 from core.views.figures import networks
 from core.views.sentences.glossary import METRICS, TERMS
 from core.views.sentences.structures import meanings
+from core.views.structures import real_instances
 from core.views.walkthroughs.counting import Counting
-from core.views.walkthroughs.steps import as_content
+from core.views.walkthroughs.steps import as_json
 
+from ..shared import selection
 from ..shared.components import network, table_height, walkthrough
 from ..shared.pickers import pick
 from ..shared.text import plain
+from ..views.blocks import show_blocks
 
-MOST_INSTANCES, MOST_ALIKE = 50, 10
+MOST_ALIKE = 10
 VOTE = TERMS["Vote"]
 LEAK = (
     "This structure nearly gives away the label. Use it only if these links are also known for "
     "things without a label."
 )
-
-
-def verdict_badge(verdict: str | None) -> str:
-    colour = {"useful": "green", "noise": "red"}.get(str(verdict), "gray")
-    return f":{colour}-badge[{str(verdict).capitalize()}]"
 
 
 def drawn(structure: Structure, graph: Network, name: str, names: tuple[str, ...] = ()) -> None:
@@ -52,9 +47,10 @@ def chosen_structures(texts: list[str], graph: Network, are_ways: bool) -> None:
 def structures_of(runs: Iterable[Run]) -> None:
     """What the structures that these runs name mean."""
     results = (run.evaluation for run in runs if run.results_file.exists())
-    with_structures = (one for one in results if isinstance(one, GraphResults | LinkResults))
-    found = (structure for one in with_structures for structure in one.structures)
-    if said := meanings({one.structure: one.sentence for one in found if one.sentence}):
+    said = meanings(
+        {text: words for one in results for text, words in one.structure_sentences.items()}
+    )
+    if said:
         st.caption(plain(" ".join(said)))
 
 
@@ -101,7 +97,7 @@ def who_is_alike(structure: Structure, similarity: Similarity, graph: Network) -
     kind = structure[0].source
     nodes, (left, right) = graph.nodes[kind], st.columns(2, gap="large")
     with left:
-        node = pick(f"One {plain(kind)}", nodes, usual=int(similarity.connected.argmax())) or 0
+        node = pick(f"One {kind}", nodes, usual=int(similarity.connected.argmax()))
         alike = most_alike(similarity, nodes, node, MOST_ALIKE)
         share = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)
         shown = alike[["name", "similarity", "instances"]]
@@ -113,17 +109,17 @@ def who_is_alike(structure: Structure, similarity: Similarity, graph: Network) -
         )
     with right:
         usual = int(alike.index[0]) if len(alike) else node
-        other = pick("And another", nodes, "other", usual) or 0
+        other = pick("And another", nodes, "other", usual)
         formula(similarity, node, other)
-    real_instances(structure, graph, node, other, "pair")
+    show_blocks(real_instances(selection.address(), structure, graph, (node, other), "pair"))
 
 
 def how_it_is_counted(structure: Structure, similarity: Similarity, graph: Network) -> None:
     kind = structure[0].source
     usual = int(similarity.connected.argmax())
-    node = pick(f"Start from this {plain(kind)}", graph.nodes[kind], "followed", usual) or 0
+    node = pick(f"Start from this {kind}", graph.nodes[kind], "followed", usual)
     counting = Counting(structure, graph, similarity.counts, node, similarity.handful(node))
-    walkthrough(json.dumps(as_content(list(counting.steps("Counting")))), "counting", False)
+    walkthrough(as_json(list(counting.steps("Counting"))), "counting", 0, None)
 
 
 def formula(similarity: Similarity, node: int, other: int) -> None:
@@ -140,33 +136,3 @@ def formula(similarity: Similarity, node: int, other: int) -> None:
         "from each back to itself" if similarity.mirrored else "from the first and to the second"
     )
     st.caption(f"Above the line are the instances between the two; below it, all those {below}.")
-
-
-def real_instances(
-    structure: Structure,
-    graph: Network,
-    node: int,
-    other: int,
-    name: str,
-    through: dict[int, int] | None = None,
-) -> None:
-    found = instances(structure, graph, node, other, MOST_INSTANCES, through)
-    if found.empty:
-        st.caption("No instance of this structure connects the two.")
-        return
-    picture, names = st.container(), found.drop(columns="weight")
-    shown = names if (found["weight"] == 1).all() else found
-    choice = st.dataframe(
-        shown,
-        hide_index=True,
-        height=table_height(len(found), 215),
-        on_select="rerun",
-        selection_mode="single-row",
-        key=f"instances-{name}-{hash((structure, node, other, str(through)))}",
-    )
-    with picture:
-        row = next(iter(choice["selection"]["rows"]), 0)
-        drawn(structure, graph, f"instance-{name}", tuple(names.iloc[row]))
-    which = f"The first {MOST_INSTANCES}" if len(found) == MOST_INSTANCES else "All"
-    there = " that pass there" if through else ""
-    st.caption(f"{which} instances between the two{there}. Tick one to draw it.")

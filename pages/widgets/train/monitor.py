@@ -5,10 +5,9 @@ from typing import Literal
 import streamlit as st
 
 from core.jobs import queue
-from core.recipes.recipe import GraphRecipe
 from core.runs.longer import can_go_on, find_longer, more_epochs
 from core.runs.run import Run
-from core.views.figures.training import learning_curves, structure_curves
+from core.views.figures.training import learning_curves
 from core.views.sentences.longer import about_more_to_gain
 from core.views.sentences.sentences import about_progress, about_scoring, verdict
 from core.wording import tag
@@ -18,6 +17,7 @@ from core.workspace.storage import is_nearly_full
 from ..shared import selection
 from ..shared.components import chart, csv_button
 from ..shared.text import lead, plain, problems_shown
+from ..views.blocks import show_blocks
 
 SECONDS_BETWEEN_LOOKS = 1.0
 
@@ -88,7 +88,7 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
                 disabled=is_stopping,
             )
             if scored := progress.scored:
-                case = "link" if "links" in run.model.tasks else "user"
+                case = run.model.tasks[0].results.case
                 st.progress(scored[1] / scored[2], about_scoring(progress.stage, scored, case))
             elif progress.stage != "evaluating":
                 st.progress(len(progress.epochs) / recipe.settings.epochs)
@@ -108,9 +108,6 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
     epochs = progress.table()
     curves = learning_curves(epochs, progress.metric, progress.baselines)
     chart(curves, "curves", revision=run.folder.name)
-    has_weights = "weights" in run.model.screens
-    if has_weights and isinstance(recipe, GraphRecipe) and len(recipe.settings.structures) > 1:
-        shares = structure_curves(epochs, recipe.settings.structures, "shares")
-        chart(shares, "shares", revision=run.folder.name)
+    show_blocks(run.model.training_charts(recipe, epochs))
     if not was_active:
         csv_button("The numbers", epochs, "epochs")

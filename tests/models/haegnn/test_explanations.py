@@ -8,17 +8,17 @@ from scipy import special
 import core
 from core.models.haegnn.attention import attention_over
 from core.models.haegnn.reach import reach
+from core.models.haegnn.views import sentences
 from core.recipes.recipe import check_recipe
 from core.runs.load import explainer, stored_problem, stored_weights
 from core.views.figures import networks
-from core.views.sentences import insights
 from tests.helpers import CPU, explained, graph_recipe
 
 
 @pytest.mark.parametrize("setting", ["neighbours=8", "neighbours=0", "layers=['cal', 'cal']"])
 def test_the_attention_shown_is_the_attention_used(tmp_path, setting):
     run = core.train(graph_recipe(tmp_path, "gates=false", "heads=2", setting))
-    opened, task = explainer(run), run.model.parts.make_trainable(stored_problem(run), CPU)
+    opened, task = explainer(run), run.model.make_trainable(stored_problem(run), CPU)
     task.module.eval().requires_grad_(False).load_state_dict(stored_weights(run))
     states = [task.graph.features, *task.module.layer_outputs(task.graph)]
     for layer in opened.layers:
@@ -35,7 +35,7 @@ def test_behind_a_closed_gate_nobody_has_influence(tmp_path):
     assert opened.layer_contribution(1) < 1e-6
     assert reach(opened, 7)["influence"].max() < 1e-6
     others = opened.attention(7, 1).drop(7)
-    assert "adds almost nothing" in insights.about_neighbours(
+    assert "adds almost nothing" in sentences.about_neighbours(
         "x", others, "attention", opened.layer_contribution(1)
     )
 

@@ -7,12 +7,16 @@ import pytest
 import core
 from core.models.paths.problem import parse_beside, split_links
 from core.models.paths.scoring import Terms
-from core.models.paths.views.sentences import about_pair, about_the_degree
+from core.models.paths.views.sentences import about_pair
 from core.preparation import define_problem, prepare
 from core.recipes.recipe import check_recipe
 from core.recipes.settings import PathSettings
 from core.runs.load import explainer
+from core.screens.opened import OpenedRun
+from core.screens.screens import view_of
 from core.tables.notes import Notes
+from core.tasks.links.task import WORSE_THAN_CHANCE
+from core.views.blocks import Text
 from tests.helpers import random_bibliography
 
 
@@ -44,10 +48,11 @@ def random_authors(team_sizes, authors=300, seed=0):
     ],
 )
 def test_a_target_that_lacks_a_link_does_not_give_it_away(tmp_path, team_sizes, settings):
-    results = core.train(recipe_of(tmp_path, random_authors(team_sizes), **settings)).evaluation
+    run = core.train(recipe_of(tmp_path, random_authors(team_sizes), **settings))
+    results = run.evaluation
     assert results.test == pytest.approx(results.baselines["chance"])
     assert {one.verdict for one in results.structures} == {"noise"}
-    assert "compare the model with chance" in about_the_degree(results)
+    assert Text(WORSE_THAN_CHANCE, "info") in view_of(OpenedRun(run), "results", {}).blocks
 
 
 def test_one_to_one_links_score_at_chance_and_all_candidates_tie(tmp_path):

@@ -5,9 +5,9 @@ import pytest
 import core
 from core.learning.zeroing import changed_without
 from core.models.sasrec.patterns import patterns, position_similarities
+from core.models.sasrec.views import sentences
+from core.models.sasrec.views.reasons import history_bars
 from core.runs import load
-from core.views.sentences import insights
-from core.views.sentences.reasons import history_bars
 from tests.helpers import explained, sequence_recipe
 
 
@@ -35,7 +35,7 @@ def test_the_planted_cue_is_the_reason_for_the_recommendation(explainer):
     history = explainer.histories.find_items(["i3", "i12", "i31"])
     first = explainer.with_reasons(history).iloc[0]
     assert (first["id"], first["reasons"][0][0]) == ("i103", "i3")
-    assert "“i103”. Its score falls most without “i3”" in insights.about_recommendations(
+    assert "“i103”. Its score falls most without “i3”" in sentences.about_recommendations(
         explainer.with_reasons(history)
     )
 

@@ -6,7 +6,7 @@ import core
 from core.analysis.projection import nearest
 from core.preparation import prepare
 from core.runs.load import explainer, prepared_from
-from core.views.sentences.blending import about_features
+from core.tasks.next_item.sentences import about_features
 from tests.helpers import (
     from_files,
     from_recipe,

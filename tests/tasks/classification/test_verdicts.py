@@ -7,6 +7,7 @@ import core
 from core.data.networks.labels import Labels
 from core.data.networks.similarity.semsim import Similarity
 from core.data.networks.structures.parsing import parse_structure
+from core.models.haegnn.views.sentences import about_verdicts
 from core.preparation import prepare
 from core.recipes.recipe import load_recipe, with_overrides
 from core.runs.load import explainer
@@ -15,8 +16,6 @@ from core.tasks.classification.baselines import leave_one_out_vote
 from core.tasks.classification.calibration import calibrated_losses
 from core.tasks.classification.metrics import tally
 from core.tasks.classification.verdicts import judge, shuffled_among_equals
-from core.views.sentences.sentences import about_lack_of_evidence
-from core.views.sentences.structures import about_verdicts
 from tests.helpers import SAMPLES, answer, graph_recipe, network_of, planted_recipe
 
 
@@ -129,7 +128,7 @@ def test_nodes_without_evidence_are_warned_of_marked_and_scored_apart(command, f
     assert lack.tested == run.evaluation.cases - len(rest)
     right = (rest["label"] == rest["prediction"]).mean()
     assert lack.test_of_the_rest["micro_f1"] == pytest.approx(right)
-    assert f"on the other {len(rest)}" in about_lack_of_evidence(run.evaluation)
+    assert f"on the other {len(rest)}" in run.evaluation.caveat
     assert answer(command, "explain", "run", "449")["evidence"] is False
     assert "a guess" in command("explain", "run", "449")[2]
 

@@ -6,8 +6,7 @@ import pytest
 import core
 from core.report.reports import report
 from core.tasks.next_item.outcome import evaluate
-from core.views.sentences.questions import how_it_is_tested
-from core.views.sentences.sentences import verdict
+from core.views.sentences.sentences import how_it_is_tested, verdict
 from tests.helpers import sequence_recipe, trainable_for
 
 # Everyone is recommended the items 0 to 9.

@@ -86,11 +86,11 @@ class Classification:
         alone = self._predictions(logits).predicted
         validation, test = self.split["validation"], self.split["test"]
         if self.problem.settings.blend:
-            baselines: list[Term] = [
+            simple_methods: list[Term] = [
                 ("features", self._best_regression[0]),
                 ("vote", self._best_voting.text),
             ]
-            self.weighting, adds = self.members.weigh(logits, validation, test, baselines)
+            self.weighting, adds = self.members.weigh(logits, validation, test, simple_methods)
             blend = self.members.blend(self.weighting)
         scores = self._blended(logits, graph, blend)
         validated = scores[validation]

@@ -3,8 +3,8 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from ....analysis.results import LinkResults
-from ....views.figures.reasons import AGAINST, FOR, waterfall
+from ....tasks.links.results import LinkResults
+from ....views.figures.reasons import AGAINST, FOR
 from ....views.figures.style import labelled_above, safe
 from ..explanations import PathExplainer, Reasons
 from .sentences import reason_labels
@@ -26,8 +26,8 @@ def weight_bars(results: LinkResults) -> go.Figure:
     return labelled_above(bars, labels).update_xaxes(title_text="Learned weight")
 
 
-def reason_bars(explainer: PathExplainer, reasons: Reasons) -> go.Figure:
+def reason_rows(explainer: PathExplainer, reasons: Reasons) -> pd.DataFrame:
     """A structure without a path adds nothing, and has no bar."""
     bars = reasons.parts.assign(reason=reason_labels(explainer, reasons))
     paths = bars.iloc[:-1].query("count > 0").sort_values("contribution", ascending=False)
-    return waterfall(pd.concat([paths, bars.iloc[-1:]]), "The pair's score")
+    return pd.concat([paths, bars.iloc[-1:]])

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ....analysis.results import LinkResults, PathResults
+from ....tasks.links.results import LinkResults, PathResults
 from ....wording import counted, named
 from ..explanations import PathExplainer, Reasons
 
@@ -39,22 +39,11 @@ def about_structures(results: LinkResults) -> str:
     kinds = counted(len(results.structures), "kind") + " of connection"
     if not useful:
         return f"The model used {kinds}, but none clearly helps to find links that it has not seen."
-    best = max(useful, key=lambda one: (one.is_needed, one.mrr))
+    best = next(one for one in results.structures if one.structure == results.best_structure)
     return (
         f"The model used {kinds}, and {len(useful)} clearly {'help' if useful[1:] else 'helps'} to "
-        f"find links that it has not seen. The strongest is {best.structure}, which leads "
+        f"find links that it has not seen. The best single one is {best.structure}, which leads "
         f"{best.sentence[0].lower()}{best.sentence[1:]}."
-    )
-
-
-def about_the_degree(results: LinkResults) -> str | None:
-    """A lead over a baseline that is worse than chance is no achievement."""
-    if results.intervals["degree"][1] >= results.baselines["chance"][results.metric]:
-        return None
-    return (
-        "Picking what has the most links does worse than chance here. That happens where all have "
-        "about as many links, since hiding one leaves its owner with fewer than the others. So "
-        "compare the model with chance."
     )
 
 

@@ -12,10 +12,15 @@ from ..explanations import PathExplainer
 SHOWN_TARGETS = 4
 
 
-def link_steps(explainer: PathExplainer, source: int) -> list[Step]:
-    """The source must have a candidate."""
+def link_steps(explainer: PathExplainer, source: int, target: int | None = None) -> list[Step]:
+    """The source must have a candidate. Without a `target`, the likeliest is followed."""
     likeliest = explainer.likeliest(source, SHOWN_TARGETS)
-    each = [explainer.reasons(source, target) for target in likeliest.index]
+    target = int(likeliest.index[0]) if target is None else target
+    also = ""
+    if target not in likeliest.index:
+        likeliest = explainer.choices.take([*likeliest.index, target])
+        also = " The last row is the one that was asked about."
+    each = [explainer.reasons(source, other) for other in likeliest.index]
     targets, texts = labels(likeliest["name"]), labels(explainer.problem.settings.structures)
     name, kind = named(explainer.sources["name"].iloc[source]), explainer.links.question.target
     all_counts = np.array([one.parts["count"] for one in each])
@@ -28,13 +33,13 @@ def link_steps(explainer: PathExplainer, source: int) -> list[Step]:
     weights = given(explainer.weights[:, None], "Learned weights", [*texts, "Degree"], ["Weight"])
     scores = product(joined, weights).called("Scores", columns=["Score"])
     return [
-        *_following(explainer, source, likeliest.index[0]),
+        *_following(explainer, source, target),
         Step(
             "Counting",
             "Every structure is counted",
             f"Each row is one of the {plural(kind)} that the model likes best for {name}, and each "
             "column a kind of path. A number adds up the weights of all such paths between the "
-            "two.",
+            f"two.{also}",
             [counts],
         ),
         Step(
@@ -49,7 +54,8 @@ def link_steps(explainer: PathExplainer, source: int) -> list[Step]:
             "Weighing",
             "The terms are weighed and added",
             f"One more term says how many links the {kind} has already. Training has learned one "
-            f"weight for each term. The highest score is the model's answer: {named(targets[0])}.",
+            f"weight for each term. The highest score of a new link is the model's "
+            f"answer: {named(targets[0])}.",
             [joined, "×", weights, "=", scores],
             "score = Σ weight × x + weight × log(1 + degree)",
         ),

@@ -1,9 +1,10 @@
-"""SASRec's formulas on a short history."""
+"""SASRec's formulas on one history."""
 
 from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy import special
 
 from ....views.sentences.glossary import SIGNALS
 from ....views.walkthroughs.matrices import (
@@ -25,37 +26,59 @@ USUAL_ITEMS, MOST_ITEMS = 5, 8
 GUESSES, MOST_HEADS = 5, 4
 
 
-def sequence_steps(explainer: "SequenceExplainer", history: np.ndarray) -> list[Step]:
-    """Every item that the model reads is drawn, so the history has to be short."""
-    return list(_Walk(explainer, history).steps())
+def sequence_steps(
+    explainer: "SequenceExplainer",
+    history: np.ndarray,
+    drawn: int = USUAL_ITEMS,
+    item: int | None = None,
+) -> list[Step]:
+    """The whole history is computed, and its last `drawn` items get a row each.
+
+    The steps end on the best recommendations, and on the `item` that is asked about.
+    """
+    return list(_Walk(explainer, history, drawn, item).steps())
 
 
 class _Walk:
-    def __init__(self, explainer: "SequenceExplainer", history: np.ndarray) -> None:
-        self.explainer, self.history, self.settings = explainer, history, explainer.settings
-        self.read = explainer.window(history)
+    def __init__(
+        self, explainer: "SequenceExplainer", history: np.ndarray, drawn: int, item: int | None
+    ) -> None:
+        self.explainer = explainer
+        self.history = history
+        self.item = item
+        self.settings = explainer.settings
+        self.window = explainer.window(history)
+        self.read = self.window[-drawn:]
+        self.earlier = len(self.window) - len(self.read)
+        self.block_inputs = explainer.block_inputs(self.window)
         self.weights = {name: one.numpy() for name, one in explainer.trained.weights.items()}
-        self.inputs, self.outputs = (one.numpy() for one in explainer.scorer.item_vectors)
+        self.inputs = explainer.scorer.item_vectors.inputs.numpy()
+        self.outputs = explainer.scorer.item_vectors.outputs.numpy()
         self.all_names = explainer.histories.known_items["name"].to_numpy()
         self.names = labels(self.all_names[self.read])
         self.last = named(self.all_names[history[-1]])
 
     def steps(self) -> Iterator[Step]:
-        dim, length = self.settings.dim, len(self.read)
+        dim = self.settings.dim
+        undrawn = ""
+        if self.earlier:
+            undrawn = f" The model also reads {self._earlier_items}, which have no rows here."
         items = given(self.inputs[self.read], "The items' vectors", self.names)
         yield Step(
             "Input",
             "Items become numbers",
             f"The model has learned a list of {dim} numbers for every item, called its vector. "
             "Each row below is one item, and each stripe one number: blue if it is above zero, "
-            "orange if below. Items that are used alike get similar rows.",
+            f"orange if below. Items that are used alike get similar rows.{undrawn}",
             [items],
             "E = the rows of the table of items, each with its features' vectors added, if it "
             "has any",
         )
         places = self.explainer.model.positions.numpy()[self._positions()]
         positions = given(
-            places, "Their places' vectors", [f"place {n + 1}" for n in range(length)]
+            places,
+            "Their places' vectors",
+            [f"place {n + 1}" for n in range(self.earlier, len(self.window))],
         )
         tokens = total((dim**0.5, items), positions).called("Items in their places")
         said = "The model also has a vector for each place in a history. Adding it tells the model"
@@ -70,13 +93,17 @@ class _Walk:
         )
         for block in range(self.settings.blocks):
             stage, name = f"Block {block + 1}", f"blocks.{block}"
-            gathered = yield from self._attention(stage, name, tokens)
+            gathered = yield from self._attention(stage, name, tokens, block)
             tokens = yield from self._feed_forward(stage, name, gathered)
             yield self._guesses_so_far(stage, tokens)
         yield from self._answer(tokens)
 
     def _positions(self) -> np.ndarray:
-        return self.explainer.batch_of(self.read).positions.numpy()
+        return self.explainer.batch_of(self.window).positions.numpy()[self.earlier :]
+
+    @property
+    def _earlier_items(self) -> str:
+        return counted(self.earlier, "earlier item")
 
     def _normalised(self, tokens: Matrix, name: str) -> Matrix:
         standard = applied("standardise", tokens).called("Each row brought to a standard size")
@@ -97,17 +124,38 @@ class _Walk:
         updated = total(tokens, change).called(title)
         return updated, [tokens, "+", change, "=", updated]
 
-    def _attention(self, stage: str, name: str, tokens: Matrix) -> Generator[Step, None, Matrix]:
-        dim, heads = self.settings.dim, self.settings.heads
-        normal, width = self._normalised(tokens, f"{name}.attention_norm"), dim // heads
-        queries, keys, values = (
+    def _projected(self, tokens: Matrix, name: str) -> list[Matrix]:
+        """The questions, the keys and the contents."""
+        dim = self.settings.dim
+        normal = self._normalised(tokens, f"{name}.attention_norm")
+        return [
             self._linear(
                 normal, f"{name}.attention.projections", title, slice(n * dim, (n + 1) * dim)
             )
             for n, title in enumerate(("questions", "keys", "contents"))
+        ]
+
+    def _earlier_as_one(
+        self, name: str, block: int, queries: Matrix, head: slice
+    ) -> tuple[Matrix, np.ndarray]:
+        """The match that gets as much attention as all earlier items, and their mixed contents."""
+        _, keys, values = self._projected(given(self.block_inputs[block][: self.earlier]), name)
+        own = queries.values[:, head]
+        scores = own @ keys.values[:, head].T / own.shape[1] ** 0.5
+        title = "The earlier items' matches, as one"
+        match = given(
+            special.logsumexp(scores, axis=1)[:, None], title, self.names, [self._earlier_items]
         )
+        return match, special.softmax(scores, axis=1) @ values.values[:, head]
+
+    def _attention(
+        self, stage: str, name: str, tokens: Matrix, block: int
+    ) -> Generator[Step, None, Matrix]:
+        heads = self.settings.heads
+        width = self.settings.dim // heads
+        queries, keys, values = self._projected(tokens, name)
         parts = [slice(head * width, (head + 1) * width) for head in range(heads)]
-        of_head = [f", head {head + 1}" * (heads > 1) for head in range(heads)]
+        of_head = [f", head {head + 1}" if heads > 1 else "" for head in range(heads)]
         scores = [
             product(
                 queries.part(columns=part), keys.part(columns=part).transposed, width**-0.5
@@ -137,24 +185,42 @@ class _Walk:
             [scores[0], "→", *masked[:MOST_HEADS]],
             "scores(i, j) = −∞ wherever item j comes after item i",
         )
-        shares = [
-            applied("softmax", one).called(f"Attention{h}", "share")
-            for one, h in zip(masked, of_head, strict=True)
+        earlier = [
+            self._earlier_as_one(name, block, queries, part) for part in parts if self.earlier
         ]
-        last = shares[0].values[-1]
+        if earlier:
+            masked = [
+                side_by_side(match, own).called(f"With the earlier items{head}")
+                for (match, _), own, head in zip(earlier, masked, of_head, strict=True)
+            ]
+        shares = [
+            applied("softmax", one).called(f"Attention{head}", "share")
+            for one, head in zip(masked, of_head, strict=True)
+        ]
+        last = shares[0].values[-1, -len(self.read) :]
         most = "itself" if last.argmax() == len(last) - 1 else named(self.names[last.argmax()])
+        said = (
+            f"Each row is turned into shares that add up to 100%. "
+            f"{'In head 1, the' if several else 'The'} "
+            f"last item, {self.last}, gives {last.max():.0%} to {most}, the most of those drawn."
+        )
+        if earlier:
+            said += f" The first column stands for the {self._earlier_items} together."
         yield Step(
             stage,
             "Matches become attention",
-            f"Each row is turned into shares that add up to 100%. "
-            f"{'In head 1, the' if several else 'The'} "
-            f"last item, {self.last}, gives the largest share, {last.max():.0%}, to {most}.",
+            said,
             [masked[0], "→", *shares[:MOST_HEADS]],
             "attention = softmax(scores), row by row",
         )
-        by_head = (
-            product(one, values.part(columns=part)) for one, part in zip(shares, parts, strict=True)
-        )
+        by_head = []
+        for head, (share, part) in enumerate(zip(shares, parts, strict=True)):
+            drawn = share.part(columns=slice(-len(self.read), None))
+            mixture = product(drawn, values.part(columns=part))
+            if earlier:
+                contents = given(earlier[head][1], "The earlier items' contents, mixed", self.names)
+                mixture = total(mixture, times(share.part(columns=slice(1)), contents))
+            by_head.append(mixture)
         gathered = side_by_side(*by_head).called("What each gathers")
         updated, pictures = self._updated(tokens, gathered, "After attention")
         then = "is added to its own vector" if self.settings.residuals else "replaces its vector"
@@ -219,7 +285,10 @@ class _Walk:
         found, blend = self.explainer.recommend(self.history, GUESSES), self.explainer.scorer.blend
         if found.empty:
             return
-        items, first = found.index.to_numpy(copy=True), named(found["name"].iloc[0])
+        items = found.index.to_numpy(copy=True)
+        first = named(found["name"].iloc[0])
+        if self.item is not None and self.item not in items:
+            items = np.append(items, self.item)
         state, vectors, scores = self._scored(tokens, items)
         catalogue = counted(len(self.outputs), "item")
         which = f"Of the {catalogue}, these are the ones recommended, and {first} comes first."

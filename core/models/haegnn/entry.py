@@ -1,0 +1,166 @@
+"""HAEGNN's entry in the registry."""
+
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+from ...learning.trained import Trained
+from ...recipes.presets import graph_settings
+from ...recipes.recipe import GraphRecipe
+from ...recipes.settings import Settings
+from ...tables.notes import Notes
+from ...tasks.classification.task import CLASSIFICATION
+from ...tasks.embedding.task import EMBEDDING
+from ...views.address import Address, Question
+from ...views.answers import Attribution
+from ...views.blocks import Block, Chart, View
+from ...views.trained_run import TrainedRun
+from ..model import (
+    Attends,
+    Embeds,
+    Explains,
+    Model,
+    Predicts,
+    Refits,
+    Split,
+    Tables,
+    Traces,
+    Weighs,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import torch
+
+    from ...analysis.projection import Embedded
+    from ...data.networks.network import Network
+    from .explanations import GraphExplainer
+    from .problem import GraphProblem
+    from .training import GraphTraining
+
+Run = TrainedRun["GraphProblem", "GraphExplainer"]
+
+
+class HAEGNNModel(
+    Model["Network", GraphRecipe, "GraphProblem", "GraphExplainer"],
+    Explains["GraphProblem", "GraphExplainer"],
+    Traces["GraphProblem", "GraphExplainer"],
+    Attends["GraphProblem", "GraphExplainer"],
+    Weighs["GraphProblem", "GraphExplainer"],
+    Embeds["GraphProblem", "GraphExplainer"],
+    Predicts["GraphExplainer"],
+    Refits["GraphProblem"],
+):
+    key = "haegnn"
+    name = "HAEGNN"
+    recipe_type = GraphRecipe
+    tasks = (CLASSIFICATION, EMBEDDING)
+    ablation = (
+        "An ablation: orders 1 to 4, CALs alone, meta-paths without meta-graphs, each structure "
+        "left out, and training shares from 20% to 80%."
+    )
+    device_check = ("bibliography/haegnn.toml", "dropout=0", "gates=false")
+    device_variants = MappingProxyType({"all neighbours": ("neighbours=0",)})
+
+    def resolve_settings(self, data: "Network", recipe: GraphRecipe) -> Settings:
+        return graph_settings(recipe.settings)
+
+    def define_problem(
+        self, data: "Network", recipe: GraphRecipe, notes: Notes, split: Split | None
+    ) -> "GraphProblem":
+        from .problem import define_problem
+
+        return define_problem(data, recipe, notes, split)
+
+    def load_problem(self, tables: Tables, recipe: GraphRecipe) -> "GraphProblem":
+        from .problem import GraphProblem
+
+        return GraphProblem.from_tables(tables, recipe.settings)
+
+    def make_trainable(self, problem: "GraphProblem", device: "torch.device") -> "GraphTraining":
+        from .training import GraphTraining
+
+        return GraphTraining(problem, device)
+
+    def make_explainer(self, problem: "GraphProblem", trained: Trained) -> "GraphExplainer":
+        from .explanations import GraphExplainer
+
+        return GraphExplainer(problem, trained)
+
+    def ablations(self, problem: "GraphProblem") -> dict[str, dict[str, Any]]:
+        from ...data.networks.structures.parsing import parse_structure
+        from ...data.networks.structures.structure import is_meta_graph
+
+        texts = problem.settings.structures
+        rows: dict[str, dict[str, Any]] = {
+            f"Order {order}": {"layers": ["scl"] + ["cal"] * (order - 1)} for order in range(1, 5)
+        }
+        rows["CALs alone"] = {"layers": ["cal"] * len(problem.settings.layers)}
+        paths = [t for t in texts if not is_meta_graph(parse_structure(t, problem.network, None))]
+        if paths and paths != texts:
+            rows["Meta-paths without meta-graphs"] = {"structures": paths}
+        for text in texts if len(texts) > 1 else []:
+            rows[f"Without {text}"] = {"structures": [other for other in texts if other != text]}
+        for share in (0.2, 0.4, 0.6, 0.8) if problem.task == "classification" else ():
+            rows[f"Training share {share:.0%}"] = {"split": {"train": share, "validation": 0.1}}
+        return rows
+
+    def search_space(self, recipe: GraphRecipe) -> dict[str, list[Any]]:
+        """Around the values in use, so the paper's preset still attends to all neighbours."""
+        settings = recipe.settings
+        layers = list(settings.layers)
+        space: dict[str, list[Any]] = {
+            "dim": [settings.dim / 2, min(settings.dim * 2, max(settings.dim, 256))],
+            "layers": [layers[:-2], layers[:-1], layers + layers[-1:]],
+            "dropout": [settings.dropout + step for step in (-0.3, -0.15, 0.1, 0.2)],
+            "learning_rate": [settings.learning_rate * times for times in (0.25, 0.5, 2)],
+            "weight_decay": [settings.weight_decay * times for times in (0.1, 0.3, 3, 10)],
+        }
+        if "cal" in layers[: max(len(layers) - 2, 1)]:  # else some stacks would not use them
+            space["neighbours"] = [(settings.neighbours + 1) // 2, settings.neighbours * 2]
+        return space
+
+    def training_charts(self, recipe: GraphRecipe, epochs: "pd.DataFrame") -> list[Block]:
+        from ...views.figures.training import structure_curves
+
+        texts = recipe.settings.structures
+        if len(texts) < 2:
+            return []
+        return [Chart("shares", structure_curves(epochs, texts, "shares"), revision="training")]
+
+    def introduction(self, run: Run) -> list[Block]:
+        from ...views.structures import corner
+
+        return corner(run.problem.data, *run.stored_explainer.example)
+
+    def explain(self, run: Run, question: Question) -> Attribution:
+        from .views.why import explain
+
+        return explain(run, question)
+
+    def embedded(self, problem: "GraphProblem", results: Tables) -> "Embedded":
+        return problem.embedded(results)
+
+    def why(self, run: Run, address: Address) -> View:
+        from .views.why import why_view
+
+        return why_view(run, address)
+
+    def how_it_works(self, run: Run, address: Address) -> View:
+        from .views.how_it_works import how_it_works_view
+
+        return how_it_works_view(run, address)
+
+    def attention(self, run: Run, address: Address) -> View:
+        from .views.attention import attention_view
+
+        return attention_view(run, address)
+
+    def weights(self, run: Run, address: Address) -> View:
+        from .views.weights import weights_view
+
+        return weights_view(run, address)
+
+    def embeddings(self, run: Run, address: Address) -> View:
+        from .views.embeddings import embeddings_view
+
+        return embeddings_view(run, address)

@@ -1,0 +1,102 @@
+"""What is behind one bar of a node's reasons."""
+
+from typing import Any
+
+import pandas as pd
+
+from ....views.address import Address
+from ....views.blocks import Block, Column, Table, Text, caption, side_by_side
+from ....views.controls import choice, pick
+from ....views.figures import networks
+from ....views.figures.style import class_colours
+from ....views.shared import clickable_nodes
+from ....views.structures import real_instances
+from ....wording import decimals_for, named, plural
+from ..explanations import GraphExplainer
+from ..reasons import Reasons
+
+MOST_BEHIND = 12
+INDIRECT = "No structure links the two directly. Its influence passes through other nodes."
+
+
+def behind(
+    explainer: GraphExplainer, address: Address, reasons: Reasons, kind: str, of: Any
+) -> list[Block]:
+    """`kind` and `of` are those of the `Bar`."""
+    if kind == "way":
+        return _behind_a_way(explainer, address, reasons, *of)
+    if kind == "feature":
+        said = (
+            f"These are the {plural(explainer.problem.target)} with this feature that count most."
+        )
+        return [
+            Text(said),
+            _star(explainer, reasons.feature_name(of), reasons.holders(of, MOST_BEHIND)),
+        ]
+    node = int(reasons.subjects[0])
+    return _behind_a_node(explainer, address, reasons, node if kind == "own" else int(of))
+
+
+def _behind_a_node(
+    explainer: GraphExplainer, address: Address, reasons: Reasons, other: int
+) -> list[Block]:
+    problem = explainer.problem
+    node = int(reasons.subjects[0])
+    blocks: list[Block] = [
+        Text(f"These features of {named(problem.nodes['name'][other])} count most."),
+        _table(reasons.features(MOST_BEHIND, other)),
+    ]
+    if other == node:
+        return blocks
+    linking = explainer.structures_between(node, other)
+    if not linking:
+        return [*blocks, caption(INDIRECT)]
+    via = choice(address, "via", "The two are linked by", linking)
+    structure = problem.structures[problem.settings.structures.index(via.value)]
+    instances = real_instances(address, structure, problem.network, (node, other), "reason")
+    return [*blocks, via, caption(f"{problem.sentences[via.value]}."), *instances]
+
+
+def _behind_a_way(
+    explainer: GraphExplainer, address: Address, reasons: Reasons, place: int, middle: int
+) -> list[Block]:
+    problem = explainer.problem
+    middles = reasons.middles(place)
+    assert middles is not None
+    receiver, senders = reasons.senders(place, middle, MOST_BEHIND)
+    blocks: list[Block] = []
+    if receiver != reasons.subjects[0]:
+        through = named(problem.nodes["name"][receiver])
+        blocks.append(Text(f"This reason reaches it by way of other nodes, above all {through}."))
+    if senders.empty:
+        return blocks
+    sender = pick(address, "other", "The links to", senders, is_of_the_question=False)
+    ends = receiver, int(senders.index[sender.place])
+    fixed = dict(zip(middles.places, middles.nodes[middle].tolist(), strict=True))
+    return [
+        *blocks,
+        Text(
+            f"These {plural(problem.target)} are linked to it that way, and add most to this bar."
+        ),
+        _star(explainer, reasons.middle_names(place, middle)["name"], senders),
+        sender,
+        *real_instances(address, problem.structures[place], problem.network, ends, "reason", fixed),
+    ]
+
+
+def _star(explainer: GraphExplainer, centre: str, nodes: pd.DataFrame) -> Block:
+    known = explainer.predictions.take(nodes.index.to_numpy())
+    spokes = nodes.assign(group=known["prediction"], strength=nodes["contribution"].abs())
+    colours = class_colours(explainer.classes, known["prediction"])
+    drawing = networks.star(centre, networks.NOT_A_NODE, spokes, colours)
+    rows = nodes.assign(prediction=known["prediction"])
+    if explainer.inference.blend:  # a node that was trained on votes with its label
+        rows["known class"] = known["label"].where(known["part"] == "train", "")
+    return side_by_side(
+        clickable_nodes("behind", drawing, 340, explainer.problem.nodes, colours), _table(rows)
+    )
+
+
+def _table(rows: pd.DataFrame) -> Table:
+    signed = Column(form=f"+.{decimals_for(rows['contribution']) + 1}f")
+    return Table("behind", rows.drop(columns="id"), {"contribution": signed})

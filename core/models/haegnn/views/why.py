@@ -1,0 +1,175 @@
+"""Why a node is put in its class, and why a class's nodes are."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from ....errors import InputError
+from ....tasks.classification.sentences import about_prediction
+from ....views.address import Address, Changes, Question
+from ....views.answers import Attribution
+from ....views.blocks import Block, Bullets, Chart, Click, Text, View, caption, heading
+from ....views.controls import Choice, Control, Pick, buttons, choice, pick, several
+from ....views.figures.reasons import waterfall
+from ....views.sentences.reasons import about_what_if
+from ....views.sentences.structures import meanings
+from ....views.shared import reasons_chart
+from ....wording import distinct, named, plural, shortened
+from ..entry import Run
+from ..explanations import GraphExplainer
+from ..reasons import Reasons
+from .behind import behind
+from .reasons import Split, about_class, about_node, node_bars
+
+SPLITS: dict[str, Split] = {"By link": "way", "By feature": "feature", "By node": "node"}
+HOW = "Green bars count for the answer, and red ones against it. They add up to the grey bar."
+CLICK = "Click a bar that names a node, a feature or a link to see what is behind it."
+A_GUESS = "This node has no feature and no neighbour, so this is a guess."
+MOST_TO_SWITCH_OFF = 30
+
+
+def which_node(explainer: GraphExplainer, address: Address) -> Pick:
+    problem = explainer.problem
+    return pick(address, "node", problem.target.capitalize(), problem.nodes, explainer.telling_node)
+
+
+def explain(run: Run, question: Question) -> Attribution:
+    if question.other is not None:
+        raise InputError("explain", "This run explains one node, not a pair.", "Give one id.")
+    explainer = run.explainer
+    problem = explainer.problem
+    node = explainer.telling_node
+    if question.subject is not None:
+        node = problem.network.find_node(problem.target, question.subject)
+    reasons = explainer.why.of_node(node, question.against, question.label)
+    own = explainer.predictions.iloc[node]
+
+    def in_full() -> dict[str, Any]:
+        return explainer.explain(own["id"], question.against, question.without, question.label)
+
+    return Attribution(
+        about_node(reasons, own),
+        node_bars(reasons, "way"),
+        f"In all: its lead over {_beaten(reasons)}",
+        in_full,
+        warning=None if own["evidence"] else A_GUESS,
+    )
+
+
+def why_view(run: Run, address: Address) -> View:
+    kind = "class" if run.problem.task == "classification" else "group"
+    tabs = buttons(address, "view", "View", ["One answer", f"Each {kind}"])
+    view = _each_class(run.explainer, address, kind) if tabs.place else _one_node(run, address)
+    return replace(view, tabs=tabs)
+
+
+def _one_node(run: Run, address: Address) -> View:
+    explainer = run.explainer
+    who = which_node(explainer, address)
+    which_class, question = _which_class(explainer, address, who)
+    controls: list[Control] = [who, *which_class]
+    attribution = explain(run, question)
+    own = explainer.predictions.iloc[who.place]
+    if not own["evidence"]:
+        return View(attribution.sentence, controls=controls)
+    reasons = explainer.why.of_node(who.place, question.against, question.label)
+    split = buttons(address, "split", "Split", list(SPLITS))
+    bars = node_bars(reasons, SPLITS[split.value])
+    opening = bars[bars["kind"] != ""]
+    labels = distinct(dict(zip(opening.index.tolist(), opening["reason"], strict=True)))
+
+    def open_bar(click: Click) -> Changes:
+        return {"reason": labels[click.place]} if click.place in labels else {}
+
+    picture = reasons_chart(replace(attribution, reasons=bars), f"{HOW} {CLICK}")
+    blocks = _meanings(explainer, reasons)
+    if labels:
+        blocks += _opened_reason(explainer, address, reasons, bars, labels)
+    # Later files number their nodes anew, so the choice holds only beside the same files.
+    subject = f"{run.id} {address.get('files')}-{who.place}-{question.against}-{question.label}"
+    return View(
+        attribution.sentence,
+        notes=[caption(about_prediction(own))],
+        controls=[*controls, split],
+        picture=replace(picture, on_click=open_bar),
+        blocks=[*blocks, *_what_if(explainer, address, reasons, subject)],
+    )
+
+
+def _which_class(
+    explainer: GraphExplainer, address: Address, who: Pick
+) -> tuple[list[Choice], Question]:
+    """With several labels a node, one is explained; otherwise the answer is compared with one."""
+    ranked = explainer.why.ranked_classes(who.place)
+    if explainer.inference.threshold is not None:
+        label = choice(address, "label", "Label", ranked, is_of_the_question=True)
+        return [label], Question(who.id, label=label.value)
+    if len(ranked) < 2:
+        return [], Question(who.id)
+    against = choice(address, "against", "Compared with", ranked[1:], is_of_the_question=True)
+    return [against], Question(who.id, against=against.value)
+
+
+def _opened_reason(
+    explainer: GraphExplainer,
+    address: Address,
+    reasons: Reasons,
+    bars: pd.DataFrame,
+    labels: dict[int, str],
+) -> list[Block]:
+    rows = list(labels)
+    usual = next((place for place, row in enumerate(rows) if bars["kind"][row] != "own"), 0)
+    reason = choice(address, "reason", "Reason", list(labels.values()), usual)
+    bar = bars.iloc[rows[reason.place]]
+    return [
+        heading("Behind a reason"),
+        reason,
+        *behind(explainer, address, reasons, bar["kind"], bar["of"]),
+    ]
+
+
+def _what_if(
+    explainer: GraphExplainer, address: Address, reasons: Reasons, subject: str
+) -> list[Block]:
+    nodes = reasons.nodes(MOST_TO_SWITCH_OFF)
+    options = {
+        node: f"{shortened(name, 40)} ({size:+.2g})" for node, _, name, size in nodes.itertuples()
+    }
+    what = "features and votes" if explainer.inference.blend else "features"
+    label = f"Switch off the {what} of these {plural(explainer.problem.target)}"
+    blank = several(address, "without", label, distinct(options), subject)
+    blocks: list[Block] = [heading("What if"), blank]
+    if blank.chosen:
+        found = explainer.why.what_if(reasons, blank.chosen)
+        lead = f"the lead of {named(reasons.answer)} over {_beaten(reasons)}"
+        said = about_what_if(
+            lead, reasons.margin, found.margin, len(blank.chosen), found.prediction
+        )
+        blocks.append(Text(said))
+    return blocks
+
+
+def _each_class(explainer: GraphExplainer, address: Address, kind: str) -> View:
+    which = choice(address, "label", kind.capitalize(), explainer.classes, is_of_the_question=True)
+    reasons = explainer.why.of_class(which.value)
+    if reasons is None:
+        return View(
+            f"The model puts nothing in {named(which.value)} on evidence.", controls=[which]
+        )
+    blocks: list[Block] = []
+    for title in ("By feature", "By link"):
+        bars = node_bars(reasons, SPLITS[title])
+        figure = waterfall(bars, "The mean lead")
+        numbers = bars[["reason", "contribution"]]
+        blocks += [heading(title), Chart(f"{SPLITS[title]}-reasons", figure, numbers=numbers)]
+    blocks += [caption(HOW), *_meanings(explainer, reasons)]
+    return View(about_class(reasons), controls=[which], blocks=blocks)
+
+
+def _meanings(explainer: GraphExplainer, reasons: Reasons) -> list[Block]:
+    return [Bullets(meanings(explainer.problem.sentences))] if reasons.attribution.channels else []
+
+
+def _beaten(reasons: Reasons) -> str:
+    return named(reasons.against) if reasons.against else "the threshold"

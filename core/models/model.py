@@ -1,0 +1,226 @@
+"""What a model gives the runs, the commands and the screens.
+
+A model has the screens and commands of the abilities that it inherits. Its entry imports the rest
+of its code on first use, so that the registry is quick to load.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar
+
+from ..analysis.results import Results
+from ..data.kinds import DATA_KINDS, DataKind
+from ..learning.predict_options import PredictOptions
+from ..learning.trained import Trained
+from ..recipes.recipe import Recipe
+from ..recipes.settings import Settings
+from ..tables.notes import Notes
+from ..tasks.task import Task
+from ..views.address import Address, Question
+from ..views.answers import Attribution, Ranking
+from ..views.blocks import Block, View
+from ..views.trained_run import TrainedRun
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+    import torch
+
+    from ..analysis.projection import Embedded
+    from ..learning.trainable import Refittable, Trainable
+    from ..tables.changes import Changes
+    from ..views.sentences.updates import Backtest
+
+Tables = Mapping[str, "pd.DataFrame"]
+Split = dict[str, "np.ndarray"]
+
+
+class Problem(Protocol):
+    """Data with its split and its resolved settings: all that a run stores before training."""
+
+    @property
+    def data(self) -> Any:
+        """Of the model's kind of data."""
+
+    @property
+    def settings(self) -> Settings: ...
+
+    @property
+    def reusable_split(self) -> Split | None:
+        """What stands in for a recipe's files of ids when the run is done again."""
+
+    def on_everything(self) -> Self:
+        """With nothing held out."""
+
+    def as_tables(self) -> dict[str, "pd.DataFrame"]: ...
+
+
+class Explainer(Protocol):
+    """A trained model on the CPU."""
+
+    def answers(self) -> "pd.DataFrame":
+        """For every user or node."""
+
+    def check(self) -> None:
+        """Fails if the stored parts do not fit together."""
+
+
+class Predictor(Protocol):
+    """The explainer of a model that `Predicts`. An `update` is of the model's kind of data."""
+
+    @property
+    def problem(self) -> Problem: ...
+
+    @property
+    def choices(self) -> "pd.DataFrame":
+        """The id and name of the items or nodes that a filter can pick from."""
+
+    @property
+    def categories(self) -> list[str]: ...
+
+    def predict(self, options: PredictOptions) -> "pd.DataFrame": ...
+
+    def with_later_files(self, update: Any) -> tuple[Self, "Changes"]: ...
+
+    def backtest(self, update: Any) -> "Backtest":
+        """By method, the scores on what the later files show to have come next."""
+
+
+Data = TypeVar("Data")
+OwnRecipe = TypeVar("OwnRecipe", bound=Recipe)
+OwnProblem = TypeVar("OwnProblem", bound=Problem)
+OwnExplainer = TypeVar("OwnExplainer", bound=Explainer)
+OwnPredictor = TypeVar("OwnPredictor", bound=Predictor)
+
+
+class Model(ABC, Generic[Data, OwnRecipe, OwnProblem, OwnExplainer]):
+    key: str  # in recipes
+    name: str
+    recipe_type: type[OwnRecipe]
+    tasks: Sequence[Task[OwnProblem]]
+    ablation: str = ""  # what "Take the model apart" trains
+    # A sample's recipe, and settings under which every device computes the same.
+    device_check: tuple[str, ...] = ()
+    # By name, further settings that take another path through the code.
+    device_variants: Mapping[str, tuple[str, ...]] = {}
+
+    @property
+    def data(self) -> DataKind:
+        return DATA_KINDS[self.recipe_type.data_kind]
+
+    @property
+    def screens(self) -> list[str]:
+        """Beside those that every model has."""
+        return [screen for screen, ability in SCREENS.items() if isinstance(self, ability)]
+
+    def task_of(self, results: Results) -> Task[OwnProblem]:
+        return next(task for task in self.tasks if isinstance(results, task.results))
+
+    @abstractmethod
+    def resolve_settings(self, data: Data, recipe: OwnRecipe) -> Settings:
+        """With the preset's choices for this data filled in."""
+
+    @abstractmethod
+    def define_problem(
+        self, data: Data, recipe: OwnRecipe, notes: Notes, split: Split | None
+    ) -> OwnProblem:
+        """Whatever cannot be trained is refused here, and without torch."""
+
+    @abstractmethod
+    def load_problem(self, tables: Tables, recipe: OwnRecipe) -> OwnProblem: ...
+
+    @abstractmethod
+    def make_trainable(self, problem: OwnProblem, device: "torch.device") -> "Trainable": ...
+
+    @abstractmethod
+    def make_explainer(self, problem: OwnProblem, trained: Trained) -> OwnExplainer: ...
+
+    def ablations(self, problem: OwnProblem) -> dict[str, dict[str, Any]]:
+        """By name, the settings that each changes."""
+        return {}
+
+    def search_space(self, recipe: OwnRecipe) -> dict[str, list[Any]]:
+        """By setting, the values that a search may try beside the recipe's resolved one.
+
+        They are rounded, `dim` to a multiple of the heads, and those out of range are left out.
+        """
+        return {}
+
+    def introduction(self, run: TrainedRun[OwnProblem, OwnExplainer]) -> list[Block]:
+        """A piece of the data, to stand below the question that the run was asked."""
+        return []
+
+    def training_charts(self, recipe: OwnRecipe, epochs: "pd.DataFrame") -> list[Block]:
+        """Its own, to stand below the learning curves."""
+        return []
+
+
+class Explains(ABC, Generic[OwnProblem, OwnExplainer]):
+    @abstractmethod
+    def explain(self, run: TrainedRun[OwnProblem, OwnExplainer], question: Question) -> Attribution:
+        """A question that names what the run does not have is refused."""
+
+    @abstractmethod
+    def why(self, run: TrainedRun[OwnProblem, OwnExplainer], address: Address) -> View: ...
+
+
+class Recommends(ABC, Generic[OwnProblem, OwnExplainer]):
+    @abstractmethod
+    def recommend(
+        self,
+        run: TrainedRun[OwnProblem, OwnExplainer],
+        question: Question,
+        further_items: Sequence[str],
+        count: int,
+    ) -> Ranking: ...
+
+    @abstractmethod
+    def playground(self, run: TrainedRun[OwnProblem, OwnExplainer], address: Address) -> View: ...
+
+
+class Traces(ABC, Generic[OwnProblem, OwnExplainer]):
+    @abstractmethod
+    def how_it_works(self, run: TrainedRun[OwnProblem, OwnExplainer], address: Address) -> View: ...
+
+
+class Attends(ABC, Generic[OwnProblem, OwnExplainer]):
+    @abstractmethod
+    def attention(self, run: TrainedRun[OwnProblem, OwnExplainer], address: Address) -> View: ...
+
+
+class Weighs(ABC, Generic[OwnProblem, OwnExplainer]):
+    """It works along structures, and learns what each is worth."""
+
+    @abstractmethod
+    def weights(self, run: TrainedRun[OwnProblem, OwnExplainer], address: Address) -> View: ...
+
+
+class Embeds(ABC, Generic[OwnProblem, OwnExplainer]):
+    @abstractmethod
+    def embedded(self, problem: OwnProblem, results: Tables) -> "Embedded":
+        """What the rows of the run's embeddings stand for."""
+
+    @abstractmethod
+    def embeddings(self, run: TrainedRun[OwnProblem, OwnExplainer], address: Address) -> View: ...
+
+
+class Predicts(Generic[OwnPredictor]):
+    """Its explainer answers for everyone, and takes later files."""
+
+
+class Refits(ABC, Generic[OwnProblem]):
+    @abstractmethod
+    def make_trainable(self, problem: OwnProblem, device: "torch.device") -> "Refittable": ...
+
+
+AnyModel = Model[Any, Any, Any, Any]
+SCREENS: dict[str, type] = {
+    "structures": Weighs,
+    "why": Explains,
+    "how_it_works": Traces,
+    "attention": Attends,
+    "weights": Weighs,
+    "embeddings": Embeds,
+    "playground": Recommends,
+    "predict": Predicts,
+}

@@ -1,0 +1,114 @@
+"""The entry of Paths in the registry."""
+
+from typing import TYPE_CHECKING, Any
+
+from ...learning.trained import Trained
+from ...recipes.recipe import PathRecipe
+from ...recipes.settings import PathSettings, Settings
+from ...tables.notes import Notes
+from ...tasks.links.task import MISSING_LINKS
+from ...views.address import Address, Question
+from ...views.answers import Attribution
+from ...views.blocks import Block, View
+from ...views.trained_run import TrainedRun
+from ..model import (
+    Explains,
+    Model,
+    Predicts,
+    Refits,
+    Split,
+    Tables,
+    Traces,
+    Weighs,
+)
+
+if TYPE_CHECKING:
+    import torch
+
+    from ...data.networks.network import Network
+    from .explanations import PathExplainer
+    from .problem import PathProblem
+    from .training import PathTraining
+
+Run = TrainedRun["PathProblem", "PathExplainer"]
+
+
+class PathsModel(
+    Model["Network", PathRecipe, "PathProblem", "PathExplainer"],
+    Explains["PathProblem", "PathExplainer"],
+    Traces["PathProblem", "PathExplainer"],
+    Weighs["PathProblem", "PathExplainer"],
+    Predicts["PathExplainer"],
+    Refits["PathProblem"],
+):
+    key = "paths"
+    name = "Paths"
+    recipe_type = PathRecipe
+    tasks = (MISSING_LINKS,)
+    ablation = "An ablation: no damping, and each structure left out."
+    device_check = ("bibliography/paths.toml",)
+
+    def resolve_settings(self, data: "Network", recipe: PathRecipe) -> Settings:
+        """Both presets are the same."""
+        return PathSettings.model_validate(recipe.settings.model_dump())
+
+    def define_problem(
+        self, data: "Network", recipe: PathRecipe, notes: Notes, split: Split | None
+    ) -> "PathProblem":
+        from .problem import define_problem
+
+        return define_problem(data, recipe, notes, split)
+
+    def load_problem(self, tables: Tables, recipe: PathRecipe) -> "PathProblem":
+        from .problem import PathProblem
+
+        return PathProblem.from_tables(tables, recipe.settings)
+
+    def make_trainable(self, problem: "PathProblem", device: "torch.device") -> "PathTraining":
+        from .training import PathTraining
+
+        return PathTraining(problem, device)
+
+    def make_explainer(self, problem: "PathProblem", trained: Trained) -> "PathExplainer":
+        from .explanations import PathExplainer
+
+        return PathExplainer(problem, trained)
+
+    def ablations(self, problem: "PathProblem") -> dict[str, dict[str, Any]]:
+        texts = problem.settings.structures
+        rows: dict[str, dict[str, Any]] = {"No damping": {"damping": 0.0, "structures": texts}}
+        for text in texts if len(texts) > 1 else []:
+            rows[f"Without {text}"] = {"structures": [other for other in texts if other != text]}
+        return rows
+
+    def search_space(self, recipe: PathRecipe) -> dict[str, list[Any]]:
+        settings = recipe.settings
+        return {
+            "damping": [settings.damping + step for step in (-0.2, -0.1, 0.1, 0.2, 0.3)],
+            "weight_decay": [settings.weight_decay * times for times in (0.1, 10, 100)],
+        }
+
+    def introduction(self, run: Run) -> list[Block]:
+        from ...views.structures import corner
+
+        return corner(run.problem.data, *run.stored_explainer.example)
+
+    def explain(self, run: Run, question: Question) -> Attribution:
+        from .views.why import explain
+
+        return explain(run, question)
+
+    def why(self, run: Run, address: Address) -> View:
+        from .views.why import why_view
+
+        return why_view(run, address)
+
+    def how_it_works(self, run: Run, address: Address) -> View:
+        from .views.why import how_it_works_view
+
+        return how_it_works_view(run, address)
+
+    def weights(self, run: Run, address: Address) -> View:
+        from .views.weights import weights_view
+
+        return weights_view(run, address)

@@ -1,0 +1,123 @@
+"""Why a link gets its score, and how it was counted."""
+
+from dataclasses import replace
+from typing import Any
+
+from ....errors import InputError
+from ....views.address import Address, Question
+from ....views.answers import Attribution
+from ....views.blocks import Block, Column, Network, Table, View, heading
+from ....views.controls import Pick, choice, pick
+from ....views.figures.networks import MOST_STACKED, instance_drawing
+from ....views.sentences.glossary import TERMS
+from ....views.shared import NEXT_STEP, rows_to_open, steps_at
+from ....views.shared import why_view as opening
+from ....views.walkthroughs.steps import as_json
+from ....wording import named, plural
+from ..entry import Run
+from ..explanations import PathExplainer, Reasons
+from .figures import reason_rows
+from .sentences import READING_REASONS, about_pair
+from .steps import link_steps
+
+
+def explain(run: Run, question: Question) -> Attribution:
+    """Without the other end, of the source's likeliest new link."""
+    if question.against or question.without or question.label:
+        what = "--against, --without and --label are for classes, and this run predicts links."
+        raise InputError("explain", what, "Leave them out.")
+    explainer = run.explainer
+    source_id = question.subject or explainer.sources["id"].iloc[explainer.telling_source]
+    reasons = _reasons(run, *explainer.find_pair(source_id, question.other))
+
+    def in_full() -> dict[str, Any]:
+        return explainer.described(reasons)
+
+    return Attribution(
+        about_pair(explainer, reasons), reason_rows(explainer, reasons), "The pair's score", in_full
+    )
+
+
+def why_view(run: Run, address: Address) -> View:
+    explainer = run.explainer
+    source, target = _ends(explainer, address)
+    if _is_a_loop(explainer, source, target):
+        return _no_loops(explainer, source, target)
+    attribution = explain(run, Question(source.id, other=target.id))
+    blocks = _real_paths(explainer, address, _reasons(run, source.place, target.place))
+    likeliest = explainer.likeliest(source.place)
+    if len(likeliest):
+        table = rows_to_open(address, "likeliest", likeliest, "other")
+        table = replace(
+            table, columns={"score": Column(form=".2f")}, caption="Tick a row to see why."
+        )
+        name = named(explainer.sources["name"].iloc[source.place])
+        blocks += [heading(f"The likeliest new links of {name}"), table]
+    return replace(opening(attribution, [source, target], READING_REASONS), blocks=blocks)
+
+
+def how_it_works_view(run: Run, address: Address) -> View:
+    explainer = run.explainer
+    source, target = _ends(explainer, address)
+    name = named(explainer.sources["name"].iloc[source.place])
+    if explainer.likeliest(source.place, 1).empty:
+        return View(f"{name} has every link already. Choose another.", controls=[source])
+    if _is_a_loop(explainer, source, target):
+        return _no_loops(explainer, source, target)
+    ends = source.place, target.place
+    content = run.remembered(("steps", ends), lambda: as_json(link_steps(explainer, *ends)))
+    other = named(explainer.choices["name"].iloc[target.place])
+    return View(
+        f"Follow {name} through your own model, up to the score of its link to {other}. "
+        f"{NEXT_STEP}",
+        controls=[source, target],
+        picture=steps_at(address, content),
+    )
+
+
+def _ends(explainer: PathExplainer, address: Address) -> tuple[Pick, Pick]:
+    kinds = explainer.links.question
+    source = pick(
+        address, "node", kinds.source.capitalize(), explainer.sources, explainer.telling_source
+    )
+    usual = next(iter(explainer.likeliest(source.place, 1).index), 0)
+    return source, pick(
+        address, "other", f"Link to which {kinds.target}?", explainer.choices, int(usual)
+    )
+
+
+def _is_a_loop(explainer: PathExplainer, source: Pick, target: Pick) -> bool:
+    return explainer.links.is_within_a_type and source.place == target.place
+
+
+def _no_loops(explainer: PathExplainer, source: Pick, target: Pick) -> View:
+    things = plural(explainer.links.question.target)
+    return View(f"A link joins two different {things}. Choose another.", controls=[source, target])
+
+
+def _reasons(run: Run, source: int, target: int) -> Reasons:
+    return run.remembered(
+        ("reasons", source, target), lambda: run.explainer.reasons(source, target)
+    )
+
+
+def _real_paths(explainer: PathExplainer, address: Address, reasons: Reasons) -> list[Block]:
+    parts = reasons.parts.iloc[:-1].query("count > 0").sort_values("contribution", ascending=False)
+    if parts.empty:
+        return []
+    followed = choice(address, "followed", "Structure", list(parts["reason"]))
+    place = int(parts.index[followed.place])
+    nodes, table = explainer.paths(reasons, place)
+    shown = nodes[:MOST_STACKED]
+    share = table["weight"].sum() / parts["count"][place]
+    how_to_read = (
+        f"The picture has the strongest {len(shown)}. Those in the table make up {share:.0%} of "
+        f"this structure's damped count. {TERMS['Damped count']}"
+    )
+    drawing = instance_drawing(explainer.terms.structures[place], explainer.network, shown)
+    return [
+        heading("The real paths"),
+        followed,
+        Network("paths", drawing, caption=how_to_read),
+        Table("paths", table, {"weight": Column(form=".3g")}),
+    ]

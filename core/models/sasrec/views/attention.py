@@ -1,0 +1,134 @@
+"""Where SASRec looks: in one history, and on average."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ....views.address import Address, Changes
+from ....views.blocks import Block, Chart, Click, View, dead_end, heading
+from ....views.controls import Choice, buttons, choice, slider
+from ....views.figures import attention as figures
+from ....views.sentences.glossary import TERMS
+from ....views.shared import NO_ATTENTION, even_attention, head_choice
+from ..entry import Run
+from ..patterns import Patterns, patterns, position_similarities
+from . import sentences
+from .case import about_a_stranger, asked_at
+
+ROWS = (
+    "Each row is a moment of the history. The stronger a cell's blue, the more the model then "
+    "looks at that earlier item."
+)
+NO_PROOF = (
+    "Attention is not proof of cause. For the orange bars, each item is left out in turn. The bar "
+    "is how far the model's part of the score falls, as on Why."
+)
+
+
+def attention_view(run: Run, address: Address) -> View:
+    if not run.problem.settings.blocks:
+        return dead_end(NO_ATTENTION, "Go to Train", "train")
+    views = {
+        "One user": _one_user,
+        "By distance": _by_distance,
+        "Categories": _categories,
+        "Positions": _positions,
+    }
+    tabs = buttons(address, "view", "View", list(views))
+    view = views[tabs.value](run, address)
+    notes = [*view.notes, *even_attention(run.stored_explainer.attention_changes)]
+    return replace(view, tabs=tabs, notes=notes)
+
+
+def _one_user(run: Run, address: Address) -> View:
+    stranger = about_a_stranger(run, address)
+    if stranger:
+        return stranger
+    asked = asked_at(run, address)
+    case = asked.case
+    if not len(case.history):
+        empty = dead_end(
+            "This history is empty. Add an item to it.", "Go to the Playground", "playground"
+        )
+        return replace(empty, controls=[asked.who])
+    heads = run.problem.settings.heads
+    block = _block_choice(run, address)
+    which_head = head_choice(address, heads)
+    head = which_head.place - 1 if which_head.place else None
+    count = slider(address, "drawn", "Latest items to draw", 5, 200, 20)
+    attention = run.remembered(
+        ("attention", case.question), lambda: case.explainer.attention(case.history)
+    )
+    weights = attention.of(block.place, head)
+    past = attention.items[["id", "name"]].assign(attention=weights[-1], effect=np.nan)
+    guess = None
+    if case.item is not None:
+        guess = case.names[case.item]
+        past["effect"] = case.explainer.effects(case.history, np.array([case.item]))[:, 0]
+
+    def enlarge(click: Click) -> Changes:
+        return {"layer": str(click.trace // heads + 1), "head": str(click.trace % heads + 1)}
+
+    names = past["name"].tail(count.value)
+    drawn = weights[-count.value :, -count.value :]
+    numbers = pd.DataFrame(drawn, names, names).reset_index(allow_duplicates=True)
+    blocks: list[Block] = [Chart("attention", figures.history_heatmap(drawn, names), ROWS, numbers)]
+    if guess:
+        effects = figures.attention_and_effect(past.tail(count.value), guess)
+        blocks.append(heading("Where it looks, and what makes a difference"))
+        blocks.append(Chart("effects", effects, NO_PROOF, past))
+    overview = figures.head_overview(attention.weights, (block.place, head))
+    return View(
+        sentences.about_history(past, count.value, guess, block.place),
+        notes=case.notes,
+        controls=[asked.who, block, which_head, count],
+        picture=Chart("overview", overview, on_click=enlarge),
+        blocks=blocks,
+    )
+
+
+def _by_distance(run: Run, address: Address) -> View:
+    found = _patterns(run)
+    block = _block_choice(run, address)
+    curves = figures.distance_curves(found.by_distance)
+    return View(
+        sentences.about_distances(found.by_distance, block.place, found.users),
+        controls=[block],
+        picture=Chart("distances", curves, numbers=found.by_distance.reset_index()),
+    )
+
+
+def _categories(run: Run, address: Address) -> View:
+    found = _patterns(run)
+    block = _block_choice(run, address)
+    ratios = found.by_category[block.place]
+    if ratios.empty:
+        return dead_end(
+            "These items have no category. Choose a column for it.", "Go to Data", "data"
+        )
+    how_to_read = (
+        "Each row is the category of an item that pays attention. A value of 1 is what an even "
+        f"split would give. This is the average over {found.users:,} users, and a pair that is too "
+        "rare is left blank."
+    )
+    numbers = ratios.reset_index(allow_duplicates=True)
+    picture = Chart("categories", figures.flow_heatmap(ratios, True), how_to_read, numbers)
+    return View(sentences.about_categories(ratios), controls=[block], picture=picture)
+
+
+def _positions(run: Run, address: Address) -> View:
+    likeness = position_similarities(run.stored_explainer)
+    if run.problem.settings.positions == "none" or len(likeness) < 2:
+        return dead_end("This model has no positions to compare.", "Go to Train", "train")
+    picture = Chart("positions", figures.position_heatmap(likeness), numbers=likeness)
+    return View(sentences.about_positions(likeness), picture=picture)
+
+
+def _block_choice(run: Run, address: Address) -> Choice:
+    blocks = [str(block + 1) for block in range(run.problem.settings.blocks)]
+    return choice(address, "layer", "Block", blocks, help=TERMS["Block"])
+
+
+def _patterns(run: Run) -> Patterns:
+    return run.remembered("patterns", lambda: patterns(run.stored_explainer))

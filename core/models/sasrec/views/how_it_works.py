@@ -1,0 +1,40 @@
+"""One history, followed through the model."""
+
+from dataclasses import replace
+
+from ....views.address import Address
+from ....views.blocks import View, dead_end
+from ....views.controls import slider
+from ....views.shared import NEXT_STEP, steps_at
+from ....views.walkthroughs.steps import as_json
+from ....wording import counted, named
+from ..entry import Run
+from .case import about_a_stranger, asked_at
+from .steps import MOST_ITEMS, USUAL_ITEMS, sequence_steps
+
+
+def how_it_works_view(run: Run, address: Address) -> View:
+    stranger = about_a_stranger(run, address)
+    if stranger:
+        return stranger
+    asked = asked_at(run, address)
+    case = asked.case
+    if not len(case.history):
+        empty = dead_end(
+            "This history is empty. Add an item to it.", "Go to the Playground", "playground"
+        )
+        return replace(empty, controls=[asked.who])
+    drawn = slider(address, "followed", "Latest items to draw", 1, MOST_ITEMS, USUAL_ITEMS)
+    content = run.remembered(
+        ("steps", case.question, drawn.value),
+        lambda: as_json(sequence_steps(case.explainer, case.history, drawn.value, case.item)),
+    )
+    said = f"Follow a history of {counted(len(case.history), 'item')} through your own model"
+    if case.item is not None:
+        said += f", up to its score for {named(case.names[case.item])}"
+    return View(
+        f"{said}. {NEXT_STEP}",
+        notes=case.notes,
+        controls=[asked.who, drawn, *asked.scorer],
+        picture=steps_at(address, content),
+    )

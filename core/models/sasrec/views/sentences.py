@@ -1,0 +1,95 @@
+"""Sentences about what happens inside SASRec, computed from the numbers."""
+
+import numpy as np
+import pandas as pd
+
+from ....tasks.next_item.blend.grounds import THE_MODEL
+from ....wording import counted, named, shortened
+
+NOTABLE_RATIO = 1.2
+
+
+def about_history(past: pd.DataFrame, drawn: int, guess: str | None, block: int) -> str:
+    """`past` has name, attention, and the effect on the score of `guess`. Its end is drawn."""
+    shown = past.tail(drawn)
+    top = shown.iloc[place := int(shown["attention"].argmax())]
+    back = len(shown) - 1 - place
+    when = f"{counted(back, 'step')} before the last" if back else "the last one"
+    scope = f"Of the last {drawn} items" if len(past) > drawn else "To guess what comes next"
+    said = (
+        f"{scope}, block {block + 1} looks most at {named(top['name'])} ({when}), "
+        f"which gets {top['attention']:.0%} of its attention among {counted(len(past), 'item')}."
+    )
+    if guess is None or not shown["effect"].abs().max() > 0:
+        return said
+    cause = int(shown["effect"].abs().argmax())
+    which = "that item too" if cause == place else named(shown["name"].iloc[cause])
+    if shown["effect"].iloc[cause] < 0:
+        which += ", which counts against it"
+    among = "Among them, the" if len(past) > drawn else "The"
+    return f"{said} {among} neural network's score for {named(guess)} depends most on {which}."
+
+
+def about_distances(by_distance: pd.DataFrame, block: int, users: int) -> str:
+    learned, even = by_distance.iloc[:3, block].sum(), by_distance.iloc[:3, -1].sum()
+    return (
+        f"Over {counted(users, 'user')}, block {block + 1} gives the last three items "
+        f"{learned:.0%} of its attention. An even split would give them {even:.0%}."
+    )
+
+
+def about_categories(ratios: pd.DataFrame) -> str:
+    values = np.nan_to_num(ratios.to_numpy())
+    row, column = np.unravel_index(values.argmax(), values.shape)
+    if values.max() < NOTABLE_RATIO:
+        return "No category draws much more attention from another than an even split would give."
+    later, earlier = (named(str(ratios.index[int(place)])) for place in (row, column))
+    return (
+        f"After an item of {later}, earlier ones of {earlier} get {values.max():.1f} times their "
+        "even share of attention."
+    )
+
+
+def about_positions(likeness: pd.DataFrame) -> str:
+    values = likeness.to_numpy()
+    near, far = np.diagonal(values, 1).mean(), np.diagonal(values, len(values) // 2).mean()
+    return (
+        f"On a scale from -1 to 1, positions next to each other are {near:.2f} alike, and those "
+        f"{len(values) // 2} apart {far:.2f}."
+    )
+
+
+def about_recommendations(found: pd.DataFrame) -> str:
+    if found.empty:
+        return "This history holds every item, so none is left to recommend."
+    first = found.iloc[0]
+    if "parts" in found:
+        largest = first["parts"][0][0]
+        why = "comes from the model" if largest == THE_MODEL else f"is this: {largest}"
+        expected = f"After this history the blend expects {named(first['name'])}."
+        return f"{expected} The largest part in its favour {why}."
+    why = "".join(
+        f" Its score falls most without {named(name)}." for name, _ in first["reasons"][:1]
+    )
+    return f"After this history the model expects {named(first['name'])}.{why}"
+
+
+def reasons_in_words(found: pd.DataFrame) -> list[str]:
+    """For each recommendation: its score's parts, or without a blend the items that drive it."""
+    if "parts" in found:
+        lines = (
+            (f"{words} ({size:+.2f})" for words, size in row if round(size, 2))
+            for row in found["parts"]
+        )
+    else:
+        lines = (
+            (f"{shortened(name, 20)} (+{size:.2f})" for name, size in row)
+            for row in found["reasons"]
+        )
+    return [" · ".join(line) for line in lines]
+
+
+def about_earlier_items(unlisted: int, length: int, reads: int, may_repeat: bool) -> str:
+    read = f"the last {reads:,} of the {length:,}" if reads < length else f"all {length:,}"
+    said = f"The list leaves out {counted(unlisted, 'earlier item')}. The model reads {read}."
+    return said if may_repeat else f"{said} Nothing in the history is recommended again."

@@ -1,0 +1,1 @@
+"""A stored run, opened so that it gives the view of each screen. Streamlit is not needed."""

@@ -1,0 +1,50 @@
+"""The view that a screen shows of a run at an address."""
+
+from ..models.model import Attends, Embeds, Explains, Recommends, Traces, Weighs
+from ..views.address import Address
+from ..views.blocks import Block, Text, View, dead_end
+from ..views.results import blend_blocks, results_view, update_blocks
+from ..views.sentences.sentences import about_data, how_it_is_tested
+from ..views.sentences.updates import about_backtest
+from ..wording import title_of
+from .opened import OpenedRun
+
+
+def view_of(run: OpenedRun, screen: str, address: Address) -> View:
+    model = run.model
+    if screen == "question":
+        return _question(run)
+    if screen == "results":
+        return _results(run, address)
+    if screen == "why" and isinstance(model, Explains):
+        return model.why(run, address)
+    if screen == "how_it_works" and isinstance(model, Traces):
+        return model.how_it_works(run, address)
+    if screen == "attention" and isinstance(model, Attends):
+        return model.attention(run, address)
+    if screen == "weights" and isinstance(model, Weighs):
+        return model.weights(run, address)
+    if screen == "embeddings" and isinstance(model, Embeds):
+        return model.embeddings(run, address)
+    if screen == "playground" and isinstance(model, Recommends):
+        return model.playground(run, address)
+    said = f"A run of {model.name} has no {title_of(screen)} screen."
+    return dead_end(said, "See the results", "results")
+
+
+def _question(run: OpenedRun) -> View:
+    data = about_data(run.model.data.name, run.summary)
+    notes = [Text(f"{data} {how_it_is_tested(run.results)}")]
+    return View(run.task.question(run.summary), notes=notes, blocks=run.model.introduction(run))
+
+
+def _results(run: OpenedRun, address: Address) -> View:
+    about = run.run.about
+    details: list[Block] = []
+    if "part" not in address:
+        if about.update:
+            backtest = about_backtest(about.update.before, run.task.about_backtest)
+            details += update_blocks(f"{about.update.sentence} {backtest}", about.update.before)
+        details += blend_blocks(run.results)
+        details += run.task.details(run, address)
+    return results_view(run.results, address, about.notes.warnings, details)

@@ -1,0 +1,84 @@
+"""The classes of a network's nodes, as a task."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Protocol
+
+from ...analysis.results import MODEL
+from ...views.address import Address
+from ...views.blocks import Block
+from ...views.trained_run import TrainedRun
+from ...wording import counted, listed, named, one
+from ..examples import GOOD_AND_BAD, draw_examples
+from ..task import Example, FilterLabels, PredictionColumns, Task
+from .results import ClassificationResults
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ...views.sentences.updates import Backtest
+
+MOST_NAMED = 5
+NODE_COLUMNS = PredictionColumns(
+    names=("id", "name", "prediction", "confidence"),
+    subject="id",
+    subject_name="name",
+    has_shares=True,
+    may_have_more=True,
+)
+NODE_FILTERS = FilterLabels(find="Find by id or name", only="Only the ids in a file")
+
+
+class NodeProblem(Protocol):
+    def predictions(self, results: Mapping[str, "pd.DataFrame"]) -> "pd.DataFrame":
+        """A row for each node: id, name, prediction, evidence, and with labels a few more."""
+
+
+class Classification(Task[NodeProblem]):
+    results = ClassificationResults
+    metric = "macro_f1"
+    columns = NODE_COLUMNS
+    filters = NODE_FILTERS
+    examples_drawn = GOOD_AND_BAD
+
+    def question(self, summary: Mapping[str, Any]) -> str:
+        sizes = summary["classes"]
+        names = [named(name, 40) for name in sorted(sizes, key=lambda name: -sizes[name])]
+        if len(names) > MOST_NAMED:
+            others = counted(len(names) - MOST_NAMED + 1, "other class")
+            names = [*names[: MOST_NAMED - 1], f"one of {others}"]
+        return (
+            f"From {one(summary['target'])} and what it is linked to, can a model tell whether it "
+            f"belongs to {listed(names, 'or')}?"
+        )
+
+    def about_predictions(self, table: "pd.DataFrame") -> str:
+        said = f"The table has {counted(len(table), 'answer')}."
+        guesses = int(table["confidence"].isna().sum())
+        if guesses:
+            said += f" Of those, {guesses:,} have nothing to go on, and so no confidence."
+        return said
+
+    def about_backtest(self, backtest: "Backtest") -> str:
+        own = backtest[MODEL]
+        return (
+            f"On {counted(int(own['cases']), 'newly labelled node')}, the earlier run would have "
+            f"scored {own['micro_f1']:.2f} (Micro-F1) and {own['macro_f1']:.2f} (Macro-F1)."
+        )
+
+    def details(self, run: TrainedRun[NodeProblem, object], address: Address) -> list[Block]:
+        from .views import details
+
+        return details(run, address)
+
+    def examples(self, run: TrainedRun[NodeProblem, object]) -> list[Example]:
+        from .sentences import about_prediction
+
+        tested = run.problem.predictions(run.tables).query("part == 'test'")
+        drawn = tested.loc[draw_examples(tested["label"] == tested["prediction"])]
+        return [
+            Example({"node": own["id"]}, after=about_prediction(own) if own["evidence"] else "")
+            for _, own in drawn.iterrows()
+        ]
+
+
+CLASSIFICATION = Classification()

@@ -1,0 +1,56 @@
+"""Embeddings of nodes without labels, as a task."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from ...views.address import Address
+from ...views.blocks import Block, Table, Text, heading
+from ...views.trained_run import TrainedRun
+from ...wording import counted, plural
+from ..classification.task import NODE_COLUMNS, NODE_FILTERS, NodeProblem
+from ..task import Example, Task
+from .results import EmbeddingResults
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ...views.sentences.updates import Backtest
+
+EXAMPLES = 3
+OLDER_SCORE = "This older run scored a projection of its embeddings. Run it again to score them."
+
+
+class Embedding(Task[NodeProblem]):
+    results = EmbeddingResults
+    metric = "auc"
+    columns = NODE_COLUMNS
+    filters = NODE_FILTERS
+    examples_drawn = "They were drawn at random. Without labels, no answer can be called wrong."
+
+    def question(self, summary: Mapping[str, Any]) -> str:
+        things = plural(summary["target"])
+        return f"From their links alone, can a model find out which {things} belong together?"
+
+    def about_predictions(self, table: "pd.DataFrame") -> str:
+        return f"The table has {counted(len(table), 'answer')}."
+
+    def about_backtest(self, backtest: "Backtest") -> str:
+        return "Without labels, the earlier run cannot be judged on the new nodes."
+
+    def details(self, run: TrainedRun[NodeProblem, object], address: Address) -> list[Block]:
+        from ..classification.views import prediction_blocks
+
+        assert isinstance(run.results, EmbeddingResults)
+        blocks: list[Block] = []
+        if run.results.scored != "embeddings":
+            blocks.append(Text(OLDER_SCORE, "info"))
+        blocks += [heading("The groups that it found"), Table("groups", run.tables["groups"])]
+        return [*blocks, *prediction_blocks(run.problem.predictions(run.tables), address)]
+
+    def examples(self, run: TrainedRun[NodeProblem, object]) -> list[Example]:
+        predictions = run.problem.predictions(run.tables)
+        drawn = predictions.sample(frac=1, random_state=0).head(EXAMPLES)
+        return [Example({"node": node_id}) for node_id in drawn["id"]]
+
+
+EMBEDDING = Embedding()

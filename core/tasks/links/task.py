@@ -1,0 +1,79 @@
+"""Missing links, as a task."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from ...analysis.results import MODEL
+from ...views.address import Address
+from ...views.blocks import Block, Column, Download, Table, Text, heading
+from ...views.trained_run import TrainedRun
+from ...wording import counted, named, one, plural
+from ..task import FilterLabels, PredictionColumns, Task
+from .results import LinkResults
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ...views.sentences.updates import Backtest
+
+WORSE_THAN_CHANCE = (
+    "Picking what has the most links does worse than chance here. That happens where all have "
+    "about as many links, since hiding one leaves its owner with fewer than the others. So "
+    "compare the model with chance."
+)
+TIES = "A link that ties with other candidates has the middle of their ranks."
+
+
+class MissingLinks(Task[object]):
+    results = LinkResults
+    metric = "mrr"
+    columns = PredictionColumns(
+        names=("source", "rank", "target", "name", "score", "source_name"),
+        subject="source",
+        subject_name="source_name",
+        answer=("target", "other"),
+        earlier_lengths=(5,),
+    )
+    filters = FilterLabels(
+        find="Find a source",
+        only="Only the targets in a file",
+        count="Links for each node",
+    )
+
+    def question(self, summary: Mapping[str, Any]) -> str:
+        asked = summary["predicted"]
+        return (
+            f"From the links that are known, can a model tell which {plural(asked['target'])} "
+            f"{one(asked['source'])} is also linked to by {named(asked['relation'])}?"
+        )
+
+    def about_predictions(self, table: "pd.DataFrame") -> str:
+        sources = int((table["rank"] == 1).sum())
+        return f"There are {counted(len(table), 'likely new link')} for {counted(sources, 'node')}."
+
+    def about_backtest(self, backtest: "Backtest") -> str:
+        own = backtest[MODEL]
+        return (
+            f"Of {counted(int(own['cases']), 'new link')} between known nodes, the earlier run had "
+            f"{own['hit@10']:.0%} among its first ten guesses."
+        )
+
+    def details(self, run: TrainedRun[object, object], address: Address) -> list[Block]:
+        results = run.results
+        assert isinstance(results, LinkResults)
+        blocks: list[Block] = []
+        # A lead over a baseline that is worse than chance is no achievement.
+        if results.intervals["degree"][1] < results.baselines["chance"][results.metric]:
+            blocks.append(Text(WORSE_THAN_CHANCE, "info"))
+        tested = run.tables["tested"].sort_values("rank", kind="stable")
+        ends = {"source_name": Column("From"), "target_name": Column("To")}
+        return [
+            *blocks,
+            heading("The hidden links, and where the model ranked them"),
+            Text(f"The best single structure is {results.best_structure}."),
+            Table("tested", tested[[*ends, "rank"]], ends, TIES),
+            Download("All of them", "tested", tested),
+        ]
+
+
+MISSING_LINKS = MissingLinks()

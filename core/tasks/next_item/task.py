@@ -1,0 +1,72 @@
+"""Next items, as a task."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from ...analysis.results import MODEL
+from ...views.address import Address
+from ...views.blocks import Block
+from ...views.sentences.glossary import METHOD_NAMES
+from ...views.trained_run import TrainedRun
+from ...wording import counted
+from ..examples import GOOD_AND_BAD
+from ..task import Example, FilterLabels, PredictionColumns, Task
+from .results import NextItemResults
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ...views.sentences.updates import Backtest
+    from .problem import SequenceProblem
+
+
+class NextItem(Task["SequenceProblem"]):
+    results = NextItemResults
+    metric = "ndcg@10"
+    columns = PredictionColumns(
+        names=("user", "rank", "item", "name", "score"),
+        subject="user",
+        answer=("item", "asked"),
+    )
+    filters = FilterLabels(
+        find="Find a user",
+        only="Only the items in a file, such as those in stock",
+        count="Items for each user",
+        category="Only the category",
+        new_only="Only what is new to the user",
+        is_new_to_the_subject=True,
+    )
+    examples_drawn = GOOD_AND_BAD
+
+    def question(self, summary: Mapping[str, Any]) -> str:
+        return "From what someone has had so far, can a model guess what they will have next?"
+
+    def about_predictions(self, table: "pd.DataFrame") -> str:
+        users = int((table["rank"] == 1).sum())
+        return f"There are {counted(len(table), 'recommendation')} for {counted(users, 'user')}."
+
+    def about_backtest(self, backtest: "Backtest") -> str:
+        own = backtest[MODEL]
+        has_baskets = "basket_hit@10" in own
+        metric = "basket_hit@10" if has_baskets else "hit@10"
+        step = "basket" if has_baskets else "event"
+        baselines = [name for name in backtest if name != MODEL]
+        best = max(baselines, key=lambda name: backtest[name][metric])
+        return (
+            f"Of the {counted(int(own['cases']), 'known user')} who came back, {own[metric]:.0%} "
+            f"had one of the earlier run's ten recommendations in their next {step}. For the best "
+            f"simple method, {METHOD_NAMES[best].lower()}, it is {backtest[best][metric]:.0%}."
+        )
+
+    def details(self, run: TrainedRun["SequenceProblem", object], address: Address) -> list[Block]:
+        from .views import details
+
+        return details(run, address)
+
+    def examples(self, run: TrainedRun["SequenceProblem", object]) -> list[Example]:
+        from .views import examples
+
+        return examples(run)
+
+
+NEXT_ITEM = NextItem()

@@ -1,0 +1,162 @@
+"""What Results and a report show of a test of next items."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ...analysis.results import ALONE, WITHOUT_FEATURES
+from ...views.address import Address
+from ...views.blocks import (
+    Block,
+    Chart,
+    Column,
+    Download,
+    Retrain,
+    Table,
+    Text,
+    caption,
+    heading,
+    row,
+)
+from ...views.controls import buttons
+from ...views.figures.results import axis_title, breakdown_table, grouped_bars
+from ...views.sentences.glossary import about_metric, method_names
+from ...views.shared import rows_to_open
+from ...views.trained_run import TrainedRun
+from ...wording import counted, listed, named
+from ..examples import draw_examples
+from ..task import Example
+from .edits import Edits
+from .problem import CUTOFF, SequenceProblem
+from .results import NextItemResults
+from .sentences import about_baskets, about_features, rows_of
+
+Run = TrainedRun[SequenceProblem, object]
+BASKET_PARTS = {"All items": "all", "Repeats": "repeats", "New items": "new"}
+BASKET_METRICS = {"with_a_hit": "hit", "recall": "recall", "precision": "precision"}
+NO_FEATURES = {"item_features": False}
+
+
+def details(run: Run, address: Address) -> list[Block]:
+    return [
+        *_baskets(run, address),
+        *_feature_gain(run),
+        *_breakdown(run, address),
+        *_ranks(run, address),
+    ]
+
+
+def examples(run: Run) -> list[Example]:
+    histories = run.problem.histories
+    cases = run.problem.cases("test")
+    ranks = run.tables["predictions"]["rank"]
+    names = histories.known_items["name"].to_numpy()
+    came = "What came next was"
+    if histories.has_baskets:
+        came = "Its best guess of the next basket was"
+    # Of a basket, the item that was ranked highest stands for it.
+    of_each_user = ranks.groupby(cases.users).idxmin()
+    found = []
+    for case in draw_examples(ranks[of_each_user] <= CUTOFF):
+        user = int(cases.users[case])
+        user_id = histories.users["id"].iloc[user]
+        history = histories.item_of[cases.starts[case] : cases.ends[case]].tolist()
+        place = "nowhere, as it was not new"
+        if np.isfinite(ranks[case]):
+            place = f"in place {ranks[case]:,.0f}"
+        found.append(
+            Example(
+                {"node": user_id, "history": str(Edits(histories, user).written(history))},
+                before=f"User {named(user_id)} last had {listed(map(named, names[history[-3:]]))}.",
+                after=f"{came} {named(names[cases.targets[case]])}, which it had {place}.",
+            )
+        )
+    return found
+
+
+def _baskets(run: Run, address: Address) -> list[Block]:
+    results = run.results
+    assert isinstance(results, NextItemResults)
+    if not results.baskets:
+        return []
+    baskets = run.tables["baskets"]
+    items = buttons(address, "basket", "Items", list(BASKET_PARTS))
+    rows = baskets[baskets["items"] == BASKET_PARTS[items.value]]
+    rows = rows.assign(method=rows["method"].map(method_names(results)))
+    columns = {"method": Column("Method")}
+    for key, metric in BASKET_METRICS.items():
+        name, meaning = about_metric(f"basket_{metric}@10")
+        columns[key] = Column(name, ".1%", meaning)
+    who_counts = caption(
+        "Hits and recall count the customers whose next basket held such an item, and precision "
+        "those to whom one was recommended."
+    )
+    return [
+        heading("Customer by customer"),
+        Text(about_baskets(results.baskets, baskets)),
+        items,
+        Table("baskets", rows[list(columns)], columns),
+        row(who_counts, Download("The numbers", "baskets", baskets)),
+    ]
+
+
+def _feature_gain(run: Run) -> list[Block]:
+    breakdown = run.tables["breakdown"]
+    if not (breakdown["method"] == WITHOUT_FEATURES).any():
+        return []
+    twin = run.variant(NO_FEATURES)
+    other = twin.table("results", "breakdown") if twin and twin.is_trained else None
+    if other is None:
+        without = rows_of(breakdown, WITHOUT_FEATURES)
+        called = "Features switched off"
+    else:
+        without = rows_of(other, ALONE)
+        called = "Trained without features"
+    rows = pd.concat([rows_of(breakdown, ALONE), without.assign(method=WITHOUT_FEATURES)])
+    names = {ALONE: "With features", WITHOUT_FEATURES: called}
+    table = breakdown_table(rows, "item popularity", "hit@10", names)
+    blocks: list[Block] = [
+        heading("What the items' features add"),
+        Text(about_features(breakdown, other)),
+        Chart("features", grouped_bars(table, "Right within ten guesses", ".1%"), numbers=rows),
+    ]
+    if other is None:
+        label = "Open the run without features" if twin else "Train without the features"
+        about = "That run's figures then stand here."
+        blocks.append(Retrain(label, "Without features", NO_FEATURES, about))
+    return blocks
+
+
+def _breakdown(run: Run, address: Address) -> list[Block]:
+    results = run.results
+    breakdown = run.tables["breakdown"]
+    ways = list(breakdown["by"].unique())
+    way = buttons(address, "view", "By", ways)
+    table = breakdown_table(breakdown, way.value, results.metric, method_names(results))
+    bars = grouped_bars(table, axis_title(results.metric), ".2f")
+    return [
+        heading("Where it does well"),
+        replace(way, options=[name.capitalize() for name in ways]),
+        Chart("breakdown", bars, numbers=breakdown),
+    ]
+
+
+def _ranks(run: Run, address: Address) -> list[Block]:
+    predictions = run.tables["predictions"]
+    left_out = run.tables["not_evaluated"]
+    table = rows_to_open(address, "ranks", predictions.rename(columns={"user": "id"}))
+    table = replace(table, columns={"id": Column("user")})
+    downloads = [Download("The ranks", "ranks", predictions)]
+    if len(left_out):
+        counts = left_out["reason"].value_counts()
+        reasons = listed(f"{count:,} with {reason}" for reason, count in counts.items())
+        untested = f"{counted(len(left_out), 'user')} could not be tested: {reasons}."
+        table = replace(table, caption=untested)
+        downloads.append(Download("Who was not tested", "not-tested", left_out))
+    everyone = Download("Recommendations for all users", "all-recommendations", run.predictions)
+    return [
+        heading("Where each user's true next item was ranked"),
+        table,
+        row(*downloads, everyone),
+    ]

@@ -1,0 +1,95 @@
+"""What a task gives the runs, the commands and the screens. Importing one must be quick."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from ..analysis.results import Results
+from ..views.address import Address, Changes, about
+from ..views.blocks import Block
+from ..views.sentences.glossary import Words
+from ..views.trained_run import TrainedRun
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..views.sentences.updates import Backtest
+
+Problem_contra = TypeVar("Problem_contra", contravariant=True)
+
+
+@dataclass(frozen=True)
+class PredictionColumns:
+    """Of the table that `predict` writes."""
+
+    names: tuple[str, ...]
+    subject: str  # the column with the id of whom a row is about
+    subject_name: str | None = None
+    # If a subject has several answers, ranked: the column with their ids, and the address's key.
+    answer: tuple[str, str] | None = None
+    earlier_lengths: tuple[int, ...] = ()  # earlier releases wrote only so many of the names
+    has_shares: bool = False  # whether its fractions are shown as percentages
+    may_have_more: bool = False  # such as one for each class
+
+    def is_header(self, columns: Sequence[str]) -> bool:
+        """A table with any further column holds the user's own work."""
+        if self.may_have_more:
+            return tuple(columns[: len(self.names)]) == self.names
+        lengths = (len(self.names), *self.earlier_lengths)
+        return any(tuple(columns) == self.names[:length] for length in lengths)
+
+    def question_of(self, row: "pd.Series") -> Changes:
+        changes = about(row[self.subject]) | {"scorer": None, "view": None}
+        if self.answer:
+            column, key = self.answer
+            changes[key] = row[column]
+        return changes
+
+
+@dataclass(frozen=True)
+class FilterLabels:
+    """What the Predict screen calls its controls."""
+
+    find: str
+    only: str
+    count: str | None = None  # None if a subject has one answer
+    category: str = "Only those put in"
+    new_only: str = "Only the new ones"
+    is_new_to_the_subject: bool = False  # else it is the later files that make something new
+
+
+@dataclass(frozen=True)
+class Example:
+    """A question from the test, for a report."""
+
+    address: Address
+    before: str = ""  # what is said before the answer
+    after: str = ""
+
+
+class Task(ABC, Generic[Problem_contra]):
+    results: type[Results]
+    metric: str  # the main one, by which a run's results are told from another task's
+    columns: PredictionColumns
+    filters: FilterLabels
+    words: Words = Words()  # for the metrics and methods that the glossary lacks
+    examples_drawn: str = ""  # how `examples` chooses
+
+    @abstractmethod
+    def question(self, summary: Mapping[str, Any]) -> str:
+        """What a run is asked, for someone who knows nothing of models."""
+
+    @abstractmethod
+    def about_predictions(self, table: "pd.DataFrame") -> str: ...
+
+    @abstractmethod
+    def about_backtest(self, backtest: "Backtest") -> str:
+        """How an earlier run would have done on what came later."""
+
+    def details(self, run: TrainedRun[Problem_contra, object], address: Address) -> list[Block]:
+        """Its own part of Results."""
+        return []
+
+    def examples(self, run: TrainedRun[Problem_contra, object]) -> list[Example]:
+        return []

@@ -1,0 +1,228 @@
+"""A view and its blocks. They are data, which a screen, a slide and a report each draw.
+
+All their text is plain, and may be the user's own.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+from .address import Changes
+from .controls import Choice, Control, Pick
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import plotly.graph_objects as go
+
+    from ..analysis.projection import Projection
+    from .figures.drawing import Drawing
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    style: Literal["paragraph", "heading", "caption", "info", "warning"] = "paragraph"
+    help: str | None = None
+
+
+@dataclass(frozen=True)
+class Bullets:
+    sentences: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    subject: str
+    verdict: str
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Number:
+    label: str
+    value: str
+    help: str | None = None
+
+
+@dataclass(frozen=True)
+class Column:
+    label: str | None = None
+    form: str | None = None  # of its numbers, as `format` takes it
+    help: str | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    rows: "pd.DataFrame"
+    columns: Mapping[str, Column] = field(default_factory=dict)
+    caption: str | None = None
+    on_tick: Callable[[int], Changes] | None = None  # gets the row's position
+    ticked: str | None = None  # a tick goes when this changes by other means
+
+
+@dataclass(frozen=True)
+class Click:
+    """On a chart: a click on one point, or a loop round several."""
+
+    kind: Literal["click", "lasso"]
+    rows: list[int]  # the points' custom data
+    trace: int = 0
+    place: Any = None  # within the trace: a number, or a heatmap's row and column
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    figure: "go.Figure"
+    caption: str | None = None
+    numbers: "pd.DataFrame | None" = None  # to download
+    on_click: Callable[[Click], Changes] | None = None
+    revision: str | None = None  # the zoom stays for as long as this does
+    legend: Mapping[str, str] = field(default_factory=dict)  # for a slide, which has no room below
+
+
+@dataclass(frozen=True)
+class Network:
+    name: str
+    drawing: "Drawing"
+    height: int | None = None
+    caption: str | None = None
+    legend: Mapping[str, str] = field(default_factory=dict)  # by name, its colour
+    on_click: Callable[[str], Changes] | None = None  # gets the node's key
+
+
+@dataclass(frozen=True)
+class Steps:
+    name: str
+    content: str  # `walkthroughs.steps.as_json`
+    first: int = 0
+    key: str | None = "step"  # of the address, which then follows the open step
+
+
+@dataclass(frozen=True)
+class Link:
+    """A button that changes the address, and may open another screen with it."""
+
+    label: str
+    changes: Changes = field(default_factory=dict)
+    screen: str | None = None
+    key: str | None = None  # needed where a view has several with one label
+    look: Literal["primary", "secondary", "tertiary"] = "secondary"
+    is_disabled: bool = False
+
+
+@dataclass(frozen=True)
+class Download:
+    label: str
+    name: str
+    table: "pd.DataFrame | Callable[[], pd.DataFrame]"  # a function, if it is slow to make
+
+
+class SlowProjection(Protocol):
+    @property
+    def method(self) -> str: ...
+
+    @property
+    def is_active(self) -> bool: ...
+
+    @property
+    def result(self) -> "Projection | None": ...
+
+    @property
+    def log(self) -> str: ...
+
+    @property
+    def progress(self) -> float: ...
+
+    def start(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Computing:
+    """A screen starts this, and draws the view anew when it has ended."""
+
+    projection: SlowProjection
+
+
+@dataclass(frozen=True)
+class Retrain:
+    """A button that opens, or else starts, the same run with some other settings."""
+
+    label: str
+    name: str
+    settings: Mapping[str, Any]
+    help: str | None = None
+
+
+@dataclass(frozen=True)
+class Necessity:
+    """Where a screen offers to train without each of so many structures."""
+
+    structures: int
+
+
+@dataclass(frozen=True)
+class Group:
+    """`columns` have the shares of `widths`. A `list` has no gaps, and a `line` never wraps."""
+
+    layout: Literal["stack", "list", "row", "line", "columns", "card", "folded"]
+    blocks: Sequence["Block"]
+    title: str = ""
+    widths: Sequence[int] | None = None
+
+
+Block = (
+    Text | Bullets | Verdict | Number | Table | Chart | Network | Steps
+    | Link | Download | Computing | Retrain | Necessity | Group | Control
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class View:
+    """Shown in this order. A view with nothing to show has only its headline, and a link."""
+
+    headline: str
+    tabs: Choice | None = None  # the other views of the same screen
+    notes: Sequence[Block] = ()
+    controls: Sequence[Control] = ()
+    picture: Block | None = None
+    blocks: Sequence[Block] = ()
+
+    @property
+    def notices(self) -> list[str]:
+        """What the address asked for and did not get."""
+        blocks = flattened([*self.controls, *self.blocks])
+        return [one.notice for one in blocks if isinstance(one, Choice | Pick) and one.notice]
+
+
+def heading(text: str, help: str | None = None) -> Text:
+    return Text(text, "heading", help)
+
+
+def caption(text: str) -> Text:
+    return Text(text, "caption")
+
+
+def stack(*blocks: Block) -> Group:
+    return Group("stack", blocks)
+
+
+def row(*blocks: Block) -> Group:
+    return Group("row", blocks)
+
+
+def side_by_side(*blocks: Block, widths: Sequence[int] | None = None) -> Group:
+    return Group("columns", blocks, widths=widths)
+
+
+def dead_end(sentence: str, label: str, screen: str, tabs: Choice | None = None) -> View:
+    return View(sentence, tabs, blocks=[Link(label, screen=screen, look="primary")])
+
+
+def flattened(blocks: Iterable[Block | None]) -> Iterator[Block]:
+    for block in blocks:
+        if isinstance(block, Group):
+            yield from flattened(block.blocks)
+        elif block is not None:
+            yield block

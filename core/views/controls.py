@@ -1,0 +1,157 @@
+"""A view's controls, as data. Each shows a part of the address, and says how to change it."""
+
+import zlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ..wording import named
+from .address import Address, Changes, choosing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One of some options. Users' text is safe among them, unless they are buttons."""
+
+    key: str
+    label: str
+    options: Sequence[str]
+    place: int
+    changes: Callable[[int], Changes]
+    help: str | None = None
+    as_buttons: bool = False
+    notice: str | None = None  # if the address asks for something that is not there
+
+    @property
+    def value(self) -> str:
+        return self.options[self.place]
+
+
+@dataclass(frozen=True)
+class Pick:
+    """One row of a table with `id` and perhaps `name`, found by either."""
+
+    key: str
+    label: str
+    rows: "pd.DataFrame"
+    row: int | None
+    changes: Callable[[int | None], Changes]
+    notice: str | None = None
+
+    @property
+    def place(self) -> int:
+        """For a pick that always has a row."""
+        assert self.row is not None
+        return self.row
+
+    @property
+    def id(self) -> str:
+        return str(self.rows["id"].iloc[self.place])
+
+
+@dataclass(frozen=True)
+class Slider:
+    key: str
+    label: str
+    low: int
+    high: int
+    value: int
+
+
+@dataclass(frozen=True)
+class Several:
+    """Some of a few numbered options."""
+
+    key: str
+    label: str
+    options: Mapping[int, str]
+    chosen: list[int]
+    check: str
+    most: int | None = None
+
+    def changes(self, chosen: Sequence[int]) -> Changes:
+        return {self.key: ".".join([self.check, *map(str, chosen)]) if chosen else None}
+
+
+Control = Choice | Pick | Slider | Several
+
+
+def choice(
+    address: Address,
+    key: str,
+    label: str,
+    options: Sequence[str],
+    usual: int = 0,
+    *,
+    help: str | None = None,
+    is_of_the_question: bool = False,
+) -> Choice:
+    """Screens share keys such as `view`, so only an unknown part of the question gets a notice."""
+    wanted = address.get(key)
+    place = options.index(wanted) if wanted and wanted in options else usual
+    notice = None
+    if is_of_the_question and wanted and wanted not in options:
+        notice = not_there(wanted, options[place])
+    return Choice(key, label, options, place, lambda new: {key: options[new]}, help, notice=notice)
+
+
+def buttons(address: Address, key: str, label: str, options: Sequence[str]) -> Choice:
+    """For the product's own words."""
+    found = choice(address, key, label, options)
+    return Choice(key, label, options, found.place, found.changes, as_buttons=True)
+
+
+def pick(
+    address: Address,
+    key: str,
+    label: str,
+    rows: "pd.DataFrame",
+    usual: int | None = 0,
+    *,
+    is_of_the_question: bool = True,
+) -> Pick:
+    wanted = address.get(key)
+    (found,) = (rows["id"] == wanted).to_numpy(bool).nonzero()
+    row = int(found[0]) if len(found) else usual
+    notice = None
+    if is_of_the_question and wanted and not len(found):
+        notice = f"Nothing here has the id {named(wanted)}."
+        if row is not None:
+            notice += f" This is about {named(rows.get('name', rows['id']).iloc[row])} instead."
+
+    def changes(new: int | None) -> Changes:
+        return choosing(key, None if new is None else rows["id"].iloc[new])
+
+    return Pick(key, label, rows, row, changes, notice)
+
+
+def slider(address: Address, key: str, label: str, low: int, high: int, usual: int) -> Slider:
+    wanted = address.get(key, "")
+    value = min(max(int(wanted[:6]), low), high) if wanted.isdecimal() else usual
+    return Slider(key, label, low, high, value)
+
+
+def several(
+    address: Address,
+    key: str,
+    label: str,
+    options: Mapping[int, str],
+    subject: object,
+    most: int | None = None,
+) -> Several:
+    """The choice holds only while the options are those of the same `subject`."""
+    check = check_of(subject)
+    written, *numbers = address.get(key, "").split(".")
+    chosen = [number for number in options if written == check and str(number) in numbers]
+    return Several(key, label, options, chosen[:most], check, most)
+
+
+def check_of(subject: object) -> str:
+    return f"{zlib.crc32(repr(subject).encode()):08x}"
+
+
+def not_there(wanted: str, shown: str) -> str:
+    return f"{named(wanted)} is not among the choices here, so {named(shown)} is shown."

@@ -1,0 +1,78 @@
+"""The part of Results that every task has."""
+
+from collections.abc import Sequence
+
+from ..analysis.results import Results
+from .address import Address
+from .blocks import (
+    Block,
+    Bullets,
+    Chart,
+    Download,
+    Group,
+    Table,
+    Text,
+    View,
+    caption,
+    heading,
+    row,
+)
+from .figures.results import everyday_bars, score_bars, score_table, signal_bars, signal_table
+from .sentences.blending import HOW_MEASURED, about_blend, signal_meanings, what_mattered
+from .sentences.sentences import (
+    about_everyday_scores,
+    about_training,
+    how_to_read_the_scores,
+    verdict,
+)
+from .sentences.updates import Backtest, backtest_table
+from .shared import score_columns
+
+
+def results_view(
+    results: Results, address: Address, warnings: Sequence[str], details: Sequence[Block]
+) -> View:
+    """The address of a slide has a `part`, which is all that it then shows."""
+    part = address.get("part")
+    if part == "signals" and results.blend:
+        blocks = [Bullets(signal_meanings(results))]
+        return View(what_mattered(results), picture=_signals(results), blocks=blocks)
+    headline = verdict(results, with_scale=True)
+    notes = [Text(warning, "warning") for warning in warnings]
+    if results.caveat:
+        notes.append(Text(results.caveat, "info"))
+    scores = score_table(results)
+    if part == "score" and results.has_everyday_score:
+        bars = everyday_bars(scores, results.plain_metric)
+        picture = Chart("scores", bars, about_everyday_scores(results))
+    else:
+        picture = Chart(
+            "scores", score_bars(scores, results.metric), how_to_read_the_scores(results)
+        )
+    if part == "score":
+        return View(headline, notes=notes, picture=picture)
+    table = Table("scores", scores.drop(columns=["low", "high"]), score_columns(results.test))
+    training = row(caption(about_training(results)), Download("The scores", "scores", scores))
+    return View(headline, notes=notes, picture=picture, blocks=[table, training, *details])
+
+
+def update_blocks(sentence: str, backtest: Backtest) -> list[Block]:
+    blocks: list[Block] = [heading("What the update brought"), Text(sentence)]
+    if backtest:
+        table = backtest_table(backtest)
+        blocks.append(Table("backtest", table, score_columns(table.columns[1:])))
+    return blocks
+
+
+def blend_blocks(results: Results) -> list[Block]:
+    if not results.blend:
+        return []
+    blocks: list[Block] = [heading("What each part of the blend adds"), Text(about_blend(results))]
+    if any(signal.low or signal.high for signal in results.blend):
+        blocks.append(_signals(results))
+    return [*blocks, Group("folded", [Bullets(signal_meanings(results))], "What the parts are")]
+
+
+def _signals(results: Results) -> Chart:
+    signals = signal_table(results)
+    return Chart("signals", signal_bars(signals, results.metric), HOW_MEASURED, signals)

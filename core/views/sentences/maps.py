@@ -1,0 +1,34 @@
+"""Sentences about a map of embeddings."""
+
+import pandas as pd
+
+from ...wording import counted, named, plural
+
+
+def about_dots(drawn: int, total: int, kind: str) -> str:
+    """The start of a sentence about a map."""
+    sampled = f", drawn at random from all {total:,}" if drawn < total else ""
+    return f"The dots are {counted(drawn, kind)}{sampled}"
+
+
+def about_map(drawn: int, total: int, kind: str, method: str, explained: float | None) -> str:
+    said = f"{about_dots(drawn, total, kind)}. Those that the model finds alike lie close together."
+    if explained is None:
+        return (
+            f"{said} How far one cluster is from another means little in this picture ({method})."
+        )
+    return (
+        f"{said} This flat picture ({method}) keeps {explained:.0%} of the differences between "
+        f"them."
+    )
+
+
+def about_regions(regions: pd.DataFrame, kind: str) -> list[str]:
+    distinct = regions.query("name != '' and not again")
+    return [
+        f"Around {named(example, 44)}, {share:.0%} of the {plural(kind)} have {named(name)}, "
+        f"against {overall:.0%} on the whole map."
+        for name, share, overall, example in distinct[
+            ["name", "share", "overall", "example"]
+        ].to_numpy()
+    ] or ["Nothing that the data says about them is typical of one part of this map."]

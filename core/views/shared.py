@@ -1,0 +1,92 @@
+"""Blocks that the views of several tasks and models have."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import pandas as pd
+
+from ..wording import named
+from .address import Address, Changes, about, choosing
+from .answers import Attribution
+from .blocks import Block, Chart, Column, Group, Link, Network, Steps, Table, Text, View
+from .controls import Choice, Control, choice
+from .figures.drawing import Drawing
+from .figures.reasons import waterfall
+from .figures.style import MUTED
+from .sentences.attention import about_even_attention
+from .sentences.glossary import TERMS, about_metric
+
+NO_ATTENTION = "This model has no attention layer. Train one that has."
+NEXT_STEP = "Press Next step, or click a number in the diagram."
+OTHER_CLASS = "Any other class"
+PERCENT = Column(form=".1%")
+
+
+def reasons_chart(attribution: Attribution, caption: str, name: str = "reasons") -> Chart:
+    numbers = attribution.reasons[["reason", "contribution"]]
+    return Chart(name, waterfall(attribution.reasons, attribution.total), caption, numbers)
+
+
+def why_view(attribution: Attribution, controls: Sequence[Control], caption: str) -> View:
+    """The start of every model's Why."""
+    picture = reasons_chart(attribution, caption)
+    return View(attribution.sentence, controls=controls, picture=picture)
+
+
+def steps_at(address: Address, content: str) -> Steps:
+    wanted = address.get("step", "")
+    first = max(int(wanted) - 1, 0) if wanted.isdecimal() and len(wanted) < 4 else 0
+    return Steps("steps", content, first)
+
+
+def rows_to_open(address: Address, name: str, rows: pd.DataFrame, key: str = "node") -> Table:
+    """Ticking a row makes it the chosen one on every screen."""
+    return Table(
+        name,
+        rows,
+        on_tick=lambda row: choosing(key, rows["id"].iloc[row]),
+        ticked=address.get(key),
+    )
+
+
+def why_link(address: Address, rows: pd.DataFrame, place: str) -> list[Link]:
+    """For the chosen node or user, if it is among the rows."""
+    chosen = rows[rows["id"] == address.get("node")].head(1)
+    return [
+        Link(f"See why: {named(name, 24)}", screen="why", key=f"why-{place}")
+        for name in chosen.get("name", chosen["id"])
+    ]
+
+
+def clickable_nodes(
+    name: str, drawing: Drawing, height: int, nodes: pd.DataFrame, colours: Mapping[str, str]
+) -> Network:
+    """A drawing whose nodes are coloured by class. A click asks about one."""
+
+    def open_node(key: str) -> Changes:
+        return about(nodes["id"].iloc[int(key)]) if key.isdigit() else {}
+
+    drawn = {node["color"] for node in drawing.nodes}
+    every = {**colours, OTHER_CLASS: MUTED}
+    legend = {label: colour for label, colour in every.items() if colour in drawn}
+    return Network(name, drawing, height, legend=legend, on_click=open_node)
+
+
+def score_columns(metrics: Iterable[str]) -> dict[str, Column]:
+    columns = {"method": Column("Method")}
+    for metric in metrics:
+        name, meaning = about_metric(metric)
+        columns[metric] = Column(name, ".3f", meaning)
+    return columns
+
+
+def head_choice(address: Address, heads: int) -> Choice:
+    """Its first option is the mean of all heads."""
+    options = ["All", *map(str, range(1, heads + 1))]
+    return choice(address, "head", "Head", options, help=TERMS["Head"])
+
+
+def even_attention(changes: float | None) -> list[Block]:
+    if changes is None:
+        return []
+    sentence = Text(about_even_attention(changes))
+    return [Group("card", [Group("row", [sentence, Link("See why", screen="why")])])]

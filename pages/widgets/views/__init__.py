@@ -1,0 +1,1 @@
+"""Drawing a view on a screen, or as a slide."""

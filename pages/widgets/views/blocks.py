@@ -1,0 +1,186 @@
+"""Each kind of block, in Streamlit."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import streamlit as st
+
+from core.views import blocks
+from core.views.blocks import Block
+from core.workspace.presenting import is_presenting
+
+from ..shared import selection
+from ..shared.components import chart, csv_button, legend, network, table_height, walkthrough
+from ..shared.controls import entered, showing, ticked_rows, when_changed
+from ..shared.pickers import show_control
+from ..shared.text import TOUR, bullets, plain
+from . import training
+from .projection import show_computing
+
+MOST_ROWS = 1000
+TABLE_HEIGHT = 390
+SLIDE_MAP_HEIGHT = 400
+BADGES = {"useful": "green", "noise": "red"}
+
+
+def has_controls() -> bool:
+    return not st.session_state.get(selection.IS_SLIDE)
+
+
+def show_blocks(some: Iterable[Block], in_a_row: bool = False) -> None:
+    for block in some:
+        match block:
+            case blocks.Text():
+                _text(block, in_a_row)
+            case blocks.Bullets():
+                bullets(block.sentences)
+            case blocks.Verdict():
+                colour = BADGES.get(block.verdict, "gray")
+                badge = f":{colour}-badge[{plain(block.verdict.capitalize())}]"
+                st.markdown(f"{badge} **{plain(block.subject)}**: {plain(block.sentence)}.")
+            case blocks.Number():
+                st.metric(block.label, block.value, help=block.help, width="content")
+            case blocks.Table():
+                _table(block)
+            case blocks.Chart():
+                _chart(block)
+            case blocks.Network():
+                _network(block)
+            case blocks.Steps():
+                _steps(block)
+            case blocks.Link():
+                _link(block)
+            case blocks.Download():
+                csv_button(block.label, block.table, block.name)
+            case blocks.Computing():
+                show_computing(block.projection)
+            case blocks.Retrain():
+                training.show_retrain(block)
+            case blocks.Necessity():
+                training.show_necessity(block.structures)
+            case blocks.Group():
+                _group(block)
+            case _:
+                if has_controls():
+                    show_control(block)
+
+
+def _text(block: blocks.Text, in_a_row: bool) -> None:
+    text = plain(block.text)
+    width: dict[str, Any] = {"width": "stretch"} if in_a_row else {}
+    match block.style:
+        case "paragraph":
+            st.markdown(text, help=block.help, **width)
+        case "heading":
+            st.subheader(text, help=block.help)
+        case "caption":
+            st.caption(text, **width)
+        case "info":
+            st.info(text)
+        case "warning":
+            st.warning(text, icon=":material/warning:")
+
+
+def _caption(text: str | None) -> None:
+    if text:
+        st.caption(plain(text))
+
+
+def _table(block: blocks.Table) -> None:
+    shown = block.rows.head(MOST_ROWS)
+    options: dict[str, Any] = {
+        "column_config": {name: _column(column) for name, column in block.columns.items()},
+        "height": table_height(len(shown), 285 if block.on_tick else TABLE_HEIGHT),
+    }
+    on_tick = block.on_tick
+    if on_tick:
+        name = f"rows-{block.name}-{hash(tuple(shown.index))}"
+        box = showing(name, block.ticked)  # a tick goes once another row is chosen elsewhere
+
+        def choose(rows: list[int]) -> None:
+            for row in rows:
+                changes = on_tick(row)
+                selection.change(changes)
+                entered(name, next(filter(None, changes.values()), None))
+
+        ticked = when_changed(lambda: ticked_rows(box, []), choose)
+        options |= {"key": box, "on_select": ticked, "selection_mode": "single-row"}
+    st.dataframe(shown, hide_index=True, placeholder="", **options)
+    if len(block.rows) > len(shown):
+        st.caption(f"The first {len(shown):,} of {len(block.rows):,}.")
+    _caption(block.caption)
+
+
+def _column(column: blocks.Column) -> Any:
+    if column.form is None:
+        return st.column_config.Column(column.label, help=column.help)
+    form = "percent" if column.form.endswith("%") else f"%{column.form}"
+    return st.column_config.NumberColumn(column.label, help=column.help, format=form)
+
+
+def _chart(block: blocks.Chart) -> None:
+    on_click = block.on_click
+
+    def picked(event: dict[str, Any]) -> None:
+        assert on_click is not None
+        selection.change(on_click(blocks.Click(**event)))
+
+    if block.legend and is_presenting():  # a projector's screen is low, and nobody scrolls
+        block.figure.update_layout(height=SLIDE_MAP_HEIGHT, showlegend=False)
+        legend(block.legend)
+    chart(block.figure, block.name, None, picked if on_click else None, block.revision)
+    _caption(block.caption)
+    if block.numbers is not None:
+        csv_button("The numbers", block.numbers, block.name)
+
+
+def _network(block: blocks.Network) -> None:
+    on_click = block.on_click
+    listener = (lambda key: selection.change(on_click(key))) if on_click else None
+    network(block.drawing, block.name, block.height, listener)
+    if block.legend:
+        legend(block.legend)
+    _caption(block.caption)
+
+
+def _steps(block: blocks.Steps) -> None:
+    key = block.key
+    listener = (lambda number: selection.choose(key, str(number))) if key else None
+    walkthrough(block.content, block.name, block.first, listener)
+
+
+def _link(block: blocks.Link) -> None:
+    if block.screen and is_presenting() and block.screen not in TOUR:
+        return
+    is_clicked = st.button(
+        plain(block.label),
+        block.key,
+        type=block.look,
+        disabled=block.is_disabled,
+        on_click=selection.change,
+        args=(block.changes,),
+    )
+    if is_clicked and block.screen:
+        st.switch_page(f"pages/{block.screen}.py")
+
+
+def _group(block: blocks.Group) -> None:
+    match block.layout:
+        case "columns":
+            columns = st.columns(block.widths or len(block.blocks), gap="medium")
+            for column, one in zip(columns, block.blocks, strict=True):
+                with column:
+                    show_blocks([one])
+        case "row" | "line":
+            wraps = block.layout == "row"
+            with st.container(horizontal=True, vertical_alignment="center", wrap=wraps):
+                show_blocks(block.blocks, in_a_row=True)
+        case "card":
+            with st.container(border=True):
+                show_blocks(block.blocks)
+        case "folded":
+            with st.expander(block.title):
+                show_blocks(block.blocks)
+        case "stack" | "list":
+            with st.container(gap="small" if block.layout == "stack" else None):
+                show_blocks(block.blocks)

@@ -1,0 +1,49 @@
+"""A whole view. A slide is the same, without the controls."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.views.blocks import View
+from core.views.controls import Choice, Control, Pick
+
+from ..shared.pickers import show_control
+from ..shared.text import lead, warnings
+from .blocks import has_controls, show_blocks
+
+
+def show_view(view: View) -> DeltaGenerator:
+    """Returns the place below its headline."""
+    if view.tabs and has_controls():
+        show_control(view.tabs)
+    # One container whatever it holds, so that the controls below keep their place, and the focus.
+    opening = st.container()
+    with opening:
+        lead(view.headline)
+        warnings(view.notices)
+        show_blocks(view.notes)
+    if has_controls():
+        _show_controls(view)
+    show_blocks([view.picture] if view.picture else [])
+    show_blocks(view.blocks)
+    return opening
+
+
+def _show_controls(view: View) -> None:
+    switches = [one for one in view.controls if isinstance(one, Choice) and one.as_buttons]
+    boxes = [one for one in view.controls if not (isinstance(one, Choice) and one.as_buttons)]
+    if boxes:
+        shares = [_share_of(one) for one in boxes]
+        # A lone box would stretch across the whole page.
+        columns = st.columns(shares if boxes[1:] else [*shares, 4], vertical_alignment="bottom")
+        for column, one in zip(columns, boxes, strict=False):
+            with column:
+                show_control(one)
+    for one in switches:
+        show_control(one)
+
+
+def _share_of(one: Control) -> int:
+    if isinstance(one, Pick):
+        return 4
+    is_short = isinstance(one, Choice) and max(map(len, one.options)) < 6
+    return 2 if is_short else 3
