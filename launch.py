@@ -20,7 +20,9 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 CUDA_BUILDS = "https://download.pytorch.org/whl/cu130"
 # What the pinned torch has wheels for.
-OLDEST_PYTHON, NEWEST_PYTHON, OLDEST_MACOS = (3, 11), (3, 14), 14
+OLDEST_PYTHON = (3, 11)
+NEWEST_PYTHON = (3, 14)
+OLDEST_MACOS = 14
 # Beyond this, torch's deepest file passes Windows' limit of 260 characters.
 LONGEST_WINDOWS_PATH = 60
 
@@ -61,7 +63,8 @@ def check_computer() -> None:
     machine = (
         sysconfig.get_platform().rpartition("-")[2] if system == "Windows" else platform.machine()
     )
-    if said := obstacle(sys.version_info[:2], system, machine, platform.mac_ver()[0]):
+    said = obstacle(sys.version_info[:2], system, machine, platform.mac_ver()[0])
+    if said:
         sys.exit(said)
     if len(str(ROOT)) > LONGEST_WINDOWS_PATH and not allows_long_paths():
         sys.exit(

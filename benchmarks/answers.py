@@ -22,8 +22,13 @@ from core.runs.train import claim_run, train_run
 from .blends import recipe_of
 from .harness import Targets, measured
 
-USERS, ITEMS, EVENTS, DIM, BLOCK = 400_000, 100_000, 4_000_000, 64, 256
-RETAIL, LAST_DAY = "onlineretail.csv", "2011-12-01"
+USERS = 400_000
+ITEMS = 100_000
+EVENTS = 4_000_000
+DIM = 64
+BLOCK = 256
+RETAIL = "onlineretail.csv"
+LAST_DAY = "2011-12-01"
 
 
 def make_large_run(folder: Path) -> None:
@@ -49,7 +54,9 @@ def answer_everyone(folder: Path) -> None:
 
 
 def bare_product() -> float:
-    users, items, room = torch.randn(USERS, DIM), torch.randn(ITEMS, DIM), torch.empty(BLOCK, ITEMS)
+    users = torch.randn(USERS, DIM)
+    items = torch.randn(ITEMS, DIM)
+    room = torch.empty(BLOCK, ITEMS)
     started = time.perf_counter()
     for block in users.split(BLOCK):
         torch.mm(block, items.T, out=room[: len(block)])
@@ -59,7 +66,8 @@ def bare_product() -> float:
 def scale(targets: Targets) -> None:
     with TemporaryDirectory() as name:
         measured(make_large_run, Path(name))
-        bare, ours = measured(bare_product).value, measured(answer_everyone, Path(name))
+        bare = measured(bare_product).value
+        ours = measured(answer_everyone, Path(name))
     print(
         f"From the run's folder to the file: {ours.seconds:.0f} s; the bare product: {bare:.0f} s"
     )
@@ -72,7 +80,8 @@ def next_week(data: Path, seeds: int, targets: Targets) -> None:
     recipe = recipe_of(data, "retail")
     assert isinstance(recipe, SequenceRecipe)
     rules = [rule for rule in recipe.data.where if rule[0] != "InvoiceDate"]
-    rows, found = pd.read_csv(data / RETAIL, dtype=str), []
+    rows = pd.read_csv(data / RETAIL, dtype=str)
+    found = []
     is_later = rows["InvoiceDate"].str[:10] > LAST_DAY
     for seed in range(seeds):
         with TemporaryDirectory() as name:
@@ -85,7 +94,8 @@ def next_week(data: Path, seeds: int, targets: Targets) -> None:
             run = train(
                 with_overrides(check_recipe(content).located(folder), settings), folder / "run"
             )
-            update = update_of(run, refitted := predictor(run), folder, ["week.csv"])
+            refitted = predictor(run)
+            update = update_of(run, refitted, folder, ["week.csv"])
             scores = refitted.backtest(update)
             tested = predictor(run, tested=True)
             scores |= {"refit": scores.pop("model"), "no refit": tested.backtest(update)["model"]}
@@ -102,7 +112,8 @@ def main() -> None:
     parser.add_argument("data", type=lambda text: Path(text).absolute())
     parser.add_argument("--only", choices=["scale", "week"])
     parser.add_argument("--seeds", type=int, default=1)
-    arguments, targets = parser.parse_args(), Targets()
+    arguments = parser.parse_args()
+    targets = Targets()
     if arguments.only != "week":
         scale(targets)
     if arguments.only != "scale":

@@ -15,7 +15,8 @@ from .graphs import public_recipe
 from .harness import Targets, results_of
 
 RECIPES = Path(__file__).with_name("recipes")
-HISTORIES, NETWORKS = ("retail", "beauty", "clicks", "movies"), ("yelp", "DBLP", "IMDB")
+HISTORIES = ("retail", "beauty", "clicks", "movies")
+NETWORKS = ("yelp", "DBLP", "IMDB")
 LEAST = {"beauty": 0.062, "DBLP": 0.94, "IMDB": 0.615}
 
 
@@ -51,7 +52,8 @@ def main() -> None:
     parser.add_argument("data", type=lambda text: Path(text).absolute())
     parser.add_argument("names", nargs="*", default=[*HISTORIES, *NETWORKS])
     parser.add_argument("--seeds", type=int, default=3)
-    arguments, targets = parser.parse_args(), Targets()
+    arguments = parser.parse_args()
+    targets = Targets()
     for name in arguments.names:
         measure(arguments.data, name, arguments.seeds, targets)
     targets.finish()

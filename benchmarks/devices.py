@@ -27,7 +27,8 @@ MOST_SECONDS = 35
 
 def timed(name: str, recipe: Recipe, device: str, folder: Path) -> float | None:
     """The seconds of training with validation, or None if it was stopped for time."""
-    run, started = new_run(recipe, folder / f"run-{time.monotonic_ns()}", device), time.monotonic()
+    run = new_run(recipe, folder / f"run-{time.monotonic_ns()}", device)
+    started = time.monotonic()
 
     def stop_in_time(record: object) -> None:
         if time.monotonic() - started > MOST_SECONDS / (3 if device == "cpu" else 1):
@@ -35,7 +36,8 @@ def timed(name: str, recipe: Recipe, device: str, folder: Path) -> float | None:
 
     with claim_run(run):
         train_run(run, device, stop_in_time, own_process=True)
-    epochs, results = run.progress().epochs, run.evaluation
+    epochs = run.progress().epochs
+    results = run.evaluation
     seconds = float(sum(epoch["elapsed"] for epoch in epochs))
     usual = statistics.median(epoch["seconds"] for epoch in epochs)
     print(
@@ -50,7 +52,8 @@ def timed(name: str, recipe: Recipe, device: str, folder: Path) -> float | None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("device", nargs="?", default="auto")
-    device, targets = str(pick_device(parser.parse_args().device)), Targets()
+    device = str(pick_device(parser.parse_args().device))
+    targets = Targets()
     found = examine(device)
     print(f"{found['device']}, torch {found['versions']['torch']}. {found['advice'] or ''}")
     for name, checked in found["models"].items():

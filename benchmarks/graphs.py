@@ -67,7 +67,8 @@ def suggestions(data: Path, targets: Targets) -> None:
     found = suggest(testbed_of(prepared.data, prepared.recipe))
     targets.at_most("suggestions on DBLP, s", time.perf_counter() - started, 10)
     targets.at_least("conferences in the first", found["structure"][0].count("C"), 1)
-    testbed, started = tangled_schema(), time.perf_counter()
+    testbed = tangled_schema()
+    started = time.perf_counter()
     suggest(testbed)
     targets.at_most(
         "suggestions on ten types and twenty relations, s", time.perf_counter() - started, 10
@@ -83,7 +84,8 @@ def tangled_schema() -> Testbed:
     """Ten types of 20 to 10,240 nodes, and twenty relations of 30,000 random links each."""
     rng = np.random.default_rng(0)
     sizes = {kind: 10_240 // 2**place for place, kind in enumerate("abcdefghij")}
-    kinds, relations = list(sizes), []
+    kinds = list(sizes)
+    relations = []
     for number in range(20):
         ends = kinds[number % 10], kinds[(number + 1 + 2 * (number // 10)) % 10]
         places = tuple(rng.integers(sizes[end], size=30_000) for end in ends)
@@ -156,7 +158,8 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--peer")
     parser.add_argument("--only", choices=["scores", "speed", "scaling", "suggestions"])
-    arguments, targets = parser.parse_args(), Targets()
+    arguments = parser.parse_args()
+    targets = Targets()
     if arguments.only in (None, "speed"):
         speed(arguments.data.absolute(), arguments.peer, targets)
     if arguments.only in (None, "scaling"):

@@ -18,7 +18,9 @@ EPOCHS = 4
 def main(path: str) -> None:
     data = {name: torch.from_numpy(array) for name, array in np.load(path).items()}
     edges = {("node", name, "node"): data[name] for name in data if name.startswith("AP")}
-    features, classes, train = data["features"], data["classes"], data["train"]
+    features = data["features"]
+    classes = data["classes"]
+    train = data["train"]
     layer = import_module("torch_geometric.nn").HANConv(
         features.shape[1], 64, (["node"], list(edges)), heads=4, dropout=0.5
     )

@@ -14,13 +14,17 @@ import torch
 GRID = list(
     product((64, 128), (0.02,), (10, 40, 120))
 )  # dim, learning rate, repeats of the relation
-ROUNDS, EPOCHS, BATCH, NEGATIVES = 8, 1, 2048, 8
+ROUNDS = 8
+EPOCHS = 1
+BATCH = 2048
+NEGATIVES = 8
 
 
 def ranks_of(model: Any, split: Any, part: str) -> np.ndarray:
     asked = split[f"is_{part}"]
     known = ~split["is_test"] if part == "validation" else np.ones(len(asked), bool)
-    sources, targets = split["sources"], split["targets"]
+    sources = split["sources"]
+    targets = split["targets"]
     pairs = torch.tensor([(source, int(split["relation"])) for source in sources[asked]])
     with torch.no_grad():
         scores = model.eval().score_t(pairs, tails=torch.tensor(split["candidates"])).numpy()
@@ -59,13 +63,15 @@ def trained(split: Any, dim: int, rate: float, repeats: int) -> tuple[float, np.
     best = 0.0, np.zeros(0)
     for turn in range(1, ROUNDS + 1):
         loop.train(factory, turn * EPOCHS, BATCH, continue_training=turn > 1, use_tqdm=False)
-        if (score := float((1 / ranks_of(model, split, "validation")).mean())) > best[0]:
+        score = float((1 / ranks_of(model, split, "validation")).mean())
+        if score > best[0]:
             best = score, ranks_of(model, split, "test")
     return best
 
 
 def main(*paths: str) -> None:
-    splits, tried = [dict(np.load(path)) for path in paths], {}
+    splits = [dict(np.load(path)) for path in paths]
+    tried = {}
     for settings in GRID:
         tried[settings] = trained(splits[0], *settings)
         print(f"{settings}: validation MRR {tried[settings][0]:.3f}", flush=True)

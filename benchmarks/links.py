@@ -21,7 +21,8 @@ from core.tasks.links.links import TEST, VALIDATION
 from . import generated
 from .harness import Targets, measured, results_of
 
-HERE, SEEDS = Path(__file__).parent, range(3)
+HERE = Path(__file__).parent
+SEEDS = range(3)
 
 
 def hetionet(recipe: Recipe, targets: Targets) -> None:
@@ -85,7 +86,8 @@ def main() -> None:
     parser.add_argument("data", type=lambda text: Path(text).absolute())
     parser.add_argument("--peer")
     parser.add_argument("--only", action="append", choices=["hetionet", "large", "peer"])
-    arguments, targets = parser.parse_args(), Targets()
+    arguments = parser.parse_args()
+    targets = Targets()
     recipe = load_recipe(HERE / "recipes" / "hetionet.toml").located(arguments.data)
     wanted = arguments.only or ["hetionet", "large", "peer"]
     if "hetionet" in wanted:

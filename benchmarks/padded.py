@@ -12,13 +12,17 @@ from core.tasks.next_item.problem import SequenceProblem
 
 def epoch_seconds(problem: SequenceProblem, epochs: int) -> list[float]:
     """Windows are padded once, before the clock starts, and negatives are not checked."""
-    settings, histories = problem.settings, problem.histories
-    size, dim, length = len(histories.items), settings.dim, settings.max_length
+    settings = problem.settings
+    histories = problem.histories
+    size = len(histories.items)
+    dim = settings.dim
+    length = settings.max_length
     rows = np.zeros((len(histories.users), length + 1), dtype=np.int64)
     for row, start, end in zip(rows, histories.starts, problem.train_ends, strict=True):
         window = histories.item_of[start:end][-length - 1 :] + 1
         row[-len(window) :] = window
-    items, places = nn.Embedding(size + 1, dim, padding_idx=0), nn.Embedding(length, dim)
+    items = nn.Embedding(size + 1, dim, padding_idx=0)
+    places = nn.Embedding(length, dim)
     layer = nn.TransformerEncoderLayer(
         dim, settings.heads, dim, settings.dropout, batch_first=True, norm_first=True
     )
@@ -29,7 +33,8 @@ def epoch_seconds(problem: SequenceProblem, epochs: int) -> list[float]:
     for _ in range(epochs):
         started = time.perf_counter()
         for batch in torch.from_numpy(rows)[torch.randperm(len(rows))].split(settings.batch_size):
-            inputs, targets = batch[:, :-1], batch[:, 1:]
+            inputs = batch[:, :-1]
+            targets = batch[:, 1:]
             tokens = F.dropout(items(inputs) + places.weight, settings.dropout)
             outputs = encoder(tokens, causal, is_causal=True)
             negatives = torch.randint_like(targets, 1, size + 1)

@@ -59,7 +59,8 @@ def main() -> None:
     targets = Targets()
     for style, as_text in (("Numeric ids, seconds", False), ("Text ids, ISO times", True)):
         with TemporaryDirectory() as folder:
-            small, large = Path(folder, "small.csv"), Path(folder, "large.csv")
+            small = Path(folder, "small.csv")
+            large = Path(folder, "large.csv")
             measured(write_events, small, EVENTS // 10, as_text)
             measured(write_events, large, EVENTS, as_text)
             jobs = list(product((with_pandas, with_pathlens, with_command), (large, small)))

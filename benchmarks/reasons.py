@@ -19,7 +19,8 @@ from core.workspace.samples import FOLDER
 from .graphs import public_recipe
 from .harness import Targets
 
-NODES, BLANKED = 100, 5
+NODES = 100
+BLANKED = 5
 
 
 def margins_lost(opened: GraphExplainer, node: int, rng: np.random.Generator) -> dict[str, float]:
@@ -46,7 +47,8 @@ def main(data: Path) -> None:
     for name, recipe in recipes.items():
         with TemporaryDirectory() as folder:
             alone = with_overrides(recipe, ["blend=false"])
-            opened, rng = explainer(core.train(alone, folder, "cpu")), np.random.default_rng(0)
+            opened = explainer(core.train(alone, folder, "cpu"))
+            rng = np.random.default_rng(0)
             assert isinstance(opened, GraphExplainer)
             nodes = rng.permutation(opened.problem.split["test"])[:NODES]
             lost = pd.DataFrame([margins_lost(opened, node, rng) for node in nodes]).mean()

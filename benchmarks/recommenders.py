@@ -14,7 +14,12 @@ import numpy as np
 import pandas as pd
 import torch
 
-DIM, BLOCKS, HEADS, DROPOUT, LENGTH, BATCH = 64, 2, 1, 0.2, 50, 128
+DIM = 64
+BLOCKS = 2
+HEADS = 1
+DROPOUT = 0.2
+LENGTH = 50
+BATCH = 128
 # RecTools draws its negatives for every step of every history, RePlay once for a batch.
 NEGATIVES = {"RecTools": 32, "RePlay": 1024}
 # An epoch of training, and the ten items recommended to each of some users.
@@ -64,7 +69,8 @@ def replay(events: pd.DataFrame, items: int) -> Peer:
     def epoch() -> None:
         model.train()
         for batch in rows[torch.randperm(len(rows))].split(BATCH):
-            inputs, targets = batch[:, :-1], batch[:, 1:, None]
+            inputs = batch[:, :-1]
+            targets = batch[:, 1:, None]
             negatives = torch.randperm(items)[: NEGATIVES["RePlay"]]
             known: Any = {"item_id": inputs}, inputs < items, targets, negatives
             optimiser.zero_grad()
@@ -86,11 +92,14 @@ def main(name: str, cases: str, goal: str, deadline: str) -> None:
     data = np.load(cases)
     events = pd.DataFrame({"user_id": data["owners"], "item_id": data["items"]})
     epoch, recommended = {"RecTools": rectools, "RePlay": replay}[name](events, int(data["size"]))
-    epochs, seconds, best = 0, 0.0, 0.0
+    epochs = 0
+    seconds = 0.0
+    best = 0.0
     while best < float(goal) and seconds < float(deadline):
         started = time.perf_counter()
         epoch()
-        epochs, seconds = epochs + 1, seconds + time.perf_counter() - started
+        epochs = epochs + 1
+        seconds = seconds + time.perf_counter() - started
         hits = recommended(data["users"]) == data["targets"][:, None]
         best = max(best, float((hits @ (1 / np.log2(np.arange(10) + 2))).mean()))
     print(epochs, seconds, best)

@@ -90,12 +90,12 @@ def explosion(data: Path, targets: Targets) -> None:
 def epoch_seconds(checkout: Path, data: Path) -> float:
     with TemporaryDirectory() as folder:
         events = SETS["Beauty"] | {"events": str(data / "Beauty.txt")}
-        (recipe := Path(folder, "r.toml")).write_text(
-            tomli_w.dumps({"model": "sasrec", "data": events})
-        )
+        recipe = Path(folder, "r.toml")
+        recipe.write_text(tomli_w.dumps({"model": "sasrec", "data": events}))
         blend = ["--set", "blend=false"] * (checkout == ROOT)  # it is no part of an epoch
         words = ["train", str(recipe), "--set", "epochs=4", *blend, "--device", "cpu", "--json"]
-        command, home = [sys.executable, "-m", "core", *words], {"PATHLENS_HOME": folder}
+        command = [sys.executable, "-m", "core", *words]
+        home = {"PATHLENS_HOME": folder}
         said = subprocess.check_output(
             command, cwd=checkout, env=os.environ | home, stderr=subprocess.DEVNULL
         )
@@ -117,7 +117,8 @@ def main() -> None:
     parser.add_argument("data", type=lambda text: Path(text).absolute())
     parser.add_argument("--before", type=Path)
     parser.add_argument("--only", action="append")
-    arguments, targets = parser.parse_args(), Targets()
+    arguments = parser.parse_args()
+    targets = Targets()
     parts = {
         "epochs": lambda: epochs(arguments.data, arguments.before, targets),
         "retail": lambda: retail(arguments.data, targets),

@@ -58,13 +58,15 @@ def app(page: Page, query: str = "") -> Iterator[tuple[str, float]]:
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    started, quiet = time.perf_counter(), os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
+    started = time.perf_counter()
+    quiet = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
     command = [sys.executable, "-m", "core", "--port", str(port)]
     with subprocess.Popen(command, env=quiet, stdout=subprocess.DEVNULL) as server:
         try:
             while not _answers(port):
                 time.sleep(0.02)
-            page.goto(address := f"http://127.0.0.1:{port}/?{query}", wait_until="commit")
+            address = f"http://127.0.0.1:{port}/?{query}"
+            page.goto(address, wait_until="commit")
             page.wait_for_function("document.body?.textContent.includes('Use my data')")
             yield address, time.perf_counter() - started
         finally:
@@ -96,7 +98,8 @@ def stored_run(recipe: Recipe) -> str:
         (name, (recipe.origin / name).open("rb")) for name in recipe.file_names()
     )
     dataset.save(recipe.as_dict())
-    with claim_run(run := create_run(prepare(recipe), dataset=dataset.id)):
+    run = create_run(prepare(recipe), dataset=dataset.id)
+    with claim_run(run):
         train_run(run, "cpu")
     return f"data={dataset.id}&run={run.folder.name}"
 
@@ -106,7 +109,8 @@ def samples(page: Page, targets: Targets) -> None:
         targets.at_most("from the server's start to Home, s", seconds, 3)
         for place, name in enumerate(("SASRec", "HAEGNN")):
             page.goto(address)
-            (button := page.get_by_role("button", name="Train").nth(place)).wait_for()
+            button = page.get_by_role("button", name="Train").nth(place)
+            button.wait_for()
             started = time.perf_counter()
             button.click()
             page.get_by_role("button", name="See the results").wait_for()

@@ -35,7 +35,8 @@ SETS = {
 }
 LEAST_NDCG = {"Beauty": 0.055, "MovieLens-1M": 0.175}
 PAPER_ON_GAMES = {"sampled_hit@10": 0.7410, "sampled_ndcg@10": 0.5360}
-GOAL, HEAD_START = 0.06, 10
+GOAL = 0.06
+HEAD_START = 10
 
 
 def public_recipe(data: Path, name: str, *settings: str) -> Recipe:
@@ -74,7 +75,8 @@ def epoch_speed(data: Path, targets: Targets) -> None:
 
 def seconds_to_goal(problem: SequenceProblem) -> float:
     """With validation after every epoch, which the peers' times leave out."""
-    started, reached = time.perf_counter(), []
+    started = time.perf_counter()
+    reached = []
 
     def report(epoch: dict[str, Any]) -> None:
         if epoch["score"] >= GOAL:
@@ -93,10 +95,8 @@ def race(data: Path, peers: dict[str, str], targets: Targets) -> None:
     if not peers or np.isinf(ours):
         print("Not compared with RecTools or RePlay: give --peer.")
         return
-    events, cases = (
-        problem.histories.events.iloc[problem.training_events()],
-        problem.cases("validation"),
-    )
+    events = problem.histories.events.iloc[problem.training_events()]
+    cases = problem.cases("validation")
     with TemporaryDirectory() as folder:
         np.savez(
             f"{folder}/cases.npz",
@@ -117,7 +117,8 @@ def race(data: Path, peers: dict[str, str], targets: Targets) -> None:
 
 
 def write_events(path: Path) -> None:
-    rng, events = np.random.default_rng(0), 10_000_000
+    rng = np.random.default_rng(0)
+    events = 10_000_000
     items = (100_000 * rng.random(events) ** 2).astype(np.int64)
     pd.DataFrame({"user": np.arange(events) // 25, "item": items}).to_csv(path, index=False)
 
@@ -138,7 +139,8 @@ def main() -> None:
     parser.add_argument("--peer", action="append", default=[])
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", choices=["epoch", "race", "memory", *SETS])
-    arguments, targets = parser.parse_args(), Targets()
+    arguments = parser.parse_args()
+    targets = Targets()
     peers = dict(peer.split("=", 1) for peer in arguments.peer)
     parts = {
         "epoch": lambda: epoch_speed(arguments.data, targets),

@@ -14,7 +14,9 @@ class InputError(Exception):
 
     def __init__(self, where: str, what: str, remedy: str = "") -> None:
         super().__init__(where, what, remedy)
-        self.where, self.what, self.remedy = where, what, remedy
+        self.where = where
+        self.what = what
+        self.remedy = remedy
         self.fixes: tuple[Fix, ...] = ()
 
     def offering(self, *fixes: Fix) -> Self:
@@ -45,7 +47,8 @@ class Outdated(InputError):
 def offer(wrong: str, known: Iterable[str]) -> str:
     """A remedy that names the nearest known word, or else the first few."""
     by_folded = {word.casefold(): word for word in islice(known, 5000)}
-    if near := get_close_matches(wrong.casefold(), by_folded, n=1):
+    near = get_close_matches(wrong.casefold(), by_folded, n=1)
+    if near:
         return f"Did you mean '{by_folded[near[0]]}'?"
     choices = ", ".join(f"'{word}'" for word in islice(by_folded.values(), 12))
     return f"Choose from {choices}{', ...' if len(by_folded) > 12 else '.'}" if choices else ""

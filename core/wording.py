@@ -66,7 +66,8 @@ def distinct(labels: Mapping[Key, str]) -> dict[Key, str]:
     taken: set[str] = set()
     found = {}
     for key, label in labels.items():
-        number, found[key] = 1, label
+        number = 1
+        found[key] = label
         while (seen := " ".join(found[key].split())) in taken:
             number += 1
             found[key] = f"{label} ({number})"

@@ -16,7 +16,10 @@ from core.workspace.samples import FOLDER
 from tests.browser.driving import browsing, layout_faults, serving_app
 
 HERE = Path(__file__).parent
-WIDTH, HEIGHT, FRAME_WIDTH, FRAME_MILLISECONDS = 1440, 1060, 860, 2600
+WIDTH = 1440
+HEIGHT = 1060
+FRAME_WIDTH = 860
+FRAME_MILLISECONDS = 2600
 
 
 def picture(page: Page, address: str) -> Image.Image:
@@ -24,7 +27,8 @@ def picture(page: Page, address: str) -> Image.Image:
     page.wait_for_selector(".st-key-lead")
     layout_faults(page)  # waits until everything is drawn
     page.wait_for_selector("[data-testid=stProgress]", state="detached")
-    if faults := layout_faults(page):
+    faults = layout_faults(page)
+    if faults:
         raise SystemExit(f"{address} is not fit to be shown: {faults}")
     return Image.open(io.BytesIO(page.screenshot())).convert("RGB")
 

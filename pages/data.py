@@ -71,7 +71,8 @@ def effect(prepared: Prepared | None) -> None:
 
 
 def files_and_recipe(draft: Draft, prepared: Prepared | None) -> None:
-    dataset, content = draft.dataset, draft.whole
+    dataset = draft.dataset
+    content = draft.whole
     st.text_input("Title", **draft.control("title", dataset.title))
     files.file_list(dataset)
     files.uploader(dataset)

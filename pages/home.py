@@ -8,7 +8,8 @@ from pages.widgets.shared import selection
 from pages.widgets.shared.deleting import show_unreadable
 from pages.widgets.shared.text import lead, problems_shown
 
-RECENT, NETWORK_SAMPLE = 8, 2
+RECENT = 8
+NETWORK_SAMPLE = 2
 
 
 def train(sample: Sample) -> None:
@@ -16,7 +17,8 @@ def train(sample: Sample) -> None:
     from core.preparation import prepare
 
     with st.spinner("Reading the sample"):
-        dataset, recipe = sample.as_dataset(), sample.recipe
+        dataset = sample.as_dataset()
+        recipe = sample.recipe
         run = start(prepare(recipe), dataset=dataset.id, source=dataset.source(recipe))
         selection.choose_run(run)
     st.switch_page("pages/train.py")

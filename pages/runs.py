@@ -24,7 +24,8 @@ elif view == "Trash":
 if view != "All runs":
     st.stop()
 
-current, wanted = selection.current_run(), selection.chosen("run")
+current = selection.current_run()
+wanted = selection.chosen("run")
 if current is None and not wanted and runs:
     current = runs[0]
 if runs:
@@ -43,7 +44,8 @@ show_unreadable("run", problems)
 
 round_number = st.session_state.setdefault("import-round", 0)
 about = "A file made by Export, on any computer. It is checked, and nothing in it is ever executed."
-if file := st.file_uploader("Import a run", type="zip", key=f"import-{round_number}", help=about):
+file = st.file_uploader("Import a run", type="zip", key=f"import-{round_number}", help=about)
+if file:
     with problems_shown(), st.spinner("Checking the run"):
         selection.choose_run(import_run(file, file.name))
         st.session_state["import-round"] += 1

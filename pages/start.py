@@ -12,9 +12,8 @@ runs, problems = list_runs()
 lead(
     "Choose a result, then follow the Next button." if runs else "There is no finished run to show."
 )
-if (pins := pinned_talk()) and st.button(
-    f"Start the talk ({counted(len(pins), 'view')})", type="primary"
-):
+pins = pinned_talk()
+if pins and st.button(f"Start the talk ({counted(len(pins), 'view')})", type="primary"):
     begin(None)
 for run in runs:
     with st.container(border=True):

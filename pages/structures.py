@@ -17,8 +17,11 @@ from pages.widgets.structures.workbench import NodeBench, current_workbench
 
 st.title("Structures", help=TERMS["Structure"])
 draft = current_draft()
-bench, settings = current_workbench(draft), draft.at("settings")
-builder, graph, texts = current_builder(bench), bench.graph, settings.get("structures", [])
+bench = current_workbench(draft)
+settings = draft.at("settings")
+builder = current_builder(bench)
+graph = bench.graph
+texts = settings.get("structures", [])
 
 
 def take(text: str, instead_of: str | None) -> None:
@@ -36,7 +39,8 @@ def show_finished(structure: Structure, worth: dict[str, Any]) -> None:
     text = as_text(structure, graph)
     with st.container(horizontal=True, vertical_alignment="center"):
         views.figures(worth)
-        is_full, is_open = len(texts) >= MOST_STRUCTURES, bool(builder.sketch.goal)
+        is_full = len(texts) >= MOST_STRUCTURES
+        is_open = bool(builder.sketch.goal)
         st.button(
             "In the set" if text in texts else "Add to the set",
             key=f"add-{text}",
@@ -46,7 +50,8 @@ def show_finished(structure: Structure, worth: dict[str, Any]) -> None:
             on_click=take,
             args=(text, None),
         )
-        if (edited := builder.edited) in texts and text not in texts and not is_open:
+        edited = builder.edited
+        if edited in texts and text not in texts and not is_open:
             key = f"replace-{edited}-{text}"
             st.button(f"Replace {plain(edited)}", key, on_click=take, args=(text, edited))
     if not isinstance(bench, NodeBench):
@@ -66,11 +71,13 @@ chosen = (
 )
 if isinstance(bench, NodeBench):
     lead(f"A structure says when two {plural(bench.start)} count as neighbours. {chosen}.")
-    go_on, describe = "Go on, or mirror it to come back.", in_words
+    go_on = "Go on, or mirror it to come back."
+    describe = in_words
 else:
     way = f"a kind of path from {one(bench.start)} to {one(bench.end)}"
     lead(f"A structure is {way} that might hint at a missing link. {chosen}.")
-    go_on, describe = f"Go on until you reach {one(bench.end)}.", as_a_way
+    go_on = f"Go on until you reach {one(bench.end)}."
+    describe = as_a_way
 with st.container(border=True):
     build(builder, draft)
     if not builder.mistake and (path := builder.sketch.path(graph)):
@@ -79,7 +86,8 @@ with st.container(border=True):
         heading = f"**{kind if is_finished else 'So far'}.** {plain(describe(path, graph))}."
         st.markdown(heading if is_finished else f"{heading} {plain(go_on)}")
         # Above the drawing, which is longer than the screen for just those that are refused.
-        refusal, worth = st.container(), None
+        refusal = st.container()
+        worth = None
         views.drawn(path, graph, "structure")
         with refusal, problems_shown():
             worth = bench.worth(path) if is_finished else None

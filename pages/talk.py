@@ -29,7 +29,8 @@ def remove(pin: Pin, place: int) -> None:
 
 
 st.title("Talk")
-pins, runs = pinned_talk(), {run.id: run for run in list_runs()[0]}
+pins = pinned_talk()
+runs = {run.id: run for run in list_runs()[0]}
 places = {pin.id: place for place, pin in enumerate(list_pins())}
 lead(
     f"Your talk has {counted(len(pins), 'view')}. A presentation and the report show them in "

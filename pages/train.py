@@ -23,7 +23,8 @@ from pages.widgets.train.settings_form import settings_form, start_button
 def was_shown(draft: Draft) -> bool:
     """Whether this tab's last drawing, with its own edits since, was of the draft as it is now."""
     now = draft.dataset.about.files, draft.whole
-    before, st.session_state["train-shown"] = st.session_state.get("train-shown"), now
+    before = st.session_state.get("train-shown")
+    st.session_state["train-shown"] = now
     return bool(before == now)
 
 
@@ -56,7 +57,8 @@ except InputError as problem:
     go_button("Correct the data", "data")
     st.stop()
 
-dataset, (notes, obstacle) = draft.dataset, draft.checked(prepared)
+dataset = draft.dataset
+(notes, obstacle) = draft.checked(prepared)
 if run is None:
     what = f"train {prepared.model.name} on {dataset.title}"
     lead(f"It is not yet possible to {what}." if obstacle else f"Ready to {what}.")

@@ -138,7 +138,8 @@ def planted_recipe(folder, planted, seed=0, unknown=0, *settings):
     With a planted club, the text says little of one person but much of all its members together.
     The last `unknown` of them have neither a link nor a text.
     """
-    rng, size = np.random.default_rng(seed), 450
+    rng = np.random.default_rng(seed)
+    size = 450
     labels = rng.choice(["red", "green", "blue"], size)
     hints = np.where(rng.random(size) < 0.5, labels, rng.permutation(labels))
     words = np.char.add(labels if planted == "word" else hints, "word")
@@ -223,7 +224,8 @@ def free_port():
 def link_recipe(folder, *settings, planted=True, inverse=False):
     """Drugs that treat the diseases of their gene, or else random ones. Shelves say nothing."""
     rng = np.random.default_rng(0)
-    genes, causes = rng.integers(12, size=200), np.arange(48) % 12
+    genes = rng.integers(12, size=200)
+    causes = np.arange(48) % 12
     drugs = np.repeat(np.arange(200), 2)
     diseases = genes[drugs] + 12 * rng.integers(4, size=400)
     is_random = rng.random(400) < (0.1 if planted else 1)

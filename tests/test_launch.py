@@ -25,7 +25,8 @@ def test_usual_computers_pass():
 @pytest.fixture
 def made(tmp_path, monkeypatch):
     """The environments that were made."""
-    environment, calls = tmp_path / ".venv", []
+    environment = tmp_path / ".venv"
+    calls = []
 
     def create(folder, with_pip, clear):
         calls.append(clear)

@@ -9,7 +9,8 @@ from scipy import sparse
 
 from .results import ALONE, MODEL
 
-RESAMPLES, FEWEST_RESAMPLES = 1000, 200
+RESAMPLES = 1000
+FEWEST_RESAMPLES = 200
 MOST_DRAWS = 50_000_000
 
 
@@ -45,7 +46,8 @@ def gains(
     whole: np.ndarray, without: dict[str, np.ndarray], score: Callable[[np.ndarray], np.ndarray]
 ) -> list[dict[str, Any]]:
     """What each signal adds, from the tally of a blend and those of blends without each."""
-    draws, rows = resampled({"": whole} | without, score), []
+    draws = resampled({"": whole} | without, score)
+    rows = []
     for signal, tally in without.items():
         adds = score_of(whole, score) - score_of(tally, score)
         low, high = interval(adds, draws[""] - draws[signal])

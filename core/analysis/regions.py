@@ -7,10 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-NEAREST, JUDGED_POINTS = 8, 3000
-MOST_REGIONS, FEWEST_IN_A_REGION = 8, 12
+NEAREST = 8
+JUDGED_POINTS = 3000
+MOST_REGIONS = 8
+FEWEST_IN_A_REGION = 12
 # A trait is typical if this share of a region has it, and that is this many times the map's share.
-LEAST_SHARE, LEAST_LIFT, LEAST_SURPRISE = 0.2, 1.4, 4.0
+LEAST_SHARE = 0.2
+LEAST_LIFT = 1.4
+LEAST_SURPRISE = 4.0
 
 
 @dataclass(frozen=True)
@@ -23,10 +27,12 @@ class Traits:
     @classmethod
     def of_columns(cls, columns: Mapping[str, pd.Series], size: int) -> "Traits":
         """A name is a pattern such as 'year {}'. A cell may list several values between bars."""
-        blocks, names = [sparse.csr_array((size, 0))], []
+        blocks = [sparse.csr_array((size, 0))]
+        names = []
         for pattern, cells in columns.items():
             values = cells.reset_index(drop=True).astype("str").str.split("|").explode().dropna()
-            codes, distinct = pd.factorize((values := values[values != ""]).to_numpy())
+            values = values[values != ""]
+            codes, distinct = pd.factorize(values.to_numpy())
             marks = np.ones(len(codes)), (values.index.to_numpy(), codes)
             blocks.append(sparse.csr_array(marks, (size, len(distinct))))
             names += [pattern.replace("{}", str(value)) for value in distinct]
@@ -67,7 +73,8 @@ def regions(
     found = []
     if count > 1:
         _, members = kmeans2(points.astype(float), count, minit="++", rng=np.random.default_rng(0))
-        held, named = sparse.csr_array(traits.held[rows] > 0), set[int]()
+        held = sparse.csr_array(traits.held[rows] > 0)
+        named = set[int]()
         overall = held.mean(axis=0)
         for region in pd.Series(members).value_counts().index:
             own = np.flatnonzero(members == region)

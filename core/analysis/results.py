@@ -125,7 +125,8 @@ class Results(Record):
             if not all(re.fullmatch(self.metrics, name) for name in scores):
                 raise ValueError("it has a metric that its task lacks")
         for scores in (self.validation, self.test, *self.baselines.values()):
-            if missing := {self.metric, self.plain_metric} - set(scores):
+            missing = {self.metric, self.plain_metric} - set(scores)
+            if missing:
                 raise ValueError(f"it lacks a score for {min(missing)}")
         has_intervals = {MODEL, *self.baselines} <= set(self.intervals)
         if not has_intervals or set(self.leads) != {self.best_baseline, *self.baselines}:

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.special import log_softmax
 
-MOST_STEPS, CONVERGED = 30, 1e-3
+MOST_STEPS = 30
+CONVERGED = 1e-3
 
 
 def fit_softmax(
@@ -18,7 +19,9 @@ def fit_softmax(
 
     `hits` says how much each choice counts as right. The weights are pulled towards `centre`.
     """
-    terms, totals, is_hit = len(start), hits.sum(axis=1, keepdims=True), hits > 0
+    terms = len(start)
+    totals = hits.sum(axis=1, keepdims=True)
+    is_hit = hits > 0
     flat = np.ascontiguousarray(values).reshape(-1, terms)
     observed = hits[is_hit].astype(np.float64) @ values[is_hit]
 
@@ -43,5 +46,6 @@ def fit_softmax(
             step /= 2
         if not step @ gradient > CONVERGED:
             break
-        weights, (loss, probabilities) = weights - step, tried
+        weights = weights - step
+        (loss, probabilities) = tried
     return weights

@@ -150,7 +150,8 @@ def _trained(folder: Path) -> "Run":
     from ..runs.run import open_run
     from ..views.sentences.glossary import UNTRAINED
 
-    if not (run := open_run(folder)).evaluation.epochs:
+    run = open_run(folder)
+    if not run.evaluation.epochs:
         print_remark(f"Warning: {UNTRAINED}")
     return run
 

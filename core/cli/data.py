@@ -53,7 +53,8 @@ def inspect(
     is_recipe = len(files) == 1 and files[0].lower().endswith(".toml")
     prepared = prepare(load_recipe(files[0]) if is_recipe else _guessed(files, model, notes))
     notes.extend(prepared.notes)
-    summary, data = replace(prepared, notes=notes).summary(), prepared.data
+    summary = replace(prepared, notes=notes).summary()
+    data = prepared.data
     if user is not None:
         if not isinstance(data, Histories):
             raise InputError("--user", "A graph has no histories.", "Add --model sasrec.")

@@ -15,7 +15,8 @@ from ..tables.spreadsheets import guarded
 from ..workspace.destination import make_room
 from ..workspace.storage import beside, rename, writing
 
-PARQUET, ROWS_AT_ONCE = (".parquet", ".pq"), 500_000
+PARQUET = (".parquet", ".pq")
+ROWS_AT_ONCE = 500_000
 
 
 def make_room_for_answers(path: Path, force: bool) -> None:
@@ -26,7 +27,9 @@ def make_room_for_answers(path: Path, force: bool) -> None:
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
-    draft, table = beside(path := path.resolve()), table.copy(deep=False)
+    path = path.resolve()
+    draft = beside(path)
+    table = table.copy(deep=False)
     table.attrs = {}
     with writing(path):
         try:

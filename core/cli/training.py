@@ -77,7 +77,8 @@ def resume(
         return
     if out:
         raise InputError("--out", "A resumed run stays in its folder.", "Use it with --epochs.")
-    check_resumable(opened := open_run(run))
+    opened = open_run(run)
+    check_resumable(opened)
     pick_device(device)
     _train(opened, device, as_json)
 
@@ -140,7 +141,8 @@ def study(
         print_answer({"best run": found.run.folder, "verdict": found.sentence}, as_json)
     if not any(one["state"] == "finished" for one in runs):
         raise InputError("The study", "None of its runs finished.", "See the errors above.")
-    if cut_off := sum(one["state"] not in ("finished", "failed") for one in runs):
+    cut_off = sum(one["state"] not in ("finished", "failed") for one in runs)
+    if cut_off:
         print_remark(f"The study lacks {counted(cut_off, 'run')}. Start it again to go on.")
         raise typer.Exit(1)
 
@@ -149,7 +151,8 @@ def doctor(device: Device = "auto", as_json: Json = False) -> None:
     """Give versions and devices, and check both models on the device against the CPU."""
     from ..jobs.doctor import examine
 
-    print_answer(found := examine(device), as_json)
+    found = examine(device)
+    print_answer(found, as_json)
     raise typer.Exit(0 if found["ok"] else 1)
 
 
@@ -182,7 +185,8 @@ def _train(run: "Run", device: str, as_json: bool) -> None:
 
         def show(epoch: dict[str, Any]) -> None:
             if "refitted" in epoch:
-                done, total = epoch["refitted"], epoch["of"]
+                done = epoch["refitted"]
+                total = epoch["of"]
                 bar.update(task, completed=done, total=total, description="on everything")
                 return
             said = f"loss {epoch['loss']:.3f}, validation {epoch['score']:.4f}"
@@ -215,7 +219,8 @@ def _print_results(run: "Run", as_json: bool) -> None:
             "update",
         ],
     )
-    if epochs := more_epochs(run):
+    epochs = more_epochs(run)
+    if epochs:
         print_remark(about_more_to_gain(run.evaluation, can_go_on(run)))
         if can_go_on(run):
             print_remark(f"To go on from there: resume {run.folder} --epochs {epochs}")

@@ -19,7 +19,8 @@ from ..runs.train import claim_run, train_run
 from ..wording import counted
 from .threads import using_the_workers_cores
 
-CONNECT_SECONDS, SECONDS_WITHOUT_WORKERS = 10, 60
+CONNECT_SECONDS = 10
+SECONDS_WITHOUT_WORKERS = 60
 WAITING = "The scheduler has no worker. The study waits a minute for one."
 # As text, since bytecode crashes another version of Python. A worker may have a checkout where the
 # client has an installed copy, so it finds the package by itself.
@@ -84,7 +85,8 @@ def spread(
                 if future.cancelled():
                     raise _unreachable(address)
                 with suppress(InputError), held:
-                    if error_there := future.exception():
+                    error_there = future.exception()
+                    if error_there:
                         raise _failure_there(address, error_there)
                     unpack(io.BytesIO(future.result()), run.folder, address, run.about_file.name)
                 on_run()

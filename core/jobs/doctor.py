@@ -41,7 +41,8 @@ TOLERANCES = {
 
 
 def examine(wanted: str) -> dict[str, Any]:
-    device, folder = pick_device(wanted), workspace("runs")
+    device = pick_device(wanted)
+    folder = workspace("runs")
     models = {}
     for model in (model for model in MODELS.values() if model.device_check):
         sample, *settings = model.device_check
@@ -69,7 +70,8 @@ def compared_with_the_cpu(recipe: Recipe, device: torch.device) -> dict[str, Any
     problem = define_problem(prepared, Notes())
     devices = dict.fromkeys((torch.device("cpu"), device))
     found = [_first_step(prepared.model.make_trainable(problem, one), problem) for one in devices]
-    here, there = found[0], found[-1]
+    here = found[0]
+    there = found[-1]
     errors = {
         f"{name}_error": float(np.linalg.norm(there[name] - own) / (np.linalg.norm(own) or 1))
         for name, own in here.items()
@@ -86,8 +88,10 @@ def _first_step(task: Trainable, problem: Problem) -> dict[str, np.ndarray]:
             [one.detach().cpu().numpy().ravel() for one in tensors if one is not None]
         )
 
-    weights, optimiser = list(task.module.parameters()), Adam(task, problem.settings)
-    before, loss = flat(weights), next(task.losses(np.random.default_rng(0)))
+    weights = list(task.module.parameters())
+    optimiser = Adam(task, problem.settings)
+    before = flat(weights)
+    loss = next(task.losses(np.random.default_rng(0)))
     loss.backward()
     gradients = flat(one.grad for one in weights)
     optimiser.step()

@@ -20,7 +20,8 @@ from ..workspace.storage import workspace, write_bytes, writing
 from .processes import spawn
 
 Method = Literal["t-SNE", "UMAP"]
-MOST_POINTS, FEWEST_POINTS = 10_000, 10
+MOST_POINTS = 10_000
+FEWEST_POINTS = 10
 TSNE_STEPS = 750
 
 

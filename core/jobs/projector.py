@@ -21,7 +21,8 @@ def main(folder: Path, method: str, dimensions: int) -> None:
         from .projections import TSNE_STEPS
 
         vectors = safetensors.numpy.load((folder / "vectors").read_bytes())["vectors"]
-        near, shape = min(30, (len(vectors) - 1) // 3), {"n_components": dimensions}
+        near = min(30, (len(vectors) - 1) // 3)
+        shape = {"n_components": dimensions}
         # Both libraries fail on data with fewer directions than the picture has.
         vectors = np.pad(vectors, ((0, 0), (0, dimensions)))
         vectors += np.random.default_rng(0).normal(0, 1e-6 * (vectors.std() or 1), vectors.shape)

@@ -39,7 +39,8 @@ def start_longer(run: Run, epochs: int, device: str = "auto") -> Run:
     """
     likely_device(device)
     with exclusively("start"):
-        if longer := find_longer(run, epochs):
+        longer = find_longer(run, epochs)
+        if longer:
             return longer
         if can_go_on(run):
             longer = create_longer(run, epochs)

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 # A dense product does this many multiplications in the time that a sparse one takes for one.
 DENSE_SPEEDUP = 8
 # From CUDA 13 on, torch's builds need compute capability 7.5.
-OLDEST_CARD, BUILDS_FOR_OLDER_CARDS = (7, 5), "https://download.pytorch.org/whl/cu126"
+OLDEST_CARD = (7, 5)
+BUILDS_FOR_OLDER_CARDS = "https://download.pytorch.org/whl/cu126"
 DEVICES = ["auto", "cuda", "mps", "cpu"]
 VISIBLE_CARDS = "CUDA_VISIBLE_DEVICES"
 
@@ -153,7 +154,8 @@ def _about_a_card_that_fails() -> str:
             "lists, and start PathLens again."
         )
     with warnings.catch_warnings(action="ignore"), suppress(RuntimeError):
-        if (capability := torch.cuda.get_device_capability()) < OLDEST_CARD:
+        capability = torch.cuda.get_device_capability()
+        if capability < OLDEST_CARD:
             return (
                 f"This build of torch is too new for the {torch.cuda.get_device_name()} (compute "
                 f"capability {capability[0]}.{capability[1]}). To use it, run: pip install "

@@ -34,14 +34,16 @@ class Fit:
 
 def fit(task: Trainable, settings: Settings, hooks: Hooks, state: Checkpoint | None = None) -> Fit:
     """Train, and leave the task's module in evaluation mode with its best weights."""
-    module, state = task.module, state or Checkpoint()
+    module = task.module
+    state = state or Checkpoint()
     optimiser = Adam(task, settings, state.optimiser)
     if state.epoch:
         _restore(module, state)
     elif task.averaging:
         state.averaged = _copy(module.state_dict())
     state.best = state.best or _copy(module.state_dict())
-    saved_at, stopped = time.monotonic(), False
+    saved_at = time.monotonic()
+    stopped = False
     while state.epoch < settings.epochs and state.epoch - state.best_epoch < settings.patience:
         started = time.perf_counter()
         loss = _train_epoch(task, optimiser, state, settings.seed, hooks.should_stop)
@@ -66,7 +68,8 @@ def fit(task: Trainable, settings: Settings, hooks: Hooks, state: Checkpoint | N
 
 def refit(task: Trainable, settings: Settings, epochs: int, hooks: Hooks) -> bool:
     """Train for so many epochs, with nothing to validate on. False if asked to stop."""
-    module, optimiser = task.module, Adam(task, settings)
+    module = task.module
+    optimiser = Adam(task, settings)
     state = Checkpoint(averaged=_copy(module.state_dict()) if task.averaging else {})
     while state.epoch < epochs:
         if _train_epoch(task, optimiser, state, settings.seed, hooks.should_stop) is None:
@@ -94,11 +97,13 @@ def _train_epoch(
     """The mean loss, or None if asked to stop."""
     # Seeding each epoch by itself is what lets a resumed run equal an unbroken one.
     rng = np.random.default_rng([seed, state.epoch])
-    torch.default_generator.manual_seed(dropout_seed := int(rng.integers(2**62)))
+    dropout_seed = int(rng.integers(2**62))
+    torch.default_generator.manual_seed(dropout_seed)
     if next(task.module.parameters()).device.type in ("cuda", "mps"):
         torch.manual_seed(dropout_seed)
     task.module.train()
-    weights, losses = task.module.state_dict(), []
+    weights = task.module.state_dict()
+    losses = []
     for loss in task.losses(rng):
         if should_stop():
             return None
@@ -117,7 +122,8 @@ def _train_epoch(
 def _update_average(state: Checkpoint, weights: Weights, averaging: float) -> None:
     # A short memory at first, so that the random start does not linger in the average.
     decay = min(averaging, state.steps / (state.steps + 9))
-    if averages := list(state.averaged.values()):
+    averages = list(state.averaged.values())
+    if averages:
         torch._foreach_lerp_(averages, [weights[key] for key in state.averaged], 1 - decay)
 
 
@@ -129,8 +135,10 @@ def _validate(task: Trainable, state: Checkpoint) -> dict[str, Any]:
         module.load_state_dict(state.averaged)
     with torch.no_grad():
         validation = task.validate()
-    if (scores := (validation.score, validation.tie_break)) > state.best_scores:
-        state.best_scores, state.best_epoch = scores, state.epoch
+    scores = (validation.score, validation.tie_break)
+    if scores > state.best_scores:
+        state.best_scores = scores
+        state.best_epoch = state.epoch
         state.best = _copy(module.state_dict())
     if trained:
         module.load_state_dict(trained)

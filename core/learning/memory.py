@@ -5,8 +5,10 @@ import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
-USUAL_TRIM_BYTES, USUAL_MAPPINGS = 2**26, 65_536
+M_TRIM_THRESHOLD = -1
+M_MMAP_MAX = -4
+USUAL_TRIM_BYTES = 2**26
+USUAL_MAPPINGS = 65_536
 # Torch passes most of these on as a plain RuntimeError, in each library's own words.
 SIGNS_OF_NO_MEMORY = (
     "out of memory",

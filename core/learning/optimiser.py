@@ -7,13 +7,15 @@ from ..recipes.settings import Settings
 from .checkpoint import Weights
 from .trainable import Trainable
 
-BETAS, EPSILON = (0.9, 0.98), 1e-8
+BETAS = (0.9, 0.98)
+EPSILON = 1e-8
 
 
 class Adam:
     def __init__(self, task: Trainable, settings: Settings, stored: Weights | None = None) -> None:
         """`stored` is the `state` of an earlier one, to go on from."""
-        self.settings, self.decouples_decay = settings, task.decouples_decay
+        self.settings = settings
+        self.decouples_decay = task.decouples_decay
         # Matrices come first, and only they decay. A checkpoint numbers them in this order.
         self.parameters = sorted(task.module.parameters(), key=lambda one: one.ndim <= 1)
         self.is_fused = self.parameters[0].device.type in ("cpu", "cuda")

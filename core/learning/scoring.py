@@ -18,5 +18,6 @@ def listening(listener: Listener) -> Iterator[None]:
 
 
 def report_scored(done: int, total: int) -> None:
-    if listener := _LISTENER.get():
+    listener = _LISTENER.get()
+    if listener:
         listener(done, total)

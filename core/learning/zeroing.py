@@ -10,7 +10,8 @@ from torch import Tensor
 @torch.no_grad()
 def changed_without(weights: Sequence[Tensor], answers: Callable[[], np.ndarray]) -> float:
     """The share of the rows of `answers` that change while these weights are 0."""
-    before, kept = answers(), [weight.clone() for weight in weights]
+    before = answers()
+    kept = [weight.clone() for weight in weights]
     try:
         for weight in weights:
             weight.zero_()

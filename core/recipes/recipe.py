@@ -130,7 +130,8 @@ def parse_toml(content: bytes, where: str) -> dict[str, Any]:
 
 
 def check_recipe(content: Mapping[str, Any], where: str = "The recipe") -> Recipe:
-    if isinstance(version := content.get("format"), int) and version > FORMAT:
+    version = content.get("format")
+    if isinstance(version, int) and version > FORMAT:
         raise InputError(where, f"Format {version} is newer than this PathLens.", "Upgrade it.")
     data = content.get("data")
     has_tables = isinstance(data, dict) and "tables" in data
@@ -209,7 +210,8 @@ def file_names(content: dict[str, Any]) -> list[str]:
 
 def file_keys(content: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:
     """Each place in a recipe that names a file."""
-    data, split = content.get("data", {}), content.get("settings", {}).get("split", {})
+    data = content.get("data", {})
+    split = content.get("settings", {}).get("split", {})
     split = split if isinstance(split, dict) else {}
     places = [(data, "events"), (data, "items")]
     places += [(table, "file") for table in data.get("tables", [])]
@@ -249,7 +251,8 @@ def _explained(error: ValidationError, kind: type[BaseModel], where: str) -> Inp
 def _keys(section: type[BaseModel], path: tuple[int | str, ...]) -> list[str]:
     """The keys that are known beside the last one of a path."""
     for key in path[:-1]:
-        if field := section.model_fields.get(str(key)):
+        field = section.model_fields.get(str(key))
+        if field:
             for inner in (field.annotation, *get_args(field.annotation)):
                 if isinstance(inner, type) and issubclass(inner, BaseModel):
                     section = inner

@@ -5,7 +5,8 @@ from pathlib import Path
 from ..workspace.destination import make_room
 
 # Every report so far has both, the second after its copy of plotly.js.
-FIRST_LINE, SIGNATURE = b"<!doctype html>", b'<p class="made">Made with PathLens on '
+FIRST_LINE = b"<!doctype html>"
+SIGNATURE = b'<p class="made">Made with PathLens on '
 SIGNATURE_WITHIN = 2**25
 
 

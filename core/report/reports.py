@@ -40,10 +40,15 @@ NO_CAUSE = "A model's reasons show how it works, not what causes what in the wor
 def report(subject: Study | list[Run]) -> str:
     refuse_if_presenting("Export")
     if isinstance(subject, Study):
-        title, run, body = subject.plan.title, subject.base, _of_study(subject)
-        runs, caveat = [run], CHOICE if subject.plan.search else SPREAD
+        title = subject.plan.title
+        run = subject.base
+        body = _of_study(subject)
+        runs = [run]
+        caveat = CHOICE if subject.plan.search else SPREAD
     else:
-        runs, run, caveat = subject, subject[0], INTERVALS
+        runs = subject
+        run = subject[0]
+        caveat = INTERVALS
         title = f"{run.about.title}: {len(runs)} runs compared" if runs[1:] else _title(run)
         body = _of_comparison(runs) if runs[1:] else _of_run(run)
     summary = prepared_from(run).summary()
@@ -122,14 +127,17 @@ def _of_comparison(runs: list[Run]) -> list[Section]:
 
 def _of_study(study: Study) -> list[Section]:
     outcomes = study.outcomes()
-    metric, summary = main_metric(outcomes), summarise_study(outcomes)
+    metric = main_metric(outcomes)
+    summary = summarise_study(outcomes)
     if not metric:
         raise InputError(study.plan.title, "No run of this study has finished.", "Run it first.")
     if study.plan.search:
-        found, table = conclude(study, outcomes), tried(study, outcomes)
+        found = conclude(study, outcomes)
+        table = tried(study, outcomes)
         opening = found.sentence if found else about_unfinished(outcomes)
     else:
-        found, table = None, summary.rename(columns=lambda column: column.replace("_", " "))
+        found = None
+        table = summary.rename(columns=lambda column: column.replace("_", " "))
         opening = about_study(summary, metric)
     said = [Text(opening), Text(": ".join(METRICS[metric]))]
     plot = Chart("study", comparisons.study_plot(summary, metric))

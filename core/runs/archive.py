@@ -63,7 +63,8 @@ def unpack(stream: IO[bytes], folder: Path, name: str, keep: str = "") -> None:
             limits.check(name, size, limits.UNPACKED_BYTES, "bytes once unpacked")
             members.pop(keep, None)
             for inner in sorted(members, key=lambda inner: inner == "results.json"):
-                member, path = members[inner], folder / inner
+                member = members[inner]
+                path = folder / inner
                 with writing(path):
                     path.parent.mkdir(parents=True, exist_ok=True)
                     with archive.open(member) as source, (draft := beside(path)).open("wb") as file:
@@ -82,7 +83,8 @@ def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
         raise zipfile.BadZipFile("it holds several runs" if tops else "it holds no run.json")
     members = {name.removeprefix(tops[0]): named[name] for name in files}
     members = {name: member for name, member in members.items() if name not in WORKING_FILES}
-    if strange := [name for name in members if not MEMBER.fullmatch(name)]:
+    strange = [name for name in members if not MEMBER.fullmatch(name)]
+    if strange:
         raise zipfile.BadZipFile(f"it holds '{strange[0][:80]}'")
     return members
 

@@ -26,7 +26,8 @@ def stored_problem(run: Run) -> Problem:
 
 def prepared_from(run: Run) -> Prepared:
     """A run's own copy of the data, with the settings as they were given."""
-    problem, recipe = stored_problem(run), run.recipe.located({})
+    problem = stored_problem(run)
+    recipe = run.recipe.located({})
     prepared = Prepared(problem.data, recipe, run.about.reading, problem.reusable_split)
     return prepared.with_settings(run.about.given)
 
@@ -53,7 +54,8 @@ def stored_weights(run: Run, refitted: bool = False) -> dict[str, "torch.Tensor"
     import safetensors.torch
 
     _ = run.evaluation  # says why, if there are none
-    with reading(path := run.refit_weights_file if refitted else run.weights_file):
+    path = run.refit_weights_file if refitted else run.weights_file
+    with reading(path):
         return safetensors.torch.load(path.read_bytes())
 
 

@@ -30,7 +30,8 @@ def can_go_on(run: Run) -> bool:
 
 def check_can_go_on(run: Run, epochs: int) -> None:
     where = str(run.folder)
-    if (state := run.state) != "finished":
+    state = run.state
+    if state != "finished":
         remedy = "Wait for it." if run.is_active else "Resume it without --epochs first."
         raise InputError(where, f"This run is {state}, and has not finished.", remedy)
     results = run.evaluation
@@ -81,7 +82,8 @@ def create_longer(run: Run, epochs: int, folder: Path | None = None) -> Run:
         "necessity": None,
         "trial": None,
     }
-    check_vacant(folder := (folder or new_folder()).resolve())
+    folder = (folder or new_folder()).resolve()
+    check_vacant(folder)
     parts = [*(run.folder / "data").glob("*"), run.checkpoint_file, run.progress_file]
     with drafting(folder) as draft:
         for path in filter(run.owns, parts):

@@ -76,7 +76,8 @@ def predict(
     if count < 1:
         raise InputError("count", f"{count} answers are too few.", "Ask for 1 or more.")
     answering, changes = with_files(run, predictor(run), Path(), names_of(files), options)
-    notes, ids = changes.notes.copy() if changes else Notes(), None
+    notes = changes.notes.copy() if changes else Notes()
+    ids = None
     if isinstance(only, str | os.PathLike):
         ids = ids_in_file(Path(), os.fspath(only), answering.choices, notes)
     elif only is not None:

@@ -68,7 +68,8 @@ def read_progress(path: Path) -> Progress:
     progress = Progress()
     for line in path.read_bytes().splitlines() if path.exists() else []:
         try:
-            if "epoch" in (event := json.loads(line)):
+            event = json.loads(line)
+            if "epoch" in event:
                 _Epoch.model_validate(event)
                 progress.epochs.append(event)
                 progress.scored = None

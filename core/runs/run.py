@@ -33,7 +33,8 @@ if TYPE_CHECKING:
 
 TITLE_LENGTH = 40  # in a label, so that a list has room for the model and the time
 # The second adds files, so a run of the first is read as it is.
-RUN_FORMATS, RUN_FORMAT = (1, 2), 2
+RUN_FORMATS = (1, 2)
+RUN_FORMAT = 2
 # The files that make up a run. Anything else in its folder is not touched, and not exported.
 MEMBER = re.compile(
     r"(run|results|failure)\.json|recipe\.toml|progress\.jsonl|frames/\d+"
@@ -144,7 +145,8 @@ class Run:
 
     @cached_property
     def recipe(self) -> Recipe:
-        about, name = self.about, str(self.recipe_file)
+        about = self.about
+        name = str(self.recipe_file)
         with reading(self.recipe_file):
             content = tomllib.loads(self.recipe_file.read_text(encoding="utf-8-sig"))
             check_unchanged(content, about.recipe_digest, about.model, about.given)
@@ -219,7 +221,8 @@ class Run:
     def table(self, group: Literal["data", "results"], name: str) -> "pd.DataFrame":
         import pandas as pd  # not at the top: a worker must start, and take its lock, at once
 
-        with reading(path := self.table_file(group, name)):
+        path = self.table_file(group, name)
+        with reading(path):
             return pd.read_parquet(path)
 
     def tables(self, group: Literal["data", "results"]) -> dict[str, "pd.DataFrame"]:
@@ -287,7 +290,8 @@ def _listed(folder: Path) -> Run | None:
 
 def list_runs() -> tuple[list[Run], list[Unreadable]]:
     """The workspace's runs, newest first, and what is wrong with those that do not open."""
-    runs, problems = [], []
+    runs = []
+    problems = []
     for folder in sorted(workspace("runs").glob("[!.]*/"), reverse=True):
         try:
             runs.append(_listed(folder))

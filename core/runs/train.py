@@ -59,7 +59,8 @@ def train_run(
     from .shelved_frames import shelve_frames
 
     device = pick_device(device_wanted)
-    task, state = run.model.make_trainable(stored_problem(run), device), _checkpoint(run)
+    task = run.model.make_trainable(stored_problem(run), device)
+    state = _checkpoint(run)
     setup = {"device": device_name(device), "metric": task.metric}
     run.record(stage="training", after_epoch=state.epoch, baselines=task.baselines(), **setup)
     earlier_seconds = _seconds_of_earlier_legs(run)
@@ -71,14 +72,16 @@ def train_run(
     run.record(stage="evaluating")
     with memory(), _scoring(run, "evaluating"):
         outcome = _evaluate(run, task, fitted)
-    if is_refitted := run.recipe.settings.refit and not fitted.stopped:
+    is_refitted = run.recipe.settings.refit and not fitted.stopped
+    if is_refitted:
         with memory():
             is_refitted = _refit(run, cast("Refittable", task), fitted.best_epoch, on_epoch)
         fitted = replace(fitted, stopped=not is_refitted)
     outcome.summary["refitted"] = is_refitted
     seconds = earlier_seconds + time.perf_counter() - started
     # A run that was still getting better keeps what a longer one needs in order to go on.
-    if may_go_on := not fitted.stopped and fitted.best_epoch == fitted.epochs:
+    may_go_on = not fitted.stopped and fitted.best_epoch == fitted.epochs
+    if may_go_on:
         shelve_frames(run)
     write_json(run.results_file, _results(run, fitted, outcome, setup, seconds))
     if not fitted.stopped:
@@ -89,7 +92,8 @@ def train_run(
 
 def _scoring(run: Run, stage: str) -> AbstractContextManager[None]:
     """Records how far the scoring is, if it takes long enough for anyone to wonder."""
-    passes, since = 1, None
+    passes = 1
+    since = None
 
     def listener(done: int, total: int) -> None:
         nonlocal passes, since
@@ -122,7 +126,8 @@ def _hooks(run: Run, task: "Trainable", on_epoch: OnEpoch) -> "Hooks":
     def report(record: dict[str, Any]) -> None:
         if record["epoch"] in frames.EPOCHS:
             with torch.no_grad():
-                if len(embeddings := task.embeddings()):
+                embeddings = task.embeddings()
+                if len(embeddings):
                     frames.keep_frame(run, record["epoch"], embeddings)
         run.record(**record)
         on_epoch(record)
@@ -202,9 +207,11 @@ def _results(
 
 def _seconds_of_earlier_legs(run: Run) -> float:
     """A stopped leg has left its whole time, and an interrupted one that of its epochs."""
-    seconds, epochs = 0.0, 0
+    seconds = 0.0
+    epochs = 0
     if run.results_file.exists():
-        seconds, epochs = run.evaluation.seconds, run.evaluation.epochs
+        seconds = run.evaluation.seconds
+        epochs = run.evaluation.epochs
     return seconds + sum(float(epoch["elapsed"]) for epoch in run.progress().epochs[epochs:])
 
 

@@ -33,7 +33,8 @@ def compare_runs(runs: list[Run]) -> Comparison:
         raise InputError("Compare", what, "Choose runs of one model on one kind of data.")
     if len(runs) > MOST_COMPARED:
         raise InputError("Compare", f"At most {MOST_COMPARED} runs fit.", "Choose fewer.")
-    (metric,), names = metrics, _distinct_names(runs)
+    (metric,) = metrics
+    names = _distinct_names(runs)
     rows = [
         {
             "run": name,

@@ -38,7 +38,8 @@ class Conclusion:
 
 def conclude(study: Study, outcomes: Outcomes) -> Conclusion | None:
     """Only of a search whose runs have all ended, so that no test score is a reason to stop it."""
-    search, finished = study.plan.search, [one for one in outcomes if one["validation"]]
+    search = study.plan.search
+    finished = [one for one in outcomes if one["validation"]]
     if search is None or not finished or not all(map(has_ended, outcomes)):
         return None
     if study.stop_file.exists() and any(one["state"] == "interrupted" for one in outcomes):
@@ -46,7 +47,8 @@ def conclude(study: Study, outcomes: Outcomes) -> Conclusion | None:
     given = outcomes[0]
     # Of equals, max takes the first, and so the settings as given.
     best = max(finished, key=lambda one: one["validation"][one["metric"]])
-    run, metric = Run(Path(best["run"])), best["metric"]
+    run = Run(Path(best["run"]))
+    metric = best["metric"]
     changes = {k: value for k, value in point_of(best, search).items() if value != search.start[k]}
     gain: dict[str, Any] = {"verdict": "as given" if best is given else "not compared"}
     if best is not given and given["test"]:

@@ -19,7 +19,8 @@ WITHOUT = "Without "
 
 def plan_necessity(run: Run) -> Study:
     """The run remembers the study."""
-    settings, planned = run.recipe.settings, []
+    settings = run.recipe.settings
+    planned = []
     assert isinstance(settings, GraphSettings)
     texts = settings.structures
     sets = {BASE: texts} | {WITHOUT + text: [t for t in texts if t != text] for text in texts}

@@ -36,7 +36,8 @@ def propose(
     for point, score in scored:
         places = {key: values.index(point[key]) for key, values in space.items()}
         study.add_trial(optuna.trial.create_trial(params=places, distributions=ranges, value=score))
-    points, repeats = [point for point, _ in scored], 0
+    points = [point for point, _ in scored]
+    repeats = 0
     while len(points) < len(scored) + count:
         # Once the best corner is used up, TPE would go on proposing it.
         study.sampler = guided if repeats < MOST_REPEATS else at_random

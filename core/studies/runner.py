@@ -84,7 +84,8 @@ def _search(study: Study, prepared: Prepared, train: Callable[[list[Trial]], Non
         train(trials)
         # A killed run gets one more chance. If it is too large, it must not end the search.
         states = {one["variant"]: one["state"] for one in study.outcomes()}
-        if killed := [trial for trial in trials if states[trial.variant] == "interrupted"]:
+        killed = [trial for trial in trials if states[trial.variant] == "interrupted"]
+        if killed:
             train(killed)
         outcomes = study.outcomes()[: len(study.trials())]
         if study.stop_file.exists() or not all(map(has_ended, outcomes)):
@@ -110,7 +111,8 @@ def _queue(study: Study, runs: Iterator[Run], device: str, on_run: Callable[[], 
 
 def _missing(study: Study, trials: list[Trial], prepared: Prepared) -> Iterator[Run]:
     """Runs are made as they are needed, since each holds a copy of the data."""
-    known, seen = study.runs(), set()
+    known = study.runs()
+    seen = set()
     for trial in trials:
         if study.stop_file.exists() or (key := trial.key) in seen:
             continue
@@ -132,7 +134,9 @@ def _missing(study: Study, trials: list[Trial], prepared: Prepared) -> Iterator[
 
 def _reused_or_new(study: Study, trial: Trial, prepared: Prepared) -> Run:
     """Only a run's folder has the settings wholly resolved, so one is drafted to compare with."""
-    draft, base = beside(folder := new_folder()), study.base.recipe.settings
+    folder = new_folder()
+    draft = beside(folder)
+    base = study.base.recipe.settings
     # A setting that is newer than the study stays as it was for the study's earlier runs.
     newer = base.model_dump(exclude=base.model_fields_set, exclude_none=True)
     try:
@@ -143,7 +147,8 @@ def _reused_or_new(study: Study, trial: Trial, prepared: Prepared) -> Run:
             trial=trial.key,
             **study.base.about.origin,
         )
-        if twin := _reused(study, trial, run):
+        twin = _reused(study, trial, run)
+        if twin:
             return twin
         with writing(folder):
             rename(run.folder, folder)
@@ -154,14 +159,17 @@ def _reused_or_new(study: Study, trial: Trial, prepared: Prepared) -> Run:
 
 def _reused(study: Study, trial: Trial, like: Run) -> Run | None:
     """Of several identical runs, the one that the study was started from; or else the first."""
-    twins, source = finished_twins(like), study.base.about.original
-    if twin := min(twins, key=lambda run: run.id != source, default=None):
+    twins = finished_twins(like)
+    source = study.base.about.original
+    twin = min(twins, key=lambda run: run.id != source, default=None)
+    if twin:
         study.reuse(trial.key, twin)
     return twin
 
 
 def main(folder: str, device: str, scheduler: str) -> None:
-    with claim_study(study := Study(Path(folder))):
+    study = Study(Path(folder))
+    with claim_study(study):
         announce()
         run_study(study, device, scheduler, lambda: None)
 

@@ -19,8 +19,10 @@ def plan_search(prepared: Prepared, runs: int, **origin: str | None) -> Study:
         what = "A search takes two runs or more, since the first has the settings as given."
         raise InputError("The search", what, f"Try {USUAL_RUNS}.")
     variants.check_size(runs, "Ask for fewer.")
-    space, settings = search_space(prepared), prepared.settings()
-    if runs > (size := size_of(space)):
+    space = search_space(prepared)
+    settings = prepared.settings()
+    size = size_of(space)
+    if runs > size:
         what = f"{runs:,} runs are more than the {size:,} choices of settings that there are."
         raise InputError("The search", what, "Ask for fewer.")
     search = Search(runs=runs, space=space, start={key: getattr(settings, key) for key in space})
@@ -33,12 +35,16 @@ def next_round(study: Study, prepared: Prepared) -> list[Trial]:
 
     The first round is drawn at random, so it does not wait for the settings as given.
     """
-    search, trials = study.plan.search, study.trials()
+    search = study.plan.search
+    trials = study.trials()
     assert search is not None
-    if (count := min(round_size(len(trials)), search.runs - len(trials))) <= 0:
+    count = min(round_size(len(trials)), search.runs - len(trials))
+    if count <= 0:
         return []
     scored = [(point_of(one, search), _score(one)) for one in study.outcomes()[: len(trials)]]
-    first, data, proposed = trials[0], data_digest(study.base), list[Trial]()
+    first = trials[0]
+    data = data_digest(study.base)
+    proposed = list[Trial]()
     for point in propose(search.space, scored, count, first.seed):
         changes = {key: value for key, value in point.items() if value != search.start[key]}
         settings = variants.changed(first.settings, changes)

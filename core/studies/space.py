@@ -16,7 +16,8 @@ FIXED |= {"split", "held_out", "repeats", "cutoffs", "relation", "source", "dire
 
 def search_space(prepared: Prepared) -> Space:
     """The model's space, with round numbers, and without values that a recipe could not have."""
-    settings, space = prepared.settings(), {}
+    settings = prepared.settings()
+    space = {}
     recipe = prepared.recipe.model_copy(update={"settings": settings})
     for key, values in prepared.model.search_space(recipe).items():
         if key in FIXED:

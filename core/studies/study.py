@@ -71,7 +71,8 @@ class Study:
 
     @cached_property
     def plan(self) -> Plan:
-        with reading(path := self.folder / "study.json"):
+        path = self.folder / "study.json"
+        with reading(path):
             return Plan.model_validate(read_json(path))
 
     @property
@@ -108,7 +109,8 @@ class Study:
 
     def trials(self) -> list[Trial]:
         """The plan's, and those that a search has proposed so far."""
-        if not (path := self.folder / "proposed.json").exists():
+        path = self.folder / "proposed.json"
+        if not path.exists():
             return self.plan.trials
         with reading(path):
             return self.plan.trials + _Proposed.model_validate(read_json(path)).trials
@@ -137,7 +139,9 @@ class Study:
 
         A trial that a search has yet to propose is waiting, and has no settings.
         """
-        runs, rows, is_active = self.runs(), [], self.is_active
+        runs = self.runs()
+        rows = []
+        is_active = self.is_active
         for trial in self.trials():
             run = runs.get(trial.key)
             error = run.failure if run else self.problem(trial.key)
@@ -179,13 +183,15 @@ def plan_study(
 
     `origin` is its runs' `About.origin`.
     """
-    settings, given = prepared.recipe.settings, prepared.recipe.as_dict().get("settings", {})
+    settings = prepared.recipe.settings
+    given = prepared.recipe.as_dict().get("settings", {})
     grid = variants.parse_grid(vary, type(settings))
     variants.check_size(seeds)
     if seeds > 1 and "seed" in grid:
         raise InputError("--seeds", "The seeds are also given by --vary.", "Use one of the two.")
     all_seeds = grid.pop("seed", range(settings.seed, settings.seed + seeds))
-    cells, planned = variants.grid_variants(grid), []
+    cells = variants.grid_variants(grid)
+    planned = []
     varied = {key.partition(".")[0] for key in grid}
     for seed in all_seeds:
         seeded = given | {"seed": seed}
@@ -239,7 +245,8 @@ def trial_key(data: str, prepared: Prepared) -> str:
 
 def list_studies() -> tuple[list[Study], list[Unreadable]]:
     """Newest first, and what is wrong with those that do not open."""
-    found, problems = [], []
+    found = []
+    problems = []
     for study in map(Study, workspace("studies").glob("[!.]*/")):
         try:
             found.append((study.plan.created.timestamp(), study))

@@ -16,7 +16,8 @@ from .ids import as_arrow
 from .notes import Notes
 from .table import COMMAS_AND, SEMICOLONS_AND, Table, has_several
 
-SAMPLE_ROWS, SAMPLE_LISTS = 2_000, 30
+SAMPLE_ROWS = 2_000
+SAMPLE_LISTS = 30
 MOST_EXAMPLES = 3
 MARK_NAMES = {
     " ": "spaces",
@@ -97,7 +98,8 @@ def _check_list(table: Table, column: str, mark: str, notes: Notes) -> None:
 
 
 def _check_new_column(table: Table, name: str, source: str, is_used: bool, notes: Notes) -> None:
-    values, said = table[name], f"{table.name}: the new column '{name}'"
+    values = table[name]
+    said = f"{table.name}: the new column '{name}'"
     source = source if table.has(source) else matching(table, [source])[0]
     changed = (values != table[source]) & (values != "")
     removal = [] if is_used else [Fix.of("Remove the column", "derive", name, value=None)]

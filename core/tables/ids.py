@@ -37,12 +37,14 @@ def as_ids(values: pd.Series) -> pd.Series:
 def encode_ids(values: pd.Series) -> tuple[Codes, pd.Index]:
     """A number for each cell, and the distinct ids in order of first appearance."""
     cells = as_arrow(values)
-    if (numbers := _small_numbers(cells)) is not None:
+    numbers = _small_numbers(cells)
+    if numbers is not None:
         return _encode_numbers(numbers)
     chunks = pc.dictionary_encode(cells).chunks
     codes = np.concatenate([chunk.indices for chunk in chunks])
     texts = pd.Series(chunks[-1].dictionary, dtype="str")
-    if (ids := as_ids(texts)) is texts:
+    ids = as_ids(texts)
+    if ids is texts:
         return codes, pd.Index(ids)
     merged, distinct = pd.factorize(ids)
     return merged.astype(np.int32)[codes], pd.Index(distinct)

@@ -120,7 +120,8 @@ def _parse(
     start = content[:1000].lstrip().lower()
     if start.startswith((b"<!doctype", b"<html", b"<?xml")):
         raise InputError(shown, "This is a web page or XML, not a table.", "Save it as CSV.")
-    if kind := bibliographies.format_of(content):
+    kind = bibliographies.format_of(content)
+    if kind:
         return bibliographies.read_bibliography(content, kind, shown, notes)
     if suffix_of(name) in JSON or is_json(content):
         return read_json(content, shown, options.sheet, notes)
@@ -149,13 +150,15 @@ def _tidied(column: pd.Series) -> pd.Series:
     column = column.str.strip(BLANKS)
     if column.str.startswith('="').any():  # how exports keep a spreadsheet off leading zeros
         column = column.str.replace(r'^="(.*)"$', r"\1", regex=True)
-    if not (plain := column.str.isascii()).all():
+    plain = column.str.isascii()
+    if not plain.all():
         # macOS writes é as two characters, Windows as one; web pages have no-break spaces.
         forms = {
             text: unicodedata.normalize("NFC", text).replace("\u00a0", " ")
             for text in column[~plain].unique()
         }
-        if changed := {old: new for old, new in forms.items() if old != new}:
+        changed = {old: new for old, new in forms.items() if old != new}
+        if changed:
             column = column.mask(column.isin(changed), column.map(changed)).astype("str")
     return column
 
@@ -219,7 +222,8 @@ def _without_total(table: Table, notes: Notes) -> Table:
     only_figures = filled.iloc[1:].str.fullmatch(r"[-+$€£\d.,% ]+").all()
     if not (says_total and only_figures):
         return table
-    column, word = str(filled.index[0]), filled.iloc[0]
+    column = str(filled.index[0])
+    word = filled.iloc[0]
     if (table[column] == word).sum() > 1:  # a value like any other
         return table
     kept = np.arange(len(table.cells)) < len(table.cells) - 1

@@ -81,7 +81,8 @@ class Slot:
         reading = self.reading or Reading(table.columns, table.has_header, table.delimiter, {})
         rows = self._rows(table)
         known = reading.rows if len(reading.rows) else rows.assign(id="").head(0)
-        rows, stem = rows.merge(known, "left", ["row", "digest"]), stem_of(table.name)
+        rows = rows.merge(known, "left", ["row", "digest"])
+        stem = stem_of(table.name)
         while known["id"].str.startswith(f"{stem}:").any():
             stem += "+"
         is_new = rows["id"].isna()

@@ -75,7 +75,8 @@ def filtered(
     for rule in rules:
         reason = f"not meeting {describe(rule)}"
         fixes = unless_expected(rule[0], expected, [without(rule)])
-        if not (kept := meets(table, rule, notes)).any():
+        kept = meets(table, rule, notes)
+        if not kept.any():
             what = f"No row meets {describe(rule)}."
             raise NoRowMeets(table.name, what, "Loosen that rule.").offering(without(rule))
         table = table.keep(kept, reason, notes, unit, fixes)
@@ -128,8 +129,10 @@ def range_names(cuts: Iterable[float]) -> list[str]:
 def _listed(table: Table, column: str, separator: str) -> tuple[NDArray[np.int64], pd.Series]:
     """A full stop that closes every list, as in 'Voss A, Lind C.', is no part of its last value."""
     cells, pieces = split_cells(table[column], separator)
-    is_last, convention = np.diff(cells, append=-1) != 0, f"end of {table.find(column)}"
-    has_stop, is_filled = pieces.str.endswith(".").to_numpy(), (pieces != "").to_numpy()
+    is_last = np.diff(cells, append=-1) != 0
+    convention = f"end of {table.find(column)}"
+    has_stop = pieces.str.endswith(".").to_numpy()
+    is_filled = (pieces != "").to_numpy()
     # The full stop of 'et al.' has gone with those words.
     is_cut_short = table[column].str.endswith("et al.").to_numpy()[cells]
     inner = has_stop[~is_last & is_filled]
@@ -168,7 +171,8 @@ def _is_written_date(value: object) -> bool:
 
 def _equal_in_value(table: Table, column: str, values: list[object], notes: Notes) -> np.ndarray:
     """Cells that write one of the values in another way. An id such as `007` is not 7."""
-    cells, found = table[column], np.zeros(len(table.cells), bool)
+    cells = table[column]
+    found = np.zeros(len(table.cells), bool)
     dates = [value for value in values if _is_written_date(value)]
     if dates and holds_dates(cells):
         for value in dates:
@@ -194,7 +198,8 @@ def _ordered(table: Table, rule: Rule, notes: Notes) -> NDArray[np.bool_]:
         remedy = "Compare with a number, or with a date such as 2024-03-31."
         raise InputError(table.name, f"It is not clear what {describe(rule)} means.", remedy)
     numbers = parse_numbers(table, column, notes)
-    if np.isnan(bound := _number(table, column, value)):
+    bound = _number(table, column, value)
+    if np.isnan(bound):
         raise InputError(table.name, f"In {describe(rule)}, that is no number.", "Correct it.")
     return np.asarray(compare(numbers, bound))
 
@@ -218,7 +223,8 @@ def _without_missing(table: Table, missing: list[str] | None, notes: Notes) -> T
     texts = pd.Index(LIKELY_MISSING + (missing or []) if missing != [] else [])
     cells = table.cells.copy(deep=False)
     for column, values in table.cells.items():
-        if (found := is_among(values, texts)).any():
+        found = is_among(values, texts)
+        if found.any():
             cells[column] = values.mask(found, "")
             notes.add(
                 f"{table.name}: {quoted(values[found].unique())} was taken to mean no value in "

@@ -16,8 +16,10 @@ GUEST = r"(?i)0+|-1|guest.*|gast|\[?anon.*|\(not set\)|undefined|walk.?in.*"
 
 
 def check_ids(values: pd.Series, table: str, notes: Notes) -> None:
-    head, where = values.head(SAMPLE_ROWS), f"{table}, column '{values.name}'"
-    if (rounded := head[head.str.fullmatch(r"\d[.,]\d{1,5}E\+\d\d")]).size:
+    head = values.head(SAMPLE_ROWS)
+    where = f"{table}, column '{values.name}'"
+    rounded = head[head.str.fullmatch(r"\d[.,]\d{1,5}E\+\d\d")]
+    if rounded.size:
         notes.warn(
             f"{where}: a spreadsheet has rounded ids to the likes of '{rounded.iloc[0]}', so "
             "different ones count as one. Export them again as text."
@@ -38,14 +40,17 @@ def stand_in(values: pd.Series, by_size_alone: bool) -> tuple[str, float] | None
     counts = as_ids(head[head != ""]).value_counts()
     if len(counts) < 3 or counts.index[0] in FILLERS:
         return None
-    name, most, share = str(counts.index[0]), counts.iloc[0], counts.iloc[0] / counts.sum()
+    name = str(counts.index[0])
+    most = counts.iloc[0]
+    share = counts.iloc[0] / counts.sum()
     is_guest = re.fullmatch(GUEST, name) and most >= max(5, 3 * counts.iloc[1]) and share > 0.05
     is_giant = by_size_alone and len(counts) >= 10 and most >= 10 * counts.iloc[1] and share > 0.2
     return (name, share) if is_guest or is_giant else None
 
 
 def check_guests(users: pd.Series, table: str, others: Iterable[Fix], notes: Notes) -> None:
-    if found := stand_in(users, by_size_alone=True):
+    found = stand_in(users, by_size_alone=True)
+    if found:
         name, share = found
         rule = Edit(("where",), [users.name, "!=", name], "add")
         notes.warn(

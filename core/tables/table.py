@@ -64,7 +64,8 @@ class Table:
 
     def find(self, column: str) -> str:
         """A column's own name, given that name in any case and spacing, or its number."""
-        if len(alike := self._called(column)) != 1:
+        alike = self._called(column)
+        if len(alike) != 1:
             raise InputError(
                 self.name, f"It has no column '{column}'.", offer(column, self.columns)
             )
@@ -104,7 +105,8 @@ class Table:
         fixes: Iterable[Fix] | None = None,
     ) -> "Table":
         """Drop the other rows, and say how many and why. Without `fixes` they were no data."""
-        if not (dropped := len(kept) - int(kept.sum())):
+        dropped = len(kept) - int(kept.sum())
+        if not dropped:
             return self
         said = f"{self.name}: dropped {counted(dropped, unit)} {reason}."
         notes.loss(said, dropped / len(kept), fixes)
@@ -112,7 +114,9 @@ class Table:
 
     def keywords(self, column: str, notes: Notes) -> pd.Series:
         """A column of a few recurring words, where `DRAMA` and `Drama.` are slips for `Drama`."""
-        values, usual, misspellings = as_ids(self[column]), dict[str, str](), {}
+        values = as_ids(self[column])
+        usual = dict[str, str]()
+        misspellings = {}
         for word in map(str, values.value_counts().index):
             plain = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
             if len(plain) > 2 and usual.setdefault(plain, word) != word:

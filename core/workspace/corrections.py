@@ -62,7 +62,8 @@ def guess_again(dataset: Dataset, names: list[str] | None = None) -> None:
     draft = _guessed(dataset, names)
     dataset.save({"title": title_for(dataset.used_files(draft))} | draft)
     with dataset.amending() as about:
-        about.set_aside, about.left_out = {}, {}
+        about.set_aside = {}
+        about.left_out = {}
 
 
 def switch_model(dataset: Dataset, model: str) -> None:
@@ -70,7 +71,8 @@ def switch_model(dataset: Dataset, model: str) -> None:
 
     Two models of one kind of data share how the files are read.
     """
-    draft, kept = dataset.draft(), dataset.about.set_aside
+    draft = dataset.draft()
+    kept = dataset.about.set_aside
     if draft.get("model") == model:
         return
     other = parse_toml(kept.get(model, "").encode(), dataset.title)
@@ -99,10 +101,12 @@ def add_files(dataset: Dataset, uploads: list[Upload]) -> list[str]:
 
 def remove_file(dataset: Dataset, name: str, digest: str) -> bool:
     """Whether the other choices have stayed. They do, unless nothing is left to read."""
-    before, title = dataset.draft(), dataset.title
+    before = dataset.draft()
+    title = dataset.title
     is_own_title = title != title_for(dataset.used_files(before))
     dataset.remove(name, digest)
-    dataset.save(rest := without_file(before, name))
+    rest = without_file(before, name)
+    dataset.save(rest)
     if not rest:
         with suppress(InputError):  # the screen says so, and asks for files
             first_guess(dataset)
@@ -139,10 +143,12 @@ def follow_renamed_type(
     before: dict[str, Any], after: dict[str, Any], letters: Callable[[], dict[str, str]]
 ) -> None:
     """If one type has taken another's place in a draft, it takes that one's options too."""
-    gone, new = _types(before) - _types(after), _types(after) - _types(before)
+    gone = _types(before) - _types(after)
+    new = _types(after) - _types(before)
     if len(gone) != 1 or len(new) != 1 or file_names(before) != file_names(after):
         return
-    (old_name,), (new_name,) = gone, new
+    (old_name,) = gone
+    (new_name,) = new
     settings = after.get("settings", {})
     options = after["data"].get("types", {}).pop(old_name, {})
     has_structures = settings.get("structures") or settings.get("features_from")
@@ -195,7 +201,8 @@ def _has_its_files(dataset: Dataset, draft: dict[str, Any]) -> bool:
 def without_file(draft: dict[str, Any], file: str) -> dict[str, Any]:
     """Empty if nothing is left to read."""
     draft = copy.deepcopy(draft)
-    data, settings = draft.get("data", {}), draft.get("settings", {})
+    data = draft.get("data", {})
+    settings = draft.get("settings", {})
     for table, key in file_keys(draft):
         # A pattern stays for the other files that fit it.
         rest = [n for n in each_file(table[key]) if "*" in n or not is_within(n, file)]

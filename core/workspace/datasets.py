@@ -69,7 +69,8 @@ class Dataset:
     @contextmanager
     def amending(self) -> Iterator[About]:
         with exclusively("datasets"):
-            yield (about := self.about)
+            about = self.about
+            yield about
             write_json(self.about_file, about.model_dump(mode="json", exclude_none=True))
 
     @property
@@ -89,7 +90,8 @@ class Dataset:
 
     def members(self) -> list[str]:
         """The files, with what each archive holds in its place. A damaged one holds nothing."""
-        files, found = self.files, []
+        files = self.files
+        found = []
         for name in sorted(files):
             with suppress(InputError):
                 found += expand(files, [name])
@@ -98,7 +100,8 @@ class Dataset:
     def draft(self) -> dict[str, Any]:
         """The recipe as it was last left, which need not be a valid one."""
         self._check_stored()
-        with reading(path := self.draft_file):
+        path = self.draft_file
+        with reading(path):
             return parse_toml(path.read_bytes(), str(path)) if path.exists() else {}
 
     def save(self, draft: dict[str, Any]) -> None:
@@ -138,7 +141,8 @@ class Dataset:
         with self.amending() as about:
             added = store_uploads(uploads)
             limits.check(self.title, len(about.files | added), limits.FILES, "files")
-            if replaced := [n for n, new in added.items() if about.files.get(n, new) != new]:
+            replaced = [n for n, new in added.items() if about.files.get(n, new) != new]
+            if replaced:
                 self._keep_in_trash(about, f"before {replaced[0]} was replaced")
             about.files |= added
         return list(added)
@@ -215,7 +219,8 @@ def _free_id(identity: str) -> str:
 
 def list_datasets() -> tuple[list[Dataset], list[Unreadable]]:
     """Most recently used first, and what is wrong with those that do not open."""
-    found, problems = [], []
+    found = []
+    problems = []
     for dataset in map(Dataset, workspace("datasets").glob("*/")):
         try:
             with suppress(FileNotFoundError):  # it is being made, or has just been deleted

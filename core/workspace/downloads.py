@@ -17,7 +17,8 @@ from .storage import workspace, writing
 SERVER = "https://raw.githubusercontent.com"
 MAGNN = "cynricfu/MAGNN/b8557f58ae04a7fe3e7a9fde64ea87c81b331efe/data/raw"
 S3REC = "RUCAIBox/CIKM2020-S3Rec/2a81540ae18615d88ef88227b0c066e5b74781e5/data"
-TIMEOUT_SECONDS, PAUSES_SECONDS = 20, (0.5, 2.0)
+TIMEOUT_SECONDS = 20
+PAUSES_SECONDS = (0.5, 2.0)
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ class Download:
     def fetch(self, on_progress: Callable[[float], None] = lambda share: None) -> Dataset:
         """Nothing is stored unless every file arrives whole."""
         server = os.environ.get("PATHLENS_MIRROR", SERVER).rstrip("/")
-        meter, place = _Meter(self.size, on_progress), workspace("downloads")
+        meter = _Meter(self.size, on_progress)
+        place = workspace("downloads")
         with writing(place), TemporaryDirectory(dir=place) as folder, ExitStack() as stack:
             uploads = []
             for name in self.files:
@@ -61,7 +63,8 @@ class Download:
                 problem, may_pass = _unreachable(self.title, url, error)
             except ValueError:
                 what = f"{name} arrived with the wrong checksum, and was discarded."
-                problem, may_pass = InputError(self.title, what, "Try again later."), True
+                problem = InputError(self.title, what, "Try again later.")
+                may_pass = True
             if pause is None or not may_pass:
                 break
             meter.reset()
@@ -73,7 +76,8 @@ class _Meter:
     """The part of tqdm's interface that pooch reports to."""
 
     def __init__(self, size: int, on_progress: Callable[[float], None]) -> None:
-        self.size, self.on_progress = size, on_progress
+        self.size = size
+        self.on_progress = on_progress
         self.total = self.current = self.finished = 0
 
     def update(self, amount: int) -> None:
@@ -84,7 +88,8 @@ class _Meter:
         self.current = 0
 
     def close(self) -> None:
-        self.finished, self.current = self.finished + self.current, 0
+        self.finished = self.finished + self.current
+        self.current = 0
 
 
 def _unreachable(title: str, url: str, error: OSError) -> tuple[InputError, bool]:

@@ -19,7 +19,8 @@ from ..wording import quoted
 def prepare_draft(recipe: Recipe) -> Prepared:
     """As the screens show it, where `Airport` reads better than `Airp`. Both can be typed."""
     prepared = _prepared(recipe)
-    network, data = prepared.data, prepared.recipe.data
+    network = prepared.data
+    data = prepared.recipe.data
     if not isinstance(network, Network) or not isinstance(data, GraphData):
         return prepared
     chosen = [kind for kind, options in data.types.items() if options.letter]
@@ -30,7 +31,8 @@ def _prepared(recipe: Recipe) -> Prepared:
     try:
         return prepare(recipe)
     except UnknownType as problem:
-        known, content = problem.known, recipe.as_dict()
+        known = problem.known
+        content = recipe.as_dict()
     prepared = prepare(check_recipe(for_types(content, known)).located(recipe.origin))
     idle = [kind for kind in content["data"]["types"] if kind not in known]
     prepared.notes.add(f"No table has {quoted(idle, 'or')} now, so those options do nothing.")
@@ -40,7 +42,8 @@ def _prepared(recipe: Recipe) -> Prepared:
 def for_types(draft: dict[str, Any], known: Collection[str]) -> dict[str, Any]:
     """A graph's draft without what it says of other types than these."""
     draft = copy.deepcopy(draft)
-    types, settings = draft["data"].get("types", {}), draft.get("settings", {})
+    types = draft["data"].get("types", {})
+    settings = draft.get("settings", {})
     for kind in set(types) - set(known):
         del types[kind]
     if "target" in settings and settings["target"] not in known:

@@ -34,7 +34,8 @@ def fate_of_unused(dataset: Dataset, name: str) -> Fate:
 
 def unused_tables(dataset: Dataset) -> list[str]:
     """The files, also those in archives, that look like data and that the draft does not read."""
-    used, members = file_names(dataset.draft()), dataset.members()
+    used = file_names(dataset.draft())
+    members = dataset.members()
     damaged = [file for file in dataset.files if not any(is_within(m, file) for m in members)]
     return [
         name

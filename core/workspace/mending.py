@@ -92,7 +92,8 @@ def check_is_as_shown(dataset: Dataset, shown: dict[str, Any]) -> None:
 
 
 def _apply(draft: dict[str, Any], edit: Edit) -> None:
-    value, before = edit.value, value_at(draft, edit.path)
+    value = edit.value
+    before = value_at(draft, edit.path)
     if edit.how != "set":
         others = [one for one in before or [] if not _is_same(one, value)]
         value = [*others, value] if edit.how == "add" else others or None

@@ -12,7 +12,8 @@ from pydantic import BaseModel, Field
 from ..errors import InputError
 from .storage import exclusively, read_json, reading, remove, workspace, write_json
 
-MOST_PINS, LONGEST_LINE = 100, 300
+MOST_PINS = 100
+LONGEST_LINE = 300
 Parts = list[dict[str, Any]]
 
 
@@ -48,7 +49,8 @@ class Pin(BaseModel):
 
 
 def list_pins() -> list[Pin]:
-    if not (path := workspace("pins") / "order.json").exists():
+    path = workspace("pins") / "order.json"
+    if not path.exists():
         return []
     content = read_json(path)
     with reading(path):
@@ -86,7 +88,8 @@ def reword_pin(identity: str, line: str) -> None:
 
 
 def remove_pins(is_meant: Callable[[Pin], bool]) -> None:
-    if gone := list(filter(is_meant, list_pins())):
+    gone = list(filter(is_meant, list_pins()))
+    if gone:
         _change(lambda pins: [one for one in pins if not is_meant(one)])
     for pin in gone:
         remove(pin.parts_file)

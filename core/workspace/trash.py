@@ -66,7 +66,8 @@ def move_to_trash(kind: Kind, folder: Path, label: str) -> Deleted:
     """What is in the trash already stays there, so a second click or tab changes nothing."""
     with exclusively("datasets"), writing(folder):
         if not folder.exists():
-            if earlier := find_deleted(kind, folder.name):
+            earlier = find_deleted(kind, folder.name)
+            if earlier:
                 return earlier
             raise InputError(label, f"This {kind} has been deleted already.")
         deleted = Deleted(kind, _shelf(kind) / str(time.time_ns()) / folder.name)
@@ -80,7 +81,8 @@ def move_to_trash(kind: Kind, folder: Path, label: str) -> Deleted:
 def copy_to_trash(kind: Kind, folder: Path, label: str) -> None:
     """Under a new id, so that it can be restored beside the original. The caller holds the lock."""
     stamped = _shelf(kind) / str(time.time_ns())
-    shutil.copytree(folder, (draft := beside(stamped)) / secrets.token_hex(8))
+    draft = beside(stamped)
+    shutil.copytree(folder, draft / secrets.token_hex(8))
     write_bytes(draft / LABEL_FILE, label.encode())
     rename(draft, stamped)
 

@@ -15,7 +15,8 @@ Upload = tuple[str, IO[bytes]]
 
 def store_uploads(uploads: Iterable[Upload], place: str = "uploads") -> dict[str, str]:
     """Each name's hash. The caller holds the data sets' lock."""
-    files, folder = {}, workspace(place)
+    files = {}
+    folder = workspace(place)
     with writing(folder):
         clear_unfinished_uploads()
     for name, stream in uploads:
@@ -24,7 +25,8 @@ def store_uploads(uploads: Iterable[Upload], place: str = "uploads") -> dict[str
             continue
         limits.check(name, stream.seek(0, 2), limits.FILE_BYTES, "bytes")
         stream.seek(0)
-        draft, digest = beside(folder / "upload"), hashlib.sha256()
+        draft = beside(folder / "upload")
+        digest = hashlib.sha256()
         with writing(folder):
             try:
                 with draft.open("wb") as file:

@@ -35,14 +35,16 @@ def test_each_resample_is_divided_by_its_own_number_of_cases():
 
 
 def test_two_runs_tallies_line_up_whatever_the_order_of_their_cases():
-    cases, tally = np.array([7, 3, 5]), tally_of([0.7, 0.3, 0.5])
+    cases = np.array([7, 3, 5])
+    tally = tally_of([0.7, 0.3, 0.5])
     np.testing.assert_array_equal(tally_table(cases, tally), tally_table(cases[::-1], tally[::-1]))
 
 
 @pytest.mark.parametrize(("classes", "nodes", "skew"), [(3, 300, 0), (40, 300, 0), (40, 800, 1)])
 def test_macro_f1s_interval_holds_its_score_and_covers_the_truth(monkeypatch, classes, nodes, skew):
     monkeypatch.setattr(intervals, "RESAMPLES", 200)
-    rng, one_hot = np.random.default_rng(0), np.eye(classes, dtype=bool)
+    rng = np.random.default_rng(0)
+    one_hot = np.eye(classes, dtype=bool)
     shares = 1 / np.arange(1, classes + 1) ** skew
 
     def tally(size):
@@ -51,7 +53,10 @@ def test_macro_f1s_interval_holds_its_score_and_covers_the_truth(monkeypatch, cl
             one_hot[truth], one_hot[np.where(rng.random(size) < 0.8, truth, guess)]
         )
 
-    true_score, covered, widths, scores = metrics.macro_f1(tally(200_000).sum(axis=0)), [], [], []
+    true_score = metrics.macro_f1(tally(200_000).sum(axis=0))
+    covered = []
+    widths = []
+    scores = []
     for _ in range(100):
         tallies = dict.fromkeys(("model", "twin"), tally(nodes))
         low, high = intervals.compare(tallies, metrics.macro_f1)["intervals"]["model"]

@@ -58,7 +58,9 @@ def serving_app(log, *flags, program=(sys.executable, "-m", "core"), folder=ROOT
 def browsing(**options):
     """Fails if the page throws, or asks any other host for anything."""
     expect.set_options(timeout=120_000)
-    path, outside, errors = chromium(), [], []
+    path = chromium()
+    outside = []
+    errors = []
 
     def refuse(route):
         outside.append(route.request.url)

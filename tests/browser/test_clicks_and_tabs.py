@@ -113,7 +113,8 @@ def test_a_link_brings_its_runs_own_menu_and_a_lasso_can_be_cleared(page, tmp_pa
     assert ("Playground" in menu, "Weights" in menu, "Structures" in menu) == (True, False, False)
     settle(page)
     drag(page, area.bounding_box(), [(0.1, 0.1), (0.6, 0.1), (0.6, 0.9), (0.1, 0.9)])
-    expect(caught := page.get_by_role("heading", name="In the loop")).to_be_visible()
+    caught = page.get_by_role("heading", name="In the loop")
+    expect(caught).to_be_visible()
     settle(page)
     if way == "button":
         press(page, "Clear the selection")

@@ -54,7 +54,8 @@ def faults_of(page, address, views):
         for width, theme in itertools.product((390, 1366), ("light", "dark")):
             page.set_viewport_size({"width": width, "height": 900})
             page.emulate_media(color_scheme=theme)
-            if faults := layout_faults(page):
+            faults = layout_faults(page)
+            if faults:
                 found[view, width, theme] = faults[:4]
     return found
 

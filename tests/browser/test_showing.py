@@ -125,7 +125,8 @@ def test_a_network_downloads_as_svg_under_a_name_that_says_what_it_is(tmp_path):
     run = core.train(graph_recipe(tmp_path))
     with browsing() as page, serving_app(tmp_path / "server.log") as address:
         page.goto(f"{address}/attention?run={run.id}&node=f7")
-        (drawing := page.locator(".network[data-name=attention]")).hover()
+        drawing = page.locator(".network[data-name=attention]")
+        drawing.hover()
         with page.expect_download() as download:
             drawing.get_by_role("button", name="SVG").click()
         assert download.value.suggested_filename.endswith(f"{run.id[-4:]}-attention-f7.svg")

@@ -32,7 +32,8 @@ def runs(workspace, folder):
 
 @pytest.mark.parametrize("name", RECORDED["runs"])
 def test_each_run_answers_as_it_did_also_after_it_is_moved(runs, name):
-    recorded, model = RECORDED["runs"][name], runs[name].about.model
+    recorded = RECORDED["runs"][name]
+    model = runs[name].about.model
     for run in (runs[name], import_run(io.BytesIO(export_run(runs[name])), "run.zip")):
         assert (run.results["test"], run.results["refitted"]) == (recorded["test"], True)
         answers = run.predict(LATER_FILE[model]).tail(10)[SCORED_BY[model]]

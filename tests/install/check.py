@@ -60,14 +60,16 @@ def use(environment, elsewhere):
 def main():
     with TemporaryDirectory() as name:
         folder = Path(name)
-        repository, environment = as_repository(folder / "source"), folder / "environment"
+        repository = as_repository(folder / "source")
+        environment = folder / "environment"
         venv.create(environment, with_pip=True)
         pip = [environment / "bin" / "python", "-m", "pip", "--quiet"]
         run(*pip, "wheel", "--no-deps", "--wheel-dir", folder, repository)
         os.environ.pop("PYTHONPATH", None)
         for number, source in enumerate([*folder.glob("*.whl"), f"git+{repository.as_uri()}"]):
             run(*pip, "install", "--no-compile", "--constraint", ROOT / "requirements.txt", source)
-            (elsewhere := folder / f"elsewhere-{number}").mkdir()
+            elsewhere = folder / f"elsewhere-{number}"
+            elsewhere.mkdir()
             os.environ["PATHLENS_HOME"] = str(elsewhere / "workspace")
             use(environment, elsewhere)
             run(*pip, "uninstall", "--yes", "pathlens")

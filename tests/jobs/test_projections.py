@@ -29,7 +29,8 @@ def test_too_few_points_are_refused():
 
 def test_a_run_keeps_frames_up_to_its_best_epoch(tmp_path):
     run = core.train(graph_recipe(tmp_path, "epochs=12"))
-    frames, epochs = run.array("frames"), run.array("frame_epochs")
+    frames = run.array("frames")
+    epochs = run.array("frame_epochs")
     assert (frames.shape[1:], epochs[0], epochs[-1]) == ((150, 2), 1, run.results["best_epoch"])
     assert not np.allclose(frames[0], frames[-1])
     assert not run.frames_folder.exists()

@@ -51,7 +51,8 @@ for make, most_copies in (
     (lambda: graph_recipe(folder, labelled=False), 2),
 ):
     recipe = with_overrides(make(), ["dropout=0"])  # each device draws its own masks
-    (on_cpu, here), (task, there) = trained(recipe), trained(recipe, DEVICE)
+    (on_cpu, here) = trained(recipe)
+    (task, there) = trained(recipe, DEVICE)
     assert next(task.module.parameters()).device == DEVICE
     np.testing.assert_allclose(there.embeddings, here.embeddings, atol=1e-3)
     with torch.no_grad():
@@ -74,5 +75,6 @@ with torch.no_grad():
     )
 
 recipe = link_recipe(folder, 'structures=["DGI"]')
-(on_cpu, _), (task, _) = trained(recipe), trained(recipe, DEVICE)
+(on_cpu, _) = trained(recipe)
+(task, _) = trained(recipe, DEVICE)
 np.testing.assert_allclose(task.weights, on_cpu.weights, atol=1e-3)

@@ -32,7 +32,8 @@ def old_card(monkeypatch):
 
 
 def test_a_card_that_the_build_cannot_use_gives_way_to_the_cpu(old_card):
-    assert (chosen := devices.pick_device("auto")).type == "cpu"
+    chosen = devices.pick_device("auto")
+    assert chosen.type == "cpu"
     assert "cu126" in devices.device_advice(chosen)
     with pytest.raises(InputError, match="too new for the GTX 1080"):
         devices.pick_device("cuda")

@@ -19,10 +19,14 @@ from tests.helpers import ROOT, graph_recipe, sequence_recipe, trainable_for
 class Scripted:
     """A task whose validation scores are given, and whose one weight counts the steps."""
 
-    metric, averaging, decouples_decay = "score", 0.0, True
+    metric = "score"
+    averaging = 0.0
+    decouples_decay = True
 
     def __init__(self, scores, factor=1.0):
-        self.module, self.scores, self.factor = torch.nn.Linear(1, 1), iter(scores), factor
+        self.module = torch.nn.Linear(1, 1)
+        self.scores = iter(scores)
+        self.factor = factor
         self.seen = []
 
     def losses(self, rng):
@@ -41,7 +45,8 @@ def test_training_stops_early_and_returns_to_the_best_weights():
 
 
 def test_between_equal_scores_the_tie_break_decides():
-    task, tie_breaks = Scripted([]), iter([1, 3, 2])
+    task = Scripted([])
+    tie_breaks = iter([1, 3, 2])
     task.validate = lambda: Validation(0.5, next(tie_breaks))
     fitted = fit(task, GraphSettings(epochs=3), Hooks())
     assert (fitted.epochs, fitted.best_epoch) == (3, 2)
@@ -67,17 +72,21 @@ def test_steps_are_adams_and_only_matrices_decay(decoupled):
     torch.manual_seed(0)
     task = Scripted([0.1])
     task.decouples_decay = decoupled
-    parameters, gradients = (task.module.weight, task.module.bias), [5.0, -0.1, 0.3, 0.01] * 5
+    parameters = (task.module.weight, task.module.bias)
+    gradients = [5.0, -0.1, 0.3, 0.01] * 5
     task.losses = lambda rng: (sum(p.sum() for p in parameters) * g for g in gradients)
     expected = []
     for parameter, decay in zip(parameters, (0.5, 0), strict=True):
-        value, mean, square = parameter.item(), 0, 0
+        value = parameter.item()
+        mean = 0
+        square = 0
         for step, gradient in enumerate(gradients, start=1):
             if decoupled:
                 value -= 0.1 * decay * value
             else:
                 gradient += decay * value
-            mean, square = 0.9 * mean + 0.1 * gradient, 0.98 * square + 0.02 * gradient**2
+            mean = 0.9 * mean + 0.1 * gradient
+            square = 0.98 * square + 0.02 * gradient**2
             value -= 0.1 * mean / (1 - 0.9**step) / (square / (1 - 0.98**step)) ** 0.5
         expected.append(value)
     fit(task, GraphSettings(epochs=1, learning_rate=0.1, weight_decay=0.5), Hooks())
@@ -85,7 +94,10 @@ def test_steps_are_adams_and_only_matrices_decay(decoupled):
 
 
 def test_each_epoch_trains_on_new_draws_and_reports_its_mean_loss():
-    task, draws, modes, reports = Scripted([]), [], [], []
+    task = Scripted([])
+    draws = []
+    modes = []
+    reports = []
 
     def losses(rng):
         modes.append(task.module.training)
@@ -96,7 +108,8 @@ def test_each_epoch_trains_on_new_draws_and_reports_its_mean_loss():
         modes.append(task.module.training)
         return Validation(0.5)
 
-    task.losses, task.validate = losses, validate
+    task.losses = losses
+    task.validate = validate
     fit(task, GraphSettings(epochs=2), Hooks(report=reports.append))
     assert modes == [True, False, True, False]
     assert (draws[0] != draws[1]).all()
@@ -113,7 +126,10 @@ def test_a_loss_that_is_no_number_is_explained():
 )
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path, make):
     whole, first, second = (trainable_for(make(tmp_path)) for _ in range(3))
-    settings, unbroken, resumed, saved = whole.problem.settings, [], [], []
+    settings = whole.problem.settings
+    unbroken = []
+    resumed = []
+    saved = []
     fit(whole, settings, Hooks(report=unbroken.append))
     stopping = Hooks(
         resumed.append, lambda c: saved.append(c.as_bytes()), lambda: len(resumed) == 3
@@ -127,7 +143,8 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, make):
 
 
 def test_dropout_keeps_the_mean_and_is_off_in_evaluation():
-    dropout, ones = Dropout(0.3), torch.ones(100_001)
+    dropout = Dropout(0.3)
+    ones = torch.ones(100_001)
     torch.manual_seed(0)
     dropped = dropout(ones)
     assert (dropped == 0).float().mean() == pytest.approx(0.3, abs=0.01)
@@ -160,11 +177,13 @@ def test_both_models_give_the_cpus_results_on_a_second_device(tmp_path):
 
 @pytest.mark.parametrize("kind", [torch.optim.AdamW, torch.optim.Adam])
 def test_the_optimiser_steps_and_stores_as_torchs_class_does(kind):
-    task, settings = Scripted([]), GraphSettings(learning_rate=0.1, weight_decay=0.3)
+    task = Scripted([])
+    settings = GraphSettings(learning_rate=0.1, weight_decay=0.3)
     task.decouples_decay = kind is torch.optim.AdamW
     twin = copy.deepcopy(task.module)
     groups = [{"params": [twin.weight]}, {"params": [twin.bias], "weight_decay": 0}]
-    theirs, stored = kind(groups, 0.1, (0.9, 0.98), weight_decay=0.3), {}
+    theirs = kind(groups, 0.1, (0.9, 0.98), weight_decay=0.3)
+    stored = {}
     for _ in range(3):
         ours = Adam(task, settings, stored)
         theirs.zero_grad()

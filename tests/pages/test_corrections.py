@@ -137,7 +137,8 @@ def test_a_stale_tab_never_edits_another_table_or_kind_of_data(visit):
 
 
 def test_two_tabs_changes_to_different_choices_both_stay(visit):
-    app, other = upload(visit("data"), {"e.csv": RIGHT}), visit("data")
+    app = upload(visit("data"), {"e.csv": RIGHT})
+    other = visit("data")
     choose(app, "orders the events", "")
     done(labelled(other.number_input, "Fewest events").set_value(2))
     assert (draft()["data"]["time"], draft()["data"]["min_count"]) == ("", 2)
@@ -145,7 +146,8 @@ def test_two_tabs_changes_to_different_choices_both_stay(visit):
 
 def test_a_damaged_data_set_can_be_moved_to_the_trash(visit):
     stored({"e.csv": RIGHT}).about_file.write_text('{"format": 1, "title": "x", "files": null}')
-    assert "dataset.json" in text_of((app := visit("data")).error)
+    app = visit("data")
+    assert "dataset.json" in text_of(app.error)
     assert not click(app, "Move this data set").error
     assert list_datasets() == ([], [])
 

@@ -140,7 +140,8 @@ def test_a_hub_is_excluded_with_a_click(visit):
 def test_the_other_kind_of_data_can_always_be_tried_and_left(visit, template):
     path = TEMPLATES[template][0]
     app = upload(visit("data"), {path.name: path.read_bytes()})
-    before, model = lead(app), draft()["model"]
+    before = lead(app)
+    model = draft()["model"]
     kind = app.radio[0].value
     done(app.radio[0].set_value("network" if kind == "histories" else "histories"))
     assert draft()["model"] != model

@@ -36,7 +36,8 @@ from tests.pages.test_inside import SCREENS, stopped_at_once
 def trained_on(dataset, with_source=True):
     recipe = dataset.recipe()
     source = dataset.source(recipe) if with_source else None
-    with claim_run(run := create_run(prepare(recipe), dataset=dataset.id, source=source)):
+    run = create_run(prepare(recipe), dataset=dataset.id, source=source)
+    with claim_run(run):
         train_run(run, "cpu")
     return run
 
@@ -73,7 +74,8 @@ def test_a_changed_choice_about_the_data_outdates_a_run_too(visit, tmp_path):
 
 def test_a_link_to_a_missing_run_shows_no_other(visit, tmp_path):
     dataset = dataset_for(graph_recipe(tmp_path))
-    gone, _ = trained_on(dataset), trained_on(dataset)
+    gone = trained_on(dataset)
+    _ = trained_on(dataset)
     for screen in SCREENS:
         assert "is not here" in lead(visit(screen, run="nothing", data=dataset.id))
     for screen in ("train", "runs"):
@@ -81,7 +83,8 @@ def test_a_link_to_a_missing_run_shows_no_other(visit, tmp_path):
         assert ("is not here" in text_of(app.warning), "has finished" in lead(app)) == (True, False)
         assert "Delete this run" not in [button.label for button in app.button]
     delete_run(gone)
-    assert "is in the trash" in lead(app := visit("results", run=gone.id))
+    app = visit("results", run=gone.id)
+    assert "is in the trash" in lead(app)
     assert gone.full_label in text_of(click(app, "Restore it").caption)
 
 
@@ -105,7 +108,8 @@ def test_a_run_that_does_not_open_is_named_and_can_be_deleted(visit, tmp_path):
     sound.recipe_file.write_text("model = 'hae")
     dataset_for(graph_recipe(tmp_path))
     assert "recipe.toml" in text_of(visit("results", run=sound.id).error)
-    assert "damaged" in text_of((app := visit("train", run=sound.id)).error)
+    app = visit("train", run=sound.id)
+    assert "damaged" in text_of(app.error)
     assert not labelled(app.button, "Start").disabled
     assert "is in the trash" in notice(click(app, "Move this run"))
 
@@ -205,6 +209,7 @@ def test_train_gives_the_one_count_of_nodes_without_evidence_that_the_run_will_h
 
 
 def test_a_data_set_opens_on_its_own_run_and_not_on_a_studys(visit, tmp_path):
-    own = trained_on(dataset := dataset_for(graph_recipe(tmp_path)))
+    dataset = dataset_for(graph_recipe(tmp_path))
+    own = trained_on(dataset)
     create_run(prepare(dataset.recipe()), dataset=dataset.id, trial="key")
     assert own.full_label in text_of(visit("results").caption)

@@ -19,7 +19,8 @@ def run(tmp_path, monkeypatch):
 
 
 def test_two_tabs_that_go_on_start_one_run(visit, run):
-    first, stale = visit("results", run=run.id), visit("train", run=run.id)
+    first = visit("results", run=run.id)
+    stale = visit("train", run=run.id)
     for app in (first, stale):
         assert "The best epoch was the last" in text_of(app.markdown)
     for app in (first, stale):
@@ -68,7 +69,8 @@ def test_neither_is_offered_while_presenting(visit, run, monkeypatch):
 def test_results_shows_the_blend_and_trains_without_the_features_once(visit, tmp_path):
     with without_workers():
         run = core.train(with_brands(tmp_path, "blend=true", "epochs=2"))
-        app, stale = visit("results", run=run.id), visit("results", run=run.id)
+        app = visit("results", run=run.id)
+        stale = visit("results", run=run.id)
         assert app.dataframe[0].value["method"].tolist()[:2] == [
             "The model, blended with simple methods",
             "The model alone",

@@ -97,7 +97,8 @@ def test_a_long_list_is_searched_on_the_server(visit, tmp_path, monkeypatch):
 
 def test_a_graphs_views_come_back_from_the_url(visit, tmp_path):
     run = core.train(graph_recipe(tmp_path))
-    name, tables = run.folder.name, run.tables("results")
+    name = run.folder.name
+    tables = run.tables("results")
     assert "“Film 9” attends most to “Film" in lead(visit("attention", run=name, node="f9"))
     assert "“Film 9” is reached by" in lead(visit("attention", run=name, node="f9", view="Reach"))
     cell = visit("results", run=name, cell="1-1")

@@ -39,7 +39,8 @@ def test_each_screen_serves_a_run_of_links(tmp_path, visit):
     }.items():
         app = visit(screen, run=run.id)
         assert (screen, said in lead(app), list(app.error)) == (screen, True, [])
-    assert "“drug7”" in lead(app := visit("why", run=run.id, node="drug7", other="illness9"))
+    app = visit("why", run=run.id, node="drug7", other="illness9")
+    assert "“drug7”" in lead(app)
     assert "“illness9”" in lead(app)
 
 

@@ -15,7 +15,8 @@ from tests.browser.driving import serving_app
     [(None, True), ("http://here:1", True), ("http://here:2", False), ("null", False)],
 )
 def test_another_origin_never_reaches_streamlit(kind, origin, is_let_in):
-    reached, sent = [], []
+    reached = []
+    sent = []
 
     async def streamlit(scope, receive, send):
         reached.append(scope)

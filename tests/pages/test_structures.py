@@ -90,7 +90,8 @@ def test_a_name_in_use_is_refused_and_its_set_stays(visit, dataset):
 
 def test_a_stale_tab_removes_the_structure_that_it_shows_and_can_undo_it(visit, tmp_path):
     dataset = dataset_for(graph_recipe(tmp_path))
-    first, stale = visit("structures"), visit("structures")
+    first = visit("structures")
+    stale = visit("structures")
     click_key(first, "remove-FSF")
     click_key(stale, "remove-FWF")
     assert (chosen(dataset), notice(stale)) == (["FS(W)F"], "FWF was removed from the set.")

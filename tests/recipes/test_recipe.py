@@ -54,10 +54,8 @@ def test_overrides_take_toml_or_bare_strings():
 
 def test_a_setting_overrides_its_preset_and_the_preset_looks_at_the_data():
     given = SequenceSettings(preset="paper", dim=32)
-    dense, sparse = (
-        sequence_settings(given, 16_000, 100, 50),
-        sequence_settings(given, 900, 100, 50),
-    )
+    dense = sequence_settings(given, 16_000, 100, 50)
+    sparse = sequence_settings(given, 900, 100, 50)
     assert (dense.dim, dense.loss, dense.max_length, sparse.max_length) == (32, "bce", 200, 50)
     assert graph_settings(GraphSettings(preset="paper", gates=True)).gates
 

@@ -14,7 +14,8 @@ def text_of(page):
 
 def test_a_graphs_report_has_the_result_in_words_and_named_examples(tmp_path):
     run = core.train(graph_recipe(tmp_path, "epochs=20"))
-    text, scores = text_of(report([run])), run.results
+    text = text_of(report([run]))
+    scores = run.results
     assert f"right {round(100 * scores['test']['micro_f1'])} times in 100" in text
     assert (
         f"largest class manages that "
@@ -39,7 +40,8 @@ def test_every_kind_of_run_has_a_report(tmp_path, make, words):
 
 
 def test_names_stay_text_in_a_report_of_one_run_or_two(tmp_path):
-    recipe, name = graph_recipe(tmp_path), '</script><img src=x>"'
+    recipe = graph_recipe(tmp_path)
+    name = '</script><img src=x>"'
     films = pd.read_csv(tmp_path / "films.csv")
     films.assign(title=name, genre=films["genre"] + name).to_csv(
         tmp_path / "films.csv", index=False

@@ -105,7 +105,8 @@ def test_two_apps_that_start_the_same_run_start_one(tmp_path):
 
 def test_a_disk_that_fills_up_keeps_the_checkpoint(tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-    run, write = create_run(prepare(sequence_recipe(tmp_path))), Path.write_bytes
+    run = create_run(prepare(sequence_recipe(tmp_path)))
+    write = Path.write_bytes
 
     def filling(path, content):
         if len(run.progress().epochs) > 1:
@@ -153,7 +154,8 @@ def test_a_read_only_workspace_is_named_and_its_runs_still_open(command, monkeyp
 )
 def test_no_memory_or_no_number_fails_the_run_with_advice(tmp_path, monkeypatch, fault, advice):
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-    run, losses = create_run(prepare(sequence_recipe(tmp_path))), SequenceTraining.losses
+    run = create_run(prepare(sequence_recipe(tmp_path)))
+    losses = SequenceTraining.losses
 
     def failing(task, rng):
         is_late = len(run.progress().epochs) == 2
@@ -235,7 +237,8 @@ def test_a_damaged_frame_is_left_out_of_the_animation(tmp_path):
 
 
 def test_a_resumed_run_reports_the_time_of_all_its_legs(tmp_path, monkeypatch):
-    run, clock = create_run(prepare(sequence_recipe(tmp_path))), [0.0]
+    run = create_run(prepare(sequence_recipe(tmp_path)))
+    clock = [0.0]
     losses = SequenceTraining.losses
 
     def hour_long(task, rng):
@@ -257,7 +260,8 @@ def test_an_edited_or_shortened_recipe_gives_no_answer(command, folder, make, wo
     run = core.train(make(folder))
     if not has_digest:
         run.describe(run.about.model_copy(update={"recipe_digest": None}))
-    whole, asked = run.recipe_file.read_text(), (words[0], str(run.folder), words[1])
+    whole = run.recipe_file.read_text()
+    asked = (words[0], str(run.folder), words[1])
     right = answer(command, *asked)
     wrong = [whole.replace("dim = 16", "dim = 8"), whole[: whole.index("heads =")], ""]
     wrong += [whole.replace("heads = ", "heads = 2 # ")] * has_digest

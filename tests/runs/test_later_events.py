@@ -90,13 +90,15 @@ def test_one_later_history_is_parted_as_the_first_files_were(folder):
 
 
 def test_the_runs_rules_apply_to_later_files(folder):
-    old, rule = "user,item,quantity\nu,a,1\n", 'where = [["quantity", ">", 0]]'
+    old = "user,item,quantity\nu,a,1\n"
+    rule = 'where = [["quantity", ">", 0]]'
     assert joined(rule, old, "user,item,quantity\nu,b,-1\nu,c,2\n")[0] == {"u": "ac"}
     assert "No row meets" in joined(rule, old, "user,item,quantity\nu,b,-1\n")[1].notes.warnings[0]
 
 
 def test_without_news_the_answers_are_the_screens(run):
-    table, opened = run.predict(), explainer(run)
+    table = run.predict()
+    opened = explainer(run)
     assert list(table.columns) == ["user", "rank", "item", "name", "score"]
     own = opened.recommend(opened.histories.history(7))
     assert table.query("user == 'u7'")["item"].tolist() == own["id"].tolist()
@@ -187,13 +189,15 @@ def test_an_update_has_the_data_of_both_files_and_judges_the_old_run(command, ru
 
 def test_a_refit_answers_from_everything_and_keeps_the_scores(tmp_path):
     # Only held-out events show that 40 is followed by 41.
-    histories, settings = [[*history, 40, 41] for history in cycles()], ("epochs=12", "patience=99")
+    histories = [[*history, 40, 41] for history in cycles()]
+    settings = ("epochs=12", "patience=99")
     plain, refitted = (
         core.train(sequence_recipe(tmp_path, histories, f"refit={refit}", *settings))
         for refit in ("false", "true")
     )
     assert (refitted.results["test"], refitted.results["refitted"]) == (plain.results["test"], True)
-    places, counts = [], []
+    places = []
+    counts = []
     for opened in (explainer(plain), explainer(refitted, tested=True), explainer(refitted)):
         *history, item = opened.histories.find_items(["i3", "i4", "i40", "i41"])
         places.append(opened.alone.recommend(np.array(history), 40).index.get_loc(item))
@@ -211,7 +215,8 @@ def test_an_overlap_counts_once_also_if_its_times_were_cut_off(folder, cut):
 
 def test_events_that_lack_a_column_are_not_taken_for_a_table_about_items(folder):
     write({"items.csv": "item,name\na,Axe\nb,Bow\n"})
-    old, recipe = "user,item,time\nu,a,1\nu,b,2\n", 'items = "items.csv"'
+    old = "user,item,time\nu,a,1\nu,b,2\n"
+    recipe = 'items = "items.csv"'
     with pytest.raises(core.InputError, match=r"looks like old\.csv, but lacks 'user'"):
         joined(recipe, old, "Customer,item,time\nu,a,3\n")
     assert "about items" in joined(recipe, old, "item,name\nc,Cap\n")[1].sentence

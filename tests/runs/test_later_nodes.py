@@ -28,7 +28,8 @@ def grown(run, *names):
 
 
 def test_without_news_the_answers_are_the_screens_with_each_classs_probability(run):
-    table, shown = run.predict(), run.table("results", "predictions")
+    table = run.predict()
+    shown = run.table("results", "predictions")
     assert list(table.columns) == ["id", "name", "prediction", "confidence", "blue", "green", "red"]
     pd.testing.assert_frame_equal(table.iloc[:, :4], shown[table.columns[:4]])
     probabilities = table.iloc[:, 4:]
@@ -67,7 +68,8 @@ def test_a_copy_of_a_node_gets_its_features_from_the_stored_scales_and_weights(
     run = core.train(check_recipe(content).located(tmp_path))
     copy = pd.read_csv(tmp_path / "films.csv").iloc[[5]].assign(id="copy").drop(columns="genre")
     copy.to_parquet("later.parquet")
-    old, new = stored_problem(run).features, grown(run, "later.parquet")[0].problem.features
+    old = stored_problem(run).features
+    new = grown(run, "later.parquet")[0].problem.features
     np.testing.assert_allclose(
         new.toarray(), np.vstack([old.toarray(), old[[5]].toarray()]), atol=1e-6
     )
@@ -126,12 +128,11 @@ def test_calibration_makes_stated_confidence_come_true(several):
     rng = np.random.default_rng(0)
     true = 1.5 * rng.normal(size=(20_000, 3))
     if several:
-        truth, scores = true + rng.logistic(size=true.shape) > 0, 4 * true + 2
+        truth = true + rng.logistic(size=true.shape) > 0
+        scores = 4 * true + 2
     else:
-        truth, scores = (
-            np.eye(3, dtype=bool)[(true + rng.gumbel(size=true.shape)).argmax(1)],
-            4 * true,
-        )
+        truth = np.eye(3, dtype=bool)[(true + rng.gumbel(size=true.shape)).argmax(1)]
+        scores = 4 * true
     stated = Calibration.fit(scores[:3000], truth[:3000], several).probabilities(scores)
     top = np.arange(len(scores)), scores.argmax(axis=1)
     for confidences, is_true in ((stated[top], True), (softmax(scores, axis=1)[top], False)):

@@ -33,8 +33,10 @@ def curves(run):
 )
 def test_three_epochs_and_three_more_equal_an_unbroken_six(tmp_path, make):
     short = import_run(io.BytesIO(export_run(core.train(make(tmp_path)))), "run.zip")
-    before, trained = contents(short), []
-    with claim_run(longer := create_longer(short, more_epochs(short))):
+    before = contents(short)
+    trained = []
+    longer = create_longer(short, more_epochs(short))
+    with claim_run(longer):
         train_run(longer, "cpu", lambda record: trained.append(record["epoch"]))
     whole = core.train(make(tmp_path, "epochs=6"))
     assert trained == [4, 5, 6]
@@ -71,7 +73,8 @@ def test_what_cannot_go_on_is_told_why(command):
     assert "with --epochs" in refusal(folder, "--out", "other")
     assert "has not finished" in refusal(str(create_longer(run, 3).folder), "--epochs", "4")
     run.checkpoint_file.unlink()
-    assert "no checkpoint" in (said := refusal(folder, "--epochs", "2"))
+    said = refusal(folder, "--epochs", "2")
+    assert "no checkpoint" in said
     assert "--set epochs=2" in said
 
 

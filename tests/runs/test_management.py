@@ -40,7 +40,8 @@ def members_of(content):
 def test_a_renamed_run_is_exported_deleted_and_imported_whole(tmp_path, make):
     run = core.train(make(tmp_path))
     rename_run(run, " 第一 ")
-    results, content = run.results, export_run(run)
+    results = run.results
+    content = export_run(run)
     delete_run(run)
     assert list(workspace("runs").iterdir()) == []
     again = import_run(io.BytesIO(content), "run.zip")
@@ -122,8 +123,10 @@ def test_graph_runs_are_paired_only_on_the_same_split(tmp_path):
 
 def test_while_presenting_only_finished_runs_list_and_nothing_changes(tmp_path, monkeypatch):
     prepared = prepare(graph_recipe(tmp_path))
-    run, unfinished = core.train(graph_recipe(tmp_path)), create_run(prepared)
-    dataset, content = store_dataset([("a.csv", io.BytesIO(b"a"))]), export_run(run)
+    run = core.train(graph_recipe(tmp_path))
+    unfinished = create_run(prepared)
+    dataset = store_dataset([("a.csv", io.BytesIO(b"a"))])
+    content = export_run(run)
     monkeypatch.setenv("PATHLENS_PRESENT", "1")
     for action in (
         lambda: store_dataset([("b.csv", io.BytesIO(b"b"))]),
@@ -151,11 +154,14 @@ def test_a_name_that_starts_with_a_quote_keeps_its_own_row():
 
 @pytest.mark.parametrize("make", [sequence_recipe, graph_recipe])
 def test_results_that_lack_any_part_are_refused_and_spoil_no_other_run(tmp_path, make):
-    run, sound = core.train(make(tmp_path)), core.train(make(tmp_path))
-    good, results = members_of(export_run(run)), run.results
+    run = core.train(make(tmp_path))
+    sound = core.train(make(tmp_path))
+    good = members_of(export_run(run))
+    results = run.results
     needed = "test", "validation", "metric", "baselines", "intervals", "leads", "seconds", "tables"
     for change in [*({key: None} for key in needed), {"test": {}}, {"best_baseline": "x"}]:
-        run.results_file.write_text(damaged := json.dumps(results | change))
+        damaged = json.dumps(results | change)
+        run.results_file.write_text(damaged)
         with pytest.raises(InputError, match=r"run.zip, results.json.*damaged"):
             import_run(zipped(good | {"results.json": damaged}), "run.zip")
         runs, problems = list_runs()
@@ -175,5 +181,6 @@ def test_an_export_that_was_zipped_again_is_imported(tmp_path, top):
 
 def test_a_long_title_leaves_room_for_the_model_in_a_runs_label(tmp_path):
     recipe = sequence_recipe(tmp_path).model_copy(update={"title": "household_" * 9})
-    assert "household… · SASRec" in (label := create_run(prepare(recipe)).full_label)
+    label = create_run(prepare(recipe)).full_label
+    assert "household… · SASRec" in label
     assert len(label) < 72

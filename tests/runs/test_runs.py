@@ -150,7 +150,8 @@ def test_only_our_own_processes_have_their_allocator_tuned(command, folder, monk
 
 def test_scoring_reports_how_far_a_pass_is_and_never_a_full_bar(tmp_path, monkeypatch):
     monkeypatch.setattr(train, "SECONDS_BETWEEN_REPORTS", 0)
-    run, seen = create_run(prepare(sequence_recipe(tmp_path))), []
+    run = create_run(prepare(sequence_recipe(tmp_path)))
+    seen = []
     with train._scoring(run, "evaluating"):
         for done in (40, 100, 70, 100):
             report_scored(done, 100)

@@ -45,7 +45,8 @@ def test_a_space_holds_the_given_values_and_only_settings_that_can_be_trained(
     tmp_path, make, given
 ):
     prepared = prepare(make(tmp_path, *given))
-    space, settings = search_space(prepared), prepared.settings()
+    space = search_space(prepared)
+    settings = prepared.settings()
     assert not FIXED & set(space)
     for key, values in space.items():
         assert values.count(getattr(settings, key)) == 1 < len(values)
@@ -60,7 +61,8 @@ def test_proposals_are_new_repeatable_and_drawn_to_what_scored_well():
     space = {"a": list(range(12)), "b": list(range(12))}
     grid = [{"a": a, "b": b} for a, b in product(range(0, 12, 2), repeat=2)]
     high, low = ([(point, sign * point["a"]) for point in grid] for sign in (1, -1))
-    upwards, downwards = propose(space, high, 4, 0), propose(space, low, 4, 0)
+    upwards = propose(space, high, 4, 0)
+    downwards = propose(space, low, 4, 0)
     assert upwards == propose(space, high, 4, 0)
     assert min(point["a"] for point in upwards) > max(point["a"] for point in downwards)
     rest = propose({"a": list(range(8))}, [({"a": a}, a) for a in (4, 5, 6, 7)], 4, 0)
@@ -81,7 +83,8 @@ def test_the_command_ends_with_the_best_run_by_validation_and_its_verdict(comman
     with without_workers():
         found = answer(command, "study", *words, "--search", "5")
         status, output, _ = command("study", *words, "--search", "5")
-    runs, best = found["runs"], found["best"]
+    runs = found["runs"]
+    best = found["best"]
     assert (runs[0]["run"], len({one["run"] for one in runs}), len(list_runs()[0])) == (given, 5, 5)
     assert len({one["test_set"] for one in runs}) == 1
     assert best["run"] == max(runs, key=lambda one: one["validation"]["ndcg@10"])["run"] != given
@@ -98,9 +101,11 @@ def test_the_command_ends_with_the_best_run_by_validation_and_its_verdict(comman
 def test_neither_a_stop_nor_a_killed_run_nor_the_test_scores_change_a_search(tmp_path, monkeypatch):
     prepared = prepare(histories(tmp_path))
     whole = carried_out(plan_search(prepared, 6))
-    expected, chosen = course(whole), conclude(whole, whole.outcomes()).variant
+    expected = course(whole)
+    chosen = conclude(whole, whole.outcomes()).variant
     monkeypatch.setenv("PATHLENS_HOME", str(tmp_path / "other"))
-    study, started = plan_search(prepared, 6), []
+    study = plan_search(prepared, 6)
+    started = []
 
     def unreliably(run, device):
         started.append(run.id)

@@ -69,7 +69,9 @@ def test_a_failed_run_ends_no_study_and_a_second_call_does_only_what_is_missing(
 
 
 def test_a_killed_worker_counts_as_a_failed_run_until_it_is_resumed(command, monkeypatch):
-    words, started, popen = ("study", "haegnn.toml", "--seeds", "2"), [], subprocess.Popen
+    words = ("study", "haegnn.toml", "--seeds", "2")
+    started = []
+    popen = subprocess.Popen
 
     def recorded(*arguments, **more):
         started.append(popen(*arguments, **more))
@@ -82,7 +84,8 @@ def test_a_killed_worker_counts_as_a_failed_run_until_it_is_resumed(command, mon
     monkeypatch.setattr(subprocess, "Popen", recorded)
     threading.Thread(target=kill_the_first, daemon=True).start()
     status, output, errors = command(*words, "--json")
-    (summary,) = (found := json.loads(output))["summary"]
+    found = json.loads(output)
+    (summary,) = found["summary"]
     assert (status, summary["runs"], summary["failed"], "lacks 1 run" in errors) == (1, 1, 1, True)
     assert "was killed" in found["errors"][0]
     assert "only 1 of its 2 seeds" in about_study(summarise_study(found["runs"]), "macro_f1")
@@ -103,7 +106,8 @@ def test_a_plan_is_what_its_names_say(tmp_path):
 
 
 def test_looking_at_a_deleted_study_does_not_bring_its_folder_back(tmp_path):
-    (study := plan_study(prepare(graph_recipe(tmp_path)))).delete()
+    study = plan_study(prepare(graph_recipe(tmp_path)))
+    study.delete()
     assert (study.is_active, study.folder.exists()) == (False, False)
 
 
@@ -138,10 +142,13 @@ def dask(tmp_path):
     """A scheduler, and two workers that each have a disk of their own."""
     from distributed import Client
 
-    address, processes = f"tcp://127.0.0.1:{(port := free_port())}", []
+    port = free_port()
+    address = f"tcp://127.0.0.1:{port}"
+    processes = []
 
     def launch(name, *words):
-        (disk := tmp_path / f"machine-{len(processes)}").mkdir()
+        disk = tmp_path / f"machine-{len(processes)}"
+        disk.mkdir()
         places = {"PATHLENS_HOME": str(disk), "TMPDIR": str(disk), "PYTHONPATH": str(ROOT)}
         local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
         command = [sys.executable, "-m", f"distributed.cli.dask_{name}", *words, *local]
@@ -165,7 +172,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_queues_results(
 ):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
     address, victim = request.getfixturevalue("dask")
-    prepared, results = prepare(graph_recipe(tmp_path, "epochs=20")), []
+    prepared = prepare(graph_recipe(tmp_path, "epochs=20"))
+    results = []
 
     def kill_once_it_trains():
         wait_for(lambda: any((tmp_path / "machine-1").rglob("progress.jsonl")))
@@ -175,7 +183,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_queues_results(
     killer.start()
     for home, scheduler in (("spread", address), ("local", "")):
         monkeypatch.setenv("PATHLENS_HOME", str(tmp_path / home))
-        with claim_study(study := plan_study(prepared, seeds=3)):
+        study = plan_study(prepared, seeds=3)
+        with claim_study(study):
             run_study(study, "cpu", scheduler, lambda: None)
         results.append([(one["state"], one["test"]) for one in study.outcomes()])
         assert all(run.array("embeddings").shape == (150, 16) for run in list_runs()[0])

@@ -9,7 +9,8 @@ TEXTS = ["7", "07", "", "é", "É", None, "7"]
 @pytest.mark.parametrize("holder", [pd.Series, pd.Index])
 @pytest.mark.parametrize("others", [[], ["7", "é", "é", "8"], [""], [None, "07"]])
 def test_texts_are_among_others_as_pandas_would_say(holder, others):
-    texts, others = holder(TEXTS, dtype="str"), holder(others, dtype="str")
+    texts = holder(TEXTS, dtype="str")
+    others = holder(others, dtype="str")
     assert is_among(texts, others).tolist() == texts.isin(others).tolist()
     assert is_among(others, texts).tolist() == others.isin(texts).tolist()
 

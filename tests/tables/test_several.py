@@ -49,7 +49,8 @@ def test_what_does_not_fit_is_named_by_its_own_file_and_row(events, third, cause
 
 
 def test_an_upload_uses_all_parts_and_keeps_its_choices_when_one_is_removed():
-    first_guess(dataset := stored(MONTHS))
+    dataset = stored(MONTHS)
+    first_guess(dataset)
     assert unused_tables(dataset) == []
     assert remove_file(dataset, "orders_10.csv", dataset.about.files["orders_10.csv"])
     assert dataset.draft()["data"]["events"] == "orders_2.csv"

@@ -13,10 +13,14 @@ load_problem = SequenceProblem.from_tables
 
 
 class Markov:
-    metric, averaging, decouples_decay, fills_memory = METRIC, 0.0, True, False
+    metric = METRIC
+    averaging = 0.0
+    decouples_decay = True
+    fills_memory = False
 
     def __init__(self, problem, device):
-        self.problem, self.items = problem, torch.tensor(problem.histories.item_of)
+        self.problem = problem
+        self.items = torch.tensor(problem.histories.item_of)
         size = len(problem.histories.items)
         self.module = torch.nn.Embedding.from_pretrained(torch.zeros(size, size), freeze=False)
 
@@ -44,7 +48,8 @@ class Markov:
 
 class Explainer:
     def __init__(self, problem, trained):
-        self.histories, self.logits = problem.histories, trained.weights["weight"].numpy()
+        self.histories = problem.histories
+        self.logits = trained.weights["weight"].numpy()
 
     def answers(self):
         last = self.histories.item_of[self.histories.ends - 1]
@@ -54,7 +59,8 @@ class Explainer:
         assert len(self.logits) == len(self.histories.items)
 
 
-make_trainable, make_explainer = Markov, Explainer
+make_trainable = Markov
+make_explainer = Explainer
 
 
 def resolve_settings(histories, settings):

@@ -47,7 +47,8 @@ OPERATIONS = {
 
 def recomputed(steps):
     """By step, its last matrix, from nothing but the given numbers. All others are checked too."""
-    content, found = json.loads(json.dumps(as_content(steps), allow_nan=False)), []
+    content = json.loads(json.dumps(as_content(steps), allow_nan=False))
+    found = []
     for matrix in content["matrices"]:
         shown = matrix["values"]
         if shown is not None:
@@ -77,7 +78,8 @@ def recomputed(steps):
 def test_sasrecs_steps_end_at_its_recommendations(folder, settings):
     model = explainer(core.train(sequence_recipe(folder, None, *settings)))
     history = model.histories.history(3)[-5:]
-    steps, found = sequence_steps(model, history), model.recommend(history, 5)
+    steps = sequence_steps(model, history)
+    found = model.recommend(history, 5)
     results = recomputed(steps)
     np.testing.assert_allclose(results[-1].ravel(), found["score"], atol=2e-3)
     assert list(steps[-1].pictures[-1].rows) == list(found["name"])
@@ -117,7 +119,8 @@ def test_haegnns_steps_end_at_its_probabilities(folder, settings):
 
 def test_without_labels_the_steps_end_at_the_nodes_group(folder):
     model = explainer(core.train(graph_recipe(folder, labelled=False)))
-    likeness = recomputed(steps := graph_steps(model, 5))[-1].ravel()
+    steps = graph_steps(model, 5)
+    likeness = recomputed(steps)[-1].ravel()
     np.testing.assert_allclose(likeness, np.sort(model.inference.scores[5])[::-1][:8], atol=2e-3)
     assert model.predictions["prediction"][5] in steps[-1].sentence
 
@@ -137,6 +140,7 @@ def test_the_tables_of_links_multiply_into_the_commuting_matrix(text):
 
 def test_the_steps_of_paths_end_at_the_likeliest_links(folder):
     model = explainer(core.train(link_recipe(folder, 'structures=["DGDI", "D{G & SD}I"]')))
-    results, likeliest = recomputed(link_steps(model, 3)), model.likeliest(3, 4)
+    results = recomputed(link_steps(model, 3))
+    likeliest = model.likeliest(3, 4)
     np.testing.assert_allclose(results[-1].ravel(), likeliest["score"], atol=2e-3)
     assert np.isclose(results[1][0, 0], results[2][0], rtol=1e-3).any()

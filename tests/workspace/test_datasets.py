@@ -43,7 +43,8 @@ def test_replacing_a_file_never_changes_what_the_first_upload_gives():
 def test_switching_the_model_and_back_loses_no_choice():
     dataset = stored({"e.csv": EVENTS})
     first_guess(dataset)
-    dataset.save(chosen := dataset.draft() | {"settings": {"epochs": 7}})
+    chosen = dataset.draft() | {"settings": {"epochs": 7}}
+    dataset.save(chosen)
     switch_model(dataset, "haegnn")
     assert prepare(dataset.recipe()).summary()["edges"] == 2
     switch_model(dataset, "sasrec")

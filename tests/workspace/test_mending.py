@@ -112,7 +112,8 @@ def test_each_fix_mends_its_trouble(trouble):
 
 def test_a_second_click_does_nothing_and_a_stale_one_is_refused():
     dataset = drafted(*TROUBLES["not meeting"])
-    shown, ((removal, intended),) = dataset.draft(), offered(dataset).values()
+    shown = dataset.draft()
+    ((removal, intended),) = offered(dataset).values()
     apply_fix(dataset, shown, intended)
     apply_fix(dataset, shown, intended)
     with pytest.raises(InputError, match="have changed since"):
@@ -140,7 +141,8 @@ def test_the_command_line_says_which_keys_a_fix_changes():
     ],
 )
 def test_an_unused_file_is_given_a_role(first, added, key):
-    dataset, (name,) = stored(first), added
+    dataset = stored(first)
+    (name,) = added
     first_guess(dataset)
     dataset.add([(name, BytesIO(added[name].encode()))])
     assert unused_tables(dataset) == [name]

@@ -17,7 +17,9 @@ def contents(folder):
 
 def test_a_run_a_data_set_and_a_study_come_back_byte_for_byte(tmp_path):
     prepared = prepare(graph_recipe(tmp_path))
-    run, dataset, study = create_run(prepared), stored({"e.csv": "x"}), plan_study(prepared)
+    run = create_run(prepared)
+    dataset = stored({"e.csv": "x"})
+    study = plan_study(prepared)
     before = [contents(thing.folder) for thing in (run, dataset, study)]
     labels = [study.label, dataset.label, run.full_label]
     delete_run(run), dataset.delete(), study.delete()
@@ -42,9 +44,11 @@ def test_deleting_twice_deletes_once_and_a_deleted_thing_blames_no_disk(tmp_path
 
 
 def test_emptying_frees_what_it_said_and_no_file_that_is_still_needed(workspace):
-    one, other = stored({"e.csv": "shared", "x.csv": "x" * 5000}), stored({"copy.csv": "shared"})
+    one = stored({"e.csv": "shared", "x.csv": "x" * 5000})
+    other = stored({"copy.csv": "shared"})
     deleted = one.delete()
-    size, before = trash_bytes(), sum(map(len, contents(workspace).values()))
+    size = trash_bytes()
+    before = sum(map(len, contents(workspace).values()))
     empty_trash(list_trash())
     assert before - sum(map(len, contents(workspace).values())) == size > 5000
     assert list((workspace / "uploads").iterdir()) == [other.files["copy.csv"]]
@@ -54,7 +58,8 @@ def test_emptying_frees_what_it_said_and_no_file_that_is_still_needed(workspace)
 
 def test_emptying_spares_what_was_deleted_after_the_trash_was_shown():
     stored({"a.csv": "a"}).delete()
-    shown, later = list_trash(), stored({"b.csv": "b"})
+    shown = list_trash()
+    later = stored({"b.csv": "b"})
     later.delete()
     empty_trash(shown)
     (left,) = list_trash()

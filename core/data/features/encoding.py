@@ -19,7 +19,8 @@ from ...wording import counted
 MOST_COLUMNS = 20_000
 # A value this many spreads from the median says no more than "very large".
 CLIP = 5.0
-MOST_RANGES, FEWEST_IN_A_RANGE = 10, 5
+MOST_RANGES = 10
+FEWEST_IN_A_RANGE = 5
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,8 @@ def fit_words(owner: str, column: str, rows: np.ndarray, values: pd.Series, size
         vectorizer.fit(_documents(rows, values, size))
     except ValueError:  # nothing but stop words
         return Encoding(owner, column, "words")
-    words, weights = vectorizer.get_feature_names_out().tolist(), vectorizer.idf_.tolist()
+    words = vectorizer.get_feature_names_out().tolist()
+    weights = vectorizer.idf_.tolist()
     return Encoding(owner, column, "words", words, weights)
 
 

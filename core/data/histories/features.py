@@ -43,7 +43,8 @@ class ItemFeatures:
 
     @classmethod
     def from_tables(cls, tables: Mapping[str, pd.DataFrame], items: int) -> Self:
-        encodings, entries = encoding.from_table(tables["encodings"]), tables["item-features"]
+        encodings = encoding.from_table(tables["encodings"])
+        entries = tables["item-features"]
         shape = items, sum(len(one.names) for one in encodings)
         held = sparse.csr_array((np.ones(len(entries)), tuple(entries.to_numpy().T)), shape)
         return cls(tables["item-values"], encodings, held)

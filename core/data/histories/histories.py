@@ -98,7 +98,8 @@ class Histories:
 
     def find_items(self, words: Sequence[str]) -> NDArray[np.int64]:
         """Each word is an item's id, or else the whole name of exactly one item, in any case."""
-        ids, names = self.known_items["id"], self.known_items["name"]
+        ids = self.known_items["id"]
+        names = self.known_items["name"]
         found = pd.Index(ids).get_indexer(pd.Index(list(words), dtype="str"))
         for place in np.flatnonzero(found < 0):
             word = words[int(place)]
@@ -117,8 +118,11 @@ class Histories:
     def _items_like(self, word: str) -> pd.DataFrame:
         """Popular ones first: those whose name holds the word, or else those spelled like it."""
         items = self.items.iloc[np.argsort(-self.popularity, kind="stable")]
-        names, ids, word = items["name"].str.lower(), items["id"].str.lower(), word.lower()
-        if not (like := names.str.contains(word, regex=False)).any():
+        names = items["name"].str.lower()
+        ids = items["id"].str.lower()
+        word = word.lower()
+        like = names.str.contains(word, regex=False)
+        if not like.any():
             known = {*names.head(MOST_COMPARED), *ids.head(MOST_COMPARED)}
             near = get_close_matches(word[:200], known)
             like = names.isin(near) | ids.isin(near)
@@ -139,10 +143,8 @@ class Histories:
     def without_features(self) -> "Histories":
         if self.features is None:
             return self
-        traits, others = (
-            self.traits.head(len(self.items)),
-            pd.concat([self.listed, self.other_items]),
-        )
+        traits = self.traits.head(len(self.items))
+        others = pd.concat([self.listed, self.other_items])
         return replace(
             self, traits=traits, listed=pd.DataFrame(), features=None, other_items=others
         )

@@ -80,14 +80,13 @@ def describe(
     for column in dict.fromkeys(data.features):
         source = _source_of(column, sources)
         values.append(_values(source, column, source is events, notes))
-    traits, listed = pd.DataFrame(), pd.Index([], dtype="str")
+    traits = pd.DataFrame()
+    listed = pd.Index([], dtype="str")
     if items:
         ids = as_ids(items.table[items.key])
         used = [c for c in (items.key, data.name, data.category) if c in items.table.columns]
-        traits, listed = (
-            traits_of(items.table, used).set_axis(ids),
-            pd.Index(ids[ids != ""].unique()),
-        )
+        traits = traits_of(items.table, used).set_axis(ids)
+        listed = pd.Index(ids[ids != ""].unique())
     return Descriptions(
         pd.DataFrame(texts, columns=["name", "category"], dtype="str"),
         traits,
@@ -103,8 +102,10 @@ def described(histories: Histories, about: Descriptions, notes: Notes) -> Histor
     features = fit_features(about.values, known, len(ids), notes)
     if features:
         is_kept = (np.arange(len(known)) < len(ids)) | (features.held.count_nonzero(axis=1) > 0)
-        features, ids = replace(features, held=features.held[is_kept]), known[is_kept]
-    table, size = named_items(ids, about), len(histories.items)
+        features = replace(features, held=features.held[is_kept])
+        ids = known[is_kept]
+    table = named_items(ids, about)
+    size = len(histories.items)
     if len(ids) > size:
         notes.add(
             f"The table about items gives features to {counted(len(ids) - size, 'item')} without "
@@ -129,9 +130,11 @@ def named_items(ids: pd.Index, about: Descriptions) -> pd.DataFrame:
 
 
 def _source_of(column: str, sources: list[Source]) -> Source:
-    if found := [source for source in sources if column in source.table.columns]:
+    found = [source for source in sources if column in source.table.columns]
+    if found:
         return found[0]
-    if found := [source for source in sources if source.table.has(column)]:
+    found = [source for source in sources if source.table.has(column)]
+    if found:
         return found[0]
     known = [name for source in sources for name in source.table.columns]
     raise InputError(sources[0].table.name, f"It has no column '{column}'.", offer(column, known))
@@ -139,13 +142,15 @@ def _source_of(column: str, sources: list[Source]) -> Source:
 
 def _values(source: Source, column: str, is_repeated: bool, notes: Notes) -> pd.DataFrame:
     """Where each event repeats what describes its item, the commonest value counts."""
-    table, name = source.table, source.table.find(column)
+    table = source.table
+    name = source.table.find(column)
     cells = pd.DataFrame({KEY: as_ids(table[source.key]).array, name: table[name].array})
     if is_repeated:
         cells = _commonest(cells[KEY], cells[name]).rename(name).rename_axis(KEY).reset_index()
     separators = table.lists | {table.find(c): mark for c, mark in source.separators.items()}
     table = table.with_cells(cells)
-    if is_list := name in separators:
+    is_list = name in separators
+    if is_list:
         table = rules.explode(table, {name: separators[name]})
     is_numeric = not is_list and not vocabulary.says_id(name) and holds_numbers(table, name)
     values = {

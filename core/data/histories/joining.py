@@ -153,7 +153,8 @@ def _are_known(old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
 def _overlap_in_order(old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
     """Where a user's new items begin with what the old ones end with, or lie within them."""
     old_rows, new_rows = (one.groupby("user").indices for one in (old, new))
-    old_items, new_items = old["item"].to_numpy(), new["item"].to_numpy()
+    old_items = old["item"].to_numpy()
+    new_items = new["item"].to_numpy()
     overlaps = {
         user: _overlap(old_items[rows], new_items[new_rows[user]])
         for user, rows in old_rows.items()

@@ -109,9 +109,11 @@ def other_users(table: Table, roles: Roles) -> Iterator[Fix]:
 def frequent(log: Log, data: SequenceData, name: str, notes: Notes) -> np.ndarray:
     """Which events stay once users and items with fewer are dropped, again and again."""
     users, items = (log.events[column].to_numpy() for column in ("user", "item"))
-    is_kept, least = np.ones(len(users), bool), data.min_count
+    is_kept = np.ones(len(users), bool)
+    least = data.min_count
     while least > 1:
-        user, item = users[is_kept], items[is_kept]
+        user = users[is_kept]
+        item = items[is_kept]
         stays = (np.bincount(user)[user] >= least) & (np.bincount(item)[item] >= least)
         if not stays.any():
             what = f"No events are left once users and items with fewer than {least} are dropped."
@@ -119,7 +121,8 @@ def frequent(log: Log, data: SequenceData, name: str, notes: Notes) -> np.ndarra
         if stays.all():
             break
         is_kept[is_kept] = stays
-    if lost := int((~is_kept).sum()):
+    lost = int((~is_kept).sum())
+    if lost:
         lost_users, lost_items = (
             np.count_nonzero(np.bincount(codes)) - np.count_nonzero(np.bincount(codes[is_kept]))
             for codes in (users, items)
@@ -137,9 +140,11 @@ def frequent(log: Log, data: SequenceData, name: str, notes: Notes) -> np.ndarra
 
 def as_histories(log: Log, is_kept: np.ndarray) -> Histories:
     """The items have only their ids. The events that are not kept are set aside."""
-    events, dropped = log.events, pd.DataFrame()
+    events = log.events
+    dropped = pd.DataFrame()
     if not is_kept.all():
-        events, rest = log.only(is_kept).events, log.events[~is_kept]
+        events = log.only(is_kept).events
+        rest = log.events[~is_kept]
         dropped = rest.assign(
             user=log.user_ids[rest["user"].to_numpy()],
             item=log.item_ids[rest["item"].to_numpy()],
@@ -164,7 +169,8 @@ def restored(histories: Histories, has_baskets: bool) -> tuple[Log, np.ndarray]:
 
     Users and known items keep their numbers.
     """
-    events, dropped = histories.events.drop(columns="step"), histories.dropped
+    events = histories.events.drop(columns="step")
+    dropped = histories.dropped
     if has_baskets and "basket" not in events:
         events["basket"] = histories.steps.astype(np.uint64)
     log = Log(pd.Index(histories.users["id"]), pd.Index(histories.known_items["id"]), events)
@@ -172,7 +178,8 @@ def restored(histories: Histories, has_baskets: bool) -> tuple[Log, np.ndarray]:
         return log, np.ones(len(events), bool)
     user_ids, users = appended(log.user_ids, pd.Index(dropped["user"]))
     item_ids, items = appended(log.item_ids, pd.Index(dropped["item"]))
-    rest, places = dropped.assign(user=users, item=items), dropped["before"].to_numpy()
+    rest = dropped.assign(user=users, item=items)
+    places = dropped["before"].to_numpy()
     whole = {
         name: np.insert(events[name].to_numpy(), places, rest[name]) for name in events.columns
     }

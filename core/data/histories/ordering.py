@@ -7,7 +7,8 @@ from ...tables.ids import Codes
 
 # Few enough rows for a sort to stay inside the processor's cache.
 BLOCK_ROWS = 2**14
-SAMPLE_ROWS, FEWEST_FALLS = 100_000, 5
+SAMPLE_ROWS = 100_000
+FEWEST_FALLS = 5
 
 
 def event_order(
@@ -35,16 +36,19 @@ def event_order(
 
 def runs_backwards(users: Codes, times: np.ndarray) -> bool:
     """Whether a file goes from the newest event to the oldest, as a whole or for each user."""
-    users, times = users[:SAMPLE_ROWS], times[:SAMPLE_ROWS]
+    users = users[:SAMPLE_ROWS]
+    times = times[:SAMPLE_ROWS]
     by_user = np.argsort(users, kind="stable")
     changes = np.diff(times[by_user])[np.diff(users[by_user]) == 0]
-    falls, rises = int((changes < 0).sum()), int((changes > 0).sum())
+    falls = int((changes < 0).sum())
+    rises = int((changes > 0).sum())
     return bool((changes == 0).any()) and falls >= FEWEST_FALLS and rises <= falls / 20
 
 
 def _sorted_by(rows: Codes, key: np.ndarray) -> Codes:
     """A stable sort. Key and place packed into one integer sort far faster than an argsort."""
-    values, bits = key[rows], len(rows).bit_length()
+    values = key[rows]
+    bits = len(rows).bit_length()
     if values.dtype.kind != "i" or (int(values.max()) - int(values.min())) >> (63 - bits):
         return rows[np.argsort(values, kind="stable")]
     packed = np.subtract(values, values.min(), dtype=np.int64)

@@ -16,7 +16,8 @@ from .histories import Histories
 MANY_TIES = 0.3
 FEWEST_PAIRS = 20
 WITH_THE_ITEMS = ("items", "items_read", *ABOUT_THE_ITEMS)
-MOSTLY, NEARLY_ALL = 0.8, 0.95
+MOSTLY = 0.8
+NEARLY_ALL = 0.95
 TIES_WERE = {
     "file": "keep their order in the file",
     "reverse": "take the reverse of their order in the file",
@@ -31,7 +32,8 @@ def check_order(
     tied = np.diff(histories.events["user"].to_numpy()) == 0
     if times is not None:
         tied &= times[1:] == times[:-1]
-    ties, total = int(tied.sum()), len(histories.events)
+    ties = int(tied.sum())
+    total = len(histories.events)
     shuffled = times is not None and data.ties == "shuffle"
     if times is not None and ties:
         notes.add(
@@ -75,7 +77,8 @@ def _groups_rows(values: pd.Series) -> bool:
 
 def check_match(ids: pd.Index, items: Table, key: str, notes: Notes) -> None:
     listed = as_ids(items[key])
-    if repeated := int(listed.duplicated().sum()):
+    repeated = int(listed.duplicated().sum())
+    if repeated:
         notes.add(f"{items.name}: {counted(repeated, 'row')} repeated an id, and counted once.")
     unlisted = ids[~is_among(ids, listed)]
     if not unlisted.size:
@@ -99,11 +102,13 @@ def check_match(ids: pd.Index, items: Table, key: str, notes: Notes) -> None:
 
 
 def _in_id_order(histories: Histories, pairs: np.ndarray) -> bool:
-    ids, items = histories.items["id"], histories.events["item"].to_numpy()
+    ids = histories.items["id"]
+    items = histories.events["item"].to_numpy()
     orders = [ids.rank().to_numpy(), pd.to_numeric(ids, errors="coerce").to_numpy(float)]
     for place in orders:
         change = place[items[pairs + 1]] - place[items[pairs]]
-        rising, falling = int((change > 0).sum()), int((change < 0).sum())
+        rising = int((change > 0).sum())
+        falling = int((change < 0).sum())
         if rising + falling >= FEWEST_PAIRS and max(rising, falling) > MOSTLY * (rising + falling):
             return True
     return False

@@ -44,10 +44,12 @@ def _prepare(recipe: SequenceRecipe, notes: Notes) -> tuple[Histories, SequenceR
     log = read_log(table, roles, shuffler(recipe), notes)
     if log.was_backwards and "ties" not in given.model_fields_set and not data.separators:
         notes.add(f"{table.name} runs from the newest event to the oldest, so it is read upwards.")
-        data, table = data.model_copy(update={"ties": "reverse"}), _upwards(table)
+        data = data.model_copy(update={"ties": "reverse"})
+        table = _upwards(table)
         log = read_log(table, roles, None, notes)
     is_kept = frequent(log, data, table.name, notes)
-    histories, items = as_histories(log, is_kept), None
+    histories = as_histories(log, is_kept)
+    items = None
     _note_roles(table.name, roles, histories, notes)
     if data.items:
         with notes.about_table("data", prefix="items_"):
@@ -62,7 +64,8 @@ def _prepare(recipe: SequenceRecipe, notes: Notes) -> tuple[Histories, SequenceR
         pitfalls.check_match(pd.Index(histories.items["id"]), about_items, key, notes)
     data = guess_descriptions(data, table, items.table if items else None)
     for role in ("name", "category"):
-        if (column := getattr(data, role)) != getattr(given, role):
+        column = getattr(data, role)
+        if column != getattr(given, role):
             notes.add(f"'{column}' was taken as the items' {role}.")
     about = describe(data, Source(table, roles.item, {}), items, notes)
     readings = [slot.first_reading(one) for slot, one in zip(slots_of(data), read, strict=True)]
@@ -111,7 +114,8 @@ def event_table(
     """One event a row, after the recipe's rules. The table has its new columns already."""
     data, ambiguous = guess_roles(table, given)
     if data.layout == "histories":
-        table, roles = as_events(table, data.user), Roles("user", "item", None, None)
+        table = as_events(table, data.user)
+        roles = Roles("user", "item", None, None)
         first = "with no user named" if data.user == ROW else "with the user first"
         notes.add(f"{table.name}: each row was read as one history, {first}.")
     else:
@@ -146,7 +150,8 @@ def event_table(
                 fixes=rules.unless_expected(column, data.expect_dropped, fixes),
             )
     if roles.time:
-        has_time, reason = ~is_missing_time(table[roles.time]), f"with no time in '{roles.time}'"
+        has_time = ~is_missing_time(table[roles.time])
+        reason = f"with no time in '{roles.time}'"
         untimed = Fix.setting("Order the events as the file does", time="")
         table = table.keep(
             has_time,
@@ -164,7 +169,8 @@ def _filled_within_baskets(table: Table, roles: Roles, notes: Notes) -> Table:
     """A shop's export may name the customer and the time on an order's first line only."""
     baskets = table[str(roles.basket)]
     for column in filter(None, (roles.user, roles.time)):
-        if (is_blank := (table[column] == "") & (baskets != "")).any():
+        is_blank = (table[column] == "") & (baskets != "")
+        if is_blank.any():
             known = table[column].mask(table[column] == "").groupby(baskets.to_numpy())
             is_filled = is_blank & (known.transform("nunique") == 1)
             # Where receipts' numbers come again for other customers, a blank is a guest.

@@ -53,7 +53,8 @@ class Update:
     def for_answers(self, uses_features: bool) -> tuple[Histories, Changes]:
         """The stored items keep their features. Those that the model cannot read are skipped."""
         stored = self._with_new_listings() if uses_features else self.stored.without_features()
-        named, size = named_items(pd.Index(stored.known_items["id"]), self.about), len(stored.items)
+        named = named_items(pd.Index(stored.known_items["id"]), self.about)
+        size = len(stored.items)
         stored = replace(stored, items=named[:size], listed=named[size:].reset_index(drop=True))
         users = self.log.events["user"].to_numpy()
         known = pd.Index(stored.known_items["id"]).get_indexer(self.log.item_ids)
@@ -68,14 +69,16 @@ class Update:
             events=with_steps(events.assign(user=numbers.astype(np.int32)).reset_index(drop=True)),
             strangers=list(self.log.user_ids[np.setdiff1d(self._new_users, present)]),
         )
-        unknown, notes = self._items_of(self.is_new & (items < 0)), self.notes.copy()
+        unknown = self._items_of(self.is_new & (items < 0))
+        notes = self.notes.copy()
         skipped = int(unknown["events"].sum())
         if skipped:
             (notes.warn if skipped > self.is_new.sum() / 2 else notes.add)(
                 f"The run does not know {counted(len(unknown), 'item')}, and so skipped "
                 f"{counted(skipped, 'event')}: {_some(unknown)}."
             )
-        if added := len(stored.listed) - len(self.stored.listed) * uses_features:
+        added = len(stored.listed) - len(self.stored.listed) * uses_features
+        if added:
             notes.add(
                 f"The files describe {counted(added, 'new item')}. A new item can stand in a "
                 "history, but is recommended only after an update."
@@ -111,7 +114,8 @@ class Update:
         return users[users >= len(self.stored.users)]
 
     def _changes(self, more: dict[str, int], notes: Notes) -> Changes:
-        events, users = int(self.is_new.sum()), self.log.events["user"][self.is_new].nunique()
+        events = int(self.is_new.sum())
+        users = self.log.events["user"][self.is_new].nunique()
         newcomers = len(self._new_users)
         said = "The files hold no new event."
         if events:
@@ -128,7 +132,8 @@ class Update:
     def next_steps(self) -> pd.DataFrame:
         """Each stored user's `id`, with an `answer` for each item of the next event or basket."""
         events = with_steps(self.log.events)
-        users, steps = events["user"].to_numpy(), events["step"].to_numpy()
+        users = events["user"].to_numpy()
+        steps = events["step"].to_numpy()
         last = np.full(len(self.log.user_ids), steps.max())
         last[users[self.is_stored]] = steps[self.is_stored]
         later = events[self.is_new & (steps > last[users])]
@@ -147,7 +152,8 @@ class Update:
         return items[["id", "name"]].assign(events=counts.to_numpy())
 
     def _with_new_listings(self) -> Histories:
-        stored, known = self.stored, pd.Index(self.stored.known_items["id"])
+        stored = self.stored
+        known = pd.Index(self.stored.known_items["id"])
         ids = self.about.listed[~is_among(self.about.listed, known)]
         if stored.features is None or ids.empty:
             return stored
@@ -285,7 +291,8 @@ def _columns_in(
             return False
         if not data.items:
             return True
-        if (reading := slots[1].reading) is None:
+        reading = slots[1].reading
+        if reading is None:
             return is_items or table.has_header
         of_items = {name.casefold() for name in (*reading.columns, *data.items_derive)}
         return is_items == (column.casefold() in of_items)

@@ -27,7 +27,8 @@ def given_values(facts: Facts, ids: Mapping[str, pd.Index]) -> Iterator[tuple[Ke
     for (kind, column), pieces in facts.features.items():
         if kind in ids:
             given = pd.concat(pieces, ignore_index=True)
-            nodes, values = ids[kind].get_indexer(pd.Index(given["id"])), given["value"]
+            nodes = ids[kind].get_indexer(pd.Index(given["id"]))
+            values = given["value"]
             values = values if values.dtype.kind == "f" else values.astype("str").fillna("")
             table = pd.DataFrame({"node": nodes, "value": values})
             yield (kind, column), table[nodes >= 0].reset_index(drop=True)
@@ -37,10 +38,14 @@ def fit_column(
     key: Key, given: pd.DataFrame, size: int, notes: Notes, earlier: Encoding | None = None
 ) -> FeatureColumn:
     """A column that was fitted `earlier` stays words, or categories, as it was."""
-    (kind, column), nodes, values, filled = key, given["node"].to_numpy(), given["value"], ""
+    (kind, column) = key
+    nodes = given["node"].to_numpy()
+    values = given["value"]
+    filled = ""
     if values.dtype.kind == "f":
         fitted = encoding.fit_numbers(kind, column, nodes, values)
-        if blank := size - len(np.unique(nodes[values.notna()])):
+        blank = size - len(np.unique(nodes[values.notna()]))
+        if blank:
             filled = f", and {counted(blank, 'blank')} filled with the median"
     elif length := vectors.length_of(values):
         fitted = Encoding(kind, column, "vectors", scales=[length])
@@ -55,7 +60,8 @@ def fit_column(
 def blocks_of(columns: Sequence[FeatureColumn], ids: Mapping[str, pd.Index]) -> dict[Key, Block]:
     blocks = {}
     for one in columns:
-        fitted, nodes = one.encoding, one.values["node"].to_numpy()
+        fitted = one.encoding
+        nodes = one.values["node"].to_numpy()
         matrix = fitted.apply(nodes, one.values["value"], len(ids[fitted.owner]))
         blocks[fitted.owner, fitted.column] = Block(matrix, fitted.names)
     return blocks

@@ -151,7 +151,8 @@ class _Reader:
         for column, kind in self.types.items():
             if column != self.subject:
                 table = self._exploded(self.table, column, names.get(column))
-                if blank := int((self.table[column] == "").sum()):
+                blank = int((self.table[column] == "").sum())
+                if blank:
                     cells = counted(blank, "blank cell")
                     self.notes.add(f"{table.name}: {cells} in '{column}' gave no link.")
                 self._check_stand_in(table, column, kind)
@@ -226,7 +227,8 @@ class _Reader:
             kinds = self._look_up(table, column, ids)
         elif kind.startswith("@"):
             kinds = table.keywords(kind[1:], self.notes).reset_index(drop=True)
-            if untyped := int(((kinds == "") & (ids != "")).sum()):
+            untyped = int(((kinds == "") & (ids != "")).sum())
+            if untyped:
                 rows = counted(untyped, "row")
                 said = f"{table.name}: dropped {rows} with no type in '{kind[1:]}'."
                 self.notes.loss(said, untyped / len(ids), [])
@@ -236,7 +238,8 @@ class _Reader:
             ids[kinds == name] = spelled_as_known(
                 ids[kinds == name], stored[name], where, self.notes
             )
-        if folded := [name for name, options in self.data.types.items() if options.fold_case]:
+        folded = [name for name, options in self.data.types.items() if options.fold_case]
+        if folded:
             ids = ids.mask(kinds.isin(folded), ids.str.casefold())
         return pd.DataFrame({"type": kinds.mask(ids == "", ""), "id": ids})
 
@@ -246,11 +249,13 @@ class _Reader:
             folds = kind in self.data.types and self.data.types[kind].fold_case
             known = pd.concat([piece for _, piece in self.facts.listed.get(kind, pieces)])
             found = is_among(ids.str.casefold() if folds else ids, known)
-            if (twice := (kinds != "") & found).any():
+            twice = (kinds != "") & found
+            if twice.any():
                 what = f"is the id of both a {kinds[twice].iloc[0]} and a {kind}."
                 raise table.problem(table[column][twice.to_numpy()], what, "Name its type.")
             kinds = kinds.mask(found, kind)
-        if (unknown := ids[(kinds == "") & (ids != "")]).size:
+        unknown = ids[(kinds == "") & (ids != "")]
+        if unknown.size:
             message = (
                 f"{table.name}: dropped {counted(len(unknown), 'row')} whose '{column}' is in "
                 f"no node table, such as '{unknown.iloc[0]}'."
@@ -288,7 +293,8 @@ class _Reader:
             self.facts.labels[kind].append(rows)
 
     def _feature(self, column: str) -> None:
-        table, separator = self.table, self.separators.get(column)
+        table = self.table
+        separator = self.separators.get(column)
         values: np.ndarray | ExtensionArray
         if separator and vectors.holds_vectors(table[column], separator):
             values = vectors.marked(table, column, separator).array
@@ -301,7 +307,8 @@ class _Reader:
             self.facts.features[kind, column].append(rows)
 
     def _link(self, table: Table, column: str, kind: str) -> None:
-        sources, targets = self._nodes(table, self.subject), self._nodes(table, column, kind)
+        sources = self._nodes(table, self.subject)
+        targets = self._nodes(table, column, kind)
         for target_type, rows in self._by_type(targets):
             self.facts.mentions[target_type].append((table.name, rows["id"]))
         name = self.entry.relation or ""
@@ -338,6 +345,7 @@ class _Reader:
         if (weights < 0).any():
             negative = table[self.entry.weight][weights < 0]
             raise table.problem(negative, "is a negative weight.", "Filter such rows out.")
-        if blank := int(np.isnan(weights).sum()):
+        blank = int(np.isnan(weights).sum())
+        if blank:
             self.notes.add(f"{table.name}: {counted(blank, 'blank weight')} counted as 1.")
         return np.asarray(np.nan_to_num(weights, nan=1.0))

@@ -84,7 +84,8 @@ def find_labels(network: Network, target: str, recipe: GraphRecipe, notes: Notes
         return Labels([], np.zeros((size, 0), dtype=bool))
     pairs = _chosen_labels(network.labels[target], target, recipe, notes)
     sizes = pairs["name"].value_counts()
-    if small := sorted(sizes.index[sizes < SMALLEST_CLASS]):
+    small = sorted(sizes.index[sizes < SMALLEST_CLASS])
+    if small:
         notes.add(
             f"{counted(len(small), 'class')} with fewer than {SMALLEST_CLASS} {plural(target)} "
             f"cannot be split, and count as unlabelled: {quoted(small[:5])}."
@@ -107,7 +108,8 @@ def _chosen_labels(
     given: pd.DataFrame, target: str, recipe: GraphRecipe, notes: Notes
 ) -> pd.DataFrame:
     """A row of `node` and class `name` for each label that the settings keep."""
-    settings, labelled = recipe.settings, given["node"].nunique()
+    settings = recipe.settings
+    labelled = given["node"].nunique()
     names = given["label"].replace(recipe.data.class_names)
     if settings.classes:
         known = pd.concat([given["label"], names]).unique()
@@ -116,8 +118,10 @@ def _chosen_labels(
                 what = f"No {target} has the label '{wanted}'."
                 raise InputError("settings.classes", what, offer(wanted, known))
         kept = given["label"].isin(settings.classes) | names.isin(settings.classes)
-        given, names = given[kept], names[kept]
-        if lost := labelled - given["node"].nunique():
+        given = given[kept]
+        names = names[kept]
+        lost = labelled - given["node"].nunique()
+        if lost:
             notes.add(f"{counted(lost, target)} outside the chosen classes count as unlabelled.")
     pairs = pd.DataFrame({"node": given["node"], "name": names})
     return pairs.drop_duplicates("node" if settings.first_label else None)
@@ -142,15 +146,18 @@ def _from_files(
         table = read_table(recipe.origin, name, ReadOptions(header=False), Notes())
         listed = as_ids(table.cells.iloc[:, 0]).drop_duplicates()
         nodes = pd.Index(ids).get_indexer(pd.Index(listed))
-        if (unknown := listed.iloc[1:][nodes[1:] < 0]).size:  # the first row may be a header
+        unknown = listed.iloc[1:][nodes[1:] < 0]
+        if unknown.size:  # the first row may be a header
             raise table.problem(unknown, "is not the id of a target node.", "Remove it.")
         nodes = nodes[nodes >= 0]
         if len(nodes) < len(listed):
             notes.add(f"{name}: '{listed.iloc[0]}' is no node's id, and was taken as a header.")
-        if blank := int((~labelled[nodes]).sum()):
+        blank = int((~labelled[nodes]).sum())
+        if blank:
             notes.add(f"{name}: left out {counted(blank, 'node')} without a label.")
         for other, earlier in parts.items():
-            if (shared := np.intersect1d(nodes, earlier)).size:
+            shared = np.intersect1d(nodes, earlier)
+            if shared.size:
                 what = f"'{ids.iloc[shared[0]]}' is also among the {other} nodes."
                 raise InputError(name, what, "List each node in one file only.")
         parts[part] = np.sort(nodes[labelled[nodes]])
@@ -193,13 +200,16 @@ def _deal(
     for_training = rank == 0
     for_test = (rank == class_size - 1) & ~for_training
     for_validation = (rank == class_size - 2) & ~for_training
-    first, late, last = -1.0, 1.5, 2.0
+    first = -1.0
+    late = 1.5
+    last = 2.0
 
     training_turn = np.select(
         [for_training, for_validation, for_test], [first, late, last], position
     )
     order = np.argsort(training_turn, kind="stable")
-    training_rows, rest = order[:train], order[train:]
+    training_rows = order[:train]
+    rest = order[train:]
 
     validation_turn = np.where(for_validation, first, training_turn)
     rest = rest[np.argsort(validation_turn[rest], kind="stable")]

@@ -74,7 +74,8 @@ class Network:
 
     def shown_names(self, kind: str, nodes: np.ndarray) -> pd.Series:
         """A name that several nodes have is followed by the id."""
-        table, every = self.nodes[kind].take(nodes), self.nodes[kind]["name"]
+        table = self.nodes[kind].take(nodes)
+        every = self.nodes[kind]["name"]
         alike = every[is_among(every, table["name"])]
         repeats = is_among(table["name"], alike[alike.duplicated()])
         return table["name"].mask(repeats, table["name"] + " (" + table["id"] + ")")

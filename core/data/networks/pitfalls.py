@@ -47,7 +47,8 @@ def check_matches(facts: Facts, notes: Notes) -> None:
             alone = ids[~is_among(ids, shared)]
             if alone.empty:
                 continue
-            matched, elsewhere = len(ids) - len(alone), everywhere.nunique() - len(alone)
+            matched = len(ids) - len(alone)
+            elsewhere = everywhere.nunique() - len(alone)
             message = f"{table}: {matched:,} of its {counted(len(ids), kind)} are in another table"
             are_alike = (
                 set(by_table) <= whole
@@ -121,7 +122,8 @@ def _possible_links(tables: list[tuple[GraphTable, Table]], target: str) -> Iter
     for place, (entry, table) in enumerate(tables):
         subject = entry.subject or next(iter(entry.nodes))
         for column in describe_columns(table) if entry.nodes.get(subject) == target else []:
-            name, at = column.name, ("data", "tables", place)
+            name = column.name
+            at = ("data", "tables", place)
             is_shared = column.separator or (column.distinct > 1 and column.uniqueness < 0.9)
             if is_shared and column.could_be_ids and name not in (*entry.nodes, entry.label):
                 edits = [
@@ -142,7 +144,8 @@ def _without(data: GraphData, kind: str, column: str | None, other: str | None) 
     """Leaves out a feature of a type, or else its links to another type."""
     edits = []
     for place, entry in enumerate(data.tables):
-        at, subject = ("data", "tables", place), entry.subject or next(iter(entry.nodes))
+        at = ("data", "tables", place)
+        subject = entry.subject or next(iter(entry.nodes))
         edits += [
             Edit((*at, "features"), name, "remove")
             for name in entry.features
@@ -174,7 +177,8 @@ def note_lack_of_evidence(
     fixes = [_without_unlinked(target)] * bool((unknown & unlinked).any() and not unlinked.all())
     for sentences in (notes.warnings, notes.remarks):
         sentences[:] = [sentence for sentence in sentences if not sentence.endswith(GUESSES)]
-    if count := int(unknown.sum()):
+    count = int(unknown.sum())
+    if count:
         said = (
             f"{count:,} of the {counted(len(unknown), target)} {'has' if count == 1 else 'have'} "
             f"{lack}, {GUESSES}"

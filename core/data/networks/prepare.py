@@ -47,7 +47,8 @@ def prepare_network(recipe: AnyRecipe, notes: Notes) -> tuple[Network, AnyRecipe
     facts = gather([Source(place, *pair) for place, pair in enumerate(tables)], data, notes)
     if not facts.mentions:
         raise InputError(tables[0][1].name, "No row names a node.", "Check `nodes`.")
-    if unknown := [kind for kind in data.types if kind not in facts.mentions]:
+    unknown = [kind for kind in data.types if kind not in facts.mentions]
+    if unknown:
         raise UnknownType(unknown[0], list(facts.mentions))
     pitfalls.check_matches(facts, notes)
     ids = {kind: ids_of(kind, facts, data, notes) for kind in facts.mentions}
@@ -126,11 +127,14 @@ def _columns_used(entry: GraphTable) -> list[str | None]:
 def _read_tables(
     recipe: NetworkRecipe, notes: Notes
 ) -> tuple[list[tuple[GraphTable, Table]], list[Reading | None]]:
-    entries, read, tables = list(recipe.data.tables), [], []
+    entries = list(recipe.data.tables)
+    read = []
+    tables = []
     by_file: dict[str, Table] = {}  # a file with several types is read once
     for place, entry in enumerate(entries):
         with notes.about_table("data", "tables", place):
-            if (key := f"{entry.file} {entry.read}") not in by_file:
+            key = f"{entry.file} {entry.read}"
+            if key not in by_file:
                 by_file[key] = read_files(recipe.origin, entry.file, entry.read, notes)
             read.append(by_file[key])
             tables.append(rules.with_new_columns(read[-1], entry, notes))
@@ -161,7 +165,8 @@ def ids_of(kind: str, facts: Facts, data: GraphData, notes: Notes) -> pd.Index:
             what = f"listed_only needs a table that describes each {kind}."
             raise InputError(f"data.types.{kind}", what, "Add one, or turn it off.")
         listed = is_among(ids, pd.concat([piece for _, piece in facts.listed[kind]]))
-        if unlisted := int((~listed).sum()):
+        unlisted = int((~listed).sum())
+        if unlisted:
             notes.add(f"listed_only dropped {counted(unlisted, kind)} that no node table lists.")
         ids = ids[listed]
     return ids
@@ -191,11 +196,14 @@ def relation_of(
     )
     matrix = sparse.csr_array(unweighted.sign() + weighted)
     matrix.eliminate_zeros()
-    if lost := int((~known).sum()):
+    lost = int((~known).sum())
+    if lost:
         notes.add(f"{name}: dropped {counted(lost, 'link')} to nodes that are not listed.")
-    if weightless := int((known & (weights == 0)).sum()):
+    weightless = int((known & (weights == 0)).sum())
+    if weightless:
         notes.add(f"{name}: dropped {counted(weightless, 'link')} of weight 0.")
-    if repeated := int(known.sum()) - weightless - matrix.nnz:
+    repeated = int(known.sum()) - weightless - matrix.nnz
+    if repeated:
         how = "counted once" if plain.all() else "added to the weights"
         notes.add(f"{name}: {counted(repeated, 'repeated link')} {how}.")
     return Relation(name, source, target, matrix)
@@ -212,7 +220,8 @@ def named_nodes(ids: pd.Index, pieces: list[pd.DataFrame]) -> pd.DataFrame:
 def labels_of(kind: str, pieces: list[pd.DataFrame], ids: pd.Index) -> pd.DataFrame:
     given = pd.concat(pieces, ignore_index=True).drop_duplicates(["id", "value"])
     single = given[~given["several"]]
-    if (again := single[single["id"].duplicated()]).size:
+    again = single[single["id"].duplicated()]
+    if again.size:
         second = again.iloc[0]
         values = quoted(single["value"][single["id"] == second["id"]])
         path = "data", "tables", int(second["place"]), "separators", second["column"]
@@ -228,12 +237,14 @@ def labels_of(kind: str, pieces: list[pd.DataFrame], ids: pd.Index) -> pd.DataFr
 def _row_numbers(ids: pd.Index, rows: int, name: str, notes: Notes) -> np.ndarray:
     """Each node's row in an array whose row i is id "i", or -1."""
     numbers = pd.RangeIndex(rows).astype("str").get_indexer(ids)
-    if (absent := ids[numbers < 0]).size:
+    absent = ids[numbers < 0]
+    if absent.size:
         what = f"Its rows stand for the ids 0 to {rows - 1}, which leaves out '{absent[0]}'"
         if len(absent) == len(ids):
             raise InputError(name, f"{what} and all the others.", "Number the nodes from 0.")
         notes.warn(f"{name}: {what} ({counted(len(absent), 'node')} in all).")
-    if unused := rows - int((numbers >= 0).sum()):
+    unused = rows - int((numbers >= 0).sum())
+    if unused:
         notes.add(f"{name}: left out {counted(unused, 'row')} that no node has as its id.")
     return numbers
 
@@ -243,7 +254,8 @@ def _rows(origin: Origin, name: str, ids: pd.Index, notes: Notes) -> sparse.csr_
     if array.dtype.kind not in "biuf":
         raise InputError(name, "Features must be numbers.", "Save a numeric array.")
     matrix = sparse.csr_array(array.reshape(array.shape[0], -1).astype(np.float32))
-    if blank := int((~np.isfinite(matrix.data)).sum()):
+    blank = int((~np.isfinite(matrix.data)).sum())
+    if blank:
         matrix.data[~np.isfinite(matrix.data)] = 0
         notes.add(f"{name}: {counted(blank, 'value')} that are not finite became 0.")
     numbers = _row_numbers(ids, matrix.shape[0], name, notes)

@@ -27,7 +27,8 @@ def prune(
     too_common: dict[str, list[str]] = {}
     kept = {kind: np.ones(len(index), dtype=bool) for kind, index in ids.items()}
     for kind, options in types.items():
-        links, share = np.zeros(len(ids[kind])), np.zeros(len(ids[kind]))
+        links = np.zeros(len(ids[kind]))
+        share = np.zeros(len(ids[kind]))
         for relation in relations:
             for end, axis in ((relation.source, 1), (relation.target, 0)):
                 if end == kind:
@@ -43,7 +44,8 @@ def prune(
             (f"max_share = {options.max_share:g}", share > options.max_share),
         ):
             failing = failing & is_open
-            if dropped := int((failing & kept[kind]).sum()):
+            dropped = int((failing & kept[kind]).sum())
+            if dropped:
                 notes.add(f"{rule} dropped {counted(dropped, kind)}.")
             kept[kind] &= ~failing
         if not kept[kind].any():
@@ -52,6 +54,7 @@ def prune(
         return ids, relations, too_common
     pruned = [replace(r, links=r.links[kept[r.source]][:, kept[r.target]]) for r in relations]
     for before, after in zip(relations, pruned, strict=True):
-        if lost := before.links.nnz - after.links.nnz:
+        lost = before.links.nnz - after.links.nnz
+        if lost:
             notes.add(f"{before.name}: {counted(lost, 'link')} went with the dropped nodes.")
     return {kind: index[kept[kind]] for kind, index in ids.items()}, pruned, too_common

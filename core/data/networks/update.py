@@ -42,7 +42,8 @@ class Update:
 
     def for_training(self) -> tuple[Network, Changes]:
         """The vocabularies and scales are fitted anew."""
-        notes, columns = self.changes.notes.copy(), []
+        notes = self.changes.notes.copy()
+        columns = []
         for one in self.joined.columns:
             key = one.encoding.owner, one.encoding.column
             columns.append(
@@ -51,7 +52,8 @@ class Update:
         return self._encoded(columns), replace(self.changes, notes=notes)
 
     def _encoded(self, columns: list[FeatureColumn]) -> Network:
-        stored, ids = self.stored, _ids(self.joined)
+        stored = self.stored
+        ids = _ids(self.joined)
         blocks = blocks_of(columns, ids)
         for kind, matrix in stored.features.items():  # what came from arrays, or has no encoding
             first = sum(len(c.encoding.names) for c in stored.columns if c.encoding.owner == kind)
@@ -83,7 +85,8 @@ def _joined(stored: Network, data: GraphData, later: LaterTables, notes: Notes) 
     _check_is_stored(stored, data, [source.entry for source in later.sources])
     facts = gather(later.sources, data, notes, _facts_of(stored))
     _check_is_familiar(stored, facts, notes)
-    if strange := [kind for kind in facts.mentions if kind not in stored.nodes]:
+    strange = [kind for kind in facts.mentions if kind not in stored.nodes]
+    if strange:
         notes.warn(f"The run knows no {quoted(strange, 'or')}, so those nodes were skipped.")
     ids = {kind: ids_of(kind, facts, data, notes) for kind in facts.mentions}
     ids = {kind: index[~index.isin(stored.too_common.get(kind, []))] for kind, index in ids.items()}
@@ -227,7 +230,8 @@ def _changes(
     no_labels = pd.DataFrame({"node": np.zeros(0, int), "label": pd.array([], "str")})
     before, now = (network.labels.get(target, no_labels) for network in (stored, joined))
     labels = len(_news(before, now))
-    if unseen := sorted(set(now["label"]) - set(before["label"])):
+    unseen = sorted(set(now["label"]) - set(before["label"]))
+    if unseen:
         notes.add(
             f"The files have {counted(len(unseen), 'label')} that the run has never seen, and "
             f"can give only after an update: {quoted(unseen[:5])}."
@@ -283,5 +287,6 @@ def _traits(stored: Network, facts: Facts, kind: str) -> pd.DataFrame:
 
 
 def _grown(matrix: sparse.csr_array, rows: int, columns: int) -> sparse.csr_array:
-    (grown := sparse.csr_array(matrix, copy=True)).resize((rows, columns))
+    grown = sparse.csr_array(matrix, copy=True)
+    grown.resize((rows, columns))
     return grown

@@ -20,7 +20,8 @@ from ...data.networks.similarity.neighbours import PADDING, Neighbours
 from ...learning.products import SparsePattern
 
 SLOPE = 0.2
-TILE_ENTRIES, DEVICE_TILE_ENTRIES = 2**19, 2**26  # a CPU's cache; enough to keep a GPU busy
+TILE_ENTRIES = 2**19
+DEVICE_TILE_ENTRIES = 2**26  # a CPU's cache; enough to keep a GPU busy
 # exp() of scores further apart than this leaves float32's range.
 WIDEST_SPAN = 60.0
 
@@ -59,7 +60,9 @@ class ListAttention:
         # The sign says which side of the kink a link is on, so one reordering serves a and b.
         signed = torch.copysign(attention, scores.view(-1))
         reordered = signed.index_select(0, self.transposed_order)
-        shape, values, gradients = values.shape, values.flatten(0, -2), gradients.flatten(0, -2)
+        shape = values.shape
+        values = values.flatten(0, -2)
+        gradients = gradients.flatten(0, -2)
         return (
             self.lists.times(signed.relu_(), values).view(shape),
             self.transposed.times(reordered.abs(), gradients).view(shape),
@@ -91,7 +94,8 @@ class MaskAttention:
     ) -> tuple[Tensor, Tensor, Tensor]:
         """b @ values, a.T @ gradients and b.T @ gradients."""
         tiles = []
-        a_transposed, b_transposed = torch.zeros_like(gradients), torch.zeros_like(gradients)
+        a_transposed = torch.zeros_like(gradients)
+        b_transposed = torch.zeros_like(gradients)
         for rows, weights, scale in self._tiles(own_scores, neighbour_scores):
             totals = weights @ scale
             scaled_gradients = gradients[..., rows, :] / totals
@@ -119,7 +123,8 @@ class MaskAttention:
             return
         # exp(LeakyReLU(s + t)) is exp(0.2 t) max(exp(0.8 t), exp(-0.8 s)), up to a row's factor.
         shifted = neighbour_scores - top
-        scale, by_column = torch.exp(SLOPE * shifted), torch.exp((1 - SLOPE) * shifted)
+        scale = torch.exp(SLOPE * shifted)
+        by_column = torch.exp((1 - SLOPE) * shifted)
         by_row = torch.exp((-(1 - SLOPE) * (own_scores + top)).clamp(max=0.0))
         for rows in tiles:
             weights = torch.maximum(by_column, by_row[rows, None]).mul_(self.mask[rows])

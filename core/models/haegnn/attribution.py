@@ -44,16 +44,20 @@ def with_blend(
     found: Attribution, inference: Inference, nodes: np.ndarray, contrasts: np.ndarray
 ) -> Attribution:
     """Add the terms of the linear model and of the votes, which are sums as they stand."""
-    blend, problem, size = inference.blend, inference.problem, len(found.by_node)
+    blend = inference.blend
+    problem = inference.problem
+    size = len(found.by_node)
     assert blend is not None
     own = problem.features[nodes].tocoo()
     weights = np.einsum("ec,ec->e", blend.linear.weights[own.col], contrasts[own.row])
     linear = sparse.csr_array(
         (own.data * weights, (nodes[own.row], own.col)), problem.features.shape
     )
-    by_ballot, channels = np.zeros((size, len(BALLOTS))), list(found.channels)
+    by_ballot = np.zeros((size, len(BALLOTS)))
+    channels = list(found.channels)
     for vote in inference.votes:
-        receiving, weight = np.zeros(vote.ballots.shape, np.float32), blend.weights[vote.term]
+        receiving = np.zeros(vote.ballots.shape, np.float32)
+        weight = blend.weights[vote.term]
         receiving[nodes] = contrasts * vote.scale[nodes]
         by_voter = weight * (vote.similarity.rows(nodes).T @ receiving[nodes] * vote.ballots).sum(1)
         by_ballot[:, BALLOTS.index(vote.term[0])] += by_voter
@@ -70,7 +74,8 @@ def with_blend(
 
 class Linearised:
     def __init__(self, inference: Inference) -> None:
-        self.inference, self.layers = inference, list(inference.model.layers)
+        self.inference = inference
+        self.layers = list(inference.model.layers)
         self._scl_slopes = cache(self._slopes_of_scl)
 
     def attribute(self, nodes: np.ndarray, directions: np.ndarray) -> Attribution:
@@ -79,7 +84,8 @@ class Linearised:
         gradient = torch.zeros_like(projected)
         gradient[nodes] = torch.from_numpy(directions.astype(np.float32))
         first = next((n for n, layer in enumerate(self.layers) if isinstance(layer, SCL)), None)
-        direct, channels = gradient, list[Channel]()
+        direct = gradient
+        channels = list[Channel]()
         for place in reversed(range(len(self.layers))):
             if isinstance(self.layers[place], CAL):
                 gradient = self._back_through_cal(place, gradient)
@@ -98,7 +104,8 @@ class Linearised:
         if not len(rows):
             return gradient
         nodes, _, local = self.inference.neighbours.around(rows, 1)
-        inputs, attention = self.inference.input(place)[nodes], attention_over(local, CPU)
+        inputs = self.inference.input(place)[nodes]
+        attention = attention_over(local, CPU)
         with torch.enable_grad():
             heads = [
                 attend(own.detach(), neighbour.detach(), values, attention)
@@ -116,18 +123,19 @@ class Linearised:
         self, place: int, gradient: Tensor
     ) -> tuple[Tensor, Tensor, list[Channel]]:
         """The gradient at its input, the part of that which no structure carries, and the rest."""
-        layer, graph = self.layers[place], self.inference.graph
+        layer = self.layers[place]
+        graph = self.inference.graph
         assert isinstance(layer, SCL)
         weights = self.inference.model.structure_weights(graph)
-        scale, before_elu = graph.scale(weights), gradient * self._scl_slopes(place)
-        receiving, sending = (
-            scale * before_elu,
-            scale * (self.inference.input(place) @ layer.weight),
-        )
+        scale = graph.scale(weights)
+        before_elu = gradient * self._scl_slopes(place)
+        receiving = scale * before_elu
+        sending = scale * (self.inference.input(place) @ layer.weight)
         direct = scale * receiving  # S's diagonal is 1, and the weights sum to 1
         if layer.gate is not None:
             direct += STEP_SCALE * layer.gate * before_elu
-        carried, found = torch.zeros_like(gradient), list[Channel]()
+        carried = torch.zeros_like(gradient)
+        found = list[Channel]()
         for weight, similarity in zip(weights, graph.similarities, strict=True):
             back = similarity.transposed_times(receiving).sub_(receiving).mul_(weight)
             total = _row_dots(back, sending).sum()
@@ -138,7 +146,8 @@ class Linearised:
         return (direct + scale * carried) @ layer.weight.T, direct @ layer.weight.T, found
 
     def _slopes_of_scl(self, place: int) -> Tensor:
-        layer, graph = self.layers[place], self.inference.graph
+        layer = self.layers[place]
+        graph = self.inference.graph
         assert isinstance(layer, SCL)
         weights = self.inference.model.structure_weights(graph)
         return _slopes(layer.preactivations(self.inference.input(place), graph, weights))

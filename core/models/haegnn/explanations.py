@@ -29,14 +29,16 @@ MOST_REASONS = 10
 
 class GraphExplainer:
     def __init__(self, problem: GraphProblem, trained: Trained) -> None:
-        self.problem, self.trained = problem, trained
+        self.problem = problem
+        self.trained = trained
         self.inference = inference = Inference(problem, trained)
         self.tables = inference.tables
         if not trained.is_as_tested:
             self.tables.pop("without", None)
             self.tables["predictions"] = inference.predictions()
         self.predictions = problem.predictions(self.tables)
-        self.classes, self.why = problem.classes(self.tables), Why(inference)
+        self.classes = problem.classes(self.tables)
+        self.why = Why(inference)
         layers = enumerate(inference.model.layers)
         self.layers = {place: layer for place, layer in layers if isinstance(layer, CAL)}
         self.class_attention = cache(self._class_attention)
@@ -96,7 +98,8 @@ class GraphExplainer:
         """The size of what a CAL adds, relative to its output. Near 0, its gate is closed."""
         if self.layers[layer].gate is None:
             return 1.0
-        before, after = self.input(layer)[:10_000], self.output(layer)[:10_000]
+        before = self.input(layer)[:10_000]
+        after = self.output(layer)[:10_000]
         return float(np.linalg.norm(after - before) / (np.linalg.norm(after) + 1e-12))
 
     def attention(self, node: int, layer: int) -> pd.DataFrame:
@@ -150,7 +153,8 @@ class GraphExplainer:
             why |= {"margin_without": what_if.margin, "prediction_without": what_if.prediction}
         found: dict[str, Any] = {"neighbours": [], "layer_adds": None}
         if self.layers:
-            neighbours = self.attention(node, last := max(self.layers))
+            last = max(self.layers)
+            neighbours = self.attention(node, last)
             listed = neighbours[["id", "name", "attention", "prediction", "via"]].to_dict("records")
             found = {"neighbours": listed, "layer_adds": self.layer_contribution(last)}
         ablated = self.without_each_structure(node).rename(columns=lambda c: c.replace(" ", "_"))
@@ -187,7 +191,8 @@ class GraphExplainer:
 
     def check(self) -> None:
         """Fails if the stored parts do not fit together."""
-        size, layers = len(self.problem.nodes), range(len(self.problem.settings.layers))
+        size = len(self.problem.nodes)
+        layers = range(len(self.problem.settings.layers))
         if {len(self.predictions), *(len(self.output(layer)) for layer in layers)} != {size}:
             raise ValueError("its results are of other nodes than its data")
         self.without_each_structure(size - 1)
@@ -196,7 +201,8 @@ class GraphExplainer:
 
     def _weights(self, node: int, layer: int) -> tuple[np.ndarray, np.ndarray]:
         neighbours = self.neighbours.of(node)
-        inputs, own = torch.from_numpy(self.input(layer)[neighbours]), (neighbours == node).argmax()
+        inputs = torch.from_numpy(self.input(layer)[neighbours])
+        own = (neighbours == node).argmax()
         return neighbours, self.layers[layer].weights(inputs, int(own)).numpy()
 
     def _class_attention(self, layer: int) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -206,7 +212,8 @@ class GraphExplainer:
         """
         names = self.predictions["prediction"]
         order = pd.Index([*self.classes, *sorted(set(names.unique()) - set(self.classes))])
-        codes, sums = order.get_indexer(pd.Index(names)), np.zeros((2, len(order), len(order)))
+        codes = order.get_indexer(pd.Index(names))
+        sums = np.zeros((2, len(order), len(order)))
         for node in sampled_rows(len(names), SAMPLED_NODES):
             neighbours, heads = self._weights(node, layer)
             for table, given in zip(sums, (heads.mean(axis=0), 1 / len(neighbours)), strict=True):

@@ -28,8 +28,12 @@ class Inference:
     """The first layer's W is moved into its input, so that every layer reads dense vectors."""
 
     def __init__(self, problem: GraphProblem, trained: Trained) -> None:
-        self.problem, self.array, weights = problem, cache(trained.array), trained.weights
-        self.trained, self.tables, settings = trained, dict(trained.tables()), problem.settings
+        self.problem = problem
+        self.array = cache(trained.array)
+        weights = trained.weights
+        self.trained = trained
+        self.tables = dict(trained.tables())
+        settings = problem.settings
         self.projection = weights["layers.0.weight"].numpy()
         sizes = len(self.projection), len(settings.structures), len(weights["classifier.bias"])
         self.model = HAEGNN(*sizes, settings).eval().requires_grad_(False)
@@ -55,7 +59,8 @@ class Inference:
         if "centres" in self.tables:
             centres = self.tables["centres"].to_numpy()
         else:  # the first runs stored none, but k-means puts a centre at its members' mean
-            groups, unit = self.tables["predictions"]["prediction"], _unit(self.embeddings)
+            groups = self.tables["predictions"]["prediction"]
+            unit = _unit(self.embeddings)
             classes = self.problem.classes(self.tables)
             centres = _unit(np.stack([unit[groups == name].sum(axis=0) for name in classes]))
         return centres, np.zeros(len(centres))
@@ -104,7 +109,8 @@ class Inference:
 
     def predictions(self) -> pd.DataFrame:
         """As the table that a test stores."""
-        predicted, top = self.decide(self.scores), self.scores.argmax(axis=1)
+        predicted = self.decide(self.scores)
+        top = self.scores.argmax(axis=1)
         names = Labels(self.problem.classes(self.tables), predicted).names_of(predicted)
         likely = self.probabilities if self.problem.task == "classification" else self.scores
         return self.problem.by_node(names, likely[np.arange(len(top)), top])
@@ -115,7 +121,8 @@ class Inference:
         return list(self.blend.votes(logits, self.problem.similarities)) if self.blend else []
 
     def scores_from(self, embeddings: np.ndarray, blank: Sequence[int] = ()) -> np.ndarray:
-        scores, problem = self._own_scores(embeddings), self.problem
+        scores = self._own_scores(embeddings)
+        problem = self.problem
         if self.blend is None:
             return scores
         return self.blend.scores(scores, problem.features, problem.similarities, blank)

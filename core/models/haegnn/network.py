@@ -80,7 +80,8 @@ class SCL(nn.Module):
     def preactivations(
         self, nodes: Tensor | ConstantMatrix, graph: Graph, structure_weights: Tensor
     ) -> Tensor:
-        projected, scale = self.dropout(nodes @ self.weight), graph.scale(structure_weights)
+        projected = self.dropout(nodes @ self.weight)
+        scale = graph.scale(structure_weights)
         messages = scale * projected
         by_structure = [
             weight * (similarity @ messages)

@@ -19,7 +19,8 @@ OWN_COLUMNS = ["id", "name", "prediction", "confidence"]
 
 def run_on(inference: Inference, problem: GraphProblem) -> Trained:
     """What the trained model gives on another problem, as if training had stored it."""
-    trained, task = inference.trained, GraphTraining(problem, CPU)
+    trained = inference.trained
+    task = GraphTraining(problem, CPU)
     task.module.eval().load_state_dict(trained.weights)
     with torch.no_grad():
         arrays = task.layer_arrays()
@@ -38,7 +39,8 @@ def for_nodes(
     inference: Inference, predictions: pd.DataFrame, options: PredictOptions
 ) -> pd.DataFrame:
     """A guess without evidence has no confidence, as on the screens."""
-    problem, table = inference.problem, predictions.reindex(columns=OWN_COLUMNS)
+    problem = inference.problem
+    table = predictions.reindex(columns=OWN_COLUMNS)
     classes = problem.classes(inference.tables)
     table["confidence"] = table["confidence"].where(predictions["evidence"])
     if problem.task == "classification":

@@ -76,7 +76,9 @@ class GraphProblem:
 
     @cached_property
     def described(self) -> Features:
-        network, target, settings = self.network, self.target, self.settings
+        network = self.network
+        target = self.target
+        settings = self.settings
         paths = [(text, parse_path(text, network, target)) for text in settings.features_from]
         bags: list[list[Reached]] = [
             [(path[-1].target, f" (by {text})" * (len(paths) > 1), count_matrix(path, network))]
@@ -215,7 +217,8 @@ def define_problem(
     for text in texts:
         check_before_building(parse_structure(text, network, target), network)
     similarities = _similarities(network, target, texts)
-    if repeated := len(texts) - len(similarities):
+    repeated = len(texts) - len(similarities)
+    if repeated:
         notes.add(f"{counted(repeated, 'structure')} said the same as another, and counted once.")
     for similarity in similarities:
         similarity.check_cost()

@@ -63,7 +63,8 @@ class Reasons:
         return str(names[column]) if column < len(names) else BALLOT_NAMES[column - len(names)]
 
     def structures(self) -> pd.Series:
-        channels, texts = self.attribution.channels, self.inference.problem.settings.structures
+        channels = self.attribution.channels
+        texts = self.inference.problem.settings.structures
         totals = pd.Series(
             [one.total for one in channels], [texts[c.place] for c in channels], float
         )
@@ -93,7 +94,8 @@ class Reasons:
 
     def holders(self, feature: int, most: int) -> pd.DataFrame:
         """The nodes whose having a feature counts most."""
-        inference, blended = self.inference, self.attribution.blended
+        inference = self.inference
+        blended = self.attribution.blended
         terms = np.zeros(len(inference.problem.nodes))
         if feature < len(inference.projection):
             values = inference.problem.features[:, [feature]].toarray().ravel()
@@ -108,7 +110,8 @@ class Reasons:
 
         The receiver is the node itself, unless the middle reaches it only by way of a neighbour.
         """
-        middles, problem = self.middles(place), self.inference.problem
+        middles = self.middles(place)
+        problem = self.inference.problem
         channels = [one for one in self.attribution.channels if one.place == place]
         assert middles is not None
         sides = middles.left, middles.right
@@ -120,7 +123,8 @@ class Reasons:
         terms = arriving[receiver] * leaving * (column_kernel @ row_kernel[receiver])
         terms *= sum(one.weight * (one.sending @ one.receiving[receiver]) for one in channels)
         terms[receiver] = 0
-        if (held_out := problem.similarities[place].held_out) is not None:
+        held_out = problem.similarities[place].held_out
+        if held_out is not None:
             terms[held_out[[receiver]].indices] = 0
         rows = _largest(terms, len(terms))[:: 1 if terms.sum() >= 0 else -1][
             :most
@@ -129,7 +133,8 @@ class Reasons:
 
     def as_dict(self, most: int) -> dict[str, Any]:
         """The `why` of `explain`."""
-        problem, ways = self.inference.problem, self.ways(most)
+        problem = self.inference.problem
+        ways = self.ways(most)
         node = problem.nodes["id"].iloc[self.subjects[0]]
         own = {"structure": None, "type": problem.target, "id": node, "name": OWN}
         rows = [
@@ -162,7 +167,8 @@ class Reasons:
     def _feature_terms(self, nodes: np.ndarray) -> np.ndarray:
         gathered = self.inference.problem.features[nodes].T @ self.attribution.gradient[nodes]
         terms = np.asarray((gathered * self.inference.projection).sum(axis=1, dtype=np.float64))
-        if (blended := self.attribution.blended) is None:
+        blended = self.attribution.blended
+        if blended is None:
             return terms
         return np.asarray(np.pad(terms, (0, len(BALLOT_NAMES))) + blended[nodes].sum(axis=0))
 
@@ -170,7 +176,8 @@ class Reasons:
     def _by_middle(self) -> dict[int, np.ndarray]:
         found: dict[int, np.ndarray] = {}
         for one in self.attribution.channels:
-            if middles := self.middles(one.place):
+            middles = self.middles(one.place)
+            if middles:
                 similarity = self.inference.problem.similarities[one.place]
                 terms = through_each_middle(middles, similarity, one.receiving, one.sending)
                 found[one.place] = found.get(one.place, 0) + one.weight * terms
@@ -178,7 +185,8 @@ class Reasons:
 
     def middle_names(self, place: int, middle: int) -> dict[str, str]:
         """Its `type`, `id` and `name`, each of several nodes in a meta-graph, and a `phrase`."""
-        tables, middles = self.inference.problem.network.nodes, self.middles(place)
+        tables = self.inference.problem.network.nodes
+        middles = self.middles(place)
         assert middles is not None
         nodes = list(zip(middles.kinds, middles.nodes[middle], strict=True))
         ids, names = ([tables[kind][key].iloc[n] for kind, n in nodes] for key in ("id", "name"))

@@ -34,8 +34,10 @@ class GraphTraining:
     decouples_decay = False
 
     def __init__(self, problem: GraphProblem, device: torch.device) -> None:
-        self.problem, self.device = problem, device
-        similarities, settings = problem.similarities, problem.settings
+        self.problem = problem
+        self.device = device
+        similarities = problem.similarities
+        settings = problem.settings
         objective = Classification if problem.task == "classification" else NeighbourRanking
         self.objective = objective(problem, device)
         self.metric = self.objective.metric
@@ -92,7 +94,9 @@ class GraphTraining:
         return GraphTraining(self.problem.on_everything(), self.device)
 
     def answering_arrays(self, tested: "GraphTraining") -> dict[str, np.ndarray]:
-        own, theirs, arrays = self.objective, tested.objective, self.layer_arrays()
+        own = self.objective
+        theirs = tested.objective
+        arrays = self.layer_arrays()
         assert isinstance(own, Classification)
         assert isinstance(theirs, Classification)
         if theirs.weighting:
@@ -117,7 +121,8 @@ class GraphTraining:
         rng = np.random.default_rng([self.problem.settings.seed, structure, turn])
         shuffled = shuffled_among_equals(similarities[structure], rng)
         similarities[structure] = shuffled
-        products, row_sums = list(self.graph.similarities), self.row_sums.copy()
+        products = list(self.graph.similarities)
+        row_sums = self.row_sums.copy()
         products[structure] = SimilarityProduct(shuffled.operator, shuffled.mirrored, self.device)
         row_sums[structure] = shuffled.row_sums
         neighbours = self._neighbours(similarities)
@@ -158,7 +163,8 @@ class GraphTraining:
 
     def _structures(self, validation_drops: list[float | None]) -> list[dict[str, Any]]:
         weights = self._weights()
-        structure_shares, judgements = shares(weights, self.row_sums), self.judgements()
+        structure_shares = shares(weights, self.row_sums)
+        judgements = self.judgements()
         return [
             {
                 "structure": similarity.text,
@@ -178,10 +184,12 @@ class GraphTraining:
         similarities = self.problem.similarities
         if len(similarities) == 1:
             return [None], {}
-        weights, whole = self._weights(), report.predictions
+        weights = self._weights()
+        whole = report.predictions
         class_shares = [shares(weights, self.row_sums[:, members]) for members in whole.predicted.T]
         drops: list[float | None] = []
-        by_node, by_class = [], []
+        by_node = []
+        by_class = []
         for place, similarity in enumerate(similarities):
             rest = report.predict(self.without(place))
             drops.append(whole.validation_score - rest.validation_score)

@@ -22,11 +22,13 @@ class WhatIf:
 
 class Why:
     def __init__(self, inference: Inference) -> None:
-        self.inference, self.linearised = inference, Linearised(inference)
+        self.inference = inference
+        self.linearised = Linearised(inference)
         problem = inference.problem
         self.classes = problem.classes(inference.tables)
         self.middles = cache(lambda place: middles_of(problem.structures[place], problem.network))
-        self.of_node, self.of_class = lru_cache(2)(self._of_node), lru_cache(1)(self._of_class)
+        self.of_node = lru_cache(2)(self._of_node)
+        self.of_class = lru_cache(1)(self._of_class)
 
     def ranked_classes(self, node: int) -> list[str]:
         scores = self.inference.scores[node]
@@ -57,12 +59,14 @@ class Why:
 
     def _of_class(self, name: str) -> Reasons | None:
         """The mean reasons of some of the nodes that were put in it, if any were."""
-        inference, column = self.inference, self.classes.index(name)
+        inference = self.inference
+        column = self.classes.index(name)
         is_member = inference.decide(inference.scores)[:, column]
         members = np.flatnonzero(is_member & inference.problem.has_evidence)
         if not len(members):
             return None
-        nodes, others = members[sampled_rows(len(members), Reasons.MOST_SUBJECTS)], None
+        nodes = members[sampled_rows(len(members), Reasons.MOST_SUBJECTS)]
+        others = None
         if inference.threshold is None and len(self.classes) > 1:
             scores = inference.scores[nodes]
             scores[:, column] = -np.inf
@@ -73,14 +77,16 @@ class Why:
         self, nodes: np.ndarray, answer: str, against: str | None, others: np.ndarray | None
     ) -> Reasons:
         """`others` are the columns of the classes that each node's answer is compared with."""
-        inference, (vectors, constants) = self.inference, self.inference.readout
+        inference = self.inference
+        (vectors, constants) = self.inference.readout
         # The margin is the sum of these times the nodes' scores.
         contrasts = np.zeros((len(nodes), len(self.classes)))
         contrasts[:, self.classes.index(answer)] = 1 / len(nodes)
         if others is not None:
             contrasts[np.arange(len(nodes)), others] = -1 / len(nodes)
         bar = (inference.threshold_score or 0) if others is None else 0
-        blend, lengths = inference.blend, inference.lengths(inference.embeddings[nodes])
+        blend = inference.blend
+        lengths = inference.lengths(inference.embeddings[nodes])
         weight = blend.model_weight if blend else 1.0
         attribution = self.linearised.attribute(nodes, weight * contrasts @ vectors / lengths)
         if blend:

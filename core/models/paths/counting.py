@@ -14,9 +14,11 @@ from ...data.networks.structures.structure import Group, Step, Structure, as_tex
 from ...errors import InputError
 from ...tasks.links.links import Links
 
-BLOCK_ENTRIES, MOST_STORED_WORK = 4_000_000, 100_000_000
+BLOCK_ENTRIES = 4_000_000
+MOST_STORED_WORK = 100_000_000
 # Multiplications for one source, on average over some that are tried.
-MOST_WORK, TRIED_SOURCES = 3_000_000, 32
+MOST_WORK = 3_000_000
+TRIED_SOURCES = 32
 
 
 class TooCostly(InputError):
@@ -100,7 +102,8 @@ class PathCounter:
     def _stored(self, group: Group) -> sparse.csr_array | None:
         """Branches that are the same in every fold are multiplied once, if the result is small."""
         if group not in self._groups:
-            self._groups[group], blocks = None, []
+            self._groups[group] = None
+            blocks = []
             if any(is_of_the_relation(step, self.links) for step in steps_in((group,))):
                 return None
             budget = _Budget(MOST_STORED_WORK, "")

@@ -47,8 +47,10 @@ class Examples:
 
 def training_examples(terms: Terms, counter: PathCounter, most: int, seed: int) -> Examples:
     """Each fold is counted on the other folds, since a known link lies on its own paths."""
-    parts, rng = counter.links.parts, np.random.default_rng(seed)
-    known, training = counter.links.matrix(parts >= 0), np.flatnonzero(parts >= 0)
+    parts = counter.links.parts
+    rng = np.random.default_rng(seed)
+    known = counter.links.matrix(parts >= 0)
+    training = np.flatnonzero(parts >= 0)
     chosen = training[sampled_rows(len(training), most)]
     folds = (
         (counter.keeping((parts >= 0) & (parts != fold)), chosen[parts[chosen] == fold])
@@ -60,7 +62,8 @@ def training_examples(terms: Terms, counter: PathCounter, most: int, seed: int) 
 def validation_examples(terms: Terms, counter: PathCounter, most: int, seed: int) -> Examples:
     parts = counter.links.parts
     links = np.flatnonzero(parts == VALIDATION)
-    known, chosen = counter.links.matrix(parts != TEST), links[sampled_rows(len(links), most)]
+    known = counter.links.matrix(parts != TEST)
+    chosen = links[sampled_rows(len(links), most)]
     return _examples(terms, counter, chosen, known, np.random.default_rng(seed))
 
 
@@ -108,7 +111,8 @@ def _negatives(
     likelihood = (sum(rows[1:], rows[0]).toarray() + likelihood) * is_negative
     likeliest = np.argpartition(-likelihood, half, axis=1)[:, :half]
     kept = np.take_along_axis(is_negative, likeliest, axis=1)
-    np.put_along_axis(rest := is_negative.copy(), likeliest, False, axis=1)
+    rest = is_negative.copy()
+    np.put_along_axis(rest, likeliest, False, axis=1)
     drawn = rng.integers(targets, size=(links, half))
     is_drawn = np.take_along_axis(rest, drawn, axis=1)
     each = rest.sum(axis=1) / is_drawn.sum(axis=1).clip(1)

@@ -24,7 +24,9 @@ from .problem import PathProblem
 from .scoring import Terms, candidates_of, scores_of
 from .strongest import strongest_paths
 
-MOST_PATHS, MOST_IN_AN_ANSWER, SHOWN_SOURCES = 12, 3, 4
+MOST_PATHS = 12
+MOST_IN_AN_ANSWER = 3
+SHOWN_SOURCES = 4
 DEGREE = "degree"
 
 
@@ -52,8 +54,12 @@ class PathExplainer:
     def __init__(self, problem: PathProblem, trained: Trained, stored: int = 0) -> None:
         """`stored` is how many sources there were before later files brought more."""
         assert isinstance(trained.results, LinkResults)
-        self.problem, self.trained, self.results = problem, trained, trained.results
-        self.links, self.network, self.stored = problem.links, problem.data, stored
+        self.problem = problem
+        self.trained = trained
+        self.results = trained.results
+        self.links = problem.links
+        self.network = problem.data
+        self.stored = stored
         self.sources = self.network.nodes[self.links.question.source]
         self.choices = self.network.nodes[self.links.question.target]
         self.weights = trained.weights["weights"].numpy()[:, 0]
@@ -77,7 +83,8 @@ class PathExplainer:
     @property
     def example(self) -> tuple[str, np.ndarray]:
         """A source, and some that share its targets."""
-        source, known = self.telling_source, self._known.astype(np.float32)
+        source = self.telling_source
+        known = self._known.astype(np.float32)
         shared = (known[[source]] @ known.T).toarray()[0]
         shared[source] = np.inf
         return self.links.question.source, np.argsort(-shared, kind="stable")[:SHOWN_SOURCES]
@@ -94,8 +101,10 @@ class PathExplainer:
         if options.category is not None:
             raise InputError("--category", "Links have no categories.", "Use --only.")
         sources = np.arange(self.stored if options.new_only else 0, len(self.sources))
-        count, allowed = min(options.count, len(self.choices)), options.allows(self.choices)
-        targets, scores = np.zeros((len(sources), count), int), np.zeros((len(sources), count))
+        count = min(options.count, len(self.choices))
+        allowed = options.allows(self.choices)
+        targets = np.zeros((len(sources), count), int)
+        scores = np.zeros((len(sources), count))
         for some in self.counter.blocks(np.arange(len(sources)), self.terms.structures):
             targets[some], scores[some] = self._best(sources[some], count, allowed)
             options.on_progress(int(some[-1]) + 1, len(sources))
@@ -113,7 +122,8 @@ class PathExplainer:
         return pd.DataFrame(columns)
 
     def reasons(self, source: int, target: int) -> Reasons:
-        own, one = self.links.between(source, target), np.array([source])
+        own = self.links.between(source, target)
+        one = np.array([source])
         counter = self.counter.keeping(~own) if own.any() else self.counter
         rows = list(self.terms.rows(counter, one))
         scores = scores_of(rows, self.weights, counter)
@@ -126,7 +136,8 @@ class PathExplainer:
         ranks = Ranks.among(scores[:, target], scores, is_negative)
         rank = int(ranks.above[0]) + 1
         tied = int(ranks.level[0])
-        is_known, candidates = bool(self._known[source, target]), int(is_negative.sum()) + 1
+        is_known = bool(self._known[source, target])
+        candidates = int(is_negative.sum()) + 1
         table = pd.DataFrame(parts)
         return Reasons(source, target, is_known, rank, candidates, table, counter, tied)
 
@@ -134,7 +145,8 @@ class PathExplainer:
         self, reasons: Reasons, place: int, most: int = MOST_PATHS
     ) -> tuple[np.ndarray, pd.DataFrame]:
         """One structure's strongest paths: their nodes, and their names and weights."""
-        structure, ends = self.terms.structures[place], (reasons.source, reasons.target)
+        structure = self.terms.structures[place]
+        ends = (reasons.source, reasons.target)
         ways = strongest_paths(structure, reasons.counter, *ends, most)
         kinds = [structure[0].source, *inner_types(structure), structure[-1].target]
         nodes = np.array([(ends[0], *inside, ends[1]) for inside, _ in ways], int)
@@ -181,7 +193,8 @@ class PathExplainer:
 
     def backtest(self, update: Update) -> dict[str, dict[str, float]]:
         """On the new links between nodes that the run knew."""
-        later, (sources, targets) = self.with_later_files(update)[0].links.table, self.links.shape
+        later = self.with_later_files(update)[0].links.table
+        (sources, targets) = self.links.shape
         later = later[(later["source"] < sources) & (later["target"] < targets)]
         new = later[~self._known[later["source"].to_numpy(), later["target"].to_numpy()]]
         if new.empty:

@@ -37,7 +37,8 @@ def promise(examples: Examples, chosen: list[int], weights: np.ndarray) -> np.nd
 
     It is 0 for one that would get a negative weight.
     """
-    values, used = examples.values, [*chosen, examples.values.shape[2] - 1]
+    values = examples.values
+    used = [*chosen, examples.values.shape[2] - 1]
     shares = np.exp(_log_shares(examples.with_terms(chosen), weights))
     expected = np.einsum("lr,lrt->lt", shares, values)
     flat = values.reshape(-1, values.shape[2])

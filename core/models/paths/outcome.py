@@ -43,7 +43,8 @@ def ranked(
     for some in counter.blocks(np.arange(len(links)), terms.structures):
         sources, targets = links[["source", "target"]].iloc[some].to_numpy().T
         distinct, places = np.unique(sources, return_inverse=True)
-        rows, own = list(terms.rows(counter, distinct)), (np.arange(len(some)), targets)
+        rows = list(terms.rows(counter, distinct))
+        own = (np.arange(len(some)), targets)
         is_negative = candidates_of(linked, sources, counter.links.is_within_a_type)
         is_negative[own] = False
         methods = {
@@ -65,7 +66,9 @@ def evaluate(
     training: Examples,
     validation: Examples,
 ) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
-    links, best, nodes = problem.links, best_structure(training), problem.data.nodes
+    links = problem.links
+    best = best_structure(training)
+    nodes = problem.data.nodes
 
     def held_out(part: int, known: np.ndarray) -> tuple[pd.DataFrame, dict[str, Ranks]]:
         table = links.table[links.parts == part]
@@ -106,7 +109,8 @@ def _judged(
     problem: PathProblem, weights: np.ndarray, training: Examples, validation: Examples
 ) -> list[dict[str, Any]]:
     """The weights are fitted again with each structure alone, and without each."""
-    every, rows = list(range(len(problem.structures))), []
+    every = list(range(len(problem.structures)))
+    rows = []
     training, validation = _given_the_degree(training, validation)
 
     def likelihoods(places: list[int]) -> tuple[float, np.ndarray]:
@@ -115,7 +119,8 @@ def _judged(
         held_out = log_likelihoods(validation.with_terms(places), fitted)
         return float(log_likelihoods(some, fitted).sum()), held_out
 
-    (by_degree, degree), (_, whole) = likelihoods([]), likelihoods(every)
+    (by_degree, degree) = likelihoods([])
+    (_, whole) = likelihoods(every)
     for place, structure in enumerate(problem.structures):
         on_training, alone = likelihoods([place])
         is_telling = _is_clear(alone - degree)

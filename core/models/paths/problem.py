@@ -21,7 +21,8 @@ from ...wording import counted, listed
 from .counting import PathCounter
 from .suggestions import repeats_the_relation, suggest, twins_of
 
-MOST_RANKED_SCORES, FEWEST_RANKED = 200_000_000, 2000
+MOST_RANKED_SCORES = 200_000_000
+FEWEST_RANKED = 2000
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,8 @@ def define_problem(
 ) -> PathProblem:
     settings = recipe.settings
     counter = split_links(network, settings)
-    links, texts = counter.links, settings.structures
+    links = counter.links
+    texts = settings.structures
     if not texts:
         texts = list(suggest(counter).query("chosen")["structure"])
         notes.add(f"No structure was given, so the suggested ones are used: {listed(texts)}.")
@@ -92,7 +94,8 @@ def define_problem(
     name = next(k for k, one in named_relations(network).items() if one is links.question.relation)
     resolved = {"relation": name, "structures": [as_text(one, network) for one in structures]}
     problem = PathProblem(links, PathSettings.model_validate(settings.model_dump() | resolved))
-    if (tested := int((links.parts == TEST).sum())) > problem.most_ranked:
+    tested = int((links.parts == TEST).sum())
+    if tested > problem.most_ranked:
         notes.add(
             f"{problem.most_ranked:,} of the {counted(tested, 'test link')} are drawn at random, "
             "and ranked among all candidates."

@@ -20,7 +20,8 @@ def strongest_paths(
 
 class _Search:
     def __init__(self, counter: PathCounter, most: int) -> None:
-        self.counter, self.most = counter, most
+        self.counter = counter
+        self.most = most
 
     def between(self, parts: Structure, first: int, last: int) -> list[Way]:
         if len(parts) == 1:

@@ -26,9 +26,15 @@ from .examples import Examples, training_examples
 from .likelihood import likeliest_weights, log_likelihoods, promise
 from .scoring import Terms
 
-MOST_EXAMPLES, MOST_TRIED, MOST_CHOSEN, MOST_LISTED, SHORTLIST = 800, 150, 12, 20, 4
+MOST_EXAMPLES = 800
+MOST_TRIED = 150
+MOST_CHOSEN = 12
+MOST_LISTED = 20
+SHORTLIST = 4
 # Longer meta-paths are harder to read, and are tried only while the shorter ones are few.
-SHORT, FEW, LONGEST = 3, 12, 5
+SHORT = 3
+FEW = 12
+LONGEST = 5
 MOST_WORK_TOGETHER = 2 * MOST_WORK
 LEAST_GAIN = 3.0  # in log-likelihood; chance alone seldom gives more
 
@@ -52,7 +58,8 @@ def suggest(counter: PathCounter) -> pd.DataFrame:
     links = counter.links
     structures = list(_affordable(_candidates(links, twins_of(counter)), counter))
     if not structures:
-        source, target = plural(links.question.source), plural(links.question.target)
+        source = plural(links.question.source)
+        target = plural(links.question.target)
         what = f"No meta-path that can be counted leads from the {source} to the {target}."
         raise InputError("settings.structures", what, "Add other links, or drop some hubs.")
     examples, worths = _tried(structures, counter)
@@ -95,7 +102,8 @@ def _candidates(links: Links, twins: set[RelationKey]) -> list[Structure]:
 
 
 def _meta_paths(links: Links, length: int, twins: set[RelationKey]) -> Iterator[Structure]:
-    network, question = links.network, links.question
+    network = links.network
+    question = links.question
     training = links.matrix(links.parts >= 0)
     has_direction = links.is_within_a_type and (training != training.T).nnz > 0
     onward = {

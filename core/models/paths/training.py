@@ -16,7 +16,10 @@ from .outcome import best_structure, evaluate
 from .problem import PathProblem
 from .scoring import Terms
 
-MOST_EXAMPLES, MOST_VALIDATED, STEPS, SMALLEST_BATCH = 6000, 2000, 20, 64
+MOST_EXAMPLES = 6000
+MOST_VALIDATED = 2000
+STEPS = 20
+SMALLEST_BATCH = 64
 BARRED = -1e4
 
 
@@ -30,10 +33,14 @@ class PathWeights(nn.Module):
 
 
 class PathTraining:
-    metric, averaging, decouples_decay, fills_memory = "mrr", 0.0, False, False
+    metric = "mrr"
+    averaging = 0.0
+    decouples_decay = False
+    fills_memory = False
 
     def __init__(self, problem: PathProblem, device: torch.device) -> None:
-        self.problem, self.device = problem, device
+        self.problem = problem
+        self.device = device
         self.terms = Terms.fitted(problem.structures, problem.counter)
         seed = problem.settings.seed
         self.training = training_examples(self.terms, problem.counter, MOST_EXAMPLES, seed)
@@ -61,7 +68,8 @@ class PathTraining:
             self.module.weights.data.clamp_(self.lowest, self.highest)
 
     def validate(self) -> Validation:
-        weights, examples = self.weights, self.validation
+        weights = self.weights
+        examples = self.validation
         # Term by term, so that equal terms give exactly equal scores.
         scores = (examples.values * weights).sum(axis=2)
         likelihood = float(log_likelihoods(examples, weights).mean())

@@ -45,9 +45,12 @@ def _padded_layout(lengths: Indices, is_rounded: bool) -> tuple[list[tuple[int, 
     tiers = np.ceil(np.log2(np.maximum(lengths, 4))).astype(np.int64)
     tiers = np.maximum(tiers + tiers % 2, 4) if is_rounded else tiers
     order = np.argsort(tiers, kind="stable")
-    shapes, first_slots, start = [], np.empty(len(lengths), dtype=np.int64), 0
+    shapes = []
+    first_slots = np.empty(len(lengths), dtype=np.int64)
+    start = 0
     for group in np.split(order, np.flatnonzero(np.diff(tiers[order])) + 1):
-        windows, length = len(group), int(lengths[group].max())
+        windows = len(group)
+        length = int(lengths[group].max())
         if is_rounded:
             windows, length = (max(1 << (size - 1).bit_length(), 16) for size in (windows, length))
         first_slots[group] = start + length * np.arange(len(group))
@@ -60,7 +63,8 @@ def training_windows(
     problem: SequenceProblem, rng: np.random.Generator
 ) -> Iterator[tuple[Indices, Indices]]:
     """The input events and window lengths of each batch. Every event is a target once an epoch."""
-    starts, most = problem.histories.starts, problem.settings.max_length
+    starts = problem.histories.starts
+    most = problem.settings.max_length
     inputs = np.maximum(problem.train_ends - starts - 1, 0)
     # A long history is cut at other places in each epoch.
     shift = np.where(inputs > most, rng.integers(most, size=len(inputs)), 0)

@@ -60,11 +60,16 @@ class ScoreParts:
 
 class SequenceExplainer:
     def __init__(self, problem: SequenceProblem, trained: Trained) -> None:
-        self.problem, self.histories, self.settings = problem, problem.histories, problem.settings
-        self.model, self.trained, self.array = make_model(problem, CPU), trained, trained.array
+        self.problem = problem
+        self.histories = problem.histories
+        self.settings = problem.settings
+        self.model = make_model(problem, CPU)
+        self.trained = trained
+        self.array = trained.array
         self.model.load_state_dict(trained.weights)
         self.model.eval().requires_grad_(False)
-        self.results, blend = trained.results, None
+        self.results = trained.results
+        blend = None
         if self.settings.blend:
             counts = Counts(self.histories, problem.train_ends)
             blend = Blend.from_table(trained.tables()["blend"], counts, problem.allows_repeats)
@@ -79,7 +84,8 @@ class SequenceExplainer:
 
     @cached_property
     def attention_changes(self) -> float | None:
-        if (stored := self.results.attention_changes) is not None:
+        stored = self.results.attention_changes
+        if stored is not None:
             return stored
         # A copy, since others may be asking this model meanwhile.
         return replace(self.scorer, model=copy.deepcopy(self.model)).attention_changes()
@@ -149,7 +155,8 @@ class SequenceExplainer:
         NaN for a lone item, and for the oldest of a very long window, which would take too long.
         """
         window = self.window(history)
-        length, effects = len(window), np.full((len(window), len(items)), np.nan)
+        length = len(window)
+        effects = np.full((len(window), len(items)), np.nan)
         if length > 1:
             tried = np.arange(length)[-max(MOST_TOKENS // length, 1) :]
             shortened = [np.delete(window, place) for place in tried]
@@ -166,7 +173,8 @@ class SequenceExplainer:
 
         The parts are (words, size), largest first, and add up to the score.
         """
-        found, blend = self.recommend(history, most), self.scorer.blend
+        found = self.recommend(history, most)
+        blend = self.scorer.blend
         items = found.index.to_numpy(copy=True)
         effects = np.nan_to_num(self.effects(history, items).T, nan=-1)
         names = self.histories.known_items["name"].to_numpy()[self.window(history)]
@@ -177,7 +185,8 @@ class SequenceExplainer:
         found = found.assign(reasons=pd.Series(reasons, found.index, dtype=object))
         if blend is None or found.empty:
             return found
-        parts, by_signal = [], blend.parts(history, items)
+        parts = []
+        by_signal = blend.parts(history, items)
         for place, item in enumerate(items):
             said = [
                 (ground(signal, blend.counts, history, item), float(sizes[place]))
@@ -228,12 +237,15 @@ class SequenceExplainer:
         self.recommend(histories.history(len(histories.users) - 1))
 
     def _signals(self, history: Indices, item: int, against: int | None) -> pd.DataFrame:
-        rows, items = [], np.array([item] if against is None else [item, against])
-        if blend := self.scorer.blend:
+        rows = []
+        items = np.array([item] if against is None else [item, against])
+        blend = self.scorer.blend
+        if blend:
             for signal, (own, *other) in blend.parts(history, items).items():
                 is_the_others = any(abs(theirs) > abs(own) for theirs in other)
                 said = ground(signal, blend.counts, history, items[int(is_the_others)])
-                if abs(size := own - sum(other)) > NEGLIGIBLE:
+                size = own - sum(other)
+                if abs(size) > NEGLIGIBLE:
                     rows.append((signal, "the other one: " * is_the_others + said, size))
         columns = ["signal", "ground", "contribution"]
         return pd.DataFrame(rows, columns=columns).astype({"contribution": float})

@@ -14,7 +14,8 @@ from ...learning.devices import without_autocast
 # Scores are computed this many at a time: within a CPU's cache, or enough to keep a GPU busy.
 CHUNK_SCORES = {"cpu": 2**19, "other": 2**25}
 # A CPU compiles its bfloat16 products for each new shape, which costs more than several chunks.
-ROWS_ROUNDED, ALIGNMENT = 64, 32
+ROWS_ROUNDED = 64
+ALIGNMENT = 32
 MASKED_LOGIT = -1e4
 SMALLEST = torch.finfo(torch.float32).tiny  # a GPU may flush anything smaller to 0
 CALIBRATION = 0.75
@@ -75,12 +76,14 @@ class _ChunkedSoftmax(torch.autograd.Function):
     ) -> Tensor:
         # One spare column holds the logit of a target that is not among the negatives. A few more
         # make the width one that the products are fast at.
-        count, spare = len(negatives), ALIGNMENT - len(negatives) % ALIGNMENT
+        count = len(negatives)
+        spare = ALIGNMENT - len(negatives) % ALIGNMENT
         # The logQ correction: a negative that is rarely drawn stands for many others.
         corrections = F.pad(-sample.log_probabilities, (0, spare), value=MASKED_LOGIT)
         negatives = F.pad(negatives, (0, 0, 0, spare))
         # Blank rows round the last chunk's shape, and add nothing to the negatives' gradients.
-        tokens, blank = len(outputs), -len(outputs) % ROWS_ROUNDED
+        tokens = len(outputs)
+        blank = -len(outputs) % ROWS_ROUNDED
         outputs = F.pad(outputs, (0, 0, 0, blank))
         positive_logits = F.pad(positive_logits, (0, blank))
         columns = F.pad(sample.target_columns, (0, blank))
@@ -94,7 +97,8 @@ class _ChunkedSoftmax(torch.autograd.Function):
             for rows in _chunks(outputs, len(negatives)):
                 logits = torch.addmm(corrections, outputs[rows], negatives.T)
                 # By flat places, since `scatter_` takes a bfloat16 matrix through float32 and back.
-                flat, width = logits.view(-1), len(negatives)
+                flat = logits.view(-1)
+                width = len(negatives)
                 if sample.seen_entries:
                     flat.index_fill_(0, sample.seen_entries(rows, width), MASKED_LOGIT)
                 targets = columns[rows] + torch.arange(0, len(flat), width, device=flat.device)

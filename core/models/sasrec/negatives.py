@@ -14,16 +14,21 @@ from ...learning.transfer import on_device
 from ...tasks.next_item.problem import SequenceProblem
 from .losses import SharedNegatives
 
-REDRAWS, NOT_DRAWN, MANY_NEGATIVES = 8, -1, 1000
+REDRAWS = 8
+NOT_DRAWN = -1
+MANY_NEGATIVES = 1000
 
 
 class NegativeSampler:
     def __init__(self, problem: SequenceProblem, device: torch.device) -> None:
-        self.problem, self.device, self.size = problem, device, len(problem.histories.items)
+        self.problem = problem
+        self.device = device
+        self.size = len(problem.histories.items)
 
     def unseen(self, events: Indices, rng: np.random.Generator) -> Indices:
         """A random item for each event that its user has not had, where a few draws find one."""
-        users, negatives = self._users[events], np.empty_like(events)
+        users = self._users[events]
+        negatives = np.empty_like(events)
         to_draw = np.arange(len(events))
         for _ in range(REDRAWS):
             negatives[to_draw] = rng.integers(self.size, size=len(to_draw))
@@ -38,7 +43,8 @@ class NegativeSampler:
         """The targets on the device, and one set of negatives for windows of these lengths."""
         drawn = self._systematic_sample(rng)
         self._column_of[drawn] = np.arange(len(drawn))
-        input_columns, target_columns = self._column_of[inputs], self._column_of[targets]
+        input_columns = self._column_of[inputs]
+        target_columns = self._column_of[targets]
         self._column_of[drawn] = NOT_DRAWN
         target_columns[target_columns == NOT_DRAWN] = len(drawn)
         seen = () if self.problem.allows_repeats else _seen_stretches(input_columns, lengths)
@@ -121,7 +127,8 @@ def _seen_entries(
 
     def entries(rows: slice, width: int) -> Tensor:
         first, last, _ = rows.indices(len(counts))
-        size, own = int(totals[last] - totals[first]), counts[rows]
+        size = int(totals[last] - totals[first])
+        own = counts[rows]
         tokens = torch.repeat_interleave(own, output_size=size)
         shifts = (starts[rows] - own.cumsum(0) + own).index_select(0, tokens)
         places = shifts.add_(torch.arange(size, device=own.device))

@@ -60,11 +60,13 @@ class Block(nn.Module):
     def __init__(self, settings: SequenceSettings) -> None:
         super().__init__()
         dim = settings.dim
-        self.attention_norm, self.attention = nn.LayerNorm(dim), SelfAttention(settings)
+        self.attention_norm = nn.LayerNorm(dim)
+        self.attention = SelfAttention(settings)
         self.feed_forward = nn.Sequential(
             nn.LayerNorm(dim), nn.Linear(dim, dim), nn.ReLU(), nn.Linear(dim, dim)
         )
-        self.dropout, self.residuals = Dropout(settings.dropout), settings.residuals
+        self.dropout = Dropout(settings.dropout)
+        self.residuals = settings.residuals
 
     def forward(self, tokens: Tensor, batch: Batch) -> Tensor:
         tokens = self._with_residual(tokens, self.attention(self.attention_norm(tokens), batch))
@@ -84,7 +86,8 @@ class SASRec(nn.Module):
     ) -> None:
         """`held` is (known items, features): the first `items` of its rows can be recommended."""
         super().__init__()
-        dim, length = settings.dim, settings.max_length
+        dim = settings.dim
+        length = settings.max_length
         self.items = _embedding(items, dim)
         self.separate_outputs = None if settings.shared_embedding else _embedding(items, dim)
         self.positions: Tensor
@@ -96,14 +99,17 @@ class SASRec(nn.Module):
         self.dropout = Dropout(settings.dropout)
         self.blocks = nn.ModuleList(Block(settings) for _ in range(settings.blocks))
         self.norm = nn.LayerNorm(dim)
-        self.held, self.features = held, _embedding(held.shape[1], dim) if held else None
+        self.held = held
+        self.features = _embedding(held.shape[1], dim) if held else None
 
     def item_vectors(self, with_features: bool = True) -> ItemVectors:
         """An item's own vector plus those of its features. A merely listed item has only those."""
-        inputs, outputs = self.items, self.separate_outputs
+        inputs = self.items
+        outputs = self.separate_outputs
         if self.held is None or self.features is None or not with_features:
             return ItemVectors(inputs, inputs if outputs is None else outputs)
-        shared, size = self.held @ self.features, len(inputs)
+        shared = self.held @ self.features
+        size = len(inputs)
         read = shared + F.pad(inputs, (0, 0, 0, len(shared) - size))
         return ItemVectors(read, read if outputs is None else outputs + shared[:size])
 

@@ -8,7 +8,8 @@ import pandas as pd
 from ...analysis.projection import sampled_rows
 from .explanations import SequenceExplainer
 
-MOST_USERS, MOST_ENTRIES = 600, 10_000_000
+MOST_USERS = 600
+MOST_ENTRIES = 10_000_000
 MOST_CATEGORIES = 15
 LEAST_FLOW = 5  # in whole steps of attention; a ratio of less is mostly chance
 
@@ -23,7 +24,8 @@ class Patterns:
 
 
 def patterns(explainer: SequenceExplainer) -> Patterns:
-    histories, settings = explainer.histories, explainer.settings
+    histories = explainer.histories
+    settings = explainer.settings
     categories = histories.items["category"]
     sizes = pd.Series(histories.popularity).groupby(categories).sum().drop("", errors="ignore")
     names = sizes.nlargest(MOST_CATEGORIES).index

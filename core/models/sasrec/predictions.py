@@ -21,10 +21,8 @@ def for_everyone(
 ) -> pd.DataFrame:
     """A user whose vector is NaN gets one from the history."""
     histories = scorer.problem.histories
-    sequences, allowed = (
-        Sequences(histories.item_of, histories.lengths),
-        _allowed(histories, options),
-    )
+    sequences = Sequences(histories.item_of, histories.lengths)
+    allowed = _allowed(histories, options)
     users = pd.concat([histories.users["id"], pd.Series(histories.strangers, dtype="str")])
     count = min(options.count, int(allowed.sum()))
     limits.check("--count", count * len(users), limits.ROWS, "rows of answers")
@@ -36,7 +34,8 @@ def for_everyone(
 
     def answer(first: int) -> int:
         some = slice(first, min(first + USERS_AT_ONCE, len(sequences)))
-        theirs, own = sequences[some], vectors[some].copy()
+        theirs = sequences[some]
+        own = vectors[some].copy()
         lacking = np.flatnonzero(np.isnan(own[:, 0]))
         own[lacking] = scorer.user_vectors(theirs[lacking])
         passing = None if allowed.all() else allowed
@@ -73,7 +72,8 @@ def categories_of(histories: Histories) -> list[str]:
 
 def _allowed(histories: Histories, options: PredictOptions) -> np.ndarray:
     allowed = options.allows(histories.items)
-    if (wanted := options.category) is not None:
+    wanted = options.category
+    if wanted is not None:
         known = categories_of(histories)
         alike = [name for name in known if name.casefold() == wanted.strip().casefold()]
         if not alike:

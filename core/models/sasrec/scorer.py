@@ -21,7 +21,8 @@ from ...tasks.next_item.ranking import Factored
 from .batches import pack
 from .network import Block, ItemVectors, SASRec
 
-USERS_AT_ONCE, SAMPLED_USERS = 256, 2000
+USERS_AT_ONCE = 256
+SAMPLED_USERS = 2000
 BLOCK_SCORES = 2**25
 
 
@@ -89,7 +90,8 @@ class SASRecScorer:
         """Each history's best items, and their scores: -inf where there are too few."""
         vectors = self.vectors(sequences) if vectors is None else vectors
         mask = None if allowed is None else np.where(allowed, np.float32(0), -np.inf)
-        height, found = max(BLOCK_SCORES // len(self.problem.histories.items), 1), []
+        height = max(BLOCK_SCORES // len(self.problem.histories.items), 1)
+        found = []
         for rows, scores in self._blocks(sequences, vectors, height):
             if new_only or not self.problem.allows_repeats:
                 sequences[rows].mask_seen(scores)
@@ -125,7 +127,8 @@ class SASRecScorer:
         self, sequences: Sequences, vectors: Tensor, height: int
     ) -> Iterator[tuple[slice, np.ndarray]]:
         """The scores of so many histories at a time. Each block takes the last one's place."""
-        vectors, items = self._extended(vectors), self._scoring_vectors
+        vectors = self._extended(vectors)
+        items = self._scoring_vectors
         personal = self._personal(sequences)
         room = vectors.new_empty((min(height, len(sequences)), len(items)))
         for first in range(0, len(sequences), height):

@@ -23,10 +23,13 @@ from .scorer import SASRecScorer, make_model
 
 class SequenceTraining:
     metric = METRIC
-    decouples_decay, fills_memory = True, False
+    decouples_decay = True
+    fills_memory = False
 
     def __init__(self, problem: SequenceProblem, device: torch.device) -> None:
-        self.problem, self.device, self.settings = problem, device, problem.settings
+        self.problem = problem
+        self.device = device
+        self.settings = problem.settings
         self.averaging = self.settings.averaging
         self.sampler = NegativeSampler(problem, device)
         self.validation = problem.cases("validation")
@@ -47,7 +50,9 @@ class SequenceTraining:
     def _loss(
         self, items: Indices, events: Indices, lengths: Indices, rng: np.random.Generator
     ) -> Tensor:
-        inputs, targets, loss = items[events], items[events + 1], self.settings.loss
+        inputs = items[events]
+        targets = items[events + 1]
+        loss = self.settings.loss
         batch = pack(inputs, lengths, self.device)
 
         def vectors(targets: Tensor, negatives: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -76,7 +81,8 @@ class SequenceTraining:
         return self.module.item_vectors().inputs.detach().cpu().numpy()
 
     def outcome(self) -> Outcome:
-        problem, alone = self.problem, self.scorer
+        problem = self.problem
+        alone = self.scorer
         plain = replace(alone, with_features=False).of_cases if problem.histories.features else None
         if self.settings.blend:
             blend, validation = fit_blend(alone.of_cases, problem)

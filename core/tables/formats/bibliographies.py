@@ -62,7 +62,8 @@ def format_of(content: bytes) -> str | None:
     """A table may quote a record in a cell, but then a quotation mark opens that cell."""
     start = content[:100_000].replace(b"\r", b"\n")
     for name, sign in SIGNS.items():
-        if (found := re.search(sign, start)) and not re.search(OPEN_CELL, start[: found.start()]):
+        found = re.search(sign, start)
+        if found and not re.search(OPEN_CELL, start[: found.start()]):
             return name
     return None
 

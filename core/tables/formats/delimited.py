@@ -137,7 +137,8 @@ def _check_comments(body: Body, comments: list[str], width: int, name: str, note
 
 
 def note_titles(rows: list[list[str]], name: str, notes: Notes) -> None:
-    if titles := sum(any(cell.strip() for cell in row) for row in rows):
+    titles = sum(any(cell.strip() for cell in row) for row in rows)
+    if titles:
         notes.add(f"{name}: skipped {counted(titles, 'row')} above the table.")
 
 
@@ -163,7 +164,8 @@ def _are_long_histories(rows: list[list[str]], as_lists: bool) -> bool:
 
 
 def _is_ragged(rows: list[list[str]], heading: Heading) -> bool:
-    first, below = rows[heading.start], rows[heading.start + 1 :]
+    first = rows[heading.start]
+    below = rows[heading.start + 1 :]
     if names_columns(first):
         widths = [len(row) for row in below if row]
         return len(set(widths)) > 2 and max(widths) > len(first) + 1

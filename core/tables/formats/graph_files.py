@@ -23,7 +23,8 @@ def read_graph(content: bytes, name: str, part: str | None) -> Parsed:
         raise InputError(name, "Set read.sheet to a part of it.", offer(part or "", PARTS))
     refuse_entities(content, name, "GraphML")
     with explaining(name, "GraphML or GEXF file"):
-        root, kind = fromstring(content), part.removesuffix("s")
+        root = fromstring(content)
+        kind = part.removesuffix("s")
         if root.find(".//{*}hyperedge") is not None:
             raise InputError(name, "It has hyperedges.", "Export each as a node with edges.")
         of = (_gexf_attributes if root.tag.endswith("gexf") else _graphml_attributes)(root, kind)

@@ -91,7 +91,8 @@ def _with_named_index(table: pa.Table) -> pa.Table:
 
 def _as_text(column: pa.ChunkedArray) -> tuple[pa.ChunkedArray, str | None]:
     """The cells, and what parts their values if they are lists."""
-    kind, separator = column.type, None
+    kind = column.type
+    separator = None
     # Arrow would write a large whole float as 1.7e+12, and a decimal 17 as 17.000.
     by_cell = pa.types.is_nested(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
     if not (by_cell or isinstance(kind, pa.BaseExtensionType)):

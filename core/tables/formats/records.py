@@ -61,7 +61,8 @@ def from_records(records: dict[int, dict[str, Any]], name: str) -> Parsed:
     separators: dict[str, str] = {}
     opaque: dict[str, None] = {}
     for record in records.values():
-        rows.append(flat := dict(_flattened(record)))
+        flat = dict(_flattened(record))
+        rows.append(flat)
         keys.update(flat)
         limits.check(name, len(keys), limits.COLUMNS, "columns")
         for key, value in flat.items():
@@ -144,7 +145,8 @@ def _unwrapped(whole: Any, name: str, part: str | None) -> list[Any]:
         return graph[part]
     if not isinstance(whole, dict):
         return whole if isinstance(whole, list) else [whole]
-    if tables := [key for key, value in whole.items() if holds_records(value)]:
+    tables = [key for key, value in whole.items() if holds_records(value)]
+    if tables:
         if part not in tables and (part or len(tables) > 1):
             raise InputError(name, "Set read.sheet to one of its lists.", offer(part or "", tables))
         return list(whole[part or tables[0]])

@@ -60,7 +60,8 @@ def _describe(table: Table, name: str) -> Column:
     column = table[name]
     cells = as_arrow(column)
     cells = cells.filter(pc.invert(pc.is_in(cells, NO_VALUE)))
-    numeric, distinct = holds_numbers(table, name), len(cells.unique())
+    numeric = holds_numbers(table, name)
+    distinct = len(cells.unique())
     fitting = SAMPLE_CHARACTERS * len(cells) // max(cells.nbytes, 1)
     values = pd.Series(cells[: max(fitting, 20)], dtype="str")
     return Column(

@@ -17,8 +17,10 @@ from ..histories import as_events
 from ..table import Table
 from .columns import SAMPLE_ROWS, Column, describe_columns, overlap
 
-MOST_FEATURES, LONGEST_TITLE = 12, 25
-FEWEST_REPEATS, MANY_ROWS = 5, 100
+MOST_FEATURES = 12
+LONGEST_TITLE = 25
+FEWEST_REPEATS = 5
+MANY_ROWS = 100
 PLACES_IN_A_BOOK = [["page", "number"], ["page", "no"], ["track", "number"], ["track", "no"]]
 DELIMITERS = {",": "commas", ";": "semicolons", "|": "bars", ":": "colons", " ": "spaces"}
 QUESTIONS = {
@@ -98,7 +100,8 @@ def guess_roles(table: Table, data: SequenceData) -> tuple[SequenceData, dict[st
         assign("user", free[:])
     assign("time", _time_candidates(free, table.has_header))
     assign("user", _named(free, words.BASKET) if data.item or "item" in found else [])
-    if item := next((column for column in paths if column.name == found.get("item")), None):
+    item = next((column for column in paths if column.name == found.get("item")), None)
+    if item:
         found["separators"] = {item.name: item.separator} | data.separators
     if (data.separators or "separators" in found) and data.user is None and "user" not in ambiguous:
         found.setdefault("user", ROW)
@@ -153,7 +156,8 @@ def ask_about(table: Table, ambiguous: dict[str, list[str]]) -> InputError:
 def _by_day(table: Table) -> list[Fix]:
     """One person's log has no user, but its days can stand in."""
     for column in _time_candidates(describe_columns(table), table.has_header)[:1]:
-        if found := re.fullmatch(r"[\d./-]+([ T])\d\d?:.*", table[column.name].iloc[0]):
+        found = re.fullmatch(r"[\d./-]+([ T])\d\d?:.*", table[column.name].iloc[0])
+        if found:
             day = {"from": column.name, "split": found[1]}
             edits = (
                 Edit(("derive", "Day"), day),
@@ -233,7 +237,8 @@ def guess_features(items: Table, key: str | None) -> dict[str, Any]:
 
     Sales, ratings and the like are left out, since they sum up the events that are held out.
     """
-    features, separators = list[str](), {}
+    features = list[str]()
+    separators = {}
     for column in describe_columns(items):
         name = column.name
         if name == key or column.distinct < 2 or column.dates or column.urls:

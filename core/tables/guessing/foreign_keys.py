@@ -60,7 +60,8 @@ def _follow_shared_name(listing: Sheet, other: Sheet) -> None:
 
 def _as_links(sheet: Sheet) -> None:
     """A row that only joins two things is a link. A column of a few values says what kind."""
-    nodes, ends = sheet.entry["nodes"], sheet.foreign_keys
+    nodes = sheet.entry["nodes"]
+    ends = sheet.foreign_keys
     rest = [column for column in sheet.columns if column.name in nodes.keys() - ends]
     if len(rest) <= 1 and all(column.distinct <= FEWEST_IDS for column in rest):
         sheet.entry = {"subject": ends[0], "nodes": {end: nodes[end] for end in ends}}
@@ -94,7 +95,8 @@ def _link_listings(sheet: Sheet, listings: list[Sheet]) -> None:
 
 def _choose_key(listing: Sheet, edges: Sheet) -> None:
     """An edge list may name the nodes by another of their table's keys than the first."""
-    entry, old = listing.entry, listing.entry["subject"]
+    entry = listing.entry
+    old = listing.entry["subject"]
     ends = [column for column in edges.columns if column.name in edges.entry["nodes"]]
 
     def match(key: str) -> float:

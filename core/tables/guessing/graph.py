@@ -102,7 +102,8 @@ def _topic_name(sheet: Sheet) -> str:
 
 
 def _as_edge_list(sheet: Sheet) -> bool:
-    source, target = sheet.column(words.SOURCE), sheet.column(words.TARGET)
+    source = sheet.column(words.SOURCE)
+    target = sheet.column(words.TARGET)
     if len(sheet.columns) > 1 and sheet.table.has_header and not (source and target):
         pair = sheet.columns[:2]  # such as id_1 and id_2
         if all(
@@ -124,7 +125,8 @@ def _as_edge_list(sheet: Sheet) -> bool:
         sheet.entry["relation"] = f"@{relation.name}"
     elif sheet.topic and sheet.topic[0] not in words.RELATION:
         sheet.entry["relation"] = "_".join(sheet.topic)
-    if (weight := sheet.column(words.WEIGHT)) and weight.numeric:
+    weight = sheet.column(words.WEIGHT)
+    if weight and weight.numeric:
         sheet.entry["weight"] = weight.name
     return True
 
@@ -215,10 +217,8 @@ def _by_names(sheet: Sheet, sheets: list[Sheet], has_edge_list: bool) -> None:
         titles = [title]
     if titles:
         entry.setdefault("name", min(titles, key=lambda column: column.words > 15).name)
-    label, otherwise = (
-        _label([c for c in rest if c.name != entry.get("name")]),
-        entry.pop("last_label", None),
-    )
+    label = _label([c for c in rest if c.name != entry.get("name")])
+    otherwise = entry.pop("last_label", None)
     entry.setdefault("label", label.name if label else otherwise)
     for column in rest:
         if column.name != entry.get("name"):
@@ -279,7 +279,9 @@ def _label(columns: list[Column]) -> Column | None:
 
 def _place(sheet: Sheet, column: Column, subject: Column, own: str) -> None:
     """Give one more column its role: nodes, names of nodes, a weight, a feature, or none."""
-    entry, name, kind = sheet.entry, column.name, type_name(column.name)
+    entry = sheet.entry
+    name = column.name
+    kind = type_name(column.name)
     ids = sheet.id_columns.get(kind)
     is_text = column.words > (3 if column.is_key else 6) and not column.separator
     is_few = column.distinct <= 3 < len(sheet.table.cells) / 10

@@ -13,7 +13,8 @@ from .columns import MOST_CLASSES
 from .neo4j import first_labels, label_in_header, type_in_header
 
 Entry = dict[str, Any]
-CITED, ITEMS = "Cited papers", "Items"
+CITED = "Cited papers"
+ITEMS = "Items"
 LINKED = {"authors": "author", "venue": "venue", "keywords": "keyword", "more_keywords": "keyword"}
 MOST_TYPES = 30
 # The letters of the literature, in which APCPA joins the authors of one conference or journal.
@@ -30,7 +31,8 @@ def event_keys(found: Recognised, table: Table) -> Entry:
     item = entry.get("item", "")
     name = found["name"] or item
     entry["name"] = name if name != item and ("page" in name) == ("page" in item) else ""
-    if joining := found.export.wide.get(item):
+    joining = found.export.wide.get(item)
+    if joining:
         entry |= {"item": ITEMS, "derive": {ITEMS: joining}, "separators": {ITEMS: LIST_SEPARATOR}}
     elif item in table.lists:
         listed = [column for column in (item, entry["name"]) if column in table.lists]
@@ -66,9 +68,12 @@ def _missing(found: Recognised, table: Table) -> Entry:
 def _papers(found: Recognised, table: Table) -> Entry:
     keys = [found["id"], RECORD if RECORD in table.opaque else None]
     key = next((name for name in keys if name and (table[name] != "").all()), ROW)
-    nodes, names, separators = {key: "paper"}, {}, {}
+    nodes = {key: "paper"}
+    names = {}
+    separators = {}
     for role, kind in LINKED.items():
-        if name := found[role]:
+        name = found[role]
+        if name:
             if kind != "venue":
                 separators[name] = _separator(table, name, kind)
             ids = found["author_ids"] if kind == "author" else None
@@ -76,12 +81,15 @@ def _papers(found: Recognised, table: Table) -> Entry:
                 separators[ids] = _separator(table, ids, "id")
             else:
                 ids = name
-            nodes[ids], names[ids] = kind, name
+            nodes[ids] = kind
+            names[ids] = name
     entry: Entry = {"subject": key, "nodes": nodes, "name": found["title"], "names": names}
     entry["features"] = [found[role] for role in ("title", "abstract", "year") if found[role]]
-    if (references := found["references"]) and (cited_papers(table, references, key) != "").any():
+    references = found["references"]
+    if references and (cited_papers(table, references, key) != "").any():
         entry["derive"] = {CITED: {"from": references, "cites": key}}
-        nodes[CITED], separators[CITED] = "paper", LIST_SEPARATOR
+        nodes[CITED] = "paper"
+        separators[CITED] = LIST_SEPARATOR
     sizes = {name: table[name].nunique() for name in found.choices.get("label", [])}
     most = min(MOST_CLASSES, len(table.cells) / 5)
     fitting = [name for name, size in sizes.items() if 2 <= size <= most]
@@ -111,16 +119,19 @@ def _pair_up(table: Table, ids: str, names: str, separator: str) -> bool:
 
 
 def _links(found: Recognised, table: Table) -> Entry:
-    source, target = str(found["source"]), str(found["target"])
+    source = str(found["source"])
+    target = str(found["target"])
     nodes = {end: type_in_header(table, end) or "@" for end in (source, target)}
     entry: Entry = {"subject": source, "nodes": nodes, "weight": found["weight"]}
-    if (relation := found["relation"]) and table[relation].nunique() <= MOST_CLASSES:
+    relation = found["relation"]
+    if relation and table[relation].nunique() <= MOST_CLASSES:
         entry["relation"] = f"@{relation}"
     return entry | ({"where": [[source, "!=", ""]]} if (table[source] == "").any() else {})
 
 
 def _nodes(found: Recognised, table: Table) -> Iterator[tuple[Entry, Table | None]]:
-    key, typed = str(found["id"]), found["type"]
+    key = str(found["id"])
+    typed = found["type"]
     unused = [*matching(table, found.export.ignore), *filter(None, [typed])]
     for kind, where, rows in _by_type(table, key, typed):
         filled = {name: (rows.cells[name] != "").any() for name in rows.columns}

@@ -80,7 +80,8 @@ def _parts_values(values: pd.Series, mark: str) -> bool:
         return False  # plain commas do the parting, and some value ends in 'Jr.'
     if _stand_on_their_own(cells, pieces.str.rstrip(".").str.lower()):
         return True
-    share, lengths = len(marked) / len(values), marked.str.count(mark.replace("|", r"\|"))
+    share = len(marked) / len(values)
+    lengths = marked.str.count(mark.replace("|", r"\|"))
     if mark in PLAIN_MARKS:
         # '2010 Mar;20(2):1-9' always has two pieces; a list's length varies.
         is_pattern = len(marked) >= FEW_CELLS and share > 0.5 and (lengths == 1).mean() > 0.95
@@ -96,7 +97,8 @@ def _stand_on_their_own(cells: np.ndarray, pieces: pd.Series) -> bool:
 
     'Series B', 'France' and 'John' recur too, but always after the comma.
     """
-    is_first, is_alone = np.diff(cells, prepend=-1) > 0, np.bincount(cells)[cells] == 1
+    is_first = np.diff(cells, prepend=-1) > 0
+    is_alone = np.bincount(cells)[cells] == 1
     is_last = np.diff(cells, append=cells[-1] + 1) > 0
     seen = pd.DataFrame({"first": is_first, "last": is_last, "alone": is_alone, "times": 1})
     seen = seen.groupby(pieces.to_numpy()).sum().drop("", errors="ignore")

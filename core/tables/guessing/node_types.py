@@ -84,7 +84,8 @@ def _adopt_type(sheet: Sheet, name: str, uses: list[tuple[Sheet, str]]) -> None:
     for other, key in uses:
         kind = other.entry["nodes"][key]
         if other is not sheet and kind not in taken and not kind.startswith("@"):
-            ours, theirs = sheet.values(name), other.values(key)
+            ours = sheet.values(name)
+            theirs = other.values(key)
             if min(overlap(ours, theirs), overlap(theirs, ours)) > 0.8:
                 sheet.entry["nodes"][name] = kind
                 return

@@ -94,7 +94,8 @@ def read_all(origin: Origin, names: list[str], notes: Notes) -> dict[Address, Ta
         try:
             addresses = tables_in(origin, name)
         except InputError as problem:
-            addresses, problems = [], [*problems, problem]
+            addresses = []
+            problems = [*problems, problem]
         for address in addresses:
             try:
                 table = read_table(origin, name, ReadOptions(sheet=address.sheet), Notes())
@@ -119,7 +120,8 @@ def _short_name(address: Address) -> str:
 
 
 def _holds_events(table: Table, exports: list[Recognised]) -> bool:
-    if sure := [one for one in exports if not one.export.beside]:
+    sure = [one for one in exports if not one.export.beside]
+    if sure:
         return sure[0].export.holds == "events"
     return looks_like_events(table)
 
@@ -154,7 +156,8 @@ def _first_address(entry: dict[str, Any]) -> Address:
 
 def _sequence_data(address: Address, tables: dict[Address, Table], notes: Notes) -> dict[str, Any]:
     parts = _parts_of_one_log(address, tables)
-    events, entry = tables[address], table_entry(address, "events")
+    events = tables[address]
+    entry = table_entry(address, "events")
     if parts[1:]:
         events = stacked([tables[part] for part in parts], Notes())
         entry["events"] = [part.file for part in parts]
@@ -163,9 +166,11 @@ def _sequence_data(address: Address, tables: dict[Address, Table], notes: Notes)
     data = SequenceData.model_validate(entry)
     events = with_new_columns(events, data, Notes()) if data.derive else events
     data, _ = guess_roles(events, data)
-    item, about_items = data.item, None
+    item = data.item
+    about_items = None
     if data.layout == "histories":
-        events, item = as_events(events, data.user), "item"
+        events = as_events(events, data.user)
+        item = "item"
     others = [a for a, table in tables.items() if a not in parts and not looks_like_events(table)]
     others = [a for a in others if not vocabulary.says(_short_name(a), vocabulary.USER)]
     if item and others:
@@ -182,7 +187,8 @@ def _sequence_data(address: Address, tables: dict[Address, Table], notes: Notes)
             entry = table_entry(best, "items", "items_read") | {"item_id": matches[best][0]}
             entry |= guess_features(tables[best], matches[best][0])
             data = SequenceData.model_validate(_content(data) | entry)
-    if unused := [str(other) for other in tables if other not in (*parts, about_items)]:
+    unused = [str(other) for other in tables if other not in (*parts, about_items)]
+    if unused:
         notes.warn(f"The model does not learn from {quoted(unused, 'or')}: no role was found.")
     if data.layout != "histories" or data.items:
         data = guess_descriptions(data, events, tables[about_items] if about_items else None)

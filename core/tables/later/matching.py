@@ -84,7 +84,8 @@ class _Candidate:
             raise InputError(str(self.address), what, "Give it the name of the one it continues.")
         found = []
         for place, (table, remarks) in fits.items():
-            if _address(slot := slots[place]) in best:
+            slot = slots[place]
+            if _address(slot) in best:
                 notes.add(f"{table.name} was read as more of {_address(slot)}.")
                 notes.extend(remarks)
                 table = with_earlier_names(table, slot, self.options.columns, notes)

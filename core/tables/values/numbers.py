@@ -22,7 +22,8 @@ def parse_numbers(table: Table, column: str, notes: Notes) -> NDArray[np.float64
     """A column's numbers, with NaN for blanks. Anything else is an error that names the cell."""
     values = table[column]
     numbers = numbers_or_nan(table, column, notes)
-    if (unread := values[np.isnan(numbers)]).size:
+    unread = values[np.isnan(numbers)]
+    if unread.size:
         wrong = unread[~unread.str.lower().isin(NO_NUMBER)]
         if wrong.size:
             remedy = "Correct it, or list it under `missing` if it means no value."

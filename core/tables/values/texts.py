@@ -12,7 +12,8 @@ WORD = rf"{UNSPACED}+|\b\w\w+\b"
 
 def with_spaces(texts: pd.Series) -> pd.Series:
     """Each two neighbouring characters of such a script become a word."""
-    if not (is_unspaced := texts.str.contains(UNSPACED)).any():
+    is_unspaced = texts.str.contains(UNSPACED)
+    if not is_unspaced.any():
         return texts
     spaced = texts[is_unspaced].str.replace(f"{UNSPACED}+", _as_pairs, regex=True)
     texts = texts.copy()

@@ -75,7 +75,8 @@ def parse_times(table: Table, column: str, notes: Notes) -> Times:
 
 def completed(table: Table, column: str, notes: Notes) -> Table:
     """Join a time that is spread over columns, and part a date that is packed as 31122024."""
-    values, head = table[column], table.cells.head(200)
+    values = table[column]
+    head = table.cells.head(200)
     names = {name.lower(): name for name in table.columns}
     if column.lower() == "day" and {"year", "month"} <= set(names):
         year, month, day = (as_ids(table[names[part]]) for part in ("year", "month", "day"))
@@ -128,12 +129,14 @@ def _from_numbers(table: Table, column: str, notes: Notes) -> Times:
         order = np.asarray(pc.cast(pa.array(as_ids(values)), pa.int64()))
     except pa.ArrowInvalid:
         order = parse_numbers(table, column, notes)
-        if (rounded := values[values.str.fullmatch(r"\d[.,]\d{1,5}E\+\d\d")]).size:
+        rounded = values[values.str.fullmatch(r"\d[.,]\d{1,5}E\+\d\d")]
+        if rounded.size:
             notes.warn(
                 f"{table.name}: times such as '{rounded.iloc[0]}' were rounded by a spreadsheet, "
                 "so their order is partly lost. Export them again as whole numbers."
             )
-    low, high = float(order.min()), float(order.max())
+    low = float(order.min())
+    high = float(order.max())
     message = f"{table.name}: '{column}' was read as"
     for digits, layout in ((8, "%Y%m%d"), (12, "%Y%m%d%H%M"), (14, "%Y%m%d%H%M%S")):
         if 19 * 10 ** (digits - 2) <= low and high < 21 * 10 ** (digits - 2):

@@ -40,7 +40,8 @@ def length_of(values: pd.Series) -> int:
 
 def as_matrix(rows: np.ndarray, values: pd.Series, shape: tuple[int, int]) -> sparse.csr_array:
     """A row's first vector counts. One of another length counts as blank."""
-    places, numbers = [np.zeros(0, np.int32)] * shape[0], [np.zeros(0, np.float32)] * shape[0]
+    places = [np.zeros(0, np.int32)] * shape[0]
+    numbers = [np.zeros(0, np.float32)] * shape[0]
     for row, text in zip(rows[::-1], values.iloc[::-1], strict=True):
         if text.count(MARK) + 1 == shape[1]:
             vector = np.nan_to_num(_numbers(text), posinf=0, neginf=0)

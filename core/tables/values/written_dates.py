@@ -214,11 +214,13 @@ def _in_english(texts: pd.Series) -> pd.Series:
 def _microseconds(table: Table, texts: pd.Series, tidy: pd.Series) -> NDArray[np.int64]:
     tidy = tidy.mask(tidy.str.fullmatch(CLOCK), "1970-01-01 " + tidy)
     moments = pd.to_datetime(tidy, format="ISO8601", utc=True, errors="coerce").dt.as_unit("us")
-    if (rest := moments.isna() & tidy.str.contains(r"\d+\D+\d")).any():
+    rest = moments.isna() & tidy.str.contains(r"\d+\D+\d")
+    if rest.any():
         with warnings.catch_warnings(action="ignore"):
             loose = pd.to_datetime(tidy[rest], format="mixed", utc=True, errors="coerce")
         moments[rest] = loose.dt.as_unit("us")
-    if (wrong := moments.isna() | (moments.dt.year < 1000)).any():
+    wrong = moments.isna() | (moments.dt.year < 1000)
+    if wrong.any():
         remedy = "Write it like 2024-03-31 14:05, or list it under `missing`."
         raise table.unreadable(texts[wrong], "is not a time.", remedy)
     return moments.dt.tz_localize(None).to_numpy().astype(np.int64)

@@ -11,7 +11,8 @@ from ...data.networks.similarity.semsim import Similarity
 from .metrics import decide, f1_scores, macro_f1, predict_classes
 
 MOST_VOTED = 2000
-MOST_VOTE_PRODUCTS, FEWEST_VOTERS = 20_000_000, 400
+MOST_VOTE_PRODUCTS = 20_000_000
+FEWEST_VOTERS = 400
 PERMUTATIONS = 200
 CERTAIN = 10.0  # the logit of a class that every training node has, or none
 SMOOTHING = 0.1
@@ -62,7 +63,8 @@ def best_on_validation(
 def naive_bayes(features: sparse.csr_array, labels: Labels, train: np.ndarray) -> Linear:
     """How much commoner a feature is in a class than outside it. Signed numbers are left out."""
     is_count = np.bincount(features.indices[features.data < 0], minlength=features.shape[1]) == 0
-    counts, truth = features[train] * is_count, labels.truth[train]
+    counts = features[train] * is_count
+    truth = labels.truth[train]
     inside = counts.T @ truth.astype(np.float32)
     outside = counts.sum(axis=0)[:, None] - inside
     inside, outside = (
@@ -84,7 +86,8 @@ def _fitted(
     if labels.is_multilabel:
         for column in np.flatnonzero(truth.any(axis=0) & ~truth.all(axis=0)):
             model.fit(features, truth[:, column])
-            weights[:, column], constants[column] = model.coef_[0], model.intercept_[0]
+            weights[:, column] = model.coef_[0]
+            constants[column] = model.intercept_[0]
     elif truth.any(axis=0).sum() > 1:
         model.fit(features, truth.argmax(axis=1))
         # With two classes, scikit-learn gives only the second one's lead.
@@ -109,13 +112,15 @@ class LeaveOneOutVote:
     @property
     def chance_score(self) -> float:
         """The score of the same answers given to nodes at random."""
-        actual, predicted = self.truth.sum(axis=0), _winners(self.votes).sum(axis=0)
+        actual = self.truth.sum(axis=0)
+        predicted = _winners(self.votes).sum(axis=0)
         sums = np.concatenate([2 * actual * predicted / len(self.truth), actual + predicted])
         return float(macro_f1(sums))
 
     def scores_by_chance(self) -> np.ndarray:
         """The same, for each of some random ways to give them."""
-        winners, rng = _winners(self.votes), np.random.default_rng(0)
+        winners = _winners(self.votes)
+        rng = np.random.default_rng(0)
         sizes = self.truth.sum(axis=0) + winners.sum(axis=0)
         hits = ((self.truth & rng.permutation(winners)).sum(axis=0) for _ in range(PERMUTATIONS))
         return np.array([macro_f1(np.concatenate([2 * right, sizes])) for right in hits])
@@ -126,7 +131,8 @@ def leave_one_out_vote(
 ) -> LeaveOneOutVote:
     """Where neighbours are so many that asking all would be slow, a random part of them votes."""
     shuffled = np.random.default_rng(0).permutation(train)
-    nodes, counts = np.sort(shuffled[:MOST_VOTED]), similarity.counts
+    nodes = np.sort(shuffled[:MOST_VOTED])
+    counts = similarity.counts
     # A voter costs one product for each node that it meets at each of its middle nodes.
     nodes_by_middle = counts.left[nodes].count_nonzero(axis=0)
     work = np.cumsum(counts.right[shuffled].sign() @ nodes_by_middle)
@@ -148,7 +154,8 @@ def vote(similarity: Similarity, labels: Labels, train: np.ndarray) -> np.ndarra
 
 def vote_weights(labels: Labels, train: np.ndarray) -> np.ndarray:
     """Each class has one vote in all, so that a large class does not win by its size."""
-    weights, truth = np.zeros(labels.truth.shape, np.float32), labels.truth[train]
+    weights = np.zeros(labels.truth.shape, np.float32)
+    truth = labels.truth[train]
     weights[train] = truth / np.maximum(truth.sum(axis=0, dtype=np.float32), 1)
     return weights
 

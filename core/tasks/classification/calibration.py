@@ -9,7 +9,9 @@ from scipy import optimize
 from scipy.special import expit, log_softmax
 
 # A class that is seldom the answer keeps the slope that all share.
-FEWEST_ANSWERS, PENALTY, SLIGHT_PENALTY = 20, 5.0, 0.5
+FEWEST_ANSWERS = 20
+PENALTY = 5.0
+SLIGHT_PENALTY = 0.5
 BANDS = [0.5, 0.7, 0.85, 0.95]
 BAND_NAMES = ["under 50%", "50 to 70%", "70 to 85%", "85 to 95%", "95% or more"]
 
@@ -31,7 +33,8 @@ class Calibration:
         scores = scores.astype(np.float64)
         if several:
             return cls(*np.transpose(list(map(_platt, scores.T, truth.T))))
-        shared, answers = _slope(scores, truth, 1.0, SLIGHT_PENALTY), scores.argmax(axis=1)
+        shared = _slope(scores, truth, 1.0, SLIGHT_PENALTY)
+        answers = scores.argmax(axis=1)
         slopes = np.full(truth.shape[1], shared)
         for column in np.flatnonzero(np.bincount(answers) >= FEWEST_ANSWERS):
             slopes[column] = _slope(

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.special import expit
 
-CLUSTERING_SEEDS, MANY_CLASSES = 10, 100
+CLUSTERING_SEEDS = 10
+MANY_CLASSES = 100
 MOST_CLUSTERED = 20_000
 
 

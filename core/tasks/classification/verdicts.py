@@ -20,7 +20,8 @@ SLIGHT_LOSS = 1.28
 # In Macro-F1. Among very many nodes, a drop can be certain and still too small to matter.
 LEAST_DROP = 0.01
 LEAST_UNCERTAIN_DROP = 0.02
-FEWEST_VOTED, FEWEST_VOTED_A_CLASS = 50, 5
+FEWEST_VOTED = 50
+FEWEST_VOTED_A_CLASS = 5
 VERDICTS: dict[Grounds, Verdict] = {
     "both": "useful",
     "vote": "useful",

@@ -33,7 +33,8 @@ def find_groups(network: Network, target: str, unit_embeddings: np.ndarray) -> G
 
 def describe_groups(network: Network, target: str, membership: np.ndarray) -> pd.DataFrame:
     """Typical are the nodes, one or two links away, that get most beyond a group's fair share."""
-    names, excesses = [], []
+    names = []
+    excesses = []
     for kind, counts in _links_by_group(network, target, membership):
         expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / max(counts.sum(), 1)
         excess = (counts - expected) / np.sqrt(expected + 1)

@@ -18,7 +18,8 @@ class PairSampler:
     """Draws rows of (node, neighbour, negative): one for each structure and node it connects."""
 
     def __init__(self, similarities: Sequence[Similarity]) -> None:
-        self.size, self.held_out = similarities[0].size, similarities[0].held_out
+        self.size = similarities[0].size
+        self.held_out = similarities[0].held_out
         self.sources = [
             (np.flatnonzero(s.connected), InstanceSampler(s.counts)) for s in similarities
         ]
@@ -38,7 +39,8 @@ def hold_out_pairs(
     similarities: Sequence[Similarity], target: str, seed: int
 ) -> dict[str, np.ndarray]:
     """A fifth of the distinct pairs in a few draws, half for validation and half for the test."""
-    rng, sampler = np.random.default_rng(seed), PairSampler(similarities)
+    rng = np.random.default_rng(seed)
+    sampler = PairSampler(similarities)
     rows = rng.permutation(np.vstack([sampler.draw(rng) for _ in range(4)]))
     unordered_pairs = np.sort(rows[:, :2], axis=1)
     _, firsts = np.unique(unordered_pairs, axis=0, return_index=True)

@@ -14,9 +14,11 @@ from ...errors import InputError
 from ...recipes.settings import PathSettings
 from ...wording import counted
 
-FEWEST_LINKS, FEWEST_HELD_OUT = 30, 2
+FEWEST_LINKS = 30
+FEWEST_HELD_OUT = 2
 # A training link's part is its fold, from 0.
-VALIDATION, TEST = -1, -2
+VALIDATION = -1
+TEST = -2
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,8 @@ class Links:
         return cls(network, question, table.reset_index(drop=True))
 
     def check_size(self) -> None:
-        if (count := len(np.unique(self._keys))) < FEWEST_LINKS:
+        count = len(np.unique(self._keys))
+        if count < FEWEST_LINKS:
             relations = named_relations(self.network).items()
             larger = (name for name, one in relations if one.links.nnz >= 2 * FEWEST_LINKS)
             raise InputError(
@@ -78,7 +81,8 @@ class Links:
 
     def network_of(self, kept: np.ndarray) -> Network:
         """The relation has only the kept links, with their stored weights and directions."""
-        relation, mask = self.question.relation, self.matrix(kept)
+        relation = self.question.relation
+        mask = self.matrix(kept)
         mask = mask if self.question.source == relation.source else mask.T
         links = sparse.csr_array(relation.links.multiply(mask))
         links.eliminate_zeros()

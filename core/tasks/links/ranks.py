@@ -23,7 +23,8 @@ class Ranks:
     @classmethod
     def among(cls, own: np.ndarray, scores: np.ndarray, standing_for: np.ndarray) -> Self:
         """Each of a row's `scores` stands for so many negatives, which may be 0 or 1."""
-        above, level = scores > own[:, None], scores == own[:, None]
+        above = scores > own[:, None]
+        level = scores == own[:, None]
         return cls((above * standing_for).sum(axis=1), (level * standing_for).sum(axis=1))
 
     @classmethod
@@ -32,7 +33,8 @@ class Ranks:
         return cls(np.concatenate(above), np.concatenate(level))
 
     def by_link(self, metric: str) -> np.ndarray:
-        first, last = self.above.astype(float), self.above + self.level + 1.0
+        first = self.above.astype(float)
+        last = self.above + self.level + 1.0
         if metric == "mrr":
             return np.asarray((digamma(last + 1) - digamma(first + 1)) / (last - first))
         before, after = (np.interp(place, PLACES, WORTH[metric]) for place in (first, last))

@@ -21,7 +21,8 @@ def backtest(
     if not len(users):
         return {}
     cases = Cases(users, histories.starts[users], histories.ends[users], items)
-    known, found = np.flatnonzero(items >= 0), {}
+    known = np.flatnonzero(items >= 0)
+    found = {}
     for name, one in ({MODEL: scorer} | baseline_scorers(problem.on_everything())).items():
         ranks = np.full(len(cases), np.inf)
         if len(known):

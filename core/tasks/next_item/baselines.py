@@ -9,7 +9,8 @@ from .ranking import Scorer, Sparse
 
 
 def baseline_scorers(problem: SequenceProblem) -> dict[str, Scorer]:
-    histories, size = problem.histories, len(problem.histories.items)
+    histories = problem.histories
+    size = len(problem.histories.items)
     items = shuffled_within_baskets(problem, np.random.default_rng(0))
     counts = problem.training_counts
     # Below 1, so that it only breaks the ties of the other two.

@@ -11,7 +11,8 @@ from .ranking import Ranks
 
 def repeats_listed(scores: np.ndarray, asked: Cases, problem: SequenceProblem) -> np.ndarray:
     """How many of each user's recommendations are repeats. As in a rank, a tie keeps one out."""
-    sequences, is_seen = problem.sequences(asked), np.zeros(scores.shape, bool)
+    sequences = problem.sequences(asked)
+    is_seen = np.zeros(scores.shape, bool)
     is_seen[sequences.rows, sequences.items] = problem.allows_repeats
     columns, best = best_columns(scores, CUTOFF + 1)
     bar = best[:, CUTOFF:] if best.shape[1] > CUTOFF else -np.inf
@@ -28,7 +29,8 @@ def basket_scores(
     lines = pd.DataFrame(
         {"user": cases.users, "item": cases.targets, "hit": ranks.full <= CUTOFF}
     ).assign(is_repeat=is_repeat(problem, cases))
-    lines, users = lines.drop_duplicates(["user", "item"]), np.unique(cases.users)
+    lines = lines.drop_duplicates(["user", "item"])
+    users = np.unique(cases.users)
     length = min(CUTOFF, len(problem.histories.items))
     kinds = {
         "all": (lines, np.full(len(users), length)),

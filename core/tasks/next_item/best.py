@@ -17,7 +17,8 @@ def add_to(scores: np.ndarray, added: sparse.csr_array, first: int = 0) -> None:
 
 def best_columns(scores: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's best columns and their scores, best first."""
-    table, (rows, width) = torch.from_numpy(scores), scores.shape
+    table = torch.from_numpy(scores)
+    (rows, width) = scores.shape
     if not most * 8 <= GROUPS <= width // 4:
         best, columns = table.topk(min(most, width))
         return columns.numpy(), best.numpy()

@@ -26,7 +26,8 @@ def breakdown(problem: SequenceProblem, cases: Cases, ranks: dict[str, Ranks]) -
     rows = []
     for way, groups in ways.items():
         for group in groups.categories:
-            if (members := np.asarray(groups == group)).any():
+            members = np.asarray(groups == group)
+            if members.any():
                 rows += [
                     {"by": way, "group": group, "cases": int(members.sum()), "method": name}
                     | {f"hit@{CUTOFF}": (found.full[members] <= CUTOFF).mean()}

@@ -72,14 +72,15 @@ class _Scored(NamedTuple):
 
 
 def _scored(scorer: Scorer, cases: Cases, problem: SequenceProblem) -> _Scored:
-    cutoffs, repeats = problem.settings.cutoffs, []
+    cutoffs = problem.settings.cutoffs
+    repeats = []
     if not problem.histories.has_baskets:
-        return _Scored(
-            ranks := rank(scorer, cases, problem), ranks.metrics(cutoffs), pd.DataFrame()
-        )
+        ranks = rank(scorer, cases, problem)
+        return _Scored(ranks, ranks.metrics(cutoffs), pd.DataFrame())
 
     def counting_repeats(asked: Cases) -> np.ndarray:
-        repeats.append(repeats_listed(scores := scorer(asked), asked, problem))
+        scores = scorer(asked)
+        repeats.append(repeats_listed(scores, asked, problem))
         return scores
 
     ranks = rank(counting_repeats, cases, problem)

@@ -91,7 +91,8 @@ class SequenceProblem:
         return ranges(self.histories.starts, self.train_ends - self.histories.starts)
 
     def cases(self, part: str) -> Cases:
-        histories, firsts = self.histories, self.split[part].to_numpy(np.int64)
+        histories = self.histories
+        firsts = self.split[part].to_numpy(np.int64)
         ends = histories.ends if part == "test" else self.split["validation_end"].to_numpy(np.int64)
         users = np.repeat(np.arange(len(firsts)), ends - firsts)
         targets = histories.item_of[ranges(firsts, ends - firsts)]
@@ -155,7 +156,8 @@ def hold_out(
         if settings.split == "time":
             lack = "nothing to predict in the test period"
         notes.add(f"{counted(untested, 'user')} with {lack} cannot be tested.")
-    if (tested := len(split) - untested) < FEW_TESTED:
+    tested = len(split) - untested
+    if tested < FEW_TESTED:
         notes.warn(f"Only {counted(tested, 'user')} can be tested, so the scores say little.")
     if len(histories.items) <= 2 * CUTOFF:
         notes.warn(f"With {len(histories.items)} items, {CUTOFF} guesses can hardly miss.")
@@ -166,7 +168,8 @@ def hold_out(
 
 
 def _about_repeats(problem: SequenceProblem) -> str:
-    repeats, share = problem.histories.repeats, problem.training_repeats
+    repeats = problem.histories.repeats
+    share = problem.training_repeats
     kept = "can be recommended again" if problem.allows_repeats else "are not recommended"
     missed = " A held-out repeat is a miss." if repeats and not problem.allows_repeats else ""
     return (

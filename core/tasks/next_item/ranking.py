@@ -17,7 +17,8 @@ from .best import add_to
 from .problem import CUTOFF, Cases, SequenceProblem
 
 SAMPLED_NEGATIVES = 100
-BLOCK_SCORES, MOST_USERS = 2**24, 512
+BLOCK_SCORES = 2**24
+MOST_USERS = 512
 # Users and items of a tile: within a CPU's cache, or enough to keep a GPU busy.
 TILES = {"cpu": (512, 1024), "other": (4096, 2**15)}
 Scorer = Callable[[Cases], np.ndarray]  # a new (cases, items) array of floats
@@ -51,7 +52,8 @@ class Sparse:
     own: Callable[[Cases], sparse.csr_array]  # in place of the usual scores; all above 0
 
     def __call__(self, cases: Cases) -> np.ndarray:
-        scores, own = np.tile(self.usual, (len(cases), 1)), self.own(cases).tocoo()
+        scores = np.tile(self.usual, (len(cases), 1))
+        own = self.own(cases).tocoo()
         scores[own.coords] = own.data
         return scores
 
@@ -84,7 +86,8 @@ class Ranks:
 
 def rank(scorer: Scorer, cases: Cases, problem: SequenceProblem) -> Ranks:
     """A tie counts against the scorer, and so does a score that is not a number."""
-    items, counts = len(problem.histories.items), []
+    items = len(problem.histories.items)
+    counts = []
     height, standing = _way_to_rank(scorer, cases)
     for asked, rows, targets in blocks_of(cases, items, height):
         seen = _seen(asked, problem)
@@ -163,7 +166,8 @@ def _factored_standing(
     scorer: Factored, asked: Cases, seen: sparse.csr_array, rows: np.ndarray, targets: np.ndarray
 ) -> Standing:
     """A tile of items at a time, so that no row of all scores is ever written."""
-    users, items = scorer.users(asked), scorer.items
+    users = scorer.users(asked)
+    items = scorer.items
     changed = sparse.csc_array(sum(scorer.added(asked), seen * -np.inf), dtype=np.float32)
     height, width = _tile_shape(scorer)
     columns = np.repeat(np.arange(len(items)), np.diff(changed.indptr))
@@ -203,8 +207,10 @@ def _sparse_standing(
     own = np.asarray(changed[rows, targets])
     own = np.where(own == 0, scorer.usual[targets], own)
     lengths = np.diff(changed.indptr)[rows]
-    entries, cases = ranges(changed.indptr[rows], lengths), np.repeat(np.arange(len(rows)), lengths)
-    now, before = changed.data[entries], scorer.usual[changed.indices[entries]]
+    entries = ranges(changed.indptr[rows], lengths)
+    cases = np.repeat(np.arange(len(rows)), lengths)
+    now = changed.data[entries]
+    before = scorer.usual[changed.indices[entries]]
     correction = np.bincount(cases, 1.0 * (now < own[cases]) - (before < own[cases]), len(rows))
     return own, np.searchsorted(scorer.ascending, own) + correction.astype(np.int64)
 

@@ -16,7 +16,8 @@ PURCHASES: dict[BasketPart, str] = {
 def about_baskets(kinds: dict[BasketPart, BasketScores], by_method: pd.DataFrame) -> str:
     said = []
     for kind, what in PURCHASES.items():
-        if (scores := kinds[kind]).with_a_hit is not None:
+        scores = kinds[kind]
+        if scores.with_a_hit is not None:
             said.append(
                 f"Of the {counted(scores.customers, 'customer')} whose next basket held {what}, "
                 f"{scores.with_a_hit:.0%} had such an item recommended."

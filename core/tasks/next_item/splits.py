@@ -17,7 +17,8 @@ FEWEST_STEPS = 3
 
 def by_last_events(histories: Histories) -> pd.DataFrame:
     """The last event or basket is the test, and the one before it the validation."""
-    steps, ends = histories.steps, histories.ends
+    steps = histories.steps
+    ends = histories.ends
     last = steps[ends - 1]
     is_evaluated = last - steps[histories.starts] + 1 >= FEWEST_STEPS
     validation = np.where(is_evaluated, steps.searchsorted(last - 1), ends)
@@ -30,7 +31,9 @@ def by_time(histories: Histories, share: float, notes: Notes) -> pd.DataFrame:
 
     In each period, a user's last event or basket is predicted from all that the user had before it.
     """
-    steps, starts, ends = histories.steps, histories.starts, histories.ends
+    steps = histories.steps
+    starts = histories.starts
+    ends = histories.ends
     times = histories.events["time"]
     if times.isna().any():
         what = "A split by time needs a column of dates or timestamps."
@@ -54,10 +57,12 @@ def by_time(histories: Histories, share: float, notes: Notes) -> pd.DataFrame:
     def last_step(since: np.ndarray, until: np.ndarray) -> np.ndarray:
         """Where each user's last step in a period begins; `until` if there is none to predict."""
         begins = steps.searchsorted(steps[until - 1])
-        is_in_period, has_history = until > since, begins > starts
+        is_in_period = until > since
+        has_history = begins > starts
         return np.where(is_in_period & has_history, begins, until)
 
-    validation, test = last_step(train_ends, period_ends), last_step(period_ends, ends)
+    validation = last_step(train_ends, period_ends)
+    test = last_step(period_ends, ends)
     if (validation == period_ends).all() or (test == ends).all():
         what = "In one of the two held-out periods, no user has an earlier event to go by."
         raise InputError("settings.split", what, "Raise held_out, or use split = 'last'.")

@@ -25,7 +25,8 @@ TILE_STEPS = 32
 
 def history_heatmap(weights: np.ndarray, names: pd.Series) -> go.Figure:
     """Each row is a step, and shows how its attention is spread over the items up to there."""
-    labels, gap = numbered(names), int(len(names) <= 60)
+    labels = numbered(names)
+    gap = int(len(names) <= 60)
     heatmap = _triangle(weights).update(
         x=labels, y=labels, xgap=gap, ygap=gap, colorbar=_bar(".1~%")
     )
@@ -45,7 +46,8 @@ def head_overview(weights: np.ndarray, chosen: tuple[int, int | None]) -> go.Fig
     grid = {"rows": rows, "columns": 8, "pattern": "independent", "ygap": 0.35}
     figure = go.Figure(layout={"grid": grid})
     for place, (block, head) in enumerate(np.ndindex(blocks, heads)):
-        name, suffix = f"Block {block + 1}, head {head + 1}", str(place + 1) if place else ""
+        name = f"Block {block + 1}, head {head + 1}"
+        suffix = str(place + 1) if place else ""
         tile = _triangle(weights[block, head, -TILE_STEPS:, -TILE_STEPS:])
         tile.update(xaxis=f"x{suffix}", yaxis=f"y{suffix}", showscale=False, hoverongaps=True)
         figure.add_trace(tile.update(hovertemplate=f"{name}<extra></extra>"))

@@ -42,7 +42,8 @@ def difference_plot(scores: pd.DataFrame, metric: str) -> go.Figure:
 
 
 def study_plot(summary: pd.DataFrame, metric: str) -> go.Figure:
-    done, figure = summary[summary["runs"] > 0], go.Figure()
+    done = summary[summary["runs"] > 0]
+    figure = go.Figure()
     names = done["variant"].where(done["comparable"], "* " + done["variant"])
     for part, colour, shift in (("validation", ACCENT, -0.15), ("test", PALETTE[1], 0.15)):
         errors = {"array": done[f"{part}_spread"].fillna(0), "color": colour}

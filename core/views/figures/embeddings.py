@@ -134,9 +134,11 @@ def group_colours(points: pd.DataFrame, groups: list[str]) -> dict[str, str]:
 
 def _traces(points: pd.DataFrame, groups: list[str], named: bool = True) -> list[go.Scatter]:
     coloured = group_colours(points, groups)
-    shown, traces = points["group"].where(points["group"].isin(list(coloured)), OTHER), []
+    shown = points["group"].where(points["group"].isin(list(coloured)), OTHER)
+    traces = []
     for group, colour in coloured.items():
-        if len(members := points[shown == group]):
+        members = points[shown == group]
+        if len(members):
             trace = _kind(points)(
                 **{axis: members[axis].to_numpy(np.float32) for axis in "xyz" if axis in points},
                 text=np.array(

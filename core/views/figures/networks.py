@@ -14,7 +14,9 @@ from ...wording import counted, shortened
 from .drawing import Drawing
 from .style import MUTED, PALETTE, colours
 
-MOST_SPOKES, MOST_STACKED, MOST_AROUND = 16, 5, 8
+MOST_SPOKES = 16
+MOST_STACKED = 5
+MOST_AROUND = 8
 ROW = 72
 NOT_A_NODE = "#5B6770"  # no class has this colour
 Loose = list[tuple[int, Step]]  # links that wait for their far end
@@ -24,7 +26,8 @@ def schema(
     types: pd.DataFrame, relations: pd.DataFrame, here: str = "", reachable: Collection[str] = ()
 ) -> Drawing:
     """While a structure is built, `here` is drawn large, and what is not `reachable` faint."""
-    drawing, colour = Drawing(), colours(types["type"])
+    drawing = Drawing()
+    colour = colours(types["type"])
     ends = pd.concat([relations["source"], relations["target"]]).value_counts()
     centre = ends.index[0] if len(types) > 3 and len(ends) and ends.iloc[0] > 2 else None
     width = 280 if not here else 110 + 20 * len(types)
@@ -55,7 +58,8 @@ def diagram(structure: Structure, network: Network, names: Sequence[str] = ()) -
 
     `names` are those of one instance's nodes, in the order of the structure's text.
     """
-    drawing, colour = Drawing(flows=True), colours(network.nodes)
+    drawing = Drawing(flows=True)
+    colour = colours(network.nodes)
     spacing = 150 if names else 105
 
     def node(kind: str, x: float, y: float, arriving: Loose) -> int:
@@ -91,7 +95,8 @@ def diagram(structure: Structure, network: Network, names: Sequence[str] = ()) -
                 first = node(part.target, x, y, loose)
         return loose
 
-    start, width = node(structure[0].source, 0, 0, []), _width(structure)
+    start = node(structure[0].source, 0, 0, [])
+    width = _width(structure)
     node(structure[-1].target, width, 0, lay_out(structure, start, 0, 0, width))
     _bow_twins(drawing)
     return drawing
@@ -101,7 +106,9 @@ def _bow_twins(drawing: Drawing) -> None:
     """Links between the same two nodes would hide one another."""
     seen: Counter[tuple[int, int]] = Counter()
     for edge in drawing.edges:
-        if before := seen[ends := (edge["from"], edge["to"])]:
+        ends = (edge["from"], edge["to"])
+        before = seen[ends]
+        if before:
             edge["bow"] = before
         seen[ends] += 1
 
@@ -114,7 +121,8 @@ def star(
     centre: str, centre_colour: str, spokes: pd.DataFrame, colour: Mapping[str, str]
 ) -> Drawing:
     """One node and those around it. `spokes` has name, group and strength, indexed by id."""
-    drawing, spokes = Drawing(), spokes.head(MOST_SPOKES)
+    drawing = Drawing()
+    spokes = spokes.head(MOST_SPOKES)
     drawing.add_node(
         "centre", label=shortened(centre, 30), title=centre, color=centre_colour, size=20, x=0, y=0
     )
@@ -149,7 +157,8 @@ def drawn_of(reached: pd.DataFrame) -> pd.DataFrame:
 def reach_drawing(centre: pd.Series, reached: pd.DataFrame, colour: Mapping[str, str]) -> Drawing:
     """A column for each number of CALs. A diamond is a node that no structure links directly."""
     strongest = max(reached["influence"].max(), 1e-30)
-    drawing, heights = Drawing(flows=True), {centre.name: 0.0}
+    drawing = Drawing(flows=True)
+    heights = {centre.name: 0.0}
     look = {
         "label": shortened(centre["name"], 22),
         "color": colour.get(centre["prediction"], MUTED),
@@ -176,7 +185,8 @@ def reach_drawing(centre: pd.Series, reached: pd.DataFrame, colour: Mapping[str,
 
 def instance_drawing(structure: Structure, network: Network, instances: np.ndarray) -> Drawing:
     """Several instances at once: where a structure has one node, this has a stack of real ones."""
-    outline, drawing = diagram(structure, network), Drawing(flows=True)
+    outline = diagram(structure, network)
+    drawing = Drawing(flows=True)
     kinds = [structure[0].source, *inner_types(structure), structure[-1].target]
     for place, (spot, kind) in enumerate(zip(outline.nodes, kinds, strict=True)):
         nodes = np.array(list(dict.fromkeys(instances[:, place])))
@@ -196,7 +206,8 @@ def instance_drawing(structure: Structure, network: Network, instances: np.ndarr
 
 def surroundings(network: Network, kind: str, nodes: np.ndarray) -> Drawing:
     """Some nodes on the left, and on the right the things that most of them are linked to."""
-    drawing, colour = Drawing(flows=True), colours(network.nodes)
+    drawing = Drawing(flows=True)
+    colour = colours(network.nodes)
     linked: list[tuple[str, int, np.ndarray]] = []
     for _, other, links in network.links_from(kind):
         held = links[nodes].sign()

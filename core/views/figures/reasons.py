@@ -8,14 +8,16 @@ from ...wording import decimals_for
 from .style import MUTED, labelled_above, safe
 
 # No class has these colours.
-FOR, AGAINST = "#1F7A6D", "#B3382C"
+FOR = "#1F7A6D"
+AGAINST = "#B3382C"
 
 
 def waterfall(bars: pd.DataFrame, total: str) -> go.Figure:
     """`bars` has reason and contribution."""
     sizes = bars["contribution"].to_numpy()
     ends = np.cumsum(sizes)
-    lengths, starts = np.append(sizes, ends[-1]), np.append(ends - sizes, 0)
+    lengths = np.append(sizes, ends[-1])
+    starts = np.append(ends - sizes, 0)
     labels = [*(safe(reason, 140) for reason in bars["reason"]), f"<b>{safe(total, 80)}</b>"]
     form = f"+.{decimals_for(lengths)}f"
     colours = [*np.where(sizes >= 0, FOR, AGAINST), MUTED]

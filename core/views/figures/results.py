@@ -127,7 +127,8 @@ def confusion_matrix(confusion: pd.DataFrame) -> go.Figure:
 
 
 def _commonest_mistakes(confusion: pd.DataFrame) -> go.Figure:
-    counts, names = confusion.to_numpy() * (1 - np.eye(len(confusion))), confusion.columns
+    counts = confusion.to_numpy() * (1 - np.eye(len(confusion)))
+    names = confusion.columns
     places = np.argsort(-counts, axis=None, kind="stable")[:MOST_IN_A_MATRIX]
     places = places[counts.flat[places] > 0]
     labels = [

@@ -12,7 +12,9 @@ from ...wording import shortened
 # Okabe and Ito's colours, then three of Paul Tol's: all told apart by colour-blind readers.
 PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999933", "#AA4499"]
 PALETTE += ["#44AA99", "#D8C93A"]
-ACCENT, MUTED, GRID = PALETTE[0], "#8494A4", "rgba(132,148,164,0.22)"
+ACCENT = PALETTE[0]
+MUTED = "#8494A4"
+GRID = "rgba(132,148,164,0.22)"
 HEAT = [[0, "rgba(37,132,192,0.04)"], [1, "rgba(37,132,192,1)"]]
 OPAQUE_HEAT = [[0, "#E6F0F8"], [1, "#005082"]]  # under text, which Plotly contrasts with it
 AROUND_A_MIDDLE = [[0, PALETTE[1]], [0.5, "rgba(132,148,164,0.2)"], [1, "#2584C0"]]
@@ -75,7 +77,8 @@ def with_panels(figure: go.Figure, panel_height: int) -> go.Figure:
     height = len(titles) * panel_height + 70
     changes: dict[str, object] = {"height": height}
     for place in range(len(titles)):
-        top, suffix = 1 - place / len(titles), str(place + 1) if place else ""
+        top = 1 - place / len(titles)
+        suffix = str(place + 1) if place else ""
         gap = PANEL_GAP / panel_height / len(titles)
         bottom = top - 1 / len(titles) + gap
         changes |= {f"xaxis{suffix}.domain": [0, 1], f"yaxis{suffix}.domain": [bottom, top]}

@@ -13,7 +13,8 @@ HOW_MEASURED = (
 def about_blend(results: Results) -> str:
     assert results.alone is not None
     assert results.blend_lead is not None
-    (low, high), metric = results.blend_lead, results.metric
+    (low, high) = results.blend_lead
+    metric = results.metric
     standing = "clearly better" if low > 0 else "worse" if high < 0 else "not clearly different"
     said = (
         "This run answers with a blend: the model's score plus a few simpler signals, weighted on "

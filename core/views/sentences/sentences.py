@@ -18,7 +18,8 @@ def about_data(data_kind: DataKindName, summary: dict[str, Any]) -> str:
             f"{summary['median_history']:g} of them."
         )
     nodes = listed(counted(number, kind) for kind, number in summary["nodes"].items())
-    classes, targets = summary["classes"], plural(summary["target"])
+    classes = summary["classes"]
+    targets = plural(summary["target"])
     aim = f"The {targets} fall into {counted(len(classes), 'class')}."
     if "predicted" in summary:
         return f"The data has {nodes}, with {counted(summary['edges'], 'link')}." + (
@@ -49,10 +50,8 @@ def verdict(results: Results, with_scale: bool = False) -> str:
             return f"{score} The model is not clearly better than tossing a coin."
     elif naive in results.leads and results.leads[naive][0] <= 0:
         how = "not clearly" if sum(results.leads[naive]) > 0 else "no"
-        said, best = (
-            f"The model is {how} better than {METHOD_NAMES[naive].lower()}",
-            results.best_baseline,
-        )
+        said = f"The model is {how} better than {METHOD_NAMES[naive].lower()}"
+        best = results.best_baseline
         if best != naive and results.leads[best][1] < 0:
             said += f", and worse than the best simple method: {METHOD_NAMES[best].lower()}"
         return f"{score} {said}."

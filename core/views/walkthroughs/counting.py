@@ -21,7 +21,8 @@ from ..figures.networks import instance_drawing
 from .matrices import Matrix, given, product, times, total
 from .steps import Step, labels
 
-MOST_AT_A_PLACE, MOST_INSTANCES = 5, 3
+MOST_AT_A_PLACE = 5
+MOST_INSTANCES = 3
 Pictures = list[Matrix | str]
 
 
@@ -36,7 +37,9 @@ class Counting:
         source: int,
         targets: np.ndarray,
     ) -> None:
-        self.structure, self.network, self.text = structure, network, as_text(structure, network)
+        self.structure = structure
+        self.network = network
+        self.text = as_text(structure, network)
         self.kinds = [structure[0].source, *inner_types(structure), structure[-1].target]
         self.instances = self._first_instances(source, targets)
         inner = (np.array(list(dict.fromkeys(column)), int) for column in self.instances.T[1:-1])
@@ -47,7 +50,8 @@ class Counting:
         self.counts = self._with_the_rest(counts.pairs(np.full(len(targets), source), targets))
 
     def steps(self, stage: str) -> Iterator[Step]:
-        name, meaning = named(self._names(0)[0]), in_words(self.structure, self.network)
+        name = named(self._names(0)[0])
+        meaning = in_words(self.structure, self.network)
         if not len(self.instances):
             said = f"{self.text} leads from {name} to none of these, so every count is 0."
             yield Step(stage, "Its paths are counted", said, [self.counts])
@@ -113,13 +117,15 @@ class Counting:
                 )
                 self.pictures.append(factors[-1])
             if number < len(parts):
-                first, self._next_place = end, end + 1
+                first = end
+                self._next_place = end + 1
         return reduce(
             lambda left, right: product(left, right).called("Ways so far", "count"), factors
         )
 
     def _with_the_rest(self, whole: np.ndarray) -> Matrix:
-        shown, title = self.among_these, f"Instances of {self.text}"
+        shown = self.among_these
+        title = f"Instances of {self.text}"
         rest = np.clip(whole - shown.values, 0, None)
         if not (rest > 1e-6 * whole).any():
             counts = total(shown).called(title, "count")

@@ -13,7 +13,8 @@ from scipy import special
 
 Form = Literal["number", "share", "count"]
 Labels = Sequence[str] | None
-NORM_EPSILON, LEAK = 1e-5, 0.2
+NORM_EPSILON = 1e-5
+LEAK = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,8 @@ class Matrix:
     factors: tuple[float, ...] = ()
 
     def called(self, title: str, form: Form = "number", **labels: Labels) -> "Matrix":
-        rows, columns = labels.get("rows", self.rows), labels.get("columns", self.columns)
+        rows = labels.get("rows", self.rows)
+        columns = labels.get("columns", self.columns)
         return replace(self, title=title, form=form, rows=rows, columns=columns)
 
     @property

@@ -162,7 +162,8 @@ def _table_choice(
     data: Draft, key: str, label: str, following: Callable[[Address | None], dict[str, Any]]
 ) -> None:
     """`following` gives the other keys that change with the table."""
-    tables, read_key = table_form.addresses(data), "items_read" if key == "items" else "read"
+    tables = table_form.addresses(data)
+    read_key = "items_read" if key == "items" else "read"
     current = str(Address(name_of(data.get(key, "")), data.at(read_key).get("sheet")))
 
     def changes(name: str) -> dict[str, Any]:

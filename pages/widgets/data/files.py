@@ -73,7 +73,8 @@ def uploader(into: Dataset | None) -> None:
 
 
 def file_list(dataset: Dataset) -> None:
-    files, has_draft = dataset.about.files, bool(dataset.draft())
+    files = dataset.about.files
+    has_draft = bool(dataset.draft())
     for name, fate in _fates(dataset, list(files)).items():
         row = f"{dataset.id}-{name}-{files[name]}"
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -175,9 +176,11 @@ def _add(dataset: Dataset, uploads: list[Upload]) -> None:
             if before.get(name) == dataset.about.files[name]:
                 how = "has not changed"
             said.append(f"{named(name)} {how}. It {fate.said}")
-        if rest := added[MOST_NAMED:]:
+        rest = added[MOST_NAMED:]
+        if rest:
             said.append(f"The list of files has {counted(len(rest), 'more new file')}.")
-        if hidden := {name for name, _ in uploads if is_clutter(name)}:
+        hidden = {name for name, _ in uploads if is_clutter(name)}
+        if hidden:
             said.append(f"Hidden files are left out: {_some(sorted(hidden))}.")
         after = dataset.about.files
         replaced = [
@@ -212,7 +215,8 @@ def _remove(dataset: Dataset, name: str, digest: str) -> None:
             said.append(
                 "Your choices and settings were about it. They return if it is added again."
             )
-        if used := file_names(dataset.draft()):
+        used = file_names(dataset.draft())
+        if used:
             said.append(f"The model learns from {_some(used)}.")
 
 
@@ -231,7 +235,8 @@ def _some(names: list[str], joiner: str = "and") -> str:
 
 
 def _fates(dataset: Dataset, names: list[str]) -> dict[str, Fate]:
-    used, hashes = dataset.used_files(dataset.draft()), dataset.about.files
+    used = dataset.used_files(dataset.draft())
+    hashes = dataset.about.files
     return {
         name: _fate_of_used(dataset, name)
         if name in used

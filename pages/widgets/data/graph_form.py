@@ -76,7 +76,8 @@ def _table_box(draft: Draft, entries: list[dict[str, Any]]) -> str:
 
 def _add_table(draft: Draft, entries: list[dict[str, Any]]) -> None:
     with st.popover("Add a table", key=f"ask-table-{len(entries)}"):
-        addresses, used = table_form.addresses(draft), [address_of(entry) for entry in entries]
+        addresses = table_form.addresses(draft)
+        used = [address_of(entry) for entry in entries]
         names = sorted(addresses, key=lambda name: addresses[name] in used)
         address = addresses[st.selectbox("Which one?", names)]
         if st.button("Add it", f"add-table-{len(entries)}-{address}"):

@@ -44,7 +44,8 @@ def histories_profile(draft: Draft, histories: Histories, recipe: SequenceRecipe
         st.subheader("How long are the histories?")
         lengths = sequences.history_lengths(histories)
         chart(count_bars(lengths), "history-lengths", lengths)
-        if (over_time := sequences.events_over_time(histories)) is not None:
+        over_time = sequences.events_over_time(histories)
+        if over_time is not None:
             st.subheader("When did the events happen?")
             chart(count_bars(over_time), "events-over-time", over_time)
     with right:
@@ -76,7 +77,8 @@ def network_profile(draft: Draft, graph: Network, recipe: NetworkRecipe, target:
     with right:
         st.dataframe(graphs.type_table(graph), hide_index=True)
         st.dataframe(graphs.relation_table(graph)[["name", "edges"]], hide_index=True)
-    if len(classes := graphs.class_sizes(graph, target, recipe)):
+    classes = graphs.class_sizes(graph, target, recipe)
+    if len(classes):
         st.subheader(f"Classes of the {plain(plural(target))}")
         chart(count_bars(classes.head(40), by_class=True), "classes", classes)
     st.subheader("Look around")
@@ -92,7 +94,8 @@ def network_profile(draft: Draft, graph: Network, recipe: NetworkRecipe, target:
         node = pick(f"One {kind}", graph.nodes[kind], "other", int(hubs.index[0]))
         around = graphs.neighbourhood(graph, kind, node)
         spokes = graphs.some_of_each(around, networks.MOST_SPOKES).assign(strength=0.0)
-        colour, name = colours(kinds), graph.nodes[kind]["name"].iloc[node]
+        colour = colours(kinds)
+        name = graph.nodes[kind]["name"].iloc[node]
         drawing = networks.star(
             name, colour[kind], spokes.rename(columns={"type": "group"}), colour
         )

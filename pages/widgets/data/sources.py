@@ -15,7 +15,8 @@ from ..shared.text import plain, problems_shown
 def stored_datasets(current: Dataset | None) -> None:
     datasets, problems = list_datasets()
     show_unreadable("data set", problems)
-    if wanted := selection.missing_dataset():
+    wanted = selection.missing_dataset()
+    if wanted:
         say_missing("data set", wanted)
     if not datasets:
         return

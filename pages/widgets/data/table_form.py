@@ -143,7 +143,8 @@ def filters(entry: Draft, columns: list[str]) -> None:
 
 
 def new_columns(entry: Draft, table: Table, prefix: str = "") -> None:
-    derive, derived = entry.at(f"{prefix}derive"), entry.get(f"{prefix}derive", {})
+    derive = entry.at(f"{prefix}derive")
+    derived = entry.get(f"{prefix}derive", {})
     with st.expander(_titled("Make a new column", derived), key=entry.key(f"{prefix}derived")):
         for name, how in derived.items():
             remove = partial(derive.update, {name: None})
@@ -193,7 +194,8 @@ def _titled(title: str, entries: list[Any] | dict[str, Any]) -> str:
 
 @st.cache_resource(max_entries=8, show_spinner=False)
 def _addresses(files: dict[str, str], _draft: Draft) -> dict[str, Address]:
-    origin, found = _draft.dataset.files, []
+    origin = _draft.dataset.files
+    found = []
     for name in filter(holds_tables, _draft.dataset.members()):
         try:
             found += tables_in(origin, name)

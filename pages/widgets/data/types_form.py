@@ -22,7 +22,8 @@ MOST_RENAMED = 30
 
 def types_form(draft: Draft, network: Network | None) -> None:
     """Without a network, as after a mistake here, the options that were set can still be undone."""
-    settings, data = draft.at("settings"), draft.at("data")
+    settings = draft.at("settings")
+    data = draft.at("data")
     written = [
         k for t in data.get("tables", []) for k in t.get("nodes", {}).values() if k[0] != "@"
     ]
@@ -32,7 +33,8 @@ def types_form(draft: Draft, network: Network | None) -> None:
     elif network:
         relation_form(settings, network)
     st.subheader("Each type of node")
-    if kind := st.selectbox("Type", kinds, key="type-picker"):
+    kind = st.selectbox("Type", kinds, key="type-picker")
+    if kind:
         _type_options(data.at("types", kind), network.letters.get(kind, "") if network else "")
         if data.at("types").get(kind):
             reset = (
@@ -60,7 +62,8 @@ def _target(draft: Draft, network: Network | None, kinds: list[str]) -> None:
 
 
 def _classes(draft: Draft, labels: list[str], several: bool) -> None:
-    settings, names = draft.at("settings"), draft.at("data", "class_names")
+    settings = draft.at("settings")
+    names = draft.at("data", "class_names")
     settings.choices("classes", "Classes to keep", labels[:1000], placeholder="All of them")
     if several:
         first = settings.control("first_label", settings.get("first_label", False))

@@ -63,7 +63,8 @@ def answer_filters(
         )
         st.toggle(labels.new_only, disabled=not can_be_new, **bound)
     with st.expander(labels.only, expanded=bool(selection.chosen("only"))):
-        only, ids = file_drop(run, "only", "A list of ids or names", several=False), None
+        only = file_drop(run, "only", "A list of ids or names", several=False)
+        ids = None
         if only:
             try:
                 ids = ids_in_file(

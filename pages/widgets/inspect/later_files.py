@@ -31,7 +31,8 @@ if TYPE_CHECKING:
 def chosen_files(key: str) -> LaterFiles | None:
     if is_presenting() or not (wanted := selection.chosen(key)):
         return None
-    if (files := find_later_files(wanted)) is None:
+    files = find_later_files(wanted)
+    if files is None:
         st.info(f"This link's files are not here. They are kept for {KEPT_DAYS} days.")
         selection.choose(key, None)
     return files
@@ -43,7 +44,8 @@ def file_drop(run: Run, key: str, label: str, several: bool) -> LaterFiles | Non
     box = f"{key}-{run.id}-{st.session_state.setdefault('upload-round', 0)}"
 
     def store(dropped: Any) -> None:
-        if uploads := [(file.name, file) for file in (dropped if several else [dropped]) if file]:
+        uploads = [(file.name, file) for file in (dropped if several else [dropped]) if file]
+        if uploads:
             with notices.attempting():
                 selection.choose(key, store_later_files(uploads, files if several else None).id)
             st.session_state["upload-round"] += 1
@@ -129,7 +131,8 @@ def answering_with(run: Run, files: LaterFiles | None) -> "OpenedRun":
 
 def answering(run: Run) -> "OpenedRun":
     """The run with the files that were dropped on Predict, after saying that it has them."""
-    if files := chosen_files("files"):
+    files = chosen_files("files")
+    if files:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             said = f"This includes the later data of {listed(map(named, files.hashes))}."
             st.markdown(plain(said), width="stretch")

@@ -88,7 +88,8 @@ def _latest_trained(runs: Iterable[Run], dataset: str | None = None) -> Run | No
 
 
 def _without_a_run(runs: Iterable[Run]) -> NoReturn:
-    if wanted := selection.chosen("run"):
+    wanted = selection.chosen("run")
+    if wanted:
         try:
             find_run(wanted)
             lead(about_missing("run", wanted))

@@ -23,13 +23,16 @@ NONE = "none"
 
 
 def comparison(runs: list[Run]) -> None:
-    by_name, opening = {run.id: run for run in runs if run.is_trained}, st.container()
-    if (written := selection.chosen("compared")) is None:
+    by_name = {run.id: run for run in runs if run.is_trained}
+    opening = st.container()
+    written = selection.chosen("compared")
+    if written is None:
         wanted = _usual_pair(selection.current_run(), by_name)
     else:
         wanted = list(dict.fromkeys(written.split()))[:MOST_COMPARED] if written != NONE else []
     for name in (name for name in wanted if name not in by_name):
-        if other := next((run for run in runs if run.id == name), None):
+        other = next((run for run in runs if run.id == name), None)
+        if other:
             st.info(plain(f"{named(other.full_label, 200)} has no results to compare yet."))
         else:
             say_missing("run", name)
@@ -86,7 +89,8 @@ def comparison(runs: list[Run]) -> None:
 
 def _usual_pair(current: Run | None, trained: dict[str, Run]) -> list[str]:
     """The current run, after its original, or else after the latest other on the same data."""
-    if (current := current or next(iter(trained.values()), None)) is None:
+    current = current or next(iter(trained.values()), None)
+    if current is None:
         return []
     if current.about.original:
         return [current.about.original, current.id]

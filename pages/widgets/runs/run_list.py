@@ -29,10 +29,8 @@ from .reporting import report_button
 
 def run_table(runs: list[Run], current: Run | None) -> None:
     ids = [run.id for run in runs]
-    table, rows = (
-        f"runs-{hash(tuple(ids))}",
-        [n for n, one in enumerate(ids) if current and one == current.id],
-    )
+    table = f"runs-{hash(tuple(ids))}"
+    rows = [n for n, one in enumerate(ids) if current and one == current.id]
     key = showing(table, rows)
 
     def choose(now: list[int]) -> None:

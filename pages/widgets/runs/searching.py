@@ -46,7 +46,8 @@ def best_run_button(study: Study, found: Conclusion) -> None:
 
 def tried_settings(study: Study, outcomes: list[dict[str, Any]]) -> None:
     table = tried(study, outcomes)
-    if metric := main_metric(outcomes):
+    metric = main_metric(outcomes)
+    if metric:
         chart(study_plot(summarise_study(outcomes), metric), "study", table)
     st.caption(CHOICE)
     formats = dict.fromkeys(("Validation", "Test"), SCORE)

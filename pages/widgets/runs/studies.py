@@ -32,7 +32,8 @@ from .reporting import report_button
 from .run_comparison import SCORE
 from .searching import best_run_button, search_button, start_search, tried_settings
 
-BASE, MOST_SEEDS = "study-base", 50
+BASE = "study-base"
+MOST_SEEDS = 50
 CLUSTER = (
     "The address of an existing Dask scheduler, such as tcp://HOST:8786. Your data is sent there."
 )
@@ -41,16 +42,19 @@ CLUSTER = (
 def studies(runs: list[Run]) -> None:
     found, problems = list_studies()
     show_unreadable("study", problems)
-    by_id, wanted = {study.id: study for study in found}, selection.chosen("study")
+    by_id = {study.id: study for study in found}
+    wanted = selection.chosen("study")
     if wanted and wanted not in by_id:
         say_missing("study", wanted)
     if not runs and not found:
         dead_end("A study varies an earlier run, and there is none yet.", "Go to Train", "train")
     if found:
-        selection.choose("study", shown := wanted or found[0].id)
+        shown = wanted or found[0].id
+        selection.choose("study", shown)
         labels = {study.id: study.label for study in found}
         choose_one("Study", labels, shown, partial(selection.choose, "study"), "study-picker")
-        if study := by_id.get(shown):
+        study = by_id.get(shown)
+        if study:
             is_active = study.is_active
             st.fragment(_progress, run_every=2.0 if is_active else None)(study, is_active)
     else:
@@ -61,7 +65,8 @@ def studies(runs: list[Run]) -> None:
 
 
 def _form(runs: list[Run]) -> None:
-    by_id, current = {run.id: run for run in runs}, selection.current_run() or runs[0]
+    by_id = {run.id: run for run in runs}
+    current = selection.current_run() or runs[0]
     base = by_id.get(st.session_state.get(BASE, ""), current)
     choose_one(
         "Start from the data and settings of",
@@ -81,7 +86,8 @@ def _form(runs: list[Run]) -> None:
         "Settings to vary", [k for k in fields if k not in ("seed", "target")], select_all=False
     )
     seeds = right.number_input("Seeds", value=3, help="Each variant is trained once with each.")
-    if is_off := not 1 <= seeds <= MOST_SEEDS:
+    is_off = not 1 <= seeds <= MOST_SEEDS
+    if is_off:
         st.error(f"Seeds must be from 1 to {MOST_SEEDS}.", icon=":material/error:")
     vary = []
     for key in keys:
@@ -108,7 +114,8 @@ def _search_form(base: Run, scheduler: str) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         about = "The first has the settings as given."
         runs = st.number_input("Runs to try", value=USUAL_RUNS, help=about, width=160)
-        is_clicked = search_button(base, runs, is_off := not 2 <= runs <= MOST_RUNS)
+        is_off = not 2 <= runs <= MOST_RUNS
+        is_clicked = search_button(base, runs, is_off)
     if is_off:
         st.error(f"Runs to try must be from 2 to {MOST_RUNS}.", icon=":material/error:")
     if is_clicked:
@@ -123,7 +130,8 @@ def _progress(study: Study, was_active: bool) -> None:
     if was_active != study.is_active or not study.folder.exists():
         st.rerun()
     outcomes = study.outcomes()
-    summary, metric = summarise_study(outcomes), main_metric(outcomes)
+    summary = summarise_study(outcomes)
+    metric = main_metric(outcomes)
     done = sum(one["state"] == "finished" for one in outcomes)
     found = conclude(study, outcomes)
     if study.plan.search:
@@ -148,7 +156,8 @@ def _progress(study: Study, was_active: bool) -> None:
             delete_button("study", study.id, study.label, study.delete, "Its runs stay.")
     if was_active and study.waiting_file.exists():
         st.info(WAITING)
-    if problem := study.problem():
+    problem = study.problem()
+    if problem:
         st.error(plain(problem), icon=":material/error:")
     if study.plan.search:
         tried_settings(study, outcomes)

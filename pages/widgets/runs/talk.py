@@ -62,10 +62,8 @@ def begin(run: Run | None) -> None:
 
 def guide(screen: str) -> None:
     """While presenting: the line of this stop, and the way on."""
-    run, (kind, _, number) = (
-        selection.current_run(),
-        (selection.chosen("stop") or "run-0").partition("-"),
-    )
+    run = selection.current_run()
+    (kind, _, number) = (selection.chosen("stop") or "run-0").partition("-")
     stops = pinned_talk() if kind == WHOLE_TALK else tour_of(run) if run else []
     place = min(int(number[:3]), len(stops)) - 1 if number.isdecimal() else -1
     # A line is about the view that it was written for.

@@ -14,7 +14,8 @@ OLD_FILES = "uploaded files that no data set has any more"
 
 
 def trash() -> None:
-    held, size = list_trash(), trash_bytes()
+    held = list_trash()
+    size = trash_bytes()
     if not held and not size:
         lead("The trash is empty. Deleted runs, data sets and studies wait here.")
         return

@@ -79,7 +79,8 @@ def walkthrough(content: str, name: str, first: int, on_step: Callable[[int], No
 
 def file_stem(name: str) -> str:
     """Says of which run or data set, and of which node, a download is."""
-    run, dataset = selection.current_run(), selection.current_dataset()
+    run = selection.current_run()
+    dataset = selection.current_dataset()
     about = [run.label, run.id[-4:]] if run else [dataset.title] if dataset else []
     if re.search(r"\d{8}-\d{6}", name):  # it names its own run
         return name

@@ -29,7 +29,8 @@ def when_changed(read: Callable[[], Any], act: Callable[[Any], object]) -> Calla
 
     def callback() -> None:
         nonlocal last
-        if (value := read()) != last:
+        value = read()
+        if value != last:
             last = value
             act(value)
 
@@ -48,7 +49,8 @@ def showing(name: str, value: Any) -> str:
     yet redrawn would count as the user's choice, and undo the change.
     """
     generation, known = _generations().get(name, (0, value))
-    _generations()[name] = (generation := generation + (known != value)), value
+    generation = generation + (known != value)
+    _generations()[name] = generation, value
     return f"{name}#{generation}"
 
 

@@ -72,7 +72,8 @@ def say_missing(kind: Kind, identity: str) -> None:
 def _delete(delete: Callable[[], Deleted]) -> None:
     with notices.attempting():
         deleted = delete()
-        if selection.chosen(key := SELECTION_KEYS[deleted.kind]) == deleted.id:
+        key = SELECTION_KEYS[deleted.kind]
+        if selection.chosen(key) == deleted.id:
             if deleted.kind == "data set":
                 selection.choose_dataset(None)
             else:

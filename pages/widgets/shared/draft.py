@@ -112,7 +112,8 @@ class Draft:
     def _letters(self) -> dict[str, str]:
         """Each type's letter, as the draft is stored."""
         with suppress(InputError):
-            if isinstance(network := self.prepared().data, Network):
+            network = self.prepared().data
+            if isinstance(network, Network):
                 return network.letters
         return {}
 
@@ -154,7 +155,8 @@ class Draft:
         called = dict(options) if isinstance(options, dict) else {one: str(one) for one in options}
         if value is not None:
             called.setdefault(value, str(value))
-        called, control = distinct(called), self.control(name, value, changes)
+        called = distinct(called)
+        control = self.control(name, value, changes)
         st.selectbox(
             label, list(called), format_func=lambda one: called.get(one, one), **control, **more
         )
@@ -212,7 +214,8 @@ class Draft:
 def current_draft() -> Draft:
     """Without a data set, the screen ends here."""
     dataset = selection.current_dataset()
-    if wanted := selection.missing_dataset():
+    wanted = selection.missing_dataset()
+    if wanted:
         say_missing("data set", wanted)
         dead_end("Choose other data, or upload tables.", "Go to Data", "data")
     if dataset is None or not dataset.draft():

@@ -16,12 +16,14 @@ FOR_EVERY_SCREEN = (
     "plotly.subplots",
 )
 # An import takes turns with a screen that is being drawn, so the slowest waits for a pause.
-FOR_SOME_SCREENS, PAUSE_SECONDS = ("torch",), 1.0
+FOR_SOME_SCREENS = ("torch",)
+PAUSE_SECONDS = 1.0
 # At Python's own 700, a large import spends a quarter of its time looking for garbage.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 _drawing: set[int] = set()
-_drawn, _under_way = threading.Event(), threading.Event()
+_drawn = threading.Event()
+_under_way = threading.Event()
 
 
 def preload() -> None:

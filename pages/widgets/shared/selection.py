@@ -73,7 +73,8 @@ def restore() -> AnyModel | None:
         # The run says which data it is of. Writing that into the URL would be a step for Back.
         st.session_state["chosen-data"] = run.about.dataset or NEW
         return run.model
-    if (dataset := current_dataset()) is None:
+    dataset = current_dataset()
+    if dataset is None:
         return None
     choose("data", dataset.id)
     return MODELS.get(str(dataset.draft().get("model")))
@@ -138,11 +139,13 @@ def missing_dataset() -> str | None:
 
 def current_run() -> Run | None:
     """The chosen run, for which no other stands in; or else the data set's own latest."""
-    if wanted := chosen("run"):
+    wanted = chosen("run")
+    if wanted:
         with suppress(Unreadable):
             return find_run(wanted)
         return None
-    if (dataset := current_dataset()) is None:
+    dataset = current_dataset()
+    if dataset is None:
         return None
     own = dataset.id, dataset.draft().get("model")
     runs = [run for run in list_runs()[0] if (run.about.dataset, run.about.model) == own]

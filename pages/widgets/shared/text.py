@@ -51,7 +51,8 @@ def warnings(sentences: Iterable[str]) -> None:
 def show_problem(problem: InputError, with_remedy: bool = True) -> None:
     said = problem if with_remedy else f"{problem.where}: {problem.what}"
     st.error(plain(said), icon=":material/error:")
-    if pointer := getattr(problem, "pointer", None):
+    pointer = getattr(problem, "pointer", None)
+    if pointer:
         st.code(pointer, language=None)
 
 

@@ -15,5 +15,6 @@ def undoable(dataset: Dataset, sentences: list[str]) -> Iterator[None]:
     """The block may add to `sentences`. If it changes nothing, nothing is said."""
     before = Snapshot.of(dataset)
     yield
-    if (after := Snapshot.of(dataset)) != before:
+    after = Snapshot.of(dataset)
+    if after != before:
         notices.tell(*sentences, undo=partial(undo, dataset, before, after))

@@ -66,7 +66,8 @@ class Builder:
         return not self.mistake and bool(st.session_state.get(self.box) == text)
 
     def undo(self) -> None:
-        self.history, self.mistake = self.history if self.mistake else self.history[:-1], None
+        self.history = self.history if self.mistake else self.history[:-1]
+        self.mistake = None
 
 
 def current_builder(bench: Workbench) -> Builder:
@@ -82,7 +83,8 @@ def current_builder(bench: Workbench) -> Builder:
 
 
 def build(builder: Builder, draft: Draft) -> None:
-    graph, sketch = builder.bench.graph, builder.sketch
+    graph = builder.bench.graph
+    sketch = builder.sketch
     text = sketch.text(graph) if sketch.path(graph) else ""
     selection.choose("structure", text or None)
     offered = offers(sketch, graph)
@@ -121,7 +123,8 @@ def build(builder: Builder, draft: Draft) -> None:
                 about = "Go back the way you came." if offer.kind == "mirror" else None
                 key = f"{offer.kind}-{hash(offer.sketch)}"
                 st.button(offer.label, key, help=about, on_click=builder.go, args=(offer.sketch,))
-            if branches := [offer for offer in offered if offer.kind == "branch"]:
+            branches = [offer for offer in offered if offer.kind == "branch"]
+            if branches:
                 with st.popover("Also require…", key=f"branches-{len(builder.history)}"):
                     _row(builder, BRANCH, branches)
             is_blank = not (builder.history or builder.mistake)

@@ -49,7 +49,8 @@ def _fitting(texts: Iterable[str]) -> list[str]:
 
 
 def chosen_set(settings: Draft, builder: Builder) -> None:
-    bench, texts = builder.bench, _fitting(settings.get("structures", []))
+    bench = builder.bench
+    texts = _fitting(settings.get("structures", []))
     for place, text in enumerate(texts):
         with st.container(horizontal=True, vertical_alignment="center", border=True, wrap=False):
             with st.container(gap=None), problems_shown():
@@ -87,7 +88,8 @@ def _in_short(worth: Mapping[Any, Any]) -> str:
 
 
 def _names(settings: Draft, texts: list[str]) -> None:
-    dataset, box = settings.dataset, settings.key(f"name-{texts}")
+    dataset = settings.dataset
+    box = settings.key(f"name-{texts}")
     saved = dataset.about.structure_sets
     current = next((name for name, kept in saved.items() if kept == texts), "")
 
@@ -119,7 +121,8 @@ def _names(settings: Draft, texts: list[str]) -> None:
 def suggested(settings: Draft, bench: Workbench, builder: Builder) -> None:
     with st.spinner("Trying structures"):
         found = bench.suggestions
-    best, texts = list(found.query("chosen")["structure"]), list(settings.get("structures", []))
+    best = list(found.query("chosen")["structure"])
+    texts = list(settings.get("structures", []))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"Together, these add most to one another: **{plain(', '.join(best))}**")
         st.button(

@@ -61,10 +61,8 @@ def figures(worth: dict[str, Any]) -> None:
         if worth["repeats"]:
             st.warning(REPEATS, icon=":material/warning:")
         return
-    neighbours, typical = (
-        f"{worth['neighbours']:,}",
-        "How many neighbours a typical connected node has.",
-    )
+    neighbours = f"{worth['neighbours']:,}"
+    typical = "How many neighbours a typical connected node has."
     if worth["neighbours_sampled"]:
         neighbours = f"about {float(format(worth['neighbours'], '.2g')):,.0f}"
         typical += " It is estimated from a random sample of them."
@@ -95,7 +93,8 @@ def cost_in_words(cost: int) -> str:
 
 def who_is_alike(structure: Structure, similarity: Similarity, graph: Network) -> None:
     kind = structure[0].source
-    nodes, (left, right) = graph.nodes[kind], st.columns(2, gap="large")
+    nodes = graph.nodes[kind]
+    (left, right) = st.columns(2, gap="large")
     with left:
         node = pick(f"One {kind}", nodes, usual=int(similarity.connected.argmax()))
         alike = most_alike(similarity, nodes, node, MOST_ALIKE)

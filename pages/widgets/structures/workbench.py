@@ -31,7 +31,8 @@ class NodeBench:
     """For structures that lead from the target type back to it."""
 
     def __init__(self, testbed: Testbed) -> None:
-        self.testbed, self.graph = testbed, testbed.network
+        self.testbed = testbed
+        self.graph = testbed.network
         self.start = self.end = testbed.target
         self.similarity = lru_cache(4)(self._similarity)
         self.worth = lru_cache(256)(self._worth)
@@ -55,8 +56,10 @@ class LinkBench:
     """For structures that run beside the relation to predict."""
 
     def __init__(self, counter: PathCounter) -> None:
-        self.counter, self.graph = counter, counter.links.network
-        self.start, self.end = counter.links.question.source, counter.links.question.target
+        self.counter = counter
+        self.graph = counter.links.network
+        self.start = counter.links.question.source
+        self.end = counter.links.question.target
         self.worth = lru_cache(256)(partial(link_suggestions.appraise, counter=counter))
 
     @cached_property
@@ -74,7 +77,8 @@ def current_workbench(draft: Draft) -> Workbench:
     """Unless the data is a readable graph, the screen ends here."""
     try:
         prepared = draft.prepared()
-        graph, recipe = prepared.data, prepared.recipe
+        graph = prepared.data
+        recipe = prepared.recipe
         if not isinstance(graph, Network) or not isinstance(recipe, NetworkRecipe):
             dead_end(
                 "Structures are for networks, and this data is histories.", "Go to Train", "train"

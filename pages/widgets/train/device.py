@@ -16,7 +16,8 @@ def show_device(asked: str) -> None:
         return
     device = pick_device(asked)
     st.caption(plain(f"Trains on: {device_name(device)}"))
-    if advice := device_advice(device):
+    advice = device_advice(device)
+    if advice:
         st.info(advice)
 
 

@@ -48,7 +48,8 @@ def offer_more_epochs(run: Run, device: str) -> None:
         return
     said = about_more_to_gain(run.evaluation, can_go_on(run))
     label = "Go on to {:,} epochs" if can_go_on(run) else "Train again with {:,} epochs"
-    if longer := find_longer(run, epochs):
+    longer = find_longer(run, epochs)
+    if longer:
         said = f"{about_more_to_gain(run.evaluation, True)} The longer run is {tag(longer.id)}."
         label = "Open the longer run"
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
@@ -64,7 +65,9 @@ def offer_more_epochs(run: Run, device: str) -> None:
 
 @problems_shown()  # a fragment is also run by itself, outside the app's own guard
 def _draw(run: Run, device: str, was_active: bool) -> None:
-    state, progress, recipe = run.state, run.progress(), run.recipe
+    state = run.state
+    progress = run.progress()
+    recipe = run.recipe
     if was_active != (state in ("queued", "running")) or not run.folder.exists():
         st.rerun()
     st.caption(plain(" · ".join(filter(None, (run.full_label, progress.device)))))
@@ -87,7 +90,8 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
                 on_click=run.stop,
                 disabled=is_stopping,
             )
-            if scored := progress.scored:
+            scored = progress.scored
+            if scored:
                 case = run.model.tasks[0].results.case
                 st.progress(scored[1] / scored[2], about_scoring(progress.stage, scored, case))
             elif progress.stage != "evaluating":

@@ -26,7 +26,8 @@ def number_field(
 ) -> str | None:
     """What is wrong with the typed number, if anything. `field` is in JSON Schema's words."""
     bounds = [(*BOUNDS[kind], field[kind]) for kind in BOUNDS if kind in field]
-    key, is_whole = draft.key(f"{name}-{field['type']}"), field["type"] == "integer"
+    key = draft.key(f"{name}-{field['type']}")
+    is_whole = field["type"] == "integer"
     # By key, a refused number with the stored one that it was typed over.
     refused: dict[str, tuple[float, float]] = st.session_state.setdefault("refused-numbers", {})
 

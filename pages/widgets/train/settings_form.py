@@ -45,7 +45,8 @@ SPLIT_KINDS = {float: "Shares", int: "Counts", str: "Files of ids"}
 def settings_form(settings: Draft, prepared: Prepared) -> bool:
     """Whether every field holds a value that can be used."""
     resolved = prepared.settings()
-    fields, refused = fields_of(type(resolved)), list[str | None]()
+    fields = fields_of(type(resolved))
+    refused = list[str | None]()
     advanced = [name for name in fields if name not in MAIN + SET_ELSEWHERE]
     for column, name in zip(st.columns(len(MAIN), vertical_alignment="bottom"), MAIN, strict=True):
         with column:
@@ -74,7 +75,8 @@ def start_button(identity: str, is_valid: bool) -> bool:
 
 def _departures(settings: Draft, prepared: Prepared, tuned: list[str]) -> None:
     """Values that were set outrank the preset's, which must not come as a surprise."""
-    given, resolved = prepared.recipe.as_dict().get("settings", {}), prepared.settings()
+    given = prepared.recipe.as_dict().get("settings", {})
+    resolved = prepared.settings()
     preset = prepared.with_settings({k: v for k, v in given.items() if k not in tuned}).settings()
     departures = [
         f"{_label(name)} is {_said(getattr(resolved, name))}, not {_said(getattr(preset, name))}"
@@ -112,7 +114,8 @@ def _said(value: object) -> str:
 
 def _control(settings: Draft, name: str, field: dict[str, Any], value: Any) -> str | None:
     """What is wrong with the value that was typed, if anything."""
-    label, help_text = _label(name), field["description"]
+    label = _label(name)
+    help_text = field["description"]
     if "enum" in field:
         settings.choice(name, label, field["enum"], value, help=help_text)
     elif field["type"] == "array":
@@ -143,7 +146,8 @@ def _layer_stack(settings: Draft, layers: list[str], field: dict[str, Any]) -> N
             )
         for label, stack in (("Add", [*layers, "cal"]), ("Remove", layers[:-1])):
             fits = field["minItems"] <= len(stack) <= field["maxItems"]
-            change, key = ({"layers": stack},), settings.key(f"{label}-{layers}")
+            change = ({"layers": stack},)
+            key = settings.key(f"{label}-{layers}")
             st.button(
                 label,
                 key,
@@ -162,10 +166,8 @@ def _split(settings: Draft, split: Split) -> list[str | None]:
         starts["Files of ids"] = dict.fromkeys(Split.model_fields, files[0])
     first, *columns = st.columns(4)
     with first:
-        kind, help_text = (
-            SPLIT_KINDS[type(split.train)],
-            table_form.help_for(GraphSettings, "split"),
-        )
+        kind = SPLIT_KINDS[type(split.train)]
+        help_text = table_form.help_for(GraphSettings, "split")
         settings.choice(
             "split-kind",
             "Split by",
@@ -174,7 +176,8 @@ def _split(settings: Draft, split: Split) -> list[str | None]:
             lambda new: {"split": starts.get(new, split.model_dump())},
             help=help_text,
         )
-    parts, refused = settings.at("split"), []
+    parts = settings.at("split")
+    refused = []
     for column, (part, size) in zip(
         columns, split.model_dump(exclude_none=True).items(), strict=False
     ):

@@ -18,7 +18,8 @@ from tests.helpers import CPU, explained, graph_recipe
 @pytest.mark.parametrize("setting", ["neighbours=8", "neighbours=0", "layers=['cal', 'cal']"])
 def test_the_attention_shown_is_the_attention_used(tmp_path, setting):
     run = core.train(graph_recipe(tmp_path, "gates=false", "heads=2", setting))
-    opened, task = explainer(run), run.model.make_trainable(stored_problem(run), CPU)
+    opened = explainer(run)
+    task = run.model.make_trainable(stored_problem(run), CPU)
     task.module.eval().requires_grad_(False).load_state_dict(stored_weights(run))
     states = [task.graph.features, *task.module.layer_outputs(task.graph)]
     for layer in opened.layers:
@@ -66,11 +67,13 @@ def test_on_a_chain_each_cal_reaches_one_node_further(tmp_path, neighbours):
 def test_influences_at_all_distances_are_shares_of_one_gradient(tmp_path):
     opened = explained(graph_recipe(tmp_path, "gates=false", "neighbours=12"))
     inputs = opened.inference.input(1).clone().requires_grad_()
-    states, attention = inputs, attention_over(opened.neighbours, CPU)
+    states = inputs
+    attention = attention_over(opened.neighbours, CPU)
     for layer in opened.layers.values():
         states = layer.attended(states, attention)
     states[0].norm().backward()
-    sizes, reached = inputs.grad.norm(dim=1).numpy(), reach(opened, 0)
+    sizes = inputs.grad.norm(dim=1).numpy()
+    reached = reach(opened, 0)
     assert reached["layers"].nunique() > 1
     np.testing.assert_allclose(
         reached["influence"], (sizes / sizes.sum())[reached.index], atol=1e-5
@@ -91,7 +94,8 @@ def test_the_planted_structure_is_the_one_that_predictions_depend_on(tmp_path):
 
 def test_attention_between_classes_is_the_sum_of_the_nodes_attention(tmp_path):
     run = core.train(graph_recipe(tmp_path, "heads=1", "gates=false", "epochs=20"))
-    opened, weights = explainer(run), stored_weights(run)
+    opened = explainer(run)
+    weights = stored_weights(run)
     values = opened.input(1) @ weights["layers.1.weight"].numpy()
     own_scores, neighbour_scores = weights["layers.1.scoring"][0].numpy() @ values.T
     classes = opened.predictions["prediction"].to_numpy()

@@ -82,7 +82,9 @@ def test_fast_attention_equals_the_masked_softmax(monkeypatch, as_lists, spread)
 
 def test_attention_stays_finite_where_all_scores_are_far_below_zero():
     torch.manual_seed(0)
-    mask, other, values = torch.ones(6, 6, dtype=torch.bool), torch.randn(6), torch.randn(6, 3)
+    mask = torch.ones(6, 6, dtype=torch.bool)
+    other = torch.randn(6)
+    values = torch.randn(6, 3)
     own = torch.full((6,), -200.0)
     fast = attend(own, other, values, MaskAttention(mask.numpy(), CPU))
     plain = masked_attention(own[None].double(), other[None].double(), mask)[0] @ values.double()
@@ -94,7 +96,8 @@ def plainly(model, features, similarities, mask):
     mixed = sum(
         w * s for w, s in zip((4 * model.structure_logits).softmax(0), similarities, strict=True)
     )
-    scale, nodes = mixed.sum(dim=1).rsqrt(), features
+    scale = mixed.sum(dim=1).rsqrt()
+    nodes = features
     for layer in model.layers:
         projected = nodes @ layer.weight
         if isinstance(layer, SCL):
@@ -219,7 +222,8 @@ def mean_test_margin(task):
 def test_without_labels_held_out_neighbours_are_told_from_random_nodes(tmp_path, preset):
     settings = ("epochs=40", "structures=['FSF']", f"preset={preset}")
     recipe = graph_recipe(tmp_path, *settings, labelled=False)
-    untrained, (task, outcome) = trainable_for(recipe), trained(recipe)
+    untrained = trainable_for(recipe)
+    (task, outcome) = trained(recipe)
     assert outcome.summary["test"]["auc"] > 0.8
     # Averaging over neighbours already orders the pairs, so training shows in the margin.
     assert mean_test_margin(task) > mean_test_margin(untrained) + 0.2
@@ -259,7 +263,8 @@ def test_f1_equals_scikit_learns():
 
 def test_layers_that_are_run_again_keep_less_and_give_the_same_gradients(tmp_path, monkeypatch):
     def step():
-        task, kept = trainable_for(graph_recipe(tmp_path)), []
+        task = trainable_for(graph_recipe(tmp_path))
+        kept = []
         with torch.autograd.graph.saved_tensors_hooks(lambda t: kept.append(t) or t, lambda t: t):
             (loss,) = task.losses(np.random.default_rng(0))
         loss.backward()

@@ -37,10 +37,8 @@ def cosines(vectors, rows):
 
 @pytest.mark.parametrize("balance", [True, False])
 def test_the_loss_is_cross_entropy_in_which_classes_may_count_alike(tmp_path, balance):
-    task, logits = (
-        trainable_for(graph_recipe(tmp_path, f"balance={balance}".lower())),
-        random_outputs(3),
-    )
+    task = trainable_for(graph_recipe(tmp_path, f"balance={balance}".lower()))
+    logits = random_outputs(3)
     train = task.problem.split["train"]
     classes = task.problem.labels.truth[train].argmax(axis=1)
     losses = -logits.log_softmax(dim=1).numpy()[train, classes]
@@ -62,8 +60,10 @@ def test_between_equal_scores_the_lower_validation_loss_wins(tmp_path):
 def test_with_several_labels_each_class_has_a_sigmoid_of_its_own(tmp_path, balance):
     recipe = graph_recipe(tmp_path, "blend=false", f"balance={balance}".lower())
     problem = with_a_second_label(trainable_for(recipe).problem)
-    objective, logits = Classification(problem, CPU), random_outputs(4)
-    train, probabilities = problem.split["train"], logits.sigmoid().numpy()
+    objective = Classification(problem, CPU)
+    logits = random_outputs(4)
+    train = problem.split["train"]
+    probabilities = logits.sigmoid().numpy()
     expected = 0
     for has, probability in zip(problem.labels.truth[train].T, probabilities[train].T, strict=True):
         weights = np.where(has & balance, (~has).sum() / has.sum(), 1)
@@ -76,7 +76,8 @@ def test_with_several_labels_each_class_has_a_sigmoid_of_its_own(tmp_path, balan
 
 
 def test_the_reported_scores_are_scikit_learns_for_the_reported_predictions(tmp_path):
-    task, logits = trainable_for(graph_recipe(tmp_path, "blend=false")), random_outputs(3)
+    task = trainable_for(graph_recipe(tmp_path, "blend=false"))
+    logits = random_outputs(3)
     report = task.objective.report(giving(logits), None, logits.numpy())
     for part in ("validation", "test"):
         rows = report.tables["predictions"].query(f"part == '{part}'")
@@ -92,7 +93,8 @@ def test_the_reported_scores_are_scikit_learns_for_the_reported_predictions(tmp_
 
 def test_the_baseline_vote_is_the_best_structures_on_the_test_nodes(tmp_path):
     task, outcome = trained(graph_recipe(tmp_path, "structures=['FWF', 'FSF']"))
-    labels, split = task.problem.labels, task.problem.split
+    labels = task.problem.labels
+    split = task.problem.split
     predicted = baselines.vote(task.problem.similarities[1], labels, split["train"])
     test = split["test"]
     expected = reference.f1_score(labels.truth[test], predicted[test], average="macro")
@@ -109,7 +111,8 @@ def test_without_labels_the_loss_is_logistic_in_the_cosines_margin(tmp_path):
 
 def test_auc_is_how_often_the_neighbour_is_nearer_and_a_tie_counts_half(tmp_path):
     problem = trainable_for(graph_recipe(tmp_path, labelled=False)).problem
-    outputs, objective = random_outputs(16), NeighbourRanking(problem, CPU)
+    outputs = random_outputs(16)
+    objective = NeighbourRanking(problem, CPU)
     near, far = cosines(outputs, problem.split["validation"])
     for embeddings, auc in ((outputs, (near > far).mean()), (torch.ones(150, 16), 0.5)):
         model = SimpleNamespace(layer_outputs=lambda graph, last=embeddings: [last])

@@ -49,7 +49,8 @@ def explainer(request, tmp_path):
 
 def dense_terms(explainer, node, direction):
     """Each node's and feature's term, from the formulas with dense matrices."""
-    problem, model = explainer.problem, explainer.inference.model
+    problem = explainer.problem
+    model = explainer.inference.model
     size = len(problem.nodes)
     features = torch.tensor(problem.features.toarray(), requires_grad=True)
     weights = (STEP_SCALE * model.structure_logits).softmax(0).numpy()
@@ -80,8 +81,11 @@ def dense_terms(explainer, node, direction):
 
 def blended_terms(explainer, node, contrast):
     """A blend's further terms, with a column more for each kind of ballot."""
-    inference, problem = explainer.inference, explainer.problem
-    blend, truth, train = inference.blend, problem.labels.truth, problem.split["train"]
+    inference = explainer.inference
+    problem = explainer.problem
+    blend = inference.blend
+    truth = problem.labels.truth
+    train = problem.split["train"]
     features = problem.features.toarray()
     terms = np.zeros((150, features.shape[1] + 2))
     terms[node, :-2] = features[node] * (blend.linear.weights @ contrast)
@@ -102,7 +106,8 @@ def test_every_split_sums_to_the_margin_and_has_the_terms_of_the_formula(explain
     inference = explainer.inference
     for node in (0, 77):
         reasons = explainer.why.of_node(node)
-        why, whole = reasons.as_dict(3), reasons.margin - reasons.constant
+        why = reasons.as_dict(3)
+        whole = reasons.margin - reasons.constant
         assert why["answer"] in explainer.predictions["prediction"][node]
         for split in ("nodes", "features", "ways"):
             assert sum(row["contribution"] for row in why[split]) == pytest.approx(whole, abs=1e-4)
@@ -129,7 +134,8 @@ def test_every_split_sums_to_the_margin_and_has_the_terms_of_the_formula(explain
         np.testing.assert_allclose(
             features["contribution"], terms.sum(0)[features.index], atol=1e-4
         )
-        holders = reasons.holders(column := features.index[0], 5)
+        column = features.index[0]
+        holders = reasons.holders(column, 5)
         np.testing.assert_allclose(holders["contribution"], terms[holders.index, column], atol=1e-4)
 
     assert explainer.why.what_if(reasons, []).margin == pytest.approx(reasons.margin, abs=1e-4)
@@ -139,8 +145,10 @@ def test_every_split_sums_to_the_margin_and_has_the_terms_of_the_formula(explain
 
 def test_a_middle_carries_what_its_own_instances_do(tmp_path):
     explainer = explained(graph_recipe(tmp_path, "epochs=15", "layers=['scl']"))
-    reasons, films = explainer.why.of_node(3), pd.read_csv(tmp_path / "films.csv", dtype=str)
-    ways, own = reasons.ways(100).set_index("structure"), films.iloc[3]
+    reasons = explainer.why.of_node(3)
+    films = pd.read_csv(tmp_path / "films.csv", dtype=str)
+    ways = reasons.ways(100).set_index("structure")
+    own = films.iloc[3]
     for place, (text, columns) in enumerate(
         {"FSF": ["studio"], "FWF": ["weekday"], "FS(W)F": ["studio", "weekday"]}.items()
     ):
@@ -158,7 +166,8 @@ def test_a_middle_carries_what_its_own_instances_do(tmp_path):
 def test_a_structure_with_too_many_middles_is_still_a_reason(tmp_path, monkeypatch):
     explainer = explained(graph_recipe(tmp_path))
     monkeypatch.setattr(middles, "ALLOWANCE", 0)
-    bars = node_bars(reasons := explainer.why.of_node(0), "way")
+    reasons = explainer.why.of_node(0)
+    bars = node_bars(reasons, "way")
     assert (reasons.ways(5).empty, "All links by FSF" in set(bars["reason"])) == (True, True)
 
 
@@ -209,7 +218,8 @@ def test_attention_changes_is_what_a_model_with_even_attention_answers(tmp_path)
     plain = "layers=['cal', 'cal']", "gates=false", "blend=false"
     run = core.train(graph_recipe(tmp_path, "epochs=20", *plain))
     explainer = load.explainer(run)
-    inference, state = explainer.inference, explainer.input(0)
+    inference = explainer.inference
+    state = explainer.input(0)
     for layer in inference.model.layers:
         values = state @ layer.weight.numpy()
         means = np.stack([values[explainer.neighbours.of(n)].mean(0) for n in range(150)])
@@ -230,8 +240,10 @@ def test_a_feature_whose_name_was_not_stored_is_named_by_its_column(tmp_path):
 
 def test_the_sentence_gives_the_shares_of_the_bars_and_never_contradicts_the_answer(explainer):
     for node in range(0, 150, 10):
-        reasons, own = explainer.why.of_node(node), explainer.predictions.iloc[node]
-        said, bars = about_node(reasons, own), node_bars(reasons, "way")
+        reasons = explainer.why.of_node(node)
+        own = explainer.predictions.iloc[node]
+        said = about_node(reasons, own)
+        bars = node_bars(reasons, "way")
         winning = bars[bars["contribution"] * reasons.margin > 0]
         largest = winning.groupby("source")["contribution"].sum().abs().max()
         assert f"{largest / winning['contribution'].abs().sum():.0%} comes from" in said

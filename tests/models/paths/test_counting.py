@@ -59,7 +59,8 @@ def test_a_damped_count_follows_its_definition_and_is_the_sum_of_its_paths(
 )
 def test_no_held_out_link_is_in_any_count_and_no_training_link_in_its_own(settings):
     counter = counter_for(**settings)
-    links, question = counter.links, counter.links.question
+    links = counter.links
+    question = counter.links.question
     letters = [links.network.letters[kind] for kind in (question.source, question.target)]
     itself = parse_beside("".join(letters), links)
     counts = counter.rows(itself, np.arange(links.shape[0])).toarray()
@@ -97,7 +98,8 @@ def test_drawn_negatives_stand_for_all_of_them(monkeypatch):
 
 def test_a_costly_structure_is_refused_before_its_product_is_made():
     links = {("buys", "client", "item"): np.ones((60, 60))}
-    settings, network = PathSettings(), network_of({"client": 60, "item": 60}, links)
+    settings = PathSettings()
+    network = network_of({"client": 60, "item": 60}, links)
     counter = training_counter(Links.split(network, settings), settings)
     structure = parse_beside("CICI", counter.links)
     assert 4000 < counter.work(structure) < 7200

@@ -65,7 +65,8 @@ def test_a_relation_with_too_few_links_is_refused(tmp_path):
 
 def test_answers_are_new_links_whose_reasons_add_up(command, folder):
     run = core.train(link_recipe(folder, BOTH))
-    table, known = run.predict(count=3), pd.read_csv(folder / "treats.csv")
+    table = run.predict(count=3)
+    known = pd.read_csv(folder / "treats.csv")
     assert list(table.columns) == ["source", "rank", "target", "name", "score", "source_name"]
     assert len(table) == 600
     assert table.merge(known, left_on=["source", "target"], right_on=["drug", "illness"]).empty
@@ -86,7 +87,8 @@ def test_a_known_link_is_no_reason_for_itself(tmp_path):
 
 def test_later_files_bring_new_sources_and_update_a_refitted_run(command, folder):
     run = core.train(link_recipe(folder, BOTH, "refit=true"))
-    (later := folder / "later").mkdir()
+    later = folder / "later"
+    later.mkdir()
     (later / "binds.csv").write_text("drug,gene\nnovel,gene5\n")
     (later / "treats.csv").write_text("drug,illness\ndrug0,illness1\ndrug0,illness2\n")
     table = run.predict([later / "binds.csv"], count=4, new_only=True)

@@ -14,7 +14,8 @@ from tests.helpers import explained, sequence_recipe
 @pytest.fixture(scope="module")
 def explainer(tmp_path_factory):
     """A cue from 0 to 5, two random fillers, and then always the cue's own answer, 100 + cue."""
-    rng, folder = np.random.default_rng(0), tmp_path_factory.mktemp("planted")
+    rng = np.random.default_rng(0)
+    folder = tmp_path_factory.mktemp("planted")
     cues = rng.integers(6, size=300)
     fillers = [rng.choice(range(10, 40), 4, replace=False) for _ in cues]
     histories = [
@@ -74,7 +75,8 @@ def test_the_items_other_columns_are_kept_to_colour_by(explainer):
 @pytest.mark.parametrize("repeats", ["allow", "exclude"])
 def test_the_test_ranks_an_item_where_a_recommendation_has_it(tmp_path, repeats):
     run = core.train(sequence_recipe(tmp_path, None, f"repeats={repeats}", "max_length=4"))
-    opened, ranks = load.explainer(run), run.table("results", "predictions")["rank"]
+    opened = load.explainer(run)
+    ranks = run.table("results", "predictions")["rank"]
     cases = opened.problem.cases("test")
     for case, rank in enumerate(ranks):
         history = opened.histories.item_of[cases.starts[case] : cases.ends[case]]
@@ -90,7 +92,8 @@ def test_an_items_part_of_a_score_is_what_leaving_it_out_costs(tmp_path, setting
     best = opened.recommend(history, 2)
     assert opened.why(history, best.index[0]).margin == pytest.approx(best["score"].iloc[0])
     for against in (None, best.index[1]):
-        parts, window = opened.why(history, best.index[0], against), opened.window(history)
+        parts = opened.why(history, best.index[0], against)
+        window = opened.window(history)
         after = [opened.margin(np.delete(window, n), best.index[0], against) for n in range(4)]
         np.testing.assert_allclose(parts.margin - parts.past["contribution"], after, atol=1e-4)
         assert history_bars(parts)["contribution"].sum() == pytest.approx(parts.margin, abs=1e-3)
@@ -100,7 +103,8 @@ def test_without_queries_attention_is_even_and_the_model_is_left_as_it_was(tmp_p
     opened = explained(
         sequence_recipe(tmp_path, None, "epochs=10", "residuals=false", "blend=false")
     )
-    history, seen = opened.histories.history(0), []
+    history = opened.histories.history(0)
+    seen = []
     queries = [w for block in opened.model.blocks for w in block.attention.query_weights()]
 
     def answers():

@@ -65,7 +65,8 @@ def test_the_table_about_items_has_its_own_options_and_events_can_describe_items
 
 def test_an_items_vector_is_its_own_plus_its_features_over_their_root(folder):
     prepared = from_files({"events.csv": EVENTS, "items.csv": ITEMS})
-    model, held = trainable_for(prepared.recipe).module, prepared.data.features.held.toarray()
+    model = trainable_for(prepared.recipe).module
+    held = prepared.data.features.held.toarray()
     shared = torch.stack([model.features[row > 0].sum(0) / row.sum() ** 0.5 for row in held])
     inputs, outputs = model.item_vectors()
     torch.testing.assert_close(inputs, torch.cat([model.items + shared[:4], shared[4:]]))
@@ -86,7 +87,8 @@ def test_features_help_with_rare_items(tmp_path, shared):
 def test_an_item_without_events_can_stand_in_a_history_and_on_the_map(tmp_path):
     run = core.train(with_brands(tmp_path, "blend=true"))
     opened = explainer(run)
-    (unsold,), things = opened.histories.find_items(["i613"]), opened.problem.embedded({}).things
+    (unsold,) = opened.histories.find_items(["i613"])
+    things = opened.problem.embedded({}).things
     assert all(item.endswith("3") for item in opened.recommend(np.array([unsold]), 5)["id"])
     assert all(
         item.endswith("3") for item in things["id"][nearest(run.array("embeddings"), unsold)[0]]

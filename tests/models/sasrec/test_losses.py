@@ -13,12 +13,11 @@ def drawn(tmp_path):
 
     def draw(*settings):
         sampler = trainable_for(sequence_recipe(tmp_path, None, *settings)).sampler
-        inputs, targets = np.array([0, 1, 2, 7, 8]), np.array([1, 2, 3, 8, 9])
+        inputs = np.array([0, 1, 2, 7, 8])
+        targets = np.array([1, 2, 3, 8, 9])
         torch.manual_seed(0)
-        outputs, items = (
-            torch.randn(5, 4, requires_grad=True),
-            torch.randn(30, 4, requires_grad=True),
-        )
+        outputs = torch.randn(5, 4, requires_grad=True)
+        items = torch.randn(30, 4, requires_grad=True)
         rng = np.random.default_rng(0)
         return (
             outputs,
@@ -35,7 +34,8 @@ def test_the_chunked_softmax_is_plain_cross_entropy(drawn, monkeypatch, repeats)
     monkeypatch.setattr(losses, "CHUNK_SCORES", {"cpu": 1})
     monkeypatch.setattr(losses, "ROWS_ROUNDED", 2)
     outputs, items, targets, draw = drawn("loss=softmax", f"repeats={repeats}")
-    negatives, scores = draw(), outputs @ items.T
+    negatives = draw()
+    scores = outputs @ items.T
     if repeats == "exclude":
         for row, seen in enumerate([[0], [0, 1], [0, 1, 2], [7], [7, 8]]):
             scores[row, seen] = -torch.inf
@@ -49,7 +49,8 @@ def test_the_chunked_softmax_is_plain_cross_entropy(drawn, monkeypatch, repeats)
 
 def test_the_sampled_softmax_estimates_the_full_one(drawn):
     outputs, items, targets, draw = drawn("negatives=15", "repeats=allow")
-    outputs, items = outputs.detach() / 2, items.detach()
+    outputs = outputs.detach() / 2
+    items = items.detach()
     samples = [draw() for _ in range(200)]
     estimates = [losses.softmax(outputs, items[targets], items[r.items], r) for r in samples]
     full = F.cross_entropy(outputs @ items.T, torch.from_numpy(targets))
@@ -59,7 +60,8 @@ def test_the_sampled_softmax_estimates_the_full_one(drawn):
 
 def test_the_sampled_softmax_lowers_each_negative_by_its_log_probability(drawn):
     outputs, items, targets, draw = drawn("negatives=6", "repeats=allow")
-    sample, logits = draw(), outputs @ items.T
+    sample = draw()
+    logits = outputs @ items.T
     expected = []
     for row, target in zip(logits, targets, strict=True):
         corrected = (row[sample.items] - sample.log_probabilities)[sample.items != target]
@@ -87,9 +89,11 @@ def test_gbce_against_every_item_is_plain_bce(drawn):
 
 def test_gbce_damps_the_positive_by_the_share_of_items_drawn(drawn):
     outputs, items, targets, draw = drawn("loss=gbce", "negatives=6")
-    sample, probabilities = draw(), (outputs @ items.T).sigmoid()
+    sample = draw()
+    probabilities = (outputs @ items.T).sigmoid()
     # Petrov and Macdonald's beta, for the sampling rate alpha and the calibration t.
-    alpha, t = 6 / 30, 0.75
+    alpha = 6 / 30
+    t = 0.75
     beta = alpha * (t * (1 - 1 / alpha) + 1 / alpha)
     expected = [
         -(row[target] ** beta).log() - (1 - row[sample.items[sample.items != target]]).log().sum()
@@ -101,7 +105,8 @@ def test_gbce_damps_the_positive_by_the_share_of_items_drawn(drawn):
 
 def test_the_papers_negatives_are_items_that_the_user_has_not_had(tmp_path):
     task = trainable_for(sequence_recipe(tmp_path))
-    events, table = task.problem.training_events(), task.problem.histories.events
+    events = task.problem.training_events()
+    table = task.problem.histories.events
     negatives = task.sampler.unseen(events, np.random.default_rng(0)).tolist()
     had = set(table.iloc[events][["user", "item"]].itertuples(index=False, name=None))
     assert not had & set(zip(table["user"].iloc[events], negatives, strict=True))

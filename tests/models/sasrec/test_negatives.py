@@ -20,7 +20,8 @@ def test_each_item_is_drawn_as_often_as_its_loss_asks(tmp_path, loss, expected):
     sampler = trainable_for(
         sequence_recipe(tmp_path, HISTORIES, f"loss={loss}", "negatives=2")
     ).sampler
-    rng, one = np.random.default_rng(0), np.array([1])
+    rng = np.random.default_rng(0)
+    one = np.array([1])
     samples = [sampler.shared(one, one, one, rng)[1] for _ in range(1000)]
     times_drawn = np.bincount(np.concatenate([sample.items for sample in samples]))
     np.testing.assert_allclose(times_drawn / 1000, expected, atol=0.05)

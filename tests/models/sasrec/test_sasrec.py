@@ -43,7 +43,8 @@ def test_the_flat_batch_equals_the_plain_formulas_in_outputs_and_gradients(model
     fast = model(batch_of(*HISTORIES))
     plain = torch.cat([plainly(model, history) for history in HISTORIES])
     torch.testing.assert_close(fast, plain, atol=1e-5, rtol=1e-4)
-    direction, parameters = torch.randn_like(fast), list(model.parameters())
+    direction = torch.randn_like(fast)
+    parameters = list(model.parameters())
     gradients = [torch.autograd.grad((out * direction).sum(), parameters) for out in (fast, plain)]
     torch.testing.assert_close(*gradients, atol=2e-3, rtol=1e-3)
 
@@ -55,8 +56,10 @@ def test_a_block_equals_torchs_own_transformer_layer(model):
     stock.self_attn.in_proj_bias = block.attention.projections.bias
     # SASRec has no projection after its heads.
     torch.nn.init.eye_(stock.self_attn.out_proj.weight)
-    stock.linear1, stock.linear2 = block.feed_forward[1], block.feed_forward[3]
-    tokens, later = 3 * torch.randn(9, 8), torch.ones(9, 9, dtype=torch.bool).triu(1)
+    stock.linear1 = block.feed_forward[1]
+    stock.linear2 = block.feed_forward[3]
+    tokens = 3 * torch.randn(9, 8)
+    later = torch.ones(9, 9, dtype=torch.bool).triu(1)
     torch.testing.assert_close(block(tokens, batch_of(HISTORIES[1])), stock(tokens, later))
     normed = stock.norm1(tokens)
     _, weights = stock.self_attn(
@@ -71,7 +74,8 @@ def test_the_next_item_is_scored_from_the_last_output(model):
 
 
 def test_dropout_acts_on_the_embeddings_and_on_what_a_block_adds(model):
-    batch, tokens = batch_of(*HISTORIES), torch.randn(68, 8)
+    batch = batch_of(*HISTORIES)
+    tokens = torch.randn(68, 8)
     model.train()
     assert (model.embed(batch) == 0).float().mean() == pytest.approx(0.5, abs=0.06)
     # A value stays as it is where both the attention's and the network's part are dropped.
@@ -88,7 +92,8 @@ def test_sinusoidal_positions_are_the_transformers():
 def test_a_later_item_never_changes_an_earlier_output(model):
     changed = HISTORIES[4].copy()
     changed[10] = (changed[10] + 1) % 20
-    before, after = model(batch_of(HISTORIES[4])), model(batch_of(changed))
+    before = model(batch_of(HISTORIES[4]))
+    after = model(batch_of(changed))
     assert torch.equal(before[:10], after[:10])
     assert not torch.allclose(before[-1], after[-1])
 
@@ -147,7 +152,8 @@ def test_a_planted_rule_is_learned(tmp_path, loss):
 
 
 def test_a_gpu_gets_few_shapes_of_attention():
-    rng, shapes = np.random.default_rng(0), {"cpu": set(), "meta": set()}
+    rng = np.random.default_rng(0)
+    shapes = {"cpu": set(), "meta": set()}
     for _ in range(90):
         lengths = np.minimum(2 + rng.geometric(0.2, 255), 50)
         for device, seen in shapes.items():

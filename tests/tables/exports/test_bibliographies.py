@@ -44,7 +44,8 @@ def quoted(*cells):
 
 def scopus(style, between):
     def row(n, title, authors, venue, keywords, cited):
-        names, ids = between.join(people(authors, style)), "".join(f"{ord(a[0])};" for a in authors)
+        names = between.join(people(authors, style))
+        ids = "".join(f"{ord(a[0])};" for a in authors)
         return quoted(names, ids, title, venue, "; ".join(keywords), by_title(cited), f"2-s2.0-{n}")
 
     return "Authors,Author(s) ID,Title,Source title,Author Keywords,References,EID\n" + each(row)

@@ -51,7 +51,8 @@ def test_google_analytics_keeps_the_page_among_an_events_parameters(folder, kind
         own = {"event_timestamp": 1714640000000000 + time, "event_name": "page_view"}
         return own | {"user_pseudo_id": "1.20", "event_params": parameters}
 
-    events, sink = [event(2, "/cart"), event(1, "/home")], pa.BufferOutputStream()
+    events = [event(2, "/cart"), event(1, "/home")]
+    sink = pa.BufferOutputStream()
     pyarrow.parquet.write_table(pa.Table.from_pylist(events), sink)
     content = (
         sink.getvalue().to_pybytes() if kind == "parquet" else "\n".join(map(json.dumps, events))

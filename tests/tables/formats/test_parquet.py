@@ -19,7 +19,8 @@ pytestmark = pytest.mark.usefixtures("folder")
 
 
 def read(table):
-    pyarrow.parquet.write_table(table, saved := io.BytesIO())
+    saved = io.BytesIO()
+    pyarrow.parquet.write_table(table, saved)
     return read_table(Path(), *write({"t.parquet": saved.getvalue()}), ReadOptions(), Notes())
 
 

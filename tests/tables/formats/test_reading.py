@@ -30,7 +30,8 @@ def read(content, name="t.csv", notes=None, **options):
 
 
 def archive(members):
-    with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as packed:
+    saved = io.BytesIO()
+    with zipfile.ZipFile(saved, "w", zipfile.ZIP_DEFLATED) as packed:
         for name, content in members.items():
             packed.writestr(name, content)
     return saved.getvalue()
@@ -130,7 +131,8 @@ def test_typed_cells_become_the_text_that_a_person_would_type(folder):
     table = pd.DataFrame(
         {"id": [1700000000123.0, None], "when": [datetime.datetime(2024, 3, 1, 9, 30)] * 2}
     )
-    table.to_excel(saved := io.BytesIO(), index=False)
+    saved = io.BytesIO()
+    table.to_excel(saved, index=False)
     for content in (saved.getvalue(), table.to_parquet()):
         _, first, second = read(content, "t.bin")
         assert (first[0], second[0]) == ("1700000000123", "")
@@ -196,10 +198,12 @@ def test_one_far_off_cell_is_refused_but_far_off_formatting_is_not(folder, cell,
     for row in CLEAN:
         book.active.append(row)
     book.active[cell].number_format = "0.00"
-    book.save(saved := io.BytesIO())
+    saved = io.BytesIO()
+    book.save(saved)
     assert read(saved.getvalue(), "t.xlsx") == CLEAN
     book.active[cell] = "stray"
-    book.save(saved := io.BytesIO())
+    saved = io.BytesIO()
+    book.save(saved)
     with pytest.raises(InputError, match=f"more {unit} than the limit"):
         read(saved.getvalue(), "t.xlsx")
 

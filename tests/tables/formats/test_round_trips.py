@@ -37,12 +37,14 @@ def workbook(rows):
     book = openpyxl.Workbook()
     for row in [["Report"], [], HEADER, *rows]:
         book.active.append(row)
-    book.save(saved := io.BytesIO())
+    saved = io.BytesIO()
+    book.save(saved)
     return saved.getvalue()
 
 
 def zipped(rows):
-    with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+    saved = io.BytesIO()
+    with zipfile.ZipFile(saved, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("inner/t.csv", delimited(rows))
         archive.writestr("__MACOSX/inner/._t.csv", "clutter")
     return saved.getvalue()

@@ -82,7 +82,8 @@ def test_each_template_is_read_without_a_correction(folder):
 
 
 def test_sheets_of_a_workbook_are_joined_into_one_graph(folder):
-    with pd.ExcelWriter(saved := io.BytesIO()) as book:
+    saved = io.BytesIO()
+    with pd.ExcelWriter(saved) as book:
         for path in sorted((SAMPLES / "bibliography").glob("*.csv")):
             pd.read_csv(path).to_excel(book, sheet_name=path.stem, index=False)
     summary = from_files({"all.xlsx": saved.getvalue()}).summary()
@@ -147,7 +148,8 @@ def test_graphml(folder):
 def test_arrays_go_to_the_type_in_their_name(folder):
     arrays = {"paper_features.npy": np.eye(2), "paper_labels.npy": np.array([5, 6])}
     for name, array in arrays.items():
-        np.save(saved := io.BytesIO(), array)
+        saved = io.BytesIO()
+        np.save(saved, array)
         arrays[name] = saved.getvalue()
     prepared = from_files({"paper_author.txt": "1 0\n0 0\n0 1\n", **arrays})
     assert prepared.data.features["paper"].toarray().tolist() == [[0, 1], [1, 0]]
@@ -285,7 +287,8 @@ def test_file_names_tell_types_whose_small_ids_overlap(folder):
 
 def test_a_sheets_default_name_is_no_type(folder):
     papers = pd.DataFrame({"id": ["a", "b", "c"], "venue": ["X", "X", "Y"]})
-    papers.to_excel(saved := io.BytesIO(), sheet_name="Sheet1", index=False)
+    saved = io.BytesIO()
+    papers.to_excel(saved, sheet_name="Sheet1", index=False)
     prepared = from_files({"papers.xlsx": saved.getvalue()})
     assert prepared.summary()["nodes"] == {"paper": 3, "venue": 2}
 

@@ -15,7 +15,8 @@ from tests.helpers import from_files, from_recipe, history
     ],
 )
 def test_titles_without_spaces_are_text_and_those_that_share_words_are_alike(texts):
-    rows, values = np.arange(3), pd.Series(texts, dtype="str")
+    rows = np.arange(3)
+    values = pd.Series(texts, dtype="str")
     assert encoding.is_text(values, least_words=3)
     vectors = encoding.fit_words("paper", "title", rows, values, 3).apply(rows, values, 3).toarray()
     assert vectors[0] @ vectors[1] > 0.2

@@ -33,7 +33,8 @@ def test_the_threshold_is_the_one_that_parts_true_labels_from_false():
 
 
 def test_clustering_is_scored_as_scikit_learn_scores_the_plain_clusters():
-    clusters, classes = np.arange(40) // 20, (np.arange(40) >= 14).astype(int)
+    clusters = np.arange(40) // 20
+    classes = (np.arange(40) >= 14).astype(int)
     embeddings = 100 * clusters[:, None] + np.random.default_rng(0).normal(size=(40, 2))
     assert metrics.clustering_scores(embeddings, labels_of(classes).truth) == pytest.approx(
         {
@@ -57,7 +58,8 @@ def test_logistic_regression_is_balanced_and_takes_the_penalty_that_validates_be
     rng = np.random.default_rng(0)
     classes = (rng.random(300) < 0.2).astype(int)
     features = sparse.csr_array(rng.normal(size=(300, 30)) / 4 + classes[:, None] / 15)
-    train, validation = np.arange(100), np.arange(100, 300)
+    train = np.arange(100)
+    validation = np.arange(100, 300)
     candidates = [
         LogisticRegression(C=c, class_weight="balanced")
         .fit(features[train], classes[train])
@@ -72,7 +74,8 @@ def test_logistic_regression_is_balanced_and_takes_the_penalty_that_validates_be
 
 def test_logistic_regression_can_give_a_node_several_labels():
     truth = np.array([[1, 0], [0, 1], [1, 1]] * 10, dtype=bool)
-    features, labels = sparse.csr_array(truth.astype(float)), Labels(["a", "b"], truth)
+    features = sparse.csr_array(truth.astype(float))
+    labels = Labels(["a", "b"], truth)
     found = regression(features, labels, np.arange(15), np.arange(15, 30))
     assert found.tolist() == truth.tolist()
 
@@ -86,7 +89,8 @@ def test_only_training_nodes_vote_and_each_class_has_one_vote_in_all():
 
 
 def test_a_node_is_never_its_own_neighbour_or_negative():
-    sampler, rng = PairSampler([sharing([0, 0, 1, 1])]), np.random.default_rng(0)
+    sampler = PairSampler([sharing([0, 0, 1, 1])])
+    rng = np.random.default_rng(0)
     rows = np.vstack([sampler.draw(rng) for _ in range(100)])
     assert set(map(tuple, rows[:, :2])) == {(0, 1), (1, 0), (2, 3), (3, 2)}
     assert set(rows[rows[:, 0] == 0, 2]) == {1, 2, 3}

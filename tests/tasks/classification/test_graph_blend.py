@@ -42,11 +42,13 @@ def test_random_labels_score_at_chance(tmp_path):
 
 def test_no_test_label_reaches_an_answer(tmp_path):
     problem = trainable_for(graph_recipe(tmp_path)).problem
-    truth, test = problem.labels.truth.copy(), problem.split["test"]
+    truth = problem.labels.truth.copy()
+    test = problem.split["test"]
     truth[test] = np.roll(truth[test], 1, axis=1)
     answers = []
     for one in (problem, replace(problem, labels=replace(problem.labels, truth=truth))):
-        (task := GraphTraining(one, CPU)).module.eval()
+        task = GraphTraining(one, CPU)
+        task.module.eval()
         with torch.no_grad():
             answers.append(task.outcome().tables["predictions"][["prediction", "confidence"]])
     pd.testing.assert_frame_equal(*answers)
@@ -73,7 +75,8 @@ def test_each_term_is_weighted_by_how_much_it_tells():
 
 
 def test_small_classes_are_not_given_up_for_being_unlikely():
-    rng, shares = np.random.default_rng(0), [0.82, 0.06, 0.06, 0.06]
+    rng = np.random.default_rng(0)
+    shares = [0.82, 0.06, 0.06, 0.06]
     validation, test = (judged(rng, 4000, shares, {MODEL_TERM: 0.9}) for _ in range(2))
     tally = test.tally(fit_weighting(validation, [MODEL_TERM]), validation)
     likeliest = metrics.predict_classes(0.9 * test.terms[MODEL_TERM] + np.log(shares))

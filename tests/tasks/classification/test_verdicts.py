@@ -31,10 +31,13 @@ def vote_of(clubs, classes):
 
 @pytest.mark.parametrize("clubs", [5, 30, 100])
 def test_random_clubs_are_hardly_ever_called_useful_and_true_ones_always(clubs):
-    rng, same = np.random.default_rng(0), tally(*[np.eye(3, dtype=bool)] * 2)
-    noise, true = [], []
+    rng = np.random.default_rng(0)
+    same = tally(*[np.eye(3, dtype=bool)] * 2)
+    noise = []
+    true = []
     for _ in range(25):
-        club, classes = rng.integers(clubs, size=300), rng.integers(3, size=300)
+        club = rng.integers(clubs, size=300)
+        classes = rng.integers(3, size=300)
         noise.append(judge(vote_of(club, classes), same, same).grounds)
         following = np.where(rng.random(300) < 0.7, club % 3, classes)
         true.append(judge(vote_of(club, following), same, same).grounds)
@@ -44,7 +47,8 @@ def test_random_clubs_are_hardly_ever_called_useful_and_true_ones_always(clubs):
 def test_shuffling_counts_only_beyond_the_noise_and_few_links_are_unclear():
     rng = np.random.default_rng(0)
     classes = rng.integers(3, size=300)
-    truth, sparse_vote = np.eye(3, dtype=bool)[classes], vote_of(np.arange(300).clip(9), classes)
+    truth = np.eye(3, dtype=bool)[classes]
+    sparse_vote = vote_of(np.arange(300).clip(9), classes)
 
     def with_wrong(count):
         return tally(truth, np.vstack([np.roll(truth[:count], 1, axis=1), truth[count:]]))
@@ -122,7 +126,8 @@ def test_nodes_without_evidence_are_warned_of_marked_and_scored_apart(command, f
     (folder / "people.toml").write_text(recipe.as_toml())
     assert "nothing to go on" in command("train", "people.toml", "--out", "run")[2]
     run = core.open_run("run")
-    predictions, lack = run.table("results", "predictions"), run.evaluation.without_evidence
+    predictions = run.table("results", "predictions")
+    lack = run.evaluation.without_evidence
     assert predictions["evidence"].tolist() == [True] * 250 + [False] * 200
     rest = predictions.query("part == 'test' and evidence")
     assert lack.tested == run.evaluation.cases - len(rest)

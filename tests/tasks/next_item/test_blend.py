@@ -32,7 +32,8 @@ def random_histories(users=40, items=12):
 def test_the_counts_are_those_of_plain_loops(tmp_path, monkeypatch, at_once):
     monkeypatch.setattr(counting, "PAIRS_AT_ONCE", at_once)
     histories = trainable_for(sequence_recipe(tmp_path, random_histories())).problem.histories
-    counts, (follows, soon, near) = Counts(histories, histories.ends), np.zeros((3, 12, 12))
+    counts = Counts(histories, histories.ends)
+    (follows, soon, near) = np.zeros((3, 12, 12))
     triples = Counter()
     for history in map(histories.history, range(40)):
         triples.update(zip(history, history[1:], history[2:], strict=False))
@@ -64,7 +65,8 @@ def test_an_item_keeps_its_commonest_followers(tmp_path, monkeypatch):
 
 def test_no_count_sees_a_held_out_event(tmp_path):
     problem = trainable_for(sequence_recipe(tmp_path, random_histories())).problem
-    histories, sequences = problem.histories, problem.sequences(problem.cases("validation"))
+    histories = problem.histories
+    sequences = problem.sequences(problem.cases("validation"))
     is_training = np.isin(np.arange(len(histories.events)), problem.training_events())
     events = histories.events.assign(time=1e9 + np.arange(len(is_training)))
     other = events.assign(
@@ -100,7 +102,8 @@ def test_the_blend_learns_habits_that_the_model_cannot_count(shop):
 
 
 def test_the_test_ranks_an_item_where_the_stored_blend_recommends_it(shop):
-    cases, gains = shop.problem.cases("test"), []
+    cases = shop.problem.cases("test")
+    gains = []
     for start, end, target in zip(cases.starts, cases.ends, cases.targets, strict=True):
         for explainer in (shop, shop.alone):
             found = explainer.recommend(shop.histories.item_of[start:end]).index
@@ -111,14 +114,16 @@ def test_the_test_ranks_an_item_where_the_stored_blend_recommends_it(shop):
 
 def test_a_score_is_its_parts_and_their_words_are_true(shop):
     history = shop.histories.history(0)
-    found, alone = shop.with_reasons(history), shop.alone.recommend(history, 999)["score"]
+    found = shop.with_reasons(history)
+    alone = shop.alone.recommend(history, 999)["score"]
     for item, row in found.iterrows():
         parts = dict(row["parts"])
         assert sum(parts.values()) == pytest.approx(row["score"], abs=1e-4)
         assert parts["from the model"] == pytest.approx(
             shop.scorer.blend.model_weight * alone[item], abs=1e-4
         )
-    first, times = found.index[0], (history == found.index[0]).sum()
+    first = found.index[0]
+    times = (history == found.index[0]).sum()
     said = {3: "three times", 4: "four times", 5: "five times"}.get(times, f"{times} times")
     assert any(words.startswith(f"had {said} before") for words, _ in found["parts"][first])
     popular = f"had {shop.problem.training_counts[first]} times in training"
@@ -144,7 +149,8 @@ def test_the_paper_preset_is_the_model_alone(tmp_path):
 
 
 def test_the_fitted_weights_are_those_that_made_the_choices():
-    rng, weights = np.random.default_rng(0), np.array([2.0, -1.0, 0.0])
+    rng = np.random.default_rng(0)
+    weights = np.array([2.0, -1.0, 0.0])
     values = rng.normal(size=(4000, 8, 3)).astype(np.float32)
     hits = np.eye(8)[(values @ weights + rng.gumbel(size=(4000, 8))).argmax(axis=1)]
     found = fit_softmax(values, np.zeros((4000, 8)), hits, np.zeros(3), np.zeros(3), 1.0)
@@ -163,6 +169,7 @@ def test_the_best_columns_are_a_sorts_first(width):
 def test_an_item_is_not_said_to_stand_near_itself(tmp_path):
     recipe = sequence_recipe(tmp_path, [[0, 1, 0, 2, 0, 3]] * 4, "repeats=allow")
     histories = trainable_for(recipe).problem.histories
-    counts, (first, second) = Counts(histories, histories.ends), histories.find_items(["i0", "i1"])
+    counts = Counts(histories, histories.ends)
+    (first, second) = histories.find_items(["i0", "i1"])
     assert "had again" in ground("near", counts, np.array([first]), first)
     assert "i0" in ground("near", counts, np.array([first]), second)

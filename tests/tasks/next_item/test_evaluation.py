@@ -60,7 +60,8 @@ def test_whole_baskets_are_held_out(tmp_path):
     (tmp_path / "events.csv").write_text("\n".join(["user,item,invoice", *rows]))
     data = recipe.data.model_copy(update={"basket": "invoice"})
     problem = trainable_for(recipe.model_copy(update={"data": data})).problem
-    test, validation = problem.cases("test"), problem.cases("validation")
+    test = problem.cases("test")
+    validation = problem.cases("validation")
     assert (test.targets.tolist(), set(test.ends)) == ([5, 6, 7], {5})
     assert (validation.targets.tolist(), set(validation.ends)) == ([3, 4], {3})
 
@@ -196,7 +197,8 @@ def test_held_out_events_do_not_decide_whether_repeats_are_allowed(tmp_path):
 @pytest.mark.parametrize("repeats", ["allow", "exclude"])
 def test_ranks_are_the_same_from_sparse_scores_and_from_tiles(folder, repeats, monkeypatch):
     recipe = sequence_recipe(folder, habits(80, 40), f"repeats={repeats}")
-    problem, rng = define_problem(prepare(recipe), Notes()), np.random.default_rng(0)
+    problem = define_problem(prepare(recipe), Notes())
+    rng = np.random.default_rng(0)
     cases = problem.cases("test")
     rows = np.repeat(np.arange(len(cases)), 3)
     baskets = replace(cases[rows], targets=rng.integers(40, size=len(rows)))

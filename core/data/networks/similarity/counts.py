@@ -20,7 +20,8 @@ from ..structures.structure import Group, Step, Structure, as_text
 
 MOST_ENTRIES = 60_000_000
 MOST_PRODUCTS = 2_000_000_000
-BLOCK_ENTRIES, SAMPLED_ENDS = 4_000_000, 200
+BLOCK_ENTRIES = 4_000_000
+SAMPLED_ENDS = 200
 MAKE_IT_SMALLER = (
     "Shorten it, or drop the nodes that link nearly everything: lower their type's “Largest share” "
     "on the Data screen (max_share in a recipe)."
@@ -196,7 +197,8 @@ def paired_columns(
     # Few pairs of columns occur, so those that do are numbered anew, alike on both sides.
     used, columns = np.unique(np.concatenate([left_columns, right_columns]), return_inverse=True)
     left_columns, right_columns = np.split(columns, [len(left_columns)])
-    left_shape, right_shape = (left.shape[0], len(used)), (right.shape[0], len(used))
+    left_shape = (left.shape[0], len(used))
+    right_shape = (right.shape[0], len(used))
     return (
         sparse.csr_array((left_values, left_columns, left_starts), shape=left_shape),
         sparse.csr_array((right_values, right_columns, right_starts), shape=right_shape),
@@ -213,7 +215,8 @@ def _row_kronecker(
     starts = np.concatenate([[0], np.cumsum(sizes)])
     rows = np.repeat(np.arange(len(sizes)), sizes)
     first, second = np.divmod(np.arange(starts[-1]) - starts[rows], widths[rows])
-    first, second = first + one.indptr[rows], second + other.indptr[rows]
+    first = first + one.indptr[rows]
+    second = second + other.indptr[rows]
     columns = one.indices[first].astype(np.int64) * other.shape[1] + other.indices[second]
     return one.data[first] * other.data[second], columns, starts
 

@@ -46,7 +46,8 @@ def instance_nodes(
 
     `through` fixes the nodes at some places of an instance, whose first node has place 0.
     """
-    counts_of, fixed = cache(lambda part: count_instances((part,), network)), through or {}
+    counts_of = cache(lambda part: count_instances((part,), network))
+    fixed = through or {}
 
     def between(parts: Structure, first: int, last: int, place: int) -> list[Instance]:
         """`place` is the one before the first node that lies inside these parts."""

@@ -41,10 +41,13 @@ def through_each_middle(
     receivers = np.flatnonzero(receiving.any(axis=1))
     left = middles.left[receivers]
     used = np.flatnonzero(left.count_nonzero(axis=0))
-    left, right = left[:, used], middles.right[:, used]
+    left = left[:, used]
+    right = middles.right[:, used]
     senders = np.flatnonzero(right.count_nonzero(axis=1))
-    gathered, sent = receiving[receivers], sending[senders]
-    left_transposed, right_transposed = left.T.tocsr(), right[senders].T.tocsr()
+    gathered = receiving[receivers]
+    sent = sending[senders]
+    left_transposed = left.T.tocsr()
+    right_transposed = right[senders].T.tocsr()
     sums = np.zeros(len(used))
     row_kernel, column_kernel = similarity.kernel
     for by_row, by_column in zip(row_kernel[receivers].T, column_kernel[senders].T, strict=True):
@@ -52,10 +55,12 @@ def through_each_middle(
         leaving = _scaled_columns(right_transposed, by_column) @ sent
         sums += np.einsum("kd,kd->k", arriving, leaving)
     # The factors also hold each node with itself, and the pairs that are held out.
-    ones, others = receivers, receivers
+    ones = receivers
+    others = receivers
     if similarity.held_out is not None:
         rows, columns = similarity.held_out[receivers].nonzero()
-        ones, others = np.append(ones, receivers[rows]), np.append(others, columns)
+        ones = np.append(ones, receivers[rows])
+        others = np.append(others, columns)
     terms = np.einsum("pr,pr->p", row_kernel[ones], column_kernel[others])
     terms *= np.einsum("pd,pd->p", receiving[ones], sending[others])
     sums -= terms @ middles.left[ones][:, used].multiply(right[others])
@@ -73,8 +78,10 @@ def _halves(structure: Structure, network: Network) -> Middles:
     half = len(structure) // 2
     centre = structure[half]
     if len(structure) % 2 and isinstance(centre, Group):
-        before, after = structure[:half], structure[half + 1 :]
-        inner, offset = _of_group(centre, network), _last_place(before)
+        before = structure[:half]
+        after = structure[half + 1 :]
+        inner = _of_group(centre, network)
+        offset = _last_place(before)
         return Middles(
             _led_to(before, inner.left, network),
             _led_to(reverse(after), inner.right, network),
@@ -83,17 +90,22 @@ def _halves(structure: Structure, network: Network) -> Middles:
             inner.nodes,
         )
     # An odd path has a link in its centre, and is cut just after it.
-    first, second = structure[: len(structure) - half], structure[len(structure) - half :]
+    first = structure[: len(structure) - half]
+    second = structure[len(structure) - half :]
     kind = first[-1].target
-    identity = sparse.eye_array(size := network.size(kind), format="csr")
-    left, right = _led_to(first, identity, network), _led_to(reverse(second), identity, network)
+    size = network.size(kind)
+    identity = sparse.eye_array(size, format="csr")
+    left = _led_to(first, identity, network)
+    right = _led_to(reverse(second), identity, network)
     return Middles(left, right, (kind,), (_last_place(first),), np.arange(size)[:, None])
 
 
 def _of_group(group: Group, network: Network) -> Middles:
-    branches, offset = [], 0
+    branches = []
+    offset = 0
     for branch in group.branches:
-        one, end = _halves(branch, network), _last_place(branch)
+        one = _halves(branch, network)
+        end = _last_place(branch)
         # All branches end at the group's last node.
         places = tuple(_last_place((group,)) if p == end else p + offset for p in one.places)
         branches.append(Middles(one.left, one.right, one.kinds, places, one.nodes))

@@ -41,7 +41,8 @@ class Neighbours:
 
     def around(self, start: np.ndarray, depth: int) -> tuple[np.ndarray, np.ndarray, "Neighbours"]:
         """The nodes within some hops, nearest first, their distances, and their links."""
-        rings, place_of = [start], np.full(len(self.table) + 1, PADDING, dtype=np.int32)
+        rings = [start]
+        place_of = np.full(len(self.table) + 1, PADDING, dtype=np.int32)
         place_of[start] = np.arange(len(start))
         for _ in range(depth):
             rows = self.table[rings[-1]]
@@ -71,7 +72,8 @@ def _most_similar(
     similarities: Sequence[Similarity], most: int, rng: np.random.Generator
 ) -> Neighbours:
     """By the sum of the row-normalised similarities. Those too costly to compute are sampled."""
-    size, sampled = similarities[0].size, _over_budget(similarities, most)
+    size = similarities[0].size
+    sampled = _over_budget(similarities, most)
     draws = max(2 * most // max(sum(sampled), 1), 16)
     samplers: list[InstanceSampler | None] = []
     candidates = np.zeros(size, dtype=np.int64)
@@ -156,7 +158,8 @@ def _drawn(
 
 def _even_blocks(costs: np.ndarray) -> list[np.ndarray]:
     """Blocks of nodes with like numbers of candidates, so that padding them wastes little."""
-    order, blocks = np.argsort(-costs, kind="stable"), []
+    order = np.argsort(-costs, kind="stable")
+    blocks = []
     while len(order):
         count = max(BLOCK_ENTRIES // 4 // max(int(costs[order[0]]), 1), 1)
         blocks.append(order[:count])

@@ -34,8 +34,10 @@ class Operator:
 
     def __matmul__(self, values: np.ndarray) -> np.ndarray:
         """As precise as the values. Many columns go in turns, which bounds the wider copies."""
-        product, stored = np.empty(values.shape, np.result_type(values, np.float32)), self.stored
-        columns, filled = values.reshape(len(values), -1), product.reshape(len(values), -1)
+        product = np.empty(values.shape, np.result_type(values, np.float32))
+        stored = self.stored
+        columns = values.reshape(len(values), -1)
+        filled = product.reshape(len(values), -1)
         for first in range(0, columns.shape[1], COLUMNS_AT_ONCE):
             some = columns[:, first : first + COLUMNS_AT_ONCE]
             # Wider values would have NumPy copy all of a dense matrix to their type.
@@ -62,7 +64,8 @@ class Similarity:
     def shuffled(self, rng: np.random.Generator) -> Self:
         """The same volume of links, between other nodes."""
         order = rng.permutation(self.size)
-        left, right = self.counts.left[order], self.counts.right[order]
+        left = self.counts.left[order]
+        right = self.counts.right[order]
         return replace(self, counts=Counts(left, right, self.counts.middle))
 
     @property
@@ -71,7 +74,8 @@ class Similarity:
 
     @cached_property
     def totals(self) -> tuple[np.ndarray, np.ndarray]:
-        left, right = self.counts.left, self.counts.right
+        left = self.counts.left
+        right = self.counts.right
         if self.mirrored:
             diagonal = np.asarray(left.multiply(right).sum(axis=1))
             return diagonal, diagonal

@@ -9,7 +9,8 @@ from .structure import Group, Step, Structure, reverse
 
 def in_words(structure: Structure, network: Network) -> str:
     """For `APA(C)PA`: "Two authors whose papers share an author and a conference"."""
-    start, end = structure[0].source, structure[-1].target
+    start = structure[0].source
+    end = structure[-1].target
     if start != end:
         return as_a_way(structure, network)
     return f"Two {plural(start)} {_condition(structure, network, 'that ')}"
@@ -17,7 +18,8 @@ def in_words(structure: Structure, network: Network) -> str:
 
 def as_a_way(structure: Structure, network: Network) -> str:
     """For `APC`: "From an author to a conference, through a paper"."""
-    start, end = structure[0].source, structure[-1].target
+    start = structure[0].source
+    end = structure[-1].target
     return (
         f"From {one(start)} to {'another' if start == end else one(end)}, "
         f"{_way(structure, network)}"
@@ -26,7 +28,8 @@ def as_a_way(structure: Structure, network: Network) -> str:
 
 def _condition(structure: Structure, network: Network, pronoun: str) -> str:
     """What holds for two nodes of one type."""
-    first, is_symmetric = structure[0], structure[:1] == reverse(structure[-1:])
+    first = structure[0]
+    is_symmetric = structure[:1] == reverse(structure[-1:])
     if len(structure) == 1 and isinstance(first, Group):
         branches = _repeats(first)
         if all(len(branch) == 2 and branch[:1] == reverse(branch[1:]) for branch in branches):
@@ -38,7 +41,8 @@ def _condition(structure: Structure, network: Network, pronoun: str) -> str:
     if is_symmetric and len(structure) == 2:
         return f"{pronoun}share {_shared(first, network)}"
     if is_symmetric and len(structure) > 2:
-        things, inner = f"{plural(first.target)}{_aside(first, network)}", structure[1:-1]
+        things = f"{plural(first.target)}{_aside(first, network)}"
+        inner = structure[1:-1]
         if pronoun:
             return f"whose {things} {_condition(inner, network, '')}"
         return f"are linked to {things} {_condition(inner, network, 'that ')}"

@@ -91,7 +91,8 @@ def parse_path(text: str, network: Network, start: str | None, is_target: bool =
 def parse_structure(text: str, network: Network, target: str | None) -> Structure:
     """A structure that leads from the target type back to it."""
     structure = parse_path(text, network, target)
-    start, end = structure[0].source, structure[-1].target
+    start = structure[0].source
+    end = structure[-1].target
     if end != start:
         remedy = f"Did you mean {text.strip()}{_route(network, end, start)}?"
         what = f"It ends at {end}, but has to come back to {start}."
@@ -102,7 +103,8 @@ def parse_structure(text: str, network: Network, target: str | None) -> Structur
 def parse_between(text: str, network: Network, source: str, target: str) -> Structure:
     """A structure that runs beside a relation, from its source type to its target type."""
     structure = parse_path(text, network, source, is_target=False)
-    if (end := structure[-1].target) != target:
+    end = structure[-1].target
+    if end != target:
         remedy = f"Did you mean {text.strip()}{_route(network, end, target)}?"
         what = f"It ends at {end}, but has to reach {target}."
         raise StructureError(text, len(text.rstrip()) - 1, what, remedy)
@@ -122,7 +124,9 @@ def _route(network: Network, source: str, target: str) -> str:
 
 class _Reader:
     def __init__(self, text: str, network: Network) -> None:
-        self.text, self.network, self.types_seen = text, network, 0
+        self.text = text
+        self.network = network
+        self.types_seen = 0
         self.by_letter = {letter: kind for kind, letter in network.letters.items()}
         self.by_name = {re.sub(r"\W+", "_", kind).casefold(): kind for kind in network.nodes}
 
@@ -149,7 +153,8 @@ class _Reader:
             raise self._syntax_error(len(text) if at_end else problem.pos_in_stream or 0) from None
 
     def _syntax_error(self, place: int) -> StructureError:
-        text, found = self.text, self.text[place : place + 1]
+        text = self.text
+        found = self.text[place : place + 1]
         opened: list[int] = []
         for at, character in enumerate(text):
             if character in CLOSERS:
@@ -192,7 +197,8 @@ class _Reader:
 
     def _beside(self, before: _Node | _Link | None, bracket: Tree[Token]) -> _Link:
         """`A(C)` is short for `{A & C}`."""
-        word, place = bracket.children[0], bracket.meta.start_pos
+        word = bracket.children[0]
+        place = bracket.meta.start_pos
         assert isinstance(word, Token)
         inside = self._types(word)
         if len(inside) > 1:
@@ -231,7 +237,8 @@ class _Reader:
 
     def structure(self, elements: list[_Node | _Link]) -> Structure:
         """From elements that start and end with a node."""
-        source, link = elements[0], None
+        source = elements[0]
+        link = None
         parts: list[Step | Group] = []
         assert isinstance(source, _Node)
         for element in elements[1:]:
@@ -247,7 +254,8 @@ class _Reader:
                 parts.append(parallel(branches))
             else:
                 parts.append(self._step(source, link, element))
-            source, link = element, None
+            source = element
+            link = None
         return tuple(parts)
 
     def _step(self, source: _Node, link: _Link | None, target: _Node) -> Step:
@@ -258,7 +266,8 @@ class _Reader:
             if s.target == target.kind
         }
         if not choices:
-            start, route = network.letters[source.kind], _route(network, source.kind, target.kind)
+            start = network.letters[source.kind]
+            route = _route(network, source.kind, target.kind)
             what = f"{plural(source.kind).capitalize()} are not linked to {plural(target.kind)}."
             remedy = f"Did you mean {start}{route}?" if route else self.onward(source.kind)
             raise self.error(target.place, what, remedy)

@@ -120,7 +120,8 @@ def _possible(sketch: Sketch, network: Network) -> Iterator[Offer]:
 def _also_shared(sketch: Sketch, network: Network) -> Iterator[Offer]:
     """Where the path turns round, in its middle or at its end, one click adds a second turn."""
     parts = sketch.strands[-1].parts
-    half, count = (len(parts) - 1) // 2, len(parts)
+    half = (len(parts) - 1) // 2
+    count = len(parts)
     spans = [(half, count - half)] if is_mirrored(parts) else []
     spans += [(max(count - width, 0), count) for width in (1, 2)]
     turns = [(first, last) for first, last in spans if is_mirrored(parts[first:last])]

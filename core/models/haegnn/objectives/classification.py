@@ -32,8 +32,11 @@ class Classification:
     metric = "macro_f1"
 
     def __init__(self, problem: GraphProblem, device: torch.device) -> None:
-        self.problem, self.labels, self.split = problem, problem.labels, problem.split
-        self.outputs, self.is_multilabel = len(self.labels.classes), self.labels.is_multilabel
+        self.problem = problem
+        self.labels = problem.labels
+        self.split = problem.split
+        self.outputs = len(self.labels.classes)
+        self.is_multilabel = self.labels.is_multilabel
         self.nodes = {
             p: torch.from_numpy(self.split[p]).to(device) for p in ("train", "validation")
         }
@@ -64,7 +67,8 @@ class Classification:
 
     @cached_property
     def leave_one_out_votes(self) -> list[LeaveOneOutVote]:
-        train, similarities = self.split["train"], self.problem.similarities
+        train = self.split["train"]
+        similarities = self.problem.similarities
         return [baselines.leave_one_out_vote(one, self.labels, train) for one in similarities]
 
     @property
@@ -82,9 +86,12 @@ class Classification:
         return metrics.tally(truth, predicted), calibrated_losses(logits, truth, self.is_multilabel)
 
     def report(self, model: HAEGNN, graph: Graph, embeddings: np.ndarray) -> Report:
-        logits, blend, adds = self._logits(model, graph), None, list[dict[str, Any]]()
+        logits = self._logits(model, graph)
+        blend = None
+        adds = list[dict[str, Any]]()
         alone = self._predictions(logits).predicted
-        validation, test = self.split["validation"], self.split["test"]
+        validation = self.split["validation"]
+        test = self.split["test"]
         if self.problem.settings.blend:
             simple_methods: list[Term] = [
                 ("features", self._best_regression[0]),
@@ -97,7 +104,8 @@ class Classification:
         calibration = Calibration.fit(validated, self._truth_of("validation"), self.is_multilabel)
         predict = partial(self.predict, model, blend=blend, calibration=calibration)
         predictions = self._predictions(scores, calibration)
-        predicted, baseline_predictions = predictions.predicted, self._baseline_predictions
+        predicted = predictions.predicted
+        baseline_predictions = self._baseline_predictions
         truth = self._truth_of("test")
         summary: dict[str, Any] = {
             "threshold": self._threshold(self._probabilities(validated)),
@@ -129,12 +137,14 @@ class Classification:
         summary |= compare(tallies, metrics.macro_f1)
         arrays = {}
         if blend:
-            tables["blend"], arrays["linear"] = blend.as_table(), blend.as_array()
+            tables["blend"] = blend.as_table()
+            arrays["linear"] = blend.as_array()
         return Report(summary, tables, predictions, predict, arrays)
 
     @cached_property
     def members(self) -> Members:
-        problem, train = self.problem, self.split["train"]
+        problem = self.problem
+        train = self.split["train"]
         return Members(
             problem.features, problem.similarities, self.labels, train, self._regressions
         )
@@ -152,7 +162,8 @@ class Classification:
     def _predictions(
         self, scores: np.ndarray, calibration: Calibration | None = None
     ) -> Predictions:
-        raw, nodes = self._probabilities(scores), self.split["validation"]
+        raw = self._probabilities(scores)
+        nodes = self.split["validation"]
         predicted = metrics.predict_classes(raw, self._threshold(raw[nodes]))
         return Predictions(
             classes=self.labels.classes,
@@ -209,7 +220,8 @@ class Classification:
 
     @cached_property
     def _best_regression(self) -> tuple[str, np.ndarray]:
-        features, nodes = self.problem.features, self.split["validation"]
+        features = self.problem.features
+        nodes = self.split["validation"]
         return baselines.best_on_validation(self._regressions, features, self.labels, nodes)
 
     @property
@@ -228,7 +240,8 @@ class Classification:
     def _loss(self, logits: Tensor, part: str) -> Tensor:
         if self.is_multilabel:
             # Summed over the classes, or the weight penalty would outweigh it where they are many.
-            truth, weights = self.truth[part], self.class_weights
+            truth = self.truth[part]
+            weights = self.class_weights
             return (
                 F.binary_cross_entropy_with_logits(logits, truth, pos_weight=weights) * self.outputs
             )

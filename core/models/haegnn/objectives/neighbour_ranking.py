@@ -29,7 +29,9 @@ class NeighbourRanking:
     metric = "auc"
 
     def __init__(self, problem: GraphProblem, device: torch.device) -> None:
-        self.problem, self.device, self.outputs = problem, device, problem.settings.dim
+        self.problem = problem
+        self.device = device
+        self.outputs = problem.settings.dim
         self.sampler = PairSampler(problem.similarities)
         self.votes: list[float | None] = [None] * len(problem.similarities)
 
@@ -53,8 +55,9 @@ class NeighbourRanking:
         groups = find_groups(problem.network, problem.target, unit_embeddings)
         predict = partial(self.predict, model, groups)
         questions = pd.DataFrame(problem.nodes["id"].to_numpy()[problem.split["test"]])
+        found = predict(graph)
         tables = {
-            "predictions": problem.by_node((found := predict(graph)).names, found.confidence),
+            "predictions": problem.by_node(found.names, found.confidence),
             "centres": pd.DataFrame(groups.centres.numpy()).rename(columns=str),
             "groups": groups.table,
             "tally": tally_table(row_hashes(questions), tally),

@@ -16,7 +16,8 @@ from ....recipes.recipe import GraphRecipe
 from ....tables.notes import Notes
 from ....tasks.classification.baselines import vote_score
 
-SAMPLED_NODES, FEWEST_SAMPLED = 200, 15
+SAMPLED_NODES = 200
+FEWEST_SAMPLED = 15
 SAMPLE_PRODUCTS = 10_000_000
 
 
@@ -34,7 +35,8 @@ class Testbed:
         cls, network: Network, target: str, labels: Labels, split: dict[str, np.ndarray]
     ) -> "Testbed":
         known = np.zeros_like(labels.truth)
-        if (train := split.get("train")) is not None:
+        train = split.get("train")
+        if train is not None:
             known[train] = labels.truth[train]
         return cls(network, target, Labels(labels.classes, known), train)
 

@@ -24,7 +24,8 @@ from .appraisal import SAMPLE_PRODUCTS, Testbed, neighbour_counts
 MOST_KEPT = 40
 # Work is counted in sparse products, not seconds, so that every computer suggests the same.
 BUDGET = 1_000_000_000
-WORK_A_CANDIDATE, WORK_AN_ENTRY = 2_000_000, 40
+WORK_A_CANDIDATE = 2_000_000
+WORK_AN_ENTRY = 40
 LEAST_ALLOWANCE = 0.03
 
 
@@ -57,7 +58,8 @@ def search(testbed: Testbed) -> list[Candidate]:
         spent += WORK_A_CANDIDATE + WORK_AN_ENTRY * (entries + similarity.size)
         if similarity.connected.any():
             candidate, work = _scored(structure, similarity, testbed)
-            scores[structure], spent = candidate.score, spent + work
+            scores[structure] = candidate.score
+            spent = spent + work
             kept = sorted([*kept, candidate], key=lambda one: -one.score)[:MOST_KEPT]
     return kept
 

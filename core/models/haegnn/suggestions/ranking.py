@@ -15,9 +15,11 @@ from ....tasks.classification.baselines import leave_one_out_vote
 from .appraisal import Testbed, neighbour_counts
 from .candidates import Candidate, search
 
-MOST_LISTED, MOST_CHOSEN = 20, 4
+MOST_LISTED = 20
+MOST_CHOSEN = 4
 SAMPLED_PAIRS = 200
-DUPLICATE_FROM, UNLIKE_BELOW = 0.85, 0.5
+DUPLICATE_FROM = 0.85
+UNLIKE_BELOW = 0.5
 # In nats over all nodes voted on. Noise with one free weight gains this much once in 20 times.
 LEAST_GAIN = 1.35
 
@@ -67,7 +69,8 @@ def _overlaps(candidates: list[Candidate]) -> np.ndarray:
     reach = [
         neighbour_counts(c.similarity).mean() * c.similarity.connected.mean() for c in candidates
     ]
-    rng, drawn = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    drawn = []
     for one in candidates:
         sources = rng.choice(np.flatnonzero(one.similarity.connected), SAMPLED_PAIRS)
         rows = one.similarity.counts.left.sign(), one.similarity.counts.right.sign()
@@ -107,7 +110,8 @@ def _complementary(votes: list[np.ndarray], truth: np.ndarray) -> list[int]:
             logs = special.log_softmax(np.tensordot(weights, stacked, 1), axis=1)
             return -(wanted * logs).sum(), np.tensordot(stacked, np.exp(logs) - wanted, 2)
 
-        start, bounds = np.zeros(len(members)), [(0, 10)] * len(members)
+        start = np.zeros(len(members))
+        bounds = [(0, 10)] * len(members)
         limits = {"maxfun": 30}
         return float(
             optimize.minimize(value_and_slope, start, jac=True, bounds=bounds, options=limits).fun

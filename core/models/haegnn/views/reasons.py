@@ -17,12 +17,14 @@ from ....wording import counted, listed, named, plural, shortened
 from ..reasons import Reasons
 
 Split = Literal["way", "feature", "node"]
-OWN, MIXED_IN = "its own features", "close neighbours whose features the model mixes in"
+OWN = "its own features"
+MIXED_IN = "close neighbours whose features the model mixes in"
 
 
 def about_node(reasons: Reasons, own: pd.Series) -> str:
     """`own` is the node's row of the predictions."""
-    name, answer = named(own["name"]), named(reasons.answer)
+    name = named(own["name"])
+    answer = named(reasons.answer)
     if not own["evidence"]:
         return (
             f"{name} has no feature, and no structure connects it to another node. Its answer, "
@@ -43,7 +45,8 @@ def about_node(reasons: Reasons, own: pd.Series) -> str:
 
 
 def about_class(reasons: Reasons) -> str:
-    count, target = len(reasons.subjects), reasons.inference.problem.target
+    count = len(reasons.subjects)
+    target = reasons.inference.problem.target
     who = f"the {counted(count, target)}"
     if count == reasons.MOST_SUBJECTS:
         who = f"a random {count} of the {plural(target)}"
@@ -54,15 +57,18 @@ def about_class(reasons: Reasons) -> str:
 def node_bars(reasons: Reasons, split: Split) -> pd.DataFrame:
     problem = reasons.inference.problem
     if split == "way":
-        bars, rest = _way_bars(reasons), "All other links"
+        bars = _way_bars(reasons)
+        rest = "All other links"
     elif split == "feature":
-        features, rest = reasons.features(BARS), "All other features"
+        features = reasons.features(BARS)
+        rest = "All other features"
         bars = [
             Bar(capitalised(name), size, "feature", column)
             for column, name, size in features[["name", "contribution"]].itertuples()
         ]
     else:
-        nodes, rest = reasons.nodes(BARS), f"All other {plural(problem.target)}"
+        nodes = reasons.nodes(BARS)
+        rest = f"All other {plural(problem.target)}"
         bars = [
             Bar(f"{name} (itself)" if node == reasons.subjects[0] else name, size, "node", node)
             for node, name, size in nodes[["name", "contribution"]].itertuples()
@@ -144,10 +150,12 @@ def _through(reasons: Reasons, place: int, middle: int) -> str:
 
 
 def _way_bars(reasons: Reasons) -> list[Bar]:
-    others, ways = plural(reasons.inference.problem.target), reasons.ways(BARS)
+    others = plural(reasons.inference.problem.target)
+    ways = reasons.ways(BARS)
     bars = []
     for text, total in reasons.structures().items():
-        source, its_ways = f"{others} linked by {text}", ways[ways["structure"] == text]
+        source = f"{others} linked by {text}"
+        its_ways = ways[ways["structure"] == text]
         for place, middle, size in its_ways[["place", "middle", "contribution"]].itertuples(False):
             label = f"{capitalised(_through(reasons, place, middle))} ({text})"
             bars.append(Bar(label, size, "way", (place, middle), source))

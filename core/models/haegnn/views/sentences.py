@@ -97,7 +97,8 @@ def about_verdicts(structures: Sequence[StructureResults], target: str) -> str:
 def about_grounds(one: StructureResults, target: str) -> str:
     if one.grounds == "no labels" or one.vote is None:
         return f"The {plural(target)} have no labels, so there is nothing to test it against."
-    votes_well, hurts = one.grounds in ("both", "vote"), one.grounds in ("both", "shuffle")
+    votes_well = one.grounds in ("both", "vote")
+    hurts = one.grounds in ("both", "shuffle")
     drop = one.shuffle_drop or 0.0
     vote = (
         f"Guessing a label from the neighbours by this structure scores {one.vote:.2f}, where "

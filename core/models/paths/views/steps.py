@@ -21,8 +21,10 @@ def link_steps(explainer: PathExplainer, source: int, target: int | None = None)
         likeliest = explainer.choices.take([*likeliest.index, target])
         also = " The last row is the one that was asked about."
     each = [explainer.reasons(source, other) for other in likeliest.index]
-    targets, texts = labels(likeliest["name"]), labels(explainer.problem.settings.structures)
-    name, kind = named(explainer.sources["name"].iloc[source]), explainer.links.question.target
+    targets = labels(likeliest["name"])
+    texts = labels(explainer.problem.settings.structures)
+    name = named(explainer.sources["name"].iloc[source])
+    kind = explainer.links.question.target
     all_counts = np.array([one.parts["count"] for one in each])
     counts = given(all_counts[:, :-1], "Damped counts", targets, texts)
     means = given(explainer.terms.means, "Each structure's mean", ["Mean"], texts)
@@ -69,7 +71,8 @@ def _following(explainer: PathExplainer, source: int, target: int) -> list[Step]
     if parts.empty:
         return []
     place = int(parts.index[int(parts["contribution"].argmax())])
-    structure, text = explainer.terms.structures[place], parts["reason"][place]
+    structure = explainer.terms.structures[place]
+    text = parts["reason"][place]
     nodes, table = explainer.paths(reasons, place, MOST_STACKED)
     inside = table.iloc[:, 1 : 1 + len(inner_types(structure))].to_numpy()
     rows = labels((", ".join(names) or "The direct link" for names in inside), 44)

@@ -32,7 +32,8 @@ def about_recommendation(parts: ScoreParts, item: str, against: str | None) -> s
 
 
 def history_bars(parts: ScoreParts) -> pd.DataFrame:
-    past, whose = parts.past, "" if parts.signals.empty else "The model, from "
+    past = parts.past
+    whose = "" if parts.signals.empty else "The model, from "
     largest = past.loc[
         past["contribution"].abs().nlargest(BARS_BESIDE_SIGNALS if whose else BARS).index
     ]

@@ -12,7 +12,8 @@ NOTABLE_RATIO = 1.2
 def about_history(past: pd.DataFrame, drawn: int, guess: str | None, block: int) -> str:
     """`past` has name, attention, and the effect on the score of `guess`. Its end is drawn."""
     shown = past.tail(drawn)
-    top = shown.iloc[place := int(shown["attention"].argmax())]
+    place = int(shown["attention"].argmax())
+    top = shown.iloc[place]
     back = len(shown) - 1 - place
     when = f"{counted(back, 'step')} before the last" if back else "the last one"
     scope = f"Of the last {drawn} items" if len(past) > drawn else "To guess what comes next"
@@ -31,7 +32,8 @@ def about_history(past: pd.DataFrame, drawn: int, guess: str | None, block: int)
 
 
 def about_distances(by_distance: pd.DataFrame, block: int, users: int) -> str:
-    learned, even = by_distance.iloc[:3, block].sum(), by_distance.iloc[:3, -1].sum()
+    learned = by_distance.iloc[:3, block].sum()
+    even = by_distance.iloc[:3, -1].sum()
     return (
         f"Over {counted(users, 'user')}, block {block + 1} gives the last three items "
         f"{learned:.0%} of its attention. An even split would give them {even:.0%}."
@@ -52,7 +54,8 @@ def about_categories(ratios: pd.DataFrame) -> str:
 
 def about_positions(likeness: pd.DataFrame) -> str:
     values = likeness.to_numpy()
-    near, far = np.diagonal(values, 1).mean(), np.diagonal(values, len(values) // 2).mean()
+    near = np.diagonal(values, 1).mean()
+    far = np.diagonal(values, len(values) // 2).mean()
     return (
         f"On a scale from -1 to 1, positions next to each other are {near:.2f} alike, and those "
         f"{len(values) // 2} apart {far:.2f}."

@@ -22,8 +22,10 @@ from ....wording import counted, named
 if TYPE_CHECKING:
     from ..explanations import SequenceExplainer
 
-USUAL_ITEMS, MOST_ITEMS = 5, 8
-GUESSES, MOST_HEADS = 5, 4
+USUAL_ITEMS = 5
+MOST_ITEMS = 8
+GUESSES = 5
+MOST_HEADS = 4
 
 
 def sequence_steps(
@@ -92,7 +94,8 @@ class _Walk:
             f"X = √{dim} × E + P",
         )
         for block in range(self.settings.blocks):
-            stage, name = f"Block {block + 1}", f"blocks.{block}"
+            stage = f"Block {block + 1}"
+            name = f"blocks.{block}"
             gathered = yield from self._attention(stage, name, tokens, block)
             tokens = yield from self._feed_forward(stage, name, gathered)
             yield self._guesses_so_far(stage, tokens)
@@ -282,7 +285,8 @@ class _Walk:
         )
 
     def _answer(self, tokens: Matrix) -> Iterator[Step]:
-        found, blend = self.explainer.recommend(self.history, GUESSES), self.explainer.scorer.blend
+        found = self.explainer.recommend(self.history, GUESSES)
+        blend = self.explainer.scorer.blend
         if found.empty:
             return
         items = found.index.to_numpy(copy=True)

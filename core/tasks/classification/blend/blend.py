@@ -19,7 +19,8 @@ Term = tuple[Signal, str]  # the second part is a vote's structure, or a linear 
 BALLOTS: tuple[Signal, ...] = ("vote", "guesses")
 MODEL_TERM: Term = ("model", "score")
 # Blank ballots that every node gets, so that one faint neighbour is not a unanimous vote.
-BLANK_KNOWN, BLANK_GUESSED = 0.3, 0.5
+BLANK_KNOWN = 0.3
+BLANK_GUESSED = 0.5
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,10 @@ from ..baselines import Linear
 from .blend import MODEL_TERM, Term
 
 # The weights are pulled towards this share for the model, and equal ones for the rest.
-MODEL_SHARE, PENALTY, SLIGHT_PENALTY, PENALTY_ON_CONSTANTS = 0.5, 1.0, 0.01, 0.1
+MODEL_SHARE = 0.5
+PENALTY = 1.0
+SLIGHT_PENALTY = 0.01
+PENALTY_ON_CONSTANTS = 0.1
 # Another weighting takes the fitted one's place if it leads by so many standard errors.
 CLEAR_LEAD = 1.5
 THRESHOLDS = np.linspace(-4, 2, 61)
@@ -52,7 +55,8 @@ class Judged:
         if not self.several:
             values -= values.mean(axis=1, keepdims=True)
         # A term that says nothing gets no weight.
-        spread = spread if (spread := float(values.std())) >= 1e-6 else np.inf
+        spread = float(values.std())
+        spread = spread if spread >= 1e-6 else np.inf
         return values / np.float32(spread), spread
 
     @cached_property
@@ -89,8 +93,10 @@ def fit_weighting(
     if not simpler:
         return fitted
     own, *others = (validation.tally(one, validation) for one in (fitted, *simpler))
-    best = int(np.argmax(scores := [score_of(tally, metrics.macro_f1) for tally in others]))
-    if (lead := scores[best] - score_of(own, metrics.macro_f1)) <= 0:
+    scores = [score_of(tally, metrics.macro_f1) for tally in others]
+    best = int(np.argmax(scores))
+    lead = scores[best] - score_of(own, metrics.macro_f1)
+    if lead <= 0:
         return fitted
     draws = resampled({"own": own, "best": others[best]}, metrics.macro_f1)
     return simpler[best] if lead > CLEAR_LEAD * (draws["best"] - draws["own"]).std() else fitted
@@ -124,7 +130,8 @@ def _fitted(
     values: np.ndarray, validation: Judged, centre: np.ndarray, strength: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """A weight for each term, none of them negative, and a constant for each class."""
-    truth, terms = validation.truth, len(centre)
+    truth = validation.truth
+    terms = len(centre)
     start = np.concatenate([centre, _priors(validation)])
     strengths = np.where(np.arange(len(start)) < terms, strength, PENALTY_ON_CONSTANTS)
 
@@ -132,11 +139,14 @@ def _fitted(
         weights, constants = np.split(point.astype(np.float32), [terms])
         scores = np.tensordot(weights, values, 1) + constants
         if validation.several:
-            losses, likely = np.logaddexp(0, np.where(truth, -scores, scores)), expit(scores)
+            losses = np.logaddexp(0, np.where(truth, -scores, scores))
+            likely = expit(scores)
         else:
             logs = log_softmax(scores, axis=1)
-            losses, likely = -logs[truth], np.exp(logs)
-        errors, away = likely - truth, point - start
+            losses = -logs[truth]
+            likely = np.exp(logs)
+        errors = likely - truth
+        away = point - start
         slopes = np.tensordot(values, errors, 2), errors.sum(axis=0, dtype=np.float64)
         total = losses.sum(dtype=np.float64) + strengths @ away**2
         return float(total), np.concatenate(slopes) + 2 * strengths * away
@@ -155,7 +165,8 @@ def _priors(validation: Judged) -> np.ndarray:
 
 def _thresholds(validation: Judged, weighting: Weighting) -> np.ndarray:
     """The score from which to give each label. F1 is smoothed, as its peak is mostly luck."""
-    scores, truth = validation.scores(weighting), validation.truth
+    scores = validation.scores(weighting)
+    truth = validation.truth
     curves = np.stack([metrics.f1_by_class(truth, scores > bar) for bar in THRESHOLDS])
     best = THRESHOLDS[ndimage.uniform_filter1d(curves, 5, axis=0, mode="constant").argmax(axis=0)]
     return np.where(curves.any(axis=0), best, 0.0)

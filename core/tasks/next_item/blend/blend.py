@@ -43,7 +43,8 @@ class Blend:
     def terms(self, sequences: Sequences, items: Indices) -> dict[Term, np.ndarray]:
         """Unweighted, for (histories, some) items."""
         found = {term: values[items] for term, values in self._overall.items()}
-        rows, columns = np.repeat(np.arange(len(sequences)), items.shape[1]), items.flatten()
+        rows = np.repeat(np.arange(len(sequences)), items.shape[1])
+        columns = items.flatten()
         for pattern, terms in personal_terms(self.counts, sequences, self.allows_repeats):
             numbers = np.arange(1, pattern.nnz + 1)
             numbered = sparse.csr_array((numbers, pattern.indices, pattern.indptr), pattern.shape)

@@ -10,8 +10,10 @@ from ....data.histories.histories import Histories, ranges
 from ....data.histories.sequences import Indices, Sequences
 
 # An item keeps only its strongest partners, so that a history's signals stay sparse.
-MOST_FOLLOWERS, MOST_COMPANIONS = 100, 30
-SOON, AROUND = 4, 10
+MOST_FOLLOWERS = 100
+MOST_COMPANIONS = 30
+SOON = 4
+AROUND = 10
 # A feature that more items have says little, and would make the signal dense.
 MOST_HOLDERS = 500
 RECENT_SHARE = 0.05
@@ -80,7 +82,8 @@ class Counts:
     @cached_property
     def rare_features(self) -> tuple[sparse.csr_array, sparse.csr_array]:
         """Two factors of the cosine between items' features, of which only the rare ones count."""
-        features, (known, catalogue) = self.histories.features, self.shape
+        features = self.histories.features
+        (known, catalogue) = self.shape
         held = features.held if features else sparse.csr_array((known, 1))
         holders = held[:catalogue].sum(axis=0)
         weighted = sparse.csr_array(held * np.log((catalogue + 1) / (holders + 0.5)))
@@ -91,7 +94,8 @@ class Counts:
 
     def pair_followers(self, sequences: Sequences) -> sparse.csr_array:
         """For each history, what has followed its last two items."""
-        (pairs, followers), wanted = self._pairs, self._pair_codes(sequences)[sequences.ends - 1]
+        (pairs, followers) = self._pairs
+        wanted = self._pair_codes(sequences)[sequences.ends - 1]
         places = np.searchsorted(pairs, wanted).clip(max=len(pairs) - 1)
         return sparse.csr_array(followers[np.where(pairs[places] == wanted, places, 0)])
 
@@ -134,7 +138,8 @@ class Counts:
         scales: np.ndarray | None = None,
     ) -> sparse.csr_array:
         """For each context, the items at some distances from its events, each with its weight."""
-        sequences, distances = self._sequences, np.array(list(weights))
+        sequences = self._sequences
+        distances = np.array(list(weights))
         order = np.argsort(contexts, kind="stable")
         bounds = np.append(0, np.cumsum(np.bincount(contexts, minlength=rows)))
         cuts = np.flatnonzero(np.diff(bounds * len(weights) // PAIRS_AT_ONCE)) + 1

@@ -14,11 +14,14 @@ from .blend import MODEL_TERM, Blend
 from .counts import Counts
 from .signals import Term
 
-CANDIDATES, OF_THE_MODEL = 150, 50
-FIRST_USERS, MOST_TESTED = 1500, 5000
+CANDIDATES = 150
+OF_THE_MODEL = 50
+FIRST_USERS = 1500
+MOST_TESTED = 5000
 # The penalty for leaving the model alone, and its least weight: a negative one would turn its
 # reasons upside down.
-PENALTY, LEAST_MODEL_WEIGHT = 1.0, 0.01
+PENALTY = 1.0
+LEAST_MODEL_WEIGHT = 0.01
 # Only to choose the first candidates, among which the signals' own favourites have to be.
 FIRST_WEIGHTS: dict[Term, float] = {
     MODEL_TERM: 1.0,
@@ -56,7 +59,8 @@ class Candidates:
 
 def fit_blend(model: Scorer, problem: SequenceProblem) -> tuple[Blend, Candidates]:
     """Counts come from the training events, and the weights from validation."""
-    counts, cases = Counts(problem.histories, problem.train_ends), problem.cases("validation")
+    counts = Counts(problem.histories, problem.train_ends)
+    cases = problem.cases("validation")
     blend = Blend(FIRST_WEIGHTS, counts, problem.allows_repeats)
     for some in (cases.of_some_users(FIRST_USERS), cases):
         candidates = _candidates(model, blend, some, problem)
@@ -78,9 +82,11 @@ def what_each_adds(
 
 def _candidates(model: Scorer, blend: Blend, cases: Cases, problem: SequenceProblem) -> Candidates:
     """The best items by a blend, and by the model alone. The targets have no say in that."""
-    size, blocks = len(problem.histories.items), []
+    size = len(problem.histories.items)
+    blocks = []
     for asked, rows, targets in blocks_of(cases, size):
-        sequences, alone = problem.sequences(asked), model(asked)
+        sequences = problem.sequences(asked)
+        alone = model(asked)
         scores = blend.model_weight * alone
         scores += blend.overall
         for added in blend.personal(sequences):
@@ -106,7 +112,8 @@ def _candidates(model: Scorer, blend: Blend, cases: Cases, problem: SequenceProb
 
 def _weights(candidates: Candidates, start: dict[Term, float] | None = None) -> dict[Term, float]:
     """The softmax over each user's candidates that makes the targets likeliest."""
-    terms, has_hit = candidates.terms, candidates.hits.any(axis=1)
+    terms = candidates.terms
+    has_hit = candidates.hits.any(axis=1)
     alone = np.array([term == MODEL_TERM for term in terms], float)
     first = alone if start is None else np.array([start[term] for term in terms])
     values, mask, hits = (

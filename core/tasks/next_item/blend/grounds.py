@@ -9,7 +9,8 @@ from .counts import Counts
 from .signals import LATEST, RECENT
 
 THE_MODEL = "from the model"
-OFTEN, NAME_LENGTH = 3, 32
+OFTEN = 3
+NAME_LENGTH = 32
 TIMES = ["never", "once", "twice", "three times", "four times", "five times"]
 
 
@@ -60,14 +61,16 @@ def _near(counts: Counts, history: Indices, item: int) -> str:
         last = history[::-1][:most]
         strengths = matrix[last][:, [item]].toarray().ravel() / (1 + np.arange(len(last)))
         if strengths.any():
-            if (other := last[strengths.argmax()]) == item:
+            other = last[strengths.argmax()]
+            if other == item:
                 return "is an item that people have had again within a few steps"
             return f"{said} {_name(counts, other)}"
     return "has not stood near the latest items"
 
 
 def _alike(counts: Counts, history: Indices, item: int) -> str:
-    features, last = counts.histories.features, history[::-1][:LATEST]
+    features = counts.histories.features
+    last = history[::-1][:LATEST]
     rare, _ = counts.rare_features
     shared = rare[last].toarray() * rare[[item]].toarray() / (1 + np.arange(len(last)))[:, None]
     if not features or not shared.any():

@@ -12,7 +12,8 @@ from ....analysis.results import Signal
 from ....data.histories.sequences import Sequences
 from .counts import Counts
 
-LATEST, RECENT = 5, 20
+LATEST = 5
+RECENT = 20
 Term = tuple[Signal, str]
 
 
@@ -34,7 +35,8 @@ def personal_terms(
     latest = weighted_last(counts, sequences, LATEST, lambda ago: 1 / (1 + ago))
     recent = weighted_last(counts, sequences, RECENT, lambda ago: (1 + ago) ** -0.5)
     followers = sparse.csr_array(counts.followers[sequences.items[sequences.ends - 1]])
-    soon, companions = latest @ counts.soon_after, recent @ counts.companions
+    soon = latest @ counts.soon_after
+    companions = recent @ counts.companions
     found: list[tuple[sparse.csr_array, dict[Term, np.ndarray]]] = [
         (followers, _about_followers(followers, "the last item")),
         (
@@ -75,7 +77,8 @@ def _about_repeats(
     pairs, entries = np.unique(
         sequences.rows[events] * catalogue + sequences.items[events], return_inverse=True
     )
-    (rows, items), ago = np.divmod(pairs, catalogue), sequences.ago[events]
+    (rows, items) = np.divmod(pairs, catalogue)
+    ago = sequences.ago[events]
 
     def total(values: np.ndarray | None) -> np.ndarray:
         return np.bincount(entries, values, len(pairs))

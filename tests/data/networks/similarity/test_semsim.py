@@ -59,7 +59,8 @@ def as_dense(similarity):
 @given(structures(random_bibliography(0)), st.integers(0, 999), st.sampled_from([0.15, 0.4]))
 def test_counts_and_similarities_equal_an_enumeration(structure, seed, density):
     network = random_bibliography(seed, density=density)
-    similarity, instances = Similarity.of(structure, network), enumerated(structure, network)
+    similarity = Similarity.of(structure, network)
+    instances = enumerated(structure, network)
     expected = by_formula(instances, is_mirrored(structure))
     np.testing.assert_allclose(similarity.counts.rows(np.arange(5)).toarray(), instances)
     np.testing.assert_allclose(as_dense(similarity), expected)
@@ -191,7 +192,8 @@ class TestNeighbours:
 def test_middles_factor_the_counts_and_pick_out_their_own_instances(text):
     network = random_bibliography(1)
     structure = parse_structure(text, network, None)
-    found, everyone = middles_of(structure, network), np.arange(5)
+    found = middles_of(structure, network)
+    everyone = np.arange(5)
     counts = Similarity.of(structure, network).counts.rows(everyone).toarray()
     np.testing.assert_allclose((found.left @ found.right.T).toarray(), counts)
     source, target = np.unravel_index(counts.argmax(), counts.shape)

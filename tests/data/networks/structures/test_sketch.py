@@ -70,7 +70,8 @@ def test_only_steps_of_the_schema_are_offered():
 def test_any_offered_clicks_give_a_structure_whose_text_parses_back(network, clicks):
     sketch = clicked(network=network)
     for click in clicks:
-        if offered := offers(sketch, network):
+        offered = offers(sketch, network)
+        if offered:
             sketch = offered[click % len(offered)].sketch
         assert Sketch.of(sketch.text(network), network, "author").path(network) == sketch.path(
             network

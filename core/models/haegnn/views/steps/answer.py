@@ -43,11 +43,14 @@ class Answer(Followed):
         )
 
     def final(self, vector: Matrix) -> Iterator[Step]:
-        inference, own = self.inference, self.explainer.predictions.iloc[self.node]
+        inference = self.inference
+        own = self.explainer.predictions.iloc[self.node]
         _, scores = self._scores(vector)
         pictures: list[Matrix | str] = [_top(scores)]
-        formula, said = "the answer is the group with the highest likeness", ""
-        if blend := inference.blend:
+        formula = "the answer is the group with the highest likeness"
+        said = ""
+        blend = inference.blend
+        if blend:
             votes = sum(
                 blend.weights[vote.term] * vote.shares()[self.node] for vote in inference.votes
             )
@@ -84,7 +87,8 @@ class Answer(Followed):
         names = labels(np.take(self.explainer.classes, self.classes))
         readout = given(weights[self.classes], "Each class's learned vector", names)
         if self.problem.task == "embedding":
-            vector, readout = applied("unit", vector), readout.called("Each group's centre")
+            vector = applied("unit", vector)
+            readout = readout.called("Each group's centre")
         constant = given(constants[self.classes, None], "Learned constants", names, ["score"])
         return readout, total(product(readout, vector.transposed), constant).called(
             "Scores", columns=["score"]

@@ -16,13 +16,17 @@ if TYPE_CHECKING:
 
 class Followed:
     def __init__(self, explainer: "GraphExplainer", node: int, structure: int) -> None:
-        self.explainer, self.inference = explainer, explainer.inference
+        self.explainer = explainer
+        self.inference = explainer.inference
         self.problem = explainer.problem
-        self.node, self.structure, self.settings = node, structure, explainer.problem.settings
+        self.node = node
+        self.structure = structure
+        self.settings = explainer.problem.settings
         self.weights = {name: one.numpy() for name, one in explainer.trained.weights.items()}
         self.nodes = self.problem.similarities[structure].handful(node)
         self.all_names = self.problem.nodes["name"].to_numpy()
-        self.names, self.name = labels(self.all_names[self.nodes]), named(self.all_names[node])
+        self.names = labels(self.all_names[self.nodes])
+        self.name = named(self.all_names[node])
         self.others = plural(self.problem.target)
         self.classes = np.argsort(-self.inference.scores[node], kind="stable")
 

@@ -77,7 +77,8 @@ class Layers(Followed):
         nodes = np.append(self.node, table.index[: MOST_ATTENDED - 1]).astype(int)
         rest = table.index[MOST_ATTENDED - 1 :].to_numpy()
         values, everyone = self._projected(layer, own, nodes)
-        heads, scoring = self.settings.heads, self.weights[f"layers.{layer}.scoring"]
+        heads = self.settings.heads
+        scoring = self.weights[f"layers.{layer}.scoring"]
         head_names = [f"head {head + 1}" for head in range(heads)]
         # Each head reads its own stretch of a vector.
         stretches = np.kron(np.eye(heads), np.ones(scoring.shape[2]))
@@ -94,7 +95,8 @@ class Layers(Followed):
         )
         if len(rest):
             raw = offering @ everyone[rest].T + own_score.values
-            raw, others = np.where(raw > 0, raw, LEAK * raw), [f"the {len(rest):,} others"]
+            raw = np.where(raw > 0, raw, LEAK * raw)
+            others = [f"the {len(rest):,} others"]
             pooled = given(
                 special.logsumexp(raw, axis=1)[:, None],
                 "The others' matches, pooled",
@@ -102,10 +104,8 @@ class Layers(Followed):
                 others,
             )
             mean = (special.softmax(raw, axis=1) @ everyone[rest] * stretches).sum(axis=0)
-            matches, values = (
-                side_by_side(matches, pooled),
-                on_top(values, given(mean, "", others)).called(values.title),
-            )
+            matches = side_by_side(matches, pooled)
+            values = on_top(values, given(mean, "", others)).called(values.title)
         shares = applied("softmax", matches).called("Attention", "share")
         yield self._attending(stage, layer, table, shares)
         gathered = product(given(np.ones(heads)), times(product(shares, values), given(stretches)))
@@ -141,7 +141,8 @@ class Layers(Followed):
 
     def _projected(self, layer: int, own: Matrix, nodes: np.ndarray) -> tuple[Matrix, np.ndarray]:
         """H W of some nodes, of which the first is this one; and of all nodes."""
-        inputs, names = self.inference.input(layer).numpy(), labels(self.all_names[nodes])
+        inputs = self.inference.input(layer).numpy()
+        names = labels(self.all_names[nodes])
         vectors = on_top(own, given(inputs[nodes[1:]])).called("Their vectors", rows=names)
         if not layer:  # the first layer's W has made the vectors
             return vectors, inputs

@@ -31,7 +31,8 @@ def graph_steps(explainer: "GraphExplainer", node: int, structure: int = 0) -> l
 
 class _Walk(Followed):
     def steps(self, layers: Layers, answer: Answer) -> Iterator[Step]:
-        problem, place = self.problem, self.structure
+        problem = self.problem
+        place = self.structure
         yield Step(
             "Network",
             "A few real nodes",
@@ -57,7 +58,8 @@ class _Walk(Followed):
         yield from answer.final(vector)
 
     def _similarity(self, counts: Matrix) -> Generator[Step, None, Matrix]:
-        similarity, own = self.problem.similarities[self.structure], self.names[:1]
+        similarity = self.problem.similarities[self.structure]
+        own = self.names[:1]
         from_it, to_them = similarity.totals
         whose = (
             ("back to itself", "of each back to itself")
@@ -85,7 +87,8 @@ class _Walk(Followed):
         return found
 
     def _weighted_sum(self, followed: Matrix) -> Generator[Step, None, Matrix]:
-        texts, own = self.settings.structures, self.nodes == self.node
+        texts = self.settings.structures
+        own = self.nodes == self.node
         rows = [
             given(
                 one.rows(self.nodes[:1])[:, self.nodes].toarray() + own, "", [one.text], self.names
@@ -116,10 +119,12 @@ class _Walk(Followed):
         return closeness
 
     def _features(self) -> Generator[Step, None, Matrix]:
-        own, projection = self.problem.features[[self.node]], self.inference.projection
+        own = self.problem.features[[self.node]]
+        projection = self.inference.projection
         sizes = np.abs(own.data) * np.linalg.norm(projection[own.indices], axis=1)
         order = np.argsort(-sizes, kind="stable")
-        top, rest = order[:MOST_FEATURES], order[MOST_FEATURES:]
+        top = order[:MOST_FEATURES]
+        rest = order[MOST_FEATURES:]
         names = labels(self.problem.described.names.take(own.indices[top]), 44)
         others = given(
             own.data[rest] @ projection[own.indices[rest]],
