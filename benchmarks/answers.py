@@ -13,7 +13,8 @@ import pandas as pd
 import torch
 
 from core.cli.tables import write_table
-from core.recipes.recipe import SequenceRecipe, check_recipe, with_overrides
+from core.models.sasrec.settings import SequenceRecipe
+from core.recipes.recipe import check_recipe, with_overrides
 from core.runs.api import new_run, train
 from core.runs.predicting import predictor, update_of
 from core.runs.run import open_run

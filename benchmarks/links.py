@@ -14,8 +14,9 @@ from typing import Any
 import numpy as np
 
 from core.models.paths.problem import split_links
+from core.models.paths.settings import PathRecipe
 from core.preparation import prepare
-from core.recipes.recipe import PathRecipe, Recipe, load_recipe, with_overrides
+from core.recipes.recipe import Recipe, load_recipe, with_overrides
 from core.tasks.links.links import TEST, VALIDATION
 
 from . import generated

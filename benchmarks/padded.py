@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import nn
 
-from core.tasks.next_item.problem import SequenceProblem
+from core.models.sasrec.problem import SequenceProblem
 
 
 def epoch_seconds(problem: SequenceProblem, epochs: int) -> list[float]:

@@ -19,11 +19,11 @@ import torch
 
 from core.learning.loop import Hooks, fit
 from core.learning.memory import reusing_memory
+from core.models.sasrec.problem import SequenceProblem
 from core.models.sasrec.training import SequenceTraining
 from core.preparation import define_problem, prepare
 from core.recipes.recipe import Recipe, check_recipe, with_overrides
 from core.tables.notes import Notes
-from core.tasks.next_item.problem import SequenceProblem
 
 from . import padded
 from .harness import Targets, measured, results_of

@@ -4,8 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from core.recipes import presets
-from core.recipes.settings import GraphSettings, PathSettings, SequenceSettings, Settings, fields_of
+from core.models.haegnn.settings import PRESETS, GraphSettings
+from core.models.paths.settings import PathSettings
+from core.models.sasrec.settings import SequenceSettings, sequence_settings
+from core.recipes.settings import Settings, fields_of
 
 PAGE = Path(__file__).with_name("settings.md")
 OPENING = """# Settings
@@ -33,14 +35,14 @@ def table(kind: type[Settings], columns: dict[str, dict[str, Any]]) -> str:
 
 def page() -> str:
     chosen = {
-        f"{preset}, {name}": presets.sequence_settings(SequenceSettings(preset=preset), *size)
+        f"{preset}, {name}": sequence_settings(SequenceSettings(preset=preset), *size)
         for preset in ("default", "paper")
         for name, size in SIZES.items()
     }
     sasrec = table(SequenceSettings, {name: one.model_dump() for name, one in chosen.items()})
     models = {
         "SASRec": sasrec,
-        "HAEGNN": table(GraphSettings, presets.HAEGNN),
+        "HAEGNN": table(GraphSettings, PRESETS),
         "Paths": table(PathSettings, {"either preset": {}}),
     }
     return OPENING + "".join(f"\n## {name}\n\n{rows}" for name, rows in models.items())

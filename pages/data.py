@@ -6,7 +6,7 @@ from core.data.kinds import DATA_KINDS, NETWORK
 from core.data.networks.network import Network
 from core.errors import InputError
 from core.preparation import Prepared
-from core.recipes.recipe import DataKindName, NetworkRecipe, SequenceRecipe, usual_model
+from core.recipes.recipe import DataKindName, HistoriesRecipe, NetworkRecipe, usual_model
 from core.views.sentences.sentences import about_data
 from core.workspace.corrections import first_guess, switch_model
 from core.workspace.drafts import for_types
@@ -132,9 +132,9 @@ with tabs[name]:
                 graph_form(draft, graph, prepared.summary()["target"] if prepared else None)
             else:
                 events_form(
-                    draft.at("data"), recipe.data if isinstance(recipe, SequenceRecipe) else None
+                    draft.at("data"), recipe.data if isinstance(recipe, HistoriesRecipe) else None
                 )
-    elif isinstance(data, Histories) and isinstance(recipe, SequenceRecipe):
+    elif isinstance(data, Histories) and isinstance(recipe, HistoriesRecipe):
         profiles.histories_profile(draft, data, recipe)
     elif prepared and isinstance(data, Network) and isinstance(recipe, NetworkRecipe):
         profiles.network_profile(draft, data, recipe, prepared.summary()["target"])

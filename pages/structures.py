@@ -5,7 +5,7 @@ import streamlit as st
 from core.data.networks.structures.description import as_a_way, in_words
 from core.data.networks.structures.parsing import parse_path
 from core.data.networks.structures.structure import Structure, as_text, is_meta_graph
-from core.recipes.settings import MOST_STRUCTURES
+from core.recipes.networks import MOST_STRUCTURES
 from core.views.sentences.glossary import TERMS
 from core.wording import one, plural
 from pages.widgets.shared.draft import current_draft

@@ -4,7 +4,8 @@ from core.data.networks.network import Network
 from core.errors import InputError
 from core.jobs.queue import start
 from core.learning.devices import DEVICES
-from core.recipes.recipe import NetworkRecipe, PathRecipe
+from core.models.paths.settings import PathRecipe
+from core.recipes.recipe import NetworkRecipe
 from core.wording import named
 from pages.widgets.data.files import warn_of_unused_files
 from pages.widgets.inspect.opened_run import OUTDATED, OWN_FILES, is_outdated

@@ -8,7 +8,8 @@ import tomli_w
 import typer
 
 from ..errors import InputError
-from ..recipes.recipe import NetworkRecipe, PathRecipe, Recipe, check_recipe, load_recipe
+from ..models.paths.settings import PathRecipe
+from ..recipes.recipe import NetworkRecipe, Recipe, check_recipe, load_recipe
 from .options import Json, Model
 from .printing import print_answer, print_remark, printable
 

@@ -5,14 +5,14 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from pathlib import Path, PurePosixPath
-from typing import Any, ClassVar, Literal, Self, get_args
+from typing import Any, ClassVar, Literal, Self, cast, get_args
 
 import tomli_w
 from pydantic import BaseModel, Field, PrivateAttr, ValidationError
 
 from ..errors import InputError, offer
 from .data import GraphData, Later, LaterOptions, Section, SequenceData, each_file
-from .settings import GraphSettings, PathSettings, SequenceSettings
+from .settings import Settings
 
 FORMAT = 1
 MAX_RECIPE_BYTES = 2**20
@@ -24,11 +24,20 @@ Origin = Path | Mapping[str, Path]
 DataKindName = Literal["histories", "network"]
 
 
-class _Recipe(Section):
+class Recipe(Section):
+    """A model subclasses the recipe of its kind of data, and gives `settings` its own type."""
+
     data_kind: ClassVar[DataKindName]
     format: Literal[1] = 1
     title: str | None = Field(None, description="What to call this data wherever it is shown.")
+    model: str
+    data: SequenceData | GraphData
+    settings: Settings
     _origin: Origin = PrivateAttr(default_factory=Path)
+
+    @classmethod
+    def settings_type(cls) -> type[Settings]:
+        return cast(type[Settings], cls.model_fields["settings"].annotation)
 
     @property
     def origin(self) -> Origin:
@@ -68,29 +77,16 @@ class _Recipe(Section):
         return self.model_validate(content).located(self.origin)
 
 
-class SequenceRecipe(_Recipe):
+class HistoriesRecipe(Recipe):
     data_kind = "histories"
-    model: str
     data: SequenceData
-    settings: SequenceSettings = SequenceSettings()
 
 
-class GraphRecipe(_Recipe):
+class NetworkRecipe(Recipe):
     data_kind = "network"
-    model: str
     data: GraphData
-    settings: GraphSettings = GraphSettings()
 
 
-class PathRecipe(_Recipe):
-    data_kind = "network"
-    model: str
-    data: GraphData
-    settings: PathSettings = PathSettings()
-
-
-NetworkRecipe = GraphRecipe | PathRecipe
-Recipe = SequenceRecipe | NetworkRecipe
 # By model; the registry fills it. The first for a kind of data is its usual one.
 RECIPES: dict[str, type[Recipe]] = {}
 
@@ -103,6 +99,13 @@ def recipe_type(model: str, where: str) -> type[Recipe]:
 
 def usual_model(data_kind: DataKindName) -> str:
     return next(model for model, recipe in RECIPES.items() if recipe.data_kind == data_kind)
+
+
+def first_model_with(settings: type[Settings]) -> str:
+    """The first registered model whose settings extend these."""
+    return next(
+        model for model, recipe in RECIPES.items() if issubclass(recipe.settings_type(), settings)
+    )
 
 
 def load_recipe(path: str | os.PathLike[str]) -> Recipe:

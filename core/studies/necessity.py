@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from ..recipes.settings import GraphSettings
+from ..recipes.networks import StructureSettings
 from ..runs.load import prepared_from
 from ..runs.run import Run
 from .study import Study, list_studies, store_study
@@ -21,7 +21,7 @@ def plan_necessity(run: Run) -> Study:
     """The run remembers the study."""
     settings = run.recipe.settings
     planned = []
-    assert isinstance(settings, GraphSettings)
+    assert isinstance(settings, StructureSettings)
     texts = settings.structures
     sets = {BASE: texts} | {WITHOUT + text: [t for t in texts if t != text] for text in texts}
     for seed in range(settings.seed, settings.seed + SEEDS):

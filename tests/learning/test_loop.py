@@ -12,7 +12,7 @@ from core.learning.dropout import Dropout
 from core.learning.loop import Hooks, fit
 from core.learning.optimiser import Adam
 from core.learning.trainable import Validation
-from core.recipes.settings import GraphSettings
+from core.models.haegnn.settings import GraphSettings
 from tests.helpers import ROOT, graph_recipe, sequence_recipe, trainable_for
 
 

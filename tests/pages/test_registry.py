@@ -6,8 +6,9 @@ import pytest
 
 import core
 from core.models.registry import MODELS, Model
+from core.models.sasrec.settings import SequenceRecipe
 from core.preparation import prepare
-from core.recipes.recipe import RECIPES, SequenceRecipe, check_recipe
+from core.recipes.recipe import RECIPES, check_recipe
 from core.report.reports import report
 from core.runs.archive import export_run, import_run
 from core.studies.study import plan_study

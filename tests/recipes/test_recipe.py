@@ -3,9 +3,10 @@ import tomllib
 import pytest
 
 from core import InputError, load_recipe
-from core.recipes.presets import graph_settings, sequence_settings
+from core.models.haegnn.settings import GraphSettings, graph_settings
+from core.models.sasrec.settings import SequenceSettings, sequence_settings
 from core.recipes.recipe import check_recipe, with_overrides
-from core.recipes.settings import GraphSettings, SequenceSettings, fields_of
+from core.recipes.settings import fields_of
 from tests.helpers import SAMPLES, write
 
 EVENTS = 'model = "sasrec"\n[data]\nevents = "e.csv"\n'

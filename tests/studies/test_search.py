@@ -9,8 +9,9 @@ import pytest
 import core
 from core import InputError
 from core.models.registry import MODELS, Model
+from core.models.sasrec.settings import SequenceRecipe
 from core.preparation import prepare
-from core.recipes.recipe import RECIPES, SequenceRecipe, check_recipe
+from core.recipes.recipe import RECIPES, check_recipe
 from core.report.reports import report
 from core.runs.run import list_runs
 from core.studies.comparison import compare_runs

@@ -12,8 +12,8 @@ import pytest
 import core
 from core import InputError
 from core.jobs import cluster
+from core.models.haegnn.settings import GraphSettings
 from core.preparation import prepare
-from core.recipes.settings import GraphSettings
 from core.runs.run import list_runs
 from core.studies.runner import claim_study, run_study, start_study
 from core.studies.study import plan_study

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...recipes.recipe import SequenceRecipe
+from ...recipes.recipe import HistoriesRecipe
 from .histories import Histories
 from .prepare import prepare_histories
 from .profile import summarise_histories
@@ -12,5 +12,5 @@ from .update import read_update as read_update
 prepare = prepare_histories
 
 
-def summarise(histories: Histories, recipe: SequenceRecipe) -> dict[str, Any]:
+def summarise(histories: Histories, recipe: HistoriesRecipe) -> dict[str, Any]:
     return summarise_histories(histories)

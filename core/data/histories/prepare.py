@@ -8,7 +8,7 @@ import pandas as pd
 from ...errors import InputError
 from ...fixes import Fix
 from ...recipes.data import ROW, SequenceData, TableOptions, each_file
-from ...recipes.recipe import SequenceRecipe
+from ...recipes.recipe import HistoriesRecipe
 from ...tables import effects, rules
 from ...tables.guessing.events import ask_about, guess_descriptions, guess_item_id, guess_roles
 from ...tables.histories import as_events
@@ -27,13 +27,13 @@ from .joining import with_known_spellings
 from .log import Log, Roles, as_histories, frequent, other_users, read_log
 
 
-def prepare_histories(recipe: SequenceRecipe, notes: Notes) -> tuple[Histories, SequenceRecipe]:
+def prepare_histories(recipe: HistoriesRecipe, notes: Notes) -> tuple[Histories, HistoriesRecipe]:
     """The histories, and the recipe with every guess written out."""
     with notes.about_table("data"):
         return _prepare(recipe, notes)
 
 
-def _prepare(recipe: SequenceRecipe, notes: Notes) -> tuple[Histories, SequenceRecipe]:
+def _prepare(recipe: HistoriesRecipe, notes: Notes) -> tuple[Histories, HistoriesRecipe]:
     given = recipe.data
     read = [read_files(recipe.origin, given.events, given.read, notes, given.layout == "histories")]
     whole = rules.with_new_columns(read[0], given, notes)
@@ -104,7 +104,7 @@ def slots_of(data: SequenceData) -> list[Slot]:
     return [replace(slot, describing=describing) for slot in slots]
 
 
-def shuffler(recipe: SequenceRecipe) -> np.random.Generator | None:
+def shuffler(recipe: HistoriesRecipe) -> np.random.Generator | None:
     return np.random.default_rng(recipe.settings.seed) if recipe.data.ties == "shuffle" else None
 
 

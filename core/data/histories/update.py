@@ -10,7 +10,7 @@ from scipy import sparse
 
 from ...fixes import Fix
 from ...recipes.data import LaterOptions, SequenceData
-from ...recipes.recipe import Origin, SequenceRecipe
+from ...recipes.recipe import HistoriesRecipe, Origin
 from ...tables.changes import Changes
 from ...tables.ids import is_among
 from ...tables.later.dates import StoredDates, settle_dates
@@ -171,7 +171,7 @@ class Update:
 
 def read_update(
     stored: Histories,
-    recipe: SequenceRecipe,
+    recipe: HistoriesRecipe,
     origin: Origin,
     names: Sequence[str],
     options: LaterOptions | None = None,
@@ -181,7 +181,7 @@ def read_update(
         return joiner.join(origin, names)
 
 
-def later_slots(stored: Histories, recipe: SequenceRecipe) -> list[Slot]:
+def later_slots(stored: Histories, recipe: HistoriesRecipe) -> list[Slot]:
     slots = with_readings(slots_of(recipe.data), stored.readings)
     known = _known_values(Descriptions.of(stored), recipe.data)
     return [replace(slot, known=known) for slot in slots]
@@ -190,7 +190,7 @@ def later_slots(stored: Histories, recipe: SequenceRecipe) -> list[Slot]:
 class _Joiner:
     """Joins one table after another to the stored events, and to what is known of the items."""
 
-    def __init__(self, stored: Histories, recipe: SequenceRecipe, options: LaterOptions) -> None:
+    def __init__(self, stored: Histories, recipe: HistoriesRecipe, options: LaterOptions) -> None:
         self.stored = stored
         self.recipe = recipe
         self.data = recipe.data.model_copy(update={"time": recipe.data.time or ""})

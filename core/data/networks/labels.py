@@ -7,8 +7,7 @@ import pandas as pd
 
 from ...errors import InputError, offer
 from ...recipes.data import ReadOptions
-from ...recipes.recipe import GraphRecipe
-from ...recipes.settings import Split
+from ...recipes.networks import NodeRecipe, Split
 from ...tables.ids import as_ids
 from ...tables.notes import Notes
 from ...tables.read import read_table
@@ -39,7 +38,7 @@ class Labels:
 
 
 def labelled_split(
-    network: Network, recipe: GraphRecipe, notes: Notes, known: dict[str, np.ndarray] | None = None
+    network: Network, recipe: NodeRecipe, notes: Notes, known: dict[str, np.ndarray] | None = None
 ) -> tuple[str, Labels, dict[str, np.ndarray]]:
     """The target, its labels and their split, which is empty if there are none.
 
@@ -77,7 +76,7 @@ def find_target(network: Network, wanted: str | None) -> str:
     return wanted
 
 
-def find_labels(network: Network, target: str, recipe: GraphRecipe, notes: Notes) -> Labels:
+def find_labels(network: Network, target: str, recipe: NodeRecipe, notes: Notes) -> Labels:
     """No classes at all if the target has no labels."""
     size = network.size(target)
     if target not in network.labels:
@@ -105,7 +104,7 @@ def find_labels(network: Network, target: str, recipe: GraphRecipe, notes: Notes
 
 
 def _chosen_labels(
-    given: pd.DataFrame, target: str, recipe: GraphRecipe, notes: Notes
+    given: pd.DataFrame, target: str, recipe: NodeRecipe, notes: Notes
 ) -> pd.DataFrame:
     """A row of `node` and class `name` for each label that the settings keep."""
     settings = recipe.settings
@@ -128,7 +127,7 @@ def _chosen_labels(
 
 
 def split_nodes(
-    labels: Labels, ids: pd.Series, recipe: GraphRecipe, notes: Notes
+    labels: Labels, ids: pd.Series, recipe: NodeRecipe, notes: Notes
 ) -> dict[str, np.ndarray]:
     split = recipe.settings.split
     if split.test is None:
@@ -137,7 +136,7 @@ def split_nodes(
 
 
 def _from_files(
-    labels: Labels, ids: pd.Series, recipe: GraphRecipe, notes: Notes
+    labels: Labels, ids: pd.Series, recipe: NodeRecipe, notes: Notes
 ) -> dict[str, np.ndarray]:
     parts: dict[str, np.ndarray] = {}
     labelled = np.asarray(labels.truth.any(axis=1))

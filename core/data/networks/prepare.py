@@ -10,7 +10,8 @@ from scipy import sparse
 from ...errors import InputError, offer
 from ...fixes import Fix
 from ...recipes.data import GraphData, GraphTable, TypeOptions, each_file
-from ...recipes.recipe import GraphRecipe, NetworkRecipe, Origin, PathRecipe
+from ...recipes.networks import NodeSettings
+from ...recipes.recipe import NetworkRecipe, Origin
 from ...tables import effects, rules
 from ...tables.formats.arrays import read_array
 from ...tables.formats.records import LIST_SEPARATOR, as_text
@@ -29,7 +30,7 @@ from .network import Network, Relation, assign_letters
 from .pruning import prune
 from .weights import may_be_added
 
-AnyRecipe = TypeVar("AnyRecipe", GraphRecipe, PathRecipe)
+AnyRecipe = TypeVar("AnyRecipe", bound=NetworkRecipe)
 
 
 class UnknownType(InputError):
@@ -80,7 +81,7 @@ def prepare_network(recipe: AnyRecipe, notes: Notes) -> tuple[Network, AnyRecipe
         too_common,
     )
     pitfalls.check_twins(network, data, notes)
-    if isinstance(recipe, GraphRecipe):
+    if isinstance(recipe.settings, NodeSettings):
         matrices = {key: block.matrix for key, block in columns.items()}
         pitfalls.check_leaks(network, matrices, data, recipe.settings.target, notes)
         pitfalls.check_isolated(network, recipe.settings.target, notes)

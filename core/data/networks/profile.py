@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError
-from ...recipes.recipe import NetworkRecipe, PathRecipe
+from ...recipes.networks import LinkSettings
+from ...recipes.recipe import NetworkRecipe
 from .network import Network
 from .relations import find_question, subject_of
 
@@ -17,8 +18,8 @@ def summarise_network(network: Network, recipe: NetworkRecipe) -> dict[str, Any]
     relations = relation_table(network)
     classes = class_sizes(network, target, recipe)
     asked = {}
-    if isinstance(recipe, PathRecipe):
-        asked = {"predicted": _predicted(network, recipe)}
+    if isinstance(recipe.settings, LinkSettings):
+        asked = {"predicted": _predicted(network, recipe.settings)}
     return asked | {
         "nodes": {kind: network.size(kind) for kind in network.nodes},
         "letters": network.letters,
@@ -32,9 +33,9 @@ def summarise_network(network: Network, recipe: NetworkRecipe) -> dict[str, Any]
     }
 
 
-def _predicted(network: Network, recipe: PathRecipe) -> dict[str, str] | None:
+def _predicted(network: Network, settings: LinkSettings) -> dict[str, str] | None:
     with suppress(InputError):
-        found = find_question(network, recipe.settings)
+        found = find_question(network, settings)
         return {"relation": found.relation.name, "source": found.source, "target": found.target}
     return None
 

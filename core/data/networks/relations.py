@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from ...errors import InputError, offer
 from ...fixes import Edit, Fix
-from ...recipes.recipe import GraphRecipe, NetworkRecipe
-from ...recipes.settings import PathSettings
+from ...recipes.networks import LinkSettings, NodeSettings
+from ...recipes.recipe import NetworkRecipe
 from ...wording import plural, quoted
 from .labels import find_target
 from .network import Network, Relation
@@ -42,9 +42,10 @@ def relation_fixes(names: Iterable[str]) -> list[Fix]:
     ]
 
 
-def find_question(network: Network, settings: PathSettings) -> Question:
+def find_relation(network: Network, wanted: str | None) -> tuple[str, Relation]:
+    """With its name. A network's only relation need not be named."""
     relations = named_relations(network)
-    name = settings.relation or (next(iter(relations)) if len(relations) == 1 else None)
+    name = wanted or (next(iter(relations)) if len(relations) == 1 else None)
     if not relations:
         raise InputError("The network", "It has no links to learn from.", "Link two columns.")
     if name not in relations:
@@ -52,7 +53,11 @@ def find_question(network: Network, settings: PathSettings) -> Question:
         remedy = offer(name, relations) if name else f"Choose {quoted(relations, 'or')}."
         where = "settings.relation" if name else "Missing links"
         raise InputError(where, what, remedy).offering(*relation_fixes(relations))
-    relation = relations[name]
+    return name, relations[name]
+
+
+def find_question(network: Network, settings: LinkSettings) -> Question:
+    name, relation = find_relation(network, settings.relation)
     if settings.source in (None, relation.source):
         return Question(relation, relation.source, relation.target)
     if settings.source == relation.target:
@@ -64,8 +69,10 @@ def find_question(network: Network, settings: PathSettings) -> Question:
 
 def subject_of(network: Network, recipe: NetworkRecipe) -> str:
     """The type of node that a model gives answers for."""
-    if isinstance(recipe, GraphRecipe):
-        return find_target(network, recipe.settings.target)
-    with suppress(InputError):  # the data can be looked at before the relation is chosen
-        return find_question(network, recipe.settings).source
+    settings = recipe.settings
+    if isinstance(settings, NodeSettings):
+        return find_target(network, settings.target)
+    if isinstance(settings, LinkSettings):
+        with suppress(InputError):  # the data can be looked at before the relation is chosen
+            return find_question(network, settings).source
     return find_target(network, None)

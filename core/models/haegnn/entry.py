@@ -4,8 +4,6 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from ...learning.trained import Trained
-from ...recipes.presets import graph_settings
-from ...recipes.recipe import GraphRecipe
 from ...recipes.settings import Settings
 from ...tables.notes import Notes
 from ...tasks.classification.task import CLASSIFICATION
@@ -26,6 +24,7 @@ from ..model import (
     Traces,
     Weighs,
 )
+from .settings import GraphRecipe, graph_settings
 
 if TYPE_CHECKING:
     import pandas as pd

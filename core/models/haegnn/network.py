@@ -20,9 +20,9 @@ from ...data.networks.similarity.semsim import Similarity
 from ...learning.dropout import Dropout
 from ...learning.products import ConstantMatrix, as_tensor
 from ...learning.zeroing import changed_without
-from ...recipes.settings import GraphSettings
 from .attention import SLOPE, Attention, attend, attention_over
 from .products import SimilarityProduct
+from .settings import GraphSettings
 
 # Without this factor, training is over before the structures' weights and an SCL's gate have moved.
 STEP_SCALE = 4.0

@@ -23,12 +23,11 @@ from ...data.networks.structures.parsing import parse_path, parse_structure
 from ...data.networks.structures.structure import Structure, as_text
 from ...errors import InputError
 from ...fixes import Fix
-from ...recipes.presets import check_heads, graph_settings
-from ...recipes.recipe import GraphRecipe
-from ...recipes.settings import GraphSettings
+from ...recipes.settings import check_heads
 from ...tables.notes import Notes
 from ...tasks.embedding.pairs import as_mask, hold_out_pairs
 from ...wording import counted, plural
+from .settings import GraphRecipe, GraphSettings, graph_settings
 from .suggestions.appraisal import Testbed
 from .suggestions.ranking import suggest
 

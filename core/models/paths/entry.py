@@ -3,8 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from ...learning.trained import Trained
-from ...recipes.recipe import PathRecipe
-from ...recipes.settings import PathSettings, Settings
+from ...recipes.settings import Settings
 from ...tables.notes import Notes
 from ...tasks.links.task import MISSING_LINKS
 from ...views.address import Address, Question
@@ -21,6 +20,7 @@ from ..model import (
     Traces,
     Weighs,
 )
+from .settings import PathRecipe, PathSettings
 
 if TYPE_CHECKING:
     import torch

@@ -13,12 +13,11 @@ from ...data.networks.relations import find_question, named_relations
 from ...data.networks.structures.parsing import parse_between
 from ...data.networks.structures.structure import Structure, as_text
 from ...fixes import Fix
-from ...recipes.recipe import PathRecipe
-from ...recipes.settings import PathSettings
 from ...tables.notes import Notes
 from ...tasks.links.links import TEST, Links
 from ...wording import counted, listed
 from .counting import PathCounter
+from .settings import PathRecipe, PathSettings
 from .suggestions import repeats_the_relation, suggest, twins_of
 
 MOST_RANKED_SCORES = 200_000_000

@@ -5,8 +5,6 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from ...learning.trained import Trained
-from ...recipes.presets import check_heads, sequence_settings
-from ...recipes.recipe import SequenceRecipe
 from ...recipes.settings import Settings
 from ...tables.notes import Notes
 from ...tasks.next_item.task import NEXT_ITEM
@@ -26,14 +24,15 @@ from ..model import (
     Tables,
     Traces,
 )
+from .settings import SequenceRecipe, sequence_settings
 
 if TYPE_CHECKING:
     import torch
 
     from ...analysis.projection import Embedded
     from ...data.histories.histories import Histories
-    from ...tasks.next_item.problem import SequenceProblem
     from .explanations import SequenceExplainer
+    from .problem import SequenceProblem
     from .training import SequenceTraining
 
 Run = TrainedRun["SequenceProblem", "SequenceExplainer"]
@@ -67,14 +66,12 @@ class SASRecModel(
     def define_problem(
         self, data: "Histories", recipe: SequenceRecipe, notes: Notes, split: Split | None
     ) -> "SequenceProblem":
-        from ...tasks.next_item.problem import hold_out
+        from .problem import define_problem
 
-        settings = sequence_settings(recipe.settings, *data.size)
-        check_heads(settings)
-        return hold_out(data, recipe.data, settings, notes)
+        return define_problem(data, recipe, notes)
 
     def load_problem(self, tables: Tables, recipe: SequenceRecipe) -> "SequenceProblem":
-        from ...tasks.next_item.problem import SequenceProblem
+        from .problem import SequenceProblem
 
         return SequenceProblem.from_tables(tables, recipe.settings)
 

@@ -17,10 +17,10 @@ from ...tasks.next_item.backtest import backtest
 from ...tasks.next_item.blend.blend import Blend
 from ...tasks.next_item.blend.counts import Counts
 from ...tasks.next_item.blend.grounds import THE_MODEL, ground
-from ...tasks.next_item.problem import SequenceProblem
 from .batches import Batch, pack
 from .network import Block
 from .predictions import categories_of, for_everyone
+from .problem import SequenceProblem
 from .scorer import SASRecScorer, make_model
 
 CPU = torch.device("cpu")

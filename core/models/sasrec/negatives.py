@@ -11,8 +11,8 @@ from ...data.histories.sequences import Indices
 from ...learning.devices import multiplies_bfloat16
 from ...learning.products import as_tensor
 from ...learning.transfer import on_device
-from ...tasks.next_item.problem import SequenceProblem
 from .losses import SharedNegatives
+from .problem import SequenceProblem
 
 REDRAWS = 8
 NOT_DRAWN = -1

@@ -12,8 +12,8 @@ from torch import Tensor, nn
 from ...learning.devices import attention_backends
 from ...learning.dropout import Dropout
 from ...learning.products import ConstantMatrix
-from ...recipes.settings import SequenceSettings
 from .batches import Batch
+from .settings import SequenceSettings
 
 
 class ItemVectors(NamedTuple):

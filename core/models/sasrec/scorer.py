@@ -16,10 +16,10 @@ from ...learning.products import ConstantMatrix
 from ...learning.zeroing import changed_without
 from ...tasks.next_item.best import add_to, best_columns
 from ...tasks.next_item.blend.blend import Blend
-from ...tasks.next_item.problem import SequenceProblem
 from ...tasks.next_item.ranking import Factored
 from .batches import pack
 from .network import Block, ItemVectors, SASRec
+from .problem import SequenceProblem
 
 USERS_AT_ONCE = 256
 SAMPLED_USERS = 2000

@@ -13,11 +13,12 @@ from ...learning.trainable import Outcome, Validation
 from ...learning.transfer import on_device
 from ...tasks.next_item.blend.fitting import fit_blend, what_each_adds
 from ...tasks.next_item.outcome import METRIC, evaluate, validate_baselines
-from ...tasks.next_item.problem import SequenceProblem, shuffled_within_baskets
+from ...tasks.next_item.problem import shuffled_within_baskets
 from ...tasks.next_item.ranking import rank
 from . import losses
 from .batches import pack, training_windows
 from .negatives import NegativeSampler
+from .problem import SequenceProblem
 from .scorer import SASRecScorer, make_model
 
 

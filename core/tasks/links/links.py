@@ -11,8 +11,8 @@ from scipy import sparse
 from ...data.networks.network import Network
 from ...data.networks.relations import Question, find_question, named_relations, relation_fixes
 from ...errors import InputError
-from ...recipes.settings import PathSettings
 from ...wording import counted
+from .settings import LinkSplitSettings
 
 FEWEST_LINKS = 30
 FEWEST_HELD_OUT = 2
@@ -30,7 +30,7 @@ class Links:
     table: pd.DataFrame  # source, target, part
 
     @classmethod
-    def split(cls, network: Network, settings: PathSettings) -> Self:
+    def split(cls, network: Network, settings: LinkSplitSettings) -> Self:
         question = find_question(network, settings)
         stored = question.relation.links
         links = stored if question.source == question.relation.source else stored.T

@@ -14,11 +14,11 @@ from ...data.histories.histories import Histories, count_repeats, ranges
 from ...data.histories.sequences import Sequences
 from ...errors import InputError
 from ...recipes.data import SequenceData
-from ...recipes.settings import SequenceSettings
 from ...tables.notes import Notes
 from ...tables.several import name_of
 from ...wording import counted
 from . import splits
+from .settings import NextItemSettings
 
 CUTOFF = 10
 FEW_TESTED = 30
@@ -49,7 +49,7 @@ class Cases:
 @dataclass(frozen=True)
 class SequenceProblem:
     given: Histories
-    settings: SequenceSettings  # with the preset resolved
+    settings: NextItemSettings  # with the preset resolved
     split: pd.DataFrame  # see splits.py
 
     reusable_split: ClassVar[None] = None  # the split follows from the settings alone
@@ -98,12 +98,12 @@ class SequenceProblem:
         targets = histories.item_of[ranges(firsts, ends - firsts)]
         return Cases(users, histories.starts[users], firsts[users], targets)
 
-    def on_everything(self, histories: Histories | None = None) -> "SequenceProblem":
+    def on_everything(self, histories: Histories | None = None) -> Self:
         """With nothing held out, of these histories or of later ones."""
         histories = histories or self.given
         repeats = {"repeats": "allow" if self.allows_repeats else "exclude"}
         split = pd.DataFrame(dict.fromkeys(self.split.columns, histories.ends))
-        return SequenceProblem(histories, self.settings.model_copy(update=repeats), split)
+        return type(self)(histories, self.settings.model_copy(update=repeats), split)
 
     def sequences(self, cases: Cases) -> Sequences:
         return Sequences.between(self.histories.item_of, cases.starts, cases.ends)
@@ -125,12 +125,12 @@ class SequenceProblem:
         return self.given.as_tables() | {"split": self.split}
 
     @classmethod
-    def from_tables(cls, tables: Mapping[str, pd.DataFrame], settings: SequenceSettings) -> Self:
+    def from_tables(cls, tables: Mapping[str, pd.DataFrame], settings: NextItemSettings) -> Self:
         return cls(Histories.from_tables(tables), settings, tables["split"])
 
 
 def hold_out(
-    histories: Histories, data: SequenceData, settings: SequenceSettings, notes: Notes
+    histories: Histories, data: SequenceData, settings: NextItemSettings, notes: Notes
 ) -> SequenceProblem:
     """Split the histories, and refuse those that are too few to learn from."""
     if settings.split == "time":

@@ -7,12 +7,11 @@ from typing import Any
 import streamlit as st
 
 from core.data.networks.network import Network
-from core.data.networks.relations import find_question, named_relations
+from core.data.networks.relations import find_relation, named_relations
 from core.errors import InputError
-from core.models.haegnn.entry import HAEGNNModel
-from core.models.paths.entry import PathsModel
 from core.recipes.data import GraphTable
-from core.recipes.settings import PathSettings
+from core.recipes.networks import LinkSettings, NodeSettings
+from core.recipes.recipe import first_model_with
 from core.wording import counted, distinct, plural
 from core.workspace.corrections import switch_model
 
@@ -25,7 +24,7 @@ MISSING_LINKS = "\tlinks"  # no column's name starts with a tab
 
 
 def predicts_links(draft: Draft) -> bool:
-    return draft.whole.get("model") == PathsModel.key
+    return issubclass(draft.settings_type, LinkSettings)
 
 
 def what_to_predict(
@@ -38,10 +37,9 @@ def what_to_predict(
 
     def choose(value: str) -> None:
         if (value == MISSING_LINKS) != predicts_links(entry):
+            wanted = LinkSettings if value == MISSING_LINKS else NodeSettings
             with notices.attempting():
-                switch_model(
-                    entry.dataset, PathsModel.key if value == MISSING_LINKS else HAEGNNModel.key
-                )
+                switch_model(entry.dataset, first_model_with(wanted))
                 selection.choose_dataset(entry.dataset)
                 entry.whole.update(entry.dataset.draft())
         if value != MISSING_LINKS:
@@ -77,7 +75,7 @@ def relation_form(settings: Draft, network: Network) -> None:
             placeholder="Choose a relation",
         )
     with right, suppress(InputError):
-        one = find_question(network, PathSettings(relation=name)).relation
+        _, one = find_relation(network, name)
         if one.source == one.target:
             directed = settings.control("directed", settings.get("directed", False))
             st.toggle("These links have a direction", **directed)

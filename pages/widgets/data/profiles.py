@@ -11,7 +11,7 @@ from core.data.histories.histories import Histories
 from core.data.kinds import HISTORIES, DataKind
 from core.data.networks import profile as graphs
 from core.data.networks.network import Network
-from core.recipes.recipe import NetworkRecipe, SequenceRecipe
+from core.recipes.recipe import HistoriesRecipe, NetworkRecipe
 from core.views.figures import networks
 from core.views.figures.results import count_bars
 from core.views.figures.style import colours
@@ -37,7 +37,7 @@ def counts(data: DataKind, summary: dict[str, Any]) -> None:
             st.metric(plain(shortened(name, 20).capitalize()), f"{number:,}", width="content")
 
 
-def histories_profile(draft: Draft, histories: Histories, recipe: SequenceRecipe) -> None:
+def histories_profile(draft: Draft, histories: Histories, recipe: HistoriesRecipe) -> None:
     data = draft.at("data")
     left, right = st.columns(2, gap="large")
     with left:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.jobs.queue import start
 from core.preparation import Prepared
-from core.recipes.recipe import NetworkRecipe
+from core.recipes.networks import StructureSettings
 from core.runs.archive import export_run
 from core.runs.load import explainer, prepared_from
 from core.runs.management import delete_run, projector_files, rename_run
@@ -124,7 +124,7 @@ def _run_again(run: Run) -> None:
     )
     settings = Draft(None, content, scope=run.id).at("settings")
     prepared = _prepared(str(run.folder), run).with_settings(content["settings"])
-    if isinstance(run.recipe, NetworkRecipe):
+    if isinstance(run.recipe.settings, StructureSettings):
         used = run.recipe.settings.structures
         about = "Type another to add it. If there are none, the suggested ones are used."
         settings.choices("structures", "Structures", used, accept_new_options=True, help=about)

@@ -15,7 +15,8 @@ from core.errors import InputError
 from core.models.registry import MODELS
 from core.preparation import Prepared, define_problem
 from core.recipes.data import Files, ReadOptions
-from core.recipes.recipe import Recipe, check_recipe, put, value_at
+from core.recipes.recipe import RECIPES, Recipe, check_recipe, put, value_at
+from core.recipes.settings import Settings
 from core.tables.notes import Notes
 from core.tables.several import read_files
 from core.tables.table import Table
@@ -58,6 +59,10 @@ class Draft:
     @property
     def data_kind(self) -> DataKind:
         return MODELS[self.whole["model"]].data
+
+    @property
+    def settings_type(self) -> type[Settings]:
+        return RECIPES[self.whole["model"]].settings_type()
 
     def at(self, *keys: Key) -> "Draft":
         return replace(self, path=(*self.path, *keys))

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from core.models.paths.views.sentences import REPEATS, about_worth
-from core.recipes.settings import MOST_STRUCTURES
+from core.recipes.networks import MOST_STRUCTURES
 from core.wording import named
 
 from ..shared.controls import control

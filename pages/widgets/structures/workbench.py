@@ -17,7 +17,8 @@ from core.models.haegnn.suggestions.ranking import suggest
 from core.models.paths import suggestions as link_suggestions
 from core.models.paths.counting import PathCounter
 from core.models.paths.problem import parse_beside, split_links
-from core.recipes.recipe import NetworkRecipe, PathRecipe
+from core.models.paths.settings import PathRecipe
+from core.recipes.recipe import NetworkRecipe
 
 from ..shared.advice import ask
 from ..shared.draft import Draft

@@ -4,8 +4,10 @@ from typing import Any
 
 import streamlit as st
 
+from core.models.haegnn.settings import GraphSettings
 from core.preparation import Prepared
-from core.recipes.settings import GraphSettings, Split, fields_of
+from core.recipes.networks import Split
+from core.recipes.settings import fields_of
 
 from ..data import table_form
 from ..shared.draft import Draft

@@ -17,9 +17,9 @@ from core.models.haegnn import attention
 from core.models.haegnn.attention import ListAttention, MaskAttention, attend
 from core.models.haegnn.network import HAEGNN, SCL, Graph
 from core.models.haegnn.products import SimilarityProduct
+from core.models.haegnn.settings import GraphSettings
 from core.models.haegnn.training import GraphTraining, shares
 from core.recipes.recipe import load_recipe
-from core.recipes.settings import GraphSettings
 from core.tasks.classification import metrics
 from core.tasks.classification.baselines import vote_score
 from tests.data.networks.similarity.test_semsim import as_dense, similarity_of

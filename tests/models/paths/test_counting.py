@@ -11,8 +11,8 @@ from core.models.paths import counting, examples
 from core.models.paths.examples import training_examples
 from core.models.paths.problem import parse_beside, split_links, training_counter
 from core.models.paths.scoring import Terms
+from core.models.paths.settings import PathSettings
 from core.models.paths.strongest import strongest_paths
-from core.recipes.settings import PathSettings
 from core.tasks.links.links import TEST, Links
 from core.tasks.links.ranks import Ranks
 from tests.helpers import network_of, random_bibliography

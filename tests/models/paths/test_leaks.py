@@ -7,10 +7,10 @@ import pytest
 import core
 from core.models.paths.problem import parse_beside, split_links
 from core.models.paths.scoring import Terms
+from core.models.paths.settings import PathSettings
 from core.models.paths.views.sentences import about_pair
 from core.preparation import define_problem, prepare
 from core.recipes.recipe import check_recipe
-from core.recipes.settings import PathSettings
 from core.runs.load import explainer
 from core.screens.opened import OpenedRun
 from core.screens.screens import view_of

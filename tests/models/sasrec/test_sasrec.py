@@ -4,7 +4,7 @@ import torch
 
 from core.models.sasrec.batches import pack, training_windows
 from core.models.sasrec.network import SASRec
-from core.recipes.settings import SequenceSettings
+from core.models.sasrec.settings import SequenceSettings
 from tests.helpers import CPU, cycles, sequence_recipe, trainable_for, trained
 
 HISTORIES = [np.random.default_rng(n).integers(20, size=n) for n in (1, 9, 3, 30, 17, 8)]

@@ -12,9 +12,9 @@ from ....data.networks.pitfalls import LEAK_THRESHOLD
 from ....data.networks.similarity.semsim import Similarity
 from ....data.networks.structures.description import in_words
 from ....data.networks.structures.structure import Structure
-from ....recipes.recipe import GraphRecipe
 from ....tables.notes import Notes
 from ....tasks.classification.baselines import vote_score
+from ..settings import GraphRecipe
 
 SAMPLED_NODES = 200
 FEWEST_SAMPLED = 15
