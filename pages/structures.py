@@ -1,23 +1,20 @@
-from typing import Any
-
 import streamlit as st
 
-from core.data.networks.structures.description import as_a_way, in_words
 from core.data.networks.structures.parsing import parse_path
 from core.data.networks.structures.structure import Structure, as_text, is_meta_graph
-from core.recipes.networks import MOST_STRUCTURES
+from core.models.workbench import SimilarityWorkbench, Worth
+from core.recipes.networks import MOST_STRUCTURES, NodeSettings
 from core.views.sentences.glossary import TERMS
-from core.wording import one, plural
 from pages.widgets.shared.draft import current_draft
 from pages.widgets.shared.text import go_button, lead, plain, problems_shown
 from pages.widgets.structures import structure_views as views
 from pages.widgets.structures.builder import build, current_builder
 from pages.widgets.structures.structure_set import add, chosen_set, suggested, swap
-from pages.widgets.structures.workbench import NodeBench, current_workbench
+from pages.widgets.structures.workbench import current_workbench
 
 st.title("Structures", help=TERMS["Structure"])
 draft = current_draft()
-bench = current_workbench(draft)
+model, bench = current_workbench(draft)
 settings = draft.at("settings")
 builder = current_builder(bench)
 graph = bench.graph
@@ -35,7 +32,7 @@ def take(text: str, instead_of: str | None) -> None:
         builder.begin()
 
 
-def show_finished(structure: Structure, worth: dict[str, Any]) -> None:
+def show_finished(structure: Structure, worth: Worth) -> None:
     text = as_text(structure, graph)
     with st.container(horizontal=True, vertical_alignment="center"):
         views.figures(worth)
@@ -54,7 +51,7 @@ def show_finished(structure: Structure, worth: dict[str, Any]) -> None:
         if edited in texts and text not in texts and not is_open:
             key = f"replace-{edited}-{text}"
             st.button(f"Replace {plain(edited)}", key, on_click=take, args=(text, edited))
-    if not isinstance(bench, NodeBench):
+    if not isinstance(bench, SimilarityWorkbench):
         return
     examples = st.expander("Who is alike, and why", key="examples", on_change="rerun")
     if examples.open:
@@ -69,22 +66,16 @@ def show_finished(structure: Structure, worth: dict[str, Any]) -> None:
 chosen = (
     f"You have chosen {len(texts)}" if texts else "If you choose none, the suggested ones are used"
 )
-if isinstance(bench, NodeBench):
-    lead(f"A structure says when two {plural(bench.start)} count as neighbours. {chosen}.")
-    go_on = "Go on, or mirror it to come back."
-    describe = in_words
-else:
-    way = f"a kind of path from {one(bench.start)} to {one(bench.end)}"
-    lead(f"A structure is {way} that might hint at a missing link. {chosen}.")
-    go_on = f"Go on until you reach {one(bench.end)}."
-    describe = as_a_way
+lead(f"{bench.purpose} {chosen}.")
 with st.container(border=True):
     build(builder, draft)
-    if not builder.mistake and (path := builder.sketch.path(graph)):
+    path = None if builder.mistake else builder.sketch.path(graph)
+    if path:
         is_finished = path[-1].target == bench.end
         kind = "Meta-graph" if is_meta_graph(path) else "Meta-path"
-        heading = f"**{kind if is_finished else 'So far'}.** {plain(describe(path, graph))}."
-        st.markdown(heading if is_finished else f"{heading} {plain(go_on)}")
+        sentence = model.structure_in_words(path, graph)
+        heading = f"**{kind if is_finished else 'So far'}.** {plain(sentence)}."
+        st.markdown(heading if is_finished else f"{heading} {plain(bench.how_to_finish)}")
         # Above the drawing, which is longer than the screen for just those that are refused.
         refusal = st.container()
         worth = None
@@ -105,7 +96,7 @@ if is_suggesting:
         suggested(settings, bench, builder)
 chosen_set(settings, builder)
 
-if not isinstance(bench, NodeBench):
+if not issubclass(draft.settings_type, NodeSettings):
     st.stop()
 with st.expander("Features from paths", expanded=bool(settings.get("features_from"))):
     about = "For example APT: each author is described by the terms of their papers."

@@ -4,8 +4,7 @@ from core.data.networks.network import Network
 from core.errors import InputError
 from core.jobs.queue import start
 from core.learning.devices import DEVICES
-from core.models.paths.settings import PathRecipe
-from core.recipes.recipe import NetworkRecipe
+from core.models.model import Appraises
 from core.wording import named
 from pages.widgets.data.files import warn_of_unused_files
 from pages.widgets.inspect.opened_run import OUTDATED, OWN_FILES, is_outdated
@@ -45,8 +44,10 @@ with st.container():
             st.info(f"{OUTDATED} Start below trains on it as it is now.", icon=":material/history:")
         elif run.has_files_of_its_own and selection.current_dataset():
             st.info(OWN_FILES, icon=":material/history:")
-    elif wanted := selection.chosen("run"):
-        say_why_no_run(wanted)
+    else:
+        wanted = selection.chosen("run")
+        if wanted:
+            say_why_no_run(wanted)
 if run and selection.current_dataset() is None:
     st.stop()
 
@@ -59,7 +60,7 @@ except InputError as problem:
     st.stop()
 
 dataset = draft.dataset
-(notes, obstacle) = draft.checked(prepared)
+notes, obstacle = draft.checked(prepared)
 if run is None:
     what = f"train {prepared.model.name} on {dataset.title}"
     lead(f"It is not yet possible to {what}." if obstacle else f"Ready to {what}.")
@@ -67,10 +68,9 @@ elif not is_superseded:
     st.subheader("Another run")
 if obstacle:
     ask(draft, obstacle)
-elif isinstance(prepared.recipe, NetworkRecipe) and isinstance(prepared.data, Network):
+elif isinstance(prepared.model, Appraises) and isinstance(prepared.data, Network):
     with problems_shown():
-        are_ways = isinstance(prepared.recipe, PathRecipe)
-        chosen_structures(prepared.recipe.settings.structures, prepared.data, are_ways)
+        chosen_structures(prepared.model, draft.at("settings").get("structures", []), prepared.data)
 advise(draft, notes)
 warn_of_unused_files(draft)
 is_valid = settings_form(draft.at("settings"), prepared)

@@ -8,8 +8,9 @@ import tomli_w
 import typer
 
 from ..errors import InputError
-from ..models.paths.settings import PathRecipe
-from ..recipes.recipe import NetworkRecipe, Recipe, check_recipe, load_recipe
+from ..models.model import Appraises
+from ..models.registry import MODELS
+from ..recipes.recipe import NetworkRecipe, Recipe, check_recipe, load_recipe, usual_model
 from .options import Json, Model
 from .printing import print_answer, print_remark, printable
 
@@ -58,7 +59,8 @@ def inspect(
     data = prepared.data
     if user is not None:
         if not isinstance(data, Histories):
-            raise InputError("--user", "A graph has no histories.", "Add --model sasrec.")
+            remedy = f"Add --model {usual_model('histories')}."
+            raise InputError("--user", "A graph has no histories.", remedy)
         summary["history"] = data.items["id"].iloc[data.history(data.find_user(user))].tolist()
     print_answer(summary, as_json, hidden=["warnings"])
 
@@ -70,53 +72,31 @@ def structure(
     as_json: Json = False,
 ) -> None:
     """Describe a meta-path or meta-graph in words and numbers."""
-    from ..data.networks.similarity.semsim import Similarity
-    from ..data.networks.structures.parsing import parse_structure
-    from ..models.haegnn.suggestions.appraisal import measure, measure_pair
-
-    network, loaded = _network_of(recipe)
-    if isinstance(loaded, PathRecipe):
-        if pair:
-            raise InputError("--pair", "A pair's counts come with a run.", "Use `explain`.")
-        from ..models.paths.problem import parse_beside, split_links
-        from ..models.paths.suggestions import appraise
-
-        counter = split_links(network, loaded.settings)
-        print_answer(appraise(parse_beside(text, counter.links), counter), as_json)
-        return
-    parsed = parse_structure(text, network, loaded.settings.target)
-    similarity = Similarity.of(parsed, network)
-    answer = measure(similarity, parsed, network)
-    if pair:
-        answer |= measure_pair(similarity, *(network.find_node(parsed[0].source, n) for n in pair))
-    print_answer(answer, as_json)
+    model, network, loaded = _appraiser_of(recipe)
+    print_answer(model.measure_structure(network, loaded, text, pair), as_json)
 
 
 def suggest(recipe: Path, as_json: Json = False) -> None:
     """List structures for a graph, best first."""
-    from ..models.haegnn.suggestions import ranking
-    from ..models.haegnn.suggestions.appraisal import testbed_of
-
-    network, loaded = _network_of(recipe)
-    if isinstance(loaded, PathRecipe):
-        from ..models.paths import suggestions
-        from ..models.paths.problem import split_links
-
-        found = suggestions.suggest(split_links(network, loaded.settings))
-    else:
-        found = ranking.suggest(testbed_of(network, loaded))
+    model, network, loaded = _appraiser_of(recipe)
+    found = model.workbench(network, loaded).suggest()
     chosen = list(found.query("chosen")["structure"])
     print_answer({"suggestions": found.to_dict("records"), "chosen": chosen}, as_json)
 
 
-def _network_of(recipe: Path) -> tuple["Network", NetworkRecipe]:
+def _appraiser_of(path: Path) -> tuple[Appraises[Recipe], "Network", Recipe]:
     from ..preparation import prepare
 
-    loaded = load_recipe(recipe)
-    if not isinstance(loaded, NetworkRecipe):
-        raise InputError(str(recipe), "Only graphs have structures.", "Give a haegnn recipe.")
-    prepared = prepare(loaded)
-    return cast("Network", prepared.data), cast(NetworkRecipe, prepared.recipe)
+    recipe = load_recipe(path)
+    model = MODELS[recipe.model]
+    if not isinstance(model, Appraises):
+        able = " or ".join(key for key, one in MODELS.items() if isinstance(one, Appraises))
+        what = "Only graphs have structures."
+        if isinstance(recipe, NetworkRecipe):
+            what = f"{model.name} uses no structures."
+        raise InputError(str(path), what, f"Give a {able} recipe.")
+    prepared = prepare(recipe)
+    return model, cast("Network", prepared.data), prepared.recipe
 
 
 def _guessed(files: list[str], model: str | None, notes: "Notes") -> Recipe:

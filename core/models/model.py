@@ -27,9 +27,12 @@ if TYPE_CHECKING:
     import torch
 
     from ..analysis.projection import Embedded
+    from ..data.networks.network import Network
+    from ..data.networks.structures.structure import Structure
     from ..learning.trainable import Refittable, Trainable
     from ..tables.changes import Changes
     from ..views.sentences.updates import Backtest
+    from .workbench import Workbench
 
 Tables = Mapping[str, "pd.DataFrame"]
 Split = dict[str, "np.ndarray"]
@@ -155,6 +158,22 @@ class Model(ABC, Generic[Data, OwnRecipe, OwnProblem, OwnExplainer]):
         return []
 
 
+class Appraises(ABC, Generic[OwnRecipe]):
+    """It works along the structures in its settings, and can judge one before any training."""
+
+    @abstractmethod
+    def workbench(self, network: "Network", recipe: OwnRecipe) -> "Workbench": ...
+
+    @abstractmethod
+    def measure_structure(
+        self, network: "Network", recipe: OwnRecipe, text: str, pair: tuple[str, str] | None
+    ) -> dict[str, Any]:
+        """What the command `structure` prints. `pair` has the ids of two nodes."""
+
+    @abstractmethod
+    def structure_in_words(self, structure: "Structure", network: "Network") -> str: ...
+
+
 class Explains(ABC, Generic[OwnProblem, OwnExplainer]):
     @abstractmethod
     def explain(self, run: TrainedRun[OwnProblem, OwnExplainer], question: Question) -> Attribution:
@@ -215,7 +234,7 @@ class Refits(ABC, Generic[OwnProblem]):
 
 AnyModel = Model[Any, Any, Any, Any]
 SCREENS: dict[str, type] = {
-    "structures": Weighs,
+    "structures": Appraises,
     "why": Explains,
     "how_it_works": Traces,
     "attention": Attends,

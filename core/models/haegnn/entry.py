@@ -13,6 +13,7 @@ from ...views.answers import Attribution
 from ...views.blocks import Block, Chart, View
 from ...views.trained_run import TrainedRun
 from ..model import (
+    Appraises,
     Attends,
     Embeds,
     Explains,
@@ -32,15 +33,18 @@ if TYPE_CHECKING:
 
     from ...analysis.projection import Embedded
     from ...data.networks.network import Network
+    from ...data.networks.structures.structure import Structure
     from .explanations import GraphExplainer
     from .problem import GraphProblem
     from .training import GraphTraining
+    from .workbench import GraphWorkbench
 
 Run = TrainedRun["GraphProblem", "GraphExplainer"]
 
 
 class HAEGNNModel(
     Model["Network", GraphRecipe, "GraphProblem", "GraphExplainer"],
+    Appraises[GraphRecipe],
     Explains["GraphProblem", "GraphExplainer"],
     Traces["GraphProblem", "GraphExplainer"],
     Attends["GraphProblem", "GraphExplainer"],
@@ -125,6 +129,23 @@ class HAEGNNModel(
         if len(texts) < 2:
             return []
         return [Chart("shares", structure_curves(epochs, texts, "shares"), revision="training")]
+
+    def workbench(self, network: "Network", recipe: GraphRecipe) -> "GraphWorkbench":
+        from .workbench import GraphWorkbench
+
+        return GraphWorkbench(network, recipe)
+
+    def measure_structure(
+        self, network: "Network", recipe: GraphRecipe, text: str, pair: tuple[str, str] | None
+    ) -> dict[str, Any]:
+        from .workbench import measure_structure
+
+        return measure_structure(network, recipe, text, pair)
+
+    def structure_in_words(self, structure: "Structure", network: "Network") -> str:
+        from ...data.networks.structures.description import in_words
+
+        return in_words(structure, network)
 
     def introduction(self, run: Run) -> list[Block]:
         from ...views.structures import corner

@@ -11,6 +11,7 @@ from ...views.answers import Attribution
 from ...views.blocks import Block, View
 from ...views.trained_run import TrainedRun
 from ..model import (
+    Appraises,
     Explains,
     Model,
     Predicts,
@@ -26,15 +27,18 @@ if TYPE_CHECKING:
     import torch
 
     from ...data.networks.network import Network
+    from ...data.networks.structures.structure import Structure
     from .explanations import PathExplainer
     from .problem import PathProblem
     from .training import PathTraining
+    from .workbench import PathWorkbench
 
 Run = TrainedRun["PathProblem", "PathExplainer"]
 
 
 class PathsModel(
     Model["Network", PathRecipe, "PathProblem", "PathExplainer"],
+    Appraises[PathRecipe],
     Explains["PathProblem", "PathExplainer"],
     Traces["PathProblem", "PathExplainer"],
     Weighs["PathProblem", "PathExplainer"],
@@ -87,6 +91,23 @@ class PathsModel(
             "damping": [settings.damping + step for step in (-0.2, -0.1, 0.1, 0.2, 0.3)],
             "weight_decay": [settings.weight_decay * times for times in (0.1, 10, 100)],
         }
+
+    def workbench(self, network: "Network", recipe: PathRecipe) -> "PathWorkbench":
+        from .workbench import PathWorkbench
+
+        return PathWorkbench(network, recipe)
+
+    def measure_structure(
+        self, network: "Network", recipe: PathRecipe, text: str, pair: tuple[str, str] | None
+    ) -> dict[str, Any]:
+        from .workbench import measure_structure
+
+        return measure_structure(network, recipe, text, pair)
+
+    def structure_in_words(self, structure: "Structure", network: "Network") -> str:
+        from ...data.networks.structures.description import as_a_way
+
+        return as_a_way(structure, network)
 
     def introduction(self, run: Run) -> list[Block]:
         from ...views.structures import corner

@@ -8,6 +8,7 @@ from core.data.networks.network import Network
 from core.data.networks.profile import relation_table, type_table
 from core.data.networks.structures.sketch import Offer, Sketch, offers
 from core.errors import InputError
+from core.models.workbench import SimilarityWorkbench, Workbench
 from core.views.figures import networks
 from core.wording import one
 
@@ -17,7 +18,6 @@ from ..shared.components import network
 from ..shared.controls import control
 from ..shared.draft import Draft
 from ..shared.text import plain
-from .workbench import NodeBench, Workbench
 
 NOTATION = """
 | Write | It means |
@@ -45,7 +45,7 @@ class Builder:
 
     @property
     def _ground(self) -> tuple[Network, str, bool]:
-        return self.bench.graph, self.bench.start, isinstance(self.bench, NodeBench)
+        return self.bench.graph, self.bench.start, isinstance(self.bench, SimilarityWorkbench)
 
     def go(self, sketch: Sketch) -> None:
         self.history += [sketch] if sketch != self.sketch else []

@@ -1,11 +1,10 @@
 """The structures chosen for training, and the suggested ones."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
 
 import streamlit as st
 
-from core.models.paths.views.sentences import REPEATS, about_worth
+from core.models.workbench import Workbench
 from core.recipes.networks import MOST_STRUCTURES
 from core.wording import named
 
@@ -14,13 +13,6 @@ from ..shared.draft import Draft
 from ..shared.stored_choice import choose_one
 from ..shared.text import plain, problems_shown
 from .builder import Builder
-from .structure_views import LEAK
-from .workbench import Workbench
-
-SCORE = {
-    True: "How far its vote lies above chance.",
-    False: "High if it connects many nodes, each to few others.",
-}
 
 
 def add(settings: Draft, text: str) -> None:
@@ -55,7 +47,7 @@ def chosen_set(settings: Draft, builder: Builder) -> None:
         with st.container(horizontal=True, vertical_alignment="center", border=True, wrap=False):
             with st.container(gap=None), problems_shown():
                 st.markdown(f"**{plain(text)}**")
-                st.caption(plain(_in_short(bench.worth(bench.parse(text)))))
+                st.caption(plain(bench.worth(bench.parse(text)).summary))
             for label, to in (("Up", place - 1), ("Down", place + 1)):
                 st.button(
                     label,
@@ -77,14 +69,6 @@ def chosen_set(settings: Draft, builder: Builder) -> None:
                 args=removal,
             )
     _names(settings, texts)
-
-
-def _in_short(worth: Mapping[Any, Any]) -> str:
-    if "mrr" in worth:
-        return f"{worth['sentence']}. {about_worth(worth)} {REPEATS * worth['repeats']}"
-    vote = "" if worth["vote"] is None else f", and its vote scores {worth['vote']:.2f}"
-    said = f"{worth['sentence']}. It connects {worth['coverage']:.0%} of the nodes{vote}."
-    return f"{said} {LEAK if worth['leak'] else ''}"
 
 
 def _names(settings: Draft, texts: list[str]) -> None:
@@ -121,7 +105,7 @@ def _names(settings: Draft, texts: list[str]) -> None:
 def suggested(settings: Draft, bench: Workbench, builder: Builder) -> None:
     with st.spinner("Trying structures"):
         found = bench.suggestions
-    best = list(found.query("chosen")["structure"])
+    best = [one.structure for one in found if one.is_chosen]
     texts = list(settings.get("structures", []))
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"Together, these add most to one another: **{plain(', '.join(best))}**")
@@ -131,15 +115,15 @@ def suggested(settings: Draft, bench: Workbench, builder: Builder) -> None:
             on_click=_replace_all,
             args=(settings, best),
         )
-    for worth in found.to_dict("records"):
-        text = worth["structure"]
+    for suggestion in found:
+        text = suggestion.structure
+        score = suggestion.score
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             with st.container(gap=None):
                 st.markdown(f"**{plain(text)}**")
-                st.caption(plain(_in_short(worth)))
-            if "score" in worth:
-                about = SCORE[worth["vote"] is not None]
-                st.markdown(f"Score {worth['score']:z.2f}", help=about, width="content")
+                st.caption(plain(suggestion.summary))
+            if score:
+                st.markdown(f"{score.label} {score.value}", help=score.help, width="content")
             st.button(
                 "Look", key=f"look-{text}", type="tertiary", on_click=builder.begin, args=(text,)
             )

@@ -1,20 +1,19 @@
 """One structure on screen: its drawing, its worth, and the real instances behind it."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import streamlit as st
 
 from core.data.networks.network import Network
+from core.data.networks.similarity.pairs import measure_pair, most_alike
 from core.data.networks.similarity.semsim import Similarity
-from core.data.networks.structures.description import as_a_way, in_words
 from core.data.networks.structures.parsing import parse_path
 from core.data.networks.structures.structure import Structure
-from core.models.haegnn.suggestions.appraisal import measure_pair, most_alike
-from core.models.paths.views.sentences import LOWER_THAN_A_TEST, REPEATS, about_worth
+from core.models.model import Appraises
+from core.models.workbench import Worth
+from core.recipes.recipe import Recipe
 from core.runs.run import Run
 from core.views.figures import networks
-from core.views.sentences.glossary import METRICS, TERMS
 from core.views.sentences.structures import meanings
 from core.views.structures import real_instances
 from core.views.walkthroughs.counting import Counting
@@ -27,20 +26,16 @@ from ..shared.text import plain
 from ..views.blocks import show_blocks
 
 MOST_ALIKE = 10
-VOTE = TERMS["Vote"]
-LEAK = (
-    "This structure nearly gives away the label. Use it only if these links are also known for "
-    "things without a label."
-)
 
 
 def drawn(structure: Structure, graph: Network, name: str, names: tuple[str, ...] = ()) -> None:
     network(networks.diagram(structure, graph, names), name, networks.diagram_height(structure))
 
 
-def chosen_structures(texts: list[str], graph: Network, are_ways: bool) -> None:
-    describe = as_a_way if are_ways else in_words
-    sentences = {text: describe(parse_path(text, graph, None), graph) for text in texts}
+def chosen_structures(model: Appraises[Recipe], texts: list[str], graph: Network) -> None:
+    sentences = {
+        text: model.structure_in_words(parse_path(text, graph, None), graph) for text in texts
+    }
     st.caption(plain(" ".join(meanings(sentences)) or "The suggested structures will be used."))
 
 
@@ -54,47 +49,17 @@ def structures_of(runs: Iterable[Run]) -> None:
         st.caption(plain(" ".join(said)))
 
 
-def figures(worth: dict[str, Any]) -> None:
-    if "mrr" in worth:
-        about = f"{METRICS['mrr'][1]} {LOWER_THAN_A_TEST}"
-        st.markdown(about_worth(worth), help=about, width="stretch")
-        if worth["repeats"]:
-            st.warning(REPEATS, icon=":material/warning:")
-        return
-    neighbours = f"{worth['neighbours']:,}"
-    typical = "How many neighbours a typical connected node has."
-    if worth["neighbours_sampled"]:
-        neighbours = f"about {float(format(worth['neighbours'], '.2g')):,.0f}"
-        typical += " It is estimated from a random sample of them."
-    with st.container(horizontal=True, gap="medium"):
-        for label, value, about in (
-            (
-                "Connects",
-                f"{worth['coverage']:.0%}",
-                "The share of the nodes that this structure links to at least one other.",
-            ),
-            ("Neighbours", neighbours, typical),
-            ("Vote", None if worth["vote"] is None else f"{worth['vote']:.2f}", VOTE),
-            (
-                "Cost",
-                cost_in_words(worth["cost"]),
-                f"Each training step works through {worth['cost']:,} numbers.",
-            ),
-        ):
-            if value is not None:
-                st.metric(label, value, help=about, width="content")
-    if worth["leak"]:
-        st.warning(LEAK, icon=":material/warning:")
-
-
-def cost_in_words(cost: int) -> str:
-    return "Low" if cost < 1e6 else "Medium" if cost < 1e7 else "High"
+def figures(worth: Worth) -> None:
+    if worth.numbers:
+        with st.container(horizontal=True, gap="medium"):
+            show_blocks(worth.numbers)
+    show_blocks(worth.remarks, in_a_row=True)
 
 
 def who_is_alike(structure: Structure, similarity: Similarity, graph: Network) -> None:
     kind = structure[0].source
     nodes = graph.nodes[kind]
-    (left, right) = st.columns(2, gap="large")
+    left, right = st.columns(2, gap="large")
     with left:
         node = pick(f"One {kind}", nodes, usual=int(similarity.connected.argmax()))
         alike = most_alike(similarity, nodes, node, MOST_ALIKE)

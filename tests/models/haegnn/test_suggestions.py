@@ -5,12 +5,12 @@ import pytest
 
 from core.data.networks.labels import Labels
 from core.data.networks.similarity.instances import instances
+from core.data.networks.similarity.pairs import measure_pair, most_alike
 from core.data.networks.similarity.semsim import Similarity
 from core.data.networks.structures.parsing import parse_structure
 from core.models.haegnn import problem
 from core.models.haegnn.suggestions import appraisal, candidates
 from core.models.haegnn.suggestions.appraisal import Testbed as Bed
-from core.models.haegnn.suggestions.appraisal import measure_pair, most_alike
 from core.models.haegnn.suggestions.ranking import suggest
 from core.preparation import define_problem, prepare
 from core.recipes.recipe import load_recipe

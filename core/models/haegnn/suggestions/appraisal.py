@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ....data.networks.labels import Labels, labelled_split
 from ....data.networks.network import Network
@@ -68,24 +67,6 @@ def neighbour_counts(similarity: Similarity) -> np.ndarray:
     work = np.cumsum(similarity.counts.row_work[sample[:SAMPLED_NODES]])
     sample = sample[: max(int(work.searchsorted(SAMPLE_PRODUCTS)), FEWEST_SAMPLED)]
     return np.diff(similarity.rows(sample).indptr) if len(sample) else np.zeros(1)
-
-
-def measure_pair(similarity: Similarity, source: int, target: int) -> dict[str, Any]:
-    """`totals` are the two numbers below the line of the similarity's formula."""
-    pair = np.array([source]), np.array([target])
-    return {
-        "count": float(similarity.counts.pairs(*pair)[0]),
-        "totals": [float(similarity.totals[0][source]), float(similarity.totals[1][target])],
-        "similarity": float(similarity.pairs(*pair)[0]),
-    }
-
-
-def most_alike(similarity: Similarity, nodes: pd.DataFrame, node: int, most: int) -> pd.DataFrame:
-    row = similarity.rows(np.array([node])).sorted_indices()
-    best = np.argsort(-row.data, kind="stable")[:most]
-    others = row.indices[best]
-    counts = similarity.counts.pairs(np.full(len(others), node), others)
-    return nodes.take(others).assign(similarity=row.data[best], instances=counts)
 
 
 def testbed_of(network: Network, recipe: GraphRecipe) -> Testbed:

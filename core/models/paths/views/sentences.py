@@ -1,20 +1,9 @@
 """The sentences about a model of paths."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from ....tasks.links.results import LinkResults, PathResults
 from ....wording import counted, named
 from ..explanations import PathExplainer, Reasons
 
-REPEATS = (
-    "This structure all but repeats the relation or a part of it, as a stored copy or inverse "
-    "would, or it passes through such a copy. It gives held-out links away, so leave it out."
-)
-LOWER_THAN_A_TEST = (
-    "This is measured on training links, which compete with the held-out links too, so it is lower "
-    "than a test score."
-)
 READING_WEIGHTS = (
     "A positive weight raises the score of a pair that has many such paths. Structures that say "
     "much the same share their weight, so a small one need not mean that a structure is useless. "
@@ -24,14 +13,6 @@ READING_REASONS = (
     "The bars add up to the score. A score means something only beside the other candidates' "
     "scores, and is no probability."
 )
-
-
-def about_worth(worth: Mapping[str, Any]) -> str:
-    return (
-        f"It joins the two ends of {worth['coverage']:.0%} of the training links. Alone it ranks "
-        f"them with an MRR of {worth['mrr']:.2f}, where the targets' degrees reach "
-        f"{worth['mrr_of_degree']:.2f}."
-    )
 
 
 def about_structures(results: LinkResults) -> str:

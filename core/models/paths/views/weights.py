@@ -6,6 +6,7 @@ from ....views.blocks import Chart, Number, Verdict, View
 from ....views.sentences.glossary import METRICS
 from ....views.structures import diagram, verdict_card
 from ..entry import Run
+from ..workbench import LOWER_THAN_A_TEST
 from . import sentences
 from .figures import weight_bars, weight_table
 
@@ -16,7 +17,7 @@ def weights_view(run: Run, address: Address) -> View:
     problem = run.problem
     results = run.results
     assert isinstance(results, LinkResults)
-    about_mrr = f"{METRICS['mrr'][1]} {sentences.LOWER_THAN_A_TEST}"
+    about_mrr = f"{METRICS['mrr'][1]} {LOWER_THAN_A_TEST}"
     cards = []
     for place, one in enumerate(results.structures):
         numbers = [
