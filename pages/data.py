@@ -110,9 +110,12 @@ draft = Draft.of(dataset)
 is_graph = draft.data_kind is NETWORK
 with st.container():
     prepared = read(draft)
-data, recipe = (prepared.data, prepared.recipe) if prepared else (None, None)
+data = prepared.data if prepared else None
+recipe = prepared.recipe if prepared else None
 graph = data if isinstance(data, Network) else None
-names = ["Columns", *(["Types and classes"] * is_graph), "Profile", "Files and recipe"]
+names = ["Columns", "Profile", "Files and recipe"]
+if is_graph:
+    names.insert(1, "Types and classes")
 tabs = dict(zip(names, st.tabs(names, key=f"tabs-{is_graph}", on_change="rerun"), strict=True))
 name = next((name for name, tab in tabs.items() if tab.open), names[0])
 

@@ -6,6 +6,7 @@ of its code on first use, so that the registry is quick to load.
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar
 
 from ..analysis.results import Results
@@ -13,7 +14,7 @@ from ..data.kinds import DATA_KINDS, DataKind
 from ..learning.predict_options import PredictOptions
 from ..learning.trained import Trained
 from ..recipes.recipe import Recipe
-from ..recipes.settings import Settings
+from ..recipes.settings import Settings, filled
 from ..tables.notes import Notes
 from ..tasks.task import Task
 from ..views.address import Address, Question
@@ -36,6 +37,15 @@ if TYPE_CHECKING:
 
 Tables = Mapping[str, "pd.DataFrame"]
 Split = dict[str, "np.ndarray"]
+
+
+@dataclass(frozen=True)
+class SampleRecipe:
+    """One that Home offers."""
+
+    path: str  # below sample_data/
+    question: str
+    about: str
 
 
 class Problem(Protocol):
@@ -102,6 +112,9 @@ class Model(ABC, Generic[Data, OwnRecipe, OwnProblem, OwnExplainer]):
     recipe_type: type[OwnRecipe]
     tasks: Sequence[Task[OwnProblem]]
     ablation: str = ""  # what "Take the model apart" trains
+    samples: Sequence[SampleRecipe] = ()
+    # If some of its runs are older than recipes' digests: the settings that those spell out.
+    always_stored: Sequence[str] = ()
     # A sample's recipe, and settings under which every device computes the same.
     device_check: tuple[str, ...] = ()
     # By name, further settings that take another path through the code.
@@ -119,9 +132,9 @@ class Model(ABC, Generic[Data, OwnRecipe, OwnProblem, OwnExplainer]):
     def task_of(self, results: Results) -> Task[OwnProblem]:
         return next(task for task in self.tasks if isinstance(results, task.results))
 
-    @abstractmethod
     def resolve_settings(self, data: Data, recipe: OwnRecipe) -> Settings:
         """With the preset's choices for this data filled in."""
+        return filled(recipe.settings, {})
 
     @abstractmethod
     def define_problem(

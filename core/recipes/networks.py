@@ -1,14 +1,20 @@
 """The settings that say what is asked of a network. A model's own settings extend one kind."""
 
-from typing import Self
+from typing import Annotated, Self, TypeVar
 
 from pydantic import Field, field_validator, model_validator
 
 from .data import Section
 from .recipe import NetworkRecipe
-from .settings import Settings
+from .settings import Invalidates, Resets, Role, Settings
 
 MOST_STRUCTURES = 16
+Value = TypeVar("Value")
+# What the model is given to work with.
+Input = Annotated[Value, Role.QUESTION, Invalidates.WARNINGS]
+# Which answers are learned and tested, and so what structures are judged by.
+Goal = Annotated[Value, Role.QUESTION, Invalidates.WARNINGS, Invalidates.WORTH]
+Structures = Annotated[Input[list[str]], Role.SET_ELSEWHERE, Role.REWRITTEN]
 
 
 class Split(Section):
@@ -33,32 +39,55 @@ class Split(Section):
 class NodeSettings(Settings):
     """Of a model that answers for each node of one type."""
 
-    target: str | None = Field(None, description="The type of node to classify.")
-    structures: list[str] = Field(
+    target: Annotated[
+        Goal[str | None],
+        Role.SUBJECT,
+        Role.NODE_TYPE,
+        Role.SET_ELSEWHERE,
+        Role.REWRITTEN,
+        Invalidates.DATA,
+        Resets(("classes",)),
+    ] = Field(None, description="The type of node to classify.")
+    structures: Structures = Field(
         [],
         max_length=MOST_STRUCTURES,
         description="Meta-paths and meta-graphs; if none, the suggested ones.",
     )
-    features_from: list[str] = Field(
+    features_from: Annotated[Input[list[str]], Role.SET_ELSEWHERE] = Field(
         [], description="Paths such as APT; the nodes that they reach become features."
     )
-    link_features: bool = Field(
+    link_features: Input[bool] = Field(
         False, description="Also describe a node by what it is linked to, even if it has features."
     )
-    classes: list[str] = Field([], description="The labels to keep; if none, all.")
-    first_label: bool = Field(False, description="Of a node's several labels, keep the first.")
-    split: Split = Field(Split(), description="Which labelled nodes train, validate and test.")
+    classes: Annotated[Goal[list[str]], Role.SET_ELSEWHERE, Role.REWRITTEN] = Field(
+        [], description="The labels to keep; if none, all."
+    )
+    first_label: Annotated[Goal[bool], Role.SET_ELSEWHERE] = Field(
+        False, description="Of a node's several labels, keep the first."
+    )
+    split: Annotated[Goal[Split], Role.REWRITTEN] = Field(
+        Split(), description="Which labelled nodes train, validate and test."
+    )
 
 
 class LinkSettings(Settings):
     """Of a model that answers for the two ends of one relation."""
 
-    relation: str | None = Field(None, description="The relation whose missing links to predict.")
-    source: str | None = Field(
+    relation: Annotated[
+        Goal[str | None],
+        Role.SUBJECT,
+        Role.SET_ELSEWHERE,
+        Resets(("source", "directed", "structures")),
+    ] = Field(None, description="The relation whose missing links to predict.")
+    source: Annotated[
+        Goal[str | None], Role.SUBJECT, Role.NODE_TYPE, Role.SET_ELSEWHERE, Resets(("structures",))
+    ] = Field(
         None, description="The type to find links for; if none, the one that the relation leaves."
     )
-    directed: bool = Field(False, description="Within one type: a link has a direction.")
-    structures: list[str] = Field(
+    directed: Annotated[Goal[bool], Role.SET_ELSEWHERE] = Field(
+        False, description="Within one type: a link has a direction."
+    )
+    structures: Structures = Field(
         [],
         max_length=MOST_STRUCTURES,
         description=(

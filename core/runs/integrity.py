@@ -7,16 +7,8 @@ import hashlib
 import json
 from typing import Any
 
-# The first runs have no digest, but their recipes spell all of these out.
-_COMMON = "preset seed dim heads dropout learning_rate weight_decay epochs patience"
-ALWAYS_STORED = {
-    "sasrec": f"{_COMMON} blocks max_length batch_size loss negatives averaging positions "
-    "shared_embedding residuals mixed_precision split held_out repeats cutoffs",
-    "haegnn": f"{_COMMON} target structures features_from link_features classes first_label "
-    "split layers balance gates neighbours",
-}
-# What was given for these is rewritten when the run is made, or does not affect its answers.
-FREE_TO_DIFFER = ("repeats", "target", "structures", "split", "classes", "epochs", "patience")
+from ..models.registry import MODELS
+from ..recipes.settings import Role
 
 
 def recipe_digest(content: dict[str, Any]) -> str:
@@ -34,8 +26,11 @@ def check_unchanged(
     settings = content.get("settings", {})
     if content.get("model") != model:
         raise ValueError("it is of another model than the run")
-    for key in ALWAYS_STORED.get(model, "").split():
+    if model not in MODELS:  # checking the recipe says so
+        return
+    rewritten = MODELS[model].recipe_type.settings_type().marked(Role.REWRITTEN)
+    for key in MODELS[model].always_stored:
         if key not in settings:
             raise ValueError(f"it lacks the setting {key}")
-        if key in given and key not in FREE_TO_DIFFER and settings[key] != given[key]:
+        if key in given and key not in rewritten and settings[key] != given[key]:
             raise ValueError(f"{key} was {given[key]} when the run was made")

@@ -6,12 +6,13 @@ from typing import Any
 from pydantic import ValidationError
 
 from ..preparation import Prepared
-from ..recipes.settings import NeuralSettings, Settings
+from ..recipes.settings import NeuralSettings, Role, Settings
 
 Space = dict[str, list[Any]]
-# These say what is asked and how it is tested. `heads` stays too, so that every dim fits it.
-FIXED = {"preset", "seed", "target", "structures", "classes", "first_label", "heads"}
-FIXED |= {"split", "held_out", "repeats", "cutoffs", "relation", "source", "directed"}
+
+
+def fixed_settings(settings: Settings) -> set[str]:
+    return settings.marked(Role.QUESTION) | settings.marked(Role.UNSEARCHED)
 
 
 def search_space(prepared: Prepared) -> Space:
@@ -20,7 +21,7 @@ def search_space(prepared: Prepared) -> Space:
     space = {}
     recipe = prepared.recipe.model_copy(update={"settings": settings})
     for key, values in prepared.model.search_space(recipe).items():
-        if key in FIXED:
+        if key in fixed_settings(settings):
             raise ValueError(f"{prepared.model.name}'s search space may not vary {key}.")
         given = getattr(settings, key)
         tidy = [given if value == given else _tidy(key, value, settings) for value in values]

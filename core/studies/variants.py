@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import InputError
 from ..preparation import Prepared, define_problem
 from ..recipes.recipe import parse_value, put, setting_path
-from ..recipes.settings import Settings, fields_of
+from ..recipes.settings import Role, Settings, fields_of
 from ..tables.notes import Notes
 
 MOST_RUNS = 500
@@ -29,11 +29,11 @@ def parse_grid(assignments: Iterable[str], settings: type[Settings]) -> dict[str
         if not values:
             raise InputError("--vary", f"'{assignment}' lists no values.", "Write KEY=1,2,3.")
         key = ".".join(setting_path(key))
-        if fields_of(settings).get(key, {}).get("type") == "array":
+        field = fields_of(settings).get(key, {})
+        if field.get("type") == "array":
             values = [value if isinstance(value, list) else [value] for value in values]
-        if key in ("target", "relation", "source") or (
-            key.startswith("split") and _names_files(values)
-        ):
+        names_files = key.startswith("split") and _names_files(values, field.get("enum", []))
+        if names_files or key in settings.marked(Role.SUBJECT):
             raise InputError("--vary", f"A study cannot vary '{key}' so.", "Make a study for each.")
         values = [*grid.get(key, []), *values]
         grid[key] = [value for place, value in enumerate(values) if value not in values[:place]]
@@ -67,9 +67,9 @@ def check_size(runs: int, remedy: str = "Vary less.") -> None:
         raise InputError("The study", f"It has {runs:,} runs; at most {MOST_RUNS} fit.", remedy)
 
 
-def _names_files(values: list[Any]) -> bool:
+def _names_files(values: list[Any], choices: list[str]) -> bool:
     parts = (part for one in values for part in (one.values() if isinstance(one, dict) else [one]))
-    return any(isinstance(part, str) and part not in ("last", "time") for part in parts)
+    return any(isinstance(part, str) and part not in choices for part in parts)
 
 
 def _said(value: Any) -> str:

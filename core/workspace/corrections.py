@@ -21,6 +21,7 @@ from ..recipes.recipe import (
     recipe_type,
     usual_model,
 )
+from ..recipes.settings import Role
 from ..tables.files import read_bytes, suffix_of
 from ..tables.guessing.recipe import guess_recipe
 from ..tables.notes import Notes
@@ -156,7 +157,8 @@ def follow_renamed_type(
         options.setdefault("letter", letter)  # they are written in it
     if options:
         put(after, ("data", "types", new_name), options)
-    for key in ("target", "source"):
+    settings_type = recipe_type(after["model"], "The recipe").settings_type()
+    for key in settings_type.marked(Role.NODE_TYPE):
         if settings.get(key) == old_name:
             settings[key] = new_name
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..errors import InputError
+from ..models.registry import MODELS
 from ..recipes.recipe import load_recipe
 from .datasets import Dataset, store_dataset
 from .samples import FOLDER
@@ -24,11 +25,16 @@ PAUSES_SECONDS = (0.5, 2.0)
 @dataclass(frozen=True)
 class Download:
     title: str
-    about: str
+    contents: str
     terms: str
     recipe: Path
     folder: str  # on the server
     files: dict[str, tuple[int, str]]  # size and SHA-256
+
+    @property
+    def about(self) -> str:
+        model = MODELS[load_recipe(self.recipe).model]
+        return f"{self.contents} For {model.name}."
 
     @property
     def size(self) -> int:
@@ -117,7 +123,7 @@ def _unreachable(title: str, url: str, error: OSError) -> tuple[InputError, bool
 DOWNLOADS = [
     Download(
         "DBLP: four research areas",
-        "4,057 authors with their papers, conferences and terms. For HAEGNN.",
+        "4,057 authors with their papers, conferences and terms.",
         "For academic and educational use only, and not to be passed on. If you publish, cite Ji, "
         "Sun, Danilevsky, Han and Gao (ECML PKDD 2010) and Gao, Liang, Fan, Sun and Han (NIPS "
         "2009). Jing Gao and Yizhou Sun labelled the authors. From github.com/cynricfu/MAGNN.",
@@ -153,7 +159,7 @@ DOWNLOADS = [
     ),
     Download(
         "IMDB: three genres",
-        "4,278 films with their directors, actors and plot keywords. For HAEGNN.",
+        "4,278 films with their directors, actors and plot keywords.",
         "Its source states no terms, so no right to pass it on or to use it commercially can be "
         "assumed. From github.com/cynricfu/MAGNN.",
         FOLDER / "downloads" / "imdb.toml",
@@ -167,7 +173,7 @@ DOWNLOADS = [
     ),
     Download(
         "Amazon Beauty",
-        "The review histories of 22,363 shoppers, with 12,101 unnamed products. For SASRec.",
+        "The review histories of 22,363 shoppers, with 12,101 unnamed products.",
         "Its source states no terms, so no right to pass it on or to use it commercially can be "
         "assumed. From github.com/RUCAIBox/CIKM2020-S3Rec.",
         FOLDER / "downloads" / "beauty.toml",

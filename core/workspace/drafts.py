@@ -12,6 +12,7 @@ from ..data.networks.network import Network, with_whole_names
 from ..data.networks.prepare import UnknownType
 from ..preparation import Prepared, prepare
 from ..recipes.data import GraphData
+from ..recipes.networks import NodeSettings
 from ..recipes.recipe import Recipe, check_recipe
 from ..wording import quoted
 
@@ -47,6 +48,6 @@ def for_types(draft: dict[str, Any], known: Collection[str]) -> dict[str, Any]:
     for kind in set(types) - set(known):
         del types[kind]
     if "target" in settings and settings["target"] not in known:
-        del settings["target"]
-        settings.pop("classes", None)
+        for name in ("target", *NodeSettings.reset_by("target")):
+            settings.pop(name, None)
     return draft

@@ -1,21 +1,18 @@
 """The samples that come with PathLens."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import asdict
 from pathlib import Path
 
+from ..models.model import SampleRecipe
+from ..models.registry import MODELS
 from ..recipes.recipe import Recipe, load_recipe
 from .datasets import Dataset, store_dataset
 
 FOLDER = Path(__file__).parents[2] / "sample_data"
 
 
-@dataclass(frozen=True)
-class Sample:
-    path: str
-    question: str
-    about: str
-
+class Sample(SampleRecipe):
     @property
     def recipe(self) -> Recipe:
         return load_recipe(FOLDER / self.path)
@@ -36,28 +33,7 @@ class Sample:
         return dataset
 
 
-SAMPLES = [
-    Sample(
-        "movies/sasrec.toml",
-        "Which film comes next?",
-        "Real MovieLens histories. SASRec reads what someone has rated and guesses the next film.",
-    ),
-    Sample(
-        "movies/haegnn.toml",
-        "What genre is this film?",
-        "Real MovieLens data. HAEGNN tells a film's genre from who watched it and from its decade.",
-    ),
-    Sample(
-        "bibliography/haegnn.toml",
-        "What does this author study?",
-        "Synthetic authors and papers. One kind of link is pure noise: see if HAEGNN finds which.",
-    ),
-    Sample(
-        "movies/paths.toml",
-        "Which links are missing?",
-        "Real MovieLens data. A model of paths finds films that someone has rated, and shows why.",
-    ),
-]
+SAMPLES = [Sample(**asdict(one)) for model in MODELS.values() for one in model.samples]
 
 TEMPLATES = {
     "Events": (FOLDER / "templates" / "events.csv", "One row for each thing that someone did."),

@@ -18,7 +18,7 @@ from core.studies.comparison import compare_runs
 from core.studies.conclusion import conclude
 from core.studies.proposals import propose
 from core.studies.search import plan_search
-from core.studies.space import FIXED, search_space
+from core.studies.space import fixed_settings, search_space
 from core.views.sentences.search import about_gain
 from tests.helpers import answer, graph_recipe, sequence_recipe
 from tests.studies.carrying import carried_out, train_here, without_workers
@@ -48,7 +48,7 @@ def test_a_space_holds_the_given_values_and_only_settings_that_can_be_trained(
     prepared = prepare(make(tmp_path, *given))
     space = search_space(prepared)
     settings = prepared.settings()
-    assert not FIXED & set(space)
+    assert not fixed_settings(settings) & set(space)
     for key, values in space.items():
         assert values.count(getattr(settings, key)) == 1 < len(values)
         for value in values:

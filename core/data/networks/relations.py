@@ -28,14 +28,16 @@ class Question:
 def named_relations(network: Network) -> dict[str, Relation]:
     """A name that several pairs of types share is followed by those types."""
     uses = Counter(one.name for one in network.relations)
-    return {
-        one.name + f" ({one.source} to {one.target})" * (uses[one.name] > 1): one
-        for one in network.relations
-    }
+    named = {}
+    for one in network.relations:
+        is_shared = uses[one.name] > 1
+        name = f"{one.name} ({one.source} to {one.target})" if is_shared else one.name
+        named[name] = one
+    return named
 
 
 def relation_fixes(names: Iterable[str]) -> list[Fix]:
-    reset = tuple(Edit(("settings", key), None) for key in ("source", "structures"))
+    reset = tuple(Edit(("settings", key), None) for key in LinkSettings.reset_by("relation"))
     return [
         Fix(f"Predict {quoted([name])}", (Edit(("settings", "relation"), name), *reset))
         for name in list(names)[:MOST_OFFERED]

@@ -20,12 +20,13 @@ from ..model import (
     Model,
     Predicts,
     Refits,
+    SampleRecipe,
     Split,
     Tables,
     Traces,
     Weighs,
 )
-from .settings import GraphRecipe, graph_settings
+from .settings import ALWAYS_STORED, GraphRecipe, graph_settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,6 +58,21 @@ class HAEGNNModel(
     name = "HAEGNN"
     recipe_type = GraphRecipe
     tasks = (CLASSIFICATION, EMBEDDING)
+    always_stored = ALWAYS_STORED
+    samples = (
+        SampleRecipe(
+            "movies/haegnn.toml",
+            "What genre is this film?",
+            "Real MovieLens data. "
+            "HAEGNN tells a film's genre from who watched it and from its decade.",
+        ),
+        SampleRecipe(
+            "bibliography/haegnn.toml",
+            "What does this author study?",
+            "Synthetic authors and papers. "
+            "One kind of link is pure noise: see if HAEGNN finds which.",
+        ),
+    )
     ablation = (
         "An ablation: orders 1 to 4, CALs alone, meta-paths without meta-graphs, each structure "
         "left out, and training shares from 20% to 80%."

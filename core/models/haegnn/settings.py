@@ -17,6 +17,12 @@ from ...recipes.settings import (
     filled,
 )
 
+# What the first runs, which have no digest, spell out. Later settings are never added.
+ALWAYS_STORED = (
+    "preset", "seed", "dim", "heads", "dropout", "learning_rate", "weight_decay", "epochs",
+    "patience", "target", "structures", "features_from", "link_features", "classes", "first_label",
+    "split", "layers", "balance", "gates", "neighbours",
+)  # fmt: skip
 PRESETS: dict[str, dict[str, Any]] = {
     "default": {"blend": True},
     "paper": {"balance": False, "gates": False, "neighbours": 0},

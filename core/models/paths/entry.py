@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Any
 
 from ...learning.trained import Trained
-from ...recipes.settings import Settings
 from ...tables.notes import Notes
 from ...tasks.links.task import MISSING_LINKS
 from ...views.address import Address, Question
@@ -16,12 +15,13 @@ from ..model import (
     Model,
     Predicts,
     Refits,
+    SampleRecipe,
     Split,
     Tables,
     Traces,
     Weighs,
 )
-from .settings import PathRecipe, PathSettings
+from .settings import PathRecipe
 
 if TYPE_CHECKING:
     import torch
@@ -49,12 +49,16 @@ class PathsModel(
     name = "Paths"
     recipe_type = PathRecipe
     tasks = (MISSING_LINKS,)
+    samples = (
+        SampleRecipe(
+            "movies/paths.toml",
+            "Which links are missing?",
+            "Real MovieLens data. "
+            "A model of paths finds films that someone has rated, and shows why.",
+        ),
+    )
     ablation = "An ablation: no damping, and each structure left out."
     device_check = ("bibliography/paths.toml",)
-
-    def resolve_settings(self, data: "Network", recipe: PathRecipe) -> Settings:
-        """Both presets are the same."""
-        return PathSettings.model_validate(recipe.settings.model_dump())
 
     def define_problem(
         self, data: "Network", recipe: PathRecipe, notes: Notes, split: Split | None

@@ -1,17 +1,19 @@
 """The recipe and settings of Paths. Both presets are the same."""
 
+from typing import Annotated
+
 from pydantic import Field
 
 from ...recipes.networks import LinkSettings
 from ...recipes.recipe import NetworkRecipe
-from ...recipes.settings import Epochs, LearningRate, Patience, WeightDecay
+from ...recipes.settings import Epochs, Invalidates, LearningRate, Patience, WeightDecay
 from ...tasks.links.settings import LinkSplitSettings
 
 
 class _OwnSettings(LinkSettings):
     """A base, so that these keep their place before the task's: digests depend on the order."""
 
-    damping: float = Field(
+    damping: Annotated[float, Invalidates.WORTH] = Field(
         0.4, ge=0, le=1, description="How much less a path counts if it passes through hubs."
     )
 

@@ -20,11 +20,12 @@ from ..model import (
     Predicts,
     Recommends,
     Refits,
+    SampleRecipe,
     Split,
     Tables,
     Traces,
 )
-from .settings import SequenceRecipe, sequence_settings
+from .settings import ALWAYS_STORED, SequenceRecipe, sequence_settings
 
 if TYPE_CHECKING:
     import torch
@@ -52,6 +53,15 @@ class SASRecModel(
     name = "SASRec"
     recipe_type = SequenceRecipe
     tasks = (NEXT_ITEM,)
+    always_stored = ALWAYS_STORED
+    samples = (
+        SampleRecipe(
+            "movies/sasrec.toml",
+            "Which film comes next?",
+            "Real MovieLens histories. "
+            "SASRec reads what someone has rated and guesses the next film.",
+        ),
+    )
     ablation = (
         "The paper's ablation: no positions, a separate output embedding, no residuals, no "
         "dropout, 0 to 3 blocks, and another number of heads."

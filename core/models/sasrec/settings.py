@@ -19,6 +19,13 @@ from ...recipes.settings import (
 )
 from ...tasks.next_item.settings import ItemFeatures, NextItemSettings
 
+# What the first runs, which have no digest, spell out. Later settings are never added.
+ALWAYS_STORED = (
+    "preset", "seed", "dim", "heads", "dropout", "learning_rate", "weight_decay", "epochs",
+    "patience", "blocks", "max_length", "batch_size", "loss", "negatives", "averaging",
+    "positions", "shared_embedding", "residuals", "mixed_precision", "split", "held_out",
+    "repeats", "cutoffs",
+)  # fmt: skip
 # The mean history length from which data counts as dense, as MovieLens does in the SASRec paper.
 DENSE_FROM = 50
 

@@ -18,19 +18,17 @@ def about_data(data_kind: DataKindName, summary: dict[str, Any]) -> str:
             f"{summary['median_history']:g} of them."
         )
     nodes = listed(counted(number, kind) for kind, number in summary["nodes"].items())
-    classes = summary["classes"]
-    targets = plural(summary["target"])
-    aim = f"The {targets} fall into {counted(len(classes), 'class')}."
+    said = f"The data has {nodes}, with {counted(summary['edges'], 'link')}."
     if "predicted" in summary:
-        return f"The data has {nodes}, with {counted(summary['edges'], 'link')}." + (
-            f" The links to predict lead from {plural(asked['source'])} to "
-            f"{plural(asked['target'])}."
-            if (asked := summary["predicted"])
-            else ""
-        )
-    return f"The data has {nodes}, with {counted(summary['edges'], 'link')}. " + (
-        aim if classes else f"The {targets} have no labels."
-    )
+        asked = summary["predicted"]
+        if not asked:  # no relation is chosen yet
+            return said
+        ends = f"from {plural(asked['source'])} to {plural(asked['target'])}"
+        return f"{said} The links to predict lead {ends}."
+    targets = plural(summary["target"])
+    if not summary["classes"]:
+        return f"{said} The {targets} have no labels."
+    return f"{said} The {targets} fall into {counted(len(summary['classes']), 'class')}."
 
 
 def how_it_is_tested(results: Results) -> str:

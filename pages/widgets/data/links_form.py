@@ -70,7 +70,7 @@ def relation_form(settings: Draft, network: Network) -> None:
             "Which links are missing?",
             called,
             next(iter(relations)) if len(relations) == 1 else None,
-            lambda new: {"relation": new, "source": None, "directed": None, "structures": None},
+            settings.with_resets("relation"),
             index=None,
             placeholder="Choose a relation",
         )
@@ -89,5 +89,5 @@ def relation_form(settings: Draft, network: Network) -> None:
                 "Which way round?",
                 ways,
                 one.source,
-                lambda new: {"source": new, "structures": None},
+                settings.with_resets("source"),
             )

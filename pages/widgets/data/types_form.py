@@ -54,7 +54,7 @@ def _target(draft: Draft, network: Network | None, kinds: list[str]) -> None:
         "Which things should the model learn about?",
         kinds,
         target,
-        lambda kind: {"target": kind, "classes": None},
+        draft.with_resets("target"),
     )
     if network and target in network.labels:
         labels = network.labels[target]

@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from core.jobs.cluster import WAITING
-from core.recipes.settings import fields_of
+from core.recipes.settings import Role, fields_of
 from core.runs.load import prepared_from
 from core.runs.run import Run
 from core.studies.conclusion import about_unfinished, conclude
@@ -81,9 +81,10 @@ def _form(runs: list[Run]) -> None:
     _search_form(base, scheduler)
     st.markdown("Or choose for yourself what to vary.")
     fields = fields_of(type(base.recipe.settings))
+    fixed = {"seed", *base.recipe.settings.marked(Role.SUBJECT)}
     left, right = st.columns([3, 1])
     keys = left.multiselect(
-        "Settings to vary", [k for k in fields if k not in ("seed", "target")], select_all=False
+        "Settings to vary", [k for k in fields if k not in fixed], select_all=False
     )
     seeds = right.number_input("Seeds", value=3, help="Each variant is trained once with each.")
     is_off = not 1 <= seeds <= MOST_SEEDS

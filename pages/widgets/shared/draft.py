@@ -16,7 +16,7 @@ from core.models.registry import MODELS
 from core.preparation import Prepared, define_problem
 from core.recipes.data import Files, ReadOptions
 from core.recipes.recipe import RECIPES, Recipe, check_recipe, put, value_at
-from core.recipes.settings import Settings
+from core.recipes.settings import Invalidates, Settings
 from core.tables.notes import Notes
 from core.tables.several import read_files
 from core.tables.table import Table
@@ -32,8 +32,6 @@ from .text import dead_end
 from .undoing import undoable
 
 Key = str | int
-AFFECT_THE_WARNINGS = {"target", "structures", "features_from", "link_features", "classes", "split"}
-AFFECT_THE_WARNINGS |= {"first_label", "held_out", "relation", "source", "directed"}
 SHOWN_ROWS = 20_000
 
 
@@ -140,6 +138,11 @@ class Draft:
         else:
             self.update(wanted)
 
+    def with_resets(self, name: str) -> Callable[[Any], dict[Any, Any]]:
+        """The changes that a new value of this setting makes."""
+        resets = dict.fromkeys(self.settings_type.reset_by(name))
+        return lambda value: {name: value} | resets
+
     def exact_choice(
         self, name: str, label: str, options: dict[Any, str], default: Any = None, **more: Any
     ) -> None:
@@ -190,7 +193,7 @@ class Draft:
     def prepared(self) -> Prepared:
         """The data as the recipe reads it, cached until something that affects it changes."""
         recipe = self.dataset.recipe()
-        settings = recipe.settings.model_dump(include={"seed", "target"})
+        settings = recipe.settings.invalidating(Invalidates.DATA)
         read = recipe.model, recipe.as_dict()["data"]
         identity = json.dumps([self.dataset.about.files, read, settings])
         found = _prepared(identity, recipe)
@@ -204,10 +207,12 @@ class Draft:
 
     def checked(self, prepared: Prepared) -> tuple[Notes, InputError | None]:
         """The warnings that a run would have, and why it could not start, if so."""
-        relevant = prepared.recipe.settings.model_dump(include=AFFECT_THE_WARNINGS)
-        identity = [self.dataset.about.files, prepared.recipe.as_dict()["data"], relevant]
+        recipe = prepared.recipe
+        settings = recipe.settings
+        relevant = settings.invalidating(Invalidates.WARNINGS)
+        identity = [self.dataset.about.files, recipe.model, recipe.as_dict()["data"], relevant]
         # The settings form speaks for the other settings.
-        given = prepared.recipe.settings.model_dump(include=AFFECT_THE_WARNINGS, exclude_unset=True)
+        given = settings.model_dump(include=set(relevant), exclude_unset=True)
         return _checked(json.dumps(identity), prepared.with_settings(given))
 
     def table(self, file_key: str, read_key: str = "read") -> Table:

@@ -9,13 +9,11 @@ from core.errors import InputError
 from core.models.model import Appraises
 from core.models.workbench import Workbench
 from core.recipes.recipe import Recipe
+from core.recipes.settings import Invalidates
 
 from ..shared.advice import ask
 from ..shared.draft import Draft
 from ..shared.text import dead_end
-
-AFFECT_THE_WORTH = {"seed", "target", "split", "classes", "first_label"}
-AFFECT_THE_WORTH |= {"relation", "source", "directed", "damping", "folds", "held_out"}
 
 
 def current_workbench(draft: Draft) -> tuple[Appraises[Recipe], Workbench]:
@@ -31,7 +29,7 @@ def current_workbench(draft: Draft) -> tuple[Appraises[Recipe], Workbench]:
         if not isinstance(model, Appraises):
             dead_end(f"{model.name} uses no structures.", "Go to Train", "train")
         recipe = prepared.recipe
-        settings = recipe.settings.model_dump(include=AFFECT_THE_WORTH)
+        settings = recipe.settings.invalidating(Invalidates.WORTH)
         identity = [draft.dataset.about.files, recipe.model, recipe.as_dict()["data"], settings]
         return model, _workbench(json.dumps(identity), model, graph, recipe)
     except InputError as problem:

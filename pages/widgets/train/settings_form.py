@@ -4,10 +4,9 @@ from typing import Any
 
 import streamlit as st
 
-from core.models.haegnn.settings import GraphSettings
 from core.preparation import Prepared
-from core.recipes.networks import Split
-from core.recipes.settings import fields_of
+from core.recipes.networks import NodeSettings, Split
+from core.recipes.settings import Role, fields_of
 
 from ..data import table_form
 from ..shared.draft import Draft
@@ -15,29 +14,6 @@ from ..shared.text import plain
 from .number_field import number_field
 
 MAIN = ("preset", "epochs", "seed", "refit")
-SET_ELSEWHERE: tuple[str, ...] = (
-    "target",
-    "structures",
-    "features_from",
-    "classes",
-    "first_label",
-    "layers",
-)
-SET_ELSEWHERE += ("relation", "source", "directed")
-# These say what is asked of the model, and how it is tested.
-NO_PART_OF_A_PRESET = {"preset", "seed", "target", "structures", "features_from", "link_features"}
-NO_PART_OF_A_PRESET |= {
-    "classes",
-    "first_label",
-    "split",
-    "held_out",
-    "repeats",
-    "cutoffs",
-    "refit",
-    "relation",
-    "source",
-    "directed",
-}
 COUNT = {"type": "integer", "minimum": 1}
 SHARE = {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1}
 USUAL_CUTOFFS = [1, 5, 10, 20, 50, 100]
@@ -49,22 +25,27 @@ def settings_form(settings: Draft, prepared: Prepared) -> bool:
     resolved = prepared.settings()
     fields = fields_of(type(resolved))
     refused = list[str | None]()
-    advanced = [name for name in fields if name not in MAIN + SET_ELSEWHERE]
+    elsewhere = resolved.marked(Role.SET_ELSEWHERE)
+    rest = [name for name in fields if name not in MAIN and name not in elsewhere]
+    stacks = [name for name in rest if "enum" in fields[name].get("items", {})]
+    advanced = [name for name in rest if name not in stacks]
+    if isinstance(resolved, NodeSettings):
+        advanced.remove("split")
     for column, name in zip(st.columns(len(MAIN), vertical_alignment="bottom"), MAIN, strict=True):
         with column:
             refused.append(_control(settings, name, fields[name], getattr(resolved, name)))
-    if isinstance(resolved, GraphSettings):
-        advanced.remove("split")
-        _layer_stack(settings, list(resolved.layers), fields["layers"])
+    for name in stacks:
+        _stack(settings, name, fields[name], list(getattr(resolved, name)))
     with st.expander("Advanced settings"):
         for start in range(0, len(advanced), 4):
             for column, name in zip(st.columns(4), advanced[start : start + 4], strict=False):
                 with column:
                     refused.append(_control(settings, name, fields[name], getattr(resolved, name)))
-        if isinstance(resolved, GraphSettings):
+        if isinstance(resolved, NodeSettings):
             refused += _split(settings, resolved.split)
     with st.container():
-        _departures(settings, prepared, [n for n in fields if n not in NO_PART_OF_A_PRESET])
+        untuned = resolved.marked(Role.QUESTION)
+        _departures(settings, prepared, [name for name in fields if name not in untuned])
         for sentence in filter(None, refused):
             st.error(f"{sentence} Correct it to start.", icon=":material/error:")
     return not any(refused)
@@ -130,26 +111,29 @@ def _control(settings: Draft, name: str, field: dict[str, Any], value: Any) -> s
     return None
 
 
-def _layer_stack(settings: Draft, layers: list[str], field: dict[str, Any]) -> None:
-    st.markdown("Layers, from first to last", help=field["description"])
+def _stack(settings: Draft, name: str, field: dict[str, Any], kinds: list[str]) -> None:
+    """For a list of choices whose order matters, such as layers."""
+    options = field["items"]["enum"]
+    singular = name.removesuffix("s")
+    st.markdown(f"{_label(name)}, from first to last", help=field["description"])
     with st.container(horizontal=True, vertical_alignment="center"):
-        for place, kind in enumerate(layers):
+        for place, kind in enumerate(kinds):
 
             def swapped(new: str, place: int = place) -> dict[str, Any]:
-                return {"layers": [*layers[:place], new, *layers[place + 1 :]]}
+                return {name: [*kinds[:place], new, *kinds[place + 1 :]]}
 
             st.segmented_control(
-                f"Layer {place + 1}",
-                ["scl", "cal"],
+                f"{_label(singular)} {place + 1}",
+                options,
                 format_func=str.upper,
                 required=True,
                 label_visibility="collapsed",
-                **settings.control(f"layer-{place}", kind, swapped),
+                **settings.control(f"{singular}-{place}", kind, swapped),
             )
-        for label, stack in (("Add", [*layers, "cal"]), ("Remove", layers[:-1])):
-            fits = field["minItems"] <= len(stack) <= field["maxItems"]
-            change = ({"layers": stack},)
-            key = settings.key(f"{label}-{layers}")
+        for label, stack in (("Add", [*kinds, options[-1]]), ("Remove", kinds[:-1])):
+            fits = field.get("minItems", 0) <= len(stack) <= field.get("maxItems", len(stack))
+            change = ({name: stack},)
+            key = settings.key(f"{label}-{kinds}")
             st.button(
                 label,
                 key,
@@ -169,7 +153,7 @@ def _split(settings: Draft, split: Split) -> list[str | None]:
     first, *columns = st.columns(4)
     with first:
         kind = SPLIT_KINDS[type(split.train)]
-        help_text = table_form.help_for(GraphSettings, "split")
+        help_text = table_form.help_for(NodeSettings, "split")
         settings.choice(
             "split-kind",
             "Split by",
