@@ -7,11 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from ..analysis.intervals import interval, mean_score, resampled, score_of
+from ..analysis.intervals import interval, resampled, score_of
 from ..analysis.results import Results
 from ..errors import InputError
 from ..runs.run import Run
-from ..tasks.classification.metrics import macro_f1
 from ..wording import distinct, tag
 
 MOST_COMPARED = 10
@@ -41,11 +40,7 @@ def compare_runs(runs: list[Run]) -> Comparison:
             "validation": run.evaluation.validation[metric],
             "test": run.evaluation.test[metric],
         }
-        | (
-            {"verdict": "the reference"}
-            if run is runs[0]
-            else measured_against(runs[0], run, metric)
-        )
+        | ({"verdict": "the reference"} if run is runs[0] else measured_against(runs[0], run))
         for name, run in zip(names, runs, strict=True)
     ]
     columns = ["run", "validation", "test", "difference", "low", "high", "verdict"]
@@ -59,10 +54,10 @@ def compare_runs(runs: list[Run]) -> Comparison:
     return Comparison(metric, pd.DataFrame(rows, columns=columns), differing, epochs)
 
 
-def measured_against(first: Run, other: Run, metric: str) -> dict[str, Any]:
+def measured_against(first: Run, other: Run) -> dict[str, Any]:
     if first.evaluation.test_set != other.evaluation.test_set:
         return {"verdict": "a different test set"}
-    score = macro_f1 if metric == "macro_f1" else mean_score
+    score = first.model.task_of(first.evaluation).score_tallies
     pair = {"first": first.table("results", "tally"), "other": other.table("results", "tally")}
     tallies = {name: table.drop(columns="case").to_numpy() for name, table in pair.items()}
     draws = resampled(tallies, score)

@@ -52,7 +52,7 @@ def conclude(study: Study, outcomes: Outcomes) -> Conclusion | None:
     changes = {k: value for k, value in point_of(best, search).items() if value != search.start[k]}
     gain: dict[str, Any] = {"verdict": "as given" if best is given else "not compared"}
     if best is not given and given["test"]:
-        gain = measured_against(Run(Path(given["run"])), run, metric)
+        gain = measured_against(Run(Path(given["run"])), run)
     scores = best["test"][metric], given["test"] and given["test"][metric]
     said = narration.about_choice(best["variant"], len(finished), changes)
     said += f" {narration.about_gain(metric, *scores, gain)}{_about_failures(outcomes)}"

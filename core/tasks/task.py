@@ -12,6 +12,7 @@ from ..views.sentences.glossary import Words
 from ..views.trained_run import TrainedRun
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
 
     from ..views.sentences.updates import Backtest
@@ -93,3 +94,9 @@ class Task(ABC, Generic[Problem_contra]):
 
     def examples(self, run: TrainedRun[Problem_contra, object]) -> list[Example]:
         return []
+
+    def score_tallies(self, sums: "np.ndarray") -> "np.ndarray":
+        """The main metric from the column sums of a run's tally, with a row for each resample."""
+        from ..analysis.intervals import mean_score
+
+        return mean_score(sums)

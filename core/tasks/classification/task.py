@@ -13,6 +13,7 @@ from ..task import Example, FilterLabels, PredictionColumns, Task
 from .results import ClassificationResults
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
 
     from ...views.sentences.updates import Backtest
@@ -79,6 +80,11 @@ class Classification(Task[NodeProblem]):
             Example({"node": own["id"]}, after=about_prediction(own) if own["evidence"] else "")
             for _, own in drawn.iterrows()
         ]
+
+    def score_tallies(self, sums: "np.ndarray") -> "np.ndarray":
+        from .metrics import macro_f1
+
+        return macro_f1(sums)
 
 
 CLASSIFICATION = Classification()
