@@ -114,7 +114,10 @@ def _missing(study: Study, trials: list[Trial], prepared: Prepared) -> Iterator[
     known = study.runs()
     seen = set()
     for trial in trials:
-        if study.stop_file.exists() or (key := trial.key) in seen:
+        if study.stop_file.exists():
+            continue
+        key = trial.key
+        if key in seen:
             continue
         seen.add(key)
         try:

@@ -201,7 +201,8 @@ def plan_study(
                 name = ", ".join(filter(None, (row, cell))) or variants.BASE
                 planned.append((name, seed, variants.changed(seeded, first | second)))
         variants.check_size(len(planned))
-    kind = ", ".join(["ablation"] * ablation + [*grid] or ["seeds"])
+    subjects = ["ablation", *grid] if ablation else list(grid)
+    kind = ", ".join(subjects) or "seeds"
     return store_study(prepared, planned, kind, origin)
 
 

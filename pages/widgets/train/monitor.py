@@ -44,7 +44,8 @@ def results_buttons(
 
 def offer_more_epochs(run: Run, device: str) -> None:
     """If the run ended while it was still getting better."""
-    if is_presenting() or (epochs := more_epochs(run)) is None:
+    epochs = None if is_presenting() else more_epochs(run)
+    if epochs is None:
         return
     said = about_more_to_gain(run.evaluation, can_go_on(run))
     label = "Go on to {:,} epochs" if can_go_on(run) else "Train again with {:,} epochs"
