@@ -38,7 +38,7 @@ def app(
         typer.Option("--public-host", help="NAME or NAME:PORT, by which browsers reach a proxy."),
     ] = None,
 ) -> None:
-    """Train SASRec and HAEGNN on your own tables. Without a command, start the app."""
+    """Train and explain models on your own tables. Without a command, start the app."""
     if context.invoked_subcommand is None:
         serve(present, host, port, is_open, public_hosts or [])
 

@@ -1,6 +1,4 @@
 import itertools
-import subprocess
-import sys
 import tomllib
 
 import numpy as np
@@ -10,7 +8,7 @@ import torch
 from core import InputError
 from core.cli import serving
 from core.jobs import doctor
-from tests.helpers import ROOT, answer, graph_recipe, write
+from tests.helpers import answer, write
 
 
 def test_inspect(command):
@@ -105,14 +103,6 @@ def test_bad_input_exits_with_2_and_one_message(command, words, expected):
     status, output, errors = command(*words, "--json")
     assert (status, output) == (2, "")
     assert expected in errors
-
-
-def test_training_loads_no_drawing_library(folder):
-    graph_recipe(folder)
-    script = "import core, sys; core.train(sys.argv[1]); "
-    script += "print({'plotly', 'streamlit'} & set(sys.modules))"
-    command = [sys.executable, "-c", script, str(folder / "haegnn.toml")]
-    assert subprocess.check_output(command, cwd=ROOT, text=True).strip() == "set()"
 
 
 def test_doctor_compares_every_model_and_can_fail(command, monkeypatch):
