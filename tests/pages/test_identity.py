@@ -2,6 +2,7 @@
 
 import io
 import re
+import re
 
 import pandas as pd
 import pytest
@@ -43,7 +44,8 @@ def trained_on(dataset, with_source=True):
 
 
 def listed_items(app):
-    return [text.value.partition(". ")[2] for text in app.text]
+    history = app.columns[-2]
+    return re.findall(r"\d+\. (i\d+)", text_of(history.markdown))
 
 
 def test_labels_that_read_alike_are_numbered():
@@ -95,7 +97,7 @@ def test_a_link_to_a_missing_study_data_set_or_node_says_so(visit, tmp_path):
     assert ("is not here" in text_of(app.warning), list(app.dataframe)) == (True, [])
     assert "is not here" in text_of(visit("runs", view="Compare", compared="nothing").warning)
     assert "is not here" in text_of(visit("data", data="nothing").warning)
-    assert "has the id “nobody”" in text_of(visit("attention", run=run.id, node="nobody").caption)
+    assert "has the id “nobody”" in text_of(visit("attention", run=run.id, node="nobody").warning)
 
 
 def test_a_run_that_does_not_open_is_named_and_can_be_deleted(visit, tmp_path):

@@ -1,3 +1,5 @@
+import re
+
 import core
 from core.runs.run import list_runs
 from tests.helpers import graph_recipe, sequence_recipe
@@ -19,7 +21,9 @@ def test_dropped_events_get_answers_that_a_link_and_why_share(visit, tmp_path):
     why = visit("why", run=run.id, files=in_url(app, "files"), node="new", asked="i20")
     assert lead(why).startswith("As the next item, “i20” scores")
     assert labelled(why.selectbox, "Recommendation").options[0] == "i6"
-    other = visit("attention", run=run.id, files=in_url(app, "files"), node="new")
+    attention = visit("attention", run=run.id, files=in_url(app, "files"), node="new")
+    assert re.search("looks most at “i[45]”", lead(attention))
+    other = visit("embeddings", run=run.id, files=in_url(app, "files"))
     assert "without the files on Predict" in text_of(other.caption)
     assert "own data" in lead(click(app, "Remove"))
 

@@ -71,4 +71,6 @@ def test_a_download_shows_its_terms_and_opens_the_data(visit, tmp_path, monkeypa
 
 def test_every_screen_is_in_the_navigation():
     files = {path.stem for path in (entry.ASSETS.parent / "pages").glob("[a-z]*.py")}
-    assert files == set(entry.SCREENS)
+    in_the_menu = {screen for section in entry.MENU.values() for screen in section}
+    assert files == in_the_menu | set(entry.TOUR)
+    assert list(entry.MENU) == ["", "Prepare", "Understand", "Use"]

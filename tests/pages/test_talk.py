@@ -26,7 +26,7 @@ def lines():
 def test_pins_keep_their_view_and_can_be_ordered_reworded_and_removed(run, visit):
     first = list_pins()[0]
     assert first.view == {"run": run.id, "node": "f3"}
-    assert [part["kind"] for part in first.parts()[:2]] == ["sentence", "figure"]
+    assert first.headline.startswith("“Film 3” is put in")
     app = click_key(visit("talk"), f"Down-{first.id}")
     assert lines() == ["Second", "First"]
     done(app.text_input[0].set_value("Opening"))

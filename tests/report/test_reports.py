@@ -21,9 +21,10 @@ def test_a_graphs_report_has_the_result_in_words_and_named_examples(tmp_path):
         f"largest class manages that "
         f"{round(100 * scores['baselines']['largest_class']['micro_f1'])}" in text
     )
-    assert (text.count("which is right"), text.count("but the label is")) == (3, 1)
+    examples = text.partition("<h2>Examples</h2>")[2].partition("<h2>")[0]
+    assert (examples.count("which is right"), examples.count("but the label is")) == (3, 1)
     assert "FSF (useful): Two films that share a studio" in text
-    assert text.count("Of the evidence for") == 4
+    assert examples.count("Of the evidence for") == 4
     assert 'model = "haegnn"' in text
 
 

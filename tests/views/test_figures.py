@@ -21,7 +21,11 @@ from tests.helpers import random_bibliography
 
 def results_with(compared):
     return NextItemResults.model_construct(
-        epochs=1, metric="ndcg@10", test={"hit@10": 0.5}, **compared
+        epochs=1,
+        metric="ndcg@10",
+        test={"hit@10": 0.5},
+        baselines={name: {"ndcg@10": 0.5} for name in compared["leads"]},
+        **compared,
     )
 
 

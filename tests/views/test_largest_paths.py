@@ -11,5 +11,7 @@ def test_the_paths_that_count_most_may_count_against():
     explainer.links.question.target = "gene"
     explainer.results.structures = [MagicMock(sentence="Up"), MagicMock(sentence="Down")]
     parts = pd.DataFrame({"count": [1, 1, 1], "contribution": [0.1, -0.9, 0.2]})
-    reasons = MagicMock(source=0, target=0, rank=1, candidates=2, is_known=False, parts=parts)
+    reasons = MagicMock(
+        source=0, target=0, rank=1, candidates=2, is_known=False, parts=parts, tied=0
+    )
     assert about_pair(explainer, reasons).endswith("lead down. They count against the link.")

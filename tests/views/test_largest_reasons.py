@@ -5,11 +5,10 @@ from unittest.mock import Mock
 import pandas as pd
 import pytest
 
-from core.models.haegnn.views.reasons import about_node
+from core.models.haegnn.views.reasons import about_class, about_node
 from core.models.sasrec.explanations import ScoreParts
 from core.models.sasrec.views.reasons import about_recommendation
 from core.models.sasrec.views.sentences import about_history
-from core.views.sentences import reasons as words
 
 
 def about_items(margin, items, signals):
@@ -69,6 +68,6 @@ def test_a_class_is_told_what_counts_more_against_it():
     reasons = node_reasons(1.0, 1.0, 1.0)
     reasons.features.return_value = pd.DataFrame({"name": ["sun", "ice"], "contribution": [1, -2]})
     reasons.ways.return_value = pd.DataFrame({"phrase": ["X", "Y"], "contribution": [1, -2]})
-    said = words.about_class(reasons)
+    said = about_class(reasons)
     assert "reasons for it are sun. The feature that counts most is against it: ice." in said
     assert said.endswith("those through Y count most, and against it.")

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
+import numpy as np
+
 from ...data.histories.histories import Histories
 
 ROWS = r"(?:\d{1,9}(?:-\d{1,9})*)?"
@@ -64,6 +66,7 @@ class Edits:
 
     def _described(self, items: list[int]) -> list[list[str]]:
         known = self.histories.known_items
-        ids = known["id"].array.take(items)
-        names = known["name"].array.take(items)
+        rows = np.array(items, np.int64)
+        ids = known["id"].array.take(rows)
+        names = known["name"].array.take(rows)
         return [list(pair) for pair in zip(ids, names, strict=True)]
