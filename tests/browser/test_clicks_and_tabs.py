@@ -9,7 +9,7 @@ from core.runs.create import create_run
 from core.runs.run import list_runs
 from core.workspace.datasets import list_datasets
 from core.workspace.trash import list_trash
-from tests.browser.driving import chart, drag, go, lagging, press, says, settle
+from tests.browser.driving import chart, drag, go, lagging, lead, press, says, settle
 from tests.helpers import cycles, events_csv, graph_recipe, sequence_recipe, wait_for
 from tests.pages.screen import dataset_for
 
@@ -174,3 +174,22 @@ def test_back_undoes_the_first_choice_on_a_screen(page, tmp_path):
     settle(page)
     page.go_back()
     says(page, "1 run")
+
+
+def test_each_press_of_back_undoes_one_choice(page, tmp_path):
+    run = core.train(sequence_recipe(tmp_path))
+    page.goto(f"{page.url.partition('?')[0]}playground?run={run.id}&node=u3")
+    seen = []
+    for action in ("Add", "Remove", "See why", None):
+        says(page, "expects" if action else "As the next item")
+        settle(page)
+        page.wait_for_timeout(500)
+        seen.append((page.url, lead(page).inner_text()))
+        if action:
+            page.get_by_role("button", name=action, exact=True).last.click()
+            page.wait_for_url(lambda url: url != seen[-1][0])
+    for url, sentence in seen[-2::-1]:
+        page.go_back()
+        expect(lead(page)).to_have_text(sentence)
+        settle(page)
+        assert page.url == url

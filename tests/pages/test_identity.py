@@ -2,7 +2,6 @@
 
 import io
 import re
-import re
 
 import pandas as pd
 import pytest

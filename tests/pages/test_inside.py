@@ -160,3 +160,12 @@ def test_one_button_trains_without_each_structure_and_says_which_is_needed(visit
     wait_for(lambda: not study.is_active, 400)
     said = text_of(done(app).markdown)
     assert ("PCP is needed" in said, "PSP is needed" in said) == (True, False)
+
+
+def test_the_map_keeps_what_was_found_when_the_search_is_emptied(visit, tmp_path, monkeypatch):
+    monkeypatch.setattr(pickers, "MOST_OPTIONS", 20)
+    app = visit("embeddings", run=core.train(graph_recipe(tmp_path)).id)
+    choose(done(labelled(app.text_input, "Search all").set_value("film 14")), "Find one", 142)
+    done(labelled(app.text_input, "Search all").set_value(""))
+    assert in_url(app, "node") == "f142"
+    assert "Film 142" in labelled(app.button, "See why").label

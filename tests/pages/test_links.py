@@ -58,3 +58,9 @@ def test_links_within_one_type_are_described_as_ways_and_found_by_name(tmp_path,
     assert "lead from a user to another, through a user" in lead(visit("why", run=run.id))
     app = done(labelled(visit("predict", run=run.id).text_input, "Find").set_value("Name 7"))
     assert set(app.dataframe[0].value["source"]) == {"p7"}
+
+
+def test_results_and_weights_name_the_same_best_structure(tmp_path, visit):
+    run = core.train(link_recipe(tmp_path, 'structures=["DSDI", "D{G & SD}I", "DGI"]'))
+    assert "The best single structure is DGI." in text_of(visit("results", run=run.id).markdown)
+    assert "The best single one is DGI," in lead(visit("weights", run=run.id))
