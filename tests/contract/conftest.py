@@ -1,0 +1,40 @@
+"""Every test here runs once for each registered model."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pytest
+
+import core
+from core.models.registry import MODELS
+from tests.helpers import graph_recipe, habits, link_recipe, sequence_recipe
+from tests.pages.conftest import visit  # noqa: F401
+
+
+@dataclass(frozen=True)
+class Sample:
+    recipe: Callable
+    later_files: dict  # they bring one new user or node, called "newcomer"
+
+
+SAMPLES = {
+    "sasrec": Sample(
+        lambda folder: sequence_recipe(folder, habits(60, 80), "repeats=exclude", "max_length=8"),
+        {"week.csv": "user,item,time\nnewcomer,i4,1\nnewcomer,i5,2\nnewcomer,i6,3\n"},
+    ),
+    "haegnn": Sample(graph_recipe, {"june.csv": "id,studio,weekday\nnewcomer,s1,2\n"}),
+    "paths": Sample(
+        lambda folder: link_recipe(folder, 'structures=["DGI", "DSDI"]', "epochs=5"),
+        {"binds.csv": "drug,gene\nnewcomer,gene3\n"},
+    ),
+}
+
+
+@pytest.fixture(params=list(MODELS))
+def sample(request):
+    return SAMPLES[request.param]
+
+
+@pytest.fixture
+def run(sample, tmp_path):
+    return core.train(sample.recipe(tmp_path))
