@@ -1,5 +1,5 @@
 // The matrices of a walkthrough: each cell's value, the cells that it came from, and its formula.
-// core/walkthroughs/matrices.py has the operations.
+// core/views/walkthroughs/matrices.py has the operations.
 const VIEWS = ["transpose", "part", "join"];
 const BY_ROW = ["softmax", "standardise", "unit"];
 const MOST_TERMS = 4;

@@ -68,10 +68,10 @@ def distinct(labels: Mapping[Key, str]) -> dict[Key, str]:
     for key, label in labels.items():
         number = 1
         found[key] = label
-        while (seen := " ".join(found[key].split())) in taken:
+        while _as_displayed(found[key]) in taken:
             number += 1
             found[key] = f"{label} ({number})"
-        taken.add(seen)
+        taken.add(_as_displayed(found[key]))
     return found
 
 
@@ -90,3 +90,8 @@ def decimals_for(numbers: Iterable[float]) -> int:
     """Two, or as many more as it takes to show two digits of the largest."""
     largest = max(map(abs, numbers), default=0.0)
     return min(max(2, 1 - math.floor(math.log10(largest))), 8) if largest else 2
+
+
+def _as_displayed(label: str) -> str:
+    """A browser shows several spaces as one."""
+    return " ".join(label.split())

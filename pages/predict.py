@@ -63,7 +63,7 @@ def rows_that_open_why(table: pd.DataFrame, task: Task[Any], is_reversed: bool) 
         on_select="rerun",
         selection_mode="single-row",
     )
-    more = f" These are {len(shown):,} of {len(table):,} rows." * (len(table) > len(shown))
+    more = f" These are {len(shown):,} of {len(table):,} rows." if len(table) > len(shown) else ""
     st.caption(f"Tick a row to see why.{more}")
     for row in picked["selection"]["rows"]:
         selection.change(columns.question_of(shown.iloc[row]))

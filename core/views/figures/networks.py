@@ -46,8 +46,8 @@ def schema(
         source, target = between[["source", "target"]].iloc[0]
         named = len(between) > 1 or source == target
         lines = [
-            f"{shortened(n, 20)}: " * named + f"{e:,}"
-            for n, e in between[["name", "edges"]].to_numpy()
+            f"{shortened(name, 20)}: {edges:,}" if named else f"{edges:,}"
+            for name, edges in between[["name", "edges"]].to_numpy()
         ]
         drawing.add_edge(source, target, label="\n".join(lines), width=2)
     return drawing

@@ -34,10 +34,10 @@ def what_mattered(results: Results) -> str:
     if not needed:
         return f"{said} No single part is clearly needed, since the others can make up for it."
     first, *others = (SIGNALS[one.signal][0].lower() for one in needed)
-    return (
-        f"{said} The part that matters most is {first}."
-        + f" It also gains from {listed(others)}." * bool(others)
-    )
+    said += f" The part that matters most is {first}."
+    if others:
+        said += f" It also gains from {listed(others)}."
+    return said
 
 
 def signal_meanings(results: Results) -> list[str]:

@@ -136,12 +136,15 @@ def about_scoring(stage: str, scored: tuple[int, int, int], case: str = "user") 
 
 
 def about_training(results: Results) -> str:
-    return (
+    said = (
         f"{'Stopped after' if results.stopped else 'Trained for'} "
         f"{counted(results.epochs, 'epoch')} in {_duration(results.seconds)} on "
         f"the {results.device}. The model of epoch {results.best_epoch} did best on the "
         f"validation cases, and is the one that was tested."
-    ) + " A second model was then trained on everything." * results.refitted
+    )
+    if results.refitted:
+        said += " A second model was then trained on everything."
+    return said
 
 
 def _duration(seconds: float) -> str:

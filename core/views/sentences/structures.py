@@ -17,7 +17,11 @@ def about_necessity(drops: pd.DataFrame) -> str:
         f"{name} is needed: a model trained without it scores {drop:.2f} less on validation."
         for name, drop in needed[["structure", "drop"]].to_numpy()
     ]
-    rest = " Without any other one, the score does not clearly fall." * (len(needed) < len(drops))
+    rest = (
+        " Without any other one, the score does not clearly fall."
+        if len(needed) < len(drops)
+        else ""
+    )
     return " ".join(said) + rest
 
 

@@ -99,7 +99,8 @@ class Counting:
         factors = []
         for number, part in enumerate(parts, start=1):
             end = last if number == len(parts) else self._next_place + len(inner_types((part,)))
-            self.pictures += ["×"] * (number > 1)
+            if number > 1:
+                self.pictures.append("×")
             if isinstance(part, Group):
                 branches: list[Matrix] = []
                 for branch in part.branches:

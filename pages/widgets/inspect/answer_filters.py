@@ -34,10 +34,15 @@ class Filters:
         words = ["pathlens", "predict", str(run.folder), *(files.hashes if files else [])]
         for assignment in files.options.as_assignments() if files else []:
             words += ["--option", assignment]
-        words += ["--count", str(options.count)] * (options.count != PredictOptions.count)
-        words += ["--only", *self.only_file.hashes] if self.only_file else []
-        words += ["--category", options.category] if options.category else []
-        return shlex.join([*words, *["--new-only"] * options.new_only, "--out", "answers.csv"])
+        if options.count != PredictOptions.count:
+            words += ["--count", str(options.count)]
+        if self.only_file:
+            words += ["--only", *self.only_file.hashes]
+        if options.category:
+            words += ["--category", options.category]
+        if options.new_only:
+            words.append("--new-only")
+        return shlex.join([*words, "--out", "answers.csv"])
 
 
 def answer_filters(
@@ -66,10 +71,9 @@ def answer_filters(
         only = file_drop(run, "only", "A list of ids or names", several=False)
         ids = None
         if only:
+            notes = Notes()
             try:
-                ids = ids_in_file(
-                    only.paths, next(iter(only.hashes)), answering.choices, notes := Notes()
-                )
+                ids = ids_in_file(only.paths, next(iter(only.hashes)), answering.choices, notes)
             except InputError as problem:
                 show_problem(problem)
                 st.stop()

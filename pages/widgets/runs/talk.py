@@ -21,7 +21,8 @@ TITLE = "[data-testid=stElementContainer]:has(> [data-testid=stHeading] h1)"
 
 
 def pin_button(screen: str) -> None:
-    if screen not in TOUR or not (run := selection.current_run()) or run.state != "finished":
+    run = selection.current_run() if screen in TOUR else None
+    if run is None or run.state != "finished":
         return
     view = _view() | {"run": run.id}
     box = f"pin-line-{Pin(screen=screen, view=view).id}"

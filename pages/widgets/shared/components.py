@@ -110,12 +110,14 @@ def _mount(
     kind: str, name: str, data: dict[str, Any], listener: Callable[[Any], None] | None
 ) -> None:
     def picked() -> None:
-        if listener and (what := st.session_state[f"{kind}-{name}"].picked):
+        what = st.session_state[f"{kind}-{name}"].picked
+        if listener and what:
             listener(what)
 
+    toolbar = "<nav></nav>" if kind == "network" else ""
     component = st.components.v2.component(
         kind,
-        html=f'<div class="{kind}">{"<nav></nav>" * (kind == "network")}</div>',
+        html=f'<div class="{kind}">{toolbar}</div>',
         css=read_assets(*STYLES[kind]) or None,
         js=read_assets("library.js", "text.js", *SCRIPTS[kind], f"{kind}.js"),
         isolate_styles=False,

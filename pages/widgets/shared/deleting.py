@@ -54,13 +54,15 @@ def say_why_no_run(identity: str) -> None:
 
 
 def about_missing(kind: Kind, identity: str) -> str:
-    if not is_presenting() and (deleted := find_deleted(kind, identity)):
+    deleted = None if is_presenting() else find_deleted(kind, identity)
+    if deleted:
         return f"The {kind} {named(deleted.label, 200)} is in the trash."
     return f"The {kind} {named(identity)} is not here. It was deleted, or is on another computer."
 
 
 def restore_button(kind: Kind, identity: str) -> None:
-    if not is_presenting() and (deleted := find_deleted(kind, identity)):
+    deleted = None if is_presenting() else find_deleted(kind, identity)
+    if deleted:
         st.button("Restore it", f"restore-{deleted.stamp}", on_click=_restore, args=(deleted,))
 
 

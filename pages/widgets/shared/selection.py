@@ -67,9 +67,11 @@ def restore() -> AnyModel | None:
     is_whole = any(key in st.query_params for key in KEYS)
     wanted = {key: st.query_params.get(key) if is_whole else chosen(key) for key in KEYS}
     st.session_state.update({f"chosen-{key}": value for key, value in wanted.items()})
-    if not is_whole and (known := {key: value for key, value in wanted.items() if value}):
+    known = {key: value for key, value in wanted.items() if value}
+    if known and not is_whole:
         st.query_params.update(known)  # at once, which is one step for the Back button
-    if chosen("run") and (run := current_run()):
+    run = current_run() if chosen("run") else None
+    if run:
         # The run says which data it is of. Writing that into the URL would be a step for Back.
         st.session_state["chosen-data"] = run.about.dataset or NEW
         return run.model

@@ -62,7 +62,7 @@ def vote_bars(structures: pd.DataFrame) -> go.Figure:
         hovertemplate="%{x:.2f}",
     )
     labels = (
-        f"{shortened(text, 22)}, {verdict}" + f": {sentence}" * bool(sentence)
+        f"{shortened(text, 22)}, {verdict}" + (f": {sentence}" if sentence else "")
         for text, verdict, sentence in structures[["structure", "verdict", "sentence"]].to_numpy()
     )
     figure.update_yaxes(**ticks(labels, 120), autorange="reversed")

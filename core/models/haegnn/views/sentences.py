@@ -58,7 +58,10 @@ def about_classes(flows: pd.DataFrame, even: pd.DataFrame) -> str:
 
 def about_switching_off(structure: str, changed: pd.DataFrame, total: int, has_labels: bool) -> str:
     said = f"Without {structure}, {len(changed):,} of {counted(total, 'prediction')} change."
-    if not has_labels or (tested := changed[changed["part"] == "test"]).empty:
+    if not has_labels:
+        return said
+    tested = changed[changed["part"] == "test"]
+    if tested.empty:
         return said
     lost, won = (
         int((tested[column] == tested["label"]).sum()) for column in ("prediction", "without it")

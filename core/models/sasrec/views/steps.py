@@ -165,9 +165,9 @@ class _Walk:
             ).called(f"How well they match{head}")
             for part, head in zip(parts, of_head, strict=True)
         ]
-        several = f" The model does this {heads} times side by side, in so-called heads." * (
-            heads > 1
-        )
+        several = ""
+        if heads > 1:
+            several = f" The model does this {heads} times side by side, in so-called heads."
         yield Step(
             stage,
             "Each item asks the others",
@@ -233,9 +233,14 @@ class _Walk:
             f"Each item takes the contents of the items that it attends to, in those shares. The "
             f"mixture {then}, which now says something about the history up to there.",
             [shares[0], "×", values, "→", *pictures],
-            f"V = norm(X) Wv + bv;  X ← {'X + ' * self.settings.residuals}attention × V",
+            f"V = norm(X) Wv + bv;  X ← {self._residual}attention × V",
         )
         return updated
+
+    @property
+    def _residual(self) -> str:
+        """Its term in a formula."""
+        return "X + " if self.settings.residuals else ""
 
     def _feed_forward(self, stage: str, name: str, tokens: Matrix) -> Generator[Step, None, Matrix]:
         normal = self._normalised(tokens, f"{name}.feed_forward.0")
@@ -249,7 +254,7 @@ class _Walk:
             "A small neural network, the feed-forward layer, reworks each row by itself. It can "
             "pick up combinations that a mere mixture cannot.",
             pictures,
-            f"X ← {'X + ' * self.settings.residuals}ReLU(norm(X) W₁ + b₁) W₂ + b₂",
+            f"X ← {self._residual}ReLU(norm(X) W₁ + b₁) W₂ + b₂",
         )
         return updated
 

@@ -75,9 +75,9 @@ class Answer(Followed):
                 f"cases"
             )
         final = self._likely(scores, "The answer")
-        sure = f", with a probability of {final.values[0, 0]:.0%}" * (
-            self.problem.task == "classification"
-        )
+        sure = ""
+        if self.problem.task == "classification":
+            sure = f", with a probability of {final.values[0, 0]:.0%}"
         said += f"The answer for {self.name} is {named(own['prediction'])}{sure}."
         yield Step("Answer", "The answer", said, [*pictures, "→", final], formula)
 

@@ -67,7 +67,7 @@ class Layers(Followed):
             f"{TERMS['SCL']} Here the vector of {self.name} is mixed with those of "
             f"{counted(neighbours + len(self.nodes) - 1, 'neighbour')}.",
             [shares, "×", vectors, *plus(rest, neighbours), "→", output],
-            f"h ← ELU(Σⱼ A(i, j) / √(dᵢ dⱼ) × zⱼ{f' + {gate:.3g} × zᵢ' * bool(gate)}), where d "
+            f"h ← ELU(Σⱼ A(i, j) / √(dᵢ dⱼ) × zⱼ{f' + {gate:.3g} × zᵢ' if gate else ''}), where d "
             f"is a node's total similarity",
         )
         return output
@@ -169,7 +169,7 @@ class Layers(Followed):
             f"from. {TERMS['Head']}"
         )
         is_even = len(table) > 2 and table["attention"].max() < 2 * table["attention"].mean()
-        evenly = " Here it hardly chooses: the shares are nearly even." * bool(is_even)
+        evenly = " Here it hardly chooses: the shares are nearly even." if is_even else ""
         return Step(
             stage,
             "It chooses whom to listen to",
