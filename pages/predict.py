@@ -10,6 +10,7 @@ from core.models.model import Predictor
 from core.runs.run import Run
 from core.runs.updates import dataset_to_extend
 from core.tasks.task import Task
+from core.views.sentences.updates import REFITTED
 from core.wording import named
 from core.workspace.later_files import LaterFiles
 from pages.widgets.inspect.answer_filters import Filters, answer_filters
@@ -92,6 +93,8 @@ def update_button(run: Run, files: LaterFiles) -> None:
 
 st.title("Predict")
 run = trained_run("predict")
+if run.evaluation.refitted:
+    st.caption(REFITTED)
 opening = st.container()
 what = run.model.data.later
 files = file_drop(run, "files", f"Drop files with new {what} here", several=True)

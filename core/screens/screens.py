@@ -1,16 +1,26 @@
 """The view that a screen shows of a run at an address."""
 
+from dataclasses import replace
+
 from ..models.model import Attends, Embeds, Explains, Recommends, Traces, Weighs
 from ..views.address import Address
-from ..views.blocks import Block, Text, View, dead_end
+from ..views.blocks import Block, Text, View, caption, dead_end
 from ..views.results import blend_blocks, results_view, update_blocks
 from ..views.sentences.sentences import about_data, how_it_is_tested
-from ..views.sentences.updates import about_backtest
+from ..views.sentences.updates import ANSWERING_SCREENS, REFITTED, TESTED, about_backtest
 from ..wording import title_of
 from .opened import OpenedRun
 
 
 def view_of(run: OpenedRun, screen: str, address: Address) -> View:
+    view = _view(run, screen, address)
+    if not run.results.refitted or screen == "question":
+        return view
+    whose = caption(REFITTED if screen in ANSWERING_SCREENS else TESTED)
+    return replace(view, notes=[*view.notes, whose])
+
+
+def _view(run: OpenedRun, screen: str, address: Address) -> View:
     model = run.model
     if screen == "question":
         return _question(run)

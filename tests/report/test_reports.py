@@ -5,6 +5,7 @@ import pytest
 
 import core
 from core.report.reports import report
+from core.views.sentences.updates import REFITTED, TESTED
 from tests.helpers import graph_recipe, sequence_recipe
 
 
@@ -52,3 +53,10 @@ def test_names_stay_text_in_a_report_of_one_run_or_two(tmp_path):
         assert "<img src=x>" not in page
         assert name in text_of(page)
     assert "within the noise" in text_of(page)
+
+
+def test_a_report_says_which_parts_come_from_a_refitted_model(tmp_path):
+    text = text_of(report([core.train(graph_recipe(tmp_path, "refit=true"))]))
+    sections = dict(section.split("</h2>") for section in text.split("<h2>")[1:])
+    assert TESTED in sections["The result"]
+    assert REFITTED in sections["One answer, and why"]

@@ -15,6 +15,8 @@ EXAMPLES_AS_TESTED = (
     "These are the answers of the model that was tested. The other answers in this report come "
     "from a second one, trained on everything."
 )
+# These take later files, and after a refit they show the second model.
+ANSWERING_SCREENS = ("why", "how_it_works", "attention", "playground", "predict")
 REFITTED = (
     "This is the model that was trained on everything after the test. It has no score of its own: "
     "those on Results are of the first model."

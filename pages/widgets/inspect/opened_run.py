@@ -9,7 +9,6 @@ from core.errors import Unreadable
 from core.models.model import SCREENS
 from core.runs.run import Run, find_run, list_runs
 from core.views.sentences.glossary import UNTRAINED
-from core.views.sentences.updates import REFITTED, TESTED
 from core.wording import named, title_of
 from core.workspace.presenting import is_presenting
 
@@ -27,7 +26,6 @@ OWN_FILES = (
     "This run was updated with files that its data set lacks. Add them on Data, so that the next "
     "run has them too."
 )
-ANSWERING_SCREENS = ("why", "how_it_works", "attention", "playground", "predict")
 
 
 def trained_run(screen: str | None = None) -> Run:
@@ -68,8 +66,6 @@ def trained_run(screen: str | None = None) -> Run:
         st.info(OWN_FILES, icon=":material/history:")
     if screen in ("weights", "embeddings") and selection.chosen("files"):
         st.caption("This screen shows the run's own data, without the files on Predict.")
-    if run.evaluation.refitted and (screen in ANSWERING_SCREENS or not is_presenting()):
-        st.caption(REFITTED if screen in ANSWERING_SCREENS else TESTED)
     return run
 
 

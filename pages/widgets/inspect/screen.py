@@ -4,13 +4,14 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.runs.run import Run
+from core.views.sentences.updates import ANSWERING_SCREENS
 from core.wording import title_of
 from core.workspace.presenting import is_presenting
 
 from ..shared import selection
 from ..views.view import show_view
 from .later_files import answering
-from .opened_run import ANSWERING_SCREENS, opened_run, trained_run
+from .opened_run import opened_run, trained_run
 
 
 def show_screen(

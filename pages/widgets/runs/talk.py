@@ -5,10 +5,11 @@ import streamlit as st
 from core.errors import InputError
 from core.runs.run import Run
 from core.screens.tour import pinned_talk, tour_of
+from core.views.sentences.updates import ANSWERING_SCREENS
 from core.wording import title_of
 from core.workspace.pins import LONGEST_LINE, Pin, add_pin
 
-from ..inspect.opened_run import ANSWERING_SCREENS, opened_run
+from ..inspect.opened_run import opened_run
 from ..shared import notices, selection
 from ..shared.page import scroll_to_top
 from ..shared.selection import IS_SLIDE
