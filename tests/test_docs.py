@@ -13,7 +13,7 @@ from core.recipes import data
 from core.recipes.recipe import check_recipe
 from core.tables.notes import Notes
 from docs import make_glossary, make_settings
-from tests.helpers import ROOT, SAMPLES, random_bibliography, write
+from tests.helpers import ROOT, SAMPLES, from_files, random_bibliography, write
 
 RECIPES = (ROOT / "docs" / "recipes.md").read_text(encoding="utf-8")
 
@@ -31,10 +31,43 @@ def test_the_example_recipes_fit_the_samples(place, sample):
     ).as_tables()
 
 
-def test_every_key_of_the_data_is_explained():
-    sections = (data.SequenceData, data.GraphTable, data.TypeOptions, data.ReadOptions)
-    keys = {key for section in sections for key in section.model_fields}
-    assert {key for key in keys if not re.search(rf"\b{key}\b", RECIPES)} == set()
+def keys_in_the_table(title):
+    """Those in the first column of the table with this heading."""
+    rows = RECIPES.partition(f"| {title} | Meaning |")[2].partition("\n\n")[0]
+    first_cells = re.findall(r"^\| (.*?) \| ", rows, re.MULTILINE)
+    return set(re.findall(r"`(\w+)`", " ".join(first_cells)))
+
+
+def keys_of(section):
+    return {field.alias or name for name, field in section.model_fields.items()}
+
+
+@pytest.mark.parametrize(
+    ("title", "keys"),
+    [
+        ("Key of `[data]` for histories", keys_of(data.SequenceData) - keys_of(data.TableOptions)),
+        ("Key of `[data]` for a network", keys_of(data.GraphData)),
+        ("Key of a table", keys_of(data.GraphTable) - keys_of(data.TableOptions)),
+        ("Key of `[data.types.TYPE]`", keys_of(data.TypeOptions)),
+        ("Key of `[[data.later]]`", keys_of(data.Later)),
+        ("Key of any table", keys_of(data.TableOptions)),
+        ("Key of `read`", keys_of(data.ReadOptions)),
+        ("Key of a column in `derive`", keys_of(data.Derivation)),
+    ],
+)
+def test_each_key_of_the_data_has_a_row_and_each_row_a_key(title, keys):
+    assert keys_in_the_table(title) == keys
+
+
+def test_the_readmes_table_and_python_example_work(folder):
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    table = re.search(r"```csv\n(.*?)```", readme, re.DOTALL)[1]
+    summary = from_files({"orders.csv": table}).summary()
+    assert (summary["users"], summary["events"]) == (1, 4)
+    shutil.copytree(SAMPLES, folder / "sample_data")
+    found = {}
+    exec(re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1], found)
+    assert len(found["answers"]) == 1200
 
 
 def test_the_example_commands_and_the_python_example_run(command, folder):
@@ -42,7 +75,8 @@ def test_the_example_commands_and_the_python_example_run(command, folder):
     for line in re.search(r"```sh\n(.*?)```", RECIPES, re.DOTALL)[1].splitlines():
         status, output, errors = command(*shlex.split(line)[1:])
         assert (status, bool(output)) == (0, True), (line, errors)
-    exec(re.search(r"```python\n(.*?)```", RECIPES, re.DOTALL)[1], found := {})
+    found = {}
+    exec(re.search(r"```python\n(.*?)```", RECIPES, re.DOTALL)[1], found)
     assert found["run"].state == "finished"
 
 
@@ -73,5 +107,6 @@ def test_the_weekly_job_and_the_notebook_run(command):
         status, _, errors = command(*shlex.split(line)[1:])
         assert status == 0, (line, errors)
     assert pd.read_csv("next.csv").query("user == 'new'")["item"].tolist() == ["i3", "i8"]
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], found := {})
+    found = {}
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], found)
     assert (len(found["answers"]), found["vectors"].shape[1]) == (5 * 121, 64)
