@@ -5,7 +5,7 @@ import pandas as pd
 import torch
 
 from core.learning.trainable import Outcome, Validation
-from core.tasks.next_item.outcome import METRIC, evaluate, validate_baselines
+from core.tasks.next_item.evaluation import METRIC, evaluate, validate_baselines
 from core.tasks.next_item.problem import SequenceProblem, hold_out
 from core.tasks.next_item.ranking import rank
 

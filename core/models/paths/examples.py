@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from ...analysis.projection import sampled_rows
+from ...analysis.ranks import Ranks
 from ...tasks.links.links import TEST, VALIDATION
-from ...tasks.links.ranks import Ranks
 from .counting import PathCounter
 from .scoring import Terms, candidates_of
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...analysis.projection import sampled_rows
+from ...analysis.ranks import Ranks
 from ...analysis.results import MODEL
 from ...data.networks.structures.structure import inner_types
 from ...data.networks.update import Update
@@ -16,13 +17,12 @@ from ...learning.predict_options import PredictOptions
 from ...learning.trained import Trained
 from ...tables.changes import Changes
 from ...tasks.links.links import Links
-from ...tasks.links.ranks import Ranks
 from ...tasks.links.results import LinkResults
 from .counting import PathCounter
-from .outcome import ranked
 from .problem import PathProblem
 from .scoring import Terms, candidates_of, scores_of
 from .strongest import strongest_paths
+from .verdicts import ranked
 
 MOST_PATHS = 12
 MOST_IN_AN_ANSWER = 3

@@ -12,9 +12,9 @@ from ...learning.products import as_tensor
 from ...learning.trainable import Outcome, Validation
 from .examples import Examples, training_examples, validation_examples
 from .likelihood import likeliest_weights, log_likelihoods
-from .outcome import best_structure, evaluate
 from .problem import PathProblem
 from .scoring import Terms
+from .verdicts import best_structure, evaluate
 
 MOST_EXAMPLES = 6000
 MOST_VALIDATED = 2000

@@ -12,7 +12,7 @@ from ...learning.devices import precision
 from ...learning.trainable import Outcome, Validation
 from ...learning.transfer import on_device
 from ...tasks.next_item.blend.fitting import fit_blend, what_each_adds
-from ...tasks.next_item.outcome import METRIC, evaluate, validate_baselines
+from ...tasks.next_item.evaluation import METRIC, evaluate, validate_baselines
 from ...tasks.next_item.problem import SequenceProblem, shuffled_within_baskets
 from ...tasks.next_item.ranking import rank
 from . import losses

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from .best import best_columns
 from .breakdowns import is_repeat
 from .problem import CUTOFF, Cases, SequenceProblem
 from .ranking import Ranks
+from .scorers import best_columns
 
 
 def repeats_listed(scores: np.ndarray, asked: Cases, problem: SequenceProblem) -> np.ndarray:

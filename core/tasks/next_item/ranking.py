@@ -13,8 +13,8 @@ from ...data.histories.histories import ranges
 from ...learning.products import as_tensor
 from ...learning.scoring import report_scored
 from ...learning.transfer import on_device
-from .best import add_to
 from .problem import CUTOFF, Cases, SequenceProblem
+from .scorers import add_to
 
 SAMPLED_NEGATIVES = 100
 BLOCK_SCORES = 2**24

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from core import InputError
+from core.analysis.ranks import Ranks
 from core.data.networks.similarity.counts import step_links
 from core.data.networks.structures.structure import Group
 from core.models.paths import counting, examples
@@ -14,7 +15,6 @@ from core.models.paths.scoring import Terms
 from core.models.paths.strongest import strongest_paths
 from core.recipes.settings import PathSettings
 from core.tasks.links.links import TEST, Links
-from core.tasks.links.ranks import Ranks
 from tests.helpers import network_of, random_bibliography
 
 TEXTS = ["PAPA", "PC(T)PA", "PPA", "P[cites>]PC(T)PA", "P{AP & TP}A", "P{CP & TP[<cites]P}A"]

@@ -5,7 +5,7 @@ import pytest
 
 import core
 from core.report.reports import report
-from core.tasks.next_item.outcome import evaluate
+from core.tasks.next_item.evaluation import evaluate
 from core.views.sentences.sentences import how_it_is_tested, verdict
 from tests.helpers import sequence_recipe, trainable_for
 

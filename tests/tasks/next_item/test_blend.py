@@ -9,11 +9,11 @@ import core
 from core.analysis.softmax import fit_softmax
 from core.data.histories.sequences import Sequences
 from core.models.sasrec.views.reasons import about_recommendation, history_bars
-from core.tasks.next_item.best import best_columns
 from core.tasks.next_item.blend import counts as counting
 from core.tasks.next_item.blend.counts import Counts
 from core.tasks.next_item.blend.grounds import ground
 from core.tasks.next_item.blend.signals import overall_terms, personal_terms
+from core.tasks.next_item.scorers import best_columns
 from tests.helpers import explained, habits, sequence_recipe, trainable_for, trained
 
 

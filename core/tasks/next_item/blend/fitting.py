@@ -7,9 +7,9 @@ import numpy as np
 
 from ....analysis.intervals import gains, mean_score
 from ....analysis.softmax import fit_softmax
-from ..best import add_to, best_columns
 from ..problem import CUTOFF, Cases, SequenceProblem
 from ..ranking import Scorer, blocks_of
+from ..scorers import add_to, best_columns
 from .blend import MODEL_TERM, Blend
 from .counts import Counts
 from .signals import Term

@@ -8,11 +8,11 @@ import pandas as pd
 
 from ...analysis.intervals import compare, mean_score, row_hashes, tally_table
 from ...analysis.projection import sampled_rows
+from ...analysis.ranks import Ranks
 from ...analysis.results import MODEL
 from ...data.networks.structures.description import as_a_way
 from ...learning.scoring import report_scored
 from ...tasks.links.links import TEST, VALIDATION
-from ...tasks.links.ranks import Ranks
 from .counting import PathCounter
 from .examples import Examples
 from .likelihood import likeliest_weights, log_likelihoods
