@@ -14,6 +14,7 @@ from ..views.trained_run import TrainedRun
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ..analysis.evaluation import Evaluation
     from ..views.sentences.updates import Backtest
 
 Problem_contra = TypeVar("Problem_contra", contravariant=True)
@@ -75,6 +76,14 @@ class Task(ABC, Generic[Problem_contra]):
     filters: FilterLabels
     words: Words = Words()  # for the metrics and methods that the glossary lacks
     examples_drawn: str = ""  # how `examples` chooses
+
+    @abstractmethod
+    def evaluate(self, problem: Problem_contra, scorers: Mapping[str, Any]) -> "Evaluation":
+        """Test the scorers and the task's baselines on the problem's held-out cases.
+
+        MODEL is what the run answers with, and ALONE its model if that is a blend. Each task has
+        its own type of scorer, and imports its evaluator here, since that is slow to load.
+        """
 
     @abstractmethod
     def question(self, summary: Mapping[str, Any]) -> str:

@@ -71,7 +71,7 @@ task.module.eval()
 with torch.no_grad():
     scorers = task.scorer.of_cases, task.scorer.of_cases.__call__
     np.testing.assert_array_equal(
-        *(ranking.rank(one, baskets, task.problem).full for one in scorers)
+        *(ranking.rank(one, baskets, task.problem).full.places for one in scorers)
     )
 
 recipe = link_recipe(folder, 'structures=["DGI"]')

@@ -5,9 +5,10 @@ import pandas as pd
 import torch
 
 from core.learning.trainable import Outcome, Validation
-from core.tasks.next_item.evaluation import METRIC, evaluate, validate_baselines
-from core.tasks.next_item.problem import SequenceProblem, hold_out
+from core.tasks.next_item.evaluation import validate_baselines
+from core.tasks.next_item.problem import METRIC, SequenceProblem, hold_out
 from core.tasks.next_item.ranking import rank
+from core.tasks.next_item.task import NEXT_ITEM
 
 load_problem = SequenceProblem.from_tables
 
@@ -43,7 +44,8 @@ class Markov:
         return self.module.weight.detach().numpy()
 
     def outcome(self):
-        return Outcome(*evaluate(self.scores, self.problem), self.embeddings(), {})
+        evaluation = NEXT_ITEM.evaluate(self.problem, {"model": self.scores})
+        return Outcome(*evaluation, self.embeddings(), {})
 
 
 class Explainer:

@@ -17,9 +17,7 @@ from ...learning.trainable import Outcome, Validation
 from ...tasks.classification.verdicts import Judgement, judge, shuffled_among_equals
 from .attention import Attention, attention_over
 from .network import HAEGNN, Graph
-from .objectives.classification import Classification
-from .objectives.neighbour_ranking import NeighbourRanking
-from .objectives.report import Report
+from .objectives import Classification, NeighbourRanking, Report
 from .problem import GraphProblem
 from .products import SimilarityProduct
 
@@ -71,7 +69,7 @@ class GraphTraining:
         report = self.objective.report(self.module, self.graph, embeddings)
         drops, ablations = self._ablate(report)
         approximate = bool(self.neighbours and self.neighbours.approximate)
-        summary = report.summary | {
+        summary = {
             "structures": self._structures(drops),
             "approximate_neighbours": approximate,
             "attention_changes": self.module.attention_changes(
@@ -80,7 +78,7 @@ class GraphTraining:
         }
         arrays |= report.arrays
         arrays["features"] = compressed(self.problem.features)
-        return Outcome(summary, report.tables | ablations, embeddings, arrays)
+        return Outcome(*report.evaluation.extended(summary, ablations), embeddings, arrays)
 
     def layer_arrays(self) -> dict[str, np.ndarray]:
         """What an explainer needs of a pass through the model."""
@@ -140,7 +138,7 @@ class GraphTraining:
         whole, losses = objective.on_validation(self.module, self.graph)
         turns = SHUFFLES if len(self.problem.nodes) <= MOST_NODES_SHUFFLED_AGAIN else 1
         judgements = []
-        for place, vote in enumerate(objective.leave_one_out_votes):
+        for place, vote in enumerate(objective.simple_methods.votes):
             graphs = (self.shuffled(place, turn) for turn in range(turns))
             outcomes = [objective.on_validation(self.module, graph) for graph in graphs]
             tallies, shuffled_losses = zip(*outcomes, strict=True)
@@ -185,7 +183,7 @@ class GraphTraining:
         if len(similarities) == 1:
             return [None], {}
         weights = self._weights()
-        whole = report.predictions
+        whole = report.predict(self.graph)
         class_shares = [shares(weights, self.row_sums[:, members]) for members in whole.predicted.T]
         drops: list[float | None] = []
         by_node = []

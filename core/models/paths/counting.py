@@ -56,8 +56,7 @@ class PathCounter:
 
     @cached_property
     def log_degrees(self) -> np.ndarray:
-        targets = self.links.table["target"].to_numpy()[self.kept]
-        return np.log1p(np.bincount(targets, minlength=self.links.shape[1]), dtype=np.float32)
+        return self.links.log_degrees(self.kept)
 
     def weighted_links(self, step: Step) -> sparse.csr_array:
         """Each link is divided by (degree x degree) to the power of the damping."""

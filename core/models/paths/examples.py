@@ -8,9 +8,10 @@ from scipy import sparse
 
 from ...analysis.projection import sampled_rows
 from ...analysis.ranks import Ranks
-from ...tasks.links.links import TEST, VALIDATION
+from ...tasks.links.evaluation import TIES
+from ...tasks.links.links import TEST, VALIDATION, candidates_of
 from .counting import PathCounter
-from .scoring import Terms, candidates_of
+from .scoring import Terms
 
 MOST_NEGATIVES = 256
 
@@ -30,11 +31,16 @@ class Examples:
         kept = [*places, -1]
         return replace(self, values=self.values[:, :, kept], lowest=self.lowest[kept])
 
-    def ranks(self, scores: np.ndarray) -> Ranks:
-        return Ranks.among(scores[:, 0], scores[:, 1:], self.standing_for[:, 1:])
+    def mrr(self, scores: np.ndarray) -> float:
+        ranks = Ranks.among(scores[:, 0], scores[:, 1:], self.standing_for[:, 1:], TIES)
+        return float(ranks.by_case("mrr").mean())
 
     def mrr_of(self, term: int) -> float:
-        return self.ranks(self.values[:, :, term]).metrics()["mrr"]
+        return self.mrr(self.values[:, :, term])
+
+    def best_structure(self) -> int:
+        """The place of the one with the highest MRR by itself."""
+        return max(range(self.values.shape[2] - 1), key=self.mrr_of)
 
     def coverage_of(self, term: int) -> float:
         return float((self.values[:, 0, term] > 0).mean())

@@ -9,20 +9,19 @@ import pandas as pd
 
 from ...analysis.projection import sampled_rows
 from ...analysis.ranks import Ranks
-from ...analysis.results import MODEL
 from ...data.networks.structures.structure import inner_types
 from ...data.networks.update import Update
 from ...errors import InputError
 from ...learning.predict_options import PredictOptions
 from ...learning.trained import Trained
 from ...tables.changes import Changes
-from ...tasks.links.links import Links
+from ...tasks.links.evaluation import TIES, backtest
+from ...tasks.links.links import Links, candidates_of
 from ...tasks.links.results import LinkResults
 from .counting import PathCounter
 from .problem import PathProblem
-from .scoring import Terms, candidates_of, scores_of
+from .scoring import Terms, scorers_of, scores_of
 from .strongest import strongest_paths
-from .verdicts import ranked
 
 MOST_PATHS = 12
 MOST_IN_AN_ANSWER = 3
@@ -133,9 +132,9 @@ class PathExplainer:
         counts = np.append(np.sinh(terms[:-1]) * self.terms.means, round(np.expm1(terms[-1])))
         parts = {"reason": [*self.problem.settings.structures, DEGREE], "count": counts}
         parts |= {"term": terms, "weight": self.weights, "contribution": terms * self.weights}
-        ranks = Ranks.among(scores[:, target], scores, is_negative)
+        ranks = Ranks.among(scores[:, target], scores, is_negative, TIES)
         rank = int(ranks.above[0]) + 1
-        tied = int(ranks.level[0])
+        tied = int(ranks.tied[0])
         is_known = bool(self._known[source, target])
         candidates = int(is_negative.sum()) + 1
         table = pd.DataFrame(parts)
@@ -193,17 +192,10 @@ class PathExplainer:
 
     def backtest(self, update: Update) -> dict[str, dict[str, float]]:
         """On the new links between nodes that the run knew."""
-        later = self.with_later_files(update)[0].links.table
-        (sources, targets) = self.links.shape
-        later = later[(later["source"] < sources) & (later["target"] < targets)]
-        new = later[~self._known[later["source"].to_numpy(), later["target"].to_numpy()]]
-        if new.empty:
-            return {}
-        new = new.iloc[sampled_rows(len(new), self.problem.most_ranked)]
+        later = self.with_later_files(update)[0].links
         best = self.problem.settings.structures.index(self.results.best_structure)
-        found = ranked(self.terms, self.weights, best, self.counter, new, self.counter.kept)
-        methods = (MODEL, "best_structure", "degree")
-        return {name: {"cases": len(new)} | found[name].metrics() for name in methods}
+        scorers = scorers_of(self.terms, self.weights, best, self.counter)
+        return backtest(self.problem, scorers, later)
 
     @cached_property
     def _known(self) -> Any:

@@ -8,7 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from ...analysis.projection import sampled_rows
+from ...analysis.results import MODEL
 from ...data.networks.structures.structure import Structure, steps_in
+from ...tasks.links.evaluation import Scorer
 from ...tasks.links.links import Links
 from .counting import PathCounter, is_of_the_relation
 
@@ -65,9 +67,19 @@ def scores_of(
     return scores
 
 
-def candidates_of(known: sparse.csr_array, sources: np.ndarray, is_within: bool) -> np.ndarray:
-    """For each source, which targets it has no known link to. It is no candidate itself."""
-    is_open = ~known[sources].toarray()
-    if is_within:
-        is_open[np.arange(len(sources)), sources] = False
-    return np.asarray(is_open)
+def scorers_of(
+    terms: Terms, weights: np.ndarray, best: int, counter: PathCounter
+) -> dict[str, Scorer]:
+    """The model, and as a baseline the structure at the place `best` by itself."""
+    single = Terms([terms.structures[best]], terms.means[[best]])
+
+    def model(sources: np.ndarray) -> np.ndarray:
+        blocks = counter.blocks(sources, terms.structures)
+        rows = (list(terms.rows(counter, some)) for some in blocks)
+        return np.vstack([scores_of(block, weights, counter) for block in rows])
+
+    def best_structure(sources: np.ndarray) -> np.ndarray:
+        blocks = counter.blocks(sources, single.structures)
+        return np.vstack([next(single.rows(counter, some)).toarray() for some in blocks])
+
+    return {MODEL: model, "best_structure": best_structure}

@@ -10,11 +10,12 @@ from torch import Tensor, nn
 
 from ...learning.products import as_tensor
 from ...learning.trainable import Outcome, Validation
+from ...tasks.links.task import MISSING_LINKS
 from .examples import Examples, training_examples, validation_examples
 from .likelihood import likeliest_weights, log_likelihoods
 from .problem import PathProblem
-from .scoring import Terms
-from .verdicts import best_structure, evaluate
+from .scoring import Terms, scorers_of
+from .verdicts import judge_structures
 
 MOST_EXAMPLES = 6000
 MOST_VALIDATED = 2000
@@ -33,7 +34,7 @@ class PathWeights(nn.Module):
 
 
 class PathTraining:
-    metric = "mrr"
+    metric = MISSING_LINKS.metric
     averaging = 0.0
     decouples_decay = False
     fills_memory = False
@@ -73,11 +74,11 @@ class PathTraining:
         # Term by term, so that equal terms give exactly equal scores.
         scores = (examples.values * weights).sum(axis=2)
         likelihood = float(log_likelihoods(examples, weights).mean())
-        score = examples.ranks(scores).metrics()["mrr"]
+        score = examples.mrr(scores)
         return Validation(score, likelihood, {"weights": weights[:-1].tolist()})
 
     def baselines(self) -> dict[str, float]:
-        best = best_structure(self.training)
+        best = self.training.best_structure()
         return {
             "best_structure": self.validation.mrr_of(best),
             "degree": self.validation.mrr_of(-1),
@@ -87,8 +88,18 @@ class PathTraining:
         return np.zeros((0, 0), np.float32)
 
     def outcome(self) -> Outcome:
-        found = evaluate(self.problem, self.terms, self.weights, self.training, self.validation)
-        return Outcome(*found, self.embeddings(), self.answering_arrays(self))
+        problem = self.problem
+        weights = self.weights
+        best = self.training.best_structure()
+        scorers = scorers_of(self.terms, weights, best, problem.counter)
+        evaluation = MISSING_LINKS.evaluate(problem, scorers)
+        summary = {
+            "structures": judge_structures(problem, weights, self.training, self.validation),
+            "degree_weight": float(weights[-1]),
+            "best_structure": problem.settings.structures[best],
+        }
+        arrays = self.answering_arrays(self)
+        return Outcome(*evaluation.extended(summary), self.embeddings(), arrays)
 
     def on_everything(self) -> Self:
         return type(self)(self.problem.on_everything(), self.device)

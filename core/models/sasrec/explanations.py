@@ -13,10 +13,10 @@ from ...data.histories.update import Update
 from ...learning.predict_options import PredictOptions
 from ...learning.trained import Trained
 from ...tables.changes import Changes
-from ...tasks.next_item.backtest import backtest
 from ...tasks.next_item.blend.blend import Blend
 from ...tasks.next_item.blend.counts import Counts
 from ...tasks.next_item.blend.grounds import THE_MODEL, ground
+from ...tasks.next_item.evaluation import backtest
 from ...tasks.next_item.problem import SequenceProblem
 from .batches import Batch, pack
 from .network import Block

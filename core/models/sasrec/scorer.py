@@ -16,8 +16,7 @@ from ...learning.products import ConstantMatrix
 from ...learning.zeroing import changed_without
 from ...tasks.next_item.blend.blend import Blend
 from ...tasks.next_item.problem import SequenceProblem
-from ...tasks.next_item.ranking import Factored
-from ...tasks.next_item.scorers import add_to, best_columns
+from ...tasks.next_item.scorers import Factored, add_to, best_columns
 from .batches import pack
 from .network import Block, ItemVectors, SASRec
 

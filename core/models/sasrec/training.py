@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from ...analysis.results import ALONE, MODEL, WITHOUT_FEATURES
 from ...data.histories.sequences import Indices, Sequences
 from ...learning.devices import precision
 from ...learning.trainable import Outcome, Validation
 from ...learning.transfer import on_device
 from ...tasks.next_item.blend.fitting import fit_blend, what_each_adds
-from ...tasks.next_item.evaluation import METRIC, evaluate, validate_baselines
+from ...tasks.next_item.evaluation import validate_baselines
 from ...tasks.next_item.problem import SequenceProblem, shuffled_within_baskets
 from ...tasks.next_item.ranking import rank
+from ...tasks.next_item.scorers import Scorer
+from ...tasks.next_item.task import NEXT_ITEM
 from . import losses
 from .batches import pack, training_windows
 from .negatives import NegativeSampler
@@ -22,7 +26,7 @@ from .scorer import SASRecScorer, make_model
 
 
 class SequenceTraining:
-    metric = METRIC
+    metric = NEXT_ITEM.metric
     decouples_decay = True
     fills_memory = False
 
@@ -83,18 +87,21 @@ class SequenceTraining:
     def outcome(self) -> Outcome:
         problem = self.problem
         alone = self.scorer
-        plain = replace(alone, with_features=False).of_cases if problem.histories.features else None
+        answering = alone
+        scorers: dict[str, Scorer] = {MODEL: alone.of_cases}
+        summary: dict[str, Any] = {}
+        tables = {}
         if self.settings.blend:
             blend, validation = fit_blend(alone.of_cases, problem)
-            scorer = replace(alone, blend=blend)
-            summary, tables = evaluate(scorer.of_cases, problem, alone.of_cases, plain)
+            answering = replace(alone, blend=blend)
+            scorers = {MODEL: answering.of_cases, ALONE: alone.of_cases}
             summary["blend"] = what_each_adds(alone.of_cases, blend, validation, problem)
             tables["blend"] = blend.as_table()
-        else:
-            scorer = alone
-            summary, tables = evaluate(scorer.of_cases, problem, None, plain)
-        summary["attention_changes"] = scorer.attention_changes()
-        return Outcome(summary, tables, self.embeddings(), self.answering_arrays(self))
+        if problem.histories.features:
+            scorers[WITHOUT_FEATURES] = replace(alone, with_features=False).of_cases
+        summary["attention_changes"] = answering.attention_changes()
+        evaluation = NEXT_ITEM.evaluate(problem, scorers).extended(summary, tables)
+        return Outcome(*evaluation, self.embeddings(), self.answering_arrays(self))
 
     def on_everything(self) -> "SequenceTraining":
         return SequenceTraining(self.problem.on_everything(), self.device)

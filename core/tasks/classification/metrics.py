@@ -6,6 +6,8 @@ from scipy.special import expit
 CLUSTERING_SEEDS = 10
 MANY_CLASSES = 100
 MOST_CLUSTERED = 20_000
+# A network's results name all of these, with null for those that do not apply.
+NO_SCORES: dict[str, float | None] = dict.fromkeys(("macro_f1", "micro_f1", "nmi", "ari"))
 
 
 def tally(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:

@@ -13,9 +13,14 @@ from ..task import Example, FilterLabels, PredictionColumns, Task
 from .results import ClassificationResults
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
+    from scipy import sparse
 
+    from ...analysis.evaluation import Evaluation
     from ...views.sentences.updates import Backtest
+    from .evaluation import Scorer
+    from .predictions import LabelledProblem
 
 MOST_NAMED = 5
 NODE_COLUMNS = PredictionColumns(
@@ -29,16 +34,33 @@ NODE_FILTERS = FilterLabels(find="Find by id or name", only="Only the ids in a f
 
 
 class NodeProblem(Protocol):
+    """What both tasks about a network's nodes need of a model's problem."""
+
+    @property
+    def features(self) -> "sparse.csr_array": ...
+
+    @property
+    def split(self) -> Mapping[str, "np.ndarray"]:
+        """By part: its nodes, or without labels its rows of (node, neighbour, negative)."""
+
+    def by_node(self, names: list[str], confidence: "np.ndarray") -> "pd.DataFrame":
+        """The table of predictions, as a run stores it."""
+
     def predictions(self, results: Mapping[str, "pd.DataFrame"]) -> "pd.DataFrame":
         """A row for each node: id, name, prediction, evidence, and with labels a few more."""
 
 
-class Classification(Task[NodeProblem]):
+class Classification(Task["LabelledProblem"]):
     results = ClassificationResults
     metric = "macro_f1"
     columns = NODE_COLUMNS
     filters = NODE_FILTERS
     examples_drawn = GOOD_AND_BAD
+
+    def evaluate(self, problem: "LabelledProblem", scorers: Mapping[str, "Scorer"]) -> "Evaluation":
+        from .evaluation import evaluate
+
+        return evaluate(problem, scorers)
 
     def question(self, summary: Mapping[str, Any]) -> str:
         sizes = summary["classes"]
@@ -65,12 +87,12 @@ class Classification(Task[NodeProblem]):
             f"scored {own['micro_f1']:.2f} (Micro-F1) and {own['macro_f1']:.2f} (Macro-F1)."
         )
 
-    def details(self, run: TrainedRun[NodeProblem, object], address: Address) -> list[Block]:
+    def details(self, run: TrainedRun["LabelledProblem", object], address: Address) -> list[Block]:
         from .views import details
 
         return details(run, address)
 
-    def examples(self, run: TrainedRun[NodeProblem, object]) -> list[Example]:
+    def examples(self, run: TrainedRun["LabelledProblem", object]) -> list[Example]:
         from .sentences import about_prediction
 
         tested = run.problem.predictions(run.tables).query("part == 'test'")

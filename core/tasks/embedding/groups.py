@@ -1,7 +1,8 @@
 """Clustering the nodes of a graph without labels, and naming each group by what is typical."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from torch import Tensor
 from ...data.networks.network import Network
 from ...wording import shortened
 from ..classification.metrics import k_means, predict_classes
+from ..classification.predictions import Predictions
 
 GROUPS = 8
 MOST_TYPICAL = 5
@@ -23,6 +25,27 @@ LEAST_EXCESS = 3  # in standard deviations: less than that, chance would give to
 class Groups:
     centres: Tensor  # (groups, dim), of length 1
     table: pd.DataFrame  # group, nodes, typical
+
+    def assign(self, embeddings: Tensor, validation_score: float) -> Predictions:
+        """Each node goes to the group whose centre is nearest by cosine."""
+        cosines = (F.normalize(embeddings.cpu()) @ self.centres.T).numpy()
+        return Predictions(
+            classes=list(self.table["group"]),
+            confidences=cosines,
+            predicted=predict_classes(cosines),
+            top=cosines.argmax(axis=1),
+            validation_score=validation_score,
+            class_f1=np.full(len(self.table), np.nan),
+        )
+
+    def as_tables(self) -> dict[str, pd.DataFrame]:
+        centres = pd.DataFrame(self.centres.numpy()).rename(columns=str)
+        return {"centres": centres, "groups": self.table}
+
+    @classmethod
+    def from_tables(cls, tables: Mapping[str, pd.DataFrame]) -> Self:
+        centres = torch.tensor(tables["centres"].to_numpy()).contiguous()
+        return cls(centres, tables["groups"])
 
 
 def find_groups(network: Network, target: str, unit_embeddings: np.ndarray) -> Groups:

@@ -7,25 +7,34 @@ from ...views.address import Address
 from ...views.blocks import Block, Table, Text, heading
 from ...views.trained_run import TrainedRun
 from ...wording import counted, plural
-from ..classification.task import NODE_COLUMNS, NODE_FILTERS, NodeProblem
+from ..classification.task import NODE_COLUMNS, NODE_FILTERS
 from ..task import Example, Task
 from .results import EmbeddingResults
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ...analysis.evaluation import Evaluation
     from ...views.sentences.updates import Backtest
+    from .evaluation import EmbeddingProblem, Scorer
 
 EXAMPLES = 3
 OLDER_SCORE = "This older run scored a projection of its embeddings. Run it again to score them."
 
 
-class Embedding(Task[NodeProblem]):
+class Embedding(Task["EmbeddingProblem"]):
     results = EmbeddingResults
     metric = "auc"
     columns = NODE_COLUMNS
     filters = NODE_FILTERS
     examples_drawn = "They were drawn at random. Without labels, no answer can be called wrong."
+
+    def evaluate(
+        self, problem: "EmbeddingProblem", scorers: Mapping[str, "Scorer"]
+    ) -> "Evaluation":
+        from .evaluation import evaluate
+
+        return evaluate(problem, scorers)
 
     def question(self, summary: Mapping[str, Any]) -> str:
         things = plural(summary["target"])
@@ -37,7 +46,7 @@ class Embedding(Task[NodeProblem]):
     def about_backtest(self, backtest: "Backtest") -> str:
         return "Without labels, the earlier run cannot be judged on the new nodes."
 
-    def details(self, run: TrainedRun[NodeProblem, object], address: Address) -> list[Block]:
+    def details(self, run: TrainedRun["EmbeddingProblem", object], address: Address) -> list[Block]:
         from ..classification.views import prediction_blocks
 
         assert isinstance(run.results, EmbeddingResults)
@@ -47,7 +56,7 @@ class Embedding(Task[NodeProblem]):
         blocks += [heading("The groups that it found"), Table("groups", run.tables["groups"])]
         return [*blocks, *prediction_blocks(run.problem.predictions(run.tables), address)]
 
-    def examples(self, run: TrainedRun[NodeProblem, object]) -> list[Example]:
+    def examples(self, run: TrainedRun["EmbeddingProblem", object]) -> list[Example]:
         predictions = run.problem.predictions(run.tables)
         drawn = predictions.sample(frac=1, random_state=0).head(EXAMPLES)
         return [Example({"node": node_id}) for node_id in drawn["id"]]

@@ -79,6 +79,11 @@ class Links:
         ends = self.table["source"].to_numpy()[kept], self.table["target"].to_numpy()[kept]
         return sparse.csr_array((np.ones(len(ends[0]), bool), ends), self.shape)
 
+    def log_degrees(self, kept: np.ndarray) -> np.ndarray:
+        """For each target, log(1 + how many of the kept links it has)."""
+        targets = self.table["target"].to_numpy()[kept]
+        return np.log1p(np.bincount(targets, minlength=self.shape[1]), dtype=np.float32)
+
     def network_of(self, kept: np.ndarray) -> Network:
         """The relation has only the kept links, with their stored weights and directions."""
         relation = self.question.relation
@@ -98,6 +103,14 @@ class Links:
     @cached_property
     def _keys(self) -> np.ndarray:
         return _pair_keys(self.table, self.network, self.question)
+
+
+def candidates_of(known: sparse.csr_array, sources: np.ndarray, is_within: bool) -> np.ndarray:
+    """For each source, which targets it has no known link to. It is no candidate itself."""
+    is_open = ~known[sources].toarray()
+    if is_within:
+        is_open[np.arange(len(sources)), sources] = False
+    return np.asarray(is_open)
 
 
 def _pair_keys(table: pd.DataFrame, network: Network, question: Question) -> np.ndarray:

@@ -14,7 +14,9 @@ from .results import LinkResults
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ...analysis.evaluation import Evaluation
     from ...views.sentences.updates import Backtest
+    from .evaluation import LinkProblem, Scorer
 
 WORSE_THAN_CHANCE = (
     "Picking what has the most links does worse than chance here. That happens where all have "
@@ -24,7 +26,7 @@ WORSE_THAN_CHANCE = (
 TIES = "A link that ties with other candidates has the middle of their ranks."
 
 
-class MissingLinks(Task[object]):
+class MissingLinks(Task["LinkProblem"]):
     results = LinkResults
     metric = "mrr"
     columns = PredictionColumns(
@@ -39,6 +41,11 @@ class MissingLinks(Task[object]):
         only="Only the targets in a file",
         count="Links for each node",
     )
+
+    def evaluate(self, problem: "LinkProblem", scorers: Mapping[str, "Scorer"]) -> "Evaluation":
+        from .evaluation import evaluate
+
+        return evaluate(problem, scorers)
 
     def question(self, summary: Mapping[str, Any]) -> str:
         asked = summary["predicted"]
@@ -58,7 +65,7 @@ class MissingLinks(Task[object]):
             f"{own['hit@10']:.0%} among its first ten guesses."
         )
 
-    def details(self, run: TrainedRun[object, object], address: Address) -> list[Block]:
+    def details(self, run: TrainedRun["LinkProblem", object], address: Address) -> list[Block]:
         results = run.results
         assert isinstance(results, LinkResults)
         blocks: list[Block] = []

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from ...data.histories.histories import ranges
 from .problem import Cases, SequenceProblem, shuffled_within_baskets
-from .ranking import Scorer, Sparse
+from .scorers import Scorer, Sparse
 
 
 def baseline_scorers(problem: SequenceProblem) -> dict[str, Scorer]:
@@ -38,5 +38,7 @@ def baseline_scorers(problem: SequenceProblem) -> dict[str, Scorer]:
         recency = (len(sequences.items) - 1 - last) / len(sequences.items)
         return sparse.csr_array((times + recency, np.divmod(pairs, size)), (len(cases), size))
 
-    methods = [popularity, transitions, *[same_again] * problem.allows_repeats]
+    methods = [popularity, transitions]
+    if problem.allows_repeats:
+        methods.append(same_again)
     return {method.__name__: Sparse(popular, method) for method in methods}

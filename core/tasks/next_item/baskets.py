@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from ...analysis.ranks import Ranks
 from .breakdowns import is_repeat
 from .problem import CUTOFF, Cases, SequenceProblem
-from .ranking import Ranks
 from .scorers import best_columns
 
 
@@ -27,7 +27,7 @@ def basket_scores(
     An item that a basket lists twice counts once.
     """
     lines = pd.DataFrame(
-        {"user": cases.users, "item": cases.targets, "hit": ranks.full <= CUTOFF}
+        {"user": cases.users, "item": cases.targets, "hit": ranks.places <= CUTOFF}
     ).assign(is_repeat=is_repeat(problem, cases))
     lines = lines.drop_duplicates(["user", "item"])
     users = np.unique(cases.users)

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .problem import CUTOFF, Cases, SequenceProblem
-from .ranking import Ranks
+from ...analysis.ranks import Ranks
+from .problem import HIT, METRIC, Cases, SequenceProblem
 
 HISTORY_BOUNDS = [0, 2, 5, 10, 20, 50, 200, np.inf]
 HISTORY_NAMES = ["1-2", "3-5", "6-10", "11-20", "21-50", "51-200", "over 200"]
@@ -30,8 +30,7 @@ def breakdown(problem: SequenceProblem, cases: Cases, ranks: dict[str, Ranks]) -
             if members.any():
                 rows += [
                     {"by": way, "group": group, "cases": int(members.sum()), "method": name}
-                    | {f"hit@{CUTOFF}": (found.full[members] <= CUTOFF).mean()}
-                    | {f"ndcg@{CUTOFF}": found.gains[members].mean()}
+                    | {metric: found.by_case(metric)[members].mean() for metric in (HIT, METRIC)}
                     for name, found in ranks.items()
                 ]
     return pd.DataFrame(rows)

@@ -1,19 +1,22 @@
-"""Testing a scorer beside the baselines: the figures and tables that a run stores."""
+"""Testing scorers of next items beside the baselines: the figures and tables that a run stores."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ...analysis.intervals import compare, mean_score, row_hashes, tally_table
+from ...analysis.evaluation import Evaluation, Scored, compare_methods
+from ...analysis.intervals import row_hashes
+from ...analysis.ranks import Ranks
 from ...analysis.results import ALONE, MODEL, WITHOUT_FEATURES
 from .baselines import baseline_scorers
 from .baskets import basket_scores, repeats_listed
 from .breakdowns import breakdown, not_evaluated
-from .problem import CUTOFF, Cases, SequenceProblem
-from .ranking import Ranks, Scorer, rank
+from .problem import CUTOFF, HIT, METRIC, Cases, SequenceProblem
+from .ranking import rank
+from .scorers import Scorer
 
-METRIC = f"ndcg@{CUTOFF}"
 BY_CUSTOMER = [("hit", "with_a_hit"), ("recall", "recall"), ("precision", "precision")]
 
 
@@ -25,33 +28,31 @@ def validate_baselines(problem: SequenceProblem) -> dict[str, float]:
     }
 
 
-def evaluate(
-    scorer: Scorer,
-    problem: SequenceProblem,
-    alone: Scorer | None = None,
-    without_features: Scorer | None = None,
-) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
-    """`scorer` is what the run answers with, and `alone` its model if that is a blend."""
+def evaluate(problem: SequenceProblem, scorers: Mapping[str, Scorer]) -> Evaluation:
+    """`scorers` has MODEL, and ALONE if that is a blend. The baselines are added.
+
+    WITHOUT_FEATURES, if it is there, shows in the breakdown only.
+    """
     cases = problem.cases("test")
-    scorers = {MODEL: scorer} | ({ALONE: alone} if alone else {}) | baseline_scorers(problem)
-    found = {name: _scored(one, cases, problem) for name, one in scorers.items()}
+    methods = {name: scorer for name, scorer in scorers.items() if name != WITHOUT_FEATURES}
+    methods |= baseline_scorers(problem)
+    found = {name: _tested(scorer, cases, problem) for name, scorer in methods.items()}
     ranks = {name: one.ranks for name, one in found.items()}
-    tallies = {name: _tally(one, cases) for name, one in ranks.items()}
-    tested = {name: one.metrics for name, one in found.items()}
+    predictions = _predictions(problem, cases, ranks[MODEL])
+    evaluation = compare_methods(
+        test={name: one.scored for name, one in found.items()},
+        validation=_tested(scorers[MODEL], problem.cases("validation"), problem).scored,
+        questions=_user_hashes(problem, cases, predictions),
+    )
+    if WITHOUT_FEATURES in scorers:
+        ranks[WITHOUT_FEATURES] = rank(scorers[WITHOUT_FEATURES], cases, problem).full
     left_out = not_evaluated(problem)
-    summary = {
-        "validation": _scored(scorer, problem.cases("validation"), problem).metrics,
-        "test": (test := tested.pop(MODEL)),
-        "alone": tested.pop(ALONE, test),
-        "baselines": tested,
+    summary: dict[str, Any] = {
+        "alone": found.get(ALONE, found[MODEL]).scored.metrics,
         "seen_items_excluded": not problem.allows_repeats,
         "not_evaluated": len(left_out),
     }
-    if without_features:
-        ranks[WITHOUT_FEATURES] = rank(without_features, cases, problem)
-    predictions = _predictions(problem, cases, ranks[MODEL])
     tables = {
-        "tally": tally_table(_user_hashes(problem, cases, predictions), tallies[MODEL]),
         "predictions": predictions,
         "breakdown": breakdown(problem, cases, ranks),
         "not_evaluated": left_out,
@@ -62,31 +63,66 @@ def evaluate(
         tables["baskets"] = pd.concat(
             one.baskets.assign(method=name) for name, one in found.items()
         )
-    return summary | compare(tallies, mean_score), tables
+    return evaluation.extended(summary, tables)
 
 
-class _Scored(NamedTuple):
+def backtest(
+    scorer: Scorer, problem: SequenceProblem, outcomes: pd.DataFrame
+) -> dict[str, dict[str, float]]:
+    """By method, the scores on events that came later.
+
+    The baselines count all stored events, and an unknown item is a miss for every method.
+    """
+    if outcomes.empty:
+        return {}
+    histories = problem.histories
+    users = _places_of(outcomes["id"], histories.users)
+    items = _places_of(outcomes["answer"], histories.items)
+    cases = Cases(users, histories.starts[users], histories.ends[users], items)
+    known = np.flatnonzero(items >= 0)
+    methods = {MODEL: scorer} | baseline_scorers(problem.on_everything())
+    found = {}
+    for name, method in methods.items():
+        places = np.full(len(cases), np.inf)
+        if len(known):
+            places[known] = rank(method, cases[known], problem).full.places
+        scores = Ranks.from_places(places).metrics([HIT, METRIC])
+        if histories.has_baskets:
+            has_a_hit = pd.Series(places <= CUTOFF).groupby(users).any()
+            scores[f"basket_{HIT}"] = float(has_a_hit.mean())
+        found[name] = {"cases": len(np.unique(users))} | scores
+    return found
+
+
+def _places_of(ids: pd.Series, table: pd.DataFrame) -> np.ndarray:
+    """Each id's row in the table, or -1."""
+    return np.asarray(pd.Index(table["id"]).get_indexer(pd.Index(ids)), np.int64)
+
+
+class _Tested(NamedTuple):
     ranks: Ranks
-    metrics: dict[str, float]
+    scored: Scored
     baskets: pd.DataFrame  # empty without baskets
 
 
-def _scored(scorer: Scorer, cases: Cases, problem: SequenceProblem) -> _Scored:
-    cutoffs = problem.settings.cutoffs
+def _tested(scorer: Scorer, cases: Cases, problem: SequenceProblem) -> _Tested:
     repeats = []
-    if not problem.histories.has_baskets:
-        ranks = rank(scorer, cases, problem)
-        return _Scored(ranks, ranks.metrics(cutoffs), pd.DataFrame())
 
     def counting_repeats(asked: Cases) -> np.ndarray:
         scores = scorer(asked)
         repeats.append(repeats_listed(scores, asked, problem))
         return scores
 
-    ranks = rank(counting_repeats, cases, problem)
-    baskets = basket_scores(problem, cases, ranks, np.concatenate(repeats))
-    overall = {f"basket_{name}@{CUTOFF}": float(baskets[column][0]) for name, column in BY_CUSTOMER}
-    return _Scored(ranks, overall | ranks.metrics(cutoffs), baskets)
+    has_baskets = problem.histories.has_baskets
+    ranks = rank(counting_repeats if has_baskets else scorer, cases, problem)
+    metrics = {}
+    baskets = pd.DataFrame()
+    if has_baskets:
+        baskets = basket_scores(problem, cases, ranks.full, np.concatenate(repeats))
+        for name, column in BY_CUSTOMER:
+            metrics[f"basket_{name}@{CUTOFF}"] = float(baskets[column][0])
+    metrics |= ranks.metrics(problem.settings.cutoffs)
+    return _Tested(ranks.full, Scored(metrics, _tally(ranks.full, cases)), baskets)
 
 
 def _predictions(problem: SequenceProblem, cases: Cases, ranks: Ranks) -> pd.DataFrame:
@@ -98,7 +134,7 @@ def _predictions(problem: SequenceProblem, cases: Cases, ranks: Ranks) -> pd.Dat
             "history": cases.ends - cases.starts,
             "next item": items["id"].array,
             "name": items["name"].array,
-            "rank": ranks.full,
+            "rank": ranks.places,
         }
     )
 
@@ -115,4 +151,4 @@ def _user_hashes(problem: SequenceProblem, cases: Cases, predictions: pd.DataFra
 def _tally(ranks: Ranks, cases: Cases) -> np.ndarray:
     """Each user's total gain and number of cases: a basket's items rise and fall together."""
     _, users = np.unique(cases.users, return_inverse=True)
-    return np.column_stack([np.bincount(users, ranks.gains), np.bincount(users)])
+    return np.column_stack([np.bincount(users, ranks.by_case(METRIC)), np.bincount(users)])

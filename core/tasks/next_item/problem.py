@@ -21,6 +21,8 @@ from ...wording import counted
 from . import splits
 
 CUTOFF = 10
+HIT = f"hit@{CUTOFF}"
+METRIC = f"ndcg@{CUTOFF}"
 FEW_TESTED = 30
 # From this share of repeated events, items that a user has had stay among the candidates.
 REPEATS_FROM = 0.01

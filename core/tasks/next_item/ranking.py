@@ -2,89 +2,45 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor
 
+from ...analysis.ranks import Ranks
 from ...data.histories.histories import ranges
 from ...learning.products import as_tensor
 from ...learning.scoring import report_scored
 from ...learning.transfer import on_device
 from .problem import CUTOFF, Cases, SequenceProblem
-from .scorers import add_to
+from .scorers import Factored, Scorer, Sparse
 
 SAMPLED_NEGATIVES = 100
 BLOCK_SCORES = 2**24
 MOST_USERS = 512
 # Users and items of a tile: within a CPU's cache, or enough to keep a GPU busy.
 TILES = {"cpu": (512, 1024), "other": (4096, 2**15)}
-Scorer = Callable[[Cases], np.ndarray]  # a new (cases, items) array of floats
 # For each target: its score, and how many items score less once seen ones count as -inf.
 Standing = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
-class Factored:
-    """Scores are users' vectors times items' vectors, plus something for a few items.
+class ItemRanks:
+    """A rank is infinite where the item could not be recommended."""
 
-    They are compared where the vectors are, so only two numbers a target come back from a GPU.
-    """
-
-    users: Callable[[Cases], Tensor]
-    items: Tensor
-    added: Callable[[Cases], list[sparse.csr_array]] = lambda cases: []
-
-    def __call__(self, cases: Cases) -> np.ndarray:
-        scores = (self.users(cases) @ self.items.T).cpu().numpy()
-        for added in self.added(cases):
-            add_to(scores, added)
-        return scores
-
-
-@dataclass(frozen=True)
-class Sparse:
-    """Everyone has the same scores, but for a few items. Ranking needs no row of all items."""
-
-    usual: np.ndarray
-    own: Callable[[Cases], sparse.csr_array]  # in place of the usual scores; all above 0
-
-    def __call__(self, cases: Cases) -> np.ndarray:
-        scores = np.tile(self.usual, (len(cases), 1))
-        own = self.own(cases).tocoo()
-        scores[own.coords] = own.data
-        return scores
-
-    @cached_property
-    def ascending(self) -> np.ndarray:
-        return np.sort(self.usual)
-
-
-@dataclass(frozen=True)
-class Ranks:
-    # 1 is best; infinite where the item could not be recommended.
-    full: np.ndarray  # among the whole catalogue
-    sampled: np.ndarray  # among random negatives
-
-    @property
-    def gains(self) -> np.ndarray:
-        return _gains(self.full, CUTOFF)
+    full: Ranks  # among the whole catalogue
+    sampled: Ranks  # among random negatives
 
     def metrics(self, cutoffs: Iterable[int] = ()) -> dict[str, float]:
-        def at_cutoffs(ranks: np.ndarray, prefix: str) -> dict[str, float]:
-            found = {}
-            for cutoff in dict.fromkeys([CUTOFF, *sorted(cutoffs)]):
-                found[f"{prefix}hit@{cutoff}"] = float((ranks <= cutoff).mean())
-                found[f"{prefix}ndcg@{cutoff}"] = float(_gains(ranks, cutoff).mean())
-            return found
-
-        mrr = {"mrr": float((1 / self.full).mean())}
-        return at_cutoffs(self.full, "") | mrr | at_cutoffs(self.sampled, "sampled_")
+        cutoffs = dict.fromkeys([CUTOFF, *sorted(cutoffs)])
+        names = [f"{metric}@{cutoff}" for cutoff in cutoffs for metric in ("hit", "ndcg")]
+        sampled = {f"sampled_{name}": score for name, score in self.sampled.metrics(names).items()}
+        return self.full.metrics([*names, "mrr"]) | sampled
 
 
-def rank(scorer: Scorer, cases: Cases, problem: SequenceProblem) -> Ranks:
+def rank(scorer: Scorer, cases: Cases, problem: SequenceProblem) -> ItemRanks:
     """A tie counts against the scorer, and so does a score that is not a number."""
     items = len(problem.histories.items)
     counts = []
@@ -100,9 +56,9 @@ def rank(scorer: Scorer, cases: Cases, problem: SequenceProblem) -> Ranks:
     better_sampled = np.random.default_rng(0).hypergeometric(
         better, negatives - better, np.minimum(negatives, SAMPLED_NEGATIVES)
     )
-    return Ranks(
-        full=np.where(is_ranked, better + 1, np.inf),
-        sampled=np.where(is_ranked, better_sampled + 1, np.inf),
+    return ItemRanks(
+        full=Ranks.from_places(np.where(is_ranked, better + 1, np.inf)),
+        sampled=Ranks.from_places(np.where(is_ranked, better_sampled + 1, np.inf)),
     )
 
 
@@ -213,10 +169,6 @@ def _sparse_standing(
     before = scorer.usual[changed.indices[entries]]
     correction = np.bincount(cases, 1.0 * (now < own[cases]) - (before < own[cases]), len(rows))
     return own, np.searchsorted(scorer.ascending, own) + correction.astype(np.int64)
-
-
-def _gains(ranks: np.ndarray, cutoff: int) -> np.ndarray:
-    return np.where(ranks <= cutoff, 1 / np.log2(ranks + 1), 0.0)
 
 
 def _count_true(mask: np.ndarray) -> np.ndarray:

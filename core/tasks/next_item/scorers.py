@@ -1,10 +1,54 @@
-"""The highest of very many scores, quickly."""
+"""The forms that a scorer of items can take, and quick ways through very many scores."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
 from scipy import sparse
+from torch import Tensor
+
+from .problem import Cases
 
 GROUPS = 1280
+Scorer = Callable[[Cases], np.ndarray]  # a new (cases, items) array of floats
+
+
+@dataclass(frozen=True)
+class Factored:
+    """Scores are users' vectors times items' vectors, plus something for a few items.
+
+    They are compared where the vectors are, so only two numbers a target come back from a GPU.
+    """
+
+    users: Callable[[Cases], Tensor]
+    items: Tensor
+    added: Callable[[Cases], list[sparse.csr_array]] = lambda cases: []
+
+    def __call__(self, cases: Cases) -> np.ndarray:
+        scores = (self.users(cases) @ self.items.T).cpu().numpy()
+        for added in self.added(cases):
+            add_to(scores, added)
+        return scores
+
+
+@dataclass(frozen=True)
+class Sparse:
+    """Everyone has the same scores, but for a few items. Ranking needs no row of all items."""
+
+    usual: np.ndarray
+    own: Callable[[Cases], sparse.csr_array]  # in place of the usual scores; all above 0
+
+    def __call__(self, cases: Cases) -> np.ndarray:
+        scores = np.tile(self.usual, (len(cases), 1))
+        own = self.own(cases).tocoo()
+        scores[own.coords] = own.data
+        return scores
+
+    @cached_property
+    def ascending(self) -> np.ndarray:
+        return np.sort(self.usual)
 
 
 def add_to(scores: np.ndarray, added: sparse.csr_array, first: int = 0) -> None:
@@ -18,7 +62,7 @@ def add_to(scores: np.ndarray, added: sparse.csr_array, first: int = 0) -> None:
 def best_columns(scores: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's best columns and their scores, best first."""
     table = torch.from_numpy(scores)
-    (rows, width) = scores.shape
+    rows, width = scores.shape
     if not most * 8 <= GROUPS <= width // 4:
         best, columns = table.topk(min(most, width))
         return columns.numpy(), best.numpy()

@@ -16,8 +16,10 @@ from .results import NextItemResults
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ...analysis.evaluation import Evaluation
     from ...views.sentences.updates import Backtest
     from .problem import SequenceProblem
+    from .scorers import Scorer
 
 
 class NextItem(Task["SequenceProblem"]):
@@ -37,6 +39,11 @@ class NextItem(Task["SequenceProblem"]):
         is_new_to_the_subject=True,
     )
     examples_drawn = GOOD_AND_BAD
+
+    def evaluate(self, problem: "SequenceProblem", scorers: Mapping[str, "Scorer"]) -> "Evaluation":
+        from .evaluation import evaluate
+
+        return evaluate(problem, scorers)
 
     def question(self, summary: Mapping[str, Any]) -> str:
         return "From what someone has had so far, can a model guess what they will have next?"

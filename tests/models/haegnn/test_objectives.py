@@ -9,8 +9,7 @@ from sklearn import metrics as reference
 from sklearn.metrics.pairwise import paired_cosine_distances
 
 from core.data.networks.labels import Labels
-from core.models.haegnn.objectives.classification import Classification
-from core.models.haegnn.objectives.neighbour_ranking import NeighbourRanking
+from core.models.haegnn.objectives import Classification, NeighbourRanking
 from core.tasks.classification import baselines
 from tests.helpers import CPU, graph_recipe, trainable_for, trained
 
@@ -69,7 +68,7 @@ def test_with_several_labels_each_class_has_a_sigmoid_of_its_own(tmp_path, balan
         weights = np.where(has & balance, (~has).sum() / has.sum(), 1)
         expected += reference.log_loss(has, probability, sample_weight=weights) * weights.mean()
     assert objective.loss(giving(logits), None, None).item() == pytest.approx(expected, 1e-5)
-    table = objective.report(giving(logits), None, logits.numpy()).tables["predictions"]
+    table = objective.report(giving(logits), None, logits.numpy()).evaluation.tables["predictions"]
     assert table["prediction"].str.contains(" + ", regex=False).any()
     confidences = objective.predict(giving(logits), None).confidence
     np.testing.assert_allclose(confidences, probabilities.max(axis=1), rtol=1e-5)
@@ -78,7 +77,7 @@ def test_with_several_labels_each_class_has_a_sigmoid_of_its_own(tmp_path, balan
 def test_the_reported_scores_are_scikit_learns_for_the_reported_predictions(tmp_path):
     task = trainable_for(graph_recipe(tmp_path, "blend=false"))
     logits = random_outputs(3)
-    report = task.objective.report(giving(logits), None, logits.numpy())
+    report = task.objective.report(giving(logits), None, logits.numpy()).evaluation
     for part in ("validation", "test"):
         rows = report.tables["predictions"].query(f"part == '{part}'")
         pair = rows["label"], rows["prediction"]

@@ -1,11 +1,9 @@
 from functools import reduce
-from itertools import permutations
 
 import numpy as np
 import pytest
 
 from core import InputError
-from core.analysis.ranks import Ranks
 from core.data.networks.similarity.counts import step_links
 from core.data.networks.structures.structure import Group
 from core.models.paths import counting, examples
@@ -72,15 +70,6 @@ def test_no_held_out_link_is_in_any_count_and_no_training_link_in_its_own(settin
     found = training_examples(Terms.fitted([itself], counter), counter, 1000, 0)
     assert len(found.values) == (parts >= 0).sum()
     assert not found.values[:, 0, 0].any()
-
-
-def test_a_tie_scores_as_all_its_orders_do_on_average():
-    tied = Ranks(np.array([8]), np.array([3])).metrics()
-    places = np.array([order.index(0) + 9 for order in permutations(range(4))])
-    gains = (places <= 10) / np.log2(places + 1)
-    assert tied == pytest.approx(
-        {"mrr": (1 / places).mean(), "hit@10": 0.5, "ndcg@10": gains.mean()}
-    )
 
 
 def test_drawn_negatives_stand_for_all_of_them(monkeypatch):

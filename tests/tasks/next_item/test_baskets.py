@@ -34,7 +34,7 @@ def recipe(tmp_path):
 def test_baskets_are_judged_customer_by_customer(recipe):
     problem = trainable_for(recipe).problem
     scores = -problem.histories.items["id"].astype(float).to_numpy()
-    summary, _ = evaluate(lambda cases: np.tile(scores, (len(cases), 1)), problem)
+    summary, _ = evaluate(problem, {"model": lambda cases: np.tile(scores, (len(cases), 1))})
     expected = {
         "all": [3, 2 / 3, (2 / 4 + 0 + 1 / 2) / 3, (2 + 0 + 1) / 30],
         "repeats": [2, 1 / 2, (1 / 2 + 0) / 2, (1 / 2 + 0 / 2) / 2],

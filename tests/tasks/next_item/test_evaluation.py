@@ -7,11 +7,13 @@ import pytest
 import torch
 
 from core import InputError
+from core.analysis.ranks import Ranks
 from core.preparation import define_problem, prepare
 from core.tables.notes import Notes
 from core.tasks.next_item import ranking
 from core.tasks.next_item.baselines import baseline_scorers
-from core.tasks.next_item.ranking import Factored, Ranks, rank
+from core.tasks.next_item.ranking import ItemRanks, rank
+from core.tasks.next_item.scorers import Factored
 from tests.helpers import cycles, habits, sequence_recipe, trainable_for, trained
 
 
@@ -28,7 +30,7 @@ def test_metrics_on_a_case_worked_out_on_paper(tmp_path):
     scores = np.array([9.0, 8, 7, 2, 2, 1])
     ranks = rank(lambda cases: np.tile(scores, (len(cases), 1)), problem.cases("test"), problem)
     # Seen items do not count. Item 3 ties with item 4, and so comes second.
-    assert ranks.full.tolist() == [2, 1, 3]
+    assert ranks.full.places.tolist() == [2, 1, 3]
     assert ranks.metrics()["ndcg@10"] == pytest.approx((1 / np.log2(3) + 1 + 1 / 2) / 3)
     at_two = ranks.metrics([2])
     assert at_two["hit@2"] == at_two["sampled_hit@2"] == pytest.approx(2 / 3)
@@ -141,8 +143,9 @@ def test_each_breakdown_adds_up_to_the_whole(tmp_path):
 
 
 def test_the_main_metrics_use_full_ranks_and_the_sampled_ones_sampled_ranks():
-    ranks = Ranks(full=np.array([3, 20, np.inf]), sampled=np.array([1, 7, np.inf]))
-    assert ranks.gains.tolist() == [1 / 2, 0, 0]
+    full = Ranks.from_places(np.array([3, 20, np.inf]))
+    ranks = ItemRanks(full, sampled=Ranks.from_places(np.array([1, 7, np.inf])))
+    assert full.by_case("ndcg@10").tolist() == [1 / 2, 0, 0]
     assert ranks.metrics() == pytest.approx(
         {
             "hit@10": 1 / 3,
@@ -160,7 +163,8 @@ def test_the_worst_item_comes_after_every_unseen_one(tmp_path, items, full, samp
     problem = trainable_for(sequence_recipe(tmp_path, histories, "repeats=exclude")).problem
     ranks = rank(lambda cases: np.zeros((len(cases), items)), problem.cases("test"), problem)
     # The second user's last item is a repeat, which cannot be recommended.
-    assert (ranks.full.tolist(), ranks.sampled.tolist()) == ([full, np.inf], [sampled, np.inf])
+    assert ranks.full.places.tolist() == [full, np.inf]
+    assert ranks.sampled.places.tolist() == [sampled, np.inf]
 
 
 def test_the_baselines_on_a_case_worked_out_on_paper(tmp_path):
@@ -216,5 +220,5 @@ def test_ranks_are_the_same_from_sparse_scores_and_from_tiles(folder, repeats, m
             )
         )
     for scorer, asked in itertools.product(scorers, (cases, baskets)):
-        dense = rank(scorer.__call__, asked, problem).full
-        np.testing.assert_array_equal(rank(scorer, asked, problem).full, dense)
+        dense = rank(scorer.__call__, asked, problem).full.places
+        np.testing.assert_array_equal(rank(scorer, asked, problem).full.places, dense)

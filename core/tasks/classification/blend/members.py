@@ -1,16 +1,13 @@
 """A model's logits blended with the simple methods, from the fit to the test."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from ....data.networks.labels import Labels
-from ....data.networks.similarity.semsim import Similarity
 from ..baselines import Linear, naive_bayes
+from ..evaluation import Baselines
 from .blend import MODEL_TERM, Blend, Term, votes_among
 from .fitting import Judged, Weighting, fit_weighting, what_each_adds
 
@@ -19,39 +16,49 @@ from .fitting import Judged, Weighting, fit_weighting, what_each_adds
 class Members:
     """What a blend is made of beside the model, all of it fitted to the training nodes."""
 
-    features: sparse.csr_array
-    similarities: Sequence[Similarity]
-    labels: Labels
-    train: np.ndarray
-    regressions: dict[str, Linear]
+    baselines: Baselines
 
-    def weigh(
-        self, logits: np.ndarray, validation: np.ndarray, test: np.ndarray, baselines: list[Term]
-    ) -> tuple[Weighting, list[dict[str, Any]]]:
-        """With what each part adds to the test score."""
-        votes = votes_among(self.similarities, logits, self.labels, self.train)
-        terms = chain(
-            [(MODEL_TERM, logits)],
-            ((term, one.scores(self.features)) for term, one in self._linears().items()),
-            ((vote.term, vote.shares()) for vote in votes),
-        )
-        # Only the labelled rows are kept, one term at a time.
-        kept = {term: (values[validation], values[test]) for term, values in terms}
-        validated, tested = (
-            Judged(
-                {term: parts[place] for term, parts in kept.items()},
-                self.labels.truth[nodes],
-                self.labels.is_multilabel,
-            )
-            for place, nodes in enumerate((validation, test))
-        )
-        found = fit_weighting(validated, list(kept), baselines)
-        weighting = Weighting(dict.fromkeys(kept, 0.0) | found.weights, found.constants)
-        return weighting, what_each_adds(validated, tested, weighting, baselines)
+    def weigh(self, logits: np.ndarray) -> tuple[Weighting, list[dict[str, Any]]]:
+        """The weights, fitted on validation, and what each signal adds to the test score."""
+        validation, test = self._held_out_terms(logits)
+        simple_methods: list[Term] = [
+            ("features", self.baselines.best_regression[0]),
+            ("vote", self.baselines.best_similarity.text),
+        ]
+        found = fit_weighting(validation, list(validation.terms), simple_methods)
+        weighting = Weighting(dict.fromkeys(validation.terms, 0.0) | found.weights, found.constants)
+        return weighting, what_each_adds(validation, test, weighting, simple_methods)
 
     def blend(self, weighting: Weighting) -> Blend:
-        return Blend(weighting.weights, weighting.merged(self._linears()), self.labels, self.train)
+        problem = self.baselines.problem
+        linear = weighting.merged(self._linears())
+        return Blend(weighting.weights, linear, problem.labels, problem.split["train"])
+
+    def _held_out_terms(self, logits: np.ndarray) -> tuple[Judged, Judged]:
+        """Every term's values for the validation nodes, and for the test nodes."""
+        problem = self.baselines.problem
+        labels = problem.labels
+        validation = problem.split["validation"]
+        test = problem.split["test"]
+        votes = votes_among(problem.similarities, logits, labels, problem.split["train"])
+        terms = chain(
+            [(MODEL_TERM, logits)],
+            ((term, one.scores(problem.features)) for term, one in self._linears().items()),
+            ((vote.term, vote.shares()) for vote in votes),
+        )
+        validated = {}
+        tested = {}
+        # One term at a time, so that only its labelled rows stay in memory.
+        for term, values in terms:
+            validated[term] = values[validation]
+            tested[term] = values[test]
+        return (
+            Judged(validated, labels.truth[validation], labels.is_multilabel),
+            Judged(tested, labels.truth[test], labels.is_multilabel),
+        )
 
     def _linears(self) -> dict[Term, Linear]:
-        bayes = {"naive Bayes": naive_bayes(self.features, self.labels, self.train)}
-        return {("features", name): one for name, one in (self.regressions | bayes).items()}
+        problem = self.baselines.problem
+        bayes = naive_bayes(problem.features, problem.labels, problem.split["train"])
+        linears = self.baselines.regressions | {"naive Bayes": bayes}
+        return {("features", name): one for name, one in linears.items()}

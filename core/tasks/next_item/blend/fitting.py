@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from ....analysis.intervals import gains, mean_score
+from ....analysis.ranks import Ranks
 from ....analysis.softmax import fit_softmax
-from ..problem import CUTOFF, Cases, SequenceProblem
-from ..ranking import Scorer, blocks_of
-from ..scorers import add_to, best_columns
+from ..problem import METRIC, Cases, SequenceProblem
+from ..ranking import blocks_of
+from ..scorers import Scorer, add_to, best_columns
 from .blend import MODEL_TERM, Blend
 from .counts import Counts
 from .signals import Term
@@ -52,8 +53,9 @@ class Candidates:
         ordered = np.array([weights.get(term, 0) for term in self.terms], np.float32)
         scores = self.values @ ordered + self.mask
         users, places = self.hits.nonzero()
-        ranks = (scores[users] >= scores[users, places][:, None]).sum(axis=1)
-        earned = self.hits[users, places] * (ranks <= CUTOFF) / np.log2(ranks + 1)
+        is_negative = np.arange(scores.shape[1]) != places[:, None]
+        ranks = Ranks.among(scores[users, places], scores[users], is_negative, "pessimistic")
+        earned = self.hits[users, places] * ranks.by_case(METRIC)
         return np.column_stack([np.bincount(users, earned, len(scores)), self.cases])
 
 

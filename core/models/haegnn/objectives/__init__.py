@@ -1,1 +1,0 @@
-"""What HAEGNN learns, and how that is tested."""
