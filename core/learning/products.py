@@ -1,4 +1,4 @@
-"""Products with constant matrices, in forms that CUDA, MPS and the CPU all have."""
+"""Moving arrays to a device, and multiplying by constant matrices on CUDA, MPS and the CPU."""
 
 from typing import Any
 
@@ -57,6 +57,17 @@ class ConstantMatrix:
 
 def as_tensor(array: np.ndarray, device: torch.device) -> Tensor:
     return torch.from_numpy(np.require(array, np.float32, ["C", "W"])).to(device)
+
+
+def on_device(device: torch.device, *arrays: np.ndarray) -> tuple[Tensor, ...]:
+    """Vectors of whole numbers, in one copy. On the CPU there is none."""
+    if device.type == "cpu":
+        return tuple(torch.from_numpy(np.asarray(array, np.int64)) for array in arrays)
+    joined = torch.from_numpy(np.concatenate(arrays, dtype=np.int64))
+    # CUDA copies in the background only from pinned memory, which torch keeps until it is done.
+    is_cuda = device.type == "cuda"
+    moved = (joined.pin_memory() if is_cuda else joined).to(device, non_blocking=is_cuda)
+    return tuple(moved.split([len(array) for array in arrays]))
 
 
 class _SparseProduct(torch.autograd.Function):

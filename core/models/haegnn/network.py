@@ -16,19 +16,44 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
 from ...data.networks.similarity.neighbours import Neighbours
-from ...data.networks.similarity.semsim import Similarity
+from ...data.networks.similarity.semsim import Operator, Similarity
 from ...learning.dropout import Dropout
 from ...learning.products import ConstantMatrix, as_tensor
 from ...learning.zeroing import changed_without
 from ...recipes.settings import GraphSettings
 from .attention import SLOPE, Attention, attend, attention_over
-from .products import SimilarityProduct
 
 # Without this factor, training is over before the structures' weights and an SCL's gate have moved.
 STEP_SCALE = 4.0
 # A layer keeps some five tensors of nodes by dim for its gradients. Past this size of one, it is
 # run again in the backward pass instead.
 MOST_KEPT_ENTRIES = 2**25
+
+
+class SimilarityProduct:
+    """H -> S H for one structure."""
+
+    def __init__(self, operator: Operator, symmetric: bool, device: torch.device) -> None:
+        self.stored = ConstantMatrix(operator.stored, device)
+        self.factors: tuple[ConstantMatrix, ConstantMatrix] | None = None
+        if operator.left.nnz:
+            left = ConstantMatrix(operator.left, device)
+            same = symmetric and not (operator.left != operator.right).nnz
+            self.factors = left, left if same else ConstantMatrix(operator.right, device)
+
+    def __matmul__(self, values: Tensor) -> Tensor:
+        product = self.stored @ values
+        if self.factors is None:
+            return product
+        left, right = self.factors
+        return product + left @ right.times(values, transposed=True)
+
+    def transposed_times(self, values: Tensor) -> Tensor:
+        product = self.stored.times(values, transposed=True)
+        if self.factors is None:
+            return product
+        left, right = self.factors
+        return product + right @ left.times(values, transposed=True)
 
 
 @dataclass(frozen=True)

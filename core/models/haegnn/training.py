@@ -16,10 +16,9 @@ from ...learning.products import ConstantMatrix, as_tensor
 from ...learning.trainable import Outcome, Validation
 from ...tasks.classification.verdicts import Judgement, judge, shuffled_among_equals
 from .attention import Attention, attention_over
-from .network import HAEGNN, Graph
+from .network import HAEGNN, Graph, SimilarityProduct
 from .objectives import Classification, NeighbourRanking, Report
 from .problem import GraphProblem
-from .products import SimilarityProduct
 
 # One shuffle adds as much noise as a small validation set has. A large graph does with one.
 SHUFFLES = 3

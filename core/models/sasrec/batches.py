@@ -10,7 +10,7 @@ from torch import Tensor
 
 from ...data.histories.histories import ranges
 from ...data.histories.sequences import Indices
-from ...learning.transfer import on_device
+from ...learning.products import on_device
 from ...tasks.next_item.problem import SequenceProblem
 
 

@@ -9,8 +9,7 @@ from torch import Tensor
 
 from ...data.histories.sequences import Indices
 from ...learning.devices import multiplies_bfloat16
-from ...learning.products import as_tensor
-from ...learning.transfer import on_device
+from ...learning.products import as_tensor, on_device
 from ...tasks.next_item.problem import SequenceProblem
 from .losses import SharedNegatives
 

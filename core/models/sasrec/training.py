@@ -11,8 +11,8 @@ from torch import Tensor
 from ...analysis.results import ALONE, MODEL, WITHOUT_FEATURES
 from ...data.histories.sequences import Indices, Sequences
 from ...learning.devices import precision
+from ...learning.products import on_device
 from ...learning.trainable import Outcome, Validation
-from ...learning.transfer import on_device
 from ...tasks.next_item.blend.fitting import fit_blend, what_each_adds
 from ...tasks.next_item.evaluation import validate_baselines
 from ...tasks.next_item.problem import SequenceProblem, shuffled_within_baskets

@@ -11,9 +11,8 @@ from torch import Tensor
 
 from ...analysis.ranks import Ranks
 from ...data.histories.histories import ranges
-from ...learning.products import as_tensor
+from ...learning.products import as_tensor, on_device
 from ...learning.scoring import report_scored
-from ...learning.transfer import on_device
 from .problem import CUTOFF, Cases, SequenceProblem
 from .scorers import Factored, Scorer, Sparse
 

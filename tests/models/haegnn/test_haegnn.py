@@ -15,8 +15,7 @@ from core.learning.loop import Hooks, fit
 from core.learning.products import ConstantMatrix, as_tensor
 from core.models.haegnn import attention
 from core.models.haegnn.attention import ListAttention, MaskAttention, attend
-from core.models.haegnn.network import HAEGNN, SCL, Graph
-from core.models.haegnn.products import SimilarityProduct
+from core.models.haegnn.network import HAEGNN, SCL, Graph, SimilarityProduct
 from core.models.haegnn.training import GraphTraining, shares
 from core.recipes.recipe import load_recipe
 from core.recipes.settings import GraphSettings
