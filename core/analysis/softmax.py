@@ -42,10 +42,15 @@ def fit_softmax(
         # Rounding can leave the difference of these two a little below 0.
         sizes, axes = np.linalg.eigh(spread - (means * totals).T @ means)
         step = axes @ (axes.T @ gradient / (sizes.clip(0) + strength))
-        while step @ gradient > CONVERGED and not (tried := loss_at(weights - step))[0] < loss:
+        # Halve the step until it lowers the loss.
+        while step @ gradient > CONVERGED:
+            tried_loss, tried_probabilities = loss_at(weights - step)
+            if tried_loss < loss:
+                break
             step /= 2
         if not step @ gradient > CONVERGED:
             break
         weights = weights - step
-        (loss, probabilities) = tried
+        loss = tried_loss
+        probabilities = tried_probabilities
     return weights

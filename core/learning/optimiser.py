@@ -27,7 +27,8 @@ class Adam:
                 "exp_avg_sq": torch.zeros_like(parameter),
             }
             for name, value in fresh.items():
-                self.state[key := f"{number}.{name}"] = value
+                key = f"{number}.{name}"
+                self.state[key] = value
                 if stored and key in stored:
                     value.copy_(stored[key])
 

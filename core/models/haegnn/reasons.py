@@ -126,9 +126,10 @@ class Reasons:
         held_out = problem.similarities[place].held_out
         if held_out is not None:
             terms[held_out[[receiver]].indices] = 0
-        rows = _largest(terms, len(terms))[:: 1 if terms.sum() >= 0 else -1][
-            :most
-        ]  # the bar's side
+        rows = _largest(terms, len(terms))
+        if terms.sum() < 0:  # those that pull the same way as the total come first
+            rows = rows[::-1]
+        rows = rows[:most]
         return receiver, problem.nodes.take(rows).assign(contribution=terms[rows])
 
     def as_dict(self, most: int) -> dict[str, Any]:

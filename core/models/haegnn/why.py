@@ -78,7 +78,7 @@ class Why:
     ) -> Reasons:
         """`others` are the columns of the classes that each node's answer is compared with."""
         inference = self.inference
-        (vectors, constants) = self.inference.readout
+        vectors, constants = self.inference.readout
         # The margin is the sum of these times the nodes' scores.
         contrasts = np.zeros((len(nodes), len(self.classes)))
         contrasts[:, self.classes.index(answer)] = 1 / len(nodes)

@@ -21,9 +21,8 @@ class Examples:
     """Column 0 is a link's own target. Of many negatives, the likeliest stay; others are drawn."""
 
     values: np.ndarray  # (links, 1 + negatives, terms)
-    standing_for: (
-        np.ndarray
-    )  # (links, 1 + negatives): how many targets; 0 for one that is no negative
+    # (links, 1 + negatives): how many targets each stands for; 0 for one that is no negative.
+    standing_for: np.ndarray
     lowest: np.ndarray  # (terms,): the least weight that each may get
 
     def with_terms(self, places: list[int]) -> Self:

@@ -30,8 +30,8 @@ def judge_structures(
         held_out = log_likelihoods(validation.with_terms(places), fitted)
         return float(log_likelihoods(some, fitted).sum()), held_out
 
-    (by_degree, degree) = likelihoods([])
-    (_, whole) = likelihoods(every)
+    by_degree, degree = likelihoods([])
+    _, whole = likelihoods(every)
     for place, structure in enumerate(problem.structures):
         on_training, alone = likelihoods([place])
         is_telling = _is_clear(alone - degree)

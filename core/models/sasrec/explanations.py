@@ -244,9 +244,11 @@ class SequenceExplainer:
             for signal, (own, *other) in blend.parts(history, items).items():
                 is_the_others = any(abs(theirs) > abs(own) for theirs in other)
                 said = ground(signal, blend.counts, history, items[int(is_the_others)])
+                if is_the_others:
+                    said = f"the other one: {said}"
                 size = own - sum(other)
                 if abs(size) > NEGLIGIBLE:
-                    rows.append((signal, "the other one: " * is_the_others + said, size))
+                    rows.append((signal, said, size))
         columns = ["signal", "ground", "contribution"]
         return pd.DataFrame(rows, columns=columns).astype({"contribution": float})
 

@@ -83,7 +83,7 @@ class Counts:
     def rare_features(self) -> tuple[sparse.csr_array, sparse.csr_array]:
         """Two factors of the cosine between items' features, of which only the rare ones count."""
         features = self.histories.features
-        (known, catalogue) = self.shape
+        known, catalogue = self.shape
         held = features.held if features else sparse.csr_array((known, 1))
         holders = held[:catalogue].sum(axis=0)
         weighted = sparse.csr_array(held * np.log((catalogue + 1) / (holders + 0.5)))
@@ -94,7 +94,7 @@ class Counts:
 
     def pair_followers(self, sequences: Sequences) -> sparse.csr_array:
         """For each history, what has followed its last two items."""
-        (pairs, followers) = self._pairs
+        pairs, followers = self._pairs
         wanted = self._pair_codes(sequences)[sequences.ends - 1]
         places = np.searchsorted(pairs, wanted).clip(max=len(pairs) - 1)
         return sparse.csr_array(followers[np.where(pairs[places] == wanted, places, 0)])

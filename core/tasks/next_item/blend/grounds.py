@@ -29,7 +29,7 @@ def ground(signal: Signal, counts: Counts, history: Indices, item: int) -> str:
     place = int((lately > lately[item]).sum()) + 1
     where = "all" if np.array_equal(counts.ends, counts.histories.ends) else "training"
     times = _times(int(counts.popularity[item]))
-    rarity = "among the less popular: " * bool(2 * place > len(lately))
+    rarity = "among the less popular: " if 2 * place > len(lately) else ""
     return f"{rarity}lately number {place:,} in popularity, {_verb(counts)} {times} in {where}"
 
 
@@ -39,7 +39,7 @@ def _again(counts: Counts, history: Indices, item: int) -> str:
         return "new to this user"
     ago = len(history) - int(places[-1])
     when = "just now" if ago == 1 else f"{counted(ago, 'item')} ago"
-    latest = "most recently " * (len(places) > 1)
+    latest = "most recently " if len(places) > 1 else ""
     return f"{_verb(counts)} {_times(len(places))} before, {latest}{when}"
 
 
@@ -49,7 +49,7 @@ def _follows(counts: Counts, history: Indices, item: int) -> str:
     last = _name(counts, history[-1])
     if counts.histories.has_baskets:  # these counts are of one random order of each basket
         return f"{'often comes' if times >= OFTEN else 'has come'} with or after {last}"
-    both = f", {_times(after_both)} after the last two items" * bool(after_both)
+    both = f", {_times(after_both)} after the last two items" if after_both else ""
     return f"{'often follows' if times >= OFTEN else 'has followed'} {last} ({_times(times)}{both})"
 
 

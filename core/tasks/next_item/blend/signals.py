@@ -35,14 +35,12 @@ def personal_terms(
     latest = weighted_last(counts, sequences, LATEST, lambda ago: 1 / (1 + ago))
     recent = weighted_last(counts, sequences, RECENT, lambda ago: (1 + ago) ** -0.5)
     followers = sparse.csr_array(counts.followers[sequences.items[sequences.ends - 1]])
+    after_pair = counts.pair_followers(sequences)
     soon = latest @ counts.soon_after
     companions = recent @ counts.companions
     found: list[tuple[sparse.csr_array, dict[Term, np.ndarray]]] = [
         (followers, _about_followers(followers, "the last item")),
-        (
-            after_pair := counts.pair_followers(sequences),
-            _about_followers(after_pair, "the last two"),
-        ),
+        (after_pair, _about_followers(after_pair, "the last two")),
         (soon, {("near", "soon after"): np.log1p(soon.data)}),
         (companions, {("near", "together"): np.sqrt(companions.data)}),
     ]
@@ -77,7 +75,7 @@ def _about_repeats(
     pairs, entries = np.unique(
         sequences.rows[events] * catalogue + sequences.items[events], return_inverse=True
     )
-    (rows, items) = np.divmod(pairs, catalogue)
+    rows, items = np.divmod(pairs, catalogue)
     ago = sequences.ago[events]
 
     def total(values: np.ndarray | None) -> np.ndarray:
