@@ -74,7 +74,7 @@ def resampled(
 
 
 def tally_table(cases: np.ndarray, tally: np.ndarray) -> pd.DataFrame:
-    """`cases` are hashes that are equal in two runs only if both were asked the same question."""
+    """A tally as a run stores it. `cases` has a hash of each row's question, to pair two runs."""
     return pd.DataFrame(tally).rename(columns=str).assign(case=cases).sort_values("case")
 
 

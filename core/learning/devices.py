@@ -66,7 +66,7 @@ def _why_missing(wanted: str, there: list[str]) -> str:
 
 @cache
 def failure_on(name: str) -> str | None:
-    """Torch calls a card available even if this build has no code for it."""
+    """Why the device cannot compute, if so. Torch also lists cards that this build cannot run."""
     import torch
 
     try:
@@ -86,7 +86,7 @@ def has_bfloat16(device: "torch.device") -> bool:
 
 
 def multiplies_bfloat16(device: "torch.device") -> bool:
-    """Some CPUs have instructions for it. There only large products gain."""
+    """Whether the device has bfloat16 instructions. On a CPU, only large products gain."""
     import torch
 
     if device.type != "cpu":
@@ -106,7 +106,7 @@ def precision(device: "torch.device", mixed: bool) -> AbstractContextManager[obj
 
 
 def attention_backends(device: "torch.device") -> AbstractContextManager[object]:
-    """Not cuDNN's, which torch prefers on recent cards, since it plans every new shape."""
+    """Rule out cuDNN's attention, which torch prefers on new cards but which plans every shape."""
     if device.type != "cuda":
         return nullcontext()
     from torch.nn.attention import SDPBackend, sdpa_kernel
@@ -166,7 +166,7 @@ def _about_a_card_that_fails() -> str:
 
 
 def without_autocast(device: "torch.device") -> AbstractContextManager[object]:
-    """For code that chooses its own precision."""
+    """Switch autocast off, for code that chooses its own precision."""
     import torch
 
     if device.type not in ("cpu", "cuda"):

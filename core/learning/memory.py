@@ -38,7 +38,7 @@ def is_out_of_memory(error: Exception) -> bool:
 
 @contextmanager
 def reusing_memory() -> Iterator[None]:
-    """glibc returns each block over 32 MB to the kernel, which then clears it anew each step."""
+    """Keep freed memory. glibc returns blocks over 32 MB to the kernel, which clears them again."""
     if platform.libc_ver()[0] != "glibc":
         yield
         return

@@ -1,4 +1,4 @@
-"""Adam, through torch's function for it. Its class imports the compiler, which takes seconds."""
+"""Adam by torch's functional form. torch.optim.Adam imports the compiler, which takes seconds."""
 
 import torch
 from torch.optim.adam import adam

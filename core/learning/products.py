@@ -60,7 +60,7 @@ def as_tensor(array: np.ndarray, device: torch.device) -> Tensor:
 
 
 def on_device(device: torch.device, *arrays: np.ndarray) -> tuple[Tensor, ...]:
-    """Vectors of whole numbers, in one copy. On the CPU there is none."""
+    """Move vectors of integers to the device in one copy, without waiting for it."""
     if device.type == "cpu":
         return tuple(torch.from_numpy(np.asarray(array, np.int64)) for array in arrays)
     joined = torch.from_numpy(np.concatenate(arrays, dtype=np.int64))
@@ -71,7 +71,7 @@ def on_device(device: torch.device, *arrays: np.ndarray) -> tuple[Tensor, ...]:
 
 
 class _SparseProduct(torch.autograd.Function):
-    """embedding_bag's own backward pass sorts its indices every time; the transpose need not."""
+    """Its backward pass uses the stored transpose. embedding_bag's would sort on every step."""
 
     @staticmethod
     def forward(context: Any, values: Tensor, matrix: ConstantMatrix, transposed: bool) -> Tensor:

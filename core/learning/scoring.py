@@ -1,4 +1,4 @@
-"""Telling whoever listens how far a long pass over the cases has come."""
+"""Progress reports from a long pass over the validation or test cases."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

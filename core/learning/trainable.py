@@ -61,7 +61,7 @@ class Trainable(Protocol):
 
 class Refittable(Trainable, Protocol):
     def on_everything(self) -> Self:
-        """A new, untrained task with nothing held out."""
+        """A new, untrained model with nothing held out."""
 
     def answering_arrays(self, tested: Self) -> dict[str, np.ndarray]:
-        """Those of its arrays that take the place of the tested task's."""
+        """The arrays that a refitted model stores in place of the tested model's."""

@@ -109,7 +109,10 @@ class MaskAttention:
     def _tiles(
         self, own_scores: Tensor, neighbour_scores: Tensor
     ) -> Iterator[tuple[slice, Tensor, Tensor]]:
-        """Rows, and weights that are proportional to their attention once columns are scaled."""
+        """For each tile: its rows, weights and a scale for each column.
+
+        A row's attention is proportional to its weights times the scales.
+        """
         entries = TILE_ENTRIES if own_scores.is_cpu else DEVICE_TILE_ENTRIES
         height = max(entries // own_scores.numel(), 16)
         tiles = [slice(start, start + height) for start in range(0, len(self.mask), height)]
@@ -143,7 +146,7 @@ def attention_over(neighbours: Neighbours, device: torch.device, heads: int = 1)
 def attend(
     own_scores: Tensor, neighbour_scores: Tensor, values: Tensor, attention: Attention
 ) -> Tensor:
-    """Two scores a node, and values (nodes, width), to averages like the values."""
+    """Each node's attention-weighted average of its neighbours' values, (nodes, width)."""
     averages: Tensor = _Attend.apply(own_scores, neighbour_scores, values, attention)  # type: ignore[no-untyped-call]
     return averages
 

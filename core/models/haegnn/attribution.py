@@ -43,7 +43,7 @@ class Attribution:
 def with_blend(
     found: Attribution, inference: Inference, nodes: np.ndarray, contrasts: np.ndarray
 ) -> Attribution:
-    """Add the terms of the linear model and of the votes, which are sums as they stand."""
+    """Add the terms of the linear model and of the votes, which are linear already."""
     blend = inference.blend
     problem = inference.problem
     size = len(found.by_node)
@@ -79,7 +79,7 @@ class Linearised:
         self._scl_slopes = cache(self._slopes_of_scl)
 
     def attribute(self, nodes: np.ndarray, directions: np.ndarray) -> Attribution:
-        """For the sum of each of these nodes' embedding dotted with its direction."""
+        """Split the sum of embedding · direction over these nodes, each with its own direction."""
         projected = self.inference.input(0)
         gradient = torch.zeros_like(projected)
         gradient[nodes] = torch.from_numpy(directions.astype(np.float32))
@@ -97,7 +97,7 @@ class Linearised:
         return Attribution(gradient.numpy(), by_node, direct_by_node, channels)
 
     def _back_through_cal(self, place: int, gradient: Tensor) -> Tensor:
-        """Only the rows that have a gradient, and their neighbours, are looked at."""
+        """Pass a gradient back through a CAL, on the nodes that have one and their neighbours."""
         layer = self.layers[place]
         assert isinstance(layer, CAL)
         rows = np.flatnonzero(gradient.any(dim=1).numpy())
@@ -122,7 +122,11 @@ class Linearised:
     def _back_through_scl(
         self, place: int, gradient: Tensor
     ) -> tuple[Tensor, Tensor, list[Channel]]:
-        """The gradient at its input, the part of that which no structure carries, and the rest."""
+        """Pass a gradient back through an SCL.
+
+        Returns the gradient at the layer's input, the part of it that goes from each node to
+        itself, and for each structure a channel with what it carries between different nodes.
+        """
         layer = self.layers[place]
         graph = self.inference.graph
         assert isinstance(layer, SCL)

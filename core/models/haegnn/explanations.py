@@ -60,7 +60,7 @@ class GraphExplainer:
 
     @cached_property
     def structures(self) -> list[StructureResults]:
-        """With their verdicts, which the first runs did not store."""
+        """Each structure's results, with a verdict also for the first runs, which stored none."""
         results = self.trained.results
         assert isinstance(results, GraphResults)
         if results.has_verdicts:
@@ -76,7 +76,7 @@ class GraphExplainer:
 
     @cached_property
     def telling_node(self) -> int:
-        """One that was tested and is right, and that more structures connect than most."""
+        """A test node with a right answer, which more structures connect than most nodes."""
         table = self.predictions
         degrees = np.sum([one.connected for one in self.problem.similarities], axis=0)
         preferences = [table["evidence"].to_numpy(), degrees > 0]

@@ -25,7 +25,7 @@ CPU = torch.device("cpu")
 
 
 class Inference:
-    """The first layer's W is moved into its input, so that every layer reads dense vectors."""
+    """Runs the model on the projected features X W, so that every layer reads dense vectors."""
 
     def __init__(self, problem: GraphProblem, trained: Trained) -> None:
         self.problem = problem
@@ -48,7 +48,7 @@ class Inference:
 
     @cached_property
     def graph(self) -> Graph:
-        """Without attention, which only a pass through the whole model needs."""
+        """The graph without its attention lists, which only a whole forward pass needs."""
         return Graph.of(self.input(0), self.problem.similarities, None, CPU)
 
     @cached_property
@@ -93,12 +93,12 @@ class Inference:
 
     @cached_property
     def scores(self) -> np.ndarray:
-        """(nodes, classes): what the run answers by."""
+        """(nodes, classes): the scores behind the run's answers, with its blend if it has one."""
         return self.scores_from(self.embeddings)
 
     @cached_property
     def calibration(self) -> Calibration:
-        """Of a run with labels. The first runs were not calibrated."""
+        """Only for a run with labels. The first runs were not calibrated."""
         if "calibration" in self.tables:
             return Calibration.from_table(self.tables["calibration"])
         return Calibration.none(self.scores.shape[1], self.threshold is not None)
@@ -108,7 +108,7 @@ class Inference:
         return self.calibration.probabilities(self.scores)
 
     def predictions(self) -> pd.DataFrame:
-        """As the table that a test stores."""
+        """The table of predictions, with the columns that a test stores."""
         predicted = self.decide(self.scores)
         top = self.scores.argmax(axis=1)
         names = Labels(self.problem.classes(self.tables), predicted).names_of(predicted)
@@ -136,7 +136,7 @@ class Inference:
         return predict_classes(scores, self.threshold_score)
 
     def scores_without(self, blank: list[int]) -> np.ndarray:
-        """Computed anew, with these nodes' features blank and their votes uncast."""
+        """The scores of a new forward pass in which these nodes have no features and no vote."""
         features = self.input(0).clone()
         features[blank] = 0
         embeddings = self.model.layer_outputs(replace(self._whole_graph, features=features))[-1]

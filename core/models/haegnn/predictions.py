@@ -38,7 +38,7 @@ def run_on(inference: Inference, problem: GraphProblem) -> Trained:
 def for_nodes(
     inference: Inference, predictions: pd.DataFrame, options: PredictOptions
 ) -> pd.DataFrame:
-    """A guess without evidence has no confidence, as on the screens."""
+    """The table that `predict` writes. A node without evidence gets no confidence."""
     problem = inference.problem
     table = predictions.reindex(columns=OWN_COLUMNS)
     classes = problem.classes(inference.tables)
@@ -61,7 +61,7 @@ def for_nodes(
 
 
 def backtest(inference: Inference, outcomes: pd.DataFrame) -> dict[str, dict[str, float]]:
-    """The scores on newly labelled nodes, of which one with a new label is a miss."""
+    """The scores on newly labelled nodes. A label that the run never saw counts as a miss."""
     problem = inference.problem
     classes = pd.Index(problem.labels.classes)
     known = outcomes[outcomes["answer"].isin(classes)] if problem.settings.classes else outcomes

@@ -41,7 +41,7 @@ class Reasons:
 
     @property
     def by_later_layers(self) -> float:
-        """What other nodes bring by attention or a later SCL alone, and so by no one structure."""
+        """What other nodes contribute through a CAL or a later SCL, and so by no one structure."""
         return float(self.attribution.direct_by_node.sum()) - self.own
 
     def nodes(self, most: int) -> pd.DataFrame:
@@ -50,7 +50,7 @@ class Reasons:
         return self.inference.problem.nodes.take(rows).assign(contribution=by_node[rows])
 
     def features(self, most: int, of: int | None = None) -> pd.DataFrame:
-        """Over all nodes, or `of` one."""
+        """The features that contribute most, summed over all nodes or taken `of` one node."""
         terms = self._by_feature if of is None else self._feature_terms(np.array([of]))
         rows = _largest(terms, most)
         names = pd.array([self.feature_name(row) for row in rows], dtype="str")
@@ -88,12 +88,12 @@ class Reasons:
         return pd.DataFrame(rows, columns=columns).astype({"contribution": float})
 
     def touches(self, place: int, middle: int) -> bool:
-        """False for a middle whose term arrives only by way of other nodes."""
+        """Whether the middle node is next to an explained node, and not only to a neighbour."""
         middles = self.middles(place)
         return bool(middles and middle in middles.left[self.subjects].indices)
 
     def holders(self, feature: int, most: int) -> pd.DataFrame:
-        """The nodes whose having a feature counts most."""
+        """The nodes through which this feature contributes most."""
         inference = self.inference
         blended = self.attribution.blended
         terms = np.zeros(len(inference.problem.nodes))
@@ -156,7 +156,7 @@ class Reasons:
         }
 
     def _with_rest(self, rows: list[Any], keys: list[str]) -> list[dict[str, Any]]:
-        """The total is that of the terms and not the margin, so that a wrong term would show."""
+        """Add a row for all other terms. It is not taken from the margin, so that errors show."""
         rest = self.attribution.by_node.sum() - sum(row["contribution"] for row in rows)
         return [*rows, dict.fromkeys(keys) | {"name": "the rest", "contribution": float(rest)}]
 
@@ -185,7 +185,7 @@ class Reasons:
         return found
 
     def middle_names(self, place: int, middle: int) -> dict[str, str]:
-        """Its `type`, `id` and `name`, each of several nodes in a meta-graph, and a `phrase`."""
+        """A middle node's `type`, `id`, `name` and `phrase`. A meta-graph has several nodes."""
         tables = self.inference.problem.network.nodes
         middles = self.middles(place)
         assert middles is not None

@@ -1,4 +1,4 @@
-"""HAEGNN as a task for the training loop."""
+"""HAEGNN in the training loop, and the test of what each structure is worth to it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -113,7 +113,7 @@ class GraphTraining:
         )
 
     def shuffled(self, structure: int, turn: int = 0) -> Graph:
-        """The graph in which one structure links as much as before, but other nodes."""
+        """The graph with one structure's links shuffled among nodes of about the same degree."""
         similarities = list(self.problem.similarities)
         rng = np.random.default_rng([self.problem.settings.seed, structure, turn])
         shuffled = shuffled_among_equals(similarities[structure], rng)

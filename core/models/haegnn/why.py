@@ -58,7 +58,7 @@ class Why:
         return self._reasons(np.array([node]), answer, against, others)
 
     def _of_class(self, name: str) -> Reasons | None:
-        """The mean reasons of some of the nodes that were put in it, if any were."""
+        """The mean reasons of a sample of the nodes predicted as this class, if there are any."""
         inference = self.inference
         column = self.classes.index(name)
         is_member = inference.decide(inference.scores)[:, column]

@@ -33,7 +33,7 @@ SIGNIFICANCE = 0.001
 
 
 class Copies:
-    """A copy joins mostly pairs that are linked, however few of the links it holds."""
+    """Finds structures whose pairs are mostly links, even if they hold only a few of the links."""
 
     def __init__(self, counter: PathCounter) -> None:
         self.counter = counter
@@ -58,7 +58,7 @@ class Copies:
         ]
 
     def are_in(self, structure: Structure) -> bool:
-        """Whether it is a copy, or passes through one in either direction."""
+        """Whether the structure is a copy, or passes through one in either direction."""
         copied = {step.relation_key for step in self.relations()}
         if any(step.relation_key in copied for step in steps_in(structure)):
             return True
@@ -87,7 +87,7 @@ class Copies:
         return bool(is_mostly_links and as_many_by_chance < SIGNIFICANCE)
 
     def _overlap(self, structure: Structure, sources: np.ndarray) -> tuple[int, int, float]:
-        """How many pairs it joins, how many of them are links, and how many their degrees give."""
+        """How many pairs a structure joins, how many are links, and how many would be by chance."""
         counts: sparse.csr_array = self.counter.rows(structure, sources)
         shared = counts.multiply(self.linked[sources]).count_nonzero()
         rows, targets = counts.nonzero()

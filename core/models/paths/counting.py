@@ -33,7 +33,7 @@ class _Budget:
     text: str
 
     def spend(self, found: sparse.csr_array, onward: sparse.csr_array) -> None:
-        """Before the product of the two is made."""
+        """Charge for the product of these two matrices, before it is computed."""
         self.left -= np.diff(onward.indptr)[found.indices].sum(dtype=np.int64)
         if self.left < 0:
             raise TooCostly(self.text)
@@ -83,7 +83,7 @@ class PathCounter:
         return found
 
     def blocks(self, nodes: np.ndarray, structures: Sequence[Structure]) -> Iterator[np.ndarray]:
-        """Runs of nodes whose rows fit a block together, even if they are full."""
+        """Split the nodes into blocks small enough that their DWPC rows fit in memory if dense."""
         kinds = {step.target for one in structures for step in steps_in(one)}
         widest = max(map(self.links.network.size, kinds | {self.links.question.target}))
         size = max(BLOCK_ENTRIES // (widest * (1 + len(structures) // 8)), 1)
@@ -99,7 +99,7 @@ class PathCounter:
         return round(most - budget.left / len(tried))
 
     def _stored(self, group: Group) -> sparse.csr_array | None:
-        """Branches that are the same in every fold are multiplied once, if the result is small."""
+        """A group's DWPC matrix, kept for all folds. None if it is large or differs by fold."""
         if group not in self._groups:
             self._groups[group] = None
             blocks = []

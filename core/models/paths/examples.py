@@ -1,4 +1,4 @@
-"""Links with the terms of their targets and of some negatives: all that training looks at."""
+"""The training examples: links, each with the terms of its target and of some negatives."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -18,7 +18,10 @@ MOST_NEGATIVES = 256
 
 @dataclass(frozen=True)
 class Examples:
-    """Column 0 is a link's own target. Of many negatives, the likeliest stay; others are drawn."""
+    """Column 0 is a link's own target, and the other columns are negatives.
+
+    Where there are many negatives, the hardest are all kept and the others are sampled.
+    """
 
     values: np.ndarray  # (links, 1 + negatives, terms)
     # (links, 1 + negatives): how many targets each stands for; 0 for one that is no negative.
@@ -26,7 +29,7 @@ class Examples:
     lowest: np.ndarray  # (terms,): the least weight that each may get
 
     def with_terms(self, places: list[int]) -> Self:
-        """Those structures, and the degree."""
+        """The examples with only the structures at these places, and the degree."""
         kept = [*places, -1]
         return replace(self, values=self.values[:, :, kept], lowest=self.lowest[kept])
 
@@ -51,7 +54,7 @@ class Examples:
 
 
 def training_examples(terms: Terms, counter: PathCounter, most: int, seed: int) -> Examples:
-    """Each fold is counted on the other folds, since a known link lies on its own paths."""
+    """A fold's DWPCs use only the other folds' links, or each link would count as its own path."""
     parts = counter.links.parts
     rng = np.random.default_rng(seed)
     known = counter.links.matrix(parts >= 0)

@@ -31,7 +31,7 @@ DEGREE = "degree"
 
 @dataclass(frozen=True)
 class Reasons:
-    """Of one pair. If the two are linked already, that link is left out of the counts."""
+    """Why a pair has its score. If the two are linked already, the DWPCs leave that link out."""
 
     source: int
     target: int
@@ -48,7 +48,7 @@ class Reasons:
 
 
 class PathExplainer:
-    """Its counts use every known link, also those that were held out for the test."""
+    """Its DWPCs use every known link, also those that were held out for the test."""
 
     def __init__(self, problem: PathProblem, trained: Trained, stored: int = 0) -> None:
         """`stored` is how many sources there were before later files brought more."""
@@ -89,7 +89,7 @@ class PathExplainer:
         return self.links.question.source, np.argsort(-shared, kind="stable")[:SHOWN_SOURCES]
 
     def likeliest(self, source: int, count: int = 10) -> pd.DataFrame:
-        """Indexed by target: id, name and score."""
+        """A source's likeliest new targets, with their id, name and score, indexed by target."""
         (targets,), (scores,) = self._best(np.array([source]), count, None)
         return self.choices.take(targets).assign(score=scores)[np.isfinite(scores)]
 
@@ -157,7 +157,7 @@ class PathExplainer:
         return nodes, pd.DataFrame(names).assign(weight=[weight for _, weight in ways])
 
     def find_pair(self, source_id: str, target_id: str | None) -> tuple[int, int]:
-        """Without a target, the source's likeliest new link."""
+        """The places of two ids. Without a target, it takes the source's likeliest new one."""
         question = self.links.question
         source = self.network.find_node(question.source, source_id)
         if target_id is not None:
@@ -191,7 +191,7 @@ class PathExplainer:
         return PathExplainer(problem, self.trained, len(self.sources)), update.changes
 
     def backtest(self, update: Update) -> dict[str, dict[str, float]]:
-        """On the new links between nodes that the run knew."""
+        """By method, the scores on the new links between nodes that the run knew."""
         later = self.with_later_files(update)[0].links
         best = self.problem.settings.structures.index(self.results.best_structure)
         scorers = scorers_of(self.terms, self.weights, best, self.counter)
@@ -204,7 +204,7 @@ class PathExplainer:
     def _best(
         self, sources: np.ndarray, count: int, allowed: np.ndarray | None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """A place that no candidate is left for has the score -inf."""
+        """Each source's best targets and their scores, which are -inf once no candidate is left."""
         scores = scores_of(list(self.terms.rows(self.counter, sources)), self.weights, self.counter)
         is_open = candidates_of(self._known, sources, self.links.is_within_a_type)
         scores[~is_open if allowed is None else ~(is_open & allowed)] = -np.inf

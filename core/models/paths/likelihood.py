@@ -1,4 +1,4 @@
-"""The softmax over examples, solved at once: for trying many sets of structures."""
+"""Maximum-likelihood weights for some examples, by L-BFGS: for trying many sets of structures."""
 
 import numpy as np
 from scipy import optimize
@@ -10,7 +10,7 @@ RIDGE = 0.5
 
 
 def log_likelihoods(examples: Examples, weights: np.ndarray) -> np.ndarray:
-    """Of each link."""
+    """The log probability that the softmax gives each link's own target."""
     return _log_shares(examples, weights)[:, 0]
 
 

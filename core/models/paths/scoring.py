@@ -1,4 +1,4 @@
-"""A pair's score: a weighted sum of its structures' counts and its target's degree."""
+"""A pair's score: a weighted sum of its structures' DWPCs and its target's degree."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -19,14 +19,14 @@ MEAN_SOURCES = 1000
 
 @dataclass(frozen=True)
 class Terms:
-    """What the weights multiply: arcsinh(count / mean) of each structure, then the log degree."""
+    """What the weights multiply: arcsinh(DWPC / mean) of each structure, then the log degree."""
 
     structures: Sequence[Structure]
     means: np.ndarray
 
     @classmethod
     def fitted(cls, structures: Sequence[Structure], counter: PathCounter) -> Self:
-        """A mean is over all targets, and some of the sources that have a link."""
+        """Estimate each structure's mean DWPC, over all targets and a sample of linked sources."""
         linked = np.unique(counter.links.table["source"].to_numpy()[counter.kept])
         sources = linked[sampled_rows(len(linked), MEAN_SOURCES)]
         totals = [
@@ -53,7 +53,10 @@ class Terms:
 
 
 def _grows_with_the_degree(structure: Structure, links: Links) -> bool:
-    """A first step takes the source's links, which are the same for all its candidates."""
+    """Whether a later step uses the predicted relation.
+
+    The first step does not count: it takes the source's links, which all its candidates share.
+    """
     later_steps = list(steps_in(structure))[1:]
     return any(is_of_the_relation(step, links) for step in later_steps)
 

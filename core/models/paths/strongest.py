@@ -14,7 +14,7 @@ Way = tuple[tuple[int, ...], float]
 def strongest_paths(
     structure: Structure, counter: PathCounter, source: int, target: int, most: int
 ) -> list[Way]:
-    """The search enters only nodes that lead on, and stops where none can beat those found."""
+    """The `most` paths with the highest weights between two nodes, by branch and bound."""
     return _Search(counter, most).between(structure, source, target)
 
 

@@ -109,7 +109,7 @@ class PathTraining:
 
 
 def _highest_weights(training: Examples) -> np.ndarray:
-    """A weight that is likeliest at its bound stays there.
+    """Upper bounds that hold a weight at its lower bound, if it is likeliest there.
 
     Noisy batches would lift it a little, and however small, it would order the tied targets.
     """

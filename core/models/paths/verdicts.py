@@ -19,7 +19,7 @@ KNOT_SPACING = np.log(2)
 def judge_structures(
     problem: PathProblem, weights: np.ndarray, training: Examples, validation: Examples
 ) -> list[dict[str, Any]]:
-    """The weights are fitted again with each structure alone, and without each."""
+    """Each structure's results. The weights are fitted again with it alone, and without it."""
     every = list(range(len(problem.structures)))
     rows = []
     training, validation = _given_the_degree(training, validation)
@@ -56,9 +56,9 @@ def judge_structures(
 
 
 def _given_the_degree(training: Examples, validation: Examples) -> tuple[Examples, Examples]:
-    """Each target weighed by all that its degree says, as a curve fitted on the training links.
+    """Weight each target by the odds that its degree gives it, on a curve fitted in training.
 
-    The model's one weight fits that curve only roughly. A count that grows with the degree makes
+    The model's one weight fits that curve only roughly. A DWPC that grows with the degree makes
     up for some of the rest, and so would seem useful even on random links.
     """
     degrees = training.values[:, :, -1:]

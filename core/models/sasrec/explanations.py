@@ -54,7 +54,7 @@ class ScoreParts:
 
     @property
     def constant(self) -> float:
-        """What no single item accounts for, since the others would stand in for it."""
+        """The part of the model's margin that is not lost by leaving out any one item."""
         return self.of_the_model - float(self.past["contribution"].sum())
 
 
@@ -77,7 +77,7 @@ class SequenceExplainer:
 
     @cached_property
     def alone(self) -> "SequenceExplainer":
-        """The same, of the model without the counted signals."""
+        """The explainer of the model without its blend."""
         other = copy.copy(self)
         other.scorer = self.scorer.alone
         return other
@@ -92,7 +92,7 @@ class SequenceExplainer:
 
     @cached_property
     def telling_user(self) -> int:
-        """The first whose history is long enough to show something, and short enough to draw."""
+        """A user whose history is long enough to show something, and short enough to draw."""
         wanted = min(TELLING_LENGTH, self.settings.max_length)
         return int(np.abs(self.histories.lengths - wanted).argmin())
 
@@ -205,7 +205,7 @@ class SequenceExplainer:
         return for_everyone(self.scorer, self.array("users"), options)
 
     def with_later_files(self, update: Update) -> tuple["SequenceExplainer", Changes]:
-        """Its signals count all events. Files without news leave the answers as they are."""
+        """An explainer whose blend counts the later events too, or this one if nothing is new."""
         histories, changes = update.for_answers(self.settings.item_features)
         if not changes.is_anything_new:
             return self, changes

@@ -39,7 +39,7 @@ class NegativeSampler:
     def shared(
         self, inputs: Indices, targets: Indices, lengths: Indices, rng: np.random.Generator
     ) -> tuple[Tensor, SharedNegatives]:
-        """The targets on the device, and one set of negatives for windows of these lengths."""
+        """The targets on the device, and one sample of negatives that the whole batch shares."""
         drawn = self._systematic_sample(rng)
         self._column_of[drawn] = np.arange(len(drawn))
         input_columns = self._column_of[inputs]
@@ -65,7 +65,7 @@ class NegativeSampler:
         return inclusion_probabilities(weights, count)
 
     def _systematic_sample(self, rng: np.random.Generator) -> Indices:
-        """Laid end to end, the items' probabilities are hit by points one apart."""
+        """Systematic sampling: equally spaced points on the cumulative inclusion probabilities."""
         order, cumulative = self._cumulative_probabilities
         points = rng.random() + np.arange(round(cumulative[-1]))
         places = np.searchsorted(cumulative, points).clip(max=self.size - 1)
@@ -87,20 +87,20 @@ class NegativeSampler:
 
     @cached_property
     def _seen(self) -> Indices:
-        """Each training event as one sorted number, to look pairs of user and item up."""
+        """The training events as sorted keys user * items + item, for binary search."""
         events = self.problem.training_events()
         return np.sort(self._users[events] * self.size + self.problem.histories.item_of[events])
 
     @cached_property
     def _dtype(self) -> torch.dtype:
-        """With few negatives, the casts would cost more than they save."""
+        """bfloat16 only with many negatives. With few, the casts cost more than they save."""
         is_wide = self.probabilities.sum() >= MANY_NEGATIVES
         is_fast = self.problem.settings.mixed_precision and multiplies_bfloat16(self.device)
         return torch.bfloat16 if is_wide and is_fast else torch.float32
 
     @cached_property
     def _column_of(self) -> Indices:
-        """Filled for one sample and emptied again, so that a step need not make one so large."""
+        """Each item's column in the current sample. It is reset and reused, since it is large."""
         return np.full(self.size, NOT_DRAWN)
 
     @cached_property
@@ -109,9 +109,10 @@ class NegativeSampler:
 
 
 def _seen_stretches(input_columns: Indices, lengths: Indices) -> tuple[Indices, Indices, Indices]:
-    """Where each token's stretch starts, how long it is, and the negatives that the batch holds.
+    """For each token, which of the drawn negatives its window has had up to that token.
 
-    A token has seen one stretch of those: from its window's first token up to itself.
+    Returns starts and lengths, by token, into a third array: the batch's inputs that are among
+    the negatives, as their columns.
     """
     is_drawn = input_columns != NOT_DRAWN
     ends = np.cumsum(is_drawn)
@@ -122,7 +123,10 @@ def _seen_stretches(input_columns: Indices, lengths: Indices) -> tuple[Indices, 
 def _seen_entries(
     totals: Indices, starts: Tensor, counts: Tensor, columns: Tensor
 ) -> Callable[[slice, int], Tensor]:
-    """The host knows the sizes, from `totals`, so it never has to ask the device for one."""
+    """A function from some rows of the logits to the flat places of their seen negatives.
+
+    `totals` are the running sums of `counts`, on the host, so no size is read from the device.
+    """
 
     def entries(rows: slice, width: int) -> Tensor:
         first, last, _ = rows.indices(len(counts))

@@ -46,7 +46,7 @@ class SelfAttention(nn.Module):
         return torch.softmax(scores.masked_fill(later, -torch.inf), dim=-1)
 
     def query_weights(self) -> list[Tensor]:
-        """With these at 0, every step attends evenly."""
+        """The weights and bias of the queries. With these at 0, every step attends evenly."""
         dim = self.projections.in_features
         return [self.projections.weight[:dim], self.projections.bias[:dim]]
 
@@ -103,7 +103,7 @@ class SASRec(nn.Module):
         self.features = _embedding(held.shape[1], dim) if held else None
 
     def item_vectors(self, with_features: bool = True) -> ItemVectors:
-        """An item's own vector plus those of its features. A merely listed item has only those."""
+        """An item's own vector plus its features'. An item without events has only the latter."""
         inputs = self.items
         outputs = self.separate_outputs
         if self.held is None or self.features is None or not with_features:
@@ -139,7 +139,7 @@ class SASRec(nn.Module):
         return self(batch, items), embeddings
 
     def last_outputs(self, batch: Batch, vectors: ItemVectors) -> Tensor:
-        """(windows, dim): where each window stands after its last item."""
+        """(windows, dim): the output at each window's last item."""
         outputs: Tensor = self(batch, vectors.inputs.index_select(0, batch.items))
         return outputs.index_select(0, batch.lasts)
 

@@ -19,7 +19,7 @@ USERS_AT_ONCE = 2048
 def for_everyone(
     scorer: SASRecScorer, vectors: np.ndarray, options: PredictOptions
 ) -> pd.DataFrame:
-    """A user whose vector is NaN gets one from the history."""
+    """The table that `predict` writes. A vector that is NaN is computed from the user's history."""
     histories = scorer.problem.histories
     sequences = Sequences(histories.item_of, histories.lengths)
     allowed = _allowed(histories, options)

@@ -54,12 +54,12 @@ class SASRecScorer:
 
     @cached_property
     def item_vectors(self) -> ItemVectors:
-        """As the weights stood when it was first asked."""
+        """Computed on first use, so a scorer does not follow later changes to the weights."""
         inputs, outputs = self.model.item_vectors(self.with_features)
         return ItemVectors(inputs, outputs[: len(self.problem.histories.items)])
 
     def vectors(self, sequences: Sequences) -> Tensor:
-        """Where each history stands after its last item."""
+        """The model's output at each history's last item."""
         read = sequences.last(self.problem.settings.max_length)
         batch = pack(read.items, read.lengths, self.device)
         return self.model.last_outputs(batch, self.item_vectors)
@@ -125,7 +125,7 @@ class SASRecScorer:
     def _blocks(
         self, sequences: Sequences, vectors: Tensor, height: int
     ) -> Iterator[tuple[slice, np.ndarray]]:
-        """The scores of so many histories at a time. Each block takes the last one's place."""
+        """The scores of `height` histories at a time. Each block overwrites the one before."""
         vectors = self._extended(vectors)
         items = self._scoring_vectors
         personal = self._personal(sequences)
@@ -145,7 +145,7 @@ class SASRecScorer:
 
     @cached_property
     def _scoring_vectors(self) -> Tensor:
-        """What a blend gives everyone rides in one more column, and so costs no pass of its own."""
+        """The items' vectors. A blend adds a column with its scores that all users share."""
         outputs = self.item_vectors.outputs
         if not self.blend:
             return outputs

@@ -1,4 +1,4 @@
-"""SASRec as a task for the training loop."""
+"""SASRec in the training loop."""
 
 from collections.abc import Iterator
 from dataclasses import replace

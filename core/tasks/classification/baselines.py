@@ -47,7 +47,7 @@ def logistic_regressions(
 def best_on_validation(
     linears: dict[str, Linear], features: sparse.csr_array, labels: Labels, validation: np.ndarray
 ) -> tuple[str, np.ndarray]:
-    """Its name, and its predictions for all nodes."""
+    """The name of the linear model that validates best, and its predictions for all nodes."""
     truth = labels.truth[validation]
 
     def predictions(name: str, nodes: np.ndarray | slice, rows: np.ndarray | slice) -> np.ndarray:
@@ -118,7 +118,7 @@ class LeaveOneOutVote:
         return float(macro_f1(sums))
 
     def scores_by_chance(self) -> np.ndarray:
-        """The same, for each of some random ways to give them."""
+        """The scores of the same answers, in each of some random permutations over the nodes."""
         winners = _winners(self.votes)
         rng = np.random.default_rng(0)
         sizes = self.truth.sum(axis=0) + winners.sum(axis=0)
@@ -129,7 +129,7 @@ class LeaveOneOutVote:
 def leave_one_out_vote(
     similarity: Similarity, labels: Labels, train: np.ndarray
 ) -> LeaveOneOutVote:
-    """Where neighbours are so many that asking all would be slow, a random part of them votes."""
+    """Each training node's vote from the others. If that would be slow, a random sample votes."""
     shuffled = np.random.default_rng(0).permutation(train)
     nodes = np.sort(shuffled[:MOST_VOTED])
     counts = similarity.counts

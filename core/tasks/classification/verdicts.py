@@ -65,9 +65,9 @@ def judge(
 ) -> Judgement:
     """`whole` and `shuffled` are tallies of validation: with the structure as it is, and shuffled.
 
-    `added_losses` is what shuffling adds to each node's loss; by default, to its mistakes. Those
-    do only for nodes that did not choose the epoch: it was chosen for making few mistakes on them,
-    so any change to the model adds some.
+    `added_losses` is what shuffling adds to each node's loss. Without it, added mistakes are
+    counted. That is biased on the nodes that chose the epoch: it was chosen for making few
+    mistakes on them, so any change to the model adds some.
     """
     by_chance = vote.scores_by_chance()
     # Two neighbours vote on each other, so each link counts twice, which can double the variance.

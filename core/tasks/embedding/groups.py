@@ -55,7 +55,7 @@ def find_groups(network: Network, target: str, unit_embeddings: np.ndarray) -> G
 
 
 def describe_groups(network: Network, target: str, membership: np.ndarray) -> pd.DataFrame:
-    """Typical are the nodes, one or two links away, that get most beyond a group's fair share."""
+    """Name each group by the nodes, one or two links away, that it reaches most beyond chance."""
     names = []
     excesses = []
     for kind, counts in _links_by_group(network, target, membership):
@@ -73,7 +73,7 @@ def describe_groups(network: Network, target: str, membership: np.ndarray) -> pd
 
 
 def _centres(unit_embeddings: np.ndarray) -> Tensor:
-    """Those of k-means, the largest cluster's first."""
+    """The centres of k-means, of length 1, the largest cluster's first."""
     clusters = k_means(unit_embeddings, min(GROUPS, len(unit_embeddings) // 2), seed=0)
     sizes = np.bincount(clusters)
     largest_first = [cluster for cluster in np.argsort(-sizes) if sizes[cluster]]

@@ -23,7 +23,7 @@ TEST = -2
 
 @dataclass(frozen=True)
 class Links:
-    """A link without a direction stands here both ways. Both ways of a pair are in one part."""
+    """An undirected link has a row for each direction. Both are in the same part of the split."""
 
     network: Network
     question: Question
@@ -70,7 +70,7 @@ class Links:
         return self.table["part"].to_numpy()
 
     def in_training(self, folds: int) -> Self:
-        """With nothing held out."""
+        """The same links with nothing held out."""
         parts = np.where(self.parts < 0, self._keys % folds, self.parts).astype(np.int8)
         return replace(self, table=self.table.assign(part=parts))
 
@@ -85,7 +85,7 @@ class Links:
         return np.log1p(np.bincount(targets, minlength=self.shape[1]), dtype=np.float32)
 
     def network_of(self, kept: np.ndarray) -> Network:
-        """The relation has only the kept links, with their stored weights and directions."""
+        """The network in which the predicted relation has only the kept links."""
         relation = self.question.relation
         mask = self.matrix(kept)
         mask = mask if self.question.source == relation.source else mask.T

@@ -10,7 +10,7 @@ from .scorers import best_columns
 
 
 def repeats_listed(scores: np.ndarray, asked: Cases, problem: SequenceProblem) -> np.ndarray:
-    """How many of each user's recommendations are repeats. As in a rank, a tie keeps one out."""
+    """How many of each user's ten recommendations are repeats. A tie at the cut is left out."""
     sequences = problem.sequences(asked)
     is_seen = np.zeros(scores.shape, bool)
     is_seen[sequences.rows, sequences.items] = problem.allows_repeats

@@ -149,6 +149,6 @@ def _user_hashes(problem: SequenceProblem, cases: Cases, predictions: pd.DataFra
 
 
 def _tally(ranks: Ranks, cases: Cases) -> np.ndarray:
-    """Each user's total gain and number of cases: a basket's items rise and fall together."""
+    """Each user's total NDCG and number of cases. A user's basket is resampled as a whole."""
     _, users = np.unique(cases.users, return_inverse=True)
     return np.column_stack([np.bincount(users, ranks.by_case(METRIC)), np.bincount(users)])

@@ -64,9 +64,9 @@ def rank(scorer: Scorer, cases: Cases, problem: SequenceProblem) -> ItemRanks:
 def blocks_of(
     cases: Cases, items: int, height: int = 0
 ) -> Iterator[tuple[Cases, np.ndarray, np.ndarray]]:
-    """A case for each of some users; and of all their cases, the row among those and the target.
+    """Blocks of users: one case for each user, then the row and the target of all their cases.
 
-    The items of a basket share their history, which so is scored once.
+    The items of a basket share their history, so it is scored once.
     """
     _, firsts, rows = np.unique(cases.users, return_index=True, return_inverse=True)
     bounds = np.append(firsts, len(cases))
@@ -120,7 +120,7 @@ def _dense_standing(
 def _factored_standing(
     scorer: Factored, asked: Cases, seen: sparse.csr_array, rows: np.ndarray, targets: np.ndarray
 ) -> Standing:
-    """A tile of items at a time, so that no row of all scores is ever written."""
+    """Count the lower scores a tile of items at a time, so that no whole row is ever stored."""
     users = scorer.users(asked)
     items = scorer.items
     changed = sparse.csc_array(sum(scorer.added(asked), seen * -np.inf), dtype=np.float32)
@@ -146,7 +146,7 @@ def _factored_standing(
 
 
 def _count_worse(scores: Tensor, own: Tensor, columns: Tensor) -> Tensor:
-    """Leaves out each target's column, if it is among these: there its score is rounded anew."""
+    """How many scores are below `own`. The target's column is left out: it may round lower."""
     within = columns.clamp(0, scores.shape[1] - 1)
     itself = (within == columns) & (scores.gather(1, within[:, None])[:, 0] < own)
     if scores.is_cpu:
@@ -157,7 +157,7 @@ def _count_worse(scores: Tensor, own: Tensor, columns: Tensor) -> Tensor:
 def _sparse_standing(
     scorer: Sparse, asked: Cases, seen: sparse.csr_array, rows: np.ndarray, targets: np.ndarray
 ) -> Standing:
-    """The count among the usual scores, corrected for each item that has another."""
+    """Count the lower scores among the usual ones, then correct for each item with its own."""
     changed = sparse.csr_array(scorer.own(asked) + seen * -np.inf)
     own = np.asarray(changed[rows, targets])
     own = np.where(own == 0, scorer.usual[targets], own)

@@ -55,7 +55,7 @@ class Vote:
 def votes_among(
     similarities: Sequence[Similarity], logits: np.ndarray, labels: Labels, voters: np.ndarray
 ) -> Iterator[Vote]:
-    """Of the voters' classes alone; and with the model's guesses for all other nodes too."""
+    """Two votes for each structure: the voters' labels, and those plus the model's guesses."""
     truth = labels.truth[voters]
     known = vote_weights(labels, voters)
     guessed = softmax(logits, axis=1).astype(np.float32, copy=False)

@@ -77,9 +77,9 @@ class Judged:
 def fit_weighting(
     validation: Judged, terms: Sequence[Term], baselines: Iterable[Term] = ()
 ) -> Weighting:
-    """The one that makes the right classes likeliest, unless another has a clearly higher Macro-F1.
+    """The maximum-likelihood weighting, unless a rival has a clearly higher Macro-F1.
 
-    The others favour small classes more, or are one of the `baselines` alone.
+    The rivals favour small classes more, or are one of the `baselines` alone.
     """
     fitted = _likeliest(validation, terms)
     simpler = [Weighting({term: 1.0}) for term in baselines if term in terms]
@@ -158,7 +158,7 @@ def _fitted(
 
 
 def _priors(validation: Judged) -> np.ndarray:
-    """What the classes' sizes alone make of their scores."""
+    """Each class's log prior, or with several labels its log odds."""
     shares = (validation.truth.sum(axis=0) + 0.5) / (len(validation.truth) + 1)
     return np.asarray(np.log(shares / (1 - shares) if validation.several else shares))
 

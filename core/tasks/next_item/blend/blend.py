@@ -41,7 +41,7 @@ class Blend:
         return added
 
     def terms(self, sequences: Sequences, items: Indices) -> dict[Term, np.ndarray]:
-        """Unweighted, for (histories, some) items."""
+        """Each term's unweighted values for `items`, which has a row of items for each history."""
         found = {term: values[items] for term, values in self._overall.items()}
         rows = np.repeat(np.arange(len(sequences)), items.shape[1])
         columns = items.flatten()

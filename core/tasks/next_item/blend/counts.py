@@ -22,7 +22,7 @@ PAIRS_AT_ONCE = 2**21
 
 @dataclass(frozen=True)
 class Counts:
-    """Of each user's events up to `ends`. Rows are known items, and columns the catalogue."""
+    """Counts over each user's events up to `ends`: known items by the catalogue's items."""
 
     histories: Histories
     ends: Indices
@@ -37,7 +37,7 @@ class Counts:
 
     @cached_property
     def latest(self) -> np.ndarray:
-        """An event counts half for every two steps that its user has taken since."""
+        """Popularity in which an event's weight halves with every two later steps of its user."""
         steps = self.histories.steps[self._events]
         return self._by_item(
             0.5 ** ((steps[self._sequences.ends[self._sequences.rows] - 1] - steps) / 2)
@@ -45,7 +45,7 @@ class Counts:
 
     @cached_property
     def recent(self) -> np.ndarray | None:
-        """An event counts half for every twentieth of all events that came after it."""
+        """Popularity in which an event's weight halves with every 5% of all events after it."""
         times = self.histories.events["time"].to_numpy()[self._events]
         if np.isnan(times).any():
             return None
@@ -81,7 +81,7 @@ class Counts:
 
     @cached_property
     def rare_features(self) -> tuple[sparse.csr_array, sparse.csr_array]:
-        """Two factors of the cosine between items' features, of which only the rare ones count."""
+        """Two matrices whose product is the items' IDF-weighted cosine over rare features."""
         features = self.histories.features
         known, catalogue = self.shape
         held = features.held if features else sparse.csr_array((known, 1))
@@ -101,7 +101,7 @@ class Counts:
 
     @cached_property
     def _pairs(self) -> tuple[Indices, sparse.csr_array]:
-        """The first row stands for no pair, and is empty."""
+        """The sorted codes of pairs of consecutive items, and their followers. Row 0 is empty."""
         pairs, codes = np.unique(self._pair_codes(self._sequences), return_inverse=True)
         followers = self._partners(codes, len(pairs), {1: 1.0}, MOST_FOLLOWERS)
         followers.data[: followers.indptr[1]] = 0
@@ -137,7 +137,7 @@ class Counts:
         most: int,
         scales: np.ndarray | None = None,
     ) -> sparse.csr_array:
-        """For each context, the items at some distances from its events, each with its weight."""
+        """Co-occurrence counts of contexts and items. `weights` has a weight for each distance."""
         sequences = self._sequences
         distances = np.array(list(weights))
         order = np.argsort(contexts, kind="stable")
@@ -164,12 +164,12 @@ class Counts:
 
 
 def _summed(matrix: sparse.csr_array) -> sparse.csr_array:
-    """A product sums repeated entries without sorting them, and drops the zeros."""
+    """Sum repeated entries and drop zeros. A product does so without sorting them."""
     return sparse.eye_array(matrix.shape[0], dtype=np.float32, format="csr") @ matrix
 
 
 def _strongest(matrix: sparse.csr_array, most: int) -> sparse.csr_array:
-    """At most `most` entries a row. Those that tie at the cut all go."""
+    """Keep each row's `most` largest entries, and none of those that tie with the next one."""
     sizes = np.diff(matrix.indptr)
     if sizes.max(initial=0) > most:
         rows = np.repeat(np.arange(len(sizes)), sizes)

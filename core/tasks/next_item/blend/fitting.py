@@ -83,7 +83,7 @@ def what_each_adds(
 
 
 def _candidates(model: Scorer, blend: Blend, cases: Cases, problem: SequenceProblem) -> Candidates:
-    """The best items by a blend, and by the model alone. The targets have no say in that."""
+    """Each user's best items by the blend and by the model alone, chosen without the targets."""
     size = len(problem.histories.items)
     blocks = []
     for asked, rows, targets in blocks_of(cases, size):
@@ -113,7 +113,7 @@ def _candidates(model: Scorer, blend: Blend, cases: Cases, problem: SequenceProb
 
 
 def _weights(candidates: Candidates, start: dict[Term, float] | None = None) -> dict[Term, float]:
-    """The softmax over each user's candidates that makes the targets likeliest."""
+    """The weights under which a softmax over each user's candidates makes the targets likeliest."""
     terms = candidates.terms
     has_hit = candidates.hits.any(axis=1)
     alone = np.array([term == MODEL_TERM for term in terms], float)

@@ -15,7 +15,7 @@ TIMES = ["never", "once", "twice", "three times", "four times", "five times"]
 
 
 def ground(signal: Signal, counts: Counts, history: Indices, item: int) -> str:
-    """What is true of the item. Whether that raises or lowers its score is the weights' doing."""
+    """The fact behind a signal, in words. Its weights decide whether that helps the item."""
     match signal:
         case "again":
             return _again(counts, history, item)

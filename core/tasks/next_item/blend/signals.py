@@ -31,7 +31,7 @@ def overall_terms(counts: Counts) -> dict[Term, np.ndarray]:
 def personal_terms(
     counts: Counts, sequences: Sequences, allows_repeats: bool
 ) -> list[tuple[sparse.csr_array, dict[Term, np.ndarray]]]:
-    """Patterns of (histories, items), each with its terms' values for its entries."""
+    """Sparse (histories, items) matrices, each with its terms' values for its stored entries."""
     latest = weighted_last(counts, sequences, LATEST, lambda ago: 1 / (1 + ago))
     recent = weighted_last(counts, sequences, RECENT, lambda ago: (1 + ago) ** -0.5)
     followers = sparse.csr_array(counts.followers[sequences.items[sequences.ends - 1]])
