@@ -3,7 +3,6 @@
 Torch is imported late, since a worker takes its run's lock at once and may then wait for hours.
 """
 
-import hashlib
 import statistics
 import time
 from collections.abc import Callable, Iterator
@@ -189,13 +188,11 @@ def _results(
     run: Run, fitted: "Fit", outcome: "Outcome", setup: dict[str, str], seconds: float
 ) -> dict[str, Any]:
     epoch_seconds = [epoch["seconds"] for epoch in run.progress().epochs]
-    test_cases = outcome.tables["tally"]["case"].to_numpy()
     return {
         **vars(fitted),
         "seconds_per_epoch": statistics.fmean(epoch_seconds) if epoch_seconds else None,
         "seconds": seconds,
         **setup,
-        "test_set": hashlib.sha256(test_cases.tobytes()).hexdigest()[:16],
         **outcome.summary,
         **(
             {"update": update.model_dump(exclude={"files"})} if (update := run.about.update) else {}

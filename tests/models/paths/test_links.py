@@ -81,7 +81,8 @@ def test_answers_are_new_links_whose_reasons_add_up(command, folder):
 
 def test_a_known_link_is_no_reason_for_itself(tmp_path):
     model = explainer(core.train(link_recipe(tmp_path, 'structures=["DI", "DGI"]')))
-    said = model.explain(*pd.read_csv(tmp_path / "treats.csv").iloc[0])
+    pair = model.find_pair(*pd.read_csv(tmp_path / "treats.csv").iloc[0])
+    said = model.described(model.reasons(*pair))
     assert (said["known"], said["reasons"][0]["count"]) == (True, 0)
 
 
