@@ -10,6 +10,7 @@ from core.models.model import Predictor
 from core.runs.run import Run
 from core.runs.updates import dataset_to_extend
 from core.tasks.task import Task
+from core.views.sentences.updates import REFITTED
 from core.wording import named
 from core.workspace.later_files import LaterFiles
 from pages.widgets.inspect.answer_filters import Filters, answer_filters
@@ -63,7 +64,7 @@ def rows_that_open_why(table: pd.DataFrame, task: Task[Any], is_reversed: bool) 
         on_select="rerun",
         selection_mode="single-row",
     )
-    more = f" These are {len(shown):,} of {len(table):,} rows." * (len(table) > len(shown))
+    more = f" These are {len(shown):,} of {len(table):,} rows." if len(table) > len(shown) else ""
     st.caption(f"Tick a row to see why.{more}")
     for row in picked["selection"]["rows"]:
         selection.change(columns.question_of(shown.iloc[row]))
@@ -92,6 +93,8 @@ def update_button(run: Run, files: LaterFiles) -> None:
 
 st.title("Predict")
 run = trained_run("predict")
+if run.evaluation.refitted:
+    st.caption(REFITTED)
 opening = st.container()
 what = run.model.data.later
 files = file_drop(run, "files", f"Drop files with new {what} here", several=True)

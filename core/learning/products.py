@@ -1,4 +1,4 @@
-"""Products with constant matrices, in forms that CUDA, MPS and the CPU all have."""
+"""Moving arrays to a device, and multiplying by constant matrices on CUDA, MPS and the CPU."""
 
 from typing import Any
 
@@ -59,8 +59,19 @@ def as_tensor(array: np.ndarray, device: torch.device) -> Tensor:
     return torch.from_numpy(np.require(array, np.float32, ["C", "W"])).to(device)
 
 
+def on_device(device: torch.device, *arrays: np.ndarray) -> tuple[Tensor, ...]:
+    """Move vectors of integers to the device in one copy, without waiting for it."""
+    if device.type == "cpu":
+        return tuple(torch.from_numpy(np.asarray(array, np.int64)) for array in arrays)
+    joined = torch.from_numpy(np.concatenate(arrays, dtype=np.int64))
+    # CUDA copies in the background only from pinned memory, which torch keeps until it is done.
+    is_cuda = device.type == "cuda"
+    moved = (joined.pin_memory() if is_cuda else joined).to(device, non_blocking=is_cuda)
+    return tuple(moved.split([len(array) for array in arrays]))
+
+
 class _SparseProduct(torch.autograd.Function):
-    """embedding_bag's own backward pass sorts its indices every time; the transpose need not."""
+    """Its backward pass uses the stored transpose. embedding_bag's would sort on every step."""
 
     @staticmethod
     def forward(context: Any, values: Tensor, matrix: ConstantMatrix, transposed: bool) -> Tensor:

@@ -5,6 +5,7 @@ import pytest
 
 import core
 from core.report.reports import report
+from core.views.sentences.updates import REFITTED, TESTED
 from tests.helpers import graph_recipe, sequence_recipe
 
 
@@ -21,9 +22,10 @@ def test_a_graphs_report_has_the_result_in_words_and_named_examples(tmp_path):
         f"largest class manages that "
         f"{round(100 * scores['baselines']['largest_class']['micro_f1'])}" in text
     )
-    assert (text.count("which is right"), text.count("but the label is")) == (3, 1)
+    examples = text.partition("<h2>Examples</h2>")[2].partition("<h2>")[0]
+    assert (examples.count("which is right"), examples.count("but the label is")) == (3, 1)
     assert "FSF (useful): Two films that share a studio" in text
-    assert text.count("Of the evidence for") == 4
+    assert examples.count("Of the evidence for") == 4
     assert 'model = "haegnn"' in text
 
 
@@ -51,3 +53,10 @@ def test_names_stay_text_in_a_report_of_one_run_or_two(tmp_path):
         assert "<img src=x>" not in page
         assert name in text_of(page)
     assert "within the noise" in text_of(page)
+
+
+def test_a_report_says_which_parts_come_from_a_refitted_model(tmp_path):
+    text = text_of(report([core.train(graph_recipe(tmp_path, "refit=true"))]))
+    sections = dict(section.split("</h2>") for section in text.split("<h2>")[1:])
+    assert TESTED in sections["The result"]
+    assert REFITTED in sections["One answer, and why"]

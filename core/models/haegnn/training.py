@@ -1,4 +1,4 @@
-"""HAEGNN as a task for the training loop."""
+"""HAEGNN in the training loop, and the test of what each structure is worth to it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,12 +16,9 @@ from ...learning.products import ConstantMatrix, as_tensor
 from ...learning.trainable import Outcome, Validation
 from ...tasks.classification.verdicts import Judgement, judge, shuffled_among_equals
 from .attention import Attention, attention_over
-from .network import HAEGNN, Graph
-from .objectives.classification import Classification
-from .objectives.neighbour_ranking import NeighbourRanking
-from .objectives.report import Report
+from .network import HAEGNN, Graph, SimilarityProduct
+from .objectives import Classification, NeighbourRanking, Report
 from .problem import GraphProblem
-from .products import SimilarityProduct
 
 # One shuffle adds as much noise as a small validation set has. A large graph does with one.
 SHUFFLES = 3
@@ -71,7 +68,7 @@ class GraphTraining:
         report = self.objective.report(self.module, self.graph, embeddings)
         drops, ablations = self._ablate(report)
         approximate = bool(self.neighbours and self.neighbours.approximate)
-        summary = report.summary | {
+        summary = {
             "structures": self._structures(drops),
             "approximate_neighbours": approximate,
             "attention_changes": self.module.attention_changes(
@@ -80,7 +77,7 @@ class GraphTraining:
         }
         arrays |= report.arrays
         arrays["features"] = compressed(self.problem.features)
-        return Outcome(summary, report.tables | ablations, embeddings, arrays)
+        return Outcome(*report.evaluation.extended(summary, ablations), embeddings, arrays)
 
     def layer_arrays(self) -> dict[str, np.ndarray]:
         """What an explainer needs of a pass through the model."""
@@ -116,7 +113,7 @@ class GraphTraining:
         )
 
     def shuffled(self, structure: int, turn: int = 0) -> Graph:
-        """The graph in which one structure links as much as before, but other nodes."""
+        """The graph with one structure's links shuffled among nodes of about the same degree."""
         similarities = list(self.problem.similarities)
         rng = np.random.default_rng([self.problem.settings.seed, structure, turn])
         shuffled = shuffled_among_equals(similarities[structure], rng)
@@ -140,7 +137,7 @@ class GraphTraining:
         whole, losses = objective.on_validation(self.module, self.graph)
         turns = SHUFFLES if len(self.problem.nodes) <= MOST_NODES_SHUFFLED_AGAIN else 1
         judgements = []
-        for place, vote in enumerate(objective.leave_one_out_votes):
+        for place, vote in enumerate(objective.simple_methods.votes):
             graphs = (self.shuffled(place, turn) for turn in range(turns))
             outcomes = [objective.on_validation(self.module, graph) for graph in graphs]
             tallies, shuffled_losses = zip(*outcomes, strict=True)
@@ -185,7 +182,7 @@ class GraphTraining:
         if len(similarities) == 1:
             return [None], {}
         weights = self._weights()
-        whole = report.predictions
+        whole = report.predict(self.graph)
         class_shares = [shares(weights, self.row_sums[:, members]) for members in whole.predicted.T]
         drops: list[float | None] = []
         by_node = []

@@ -58,7 +58,7 @@ class Why:
         return self._reasons(np.array([node]), answer, against, others)
 
     def _of_class(self, name: str) -> Reasons | None:
-        """The mean reasons of some of the nodes that were put in it, if any were."""
+        """The mean reasons of a sample of the nodes predicted as this class, if there are any."""
         inference = self.inference
         column = self.classes.index(name)
         is_member = inference.decide(inference.scores)[:, column]
@@ -78,7 +78,7 @@ class Why:
     ) -> Reasons:
         """`others` are the columns of the classes that each node's answer is compared with."""
         inference = self.inference
-        (vectors, constants) = self.inference.readout
+        vectors, constants = self.inference.readout
         # The margin is the sum of these times the nodes' scores.
         contrasts = np.zeros((len(nodes), len(self.classes)))
         contrasts[:, self.classes.index(answer)] = 1 / len(nodes)

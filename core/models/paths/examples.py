@@ -1,4 +1,4 @@
-"""Links with the terms of their targets and of some negatives: all that training looks at."""
+"""The training examples: links, each with the terms of its target and of some negatives."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -7,34 +7,42 @@ import numpy as np
 from scipy import sparse
 
 from ...analysis.projection import sampled_rows
-from ...tasks.links.links import TEST, VALIDATION
-from ...tasks.links.ranks import Ranks
+from ...analysis.ranks import Ranks
+from ...tasks.links.evaluation import TIES
+from ...tasks.links.links import TEST, VALIDATION, candidates_of
 from .counting import PathCounter
-from .scoring import Terms, candidates_of
+from .scoring import Terms
 
 MOST_NEGATIVES = 256
 
 
 @dataclass(frozen=True)
 class Examples:
-    """Column 0 is a link's own target. Of many negatives, the likeliest stay; others are drawn."""
+    """Column 0 is a link's own target, and the other columns are negatives.
+
+    Where there are many negatives, the hardest are all kept and the others are sampled.
+    """
 
     values: np.ndarray  # (links, 1 + negatives, terms)
-    standing_for: (
-        np.ndarray
-    )  # (links, 1 + negatives): how many targets; 0 for one that is no negative
+    # (links, 1 + negatives): how many targets each stands for; 0 for one that is no negative.
+    standing_for: np.ndarray
     lowest: np.ndarray  # (terms,): the least weight that each may get
 
     def with_terms(self, places: list[int]) -> Self:
-        """Those structures, and the degree."""
+        """The examples with only the structures at these places, and the degree."""
         kept = [*places, -1]
         return replace(self, values=self.values[:, :, kept], lowest=self.lowest[kept])
 
-    def ranks(self, scores: np.ndarray) -> Ranks:
-        return Ranks.among(scores[:, 0], scores[:, 1:], self.standing_for[:, 1:])
+    def mrr(self, scores: np.ndarray) -> float:
+        ranks = Ranks.among(scores[:, 0], scores[:, 1:], self.standing_for[:, 1:], TIES)
+        return float(ranks.by_case("mrr").mean())
 
     def mrr_of(self, term: int) -> float:
-        return self.ranks(self.values[:, :, term]).metrics()["mrr"]
+        return self.mrr(self.values[:, :, term])
+
+    def best_structure(self) -> int:
+        """The place of the one with the highest MRR by itself."""
+        return max(range(self.values.shape[2] - 1), key=self.mrr_of)
 
     def coverage_of(self, term: int) -> float:
         return float((self.values[:, 0, term] > 0).mean())
@@ -46,7 +54,7 @@ class Examples:
 
 
 def training_examples(terms: Terms, counter: PathCounter, most: int, seed: int) -> Examples:
-    """Each fold is counted on the other folds, since a known link lies on its own paths."""
+    """A fold's DWPCs use only the other folds' links, or each link would count as its own path."""
     parts = counter.links.parts
     rng = np.random.default_rng(seed)
     known = counter.links.matrix(parts >= 0)

@@ -8,20 +8,19 @@ import numpy as np
 import pandas as pd
 
 from ...analysis.projection import sampled_rows
-from ...analysis.results import MODEL
+from ...analysis.ranks import Ranks
 from ...data.networks.structures.structure import inner_types
 from ...data.networks.update import Update
 from ...errors import InputError
 from ...learning.predict_options import PredictOptions
 from ...learning.trained import Trained
 from ...tables.changes import Changes
-from ...tasks.links.links import Links
-from ...tasks.links.ranks import Ranks
+from ...tasks.links.evaluation import TIES, backtest
+from ...tasks.links.links import Links, candidates_of
 from ...tasks.links.results import LinkResults
 from .counting import PathCounter
-from .outcome import ranked
 from .problem import PathProblem
-from .scoring import Terms, candidates_of, scores_of
+from .scoring import Terms, scorers_of, scores_of
 from .strongest import strongest_paths
 
 MOST_PATHS = 12
@@ -32,7 +31,7 @@ DEGREE = "degree"
 
 @dataclass(frozen=True)
 class Reasons:
-    """Of one pair. If the two are linked already, that link is left out of the counts."""
+    """Why a pair has its score. If the two are linked already, the DWPCs leave that link out."""
 
     source: int
     target: int
@@ -49,7 +48,7 @@ class Reasons:
 
 
 class PathExplainer:
-    """Its counts use every known link, also those that were held out for the test."""
+    """Its DWPCs use every known link, also those that were held out for the test."""
 
     def __init__(self, problem: PathProblem, trained: Trained, stored: int = 0) -> None:
         """`stored` is how many sources there were before later files brought more."""
@@ -90,7 +89,7 @@ class PathExplainer:
         return self.links.question.source, np.argsort(-shared, kind="stable")[:SHOWN_SOURCES]
 
     def likeliest(self, source: int, count: int = 10) -> pd.DataFrame:
-        """Indexed by target: id, name and score."""
+        """A source's likeliest new targets, with their id, name and score, indexed by target."""
         (targets,), (scores,) = self._best(np.array([source]), count, None)
         return self.choices.take(targets).assign(score=scores)[np.isfinite(scores)]
 
@@ -133,9 +132,9 @@ class PathExplainer:
         counts = np.append(np.sinh(terms[:-1]) * self.terms.means, round(np.expm1(terms[-1])))
         parts = {"reason": [*self.problem.settings.structures, DEGREE], "count": counts}
         parts |= {"term": terms, "weight": self.weights, "contribution": terms * self.weights}
-        ranks = Ranks.among(scores[:, target], scores, is_negative)
+        ranks = Ranks.among(scores[:, target], scores, is_negative, TIES)
         rank = int(ranks.above[0]) + 1
-        tied = int(ranks.level[0])
+        tied = int(ranks.tied[0])
         is_known = bool(self._known[source, target])
         candidates = int(is_negative.sum()) + 1
         table = pd.DataFrame(parts)
@@ -158,7 +157,7 @@ class PathExplainer:
         return nodes, pd.DataFrame(names).assign(weight=[weight for _, weight in ways])
 
     def find_pair(self, source_id: str, target_id: str | None) -> tuple[int, int]:
-        """Without a target, the source's likeliest new link."""
+        """The places of two ids. Without a target, it takes the source's likeliest new one."""
         question = self.links.question
         source = self.network.find_node(question.source, source_id)
         if target_id is not None:
@@ -192,18 +191,11 @@ class PathExplainer:
         return PathExplainer(problem, self.trained, len(self.sources)), update.changes
 
     def backtest(self, update: Update) -> dict[str, dict[str, float]]:
-        """On the new links between nodes that the run knew."""
-        later = self.with_later_files(update)[0].links.table
-        (sources, targets) = self.links.shape
-        later = later[(later["source"] < sources) & (later["target"] < targets)]
-        new = later[~self._known[later["source"].to_numpy(), later["target"].to_numpy()]]
-        if new.empty:
-            return {}
-        new = new.iloc[sampled_rows(len(new), self.problem.most_ranked)]
+        """By method, the scores on the new links between nodes that the run knew."""
+        later = self.with_later_files(update)[0].links
         best = self.problem.settings.structures.index(self.results.best_structure)
-        found = ranked(self.terms, self.weights, best, self.counter, new, self.counter.kept)
-        methods = (MODEL, "best_structure", "degree")
-        return {name: {"cases": len(new)} | found[name].metrics() for name in methods}
+        scorers = scorers_of(self.terms, self.weights, best, self.counter)
+        return backtest(self.problem, scorers, later)
 
     @cached_property
     def _known(self) -> Any:
@@ -212,7 +204,7 @@ class PathExplainer:
     def _best(
         self, sources: np.ndarray, count: int, allowed: np.ndarray | None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """A place that no candidate is left for has the score -inf."""
+        """Each source's best targets and their scores, which are -inf once no candidate is left."""
         scores = scores_of(list(self.terms.rows(self.counter, sources)), self.weights, self.counter)
         is_open = candidates_of(self._known, sources, self.links.is_within_a_type)
         scores[~is_open if allowed is None else ~(is_open & allowed)] = -np.inf

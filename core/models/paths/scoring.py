@@ -1,4 +1,4 @@
-"""A pair's score: a weighted sum of its structures' counts and its target's degree."""
+"""A pair's score: a weighted sum of its structures' DWPCs and its target's degree."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from ...analysis.projection import sampled_rows
+from ...analysis.results import MODEL
 from ...data.networks.structures.structure import Structure, steps_in
+from ...tasks.links.evaluation import Scorer
 from ...tasks.links.links import Links
 from .counting import PathCounter, is_of_the_relation
 
@@ -17,14 +19,14 @@ MEAN_SOURCES = 1000
 
 @dataclass(frozen=True)
 class Terms:
-    """What the weights multiply: arcsinh(count / mean) of each structure, then the log degree."""
+    """What the weights multiply: arcsinh(DWPC / mean) of each structure, then the log degree."""
 
     structures: Sequence[Structure]
     means: np.ndarray
 
     @classmethod
     def fitted(cls, structures: Sequence[Structure], counter: PathCounter) -> Self:
-        """A mean is over all targets, and some of the sources that have a link."""
+        """Estimate each structure's mean DWPC, over all targets and a sample of linked sources."""
         linked = np.unique(counter.links.table["source"].to_numpy()[counter.kept])
         sources = linked[sampled_rows(len(linked), MEAN_SOURCES)]
         totals = [
@@ -51,7 +53,10 @@ class Terms:
 
 
 def _grows_with_the_degree(structure: Structure, links: Links) -> bool:
-    """A first step takes the source's links, which are the same for all its candidates."""
+    """Whether a later step uses the predicted relation.
+
+    The first step does not count: it takes the source's links, which all its candidates share.
+    """
     later_steps = list(steps_in(structure))[1:]
     return any(is_of_the_relation(step, links) for step in later_steps)
 
@@ -65,9 +70,19 @@ def scores_of(
     return scores
 
 
-def candidates_of(known: sparse.csr_array, sources: np.ndarray, is_within: bool) -> np.ndarray:
-    """For each source, which targets it has no known link to. It is no candidate itself."""
-    is_open = ~known[sources].toarray()
-    if is_within:
-        is_open[np.arange(len(sources)), sources] = False
-    return np.asarray(is_open)
+def scorers_of(
+    terms: Terms, weights: np.ndarray, best: int, counter: PathCounter
+) -> dict[str, Scorer]:
+    """The model, and as a baseline the structure at the place `best` by itself."""
+    single = Terms([terms.structures[best]], terms.means[[best]])
+
+    def model(sources: np.ndarray) -> np.ndarray:
+        blocks = counter.blocks(sources, terms.structures)
+        rows = (list(terms.rows(counter, some)) for some in blocks)
+        return np.vstack([scores_of(block, weights, counter) for block in rows])
+
+    def best_structure(sources: np.ndarray) -> np.ndarray:
+        blocks = counter.blocks(sources, single.structures)
+        return np.vstack([next(single.rows(counter, some)).toarray() for some in blocks])
+
+    return {MODEL: model, "best_structure": best_structure}

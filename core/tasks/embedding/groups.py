@@ -1,7 +1,8 @@
 """Clustering the nodes of a graph without labels, and naming each group by what is typical."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from torch import Tensor
 from ...data.networks.network import Network
 from ...wording import shortened
 from ..classification.metrics import k_means, predict_classes
+from ..classification.predictions import Predictions
 
 GROUPS = 8
 MOST_TYPICAL = 5
@@ -24,6 +26,27 @@ class Groups:
     centres: Tensor  # (groups, dim), of length 1
     table: pd.DataFrame  # group, nodes, typical
 
+    def assign(self, embeddings: Tensor, validation_score: float) -> Predictions:
+        """Each node goes to the group whose centre is nearest by cosine."""
+        cosines = (F.normalize(embeddings.cpu()) @ self.centres.T).numpy()
+        return Predictions(
+            classes=list(self.table["group"]),
+            confidences=cosines,
+            predicted=predict_classes(cosines),
+            top=cosines.argmax(axis=1),
+            validation_score=validation_score,
+            class_f1=np.full(len(self.table), np.nan),
+        )
+
+    def as_tables(self) -> dict[str, pd.DataFrame]:
+        centres = pd.DataFrame(self.centres.numpy()).rename(columns=str)
+        return {"centres": centres, "groups": self.table}
+
+    @classmethod
+    def from_tables(cls, tables: Mapping[str, pd.DataFrame]) -> Self:
+        centres = torch.tensor(tables["centres"].to_numpy()).contiguous()
+        return cls(centres, tables["groups"])
+
 
 def find_groups(network: Network, target: str, unit_embeddings: np.ndarray) -> Groups:
     centres = _centres(unit_embeddings)
@@ -32,7 +55,7 @@ def find_groups(network: Network, target: str, unit_embeddings: np.ndarray) -> G
 
 
 def describe_groups(network: Network, target: str, membership: np.ndarray) -> pd.DataFrame:
-    """Typical are the nodes, one or two links away, that get most beyond a group's fair share."""
+    """Name each group by the nodes, one or two links away, that it reaches most beyond chance."""
     names = []
     excesses = []
     for kind, counts in _links_by_group(network, target, membership):
@@ -50,7 +73,7 @@ def describe_groups(network: Network, target: str, membership: np.ndarray) -> pd
 
 
 def _centres(unit_embeddings: np.ndarray) -> Tensor:
-    """Those of k-means, the largest cluster's first."""
+    """The centres of k-means, of length 1, the largest cluster's first."""
     clusters = k_means(unit_embeddings, min(GROUPS, len(unit_embeddings) // 2), seed=0)
     sizes = np.bincount(clusters)
     largest_first = [cluster for cluster in np.argsort(-sizes) if sizes[cluster]]

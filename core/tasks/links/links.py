@@ -23,7 +23,7 @@ TEST = -2
 
 @dataclass(frozen=True)
 class Links:
-    """A link without a direction stands here both ways. Both ways of a pair are in one part."""
+    """An undirected link has a row for each direction. Both are in the same part of the split."""
 
     network: Network
     question: Question
@@ -70,7 +70,7 @@ class Links:
         return self.table["part"].to_numpy()
 
     def in_training(self, folds: int) -> Self:
-        """With nothing held out."""
+        """The same links with nothing held out."""
         parts = np.where(self.parts < 0, self._keys % folds, self.parts).astype(np.int8)
         return replace(self, table=self.table.assign(part=parts))
 
@@ -79,8 +79,13 @@ class Links:
         ends = self.table["source"].to_numpy()[kept], self.table["target"].to_numpy()[kept]
         return sparse.csr_array((np.ones(len(ends[0]), bool), ends), self.shape)
 
+    def log_degrees(self, kept: np.ndarray) -> np.ndarray:
+        """For each target, log(1 + how many of the kept links it has)."""
+        targets = self.table["target"].to_numpy()[kept]
+        return np.log1p(np.bincount(targets, minlength=self.shape[1]), dtype=np.float32)
+
     def network_of(self, kept: np.ndarray) -> Network:
-        """The relation has only the kept links, with their stored weights and directions."""
+        """The network in which the predicted relation has only the kept links."""
         relation = self.question.relation
         mask = self.matrix(kept)
         mask = mask if self.question.source == relation.source else mask.T
@@ -98,6 +103,14 @@ class Links:
     @cached_property
     def _keys(self) -> np.ndarray:
         return _pair_keys(self.table, self.network, self.question)
+
+
+def candidates_of(known: sparse.csr_array, sources: np.ndarray, is_within: bool) -> np.ndarray:
+    """For each source, which targets it has no known link to. It is no candidate itself."""
+    is_open = ~known[sources].toarray()
+    if is_within:
+        is_open[np.arange(len(sources)), sources] = False
+    return np.asarray(is_open)
 
 
 def _pair_keys(table: pd.DataFrame, network: Network, question: Question) -> np.ndarray:

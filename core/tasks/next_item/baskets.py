@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from .best import best_columns
+from ...analysis.ranks import Ranks
 from .breakdowns import is_repeat
 from .problem import CUTOFF, Cases, SequenceProblem
-from .ranking import Ranks
+from .scorers import best_columns
 
 
 def repeats_listed(scores: np.ndarray, asked: Cases, problem: SequenceProblem) -> np.ndarray:
-    """How many of each user's recommendations are repeats. As in a rank, a tie keeps one out."""
+    """How many of each user's ten recommendations are repeats. A tie at the cut is left out."""
     sequences = problem.sequences(asked)
     is_seen = np.zeros(scores.shape, bool)
     is_seen[sequences.rows, sequences.items] = problem.allows_repeats
@@ -27,7 +27,7 @@ def basket_scores(
     An item that a basket lists twice counts once.
     """
     lines = pd.DataFrame(
-        {"user": cases.users, "item": cases.targets, "hit": ranks.full <= CUTOFF}
+        {"user": cases.users, "item": cases.targets, "hit": ranks.places <= CUTOFF}
     ).assign(is_repeat=is_repeat(problem, cases))
     lines = lines.drop_duplicates(["user", "item"])
     users = np.unique(cases.users)

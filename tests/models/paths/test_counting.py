@@ -1,5 +1,4 @@
 from functools import reduce
-from itertools import permutations
 
 import numpy as np
 import pytest
@@ -14,7 +13,6 @@ from core.models.paths.scoring import Terms
 from core.models.paths.settings import PathSettings
 from core.models.paths.strongest import strongest_paths
 from core.tasks.links.links import TEST, Links
-from core.tasks.links.ranks import Ranks
 from tests.helpers import network_of, random_bibliography
 
 TEXTS = ["PAPA", "PC(T)PA", "PPA", "P[cites>]PC(T)PA", "P{AP & TP}A", "P{CP & TP[<cites]P}A"]
@@ -72,15 +70,6 @@ def test_no_held_out_link_is_in_any_count_and_no_training_link_in_its_own(settin
     found = training_examples(Terms.fitted([itself], counter), counter, 1000, 0)
     assert len(found.values) == (parts >= 0).sum()
     assert not found.values[:, 0, 0].any()
-
-
-def test_a_tie_scores_as_all_its_orders_do_on_average():
-    tied = Ranks(np.array([8]), np.array([3])).metrics()
-    places = np.array([order.index(0) + 9 for order in permutations(range(4))])
-    gains = (places <= 10) / np.log2(places + 1)
-    assert tied == pytest.approx(
-        {"mrr": (1 / places).mean(), "hit@10": 0.5, "ndcg@10": gains.mean()}
-    )
 
 
 def test_drawn_negatives_stand_for_all_of_them(monkeypatch):

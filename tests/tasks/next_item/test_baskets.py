@@ -5,7 +5,7 @@ import pytest
 
 import core
 from core.report.reports import report
-from core.tasks.next_item.outcome import evaluate
+from core.tasks.next_item.evaluation import evaluate
 from core.views.sentences.sentences import how_it_is_tested, verdict
 from tests.helpers import sequence_recipe, trainable_for
 
@@ -34,7 +34,7 @@ def recipe(tmp_path):
 def test_baskets_are_judged_customer_by_customer(recipe):
     problem = trainable_for(recipe).problem
     scores = -problem.histories.items["id"].astype(float).to_numpy()
-    summary, _ = evaluate(lambda cases: np.tile(scores, (len(cases), 1)), problem)
+    summary, _ = evaluate(problem, {"model": lambda cases: np.tile(scores, (len(cases), 1))})
     expected = {
         "all": [3, 2 / 3, (2 / 4 + 0 + 1 / 2) / 3, (2 + 0 + 1) / 30],
         "repeats": [2, 1 / 2, (1 / 2 + 0) / 2, (1 / 2 + 0 / 2) / 2],
