@@ -10,7 +10,7 @@ from .settings import SequenceRecipe, SequenceSettings, sequence_settings
 
 
 @dataclass(frozen=True)
-class SequenceProblem(next_item.SequenceProblem):
+class SequenceProblem(next_item.NextItemProblem):
     settings: SequenceSettings
 
 

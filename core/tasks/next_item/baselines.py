@@ -4,11 +4,11 @@ import numpy as np
 from scipy import sparse
 
 from ...data.histories.histories import ranges
-from .problem import Cases, SequenceProblem, shuffled_within_baskets
+from .problem import Cases, NextItemProblem, shuffled_within_baskets
 from .scorers import Scorer, Sparse
 
 
-def baseline_scorers(problem: SequenceProblem) -> dict[str, Scorer]:
+def baseline_scorers(problem: NextItemProblem) -> dict[str, Scorer]:
     histories = problem.histories
     size = len(problem.histories.items)
     items = shuffled_within_baskets(problem, np.random.default_rng(0))

@@ -5,11 +5,11 @@ import pandas as pd
 
 from ...analysis.ranks import Ranks
 from .breakdowns import is_repeat
-from .problem import CUTOFF, Cases, SequenceProblem
+from .problem import CUTOFF, Cases, NextItemProblem
 from .scorers import best_columns
 
 
-def repeats_listed(scores: np.ndarray, asked: Cases, problem: SequenceProblem) -> np.ndarray:
+def repeats_listed(scores: np.ndarray, asked: Cases, problem: NextItemProblem) -> np.ndarray:
     """How many of each user's ten recommendations are repeats. A tie at the cut is left out."""
     sequences = problem.sequences(asked)
     is_seen = np.zeros(scores.shape, bool)
@@ -20,7 +20,7 @@ def repeats_listed(scores: np.ndarray, asked: Cases, problem: SequenceProblem) -
 
 
 def basket_scores(
-    problem: SequenceProblem, cases: Cases, ranks: Ranks, repeats: np.ndarray
+    problem: NextItemProblem, cases: Cases, ranks: Ranks, repeats: np.ndarray
 ) -> pd.DataFrame:
     """A row each for all items, repeats and new ones. `repeats` is `repeats_listed` of each user.
 

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from ...analysis.ranks import Ranks
-from .problem import HIT, METRIC, Cases, SequenceProblem
+from .problem import HIT, METRIC, Cases, NextItemProblem
 
 HISTORY_BOUNDS = [0, 2, 5, 10, 20, 50, 200, np.inf]
 HISTORY_NAMES = ["1-2", "3-5", "6-10", "11-20", "21-50", "51-200", "over 200"]
 POPULARITY_NAMES = ["never in training", "rare", "middling", "popular"]
 
 
-def breakdown(problem: SequenceProblem, cases: Cases, ranks: dict[str, Ranks]) -> pd.DataFrame:
+def breakdown(problem: NextItemProblem, cases: Cases, ranks: dict[str, Ranks]) -> pd.DataFrame:
     """A row for each way to part the cases, each of its groups, and each method."""
     repeated = is_repeat(problem, cases).astype(np.int64)
     ways: dict[str, Any] = {
@@ -36,7 +36,7 @@ def breakdown(problem: SequenceProblem, cases: Cases, ranks: dict[str, Ranks]) -
     return pd.DataFrame(rows)
 
 
-def not_evaluated(problem: SequenceProblem) -> pd.DataFrame:
+def not_evaluated(problem: NextItemProblem) -> pd.DataFrame:
     histories = problem.histories
     left_out = problem.split["test"].to_numpy() == histories.ends
     reasons = np.full(len(left_out), "too short a history", dtype=object)
@@ -55,7 +55,7 @@ def _popularity_tiers(counts: np.ndarray) -> np.ndarray:
     return np.asarray(np.searchsorted([0, *bounds], counts))
 
 
-def is_repeat(problem: SequenceProblem, cases: Cases) -> np.ndarray:
+def is_repeat(problem: NextItemProblem, cases: Cases) -> np.ndarray:
     # The cases of one basket share their history, so it is looked through once a user.
     size = len(problem.histories.items)
     _, firsts, case_rows = np.unique(cases.users, return_index=True, return_inverse=True)

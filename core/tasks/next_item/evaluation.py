@@ -13,14 +13,14 @@ from ...analysis.results import ALONE, MODEL, WITHOUT_FEATURES
 from .baselines import baseline_scorers
 from .baskets import basket_scores, repeats_listed
 from .breakdowns import breakdown, not_evaluated
-from .problem import CUTOFF, HIT, METRIC, Cases, SequenceProblem
+from .problem import CUTOFF, HIT, METRIC, Cases, NextItemProblem
 from .ranking import rank
 from .scorers import Scorer
 
 BY_CUSTOMER = [("hit", "with_a_hit"), ("recall", "recall"), ("precision", "precision")]
 
 
-def validate_baselines(problem: SequenceProblem) -> dict[str, float]:
+def validate_baselines(problem: NextItemProblem) -> dict[str, float]:
     cases = problem.cases("validation")
     return {
         name: rank(scorer, cases, problem).metrics()[METRIC]
@@ -28,7 +28,7 @@ def validate_baselines(problem: SequenceProblem) -> dict[str, float]:
     }
 
 
-def evaluate(problem: SequenceProblem, scorers: Mapping[str, Scorer]) -> Evaluation:
+def evaluate(problem: NextItemProblem, scorers: Mapping[str, Scorer]) -> Evaluation:
     """`scorers` has MODEL, and ALONE if that is a blend. The baselines are added.
 
     WITHOUT_FEATURES, if it is there, shows in the breakdown only.
@@ -67,7 +67,7 @@ def evaluate(problem: SequenceProblem, scorers: Mapping[str, Scorer]) -> Evaluat
 
 
 def backtest(
-    scorer: Scorer, problem: SequenceProblem, outcomes: pd.DataFrame
+    scorer: Scorer, problem: NextItemProblem, outcomes: pd.DataFrame
 ) -> dict[str, dict[str, float]]:
     """By method, the scores on events that came later.
 
@@ -105,7 +105,7 @@ class _Tested(NamedTuple):
     baskets: pd.DataFrame  # empty without baskets
 
 
-def _tested(scorer: Scorer, cases: Cases, problem: SequenceProblem) -> _Tested:
+def _tested(scorer: Scorer, cases: Cases, problem: NextItemProblem) -> _Tested:
     repeats = []
 
     def counting_repeats(asked: Cases) -> np.ndarray:
@@ -125,7 +125,7 @@ def _tested(scorer: Scorer, cases: Cases, problem: SequenceProblem) -> _Tested:
     return _Tested(ranks.full, Scored(metrics, _tally(ranks.full, cases)), baskets)
 
 
-def _predictions(problem: SequenceProblem, cases: Cases, ranks: Ranks) -> pd.DataFrame:
+def _predictions(problem: NextItemProblem, cases: Cases, ranks: Ranks) -> pd.DataFrame:
     histories = problem.histories
     items = histories.items.iloc[cases.targets]
     return pd.DataFrame(
@@ -139,7 +139,7 @@ def _predictions(problem: SequenceProblem, cases: Cases, ranks: Ranks) -> pd.Dat
     )
 
 
-def _user_hashes(problem: SequenceProblem, cases: Cases, predictions: pd.DataFrame) -> np.ndarray:
+def _user_hashes(problem: NextItemProblem, cases: Cases, predictions: pd.DataFrame) -> np.ndarray:
     """For each tested user, a hash of what had to be predicted, and among which items."""
     questions = predictions[["user", "history", "next item"]].assign(
         items=len(problem.histories.items), repeats=problem.allows_repeats

@@ -49,7 +49,7 @@ class Cases:
 
 
 @dataclass(frozen=True)
-class SequenceProblem:
+class NextItemProblem:
     given: Histories
     settings: NextItemSettings  # with the preset resolved
     split: pd.DataFrame  # see splits.py
@@ -133,13 +133,13 @@ class SequenceProblem:
 
 def hold_out(
     histories: Histories, data: SequenceData, settings: NextItemSettings, notes: Notes
-) -> SequenceProblem:
+) -> NextItemProblem:
     """Split the histories, and refuse those that are too few to learn from."""
     if settings.split == "time":
         split = splits.by_time(histories, settings.held_out, notes)
     else:
         split = splits.by_last_events(histories)
-    problem = SequenceProblem(histories, settings, split)
+    problem = NextItemProblem(histories, settings, split)
     if settings.repeats == "auto":
         repeats = "allow" if problem.training_repeats >= REPEATS_FROM else "exclude"
         problem = replace(problem, settings=settings.model_copy(update={"repeats": repeats}))
@@ -169,7 +169,7 @@ def hold_out(
     return problem
 
 
-def _about_repeats(problem: SequenceProblem) -> str:
+def _about_repeats(problem: NextItemProblem) -> str:
     repeats = problem.histories.repeats
     share = problem.training_repeats
     kept = "can be recommended again" if problem.allows_repeats else "are not recommended"
@@ -180,7 +180,7 @@ def _about_repeats(problem: SequenceProblem) -> str:
 
 
 def shuffled_within_baskets(
-    problem: SequenceProblem, rng: np.random.Generator
+    problem: NextItemProblem, rng: np.random.Generator
 ) -> NDArray[np.int64]:
     """Every event's item, in a new order inside each basket."""
     histories = problem.histories

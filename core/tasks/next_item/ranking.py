@@ -13,7 +13,7 @@ from ...analysis.ranks import Ranks
 from ...data.histories.histories import ranges
 from ...learning.products import as_tensor, on_device
 from ...learning.scoring import report_scored
-from .problem import CUTOFF, Cases, SequenceProblem
+from .problem import CUTOFF, Cases, NextItemProblem
 from .scorers import Factored, Scorer, Sparse
 
 SAMPLED_NEGATIVES = 100
@@ -39,7 +39,7 @@ class ItemRanks:
         return self.full.metrics([*names, "mrr"]) | sampled
 
 
-def rank(scorer: Scorer, cases: Cases, problem: SequenceProblem) -> ItemRanks:
+def rank(scorer: Scorer, cases: Cases, problem: NextItemProblem) -> ItemRanks:
     """A tie counts against the scorer, and so does a score that is not a number."""
     items = len(problem.histories.items)
     counts = []
@@ -92,7 +92,7 @@ def _tile_shape(scorer: Factored) -> tuple[int, int]:
     return TILES["cpu" if scorer.items.is_cpu else "other"]
 
 
-def _seen(asked: Cases, problem: SequenceProblem) -> sparse.csr_array:
+def _seen(asked: Cases, problem: NextItemProblem) -> sparse.csr_array:
     """The items that cannot be recommended, each once."""
     items = len(problem.histories.items)
     if problem.allows_repeats:

@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 
     from ...analysis.evaluation import Evaluation
     from ...views.sentences.updates import Backtest
-    from .problem import SequenceProblem
+    from .problem import NextItemProblem
     from .scorers import Scorer
 
 
-class NextItem(Task["SequenceProblem"]):
+class NextItem(Task["NextItemProblem"]):
     results = NextItemResults
     metric = "ndcg@10"
     columns = PredictionColumns(
@@ -40,7 +40,7 @@ class NextItem(Task["SequenceProblem"]):
     )
     examples_drawn = GOOD_AND_BAD
 
-    def evaluate(self, problem: "SequenceProblem", scorers: Mapping[str, "Scorer"]) -> "Evaluation":
+    def evaluate(self, problem: "NextItemProblem", scorers: Mapping[str, "Scorer"]) -> "Evaluation":
         from .evaluation import evaluate
 
         return evaluate(problem, scorers)
@@ -65,12 +65,12 @@ class NextItem(Task["SequenceProblem"]):
             f"simple method, {METHOD_NAMES[best].lower()}, it is {backtest[best][metric]:.0%}."
         )
 
-    def details(self, run: TrainedRun["SequenceProblem", object], address: Address) -> list[Block]:
+    def details(self, run: TrainedRun["NextItemProblem", object], address: Address) -> list[Block]:
         from .views import details
 
         return details(run, address)
 
-    def examples(self, run: TrainedRun["SequenceProblem", object]) -> list[Example]:
+    def examples(self, run: TrainedRun["NextItemProblem", object]) -> list[Example]:
         from .views import examples
 
         return examples(run)

@@ -28,11 +28,11 @@ from ...wording import counted, listed, named
 from ..examples import draw_examples
 from ..task import Example
 from .edits import Edits
-from .problem import CUTOFF, SequenceProblem
+from .problem import CUTOFF, NextItemProblem
 from .results import NextItemResults
 from .sentences import about_baskets, about_features, rows_of
 
-Run = TrainedRun[SequenceProblem, object]
+Run = TrainedRun[NextItemProblem, object]
 BASKET_PARTS = {"All items": "all", "Repeats": "repeats", "New items": "new"}
 BASKET_METRICS = {"with_a_hit": "hit", "recall": "recall", "precision": "precision"}
 NO_FEATURES = {"item_features": False}

@@ -8,7 +8,7 @@ import numpy as np
 from ....analysis.intervals import gains, mean_score
 from ....analysis.ranks import Ranks
 from ....analysis.softmax import fit_softmax
-from ..problem import METRIC, Cases, SequenceProblem
+from ..problem import METRIC, Cases, NextItemProblem
 from ..ranking import blocks_of
 from ..scorers import Scorer, add_to, best_columns
 from .blend import MODEL_TERM, Blend
@@ -59,7 +59,7 @@ class Candidates:
         return np.column_stack([np.bincount(users, earned, len(scores)), self.cases])
 
 
-def fit_blend(model: Scorer, problem: SequenceProblem) -> tuple[Blend, Candidates]:
+def fit_blend(model: Scorer, problem: NextItemProblem) -> tuple[Blend, Candidates]:
     """Counts come from the training events, and the weights from validation."""
     counts = Counts(problem.histories, problem.train_ends)
     cases = problem.cases("validation")
@@ -71,7 +71,7 @@ def fit_blend(model: Scorer, problem: SequenceProblem) -> tuple[Blend, Candidate
 
 
 def what_each_adds(
-    model: Scorer, blend: Blend, validation: Candidates, problem: SequenceProblem
+    model: Scorer, blend: Blend, validation: Candidates, problem: NextItemProblem
 ) -> list[dict[str, Any]]:
     """The test NDCG that is lost when the weights are fitted again without each signal."""
     test = _candidates(model, blend, problem.cases("test").of_some_users(MOST_TESTED), problem)
@@ -82,7 +82,7 @@ def what_each_adds(
     return gains(test.tally(blend.weights), without, mean_score)
 
 
-def _candidates(model: Scorer, blend: Blend, cases: Cases, problem: SequenceProblem) -> Candidates:
+def _candidates(model: Scorer, blend: Blend, cases: Cases, problem: NextItemProblem) -> Candidates:
     """Each user's best items by the blend and by the model alone, chosen without the targets."""
     size = len(problem.histories.items)
     blocks = []
