@@ -1,26 +1,20 @@
 """What a prepared network looks like, in counts and small tables."""
 
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...errors import InputError
-from ...recipes.networks import LinkSettings
 from ...recipes.recipe import NetworkRecipe
 from .network import Network
-from .relations import find_question, subject_of
+from .relations import subject_of, summarise_question
 
 
 def summarise_network(network: Network, recipe: NetworkRecipe) -> dict[str, Any]:
     target = subject_of(network, recipe)
     relations = relation_table(network)
     classes = class_sizes(network, target, recipe)
-    asked = {}
-    if isinstance(recipe.settings, LinkSettings):
-        asked = {"predicted": _predicted(network, recipe.settings)}
-    return asked | {
+    return summarise_question(network, recipe) | {
         "nodes": {kind: network.size(kind) for kind in network.nodes},
         "letters": network.letters,
         "relations": relations.to_dict("records"),
@@ -31,13 +25,6 @@ def summarise_network(network: Network, recipe: NetworkRecipe) -> dict[str, Any]
         else 0,
         "classes": dict(zip(classes["class"], classes["nodes"].tolist(), strict=True)),
     }
-
-
-def _predicted(network: Network, settings: LinkSettings) -> dict[str, str] | None:
-    with suppress(InputError):
-        found = find_question(network, settings)
-        return {"relation": found.relation.name, "source": found.source, "target": found.target}
-    return None
 
 
 def type_table(network: Network) -> pd.DataFrame:

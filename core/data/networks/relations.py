@@ -78,3 +78,15 @@ def subject_of(network: Network, recipe: NetworkRecipe) -> str:
         with suppress(InputError):  # the data can be looked at before the relation is chosen
             return find_question(network, settings).source
     return find_target(network, None)
+
+
+def summarise_question(network: Network, recipe: NetworkRecipe) -> dict[str, dict[str, str] | None]:
+    """Which links are predicted, if any are. None until the relation is chosen."""
+    if not isinstance(recipe.settings, LinkSettings):
+        return {}
+    try:
+        found = find_question(network, recipe.settings)
+    except InputError:
+        return {"predicted": None}
+    ends = {"source": found.source, "target": found.target}
+    return {"predicted": {"relation": found.relation.name, **ends}}

@@ -7,7 +7,6 @@ import streamlit as st
 from core.data.networks.labels import find_target
 from core.data.networks.network import Network
 from core.recipes.data import TypeOptions
-from core.recipes.networks import NodeSettings
 from core.tables.files import suffix_of
 from core.tables.formats.arrays import SUFFIXES
 from core.wording import named
@@ -69,7 +68,7 @@ def _classes(draft: Draft, labels: list[str], several: bool) -> None:
         first = settings.control("first_label", settings.get("first_label", False))
         st.checkbox(
             "Keep only the first label of each",
-            help=help_for(NodeSettings, "first_label"),
+            help=help_for(draft.settings_type, "first_label"),
             **first,
         )
     with st.expander("Rename the classes"):

@@ -1,0 +1,1 @@
+"""A model: logistic regression on a history's first items."""

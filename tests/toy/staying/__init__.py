@@ -1,0 +1,1 @@
+"""A task: from their first items, tell which users will have a long history."""
