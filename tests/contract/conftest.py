@@ -1,6 +1,7 @@
-"""Every test here runs once for each registered model."""
+"""Every test here runs once for each registered model, and for the toy model with its toy task."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import pytest
@@ -9,6 +10,10 @@ import core
 from core.models.registry import MODELS
 from tests.helpers import graph_recipe, habits, link_recipe, sequence_recipe
 from tests.pages.conftest import visit  # noqa: F401
+from tests.toy.registering import toy_registered
+from tests.toy.sample import staying_recipe
+
+TOY = "first_items"
 
 
 @dataclass(frozen=True)
@@ -27,12 +32,14 @@ SAMPLES = {
         lambda folder: link_recipe(folder, 'structures=["DGI", "DSDI"]', "epochs=5"),
         {"binds.csv": "drug,gene\nnewcomer,gene3\n"},
     ),
+    TOY: Sample(staying_recipe, {"week.csv": "user,item,time\nnewcomer,i4,1\nnewcomer,i5,2\n"}),
 }
 
 
-@pytest.fixture(params=list(MODELS))
+@pytest.fixture(params=[*MODELS, TOY])
 def sample(request):
-    return SAMPLES[request.param]
+    with toy_registered() if request.param == TOY else nullcontext():
+        yield SAMPLES[request.param]
 
 
 @pytest.fixture

@@ -1,55 +1,70 @@
-"""A model takes its own folder, its settings and one entry, and nothing else."""
+"""A task and a model take a folder each and one line of the registry, and nothing else.
 
-import io
+tests/contract also holds the toy to all that the product's own models must do.
+"""
 
 import pytest
 
 import core
-from core.models.registry import MODELS, Model
-from core.models.sasrec.settings import SequenceRecipe
+from core.models.registry import MODELS
 from core.preparation import prepare
-from core.recipes.recipe import RECIPES, check_recipe
 from core.report.reports import report
-from core.runs.archive import export_run, import_run
+from core.studies.comparison import compare_runs
 from core.studies.study import plan_study
-from tests.helpers import sequence_recipe
-from tests.pages.screen import dataset_for, lead
-
-MARKOV = Model("markov", "Markov", "tests.toy_model", ("next item",), ("embeddings",), "")
+from core.workspace.presenting import SWITCH
+from tests.pages.screen import click, dataset_for, lead, text_of
+from tests.toy.registering import toy_registered
+from tests.toy.sample import staying_recipe
 
 
 @pytest.fixture
-def recipe(tmp_path, monkeypatch):
-    monkeypatch.setitem(RECIPES, "markov", SequenceRecipe)
-    monkeypatch.setitem(MODELS, "markov", MARKOV)
-    return check_recipe(sequence_recipe(tmp_path).as_dict() | {"model": "markov"}).located(tmp_path)
+def recipe(tmp_path):
+    with toy_registered():
+        yield staying_recipe(tmp_path)
 
 
-def test_a_third_model_is_trained_moved_studied_and_reported(recipe):
-    run = import_run(io.BytesIO(export_run(core.train(recipe))), "run.zip")
-    assert run.evaluation.test["ndcg@10"] > 0.99
-    assert "The model is Markov" in report([run])
+def test_a_new_task_is_learned_studied_compared_and_reported(recipe):
+    runs = [core.train(recipe) for _ in range(2)]
+    results = runs[0].evaluation
+    assert results.test["accuracy"] > 0.85 > results.baselines["commonest"]["accuracy"]
+    page = report(runs[:1])
+    assert "which users will stay?" in page
+    assert "The model is First items" in page
+    assert compare_runs(runs).scores["difference"].iloc[1] == 0
     trials = plan_study(prepare(recipe), ablation=True).plan.trials
     assert [trial.variant for trial in trials] == ["As given", "One epoch"]
 
 
-def test_a_third_model_has_the_common_screens_and_those_that_it_names(recipe, visit):
+def test_a_new_model_has_the_common_screens_and_those_of_its_abilities(recipe, visit):
     dataset_for(recipe)
     assert lead(visit("data")).startswith("120 users")
-    assert lead(visit("train")).startswith("Ready to train Markov")
+    assert lead(visit("train")).startswith("Ready to train First items")
     run = core.train(recipe)
     for screen, said in {
-        "results": "100 times in 100",
-        "embeddings": "30 items",
+        "results": "better than the best simple method, which is always giving the commonest",
+        "why": "User “u0” is",
         "runs": "1 run",
         "attention": "has no Attention screen",
     }.items():
         app = visit(screen, run=run.id)
-        assert (said in lead(app), list(app.error)) == (True, [])
+        assert said in lead(app)
+        assert not app.error
+    predict = visit("predict", run=run.id)
+    assert "answers for 120 users" in text_of(predict.markdown)
+    assert list(predict.dataframe[0].value) == ["user", "prediction", "score"]
 
 
-def test_a_run_of_a_model_that_is_not_installed_says_so(recipe, monkeypatch):
+def test_a_new_task_has_a_tour_of_slides(recipe, visit, monkeypatch):
+    core.train(recipe)
+    monkeypatch.setenv(SWITCH, "1")
+    app = click(visit("start"), "Show")
+    assert lead(app).endswith("which users will stay?")
+    assert lead(click(app, "Next (2 of 3)")).startswith("The model tells who stays")
+    assert lead(click(app, "Next (3 of 3)")).startswith("User “u0” is")
+
+
+def test_a_run_of_a_model_that_is_not_installed_says_so(recipe):
     folder = core.train(recipe).folder
-    monkeypatch.delitem(MODELS, "markov")
-    with pytest.raises(core.InputError, match=r"'markov'.*Upgrade"):
+    del MODELS[recipe.model]
+    with pytest.raises(core.InputError, match=r"'first_items'.*Upgrade"):
         core.open_run(folder)

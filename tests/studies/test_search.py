@@ -8,10 +8,7 @@ import pytest
 
 import core
 from core import InputError
-from core.models.registry import MODELS, Model
-from core.models.sasrec.settings import SequenceRecipe
 from core.preparation import prepare
-from core.recipes.recipe import RECIPES, check_recipe
 from core.report.reports import report
 from core.runs.run import list_runs
 from core.studies.comparison import compare_runs
@@ -22,6 +19,8 @@ from core.studies.space import fixed_settings, search_space
 from core.views.sentences.search import about_gain
 from tests.helpers import answer, graph_recipe, sequence_recipe
 from tests.studies.carrying import carried_out, train_here, without_workers
+from tests.toy.registering import toy_registered
+from tests.toy.sample import staying_recipe
 
 
 def histories(folder, *settings):
@@ -170,14 +169,10 @@ def test_a_search_that_cannot_be_done_is_refused(command, workspace, words, caus
     assert not list(workspace.glob("studies/*"))
 
 
-def test_a_third_model_is_searched_over_its_own_space(tmp_path, monkeypatch):
-    monkeypatch.setitem(RECIPES, "markov", SequenceRecipe)
-    monkeypatch.setitem(
-        MODELS, "markov", Model("markov", "M", "tests.toy_model", ("next item",), (), "")
-    )
-    recipe = check_recipe(histories(tmp_path).as_dict() | {"model": "markov"}).located(tmp_path)
-    carried_out(plan_search(prepare(recipe), 4))
-    rates = [run.recipe.settings.learning_rate for run in list_runs()[0] if run.is_trained]
+def test_a_new_model_is_searched_over_its_own_space(tmp_path):
+    with toy_registered():
+        carried_out(plan_search(prepare(staying_recipe(tmp_path)), 4))
+        rates = [run.recipe.settings.learning_rate for run in list_runs()[0] if run.is_trained]
     assert sorted(rates) == [0.0004, 0.004, 0.04, 0.4]
 
 

@@ -1,1 +1,0 @@
-"""A third model, added the way docs/architecture.md says."""
