@@ -1,6 +1,7 @@
 """The `[data]` part of a recipe: which files to read, and what their columns mean."""
 
 import operator
+from collections.abc import Sequence
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -101,12 +102,22 @@ class LaterOptions(Section):
     weights: Literal["add", "replace"] | None = Field(
         None, description="What a link's later weight does to its earlier one."
     )
+    case: Literal["ignore", "keep"] | None = Field(
+        None, description="Whether an id that differs from an earlier one only in case is that one."
+    )
+
+    def after(self, batches: Sequence["LaterOptions"]) -> Self:
+        """With the answers about weights and case that earlier batches gave, unless it has own."""
+        answers = {}
+        for batch in (*batches, self):
+            answers |= batch.model_dump(include={"weights", "case"}, exclude_none=True)
+        return self.model_copy(update=answers)
 
     def as_assignments(self) -> list[str]:
         """`KEY=VALUE`, as the command line takes them."""
         given = {f"read.{key}": value for key, value in self.read if value is not None}
         given |= {f"columns.{column}": name for column, name in self.columns.items()}
-        given |= {"weights": self.weights} if self.weights else {}
+        given |= self.model_dump(exclude={"read", "columns", "files"}, exclude_none=True)
         return [
             f"{key}={str(value).lower() if isinstance(value, bool) else value}"
             for key, value in given.items()

@@ -17,14 +17,16 @@ NOTABLE_LOSS = 0.05
 class Notes:
     remarks: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    # By warning. They are about a draft, so a run does not store them.
+    # By sentence. They are about a draft, so a run does not store them.
     fixes: Annotated[dict[str, tuple[Fix, ...]], Field(exclude=True)] = field(
         default_factory=dict, compare=False
     )
 
-    def add(self, sentence: str) -> None:
+    def add(self, sentence: str, *fixes: Fix) -> None:
         if sentence not in self.remarks:
             self.remarks.append(sentence)
+            if fixes:
+                self.fixes[sentence] = fixes
 
     def warn(self, sentence: str, *fixes: Fix) -> None:
         """Record something that could make a result misleading."""
@@ -73,6 +75,6 @@ class Notes:
 
     def extend(self, other: "Notes") -> None:
         for sentence in other.remarks:
-            self.add(sentence)
+            self.add(sentence, *other.fixes.get(sentence, ()))
         for sentence in other.warnings:
             self.warn(sentence, *other.fixes.get(sentence, ()))

@@ -199,3 +199,15 @@ def test_no_screen_denies_a_finished_run(visit, tmp_path, screen):
     own = started(dataset)
     switch_model(dataset, "paths")
     assert in_url(visit(screen, data=dataset.id), "run") == own.id
+
+
+def test_ids_in_another_case_can_be_kept_apart_for_the_run_and_the_data_set(visit):
+    dataset = shop()
+    run = started(dataset)
+    app = upload(visit("predict", run=run.id), {"next.csv": HEADER + "U0,i1,2024-01-29\n"})
+    assert "'U0' for 'u0'" in text_of(app.info)
+    assert "of them new" not in lead(app)
+    app = click(app, "Keep them apart")
+    assert "1 of them new" in lead(app)
+    click(visit("predict", run=run.id, files=in_url(app, "files")), "Update the run")
+    assert len(prepare(dataset.recipe()).data.users) == 13

@@ -349,3 +349,50 @@ def test_two_later_files_with_one_rating_do_not_add_up():
     names = write(dict.fromkeys(["may.csv", "june.csv"], purchases("rating", "u,a,4")))
     update = old.model.data.parts.read_update(old.data, old.recipe, old.recipe.origin, names)
     assert weights_of(update.joined) == [4, 5]
+
+
+def visits(users, day=1):
+    return "user,item,time\n" + "".join(f"{user},a,2024-01-0{day}\n" for user in users.split())
+
+
+@pytest.mark.parametrize(
+    ("stored", "later", "options", "expected", "warns"),
+    [
+        ("Ann Bob", "ANN BOB CY", {}, "Ann Bob CY", False),
+        ("Ann Bob", "ANN BOB", {"case": "keep"}, "Ann Bob ANN BOB", False),
+        ("Ann Bob Cy", "Ann Bob CY", {}, "Ann Bob Cy CY", True),
+        ("Ann Bob Cy", "Ann Bob CY", {"case": "ignore"}, "Ann Bob Cy", False),
+        ("x1a x1A y2b", "Y2B", {}, "x1a x1A y2b Y2B", True),
+        ("x1a x1A y2b", "X1A Y2B", {"case": "ignore"}, "x1a x1A y2b X1A", True),
+    ],
+)
+def test_ids_in_another_case_are_the_stored_ones_or_get_a_warning(
+    stored, later, options, expected, warns
+):
+    data, changes = grown(log_of(visits(stored)), visits(later), **options)
+    assert data.users["id"].tolist() == expected.split()
+    assert len(data.events) == len(expected.split())
+    assert bool(changes.notes.warnings) == warns
+
+
+def test_an_answer_about_case_holds_for_the_next_batches_of_a_recipe():
+    write({"b.csv": visits("ANN", 2), "c.csv": visits("BOB", 3)})
+    batches = "[[data.later]]\nfiles = 'b.csv'\n{}\n[[data.later]]\nfiles = 'c.csv'"
+    assert len(log_of(visits("Ann Bob"), batches.format("")).data.users) == 2
+    assert len(log_of(visits("Ann Bob"), batches.format("case = 'keep'")).data.users) == 4
+
+
+@pytest.mark.parametrize("first", [papers(range(100)), with_reviews(papers(range(100)))])
+@pytest.mark.parametrize("separator", ["; ", " and "])
+def test_titles_and_listed_names_in_another_case_are_the_stored_nodes(first, separator):
+    later = papers(range(90, 110), separator)
+    later["title"] = later["title"].str.upper()
+    later["authors"] = later["authors"].str.lower()
+    data, changes = grown(bibliography(first), more(later))
+    assert (data.size("paper"), data.size("author")) == (110, 7)
+    assert "such as 'p. reyes' for 'P. Reyes'" in said(changes)
+
+
+def test_counts_that_come_again_in_another_case_are_not_added_again():
+    later = purchases("count", "U,A,2 U,B,5")
+    assert weights_of(grown(shop("count", "u,a,2 u,b,5"), later, weights="add")[0]) == [2, 5]

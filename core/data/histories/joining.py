@@ -8,6 +8,7 @@ import pandas as pd
 from ...errors import InputError
 from ...recipes.data import ROW
 from ...tables.ids import as_ids
+from ...tables.later.letter_case import LetterCase
 from ...tables.leading_zeros import spelled_as_known, without_zeros
 from ...tables.notes import Notes
 from ...tables.overlap import NEW, find_repeats, milliseconds, precisions_of
@@ -58,10 +59,13 @@ def joined(old: Log, later: Log, name: str, notes: Notes) -> Joined:
     return Joined(log, np.where(order < len(old.events), order, NEW))
 
 
-def with_known_spellings(table: Table, roles: Roles, earlier: Log, notes: Notes) -> Table:
-    """Users, items and baskets get back the leading zeros that a spreadsheet has dropped."""
+def with_known_spellings(
+    table: Table, roles: Roles, earlier: Log, case: LetterCase, notes: Notes
+) -> Table:
+    """Users and items get their stored case back. They and baskets get their leading zeros."""
     known = {roles.user: earlier.user_ids.to_series(), roles.item: earlier.item_ids.to_series()}
     known.pop(ROW, None)
+    table = case.as_known(table, known)
     if roles.basket:
         known[roles.basket] = _stored_baskets_like(table[roles.basket], earlier)
     spelled = {

@@ -1,5 +1,6 @@
 """From a recipe's files to histories."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -23,7 +24,6 @@ from ...wording import counted, quoted
 from . import pitfalls
 from .histories import Histories
 from .items import Source, describe, described, with_item_options
-from .joining import with_known_spellings
 from .log import Log, Roles, as_histories, frequent, other_users, read_log
 
 
@@ -109,7 +109,10 @@ def shuffler(recipe: SequenceRecipe) -> np.random.Generator | None:
 
 
 def event_table(
-    table: Table, given: SequenceData, notes: Notes, earlier: Log | None = None
+    table: Table,
+    given: SequenceData,
+    notes: Notes,
+    respell: Callable[[Table, Roles], Table] | None = None,
 ) -> tuple[Table, SequenceData, Roles]:
     """One event a row, after the recipe's rules. The table has its new columns already."""
     data, ambiguous = guess_roles(table, given)
@@ -128,8 +131,8 @@ def event_table(
         if not roles.time:
             notes.add(f"{table.name}: without a time column, events keep the file's order.")
     table = rules.explode(table, data.separators)
-    if earlier:
-        table = with_known_spellings(table, roles, earlier, notes)
+    if respell:
+        table = respell(table, roles)
     table = rules.filtered(table, data.where, notes, expected=data.expect_dropped)
     if roles.basket:
         table = _filled_within_baskets(table, roles, notes)

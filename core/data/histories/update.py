@@ -14,6 +14,7 @@ from ...recipes.recipe import Origin, SequenceRecipe
 from ...tables.changes import Changes
 from ...tables.ids import is_among
 from ...tables.later.dates import StoredDates, settle_dates
+from ...tables.later.letter_case import LetterCase
 from ...tables.later.lists import separators_in
 from ...tables.later.matching import match_files
 from ...tables.leading_zeros import spelled_as_known
@@ -27,8 +28,8 @@ from ...wording import counted, listed, quoted
 from .features import held_by
 from .histories import Histories
 from .items import Descriptions, Source, describe, described, named_items, with_item_options
-from .joining import joined
-from .log import Log, as_histories, frequent, read_log, restored, with_steps
+from .joining import joined, with_known_spellings
+from .log import Log, Roles, as_histories, frequent, read_log, restored, with_steps
 from .prepare import event_table, shuffler, slots_of
 
 MOST_NAMED = 5
@@ -196,6 +197,7 @@ class _Joiner:
         self.data = recipe.data.model_copy(update={"time": recipe.data.time or ""})
         self.options = options
         self.notes = Notes()
+        self.case = LetterCase(options.after(recipe.data.later).case)
         self.slots = later_slots(stored, recipe)
         self.about = Descriptions.of(stored)
         self.log, self.is_stored = restored(stored, bool(self.data.basket))
@@ -210,6 +212,7 @@ class _Joiner:
                     self._add_items(table)
                 else:
                     self._add_events(table)
+        self.notes.extend(self.case.notes)
         return Update(
             stored=self.stored,
             data=self.data,
@@ -229,6 +232,7 @@ class _Joiner:
         table = with_item_options(table, data, self.notes)
         key = table.find(str(data.item_id))
         known = self.log.item_ids.append(self.about.texts.index).to_series()
+        table = self.case.as_known(table, {key: known})
         ids = spelled_as_known(table[key], known, f"{table.name}, column '{key}'", self.notes)
         table = table.with_cells(table.cells.assign(**{key: ids}))
         values = self.slots[1].known
@@ -248,7 +252,7 @@ class _Joiner:
             separators = separators_in(table, data.separators, items, self.notes)
             data = data.model_copy(update={"separators": separators})
         try:
-            table, _, roles = event_table(table, data, self.notes, self.log)
+            table, _, roles = event_table(table, data, self.notes, self._respelled)
         except NoRowMeets as problem:
             self.notes.warn(problem.as_warning)
             return
@@ -262,6 +266,9 @@ class _Joiner:
         given = _columns_in(table, data, self.slots, False)
         later_about = describe(given, Source(table, roles.item, {}), None, self.notes)
         self.about = self.about.before(later_about)
+
+    def _respelled(self, table: Table, roles: Roles) -> Table:
+        return with_known_spellings(table, roles, self.log, self.case, self.notes)
 
     def _with_settled_dates(self, table: Table, column: str) -> Table:
         reading = self.slots[0].reading

@@ -1,23 +1,25 @@
 """Later files as tables of a network, each with the entry that reads it as the first were read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from ...recipes.data import GraphData, GraphTable, LaterOptions
+from ...recipes.data import ROW, GraphData, GraphTable, LaterOptions
 from ...recipes.recipe import NetworkRecipe, Origin
 from ...tables import rules
+from ...tables.later.letter_case import LetterCase
 from ...tables.later.lists import separators_in
 from ...tables.later.matching import match_files
 from ...tables.later.repeats import are_events, repeated_rows
 from ...tables.notes import Notes
 from ...tables.readings import Reading, Slot, with_readings
+from ...tables.table import Table
 from .facts import Source
 from .namesakes import Namesakes
 from .network import Network
 from .prepare import slot_of
-from .weights import Choice, LaterWeights
+from .weights import LaterWeights
 
 
 @dataclass(frozen=True)
@@ -43,38 +45,77 @@ def read_later_tables(
     notes: Notes,
 ) -> LaterTables:
     data = recipe.data
+    options = options.after(data.later)
     matched = match_files(later_slots(stored, recipe), origin, names, options, notes)
     slots = list(matched.slots)
     places = {place for place, _ in matched.tables}
-    namesakes = {place: Namesakes(stored, data.tables[place], data) for place in places}
+    case = LetterCase(options.case)
+    namesakes = {place: Namesakes(stored, data.tables[place], data, case) for place in places}
     sources: list[Source] = []
     weights = {}
     for place, table in matched.tables:
         entry = data.tables[place]
+        known_ids = _known_ids(stored, entry, data)
         with notes.about_table("data", "tables", place):
             if entry.weight:
-                repeated, reading = repeated_rows(table, slots[place], options, notes)
+                as_stored = _comparable(table, entry, known_ids, case)
+                repeated, reading = repeated_rows(as_stored, slots[place], options, notes)
                 weights[place, table.name] = LaterWeights(
                     table=table.name,
                     column=entry.weight,
-                    stated=options.weights or _last_choice(data),
+                    stated=options.weights,
                     repeated_rows=repeated,
                     are_events=are_events(table, slots[place]),
                 )
                 slots[place] = replace(slots[place], reading=reading)
             table = rules.with_new_columns(table, entry, notes)
-            separators = separators_in(table, entry.separators, slots[place].known, notes)
-            for ids, named in entry.names.items():
-                if ids in separators and separators[ids] != entry.separators.get(ids):
-                    separators[table.find(named)] = separators[ids]  # they pair up by position
-            entry = entry.model_copy(update={"separators": separators})
+            entry = _with_own_separators(entry, table, slots[place], notes)
+            entry, table = _in_stored_case(entry, table, known_ids, case)
             entry, table = namesakes[place].told_apart(entry, table, notes)
         sources += _by_label(Source(place, entry, table))
+    notes.extend(case.notes)
     return LaterTables(sources, weights, [slot.reading for slot in slots], matched.files)
 
 
-def _last_choice(data: GraphData) -> Choice | None:
-    return next((batch.weights for batch in reversed(data.later) if batch.weights), None)
+def _with_own_separators(entry: GraphTable, table: Table, slot: Slot, notes: Notes) -> GraphTable:
+    separators = separators_in(table, entry.separators, slot.known, notes)
+    for ids, named in entry.names.items():
+        if ids in separators and separators[ids] != entry.separators.get(ids):
+            separators[table.find(named)] = separators[ids]  # they pair up by position
+    return entry.model_copy(update={"separators": separators})
+
+
+def _known_ids(stored: Network, entry: GraphTable, data: GraphData) -> dict[str, pd.Series]:
+    """By column of nodes, the stored ids that it could hold, unless its type ignores case."""
+    folded = {kind for kind, options in data.types.items() if options.fold_case}
+    known = {}
+    for column, stated in entry.nodes.items():
+        kinds = [kind for kind in stored.nodes if kind == stated or stated.startswith("@")]
+        ids = [stored.nodes[kind]["id"] for kind in kinds if kind not in folded]
+        if ids and column != ROW:
+            known[column] = pd.concat(ids, ignore_index=True)
+    return known
+
+
+def _in_stored_case(
+    entry: GraphTable, table: Table, known_ids: Mapping[str, pd.Series], case: LetterCase
+) -> tuple[GraphTable, Table]:
+    separators = dict(entry.separators)
+    for name, ids in known_ids.items():
+        column = table.find(name)
+        if column in separators:
+            table, separators[column] = case.lists_as_known(table, column, separators[column], ids)
+        else:
+            table = case.as_known(table, {column: ids})
+    return entry.model_copy(update={"separators": separators}), table
+
+
+def _comparable(
+    table: Table, entry: GraphTable, known_ids: Mapping[str, pd.Series], case: LetterCase
+) -> Table:
+    """The table as it was read, with the stored case, so that a repeated row is recognised."""
+    plain = [name for name in known_ids if table.has(name) and name not in entry.separators]
+    return LetterCase(case.stated).as_known(table, {name: known_ids[name] for name in plain})
 
 
 def _known_values(stored: Network, entry: GraphTable) -> dict[str, pd.Series]:

@@ -11,6 +11,7 @@ from ...recipes.data import ROW, GraphData, GraphTable
 from ...tables import vocabulary
 from ...tables.guessing.titles import is_title
 from ...tables.ids import as_ids, is_among
+from ...tables.later.letter_case import LetterCase
 from ...tables.leading_zeros import without_zeros
 from ...tables.notes import Notes
 from ...tables.table import Table, split_cells
@@ -43,8 +44,11 @@ class Namesake:
 class Namesakes:
     """For a table without ids, the nodes that have each title: stored ones, then later ones."""
 
-    def __init__(self, stored: Network, entry: GraphTable, data: GraphData) -> None:
+    def __init__(
+        self, stored: Network, entry: GraphTable, data: GraphData, case: LetterCase
+    ) -> None:
         self.stored = stored
+        self.case = case
         self.subject = entry.subject or next(iter(entry.nodes))
         self.kind = entry.nodes[self.subject]
         self.linked = {
@@ -108,7 +112,7 @@ class Namesakes:
         if not entry.name or self.is_referred_to:
             return table
         nodes = self.stored.nodes[self.kind]
-        titles = table[entry.name]
+        titles = self.case.as_known(table, {entry.name: nodes["name"]})[entry.name]
         self._recall(titles, nodes["name"])
         ids = table.ids_of_rows().to_list()
         taken = set(ids)

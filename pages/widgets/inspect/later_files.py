@@ -94,9 +94,15 @@ def _ask_add_or_replace(files: LaterFiles, key: str, name: str, earlier: str) ->
 
 
 def warn_about(files: LaterFiles, notes: Notes) -> None:
+    """The warnings, and the remarks about what the user may want decided otherwise."""
     for warning in notes.warnings:
         warnings([warning])
         _offer(files, warning, _answers_among(notes.fixes.get(warning, ())))
+    for remark in notes.remarks:
+        answers = _answers_among(notes.fixes.get(remark, ()))
+        if answers:
+            st.info(plain(remark))
+            _offer(files, remark, answers)
 
 
 def _answers_among(fixes: Sequence[Fix]) -> list[Fix]:
