@@ -396,3 +396,20 @@ def test_titles_and_listed_names_in_another_case_are_the_stored_nodes(first, sep
 def test_counts_that_come_again_in_another_case_are_not_added_again():
     later = purchases("count", "U,A,2 U,B,5")
     assert weights_of(grown(shop("count", "u,a,2 u,b,5"), later, weights="add")[0]) == [2, 5]
+
+
+@pytest.mark.parametrize(("column", "extra"), [("weight", ""), ("weight", ",shop"), ("score", "")])
+def test_a_file_that_comes_twice_is_added_once_and_the_notes_agree(column, extra):
+    old = shop(column, "u,a,2,x u,b,5,x" if extra else "u,a,2 u,b,5", extra)
+    later = purchases(column, "u,a,1")
+    assert "were added to the earlier ones of 1 link" in said(grown(old, later, weights="add")[1])
+    data, changes = grown(old, later, later, weights="add")
+    assert (weights_of(data), changes.sentence) == ([3, 5], "The files hold nothing new.")
+    assert "were not added again" in said(changes)
+    assert "were added to" not in said(changes)
+
+
+def test_replaced_weights_are_counted_alike_in_the_lead_and_the_note():
+    _, changes = grown(shop("rating", "u,a,2 u,b,5"), purchases("rating", "u,a,2 u,b,4"))
+    assert "1 changed weight" in changes.sentence
+    assert "2 links (1 unchanged)" in said(changes)

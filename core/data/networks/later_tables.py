@@ -64,7 +64,7 @@ def read_later_tables(
                     table=table.name,
                     column=entry.weight,
                     stated=options.weights,
-                    repeated_rows=repeated,
+                    repeats=repeated,
                     are_events=are_events(table, slots[place]),
                 )
                 slots[place] = replace(slots[place], reading=reading)

@@ -178,8 +178,7 @@ def _joined_relations(
             if weights is None:
                 links[key] = replaced(links[key], stated)
                 continue
-            if weights.repeated_rows is not None:
-                rows = rows[~rows["row"].isin(weights.repeated_rows)]
+            rows = rows[~rows["row"].isin(weights.repeats.rows)]
             fresh = relation_of(key, rows, ids, Notes()).links
             links[key] = weights.joined(links[key], stated, fresh, notes)
     return [Relation(*key, matrix) for key, matrix in links.items()]

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from ...fixes import Fix
 from ...tables import vocabulary
+from ...tables.later.repeats import Repeats
 from ...tables.notes import Notes
 from ...wording import counted
 
@@ -43,7 +43,7 @@ class LaterWeights:
     table: str
     column: str
     stated: Choice | None
-    repeated_rows: pd.Index | None  # those that an earlier file had; None if that is unknown
+    repeats: Repeats
     are_events: bool  # whether each row has a time or an id of its own
 
     def joined(
@@ -56,16 +56,18 @@ class LaterWeights:
         """`fresh` has the links of `later` without those of the repeated rows."""
         added = sparse.csr_array(stored + fresh)
         latest = replaced(stored, later)
-        affected = int((abs(added - latest) > 1e-9).sum())
-        if not affected:
+        if not _differing(added, latest):
             return latest
         choice, reason, is_sure = self._choice(stored, later)
-        verb = "were added to" if choice == "add" else "took the place of"
-        said = (
-            f"{self.table}: the weights in '{self.column}' {verb} the earlier ones of "
-            f"{counted(affected, 'link')}{reason}."
-        )
-        if choice == "add" and self.repeated_rows is None:
+        grown = stored.multiply(fresh).nnz
+        if choice == "add" and not grown:
+            notes.add(f"{self.table}: rows that an earlier file also had were not added again.")
+            return added
+        effect = f"were added to the earlier ones of {counted(grown, 'link')}"
+        if choice == "replace":
+            effect = f"took the place of the earlier ones of {_restated(stored, later)}"
+        said = f"{self.table}: the weights in '{self.column}' {effect}{reason}."
+        if choice == "add" and not self.repeats.are_all:
             said += " A row that an earlier file also had cannot be told, and counts twice."
             is_sure = False
         if is_sure:
@@ -87,6 +89,18 @@ class LaterWeights:
         if vocabulary.says(self.column, COUNTS):
             return "add", ", as they seem to be counts", self.are_events
         return "replace", ", which is wrong if they are counts", False
+
+
+def _differing(one: sparse.csr_array, other: sparse.csr_array) -> int:
+    return int((abs(one - other) > 1e-9).sum())
+
+
+def _restated(stored: sparse.csr_array, later: sparse.csr_array) -> str:
+    """How many stored links a file has, and how many of their weights it leaves as they are."""
+    shared = stored.multiply(later).nnz
+    changed = _differing(stored.multiply(later.sign()), later.multiply(stored.sign()))
+    unchanged = f" ({shared - changed:,} unchanged)" if changed < shared else ""
+    return counted(shared, "link") + unchanged
 
 
 def replaced(stored: sparse.csr_array, later: sparse.csr_array) -> sparse.csr_array:

@@ -1,6 +1,6 @@
 """The rows of a later file that an earlier file of its table also had."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,16 @@ from ..row_keys import date_columns, row_keys
 from ..table import Table
 from .dates import StoredDates, settle_dates
 
+NO_ROWS = pd.DataFrame(
+    {"digest": np.zeros(0, np.uint64), "time": np.zeros(0, np.int64), "file": np.zeros(0, np.int64)}
+)
+
+
+@dataclass(frozen=True)
+class Repeats:
+    rows: pd.Index
+    are_all: bool  # whether no other row can be a repeat
+
 
 def are_events(table: Table, slot: Slot) -> bool:
     """Whether rows have a time or an id of their own, so that two equal ones are one event."""
@@ -26,13 +36,14 @@ def are_events(table: Table, slot: Slot) -> bool:
 
 def repeated_rows(
     table: Table, slot: Slot, options: LaterOptions, notes: Notes
-) -> tuple[pd.Index | None, Reading | None]:
-    """Those rows, or None if they cannot be told; and the slot's reading with this file's rows."""
+) -> tuple[Repeats, Reading | None]:
+    """The rows that earlier files had, and the slot's reading with this file's rows."""
     reading = slot.reading
-    if not reading or reading.seen.empty or not all(map(table.has, reading.columns)):
-        return None, reading
-    table = table.with_cells(table.cells[[table.find(column) for column in reading.columns]])
-    seen = reading.seen
+    if not reading:
+        return Repeats(table.cells.index[:0], are_all=False), reading
+    columns = [table.find(column) for column in reading.columns if table.has(column)]
+    table = table.with_cells(table.cells[columns])
+    seen = NO_ROWS if reading.seen.empty else reading.seen
     dates = date_columns(table)
     has_time = seen["time"] != 0
     if dates and has_time.any():
@@ -45,14 +56,16 @@ def repeated_rows(
             seen = seen.copy()
             seen.loc[has_time, "time"] = np.round(settled.corrected * 1000).astype(np.int64)
     rows = row_keys(table, table.columns, dates)
-    if are_events(table, slot):
+    if are_events(table, slot) and not seen.empty:
         earlier = pd.concat([_with_precision(part) for _, part in seen.groupby("file")])
         is_repeat = find_repeats(earlier.drop(columns="file"), _with_precision(rows)) != NEW
     else:
         is_repeat = _within_whole_files(seen, rows)
-    added = rows[~is_repeat].assign(file=seen["file"].max() + 1)
-    reading = replace(reading, seen=pd.concat([seen, added], ignore_index=True))
-    return table.cells.index[is_repeat], reading
+    added = rows[~is_repeat].assign(file=seen["file"].to_numpy().max(initial=0) + 1)
+    # Without all columns, or the first files' rows, only a repeat of a later file can show.
+    is_comparable = len(columns) == len(reading.columns) and (seen["file"] == 0).any()
+    repeated = Repeats(table.cells.index[is_repeat], bool(is_comparable or is_repeat.all()))
+    return repeated, replace(reading, seen=pd.concat([seen, added], ignore_index=True))
 
 
 def _with_precision(rows: pd.DataFrame) -> pd.DataFrame:
