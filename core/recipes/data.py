@@ -105,6 +105,9 @@ class LaterOptions(Section):
     case: Literal["ignore", "keep"] | None = Field(
         None, description="Whether an id that differs from an earlier one only in case is that one."
     )
+    directed: bool | None = Field(
+        None, description="Within one type, whether an earlier link with its ends swapped is new."
+    )
 
     def after(self, batches: Sequence["LaterOptions"]) -> Self:
         """With the answers about weights and case that earlier batches gave, unless it has own."""

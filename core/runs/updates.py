@@ -72,9 +72,8 @@ def create_update(
     contents = {name: read_bytes(origin, name) for name in changes.files} if dataset else {}
     if dataset:
         contents = {name: contents[given] for given, name in free_names(dataset, contents).items()}
-    batch = Later(
-        files=list(contents or changes.files), **options.model_dump(exclude_defaults=True)
-    )
+    answers = changes.settled | options.model_dump(exclude_defaults=True)
+    batch = Later(files=list(contents or changes.files), **answers)
     recipe = run.recipe.with_later([*run.recipe.data.later, batch]).located({})
     notes = run.about.reading.copy()
     notes.extend(changes.notes)

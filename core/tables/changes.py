@@ -15,3 +15,5 @@ class Changes:
     notes: Notes
     files: list[str]  # those that were used, with a folder's or an archive's members
     unknown: pd.DataFrame = field(default_factory=pd.DataFrame)  # what had to be skipped
+    # Options that the run's settings decided. A batch keeps them, to be read alike by any run.
+    settled: dict[str, bool] = field(default_factory=dict)

@@ -413,3 +413,42 @@ def test_replaced_weights_are_counted_alike_in_the_lead_and_the_note():
     _, changes = grown(shop("rating", "u,a,2 u,b,5"), purchases("rating", "u,a,2 u,b,4"))
     assert "1 changed weight" in changes.sentence
     assert "2 links (1 unchanged)" in said(changes)
+
+
+def friends(settings="", model="paths"):
+    recipe = f"""model = "{model}"
+        [[data.tables]]
+        file = "old.csv"
+        nodes = {{ one = "person", other = "person" }}
+        weight = "weight"
+        [settings]
+        {settings}"""
+    return from_recipe(recipe, {"old.csv": "one,other,weight\na,b,2\nb,c,5\n"})
+
+
+SWAPPED = "one,other,weight\nb,a,2\nc,b,5\n"
+
+
+@pytest.mark.parametrize(
+    ("settings", "model", "options", "new_links"),
+    [
+        ("", "paths", {}, 0),
+        ("", "paths", {"weights": "add"}, 0),
+        ("", "paths", {"directed": True}, 2),
+        ("directed = true", "paths", {}, 2),
+        ("directed = true", "paths", {"directed": False}, 0),
+        ("structures = ['PP']", "haegnn", {}, 0),
+        ("structures = ['P>P']", "haegnn", {}, 2),
+    ],
+)
+def test_a_link_with_its_ends_swapped_is_new_only_where_direction_counts(
+    settings, model, options, new_links
+):
+    _, changes = grown(friends(settings, model), SWAPPED, **options)
+    assert (changes.counts["new_links"], changes.is_anything_new) == (new_links, bool(new_links))
+    assert changes.settled == {"directed": bool(new_links)}
+
+
+def test_the_weight_of_a_swapped_link_goes_to_the_stored_one():
+    data, _ = grown(friends(), "one,other,weight\nb,a,1\n", weights="add")
+    assert data.relations[0].links.data.tolist() == [3, 5]

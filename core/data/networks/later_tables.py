@@ -15,6 +15,7 @@ from ...tables.later.repeats import are_events, repeated_rows
 from ...tables.notes import Notes
 from ...tables.readings import Reading, Slot, with_readings
 from ...tables.table import Table
+from .directions import Direction, follows_direction
 from .facts import Source
 from .namesakes import Namesakes
 from .network import Network
@@ -28,6 +29,7 @@ class LaterTables:
     weights: dict[tuple[int, str], LaterWeights]  # by the entry's place and the table's name
     readings: list[Reading | None]
     files: list[str]
+    direction: Direction
 
 
 def later_slots(stored: Network, recipe: NetworkRecipe) -> list[Slot]:
@@ -51,6 +53,7 @@ def read_later_tables(
     places = {place for place, _ in matched.tables}
     case = LetterCase(options.case)
     namesakes = {place: Namesakes(stored, data.tables[place], data, case) for place in places}
+    is_directed = follows_direction(recipe) if options.directed is None else options.directed
     sources: list[Source] = []
     weights = {}
     for place, table in matched.tables:
@@ -59,7 +62,8 @@ def read_later_tables(
         with notes.about_table("data", "tables", place):
             if entry.weight:
                 as_stored = _comparable(table, entry, known_ids, case)
-                repeated, reading = repeated_rows(as_stored, slots[place], options, notes)
+                ends = None if is_directed else _ends_of_one_type(entry, table)
+                repeated, reading = repeated_rows(as_stored, slots[place], options, ends, notes)
                 weights[place, table.name] = LaterWeights(
                     table=table.name,
                     column=entry.weight,
@@ -74,7 +78,17 @@ def read_later_tables(
             entry, table = namesakes[place].told_apart(entry, table, notes)
         sources += _by_label(Source(place, entry, table))
     notes.extend(case.notes)
-    return LaterTables(sources, weights, [slot.reading for slot in slots], matched.files)
+    readings = [slot.reading for slot in slots]
+    direction = Direction(is_directed, is_stated=options.directed is not None)
+    return LaterTables(sources, weights, readings, matched.files, direction)
+
+
+def _ends_of_one_type(entry: GraphTable, table: Table) -> tuple[str, str] | None:
+    is_pair = len(entry.nodes) == 2 and len(set(entry.nodes.values())) == 1
+    if not is_pair or not all(map(table.has, entry.nodes)):
+        return None
+    source, target = map(table.find, entry.nodes)
+    return source, target
 
 
 def _with_own_separators(entry: GraphTable, table: Table, slot: Slot, notes: Notes) -> GraphTable:

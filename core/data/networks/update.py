@@ -78,6 +78,8 @@ def read_update(
         later = read_later_tables(stored, recipe, origin, names, options or LaterOptions(), notes)
         joined = _joined(stored, recipe.data, later, notes)
     changes, new_labels = _changes(stored, joined, recipe, later.files, notes)
+    if later.direction.has_mattered:
+        changes = replace(changes, settled={"directed": later.direction.is_followed})
     return Update(stored, joined, changes, new_labels)
 
 
@@ -174,12 +176,17 @@ def _joined_relations(
             if key != forwards:
                 rows = rows.rename(columns={"source": "target", "target": "source"})
             stated = relation_of(key, rows, ids, notes).links
+            if source == target:
+                later.direction.note_reversed(links[key], stated, table[1], notes)
+                stated = later.direction.as_stored(links[key], stated)
             weights = later.weights.get(table)
             if weights is None:
                 links[key] = replaced(links[key], stated)
                 continue
             rows = rows[~rows["row"].isin(weights.repeats.rows)]
             fresh = relation_of(key, rows, ids, Notes()).links
+            if source == target:
+                fresh = later.direction.as_stored(links[key], fresh)
             links[key] = weights.joined(links[key], stated, fresh, notes)
     return [Relation(*key, matrix) for key, matrix in links.items()]
 

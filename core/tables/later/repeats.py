@@ -35,9 +35,12 @@ def are_events(table: Table, slot: Slot) -> bool:
 
 
 def repeated_rows(
-    table: Table, slot: Slot, options: LaterOptions, notes: Notes
+    table: Table, slot: Slot, options: LaterOptions, ends: tuple[str, str] | None, notes: Notes
 ) -> tuple[Repeats, Reading | None]:
-    """The rows that earlier files had, and the slot's reading with this file's rows."""
+    """The rows that earlier files had, and the slot's reading with this file's rows.
+
+    `ends` are two columns whose cells may have changed places.
+    """
     reading = slot.reading
     if not reading:
         return Repeats(table.cells.index[:0], are_all=False), reading
@@ -56,6 +59,12 @@ def repeated_rows(
             seen = seen.copy()
             seen.loc[has_time, "time"] = np.round(settled.corrected * 1000).astype(np.int64)
     rows = row_keys(table, table.columns, dates)
+    if ends:
+        source, target = ends
+        cells = table.cells.assign(**{source: table[target], target: table[source]})
+        swapped = row_keys(table.with_cells(cells), table.columns, dates)["digest"]
+        is_swapped = swapped.isin(seen["digest"]) & ~rows["digest"].isin(seen["digest"])
+        rows["digest"] = np.where(is_swapped, swapped, rows["digest"])
     if are_events(table, slot) and not seen.empty:
         earlier = pd.concat([_with_precision(part) for _, part in seen.groupby("file")])
         is_repeat = find_repeats(earlier.drop(columns="file"), _with_precision(rows)) != NEW
