@@ -48,6 +48,15 @@ def quoted(words: Iterable[object], joiner: str = "and") -> str:
     return listed((f"'{shortened(str(word), 60)}'" for word in words), joiner)
 
 
+def first_quoted(words: Iterable[object], most: int) -> str:
+    """The first few, and how many more there are."""
+    every = list(words)
+    shown = [quoted([word]) for word in every[:most]]
+    if len(every) > most:
+        shown.append(f"{len(every) - most:,} more")
+    return listed(shown)
+
+
 def title_of(screen: str) -> str:
     return screen.replace("_", " ").capitalize()
 

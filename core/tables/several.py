@@ -9,7 +9,7 @@ import pandas as pd
 from ..errors import InputError
 from ..recipes.data import Files, ReadOptions, each_file
 from ..recipes.recipe import Origin
-from ..wording import counted, quoted
+from ..wording import counted, first_quoted
 from . import limits
 from .files import files_named
 from .leading_zeros import has_zeros, spelled_as_known
@@ -53,7 +53,9 @@ def stacked(tables: list[Table], notes: Notes) -> Table:
     before = 0
     for table in tables:
         if not has_same_shape(first, table):
-            what = f"Its columns are {quoted(table.columns[:12])}, unlike those of {first.name}."
+            what = (
+                f"Its columns are {first_quoted(table.columns, 12)}, unlike those of {first.name}."
+            )
             raise InputError(table.name, what, "Leave it out, or export all files alike.")
         cells = table.cells[[table.find(column) for column in first.columns]]
         pieces.append(cells.set_axis(first.columns, axis=1).set_axis(cells.index + before))

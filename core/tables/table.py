@@ -123,9 +123,11 @@ class Table:
                 misspellings[word] = usual[plain]
         if misspellings:
             first = list(misspellings.items())[:5]
-            examples = listed(f"'{wrong}' as '{right}'" for wrong, right in first)
+            examples = [f"'{wrong}' as '{right}'" for wrong, right in first]
+            if len(misspellings) > len(first):
+                examples.append(f"{len(misspellings) - len(first):,} more")
             count = counted(len(misspellings), "slip")
-            notes.add(f"{self.name}: {count} in '{column}', read {examples}.")
+            notes.add(f"{self.name}: {count} in '{column}', read {listed(examples)}.")
         return values.replace(misspellings)
 
     def place_of(self, row: int) -> str:

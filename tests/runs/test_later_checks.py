@@ -452,3 +452,8 @@ def test_a_link_with_its_ends_swapped_is_new_only_where_direction_counts(
 def test_the_weight_of_a_swapped_link_goes_to_the_stored_one():
     data, _ = grown(friends(), "one,other,weight\nb,a,1\n", weights="add")
     assert data.relations[0].links.data.tolist() == [3, 5]
+
+
+def test_a_list_that_is_cut_short_says_how_many_more_there_are():
+    later = papers(range(100, 107)).assign(field=list("ABCDEFG"))
+    assert "'D', 'E' and 2 more." in said(grown(bibliography(), more(later))[1])

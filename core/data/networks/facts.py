@@ -21,7 +21,7 @@ from ...tables.traits import traits_of
 from ...tables.values import vectors
 from ...tables.values.numbers import holds_numbers, parse_numbers
 from ...tables.values.texts import UNSPACED, with_spaces
-from ...wording import counted, one, quoted
+from ...wording import counted, first_quoted, one
 
 MOST_TYPES = 100
 MOST_RELATIONS = 500
@@ -182,7 +182,7 @@ class _Reader:
             fixes.insert(0, Fix.setting(label, subject=ROW, nodes=nodes, name=name))
         self.notes.warn(
             f"{self.table.name}: rows that differ, but have the same '{self.subject}', count as "
-            f"one {kind}: {quoted(shared.head(3))}.",
+            f"one {kind}: {first_quoted(shared, 3)}.",
             *fixes,
         )
 

@@ -12,7 +12,7 @@ from ...recipes.settings import Split
 from ...tables.ids import as_ids
 from ...tables.notes import Notes
 from ...tables.read import read_table
-from ...wording import counted, plural, quoted
+from ...wording import counted, first_quoted, plural
 from .network import Network
 
 PARTS = ("train", "validation", "test")
@@ -88,7 +88,7 @@ def find_labels(network: Network, target: str, recipe: GraphRecipe, notes: Notes
     if small:
         notes.add(
             f"{counted(len(small), 'class')} with fewer than {SMALLEST_CLASS} {plural(target)} "
-            f"cannot be split, and count as unlabelled: {quoted(small[:5])}."
+            f"cannot be split, and count as unlabelled: {first_quoted(small, 5)}."
         )
     classes = pd.Index(sorted(sizes.index[sizes >= SMALLEST_CLASS]))
     if not 2 <= len(classes) <= MOST_CLASSES:

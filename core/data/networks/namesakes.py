@@ -15,7 +15,7 @@ from ...tables.later.letter_case import LetterCase
 from ...tables.leading_zeros import without_zeros
 from ...tables.notes import Notes
 from ...tables.table import Table, split_cells
-from ...wording import counted, one, quoted
+from ...wording import counted, first_quoted, one, quoted
 from .network import Network
 
 ID = "#id"
@@ -76,7 +76,7 @@ class Namesakes:
             return entry, table
         said = (
             f"{table.name}: the '{self.subject}' of {counted(len(others), 'row')} is that of an "
-            f"earlier {self.kind} with other links: {quoted(others.unique()[:3])}."
+            f"earlier {self.kind} with other links: {first_quoted(others.unique(), 3)}."
         )
         # A person may well have moved, while a work keeps its authors.
         if self.is_referred_to or vocabulary.says(self.subject, frozenset({"name"})):

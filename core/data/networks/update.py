@@ -17,7 +17,7 @@ from ...tables.ids import is_among
 from ...tables.leading_zeros import spelled_as_known
 from ...tables.notes import Notes
 from ...tables.traits import aligned
-from ...wording import counted, listed, plural, quoted
+from ...wording import counted, first_quoted, listed, plural, quoted
 from .columns import Block, blocks_of, by_type, fit_column, given_values
 from .facts import Facts, gather
 from .later_tables import LaterTables, read_later_tables
@@ -28,6 +28,7 @@ from .relations import subject_of
 from .weights import replaced
 
 FEWEST_JUDGED = 20
+MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -240,7 +241,7 @@ def _changes(
     if unseen:
         notes.add(
             f"The files have {counted(len(unseen), 'label')} that the run has never seen, and "
-            f"can give only after an update: {quoted(unseen[:5])}."
+            f"can give only after an update: {first_quoted(unseen, MOST_NAMED)}."
         )
     values = sum(
         _news(old.values, new.values)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from ...fixes import Fix
-from ...wording import quoted
+from ...wording import first_quoted, quoted
 from ..guessing.lists import list_separator
 from ..ids import is_among
 from ..notes import Notes
@@ -49,7 +49,7 @@ def with_earlier_names(table: Table, slot: Slot, stated: Mapping[str, str], note
         elif others:
             notes.warn(
                 f"{table.name} has no column '{column}', and so brings none of its values. It has "
-                f"{quoted(others[:MOST_OFFERED])}, which the earlier files lack.",
+                f"{first_quoted(others, MOST_OFFERED)}, which the earlier files lack.",
                 *renaming_fixes(column, others),
                 _do_without(column),
             )

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from ...errors import InputError
 from ...recipes.data import LaterOptions, ReadOptions
 from ...recipes.recipe import Origin
-from ...wording import counted, listed, quoted
+from ...wording import counted, first_quoted, listed, quoted
 from ..files import expand, stem_of
 from ..formats.delimited import HISTORY_SEPARATOR
 from ..guessing.recipe import holds_tables
@@ -161,7 +161,7 @@ class _Candidate:
         table, _ = self._table(ReadOptions(sheet=self.address.sheet), False)
         has = counted(len(table.columns), "column") + " and no header"
         if table.has_header:
-            has = f"the columns {quoted(table.columns[:MOST_LISTED])}"
+            has = f"the columns {first_quoted(table.columns, MOST_LISTED)}"
         expected = dict.fromkeys(f"{_address(slot)} needs {_wanted(slot)}" for slot in slots)
         what = f"It fits none of the run's tables: it has {has}."
         fixes = []
