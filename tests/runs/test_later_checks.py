@@ -457,3 +457,10 @@ def test_the_weight_of_a_swapped_link_goes_to_the_stored_one():
 def test_a_list_that_is_cut_short_says_how_many_more_there_are():
     later = papers(range(100, 107)).assign(field=list("ABCDEFG"))
     assert "'D', 'E' and 2 more." in said(grown(bibliography(), more(later))[1])
+
+
+def test_labels_that_replace_stored_ones_are_not_new_and_get_a_warning():
+    later = papers(range(96, 110)).replace({"field": {"Macro": "Macro economics"}})
+    _, changes = grown(bibliography(), more(later))
+    assert "10 new labels and 2 changed labels" in changes.sentence
+    assert "had 'Macro', and now has 'Macro economics'" in changes.notes.warnings[0]

@@ -236,7 +236,9 @@ def _changes(
     )
     no_labels = pd.DataFrame({"node": np.zeros(0, int), "label": pd.array([], "str")})
     before, now = (network.labels.get(target, no_labels) for network in (stored, joined))
-    labels = len(_news(before, now))
+    fresh = now[~now["node"].isin(before["node"])]
+    labels = len(fresh)
+    relabelled = sum(_note_relabelled(stored, joined, kind, notes) for kind in stored.labels)
     unseen = sorted(set(now["label"]) - set(before["label"]))
     if unseen:
         notes.add(
@@ -253,6 +255,7 @@ def _changes(
     others = {
         "new link": links,
         "new label": labels,
+        "changed label": relabelled,
         "changed weight": weights,
         "changed feature": values,
     }
@@ -260,7 +263,6 @@ def _changes(
     said = f"The files bring {listed(brought)}." if brought else "The files hold nothing new."
     if brought and not nodes[target]:
         said += f" None of their {plural(target)} is new."
-    fresh = now[~now["node"].isin(before["node"])]
     outcomes = {
         "id": joined.nodes[target]["id"].take(fresh["node"].to_numpy()).array,
         "answer": fresh["label"].replace(recipe.data.class_names).array,
@@ -268,6 +270,24 @@ def _changes(
     counts = {"new_nodes": sum(nodes.values()), "new_targets": nodes[target], "new_links": links}
     changes = Changes(said, counts | {"new_labels": labels}, bool(brought), notes, files)
     return changes, pd.DataFrame(outcomes)
+
+
+def _note_relabelled(stored: Network, joined: Network, kind: str, notes: Notes) -> int:
+    """Warn of the nodes whose stored labels are replaced by others, and count them."""
+    before = stored.labels[kind]
+    now = joined.labels[kind]
+    now = now[now["node"].isin(before["node"])]
+    nodes = np.union1d(_news(before, now)["node"], _news(now, before)["node"])
+    if len(nodes):
+        first = nodes[0]
+        old, new = (quoted(labels["label"][labels["node"] == first]) for labels in (before, now))
+        name = quoted([stored.nodes[kind]["name"].iloc[first]])
+        notes.warn(
+            f"The files change the labels of {counted(len(nodes), f'earlier {kind}')}. For "
+            f"example, {name} had {old}, and now has {new}. Check that the labels are written "
+            "as before."
+        )
+    return len(nodes)
 
 
 def _news(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
