@@ -464,3 +464,37 @@ def test_labels_that_replace_stored_ones_are_not_new_and_get_a_warning():
     _, changes = grown(bibliography(), more(later))
     assert "10 new labels and 2 changed labels" in changes.sentence
     assert "had 'Macro', and now has 'Macro economics'" in changes.notes.warnings[0]
+
+
+def talks(numbers, code="T{}", speaker="Speaker {}", title="A talk about topic {}"):
+    rows = [f"{title.format(n)},{speaker.format(n % 50)},{code.format(n)}\n" for n in numbers]
+    return "title,speaker,code\n" + "".join(rows)
+
+
+def conference(subject="title", **written):
+    recipe = f"""[[data.tables]]
+        file = "talks.csv"
+        nodes = {{ "{subject}" = "talk", speaker = "speaker", code = "code" }}
+        name = "title" """
+    return from_recipe(recipe, {"talks.csv": talks(range(100), **written)})
+
+
+@pytest.mark.parametrize("subject", ["title", "#row"])
+def test_one_column_in_a_new_format_does_not_duplicate_the_overlap(subject):
+    _, changes = grown(conference(subject), talks(range(80, 110), code="T-{}"))
+    assert changes.counts["new_targets"] == 10
+    assert "20 rows matched an earlier talk in all but 'code'" in changes.notes.warnings[0]
+
+
+@pytest.mark.parametrize("subject", ["title", "#row"])
+def test_many_stored_titles_that_share_only_common_links_are_new_with_a_warning(subject):
+    old = conference(subject, speaker="Staff")
+    _, changes = grown(old, talks(range(80, 110), code="T-{}", speaker="Staff"))
+    assert changes.counts["new_targets"] == 30
+    assert "write their other columns as before" in " ".join(changes.notes.warnings)
+
+
+def test_the_example_of_a_namesakes_id_keeps_its_number():
+    title = "Talk {} has a title that goes on and on for more than sixty letters in all"
+    _, changes = grown(conference(title=title), talks([5], "X{}", "Guest {}", title))
+    assert "… ~2'" in said(changes)

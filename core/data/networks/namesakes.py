@@ -1,7 +1,8 @@
 """Telling a later row from a stored node that only has the same title."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -15,15 +16,21 @@ from ...tables.later.letter_case import LetterCase
 from ...tables.leading_zeros import without_zeros
 from ...tables.notes import Notes
 from ...tables.table import Table, split_cells
-from ...wording import counted, first_quoted, one, quoted
+from ...wording import counted, first_quoted, one, quoted, shortened
 from .network import Network
 
 ID = "#id"
 NUMBERED = r" ~\d+$"
+CHECK_WRITING = "If they are the earlier ones, write their other columns as before."
 # Of the shorter list of links, so much must be shared for two rows to be one node.
 SHARED_LINKS = 0.75
 # Above this many links a column, a node has had several rows.
 MOST_LINKS = 1.1
+# So many titles that differ from their stored nodes in the same way are no chance.
+FEWEST_REWRITTEN = 3
+FEWEST_SUSPICIOUS = 10
+# Two rows may well share a node that more than this share of the rows have.
+COMMON_SHARE = 0.05
 
 Links = dict[str, set[str]]  # by type, the ids
 
@@ -66,11 +73,11 @@ class Namesakes:
         if not self.has_a_row_each:
             return entry, table
         if self.subject == ROW:
-            return entry, self._with_stored_row_ids(entry, table)
+            return entry, self._with_stored_row_ids(entry, table, notes)
         titles = as_ids(table[self.subject])
         if not is_title(self.subject, titles):
             return entry, table
-        ids = self._ids_for(titles, entry, table)
+        ids = self._ids_for(titles, entry, table, notes)
         others = titles[ids != titles]
         if others.empty:
             return entry, table
@@ -82,8 +89,13 @@ class Namesakes:
         if self.is_referred_to or vocabulary.says(self.subject, frozenset({"name"})):
             notes.warn(f"{said} Each is taken to be that {self.kind}. If it is not, rename it.")
             return entry, table
-        example = quoted(ids[ids != titles].head(1))
-        notes.add(f"{said} Each is {one(self.kind)} of its own, with an id such as {example}.")
+        title, _, number = ids[ids != titles].iloc[0].rpartition(" ~")
+        example = f"'{shortened(title, 40)} ~{number}'"
+        said += f" Each is {one(self.kind)} of its own, with an id such as {example}."
+        if others.nunique() < FEWEST_SUSPICIOUS:
+            notes.add(said)
+        else:
+            notes.warn(f"{said} {CHECK_WRITING}")
         nodes = {column: kind for column, kind in entry.nodes.items() if column != self.subject}
         changes = {
             "subject": ID,
@@ -92,13 +104,17 @@ class Namesakes:
         }
         return entry.model_copy(update=changes), table.with_cells(table.cells.assign(**{ID: ids}))
 
-    def _ids_for(self, titles: pd.Series, entry: GraphTable, table: Table) -> pd.Series:
+    def _ids_for(
+        self, titles: pd.Series, entry: GraphTable, table: Table, notes: Notes
+    ) -> pd.Series:
         stored_ids = self.stored.nodes[self.kind]["id"]
         self._recall(titles, stored_ids.str.replace(NUMBERED, "", regex=True))
         ids = []
-        for title, links in zip(titles, self._links_of_rows(entry, table), strict=True):
+        rows = self._links_of_rows(entry, table)
+        rewritten = self._rewritten_rows(titles, rows, table.name, notes)
+        for place, (title, links) in enumerate(zip(titles, rows, strict=True)):
             namesakes = self.by_title[title]
-            same = next((node for node in namesakes if node.could_be(links)), None)
+            same = next((node for node in namesakes if node.could_be(links)), rewritten.get(place))
             if same is None:
                 same = Namesake(
                     f"{title} ~{len(namesakes) + 1}" if namesakes and title else title, links
@@ -107,7 +123,7 @@ class Namesakes:
             ids.append(same.id)
         return pd.Series(ids, titles.index, dtype="str")
 
-    def _with_stored_row_ids(self, entry: GraphTable, table: Table) -> Table:
+    def _with_stored_row_ids(self, entry: GraphTable, table: Table, notes: Notes) -> Table:
         """A row that has moved, or whose features have changed, is still the same node."""
         if not entry.name or self.is_referred_to:
             return table
@@ -117,19 +133,86 @@ class Namesakes:
         ids = table.ids_of_rows().to_list()
         taken = set(ids)
         is_stored = is_among(table.ids_of_rows(), nodes["id"])
-        for place, (title, links) in enumerate(
-            zip(titles, self._links_of_rows(entry, table), strict=True)
-        ):
+        rows = self._links_of_rows(entry, table)
+        rewritten = self._rewritten_rows(titles, rows, table.name, notes)
+        stored_titles = {title for title, namesakes in self.by_title.items() if namesakes}
+        told_apart = []
+        for place, (title, links) in enumerate(zip(titles, rows, strict=True)):
             if is_stored[place] or not title:
                 continue
             free = (node for node in self.by_title[title] if node.id not in taken)
-            same = next((node for node in free if node.could_be(links)), None)
+            fitting = (
+                node for node in free if node.could_be(links) or node is rewritten.get(place)
+            )
+            same = next(fitting, None)
             if same:
                 ids[place] = same.id
                 taken.add(same.id)
             else:
                 self.by_title[title].append(Namesake(ids[place], links))
+                told_apart.append(title)
+        doubtful = [title for title in dict.fromkeys(told_apart) if title in stored_titles]
+        if len(doubtful) >= FEWEST_SUSPICIOUS:
+            notes.warn(
+                f"{table.name}: rows that count as new have the '{entry.name}' of an earlier "
+                f"{self.kind} with other links: {first_quoted(doubtful, 3)}. {CHECK_WRITING}"
+            )
         return replace(table, row_ids=pd.Series(ids, table.cells.index, dtype="str"))
+
+    def _rewritten_rows(
+        self, titles: pd.Series, rows: list[Links], table: str, notes: Notes
+    ) -> dict[int, Namesake]:
+        """By place, the earlier node of each row in which only a column's format has changed."""
+        found: dict[int, tuple[Namesake, tuple[str, ...]]] = {}
+        for place, (title, links) in enumerate(zip(titles, rows, strict=True)):
+            namesakes = self.by_title.get(title, []) if title else []
+            if any(node.could_be(links) for node in namesakes):
+                continue
+            for node in namesakes:
+                kinds = self._rewritten_types(node, links)
+                if kinds:
+                    found.setdefault(place, (node, kinds))
+        cases = {(titles.iloc[place], kinds) for place, (_, kinds) in found.items()}
+        counts = Counter(kinds for _, kinds in cases)
+        rewritten = {}
+        for kinds in sorted(kinds for kinds in counts if counts[kinds] >= FEWEST_REWRITTEN):
+            nodes = {place: node for place, (node, own) in found.items() if own == kinds}
+            rewritten |= nodes
+            place, node = next(iter(nodes.items()))
+            now, before = (quoted([min(links[kinds[0]])]) for links in (rows[place], node.links))
+            columns = quoted(column for column, kind in self.linked.items() if kind in kinds)
+            notes.warn(
+                f"{table}: {counted(len(nodes), 'row')} matched an earlier {self.kind} in all but "
+                f"{columns}, such as {now} for {before}. Each was taken to be that {self.kind}, "
+                "and is now linked to both values. If they mean the same, write them as before."
+            )
+        return rewritten
+
+    def _rewritten_types(self, node: Namesake, links: Links) -> tuple[str, ...]:
+        """The types of which a row has only unknown nodes, if its other links identify it."""
+        kinds = tuple(
+            kind
+            for kind, ids in links.items()
+            if ids and node.links[kind] and self._degrees[kind].keys().isdisjoint(ids)
+        )
+        rest = {kind: ids for kind, ids in links.items() if kind not in kinds}
+        most = max(2, COMMON_SHARE * self.stored.size(self.kind))
+        shares_a_rare_node = any(
+            self._degrees[kind].get(shared, 0) <= most
+            for kind, ids in rest.items()
+            for shared in ids & node.links[kind]
+        )
+        return kinds if shares_a_rare_node and node.could_be(rest) else ()
+
+    @cached_property
+    def _degrees(self) -> dict[str, dict[str, int]]:
+        """By type and id, to how many of the table's stored nodes a node is linked."""
+        degrees = {}
+        for kind in set(self.linked.values()):
+            ids = _comparable(self.stored.nodes[kind]["id"])
+            counts = np.bincount(self._stored_links(kind).indices, minlength=len(ids))
+            degrees[kind] = dict(zip(ids, counts.tolist(), strict=True))
+        return degrees
 
     def _recall(self, titles: pd.Series, stored_titles: pd.Series) -> None:
         """Add the stored nodes that have one of these titles."""
