@@ -40,6 +40,7 @@ class Slot:
     reading: Reading | None = None  # the first runs have none
     describing: Sequence[str] = ()  # the columns with labels, names and the like
     known: Mapping[str, pd.Series] = field(default_factory=dict)  # by column, its stored values
+    dispensable: Sequence[str] = ()  # needed columns that the user may say a later file lacks
 
     @classmethod
     def of(

@@ -498,3 +498,13 @@ def test_the_example_of_a_namesakes_id_keeps_its_number():
     title = "Talk {} has a title that goes on and on for more than sixty letters in all"
     _, changes = grown(conference(title=title), talks([5], "X{}", "Guest {}", title))
     assert "… ~2'" in said(changes)
+
+
+def test_a_file_without_its_weights_gets_a_question_and_leaves_the_stored_ones():
+    later = "customer,product\nu,a\nu,c\n"
+    with pytest.raises(InputError, match="lacks 'count'") as raised:
+        grown(shop("count", "u,a,2 u,b,5"), later)
+    assert "needs" not in str(raised.value)
+    assert [fix.label for fix in raised.value.fixes] == ["Do without 'count'"]
+    data, _ = grown(shop("count", "u,a,2 u,b,5"), later, columns={"count": ""})
+    assert weights_of(data) == [2, 5, 1]

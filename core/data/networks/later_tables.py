@@ -34,8 +34,20 @@ class LaterTables:
 
 def later_slots(stored: Network, recipe: NetworkRecipe) -> list[Slot]:
     entries = recipe.data.tables
-    slots = [replace(slot_of(entry), known=_known_values(stored, entry)) for entry in entries]
+    slots = [
+        replace(slot_of(entry), known=_known_values(stored, entry), dispensable=_dispensable(entry))
+        for entry in entries
+    ]
     return with_readings(slots, stored.readings)
+
+
+def _dispensable(entry: GraphTable) -> list[str]:
+    """The weights, unless their column has another use, or helps to tell rows apart."""
+    if not entry.weight or ROW in entry.nodes:
+        return []
+    without = slot_of(entry.model_copy(update={"weight": None}))
+    is_used = entry.weight in (*without.needed, *without.optional, *entry.derive)
+    return [] if is_used else [entry.weight]
 
 
 def read_later_tables(
@@ -58,6 +70,12 @@ def read_later_tables(
     weights = {}
     for place, table in matched.tables:
         entry = data.tables[place]
+        if entry.weight in slots[place].dispensable and not table.has(str(entry.weight)):
+            notes.add(
+                f"{table.name} has no '{entry.weight}'. A new link has the weight 1, and an "
+                "earlier one keeps its weight."
+            )
+            entry = entry.model_copy(update={"weight": None})
         known_ids = _known_ids(stored, entry, data)
         with notes.about_table("data", "tables", place):
             if entry.weight:

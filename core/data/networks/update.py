@@ -182,7 +182,7 @@ def _joined_relations(
                 stated = later.direction.as_stored(links[key], stated)
             weights = later.weights.get(table)
             if weights is None:
-                links[key] = replaced(links[key], stated)
+                links[key] = replaced(stated, links[key])  # a stored link keeps its weight
                 continue
             rows = rows[~rows["row"].isin(weights.repeats.rows)]
             fresh = relation_of(key, rows, ids, Notes()).links

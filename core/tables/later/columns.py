@@ -43,7 +43,7 @@ def with_earlier_names(table: Table, slot: Slot, stated: Mapping[str, str], note
                 f"{table.name} has no column '{column}'. '{found}' has such values, and was read "
                 "in its place.",
                 Fix.of("That is right", "columns", column, value=found),
-                _do_without(column),
+                do_without(column),
             )
             table = renamed(table, {column: found})
         elif others:
@@ -51,7 +51,7 @@ def with_earlier_names(table: Table, slot: Slot, stated: Mapping[str, str], note
                 f"{table.name} has no column '{column}', and so brings none of its values. It has "
                 f"{first_quoted(others, MOST_OFFERED)}, which the earlier files lack.",
                 *renaming_fixes(column, others),
-                _do_without(column),
+                do_without(column),
             )
     return table
 
@@ -69,7 +69,7 @@ def renaming_fixes(column: str, others: Sequence[str]) -> list[Fix]:
     ]
 
 
-def _do_without(column: str) -> Fix:
+def do_without(column: str) -> Fix:
     return Fix.of(f"Do without {quoted([column])}", "columns", column, value="")
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from ...errors import InputError
+from ...fixes import Fix
 from ...recipes.data import LaterOptions, ReadOptions
 from ...recipes.recipe import Origin
 from ...wording import counted, first_quoted, listed, quoted
@@ -17,7 +18,7 @@ from ..notes import Notes
 from ..read import Address, read_table, tables_in
 from ..readings import Reading, Slot
 from ..table import Table
-from .columns import renamed, renaming_fixes, unfamiliar_columns, with_earlier_names
+from .columns import do_without, renamed, renaming_fixes, unfamiliar_columns, with_earlier_names
 
 MOST_LISTED = 12
 ALIKE = 0.4  # the share of two tables' columns that both have
@@ -104,13 +105,22 @@ class _Candidate:
             if self._rank(slot, table)[:3] > rank[:3]:
                 what = f"It looks like {_address(slot)}, but lacks {quoted(lacking)}."
                 problem = InputError(table.name, what, "Name its columns as they are named there.")
-                raise problem.offering(*renaming_fixes(lacking[0], unfamiliar_columns(table, slot)))
+                raise problem.offering(*_fixes(table, slot, lacking[0]))
 
     def _near_misses(self, slots: list[Slot], table: Table) -> list[tuple[Slot, list[str]]]:
         """The slots with much the same columns, the likest first, and what the table lacks."""
         alike = sorted(slots, key=lambda slot: -self._rank(slot, table)[2])
         near = (slot for slot in alike if self._rank(slot, table)[2] >= ALIKE)
-        return [(slot, lacking) for slot in near if (lacking := _lacking(table, slot))]
+        return [
+            (slot, lacking)
+            for slot in near
+            if (lacking := _lacking(table, self._as_answered(slot)))
+        ]
+
+    def _as_answered(self, slot: Slot) -> Slot:
+        """Without the columns that the user has chosen to do without."""
+        declined = [column for column in slot.dispensable if self.options.columns.get(column) == ""]
+        return replace(slot, needed=[column for column in slot.needed if column not in declined])
 
     def _as_it_seems(self) -> Table | None:
         with suppress(InputError):
@@ -121,7 +131,7 @@ class _Candidate:
         for options in self._ways_to_read(slot):
             with suppress(InputError):
                 table, remarks = self._table(options, slot.as_lists)
-                if _has_columns(table, slot):
+                if _has_columns(table, self._as_answered(slot)):
                     return table, remarks
         return None
 
@@ -162,14 +172,23 @@ class _Candidate:
         has = counted(len(table.columns), "column") + " and no header"
         if table.has_header:
             has = f"the columns {first_quoted(table.columns, MOST_LISTED)}"
-        expected = dict.fromkeys(f"{_address(slot)} needs {_wanted(slot)}" for slot in slots)
         what = f"It fits none of the run's tables: it has {has}."
-        fixes = []
-        for nearest, lacking in self._near_misses(slots, table)[:1]:
-            what += f" To be more of {_address(nearest)}, it lacks {quoted(lacking)}."
-            fixes = renaming_fixes(lacking[0], unfamiliar_columns(table, nearest))
-        remedy = f"{'; '.join(list(expected)[:MOST_LISTED])}."
-        return InputError(table.name, what, remedy).offering(*fixes)
+        near_misses = self._near_misses(slots, table)
+        if near_misses:
+            nearest, lacking = near_misses[0]
+            what = f"It looks like {_address(nearest)}, but lacks {quoted(lacking)}. It has {has}."
+            fixes = _fixes(table, nearest, lacking[0])
+            remedy = "Export it with the same columns."
+            if fixes:
+                remedy = " ".join([remedy, "Or give one of these options.", *map(str, fixes)])
+            return InputError(table.name, what, remedy).offering(*fixes)
+        expected = dict.fromkeys(f"{_address(slot)} needs {_wanted(slot)}" for slot in slots)
+        return InputError(table.name, what, f"{'; '.join(list(expected)[:MOST_LISTED])}.")
+
+
+def _fixes(table: Table, slot: Slot, lacking: str) -> list[Fix]:
+    fixes = renaming_fixes(lacking, unfamiliar_columns(table, slot))
+    return [*fixes, do_without(lacking)] if lacking in slot.dispensable else fixes
 
 
 def _is_parted(table: Table) -> bool:
