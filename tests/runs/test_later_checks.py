@@ -125,6 +125,7 @@ def test_the_order_that_a_later_file_settles_is_kept_for_the_next():
 def test_dates_that_the_stored_ones_do_not_settle_get_a_question(old):
     with pytest.raises(InputError, match=r"later-0.csv, row 2.*'05/06/2024' could have") as raised:
         grown(log_of(old), dated("05/06/2024"))
+    assert raised.value.what.endswith(". Which comes first in this file?")
     assert str(raised.value.fixes[1]) == "The month comes first (read.day_first = false)."
     for day_first, day in ((True, "06-05"), (False, "05-06")):
         assert day in days_of(

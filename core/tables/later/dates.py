@@ -90,11 +90,11 @@ def _continuing_order(
         return usual
     if len(fitting) == 1 and (usual is None or swapped is not None):
         return fitting[0]
-    reason = f"the earlier dates, which run {span(stored)}, do not settle it"
+    reason = f"The earlier dates run {span(stored)}. They do not settle it."
     if usual:
         reason = (
-            f"only with the {fitting[0]} first does it continue the earlier dates, which had the "
-            f"{usual} first and run {span(stored)}"
+            f"The earlier dates had the {usual} first, and run {span(stored)}. "
+            f"This file continues them only with the {fitting[0]} first."
         )
     raise ask_for_order(table, dates.doubtful, reason, REMEDY)
 

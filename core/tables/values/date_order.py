@@ -69,5 +69,8 @@ def with_day_and_month_swapped(seconds: np.ndarray) -> np.ndarray | None:
 
 def ask_for_order(table: Table, doubtful: pd.Series, reason: str, remedy: str) -> InputError:
     where = f"{table.place_of(doubtful.index[0])}, column '{doubtful.name}'"
-    what = f"The date '{doubtful.iloc[0]}' could have the day or the month first, and {reason}."
+    what = (
+        f"The date '{doubtful.iloc[0]}' could have the day or the month first. {reason} "
+        "Which comes first in this file?"
+    )
     return InputError(where, what, remedy).offering(*ORDER_FIXES)

@@ -144,7 +144,7 @@ def _guessed_order(table: Table, dates: LocalDates, notes: Notes) -> DateOrder:
             return fitting[0]
     day_first, month_first = (readings[order].argsort(kind="stable") for order in ORDERS)
     if not np.array_equal(day_first, month_first):
-        reason = "the order of events depends on it"
+        reason = "The order of the events depends on it."
         raise ask_for_order(table, dates.doubtful, reason, "Set read.day_first to true or false.")
     order = likelier_order(readings)
     notes.warn(
