@@ -44,6 +44,12 @@ class Column:
         return self.cells if is_known or has_digit else self.cells.iloc[1:]
 
     @property
+    def called(self) -> str:
+        if len(self.values) < len(self.cells):
+            return f"column '{self.header}'"
+        return f"column that starts with '{self.header}'"
+
+    @property
     def is_measure(self) -> bool:
         """`stock` is a quantity, and `stock code` is none."""
         return says(self.header, MEASURE | OUTCOME) and not says(self.header, CODE_WORDS)
@@ -83,7 +89,7 @@ def ids_in_file(origin: Origin, name: str, choices: pd.DataFrame, notes: Notes) 
         all_cells = [all_cells[0].str.split("\t").explode().astype("str")]
     columns = [_matched(cells, choices) for cells in all_cells if (cells != "").any()]
     chosen = _listing_column(columns, choices, name)
-    which = f", by its column that starts with '{chosen.header}'" if len(columns) > 1 else ""
+    which = f", by its {chosen.called}" if len(columns) > 1 else ""
     _note(chosen, chosen.values, name, which, notes)
     return frozenset(chosen.found["id"])
 
@@ -172,7 +178,7 @@ def _nothing_known(where: str, choices: pd.DataFrame) -> InputError:
 
 def _unknown_codes(where: str, codes: Column, choices: pd.DataFrame) -> InputError:
     what = (
-        f"The run knows none of the codes in its column that starts with '{codes.header}', such "
+        f"The run knows none of the codes in its {codes.called}, such "
         f"as {quoted(codes.values.head(3))}. The run's ids are like "
         f"{quoted(choices['id'].head(3), 'or')}."
     )

@@ -80,3 +80,12 @@ def test_a_name_of_several_items_is_pointed_out():
 def test_an_empty_list_is_refused():
     with pytest.raises(InputError, match="no id that the run knows"):
         ids_in_list([], choices_of(SHOP), Notes())
+
+
+@pytest.mark.parametrize(
+    ("header", "called"),
+    [("Film,Seen\n", "column 'Film'"), ("", "column that starts with 'Alien'")],
+)
+def test_a_column_is_called_by_its_header_if_it_has_one(folder, header, called):
+    _, notes = read(f"{header}Alien,yes\nDune,no\n", FILMS)
+    assert f"by its {called}." in notes.remarks[0]
