@@ -126,13 +126,14 @@ def _ask_add_or_replace(draft: Draft, shown: dict[str, Any], newer: Continuation
     dataset = draft.dataset
     digest = dataset.about.files.get(newer.name)
     name = named(newer.name)
-    older = _some(newer.first_files)
+    first = _some(newer.first_files)
+    older = first
     if newer.later_files:
         older += f" and {counted(len(newer.later_files), 'later file')}"
     warnings(
         [
-            f"{name} has the same columns as {older}, and is not used yet. Does it add to that "
-            "data, or replace it? Your choices and rules stay either way."
+            f"{name} looks like more of {first}, and is not used yet. Does it add to that data, "
+            f"or replace {older}? Your choices and rules stay either way."
         ]
     )
     key = f"{dataset.id}-{newer.name}-{digest}"
