@@ -58,7 +58,7 @@ def prepare(recipe: Recipe) -> Prepared:
                 data, earlier, recipe.origin, names, batch
             ).for_training()
             notes.add(f"{listed(names)}: {changes.sentence}")
-            notes.extend(changes.notes)
+            notes.extend_with_later(changes.notes)
     return Prepared(data, recipe, notes)
 
 

@@ -76,7 +76,7 @@ def create_update(
     batch = Later(files=list(contents or changes.files), **answers)
     recipe = run.recipe.with_later([*run.recipe.data.later, batch]).located({})
     notes = run.about.reading.copy()
-    notes.extend(changes.notes)
+    notes.extend_with_later(changes.notes)
     prepared = Prepared(data, recipe, notes, stored_problem(run).reusable_split)
     # Spelled out, so that a setting that the run lacks stays as it was before it existed.
     prepared = prepared.with_settings(run.recipe.settings.model_dump(exclude_none=True))

@@ -1,5 +1,6 @@
 """The record of everything that was dropped or assumed on the way from files to data."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
@@ -11,6 +12,8 @@ from ..errors import InputError
 from ..fixes import Fix, Key
 
 NOTABLE_LOSS = 0.05
+# What differs when a warning about a column comes again for another file: its name, and a share.
+OF_ONE_FILE = re.compile(r"^.*?(?=, column ')|\d+%")
 
 
 @dataclass
@@ -78,3 +81,19 @@ class Notes:
             self.add(sentence, *other.fixes.get(sentence, ()))
         for sentence in other.warnings:
             self.warn(sentence, *other.fixes.get(sentence, ()))
+
+    def extend_with_later(self, later: "Notes") -> None:
+        """As `extend`, without the warnings that an earlier file's column got already."""
+        self.extend(Notes(later.remarks, [], later.fixes))
+        for sentence in later.warnings:
+            fixes = later.fixes.get(sentence, ())
+            if not self._has_warned(sentence, fixes):
+                self.warn(sentence, *fixes)
+
+    def _has_warned(self, sentence: str, fixes: tuple[Fix, ...]) -> bool:
+        """Other fixes mean another table. A stored run's warnings have none to compare."""
+        if ", column '" not in sentence or not any(fix.is_about_the_recipe for fix in fixes):
+            return False
+        gist = OF_ONE_FILE.sub("", sentence)
+        alike = (one for one in self.warnings if OF_ONE_FILE.sub("", one) == gist)
+        return any(self.fixes.get(one, fixes) == fixes for one in alike)

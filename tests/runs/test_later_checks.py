@@ -509,3 +509,11 @@ def test_a_file_without_its_weights_gets_a_question_and_leaves_the_stored_ones()
     assert [fix.label for fix in raised.value.fixes] == ["Do without 'count'"]
     data, _ = grown(shop("count", "u,a,2 u,b,5"), later, columns={"count": ""})
     assert weights_of(data) == [2, 5, 1]
+
+
+def test_a_warning_about_a_column_is_given_once_for_all_of_its_files():
+    write({"b.csv": visits("- - - - - Ann", 2)})
+    batch = "[[data.later]]\nfiles = 'b.csv'"
+    for first, file in (("- - - - - - Ann Bob", "old.csv"), ("Ann Bob", "b.csv")):
+        warnings = log_of(visits(first), batch).notes.warnings
+        assert [one.split(",")[0] for one in warnings if "'-' is in" in one] == [file]
