@@ -11,11 +11,18 @@ from ..table import Table
 from ..values.numbers import holds_numbers
 from ..values.texts import UNSPACED
 from ..values.times import holds_dates
+from ..vocabulary import says, says_id
 from .lists import list_separator
 
 SAMPLE_ROWS = 20_000
 SAMPLE_CHARACTERS = 2_000_000
 MOST_CLASSES = 50
+AMOUNT = r"(?i)^[-+]?[$€£¥] ?\d[\d.,]* ?(k|m|b|bn|thousand|million|billion)?$"
+DURATION = r"^\d+:[0-5]\d:[0-5]\d(\.\d+)?$"
+DURATION_IN_UNITS = r"^(\d+ ?(h|hrs?|hours?|mins?|minutes?|secs?) ?)+(\d+ ?[ms])?$"
+# It could as well be a chapter and a verse, so the column's name has to agree.
+SHORT_DURATION = r"^(\d+:)?\d+:[0-5]\d$"
+DURATION_WORDS = frozenset({"duration", "length", "runtime", "time"})
 NO_VALUE = pa.array(["", *FILLERS], pa.large_string())
 
 
@@ -29,6 +36,7 @@ class Column:
     integers: bool
     dates: bool
     urls: bool
+    quantities: bool  # amounts or durations that are no plain numbers, such as $56.7M or 0:16:17
     words: float  # per cell
     separator: str | None
 
@@ -73,9 +81,19 @@ def _describe(table: Table, name: str) -> Column:
         integers=numeric and share_matching(cells, r"^(-?\d+(\.00?)?|NA|null|\?|-)$") == 1,
         dates=holds_dates(values),
         urls=share_matching(cells, "^https?://") == 1,
+        quantities=not numeric and _holds_quantities(name, cells),
         words=_words_per_cell(cells) if distinct else 0.0,
         separator=table.lists.get(name) or (None if numeric else list_separator(values)),
     )
+
+
+def _holds_quantities(name: str, cells: pa.ChunkedArray) -> bool:
+    if says_id(name):
+        return False
+    patterns = [AMOUNT, DURATION, DURATION_IN_UNITS]
+    if says(name, DURATION_WORDS):
+        patterns.append(SHORT_DURATION)
+    return any(share_matching(cells, pattern) > 0.9 for pattern in patterns)
 
 
 def _words_per_cell(cells: pa.ChunkedArray) -> float:

@@ -23,8 +23,11 @@ from .sheets import ABBREVIATIONS, GENERIC, Sheet, type_name
 from .titles import shared_titles
 
 PARTS = {"train", "test", "valid", "validation", "val", "dev", "all", "full", "old", "new"}
+DESCRIPTION = frozenset({"description"})
 FEW_TEXTS = 3
 MOSTLY_UNIQUE = 0.8
+# So few amounts or durations are classes, such as the lengths of a subscription.
+FEW_QUANTITIES = 12
 DEFAULT_SHEET = r"(?i)(sheet|tabelle|feuille?|hoja|foglio|blad|planilha|лист|工作表|シート|) ?\d*"
 
 
@@ -213,16 +216,23 @@ def _by_names(sheet: Sheet, sheets: list[Sheet], has_edge_list: bool) -> None:
         and not c.numeric
         and (kind or c.distinct > 8)
     ]
+    if words.says(subject.name, words.NAME) and not words.says_id(subject.name):
+        titles = [column for column in titles if not words.says(column.name, DESCRIPTION)]
     if title.is_key and title is not subject and not title.separator:
         titles = [title]
     if titles:
-        entry.setdefault("name", min(titles, key=lambda column: column.words > 15).name)
+        entry.setdefault("name", min(titles, key=_wordiness).name)
     label = _label([c for c in rest if c.name != entry.get("name")])
     otherwise = entry.pop("last_label", None)
     entry.setdefault("label", label.name if label else otherwise)
     for column in rest:
         if column.name != entry.get("name"):
             _place(sheet, column, subject, own)
+
+
+def _wordiness(column: Column) -> tuple[bool, bool]:
+    """A description names a row only if nothing shorter does."""
+    return column.words > 15, words.says(column.name, DESCRIPTION)
 
 
 def _identifies_rows(
@@ -249,7 +259,7 @@ def _subject(columns: list[Column]) -> Column:
         )
         identifies = words.says_id(column.name) or is_code
         names = words.says(column.name, words.NAME)
-        is_key = column.is_key and not column.separator
+        is_key = column.is_key and not column.separator and not column.quantities
         is_key &= identifies or not column.numeric or column is columns[0]
         is_row_number = column.name == "1"
         names_rows = names and not type_name(column.name) and column.uniqueness > MOSTLY_UNIQUE
@@ -259,6 +269,7 @@ def _subject(columns: list[Column]) -> Column:
             is_key and names,
             names_rows and not is_key,
             identifies,
+            not words.says(column.name, DESCRIPTION),
         )
 
     return max([column for column in columns if not column.separator] or columns, key=rank)
@@ -292,7 +303,11 @@ def _place(sheet: Sheet, column: Column, subject: Column, own: str) -> None:
         pass
     elif ids and ids is not column and ids is not subject and not column.numeric and kind:
         entry["names"][ids.name] = name
-    elif column.dates or (column.distinct == 1 and len(sheet.table.cells) > (50 if is_id else 5)):
+    elif (
+        column.dates
+        or (column.distinct == 1 and len(sheet.table.cells) > (50 if is_id else 5))
+        or (column.quantities and column.distinct > FEW_QUANTITIES)
+    ):
         return
     elif column.separator and holds_vectors(sheet.table[name], column.separator):
         entry["features"].append(name)

@@ -123,3 +123,31 @@ def test_one_persons_log_can_be_read_by_day(folder):
 def test_a_history_may_be_longer_than_any_table_is_wide(folder):
     text = "u1 " + " ".join(f"i{n % 900}" for n in range(20_000)) + "\nu2 i1 i2\n"
     assert len(history(from_files({"h.txt": text}), "u1")) == 20_000
+
+
+@pytest.mark.parametrize("header", ["title,description", "description,title"])
+@pytest.mark.parametrize("has_ids", [False, True])
+def test_a_title_names_a_row_and_a_description_does_not(folder, header, has_ids):
+    def row(n):
+        texts = {"title": f"Talk {n}", "description": f"What was said in talk number {n}"}
+        cells = [texts[column] for column in header.split(",")]
+        return ",".join([*cells, f"s{n % 9}", f"{n if has_ids else 1}"])
+
+    last = "id" if has_ids else "edition"
+    network = from_files({"talks.csv": lines(row, 60, f"{header},speaker,{last}")}).data
+    assert network.nodes["talk"]["name"][0] == "Talk 0"
+
+
+@pytest.mark.parametrize(
+    ("column", "form", "is_a_type"),
+    [
+        ("duration", "0:16:{:02}", False),
+        ("length", "4:{:02}", False),
+        ("runtime", "1{} min", False),
+        ("gross", "${}.7M", False),
+        ("verse", "4:{:02}", True),
+    ],
+)
+def test_durations_and_amounts_are_no_types_of_node(folder, column, form, is_a_type):
+    text = lines(lambda n: f"Talk {n},s{n % 9},{form.format(n % 40)}", 60, f"title,host,{column}")
+    assert (column in from_files({"talks.csv": text}).data.nodes) == is_a_type
