@@ -140,7 +140,7 @@ NEWER = "user;item;time\nu0;i1;28.01.2024\nu0;i2;29.01.2024\nu0;i3;30.01.2024\n"
 def test_a_newer_export_adds_to_a_table_or_replaces_it_and_the_rules_stay(visit, choice, events):
     dataset = shop(where=[["item", "!=", "i3"]], read={"delimiter": ","})
     app = upload(open_tab(visit("data"), "Files and recipe"), {"export.csv": NEWER})
-    assert "Does it add to that data, or replace it?" in text_of(app.warning)
+    assert "Does it add to that data, or replace “week.csv”?" in text_of(app.warning)
     app = click(app, choice)
     assert (events_of(dataset), "not used" in text_of(app.warning)) == (events, False)
     assert ("week.csv" in dataset.files) == (choice == "too")

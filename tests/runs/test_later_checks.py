@@ -439,7 +439,7 @@ SWAPPED = "one,other,weight\nb,a,2\nc,b,5\n"
         ("directed = true", "paths", {}, 2),
         ("directed = true", "paths", {"directed": False}, 0),
         ("structures = ['PP']", "haegnn", {}, 0),
-        ("structures = ['P>P']", "haegnn", {}, 2),
+        ("structures = ['P[person_person>]P']", "haegnn", {}, 2),
     ],
 )
 def test_a_link_with_its_ends_swapped_is_new_only_where_direction_counts(

@@ -299,15 +299,13 @@ def _place(sheet: Sheet, column: Column, subject: Column, own: str) -> None:
     is_measure = words.says(name, words.MEASURE)
     is_id = words.says_id(name)
     is_id |= not subject.is_key and column.integers and not is_measure
+    is_constant = column.distinct == 1 and len(sheet.table.cells) > (50 if is_id else 5)
+    is_quantity = column.quantities and column.distinct > FEW_QUANTITIES
     if name == entry.get("label"):
         pass
     elif ids and ids is not column and ids is not subject and not column.numeric and kind:
         entry["names"][ids.name] = name
-    elif (
-        column.dates
-        or (column.distinct == 1 and len(sheet.table.cells) > (50 if is_id else 5))
-        or (column.quantities and column.distinct > FEW_QUANTITIES)
-    ):
+    elif column.dates or is_constant or is_quantity:
         return
     elif column.separator and holds_vectors(sheet.table[name], column.separator):
         entry["features"].append(name)

@@ -42,7 +42,8 @@ def repeated_rows(
     `ends` are two columns whose cells may have changed places.
     """
     reading = slot.reading
-    if not reading:
+    may_add = slot.adds_up or options.weights == "add"
+    if not reading or not may_add:
         return Repeats(table.cells.index[:0], are_all=False), reading
     columns = [table.find(column) for column in reading.columns if table.has(column)]
     table = table.with_cells(table.cells[columns])
