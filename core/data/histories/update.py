@@ -315,4 +315,6 @@ def _some(items: pd.DataFrame) -> str:
         quoted([one]) + ("" if name == one else f" ({name})")
         for one, name in zip(first["id"], first["name"], strict=True)
     ]
-    return listed([*names, *[f"{len(items) - len(first):,} more"] * (len(items) > len(first))])
+    if len(items) > len(first):
+        names.append(f"{len(items) - len(first):,} more")
+    return listed(names)

@@ -110,7 +110,8 @@ def _joined(stored: Network, data: GraphData, later: LaterTables, notes: Notes) 
         columns=list(_joined_columns(stored, facts, ids, notes)),
     )
     for kind, options in data.types.items():
-        if options.features and (lacking := joined.size(kind) - sizes[kind]):
+        lacking = joined.size(kind) - sizes[kind] if options.features else 0
+        if lacking:
             notes.warn(f"{options.features} has no features for {counted(lacking, f'new {kind}')}.")
     return joined
 
@@ -140,7 +141,8 @@ def _check_is_familiar(stored: Network, facts: Facts, notes: Notes) -> None:
 
 
 def _check_is_stored(stored: Network, data: GraphData, entries: list[GraphTable]) -> None:
-    if not stored.columns and (columns := [c for entry in entries for c in entry.features]):
+    columns = [column for entry in entries for column in entry.features]
+    if columns and not stored.columns:
         raise Outdated(f"how {quoted(dict.fromkeys(columns))} became numbers")
     if not stored.too_common and any(one.max_share < 1 for one in data.types.values()):
         raise Outdated("which nodes were dropped for being linked to nearly everything")

@@ -135,7 +135,8 @@ def _nodes(found: Recognised, table: Table) -> Iterator[tuple[Entry, Table | Non
     unused = [*matching(table, found.export.ignore), *filter(None, [typed])]
     for kind, where, rows in _by_type(table, key, typed):
         filled = {name: (rows.cells[name] != "").any() for name in rows.columns}
-        roles = {role: name for role in found.choices if (name := found[role]) and filled[name]}
+        chosen = {role: found[role] for role in found.choices}
+        roles = {role: name for role, name in chosen.items() if name and filled[name]}
         entry: Entry = {"subject": key, "nodes": {key: kind or found.export.type}, "where": where}
         entry |= {role: roles[role] for role in ("name", "label") if role in roles}
         if not table.has_header:

@@ -74,7 +74,8 @@ class _Candidate:
 
     def fitting(self, slots: list[Slot], notes: Notes) -> list[tuple[int, Table]]:
         """One file can fill several slots, if the recipe read its own file several times."""
-        fits = {place: fit for place, slot in enumerate(slots) if (fit := self._as(slot))}
+        tried = {place: self._as(slot) for place, slot in enumerate(slots)}
+        fits = {place: fit for place, fit in tried.items() if fit}
         if not fits:
             raise self._misfit(slots)
         ranks = {place: self._rank(slots[place], table) for place, (table, _) in fits.items()}
@@ -99,7 +100,8 @@ class _Candidate:
     def _check_is_no_other(self, slots: list[Slot], best: set[Address], rank: Rank) -> None:
         """Events that lack a column still fit a table about items, which needs only their ids."""
         others = [slot for slot in slots if _address(slot) not in best]
-        if not others or not (table := self._as_it_seems()):
+        table = self._as_it_seems() if others else None
+        if not table:
             return
         for slot, lacking in self._near_misses(others, table):
             if self._rank(slot, table)[:3] > rank[:3]:
@@ -111,11 +113,8 @@ class _Candidate:
         """The slots with much the same columns, the likest first, and what the table lacks."""
         alike = sorted(slots, key=lambda slot: -self._rank(slot, table)[2])
         near = (slot for slot in alike if self._rank(slot, table)[2] >= ALIKE)
-        return [
-            (slot, lacking)
-            for slot in near
-            if (lacking := _lacking(table, self._as_answered(slot)))
-        ]
+        misses = ((slot, _lacking(table, self._as_answered(slot))) for slot in near)
+        return [(slot, lacking) for slot, lacking in misses if lacking]
 
     def _as_answered(self, slot: Slot) -> Slot:
         """Without the columns that the user has chosen to do without."""

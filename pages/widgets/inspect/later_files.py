@@ -29,7 +29,8 @@ if TYPE_CHECKING:
 
 
 def chosen_files(key: str) -> LaterFiles | None:
-    if is_presenting() or not (wanted := selection.chosen(key)):
+    wanted = None if is_presenting() else selection.chosen(key)
+    if not wanted:
         return None
     files = find_later_files(wanted)
     if files is None:
