@@ -110,9 +110,10 @@ class LaterOptions(Section):
     )
 
     def after(self, batches: Sequence["LaterOptions"]) -> Self:
-        """With the answers about weights and case that earlier batches gave, unless it has own."""
-        answers = {}
-        for batch in (*batches, self):
+        """These options, with the last answers about weights and case where they give none."""
+        answers: dict[str, object] = {}
+        in_order: list[LaterOptions] = [*batches, self]
+        for batch in in_order:
             answers |= batch.model_dump(include={"weights", "case"}, exclude_none=True)
         return self.model_copy(update=answers)
 

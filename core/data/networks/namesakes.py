@@ -174,7 +174,7 @@ class Namesakes:
                     found.setdefault(place, (node, kinds))
         cases = {(titles.iloc[place], kinds) for place, (_, kinds) in found.items()}
         counts = Counter(kinds for _, kinds in cases)
-        rewritten = {}
+        rewritten: dict[int, Namesake] = {}
         for kinds in sorted(kinds for kinds in counts if counts[kinds] >= FEWEST_REWRITTEN):
             nodes = {place: node for place, (node, own) in found.items() if own == kinds}
             rewritten |= nodes
