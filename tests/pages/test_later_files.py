@@ -140,7 +140,7 @@ NEWER = "user;item;time\nu0;i1;28.01.2024\nu0;i2;29.01.2024\nu0;i3;30.01.2024\n"
 def test_a_newer_export_adds_to_a_table_or_replaces_it_and_the_rules_stay(visit, choice, events):
     dataset = shop(where=[["item", "!=", "i3"]], read={"delimiter": ","})
     app = upload(open_tab(visit("data"), "Files and recipe"), {"export.csv": NEWER})
-    assert "Does it add to that data, or replace it?" in text_of(app.warning)
+    assert "Does it add to that data, or replace “week.csv”?" in text_of(app.warning)
     app = click(app, choice)
     assert (events_of(dataset), "not used" in text_of(app.warning)) == (events, False)
     assert ("week.csv" in dataset.files) == (choice == "too")
@@ -199,3 +199,15 @@ def test_no_screen_denies_a_finished_run(visit, tmp_path, screen):
     own = started(dataset)
     switch_model(dataset, "paths")
     assert in_url(visit(screen, data=dataset.id), "run") == own.id
+
+
+def test_ids_in_another_case_can_be_kept_apart_for_the_run_and_the_data_set(visit):
+    dataset = shop()
+    run = started(dataset)
+    app = upload(visit("predict", run=run.id), {"next.csv": HEADER + "U0,i1,2024-01-29\n"})
+    assert "'U0' for 'u0'" in text_of(app.info)
+    assert "of them new" not in lead(app)
+    app = click(app, "Keep them apart")
+    assert "1 of them new" in lead(app)
+    click(visit("predict", run=run.id, files=in_url(app, "files")), "Update the run")
+    assert len(prepare(dataset.recipe()).data.users) == 13

@@ -125,6 +125,7 @@ def test_the_order_that_a_later_file_settles_is_kept_for_the_next():
 def test_dates_that_the_stored_ones_do_not_settle_get_a_question(old):
     with pytest.raises(InputError, match=r"later-0.csv, row 2.*'05/06/2024' could have") as raised:
         grown(log_of(old), dated("05/06/2024"))
+    assert raised.value.what.endswith(". Which comes first in this file?")
     assert str(raised.value.fixes[1]) == "The month comes first (read.day_first = false)."
     for day_first, day in ((True, "06-05"), (False, "05-06")):
         assert day in days_of(
@@ -349,3 +350,170 @@ def test_two_later_files_with_one_rating_do_not_add_up():
     names = write(dict.fromkeys(["may.csv", "june.csv"], purchases("rating", "u,a,4")))
     update = old.model.data.parts.read_update(old.data, old.recipe, old.recipe.origin, names)
     assert weights_of(update.joined) == [4, 5]
+
+
+def visits(users, day=1):
+    return "user,item,time\n" + "".join(f"{user},a,2024-01-0{day}\n" for user in users.split())
+
+
+@pytest.mark.parametrize(
+    ("stored", "later", "options", "expected", "warns"),
+    [
+        ("Ann Bob", "ANN BOB CY", {}, "Ann Bob CY", False),
+        ("Ann Bob", "ANN BOB", {"case": "keep"}, "Ann Bob ANN BOB", False),
+        ("Ann Bob Cy", "Ann Bob CY", {}, "Ann Bob Cy CY", True),
+        ("Ann Bob Cy", "Ann Bob CY", {"case": "ignore"}, "Ann Bob Cy", False),
+        ("x1a x1A y2b", "Y2B", {}, "x1a x1A y2b Y2B", True),
+        ("x1a x1A y2b", "X1A Y2B", {"case": "ignore"}, "x1a x1A y2b X1A", True),
+    ],
+)
+def test_ids_in_another_case_are_the_stored_ones_or_get_a_warning(
+    stored, later, options, expected, warns
+):
+    data, changes = grown(log_of(visits(stored)), visits(later), **options)
+    assert data.users["id"].tolist() == expected.split()
+    assert len(data.events) == len(expected.split())
+    assert bool(changes.notes.warnings) == warns
+
+
+def test_an_answer_about_case_holds_for_the_next_batches_of_a_recipe():
+    write({"b.csv": visits("ANN", 2), "c.csv": visits("BOB", 3)})
+    batches = "[[data.later]]\nfiles = 'b.csv'\n{}\n[[data.later]]\nfiles = 'c.csv'"
+    assert len(log_of(visits("Ann Bob"), batches.format("")).data.users) == 2
+    assert len(log_of(visits("Ann Bob"), batches.format("case = 'keep'")).data.users) == 4
+
+
+@pytest.mark.parametrize("first", [papers(range(100)), with_reviews(papers(range(100)))])
+@pytest.mark.parametrize("separator", ["; ", " and "])
+def test_titles_and_listed_names_in_another_case_are_the_stored_nodes(first, separator):
+    later = papers(range(90, 110), separator)
+    later["title"] = later["title"].str.upper()
+    later["authors"] = later["authors"].str.lower()
+    data, changes = grown(bibliography(first), more(later))
+    assert (data.size("paper"), data.size("author")) == (110, 7)
+    assert "such as 'p. reyes' for 'P. Reyes'" in said(changes)
+
+
+def test_counts_that_come_again_in_another_case_are_not_added_again():
+    later = purchases("count", "U,A,2 U,B,5")
+    assert weights_of(grown(shop("count", "u,a,2 u,b,5"), later, weights="add")[0]) == [2, 5]
+
+
+@pytest.mark.parametrize(("column", "extra"), [("weight", ""), ("weight", ",shop"), ("score", "")])
+def test_a_file_that_comes_twice_is_added_once_and_the_notes_agree(column, extra):
+    old = shop(column, "u,a,2,x u,b,5,x" if extra else "u,a,2 u,b,5", extra)
+    later = purchases(column, "u,a,1")
+    assert "were added to the earlier ones of 1 link" in said(grown(old, later, weights="add")[1])
+    data, changes = grown(old, later, later, weights="add")
+    assert (weights_of(data), changes.sentence) == ([3, 5], "The files hold nothing new.")
+    assert "were not added again" in said(changes)
+    assert "were added to" not in said(changes)
+
+
+def test_replaced_weights_are_counted_alike_in_the_lead_and_the_note():
+    _, changes = grown(shop("rating", "u,a,2 u,b,5"), purchases("rating", "u,a,2 u,b,4"))
+    assert "1 changed weight" in changes.sentence
+    assert "2 links (1 unchanged)" in said(changes)
+
+
+def friends(settings="", model="paths"):
+    recipe = f"""model = "{model}"
+        [[data.tables]]
+        file = "old.csv"
+        nodes = {{ one = "person", other = "person" }}
+        weight = "weight"
+        [settings]
+        {settings}"""
+    return from_recipe(recipe, {"old.csv": "one,other,weight\na,b,2\nb,c,5\n"})
+
+
+SWAPPED = "one,other,weight\nb,a,2\nc,b,5\n"
+
+
+@pytest.mark.parametrize(
+    ("settings", "model", "options", "new_links"),
+    [
+        ("", "paths", {}, 0),
+        ("", "paths", {"weights": "add"}, 0),
+        ("", "paths", {"directed": True}, 2),
+        ("directed = true", "paths", {}, 2),
+        ("directed = true", "paths", {"directed": False}, 0),
+        ("structures = ['PP']", "haegnn", {}, 0),
+        ("structures = ['P[person_person>]P']", "haegnn", {}, 2),
+    ],
+)
+def test_a_link_with_its_ends_swapped_is_new_only_where_direction_counts(
+    settings, model, options, new_links
+):
+    _, changes = grown(friends(settings, model), SWAPPED, **options)
+    assert (changes.counts["new_links"], changes.is_anything_new) == (new_links, bool(new_links))
+    assert changes.settled == {"directed": bool(new_links)}
+
+
+def test_the_weight_of_a_swapped_link_goes_to_the_stored_one():
+    data, _ = grown(friends(), "one,other,weight\nb,a,1\n", weights="add")
+    assert data.relations[0].links.data.tolist() == [3, 5]
+
+
+def test_a_list_that_is_cut_short_says_how_many_more_there_are():
+    later = papers(range(100, 107)).assign(field=list("ABCDEFG"))
+    assert "'D', 'E' and 2 more." in said(grown(bibliography(), more(later))[1])
+
+
+def test_labels_that_replace_stored_ones_are_not_new_and_get_a_warning():
+    later = papers(range(96, 110)).replace({"field": {"Macro": "Macro economics"}})
+    _, changes = grown(bibliography(), more(later))
+    assert "10 new labels and 2 changed labels" in changes.sentence
+    assert "had 'Macro', and now has 'Macro economics'" in changes.notes.warnings[0]
+
+
+def talks(numbers, code="T{}", speaker="Speaker {}", title="A talk about topic {}"):
+    rows = [f"{title.format(n)},{speaker.format(n % 50)},{code.format(n)}\n" for n in numbers]
+    return "title,speaker,code\n" + "".join(rows)
+
+
+def conference(subject="title", **written):
+    recipe = f"""[[data.tables]]
+        file = "talks.csv"
+        nodes = {{ "{subject}" = "talk", speaker = "speaker", code = "code" }}
+        name = "title" """
+    return from_recipe(recipe, {"talks.csv": talks(range(100), **written)})
+
+
+@pytest.mark.parametrize("subject", ["title", "#row"])
+def test_one_column_in_a_new_format_does_not_duplicate_the_overlap(subject):
+    _, changes = grown(conference(subject), talks(range(80, 110), code="T-{}"))
+    assert changes.counts["new_targets"] == 10
+    assert "20 rows matched an earlier talk in all but 'code'" in changes.notes.warnings[0]
+
+
+@pytest.mark.parametrize("subject", ["title", "#row"])
+def test_many_stored_titles_that_share_only_common_links_are_new_with_a_warning(subject):
+    old = conference(subject, speaker="Staff")
+    _, changes = grown(old, talks(range(80, 110), code="T-{}", speaker="Staff"))
+    assert changes.counts["new_targets"] == 30
+    assert "write their other columns as before" in " ".join(changes.notes.warnings)
+
+
+def test_the_example_of_a_namesakes_id_keeps_its_number():
+    title = "Talk {} has a title that goes on and on for more than sixty letters in all"
+    _, changes = grown(conference(title=title), talks([5], "X{}", "Guest {}", title))
+    assert "… ~2'" in said(changes)
+
+
+def test_a_file_without_its_weights_gets_a_question_and_leaves_the_stored_ones():
+    later = "customer,product\nu,a\nu,c\n"
+    with pytest.raises(InputError, match="lacks 'count'") as raised:
+        grown(shop("count", "u,a,2 u,b,5"), later)
+    assert "needs" not in str(raised.value)
+    assert [fix.label for fix in raised.value.fixes] == ["Do without 'count'"]
+    data, _ = grown(shop("count", "u,a,2 u,b,5"), later, columns={"count": ""})
+    assert weights_of(data) == [2, 5, 1]
+
+
+def test_a_warning_about_a_column_is_given_once_for_all_of_its_files():
+    write({"b.csv": visits("- - - - - Ann", 2)})
+    batch = "[[data.later]]\nfiles = 'b.csv'"
+    for first, file in (("- - - - - - Ann Bob", "old.csv"), ("Ann Bob", "b.csv")):
+        warnings = log_of(visits(first), batch).notes.warnings
+        assert [one.split(",")[0] for one in warnings if "'-' is in" in one] == [file]

@@ -17,7 +17,7 @@ from ...tables.ids import is_among
 from ...tables.leading_zeros import spelled_as_known
 from ...tables.notes import Notes
 from ...tables.traits import aligned
-from ...wording import counted, listed, plural, quoted
+from ...wording import counted, first_quoted, listed, plural, quoted
 from .columns import Block, blocks_of, by_type, fit_column, given_values
 from .facts import Facts, gather
 from .later_tables import LaterTables, read_later_tables
@@ -28,6 +28,7 @@ from .relations import subject_of
 from .weights import replaced
 
 FEWEST_JUDGED = 20
+MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,8 @@ def read_update(
         later = read_later_tables(stored, recipe, origin, names, options or LaterOptions(), notes)
         joined = _joined(stored, recipe.data, later, notes)
     changes, new_labels = _changes(stored, joined, recipe, later.files, notes)
+    if later.direction.has_mattered:
+        changes = replace(changes, settled={"directed": later.direction.is_followed})
     return Update(stored, joined, changes, new_labels)
 
 
@@ -107,7 +110,8 @@ def _joined(stored: Network, data: GraphData, later: LaterTables, notes: Notes) 
         columns=list(_joined_columns(stored, facts, ids, notes)),
     )
     for kind, options in data.types.items():
-        if options.features and (lacking := joined.size(kind) - sizes[kind]):
+        lacking = joined.size(kind) - sizes[kind] if options.features else 0
+        if lacking:
             notes.warn(f"{options.features} has no features for {counted(lacking, f'new {kind}')}.")
     return joined
 
@@ -137,7 +141,8 @@ def _check_is_familiar(stored: Network, facts: Facts, notes: Notes) -> None:
 
 
 def _check_is_stored(stored: Network, data: GraphData, entries: list[GraphTable]) -> None:
-    if not stored.columns and (columns := [c for entry in entries for c in entry.features]):
+    columns = [column for entry in entries for column in entry.features]
+    if columns and not stored.columns:
         raise Outdated(f"how {quoted(dict.fromkeys(columns))} became numbers")
     if not stored.too_common and any(one.max_share < 1 for one in data.types.values()):
         raise Outdated("which nodes were dropped for being linked to nearly everything")
@@ -174,13 +179,17 @@ def _joined_relations(
             if key != forwards:
                 rows = rows.rename(columns={"source": "target", "target": "source"})
             stated = relation_of(key, rows, ids, notes).links
+            if source == target:
+                later.direction.note_reversed(links[key], stated, table[1], notes)
+                stated = later.direction.as_stored(links[key], stated)
             weights = later.weights.get(table)
             if weights is None:
-                links[key] = replaced(links[key], stated)
+                links[key] = replaced(stated, links[key])  # a stored link keeps its weight
                 continue
-            if weights.repeated_rows is not None:
-                rows = rows[~rows["row"].isin(weights.repeated_rows)]
+            rows = rows[~rows["row"].isin(weights.repeats.rows)]
             fresh = relation_of(key, rows, ids, Notes()).links
+            if source == target:
+                fresh = later.direction.as_stored(links[key], fresh)
             links[key] = weights.joined(links[key], stated, fresh, notes)
     return [Relation(*key, matrix) for key, matrix in links.items()]
 
@@ -229,12 +238,14 @@ def _changes(
     )
     no_labels = pd.DataFrame({"node": np.zeros(0, int), "label": pd.array([], "str")})
     before, now = (network.labels.get(target, no_labels) for network in (stored, joined))
-    labels = len(_news(before, now))
+    fresh = now[~now["node"].isin(before["node"])]
+    labels = len(fresh)
+    relabelled = sum(_note_relabelled(stored, joined, kind, notes) for kind in stored.labels)
     unseen = sorted(set(now["label"]) - set(before["label"]))
     if unseen:
         notes.add(
             f"The files have {counted(len(unseen), 'label')} that the run has never seen, and "
-            f"can give only after an update: {quoted(unseen[:5])}."
+            f"can give only after an update: {first_quoted(unseen, MOST_NAMED)}."
         )
     values = sum(
         _news(old.values, new.values)
@@ -246,6 +257,7 @@ def _changes(
     others = {
         "new link": links,
         "new label": labels,
+        "changed label": relabelled,
         "changed weight": weights,
         "changed feature": values,
     }
@@ -253,7 +265,6 @@ def _changes(
     said = f"The files bring {listed(brought)}." if brought else "The files hold nothing new."
     if brought and not nodes[target]:
         said += f" None of their {plural(target)} is new."
-    fresh = now[~now["node"].isin(before["node"])]
     outcomes = {
         "id": joined.nodes[target]["id"].take(fresh["node"].to_numpy()).array,
         "answer": fresh["label"].replace(recipe.data.class_names).array,
@@ -261,6 +272,24 @@ def _changes(
     counts = {"new_nodes": sum(nodes.values()), "new_targets": nodes[target], "new_links": links}
     changes = Changes(said, counts | {"new_labels": labels}, bool(brought), notes, files)
     return changes, pd.DataFrame(outcomes)
+
+
+def _note_relabelled(stored: Network, joined: Network, kind: str, notes: Notes) -> int:
+    """Warn of the nodes whose stored labels are replaced by others, and count them."""
+    before = stored.labels[kind]
+    now = joined.labels[kind]
+    now = now[now["node"].isin(before["node"])]
+    nodes = np.union1d(_news(before, now)["node"], _news(now, before)["node"])
+    if len(nodes):
+        first = nodes[0]
+        old, new = (quoted(labels["label"][labels["node"] == first]) for labels in (before, now))
+        name = quoted([stored.nodes[kind]["name"].iloc[first]])
+        notes.warn(
+            f"The files change the labels of {counted(len(nodes), f'earlier {kind}')}. For "
+            f"example, {name} had {old}, and now has {new}. Check that the labels are written "
+            "as before."
+        )
+    return len(nodes)
 
 
 def _news(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from ...fixes import Fix
-from ...wording import quoted
+from ...wording import first_quoted, quoted
 from ..guessing.lists import list_separator
 from ..ids import is_among
 from ..notes import Notes
@@ -43,15 +43,15 @@ def with_earlier_names(table: Table, slot: Slot, stated: Mapping[str, str], note
                 f"{table.name} has no column '{column}'. '{found}' has such values, and was read "
                 "in its place.",
                 Fix.of("That is right", "columns", column, value=found),
-                _do_without(column),
+                do_without(column),
             )
             table = renamed(table, {column: found})
         elif others:
             notes.warn(
                 f"{table.name} has no column '{column}', and so brings none of its values. It has "
-                f"{quoted(others[:MOST_OFFERED])}, which the earlier files lack.",
+                f"{first_quoted(others, MOST_OFFERED)}, which the earlier files lack.",
                 *renaming_fixes(column, others),
-                _do_without(column),
+                do_without(column),
             )
     return table
 
@@ -69,7 +69,7 @@ def renaming_fixes(column: str, others: Sequence[str]) -> list[Fix]:
     ]
 
 
-def _do_without(column: str) -> Fix:
+def do_without(column: str) -> Fix:
     return Fix.of(f"Do without {quoted([column])}", "columns", column, value="")
 
 

@@ -29,7 +29,8 @@ if TYPE_CHECKING:
 
 
 def chosen_files(key: str) -> LaterFiles | None:
-    if is_presenting() or not (wanted := selection.chosen(key)):
+    wanted = None if is_presenting() else selection.chosen(key)
+    if not wanted:
         return None
     files = find_later_files(wanted)
     if files is None:
@@ -94,9 +95,15 @@ def _ask_add_or_replace(files: LaterFiles, key: str, name: str, earlier: str) ->
 
 
 def warn_about(files: LaterFiles, notes: Notes) -> None:
+    """The warnings, and the remarks about what the user may want decided otherwise."""
     for warning in notes.warnings:
         warnings([warning])
         _offer(files, warning, _answers_among(notes.fixes.get(warning, ())))
+    for remark in notes.remarks:
+        answers = _answers_among(notes.fixes.get(remark, ()))
+        if answers:
+            st.info(plain(remark))
+            _offer(files, remark, answers)
 
 
 def _answers_among(fixes: Sequence[Fix]) -> list[Fix]:
