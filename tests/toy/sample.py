@@ -9,7 +9,7 @@ from core.recipes.recipe import Recipe, check_recipe
 
 
 def staying_recipe(folder: Path) -> Recipe:
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(1)  # the split has seed 0, and would draw the same numbers
     events = []
     for user, first in enumerate(rng.integers(8, size=120)):
         length = 3 if first % 2 else 8

@@ -28,8 +28,8 @@ Run = TrainedRun[StayingProblem, FirstItemsExplainer]
 class FirstItemsSettings(Settings):
     learning_rate: LearningRate = 0.04
     weight_decay: WeightDecay = 0.0
-    epochs: Epochs = 20
-    patience: Patience = 20
+    epochs: Epochs = 8
+    patience: Patience = 8
 
 
 class FirstItemsRecipe(HistoriesRecipe):

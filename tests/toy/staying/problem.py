@@ -50,4 +50,4 @@ class StayingProblem:
     def first_items(self) -> np.ndarray:
         """(users, SEEN_ITEMS). A shorter history repeats its last item."""
         places = self.data.starts[:, None] + np.arange(SEEN_ITEMS)
-        return self.data.item_of.take(np.minimum(places, self.data.ends[:, None] - 1))
+        return np.asarray(self.data.item_of[np.minimum(places, self.data.ends[:, None] - 1)])
