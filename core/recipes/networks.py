@@ -101,3 +101,12 @@ StructureSettings = NodeSettings | LinkSettings
 
 class NodeRecipe(NetworkRecipe):
     settings: NodeSettings
+
+
+def follows_direction(settings: Settings) -> bool:
+    """A link within one type is taken either way, unless a setting or an arrow says otherwise."""
+    if not isinstance(settings, StructureSettings):
+        return False
+    if isinstance(settings, LinkSettings) and settings.directed:
+        return True
+    return any("<" in structure or ">" in structure for structure in settings.structures)

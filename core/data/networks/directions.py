@@ -5,21 +5,11 @@ from dataclasses import dataclass, field
 from scipy import sparse
 
 from ...fixes import Fix
-from ...recipes.recipe import NetworkRecipe
-from ...recipes.settings import PathSettings
 from ...tables.notes import Notes
 from ...wording import counted
 
 HAS_DIRECTION = Fix.setting("These links have a direction", directed=True)
 HAS_NONE = Fix.setting("These links have no direction", directed=False)
-
-
-def follows_direction(recipe: NetworkRecipe) -> bool:
-    """Both models take a link within one type either way, unless they are told otherwise."""
-    settings = recipe.settings
-    if isinstance(settings, PathSettings) and settings.directed:
-        return True
-    return any("<" in structure or ">" in structure for structure in settings.structures)
 
 
 @dataclass

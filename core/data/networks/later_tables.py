@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from ...recipes.data import ROW, GraphData, GraphTable, LaterOptions
+from ...recipes.networks import follows_direction
 from ...recipes.recipe import NetworkRecipe, Origin
 from ...tables import rules
 from ...tables.later.letter_case import LetterCase
@@ -15,7 +16,7 @@ from ...tables.later.repeats import are_events, repeated_rows
 from ...tables.notes import Notes
 from ...tables.readings import Reading, Slot, with_readings
 from ...tables.table import Table
-from .directions import Direction, follows_direction
+from .directions import Direction
 from .facts import Source
 from .namesakes import Namesakes
 from .network import Network
@@ -65,7 +66,9 @@ def read_later_tables(
     places = {place for place, _ in matched.tables}
     case = LetterCase(options.case)
     namesakes = {place: Namesakes(stored, data.tables[place], data, case) for place in places}
-    is_directed = follows_direction(recipe) if options.directed is None else options.directed
+    is_directed = (
+        follows_direction(recipe.settings) if options.directed is None else options.directed
+    )
     sources: list[Source] = []
     weights = {}
     for place, table in matched.tables:
