@@ -17,8 +17,9 @@ TERMS = {
     "stacked, and each works on the result of the one before.",
     "CAL": "A content-based self-attention layer (CAL) lets each node choose, by their vectors, "
     "which of its closest neighbours to listen to.",
-    "Damped count": "A damped count is the number of paths between two things, in which a path "
-    "counts for less if it passes through things that have many links.",
+    "Damped count": "A damped count, or degree-weighted path count (DWPC), is the number of paths "
+    "between two things, in which a path counts for less if it passes through things that have "
+    "many links.",
     "Degree": "A node's degree is the number of links that it has.",
     "Embedding": "An embedding, or vector, is the list of numbers by which a model describes one "
     "thing. Things that the model treats alike have similar embeddings.",
