@@ -83,7 +83,7 @@ def row_hashes(table: pd.DataFrame) -> np.ndarray:
 
 
 def mean_score(sums: np.ndarray) -> np.ndarray:
-    """The `score` for tallies whose two columns are a total and how many it is of."""
+    """The `score` for tallies whose two columns are a sum and a count."""
     return np.asarray(sums[:, 0] / sums[:, 1])
 
 

@@ -43,7 +43,7 @@ def marked_row(embeddings: np.ndarray, chosen: int | None, drawn: np.ndarray) ->
 
 
 def sampled_rows(size: int, most: int) -> np.ndarray:
-    """Always the same ones, and a smaller sample is part of a larger."""
+    """A fixed random sample of rows. A smaller sample is part of a larger one."""
     return np.sort(np.random.default_rng(0).permutation(size)[:most])
 
 

@@ -105,7 +105,7 @@ class Results(Record):
 
     @property
     def is_like_a_coin(self) -> bool | None:
-        """For a metric on which guessing scores a half. None for any other."""
+        """Whether the score is within the noise of 0.5. None unless guessing scores 0.5."""
         return None
 
     @property

@@ -37,7 +37,7 @@ class Conclusion:
 
 
 def conclude(study: Study, outcomes: Outcomes) -> Conclusion | None:
-    """Only of a search whose runs have all ended, so that no test score is a reason to stop it."""
+    """None until all runs have ended, so that no test score can be a reason to stop a search."""
     search = study.plan.search
     finished = [one for one in outcomes if one["validation"]]
     if search is None or not finished or not all(map(has_ended, outcomes)):

@@ -18,7 +18,7 @@ WITHOUT = "Without "
 
 
 def plan_necessity(run: Run) -> Study:
-    """The run remembers the study."""
+    """Plan a study that leaves out each structure in turn, and note it in the run."""
     settings = run.recipe.settings
     planned = []
     assert isinstance(settings, StructureSettings)

@@ -13,14 +13,14 @@ MOST_REPEATS = 20
 
 
 def round_size(done: int) -> int:
-    """Not the number of workers, nor of runs in all: neither may change what is tried."""
+    """The trials in a round. Neither the workers nor the budget may change what is tried."""
     return FIRST_ROUND - done if done < FIRST_ROUND else max(FIRST_ROUND, done // 2)
 
 
 def propose(
     space: Space, scored: Sequence[tuple[Point, float]], count: int, seed: int
 ) -> list[Point]:
-    """So many points that are new. The space has to have them; higher scores are better."""
+    """Propose untried points, of which the space must have enough. Higher scores are better."""
     import optuna
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)

@@ -136,7 +136,7 @@ def _missing(study: Study, trials: list[Trial], prepared: Prepared) -> Iterator[
 
 
 def _reused_or_new(study: Study, trial: Trial, prepared: Prepared) -> Run:
-    """Only a run's folder has the settings wholly resolved, so one is drafted to compare with."""
+    """An identical run if there is one. A draft is made first, to resolve the settings."""
     folder = new_folder()
     draft = beside(folder)
     base = study.base.recipe.settings

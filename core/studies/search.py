@@ -60,5 +60,5 @@ def point_of(outcome: dict[str, Any], search: Search) -> Point:
 
 
 def _score(outcome: dict[str, Any]) -> float:
-    """Of validation, never of the test. Settings that failed count as the worst there can be."""
+    """The validation score, never the test's. A failed run counts as the worst possible."""
     return float(outcome["validation"][outcome["metric"]]) if outcome["validation"] else 0.0

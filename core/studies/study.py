@@ -127,7 +127,7 @@ class Study:
         return made | {key: by_id[one] for key, one in self._reused().items() if one in by_id}
 
     def reuse(self, key: str, run: Run) -> None:
-        """Noted here, so that the run stays as it is. The caller has claimed the study."""
+        """Note an existing run as a trial's, without changing it. The study must be claimed."""
         write_json(self.folder / "reused.json", self._reused() | {key: run.id})
 
     def _reused(self) -> dict[str, str]:
@@ -165,7 +165,7 @@ class Study:
             self.stop_file.touch()
 
     def delete(self) -> Deleted:
-        """Its runs stay."""
+        """Delete the study, but not its runs."""
         with exclusively("studies"):
             if self.is_active:
                 raise InputError(self.plan.title, "It is still running.", "Stop it first.")

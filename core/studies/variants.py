@@ -58,7 +58,7 @@ def changed(settings: Mapping[str, Any], changes: Changes) -> dict[str, Any]:
 
 
 def try_name(place: int) -> str:
-    """Of a search's trial. The one at place 0 is `BASE`."""
+    """The name of a search's trial. The first is `BASE`."""
     return f"Try {place + 1}"
 
 

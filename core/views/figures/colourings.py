@@ -25,7 +25,7 @@ def columns_to_colour_by(embedded: Embedded) -> dict[str, pd.Series]:
 
 
 def colouring(values: pd.Series, classes: list[str]) -> Colouring:
-    """Classes keep their colours. Numbers of many values are cut into bands of like size."""
+    """Each row's group, and the groups' order. Numbers are cut into bands of equal size."""
     if values.dtype.kind in "iuf":
         if values.nunique() > 2 * BANDS:
             bands = pd.qcut(values.rank(method="min"), BANDS, labels=False, duplicates="drop")

@@ -17,13 +17,13 @@ WEBGL_FROM = 5000
 def placed(
     things: pd.DataFrame, groups: pd.Series, points: np.ndarray, rows: np.ndarray
 ) -> pd.DataFrame:
-    """The `points` that the figures below take, for these rows of some things."""
+    """The table that the figures below draw: these `rows` of `things`, with coordinates."""
     places = dict(zip("xyz", points.T, strict=False))
     return things.take(rows)[["id", "name"]].assign(group=groups.to_numpy()[rows], **places)
 
 
 def point_cloud(points: pd.DataFrame, groups: list[str], chosen: int | None) -> go.Figure:
-    """`points` has x, y, perhaps z, name and group. A click reports, and `chosen` is, its index."""
+    """`points` has x, y, perhaps z, name and group. Clicks and `chosen` use its index."""
     figure = go.Figure([*_traces(points, groups), *_ring(points, chosen)])
     if "z" in points:
         figure.update_scenes(xaxis=HIDDEN, yaxis=HIDDEN, zaxis=HIDDEN, aspectmode="cube")
@@ -125,7 +125,7 @@ def _kind(points: pd.DataFrame) -> type[go.Scatter]:
 
 
 def group_colours(points: pd.DataFrame, groups: list[str]) -> dict[str, str]:
-    """Of more groups than there are colours, the largest. All others share one."""
+    """Each group's colour. If colours run out, the smallest groups share one."""
     if len(groups) > len(PALETTE):
         groups = [g for g in points["group"].value_counts().index if g in groups][: len(PALETTE)]
     has_others = not points["group"].isin(groups).all()

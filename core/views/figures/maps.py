@@ -14,7 +14,7 @@ NO_TRAITS = ("id", "name", "part", "confidence", "evidence", "prediction")
 
 
 def clearest(ways: dict[str, pd.Series], projection: Projection) -> int:
-    """The place of the colouring whose colours keep together best on this map."""
+    """The position in `ways` of the colouring in which neighbouring dots agree most."""
     order = np.random.default_rng(0).permutation(len(projection.rows))
 
     def measured(values: pd.Series) -> float:

@@ -146,7 +146,7 @@ def star(
 
 
 def drawn_of(reached: pd.DataFrame) -> pd.DataFrame:
-    """The most influential at each distance, and the nodes on their way."""
+    """The nodes to draw: the most influential at each distance, and those that lead to them."""
     shown: set[Hashable] = set()
     for _, ring in reversed(list(reached.groupby("layers"))):
         shown |= {*ring.index[:3], *ring.index[~ring["direct"]][:3]}
@@ -237,7 +237,7 @@ def surroundings(network: Network, kind: str, nodes: np.ndarray) -> Drawing:
 
 
 def chain(names: Sequence[str]) -> Drawing:
-    """A history, whose last node is the one that is asked for."""
+    """A history as a chain of items, which ends in the one to be guessed."""
     drawing = Drawing(flows=True)
     for place, name in enumerate(names):
         colour = PALETTE[1] if place == len(names) - 1 else PALETTE[0]

@@ -149,7 +149,7 @@ UNTRAINED = "This run was stopped before its first epoch, so its model has learn
 
 @dataclass(frozen=True)
 class Words:
-    """What a task adds to the glossary. Each field is as the table of that name."""
+    """What a task adds to the glossary. Each field extends the table of the same name."""
 
     metrics: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     in_everyday_words: Mapping[str, str] = field(default_factory=dict)

@@ -53,7 +53,7 @@ def about_failures(runs: int) -> str:
 
 
 def setting_label(key: str) -> str:
-    """As on its control."""
+    """A setting's name, as its control shows it."""
     return key.replace("_", " ").capitalize()
 
 

@@ -27,7 +27,7 @@ Pictures = list[Matrix | str]
 
 
 class Counting:
-    """From one node to some others, through the nodes of their first instances."""
+    """The matrix products that count instances from one node to some others."""
 
     def __init__(
         self,
@@ -78,7 +78,7 @@ class Counting:
         )
 
     def _first_instances(self, source: int, targets: np.ndarray) -> np.ndarray:
-        """Each target gets its first before any gets a second, while the tables stay small."""
+        """A few instances to show, taken from each target in turn."""
         found = [
             instance_nodes(self.structure, self.network, source, target, MOST_INSTANCES)[0]
             for target in targets

@@ -64,7 +64,7 @@ def product(left: Matrix, right: Matrix, factor: float = 1.0) -> Matrix:
 
 
 def total(*terms: Matrix | tuple[float, Matrix]) -> Matrix:
-    """A single row or column is added to each of the others'."""
+    """A sum, in which a matrix of one row or one column is broadcast."""
     factors, inputs = zip(
         *(one if isinstance(one, tuple) else (1.0, one) for one in terms), strict=True
     )

@@ -147,7 +147,7 @@ def _about_items(data: Draft, events: Table, shown: dict[str, str | None]) -> No
 
 
 def _other_items(data: Draft, address: Address | None) -> dict[str, Any]:
-    """The choices about the table before are dropped, and the new one's features guessed."""
+    """The changes for another table about items, whose features are guessed anew."""
     changes: dict[str, Any] = dict.fromkeys(ABOUT_THE_ITEMS)
     if address:
         with suppress(InputError):  # the form says why it cannot be read

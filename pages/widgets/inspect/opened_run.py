@@ -77,7 +77,7 @@ def is_outdated(run: Run) -> bool:
 
 
 def _latest_trained(runs: Iterable[Run], dataset: str | None = None) -> Run | None:
-    """Of this data set, whatever its model is now; or else of any data."""
+    """The latest trained run of this data set, or of any if none is given."""
     own = (run for run in runs if dataset in (None, selection.NEW, run.about.dataset))
     trained = [run for run in own if run.is_trained]
     return min(trained, key=lambda run: run.about.trial is not None, default=None)
@@ -115,7 +115,7 @@ def opened_run(run: Run) -> "OpenedRun":
 
 
 def identity(run: Run) -> str:
-    """Changes when a resumed run has new results."""
+    """A cache key, which changes when a resumed run has new results."""
     return f"{run.folder} {run.results_file.stat().st_mtime_ns}"
 
 

@@ -88,7 +88,7 @@ def comparison(runs: list[Run]) -> None:
 
 
 def _usual_pair(current: Run | None, trained: dict[str, Run]) -> list[str]:
-    """The current run, after its original, or else after the latest other on the same data."""
+    """The runs to compare at first: the current one, and its original or the latest like it."""
     current = current or next(iter(trained.values()), None)
     if current is None:
         return []

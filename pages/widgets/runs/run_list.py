@@ -118,7 +118,7 @@ def _embeddings(run: Run) -> bytes:
 
 
 def _run_again(run: Run) -> None:
-    """From the run's own copy of the data, so it works for an imported one too."""
+    """It uses the run's own copy of the data, so it works for an imported run too."""
     content = st.session_state.setdefault(
         f"again-{run.id}", {"settings": run.about.model_dump()["given"]}
     )

@@ -58,7 +58,7 @@ def open_view(pin: Pin, stop: str | None = None) -> None:
 
 
 def begin(run: Run | None) -> None:
-    """Without a run, the talk of all pins."""
+    """Open the first slide of a run's tour or, without a run, of all pins."""
     open_view((tour_of(run) if run else pinned_talk())[0], f"{'run' if run else WHOLE_TALK}-1")
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 
 def control(name: str, shown: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
-    """The `key` and `on_change` of such a widget."""
+    """The `key` and `on_change` of a widget that shows a stored value."""
     key = showing(name, shown)
     # Set even if unchanged: a widget that has moved on the page would else show its default.
     st.session_state[key] = shown

@@ -15,5 +15,5 @@ def mount_page_script(screen: str, is_first: bool) -> None:
 
 
 def scroll_to_top() -> None:
-    """When the page is next drawn. Another screen does so by itself."""
+    """Scroll up when the page is next drawn. Opening another screen does so anyway."""
     st.session_state[TURN] = st.session_state.get(TURN, 0) + 1

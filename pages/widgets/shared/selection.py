@@ -140,7 +140,7 @@ def missing_dataset() -> str | None:
 
 
 def current_run() -> Run | None:
-    """The chosen run, for which no other stands in; or else the data set's own latest."""
+    """The chosen run, or None if that is missing. Without a choice, the data set's latest."""
     wanted = chosen("run")
     if wanted:
         with suppress(Unreadable):

@@ -17,7 +17,7 @@ from ..shared.text import dead_end
 
 
 def current_workbench(draft: Draft) -> tuple[Appraises[Recipe], Workbench]:
-    """With its model. Unless that takes structures of a readable network, the screen ends here."""
+    """The workbench and its model. If there can be none, the screen ends here."""
     try:
         prepared = draft.prepared()
         graph = prepared.data

@@ -43,7 +43,7 @@ def results_buttons(
 
 
 def offer_more_epochs(run: Run, device: str) -> None:
-    """If the run ended while it was still getting better."""
+    """Offer a longer run, if this one ended while it was still getting better."""
     epochs = None if is_presenting() else more_epochs(run)
     if epochs is None:
         return

@@ -57,7 +57,7 @@ def start_button(identity: str, is_valid: bool) -> bool:
 
 
 def _departures(settings: Draft, prepared: Prepared, tuned: list[str]) -> None:
-    """Values that were set outrank the preset's, which must not come as a surprise."""
+    """List the values that were set by hand, since they outrank the preset's."""
     given = prepared.recipe.as_dict().get("settings", {})
     resolved = prepared.settings()
     preset = prepared.with_settings({k: v for k, v in given.items() if k not in tuned}).settings()
@@ -112,7 +112,7 @@ def _control(settings: Draft, name: str, field: dict[str, Any], value: Any) -> s
 
 
 def _stack(settings: Draft, name: str, field: dict[str, Any], kinds: list[str]) -> None:
-    """For a list of choices whose order matters, such as layers."""
+    """A control for a list of choices whose order matters, such as layers."""
     options = field["items"]["enum"]
     singular = name.removesuffix("s")
     st.markdown(f"{_label(name)}, from first to last", help=field["description"])

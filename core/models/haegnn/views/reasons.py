@@ -105,7 +105,7 @@ def _links_of_a_class(reasons: Reasons) -> str:
 
 
 def _longest_if_outweighed(reasons: Reasons, bars: pd.DataFrame) -> str:
-    """The shares are of the side that wins, which need not have the longest bar."""
+    """A sentence on the longest bar, if it is on the losing side."""
     bar = longest_bar(bars)
     size = bar["contribution"]
     if size * reasons.margin >= 0:
@@ -118,7 +118,7 @@ def _longest_if_outweighed(reasons: Reasons, bars: pd.DataFrame) -> str:
 
 
 def _sources(reasons: Reasons, bars: pd.DataFrame) -> str:
-    """Shares of the green bars by way; or of the red ones, if those win."""
+    """A sentence on where the winning side's evidence comes from, in shares."""
     sign = 1 if reasons.margin >= 0 else -1
     bars = bars[sign * bars["contribution"] > 0]
     if bars.empty:
@@ -136,7 +136,7 @@ def _sources(reasons: Reasons, bars: pd.DataFrame) -> str:
 
 
 def _source(reasons: Reasons, bars: pd.DataFrame, source: str, sign: int) -> str:
-    """With its strongest features or its strongest middle."""
+    """One source of evidence in words, with its strongest features or middle node."""
     if source == OWN:
         features = reasons.features(BARS, int(reasons.subjects[0]))[::sign]
         return _above_all(source, features["name"][sign * features["contribution"] > 0].head(2))

@@ -123,7 +123,7 @@ def about_grounds(one: StructureResults, target: str) -> str:
 
 
 def about_small_weights(structures: Sequence[StructureResults]) -> str | None:
-    """For the structure whose weight most understates it, if one does."""
+    """A sentence on a structure that matters more than its weight suggests, if any does."""
     one = max(structures, key=lambda one: one.share - one.weight)
     if one.share < one.weight + 0.1:
         return None

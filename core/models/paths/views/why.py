@@ -22,7 +22,7 @@ from .steps import link_steps
 
 
 def explain(run: Run, question: Question) -> Attribution:
-    """Without the other end, of the source's likeliest new link."""
+    """If the question has no other end, the source's likeliest new link is explained."""
     if question.against or question.without or question.label:
         what = "--against, --without and --label are for classes, and this run predicts links."
         raise InputError("explain", what, "Leave them out.")

@@ -50,7 +50,7 @@ class Case:
 
     @cached_property
     def names(self) -> dict[int, str]:
-        """By item, of the recommended ones and of any other that is asked about."""
+        """The names of the recommended items and of any other that is asked about, by row."""
         histories = self.explainer.histories
         # Predict can ask for any item, since its filters reach beyond the first ten.
         asked = np.flatnonzero(histories.items["id"] == self.question.item).tolist()

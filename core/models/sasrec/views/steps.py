@@ -128,7 +128,7 @@ class _Walk:
         return updated, [tokens, "+", change, "=", updated]
 
     def _projected(self, tokens: Matrix, name: str) -> list[Matrix]:
-        """The questions, the keys and the contents."""
+        """The queries, keys and values."""
         dim = self.settings.dim
         normal = self._normalised(tokens, f"{name}.attention_norm")
         return [
@@ -141,7 +141,7 @@ class _Walk:
     def _earlier_as_one(
         self, name: str, block: int, queries: Matrix, head: slice
     ) -> tuple[Matrix, np.ndarray]:
-        """The match that gets as much attention as all earlier items, and their mixed contents."""
+        """One attention score and one value that stand for all the items that are not drawn."""
         _, keys, values = self._projected(given(self.block_inputs[block][: self.earlier]), name)
         own = queries.values[:, head]
         scores = own @ keys.values[:, head].T / own.shape[1] ** 0.5
@@ -239,7 +239,7 @@ class _Walk:
 
     @property
     def _residual(self) -> str:
-        """Its term in a formula."""
+        """The residual connection's term in a formula."""
         return "X + " if self.settings.residuals else ""
 
     def _feed_forward(self, stage: str, name: str, tokens: Matrix) -> Generator[Step, None, Matrix]:
@@ -261,7 +261,7 @@ class _Walk:
     def _scored(
         self, tokens: Matrix, items: np.ndarray | None = None
     ) -> tuple[Matrix, Matrix, Matrix]:
-        """The last row, the vectors of the items or else of the best ones, and their scores."""
+        """The last hidden state, the vectors of `items` or else of the best, and their scores."""
         state = self._normalised(tokens.part(slice(-1, None)), "norm")
         state = state.called("The history so far", rows=["the last row"])
         if items is None:

@@ -82,7 +82,7 @@ class Answer(Followed):
         yield Step("Answer", "The answer", said, [*pictures, "→", final], formula)
 
     def _scores(self, vector: Matrix) -> tuple[Matrix, Matrix]:
-        """Of all classes, in the order of the final answer."""
+        """The scores of all classes, in the order of the final answer."""
         weights, constants = self.inference.readout
         names = labels(np.take(self.explainer.classes, self.classes))
         readout = given(weights[self.classes], "Each class's learned vector", names)

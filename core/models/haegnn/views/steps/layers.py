@@ -140,7 +140,7 @@ class Layers(Followed):
         return output
 
     def _projected(self, layer: int, own: Matrix, nodes: np.ndarray) -> tuple[Matrix, np.ndarray]:
-        """H W of some nodes, of which the first is this one; and of all nodes."""
+        """The product H W for some nodes, starting with the followed one, and for all nodes."""
         inputs = self.inference.input(layer).numpy()
         names = labels(self.all_names[nodes])
         vectors = on_top(own, given(inputs[nodes[1:]])).called("Their vectors", rows=names)
