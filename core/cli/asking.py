@@ -10,8 +10,7 @@ from ..data.kinds import HISTORIES
 from ..errors import InputError
 from ..models.model import Explains, Recommends
 from ..views.address import Question
-from .later import LaterAnswers, given_options
-from .options import Json
+from .options import Json, LaterAnswers, given_options
 from .printing import print_answer, print_remark, progress_bar
 
 if TYPE_CHECKING:

@@ -4,7 +4,10 @@ from typing import Annotated
 
 import typer
 
+from ..errors import InputError
 from ..models.registry import MODELS
+from ..recipes.data import LaterOptions
+from ..recipes.recipe import later_options, parse_value
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Device = Annotated[str, typer.Option(help="auto, cuda, cuda:N, mps or cpu.")]
@@ -12,3 +15,19 @@ Overrides = Annotated[
     list[str] | None, typer.Option("--set", help="KEY=VALUE, for a key of the settings.")
 ]
 Model = Annotated[str | None, typer.Option(help=f"Read the files for {' or '.join(MODELS)}.")]
+
+
+LaterAnswers = Annotated[
+    list[str] | None,
+    typer.Option("--option", help="KEY=VALUE for the later files, such as read.day_first=false."),
+]
+
+
+def given_options(assignments: list[str] | None) -> LaterOptions:
+    given = {}
+    for assignment in assignments or []:
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise InputError("--option", f"'{assignment}' has no value.", "Write KEY=VALUE.")
+        given[key] = parse_value(text.strip())
+    return later_options(given)

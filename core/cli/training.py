@@ -9,8 +9,7 @@ import typer
 from ..errors import InputError
 from ..recipes.recipe import load_recipe, with_overrides
 from ..wording import counted
-from .later import LaterAnswers, given_options
-from .options import Device, Json, Overrides
+from .options import Device, Json, LaterAnswers, Overrides, given_options
 from .printing import print_answer, print_remark, progress_bar
 
 if TYPE_CHECKING:
@@ -202,7 +201,7 @@ def _train(run: "Run", device: str, as_json: bool) -> None:
 
 def _print_results(run: "Run", as_json: bool) -> None:
     from ..runs.longer import can_go_on, more_epochs
-    from ..views.sentences.longer import about_more_to_gain
+    from ..views.sentences.sentences import about_more_to_gain
 
     print_answer(
         run.results,

@@ -12,8 +12,8 @@ from .controls import Choice, Control, choice
 from .figures.drawing import Drawing
 from .figures.reasons import waterfall
 from .figures.style import MUTED
-from .sentences.attention import about_even_attention
 from .sentences.glossary import TERMS, about_metric
+from .sentences.reasons import about_even_attention
 
 NO_ATTENTION = "This model has no attention layer. Train one that has."
 NEXT_STEP = "Press Next step, or click a number in the diagram."

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 import pandas as pd
 
-from ...wording import decimals_for, named
+from ...wording import counted, decimals_for, named
 
 BARS = 8
 # A part with a smaller share of all that counts is not worth a bar or a word.
@@ -46,3 +46,17 @@ def adding_up(start: Bar, bars: list[Bar], rest: str, margin: float) -> pd.DataF
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+LITTLE_CHANGE = 0.1
+
+
+def about_even_attention(changes: float) -> str:
+    count = round(100 * changes)
+    how_many = f"{counted(count, 'answer')} in 100" if count else "fewer than 1 answer in 100"
+    said = (
+        f"If the model spread its attention evenly, {how_many if changes else 'no answer'} would "
+        f"change."
+    )
+    little = " So where the model looks says little about why it answers as it does."
+    return said + little * (changes < LITTLE_CHANGE)

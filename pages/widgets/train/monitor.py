@@ -8,8 +8,12 @@ from core.jobs import queue
 from core.runs.longer import can_go_on, find_longer, more_epochs
 from core.runs.run import Run
 from core.views.figures.training import learning_curves
-from core.views.sentences.longer import about_more_to_gain
-from core.views.sentences.sentences import about_progress, about_scoring, verdict
+from core.views.sentences.sentences import (
+    about_more_to_gain,
+    about_progress,
+    about_scoring,
+    verdict,
+)
 from core.wording import tag
 from core.workspace.presenting import is_presenting
 from core.workspace.storage import is_nearly_full
