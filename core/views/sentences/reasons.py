@@ -58,5 +58,6 @@ def about_even_attention(changes: float) -> str:
         f"If the model spread its attention evenly, {how_many if changes else 'no answer'} would "
         f"change."
     )
-    little = " So where the model looks says little about why it answers as it does."
-    return said + little * (changes < LITTLE_CHANGE)
+    if changes < LITTLE_CHANGE:
+        said += " So where the model looks says little about why it answers as it does."
+    return said

@@ -72,7 +72,7 @@ class Counting:
             "Its paths are counted",
             "Each table of links has a 1, or the link's weight, where two things are linked. "
             "Multiplying the tables counts the instances between the two ends. The result is a row "
-            f"of the commuting matrix.{branches * is_meta_graph(self.structure)}",
+            f"of the commuting matrix.{branches if is_meta_graph(self.structure) else ''}",
             self.pictures,
             "C = the product of the adjacency matrices along the structure",
         )
