@@ -1,5 +1,6 @@
 """Format 2 with runs of Paths, updated runs and pins. Never make workspace-2-links.zip anew."""
 
+import html
 import io
 import json
 import zipfile
@@ -8,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from core.preparation import prepare
+from core.report.reports import report
 from core.runs.archive import export_run, import_run
-from core.runs.run import list_runs
+from core.runs.run import find_run, list_runs
 from core.runs.updates import create_update
 from core.screens.tour import pinned_talk
 from core.workspace.datasets import find_dataset, list_datasets
@@ -59,6 +61,16 @@ def test_the_pins_keep_their_order_their_lines_and_their_pictures(runs):
         for pin in pinned_talk()
     ]
     assert found == RECORDED["pins"]
+
+
+def test_a_report_draws_each_stored_pin(runs):
+    for pin in pinned_talk():
+        page = html.unescape(report([find_run(pin.run)]))
+        section = page.partition(f"<h2>{pin.line}</h2>")[2].partition("<h2>")[0]
+        kinds = [part["kind"] for part in pin.parts()]
+        assert section.count('class="chart"') >= kinds.count("figure")
+        assert section.count('class="network"') >= kinds.count("drawing")
+        assert pin.headline.partition(". ")[0] in section
 
 
 def test_an_updated_run_takes_the_next_week_and_is_known_to_differ_from_its_data_set(runs):
