@@ -48,10 +48,7 @@ def _one_user(run: Run, address: Address) -> View:
     asked = asked_at(run, address)
     case = asked.case
     if not len(case.history):
-        empty = dead_end(
-            "This history is empty. Add an item to it.", "Go to the Playground", "playground"
-        )
-        return replace(empty, controls=[asked.who])
+        return asked.without_a_history()
     heads = run.problem.settings.heads
     block = _block_choice(run, address)
     which_head = head_choice(address, heads)

@@ -107,6 +107,10 @@ class Asked:
     who: Pick
     scorer: list[Control]  # none without a blend
 
+    def without_a_history(self) -> View:
+        said = "This history is empty. Add an item to it."
+        return replace(dead_end(said, "Go to the Playground", "playground"), controls=[self.who])
+
     def which_item(self) -> Choice:
         case = self.case
         items = list(case.names)

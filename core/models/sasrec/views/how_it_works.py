@@ -1,9 +1,8 @@
 """One history, followed through the model."""
 
-from dataclasses import replace
 
 from ....views.address import Address
-from ....views.blocks import View, dead_end
+from ....views.blocks import View
 from ....views.controls import slider
 from ....views.shared import NEXT_STEP, steps_at
 from ....views.walkthroughs.steps import as_json
@@ -20,10 +19,7 @@ def how_it_works_view(run: Run, address: Address) -> View:
     asked = asked_at(run, address)
     case = asked.case
     if not len(case.history):
-        empty = dead_end(
-            "This history is empty. Add an item to it.", "Go to the Playground", "playground"
-        )
-        return replace(empty, controls=[asked.who])
+        return asked.without_a_history()
     drawn = slider(address, "followed", "Latest items to draw", 1, MOST_ITEMS, USUAL_ITEMS)
     content = run.remembered(
         ("steps", case.question, drawn.value),
