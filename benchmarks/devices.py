@@ -40,8 +40,9 @@ def timed(name: str, recipe: Recipe, device: str, folder: Path) -> float | None:
     results = run.evaluation
     seconds = float(sum(epoch["elapsed"] for epoch in epochs))
     usual = statistics.median(epoch["seconds"] for epoch in epochs)
+    stopped = " (stopped)" if results.stopped else ""
     print(
-        f"{name}: {len(epochs)} epochs in {seconds:.1f} s{' (stopped)' * results.stopped}; the "
+        f"{name}: {len(epochs)} epochs in {seconds:.1f} s{stopped}; the "
         f"first {epochs[0]['seconds']:.3f} s, a usual one {usual:.3f} s; {results.seconds:.1f} s "
         f"with the test; {results.metric} {results.test[results.metric]:.4f}",
         flush=True,

@@ -43,7 +43,8 @@ def trained(split: Any, dim: int, rate: float, repeats: int) -> tuple[float, np.
     triples = split["triples"]
     own = triples[triples[:, 1] == split["relation"]]
     entities = max(triples.max(), split["candidates"].max(), split["sources"].max()) + 1
-    mapped = torch.tensor(np.concatenate([triples, *[own] * (repeats - 1)]))
+    copies = [own for _ in range(repeats - 1)]
+    mapped = torch.tensor(np.concatenate([triples, *copies]))
     factory = CoreTriplesFactory.create(mapped, int(entities), int(triples[:, 1].max()) + 1)
     model = DistMult(
         triples_factory=factory,

@@ -31,10 +31,8 @@ def write_events(path: Path, events: int, as_text: bool) -> None:
     }
     rows = pd.DataFrame(table)
     if as_text:
-        rows["user"], rows["item"] = (
-            "U" + rows["user"].astype("str"),
-            "SKU-" + rows["item"].astype("str"),
-        )
+        rows["user"] = "U" + rows["user"].astype("str")
+        rows["item"] = "SKU-" + rows["item"].astype("str")
         rows["timestamp"] = seconds.astype("datetime64[s]")
     rows.to_csv(path, index=False)
 

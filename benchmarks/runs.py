@@ -92,7 +92,8 @@ def epoch_seconds(checkout: Path, data: Path) -> float:
         events = SETS["Beauty"] | {"events": str(data / "Beauty.txt")}
         recipe = Path(folder, "r.toml")
         recipe.write_text(tomli_w.dumps({"model": "sasrec", "data": events}))
-        blend = ["--set", "blend=false"] * (checkout == ROOT)  # it is no part of an epoch
+        # The blend is no part of an epoch, and an older checkout lacks the setting.
+        blend = ["--set", "blend=false"] if checkout == ROOT else []
         words = ["train", str(recipe), "--set", "epochs=4", *blend, "--device", "cpu", "--json"]
         command = [sys.executable, "-m", "core", *words]
         home = {"PATHLENS_HOME": folder}

@@ -65,9 +65,10 @@ def unpack(stream: IO[bytes], folder: Path, name: str, keep: str = "") -> None:
             for inner in sorted(members, key=lambda inner: inner == "results.json"):
                 member = members[inner]
                 path = folder / inner
+                draft = beside(path)
                 with writing(path):
                     path.parent.mkdir(parents=True, exist_ok=True)
-                    with archive.open(member) as source, (draft := beside(path)).open("wb") as file:
+                    with archive.open(member) as source, draft.open("wb") as file:
                         shutil.copyfileobj(source, file)
                     rename(draft, path)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:

@@ -17,7 +17,10 @@ from .shelved_frames import hand_on_frames
 
 def more_epochs(run: Run) -> int | None:
     """How many epochs to offer in all, if the run ended while it was still getting better."""
-    if run.state != "finished" or run.evaluation.best_epoch < (epochs := run.evaluation.epochs):
+    if run.state != "finished":
+        return None
+    epochs = run.evaluation.epochs
+    if run.evaluation.best_epoch < epochs:
         return None
     offered: int = min(2 * epochs, fields_of(type(run.recipe.settings))["epochs"]["maximum"])
     return offered if offered > epochs else None

@@ -188,15 +188,15 @@ def _results(
     run: Run, fitted: "Fit", outcome: "Outcome", setup: dict[str, str], seconds: float
 ) -> dict[str, Any]:
     epoch_seconds = [epoch["seconds"] for epoch in run.progress().epochs]
+    update = run.about.update
+    about_update = {"update": update.model_dump(exclude={"files"})} if update else {}
     return {
         **vars(fitted),
         "seconds_per_epoch": statistics.fmean(epoch_seconds) if epoch_seconds else None,
         "seconds": seconds,
         **setup,
         **outcome.summary,
-        **(
-            {"update": update.model_dump(exclude={"files"})} if (update := run.about.update) else {}
-        ),
+        **about_update,
         "notes": run.about.notes.warnings + run.about.notes.remarks,
         "tables": list(outcome.tables),
     }

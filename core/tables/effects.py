@@ -86,7 +86,9 @@ def _check_list(table: Table, column: str, mark: str, notes: Notes) -> None:
         first = table.cells.loc[marked, [table.find(column)]].head(SAMPLE_LISTS)
         pieces = rules.explode(replace(table, cells=first, conventions={}), {column: mark})[column]
         notes.add(f"{table.name}: '{column}' was cut at {place} into {examples(pieces)}")
-    elif (other := list_separator(table[column].head(SAMPLE_ROWS))) is not None:
+        return
+    other = list_separator(table[column].head(SAMPLE_ROWS))
+    if other is not None:
         found = MARK_NAMES.get(other, f"'{other}'")
         notes.warn(
             f"{table.name}: cutting '{column}' at {place} does nothing, as no cell has that mark. "

@@ -7,8 +7,9 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from io import BytesIO
+from io import BufferedIOBase, BytesIO
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 from ..errors import InputError, offer
 from ..recipes.recipe import Origin
@@ -152,13 +153,17 @@ def _member(archive: zipfile.ZipFile, member: str | None, name: str) -> zipfile.
     return members[member]
 
 
+def chunks_of(stream: IO[bytes] | BufferedIOBase) -> Iterator[bytes]:
+    return iter(lambda: stream.read(CHUNK), b"")
+
+
 def _gunzipped(content: bytes, name: str) -> bytes:
     # The trailer gives the size modulo 4 GB only, so a first pass counts and keeps nothing.
     could_be_too_large = len(content) * 1032 > limits.UNPACKED_BYTES
     if could_be_too_large:
         size = 0
         with gzip.open(BytesIO(content)) as stream:
-            while chunk := stream.read(CHUNK):
+            for chunk in chunks_of(stream):
                 size += len(chunk)
                 limits.check(name, size, limits.UNPACKED_BYTES, "bytes when unpacked")
     return gzip.decompress(content)

@@ -153,8 +153,9 @@ def follow_renamed_type(
     settings = after.get("settings", {})
     options = after["data"].get("types", {}).pop(old_name, {})
     has_structures = settings.get("structures") or settings.get("features_from")
-    if has_structures and (letter := letters().get(old_name)):
-        options.setdefault("letter", letter)  # they are written in it
+    letter = letters().get(old_name) if has_structures else None
+    if letter:
+        options.setdefault("letter", letter)  # the structures are written with this letter
     if options:
         put(after, ("data", "types", new_name), options)
     settings_type = recipe_type(after["model"], "The recipe").settings_type()

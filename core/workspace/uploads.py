@@ -7,7 +7,7 @@ from typing import IO
 
 from ..errors import InputError
 from ..tables import limits
-from ..tables.files import CHUNK, is_clutter
+from ..tables.files import chunks_of, is_clutter
 from .storage import beside, drafts_in, read_json, reading, remove, rename, workspace, writing
 
 Upload = tuple[str, IO[bytes]]
@@ -30,7 +30,7 @@ def store_uploads(uploads: Iterable[Upload], place: str = "uploads") -> dict[str
         with writing(folder):
             try:
                 with draft.open("wb") as file:
-                    while chunk := stream.read(CHUNK):
+                    for chunk in chunks_of(stream):
                         digest.update(chunk)
                         file.write(chunk)
                 rename(draft, folder / digest.hexdigest())

@@ -264,7 +264,8 @@ def test_an_edited_or_shortened_recipe_gives_no_answer(command, folder, make, wo
     asked = (words[0], str(run.folder), words[1])
     right = answer(command, *asked)
     wrong = [whole.replace("dim = 16", "dim = 8"), whole[: whole.index("heads =")], ""]
-    wrong += [whole.replace("heads = ", "heads = 2 # ")] * has_digest
+    if has_digest:
+        wrong.append(whole.replace("heads = ", "heads = 2 # "))
     for text in wrong:
         run.recipe_file.write_text(text)
         status, _, errors = command(*asked)

@@ -226,7 +226,8 @@ def test_events_that_lack_a_column_are_not_taken_for_a_table_about_items(folder)
 def test_quantities_in_a_stock_list_are_not_taken_for_ids(folder, header):
     choices = pd.DataFrame({"id": list("123456"), "name": list("abcdef")}, dtype="str")
     write({"stock.csv": f"{header},title\n1,e\n2,f\n3,x\n"})
-    assert ids_in_file(Path(), "stock.csv", choices, notes := Notes()) == {"5", "6"}
+    notes = Notes()
+    assert ids_in_file(Path(), "stock.csv", choices, notes) == {"5", "6"}
     assert "'title'" in notes.remarks[0]
 
 

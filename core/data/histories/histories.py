@@ -130,8 +130,9 @@ class Histories:
 
     def label(self, item: int, length: int) -> str:
         """Its name, cut to a length; with its id if another item has the same."""
-        one, name = self.known_items[["id", "name"]].iloc[item]
-        return shortened(name, length) + f" ({one})" * bool(self._shares_its_name[item])
+        item_id, name = self.known_items[["id", "name"]].iloc[item]
+        short = shortened(name, length)
+        return f"{short} ({item_id})" if self._shares_its_name[item] else short
 
     @cached_property
     def _shares_its_name(self) -> np.ndarray:
@@ -151,9 +152,10 @@ class Histories:
 
     def as_tables(self) -> dict[str, pd.DataFrame]:
         tables = {name: getattr(self, name) for name in ALWAYS_STORED}
-        tables |= {
-            name.replace("_", "-"): table for name in IF_ANY if len(table := getattr(self, name))
-        }
+        for name in IF_ANY:
+            table = getattr(self, name)
+            if len(table):
+                tables[name.replace("_", "-")] = table
         return (
             tables
             | (self.features.as_tables() if self.features else {})

@@ -72,10 +72,12 @@ def read_log(table: Table, roles: Roles, shuffle: np.random.Generator | None, no
     order = event_order(users, times.order if times else None, baskets, shuffle)
     was_backwards = times is not None and runs_backwards(users, times.order)
     events: dict[str, object] = {"user": users[order], "item": items[order], "time": np.nan}
-    if times and (times := times.of_rows(order)).seconds is not None:
-        events["time"] = times.seconds
-    elif times:
-        events["order"] = times.order.astype(np.float64)
+    if times:
+        times = times.of_rows(order)
+        if times.seconds is not None:
+            events["time"] = times.seconds
+        else:
+            events["order"] = times.order.astype(np.float64)
     if baskets is not None and basket_ids is not None:
         events["basket"] = basket_digests(basket_ids)[baskets[order]]
     return Log(user_ids, item_ids, pd.DataFrame(events, copy=False), was_backwards)

@@ -38,7 +38,7 @@ def fit_column(
     key: Key, given: pd.DataFrame, size: int, notes: Notes, earlier: Encoding | None = None
 ) -> FeatureColumn:
     """A column that was fitted `earlier` stays words, or categories, as it was."""
-    (kind, column) = key
+    kind, column = key
     nodes = given["node"].to_numpy()
     values = given["value"]
     filled = ""
@@ -47,8 +47,8 @@ def fit_column(
         blank = size - len(np.unique(nodes[values.notna()]))
         if blank:
             filled = f", and {counted(blank, 'blank')} filled with the median"
-    elif length := vectors.length_of(values):
-        fitted = Encoding(kind, column, "vectors", scales=[length])
+    elif vectors.length_of(values):
+        fitted = Encoding(kind, column, "vectors", scales=[vectors.length_of(values)])
     elif earlier.method == "words" if earlier else encoding.is_text(values, least_words=3):
         fitted = encoding.fit_words(kind, column, nodes, values, size)
     else:

@@ -57,10 +57,8 @@ def check_matches(facts: Facts, notes: Notes) -> None:
             if matched < min(len(ids), elsewhere) / 2 and not are_alike:
                 others = everywhere[~is_among(everywhere, alone)].str.casefold()
                 folding = Fix.of("Ignore capitals", "data", "types", kind, "fold_case", value=True)
-                notes.warn(
-                    f"The ids hardly match. {message}; '{alone.iloc[0]}' is not.",
-                    *[folding] * bool(is_among(alone.str.casefold(), others).any()),
-                )
+                fixes = [folding] if is_among(alone.str.casefold(), others).any() else []
+                notes.warn(f"The ids hardly match. {message}; '{alone.iloc[0]}' is not.", *fixes)
             else:
                 notes.add(f"{message}.")
 
@@ -130,8 +128,9 @@ def _possible_links(tables: list[tuple[GraphTable, Table]], target: str) -> Iter
                     Edit((*at, "subject"), subject),
                     Edit((*at, "nodes", name), type_name(name) or f"column_{name}"),
                     Edit((*at, "features"), name, "remove"),
-                    *[Edit((*at, "separators", name), column.separator)] * bool(column.separator),
                 ]
+                if column.separator:
+                    edits.append(Edit((*at, "separators", name), column.separator))
                 yield Fix(quoted([name]), tuple(edits))
 
 
@@ -174,7 +173,8 @@ def note_lack_of_evidence(
 ) -> None:
     """Takes the place of an earlier count, which knew less."""
     unlinked = network.degrees(target) == 0
-    fixes = [_without_unlinked(target)] * bool((unknown & unlinked).any() and not unlinked.all())
+    would_help = (unknown & unlinked).any() and not unlinked.all()
+    fixes = [_without_unlinked(target)] if would_help else []
     for sentences in (notes.warnings, notes.remarks):
         sentences[:] = [sentence for sentence in sentences if not sentence.endswith(GUESSES)]
     count = int(unknown.sum())

@@ -59,7 +59,8 @@ def recognise(table: Table, holds: str | None = None) -> list[Recognised]:
             choices = {role: _well_filled(table, export, role) for role in export.columns}
             found.setdefault(export.holds, Recognised(export, choices))
     links = found.get("links")
-    if links and (source := links["source"]) and (table[source] != "").all():
+    source = links["source"] if links else None
+    if links and source and (table[source] != "").all():
         return [links]  # its `Id` and `Label` are the links' own
     return list(found.values())
 

@@ -34,7 +34,8 @@ def test_random_links_score_at_chance(tmp_path, structures):
 
 
 def test_a_stored_inverse_is_flagged_and_never_suggested(tmp_path):
-    suggested = define_problem(prepare(link_recipe(tmp_path, inverse=True)), notes := Notes())
+    notes = Notes()
+    suggested = define_problem(prepare(link_recipe(tmp_path, inverse=True)), notes)
     assert not notes.warnings
     assert not any("treated by" in text for text in suggested.settings.structures)
     texts = ["D[treated by]I", "DGD[treated by]I", "DGI"]

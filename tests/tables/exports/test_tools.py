@@ -155,7 +155,8 @@ def test_hgb_has_vectors_as_features_and_each_link_once(folder):
 
 
 def test_a_vector_of_another_length_is_named(folder):
-    rows = [f'n{n},g{n % 3},"[0.5, {n}.5{", 1" * (n == 250)}]"' for n in range(300)]
+    rows = [f'n{n},g{n % 3},"[0.5, {n}.5]"' for n in range(300)]
+    rows[250] = 'n250,g1,"[0.5, 250.5, 1]"'
     with pytest.raises(InputError, match=r"row 252.*no list of 2 numbers"):
         from_files({"n.csv": "\n".join(["id,group,embedding", *rows])})
 
