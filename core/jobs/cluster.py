@@ -49,7 +49,7 @@ def spread(
     on_run: Callable[[], None],
     on_workers: Callable[[int], None],
 ) -> None:
-    """Dask itself gives a lost worker's run to another."""
+    """Train the runs on the cluster's workers. Dask gives a lost worker's run to another."""
     import distributed
 
     try:
@@ -93,7 +93,7 @@ def spread(
 
 
 def train_packed(content: bytes, device: str) -> bytes:
-    """What a worker does. A failure comes back inside the run, as it would be recorded here."""
+    """On a worker: train an exported run, and return it exported. It records its own failure."""
     with _TURN, TemporaryDirectory() as folder:
         unpack(io.BytesIO(content), Path(folder), "The run")
         run = open_run(folder)

@@ -46,7 +46,7 @@ class Job:
 
     @classmethod
     def possible(cls, embeddings: np.ndarray, method: Method, dimensions: int) -> "Job | None":
-        """None if it could only fail, or while presenting if it has not been started."""
+        """The job, or None if it cannot run. While presenting, no new job can run."""
         with suppress(InputError):
             job = cls.of(embeddings, method, dimensions)
             return job if not is_presenting() or job.is_active or job.result else None

@@ -58,7 +58,10 @@ def start_update(
     device: str = "auto",
     options: LaterOptions | None = None,
 ) -> Run:
-    """After a double click, or in another tab, this is the run that was made the first time."""
+    """Start a run on a run's data together with later files.
+
+    If that was done before, as by a double click or in another tab, this is the run made then.
+    """
     likely_device(device)
     with exclusively("start"):
         updated = find_update(run, files_digest(origin, names, options))

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 @contextmanager
 def using_the_workers_cores() -> Iterator[None]:
-    """Dask holds a worker's libraries to one thread, as it expects many tasks side by side."""
+    """Let torch use this worker's share of the cores. Dask would hold it to one thread."""
     import torch
     from threadpoolctl import threadpool_limits
 
@@ -23,13 +23,13 @@ def using_the_workers_cores() -> Iterator[None]:
 
 
 def share_of_cores(worker: str, workers: Iterable[str], cores: int) -> int:
-    """Workers are given by their addresses. Those of one machine get equal shares."""
+    """A worker's cores, if those of a machine share them equally. Workers are addresses."""
     machines = [urlsplit(address).hostname for address in {worker, *workers}]
     return max(cores // machines.count(urlsplit(worker).hostname), 1)
 
 
 def usable_cores() -> int:
-    """Physical ones, as torch counts by itself, within a container's or a batch job's limits."""
+    """The physical cores, as torch counts them, within a container's or a batch job's limits."""
     import psutil  # type: ignore[import-untyped]
     from dask.system import CPU_COUNT
 

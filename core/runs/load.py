@@ -61,7 +61,7 @@ def stored_weights(run: Run, refitted: bool = False) -> dict[str, "torch.Tensor"
 
 @contextmanager
 def _fitting_together(run: Run) -> Iterator[None]:
-    """For putting together files that each open, but may be of different runs."""
+    """Report files that each open but do not fit together, as those of different runs."""
     try:
         yield
     except (KeyError, ValueError, RuntimeError) as error:

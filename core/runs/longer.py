@@ -27,7 +27,7 @@ def more_epochs(run: Run) -> int | None:
 
 
 def can_go_on(run: Run) -> bool:
-    """The first release kept no checkpoint of a finished run."""
+    """Whether the run has kept a checkpoint. Finished runs of the first release have not."""
     return run.checkpoint_file.exists()
 
 
@@ -100,6 +100,9 @@ def create_longer(run: Run, epochs: int, folder: Path | None = None) -> Run:
 
 
 def _mark(run: Run, epochs: int) -> str:
-    """An id alone will not do: outside the workspace, many folders have the same name."""
+    """A digest that identifies 'this run, continued to so many epochs'.
+
+    The run's id alone will not do: outside the workspace, many folders have the same name.
+    """
     about = run.about
     return digest([run.id, about.fingerprint, about.created.isoformat(), str(epochs)])

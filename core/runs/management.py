@@ -28,9 +28,10 @@ def delete_run(run: Run) -> Deleted:
 
 
 def restore(deleted: Deleted) -> str:
-    """Its id. An earlier release gave a deleted data set's id to a new upload of its files.
+    """Take something out of the trash, and return its id.
 
-    Such a data set gets another, and takes along the runs from before its deletion.
+    An earlier release gave a deleted data set's id to a new upload of its files. Such a data set is
+    restored under a new id, and the runs from before its deletion are tied to that id.
     """
     restored = deleted.restore()
     if deleted.kind == "data set" and restored != deleted.id:
@@ -54,6 +55,9 @@ def projector_files(vectors: np.ndarray, metadata: pd.DataFrame) -> bytes:
 
 
 def _tsv_cell(text: str) -> str:
-    """The Projector knows no quoting, so only a cell that other readers would take as quoted is."""
+    """Text as a TSV cell. The Projector knows no quoting, so quotes are added only if needed.
+
+    They are needed if the text starts with a quote, which other readers would misread.
+    """
     text = BREAKS.sub(" ", text)
     return '"' + text.replace('"', '""') + '"' if text.startswith('"') else text

@@ -66,7 +66,7 @@ class Column:
 
     @property
     def matches_texts(self) -> bool:
-        """Small numbers, such as quantities, match ids by chance; texts do not."""
+        """Whether it matches many items, and not by numbers alone, which could match by chance."""
         are_many = len(self.found) > self.cells.nunique() / 4
         return are_many and not self.found[self.key].str.isdecimal().all()
 

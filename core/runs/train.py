@@ -48,7 +48,10 @@ def check_resumable(run: Run) -> None:
 def train_run(
     run: Run, device_wanted: str, on_epoch: OnEpoch = lambda record: None, own_process: bool = False
 ) -> None:
-    """The caller has claimed the run. Only PathLens's `own_process` has its allocator tuned."""
+    """Train, test and store a run, which the caller has claimed.
+
+    `own_process` says that PathLens owns the process, and so may tune its memory allocator.
+    """
     started = time.perf_counter()
     run.record(stage="preparing")
 
@@ -203,7 +206,10 @@ def _results(
 
 
 def _seconds_of_earlier_legs(run: Run) -> float:
-    """A stopped leg has left its whole time, and an interrupted one that of its epochs."""
+    """The time spent before this resume.
+
+    A stopped attempt has recorded its whole time; an interrupted one only that of its epochs.
+    """
     seconds = 0.0
     epochs = 0
     if run.results_file.exists():

@@ -98,7 +98,10 @@ def create_update(
 
 
 def _tie_if_of_the_same_data(updated: Run, run: Run, dataset: Dataset, place: int) -> None:
-    """It is, if the earlier run was of the data set as it stood before the batch at this place."""
+    """Record that the updated run is of the data set up to the batch at `place`, if it is.
+
+    It is, if the earlier run was of the data set as it stood before that batch.
+    """
     recipe = dataset.recipe()
     was_the_same = dataset.source(_up_to(recipe, place)) == run.about.source
     if run.about.source is None:

@@ -37,7 +37,7 @@ def examples(values: pd.Series | pd.Index) -> str:
 def note_holding(
     table: str, column: str, noun: str, ids: pd.Series | pd.Index, notes: Notes
 ) -> None:
-    """`ids` are distinct."""
+    """Note how many things a column holds, with examples. `ids` must be distinct."""
     notes.add(f"{table}: '{column}' holds {counted(len(ids), noun)}: {examples(ids)}")
     _note_lookalikes(table, column, noun, pd.Series(ids, dtype="str"), notes)
 
@@ -60,7 +60,10 @@ def _note_lookalikes(table: str, column: str, noun: str, ids: pd.Series, notes: 
 def check_options(
     table: Table, options: TableOptions, used: Collection[str | None], notes: Notes
 ) -> None:
-    """`table` has its new columns, and `used` names those with a role."""
+    """Note what a table's lists, new columns and rules did, and warn of any that did nothing.
+
+    `table` already has its new columns. `used` names the columns that have a role.
+    """
     for found in recognise(table):
         if not found.export.beside:
             notes.add(f"{table.name} was recognised as {found.export.name}.")

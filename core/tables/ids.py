@@ -23,12 +23,12 @@ def is_among(texts: pd.Series | pd.Index, others: pd.Series | pd.Index) -> NDArr
 
 
 def share_matching(cells: pa.ChunkedArray, pattern: str) -> float:
-    """0 if there are no cells."""
+    """The share of the cells that match a pattern; 0 if there are no cells."""
     return float(pc.mean(pc.match_substring_regex(cells, pattern)).as_py() or 0)
 
 
 def as_ids(values: pd.Series) -> pd.Series:
-    """Ids are text, but a spreadsheet's `17850.0` is `17850`."""
+    """Cells as ids. A spreadsheet's `17850.0` becomes `17850`."""
     if not values.str.endswith((".0", ".00")).any():
         return values
     return values.str.replace(r"^(-?\d+)\.00?$", r"\1", regex=True)

@@ -51,7 +51,7 @@ class Slot:
         needed: Sequence[str | None],
         optional: Sequence[str | None] = (),
     ) -> Self:
-        """A derived column stands for the one that it is made from."""
+        """A recipe's table as a slot. For a derived column, it needs the one that is its source."""
 
         def origin(column: str) -> str:
             for name in reversed(list(derive)):
@@ -66,7 +66,7 @@ class Slot:
         return cls(file, read, list(must), rest, is_by_row=ROW in needed)
 
     def first_reading(self, table: Table) -> Reading:
-        """Its conventions fill up as the table's columns are parsed."""
+        """Record how the first file was read. The conventions are added as columns are parsed."""
         reading = Reading(table.columns, table.has_header, table.delimiter, table.conventions)
         if self.is_by_row:
             reading = replace(reading, rows=self._rows(table).assign(id=table.ids_of_rows()))
@@ -76,7 +76,7 @@ class Slot:
         return reading
 
     def with_row_ids(self, table: Table) -> tuple[Table, "Slot"]:
-        """A row keeps its id if it stands unchanged where it stood. Any other gets a new one."""
+        """Give the rows their ids. A row keeps its id if it is unchanged and has not moved."""
         if not self.is_by_row:
             return table, self
         reading = self.reading or Reading(table.columns, table.has_header, table.delimiter, {})
@@ -135,5 +135,5 @@ def with_readings(slots: Sequence[Slot], readings: Sequence[Reading | None]) -> 
 
 
 def _own_copy(reading: Reading | None) -> Reading | None:
-    """What later files settle must not reach the stored run, which may take other files next."""
+    """A copy of a reading, so that what later files settle does not change the stored run."""
     return reading and replace(reading, conventions=dict(reading.conventions))

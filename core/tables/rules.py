@@ -71,7 +71,11 @@ def filtered(
     unit: str = "row",
     expected: Collection[str] | None = (),
 ) -> Table:
-    """`expected` is None if the other rows are read elsewhere."""
+    """The rows that meet all the rules.
+
+    `expected` names the columns by which losing many rows is no cause for a warning. It is None if
+    the other rows are read elsewhere.
+    """
     for rule in rules:
         reason = f"not meeting {describe(rule)}"
         fixes = unless_expected(rule[0], expected, [without(rule)])
@@ -90,7 +94,7 @@ def as_expected(column: str) -> Fix:
 def unless_expected(
     column: str, expected: Collection[str] | None, fixes: Iterable[Fix] = ()
 ) -> Iterable[Fix] | None:
-    """The fixes for losing many rows by a column, or None if that is no cause for a warning."""
+    """The fixes to offer when a column drops many rows; None if that loss is expected."""
     if expected is None or column.casefold() in map(str.casefold, expected):
         return None
     return chain(fixes, [as_expected(column)])
@@ -155,7 +159,7 @@ def _as_cell(table: Table, column: str, value: object) -> Table:
 
 
 def _number(table: Table, column: str, value: object) -> float:
-    """NaN if it is none."""
+    """A rule's value as a number, read as the column's cells are; NaN if it is no number."""
     if isinstance(value, int | float):
         return float(value)
     cell = _as_cell(table, column, value)

@@ -13,7 +13,7 @@ MOST_TRAITS = 40
 
 
 def traits_of(table: Table, used: Collection[str | None]) -> pd.DataFrame:
-    """Quantities as numbers; text and ids unless nearly every row has its own."""
+    """The columns without a role: quantities as numbers, and texts whose values recur."""
     skipped = {table.find(column) for column in used if column}
     found = pd.DataFrame(index=pd.RangeIndex(len(table.cells)))
     for column in [name for name in table.columns if name not in skipped][:MOST_TRAITS]:

@@ -91,7 +91,7 @@ def switch_model(dataset: Dataset, model: str) -> None:
 
 
 def add_files(dataset: Dataset, uploads: list[Upload]) -> list[str]:
-    """The names that were stored. A recipe among them becomes the draft."""
+    """Store uploads, and return their names. A recipe among them becomes the draft."""
     added = dataset.add(uploads)
     for name in added:
         _take_back_removal(dataset, name)
@@ -101,7 +101,7 @@ def add_files(dataset: Dataset, uploads: list[Upload]) -> list[str]:
 
 
 def remove_file(dataset: Dataset, name: str, digest: str) -> bool:
-    """Whether the other choices have stayed. They do, unless nothing is left to read."""
+    """Remove a file. Returns whether the other choices stayed: they do if files are left."""
     before = dataset.draft()
     title = dataset.title
     is_own_title = title != title_for(dataset.used_files(before))
@@ -126,7 +126,7 @@ def read_by_hand(dataset: Dataset, name: str) -> None:
 
 
 def leave_out(dataset: Dataset, entry: dict[str, Any]) -> None:
-    """A table's choices wait in `left_out` for its return."""
+    """Take a table out of the draft. Its choices are kept in `left_out`, in case it returns."""
     draft = dataset.draft()
     tables = draft.get("data", {}).get("tables", [])
     if entry in tables and len(tables) > 1:
@@ -143,7 +143,7 @@ def address_of(entry: dict[str, Any]) -> Address:
 def follow_renamed_type(
     before: dict[str, Any], after: dict[str, Any], letters: Callable[[], dict[str, str]]
 ) -> None:
-    """If one type has taken another's place in a draft, it takes that one's options too."""
+    """If a change of the draft renamed one type, move its options to the new name."""
     gone = _types(before) - _types(after)
     new = _types(after) - _types(before)
     if len(gone) != 1 or len(new) != 1 or file_names(before) != file_names(after):
@@ -165,7 +165,7 @@ def follow_renamed_type(
 
 
 def own_recipe(dataset: Dataset, name: str) -> dict[str, Any] | None:
-    """None for a file that is no recipe."""
+    """The content of an uploaded recipe; None if the file is no recipe."""
     if suffix_of(name) != ".toml":
         return None
     content = parse_toml(read_bytes(dataset.files, name)[: MAX_RECIPE_BYTES + 1], name)
@@ -202,7 +202,7 @@ def _has_its_files(dataset: Dataset, draft: dict[str, Any]) -> bool:
 
 
 def without_file(draft: dict[str, Any], file: str) -> dict[str, Any]:
-    """Empty if nothing is left to read."""
+    """A copy of a draft that no longer reads the file; empty if nothing is left to read."""
     draft = copy.deepcopy(draft)
     data = draft.get("data", {})
     settings = draft.get("settings", {})

@@ -116,14 +116,17 @@ class Dataset:
         return [file for file in self.about.files if any(is_within(name, file) for name in names)]
 
     def source(self, recipe: Recipe) -> str:
-        """Changes with the files that a recipe reads, and with how it reads them."""
+        """A digest of the files that a recipe reads, and of how it reads them."""
         hashes = self.about.files
         used = sorted((name, hashes[name]) for name in self.used_files(recipe.as_dict()))
         said = json.dumps([used, recipe.data.model_dump(mode="json", exclude_defaults=True)])
         return hashlib.sha256(said.encode()).hexdigest()[:16]
 
     def has_changed_since(self, source: str | None) -> bool:
-        """A run without a `source` is older than any change that the data set has recorded."""
+        """Whether the data differs from that of a run with this `source`.
+
+        A run without one is older than any change that the data set has recorded.
+        """
         if source is None:
             return self.about.files_changed or "later" in self.draft().get("data", {})
         try:
@@ -137,7 +140,7 @@ class Dataset:
             self.about_file.touch()
 
     def add(self, uploads: Iterable[Upload]) -> list[str]:
-        """The names that were stored. A file replaces one of the same name."""
+        """Store uploads, and return their names. A file replaces one of the same name."""
         with self.amending() as about:
             added = store_uploads(uploads)
             limits.check(self.title, len(about.files | added), limits.FILES, "files")
@@ -148,7 +151,7 @@ class Dataset:
         return list(added)
 
     def remove(self, name: str, digest: str) -> None:
-        """`digest` is that of the file that was shown."""
+        """Remove a file, unless it is no longer the one that was shown, whose hash is `digest`."""
         with self.amending() as about:
             if name in about.files and about.files[name] != digest:
                 what = "It has been replaced in another tab, and so was not removed."
@@ -158,13 +161,13 @@ class Dataset:
                 del about.files[name]
 
     def _keep_in_trash(self, about: About, when: str) -> None:
-        """A copy of the data set, which costs only the file that is about to go."""
+        """Put a copy of the data set in the trash. Files are shared, so that costs little space."""
         with writing(self.folder):
             copy_to_trash("data set", self.folder, f"{self.label}, as it was {when}")
         about.files_changed = True
 
     def name_structure_set(self, name: str, structures: list[str], formerly: str = "") -> None:
-        """Without a `name`, the set that was called `formerly` is forgotten."""
+        """Name or rename a set of structures. An empty `name` forgets the set `formerly`."""
         with self.amending() as about:
             sets = about.structure_sets
             if sets.get(name, structures) != structures:
@@ -206,7 +209,7 @@ def store_dataset(uploads: Iterable[Upload], title: str | None = None) -> Datase
 
 
 def _free_id(identity: str) -> str:
-    """One in the trash keeps its id, by which its runs find it again once it is restored."""
+    """An id that no data set has, not even in the trash, where runs still refer to it."""
     taken = {deleted.id for deleted in list_trash()}
     while True:
         identity = hashlib.sha256(identity.encode()).hexdigest()[:16]

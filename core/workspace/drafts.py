@@ -18,7 +18,7 @@ from ..wording import quoted
 
 
 def prepare_draft(recipe: Recipe) -> Prepared:
-    """As the screens show it, where `Airport` reads better than `Airp`. Both can be typed."""
+    """Prepare a draft for the screens, which write a type as `Airport` rather than `Airp`."""
     prepared = _prepared(recipe)
     network = prepared.data
     data = prepared.recipe.data

@@ -28,7 +28,7 @@ ALIKE = 0.6  # the share of a table's columns that another export of it has
 
 
 def free_names(dataset: Dataset, contents: Mapping[str, bytes]) -> dict[str, str]:
-    """By given name, what a file will be called in the data set, where it replaces nothing."""
+    """For each given name, a name in the data set under which the file replaces no other."""
     hashes = dict(dataset.about.files)
     patterns = [name for name in file_names(dataset.draft()) if name not in hashes]
     names = {}
@@ -48,7 +48,7 @@ def free_names(dataset: Dataset, contents: Mapping[str, bytes]) -> dict[str, str
 
 
 def store_batch(dataset: Dataset, contents: Mapping[str, bytes], batch: Later) -> int:
-    """Its place among the data set's batches. One that is there already is not added again."""
+    """Add later files, and return their batch's number. A known batch is not added again."""
     dataset.add((name, BytesIO(content)) for name, content in contents.items())
     return add_batch(dataset, batch)
 
@@ -103,7 +103,7 @@ def _fitting(
 
 
 def _is_alike(slot: Slot, table: Table) -> bool:
-    """Any table with a column of ids would fit a table of nodes, and mostly is another."""
+    """Whether a table has most of a slot's columns. A column of ids alone is not enough."""
     if slot.reading is None or slot.as_lists:
         return True
     had = slot.reading.columns
@@ -119,7 +119,7 @@ def use_as_later(dataset: Dataset, shown: dict[str, Any], name: str) -> None:
 
 
 def use_instead(dataset: Dataset, shown: dict[str, Any], newer: Continuation) -> None:
-    """The table keeps all its choices. Its earlier files go to the trash."""
+    """Read a newer export with the older one's choices. The older files go to the trash."""
     if newer.name in file_names(dataset.draft()):  # this is a second click
         return
     check_is_as_shown(dataset, shown)
@@ -139,7 +139,7 @@ def use_instead(dataset: Dataset, shown: dict[str, Any], newer: Continuation) ->
 
 
 def _follow_format(table: dict[str, Any], key: str, newer: Continuation) -> None:
-    """The newer export may have been saved in another way."""
+    """Change the stated delimiter, encoding and sheet to those of the newer export."""
     stated = table.get(key, {})
     read = newer.reads.get(stated.get("sheet"))
     if read is None:

@@ -21,7 +21,7 @@ KEPT_DAYS = 30
 
 @dataclass(frozen=True)
 class LaterFiles:
-    """It never changes, so each of its methods gives another."""
+    """A set of later files with the user's answers. It is immutable: methods return a new one."""
 
     hashes: dict[str, str]  # by name
     options: LaterOptions = field(default_factory=LaterOptions)
@@ -51,7 +51,7 @@ class LaterFiles:
         return LaterFiles(hashes, undecided=undecided).stored()
 
     def answered(self, fix: Fix | None) -> "LaterFiles":
-        """Without a fix, all answers are forgotten."""
+        """The same files with one more answer; without a fix, with all answers forgotten."""
         options = mended(self.options.model_dump(exclude_defaults=True), fix) if fix else {}
         return LaterFiles(
             self.hashes, LaterOptions.model_validate(options), self.undecided

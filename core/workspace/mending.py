@@ -58,7 +58,7 @@ def use_file(dataset: Dataset, shown: dict[str, Any], name: str) -> None:
 def _with_types(
     added: dict[str, Any], guessed: list[dict[str, Any]], entries: list[dict[str, Any]]
 ) -> dict[str, Any]:
-    """The new guess may call a type otherwise than the draft does. The draft's name counts."""
+    """A newly guessed entry, with its types renamed to what the draft already calls them."""
     names = {
         kind: entry["nodes"][column]
         for one, entry in product(guessed, entries)
@@ -75,7 +75,7 @@ def _with_types(
 def _with_tables(
     entries: list[dict[str, Any]], added: list[dict[str, Any]], name: str
 ) -> list[dict[str, Any]]:
-    """A further part of a table is read with that table's choices."""
+    """The entries with the added ones. A further part of a table joins that table's entry."""
     parts = {file for entry in added for file in each_file(entry["file"])} - {name}
     if not parts:
         return [*entries, *added]

@@ -48,7 +48,7 @@ class Deleted:
         return self.id
 
     def restore(self) -> str:
-        """Its id, which is a new one if the same thing has been made again meanwhile."""
+        """Move it back, and return its id. That is a new one if the old id has been taken since."""
         with exclusively("datasets"), writing(self.folder):
             home = workspace(PLACES[self.kind]) / self.id
             if not self.folder.exists():

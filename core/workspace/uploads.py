@@ -14,7 +14,7 @@ Upload = tuple[str, IO[bytes]]
 
 
 def store_uploads(uploads: Iterable[Upload], place: str = "uploads") -> dict[str, str]:
-    """Each name's hash. The caller holds the data sets' lock."""
+    """Store the files, and return each name's hash. The caller holds the data sets' lock."""
     files = {}
     folder = workspace(place)
     with writing(folder):
@@ -49,7 +49,7 @@ def clear_unfinished_uploads() -> None:
 
 
 def unneeded_uploads(datasets: Iterable[Path]) -> list[Path]:
-    """Those that none of these data sets' folders names; none, if one of them does not open."""
+    """The uploads that none of these data sets uses. Empty if one of them does not open."""
     needed: set[str] = set()
     for path in filter(Path.exists, (folder / "dataset.json" for folder in datasets)):
         try:

@@ -83,7 +83,7 @@ class Encoding:
         return _marks(rows, codes, (size, len(self.vocabulary)))
 
     def _weighted_words(self, documents: pd.Series) -> sparse.csr_array:
-        """TF-IDF."""
+        """The documents' TF-IDF matrix, with rows of length 1."""
         from sklearn.feature_extraction.text import CountVectorizer  # slow to import
         from sklearn.preprocessing import normalize
 
@@ -153,13 +153,16 @@ def from_table(table: pd.DataFrame) -> list[Encoding]:
 
 
 def bag_weights(counts: sparse.csr_array) -> np.ndarray:
-    """Higher for a node that few rows reach, but 0 for one that none does."""
+    """Each reached node's inverse document frequency; 0 for a node that no row reaches."""
     holders = np.asarray(counts.sign().sum(axis=0))
     return np.where(holders > 0, np.log((1 + counts.shape[0]) / (1 + holders)) + 1, 0.0)
 
 
 def bag(counts: sparse.csr_array, weights: np.ndarray) -> sparse.csr_array:
-    """Which nodes each row reaches, weighted, and scaled to length 1. Those of weight 0 go."""
+    """Which nodes each row reaches, weighted, and scaled to length 1.
+
+    Columns of weight 0 are dropped.
+    """
     weighted = sparse.csr_array(counts.sign() * weights)
     lengths = np.sqrt(weighted.power(2).sum(axis=1))
     scaled = sparse.csr_array(weighted * (1 / np.maximum(lengths, 1e-12))[:, None])

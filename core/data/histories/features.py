@@ -53,7 +53,10 @@ class ItemFeatures:
 def fit_features(
     values: pd.DataFrame, ids: pd.Index, catalogue: int, notes: Notes
 ) -> ItemFeatures | None:
-    """The first `catalogue` of the ids have events. None if no feature is shared."""
+    """Encode the items' feature columns. Returns None if no feature is shared by items.
+
+    The first `catalogue` of the ids are those that have events.
+    """
     encodings = []
     for column, given in values.groupby("column", sort=False):
         rows = ids.get_indexer(pd.Index(given["id"]))

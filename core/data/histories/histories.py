@@ -45,7 +45,7 @@ class Histories:
 
     @cached_property
     def known_items(self) -> pd.DataFrame:
-        """All that can stand in a history."""
+        """The items with events, followed by those that only the table about items lists."""
         if self.listed.empty:
             return self.items
         return pd.concat([self.items, self.listed], ignore_index=True)
@@ -116,7 +116,10 @@ class Histories:
         return np.asarray(found, np.int64)
 
     def _items_like(self, word: str) -> pd.DataFrame:
-        """Popular ones first: those whose name holds the word, or else those spelled like it."""
+        """Suggestions for an unknown item, popular ones first.
+
+        They are the items whose name holds the word, or else those that are spelled like it.
+        """
         items = self.items.iloc[np.argsort(-self.popularity, kind="stable")]
         names = items["name"].str.lower()
         ids = items["id"].str.lower()

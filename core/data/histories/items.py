@@ -48,7 +48,7 @@ class Descriptions:
         return cls(texts, traits, values, known.append(pd.Index(values["id"])).unique())
 
     def before(self, others: "Descriptions") -> "Descriptions":
-        """Both, where these outrank the others."""
+        """Merge two sets of descriptions. Where both say something, this one wins."""
         pairs = [pd.MultiIndex.from_frame(one.values[["id", "column"]]) for one in (self, others)]
         values = [one for one in (others.values[~pairs[1].isin(pairs[0])], self.values) if len(one)]
         return Descriptions(
@@ -69,7 +69,7 @@ def with_item_options(items: Table, data: SequenceData, notes: Notes) -> Table:
 def describe(
     data: SequenceData, events: Source | None, items: Source | None, notes: Notes
 ) -> Descriptions:
-    """A column is looked for in the table about items first."""
+    """Read the items' descriptions. A column is looked for in the table about items first."""
     sources = [source for source in (items, events) if source]
     texts = {}
     for role, column in (("name", data.name), ("category", data.category)):
@@ -96,7 +96,10 @@ def describe(
 
 
 def described(histories: Histories, about: Descriptions, notes: Notes) -> Histories:
-    """With features, the listed items that have no events are kept too."""
+    """Add the descriptions to the histories.
+
+    With features, the listed items that have no events are kept too.
+    """
     ids = pd.Index(histories.items["id"])
     known = ids.append(about.listed[~is_among(about.listed, ids)])
     features = fit_features(about.values, known, len(ids), notes)
@@ -141,7 +144,7 @@ def _source_of(column: str, sources: list[Source]) -> Source:
 
 
 def _values(source: Source, column: str, is_repeated: bool, notes: Notes) -> pd.DataFrame:
-    """Where each event repeats what describes its item, the commonest value counts."""
+    """Each item's values in a column. If the events repeat them, the commonest one counts."""
     table = source.table
     name = source.table.find(column)
     cells = pd.DataFrame({KEY: as_ids(table[source.key]).array, name: table[name].array})

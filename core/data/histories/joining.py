@@ -76,7 +76,10 @@ def with_known_spellings(
 
 
 def _stored_baskets_like(ids: pd.Series, earlier: Log) -> pd.Series:
-    """Only digests of the stored baskets are kept, so each number is tried at each width."""
+    """The spellings of these ids, with or without leading zeros, that stored baskets have.
+
+    Only digests of the stored baskets are kept, so each number is tried at each width.
+    """
     ids = as_ids(ids.drop_duplicates())
     numbers = without_zeros(ids[ids.str.isdecimal()])
     spellings = pd.concat([numbers.str.zfill(width) for width in range(WIDEST_NUMBER)])
@@ -85,7 +88,7 @@ def _stored_baskets_like(ids: pd.Series, earlier: Log) -> pd.Series:
 
 
 def _joined_by_dates(old: pd.DataFrame, new: pd.DataFrame, name: str, notes: Notes) -> pd.DataFrame:
-    """An event that both have keeps the more precise of its times."""
+    """Join dated events. One that both logs have keeps the more precise of its two times."""
     old = _with_precisions(old)
     new = _with_precisions(new)[old.columns]
     keys = ["user", "item", "time", "precision", *_basket_key(old)]
@@ -145,7 +148,7 @@ def _basket_key(old: pd.DataFrame) -> list[str]:
 
 
 def _are_known(old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
-    """For events without dates."""
+    """Which of the new events the old log has too, for events without dates."""
     keys = ["order"] if "order" in old else []
     keys += _basket_key(old)
     if not keys:
@@ -155,7 +158,10 @@ def _are_known(old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
 
 
 def _overlap_in_order(old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
-    """Where a user's new items begin with what the old ones end with, or lie within them."""
+    """Which new events repeat old ones, judged by the order of each user's items alone.
+
+    They do if the new items begin with what the old ones end with, or lie within them.
+    """
     old_rows, new_rows = (one.groupby("user").indices for one in (old, new))
     old_items = old["item"].to_numpy()
     new_items = new["item"].to_numpy()

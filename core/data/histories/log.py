@@ -46,7 +46,7 @@ class Log:
 
     @property
     def times(self) -> np.ndarray | None:
-        """What orders the events, if anything but the file does."""
+        """The times or positions that order the events; None if only the file's order does."""
         times = self.events.get("order", self.events["time"]).to_numpy()
         return None if np.isnan(times[:1]).all() else times
 
@@ -88,7 +88,7 @@ def basket_digests(ids: pd.Index | pd.Series) -> np.ndarray:
 
 
 def _within_days(times: Times, table: Table, roles: Roles, notes: Notes) -> Times:
-    """Where the time is only a day, a count from the start of each history orders that day."""
+    """Refine times that are whole days, by a column that counts from each history's start."""
     others = [name for name in table.columns if name not in vars(roles).values()]
     counts = [name for name in others if vocabulary.says_only(name, vocabulary.WITHIN_A_DAY)]
     has_sessions = any(vocabulary.says(name, vocabulary.SESSION) for name in others)
@@ -141,7 +141,7 @@ def frequent(log: Log, data: SequenceData, name: str, notes: Notes) -> np.ndarra
 
 
 def as_histories(log: Log, is_kept: np.ndarray) -> Histories:
-    """The items have only their ids. The events that are not kept are set aside."""
+    """Histories of the kept events. The other events are stored apart, and items get only ids."""
     events = log.events
     dropped = pd.DataFrame()
     if not is_kept.all():

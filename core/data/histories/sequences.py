@@ -42,7 +42,7 @@ class Sequences:
 
     @cached_property
     def rows(self) -> Indices:
-        """Each event's history."""
+        """For each event, the number of its history."""
         return np.repeat(np.arange(len(self)), self.lengths)
 
     @cached_property

@@ -52,7 +52,10 @@ class Update:
     notes: Notes
 
     def for_answers(self, uses_features: bool) -> tuple[Histories, Changes]:
-        """The stored items keep their features. Those that the model cannot read are skipped."""
+        """The histories to predict from, and what the later files changed in them.
+
+        Stored items keep their features. Events of items that the model cannot read are skipped.
+        """
         stored = self._with_new_listings() if uses_features else self.stored.without_features()
         named = named_items(pd.Index(stored.known_items["id"]), self.about)
         size = len(stored.items)

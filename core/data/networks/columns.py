@@ -37,7 +37,10 @@ def given_values(facts: Facts, ids: Mapping[str, pd.Index]) -> Iterator[tuple[Ke
 def fit_column(
     key: Key, given: pd.DataFrame, size: int, notes: Notes, earlier: Encoding | None = None
 ) -> FeatureColumn:
-    """A column that was fitted `earlier` stays words, or categories, as it was."""
+    """Choose and fit a column's encoding.
+
+    A column that was fitted `earlier` as words, or as categories, is read that way again.
+    """
     kind, column = key
     nodes = given["node"].to_numpy()
     values = given["value"]

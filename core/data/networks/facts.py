@@ -163,7 +163,7 @@ class _Reader:
             self._link(self._as_words(self.table.find(column)), self.table.find(column), kind)
 
     def _check_titles(self, again: int) -> None:
-        """Where nearly each row has its own title, those that share one are hardly one node."""
+        """Warn if rows with different content share a title that serves as the nodes' id."""
         entry = self.entry
         is_flat = bool(self.separators) or again < RARE_REPEATS * len(self.table.cells)
         is_expected = rules.unless_expected(self.subject, entry.expect_dropped) is None
@@ -187,7 +187,7 @@ class _Reader:
         )
 
     def _check_stand_in(self, table: Table, column: str, kind: str) -> None:
-        """Where ids count from 0, that one is a node like any other."""
+        """Warn of a much linked id that may mean 'unknown'. A number, such as 0, is a real id."""
         found = stand_in(table[column], by_size_alone=False)
         if not found or kind.startswith("@") or found[0].isdecimal():
             return

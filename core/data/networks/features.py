@@ -43,7 +43,7 @@ class Features:
 
     @property
     def _counts(self) -> Iterator[sparse.csr_array]:
-        """The model has no weight for a node that came later."""
+        """Each bag's counts, without the nodes that came after training and so have no weight."""
         size = (self.trained or self).network.size
         for bag in self.bags:
             yield sparse.hstack([counts[:, : size(kind)] for kind, _, counts in bag], format="csr")

@@ -174,7 +174,10 @@ def _known_values(stored: Network, entry: GraphTable) -> dict[str, pd.Series]:
 
 
 def _by_label(source: Source) -> Iterator[Source]:
-    """Rules that pick labels cannot apply to a row that has none yet."""
+    """Split a table into its labelled and its unlabelled rows.
+
+    The rules that pick labels are not applied to the rows that have none yet.
+    """
     entry = source.entry
     table = source.table
     if not entry.label:

@@ -247,7 +247,7 @@ class Namesakes:
         return sparse.csr_array(sum(matrices, sparse.csr_array(shape)))
 
     def _has_a_row_each(self, entry: GraphTable) -> bool:
-        """In a table of links, a title stands in many rows, each with another link."""
+        """Whether each node has one row here. In a table of links, a title stands in many rows."""
         if self.kind not in self.stored.nodes or self.subject in entry.separators:
             return False
         for kind in set(self.linked.values()):

@@ -171,7 +171,7 @@ def isolated(network: Network, target: str) -> np.ndarray:
 def note_lack_of_evidence(
     unknown: np.ndarray, network: Network, target: str, lack: str, notes: Notes
 ) -> None:
-    """Takes the place of an earlier count, which knew less."""
+    """Say how many nodes the model can only guess for. This replaces any earlier such note."""
     unlinked = network.degrees(target) == 0
     would_help = (unknown & unlinked).any() and not unlinked.all()
     fixes = [_without_unlinked(target)] if would_help else []

@@ -20,9 +20,10 @@ def prune(
     notes: Notes,
     safe: Mapping[str, int] | None = None,
 ) -> tuple[dict[str, pd.Index], list[Relation], dict[str, list[str]]]:
-    """One pass over the links as they were read, so that the order of the types is irrelevant.
+    """Drop nodes. Returns the remaining ids and relations, and the ids that max_share dropped.
 
-    So many of a type's first nodes are `safe`. The last part has the ids that max_share dropped.
+    All is judged by the links as they were read, so the order of the types does not matter. `safe`
+    says, by type, how many of the first nodes are never dropped.
     """
     too_common: dict[str, list[str]] = {}
     kept = {kind: np.ones(len(index), dtype=bool) for kind, index in ids.items()}

@@ -197,7 +197,7 @@ def _joined_relations(
 def _joined_labels(
     stored: Network, facts: Facts, ids: dict[str, pd.Index], notes: Notes
 ) -> Iterator[tuple[str, pd.DataFrame]]:
-    """A node's later labels take the place of its stored ones."""
+    """Each type's labels. A node's later labels replace its stored ones."""
     for kind, pieces in facts.labels.items():
         if kind in stored.labels:
             old = stored.labels[kind]
@@ -212,7 +212,7 @@ def _joined_labels(
 def _joined_columns(
     stored: Network, facts: Facts, ids: dict[str, pd.Index], notes: Notes
 ) -> Iterator[FeatureColumn]:
-    """Likewise a node's later values, unless they are blank."""
+    """The feature columns. A node's later values replace its stored ones, unless they are blank."""
     later = {(kind, name.casefold()): one for (kind, name), one in given_values(facts, ids)}
     for one in stored.columns:
         old = one.values

@@ -53,7 +53,10 @@ class LaterWeights:
         fresh: sparse.csr_array,
         notes: Notes,
     ) -> sparse.csr_array:
-        """`fresh` has the links of `later` without those of the repeated rows."""
+        """The weights of the stored and the later links together.
+
+        `fresh` is `later` without the rows that an earlier file also had.
+        """
         added = sparse.csr_array(stored + fresh)
         latest = replaced(stored, later)
         if not _differing(added, latest):

@@ -46,7 +46,7 @@ def cited_papers(table: Table, references: str, key: str) -> pd.Series:
 
 
 def _unique(pairs: Iterable[tuple[Hashable, str]]) -> dict[Hashable, str]:
-    """A title that two papers share names neither."""
+    """The paper for each key. A key that two papers share, such as a title, is left out."""
     distinct = {(key, paper) for key, paper in pairs if key}
     counts = Counter(key for key, _ in distinct)
     return {key: paper for key, paper in distinct if counts[key] == 1}
@@ -65,7 +65,7 @@ def _places(text: str) -> Iterator[Hashable]:
 
 
 def _clauses(text: str) -> tuple[str, ...]:
-    """Its stretches between punctuation, so that a title does not match within a longer one."""
+    """A text cut at its punctuation, so that a title does not match within a longer one."""
     plain = re.sub(r"[^\w,;.:?!()]+", " ", text)
     return tuple(filter(None, map(str.strip, CLAUSE_END.split(plain))))
 

@@ -12,7 +12,7 @@ IDENTIFYING = ("title", "authors", "venue", "year", "details")
 
 
 def with_paper_keys(table: Table) -> Table:
-    """Unlike its row's number, a paper's key is the same in a later export.
+    """Add the column `record`, with a key for each paper that stays the same in later exports.
 
     A table with all its ids gets the column too, as it may continue one that lacked some.
     """

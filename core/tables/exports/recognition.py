@@ -48,7 +48,10 @@ def known_exports() -> list[Export]:
 
 
 def recognise(table: Table, holds: str | None = None) -> list[Recognised]:
-    """One file can hold nodes and links. With `holds`, only such exports are tried."""
+    """The known exports that a table fits: there can be one of nodes and one of links.
+
+    With `holds`, only the exports that hold such rows are tried.
+    """
     found: dict[str, Recognised] = {}
     for export in known_exports():
         if holds not in (None, export.holds):

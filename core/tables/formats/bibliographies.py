@@ -85,7 +85,11 @@ def read_bibliography(content: bytes, kind: str, name: str, notes: Notes) -> Par
 
 
 def _paper(record: Record, kind: str) -> dict[str, str | list[str]]:
-    """`record` is the paper's key. `id` lacks the details, and stays for recipes that name it."""
+    """A record as a row of the table of papers.
+
+    Its column `record` is the paper's key. `id` is a key without the details, which is kept for the
+    recipes that name it.
+    """
     tags = TAGS[kind]
     texts, lists = _columns(record, tags)
     references = "; ".join(_values(record, tags, "references"))
@@ -138,7 +142,10 @@ def _tidied(value: str) -> str:
 
 
 def _details(record: Record, tags: dict[str, str], has_page: bool) -> list[str]:
-    """An address may change from one export to the next, so it counts only if nothing else can."""
+    """The values that tell alike papers apart.
+
+    An address may change from one export to the next, so it counts only if nothing else can.
+    """
     details = _all_values(record, tags, "details")
     return details if details or has_page else _values(record, tags, "address")
 

@@ -109,7 +109,10 @@ def _person(name: str) -> str:
 
 
 def _plain(text: str) -> str:
-    """LaTeX is slow to parse, and a field's `%` or `$` is mostly text, so only commands are."""
+    """Text without LaTeX markup.
+
+    Only the commands are parsed, since parsing is slow and a field's `%` or `$` is mostly text.
+    """
     return MARKUP.sub(lambda found: _decoded(found[0]), text)
 
 

@@ -63,7 +63,7 @@ def read_delimited(
 def _parse(
     body: Body, rows: list[list[str]], name: str, options: ReadOptions, notes: Notes, as_lists: bool
 ) -> tuple[Parsed, list[str]]:
-    """`rows` are the body's first. The comments among the rows come back too."""
+    """The table, and the comment lines found among its rows. `rows` are the body's first rows."""
     has_header = options.header
     if _are_long_histories(rows, as_lists):
         return _as_lists(body, names_columns(rows[0][:99]) if has_header is None else has_header)
@@ -123,7 +123,7 @@ def _note_comments(body: Body, comments: list[str], name: str, notes: Notes) -> 
 
 
 def _check_comments(body: Body, comments: list[str], width: int, name: str, notes: Notes) -> None:
-    """`# 1 Hits,u7,2024` may be a row that was commented out, or one that starts with the mark."""
+    """Warn of comments with as many cells as a row: `# 1 Hits,u7,2024` may well be a row."""
     if width < 2 or body.dialect.delimiter == SPACES:
         return
     like_rows = [line for line in comments if len(unquoted_cells(line, body.dialect)) == width]
@@ -149,13 +149,16 @@ def _is_from_r(body: Body) -> bool:
 
 
 def _most_tabs(content: bytes) -> int:
-    """In a row that ends in a list of numbers, as a node with features does."""
+    """The tabs in the first row that ends in a list of numbers, such as features; else 0."""
     found = re.search(rb"(?m)^[^\n]*\t[-\d.e]+,[-\d.,e]+\r?$", content) if b"," in content else None
     return found[0].count(b"\t") if found else 0
 
 
 def _are_long_histories(rows: list[list[str]], as_lists: bool) -> bool:
-    """No table has so many columns. Equally long rows of few values are a matrix, though."""
+    """Whether rows with more cells than a table may have are histories.
+
+    If all are equally long they are a matrix instead, unless lists were asked for.
+    """
     longest = max(rows, key=len)
     if len(longest) <= limits.COLUMNS:
         return False

@@ -39,7 +39,7 @@ class Row(NamedTuple):
 
 
 def rows_of(text: str, dialect: Dialect) -> Iterator[Row]:
-    """A comment can only start where a row can, so a quoted cell may hold any line."""
+    """Each row or comment. A line within a quoted cell is never taken for a comment."""
     lines = StringIO(text, newline="")
     start = 0
     for line in lines:
@@ -62,7 +62,7 @@ def rows_of(text: str, dialect: Dialect) -> Iterator[Row]:
 
 
 def first_rows(text: str, dialect: Dialect) -> list[list[str]]:
-    """A comment counts as a blank row, so that the rows keep their numbers."""
+    """A sample of the first rows. A comment counts as a blank row, so rows keep their numbers."""
     return [row.cells for row in islice(rows_of(text, dialect), SAMPLE_ROWS)]
 
 

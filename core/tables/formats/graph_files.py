@@ -59,7 +59,7 @@ def _graphml_attributes(root: Element, kind: str) -> Attributes:
 
 
 def _move_into(namespace: str, root: Element) -> None:
-    """NetworkX knows one namespace, but programs write another one, or none."""
+    """Put the elements into the one namespace that NetworkX knows, whatever the file declares."""
     written = root.tag.rpartition("}")[0]
     for element in root.iter():
         own, _, tag = element.tag.rpartition("}")
@@ -68,7 +68,7 @@ def _move_into(namespace: str, root: Element) -> None:
 
 
 def _keys(root: Element, kind: str, namespace: str, types: Collection[str]) -> list[Element]:
-    """Whole declarations, wherever they stand. A key that lacks one holds text."""
+    """The `<key>` declarations, with missing ones and missing attributes filled in as text."""
     tag = f"{{{namespace}}}key"
     used = (data.attrib["key"] for data in root.iterfind(f".//{{{namespace}}}data[@key]"))
     keys = {key: Element(tag, id=key) for key in dict.fromkeys(used)}
@@ -100,5 +100,5 @@ def _gexf_attributes(root: Element, kind: str) -> Attributes:
 
 
 def _with_ends(attributes: dict[str, Any], **ends: str) -> dict[str, Any]:
-    """An attribute that happens to be called `source` must not replace the edge's own."""
+    """An edge's ends and attributes. An attribute with the name of an end is renamed."""
     return ends | {f"{k}_attribute" if k in ends else k: value for k, value in attributes.items()}

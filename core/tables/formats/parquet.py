@@ -51,7 +51,10 @@ def _fields(columns: dict[str, pa.ChunkedArray]) -> Iterator[dict[str, Any]]:
 
 
 def _check_unpacked(content: bytes, about: pyarrow.parquet.FileMetaData, name: str) -> None:
-    """The file's own figure counts a text once, however many cells repeat it."""
+    """Refuse a file that would be too large once it is unpacked.
+
+    The size that the file states counts a text once, however many cells repeat it.
+    """
     groups = [about.row_group(number) for number in range(about.num_row_groups)]
     size = sum(group.total_byte_size for group in groups)
     repeated: dict[str, None] = {}
@@ -80,7 +83,10 @@ def _repeated_bytes(values: pa.Array) -> int:
 
 
 def _with_named_index(table: pa.Table) -> pa.Table:
-    """Pandas keeps an evenly spaced index as three numbers, and an unnamed one means nothing."""
+    """Make a named pandas index a column, and drop an unnamed one.
+
+    Pandas stores an evenly spaced index only as its start, stop and step.
+    """
     for index in (table.schema.pandas_metadata or {}).get("index_columns", []):
         if isinstance(index, dict) and index["name"] and index["name"] not in table.column_names:
             numbers = range(index["start"], index["stop"], index["step"])

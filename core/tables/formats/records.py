@@ -89,7 +89,7 @@ def _as_array(texts: list[str]) -> pa.Array:
 
 
 def _whole(text: str) -> str:
-    """A text that was cut off within an emoji ends in half a character, which UTF-8 cannot hold."""
+    """Replace half characters, as of a text cut off within an emoji. UTF-8 cannot hold them."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
@@ -167,7 +167,10 @@ def _unwrapped(whole: Any, name: str, part: str | None) -> list[Any]:
 
 
 def _are_rows_by_name(whole: dict[str, Any]) -> bool:
-    """Many objects with the same few fields. Columns would be few, and have their rows' numbers."""
+    """Whether an object's values are rows: many objects that have the same few fields.
+
+    Columns would be few, and their keys would be row numbers.
+    """
     if not all(isinstance(value, dict) for value in whole.values()):
         return False
     fields = {key for value in whole.values() for key in value}

@@ -272,7 +272,7 @@ def _named(columns: Iterable[Column], meaning: frozenset[str]) -> list[Column]:
 
 
 def _users(columns: list[Column]) -> list[Column]:
-    """A column that is mostly blank names the user only if nothing else does."""
+    """The columns that may name the user. A mostly blank one counts only if no other does."""
     filled = [column for column in columns if column.filled > 0.5]
     named = (
         _named(among, meaning)

@@ -24,7 +24,7 @@ def follow_foreign_keys(sheets: list[Sheet]) -> None:
 
 
 def drop_lone_keys(sheets: list[Sheet]) -> None:
-    """A second id of each row, which no other column holds, links nothing."""
+    """Stop treating a row's second id as a node if no other column holds it: it links nothing."""
     uses = Counter(kind for sheet in sheets for kind in sheet.entry["nodes"].values())
     for sheet in (one for one in sheets if len(one.table.cells) >= 2 * FEWEST_IDS):
         nodes = sheet.entry["nodes"]
@@ -37,7 +37,7 @@ def drop_lone_keys(sheets: list[Sheet]) -> None:
 
 
 def _follow_shared_name(listing: Sheet, other: Sheet) -> None:
-    """A column that is one table's key and recurs in another joins them, whatever its name."""
+    """Join two tables by a column that is the key of one and recurs in the other."""
     recurring = {
         c.name: c for c in other.columns if c.uniqueness < 0.5 and c.distinct >= FEWEST_IDS
     }
@@ -59,7 +59,10 @@ def _follow_shared_name(listing: Sheet, other: Sheet) -> None:
 
 
 def _as_links(sheet: Sheet) -> None:
-    """A row that only joins two things is a link. A column of a few values says what kind."""
+    """Read a table as links if its rows only join two things.
+
+    A further column of a few values names each link's relation.
+    """
     nodes = sheet.entry["nodes"]
     ends = sheet.foreign_keys
     rest = [column for column in sheet.columns if column.name in nodes.keys() - ends]
@@ -79,7 +82,7 @@ def _rekey(listing: Sheet, key: str, kind: str) -> None:
 
 
 def _link_listings(sheet: Sheet, listings: list[Sheet]) -> None:
-    """Without a header, a wide table's links are in the columns that hold other tables' ids."""
+    """Find the links of a wide table without a header: the columns with other tables' ids."""
     nodes = {}
     for column in sheet.columns:
         if column.could_be_ids and column.distinct >= FEWEST_IDS:
@@ -94,7 +97,7 @@ def _link_listings(sheet: Sheet, listings: list[Sheet]) -> None:
 
 
 def _choose_key(listing: Sheet, edges: Sheet) -> None:
-    """An edge list may name the nodes by another of their table's keys than the first."""
+    """Switch a table of nodes to another of its keys, if the edge list uses that one."""
     entry = listing.entry
     old = listing.entry["subject"]
     ends = [column for column in edges.columns if column.name in edges.entry["nodes"]]

@@ -87,7 +87,7 @@ def _guessed(sheets: list[Sheet]) -> list[dict[str, Any]]:
 
 
 def _allow_several_labels(sheet: Sheet) -> None:
-    """A table of nothing but labels may give a node one in each of several rows."""
+    """Allow several labels a node if a table of nothing but labels repeats its nodes."""
     entry = sheet.entry
     if len(entry["nodes"]) == 1 and entry["subject"] != ROW:
         pairs = sheet.table.cells[[entry["subject"], entry["label"]]].drop_duplicates()

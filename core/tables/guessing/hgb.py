@@ -83,6 +83,6 @@ def _without_reversed(ends: dict[str, pd.DataFrame]) -> list[str]:
 
 
 def _fingerprint(links: pd.DataFrame) -> tuple[int, int]:
-    """Equal for the same links in any order."""
+    """A digest that is equal for the same links in any order."""
     digests = pd.util.hash_pandas_object(links, index=False).to_numpy()
     return len(digests), int(digests.sum())

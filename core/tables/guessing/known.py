@@ -42,7 +42,10 @@ def event_keys(found: Recognised, table: Table) -> Entry:
 
 
 def _without_missing_values(found: Recognised, table: Table, column: str) -> Entry:
-    """`missing` blanks whole cells, so within a list it takes a rule."""
+    """A rule that drops an export's words for 'no value' from a column of lists.
+
+    The recipe's `missing` cannot do that, since it blanks whole cells only.
+    """
     cells = table[column]
     several = cells[cells.str.contains(table.lists[column], regex=False)]
     _, values = split_cells(several, table.lists[column])
@@ -51,7 +54,10 @@ def _without_missing_values(found: Recognised, table: Table, column: str) -> Ent
 
 
 def graph_entries(found: Recognised, table: Table) -> Iterator[tuple[Entry, Table | None]]:
-    """Each comes with the rows and columns whose further roles are left to the evidence."""
+    """The recipe's entries for a known export.
+
+    Each comes with the table from which its other columns' roles are still to be guessed, if any.
+    """
     if found.export.holds == "papers":
         yield _papers(found, table), None
     elif found.export.holds == "links" and found["source"] and found["target"]:
@@ -98,7 +104,10 @@ def _papers(found: Recognised, table: Table) -> Entry:
 
 
 def _separator(table: Table, column: str, kind: str) -> str:
-    """Older exports have commas between names, which may hold a comma themselves."""
+    """The mark between a column's values.
+
+    Older exports put commas between names, which may hold a comma themselves.
+    """
     cells = table[column]
     marks = [LIST_SEPARATOR, ";"]
     if kind == "author" and cells.str.contains(r"^[^,]+ [^ ,]+,").mean() > 0.3:
@@ -152,7 +161,10 @@ def _nodes(found: Recognised, table: Table) -> Iterator[tuple[Entry, Table | Non
 
 
 def _by_type(table: Table, key: str, typed: str | None) -> Iterator[tuple[str, list[Any], Table]]:
-    """Each type has its own columns, so it is a table of its own."""
+    """Split a table of nodes by type, as each type has its own columns.
+
+    Yields each type, the rules that pick its rows, and those rows.
+    """
     rows = table.cells[table[key] != ""]
     where = [[key, "!=", ""]] if len(rows) < len(table.cells) else []
     stated = type_in_header(table, key)

@@ -19,13 +19,13 @@ def id_space(column: str) -> str | None:
 
 
 def label_in_header(column: str) -> str | None:
-    """Of a column such as `id:ID{label:Movie}`."""
+    """The label in a column's name such as `id:ID{label:Movie}`."""
     found = re.search(r"""ID.*\{.*\blabel: ?['"]?([^,}'"]+)""", column)
     return found[1].lower() if found else None
 
 
 def type_in_header(table: Table, column: str) -> str | None:
-    """The id space, unless it is shared."""
+    """The type of node that a column's id space names; None if several types share that space."""
     space = id_space(column)
     return None if f"{SHARED}: {space}" in table.conventions else space
 
@@ -36,7 +36,7 @@ def first_labels(labels: pd.Series) -> pd.Series:
 
 
 def mark_shared_id_spaces(tables: Sequence[Table]) -> None:
-    """Tell every table which spaces hold several types, as it cannot see that by itself.
+    """Record in every table which id spaces hold several types; one table cannot show that.
 
     A link then finds the type of each end by its id, so that id must be in no other space.
     """

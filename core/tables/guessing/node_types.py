@@ -52,7 +52,7 @@ def type_by_values(sheets: list[Sheet]) -> None:
 
 
 def _type_by_prefixes(sheet: Sheet, sheets: list[Sheet]) -> None:
-    """`Gene::11` says its type, unless a table of nodes does."""
+    """Take the types from ids such as `Gene::11`, unless a table of nodes gives them."""
     nodes = sheet.entry["nodes"]
     is_edge_list = set(nodes.values()) == {"@"}
     if is_edge_list and any(
@@ -79,7 +79,7 @@ def _type_by_prefixes(sheet: Sheet, sheets: list[Sheet]) -> None:
 
 
 def _adopt_type(sheet: Sheet, name: str, uses: list[tuple[Sheet, str]]) -> None:
-    """`people.csv` with a column `id` is about the authors if their ids are the same."""
+    """Give a column the type of another table's column that holds the same ids."""
     taken = {other.entry["nodes"][key] for other, key in uses if not type_name(key)}
     for other, key in uses:
         kind = other.entry["nodes"][key]

@@ -131,7 +131,7 @@ def _size(table: Table) -> int:
 
 
 def _are_mere_links(tables: dict[Address, Table], events: list[Address]) -> bool:
-    """Users linked to items, in no order and among further links, are a graph."""
+    """Whether supposed events are a graph's links: they have no order, and other tables exist."""
     ordered = (
         tables[address].ragged or any(c.dates for c in describe_columns(tables[address]))
         for address in events
@@ -196,7 +196,10 @@ def _sequence_data(address: Address, tables: dict[Address, Table], notes: Notes)
 
 
 def _parts_of_one_log(address: Address, tables: dict[Address, Table]) -> list[Address]:
-    """Tables of its shape, if they have times or their names differ only in a number."""
+    """The tables that make up one log with this one.
+
+    They have its shape, and either times or names that differ only in a number.
+    """
     table = tables[address]
     is_dated = table.has_header and any(column.dates for column in describe_columns(table))
     alike = [
@@ -209,7 +212,11 @@ def _parts_of_one_log(address: Address, tables: dict[Address, Table]) -> list[Ad
 
 
 def _parts_of_each_table(tables: dict[Address, Table]) -> list[list[Address]]:
-    """`writes.csv` and `cites.csv` have one shape too, so the names have to tell, or the export."""
+    """Group the files that are parts of one table.
+
+    The same shape is not enough, as `writes.csv` and `cites.csv` show. The names must be alike too,
+    unless the files are known exports of papers.
+    """
     groups: dict[tuple[object, ...], list[Address]] = {}
     for address in sorted(tables, key=lambda address: by_number(address.file)):
         table = tables[address]
@@ -224,7 +231,7 @@ def _parts_of_each_table(tables: dict[Address, Table]) -> list[list[Address]]:
 
 
 def _distinct_rows(parts: list[Table]) -> Table:
-    """A node that two files list is one node, and its id is still a key."""
+    """The parts as one table, in which a node that two files list stands once."""
     if len(parts) == 1:
         return parts[0]
     whole = stacked(parts, Notes())
@@ -239,7 +246,10 @@ def _content(data: SequenceData) -> dict[str, Any]:
 
 
 def _fold_stray_capitals(entry: dict[str, Any], table: Table, notes: Notes) -> list[str]:
-    """The types whose case is to be ignored. Their columns also name them, to keep a spelling."""
+    """Find the types whose ids differ only in case, and return them.
+
+    Their columns become the nodes' names too, so that one spelling is kept for display.
+    """
     kinds = []
     for column, separator in entry.get("separators", {}).items():
         kind = entry["nodes"].get(column, "@")

@@ -28,7 +28,7 @@ class Sheet:
 
     @cached_property
     def id_columns(self) -> dict[str, Column]:
-        """The first of each type."""
+        """By type, the first column that is named like an id."""
         return {type_name(c.name): c for c in reversed(self.columns) if words.says_id(c.name)}
 
     def column(self, meaning: frozenset[str]) -> Column | None:
@@ -36,7 +36,7 @@ class Sheet:
 
     @property
     def key(self) -> Column | None:
-        """The subject, if each row has its own."""
+        """The subject's column, if each row has its own value there."""
         subject = (c for c in self.columns if c.name == self.entry["subject"] and c.is_key)
         return next(subject, None)
 

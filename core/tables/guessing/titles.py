@@ -16,7 +16,7 @@ def is_title(column: str, cells: pd.Series) -> bool:
 
 
 def shared_titles(table: Table, column: str) -> pd.Series:
-    """Each title that rows with different content have. None, if the column holds ids."""
+    """The titles that rows with different content share. Empty if the column holds ids."""
     titles = table[column]
     if not is_title(column, titles):
         return titles.head(0)

@@ -19,7 +19,7 @@ KNOWN_SHARE = 0.5
 
 
 def renamed(table: Table, names: Mapping[str, str]) -> Table:
-    """`names` has, by the name that a column is to get, the one that it has."""
+    """Rename columns. `names` maps each wanted name to the column's present one."""
     wanted = {table.find(now): then for then, now in names.items() if now and table.has(now)}
     wanted = {now: then for now, then in wanted.items() if now != then}
     replaced = [table.find(then) for then in wanted.values() if table.has(then)]
@@ -29,7 +29,7 @@ def renamed(table: Table, names: Mapping[str, str]) -> Table:
 
 
 def with_earlier_names(table: Table, slot: Slot, stated: Mapping[str, str], notes: Notes) -> Table:
-    """A column that may be absent must not get lost by having another name."""
+    """Give renamed optional columns their earlier names, or they would be taken as absent."""
     if not table.has_header or not slot.reading or not slot.reading.has_header:
         return table
     table = renamed(table, {name: name for name in slot.reading.columns if not name.isdecimal()})

@@ -100,7 +100,7 @@ def _continuing_order(
 
 
 def _was_misread(later: np.ndarray, stored: np.ndarray, swapped: np.ndarray) -> bool:
-    """A column has one format, unless the dates speak against that."""
+    """Whether the stored dates had day and month swapped, judged by how the later ones go on."""
     fits_better = longest_pause(later, swapped) <= longest_pause(later, stored)
     return fits_better or not continues(later, stored)
 

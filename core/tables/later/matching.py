@@ -73,7 +73,10 @@ class _Candidate:
         self.read: dict[str, tuple[Table, Notes]] = {}
 
     def fitting(self, slots: list[Slot], notes: Notes) -> list[tuple[int, Table]]:
-        """One file can fill several slots, if the recipe read its own file several times."""
+        """The slots that the file fills, by their places, each with the table as it is read there.
+
+        There are several if the recipe read its own file several times.
+        """
         tried = {place: self._as(slot) for place, slot in enumerate(slots)}
         fits = {place: fit for place, fit in tried.items() if fit}
         if not fits:
@@ -98,7 +101,10 @@ class _Candidate:
         return found
 
     def _check_is_no_other(self, slots: list[Slot], best: set[Address], rank: Rank) -> None:
-        """Events that lack a column still fit a table about items, which needs only their ids."""
+        """Refuse a file that looks more like a table whose columns it partly lacks.
+
+        Events that lack a column would else pass for a table about items, which needs only ids.
+        """
         others = [slot for slot in slots if _address(slot) not in best]
         table = self._as_it_seems() if others else None
         if not table:
@@ -135,7 +141,7 @@ class _Candidate:
         return None
 
     def _ways_to_read(self, slot: Slot) -> Iterator[ReadOptions]:
-        """As the recipe says; or, since it may have been saved otherwise, as it seems to be."""
+        """The options to try: the recipe's first, then others in case it was saved another way."""
         said = slot.read.model_copy(update={"sheet": self.address.sheet or slot.read.sheet})
         if said.header is None:
             said = said.model_copy(update={"header": _has_header(slot)})
@@ -166,7 +172,7 @@ class _Candidate:
         return own == theirs, _bare(own) == _bare(theirs), likeness, _bare(theirs) in _bare(own)
 
     def _misfit(self, slots: list[Slot]) -> InputError:
-        """If it cannot be read at all, this raises why."""
+        """The error for a file that fits no slot. If it cannot be read at all, that is raised."""
         table, _ = self._table(ReadOptions(sheet=self.address.sheet), False)
         has = counted(len(table.columns), "column") + " and no header"
         if table.has_header:

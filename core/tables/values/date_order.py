@@ -48,14 +48,17 @@ def longest_pause(later: np.ndarray, earlier: np.ndarray) -> float:
 
 
 def likelier_order(readings: Mapping[DateOrder, np.ndarray]) -> DateOrder:
-    """Days in a row are likelier than one day of each month, unless that day is the first."""
+    """Which of day and month comes first: the reading whose dates span less time.
+
+    Dates that are all the first of a month are taken as monthly, though.
+    """
     if (pd.to_datetime(readings["day"], unit="s").day == 1).all():
         return "day"
     return min(ORDERS, key=lambda order: np.ptp(readings[order]))
 
 
 def with_day_and_month_swapped(seconds: np.ndarray) -> np.ndarray | None:
-    """None if that gives no dates, or puts them in another order."""
+    """The times with day and month swapped; None if those are no dates, or change their order."""
     days, places = np.unique(seconds // DAY, return_inverse=True)
     dates = pd.to_datetime(days, unit="D")
     if (dates.day > 12).any():

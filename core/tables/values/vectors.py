@@ -13,7 +13,10 @@ SAMPLE_CELLS = 200
 
 
 def holds_vectors(cells: pd.Series, separator: str) -> bool:
-    """Lists of one length, of fractions or of zeros and ones. Other numbers may be ids."""
+    """Whether the cells are vectors: lists of one length, of fractions or of zeros and ones.
+
+    Lists of other numbers may be ids.
+    """
     parents, pieces = split_cells(cells[cells != ""].head(SAMPLE_CELLS), separator)
     lengths = np.unique(np.bincount(parents))
     if len(lengths) != 1 or lengths[0] < 2 or not pieces.str.fullmatch(PLAIN).all():
@@ -33,13 +36,13 @@ def marked(table: Table, column: str, separator: str) -> pd.Series:
 
 
 def length_of(values: pd.Series) -> int:
-    """0 unless the values are marked vectors."""
+    """The length of the vectors, or 0 if the values are not marked as vectors."""
     first = next(filter(None, values), "")
     return first.count(MARK) + 1 if MARK in first else 0
 
 
 def as_matrix(rows: np.ndarray, values: pd.Series, shape: tuple[int, int]) -> sparse.csr_array:
-    """A row's first vector counts. One of another length counts as blank."""
+    """The vectors as a matrix. A row's first one counts; one of another length counts as blank."""
     places = [np.zeros(0, np.int32)] * shape[0]
     numbers = [np.zeros(0, np.float32)] * shape[0]
     for row, text in zip(rows[::-1], values.iloc[::-1], strict=True):

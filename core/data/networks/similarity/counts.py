@@ -60,7 +60,7 @@ class _Factor:
 
 
 def count_instances(structure: Structure, network: Network, allowance: float = 1.0) -> Counts:
-    """`allowance` is the share of the limits that may be used."""
+    """A structure's commuting matrix. `allowance` is the share of the limits that may be used."""
     factors = _multiplied(structure, network, 2, allowance)
     if len(factors) == 1:
         matrix = factors[0].matrix
@@ -77,9 +77,9 @@ def count_instances(structure: Structure, network: Network, allowance: float = 1
 
 
 def middle_sizes(structure: Structure, network: Network) -> tuple[np.ndarray, np.ndarray, str]:
-    """For each node at which the two factors meet, about how many entries each has there.
+    """Estimate, from a sample, how many entries each factor has at each middle node.
 
-    It follows a sample of the ends' nodes, so it builds little. The last part names that step.
+    Returns the left factor's, the right factor's, and the text of the step at which they meet.
     """
     sample = sampled_rows(network.size(structure[0].source), SAMPLED_ENDS)
     first, second = _multiplied(structure, network, 2, 1.0, sample)
@@ -95,7 +95,7 @@ def count_matrix(
 
 
 def row_blocks(costs: np.ndarray, nodes: np.ndarray | None = None) -> Iterator[np.ndarray]:
-    """Nodes in runs whose costs add up to about one block."""
+    """Split the nodes into consecutive blocks that each cost about BLOCK_ENTRIES."""
     nodes = np.arange(len(costs)) if nodes is None else nodes
     blocks = np.cumsum(costs[nodes], dtype=np.float64) // BLOCK_ENTRIES
     yield from np.split(nodes, np.flatnonzero(np.diff(blocks)) + 1)
@@ -143,7 +143,7 @@ def _multiplied(
 
 
 def _joined_spans(first: Structure, second: Structure) -> Structure:
-    """A group that is kept as two factors is in the span of both, and is named once."""
+    """Join two factors' parts of a structure. A group that both stand for is named once."""
     is_same_group = first[-1] is second[0]
     return first + (second[1:] if is_same_group else second)
 

@@ -50,7 +50,7 @@ def instance_nodes(
     fixed = through or {}
 
     def between(parts: Structure, first: int, last: int, place: int) -> list[Instance]:
-        """`place` is the one before the first node that lies inside these parts."""
+        """The instances of `parts` from node `first`, which stands at `place`, to node `last`."""
         starts = place + np.cumsum([0, *(len(inner_types((part,))) + 1 for part in parts[:-1])])
         # Knowing which nodes can still reach the end spares the search every dead end.
         leads_on = [np.arange(network.size(parts[-1].target)) == last]

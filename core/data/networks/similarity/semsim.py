@@ -33,7 +33,7 @@ class Operator:
     right: sparse.csr_array
 
     def __matmul__(self, values: np.ndarray) -> np.ndarray:
-        """As precise as the values. Many columns go in turns, which bounds the wider copies."""
+        """S @ values, a few columns at a time, so that the temporary copies stay small."""
         product = np.empty(values.shape, np.result_type(values, np.float32))
         stored = self.stored
         columns = values.reshape(len(values), -1)

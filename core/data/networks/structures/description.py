@@ -27,7 +27,7 @@ def as_a_way(structure: Structure, network: Network) -> str:
 
 
 def _condition(structure: Structure, network: Network, pronoun: str) -> str:
-    """What holds for two nodes of one type."""
+    """The clause that says how a structure links two nodes of one type."""
     first = structure[0]
     is_symmetric = structure[:1] == reverse(structure[-1:])
     if len(structure) == 1 and isinstance(first, Group):
@@ -50,7 +50,7 @@ def _condition(structure: Structure, network: Network, pronoun: str) -> str:
 
 
 def _repeats(group: Group) -> dict[Structure, str]:
-    """Each distinct branch, and what it does to the count to stand there more than once."""
+    """Each distinct branch, with the words to add if the group has it more than once."""
     powers = {1: "", 2: " (with the count squared)"}
     return {
         branch: powers.get(times, f" (with the count to the power of {times})")
@@ -75,7 +75,7 @@ def _way(structure: Structure, network: Network) -> str:
 
 
 def how_linked(part: Step | Group, network: Network) -> str:
-    """Nothing, where the two types alone say it."""
+    """Words for how a part links its ends; empty where the two types alone say it."""
     if isinstance(part, Group):
         ways = [_way(branch, network) + again for branch, again in _repeats(part).items()]
         return {1: "", 2: "both "}.get(len(ways), "at once ") + " and ".join(ways)

@@ -118,7 +118,7 @@ def _possible(sketch: Sketch, network: Network) -> Iterator[Offer]:
 
 
 def _also_shared(sketch: Sketch, network: Network) -> Iterator[Offer]:
-    """Where the path turns round, in its middle or at its end, one click adds a second turn."""
+    """Offers to add a parallel branch where the path turns back, as from `APA` to `A{P & C}A`."""
     parts = sketch.strands[-1].parts
     half = (len(parts) - 1) // 2
     count = len(parts)
@@ -141,7 +141,7 @@ def _steps(network: Network, kind: str) -> list[Step]:
 
 
 def _mirrored(parts: Structure) -> Structure:
-    """A group that already turns round is the middle, and is not repeated."""
+    """The parts followed by their reverse. A last group that is symmetric is not repeated."""
     turns = isinstance(parts[-1], Group) and is_mirrored(parts[-1:])
     return parts + reverse(parts[:-1] if turns else parts)
 
