@@ -33,6 +33,22 @@ def projected_frames(run: Run, best_epoch: int, best: np.ndarray) -> dict[str, n
     return {"frames": points, "frame_epochs": np.array(list(frames)), "frame_rows": rows}
 
 
+def shelve_frames(run: Run) -> None:
+    """One that is missing or damaged is left out: the animation can do without it."""
+    frames: dict[str, np.ndarray] = {}
+    for name in map(str, EPOCHS):
+        with suppress(OSError, KeyError, SafetensorError):
+            frames[name] = safetensors.numpy.load((run.frames_folder / name).read_bytes())["frame"]
+    write_bytes(run.frames_file, safetensors.numpy.save(frames))
+
+
+def hand_on_frames(run: Run, longer: Run) -> None:
+    with suppress(OSError, SafetensorError):
+        frames = safetensors.numpy.load(run.frames_file.read_bytes())
+        for epoch in (epoch for epoch in EPOCHS if str(epoch) in frames):
+            keep_frame(longer, epoch, frames[str(epoch)])
+
+
 def drop_frames(run: Run) -> None:
     with suppress(OSError):  # the folder stays if someone has put a file of their own in it
         for path in filter(run.owns, list(run.frames_folder.iterdir())):

@@ -9,10 +9,10 @@ from ..recipes.settings import fields_of
 from ..wording import counted, shortened
 from ..workspace.storage import reading, write_bytes
 from .create import check_vacant, drafting, new_folder, now
+from .frames import hand_on_frames
 from .identity import digest
 from .integrity import recipe_digest
 from .run import RUN_FORMAT, Run, list_runs
-from .shelved_frames import hand_on_frames
 
 
 def more_epochs(run: Run) -> int | None:

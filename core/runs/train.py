@@ -58,7 +58,6 @@ def train_run(
     from ..learning.loop import fit
     from . import frames
     from .load import stored_problem
-    from .shelved_frames import shelve_frames
 
     device = pick_device(device_wanted)
     task = run.model.make_trainable(stored_problem(run), device)
@@ -84,7 +83,7 @@ def train_run(
     # A run that was still getting better keeps what a longer one needs in order to go on.
     may_go_on = not fitted.stopped and fitted.best_epoch == fitted.epochs
     if may_go_on:
-        shelve_frames(run)
+        frames.shelve_frames(run)
     write_json(run.results_file, _results(run, fitted, outcome, setup, seconds))
     if not fitted.stopped:
         frames.drop_frames(run)

@@ -13,8 +13,10 @@ from ..data.networks.prepare import UnknownType
 from ..preparation import Prepared, prepare
 from ..recipes.data import GraphData
 from ..recipes.networks import NodeSettings
-from ..recipes.recipe import Recipe, check_recipe
+from ..recipes.recipe import Recipe, check_recipe, value_at
 from ..wording import quoted
+
+Keys = tuple[str | int, ...]
 
 
 def prepare_draft(recipe: Recipe) -> Prepared:
@@ -51,3 +53,27 @@ def for_types(draft: dict[str, Any], known: Collection[str]) -> dict[str, Any]:
         for name in ("target", *NodeSettings.reset_by("target")):
             settings.pop(name, None)
     return draft
+
+
+def conflicts(
+    shown: dict[str, Any], stored: dict[str, Any], path: Keys, changes: dict[Any, Any]
+) -> bool:
+    """True if the changes at `path` would reach another table, or overwrite a list unseen."""
+    if shown.get("model") != stored.get("model") or table_at(shown, path) != table_at(stored, path):
+        return True
+    for key, new in changes.items():
+        now = value_at(stored, (*path, key))
+        if isinstance(now, list | dict) and now not in (value_at(shown, (*path, key)), new):
+            return True
+    return False
+
+
+def table_at(draft: dict[str, Any], path: Keys) -> tuple[object, ...]:
+    """What identifies the table that the choices at a path are about, as its place does not."""
+    data = draft.get("data", {})
+    if path[:2] == ("data", "tables") and path[2:]:
+        entry = value_at(draft, path[:3], {})
+        return entry.get("file"), value_at(entry, ("read", "sheet")), len(data.get("tables", []))
+    if path[:1] == ("data",) and "events" in data:
+        return data["events"], value_at(data, ("read", "sheet"))
+    return ()
