@@ -34,7 +34,10 @@ def projected_frames(run: Run, best_epoch: int, best: np.ndarray) -> dict[str, n
 
 
 def shelve_frames(run: Run) -> None:
-    """One that is missing or damaged is left out: the animation can do without it."""
+    """Keep a finished run's frames in one file, so that a longer run's animation starts at epoch 1.
+
+    One that is missing or damaged is left out: the animation can do without it.
+    """
     frames: dict[str, np.ndarray] = {}
     for name in map(str, EPOCHS):
         with suppress(OSError, KeyError, SafetensorError):
@@ -43,6 +46,7 @@ def shelve_frames(run: Run) -> None:
 
 
 def hand_on_frames(run: Run, longer: Run) -> None:
+    """Give a longer run the frames that its original has shelved."""
     with suppress(OSError, SafetensorError):
         frames = safetensors.numpy.load(run.frames_file.read_bytes())
         for epoch in (epoch for epoch in EPOCHS if str(epoch) in frames):

@@ -1,5 +1,6 @@
-"""Reading a draft recipe. Unlike a written one, it may hold choices about types that are gone.
+"""Reading a draft recipe, and telling whether a stale tab's change still applies to it.
 
+Unlike a written recipe, a draft may hold choices about types that are gone.
 Those are passed over, not removed, so they apply again when the type comes back.
 """
 
