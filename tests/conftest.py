@@ -1,3 +1,5 @@
+import gc
+import os
 import sys
 
 import pytest
@@ -18,6 +20,15 @@ settings.register_profile(
 settings.load_profile("quick")
 # The tests' tensors are so small that a second thread only waits.
 torch.set_num_threads(1)
+# The same goes for NumPy and scikit-learn, in pytest's workers and in all that they start.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Without byte code, each of the many processes that the tests start would compile PathLens anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from searching the imported libraries again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

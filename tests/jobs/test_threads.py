@@ -18,7 +18,8 @@ def test_the_workers_of_a_machine_share_its_cores(place, cores, threads):
     assert share_of_cores(WORKERS[place], WORKERS, cores) == threads
 
 
-def test_a_worker_trains_on_its_cores_unless_the_user_chose_a_number(tmp_path):
+def test_a_worker_trains_on_its_cores_unless_the_user_chose_a_number(tmp_path, monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS")
     content = packed(create_run(prepare(sequence_recipe(tmp_path))))
 
     def threads_in_training(variables):
