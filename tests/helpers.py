@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import hashlib
 import http.server
 import json
 import socket
@@ -16,12 +17,13 @@ import pandas as pd
 import torch
 from scipy import sparse
 
-import core
 from core.data.networks.network import Network, Relation, assign_letters
 from core.learning.loop import Hooks, fit
 from core.preparation import define_problem, prepare
 from core.recipes.recipe import check_recipe, load_recipe, with_overrides
+from core.runs.api import new_run
 from core.runs.load import explainer
+from core.runs.train import claim_run, train_run
 from core.tables.guessing.recipe import guess_recipe
 from core.tables.notes import Notes
 from core.workspace.datasets import store_dataset
@@ -29,6 +31,8 @@ from core.workspace.datasets import store_dataset
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "sample_data"
 CPU = torch.device("cpu")
+# By the digest of a run's settings and data, the files that it had once it was trained.
+TRAINED_FILES = {}
 
 
 def write(files, encoding="utf-8"):
@@ -205,8 +209,34 @@ def serving(folder):
             server.shutdown()
 
 
+def files_in(folder):
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder): path.read_bytes() for path in paths}
+
+
+def finished_run(recipe, out=None):
+    """A new run as `core.train` leaves it, but equal runs are trained only once in a process.
+
+    A test of training itself, or one that patches it, calls `core.train`.
+    """
+    run = new_run(load_recipe(recipe) if isinstance(recipe, Path) else recipe, out, "auto")
+    given = files_in(run.folder)
+    del given[Path(run.about_file.name)]  # it has the time, and the folder of the data
+    key = hashlib.sha256(repr((given, run.about.notes)).encode()).digest()
+    if key not in TRAINED_FILES:
+        with claim_run(run):
+            train_run(run, "auto")
+        TRAINED_FILES[key] = files_in(run.folder)
+    for name, content in TRAINED_FILES[key].items():
+        path = run.folder / name
+        if not path.exists():
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(content)
+    return run
+
+
 def explained(recipe, out=None):
-    return explainer(core.train(recipe, out))
+    return explainer(finished_run(recipe, out))
 
 
 def answer(command, *words):

@@ -26,7 +26,7 @@ from core.studies.study import plan_study
 from core.workspace.datasets import store_dataset
 from core.workspace.leftovers import clear_leftovers
 from core.workspace.storage import beside, workspace
-from tests.helpers import ROOT, answer, graph_recipe, sequence_recipe, wait_for
+from tests.helpers import ROOT, answer, finished_run, graph_recipe, sequence_recipe, wait_for
 
 # The worker ends without any clean-up, halfway through its nth writing of a file.
 DYING_WORKER = """
@@ -71,7 +71,7 @@ def test_a_killed_worker_is_interrupted_and_resumes_to_the_same_result(tmp_path,
     assert (ended.returncode, run.state) == (9, "interrupted")
     with pytest.raises(InputError, match="Finish it with `resume`"):
         _ = run.results
-    assert numbers(resumed(run)) == numbers(core.train(make(tmp_path)))
+    assert numbers(resumed(run)) == numbers(finished_run(make(tmp_path)))
     assert list(run.folder.rglob("*.part")) == []
 
 
@@ -85,7 +85,7 @@ def test_a_resume_that_fails_or_comes_too_late_leaves_the_results(tmp_path):
         resumed(run)
     assert (run.state, run.results) == ("stopped", results)
     with pytest.raises(InputError, match="has finished"):
-        resumed(core.train(sequence_recipe(tmp_path)))
+        resumed(finished_run(sequence_recipe(tmp_path)))
 
 
 def test_two_apps_that_start_the_same_run_start_one(tmp_path):
@@ -123,7 +123,7 @@ def test_a_disk_that_fills_up_keeps_the_checkpoint(tmp_path, monkeypatch):
         ["interrupted"],
         True,
     )
-    assert numbers(resumed(run)) == numbers(core.train(sequence_recipe(tmp_path)))
+    assert numbers(resumed(run)) == numbers(finished_run(sequence_recipe(tmp_path)))
 
 
 def test_a_read_only_workspace_is_named_and_its_runs_still_open(command, monkeypatch):
@@ -168,7 +168,7 @@ def test_no_memory_or_no_number_fails_the_run_with_advice(tmp_path, monkeypatch,
         with pytest.raises(InputError, match=advice):
             resumed(run)
     assert (run.state, advice in run.failure) == ("failed", True)
-    assert numbers(resumed(run)) == numbers(core.train(sequence_recipe(tmp_path)))
+    assert numbers(resumed(run)) == numbers(finished_run(sequence_recipe(tmp_path)))
 
 
 def test_whichever_file_of_a_run_is_damaged_it_is_named(command, folder):
@@ -257,7 +257,7 @@ def test_a_resumed_run_reports_the_time_of_all_its_legs(tmp_path, monkeypatch):
     ("make", "words"), [(sequence_recipe, ("recommend", "i1")), (graph_recipe, ("explain", "f1"))]
 )
 def test_an_edited_or_shortened_recipe_gives_no_answer(command, folder, make, words, has_digest):
-    run = core.train(make(folder))
+    run = finished_run(make(folder))
     if not has_digest:
         run.describe(run.about.model_copy(update={"recipe_digest": None}))
     whole = run.recipe_file.read_text()

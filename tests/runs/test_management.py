@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import core
 from core import InputError
 from core.jobs import queue
 from core.preparation import prepare
@@ -20,7 +19,7 @@ from core.views.sentences.comparisons import about_comparison
 from core.workspace.datasets import store_dataset
 from core.workspace.storage import workspace
 from core.workspace.trash import empty_trash
-from tests.helpers import cycles, graph_recipe, sequence_recipe
+from tests.helpers import cycles, finished_run, graph_recipe, sequence_recipe
 
 
 def zipped(members):
@@ -38,7 +37,7 @@ def members_of(content):
 
 @pytest.mark.parametrize("make", [sequence_recipe, graph_recipe])
 def test_a_renamed_run_is_exported_deleted_and_imported_whole(tmp_path, make):
-    run = core.train(make(tmp_path))
+    run = finished_run(make(tmp_path))
     rename_run(run, " 第一 ")
     results = run.results
     content = export_run(run)
@@ -50,8 +49,8 @@ def test_a_renamed_run_is_exported_deleted_and_imported_whole(tmp_path, make):
 
 
 def test_a_file_that_is_no_whole_run_is_refused_and_leaves_nothing(tmp_path):
-    good = members_of(export_run(core.train(graph_recipe(tmp_path), tmp_path / "a")))
-    other = members_of(export_run(core.train(graph_recipe(tmp_path, "dim=8"), tmp_path / "b")))
+    good = members_of(export_run(finished_run(graph_recipe(tmp_path), tmp_path / "a")))
+    other = members_of(export_run(finished_run(graph_recipe(tmp_path, "dim=8"), tmp_path / "b")))
     newer = json.dumps(json.loads(good["run.json"]) | {"format": 99})
     for content, reason in [
         (io.BytesIO(b"hello"), "not a whole exported run"),
@@ -80,7 +79,7 @@ def test_a_run_is_done_again_from_its_own_data_and_split_files(folder):
     for part, first in (("train", 0), ("validation", 50), ("test", 100)):
         (folder / f"{part}.txt").write_text("\n".join(f"f{n}" for n in range(first, first + 50)))
     files = "split={train='train.txt', validation='validation.txt', test='test.txt'}"
-    run = core.train(graph_recipe(folder, files))
+    run = finished_run(graph_recipe(folder, files))
     for path in folder.iterdir():
         path.unlink()
     prepared = prepared_from(run)
@@ -98,10 +97,10 @@ def test_the_projectors_files_have_a_line_for_each_vector():
 
 def test_a_comparison_tells_a_real_difference_from_noise_and_from_another_test_set(tmp_path):
     weak, twin, strong = (
-        core.train(sequence_recipe(tmp_path, None, f"epochs={epochs}", "blend=false"))
+        finished_run(sequence_recipe(tmp_path, None, f"epochs={epochs}", "blend=false"))
         for epochs in (1, 1, 25)
     )
-    elsewhere = core.train(sequence_recipe(tmp_path, cycles(seed=1), "epochs=1", "blend=false"))
+    elsewhere = finished_run(sequence_recipe(tmp_path, cycles(seed=1), "epochs=1", "blend=false"))
     found = compare_runs([weak, twin, strong, elsewhere])
     verdicts = ["the reference", "within the noise", "better", "a different test set"]
     assert found.scores["verdict"].tolist() == verdicts
@@ -113,17 +112,19 @@ def test_a_comparison_tells_a_real_difference_from_noise_and_from_another_test_s
 
 
 def test_graph_runs_are_paired_only_on_the_same_split(tmp_path):
-    runs = [core.train(graph_recipe(tmp_path, change)) for change in ("dim=16", "dim=8", "seed=1")]
+    runs = [
+        finished_run(graph_recipe(tmp_path, change)) for change in ("dim=16", "dim=8", "seed=1")
+    ]
     scores = compare_runs(runs).scores
     assert scores["difference"][1] == pytest.approx(scores["test"][1] - scores["test"][0])
     assert scores["verdict"][2] == "a different test set"
     with pytest.raises(InputError, match="different questions"):
-        compare_runs([runs[0], core.train(sequence_recipe(tmp_path))])
+        compare_runs([runs[0], finished_run(sequence_recipe(tmp_path))])
 
 
 def test_while_presenting_only_finished_runs_list_and_nothing_changes(tmp_path, monkeypatch):
     prepared = prepare(graph_recipe(tmp_path))
-    run = core.train(graph_recipe(tmp_path))
+    run = finished_run(graph_recipe(tmp_path))
     unfinished = create_run(prepared)
     dataset = store_dataset([("a.csv", io.BytesIO(b"a"))])
     content = export_run(run)
@@ -154,8 +155,8 @@ def test_a_name_that_starts_with_a_quote_keeps_its_own_row():
 
 @pytest.mark.parametrize("make", [sequence_recipe, graph_recipe])
 def test_results_that_lack_any_part_are_refused_and_spoil_no_other_run(tmp_path, make):
-    run = core.train(make(tmp_path))
-    sound = core.train(make(tmp_path))
+    run = finished_run(make(tmp_path))
+    sound = finished_run(make(tmp_path))
     good = members_of(export_run(run))
     results = run.results
     needed = "test", "validation", "metric", "baselines", "intervals", "leads", "seconds", "tables"
@@ -170,7 +171,7 @@ def test_results_that_lack_any_part_are_refused_and_spoil_no_other_run(tmp_path,
 
 @pytest.mark.parametrize("top", ["", "run-1/", "Downloads\\run (2)\\"])
 def test_an_export_that_was_zipped_again_is_imported(tmp_path, top):
-    run = core.train(sequence_recipe(tmp_path))
+    run = finished_run(sequence_recipe(tmp_path))
     clutter = dict.fromkeys((".DS_Store", "data/Thumbs.db", "desktop.ini", "lock"), "")
     members = {top + name: part for name, part in (members_of(export_run(run)) | clutter).items()}
     again = import_run(zipped(members | {f"__MACOSX/{top}._run.json": ""}), "run.zip")

@@ -21,7 +21,17 @@ from core.runs.run import list_runs
 from core.runs.train import claim_run
 from core.views.sentences.sentences import about_scoring
 from core.workspace.storage import workspace
-from tests.helpers import CPU, ROOT, answer, graph_recipe, sequence_recipe, wait_for
+from tests.helpers import (
+    CPU,
+    ROOT,
+    answer,
+    cycles,
+    files_in,
+    finished_run,
+    graph_recipe,
+    sequence_recipe,
+    wait_for,
+)
 
 ENDLESS = ("epochs=100000", "patience=100000")
 
@@ -55,6 +65,19 @@ def test_the_stored_recipe_has_every_guess_and_gives_the_same_run(tmp_path):
     run = core.train(sequence_recipe(tmp_path))
     assert (run.recipe.data.user, run.recipe.data.time) == ("user", "time")
     assert core.train(run.recipe.located(tmp_path)).results["test"] == run.results["test"]
+
+
+def test_a_shared_run_of_the_tests_is_a_new_run_with_the_same_results(tmp_path):
+    recipe = sequence_recipe(tmp_path)
+    first = finished_run(recipe)
+    copy = finished_run(recipe)
+    fresh = core.train(recipe)
+    assert copy.id != first.id
+    assert copy.results["seconds"] == first.results["seconds"]  # so it was not trained
+    assert files_in(copy.folder).keys() == files_in(fresh.folder).keys()
+    assert copy.weights_file.read_bytes() == fresh.weights_file.read_bytes()
+    other_data = finished_run(sequence_recipe(tmp_path, cycles(seed=1)))
+    assert other_data.weights_file.read_bytes() != first.weights_file.read_bytes()
 
 
 def test_a_folder_in_use_is_never_overwritten(tmp_path):

@@ -21,6 +21,7 @@ from core.studies.summary import summarise_study
 from core.studies.variants import parse_grid
 from core.views.sentences.comparisons import about_study
 from tests.helpers import ROOT, answer, free_port, graph_recipe, sequence_recipe, wait_for
+from tests.studies.carrying import without_workers
 
 
 @pytest.mark.parametrize(
@@ -51,6 +52,7 @@ def test_the_ablations_are_the_listed_ones_and_like_variants_share_a_run(tmp_pat
     assert len({trial.key for trial in study.plan.trials}) == 2 * 9
 
 
+@without_workers()
 def test_a_failed_run_ends_no_study_and_a_second_call_does_only_what_is_missing(command):
     words = "study", "sasrec.toml", "--set", "epochs=2", "--vary", "heads=3,1", "--seeds", "2"
     first = answer(command, *words)

@@ -7,7 +7,6 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-import core
 from core.data.networks.similarity.counts import count_instances
 from core.data.networks.structures.parsing import parse_path
 from core.models.haegnn.views.steps.walk import graph_steps
@@ -17,6 +16,7 @@ from core.runs.load import explainer
 from core.views.walkthroughs.counting import Counting
 from core.views.walkthroughs.steps import as_content
 from tests.helpers import (
+    finished_run,
     graph_recipe,
     link_recipe,
     random_bibliography,
@@ -76,7 +76,7 @@ def recomputed(steps):
     ],
 )
 def test_sasrecs_steps_end_at_its_recommendations(folder, settings):
-    model = explainer(core.train(sequence_recipe(folder, None, *settings)))
+    model = explainer(finished_run(sequence_recipe(folder, None, *settings)))
     history = model.histories.history(3)[-5:]
     steps = sequence_steps(model, history)
     found = model.recommend(history, 5)
@@ -91,7 +91,7 @@ def test_sasrecs_steps_end_at_its_recommendations(folder, settings):
 
 
 def test_with_features_and_a_single_item(folder):
-    model = explainer(core.train(with_brands(folder, "epochs=1")))
+    model = explainer(finished_run(with_brands(folder, "epochs=1")))
     history = model.histories.history(0)[:1]
     scores = recomputed(sequence_steps(model, history))[-1].ravel()
     np.testing.assert_allclose(scores, model.recommend(history, 5)["score"], atol=2e-3)
@@ -102,7 +102,7 @@ def test_with_features_and_a_single_item(folder):
     [[], ["preset=paper", "blend=false"], ['layers=["cal", "scl", "scl"]', "neighbours=3"]],
 )
 def test_haegnns_steps_end_at_its_probabilities(folder, settings):
-    model = explainer(core.train(graph_recipe(folder, *settings)))
+    model = explainer(finished_run(graph_recipe(folder, *settings)))
     for node, structure in ((0, 0), (77, 1)):
         steps = graph_steps(model, node, structure)
         results = recomputed(steps)
@@ -118,7 +118,7 @@ def test_haegnns_steps_end_at_its_probabilities(folder, settings):
 
 
 def test_without_labels_the_steps_end_at_the_nodes_group(folder):
-    model = explainer(core.train(graph_recipe(folder, labelled=False)))
+    model = explainer(finished_run(graph_recipe(folder, labelled=False)))
     steps = graph_steps(model, 5)
     likeness = recomputed(steps)[-1].ravel()
     np.testing.assert_allclose(likeness, np.sort(model.inference.scores[5])[::-1][:8], atol=2e-3)
@@ -139,7 +139,7 @@ def test_the_tables_of_links_multiply_into_the_commuting_matrix(text):
 
 
 def test_the_steps_of_paths_end_at_the_likeliest_links(folder):
-    model = explainer(core.train(link_recipe(folder, 'structures=["DGDI", "D{G & SD}I"]')))
+    model = explainer(finished_run(link_recipe(folder, 'structures=["DGDI", "D{G & SD}I"]')))
     results = recomputed(link_steps(model, 3))
     likeliest = model.likeliest(3, 4)
     np.testing.assert_allclose(results[-1].ravel(), likeliest["score"], atol=2e-3)
