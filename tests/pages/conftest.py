@@ -1,5 +1,8 @@
+from unittest.mock import MagicMock
+
 import pytest
 import streamlit as st
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
@@ -13,6 +16,8 @@ def visit(monkeypatch):
     # st.App turns Streamlit's own reading of pages/ off; AppTest has no switch for that.
     monkeypatch.setattr(PagesManager, "is_pages_directory_enabled", False)
     monkeypatch.setattr(projections, "prepare_map", lambda _: None)  # a process for each map
+    # Each AppTest would read the metadata of every installed package, though none has a component.
+    monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", MagicMock())
     st.cache_resource.clear()
 
     def open_screen(screen, **query):
