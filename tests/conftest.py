@@ -7,7 +7,7 @@ import torch
 from hypothesis import HealthCheck, settings
 
 from core import cli
-from tests.helpers import graph_recipe, sequence_recipe
+from tests.helpers import NO_MIRROR, graph_recipe, sequence_recipe
 
 settings.register_profile(
     "quick",
@@ -34,8 +34,7 @@ def pytest_collection_finish():
 @pytest.fixture(autouse=True)
 def workspace(tmp_path, monkeypatch):
     monkeypatch.setenv("PATHLENS_HOME", str(tmp_path / "workspace"))
-    # Without a mirror, a download that a test started by mistake would leave this computer.
-    monkeypatch.setenv("PATHLENS_MIRROR", "no-mirror://")
+    monkeypatch.setenv("PATHLENS_MIRROR", NO_MIRROR)
     return tmp_path / "workspace"
 
 

@@ -30,6 +30,8 @@ from core.workspace.datasets import store_dataset
 
 ROOT = Path(__file__).parents[1]
 SAMPLES = ROOT / "sample_data"
+# Without a mirror, a download that a test started by mistake would leave this computer.
+NO_MIRROR = "no-mirror://"
 CPU = torch.device("cpu")
 # By the digest of a run's settings and data, the files that it had once it was trained.
 TRAINED_FILES = {}

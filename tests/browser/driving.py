@@ -16,6 +16,8 @@ from playwright.sync_api import expect, sync_playwright
 from tests.helpers import ROOT, free_port, wait_for
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# No other host can be reached. Playwright's routes could do this too, but turn the cache off.
+LOCAL_ONLY = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
 
 
 def chromium():
@@ -55,26 +57,38 @@ def serving_app(log, *flags, program=(sys.executable, "-m", "core"), folder=ROOT
 
 
 @contextlib.contextmanager
-def browsing(**options):
-    """Fails if the page throws, or asks any other host for anything."""
-    expect.set_options(timeout=120_000)
+def launched_browser():
     path = chromium()
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=[*QUIET, *LOCAL_ONLY])
+        yield browser
+        browser.close()
+
+
+@contextlib.contextmanager
+def new_page(browser, **options):
+    """With its own cookies and storage. Fails if it throws, or asks any other host for anything."""
+    expect.set_options(timeout=120_000)
     outside = []
     errors = []
 
-    def refuse(route):
-        outside.append(route.request.url)
-        route.abort()
+    def note(request):
+        if urlsplit(request.url).hostname not in ("127.0.0.1", None):
+            outside.append(request.url)
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
-        context = browser.new_context(viewport={"width": 1280, "height": 1000}, **options)
+    with browser.new_context(viewport={"width": 1280, "height": 1000}, **options) as context:
         context.set_default_timeout(120_000)
-        context.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), refuse)
+        context.on("request", note)
         context.on("weberror", lambda raised: errors.append(raised.error))
         yield context.new_page()
-        browser.close()
     assert (outside, errors) == ([], [])
+
+
+@contextlib.contextmanager
+def browsing(**options):
+    """A page in a browser of its own."""
+    with launched_browser() as browser, new_page(browser, **options) as page:
+        yield page
 
 
 def lead(page):
