@@ -7,7 +7,10 @@ from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 
 from core.jobs import projections
+from core.studies import runner
+from core.studies.study import Study
 from tests.helpers import ROOT
+from tests.studies.carrying import carried_out, without_workers
 
 
 @pytest.fixture
@@ -28,3 +31,11 @@ def visit(monkeypatch):
         return app
 
     return open_screen
+
+
+@pytest.fixture
+def no_workers(monkeypatch):
+    """A run or a study that a screen starts is carried out at once, in this process."""
+    monkeypatch.setattr(runner, "spawn", lambda _, words, log: carried_out(Study(words[0])))
+    with without_workers():
+        yield

@@ -6,7 +6,6 @@ import re
 import pandas as pd
 import pytest
 
-import core
 from core.preparation import prepare
 from core.report.reports import report
 from core.runs.archive import export_run, import_run
@@ -17,7 +16,14 @@ from core.runs.train import claim_run, train_run
 from core.studies.study import plan_study
 from core.wording import distinct
 from core.workspace.samples import SAMPLES
-from tests.helpers import cycles, events_csv, graph_recipe, planted_recipe, sequence_recipe
+from tests.helpers import (
+    cycles,
+    events_csv,
+    finished_run,
+    graph_recipe,
+    planted_recipe,
+    sequence_recipe,
+)
 from tests.pages.screen import (
     choose,
     click,
@@ -90,7 +96,7 @@ def test_a_link_to_a_missing_run_shows_no_other(visit, tmp_path):
 
 
 def test_a_link_to_a_missing_study_data_set_or_node_says_so(visit, tmp_path):
-    run = core.train(graph_recipe(tmp_path))
+    run = finished_run(graph_recipe(tmp_path))
     plan_study(prepare(graph_recipe(tmp_path)))
     app = visit("runs", view="Studies", study="nothing")
     assert ("is not here" in text_of(app.warning), list(app.dataframe)) == (True, [])
@@ -100,7 +106,7 @@ def test_a_link_to_a_missing_study_data_set_or_node_says_so(visit, tmp_path):
 
 
 def test_a_run_that_does_not_open_is_named_and_can_be_deleted(visit, tmp_path):
-    damaged, sound = (core.train(graph_recipe(tmp_path)) for _ in range(2))
+    damaged, sound = (finished_run(graph_recipe(tmp_path)) for _ in range(2))
     damaged.results_file.write_text('{"test": null}')
     assert "results.json" in text_of(visit("results", run=damaged.id).error)
     app = visit("runs")
@@ -116,7 +122,7 @@ def test_a_run_that_does_not_open_is_named_and_can_be_deleted(visit, tmp_path):
 
 
 def test_the_playground_starts_from_the_whole_history(visit, tmp_path):
-    run = core.train(sequence_recipe(tmp_path, [range(25), *cycles()], "max_length=5"))
+    run = finished_run(sequence_recipe(tmp_path, [range(25), *cycles()], "max_length=5"))
     app = visit("playground", run=run.id, node="u0")
     assert "leaves out 15 earlier items. The model reads the last 5" in text_of(app.caption)
     adding = [button for button in app.button if button.label == "Add"]
@@ -127,7 +133,7 @@ def test_the_playground_starts_from_the_whole_history(visit, tmp_path):
 
 def test_an_edited_history_stays_with_its_user_and_its_run(visit, tmp_path):
     one, other = (
-        import_run(io.BytesIO(export_run(core.train(sequence_recipe(tmp_path, data)))), "run.zip")
+        import_run(io.BytesIO(export_run(finished_run(sequence_recipe(tmp_path, data)))), "run.zip")
         for data in (cycles(), cycles(seed=1))
     )
     app = pick(click(visit("playground", run=one.id), "Start empty"), "Add an item", "i20")
@@ -178,7 +184,7 @@ def test_an_untrained_run_gets_no_confident_sentence(visit, command, tmp_path):
 
 
 def test_a_confusion_cell_offers_only_its_own_nodes(visit, tmp_path):
-    run = core.train(graph_recipe(tmp_path, "epochs=30"))
+    run = finished_run(graph_recipe(tmp_path, "epochs=30"))
     tested = run.table("results", "predictions").query("part == 'test'")
     node = tested.query("label == prediction == 'comedy'")["id"].iloc[0]
     for cell, is_offered in (("0-0", True), ("0-1", False)):
@@ -187,7 +193,7 @@ def test_a_confusion_cell_offers_only_its_own_nodes(visit, tmp_path):
 
 
 def test_the_trash_shows_its_size_and_restores_and_empties(visit, tmp_path):
-    kept, lost = (core.train(graph_recipe(tmp_path)) for _ in range(2))
+    kept, lost = (finished_run(graph_recipe(tmp_path)) for _ in range(2))
     delete_run(lost), delete_run(kept)
     app = visit("runs", view="Trash")
     assert lead(app).startswith("The trash holds 2 runs. Emptying it frees ")

@@ -2,20 +2,16 @@
 
 import pytest
 
-import core
 from core.runs.run import list_runs
-from core.studies import runner
-from core.studies.study import Study, list_studies
-from tests.helpers import sequence_recipe, with_brands
+from core.studies.study import list_studies
+from tests.helpers import finished_run, sequence_recipe, with_brands
 from tests.pages.screen import click, done, in_url, labelled, lead, text_of
-from tests.studies.carrying import carried_out, without_workers
+from tests.studies.carrying import without_workers
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
-    monkeypatch.setattr(runner, "spawn", lambda _, words, log: carried_out(Study(words[0])))
-    with without_workers():
-        yield core.train(sequence_recipe(tmp_path, None, "epochs=1", "blend=false"))
+def run(tmp_path, no_workers):
+    return finished_run(sequence_recipe(tmp_path, None, "epochs=1", "blend=false"))
 
 
 def test_two_tabs_that_go_on_start_one_run(visit, run):
@@ -68,7 +64,7 @@ def test_neither_is_offered_while_presenting(visit, run, monkeypatch):
 
 def test_results_shows_the_blend_and_trains_without_the_features_once(visit, tmp_path):
     with without_workers():
-        run = core.train(with_brands(tmp_path, "blend=true", "epochs=2"))
+        run = finished_run(with_brands(tmp_path, "blend=true", "epochs=2"))
         app = visit("results", run=run.id)
         stale = visit("results", run=run.id)
         assert app.dataframe[0].value["method"].tolist()[:2] == [

@@ -5,14 +5,20 @@ import re
 import pandas as pd
 import pytest
 
-import core
 from core.preparation import prepare
 from core.runs.create import create_run
 from core.runs.train import claim_run, train_run
 from core.studies.study import list_studies
 from pages.widgets.shared import pickers
 from pages.widgets.shared.text import plain
-from tests.helpers import cycles, graph_recipe, planted_recipe, sequence_recipe, wait_for
+from tests.helpers import (
+    cycles,
+    finished_run,
+    graph_recipe,
+    planted_recipe,
+    sequence_recipe,
+    wait_for,
+)
 from tests.pages.screen import choose, click, done, in_url, labelled, lead, pick, text_of
 
 SCREENS = ("results", "why", "attention", "playground", "weights", "embeddings")
@@ -33,21 +39,21 @@ def awkward_graph(folder):
     films["title"] = (AWKWARD * 22)[:150]
     films["genre"] = films["genre"].map({"comedy": "<b>x</b>", "drama": "![](x)", "horror": "007"})
     films.to_csv(folder / "films.csv", index=False)
-    return core.train(recipe)
+    return finished_run(recipe)
 
 
 RUNS = {
-    "histories": lambda f: core.train(sequence_recipe(f, [[1], *cycles()], "cutoffs=[5]")),
-    "no blocks": lambda f: core.train(sequence_recipe(f, None, "blocks=0")),
-    "one user": lambda f: core.train(sequence_recipe(f, [[0, 1, 2, 3]], "positions=none")),
+    "histories": lambda f: finished_run(sequence_recipe(f, [[1], *cycles()], "cutoffs=[5]")),
+    "no blocks": lambda f: finished_run(sequence_recipe(f, None, "blocks=0")),
+    "one user": lambda f: finished_run(sequence_recipe(f, [[0, 1, 2, 3]], "positions=none")),
     "stopped histories": lambda f: stopped_at_once(sequence_recipe(f)),
-    "graph": lambda f: core.train(graph_recipe(f, "preset=paper")),
-    "no labels": lambda f: core.train(graph_recipe(f, labelled=False)),
-    "no CAL": lambda f: core.train(graph_recipe(f, "layers=['scl']", "structures=['FSF']")),
-    "no SCL": lambda f: core.train(graph_recipe(f, "layers=['cal']")),
+    "graph": lambda f: finished_run(graph_recipe(f, "preset=paper")),
+    "no labels": lambda f: finished_run(graph_recipe(f, labelled=False)),
+    "no CAL": lambda f: finished_run(graph_recipe(f, "layers=['scl']", "structures=['FSF']")),
+    "no SCL": lambda f: finished_run(graph_recipe(f, "layers=['cal']")),
     "stopped graph": lambda f: stopped_at_once(graph_recipe(f)),
     "awkward names": awkward_graph,
-    "no evidence": lambda f: core.train(planted_recipe(f, "club", 0, 200, "epochs=3")),
+    "no evidence": lambda f: finished_run(planted_recipe(f, "club", 0, 200, "epochs=3")),
 }
 
 
@@ -70,7 +76,7 @@ def test_every_view_of_every_screen_opens_with_a_sentence(visit, tmp_path, kind)
 
 
 def test_a_user_follows_from_attention_to_the_playground(visit, tmp_path):
-    run = core.train(sequence_recipe(tmp_path, None, "epochs=30"))
+    run = finished_run(sequence_recipe(tmp_path, None, "epochs=30"))
     app = visit("attention", run=run.folder.name)
     assert re.search(r"looks most at “i\d+”", lead(app))
     choose(pick(app, "User", "u7"), "Block", "2")
@@ -88,7 +94,7 @@ def test_a_user_follows_from_attention_to_the_playground(visit, tmp_path):
 
 def test_a_long_list_is_searched_on_the_server(visit, tmp_path, monkeypatch):
     monkeypatch.setattr(pickers, "MOST_OPTIONS", 20)
-    app = visit("attention", run=core.train(graph_recipe(tmp_path)).folder.name)
+    app = visit("attention", run=finished_run(graph_recipe(tmp_path)).folder.name)
     assert "“Film 14” attends" in lead(
         done(labelled(app.text_input, "Search all 150").set_value("film 14"))
     )
@@ -96,7 +102,7 @@ def test_a_long_list_is_searched_on_the_server(visit, tmp_path, monkeypatch):
 
 
 def test_a_graphs_views_come_back_from_the_url(visit, tmp_path):
-    run = core.train(graph_recipe(tmp_path))
+    run = finished_run(graph_recipe(tmp_path))
     name = run.folder.name
     tables = run.tables("results")
     assert "“Film 9” attends most to “Film" in lead(visit("attention", run=name, node="f9"))
@@ -119,7 +125,7 @@ def test_an_address_is_not_made_a_link():
 
 @pytest.mark.parametrize("layers", ["['scl', 'cal']", "['cal']"])
 def test_every_reason_opens_and_nodes_can_be_switched_off(visit, tmp_path, layers):
-    run = core.train(planted_recipe(tmp_path, "club", 0, 5, f"layers={layers}"))
+    run = finished_run(planted_recipe(tmp_path, "club", 0, 5, f"layers={layers}"))
     for split in ("By way", "By feature", "By node"):
         app = visit("why", run=run.id, node="3", split=split)
         assert lead(app).startswith("“3” is put in")
@@ -135,7 +141,7 @@ def test_every_reason_opens_and_nodes_can_be_switched_off(visit, tmp_path, layer
 
 
 def test_why_follows_the_playgrounds_history(visit, tmp_path):
-    run = core.train(sequence_recipe(tmp_path, None, "epochs=30"))
+    run = finished_run(sequence_recipe(tmp_path, None, "epochs=30"))
     app = click(visit("playground", run=run.id), "Start empty")
     app = click(pick(pick(app, "Add an item", "i20"), "Add an item", "i21"), "See why")
     assert re.search("“i22” scores .* “i21” matters most.* follows “i21”", lead(app))
@@ -144,7 +150,7 @@ def test_why_follows_the_playgrounds_history(visit, tmp_path):
 
 
 def test_attention_opens_on_a_telling_user_and_names_only_what_is_drawn(visit, tmp_path):
-    run = core.train(sequence_recipe(tmp_path, [[1], range(19), range(28), *cycles()]))
+    run = finished_run(sequence_recipe(tmp_path, [[1], range(19), range(28), *cycles()]))
     app = visit("attention", run=run.id)
     assert "among 19 items" in lead(app)
     assert "spread its attention evenly" in text_of(app.markdown)
@@ -153,8 +159,9 @@ def test_attention_opens_on_a_telling_user_and_names_only_what_is_drawn(visit, t
     assert int(looked_at) >= 23
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_one_button_trains_without_each_structure_and_says_which_is_needed(visit, tmp_path):
-    run = core.train(planted_recipe(tmp_path, "club", 0, 0, "layers=['scl']"))
+    run = finished_run(planted_recipe(tmp_path, "club", 0, 0, "layers=['scl']"))
     app = click(visit("weights", run=run.id), "Train without each")
     (study,), _ = list_studies()
     wait_for(lambda: not study.is_active, 400)
@@ -164,7 +171,7 @@ def test_one_button_trains_without_each_structure_and_says_which_is_needed(visit
 
 def test_the_map_keeps_what_was_found_when_the_search_is_emptied(visit, tmp_path, monkeypatch):
     monkeypatch.setattr(pickers, "MOST_OPTIONS", 20)
-    app = visit("embeddings", run=core.train(graph_recipe(tmp_path)).id)
+    app = visit("embeddings", run=finished_run(graph_recipe(tmp_path)).id)
     choose(done(labelled(app.text_input, "Search all").set_value("film 14")), "Find one", 142)
     done(labelled(app.text_input, "Search all").set_value(""))
     assert in_url(app, "node") == "f142"

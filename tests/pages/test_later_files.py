@@ -11,7 +11,7 @@ from core.runs.run import find_run, list_runs
 from core.workspace.corrections import switch_model
 from core.workspace.datasets import list_datasets
 from core.workspace.trash import list_trash
-from tests.helpers import answer, graph_recipe, sequence_recipe, stored, write
+from tests.helpers import answer, finished_run, graph_recipe, sequence_recipe, stored, write
 from tests.pages.screen import (
     click,
     dataset_for,
@@ -187,7 +187,7 @@ def test_a_restored_data_set_keeps_its_runs_beside_a_new_upload(visit, has_its_i
 
 @pytest.mark.parametrize("screen", ["results", "predict"])
 def test_no_screen_denies_a_finished_run(visit, tmp_path, screen):
-    run = core.train(sequence_recipe(tmp_path))
+    run = finished_run(sequence_recipe(tmp_path))
     assert in_url(visit(screen), "run") == run.id
     dataset = dataset_for(graph_recipe(tmp_path))
     app = visit(screen)

@@ -1,6 +1,5 @@
-import core
 from core.recipes.recipe import check_recipe
-from tests.helpers import link_recipe
+from tests.helpers import finished_run, link_recipe
 from tests.pages.screen import choose, click, dataset_for, done, labelled, lead, text_of
 
 
@@ -26,7 +25,7 @@ def test_missing_links_are_chosen_on_data_and_their_structures_are_built(tmp_pat
 
 
 def test_each_screen_serves_a_run_of_links(tmp_path, visit):
-    run = core.train(link_recipe(tmp_path, 'structures=["DGI", "DSDI", "D{G & SD}I"]'))
+    run = finished_run(link_recipe(tmp_path, 'structures=["DGI", "DSDI", "D{G & SD}I"]'))
     for screen, said in {
         "train": "Training has finished",
         "results": "hidden among about 4",
@@ -54,13 +53,13 @@ def test_links_within_one_type_are_described_as_ways_and_found_by_name(tmp_path,
         "name": "name",
     }
     content = {"model": "paths", "data": {"tables": [table]}, "settings": {"structures": ["UUU"]}}
-    run = core.train(check_recipe(content).located(tmp_path))
+    run = finished_run(check_recipe(content).located(tmp_path))
     assert "lead from a user to another, through a user" in lead(visit("why", run=run.id))
     app = done(labelled(visit("predict", run=run.id).text_input, "Find").set_value("Name 7"))
     assert set(app.dataframe[0].value["source"]) == {"p7"}
 
 
 def test_results_and_weights_name_the_same_best_structure(tmp_path, visit):
-    run = core.train(link_recipe(tmp_path, 'structures=["DSDI", "D{G & SD}I", "DGI"]'))
+    run = finished_run(link_recipe(tmp_path, 'structures=["DSDI", "D{G & SD}I", "DGI"]'))
     assert "The best single structure is DGI." in text_of(visit("results", run=run.id).markdown)
     assert "The best single one is DGI," in lead(visit("weights", run=run.id))

@@ -1,8 +1,7 @@
 import re
 
-import core
 from core.runs.run import list_runs
-from tests.helpers import graph_recipe, sequence_recipe
+from tests.helpers import finished_run, graph_recipe, sequence_recipe
 from tests.pages.screen import choose, click, done, in_url, labelled, lead, text_of, upload
 from tests.studies.carrying import without_workers
 
@@ -10,7 +9,7 @@ WEEK = {"week.csv": "user,item,time\nnew,i4,1\nnew,i5,2\nnew,tea,3\nu0,i9,99\n"}
 
 
 def test_dropped_events_get_answers_that_a_link_and_why_share(visit, tmp_path):
-    run = core.train(sequence_recipe(tmp_path))
+    run = finished_run(sequence_recipe(tmp_path))
     app = visit("predict", run=run.id)
     assert "1,200 recommendations for 120 users" in text_of(app.markdown)
     app = choose(upload(app, WEEK), "Items for each user", "3")
@@ -29,7 +28,7 @@ def test_dropped_events_get_answers_that_a_link_and_why_share(visit, tmp_path):
 
 
 def test_a_file_that_does_not_fit_says_so_and_can_be_removed(visit, tmp_path):
-    app = upload(visit("predict", run=core.train(graph_recipe(tmp_path)).id), WEEK)
+    app = upload(visit("predict", run=finished_run(graph_recipe(tmp_path)).id), WEEK)
     assert "films.csv needs the columns 'id', 'studio' and 'weekday'" in text_of(app.error)
     app = upload(click(app, "Remove"), {"june.csv": "id,studio,weekday\nfresh,s1,2\n"})
     done(labelled(app.toggle, "Only the new").set_value(True))
@@ -41,7 +40,7 @@ def test_a_file_that_does_not_fit_says_so_and_can_be_removed(visit, tmp_path):
 
 def test_two_tabs_update_a_run_once_and_the_screens_say_whose_score_it_is(visit, tmp_path):
     with without_workers():
-        run = core.train(sequence_recipe(tmp_path, None, "refit=true"))
+        run = finished_run(sequence_recipe(tmp_path, None, "refit=true"))
         app = upload(visit("predict", run=run.id), WEEK)
         assert "trained on everything after the test" in text_of(app.caption)
         for tab in (visit("predict", run=run.id, files=in_url(app, "files")), app):

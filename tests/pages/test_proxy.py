@@ -13,7 +13,7 @@ from core.cli import serving
 from core.workspace.public_hosts import VARIABLE, as_public_host
 from pages.widgets.shared import routes
 from tests.browser.driving import browsing, chart, go, serving_app
-from tests.helpers import sequence_recipe
+from tests.helpers import finished_run, sequence_recipe
 
 
 @pytest.mark.parametrize("kind", ["http", "websocket"])
@@ -76,7 +76,7 @@ def open_stream(address, host, origin):
 
 
 def test_the_app_works_by_its_public_name_and_under_a_base_path(tmp_path, monkeypatch):
-    run = core.train(sequence_recipe(tmp_path, None, "epochs=1"))
+    run = finished_run(sequence_recipe(tmp_path, None, "epochs=1"))
     monkeypatch.setenv("STREAMLIT_SERVER_BASE_URL_PATH", "/tools/lens/")
     flags = ["--public-host", "Lens.test", serving.RISK_FLAG]
     with serving_app(tmp_path / "server.log", *flags) as address, browsing() as page:

@@ -3,18 +3,17 @@ import sys
 
 import pytest
 
-import core
 from core.runs.archive import export_run
 from core.runs.run import list_runs
 from core.studies.study import list_studies
 from core.wording import tag
-from tests.helpers import ROOT, graph_recipe, wait_for
+from tests.helpers import ROOT, finished_run, graph_recipe, wait_for
 from tests.pages.screen import choose, click, done, labelled, lead, text_of, upload
 
 
 @pytest.fixture
 def run(tmp_path):
-    return core.train(graph_recipe(tmp_path))
+    return finished_run(graph_recipe(tmp_path))
 
 
 def test_a_run_is_renamed_deleted_and_imported(visit, run):
@@ -26,8 +25,9 @@ def test_a_run_is_renamed_deleted_and_imported(visit, run):
     assert "1 run on this computer" in lead(upload(visit("runs"), {"run.zip": content}))
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_a_run_is_done_again_with_a_change_and_compared_with_its_original(visit, run, tmp_path):
-    core.train(run.recipe.located(tmp_path))  # a newer one, which is not the original
+    finished_run(run.recipe.located(tmp_path))  # a newer one, which is not the original
     app = visit("runs", run=run.id)
     app.session_state["again"] = True
     labelled(done(app).number_input, "Dim").set_value(8)
@@ -42,6 +42,7 @@ def test_a_run_is_done_again_with_a_change_and_compared_with_its_original(visit,
     assert app.dataframe[1].value.to_dict("split")["data"] == [["16", "8"]]
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_a_study_is_started_from_the_form(visit, run):
     app = choose(visit("runs", view="Studies"), "Settings to vary", ["heads", "layers", "split"])
     labelled(app.text_input, "Values of heads").set_value("2, 3")

@@ -25,6 +25,7 @@ def test_an_empty_screen_says_what_to_do_with_a_button(visit, screen):
     assert click(app, "Go to").title[0].value != screen.capitalize()
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_an_interrupted_run_has_no_results_and_offers_to_resume(visit, tmp_path):
     run = create_run(prepare(graph_recipe(tmp_path)))
     assert all("interrupted" in lead(opened(visit, screen, run)) for screen in INSIDE)
@@ -42,6 +43,7 @@ def test_a_run_without_results_says_why_on_every_screen(visit, tmp_path, state):
         assert all(f"is {state}" in lead(opened(visit, screen, run)) for screen in INSIDE)
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_settings_are_kept_and_a_refused_start_loses_none(visit, tmp_path):
     dataset = dataset_for(graph_recipe(tmp_path))
     app = visit("train")

@@ -1,17 +1,16 @@
 import pytest
 
-import core
 from core.screens.tour import pinned_talk, tour_of
 from core.workspace.pins import list_pins
 from core.workspace.presenting import SWITCH
 from core.workspace.trash import empty_trash, list_trash, move_to_trash
-from tests.helpers import graph_recipe
+from tests.helpers import finished_run, graph_recipe
 from tests.pages.screen import click, click_key, done, in_url, labelled, lead, text_of
 
 
 @pytest.fixture
 def run(folder, visit):
-    run = core.train(graph_recipe(folder))
+    run = finished_run(graph_recipe(folder))
     for screen, line, view in (("why", "First", {"node": "f3"}), ("weights", "Second", {})):
         app = visit(screen, run=run.id, **view)
         labelled(app.text_input, "want to say").set_value(line)
@@ -57,7 +56,7 @@ def test_the_pins_of_a_deleted_run_wait_until_the_trash_is_emptied(run):
 
 
 def test_without_pins_the_tour_tells_a_story(folder, visit, monkeypatch):
-    run = core.train(graph_recipe(folder))
+    run = finished_run(graph_recipe(folder))
     assert [pin.screen for pin in tour_of(run)] == [
         "question",
         "results",
