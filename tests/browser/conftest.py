@@ -53,12 +53,6 @@ def address(server, monkeypatch):
 
 
 @pytest.fixture
-def blank_page(browser):
-    with new_page(browser) as page:
-        yield page
-
-
-@pytest.fixture
 def page(browser, address):
     """Home, in the shared app."""
     with new_page(browser) as page:

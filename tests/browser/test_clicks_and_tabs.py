@@ -3,14 +3,13 @@
 import pytest
 from playwright.sync_api import expect
 
-import core
 from core.preparation import prepare
 from core.runs.create import create_run
 from core.runs.run import list_runs
 from core.workspace.datasets import list_datasets
 from core.workspace.trash import list_trash
 from tests.browser.driving import chart, drag, go, lagging, lead, press, says, settle
-from tests.helpers import cycles, events_csv, graph_recipe, sequence_recipe, wait_for
+from tests.helpers import cycles, events_csv, finished_run, graph_recipe, sequence_recipe, wait_for
 from tests.pages.screen import dataset_for
 
 
@@ -105,7 +104,7 @@ def test_start_refuses_a_wrong_number_and_then_shows_the_curves_and_stop(page, t
 
 @pytest.mark.parametrize("way", ["button", "double click"])
 def test_a_link_brings_its_runs_own_menu_and_a_lasso_can_be_cleared(page, tmp_path, way):
-    run = core.train(sequence_recipe(tmp_path))
+    run = finished_run(sequence_recipe(tmp_path))
     dataset_for(graph_recipe(tmp_path))
     page.goto(f"{page.url.partition('?')[0]}embeddings?run={run.id}")
     area = chart(page, "embeddings").locator(".nsewdrag")
@@ -177,7 +176,7 @@ def test_back_undoes_the_first_choice_on_a_screen(page, tmp_path):
 
 
 def test_each_press_of_back_undoes_one_choice(page, tmp_path):
-    run = core.train(sequence_recipe(tmp_path))
+    run = finished_run(sequence_recipe(tmp_path))
     page.goto(f"{page.url.partition('?')[0]}playground?run={run.id}&node=u3")
     seen = []
     for action in ("Add", "Remove", "See why", None):

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import core
 from core.recipes.recipe import load_recipe, with_overrides
-from tests.browser.driving import browsing, chart, layout_faults, lead, serving_app
+from tests.browser.driving import chart, layout_faults, lead, new_page, serving_app
 from tests.helpers import cycles, link_recipe, sequence_recipe
 
 LONG = "The extraordinarily long and winding title of"
@@ -60,42 +60,42 @@ def faults_of(page, address, views):
     return found
 
 
-def test_the_screens_of_histories(tmp_path):
+def test_the_screens_of_histories(browser, address, tmp_path):
     views = ["train?", "results?", "why?", "how_it_works?step=6", "attention?", "playground?"]
     views += ["attention?view=Categories", "embeddings?method=PCA", "predict?", "?"]
     run = history_run(tmp_path).id
-    with browsing() as page, serving_app(tmp_path / "log") as address:
+    with new_page(browser) as page:
         assert faults_of(page, address, [f"{view}&run={run}" for view in views]) == {}
 
 
-def test_the_screens_of_a_network(tmp_path):
+def test_the_screens_of_a_network(browser, address, tmp_path):
     views = ["results?", "why?", "how_it_works?step=3&followed=FC(S)F", "how_it_works?step=9"]
     views += ["attention?", "attention?view=Reach", "attention?view=Class to class", "weights?"]
     views += ["weights?view=Learned weights", "embeddings?view=Layer by layer"]
     run = network_run(tmp_path, 400, 7).id
-    with browsing() as page, serving_app(tmp_path / "log") as address:
+    with new_page(browser) as page:
         assert faults_of(page, address, [f"{view}&run={run}" for view in views]) == {}
 
 
-def test_the_screens_of_missing_links(tmp_path):
+def test_the_screens_of_missing_links(browser, address, tmp_path):
     run = core.train(link_recipe(tmp_path, 'structures=["DGDI", "D{G & SD}I"]')).id
     views = ["why?", "weights?", "how_it_works?step=5"]
-    with browsing() as page, serving_app(tmp_path / "log") as address:
+    with new_page(browser) as page:
         assert faults_of(page, address, [f"{view}&run={run}" for view in views]) == {}
 
 
-def test_a_large_network_of_many_classes_on_a_projector(tmp_path):
+def test_a_large_network_of_many_classes_on_a_projector(browser, tmp_path):
     views = ["question?stop=run-1", "results?", "embeddings?method=PCA&node=f5100"]
     run = network_run(tmp_path, 5200, 25).id
-    with browsing() as page, serving_app(tmp_path / "log", "--present") as address:
+    with new_page(browser) as page, serving_app(tmp_path / "log", "--present") as address:
         assert faults_of(page, address, [f"{view}&run={run}" for view in views]) == {}
         drawn = chart(page, "embeddings").evaluate("(chart) => chart.data.map((one) => one.type)")
         assert set(drawn) == {"scattergl"}
         expect(chart(page, "embeddings").locator(".annotation:visible").first).to_be_visible()
 
 
-def test_each_kind_of_fault_is_noticed():
-    with browsing() as page:
+def test_each_kind_of_fault_is_noticed(browser):
+    with new_page(browser) as page:
         page.set_content("""<body data-test-script-state=notRunning>
             <div style="width: 3000px">Wide</div>
             <div style="width: 30px; overflow: hidden; white-space: nowrap">Sliced name</div>

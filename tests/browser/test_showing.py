@@ -5,26 +5,25 @@ from xml.etree.ElementTree import fromstring
 import pandas as pd
 from playwright.sync_api import expect
 
-import core
 from core.report.reports import report
 from core.runs.run import list_runs
 from tests.browser.driving import (
-    browsing,
     chart,
     downloaded,
     lead,
+    new_page,
     press,
     says,
     serving_app,
     settle,
 )
-from tests.helpers import SAMPLES, graph_recipe, wait_for
+from tests.helpers import SAMPLES, finished_run, graph_recipe, wait_for
 from tests.pages.screen import dataset_for
 
 
-def test_a_report_opens_and_prints_with_the_server_stopped_and_the_network_off(tmp_path):
-    run = core.train(SAMPLES / "bibliography" / "haegnn.toml")
-    with browsing() as page, serving_app(tmp_path / "server.log") as address:
+def test_a_report_opens_and_prints_with_the_server_stopped_and_the_network_off(browser, tmp_path):
+    run = finished_run(SAMPLES / "bibliography" / "haegnn.toml")
+    with new_page(browser) as page, serving_app(tmp_path / "server.log") as address:
         page.goto(f"{address}/results?run={run.folder.name}")
         chart(page, "confusion")
         settle(page)
@@ -33,20 +32,20 @@ def test_a_report_opens_and_prints_with_the_server_stopped_and_the_network_off(t
         content = downloaded(page, page.get_by_role("button", name="Download the report"))
     assert len(content) < 10_000_000
     (tmp_path / "report.html").write_bytes(content)
-    with browsing(offline=True) as page:
+    with new_page(browser, offline=True) as page:
         page.goto((tmp_path / "report.html").as_uri())
         expect(page.locator(".chart.js-plotly-plot")).to_have_count(8)
         expect(page.locator(".scatterlayer .point").nth(1199)).to_be_attached()
         assert page.pdf().count(b"/Type /Page\n") > 1
 
 
-def test_a_presentation_leads_through_the_screens_and_refuses_an_upload(tmp_path):
+def test_a_presentation_leads_through_the_screens_and_refuses_an_upload(browser, tmp_path):
     recipe = graph_recipe(tmp_path)
     pd.read_csv(tmp_path / "films.csv").assign(title="<b>x</b> $a$").to_csv(
         tmp_path / "films.csv", index=False
     )
-    core.train(recipe)
-    with browsing() as page, serving_app(tmp_path / "server.log", "--present") as address:
+    finished_run(recipe)
+    with new_page(browser) as page, serving_app(tmp_path / "server.log", "--present") as address:
         page.goto(address)
         press(page, "Show")
         says(page, "can a model tell whether")
@@ -73,17 +72,17 @@ def test_a_presentation_leads_through_the_screens_and_refuses_an_upload(tmp_path
         expect(page.locator("input[type=file]")).to_have_count(0)
 
 
-def test_training_goes_on_while_the_app_is_killed_and_started_again(tmp_path):
+def test_training_goes_on_while_the_app_is_killed_and_started_again(browser, tmp_path):
     dataset_for(graph_recipe(tmp_path, "epochs=100000", "patience=100000"))
     try:
-        with browsing() as page, serving_app(tmp_path / "server.log") as address:
+        with new_page(browser) as page, serving_app(tmp_path / "server.log") as address:
             page.goto(f"{address}/train")
             page.get_by_role("button", name="Start").dblclick()
             says(page, r"Epoch \d+ of")
         (run,), _ = list_runs()
         epochs = len(run.progress().epochs)
         wait_for(lambda: len(run.progress().epochs) > epochs)
-        with browsing() as page, serving_app(tmp_path / "server.log") as address:
+        with new_page(browser) as page, serving_app(tmp_path / "server.log") as address:
             page.goto(f"{address}/train")
             page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
             says(page, "was stopped after")
@@ -92,9 +91,9 @@ def test_training_goes_on_while_the_app_is_killed_and_started_again(tmp_path):
             run.stop()
 
 
-def test_stepping_and_pointing_need_no_server_and_a_pinned_step_comes_back(tmp_path):
-    run = core.train(graph_recipe(tmp_path))
-    with browsing() as page:
+def test_stepping_and_pointing_need_no_server_and_a_pinned_step_comes_back(browser, tmp_path):
+    run = finished_run(graph_recipe(tmp_path))
+    with new_page(browser) as page:
         with serving_app(tmp_path / "server.log") as address:
             page.goto(f"{address}/how_it_works?run={run.id}")
             page.get_by_role("button", name="Next step").dblclick()
@@ -121,9 +120,9 @@ def test_stepping_and_pointing_need_no_server_and_a_pinned_step_comes_back(tmp_p
             expect(page.locator(".walkthrough h3")).to_have_text("3. Its paths are counted")
 
 
-def test_a_network_downloads_as_svg_under_a_name_that_says_what_it_is(tmp_path):
-    run = core.train(graph_recipe(tmp_path))
-    with browsing() as page, serving_app(tmp_path / "server.log") as address:
+def test_a_network_downloads_as_svg_under_a_name_that_says_what_it_is(browser, address, tmp_path):
+    run = finished_run(graph_recipe(tmp_path))
+    with new_page(browser) as page:
         page.goto(f"{address}/attention?run={run.id}&node=f7")
         drawing = page.locator(".network[data-name=attention]")
         drawing.hover()
