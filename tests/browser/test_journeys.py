@@ -46,7 +46,7 @@ def test_sasrec_from_a_sample(page):
     go(page, "Playground", "the blend expects")
     first = re.search("expects “(.{10})", lead(page).inner_text())[1]
     page.get_by_role("button", name="Add", exact=True).first.click()
-    expect(page.get_by_test_id("stText").last).to_contain_text(first)
+    expect(page.get_by_text(f"21. {first}")).to_be_visible()  # after the 20 of the first user
 
     go(page, "Embeddings", "9,064 items")
     cloud = chart(page, "embeddings")
