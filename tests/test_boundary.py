@@ -19,6 +19,7 @@ PACKAGES = {type(one).__module__.rpartition(".")[0] for one in (*MODELS.values()
 
 def patterns():
     """For each model its name and key, and for each task its folder's name and its main metric."""
+    yield r"\b(Node|Link)Settings\b"  # these tell the tasks about nodes from the one about links
     for model in MODELS.values():
         yield rf"\b{model.name}\b"
         yield rf"""["']{model.key}["']|\b{model.key}\.toml|--model {model.key}\b"""
@@ -79,6 +80,7 @@ def test_few_files_name_a_model_or_a_task():
         "is_paths = run.about.model == 'paths'",
         "is_links = problem.task == 'links'",
         "is_links = 'mrr' in worth",
+        "is_links = isinstance(settings, LinkSettings)",
         "SASREC_PAPER = {}",
         "# as in HAEGNN",
     ],

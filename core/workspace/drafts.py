@@ -13,7 +13,6 @@ from ..data.networks.network import Network, with_whole_names
 from ..data.networks.prepare import UnknownType
 from ..preparation import Prepared, prepare
 from ..recipes.data import GraphData
-from ..recipes.networks import NodeSettings
 from ..recipes.recipe import Recipe, check_recipe, value_at
 from ..wording import quoted
 
@@ -51,7 +50,7 @@ def for_types(draft: dict[str, Any], known: Collection[str]) -> dict[str, Any]:
     for kind in set(types) - set(known):
         del types[kind]
     if "target" in settings and settings["target"] not in known:
-        for name in ("target", *NodeSettings.reset_by("target")):
+        for name in ("target", *check_recipe(draft).settings.reset_by("target")):
             settings.pop(name, None)
     return draft
 

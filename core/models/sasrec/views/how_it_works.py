@@ -1,6 +1,5 @@
 """One history, followed through the model."""
 
-
 from ....views.address import Address
 from ....views.blocks import View
 from ....views.controls import slider
