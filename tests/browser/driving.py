@@ -170,6 +170,7 @@ def downloaded(page, button):
 def layout_faults(page):
     """Once the script has run and every picture is drawn at its present width."""
     settle(page)
+    expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
     page.wait_for_function("""() => [...document.querySelectorAll(".chart, .network, .walkthrough")]
         .every((one) => !one.clientWidth || one.drawn?.includes(one.clientWidth))""")
     page.wait_for_timeout(400)

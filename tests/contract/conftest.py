@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import pytest
 
-import core
 from core.models.registry import MODELS
-from tests.helpers import graph_recipe, habits, link_recipe, sequence_recipe
+from tests.helpers import finished_run, graph_recipe, habits, link_recipe, sequence_recipe
 from tests.pages.conftest import visit  # noqa: F401
 from tests.toy.registering import toy_registered
 from tests.toy.sample import staying_recipe
@@ -44,4 +43,4 @@ def sample(request):
 
 @pytest.fixture
 def run(sample, tmp_path):
-    return core.train(sample.recipe(tmp_path))
+    return finished_run(sample.recipe(tmp_path))
