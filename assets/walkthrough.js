@@ -19,6 +19,13 @@ export default function ({ data, parentElement, setTriggerValue }) {
     };
     drawSteps(holder, JSON.parse(data.content), theme, { first: holder.step, onStep });
   };
+  if (!holder.watcher) {
+    // After Back or Forward, the address says again which step is open.
+    addEventListener("popstate", () => {
+      clearTimeout(holder.telling);
+      holder.isTouched = false;
+    });
+  }
   holder.watcher ??= new ResizeObserver(() => holder.redraw());
   holder.watcher.observe(holder);
   document.fonts.ready.then(() => holder.redraw());

@@ -192,3 +192,17 @@ def test_each_press_of_back_undoes_one_choice(page, tmp_path):
         expect(lead(page)).to_have_text(sentence)
         settle(page)
         assert page.url == url
+
+
+def test_back_and_forward_move_between_the_steps_of_a_walkthrough(page, tmp_path):
+    run = finished_run(graph_recipe(tmp_path))
+    page.goto(f"{page.url.partition('?')[0]}how_it_works?run={run.id}")
+    title = page.locator(".walkthrough h3")
+    for step in (2, 3):
+        press(page, "Next step")
+        page.wait_for_url(f"**step={step}*")
+        settle(page)
+    for move, step in ((page.go_back, 2), (page.go_back, 1), (page.go_forward, 2)):
+        move()
+        expect(title).to_contain_text(f"{step}. ")
+        settle(page)
