@@ -24,7 +24,7 @@ from ..views.blocks import (
     View,
     caption,
 )
-from ..views.controls import Choice, Several
+from ..views.controls import Control, in_words
 
 ASSETS = Path(__file__).parents[2] / "assets"
 MOST_ROWS = 12
@@ -42,7 +42,14 @@ class Section:
     def of(cls, heading: str, view: View) -> "Section":
         notices = [Text(notice, "warning") for notice in view.notices]
         picture = [view.picture] if view.picture else []
-        blocks = [Text(view.headline), *notices, *view.notes, *picture, *view.blocks]
+        blocks = [
+            Text(view.headline),
+            *notices,
+            *view.notes,
+            *view.choices_made,
+            *picture,
+            *view.blocks,
+        ]
         return cls(heading, blocks, most_rows=MOST_ROWS)
 
 
@@ -75,11 +82,10 @@ def _without_controls(blocks: Iterable[Block]) -> Iterator[Block]:
     for block in blocks:
         if isinstance(block, Group):
             yield from _without_controls(block.blocks)
-        elif isinstance(block, Choice):
-            yield caption(f"{block.label}: {block.value}")
-        elif isinstance(block, Several) and block.chosen:
-            chosen = "; ".join(block.options[number] for number in block.chosen)
-            yield caption(f"{block.label}: {chosen}")
+        elif isinstance(block, Control):
+            said = in_words(block)
+            if said:
+                yield caption(said)
         elif isinstance(block, PRINTABLE):
             yield block
 

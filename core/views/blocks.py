@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from .address import Changes
-from .controls import Choice, Control, Pick
+from .controls import Choice, Control, Pick, in_words
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -194,6 +194,13 @@ class View:
         """What the address asked for and did not get."""
         blocks = flattened([*self.controls, *self.blocks])
         return [one.notice for one in blocks if isinstance(one, Choice | Pick) and one.notice]
+
+    @property
+    def choices_made(self) -> list[Block]:
+        """What stands in for the controls: whom the view is about, and each unusual choice."""
+        made = [one for one in self.controls if not (isinstance(one, Choice) and one.place == 0)]
+        said = " · ".join(filter(None, map(in_words, made)))
+        return [caption(said)] if said else []
 
 
 def heading(text: str, help: str | None = None) -> Text:

@@ -79,6 +79,20 @@ class Several:
 Control = Choice | Pick | Slider | Several
 
 
+def in_words(control: Control) -> str | None:
+    """What it has chosen, for a slide or a report, which have no controls."""
+    match control:
+        case Choice():
+            return f"{control.label}: {control.value}"
+        case Pick() if control.row is not None:
+            names = control.rows.get("name", control.rows["id"])
+            return f"{control.label}: {names.iloc[control.row]}"
+        case Several() if control.chosen:
+            chosen = "; ".join(control.options[number] for number in control.chosen)
+            return f"{control.label}: {chosen}"
+    return None
+
+
 def choice(
     address: Address,
     key: str,

@@ -10,7 +10,7 @@ from core.models.registry import MODELS
 from core.report.reports import report
 from core.screens.opened import OpenedRun
 from core.screens.screens import view_of
-from core.views.address import changed
+from core.views.address import THE_MODEL_ALONE, changed
 from core.views.blocks import Bullets, Chart, Link, Steps, Text, flattened
 from core.views.controls import Several
 from core.wording import named
@@ -148,6 +148,20 @@ class TestEditedHistories:
         looked_at = blocks_of(view_of(opened, "attention", address), Chart)[-1].numbers
         assert looked_at["id"].iloc[-1] == added["id"]
         assert view_of(opened, "why", address).headline in body_of_the_report(run)
+
+    def test_a_slide_and_the_report_say_what_the_controls_had_chosen(
+        self, opened, visit, monkeypatch
+    ):
+        address = {"run": opened.id, "node": "u3", "scorer": THE_MODEL_ALONE}
+        (switches,) = blocks_of(view_of(opened, "why", address), Several)
+        number, item = next(iter(switches.options.items()))
+        add_pin(Pin(screen="why", view=changed(address, switches.changes([number]))), [])
+        report_text = body_of_the_report(opened.run)
+        monkeypatch.setenv(SWITCH, "1")
+        slide = click(visit("start"), "Start the talk")
+        for text in (text_of(slide.caption), report_text):
+            assert "User: u3 · Answer with: The model alone" in text
+            assert f"{switches.label}: {item}" in text
 
     def test_the_walkthrough_ends_on_the_downloads_item_for_every_user(self, opened):
         for _, row in first_answers(opened).iterrows():

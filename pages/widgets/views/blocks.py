@@ -7,6 +7,7 @@ import streamlit as st
 
 from core.views import blocks
 from core.views.blocks import Block
+from core.views.controls import in_words
 from core.workspace.presenting import is_presenting
 
 from ..shared import selection
@@ -63,6 +64,8 @@ def show_blocks(some: Iterable[Block], in_a_row: bool = False) -> None:
             case _:
                 if has_controls():
                     show_control(block)
+                else:
+                    _caption(in_words(block))
 
 
 def _text(block: blocks.Text, in_a_row: bool) -> None:
@@ -151,6 +154,8 @@ def _steps(block: blocks.Steps) -> None:
 
 def _link(block: blocks.Link) -> None:
     if block.screen and is_presenting() and block.screen not in TOUR:
+        return
+    if not block.screen and not has_controls():
         return
     is_clicked = st.button(
         plain(block.label),

@@ -23,6 +23,8 @@ def show_view(view: View) -> DeltaGenerator:
         show_blocks(view.notes)
     if has_controls():
         _show_controls(view)
+    else:
+        show_blocks(view.choices_made)
     show_blocks([view.picture] if view.picture else [])
     show_blocks(view.blocks)
     return opening

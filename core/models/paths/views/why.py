@@ -81,9 +81,7 @@ def _ends(explainer: PathExplainer, address: Address) -> tuple[Pick, Pick]:
         address, "node", kinds.source.capitalize(), explainer.sources, explainer.telling_source
     )
     usual = next(iter(explainer.likeliest(source.place, 1).index), 0)
-    return source, pick(
-        address, "other", f"Link to which {kinds.target}?", explainer.choices, int(usual)
-    )
+    return source, pick(address, "other", f"Linked {kinds.target}", explainer.choices, int(usual))
 
 
 def _is_a_loop(explainer: PathExplainer, source: Pick, target: Pick) -> bool:

@@ -56,7 +56,7 @@ def playground_view(run: Run, address: Address) -> View:
         heading("What comes next", PARTS if "parts" in found else REASON), *lines, onward
     )
     picture = side_by_side(editor.history(), what_next)
-    return View(about_recommendations(found), controls=controls, picture=picture)
+    return View(about_recommendations(found), controls=controls, picture=picture, blocks=case.notes)
 
 
 class _Editor:
