@@ -86,6 +86,8 @@ def _without_controls(blocks: Iterable[Block]) -> Iterator[Block]:
             said = in_words(block)
             if said:
                 yield caption(said)
+        elif isinstance(block, Text) and block.style == "hint":
+            continue
         elif isinstance(block, PRINTABLE):
             yield block
 

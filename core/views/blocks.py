@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Text:
     text: str
-    style: Literal["paragraph", "heading", "caption", "info", "warning"] = "paragraph"
+    style: Literal["paragraph", "heading", "caption", "hint", "info", "warning"] = "paragraph"
     help: str | None = None
 
 
@@ -59,6 +59,7 @@ class Table:
     caption: str | None = None
     on_tick: Callable[[int], Changes] | None = None  # gets the row's position
     ticked: str | None = None  # a tick goes when this changes by other means
+    hint: str | None = None  # how to use it, which a report leaves out
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ class Chart:
     on_click: Callable[[Click], Changes] | None = None
     revision: str | None = None  # the zoom stays for as long as this does
     legend: Mapping[str, str] = field(default_factory=dict)  # for a slide, which has no room below
+    hint: str | None = None
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,7 @@ class Network:
     caption: str | None = None
     legend: Mapping[str, str] = field(default_factory=dict)  # by name, its colour
     on_click: Callable[[str], Changes] | None = None  # gets the node's key
+    hint: str | None = None
 
 
 @dataclass(frozen=True)

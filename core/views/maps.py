@@ -29,6 +29,7 @@ from .blocks import (
     Download,
     Link,
     Table,
+    Text,
     View,
     caption,
     heading,
@@ -131,7 +132,7 @@ def map_view(dots: Dots, tabs: Choice | None = None, has_why: bool = True) -> Vi
     legend = group_colours(points, order)
     cloud = Chart("embeddings", figure, None, points, dots.on_click, revision, legend)
     if dots.finder.row is None:
-        beside = stack(heading("Its regions"), Bullets(regions), caption(HOW_TO_EXPLORE))
+        beside = stack(heading("Its regions"), Bullets(regions), Text(HOW_TO_EXPLORE, "hint"))
     else:
         links = why_link(dots.address, embedded.things, "map") if has_why else []
         beside = stack(*_most_alike(dots, dots.finder.row), *links)

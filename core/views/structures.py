@@ -59,7 +59,8 @@ def real_instances(
     table = Table(
         f"instances-{name}-{check}",
         names if (found["weight"] == 1).all() else found,
-        caption=f"{which} instances between the two{there}. Tick one to draw it.",
+        caption=f"{which} instances between the two{there}.",
+        hint="Tick one to draw it.",
         on_tick=lambda place: {"instance": f"{check}.{place}"},
         ticked=address.get("instance"),
     )

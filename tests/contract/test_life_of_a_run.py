@@ -1,5 +1,6 @@
 import html
 import io
+import re
 
 import pandas as pd
 
@@ -68,3 +69,5 @@ def test_a_report_has_the_verdict_and_the_recipe(run):
     page = html.unescape(report([run]))
     assert verdict(run.evaluation, with_scale=True) in page
     assert f'model = "{run.model.key}"' in page
+    body = page.partition("<body>")[2].partition("<script>")[0]
+    assert re.findall(r"(?:Click|Tick) \w+", body) == []

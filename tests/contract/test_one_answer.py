@@ -89,7 +89,9 @@ def test_a_report_keeps_every_sentence_of_a_pinned_view(run):
         add_pin(Pin(screen=screen, view={"run": run.id}), [])
         view = view_of(opened, screen, {})
         expected.append(view.headline)
-        expected += [text.text for text in blocks_of(view, Text) if text.style != "heading"]
+        expected += [
+            text.text for text in blocks_of(view, Text) if text.style not in ("heading", "hint")
+        ]
         expected += [one for bullets in blocks_of(view, Bullets) for one in bullets.sentences]
         expected += [chart.caption for chart in blocks_of(view, Chart) if chart.caption]
     body = body_of_the_report(run)

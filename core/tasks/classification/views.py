@@ -83,8 +83,9 @@ class _Confusion:
     def matrix(self) -> Block:
         numbers = self.counts.set_axis(self.counts.columns)
         numbers = numbers.reset_index(names="true class", allow_duplicates=True)
-        about_it = "Click on a count to see who is behind it."
-        chart = Chart("confusion", confusion_matrix(self.counts), about_it, numbers, self._open)
+        hint = "Click on a count to see who is behind it."
+        figure = confusion_matrix(self.counts)
+        chart = Chart("confusion", figure, numbers=numbers, on_click=self._open, hint=hint)
         return stack(heading("What is mistaken for what"), chart)
 
     def opened_cell(self, address: Address) -> list[Block]:

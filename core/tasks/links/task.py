@@ -78,7 +78,7 @@ class MissingLinks(Task["LinkProblem"]):
             *blocks,
             heading("The hidden links, and where the model ranked them"),
             Text(f"The best single structure is {results.best_structure}."),
-            Table("tested", tested[[*ends, "rank"]], ends, TIES),
+            Table("tested", tested[[*ends, "rank"]], ends | {"rank": Column(form="g")}, TIES),
             Download("All of them", "tested", tested),
         ]
 

@@ -76,7 +76,7 @@ def _text(block: blocks.Text, in_a_row: bool) -> None:
             st.markdown(text, help=block.help, **width)
         case "heading":
             st.subheader(text, help=block.help)
-        case "caption":
+        case "caption" | "hint":
             st.caption(text, **width)
         case "info":
             st.info(text)
@@ -84,7 +84,8 @@ def _text(block: blocks.Text, in_a_row: bool) -> None:
             st.warning(text, icon=":material/warning:")
 
 
-def _caption(text: str | None) -> None:
+def _caption(*sentences: str | None) -> None:
+    text = " ".join(filter(None, sentences))
     if text:
         st.caption(plain(text))
 
@@ -111,7 +112,7 @@ def _table(block: blocks.Table) -> None:
     st.dataframe(shown, hide_index=True, placeholder="", **options)
     if len(block.rows) > len(shown):
         st.caption(f"The first {len(shown):,} of {len(block.rows):,}.")
-    _caption(block.caption)
+    _caption(block.caption, block.hint)
 
 
 def _column(column: blocks.Column) -> Any:
@@ -132,7 +133,7 @@ def _chart(block: blocks.Chart) -> None:
         block.figure.update_layout(height=SLIDE_MAP_HEIGHT, showlegend=False)
         legend(block.legend)
     chart(block.figure, block.name, None, picked if on_click else None, block.revision)
-    _caption(block.caption)
+    _caption(block.caption, block.hint)
     if block.numbers is not None:
         csv_button("The numbers", block.numbers, block.name)
 
@@ -143,7 +144,7 @@ def _network(block: blocks.Network) -> None:
     network(block.drawing, block.name, block.height, listener)
     if block.legend:
         legend(block.legend)
-    _caption(block.caption)
+    _caption(block.caption, block.hint)
 
 
 def _steps(block: blocks.Steps) -> None:

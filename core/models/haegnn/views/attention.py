@@ -80,9 +80,9 @@ def _neighbours(explainer: GraphExplainer, address: Address) -> View:
     drawing = networks.star(own["name"], colours.get(own["prediction"], MUTED), spokes, colours)
     how_to_read = (
         f"These are the {len(drawn)} neighbours that get most attention, coloured by the model's "
-        "answer for them. A thicker line means more attention. Click a neighbour to put it in the "
-        f"centre. This layer adds {openness:.0%} of the size of its output; the smaller that "
-        "share, the less its attention explains."
+        "answer for them. A thicker line means more attention. This layer adds "
+        f"{openness:.0%} of the size of its output; the smaller that share, the less its attention "
+        "explains."
     )
     star = clickable_nodes("attention", drawing, 480, problem.nodes, colours)
     blocks = [
@@ -91,9 +91,8 @@ def _neighbours(explainer: GraphExplainer, address: Address) -> View:
         Chart("heads", head_heatmap(neighbours.head(20)), numbers=neighbours),
         *_what_connects(explainer, address, who.place, others),
     ]
-    return View(
-        headline, controls=controls, picture=replace(star, caption=how_to_read), blocks=blocks
-    )
+    picture = replace(star, caption=how_to_read, hint="Click a neighbour to put it in the centre.")
+    return View(headline, controls=controls, picture=picture, blocks=blocks)
 
 
 def _what_makes_a_difference(explainer: GraphExplainer, node: int) -> list[Block]:

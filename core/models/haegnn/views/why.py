@@ -82,7 +82,7 @@ def _one_node(run: Run, address: Address) -> View:
     def open_bar(click: Click) -> Changes:
         return {"reason": labels[click.place]} if click.place in labels else {}
 
-    picture = reasons_chart(replace(attribution, reasons=bars), f"{HOW} {CLICK}")
+    picture = reasons_chart(replace(attribution, reasons=bars), HOW)
     blocks = _meanings(explainer, reasons)
     if labels:
         blocks += _opened_reason(explainer, address, reasons, bars, labels)
@@ -92,7 +92,7 @@ def _one_node(run: Run, address: Address) -> View:
         attribution.sentence,
         notes=[caption(about_prediction(own))],
         controls=[*controls, split],
-        picture=replace(picture, on_click=open_bar),
+        picture=replace(picture, on_click=open_bar, hint=CLICK),
         blocks=[*blocks, *_what_if(explainer, address, reasons, subject)],
     )
 

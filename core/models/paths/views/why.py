@@ -48,9 +48,7 @@ def why_view(run: Run, address: Address) -> View:
     likeliest = explainer.likeliest(source.place)
     if len(likeliest):
         table = rows_to_open(address, "likeliest", likeliest, "other")
-        table = replace(
-            table, columns={"score": Column(form=".2f")}, caption="Tick a row to see why."
-        )
+        table = replace(table, columns={"score": Column(form=".2f")}, hint="Tick a row to see why.")
         name = named(explainer.sources["name"].iloc[source.place])
         blocks += [heading(f"The likeliest new links of {name}"), table]
     return replace(opening(attribution, [source, target], READING_REASONS), blocks=blocks)
