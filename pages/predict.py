@@ -10,6 +10,7 @@ from core.models.model import Predictor
 from core.runs.run import Run
 from core.runs.updates import dataset_to_extend
 from core.tasks.task import Task
+from core.views.address import THE_MODEL_ALONE
 from core.views.sentences.updates import REFITTED
 from core.wording import named
 from core.workspace.later_files import LaterFiles
@@ -113,6 +114,8 @@ else:
     lead(f"These are the answers for the run's own data. Add new {what} to extend it.", opening)
 
 st.subheader("The answers")
+if run.evaluation.blend and selection.chosen("scorer") == THE_MODEL_ALONE:
+    st.caption("These are the blend's answers, though other screens now show the model alone.")
 filters = answer_filters(run, opened.task.filters, answering, bool(files))
 with problems_shown():
     table = answers(run, answering, filters, files)

@@ -49,3 +49,12 @@ def test_two_tabs_update_a_run_once_and_the_screens_say_whose_score_it_is(visit,
     results = visit("results", run=updated.id)
     assert "Of the 1 known user who came back" in text_of(results.markdown)
     assert "the model that was tested" in text_of(results.caption)
+
+
+def test_predict_and_a_what_if_say_where_they_are_not_of_the_chosen_scorer(visit, tmp_path):
+    run = finished_run(sequence_recipe(tmp_path))
+    assert "the blend's" not in text_of(visit("predict", run=run.id).caption)
+    alone = {"run": run.id, "scorer": "The model alone"}
+    assert "These are the blend's answers" in text_of(visit("predict", **alone).caption)
+    assert "neural network's part" in text_of(visit("why", run=run.id).caption)
+    assert "neural network's part" not in text_of(visit("why", **alone).caption)

@@ -17,6 +17,9 @@ from .case import Case, about_a_stranger, asked_at, case_of
 from .reasons import about_recommendation, history_bars
 
 NOTHING = "Nothing is recommended after this history."
+NETWORKS_PART = (
+    "The number beside an item is the neural network's part. The counts can change without it too."
+)
 BETWEEN_TWO = "A signal's bar is the difference between the two, with the fact that weighs more."
 
 
@@ -102,6 +105,8 @@ def _what_if(run: Run, address: Address, case: Case, item: int, total: str) -> l
     label = "Switch off these items of the history"
     left_out = several(address, "without", label, options, subject, most=length - 1)
     blocks: list[Block] = [heading("What if"), left_out]
+    if not parts.signals.empty:
+        blocks.append(caption(NETWORKS_PART))
     if left_out.chosen:
         after, first = case.explainer.what_if(case.history, left_out.chosen, item, case.against)
         what = total[0].lower() + total[1:]
