@@ -170,6 +170,15 @@ class TestEditedHistories:
             step = last_step(view_of(opened, "how_it_works", {"node": row["user"]}))
             assert f"first recommendation is {named(row['name'])}" in step["sentence"]
 
+    def test_each_screen_follows_another_item_and_names_an_unknown_one(self, opened):
+        third = opened.run.predict().query("user == 'u3'")["item"].iloc[2]
+        step = last_step(view_of(opened, "how_it_works", {"node": "u3", "asked": third}))
+        assert f"“{third}”, is in row 3." in step["sentence"]
+        for screen in ("why", "how_it_works", "attention"):
+            view = view_of(opened, screen, {"node": "u3", "asked": "nothing"})
+            said = [*view.notices, *(text.text for text in blocks_of(view, Text))]
+            assert any(one.startswith("“nothing” is not among") for one in said), screen
+
     def test_see_why_opens_the_item_that_the_playground_speaks_of(self, opened):
         first, _, third = opened.run.predict().query("user == 'u3'")["item"].head(3)
         address = {"node": "u3", "asked": third}

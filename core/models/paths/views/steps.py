@@ -20,6 +20,8 @@ def link_steps(explainer: PathExplainer, source: int, target: int | None = None)
     if target not in likeliest.index:
         likeliest = explainer.choices.take([*likeliest.index, target])
         also = " The last row is the one that was asked about."
+        if explainer.reasons(source, target).is_known:
+            also += " It is linked already, and so is no candidate."
     each = [explainer.reasons(source, other) for other in likeliest.index]
     targets = labels(likeliest["name"])
     texts = labels(explainer.problem.settings.structures)
@@ -57,7 +59,7 @@ def link_steps(explainer: PathExplainer, source: int, target: int | None = None)
             "The terms are weighed and added",
             f"One more term says how many links the {kind} has already. Training has learned one "
             f"weight for each term. The highest score of a new link is the model's "
-            f"answer: {named(targets[0])}.",
+            f"answer: {named(targets[0])}.{also}",
             [joined, "×", weights, "=", scores],
             "score = Σ weight × x + weight × log(1 + degree)",
         ),

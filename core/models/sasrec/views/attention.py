@@ -78,7 +78,7 @@ def _one_user(run: Run, address: Address) -> View:
     overview = figures.head_overview(attention.weights, (block.place, head))
     return View(
         sentences.about_history(past, count.value, guess, block.place),
-        notes=case.notes,
+        notes=asked.notes,
         controls=[asked.who, block, which_head, count],
         picture=Chart("overview", overview, on_click=enlarge),
         blocks=blocks,

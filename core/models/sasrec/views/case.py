@@ -11,7 +11,7 @@ from ....data.histories.sequences import Indices
 from ....tasks.next_item.edits import Edits
 from ....views.address import ABOUT_AN_ANSWER, THE_MODEL_ALONE, Address, Changes, Question
 from ....views.answers import Ranking
-from ....views.blocks import Block, View, caption, dead_end
+from ....views.blocks import Block, Text, View, caption, dead_end
 from ....views.controls import Choice, Control, Pick, choice, not_there, pick
 from ....views.sentences.glossary import TERMS
 from ....wording import distinct, named
@@ -106,6 +106,12 @@ class Asked:
     case: Case
     who: Pick
     scorer: list[Control]  # none without a blend
+
+    @property
+    def notes(self) -> list[Block]:
+        """For a view that speaks of an item, but has no control to choose it."""
+        notice = self.which_item().notice if self.case.item is not None else None
+        return [*([Text(notice, "warning")] if notice else []), *self.case.notes]
 
     def without_a_history(self) -> View:
         said = "This history is empty. Add an item to it."

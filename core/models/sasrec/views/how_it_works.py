@@ -29,7 +29,7 @@ def how_it_works_view(run: Run, address: Address) -> View:
         said += f", up to its score for {named(case.names[case.item])}"
     return View(
         f"{said}. {NEXT_STEP}",
-        notes=case.notes,
+        notes=asked.notes,
         controls=[asked.who, drawn, *asked.scorer],
         picture=steps_at(address, content),
     )

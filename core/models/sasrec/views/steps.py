@@ -299,6 +299,11 @@ class _Walk:
         if self.item is not None and self.item not in items:
             items = np.append(items, self.item)
         state, vectors, scores = self._scored(tokens, items)
+        asked = ""
+        if self.item is not None and self.item != items[0]:
+            row = items.tolist().index(self.item) + 1
+            name = named(self.all_names[self.item])
+            asked = f" The item that was asked about, {name}, is in row {row}."
         catalogue = counted(len(self.outputs), "item")
         which = f"Of the {catalogue}, these are the ones recommended, and {first} comes first."
         if blend:
@@ -311,7 +316,7 @@ class _Walk:
             "Answer",
             "The final scores",
             f"The last row now stands for the whole history. The better an item's vector fits it, "
-            f"the higher its score. {which}",
+            f"the higher its score. {which}{asked}",
             [state, "×", vectors, "=", scores],
             "score of an item = its vector · norm(the last row of X)",
         )
@@ -328,7 +333,7 @@ class _Walk:
                 "Counts are blended in",
                 "Simple counts, such as how often an item has followed the last one, are added to "
                 f"the model's score. After these {counted(len(self.history), 'item')}, the first "
-                f"recommendation is {first}.",
+                f"recommendation is {first}.{asked}",
                 [scores, f"× {blend.model_weight:.2f} +", counts, "=", final],
                 f"final score = {blend.model_weight:.3g} × the model's score + the weighted counts",
             )
