@@ -6,9 +6,14 @@ import pandas as pd
 import pytest
 
 from core.preparation import prepare
+from core.recipes.recipe import check_recipe
 from core.runs.create import create_run
 from core.runs.train import claim_run, train_run
+from core.screens.opened import OpenedRun
+from core.screens.screens import view_of
 from core.studies.study import list_studies
+from core.views.blocks import Network, flattened
+from core.views.controls import Choice
 from pages.widgets.shared import pickers
 from pages.widgets.shared.text import plain
 from tests.helpers import (
@@ -176,3 +181,23 @@ def test_the_map_keeps_what_was_found_when_the_search_is_emptied(visit, tmp_path
     done(labelled(app.text_input, "Search all").set_value(""))
     assert in_url(app, "node") == "f142"
     assert "Film 142" in labelled(app.button, "See why").label
+
+
+def test_a_direct_link_is_drawn_between_its_two_ends(tmp_path):
+    people = "".join(f"p{n},{'red' if n < 40 else 'blue'}\n" for n in range(80))
+    friends = "".join(f"p{n},p{(n + step) % 80}\n" for n in range(80) for step in (1, 2))
+    (tmp_path / "people.csv").write_text(f"id,team\n{people}")
+    (tmp_path / "friends.csv").write_text(f"one,other\n{friends}")
+    tables = [
+        {"file": "people.csv", "nodes": {"id": "person"}, "label": "team"},
+        {"file": "friends.csv", "nodes": {"one": "person", "other": "person"}},
+    ]
+    content = {"data": {"tables": tables}, "settings": {"structures": ["PP"], "epochs": 10}}
+    opened = OpenedRun(finished_run(check_recipe(content).located(tmp_path)))
+    blocks = list(flattened(view_of(opened, "why", {"node": "p20"}).blocks))
+    reason = next(one for one in blocks if isinstance(one, Choice) and one.key == "reason")
+    through = next(one for one in reason.options if one.startswith("Through"))
+    blocks = flattened(view_of(opened, "why", {"node": "p20", "reason": through}).blocks)
+    star = next(one for one in blocks if isinstance(one, Network))
+    labels = [node["label"] for node in star.drawing.nodes]
+    assert len(set(labels)) == len(labels) > 1

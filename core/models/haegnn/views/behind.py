@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from ....data.networks.structures.structure import inner_types
 from ....views.address import Address
 from ....views.blocks import Block, Column, Table, Text, caption, side_by_side
 from ....views.controls import choice, pick
@@ -73,12 +74,15 @@ def _behind_a_way(
     sender = pick(address, "other", "The links to", senders, is_of_the_question=False)
     ends = receiver, int(senders.index[sender.place])
     fixed = dict(zip(middles.places, middles.nodes[middle].tolist(), strict=True))
+    centre = reasons.middle_names(place, middle)["name"]
+    if not inner_types(problem.structures[place]):  # a direct link has no node in the middle
+        centre = problem.nodes["name"][receiver]
     return [
         *blocks,
         Text(
             f"These {plural(problem.target)} are linked to it that way, and add most to this bar."
         ),
-        _star(explainer, reasons.middle_names(place, middle)["name"], senders),
+        _star(explainer, centre, senders),
         sender,
         *real_instances(address, problem.structures[place], problem.network, ends, "reason", fixed),
     ]
