@@ -29,8 +29,8 @@ def ground(signal: Signal, counts: Counts, history: Indices, item: int) -> str:
     place = int((lately > lately[item]).sum()) + 1
     where = "all" if np.array_equal(counts.ends, counts.histories.ends) else "training"
     times = _times(int(counts.popularity[item]))
-    rarity = "among the less popular: " if 2 * place > len(lately) else ""
-    return f"{rarity}lately number {place:,} in popularity, {_verb(counts)} {times} in {where}"
+    when = "less popular of late:" if 2 * place > len(lately) else "lately"
+    return f"{when} number {place:,} in popularity, {_verb(counts)} {times} in {where}"
 
 
 def _again(counts: Counts, history: Indices, item: int) -> str:
