@@ -227,11 +227,12 @@ class _Walk:
         gathered = side_by_side(*by_head).called("What each gathers")
         updated, pictures = self._updated(tokens, gathered, "After attention")
         then = "is added to its own vector" if self.settings.residuals else "replaces its vector"
+        unseen = f" The contents of the {self._earlier_items} are not drawn." if earlier else ""
         yield Step(
             stage,
             "Each item gathers",
             f"Each item takes the contents of the items that it attends to, in those shares. The "
-            f"mixture {then}, which now says something about the history up to there.",
+            f"mixture {then}, which now says something about the history up to there.{unseen}",
             [shares[0], "×", values, "→", *pictures],
             f"V = norm(X) Wv + bv;  X ← {self._residual}attention × V",
         )
