@@ -5,7 +5,6 @@ follow. Rows mean other items in another run, so the check ties them to their us
 """
 
 import re
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +13,7 @@ from itertools import takewhile
 import numpy as np
 
 from ...data.histories.histories import Histories
+from ...views.controls import check_of
 
 ROWS = r"(?:\d{1,9}(?:-\d{1,9})*)?"
 EDITS = re.compile(rf"([0-9a-f]{{8}})\.(\d{{1,9}})\.({ROWS})", re.ASCII)
@@ -57,8 +57,7 @@ class Edits:
 
     def _check(self, added: list[int]) -> str:
         user = self.histories.users["id"].iloc[self.user]
-        said = user, self._own_items + self._described(added)
-        return f"{zlib.crc32(repr(said).encode()):08x}"
+        return check_of((user, self._own_items + self._described(added)))
 
     @cached_property
     def _own_items(self) -> list[list[str]]:
