@@ -4,10 +4,9 @@ from typing import Annotated
 
 import typer
 
-from ..errors import InputError
 from ..models.registry import MODELS
 from ..recipes.data import LaterOptions
-from ..recipes.recipe import later_options, parse_value
+from ..recipes.recipe import later_options, parse_value, split_assignment
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Device = Annotated[str, typer.Option(help="auto, cuda, cuda:N, mps or cpu.")]
@@ -26,8 +25,6 @@ LaterAnswers = Annotated[
 def given_options(assignments: list[str] | None) -> LaterOptions:
     given = {}
     for assignment in assignments or []:
-        key, equals, text = assignment.partition("=")
-        if not equals:
-            raise InputError("--option", f"'{assignment}' has no value.", "Write KEY=VALUE.")
+        key, text = split_assignment(assignment, "--option")
         given[key] = parse_value(text.strip())
     return later_options(given)

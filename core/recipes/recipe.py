@@ -152,11 +152,16 @@ def with_overrides(recipe: Recipe, assignments: Iterable[str]) -> Recipe:
     """Apply `KEY=VALUE` texts to the settings. A value is TOML, or else a bare string."""
     content = recipe.as_dict()
     for assignment in assignments:
-        key, equals, text = assignment.partition("=")
-        if not equals:
-            raise InputError("--set", f"'{assignment}' has no value.", "Write KEY=VALUE.")
+        key, text = split_assignment(assignment, "--set")
         put(content, ["settings", *setting_path(key)], parse_value(text))
     return check_recipe(content, "--set").located(recipe.origin)
+
+
+def split_assignment(assignment: str, flag: str) -> tuple[str, str]:
+    key, equals, text = assignment.partition("=")
+    if not equals:
+        raise InputError(flag, f"'{assignment}' has no value.", "Write KEY=VALUE.")
+    return key, text
 
 
 def later_options(given: Mapping[str, object]) -> LaterOptions:
