@@ -39,8 +39,9 @@ def explain(run: Run, question: Question) -> Attribution:
         raise InputError("explain", "This run explains one node, not a pair.", "Give one id.")
     explainer = run.explainer
     problem = explainer.problem
-    node = explainer.telling_node
-    if question.subject is not None:
+    if question.subject is None:
+        node = explainer.telling_node
+    else:
         node = problem.network.find_node(problem.target, question.subject)
     reasons = explainer.why.of_node(node, question.against, question.label)
     own = explainer.predictions.iloc[node]

@@ -83,8 +83,9 @@ class Case:
 def case_of(run: Run, question: Question) -> Case:
     def resolve() -> Case:
         explainer = run.explainer
-        user = explainer.telling_user
-        if question.subject is not None:
+        if question.subject is None:
+            user = explainer.telling_user
+        else:
             user = explainer.histories.find_user(question.subject)
         return Case(question, explainer.alone if question.is_alone else explainer, user)
 
