@@ -61,13 +61,6 @@ class Similarity:
     def holding_out(self, pairs: sparse.csr_array) -> Self:
         return replace(self, held_out=pairs)
 
-    def shuffled(self, rng: np.random.Generator) -> Self:
-        """The same volume of links, between other nodes."""
-        order = rng.permutation(self.size)
-        left = self.counts.left[order]
-        right = self.counts.right[order]
-        return replace(self, counts=Counts(left, right, self.counts.middle))
-
     @property
     def size(self) -> int:
         return int(self.counts.left.shape[0])
