@@ -2,17 +2,16 @@
 
 import io
 import json
-import zipfile
 from pathlib import Path
 
 import pytest
 
 from core.preparation import prepare
 from core.runs.archive import export_run, import_run
-from core.runs.run import list_runs
 from core.studies.study import list_studies
 from core.workspace.datasets import list_datasets
-from tests.helpers import answer, write
+from tests.formats.unpacking import unpacked_runs
+from tests.helpers import answer
 
 HERE = Path(__file__).parent
 RECORDED = json.loads((HERE / "answers-2.json").read_text(encoding="utf-8"))
@@ -22,12 +21,7 @@ SCORED_BY = {"sasrec": ["item", "score"], "haegnn": ["id", "confidence"]}
 
 @pytest.fixture
 def runs(workspace, folder):
-    zipfile.ZipFile(HERE / "workspace-2.zip").extractall(workspace)
-    write(RECORDED["files"])
-    found, problems = list_runs()
-    assert problems == []
-    by_id = {run.id: run for run in found}
-    return {name: by_id[recorded["id"]] for name, recorded in RECORDED["runs"].items()}
+    return unpacked_runs(HERE / "workspace-2.zip", RECORDED, workspace)
 
 
 @pytest.mark.parametrize("name", RECORDED["runs"])

@@ -3,7 +3,6 @@
 import html
 import io
 import json
-import zipfile
 from pathlib import Path
 
 import pytest
@@ -11,11 +10,11 @@ import pytest
 from core.preparation import prepare
 from core.report.reports import report
 from core.runs.archive import export_run, import_run
-from core.runs.run import find_run, list_runs
+from core.runs.run import find_run
 from core.runs.updates import create_update
 from core.screens.tour import pinned_talk
 from core.workspace.datasets import find_dataset, list_datasets
-from tests.helpers import write
+from tests.formats.unpacking import unpacked_runs
 
 HERE = Path(__file__).parent
 RECORDED = json.loads((HERE / "answers-2-links.json").read_text(encoding="utf-8"))
@@ -23,12 +22,7 @@ RECORDED = json.loads((HERE / "answers-2-links.json").read_text(encoding="utf-8"
 
 @pytest.fixture
 def runs(workspace, folder):
-    zipfile.ZipFile(HERE / "workspace-2-links.zip").extractall(workspace)
-    write(RECORDED["files"])
-    found, problems = list_runs()
-    assert problems == []
-    by_id = {run.id: run for run in found}
-    return {name: by_id[recorded["id"]] for name, recorded in RECORDED["runs"].items()}
+    return unpacked_runs(HERE / "workspace-2-links.zip", RECORDED, workspace)
 
 
 @pytest.mark.parametrize("name", RECORDED["runs"])
