@@ -8,11 +8,10 @@ from pages.widgets.shared.components import download
 from pages.widgets.shared.text import bullets, go_button, problems_shown
 from pages.widgets.train.monitor import offer_more_epochs
 
-run, opening = show_screen("results")
+device = st.session_state.get("device", "auto")
+run = show_screen("results", below_headline=lambda run: offer_more_epochs(run, device))
 if is_presenting():
     st.stop()
-with opening:
-    offer_more_epochs(run, st.session_state.get("device", "auto"))
 with st.expander("What was dropped or assumed, and the recipe"):
     bullets(run.about.notes.remarks)
     download("Download the recipe", run.recipe.as_toml, "recipe.toml")

@@ -25,12 +25,12 @@ def pin_button(screen: str) -> None:
     run = selection.current_run() if screen in TOUR else None
     if run is None or run.state != "finished":
         return
-    view = _view() | {"run": run.id}
-    box = f"pin-line-{Pin(screen=screen, view=view).id}"
+    box = f"pin-line-{run.id}-{screen}"
 
     def pin() -> None:
         from core.screens.screens import view_of
 
+        view = _view() | {"run": run.id}  # its controls change it without drawing this anew
         with notices.attempting():
             if selection.chosen("files") and screen in ANSWERING_SCREENS:
                 raise InputError(
@@ -43,7 +43,7 @@ def pin_button(screen: str) -> None:
 
     with (
         st.container(key="pin").popover("Pin", icon=":material/keep:"),
-        st.form(f"{box}-form", border=False),
+        st.form(f"{box}-form", border=False, clear_on_submit=True),
     ):
         st.text_input("What do you want to say about this view?", key=box, max_chars=LONGEST_LINE)
         st.form_submit_button("Pin it for the talk", type="primary", on_click=pin)

@@ -39,6 +39,11 @@ def offer_instead(action: Action) -> None:
     st.session_state[NOTICE].instead = action
 
 
+def shown_id() -> str | None:
+    notice: Notice | None = st.session_state.get(NOTICE)
+    return notice.id if notice else None
+
+
 def dismiss() -> None:
     st.session_state.pop(NOTICE, None)
 

@@ -21,7 +21,7 @@ PAUSE_SECONDS = 1.0
 # At Python's own 700, a large import spends a quarter of its time looking for garbage.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
-_drawing: set[int] = set()
+_drawing: list[int] = []  # a thread is here twice while it draws a page and its view
 _drawn = threading.Event()
 _under_way = threading.Event()
 
@@ -38,11 +38,11 @@ def is_preloading() -> bool:
 
 @contextmanager
 def drawing() -> Iterator[None]:
-    _drawing.add(threading.get_ident())
+    _drawing.append(threading.get_ident())
     try:
         yield
     finally:
-        _drawing.discard(threading.get_ident())
+        _drawing.remove(threading.get_ident())
         _drawn.set()
 
 

@@ -82,6 +82,14 @@ def restore() -> AnyModel | None:
     return MODELS.get(str(dataset.draft().get("model")))
 
 
+def keep_url_in_step() -> None:
+    """A browser that lags behind sends the URL from before its last click."""
+    for key in KEYS:
+        # `restore` leaves the data out of a run's URL.
+        if key != "data" and (st.query_params.get(key) or None) != (chosen(key) or None):
+            choose(key, chosen(key))
+
+
 def chosen(key: str) -> str | None:
     value: str | None = st.session_state.get(f"chosen-{key}")
     return value

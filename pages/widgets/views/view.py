@@ -1,7 +1,8 @@
 """A whole view. A slide is the same, without the controls."""
 
+from collections.abc import Callable
+
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from core.views.blocks import View
 from core.views.controls import Choice, Control, Pick
@@ -11,23 +12,22 @@ from ..shared.text import lead, warnings
 from .blocks import has_controls, show_blocks
 
 
-def show_view(view: View) -> DeltaGenerator:
-    """Returns the place below its headline."""
+def show_view(view: View, below_headline: Callable[[], None] | None = None) -> None:
     if view.tabs and has_controls():
         show_control(view.tabs)
     # One container whatever it holds, so that the controls below keep their place, and the focus.
-    opening = st.container()
-    with opening:
+    with st.container():
         lead(view.headline)
         warnings(view.notices)
         show_blocks(view.notes)
+        if below_headline:
+            below_headline()
     if has_controls():
         _show_controls(view)
     else:
         show_blocks(view.choices_made)
     show_blocks([view.picture] if view.picture else [])
     show_blocks(view.blocks)
-    return opening
 
 
 def _show_controls(view: View) -> None:

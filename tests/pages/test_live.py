@@ -1,0 +1,43 @@
+from unittest.mock import Mock
+
+import pytest
+
+from core.workspace.pins import list_pins
+from pages.widgets.shared import notices, selection
+from tests.helpers import finished_run, graph_recipe
+from tests.pages.screen import choose, click, in_url, labelled, lead, notice
+
+
+@pytest.fixture
+def why(folder, visit):
+    return visit("why", run=finished_run(graph_recipe(folder)).id, node="f3")
+
+
+def compare_with_another(app):
+    other = labelled(app.selectbox, "Compared with").options[-1]
+    choose(app, "Compared with", other)
+    return other
+
+
+def test_a_control_reruns_its_view_alone_and_a_pin_keeps_what_it_chose(why, monkeypatch):
+    whole_page = Mock(wraps=selection.restore)
+    monkeypatch.setattr(selection, "restore", whole_page)
+    other = compare_with_another(why)
+    assert other in lead(why)
+    assert in_url(why, "against") == other
+    whole_page.assert_not_called()
+
+    click(why, "Pin it for the talk")
+    assert [pin.view["against"] for pin in list_pins()] == [other]
+
+
+def test_a_choice_that_the_browser_has_not_yet_put_in_its_url_is_kept(why):
+    del why.query_params["node"]
+    compare_with_another(why)
+    assert ("Film 3" in lead(why), in_url(why, "node")) == (True, "f3")
+
+
+def test_a_notice_from_within_a_view_is_shown(why, monkeypatch):
+    monkeypatch.setattr(selection, "change", lambda _: notices.tell("It was noted."))
+    compare_with_another(why)
+    assert notice(why) == "It was noted."
