@@ -60,9 +60,15 @@ def report(subject: Study | list[Run]) -> str:
         Section("The question", [Text(sentence) for sentence in (*asked, data)]),
         *body,
         Section("Caveats", [Bullets(caveats)]),
+        *_sources(runs),
         Section("The first recipe" if runs[1:] else "The recipe", code=run.recipe.as_toml()),
     ]
     return render(title, sections)
+
+
+def _sources(runs: list[Run]) -> list[Section]:
+    said = dict.fromkeys(paragraph for run in runs for paragraph in run.about.source_and_terms)
+    return [Section("Source and terms", [Text(paragraph) for paragraph in said])] if said else []
 
 
 def _title(run: Run) -> str:

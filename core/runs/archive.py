@@ -18,6 +18,7 @@ from .run import MEMBER, Run, open_run
 MOST_MEMBERS = 2000
 TIES_TO_A_WORKSPACE = ("dataset", "source", "original", "necessity", "trial")
 WORKING_FILES = ("lock", "stop", "worker.log")  # in a run's folder that was zipped by hand
+TERMS_FILE = "TERMS.txt"  # for whoever opens the zip; the run itself has them in run.json
 
 
 def export_run(run: Run) -> bytes:
@@ -47,6 +48,8 @@ def packed(run: Run) -> bytes:
         for path in sorted(run.folder.rglob("*")):
             if run.owns(path):
                 archive.write(path, path.relative_to(run.folder).as_posix())
+        if run.about.terms:
+            archive.writestr(TERMS_FILE, run.about.terms + "\n")
     return buffer.getvalue()
 
 
@@ -83,7 +86,8 @@ def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     if len(tops) != 1:
         raise zipfile.BadZipFile("it holds several runs" if tops else "it holds no run.json")
     members = {name.removeprefix(tops[0]): named[name] for name in files}
-    members = {name: member for name, member in members.items() if name not in WORKING_FILES}
+    ignored = (*WORKING_FILES, TERMS_FILE)
+    members = {name: member for name, member in members.items() if name not in ignored}
     strange = [name for name in members if not MEMBER.fullmatch(name)]
     if strange:
         raise zipfile.BadZipFile(f"it holds '{strange[0][:80]}'")

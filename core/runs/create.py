@@ -14,6 +14,7 @@ from ..preparation import Prepared, define_problem
 from ..recipes.recipe import Recipe
 from ..tables.files import stem_of
 from ..tables.notes import Notes
+from ..workspace.samples import terms_of
 from ..workspace.storage import beside, rename, workspace, write_bytes, writing
 from .integrity import recipe_digest
 from .run import About, Run
@@ -58,6 +59,7 @@ def create_run(prepared: Prepared, folder: Path | None = None, **more: Any) -> R
         given=prepared.recipe.as_dict().get("settings", {}),
         notes=notes,
         reading=prepared.notes,
+        terms=more.pop("terms", None) or terms_of(prepared.recipe),
         **more,
     )
     with drafting(folder) as draft:

@@ -58,6 +58,7 @@ class About(BaseModel):
     created: datetime
     dataset: str | None = None
     source: str | None = None  # `Dataset.source` when it was started
+    terms: str | None = None  # of use, if the data is a sample's
     original: str | None = None  # the id of the run that this one does again with changes
     longer: str | None = None  # if the change is only more epochs: see longer.py
     necessity: str | None = None  # the id of the study that trains without each structure
@@ -72,7 +73,12 @@ class About(BaseModel):
     @property
     def origin(self) -> dict[str, Any]:
         """The fields that a run on the same data shares."""
-        return {"dataset": self.dataset, "source": self.source}
+        return {"dataset": self.dataset, "source": self.source, "terms": self.terms}
+
+    @property
+    def source_and_terms(self) -> list[str]:
+        """As paragraphs."""
+        return self.terms.split("\n\n") if self.terms else []
 
 
 class Run:

@@ -90,6 +90,7 @@ def create_update(
         update=record,
         dataset=run.about.dataset,
         source=source,
+        terms=run.about.terms,
     )
     if dataset:
         place = store_batch(dataset, contents, batch)

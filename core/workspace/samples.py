@@ -1,6 +1,8 @@
 """The samples that come with PathLens."""
 
-from contextlib import ExitStack
+import filecmp
+import re
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -34,6 +36,26 @@ class Sample(SampleRecipe):
 
 
 SAMPLES = [Sample(**asdict(one)) for model in MODELS.values() for one in model.samples]
+
+
+def terms_of(recipe: Recipe) -> str | None:
+    """If a recipe reads a sample's file, under whatever name: the sample's terms, as plain text."""
+    origin = recipe.origin
+    names = recipe.file_names()
+    paths = [origin / name if isinstance(origin, Path) else origin.get(name) for name in names]
+    for sample in SAMPLES:
+        for own in (FOLDER / sample.path).parent.glob("*.csv"):
+            if any(_is_copy(path, own) for path in paths if path):
+                paragraphs = re.sub(r"\*\*|`", "", sample.terms).split("\n\n")
+                return "\n\n".join(" ".join(paragraph.split()) for paragraph in paragraphs)
+    return None
+
+
+def _is_copy(path: Path, original: Path) -> bool:
+    with suppress(OSError):  # a name may be a pattern, or of an archive's member
+        return filecmp.cmp(path, original, shallow=False)
+    return False
+
 
 TEMPLATES = {
     "Events": (FOLDER / "templates" / "events.csv", "One row for each thing that someone did."),
