@@ -12,10 +12,10 @@ from .controls import Choice, Control, Pick, in_words
 
 if TYPE_CHECKING:
     import pandas as pd
-    import plotly.graph_objects as go
 
     from ..analysis.projection import Projection
     from .figures.drawing import Drawing
+    from .figures.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Click:
 @dataclass(frozen=True)
 class Chart:
     name: str
-    figure: "go.Figure"
+    figure: "Figure"
     caption: str | None = None
     numbers: "pd.DataFrame | None" = None  # to download
     on_click: Callable[[Click], Changes] | None = None

@@ -128,7 +128,7 @@ def map_view(dots: Dots, tabs: Choice | None = None, has_why: bool = True) -> Vi
         regions = about_regions(found, embedded.kind)
     revision = f"{dots.run.id} {dots.array} {depth.value} {method}"
     caught = dots.in_the_loop
-    figure.update_layout(selectionrevision=f"{revision} {dots.address.get('cleared', '')}")
+    figure = figure.with_layout(selectionrevision=f"{revision} {dots.address.get('cleared', '')}")
     legend = group_colours(points, order)
     cloud = Chart("embeddings", figure, None, points, dots.on_click, revision, legend)
     if dots.finder.row is None:

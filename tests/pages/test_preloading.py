@@ -22,7 +22,7 @@ def imported(monkeypatch):
 def test_torch_is_imported_only_while_no_screen_is_being_drawn(imported):
     with preloading.drawing():  # Home
         preloading.preload()
-        assert imported["plotly.subplots"].wait(30)
+        assert imported["plotly.io.json"].wait(30)
         assert not imported["torch"].wait(0.1)
     assert imported["torch"].wait(30)
     wait_for(lambda: not preloading.is_preloading())

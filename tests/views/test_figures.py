@@ -1,4 +1,5 @@
 import io
+import json
 
 import numpy as np
 import pandas as pd
@@ -32,10 +33,10 @@ def results_with(compared):
 def test_names_are_never_markup_or_numbers_in_a_figure():
     names = pd.Series(["<b>x</b>", "10", "2"])
     heatmap = history_heatmap(np.tri(3) / 3, names)
-    assert list(heatmap.data[0].x) == ["1. &lt;b&gt;x&lt;/b&gt;", "2. 10", "3. 2"]
+    assert list(heatmap.data[0]["x"]) == ["1. &lt;b&gt;x&lt;/b&gt;", "2. 10", "3. 2"]
     points = pd.DataFrame({"x": range(3), "y": range(3), "name": names, "group": names})
     for figure in (heatmap, point_cloud(points, list(names), 0)):
-        assert "<b>" not in str(figure.to_dict())
+        assert "<b>" not in str(json.loads(figure.to_json()))
 
 
 def test_a_spreadsheet_finds_no_formula():
@@ -80,10 +81,10 @@ def test_no_two_classes_share_a_colour():
 
 def test_a_waterfall_runs_from_nothing_to_the_margin():
     figure = waterfall(pd.DataFrame({"reason": ["<b>a", "b"], "contribution": [3, -1]}), "Lead")
-    assert (figure.data[0].base, figure.data[0].x) == ((0, 3, 0), (3, -1, 2))
-    assert "&lt;b&gt;a" in figure.layout.annotations[0].text
+    assert (figure.data[0]["base"], figure.data[0]["x"]) == ([0, 3, 0], [3, -1, 2])
+    assert "&lt;b&gt;a" in figure.layout["annotations"][0]["text"]
     tiny = waterfall(pd.DataFrame({"reason": ["a"], "contribution": [0.00123]}), "Lead")
-    assert "+0.0012" in tiny.layout.annotations[0].text
+    assert "+0.0012" in tiny.layout["annotations"][0]["text"]
 
 
 def test_a_meta_graphs_branches_part_and_meet():

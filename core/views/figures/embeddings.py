@@ -1,15 +1,16 @@
 """Projections as clouds of named points."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
-from plotly.subplots import make_subplots
 
-from .style import MUTED, PALETTE, colours, safe, styled, with_panels
+from .figure import Figure, Part, merged
+from .style import MUTED, PALETTE, Panel, colours, in_panels, safe, styled
 
 FOUND = "#D6336C"  # no class has this colour
 OTHER = "Other or none"
-HIDDEN = {"showticklabels": False, "title_text": "", "showgrid": False}
+HIDDEN = {"showticklabels": False, "title": {"text": ""}, "showgrid": False}
 # A browser draws a few thousand points faster as SVG than it starts WebGL.
 WEBGL_FROM = 5000
 
@@ -22,106 +23,95 @@ def placed(
     return things.take(rows)[["id", "name"]].assign(group=groups.to_numpy()[rows], **places)
 
 
-def point_cloud(points: pd.DataFrame, groups: list[str], chosen: int | None) -> go.Figure:
+def point_cloud(points: pd.DataFrame, groups: list[str], chosen: int | None) -> Figure:
     """`points` has x, y, perhaps z, name and group. Clicks and `chosen` use its index."""
-    figure = go.Figure([*_traces(points, groups), *_ring(points, chosen)])
+    data = [*_traces(points, groups), *_ring(points, chosen)]
     if "z" in points:
-        figure.update_scenes(xaxis=HIDDEN, yaxis=HIDDEN, zaxis=HIDDEN, aspectmode="cube")
-    else:
-        figure.update_xaxes(**HIDDEN).update_yaxes(**HIDDEN).update_layout(dragmode="lasso")
-    return styled(figure, 560)
+        scene = {"xaxis": HIDDEN, "yaxis": HIDDEN, "zaxis": HIDDEN, "aspectmode": "cube"}
+        return styled(data, 560, scene=scene)
+    return styled(data, 560, xaxis=HIDDEN, yaxis=HIDDEN, dragmode="lasso")
 
 
 def clouds_side_by_side(
     clouds: dict[str, pd.DataFrame], groups: list[str], chosen: int | None = None
-) -> go.Figure:
-    columns = min(len(clouds), 3)
-    rows = -(-len(clouds) // columns)
-    figure = make_subplots(
-        rows,
-        columns,
-        subplot_titles=list(clouds),
-        vertical_spacing=0.2 / rows,
-        horizontal_spacing=0.04,
-    )
-    for place, points in enumerate(clouds.values()):
-        for trace in _traces(points, groups):
-            trace.update(showlegend=not place, legendgroup=trace.name, marker_size=4)
-            figure.add_trace(trace, place // columns + 1, place % columns + 1)
-        for ring in _ring(points, chosen):
-            figure.add_trace(
-                ring.update(showlegend=not place), place // columns + 1, place % columns + 1
-            )
-    figure.update_xaxes(**HIDDEN).update_yaxes(**HIDDEN)
-    return with_panels(styled(figure, 80 + 270 * rows), 300)
+) -> Figure:
+    panels = []
+    for place, (title, points) in enumerate(clouds.items()):
+        once = {"showlegend": not place}
+        dots = [
+            merged(trace, {**once, "legendgroup": trace["name"], "marker": {"size": 4}})
+            for trace in _traces(points, groups)
+        ]
+        rings = [merged(ring, once) for ring in _ring(points, chosen)]
+        panels.append(Panel(title, [*dots, *rings], HIDDEN, HIDDEN))
+    return in_panels(panels, 80 + 270 * -(-len(clouds) // 3), 300, gap=0.04)
 
 
 def animation(
     frames: dict[int, pd.DataFrame], groups: list[str], chosen: int | None = None
-) -> go.Figure:
+) -> Figure:
     """`frames` holds the same points at each epoch."""
     steps = [
-        go.Frame(
-            data=[
-                {"x": t["x"], "y": t["y"]}
-                for t in [*_traces(points, groups, named=False), *_ring(points, chosen)]
+        {
+            "name": str(epoch),
+            "data": [
+                {"type": trace["type"], "x": trace["x"], "y": trace["y"]}
+                for trace in [*_traces(points, groups, named=False), *_ring(points, chosen)]
             ],
-            name=str(epoch),
-        )
+        }
         for epoch, points in frames.items()
     ]
     last = frames[max(frames)]
-    figure = go.Figure([*_traces(last, groups), *_ring(last, chosen)], frames=steps)
     pace = {"frame": {"duration": 450, "redraw": True}, "transition": {"duration": 0}}
-    play = {"label": "Play", "method": "animate", "args": [None, pace]}
     stops = [
-        {"label": s.name, "method": "animate", "args": [[s.name], pace | {"mode": "immediate"}]}
-        for s in steps
+        {"label": name, "method": "animate", "args": [[name], pace | {"mode": "immediate"}]}
+        for name in map(str, frames)
     ]
-    reach = {
-        axis: np.array([-1.05, 1.05]) * max(points[axis].abs().max() for points in frames.values())
-        for axis in "xy"
-    }
-    figure.update_xaxes(range=reach["x"], **HIDDEN).update_yaxes(range=reach["y"], **HIDDEN)
     button = {
         "type": "buttons",
-        "buttons": [play],
+        "buttons": [{"label": "Play", "method": "animate", "args": [None, pace]}],
         "x": 0,
         "xanchor": "left",
         "y": 1,
         "yanchor": "bottom",
-        "font_color": "#16222E",
+        "font": {"color": "#16222E"},
+        "bgcolor": "#E6F0F8",
     }
-    figure.update_layout(
-        updatemenus=[button | {"bgcolor": "#E6F0F8"}],
-        sliders=[
-            {
-                "steps": stops,
-                "active": len(stops) - 1,
-                "x": 0.2,
-                "len": 0.78,
-                "y": 1,
-                "yanchor": "bottom",
-                "currentvalue_prefix": "Epoch ",
-            }
-        ],
-    )
-    return styled(figure, 620)
+    slider = {
+        "steps": stops,
+        "active": len(stops) - 1,
+        "x": 0.2,
+        "len": 0.78,
+        "y": 1,
+        "yanchor": "bottom",
+        "currentvalue": {"prefix": "Epoch "},
+    }
+    axes = {}
+    for axis in "xy":
+        reach = 1.05 * float(max(points[axis].abs().max() for points in frames.values()))
+        axes[f"{axis}axis"] = HIDDEN | {"range": [-reach, reach]}
+    data = [*_traces(last, groups), *_ring(last, chosen)]
+    return replace(styled(data, 620, updatemenus=[button], sliders=[slider], **axes), frames=steps)
 
 
-def _ring(points: pd.DataFrame, chosen: int | None) -> list[go.Scatter]:
+def _ring(points: pd.DataFrame, chosen: int | None) -> list[Part]:
     if chosen is None or chosen not in points.index:
         return []
     point = points.loc[[chosen]]
-    ring = {"size": 18, "symbol": "circle-open", "color": FOUND, "line": {"width": 4}}
-    marked = _kind(points)(**{axis: point[axis].tolist() for axis in "xyz" if axis in points})
-    label = safe(point["name"].iloc[0], 40)
-    return [marked.update(mode="markers", marker=ring, name=label, hoverinfo="name")]
+    ring = {
+        "type": _kind(points),
+        **{axis: point[axis].tolist() for axis in "xyz" if axis in points},
+        "mode": "markers",
+        "marker": {"size": 18, "symbol": "circle-open", "color": FOUND, "line": {"width": 4}},
+        "name": safe(point["name"].iloc[0], 40),
+        "hoverinfo": "name",
+    }
+    return [ring]
 
 
-def _kind(points: pd.DataFrame) -> type[go.Scatter]:
-    flat = go.Scatter if len(points) < WEBGL_FROM else go.Scattergl
-    return go.Scatter3d if "z" in points else flat  # type: ignore[no-any-return]
+def _kind(points: pd.DataFrame) -> str:
+    flat = "scatter" if len(points) < WEBGL_FROM else "scattergl"
+    return "scatter3d" if "z" in points else flat
 
 
 def group_colours(points: pd.DataFrame, groups: list[str]) -> dict[str, str]:
@@ -132,27 +122,23 @@ def group_colours(points: pd.DataFrame, groups: list[str]) -> dict[str, str]:
     return ({OTHER: MUTED} if has_others else {}) | colours(groups)
 
 
-def _traces(points: pd.DataFrame, groups: list[str], named: bool = True) -> list[go.Scatter]:
+def _traces(points: pd.DataFrame, groups: list[str], named: bool = True) -> list[Part]:
     coloured = group_colours(points, groups)
     shown = points["group"].where(points["group"].isin(list(coloured)), OTHER)
-    traces = []
+    size = 2.5 if "z" in points else 6 if len(points) < 2000 else 4
+    traces: list[Part] = []
     for group, colour in coloured.items():
         members = points[shown == group]
         if len(members):
-            trace = _kind(points)(
+            trace = {
+                "type": _kind(points),
                 **{axis: members[axis].to_numpy(np.float32) for axis in "xyz" if axis in points},
-                text=np.array(
-                    [safe(name) for name in members["name"].tolist()] if named else [], object
-                ),
-                customdata=members.index.to_numpy(np.int32),
-                hoverinfo="text+name",
-                mode="markers",
-                marker={
-                    "color": colour,
-                    "size": 2.5 if "z" in points else 6 if len(points) < 2000 else 4,
-                    "opacity": 0.75,
-                },
-                name=safe(group, 50),
-            )
+                "text": [safe(name) for name in members["name"].tolist()] if named else [],
+                "customdata": members.index,
+                "hoverinfo": "text+name",
+                "mode": "markers",
+                "marker": {"color": colour, "size": size, "opacity": 0.75},
+                "name": safe(group, 50),
+            }
             traces.append(trace)
     return traces

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from ...analysis.projection import Embedded, Projection
 from ...analysis.regions import Traits, clarity, regions
 from .colourings import colouring
-from .style import PALETTE, safe
+from .figure import Figure
+from .style import MUTED, PALETTE, safe
 
 # They are about the run, and say nothing of the things.
 NO_TRAITS = ("id", "name", "part", "confidence", "evidence", "prediction")
@@ -42,12 +42,16 @@ def named_regions(embedded: Embedded, projection: Projection) -> pd.DataFrame:
     return found.assign(example=things["name"].to_numpy()[found["landmark"].to_numpy(int)])
 
 
-def with_places(figure: go.Figure, found: pd.DataFrame, points: pd.DataFrame) -> go.Figure:
+def with_places(figure: Figure, found: pd.DataFrame, points: pd.DataFrame) -> Figure:
     """Where there is no room for all, `draw.js` shows the earlier labels."""
     look = {"name": "place", "opacity": 0.88, "borderpad": 2}
-    for x, y, name in found.query("name != '' and not again")[["x", "y", "name"]].to_numpy():
-        figure.add_annotation(x=x, y=y, text=f"<b>{safe(name, 50)}</b>", showarrow=False, **look)
-    for x, y, name in points.loc[found["landmark"], ["x", "y", "name"]].to_numpy():
-        arrow = {"ax": 0, "ay": -24, "arrowwidth": 1, "arrowcolor": "#8494A4"}
-        figure.add_annotation(x=x, y=y, text=safe(name, 44), **look, **arrow)
-    return figure
+    arrow = {"ax": 0, "ay": -24, "arrowwidth": 1, "arrowcolor": MUTED}
+    names = [
+        look | {"x": x, "y": y, "text": f"<b>{safe(name, 50)}</b>", "showarrow": False}
+        for x, y, name in found.query("name != '' and not again")[["x", "y", "name"]].to_numpy()
+    ]
+    landmarks = [
+        look | arrow | {"x": x, "y": y, "text": safe(name, 44)}
+        for x, y, name in points.loc[found["landmark"], ["x", "y", "name"]].to_numpy()
+    ]
+    return figure.with_layout(annotations=[*names, *landmarks])

@@ -2,17 +2,17 @@
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from ...wording import decimals_for
-from .style import MUTED, labelled_above, safe
+from .figure import Figure
+from .style import MUTED, labelled_above, safe, titled
 
 # No class has these colours.
 FOR = "#1F7A6D"
 AGAINST = "#B3382C"
 
 
-def waterfall(bars: pd.DataFrame, total: str) -> go.Figure:
+def waterfall(bars: pd.DataFrame, total: str) -> Figure:
     """`bars` has reason and contribution."""
     sizes = bars["contribution"].to_numpy()
     ends = np.cumsum(sizes)
@@ -20,7 +20,7 @@ def waterfall(bars: pd.DataFrame, total: str) -> go.Figure:
     starts = np.append(ends - sizes, 0)
     labels = [*(safe(reason, 140) for reason in bars["reason"]), f"<b>{safe(total, 80)}</b>"]
     form = f"+.{decimals_for(lengths)}f"
-    colours = [*np.where(sizes >= 0, FOR, AGAINST), MUTED]
-    steps = go.Bar(x=lengths.tolist(), base=starts.tolist(), marker_color=colours)
+    colours = [*(FOR if size >= 0 else AGAINST for size in sizes), MUTED]
+    steps = {"x": lengths.tolist(), "base": starts.tolist(), "marker": {"color": colours}}
     texts = [f"<b>{size:{form}}</b> {label}" for label, size in zip(labels, lengths, strict=True)]
-    return labelled_above(steps, texts).update_xaxes(title_text="Running total of the score")
+    return labelled_above(steps, texts, titled("Running total of the score"))

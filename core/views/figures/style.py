@@ -2,12 +2,13 @@
 
 import html
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, repeat
-
-import plotly.graph_objects as go
+from typing import Any
 
 from ...wording import shortened
+from .figure import Figure, Part, merged
 
 # Okabe and Ito's colours, then three of Paul Tol's: all told apart by colour-blind readers.
 PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999933", "#AA4499"]
@@ -19,6 +20,33 @@ HEAT = [[0, "rgba(37,132,192,0.04)"], [1, "rgba(37,132,192,1)"]]
 OPAQUE_HEAT = [[0, "#E6F0F8"], [1, "#005082"]]  # under text, which Plotly contrasts with it
 AROUND_A_MIDDLE = [[0, PALETTE[1]], [0.5, "rgba(132,148,164,0.2)"], [1, "#2584C0"]]
 PANEL_GAP = 85
+AXIS: Part = {
+    "automargin": True,
+    "gridcolor": GRID,
+    "zeroline": False,
+    "title": {"standoff": 10},
+    "ticklabelstandoff": 4,
+}
+LAYOUT: Part = {
+    "margin": {"l": 10, "r": 36, "t": 34, "b": 10},
+    "legend": {
+        "orientation": "h",
+        "yref": "container",
+        "y": 0,
+        "yanchor": "bottom",
+        "itemsizing": "constant",
+    },
+    "hoverlabel": {"namelength": -1},
+}
+DOWNWARDS: Part = {"autorange": "reversed"}
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    data: Sequence[Part]
+    xaxis: Part = field(default_factory=dict)
+    yaxis: Part = field(default_factory=dict)
 
 
 def colours(names: Iterable[str]) -> dict[str, str]:
@@ -65,54 +93,89 @@ def category_ticks(labels: list[str]) -> dict[str, object]:
     return ticks(labels) | {"type": "category", "tickvals": labels, "ticktext": labels}
 
 
-def when_narrow(figure: go.Figure, changes: dict[str, object]) -> go.Figure:
+def titled(text: str) -> dict[str, object]:
+    return {"title": {"text": text}}
+
+
+def when_narrow(figure: Figure, changes: Part) -> Figure:
     """Changes for a phone, by their paths in the layout, which `draw.js` applies."""
-    meta = dict(figure.layout.meta or {})
-    return figure.update_layout(meta=meta | {"narrow": meta.get("narrow", {}) | changes})
+    return figure.with_layout(meta={"narrow": changes})
 
 
-def with_panels(figure: go.Figure, panel_height: int) -> go.Figure:
-    """Titled subplots, which on a phone stand below each other."""
-    titles = figure.update_annotations(font_size=14, name="panel").layout.annotations
-    height = len(titles) * panel_height + 70
-    changes: dict[str, object] = {"height": height}
-    for place in range(len(titles)):
-        top = 1 - place / len(titles)
-        suffix = str(place + 1) if place else ""
-        gap = PANEL_GAP / panel_height / len(titles)
-        bottom = top - 1 / len(titles) + gap
-        changes |= {f"xaxis{suffix}.domain": [0, 1], f"yaxis{suffix}.domain": [bottom, top]}
-        changes |= {f"annotations.{place}.x": 0.5, f"annotations.{place}.y": top}
-        if figure.layout[f"yaxis{suffix}"].ticktext:
-            changes[f"yaxis{suffix}.showticklabels"] = True
-    return when_narrow(figure.update_layout(margin_t=46), changes)
+def styled(data: Sequence[Part], height: int, **layout: Any) -> Figure:
+    axes = {key: AXIS for key in ("xaxis", "yaxis", *layout) if key[1:5] == "axis"}
+    return Figure(data, merged({**LAYOUT, **axes, "height": height}, layout))
 
 
-def styled(figure: go.Figure, height: int) -> go.Figure:
-    figure.update_layout(
-        template="none",
-        height=height,
-        margin={"l": 10, "r": 36, "t": 34, "b": 10},
-        legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
-        legend_itemsizing="constant",
-        hoverlabel={"namelength": -1},
-    )
-    for update in (figure.update_xaxes, figure.update_yaxes):
-        update(
-            automargin=True, gridcolor=GRID, zeroline=False, title_standoff=10, ticklabelstandoff=4
-        )
-    return figure
+def axis_number(place: int) -> str:
+    """Plotly calls the axes x, x2, x3 and so on."""
+    return str(place + 1) if place else ""
 
 
-def labelled_above(bars: go.Bar, labels: list[str]) -> go.Figure:
+def in_panels(
+    panels: Sequence[Panel],
+    height: int,
+    narrow_height: int,
+    gap: float = 0.1,
+    shares_rows: bool = False,
+) -> Figure:
+    """Up to three side by side. On a phone each has `narrow_height`, below the one before."""
+    count = len(panels)
+    columns = min(count, 3)
+    rows = -(-count // columns)
+    data: list[Part] = []
+    titles = []
+    axes = {}
+    narrow: dict[str, object] = {"height": count * narrow_height + 70}
+    for place, panel in enumerate(panels):
+        number = axis_number(place)
+        across = _span(place % columns, columns, gap)
+        upwards = _span(rows - 1 - place // columns, rows, 0.2 / rows)
+        shared = {"matches": "y", "showticklabels": False} if shares_rows and place else {}
+        axes[f"xaxis{number}"] = {"anchor": f"y{number}", "domain": across, **panel.xaxis}
+        axes[f"yaxis{number}"] = {
+            "anchor": f"x{number}",
+            "domain": upwards,
+            **shared,
+            **panel.yaxis,
+        }
+        data += [{**trace, "xaxis": f"x{number}", "yaxis": f"y{number}"} for trace in panel.data]
+        titles.append(_panel_title(panel.title, sum(across) / 2, upwards[1]))
+        top = 1 - place / count
+        bottom = top - (1 - PANEL_GAP / narrow_height) / count
+        narrow |= {f"xaxis{number}.domain": [0, 1], f"yaxis{number}.domain": [bottom, top]}
+        narrow |= {f"annotations.{place}.x": 0.5, f"annotations.{place}.y": top}
+        if panel.yaxis.get("ticktext"):
+            narrow[f"yaxis{number}.showticklabels"] = True
+    return when_narrow(styled(data, height, annotations=titles, margin={"t": 46}, **axes), narrow)
+
+
+def _span(place: int, count: int, gap: float) -> list[float]:
+    size = (1 - gap * (count - 1)) / count
+    start = place * (size + gap)
+    return [start, min(start + size, 1)]
+
+
+def _panel_title(text: str, x: float, y: float) -> Part:
+    place = {"xref": "paper", "x": x, "xanchor": "center"}
+    place |= {"yref": "paper", "y": y, "yanchor": "bottom"}
+    return place | {"name": "panel", "text": text, "font": {"size": 14}, "showarrow": False}
+
+
+def labelled_above(bars: Part, labels: list[str], xaxis: Part) -> Figure:
     """Each label stands above its bar, so that a phone has room for a long one."""
-    figure = go.Figure(bars.update(orientation="h", width=0.26, hovertext=labels, hoverinfo="text"))
+    look = {"type": "bar", "orientation": "h", "width": 0.26}
     above = {"xref": "paper", "x": 0, "xanchor": "left", "showarrow": False, "borderpad": 0}
     above |= {"yanchor": "bottom", "align": "left", "name": "wrapped"}  # see draw.js
-    notes = [above | {"y": row - 0.13, "text": label} for row, label in enumerate(labels)]
     rule = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "line": {"color": GRID, "width": 1}}
-    rules = [rule | {"y0": row + 0.17, "y1": row + 0.17} for row in range(len(labels))]
-    figure.update_layout(annotations=notes, shapes=rules, hovermode="y", dragmode=False)
-    figure.update_yaxes(visible=False, range=[len(labels) - 0.8, -0.85], fixedrange=True)
-    figure.update_xaxes(fixedrange=True, showgrid=False)
-    return styled(figure, 70 + 54 * len(labels)).update_layout(margin_t=4)
+    return styled(
+        [{**bars, **look, "hovertext": labels, "hoverinfo": "text"}],
+        70 + 54 * len(labels),
+        annotations=[above | {"y": row - 0.13, "text": label} for row, label in enumerate(labels)],
+        shapes=[rule | {"y0": row + 0.17, "y1": row + 0.17} for row in range(len(labels))],
+        hovermode="y",
+        dragmode=False,
+        xaxis={"fixedrange": True, "showgrid": False, **xaxis},
+        yaxis={"visible": False, "range": [len(labels) - 0.8, -0.85], "fixedrange": True},
+        margin={"t": 4},
+    )

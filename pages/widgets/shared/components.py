@@ -16,9 +16,9 @@ from .routes import read_assets
 
 if TYPE_CHECKING:
     import pandas as pd
-    import plotly.graph_objects as go
 
     from core.views.figures.drawing import Drawing
+    from core.views.figures.figure import Figure
 
 SCRIPTS = {
     "chart": ["draw.js"],
@@ -30,7 +30,7 @@ OF_ONE_NODE = ("reasons", "attention", "effects", "heads", "reach", "behind", "r
 
 
 def chart(
-    figure: "go.Figure",
+    figure: "Figure",
     name: str,
     numbers: "pd.DataFrame | None" = None,
     on_pick: Callable[[dict[str, Any]], None] | None = None,
@@ -40,7 +40,7 @@ def chart(
 
     `on_pick` gets a click's `kind`, `trace`, `place` and `rows`, or a lasso's `kind` and `rows`.
     """
-    data = {"figure": figure.to_json(), "revision": revision, "height": figure.layout.height}
+    data = {"figure": figure.to_json(), "revision": revision, "height": figure.height}
     _mount("chart", name, data, on_pick)
     if numbers is not None:
         csv_button("The numbers", numbers, name)

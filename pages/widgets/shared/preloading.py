@@ -13,7 +13,7 @@ FOR_EVERY_SCREEN = (
     "pyarrow.parquet",
     "scipy.sparse",
     "scipy.optimize",
-    "plotly.subplots",
+    "plotly.io.json",
 )
 # An import takes turns with a screen that is being drawn, so the slowest waits for a pause.
 FOR_SOME_SCREENS = ("torch",)

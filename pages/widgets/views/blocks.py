@@ -129,10 +129,11 @@ def _chart(block: blocks.Chart) -> None:
         assert on_click is not None
         selection.change(on_click(blocks.Click(**event)))
 
+    figure = block.figure
     if block.legend and is_presenting():  # a projector's screen is low, and nobody scrolls
-        block.figure.update_layout(height=SLIDE_MAP_HEIGHT, showlegend=False)
+        figure = figure.with_layout(height=SLIDE_MAP_HEIGHT, showlegend=False)
         legend(block.legend)
-    chart(block.figure, block.name, None, picked if on_click else None, block.revision)
+    chart(figure, block.name, None, picked if on_click else None, block.revision)
     _caption(block.caption, block.hint)
     if block.numbers is not None:
         csv_button("The numbers", block.numbers, block.name)

@@ -1,11 +1,11 @@
 """The weights of a model of paths, and the reasons for one pair."""
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from ....tasks.links.results import LinkResults
+from ....views.figures.figure import Figure
 from ....views.figures.reasons import AGAINST, FOR
-from ....views.figures.style import labelled_above, safe
+from ....views.figures.style import labelled_above, safe, titled
 from ..explanations import PathExplainer, Reasons
 from .sentences import reason_labels
 
@@ -14,16 +14,17 @@ def weight_table(results: LinkResults) -> pd.DataFrame:
     return pd.DataFrame([one.model_dump() for one in results.structures])
 
 
-def weight_bars(results: LinkResults) -> go.Figure:
+def weight_bars(results: LinkResults) -> Figure:
     named = [
         (one.weight, f"{one.structure}, {one.verdict}: {one.sentence}")
         for one in results.structures
     ]
     named = [*sorted(named, reverse=True), (results.degree_weight, "Having many links already")]
     weights = [weight for weight, _ in named]
-    bars = go.Bar(x=weights, marker_color=[FOR if weight >= 0 else AGAINST for weight in weights])
+    colours = [FOR if weight >= 0 else AGAINST for weight in weights]
+    bars = {"x": weights, "marker": {"color": colours}}
     labels = [f"<b>{weight:+.2f}</b> {safe(label, 130)}" for weight, label in named]
-    return labelled_above(bars, labels).update_xaxes(title_text="Learned weight")
+    return labelled_above(bars, labels, titled("Learned weight"))
 
 
 def reason_rows(explainer: PathExplainer, reasons: Reasons) -> pd.DataFrame:
