@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 SCRIPTS = {
     "chart": ["draw.js"],
     "network": ["drawing.js"],
-    "walkthrough": ["drawing.js", "numbers.js", "steps.js"],
+    "walkthrough": ["drawing.js", "numbers.js", "matrices.js", "steps.js"],
 }
 STYLES = {"chart": [], "network": ["network.css"], "walkthrough": ["steps.css"]}
 OF_ONE_NODE = ("reasons", "attention", "effects", "heads", "reach", "behind", "recommendations")
