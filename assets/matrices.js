@@ -2,6 +2,52 @@
 const [ABOVE, BELOW, POINTED] = ["37,132,192", "230,159,0", "#D6336C"];
 const MOST_NUMBERED = 12;
 
+// A step's pictures, and folded away below them its formula and the matrices on the way.
+// `memory.isUnfolded` lasts from step to step.
+function drawWorking(panel, { steps, matrices }, place, theme, memory = {}) {
+  const step = steps[place];
+  const pictures = element(panel, "div", "pictures");
+  const readout = element(panel, "p", "readout");
+  const fold = element(panel, "details");
+  element(fold, "summary", "", "The formula, with this example's numbers");
+  element(fold, "p", "formula", step.formula);
+  const worked = element(fold, "div", "worked");
+  const working = element(fold, "div", "pictures");
+  fold.hidden = !step.formula;
+  const grids = new Map();
+  const work = (cell) => {
+    worked.replaceChildren();
+    for (const line of workedLines(matrices, cell, place)) element(worked, "p", "formula", line);
+  };
+  const point = (cell) => {
+    const marked = markedBy(matrices, cell, grids, place);
+    for (const [id, grid] of grids) grid.mark(marked.get(id) ?? [], id === cell[0] ? cell : null);
+    readout.textContent = describe(matrices, cell) + (marked.size ? " The outlined numbers are those that it came from." : "");
+    work(cell);
+  };
+  let term; // a sign stays on the line of the picture that follows it
+  for (const picture of step.pictures) {
+    term ??= element(pictures, "div", picture.drawing ? "drawing" : "term");
+    if (picture.sign) element(term, "span", "sign", picture.sign);
+    else if (picture.drawing) drawNetwork(term, picture.drawing, theme);
+    else grids.set(picture.matrix, drawMatrix(term, matrices, picture.matrix, point));
+    if (!picture.sign) term = null;
+  }
+  const last = [...grids.keys()].at(-1);
+  if (last !== undefined) {
+    readout.textContent = "Point at a number, or tap it, to see where it came from.";
+    work([last, matrices[last].shape[0] - 1, 0]);
+  }
+  fold.ontoggle = () => {
+    memory.isUnfolded = fold.open;
+    matrices.forEach(({ title, step: own, values, operation }, id) => {
+      const isDrawable = title && (values || VIEWS.includes(operation));
+      if (fold.open && isDrawable && own === place && !grids.has(id)) grids.set(id, drawMatrix(element(working, "div", "term"), matrices, id, point));
+    });
+  };
+  fold.open = Boolean(memory.isUnfolded);
+}
+
 // By drawn matrix, the cells that a cell came from, looking through the matrices that are not drawn.
 function markedBy(matrices, cell, grids, step) {
   const [marked, seen, waiting] = [new Map(), new Set(), sourcesOf(matrices, cell)];

@@ -1,7 +1,6 @@
 """Charts and networks on screen, all drawn without an outside request."""
 
 import re
-import zlib
 from collections.abc import Callable, Mapping
 from html import escape
 from typing import TYPE_CHECKING, Any
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 SCRIPTS = {
     "chart": ["draw.js"],
     "network": ["drawing.js"],
-    "walkthrough": ["drawing.js", "numbers.js", "matrices.js", "steps.js"],
+    "walkthrough": ["drawing.js", "numbers.js", "matrices.js", "story.js", "steps.js"],
 }
 STYLES = {"chart": [], "network": ["network.css"], "walkthrough": ["steps.css"]}
 OF_ONE_NODE = ("reasons", "attention", "effects", "heads", "reach", "behind", "recommendations")
@@ -71,10 +70,9 @@ def network(
     _mount("network", name, {"drawing": drawing.as_dict(), "height": height}, on_click)
 
 
-def walkthrough(content: str, name: str, first: int, on_step: Callable[[int], None] | None) -> None:
-    """`content` is `core.views.walkthroughs.steps.as_json`, and `on_step` counts from 1."""
-    data = {"content": content, "example": zlib.crc32(content.encode()), "step": first}
-    _mount("walkthrough", name, data, on_step)
+def walkthrough(content: str, name: str, first: int, on_step: Callable[[str], None] | None) -> None:
+    """`content` is that of a `Steps`. `on_step` gets the open step as an address names it."""
+    _mount("walkthrough", name, {"content": content, "step": first}, on_step)
 
 
 def file_stem(name: str) -> str:

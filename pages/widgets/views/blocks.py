@@ -150,7 +150,7 @@ def _network(block: blocks.Network) -> None:
 
 def _steps(block: blocks.Steps) -> None:
     key = block.key
-    listener = (lambda number: selection.choose(key, str(number))) if key else None
+    listener = (lambda step: selection.choose(key, step)) if key else None
     walkthrough(block.content, block.name, block.first, listener)
 
 
