@@ -1,5 +1,6 @@
 import streamlit as st
 
+from core.runs.run import Run
 from core.workspace.presenting import is_presenting
 from pages.widgets.inspect.screen import show_screen
 from pages.widgets.runs.reporting import report_button
@@ -7,15 +8,20 @@ from pages.widgets.runs.searching import search_button, start_search
 from pages.widgets.shared.components import download
 from pages.widgets.shared.text import bullets, go_button, problems_shown
 from pages.widgets.train.monitor import offer_more_epochs
+from pages.widgets.views.fold import show_fold
+
+
+def show_recipe(run: Run) -> None:
+    bullets(run.about.notes.remarks)
+    download("Download the recipe", run.recipe.as_toml, "recipe.toml")
+    st.code(run.recipe.as_toml(), language="toml")
+
 
 device = st.session_state.get("device", "auto")
 run = show_screen("results", below_headline=lambda run: offer_more_epochs(run, device))
 if is_presenting():
     st.stop()
-with st.expander("What was dropped or assumed, and the recipe"):
-    bullets(run.about.notes.remarks)
-    download("Download the recipe", run.recipe.as_toml, "recipe.toml")
-    st.code(run.recipe.as_toml(), language="toml")
+show_fold("What was dropped or assumed, and the recipe", lambda: show_recipe(run))
 with st.container(horizontal=True):
     if "why" in run.model.screens:
         go_button("Next: the reasons", "why")

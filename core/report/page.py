@@ -14,7 +14,6 @@ from ..views.blocks import (
     Bullets,
     Chart,
     Column,
-    Group,
     Network,
     Number,
     Steps,
@@ -23,6 +22,7 @@ from ..views.blocks import (
     Verdict,
     View,
     caption,
+    flattened,
 )
 from ..views.controls import Control, in_words
 
@@ -79,10 +79,8 @@ def _printed(blocks: Iterable[Block]) -> list[Block]:
 
 
 def _without_controls(blocks: Iterable[Block]) -> Iterator[Block]:
-    for block in blocks:
-        if isinstance(block, Group):
-            yield from _without_controls(block.blocks)
-        elif isinstance(block, Control):
+    for block in flattened(blocks):
+        if isinstance(block, Control):
             said = in_words(block)
             if said:
                 yield caption(said)

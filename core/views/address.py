@@ -52,3 +52,7 @@ def choosing(key: str, value: str | None) -> dict[str, str | None]:
 
 def changed(address: Address, changes: Changes) -> dict[str, str]:
     return {key: value for key, value in {**address, **changes}.items() if value is not None}
+
+
+def held(address: Address, *keys: str) -> list[str]:
+    return [key for key in keys if key in address]

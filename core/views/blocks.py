@@ -169,15 +169,24 @@ class Necessity:
 class Group:
     """`columns` have the shares of `widths`. A `list` has no gaps, and a `line` never wraps."""
 
-    layout: Literal["stack", "list", "row", "line", "columns", "card", "folded"]
+    layout: Literal["stack", "list", "row", "line", "columns", "card"]
     blocks: Sequence["Block"]
-    title: str = ""
     widths: Sequence[int] | None = None
+
+
+@dataclass(frozen=True)
+class Folded:
+    """A heading whose blocks are made only when it is opened, or printed."""
+
+    title: str  # the product's own words, which tell it from the view's other folds
+    make: Callable[[], Sequence["Block"]]
+    # The keys of the address that hold a choice made in it. They open it, and go when it is closed.
+    chosen: Sequence[str] = ()
 
 
 Block = (
     Text | Bullets | Verdict | Number | Table | Chart | Network | Steps
-    | Link | Download | Computing | Retrain | Necessity | Group | Control
+    | Link | Download | Computing | Retrain | Necessity | Group | Folded | Control
 )  # fmt: skip
 
 
@@ -195,7 +204,7 @@ class View:
     @property
     def notices(self) -> list[str]:
         """What the address asked for and did not get."""
-        blocks = flattened([*self.controls, *self.blocks])
+        blocks = flattened([*self.controls, *self.blocks], unfolds=False)
         return [one.notice for one in blocks if isinstance(one, Choice | Pick) and one.notice]
 
     @property
@@ -230,9 +239,11 @@ def dead_end(sentence: str, label: str, screen: str, tabs: Choice | None = None)
     return View(sentence, tabs, blocks=[Link(label, screen=screen, look="primary")])
 
 
-def flattened(blocks: Iterable[Block | None]) -> Iterator[Block]:
+def flattened(blocks: Iterable[Block | None], unfolds: bool = True) -> Iterator[Block]:
     for block in blocks:
         if isinstance(block, Group):
-            yield from flattened(block.blocks)
+            yield from flattened(block.blocks, unfolds)
+        elif isinstance(block, Folded) and unfolds:
+            yield from flattened([heading(block.title), *block.make()])
         elif block is not None:
             yield block

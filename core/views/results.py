@@ -9,7 +9,7 @@ from .blocks import (
     Bullets,
     Chart,
     Download,
-    Group,
+    Folded,
     Table,
     Text,
     View,
@@ -51,9 +51,18 @@ def results_view(
         )
     if part == "score":
         return View(headline, notes=notes, picture=picture)
-    table = Table("scores", scores.drop(columns=["low", "high"]), score_columns(results.test))
-    training = row(caption(about_training(results)), Download("The scores", "scores", scores))
-    return View(headline, notes=notes, picture=picture, blocks=[table, training, *details])
+    said = [block for block in details if not isinstance(block, Folded)]
+    folds = [block for block in details if isinstance(block, Folded)]
+    every_score = Folded("All the scores", lambda: _every_score(results))
+    return View(headline, notes=notes, picture=picture, blocks=[*said, every_score, *folds])
+
+
+def _every_score(results: Results) -> list[Block]:
+    scores = score_table(results)
+    return [
+        Table("scores", scores.drop(columns=["low", "high"]), score_columns(results.test)),
+        row(caption(about_training(results)), Download("The scores", "scores", scores)),
+    ]
 
 
 def update_blocks(sentence: str, backtest: Backtest) -> list[Block]:
@@ -67,10 +76,14 @@ def update_blocks(sentence: str, backtest: Backtest) -> list[Block]:
 def blend_blocks(results: Results) -> list[Block]:
     if not results.blend:
         return []
-    blocks: list[Block] = [heading("What each part of the blend adds"), Text(about_blend(results))]
+    return [Folded("What each part of the blend adds", lambda: _blend(results))]
+
+
+def _blend(results: Results) -> list[Block]:
+    blocks: list[Block] = [Text(about_blend(results))]
     if any(signal.low or signal.high for signal in results.blend):
         blocks.append(_signals(results))
-    return [*blocks, Group("folded", [Bullets(signal_meanings(results))], "What the parts are")]
+    return [*blocks, Bullets(signal_meanings(results))]
 
 
 def _signals(results: Results) -> Chart:

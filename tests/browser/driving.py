@@ -109,6 +109,17 @@ def press(page, name):
     page.get_by_role("button", name=name).first.click()
 
 
+def unfold(page, title=""):
+    """Without a title, every fold of the screen."""
+    folds = page.locator("[class*=st-key-fold-]").filter(has_text=title)
+    settle(page)
+    for fold in [folds] if title else folds.all():
+        if not fold.locator("details[open]").count():
+            fold.locator("summary").press("Enter")
+        fold.get_by_test_id("stElementContainer").first.wait_for()
+    settle(page)
+
+
 def settle(page):
     page.wait_for_selector("[data-test-script-state=notRunning]")
 

@@ -1,5 +1,7 @@
 """What depends on timing, on a second tab, or on where things lie on the screen."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -206,3 +208,14 @@ def test_back_and_forward_move_between_the_steps_of_a_walkthrough(page, tmp_path
         move()
         expect(title).to_contain_text(f"{step}. ")
         settle(page)
+
+
+def test_a_choice_opens_its_fold_and_goes_when_that_is_closed(page, address, tmp_path):
+    page.goto(f"{address}/results?run={finished_run(graph_recipe(tmp_path)).id}&cell=1-1")
+    opened = page.get_by_text("were taken for")
+    expect(opened).to_be_visible()
+    page.get_by_text("What is mistaken for what").click()
+    expect(page).not_to_have_url(re.compile("cell="))
+    expect(opened).to_have_count(0)
+    page.go_back()
+    expect(opened).to_be_visible()

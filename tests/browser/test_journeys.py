@@ -3,7 +3,18 @@ import re
 from playwright.sync_api import expect
 
 from core.runs.run import list_runs
-from tests.browser.driving import chart, click_node, downloaded, drag, go, lead, press, says, settle
+from tests.browser.driving import (
+    chart,
+    click_node,
+    downloaded,
+    drag,
+    go,
+    lead,
+    press,
+    says,
+    settle,
+    unfold,
+)
 from tests.helpers import SAMPLES
 
 CHART = "document.querySelector('[data-name=curves]')"
@@ -34,6 +45,7 @@ def test_sasrec_from_a_sample(page):
     expect(page.locator(".ytick", has_text="Recommending what is popular")).to_be_visible()
     (run,), _ = list_runs()
     assert run.results["test"]["ndcg@10"] > run.results["baselines"]["popularity"]["ndcg@10"]
+    unfold(page, "true next item was ranked")
     everyone = downloaded(page, page.get_by_role("button", name="Recommendations for all users"))
     assert everyone.count(b"\n") == 1 + 10 * 671
 
@@ -88,7 +100,7 @@ def test_haegnn_from_uploaded_files_and_typed_structures(page):
     press(page, "See the results")
     says(page, r"right [89]\d times in 100")
 
-    expect(page.get_by_role("heading", name="What is mistaken")).to_be_visible()
+    unfold(page, "What is mistaken")
     chart(page, "confusion").locator(".nsewdrag").click(position={"x": 10, "y": 10}, force=True)
     opened = page.get_by_role("button", name="See why").first
     name = re.search("“(.*)”", opened.inner_text())[1]

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import core
 from core.recipes.recipe import load_recipe, with_overrides
-from tests.browser.driving import chart, layout_faults, lead, new_page, serving_app
+from tests.browser.driving import chart, layout_faults, lead, new_page, serving_app, unfold
 from tests.helpers import cycles, link_recipe, sequence_recipe
 
 LONG = "The extraordinarily long and winding title of"
@@ -51,6 +51,7 @@ def faults_of(page, address, views):
         page.set_viewport_size({"width": 390, "height": 900})
         page.goto(f"{address}/{view}")
         expect(lead(page)).to_be_visible()
+        unfold(page)
         for width, theme in itertools.product((390, 1366), ("light", "dark")):
             page.set_viewport_size({"width": width, "height": 900})
             page.emulate_media(color_scheme=theme)

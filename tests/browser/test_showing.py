@@ -25,7 +25,7 @@ def test_a_report_opens_and_prints_with_the_server_stopped_and_the_network_off(b
     run = finished_run(SAMPLES / "bibliography" / "haegnn.toml")
     with new_page(browser) as page, serving_app(tmp_path / "server.log") as address:
         page.goto(f"{address}/results?run={run.folder.name}")
-        chart(page, "confusion")
+        chart(page, "scores")
         settle(page)
         press(page, "Report")
         expect(page.get_by_text("It shows names from your data")).to_be_visible()

@@ -49,7 +49,7 @@ def use(environment, elsewhere):
         button.click()
         press(page, "See the results")
         says(page, "times in 100")
-        chart(page, "confusion")
+        chart(page, "scores")
         settle(page)
         press(page, "Report")
         assert b"What mattered" in downloaded(

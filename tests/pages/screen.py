@@ -62,6 +62,13 @@ def open_tab(app, name):
     return done(app)
 
 
+def unfold(app, *titles):
+    """Without titles, every fold of the screen."""
+    for title in titles or [fold.label for fold in app.expander]:
+        app.session_state[f"fold-{title}"] = True
+    return done(app)
+
+
 def upload(app, files):
     for name, content in files.items():
         app.file_uploader[0].upload(name, content.encode() if isinstance(content, str) else content)

@@ -5,7 +5,7 @@ import pytest
 from core.runs.run import list_runs
 from core.studies.study import list_studies
 from tests.helpers import finished_run, sequence_recipe, with_brands
-from tests.pages.screen import click, done, in_url, labelled, lead, text_of
+from tests.pages.screen import click, done, in_url, labelled, lead, text_of, unfold
 from tests.studies.carrying import without_workers
 
 
@@ -65,8 +65,8 @@ def test_neither_is_offered_while_presenting(visit, run, monkeypatch):
 def test_results_shows_the_blend_and_trains_without_the_features_once(visit, tmp_path):
     with without_workers():
         run = finished_run(with_brands(tmp_path, "blend=true", "epochs=2"))
-        app = visit("results", run=run.id)
-        stale = visit("results", run=run.id)
+        app = unfold(visit("results", run=run.id))
+        stale = unfold(visit("results", run=run.id))
         assert app.dataframe[0].value["method"].tolist()[:2] == [
             "The model, blended with simple methods",
             "The model alone",
@@ -77,5 +77,5 @@ def test_results_shows_the_blend_and_trains_without_the_features_once(visit, tmp
     twin, _ = list_runs()[0]
     assert (twin.recipe.settings.item_features, twin.about.original) == (False, run.id)
     assert "Trained without the features, it does in" in text_of(
-        visit("results", run=run.id).markdown
+        unfold(visit("results", run=run.id)).markdown
     )

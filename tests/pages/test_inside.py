@@ -24,7 +24,7 @@ from tests.helpers import (
     sequence_recipe,
     wait_for,
 )
-from tests.pages.screen import choose, click, done, in_url, labelled, lead, pick, text_of
+from tests.pages.screen import choose, click, done, in_url, labelled, lead, pick, text_of, unfold
 
 SCREENS = ("results", "why", "attention", "playground", "weights", "embeddings")
 AWKWARD = ["<b>x</b>", "![](x)", "$a$", "=1+1", "007", "中文名字", "long " * 40]
@@ -66,11 +66,11 @@ RUNS = {
 def test_every_view_of_every_screen_opens_with_a_sentence(visit, tmp_path, kind):
     run = RUNS[kind](tmp_path)
     for screen in SCREENS:
-        app = visit(screen, run=run.folder.name)
+        app = unfold(visit(screen, run=run.folder.name))
         app.session_state["how-it-works"] = True
         for view in [option for group in app.button_group[:1] for option in group.options] or [""]:
             app.query_params["view"] = view.lower() if screen == "results" else view
-            assert lead(done(app)).endswith((".", "Play."))
+            assert lead(unfold(done(app))).endswith((".", "Play."))
             assert not app.error
             assert not re.search(
                 r"(?<!\\)(<b>|!\[|\$a)", " ".join(m.value for m in [*app.markdown, *app.caption])
@@ -132,7 +132,7 @@ def test_an_address_is_not_made_a_link():
 def test_every_reason_opens_and_nodes_can_be_switched_off(visit, tmp_path, layers):
     run = finished_run(planted_recipe(tmp_path, "club", 0, 5, f"layers={layers}"))
     for split in ("By way", "By feature", "By node"):
-        app = visit("why", run=run.id, node="3", split=split)
+        app = unfold(visit("why", run=run.id, node="3", split=split))
         assert lead(app).startswith("“3” is put in")
         for reason in labelled(app.selectbox, "Reason").options:
             assert choose(app, "Reason", reason).dataframe
@@ -141,7 +141,7 @@ def test_every_reason_opens_and_nodes_can_be_switched_off(visit, tmp_path, layer
     assert "” goes from" in text_of(choose(app, "Switch off", [3]).markdown)
     assert "only a guess" in lead(visit("why", run=run.id, node="449"))
     assert "attends only to itself" in lead(visit("attention", run=run.id, node="449"))
-    shown = visit("results", run=run.id).dataframe[-1].value.iloc[-1]
+    shown = unfold(visit("results", run=run.id)).dataframe[-1].value.iloc[-1]
     assert (shown["prediction"].endswith("(a guess)"), pd.isna(shown["confidence"])) == (True, True)
 
 
@@ -150,7 +150,7 @@ def test_why_follows_the_playgrounds_history(visit, tmp_path):
     app = click(visit("playground", run=run.id), "Start empty")
     app = click(pick(pick(app, "Add an item", "i20"), "Add an item", "i21"), "See why")
     assert re.search("“i22” scores .* “i21” matters most.* follows “i21”", lead(app))
-    done(app.switch_page("pages/why.py"))
+    unfold(app.switch_page("pages/why.py"), "What if")
     assert "its score goes from" in text_of(choose(app, "Switch off", [1]).markdown)
 
 

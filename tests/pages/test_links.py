@@ -1,6 +1,6 @@
 from core.recipes.recipe import check_recipe
 from tests.helpers import finished_run, link_recipe
-from tests.pages.screen import choose, click, dataset_for, done, labelled, lead, text_of
+from tests.pages.screen import choose, click, dataset_for, done, labelled, lead, text_of, unfold
 
 
 def test_missing_links_are_chosen_on_data_and_their_structures_are_built(tmp_path, visit):
@@ -36,7 +36,7 @@ def test_each_screen_serves_a_run_of_links(tmp_path, visit):
         "attention": "has no Attention screen",
         "runs": "1 run",
     }.items():
-        app = visit(screen, run=run.id)
+        app = unfold(visit(screen, run=run.id))
         assert (screen, said in lead(app), list(app.error)) == (screen, True, [])
     app = visit("why", run=run.id, node="drug7", other="illness9")
     assert "“drug7”" in lead(app)
@@ -61,5 +61,7 @@ def test_links_within_one_type_are_described_as_ways_and_found_by_name(tmp_path,
 
 def test_results_and_weights_name_the_same_best_structure(tmp_path, visit):
     run = finished_run(link_recipe(tmp_path, 'structures=["DSDI", "D{G & SD}I", "DGI"]'))
-    assert "The best single structure is DGI." in text_of(visit("results", run=run.id).markdown)
+    assert "The best single structure is DGI." in text_of(
+        unfold(visit("results", run=run.id)).markdown
+    )
     assert "The best single one is DGI," in lead(visit("weights", run=run.id))

@@ -2,10 +2,11 @@ from unittest.mock import Mock
 
 import pytest
 
+from core.models.haegnn.views import why as why_views
 from core.workspace.pins import list_pins
 from pages.widgets.shared import notices, selection
 from tests.helpers import finished_run, graph_recipe
-from tests.pages.screen import choose, click, in_url, labelled, lead, notice
+from tests.pages.screen import choose, click, in_url, labelled, lead, notice, unfold
 
 
 @pytest.fixture
@@ -41,3 +42,12 @@ def test_a_notice_from_within_a_view_is_shown(why, monkeypatch):
     monkeypatch.setattr(selection, "change", lambda _: notices.tell("It was noted."))
     compare_with_another(why)
     assert notice(why) == "It was noted."
+
+
+def test_what_is_folded_is_made_only_once_it_is_opened(why, monkeypatch):
+    made = Mock(wraps=why_views.behind)
+    monkeypatch.setattr(why_views, "behind", made)
+    compare_with_another(why)
+    made.assert_not_called()
+    assert unfold(why, "Behind a reason").dataframe
+    made.assert_called_once()

@@ -5,20 +5,18 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ...views.address import Address, Changes, about
+from ...views.address import Address, Changes, about, held
 from ...views.blocks import (
     Block,
     Chart,
     Click,
     Column,
     Download,
+    Folded,
     Table,
     Text,
     caption,
-    heading,
     row,
-    side_by_side,
-    stack,
 )
 from ...views.figures.results import confusion_matrix, grouped_bars
 from ...views.shared import PERCENT, rows_to_open, why_link
@@ -38,12 +36,31 @@ CLASS_SCORES = {
 def details(run: TrainedRun[NodeProblem, object], address: Address) -> list[Block]:
     results = run.results
     assert isinstance(results, ClassificationResults)
-    predictions = run.problem.predictions(run.tables)
-    confidence = predictions["confidence"].where(predictions["evidence"])
-    predictions = predictions.assign(confidence=confidence)
-    confusion = _Confusion(run.tables["confusion"], predictions, results.is_multilabel)
-    each_class = stack(heading("Each class"), Table("classes", run.tables["classes"], CLASS_SCORES))
-    blocks = [side_by_side(confusion.matrix(), each_class), *confusion.opened_cell(address)]
+
+    def mistakes() -> list[Block]:
+        confusion = _Confusion(run.tables["confusion"], _predictions(run), results.is_multilabel)
+        return [confusion.matrix(), *confusion.opened_cell(address)]
+
+    blocks: list[Block] = [
+        Folded("What is mistaken for what", mistakes, held(address, "cell")),
+        Folded("Each class", lambda: _each_class(results, run.tables["classes"])),
+    ]
+    reliability = run.tables.get("reliability", pd.DataFrame())
+    if len(reliability):
+        blocks.append(Folded("Is it right as often as it says?", lambda: _reliability(reliability)))
+    return [*blocks, Folded("Predictions", lambda: prediction_blocks(_predictions(run), address))]
+
+
+def _predictions(run: TrainedRun[NodeProblem, object]) -> pd.DataFrame:
+    def without_the_confidence_of_guesses() -> pd.DataFrame:
+        table = run.problem.predictions(run.tables)
+        return table.assign(confidence=table["confidence"].where(table["evidence"]))
+
+    return run.remembered("tested predictions", without_the_confidence_of_guesses)
+
+
+def _each_class(results: ClassificationResults, classes: pd.DataFrame) -> list[Block]:
+    blocks: list[Block] = [Table("classes", classes, CLASS_SCORES)]
     if not results.is_multilabel:
         blocks.append(
             caption(
@@ -52,13 +69,11 @@ def details(run: TrainedRun[NodeProblem, object], address: Address) -> list[Bloc
                 "is no match and 1 is a perfect one."
             )
         )
-    if len(run.tables.get("reliability", [])):
-        blocks += _reliability(run.tables["reliability"])
-    return [*blocks, *prediction_blocks(predictions, address)]
+    return blocks
 
 
 def prediction_blocks(predictions: pd.DataFrame, address: Address) -> list[Block]:
-    blocks: list[Block] = [heading("Predictions")]
+    blocks: list[Block] = []
     shown = predictions.drop(columns="evidence")
     is_guess = ~predictions["evidence"]
     if is_guess.any():
@@ -85,8 +100,7 @@ class _Confusion:
         numbers = numbers.reset_index(names="true class", allow_duplicates=True)
         hint = "Click on a count to see who is behind it."
         figure = confusion_matrix(self.counts)
-        chart = Chart("confusion", figure, numbers=numbers, on_click=self._open, hint=hint)
-        return stack(heading("What is mistaken for what"), chart)
+        return Chart("confusion", figure, numbers=numbers, on_click=self._open, hint=hint)
 
     def opened_cell(self, address: Address) -> list[Block]:
         cell = re.fullmatch(r"(\d{1,4})-(\d{1,4})", address.get("cell", ""))
@@ -123,8 +137,4 @@ def _reliability(table: pd.DataFrame) -> list[Block]:
     names = {"stated": "How sure it says it is", "right": "How often it is right"}
     shares = table.set_axis(bands)[list(names)].rename(columns=names)
     bars = grouped_bars(shares, "How sure, and how often right", ".0%")
-    return [
-        heading("Is it right as often as it says?"),
-        Text(about_reliability(table)),
-        Chart("reliability", bars, numbers=table),
-    ]
+    return [Text(about_reliability(table)), Chart("reliability", bars, numbers=table)]

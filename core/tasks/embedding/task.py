@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from ...views.address import Address
-from ...views.blocks import Block, Table, Text, heading
+from ...views.blocks import Block, Folded, Table, Text
 from ...views.trained_run import TrainedRun
 from ...wording import counted, plural
 from ..classification.task import NODE_COLUMNS, NODE_FILTERS
@@ -53,8 +53,15 @@ class Embedding(Task["EmbeddingProblem"]):
         blocks: list[Block] = []
         if run.results.scored != "embeddings":
             blocks.append(Text(OLDER_SCORE, "info"))
-        blocks += [heading("The groups that it found"), Table("groups", run.tables["groups"])]
-        return [*blocks, *prediction_blocks(run.problem.predictions(run.tables), address)]
+
+        def predictions() -> list[Block]:
+            return prediction_blocks(run.problem.predictions(run.tables), address)
+
+        return [
+            *blocks,
+            Folded("The groups that it found", lambda: [Table("groups", run.tables["groups"])]),
+            Folded("Predictions", predictions),
+        ]
 
     def examples(self, run: TrainedRun["EmbeddingProblem", object]) -> list[Example]:
         predictions = run.problem.predictions(run.tables)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...analysis.results import MODEL
 from ...views.address import Address
-from ...views.blocks import Block, Column, Download, Table, Text, heading
+from ...views.blocks import Block, Column, Download, Folded, Table, Text
 from ...views.trained_run import TrainedRun
 from ...wording import counted, named, one, plural
 from ..task import FilterLabels, PredictionColumns, Task
@@ -72,15 +72,17 @@ class MissingLinks(Task["LinkProblem"]):
         # A lead over a baseline that is worse than chance is no achievement.
         if results.intervals["degree"][1] < results.baselines["chance"][results.metric]:
             blocks.append(Text(WORSE_THAN_CHANCE, "info"))
-        tested = run.tables["tested"].sort_values("rank", kind="stable")
-        ends = {"source_name": Column("From"), "target_name": Column("To")}
-        return [
-            *blocks,
-            heading("The hidden links, and where the model ranked them"),
-            Text(f"The best single structure is {results.best_structure}."),
-            Table("tested", tested[[*ends, "rank"]], ends | {"rank": Column(form="g")}, TIES),
-            Download("All of them", "tested", tested),
-        ]
+
+        def hidden_links() -> list[Block]:
+            tested = run.tables["tested"].sort_values("rank", kind="stable")
+            ends = {"source_name": Column("From"), "target_name": Column("To")}
+            return [
+                Text(f"The best single structure is {results.best_structure}."),
+                Table("tested", tested[[*ends, "rank"]], ends | {"rank": Column(form="g")}, TIES),
+                Download("All of them", "tested", tested),
+            ]
+
+        return [*blocks, Folded("The hidden links, and where the model ranked them", hidden_links)]
 
 
 MISSING_LINKS = MissingLinks()

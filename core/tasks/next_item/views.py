@@ -6,20 +6,20 @@ import numpy as np
 import pandas as pd
 
 from ...analysis.results import ALONE, WITHOUT_FEATURES
-from ...views.address import Address
+from ...views.address import Address, held
 from ...views.blocks import (
     Block,
     Chart,
     Column,
     Download,
+    Folded,
     Retrain,
     Table,
     Text,
     caption,
-    heading,
     row,
 )
-from ...views.controls import buttons
+from ...views.controls import Choice, buttons
 from ...views.figures.results import axis_title, breakdown_table, grouped_bars
 from ...views.sentences.glossary import about_metric, method_names
 from ...views.shared import rows_to_open
@@ -39,11 +39,20 @@ NO_FEATURES = {"item_features": False}
 
 
 def details(run: Run, address: Address) -> list[Block]:
+    results = run.results
+    assert isinstance(results, NextItemResults)
+    breakdown = run.tables["breakdown"]
+    blocks: list[Block] = []
+    if results.baskets:
+        chosen = held(address, "basket")
+        blocks.append(Folded("Customer by customer", lambda: _baskets(run, address), chosen))
+    if (breakdown["method"] == WITHOUT_FEATURES).any():
+        blocks.append(Folded("What the items' features add", lambda: _feature_gain(run)))
+    way = buttons(address, "view", "By", list(breakdown["by"].unique()))
     return [
-        *_baskets(run, address),
-        *_feature_gain(run),
-        *_breakdown(run, address),
-        *_ranks(run, address),
+        *blocks,
+        Folded("Where it does well", lambda: _breakdown(run, way), ["view"] if way.place else []),
+        Folded("Where each user's true next item was ranked", lambda: _ranks(run, address)),
     ]
 
 
@@ -78,8 +87,7 @@ def examples(run: Run) -> list[Example]:
 def _baskets(run: Run, address: Address) -> list[Block]:
     results = run.results
     assert isinstance(results, NextItemResults)
-    if not results.baskets:
-        return []
+    assert results.baskets is not None
     baskets = run.tables["baskets"]
     items = buttons(address, "basket", "Items", list(BASKET_PARTS))
     rows = baskets[baskets["items"] == BASKET_PARTS[items.value]]
@@ -93,7 +101,6 @@ def _baskets(run: Run, address: Address) -> list[Block]:
         "those to whom one was recommended."
     )
     return [
-        heading("Customer by customer"),
         Text(about_baskets(results.baskets, baskets)),
         items,
         Table("baskets", rows[list(columns)], columns),
@@ -103,8 +110,6 @@ def _baskets(run: Run, address: Address) -> list[Block]:
 
 def _feature_gain(run: Run) -> list[Block]:
     breakdown = run.tables["breakdown"]
-    if not (breakdown["method"] == WITHOUT_FEATURES).any():
-        return []
     twin = run.variant(NO_FEATURES)
     other = twin.table("results", "breakdown") if twin and twin.is_trained else None
     if other is None:
@@ -117,7 +122,6 @@ def _feature_gain(run: Run) -> list[Block]:
     names = {ALONE: "With features", WITHOUT_FEATURES: called}
     table = breakdown_table(rows, "item popularity", "hit@10", names)
     blocks: list[Block] = [
-        heading("What the items' features add"),
         Text(about_features(breakdown, other)),
         Chart("features", grouped_bars(table, "Right within ten guesses", ".1%"), numbers=rows),
     ]
@@ -128,16 +132,13 @@ def _feature_gain(run: Run) -> list[Block]:
     return blocks
 
 
-def _breakdown(run: Run, address: Address) -> list[Block]:
+def _breakdown(run: Run, way: Choice) -> list[Block]:
     results = run.results
     breakdown = run.tables["breakdown"]
-    ways = list(breakdown["by"].unique())
-    way = buttons(address, "view", "By", ways)
     table = breakdown_table(breakdown, way.value, results.metric, method_names(results))
     bars = grouped_bars(table, axis_title(results.metric), ".2f")
     return [
-        heading("Where it does well"),
-        replace(way, options=[name.capitalize() for name in ways]),
+        replace(way, options=[name.capitalize() for name in way.options]),
         Chart("breakdown", bars, numbers=breakdown),
     ]
 
@@ -155,8 +156,4 @@ def _ranks(run: Run, address: Address) -> list[Block]:
         table = replace(table, caption=untested)
         downloads.append(Download("Who was not tested", "not-tested", left_out))
     everyone = Download("Recommendations for all users", "all-recommendations", run.predictions)
-    return [
-        heading("Where each user's true next item was ranked"),
-        table,
-        row(*downloads, everyone),
-    ]
+    return [table, row(*downloads, everyone)]

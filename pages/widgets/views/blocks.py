@@ -16,6 +16,7 @@ from ..shared.controls import entered, showing, ticked_rows, when_changed
 from ..shared.pickers import show_control
 from ..shared.text import TOUR, bullets, plain
 from . import training
+from .fold import show_fold
 from .projection import show_computing
 
 MOST_ROWS = 1000
@@ -61,6 +62,8 @@ def show_blocks(some: Iterable[Block], in_a_row: bool = False) -> None:
                 training.show_necessity(block.structures)
             case blocks.Group():
                 _group(block)
+            case blocks.Folded():
+                _folded(block)
             case _:
                 if has_controls():
                     show_control(block)
@@ -171,6 +174,13 @@ def _link(block: blocks.Link) -> None:
         st.switch_page(f"pages/{block.screen}.py")
 
 
+def _folded(block: blocks.Folded) -> None:
+    def draw() -> None:
+        show_blocks(block.make())
+
+    show_fold(block.title, draw, block.chosen)
+
+
 def _group(block: blocks.Group) -> None:
     match block.layout:
         case "columns":
@@ -184,9 +194,6 @@ def _group(block: blocks.Group) -> None:
                 show_blocks(block.blocks, in_a_row=True)
         case "card":
             with st.container(border=True):
-                show_blocks(block.blocks)
-        case "folded":
-            with st.expander(block.title):
                 show_blocks(block.blocks)
         case "stack" | "list":
             with st.container(gap="small" if block.layout == "stack" else None):

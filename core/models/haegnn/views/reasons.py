@@ -21,8 +21,8 @@ OWN = "its own features"
 MIXED_IN = "close neighbours whose features the model mixes in"
 
 
-def about_node(reasons: Reasons, own: pd.Series) -> str:
-    """`own` is the node's row of the predictions."""
+def about_node(reasons: Reasons, own: pd.Series, bars: pd.DataFrame | None = None) -> str:
+    """`own` is the node's row of the predictions. `bars` are its reasons by way, if at hand."""
     name = named(own["name"])
     answer = named(reasons.answer)
     if not own["evidence"]:
@@ -40,7 +40,8 @@ def about_node(reasons: Reasons, own: pd.Series) -> str:
         opening = f"No label reaches the threshold for {name}, so it gets the closest, {answer}."
     else:
         opening = f"{name} does not get the label {answer}, which scores below the threshold."
-    bars = node_bars(reasons, "way")
+    if bars is None:
+        bars = node_bars(reasons, "way")
     return f"{opening} {_sources(reasons, bars)}{_longest_if_outweighed(reasons, bars)}"
 
 

@@ -1,15 +1,16 @@
 """Why a node is put in its class, and why a class's nodes are."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from ....errors import InputError
 from ....tasks.classification.sentences import about_prediction
-from ....views.address import Address, Changes, Question
+from ....views.address import Address, Changes, Question, held
 from ....views.answers import Attribution
-from ....views.blocks import Block, Bullets, Chart, Click, Text, View, caption, heading
+from ....views.blocks import Block, Bullets, Chart, Click, Folded, Text, View, caption, heading
 from ....views.controls import Choice, Control, Pick, buttons, choice, pick, several
 from ....views.figures.reasons import waterfall
 from ....views.sentences.reasons import about_what_if
@@ -49,9 +50,10 @@ def explain(run: Run, question: Question) -> Attribution:
     def in_full() -> dict[str, Any]:
         return explainer.explain(own["id"], question.against, question.without, question.label)
 
+    bars = node_bars(reasons, "way")
     return Attribution(
-        about_node(reasons, own),
-        node_bars(reasons, "way"),
+        about_node(reasons, own, bars),
+        bars,
         f"In all: its lead over {_beaten(reasons)}",
         in_full,
         warning=None if own["evidence"] else A_GUESS,
@@ -76,7 +78,7 @@ def _one_node(run: Run, address: Address) -> View:
         return View(attribution.sentence, controls=controls)
     reasons = explainer.why.of_node(who.place, question.against, question.label)
     split = buttons(address, "split", "Split", list(SPLITS))
-    bars = node_bars(reasons, SPLITS[split.value])
+    bars = attribution.reasons if split.place == 0 else node_bars(reasons, SPLITS[split.value])
     opening = bars[bars["kind"] != ""]
     labels = distinct(dict(zip(opening.index.tolist(), opening["reason"], strict=True)))
 
@@ -86,15 +88,17 @@ def _one_node(run: Run, address: Address) -> View:
     picture = reasons_chart(replace(attribution, reasons=bars), HOW)
     blocks = _meanings(explainer, reasons)
     if labels:
-        blocks += _opened_reason(explainer, address, reasons, bars, labels)
+        opened = partial(_opened_reason, explainer, address, reasons, bars, labels)
+        blocks.append(Folded("Behind a reason", opened, held(address, "reason")))
     # Later files number their nodes anew, so the choice holds only beside the same files.
     subject = f"{run.id} {address.get('files')}-{who.place}-{question.against}-{question.label}"
+    what_if = partial(_what_if, explainer, address, reasons, subject)
     return View(
         attribution.sentence,
         notes=[caption(about_prediction(own))],
         controls=[*controls, split],
         picture=replace(picture, on_click=open_bar, hint=CLICK),
-        blocks=[*blocks, *_what_if(explainer, address, reasons, subject)],
+        blocks=[*blocks, Folded("What if", what_if, held(address, "without"))],
     )
 
 
@@ -123,11 +127,7 @@ def _opened_reason(
     usual = next((place for place, row in enumerate(rows) if bars["kind"][row] != "own"), 0)
     reason = choice(address, "reason", "Reason", list(labels.values()), usual)
     bar = bars.iloc[rows[reason.place]]
-    return [
-        heading("Behind a reason"),
-        reason,
-        *behind(explainer, address, reasons, bar["kind"], bar["of"]),
-    ]
+    return [reason, *behind(explainer, address, reasons, bar["kind"], bar["of"])]
 
 
 def _what_if(
@@ -140,7 +140,7 @@ def _what_if(
     what = "features and votes" if explainer.inference.blend else "features"
     label = f"Switch off the {what} of these {plural(explainer.problem.target)}"
     blank = several(address, "without", label, distinct(options), subject)
-    blocks: list[Block] = [heading("What if"), blank]
+    blocks: list[Block] = [blank]
     if blank.chosen:
         found = explainer.why.what_if(reasons, blank.chosen)
         lead = f"the lead of {named(reasons.answer)} over {_beaten(reasons)}"

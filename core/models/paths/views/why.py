@@ -1,12 +1,15 @@
 """Why a link gets its score, and how it was counted."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
+import pandas as pd
+
 from ....errors import InputError
-from ....views.address import Address, Question
+from ....views.address import Address, Question, held
 from ....views.answers import Attribution
-from ....views.blocks import Block, Column, Network, Table, View, heading
+from ....views.blocks import Block, Column, Folded, Network, Table, Text, View
 from ....views.controls import Pick, choice, pick
 from ....views.figures.networks import MOST_STACKED, instance_drawing
 from ....views.sentences.glossary import TERMS
@@ -19,6 +22,8 @@ from ..explanations import PathExplainer, Reasons
 from .figures import reason_rows
 from .sentences import READING_REASONS, about_pair
 from .steps import link_steps
+
+MOST_LIKELIEST = 10
 
 
 def explain(run: Run, question: Question) -> Attribution:
@@ -40,25 +45,26 @@ def explain(run: Run, question: Question) -> Attribution:
 
 def why_view(run: Run, address: Address) -> View:
     explainer = run.explainer
-    source, target = _ends(explainer, address)
+    source, target = _ends(run, address)
     if _is_a_loop(explainer, source, target):
         return _no_loops(explainer, source, target)
     attribution = explain(run, Question(source.id, other=target.id))
-    blocks = _real_paths(explainer, address, _reasons(run, source.place, target.place))
-    likeliest = explainer.likeliest(source.place)
-    if len(likeliest):
-        table = rows_to_open(address, "likeliest", likeliest, "other")
-        table = replace(table, columns={"score": Column(form=".2f")}, hint="Tick a row to see why.")
-        name = named(explainer.sources["name"].iloc[source.place])
-        blocks += [heading(f"The likeliest new links of {name}"), table]
+    reasons = _reasons(run, source.place, target.place)
+    blocks: list[Block] = []
+    if (reasons.parts["count"].iloc[:-1] > 0).any():
+        paths = partial(_real_paths, explainer, address, reasons)
+        blocks.append(Folded("The real paths", paths, held(address, "followed")))
+    if len(_likeliest(run, source.place, 1)):
+        links = partial(_likeliest_links, run, address, source.place)
+        blocks.append(Folded("The likeliest new links", links))
     return replace(opening(attribution, [source, target], READING_REASONS), blocks=blocks)
 
 
 def how_it_works_view(run: Run, address: Address) -> View:
     explainer = run.explainer
-    source, target = _ends(explainer, address)
+    source, target = _ends(run, address)
     name = named(explainer.sources["name"].iloc[source.place])
-    if explainer.likeliest(source.place, 1).empty:
+    if _likeliest(run, source.place, 1).empty:
         return View(f"{name} has every link already. Choose another.", controls=[source])
     if _is_a_loop(explainer, source, target):
         return _no_loops(explainer, source, target)
@@ -73,12 +79,13 @@ def how_it_works_view(run: Run, address: Address) -> View:
     )
 
 
-def _ends(explainer: PathExplainer, address: Address) -> tuple[Pick, Pick]:
+def _ends(run: Run, address: Address) -> tuple[Pick, Pick]:
+    explainer = run.explainer
     kinds = explainer.links.question
     source = pick(
         address, "node", kinds.source.capitalize(), explainer.sources, explainer.telling_source
     )
-    usual = next(iter(explainer.likeliest(source.place, 1).index), 0)
+    usual = next(iter(_likeliest(run, source.place, 1).index), 0)
     return source, pick(address, "other", f"Linked {kinds.target}", explainer.choices, int(usual))
 
 
@@ -97,10 +104,22 @@ def _reasons(run: Run, source: int, target: int) -> Reasons:
     )
 
 
+def _likeliest(run: Run, source: int, count: int) -> pd.DataFrame:
+    asked = "likeliest", source, count
+    return run.remembered(asked, lambda: run.explainer.likeliest(source, count))
+
+
+def _likeliest_links(run: Run, address: Address, source: int) -> list[Block]:
+    name = named(run.explainer.sources["name"].iloc[source])
+    table = rows_to_open(address, "likeliest", _likeliest(run, source, MOST_LIKELIEST), "other")
+    return [
+        Text(f"These are the likeliest new links of {name}."),
+        replace(table, columns={"score": Column(form=".2f")}, hint="Tick a row to see why."),
+    ]
+
+
 def _real_paths(explainer: PathExplainer, address: Address, reasons: Reasons) -> list[Block]:
     parts = reasons.parts.iloc[:-1].query("count > 0").sort_values("contribution", ascending=False)
-    if parts.empty:
-        return []
     followed = choice(address, "followed", "Structure", list(parts["reason"]))
     place = int(parts.index[followed.place])
     nodes, table = explainer.paths(reasons, place)
@@ -112,7 +131,6 @@ def _real_paths(explainer: PathExplainer, address: Address, reasons: Reasons) ->
     )
     drawing = instance_drawing(explainer.terms.structures[place], explainer.network, shown)
     return [
-        heading("The real paths"),
         followed,
         Network("paths", drawing, caption=how_to_read),
         Table("paths", table, {"weight": Column(form=".3g")}),

@@ -1,12 +1,13 @@
 """Why an item is recommended."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ....errors import InputError, offer
-from ....views.address import Address, Question
+from ....views.address import Address, Question, held
 from ....views.answers import Attribution
-from ....views.blocks import Block, Text, View, caption, dead_end, heading
+from ....views.blocks import Block, Folded, Text, View, caption, dead_end
 from ....views.controls import several
 from ....views.sentences.reasons import about_what_if
 from ....views.shared import why_view as opening
@@ -66,7 +67,9 @@ def why_view(run: Run, address: Address) -> View:
     blocks: list[Block] = []
     if case.against is not None and not parts.signals.empty:
         blocks.append(caption(BETWEEN_TWO))
-    blocks += _what_if(run, address, case, case.item, attribution.total)
+    if len(parts.past) > 1:
+        what_if = partial(_what_if, run, address, case, case.item, attribution.total)
+        blocks.append(Folded("What if", what_if, held(address, "without")))
     controls = [asked.who, asked.which_item(), asked.against_which(address), *asked.scorer]
     return replace(opening(attribution, controls, how_to_read), notes=case.notes, blocks=blocks)
 
@@ -94,8 +97,6 @@ def _parts(run: Run, case: Case, item: int) -> ScoreParts:
 def _what_if(run: Run, address: Address, case: Case, item: int, total: str) -> list[Block]:
     parts = _parts(run, case, item)
     length = len(parts.past)
-    if length < 2:
-        return []
     unread = len(case.history) - length
     options = {
         place: f"{unread + place + 1}. {shortened(name, 40)} ({size:+.2f})"
@@ -104,7 +105,7 @@ def _what_if(run: Run, address: Address, case: Case, item: int, total: str) -> l
     subject = run.id, case.history.tolist(), item, case.against
     label = "Switch off these items of the history"
     left_out = several(address, "without", label, options, subject, most=length - 1)
-    blocks: list[Block] = [heading("What if"), left_out]
+    blocks: list[Block] = [left_out]
     if not parts.signals.empty:
         blocks.append(caption(NETWORKS_PART))
     if left_out.chosen:
