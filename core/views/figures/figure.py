@@ -55,6 +55,7 @@ def as_json(part: Part) -> str:
 
 def packed(numbers: np.ndarray) -> dict[str, str]:
     """As plotly.js reads a typed array. It has none of 64-bit integers."""
+    kind: np.dtype[Any]
     if numbers.dtype.kind == "f":
         kind = np.dtype("f4" if numbers.itemsize <= 4 else "f8")
     else:
