@@ -1,6 +1,7 @@
 """Where a run's time and memory go: `python -m benchmarks.runs DATA [--before CHECKOUT]`.
 
 CHECKOUT is a copy of an earlier release, whose epochs are timed in turn with this one's.
+`python -m benchmarks.runs --only stages` needs no DATA, and times each stage of two runs.
 """
 
 import argparse
@@ -8,6 +9,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,6 +17,7 @@ from typing import Any
 import tomli_w
 
 from core.errors import InputError
+from core.learning.stages import STAGES, learning_share
 from core.preparation import define_problem, prepare
 from core.recipes.recipe import load_recipe
 from core.tables.notes import Notes
@@ -25,6 +28,12 @@ from .harness import Targets, measured, results_of
 from .sequences import SETS
 
 ROOT = Path(__file__).parents[1]
+# Each with the most seconds that may go to all else, for each second of training.
+STAGED = {
+    "100,000 items, five epochs": (("histories", (30_000, 100_000, 12), "epochs=5"), 0.69),
+    "20,000 nodes, eight epochs": (("network", (20_000,)), 12.0),
+}
+NEED_DATA = {"epochs", "retail", "explosion"}
 
 
 def on_generated(maker: str, sizes: tuple[int, ...], *settings: str) -> dict[str, Any]:
@@ -36,6 +45,24 @@ def share(name: str, results: dict[str, Any], least: float, targets: Targets) ->
     print(f"{name}: {results['epochs']} epochs, {results['seconds']:.0f} s, {results['test']}")
     part = results["training_seconds"] / results["seconds"]
     targets.at_least(f"{name}, the share of the time that is training", part, least)
+
+
+def by_stage(cpu_time: bool, *case: Any) -> dict[str, Any]:
+    if cpu_time:  # this is a process of its own
+        time.perf_counter = time.process_time
+    return on_generated(*case)
+
+
+def stages(cpu_time: bool, targets: Targets) -> None:
+    for name, (case, most) in STAGED.items():
+        results = measured(by_stage, cpu_time, *case).value
+        whole = results["seconds"]
+        print(f"{name}: {results['metric']} {results['test'][results['metric']]:.6f}")
+        for stage, seconds in results["stages"].items():
+            print(f"  {STAGES[stage]:<28}{seconds:7.1f} s {seconds / whole:5.0%}")
+        rest = 1 - learning_share(results["stages"])
+        print(f"  {'Not training':<28}{rest * whole:7.1f} s {rest:5.0%}")
+        targets.at_most("seconds of all else, for each of training", rest / (1 - rest), most)
 
 
 def retail(data: Path, targets: Targets) -> None:
@@ -115,13 +142,17 @@ def epochs(data: Path, before: Path | None, targets: Targets) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=lambda text: Path(text).absolute())
+    parser.add_argument("data", nargs="?", type=lambda text: Path(text).absolute())
     parser.add_argument("--before", type=Path)
     parser.add_argument("--only", action="append")
+    parser.add_argument("--cpu-time", action="store_true", help="for stages, on a busy machine")
     arguments = parser.parse_args()
+    if arguments.data is None and NEED_DATA & set(arguments.only or NEED_DATA):
+        parser.error(f"DATA is needed for {', '.join(sorted(NEED_DATA))}.")
     targets = Targets()
     parts = {
         "epochs": lambda: epochs(arguments.data, arguments.before, targets),
+        "stages": lambda: stages(arguments.cpu_time, targets),
         "retail": lambda: retail(arguments.data, targets),
         "catalogue": lambda: catalogue(targets),
         "networks": lambda: networks(targets),

@@ -75,6 +75,8 @@ class Results(Record):
     refitted: bool = False  # whether another model, trained on everything, gives the answers
     # None without attention, and in the first runs, whose explainer measures it.
     attention_changes: float | None = None
+    # Seconds by stage, which add up to `seconds`. Empty in the runs of earlier releases.
+    stages: dict[str, Annotated[float, Field(ge=0)]] = {}
     test_set: str  # equal in two runs only if they were asked the same questions
     tables: list[Annotated[str, Field(pattern=r"^[a-z0-9_-]+$")]]
 

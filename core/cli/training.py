@@ -13,6 +13,7 @@ from .options import Device, Json, LaterAnswers, Overrides, given_options
 from .printing import print_answer, print_remark, progress_bar
 
 if TYPE_CHECKING:
+    from ..learning.stages import Moment
     from ..runs.run import Run
 
 
@@ -176,11 +177,17 @@ def _go_on(run: "Run", epochs: int, out: Path | None, device: str, as_json: bool
 
 def _train(run: "Run", device: str, as_json: bool) -> None:
     from ..runs.train import claim_run, train_run
+    from ..views.sentences.stages import about_moment
 
     for warning in run.about.notes.warnings:
         print_remark(f"Warning: {warning}")
     with progress_bar() as bar, claim_run(run):
-        task = bar.add_task("preparing", total=run.recipe.settings.epochs)
+        task = bar.add_task("epochs", total=run.recipe.settings.epochs)
+        present = bar.add_task("", total=100)
+
+        def show_moment(moment: "Moment") -> None:
+            said = about_moment(moment, run.model.tasks[0].results.case)
+            bar.update(present, completed=int(100 * (moment.share or 0)), description=said)
 
         def show(epoch: dict[str, Any]) -> None:
             if "refitted" in epoch:
@@ -192,7 +199,8 @@ def _train(run: "Run", device: str, as_json: bool) -> None:
             bar.update(task, completed=epoch["epoch"], description=said)
 
         try:
-            train_run(run, device, show, own_process=True)
+            train_run(run, device, show, own_process=True, on_moment=show_moment)
+            bar.remove_task(present)
         except KeyboardInterrupt:
             print_remark(f"Interrupted. To go on: resume {run.folder}")
             raise
@@ -202,9 +210,14 @@ def _train(run: "Run", device: str, as_json: bool) -> None:
 def _print_results(run: "Run", as_json: bool) -> None:
     from ..runs.longer import can_go_on, more_epochs
     from ..views.sentences.sentences import about_more_to_gain
+    from ..views.sentences.stages import about_stages, stage_times
 
+    results = run.results
+    stages = run.evaluation.stages
+    if stages and not as_json:
+        results["stages"] = [about_stages(stages), *stage_times(stages).values()]
     print_answer(
-        run.results,
+        results,
         as_json,
         hidden=[
             "intervals",

@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..recipes.settings import Settings
 from .checkpoint import Checkpoint, Weights
 from .optimiser import Adam
+from .stages import stage
 from .trainable import Trainable
 
 SECONDS_BETWEEN_CHECKPOINTS = 5.0
@@ -52,7 +53,9 @@ def fit(task: Trainable, settings: Settings, hooks: Hooks, state: Checkpoint | N
             break
         seconds = time.perf_counter() - started
         state.epoch += 1
-        record = {"epoch": state.epoch, "loss": loss, "seconds": seconds} | _validate(task, state)
+        record = {"epoch": state.epoch, "loss": loss, "seconds": seconds}
+        with stage("validation"):
+            record |= _validate(task, state)
         hooks.report(record | {"elapsed": time.perf_counter() - started})
         is_due = time.monotonic() - saved_at > SECONDS_BETWEEN_CHECKPOINTS
         ends_at_its_best = state.best_epoch == settings.epochs  # a longer run can go on from here

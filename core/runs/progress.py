@@ -1,12 +1,14 @@
 """A run's log of its stages and epochs, which is read while it is being written."""
 
 import json
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
+from ..learning.stages import Moment
 from ..views.sentences.glossary import METHOD_NAMES, METRICS
 from ..workspace.storage import writing
 
@@ -15,10 +17,11 @@ if TYPE_CHECKING:
 
 
 class _Stage(BaseModel):
+    """One of the few large steps. The stages that are timed lie within these."""
+
     stage: Literal["queued", "preparing", "training", "evaluating", "refitting"]
     after_epoch: int | None = None  # later ones are about to be done again
     refitted: int = 0  # epochs
-    scored: tuple[int, int, int] | None = None  # which pass, and how many users of how many
     device: str = ""
     metric: str | None = None
     baselines: dict[str, float] = {}
@@ -40,15 +43,38 @@ class _Epoch(BaseModel):
     elapsed: float  # with its validation
 
 
+class _Report(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    moment: Moment
+    at: float  # seconds since 1970
+
+    @model_validator(mode="after")
+    def _has_a_share(self) -> Self:
+        if not 0 <= (self.moment.share or 0) <= 1:
+            raise ValueError("its share is not from 0 to 1")
+        return self
+
+
 @dataclass
 class Progress:
     stage: str = "queued"
     device: str = ""
     metric: str = ""
     refitted: int = 0
-    scored: tuple[int, int, int] | None = None
+    moment: Moment | None = None  # the latest
+    reported_at: float = 0.0
     baselines: dict[str, float] = field(default_factory=dict)
     epochs: list[dict[str, Any]] = field(default_factory=list)
+
+    def seconds_by_now(self) -> dict[str, float]:
+        """By stage, for a run that is still at the one which it reported last."""
+        if self.moment is None:
+            return {}
+        seconds = dict(self.moment.seconds)
+        since = max(time.time() - self.reported_at, 0)
+        seconds[self.moment.stage] = seconds.get(self.moment.stage, 0) + since
+        return seconds
 
     def table(self) -> "pd.DataFrame":
         """A row an epoch, with `epoch`, `loss`, `score` and whatever else the model records."""
@@ -72,12 +98,17 @@ def read_progress(path: Path) -> Progress:
             if "epoch" in event:
                 _Epoch.model_validate(event)
                 progress.epochs.append(event)
-                progress.scored = None
+                continue
+            if "moment" in event:
+                report = _Report.model_validate(event)
+                progress.moment = report.moment
+                progress.reported_at = report.at
                 continue
             stage = _Stage.model_validate(event)
         except (ValueError, TypeError):
             continue
-        progress.scored = None
+        if stage.stage == "queued":
+            progress.moment = None
         if stage.after_epoch is not None:
             del progress.epochs[stage.after_epoch :]
         vars(progress).update(stage.model_dump(exclude={"after_epoch"}, exclude_defaults=True))

@@ -5,15 +5,16 @@ Torch is imported late, since a worker takes its run's lock at once and may then
 
 import statistics
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
 from ..errors import InputError
 from ..learning.devices import device_name, pick_device
 from ..learning.memory import is_out_of_memory, reusing_memory
-from ..learning.scoring import listening
+from ..learning.stages import Moment, Stopwatch, stage, timing
 from ..workspace import locks
 from ..workspace.storage import reading, write_bytes, write_json, writing
 from .run import Run
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from ..learning.loop import Fit, Hooks
     from ..learning.trainable import Outcome, Refittable, Trainable
 
-SECONDS_BETWEEN_REPORTS = 2.0
 OnEpoch = Callable[[dict[str, Any]], None]
 
 
@@ -46,67 +46,68 @@ def check_resumable(run: Run) -> None:
 
 
 def train_run(
-    run: Run, device_wanted: str, on_epoch: OnEpoch = lambda record: None, own_process: bool = False
+    run: Run,
+    device_wanted: str,
+    on_epoch: OnEpoch = lambda record: None,
+    own_process: bool = False,
+    on_moment: Callable[[Moment], None] = lambda moment: None,
 ) -> None:
     """Train, test and store a run, which the caller has claimed.
 
     `own_process` says that PathLens owns the process, and so may tune its memory allocator.
     """
-    started = time.perf_counter()
+
+    def report(moment: Moment) -> None:
+        run.record(moment=vars(moment), at=time.time())
+        on_moment(moment)
+
+    with timing(report) as stopwatch:
+        _train_and_test(run, device_wanted, on_epoch, own_process, stopwatch)
+
+
+def _train_and_test(
+    run: Run, device_wanted: str, on_epoch: OnEpoch, own_process: bool, stopwatch: Stopwatch
+) -> None:
     run.record(stage="preparing")
+    with stage("loading"):
+        from ..learning.loop import fit
+        from . import frames
+        from .load import stored_problem
 
-    from ..learning.loop import fit
-    from . import frames
-    from .load import stored_problem
-
-    device = pick_device(device_wanted)
-    task = run.model.make_trainable(stored_problem(run), device)
-    state = _checkpoint(run)
+        device = pick_device(device_wanted)
+        problem = stored_problem(run)
+        state = _checkpoint(run)
+    with stage("setup"):
+        task = run.model.make_trainable(problem, device)
+    with stage("baselines"):
+        baselines = task.baselines()
     setup = {"device": device_name(device), "metric": task.metric}
-    run.record(stage="training", after_epoch=state.epoch, baselines=task.baselines(), **setup)
-    earlier_seconds = _seconds_of_earlier_legs(run)
+    run.record(stage="training", after_epoch=state.epoch, baselines=baselines, **setup)
+    stopwatch.add(_stages_of_earlier_legs(run))
     # Memory that is kept for reuse scatters, by up to half of what is in use.
     memory = reusing_memory if own_process and not task.fills_memory else nullcontext
-    with memory(), _scoring(run, "training"):
+    with stage("training"), memory():
         fitted = fit(task, run.recipe.settings, _hooks(run, task, on_epoch), state)
 
     run.record(stage="evaluating")
-    with memory(), _scoring(run, "evaluating"):
+    with stage("test"), memory():
         outcome = _evaluate(run, task, fitted)
     is_refitted = run.recipe.settings.refit and not fitted.stopped
     if is_refitted:
-        with memory():
+        run.record(stage="refitting")
+        with stage("refit"), memory():
             is_refitted = _refit(run, cast("Refittable", task), fitted.best_epoch, on_epoch)
         fitted = replace(fitted, stopped=not is_refitted)
     outcome.summary["refitted"] = is_refitted
-    seconds = earlier_seconds + time.perf_counter() - started
     # A run that was still getting better keeps what a longer one needs in order to go on.
     may_go_on = not fitted.stopped and fitted.best_epoch == fitted.epochs
     if may_go_on:
         frames.shelve_frames(run)
-    write_json(run.results_file, _results(run, fitted, outcome, setup, seconds))
+    write_json(run.results_file, _results(run, fitted, outcome, setup, stopwatch.seconds()))
     if not fitted.stopped:
         frames.drop_frames(run)
         if not may_go_on:
             run.checkpoint_file.unlink(missing_ok=True)
-
-
-def _scoring(run: Run, stage: str) -> AbstractContextManager[None]:
-    """Records how far the scoring is, if it takes long enough for anyone to wonder."""
-    passes = 1
-    since = None
-
-    def listener(done: int, total: int) -> None:
-        nonlocal passes, since
-        since = since or time.monotonic()
-        if done == total:  # a full bar would promise the end, though more passes may follow
-            passes += 1
-            since = None if stage == "training" else since
-        elif time.monotonic() - since >= SECONDS_BETWEEN_REPORTS:
-            run.record(stage=stage, scored=(passes, done, total))
-            since = None
-
-    return listening(listener)
 
 
 def _checkpoint(run: Run) -> "Checkpoint":
@@ -126,7 +127,7 @@ def _hooks(run: Run, task: "Trainable", on_epoch: OnEpoch) -> "Hooks":
 
     def report(record: dict[str, Any]) -> None:
         if record["epoch"] in frames.EPOCHS:
-            with torch.no_grad():
+            with stage("saving"), torch.no_grad():
                 embeddings = task.embeddings()
                 if len(embeddings):
                     frames.keep_frame(run, record["epoch"], embeddings)
@@ -134,7 +135,8 @@ def _hooks(run: Run, task: "Trainable", on_epoch: OnEpoch) -> "Hooks":
         on_epoch(record)
 
     def save(checkpoint: "Checkpoint") -> None:
-        write_bytes(run.checkpoint_file, checkpoint.as_bytes())
+        with stage("saving"):
+            write_bytes(run.checkpoint_file, checkpoint.as_bytes())
 
     return Hooks(report, save, run.stop_file.exists)
 
@@ -150,15 +152,17 @@ def _evaluate(run: Run, task: "Trainable", fitted: "Fit") -> "Outcome":
     with writing(run.folder):  # a stopped run has kept its results until now
         run.results_file.unlink(missing_ok=True)
         (run.folder / "results").mkdir(exist_ok=True)
-    write_bytes(run.weights_file, weights_as_bytes(task.module.state_dict()))
+    with stage("saving"):
+        write_bytes(run.weights_file, weights_as_bytes(task.module.state_dict()))
     with torch.no_grad():
         outcome = task.outcome()
-    arrays = outcome.arrays | {"embeddings": outcome.embeddings}
-    if len(outcome.embeddings):
-        arrays |= projected_frames(run, fitted.best_epoch, outcome.embeddings)
-    write_bytes(run.arrays_file, safetensors.numpy.save(arrays))
-    for name, table in outcome.tables.items():
-        write_bytes(run.table_file("results", name), table.to_parquet(index=False))
+    with stage("saving"):
+        arrays = outcome.arrays | {"embeddings": outcome.embeddings}
+        if len(outcome.embeddings):
+            arrays |= projected_frames(run, fitted.best_epoch, outcome.embeddings)
+        write_bytes(run.arrays_file, safetensors.numpy.save(arrays))
+        for name, table in outcome.tables.items():
+            write_bytes(run.table_file("results", name), table.to_parquet(index=False))
     return outcome
 
 
@@ -174,20 +178,20 @@ def _refit(run: Run, tested: "Refittable", epochs: int, on_epoch: OnEpoch) -> bo
         run.record(stage="refitting", refitted=record["refitted"])
         on_epoch(record)
 
-    run.record(stage="refitting")
-    task = tested.on_everything()
+    with stage("setup"):
+        task = tested.on_everything()
     if not refit(
         task, run.recipe.settings, epochs, Hooks(report, should_stop=run.stop_file.exists)
     ):
         return False
-    write_bytes(run.refit_weights_file, weights_as_bytes(task.module.state_dict()))
-    with torch.no_grad():
+    with stage("saving"), torch.no_grad():
+        write_bytes(run.refit_weights_file, weights_as_bytes(task.module.state_dict()))
         write_bytes(run.refit_arrays_file, safetensors.numpy.save(task.answering_arrays(tested)))
     return True
 
 
 def _results(
-    run: Run, fitted: "Fit", outcome: "Outcome", setup: dict[str, str], seconds: float
+    run: Run, fitted: "Fit", outcome: "Outcome", setup: dict[str, str], stages: dict[str, float]
 ) -> dict[str, Any]:
     epoch_seconds = [epoch["seconds"] for epoch in run.progress().epochs]
     update = run.about.update
@@ -195,26 +199,31 @@ def _results(
     return {
         **vars(fitted),
         "seconds_per_epoch": statistics.fmean(epoch_seconds) if epoch_seconds else None,
-        "seconds": seconds,
+        "seconds": sum(stages.values()),
         **setup,
         **outcome.summary,
         **about_update,
         "notes": run.about.notes.warnings + run.about.notes.remarks,
         "tables": list(outcome.tables),
+        "stages": stages,
     }
 
 
-def _seconds_of_earlier_legs(run: Run) -> float:
+def _stages_of_earlier_legs(run: Run) -> dict[str, float]:
     """The time spent before this resume.
 
     A stopped attempt has recorded its whole time; an interrupted one only that of its epochs.
     """
-    seconds = 0.0
+    seconds: defaultdict[str, float] = defaultdict(float)
     epochs = 0
     if run.results_file.exists():
-        seconds = run.evaluation.seconds
-        epochs = run.evaluation.epochs
-    return seconds + sum(float(epoch["elapsed"]) for epoch in run.progress().epochs[epochs:])
+        results = run.evaluation
+        seconds.update(results.stages or {"earlier": results.seconds})
+        epochs = results.epochs
+    for epoch in run.progress().epochs[epochs:]:
+        seconds["training"] += epoch["seconds"]
+        seconds["validation"] += max(epoch["elapsed"] - epoch["seconds"], 0)
+    return seconds
 
 
 @contextmanager

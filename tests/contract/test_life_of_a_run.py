@@ -3,8 +3,10 @@ import io
 import re
 
 import pandas as pd
+import pytest
 
 import core
+from core.learning.stages import STAGES
 from core.preparation import prepare
 from core.report.reports import report
 from core.runs.archive import export_run, import_run
@@ -30,14 +32,23 @@ def test_training_gives_a_score_within_its_interval_beside_baselines(run):
     assert results.best_baseline in results.baselines
 
 
+def test_its_stages_have_names_and_add_up_to_its_time(run):
+    stages = run.results["stages"]
+    assert {"setup", "training", "validation", "test"} <= stages.keys() <= STAGES.keys()
+    assert sum(stages.values()) == pytest.approx(run.results["seconds"])
+    assert stages["training"] >= sum(epoch["seconds"] for epoch in run.progress().epochs)
+
+
 def test_a_stopped_run_resumes_to_the_same_result(sample, run, tmp_path):
     stopped = create_run(prepare(sample.recipe(tmp_path)))
     with claim_run(stopped):
         train_run(stopped, "cpu", lambda epoch: stopped.stop())
     assert stopped.state == "stopped"
     assert len(losses(stopped)) < len(losses(run))
+    earlier = stopped.results["stages"]
     with claim_run(stopped):
         train_run(stopped, "cpu")
+    assert all(stopped.results["stages"][name] > earlier[name] for name in earlier)
     assert losses(stopped) == losses(run)
     assert stopped.results["test"] == run.results["test"]
 

@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import nullcontext
 
 import pytest
@@ -11,15 +12,14 @@ from filelock import FileLock
 import core
 from core import InputError
 from core.jobs import queue
+from core.learning import stages
 from core.learning.devices import likely_device
-from core.learning.scoring import report_scored
 from core.preparation import prepare
 from core.runs import train
 from core.runs.create import create_run
 from core.runs.load import stored_problem, stored_weights
 from core.runs.run import list_runs
 from core.runs.train import claim_run
-from core.views.sentences.sentences import about_scoring
 from core.workspace.storage import workspace
 from tests.helpers import (
     CPU,
@@ -171,13 +171,32 @@ def test_only_our_own_processes_have_their_allocator_tuned(command, folder, monk
     assert tuned == [True, True]  # in training, and in the test
 
 
-def test_scoring_reports_how_far_a_pass_is_and_never_a_full_bar(tmp_path, monkeypatch):
-    monkeypatch.setattr(train, "SECONDS_BETWEEN_REPORTS", 0)
+def test_progress_has_the_latest_sound_moment_of_this_attempt(tmp_path):
     run = create_run(prepare(sequence_recipe(tmp_path)))
-    seen = []
-    with train._scoring(run, "evaluating"):
-        for done in (40, 100, 70, 100):
-            report_scored(done, 100)
-            seen.append(run.progress().scored)
-    assert seen == [(1, 40, 100), (1, 40, 100), (2, 70, 100), (2, 70, 100)]
-    assert "turn 2, 70 of 100 users" in about_scoring("evaluating", seen[-1])
+    moment = {"stage": "test", "seconds": {"training": 5.0, "test": 1.0}, "share": 0.5}
+    run.record(moment=moment, at=time.time() - 60)
+    run.record(moment=moment | {"share": 7}, at=0)
+    run.record(moment=moment | {"seconds": {"test": float("nan")}}, at=0)
+    assert run.progress().moment.share == 0.5
+    assert run.progress().seconds_by_now() == pytest.approx({"training": 5, "test": 61}, abs=20)
+    run.record(stage="queued")
+    assert run.progress().moment is None
+
+
+def test_every_stage_of_haegnns_scoring_reports_its_progress(tmp_path, monkeypatch):
+    monkeypatch.setattr(stages, "SECONDS_BETWEEN_REPORTS", 0)
+    monkeypatch.setattr(stages, "SHARE_BETWEEN_REPORTS", 0)
+    run = create_run(prepare(graph_recipe(tmp_path)))
+    moments = []
+    with claim_run(run):
+        train.train_run(run, "cpu", on_moment=moments.append)
+    for name in ("test", "signals", "ablation", "verdicts"):
+        shares = [one.share for one in moments if one.stage == name and one.share]
+        assert len(shares) > 1
+        assert shares == sorted(shares)
+
+
+def test_the_command_lists_the_stages(command):
+    status, output, _ = command("train", "haegnn.toml")
+    assert status == 0
+    assert "% of that was training." in output.partition("stages:")[2]

@@ -13,6 +13,7 @@ from torch import Tensor
 from ...analysis.evaluation import Evaluation
 from ...analysis.results import ALONE, MODEL
 from ...learning.products import as_tensor
+from ...learning.stages import stage
 from ...learning.trainable import Validation
 from ...tasks.classification import metrics
 from ...tasks.classification.blend.blend import Blend
@@ -90,8 +91,9 @@ class Classification:
         blend = None
         adds: list[dict[str, Any]] = []
         if self.problem.settings.blend:
-            self.weighting, adds = self.members.weigh(logits)
-            blend = self.members.blend(self.weighting)
+            with stage("blend"):
+                self.weighting, adds = self.members.weigh(logits)
+                blend = self.members.blend(self.weighting)
         scorers = {MODEL: Scorer(self._blended(logits, graph, blend), embeddings)}
         if blend:
             scorers[ALONE] = Scorer(logits)

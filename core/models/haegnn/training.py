@@ -13,6 +13,7 @@ from ...analysis.projection import compressed
 from ...data.networks.similarity.neighbours import Neighbours, find_neighbours
 from ...data.networks.similarity.semsim import Similarity
 from ...learning.products import ConstantMatrix, as_tensor
+from ...learning.stages import stage, tracked
 from ...learning.trainable import Outcome, Validation
 from ...tasks.classification.verdicts import Judgement, judge, shuffled_among_equals
 from .attention import Attention, attention_over
@@ -39,7 +40,8 @@ class GraphTraining:
         self.objective = objective(problem, device)
         self.metric = self.objective.metric
         self.row_sums = np.stack([similarity.row_sums for similarity in similarities])
-        self.neighbours = self._neighbours(similarities)
+        with stage("neighbours"):
+            self.neighbours = self._neighbours(similarities)
         features = ConstantMatrix(problem.features, device)
         self.graph = Graph.of(features, similarities, self.neighbours, device, settings.heads)
         torch.default_generator.manual_seed(settings.seed)
@@ -66,14 +68,17 @@ class GraphTraining:
         arrays = self.layer_arrays()
         embeddings = arrays.pop("embeddings")
         report = self.objective.report(self.module, self.graph, embeddings)
-        drops, ablations = self._ablate(report)
+        with stage("ablation"):
+            drops, ablations = self._ablate(report)
+        with stage("verdicts"):
+            structures = self._structures(drops)
+        with stage("attention"):
+            changes = self.module.attention_changes(lambda: report.predict(self.graph).predicted)
         approximate = bool(self.neighbours and self.neighbours.approximate)
         summary = {
-            "structures": self._structures(drops),
+            "structures": structures,
             "approximate_neighbours": approximate,
-            "attention_changes": self.module.attention_changes(
-                lambda: report.predict(self.graph).predicted
-            ),
+            "attention_changes": changes,
         }
         arrays |= report.arrays
         arrays["features"] = compressed(self.problem.features)
@@ -137,8 +142,8 @@ class GraphTraining:
         whole, losses = objective.on_validation(self.module, self.graph)
         turns = SHUFFLES if len(self.problem.nodes) <= MOST_NODES_SHUFFLED_AGAIN else 1
         judgements = []
-        for place, vote in enumerate(objective.simple_methods.votes):
-            graphs = (self.shuffled(place, turn) for turn in range(turns))
+        for place, vote in enumerate(tracked(objective.simple_methods.votes)):
+            graphs = (self.shuffled(place, turn) for turn in tracked(range(turns)))
             outcomes = [objective.on_validation(self.module, graph) for graph in graphs]
             tallies, shuffled_losses = zip(*outcomes, strict=True)
             added_losses = np.mean(shuffled_losses, axis=0) - losses
@@ -187,7 +192,7 @@ class GraphTraining:
         drops: list[float | None] = []
         by_node = []
         by_class = []
-        for place, similarity in enumerate(similarities):
+        for place, similarity in enumerate(tracked(similarities)):
             rest = report.predict(self.without(place))
             drops.append(whole.validation_score - rest.validation_score)
             by_node.append(rest.compared_with(whole).assign(structure=place))

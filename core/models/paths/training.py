@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from ...learning.products import as_tensor
+from ...learning.stages import stage
 from ...learning.trainable import Outcome, Validation
 from ...tasks.links.task import MISSING_LINKS
 from .examples import Examples, training_examples, validation_examples
@@ -93,8 +94,10 @@ class PathTraining:
         best = self.training.best_structure()
         scorers = scorers_of(self.terms, weights, best, problem.counter)
         evaluation = MISSING_LINKS.evaluate(problem, scorers)
+        with stage("verdicts"):
+            structures = judge_structures(problem, weights, self.training, self.validation)
         summary = {
-            "structures": judge_structures(problem, weights, self.training, self.validation),
+            "structures": structures,
             "degree_weight": float(weights[-1]),
             "best_structure": problem.settings.structures[best],
         }

@@ -11,6 +11,7 @@ from torch import Tensor
 from ...data.histories.histories import ranges
 from ...data.histories.sequences import Indices
 from ...learning.products import on_device
+from ...learning.stages import tracked
 from .problem import SequenceProblem
 
 
@@ -75,5 +76,5 @@ def training_windows(
     lengths = np.minimum(cuts + most, inputs[users]) - firsts
     order = rng.permutation(len(users))
     batches = math.ceil(len(order) / problem.settings.batch_size)
-    for windows in np.array_split(order, batches):
+    for windows in tracked(np.array_split(order, batches)):
         yield ranges((starts[users] + firsts)[windows], lengths[windows]), lengths[windows]

@@ -12,6 +12,7 @@ from ...analysis.results import ALONE, MODEL, WITHOUT_FEATURES
 from ...data.histories.sequences import Indices, Sequences
 from ...learning.devices import precision
 from ...learning.products import on_device
+from ...learning.stages import stage
 from ...learning.trainable import Outcome, Validation
 from ...tasks.next_item.blend.fitting import fit_blend, what_each_adds
 from ...tasks.next_item.evaluation import validate_baselines
@@ -93,14 +94,17 @@ class SequenceTraining:
         summary: dict[str, Any] = {}
         tables = {}
         if self.settings.blend:
-            blend, validation = fit_blend(alone.of_cases, problem)
+            with stage("blend"):
+                blend, validation = fit_blend(alone.of_cases, problem)
             answering = replace(alone, blend=blend)
             scorers = {MODEL: answering.of_cases, ALONE: alone.of_cases}
-            summary["blend"] = what_each_adds(alone.of_cases, blend, validation, problem)
+            with stage("signals"):
+                summary["blend"] = what_each_adds(alone.of_cases, blend, validation, problem)
             tables["blend"] = blend.as_table()
         if problem.histories.features:
             scorers[WITHOUT_FEATURES] = replace(alone, with_features=False).of_cases
-        summary["attention_changes"] = answering.attention_changes()
+        with stage("attention"):
+            summary["attention_changes"] = answering.attention_changes()
         evaluation = NEXT_ITEM.evaluate(problem, scorers).extended(summary, tables)
         return Outcome(*evaluation, self.embeddings(), self.answering_arrays(self))
 

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from ...data.networks.labels import Labels
 from ...data.networks.similarity.semsim import Similarity
+from ...learning.stages import tracked
 from .metrics import decide, f1_scores, macro_f1, predict_classes
 
 MOST_VOTED = 2000
@@ -41,7 +42,10 @@ def logistic_regressions(
 
     # BLAS threads only wait for one another on vectors this short.
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
-        return {f"C = {c:g}": _fitted(features[train], labels, train, c) for c in INVERSE_PENALTIES}
+        return {
+            f"C = {c:g}": _fitted(features[train], labels, train, c)
+            for c in tracked(INVERSE_PENALTIES)
+        }
 
 
 def best_on_validation(

@@ -12,6 +12,7 @@ from scipy import sparse
 from ...analysis.evaluation import Evaluation, Scored, compare_methods
 from ...analysis.results import ALONE, MODEL
 from ...data.networks.similarity.semsim import Similarity
+from ...learning.stages import tracked
 from . import baselines, metrics
 from .baselines import LeaveOneOutVote, Linear
 from .calibration import Calibration, reliability
@@ -99,9 +100,13 @@ def evaluate(problem: LabelledProblem, scorers: Mapping[str, Scorer]) -> Evaluat
         for name, scorer in scorers.items()
     }
     by_node = problem.by_node(found.names, found.confidence)
+    passes = [(validation, MODEL), *((test, name) for name in scorers)]
+    on_validation, *tested = (
+        _scored(problem, nodes, predicted[name], scorers[name]) for nodes, name in tracked(passes)
+    )
     evaluation = compare_methods(
-        test={name: _scored(problem, test, predicted[name], scorers[name]) for name in scorers},
-        validation=_scored(problem, validation, found.predicted, model),
+        test=dict(zip(scorers, tested, strict=True)),
+        validation=on_validation,
         questions=by_node.take(test)[["id", "label"]].assign(of=str(labels.classes)),
         score=metrics.macro_f1,
     )

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy.special import expit
 
+from ...learning.stages import tracked
+
 CLUSTERING_SEEDS = 10
 MANY_CLASSES = 100
 MOST_CLUSTERED = 20_000
@@ -71,7 +73,7 @@ def clustering_scores(embeddings: np.ndarray, truth: np.ndarray) -> dict[str, fl
     classes = truth[rows].argmax(axis=1)
     groups = len(np.unique(classes))
     seeds = range(CLUSTERING_SEEDS if groups <= MANY_CLASSES else 1)  # many groups average out
-    found = [k_means(embeddings[rows], groups, seed) for seed in seeds]
+    found = [k_means(embeddings[rows], groups, seed) for seed in tracked(seeds)]
     return {
         "nmi": float(np.mean([normalized_mutual_info_score(classes, groups) for groups in found])),
         "ari": float(np.mean([adjusted_rand_score(classes, groups) for groups in found])),

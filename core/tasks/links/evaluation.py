@@ -10,7 +10,7 @@ from ...analysis.evaluation import Evaluation, Scored, compare_methods
 from ...analysis.projection import sampled_rows
 from ...analysis.ranks import Ranks, Ties
 from ...analysis.results import MODEL
-from ...learning.scoring import report_scored
+from ...learning.stages import report_scored
 from .links import TEST, VALIDATION, Links, candidates_of
 
 METRIC = "mrr"

@@ -10,6 +10,7 @@ from ...analysis.evaluation import Evaluation, Scored, compare_methods
 from ...analysis.intervals import row_hashes
 from ...analysis.ranks import Ranks
 from ...analysis.results import ALONE, MODEL, WITHOUT_FEATURES
+from ...learning.stages import tracked
 from .baselines import baseline_scorers
 from .baskets import basket_scores, repeats_listed
 from .breakdowns import breakdown, not_evaluated
@@ -24,7 +25,7 @@ def validate_baselines(problem: NextItemProblem) -> dict[str, float]:
     cases = problem.cases("validation")
     return {
         name: rank(scorer, cases, problem).metrics()[METRIC]
-        for name, scorer in baseline_scorers(problem).items()
+        for name, scorer in tracked(baseline_scorers(problem).items())
     }
 
 
@@ -36,12 +37,15 @@ def evaluate(problem: NextItemProblem, scorers: Mapping[str, Scorer]) -> Evaluat
     cases = problem.cases("test")
     methods = {name: scorer for name, scorer in scorers.items() if name != WITHOUT_FEATURES}
     methods |= baseline_scorers(problem)
-    found = {name: _tested(scorer, cases, problem) for name, scorer in methods.items()}
+    passes = [(scorer, cases) for scorer in methods.values()]
+    passes.append((scorers[MODEL], problem.cases("validation")))
+    *tested, validated = (_tested(scorer, asked, problem) for scorer, asked in tracked(passes))
+    found = dict(zip(methods, tested, strict=True))
     ranks = {name: one.ranks for name, one in found.items()}
     predictions = _predictions(problem, cases, ranks[MODEL])
     evaluation = compare_methods(
         test={name: one.scored for name, one in found.items()},
-        validation=_tested(scorers[MODEL], problem.cases("validation"), problem).scored,
+        validation=validated.scored,
         questions=_user_hashes(problem, cases, predictions),
     )
     if WITHOUT_FEATURES in scorers:

@@ -12,7 +12,7 @@ from torch import Tensor
 from ...analysis.ranks import Ranks
 from ...data.histories.histories import ranges
 from ...learning.products import as_tensor, on_device
-from ...learning.scoring import report_scored
+from ...learning.stages import report_scored
 from .problem import CUTOFF, Cases, NextItemProblem
 from .scorers import Factored, Scorer, Sparse
 

@@ -125,14 +125,6 @@ def about_progress(
     )
 
 
-def about_scoring(stage: str, scored: tuple[int, int, int], case: str = "user") -> str:
-    turn, done, total = scored
-    so_far = f"{done:,} of {counted(total, case)} have been scored."
-    if stage == "training":
-        return f"Validating: {so_far}"
-    return f"The model and each baseline are tested in turn. In turn {turn}, {so_far}"
-
-
 def about_training(results: Results) -> str:
     said = (
         f"{'Stopped after' if results.stopped else 'Trained for'} "

@@ -11,7 +11,6 @@ from core.views.figures.training import learning_curves
 from core.views.sentences.sentences import (
     about_more_to_gain,
     about_progress,
-    about_scoring,
     verdict,
 )
 from core.wording import tag
@@ -22,6 +21,7 @@ from ..shared import selection
 from ..shared.components import chart, csv_button
 from ..shared.text import lead, plain, problems_shown
 from ..views.blocks import show_blocks
+from .stages import progress_bar, stages_so_far, stages_taken
 
 SECONDS_BETWEEN_LOOKS = 1.0
 
@@ -95,12 +95,7 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
                 on_click=run.stop,
                 disabled=is_stopping,
             )
-            scored = progress.scored
-            if scored:
-                case = run.model.tasks[0].results.case
-                st.progress(scored[1] / scored[2], about_scoring(progress.stage, scored, case))
-            elif progress.stage != "evaluating":
-                st.progress(len(progress.epochs) / recipe.settings.epochs)
+            progress_bar(run, progress)
         elif run.is_trained:
             results_buttons(run, "See the results")
         if state in ("stopped", "interrupted", "failed") and st.button(
@@ -112,6 +107,11 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
             st.error(plain(run.failure), icon=":material/error:")
         elif state == "interrupted" and is_nearly_full(run.folder):
             st.error("The disk is full. Free some space, then resume.", icon=":material/error:")
+    with st.container(gap=None):
+        if was_active:
+            stages_so_far(progress)
+        elif state in ("finished", "stopped"):
+            stages_taken(run.evaluation.stages)
     with st.container():
         offer_more_epochs(run, device)
     epochs = progress.table()

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from ....errors import InputError
+from ....learning.stages import tracked
 from .counts import BLOCK_ENTRIES, Counts, row_blocks
 from .semsim import Similarity
 
@@ -82,7 +83,7 @@ def _most_similar(
         candidates += draws if is_sampled else similarity.counts.row_work
     lists = np.full((size, most + 1), PADDING, dtype=np.int32)
     lists[:, 0] = np.arange(size)
-    for nodes in _even_blocks(np.minimum(candidates, size)):
+    for nodes in tracked(_even_blocks(np.minimum(candidates, size))):
         scores = sparse.csr_array((len(nodes), size))
         for similarity, sampler in zip(similarities, samplers, strict=True):
             if sampler:
@@ -181,7 +182,7 @@ def _largest(scores: sparse.csr_array, most: int, rng: np.random.Generator) -> n
 
 def _mask(similarities: Sequence[Similarity], costs: np.ndarray) -> np.ndarray:
     mask = np.eye(len(costs), dtype=np.bool_)
-    for nodes in row_blocks(costs):
+    for nodes in tracked(list(row_blocks(costs))):
         for similarity in similarities:
             places, others = similarity.rows(nodes).nonzero()
             mask[nodes[places], others] = True

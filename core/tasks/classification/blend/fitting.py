@@ -10,6 +10,7 @@ from scipy import ndimage, optimize
 from scipy.special import expit, log_softmax
 
 from ....analysis.intervals import gains, resampled, score_of
+from ....learning.stages import tracked
 from .. import metrics
 from ..baselines import Linear
 from .blend import MODEL_TERM, Term
@@ -107,7 +108,7 @@ def what_each_adds(
 ) -> list[dict[str, Any]]:
     """The test Macro-F1 that is lost when the weights are fitted again without each part."""
     without: dict[str, np.ndarray] = {}
-    for signal in dict.fromkeys(signal for signal, _ in validation.terms):
+    for signal in tracked(dict.fromkeys(signal for signal, _ in validation.terms)):
         gone = {signal, "guesses"} if signal == "model" else {signal}  # the guesses are the model's
         rest = [term for term in validation.terms if term[0] not in gone]
         without[signal] = test.tally(fit_weighting(validation, rest, baselines), validation)

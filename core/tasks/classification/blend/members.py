@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ....learning.stages import stage
 from ..baselines import Linear, naive_bayes
 from ..evaluation import Baselines
 from .blend import MODEL_TERM, Blend, Term, votes_among
@@ -27,7 +28,8 @@ class Members:
         ]
         found = fit_weighting(validation, list(validation.terms), simple_methods)
         weighting = Weighting(dict.fromkeys(validation.terms, 0.0) | found.weights, found.constants)
-        return weighting, what_each_adds(validation, test, weighting, simple_methods)
+        with stage("signals"):
+            return weighting, what_each_adds(validation, test, weighting, simple_methods)
 
     def blend(self, weighting: Weighting) -> Blend:
         problem = self.baselines.problem

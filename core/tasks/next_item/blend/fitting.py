@@ -8,6 +8,7 @@ import numpy as np
 from ....analysis.intervals import gains, mean_score
 from ....analysis.ranks import Ranks
 from ....analysis.softmax import fit_softmax
+from ....learning.stages import tracked
 from ..problem import METRIC, Cases, NextItemProblem
 from ..ranking import blocks_of
 from ..scorers import Scorer, add_to, best_columns
@@ -64,7 +65,7 @@ def fit_blend(model: Scorer, problem: NextItemProblem) -> tuple[Blend, Candidate
     counts = Counts(problem.histories, problem.train_ends)
     cases = problem.cases("validation")
     blend = Blend(FIRST_WEIGHTS, counts, problem.allows_repeats)
-    for some in (cases.of_some_users(FIRST_USERS), cases):
+    for some in tracked([cases.of_some_users(FIRST_USERS), cases]):
         candidates = _candidates(model, blend, some, problem)
         blend = replace(blend, weights=_weights(candidates))
     return blend, candidates

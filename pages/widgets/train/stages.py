@@ -1,0 +1,51 @@
+"""A run's stages on Train: how far the present one is, and how long each has taken."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from core.learning.stages import LEARNING
+from core.runs.progress import Progress
+from core.runs.run import Run
+from core.views.sentences.stages import about_moment, about_stages, stage_times
+
+from ..shared.text import plain
+
+
+def progress_bar(run: Run, progress: Progress) -> None:
+    """While the model learns, the bar is of all epochs. Otherwise it is of the present stage."""
+    moment = progress.moment
+    if moment is None:
+        st.progress(len(progress.epochs) / run.recipe.settings.epochs)
+        return
+    share = moment.share or 0.0
+    of_epoch = share if moment.stage in LEARNING else 0.0
+    if progress.stage == "training":
+        done = len(progress.epochs) + (1.0 if moment.stage == "validation" else of_epoch)
+        share = done / run.recipe.settings.epochs
+    elif moment.stage == "refit" and progress.epochs:
+        share = (progress.refitted + of_epoch) / max(progress.epochs[-1]["best_epoch"], 1)
+    said = about_moment(moment, run.model.tasks[0].results.case)
+    st.progress(min(share, 1.0), plain(said))
+
+
+def stages_so_far(progress: Progress) -> None:
+    if progress.moment:
+        _badges(progress.seconds_by_now(), progress.moment.stage)
+
+
+def stages_taken(seconds: Mapping[str, float]) -> None:
+    """Nothing for a run of a release that did not time them."""
+    if seconds:
+        st.caption(plain(about_stages(seconds)))
+        _badges(seconds, None)
+
+
+def _badges(seconds: Mapping[str, float], present: str | None) -> None:
+    badges = [
+        f":primary-badge[:material/play_arrow: {plain(said)}]"
+        if stage == present
+        else f":gray-badge[{plain(said)}]"
+        for stage, said in stage_times(seconds, present).items()
+    ]
+    st.markdown(" ".join(badges))
