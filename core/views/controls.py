@@ -32,7 +32,10 @@ class Choice:
 
 @dataclass(frozen=True)
 class Pick:
-    """One row of a table with `id` and perhaps `name`, found by either."""
+    """One row of a table, found by a part of its name or id. `search.py` has the columns.
+
+    Without a row the box is empty, so a pick that never has one adds things.
+    """
 
     key: str
     label: str
@@ -40,6 +43,7 @@ class Pick:
     row: int | None
     changes: Callable[[int | None], Changes]
     notice: str | None = None
+    is_clearable: bool = False  # whether it offers `changes(None)`
 
     @property
     def place(self) -> int:
@@ -128,10 +132,10 @@ def pick(
     is_of_the_question: bool = True,
 ) -> Pick:
     wanted = address.get(key)
-    (found,) = (rows["id"] == wanted).to_numpy(bool).nonzero()
-    row = int(found[0]) if len(found) else usual
+    found = row_of(rows, wanted)
+    row = usual if found is None else found
     notice = None
-    if is_of_the_question and wanted and not len(found):
+    if is_of_the_question and wanted and found is None:
         notice = f"Nothing here has the id {named(wanted)}."
         if row is not None:
             notice += f" This is about {named(rows.get('name', rows['id']).iloc[row])} instead."
@@ -139,7 +143,15 @@ def pick(
     def changes(new: int | None) -> Changes:
         return choosing(key, None if new is None else rows["id"].iloc[new])
 
-    return Pick(key, label, rows, row, changes, notice)
+    return Pick(key, label, rows, row, changes, notice, is_clearable=usual is None)
+
+
+def row_of(rows: "pd.DataFrame", wanted: str | None) -> int | None:
+    """The place of the row with this id."""
+    if wanted is None:
+        return None
+    (found,) = (rows["id"] == wanted).to_numpy(bool).nonzero()
+    return int(found[0]) if len(found) else None
 
 
 def slider(address: Address, key: str, label: str, low: int, high: int, usual: int) -> Slider:

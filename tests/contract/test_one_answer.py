@@ -17,7 +17,7 @@ from core.wording import named
 from core.workspace.pins import Pin, add_pin, list_pins
 from core.workspace.presenting import SWITCH
 from tests.helpers import answer
-from tests.pages.screen import click, labelled, lead, text_of
+from tests.pages.screen import click, labelled, lead, search_boxes, text_of
 
 ABOUT_ONE_ANSWER = ("why", "how_it_works", "playground")
 RECOMMENDERS = [key for key, model in MODELS.items() if isinstance(model, Recommends)]
@@ -78,6 +78,7 @@ def test_a_row_of_the_download_is_explained_alike_everywhere(run, command, visit
     slide = click(visit("start"), "Start the talk")
     assert lead(slide) == sentence
     assert not slide.selectbox
+    assert not search_boxes(slide)
 
 
 def test_a_report_keeps_every_sentence_of_a_pinned_view(run):

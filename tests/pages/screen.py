@@ -1,7 +1,10 @@
 """Reading and working a screen under AppTest."""
 
+import json
 import re
 from io import BytesIO
+
+from streamlit.components.v2.bidi_component.main import _make_trigger_id
 
 from core.workspace.datasets import store_dataset
 
@@ -41,12 +44,46 @@ def choose(app, label, value):
     return done(labelled([*app.selectbox, *app.multiselect], label).set_value(value))
 
 
-def pick(app, label, shown):
-    """Choose the row that a picker shows under this name."""
-    box = labelled(app.selectbox, label)  # its options are the rows, in their order
-    return done(
-        box.set_value(next(n for n, text in enumerate(box.options) if text.startswith(shown)))
-    )
+def search_boxes(app):
+    """By label: each box's id, and what the browser is told."""
+    boxes = [one.proto for one in app.get("bidi_component") if one.proto.component_name == "search"]
+    return {json.loads(box.json)["label"]: (box.id, json.loads(box.json)) for box in boxes}
+
+
+def search_box(app, label):
+    return next(box for own, box in search_boxes(app).items() if label in own)
+
+
+def chosen_in(app, label):
+    chosen = search_box(app, label)[1]["chosen"]
+    return chosen and chosen["name"]
+
+
+def send(app, **state):
+    """What a component's script would send. AppTest has no public way to do so."""
+    states = app._tree.get_widget_states()
+    states.widgets.add(**state)
+    app._run(states)
+    assert not app.exception
+    return app
+
+
+def search(app, label, typed):
+    """Type into a search box. Returns its `options` and its `remark`."""
+    send(app, id=search_box(app, label)[0], json_value=json.dumps({"typed": typed}))
+    return search_box(app, label)[1]["answers"][-1]
+
+
+def pick_id(app, label, chosen, shown_as=None):
+    """None clears the box."""
+    box, data = search_box(app, label)
+    event = {"event": "picked", "value": {"label": shown_as or data["label"], "id": chosen}}
+    return send(app, id=_make_trigger_id(box, "events"), json_trigger_value=json.dumps([event]))
+
+
+def pick(app, label, typed):
+    """Type into a search box, and choose the first match."""
+    return pick_id(app, label, search(app, label, typed)["options"][0]["id"])
 
 
 def in_url(app, key):

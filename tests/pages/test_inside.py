@@ -14,7 +14,6 @@ from core.screens.screens import view_of
 from core.studies.study import list_studies
 from core.views.blocks import Network, flattened
 from core.views.controls import Choice
-from pages.widgets.shared import pickers
 from pages.widgets.shared.text import plain
 from tests.helpers import (
     cycles,
@@ -24,7 +23,20 @@ from tests.helpers import (
     sequence_recipe,
     wait_for,
 )
-from tests.pages.screen import choose, click, done, in_url, labelled, lead, pick, text_of, unfold
+from tests.pages.screen import (
+    choose,
+    chosen_in,
+    click,
+    done,
+    in_url,
+    labelled,
+    lead,
+    pick,
+    pick_id,
+    search,
+    text_of,
+    unfold,
+)
 
 SCREENS = ("results", "why", "attention", "playground", "weights", "embeddings")
 AWKWARD = ["<b>x</b>", "![](x)", "$a$", "=1+1", "007", "中文名字", "long " * 40]
@@ -97,13 +109,15 @@ def test_a_user_follows_from_attention_to_the_playground(visit, tmp_path):
     assert "expects “i23”" in lead(click(again, "Add"))
 
 
-def test_a_long_list_is_searched_on_the_server(visit, tmp_path, monkeypatch):
-    monkeypatch.setattr(pickers, "MOST_OPTIONS", 20)
+def test_a_box_searches_the_whole_table_and_takes_only_its_own_choices(visit, tmp_path):
     app = visit("attention", run=finished_run(graph_recipe(tmp_path)).folder.name)
-    assert "“Film 14” attends" in lead(
-        done(labelled(app.text_input, "Search all 150").set_value("film 14"))
-    )
-    assert len(labelled(app.selectbox, "Film").options) == 11
+    assert search(app, "Film", "")["remark"].startswith("100 more")
+    assert len(search(app, "Film", "film 14")["options"]) == 12
+    assert in_url(app, "node") is None
+    assert "“Film 14” attends" in lead(pick(app, "Film", "14 FILM"))
+    pick_id(app, "Film", "gone")
+    pick_id(app, "Film", "f3", shown_as="Studio")
+    assert (chosen_in(app, "Film"), in_url(app, "node")) == ("Film 14", "f14")
 
 
 def test_a_graphs_views_come_back_from_the_url(visit, tmp_path):
@@ -174,13 +188,12 @@ def test_one_button_trains_without_each_structure_and_says_which_is_needed(visit
     assert ("PCP is needed" in said, "PSP is needed" in said) == (True, False)
 
 
-def test_the_map_keeps_what_was_found_when_the_search_is_emptied(visit, tmp_path, monkeypatch):
-    monkeypatch.setattr(pickers, "MOST_OPTIONS", 20)
+def test_the_map_keeps_what_was_found_until_the_box_is_cleared(visit, tmp_path):
     app = visit("embeddings", run=finished_run(graph_recipe(tmp_path)).id)
-    choose(done(labelled(app.text_input, "Search all").set_value("film 14")), "Find one", 142)
-    done(labelled(app.text_input, "Search all").set_value(""))
+    search(pick(app, "Find one", "film 142"), "Find one", "")
     assert in_url(app, "node") == "f142"
     assert "Film 142" in labelled(app.button, "See why").label
+    assert in_url(pick_id(app, "Find one", None), "node") is None
 
 
 def test_a_direct_link_is_drawn_between_its_two_ends(tmp_path):

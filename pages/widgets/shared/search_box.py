@@ -1,0 +1,52 @@
+"""The box that finds one row of a table of any size. The browser gets only the best matches."""
+
+from typing import Any
+
+import streamlit as st
+
+from core.views.controls import Pick, row_of
+from core.views.search import called, described, search
+
+from . import selection
+from .routes import read_assets
+
+
+@st.fragment
+def search_box(one: Pick) -> None:
+    """Typing draws only the box again, and a choice the whole screen."""
+    key = f"search-{one.key}"
+    typed = str(st.session_state.get(key, {}).get("typed") or "")
+
+    def choose() -> None:
+        picked = st.session_state[key].picked
+        # A browser that lags behind may still show the box of another table.
+        if not picked or picked["label"] != one.label:
+            return
+        row = row_of(one.rows, picked["id"])
+        is_gone = row is None and picked["id"] is not None
+        if row != one.row and not is_gone:
+            selection.change(one.changes(row))
+            st.rerun()
+
+    chosen = None
+    if one.row is not None:
+        chosen = {"id": one.id, "name": called(one.rows, one.row)}
+    data = {
+        "label": one.label,
+        "chosen": chosen,
+        "isClearable": one.is_clearable,
+        "answers": [_answer(one, words) for words in dict.fromkeys(["", typed])],
+    }
+    component = st.components.v2.component(
+        "search",
+        html=read_assets("search.html"),
+        css=read_assets("search.css"),
+        js=read_assets("search.js"),
+        isolate_styles=False,
+    )
+    component(key=key, data=data, on_typed_change=lambda: None, on_picked_change=choose)
+
+
+def _answer(one: Pick, typed: str) -> dict[str, Any]:
+    matches = search(one.rows, typed)
+    return {"typed": typed, "options": described(one.rows, matches.rows), "remark": matches.remark}
