@@ -59,18 +59,21 @@ def chosen_in(app, label):
     return chosen and chosen["name"]
 
 
-def send(app, **state):
+def send(app, box, **state):
     """What a component's script would send. AppTest has no public way to do so."""
     states = app._tree.get_widget_states()
     states.widgets.add(**state)
-    app._run(states)
+    deltas = [message.delta for message in app._last_run_msgs]
+    drawn = [one for one in deltas if one.new_element.bidi_component.id == box]
+    app._run(states, fragment_id=drawn[-1].fragment_id)
     assert not app.exception
     return app
 
 
 def search(app, label, typed):
     """Type into a search box. Returns its `options` and its `remark`."""
-    send(app, id=search_box(app, label)[0], json_value=json.dumps({"typed": typed}))
+    box, _ = search_box(app, label)
+    send(app, box, id=box, json_value=json.dumps({"typed": typed}))
     return search_box(app, label)[1]["answers"][-1]
 
 
@@ -78,7 +81,8 @@ def pick_id(app, label, chosen, shown_as=None):
     """None clears the box."""
     box, data = search_box(app, label)
     event = {"event": "picked", "value": {"label": shown_as or data["label"], "id": chosen}}
-    return send(app, id=_make_trigger_id(box, "events"), json_trigger_value=json.dumps([event]))
+    trigger = _make_trigger_id(box, "events")
+    return send(app, box, id=trigger, json_trigger_value=json.dumps([event]))
 
 
 def pick(app, label, typed):

@@ -6,7 +6,17 @@ from core.models.haegnn.views import why as why_views
 from core.workspace.pins import list_pins
 from pages.widgets.shared import notices, selection
 from tests.helpers import finished_run, graph_recipe
-from tests.pages.screen import choose, click, in_url, labelled, lead, notice, unfold
+from tests.pages.screen import (
+    choose,
+    click,
+    in_url,
+    labelled,
+    lead,
+    notice,
+    pick_id,
+    search,
+    unfold,
+)
 
 
 @pytest.fixture
@@ -30,6 +40,18 @@ def test_a_control_reruns_its_view_alone_and_a_pin_keeps_what_it_chose(why, monk
 
     click(why, "Pin it for the talk")
     assert [pin.view["against"] for pin in list_pins()] == [other]
+
+
+def test_typing_redraws_the_box_alone_and_a_match_its_view(why, monkeypatch):
+    whole_page = Mock(wraps=selection.restore)
+    view = Mock(wraps=selection.keep_url_in_step)
+    monkeypatch.setattr(selection, "restore", whole_page)
+    monkeypatch.setattr(selection, "keep_url_in_step", view)
+    search(why, "Film", "film 14")
+    view.assert_not_called()
+    assert "Film 14" in lead(pick_id(why, "Film", "f14"))
+    view.assert_called_once()
+    whole_page.assert_not_called()
 
 
 def test_a_choice_that_the_browser_has_not_yet_put_in_its_url_is_kept(why):

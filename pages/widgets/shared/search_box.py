@@ -1,5 +1,8 @@
 """The box that finds one row of a table of any size. The browser gets only the best matches."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import streamlit as st
@@ -10,10 +13,26 @@ from core.views.search import called, described, search
 from . import selection
 from .routes import read_assets
 
+_redrawn: ContextVar[str] = ContextVar("redrawn", default="app")
+
+
+@contextmanager
+def choices_redraw(fragment: str) -> Iterator[None]:
+    """A choice in the boxes that are drawn here reruns the fragment of this key, not the app."""
+    token = _redrawn.set(fragment)
+    try:
+        yield
+    finally:
+        _redrawn.reset(token)
+
+
+def search_box(one: Pick) -> None:
+    _box(one, _redrawn.get())
+
 
 @st.fragment
-def search_box(one: Pick) -> None:
-    """Typing draws only the box again, and a choice the whole screen."""
+def _box(one: Pick, redrawn: str) -> None:
+    """A fragment, so that typing draws nothing else again."""
     key = f"search-{one.key}"
     typed = str(st.session_state.get(key, {}).get("typed") or "")
 
@@ -26,7 +45,7 @@ def search_box(one: Pick) -> None:
         is_gone = row is None and picked["id"] is not None
         if row != one.row and not is_gone:
             selection.change(one.changes(row))
-            st.rerun()
+            st.rerun(redrawn)
 
     chosen = None
     if one.row is not None:

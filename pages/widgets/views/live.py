@@ -9,9 +9,11 @@ from core.views.blocks import View
 
 from ..shared import notices, selection
 from ..shared.preloading import drawing
+from ..shared.search_box import choices_redraw
 from ..shared.text import problems_shown
 from .view import show_view
 
+PART = "live-part"
 # The menu, the run's picker and the lines above a view depend on these.
 OF_THE_PAGE = ("data", "run", "files", "stop")
 
@@ -34,9 +36,9 @@ def run_alone(draw: Callable[[], None]) -> None:
     _part(draw, _what_the_page_shows())
 
 
-@st.fragment
+@st.fragment(key=PART)
 def _part(draw: Callable[[], None], page: object) -> None:
-    with drawing(), problems_shown():
+    with drawing(), problems_shown(), choices_redraw(PART):
         selection.keep_url_in_step()
         draw()
     if page != _what_the_page_shows():
