@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...analysis.projection import sampled_rows
 from ...analysis.ranks import Ranks
-from ...data.networks.structures.structure import inner_types
+from ...data.networks.structures.structure import inner_types, reverse
 from ...data.networks.update import Update
 from ...errors import InputError
 from ...learning.predict_options import PredictOptions
@@ -92,6 +92,18 @@ class PathExplainer:
         """A source's likeliest new targets, with their id, name and score, indexed by target."""
         (targets,), (scores,) = self._best(np.array([source]), count, None)
         return self.choices.take(targets).assign(score=scores)[np.isfinite(scores)]
+
+    def likeliest_sources(self, target: int, count: int = 10) -> pd.DataFrame:
+        """The same from the other end. A structure walked backwards counts the same paths."""
+        backwards = Terms([reverse(one) for one in self.terms.structures], self.terms.means)
+        one = np.array([target])
+        scores = np.full(len(self.sources), self.weights[-1] * self.counter.log_degrees[target])
+        for weight, terms in zip(self.weights[:-1], backwards.rows(self.counter, one), strict=True):
+            scores += weight * terms.toarray()[0]
+        is_open = candidates_of(self._known.T.tocsr(), one, self.links.is_within_a_type)[0]
+        candidates = np.flatnonzero(is_open)
+        top = candidates[np.argsort(-scores[candidates], kind="stable")[:count]]
+        return self.sources.take(top).assign(score=scores[top])
 
     def answers(self) -> pd.DataFrame:
         return self.predict(PredictOptions())

@@ -5,13 +5,14 @@ import pandas as pd
 import pytest
 
 import core
+from core.learning.predict_options import PredictOptions
 from core.preparation import define_problem, prepare
 from core.report.reports import report
 from core.runs.archive import export_run, import_run
 from core.runs.load import explainer
 from core.studies.study import plan_study
 from core.tables.notes import Notes
-from tests.helpers import answer, link_recipe
+from tests.helpers import answer, finished_run, link_recipe
 
 BOTH = 'structures=["DGI", "DSDI"]'
 
@@ -31,6 +32,18 @@ def test_random_links_score_at_chance(tmp_path, structures):
     results = core.train(recipe).evaluation
     assert results.leads["chance"][0] <= 0
     assert results.test["mrr"] == pytest.approx(results.baselines["chance"]["mrr"], abs=0.03)
+
+
+def test_a_targets_likeliest_sources_have_the_scores_that_predict_gives(tmp_path):
+    structures = 'structures=["DGI", "DSDI", "D{G & SD}I", "DIDI"]'
+    paths = explainer(finished_run(link_recipe(tmp_path, structures)))
+    every = paths.predict(PredictOptions(count=len(paths.choices)))
+    for target in (0, 5, 9):
+        wanted = every[every["target"] == paths.choices["id"].iloc[target]]
+        found = paths.likeliest_sources(target, len(paths.sources))
+        scores = dict(zip(found["id"], found["score"], strict=True))
+        assert scores == pytest.approx(wanted.set_index("source")["score"].to_dict(), abs=1e-4)
+        assert found["score"].is_monotonic_decreasing
 
 
 def test_a_stored_inverse_is_flagged_and_never_suggested(tmp_path):

@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from ....errors import InputError
-from ....views.address import Address, Question, held
+from ....views.address import Address, Changes, Question, about, held
 from ....views.answers import Attribution
-from ....views.blocks import Block, Column, Folded, Network, Table, Text, View
+from ....views.blocks import Block, Column, Folded, Network, Table, Text, View, side_by_side, stack
 from ....views.controls import Pick, choice, pick
 from ....views.figures.networks import MOST_STACKED, instance_drawing
 from ....views.sentences.glossary import TERMS
@@ -54,9 +54,8 @@ def why_view(run: Run, address: Address) -> View:
     if (reasons.parts["count"].iloc[:-1] > 0).any():
         paths = partial(_real_paths, explainer, address, reasons)
         blocks.append(Folded("The real paths", paths, held(address, "followed")))
-    if len(_likeliest(run, source.place, 1)):
-        links = partial(_likeliest_links, run, address, source.place)
-        blocks.append(Folded("The likeliest new links", links))
+    links = partial(_likeliest_links, run, address, source, target)
+    blocks.append(Folded("The likeliest new links", links))
     return replace(opening(attribution, [source, target], READING_REASONS), blocks=blocks)
 
 
@@ -109,13 +108,29 @@ def _likeliest(run: Run, source: int, count: int) -> pd.DataFrame:
     return run.remembered(asked, lambda: run.explainer.likeliest(source, count))
 
 
-def _likeliest_links(run: Run, address: Address, source: int) -> list[Block]:
-    name = named(run.explainer.sources["name"].iloc[source])
-    table = rows_to_open(address, "likeliest", _likeliest(run, source, MOST_LIKELIEST), "other")
-    return [
-        Text(f"These are the likeliest new links of {name}."),
+def _likeliest_links(run: Run, address: Address, source: Pick, target: Pick) -> list[Block]:
+    targets = _likeliest(run, source.place, MOST_LIKELIEST)
+    sources = run.remembered(
+        ("likeliest sources", target.place),
+        lambda: run.explainer.likeliest_sources(target.place, MOST_LIKELIEST),
+    )
+
+    def to_source(row: int) -> Changes:
+        return about(sources["id"].iloc[row]) | {"other": target.id}
+
+    onward = _links_at(source, "from", rows_to_open(address, "likeliest", targets, "other"))
+    back = _links_at(target, "to", Table("likeliest-sources", sources, on_tick=to_source))
+    return [side_by_side(onward, back)]
+
+
+def _links_at(end: Pick, way: str, table: Table) -> Block:
+    name = named(end.rows["name"].iloc[end.place])
+    if table.rows.empty:
+        return Text(f"{name} has every link already.")
+    return stack(
+        Text(f"These are the likeliest new links {way} {name}."),
         replace(table, columns={"score": Column(form=".2f")}, hint="Tick a row to see why."),
-    ]
+    )
 
 
 def _real_paths(explainer: PathExplainer, address: Address, reasons: Reasons) -> list[Block]:
