@@ -9,6 +9,7 @@ from core.jobs.queue import start_update
 from core.models.model import Predictor
 from core.runs.run import Run
 from core.runs.updates import dataset_to_extend
+from core.tasks.finding import answers_at, ends_of
 from core.tasks.task import Task
 from core.views.address import THE_MODEL_ALONE
 from core.views.sentences.updates import REFITTED
@@ -19,13 +20,16 @@ from pages.widgets.inspect.later_files import answering_with, file_drop, warn_ab
 from pages.widgets.inspect.opened_run import identity, is_outdated, trained_run
 from pages.widgets.shared import selection
 from pages.widgets.shared.components import csv_button, download, table_height
+from pages.widgets.shared.pickers import find
 from pages.widgets.shared.text import bullets, lead, plain, problems_shown
 
 SHOWN_ROWS = 1000
 
 
-def answers(run: Run, answering: Predictor, filters: Filters, files: LaterFiles | None) -> Any:
-    """Kept for this tab, since a cached function could not draw its progress."""
+def answers(
+    run: Run, answering: Predictor, task: Task[Any], filters: Filters, files: LaterFiles | None
+) -> Any:
+    """With their ends. Kept for this tab, since a cached function could not draw its progress."""
     asked = identity(run), files, filters
     if st.session_state.get("answers", (None,))[0] != asked:
         bar = st.progress(0.0, "Answering")
@@ -37,21 +41,26 @@ def answers(run: Run, answering: Predictor, filters: Filters, files: LaterFiles 
             table = answering.predict(replace(filters.options, on_progress=advance))
         finally:
             bar.empty()
-        st.session_state["answers"] = asked, table
+        st.session_state["answers"] = (
+            asked,
+            (table, ends_of(table, task.columns, answering.choices)),
+        )
     return st.session_state["answers"][1]
 
 
-def rows_that_open_why(table: pd.DataFrame, task: Task[Any], is_reversed: bool) -> None:
+def rows_that_open_why(
+    table: pd.DataFrame, ends: pd.DataFrame, task: Task[Any], is_reversed: bool
+) -> None:
     columns = task.columns
     naming = [name for name in (columns.subject, columns.subject_name) if name]
     table = table[[*naming, *table.columns.drop(naming)]]
-    words = st.text_input(task.filters.find).strip()
-    if words:
-        texts = [table[name] for name in naming]
-        exact = np.any([cells == words for cells in texts], axis=0)
-        near = np.any([cells.str.contains(words, False, regex=False) for cells in texts], axis=0)
-        table = table[exact if exact.any() else near]
-    if is_reversed:  # what the files bring stands last
+    end = find(task.filters.find, ends, "found")
+    if end is not None:
+        table = answers_at(table, columns, end)
+        if table.empty:
+            st.caption("It is in none of these answers. Ask for longer lists, or lift a filter.")
+            return
+    elif is_reversed:  # what the files bring stands last
         table = table.iloc[np.argsort(-pd.factorize(table[columns.subject])[0], kind="stable")]
     shown = table.head(SHOWN_ROWS)
     form = st.column_config.NumberColumn(format="percent" if columns.has_shares else "%.2f")
@@ -118,11 +127,11 @@ if run.evaluation.blend and selection.chosen("scorer") == THE_MODEL_ALONE:
     st.caption("These are the blend's answers, though other screens now show the model alone.")
 filters = answer_filters(run, opened.task.filters, answering, bool(files))
 with problems_shown():
-    table = answers(run, answering, filters, files)
+    table, ends = answers(run, answering, opened.task, filters, files)
     st.markdown(
         opened.task.about_predictions(table) if len(table) else "No answer passes the filters."
     )
-    rows_that_open_why(table, opened.task, bool(files))
+    rows_that_open_why(table, ends, opened.task, bool(files))
     with st.container(horizontal=True):
         csv_button(f"All {len(table):,} rows", table, f"answers-{run.id}")
         download("As Parquet", lambda: table.to_parquet(index=False), f"answers-{run.id}.parquet")

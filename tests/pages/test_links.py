@@ -1,6 +1,17 @@
 from core.recipes.recipe import check_recipe
 from tests.helpers import finished_run, link_recipe
-from tests.pages.screen import choose, click, dataset_for, done, labelled, lead, text_of, unfold
+from tests.pages.screen import (
+    choose,
+    click,
+    dataset_for,
+    done,
+    labelled,
+    lead,
+    pick,
+    pick_id,
+    text_of,
+    unfold,
+)
 
 
 def test_missing_links_are_chosen_on_data_and_their_structures_are_built(tmp_path, visit):
@@ -41,6 +52,8 @@ def test_each_screen_serves_a_run_of_links(tmp_path, visit):
     app = visit("why", run=run.id, node="drug7", other="illness9")
     assert "“drug7”" in lead(app)
     assert "“illness9”" in lead(app)
+    said = text_of(unfold(app, "The likeliest new links").markdown)
+    assert ("new links from “drug7”" in said, "new links to “illness9”" in said) == (True, True)
 
 
 def test_links_within_one_type_are_described_as_ways_and_found_by_name(tmp_path, visit):
@@ -55,8 +68,12 @@ def test_links_within_one_type_are_described_as_ways_and_found_by_name(tmp_path,
     content = {"model": "paths", "data": {"tables": [table]}, "settings": {"structures": ["UUU"]}}
     run = finished_run(check_recipe(content).located(tmp_path))
     assert "lead from a user to another, through a user" in lead(visit("why", run=run.id))
-    app = done(labelled(visit("predict", run=run.id).text_input, "Find").set_value("Name 7"))
+    app = pick(visit("predict", run=run.id), "Find", "Name 7")
     assert set(app.dataframe[0].value["source"]) == {"p7"}
+    target = app.dataframe[0].value["target"].iloc[0]
+    found = pick(app, "Find", f"target · {target}").dataframe[0].value
+    assert (set(found["target"]), "p7" in set(found["source"])) == ({target}, True)
+    assert len(pick_id(app, "Find", None).dataframe[0].value) == 600
 
 
 def test_results_and_weights_name_the_same_best_structure(tmp_path, visit):

@@ -2,7 +2,18 @@ import re
 
 from core.runs.run import list_runs
 from tests.helpers import finished_run, graph_recipe, sequence_recipe
-from tests.pages.screen import choose, click, done, in_url, labelled, lead, text_of, upload
+from tests.pages.screen import (
+    choose,
+    click,
+    done,
+    in_url,
+    labelled,
+    lead,
+    pick,
+    search,
+    text_of,
+    upload,
+)
 from tests.studies.carrying import without_workers
 
 WEEK = {"week.csv": "user,item,time\nnew,i4,1\nnew,i5,2\nnew,tea,3\nu0,i9,99\n"}
@@ -25,6 +36,20 @@ def test_dropped_events_get_answers_that_a_link_and_why_share(visit, tmp_path):
     other = visit("embeddings", run=run.id, files=in_url(app, "files"))
     assert "without the files on Predict" in text_of(other.caption)
     assert "own data" in lead(click(app, "Remove"))
+
+
+def test_answers_are_found_by_user_item_class_or_node(visit, tmp_path):
+    app = visit("predict", run=finished_run(sequence_recipe(tmp_path)).id)
+    assert set(pick(app, "Find", "U7").dataframe[0].value["user"]) == {"u7"}
+    found = pick(app, "Find", "i20").dataframe[0].value
+    assert (set(found["item"]), found["rank"].is_monotonic_increasing) == ({"i20"}, True)
+
+    app = visit("predict", run=finished_run(graph_recipe(tmp_path)).id)
+    one = search(app, "Only those put in", "")["options"][0]["name"]
+    found = pick(app, "Only those put in", one).dataframe[0].value
+    assert set(found["prediction"]) == {one}
+    node = found["id"].iloc[-1]
+    assert pick(app, "Find", node).dataframe[0].value["id"].tolist() == [node]
 
 
 def test_a_file_that_does_not_fit_says_so_and_can_be_removed(visit, tmp_path):

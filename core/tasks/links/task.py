@@ -37,7 +37,7 @@ class MissingLinks(Task["LinkProblem"]):
         earlier_lengths=(5,),
     )
     filters = FilterLabels(
-        find="Find a source",
+        find="Find a source or a target",
         only="Only the targets in a file",
         count="Links for each node",
     )

@@ -31,7 +31,7 @@ class NextItem(Task["NextItemProblem"]):
         answer=("item", "asked"),
     )
     filters = FilterLabels(
-        find="Find a user",
+        find="Find a user or an item",
         only="Only the items in a file, such as those in stock",
         count="Items for each user",
         category="Only the category",

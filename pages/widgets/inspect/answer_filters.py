@@ -3,6 +3,7 @@
 import shlex
 from dataclasses import dataclass
 
+import pandas as pd
 import streamlit as st
 
 from core.errors import InputError
@@ -12,12 +13,11 @@ from core.runs.only import ids_in_file
 from core.runs.run import Run
 from core.tables.notes import Notes
 from core.tasks.task import FilterLabels
-from core.wording import distinct
 from core.workspace.later_files import LaterFiles
 
 from ..shared import selection
 from ..shared.controls import control
-from ..shared.pickers import option
+from ..shared.pickers import find, option
 from ..shared.text import bullets, show_problem, warnings
 from .later_files import file_drop
 
@@ -53,13 +53,10 @@ def answer_filters(
     if labels.count:
         with next(columns):
             count = int(COUNTS[option(labels.count, COUNTS, "count", COUNTS.index("10"))])
-    categories = distinct({None: "All"} | {name: name for name in answering.categories})
     category = None
-    if len(categories) > 1:
+    if answering.categories:
         with next(columns):
-            category = list(categories)[
-                option(labels.category, list(categories.values()), "category")
-            ]
+            category = find(labels.category, pd.DataFrame({"id": answering.categories}), "category")
     can_be_new = labels.is_new_to_the_subject or has_files
     new_only = can_be_new and selection.chosen("new") == "yes"
     with next(columns):

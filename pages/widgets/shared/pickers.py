@@ -1,4 +1,4 @@
-"""A view's controls as widgets, and two of them for screens that have no view."""
+"""A view's controls as widgets, and some of them for screens that have no view."""
 
 from collections.abc import Sequence
 
@@ -46,6 +46,13 @@ def pick(label: str, table: pd.DataFrame, key: str = "node", usual: int = 0) -> 
     if chosen.notice:
         st.caption(plain(chosen.notice))
     return chosen.place
+
+
+def find(label: str, table: pd.DataFrame, key: str) -> str | None:
+    """For a filter: the id of the chosen row, if there is one."""
+    chosen = controls.pick(selection.address(), key, label, table, None, is_of_the_question=False)
+    search_box(chosen)
+    return None if chosen.row is None else chosen.id
 
 
 def _choice(one: Choice) -> None:

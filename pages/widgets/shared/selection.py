@@ -31,6 +31,7 @@ DETAILS = (
     "files",
     "only",
     "category",
+    "found",
     "new",
     "count",
     "asked",
