@@ -69,7 +69,7 @@ def search(table: pd.DataFrame, typed: str, most: int = MOST_MATCHES) -> Matches
     for word in _words(phrase):
         grades = np.maximum(grades, _grades(names, ids, word))
         (kept,) = np.nonzero(grades < NOWHERE)
-        if len(kept) < len(rows):
+        if _is_worth_copying(kept, names):
             rows = rows[kept]
             grades = grades[kept]
             names = names.take(kept)
@@ -83,7 +83,9 @@ def search(table: pd.DataFrame, typed: str, most: int = MOST_MATCHES) -> Matches
         "length": pc.binary_length(names),
         "row": rows,
     }
-    return Matches(typed, rows[_smallest(pa.table(order), most)].tolist(), len(rows))
+    total = int(np.count_nonzero(grades < NOWHERE))
+    best = _smallest(pa.table(order), min(most, total))
+    return Matches(typed, rows[best].tolist(), total)
 
 
 def described(table: pd.DataFrame, rows: list[int]) -> list[dict[str, str]]:
@@ -126,7 +128,14 @@ def _places(texts: pa.Array, word: str) -> tuple[np.ndarray, np.ndarray]:
     """The texts that hold the word, and those in which it begins a word."""
     (holding,) = np.nonzero(_mask(pc.match_substring(texts, word)))
     pattern = r"(?:^|[^\pL\pN])" + "".join(rf"\x{{{ord(c):x}}}" for c in word)
-    return holding, holding[_mask(pc.match_substring_regex(texts.take(holding), pattern))]
+    if _is_worth_copying(holding, texts):
+        return holding, holding[_mask(pc.match_substring_regex(texts.take(holding), pattern))]
+    return holding, np.flatnonzero(_mask(pc.match_substring_regex(texts, pattern)))
+
+
+def _is_worth_copying(some: np.ndarray, texts: pa.Array) -> bool:
+    """One letter is in most texts, and taking those out costs more than it saves."""
+    return len(some) < len(texts) / 2
 
 
 def _first_rows(table: pd.DataFrame, most: int) -> list[int]:
@@ -141,7 +150,7 @@ def _weights(table: pd.DataFrame) -> np.ndarray:
 
 
 def _smallest(order: pa.Table, most: int) -> np.ndarray:
-    if not len(order):
+    if not len(order) or not most:
         return np.zeros(0, int)
     by = [(column, "ascending") for column in order.column_names]
     return np.asarray(pc.select_k_unstable(order, most, by), int)
