@@ -1,6 +1,6 @@
 // A combobox whose matches come from the server. Each answer names the text that it is for.
 const PAUSE = 80; // milliseconds without a key, after which the server is asked
-const LIST = { width: 380, height: 380, leastHeight: 200, margin: 8 };
+const LIST = { leastWidth: 380, width: 640, height: 380, leastHeight: 200, margin: 8 };
 
 export default function ({ data, key, parentElement, setStateValue, setTriggerValue }) {
   const holder = parentElement.querySelector(".search");
@@ -199,7 +199,7 @@ class SearchBox {
     const above = field.top - visualViewport.offsetTop - LIST.margin;
     const below = visualViewport.offsetTop + visualViewport.height - field.bottom - LIST.margin;
     const isAbove = below < LIST.leastHeight && above > below;
-    const width = Math.min(Math.max(field.width, LIST.width), page.clientWidth - 2 * LIST.margin);
+    const width = Math.min(Math.max(field.width, LIST.leastWidth), LIST.width, page.clientWidth - 2 * LIST.margin);
     Object.assign(this.matches.style, {
       width: `${width}px`,
       maxHeight: `${Math.min(isAbove ? above : below, LIST.height)}px`,
