@@ -8,13 +8,20 @@ from .task import PredictionColumns
 def ends_of(
     answers: pd.DataFrame, columns: PredictionColumns, choices: pd.DataFrame
 ) -> pd.DataFrame:
-    """A table to search: the subjects, and the `choices` that answers are taken from."""
+    """A table to search: the subjects, and the `choices` that answers are taken from.
+
+    Of equally good matches, those that are given most often come first.
+    """
     own = answers[~answers[columns.subject].duplicated()]
     names = own[columns.subject_name or columns.subject]
     subjects = pd.DataFrame({"id": own[columns.subject], "name": names})
     if columns.answer is None:
         return subjects.reset_index(drop=True)
-    ends = [_as_end(subjects, columns.subject), _as_end(choices, columns.answer[0])]
+    given = answers[columns.answer[0]].value_counts()
+    ends = [
+        _as_end(subjects, columns.subject).assign(weight=1),
+        _as_end(choices, columns.answer[0]).assign(weight=choices["id"].map(given).fillna(0)),
+    ]
     return pd.concat(ends, ignore_index=True)
 
 
