@@ -1,5 +1,8 @@
 """A history to edit, and what the model expects after it."""
 
+import numpy as np
+import pandas as pd
+
 from ....views.address import Address
 from ....views.blocks import (
     Block,
@@ -84,7 +87,7 @@ class _Editor:
         adding = Pick(
             "new-item",
             "Add an item",
-            self.histories.known_items,
+            self._catalogue(),
             None,
             lambda item: {} if item is None else self.case.edited_to([*self.items, item]),
         )
@@ -108,6 +111,12 @@ class _Editor:
     def recommendation(self, rank: int, item: int, why: str) -> Block:
         said = Group("list", [Text(f"{rank}. {self.histories.label(item, 48)}"), caption(why)])
         return Group("line", [said, self._button("Add", item, [*self.items, item])])
+
+    def _catalogue(self) -> pd.DataFrame:
+        """Of equally good matches, the popular one is likelier to be meant."""
+        histories = self.histories
+        weight = np.pad(histories.popularity, (0, len(histories.listed)))
+        return histories.known_items.assign(weight=weight)
 
     def _line(self, place: int) -> Block:
         item = self.items[place]
