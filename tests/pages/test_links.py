@@ -68,7 +68,7 @@ def test_links_within_one_type_are_described_as_ways_and_found_by_name(tmp_path,
     content = {"model": "paths", "data": {"tables": [table]}, "settings": {"structures": ["UUU"]}}
     run = finished_run(check_recipe(content).located(tmp_path))
     assert "lead from a user to another, through a user" in lead(visit("why", run=run.id))
-    app = pick(visit("predict", run=run.id), "Find", "Name 7")
+    app = pick(visit("predict", run=run.id), "Find", "source Name 7")
     assert set(app.dataframe[0].value["source"]) == {"p7"}
     target = app.dataframe[0].value["target"].iloc[0]
     found = pick(app, "Find", f"target · {target}").dataframe[0].value
