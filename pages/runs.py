@@ -4,7 +4,7 @@ from core.runs.archive import import_run
 from core.runs.run import list_runs
 from core.wording import counted
 from pages.widgets.runs.run_comparison import comparison
-from pages.widgets.runs.run_list import actions, run_table
+from pages.widgets.runs.run_list import actions, count_finished, run_table
 from pages.widgets.runs.studies import studies
 from pages.widgets.runs.trash import trash
 from pages.widgets.shared import selection
@@ -29,7 +29,7 @@ wanted = selection.chosen("run")
 if current is None and not wanted and runs:
     current = runs[0]
 if runs:
-    finished = sum(run.state == "finished" for run in runs)
+    finished = count_finished(runs)
     lead(f"{counted(len(runs), 'run')} on this computer, {finished:,} of them finished.")
     run_table(runs, current)
 else:

@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -21,7 +22,7 @@ from ..tables.notes import Notes
 from ..wording import shortened, tag
 from ..workspace.locks import LOCK_FILE, is_held, recorded_failure
 from ..workspace.presenting import is_presenting
-from ..workspace.storage import drafts_in, read_json, reading, workspace, write_json, writing
+from ..workspace.storage import Stamp, drafts_in, read_json, reading, stamp, workspace, write_json, writing
 from .integrity import check_unchanged
 from .progress import Progress, append_event, read_progress
 
@@ -100,6 +101,7 @@ class Run:
         self.failure_file = folder / "failure.json"
         self.stop_file = folder / "stop"
         self.log_file = folder / "worker.log"
+        self._evaluation: tuple[Stamp, Results] | None = None
 
     @cached_property
     def about(self) -> About:
@@ -127,7 +129,7 @@ class Run:
     def id(self) -> str:
         return self.folder.name
 
-    @property
+    @cached_property
     def full_label(self) -> str:
         """What tells it from other runs comes first, since a narrow list cuts the end off."""
         about = self.about
@@ -148,6 +150,7 @@ class Run:
     def describe(self, about: About) -> None:
         write_json(self.about_file, about.model_dump(mode="json"))
         vars(self).pop("about", None)
+        vars(self).pop("full_label", None)
 
     @cached_property
     def recipe(self) -> Recipe:
@@ -166,7 +169,10 @@ class Run:
     @property
     def evaluation(self) -> Results:
         """The results, as their task's type."""
-        return self._read_results()[1]
+        now = stamp(self.results_file)
+        if self._evaluation is None or self._evaluation[0] != now:
+            self._evaluation = now, self._read_results()[1]
+        return self._evaluation[1]
 
     def _read_results(self) -> tuple[dict[str, Any], Results]:
         if not self.results_file.exists():
@@ -277,30 +283,54 @@ def open_run(folder: str | os.PathLike[str]) -> Run:
     return run
 
 
+# By folder, the runs that have opened, each with the stamps that its files then had.
+_opened: dict[tuple[str, str], tuple[list[Stamp], Run]] = {}
+
+
 def find_run(wanted: str) -> Run | None:
     """The workspace's run with this id. If it is there but does not open, this says why."""
-    folders = workspace("runs").glob("[!.]*/")  # an id comes from a link, so it is never a path
-    return next((_listed(folder) for folder in folders if folder.name == wanted), None)
-
-
-def _listed(folder: Path) -> Run | None:
-    try:
-        run = open_run(folder)
-        _ = run.recipe
-        if run.results_file.exists():
-            _ = run.evaluation
-        return run if not is_presenting() or run.state == "finished" else None
-    except InputError as problem:
-        raise Unreadable(folder, problem) from problem
+    home = workspace("runs")
+    is_there = wanted in _ids(home)  # an id comes from a link, so it is never a path
+    return _listed(home, wanted) if is_there else None
 
 
 def list_runs() -> tuple[list[Run], list[Unreadable]]:
-    """The workspace's runs, newest first, and what is wrong with those that do not open."""
+    """The workspace's runs, newest first, and what is wrong with those that do not open.
+
+    A run is the same object for as long as its description, recipe and results are unchanged.
+    """
+    home = workspace("runs")
     runs = []
     problems = []
-    for folder in sorted(workspace("runs").glob("[!.]*/"), reverse=True):
+    for identity in sorted(_ids(home), reverse=True):
         try:
-            runs.append(_listed(folder))
+            runs.append(_listed(home, identity))
         except Unreadable as problem:
             problems.append(problem)
     return [run for run in runs if run], problems
+
+
+def _ids(home: Path) -> list[str]:
+    with suppress(OSError), os.scandir(home) as entries:
+        return [one.name for one in entries if one.is_dir() and not one.name.startswith(".")]
+    return []
+
+
+def _listed(home: Path, identity: str) -> Run | None:
+    key = str(home), identity
+    try:
+        if key not in _opened or _opened[key][0] != _stamps(_opened[key][1]):
+            stamps = _stamps(Run(home / identity))  # first, in case a file changes meanwhile
+            run = open_run(home / identity)
+            _ = run.recipe
+            if run.results_file.exists():
+                _ = run.evaluation
+            _opened[key] = stamps, run
+        run = _opened[key][1]
+        return run if not is_presenting() or run.state == "finished" else None
+    except InputError as problem:
+        raise Unreadable(home / identity, problem) from problem
+
+
+def _stamps(run: Run) -> list[Stamp]:
+    return [stamp(run.about_file), stamp(run.recipe_file), stamp(run.results_file)]

@@ -3,12 +3,14 @@
 A file's name is only a key in the data set's list, so no name or recipe can lead outside it.
 """
 
+import copy
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -20,11 +22,12 @@ from ..recipes.recipe import Recipe, check_recipe, file_names, parse_toml
 from ..tables import limits
 from ..tables.files import expand, fits_pattern, normalised, stem_of
 from ..wording import tag
-from .storage import exclusively, read_json, reading, workspace, write_bytes, write_json, writing
+from .storage import Stamp, stamp, exclusively, read_json, reading, workspace, write_bytes, write_json, writing
 from .trash import Deleted, copy_to_trash, list_trash, move_to_trash
 from .uploads import Upload, store_uploads
 
 DATASET_FORMAT = 1
+MOST_REMEMBERED = 1024
 
 
 class About(BaseModel):
@@ -59,17 +62,12 @@ class Dataset:
     @property
     def about(self) -> About:
         self._check_stored()
-        content = read_json(self.about_file)
-        if content.get("format") != DATASET_FORMAT:
-            what = f"The data set has format {content.get('format')}, which is not known here."
-            raise InputError(str(self.folder), what, "Upgrade PathLens.")
-        with reading(self.about_file):
-            return About.model_validate(content)
+        return _about(self.about_file, stamp(self.about_file))
 
     @contextmanager
     def amending(self) -> Iterator[About]:
         with exclusively("datasets"):
-            about = self.about
+            about = self.about.model_copy(deep=True)  # others share the one that was read
             yield about
             write_json(self.about_file, about.model_dump(mode="json", exclude_none=True))
 
@@ -100,9 +98,7 @@ class Dataset:
     def draft(self) -> dict[str, Any]:
         """The recipe as it was last left, which need not be a valid one."""
         self._check_stored()
-        path = self.draft_file
-        with reading(path):
-            return parse_toml(path.read_bytes(), str(path)) if path.exists() else {}
+        return copy.deepcopy(_draft(self.draft_file, stamp(self.draft_file)))
 
     def save(self, draft: dict[str, Any]) -> None:
         self._check_stored()
@@ -189,6 +185,22 @@ class Dataset:
             raise InputError(f"Data set {tag(self.id)}", what)
 
 
+@lru_cache(MOST_REMEMBERED)
+def _about(path: Path, _: Stamp) -> About:
+    content = read_json(path)
+    if content.get("format") != DATASET_FORMAT:
+        what = f"The data set has format {content.get('format')}, which is not known here."
+        raise InputError(str(path.parent), what, "Upgrade PathLens.")
+    with reading(path):
+        return About.model_validate(content)
+
+
+@lru_cache(MOST_REMEMBERED)
+def _draft(path: Path, _: Stamp) -> dict[str, Any]:
+    with reading(path):
+        return parse_toml(path.read_bytes(), str(path)) if path.exists() else {}
+
+
 def store_dataset(uploads: Iterable[Upload], title: str | None = None) -> Dataset:
     """The same files under the same title give the same data set, with its choices."""
     with exclusively("datasets"):
@@ -234,7 +246,13 @@ def list_datasets() -> tuple[list[Dataset], list[Unreadable]]:
 
 
 def find_dataset(wanted: str | None) -> Dataset | None:
-    return next((dataset for dataset in list_datasets()[0] if dataset.id == wanted), None)
+    """None also if it does not open. An id comes from a link, so it is never a path."""
+    for folder in workspace("datasets").glob("*/"):
+        if folder.name == wanted:
+            with suppress(InputError):
+                _ = Dataset(folder).label
+                return Dataset(folder)
+    return None
 
 
 def title_for(names: Iterable[str]) -> str:

@@ -22,6 +22,7 @@ from .presenting import refuse_if_presenting
 
 RENAME_TRIES = 40
 DRAFT = re.compile(r"\.(?P<name>.+)\.[0-9a-f]{8}\.part")
+Stamp = tuple[int, ...] | None  # None if there is no file
 
 
 def workspace(part: str) -> Path:
@@ -97,6 +98,15 @@ def write_bytes(path: Path, content: bytes) -> None:
 
 def write_json(path: Path, content: Any) -> None:
     write_bytes(path, json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False).encode())
+
+
+def stamp(path: Path) -> Stamp:
+    """Changes when the file does, and is far quicker to get than its content."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def read_json(path: Path) -> dict[str, Any]:

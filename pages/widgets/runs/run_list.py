@@ -1,6 +1,7 @@
 """The table of runs, and what can be done with one."""
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import pandas as pd
 import streamlit as st
@@ -25,6 +26,14 @@ from ..shared.draft import Draft
 from ..shared.text import plain, problems_shown
 from ..train.settings_form import settings_form, start_button
 from .reporting import report_button
+
+
+# A finished run stays so, and a renamed one is listed as a new object.
+_finished_rows: WeakKeyDictionary[Run, dict[str, Any]] = WeakKeyDictionary()
+
+
+def count_finished(runs: list[Run]) -> int:
+    return sum(_row(run)["state"] == "finished" for run in runs)
 
 
 def run_table(runs: list[Run], current: Run | None) -> None:
@@ -94,6 +103,13 @@ def actions(run: Run) -> None:
 
 
 def _row(run: Run) -> dict[str, Any]:
+    row = _finished_rows.get(run) or _read_row(run)
+    if row["state"] == "finished":
+        _finished_rows[run] = row
+    return row
+
+
+def _read_row(run: Run) -> dict[str, Any]:
     about = run.about
     row: dict[str, Any] = {
         "#": tag(run.id).removeprefix("#"),

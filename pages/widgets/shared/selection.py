@@ -9,7 +9,7 @@ from core.models.model import AnyModel
 from core.models.registry import MODELS
 from core.runs.run import Run, find_run, list_runs
 from core.views.address import Changes
-from core.workspace.datasets import Dataset, list_datasets
+from core.workspace.datasets import Dataset, find_dataset, list_datasets
 from core.workspace.presenting import is_presenting
 
 # What is chosen inside a data set, and so is forgotten when another one is opened.
@@ -139,7 +139,9 @@ def current_dataset() -> Dataset | None:
     if is_presenting():
         return None
     wanted = chosen("data")
-    return next((d for d in list_datasets()[0] if wanted in (None, d.id)), None)
+    if wanted is None:
+        return next(iter(list_datasets()[0]), None)
+    return find_dataset(wanted)
 
 
 def missing_dataset() -> str | None:
