@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -16,7 +17,7 @@ from ..analysis.projection import Projection, sampled_rows
 from ..errors import InputError
 from ..workspace.locks import is_held
 from ..workspace.presenting import is_presenting
-from ..workspace.storage import workspace, write_bytes, writing
+from ..workspace.storage import stamp, workspace, write_bytes, writing
 from .processes import spawn
 
 Method = Literal["t-SNE", "UMAP"]
@@ -55,6 +56,11 @@ class Job:
     @property
     def is_active(self) -> bool:
         return is_held(self.folder)
+
+    @property
+    def state(self) -> Hashable:
+        """Changes when it starts or ends."""
+        return self.is_active, stamp(self.folder / "points")
 
     @property
     def result(self) -> Projection | None:

@@ -1,19 +1,39 @@
 """A stored run's problem and trained model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..learning.trained import Trained
-from ..models.model import Explainer, Problem
+from ..models.model import Explainer, Problem, Tables
 from ..preparation import Prepared
 from ..workspace.storage import reading, reason_of
 from .run import Run
 
 if TYPE_CHECKING:
+    import pandas as pd
     import torch
+
+
+class ResultTables(Mapping[str, "pd.DataFrame"]):
+    """The tables of a run's test, each read when it is first asked for."""
+
+    def __init__(self, run: Run) -> None:
+        self._names = run.table_names("results")
+        self._read = cache(partial(run.table, "results"))
+
+    def __getitem__(self, name: str) -> "pd.DataFrame":
+        if name not in self._names:
+            raise KeyError(name)
+        return self._read(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
 
 
 def stored_problem(run: Run) -> Problem:
@@ -32,7 +52,9 @@ def prepared_from(run: Run) -> Prepared:
     return prepared.with_settings(run.about.given)
 
 
-def explainer(run: Run, tested: bool = False, problem: Problem | None = None) -> Explainer:
+def explainer(
+    run: Run, tested: bool = False, problem: Problem | None = None, tables: Tables | None = None
+) -> Explainer:
     """A finished or stopped run's model, on the CPU: the one that answers, or the `tested` one."""
     problem = problem or stored_problem(run)
     refitted = run.evaluation.refitted and not tested
@@ -40,7 +62,7 @@ def explainer(run: Run, tested: bool = False, problem: Problem | None = None) ->
         stored_weights(run, refitted),
         run.evaluation,
         partial(run.array, refitted=refitted),
-        lambda: run.tables("results"),
+        lambda: tables or run.tables("results"),
         is_as_tested=not refitted,
     )
     with _fitting_together(run):

@@ -22,7 +22,16 @@ from ..tables.notes import Notes
 from ..wording import shortened, tag
 from ..workspace.locks import LOCK_FILE, is_held, recorded_failure
 from ..workspace.presenting import is_presenting
-from ..workspace.storage import Stamp, drafts_in, read_json, reading, stamp, workspace, write_json, writing
+from ..workspace.storage import (
+    Stamp,
+    drafts_in,
+    read_json,
+    reading,
+    stamp,
+    workspace,
+    write_json,
+    writing,
+)
 from .integrity import check_unchanged
 from .progress import Progress, append_event, read_progress
 
@@ -237,10 +246,13 @@ class Run:
         with reading(path):
             return pd.read_parquet(path)
 
-    def tables(self, group: Literal["data", "results"]) -> dict[str, "pd.DataFrame"]:
+    def table_names(self, group: Literal["data", "results"]) -> list[str]:
         names = {path.stem for path in (self.folder / group).glob("*.parquet")}
         names |= set(self.evaluation.tables if group == "results" else ())  # none may be missing
-        return {name: self.table(group, name) for name in sorted(names)}
+        return sorted(names)
+
+    def tables(self, group: Literal["data", "results"]) -> dict[str, "pd.DataFrame"]:
+        return {name: self.table(group, name) for name in self.table_names(group)}
 
     def predict(
         self,

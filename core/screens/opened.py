@@ -1,10 +1,9 @@
 """A trained run with all that its views ask for, each part loaded once."""
 
 import copy
-import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,10 +18,12 @@ from ..runs.predicting import check_predicts, with_files
 from ..runs.run import Run, list_runs
 from ..tables.changes import Changes
 from ..tasks.task import Task
-from ..views.blocks import SlowProjection
+from ..views.blocks import SlowProjection, View
+from .latest import Latest
 
 Answer = TypeVar("Answer")
 MOST_REMEMBERED = 64
+MOST_VIEWS = 16
 SLOW_METHODS: tuple[projections.Method, ...] = ("t-SNE", "UMAP")
 
 
@@ -47,8 +48,9 @@ class OpenedRun:
         self._starts_jobs = starts_jobs
         self._with_files: Any = None
         self._arrays: dict[str, np.ndarray] = {}
-        self._answers: OrderedDict[Hashable, Any] = OrderedDict()
-        self._lock = threading.Lock()  # all of the app's tabs share it
+        self._answers = Latest(MOST_REMEMBERED)
+        self._views = Latest(MOST_VIEWS)
+        self._jobs: dict[Path, tuple[projections.Job, Hashable]] = {}  # each as it was last seen
 
     @property
     def task(self) -> Task[Any]:
@@ -60,15 +62,15 @@ class OpenedRun:
 
     @cached_property
     def stored_explainer(self) -> Any:
-        return load.explainer(self.run, self._tested, self.problem)
+        return load.explainer(self.run, self._tested, self.problem, self.tables)
 
     @property
     def explainer(self) -> Any:
         return self._with_files or self.stored_explainer
 
     @cached_property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return self.run.tables("results")
+    def tables(self) -> Mapping[str, pd.DataFrame]:
+        return load.ResultTables(self.run)
 
     @cached_property
     def epochs(self) -> pd.DataFrame:
@@ -84,7 +86,9 @@ class OpenedRun:
         check_predicts(self.run)
         stored = self.stored_explainer
         later = copy.copy(self)
-        later._answers = OrderedDict()
+        later._answers = Latest(MOST_REMEMBERED)
+        later._views = Latest(MOST_VIEWS)
+        later._jobs = {}
         later._with_files, later.changes = with_files(self.run, stored, origin, names, options)
         return later
 
@@ -98,17 +102,13 @@ class OpenedRun:
         return self._arrays[name]
 
     def remembered(self, question: Hashable, answer: Callable[[], Answer]) -> Answer:
-        with self._lock:
-            if question in self._answers:
-                self._answers.move_to_end(question)
-                known: Answer = self._answers[question]
-                return known
-        found = answer()
-        with self._lock:
-            self._answers[question] = found
-            if len(self._answers) > MOST_REMEMBERED:
-                self._answers.popitem(last=False)
-        return found
+        return self._answers.get(question, answer)
+
+    def remembered_view(self, question: Hashable, make: Callable[[], View]) -> View:
+        """A map is made anew once a projection that it knows of has started or ended."""
+        for job, _ in list(self._jobs.values()):
+            self._follow(job)
+        return self._views.get(question, make)
 
     def slow_projections(
         self, vectors: np.ndarray, dimensions: int, starts_the_usual: bool
@@ -118,10 +118,19 @@ class OpenedRun:
         jobs = {
             method: projections.Job.possible(vectors, method, dimensions) for method in SLOW_METHODS
         }
+        for job in filter(None, jobs.values()):
+            self._follow(job)
         return {method: job for method, job in jobs.items() if job}
 
     def variant(self, settings: Mapping[str, Any]) -> Run | None:
         return find_variant(self.run, settings)
+
+    def _follow(self, job: projections.Job) -> None:
+        now = job.state
+        _, before = self._jobs.get(job.folder, (job, now))
+        self._jobs[job.folder] = job, now
+        if now != before:
+            self._views.clear()
 
 
 def find_variant(run: Run, settings: Mapping[str, Any]) -> Run | None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..models.model import Attends, Embeds, Explains, Recommends, Traces, Weighs
-from ..views.address import Address
+from ..views.address import Address, changed
 from ..views.blocks import Block, Text, View, caption, dead_end
 from ..views.results import blend_blocks, results_view, update_blocks
 from ..views.sentences.sentences import about_data, how_it_is_tested
@@ -11,8 +11,17 @@ from ..views.sentences.updates import ANSWERING_SCREENS, REFITTED, TESTED, about
 from ..wording import title_of
 from .opened import OpenedRun
 
+# These say where in the app one is, and no view reads them.
+AROUND_A_VIEW = ("data", "run", "compared", "study", "stop")
+
 
 def view_of(run: OpenedRun, screen: str, address: Address) -> View:
+    own = changed(address, dict.fromkeys(AROUND_A_VIEW))
+    asked = screen, frozenset(own.items())
+    return run.remembered_view(asked, lambda: _with_whose_answers(run, screen, own))
+
+
+def _with_whose_answers(run: OpenedRun, screen: str, address: Address) -> View:
     view = _view(run, screen, address)
     if not run.results.refitted or screen == "question":
         return view

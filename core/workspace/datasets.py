@@ -22,7 +22,17 @@ from ..recipes.recipe import Recipe, check_recipe, file_names, parse_toml
 from ..tables import limits
 from ..tables.files import expand, fits_pattern, normalised, stem_of
 from ..wording import tag
-from .storage import Stamp, stamp, exclusively, read_json, reading, workspace, write_bytes, write_json, writing
+from .storage import (
+    Stamp,
+    exclusively,
+    read_json,
+    reading,
+    stamp,
+    workspace,
+    write_bytes,
+    write_json,
+    writing,
+)
 from .trash import Deleted, copy_to_trash, list_trash, move_to_trash
 from .uploads import Upload, store_uploads
 

@@ -27,7 +27,6 @@ from ..shared.text import plain, problems_shown
 from ..train.settings_form import settings_form, start_button
 from .reporting import report_button
 
-
 # A finished run stays so, and a renamed one is listed as a new object.
 _finished_rows: WeakKeyDictionary[Run, dict[str, Any]] = WeakKeyDictionary()
 

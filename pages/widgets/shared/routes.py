@@ -1,5 +1,6 @@
 """What the server answers besides Streamlit's own requests, and what it refuses."""
 
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,6 +20,7 @@ LIBRARIES = {"plotly.js": ("plotly", "package_data/plotly.min.js")}
 OTHER_SITE = "Other sites may not use PathLens. Behind a proxy, start it with --public-host."
 
 
+@cache
 def read_assets(*files: str) -> str:
     return "".join((ASSETS / file).read_text(encoding="utf-8") for file in files)
 
