@@ -87,6 +87,7 @@ def test_the_example_structures_parse():
 
 
 def test_every_command_is_explained_and_every_link_leads_somewhere():
+    cli.add_commands()
     for registered in cli.cli.registered_commands:
         assert f"| `{registered.callback.__name__}" in RECIPES
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:

@@ -2,24 +2,40 @@
 
 import os
 import sys
+from collections.abc import Sequence
+from functools import cache
+from itertools import pairwise
 from typing import Annotated
 
 import typer
 
 from ..errors import InputError
 from ..learning.memory import is_out_of_memory
-from . import asking, data, training
 from .printing import print_remark
 from .serving import RISK_FLAG, serve
 
+WITH_A_VALUE = ("--host", "--port", "--public-host")
+
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-for command in (
-    *(data.guess, data.inspect, data.structure, data.suggest),
-    *(training.train, training.update, training.resume, training.study),
-    *(asking.recommend, asking.explain, asking.predict, asking.report),
-    training.doctor,
-):
-    cli.command()(command)
+
+
+@cache
+def add_commands() -> None:
+    """Not at the top: they load pandas and SciPy, which starting the app need not wait for."""
+    from . import asking, data, training
+
+    for command in (
+        *(data.guess, data.inspect, data.structure, data.suggest),
+        *(training.train, training.update, training.resume, training.study),
+        *(asking.recommend, asking.explain, asking.predict, asking.report),
+        training.doctor,
+    ):
+        cli.command()(command)
+
+
+def only_starts_the_app(words: Sequence[str]) -> bool:
+    others = (word for before, word in pairwise(["", *words]) if before not in WITH_A_VALUE)
+    return all(word.startswith("--") and word != "--help" for word in others)
 
 
 @cli.callback(invoke_without_command=True)
@@ -48,6 +64,8 @@ def main() -> None:
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    if not only_starts_the_app(sys.argv[1:]):
+        add_commands()
     try:
         cli(prog_name="pathlens")
     except InputError as problem:

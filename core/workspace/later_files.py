@@ -11,7 +11,6 @@ from ..fixes import Fix
 from ..recipes.data import LaterOptions
 from ..tables import limits
 from ..tables.files import is_clutter
-from .mending import mended
 from .storage import exclusively, read_json, reading, workspace, write_json
 from .uploads import Upload, store_uploads
 
@@ -52,6 +51,8 @@ class LaterFiles:
 
     def answered(self, fix: Fix | None) -> "LaterFiles":
         """The same files with one more answer; without a fix, with all answers forgotten."""
+        from .mending import mended  # loads pandas, which starting the app need not wait for
+
         options = mended(self.options.model_dump(exclude_defaults=True), fix) if fix else {}
         return LaterFiles(
             self.hashes, LaterOptions.model_validate(options), self.undecided
