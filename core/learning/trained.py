@@ -1,6 +1,6 @@
 """What training has stored, as a model's explainer gets it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -12,9 +12,27 @@ if TYPE_CHECKING:
     from torch import Tensor
 
 
+class Weights(Mapping[str, "Tensor"]):
+    """A model that answers with the `arrays` alone never waits for torch to be imported."""
+
+    def __init__(self, arrays: Mapping[str, "np.ndarray"]) -> None:
+        self.arrays = arrays
+
+    def __getitem__(self, name: str) -> "Tensor":
+        import torch
+
+        return torch.from_numpy(self.arrays[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.arrays)
+
+    def __len__(self) -> int:
+        return len(self.arrays)
+
+
 @dataclass(frozen=True)
 class Trained:
-    weights: Mapping[str, "Tensor"]
+    weights: Weights
     results: Results
     array: Callable[[str], "np.ndarray"]
     tables: Callable[[], Mapping[str, "pd.DataFrame"]]

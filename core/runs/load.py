@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
-from ..learning.trained import Trained
+from ..learning.trained import Trained, Weights
 from ..models.model import Explainer, Problem, Tables
 from ..preparation import Prepared
 from ..workspace.storage import reading, reason_of
@@ -14,7 +14,6 @@ from .run import Run
 
 if TYPE_CHECKING:
     import pandas as pd
-    import torch
 
 
 class ResultTables(Mapping[str, "pd.DataFrame"]):
@@ -72,13 +71,13 @@ def explainer(
         return made
 
 
-def stored_weights(run: Run, refitted: bool = False) -> dict[str, "torch.Tensor"]:
-    import safetensors.torch
+def stored_weights(run: Run, refitted: bool = False) -> Weights:
+    import safetensors.numpy
 
     _ = run.evaluation  # says why, if there are none
     path = run.refit_weights_file if refitted else run.weights_file
-    with reading(path):
-        return safetensors.torch.load(path.read_bytes())
+    with _fitting_together(run), reading(path):
+        return Weights(safetensors.numpy.load(path.read_bytes()))
 
 
 @contextmanager

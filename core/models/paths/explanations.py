@@ -61,7 +61,7 @@ class PathExplainer:
         self.stored = stored
         self.sources = self.network.nodes[self.links.question.source]
         self.choices = self.network.nodes[self.links.question.target]
-        self.weights = trained.weights["weights"].numpy()[:, 0]
+        self.weights = trained.weights.arrays["weights"][:, 0]
         self.terms = Terms(problem.structures, trained.array("means"))
         self.counter = problem.counter.keeping(np.ones(len(self.links.table), bool))
         self.categories: list[str] = []
