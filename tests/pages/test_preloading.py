@@ -16,6 +16,10 @@ def imported(monkeypatch):
     monkeypatch.setattr(preloading, "import_module", lambda name: events[name].set())
     monkeypatch.setattr(preloading, "PAUSE_SECONDS", 0.01)
     monkeypatch.setattr(preloading.gc, "set_threshold", lambda _: None)
+    monkeypatch.setattr(preloading.sys, "setswitchinterval", lambda _: None)
+    # The thread lives on, and must not work for later tests' screens.
+    monkeypatch.setattr(preloading, "_is_work_waiting", threading.Event())
+    preloading.do_ahead([])
     return events
 
 
@@ -26,6 +30,15 @@ def test_torch_is_imported_only_while_no_screen_is_being_drawn(imported):
         assert not imported["torch"].wait(0.1)
     assert imported["torch"].wait(30)
     wait_for(lambda: not preloading.is_preloading())
+
+
+def test_work_is_done_ahead_in_a_pause_even_after_a_step_has_failed(imported):
+    is_done = threading.Event()
+    with preloading.drawing():
+        preloading.preload()
+        preloading.do_ahead([lambda: 1 / 0, is_done.set])
+        assert not is_done.wait(0.1)
+    assert is_done.wait(30)
 
 
 def test_train_can_be_used_before_torch_can_name_the_device(visit, monkeypatch, tmp_path):

@@ -1,6 +1,7 @@
 """What the screens that look into a run have in common."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING, NoReturn
 
 import streamlit as st
@@ -14,6 +15,7 @@ from core.workspace.presenting import is_presenting
 
 from ..shared import selection
 from ..shared.deleting import about_missing, restore_button, show_unreadable
+from ..shared.preloading import do_ahead
 from ..shared.stored_choice import choose_one
 from ..shared.text import dead_end, go_button, lead, plain
 
@@ -21,6 +23,9 @@ if TYPE_CHECKING:
     from core.screens.opened import OpenedRun
 
 
+# Not Embeddings, which may start a process. A large run's model is loaded only if it is asked for.
+MADE_AHEAD = ("why", "how_it_works", "attention", "weights", "playground")
+MOST_BYTES_AHEAD = 100 * 2**20
 OUTDATED = "The data has changed since this run was started."
 OWN_FILES = (
     "This run was updated with files that its data set lacks. Add them on Data, so that the next "
@@ -122,5 +127,12 @@ def identity(run: Run) -> str:
 @st.cache_resource(max_entries=2, show_spinner=False)
 def _opened(identity: str, _run: Run) -> "OpenedRun":
     from core.screens.opened import OpenedRun
+    from core.screens.screens import view_of
 
-    return OpenedRun(_run, starts_jobs=True)
+    opened = OpenedRun(_run, starts_jobs=True)
+    size = sum(path.stat().st_size for path in _run.folder.glob("*arrays.safetensors"))
+    screens = [screen for screen in MADE_AHEAD if screen in _run.model.screens]
+    address = selection.address()
+    if size <= MOST_BYTES_AHEAD:
+        do_ahead(partial(view_of, opened, screen, address) for screen in screens)
+    return opened

@@ -1,26 +1,30 @@
-"""Importing the slow libraries while the browser opens and a screen is being read."""
+"""Slow work that is done ahead, while the browser opens and a screen is being read."""
 
 import gc
+import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from importlib import import_module
 
-# The core's own modules are left to the screens: two threads in one import cycle can deadlock.
 FOR_EVERY_SCREEN = (
     "pandas",
     "pyarrow.parquet",
     "scipy.sparse",
-    "scipy.optimize",
     "plotly.io.json",
 )
 # An import takes turns with a screen that is being drawn, so the slowest waits for a pause.
-FOR_SOME_SCREENS = ("torch",)
-PAUSE_SECONDS = 1.0
+FOR_SOME_SCREENS = ("torch", "scipy.optimize")
+PAUSE_SECONDS = 0.15
 # At Python's own 700, a large import spends a quarter of its time looking for garbage.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
+# At Python's own 0.005, a screen waits that long for its turn after every file that it looks at.
+SECONDS_A_TURN = 0.0005
 
+_ahead: deque[Callable[[], object]] = deque()
+_is_work_waiting = threading.Event()
 _drawing: list[int] = []  # a thread is here twice while it draws a page and its view
 _drawn = threading.Event()
 _under_way = threading.Event()
@@ -28,8 +32,16 @@ _under_way = threading.Event()
 
 def preload() -> None:
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    sys.setswitchinterval(SECONDS_A_TURN)
     _under_way.set()
-    threading.Thread(target=_import_all, daemon=True).start()
+    threading.Thread(target=_work_ahead, daemon=True).start()
+
+
+def do_ahead(steps: Iterable[Callable[[], object]]) -> None:
+    """Each in a pause between two screens, in place of any that are still waiting."""
+    _ahead.clear()
+    _ahead.extend(steps)
+    _is_work_waiting.set()
 
 
 def is_preloading() -> bool:
@@ -46,15 +58,29 @@ def drawing() -> Iterator[None]:
         _drawn.set()
 
 
+def _work_ahead() -> None:
+    _import_all()
+    while _is_work_waiting.wait():
+        _is_work_waiting.clear()
+        while _ahead:
+            _wait_for_a_pause()
+            with suppress(Exception):  # the screen that needs it tries again, and says what failed
+                _ahead.popleft()()
+
+
 def _import_all() -> None:
     try:
         for name in FOR_EVERY_SCREEN:
             import_module(name)
         _drawn.wait()
-        while _drawn.is_set() or _drawing:
-            _drawn.clear()
-            time.sleep(PAUSE_SECONDS)
         for name in FOR_SOME_SCREENS:
+            _wait_for_a_pause()
             import_module(name)
     finally:
         _under_way.clear()
+
+
+def _wait_for_a_pause() -> None:
+    while _drawn.is_set() or _drawing:
+        _drawn.clear()
+        time.sleep(PAUSE_SECONDS)
