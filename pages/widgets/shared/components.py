@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import cache
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -112,13 +113,17 @@ def _mount(
         if listener and what:
             listener(what)
 
+    data |= {"name": name, "file": file_stem(name), "listens": bool(listener)}
+    _component(kind)(key=f"{kind}-{name}", data=data, on_picked_change=picked)
+
+
+@cache
+def _component(kind: str) -> Callable[..., Any]:
     toolbar = "<nav></nav>" if kind == "network" else ""
-    component = st.components.v2.component(
+    return st.components.v2.component(
         kind,
         html=f'<div class="{kind}">{toolbar}</div>',
         css=read_assets(*STYLES[kind]) or None,
         js=read_assets("library.js", "text.js", *SCRIPTS[kind], f"{kind}.js"),
         isolate_styles=False,
     )
-    data |= {"name": name, "file": file_stem(name), "listens": bool(listener)}
-    component(key=f"{kind}-{name}", data=data, on_picked_change=picked)
