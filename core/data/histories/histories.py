@@ -133,9 +133,9 @@ class Histories:
 
     def label(self, item: int, length: int) -> str:
         """Its name, cut to a length; with its id if another item has the same."""
-        item_id, name = self.known_items[["id", "name"]].iloc[item]
-        short = shortened(name, length)
-        return f"{short} ({item_id})" if self._shares_its_name[item] else short
+        items = self.known_items
+        short = shortened(items["name"].iloc[item], length)
+        return f"{short} ({items['id'].iloc[item]})" if self._shares_its_name[item] else short
 
     @cached_property
     def _shares_its_name(self) -> np.ndarray:

@@ -25,6 +25,7 @@ class Channel:
 
     place: int  # of the structure
     weight: float
+    receivers: np.ndarray  # `receiving` is 0 for all other nodes
     receiving: np.ndarray
     sending: np.ndarray
     total: float
@@ -55,34 +56,76 @@ def with_blend(
     )
     by_ballot = np.zeros((size, len(BALLOTS)))
     channels = list(found.channels)
+    similarities = {vote.term[1]: vote.similarity for vote in inference.votes}
+    rows = {text: similarity.rows(nodes) for text, similarity in similarities.items()}
     for vote in inference.votes:
         receiving = np.zeros(vote.ballots.shape, np.float32)
         weight = blend.weights[vote.term]
         receiving[nodes] = contrasts * vote.scale[nodes]
-        by_voter = weight * (vote.similarity.rows(nodes).T @ receiving[nodes] * vote.ballots).sum(1)
+        received = rows[vote.term[1]].T @ receiving[nodes]
+        by_voter = weight * np.einsum("nc,nc->n", received, vote.ballots)
         by_ballot[:, BALLOTS.index(vote.term[0])] += by_voter
         place = problem.settings.structures.index(vote.term[1])
-        channels.append(Channel(place, weight, receiving, vote.ballots, by_voter.sum()))
+        channels.append(Channel(place, weight, nodes, receiving, vote.ballots, by_voter.sum()))
+    by_own_features = linear.sum(axis=1)
     return Attribution(
         found.gradient,
-        found.by_node + linear.sum(axis=1) + by_ballot.sum(axis=1),
-        found.direct_by_node + linear.sum(axis=1),
+        found.by_node + by_own_features + by_ballot.sum(axis=1),
+        found.direct_by_node + by_own_features,
         channels,
         sparse.csr_array(sparse.hstack([linear, sparse.csr_array(by_ballot)], format="csr")),
     )
+
+
+@dataclass(frozen=True)
+class Gradient:
+    """It is 0 for all but some nodes, which in a large network are few."""
+
+    nodes: np.ndarray  # in ascending order
+    values: Tensor
+
+    @classmethod
+    def of(cls, nodes: np.ndarray, values: Tensor) -> "Gradient":
+        places = np.flatnonzero(values.numpy().any(axis=1))
+        places = places[np.argsort(nodes[places])]
+        return cls(nodes[places], values[places])
+
+    def whole(self, size: int) -> Tensor:
+        if len(self.nodes) == size:
+            return self.values
+        whole = np.zeros((size, self.values.shape[1]), np.float32)
+        whole[self.nodes] = self.values.numpy()
+        return torch.from_numpy(whole)
+
+    def dots(self, vectors: Tensor) -> np.ndarray:
+        """With each node's vector."""
+        if len(self.nodes) == len(vectors):
+            return _row_dots(self.values, vectors)
+        dots = np.zeros(len(vectors))
+        dots[self.nodes] = _row_dots(self.values, vectors[self.nodes])
+        return dots
+
+
+@dataclass(frozen=True)
+class Held:
+    """What an SCL had in the forward pass, and is the same for every question."""
+
+    weights: Tensor  # of the structures
+    scale: Tensor
+    slopes: Tensor
+    sending: Tensor
 
 
 class Linearised:
     def __init__(self, inference: Inference) -> None:
         self.inference = inference
         self.layers = list(inference.model.layers)
-        self._scl_slopes = cache(self._slopes_of_scl)
+        self._held = cache(self._held_by_scl)
 
     def attribute(self, nodes: np.ndarray, directions: np.ndarray) -> Attribution:
         """Split the sum of embedding · direction over these nodes, each with its own direction."""
         projected = self.inference.input(0)
-        gradient = torch.zeros_like(projected)
-        gradient[nodes] = torch.from_numpy(directions.astype(np.float32))
+        gradient = Gradient.of(nodes, torch.from_numpy(directions.astype(np.float32)))
         first = next((n for n, layer in enumerate(self.layers) if isinstance(layer, SCL)), None)
         direct = gradient
         channels = list[Channel]()
@@ -93,68 +136,78 @@ class Linearised:
             else:
                 gradient, direct, found = self._back_through_scl(place, gradient)
                 channels = found if place == first else []
-        by_node, direct_by_node = (_row_dots(one, projected) for one in (gradient, direct))
-        return Attribution(gradient.numpy(), by_node, direct_by_node, channels)
+        whole = gradient.whole(len(projected)).numpy()
+        return Attribution(whole, gradient.dots(projected), direct.dots(projected), channels)
 
-    def _back_through_cal(self, place: int, gradient: Tensor) -> Tensor:
+    def _back_through_cal(self, place: int, gradient: Gradient) -> Gradient:
         """Pass a gradient back through a CAL, on the nodes that have one and their neighbours."""
         layer = self.layers[place]
         assert isinstance(layer, CAL)
-        rows = np.flatnonzero(gradient.any(dim=1).numpy())
-        if not len(rows):
+        if not len(gradient.nodes):
             return gradient
-        nodes, _, local = self.inference.neighbours.around(rows, 1)
+        nodes, _, local = self.inference.neighbours.around(gradient.nodes, 1)
         inputs = self.inference.input(place)[nodes]
         attention = attention_over(local, CPU)
+        first = slice(len(gradient.nodes))  # `around` puts them there
         with torch.enable_grad():
             heads = [
-                attend(own.detach(), neighbour.detach(), values, attention)
+                attend(own.detach(), neighbour.detach(), values, attention)[first]
                 for own, neighbour, values in layer.by_head(inputs.requires_grad_())
             ]
             averages = torch.cat(heads, dim=1)
             outputs = averages * _slopes(averages.detach())
             if layer.gate is not None:
-                outputs = inputs + layer.gate * outputs
+                outputs = inputs[first] + layer.gate * outputs
             # As a sum, since passing the gradient in would make torch import SymPy first.
-            (back,) = torch.autograd.grad((outputs * gradient[nodes]).sum(), inputs)
-        return torch.zeros_like(gradient).index_copy_(0, torch.from_numpy(nodes), back)
+            (back,) = torch.autograd.grad((outputs * gradient.values).sum(), inputs)
+        return Gradient.of(nodes, back)
 
     def _back_through_scl(
-        self, place: int, gradient: Tensor
-    ) -> tuple[Tensor, Tensor, list[Channel]]:
+        self, place: int, gradient: Gradient
+    ) -> tuple[Gradient, Gradient, list[Channel]]:
         """Pass a gradient back through an SCL.
 
         Returns the gradient at the layer's input, the part of it that goes from each node to
         itself, and for each structure a channel with what it carries between different nodes.
         """
         layer = self.layers[place]
-        graph = self.inference.graph
         assert isinstance(layer, SCL)
-        weights = self.inference.model.structure_weights(graph)
-        scale = graph.scale(weights)
-        before_elu = gradient * self._scl_slopes(place)
-        receiving = scale * before_elu
-        sending = scale * (self.inference.input(place) @ layer.weight)
-        direct = scale * receiving  # S's diagonal is 1, and the weights sum to 1
+        held = self._held(place)
+        size = len(held.scale)
+        nodes = gradient.nodes
+        before_elu = gradient.values * held.slopes[nodes]
+        received = held.scale[nodes] * before_elu
+        receiving = Gradient(nodes, received).whole(size)
+        direct = held.scale[nodes] * received  # S's diagonal is 1, and the weights sum to 1
         if layer.gate is not None:
             direct += STEP_SCALE * layer.gate * before_elu
-        carried = torch.zeros_like(gradient)
+        rows = torch.from_numpy(nodes)
+        carried = None
         found = list[Channel]()
-        for weight, similarity in zip(weights, graph.similarities, strict=True):
-            back = similarity.transposed_times(receiving).sub_(receiving).mul_(weight)
-            total = _row_dots(back, sending).sum()
+        similarities = self.inference.graph.similarities
+        for weight, similarity in zip(held.weights.tolist(), similarities, strict=True):
+            back = similarity.transposed_times(receiving).index_add_(0, rows, received, alpha=-1)
+            total = weight * _row_dots(back, held.sending).sum()
             found.append(
-                Channel(len(found), float(weight), receiving.numpy(), sending.numpy(), total)
+                Channel(len(found), weight, nodes, receiving.numpy(), held.sending.numpy(), total)
             )
-            carried += back
-        return (direct + scale * carried) @ layer.weight.T, direct @ layer.weight.T, found
+            carried = back.mul_(weight) if carried is None else carried.add_(back, alpha=weight)
+        assert carried is not None
+        whole = carried.mul_(held.scale).index_add_(0, rows, direct)
+        if place:  # the first layer's weight is the identity, since its input is projected already
+            whole = whole @ layer.weight.T
+            direct = direct @ layer.weight.T
+        return Gradient(np.arange(size), whole), Gradient(nodes, direct), found
 
-    def _slopes_of_scl(self, place: int) -> Tensor:
+    def _held_by_scl(self, place: int) -> Held:
         layer = self.layers[place]
         graph = self.inference.graph
         assert isinstance(layer, SCL)
+        inputs = self.inference.input(place)
         weights = self.inference.model.structure_weights(graph)
-        return _slopes(layer.preactivations(self.inference.input(place), graph, weights))
+        scale = graph.scale(weights)
+        slopes = _slopes(layer.preactivations(inputs, graph, weights))
+        return Held(weights, scale, slopes, scale * (inputs @ layer.weight))
 
 
 def _slopes(preactivations: Tensor) -> Tensor:
@@ -163,4 +216,4 @@ def _slopes(preactivations: Tensor) -> Tensor:
 
 
 def _row_dots(one: Tensor, other: Tensor) -> np.ndarray:
-    return (one * other).sum(dim=1).numpy().astype(np.float64)
+    return np.asarray(np.einsum("nd,nd->n", one.numpy(), other.numpy()), np.float64)

@@ -53,7 +53,7 @@ class SimilarityProduct:
         if self.factors is None:
             return product
         left, right = self.factors
-        return product + right @ left.times(values, transposed=True)
+        return product.add_(right @ left.times(values, transposed=True))
 
 
 @dataclass(frozen=True)

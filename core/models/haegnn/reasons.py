@@ -8,10 +8,11 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from ...data.networks.similarity.middles import Middles, through_each_middle
+from ...data.networks.similarity.middles import Middles
 from ...wording import listed, quoted
 from .attribution import Attribution
 from .inference import Inference
+from .ways import through_each_middle
 
 OWN = "its own features"
 # In a blend, a node's ballots count as two more features.
@@ -180,12 +181,23 @@ class Reasons:
             middles = self.middles(one.place)
             if middles:
                 similarity = self.inference.problem.similarities[one.place]
-                terms = through_each_middle(middles, similarity, one.receiving, one.sending)
+                terms = through_each_middle(
+                    middles, similarity, one.receivers, one.receiving, one.sending
+                )
                 found[one.place] = found.get(one.place, 0) + one.weight * terms
         return found
 
     def middle_names(self, place: int, middle: int) -> dict[str, str]:
         """A middle node's `type`, `id`, `name` and `phrase`. A meta-graph has several nodes."""
+        if (place, middle) not in self._middle_names:
+            self._middle_names[place, middle] = self._named_middle(place, middle)
+        return self._middle_names[place, middle]
+
+    @cached_property
+    def _middle_names(self) -> dict[tuple[int, int], dict[str, str]]:
+        return {}
+
+    def _named_middle(self, place: int, middle: int) -> dict[str, str]:
         tables = self.inference.problem.network.nodes
         middles = self.middles(place)
         assert middles is not None

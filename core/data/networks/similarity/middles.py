@@ -1,7 +1,7 @@
-"""The nodes at which a structure's two halves meet, and what passes through each."""
+"""The nodes at which a structure's two halves meet."""
 
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +10,6 @@ from ....errors import InputError
 from ..network import Network
 from ..structures.structure import Group, Structure, inner_types, reverse
 from .counts import count_matrix, fits, kronecker_entries, paired_columns, product_size
-from .semsim import Similarity
 
 ALLOWANCE = 0.25  # of the limits on counts
 
@@ -25,6 +24,11 @@ class Middles:
     places: tuple[int, ...]  # of those nodes in an instance, whose first node has place 0
     nodes: np.ndarray  # (middles, len(kinds))
 
+    @cached_property
+    def senders(self) -> sparse.csr_array:
+        """`right`, with a row for each middle."""
+        return self.right.T.tocsr()
+
 
 def middles_of(structure: Structure, network: Network) -> Middles | None:
     """None if they are too many to hold. Training may have cut the structure elsewhere."""
@@ -32,46 +36,6 @@ def middles_of(structure: Structure, network: Network) -> Middles | None:
         return _halves(structure, network)
     except InputError:
         return None
-
-
-def through_each_middle(
-    middles: Middles, similarity: Similarity, receiving: np.ndarray, sending: np.ndarray
-) -> np.ndarray:
-    """The sum of S(i,j) receiving_i · sending_j over i ≠ j, split by middle."""
-    receivers = np.flatnonzero(receiving.any(axis=1))
-    left = middles.left[receivers]
-    used = np.flatnonzero(left.count_nonzero(axis=0))
-    left = left[:, used]
-    right = middles.right[:, used]
-    senders = np.flatnonzero(right.count_nonzero(axis=1))
-    gathered = receiving[receivers]
-    sent = sending[senders]
-    left_transposed = left.T.tocsr()
-    right_transposed = right[senders].T.tocsr()
-    sums = np.zeros(len(used))
-    row_kernel, column_kernel = similarity.kernel
-    for by_row, by_column in zip(row_kernel[receivers].T, column_kernel[senders].T, strict=True):
-        arriving = _scaled_columns(left_transposed, by_row) @ gathered
-        leaving = _scaled_columns(right_transposed, by_column) @ sent
-        sums += np.einsum("kd,kd->k", arriving, leaving)
-    # The factors also hold each node with itself, and the pairs that are held out.
-    ones = receivers
-    others = receivers
-    if similarity.held_out is not None:
-        rows, columns = similarity.held_out[receivers].nonzero()
-        ones = np.append(ones, receivers[rows])
-        others = np.append(others, columns)
-    terms = np.einsum("pr,pr->p", row_kernel[ones], column_kernel[others])
-    terms *= np.einsum("pd,pd->p", receiving[ones], sending[others])
-    sums -= terms @ middles.left[ones][:, used].multiply(right[others])
-    everywhere = np.zeros(middles.left.shape[1])
-    everywhere[used] = sums
-    return everywhere
-
-
-def _scaled_columns(matrix: sparse.csr_array, factors: np.ndarray) -> sparse.csr_array:
-    values = (matrix.data * factors[matrix.indices]).astype(np.float32)
-    return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
 def _halves(structure: Structure, network: Network) -> Middles:
