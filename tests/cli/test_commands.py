@@ -1,4 +1,6 @@
 import itertools
+import subprocess
+import sys
 import tomllib
 
 import numpy as np
@@ -6,9 +8,9 @@ import pytest
 import torch
 
 from core import InputError
-from core.cli import serving
+from core.cli import only_starts_the_app, serving
 from core.jobs import doctor
-from tests.helpers import answer, write
+from tests.helpers import ROOT, answer, write
 
 
 def test_inspect(command):
@@ -151,3 +153,12 @@ def test_a_report_replaces_only_a_report_or_an_empty_file_unless_forced(command,
     for words in (["empty.html"], ["empty.html"], ["mine.html", "--force"]):
         answer(command, "report", "run", "--out", *words)
         assert "What mattered" in (folder / words[0]).read_text(encoding="utf-8")
+
+
+def test_starting_the_app_loads_no_command_and_so_no_pandas():
+    assert only_starts_the_app([])
+    assert only_starts_the_app(["--present", "--port", "9000", "--host=localhost"])
+    for words in (["--help"], ["train"], ["--port", "9000", "trian"]):
+        assert not only_starts_the_app(words)
+    script = "import sys, core.cli; sys.exit('pandas' in sys.modules)"
+    assert subprocess.call([sys.executable, "-c", script], cwd=ROOT) == 0
