@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ...data.networks.similarity.middles import Middles
+from ...tasks.classification.blend.blend import BALLOTS
+from ...views.sentences.glossary import SIGNALS
 from ...wording import listed, quoted
 from .attribution import Attribution
 from .inference import Inference
@@ -16,7 +18,7 @@ from .ways import through_each_middle
 
 OWN = "its own features"
 # In a blend, a node's ballots count as two more features.
-BALLOT_NAMES = ("a linked node's known class", "a linked node's known or guessed class")
+BALLOT_NAMES = tuple(SIGNALS[signal][0].lower() for signal in BALLOTS)
 # Relative to the largest term, what lies below this is rounding.
 NEGLIGIBLE = 1e-4
 
