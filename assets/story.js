@@ -82,7 +82,7 @@ function drawStoryBars(room, { rows, sides }, theme) {
     element(track, "div", "zero").style.left = percent(-low);
     element(grid, "div", `amount${weight}`, row.amount);
   }
-  shrinkText(grid, 1.1 * theme.size, room.clientHeight);
+  shrinkText(grid, 1.15 * theme.size, room.clientHeight);
 }
 
 function vector(parent, tag, attributes, text = "") {
@@ -108,11 +108,11 @@ function drawStoryMap(room, map, theme) {
   }
   for (const { colour, places } of map.crowds) {
     const d = places.map(([x, y]) => place(x, y)).map(({ x, y }) => `M${x} ${y}h0`).join("");
-    vector(svg, "path", { d, stroke: colour, "stroke-opacity": 0.4, "stroke-width": 6 * unit, "stroke-linecap": "round" });
+    vector(svg, "path", { d, stroke: colour, "stroke-opacity": 0.55, "stroke-width": 6 * unit, "stroke-linecap": "round" });
   }
   if (map.sides) drawBorder(page, centre.x, map.sides);
-  for (const line of map.lines) drawMove(svg, marks[line.start], marks[line.end], line, unit, theme);
   for (const mark of marks.toReversed()) drawMark(svg, mark, theme);
+  if (map.arrow) drawMove(page, marks[map.arrow[0]], marks[map.arrow[1]], unit);
   for (const mark of marks) if (mark.label) labelMark(page, mark);
 }
 
@@ -146,16 +146,17 @@ function drawBorder({ svg, width, height, taken, theme }, x, sides) {
   });
 }
 
-function drawMove(svg, start, end, { colour, width, is_arrow }, unit, theme) {
-  const length = Math.hypot(end.x - start.x, end.y - start.y) - (is_arrow ? end.size : 0);
+function drawMove({ svg, taken, theme }, start, end, unit) {
+  const length = Math.hypot(end.x - start.x, end.y - start.y) - end.size;
+  if (length <= start.size) return;
   const turn = (Math.atan2(end.y - start.y, end.x - start.x) * 180) / Math.PI;
-  const transform = `translate(${start.x} ${start.y})rotate(${turn})`;
   const tip = 8 * unit;
-  const from = is_arrow ? start.size : 0;
-  if (length <= from) return;
-  const head = is_arrow ? `m${-tip} ${-0.7 * tip}L${length} 0l${-tip} ${0.7 * tip}` : "";
-  const look = { fill: "none", stroke: colour ?? theme.text, "stroke-width": width * unit, "stroke-opacity": is_arrow ? 1 : 0.45 };
-  vector(svg, "path", { d: `M${from} 0H${length}${head}`, transform, ...look });
+  for (let along = 0; along < length; along += tip) {
+    const share = along / (length + end.size);
+    taken.push({ left: start.x + share * (end.x - start.x) - tip / 2, top: start.y + share * (end.y - start.y) - tip / 2, width: tip, height: tip });
+  }
+  const d = `M${start.size} 0H${length}m${-tip} ${-0.7 * tip}L${length} 0l${-tip} ${0.7 * tip}`;
+  vector(svg, "path", { d, transform: `translate(${start.x} ${start.y})rotate(${turn})`, fill: "none", stroke: theme.text, "stroke-width": 2.5 * unit });
 }
 
 function drawMark(svg, { x, y, size, colour, shape: form, name }, theme) {

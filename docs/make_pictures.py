@@ -43,9 +43,9 @@ def main() -> None:
             views = {
                 "home": "",
                 "results": f"results?run={papers}",
-                "steps": f"how_it_works?run={papers}&step=2",
+                "steps": f"how_it_works?run={papers}&step=story-2",
                 "why": f"why?run={films}",
-                "how-it-works": f"how_it_works?run={films}&step=6",
+                "how-it-works": f"how_it_works?run={films}&step=story-3",
                 "map": f"embeddings?run={films}",
             }
             pictures = {name: picture(page, f"{address}/{view}") for name, view in views.items()}

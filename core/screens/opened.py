@@ -53,6 +53,10 @@ class OpenedRun:
         self._jobs: dict[Path, tuple[projections.Job, Hashable]] = {}  # each as it was last seen
 
     @property
+    def recipe(self) -> object:
+        return self.run.recipe
+
+    @property
     def task(self) -> Task[Any]:
         return self.model.task_of(self.results)
 

@@ -108,3 +108,9 @@ def says_id(name: str) -> bool:
 def says_only(name: str, meaning: frozenset[str]) -> bool:
     """`user_id` names a user; `user_age` only mentions one."""
     return says(name, meaning) and set(words_of(name)) <= meaning | ID
+
+
+def item_noun(column: str) -> str:
+    """What a sentence can call the things in a column of items: `movieId` gives "movie"."""
+    nouns = _set("product article movie film song track book game video page course exercise")
+    return next((word for word in words_of(column) if word in nouns), "item")

@@ -98,7 +98,7 @@ class Network:
 @dataclass(frozen=True)
 class Steps:
     name: str
-    content: str  # `walkthroughs.steps.as_json`
+    content: str  # JSON, from `walkthroughs`
     first: int = 0
     key: str | None = "step"  # of the address, which then follows the open step
 

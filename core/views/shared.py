@@ -7,7 +7,7 @@ import pandas as pd
 from ..wording import named
 from .address import Address, Changes, about, choosing
 from .answers import Attribution
-from .blocks import Block, Chart, Column, Group, Link, Network, Steps, Table, Text, View
+from .blocks import Block, Chart, Column, Group, Link, Network, Table, Text, View
 from .controls import Choice, Control, choice
 from .figures.drawing import Drawing
 from .figures.reasons import waterfall
@@ -16,7 +16,6 @@ from .sentences.glossary import TERMS, about_metric
 from .sentences.reasons import about_even_attention
 
 NO_ATTENTION = "This model has no attention layer. Train one that has."
-NEXT_STEP = "Press Next step, or click a number in the diagram."
 OTHER_CLASS = "Any other class"
 PERCENT = Column(form=".1%")
 
@@ -30,12 +29,6 @@ def why_view(attribution: Attribution, controls: Sequence[Control], caption: str
     """The start of every model's Why."""
     picture = reasons_chart(attribution, caption)
     return View(attribution.sentence, controls=controls, picture=picture)
-
-
-def steps_at(address: Address, content: str) -> Steps:
-    wanted = address.get("step", "")
-    first = max(int(wanted) - 1, 0) if wanted.isdecimal() and len(wanted) < 4 else 0
-    return Steps("steps", content, first)
 
 
 def rows_to_open(address: Address, name: str, rows: pd.DataFrame, key: str = "node") -> Table:

@@ -22,6 +22,9 @@ class TrainedRun(Protocol[Problem_co, Explainer_co]):
     def id(self) -> str: ...
 
     @property
+    def recipe(self) -> object: ...
+
+    @property
     def results(self) -> Results: ...
 
     @property

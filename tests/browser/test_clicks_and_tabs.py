@@ -202,7 +202,7 @@ def test_back_and_forward_move_between_the_steps_of_a_walkthrough(page, tmp_path
     title = page.locator(".walkthrough h3")
     for step in (2, 3):
         press(page, "Next step")
-        page.wait_for_url(f"**step={step}*")
+        page.wait_for_url(f"**step=story-{step}*")
         settle(page)
     for move, step in ((page.go_back, 2), (page.go_back, 1), (page.go_forward, 2)):
         move()

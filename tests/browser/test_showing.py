@@ -97,6 +97,11 @@ def test_stepping_and_pointing_need_no_server_and_a_pinned_step_comes_back(brows
         with serving_app(tmp_path / "server.log") as address:
             page.goto(f"{address}/how_it_works?run={run.id}")
             page.get_by_role("button", name="Next step").dblclick()
+            page.wait_for_url("**step=story-3*")
+            settle(page)
+            page.get_by_role("button", name="2. Neighbours").click()
+            page.get_by_role("button", name="Show the numbers").click()
+            page.get_by_role("button", name="Its paths are counted").click()
             page.wait_for_url("**step=3*")
             settle(page)
             press(page, "Pin")
@@ -108,16 +113,17 @@ def test_stepping_and_pointing_need_no_server_and_a_pinned_step_comes_back(brows
         steps.locator("figure").last.locator("td").nth(1).dispatch_event("pointerenter")
         expect(steps.locator("td.source").first).to_be_attached()
         steps.get_by_role("button", name="Next step").dispatch_event("click")
-        expect(steps.locator("h3")).to_have_text("4. Counts become similarities")
+        expect(steps.locator("h3")).to_have_text("3. Listening")
+        expect(steps.locator("h4")).to_have_text("Layer 1: Neighbours are averaged")
         (tmp_path / "report.html").write_text(report([run]), encoding="utf-8")
         page.goto((tmp_path / "report.html").as_uri())
         expect(page.get_by_role("heading", name="Counting <i>paths</i>")).to_be_visible()
-        expect(page.locator(".walkthrough h3")).to_have_text("3. Its paths are counted")
+        expect(page.locator(".walkthrough h4")).to_have_text("Its paths are counted")
         with serving_app(tmp_path / "server.log", "--present") as address:
             page.goto(address)
             press(page, "Start the talk")
             expect(page.locator(".st-key-line")).to_have_text("Counting <i>paths</i>")
-            expect(page.locator(".walkthrough h3")).to_have_text("3. Its paths are counted")
+            expect(page.locator(".walkthrough h4")).to_have_text("Its paths are counted")
 
 
 def test_a_network_downloads_as_svg_under_a_name_that_says_what_it_is(browser, address, tmp_path):

@@ -41,9 +41,11 @@ def blocks_of(view, kind):
     return [block for block in blocks if isinstance(block, kind)]
 
 
-def last_step(view):
-    (steps,) = blocks_of(view, Steps)
-    return json.loads(steps.content)["steps"][-1]
+def endings(opened, address):
+    """The last sentences of How it works: of the story, and of the numbers."""
+    (steps,) = blocks_of(view_of(opened, "how_it_works", address | {"step": "1"}), Steps)
+    content = json.loads(steps.content)
+    return [content[part][-1]["sentence"] for part in ("story", "steps")]
 
 
 def body_of_the_report(run):
@@ -145,9 +147,8 @@ class TestEditedHistories:
             headline = view_of(opened, screen, address).headline
             assert named(first["name"]) in headline, screen
             add_pin(Pin(screen=screen, view=address), [])
-        assert (
-            named(first["name"]) in last_step(view_of(opened, "how_it_works", address))["sentence"]
-        )
+        for sentence in endings(opened, address):
+            assert f"first recommendation is {named(first['name'])}" in sentence
         looked_at = blocks_of(view_of(opened, "attention", address), Chart)[-1].numbers
         assert looked_at["id"].iloc[-1] == added["id"]
         assert view_of(opened, "why", address).headline in body_of_the_report(run)
@@ -168,13 +169,14 @@ class TestEditedHistories:
 
     def test_the_walkthrough_ends_on_the_downloads_item_for_every_user(self, opened):
         for _, row in first_answers(opened).iterrows():
-            step = last_step(view_of(opened, "how_it_works", {"node": row["user"]}))
-            assert f"first recommendation is {named(row['name'])}" in step["sentence"]
+            for sentence in endings(opened, {"node": row["user"]}):
+                assert f"first recommendation is {named(row['name'])}" in sentence
 
     def test_each_screen_follows_another_item_and_names_an_unknown_one(self, opened):
         third = opened.run.predict().query("user == 'u3'")["item"].iloc[2]
-        step = last_step(view_of(opened, "how_it_works", {"node": "u3", "asked": third}))
-        assert f"“{third}”, is in row 3." in step["sentence"]
+        story, numbers = endings(opened, {"node": "u3", "asked": third})
+        assert f"“{third}”, is number 3." in story
+        assert f"“{third}”, is in row 3." in numbers
         for screen in ("why", "how_it_works", "attention"):
             view = view_of(opened, screen, {"node": "u3", "asked": "nothing"})
             said = [*view.notices, *(text.text for text in blocks_of(view, Text))]

@@ -81,8 +81,9 @@ def test_sasrecs_steps_end_at_its_recommendations(folder, settings):
     steps = sequence_steps(model, history)
     found = model.recommend(history, 5)
     results = recomputed(steps)
-    np.testing.assert_allclose(results[-1].ravel(), found["score"], atol=2e-3)
-    assert list(steps[-1].pictures[-1].rows) == list(found["name"])
+    np.testing.assert_allclose(results[-1].ravel()[:5], found["score"], atol=2e-3)
+    assert list(steps[-1].pictures[-1].rows[:5]) == list(found["name"])
+    assert [step.title for step in steps].index("The final scores") == len(steps) - 1
     shares = [one for one, s in zip(results, steps, strict=True) if "become attention" in s.title]
     for block, last_head in enumerate(shares):
         np.testing.assert_allclose(
@@ -90,10 +91,28 @@ def test_sasrecs_steps_end_at_its_recommendations(folder, settings):
         )
 
 
+def test_the_earlier_items_are_computed_and_drawn_as_one_row(folder):
+    model = explainer(finished_run(sequence_recipe(folder, None)))
+    history = model.histories.history(3)
+    steps = sequence_steps(model, history, drawn=2)
+    earlier = f"{len(model.window(history)) - 2} earlier items"
+    items = steps[0].pictures[0]
+    (gathering,) = (step for step in steps if step.title == "Each item gathers")
+    shares, _, contents = gathering.pictures[:3]
+    assert items.rows[0] == earlier
+    assert items.rows == contents.rows == shares.columns
+    gathered = next(one for one in gathering.pictures[3:] if "gathers" in str(one.title))
+    width = model.settings.dim // model.settings.heads
+    mixed = shares.values[-1] @ contents.values[:, :width]
+    np.testing.assert_allclose(mixed, gathered.values[-1, :width], atol=1e-6)
+    scores = recomputed(steps)[-1].ravel()[:5]
+    np.testing.assert_allclose(scores, model.recommend(history, 5)["score"], atol=2e-3)
+
+
 def test_with_features_and_a_single_item(folder):
     model = explainer(finished_run(with_brands(folder, "epochs=1")))
     history = model.histories.history(0)[:1]
-    scores = recomputed(sequence_steps(model, history))[-1].ravel()
+    scores = recomputed(sequence_steps(model, history))[-1].ravel()[:5]
     np.testing.assert_allclose(scores, model.recommend(history, 5)["score"], atol=2e-3)
 
 
@@ -109,9 +128,7 @@ def test_haegnns_steps_end_at_its_probabilities(folder, settings):
         expected = np.sort(model.inference.probabilities[node])[::-1]
         np.testing.assert_allclose(results[-1].ravel(), expected, atol=2e-3)
         assert steps[-1].pictures[-1].rows[0] == model.predictions["prediction"][node]
-        outputs = [
-            results[n - 1] for n, step in enumerate(steps) if step.title == "The answer so far"
-        ]
+        outputs = [results[n - 1] for n, step in enumerate(steps) if "answer so far" in step.title]
         assert len(outputs) == len(model.problem.settings.layers)
         for layer, output in enumerate(outputs):
             np.testing.assert_allclose(output[0], model.output(layer)[node], atol=2e-3)
@@ -133,7 +150,7 @@ def test_the_tables_of_links_multiply_into_the_commuting_matrix(text):
     source = int(counts.row_work.argmax())
     row = counts.rows(np.array([source]))
     counting = Counting(structure, network, counts, source, row.indices[:3])
-    np.testing.assert_allclose(recomputed(list(counting.steps("")))[-1][0], row.data[:3], rtol=1e-5)
+    np.testing.assert_allclose(recomputed(list(counting.steps()))[-1][0], row.data[:3], rtol=1e-5)
     assert (counting.among_these.values <= row.data[:3] + 1e-6).all()
     assert counting.among_these.values.sum() >= len(counting.instances) > 0
 

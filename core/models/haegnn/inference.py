@@ -117,11 +117,11 @@ class Inference:
 
     @cached_property
     def votes(self) -> list[Vote]:
-        logits = self._own_scores(self.embeddings)
+        logits = self.own_scores(self.embeddings)
         return list(self.blend.votes(logits, self.problem.similarities)) if self.blend else []
 
     def scores_from(self, embeddings: np.ndarray, blank: Sequence[int] = ()) -> np.ndarray:
-        scores = self._own_scores(embeddings)
+        scores = self.own_scores(embeddings)
         problem = self.problem
         if self.blend is None:
             return scores
@@ -150,7 +150,8 @@ class Inference:
             )
         )
 
-    def _own_scores(self, embeddings: np.ndarray) -> np.ndarray:
+    def own_scores(self, embeddings: np.ndarray) -> np.ndarray:
+        """The model's, without its blend."""
         vectors, constants = self.readout
         return np.asarray(embeddings @ vectors.T / self.lengths(embeddings) + constants)
 

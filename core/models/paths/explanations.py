@@ -105,6 +105,10 @@ class PathExplainer:
         top = candidates[np.argsort(-scores[candidates], kind="stable")[:count]]
         return self.sources.take(top).assign(score=scores[top])
 
+    def linked(self, source: int) -> np.ndarray:
+        """The targets that a source has already."""
+        return np.asarray(self._known[[source]].nonzero()[1])
+
     def answers(self) -> pd.DataFrame:
         return self.predict(PredictOptions())
 

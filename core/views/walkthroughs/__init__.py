@@ -1,1 +1,1 @@
-"""Each model's formulas, worked step by step on one example. `assets/steps.js` draws them."""
+"""How a model answers one example: as a story, and by formulas. `assets/steps.js` draws both."""

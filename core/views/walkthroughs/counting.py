@@ -49,15 +49,15 @@ class Counting:
         self.among_these = self._multiplied(structure, 0, len(self.kinds) - 1)
         self.counts = self._with_the_rest(counts.pairs(np.full(len(targets), source), targets))
 
-    def steps(self, stage: str) -> Iterator[Step]:
+    def steps(self, under: str = "") -> Iterator[Step]:
         name = named(self._names(0)[0])
         meaning = in_words(self.structure, self.network)
         if not len(self.instances):
             said = f"{self.text} leads from {name} to none of these, so every count is 0."
-            yield Step(stage, "Its paths are counted", said, [self.counts])
+            yield Step(under, "Its paths are counted", said, [self.counts])
             return
         yield Step(
-            stage,
+            under,
             "A structure is followed",
             f"The structure {self.text} means: {meaning[0].lower()}{meaning[1:]}. Each way through "
             f"this picture that fits it is called an instance. These are some that start at "
@@ -66,13 +66,13 @@ class Counting:
         )
         branches = (
             " Where two branches must both hold, their counts are multiplied cell by cell (∘)."
-        )
+        ) * is_meta_graph(self.structure)
         yield Step(
-            stage,
+            under,
             "Its paths are counted",
             "Each table of links has a 1, or the link's weight, where two things are linked. "
-            "Multiplying the tables counts the instances between the two ends. The result is a row "
-            f"of the commuting matrix.{branches if is_meta_graph(self.structure) else ''}",
+            "Multiplying the tables counts the instances between the two ends. The table of all "
+            f"such counts is called the commuting matrix.{branches}",
             self.pictures,
             "C = the product of the adjacency matrices along the structure",
         )

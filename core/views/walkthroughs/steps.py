@@ -1,8 +1,9 @@
 """The steps of a walkthrough, and the form in which a browser gets them."""
 
 import json
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Generator, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -18,11 +19,24 @@ DIGITS = 6
 
 @dataclass(frozen=True)
 class Step:
-    stage: str  # the box of the diagram that it stands in
+    under: str  # the name of the story's scene whose numbers it has
     title: str
     sentence: str
     pictures: Sequence[Matrix | Drawing | str]  # a text is a sign between two pictures
     formula: str = ""
+    # In an address. Steps without a key are numbered, and stored addresses rest on those numbers.
+    key: str = ""
+    is_repeat: bool = False  # of an earlier step, and so shown only if an address names it
+
+
+def repeats(steps: Generator[Step, None, Matrix], under: str) -> Generator[Step, None, Matrix]:
+    """The same steps and result, marked as repeating earlier ones."""
+    while True:
+        try:
+            yield replace(next(steps), under=under, is_repeat=True)
+        except StopIteration as end:
+            result: Matrix = end.value
+            return result
 
 
 def labels(names: Iterable[object], length: int = 34) -> list[str]:
@@ -30,11 +44,19 @@ def labels(names: Iterable[object], length: int = 34) -> list[str]:
 
 
 def as_json(steps: Sequence[Step]) -> str:
-    return json.dumps(as_content(steps), separators=(",", ":"))
+    """For steps that stand by themselves, without a story."""
+    return compact(as_content(steps))
 
 
-def as_content(steps: Sequence[Step]) -> dict[str, Any]:
-    """Each matrix comes after its inputs, and knows the first step that needs it."""
+def compact(content: object) -> str:
+    return json.dumps(content, separators=(",", ":"))
+
+
+def as_content(steps: Sequence[Step], scenes: Sequence[str] = ()) -> dict[str, Any]:
+    """The steps in the order of the story's `scenes`, each with the place of its own.
+
+    Each matrix comes after its inputs, and knows the first step that needs it.
+    """
     places: dict[Matrix, int] = {}
     matrices: list[dict[str, Any]] = []
 
@@ -50,10 +72,16 @@ def as_content(steps: Sequence[Step]) -> dict[str, Any]:
             return {"matrix": place_of(one, step)}
         return {"sign": one} if isinstance(one, str) else {"drawing": one.as_dict()}
 
-    described = [
-        vars(step) | {"pictures": [picture(one, number) for one in step.pictures]}
-        for number, step in enumerate(steps)
-    ]
+    numbers = count(1)
+    described: list[dict[str, Any]] = []
+    under = 0
+    for step in steps:
+        if step.under in scenes:  # a story may lack a scene, and its steps then join the one before
+            under = scenes.index(step.under)
+        described.append(vars(step) | {"under": under, "key": step.key or str(next(numbers))})
+    described.sort(key=lambda step: step["under"])
+    for place, fields in enumerate(described):
+        fields["pictures"] = [picture(one, place) for one in fields["pictures"]]
     return {"steps": described, "matrices": matrices}
 
 

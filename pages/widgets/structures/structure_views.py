@@ -83,7 +83,7 @@ def how_it_is_counted(structure: Structure, similarity: Similarity, graph: Netwo
     usual = int(similarity.connected.argmax())
     node = pick(f"Start from this {kind}", graph.nodes[kind], "followed", usual)
     counting = Counting(structure, graph, similarity.counts, node, similarity.handful(node))
-    walkthrough(as_json(list(counting.steps("Counting"))), "counting", 0, None)
+    walkthrough(as_json(list(counting.steps())), "counting", 0, None)
 
 
 def formula(similarity: Similarity, node: int, other: int) -> None:

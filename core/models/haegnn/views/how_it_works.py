@@ -6,10 +6,10 @@ from ....views.address import Address
 from ....views.blocks import View
 from ....views.controls import choice
 from ....views.sentences.glossary import TERMS
-from ....views.shared import NEXT_STEP, steps_at
-from ....views.walkthroughs.steps import as_json
+from ....views.walkthroughs.telling import told
 from ....wording import named
 from ..entry import Run
+from .steps.story import graph_story
 from .steps.walk import graph_steps
 from .why import which_node
 
@@ -23,14 +23,18 @@ def how_it_works_view(run: Run, address: Address) -> View:
     followed = choice(
         address, "followed", "Structure to follow", texts, usual, help=TERMS["Structure"]
     )
-    content = run.remembered(
-        ("steps", who.place, followed.place),
-        lambda: as_json(graph_steps(explainer, who.place, followed.place)),
+    example = who.place, followed.place
+    picture = told(
+        run,
+        address,
+        example,
+        lambda: graph_story(explainer, *example),
+        lambda: graph_steps(explainer, *example),
     )
     own = explainer.predictions.iloc[who.place]
     return View(
-        f"Follow {named(own['name'])} through your own model, from its links to its answer, "
-        f"{named(own['prediction'])}. {NEXT_STEP}",
+        f"How the model gets from the links of {named(own['name'])} to its answer, "
+        f"{named(own['prediction'])}.",
         controls=[who, followed],
-        picture=steps_at(address, content),
+        picture=picture,
     )

@@ -39,15 +39,15 @@ def link_steps(explainer: PathExplainer, source: int, target: int | None = None)
     return [
         *_following(explainer, source, target),
         Step(
-            "Counting",
+            "score",
             "Every structure is counted",
             f"Each row is one of the {plural(kind)} that the model likes best for {name}, and each "
-            "column a kind of path. A number adds up the weights of all such paths between the "
-            f"two.{also}",
+            "column a structure, or kind of path. A number adds up the weights of all such paths "
+            f"between the two.{also}",
             [counts],
         ),
         Step(
-            "Evening out",
+            "score",
             "The counts are made comparable",
             "Each count is divided by what is usual for its structure. A curve then flattens the "
             "large ones, so that a hundred paths do not count a hundred times as much as one.",
@@ -55,10 +55,11 @@ def link_steps(explainer: PathExplainer, source: int, target: int | None = None)
             "x = arcsinh(count / mean)",
         ),
         Step(
-            "Weighing",
+            "score",
             "The terms are weighed and added",
-            f"One more term says how many links the {kind} has already. Training has learned one "
-            f"weight for each term. The highest score of a new link is the model's "
+            f"Each column is called a term. One more says how many links the {kind} has already, "
+            "its degree. Each term is multiplied by a weight that training has learned. "
+            f"The highest score of a new link is the model's "
             f"answer: {named(targets[0])}.{also}",
             [joined, "×", weights, "=", scores],
             "score = Σ weight × x + weight × log(1 + degree)",
@@ -88,16 +89,18 @@ def _following(explainer: PathExplainer, source: int, target: int) -> list[Step]
     sentence = explainer.results.structures[place].sentence
     return [
         Step(
-            "Paths",
+            "paths",
             "A structure is followed",
-            f"The structure {text} leads {sentence[0].lower()}{sentence[1:]}. These are its "
+            f"A kind of path is called a structure, and is written by the letters of its stops. "
+            f"{text} leads {sentence[0].lower()}{sentence[1:]}. These are its "
             f"strongest paths to {named(explainer.choices['name'].iloc[target])}.",
             [instance_drawing(structure, explainer.network, nodes)],
         ),
         Step(
-            "Paths",
+            "hubs",
             "Paths through hubs count for less",
-            "A link says less if its two ends have many other links, so it is damped. A path's "
+            "A link says less if its two ends are hubs, which have many other links. So it is "
+            "damped: divided by a number that grows with those. A path's "
             "weight is the product of its damped links, and the weights add up to the count.",
             [shown, "+", others, "=", count],
             f"damped link = link / (degree × degree)^{explainer.problem.settings.damping:g}",

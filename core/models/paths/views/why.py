@@ -13,15 +13,16 @@ from ....views.blocks import Block, Column, Folded, Network, Table, Text, View, 
 from ....views.controls import Pick, choice, pick
 from ....views.figures.networks import MOST_STACKED, instance_drawing
 from ....views.sentences.glossary import TERMS
-from ....views.shared import NEXT_STEP, rows_to_open, steps_at
+from ....views.shared import rows_to_open
 from ....views.shared import why_view as opening
-from ....views.walkthroughs.steps import as_json
+from ....views.walkthroughs.telling import told
 from ....wording import named, plural
 from ..entry import Run
 from ..explanations import PathExplainer, Reasons
 from .figures import reason_rows
 from .sentences import READING_REASONS, about_pair
 from .steps import link_steps
+from .story import link_story
 
 MOST_LIKELIEST = 10
 
@@ -68,13 +69,18 @@ def how_it_works_view(run: Run, address: Address) -> View:
     if _is_a_loop(explainer, source, target):
         return _no_loops(explainer, source, target)
     ends = source.place, target.place
-    content = run.remembered(("steps", ends), lambda: as_json(link_steps(explainer, *ends)))
+    picture = told(
+        run,
+        address,
+        ends,
+        lambda: link_story(explainer, _reasons(run, *ends)),
+        lambda: link_steps(explainer, *ends),
+    )
     other = named(explainer.choices["name"].iloc[target.place])
     return View(
-        f"Follow {name} through your own model, up to the score of its link to {other}. "
-        f"{NEXT_STEP}",
+        f"How the model gets from the links of {name} to the score of its link to {other}.",
         controls=[source, target],
-        picture=steps_at(address, content),
+        picture=picture,
     )
 
 

@@ -1,14 +1,19 @@
 """One history, followed through the model."""
 
+from dataclasses import replace
+
+from ....recipes.recipe import HistoriesRecipe
+from ....tables.vocabulary import item_noun
 from ....views.address import Address
-from ....views.blocks import View
+from ....views.blocks import View, dead_end
 from ....views.controls import slider
-from ....views.shared import NEXT_STEP, steps_at
-from ....views.walkthroughs.steps import as_json
+from ....views.walkthroughs.telling import told
 from ....wording import counted, named
 from ..entry import Run
 from .case import about_a_stranger, asked_at
 from .steps import MOST_ITEMS, USUAL_ITEMS, sequence_steps
+from .story import sequence_story
+from .why import NOTHING
 
 
 def how_it_works_view(run: Run, address: Address) -> View:
@@ -19,17 +24,24 @@ def how_it_works_view(run: Run, address: Address) -> View:
     case = asked.case
     if not len(case.history):
         return asked.without_a_history()
+    if case.item is None:
+        view = dead_end(NOTHING, "Go to the Playground", "playground")
+        return replace(view, controls=[asked.who])
+    assert isinstance(run.recipe, HistoriesRecipe)
+    noun = item_noun(run.recipe.data.item or "")
     drawn = slider(address, "followed", "Latest items to draw", 1, MOST_ITEMS, USUAL_ITEMS)
-    content = run.remembered(
-        ("steps", case.question, drawn.value),
-        lambda: as_json(sequence_steps(case.explainer, case.history, drawn.value, case.item)),
+    picture = told(
+        run,
+        address,
+        (case.question, drawn.value),
+        lambda: sequence_story(case, noun, drawn.value),
+        lambda: sequence_steps(case.explainer, case.history, drawn.value, case.item),
     )
-    said = f"Follow a history of {counted(len(case.history), 'item')} through your own model"
-    if case.item is not None:
-        said += f", up to its score for {named(case.names[case.item])}"
+    end = "its recommendation," if case.item == case.recommended.index[0] else "its score for"
     return View(
-        f"{said}. {NEXT_STEP}",
+        f"How the model gets from a history of {counted(len(case.history), noun)} to {end} "
+        f"{named(case.names[case.item])}.",
         notes=asked.notes,
         controls=[asked.who, drawn, *asked.scorer],
-        picture=steps_at(address, content),
+        picture=picture,
     )

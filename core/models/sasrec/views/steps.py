@@ -11,13 +11,14 @@ from ....views.walkthroughs.matrices import (
     Matrix,
     applied,
     given,
+    on_top,
     product,
     side_by_side,
     times,
     total,
 )
-from ....views.walkthroughs.steps import Step, labels
-from ....wording import counted, named
+from ....views.walkthroughs.steps import Step, labels, repeats
+from ....wording import counted, listed, named
 
 if TYPE_CHECKING:
     from ..explanations import SequenceExplainer
@@ -59,50 +60,86 @@ class _Walk:
         self.all_names = explainer.histories.known_items["name"].to_numpy()
         self.names = labels(self.all_names[self.read])
         self.last = named(self.all_names[history[-1]])
+        self.shares: list[Matrix] = []  # the attention of the latest block, by head
 
     def steps(self) -> Iterator[Step]:
+        tokens = yield from self._input()
+        for block in range(self.settings.blocks):
+            if block:
+                tokens = yield from repeats(self._block(block, tokens), "guess")
+                yield self._again(block, tokens)
+            else:
+                tokens = yield from self._block(block, tokens)
+        yield from self._answer(tokens)
+
+    def _input(self) -> Generator[Step, None, Matrix]:
         dim = self.settings.dim
+        items = self._with_earlier(self.inputs[self.window], "The items' vectors", self.names)
         undrawn = ""
         if self.earlier:
-            undrawn = f" The model also reads {self._earlier_items}, which have no rows here."
-        items = given(self.inputs[self.read], "The items' vectors", self.names)
+            undrawn = (
+                f" The model reads the {self._earlier_items} one by one too; the first row is "
+                "their average."
+            )
         yield Step(
-            "Input",
+            "map",
             "Items become numbers",
-            f"The model has learned a list of {dim} numbers for every item, called its vector. "
+            f"An item's place on the map is a list of {dim} learned numbers, called its vector. "
             "Each row below is one item, and each stripe one number: blue if it is above zero, "
-            f"orange if below. Items that are used alike get similar rows.{undrawn}",
+            f"orange if below.{undrawn}",
             [items],
             "E = the rows of the table of items, each with its features' vectors added, if it "
             "has any",
         )
-        places = self.explainer.model.positions.numpy()[self._positions()]
-        positions = given(
-            places,
+        places = self.explainer.batch_of(self.window).positions.numpy()
+        positions = self._with_earlier(
+            self.explainer.model.positions.numpy()[places],
             "Their places' vectors",
             [f"place {n + 1}" for n in range(self.earlier, len(self.window))],
         )
         tokens = total((dim**0.5, items), positions).called("Items in their places")
-        said = "The model also has a vector for each place in a history. Adding it tells the model"
+        order = (
+            "The model also has a vector for each place in a history. Adding it tells the model "
+            "which item came when."
+        )
+        if self.settings.positions == "none":
+            order = "This model was set to ignore the order, so every place adds only zeros."
         yield Step(
-            "Input",
+            "map",
             "Their order is added",
-            f"{said} which item came when."
-            if self.settings.positions != "none"
-            else "This model was set to ignore the order, so every place adds only zeros.",
+            f"{order} The items' numbers are first multiplied by {dim**0.5:.1f}, the square root "
+            f"of {dim}, so that an item is not drowned out by its place.",
             [items, f"× {dim**0.5:.1f} +", positions, "=", tokens],
             f"X = √{dim} × E + P",
         )
-        for block in range(self.settings.blocks):
-            stage = f"Block {block + 1}"
-            name = f"blocks.{block}"
-            gathered = yield from self._attention(stage, name, tokens, block)
-            tokens = yield from self._feed_forward(stage, name, gathered)
-            yield self._guesses_so_far(stage, tokens)
-        yield from self._answer(tokens)
+        return tokens.part(slice(1, None)).called(tokens.title) if self.earlier else tokens
 
-    def _positions(self) -> np.ndarray:
-        return self.explainer.batch_of(self.window).positions.numpy()[self.earlier :]
+    def _with_earlier(self, vectors: np.ndarray, title: str, names: list[str]) -> Matrix:
+        """A row for each item that is drawn, after one for the average of the others."""
+        if not self.earlier:
+            return given(vectors, title, names)
+        rows = np.vstack([vectors[: self.earlier].mean(axis=0), vectors[self.earlier :]])
+        return given(rows, title, [self._earlier_items, *names])
+
+    def _block(self, block: int, tokens: Matrix) -> Generator[Step, None, Matrix]:
+        gathered = yield from self._attention(block, tokens)
+        tokens = yield from self._feed_forward(block, gathered)
+        yield self._guesses_so_far(block, tokens)
+        return tokens
+
+    def _again(self, block: int, tokens: Matrix) -> Step:
+        state, _, scores = self._scored(tokens)
+        best = named((scores.rows or [""])[0])
+        return Step(
+            "guess",
+            f"Block {block + 1} does it again",
+            f"Block {block + 1} repeats those steps, with learned numbers of its own. Each row now "
+            "holds what its item has heard, so listening again can pick up combinations of items, "
+            f"and not only single ones. After it, the best guess is {best}.",
+            [*self.shares[:MOST_HEADS], "→", state, "→", scores],
+            "the same formulas as in block 1",
+            key=f"again-{block + 1}",
+        )
 
     @property
     def _earlier_items(self) -> str:
@@ -135,7 +172,7 @@ class _Walk:
             self._linear(
                 normal, f"{name}.attention.projections", title, slice(n * dim, (n + 1) * dim)
             )
-            for n, title in enumerate(("questions", "keys", "contents"))
+            for n, title in enumerate(("queries", "keys", "contents"))
         ]
 
     def _earlier_as_one(
@@ -151,9 +188,8 @@ class _Walk:
         )
         return match, special.softmax(scores, axis=1) @ values.values[:, head]
 
-    def _attention(
-        self, stage: str, name: str, tokens: Matrix, block: int
-    ) -> Generator[Step, None, Matrix]:
+    def _attention(self, block: int, tokens: Matrix) -> Generator[Step, None, Matrix]:
+        name = f"blocks.{block}"
         heads = self.settings.heads
         width = self.settings.dim // heads
         queries, keys, values = self._projected(tokens, name)
@@ -169,10 +205,12 @@ class _Walk:
         if heads > 1:
             several = f" The model does this {heads} times side by side, in so-called heads."
         yield Step(
-            stage,
-            "Each item asks the others",
-            "From its vector, each item makes a question (query) and a key. A number in the table "
-            f"says how well the question of its row matches the key of its column.{several}",
+            "listening",
+            _titled(block, "Each item asks the others"),
+            "One round of listening, with the reworking that follows it, is called a block. From "
+            "its vector, each item first computes two more: a query, which says what it is looking "
+            "for, and a key, which says what it has to offer. A number in the table says how well "
+            f"the query of its row matches the key of its column.{several}",
             [queries, "×", keys, "=", *scores[:MOST_HEADS]],
             f"Q = norm(X) Wq + bq;  K = norm(X) Wk + bk;  scores = Q Kᵀ / √{width}",
         )
@@ -181,8 +219,8 @@ class _Walk:
             for one, h in zip(scores, of_head, strict=True)
         ]
         yield Step(
-            stage,
-            "The future is hidden",
+            "listening",
+            _titled(block, "The future is hidden"),
             "An item may not look at those that came after it, or the model could copy the answer "
             "while it learns. Those matches are struck out. This is the causal mask.",
             [scores[0], "→", *masked[:MOST_HEADS]],
@@ -200,18 +238,19 @@ class _Walk:
             applied("softmax", one).called(f"Attention{head}", "share")
             for one, head in zip(masked, of_head, strict=True)
         ]
+        self.shares = shares
         last = shares[0].values[-1, -len(self.read) :]
         most = "itself" if last.argmax() == len(last) - 1 else named(self.names[last.argmax()])
         said = (
-            f"Each row is turned into shares that add up to 100%. "
+            f"Each row is turned into shares that add up to 100%, called attention. "
             f"{'In head 1, the' if several else 'The'} "
             f"last item, {self.last}, gives {last.max():.0%} to {most}, the most of those drawn."
         )
         if earlier:
             said += f" The first column stands for the {self._earlier_items} together."
         yield Step(
-            stage,
-            "Matches become attention",
+            "listening",
+            _titled(block, "Matches become attention"),
             said,
             [masked[0], "→", *shares[:MOST_HEADS]],
             "attention = softmax(scores), row by row",
@@ -227,12 +266,19 @@ class _Walk:
         gathered = side_by_side(*by_head).called("What each gathers")
         updated, pictures = self._updated(tokens, gathered, "After attention")
         then = "is added to its own vector" if self.settings.residuals else "replaces its vector"
-        unseen = f" The contents of the {self._earlier_items} are not drawn." if earlier else ""
+        undrawn = ""
+        if earlier:
+            mixed = given(np.concatenate([contents[-1] for _, contents in earlier]))
+            values = on_top(mixed, values).called(
+                "Contents", rows=[self._earlier_items, *self.names]
+            )
+            undrawn = f" The first row has the {self._earlier_items} as the last item mixes them."
         yield Step(
-            stage,
-            "Each item gathers",
-            f"Each item takes the contents of the items that it attends to, in those shares. The "
-            f"mixture {then}, which now says something about the history up to there.{unseen}",
+            "guess",
+            _titled(block, "Each item gathers"),
+            "Each item also computes a third vector, its contents: what it passes on to those who "
+            "listen. An item mixes the contents of the others in the shares of its attention. The "
+            f"mixture {then}, which now says something about the history up to there.{undrawn}",
             [shares[0], "×", values, "→", *pictures],
             f"V = norm(X) Wv + bv;  X ← {self._residual}attention × V",
         )
@@ -243,17 +289,19 @@ class _Walk:
         """The residual connection's term in a formula."""
         return "X + " if self.settings.residuals else ""
 
-    def _feed_forward(self, stage: str, name: str, tokens: Matrix) -> Generator[Step, None, Matrix]:
+    def _feed_forward(self, block: int, tokens: Matrix) -> Generator[Step, None, Matrix]:
+        name = f"blocks.{block}"
         normal = self._normalised(tokens, f"{name}.feed_forward.0")
         hidden = self._linear(normal, f"{name}.feed_forward.1", "first layer")
         active = applied("relu", hidden).called("With negative numbers set to 0")
         change = self._linear(active, f"{name}.feed_forward.3", "the change")
-        updated, pictures = self._updated(tokens, change, f"After {stage.lower()}")
+        updated, pictures = self._updated(tokens, change, f"After block {block + 1}")
         yield Step(
-            stage,
-            "Each item is reworked",
-            "A small neural network, the feed-forward layer, reworks each row by itself. It can "
-            "pick up combinations that a mere mixture cannot.",
+            "guess",
+            _titled(block, "Each item is reworked"),
+            "Each row is multiplied by a table of learned numbers, its negative results are set to "
+            "0, and it is multiplied by a second table. Such a chain of learned sums is called a "
+            "neural network. It can pick up combinations that a mere mixture cannot.",
             pictures,
             f"X ← {self._residual}ReLU(norm(X) W₁ + b₁) W₂ + b₂",
         )
@@ -279,12 +327,13 @@ class _Walk:
             product(vectors, state.transposed).called("Scores", columns=["score"]),
         )
 
-    def _guesses_so_far(self, stage: str, tokens: Matrix) -> Step:
+    def _guesses_so_far(self, block: int, tokens: Matrix) -> Step:
         state, vectors, scores = self._scored(tokens)
         return Step(
-            stage,
-            "The best guesses so far",
-            f"If the model stopped here, it would compare the last row with every item's vector, "
+            "guess",
+            _titled(block, "The best guesses so far"),
+            "The last row is the guess. If the model stopped here, it would compare that row with "
+            "every item's vector, "
             f"and its best guess would be {named((vectors.rows or [''])[0])}.",
             [state, "×", vectors, "=", scores],
             "score of an item = its vector · norm(the last row of X)",
@@ -297,8 +346,10 @@ class _Walk:
             return
         items = found.index.to_numpy(copy=True)
         first = named(found["name"].iloc[0])
-        if self.item is not None and self.item not in items:
-            items = np.append(items, self.item)
+        favourite = int(self.explainer.alone.recommend(self.history, 1).index[0])
+        for other in (self.item, favourite):
+            if other is not None and other not in items:
+                items = np.append(items, other)
         state, vectors, scores = self._scored(tokens, items)
         asked = ""
         if self.item is not None and self.item != items[0]:
@@ -309,32 +360,40 @@ class _Walk:
         which = f"Of the {catalogue}, these are the ones recommended, and {first} comes first."
         if blend:
             which = (
-                "The items shown here are those that will lead once simple counts are added in the "
-                "next step, so they need not be the ones with the highest scores now."
+                "All the steps up to here are together called the neural network, and its own "
+                f"favourite is {named(self.all_names[favourite])}. These scores are not final: the "
+                "first rows are those that will lead once simple counts are added."
             )
             scores = scores.called("The neural network's scores")
         yield Step(
-            "Answer",
-            "The final scores",
-            f"The last row now stands for the whole history. The better an item's vector fits it, "
-            f"the higher its score. {which}{asked}",
+            "nearest",
+            "The neural network's scores" if blend else "The final scores",
+            "An item's vector and the guess are multiplied number by number, and the results added "
+            f"up. The better the two fit, the higher that score. {which}{asked}",
             [state, "×", vectors, "=", scores],
             "score of an item = its vector · norm(the last row of X)",
         )
         if blend:
             parts = blend.parts(self.history, items)
             names = [SIGNALS[signal][0] for signal in parts]
+            meanings = listed(f"{SIGNALS[one][0].lower()} ({SIGNALS[one][1]})" for one in parts)
             counts = given(
                 np.column_stack(list(parts.values())), "What counting adds", vectors.rows, names
             )
             added = product(counts, given(np.ones((len(names), 1))))
             final = total((blend.model_weight, scores), added).called("Final scores")
             yield Step(
-                "Answer",
-                "Counts are blended in",
-                "Simple counts, such as how often an item has followed the last one, are added to "
-                f"the model's score. After these {counted(len(self.history), 'item')}, the first "
+                "balance",
+                "The final scores",
+                f"The neural network's score is multiplied by {blend.model_weight:.2f}, which says "
+                "how far it is trusted. Simple counts are added, each with such a weight of its "
+                f"own: {meanings}. The weights are those that worked best on cases kept out of "
+                f"training. After these {counted(len(self.history), 'item')}, the first "
                 f"recommendation is {first}.{asked}",
                 [scores, f"× {blend.model_weight:.2f} +", counts, "=", final],
-                f"final score = {blend.model_weight:.3g} × the model's score + the weighted counts",
+                f"final score = {blend.model_weight:.3g} × its score + the weighted counts",
             )
+
+
+def _titled(block: int, title: str) -> str:
+    return f"Block {block + 1}: {title}" if block else title

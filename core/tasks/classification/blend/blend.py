@@ -45,6 +45,11 @@ class Vote:
         shares *= self.scale
         return shares
 
+    def shares_of(self, node: int) -> np.ndarray:
+        """One row of `shares`, without the others' cost."""
+        (received,) = self.similarity.rows(np.array([node])) @ self.ballots
+        return np.asarray(received * self.scale[node])
+
     def _from_others(self, values: np.ndarray) -> np.ndarray:
         received = self.similarity.operator @ values
         received -= values

@@ -1,1 +1,1 @@
-"""HAEGNN's formulas on one node."""
+"""One node through HAEGNN: as a story, and by the formulas."""

@@ -1,31 +1,28 @@
 """From a node's vector to its class or group."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .....views.sentences.glossary import SIGNALS
 from .....views.walkthroughs.matrices import Matrix, applied, given, product, times, total
 from .....views.walkthroughs.steps import Step, labels
 from .....wording import named
 from .followed import Followed
 
-if TYPE_CHECKING:
-    pass
-
 MOST_CLASSES = 8
 
 
 class Answer(Followed):
-    def so_far(self, stage: str, vector: Matrix) -> Step:
+    def so_far(self, layer: int, vector: Matrix) -> Step:
         readout, scores = self._scores(vector)
         best = named((scores.rows or [])[int(scores.values.argmax())])
         kind = "group" if self.problem.task == "embedding" else "class"
         return Step(
-            stage,
-            "The answer so far",
-            f"If the model stopped here, it would compare the vector with that of each {kind}, "
-            f"and {best} would fit best.",
+            "listening",
+            f"Layer {layer + 1}: The answer so far",
+            f"Each {kind} has a vector too. If the model stopped here, it would compare the "
+            f"vector of {self.name} with those, and {best} would fit best.",
             [
                 vector,
                 "×",
@@ -45,21 +42,25 @@ class Answer(Followed):
     def final(self, vector: Matrix) -> Iterator[Step]:
         inference = self.inference
         own = self.explainer.predictions.iloc[self.node]
-        _, scores = self._scores(vector)
+        readout, scores = self._scores(vector)
+        yield self._own(vector, readout, scores)
         pictures: list[Matrix | str] = [_top(scores)]
         formula = "the answer is the group with the highest likeness"
         said = ""
         blend = inference.blend
         if blend:
-            votes = sum(
-                blend.weights[vote.term] * vote.shares()[self.node] for vote in inference.votes
-            )
-            linear = blend.linear.scores(self.problem.features[[self.node]])[0]
-            parts = np.column_stack([linear, np.zeros_like(linear) + votes])[self.classes]
-            simple = given(parts, "", scores.rows, ["the features alone", "the neighbours' votes"])
-            scores = total((blend.model_weight, scores), product(simple, given(np.ones((2, 1)))))
+            parts = self.blended()
+            del parts["model"]
+            added = np.column_stack(list(parts.values()))[self.classes]
+            simple = given(added, "", scores.rows, [SIGNALS[signal][0] for signal in parts])
+            ones = given(np.ones((len(parts), 1)))
+            scores = total((blend.model_weight, scores), product(simple, ones))
             pictures += [f"× {blend.model_weight:.2f} +", _top(simple, "What simple methods add")]
-            said = "The model's scores are blended with those of simple methods. "
+            said = (
+                f"The neural network's scores are multiplied by {blend.model_weight:.2f}, which "
+                "says how far it is trusted, and those of simple methods are added. The weights "
+                "are those that worked best on cases kept out of training. "
+            )
         if self.problem.task == "classification":
             calibration = inference.calibration
             if calibration.intercepts is None:
@@ -79,7 +80,23 @@ class Answer(Followed):
         if self.problem.task == "classification":
             sure = f", with a probability of {final.values[0, 0]:.0%}"
         said += f"The answer for {self.name} is {named(own['prediction'])}{sure}."
-        yield Step("Answer", "The answer", said, [*pictures, "→", final], formula)
+        yield Step(
+            "balance" if blend else "answer", "The answer", said, [*pictures, "→", final], formula
+        )
+
+    def _own(self, vector: Matrix, readout: Matrix, scores: Matrix) -> Step:
+        best = named((scores.rows or [])[int(scores.values.argmax())])
+        return Step(
+            "map",
+            "The neural network's scores",
+            f"The last vector of {self.name} is its place on the map. It is multiplied number by "
+            "number with the vector of each possible answer, and the results are added up. All "
+            "these learned sums together are called a neural network, and it scores "
+            f"{best} highest.",
+            [vector, "×", _top(readout, readout.title), "→", _top(scores)],
+            "score of an answer = its vector · h + its constant",
+            key="scores",
+        )
 
     def _scores(self, vector: Matrix) -> tuple[Matrix, Matrix]:
         """The scores of all classes, in the order of the final answer."""
@@ -106,5 +123,5 @@ class Answer(Followed):
         return shares.part(slice(MOST_CLASSES)).called(title, "share", columns=["probability"])
 
 
-def _top(matrix: Matrix, title: str = "The model's scores") -> Matrix:
+def _top(matrix: Matrix, title: str = "The neural network's scores") -> Matrix:
     return matrix.part(slice(MOST_CLASSES)).called(title)

@@ -1,7 +1,6 @@
 """An SCL and a CAL, worked out for one node."""
 
 from collections.abc import Generator
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -26,19 +25,35 @@ from .....wording import counted
 from ...network import STEP_SCALE
 from .followed import Followed, plus
 
-if TYPE_CHECKING:
-    pass
-
 MOST_ATTENDED = 6
+LAYER = "One round of listening is called a layer. "
 
 
 class Layers(Followed):
-    def scl(
-        self, stage: str, layer: int, own: Matrix, closeness: Matrix
-    ) -> Generator[Step, None, Matrix]:
+    shares: Matrix  # how much each neighbour counted in the latest layer
+
+    def again(self, layer: int, output: Matrix) -> Step:
+        """Stands for the steps of the latest layer, which is of a kind that has come before."""
+        kind = self.settings.layers[layer]
+        said = (
+            f"Layer {layer + 1} repeats the steps of layer {self.settings.layers.index(kind) + 1}, "
+            "with learned numbers of its own. The neighbours have listened to theirs by now, so "
+            "each round reaches one step further."
+        )
+        if kind == "cal":
+            depth = self.settings.layers[: layer + 1].count("cal")
+            reached = len(self.inference.neighbours.around(self.nodes[:1], depth)[0]) - 1
+            said += (
+                f" After {depth} rounds of attention, {counted(reached, self.problem.target)} can "
+                f"have reached {self.name}."
+            )
+        pictures: list[Matrix | str] = [self.shares, "→", output]
+        title = f"Layer {layer + 1} does it again"
+        return Step("listening", title, said, pictures, key=f"again-{layer + 1}")
+
+    def scl(self, layer: int, own: Matrix, closeness: Matrix) -> Generator[Step, None, Matrix]:
         vectors, everyone = self._projected(layer, own, self.nodes)
-        pairs = list(zip(self.structure_weights, self.problem.similarities, strict=True))
-        sums = np.sum([weight * one.row_sums for weight, one in pairs], axis=0)
+        row, sums = self.averaging
         totals = given(
             sums[self.nodes], "Each one's total similarity to all", ["total"], self.names
         )
@@ -46,8 +61,8 @@ class Layers(Followed):
         shares = times(times(closeness, damping), damping.part(columns=slice(1))).called(
             "How much each counts"
         )
-        row = sum(weight * one.rows(self.nodes[:1]).toarray()[0] for weight, one in pairs)
-        row = np.asarray(row / np.sqrt(sums * sums[self.node]))
+        self.shares = shares
+        row = row.copy()
         row[self.nodes] = 0
         neighbours = int(np.count_nonzero(row))
         rest = given(row @ everyone, f"From its {counted(neighbours, 'other neighbour')}")
@@ -62,17 +77,17 @@ class Layers(Followed):
             f"Its vector after layer {layer + 1}", rows=self.names[:1]
         )
         yield Step(
-            stage,
-            "Neighbours are averaged",
-            f"{TERMS['SCL']} Here the vector of {self.name} is mixed with those of "
-            f"{counted(neighbours + len(self.nodes) - 1, 'neighbour')}.",
+            "listening",
+            f"Layer {layer + 1}: Neighbours are averaged",
+            f"{LAYER if not layer else ''}{TERMS['SCL']} Here the vector of {self.name} is "
+            f"mixed with those of {counted(neighbours + len(self.nodes) - 1, 'neighbour')}.",
             [shares, "×", vectors, *plus(rest, neighbours), "→", output],
             f"h ← ELU(Σⱼ A(i, j) / √(dᵢ dⱼ) × zⱼ{f' + {gate:.3g} × zᵢ' if gate else ''}), where d "
             f"is a node's total similarity",
         )
         return output
 
-    def cal(self, stage: str, layer: int, own: Matrix) -> Generator[Step, None, Matrix]:
+    def cal(self, layer: int, own: Matrix) -> Generator[Step, None, Matrix]:
         table = self.explainer.attention(self.node, layer).drop(self.node)
         nodes = np.append(self.node, table.index[: MOST_ATTENDED - 1]).astype(int)
         rest = table.index[MOST_ATTENDED - 1 :].to_numpy()
@@ -107,7 +122,8 @@ class Layers(Followed):
             matches = side_by_side(matches, pooled)
             values = on_top(values, given(mean, "", others)).called(values.title)
         shares = applied("softmax", matches).called("Attention", "share")
-        yield self._attending(stage, layer, table, shares)
+        self.shares = shares
+        yield self._attending(layer, table, shares)
         gathered = product(given(np.ones(heads)), times(product(shares, values), given(stretches)))
         change = applied("elu", gathered.called("The mixture")).called(
             "What it gathers", rows=self.names[:1]
@@ -125,13 +141,14 @@ class Layers(Followed):
         then = "The mixture becomes its new vector."
         if gate is not None:
             then = (
-                f"A learned gate decides how much of the mixture is added or taken away. On "
-                f"average "
-                f"over all {self.others}, this layer changes a vector by {added:.0%} of its length."
+                f"The mixture is multiplied by {abs(gate[0]):.2f}, a learned number called the "
+                f"gate, and {'added to' if gate[0] >= 0 else 'taken from'} its own vector. On "
+                f"average over all {self.others}, this layer changes a vector by {added:.0%} of "
+                "its length."
             )
         yield Step(
-            stage,
-            "It gathers from them",
+            "listening",
+            f"Layer {layer + 1}: It gathers from them",
             f"{self.name} takes its neighbours' vectors in those shares. {then}",
             [shares, "×", values, "→", *([] if gate is None else sum_with_own), output],
             f"h ← {'' if gate is None else f'h + {gate[0]:.3g} × '}ELU(Σⱼ attention(j) × zⱼ), "
@@ -150,30 +167,24 @@ class Layers(Followed):
         turned = product(vectors, given(weights, "The layer's learned weights"))
         return turned.called("Their vectors, as this layer sees them"), inputs @ weights
 
-    def _attending(self, stage: str, layer: int, table: pd.DataFrame, shares: Matrix) -> Step:
-        depth = self.settings.layers[: layer + 1].count("cal")
-        reached = len(self.inference.neighbours.around(self.nodes[:1], depth)[0]) - 1
+    def _attending(self, layer: int, table: pd.DataFrame, shares: Matrix) -> Step:
         spokes = table.head(MOST_ATTENDED - 1).rename(
             columns={"prediction": "group", "attention": "strength"}
         )
         group = self.explainer.predictions["prediction"].iloc[self.node]
         colour = class_colours(self.explainer.classes, [group, *spokes["group"]])
         star = networks.star(self.all_names[self.node], colour.get(group, MUTED), spokes, colour)
-        further = (
-            f"Each CAL reaches one step further, since the neighbours have listened to theirs: "
-            f"after {depth} of them, {counted(reached, self.problem.target)} can have reached "
-            f"{self.name}."
-        )
-        first = (
-            f"{TERMS['CAL']} {self.name} has {counted(len(table), 'close neighbour')} to choose "
-            f"from. {TERMS['Head']}"
+        said = (
+            f"{LAYER if not layer else ''}{TERMS['CAL']} {self.name} has "
+            f"{counted(len(table), 'close neighbour')} to choose from, and the shares that it "
+            f"gives them are called its attention. {TERMS['Head']}"
         )
         is_even = len(table) > 2 and table["attention"].max() < 2 * table["attention"].mean()
         evenly = " Here it hardly chooses: the shares are nearly even." if is_even else ""
         return Step(
-            stage,
-            "It chooses whom to listen to",
-            (first if depth == 1 else further) + evenly,
+            "listening",
+            f"Layer {layer + 1}: It chooses whom to listen to",
+            said + evenly,
             [star, shares],
             "attention = softmax over j of LeakyReLU(a · zᵢ + b · zⱼ), for each head",
         )

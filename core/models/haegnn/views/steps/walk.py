@@ -6,12 +6,10 @@ A node may have thousands. Those that are not shown are summed up in one more ro
 from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from .....views.figures import networks
 from .....views.walkthroughs.counting import Counting
 from .....views.walkthroughs.matrices import Matrix, given, on_top, product, quotient, times, total
-from .....views.walkthroughs.steps import Step, labels
+from .....views.walkthroughs.steps import Step, labels, repeats
 from .....wording import counted, one
 from .answer import Answer
 from .followed import Followed, plus
@@ -29,14 +27,25 @@ def graph_steps(explainer: "GraphExplainer", node: int, structure: int = 0) -> l
     return list(_Walk(*followed).steps(Layers(*followed), Answer(*followed)))
 
 
+def _layer(
+    layers: Layers, answer: Answer, layer: int, vector: Matrix, closeness: Matrix
+) -> Generator[Step, None, Matrix]:
+    if layers.settings.layers[layer] == "scl":
+        vector = yield from layers.scl(layer, vector, closeness)
+    else:
+        vector = yield from layers.cal(layer, vector)
+    yield answer.so_far(layer, vector)
+    return vector
+
+
 class _Walk(Followed):
     def steps(self, layers: Layers, answer: Answer) -> Iterator[Step]:
         problem = self.problem
         place = self.structure
         yield Step(
-            "Network",
+            "neighbours",
             "A few real nodes",
-            f"The model is to say what kind of {problem.target} {self.name} is. Here it is with "
+            f"Each thing in the network is called a node. Here is {self.name} with "
             f"some {self.others} near it, and a few of the things that they are linked to.",
             [networks.surroundings(problem.network, problem.target, self.nodes)],
         )
@@ -44,17 +53,17 @@ class _Walk(Followed):
         counting = Counting(
             problem.structures[place], problem.network, counts, self.node, self.nodes
         )
-        yield from counting.steps("Structures")
+        yield from counting.steps("neighbours")
         similarity = yield from self._similarity(counting.counts)
         closeness = yield from self._weighted_sum(similarity)
         vector = yield from self._features()
         for layer, kind in enumerate(self.settings.layers):
-            stage = f"Layer {layer + 1}: {kind.upper()}"
-            if kind == "scl":
-                vector = yield from layers.scl(stage, layer, vector, closeness)
+            steps = _layer(layers, answer, layer, vector, closeness)
+            if kind in self.settings.layers[:layer]:
+                vector = yield from repeats(steps, "listening")
+                yield layers.again(layer, vector)
             else:
-                vector = yield from layers.cal(stage, layer, vector)
-            yield answer.so_far(stage, vector)
+                vector = yield from steps
         yield from answer.final(vector)
 
     def _similarity(self, counts: Matrix) -> Generator[Step, None, Matrix]:
@@ -76,7 +85,7 @@ class _Walk(Followed):
             f"Similarity by {similarity.text}"
         )
         yield Step(
-            "Structures",
+            "neighbours",
             "Counts become similarities",
             f"{one(self.problem.target).capitalize()} with many links would have high counts with "
             "everyone. So each count is compared with how many instances the two have in all. "
@@ -106,10 +115,10 @@ class _Walk(Followed):
         use = (
             ""
             if "scl" in self.settings.layers
-            else " Only an SCL uses this, and this model has none."
+            else " Only a layer that averages uses this, and this model has none."
         )
         yield Step(
-            "Structures",
+            "neighbours",
             "The structures are weighed",
             "Every structure gives such a row of similarities. The model has learned a weight for "
             f"each structure, and adds the rows up with those weights.{use}",
@@ -119,38 +128,36 @@ class _Walk(Followed):
         return closeness
 
     def _features(self) -> Generator[Step, None, Matrix]:
-        own = self.problem.features[[self.node]]
         projection = self.inference.projection
-        sizes = np.abs(own.data) * np.linalg.norm(projection[own.indices], axis=1)
-        order = np.argsort(-sizes, kind="stable")
-        top = order[:MOST_FEATURES]
-        rest = order[MOST_FEATURES:]
-        names = labels(self.problem.described.names.take(own.indices[top]), 44)
+        columns, sizes = self.strongest_features()
+        top = columns[:MOST_FEATURES]
+        rest = columns[MOST_FEATURES:]
+        names = labels(self.problem.described.names.take(top), 44)
         others = given(
-            own.data[rest] @ projection[own.indices[rest]],
+            sizes[MOST_FEATURES:] @ projection[rest],
             f"From its {counted(len(rest), 'other feature')}",
         )
         if not len(top):
             vector = others.called("Its vector", rows=self.names[:1])
             yield Step(
-                "Features",
+                "features",
                 "It has no features",
-                f"Nothing describes {self.name}, so its vector starts as zeros.",
+                f"Nothing describes {self.name}, so its list of numbers, or vector, is all zeros.",
                 [vector],
             )
             return vector
-        values = given(own.data[top, None], "Its strongest features", names, ["value"])
-        learned = given(projection[own.indices[top]], "Their learned vectors", names)
+        values = given(sizes[:MOST_FEATURES, None], "Its strongest features", names, ["value"])
+        learned = given(projection[top], "Their learned vectors", names)
         vector = total(product(values.transposed, learned), others).called(
             "Its vector", rows=self.names[:1]
         )
         yield Step(
-            "Features",
+            "features",
             "Features become a vector",
             f"What describes {self.name} are its features. The model has learned "
-            f"{self.settings.dim} "
-            "numbers for each feature, drawn as stripes: blue above zero, orange below. Added up, "
-            "they make the node's vector.",
+            f"{self.settings.dim} numbers for each feature, drawn as stripes: blue above zero, "
+            "orange below. Such a list is called a vector. Added up, they make the vector of "
+            f"{self.name}.",
             [values, "×", learned, *plus(others, len(rest)), "=", vector],
             "z = x W, where x are the features",
         )
