@@ -130,7 +130,7 @@ def balance(
         strongest = named(SIGNALS[max(simple, key=simple.__getitem__)][0])
         outcome = f"They tip the balance from {other} to {first}, above all through {strongest}."
     elif sum(simple.values()) > 0:
-        outcome = f"Here they agree with it, and {first} stays ahead of {other}."
+        outcome = f"On the whole they agree with it, and {first} stays ahead of {other}."
     elif sum(simple.values()) < 0:
         outcome = f"They lean towards {other}, but not enough: {first} stays ahead."
     else:

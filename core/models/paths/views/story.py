@@ -93,8 +93,8 @@ class _Story:
         example = f"One kind of path leads {way[0].lower()}{way[1:]}."
         kinds = inner_types(structure)
         if kinds and not is_meta_graph(structure):
-            stops = ", on to ".join(_stops(kinds, table, 0))
-            example = f"One goes from {named(self.source, 30)} to {stops}, and from there to it."
+            stops = ", and then through ".join(_stops(kinds, table, 0))
+            example = f"One leads from {named(self.source, 30)} through {stops}."
         shown = nodes[:DRAWN_PATHS]
         return Scene(
             "paths",

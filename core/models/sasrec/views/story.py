@@ -148,6 +148,7 @@ class _Story:
                 label = f"The one other {self.noun}"
                 together = ""
             rows.append(Row(label, rest.mean(), percent(rest.mean()), MUTED, together))
+        read = "the history" if len(shares) == len(self.case.history) else f"the last {len(shares)}"
         last_name = named(self._name(self.window[-1]))
         heard = (
             "itself" if one == last else named(self._name(self.window[one])) for one in loudest
@@ -161,8 +162,8 @@ class _Story:
         return Scene(
             "listening",
             "Listening",
-            f"To guess what comes next, the last {self.noun}, {last_name}, looks back over the "
-            f"history. {whom}",
+            f"To guess what comes next, the last {self.noun}, {last_name}, looks back over "
+            f"{read}. {whom}",
             Bars(rows),
             note,
         )

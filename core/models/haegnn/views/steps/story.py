@@ -84,6 +84,8 @@ class _Story(Followed):
         if self.has_labels and 1 < len(self.classes) <= 4:
             options = listed((named(name, 24) for name in self.class_names), "or")
             question = f"Does the {self.problem.target} {self.name} belong to {options}?"
+        if self.inference.threshold is not None:
+            question = f"{question[:-1]}, or to several?"
         start = "Nothing describes it, so the model can only go by its links."
         if names:
             start = (
@@ -103,10 +105,11 @@ class _Story(Followed):
         structure = problem.structures[self.structure]
         meaning = list(problem.sentences.values())[self.structure]
         kinds = len(problem.structures)
-        everyone = counted(int(np.count_nonzero(self.averaging[0])), problem.target)
+        everyone = int(np.count_nonzero(self.averaging[0]))
         joins = f"joins {meaning[0].lower()}{meaning[1:]}"
         count = problem.similarities[self.structure].rows(self.nodes[:1]).nnz
-        said = f"Next it finds the neighbours of {self.name}: {everyone}"
+        found = counted(everyone, problem.target) if everyone else "none"
+        said = f"Next it looks for the neighbours of {self.name}, and finds {found}"
         if kinds > 1:
             said += (
                 f", through {kinds} kinds of connection. One kind {joins}, and gives "
@@ -207,7 +210,7 @@ class _Story(Followed):
         ]
         sides = short(self.class_names[other]), short(self.class_names[favourite])
         chosen = named(self.class_names[favourite])
-        so = ", which the model by itself would choose" if self.inference.blend else ""
+        so = ", which the model by itself puts first" if self.inference.blend else ""
         note = f"The dots are {self.others} whose class was given in training."
         if not self.has_labels:
             note = f"The dots are {self.others} of the two groups."
@@ -216,7 +219,7 @@ class _Story(Followed):
         return Scene(
             "map",
             "A map",
-            f"That mixture gives {self.name} a place on a map, on which each {self.kind} has its "
+            f"All that gives {self.name} a place on a map, on which each {self.kind} has its "
             f"region. It lands in that of {chosen}{so}.",
             Map([Mark(x, y, networks.NOT_A_NODE, 15, label, shape="star")], crowds, sides=sides),
             note,
