@@ -10,9 +10,9 @@ from typing import Any
 from ...wording import shortened
 from .figure import Figure, Part, merged
 
-# Okabe and Ito's colours, then three of Paul Tol's: all told apart by colour-blind readers.
-PALETTE = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999933", "#AA4499"]
-PALETTE += ["#44AA99", "#D8C93A"]
+# Blue, orange, green, purple, red, pink, brown and yellow: one of each, and so far apart in
+# lightness too that colour-blind readers tell them apart. A ninth would look like one of them.
+PALETTE = ["#0072B2", "#E69F00", "#28BE85", "#B45AF0", "#E8442C", "#F8A2DE", "#894015", "#D2DB3C"]
 ACCENT = PALETTE[0]
 MUTED = "#8494A4"
 GRID = "rgba(132,148,164,0.22)"
