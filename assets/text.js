@@ -2,17 +2,23 @@
 const RULER = document.createElement("canvas").getContext("2d");
 
 function widthOf(text, theme) {
-  RULER.font = `${theme.size}px ${theme.font}`;
+  const font = `${theme.size}px ${theme.font}`;
+  if (RULER.wanted !== font) Object.assign(RULER, { font, wanted: font }); // setting it is slow
   return RULER.measureText(text.replace(/<\/?b>/g, "").replace(/&\w+;/g, "x")).width;
 }
 
 // At most so many lines. A word that is wider than a line is broken, and what is left out ends in "…".
 function wrapText(text, width, most, theme) {
+  if (widthOf(text, theme) <= width) return [text];
   const lines = [""];
   for (const word of text.split(" ")) {
     if (lines.at(-1) && widthOf(`${lines.at(-1)} ${word}`, theme) > width) lines.push("");
     const last = lines.length - 1;
     if (lines[last]) lines[last] += " ";
+    if (widthOf(lines[last] + word, theme) <= width) {
+      lines[last] += word;
+      continue;
+    }
     for (const letter of word.match(/&\w+;|<\/?b>|./gu) ?? []) {
       if (widthOf(lines.at(-1) + letter, theme) > width && lines.at(-1)) lines.push("");
       lines[lines.length - 1] += letter;

@@ -146,7 +146,13 @@ def lagging(page, saying):
 
 
 def chart(page, name):
-    page.wait_for_selector(f"[data-name={name}] .nsewdrag")
+    """Drawn, also if it is far from the view."""
+    draw = """(name) => {
+        const chart = document.querySelector(`.chart[data-name=${name}]`);
+        chart?.drawNow?.();
+        return chart?.querySelector(".nsewdrag") && !chart.drawn?.startsWith("waiting");
+    }"""
+    page.wait_for_function(draw, arg=name)
     return page.locator(f"[data-name={name}]")
 
 
@@ -184,5 +190,6 @@ def layout_faults(page):
     expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
     page.wait_for_function("""() => [...document.querySelectorAll(".chart, .network, .walkthrough")]
         .every((one) => !one.clientWidth || one.drawn?.includes(one.clientWidth))""")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")  # draws those that are out of view
     page.wait_for_timeout(400)
     return page.evaluate(Path(__file__).with_name("layout_faults.js").read_text(encoding="utf-8"))
