@@ -3,18 +3,51 @@
 // all is done that is due; it starts with "waiting" while the chart is too far away.
 const NEAR_PIXELS = 150;
 const RESIZE_MILLISECONDS = 80;
+const MOST_STOCKS = 24;
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const chart = parentElement.querySelector(".chart");
   chart.dataset.name = data.name;
   chart.style.height ||= `${data.height}px`;
   chart.filename = data.file;
-  chart.report = (picked) => data.listens && setTriggerValue("picked", picked);
-  chart.latest = data;
+  chart.report = (picked) => data.picks && setTriggerValue("picked", picked);
+  const stocks = heldStocks(data);
+  if (!stocks) {
+    chart.drawn = null;
+    setTriggerValue("picked", { kind: "missing" });
+    return;
+  }
+  chart.latest = { ...data, stocks };
   Promise.all([library("plotly.js"), document.fonts.ready]).then(() => {
     if (!chart.drawNow) watch(chart);
     redraw(chart);
   });
+}
+
+// The server sends each stock once. Returns them by their roles, or null if one is not here.
+function heldStocks({ digests, sent }) {
+  const held = (window.pathlensStocks ??= new Map());
+  const stocks = {};
+  for (const [role, digest] of Object.entries(digests)) {
+    stocks[role] = held.get(digest) ?? (sent[digest] && JSON.parse(sent[digest]));
+    if (!stocks[role]) return null;
+    held.delete(digest);
+    held.set(digest, stocks[role]);
+  }
+  for (const oldest of [...held.keys()].slice(0, -MOST_STOCKS)) held.delete(oldest);
+  return stocks;
+}
+
+// Draws the variant that the page's boxes have chosen, while the server is still being asked.
+function drawChosenVariant(chart) {
+  const { variants } = chart.latest.stocks;
+  if (!variants) return;
+  const boxes = [...document.querySelectorAll("input[role=combobox]")];
+  const chosen = variants.labels.map((label) => boxes.find((box) => box.ariaLabel === label)?.value);
+  const found = variants.figures.find(({ options }) => options.every((option, place) => option === chosen[place]));
+  if (!found) return;
+  chart.latest.figure = found.figure;
+  redraw(chart);
 }
 
 function watch(chart) {
@@ -27,9 +60,14 @@ function watch(chart) {
   new IntersectionObserver(() => redraw(chart), near).observe(chart);
   if (window.pathlensCharts) return;
   window.pathlensCharts = true;
-  window.addEventListener("beforeprint", () => {
-    for (const one of document.querySelectorAll(".chart")) one.drawNow?.();
-  });
+  const charts = () => [...document.querySelectorAll(".chart")].filter((one) => one.drawNow);
+  window.addEventListener("beforeprint", () => charts().forEach((one) => one.drawNow()));
+  const afterChoosing = ({ target, key }) => {
+    if (!target.closest?.("[role=option]") && key !== "Enter") return;
+    // By then the box shows the choice, and the server has been told.
+    requestAnimationFrame(() => setTimeout(() => charts().forEach(drawChosenVariant)));
+  };
+  for (const type of ["pointerup", "keydown"]) window.addEventListener(type, afterChoosing, { capture: true });
 }
 
 async function redraw(chart, isDemanded = false) {
@@ -38,7 +76,7 @@ async function redraw(chart, isDemanded = false) {
   const box = chart.getBoundingClientRect();
   const width = chart.clientWidth;
   const theme = themeOf(chart);
-  const wanted = data.figure + JSON.stringify(theme) + width;
+  const wanted = data.figure + JSON.stringify([theme, { ...data.digests, variants: null }]) + width;
   if (chart.shows === wanted) chart.drawn = wanted;
   if (chart.shows === wanted || !width) return;
   const isNear = box.top <= window.innerHeight + NEAR_PIXELS && box.bottom >= -NEAR_PIXELS;
@@ -54,20 +92,17 @@ async function redraw(chart, isDemanded = false) {
   const fresh = JSON.parse(data.figure); // drawing wraps the labels in place
   fresh.layout.uirevision = data.revision ?? data.figure;
   fresh.layout.width = width;
-  await drawChart(chart, fresh, theme, data.file);
+  await drawChart(chart, { ...fresh, stocks: data.stocks }, theme, data.file);
   if (isNew) listen(chart);
 }
 
 function listen(chart) {
   const rowsOf = (points) => points.map((point) => point.customdata).filter(Number.isInteger);
   chart.on("plotly_click", ({ points }) => {
+    if (chart.hasFlatDots) return; // they report for themselves
     const [{ curveNumber, pointNumber }] = points;
     chart.report({ kind: "click", trace: curveNumber, place: pointNumber, rows: rowsOf(points) });
   });
-  chart.on("plotly_selected", (event) => {
-    if (event?.lassoPoints || event?.range) chart.report({ kind: "lasso", rows: rowsOf(event.points) });
-  });
-  chart.on("plotly_deselect", () => chart.report({ kind: "lasso", rows: [] }));
   chart.addEventListener("pointerdown", () => {
     chart.released = new Promise((resolve) => {
       for (const end of ["pointerup", "pointercancel"]) {

@@ -1,30 +1,57 @@
 // Draws a Plotly figure in the page's colours and at its width. The app and the report share it.
 const NARROW = 560;
 
-function drawChart(chart, { data, layout, frames }, theme, filename) {
+function drawChart(chart, { data, layout, frames, stocks }, theme, filename) {
   const { Plotly } = window;
+  const is3D = Boolean(layout.scene?.aspectmode);
+  const hasFlatDots = Boolean(stocks?.dots) && !is3D;
+  Object.assign(chart, { filename, stocks, hasFlatDots, background: theme.background });
   layout.font = { color: theme.text, family: theme.font, size: theme.size };
-  layout.paper_bgcolor = layout.plot_bgcolor = theme.background;
+  Object.assign(layout, backgroundOf(hasFlatDots ? "rgba(0,0,0,0)" : theme.background));
   layout.modebar = { orientation: "v", bgcolor: theme.background, color: "#8494A4", activecolor: theme.text };
+  for (const trace of data) {
+    if (trace.meta?.isRing) trace.marker.color = theme.text; // no class has this colour
+  }
   fitToWidth(layout, data, chart.clientWidth, theme);
   chart.style.height = `${layout.height}px`;
   const download = (format, icon) => ({
     name: format,
     title: `Download as ${format.toUpperCase()}`,
     icon,
-    click: () => Plotly.downloadImage(chart, { format, filename: chart.filename, scale: format === "png" ? 2 : 1 }),
+    click: () => downloadChart(chart, format),
   });
-  const tools = layout.scene?.aspectmode
+  const tools = is3D
     ? ["resetCameraDefault3d"]
     : ["zoom2d", "pan2d", ...(layout.dragmode === "lasso" ? ["lasso2d"] : []), "autoScale2d"];
   // Plotly starts afresh, and forgets the zoom, if it is handed other buttons than before.
   const modeBarButtons = [[download("png", Plotly.Icons.camera), download("svg", Plotly.Icons.disk)], tools];
   if (chart.tools !== `${tools}`) chart.config = { displaylogo: false, modeBarButtons };
-  Object.assign(chart, { tools: `${tools}`, filename });
-  return Plotly.react(chart, { data, layout, frames, config: chart.config }).then(() => {
-    if (!chart.declutters) chart.on("plotly_afterplot", (chart.declutters = () => declutter(chart)));
+  chart.tools = `${tools}`;
+  if (chart.canvas && !hasFlatDots) stopDots(chart);
+  const traces = stocks?.dots && is3D ? withDotsAsTraces(data, layout, stocks) : data;
+  const finish = () => {
     declutter(chart);
+    if (chart.hasFlatDots) paintDots(chart);
+  };
+  chart.isReacting = true;
+  return Plotly.react(chart, { data: traces, layout, frames, config: chart.config }).then(() => {
+    if (!chart.finishes) chart.on("plotly_afterplot", () => chart.isReacting || finish());
+    chart.finishes = true;
+    chart.isReacting = false;
+    finish();
   });
+}
+
+function backgroundOf(colour) {
+  return { paper_bgcolor: colour, plot_bgcolor: colour };
+}
+
+function downloadChart(chart, format) {
+  const { width, height } = chart._fullLayout;
+  const options = { format, width, height, filename: chart.filename, scale: format === "png" ? 2 : 1 };
+  if (!chart.hasFlatDots) return window.Plotly.downloadImage(chart, options);
+  const data = withDotsAsTraces(chart.data, chart.layout, chart.stocks);
+  return window.Plotly.downloadImage({ data, layout: { ...chart.layout, ...backgroundOf(chart.background) } }, options);
 }
 
 // Plotly never wraps a text, and cuts off what is wider than the figure.

@@ -18,6 +18,7 @@ class Projection:
     rows: np.ndarray  # which embeddings are drawn
     points: np.ndarray
     explained: float | None  # for PCA, the share of the variance that the picture keeps
+    flatten: Callable[[np.ndarray], np.ndarray] | None = None  # for PCA, places any other embedding
 
 
 @dataclass(frozen=True)
@@ -48,15 +49,13 @@ def sampled_rows(size: int, most: int) -> np.ndarray:
 
 
 def principal_components(
-    embeddings: np.ndarray, dimensions: int = 2, most: int = MOST_POINTS, also: int | None = None
+    embeddings: np.ndarray, dimensions: int = 2, most: int = MOST_POINTS
 ) -> Projection:
-    """The row `also` is drawn even if it is not in the sample."""
     rows = sampled_rows(len(embeddings), most)
     centre = embeddings[rows].mean(axis=0)
-    axes, explained = principal_axes(embeddings[rows] - centre, dimensions)
-    if also is not None and also not in rows:
-        rows[-1] = also
-    return Projection(rows, (embeddings[rows] - centre) @ axes, explained)
+    centred = embeddings[rows] - centre
+    axes, explained = principal_axes(centred, dimensions)
+    return Projection(rows, centred @ axes, explained, lambda vector: (vector - centre) @ axes)
 
 
 def principal_axes(centred: np.ndarray, dimensions: int) -> tuple[np.ndarray, float]:

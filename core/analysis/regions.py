@@ -8,7 +8,6 @@ import pandas as pd
 from scipy import sparse
 
 NEAREST = 8
-JUDGED_POINTS = 3000
 MOST_REGIONS = 8
 FEWEST_IN_A_REGION = 12
 # A trait is typical if this share of a region has it, and that is this many times the map's share.
@@ -44,18 +43,23 @@ class Traits:
         )
 
 
-def clarity(points: np.ndarray, groups: pd.Series) -> float:
-    """How much more often than by chance a dot has its neighbours' group, from 0 to 1.
-
-    A blank group matches nothing, so a colouring that leaves most dots grey is not clear.
-    """
+def nearest_dots(points: np.ndarray) -> np.ndarray:
+    """For each dot the nearest others, or none if there are too few."""
     from scipy.spatial import KDTree  # slow to import
 
-    codes = np.where(groups == "", -1, pd.factorize(groups)[0])[:JUDGED_POINTS]
-    if len(codes) <= NEAREST or codes.max() < 0:
+    if len(points) <= NEAREST:
+        return np.zeros((len(points), 0), int)
+    return np.asarray(KDTree(points).query(points, NEAREST + 1)[1][:, 1:])
+
+
+def clarity(near: np.ndarray, codes: np.ndarray) -> float:
+    """How much more often than by chance a dot has the group of those `near` it, from 0 to 1.
+
+    The group -1 matches nothing, so a colouring that leaves most dots grey is not clear.
+    """
+    if not near.size or codes.max() < 0:
         return 0.0
-    _, near = KDTree(points[:JUDGED_POINTS]).query(points[:JUDGED_POINTS], NEAREST + 1)
-    agreeing = ((codes[near[:, 1:]] == codes[:, None]) & (codes[:, None] >= 0)).mean()
+    agreeing = ((codes[near] == codes[:, None]) & (codes[:, None] >= 0)).mean()
     by_chance = ((np.bincount(codes[codes >= 0]) / len(codes)) ** 2).sum()
     return float((agreeing - by_chance) / max(1 - by_chance, 1e-9))
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from ..analysis.projection import Projection
     from .figures.drawing import Drawing
-    from .figures.figure import Figure
+    from .figures.figure import Figure, Stock
 
 
 @dataclass(frozen=True)
@@ -77,11 +77,12 @@ class Chart:
     name: str
     figure: "Figure"
     caption: str | None = None
-    numbers: "pd.DataFrame | None" = None  # to download
+    numbers: "pd.DataFrame | Callable[[], pd.DataFrame] | None" = None  # to download
     on_click: Callable[[Click], Changes] | None = None
     revision: str | None = None  # the zoom stays for as long as this does
     legend: Mapping[str, str] = field(default_factory=dict)  # for a slide, which has no room below
     hint: str | None = None
+    variants: "Stock | None" = None  # see `figure.variants`
 
 
 @dataclass(frozen=True)

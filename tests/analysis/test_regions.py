@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 
 from core.analysis.projection import Embedded, Projection, marked_row
+from core.views.figures.colourings import colouring, painted
 from core.views.figures.maps import clearest, named_regions
 
 rng = np.random.default_rng(0)
@@ -30,9 +31,9 @@ def test_noise_names_no_region():
 
 def test_the_map_opens_on_the_colouring_that_it_shows():
     nearly_blank = SHELVES.where(np.arange(900) < 30, "")
-    assert (
-        clearest({"a": NOISE, "b": nearly_blank, "c": SHELVES, "d": NOISE.str[:0] + "x"}, MAP) == 2
-    )
+    ways = {"a": NOISE, "b": nearly_blank, "c": SHELVES, "d": NOISE.str[:0] + "x"}
+    paints = {name: painted(*colouring(cells, [])) for name, cells in ways.items()}
+    assert clearest(paints, MAP.points) == 2
 
 
 def test_a_dot_that_is_not_drawn_is_marked_by_the_one_most_like_it():

@@ -156,6 +156,12 @@ def chart(page, name):
     return page.locator(f"[data-name={name}]")
 
 
+def painted_pixels(canvas):
+    return canvas.evaluate("""(canvas) => canvas.getContext("2d")
+        .getImageData(0, 0, canvas.width, canvas.height).data
+        .filter((value, place) => place % 4 === 3 && value > 128).length""")
+
+
 def click_node(page, name, wanted):
     """Clicks the first node of a network that a CSS selector picks, and returns its title."""
     node = page.locator(f".network[data-name={name}] .node{wanted}").first

@@ -12,8 +12,8 @@ from core.tables.spreadsheets import as_csv
 from core.tasks.next_item.results import NextItemResults
 from core.views.figures import networks
 from core.views.figures.attention import history_heatmap
-from core.views.figures.colourings import colouring
-from core.views.figures.embeddings import point_cloud
+from core.views.figures.colourings import colouring, painted
+from core.views.figures.embeddings import Cloud, Look, Ring, point_cloud
 from core.views.figures.reasons import waterfall
 from core.views.figures.style import MUTED, PALETTE, class_colours, colours
 from core.views.sentences.sentences import verdict
@@ -34,9 +34,11 @@ def test_names_are_never_markup_or_numbers_in_a_figure():
     names = pd.Series(["<b>x</b>", "10", "2"])
     heatmap = history_heatmap(np.tri(3) / 3, names)
     assert list(heatmap.data[0]["x"]) == ["1. &lt;b&gt;x&lt;/b&gt;", "2. 10", "3. 2"]
-    points = pd.DataFrame({"x": range(3), "y": range(3), "name": names, "group": names})
-    for figure in (heatmap, point_cloud(points, list(names), 0)):
-        assert "<b>" not in str(json.loads(figure.to_json()))
+    assert "<b>" not in str(json.loads(heatmap.to_json()))
+    paints = {"name": painted(names, list(names))}
+    cloud = Cloud(pd.DataFrame({"name": names}), [np.eye(3, 2)], paints)
+    traces = point_cloud(cloud, Look("name", Ring(names[0], [np.zeros(2)]))).data
+    assert [trace.get("name") for trace in traces].count("&lt;b&gt;x&lt;/b&gt;") == 2
 
 
 def test_a_spreadsheet_finds_no_formula():

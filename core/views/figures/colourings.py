@@ -1,11 +1,35 @@
 """The ways in which points can be coloured."""
 
+from dataclasses import dataclass
+
+import numpy as np
 import pandas as pd
 
 from ...analysis.projection import Embedded
+from .style import MUTED, PALETTE, colours
 
 Colouring = tuple[pd.Series, list[str]]  # each point's group, and the groups in colour order
 BANDS = 5
+OTHER = "Other or none"
+
+
+@dataclass(frozen=True)
+class Paint:
+    """A colouring of the dots that are drawn."""
+
+    legend: dict[str, str]  # each group's colour
+    groups: np.ndarray  # each dot's group, by its place in the legend
+
+
+def painted(groups: pd.Series, order: list[str]) -> Paint:
+    """If colours run out, the smallest groups share one."""
+    if len(order) > len(PALETTE):
+        known = set(order)
+        order = [name for name in groups.value_counts().index if name in known][: len(PALETTE)]
+    present = set(groups.unique())
+    legend = {OTHER: MUTED} if present - set(order) else {}
+    legend |= {name: colour for name, colour in colours(order).items() if name in present}
+    return Paint(legend, pd.Index(list(legend)).get_indexer(pd.Index(groups)).clip(min=0))
 
 
 def columns_to_colour_by(embedded: Embedded) -> dict[str, pd.Series]:

@@ -1,144 +1,181 @@
-"""Projections as clouds of named points."""
+"""Projections as clouds of named dots, which `dots.js` paints."""
 
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from .figure import Figure, Part, merged
-from .style import MUTED, PALETTE, Panel, colours, in_panels, safe, styled
+from ...wording import shortened
+from .colourings import OTHER, Paint
+from .figure import Figure, Part, Stock
+from .style import Panel, in_panels, safe, styled
 
-FOUND = "#D6336C"  # no class has this colour
-OTHER = "Other or none"
 HIDDEN = {"showticklabels": False, "title": {"text": ""}, "showgrid": False}
-# A browser draws a few thousand points faster as SVG than it starts WebGL.
-WEBGL_FROM = 5000
 
 
-def placed(
-    things: pd.DataFrame, groups: pd.Series, points: np.ndarray, rows: np.ndarray
-) -> pd.DataFrame:
-    """The table that the figures below draw: these `rows` of `things`, with coordinates."""
-    places = dict(zip("xyz", points.T, strict=False))
-    return things.take(rows)[["id", "name"]].assign(group=groups.to_numpy()[rows], **places)
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """The same dots in one or more arrangements, with every colouring that they can have."""
 
+    things: pd.DataFrame  # id and name of each dot, indexed by its row
+    arrangements: Sequence[np.ndarray]
+    paints: Mapping[str, Paint]
 
-def point_cloud(points: pd.DataFrame, groups: list[str], chosen: int | None) -> Figure:
-    """`points` has x, y, perhaps z, name and group. Clicks and `chosen` use its index."""
-    data = [*_traces(points, groups), *_ring(points, chosen)]
-    if "z" in points:
-        scene = {"xaxis": HIDDEN, "yaxis": HIDDEN, "zaxis": HIDDEN, "aspectmode": "cube"}
-        return styled(data, 560, scene=scene)
-    return styled(data, 560, xaxis=HIDDEN, yaxis=HIDDEN, dragmode="lasso")
-
-
-def clouds_side_by_side(
-    clouds: dict[str, pd.DataFrame], groups: list[str], chosen: int | None = None
-) -> Figure:
-    panels = []
-    for place, (title, points) in enumerate(clouds.items()):
-        once = {"showlegend": not place}
-        dots = [
-            merged(trace, {**once, "legendgroup": trace["name"], "marker": {"size": 4}})
-            for trace in _traces(points, groups)
-        ]
-        rings = [merged(ring, once) for ring in _ring(points, chosen)]
-        panels.append(Panel(title, [*dots, *rings], HIDDEN, HIDDEN))
-    return in_panels(panels, 80 + 270 * -(-len(clouds) // 3), 300, gap=0.04)
-
-
-def animation(
-    frames: dict[int, pd.DataFrame], groups: list[str], chosen: int | None = None
-) -> Figure:
-    """`frames` holds the same points at each epoch."""
-    steps = [
-        {
-            "name": str(epoch),
-            "data": [
-                {"type": trace["type"], "x": trace["x"], "y": trace["y"]}
-                for trace in [*_traces(points, groups, named=False), *_ring(points, chosen)]
-            ],
+    @cached_property
+    def stock(self) -> Stock:
+        content = {
+            "rows": self.things.index,
+            "names": [shortened(str(name), 80) for name in self.things["name"].tolist()],
+            "arrangements": [_axes(points.astype(np.float32)) for points in self.arrangements],
+            "colourings": {name: paint.groups for name, paint in self.paints.items()},
         }
-        for epoch, points in frames.items()
-    ]
-    last = frames[max(frames)]
+        return Stock(content)
+
+    @property
+    def is_flat(self) -> bool:
+        return bool(self.arrangements[0].shape[1] == 2)
+
+
+@dataclass(frozen=True)
+class Ring:
+    name: str
+    places: Sequence[np.ndarray]  # in each arrangement
+
+
+@dataclass(frozen=True)
+class Look:
+    """How a cloud is shown."""
+
+    colouring: str
+    ring: Ring | None = None
+
+
+def point_cloud(cloud: Cloud, look: Look) -> Figure:
+    size = 2.5 if not cloud.is_flat else 6 if len(cloud.things) < 2000 else 4
+    data = [*_groups(cloud, look, size), *_ring(cloud, look, 0)]
+    if cloud.is_flat:
+        figure = styled(
+            [*data, _extent(cloud, 0)], 560, xaxis=HIDDEN, yaxis=HIDDEN, dragmode="lasso"
+        )
+    else:
+        scene = {"xaxis": HIDDEN, "yaxis": HIDDEN, "zaxis": HIDDEN, "aspectmode": "cube"}
+        figure = styled(data, 560, scene=scene)
+    return _with_dots(figure, cloud, look, [0])
+
+
+def clouds_side_by_side(cloud: Cloud, look: Look, titles: Sequence[str]) -> Figure:
+    panels = []
+    for place, title in enumerate(titles):
+        groups = [] if place else _groups(cloud, look, 4)
+        rings = [{**ring, "showlegend": not place} for ring in _ring(cloud, look, place)]
+        panels.append(Panel(title, [*groups, *rings, _extent(cloud, place)], HIDDEN, HIDDEN))
+    figure = in_panels(panels, 80 + 270 * -(-len(titles) // 3), 300, gap=0.04)
+    return _with_dots(figure, cloud, look, list(range(len(titles))))
+
+
+def animation(cloud: Cloud, look: Look, epochs: Sequence[int]) -> Figure:
+    """The cloud has an arrangement for each epoch."""
+    groups = _groups(cloud, look, 6 if len(cloud.things) < 2000 else 4)
+    frames = []
+    for place, epoch in enumerate(epochs):
+        rings = [{"x": ring["x"], "y": ring["y"]} for ring in _ring(cloud, look, place)]
+        layout = {"meta": _meta(look, [place])}
+        moved = [len(groups)] * len(rings)
+        frames.append({"name": str(epoch), "data": rings, "traces": moved, "layout": layout})
     pace = {"frame": {"duration": 450, "redraw": True}, "transition": {"duration": 0}}
     stops = [
         {"label": name, "method": "animate", "args": [[name], pace | {"mode": "immediate"}]}
-        for name in map(str, frames)
+        for name in map(str, epochs)
     ]
-    button = {
+    above = {"y": 1, "yanchor": "bottom"}
+    button = above | {
         "type": "buttons",
         "buttons": [{"label": "Play", "method": "animate", "args": [None, pace]}],
         "x": 0,
         "xanchor": "left",
-        "y": 1,
-        "yanchor": "bottom",
         "font": {"color": "#16222E"},
         "bgcolor": "#E6F0F8",
     }
-    slider = {
+    last = len(epochs) - 1
+    slider = above | {
         "steps": stops,
-        "active": len(stops) - 1,
+        "active": last,
         "x": 0.2,
         "len": 0.78,
-        "y": 1,
-        "yanchor": "bottom",
         "currentvalue": {"prefix": "Epoch "},
     }
-    axes = {}
-    for axis in "xy":
-        reach = 1.05 * float(max(points[axis].abs().max() for points in frames.values()))
-        axes[f"{axis}axis"] = HIDDEN | {"range": [-reach, reach]}
-    data = [*_traces(last, groups), *_ring(last, chosen)]
-    return replace(styled(data, 620, updatemenus=[button], sliders=[slider], **axes), frames=steps)
+    across, upwards = (1.05 * np.abs(cloud.arrangements).max(axis=(0, 1))).tolist()
+    figure = styled(
+        [*groups, *_ring(cloud, look, last)],
+        620,
+        updatemenus=[button],
+        sliders=[slider],
+        xaxis=HIDDEN | {"range": [-across, across]},
+        yaxis=HIDDEN | {"range": [-upwards, upwards]},
+    )
+    return replace(_with_dots(figure, cloud, look, [last]), frames=frames)
 
 
-def _ring(points: pd.DataFrame, chosen: int | None) -> list[Part]:
-    if chosen is None or chosen not in points.index:
+def cloud_table(cloud: Cloud, groups: pd.Series, arrangement: int = 0) -> pd.DataFrame:
+    """`groups` has that of every row, drawn or not."""
+    own = groups.to_numpy()[cloud.things.index]
+    return cloud.things.assign(group=own, **_axes(cloud.arrangements[arrangement]))
+
+
+def _with_dots(figure: Figure, cloud: Cloud, look: Look, arrangements: list[int]) -> Figure:
+    # A group that was switched off in the legend is none of another colouring's.
+    legend = {"uirevision": f"by {look.colouring}"}
+    figure = figure.with_layout(meta=_meta(look, arrangements), legend=legend)
+    return replace(figure, stocks={"dots": cloud.stock})
+
+
+def _meta(look: Look, arrangements: list[int]) -> Part:
+    return {"dots": {"colouring": look.colouring, "arrangements": arrangements}}
+
+
+def _axes(points: np.ndarray) -> dict[str, np.ndarray]:
+    return dict(zip("xyz", points.T, strict=False))
+
+
+def _markers(cloud: Cloud) -> Part:
+    return {"type": "scatter" if cloud.is_flat else "scatter3d", "mode": "markers"}
+
+
+def _groups(cloud: Cloud, look: Look, size: float) -> list[Part]:
+    legend = cloud.paints[look.colouring].legend
+    return [
+        {
+            **_markers(cloud),
+            **{axis: [None] for axis in ("xy" if cloud.is_flat else "xyz")},
+            "meta": {"group": place, "name": "" if name == OTHER else shortened(name, 50)},
+            "name": safe(name, 50),
+            "legendgroup": str(place),
+            "showlegend": list(legend) != [OTHER],
+            "marker": {"color": colour, "size": size, "opacity": 0.75},
+            "hoverinfo": "skip",
+        }
+        for place, (name, colour) in enumerate(legend.items())
+    ]
+
+
+def _ring(cloud: Cloud, look: Look, arrangement: int) -> list[Part]:
+    if look.ring is None:
         return []
-    point = points.loc[[chosen]]
     ring = {
-        "type": _kind(points),
-        **{axis: point[axis].tolist() for axis in "xyz" if axis in points},
-        "mode": "markers",
-        "marker": {"size": 18, "symbol": "circle-open", "color": FOUND, "line": {"width": 4}},
-        "name": safe(point["name"].iloc[0], 40),
-        "hoverinfo": "name",
+        **_markers(cloud),
+        **_axes(look.ring.places[arrangement][None]),
+        "meta": {"isRing": True},
+        "marker": {"size": 18, "symbol": "circle-open", "line": {"width": 4}},
+        "name": safe(look.ring.name, 40),
+        "hoverinfo": "skip",
     }
     return [ring]
 
 
-def _kind(points: pd.DataFrame) -> str:
-    flat = "scatter" if len(points) < WEBGL_FROM else "scattergl"
-    return "scatter3d" if "z" in points else flat
-
-
-def group_colours(points: pd.DataFrame, groups: list[str]) -> dict[str, str]:
-    """Each group's colour. If colours run out, the smallest groups share one."""
-    if len(groups) > len(PALETTE):
-        groups = [g for g in points["group"].value_counts().index if g in groups][: len(PALETTE)]
-    has_others = not points["group"].isin(groups).all()
-    return ({OTHER: MUTED} if has_others else {}) | colours(groups)
-
-
-def _traces(points: pd.DataFrame, groups: list[str], named: bool = True) -> list[Part]:
-    coloured = group_colours(points, groups)
-    shown = points["group"].where(points["group"].isin(list(coloured)), OTHER)
-    size = 2.5 if "z" in points else 6 if len(points) < 2000 else 4
-    traces: list[Part] = []
-    for group, colour in coloured.items():
-        members = points[shown == group]
-        if len(members):
-            trace = {
-                "type": _kind(points),
-                **{axis: members[axis].to_numpy(np.float32) for axis in "xyz" if axis in points},
-                "text": [safe(name) for name in members["name"].tolist()] if named else [],
-                "customdata": members.index,
-                "hoverinfo": "text+name",
-                "mode": "markers",
-                "marker": {"color": colour, "size": size, "opacity": 0.75},
-                "name": safe(group, 50),
-            }
-            traces.append(trace)
-    return traces
+def _extent(cloud: Cloud, arrangement: int) -> Part:
+    """Two unseen corners, from which Plotly takes the axes' ranges."""
+    points = cloud.arrangements[arrangement]
+    corners = _axes(np.stack([points.min(axis=0), points.max(axis=0)]))
+    return {**_markers(cloud), **corners, "opacity": 0, "showlegend": False, "hoverinfo": "skip"}

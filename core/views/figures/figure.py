@@ -1,8 +1,9 @@
 """A Plotly figure as plain data, which is far quicker to build than Plotly's own objects."""
 
 import base64
+import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,12 +15,28 @@ PACKED_FROM = 64  # numbers in an array
 
 
 @dataclass(frozen=True, eq=False)
+class Stock:
+    """Something large that several figures draw on. A browser is sent it once."""
+
+    content: Part
+
+    @cached_property
+    def json(self) -> str:
+        return as_json(self.content)
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.json.encode()).hexdigest()[:24]
+
+
+@dataclass(frozen=True, eq=False)
 class Figure:
     """It never changes, so views may share it. Its parts may hold arrays and series."""
 
     data: Sequence[Part]
     layout: Part
     frames: Sequence[Part] = ()
+    stocks: Mapping[str, Stock] = field(default_factory=dict)  # by their roles in `dots.js`
 
     @property
     def height(self) -> int:
@@ -29,12 +46,23 @@ class Figure:
         return replace(self, layout=merged(self.layout, changes))
 
     def to_json(self) -> str:
-        return self._json
+        """All that `drawChart` needs."""
+        stocks = ",".join(f'"{role}":{stock.json}' for role, stock in self.stocks.items())
+        return f'{self.json_without_stocks[:-1]},"stocks":{{{stocks}}}}}'
 
     @cached_property
-    def _json(self) -> str:
+    def json_without_stocks(self) -> str:
         frames = {"frames": self.frames} if self.frames else {}
         return as_json({"data": self.data, "layout": self.layout, **frames})
+
+
+def variants(labels: Sequence[str], figures: Mapping[tuple[str, ...], Figure]) -> Stock:
+    """A chart's figure for each option of the choices with these labels, all with the same stocks.
+
+    The browser draws one as soon as it is chosen, and the server then only confirms it.
+    """
+    every = [{"options": key, "figure": one.json_without_stocks} for key, one in figures.items()]
+    return Stock({"labels": labels, "figures": every})
 
 
 def merged(part: Part, changes: Part) -> dict[str, Any]:

@@ -1,28 +1,30 @@
 """A projection made readable: its best colouring, its regions' names and its landmarks."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
 from ...analysis.projection import Embedded, Projection
-from ...analysis.regions import Traits, clarity, regions
-from .colourings import colouring
-from .figure import Figure
-from .style import MUTED, PALETTE, safe
+from ...analysis.regions import Traits, clarity, nearest_dots, regions
+from .colourings import OTHER, Paint, colouring
+from .figure import Part
+from .style import MUTED, safe
 
 # They are about the run, and say nothing of the things.
 NO_TRAITS = ("id", "name", "part", "confidence", "evidence", "prediction")
+JUDGED_POINTS = 3000
 
 
-def clearest(ways: dict[str, pd.Series], projection: Projection) -> int:
-    """The position in `ways` of the colouring in which neighbouring dots agree most."""
-    order = np.random.default_rng(0).permutation(len(projection.rows))
+def clearest(paints: Mapping[str, Paint], points: np.ndarray) -> int:
+    """The position of the colouring in which neighbouring dots agree most."""
+    judged = np.random.default_rng(0).permutation(len(points))[:JUDGED_POINTS]
+    near = nearest_dots(points[judged])
 
-    def measured(values: pd.Series) -> float:
-        groups = colouring(values, [])[0].take(projection.rows[order])
-        coloured = groups.isin(groups[groups != ""].value_counts().index[: len(PALETTE)])
-        return clarity(projection.points[order], groups.where(coloured, ""))
+    def measured(paint: Paint) -> float:
+        return clarity(near, paint.groups[judged] - (OTHER in paint.legend))
 
-    return int(np.argmax([measured(values) for values in ways.values()] or [0]))
+    return int(np.argmax([measured(paint) for paint in paints.values()]))
 
 
 def named_regions(embedded: Embedded, projection: Projection) -> pd.DataFrame:
@@ -39,10 +41,12 @@ def named_regions(embedded: Embedded, projection: Projection) -> pd.DataFrame:
         traits = traits.beside(embedded.features())
     prominence = np.ones(len(things)) if embedded.prominence is None else embedded.prominence
     found = regions(projection.points, projection.rows, traits, prominence)
-    return found.assign(example=things["name"].to_numpy()[found["landmark"].to_numpy(int)])
+    landmarks = found["landmark"].to_numpy(int)
+    places = projection.points[projection.rows.searchsorted(landmarks)]
+    return found.assign(example=things["name"].take(landmarks).array, place=list(places))
 
 
-def with_places(figure: Figure, found: pd.DataFrame, points: pd.DataFrame) -> Figure:
+def place_labels(found: pd.DataFrame) -> list[Part]:
     """Where there is no room for all, `draw.js` shows the earlier labels."""
     look = {"name": "place", "opacity": 0.88, "borderpad": 2}
     arrow = {"ax": 0, "ay": -24, "arrowwidth": 1, "arrowcolor": MUTED}
@@ -51,7 +55,7 @@ def with_places(figure: Figure, found: pd.DataFrame, points: pd.DataFrame) -> Fi
         for x, y, name in found.query("name != '' and not again")[["x", "y", "name"]].to_numpy()
     ]
     landmarks = [
-        look | arrow | {"x": x, "y": y, "text": safe(name, 44)}
-        for x, y, name in points.loc[found["landmark"], ["x", "y", "name"]].to_numpy()
+        look | arrow | {"x": float(x), "y": float(y), "text": safe(name, 44)}
+        for (x, y), name in zip(found["place"], found["example"], strict=True)
     ]
-    return figure.with_layout(annotations=[*names, *landmarks])
+    return [*names, *landmarks]

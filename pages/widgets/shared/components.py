@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from core.views.figures.drawing import Drawing
-    from core.views.figures.figure import Figure
+    from core.views.figures.figure import Figure, Stock
 
 SCRIPTS = {
-    "chart": ["draw.js"],
+    "chart": ["dots.js", "draw.js"],
     "network": ["drawing.js"],
     "walkthrough": ["drawing.js", "numbers.js", "matrices.js", "story.js", "steps.js"],
 }
@@ -35,13 +35,32 @@ def chart(
     numbers: "pd.DataFrame | None" = None,
     on_pick: Callable[[dict[str, Any]], None] | None = None,
     revision: str | None = None,
+    variants: "Stock | None" = None,
 ) -> None:
     """The zoom stays for as long as `revision` does, or else the figure.
 
     `on_pick` gets a click's `kind`, `trace`, `place` and `rows`, or a lasso's `kind` and `rows`.
     """
-    data = {"figure": figure.to_json(), "revision": revision, "height": figure.height}
-    _mount("chart", name, data, on_pick)
+    stocks = {**figure.stocks, **({"variants": variants} if variants else {})}
+    held: set[str] = st.session_state.setdefault("stocks-in-the-browser", set())
+    sent = {one.digest: one.json for one in stocks.values() if one.digest not in held}
+    held.update(sent)
+
+    def picked(event: dict[str, Any]) -> None:
+        if event["kind"] == "missing":  # the browser has let a stock go, or never drew its chart
+            held.clear()
+        elif on_pick:
+            on_pick(event)
+
+    data = {
+        "figure": figure.json_without_stocks,
+        "digests": {role: one.digest for role, one in stocks.items()},
+        "sent": sent,
+        "revision": revision,
+        "height": figure.height,
+        "picks": bool(on_pick),
+    }
+    _mount("chart", name, data, picked)
     if numbers is not None:
         csv_button("The numbers", numbers, name)
 

@@ -43,7 +43,6 @@ DETAILS = (
     "via",
     "instance",
     "loop",
-    "cleared",
 )
 KEYS = (
     "data",

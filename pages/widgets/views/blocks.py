@@ -136,7 +136,8 @@ def _chart(block: blocks.Chart) -> None:
     if block.legend and is_presenting():  # a projector's screen is low, and nobody scrolls
         figure = figure.with_layout(height=SLIDE_MAP_HEIGHT, showlegend=False)
         legend(block.legend)
-    chart(figure, block.name, None, picked if on_click else None, block.revision)
+    variants = block.variants if figure is block.figure else None
+    chart(figure, block.name, None, picked if on_click else None, block.revision, variants)
     _caption(block.caption, block.hint)
     if block.numbers is not None:
         csv_button("The numbers", block.numbers, block.name)
