@@ -2,10 +2,11 @@ import asyncio
 import socket
 
 import pytest
+from starlette.requests import Request
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from pages.widgets.shared.routes import same_origin_only
+from pages.widgets.shared.routes import VENDOR_ROUTES, same_origin_only
 from tests.browser.driving import serving_app
 
 
@@ -27,6 +28,16 @@ def test_another_origin_never_reaches_streamlit(kind, origin, is_let_in):
     headers = [(b"host", b"here:1"), *([(b"origin", origin.encode())] if origin else [])]
     asyncio.run(same_origin_only(streamlit)({"type": kind, "headers": headers}, None, send))
     assert (bool(reached), bool(sent)) == (is_let_in, not is_let_in)
+
+
+def test_a_library_is_sent_again_only_if_it_has_changed():
+    def answer(tag):
+        headers = [(b"host", b"127.0.0.1:1"), (b"if-none-match", tag.encode())]
+        return VENDOR_ROUTES[0].endpoint(Request({"type": "http", "path": "/", "headers": headers}))
+
+    first = answer('"of an earlier version"')
+    assert (first.status_code, first.headers["cache-control"]) == (200, "no-cache")
+    assert answer(first.headers["etag"]).status_code == 304
 
 
 def test_a_users_own_configuration_opens_nothing(tmp_path, monkeypatch):

@@ -7,8 +7,10 @@ from pathlib import Path
 import streamlit as st
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
-from starlette.responses import FileResponse, PlainTextResponse
+from starlette.requests import Request
+from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Route
+from starlette.staticfiles import NotModifiedResponse, StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
@@ -17,6 +19,7 @@ from core.workspace.public_hosts import name_of, public_hosts
 
 ASSETS = Path(__file__).parents[3] / "assets"
 LIBRARIES = {"plotly.js": ("plotly", "package_data/plotly.min.js")}
+THIS_COMPUTER = ("127.0.0.1", "localhost")
 OTHER_SITE = "Other sites may not use PathLens. Behind a proxy, start it with --public-host."
 
 
@@ -32,7 +35,17 @@ def _route(name: str, package: str, inner: str) -> Route:
     # Streamlit puts only its own routes under the base path.
     base = st.get_option("server.baseUrlPath").strip("/")
     address = f"/{base}/vendor/{name}" if base else f"/vendor/{name}"
-    return Route(address, lambda _: FileResponse(path, media_type="text/javascript"))
+    return Route(address, lambda request: _script(path, request))
+
+
+def _script(path: Path, request: Request) -> Response:
+    """A browser asks whether its copy is current, and if so keeps what it has compiled of it."""
+    headers = {"Cache-Control": "no-cache"}
+    if request.url.hostname in THIS_COMPUTER:  # compressing would take longer than sending
+        headers["Content-Encoding"] = "identity"
+    whole = FileResponse(path, 200, headers, "text/javascript", stat_result=path.stat())
+    is_current = StaticFiles().is_not_modified(whole.headers, request.headers)
+    return NotModifiedResponse(whole.headers) if is_current else whole
 
 
 def _only_looking(app: ASGIApp) -> ASGIApp:
