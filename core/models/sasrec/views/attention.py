@@ -1,6 +1,8 @@
 """Where SASRec looks: in one history, and on average."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -9,12 +11,13 @@ from ....views.address import Address, Changes
 from ....views.blocks import Block, Chart, Click, View, dead_end, heading
 from ....views.controls import Choice, buttons, choice, slider
 from ....views.figures import attention as figures
+from ....views.figures.figure import Figure, Stock, variants
 from ....views.sentences.glossary import TERMS
 from ....views.shared import NO_ATTENTION, even_attention, head_choice
 from ..entry import Run
 from ..patterns import Patterns, patterns, position_similarities
 from . import sentences
-from .case import about_a_stranger, asked_at
+from .case import Case, about_a_stranger, asked_at
 
 ROWS = (
     "Each row is a moment of the history. The stronger a cell's blue, the more the model then "
@@ -24,6 +27,9 @@ NO_PROOF = (
     "Attention is not proof of cause. For the orange bars, each item is left out in turn. The bar "
     "is how far the model's part of the score falls, as on Why."
 )
+# Up to here, the browser gets every block's and head's figures, and switches by itself.
+MOST_VARIANTS = 12
+MOST_SWITCHED_ITEMS = 60
 
 
 def attention_view(run: Run, address: Address) -> View:
@@ -52,37 +58,65 @@ def _one_user(run: Run, address: Address) -> View:
     heads = run.problem.settings.heads
     block = _block_choice(run, address)
     which_head = head_choice(address, heads)
-    head = which_head.place - 1 if which_head.place else None
     count = slider(address, "drawn", "Latest items to draw", 5, 200, 20)
     attention = run.remembered(
         ("attention", case.question), lambda: case.explainer.attention(case.history)
     )
-    weights = attention.of(block.place, head)
-    past = attention.items[["id", "name"]].assign(attention=weights[-1], effect=np.nan)
-    guess = None
-    if case.item is not None:
-        guess = case.names[case.item]
-        past["effect"] = case.explainer.effects(case.history, np.array([case.item]))[:, 0]
+    guess = None if case.item is None else case.names[case.item]
+    effects = run.remembered(("effects", case.question), lambda: _effects(case))
+    items = attention.items[["id", "name"]].assign(attention=np.nan, effect=effects)
+    names = items["name"].tail(count.value)
+    chosen = block.place, which_head.place - 1 if which_head.place else None
+
+    def past(block: int, head: int | None) -> pd.DataFrame:
+        return items.assign(attention=attention.of(block, head)[-1])
+
+    def drawn(block: int, head: int | None) -> np.ndarray:
+        return attention.of(block, head)[-count.value :, -count.value :]
+
+    def chart(name: str, draw: Callable[[int, int | None], Figure]) -> Chart:
+        def every() -> Stock:
+            options = product(block.options, which_head.options)
+            places = product(range(len(block.options)), [None, *range(heads)])
+            each: dict[tuple[str, ...], Figure] = {
+                option: draw(*place) for option, place in zip(options, places, strict=True)
+            }
+            return variants([block.label, which_head.label], each)
+
+        count_of_variants = len(block.options) * len(which_head.options)
+        is_small = count_of_variants <= MOST_VARIANTS and len(names) <= MOST_SWITCHED_ITEMS
+        key = "variants", name, case.question, count.value
+        stock = run.remembered(key, every) if is_small else None
+        return Chart(name, draw(*chosen), variants=stock)
 
     def enlarge(click: Click) -> Changes:
         return {"layer": str(click.trace // heads + 1), "head": str(click.trace % heads + 1)}
 
-    names = past["name"].tail(count.value)
-    drawn = weights[-count.value :, -count.value :]
-    numbers = pd.DataFrame(drawn, names, names).reset_index(allow_duplicates=True)
-    blocks: list[Block] = [Chart("attention", figures.history_heatmap(drawn, names), ROWS, numbers)]
+    heatmap = chart("attention", lambda *which: figures.history_heatmap(drawn(*which), names))
+    numbers = pd.DataFrame(drawn(*chosen), names, names).reset_index(allow_duplicates=True)
+    blocks: list[Block] = [replace(heatmap, caption=ROWS, numbers=numbers)]
     if guess:
-        effects = figures.attention_and_effect(past.tail(count.value), guess)
+        bars = chart(
+            "effects",
+            lambda *which: figures.attention_and_effect(past(*which).tail(count.value), guess),
+        )
         blocks.append(heading("Where it looks, and what makes a difference"))
-        blocks.append(Chart("effects", effects, NO_PROOF, past))
-    overview = figures.head_overview(attention.weights, (block.place, head))
+        blocks.append(replace(bars, caption=NO_PROOF, numbers=past(*chosen)))
+    overview = chart("overview", lambda *which: figures.head_overview(attention.weights, which))
     return View(
-        sentences.about_history(past, count.value, guess, block.place),
+        sentences.about_history(past(*chosen), count.value, guess, block.place),
         notes=asked.notes,
         controls=[asked.who, block, which_head, count],
-        picture=Chart("overview", overview, on_click=enlarge),
+        picture=replace(overview, on_click=enlarge),
         blocks=blocks,
     )
+
+
+def _effects(case: Case) -> np.ndarray | float:
+    """What the meant item's score loses without each item of the history."""
+    if case.item is None:
+        return np.nan
+    return case.explainer.effects(case.history, np.array([case.item]))[:, 0]
 
 
 def _by_distance(run: Run, address: Address) -> View:
@@ -110,7 +144,17 @@ def _categories(run: Run, address: Address) -> View:
         "rare is left blank."
     )
     numbers = ratios.reset_index(allow_duplicates=True)
-    picture = Chart("categories", figures.flow_heatmap(ratios, True), how_to_read, numbers)
+    each: dict[tuple[str, ...], Figure] = {
+        (option,): figures.flow_heatmap(found.by_category[place], True)
+        for place, option in enumerate(block.options)
+    }
+    picture = Chart(
+        "categories",
+        each[block.value,],
+        how_to_read,
+        numbers,
+        variants=variants([block.label], each),
+    )
     return View(sentences.about_categories(ratios), controls=[block], picture=picture)
 
 
