@@ -1,5 +1,8 @@
 // Draws a Plotly figure in the page's colours and at its width. The app and the report share it.
 const NARROW = 560;
+const PHONE = 420;
+// A map has one label for so many square pixels, and this much room between two.
+const LABEL = { area: 32000, gap: 6 };
 
 function drawChart(chart, { data, layout, frames, stocks }, theme, filename) {
   const { Plotly } = window;
@@ -92,11 +95,13 @@ function fitToWidth(layout, data, width, theme) {
     axis.tickangle = isLevel ? 0 : -90;
     axis.ticktext = axis.ticktext.map((text) => wrapped(text, isLevel ? Math.max(slot, longestWord + 1) : 150, isLevel ? 3 : Math.min(Math.max(Math.floor(slot / lineHeight), 1), 2)));
   }
+  // On a phone a map has the names of its regions, but no room for their landmarks.
+  if (width < PHONE) layout.annotations &&= layout.annotations.filter((note) => note.name !== "place" || note.showarrow === false);
   for (const note of layout.annotations ?? []) {
     if (note.name === "wrapped") note.text = wrapped(note.text, width - 56, 2);
     if (note.name === "panel") note.text = wrapped(note.text, shareOf(layout.xaxis) * plot + 20, 2, note.font.size);
     if (note.name !== "place") continue;
-    const size = theme.size * (note.showarrow === false ? 1 : 0.85);
+    const size = theme.size * (note.showarrow === false && width >= PHONE ? 1 : 0.85);
     Object.assign(note, { text: wrapped(note.text, Math.min(0.3 * width, 13 * size), 3, size), font: { size }, bgcolor: theme.background });
   }
   if (layout.title?.text) layout.title.text = wrapped(layout.title.text, width - 70, 2, layout.title.font.size);
@@ -113,14 +118,19 @@ function thin(axis, room) {
   Object.assign(axis, { ticktext: axis.ticktext.filter(isKept), tickvals: axis.tickvals.filter(isKept) });
 }
 
-// Of the labels on a map, one that would hide an earlier one, or leave the picture, is not shown.
+// Of the labels on a map, one that would crowd an earlier one, or leave the picture, is not shown.
 function declutter(chart) {
-  const [whole, taken] = [chart.getBoundingClientRect(), []];
-  for (const note of chart.querySelectorAll(".annotation")) {
-    if (chart.layout.annotations[note.dataset.index]?.name !== "place") continue;
-    const box = note.querySelector(".bg").getBoundingClientRect();
-    const isShown = box.left >= whole.left && box.right <= whole.right && box.top >= whole.top && !taken.some((other) => doOverlap(box, other));
-    note.style.visibility = isShown ? "" : "hidden";
+  const notes = [...chart.querySelectorAll(".annotation")].filter((note) => chart.layout.annotations[note.dataset.index]?.name === "place");
+  if (!notes.length) return;
+  const whole = chart.getBoundingClientRect();
+  const boxes = notes.map((note) => note.querySelector(".bg").getBoundingClientRect());
+  const most = (chart.clientWidth * chart.layout.height) / LABEL.area;
+  const taken = [];
+  boxes.forEach(({ left, right, top, width, height }, place) => {
+    const box = { left, top, width: width + LABEL.gap, height: height + LABEL.gap };
+    const isWhole = left >= whole.left && right <= whole.right && top >= whole.top;
+    const isShown = isWhole && taken.length + 1 <= most && !taken.some((other) => doOverlap(box, other));
+    notes[place].style.visibility = isShown ? "" : "hidden";
     if (isShown) taken.push(box);
-  }
+  });
 }

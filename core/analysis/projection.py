@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .regions import Traits
+from .traits import Traits
 
 MOST_POINTS = 20_000
 COMPRESSED_WIDTH = 32

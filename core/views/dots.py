@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.projection import Embedded, Projection, marked_row
+from ..analysis.traits import Traits
 from ..wording import named
 from .address import Address, Changes, choosing
 from .blocks import Block, Chart, Click, caption
@@ -16,7 +17,7 @@ from .controls import Choice, Control, Pick, check_of, choice, pick
 from .figures.colourings import Colouring, colouring, columns_to_colour_by, painted
 from .figures.embeddings import Cloud, Look, Ring, cloud_table
 from .figures.figure import Figure, Stock, variants
-from .figures.maps import clearest
+from .figures.maps import clearest, traits_of
 from .selections import read_loop, written_loop
 from .trained_run import TrainedRun
 
@@ -44,6 +45,10 @@ class Dots:
     @property
     def vectors(self) -> np.ndarray:
         return self.run.array(self.array)
+
+    @property
+    def traits(self) -> Traits:
+        return self.remembered("traits", lambda: traits_of(self.embedded))
 
     @cached_property
     def finder(self) -> Pick:

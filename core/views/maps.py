@@ -53,7 +53,9 @@ def map_view(dots: Dots, tabs: Choice | None = None, has_why: bool = True) -> Vi
     regions = ["Regions are named in 2D."]
     found = None
     if depth.value == "2D":
-        found = dots.remembered(("regions", method), lambda: named_regions(embedded, projection))
+        found = dots.remembered(
+            ("regions", method), lambda: named_regions(embedded, dots.traits, projection)
+        )
         regions = about_regions(found, embedded.kind)
     labels = [] if found is None else place_labels(found)
 

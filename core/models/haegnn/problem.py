@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from ...analysis.projection import Embedded
-from ...analysis.regions import Traits
+from ...analysis.traits import Traits, of_features
 from ...data.networks.features import Features, Reached, linked_nodes
 from ...data.networks.labels import PARTS, Labels, find_target, labelled_split
 from ...data.networks.network import Network
@@ -169,11 +169,7 @@ class GraphProblem:
         )
 
     def _features_as_traits(self) -> Traits:
-        names = self.described.names
-        is_trait = ~names.str.match(r"the number |number \d|column \d").to_numpy()
-        return Traits(
-            self.described.matrix[:, is_trait], list(names[is_trait].str.removeprefix("the "))
-        )
+        return of_features(self.described.matrix, self.described.names, self.network.nodes)
 
     def as_tables(self) -> dict[str, pd.DataFrame]:
         truth = pd.DataFrame(self.labels.truth).rename(columns=str)

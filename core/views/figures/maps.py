@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ...analysis.projection import Embedded, Projection
-from ...analysis.regions import Traits, clarity, nearest_dots, regions
-from .colourings import OTHER, Paint, colouring
+from ...analysis.regions import clarity, nearest_dots, regions
+from ...analysis.traits import Trait, Traits, joined, of_column, of_extremes, of_values
+from ...wording import counted, named
+from .colourings import OTHER, Paint
 from .figure import Part
 from .style import MUTED, safe
 
@@ -27,18 +29,36 @@ def clearest(paints: Mapping[str, Paint], points: np.ndarray) -> int:
     return int(np.argmax([measured(paint) for paint in paints.values()]))
 
 
-def named_regions(embedded: Embedded, projection: Projection) -> pd.DataFrame:
+def traits_of(embedded: Embedded) -> Traits:
     things = embedded.things.assign(**embedded.measures)
-    own = {str(name): things[name] for name in things if name not in NO_TRAITS}
-    columns = {
-        "{}" if name in ("label", "category") else f"{name.replace('_', ' ')}: {{}}": colouring(
-            cells, []
-        )[0]
-        for name, cells in (own | {str(name): one for name, one in embedded.traits.items()}).items()
-    }
-    traits = Traits.of_columns(columns, len(things))
+    parts = [_own_traits(things[name], embedded.kind) for name in things if name not in NO_TRAITS]
+    parts += [of_column(cells, str(name)) for name, cells in embedded.traits.items()]
     if embedded.features:
-        traits = traits.beside(embedded.features())
+        parts.append(embedded.features())
+    return joined(parts, len(things))
+
+
+def _own_traits(cells: pd.Series, kind: str) -> Traits:
+    if cells.name == "label":
+        return of_values(cells, lambda name: Trait(name, f"are labelled {named(name)}"))
+    if cells.name == "category":
+        return of_values(cells, lambda name: Trait(name, f"are in the category {named(name)}"))
+    if cells.name != "events":
+        return of_column(cells, str(cells.name))
+    quality = "active" if kind == "user" else "popular"
+    return of_extremes(
+        cells,
+        lambda bound: Trait(f"The least {quality}", f"have at most {_events(bound)}"),
+        lambda bound: Trait(f"The most {quality}", f"have at least {_events(bound)}"),
+    )
+
+
+def _events(count: str) -> str:
+    return counted(int(count), "event")
+
+
+def named_regions(embedded: Embedded, traits: Traits, projection: Projection) -> pd.DataFrame:
+    things = embedded.things
     prominence = np.ones(len(things)) if embedded.prominence is None else embedded.prominence
     found = regions(projection.points, projection.rows, traits, prominence)
     landmarks = found["landmark"].to_numpy(int)

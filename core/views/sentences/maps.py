@@ -26,9 +26,9 @@ def about_map(drawn: int, total: int, kind: str, method: str, explained: float |
 def about_regions(regions: pd.DataFrame, kind: str) -> list[str]:
     distinct = regions.query("name != '' and not again")
     return [
-        f"Around {named(example, 44)}, {share:.0%} of the {plural(kind)} have {named(name)}, "
+        f"Around {named(example, 44)}, {share:.0%} of the {plural(kind)} {phrase}, "
         f"against {overall:.0%} on the whole map."
-        for name, share, overall, example in distinct[
-            ["name", "share", "overall", "example"]
+        for phrase, share, overall, example in distinct[
+            ["phrase", "share", "overall", "example"]
         ].to_numpy()
     ] or ["Nothing that the data says about them is typical of one part of this map."]
