@@ -4,7 +4,9 @@
 // `stocks.dots` has the dots' rows and names, their places in each arrangement, and their groups in
 // each colouring. `layout.meta.dots` names the colouring, and each panel's arrangement. A trace with
 // `meta.group` has no points of its own: it gives that group its look and its entry in the legend.
+// `stocks.selected`, if any, marks the dots of the selections. Its marks are one more colouring.
 const ARRAYS = { u1: Uint8Array, u2: Uint16Array, i4: Int32Array, f4: Float32Array, f8: Float64Array };
+const FADED = 0.12;
 const REACH_PIXELS = 12;
 const DOUBLE_CLICK_MILLISECONDS = 400;
 const PRINTED_SHARPNESS = 3;
@@ -22,12 +24,13 @@ function unpacked(numbers) {
 
 // The dots that are drawn alike, from the back to the front: { trace, dots, opacity }.
 function layersOf(data, layout, stocks) {
-  const groups = unpacked(stocks.dots.colourings[layout.meta.dots.colouring]);
-  const layers = data
-    .filter((trace) => trace.meta?.group !== undefined)
-    .map((trace) => ({ trace, dots: [], opacity: trace.marker.opacity }));
-  groups.forEach((group, dot) => layers[group].dots.push(dot));
-  return layers.filter(({ trace }) => trace.visible !== "legendonly");
+  const marks = stocks.selected && unpacked(stocks.selected.marks);
+  const groups = unpacked(stocks.dots.colourings[layout.meta.dots.colouring] ?? marks);
+  const traces = data.filter((trace) => trace.meta?.group !== undefined);
+  const faded = traces.map((trace) => ({ trace, dots: [], opacity: FADED }));
+  const full = traces.map((trace) => ({ trace, dots: [], opacity: marks ? 1 : trace.marker.opacity }));
+  groups.forEach((group, dot) => (marks && !marks[dot] ? faded : full)[group].dots.push(dot));
+  return [...faded, ...full].filter(({ trace, dots }) => dots.length && trace.visible !== "legendonly");
 }
 
 // The dots as traces of Plotly's own, for 3D and for downloads.
@@ -178,13 +181,13 @@ function awaitClick(chart, down) {
 function reportLoop(chart, loop) {
   const [{ place }] = panelsOf(chart);
   const rows = unpacked(chart.stocks.dots.rows);
-  const caught = chart.layers.flatMap(({ dots }) => dots.filter((dot) => isInside(place(dot), loop)));
+  const caught = chart.layers.flatMap(({ dots }) => dots.filter((dot) => isInLoop(place(dot), loop)));
   if (caught.length) chart.report?.({ kind: "lasso", rows: caught.map((dot) => rows[dot]) });
   setTimeout(() => window.Plotly.relayout(chart, { selections: [] }));
 }
 
 // A ray from a point inside crosses the loop an odd number of times.
-function isInside([x, y], loop) {
+function isInLoop([x, y], loop) {
   let isOdd = false;
   for (let to = 0; to < loop.x.length; to++) {
     const from = (to || loop.x.length) - 1;

@@ -14,11 +14,18 @@ from ..wording import named
 from .address import Address, Changes, choosing
 from .blocks import Block, Chart, Click, caption
 from .controls import Choice, Control, Pick, check_of, choice, pick
-from .figures.colourings import Colouring, colouring, columns_to_colour_by, painted
-from .figures.embeddings import Cloud, Look, Ring, cloud_table
+from .figures.colourings import (
+    BY_SELECTION,
+    MARKED,
+    Colouring,
+    colouring,
+    columns_to_colour_by,
+    painted,
+)
+from .figures.embeddings import Cloud, Look, Marks, Ring, cloud_table
 from .figures.figure import Figure, Stock, variants
 from .figures.maps import clearest, traits_of
-from .selections import read_loop, written_loop
+from .selections import Selections
 from .trained_run import TrainedRun
 
 Answer = TypeVar("Answer")
@@ -65,18 +72,15 @@ class Dots:
         return self.remembered("colourings", every)
 
     @cached_property
-    def in_the_loop(self) -> np.ndarray:
-        return read_loop(self.address.get("loop", ""), len(self.embedded.things), self._check)
+    def selections(self) -> Selections:
+        check = check_of((self.run.id, self.array))
+        return Selections(self.address, len(self.embedded.things), check)
 
     def on_click(self, click: Click) -> Changes:
         things = self.embedded.things
         if click.kind == "lasso":
-            return {"loop": written_loop(click.rows, len(things), self._check)}
+            return self.selections.with_loop(click.rows)
         return choosing(self.key, things["id"].iloc[click.rows[0]]) if click.rows else {}
-
-    @property
-    def _check(self) -> str:
-        return check_of((self.run.id, self.array))
 
 
 @dataclass(frozen=True)
@@ -101,8 +105,21 @@ class Picture:
         def judge() -> int:
             return clearest(self.cloud.paints, self.projections[-1].points)
 
+        options = list(self.cloud.paints)
+        if self.dots.selections.rows[1:]:
+            options = [BY_SELECTION, *(option for option in options if option != PLAIN)]
+            return choice(self.dots.address, "colour", "Colour by", options)
         usual = self.dots.remembered(("clearest", self.name), judge)
-        return choice(self.dots.address, "colour", "Colour by", list(self.cloud.paints), usual)
+        return choice(self.dots.address, "colour", "Colour by", options, usual)
+
+    @cached_property
+    def marks(self) -> Marks | None:
+        selections = self.dots.selections
+        return Marks(selections.marks(self.rows)) if selections.rows else None
+
+    @property
+    def legend(self) -> dict[str, str]:
+        return Look(self.colour.value, marks=self.marks).legend(self.cloud)
 
     @property
     def controls(self) -> list[Control]:
@@ -131,16 +148,22 @@ class Picture:
         def every() -> tuple[dict[tuple[str, ...], Figure], Stock]:
             ring = self._ring()
             figures: dict[tuple[str, ...], Figure] = {
-                (option,): draw(self.cloud, Look(option, ring)) for option in self.colour.options
+                (option,): draw(self.cloud, Look(option, ring, self.marks))
+                for option in self.colour.options
             }
             return figures, variants([self.colour.label], figures)
 
-        figures, stock = self.dots.remembered(("figures", self.name, self.marked), every)
+        asked = "figures", self.name, self.marked, self.dots.selections.written
+        figures, stock = self.dots.remembered(asked, every)
         revision = f"{self.dots.run.id} {self.dots.array} {self.name}"
         return Chart(name, figures[self.colour.value,], revision=revision, variants=stock)
 
     def table(self, arrangement: int = 0) -> pd.DataFrame:
-        return cloud_table(self.cloud, self.dots.colourings[self.colour.value][0], arrangement)
+        if self.marks and self.colour.value == BY_SELECTION:
+            groups = np.array(MARKED)[self.marks.marks]
+        else:
+            groups = self.dots.colourings[self.colour.value][0].to_numpy()[self.rows]
+        return cloud_table(self.cloud, groups, arrangement)
 
     def stacked_table(self, column: str, names: Sequence[Hashable]) -> pd.DataFrame:
         """Of all arrangements, which have these names."""

@@ -3,37 +3,37 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 import pandas as pd
 
 from ..analysis.projection import Projection, nearest, principal_components, sampled_rows
-from ..wording import counted, named
+from ..wording import named
 from .blocks import (
     Block,
     Bullets,
     Column,
     Computing,
-    Download,
-    Link,
     Table,
     Text,
     View,
     heading,
-    row,
     side_by_side,
     stack,
 )
 from .controls import Choice, choice
 from .dots import PLAIN, Dots, Picture
+from .figures.colourings import BY_SELECTION
 from .figures.embeddings import Cloud, Look, animation, point_cloud
 from .figures.figure import Figure
-from .figures.maps import named_regions, place_labels
+from .figures.maps import named_regions, place_labels, selection_labels
+from .selected import detail_blocks, summary_blocks
 from .sentences.glossary import TERMS
 from .sentences.maps import about_dots, about_map, about_regions
-from .shared import rows_to_open, why_link
+from .shared import why_link
 
 OVER_THE_EPOCHS = "Over the epochs"
-HOW_TO_EXPLORE = "Click a dot to see those nearest to it, or draw a loop round some to list them."
+HOW_TO_EXPLORE = (
+    "Click a dot to see those nearest to it, or draw a loop round some to see what sets them apart."
+)
 ALIKE = Column(
     form=".2f", help="From -1 to 1: how alike their whole embeddings are (cosine similarity)."
 )
@@ -48,7 +48,9 @@ def map_view(dots: Dots, tabs: Choice | None = None, has_why: bool = True) -> Vi
     colouring = picture.colour.value
     drawn = len(picture.rows)
     said = about_map(drawn, len(embedded.things), embedded.kind, method, projection.explained)
-    if colouring != PLAIN:
+    if colouring == BY_SELECTION:
+        said += " The colours show the two selections."
+    elif colouring != PLAIN:
         said += f" The colours show {named(colouring.removeprefix('Column: '))}."
     regions = ["Regions are named in 2D."]
     found = None
@@ -58,6 +60,8 @@ def map_view(dots: Dots, tabs: Choice | None = None, has_why: bool = True) -> Vi
         )
         regions = about_regions(found, embedded.kind)
     labels = [] if found is None else place_labels(found)
+    if picture.marks and dots.selections.rows[1:] and depth.value == "2D":
+        labels = [*selection_labels(picture.marks.marks, projection.points), *labels]
 
     def draw(cloud: Cloud, look: Look) -> Figure:
         return point_cloud(cloud, look).with_layout(annotations=labels)
@@ -66,20 +70,25 @@ def map_view(dots: Dots, tabs: Choice | None = None, has_why: bool = True) -> Vi
         picture.chart("embeddings", draw),
         numbers=picture.table,
         on_click=dots.on_click,
-        legend=picture.cloud.paints[colouring].legend,
+        legend=picture.legend,
     )
-    if dots.finder.row is None:
-        beside = stack(heading("Its regions"), Bullets(regions), Text(HOW_TO_EXPLORE, "hint"))
-    else:
+    summary = summary_blocks(dots, picture.rows) if dots.selections.rows else []
+    below = detail_blocks(dots) if summary else []
+    if dots.finder.row is not None:
         links = why_link(dots.address, embedded.things, "map") if has_why else []
         beside = stack(*_most_alike(dots, dots.finder.row), *links)
+        below = [*summary, *below]
+    elif summary:
+        beside = stack(*summary)
+    else:
+        beside = stack(heading("Its regions"), Bullets(regions), Text(HOW_TO_EXPLORE, "hint"))
     return View(
         said,
         tabs,
         notes=[*waiting, *picture.notes],
         controls=[*picture.controls, depth, method_choice],
         picture=side_by_side(cloud, beside, widths=[5, 2]),
-        blocks=_loop_blocks(dots, dots.in_the_loop) if len(dots.in_the_loop) else [],
+        blocks=below,
     )
 
 
@@ -124,13 +133,3 @@ def _most_alike(dots: Dots, chosen: int) -> list[Block]:
     rows, cosines = nearest(dots.vectors, chosen)
     alike = pd.DataFrame({"alike": cosines, "name": dots.embedded.things["name"].to_numpy()[rows]})
     return [heading("Most alike"), Table("alike", alike, {"alike": ALIKE})]
-
-
-def _loop_blocks(dots: Dots, caught: np.ndarray) -> list[Block]:
-    things = dots.embedded.things.take(caught)
-    clear = Link("Clear the selection", {"loop": None})
-    return [
-        heading(f"In the loop: {counted(len(caught), dots.embedded.kind)}"),
-        rows_to_open(dots.address, "lasso", things, dots.key),
-        row(clear, Download("The selection", "selection", things)),
-    ]

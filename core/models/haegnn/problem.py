@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, Self
 
 import numpy as np
@@ -10,7 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from ...analysis.projection import Embedded
-from ...analysis.traits import Traits, of_features
+from ...analysis.traits import Traits, joined, linked_to, of_features, of_links
 from ...data.networks.features import Features, Reached, linked_nodes
 from ...data.networks.labels import PARTS, Labels, find_target, labelled_split
 from ...data.networks.network import Network
@@ -169,7 +169,15 @@ class GraphProblem:
         )
 
     def _features_as_traits(self) -> Traits:
-        return of_features(self.described.matrix, self.described.names, self.network.nodes)
+        """With the nodes that each is linked to, whether or not the model sees those."""
+        network = self.network
+        parts = [of_features(self.described.matrix, self.described.names, network.nodes)]
+        for relation, kind, links in network.links_from(self.target):
+            how = relation.name if network.between(self.target, kind)[1:] else ""
+            parts.append(
+                of_links(links, network.nodes[kind]["name"], partial(linked_to, kind, how))
+            )
+        return joined(parts, len(self.nodes))
 
     def as_tables(self) -> dict[str, pd.DataFrame]:
         truth = pd.DataFrame(self.labels.truth).rename(columns=str)

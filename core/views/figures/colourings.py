@@ -11,6 +11,9 @@ from .style import MUTED, PALETTE, colours
 Colouring = tuple[pd.Series, list[str]]  # each point's group, and the groups in colour order
 BANDS = 5
 OTHER = "Other or none"
+SELECTIONS = ("Selection A", "Selection B")
+BY_SELECTION = "The selections"
+MARKED = ["Neither", *SELECTIONS, "Both"]  # by a dot's mark
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,11 @@ class Paint:
 
     legend: dict[str, str]  # each group's colour
     groups: np.ndarray  # each dot's group, by its place in the legend
+
+
+def selection_colours(marks: np.ndarray) -> dict[str, str]:
+    """The legend of dots that are coloured by their marks."""
+    return {MARKED[0]: MUTED} | colours(MARKED[1:] if marks.max() == 3 else SELECTIONS)
 
 
 def painted(groups: pd.Series, order: list[str]) -> Paint:

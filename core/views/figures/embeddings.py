@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ...wording import shortened
-from .colourings import OTHER, Paint
+from .colourings import BY_SELECTION, OTHER, Paint, selection_colours
 from .figure import Figure, Part, Stock
 from .style import Panel, in_panels, safe, styled
 
@@ -44,12 +44,29 @@ class Ring:
     places: Sequence[np.ndarray]  # in each arrangement
 
 
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """Which selections each dot is in, as `Selections.marks` gives it. The other dots fade."""
+
+    marks: np.ndarray
+
+    @cached_property
+    def stock(self) -> Stock:
+        return Stock({"marks": self.marks})
+
+
 @dataclass(frozen=True)
 class Look:
     """How a cloud is shown."""
 
     colouring: str
     ring: Ring | None = None
+    marks: Marks | None = None
+
+    def legend(self, cloud: Cloud) -> dict[str, str]:
+        if self.marks and self.colouring == BY_SELECTION:
+            return selection_colours(self.marks.marks)
+        return cloud.paints[self.colouring].legend
 
 
 def point_cloud(cloud: Cloud, look: Look) -> Figure:
@@ -118,17 +135,16 @@ def animation(cloud: Cloud, look: Look, epochs: Sequence[int]) -> Figure:
     return replace(_with_dots(figure, cloud, look, [last]), frames=frames)
 
 
-def cloud_table(cloud: Cloud, groups: pd.Series, arrangement: int = 0) -> pd.DataFrame:
-    """`groups` has that of every row, drawn or not."""
-    own = groups.to_numpy()[cloud.things.index]
-    return cloud.things.assign(group=own, **_axes(cloud.arrangements[arrangement]))
+def cloud_table(cloud: Cloud, groups: np.ndarray, arrangement: int = 0) -> pd.DataFrame:
+    return cloud.things.assign(group=groups, **_axes(cloud.arrangements[arrangement]))
 
 
 def _with_dots(figure: Figure, cloud: Cloud, look: Look, arrangements: list[int]) -> Figure:
     # A group that was switched off in the legend is none of another colouring's.
     legend = {"uirevision": f"by {look.colouring}"}
     figure = figure.with_layout(meta=_meta(look, arrangements), legend=legend)
-    return replace(figure, stocks={"dots": cloud.stock})
+    marks = {"selected": look.marks.stock} if look.marks else {}
+    return replace(figure, stocks={"dots": cloud.stock, **marks})
 
 
 def _meta(look: Look, arrangements: list[int]) -> Part:
@@ -144,7 +160,7 @@ def _markers(cloud: Cloud) -> Part:
 
 
 def _groups(cloud: Cloud, look: Look, size: float) -> list[Part]:
-    legend = cloud.paints[look.colouring].legend
+    legend = look.legend(cloud)
     return [
         {
             **_markers(cloud),

@@ -8,10 +8,10 @@ import pandas as pd
 from ...analysis.projection import Embedded, Projection
 from ...analysis.regions import clarity, nearest_dots, regions
 from ...analysis.traits import Trait, Traits, joined, of_column, of_extremes, of_values
-from ...wording import counted, named
+from ...wording import counted, named, plural
 from .colourings import OTHER, Paint
-from .figure import Part
-from .style import MUTED, safe
+from .figure import Figure, Part
+from .style import DOWNWARDS, MUTED, PALETTE, safe, styled, ticks, titled
 
 # They are about the run, and say nothing of the things.
 NO_TRAITS = ("id", "name", "part", "confidence", "evidence", "prediction")
@@ -33,9 +33,16 @@ def traits_of(embedded: Embedded) -> Traits:
     things = embedded.things.assign(**embedded.measures)
     parts = [_own_traits(things[name], embedded.kind) for name in things if name not in NO_TRAITS]
     parts += [of_column(cells, str(name)) for name, cells in embedded.traits.items()]
+    if "prediction" in things and _share_with_a_label(things) < 0.5:
+        answers = things["prediction"]
+        parts.append(of_values(answers, lambda name: Trait("", f"are put in {named(name)}")))
     if embedded.features:
         parts.append(embedded.features())
     return joined(parts, len(things))
+
+
+def _share_with_a_label(things: pd.DataFrame) -> float:
+    return float((things["label"].fillna("") != "").mean()) if "label" in things else 0.0
 
 
 def _own_traits(cells: pd.Series, kind: str) -> Traits:
@@ -79,3 +86,44 @@ def place_labels(found: pd.DataFrame) -> list[Part]:
         for (x, y), name in zip(found["place"], found["example"], strict=True)
     ]
     return [*names, *landmarks]
+
+
+def selection_labels(marks: np.ndarray, points: np.ndarray) -> list[Part]:
+    """Two selections have their letters, which tell them apart in any colouring."""
+    labels: list[Part] = []
+    for place, letter in enumerate("AB"):
+        own = points[marks & (1 << place) > 0]
+        if len(own):
+            x, y = own[np.linalg.norm(own - np.median(own, axis=0), axis=1).argmin()].tolist()
+            look = {"showarrow": False, "borderpad": 3, "borderwidth": 2, "bordercolor": MUTED}
+            labels.append(look | {"name": "place", "x": x, "y": y, "text": f"<b>{letter}</b>"})
+    return labels
+
+
+def contrast_bars(
+    found: pd.DataFrame, names: tuple[str, str], kind: str, is_against_the_rest: bool
+) -> Figure:
+    """`found` has each trait's phrase, and its share in the first and in the second group."""
+    colours = PALETTE[0], MUTED if is_against_the_rest else PALETTE[1]
+    bars = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "x": found[column],
+            "name": name,
+            "marker": {"color": colour},
+            "texttemplate": "%{x:.0%}",
+            "textposition": "outside",
+            "cliponaxis": False,
+            "hoverinfo": "skip",
+        }
+        for column, name, colour in zip(("first", "second"), names, colours, strict=True)
+    ]
+    shares = {"tickformat": ".0%", "range": [0, 1.08], "fixedrange": True}
+    return styled(
+        bars,
+        120 + 56 * len(found),
+        xaxis=titled(f"Share of the {safe(plural(kind))}") | shares,
+        yaxis={**ticks("… " + found["phrase"], 110), **DOWNWARDS, "fixedrange": True},
+        margin={"t": 6},
+    )

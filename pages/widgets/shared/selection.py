@@ -43,6 +43,7 @@ DETAILS = (
     "via",
     "instance",
     "loop",
+    "second",
 )
 KEYS = (
     "data",

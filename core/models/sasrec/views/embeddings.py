@@ -1,12 +1,17 @@
 """The maps of SASRec's items and users."""
 
+import numpy as np
+from scipy import sparse
+
 from ....analysis.projection import Embedded
+from ....analysis.traits import Trait, Traits, of_links
 from ....data.histories.profile import user_table
 from ....views.address import Address
 from ....views.blocks import View
 from ....views.controls import buttons
 from ....views.dots import Dots
 from ....views.maps import OVER_THE_EPOCHS, epochs_view, map_view
+from ....wording import named
 from ..entry import Run
 
 
@@ -21,5 +26,15 @@ def embeddings_view(run: Run, address: Address) -> View:
 
 
 def _users(run: Run) -> Embedded:
-    users = user_table(run.problem.data)
-    return Embedded("user", users, "events", prominence=users["events"].to_numpy())
+    histories = run.problem.data
+    users = user_table(histories)
+
+    def items_had() -> Traits:
+        events = histories.events["user"].to_numpy(), histories.item_of
+        shape = len(users), len(histories.items)
+        had = sparse.csr_array((np.ones(len(histories.item_of)), events), shape)
+        names = histories.items["name"]
+        return of_links(had, names, lambda name: Trait(f"had {name}", f"have had {named(name)}"))
+
+    prominence = users["events"].to_numpy()
+    return Embedded("user", users, "events", prominence=prominence, features=items_had)
