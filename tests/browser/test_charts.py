@@ -1,0 +1,64 @@
+"""What charts do in the browser, without the server."""
+
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.driving import chart, downloaded, lagging, painted_pixels, says, settle
+from tests.helpers import finished_run, graph_recipe, sequence_recipe
+
+PLACE_OF_A_DOT = """(chart, dot) => {
+    const { x, y } = chart.stocks.dots.arrangements[0];
+    const { xaxis, yaxis } = chart._fullLayout;
+    const box = chart.querySelector(".nsewdrag").getBoundingClientRect();
+    return [box.left + xaxis.l2p(x.array[dot]), box.top + yaxis.l2p(y.array[dot])];
+}"""
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label, exact=True).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def test_a_map_is_recoloured_at_once_and_its_dots_answer_the_pointer(page, address, tmp_path):
+    run = finished_run(graph_recipe(tmp_path))
+    page.goto(f"{address}/embeddings?run={run.id}&method=PCA")
+    with lagging(page, "The dots are"):
+        cloud = chart(page, "embeddings")
+        choose(page, "Colour by", "Part")
+        expect(cloud.locator(".legend")).to_contain_text("validation")
+    says(page, "The colours show “Part”")
+    expect(page).to_have_url(re.compile("colour=Part"))
+
+    x, y = cloud.evaluate(PLACE_OF_A_DOT, 7)
+    page.mouse.move(x, y)
+    name = re.match(r"Film (\d+) · ", cloud.locator(".dots-tip").inner_text())
+    page.evaluate("pathlensStocks.clear()")  # so it has to ask for the dots again
+    page.mouse.click(x, y)
+    expect(page).to_have_url(re.compile(rf"node=f{name[1]}\b"))
+    expect(cloud.locator(".legend")).to_contain_text(f"Film {name[1]}")
+    settle(page)
+
+    picture = downloaded(page, cloud.locator("[data-title='Download as SVG']"))
+    assert picture.count(b'class="point') > 150
+    whole = painted_pixels(cloud.locator("canvas"))
+    cloud.locator(".legendtoggle").nth(1).click()
+    expect(cloud.locator(".legend .traces").nth(1)).to_have_css("opacity", "0.5")
+    assert 0 < painted_pixels(cloud.locator("canvas")) < whole
+
+
+def test_a_block_is_switched_at_once_and_a_far_chart_waits_for_its_turn(page, address, tmp_path):
+    run = finished_run(sequence_recipe(tmp_path))
+    page.set_viewport_size({"width": 1280, "height": 600})
+    page.goto(f"{address}/attention?run={run.id}")
+    is_framed = "chart => chart.layout.xaxis.linewidth === 2"
+    with lagging(page, "looks most at"):
+        overview = chart(page, "overview")
+        assert overview.evaluate(is_framed)
+        choose(page, "Block", "2")
+        page.wait_for_function(f"chart => !({is_framed})(chart)", arg=overview.element_handle())
+    expect(page).to_have_url(re.compile("layer=2"))
+    far = page.locator(".chart[data-name=effects]")
+    assert far.evaluate("chart => [chart.drawn.startsWith('waiting'), !chart.layout]") == [True] * 2
+    far.scroll_into_view_if_needed()
+    expect(far.locator(".barlayer .point").first).to_be_attached()
