@@ -1,8 +1,11 @@
-"""How long a person waits in Chromium: `python -m benchmarks.screens DATA`.
+"""How long a person waits in Chromium, as a multiple of a bare Streamlit app's change of page.
 
-A time runs from the click until the page's script has ended and its figures are drawn.
+`python -m benchmarks.screens DATA [PART ...] [--keep FOLDER] [--checkout FOLDER]`
+
+A time runs from the click until the script has ended and the figures in view are drawn.
 """
 
+import argparse
 import os
 import shutil
 import socket
@@ -12,63 +15,157 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from playwright.sync_api import Locator, Page, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
+from core.models.model import SCREENS
 from core.preparation import prepare
 from core.recipes.recipe import Recipe, with_overrides
 from core.runs.create import create_run
+from core.runs.run import Run, open_run
 from core.runs.train import claim_run, train_run
+from core.wording import title_of
 from core.workspace.datasets import store_dataset
+from core.workspace.samples import SAMPLES
 
 from . import graphs, sequences
 from .generated import network
 from .harness import Targets, measured
 
+# As multiples of the bare page.
+ANOTHER_OPTION = 3
+SECOND_VISIT = 5
+FIRST_VISIT = 12
+ANOTHER_OF_MANY_NODES = 15
+# As a multiple of the time with few runs.
+WITH_MANY_RUNS = 1.5
+SECONDS_TO_THE_FIRST_WHY = 5
+
+PARTS = ("start", "samples", "DBLP", "Beauty", "nodes", "runs")
+MANY_NODES = 200_000
+FEW_RUNS = 3
+MANY_RUNS = 300
+EPOCHS = 2
+# A person reads before the next click, and the app may use that time.
+SECONDS_ON_HOME = 3.0
+SECONDS_ON_A_NEW_SCREEN = 0.5
+SECONDS_BETWEEN_CLICKS = 0.15
+DOUBLE_CLICK_SECONDS = 0.5  # within which the app drops a click on the same spot
+VISITED = (
+    *("results", "why", "how_it_works", "attention", "weights", "embeddings", "playground"),
+    *("predict", "runs", "data", "structures", "train", "home"),
+)
+# By screen, the labels of the boxes that are tried, if it has them.
+OPTIONS = {
+    "why": ("Compared with", "Recommendation"),
+    "attention": ("Head",),
+    "embeddings": ("Colour by",),
+}
+BARE_APP = """
+import streamlit as st
+
+def one():
+    st.title("One")
+
+def two():
+    st.title("Two")
+
+st.navigation([st.Page(one, title="One"), st.Page(two, title="Two")]).run()
+"""
 # The page times itself, since the driver's round trips would add a tenth of a second.
 STOPWATCH = """() => {
   window.took = null;
   const app = document.querySelector("[data-testid=stApp]");
-  let clicked, ran = false;
-  addEventListener("click", (event) => (clicked = event.timeStamp), { capture: true, once: true });
+  let clicked = null;
+  let hasRun = false;
+  const start = (event) => (clicked = event.timeStamp);
+  addEventListener("pointerup", start, { capture: true, once: true });
   const isRunning = () => app.dataset.testScriptState !== "notRunning";
-  new MutationObserver(() => (ran ||= isRunning())).observe(app, { attributes: true });
+  const watcher = new MutationObserver(() => (hasRun ||= isRunning()));
+  watcher.observe(app, { attributes: true });
+  const isInView = (one) => one.clientWidth && one.getBoundingClientRect().top < innerHeight;
+  const isAwaited = (one) => !one.drawn || String(one.drawn).startsWith("waiting");
+  const awaited = ".chart, .network, .walkthrough, [data-testid=stSkeleton]";
+  const isDrawing = () => [...document.querySelectorAll(awaited)].filter(isAwaited).some(isInView);
   const look = () => {
-    const drawn = [...document.querySelectorAll(".chart, .network")].every((one) => one.drawn);
-    const loading = document.querySelector("[data-testid=stSkeleton]");
-    if (!(clicked && ran && drawn) || isRunning() || loading) return requestAnimationFrame(look);
+    if (!(clicked && hasRun) || isRunning() || isDrawing()) return requestAnimationFrame(look);
+    watcher.disconnect();
     requestAnimationFrame(() => (window.took = (performance.now() - clicked) / 1000));
   };
   look();
 }"""
-WHY_SECONDS = {"200,000 nodes": 3}
-SCREENS = {
-    "DBLP": ["Results", "Why", "Attention", "Weights", "Embeddings"],
-    "Beauty": ["Results", "Why", "Attention", "Playground", "Embeddings"],
-    "200,000 nodes": ["Results", "Why", "Attention", "Weights", "Embeddings"],
-}
+
+
+@dataclass(frozen=True)
+class Bench:
+    browser: Browser
+    checkout: Path
+    kept: Path
+    bare_page: Page
+    targets: Targets
+
+    def bare_seconds(self) -> float:
+        """Timed anew for each part, since a computer's speed drifts."""
+        seconds = statistics.median(visit(self.bare_page, name) for name in ["Two", "One"] * 4)
+        print(f"       the bare page: {seconds:.3f} s")
+        return seconds
+
+    def at_most(self, name: str, seconds: float, bare: float, limit: float) -> None:
+        self.targets.at_most(f"{name}, {seconds:.2f} s", round(seconds / bare, 1), limit)
+
+    @contextmanager
+    def app(self, workspace: Path, query: str = "") -> Iterator[Page]:
+        """Home, from a new server in a new browser profile."""
+        command = [sys.executable, "-m", "core", "--port"]
+        environment = {"PATHLENS_HOME": str(workspace), "PYTHONPATH": str(self.checkout)}
+        with (
+            serving(command, self.checkout, environment) as address,
+            new_page(self.browser) as page,
+        ):
+            page.goto(f"{address}/?{query}", wait_until="commit")
+            page.wait_for_function("document.body?.textContent.includes('Use my data')")
+            yield page
+
+    def stored_run(self, name: str, make_recipe: Callable[[Path], Recipe]) -> Run:
+        """The one run of a kept workspace. It is trained if it is not there."""
+        workspace = self.kept / name
+        if not any(workspace.glob("runs/*/results.json")):
+            with TemporaryDirectory() as folder:
+                measured(train, make_recipe(Path(folder)), workspace)
+        return open_run(max(workspace.glob("runs/*/results.json")).parent)
+
+
+def train(recipe: Recipe, workspace: Path) -> None:
+    os.environ["PATHLENS_HOME"] = str(workspace)
+    recipe = with_overrides(recipe, [f"epochs={EPOCHS}"])
+    origin = recipe.origin
+    assert isinstance(origin, Path)
+    dataset = store_dataset((name, (origin / name).open("rb")) for name in recipe.file_names())
+    dataset.save(recipe.as_dict())
+    run = create_run(prepare(recipe), dataset=dataset.id, source=dataset.source(recipe))
+    with claim_run(run):
+        train_run(run, "cpu")
 
 
 @contextmanager
-def app(page: Page, query: str = "") -> Iterator[tuple[str, float]]:
-    """Its address, and the seconds from the server's start until Home was drawn."""
+def serving(command: list[str], folder: Path, environment: dict[str, str]) -> Iterator[str]:
+    """The command lacks only its port."""
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    started = time.perf_counter()
-    quiet = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
-    command = [sys.executable, "-m", "core", "--port", str(port)]
-    with subprocess.Popen(command, env=quiet, stdout=subprocess.DEVNULL) as server:
+    whole = os.environ | environment | {"STREAMLIT_SERVER_HEADLESS": "true"}
+    whole["STREAMLIT_LOGGER_LEVEL"] = "warning"
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen([*command, str(port)], cwd=folder, env=whole, stdout=quiet) as server:
         try:
             while not _answers(port):
+                assert server.poll() is None, "The server did not start."
                 time.sleep(0.02)
-            address = f"http://127.0.0.1:{port}/?{query}"
-            page.goto(address, wait_until="commit")
-            page.wait_for_function("document.body?.textContent.includes('Use my data')")
-            yield address, time.perf_counter() - started
+            yield f"http://127.0.0.1:{port}"
         finally:
             server.kill()
 
@@ -78,102 +175,204 @@ def _answers(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def clicking(page: Page, target: Locator) -> float:
+@contextmanager
+def new_page(browser: Browser) -> Iterator[Page]:
+    with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
+        context.set_default_timeout(180_000)  # so that a slow machine reports a miss, and goes on
+        yield context.new_page()
+
+
+@contextmanager
+def bare_app(browser: Browser) -> Iterator[Page]:
+    command = [
+        *(sys.executable, "-m", "streamlit", "run", "bare.py"),
+        *("--server.address=127.0.0.1", "--browser.gatherUsageStats=false"),
+        *("--server.fileWatcherType=none", "--runner.postScriptGC=false", "--server.port"),
+    ]
+    with TemporaryDirectory() as folder:
+        Path(folder, "bare.py").write_text(BARE_APP)
+        with serving(command, Path(folder), {}) as address, new_page(browser) as page:
+            page.goto(address)
+            yield page
+
+
+def clicking(page: Page, target: Locator, pause: float = SECONDS_BETWEEN_CLICKS) -> float:
     target.wait_for()
-    page.wait_for_timeout(500)
+    page.wait_for_timeout(1000 * pause)
     page.wait_for_selector("[data-test-script-state=notRunning]")
     page.evaluate(STOPWATCH)
     target.click()
-    return float(page.wait_for_function("window.took").json_value())
+    seconds = float(page.wait_for_function("window.took", polling=50).json_value())
+    assert not page.evaluate("document.body.textContent.includes('PathLens failed here')")
+    return seconds
 
 
-def choosing(page: Page, label: str, turn: int) -> float:
-    page.get_by_role("combobox", name=label, exact=True).click()
-    return clicking(page, page.get_by_role("option").nth(turn))
+def visit(page: Page, title: str, pause: float = SECONDS_BETWEEN_CLICKS) -> float:
+    link = page.get_by_test_id("stSidebarNavLink").filter(has=page.get_by_text(title, exact=True))
+    return clicking(page, link, pause)
 
 
-def stored_run(recipe: Recipe) -> str:
-    assert isinstance(recipe.origin, Path)
-    dataset = store_dataset(
-        (name, (recipe.origin / name).open("rb")) for name in recipe.file_names()
-    )
-    dataset.save(recipe.as_dict())
-    run = create_run(prepare(recipe), dataset=dataset.id)
-    with claim_run(run):
-        train_run(run, "cpu")
-    return f"data={dataset.id}&run={run.folder.name}"
+def choosing(page: Page, box: Locator) -> float | None:
+    """The median over some options that have not been chosen yet. None if it has but one."""
+    options = page.get_by_role("option")
+    tried = {box.input_value()}
+    times = []
+    for _ in range(3):
+        box.click()
+        options.first.wait_for()
+        places = [
+            place
+            for place, text in enumerate(options.all_inner_texts())
+            if not any(text.startswith(earlier) for earlier in tried)
+        ]
+        if not places:
+            box.press("Escape")
+            break
+        option = options.nth(places[0])
+        tried.add(option.inner_text())
+        times.append(clicking(page, option, DOUBLE_CLICK_SECONDS))
+    return statistics.median(times) if times else None
 
 
-def samples(page: Page, targets: Targets) -> None:
-    with app(page) as (address, seconds):
-        targets.at_most("from the server's start to Home, s", seconds, 3)
-        for place, name in enumerate(("SASRec", "HAEGNN")):
-            page.goto(address)
-            button = page.get_by_role("button", name="Train").nth(place)
-            button.wait_for()
-            started = time.perf_counter()
-            button.click()
-            page.get_by_role("button", name="See the results").wait_for()
-            targets.at_most(
-                f"movie sample, {name}, click to results, s", time.perf_counter() - started, 60
-            )
+def boxes_of(page: Page, screen: str) -> dict[str, Locator]:
+    main = page.get_by_test_id("stMain")
+    boxes = {} if screen == "embeddings" else {"node or user": main.get_by_role("combobox").first}
+    for label in OPTIONS[screen]:
+        box = main.get_by_role("combobox", name=label, exact=True)
+        if box.count():
+            boxes[f"“{label}”"] = box
+    return boxes
 
 
-def inside(page: Page, name: str, targets: Targets) -> None:
-    def report(what: str, seconds: float, limit: float) -> None:
-        if name in ("DBLP", "Beauty"):
-            targets.at_most(f"{name}, {what}, s", seconds, limit)
-        else:
-            print(f"       {name}, {what}, s: {seconds:.2f}")
-
-    def typical(act: Callable[[int], float]) -> float:
-        return statistics.median(act(turn) for turn in (1, 2, 1))
-
-    def open_screen(screen: str) -> float:
-        return clicking(page, page.get_by_test_id("stSidebarNav").get_by_role("link", name=screen))
-
-    print(f"       {name}, Train as the first screen after Home, s: {open_screen('Train'):.2f}")
-    # The other screens are timed as after training, when torch has been loaded.
-    page.get_by_text("Trains on").wait_for()
-    for screen in SCREENS[name]:
-        report(f"first opening of {screen}", open_screen(screen), 2)
-        assert not page.get_by_text("PathLens failed here").count()
-    who = {"DBLP": "Author", "Beauty": "User"}.get(name, "Node")
-    open_screen("Why")
-    seconds = statistics.median(choosing(page, who, turn) for turn in (3, 4, 5))
-    targets.at_most(f"{name}, Why for another {who.lower()}, s", seconds, WHY_SECONDS.get(name, 1))
-    open_screen("Attention")
-    report(f"another {who.lower()}", typical(partial(choosing, page, who)), 0.5)
-    report("another head", typical(lambda turn: choosing(page, "Head", turn % 2)), 0.5)
-    if name == "Beauty":
-        open_screen("Playground")
-        add = page.get_by_role("button", name="Add", exact=True)
-        report("another history", typical(lambda turn: clicking(page, add.nth(turn))), 0.5)
-    if name == "DBLP":
-        open_screen("Structures")
-        labels = ["paper", "term", "Mirror", "a conference", "an author", "Undo"]
-        buttons = (page.get_by_role("button", name=label, exact=True) for label in labels)
-        report("the slowest click on Structures", max(clicking(page, one) for one in buttons), 1)
+def address_of(run: Run) -> str:
+    # Embeddings would otherwise start t-SNE, which takes a core from whatever is timed next.
+    return f"data={run.about.dataset}&run={run.id}&method=PCA"
 
 
-def main(data: Path) -> None:
+def every_screen(bench: Bench, name: str, run: Run) -> None:
+    bare = bench.bare_seconds()
+    screens = [one for one in VISITED if one not in SCREENS or one in run.model.screens]
+    with bench.app(run.folder.parents[1], address_of(run)) as page:
+        page.wait_for_timeout(1000 * SECONDS_ON_HOME)
+        for screen in screens[:-1]:
+            seconds = visit(page, title_of(screen), SECONDS_ON_A_NEW_SCREEN)
+            bench.at_most(f"{name}, first visit to {title_of(screen)}", seconds, bare, FIRST_VISIT)
+        for screen in screens:
+            title = title_of(screen)
+            seconds = visit(page, title)
+            bench.at_most(f"{name}, second visit to {title}", seconds, bare, SECOND_VISIT)
+        for screen in filter(OPTIONS.__contains__, screens):
+            visit(page, title_of(screen))
+            for label, box in boxes_of(page, screen).items():
+                typical = choosing(page, box)
+                if typical is not None:
+                    what = f"{name}, another {label} on {title_of(screen)}"
+                    bench.at_most(what, typical, bare, ANOTHER_OPTION)
+        if "playground" in screens:
+            visit(page, "Playground")
+            add = page.get_by_role("button", name="Add", exact=True)
+            seconds = statistics.median(clicking(page, add.nth(turn)) for turn in range(3))
+            bench.at_most(f"{name}, another history", seconds, bare, ANOTHER_OPTION)
+
+
+def many_nodes(bench: Bench) -> None:
+    run = bench.stored_run("nodes", partial(network, size=MANY_NODES))
+    bare = bench.bare_seconds()
+    with bench.app(run.folder.parents[1], address_of(run)) as page:
+        first = visit(page, "Why", SECONDS_ON_HOME)
+        print(f"       the first Why of {MANY_NODES:,} nodes: {first:.2f} s")
+        seconds = choosing(page, boxes_of(page, "why")["node or user"])
+    assert seconds is not None
+    bench.at_most(f"Why for another of {MANY_NODES:,} nodes", seconds, bare, ANOTHER_OF_MANY_NODES)
+
+
+def many_runs(bench: Bench) -> None:
+    run = bench.stored_run("runs", partial(network, size=600))
+    few = with_copies(bench, run, FEW_RUNS)
+    many = with_copies(bench, run, MANY_RUNS)
+    for title in few:
+        name = f"{title} with {MANY_RUNS} runs, against {few[title]:.2f} s with {FEW_RUNS}"
+        bench.at_most(name, many[title], few[title], WITH_MANY_RUNS)
+
+
+def with_copies(bench: Bench, run: Run, count: int) -> dict[str, float]:
+    """By screen, the median seconds in a workspace of so many runs."""
+    titles = ("Runs", "Results", "Home")
+    with TemporaryDirectory(dir=bench.kept) as folder:
+        workspace = Path(folder, "workspace")
+        shutil.copytree(run.folder.parents[1], workspace)
+        original = workspace / "runs" / run.id
+        for number in range(1, count):
+            copy = original.with_name(f"{run.id[:-4]}0{number:04x}")
+            shutil.copytree(original, copy, copy_function=os.link)
+        with bench.app(workspace, address_of(run)) as page:
+            page.wait_for_timeout(1000 * SECONDS_ON_HOME)
+            rounds = [{title: visit(page, title) for title in titles} for _ in range(5)]
+    return {title: statistics.median(one[title] for one in rounds) for title in titles}
+
+
+def first_why(bench: Bench) -> None:
+    """In an empty workspace, with every click as soon as it can be made."""
+    with TemporaryDirectory() as folder:
+        started = time.perf_counter()
+        with bench.app(Path(folder)) as page:
+            print(f"       from the server's start to Home: {time.perf_counter() - started:.2f} s")
+            page.get_by_role("button", name="Train").first.wait_for()
+            finished = page.get_by_role("button", name="Open", exact=True)
+            if finished.count():
+                finished.first.click()
+            else:  # a checkout without finished samples
+                page.get_by_role("button", name="Train").first.click()
+                page.get_by_role("button", name="See the results").click()
+            page.get_by_role("button", name="Next: the reasons").wait_for()
+            visit(page, "Why", 0)
+            seconds = time.perf_counter() - started
+    name = "from the server's start to the first Why, s"
+    bench.targets.at_most(name, seconds, SECONDS_TO_THE_FIRST_WHY)
+
+
+def recipes_of(data: Path, parts: list[str]) -> dict[str, Recipe]:
+    recipes = {}
+    for sample in SAMPLES:
+        name = sample.path.removesuffix(".toml").replace("/", "-")
+        if name in parts or "samples" in parts:
+            recipes[name] = sample.recipe
+    if "DBLP" in parts:
+        recipes["DBLP"] = graphs.public_recipe(data, "DBLP")
+    if "Beauty" in parts:
+        recipes["Beauty"] = sequences.public_recipe(data, "Beauty")
+    return recipes
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of the public data sets")
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}, or as in movies-sasrec")
+    parser.add_argument("--keep", type=Path, help="keep the trained runs here, for the next call")
+    parser.add_argument("--checkout", type=Path, default=Path(__file__).parents[1])
+    given = parser.parse_intermixed_args()
+    parts = given.parts or list(PARTS)
+    recipes = recipes_of(given.data.absolute(), parts)
+    for unknown in set(parts) - {*PARTS, *recipes}:
+        parser.error(f"There is no part '{unknown}'.")
     targets = Targets()
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
-        os.environ["PATHLENS_HOME"] = folder
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.set_default_timeout(600_000)  # so that a slow machine reports a miss, and goes on
-        samples(page, targets)
-        recipes = {
-            "DBLP": graphs.public_recipe(data, "DBLP"),
-            "Beauty": sequences.public_recipe(data, "Beauty", "epochs=2"),
-            "200,000 nodes": with_overrides(network(Path(folder), 200_000, True), ["epochs=2"]),
-        }
-        for name, recipe in recipes.items():
-            query = measured(stored_run, recipe).value
-            with app(page, query):
-                inside(page, name, targets)
+        kept = (given.keep or Path(folder)).absolute()
+        kept.mkdir(parents=True, exist_ok=True)
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        with bare_app(browser) as bare_page:
+            bench = Bench(browser, given.checkout.absolute(), kept, bare_page, targets)
+            for name, recipe in recipes.items():
+                every_screen(bench, name, bench.stored_run(name, partial(_given, recipe)))
+            for part, measure in (("nodes", many_nodes), ("runs", many_runs), ("start", first_why)):
+                if part in parts:
+                    measure(bench)
     targets.finish()
 
 
+def _given(recipe: Recipe, _: Path) -> Recipe:
+    return recipe
+
+
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).absolute())
+    main()
