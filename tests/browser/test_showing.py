@@ -17,6 +17,7 @@ from tests.browser.driving import (
     says,
     serving_app,
     settle,
+    unfold,
 )
 from tests.helpers import SAMPLES, finished_run, graph_recipe, wait_for
 from tests.pages.screen import dataset_for
@@ -64,6 +65,7 @@ def test_a_presentation_leads_through_the_screens_and_refuses_an_upload(browser,
         expect(page.get_by_role("combobox").first).to_be_visible()
         page.get_by_role("link", name="Attention").click()
         says(page, r"“<b>x</b> \$a\$” attends")
+        unfold(page, "Head by head")
         expect(chart(page, "heads").locator("g.ytick").first).to_contain_text("<b>x</b> $a$")
         expect(page.get_by_role("button", name="CSV")).to_have_count(0)
         refusal = page.request.put(f"{address}/_stcore/upload_file/session/file", data="x")

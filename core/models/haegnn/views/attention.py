@@ -1,6 +1,7 @@
 """Whom a node attends to, who reaches it, and which class attends to which."""
 
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
@@ -12,6 +13,7 @@ from ....views.blocks import (
     Chart,
     Column,
     Download,
+    Folded,
     Table,
     Text,
     View,
@@ -86,10 +88,11 @@ def _neighbours(explainer: GraphExplainer, address: Address) -> View:
     )
     star = clickable_nodes("attention", drawing, 480, problem.nodes, colours)
     blocks = [
-        *_what_makes_a_difference(explainer, who.place),
-        heading("Head by head"),
-        Chart("heads", head_heatmap(neighbours.head(20)), numbers=neighbours),
-        *_what_connects(explainer, address, who.place, others),
+        Folded("What makes a difference", partial(_what_makes_a_difference, explainer, who.place)),
+        Folded("Head by head", partial(_head_by_head, neighbours)),
+        Folded(
+            "What connects them", partial(_what_connects, explainer, address, who.place, others)
+        ),
     ]
     picture = replace(star, caption=how_to_read, hint="Click a neighbour to put it in the centre.")
     return View(headline, controls=controls, picture=picture, blocks=blocks)
@@ -101,12 +104,16 @@ def _what_makes_a_difference(explainer: GraphExplainer, node: int) -> list[Block
     without = explainer.without_each_structure(node)
     without = without[without["structure"].isin(linking)]
     said = about_prediction(explainer.predictions.iloc[node], without)
-    blocks: list[Block] = [heading("What makes a difference"), Text(said)]
+    blocks: list[Block] = [Text(said)]
     if len(without):
         rows = without.assign(meaning=without["structure"].map(problem.sentences))
         columns = {"structure": Column("without"), "confidence lost": PERCENT}
         blocks.append(Table("without", rows, columns, sentences.TAKING_OUT))
     return blocks
+
+
+def _head_by_head(neighbours: pd.DataFrame) -> list[Block]:
+    return [Chart("heads", head_heatmap(neighbours.head(20)), numbers=neighbours)]
 
 
 def _what_connects(
@@ -118,7 +125,6 @@ def _what_connects(
     via = choice(address, "via", "Structure", explainer.structures_between(node, other))
     structure = problem.structures[problem.settings.structures.index(via.value)]
     return [
-        heading("What connects them"),
         side_by_side(neighbour, via),
         caption(f"{in_words(structure, problem.network)}."),
         *real_instances(address, structure, problem.network, (node, other), "neighbour"),
