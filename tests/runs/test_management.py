@@ -9,10 +9,11 @@ import pytest
 from core import InputError
 from core.jobs import queue
 from core.preparation import prepare
+from core.report.projector import projector_files
 from core.runs.archive import export_run, import_run
 from core.runs.create import create_run
 from core.runs.load import prepared_from, stored_problem
-from core.runs.management import delete_run, projector_files, rename_run
+from core.runs.management import delete_run, rename_run
 from core.runs.run import list_runs
 from core.studies.comparison import compare_runs
 from core.views.sentences.comparisons import about_comparison

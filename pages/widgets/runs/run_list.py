@@ -9,9 +9,10 @@ import streamlit as st
 from core.jobs.queue import start
 from core.preparation import Prepared
 from core.recipes.networks import StructureSettings
+from core.report.projector import projector_files
 from core.runs.archive import export_run
 from core.runs.load import explainer, prepared_from
-from core.runs.management import delete_run, projector_files, rename_run
+from core.runs.management import delete_run, rename_run
 from core.runs.predicting import embedded_things
 from core.runs.run import Run
 from core.tables.spreadsheets import guarded
