@@ -1,11 +1,13 @@
 """Sentences about refitting, and about later files."""
 
 from collections.abc import Callable
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from ...analysis.results import MODEL
 from .glossary import METHOD_NAMES
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 TESTED = (
     "This is the model that was tested, trained without the held-out cases. The answers on Why "
@@ -37,7 +39,9 @@ def about_backtest(backtest: Backtest, in_words: Callable[[Backtest], str]) -> s
     return said
 
 
-def backtest_table(before: Backtest) -> pd.DataFrame:
+def backtest_table(before: Backtest) -> "pd.DataFrame":
+    import pandas as pd  # not at the top, since Home is drawn without it
+
     names = METHOD_NAMES | {MODEL: "The earlier run"}
     table = pd.DataFrame(list(before.values()), [names[name] for name in before])
     return table.drop(columns="cases").reset_index(names="method")
