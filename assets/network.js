@@ -1,33 +1,30 @@
+// What is left of the window below the screen's opening lines, for a drawing that fills it.
+const ABOVE_A_CANVAS = 300;
+
 export default function ({ data, parentElement, setTriggerValue }) {
   const holder = parentElement.querySelector(".network");
   holder.dataset.name = data.name;
+  const tell = data.listens ? (picked) => setTriggerValue("picked", picked) : undefined;
   holder.redraw = () => {
     const theme = themeOf(holder);
     const wanted = JSON.stringify([data, theme, holder.clientWidth]);
-    if (holder.drawn === wanted || !holder.clientWidth) return;
+    if (!window.vis || holder.drawn === wanted || !holder.clientWidth) return;
+    const options = data.drawing.is_free
+      ? { onGesture: tell, height: Math.max(innerHeight - ABOVE_A_CANVAS, 420) }
+      : { onClick: tell, usualHeight: data.height ?? undefined };
+    const scene = drawNetwork(holder, data.drawing, theme, options);
     holder.drawn = wanted;
-    const onClick = data.listens && ((node) => setTriggerValue("picked", node));
-    const svg = drawNetwork(holder, data.drawing, theme, { height: data.height ?? undefined, onClick });
-    holder.querySelector("nav").replaceChildren(...["svg", "png"].map((format) => downloadLink(svg, data.file, format)));
+    holder.querySelector("nav").replaceChildren(...["svg", "png"].map((format) => savingButton(scene, data.file, format)));
   };
   holder.watcher ??= new ResizeObserver(() => holder.redraw());
   holder.watcher.observe(holder);
-  document.fonts.ready.then(() => holder.redraw());
+  Promise.all([library("vis-network.js"), document.fonts.ready]).then(() => holder.redraw());
 }
 
-function downloadLink(svg, file, format) {
-  const link = Object.assign(document.createElement("button"), { textContent: format.toUpperCase() });
-  link.title = `Download as ${link.textContent}`;
-  link.onclick = async () => {
-    let href = `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(svg))}`;
-    if (format === "png") {
-      const image = Object.assign(new Image(), { src: href });
-      await image.decode();
-      const canvas = Object.assign(document.createElement("canvas"), { width: 2 * image.width, height: 2 * image.height });
-      canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-      href = canvas.toDataURL();
-    }
-    Object.assign(document.createElement("a"), { href, download: `${file}.${format}` }).click();
-  };
-  return link;
+function savingButton(scene, file, format) {
+  const button = document.createElement("button");
+  button.textContent = format.toUpperCase();
+  button.title = `Download as ${button.textContent}`;
+  button.onclick = () => saveNetwork(scene, file, format);
+  return button;
 }

@@ -14,7 +14,7 @@ export default function ({ data }) {
   }
   window.pathlensPage = data.place;
   // Plotly takes a second to load, which is best spent while the first screen is being read.
-  if (data.preloads) (window.requestIdleCallback ?? setTimeout)(() => library("plotly.js"));
+  if (data.preloads) (window.requestIdleCallback ?? setTimeout)(() => ["plotly.js", "vis-network.js"].forEach(library));
 }
 
 // Streamlit adds to the history for each key of the address that an action changes, and once more

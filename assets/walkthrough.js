@@ -17,7 +17,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   holder.redraw = () => {
     const theme = themeOf(holder);
     const wanted = () => JSON.stringify([holder.version, theme, holder.clientWidth, holder.place]);
-    if (holder.drawn === wanted() || !holder.clientWidth) return;
+    if (!window.vis || holder.drawn === wanted() || !holder.clientWidth) return;
     holder.drawn = wanted();
     const onStep = (first, key, step) => {
       const opened = sent.story && !key.startsWith("story") ? { under: first, step } : undefined;
@@ -44,5 +44,5 @@ export default function ({ data, parentElement, setTriggerValue }) {
   }
   holder.watcher ??= new ResizeObserver(() => holder.redraw());
   holder.watcher.observe(holder);
-  document.fonts.ready.then(() => holder.redraw());
+  Promise.all([library("vis-network.js"), document.fonts.ready]).then(() => holder.redraw());
 }

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import jinja2
 import pandas as pd
-from plotly.offline import get_plotlyjs
 
 from ..views.blocks import (
     Block,
@@ -25,6 +24,7 @@ from ..views.blocks import (
     flattened,
 )
 from ..views.controls import Control, in_words
+from ..views.libraries import LIBRARIES, library_file
 
 ASSETS = Path(__file__).parents[2] / "assets"
 MOST_ROWS = 12
@@ -62,9 +62,8 @@ def render(title: str, sections: list[Section]) -> str:
         "kind": lambda one: type(one).__name__,
     }
     template = environment.get_template("report.html")
-    return template.render(
-        title=title, sections=sections, today=date.today(), plotly=get_plotlyjs()
-    )
+    libraries = [library_file(name).read_text(encoding="utf-8") for name in LIBRARIES]
+    return template.render(title=title, sections=sections, today=date.today(), libraries=libraries)
 
 
 def _printed(blocks: Iterable[Block]) -> list[Block]:

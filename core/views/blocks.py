@@ -91,7 +91,6 @@ class Network:
     drawing: "Drawing"
     height: int | None = None
     caption: str | None = None
-    legend: Mapping[str, str] = field(default_factory=dict)  # by name, its colour
     on_click: Callable[[str], Changes] | None = None  # gets the node's key
     hint: str | None = None
 

@@ -1,6 +1,6 @@
 """Blocks that the views of several tasks and models have."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
@@ -11,12 +11,10 @@ from .blocks import Block, Chart, Column, Group, Link, Network, Table, Text, Vie
 from .controls import Choice, Control, choice
 from .figures.drawing import Drawing
 from .figures.reasons import waterfall
-from .figures.style import MUTED
 from .sentences.glossary import TERMS, about_metric
 from .sentences.reasons import about_even_attention
 
 NO_ATTENTION = "This model has no attention layer. Train one that has."
-OTHER_CLASS = "Any other class"
 PERCENT = Column(form=".1%")
 
 
@@ -50,18 +48,13 @@ def why_link(address: Address, rows: pd.DataFrame, place: str) -> list[Link]:
     ]
 
 
-def clickable_nodes(
-    name: str, drawing: Drawing, height: int, nodes: pd.DataFrame, colours: Mapping[str, str]
-) -> Network:
-    """A drawing whose nodes are coloured by class. A click asks about one."""
+def clickable_nodes(name: str, drawing: Drawing, height: int, nodes: pd.DataFrame) -> Network:
+    """A click on a node asks about it."""
 
     def open_node(key: str) -> Changes:
         return about(nodes["id"].iloc[int(key)]) if key.isdigit() else {}
 
-    drawn = {node["color"] for node in drawing.nodes}
-    every = {**colours, OTHER_CLASS: MUTED}
-    legend = {label: colour for label, colour in every.items() if colour in drawn}
-    return Network(name, drawing, height, legend=legend, on_click=open_node)
+    return Network(name, drawing, height, on_click=open_node)
 
 
 def score_columns(metrics: Iterable[str]) -> dict[str, Column]:

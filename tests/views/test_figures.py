@@ -13,6 +13,7 @@ from core.tasks.next_item.results import NextItemResults
 from core.views.figures import networks
 from core.views.figures.attention import history_heatmap
 from core.views.figures.colourings import colouring, painted
+from core.views.figures.drawing import Drawing, type_looks
 from core.views.figures.embeddings import Cloud, Look, Ring, point_cloud
 from core.views.figures.reasons import waterfall
 from core.views.figures.style import MUTED, PALETTE, class_colours, colours
@@ -106,3 +107,29 @@ def test_a_flat_cloud_is_projected_without_loss():
         np.linalg.norm(cloud[0] - cloud[1])
     )
     assert nearest(np.vstack([cloud, 3 * cloud[7]]), 7)[0][0] == 50
+
+
+def test_pyvis_keeps_every_link_and_the_way_that_it_points():
+    drawing = Drawing()
+    for key in (0, "b"):
+        drawing.add_node(key, 0, 0, label="", color="red", size=9)
+    drawing.add_edge(0, "b", arrows="from", label="cites")
+    drawing.add_edge(0, "b", bow=1)
+    built = drawing.as_dict()
+    assert [node["label"].strip() for node in built["nodes"]] == ["", ""]  # not its id
+    links = [(edge["from"], edge["to"], bool(edge["arrows"])) for edge in built["edges"]]
+    assert links == [("b", "0", True), ("0", "b", False)]
+
+
+def test_no_two_of_many_types_look_alike():
+    looks = type_looks(map(str, range(24)))
+    assert len({(look["color"], look["shape"]) for look in looks.values()}) == 24
+
+
+def test_a_star_has_ids_where_names_repeat_and_a_legend_of_what_it_draws():
+    names = {"id": ["1", "2", "3", "4"], "name": ["Lee", "Lee", "Kim", "Ito"]}
+    spokes = pd.DataFrame(names).assign(group="a", strength=1.0)
+    star = networks.star("Kim", "red", spokes, {"a": "red", "b": "green"})
+    labels = [node["label"] for node in star.nodes]
+    assert labels == ["Kim", "Lee (1)", "Lee (2)", "Kim (3)", "Ito"]
+    assert list(star.legend) == ["a"]

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -10,47 +10,17 @@ import pandas as pd
 from ...data.networks.network import Network
 from ...data.networks.structures.description import how_linked
 from ...data.networks.structures.structure import Group, Step, Structure, inner_types
-from ...wording import counted, shortened
-from .drawing import Drawing
-from .style import MUTED, PALETTE, colours
+from ...wording import shortened
+from .drawing import Drawing, type_looks
+from .style import MUTED, PALETTE
 
 MOST_SPOKES = 16
 MOST_STACKED = 5
 MOST_AROUND = 8
 ROW = 72
+OTHER_CLASS = "Any other class"
 NOT_A_NODE = "#5B6770"  # no class has this colour
 Loose = list[tuple[int, Step]]  # links that wait for their far end
-
-
-def schema(
-    types: pd.DataFrame, relations: pd.DataFrame, here: str = "", reachable: Collection[str] = ()
-) -> Drawing:
-    """While a structure is built, `here` is drawn large, and what is not `reachable` faint."""
-    drawing = Drawing()
-    colour = colours(types["type"])
-    ends = pd.concat([relations["source"], relations["target"]]).value_counts()
-    centre = ends.index[0] if len(types) > 3 and len(ends) and ends.iloc[0] > 2 else None
-    width = 280 if not here else 110 + 20 * len(types)
-    around = [kind for kind in types["type"] if kind != centre]
-    for kind, letter, nodes in types[["type", "letter", "nodes"]].to_numpy():
-        x, y = (
-            (0, 0)
-            if kind == centre
-            else _on_ellipse(around.index(kind) + 0.5, len(around), width, 0.55 * width)
-        )
-        label = f"{letter}: {shortened(counted(nodes, kind), 34)}"
-        is_faint = here not in ("", kind) and kind not in reachable
-        marks = {"size": 30 if kind == here else 18, "opacity": 0.25 if is_faint else 1}
-        drawing.add_node(kind, label=label, color=colour[kind], x=x, y=y, **marks)
-    for _, between in relations.groupby(["source", "target"], sort=False):
-        source, target = between[["source", "target"]].iloc[0]
-        named = len(between) > 1 or source == target
-        lines = [
-            f"{shortened(name, 20)}: {edges:,}" if named else f"{edges:,}"
-            for name, edges in between[["name", "edges"]].to_numpy()
-        ]
-        drawing.add_edge(source, target, label="\n".join(lines), width=2)
-    return drawing
 
 
 def diagram(structure: Structure, network: Network, names: Sequence[str] = ()) -> Drawing:
@@ -59,7 +29,7 @@ def diagram(structure: Structure, network: Network, names: Sequence[str] = ()) -
     `names` are those of one instance's nodes, in the order of the structure's text.
     """
     drawing = Drawing(flows=True)
-    colour = colours(network.nodes)
+    looks = type_looks(network.nodes)
     spacing = 150 if names else 105
 
     def node(kind: str, x: float, y: float, arriving: Loose) -> int:
@@ -67,7 +37,9 @@ def diagram(structure: Structure, network: Network, names: Sequence[str] = ()) -
         name = names[number] if names else kind
         label = shortened(name, 44) or kind
         place = {"x": x * spacing, "y": y * ROW}
-        drawing.add_node(number, label=label, title=name, color=colour[kind], size=11, **place)
+        title = f"{name} ({kind})" if names else kind
+        drawing.add_node(number, label=label, title=title, size=11, **place, **looks[kind])
+        drawing.explain_types(looks, [kind] if names else [])
         for start, step in arriving:
             arrow = {"forward": "to", "backward": "from"}.get(step.direction, "")
             is_named = bool(how_linked(step, network))
@@ -76,7 +48,7 @@ def diagram(structure: Structure, network: Network, names: Sequence[str] = ()) -
                 number,
                 width=2,
                 title=step.relation,
-                label=shortened(step.relation, 16) if is_named else "",
+                label=shortened(step.relation, 24) if is_named else "",
                 arrows=arrow if step.source == step.target else "",
             )
         return number
@@ -120,17 +92,18 @@ def diagram_height(structure: Structure) -> int:
 def star(
     centre: str, centre_colour: str, spokes: pd.DataFrame, colour: Mapping[str, str]
 ) -> Drawing:
-    """One node and those around it. `spokes` has name, group and strength, indexed by id."""
+    """One node and those around it. `spokes` has name, group, strength and perhaps id."""
     drawing = Drawing()
     spokes = spokes.head(MOST_SPOKES)
     drawing.add_node(
         "centre", label=shortened(centre, 30), title=centre, color=centre_colour, size=20, x=0, y=0
     )
+    spokes = spokes.assign(name=_told_apart(spokes, centre))
     strongest = max(float(spokes["strength"].max()), 1e-9)
     for place, (key, spoke) in enumerate(spokes.iterrows()):
         # Two rings, so that neighbouring labels do not run into each other.
         reach = 1.0 if place % 2 == 0 or len(spokes) < 12 else 0.68
-        x, y = _on_ellipse(place, len(spokes), 400 * reach, 230 * reach)
+        x, y = on_ellipse(place, len(spokes), 400 * reach, 230 * reach)
         drawing.add_node(
             str(key),
             label=shortened(spoke["name"], 44),
@@ -142,7 +115,17 @@ def star(
         )
         width = 0.5 + 7 * spoke["strength"] / strongest
         drawing.add_edge("centre", str(key), width=width)
+    drawing.explain_colours({**colour, OTHER_CLASS: MUTED})
     return drawing
+
+
+def _told_apart(nodes: pd.DataFrame, centre: str) -> pd.Series:
+    """Their names, each with its id if another in the drawing has the same."""
+    names = nodes["name"]
+    if "id" not in nodes:
+        return names
+    repeats = names.duplicated(keep=False) | (names == centre)
+    return names.mask(repeats, names + " (" + nodes["id"] + ")")
 
 
 def drawn_of(reached: pd.DataFrame) -> pd.DataFrame:
@@ -157,6 +140,7 @@ def drawn_of(reached: pd.DataFrame) -> pd.DataFrame:
 def reach_drawing(centre: pd.Series, reached: pd.DataFrame, colour: Mapping[str, str]) -> Drawing:
     """A column for each number of CALs. A diamond is a node that no structure links directly."""
     strongest = max(reached["influence"].max(), 1e-30)
+    reached = reached.assign(name=_told_apart(reached, centre["name"]))
     drawing = Drawing(flows=True)
     heights = {centre.name: 0.0}
     look = {
@@ -180,6 +164,7 @@ def reach_drawing(centre: pd.Series, reached: pd.DataFrame, colour: Mapping[str,
             )
             width = 0.5 + 3 * node["influence"] / strongest
             drawing.add_edge(str(key), str(node["through"]), width=width)
+    drawing.explain_colours({**colour, OTHER_CLASS: MUTED})
     return drawing
 
 
@@ -188,6 +173,8 @@ def instance_drawing(structure: Structure, network: Network, instances: np.ndarr
     outline = diagram(structure, network)
     drawing = Drawing(flows=True)
     kinds = [structure[0].source, *inner_types(structure), structure[-1].target]
+    looks = type_looks(network.nodes)
+    drawing.explain_types(looks, kinds)
     for place, (spot, kind) in enumerate(zip(outline.nodes, kinds, strict=True)):
         nodes = np.array(list(dict.fromkeys(instances[:, place])))
         for rank, (node, name) in enumerate(
@@ -195,19 +182,18 @@ def instance_drawing(structure: Structure, network: Network, instances: np.ndarr
         ):
             y = spot["y"] * MOST_STACKED + ROW * (rank - (len(nodes) - 1) / 2)
             look = {"label": shortened(name, 44), "title": f"{name} ({kind})", "size": 8}
-            drawing.add_node(f"{place}-{node}", spot["x"], y, color=spot["color"], **look)
+            drawing.add_node(f"{place}-{node}", spot["x"], y, **look, **looks[kind])
     for edge in outline.edges:
         for start, end in np.unique(instances[:, [edge["from"], edge["to"]]], axis=0):
-            drawing.add_edge(
-                f"{edge['from']}-{start}", f"{edge['to']}-{end}", 1.5, arrows=edge["arrows"]
-            )
+            ends = f"{edge['from']}-{start}", f"{edge['to']}-{end}"
+            drawing.add_edge(*ends, 1.5, arrows=edge["arrows"], title=edge["title"])
     return drawing
 
 
 def surroundings(network: Network, kind: str, nodes: np.ndarray) -> Drawing:
     """Some nodes on the left, and on the right the things that most of them are linked to."""
     drawing = Drawing(flows=True)
-    colour = colours(network.nodes)
+    looks = type_looks(network.nodes)
     linked: list[tuple[str, int, np.ndarray]] = []
     for _, other, links in network.links_from(kind):
         held = links[nodes].sign()
@@ -219,10 +205,9 @@ def surroundings(network: Network, kind: str, nodes: np.ndarray) -> Drawing:
 
     def add(key: str, of: str, node: int, x: float, y: float, size: int) -> None:
         name = network.shown_names(of, np.array([node])).iloc[0]
-        label = f"{shortened(name, 36)} ({of})" if x else shortened(name, 44)
-        drawing.add_node(
-            key, x, y, label=label, title=f"{name} ({of})", color=colour[of], size=size
-        )
+        label = shortened(name, 44)
+        drawing.add_node(key, x, y, label=label, title=f"{name} ({of})", size=size, **looks[of])
+        drawing.explain_types(looks, [of])
 
     for place, node in enumerate(nodes):
         add(
@@ -247,7 +232,7 @@ def chain(names: Sequence[str]) -> Drawing:
     return drawing
 
 
-def _on_ellipse(place: float, count: int, width: float, height: float) -> tuple[float, float]:
+def on_ellipse(place: float, count: int, width: float, height: float) -> tuple[float, float]:
     angle = 2 * math.pi * place / count
     return width * math.sin(angle), -height * math.cos(angle)
 

@@ -14,6 +14,7 @@ from core.data.networks.network import Network
 from core.recipes.recipe import HistoriesRecipe, NetworkRecipe
 from core.views.figures import networks
 from core.views.figures.results import count_bars
+from core.views.figures.schemas import schema
 from core.views.figures.style import colours
 from core.wording import counted, named, plural, shortened
 
@@ -72,7 +73,7 @@ def network_profile(draft: Draft, graph: Network, recipe: NetworkRecipe, target:
     left, right = st.columns([3, 2], gap="large")
     with left:
         st.subheader("How the types are linked")
-        drawing = networks.schema(graphs.type_table(graph), graphs.relation_table(graph))
+        drawing = schema(graphs.type_table(graph), graphs.relation_table(graph))
         network(drawing, "schema", 330)
     with right:
         st.dataframe(graphs.type_table(graph), hide_index=True)

@@ -20,10 +20,11 @@ if TYPE_CHECKING:
     from core.views.figures.drawing import Drawing
     from core.views.figures.figure import Figure, Stock
 
+NETWORKS = ["networks/drawing.js", "networks/fitting.js", "networks/labels.js"]
 SCRIPTS = {
     "chart": ["dots.js", "draw.js"],
-    "network": ["drawing.js"],
-    "walkthrough": ["drawing.js", "numbers.js", "matrices.js", "story.js", "steps.js"],
+    "network": [*NETWORKS, "networks/saving.js"],
+    "walkthrough": [*NETWORKS, "numbers.js", "matrices.js", "story.js", "steps.js"],
 }
 STYLES = {"chart": [], "network": ["network.css"], "walkthrough": ["steps.css"]}
 OF_ONE_NODE = ("reasons", "attention", "effects", "heads", "reach", "behind", "recommendations")

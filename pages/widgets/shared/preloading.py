@@ -14,6 +14,7 @@ FOR_EVERY_SCREEN = (
     "pyarrow.parquet",
     "scipy.sparse",
     "plotly.io.json",
+    "pyvis.network",
 )
 # An import takes turns with a screen that is being drawn, so the slowest waits for a pause.
 FOR_SOME_SCREENS = ("torch", "scipy.optimize")

@@ -1,7 +1,6 @@
 """What the server answers besides Streamlit's own requests, and what it refuses."""
 
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 import streamlit as st
@@ -14,11 +13,11 @@ from starlette.staticfiles import NotModifiedResponse, StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from core.views.libraries import LIBRARIES, library_file
 from core.workspace.presenting import is_presenting
 from core.workspace.public_hosts import name_of, public_hosts
 
 ASSETS = Path(__file__).parents[3] / "assets"
-LIBRARIES = {"plotly.js": ("plotly", "package_data/plotly.min.js")}
 THIS_COMPUTER = ("127.0.0.1", "localhost")
 OTHER_SITE = "Other sites may not use PathLens. Behind a proxy, start it with --public-host."
 
@@ -28,10 +27,8 @@ def read_assets(*files: str) -> str:
     return "".join((ASSETS / file).read_text(encoding="utf-8") for file in files)
 
 
-def _route(name: str, package: str, inner: str) -> Route:
-    spec = find_spec(package)
-    assert spec is not None
-    path = Path(str(spec.origin)).parent / inner
+def _route(name: str) -> Route:
+    path = library_file(name)
     # Streamlit puts only its own routes under the base path.
     base = st.get_option("server.baseUrlPath").strip("/")
     address = f"/{base}/vendor/{name}" if base else f"/vendor/{name}"
@@ -92,5 +89,5 @@ def _host_of_page(headers: Headers) -> str:
     return headers["origin"].partition("://")[2]
 
 
-VENDOR_ROUTES = [_route(name, *place) for name, place in LIBRARIES.items()]
+VENDOR_ROUTES = [_route(name) for name in LIBRARIES]
 MIDDLEWARE = [Middleware(same_origin_only), Middleware(_only_looking)]

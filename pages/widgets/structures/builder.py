@@ -9,7 +9,7 @@ from core.data.networks.profile import relation_table, type_table
 from core.data.networks.structures.sketch import Offer, Sketch, offers
 from core.errors import InputError
 from core.models.workbench import SimilarityWorkbench, Workbench
-from core.views.figures import networks
+from core.views.figures.schemas import schema
 from core.wording import one
 
 from ..shared import selection
@@ -102,7 +102,7 @@ def build(builder: Builder, draft: Draft) -> None:
     left, right = st.columns([5, 6], gap="medium")
     with left:
         reachable = {offer.sketch.here for offer in steps}
-        drawing = networks.schema(type_table(graph), relation_table(graph), sketch.here, reachable)
+        drawing = schema(type_table(graph), relation_table(graph), sketch.here, reachable)
         network(drawing, "schema", 250 if len(graph.nodes) < 7 else 340, walk_to)
     with right:
         typed = control("structure", builder.mistake[0] if builder.mistake else text, builder.type)

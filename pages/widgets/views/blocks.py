@@ -147,8 +147,6 @@ def _network(block: blocks.Network) -> None:
     on_click = block.on_click
     listener = (lambda key: selection.change(on_click(key))) if on_click else None
     network(block.drawing, block.name, block.height, listener)
-    if block.legend:
-        legend(block.legend)
     _caption(block.caption, block.hint)
 
 

@@ -86,7 +86,7 @@ def _neighbours(explainer: GraphExplainer, address: Address) -> View:
         f"{openness:.0%} of the size of its output; the smaller that share, the less its attention "
         "explains."
     )
-    star = clickable_nodes("attention", drawing, 480, problem.nodes, colours)
+    star = clickable_nodes("attention", drawing, 480, problem.nodes)
     blocks = [
         Folded("What makes a difference", partial(_what_makes_a_difference, explainer, who.place)),
         Folded("Head by head", partial(_head_by_head, neighbours)),
@@ -138,7 +138,7 @@ def _reach(explainer: GraphExplainer, address: Address) -> View:
     shown = networks.drawn_of(reached)
     colours = class_colours(explainer.classes, [own["prediction"], *shown["prediction"]])
     drawing = networks.reach_drawing(own, shown, colours)
-    picture = clickable_nodes("reach", drawing, 520, explainer.problem.nodes, colours)
+    picture = clickable_nodes("reach", drawing, 520, explainer.problem.nodes)
     rows = reached.drop(columns="through")
     columns = {"influence": PERCENT, "layers": Column("CALs away")}
     return View(

@@ -97,7 +97,7 @@ def _star(explainer: GraphExplainer, centre: str, nodes: pd.DataFrame) -> Block:
     if explainer.inference.blend:  # a node that was trained on votes with its label
         rows["known class"] = known["label"].where(known["part"] == "train", "")
     return side_by_side(
-        clickable_nodes("behind", drawing, 340, explainer.problem.nodes, colours), _table(rows)
+        clickable_nodes("behind", drawing, 340, explainer.problem.nodes), _table(rows)
     )
 
 
