@@ -1,5 +1,6 @@
 """The real paths behind a pair's DWPC, strongest first."""
 
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -22,15 +23,22 @@ class _Search:
     def __init__(self, counter: PathCounter, most: int) -> None:
         self.counter = counter
         self.most = most
+        # Every branch of the search arrives at the same end, by the same rest of the structure.
+        self.row = cache(lambda parts, node: counter.rows(parts, np.array([node])))
 
     def between(self, parts: Structure, first: int, last: int) -> list[Way]:
         if len(parts) == 1:
             return self._across(parts[0], first, last)
-        leaving = self.counter.rows(parts[:1], np.array([first]))
-        arriving = self.counter.rows(reverse(parts[1:]), np.array([last]))
+        leaving = self.row(parts[:1], first)
+        arriving = self.row(reverse(parts[1:]), last)
         through = leaving.multiply(arriving).tocoo()
+        order = np.argsort(-through.data, kind="stable")
+        if len(parts) == 2 and all(isinstance(part, Step) for part in parts):
+            # Only one way leads through each node, so its weight is known already.
+            best = order[: self.most]
+            return [((int(through.col[one]),), float(through.data[one])) for one in best]
         found: list[Way] = []
-        for place in np.argsort(-through.data, kind="stable"):
+        for place in order:
             # No way through a node is stronger than all ways through it together.
             if len(found) == self.most and through.data[place] <= found[-1][1]:
                 break
