@@ -36,7 +36,7 @@ function scaleToFit(box, room, largest, draw) {
   do {
     scale *= 0.92;
     box.style.width = `${room.clientWidth / scale}px`;
-    draw(scale);
+    draw();
   } while (scale > 0.15 && (scale * box.offsetHeight > room.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1));
   box.style.top = `${Math.max(room.clientHeight - scale * box.offsetHeight, 0) / 2}px`;
   box.style.transform = `scale(${scale})`;
@@ -44,10 +44,9 @@ function scaleToFit(box, room, largest, draw) {
 
 function fitNetwork(room, drawing, theme) {
   const box = element(room, "div", "fitted");
-  const size = Math.min(theme.size, 13);
-  scaleToFit(box, room, theme.size / size, (scale) => {
+  scaleToFit(box, room, 1, () => {
     box.replaceChildren();
-    drawNetwork(element(box, "div"), drawing, { ...theme, size }, { height: Math.floor(room.clientHeight / scale) });
+    drawNetwork(element(box, "div"), drawing, theme, { height: room.clientHeight });
   });
 }
 
@@ -74,7 +73,7 @@ function drawStoryBars(room, { rows, sides }, theme) {
   }
   for (const row of rows) {
     const weight = row.is_strong ? " strong" : "";
-    const label = element(grid, "div", `label${weight}`, row.label);
+    const label = element(grid, "div", `label${weight}`, `${row.label} `);
     if (row.detail) element(label, "small", "", row.detail);
     const track = element(grid, "div", "track");
     const bar = { left: percent(Math.min(row.value, 0) - low), width: percent(Math.abs(row.value)), background: row.colour };
@@ -183,8 +182,9 @@ function labelMark({ svg, width, height, taken, theme }, { x, y, size, label, sh
       const distance = size + gap * theme.size;
       const anchor = { x: x + distance * Math.cos(turn), y: y + distance * Math.sin(turn) };
       const side = (value) => (Math.abs(value) < 0.1 ? 0.5 : Number(value < 0));
-      const spot = { ...box, left: anchor.x - side(Math.cos(turn)) * box.width, top: anchor.y - side(Math.sin(turn)) * box.height };
-      const isInside = spot.left >= 0 && spot.top >= 0 && spot.left + box.width <= width && spot.top + box.height <= height;
+      const left = Math.max(Math.min(anchor.x - side(Math.cos(turn)) * box.width, width - box.width), 0);
+      const spot = { ...box, left, top: anchor.y - side(Math.sin(turn)) * box.height };
+      const isInside = anchor.x >= 0 && anchor.x <= width && spot.top >= 0 && spot.top + box.height <= height;
       if (!isInside || taken.some((other) => doOverlap(spot, other))) continue;
       taken.push(spot);
       const edge = `${x + size * Math.cos(turn)} ${y + size * Math.sin(turn)}`;
