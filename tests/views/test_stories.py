@@ -59,7 +59,7 @@ def test_the_nearest_are_the_models_best_and_the_balance_is_whys(folder):
         (scores,) = model.alone.scorer.scores(Sequences.of(history))
         model.problem.exclude_seen(scores[None], Sequences.of(history))
         rank = (scores > scores[winner]).sum() + 1
-        assert f"{rank}. {model.histories.label(winner, 52)}" in [dot["label"] for dot in dots]
+        assert f"{rank}. {model.histories.label(winner, 60)}" in [dot["label"] for dot in dots]
     assert overruled
 
 
@@ -116,9 +116,10 @@ def test_a_node_lands_where_the_model_puts_it_and_the_balance_is_whys(folder, se
         story = story_at(opened, node=own["id"])
         assert list(story) == ["features", "neighbours", "listening", "map", "balance", "answer"]
         favourite = model.classes[inference.own_scores(inference.embeddings)[node].argmax()]
-        assert story["map"]["picture"]["map"]["sides"][1] == favourite
-        assert marks_of(story["map"])[0]["x"] > 0
         rival, winner = story["balance"]["picture"]["bars"]["sides"]
+        assert story["map"]["picture"]["map"]["sides"] == [rival, winner]
+        assert (winner if marks_of(story["map"])[0]["x"] > 0 else rival) == favourite
+        assert f"lands in that of {named(favourite)}" in story["map"]["sentence"]
         assert winner == own["prediction"]
         margin = model.why.of_node(node, rival).margin
         assert rows_of(story["balance"])[-1]["value"] == pytest.approx(margin, abs=1e-3)

@@ -13,7 +13,7 @@ from ..figures.reasons import AGAINST, FOR
 from ..figures.style import MUTED
 from ..sentences.glossary import SIGNALS
 
-LABEL_LENGTH = 52
+LABEL_LENGTH = 60
 
 
 @dataclass(frozen=True)

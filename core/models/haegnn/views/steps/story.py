@@ -64,10 +64,10 @@ class _Story(Followed):
         yield self._neighbours()
         yield self._listening()
         if len(self.classes) > 1:
-            other = int(self.classes[1]) if self.favourite == self.winner else self.winner
-            yield self._map(other)
+            rival = int(self.classes[1]) if self.favourite == self.winner else self.favourite
+            yield self._map(rival)
             if self.inference.blend:
-                yield self._balance()
+                yield self._balance(rival)
         yield self._answer()
 
     def _colour(self, column: int) -> str:
@@ -89,7 +89,7 @@ class _Story(Followed):
         start = "Nothing describes it, so the model can only go by its links."
         if names:
             start = (
-                "The model starts from the facts that describe it, called features, such as "
+                "The model starts from its features: what describes it or goes with it, such as "
                 f"{shortened(names[0], 50)}."
             )
         spokes = pd.DataFrame({"name": names, "group": "", "strength": 1.0})
@@ -109,7 +109,7 @@ class _Story(Followed):
         joins = f"joins {meaning[0].lower()}{meaning[1:]}"
         count = problem.similarities[self.structure].rows(self.nodes[:1]).nnz
         found = counted(everyone, problem.target) if everyone else "none"
-        said = f"Next it looks for the neighbours of {self.name}, and finds {found}"
+        said = f"Next the model looks for the neighbours of {self.name}, and finds {found}"
         if kinds > 1:
             said += (
                 f", through {kinds} kinds of connection. One kind {joins}, and gives "
@@ -193,23 +193,22 @@ class _Story(Followed):
         nodes = nodes[nodes != self.node]
         return np.asarray(nodes[sampled_rows(len(nodes), CROWD)])
 
-    def _map(self, other: int) -> Scene:
+    def _map(self, rival: int) -> Scene:
         """From left to right is the model's own lead of one class, so the sides show its choice."""
-        favourite = self.favourite
-        left = self._members(other, favourite)
-        right = self._members(favourite, other)
+        left = self._members(rival, self.winner)
+        right = self._members(self.winner, rival)
         vectors = self.inference.embeddings[np.concatenate([[self.node], left, right])]
         scores = self.inference.own_scores(vectors)
-        lead = scores[:, favourite] - scores[:, other]
+        lead = scores[:, self.winner] - scores[:, rival]
         places = np.column_stack([lead / max(np.abs(lead).max(), 1e-12), _across(vectors, lead)])
         x, y = places[0].tolist()
         label = short(self.all_names[self.node])
         crowds = [
-            Crowd.at(places[1 : 1 + len(left)], self._colour(other)),
-            Crowd.at(places[1 + len(left) :], self._colour(favourite)),
+            Crowd.at(places[1 : 1 + len(left)], self._colour(rival)),
+            Crowd.at(places[1 + len(left) :], self._colour(self.winner)),
         ]
-        sides = short(self.class_names[other]), short(self.class_names[favourite])
-        chosen = named(self.class_names[favourite])
+        sides = short(self.class_names[rival]), short(self.class_names[self.winner])
+        chosen = named(self.class_names[self.favourite])
         so = ", which the model by itself puts first" if self.inference.blend else ""
         note = f"The dots are {self.others} whose class was given in training."
         if not self.has_labels:
@@ -219,16 +218,15 @@ class _Story(Followed):
         return Scene(
             "map",
             "A map",
-            f"All that gives {self.name} a place on a map, on which each {self.kind} has its "
+            f"The result is a place for {self.name} on a map, on which each {self.kind} has its "
             f"region. It lands in that of {chosen}{so}.",
             Map([Mark(x, y, networks.NOT_A_NODE, 15, label, shape="star")], crowds, sides=sides),
             note,
             {side: crowd.colour for side, crowd in zip(sides, crowds, strict=True)},
         )
 
-    def _balance(self) -> Scene:
+    def _balance(self, rival: int) -> Scene:
         is_overruled = self.favourite != self.winner
-        rival = self.favourite if is_overruled else int(self.classes[1])
         leads = {
             signal: (float(scores[self.winner] - scores[rival]), GROUNDS[signal])
             for signal, scores in self.blended().items()
