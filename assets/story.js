@@ -17,7 +17,7 @@ function drawScene(scene, { picture, legend = {}, note }, theme) {
   for (const text of scene.querySelectorAll(":scope > p")) shrinkText(text, 0.92 * theme.size, 0.16 * scene.clientHeight);
   const only = picture.content?.steps[picture.place].pictures;
   const drawing = only?.length === 1 ? only[0].drawing : picture.drawing;
-  if (drawing) fitNetwork(room, drawing, theme);
+  if (drawing) drawNetwork(room, drawing, theme, { height: room.clientHeight });
   else if (picture.map) drawStoryMap(room, picture.map, theme);
   else if (picture.bars) drawStoryBars(room, picture.bars, theme);
   else fitWorking(room, picture, theme);
@@ -30,32 +30,20 @@ function shrinkText(text, largest, height) {
   }
 }
 
-// Lays `box` out in a larger room, and scales it down until it fits.
-function scaleToFit(box, room, largest, draw) {
-  let scale = largest / 0.92;
-  do {
-    scale *= 0.92;
-    box.style.width = `${room.clientWidth / scale}px`;
-    draw();
-  } while (scale > 0.15 && (scale * box.offsetHeight > room.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1));
-  box.style.top = `${Math.max(room.clientHeight - scale * box.offsetHeight, 0) / 2}px`;
-  box.style.transform = `scale(${scale})`;
-}
-
-function fitNetwork(room, drawing, theme) {
-  const box = element(room, "div", "fitted");
-  scaleToFit(box, room, 1, () => {
-    box.replaceChildren();
-    drawNetwork(element(box, "div"), drawing, theme, { height: room.clientHeight });
-  });
-}
-
+// Matrices do not stretch, so they are laid out in a larger room, and scaled down until they fit.
 function fitWorking(room, { content, place }, theme) {
   const box = element(room, "div", "fitted");
   const size = 13;
-  box.style.width = `${(room.clientWidth * size) / theme.size}px`;
+  let scale = theme.size / size;
+  const layOut = () => (box.style.width = `${room.clientWidth / scale}px`);
+  layOut();
   drawWorking(box, content, place, { ...theme, size });
-  scaleToFit(box, room, theme.size / size, () => {});
+  while (scale > 0.15 && (scale * box.offsetHeight > room.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1)) {
+    scale *= 0.92;
+    layOut();
+  }
+  box.style.top = `${Math.max(room.clientHeight - scale * box.offsetHeight, 0) / 2}px`;
+  box.style.transform = `scale(${scale})`;
 }
 
 function drawStoryBars(room, { rows, sides }, theme) {
