@@ -115,6 +115,7 @@ def test_a_node_lands_where_the_model_puts_it_and_the_balance_is_whys(folder, se
         own = model.predictions.iloc[node]
         story = story_at(opened, node=own["id"])
         assert list(story) == ["features", "neighbours", "listening", "map", "balance", "answer"]
+        assert not story["features"]["picture"]["drawing"]["legend"]
         favourite = model.classes[inference.own_scores(inference.embeddings)[node].argmax()]
         rival, winner = story["balance"]["picture"]["bars"]["sides"]
         assert story["map"]["picture"]["map"]["sides"] == [rival, winner]

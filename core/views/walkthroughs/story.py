@@ -1,7 +1,7 @@
 """How an answer came about, in a few scenes without a matrix. `assets/story.js` draws them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -78,7 +78,8 @@ class Scene:
     def as_dict(self) -> dict[str, Any]:
         picture = self.picture
         if isinstance(picture, Drawing):
-            return vars(self) | {"picture": {"drawing": picture.as_dict()}}
+            drawing = replace(picture, legend={})  # the scene's own says what the colours mean here
+            return vars(self) | {"picture": {"drawing": drawing.as_dict()}}
         kind = "map" if isinstance(picture, Map) else "bars"
         return vars(self) | {"picture": {kind: asdict(picture)}}
 
