@@ -11,9 +11,10 @@ from ..analysis.intervals import interval, resampled, score_of
 from ..analysis.results import Results
 from ..errors import InputError
 from ..runs.run import Run
-from ..wording import distinct, tag
+from ..wording import distinct, shortened, tag
 
 MOST_COMPARED = 10
+MOST_IN_A_NAME = 2
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,8 @@ class Comparison:
     epochs: dict[str, pd.DataFrame]
 
 
-def compare_runs(runs: list[Run]) -> Comparison:
+def compare_runs(runs: list[Run], with_tags: bool = True) -> Comparison:
+    """Runs of one name are told apart by their tags, or else by the settings that differ."""
     metrics = {run.evaluation.metric for run in runs}
     if len(metrics) > 1:
         what = "These runs answer different questions, and are scored in different ways."
@@ -33,7 +35,7 @@ def compare_runs(runs: list[Run]) -> Comparison:
     if len(runs) > MOST_COMPARED:
         raise InputError("Compare", f"At most {MOST_COMPARED} runs fit.", "Choose fewer.")
     (metric,) = metrics
-    names = _distinct_names(runs)
+    names = _distinct_names(runs, with_tags)
     rows = [
         {
             "run": name,
@@ -67,11 +69,22 @@ def measured_against(first: Run, other: Run) -> dict[str, Any]:
     return {"difference": after - before, "low": low, "high": high, "verdict": verdict}
 
 
-def _distinct_names(runs: list[Run]) -> list[str]:
+def _distinct_names(runs: list[Run], with_tags: bool) -> list[str]:
     names = [run.label + _remark(run.evaluation) for run in runs]
     if len(set(names)) < len(names):
-        names = [f"{tag(run.id)} {name}" for run, name in zip(runs, names, strict=True)]
+        marks = [f"{tag(run.id)} " for run in runs] if with_tags else _own_settings(runs)
+        names = [mark + name for mark, name in zip(marks, names, strict=True)]
     return list(distinct(dict(enumerate(names))).values())
+
+
+def _own_settings(runs: list[Run]) -> list[str]:
+    settings = pd.DataFrame(dict(_flat(run.recipe.as_dict()["settings"])) for run in runs)
+    differing = settings.loc[:, settings.nunique(dropna=False) > 1].iloc[:, :MOST_IN_A_NAME]
+    said = (
+        ", ".join(f"{key} {shortened(value, 24)}" for key, value in row.dropna().items())
+        for _, row in differing.iterrows()
+    )
+    return [f"{words}: " if words else "" for words in said]
 
 
 def _remark(results: Results) -> str:
