@@ -10,13 +10,14 @@ from core.models.model import AnyModel
 from core.models.registry import MODELS
 from core.wording import title_of
 from core.workspace.presenting import is_presenting
-from pages.widgets.runs.talk import guide, pin_button
 from pages.widgets.shared import selection
 from pages.widgets.shared.notices import show_notice
 from pages.widgets.shared.page import mount_page_script
 from pages.widgets.shared.preloading import drawing, preload
 from pages.widgets.shared.routes import ASSETS, MIDDLEWARE, VENDOR_ROUTES
 from pages.widgets.shared.text import TOUR, problems_shown, show_fault
+from pages.widgets.talk.player import back_to_the_talk
+from pages.widgets.views.pinning import offer_no_pins
 
 MENU = {
     "": ("home",),
@@ -48,12 +49,14 @@ ICONS = {
     "embeddings": "scatter_plot",
     "predict": "online_prediction",
     "runs": "list",
-    "talk": "keep",
+    "talk": "co_present",
 }
 
 
 def is_in_menu(screen: str, model: AnyModel | None) -> bool:
     """Before a model is chosen, the menu has the screens that all models have."""
+    if screen == "question":  # an earlier release's address, which leads to a talk
+        return False
     models = [model] if model else MODELS.values()
     return screen not in OF_SOME_MODELS or all(screen in one.screens for one in models)
 
@@ -83,10 +86,8 @@ def main() -> None:
         st.set_page_config(page_title=f"{page.title} · PathLens")
         mount_page_script(page.title, screen == next(iter(pages)))
         show_notice(page.title)
-        if not is_presenting():
-            pin_button(screen)
-        elif screen != "start":
-            guide(screen)
+        back_to_the_talk(screen)
+        offer_no_pins()
         page.run()
 
 

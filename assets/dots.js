@@ -73,7 +73,7 @@ function panelsOf(chart) {
   });
 }
 
-function paintDots(chart, sharpness = window.devicePixelRatio) {
+function paintDots(chart, sharpness = window.devicePixelRatio * (chart.magnified ?? 1)) {
   if (!chart.canvas) startDots(chart);
   const { canvas } = chart;
   const { width, height } = chart._fullLayout;

@@ -1,6 +1,6 @@
 // What Streamlit leaves to the page: double clicks, the Back button, wide lists, loading ahead, and where a new screen starts.
 const DOUBLE_CLICK = { milliseconds: 450, pixels: 8 };
-const ONCE_ONLY = "button:not([data-testid^=stNumberInputStep], .walkthrough button), [role=option]";
+const ONCE_ONLY = "button:not([data-testid^=stNumberInputStep], .walkthrough button, .player button), [role=option]";
 
 export default function ({ data }) {
   if (!window.pathlensPage) {

@@ -26,6 +26,7 @@ from pages.widgets.shared.text import (
     problems_shown,
     show_problem,
 )
+from pages.widgets.views.pinning import offer_pins
 
 
 def read(draft: Draft) -> Prepared | None:
@@ -116,8 +117,11 @@ graph = data if isinstance(data, Network) else None
 names = ["Columns", "Profile", "Files and recipe"]
 if is_graph:
     names.insert(1, "Types and classes")
-tabs = dict(zip(names, st.tabs(names, key=f"tabs-{is_graph}", on_change="rerun"), strict=True))
+usual = "Profile" if selection.chosen("stop") else None  # where a slide's picture is
+opened = st.tabs(names, default=usual, key=f"tabs-{is_graph}", on_change="rerun")
+tabs = dict(zip(names, opened, strict=True))
 name = next((name for name, tab in tabs.items() if tab.open), names[0])
+offer_pins("data", data=dataset.id)
 
 with tabs[name]:
     if name == "Files and recipe":

@@ -54,7 +54,7 @@ PURPOSES = [
     ),
     (
         "Show the results",
-        "Pin the views that tell your story. Present them, or send them as a report in one file.",
+        "Pin the pictures that tell your story. Present them, or send them as one file.",
         "Prepare a talk",
         lambda: st.switch_page("pages/talk.py"),
     ),

@@ -11,6 +11,7 @@ from pages.widgets.structures import structure_views as views
 from pages.widgets.structures.builder import build, current_builder
 from pages.widgets.structures.structure_set import add, chosen_set, suggested, swap
 from pages.widgets.structures.workbench import current_workbench
+from pages.widgets.views.pinning import offer_pins
 
 st.title("Structures", help=TERMS["Structure"])
 draft = current_draft()
@@ -79,7 +80,8 @@ with st.container(border=True):
         # Above the drawing, which is longer than the screen for just those that are refused.
         refusal = st.container()
         worth = None
-        views.drawn(path, graph, "structure")
+        offer_pins("structures", data=draft.dataset.id, structure=as_text(path, graph))
+        views.drawn(path, graph)
         with refusal, problems_shown():
             worth = bench.worth(path) if is_finished else None
         if worth is not None:

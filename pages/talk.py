@@ -1,68 +1,85 @@
+from collections.abc import Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from core.runs.run import list_runs
-from core.screens.tour import pinned_talk
-from core.wording import counted, title_of
-from core.workspace.pins import (
-    LONGEST_LINE,
-    Pin,
-    add_pin,
-    list_pins,
-    move_pin,
-    remove_pins,
-    reword_pin,
-)
-from pages.widgets.runs.talk import open_view
-from pages.widgets.shared import notices
-from pages.widgets.shared.controls import control
-from pages.widgets.shared.text import lead, plain
+from core.runs.run import find_run
+from core.talk.talks import AUTOMATIC, OWN, Stop, pinned_talk
+from core.views.controls import Choice
+from core.wording import counted
+from core.workspace.pins import TEXT, TITLE, Pin
+from pages.widgets.inspect.opened_run import trained_run
+from pages.widgets.shared import selection
+from pages.widgets.shared.components import download
+from pages.widgets.shared.pickers import show_control
+from pages.widgets.shared.text import lead
+from pages.widgets.talk import editing
+from pages.widgets.talk.player import show_talk
+from pages.widgets.talk.slides import automatic_pins, new_sources, slides_of
+
+if TYPE_CHECKING:
+    from core.talk.slides import Slide
+
+TALKS = {OWN: "My talk", AUTOMATIC: "The automatic talk"}
+FILE = "One file that plays offline, and prints a slide to a page. It shows names from your data."
 
 
-def remove(pin: Pin, place: int) -> None:
-    with notices.attempting():
-        if pin.id in (one.id for one in list_pins()):
-            parts = pin.parts()
-            remove_pins(lambda one: one.id == pin.id)
-            notices.tell("The pin was removed.", undo=partial(add_pin, pin, parts, place))
+def which_talk(has_pins: bool) -> str:
+    stop = Stop.read(selection.chosen("stop"))
+    kind = stop.talk if stop else selection.chosen("talk")
+    if kind not in TALKS:
+        run = selection.current_run()
+        kind = AUTOMATIC if run and run.is_trained and not has_pins else OWN
+    selection.choose("talk", kind)
+    kinds = list(TALKS)
+
+    def changes(place: int) -> dict[str, str | None]:
+        return {"talk": kinds[place], "stop": None}
+
+    labels = list(TALKS.values())
+    show_control(Choice("talk", "Talk", labels, kinds.index(kind), changes, as_buttons=True))
+    return kind
+
+
+def as_a_file(pins: Sequence[Pin], slides: Sequence["Slide"]) -> str:
+    from core.report.talk import talk_file
+
+    runs = filter(None, (find_run(folder.name) for pin in pins for folder in pin.folders))
+    terms = dict.fromkeys(paragraph for run in runs for paragraph in run.about.source_and_terms)
+    return talk_file(slides, list(terms))
 
 
 st.title("Talk")
 pins = pinned_talk()
-runs = {run.id: run for run in list_runs()[0]}
-places = {pin.id: place for place, pin in enumerate(list_pins())}
-lead(
-    f"Your talk has {counted(len(pins), 'view')}. A presentation and the report show them in "
-    f"this order."
-    if pins
-    else "Nothing is pinned yet. Press Pin on a view of a finished run to add it to your talk. "
-    "Without pins, a presentation shows the question, the result, an example, what mattered and "
-    "the map."
-)
-st.markdown(
-    "To present, start PathLens with this command. It shows finished runs, and changes nothing."
-)
-st.code("python launch.py --present", language="sh")
-for number, pin in enumerate(pins):
-    with st.container(border=True):
-        st.caption(plain(f"{number + 1}. {title_of(pin.screen)} of {runs[pin.run].full_label}"))
-        reword = notices.attempting()(partial(reword_pin, pin.id))
-        st.text_input(
-            "Your line", max_chars=LONGEST_LINE, **control(f"line-{pin.id}", pin.line, reword)
-        )
-        st.markdown(plain(pin.headline))
-        with st.container(horizontal=True):
-            if st.button("Open", f"open-{pin.id}"):
-                open_view(pin)
-            for label, other in (("Up", number - 1), ("Down", number + 1)):
-                to = places[pins[other].id] if 0 <= other < len(pins) else None
-                move = notices.attempting()(move_pin)
-                st.button(
-                    label,
-                    f"{label}-{pin.id}-{to}",
-                    disabled=to is None,
-                    on_click=move,
-                    args=(pin.id, to),
-                )
-            st.button("Remove", f"remove-{pin.id}", on_click=remove, args=(pin, places[pin.id]))
+kind = which_talk(bool(pins))
+sources = new_sources()
+if kind == AUTOMATIC:
+    run = trained_run()
+    with st.spinner("Writing the talk"):
+        pins = automatic_pins(run, sources)
+    lead(f"These {len(pins)} slides tell this run's story. Give them as they are, or edit a copy.")
+elif pins:
+    lead(f"Your talk has {counted(len(pins), 'slide')}. Drag them into order.")
+else:
+    lead("Your talk has no slide yet. Press Pin below a picture on any screen to add one.")
+with st.spinner("Making the slides"):
+    slides = slides_of(pins, sources)
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    if kind == AUTOMATIC:
+        editing.copy_button(pins)
+    else:
+        editing.add_button("Title slide", TITLE)
+        editing.add_button("Text slide", TEXT)
+    if pins:
+        download("Download the talk", partial(as_a_file, pins, slides), "talk.html", help=FILE)
+if pins:
+    show_talk(kind, pins, slides, editing.edit if kind == OWN else None)
+    st.caption("To let others look at your talks, and change nothing, start PathLens like this:")
+    st.code("python launch.py --present", language="sh")
+
+edited = st.session_state.pop(editing.EDITED, None)
+for pin, slide in zip(pins, slides, strict=True):
+    if pin.id == edited:
+        editing.ask_for_words(pin, slide.headline)

@@ -6,13 +6,11 @@ from datetime import date
 from pathlib import Path
 
 import jinja2
-import pandas as pd
 
 from ..views.blocks import (
     Block,
     Bullets,
     Chart,
-    Column,
     Network,
     Number,
     Steps,
@@ -23,6 +21,7 @@ from ..views.blocks import (
     caption,
     flattened,
 )
+from ..views.cells import in_a_cell
 from ..views.controls import Control, in_words
 from ..views.libraries import LIBRARIES, library_file
 
@@ -57,7 +56,7 @@ def render(title: str, sections: list[Section]) -> str:
     """Every text is escaped."""
     environment = jinja2.Environment(loader=jinja2.FileSystemLoader(ASSETS), autoescape=True)
     environment.filters |= {
-        "cell": _cell,
+        "cell": in_a_cell,
         "printed": _printed,
         "kind": lambda one: type(one).__name__,
     }
@@ -91,9 +90,3 @@ def _without_controls(blocks: Iterable[Block]) -> Iterator[Block]:
 
 def _is_heading(block: Block) -> bool:
     return isinstance(block, Text) and block.style == "heading"
-
-
-def _cell(value: object, column: Column | None) -> object:
-    if not isinstance(value, float):
-        return "" if value is None else value
-    return "" if pd.isna(value) else format(value, (column and column.form) or ".3f")

@@ -1,5 +1,7 @@
 """The report of a run, a comparison or a study."""
 
+from dataclasses import replace
+
 from ..errors import InputError
 from ..runs.load import prepared_from
 from ..runs.run import Run
@@ -9,7 +11,19 @@ from ..studies.comparison import compare_runs
 from ..studies.conclusion import about_unfinished, conclude, tried
 from ..studies.study import Study
 from ..studies.summary import main_metric, summarise_study
-from ..views.blocks import Block, Bullets, Chart, Table, Text, caption
+from ..talk.sources import Sources
+from ..talk.talks import title_of_talk
+from ..views.blocks import (
+    Block,
+    Bullets,
+    Chart,
+    Picture,
+    Table,
+    Text,
+    caption,
+    flattened,
+    picture_key,
+)
 from ..views.figures import comparisons
 from ..views.figures.training import learning_curves
 from ..views.sentences import sentences
@@ -18,11 +32,12 @@ from ..views.sentences.glossary import METRICS, UNTRAINED
 from ..views.sentences.search import CHOICE
 from ..views.sentences.updates import EXAMPLES_AS_TESTED
 from ..wording import title_of
-from ..workspace.pins import list_pins
+from ..workspace.pins import Pin, list_pins
 from ..workspace.presenting import refuse_if_presenting
 from .page import Section, render
 
 MAP_POINTS = 4000
+LONGEST_HEADING = 80
 # Without pins, a report has these screens as they open.
 HEADINGS = {
     "why": "One answer, and why",
@@ -49,7 +64,7 @@ def report(subject: Study | list[Run]) -> str:
         runs = subject
         run = subject[0]
         caveat = INTERVALS
-        title = f"{run.about.title}: {len(runs)} runs compared" if runs[1:] else _title(run)
+        title = f"{run.about.title}: {len(runs)} runs compared" if runs[1:] else title_of_talk(run)
         body = _of_comparison(runs) if runs[1:] else _of_run(run)
     summary = prepared_from(run).summary()
     data = f"{sentences.about_data(run.model.data.name, summary)} The model is {run.model.name}."
@@ -71,21 +86,13 @@ def _sources(runs: list[Run]) -> list[Section]:
     return [Section("Source and terms", [Text(paragraph) for paragraph in said])] if said else []
 
 
-def _title(run: Run) -> str:
-    """A run that was made from another is named only for what differs."""
-    about = run.about
-    return f"{about.title}: {about.name}" if about.original and about.name else run.label
-
-
 def _of_run(run: Run) -> list[Section]:
     if not run.evaluation.epochs:
         return [Section("The result", [Text(UNTRAINED)])]
-    opened = OpenedRun(run, most_dots=MAP_POINTS)
+    sources = Sources(lambda one: OpenedRun(one, most_dots=MAP_POINTS))
+    opened = sources.take(run)
     pins = [pin for pin in list_pins() if pin.run == run.id]
-    sections = [
-        Section.of(pin.line or title_of(pin.screen), view_of(opened, pin.screen, pin.view))
-        for pin in pins
-    ]
+    sections = [_of_a_pin(pin, pins[:place], sources) for place, pin in enumerate(pins)]
     if not any(pin.screen == "results" for pin in pins):
         sections.append(Section.of("The result", view_of(opened, "results", {})))
     if not pins:
@@ -97,6 +104,25 @@ def _of_run(run: Run) -> list[Section]:
     progress = run.progress()
     curves = learning_curves(progress.table(), opened.results.metric, progress.baselines)
     return [*sections, Section("Training", [Chart("curves", curves)])]
+
+
+def _of_a_pin(pin: Pin, earlier: list[Pin], sources: Sources) -> Section:
+    """A page has room for the whole view. If that is shown already, only the picture follows."""
+    is_a_heading = not pin.headline and len(pin.line) <= LONGEST_HEADING
+    heading = pin.headline or (is_a_heading and pin.line) or title_of(pin.screen)
+    line = [Text(pin.line)] if pin.line and not is_a_heading else []
+    if pin.has_only_words:
+        return Section(heading, [*map(Text, pin.text.splitlines()), *line])
+    try:
+        view = sources.view(pin.screen, pin.view)
+    except InputError as problem:
+        return Section(heading, [*line, Text(problem.what, "warning")])
+    section = Section.of(heading, view)
+    blocks = section.blocks
+    if any((one.screen, one.view) == (pin.screen, pin.view) for one in earlier):
+        pictures = [one for one in flattened(blocks) if isinstance(one, Picture)]
+        blocks = [one for one in pictures if picture_key(one) == pin.picture] or pictures[:1]
+    return replace(section, blocks=[*line, *blocks])
 
 
 def _examples(opened: OpenedRun) -> list[Section]:

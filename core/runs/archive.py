@@ -1,31 +1,46 @@
 """A run as one zip file. What comes in is only ever parsed, as JSON, TOML, Parquet or tensors."""
 
 import io
+import json
 import shutil
 import zipfile
 import zlib
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from ..errors import InputError
 from ..tables import limits
 from ..tables.files import is_clutter
+from ..workspace.pins import (
+    MOST_PINS,
+    Pin,
+    add_pins,
+    as_stored,
+    list_pins,
+    moved_to,
+    pins_about,
+    read_pins,
+)
 from ..workspace.presenting import refuse_if_presenting
 from ..workspace.storage import beside, reason_of, rename, writing
 from .create import new_folder
 from .run import MEMBER, Run, open_run
 
 MOST_MEMBERS = 2000
+MOST_IMPORTED_PINS = 2 * MOST_PINS  # an import may have filled a talk beyond its limit
+MOST_PINS_BYTES = 10_000_000
 TIES_TO_A_WORKSPACE = ("dataset", "source", "original", "necessity", "trial")
 WORKING_FILES = ("lock", "stop", "worker.log")  # in a run's folder that was zipped by hand
 TERMS_FILE = "TERMS.txt"  # for whoever opens the zip; the run itself has them in run.json
+PINS_FILE = "pins.json"  # only in an export: a workspace keeps its pins together
 
 
 def export_run(run: Run) -> bytes:
     refuse_if_presenting("Export")
     if run.is_active:
         raise InputError(run.label, "It is still being trained.", "Stop it, or wait.")
-    return packed(run)
+    return packed(run, pins_about(list_pins(), run.id, run.about.dataset))
 
 
 def import_run(stream: IO[bytes], name: str) -> Run:
@@ -34,15 +49,18 @@ def import_run(stream: IO[bytes], name: str) -> Run:
     draft = beside(folder)
     try:
         unpack(stream, draft, name)
+        pins = _take_pins(draft, name)
         _check(draft, name)
         with writing(folder):
             rename(draft, folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+    if pins:
+        add_pins(moved_to(folder.name, pins), may_exceed=True)
     return Run(folder)
 
 
-def packed(run: Run) -> bytes:
+def packed(run: Run, pins: Sequence[Pin] = ()) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", strict_timestamps=False) as archive:
         for path in sorted(run.folder.rglob("*")):
@@ -50,6 +68,8 @@ def packed(run: Run) -> bytes:
                 archive.write(path, path.relative_to(run.folder).as_posix())
         if run.about.terms:
             archive.writestr(TERMS_FILE, run.about.terms + "\n")
+        if pins:
+            archive.writestr(PINS_FILE, json.dumps(as_stored(pins), indent=2))
     return buffer.getvalue()
 
 
@@ -88,10 +108,25 @@ def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     members = {name.removeprefix(tops[0]): named[name] for name in files}
     ignored = (*WORKING_FILES, TERMS_FILE)
     members = {name: member for name, member in members.items() if name not in ignored}
-    strange = [name for name in members if not MEMBER.fullmatch(name)]
+    strange = [name for name in members if name != PINS_FILE and not MEMBER.fullmatch(name)]
     if strange:
         raise zipfile.BadZipFile(f"it holds '{strange[0][:80]}'")
     return members
+
+
+def _take_pins(folder: Path, name: str) -> list[Pin]:
+    path = folder / PINS_FILE
+    if not path.exists():
+        return []
+    where = f"{name}, {PINS_FILE}"
+    limits.check(where, path.stat().st_size, MOST_PINS_BYTES, "bytes")
+    try:
+        pins = read_pins(path)
+    except InputError as problem:
+        raise InputError(where, problem.what, problem.remedy) from problem
+    limits.check(where, len(pins), MOST_IMPORTED_PINS, "slides")
+    path.unlink()
+    return pins
 
 
 def _check(folder: Path, name: str) -> None:

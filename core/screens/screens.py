@@ -4,15 +4,16 @@ from dataclasses import replace
 
 from ..models.model import Attends, Embeds, Explains, Recommends, Traces, Weighs
 from ..views.address import Address, changed
-from ..views.blocks import Block, Text, View, caption, dead_end
+from ..views.blocks import Block, Chart, View, caption, dead_end
+from ..views.figures.training import learning_curves
 from ..views.results import blend_blocks, results_view, update_blocks
-from ..views.sentences.sentences import about_data, how_it_is_tested
+from ..views.sentences.sentences import about_training
 from ..views.sentences.updates import ANSWERING_SCREENS, REFITTED, TESTED, about_backtest
 from ..wording import title_of
 from .opened import OpenedRun
 
 # These say where in the app one is, and no view reads them.
-AROUND_A_VIEW = ("data", "run", "compared", "study", "stop")
+AROUND_A_VIEW = ("data", "run", "compared", "study", "talk", "stop")
 
 
 def view_of(run: OpenedRun, screen: str, address: Address) -> View:
@@ -23,7 +24,7 @@ def view_of(run: OpenedRun, screen: str, address: Address) -> View:
 
 def _with_whose_answers(run: OpenedRun, screen: str, address: Address) -> View:
     view = _view(run, screen, address)
-    if not run.results.refitted or screen == "question":
+    if not run.results.refitted or screen in ("question", "train"):
         return view
     whose = caption(REFITTED if screen in ANSWERING_SCREENS else TESTED)
     return replace(view, notes=[*view.notes, whose])
@@ -33,6 +34,8 @@ def _view(run: OpenedRun, screen: str, address: Address) -> View:
     model = run.model
     if screen == "question":
         return _question(run)
+    if screen == "train":
+        return _training(run)
     if screen == "results":
         return _results(run, address)
     if screen == "why" and isinstance(model, Explains):
@@ -52,9 +55,14 @@ def _view(run: OpenedRun, screen: str, address: Address) -> View:
 
 
 def _question(run: OpenedRun) -> View:
-    data = about_data(run.model.data.name, run.summary)
-    notes = [Text(f"{data} {how_it_is_tested(run.results)}")]
-    return View(run.task.question(run.summary), notes=notes, blocks=run.model.introduction(run))
+    """Only a slide shows it."""
+    return View(run.task.question(run.summary), blocks=run.model.introduction(run))
+
+
+def _training(run: OpenedRun) -> View:
+    curves = learning_curves(run.epochs, run.results.metric, run.run.progress().baselines)
+    further = run.model.training_charts(run.run.recipe, run.epochs)
+    return View(about_training(run.results), picture=Chart("curves", curves), blocks=further)
 
 
 def _results(run: OpenedRun, address: Address) -> View:

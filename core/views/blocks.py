@@ -83,6 +83,7 @@ class Chart:
     legend: Mapping[str, str] = field(default_factory=dict)  # for a slide, which has no room below
     hint: str | None = None
     variants: "Stock | None" = None  # see `figure.variants`
+    brief: "Callable[[], Figure] | None" = None  # for a slide, if the figure has too many rows
 
 
 @dataclass(frozen=True)
@@ -184,6 +185,7 @@ class Folded:
     chosen: Sequence[str] = ()
 
 
+Picture = Table | Chart | Network | Steps
 Block = (
     Text | Bullets | Verdict | Number | Table | Chart | Network | Steps
     | Link | Download | Computing | Retrain | Necessity | Group | Folded | Control
@@ -213,6 +215,11 @@ class View:
         made = [one for one in self.controls if not (isinstance(one, Choice) and one.place == 0)]
         said = " · ".join(filter(None, map(in_words, made)))
         return [caption(said)] if said else []
+
+
+def picture_key(picture: Picture) -> str:
+    """What a pin calls it. A chart and its table may have one name."""
+    return f"{type(picture).__name__.lower()}-{picture.name}"
 
 
 def heading(text: str, help: str | None = None) -> Text:

@@ -10,7 +10,7 @@ from .answers import Attribution
 from .blocks import Block, Chart, Column, Group, Link, Network, Table, Text, View
 from .controls import Choice, Control, choice
 from .figures.drawing import Drawing
-from .figures.reasons import waterfall
+from .figures.reasons import brief_waterfall, waterfall
 from .sentences.glossary import TERMS, about_metric
 from .sentences.reasons import about_even_attention
 
@@ -20,7 +20,10 @@ PERCENT = Column(form=".1%")
 
 def reasons_chart(attribution: Attribution, caption: str, name: str = "reasons") -> Chart:
     numbers = attribution.reasons[["reason", "contribution"]]
-    return Chart(name, waterfall(attribution.reasons, attribution.total), caption, numbers)
+    figure = waterfall(attribution.reasons, attribution.total)
+    return Chart(
+        name, figure, caption, numbers, brief=lambda: brief_waterfall(numbers, attribution.total)
+    )
 
 
 def why_view(attribution: Attribution, controls: Sequence[Control], caption: str) -> View:

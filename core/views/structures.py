@@ -17,7 +17,6 @@ from .blocks import (
     Text,
     Verdict,
     caption,
-    heading,
     row,
     side_by_side,
 )
@@ -69,8 +68,6 @@ def real_instances(
 
 def corner(graph: Graph, kind: str, nodes: np.ndarray) -> list[Block]:
     """A few nodes and what they are linked to."""
-    how_to_read = (
-        "Each dot is a thing in the data, and each line is a link. A colour is a type of thing."
-    )
+    how_to_read = "This is a corner of the network. Each dot is a thing, and each line a link."
     drawing = networks.surroundings(graph, kind, nodes)
-    return [heading("A corner of the network"), Network("question", drawing, caption=how_to_read)]
+    return [Network("question", drawing, caption=how_to_read)]

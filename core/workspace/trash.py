@@ -119,9 +119,9 @@ def empty_trash(shown: Iterable[Deleted]) -> None:
         for kind in PLACES:
             for hidden in drafts_in(_shelf(kind)):
                 remove(hidden)
-        waiting = (one.folder for one in list_trash() if one.kind == "run")
-        runs = {folder.name for folder in (*waiting, *workspace("runs").glob("*/"))}
-        remove_pins(lambda pin: pin.run not in runs)  # they hold names from a run's data
+        waiting = {workspace(PLACES[one.kind]) / one.id for one in list_trash()}
+        # They hold names from the data.
+        remove_pins(lambda pin: not all(one.exists() or one in waiting for one in pin.folders))
         restorable = [one.folder for one in list_trash() if one.kind == "data set"]
         for upload in unneeded_uploads([*_stored_datasets(), *restorable]):
             remove(upload)

@@ -6,7 +6,7 @@
     if (scroller.scrollWidth > scroller.clientWidth + 1) faults.push("the page scrolls sideways");
   }
   // A grid and a block of code scroll by themselves, and a fixed bar may pass over the page.
-  const ignored = "[data-testid=stDataFrame], pre, title, style, script, .katex, .modebar, .hoverlayer, .network > nav, .st-key-next, .st-key-pin, .st-key-notice";
+  const ignored = "[data-testid=stDataFrame], pre, title, style, script, .katex, .modebar, .hoverlayer, .network > nav, .st-key-back-to-talk, .st-key-notice";
   const walker = document.createTreeWalker(main, NodeFilter.SHOW_TEXT);
   const boxes = [];
   for (let node; (node = walker.nextNode()); ) {

@@ -86,7 +86,7 @@ def test_the_screens_of_missing_links(browser, address, tmp_path):
 
 
 def test_a_large_network_of_many_classes_on_a_projector(browser, tmp_path):
-    views = ["question?stop=run-1", "results?", "embeddings?method=PCA&node=f5100"]
+    views = ["results?", "embeddings?method=PCA&node=f5100"]
     run = network_run(tmp_path, 5200, 25).id
     with new_page(browser) as page, serving_app(tmp_path / "log", "--present") as address:
         assert faults_of(page, address, [f"{view}&run={run}" for view in views]) == {}

@@ -10,7 +10,6 @@ from core.runs.run import list_runs
 from tests.browser.driving import (
     chart,
     downloaded,
-    lead,
     new_page,
     painted_pixels,
     press,
@@ -46,23 +45,19 @@ def test_a_presentation_leads_through_the_screens_and_refuses_an_upload(browser,
     pd.read_csv(tmp_path / "films.csv").assign(title="<b>x</b> $a$").to_csv(
         tmp_path / "films.csv", index=False
     )
-    finished_run(recipe)
+    run = finished_run(recipe)
     with new_page(browser) as page, serving_app(tmp_path / "server.log", "--present") as address:
         page.goto(address)
-        press(page, "Show")
-        says(page, "can a model tell whether")
-        for stop, saying in enumerate(
-            ["times in 100", "is put in", "kinds of connection", "dots"], 2
-        ):
-            page.wait_for_timeout(500)  # sooner, and in the same place, is a double click
-            page.mouse.wheel(0, 2000)
-            press(page, f"Next ({stop} of 5)")
-            says(page, saying)
-            expect(lead(page)).to_be_in_viewport()
-        expect(page.get_by_role("heading", level=1)).to_have_count(0)
+        press(page, "Start the talk")
+        stage = page.locator(".stage")
+        expect(stage).to_contain_text("What a model learned")
+        page.goto(f"{address}/question?run={run.id}&stop=run-1")  # as an earlier release wrote it
+        expect(stage).to_contain_text("can a model tell whether")
+        page.keyboard.press("ArrowRight")
+        expect(stage).to_contain_text("times in 100")
         expect(page.get_by_role("combobox")).to_have_count(0)
-        page.get_by_text("Controls").click()
-        expect(page.get_by_role("combobox").first).to_be_visible()
+        press(page, "Try it live")
+        says(page, "times in 100")
         page.get_by_role("link", name="Attention").click()
         says(page, r"“<b>x</b> \$a\$” attends")
         unfold(page, "Head by head")
@@ -71,7 +66,7 @@ def test_a_presentation_leads_through_the_screens_and_refuses_an_upload(browser,
         refusal = page.request.put(f"{address}/_stcore/upload_file/session/file", data="x")
         assert (refusal.status, "presenting" in refusal.text()) == (403, True)
         page.goto(f"{address}/data")
-        says(page, "Choose a result")
+        says(page, "Choose a talk")
         expect(page.locator("input[type=file]")).to_have_count(0)
 
 
@@ -110,8 +105,7 @@ def test_stepping_and_pointing_need_no_server_and_a_pinned_step_comes_back(brows
             press(page, "Pin")
             page.get_by_label("What do you want to say").fill("Counting <i>paths</i>")
             page.get_by_role("button", name="Pin it for the talk").click()
-            expect(page.get_by_text("This view is pinned")).to_be_visible()
-            page.keyboard.press("Escape")
+            expect(page.get_by_text("This picture is pinned")).to_be_visible()
         steps = page.locator(".walkthrough")
         steps.locator("figure").last.locator("td").nth(1).dispatch_event("pointerenter")
         expect(steps.locator("td.source").first).to_be_attached()
@@ -125,8 +119,8 @@ def test_stepping_and_pointing_need_no_server_and_a_pinned_step_comes_back(brows
         with serving_app(tmp_path / "server.log", "--present") as address:
             page.goto(address)
             press(page, "Start the talk")
-            expect(page.locator(".st-key-line")).to_have_text("Counting <i>paths</i>")
-            expect(page.locator(".walkthrough h4")).to_have_text("Its paths are counted")
+            expect(page.locator(".stage .line")).to_have_text("Counting <i>paths</i>")
+            expect(page.locator(".stage .staged > p")).to_contain_text("Multiplying the tables")
 
 
 def test_a_network_downloads_as_svg_under_a_name_that_says_what_it_is(browser, address, tmp_path):

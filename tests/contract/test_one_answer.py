@@ -14,10 +14,10 @@ from core.views.address import THE_MODEL_ALONE, changed
 from core.views.blocks import Bullets, Chart, Link, Steps, Text, flattened
 from core.views.controls import Several
 from core.wording import named
-from core.workspace.pins import Pin, add_pin, list_pins
+from core.workspace.pins import Pin, add_pin
 from core.workspace.presenting import SWITCH
 from tests.helpers import answer
-from tests.pages.screen import click, labelled, lead, search_boxes, text_of
+from tests.pages.screen import click, lead, pin, search_boxes, slides, text_of
 
 ABOUT_ONE_ANSWER = ("why", "how_it_works", "playground")
 RECOMMENDERS = [key for key, model in MODELS.items() if isinstance(model, Recommends)]
@@ -71,16 +71,14 @@ def test_a_row_of_the_download_is_explained_alike_everywhere(run, command, visit
     screen = visit("why", run=run.id, **changed({}, columns.question_of(row)))
     assert lead(screen) == sentence
 
-    labelled(screen.text_input, "want to say").set_value("Look at this")
-    click(screen, "Pin it for the talk")
-    assert [pin.headline for pin in list_pins()] == [sentence]
+    pin(screen, "Look at this")
     assert sentence in body_of_the_report(run).partition("Look at this")[2]
 
     monkeypatch.setenv(SWITCH, "1")
-    slide = click(visit("start"), "Start the talk")
-    assert lead(slide) == sentence
-    assert not slide.selectbox
-    assert not search_boxes(slide)
+    talk = click(visit("start"), "Start the talk")
+    assert [(one["headline"], one["line"]) for one in slides(talk)] == [(sentence, "Look at this")]
+    assert not talk.selectbox
+    assert not search_boxes(talk)
 
 
 def test_a_report_keeps_every_sentence_of_a_pinned_view(run):
@@ -89,7 +87,7 @@ def test_a_report_keeps_every_sentence_of_a_pinned_view(run):
     for screen in ["results", *run.model.screens]:
         if screen in ("structures", "predict"):  # these are forms
             continue
-        add_pin(Pin(screen=screen, view={"run": run.id}), [])
+        add_pin(Pin(screen=screen, view={"run": run.id}))
         view = view_of(opened, screen, {})
         expected.append(view.headline)
         expected += [
@@ -108,7 +106,7 @@ def test_a_report_keeps_the_result_of_a_pinned_what_if(run):
     (switches,) = blocks_of(before, Several)
     address = changed({"run": run.id}, switches.changes(list(switches.options)[:1]))
     (result,) = set(blocks_of(view_of(opened, "why", address), Text)) - set(blocks_of(before, Text))
-    add_pin(Pin(screen="why", view=address), [])
+    add_pin(Pin(screen="why", view=address))
     assert "goes from" in result.text
     assert result.text in body_of_the_report(run)
 
@@ -146,7 +144,7 @@ class TestEditedHistories:
         for screen in screens_of(run, [*ABOUT_ONE_ANSWER, "attention"]):
             headline = view_of(opened, screen, address).headline
             assert named(first["name"]) in headline, screen
-            add_pin(Pin(screen=screen, view=address), [])
+            add_pin(Pin(screen=screen, view=address))
         for sentence in endings(opened, address):
             assert f"first recommendation is {named(first['name'])}" in sentence
         looked_at = blocks_of(view_of(opened, "attention", address), Chart)[-1].numbers
@@ -159,11 +157,11 @@ class TestEditedHistories:
         address = {"run": opened.id, "node": "u3", "scorer": THE_MODEL_ALONE}
         (switches,) = blocks_of(view_of(opened, "why", address), Several)
         number, item = next(iter(switches.options.items()))
-        add_pin(Pin(screen="why", view=changed(address, switches.changes([number]))), [])
+        add_pin(Pin(screen="why", view=changed(address, switches.changes([number]))))
         report_text = body_of_the_report(opened.run)
         monkeypatch.setenv(SWITCH, "1")
-        slide = click(visit("start"), "Start the talk")
-        for text in (text_of(slide.caption), report_text):
+        (slide,) = slides(click(visit("start"), "Start the talk"))
+        for text in (slide["note"], report_text):
             assert "User: u3 · Answer with: The model alone" in text
             assert f"{switches.label}: {item}" in text
 

@@ -12,8 +12,11 @@ from core.report.reports import report
 from core.runs.archive import export_run, import_run
 from core.runs.run import find_run
 from core.runs.updates import create_update
-from core.screens.tour import pinned_talk
+from core.talk.slides import slide_of
+from core.talk.sources import Sources
+from core.talk.talks import pinned_talk
 from core.workspace.datasets import find_dataset, list_datasets
+from core.workspace.pins import list_pins, order_pins, remove_pins
 from tests.formats.unpacking import unpacked_runs
 
 HERE = Path(__file__).parent
@@ -44,27 +47,50 @@ def test_the_data_sets_are_still_those_of_their_runs(runs):
         assert not dataset.has_changed_since(runs[name].about.source)
 
 
-def test_the_pins_keep_their_order_their_lines_and_their_pictures(runs):
-    found = [
-        {
-            "screen": pin.screen,
-            "view": pin.view,
-            "line": pin.line,
-            "kinds": [part["kind"] for part in pin.parts()],
-        }
-        for pin in pinned_talk()
-    ]
-    assert found == RECORDED["pins"]
+def stored_headline(pin, workspace):
+    parts = json.loads((workspace / "pins" / f"{pin.id}.json").read_bytes())["parts"]
+    return parts[0]["content"].partition(". ")[0].removesuffix(".")
 
 
-def test_a_report_draws_each_stored_pin(runs):
-    for pin in pinned_talk():
+def test_the_pins_keep_their_order_and_their_lines_and_become_slides(runs, workspace):
+    sources = Sources()
+    for pin, recorded in zip(pinned_talk(), RECORDED["pins"], strict=True):
+        assert (pin.screen, pin.view) == (recorded["screen"], recorded["view"])
+        slide = slide_of(pin, sources)
+        assert slide.line == recorded["line"]
+        assert stored_headline(pin, workspace) in slide.headline
+        assert slide.picture["type"] == ("chart" if "figure" in recorded["kinds"] else "lists")
+
+
+def test_a_report_draws_each_stored_pin(runs, workspace):
+    for pin, recorded in zip(pinned_talk(), RECORDED["pins"], strict=True):
         page = html.unescape(report([find_run(pin.run)]))
         section = page.partition(f"<h2>{pin.line}</h2>")[2].partition("<h2>")[0]
-        kinds = [part["kind"] for part in pin.parts()]
+        kinds = recorded["kinds"]
         assert section.count('class="chart"') >= kinds.count("figure")
         assert section.count('class="network"') >= kinds.count("drawing")
-        assert pin.headline.partition(". ")[0] in section
+        assert stored_headline(pin, workspace) in section
+
+
+def test_stored_pins_can_be_changed_and_take_their_files_with_them(runs, workspace):
+    before = list_pins()
+    order_pins([pin.id for pin in reversed(before)])
+    assert list_pins() == before[::-1]
+    remove_pins(lambda _: True)
+    assert [path.name for path in (workspace / "pins").iterdir()] == ["order.json"]
+
+
+def test_a_talk_of_the_second_format_opens(runs, workspace):
+    """Never make talk-2.json anew."""
+    stored = (HERE / "talk-2.json").read_bytes()
+    (workspace / "pins" / "order.json").write_bytes(stored)
+    sources = Sources()
+    slides = [slide_of(pin, sources) for pin in pinned_talk()]
+    assert [slide.line for slide in slides] == [pin["line"] for pin in json.loads(stored)["pins"]]
+    shown = [slide.picture["type"] for slide in slides]
+    assert shown == ["lists", "network", "network", "table", "chart", "table", "lists"]
+    assert [slide.kind for slide in slides] == ["title", *["picture"] * 5, "text"]
+    assert slides[3].headline == "Every score"
 
 
 def test_an_updated_run_takes_the_next_week_and_is_known_to_differ_from_its_data_set(runs):

@@ -121,3 +121,29 @@ def dataset_for(recipe):
     dataset = store_dataset(files)
     dataset.save(recipe.as_dict())
     return dataset
+
+
+def pin(app, line, picture=""):
+    """Pins the first picture whose key starts like this."""
+    button = next(one for one in app.button if (one.key or "").startswith(f"pin-{picture}"))
+    labelled(done(button.click()).text_input, "want to say").set_value(line)
+    return click(app, "Pin it for the talk")
+
+
+def talk_in(app):
+    components = (one.proto for one in app.get("bidi_component"))
+    return next((one for one in components if one.component_name == "talk"), None)
+
+
+def slides(app):
+    """As the browser gets them, but with each headline in one piece."""
+    found = json.loads(talk_in(app).json)["slides"]
+    return [slide | {"headline": " ".join(slide["headline"]).strip()} for slide in found]
+
+
+def on_the_talk(app, action, **more):
+    """What its thumbnails and its player send."""
+    talk = talk_in(app).id
+    event = {"event": "event", "value": {"action": action, **more}}
+    trigger = _make_trigger_id(talk, "events")
+    return send(app, talk, id=trigger, json_trigger_value=json.dumps([event]))

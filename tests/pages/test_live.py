@@ -8,12 +8,12 @@ from pages.widgets.shared import notices, selection
 from tests.helpers import finished_run, graph_recipe
 from tests.pages.screen import (
     choose,
-    click,
     in_url,
     labelled,
     lead,
     notice,
     pick_id,
+    pin,
     search,
     unfold,
 )
@@ -38,8 +38,8 @@ def test_a_control_reruns_its_view_alone_and_a_pin_keeps_what_it_chose(why, monk
     assert in_url(why, "against") == other
     whole_page.assert_not_called()
 
-    click(why, "Pin it for the talk")
-    assert [pin.view["against"] for pin in list_pins()] == [other]
+    pin(why, "Look")
+    assert [one.view["against"] for one in list_pins()] == [other]
 
 
 def test_typing_redraws_the_box_alone_and_a_match_its_view(why, monkeypatch):

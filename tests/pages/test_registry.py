@@ -12,7 +12,7 @@ from core.report.reports import report
 from core.studies.comparison import compare_runs
 from core.studies.study import plan_study
 from core.workspace.presenting import SWITCH
-from tests.pages.screen import click, dataset_for, lead, text_of
+from tests.pages.screen import click, dataset_for, lead, slides, text_of
 from tests.toy.registering import toy_registered
 from tests.toy.sample import staying_recipe
 
@@ -54,13 +54,13 @@ def test_a_new_model_has_the_common_screens_and_those_of_its_abilities(recipe, v
     assert list(predict.dataframe[0].value) == ["user", "prediction", "score"]
 
 
-def test_a_new_task_has_a_tour_of_slides(recipe, visit, monkeypatch):
+def test_a_new_task_has_an_automatic_talk(recipe, visit, monkeypatch):
     core.train(recipe)
     monkeypatch.setenv(SWITCH, "1")
-    app = click(visit("start"), "Show")
-    assert lead(app).endswith("which users will stay?")
-    assert lead(click(app, "Next (2 of 3)")).startswith("The model tells who stays")
-    assert lead(click(app, "Next (3 of 3)")).startswith("User “u0” is")
+    _, _, question, score, why, _ = slides(click(visit("start"), "Start the talk"))
+    assert question["headline"].endswith("which users will stay?")
+    assert score["headline"].startswith("The model tells who stays")
+    assert why["headline"].startswith("User “u0” is")
 
 
 def test_a_run_of_a_model_that_is_not_installed_says_so(recipe):

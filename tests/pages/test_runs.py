@@ -39,7 +39,7 @@ def test_a_run_is_done_again_with_a_change_and_compared_with_its_original(visit,
     app = visit("runs", view="Compare")
     again = list_runs()[0][0]
     assert lead(app).startswith(f"Against “{tag(run.id)} films”, “{tag(again.id)} films” ")
-    assert app.dataframe[1].value.to_dict("split")["data"] == [["16", "8"]]
+    assert app.dataframe[1].value.to_dict("split")["data"] == [["dim", "16", "8"]]
 
 
 @pytest.mark.usefixtures("no_workers")

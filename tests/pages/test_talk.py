@@ -1,69 +1,113 @@
 import pytest
 
-from core.screens.tour import pinned_talk, tour_of
+from core.preparation import prepare
+from core.studies.study import plan_study
 from core.workspace.pins import list_pins
 from core.workspace.presenting import SWITCH
-from core.workspace.trash import empty_trash, list_trash, move_to_trash
 from tests.helpers import finished_run, graph_recipe
-from tests.pages.screen import click, click_key, done, in_url, labelled, lead, text_of
+from tests.pages.screen import (
+    click,
+    dataset_for,
+    done,
+    in_url,
+    labelled,
+    lead,
+    on_the_talk,
+    open_tab,
+    pin,
+    slides,
+    talk_in,
+    text_of,
+)
+from tests.studies.carrying import carried_out
 
 
 @pytest.fixture
-def run(folder, visit):
-    run = finished_run(graph_recipe(folder))
-    for screen, line, view in (("why", "First", {"node": "f3"}), ("weights", "Second", {})):
-        app = visit(screen, run=run.id, **view)
-        labelled(app.text_input, "want to say").set_value(line)
-        click(app, "Pin it for the talk")
-    return run
+def run(folder):
+    return finished_run(graph_recipe(folder))
 
 
 def lines():
-    return [pin.line for pin in list_pins()]
+    return [one.line for one in list_pins()]
 
 
-def test_pins_keep_their_view_and_can_be_ordered_reworded_and_removed(run, visit):
-    first = list_pins()[0]
-    assert first.view == {"run": run.id, "node": "f3"}
-    assert first.headline.startswith("“Film 3” is put in")
-    app = click_key(visit("talk"), f"Down-{first.id}")
-    assert lines() == ["Second", "First"]
-    done(app.text_input[0].set_value("Opening"))
-    click_key(app, f"remove-{first.id}")
+def test_a_picture_is_pinned_twice_and_the_slides_are_ordered_reworded_and_removed(run, visit):
+    why = visit("why", run=run.id, node="f3")
+    pin(pin(why, "First"), "Second")
+    first, second = list_pins()
+    assert first.view == second.view == {"run": run.id, "node": "f3"}
+    app = on_the_talk(visit("talk"), "order", ids=[second.id, first.id])
+    assert [slide["line"] for slide in slides(app)] == ["Second", "First"]
+    assert slides(app)[0]["headline"].startswith("“Film 3” is put in")
+
+    on_the_talk(app, "edit", id=second.id)
+    labelled(app.text_input, "Headline").set_value("Look")
+    labelled(app.text_area, "Your line").set_value("Opening")
+    assert slides(click(app, "Save"))[0]["headline"] == "Look"
+    on_the_talk(app, "remove", id=first.id)
     assert lines() == ["Opening"]
     click(app, "Undo")
-    assert (lines(), bool(first.parts())) == (["Opening", "First"], True)
+    assert lines() == ["Opening", "First"]
+
+    labelled(click(app, "Title slide").text_input, "Headline").set_value("Our films")
+    assert [slide["kind"] for slide in slides(click(app, "Save"))][:2] == ["title", "picture"]
 
 
-def test_a_presentation_follows_the_pins_and_drops_a_line_once_its_view_is_left(
-    run, visit, monkeypatch
-):
+def test_data_and_structures_are_pinned_without_a_run_and_are_presented(folder, visit, monkeypatch):
+    dataset = dataset_for(graph_recipe(folder))
+    data = open_tab(visit("data"), "Profile")
+    data.session_state["tabs-True"] = "Profile"
+    pin(data, "The types", "network-schema")
+    pin(visit("structures", structure="FSF"), "One way")
+    assert [one.view["data"] for one in list_pins()] == [dataset.id] * 2
+
+    app = on_the_talk(visit("talk"), "live", id=list_pins()[1].id, stop="talk-2")
+    assert "Two films that share a studio" in text_of(app.markdown)
     monkeypatch.setenv(SWITCH, "1")
-    app = click(visit("start"), "Start the talk")
-    assert ("Film 3" in lead(app), in_url(app, "stop")) == (True, "talk-1")
-    assert text_of(app.container(key="line").markdown) == "First"
-    elsewhere = visit("why", run=run.id, node="f4", stop="talk-1")
-    assert not elsewhere.container(key="line").markdown
-    assert "kinds of connection" in lead(click(elsewhere, "Next"))
+    shown = slides(click(visit("start"), "Start the talk"))
+    assert [(one["picture"]["type"], one["canGoLive"]) for one in shown] == [("network", False)] * 2
 
 
-def test_the_pins_of_a_deleted_run_wait_until_the_trash_is_emptied(run):
-    move_to_trash("run", run.folder, "It")
-    empty_trash([])
-    assert (pinned_talk(), len(list_pins())) == ([], 2)
-    empty_trash(list_trash())
+def test_a_slide_is_tried_live_and_the_talk_goes_on_from_there(run, visit):
+    app = visit("talk", run=run.id)
+    why = slides(app)[5]
+    on_the_talk(app, "live", id=why["id"], stop="run-6")
+    assert lead(app) == why["headline"]
+    app = click(visit("why", run=run.id, stop="run-6"), "Back to the talk")
+    assert (in_url(app, "stop"), slides(app)[5]) == ("run-6", why)
+    assert in_url(on_the_talk(app, "close"), "stop") is None
+
+
+def test_the_automatic_talk_is_copied_to_be_edited(run, visit):
+    app = visit("talk", run=run.id)
+    automatic = [slide | {"id": None} for slide in slides(app)]
+    click(app, "Copy into my talk")
+    assert lead(app).startswith(f"Your talk has {len(automatic)} slides")
+    assert [slide | {"id": None} for slide in slides(app)] == automatic
+    click(app, "Undo")
     assert list_pins() == []
 
 
-def test_without_pins_the_tour_tells_a_story(folder, visit, monkeypatch):
-    run = finished_run(graph_recipe(folder))
-    assert [pin.screen for pin in tour_of(run)] == [
-        "question",
-        "results",
-        "why",
-        "weights",
-        "embeddings",
-    ]
+def test_a_presentation_opens_on_talks_and_not_on_a_studys_runs(folder, visit, monkeypatch):
+    study = carried_out(plan_study(prepare(graph_recipe(folder)), ["dim=8,16"], 1))
+    pin(visit("runs", view="Studies"), "Size hardly matters", "chart-study")
+    assert list_pins()[0].view["study"] == study.id
     monkeypatch.setenv(SWITCH, "1")
-    assert "F1" not in lead(visit("results", run=run.id, part="score"))
+    app = visit("start")
+    own, _ = [heading.value for heading in app.subheader]
+    assert own == "The prepared talk"
+    assert "#" not in text_of([*app.subheader, *app.markdown, *app.caption])
+    (slide,) = slides(click(app, "Start the talk"))
+    assert "validates best" in slide["headline"]
+
+
+def test_the_addresses_of_an_earlier_presentation_open(run, visit, monkeypatch):
+    monkeypatch.setenv(SWITCH, "1")
+    app = visit("question", run=run.id, stop="run-1")
+    assert in_url(app, "stop") == "run-3"
+    assert "can a model tell" in slides(app)[2]["headline"]
+    results = visit("results", run=run.id, part="score", stop="run-2")
+    assert "times in 100" in lead(results)
+    assert not [one for one in results.button if one.label == "Pin"]
+    assert talk_in(done(labelled(results.button, "Back to the talk").click()))
     assert labelled(visit("embeddings", run=run.id).selectbox, "Method").options == ["PCA"]

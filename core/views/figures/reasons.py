@@ -10,6 +10,7 @@ from .style import MUTED, labelled_above, safe, titled
 # No class has these colours.
 FOR = "#1F7A6D"
 AGAINST = "#B3382C"
+MOST_ON_A_SLIDE = 6
 
 
 def waterfall(bars: pd.DataFrame, total: str) -> Figure:
@@ -24,3 +25,14 @@ def waterfall(bars: pd.DataFrame, total: str) -> Figure:
     steps = {"x": lengths.tolist(), "base": starts.tolist(), "marker": {"color": colours}}
     texts = [f"<b>{size:{form}}</b> {label}" for label, size in zip(labels, lengths, strict=True)]
     return labelled_above(steps, texts, titled("Running total of the score"))
+
+
+def brief_waterfall(bars: pd.DataFrame, total: str) -> Figure:
+    """The longest bars in their order, and one for all the others, so the total stays."""
+    if len(bars) <= MOST_ON_A_SLIDE:
+        return waterfall(bars, total)
+    bars = bars.reset_index(drop=True)
+    longest = bars["contribution"].abs().nlargest(MOST_ON_A_SLIDE - 1).index.sort_values()
+    others = bars["contribution"].drop(longest)
+    rest = {"reason": ["All the smaller reasons together"], "contribution": [others.sum()]}
+    return waterfall(pd.concat([bars.loc[longest], pd.DataFrame(rest)]), total)

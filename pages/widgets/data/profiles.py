@@ -12,16 +12,14 @@ from core.data.kinds import HISTORIES, DataKind
 from core.data.networks import profile as graphs
 from core.data.networks.network import Network
 from core.recipes.recipe import HistoriesRecipe, NetworkRecipe
-from core.views.figures import networks
-from core.views.figures.results import count_bars
-from core.views.figures.schemas import schema
-from core.views.figures.style import colours
+from core.screens import data as pictures
 from core.wording import counted, named, plural, shortened
 
-from ..shared.components import chart, network
+from ..shared import selection
 from ..shared.draft import Draft
-from ..shared.pickers import pick
 from ..shared.text import plain
+from ..views.blocks import show_blocks
+from ..views.pinning import offer_pins
 
 TOP = 8
 
@@ -43,12 +41,7 @@ def histories_profile(draft: Draft, histories: Histories, recipe: HistoriesRecip
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("How long are the histories?")
-        lengths = sequences.history_lengths(histories)
-        chart(count_bars(lengths), "history-lengths", lengths)
-        over_time = sequences.events_over_time(histories)
-        if over_time is not None:
-            st.subheader("When did the events happen?")
-            chart(count_bars(over_time), "events-over-time", over_time)
+        show_blocks([pictures.history_lengths(histories), *pictures.events_over_time(histories)])
     with right:
         st.subheader("The most popular items")
 
@@ -73,15 +66,11 @@ def network_profile(draft: Draft, graph: Network, recipe: NetworkRecipe, target:
     left, right = st.columns([3, 2], gap="large")
     with left:
         st.subheader("How the types are linked")
-        drawing = schema(graphs.type_table(graph), graphs.relation_table(graph))
-        network(drawing, "schema", 330)
+        show_blocks([pictures.schema(graph)])
     with right:
         st.dataframe(graphs.type_table(graph), hide_index=True)
         st.dataframe(graphs.relation_table(graph)[["name", "edges"]], hide_index=True)
-    classes = graphs.class_sizes(graph, target, recipe)
-    if len(classes):
-        st.subheader(f"Classes of the {plain(plural(target))}")
-        chart(count_bars(classes.head(40), by_class=True), "classes", classes)
+    show_blocks(pictures.class_sizes(graph, recipe, target))
     st.subheader("Look around")
     left, right = st.columns([2, 3], gap="large")
     with left:
@@ -92,16 +81,10 @@ def network_profile(draft: Draft, graph: Network, recipe: NetworkRecipe, target:
         hubs = graphs.hubs(graph, kind, TOP)
         _excludable(options, hubs, "link", lambda one: options.add_to("exclude", one))
     with right:
-        node = pick(f"One {kind}", graph.nodes[kind], "other", int(hubs.index[0]))
-        around = graphs.neighbourhood(graph, kind, node)
-        spokes = graphs.some_of_each(around, networks.MOST_SPOKES).assign(strength=0.0)
-        colour = colours(kinds)
-        name = graph.nodes[kind]["name"].iloc[node]
-        drawing = networks.star(
-            name, colour[kind], spokes.rename(columns={"type": "group"}), colour
-        )
-        network(drawing, "neighbourhood", 380)
-        st.caption(f"{len(spokes):,} of its {counted(len(around), 'link')}.")
+        who = pictures.which_node(graph, kind, selection.address())
+        show_blocks([who])
+        offer_pins("data", data=draft.dataset.id, type=kind)
+        show_blocks([pictures.neighbourhood(graph, kind, who.place)])
 
 
 def _excludable(draft: Draft, top: pd.DataFrame, unit: str, exclude: Callable[[str], None]) -> None:

@@ -10,29 +10,27 @@ from core.views.address import Address, changed
 from core.views.blocks import View
 from core.views.sentences.updates import ANSWERING_SCREENS
 from core.wording import title_of
-from core.workspace.presenting import is_presenting
 
 from ..views.live import show_live
+from ..views.pinning import offer_pins
 from .later_files import answering
 from .opened_run import opened_run, trained_run
 
 
 def show_screen(
     screen: str,
-    title: str = "",
     help: str | None = None,
     below_headline: Callable[[Run], None] | None = None,
 ) -> Run:
     from core.screens.screens import view_of
 
-    st.title(title or title_of(screen), help=help)
+    st.title(title_of(screen), help=help)
     run = trained_run(screen)
     opened = answering(run) if screen in ANSWERING_SCREENS else opened_run(run)
 
     def make_view(address: Address) -> View:
-        if not is_presenting():  # only a slide shows a part of a view
-            address = changed(address, {"part": None})
-        return view_of(opened, screen, address)
+        return view_of(opened, screen, changed(address, {"part": None}))  # only a slide has a part
 
+    offer_pins(screen, run=run.id)
     show_live(make_view, partial(below_headline, run) if below_headline else None)
     return run

@@ -1,24 +1,22 @@
 """The Compare view of the Runs screen."""
 
-import pandas as pd
 import streamlit as st
 
 from core.runs.run import Run
+from core.screens.several_runs import comparison_view
 from core.studies.comparison import MOST_COMPARED, Comparison, compare_runs
-from core.views.figures import comparisons
-from core.views.sentences.comparisons import INTERVALS, about_comparison
 from core.wording import distinct, named
 
 from ..inspect.opened_run import identity
 from ..shared import selection
-from ..shared.components import chart, csv_button
+from ..shared.components import csv_button
 from ..shared.controls import control
 from ..shared.deleting import say_missing
 from ..shared.text import dead_end, lead, plain, problems_shown
-from ..structures.structure_views import structures_of
+from ..views.blocks import show_blocks
+from ..views.pinning import offer_pins
 from .reporting import report_button
 
-SCORE = st.column_config.NumberColumn(format="%.3f")
 NONE = "none"
 
 
@@ -57,31 +55,10 @@ def comparison(runs: list[Run]) -> None:
     with problems_shown():
         chosen = [by_name[name] for name in names]
         found = _compared([identity(run) + run.label for run in chosen], chosen)
-        lead(about_comparison(found.scores), opening)
-        formats = dict.fromkeys(found.scores.columns[1:-1], SCORE)
-        st.dataframe(found.scores, hide_index=True, column_config=formats, placeholder="")
-        if found.scores["difference"].notna().any():
-            chart(comparisons.difference_plot(found.scores, found.metric), "differences")
-            st.caption(INTERVALS)
-        st.subheader("What differs")
-        for run in chosen:
-            if run.about.update:
-                st.markdown(
-                    plain(
-                        f"{run.full_label} was trained with later files. "
-                        f"{run.about.update.sentence} "
-                        "Its Results show how the run before it would have done on them."
-                    )
-                )
-        if found.settings.empty:
-            st.caption("Their recipes are the same.")
-        else:
-            st.dataframe(found.settings)
-            structures_of(chosen)
-        curves = pd.concat(found.epochs, names=["run"]).reset_index(0)
-        chart(comparisons.overlaid_curves(found.epochs, found.metric), "overlaid", curves)
-        if any(run.evaluation.blend for run in chosen):
-            st.caption("The curves are of the model alone, before it is blended.")
+        view = comparison_view(chosen, found)
+        lead(view.headline, opening)
+        offer_pins("runs", compared=" ".join(names))
+        show_blocks(filter(None, [view.picture, *view.blocks]))
         with st.container(horizontal=True, vertical_alignment="center"):
             report_button(chosen)
             csv_button("The scores", found.scores, "comparison")

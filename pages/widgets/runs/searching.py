@@ -6,17 +6,12 @@ import streamlit as st
 
 from core.runs.load import prepared_from
 from core.runs.run import Run
-from core.studies.conclusion import Conclusion, tried
+from core.studies.conclusion import Conclusion
 from core.studies.runner import start_study
 from core.studies.search import USUAL_RUNS, plan_search
 from core.studies.study import Study
-from core.studies.summary import main_metric, summarise_study
-from core.views.figures.comparisons import study_plot
-from core.views.sentences.search import CHOICE
 
 from ..shared import selection
-from ..shared.components import chart
-from .run_comparison import SCORE
 
 
 def search_button(run: Run, runs: int = USUAL_RUNS, disabled: bool = False) -> bool:
@@ -42,13 +37,3 @@ def best_run_button(study: Study, found: Conclusion) -> None:
     if st.button("Open the best run", f"best-{study.id}", type="primary"):
         selection.choose_run(found.run)
         st.switch_page("pages/results.py")
-
-
-def tried_settings(study: Study, outcomes: list[dict[str, Any]]) -> None:
-    table = tried(study, outcomes)
-    metric = main_metric(outcomes)
-    if metric:
-        chart(study_plot(summarise_study(outcomes), metric), "study", table)
-    st.caption(CHOICE)
-    formats = dict.fromkeys(("Validation", "Test"), SCORE)
-    st.dataframe(table, hide_index=True, column_config=formats, placeholder="")

@@ -2,35 +2,30 @@
 
 import json
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from core.jobs.cluster import WAITING
 from core.recipes.settings import Role, fields_of
 from core.runs.load import prepared_from
 from core.runs.run import Run
-from core.studies.conclusion import about_unfinished, conclude
+from core.screens.several_runs import study_view
+from core.studies.conclusion import conclude
 from core.studies.runner import start_study
 from core.studies.search import USUAL_RUNS
 from core.studies.study import Study, list_studies, plan_study
-from core.studies.summary import main_metric, summarise_study
 from core.studies.variants import MOST_RUNS
-from core.views.figures import comparisons
-from core.views.sentences.comparisons import SPREAD, about_study
 
 from ..shared import selection
-from ..shared.components import chart
 from ..shared.deleting import delete_button, say_missing, show_unreadable
 from ..shared.page import scroll_to_top
 from ..shared.stored_choice import choose_one
 from ..shared.text import bullets, dead_end, lead, plain, problems_shown
-from ..structures.structure_views import structures_of
+from ..views.blocks import show_blocks
+from ..views.pinning import offer_pins
 from .reporting import report_button
-from .run_comparison import SCORE
-from .searching import best_run_button, search_button, start_search, tried_settings
+from .searching import best_run_button, search_button, start_search
 
 BASE = "study-base"
 MOST_SEEDS = 50
@@ -131,14 +126,10 @@ def _progress(study: Study, was_active: bool) -> None:
     if was_active != study.is_active or not study.folder.exists():
         st.rerun()
     outcomes = study.outcomes()
-    summary = summarise_study(outcomes)
-    metric = main_metric(outcomes)
+    view = study_view(study, outcomes)
     done = sum(one["state"] == "finished" for one in outcomes)
     found = conclude(study, outcomes)
-    if study.plan.search:
-        lead(found.sentence if found else about_unfinished(outcomes))
-    else:
-        lead(about_study(summary, metric))
+    lead(view.headline)
     with st.container(horizontal=True, vertical_alignment="center"), problems_shown():
         st.progress(done / len(outcomes), f"{done} of {len(outcomes)} runs have finished")
         if found:
@@ -160,18 +151,7 @@ def _progress(study: Study, was_active: bool) -> None:
     problem = study.problem()
     if problem:
         st.error(plain(problem), icon=":material/error:")
-    if study.plan.search:
-        tried_settings(study, outcomes)
-    else:
-        _ranking(summary, metric)
-    structures_of(Run(Path(one["run"])) for one in outcomes if one["state"] == "finished")
+    if not was_active:  # each redrawing would close the pin's form
+        offer_pins("runs", study=study.id)
+    show_blocks(filter(None, [view.picture, *view.blocks]))
     bullets(dict.fromkeys(f"{one['variant']}: {one['error']}" for one in outcomes if one["error"]))
-
-
-def _ranking(summary: pd.DataFrame, metric: str) -> None:
-    if metric:
-        chart(comparisons.study_plot(summary, metric), "study", summary)
-        st.caption(SPREAD)
-    scores = summary.select_dtypes(float).columns
-    formats = {column: SCORE | {"label": column.replace("_", " ")} for column in scores}
-    st.dataframe(summary, hide_index=True, column_config=formats, placeholder="")

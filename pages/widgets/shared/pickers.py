@@ -38,16 +38,6 @@ def switch(label: str, options: Sequence[str], key: str) -> str:
     return chosen.value
 
 
-def pick(label: str, table: pd.DataFrame, key: str = "node", usual: int = 0) -> int:
-    chosen = controls.pick(
-        selection.address(), key, label, table, usual, is_of_the_question=key == "node"
-    )
-    search_box(chosen)
-    if chosen.notice:
-        st.caption(plain(chosen.notice))
-    return chosen.place
-
-
 def find(label: str, table: pd.DataFrame, key: str) -> str | None:
     """For a filter: the id of the chosen row, if there is one."""
     chosen = controls.pick(selection.address(), key, label, table, None, is_of_the_question=False)

@@ -55,11 +55,11 @@ KEYS = (
     "depth",
     "split",
     "part",
+    "talk",
     "stop",
     *DETAILS,
 )
 NEW = "new"
-IS_SLIDE = "is-slide"  # in the session: whether a presentation shows a view as it was pinned
 
 
 def restore() -> AnyModel | None:

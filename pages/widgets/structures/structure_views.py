@@ -1,35 +1,29 @@
 """One structure on screen: its drawing, its worth, and the real instances behind it."""
 
-from collections.abc import Iterable
-
 import streamlit as st
 
 from core.data.networks.network import Network
-from core.data.networks.similarity.pairs import measure_pair, most_alike
+from core.data.networks.similarity.pairs import measure_pair
 from core.data.networks.similarity.semsim import Similarity
 from core.data.networks.structures.parsing import parse_path
 from core.data.networks.structures.structure import Structure
 from core.models.model import Appraises
 from core.models.workbench import Worth
 from core.recipes.recipe import Recipe
-from core.runs.run import Run
-from core.views.figures import networks
+from core.screens.structure import counting, likeness
+from core.views.blocks import caption
 from core.views.sentences.structures import meanings
-from core.views.structures import real_instances
-from core.views.walkthroughs.counting import Counting
-from core.views.walkthroughs.steps import as_json
+from core.views.structures import diagram
 
 from ..shared import selection
-from ..shared.components import network, table_height, walkthrough
-from ..shared.pickers import pick
+from ..shared.components import table_height
 from ..shared.text import plain
 from ..views.blocks import show_blocks
+from ..views.pinning import pin_button
 
-MOST_ALIKE = 10
 
-
-def drawn(structure: Structure, graph: Network, name: str, names: tuple[str, ...] = ()) -> None:
-    network(networks.diagram(structure, graph, names), name, networks.diagram_height(structure))
+def drawn(structure: Structure, graph: Network) -> None:
+    show_blocks([diagram(structure, graph, "structure")])
 
 
 def chosen_structures(model: Appraises[Recipe], texts: list[str], graph: Network) -> None:
@@ -37,16 +31,6 @@ def chosen_structures(model: Appraises[Recipe], texts: list[str], graph: Network
         text: model.structure_in_words(parse_path(text, graph, None), graph) for text in texts
     }
     st.caption(plain(" ".join(meanings(sentences)) or "The suggested structures will be used."))
-
-
-def structures_of(runs: Iterable[Run]) -> None:
-    """What the structures that these runs name mean."""
-    results = (run.evaluation for run in runs if run.results_file.exists())
-    said = meanings(
-        {text: words for one in results for text, words in one.structure_sentences.items()}
-    )
-    if said:
-        st.caption(plain(" ".join(said)))
 
 
 def figures(worth: Worth) -> None:
@@ -57,33 +41,26 @@ def figures(worth: Worth) -> None:
 
 
 def who_is_alike(structure: Structure, similarity: Similarity, graph: Network) -> None:
-    kind = structure[0].source
-    nodes = graph.nodes[kind]
+    found = likeness(selection.address(), structure, similarity, graph)
     left, right = st.columns(2, gap="large")
     with left:
-        node = pick(f"One {kind}", nodes, usual=int(similarity.connected.argmax()))
-        alike = most_alike(similarity, nodes, node, MOST_ALIKE)
+        show_blocks([found.who, *map(caption, filter(None, [found.who.notice]))])
         share = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)
-        shown = alike[["name", "similarity", "instances"]]
         st.dataframe(
-            shown,
+            found.table.rows,
             hide_index=True,
-            height=table_height(len(shown), 215),
+            height=table_height(len(found.table.rows), 215),
             column_config={"similarity": share},
         )
+        pin_button(found.table)
     with right:
-        usual = int(alike.index[0]) if len(alike) else node
-        other = pick("And another", nodes, "other", usual)
-        formula(similarity, node, other)
-    show_blocks(real_instances(selection.address(), structure, graph, (node, other), "pair"))
+        show_blocks([found.other])
+        formula(similarity, found.who.place, found.other.place)
+    show_blocks(found.instances)
 
 
 def how_it_is_counted(structure: Structure, similarity: Similarity, graph: Network) -> None:
-    kind = structure[0].source
-    usual = int(similarity.connected.argmax())
-    node = pick(f"Start from this {kind}", graph.nodes[kind], "followed", usual)
-    counting = Counting(structure, graph, similarity.counts, node, similarity.handful(node))
-    walkthrough(as_json(list(counting.steps())), "counting", 0, None)
+    show_blocks(counting(selection.address(), structure, similarity, graph))
 
 
 def formula(similarity: Similarity, node: int, other: int) -> None:

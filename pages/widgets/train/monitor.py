@@ -7,6 +7,7 @@ import streamlit as st
 from core.jobs import queue
 from core.runs.longer import can_go_on, find_longer, more_epochs
 from core.runs.run import Run
+from core.views.blocks import Chart
 from core.views.figures.training import learning_curves
 from core.views.sentences.sentences import (
     about_more_to_gain,
@@ -18,9 +19,10 @@ from core.workspace.presenting import is_presenting
 from core.workspace.storage import is_nearly_full
 
 from ..shared import selection
-from ..shared.components import chart, csv_button
+from ..shared.components import csv_button
 from ..shared.text import lead, plain, problems_shown
 from ..views.blocks import show_blocks
+from ..views.pinning import offer_pins
 from .stages import progress_bar, stages_so_far, stages_taken
 
 SECONDS_BETWEEN_LOOKS = 1.0
@@ -116,7 +118,9 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
         offer_more_epochs(run, device)
     epochs = progress.table()
     curves = learning_curves(epochs, progress.metric, progress.baselines)
-    chart(curves, "curves", revision=run.folder.name)
+    if not was_active and run.is_trained:
+        offer_pins("train", run=run.id)
+    show_blocks([Chart("curves", curves, revision=run.id)])
     show_blocks(run.model.training_charts(recipe, epochs))
     if not was_active:
         csv_button("The numbers", epochs, "epochs")

@@ -1,1 +1,1 @@
-"""Drawing a view on a screen, or as a slide."""
+"""Drawing a view on a screen."""

@@ -7,26 +7,21 @@ import streamlit as st
 
 from core.views import blocks
 from core.views.blocks import Block
-from core.views.controls import in_words
 from core.workspace.presenting import is_presenting
 
 from ..shared import selection
-from ..shared.components import chart, csv_button, legend, network, table_height, walkthrough
+from ..shared.components import chart, csv_button, network, table_height, walkthrough
 from ..shared.controls import entered, showing, ticked_rows, when_changed
 from ..shared.pickers import show_control
 from ..shared.text import TOUR, bullets, plain
 from . import training
 from .fold import show_fold
+from .pinning import pin_button
 from .projection import show_computing
 
 MOST_ROWS = 1000
 TABLE_HEIGHT = 390
-SLIDE_MAP_HEIGHT = 400
 BADGES = {"useful": "green", "noise": "red"}
-
-
-def has_controls() -> bool:
-    return not st.session_state.get(selection.IS_SLIDE)
 
 
 def show_blocks(some: Iterable[Block], in_a_row: bool = False) -> None:
@@ -65,10 +60,7 @@ def show_blocks(some: Iterable[Block], in_a_row: bool = False) -> None:
             case blocks.Folded():
                 _folded(block)
             case _:
-                if has_controls():
-                    show_control(block)
-                else:
-                    _caption(in_words(block))
+                show_control(block)
 
 
 def _text(block: blocks.Text, in_a_row: bool) -> None:
@@ -116,6 +108,7 @@ def _table(block: blocks.Table) -> None:
     if len(block.rows) > len(shown):
         st.caption(f"The first {len(shown):,} of {len(block.rows):,}.")
     _caption(block.caption, block.hint)
+    pin_button(block)
 
 
 def _column(column: blocks.Column) -> Any:
@@ -132,14 +125,15 @@ def _chart(block: blocks.Chart) -> None:
         assert on_click is not None
         selection.change(on_click(blocks.Click(**event)))
 
-    figure = block.figure
-    if block.legend and is_presenting():  # a projector's screen is low, and nobody scrolls
-        figure = figure.with_layout(height=SLIDE_MAP_HEIGHT, showlegend=False)
-        legend(block.legend)
-    variants = block.variants if figure is block.figure else None
-    chart(figure, block.name, None, picked if on_click else None, block.revision, variants)
+    chart(
+        block.figure, block.name, None, picked if on_click else None, block.revision, block.variants
+    )
     _caption(block.caption, block.hint)
-    if block.numbers is not None:
+    if block.numbers is None:
+        pin_button(block)
+        return
+    with st.container(horizontal=True):
+        pin_button(block)
         csv_button("The numbers", block.numbers, block.name)
 
 
@@ -148,18 +142,18 @@ def _network(block: blocks.Network) -> None:
     listener = (lambda key: selection.change(on_click(key))) if on_click else None
     network(block.drawing, block.name, block.height, listener)
     _caption(block.caption, block.hint)
+    pin_button(block)
 
 
 def _steps(block: blocks.Steps) -> None:
     key = block.key
     listener = (lambda step: selection.choose(key, step)) if key else None
     walkthrough(block.content, block.name, block.first, listener)
+    pin_button(block)
 
 
 def _link(block: blocks.Link) -> None:
     if block.screen and is_presenting() and block.screen not in TOUR:
-        return
-    if not block.screen and not has_controls():
         return
     is_clicked = st.button(
         plain(block.label),

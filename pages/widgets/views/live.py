@@ -46,6 +46,4 @@ def _part(draw: Callable[[], None], page: object) -> None:
 
 
 def _what_the_page_shows() -> object:
-    # A slide's line is about the view as it was pinned.
-    keys = selection.KEYS if selection.chosen("stop") else OF_THE_PAGE
-    return [selection.chosen(key) for key in keys], notices.shown_id()
+    return [selection.chosen(key) for key in OF_THE_PAGE], notices.shown_id()

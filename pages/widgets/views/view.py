@@ -1,19 +1,20 @@
-"""A whole view. A slide is the same, without the controls."""
+"""A whole view."""
 
 from collections.abc import Callable
 
 import streamlit as st
 
-from core.views.blocks import View
+from core.views.blocks import Group, Picture, View, flattened
 from core.views.controls import Choice, Control, Pick
 
 from ..shared.pickers import show_control
 from ..shared.text import lead, warnings
-from .blocks import has_controls, show_blocks
+from .blocks import show_blocks
+from .pinning import pin_button
 
 
 def show_view(view: View, below_headline: Callable[[], None] | None = None) -> None:
-    if view.tabs and has_controls():
+    if view.tabs:
         show_control(view.tabs)
     # One container whatever it holds, so that the controls below keep their place, and the focus.
     with st.container():
@@ -22,11 +23,11 @@ def show_view(view: View, below_headline: Callable[[], None] | None = None) -> N
         show_blocks(view.notes)
         if below_headline:
             below_headline()
-    if has_controls():
-        _show_controls(view)
-    else:
-        show_blocks(view.choices_made)
+    _show_controls(view)
     show_blocks([view.picture] if view.picture else [])
+    shown = flattened([view.picture], unfolds=False)
+    if isinstance(view.picture, Group) and not any(isinstance(one, Picture) for one in shown):
+        pin_button()
     show_blocks(view.blocks)
 
 

@@ -1,6 +1,6 @@
 """The end of one history, to show what SASRec is asked."""
 
-from ....views.blocks import Block, Network, heading
+from ....views.blocks import Block, Network
 from ....views.figures.networks import chain
 from ..entry import Run
 
@@ -11,7 +11,5 @@ def introduction(run: Run) -> list[Block]:
     histories = run.problem.data
     last = histories.history(run.stored_explainer.telling_user)[-LAST_ITEMS:]
     names = [histories.label(item, 60) for item in last]
-    return [
-        heading("One of the histories"),
-        Network("question", chain([*names, "What comes next?"])),
-    ]
+    drawing = chain([*names, "What comes next?"])
+    return [Network("question", drawing, caption="This is how one real history ends.")]

@@ -1,0 +1,1 @@
+"""Pins as slides, and the talk that a run gives by itself. Streamlit is not needed."""

@@ -1,0 +1,1 @@
+"""Making a talk, and playing it."""
