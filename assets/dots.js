@@ -1,5 +1,5 @@
-// A map's dots are painted on a canvas under Plotly's axes, legend and labels. Thousands of them
-// take ten times as long as SVG, and WebGL is slower still to start without a GPU.
+// A map's dots and labels are painted on a canvas under Plotly's axes and legend. As SVG, thousands
+// of dots take over ten times as long, and WebGL is slower still to start without a GPU.
 //
 // `stocks.dots` has the dots' rows and names, their places in each arrangement, and their groups in
 // each colouring. `layout.meta.dots` names the colouring, and each panel's arrangement. A trace with
@@ -9,6 +9,8 @@ const ARRAYS = { u1: Uint8Array, u2: Uint16Array, i4: Int32Array, f4: Float32Arr
 const FADED = 0.12;
 const REACH_PIXELS = 12;
 const DOUBLE_CLICK_MILLISECONDS = 400;
+// A map has one label for so many square pixels, and this much room between two.
+const LABEL = { area: 32000, gap: 6 };
 const PRINTED_SHARPNESS = 3;
 
 function unpacked(numbers) {
@@ -100,6 +102,49 @@ function paintDots(chart, sharpness = window.devicePixelRatio * (chart.magnified
     }
     pen.restore();
   }
+  chart.shownLabels = paintLabels(chart, pen);
+}
+
+// They have the form of Plotly's annotations. One that would crowd an earlier one, or leave the
+// picture, is left out. Returns the others.
+function paintLabels(chart, pen) {
+  const { width, height, font, xaxis, yaxis } = chart._fullLayout;
+  const taken = [];
+  Object.assign(pen, { textAlign: "center", textBaseline: "middle" });
+  return chart.labels.filter((label) => {
+    const lines = label.text.split("<br>").map(withoutMarkup);
+    const lineHeight = 1.3 * label.font.size;
+    const x = xaxis._offset + xaxis.l2p(label.x);
+    const dotY = yaxis._offset + yaxis.l2p(label.y);
+    const y = dotY + (label.ay ?? 0);
+    pen.font = `${label.text.startsWith("<b>") ? "bold " : ""}${label.font.size}px ${font.family}`;
+    const across = Math.max(...lines.map((line) => pen.measureText(line).width)) + 2 * label.borderpad;
+    const down = lines.length * lineHeight + label.borderpad;
+    const left = x - across / 2;
+    const top = y - down / 2;
+    const box = { left, top, width: across + LABEL.gap, height: down + LABEL.gap };
+    const isWhole = left >= 0 && left + across <= width && top >= 0 && dotY <= yaxis._offset + yaxis._length;
+    const hasRoom = taken.length + 1 <= (width * height) / LABEL.area && !taken.some((other) => doOverlap(box, other));
+    if (!isWhole || !hasRoom) return false;
+    taken.push(box);
+    pen.globalAlpha = label.opacity ?? 1;
+    pen.fillStyle = label.arrowcolor ?? label.bordercolor ?? "transparent";
+    if (label.ay) pen.fillRect(x - 0.5, top + down, 1, dotY - top - down);
+    if (label.borderwidth) {
+      const edge = label.borderwidth;
+      pen.fillRect(left - edge, top - edge, across + 2 * edge, down + 2 * edge);
+    }
+    pen.fillStyle = label.bgcolor;
+    pen.fillRect(left, top, across, down);
+    pen.globalAlpha = 1;
+    pen.fillStyle = font.color;
+    lines.forEach((line, place) => pen.fillText(line, x, y + (place - (lines.length - 1) / 2) * lineHeight));
+    return true;
+  });
+}
+
+function withoutMarkup(text) {
+  return text.replace(/<\/?b>/g, "").replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
 }
 
 function startDots(chart) {

@@ -1,8 +1,6 @@
 // Draws a Plotly figure in the page's colours and at its width. The app and the report share it.
 const NARROW = 560;
 const PHONE = 420;
-// A map has one label for so many square pixels, and this much room between two.
-const LABEL = { area: 32000, gap: 6 };
 
 function drawChart(chart, { data, layout, frames, stocks }, theme, filename) {
   const { Plotly } = window;
@@ -32,10 +30,9 @@ function drawChart(chart, { data, layout, frames, stocks }, theme, filename) {
   chart.tools = `${tools}`;
   if (chart.canvas && !hasFlatDots) stopDots(chart);
   const traces = stocks?.dots && is3D ? withDotsAsTraces(data, layout, stocks) : data;
-  const finish = () => {
-    declutter(chart);
-    if (chart.hasFlatDots) paintDots(chart);
-  };
+  chart.labels = layout.annotations?.filter((note) => note.name === "place") ?? [];
+  layout.annotations &&= layout.annotations.filter((note) => note.name !== "place");
+  const finish = () => chart.hasFlatDots && paintDots(chart);
   chart.isReacting = true;
   return Plotly.react(chart, { data: traces, layout, frames, config: chart.config }).then(() => {
     if (!chart.finishes) chart.on("plotly_afterplot", () => chart.isReacting || finish());
@@ -54,7 +51,9 @@ function downloadChart(chart, format) {
   const options = { format, width, height, filename: chart.filename, scale: format === "png" ? 2 : 1 };
   if (!chart.hasFlatDots) return window.Plotly.downloadImage(chart, options);
   const data = withDotsAsTraces(chart.data, chart.layout, chart.stocks);
-  return window.Plotly.downloadImage({ data, layout: { ...chart.layout, ...backgroundOf(chart.background) } }, options);
+  const annotations = [...(chart.layout.annotations ?? []), ...chart.shownLabels];
+  const layout = { ...chart.layout, ...backgroundOf(chart.background), annotations };
+  return window.Plotly.downloadImage({ data, layout }, options);
 }
 
 // Plotly never wraps a text, and cuts off what is wider than the figure.
@@ -116,21 +115,4 @@ function thin(axis, room) {
   const every = Math.ceil(axis.ticktext.length / Math.max(room, 1));
   const isKept = (_, place, all) => (all.length - 1 - place) % every === 0;
   Object.assign(axis, { ticktext: axis.ticktext.filter(isKept), tickvals: axis.tickvals.filter(isKept) });
-}
-
-// Of the labels on a map, one that would crowd an earlier one, or leave the picture, is not shown.
-function declutter(chart) {
-  const notes = [...chart.querySelectorAll(".annotation")].filter((note) => chart.layout.annotations[note.dataset.index]?.name === "place");
-  if (!notes.length) return;
-  const whole = chart.getBoundingClientRect();
-  const boxes = notes.map((note) => note.querySelector(".bg").getBoundingClientRect());
-  const most = (chart.clientWidth * chart.layout.height) / LABEL.area;
-  const taken = [];
-  boxes.forEach(({ left, right, top, width, height }, place) => {
-    const box = { left, top, width: width + LABEL.gap, height: height + LABEL.gap };
-    const isWhole = left >= whole.left && right <= whole.right && top >= whole.top;
-    const isShown = isWhole && taken.length + 1 <= most && !taken.some((other) => doOverlap(box, other));
-    notes[place].style.visibility = isShown ? "" : "hidden";
-    if (isShown) taken.push(box);
-  });
 }

@@ -41,6 +41,7 @@ def test_a_map_is_recoloured_at_once_and_its_dots_answer_the_pointer(page, addre
 
     picture = downloaded(page, cloud.locator("[data-title='Download as SVG']"))
     assert picture.count(b'class="point') > 150
+    assert b"annotation-text" in picture  # the regions' names
     whole = painted_pixels(cloud.locator("canvas"))
     cloud.locator(".legendtoggle").nth(1).click()
     expect(cloud.locator(".legend .traces").nth(1)).to_have_css("opacity", "0.5")

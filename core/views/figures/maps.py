@@ -74,7 +74,7 @@ def named_regions(embedded: Embedded, traits: Traits, projection: Projection) ->
 
 
 def place_labels(found: pd.DataFrame) -> list[Part]:
-    """Where there is no room for all, `draw.js` shows the earlier labels."""
+    """Where there is no room for all, `dots.js` shows the earlier labels."""
     look = {"name": "place", "opacity": 0.88, "borderpad": 2}
     arrow = {"ax": 0, "ay": -24, "arrowwidth": 1, "arrowcolor": MUTED}
     names = [
