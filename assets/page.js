@@ -14,7 +14,17 @@ export default function ({ data }) {
   }
   window.pathlensPage = data.place;
   // Plotly takes a second to load, which is best spent while the first screen is being read.
-  if (data.preloads) (window.requestIdleCallback ?? setTimeout)(() => ["plotly.js", "vis-network.js"].forEach(library));
+  if (data.preloads) (window.requestIdleCallback ?? setTimeout)(loadAhead);
+}
+
+async function loadAhead() {
+  const isWarm = Boolean(window.Plotly);
+  await Promise.all(["plotly.js", "vis-network.js"].map((name) => library(name)));
+  if (isWarm) return;
+  // The first chart takes twice as long as any later one, since the browser compiles on first use.
+  const unseen = document.createElement("div");
+  await window.Plotly.newPlot(unseen, [{ type: "bar", y: [1] }, { y: [1] }], { annotations: [{ text: "1", showarrow: false }] });
+  window.Plotly.purge(unseen);
 }
 
 // Streamlit adds to the history for each key of the address that an action changes, and once more

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from core.screens.opened import OpenedRun
 
 
-# Not Embeddings, which may start a process. A large run's model is loaded only if it is asked for.
+# A large run's model is loaded only if it is asked for.
 MADE_AHEAD = ("why", "how_it_works", "attention", "weights", "playground")
 MOST_BYTES_AHEAD = 100 * 2**20
 OUTDATED = "The data has changed since this run was started."
@@ -133,6 +133,9 @@ def _opened(identity: str, _run: Run) -> "OpenedRun":
     size = sum(path.stat().st_size for path in _run.folder.glob("*arrays.safetensors"))
     screens = [screen for screen in MADE_AHEAD if screen in _run.model.screens]
     address = selection.address()
+    views = [(screen, address) for screen in screens]
+    if "embeddings" in _run.model.screens:  # by PCA, so that no t-SNE is started unasked
+        views.append(("embeddings", {"method": "PCA"}))
     if size <= MOST_BYTES_AHEAD:
-        do_ahead(partial(view_of, opened, screen, address) for screen in screens)
+        do_ahead(partial(view_of, opened, *view) for view in views)
     return opened
