@@ -8,7 +8,15 @@ from playwright.sync_api import expect
 
 import core
 from core.recipes.recipe import load_recipe, with_overrides
-from tests.browser.driving import chart, layout_faults, lead, new_page, serving_app, unfold
+from tests.browser.driving import (
+    chart,
+    layout_faults,
+    lead,
+    new_page,
+    painted_pixels,
+    serving_app,
+    unfold,
+)
 from tests.helpers import cycles, link_recipe, sequence_recipe
 
 LONG = "The extraordinarily long and winding title of"
@@ -90,9 +98,9 @@ def test_a_large_network_of_many_classes_on_a_projector(browser, tmp_path):
     run = network_run(tmp_path, 5200, 25).id
     with new_page(browser) as page, serving_app(tmp_path / "log", "--present") as address:
         assert faults_of(page, address, [f"{view}&run={run}" for view in views]) == {}
-        drawn = chart(page, "embeddings").evaluate("(chart) => chart.data.map((one) => one.type)")
-        assert set(drawn) == {"scattergl"}
-        expect(chart(page, "embeddings").locator(".annotation:visible").first).to_be_visible()
+        cloud = chart(page, "embeddings")
+        assert painted_pixels(cloud.locator("canvas")) > 5200
+        assert cloud.evaluate("(chart) => chart.shownLabels.length") > 0
 
 
 def test_each_kind_of_fault_is_noticed(browser):
