@@ -12,6 +12,12 @@ from core.studies.study import Study
 from tests.helpers import ROOT
 from tests.studies.carrying import carried_out, without_workers
 
+# Open from the start, so that a test can reach every field.
+FOLDS_OF_FORMS = (
+    *("Advanced settings", "filters", "links"),
+    *(f"{prefix}{name}" for prefix in ("", "items_") for name in ("read", "lists", "derived")),
+)
+
 
 @pytest.fixture
 def visit(monkeypatch):
@@ -26,6 +32,8 @@ def visit(monkeypatch):
     def open_screen(screen, **query):
         app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=120)
         app.query_params.update(query)
+        for name in FOLDS_OF_FORMS:
+            app.session_state[f"fold-{name}"] = True
         app.run().switch_page(f"pages/{screen}.py").run()
         assert not app.exception
         return app

@@ -19,6 +19,7 @@ from core.workspace.corrections import address_of, leave_out
 
 from ..shared.draft import Draft
 from ..shared.text import plain, problems_shown
+from ..views.fold import fold
 from . import table_form
 from .links_form import predicts_links, relation_form, what_to_predict
 from .table_form import help_for
@@ -175,7 +176,10 @@ def _link_options(
     entry: Draft, columns: dict[str, str], linked: list[str], types: dict[str, str]
 ) -> None:
     words: dict[str, str] = entry.get("words", {})
-    with st.expander("Weights, relations, words and more names", key=entry.key("links")):
+    place = fold("Weights, relations, words and more names", "links")
+    if place is None:
+        return
+    with place:
         left, right = st.columns(2)
         with left:
             entry.choice(

@@ -20,6 +20,7 @@ from core.wording import named, shortened
 
 from ..shared.draft import Draft
 from ..shared.text import plain, problems_shown, show_problem
+from ..views.fold import fold
 
 GUESS = "Guess"
 READ_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
@@ -85,7 +86,10 @@ def first_rows(table: Table, roles: dict[str, str]) -> None:
 
 def read_options(entry: Draft, prefix: str = "", expanded: bool = False) -> None:
     read = entry.at(f"{prefix}read")
-    with st.expander("How the file is read", expanded=expanded):
+    place = fold("How the file is read", f"{prefix}read", expanded)
+    if place is None:
+        return
+    with place:
         columns = st.columns(3) + st.columns(3)
         for column, (key, (label, options)) in zip(columns, READ_CHOICES.items(), strict=True):
             with column:
@@ -108,9 +112,10 @@ def list_options(entry: Draft, table: Table, prefix: str = "") -> None:
         guessed = {column.name: column.separator for column in describe_columns(table)}
         return {key: {c: separators.get(c) or guessed.get(c) or ";" for c in columns} or None}
 
-    with st.expander(
-        _titled("Cells with several values", separators), key=entry.key(f"{prefix}lists")
-    ):
+    place = fold(_titled("Cells with several values", separators), f"{prefix}lists")
+    if place is None:
+        return
+    with place:
         entry.choices(key, "Columns that hold lists", table.columns, list(separators), changed)
         for column in separators:
             label = f"Between the values of {plain(column)}"
@@ -119,10 +124,13 @@ def list_options(entry: Draft, table: Table, prefix: str = "") -> None:
 
 def filters(entry: Draft, columns: list[str]) -> None:
     where = entry.get("where", [])
-    with st.expander(_titled("Keep only some rows", where), key=entry.key("filters")):
-        for place, rule in enumerate(where):
+    place = fold(_titled("Keep only some rows", where), "filters")
+    if place is None:
+        return
+    with place:
+        for number, rule in enumerate(where):
             said = rules.describe(rule).replace("the", "The", 1)
-            _removable(entry, f"{place}-{rule}", said, partial(entry.remove_from, "where", rule))
+            _removable(entry, f"{number}-{rule}", said, partial(entry.remove_from, "where", rule))
         if entry.get("expect_dropped"):
             entry.choices("expect_dropped", "Do not warn of rows that are dropped by", columns)
         with st.form(entry.key("new-rule"), border=False):
@@ -145,7 +153,10 @@ def filters(entry: Draft, columns: list[str]) -> None:
 def new_columns(entry: Draft, table: Table, prefix: str = "") -> None:
     derive = entry.at(f"{prefix}derive")
     derived = entry.get(f"{prefix}derive", {})
-    with st.expander(_titled("Make a new column", derived), key=entry.key(f"{prefix}derived")):
+    place = fold(_titled("Make a new column", derived), f"{prefix}derived")
+    if place is None:
+        return
+    with place:
         for name, how in derived.items():
             remove = partial(derive.update, {name: None})
             _removable(entry, prefix + name, f"{name}, from {how['from']}", remove)

@@ -21,6 +21,10 @@ BOUNDS = {
 }
 
 
+def has_refused_a_number() -> bool:
+    return bool(st.session_state.get("refused-numbers"))
+
+
 def number_field(
     draft: Draft, name: str, label: str, value: float, field: dict[str, Any]
 ) -> str | None:

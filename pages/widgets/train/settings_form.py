@@ -6,12 +6,13 @@ import streamlit as st
 
 from core.preparation import Prepared
 from core.recipes.networks import NodeSettings, Split
-from core.recipes.settings import Role, fields_of
+from core.recipes.settings import Role, Settings, fields_of
 
 from ..data import table_form
 from ..shared.draft import Draft
 from ..shared.text import plain
-from .number_field import number_field
+from ..views.fold import fold
+from .number_field import has_refused_a_number, number_field
 
 MAIN = ("preset", "epochs", "seed", "refit")
 COUNT = {"type": "integer", "minimum": 1}
@@ -36,13 +37,11 @@ def settings_form(settings: Draft, prepared: Prepared) -> bool:
             refused.append(_control(settings, name, fields[name], getattr(resolved, name)))
     for name in stacks:
         _stack(settings, name, fields[name], list(getattr(resolved, name)))
-    with st.expander("Advanced settings"):
-        for start in range(0, len(advanced), 4):
-            for column, name in zip(st.columns(4), advanced[start : start + 4], strict=False):
-                with column:
-                    refused.append(_control(settings, name, fields[name], getattr(resolved, name)))
-        if isinstance(resolved, NodeSettings):
-            refused += _split(settings, resolved.split)
+    # Closing it must not hide that a number was refused.
+    place = fold("Advanced settings", is_needed=has_refused_a_number())
+    if place:
+        with place:
+            refused += _advanced(settings, resolved, advanced)
     with st.container():
         untuned = resolved.marked(Role.QUESTION)
         _departures(settings, prepared, [name for name in fields if name not in untuned])
@@ -54,6 +53,18 @@ def settings_form(settings: Draft, prepared: Prepared) -> bool:
 def start_button(identity: str, is_valid: bool) -> bool:
     look: dict[str, Any] = {"type": "primary", "icon": ":material/play_arrow:"}
     return st.button("Start", f"start-{identity}", disabled=not is_valid, **look) and is_valid
+
+
+def _advanced(settings: Draft, resolved: Settings, names: list[str]) -> list[str | None]:
+    fields = fields_of(type(resolved))
+    refused = []
+    for start in range(0, len(names), 4):
+        for column, name in zip(st.columns(4), names[start : start + 4], strict=False):
+            with column:
+                refused.append(_control(settings, name, fields[name], getattr(resolved, name)))
+    if isinstance(resolved, NodeSettings):
+        refused += _split(settings, resolved.split)
+    return refused
 
 
 def _departures(settings: Draft, prepared: Prepared, tuned: list[str]) -> None:
