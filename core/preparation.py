@@ -1,6 +1,7 @@
 """From a recipe to its data, and from that to a problem to train on."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
@@ -40,9 +41,12 @@ class Prepared:
         return self.model.resolve_settings(self.data, self.recipe)
 
     def summary(self) -> dict[str, Any]:
-        counts = self.model.data.parts.summarise(self.data, self.recipe)
         notes = {"notes": self.notes.advice + self.notes.remarks, "warnings": self.notes.advice}
-        return {"model": self.recipe.model} | counts | notes
+        return {"model": self.recipe.model} | self._counts | notes
+
+    @cached_property
+    def _counts(self) -> dict[str, Any]:
+        return self.model.data.parts.summarise(self.data, self.recipe)
 
 
 def prepare(recipe: Recipe) -> Prepared:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cache
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import Field
@@ -120,6 +121,7 @@ def check_heads(settings: NeuralSettings) -> None:
         )
 
 
+@cache
 def fields_of(settings: type[Settings]) -> dict[str, dict[str, Any]]:
     """Each setting's type, range, default and help, in JSON Schema's words."""
     return dict(settings.model_json_schema()["properties"])

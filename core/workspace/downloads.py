@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -31,7 +32,7 @@ class Download:
     folder: str  # on the server
     files: dict[str, tuple[int, str]]  # size and SHA-256
 
-    @property
+    @cached_property
     def about(self) -> str:
         model = MODELS[load_recipe(self.recipe).model]
         return f"{self.contents} For {model.name}."

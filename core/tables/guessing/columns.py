@@ -104,6 +104,12 @@ def _words_per_cell(cells: pa.ChunkedArray) -> float:
 
 def first_parts(table: Table) -> dict[str, str]:
     """By column, a mark before which many values, such as `Europe/Oslo`, fall into few classes."""
+    if "first parts" not in table.measured:
+        table.measured["first parts"] = _first_parts(table)
+    return dict(table.measured["first parts"])
+
+
+def _first_parts(table: Table) -> dict[str, str]:
     found: dict[str, str] = {}
     for column in describe_columns(table)[:200]:
         if column.distinct > MOST_CLASSES and not (column.numeric or column.dates or column.urls):
