@@ -64,6 +64,7 @@ def of_values(cells: pd.Series, wording: Wording) -> Traits:
 
 def of_column(cells: pd.Series, column: str) -> Traits:
     """Of numbers with many values, only the lowest and the highest are traits."""
+    column = column.replace("_", " ")
     if cells.dtype.kind not in "iuf":
         return of_values(cells, partial(_having, column))
     if cells.nunique() <= FEW_VALUES:
@@ -101,7 +102,8 @@ def of_links(links: sparse.csr_array, names: pd.Series, wording: Wording) -> Tra
 def linked_to(kind: str, relation: str, name: str) -> Trait:
     """`relation` is empty where the type says it all."""
     how = f" by {named(relation)}" if relation else ""
-    return Trait(f"{kind}: {name}", f"are linked to the {kind} {named(name)}{how}")
+    label = "" if name.isdecimal() else f"{kind}: {name}"  # a bare id tells a reader nothing
+    return Trait(label, f"are linked to the {kind} {named(name)}{how}")
 
 
 def _having(column: str, value: str) -> Trait:
@@ -120,7 +122,7 @@ def _feature(kinds: Collection[str], name: str) -> Trait:
         return linked_to(kind, relation[1:-1], value)
     if RANGE.fullmatch(value):
         return Trait("", f"have {named(kind)} of {value}")
-    return _having(kind, value)
+    return _having(kind.replace("_", " "), value)
 
 
 def _traits(matrix: sparse.csr_array, wording: Wording, values: Sequence[str]) -> Traits:

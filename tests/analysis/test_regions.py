@@ -51,7 +51,8 @@ def test_a_region_is_named_in_words_and_its_sentence_has_the_numbers():
         ("the term 'it's' (by APT)", "term: it's", "are linked to the term “it's”"),
         ("the term 'x' (by 'uses')", "term: x", "are linked to the term “x” by “uses”"),
         ("the word 'war' in 'title'", "“war”", "have the word “war” in their title"),
-        ("the mood 'calm'", "mood: calm", "have the mood “calm”"),
+        ("the term '294'", "", "are linked to the term “294”"),
+        ("the main_mood 'calm'", "main mood: calm", "have the main mood “calm”"),
         ("the age '3 to under 8'", "", "have “age” of 3 to under 8"),
     ],
 )
