@@ -88,9 +88,10 @@ function neededHeight(layout, width, theme) {
   const mostLines = (texts, room, most) => Math.max(...texts.map((text) => wrapText(text, room, most, theme).length));
   const aboveBars = (layout.annotations ?? []).filter((note) => note.name === "wrapped").map((note) => note.text);
   if (aboveBars.length) return 60 + aboveBars.length * 1.5 * lineHeight * mostLines(aboveBars, width - 56, 2);
-  const natural = (width < NARROW && layout.meta?.narrow?.height) || layout.height;
+  const ofStackedPanels = width < NARROW && layout.meta?.narrow?.height;
+  if (ofStackedPanels) return ofStackedPanels; // the gaps between them are shares of this height
   const besideBars = layout.yaxis?.ticktext ?? [];
-  if (!besideBars.length || natural !== layout.height) return 0.5 * natural;
+  if (!besideBars.length) return 0.5 * layout.height;
   const lines = mostLines(besideBars, Math.min(0.4 * width, 320), 3);
   return (layout.meta?.frame ?? 100) + besideBars.length * 1.1 * lineHeight * lines;
 }

@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
+import pandas as pd
+
 from ..views.blocks import (
     Bullets,
     Chart,
+    Column,
     Group,
     Network,
     Picture,
@@ -59,14 +62,20 @@ def _legend(block: Chart) -> list[tuple[str, str]]:
     return [(shortened(name, 40), colour) for name, colour in block.legend.items()]
 
 
+def _usual_column(cells: pd.Series) -> Column:
+    """Counts and ranks are often stored as fractions, since some are missing."""
+    are_whole = cells.dtype.kind == "f" and cells.dropna().round().equals(cells.dropna())
+    return Column(form=".0f" if are_whole else None)
+
+
 def _table(block: Table) -> tuple[dict[str, Any], str]:
     whole = block.rows
     if "name" in whole and "id" in whole:
         whole = whole.drop(columns="id")
     rows = whole.iloc[:MOST_ROWS, :MOST_COLUMNS]
-    columns = [block.columns.get(name) for name in rows.columns]
+    columns = [block.columns.get(str(name)) or _usual_column(cells) for name, cells in rows.items()]
     head = [
-        shortened(str((column and column.label) or name), LONGEST_CELL)
+        shortened(str(column.label or name), LONGEST_CELL)
         for name, column in zip(rows.columns, columns, strict=True)
     ]
     cells = [

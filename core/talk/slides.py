@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..views.address import Address
 from ..views.blocks import (
     Block,
+    Chart,
     Computing,
     Folded,
     Picture,
@@ -102,18 +103,33 @@ def _of_a_view(view: View, pin: Pin) -> Slide:
     )
     if not pictures:
         return replace(slide, picture=as_lists(view))
-    main = next(iter(pictures.values()))
+    main = min(pictures.values(), key=lambda found: _is_a_switch(found[0]))
     block, passage = pictures.get(pin.picture, main)
     shown, left_out = as_shown(block)
-    before = takewhile(lambda one: one is not block, passage.blocks)
+    before = list(takewhile(lambda one: one is not block, passage.blocks))
     return replace(
         slide,
-        headline=passage.headline,
+        headline=_with_its_sentence(passage.headline, before),
         picture=shown,
         notes=[*said, *(_what_if(view) if block is main[0] else []), left_out],
         line="" if isinstance(block, Steps) else block.caption or "",
         chosen=[*slide.chosen, *_in_words(one for one in before if isinstance(one, Control))],
     )
+
+
+def _is_a_switch(picture: Picture) -> bool:
+    """A small chart that is there to be clicked, and so has nothing to say or to download."""
+    if not isinstance(picture, Chart):
+        return False
+    return bool(picture.on_click) and picture.caption is None and picture.numbers is None
+
+
+def _with_its_sentence(headline: str, before: Sequence[Block]) -> str:
+    """A heading names a topic, and the paragraph below it has the finding."""
+    said = [one.text for one in before if isinstance(one, Text) and one.style == "paragraph"]
+    if not said or len(said[0]) > LONGEST_NOTE:
+        return headline
+    return f"{headline}{'' if headline.endswith(('.', '?')) else '.'} {said[0]}"
 
 
 def _pictures(view: View, unfolds: bool) -> dict[str, tuple[Picture, Passage]]:

@@ -17,7 +17,7 @@ from core.views.figures.reasons import brief_waterfall
 from core.workspace.datasets import find_dataset
 from core.workspace.pins import MOST_PINS, Pin, add_pin, add_pins, list_pins, order_pins
 from core.workspace.trash import empty_trash, list_trash, move_to_trash
-from tests.helpers import finished_run, graph_recipe
+from tests.helpers import finished_run, graph_recipe, sequence_recipe
 from tests.pages.screen import dataset_for
 from tests.talk.every_kind import LINE, every_kind
 
@@ -53,6 +53,17 @@ def test_a_picture_under_a_heading_is_headed_by_it_and_a_lost_one_says_so(run):
     assert slide("network-structure-0").headline.startswith("Two films that share")
     assert slide("chart-that-is-gone").picture == slide("").picture
     assert slide("chart-that-is-gone").note == GONE
+
+
+def test_a_whole_screen_is_not_shown_by_its_switch_and_ranks_have_no_decimals(folder):
+    view = {"run": finished_run(sequence_recipe(folder)).id}
+
+    def picture(screen, key=""):
+        return slide_of(Pin(screen=screen, view=view, picture=key), Sources()).picture
+
+    assert picture("attention") == picture("attention", "chart-attention")
+    ranks = picture("results", "table-ranks")
+    assert ranks["rows"][0][ranks["head"].index("rank")].isdecimal()
 
 
 def test_a_slide_that_cannot_be_made_says_why_and_keeps_its_line(folder):

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from core.runs.run import find_run
 from core.talk.assets import SCRIPTS, STYLES
 from core.talk.talks import Stop
 from core.views.libraries import LIBRARIES
+from core.workspace.datasets import find_dataset
 from core.workspace.pins import Pin
 from core.workspace.presenting import is_presenting
 
@@ -73,6 +75,9 @@ def _can_go_live(pin: Pin) -> bool:
         return False
     if is_presenting():
         return pin.screen in TOUR
+    if pin.run and pin.screen in ("data", "structures"):  # an imported run has no data set
+        run = find_run(pin.run)
+        return bool(run and find_dataset(run.about.dataset))
     return (ASSETS.parent / "pages" / f"{pin.screen}.py").exists()
 
 
