@@ -5,6 +5,7 @@ const LETTERS_ACROSS = { level: 64, upright: 26 };
 const SHARES = { headline: 0.24, line: 0.15, note: 0.09 };
 const CHART_TYPE = 13; // pixels; a figure's margins and marks are made for it
 const SMALLEST_CHART_SCALE = 0.55;
+const MOST_WRAPPED_ROWS = 10; // with more, a long label is cut short, so that the type stays large
 
 // `ready` resolves once the picture is whole. `count`, `first` and `show` are of the slide's own steps.
 function drawSlide(parent, slide) {
@@ -92,7 +93,7 @@ function neededHeight(layout, width, theme) {
   if (ofStackedPanels) return ofStackedPanels; // the gaps between them are shares of this height
   const besideBars = layout.yaxis?.ticktext ?? [];
   if (!besideBars.length) return 0.5 * layout.height;
-  const lines = mostLines(besideBars, Math.min(0.4 * width, 320), 3);
+  const lines = mostLines(besideBars, Math.min(0.4 * width, 320), besideBars.length > MOST_WRAPPED_ROWS ? 1 : 3);
   return (layout.meta?.frame ?? 100) + besideBars.length * 1.1 * lineHeight * lines;
 }
 
