@@ -154,7 +154,7 @@ class GraphTraining:
         settings = self.problem.settings
         if "cal" not in settings.layers:
             return None
-        return find_neighbours(similarities, settings.neighbours, settings.seed)
+        return find_neighbours(similarities, settings.neighbours, settings.seed, self.device)
 
     def _attention(self, neighbours: Neighbours | None) -> Attention | None:
         heads = self.problem.settings.heads

@@ -1,7 +1,9 @@
 """Whom each node attends to in a CAL."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
@@ -11,10 +13,16 @@ from ....learning.stages import tracked
 from .counts import BLOCK_ENTRIES, Counts, row_blocks
 from .semsim import Similarity
 
+if TYPE_CHECKING:
+    import torch
+
 MOST_EXACT_PRODUCTS = 600_000_000
 MOST_PAIRS = 15_000**2
 MOST_LIST_ENTRIES = 40_000_000
 PADDING = -1
+# A node with this share of all nodes as candidates is quicker to compare with all of them.
+DENSE_SHARE = 1 / 16
+FEWEST_DENSE_CANDIDATES = 2**20  # of all such nodes together
 
 
 @dataclass(frozen=True)
@@ -56,7 +64,9 @@ class Neighbours:
         return nodes, np.repeat(range(depth + 1), list(map(len, rings))), Neighbours(local)
 
 
-def find_neighbours(similarities: Sequence[Similarity], most: int, seed: int) -> Neighbours:
+def find_neighbours(
+    similarities: Sequence[Similarity], most: int, seed: int, device: "torch.device | None" = None
+) -> Neighbours:
     """Each node's `most` most similar nodes, or for 0 all that it is connected to."""
     size = similarities[0].size
     work = np.sum([s.counts.row_work for s in similarities], axis=0)
@@ -66,11 +76,14 @@ def find_neighbours(similarities: Sequence[Similarity], most: int, seed: int) ->
         if costs.max() * 16 > size and size**2 <= MOST_PAIRS:
             return Neighbours(_mask(similarities, costs))
     most = int(min(most or size, costs.max(), size - 1))
-    return _most_similar(similarities, most, np.random.default_rng(seed))
+    return _most_similar(similarities, most, np.random.default_rng(seed), device)
 
 
 def _most_similar(
-    similarities: Sequence[Similarity], most: int, rng: np.random.Generator
+    similarities: Sequence[Similarity],
+    most: int,
+    rng: np.random.Generator,
+    device: "torch.device | None",
 ) -> Neighbours:
     """By the sum of the row-normalised similarities. Those too costly to compute are sampled."""
     size = similarities[0].size
@@ -83,7 +96,12 @@ def _most_similar(
         candidates += draws if is_sampled else similarity.counts.row_work
     lists = np.full((size, most + 1), PADDING, dtype=np.int32)
     lists[:, 0] = np.arange(size)
-    for nodes in tracked(_even_blocks(np.minimum(candidates, size))):
+    candidates = np.minimum(candidates, size)
+    is_dense = candidates >= DENSE_SHARE * size
+    if any(sampled) or candidates[is_dense].sum() < FEWEST_DENSE_CANDIDATES:
+        is_dense[:] = False
+
+    def by_sparse_rows(nodes: np.ndarray) -> np.ndarray:
         scores = sparse.csr_array((len(nodes), size))
         for similarity, sampler in zip(similarities, samplers, strict=True):
             if sampler:
@@ -92,7 +110,19 @@ def _most_similar(
                 rows = similarity.rows(nodes)
             rows.data /= np.repeat(similarity.row_sums[nodes], np.diff(rows.indptr))
             scores = scores + rows
-        best = _largest(scores, most, rng)
+        return _largest(scores, most, rng)
+
+    blocks: list[tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]] = [
+        (nodes, by_sparse_rows) for nodes in _even_blocks(candidates, np.flatnonzero(~is_dense))
+    ]
+    if is_dense.any():
+        from .dense_search import DenseSearch  # it needs torch
+
+        search = DenseSearch(similarities, rng, device)
+        by_products = partial(search.best, most=most, padding=PADDING)
+        blocks += [(nodes, by_products) for nodes in search.blocks(np.flatnonzero(is_dense))]
+    for nodes, find in tracked(blocks):
+        best = find(nodes)
         lists[nodes, 1 : 1 + best.shape[1]] = best
     return Neighbours(lists, approximate=any(sampled))
 
@@ -157,9 +187,9 @@ def _drawn(
     return rows
 
 
-def _even_blocks(costs: np.ndarray) -> list[np.ndarray]:
+def _even_blocks(costs: np.ndarray, nodes: np.ndarray) -> list[np.ndarray]:
     """Blocks of nodes with like numbers of candidates, so that padding them wastes little."""
-    order = np.argsort(-costs, kind="stable")
+    order = nodes[np.argsort(-costs[nodes], kind="stable")]
     blocks = []
     while len(order):
         count = max(BLOCK_ENTRIES // 4 // max(int(costs[order[0]]), 1), 1)

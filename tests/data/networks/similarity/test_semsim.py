@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import InputError
-from core.data.networks.similarity import counts, neighbours, semsim
+from core.data.networks.similarity import counts, dense_search, neighbours, semsim
 from core.data.networks.similarity.instances import instances
 from core.data.networks.similarity.middles import middles_of
 from core.data.networks.similarity.neighbours import find_neighbours
@@ -154,6 +154,34 @@ class TestNeighbours:
             best = np.sort(np.delete(row, node))[-5:]
             assert own == node
             np.testing.assert_allclose(np.sort(row[others]), best[best > 0], rtol=1e-5)
+
+    @pytest.mark.parametrize("speedup", [0, 64, 10**9])  # no structure by product, some, all
+    def test_matrix_products_find_equally_similar_ones(self, monkeypatch, speedup):
+        monkeypatch.setattr(neighbours, "FEWEST_DENSE_CANDIDATES", 0)
+        monkeypatch.setattr(dense_search, "PRODUCT_SPEEDUP", speedup)
+        monkeypatch.setitem(dense_search.BLOCK_SCORES, "cpu", 1)
+        hidden = as_mask(np.random.default_rng(0).integers(80, size=(400, 2)), 80)
+        texts = "APA", "APCPA", "AP[cites>]PA"
+        similarities = [similarity_of(text, self.network).holding_out(hidden) for text in texts]
+        everyone = np.arange(80)
+        scores = sum(s.rows(everyone).toarray() / s.row_sums[:, None] for s in similarities)
+        for most in (2, 30):
+            found = find_neighbours(similarities, most, seed=0)
+            for node, row in enumerate(scores):
+                own, *others = found.of(node)
+                best = np.sort(row)[-most:]
+                assert (own, len(set(others))) == (node, len(others))
+                np.testing.assert_allclose(np.sort(row[others]), best[best > 0], rtol=1e-5)
+
+    def test_matrix_products_draw_evenly_among_ties(self):
+        star = network_of({"node": 1200, "hub": 1}, {("r", "node", "hub"): np.ones((1200, 1))})
+        one, same, other = (
+            find_neighbours([similarity_of("NHN", star)], 20, seed).table for seed in (0, 0, 1)
+        )
+        times_chosen = np.bincount(one[:, 1:].ravel(), minlength=1200)
+        assert times_chosen.std() < 1.5 * 20**0.5  # that of independent draws is the root of 20
+        assert (one == same).all()
+        assert (one != other).mean() > 0.9
 
     def test_zero_means_all(self):
         found = find_neighbours(self.similarities, 0, seed=0)
