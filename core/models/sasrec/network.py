@@ -38,6 +38,32 @@ class SelfAttention(nn.Module):
             attended.append(heads.transpose(1, 2).reshape(len(group), -1))
         return torch.cat(attended).index_select(0, batch.unpadded)
 
+    def at_lasts(self, tokens: Tensor, batch: Batch) -> Tensor:
+        """(windows, dim): what `forward` gives for each window's last token.
+
+        With one query a window, no token needs a key or a value: q·(K x) is (Kᵀq)·x, the keys'
+        bias changes no softmax, and the mean of V x is V times the mean of x.
+        """
+        windows = len(batch.lasts)
+        to_query, to_key, to_value = self.projections.weight.unflatten(0, (3, self.heads, -1))
+        query_bias, _, value_bias = self.projections.bias.unflatten(0, (3, self.heads, -1))
+        lasts = tokens.index_select(0, batch.lasts)
+        firsts = F.pad(batch.lasts[:-1] + 1, (1, 0))
+        window_of = torch.repeat_interleave(batch.lasts + 1 - firsts, output_size=len(tokens))
+        longest = max(length for _, length in batch.shapes)
+        slots = window_of * longest + batch.positions
+        every = torch.arange(len(tokens), device=tokens.device)
+        heads = []
+        for head in range(self.heads):
+            query = F.linear(lasts, to_query[head], query_bias[head])
+            probes = query @ to_key[head] / query.shape[1] ** 0.5
+            scores = (probes.index_select(0, window_of) * tokens).sum(dim=1)
+            padded = scores.new_full((windows * longest,), -torch.inf).index_copy(0, slots, scores)
+            weights = padded.view(windows, longest).softmax(dim=1).view(-1).index_select(0, slots)
+            means = F.embedding_bag(every, tokens, firsts, mode="sum", per_sample_weights=weights)
+            heads.append(F.linear(means, to_value[head], value_bias[head]))
+        return torch.cat(heads, dim=1)
+
     def weights(self, tokens: Tensor) -> Tensor:
         """One history's attention, (heads, length, length), by the plain formula."""
         query, key, _ = self._by_head(self.projections(tokens)[None])
@@ -71,6 +97,12 @@ class Block(nn.Module):
     def forward(self, tokens: Tensor, batch: Batch) -> Tensor:
         tokens = self._with_residual(tokens, self.attention(self.attention_norm(tokens), batch))
         return self._with_residual(tokens, self.feed_forward(tokens))
+
+    def at_lasts(self, tokens: Tensor, batch: Batch) -> Tensor:
+        """(windows, dim): what `forward` gives for each window's last token."""
+        attended = self.attention.at_lasts(self.attention_norm(tokens), batch)
+        lasts = self._with_residual(tokens.index_select(0, batch.lasts), attended)
+        return self._with_residual(lasts, self.feed_forward(lasts))
 
     def attention_weights(self, tokens: Tensor) -> Tensor:
         return self.attention.weights(self.attention_norm(tokens))
@@ -140,8 +172,15 @@ class SASRec(nn.Module):
 
     def last_outputs(self, batch: Batch, vectors: ItemVectors) -> Tensor:
         """(windows, dim): the output at each window's last item."""
-        outputs: Tensor = self(batch, vectors.inputs.index_select(0, batch.items))
-        return outputs.index_select(0, batch.lasts)
+        tokens = self.embed(batch, vectors.inputs.index_select(0, batch.items))
+        blocks = [block for block in self.blocks if isinstance(block, Block)]
+        for block in blocks[:-1]:
+            tokens = block(tokens, batch)
+        lasts = (
+            blocks[-1].at_lasts(tokens, batch) if blocks else tokens.index_select(0, batch.lasts)
+        )
+        outputs: Tensor = self.norm(lasts)
+        return outputs
 
 
 def _embedding(rows: int, dim: int) -> nn.Parameter:

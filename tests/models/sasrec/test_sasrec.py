@@ -161,3 +161,12 @@ def test_a_gpu_gets_few_shapes_of_attention():
                 pack(np.zeros(lengths.sum(), np.int64), lengths, torch.device(device)).shapes
             )
     assert len(shapes["meta"]) <= 6 < 100 < len(shapes["cpu"])
+
+
+@pytest.mark.parametrize("setting", ["heads=1", "heads=4", "blocks=0", "residuals=false"])
+def test_the_short_way_to_the_last_outputs_gives_those_of_a_whole_pass(tmp_path, setting):
+    model = trainable_for(sequence_recipe(tmp_path, None, setting)).module.eval()
+    lengths = np.array([1, 9, 3, 40, 1])
+    batch = pack(np.random.default_rng(0).integers(30, size=lengths.sum()), lengths, CPU)
+    short = model.last_outputs(batch, model.item_vectors())
+    torch.testing.assert_close(short, model(batch)[batch.lasts])
