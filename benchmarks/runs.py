@@ -30,8 +30,8 @@ from .sequences import SETS
 ROOT = Path(__file__).parents[1]
 # Each with the most seconds that may go to all else, for each second of training.
 STAGED = {
-    "100,000 items, five epochs": (("histories", (30_000, 100_000, 12), "epochs=5"), 0.69),
-    "20,000 nodes, eight epochs": (("network", (20_000,)), 12.0),
+    "100,000 items, five epochs": (("histories", (30_000, 100_000, 12), "epochs=5"), 0.55),
+    "20,000 nodes, eight epochs": (("network", (20_000,)), 8.7),
 }
 NEED_DATA = {"epochs", "retail", "explosion"}
 

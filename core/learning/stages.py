@@ -22,6 +22,7 @@ STAGES = {
     "blend": "Fitting the blend",
     "signals": "Judging the blend's signals",
     "test": "Testing",
+    "features": "Testing without features",
     "ablation": "Leaving out each structure",
     "verdicts": "Judging the structures",
     "attention": "Checking attention",
@@ -156,6 +157,16 @@ def tracked(steps: Collection[Step]) -> Iterator[Step]:
             yield step
     finally:
         del loops[depth:]
+
+
+@contextmanager
+def untracked() -> Iterator[None]:
+    """For quick passes after a long one, whose progress would take the bar back."""
+    token = _STOPWATCH.set(None)
+    try:
+        yield
+    finally:
+        _STOPWATCH.reset(token)
 
 
 def report_scored(done: int, total: int) -> None:

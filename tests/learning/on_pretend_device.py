@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from core.data.networks.similarity import semsim
+from core.data.networks.similarity import dense_search, neighbours, semsim
 from core.learning.loop import Hooks, refit
 from core.recipes.recipe import with_overrides
-from core.tasks.next_item import ranking
+from core.tasks.next_item import ranking, tiles
+from core.tasks.next_item.blend.fitting import fit_blend
 from tests.helpers import graph_recipe, habits, link_recipe, sequence_recipe, trainable_for, trained
 from tests.pretend_device import DEVICE, TRAFFIC
 
@@ -66,13 +67,32 @@ for make, most_copies in (
 task = trainable_for(sequence_recipe(folder, habits(60)), DEVICE)
 cases = task.validation[np.repeat(np.arange(len(task.validation)), 3)]
 baskets = replace(cases, targets=np.arange(len(cases)) % len(task.problem.histories.items))
-ranking.TILES["other"] = (7, 16)
+tiles.TILES["other"] = (7, 16)
 task.module.eval()
 with torch.no_grad():
     scorers = task.scorer.of_cases, task.scorer.of_cases.__call__
     np.testing.assert_array_equal(
         *(ranking.rank(one, baskets, task.problem).full.places for one in scorers)
     )
+
+# The blend's candidates are picked in another way too.
+on_cpu = trainable_for(sequence_recipe(folder, habits(60), "repeats=exclude"))
+task = trainable_for(sequence_recipe(folder, habits(60), "repeats=exclude"), DEVICE)
+found = []
+for one in (on_cpu, task):
+    one.module.eval()
+    with torch.no_grad():
+        found.append(fit_blend(one.scorer.of_cases, one.problem)[0].weights)
+np.testing.assert_allclose(*(list(weights.values()) for weights in found), atol=0.01)
+
+# The search by matrix products gives the same lists on any device.
+neighbours.FEWEST_DENSE_CANDIDATES = 0
+dense_search.BLOCK_SCORES["other"] = dense_search.BLOCK_SCORES["cpu"]
+similarities = trainable_for(graph_recipe(folder, labelled=False)).problem.similarities
+TRAFFIC.clear()
+here, there = (neighbours.find_neighbours(similarities, 3, 0, one) for one in (None, DEVICE))
+np.testing.assert_array_equal(here.table, there.table)
+assert TRAFFIC["fetched"] == 2 * 3 * 150
 
 recipe = link_recipe(folder, 'structures=["DGI"]')
 (on_cpu, _) = trained(recipe)

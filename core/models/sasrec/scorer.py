@@ -15,6 +15,9 @@ from ...data.histories.sequences import Indices, Sequences
 from ...learning.products import ConstantMatrix
 from ...learning.zeroing import changed_without
 from ...tasks.next_item.blend.blend import Blend
+from ...tasks.next_item.blend.fitting import blended
+from ...tasks.next_item.problem import Cases
+from ...tasks.next_item.ranking import first_items
 from ...tasks.next_item.scorers import Factored, add_to, best_columns
 from .batches import pack
 from .network import Block, ItemVectors, SASRec
@@ -42,11 +45,8 @@ class SASRecScorer:
     @property
     def of_cases(self) -> Factored:
         sequences = self.problem.sequences
-        return Factored(
-            lambda cases: self._extended(self.vectors(sequences(cases))),
-            self._scoring_vectors,
-            lambda cases: self._personal(sequences(cases)),
-        )
+        model = Factored(lambda cases: self.vectors(sequences(cases)), self.item_vectors.outputs)
+        return blended(model, self.blend, self.problem) if self.blend else model
 
     @cached_property
     def alone(self) -> "SASRecScorer":
@@ -111,13 +111,10 @@ class SASRecScorer:
         blocks = [block for block in self.model.blocks if isinstance(block, Block)]
         histories = self.problem.histories
         users = sampled_rows(len(histories.users), SAMPLED_USERS)
-        sequences = Sequences.between(
-            histories.item_of, histories.starts[users], histories.ends[users]
-        )
+        cases = Cases(users, histories.starts[users], histories.ends[users], np.zeros_like(users))
 
         def first_guesses() -> np.ndarray:
-            vectors = torch.from_numpy(self.user_vectors(sequences)).to(self.device)
-            return self.best(sequences, 1, vectors)[0]
+            return first_items(self.of_cases, cases, self.problem)
 
         queries = [weight for block in blocks for weight in block.attention.query_weights()]
         return changed_without(queries, first_guesses) if queries else None

@@ -14,9 +14,9 @@ from ...learning.devices import precision
 from ...learning.products import on_device
 from ...learning.stages import stage
 from ...learning.trainable import Outcome, Validation
-from ...tasks.next_item.blend.fitting import fit_blend, what_each_adds
+from ...tasks.next_item.blend.fitting import blended, fit_blend, what_each_adds
 from ...tasks.next_item.evaluation import validate_baselines
-from ...tasks.next_item.problem import shuffled_within_baskets
+from ...tasks.next_item.problem import CUTOFF, shuffled_within_baskets
 from ...tasks.next_item.ranking import rank
 from ...tasks.next_item.scorers import Scorer
 from ...tasks.next_item.task import NEXT_ITEM
@@ -77,7 +77,7 @@ class SequenceTraining:
         return loss_function(*vectors(moved, sample.items), sample)
 
     def validate(self) -> Validation:
-        metrics = rank(self.scorer.of_cases, self.validation, self.problem).metrics()
+        metrics = rank(self.scorer.of_cases, self.validation, self.problem, CUTOFF).metrics()
         return Validation(metrics[self.metric], metrics["mrr"])
 
     def baselines(self) -> dict[str, float]:
@@ -90,16 +90,17 @@ class SequenceTraining:
         problem = self.problem
         alone = self.scorer
         answering = alone
-        scorers: dict[str, Scorer] = {MODEL: alone.of_cases}
+        model = alone.of_cases
+        scorers: dict[str, Scorer] = {MODEL: model}
         summary: dict[str, Any] = {}
         tables = {}
         if self.settings.blend:
             with stage("blend"):
-                blend, validation = fit_blend(alone.of_cases, problem)
+                blend, validation = fit_blend(model, problem)
             answering = replace(alone, blend=blend)
-            scorers = {MODEL: answering.of_cases, ALONE: alone.of_cases}
+            scorers = {MODEL: blended(model, blend, problem), ALONE: model}
             with stage("signals"):
-                summary["blend"] = what_each_adds(alone.of_cases, blend, validation, problem)
+                summary["blend"] = what_each_adds(model, blend, validation, problem)
             tables["blend"] = blend.as_table()
         if problem.histories.features:
             scorers[WITHOUT_FEATURES] = replace(alone, with_features=False).of_cases

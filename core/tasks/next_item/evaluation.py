@@ -1,6 +1,6 @@
 """Testing scorers of next items beside the baselines: the figures and tables that a run stores."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,13 +10,13 @@ from ...analysis.evaluation import Evaluation, Scored, compare_methods
 from ...analysis.intervals import row_hashes
 from ...analysis.ranks import Ranks
 from ...analysis.results import ALONE, MODEL, WITHOUT_FEATURES
-from ...learning.stages import tracked
+from ...learning.stages import stage, tracked, untracked
 from .baselines import baseline_scorers
 from .baskets import basket_scores, repeats_listed
 from .breakdowns import breakdown, not_evaluated
 from .problem import CUTOFF, HIT, METRIC, Cases, NextItemProblem
-from .ranking import rank
-from .scorers import Scorer
+from .ranking import ItemRanks, rank, rank_with_products
+from .scorers import Factored, Scorer
 
 BY_CUSTOMER = [("hit", "with_a_hit"), ("recall", "recall"), ("precision", "precision")]
 
@@ -35,21 +35,24 @@ def evaluate(problem: NextItemProblem, scorers: Mapping[str, Scorer]) -> Evaluat
     WITHOUT_FEATURES, if it is there, shows in the breakdown only.
     """
     cases = problem.cases("test")
+    validation = problem.cases("validation")
     methods = {name: scorer for name, scorer in scorers.items() if name != WITHOUT_FEATURES}
     methods |= baseline_scorers(problem)
-    passes = [(scorer, cases) for scorer in methods.values()]
-    passes.append((scorers[MODEL], problem.cases("validation")))
-    *tested, validated = (_tested(scorer, asked, problem) for scorer, asked in tracked(passes))
-    found = dict(zip(methods, tested, strict=True))
+    # A step of the progress bar for each long pass.
+    found, validated = (
+        _all_tested(some, asked, problem)
+        for some, asked in tracked([(methods, cases), ({MODEL: scorers[MODEL]}, validation)])
+    )
     ranks = {name: one.ranks for name, one in found.items()}
     predictions = _predictions(problem, cases, ranks[MODEL])
     evaluation = compare_methods(
         test={name: one.scored for name, one in found.items()},
-        validation=validated.scored,
+        validation=validated[MODEL].scored,
         questions=_user_hashes(problem, cases, predictions),
     )
     if WITHOUT_FEATURES in scorers:
-        ranks[WITHOUT_FEATURES] = rank(scorers[WITHOUT_FEATURES], cases, problem).full
+        with stage("features"):
+            ranks[WITHOUT_FEATURES] = rank(scorers[WITHOUT_FEATURES], cases, problem).full
     left_out = not_evaluated(problem)
     summary: dict[str, Any] = {
         "alone": found.get(ALONE, found[MODEL]).scored.metrics,
@@ -109,6 +112,20 @@ class _Tested(NamedTuple):
     baskets: pd.DataFrame  # empty without baskets
 
 
+def _all_tested(
+    methods: Mapping[str, Scorer], cases: Cases, problem: NextItemProblem
+) -> dict[str, _Tested]:
+    model = methods[MODEL]
+    shares_products = isinstance(model, Factored) and model.is_blend_of(methods.get(ALONE))
+    if not shares_products or problem.histories.has_baskets:
+        return {name: _tested(scorer, cases, problem) for name, scorer in tracked(methods.items())}
+    assert isinstance(model, Factored)
+    both = dict(zip((MODEL, ALONE), rank_with_products(model, cases, problem), strict=True))
+    with untracked():  # the baselines take next to no time
+        ranks = {name: both.get(name) or rank(one, cases, problem) for name, one in methods.items()}
+    return {name: _summed_up(one, cases, problem) for name, one in ranks.items()}
+
+
 def _tested(scorer: Scorer, cases: Cases, problem: NextItemProblem) -> _Tested:
     repeats = []
 
@@ -119,9 +136,15 @@ def _tested(scorer: Scorer, cases: Cases, problem: NextItemProblem) -> _Tested:
 
     has_baskets = problem.histories.has_baskets
     ranks = rank(counting_repeats if has_baskets else scorer, cases, problem)
+    return _summed_up(ranks, cases, problem, repeats)
+
+
+def _summed_up(
+    ranks: ItemRanks, cases: Cases, problem: NextItemProblem, repeats: Sequence[np.ndarray] = ()
+) -> _Tested:
     metrics = {}
     baskets = pd.DataFrame()
-    if has_baskets:
+    if problem.histories.has_baskets:
         baskets = basket_scores(problem, cases, ranks.full, np.concatenate(repeats))
         for name, column in BY_CUSTOMER:
             metrics[f"basket_{name}@{CUTOFF}"] = float(baskets[column][0])

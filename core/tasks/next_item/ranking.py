@@ -1,7 +1,7 @@
 """Where the true next item lands among all items, and the metrics of those ranks."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -15,13 +15,16 @@ from ...learning.products import as_tensor, on_device
 from ...learning.stages import report_scored
 from .problem import CUTOFF, Cases, NextItemProblem
 from .scorers import Factored, Scorer, Sparse
+from .tiles import Tiles, users_at_once
 
 SAMPLED_NEGATIVES = 100
 BLOCK_SCORES = 2**24
 MOST_USERS = 512
-# Users and items of a tile: within a CPU's cache, or enough to keep a GPU busy.
-TILES = {"cpu": (512, 1024), "other": (4096, 2**15)}
+# A search for the first places drops the hopeless targets after so many items, and four times so
+# many, and so on.
+FIRST_ROUND = 2048
 # For each target: its score, and how many items score less once seen ones count as -inf.
+# Of several scorers at once, each has a row.
 Standing = tuple[np.ndarray, np.ndarray]
 
 
@@ -39,18 +42,57 @@ class ItemRanks:
         return self.full.metrics([*names, "mrr"]) | sampled
 
 
-def rank(scorer: Scorer, cases: Cases, problem: NextItemProblem) -> ItemRanks:
-    """A tie counts against the scorer, and so does a score that is not a number."""
+def rank(scorer: Scorer, cases: Cases, problem: NextItemProblem, within: int = 0) -> ItemRanks:
+    """A tie counts against the scorer, and so does a score that is not a number.
+
+    With `within`, only so many first places are sure to be exact. Later ones may be estimated
+    from a part of the catalogue, which saves a CPU most of the work.
+    """
+    if isinstance(scorer, Sparse):
+        return _ranked(partial(_sparse_standing, scorer), MOST_USERS, cases, problem)[0]
+    has_baskets = len(np.unique(cases.users)) < len(cases)
+    if not isinstance(scorer, Factored) or (has_baskets and scorer.items.is_cpu):
+        return _ranked(partial(_dense_standing, scorer), 0, cases, problem)[0]
+    standing = partial(_factored_standing, scorer, within=within if scorer.items.is_cpu else 0)
+    return _ranked(standing, users_at_once(scorer), cases, problem)[0]
+
+
+def rank_with_products(blend: Factored, cases: Cases, problem: NextItemProblem) -> list[ItemRanks]:
+    """The ranks by a blend, and by its products alone, which are computed once for both."""
+    standing = partial(_factored_standing, blend, with_products=True)
+    return _ranked(standing, users_at_once(blend), cases, problem)
+
+
+def first_items(scorer: Factored, cases: Cases, problem: NextItemProblem) -> np.ndarray:
+    """Each user's first recommendation."""
+    found = []
+    height = users_at_once(scorer, keeps_scores=True)
+    for asked, _, _ in blocks_of(cases, len(scorer.items), height):
+        seen = seen_items(asked, problem)
+        found.append(Tiles.of(scorer, scorer.users(asked), seen, scorer.added(asked)).best(1).items)
+    return np.concatenate(found)
+
+
+def _ranked(
+    standing: Callable[..., Standing], height: int, cases: Cases, problem: NextItemProblem
+) -> list[ItemRanks]:
+    """`height` is how many users to take at once, or 0 for as many as fit."""
     items = len(problem.histories.items)
     counts = []
-    height, standing = _way_to_rank(scorer, cases)
     for asked, rows, targets in blocks_of(cases, items, height):
-        seen = _seen(asked, problem)
-        own, worse = standing(asked, seen, rows, targets)
+        seen = seen_items(asked, problem)
+        own, worse = np.atleast_2d(*standing(asked, seen, rows, targets))
         is_ranked = ~np.isnan(own) & (problem.allows_repeats | ~np.isneginf(own))
         negatives = np.maximum(items - 1 - np.diff(seen.indptr)[rows], 0)
-        counts.append((np.where(is_ranked, items - 1 - worse, 0), negatives, is_ranked))
-    better, negatives, is_ranked = (np.concatenate(part) for part in zip(*counts, strict=True))
+        better = np.minimum(items - 1 - worse, negatives)  # an estimate may be more
+        counts.append((np.where(is_ranked, better, 0), negatives, is_ranked))
+    better, negatives, is_ranked = (np.hstack(part) for part in zip(*counts, strict=True))
+    return [
+        _item_ranks(one, negatives, flags) for one, flags in zip(better, is_ranked, strict=True)
+    ]
+
+
+def _item_ranks(better: np.ndarray, negatives: np.ndarray, is_ranked: np.ndarray) -> ItemRanks:
     # How many of 100 distinct random negatives would beat the target is a hypergeometric draw.
     better_sampled = np.random.default_rng(0).hypergeometric(
         better, negatives - better, np.minimum(negatives, SAMPLED_NEGATIVES)
@@ -78,21 +120,7 @@ def blocks_of(
         report_scored(last, len(firsts))
 
 
-def _way_to_rank(scorer: Scorer, cases: Cases) -> tuple[int, Callable[..., Standing]]:
-    """How many users to take at once, or 0 for as many as fit, and what compares their scores."""
-    if isinstance(scorer, Sparse):
-        return MOST_USERS, partial(_sparse_standing, scorer)
-    has_baskets = len(np.unique(cases.users)) < len(cases)
-    if isinstance(scorer, Factored) and not (has_baskets and scorer.items.is_cpu):
-        return _tile_shape(scorer)[0], partial(_factored_standing, scorer)
-    return 0, partial(_dense_standing, scorer)
-
-
-def _tile_shape(scorer: Factored) -> tuple[int, int]:
-    return TILES["cpu" if scorer.items.is_cpu else "other"]
-
-
-def _seen(asked: Cases, problem: NextItemProblem) -> sparse.csr_array:
+def seen_items(asked: Cases, problem: NextItemProblem) -> sparse.csr_array:
     """The items that cannot be recommended, each once."""
     items = len(problem.histories.items)
     if problem.allows_repeats:
@@ -118,40 +146,71 @@ def _dense_standing(
 
 
 def _factored_standing(
-    scorer: Factored, asked: Cases, seen: sparse.csr_array, rows: np.ndarray, targets: np.ndarray
+    scorer: Factored,
+    asked: Cases,
+    seen: sparse.csr_array,
+    rows: np.ndarray,
+    targets: np.ndarray,
+    within: int = 0,
+    with_products: bool = False,
 ) -> Standing:
     """Count the lower scores a tile of items at a time, so that no whole row is ever stored."""
-    users = scorer.users(asked)
-    items = scorer.items
-    changed = sparse.csc_array(sum(scorer.added(asked), seen * -np.inf), dtype=np.float32)
-    height, width = _tile_shape(scorer)
-    columns = np.repeat(np.arange(len(items)), np.diff(changed.indptr))
-    of_rows, of_targets, changed_rows, changed_columns = on_device(
-        items.device, rows, targets, changed.indices, columns % width
-    )
-    changes = as_tensor(changed.data, items.device)
-    own = (users.index_select(0, of_rows) * items.index_select(0, of_targets)).sum(dim=1)
-    own += as_tensor(changed[rows, targets], items.device)
-    worse = torch.zeros_like(of_rows)
-    for first in range(0, len(items), width):
-        tile = users @ items[first : first + width].T
-        span = slice(changed.indptr[first], changed.indptr[min(first + width, len(items))])
-        places = changed_rows[span] * tile.shape[1] + changed_columns[span]
-        tile.view(-1).index_add_(0, places, changes[span])
-        for start in range(0, len(rows), height):
-            some = slice(start, start + height)
-            scores = tile if len(rows) == len(tile) else tile.index_select(0, of_rows[some])
-            worse[some] += _count_worse(scores, own[some], of_targets[some] - first)
-    return own.cpu().numpy(), worse.cpu().numpy()
+    tiles = Tiles.of(scorer, scorer.users(asked), seen, scorer.added(asked))
+    if len(rows) > len(asked):
+        tiles = tiles[rows]
+    own = _own_scores(tiles, targets)[: 1 + with_products]
+    # In a tile the target's score may round lower, so it is made one that is lower than nothing.
+    itself = np.full(len(rows), np.nan), targets, np.arange(len(rows) + 1)
+    tiles = replace(tiles, barred=tiles.barred + sparse.csr_array(itself, tiles.barred.shape))
+    if within:
+        return own.numpy(), _worse_by_rounds(tiles, own, targets, within)
+    return own.cpu().numpy(), _worse(tiles, own, 0, len(scorer.items))
 
 
-def _count_worse(scores: Tensor, own: Tensor, columns: Tensor) -> Tensor:
-    """How many scores are below `own`. The target's column is left out: it may round lower."""
-    within = columns.clamp(0, scores.shape[1] - 1)
-    itself = (within == columns) & (scores.gather(1, within[:, None])[:, 0] < own)
-    if scores.is_cpu:
-        return torch.from_numpy(_count_true(scores.numpy() < own.numpy()[:, None])) - itself.long()
-    return (scores < own[:, None]).sum(dim=1) - itself.long()
+def _own_scores(tiles: Tiles, targets: np.ndarray) -> Tensor:
+    """Two rows: the targets' scores, and their products alone."""
+    scorer = tiles.scorer
+    device = scorer.items.device
+    entries = np.arange(len(targets)), targets
+    (of_targets,) = on_device(device, targets)
+    barred, added = as_tensor(np.stack([tiles.barred[entries], tiles.added[entries]]), device)
+    products = (tiles.users * scorer.items.index_select(0, of_targets)).sum(dim=1) + barred
+    scores = products
+    if scorer.overall is not None:
+        scores = scorer.overall.index_select(0, of_targets).add(products, alpha=scorer.weight)
+    return torch.stack([scores + added, products])
+
+
+def _worse(tiles: Tiles, own: Tensor, first: int, last: int) -> np.ndarray:
+    """How many of these items score less than `own`, whose second row, if any, is of products."""
+    bars = own.unbind()
+    counts = []
+    for span in tiles.spans(first, last):
+        products = tiles.products(span)
+        scores = tiles.blended(span, products, in_place=len(bars) == 1)
+        # In place, which keeps to the cache. A tile is short enough for float32 to count exactly.
+        counts += [
+            tile.lt_(bar).sum(dim=0) for tile, bar in zip((scores, products), bars, strict=False)
+        ]
+    return torch.stack(counts).view(-1, *own.shape).long().sum(dim=0).cpu().numpy()
+
+
+def _worse_by_rounds(tiles: Tiles, own: Tensor, targets: np.ndarray, within: int) -> np.ndarray:
+    """A target that `within` items have beaten is out. The rest are taken to beat it as often."""
+    items = len(tiles.scorer.items)
+    better = np.zeros(len(targets), np.int64)
+    left = np.arange(len(targets))
+    first = 0
+    while first < items and len(left):
+        last = min(4 * first or FIRST_ROUND, items)
+        has_target = (first <= targets[left]) & (targets[left] < last)
+        worse = _worse(tiles[left], own[:, left], first, last)[0]
+        better[left] += last - first - has_target - worse
+        is_out = better[left] >= within
+        better[left[is_out]] = better[left[is_out]] * items // last
+        left = left[~is_out]
+        first = last
+    return items - 1 - better
 
 
 def _sparse_standing(

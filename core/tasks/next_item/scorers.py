@@ -1,7 +1,7 @@
 """The forms that a scorer of items can take, and quick ways through very many scores."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,22 +15,51 @@ GROUPS = 1280
 Scorer = Callable[[Cases], np.ndarray]  # a new (cases, items) array of floats
 
 
+def _nothing_added(cases: Cases) -> list[sparse.csr_array]:
+    return []
+
+
 @dataclass(frozen=True)
 class Factored:
     """Scores are users' vectors times items' vectors, plus something for a few items.
 
+    A blend also weights these products, and adds a score for each item that all users share.
     They are compared where the vectors are, so only two numbers a target come back from a GPU.
     """
 
     users: Callable[[Cases], Tensor]
     items: Tensor
-    added: Callable[[Cases], list[sparse.csr_array]] = lambda cases: []
+    added: Callable[[Cases], list[sparse.csr_array]] = _nothing_added
+    weight: float = 1.0  # above 0; it counts only beside `overall`
+    overall: Tensor | None = None
 
     def __call__(self, cases: Cases) -> np.ndarray:
-        scores = (self.users(cases) @ self.items.T).cpu().numpy()
+        products = self.users(cases) @ self.items.T
+        if self.overall is not None:
+            torch.add(self.overall, products, alpha=self.weight, out=products)
+        scores = products.cpu().numpy()
         for added in self.added(cases):
             add_to(scores, added)
         return scores
+
+    @cached_property
+    def by_overall(self) -> tuple[np.ndarray, "Factored"]:
+        """On a CPU: the items from the highest shared score down, and a scorer in that order."""
+        if self.overall is None:
+            alike = replace(self, weight=1.0, overall=torch.zeros(len(self.items)))
+            return np.arange(len(self.items)), alike
+        overall, order = self.overall.sort(descending=True, stable=True)
+        return order.numpy(), replace(self, items=self.items[order], overall=overall)
+
+    def is_blend_of(self, other: object) -> bool:
+        """Whether the other's scores are just this one's products."""
+        return (
+            isinstance(other, Factored)
+            and other.users is self.users
+            and other.items is self.items
+            and other.added is _nothing_added
+            and other.overall is None
+        )
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from scipy import sparse
 from ....analysis.results import Signal
 from ....data.histories.sequences import Indices, Sequences
 from .counts import Counts
-from .signals import Term, overall_terms, personal_terms
+from .signals import Personal, Term, overall_terms, personal_terms
 
 MODEL_TERM: Term = ("model", "score")
 
@@ -32,20 +32,28 @@ class Blend:
         weighted = [self.weights.get(term, 0) * values for term, values in self._overall.items()]
         return np.asarray(np.sum(weighted, axis=0), np.float32)
 
-    def personal(self, sequences: Sequences) -> list[sparse.csr_array]:
+    def counted(self, sequences: Sequences) -> Personal:
+        """What `personal` and `terms` start from, for a caller that needs both."""
+        return personal_terms(self.counts, sequences, self.allows_repeats)
+
+    def personal(
+        self, sequences: Sequences, counted: Personal | None = None
+    ) -> list[sparse.csr_array]:
         """What the signals add for each history, as matrices without repeated entries."""
         added = []
-        for pattern, terms in personal_terms(self.counts, sequences, self.allows_repeats):
+        for pattern, terms in counted or self.counted(sequences):
             values = sum(self.weights.get(term, 0) * one for term, one in terms.items())
             added.append(_filled(pattern, np.asarray(values)))
         return added
 
-    def terms(self, sequences: Sequences, items: Indices) -> dict[Term, np.ndarray]:
+    def terms(
+        self, sequences: Sequences, items: Indices, counted: Personal | None = None
+    ) -> dict[Term, np.ndarray]:
         """Each term's unweighted values for `items`, which has a row of items for each history."""
         found = {term: values[items] for term, values in self._overall.items()}
         rows = np.repeat(np.arange(len(sequences)), items.shape[1])
         columns = items.flatten()
-        for pattern, terms in personal_terms(self.counts, sequences, self.allows_repeats):
+        for pattern, terms in counted or self.counted(sequences):
             numbers = np.arange(1, pattern.nnz + 1)
             numbered = sparse.csr_array((numbers, pattern.indices, pattern.indptr), pattern.shape)
             entries = np.reshape(numbered.sorted_indices()[rows, columns], items.shape)

@@ -8,10 +8,12 @@ import numpy as np
 from ....analysis.intervals import gains, mean_score
 from ....analysis.ranks import Ranks
 from ....analysis.softmax import fit_softmax
+from ....learning.products import as_tensor
 from ....learning.stages import tracked
 from ..problem import METRIC, Cases, NextItemProblem
-from ..ranking import blocks_of
-from ..scorers import Scorer, add_to, best_columns
+from ..ranking import blocks_of, seen_items
+from ..scorers import Factored
+from ..tiles import Tiles, users_at_once
 from .blend import MODEL_TERM, Blend
 from .counts import Counts
 from .signals import Term
@@ -60,7 +62,16 @@ class Candidates:
         return np.column_stack([np.bincount(users, earned, len(scores)), self.cases])
 
 
-def fit_blend(model: Scorer, problem: NextItemProblem) -> tuple[Blend, Candidates]:
+def blended(model: Factored, blend: Blend, problem: NextItemProblem) -> Factored:
+    return replace(
+        model,
+        added=lambda cases: blend.personal(problem.sequences(cases)),
+        weight=blend.model_weight,
+        overall=as_tensor(blend.overall, model.items.device),
+    )
+
+
+def fit_blend(model: Factored, problem: NextItemProblem) -> tuple[Blend, Candidates]:
     """Counts come from the training events, and the weights from validation."""
     counts = Counts(problem.histories, problem.train_ends)
     cases = problem.cases("validation")
@@ -72,7 +83,7 @@ def fit_blend(model: Scorer, problem: NextItemProblem) -> tuple[Blend, Candidate
 
 
 def what_each_adds(
-    model: Scorer, blend: Blend, validation: Candidates, problem: NextItemProblem
+    model: Factored, blend: Blend, validation: Candidates, problem: NextItemProblem
 ) -> list[dict[str, Any]]:
     """The test NDCG that is lost when the weights are fitted again without each signal."""
     test = _candidates(model, blend, problem.cases("test").of_some_users(MOST_TESTED), problem)
@@ -83,26 +94,22 @@ def what_each_adds(
     return gains(test.tally(blend.weights), without, mean_score)
 
 
-def _candidates(model: Scorer, blend: Blend, cases: Cases, problem: NextItemProblem) -> Candidates:
+def _candidates(
+    model: Factored, blend: Blend, cases: Cases, problem: NextItemProblem
+) -> Candidates:
     """Each user's best items by the blend and by the model alone, chosen without the targets."""
-    size = len(problem.histories.items)
+    scorer = blended(model, blend, problem)
+    height = users_at_once(scorer, keeps_scores=True)
     blocks = []
-    for asked, rows, targets in blocks_of(cases, size):
+    for asked, rows, targets in blocks_of(cases, len(model.items), height):
         sequences = problem.sequences(asked)
-        alone = model(asked)
-        scores = blend.model_weight * alone
-        scores += blend.overall
-        for added in blend.personal(sequences):
-            add_to(scores, added)
-        for one in (scores, alone):
-            problem.exclude_seen(one, sequences)
-        favourites = best_columns(alone, OF_THE_MODEL)[0]
-        is_allowed = np.isfinite(np.take_along_axis(alone, favourites, 1))
-        np.put_along_axis(scores, favourites, np.where(is_allowed, np.inf, -np.inf), 1)
-        items, bests = best_columns(scores, CANDIDATES)
-        is_masked = ~(bests > -np.inf)
-        terms = {MODEL_TERM: np.where(is_masked, 0, np.take_along_axis(alone, items, 1))}
-        terms |= blend.terms(sequences, items)
+        counted = blend.counted(sequences)
+        added = blend.personal(sequences, counted)
+        tiles = Tiles.of(scorer, model.users(asked), seen_items(asked, problem), added)
+        items, is_allowed, alone = tiles.best(CANDIDATES, OF_THE_MODEL)
+        is_masked = ~is_allowed
+        terms = {MODEL_TERM: np.where(is_masked, 0, alone)}
+        terms |= blend.terms(sequences, items, counted)
         hits = np.zeros(items.shape, np.float32)
         np.add.at(hits, rows, (items[rows] == targets[:, None]) & ~is_masked[rows])
         values = np.stack(list(terms.values()), axis=2, dtype=np.float32)

@@ -15,6 +15,7 @@ from .counts import Counts
 LATEST = 5
 RECENT = 20
 Term = tuple[Signal, str]
+Personal = list[tuple[sparse.csr_array, dict[Term, np.ndarray]]]
 
 
 def overall_terms(counts: Counts) -> dict[Term, np.ndarray]:
@@ -28,9 +29,7 @@ def overall_terms(counts: Counts) -> dict[Term, np.ndarray]:
     return {term: (values - values.mean()).astype(np.float32) for term, values in logs.items()}
 
 
-def personal_terms(
-    counts: Counts, sequences: Sequences, allows_repeats: bool
-) -> list[tuple[sparse.csr_array, dict[Term, np.ndarray]]]:
+def personal_terms(counts: Counts, sequences: Sequences, allows_repeats: bool) -> Personal:
     """Sparse (histories, items) matrices, each with its terms' values for its stored entries."""
     latest = weighted_last(counts, sequences, LATEST, lambda ago: 1 / (1 + ago))
     recent = weighted_last(counts, sequences, RECENT, lambda ago: (1 + ago) ** -0.5)
@@ -38,7 +37,7 @@ def personal_terms(
     after_pair = counts.pair_followers(sequences)
     soon = latest @ counts.soon_after
     companions = recent @ counts.companions
-    found: list[tuple[sparse.csr_array, dict[Term, np.ndarray]]] = [
+    found: Personal = [
         (followers, _about_followers(followers, "the last item")),
         (after_pair, _about_followers(after_pair, "the last two")),
         (soon, {("near", "soon after"): np.log1p(soon.data)}),
