@@ -60,7 +60,8 @@ class Leaders:
         return leaders, is_filled, values
 
     def _columns_of(self, places: np.ndarray) -> np.ndarray:
-        return places - places // self.columns * self.columns  # NumPy's % is much slower
+        rows = places // self.columns  # NumPy's % is much slower
+        return np.asarray(places - rows * self.columns)
 
     def _keep_the_best(self, entries: _Entries) -> None:
         columns = self._columns_of(entries.places)

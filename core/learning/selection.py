@@ -31,5 +31,5 @@ def best_rows(scores: Tensor, most: int, draws: Tensor) -> Tensor:
 
 def _keys(scores: Tensor, rows: Tensor, draws: Tensor) -> Tensor:
     """What to sort by. Floats that are not negative order as their bits do."""
-    priorities = (draws[:, :1] * rows + draws[:, 1:]) & (2**PRIORITY_BITS - 1)
+    priorities: Tensor = (draws[:, :1] * rows + draws[:, 1:]) & (2**PRIORITY_BITS - 1)
     return priorities.add_(scores.view(torch.int32).long(), alpha=2**PRIORITY_BITS)
