@@ -75,3 +75,18 @@ print(app.subheader[-1].value, "torch" in sys.modules)
         [sys.executable, "-c", script, ROOT / "app.py"], cwd=ROOT, text=True
     )
     assert said.strip() == "Recent runs False"
+
+
+def test_train_shows_the_stages_during_a_run_and_after_it(visit, tmp_path):
+    run = finished_run(graph_recipe(tmp_path))
+    after = visit("train", run=run.id)
+    assert any("of that was training" in one.value for one in after.caption)
+    running = create_run(prepare(graph_recipe(tmp_path)))
+    with claim_run(running):
+        running.record(stage="evaluating")
+        moment = {"stage": "verdicts", "seconds": {"training": 12.0}, "share": 0.4}
+        running.record(moment=moment, at=time.time())
+        during = visit("train", run=running.id)
+    (bar,) = during.get("progress")
+    assert (bar.proto.value, bar.proto.text) == (40, plain("Judging the structures: 40%"))
+    assert any(plain("Training: 12 s") in one.value for one in during.markdown)

@@ -43,7 +43,7 @@ def stages_taken(seconds: Mapping[str, float]) -> None:
 
 def _badges(seconds: Mapping[str, float], present: str | None) -> None:
     badges = [
-        f":primary-badge[:material/play_arrow: {plain(said)}]"
+        f":blue-badge[:material/play_arrow: {plain(said)}]"
         if stage == present
         else f":gray-badge[{plain(said)}]"
         for stage, said in stage_times(seconds, present).items()
