@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 ROW = "#row"
+WHOLE_NAME = "#name"  # the column that holds a name of several parts
 # The keys that go when the table about items does.
 ABOUT_THE_ITEMS = (
     "item_id",
@@ -34,6 +35,21 @@ Files = Annotated[str | list[str], BeforeValidator(_one_or_more_names)]
 
 def each_file(files: Files) -> list[str]:
     return files if isinstance(files, list) else [files]
+
+
+def _a_column_or_several(name: object) -> object:
+    parts = name if isinstance(name, list) else [name]
+    if not parts or not all(isinstance(part, str | int) for part in parts):
+        raise ValueError('give a column, or a list such as ["forename", "surname"]')
+    return name
+
+
+NameColumns = Annotated[str | list[str], BeforeValidator(_a_column_or_several)]
+
+
+def name_parts(name: NameColumns | None) -> list[str]:
+    parts = name if isinstance(name, list) else [name]
+    return [part for part in parts if part]
 
 
 def _dates_as_text(rule: object) -> object:
@@ -159,7 +175,7 @@ class SequenceData(TableOptions):
     items_separators: dict[str, Name] = Field({}, description="As `separators`, for that table.")
     items_derive: dict[str, Derivation] = Field({}, description="As `derive`, for that table.")
     item_id: str | None = Field(None, description="The id column of the items table.")
-    name: str | None = Field(None, description="The column with the items' names.")
+    name: NameColumns | None = Field(None, description="The columns with an item's name.")
     category: str | None = Field(None, description="The column with the items' categories.")
     features: list[str] = Field(
         [],
@@ -175,11 +191,15 @@ class GraphTable(TableOptions):
     subject: str | None = Field(None, description="The column that a row is about.")
     relation: str | None = Field(None, description="The name of this table's links.")
     weight: str | None = Field(None, description="A column of link weights, summed over repeats.")
-    name: str | None = Field(None, description="The column with the subject's name.")
+    name: NameColumns | None = Field(None, description="The columns with the subject's name.")
     label: str | None = Field(None, description="The column that the model learns to predict.")
     features: list[str] = Field([], description="Columns that describe the subject.")
     words: dict[str, Name] = Field({}, description="Text columns whose words become nodes.")
     names: dict[str, str] = Field({}, description="Name columns for nodes other than the subject.")
+
+    @property
+    def name_column(self) -> str | None:
+        return WHOLE_NAME if isinstance(self.name, list) else self.name
 
 
 class TypeOptions(Section):

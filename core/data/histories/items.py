@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError, offer
-from ...recipes.data import SequenceData, TableOptions
+from ...recipes.data import SequenceData, TableOptions, name_parts
 from ...tables import rules, vocabulary
 from ...tables.ids import as_ids, is_among
 from ...tables.notes import Notes
 from ...tables.table import Table
 from ...tables.traits import aligned, traits_of
 from ...tables.values.numbers import holds_numbers, numbers_or_nan
+from ...tables.values.texts import joined_texts
 from ...wording import counted
 from .features import VALUE_COLUMNS, fit_features
 from .histories import Histories
@@ -72,10 +73,10 @@ def describe(
     """Read the items' descriptions. A column is looked for in the table about items first."""
     sources = [source for source in (items, events) if source]
     texts = {}
-    for role, column in (("name", data.name), ("category", data.category)):
-        if column:
-            source = _source_of(column, sources)
-            texts[role] = _commonest(as_ids(source.table[source.key]), source.table[column])
+    if data.name:
+        texts["name"] = _texts(name_parts(data.name), sources)
+    if data.category:
+        texts["category"] = _texts([data.category], sources)
     values = []
     for column in dict.fromkeys(data.features):
         source = _source_of(column, sources)
@@ -84,7 +85,8 @@ def describe(
     listed = pd.Index([], dtype="str")
     if items:
         ids = as_ids(items.table[items.key])
-        used = [c for c in (items.key, data.name, data.category) if c in items.table.columns]
+        roles = items.key, data.name, data.category
+        used = [column for column in items.table.columns if column in roles]
         traits = traits_of(items.table, used).set_axis(ids)
         listed = pd.Index(ids[ids != ""].unique())
     return Descriptions(
@@ -130,6 +132,16 @@ def named_items(ids: pd.Index, about: Descriptions) -> pd.DataFrame:
     return table.assign(
         name=texts["name"].fillna(table["id"]), category=texts["category"].fillna("")
     )
+
+
+def _texts(columns: list[str], sources: list[Source]) -> pd.Series:
+    """By id, the commonest value of each column, one after the other."""
+    parts = []
+    for column in columns:
+        source = _source_of(column, sources)
+        parts.append(_commonest(as_ids(source.table[source.key]), source.table[column]))
+    both = pd.concat(parts, axis=1, ignore_index=True).fillna("").astype("str")
+    return joined_texts([both[place] for place in both.columns])
 
 
 def _source_of(column: str, sources: list[Source]) -> Source:

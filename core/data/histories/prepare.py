@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...errors import InputError
 from ...fixes import Fix
-from ...recipes.data import ROW, SequenceData, TableOptions, each_file
+from ...recipes.data import ROW, SequenceData, TableOptions, each_file, name_parts
 from ...recipes.recipe import HistoriesRecipe
 from ...tables import effects, rules
 from ...tables.guessing.events import ask_about, guess_descriptions, guess_item_id, guess_roles
@@ -39,7 +39,7 @@ def _prepare(recipe: HistoriesRecipe, notes: Notes) -> tuple[Histories, Historie
     whole = rules.with_new_columns(read[0], given, notes)
     table, data, roles = event_table(whole, given, notes)
     if data.layout != "histories":
-        used = [*vars(roles).values(), data.name, data.category, *data.features]
+        used = [*vars(roles).values(), *name_parts(data.name), data.category, *data.features]
         effects.check_options(whole, data, used, notes)
     log = read_log(table, roles, shuffler(recipe), notes)
     if log.was_backwards and "ties" not in given.model_fields_set and not data.separators:
@@ -56,7 +56,7 @@ def _prepare(recipe: HistoriesRecipe, notes: Notes) -> tuple[Histories, Historie
             read.append(read_table(recipe.origin, data.items, data.items_read, notes))
             about_items = with_item_options(read[1], data, notes)
             options = TableOptions(separators=data.items_separators, derive=data.items_derive)
-            used = [data.item_id, data.name, data.category, *data.features]
+            used = [data.item_id, *name_parts(data.name), data.category, *data.features]
             effects.check_options(about_items, options, used, notes)
         key = data.item_id or guess_item_id(about_items, table, roles.item)[0]
         data = data.model_copy(update={"item_id": key})
@@ -94,7 +94,7 @@ def slots_of(data: SequenceData) -> list[Slot]:
     else:
         needed = data.user, data.item, data.time, data.basket, *(rule[0] for rule in data.where)
         events = Slot.of(file, data.read, data.derive, needed, list(data.separators))
-    describing = list(filter(None, (data.name, data.category, *data.features)))
+    describing = list(filter(None, (*name_parts(data.name), data.category, *data.features)))
     slots = [events]
     if data.items:
         listed = list(data.items_separators)

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from ...fixes import Fix
-from ...recipes.data import LaterOptions, SequenceData
+from ...recipes.data import LaterOptions, SequenceData, name_parts
 from ...recipes.recipe import HistoriesRecipe, Origin
 from ...tables.changes import Changes
 from ...tables.ids import is_among
@@ -307,9 +307,13 @@ def _columns_in(
         of_items = {name.casefold() for name in (*reading.columns, *data.items_derive)}
         return is_items == (column.casefold() in of_items)
 
-    texts = {role: getattr(data, role) for role in ("name", "category")}
-    changes = {role: column if is_given(column) else None for role, column in texts.items()}
-    return data.model_copy(update=changes | {"features": list(filter(is_given, data.features))})
+    changes = {
+        # A part of a name must not take the place of the whole.
+        "name": data.name if all(map(is_given, name_parts(data.name))) else None,
+        "category": data.category if is_given(data.category) else None,
+        "features": list(filter(is_given, data.features)),
+    }
+    return data.model_copy(update=changes)
 
 
 def _some(items: pd.DataFrame) -> str:

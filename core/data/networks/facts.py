@@ -139,10 +139,10 @@ class _Reader:
             self.facts.mentions[kind].append((self.table.name, rows["id"]))
             if describes or len(self.types) == 1:
                 self.facts.listed[kind].append((self.table.name, rows["id"]))
-                traits = traits_of(self.table, [self.subject, entry.name, entry.label])
+                traits = traits_of(self.table, [self.subject, entry.name_column, entry.label])
                 self.facts.traits[kind].append(traits.loc[rows.index].set_axis(rows["id"]))
-        if entry.name:
-            self._describe(self.table, self.subject, entry.name, self.facts.names)
+        if entry.name_column:
+            self._describe(self.table, self.subject, entry.name_column, self.facts.names)
         if entry.label:
             self._label(self.table.find(entry.label))
         for column in entry.features:

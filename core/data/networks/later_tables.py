@@ -19,6 +19,7 @@ from ...tables.table import Table
 from .directions import Direction
 from .facts import Source
 from .namesakes import Namesakes
+from .naming.rows import with_names
 from .network import Network
 from .prepare import slot_of
 from .weights import LaterWeights
@@ -93,7 +94,7 @@ def read_later_tables(
                     are_events=are_events(table, slots[place]),
                 )
                 slots[place] = replace(slots[place], reading=reading)
-            table = rules.with_new_columns(table, entry, notes)
+            table = with_names(entry, rules.with_new_columns(table, entry, notes))
             entry = _with_own_separators(entry, table, slots[place], notes)
             entry, table = _in_stored_case(entry, table, known_ids, case)
             entry, table = namesakes[place].told_apart(entry, table, notes)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ...recipes.data import ROW, GraphData, GraphTable
+from ...recipes.data import ROW, GraphData, GraphTable, name_parts
 from ...tables import vocabulary
 from ...tables.guessing.titles import is_title
 from ...tables.ids import as_ids, is_among
@@ -125,10 +125,11 @@ class Namesakes:
 
     def _with_stored_row_ids(self, entry: GraphTable, table: Table, notes: Notes) -> Table:
         """A row that has moved, or whose features have changed, is still the same node."""
-        if not entry.name or self.is_referred_to:
+        column = entry.name_column
+        if not column or self.is_referred_to:
             return table
         nodes = self.stored.nodes[self.kind]
-        titles = self.case.as_known(table, {entry.name: nodes["name"]})[entry.name]
+        titles = self.case.as_known(table, {column: nodes["name"]})[column]
         self._recall(titles, nodes["name"])
         ids = table.ids_of_rows().to_list()
         taken = set(ids)
@@ -154,8 +155,9 @@ class Namesakes:
         doubtful = [title for title in dict.fromkeys(told_apart) if title in stored_titles]
         if len(doubtful) >= FEWEST_SUSPICIOUS:
             notes.warn(
-                f"{table.name}: rows that count as new have the '{entry.name}' of an earlier "
-                f"{self.kind} with other links: {first_quoted(doubtful, 3)}. {CHECK_WRITING}"
+                f"{table.name}: rows that count as new have the {quoted(name_parts(entry.name))} "
+                f"of an earlier {self.kind} with other links: {first_quoted(doubtful, 3)}. "
+                f"{CHECK_WRITING}"
             )
         return replace(table, row_ids=pd.Series(ids, table.cells.index, dtype="str"))
 

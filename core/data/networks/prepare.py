@@ -9,7 +9,7 @@ from scipy import sparse
 
 from ...errors import InputError, offer
 from ...fixes import Fix
-from ...recipes.data import GraphData, GraphTable, TypeOptions, each_file
+from ...recipes.data import GraphData, GraphTable, TypeOptions, each_file, name_parts
 from ...recipes.networks import NodeSettings
 from ...recipes.recipe import NetworkRecipe, Origin
 from ...tables import effects, rules
@@ -26,6 +26,7 @@ from ...wording import counted, quoted
 from . import pitfalls
 from .columns import Block, blocks_of, by_type, fit_column, given_values
 from .facts import Facts, Source, gather
+from .naming.rows import with_names
 from .network import Network, Relation, assign_letters
 from .pruning import prune
 from .weights import may_be_added
@@ -44,8 +45,9 @@ class UnknownType(InputError):
 def prepare_network(recipe: AnyRecipe, notes: Notes) -> tuple[Network, AnyRecipe]:
     """The network, and the recipe with every guess about the files written out."""
     tables, readings = _read_tables(recipe, notes)
+    named = [(entry, with_names(entry, table)) for entry, table in tables]
     data = recipe.data.model_copy(update={"tables": [entry for entry, _ in tables]})
-    facts = gather([Source(place, *pair) for place, pair in enumerate(tables)], data, notes)
+    facts = gather([Source(place, *pair) for place, pair in enumerate(named)], data, notes)
     if not facts.mentions:
         raise InputError(tables[0][1].name, "No row names a node.", "Check `nodes`.")
     unknown = [kind for kind in data.types if kind not in facts.mentions]
@@ -107,22 +109,21 @@ def slot_of(entry: GraphTable) -> Slot:
     kinds = [*entry.nodes.values(), entry.relation or ""]
     needed = [*entry.nodes, *(kind[1:] for kind in kinds if kind.startswith("@")), entry.weight]
     needed += [*entry.features, *entry.words]
-    optional = [entry.label, entry.name, *entry.names.values(), *entry.separators]
+    telling = [entry.label, *name_parts(entry.name), *entry.names.values()]
+    optional = [*telling, *entry.separators]
     file = each_file(entry.file)[0]
     about_labels = Slot.of(file, entry.read, entry.derive, [entry.label]).needed
     needed += [rule[0] for rule in entry.where if rule[0] not in (entry.label, *about_labels)]
     slot = Slot.of(file, entry.read, entry.derive, needed, optional)
-    describing = Slot.of(
-        file, entry.read, entry.derive, [entry.label, entry.name, *entry.names.values()]
-    )
+    describing = Slot.of(file, entry.read, entry.derive, telling)
     adds_up = bool(entry.weight and may_be_added(entry.weight))
     return replace(slot, describing=describing.needed, adds_up=adds_up)
 
 
 def _columns_used(entry: GraphTable) -> list[str | None]:
     kinds = (kind[1:] for kind in (*entry.nodes.values(), entry.relation or "") if kind[:1] == "@")
-    described = entry.weight, entry.name, entry.label, *entry.names.values(), *entry.features
-    return [*entry.nodes, *kinds, *entry.words, *described]
+    described = entry.weight, entry.label, *entry.names.values(), *entry.features
+    return [*entry.nodes, *kinds, *entry.words, *name_parts(entry.name), *described]
 
 
 def _read_tables(

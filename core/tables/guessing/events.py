@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...errors import InputError
 from ...fixes import Edit, Fix
-from ...recipes.data import ROW, SequenceData
+from ...recipes.data import ROW, SequenceData, name_parts
 from ...wording import quoted
 from .. import vocabulary as words
 from ..formats.delimited import HISTORY_SEPARATOR
@@ -76,7 +76,7 @@ def guess_roles(table: Table, data: SequenceData) -> tuple[SequenceData, dict[st
     if layout == "histories":
         user = data.user or (table.columns[0] if _starts_with_users(table) else ROW)
         return _with(data, layout=layout, user=user), {}
-    given = [data.user, data.item, data.time, data.basket, data.name, data.category]
+    given = [data.user, data.item, data.time, data.basket, *name_parts(data.name), data.category]
     taken = {table.find(name) for name in given if name in table.columns}
     free = [column for column in describe_columns(table) if column.name not in taken]
     found: dict[str, Any] = {}

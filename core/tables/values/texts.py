@@ -24,3 +24,12 @@ def with_spaces(texts: pd.Series) -> pd.Series:
 def _as_pairs(found: re.Match[str]) -> str:
     run = found[0]
     return f" {' '.join(run[n : n + 2] for n in range(max(len(run) - 1, 1)))} "
+
+
+def joined_texts(parts: list[pd.Series], mark: str = " ") -> pd.Series:
+    """Row by row, the parts that are not blank."""
+    whole = parts[0]
+    for part in parts[1:]:
+        has_both = (whole != "") & (part != "")
+        whole = whole.mask(has_both, whole + mark) + part
+    return whole

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from core.errors import InputError
-from core.recipes.data import ABOUT_THE_ITEMS, ROW, ReadOptions, SequenceData
+from core.recipes.data import ABOUT_THE_ITEMS, ROW, ReadOptions, SequenceData, name_parts
 from core.tables.guessing.events import QUESTIONS, guess_features
 from core.tables.notes import Notes
 from core.tables.read import Address, read_table
@@ -58,7 +58,7 @@ def events_form(data: Draft, guessed: SequenceData | None) -> None:
                 "where": None,
             },
         )
-    table_form.first_rows(table, {shown(role): role for role in ROLES if shown(role)})
+    table_form.first_rows(table, _by_column({role: shown(role) for role in ROLES}))
     columns = {name: name for name in table.columns}
     left, right = st.columns(2)
     if layout == "histories":
@@ -78,6 +78,10 @@ def events_form(data: Draft, guessed: SequenceData | None) -> None:
         table_form.list_options(data, table)
         table_form.new_columns(data, table)
     table_form.read_options(data)
+
+
+def _by_column(roles: dict[str, Any]) -> dict[str, str]:
+    return {column: role for role, columns in roles.items() for column in name_parts(columns)}
 
 
 def _event_roles(data: Draft, columns: dict[str, str], shown: dict[str, str | None]) -> None:
@@ -125,12 +129,14 @@ def _about_items(data: Draft, events: Table, shown: dict[str, str | None]) -> No
         columns = {name: name for table in (items, events) if table for name in table.columns}
         if items:
             roles = dict.fromkeys(data.get("features", []), "feature")
-            roles |= {shown[key] or "": key.removeprefix("item_") for key in ABOUT_EACH_ITEM}
+            roles |= _by_column({key.removeprefix("item_"): shown[key] for key in ABOUT_EACH_ITEM})
             table_form.first_rows(items, roles)
             data.choice("item_id", "Its id column", items.columns, shown["item_id"])
-        for column, role in zip(st.columns(2), ("name", "category"), strict=True):
-            with column:
-                data.exact_choice(role, role.capitalize(), NONE | columns, shown[role] or "")
+        left, right = st.columns(2)
+        with left:
+            table_form.name_choice(data, "Name", name_parts(shown["name"]), list(columns), "")
+        with right:
+            data.exact_choice("category", "Category", NONE | columns, shown["category"] or "")
         taken = {shown[role] for role in ("item_id", "user", "item", "time", "basket")}
         data.choices(
             "features",

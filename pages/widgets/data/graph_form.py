@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from core.data.networks.network import Network
-from core.recipes.data import ROW, GraphTable
+from core.recipes.data import ROW, GraphTable, name_parts
 from core.tables.guessing.columns import first_parts
 from core.tables.guessing.graph import guess_entries
 from core.tables.guessing.recipe import table_entry
@@ -103,7 +103,8 @@ def _roles(entry: Draft, table: Table, kinds: list[str], network: Network | None
     subject = entry.get("subject") or next(iter(nodes), None)
     linked = [column for column in nodes if column != subject]
     roles = dict.fromkeys(entry.get("features", []), "feature") | nodes
-    roles |= {entry.get(role): role for role in ("name", "label", "weight") if entry.get(role)}
+    roles |= dict.fromkeys(name_parts(entry.get("name")), "name")
+    roles |= {entry.get(role): role for role in ("label", "weight") if entry.get(role)}
     table_form.first_rows(table, roles)
     columns = {name: name for name in table.columns}
     types = {kind: kind for kind in kinds} | {"@": "Look each id up in the other tables"}
@@ -148,7 +149,8 @@ def _roles(entry: Draft, table: Table, kinds: list[str], network: Network | None
             new_subject,
             help=help_for(GraphTable, "subject"),
         )
-        entry.choice("name", "Which column has its name?", NONE | columns, "")
+        shown = name_parts(entry.get("name"))
+        table_form.name_choice(entry, "Which columns name it?", shown, table.columns)
     with right:
         if subject:
             _type_choice(entry.at("nodes"), subject, "What is one row?", types)

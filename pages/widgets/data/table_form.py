@@ -84,6 +84,26 @@ def first_rows(table: Table, roles: dict[str, str]) -> None:
     st.dataframe(cells[order].rename(columns=labels), hide_index=True)
 
 
+def name_choice(
+    entry: Draft, label: str, shown: list[str], columns: list[str], nothing: str | None = None
+) -> None:
+    """`nothing` is what the recipe says if no column is chosen."""
+
+    def changed(parts: list[str]) -> dict[str, Any]:
+        is_one_column = len(parts) == 1 and parts[0] in columns
+        return {"name": parts[0] if is_one_column else parts or nothing}
+
+    entry.choices(
+        "name",
+        label,
+        columns,
+        shown,
+        changed,
+        placeholder="None: its id",
+        help="Choose several in their order, such as a forename and then a surname.",
+    )
+
+
 def read_options(entry: Draft, prefix: str = "", expanded: bool = False) -> None:
     read = entry.at(f"{prefix}read")
     place = fold("How the file is read", f"{prefix}read", expanded)

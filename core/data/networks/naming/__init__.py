@@ -1,0 +1,1 @@
+"""What nodes and classes are called."""
