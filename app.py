@@ -11,6 +11,7 @@ from core.models.registry import MODELS
 from core.wording import title_of
 from core.workspace.presenting import is_presenting
 from pages.widgets.shared import selection
+from pages.widgets.shared.naming import keep_names_in_step
 from pages.widgets.shared.notices import show_notice
 from pages.widgets.shared.page import mount_page_script
 from pages.widgets.shared.preloading import drawing, preload
@@ -85,6 +86,7 @@ def main() -> None:
         screen = next(name for name in pages if pages[name] is page)
         st.set_page_config(page_title=f"{page.title} · PathLens")
         mount_page_script(page.title, screen == next(iter(pages)))
+        keep_names_in_step()
         show_notice(page.title)
         back_to_the_talk(screen)
         offer_no_pins()

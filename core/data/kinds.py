@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol, cast
 from ..recipes.data import LaterOptions
 from ..recipes.recipe import DataKindName, Origin, Recipe
 from ..tables.notes import Notes
+from .renaming import Renaming
 
 if TYPE_CHECKING:
     from ..tables.changes import Changes
@@ -40,6 +41,9 @@ class DataParts(Protocol):
 
     def later_slots(self, data: Any, recipe: Any) -> list["Slot"]:
         """The tables that a later file can continue."""
+
+    def renaming(self, stored: Any, trained: Any, data: Any, recipe: Any) -> Renaming | None:
+        """What gives a run's data the names of `data`. None if more than names differs."""
 
 
 @dataclass(frozen=True)

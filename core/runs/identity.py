@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable
 
 from ..data.networks.labels import PARTS
-from .run import Run, list_runs
+from .run import RENAMED, Run, list_runs
 
 
 def finished_twins(run: Run) -> list[Run]:
@@ -25,8 +25,10 @@ def data_digest(run: Run) -> str:
     from_files = bool(getattr(getattr(run.recipe.settings, "split", None), "test", None))
     derived = () if from_files else ("split", "truth", "classes", *PARTS)
     paths = [path for path in sorted((run.folder / "data").iterdir()) if path.stem not in derived]
-    paths = [path for path in paths if not path.stem.startswith("feature-names")]
-    return digest([run.recipe.data.model_dump_json(), *(path.read_bytes() for path in paths)])
+    paths = [path for path in paths if not path.stem.startswith(("feature-names", RENAMED))]
+    return digest(
+        [run.trained_recipe.data.model_dump_json(), *(path.read_bytes() for path in paths)]
+    )
 
 
 def _has_data(run: Run, data: str) -> bool:

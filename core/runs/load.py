@@ -1,8 +1,8 @@
 """A stored run's problem and trained model."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
@@ -10,23 +10,38 @@ from ..learning.trained import Trained, Weights
 from ..models.model import Explainer, Problem, Tables
 from ..preparation import Prepared
 from ..workspace.storage import reading, reason_of
-from .run import Run
+from .run import RENAMED, Run
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 class ResultTables(Mapping[str, "pd.DataFrame"]):
-    """The tables of a run's test, each read when it is first asked for."""
+    """The tables of a run's test, each read when it is first asked for, with today's names."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, problem: Callable[[], Problem] | None = None) -> None:
+        self._run = run
+        self._problem = problem or partial(stored_problem, run)
         self._names = run.table_names("results")
         self._read = cache(partial(run.table, "results"))
 
     def __getitem__(self, name: str) -> "pd.DataFrame":
         if name not in self._names:
             raise KeyError(name)
-        return self._read(name)
+        return self._renamed[name] if name in self._renamed else self._read(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    @cached_property
+    def _renamed(self) -> Tables:
+        run = self._run
+        if run.about.names is None:
+            return {}
+        task = run.model.task_of(run.evaluation)
+        stored = {name: self._read(name) for name in self._names}
+        with _fitting_together(run):
+            return task.renamed(stored, self._problem(), run.about.names.classes)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)
@@ -35,9 +50,14 @@ class ResultTables(Mapping[str, "pd.DataFrame"]):
         return len(self._names)
 
 
-def stored_problem(run: Run) -> Problem:
-    recipe = run.recipe
+def stored_problem(run: Run, as_trained: bool = False) -> Problem:
+    """With the names that things have now, or else with those that it was first given."""
+    recipe = run.trained_recipe if as_trained else run.recipe
     tables = run.tables("data")
+    for name in [name for name in tables if name.startswith(RENAMED)]:
+        renamed = tables.pop(name)
+        if run.about.names and not as_trained:
+            tables[name.removeprefix(RENAMED)] = renamed
     with _fitting_together(run):
         problem: Problem = run.model.load_problem(tables, recipe)
         return problem
@@ -61,7 +81,7 @@ def explainer(
         stored_weights(run, refitted),
         run.evaluation,
         partial(run.array, refitted=refitted),
-        lambda: tables or run.tables("results"),
+        lambda: tables or ResultTables(run, lambda: problem),
         is_as_tested=not refitted,
     )
     with _fitting_together(run):

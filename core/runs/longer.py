@@ -73,7 +73,7 @@ def create_longer(run: Run, epochs: int, folder: Path | None = None) -> Run:
     """
     check_can_go_on(run, epochs)
     try:
-        recipe = with_overrides(run.recipe, [f"epochs={epochs}"])
+        recipe = with_overrides(run.trained_recipe, [f"epochs={epochs}"])
     except InputError as problem:
         raise InputError("--epochs", problem.what, problem.remedy) from problem
     changed = ties_of_longer(run, epochs) | {

@@ -15,7 +15,7 @@ from ..recipes.data import LaterOptions
 from ..recipes.recipe import Origin
 from ..tables.changes import Changes
 from ..tables.notes import Notes
-from .load import explainer, stored_problem
+from .load import ResultTables, explainer, stored_problem
 from .only import ids_in_file, ids_in_list
 from .run import Run
 
@@ -93,7 +93,8 @@ def predict(
 def embedded_things(run: Run) -> pd.DataFrame:
     if not isinstance(run.model, Embeds):
         raise InputError("This run", f"A model of {run.model.name} has no embeddings.")
-    return run.model.embedded(stored_problem(run), run.tables("results")).things
+    problem = stored_problem(run)
+    return run.model.embedded(problem, ResultTables(run, lambda: problem)).things
 
 
 def embeddings(run: Run) -> pd.DataFrame:

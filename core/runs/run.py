@@ -17,6 +17,7 @@ from ..analysis.results import Results
 from ..errors import InputError, Unreadable
 from ..models.model import AnyModel
 from ..models.registry import MODELS
+from ..recipes.naming import Naming, with_naming
 from ..recipes.recipe import Recipe, check_recipe, later_options
 from ..tables.notes import Notes
 from ..wording import shortened, tag
@@ -50,6 +51,7 @@ MEMBER = re.compile(
     r"(run|results|failure)\.json|recipe\.toml|progress\.jsonl|frames/\d+"
     r"|(checkpoint|weights|arrays|frames|refit-weights|refit-arrays)\.safetensors|(data|results)/[a-z0-9_-]+\.parquet"
 )
+RENAMED = "renamed-"  # before the name of a table of the data: the same, with the later names
 State = Literal["queued", "running", "finished", "stopped", "failed", "interrupted"]
 
 
@@ -60,6 +62,14 @@ class UpdateRecord(BaseModel):
     before: dict[str, dict[str, float]]  # by method, its scores on what came later
 
 
+class Names(BaseModel):
+    """What things have been called since the run was made. See names/following.py."""
+
+    naming: Naming
+    classes: dict[str, str]  # by the name that each was trained under
+    settings: dict[str, Any]  # in place of those that have such a name
+
+
 class About(BaseModel):
     format: int = RUN_FORMAT
     model: str
@@ -67,7 +77,8 @@ class About(BaseModel):
     name: str = ""  # of the run
     created: datetime
     dataset: str | None = None
-    source: str | None = None  # `Dataset.source` when it was started
+    source: str | None = None  # `Dataset.source` when it was started, or last took its names
+    names: Names | None = None
     terms: str | None = None  # of use, if the data is a sample's
     original: str | None = None  # the id of the run that this one does again with changes
     longer: str | None = None  # if the change is only more epochs: see longer.py
@@ -158,11 +169,22 @@ class Run:
 
     def describe(self, about: About) -> None:
         write_json(self.about_file, about.model_dump(mode="json"))
-        vars(self).pop("about", None)
-        vars(self).pop("full_label", None)
+        for name in ("about", "full_label", "recipe"):
+            vars(self).pop(name, None)
 
     @cached_property
     def recipe(self) -> Recipe:
+        """With the names that things have now."""
+        trained = self.trained_recipe
+        names = self.about.names
+        if names is None:
+            return trained
+        content = with_naming(trained.as_dict(), names.naming)
+        content["settings"] |= names.settings
+        return check_recipe(content, str(self.about_file)).located(trained.origin)
+
+    @cached_property
+    def trained_recipe(self) -> Recipe:
         about = self.about
         name = str(self.recipe_file)
         with reading(self.recipe_file):
@@ -173,7 +195,10 @@ class Run:
     @property
     def results(self) -> dict[str, Any]:
         """What `train --json` prints."""
-        return {"run": str(self.folder)} | self._read_results()[0]
+        results = {"run": str(self.folder)} | self._read_results()[0]
+        if self.about.names:
+            results["notes"] = self.about.notes.warnings + self.about.notes.remarks
+        return results
 
     @property
     def evaluation(self) -> Results:

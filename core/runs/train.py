@@ -75,7 +75,7 @@ def _train_and_test(
         from .load import stored_problem
 
         device = pick_device(device_wanted)
-        problem = stored_problem(run)
+        problem = stored_problem(run, as_trained=True)
         state = _checkpoint(run)
     with stage("setup"):
         task = run.model.make_trainable(problem, device)

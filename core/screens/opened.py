@@ -74,7 +74,7 @@ class OpenedRun:
 
     @cached_property
     def tables(self) -> Mapping[str, pd.DataFrame]:
-        return load.ResultTables(self.run)
+        return load.ResultTables(self.run, lambda: self.problem)
 
     @cached_property
     def epochs(self) -> pd.DataFrame:

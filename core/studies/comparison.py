@@ -10,6 +10,7 @@ import pandas as pd
 from ..analysis.intervals import interval, resampled, score_of
 from ..analysis.results import Results
 from ..errors import InputError
+from ..runs.load import ResultTables
 from ..runs.run import Run
 from ..wording import distinct, shortened, tag
 
@@ -56,11 +57,21 @@ def compare_runs(runs: list[Run], with_tags: bool = True) -> Comparison:
     return Comparison(metric, pd.DataFrame(rows, columns=columns), differing, epochs)
 
 
+def _paired_tallies(first: Run, other: Run) -> dict[str, pd.DataFrame] | None:
+    """None if they were asked other questions. One that was renamed since may have other words."""
+    if first.evaluation.test_set == other.evaluation.test_set:
+        return {"first": first.table("results", "tally"), "other": other.table("results", "tally")}
+    if not (first.about.names or other.about.names):
+        return None
+    pair = {"first": ResultTables(first)["tally"], "other": ResultTables(other)["tally"]}
+    return pair if list(pair["first"]["case"]) == list(pair["other"]["case"]) else None
+
+
 def measured_against(first: Run, other: Run) -> dict[str, Any]:
-    if first.evaluation.test_set != other.evaluation.test_set:
+    pair = _paired_tallies(first, other)
+    if pair is None:
         return {"verdict": "a different test set"}
     score = first.model.task_of(first.evaluation).score_tallies
-    pair = {"first": first.table("results", "tally"), "other": other.table("results", "tally")}
     tallies = {name: table.drop(columns="case").to_numpy() for name, table in pair.items()}
     draws = resampled(tallies, score)
     before, after = (score_of(tally, score) for tally in tallies.values())

@@ -104,6 +104,18 @@ class Task(ABC, Generic[Problem_contra]):
     def examples(self, run: TrainedRun[Problem_contra, object]) -> list[Example]:
         return []
 
+    def renamed(
+        self,
+        tables: Mapping[str, "pd.DataFrame"],
+        problem: Problem_contra,
+        classes: Mapping[str, str],
+    ) -> Mapping[str, "pd.DataFrame"]:
+        """The tables of a stored test that hold names, with the ones that the problem has now.
+
+        `classes` has each class's name by the one that it was trained under.
+        """
+        return {}
+
     def score_tallies(self, sums: "np.ndarray") -> "np.ndarray":
         """The main metric from the column sums of a run's tally, with a row for each resample."""
         from ..analysis.intervals import mean_score

@@ -12,6 +12,7 @@ Changes = Mapping[str, str | None]  # None removes a key
 THE_MODEL_ALONE = "The model alone"
 # These were chosen about one answer, and mean nothing beside another.
 ABOUT_AN_ANSWER = ("asked", "label", "against", "without", "reason", "via", "instance")
+OF_CLASSES = ("label", "against", "category")  # these may hold the name of a class
 ABOUT_A_SUBJECT = (*ABOUT_AN_ANSWER, "other", "history")
 
 

@@ -114,6 +114,17 @@ def reword_pin(identity: str, **words: str) -> None:
     _change(reworded)
 
 
+def readdress_pins(run: str, change: Callable[[dict[str, str]], dict[str, str]]) -> None:
+    def readdressed(pins: list[Pin]) -> list[Pin]:
+        return [
+            pin.model_copy(update={"view": change(pin.view)}) if pin.run == run else pin
+            for pin in pins
+        ]
+
+    if readdressed(list_pins()) != list_pins():
+        _change(readdressed)
+
+
 def remove_pins(is_meant: Callable[[Pin], bool]) -> None:
     gone = list(filter(is_meant, list_pins()))
     if gone:

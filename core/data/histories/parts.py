@@ -4,6 +4,7 @@ from typing import Any
 
 from ...recipes.recipe import HistoriesRecipe
 from .histories import Histories
+from .naming import renaming as renaming
 from .prepare import prepare_histories
 from .profile import summarise_histories
 from .update import later_slots as later_slots

@@ -102,8 +102,8 @@ class Network:
                 columns=["name", "source", "target"],
             ),
         }
+        tables |= self.name_tables()
         for place, kind in enumerate(kinds):
-            tables[f"nodes-{place}"] = self.nodes[kind]
             if kind in self.labels:
                 tables[f"labels-{place}"] = self.labels[kind]
             if kind in self.traits:
@@ -119,6 +119,10 @@ class Network:
         tables |= {f"values-{place}": one.values for place, one in enumerate(self.columns)}
         tables |= readings.as_tables(self.readings)
         return tables | {f"links-{i}": _entries(r.links) for i, r in enumerate(self.relations)}
+
+    def name_tables(self) -> dict[str, pd.DataFrame]:
+        """Those of `as_tables` that hold names."""
+        return {f"nodes-{place}": nodes for place, nodes in enumerate(self.nodes.values())}
 
     @classmethod
     def from_tables(cls, tables: Mapping[str, pd.DataFrame]) -> Self:

@@ -26,6 +26,7 @@ from ...wording import counted, quoted
 from . import pitfalls
 from .columns import Block, blocks_of, by_type, fit_column, given_values
 from .facts import Facts, Source, gather
+from .naming.classes import about_merged
 from .naming.rows import with_names
 from .network import Network, Relation, assign_letters
 from .pruning import prune
@@ -89,15 +90,17 @@ def prepare_network(recipe: AnyRecipe, notes: Notes) -> tuple[Network, AnyRecipe
         pitfalls.check_isolated(network, recipe.settings.target, notes)
         pitfalls.check_links(network, tables, recipe.settings.target, notes)
     if not data.later:  # else these counts would be outdated at once
-        _note_contents(network, notes)
+        _note_contents(network, data, notes)
     return network, recipe.model_copy(update={"data": data})
 
 
-def _note_contents(network: Network, notes: Notes) -> None:
+def _note_contents(network: Network, data: GraphData, notes: Notes) -> None:
     for kind, nodes in network.nodes.items():
         notes.add(f"Found {counted(len(nodes), kind)}: {effects.examples(nodes['name'])}")
     for kind, labels in network.labels.items():
-        classes = labels["label"].value_counts().index
+        for sentence in about_merged(labels["label"].unique(), data.class_names):
+            notes.add(sentence)
+        classes = labels["label"].replace(data.class_names).value_counts().index
         notes.add(
             f"The labels of {counted(labels['node'].nunique(), kind)} have "
             f"{counted(len(classes), 'value')}: {effects.examples(classes)}"

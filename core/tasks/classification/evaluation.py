@@ -107,7 +107,7 @@ def evaluate(problem: LabelledProblem, scorers: Mapping[str, Scorer]) -> Evaluat
     evaluation = compare_methods(
         test=dict(zip(scorers, tested, strict=True)),
         validation=on_validation,
-        questions=by_node.take(test)[["id", "label"]].assign(of=str(labels.classes)),
+        questions=questions(by_node.take(test), labels.classes),
         score=metrics.macro_f1,
     )
     alone = predicted.get(ALONE, found.predicted)
@@ -124,6 +124,10 @@ def evaluate(problem: LabelledProblem, scorers: Mapping[str, Scorer]) -> Evaluat
         **_by_class(labels.classes, labels.truth[test], found.predicted[test]),
     }
     return evaluation.extended(summary, tables)
+
+
+def questions(tested: pd.DataFrame, classes: list[str]) -> pd.DataFrame:
+    return tested[["id", "label"]].assign(of=str(classes))
 
 
 def _predicted(problem: LabelledProblem, scorer: Scorer) -> np.ndarray:

@@ -37,6 +37,10 @@ class NodeProblem(Protocol):
     """What both tasks about a network's nodes need of a model's problem."""
 
     @property
+    def nodes(self) -> "pd.DataFrame":
+        """The id and name of each."""
+
+    @property
     def features(self) -> "sparse.csr_array": ...
 
     @property
@@ -61,6 +65,16 @@ class Classification(Task["LabelledProblem"]):
         from .evaluation import evaluate
 
         return evaluate(problem, scorers)
+
+    def renamed(
+        self,
+        tables: Mapping[str, "pd.DataFrame"],
+        problem: "LabelledProblem",
+        classes: Mapping[str, str],
+    ) -> Mapping[str, "pd.DataFrame"]:
+        from .renaming import renamed_tables
+
+        return renamed_tables(tables, problem, classes)
 
     def question(self, summary: Mapping[str, Any]) -> str:
         sizes = summary["classes"]

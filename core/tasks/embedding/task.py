@@ -36,6 +36,22 @@ class Embedding(Task["EmbeddingProblem"]):
 
         return evaluate(problem, scorers)
 
+    def renamed(
+        self,
+        tables: Mapping[str, "pd.DataFrame"],
+        problem: "EmbeddingProblem",
+        classes: Mapping[str, str],
+    ) -> Mapping[str, "pd.DataFrame"]:
+        """A group is called after the node that is most typical of it."""
+        from ..classification.renaming import renamed_nodes
+        from .groups import describe_groups
+
+        titles = tables["groups"]["group"].to_numpy()
+        membership = tables["predictions"]["prediction"].to_numpy()[:, None] == titles
+        groups = describe_groups(problem.network, problem.target, membership)
+        names = dict(zip(titles, groups["group"], strict=True))
+        return renamed_nodes(tables, problem.nodes, names) | {"groups": groups}
+
     def question(self, summary: Mapping[str, Any]) -> str:
         things = plural(summary["target"])
         return f"From their links alone, can a model find out which {things} belong together?"

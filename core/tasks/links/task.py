@@ -47,6 +47,19 @@ class MissingLinks(Task["LinkProblem"]):
 
         return evaluate(problem, scorers)
 
+    def renamed(
+        self,
+        tables: Mapping[str, "pd.DataFrame"],
+        problem: "LinkProblem",
+        classes: Mapping[str, str],
+    ) -> Mapping[str, "pd.DataFrame"]:
+        links = problem.links
+        tested = tables["tested"].copy()
+        for end, kind in (("source", links.question.source), ("target", links.question.target)):
+            names = links.network.nodes[kind].set_index("id")["name"]
+            tested[f"{end}_name"] = tested[end].map(names)
+        return {"tested": tested}
+
     def question(self, summary: Mapping[str, Any]) -> str:
         asked = summary["predicted"]
         return (

@@ -45,6 +45,16 @@ class NextItem(Task["NextItemProblem"]):
 
         return evaluate(problem, scorers)
 
+    def renamed(
+        self,
+        tables: Mapping[str, "pd.DataFrame"],
+        problem: "NextItemProblem",
+        classes: Mapping[str, str],
+    ) -> Mapping[str, "pd.DataFrame"]:
+        tested = tables["predictions"]
+        names = problem.histories.items.set_index("id")["name"]
+        return {"predictions": tested.assign(name=tested["next item"].map(names))}
+
     def question(self, summary: Mapping[str, Any]) -> str:
         return "From what someone has had so far, can a model guess what they will have next?"
 

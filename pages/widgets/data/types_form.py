@@ -1,22 +1,29 @@
 """Controls for a network's target, its classes, and each type of node."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from core.data.networks.labels import find_target
+from core.data.networks.labels import MOST_CLASSES, find_target
+from core.data.networks.naming.classes import about_merged
 from core.data.networks.network import Network
 from core.recipes.data import TypeOptions
 from core.tables.files import suffix_of
 from core.tables.formats.arrays import SUFFIXES
 from core.wording import named
 
+from ..shared.controls import control
 from ..shared.draft import Draft
 from ..shared.text import plain
 from .links_form import predicts_links, relation_form
 from .table_form import help_for
 
 MOST_RENAMED = 30
+MERGED = (
+    "That is another question than with the classes apart, so a run that had them apart keeps its "
+    "names, and has to be trained again."
+)
 
 
 def types_form(draft: Draft, network: Network | None) -> None:
@@ -58,11 +65,11 @@ def _target(draft: Draft, network: Network | None, kinds: list[str]) -> None:
     if network and target in network.labels:
         labels = network.labels[target]
         _classes(draft, sorted(labels["label"].unique()), not labels["node"].is_unique)
+        _class_names(draft, list(map(str, labels["label"].value_counts().index)))
 
 
 def _classes(draft: Draft, labels: list[str], several: bool) -> None:
     settings = draft.at("settings")
-    names = draft.at("data", "class_names")
     settings.choices("classes", "Classes to keep", labels[:1000], placeholder="All of them")
     if several:
         first = settings.control("first_label", settings.get("first_label", False))
@@ -71,11 +78,32 @@ def _classes(draft: Draft, labels: list[str], several: bool) -> None:
             help=help_for(draft.settings_type, "first_label"),
             **first,
         )
-    with st.expander("Rename the classes"):
-        for label in labels[:MOST_RENAMED]:
-            st.text_input(
-                plain(label), placeholder=label, **names.control(label, names.get(label, ""))
-            )
+
+
+def _class_names(draft: Draft, labels: list[str]) -> None:
+    """`labels` has the commonest first."""
+    given: dict[str, str] = draft.at("data").get("class_names", {})
+    merged = about_merged(labels, given)
+    with st.expander("Rename the classes", expanded=bool(merged)):
+        st.caption("Finished runs take a new name at once, without training again.")
+        rare = labels[MOST_RENAMED:MOST_CLASSES]
+        further = st.multiselect("Rarer classes", rare, select_all=False) if rare else []
+        for label in (*sorted(labels[:MOST_RENAMED]), *further):
+            rename = partial(_rename_class, draft, label, labels)
+            own = control(draft.at("data", "class_names").key(label), given.get(label, ""), rename)
+            st.text_input(plain(label), placeholder=label, **own)
+        if merged:
+            st.info(plain(f"{' '.join(merged[:3])} {MERGED}"))
+
+
+def _rename_class(draft: Draft, label: str, labels: list[str], name: str) -> None:
+    names = draft.at("data", "class_names")
+    earlier = names.get(label)
+    settings = draft.at("settings")
+    if earlier in settings.get("classes", []) and earlier not in labels:  # it was kept by its name
+        kept = [one for one in labels if names.get(one) == earlier]
+        settings.edit_list("classes", lambda own: [*(n for n in own if n != earlier), *kept])
+    names.update({label: name.strip() or None})
 
 
 def _type_options(options: Draft, letter: str) -> None:

@@ -120,8 +120,8 @@ def opened_run(run: Run) -> "OpenedRun":
 
 
 def identity(run: Run) -> str:
-    """A cache key, which changes when a resumed run has new results."""
-    return f"{run.folder} {run.results_file.stat().st_mtime_ns}"
+    """A cache key, which changes when a resumed run has new results, and with its names."""
+    return f"{run.folder} {run.results_file.stat().st_mtime_ns} {run.about.source}"
 
 
 @st.cache_resource(max_entries=2, show_spinner=False)

@@ -136,10 +136,10 @@ def _embeddings(run: Run) -> bytes:
 def _run_again(run: Run) -> None:
     """It uses the run's own copy of the data, so it works for an imported run too."""
     content = st.session_state.setdefault(
-        f"again-{run.id}", {"settings": run.about.model_dump()["given"]}
+        f"again-{run.id}-{run.about.source}", {"settings": run.about.model_dump()["given"]}
     )
     settings = Draft(None, content, scope=run.id).at("settings")
-    prepared = _prepared(str(run.folder), run).with_settings(content["settings"])
+    prepared = _prepared(str(run.folder), run.about.source, run).with_settings(content["settings"])
     if isinstance(run.recipe.settings, StructureSettings):
         used = run.recipe.settings.structures
         about = "Type another to add it. If there are none, the suggested ones are used."
@@ -151,5 +151,5 @@ def _run_again(run: Run) -> None:
 
 
 @st.cache_resource(max_entries=1, show_spinner="Opening the run")
-def _prepared(folder: str, _run: Run) -> Prepared:
+def _prepared(folder: str, source: str | None, _run: Run) -> Prepared:
     return prepared_from(_run)

@@ -1,0 +1,1 @@
+"""Giving a stored run the names that its data set has now."""
