@@ -40,6 +40,15 @@ ET_AL = r"et al\.?$"
 
 
 @dataclass(frozen=True)
+class ForeignKey:
+    """Columns that a database declares to refer to the rows of another table."""
+
+    columns: tuple[str, ...]
+    table: str  # that table's name, such as shop.sqlite/orders
+    key: tuple[str, ...]  # its columns, in the same order
+
+
+@dataclass(frozen=True)
 class Table:
     name: str
     cells: pd.DataFrame
@@ -55,6 +64,9 @@ class Table:
     conventions: dict[str, str] = field(default_factory=dict)
     row_ids: pd.Series | None = None  # by row, if not its number
     parts: tuple[tuple[str, int], ...] = ()  # if it has several files: each, and the rows before it
+    # As a database declares them.
+    primary_key: tuple[str, ...] = ()
+    foreign_keys: tuple[ForeignKey, ...] = ()
     # What is slow to find out about these very cells. A copy starts without it.
     measured: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
