@@ -76,7 +76,8 @@ function drawLabel(parent, { x, y, size, label }, room, links) {
   const sides = size ? sidesFor(links) : [[0, 0], ...sidesFor(links)];
   const lineHeight = 1.3 * theme.size;
   for (const wrapping of WRAPPINGS) {
-    const { lines, widest } = wrappedLabel(label, wrapping, room);
+    const { lines, widest, breaksAWord } = wrappedLabel(label, wrapping, room);
+    if (breaksAWord && wrapping !== WRAPPINGS[0]) continue;
     const box = { width: widest + 4, height: lines.length * lineHeight };
     const centred = Math.min(Math.max(x - box.width / 2, 0), width - box.width);
     for (const [across, down] of sides) {
@@ -99,7 +100,10 @@ function wrappedLabel(label, [width, most], { theme, wrapped }) {
   const key = `${theme.size} ${width} ${most} ${label}`;
   if (!wrapped.has(key)) {
     const lines = label.split("\n").flatMap((line) => wrapText(line, (width * theme.size) / 13, most, theme));
-    wrapped.set(key, { lines, widest: Math.max(...lines.map((line) => widthOf(line, theme))) });
+    const widest = Math.max(...lines.map((line) => widthOf(line, theme)));
+    const words = label.split(/\s/);
+    const breaksAWord = words[1] && lines.slice(0, -1).some((line) => !words.includes(line.split(" ").at(-1)));
+    wrapped.set(key, { lines, widest, breaksAWord });
   }
   return wrapped.get(key);
 }

@@ -21,7 +21,7 @@ OPTIONS = {
     },
     "interaction": {"hover": True, "hoverConnectedEdges": True, "tooltipDelay": 120},
 }
-Look = dict[str, str]  # color, and perhaps shape
+Look = dict[str, Any]  # color, and perhaps shape
 
 
 @dataclass
