@@ -25,7 +25,7 @@ def add_commands() -> None:
     from . import asking, data, training
 
     for command in (
-        *(data.guess, data.inspect, data.structure, data.suggest),
+        *(data.guess, data.inspect, data.structure, data.suggest, data.connect),
         *(training.train, training.update, training.resume, training.study),
         *(asking.recommend, asking.explain, asking.predict, asking.report),
         training.doctor,

@@ -84,6 +84,37 @@ def suggest(recipe: Path, as_json: Json = False) -> None:
     print_answer({"suggestions": found.to_dict("records"), "chosen": chosen}, as_json)
 
 
+def connect(
+    source: Annotated[Path, typer.Argument(help="A recipe, or a run's folder.")],
+    first: Annotated[str, typer.Argument(help="A node's id or whole name, or TYPE:ID.")],
+    last: Annotated[str, typer.Argument(help="Another node.")],
+    as_json: Json = False,
+) -> None:
+    """Say how two nodes are connected: the kinds of path between them, best first."""
+    from ..data.exploring.connections import Connections
+    from ..data.exploring.items import adjacency_of
+    from ..preparation import prepare
+    from ..runs.load import stored_problem
+    from ..runs.run import open_run
+
+    data = (
+        stored_problem(open_run(source)).data
+        if source.is_dir()
+        else prepare(load_recipe(source)).data
+    )
+    adjacency = adjacency_of(data)
+    connections = Connections(adjacency)
+    answer = connections.as_dict(connections.between(adjacency.find(first), adjacency.find(last)))
+    if as_json:
+        print_answer(answer, as_json)
+        return
+    print(printable(answer["sentence"]))
+    for way in answer["ways"]:
+        print(printable(f"{way['structure']}: {way['sentence']}. Count: {way['count']:,.10g}."))
+        for path in way["paths"]:
+            print(printable(f"  {' - '.join(node['name'] for node in path)}"))
+
+
 def _appraiser_of(path: Path) -> tuple[Appraises[Recipe], "Network", Recipe]:
     from ..preparation import prepare
 
