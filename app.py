@@ -22,7 +22,7 @@ from pages.widgets.views.pinning import offer_no_pins
 
 MENU = {
     "": ("home",),
-    "Prepare": ("data", "structures", "train"),
+    "Prepare": ("data", "explore", "structures", "train"),
     "Understand": (
         "results",
         "why",
@@ -39,6 +39,7 @@ ICONS = {
     "start": "home",
     "question": "contact_support",
     "data": "table",
+    "explore": "hub",
     "structures": "schema",
     "train": "play_circle",
     "results": "leaderboard",

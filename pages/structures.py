@@ -4,13 +4,16 @@ from core.data.networks.structures.parsing import parse_path
 from core.data.networks.structures.structure import Structure, as_text, is_meta_graph
 from core.models.workbench import SimilarityWorkbench, Worth
 from core.recipes.networks import MOST_STRUCTURES, NodeSettings
+from core.views.explore.inquiries import about_example
 from core.views.sentences.glossary import TERMS
+from pages.widgets.shared import selection
 from pages.widgets.shared.draft import current_draft
 from pages.widgets.shared.text import go_button, lead, plain, problems_shown
 from pages.widgets.structures import structure_views as views
 from pages.widgets.structures.builder import build, current_builder
 from pages.widgets.structures.structure_set import add, chosen_set, suggested, swap
 from pages.widgets.structures.workbench import current_workbench
+from pages.widgets.views.blocks import show_blocks
 from pages.widgets.views.pinning import offer_pins
 
 st.title("Structures", help=TERMS["Structure"])
@@ -77,6 +80,8 @@ with st.container(border=True):
         sentence = model.structure_in_words(path, graph)
         heading = f"**{kind if is_finished else 'So far'}.** {plain(sentence)}."
         st.markdown(heading if is_finished else f"{heading} {plain(bench.how_to_finish)}")
+        with problems_shown():
+            show_blocks(about_example(graph, path, selection.chosen("example")))
         # Above the drawing, which is longer than the screen for just those that are refused.
         refusal = st.container()
         worth = None

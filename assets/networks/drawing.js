@@ -36,6 +36,7 @@ function drawNetwork(holder, drawing, theme, { height, usualHeight, onClick, onG
   scene.network.setOptions({ ...drawing.options, width: `${width}px`, height: `${fitted.height}px` });
   scene.network.setSize(`${width}px`, `${fitted.height}px`);
   scene.network.unselectAll();
+  hideTooltip(scene);
   frameView(scene, before, isResized);
   scene.isComplete = true;
   scene.labelled = null;
@@ -77,6 +78,11 @@ function forgetLostScenes() {
   window.pathlensScenes = scenes.filter((scene) => scene.frame.isConnected);
 }
 
+// vis-network leaves it standing when its node goes, or the pointer leaves.
+function hideTooltip({ frame }) {
+  frame.querySelector(".vis-tooltip")?.style.setProperty("visibility", "hidden");
+}
+
 function replaceItems(set, items) {
   set.clear();
   set.add(items);
@@ -102,11 +108,12 @@ function listenToGestures(scene) {
   };
   network.on("click", ({ nodes, edges, event }) => {
     if (event.tapCount > 1) return;
+    scene.clicked = nodes[0]; // the page may have moved by the second click
     if (nodes.length && event.srcEvent.shiftKey && scene.onGesture) tell({ kind: "second", node: nodes[0] });
     else if (nodes.length) scene.choose(nodes[0]);
     else if (edges.length) tell({ kind: "link", link: edges[0] });
   });
-  network.on("doubleClick", ({ nodes }) => nodes.length && tell({ kind: "expand", node: nodes[0] }));
+  network.on("doubleClick", () => scene.clicked && tell({ kind: "expand", node: scene.clicked }));
   network.on("hold", ({ nodes }) => nodes.length && tell({ kind: "second", node: nodes[0] }));
   network.on("dragEnd", ({ nodes }) => {
     if (!nodes.length) return;
@@ -116,6 +123,7 @@ function listenToGestures(scene) {
   network.on("hoverNode", () => (frame.style.cursor = scene.onClick || scene.onGesture ? "pointer" : "grab"));
   network.on("hoverEdge", () => (frame.style.cursor = scene.onGesture ? "pointer" : ""));
   for (const end of ["blurNode", "blurEdge"]) network.on(end, () => (frame.style.cursor = ""));
+  frame.addEventListener("pointerleave", () => hideTooltip(scene));
   // Over a small drawing the wheel scrolls the page, and zooms only with Ctrl or a pinch.
   const leaveToThePage = (event) => scene.drawing.is_free || event.ctrlKey || event.stopPropagation();
   frame.addEventListener("wheel", leaveToThePage, { capture: true });

@@ -28,10 +28,12 @@ if TYPE_CHECKING:
     import torch
 
     from ..analysis.projection import Embedded
+    from ..data.exploring.adjacency import Node
     from ..data.networks.network import Network
     from ..data.networks.structures.structure import Structure
     from ..learning.trainable import Refittable, Trainable
     from ..tables.changes import Changes
+    from ..views.explore.explored import Painting
     from ..views.sentences.updates import Backtest
     from .workbench import Workbench
 
@@ -234,6 +236,19 @@ class Embeds(ABC, Generic[OwnProblem, OwnExplainer]):
 
     @abstractmethod
     def embeddings(self, run: TrainedRun[OwnProblem, OwnExplainer], address: Address) -> View: ...
+
+
+class Paints(ABC, Generic[OwnProblem, OwnExplainer]):
+    """It can draw on the network what one node's answer rests on."""
+
+    @abstractmethod
+    def paintings(self, problem: OwnProblem) -> Sequence[str]:
+        """Their names, as in "Draw its reasons"."""
+
+    @abstractmethod
+    def paint(
+        self, run: TrainedRun[OwnProblem, OwnExplainer], which: str, node: "Node"
+    ) -> "Painting": ...
 
 
 class Predicts(Generic[OwnPredictor]):

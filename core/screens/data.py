@@ -6,34 +6,23 @@ from ..data.networks import profile as graphs
 from ..data.networks.network import Network as Graph
 from ..preparation import Prepared
 from ..recipes.recipe import NetworkRecipe
-from ..views.address import Address
 from ..views.blocks import Block, Chart, Network, View, heading
-from ..views.controls import Pick, choice, pick
-from ..views.figures import networks, schemas
+from ..views.figures import schemas
 from ..views.figures.results import count_bars
-from ..views.figures.style import colours
 from ..views.sentences.sentences import about_data
 from ..wording import counted, named, plural
 
 MOST_CLASSES = 40
 
 
-def data_view(prepared: Prepared, address: Address) -> View:
+def data_view(prepared: Prepared) -> View:
     data = prepared.data
     summary = prepared.summary()
     headline = about_data(prepared.model.data.name, summary)
     if isinstance(data, Histories):
         return View(headline, picture=history_lengths(data), blocks=events_over_time(data))
     assert isinstance(prepared.recipe, NetworkRecipe)
-    kinds = list(data.nodes)
-    kind = choice(address, "type", "Type of node", kinds, kinds.index(summary["target"])).value
-    who = which_node(data, kind, address)
-    name = data.nodes[kind]["name"].iloc[who.place]
-    blocks = [
-        *class_sizes(data, prepared.recipe, summary["target"]),
-        heading(f"What the {kind} {named(name)} is linked to"),
-        neighbourhood(data, kind, who.place),
-    ]
+    blocks = class_sizes(data, prepared.recipe, summary["target"])
     return View(headline, picture=schema(data), blocks=blocks)
 
 
@@ -79,18 +68,3 @@ def class_sizes(graph: Graph, recipe: NetworkRecipe, target: str) -> list[Block]
         return []
     bars = count_bars(classes.head(MOST_CLASSES), by_class=True)
     return [heading(f"Classes of the {plural(target)}"), Chart("classes", bars, numbers=classes)]
-
-
-def which_node(graph: Graph, kind: str, address: Address) -> Pick:
-    hub = int(graph.degrees(kind).argmax())
-    return pick(address, "other", f"One {kind}", graph.nodes[kind], hub, is_of_the_question=False)
-
-
-def neighbourhood(graph: Graph, kind: str, node: int) -> Network:
-    around = graphs.neighbourhood(graph, kind, node)
-    spokes = graphs.some_of_each(around, networks.MOST_SPOKES).assign(strength=0.0)
-    colour = colours(graph.nodes)
-    name = graph.nodes[kind]["name"].iloc[node]
-    drawing = networks.star(name, colour[kind], spokes.rename(columns={"type": "group"}), colour)
-    said = f"{len(spokes):,} of its {counted(len(around), 'link')}."
-    return Network("neighbourhood", drawing, 380, said)

@@ -143,7 +143,7 @@ def _pictures(view: View, unfolds: bool) -> dict[str, tuple[Picture, Passage]]:
 
 def _passages(view: View, unfolds: bool) -> list[Passage]:
     passages = [Passage(view.headline)]
-    for block in flattened([view.picture, *view.blocks], unfolds):
+    for block in flattened([view.picture, *view.blocks, *view.panel], unfolds):
         if isinstance(block, Verdict):
             passages.append(Passage(f"{block.sentence} ({block.subject}): {block.verdict}."))
         elif isinstance(block, Text) and block.style == "heading":

@@ -8,6 +8,7 @@ from ..preparation import Prepared
 from ..runs.load import prepared_from
 from ..runs.run import Run, find_run
 from ..screens.data import data_view
+from ..screens.explored import explored_data, explored_run
 from ..screens.opened import OpenedRun
 from ..screens.screens import view_of
 from ..screens.several_runs import comparison_view, study_view
@@ -16,6 +17,7 @@ from ..studies.comparison import compare_runs
 from ..studies.study import list_studies
 from ..views.address import Address
 from ..views.blocks import View
+from ..views.explore.view import explore_view
 from ..wording import title_of
 from ..workspace.datasets import Dataset, find_dataset
 from ..workspace.drafts import prepare_draft
@@ -99,7 +101,14 @@ def _of_a_run(screen: str, sources: Sources, address: Address) -> View:
 
 
 def _of_data(sources: Sources, address: Address) -> View:
-    return data_view(sources.prepared(address), address)
+    return data_view(sources.prepared(address))
+
+
+def _of_a_drawing(sources: Sources, address: Address) -> View:
+    if "run" in address:
+        return explore_view(explored_run(sources.opened(address["run"])), address)
+    prepared = sources.prepared(address)
+    return explore_view(explored_data(prepared.data, prepared.recipe), address)
 
 
 def _of_a_structure(sources: Sources, address: Address) -> View:
@@ -119,6 +128,7 @@ def _of_several_runs(_: Sources, address: Address) -> View:
 MAKERS: dict[str, Callable[[Sources, Address], View]] = {
     **{screen: partial(_of_a_run, screen) for screen in OF_A_RUN},
     "data": _of_data,
+    "explore": _of_a_drawing,
     "structures": _of_a_structure,
     "runs": _of_several_runs,
 }

@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Text:
     text: str
-    style: Literal["paragraph", "heading", "caption", "hint", "info", "warning"] = "paragraph"
+    style: Literal["paragraph", "strong", "heading", "caption", "hint", "info", "warning"] = (
+        "paragraph"
+    )
     help: str | None = None
 
 
@@ -87,6 +89,16 @@ class Chart:
 
 
 @dataclass(frozen=True)
+class Gesture:
+    """On a free drawing. `second` is a click with Shift, or a long press."""
+
+    kind: Literal["click", "second", "expand", "move", "link"]
+    node: str = ""
+    link: str = ""
+    place: Sequence[float] = (0, 0)
+
+
+@dataclass(frozen=True)
 class Network:
     name: str
     drawing: "Drawing"
@@ -94,6 +106,7 @@ class Network:
     caption: str | None = None
     on_click: Callable[[str], Changes] | None = None  # gets the node's key
     hint: str | None = None
+    on_gesture: Callable[[Gesture], Changes] | None = None
 
 
 @dataclass(frozen=True)
@@ -109,11 +122,14 @@ class Link:
     """A button that changes the address, and may open another screen with it."""
 
     label: str
-    changes: Changes = field(default_factory=dict)
+    changes: Changes | Callable[[], Changes] = field(default_factory=dict)  # a function, if slow
     screen: str | None = None
     key: str | None = None  # needed where a view has several with one label
     look: Literal["primary", "secondary", "tertiary"] = "secondary"
     is_disabled: bool = False
+
+    def pressed(self) -> Changes:
+        return self.changes() if callable(self.changes) else self.changes
 
 
 @dataclass(frozen=True)
@@ -202,6 +218,7 @@ class View:
     controls: Sequence[Control] = ()
     picture: Block | None = None
     blocks: Sequence[Block] = ()
+    panel: Sequence[Block] = ()  # beside the picture, to work it with; only a screen shows it
 
     @property
     def notices(self) -> list[str]:

@@ -18,6 +18,7 @@ from tests.helpers import ROOT, free_port, wait_for
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 # No other host can be reached. Playwright's routes could do this too, but turn the cache off.
 LOCAL_ONLY = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
+LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text(encoding="utf-8")
 
 
 def chromium():
@@ -198,4 +199,12 @@ def layout_faults(page):
         .every((one) => !one.clientWidth || one.drawn?.includes(one.clientWidth))""")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")  # draws those that are out of view
     page.wait_for_timeout(400)
-    return page.evaluate(Path(__file__).with_name("layout_faults.js").read_text(encoding="utf-8"))
+    return page.evaluate(LAYOUT_FAULTS)
+
+
+def find(page, label, name):
+    """In a search box, chooses the first match."""
+    box = page.get_by_role("combobox", name=label)
+    box.click()
+    box.fill(name)
+    page.get_by_role("option", name=name).first.click()

@@ -19,7 +19,7 @@ def opened(visit, screen, run):
     return visit(screen, run=run.folder.name)
 
 
-@pytest.mark.parametrize("screen", ["structures", "train", "runs", *INSIDE])
+@pytest.mark.parametrize("screen", ["explore", "structures", "train", "runs", *INSIDE])
 def test_an_empty_screen_says_what_to_do_with_a_button(visit, screen):
     app = visit(screen)
     assert click(app, "Go to").title[0].value != screen.capitalize()

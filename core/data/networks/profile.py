@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ...recipes.recipe import NetworkRecipe
@@ -50,21 +49,3 @@ def class_sizes(network: Network, target: str, recipe: NetworkRecipe) -> pd.Data
 
 def hubs(network: Network, kind: str, most: int = 15) -> pd.DataFrame:
     return network.nodes[kind].assign(links=network.degrees(kind)).nlargest(most, "links")
-
-
-def neighbourhood(network: Network, kind: str, node: int) -> pd.DataFrame:
-    """Everything that one node is linked to: type, relation, id and name."""
-    parts = [
-        network.nodes[other]
-        .iloc[links[np.array([node])].indices]
-        .assign(type=other, relation=relation.name)
-        for relation, other, links in network.links_from(kind)
-    ]
-    columns = ["type", "relation", "id", "name"]
-    return pd.concat(parts)[columns] if parts else pd.DataFrame(columns=columns)
-
-
-def some_of_each(around: pd.DataFrame, most: int) -> pd.DataFrame:
-    """A part of a neighbourhood in which no type crowds out the others."""
-    around = around.reset_index(drop=True)
-    return around.loc[around.groupby("type").cumcount().nsmallest(most).index].sort_index()

@@ -18,6 +18,7 @@ from ..model import (
     Embeds,
     Explains,
     Model,
+    Paints,
     Predicts,
     Refits,
     SampleRecipe,
@@ -33,8 +34,10 @@ if TYPE_CHECKING:
     import torch
 
     from ...analysis.projection import Embedded
+    from ...data.exploring.adjacency import Node
     from ...data.networks.network import Network
     from ...data.networks.structures.structure import Structure
+    from ...views.explore.explored import Painting
     from .explanations import GraphExplainer
     from .problem import GraphProblem
     from .training import GraphTraining
@@ -51,6 +54,7 @@ class HAEGNNModel(
     Attends["GraphProblem", "GraphExplainer"],
     Weighs["GraphProblem", "GraphExplainer"],
     Embeds["GraphProblem", "GraphExplainer"],
+    Paints["GraphProblem", "GraphExplainer"],
     Predicts["GraphExplainer"],
     Refits["GraphProblem"],
 ):
@@ -200,3 +204,12 @@ class HAEGNNModel(
         from .views.embeddings import embeddings_view
 
         return embeddings_view(run, address)
+
+    def paintings(self, problem: "GraphProblem") -> list[str]:
+        return ["reasons", "attention"] if "cal" in problem.settings.layers else ["reasons"]
+
+    def paint(self, run: Run, which: str, node: "Node") -> "Painting":
+        from .views.paintings import painted_attention, painted_reasons
+
+        paint = painted_attention if which == "attention" else painted_reasons
+        return paint(run.explainer, node)

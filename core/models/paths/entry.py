@@ -13,6 +13,7 @@ from ..model import (
     Appraises,
     Explains,
     Model,
+    Paints,
     Predicts,
     Refits,
     SampleRecipe,
@@ -26,8 +27,10 @@ from .settings import PathRecipe
 if TYPE_CHECKING:
     import torch
 
+    from ...data.exploring.adjacency import Node
     from ...data.networks.network import Network
     from ...data.networks.structures.structure import Structure
+    from ...views.explore.explored import Painting
     from .explanations import PathExplainer
     from .problem import PathProblem
     from .training import PathTraining
@@ -42,6 +45,7 @@ class PathsModel(
     Explains["PathProblem", "PathExplainer"],
     Traces["PathProblem", "PathExplainer"],
     Weighs["PathProblem", "PathExplainer"],
+    Paints["PathProblem", "PathExplainer"],
     Predicts["PathExplainer"],
     Refits["PathProblem"],
 ):
@@ -137,3 +141,11 @@ class PathsModel(
         from .views.weights import weights_view
 
         return weights_view(run, address)
+
+    def paintings(self, problem: "PathProblem") -> list[str]:
+        return ["reasons"]
+
+    def paint(self, run: Run, which: str, node: "Node") -> "Painting":
+        from .views.paintings import painted_reasons
+
+        return painted_reasons(run.explainer, node)

@@ -13,13 +13,13 @@ from core.data.networks import profile as graphs
 from core.data.networks.network import Network
 from core.recipes.recipe import HistoriesRecipe, NetworkRecipe
 from core.screens import data as pictures
+from core.views.blocks import Link
+from core.views.explore.drawn import opening
 from core.wording import counted, named, plural, shortened
 
-from ..shared import selection
 from ..shared.draft import Draft
 from ..shared.text import plain
 from ..views.blocks import show_blocks
-from ..views.pinning import offer_pins
 
 TOP = 8
 
@@ -71,20 +71,15 @@ def network_profile(draft: Draft, graph: Network, recipe: NetworkRecipe, target:
         st.dataframe(graphs.type_table(graph), hide_index=True)
         st.dataframe(graphs.relation_table(graph)[["name", "edges"]], hide_index=True)
     show_blocks(pictures.class_sizes(graph, recipe, target))
-    st.subheader("Look around")
-    left, right = st.columns([2, 3], gap="large")
-    with left:
+    st.subheader("The ones with the most links")
+    with st.columns(2)[0]:
         kinds = list(graph.nodes)
         kind = st.selectbox("Type of node", kinds, kinds.index(target))
         options = draft.at("data", "types", kind)
-        st.caption("The ones with the most links")
         hubs = graphs.hubs(graph, kind, TOP)
         _excludable(options, hubs, "link", lambda one: options.add_to("exclude", one))
-    with right:
-        who = pictures.which_node(graph, kind, selection.address())
-        show_blocks([who])
-        offer_pins("data", data=draft.dataset.id, type=kind)
-        show_blocks([pictures.neighbourhood(graph, kind, who.place)])
+        nodes = opening(kind, hubs["id"].head(1).tolist())
+        show_blocks([Link("Explore the network", nodes, "explore")])
 
 
 def _excludable(draft: Draft, top: pd.DataFrame, unit: str, exclude: Callable[[str], None]) -> None:

@@ -85,10 +85,10 @@ def download(label: str, make: Callable[[], bytes | str], file: str, **more: Any
 
 
 def network(
-    drawing: "Drawing", name: str, height: int | None, on_click: Callable[[str], None] | None = None
+    drawing: "Drawing", name: str, height: int | None, listener: Callable[[Any], None] | None = None
 ) -> None:
-    """`on_click` gets the id of the node."""
-    _mount("network", name, {"drawing": drawing.as_dict(), "height": height}, on_click)
+    """`listener` gets the id of a node that is clicked, or from a free drawing each gesture."""
+    _mount("network", name, {"drawing": drawing.as_dict(), "height": height}, listener)
 
 
 def walkthrough(content: str, name: str, first: int, on_step: Callable[[str], None] | None) -> None:

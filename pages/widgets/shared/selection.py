@@ -44,6 +44,9 @@ DETAILS = (
     "instance",
     "loop",
     "second",
+    "nodes",
+    "tint",
+    "example",
 )
 KEYS = (
     "data",

@@ -26,6 +26,7 @@ TOUR = (
     "attention",
     "playground",
     "embeddings",
+    "explore",
 )
 
 

@@ -38,6 +38,7 @@ class Builder:
     mistake: tuple[str, InputError] | None = None  # the text stays in the box, to be corrected
     edited: str | None = None  # the structure of the set that this one is to replace
     box: str = ""  # the key of its text box
+    addressed: str | None = None  # what it last put into the URL
 
     @property
     def sketch(self) -> Sketch:
@@ -71,7 +72,7 @@ class Builder:
 
 
 def current_builder(bench: Workbench) -> Builder:
-    """A new visit takes the structure from the URL."""
+    """A new visit takes the structure from the URL, and so does one from another screen."""
     builder: Builder | None = st.session_state.get("builder")
     if builder is None or builder.bench is not bench:
         is_new_visit = builder is None
@@ -79,6 +80,8 @@ def current_builder(bench: Workbench) -> Builder:
         builder = st.session_state["builder"] = Builder(bench)
         builder.type(refused or selection.chosen("structure") or "")
         builder.mistake = builder.mistake if is_new_visit else None
+    elif selection.chosen("structure") != builder.addressed:
+        builder.begin(selection.chosen("structure") or "")
     return builder
 
 
@@ -86,7 +89,8 @@ def build(builder: Builder, draft: Draft) -> None:
     graph = builder.bench.graph
     sketch = builder.sketch
     text = sketch.text(graph) if sketch.path(graph) else ""
-    selection.choose("structure", text or None)
+    builder.addressed = text or None
+    selection.choose("structure", builder.addressed)
     offered = offers(sketch, graph)
     steps = [offer for offer in offered if offer.kind == "step"]
 

@@ -87,8 +87,6 @@ def _go_live(pin: Pin, stop: str) -> None:
         address["view"] = "Studies" if "study" in pin.view else "Compare"
     for key in selection.KEYS:
         selection.choose(key, None if key == "part" else address.get(key))
-    if pin.screen == "structures":
-        st.session_state.pop("builder", None)  # only a new one takes the address's structure
     st.switch_page(f"pages/{pin.screen}.py")
 
 

@@ -69,6 +69,8 @@ def _text(block: blocks.Text, in_a_row: bool) -> None:
     match block.style:
         case "paragraph":
             st.markdown(text, help=block.help, **width)
+        case "strong":
+            st.markdown(f"**{text}**", help=block.help, **width)
         case "heading":
             st.subheader(text, help=block.help)
         case "caption" | "hint":
@@ -138,9 +140,14 @@ def _chart(block: blocks.Chart) -> None:
 
 
 def _network(block: blocks.Network) -> None:
-    on_click = block.on_click
-    listener = (lambda key: selection.change(on_click(key))) if on_click else None
-    network(block.drawing, block.name, block.height, listener)
+    def pointed(at: Any) -> None:
+        if block.on_gesture:
+            selection.change(block.on_gesture(blocks.Gesture(**at)))
+        elif block.on_click:
+            selection.change(block.on_click(at))
+
+    listens = block.on_gesture or block.on_click
+    network(block.drawing, block.name, block.height, pointed if listens else None)
     _caption(block.caption, block.hint)
     pin_button(block)
 
@@ -160,8 +167,7 @@ def _link(block: blocks.Link) -> None:
         block.key,
         type=block.look,
         disabled=block.is_disabled,
-        on_click=selection.change,
-        args=(block.changes,),
+        on_click=lambda: selection.change(block.pressed()),
     )
     if is_clicked and block.screen:
         st.switch_page(f"pages/{block.screen}.py")

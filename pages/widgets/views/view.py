@@ -24,11 +24,23 @@ def show_view(view: View, below_headline: Callable[[], None] | None = None) -> N
         if below_headline:
             below_headline()
     _show_controls(view)
-    show_blocks([view.picture] if view.picture else [])
+    _show_picture(view)
     shown = flattened([view.picture], unfolds=False)
     if isinstance(view.picture, Group) and not any(isinstance(one, Picture) for one in shown):
         pin_button()
     show_blocks(view.blocks)
+
+
+def _show_picture(view: View) -> None:
+    picture = [view.picture] if view.picture else []
+    if not view.panel:
+        show_blocks(picture)
+        return
+    left, right = st.columns([2, 1], gap="small")
+    with left:
+        show_blocks(picture)
+    with right, st.container(key="panel", gap="xsmall"):
+        show_blocks(view.panel)
 
 
 def _show_controls(view: View) -> None:

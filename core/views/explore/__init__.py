@@ -1,0 +1,1 @@
+"""Explore: a canvas on which a network is drawn piece by piece, and the panel beside it."""
