@@ -34,6 +34,8 @@ class Embedded:
     prominence: np.ndarray | None = None  # the highest of a region is its landmark
     features: Callable[[], Traits] | None = None  # more to name a region by
     outcomes: pd.Series | None = None  # "Right" or "Wrong" for those that were tested
+    # If they are no nodes of Explore: for some rows, the type and ids of those that stand for them.
+    stand_ins: Callable[[np.ndarray], tuple[str, list[str]]] | None = None
 
 
 def marked_row(embeddings: np.ndarray, chosen: int | None, drawn: np.ndarray) -> int | None:

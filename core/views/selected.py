@@ -5,8 +5,10 @@ import pandas as pd
 
 from ..analysis.contrasts import contrasts
 from ..wording import counted
+from .address import Changes
 from .blocks import Block, Bullets, Chart, Download, Link, Text, caption, heading, row
 from .dots import Dots
+from .explore.drawn import MOST_OPENED_WITH, opening
 from .figures.colourings import SELECTIONS
 from .figures.maps import contrast_bars
 from .selections import CLEARED
@@ -24,19 +26,20 @@ def summary_blocks(dots: Dots, drawn: np.ndarray) -> list[Block]:
     sizes = [counted(len(rows), kind) for rows in selections.rows]
     sentences = about_contrasts(_contrasts(dots), _names(dots))
     clear = Link("Clear the selection", CLEARED)
+    explore = [_to_explore(dots, place) for place in range(len(sizes))]
     notes = []
     undrawn = len(np.setdiff1d(np.concatenate(selections.rows), drawn))
     if undrawn:
         notes.append(caption(f"This picture has no dot for {undrawn:,} of them."))
     if len(sizes) == 1:
         title = heading(f"In the loop: {sizes[0]}")
-        return [title, Bullets(sentences), *notes, Text(DRAW_ANOTHER, "hint"), clear]
+        return [title, Bullets(sentences), *notes, Text(DRAW_ANOTHER, "hint"), row(*explore, clear)]
     shared = len(np.intersect1d(selections.rows[0], selections.rows[1]))
     if shared:
         notes.append(caption(f"Both have {counted(shared, kind)} in common, counted on each side."))
     keep = Link("Keep only B", selections.only(selections.rows[1]))
     title = heading(f"{sizes[0]} in A, {len(selections.rows[1]):,} in B")
-    return [title, Bullets(sentences), *notes, row(clear, keep)]
+    return [title, Bullets(sentences), *notes, row(*explore, clear, keep)]
 
 
 def detail_blocks(dots: Dots) -> list[Block]:
@@ -58,6 +61,21 @@ def central_first(vectors: np.ndarray, rows: np.ndarray) -> np.ndarray:
     own = vectors[rows]
     directions = own / np.maximum(np.linalg.norm(own, axis=1, keepdims=True), 1e-12)
     return np.asarray(rows[np.argsort(-directions @ directions.mean(axis=0), kind="stable")])
+
+
+def _to_explore(dots: Dots, place: int) -> Link:
+    """Explore opens on the most typical few."""
+
+    def changes() -> Changes:
+        embedded = dots.embedded
+        rows = dots.selections.rows[place]
+        if embedded.stand_ins:
+            return opening(*embedded.stand_ins(rows))
+        first = central_first(dots.vectors, rows)[:MOST_OPENED_WITH]
+        return opening(embedded.kind, embedded.things["id"].take(first).tolist())
+
+    which = f" {'AB'[place]}" if dots.selections.rows[1:] else ""
+    return Link(f"Open{which} in Explore", changes, "explore")
 
 
 def _members(dots: Dots, rows: np.ndarray, name: str, suffix: str) -> list[Block]:
