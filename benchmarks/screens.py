@@ -57,7 +57,7 @@ SECONDS_BETWEEN_CLICKS = 0.15
 DOUBLE_CLICK_SECONDS = 0.5  # within which the app drops a click on the same spot
 VISITED = (
     *("results", "why", "how_it_works", "attention", "weights", "embeddings", "playground"),
-    *("predict", "runs", "data", "structures", "train", "home"),
+    *("predict", "runs", "data", "explore", "structures", "train", "home"),
 )
 # By screen, the labels of the boxes that are tried, if it has them.
 OPTIONS = {
@@ -254,6 +254,7 @@ def every_screen(bench: Bench, name: str, run: Run) -> None:
     screens = [one for one in VISITED if one not in SCREENS or one in run.model.screens]
     with bench.app(run.folder.parents[1], address_of(run)) as page:
         page.wait_for_timeout(1000 * SECONDS_ON_HOME)
+        screens = [one for one in screens if (bench.checkout / "pages" / f"{one}.py").exists()]
         for screen in screens[:-1]:
             seconds = visit(page, title_of(screen), SECONDS_ON_A_NEW_SCREEN)
             bench.at_most(f"{name}, first visit to {title_of(screen)}", seconds, bare, FIRST_VISIT)
