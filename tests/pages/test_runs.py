@@ -1,12 +1,17 @@
 import subprocess
 import sys
+import time
 
 import pytest
 
+from core.preparation import prepare
 from core.runs.archive import export_run
+from core.runs.create import create_run
 from core.runs.run import list_runs
+from core.runs.train import claim_run
 from core.studies.study import list_studies
 from core.wording import tag
+from pages.widgets.shared.text import plain
 from tests.helpers import ROOT, finished_run, graph_recipe, wait_for
 from tests.pages.screen import choose, click, done, labelled, lead, text_of, upload
 
