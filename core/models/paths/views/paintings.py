@@ -7,7 +7,7 @@ from ....views.sentences.reasons import signed
 from ....wording import named
 from ..explanations import PathExplainer
 
-MOST_STRUCTURES = 4
+MOST_STRUCTURES = 3
 PATHS_OF_EACH = 3
 HOW_TO_READ = (
     "These are the strongest real paths between the two. Each has its share of what its structure "
@@ -16,10 +16,10 @@ HOW_TO_READ = (
 
 
 def painted_reasons(explainer: PathExplainer, node: Node) -> Painting:
-    name = named(explainer.sources["name"].iat[node.row])
+    name = f"the {node.kind} {named(explainer.sources['name'].iat[node.row])}"
     likeliest = explainer.likeliest(node.row, 1)
     if likeliest.empty:
-        return Painting(f"{name} has every link already.", "", [])
+        return Painting(f"No link is left for {name}.", "", [])
     target = int(likeliest.index[0])
     reasons = explainer.reasons(node.row, target)
     parts = reasons.parts.iloc[:-1].query("count > 0")
