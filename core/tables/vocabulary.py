@@ -55,7 +55,29 @@ SOURCE = _set("source src from head start")
 TARGET = _set("target dst to tail end dest destination")
 RELATION = _set("relation link edge metaedge predicate rel relationship type kind interaction")
 SAME_TYPE = _set("reference cite citation friend follower followee manager parent supervisor")
+SAME_TYPE |= _set("report reply")
 KIND = _set("kind type")
+PEOPLE = USER | _set(
+    "person people employee staff author actor director owner creator assignee agent rep seller "
+    "friend follower followee manager supervisor report teacher doctor driver"
+)
+# What many rows of a table may have in common.
+THING = (PEOPLE | ITEM | SESSION) - _set("page stock report activity visit case question")
+THING |= _set(
+    "paper venue conference journal keyword term tag company organisation organization gene drug "
+    "disease team school department brand store publisher"
+)
+ABBREVIATIONS = {
+    "conf": "conference",
+    "cust": "customer",
+    "dept": "department",
+    "emp": "employee",
+    "lg": "league",
+}
+ENDING_LIKE_IDS = _set(
+    "valid invalid hybrid liquid fluid solid android prepaid unpaid covid lipid thyroid "
+    "rapid humid madrid repaid monkey hockey jockey turkey whiskey"
+)
 ID = _set("id idx key code no nr num number nummer identifier uuid pseudo 编号 编码 号 番号 コード")
 MEASURE = _set(
     "rating score price quantity qty amount total count weight age year duration "
@@ -83,6 +105,7 @@ def words_of(name: str) -> list[str]:
 @lru_cache(maxsize=2**14)
 def _words_of(name: str) -> tuple[str, ...]:
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name))
+    plain = re.sub(r"(?<=[a-z]ID)(?!s\b)(?=[A-Za-z])", " ", plain)  # as in `teamIDwinner`
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFC", plain)).lower()
     spaced = _UNSPACED_WORD.sub(r" \1 ", spaced)
     words: list[str] = []
