@@ -198,6 +198,10 @@ class GraphTable(TableOptions):
     names: dict[str, str] = Field({}, description="Name columns for nodes other than the subject.")
 
     @property
+    def subject_column(self) -> str:
+        return self.subject or next(iter(self.nodes), "")
+
+    @property
     def name_column(self) -> str | None:
         return WHOLE_NAME if isinstance(self.name, list) else self.name
 

@@ -19,7 +19,7 @@ from ...tables.table import Table
 from .directions import Direction
 from .facts import Source
 from .namesakes import Namesakes
-from .naming.rows import with_names
+from .naming.rows import columns_asked_of, linked_values, with_names
 from .network import Network
 from .prepare import slot_of
 from .weights import LaterWeights
@@ -32,6 +32,7 @@ class LaterTables:
     readings: list[Reading | None]
     files: list[str]
     direction: Direction
+    linked_values: pd.DataFrame
 
 
 def later_slots(stored: Network, recipe: NetworkRecipe) -> list[Slot]:
@@ -70,6 +71,7 @@ def read_later_tables(
     is_directed = (
         follows_direction(recipe.settings) if options.directed is None else options.directed
     )
+    linked = _linked_values(stored, data, matched.tables)
     sources: list[Source] = []
     weights = {}
     for place, table in matched.tables:
@@ -94,15 +96,29 @@ def read_later_tables(
                     are_events=are_events(table, slots[place]),
                 )
                 slots[place] = replace(slots[place], reading=reading)
-            table = with_names(entry, rules.with_new_columns(table, entry, notes))
+            table = rules.with_new_columns(table, entry, notes)
             entry = _with_own_separators(entry, table, slots[place], notes)
             entry, table = _in_stored_case(entry, table, known_ids, case)
+            table = with_names(entry, table, data, linked)
             entry, table = namesakes[place].told_apart(entry, table, notes)
         sources += _by_label(Source(place, entry, table))
     notes.extend(case.notes)
     readings = [slot.reading for slot in slots]
     direction = Direction(is_directed, is_stated=options.directed is not None)
-    return LaterTables(sources, weights, readings, matched.files, direction)
+    return LaterTables(sources, weights, readings, matched.files, direction, linked)
+
+
+def _linked_values(
+    stored: Network, data: GraphData, tables: Sequence[tuple[int, Table]]
+) -> pd.DataFrame:
+    """A later result is named after its race, whether that is stored or comes with it."""
+    given = [(data.tables[place], table) for place, table in tables]
+    asked = [
+        (entry, rules.with_new_columns(table, entry, Notes()))
+        for entry, table in given
+        if columns_asked_of(entry, data)
+    ]
+    return linked_values(asked, data, stored.linked_values)
 
 
 def _ends_of_one_type(entry: GraphTable, table: Table) -> tuple[str, str] | None:

@@ -48,6 +48,8 @@ class Network:
     too_common: dict[str, list[str]] = field(default_factory=dict)  # ids that max_share dropped
     # By type, the nodes whose first label came in a later file. Once split, this is not needed.
     labelled_later: dict[str, np.ndarray] = field(default_factory=dict)
+    # The cells that other tables' rows are named by: type, column, id, value.
+    linked_values: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     def size(self, kind: str) -> int:
         return len(self.nodes[kind])
@@ -122,7 +124,10 @@ class Network:
 
     def name_tables(self) -> dict[str, pd.DataFrame]:
         """Those of `as_tables` that hold names."""
-        return {f"nodes-{place}": nodes for place, nodes in enumerate(self.nodes.values())}
+        tables = {f"nodes-{place}": nodes for place, nodes in enumerate(self.nodes.values())}
+        if len(self.linked_values):
+            tables["linked-values"] = self.linked_values
+        return tables
 
     @classmethod
     def from_tables(cls, tables: Mapping[str, pd.DataFrame]) -> Self:
@@ -150,7 +155,8 @@ class Network:
             kind: list(ids) for kind, ids in tables.get("too-common", pd.DataFrame()).to_numpy()
         }
         later = readings.from_tables(tables), columns, common
-        return cls(nodes, letters, relations, labels, features, traits, feature_names, *later)
+        network = cls(nodes, letters, relations, labels, features, traits, feature_names, *later)
+        return replace(network, linked_values=tables.get("linked-values", pd.DataFrame()))
 
 
 def whole_name(kind: str) -> str:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from ...errors import InputError, offer
 from ...fixes import Fix
-from ...recipes.data import GraphData, GraphTable, TypeOptions, each_file, name_parts
+from ...recipes.data import GraphData, GraphTable, TypeOptions, each_file
 from ...recipes.networks import NodeSettings
 from ...recipes.recipe import NetworkRecipe, Origin
 from ...tables import effects, rules
@@ -27,7 +27,7 @@ from . import pitfalls
 from .columns import Block, blocks_of, by_type, fit_column, given_values
 from .facts import Facts, Source, gather
 from .naming.classes import about_merged
-from .naming.rows import with_names
+from .naming.rows import columns_asked_of, linked_values, own_columns, with_names
 from .network import Network, Relation, assign_letters
 from .pruning import prune
 from .weights import may_be_added
@@ -46,8 +46,9 @@ class UnknownType(InputError):
 def prepare_network(recipe: AnyRecipe, notes: Notes) -> tuple[Network, AnyRecipe]:
     """The network, and the recipe with every guess about the files written out."""
     tables, readings = _read_tables(recipe, notes)
-    named = [(entry, with_names(entry, table)) for entry, table in tables]
     data = recipe.data.model_copy(update={"tables": [entry for entry, _ in tables]})
+    linked = linked_values(tables, data, None)
+    named = [(entry, with_names(entry, table, data, linked)) for entry, table in tables]
     facts = gather([Source(place, *pair) for place, pair in enumerate(named)], data, notes)
     if not facts.mentions:
         raise InputError(tables[0][1].name, "No row names a node.", "Check `nodes`.")
@@ -82,6 +83,7 @@ def prepare_network(recipe: AnyRecipe, notes: Notes) -> tuple[Network, AnyRecipe
         readings,
         fitted,
         too_common,
+        linked_values=linked,
     )
     pitfalls.check_twins(network, data, notes)
     if isinstance(recipe.settings, NodeSettings):
@@ -112,7 +114,7 @@ def slot_of(entry: GraphTable) -> Slot:
     kinds = [*entry.nodes.values(), entry.relation or ""]
     needed = [*entry.nodes, *(kind[1:] for kind in kinds if kind.startswith("@")), entry.weight]
     needed += [*entry.features, *entry.words]
-    telling = [entry.label, *name_parts(entry.name), *entry.names.values()]
+    telling = [entry.label, *own_columns(entry), *entry.names.values()]
     optional = [*telling, *entry.separators]
     file = each_file(entry.file)[0]
     about_labels = Slot.of(file, entry.read, entry.derive, [entry.label]).needed
@@ -126,7 +128,7 @@ def slot_of(entry: GraphTable) -> Slot:
 def _columns_used(entry: GraphTable) -> list[str | None]:
     kinds = (kind[1:] for kind in (*entry.nodes.values(), entry.relation or "") if kind[:1] == "@")
     described = entry.weight, entry.label, *entry.names.values(), *entry.features
-    return [*entry.nodes, *kinds, *entry.words, *name_parts(entry.name), *described]
+    return [*entry.nodes, *kinds, *entry.words, *own_columns(entry), *described]
 
 
 def _read_tables(
@@ -157,7 +159,8 @@ def _read_tables(
             entries[place] = entry.model_copy(update={"subject": subject})
             notes.add(f"{tables[place].name}: '{subject}' was taken as the subject.")
         with notes.about_table("data", "tables", place):
-            effects.check_options(tables[place], entry, _columns_used(entry), notes)
+            used = [*_columns_used(entry), *columns_asked_of(entry, recipe.data)]
+            effects.check_options(tables[place], entry, used, notes)
     readings = [slot_of(entry).first_reading(one) for entry, one in zip(entries, read, strict=True)]
     return list(zip(entries, tables, strict=True)), [*readings]
 

@@ -107,6 +107,7 @@ def _joined(stored: Network, data: GraphData, later: LaterTables, notes: Notes) 
         labelled_later={kind: _labelled_later(stored, kind, labels[kind]) for kind in labels},
         traits={k: aligned([_traits(stored, facts, k)], ids[k]) for k in stored.traits},
         readings=later.readings,
+        linked_values=later.linked_values,
         columns=list(_joined_columns(stored, facts, ids, notes)),
     )
     for kind, options in data.types.items():

@@ -22,6 +22,7 @@ from ..shared.text import plain, problems_shown
 from ..views.fold import fold
 from . import table_form
 from .links_form import predicts_links, relation_form, what_to_predict
+from .name_form import name_form
 from .table_form import help_for
 
 NONE = {"": "None"}
@@ -149,8 +150,7 @@ def _roles(entry: Draft, table: Table, kinds: list[str], network: Network | None
             new_subject,
             help=help_for(GraphTable, "subject"),
         )
-        shown = name_parts(entry.get("name"))
-        table_form.name_choice(entry, "Which columns name it?", shown, table.columns)
+        name_form(entry, table)
     with right:
         if subject:
             _type_choice(entry.at("nodes"), subject, "What is one row?", types)

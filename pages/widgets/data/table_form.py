@@ -1,6 +1,6 @@
 """Controls for what any table can have: reading options, lists, new columns and filters."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, get_args
 
@@ -45,6 +45,8 @@ LIST_MARKS = {
     SEMICOLONS_AND: "A; B and C",
     AFTER_INITIALS: "Voss, A., & Lind, C.",
 }
+SEVERAL_NAMES = "Choose several in their order, such as a forename and then a surname."
+LINKED_NAMES = "One with a dot is a column of a linked table: the key, and then its column there."
 TYPED_IN = ("delimiter", "encoding", "comment")
 
 
@@ -85,9 +87,14 @@ def first_rows(table: Table, roles: dict[str, str]) -> None:
 
 
 def name_choice(
-    entry: Draft, label: str, shown: list[str], columns: list[str], nothing: str | None = None
+    entry: Draft,
+    label: str,
+    shown: list[str],
+    columns: list[str],
+    nothing: str | None = None,
+    linked: Sequence[str] = (),
 ) -> None:
-    """`nothing` is what the recipe says if no column is chosen."""
+    """`nothing` is what the recipe says if no column is chosen. `linked` are other tables'."""
 
     def changed(parts: list[str]) -> dict[str, Any]:
         is_one_column = len(parts) == 1 and parts[0] in columns
@@ -96,11 +103,11 @@ def name_choice(
     entry.choices(
         "name",
         label,
-        columns,
+        [*columns, *linked],
         shown,
         changed,
         placeholder="None: its id",
-        help="Choose several in their order, such as a forename and then a surname.",
+        help=f"{SEVERAL_NAMES} {LINKED_NAMES}" if linked else SEVERAL_NAMES,
     )
 
 

@@ -25,7 +25,8 @@ def renaming(
     before = trained.data.class_names
     now = recipe.data.class_names
     classes = {label: (before.get(label, label), now.get(label, label)) for label in labels}
-    return Renaming(replace(stored, nodes=nodes).name_tables(), classes)
+    renamed = replace(stored, nodes=nodes, linked_values=network.linked_values)
+    return Renaming(renamed.name_tables(), classes)
 
 
 def _outline(network: Network) -> tuple[dict[str, int], int]:
