@@ -134,7 +134,7 @@ with tabs[name]:
             if name == "Columns":
                 kind_of_data(draft)
             if name != "Columns":
-                types_form(draft, graph)
+                types_form(draft, graph, recipe)
             elif is_graph:
                 graph_form(draft, graph, prepared.summary()["target"] if prepared else None)
             else:

@@ -193,6 +193,12 @@ class GraphTable(TableOptions):
     weight: str | None = Field(None, description="A column of link weights, summed over repeats.")
     name: NameColumns | None = Field(None, description="The columns with the subject's name.")
     label: str | None = Field(None, description="The column that the model learns to predict.")
+    # Left out while it is not given, as `later` is.
+    label_type: str | None = Field(
+        None,
+        description="If the label is a key: the type whose names the classes take.",
+        exclude_if=lambda kind: kind is None,
+    )
     features: list[str] = Field([], description="Columns that describe the subject.")
     words: dict[str, Name] = Field({}, description="Text columns whose words become nodes.")
     names: dict[str, str] = Field({}, description="Name columns for nodes other than the subject.")

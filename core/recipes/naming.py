@@ -1,12 +1,13 @@
 """The keys of `[data]` that only say what things are called. No model learns from them."""
 
 import copy
+from collections.abc import Iterable
 from typing import Any
 
 from .recipe import put
 
 OF_THE_DATA = ("name", "class_names")
-OF_A_TABLE = ("name", "names")
+OF_A_TABLE = ("name", "names", "label_type")
 
 Naming = dict[str, Any]  # as `[data]`, with only those keys
 
@@ -32,11 +33,13 @@ def with_naming(content: dict[str, Any], naming: Naming) -> dict[str, Any]:
 
 def without_guesses(naming: Naming, content: dict[str, Any]) -> Naming:
     """A run's recipe spells out what was guessed. This leaves out all that may have been."""
-    entries = content["data"].get("tables", [])
-    pairs = zip(entries, naming["tables"], strict=False)
-    tables: list[Naming] = [own if entry.get("nodes") else {} for entry, own in pairs]
+    tables: list[Naming] = []
+    for entry, own in zip(content["data"].get("tables", []), naming["tables"], strict=False):
+        stated = ["name", "names"] if entry.get("nodes") else []
+        stated += ["label_type"] if "label_type" in entry else []
+        tables.append(_only(own, stated))
     return _only(naming, ("class_names",)) | {"tables": tables}
 
 
-def _only(table: dict[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
+def _only(table: dict[str, Any], keys: Iterable[str]) -> dict[str, Any]:
     return {key: table[key] for key in keys if key in table}

@@ -12,6 +12,7 @@ from ...tables.ids import as_ids
 from ...tables.notes import Notes
 from ...tables.read import read_table
 from ...wording import counted, first_quoted, plural
+from .naming.classes import class_names
 from .network import Network
 
 PARTS = ("train", "validation", "test")
@@ -81,7 +82,7 @@ def find_labels(network: Network, target: str, recipe: NodeRecipe, notes: Notes)
     size = network.size(target)
     if target not in network.labels:
         return Labels([], np.zeros((size, 0), dtype=bool))
-    pairs = _chosen_labels(network.labels[target], target, recipe, notes)
+    pairs = _chosen_labels(network, target, recipe, notes)
     sizes = pairs["name"].value_counts()
     small = sorted(sizes.index[sizes < SMALLEST_CLASS])
     if small:
@@ -103,13 +104,12 @@ def find_labels(network: Network, target: str, recipe: NodeRecipe, notes: Notes)
     return Labels(list(classes), truth)
 
 
-def _chosen_labels(
-    given: pd.DataFrame, target: str, recipe: NodeRecipe, notes: Notes
-) -> pd.DataFrame:
+def _chosen_labels(network: Network, target: str, recipe: NodeRecipe, notes: Notes) -> pd.DataFrame:
     """A row of `node` and class `name` for each label that the settings keep."""
     settings = recipe.settings
+    given = network.labels[target]
     labelled = given["node"].nunique()
-    names = given["label"].replace(recipe.data.class_names)
+    names = given["label"].replace(class_names(network, target, recipe.data))
     if settings.classes:
         known = pd.concat([given["label"], names]).unique()
         for wanted in settings.classes:

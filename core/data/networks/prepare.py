@@ -26,7 +26,7 @@ from ...wording import counted, quoted
 from . import pitfalls
 from .columns import Block, blocks_of, by_type, fit_column, given_values
 from .facts import Facts, Source, gather
-from .naming.classes import about_merged
+from .naming.classes import about_merged, check_label_types, class_names, with_label_type
 from .naming.rows import columns_asked_of, linked_values, own_columns, with_names
 from .network import Network, Relation, assign_letters
 from .pruning import prune
@@ -85,6 +85,7 @@ def prepare_network(recipe: AnyRecipe, notes: Notes) -> tuple[Network, AnyRecipe
         too_common,
         linked_values=linked,
     )
+    check_label_types(network, data, notes)
     pitfalls.check_twins(network, data, notes)
     if isinstance(recipe.settings, NodeSettings):
         matrices = {key: block.matrix for key, block in columns.items()}
@@ -100,9 +101,10 @@ def _note_contents(network: Network, data: GraphData, notes: Notes) -> None:
     for kind, nodes in network.nodes.items():
         notes.add(f"Found {counted(len(nodes), kind)}: {effects.examples(nodes['name'])}")
     for kind, labels in network.labels.items():
-        for sentence in about_merged(labels["label"].unique(), data.class_names):
+        names = class_names(network, kind, data)
+        for sentence in about_merged(labels["label"].unique(), names):
             notes.add(sentence)
-        classes = labels["label"].replace(data.class_names).value_counts().index
+        classes = labels["label"].replace(names).value_counts().index
         notes.add(
             f"The labels of {counted(labels['node'].nunique(), kind)} have "
             f"{counted(len(classes), 'value')}: {effects.examples(classes)}"
@@ -161,6 +163,8 @@ def _read_tables(
         with notes.about_table("data", "tables", place):
             used = [*_columns_used(entry), *columns_asked_of(entry, recipe.data)]
             effects.check_options(tables[place], entry, used, notes)
+    pairs = list(zip(entries, tables, strict=True))
+    entries = [with_label_type(entry, table, pairs, notes) for entry, table in pairs]
     readings = [slot_of(entry).first_reading(one) for entry, one in zip(entries, read, strict=True)]
     return list(zip(entries, tables, strict=True)), [*readings]
 

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from ...recipes.recipe import NetworkRecipe
+from .naming.classes import class_names
 from .network import Network
 from .relations import subject_of, summarise_question
 
@@ -43,7 +44,7 @@ def class_sizes(network: Network, target: str, recipe: NetworkRecipe) -> pd.Data
     labels = (
         network.labels[target]["label"] if target in network.labels else pd.Series([], dtype="str")
     )
-    sizes = labels.replace(recipe.data.class_names).value_counts().sort_index()
+    sizes = labels.replace(class_names(network, target, recipe.data)).value_counts().sort_index()
     return sizes.rename_axis("class").reset_index(name="nodes")
 
 

@@ -21,6 +21,7 @@ from ...wording import counted, first_quoted, listed, plural, quoted
 from .columns import Block, blocks_of, by_type, fit_column, given_values
 from .facts import Facts, gather
 from .later_tables import LaterTables, read_later_tables
+from .naming.classes import class_names
 from .network import FeatureColumn, Network, Relation
 from .prepare import ids_of, labels_of, named_nodes, relation_of
 from .pruning import prune
@@ -266,9 +267,10 @@ def _changes(
     said = f"The files bring {listed(brought)}." if brought else "The files hold nothing new."
     if brought and not nodes[target]:
         said += f" None of their {plural(target)} is new."
+    names = class_names(joined, target, recipe.data) | class_names(stored, target, recipe.data)
     outcomes = {
         "id": joined.nodes[target]["id"].take(fresh["node"].to_numpy()).array,
-        "answer": fresh["label"].replace(recipe.data.class_names).array,
+        "answer": fresh["label"].replace(names).array,
     }
     counts = {"new_nodes": sum(nodes.values()), "new_targets": nodes[target], "new_links": links}
     changes = Changes(said, counts | {"new_labels": labels}, bool(brought), notes, files)

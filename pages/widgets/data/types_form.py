@@ -6,9 +6,10 @@ from typing import Any
 import streamlit as st
 
 from core.data.networks.labels import MOST_CLASSES, find_target
-from core.data.networks.naming.classes import about_merged
+from core.data.networks.naming.classes import about_merged, names_from_tables
 from core.data.networks.network import Network
 from core.recipes.data import TypeOptions
+from core.recipes.recipe import NetworkRecipe, Recipe
 from core.tables.files import suffix_of
 from core.tables.formats.arrays import SUFFIXES
 from core.wording import named
@@ -26,7 +27,7 @@ MERGED = (
 )
 
 
-def types_form(draft: Draft, network: Network | None) -> None:
+def types_form(draft: Draft, network: Network | None, recipe: Recipe | None) -> None:
     """Without a network, as after a mistake here, the options that were set can still be undone."""
     settings = draft.at("settings")
     data = draft.at("data")
@@ -35,7 +36,7 @@ def types_form(draft: Draft, network: Network | None) -> None:
     ]
     kinds = list(dict.fromkeys([*(network.nodes if network else written), *data.get("types", {})]))
     if not predicts_links(draft):
-        _target(draft, network, kinds)
+        _target(draft, network, recipe, kinds)
     elif network:
         relation_form(settings, network)
     st.subheader("Each type of node")
@@ -52,7 +53,7 @@ def types_form(draft: Draft, network: Network | None) -> None:
             st.button("Reset this type", key, on_click=data.undoably, args=reset)
 
 
-def _target(draft: Draft, network: Network | None, kinds: list[str]) -> None:
+def _target(draft: Draft, network: Network | None, recipe: Recipe | None, kinds: list[str]) -> None:
     wanted = draft.at("settings").get("target")
     target = find_target(network, wanted if wanted in network.nodes else None) if network else None
     draft.at("settings").choice(
@@ -62,15 +63,30 @@ def _target(draft: Draft, network: Network | None, kinds: list[str]) -> None:
         target,
         draft.with_resets("target"),
     )
-    if network and target in network.labels:
+    if network and target in network.labels and isinstance(recipe, NetworkRecipe):
         labels = network.labels[target]
-        _classes(draft, sorted(labels["label"].unique()), not labels["node"].is_unique)
-        _class_names(draft, list(map(str, labels["label"].value_counts().index)))
+        found = names_from_tables(network, target, recipe.data)
+        usual = {
+            str(one): found.get(str(one), str(one)) for one in labels["label"].value_counts().index
+        }
+        _classes(draft, usual, not labels["node"].is_unique)
+        _class_names(draft, usual)
 
 
-def _classes(draft: Draft, labels: list[str], several: bool) -> None:
+def _called(label: str, names: dict[str, str]) -> str:
+    name = names.get(label, label)
+    return label if name == label else f"{name} ({label})"
+
+
+def _classes(draft: Draft, usual: dict[str, str], several: bool) -> None:
     settings = draft.at("settings")
-    settings.choices("classes", "Classes to keep", labels[:1000], placeholder="All of them")
+    settings.choices(
+        "classes",
+        "Classes to keep",
+        sorted(list(usual)[:MOST_CLASSES], key=usual.__getitem__),
+        format_func=partial(_called, names=usual | draft.at("data").get("class_names", {})),
+        placeholder="All of them",
+    )
     if several:
         first = settings.control("first_label", settings.get("first_label", False))
         st.checkbox(
@@ -80,18 +96,22 @@ def _classes(draft: Draft, labels: list[str], several: bool) -> None:
         )
 
 
-def _class_names(draft: Draft, labels: list[str]) -> None:
-    """`labels` has the commonest first."""
+def _class_names(draft: Draft, usual: dict[str, str]) -> None:
+    """`usual` has what each label is called unless it is renamed, the commonest first."""
+    labels = list(usual)
     given: dict[str, str] = draft.at("data").get("class_names", {})
-    merged = about_merged(labels, given)
+    merged = about_merged(labels, usual | given)
     with st.expander("Rename the classes", expanded=bool(merged)):
         st.caption("Finished runs take a new name at once, without training again.")
         rare = labels[MOST_RENAMED:MOST_CLASSES]
-        further = st.multiselect("Rarer classes", rare, select_all=False) if rare else []
-        for label in (*sorted(labels[:MOST_RENAMED]), *further):
+        called = partial(_called, names=usual)
+        shown = sorted(labels[:MOST_RENAMED], key=called)
+        if rare:
+            shown += st.multiselect("Rarer classes", rare, format_func=called, select_all=False)
+        for label in shown:
             rename = partial(_rename_class, draft, label, labels)
             own = control(draft.at("data", "class_names").key(label), given.get(label, ""), rename)
-            st.text_input(plain(label), placeholder=label, **own)
+            st.text_input(plain(called(label)), placeholder=usual[label], **own)
         if merged:
             st.info(plain(f"{' '.join(merged[:3])} {MERGED}"))
 

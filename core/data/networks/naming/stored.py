@@ -6,6 +6,7 @@ from ....recipes.recipe import NetworkRecipe
 from ...renaming import Renaming
 from ..network import Network
 from ..relations import subject_of
+from .classes import class_names
 
 
 def renaming(
@@ -22,8 +23,8 @@ def renaming(
         nodes[kind] = table.assign(name=names.astype("str"))
     target = subject_of(stored, trained)
     labels = stored.labels[target]["label"].unique() if target in stored.labels else []
-    before = trained.data.class_names
-    now = recipe.data.class_names
+    before = class_names(stored, target, trained.data)
+    now = class_names(network, target, recipe.data)
     classes = {label: (before.get(label, label), now.get(label, label)) for label in labels}
     renamed = replace(stored, nodes=nodes, linked_values=network.linked_values)
     return Renaming(renamed.name_tables(), classes)
