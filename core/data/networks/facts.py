@@ -22,10 +22,10 @@ from ...tables.values import vectors
 from ...tables.values.numbers import holds_numbers, parse_numbers
 from ...tables.values.texts import UNSPACED, with_spaces
 from ...wording import counted, first_quoted, one
+from .keys.filters import LOOKED_UP, Removals, first_removals, follow_filters
 
 MOST_TYPES = 100
 MOST_RELATIONS = 500
-LOOKED_UP = "@"
 RARE_REPEATS = 0.2
 
 
@@ -66,17 +66,21 @@ class Facts:
     )
     # the ids of a stored network, whose spelling later files follow
     stored_ids: dict[str, pd.Series] = field(default_factory=dict)
+    removals: Removals = field(default_factory=Removals)
 
 
 def gather(
     sources: list[Source], data: GraphData, notes: Notes, known: Facts | None = None
 ) -> Facts:
-    facts = known or Facts()
+    facts = known or Facts(removals=first_removals([(one.entry, one.table) for one in sources]))
+    placed = [(one.place, one.entry, one.table) for one in sources]
+    facts.removals, gone = follow_filters(placed, data, facts.removals, facts.stored_ids, notes)
+    pairs = zip(sources, gone, strict=True)
     # Tables that look types up by id have to wait for those that state them.
-    for source in sorted(sources, key=lambda one: LOOKED_UP in one.entry.nodes.values()):
+    for source, rows in sorted(pairs, key=lambda pair: LOOKED_UP in pair[0].entry.nodes.values()):
         try:
             with notes.about_table("data", "tables", source.place):
-                _Reader(source, data, facts, notes).read()
+                _Reader(source, data, facts, notes).read(without=rows)
         except rules.NoRowMeets as problem:
             if known is None:
                 raise
@@ -123,8 +127,13 @@ class _Reader:
             table[self.subject] != "", f"with no '{self.subject}'", notes, fixes=fixes
         )
 
-    def read(self) -> None:
+    def read(self, without: pd.Index) -> None:
+        """`without` are the rows that go with another table's."""
         entry = self.entry
+        if len(without):
+            self.table = self.table.with_cells(self.table.cells.drop(without, errors="ignore"))
+            if self.table.cells.empty:
+                return
         subjects = self._nodes(self.table, self.subject)
         for column in self.types:
             check_ids(self.table[column], self.table.name, self.notes)
@@ -241,7 +250,12 @@ class _Reader:
         folded = [name for name, options in self.data.types.items() if options.fold_case]
         if folded:
             ids = ids.mask(kinds.isin(folded), ids.str.casefold())
-        return pd.DataFrame({"type": kinds.mask(ids == "", ""), "id": ids})
+        nodes = pd.DataFrame({"type": kinds.mask(ids == "", ""), "id": ids})
+        if len(self.facts.removals.nodes):
+            # `listed_only` drops them later, and says so.
+            later = [name for name, options in self.data.types.items() if options.listed_only]
+            nodes.loc[self.facts.removals.has(nodes) & ~kinds.isin(later), "type"] = ""
+        return nodes
 
     def _look_up(self, table: Table, column: str, ids: pd.Series) -> pd.Series:
         kinds = pd.Series("", ids.index, dtype="str")

@@ -17,6 +17,7 @@ from ...tables.ids import is_among
 from ...tables.readings import Reading
 from ..features import encoding
 from ..features.encoding import Encoding
+from .keys.filters import Removals
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Network:
     labelled_later: dict[str, np.ndarray] = field(default_factory=dict)
     # The cells that other tables' rows are named by: type, column, id, value.
     linked_values: pd.DataFrame = field(default_factory=pd.DataFrame)
+    removals: Removals = field(default_factory=Removals)
 
     def size(self, kind: str) -> int:
         return len(self.nodes[kind])
@@ -119,7 +121,7 @@ class Network:
         if self.too_common:
             tables["too-common"] = pd.DataFrame(self.too_common.items(), columns=["type", "ids"])
         tables |= {f"values-{place}": one.values for place, one in enumerate(self.columns)}
-        tables |= readings.as_tables(self.readings)
+        tables |= readings.as_tables(self.readings) | self.removals.as_tables()
         return tables | {f"links-{i}": _entries(r.links) for i, r in enumerate(self.relations)}
 
     def name_tables(self) -> dict[str, pd.DataFrame]:
@@ -156,7 +158,8 @@ class Network:
         }
         later = readings.from_tables(tables), columns, common
         network = cls(nodes, letters, relations, labels, features, traits, feature_names, *later)
-        return replace(network, linked_values=tables.get("linked-values", pd.DataFrame()))
+        linked = tables.get("linked-values", pd.DataFrame())
+        return replace(network, linked_values=linked, removals=Removals.from_tables(tables))
 
 
 def whole_name(kind: str) -> str:

@@ -84,6 +84,7 @@ def prepare_network(recipe: AnyRecipe, notes: Notes) -> tuple[Network, AnyRecipe
         fitted,
         too_common,
         linked_values=linked,
+        removals=facts.removals,
     )
     check_label_types(network, data, notes)
     pitfalls.check_twins(network, data, notes)

@@ -109,6 +109,7 @@ def _joined(stored: Network, data: GraphData, later: LaterTables, notes: Notes) 
         traits={k: aligned([_traits(stored, facts, k)], ids[k]) for k in stored.traits},
         readings=later.readings,
         linked_values=later.linked_values,
+        removals=facts.removals,
         columns=list(_joined_columns(stored, facts, ids, notes)),
     )
     for kind, options in data.types.items():
@@ -152,7 +153,8 @@ def _check_is_stored(stored: Network, data: GraphData, entries: list[GraphTable]
 
 def _facts_of(stored: Network) -> Facts:
     facts = Facts(
-        numeric={c.encoding.column.casefold(): c.encoding.is_numeric for c in stored.columns}
+        numeric={c.encoding.column.casefold(): c.encoding.is_numeric for c in stored.columns},
+        removals=stored.removals,
     )
     for kind, nodes in stored.nodes.items():
         facts.mentions[kind].append(("the run", nodes["id"]))

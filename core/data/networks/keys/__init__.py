@@ -1,0 +1,1 @@
+"""What follows from the keys between a network's tables."""
