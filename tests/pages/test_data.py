@@ -2,13 +2,16 @@ import tomllib
 
 import pytest
 
+from core.recipes.recipe import with_overrides
 from core.workspace.datasets import list_datasets
 from core.workspace.samples import TEMPLATES
+from tests.data.networks.racing import racing_recipe
 from tests.helpers import cycles, events_csv
 from tests.pages.screen import (
     choose,
     click,
     click_key,
+    dataset_for,
     done,
     labelled,
     lead,
@@ -168,3 +171,14 @@ def test_train_says_at_once_that_there_is_too_little_to_learn_from(visit):
     upload(visit("data"), {"e.csv": "user,item\nu,a\nv,b\n"})
     app = visit("train")
     assert ("not yet possible" in lead(app), "too little" in text_of(app.error)) == (True, True)
+
+
+def test_the_table_on_which_a_label_is_chosen_becomes_the_target(visit, folder):
+    recipe = racing_recipe(races={"label": "year"}).located(folder)
+    dataset_for(with_overrides(recipe, ["target=race"]))
+    app = choose(visit("data"), "Table (6", 4)
+    choose(app, "What do you want to predict", "statusId")
+    assert lead(app).endswith("The results fall into 2 classes.")
+    choose(app, "Which columns name it", ["driverId.surname", "raceId.circuitId.town"])
+    assert "'Voss, Monza'" in text_of(app.markdown)
+    assert labelled(open_tab(app, "Types and classes").text_input, "Engine").placeholder == "Engine"

@@ -5,8 +5,10 @@ from typing import Any
 
 import streamlit as st
 
+from core.data.networks.keys.target import asking_for
 from core.data.networks.network import Network
 from core.recipes.data import ROW, GraphTable, name_parts
+from core.recipes.recipe import put
 from core.tables.guessing.columns import first_parts
 from core.tables.guessing.graph import guess_entries
 from core.tables.guessing.recipe import table_entry
@@ -59,7 +61,8 @@ def graph_form(draft: Draft, network: Network | None, target: str | None) -> Non
             for key in ("nodes", "words")
             for kind in one.get(key, {}).values()
         ]
-        _roles(entry, table, sorted({kind for kind in kinds if not kind.startswith("@")}), network)
+        stated = sorted({kind for kind in kinds if not kind.startswith("@")})
+        _roles(entry, table, stated, network, target)
         table_form.filters(entry, table.columns)
         table_form.list_options(entry, table)
         table_form.new_columns(entry, table)
@@ -99,7 +102,7 @@ def _guessed(draft: Draft, address: Address) -> list[dict[str, Any]]:
     return [entry | one for one in guess_entries([(address.file, table)])[0]]
 
 
-def _roles(entry: Draft, table: Table, kinds: list[str], network: Network | None) -> None:
+def _roles(entry: Draft, table: Table, kinds: list[str], network: Network | None, target: str | None) -> None:
     nodes: dict[str, str] = entry.get("nodes", {})
     subject = entry.get("subject") or next(iter(nodes), None)
     linked = [column for column in nodes if column != subject]
@@ -129,15 +132,11 @@ def _roles(entry: Draft, table: Table, kinds: list[str], network: Network | None
         return {"nodes": own | added, "subject": subject, "names": names or None}
 
     def new_label(column: str) -> dict[str, Any]:
-        """What is predicted must not also be a link or a feature."""
-        features = [name for name in entry.get("features", []) if name != column]
-        unlinked = (
-            new_links([name for name in linked if name != column]) if column in linked else {}
-        )
         derived = {name: how for name, how in entry.get("derive", {}).items() if name != earlier}
         derived |= {column: parts[column]} if column in parts else {}
-        changes = {"label": column or None, "features": features or None}
-        return unlinked | changes | ({"derive": derived or None} if parts else {})
+        whole = asking_for(entry.whole, int(entry.path[-1]), column, table, target)
+        put(whole, (*entry.path, "derive"), derived or None)
+        return whole
 
     left, right = st.columns(2)
     with left:

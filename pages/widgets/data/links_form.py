@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -12,7 +13,7 @@ from core.errors import InputError
 from core.recipes.data import GraphTable
 from core.recipes.networks import LinkSettings, NodeSettings
 from core.recipes.recipe import first_model_with
-from core.wording import counted, distinct, plural
+from core.wording import counted, distinct, named, plural
 from core.workspace.corrections import switch_model
 
 from ..shared import notices, selection
@@ -28,9 +29,9 @@ def predicts_links(draft: Draft) -> bool:
 
 
 def what_to_predict(
-    entry: Draft, columns: dict[str, str], changes: Callable[[str], dict[str, Any]]
+    entry: Draft, columns: dict[str, str], asking: Callable[[str], dict[str, Any]]
 ) -> None:
-    """`changes` are those to the table's entry that make a column its label."""
+    """`asking` gives the draft that predicts a column."""
     shown = MISSING_LINKS if predicts_links(entry) else entry.get("label", "")
     options = {"": "Nothing here", MISSING_LINKS: "Missing links"} | columns
     options = distinct(options | {shown: options.get(shown, shown)})
@@ -43,7 +44,10 @@ def what_to_predict(
                 selection.choose_dataset(entry.dataset)
                 entry.whole.update(entry.dataset.draft())
         if value != MISSING_LINKS:
-            entry.store("label", changes(value))
+            wanted_draft = asking(value)
+            changes = {key: wanted_draft.get(key) or None for key in ("data", "settings")}
+            said = f"The model now predicts {named(value)}." if value else "The label is gone."
+            entry.undoably(said, replace(entry, path=()).update, changes)
 
     st.selectbox(
         "What do you want to predict?",
