@@ -102,7 +102,9 @@ def _guessed(draft: Draft, address: Address) -> list[dict[str, Any]]:
     return [entry | one for one in guess_entries([(address.file, table)])[0]]
 
 
-def _roles(entry: Draft, table: Table, kinds: list[str], network: Network | None, target: str | None) -> None:
+def _roles(
+    entry: Draft, table: Table, kinds: list[str], network: Network | None, target: str | None
+) -> None:
     nodes: dict[str, str] = entry.get("nodes", {})
     subject = entry.get("subject") or next(iter(nodes), None)
     linked = [column for column in nodes if column != subject]
