@@ -81,6 +81,12 @@ class Job:
         done += [int(share) / 100 for share in re.findall(r"completed:\s+(\d+)%", self.log)]
         return min(max(done, default=0.0), 1.0)
 
+    def keep(self, points: np.ndarray) -> None:
+        """Store a result that was computed elsewhere."""
+        with writing(self.folder):
+            self.folder.mkdir(exist_ok=True)
+        write_bytes(self.folder / "points", safetensors.numpy.save({"points": points}))
+
     def start(self) -> None:
         if not self.is_active:
             with writing(self.folder):
@@ -95,6 +101,6 @@ class Job:
 def prepare_map(embeddings: np.ndarray) -> None:
     """Start the projection that Embeddings opens on, unless it has been started before."""
     job = Job.possible(embeddings, "t-SNE", 2)
-    if job and not job.log and not is_presenting():
+    if job and not job.log and not job.result and not is_presenting():
         with suppress(InputError):  # the screen has PCA to fall back on
             job.start()

@@ -30,7 +30,7 @@ from .run import MEMBER, Run, open_run
 MOST_MEMBERS = 2000
 MOST_IMPORTED_PINS = 2 * MOST_PINS  # an import may have filled a talk beyond its limit
 MOST_PINS_BYTES = 10_000_000
-TIES_TO_A_WORKSPACE = ("dataset", "source", "original", "necessity", "trial")
+TIES_TO_A_WORKSPACE = ("dataset", "source", "original", "necessity", "trial", "sample")
 WORKING_FILES = ("lock", "stop", "worker.log")  # in a run's folder that was zipped by hand
 TERMS_FILE = "TERMS.txt"  # for whoever opens the zip; the run itself has them in run.json
 PINS_FILE = "pins.json"  # only in an export: a workspace keeps its pins together

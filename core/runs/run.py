@@ -80,6 +80,8 @@ class About(BaseModel):
     source: str | None = None  # `Dataset.source` when it was started, or last took its names
     names: Names | None = None
     terms: str | None = None  # of use, if the data is a sample's
+    sample: str | None = None  # which of the finished runs that come with PathLens it is
+    provenance: str | None = None  # of such a run: when and on what it was trained
     original: str | None = None  # the id of the run that this one does again with changes
     longer: str | None = None  # if the change is only more epochs: see longer.py
     necessity: str | None = None  # the id of the study that trains without each structure
@@ -99,7 +101,8 @@ class About(BaseModel):
     @property
     def source_and_terms(self) -> list[str]:
         """As paragraphs."""
-        return self.terms.split("\n\n") if self.terms else []
+        paragraphs = [self.provenance, *(self.terms or "").split("\n\n")]
+        return [paragraph for paragraph in paragraphs if paragraph]
 
 
 class Run:

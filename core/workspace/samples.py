@@ -1,20 +1,58 @@
 """The samples that come with PathLens."""
 
 import filecmp
+import json
 import re
+import zipfile
 from contextlib import ExitStack, suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from ..models.model import SampleRecipe
 from ..models.registry import MODELS
 from ..recipes.recipe import Recipe, load_recipe
 from .datasets import Dataset, store_dataset
+from .storage import reading
 
 FOLDER = Path(__file__).parents[2] / "sample_data"
 
 
+@dataclass(frozen=True)
+class Finished:
+    """A sample's finished run, as `sample_data/make_runs.py` leaves it."""
+
+    folder: Path
+
+    @property
+    def archive(self) -> Path:
+        """An export."""
+        return self.folder / "run.zip"
+
+    @property
+    def map_file(self) -> Path:
+        return self.folder / "map.safetensors"
+
+    @property
+    def picture(self) -> Path:
+        return self.folder / "picture.svg"
+
+    @property
+    def about(self) -> dict[str, Any]:
+        """Its `run.json`."""
+        with reading(self.archive):
+            try:
+                with zipfile.ZipFile(self.archive) as archive:
+                    return dict(json.loads(archive.read("run.json")))
+            except zipfile.BadZipFile as error:
+                raise ValueError(error) from error
+
+
 class Sample(SampleRecipe):
+    @property
+    def finished(self) -> Finished:
+        return Finished(FOLDER / "finished" / self.path.removesuffix(".toml").replace("/", "-"))
+
     @property
     def recipe(self) -> Recipe:
         return load_recipe(FOLDER / self.path)
