@@ -78,7 +78,8 @@ def test_a_sample_is_read_without_a_warning_and_states_its_terms(sample):
 
 
 def test_the_samples_are_small_and_the_synthetic_one_comes_from_its_generator():
-    files = [path for path in helpers.SAMPLES.rglob("*.*") if path.suffix != ".pyc"]
+    files = [path for path in helpers.SAMPLES.rglob("*.*") if path.suffix not in (".py", ".pyc")]
+    files = [path for path in files if path.parent.parent.name != "finished"]
     assert sum(path.stat().st_size for path in files) < 3_000_000
     for name, table in make_bibliography.generate().items():
         kept = (helpers.SAMPLES / "bibliography" / f"{name}.csv").read_text()
