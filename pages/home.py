@@ -2,7 +2,8 @@ import streamlit as st
 
 from core.runs.run import list_runs
 from core.workspace.downloads import DOWNLOADS
-from core.workspace.samples import SAMPLES, Sample
+from core.workspace.samples import SAMPLES
+from pages.widgets.data.samples import opened_sample, sample_card
 from pages.widgets.data.sources import download_card
 from pages.widgets.shared import selection
 from pages.widgets.shared.deleting import show_unreadable
@@ -12,26 +13,11 @@ RECENT = 8
 NETWORK_SAMPLE = 2
 
 
-def train(sample: Sample) -> None:
-    from core.jobs.queue import start
-    from core.preparation import prepare
-
-    with st.spinner("Reading the sample"):
-        dataset = sample.as_dataset()
-        recipe = sample.recipe
-        run = start(prepare(recipe), dataset=dataset.id, source=dataset.source(recipe))
-        selection.choose_run(run)
-    st.switch_page("pages/train.py")
-
-
 def explore() -> None:
-    """The latest finished run, or else a sample that trains in seconds."""
+    """The latest finished run, or else a finished sample."""
     run = next((run for run in list_runs()[0] if run.is_trained), None)
-    if run is None:
-        train(SAMPLES[NETWORK_SAMPLE])
-    else:
-        selection.choose_run(run)
-        st.switch_page("pages/how_it_works.py")
+    selection.choose_run(run or opened_sample(SAMPLES[NETWORK_SAMPLE]))
+    st.switch_page("pages/how_it_works.py")
 
 
 def use_own_data() -> None:
@@ -71,18 +57,10 @@ for column, (title, about, label, go) in zip(st.columns(3), PURPOSES, strict=Tru
                     go()
 
 st.subheader("Try a sample")
-for column, sample in zip(
-    (one for _ in SAMPLES[::2] for one in st.columns(2)), SAMPLES, strict=False
-):
-    with column.card(sample.question, height="stretch"), problems_shown():
-        st.markdown(sample.about)
-        with st.container(horizontal=True, vertical_alignment="bottom", height="stretch"):
-            clicked = st.button(
-                "Train", key=sample.path, type="primary", icon=":material/play_arrow:"
-            )
-            st.popover("Source and terms", type="tertiary").markdown(sample.terms)
-        if clicked:
-            train(sample)
+for first in range(0, len(SAMPLES), 2):
+    for column, sample in zip(st.columns(2), SAMPLES[first:], strict=False):
+        with column:
+            sample_card(sample)
 
 with st.expander("Download a public data set"):
     for column, download in zip(st.columns(len(DOWNLOADS)), DOWNLOADS, strict=True):

@@ -6,7 +6,7 @@ from pages.widgets.inspect.screen import show_screen
 from pages.widgets.runs.reporting import report_button
 from pages.widgets.runs.searching import search_button, start_search
 from pages.widgets.shared.components import download
-from pages.widgets.shared.text import bullets, go_button, problems_shown
+from pages.widgets.shared.text import bullets, go_button, plain, problems_shown
 from pages.widgets.train.monitor import offer_more_epochs
 from pages.widgets.views.fold import show_fold
 
@@ -17,11 +17,23 @@ def show_recipe(run: Run) -> None:
     st.code(run.recipe.as_toml(), language="toml")
 
 
-device = st.session_state.get("device", "auto")
-run = show_screen("results", below_headline=lambda run: offer_more_epochs(run, device))
+def show_terms(run: Run) -> None:
+    for paragraph in run.about.source_and_terms:
+        st.markdown(plain(paragraph))
+
+
+def about_training(run: Run) -> None:
+    if run.about.provenance:
+        st.caption(plain(run.about.provenance))
+    offer_more_epochs(run, st.session_state.get("device", "auto"))
+
+
+run = show_screen("results", below_headline=about_training)
 if is_presenting():
     st.stop()
 show_fold("What was dropped or assumed, and the recipe", lambda: show_recipe(run))
+if run.about.terms:
+    show_fold("Source and terms", lambda: show_terms(run))
 with st.container(horizontal=True):
     if "why" in run.model.screens:
         go_button("Next: the reasons", "why")

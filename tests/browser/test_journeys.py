@@ -26,7 +26,7 @@ def epochs_drawn(page, least):
 
 
 def test_sasrec_from_a_sample(page):
-    press(page, "Train")
+    press(page, "Train it yourself")
     chart(page, "curves")
     page.reload()
     epochs_drawn(page, 1)

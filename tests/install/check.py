@@ -42,12 +42,11 @@ def use(environment, elsewhere):
         serving_app(elsewhere / "log", program=[program], folder=elsewhere) as address,
     ):
         page.goto(address)
-        button = page.get_by_role("button", name="Train").nth(2)
+        button = page.get_by_role("button", name="Open").nth(2)
         assert (
             button.evaluate("(one) => getComputedStyle(one).backgroundColor") == "rgb(0, 105, 168)"
         )
         button.click()
-        press(page, "See the results")
         says(page, "times in 100")
         chart(page, "scores")
         settle(page)

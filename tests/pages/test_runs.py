@@ -67,19 +67,19 @@ def test_ten_viewers_of_a_presentation_each_keep_their_own_selection(visit, run,
         assert not app.get("download_button")
 
 
-def test_home_draws_without_torch(run):
+def test_home_draws_its_samples_without_torch_or_pandas(run):
     script = """
 import sys
 from streamlit.runtime.pages_manager import PagesManager
 from streamlit.testing.v1 import AppTest
 PagesManager.is_pages_directory_enabled = False
 app = AppTest.from_file(sys.argv[1], default_timeout=60).run()
-print(app.subheader[-1].value, "torch" in sys.modules)
+print(app.subheader[-1].value, len(app.get("image")), *{"torch", "pandas"} & set(sys.modules))
 """
     said = subprocess.check_output(
         [sys.executable, "-c", script, ROOT / "app.py"], cwd=ROOT, text=True
     )
-    assert said.strip() == "Recent runs False"
+    assert said.strip() == "Recent runs 4"
 
 
 def test_train_shows_the_stages_during_a_run_and_after_it(visit, tmp_path):
