@@ -6,11 +6,14 @@ import hashlib
 import http.server
 import json
 import socket
+import sqlite3
 import threading
 import time
 import tomllib
+from contextlib import closing
 from io import BytesIO
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -42,6 +45,14 @@ def write(files, encoding="utf-8"):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(content.encode(encoding) if isinstance(content, str) else content)
     return list(files)
+
+
+def sqlite_file(script):
+    """The bytes of the database that some SQL builds."""
+    with TemporaryDirectory() as folder:
+        with closing(sqlite3.connect(Path(folder, "made"))) as connection:
+            connection.executescript(script)
+        return Path(folder, "made").read_bytes()
 
 
 def stored(files):

@@ -1,15 +1,17 @@
 """A new run with another's settings, on its data together with later files."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 from ..errors import InputError
 from ..preparation import Prepared
 from ..recipes.data import Later, LaterOptions
 from ..recipes.recipe import Origin, Recipe
-from ..tables.files import expand, read_bytes
+from ..tables.files import database_of, expand, normalised, whole_file
 from ..workspace.datasets import Dataset, find_dataset
 from ..workspace.later_batches import free_names, store_batch
 from .create import check_vacant, create_run
@@ -21,11 +23,34 @@ from .run import Run, UpdateRecord, list_runs
 
 def files_digest(origin: Origin, names: Sequence[str], options: LaterOptions | None = None) -> str:
     found = hashlib.sha256()
-    for name in expand(origin, names):
-        found.update(hashlib.sha256(read_bytes(origin, name)).digest())
+    for file, tables in _by_file(origin, expand(origin, names)):
+        found.update(hashlib.sha256(whole_file(origin, file)).digest())
+        found.update("".join(tables).encode())
     if options and options != LaterOptions():
         found.update(options.model_dump_json(exclude_defaults=True).encode())
     return found.hexdigest()[:16]
+
+
+def _by_file(origin: Origin, names: Sequence[str]) -> Iterator[tuple[str, list[str]]]:
+    """Each file, with how its names go on: as `/orders` for a database's table, or not at all."""
+    for database, group in groupby(names, key=partial(database_of, origin)):
+        if database:
+            yield database, [normalised(name).removeprefix(database) for name in group]
+        else:
+            yield from ((name, [""]) for name in group)
+
+
+def _for_dataset(
+    dataset: Dataset, origin: Origin, names: Sequence[str]
+) -> tuple[dict[str, bytes], list[str]]:
+    """The files to store, and what the names become there."""
+    files = list(_by_file(origin, names))
+    contents = {file: whole_file(origin, file) for file, _ in files}
+    stored = free_names(dataset, contents)
+    renamed = [stored[file] + table for file, tables in files for table in tables]
+    return {stored[file]: content for file, content in contents.items()}, list(
+        dict.fromkeys(renamed)
+    )
 
 
 def find_update(run: Run, digest: str) -> Run | None:
@@ -69,11 +94,12 @@ def create_update(
         before=old.backtest(update),
     )
     dataset = dataset_to_extend(run)
-    contents = {name: read_bytes(origin, name) for name in changes.files} if dataset else {}
+    contents: dict[str, bytes] = {}
+    files = changes.files
     if dataset:
-        contents = {name: contents[given] for given, name in free_names(dataset, contents).items()}
+        contents, files = _for_dataset(dataset, origin, files)
     answers = changes.settled | options.model_dump(exclude_defaults=True)
-    batch = Later(files=list(contents or changes.files), **answers)
+    batch = Later(files=files, **answers)
     recipe = run.recipe.with_later([*run.recipe.data.later, batch]).located({})
     notes = run.about.reading.copy()
     notes.extend_with_later(changes.notes)

@@ -1,12 +1,17 @@
-"""Names to bytes. Archives are read in place, so a member's name never reaches the disk."""
+"""Names to bytes. Archives are read in place, so a member's name never reaches the disk.
+
+A database is a folder of tables, as a zip is one of files.
+"""
 
 import gzip
 import re
+import shutil
 import struct
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from io import BufferedIOBase, BytesIO
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -14,16 +19,30 @@ from typing import IO
 from ..errors import InputError, offer
 from ..recipes.recipe import Origin
 from . import limits
+from .sqlite import database
+from .sqlite.database import Copy, Database, Stamp, stamp
 
 CHUNK = 2**24
+GZIP = b"\x1f\x8b"
+COPY_ATTEMPTS = 3
+DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, struct.error, EOFError)
+
+Place = tuple[Path, str | None]  # a file, and the member if it is an archive
 
 
 def suffix_of(name: str) -> str:
-    return PurePosixPath(name.lower().removesuffix(".gz")).suffix
+    return "" if names_a_table(name) else PurePosixPath(name.lower().removesuffix(".gz")).suffix
 
 
 def stem_of(name: str) -> str:
-    return PurePosixPath(name.replace("\\", "/").removesuffix(".gz")).stem
+    path = PurePosixPath(name.replace("\\", "/").removesuffix(".gz"))
+    return path.name if names_a_table(name) else path.stem
+
+
+def names_a_table(name: str) -> bool:
+    """Whether a name is like `shop.sqlite/dbo.orders`, whose last part has no suffix."""
+    folder = normalised(name).rpartition("/")[0]
+    return folder.lower().removesuffix(".gz").endswith(database.SUFFIXES)
 
 
 def normalised(name: str) -> str:
@@ -32,7 +51,20 @@ def normalised(name: str) -> str:
 
 def read_bytes(origin: Origin, name: str) -> bytes:
     """A file's content, unpacked. `data.zip/ratings.csv` names a member of an archive."""
-    path, member = _locate(origin, name)
+    return _content(_locate(origin, name), name)
+
+
+def whole_file(origin: Origin, name: str) -> bytes:
+    """As `read_bytes`, but a database comes with the changes that wait in its journal."""
+    if not is_database(origin, name):
+        return read_bytes(origin, name)
+    opened = open_database(origin, name)
+    with _explaining(name):
+        return opened.path.read_bytes()
+
+
+def _content(place: Place, name: str) -> bytes:
+    path, member = place
     with _explaining(name):
         limits.check(name, path.stat().st_size, limits.FILE_BYTES, "bytes")
         if member is None and suffix_of(name) != ".zip":
@@ -40,22 +72,137 @@ def read_bytes(origin: Origin, name: str) -> bytes:
         else:
             with zipfile.ZipFile(path) as archive:
                 content = archive.read(_member(archive, member, name))
-        return _gunzipped(content, name) if content[:2] == b"\x1f\x8b" else content
+        return _gunzipped(content, name) if content.startswith(GZIP) else content
 
 
-def expand(origin: Origin, names: Iterable[str]) -> list[str]:
-    """The files behind some names: a folder or a zip stands for what it holds."""
+def expand(origin: Origin, names: Iterable[str], with_views: bool = False) -> list[str]:
+    """The files behind some names: a folder, a zip or a database stands for what it holds.
+
+    Views mostly repeat what the tables hold, so they come only if they are asked for.
+    """
     found: list[str] = []
     for name in names:
         if isinstance(origin, Path) and (origin / name).is_dir():
-            found += expand(origin, _walk(origin, name))
+            found += expand(origin, _walk(origin, name), with_views)
         elif suffix_of(name) == ".zip":
             with _explaining(name), zipfile.ZipFile(_locate(origin, name)[0]) as archive:
-                found += [f"{name}/{member}" for member in _members(archive, name)]
+                members = [f"{name}/{member}" for member in _members(archive, name)]
+            limits.check(name, len(members), limits.FILES, "files")
+            for member in members:
+                found += _tables_or_file(origin, member, with_views)
         else:
-            found.append(name)
+            found += _tables_or_file(origin, name, with_views)
         limits.check(name, len(found), limits.FILES, "files")
     return found
+
+
+def _tables_or_file(origin: Origin, name: str, with_views: bool) -> list[str]:
+    if is_database(origin, name):
+        opened = open_database(origin, name)
+        return [f"{opened.name}/{table}" for table in opened.members(with_views)]
+    return [] if database_beside(origin, name) else [name]
+
+
+def is_database(origin: Origin, name: str) -> bool:
+    """By its content, whatever it is called."""
+    with suppress(OSError, ValueError, *DAMAGE):  # whoever reads the file says what is wrong
+        place = _find(origin, name)
+        if place is None:
+            return False
+        path, member = place
+        if member is not None:
+            return member in _databases_in(path, stamp(path))
+        with path.open("rb") as file:
+            return _starts_as_database(file)
+    return False
+
+
+def database_of(origin: Origin, name: str) -> str | None:
+    """The database that a name stands for, or names a table of."""
+    parts = normalised(name).split("/")
+    files = ("/".join(parts[:end]) for end in range(len(parts), 0, -1))
+    return next((file for file in files if is_database(origin, file)), None)
+
+
+def database_beside(origin: Origin, name: str) -> str | None:
+    """The database that a file such as `shop.db-wal` is a part of."""
+    own = name.rpartition("-")[0]
+    return own if name.endswith(database.SIDE_FILES) and is_database(origin, own) else None
+
+
+def open_database(origin: Origin, name: str) -> Database:
+    """Where it lies, unless it is packed or a journal has to be applied. Then it is a copy."""
+    for _ in range(COPY_ATTEMPTS):
+        with _explaining(name), suppress(FileNotFoundError):  # its program has just closed it
+            path, member = _locate(origin, name)
+            limits.check(name, path.stat().st_size, limits.FILE_BYTES, "bytes")
+            parts = (("", (path, member)), *_journals(origin, name))
+            if not parts[1:] and member is None and not _is_gzipped(path):
+                return Database(normalised(name), path)
+            copy = _copied(name, parts, tuple(stamp(place[0]) for _, place in parts))
+            if copy:
+                return Database(normalised(name), copy.path, copy)
+    raise database.being_written(name)
+
+
+def _journals(origin: Origin, name: str) -> Iterator[tuple[str, Place]]:
+    path, member = _locate(origin, name)
+    if member is not None:
+        with zipfile.ZipFile(path) as archive:
+            members = _members(archive, name)
+        yield from (
+            (end, (path, member + end)) for end in database.JOURNALS if member + end in members
+        )
+    elif isinstance(origin, Path):
+        # SQLite itself looks at a rollback journal here, as only it can tell if that is in use.
+        log = Path(f"{path.resolve()}-wal")
+        if log.is_file() and log.stat().st_size:
+            yield "-wal", (log, None)
+    else:
+        beside = {end: origin.get(normalised(name) + end) for end in database.JOURNALS}
+        yield from ((end, (file, None)) for end, file in beside.items() if file)
+
+
+@lru_cache(2)
+def _copied(
+    name: str, parts: tuple[tuple[str, Place], ...], stamps: tuple[Stamp, ...]
+) -> Copy | None:
+    """None if the files changed meanwhile."""
+    copy = Copy()
+    for end, (path, member) in parts:
+        target = Path(f"{copy.path}{end}")
+        if member is None and not _is_gzipped(path):
+            shutil.copyfile(path, target)
+        else:
+            target.write_bytes(_content((path, member), name))
+    if stamps != tuple(stamp(place[0]) for _, place in parts):
+        return None
+    copy.settle(name)
+    return copy
+
+
+def _is_gzipped(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(GZIP)) == GZIP
+
+
+def _starts_as_database(file: IO[bytes]) -> bool:
+    start = file.read(len(database.MAGIC))
+    if start.startswith(GZIP):
+        file.seek(0)
+        start = gzip.GzipFile(fileobj=file).read(len(database.MAGIC))
+    return start == database.MAGIC
+
+
+@lru_cache(16)
+def _databases_in(path: Path, _: Stamp) -> frozenset[str]:
+    found = set()
+    with zipfile.ZipFile(path) as archive:
+        for entry in archive.infolist()[: 10 * limits.FILES]:
+            with suppress(RuntimeError, *DAMAGE), archive.open(entry) as file:  # as for a password
+                if _starts_as_database(file):
+                    found.add(entry.filename.replace("\\", "/"))
+    return frozenset(found)
 
 
 def fits_pattern(name: str, pattern: str) -> bool:
@@ -67,12 +214,13 @@ def fits_pattern(name: str, pattern: str) -> bool:
 def files_named(origin: Origin, pattern: str) -> list[str]:
     """The file of this name, or else those that fit it as a pattern."""
     whole = normalised(pattern)
-    if not {"*", "?"} & set(whole):
+    if not {"*", "?"} & set(whole.removeprefix(database_of(origin, whole) or "")):
         return [pattern]
     if isinstance(origin, Path):
         folder = re.split(r"[*?]", whole)[0].rpartition("/")[0]
-        if suffix_of(folder) == ".zip":
-            there = expand(origin, [folder])
+        archive = re.match(r"(?i).*?\.zip(?=/|$)", folder)
+        if archive or is_database(origin, folder):
+            there = expand(origin, [archive[0] if archive else folder], with_views=True)
         else:
             paths = (origin / folder).glob(
                 whole.removeprefix(folder).lstrip("/").replace("[", "[[]")
@@ -80,7 +228,7 @@ def files_named(origin: Origin, pattern: str) -> list[str]:
             inner = (path.relative_to(origin / folder) for path in paths if path.is_file())
             there = [(Path(folder) / one).as_posix() for one in inner if not is_clutter(str(one))]
     else:
-        there = expand(origin, origin)
+        there = expand(origin, origin, with_views=True)
     found = [whole] if whole in there else [name for name in there if fits_pattern(name, whole)]
     if not found:
         raise InputError(pattern, "No file fits this pattern.", "Check it against their names.")
@@ -116,17 +264,30 @@ def _walk(origin: Path, name: str) -> list[str]:
     return sorted(found)
 
 
-def _locate(origin: Origin, name: str) -> tuple[Path, str | None]:
+def _find(origin: Origin, name: str) -> Place | None:
     whole = normalised(name)
     cut = whole.lower().find(".zip/") + len(".zip")
     choices: list[tuple[str, str | None]] = [(whole, None)]
     if cut >= len(".zip"):
         choices.append((whole[:cut], whole[cut + 1 :]))
+    for outer, member in choices:
+        path = origin / outer if isinstance(origin, Path) else origin.get(outer)
+        if path is not None and path.is_file():
+            return path, member
+    return None
+
+
+def _locate(origin: Origin, name: str) -> Place:
     with _explaining(name):
-        for outer, member in choices:
-            path = origin / outer if isinstance(origin, Path) else origin.get(outer)
-            if path is not None and path.is_file():
-                return path, member
+        place = _find(origin, name)
+    if place:
+        return place
+    whole = normalised(name)
+    if names_a_table(whole):
+        file = whole.rpartition("/")[0]
+        if _find(origin, file):
+            raise database.damaged(file, database.NO_HEADER)
+        whole = file
     if isinstance(origin, Path):
         beside = [path.name for path in (origin / whole).parent.glob("*") if path.is_file()]
         raise InputError(name, "There is no such file.", offer(Path(whole).name, beside))
@@ -171,10 +332,9 @@ def _gunzipped(content: bytes, name: str) -> bytes:
 
 @contextmanager
 def _explaining(name: str) -> Iterator[None]:
-    damaged = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, struct.error, EOFError)
     try:
         yield
-    except (*damaged, NotImplementedError) as error:
+    except (*DAMAGE, NotImplementedError) as error:
         what = f"The archive is damaged, cut short or of an unknown kind ({error})."
         raise InputError(name, what, "Copy or pack it again.") from error
     except (OSError, ValueError) as error:

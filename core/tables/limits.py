@@ -9,6 +9,7 @@ FILES = 500
 ROWS = 50_000_000
 COLUMNS = 5_000
 NESTING = 50  # lists or objects within each other
+VIEW_SECONDS = 120  # that a database may take to compute a view
 CELLS = 100_000_000  # of a workbook's sheet, blank ones included
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..recipes.data import ReadOptions
 from ..recipes.recipe import Origin
 from .exports.paper_keys import with_paper_keys
-from .files import check_packed, read_bytes, suffix_of
+from .files import check_packed, database_of, normalised, open_database, read_bytes, suffix_of
 from .formats import bibliographies, graph_files, parquet, process_logs, workbooks
 from .formats.delimited import Parsed, read_delimited
 from .formats.encodings import as_utf8
@@ -19,6 +19,8 @@ from .formats.markup import root_name
 from .formats.records import is_json, node_link_parts, read_json
 from .ids import as_arrow
 from .notes import Notes
+from .sqlite import dumps
+from .sqlite.cells import read_entry
 from .table import Table
 from .values.numbers import holds_numbers
 
@@ -47,7 +49,7 @@ class Address:
 
 
 def tables_in(origin: Origin, name: str) -> list[Address]:
-    if suffix_of(name) not in MANY_TABLES:
+    if suffix_of(name) not in MANY_TABLES or database_of(origin, name):
         return [Address(name)]
     content = read_bytes(origin, name)
     kind = _kind_of(content, name)
@@ -64,9 +66,24 @@ def read_table(
     origin: Origin, name: str, options: ReadOptions, notes: Notes, as_lists: bool = False
 ) -> Table:
     """`as_lists` says that a row is a list, so that uneven rows of text are no mistake."""
+    database = database_of(origin, name)
+    if database:
+        member = normalised(name)[len(database) + 1 :]
+        table = read_entry(open_database(origin, database), member, name, options, notes)
+        if table.cells.empty:
+            raise InputError(name, "The table has no rows of data.", "Choose another.")
+        table = replace(table, cells=_tidied_cells(table.cells))
+    else:
+        table = _read_file(origin, name, options, notes, as_lists)
+    return with_paper_keys(table)
+
+
+def _read_file(
+    origin: Origin, name: str, options: ReadOptions, notes: Notes, as_lists: bool
+) -> Table:
     shown = str(Address(name, options.sheet))
     parsed = _parse(read_bytes(origin, name), shown, name, options, notes, as_lists)
-    cells = pd.DataFrame({key: _tidied(column) for key, column in parsed.cells.items()}, copy=False)
+    cells = _tidied_cells(parsed.cells)
     table = Table(
         shown,
         cells,
@@ -83,7 +100,7 @@ def read_table(
         raise InputError(shown, "The table has no rows of data.", "Add rows below the header.")
     if not table.has_header and not table.ragged and options.header is None:
         notes.add(f"{shown} seems to have no header, so its columns are called 1, 2 and so on.")
-    return with_paper_keys(table)
+    return table
 
 
 def _kind_of(content: bytes, name: str) -> str:
@@ -115,8 +132,10 @@ def _parse(
             return process_logs.read_process_log(content, shown)
         case "graph":
             return graph_files.read_graph(content, shown, options.sheet)
+    dumps.refuse_unreadable_database(content, name)
     content = as_utf8(content, options.encoding, shown, notes)
     content = _within_fence(content, shown, notes)
+    dumps.refuse_dump(content, name)
     start = content[:1000].lstrip().lower()
     if start.startswith((b"<!doctype", b"<html", b"<?xml")):
         raise InputError(shown, "This is a web page or XML, not a table.", "Save it as CSV.")
@@ -142,6 +161,10 @@ def _within_fence(content: bytes, name: str, notes: Notes) -> bytes:
             notes.add(f"{name}: skipped the text below the closing ```.")
         return content[opening.end() : closing.start()]
     return content[opening.end() :]
+
+
+def _tidied_cells(cells: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame({key: _tidied(column) for key, column in cells.items()}, copy=False)
 
 
 def _tidied(column: pd.Series) -> pd.Series:

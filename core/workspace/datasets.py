@@ -21,6 +21,7 @@ from ..errors import InputError, Unreadable
 from ..recipes.recipe import Recipe, check_recipe, file_names, parse_toml
 from ..tables import limits
 from ..tables.files import expand, fits_pattern, normalised, stem_of
+from ..tables.sqlite.database import SIDE_FILES
 from ..wording import tag
 from .storage import (
     Stamp,
@@ -96,13 +97,13 @@ class Dataset:
         uploads = workspace("uploads")
         return {name: uploads / digest for name, digest in self.about.files.items()}
 
-    def members(self) -> list[str]:
+    def members(self, with_views: bool = False) -> list[str]:
         """The files, with what each archive holds in its place. A damaged one holds nothing."""
         files = self.files
         found = []
         for name in sorted(files):
             with suppress(InputError):
-                found += expand(files, [name])
+                found += expand(files, [name], with_views)
         return found
 
     def draft(self) -> dict[str, Any]:
@@ -119,7 +120,10 @@ class Dataset:
 
     def used_files(self, draft: dict[str, Any]) -> list[str]:
         names = file_names(draft)
-        return [file for file in self.about.files if any(is_within(name, file) for name in names)]
+        files = self.about.files
+        used = {file for file in files if any(is_within(name, file) for name in names)}
+        used |= {file + end for file in used for end in SIDE_FILES}
+        return [file for file in files if file in used]
 
     def source(self, recipe: Recipe) -> str:
         """A digest of the files that a recipe reads, and of how it reads them."""
@@ -153,6 +157,9 @@ class Dataset:
             replaced = [n for n, new in added.items() if about.files.get(n, new) != new]
             if replaced:
                 self._keep_in_trash(about, f"before {replaced[0]} was replaced")
+            # An earlier database's journal would be applied to this one, and ruin what is read.
+            for journal in (name + end for name in replaced for end in SIDE_FILES):
+                about.files.pop(journal, None)
             about.files |= added
         return list(added)
 

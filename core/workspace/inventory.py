@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from ..recipes.recipe import file_names
-from ..tables.files import expand, fits_pattern, normalised, suffix_of
+from ..tables.files import database_beside, expand, fits_pattern, normalised, suffix_of
 from ..tables.formats import arrays
 from ..tables.guessing.recipe import holds_tables, read_all
 from ..tables.notes import Notes
@@ -36,7 +36,9 @@ def unused_tables(dataset: Dataset) -> list[str]:
     """The files, also those in archives, that look like data and that the draft does not read."""
     used = file_names(dataset.draft())
     members = dataset.members()
-    damaged = [file for file in dataset.files if not any(is_within(m, file) for m in members)]
+    files = dataset.files
+    damaged = [file for file in files if not any(is_within(m, file) for m in members)]
+    damaged = [file for file in damaged if not database_beside(files, file)]
     return [
         name
         for name in [*members, *damaged]

@@ -12,7 +12,7 @@ from ...wording import quoted
 from .. import vocabulary
 from ..exports.paper_keys import RECORD
 from ..exports.recognition import Recognised, recognise
-from ..files import by_number, expand, stem_of, suffix_of
+from ..files import by_number, expand, names_a_table, stem_of, suffix_of
 from ..formats import arrays
 from ..histories import as_events
 from ..notes import Notes
@@ -81,6 +81,8 @@ def guess_recipe(
 
 
 def holds_tables(name: str) -> bool:
+    if names_a_table(name):
+        return True
     is_prose = stem_of(name).lower() in PROSE and suffix_of(name) in ("", ".txt", ".html", ".cff")
     is_prose |= PurePosixPath(name).name in ABOUT_HGB
     return not is_prose and suffix_of(name) not in (*NOT_TABLES, *arrays.SUFFIXES)

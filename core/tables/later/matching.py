@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import PurePosixPath
 
 from ...errors import InputError
@@ -11,7 +12,7 @@ from ...fixes import Fix
 from ...recipes.data import LaterOptions, ReadOptions
 from ...recipes.recipe import Origin
 from ...wording import counted, first_quoted, listed, quoted
-from ..files import expand, stem_of
+from ..files import database_beside, expand, is_database, names_a_table, stem_of
 from ..formats.delimited import HISTORY_SEPARATOR
 from ..guessing.recipe import holds_tables
 from ..notes import Notes
@@ -44,7 +45,9 @@ def match_files(
     tables = []
     files = []
     for given in dict.fromkeys(names):
-        members = expand(origin, [given])
+        if database_beside(origin, given):
+            continue
+        members = _members(origin, given, slots, notes)
         members = members if members == [given] else list(filter(holds_tables, members))
         addresses = [address for name in members for address in tables_in(origin, name)]
         problems = []
@@ -63,6 +66,33 @@ def match_files(
         for unused in problems:
             notes.warn(f"Left out {unused}")
     return Matched(tables, slots, list(dict.fromkeys(files)))
+
+
+def _members(origin: Origin, given: str, slots: list[Slot], notes: Notes) -> list[str]:
+    """A database's tables keep their names, so those of other names are other tables.
+
+    By their columns alone, its customers could pass for more of its products.
+    """
+    wanted = {_name(_address(slot)) for slot in slots}
+    usual = expand(origin, [given])
+    found = []
+    for folder, group in groupby(expand(origin, [given], with_views=True), key=_folder):
+        members = list(group)
+        named = [name for name in members if _name(Address(name)) in wanted]
+        if not is_database(origin, folder) or members == [given]:
+            found += members
+        elif named:
+            found += named
+            others = [stem_of(name) for name in members if name in usual and name not in named]
+            if others:
+                notes.add(f"{folder}: the run has no use for {first_quoted(others, MOST_LISTED)}.")
+        else:
+            found += [name for name in members if name in usual]
+    return found
+
+
+def _folder(name: str) -> str:
+    return name.rpartition("/")[0]
 
 
 class _Candidate:
@@ -230,7 +260,8 @@ def _wanted(slot: Slot) -> str:
 
 
 def _address(slot: Slot) -> Address:
-    return Address(PurePosixPath(slot.file).name, slot.read.sheet)
+    parts = PurePosixPath(slot.file).parts
+    return Address("/".join(parts[-2 if names_a_table(slot.file) else -1 :]), slot.read.sheet)
 
 
 def _name(address: Address) -> str:

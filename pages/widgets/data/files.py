@@ -40,9 +40,9 @@ from ..shared.text import plain, warnings
 from ..shared.undoing import undoable
 
 FORMATS = (
-    "CSV and other delimited text, Excel, Parquet, JSON, RIS, BibTeX, Web of Science and PubMed "
-    "text, GraphML, GEXF, XES, RecBole files, NumPy arrays, or a zip of these. A recipe (.toml) "
-    "among them is used. Nothing leaves this computer."
+    "CSV and other delimited text, Excel, SQLite, Parquet, JSON, RIS, BibTeX, Web of Science and "
+    "PubMed text, GraphML, GEXF, XES, RecBole files, NumPy arrays, or a zip of these. A recipe "
+    "(.toml) among them is used. Nothing leaves this computer."
 )
 MOST_NAMED = 5
 

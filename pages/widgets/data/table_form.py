@@ -234,7 +234,7 @@ def _titled(title: str, entries: list[Any] | dict[str, Any]) -> str:
 def _addresses(files: dict[str, str], _draft: Draft) -> dict[str, Address]:
     origin = _draft.dataset.files
     found = []
-    for name in filter(holds_tables, _draft.dataset.members()):
+    for name in filter(holds_tables, _draft.dataset.members(with_views=True)):
         try:
             found += tables_in(origin, name)
         except InputError:

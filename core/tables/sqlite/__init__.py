@@ -1,0 +1,1 @@
+"""SQLite files, which are only ever read."""
