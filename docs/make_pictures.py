@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 from playwright.sync_api import Page
 
-import core
-from core.workspace.samples import FOLDER
+from core.jobs.samples import open_sample
+from core.workspace.samples import SAMPLES
 from tests.browser.driving import browsing, layout_faults, serving_app
 
 HERE = Path(__file__).parent
@@ -36,13 +36,15 @@ def picture(page: Page, address: str) -> Image.Image:
 def main() -> None:
     with TemporaryDirectory() as folder:
         os.environ["PATHLENS_HOME"] = folder
-        films = core.train(FOLDER / "movies" / "sasrec.toml").id
-        papers = core.train(FOLDER / "bibliography" / "haegnn.toml").id
+        samples = {sample.path: sample for sample in SAMPLES}
+        films = open_sample(samples["movies/sasrec.toml"]).id
+        papers = open_sample(samples["bibliography/haegnn.toml"]).id
         with browsing() as page, serving_app(Path(folder, "server.log")) as address:
             page.set_viewport_size({"width": WIDTH, "height": HEIGHT})
             views = {
                 "home": "",
                 "results": f"results?run={papers}",
+                "explore": f"explore?run={films}",
                 "steps": f"how_it_works?run={papers}&step=story-2",
                 "why": f"why?run={films}",
                 "how-it-works": f"how_it_works?run={films}&step=story-3",
