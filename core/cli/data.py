@@ -1,6 +1,7 @@
 """Commands about files and structures, before any training."""
 
 import json
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
 
@@ -45,8 +46,6 @@ def inspect(
     as_json: Json = False,
 ) -> None:
     """Say what was read, dropped and assumed."""
-    from dataclasses import replace
-
     from ..data.histories.histories import Histories
     from ..preparation import prepare
     from ..tables.notes import Notes
@@ -104,15 +103,17 @@ def connect(
     )
     adjacency = adjacency_of(data)
     connections = Connections(adjacency)
-    answer = connections.as_dict(connections.between(adjacency.find(first), adjacency.find(last)))
+    found = connections.between(adjacency.find(first), adjacency.find(last))
+    ways = list(map(connections.described, found.ways))
     if as_json:
+        answer = {"steps": found.steps, "ways": list(map(asdict, ways)), "sentence": found.sentence}
         print_answer(answer, as_json)
         return
-    print(printable(answer["sentence"]))
-    for way in answer["ways"]:
-        print(printable(f"{way['structure']}: {way['sentence']}. Count: {way['count']:,.10g}."))
-        for path in way["paths"]:
-            print(printable(f"  {' - '.join(node['name'] for node in path)}"))
+    print(printable(found.sentence))
+    for way in ways:
+        print(printable(f"{way.structure}: {way.sentence}. Count: {way.count:,.10g}."))
+        for path in way.paths:
+            print(printable(f"  {' - '.join(stop.name for stop in path)}"))
 
 
 def _appraiser_of(path: Path) -> tuple[Appraises[Recipe], "Network", Recipe]:

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -45,6 +44,24 @@ class Connection:
     ways: list[Way]
 
 
+@dataclass(frozen=True)
+class Stop:
+    type: str
+    id: str
+    name: str
+
+
+@dataclass(frozen=True)
+class DescribedWay:
+    """As `connect` prints it."""
+
+    structure: str
+    sentence: str
+    count: float
+    paths: list[list[Stop]]
+    times_usual: float | None
+
+
 class Connections:
     def __init__(self, adjacency: Adjacency) -> None:
         self.adjacency = adjacency
@@ -70,25 +87,15 @@ class Connections:
         apart = "are linked directly" if shortest == 1 else f"are {shortest:,} links apart"
         return Connection(f"{both} {apart}.", shortest, ways)
 
-    def as_dict(self, connection: Connection) -> dict[str, Any]:
-        """What `connect` prints."""
+    def described(self, way: Way) -> DescribedWay:
         tables = self.adjacency.network.nodes
 
-        def described(node: Node) -> dict[str, str]:
+        def stop(node: Node) -> Stop:
             own = tables[node.kind].iloc[node.row]
-            return {"type": node.kind, "id": own["id"], "name": own["name"]}
+            return Stop(node.kind, own["id"], own["name"])
 
-        ways = [
-            {
-                "structure": way.structure,
-                "sentence": way.sentence,
-                "count": way.count,
-                "paths": [list(map(described, nodes_on(path))) for path in way.paths],
-                "times_usual": way.times_usual,
-            }
-            for way in connection.ways
-        ]
-        return {"steps": connection.steps, "ways": ways, "sentence": connection.sentence}
+        paths = [list(map(stop, nodes_on(path))) for path in way.paths]
+        return DescribedWay(way.structure, way.sentence, way.count, paths, way.times_usual)
 
     def usual_dwpc(self, steps: MetaPath, first: Node, last: Node) -> float:
         """Its mean if two nodes of degrees d and e were linked with a chance of d x e / links."""

@@ -213,7 +213,9 @@ class _Picture:
             things = step.target if count == 1 else plural(step.target)
             label = f"{count:,} more {things} {self.scene.how(step)}".strip()
             key = self._key_of_more(opening)
-            look = self.scene.explored.looks[step.target] | ({"color": MUTED} if self.tint else {})
+            look = dict(self.scene.explored.looks[step.target])
+            if self.tint:
+                look["color"] = MUTED
             title = f"{label}\nClick to pick from them."
             drawing.add_node(
                 key, *place, label=label, title=title, size=12, rank=1, is_hollow=True, **look
