@@ -74,7 +74,8 @@ def gather(
 ) -> Facts:
     facts = known or Facts(removals=first_removals([(one.entry, one.table) for one in sources]))
     placed = [(one.place, one.entry, one.table) for one in sources]
-    facts.removals, gone = follow_filters(placed, data, facts.removals, facts.stored_ids, notes)
+    followed = Notes()  # to be said after what the filters themselves have dropped
+    facts.removals, gone = follow_filters(placed, data, facts.removals, facts.stored_ids, followed)
     pairs = zip(sources, gone, strict=True)
     # Tables that look types up by id have to wait for those that state them.
     for source, rows in sorted(pairs, key=lambda pair: LOOKED_UP in pair[0].entry.nodes.values()):
@@ -85,6 +86,7 @@ def gather(
             if known is None:
                 raise
             notes.warn(problem.as_warning)
+    notes.extend(followed)
     return facts
 
 
