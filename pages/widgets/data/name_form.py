@@ -37,8 +37,9 @@ def name_form(entry: Draft, table: Table) -> None:
     table_form.name_choice(entry, "Which columns name it?", shown, table.columns, linked=linked)
     if proposed:
         st.button(
-            plain(f"Name it by {listed(proposed)}"),
+            "Propose a name",
             entry.key(f"name-by-{proposed}"),
+            help=plain(f"Made of {listed(proposed)}."),
             type="tertiary",
             icon=":material/lightbulb:",
             on_click=entry.update,
