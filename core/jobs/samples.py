@@ -3,6 +3,8 @@
 import safetensors.numpy
 
 from ..preparation import prepare
+from ..recipes.naming import with_naming
+from ..recipes.recipe import check_recipe
 from ..runs.archive import unpack
 from ..runs.create import drafting, new_folder
 from ..runs.run import Run, list_runs
@@ -45,7 +47,10 @@ def _unpacked(sample: Sample) -> Run:
 
 def _tie_to_its_data(run: Run, sample: Sample) -> None:
     dataset = sample.as_dataset()
-    ties = {"dataset": dataset.id, "source": dataset.source(sample.recipe)}
+    recipe = sample.recipe
+    if run.about.names:  # given in a data set that is gone; it now takes this one's
+        recipe = check_recipe(with_naming(recipe.as_dict(), run.about.names.naming))
+    ties = {"dataset": dataset.id, "source": dataset.source(recipe)}
     run.describe(run.about.model_copy(update=ties))
 
 
