@@ -34,6 +34,7 @@ from .hgb import by_link_type
 from .known import PAPER_TYPES, event_keys
 from .lists import has_stray_capitals
 from .neo4j import mark_shared_id_spaces
+from .row_names import with_proposed_names
 
 PROSE = ("readme", "license", "licence", "changelog", "citation")
 # The labels in this file of HGB's are scrambled.
@@ -73,6 +74,8 @@ def guess_recipe(
         data = _sequence_data(largest, tables, notes)
     else:
         data = _graph_data(tables, names, notes)
+        named = [(entry, tables[_first_address(entry)]) for entry in data["tables"]]
+        data["tables"] = with_proposed_names(named)
     content = {"format": FORMAT, "model": model, "data": data}
     if model == usual_model("network") and _has_thin_features(tables, data["tables"]):
         notes.add("A few numbers say little, so what a node is linked to describes it too.")

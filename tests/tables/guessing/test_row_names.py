@@ -2,6 +2,7 @@ import pandas as pd
 
 from core.tables.guessing.row_names import with_proposed_names
 from core.tables.table import Table
+from tests.helpers import from_files
 
 
 def table(**columns):
@@ -41,3 +42,13 @@ def test_none_is_proposed_if_it_would_say_less_than_the_id_or_there_is_one():
     assert not proposed({"id": "car", "team": "team"}, id=[1, 2, 3], team=[1, 1, 1])
     assert not proposed({"title": "book", "who": "driver"}, title=["Fast", "Slow"], who=[1, 2])
     assert not proposed({"id": "race", "winner": "driver"}, id=[1, 2], winner=[1, 2])
+
+
+def test_the_guess_uses_it(folder):
+    people = [f"{n},Ada{n},Voss{n}" for n in range(1, 13)]
+    pairs = [f"{n},{n % 12 + 1}" for n in range(1, 40)]
+    files = {
+        "drivers.csv": "\n".join(["driverId,forename,surname", *people]),
+        "cars.csv": "\n".join(["carId,driverId", *pairs]),
+    }
+    assert "Ada1 Voss1" in set(from_files(files).data.nodes["driver"]["name"])
