@@ -1,8 +1,9 @@
 """The settings that say what is asked of a network. A model's own settings extend one kind."""
 
-from typing import Annotated, Self, TypeVar
+import operator
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from .data import Section
 from .recipe import NetworkRecipe
@@ -15,12 +16,32 @@ Input = Annotated[Value, Role.QUESTION, Invalidates.WARNINGS]
 # Which answers are learned and tested, and so what structures are judged by.
 Goal = Annotated[Value, Role.QUESTION, Invalidates.WARNINGS, Invalidates.WORTH]
 Structures = Annotated[Input[list[str]], Role.SET_ELSEWHERE, Role.REWRITTEN]
+TIME_KEYS = ("by", "test_from", "validation_from", "dates", "beforehand")
+
+
+def _as_text(moment: object) -> object:
+    return moment.isoformat() if hasattr(moment, "isoformat") else moment
+
+
+def _optional(default: object, description: str) -> Any:
+    """Left out while it is empty, since stored studies find their runs by a digest of all keys."""
+    return Field(default, description=description, exclude_if=operator.not_)
+
+
+Moment = Annotated[str | None, BeforeValidator(_as_text)]
 
 
 class Split(Section):
     train: int | float | str = Field(0.6, description="A count, a share, or a file of ids.")
     validation: int | float | str = Field(0.2, description="A count, a share, or a file of ids.")
     test: str | None = Field(None, description="A file of ids; otherwise the rest is the test.")
+    by: str | None = _optional(None, "A column of time: the earliest train, the latest are tested.")
+    test_from: Moment = _optional(None, "By time: the test is from this date on.")
+    validation_from: Moment = _optional(None, "With `test_from`: the validation's first date.")
+    dates: dict[str, str] = _optional({}, "By time: other tables' columns of time; '' for none.")
+    beforehand: dict[str, bool] = _optional(
+        {}, "By time: whether a column, a link or a table is known before the outcome."
+    )
 
     @field_validator("train", "validation")
     @classmethod
@@ -33,6 +54,12 @@ class Split(Section):
     def _is_sizes_or_files(self) -> Self:
         if sum(isinstance(part, str) for part in (self.train, self.validation, self.test)) % 3:
             raise ValueError("name a file for each of train, validation and test, or for none")
+        if self.by and self.test:
+            raise ValueError("split by time or by files of ids, and not by both")
+        if not self.by and any(getattr(self, key) for key in TIME_KEYS):
+            raise ValueError("these choices need `by`, the column of time")
+        if self.validation_from and not self.test_from:
+            raise ValueError("`validation_from` needs `test_from`")
         return self
 
 
@@ -66,8 +93,18 @@ class NodeSettings(Settings):
         False, description="Of a node's several labels, keep the first."
     )
     split: Annotated[Goal[Split], Role.REWRITTEN] = Field(
-        Split(), description="Which labelled nodes train, validate and test."
+        Split(),
+        description=(
+            "Which labelled nodes train, validate and test: at random, by files of ids, or by time."
+        ),
     )
+
+    def invalidating(self, what: Invalidates) -> dict[str, Any]:
+        """The split's columns of time are read with the data, and the rest of it is not."""
+        values = super().invalidating(what)
+        if what is Invalidates.DATA and self.split.by:
+            values["split"] = self.split.model_dump(include={"by", "dates"})
+        return values
 
 
 class LinkSettings(Settings):

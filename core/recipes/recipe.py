@@ -224,7 +224,7 @@ def file_keys(content: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:
     places = [(data, "events"), (data, "items")]
     places += [(table, "file") for table in data.get("tables", [])]
     places += [(batch, "files") for batch in data.get("later", [])]
-    places += [(split, part) for part in split]
+    places += [(split, part) for part in ("train", "validation", "test")]
     places += [(t, key) for t in data.get("types", {}).values() for key in ("features", "labels")]
     return [
         (table, key)

@@ -44,7 +44,7 @@ def structure_view(prepared: Prepared, address: Address) -> View:
     ends = structure[0].source, structure[-1].target
     if isinstance(bench, SimilarityWorkbench) and ends == (bench.start, bench.end):
         with suppress(InputError):  # one that is too large to count can still be drawn
-            blocks = _counted(address, structure, bench.similarity(structure), graph)
+            blocks = _counted(address, structure, bench.similarity(structure), bench.graph)
     sentence = model.structure_in_words(structure, graph)
     headline = f"{sentence}. In short, this structure is written {as_text(structure, graph)}."
     return View(headline, picture=diagram(structure, graph, "structure"), blocks=blocks)

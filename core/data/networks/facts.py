@@ -39,6 +39,20 @@ class Source:
 
 
 @dataclass
+class Rows:
+    """The nodes that a table's rows name, each as `type` and `id`, indexed by row."""
+
+    source: Source
+    subjects: pd.DataFrame
+    has_repeats: bool  # whether a subject has several rows
+    references: list[pd.DataFrame] = field(default_factory=list)  # by columns that hold no list
+    kinds: set[str] = field(default_factory=set)  # of all its nodes
+    subject_kinds: set[str] = field(default_factory=set)
+    referred_kinds: set[str] = field(default_factory=set)
+    features: dict[str, pd.DataFrame] = field(default_factory=dict)  # by column, also the `value`
+
+
+@dataclass
 class Facts:
     """Pieces gathered table by table. Each dictionary is keyed by type, unless it says else."""
 
@@ -67,6 +81,7 @@ class Facts:
     # the ids of a stored network, whose spelling later files follow
     stored_ids: dict[str, pd.Series] = field(default_factory=dict)
     removals: Removals = field(default_factory=Removals)
+    rows: list[Rows] = field(default_factory=list)
 
 
 def gather(
@@ -146,7 +161,11 @@ class _Reader:
             self.notes.add(f"{self.table.name}: {message}, and described the same node.")
         if again and not self.facts.stored_ids:
             self._check_titles(again)
+        self.rows = Rows(self.source, subjects.set_axis(self.table.cells.index), bool(again))
+        self.facts.rows.append(self.rows)
         for kind, rows in self._by_type(subjects):
+            self.rows.kinds.add(kind)
+            self.rows.subject_kinds.add(kind)
             self.facts.mentions[kind].append((self.table.name, rows["id"]))
             if describes or len(self.types) == 1:
                 self.facts.listed[kind].append((self.table.name, rows["id"]))
@@ -319,13 +338,21 @@ class _Reader:
             numeric = not separator and holds_numbers(table, column)
             numeric = self.facts.numeric.get(column.casefold(), numeric)
             values = parse_numbers(table, column, self.notes) if numeric else table[column].array
-        for kind, rows in self._by_type(self._nodes(table, self.subject).assign(value=values)):
+        given = self._nodes(table, self.subject).assign(value=values)
+        self.rows.features[column] = given.set_axis(table.cells.index)
+        for kind, rows in self._by_type(given):
             self.facts.features[kind, column].append(rows)
 
     def _link(self, table: Table, column: str, kind: str) -> None:
         sources = self._nodes(table, self.subject)
         targets = self._nodes(table, column, kind)
+        is_key = self.types.get(column) == kind and column not in self.separators
+        if is_key:
+            self.rows.references.append(targets.set_axis(table.cells.index))
         for target_type, rows in self._by_type(targets):
+            self.rows.kinds.add(target_type)
+            if is_key:
+                self.rows.referred_kinds.add(target_type)
             self.facts.mentions[target_type].append((table.name, rows["id"]))
         name = self.entry.relation or ""
         links = pd.DataFrame(

@@ -22,6 +22,7 @@ class Features:
     bags: Sequence[Sequence[Reached]]  # each is scaled to length 1 by itself
     # Those of the network that a model was trained on, if this one has grown out of it.
     trained: "Features | None" = None
+    fitted_on: np.ndarray | None = None  # the nodes that set the bags' weights; None for all
 
     @cached_property
     def matrix(self) -> sparse.csr_array:
@@ -50,7 +51,8 @@ class Features:
 
     @cached_property
     def _weights(self) -> list[np.ndarray]:
-        return [encoding.bag_weights(counts) for counts in self._counts]
+        rows = self.fitted_on
+        return [encoding.bag_weights(one if rows is None else one[rows]) for one in self._counts]
 
     def _names(self) -> Iterator[pd.Series]:
         network = self.network

@@ -3,7 +3,7 @@
 import re
 import string
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -18,6 +18,8 @@ from ...tables.readings import Reading
 from ..features import encoding
 from ..features.encoding import Encoding
 from .keys.filters import Removals
+from .time.dates import Dates
+from .time.timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,9 @@ class Network:
     # The cells that other tables' rows are named by: type, column, id, value.
     linked_values: pd.DataFrame = field(default_factory=pd.DataFrame)
     removals: Removals = field(default_factory=Removals)
+    date_columns: Sequence[str] = ()  # those by which the targets could be split
+    dates: Dates | None = None  # only if they are
+    timeline: Timeline | None = None  # with one, each node is counted as of its own moment
 
     def size(self, kind: str) -> int:
         return len(self.nodes[kind])
@@ -118,6 +123,8 @@ class Network:
                 tables[f"feature-names-{place}"] = pd.DataFrame({"name": self.feature_names[kind]})
         if self.columns:
             tables["encodings"] = encoding.as_table([one.encoding for one in self.columns])
+        if self.dates:
+            tables |= self.dates.as_tables(kinds)
         if self.too_common:
             tables["too-common"] = pd.DataFrame(self.too_common.items(), columns=["type", "ids"])
         tables |= {f"values-{place}": one.values for place, one in enumerate(self.columns)}
@@ -158,6 +165,7 @@ class Network:
         }
         later = readings.from_tables(tables), columns, common
         network = cls(nodes, letters, relations, labels, features, traits, feature_names, *later)
+        network = replace(network, dates=Dates.from_tables(tables))
         linked = tables.get("linked-values", pd.DataFrame())
         return replace(network, linked_values=linked, removals=Removals.from_tables(tables))
 

@@ -30,6 +30,7 @@ from .naming.classes import about_merged, check_label_types, class_names, with_l
 from .naming.rows import columns_asked_of, linked_values, own_columns, with_names
 from .network import Network, Relation, assign_letters
 from .pruning import prune
+from .time.reading import with_dates
 from .weights import may_be_added
 
 AnyRecipe = TypeVar("AnyRecipe", bound=NetworkRecipe)
@@ -89,8 +90,11 @@ def prepare_network(recipe: AnyRecipe, notes: Notes) -> tuple[Network, AnyRecipe
     check_label_types(network, data, notes)
     pitfalls.check_twins(network, data, notes)
     if isinstance(recipe.settings, NodeSettings):
-        matrices = {key: block.matrix for key, block in columns.items()}
-        pitfalls.check_leaks(network, matrices, data, recipe.settings.target, notes)
+        split = recipe.settings.split
+        network = with_dates(network, facts, data, recipe.settings.target, split, notes)
+        if not network.dates:  # a split by time has its own check, in which only the past votes
+            matrices = {key: block.matrix for key, block in columns.items()}
+            pitfalls.check_leaks(network, matrices, data, recipe.settings.target, notes)
         pitfalls.check_isolated(network, recipe.settings.target, notes)
         pitfalls.check_links(network, tables, recipe.settings.target, notes)
     if not data.later:  # else these counts would be outdated at once

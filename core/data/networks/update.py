@@ -26,6 +26,7 @@ from .network import FeatureColumn, Network, Relation
 from .prepare import ids_of, labels_of, named_nodes, relation_of
 from .pruning import prune
 from .relations import subject_of
+from .time.reading import with_later_dates
 from .weights import replaced
 
 FEWEST_JUDGED = 20
@@ -116,7 +117,7 @@ def _joined(stored: Network, data: GraphData, later: LaterTables, notes: Notes) 
         lacking = joined.size(kind) - sizes[kind] if options.features else 0
         if lacking:
             notes.warn(f"{options.features} has no features for {counted(lacking, f'new {kind}')}.")
-    return joined
+    return with_later_dates(stored, joined, facts, notes)
 
 
 def _labelled_later(stored: Network, kind: str, labels: pd.DataFrame) -> np.ndarray:

@@ -123,7 +123,9 @@ class HAEGNNModel(
             rows["Meta-paths without meta-graphs"] = {"structures": paths}
         for text in texts if len(texts) > 1 else []:
             rows[f"Without {text}"] = {"structures": [other for other in texts if other != text]}
-        for share in (0.2, 0.4, 0.6, 0.8) if problem.task == "classification" else ():
+        # By time, another share would be tested on another period.
+        has_shares = problem.task == "classification" and not problem.settings.split.by
+        for share in (0.2, 0.4, 0.6, 0.8) if has_shares else ():
             rows[f"Training share {share:.0%}"] = {"split": {"train": share, "validation": 0.1}}
         return rows
 

@@ -54,7 +54,8 @@ class Classification:
         self.truth = {}
         for part in ("train", "validation"):
             nodes = problem.split[part]
-            self.nodes[part] = torch.from_numpy(nodes).to(device)
+            places = problem.known_at(part).searchsorted(nodes)  # in the graph of its period
+            self.nodes[part] = torch.from_numpy(places).to(device)
             self.truth[part] = as_tensor(problem.labels.truth[nodes], device)
         self.class_weights = self._balanced_weights() if problem.settings.balance else None
         self.simple_methods = Baselines(problem)
@@ -98,7 +99,9 @@ class Classification:
         if blend:
             scorers[ALONE] = Scorer(logits)
         evaluation = CLASSIFICATION.evaluate(self.problem, scorers | self.simple_methods.scorers)
-        evaluation = evaluation.extended({"blend": adds})
+        evaluation = evaluation.extended(
+            {"blend": adds, "split": self.problem.kind_of_split.model_dump()}
+        )
         calibration = Calibration.from_table(evaluation.tables["calibration"])
         predict = partial(self.predict, model, blend=blend, calibration=calibration)
         if not blend:

@@ -11,20 +11,26 @@ from scipy import sparse
 
 from ...analysis.projection import Embedded
 from ...analysis.traits import Traits, joined, linked_to, of_features, of_links
+from ...data.features.encoding import Encoding
 from ...data.networks.features import Features, Reached, linked_nodes
-from ...data.networks.labels import PARTS, Labels, find_target, labelled_split
+from ...data.networks.labels import PARTS, Labels, find_target
 from ...data.networks.network import Network
 from ...data.networks.pitfalls import isolated, note_lack_of_evidence
-from ...data.networks.similarity.counts import count_matrix
+from ...data.networks.similarity.in_time import reached
 from ...data.networks.similarity.neighbours import check_all_neighbours
 from ...data.networks.similarity.semsim import Similarity, check_before_building
 from ...data.networks.structures.description import in_words
 from ...data.networks.structures.parsing import parse_path, parse_structure
 from ...data.networks.structures.structure import Structure, as_text
+from ...data.networks.time.beforehand import ask_about_outcomes
+from ...data.networks.time.features import encoded, fitted_on, known_links
+from ...data.networks.time.periods import in_time, known_with, until
+from ...data.networks.time.split import periods_of, split_network
 from ...errors import InputError
 from ...fixes import Fix
 from ...recipes.settings import check_heads
 from ...tables.notes import Notes
+from ...tasks.classification.results import SplitResults
 from ...tasks.embedding.pairs import as_mask, hold_out_pairs
 from ...wording import counted, plural
 from .settings import GraphRecipe, GraphSettings, graph_settings
@@ -35,8 +41,17 @@ Parts = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
+class Period:
+    """The targets that are known while one part of the split is learned from, or validated on."""
+
+    nodes: np.ndarray
+    features: sparse.csr_array
+    similarities: list[Similarity]
+
+
+@dataclass(frozen=True)
 class GraphProblem:
-    network: Network
+    network: Network  # with its timeline, if the split is by time
     settings: GraphSettings  # with every guess and preset resolved
     labels: Labels
     # By part: the labelled nodes, or in a graph without labels rows of (node, neighbour, negative).
@@ -49,9 +64,9 @@ class GraphProblem:
     def task(self) -> Literal["classification", "embedding"]:
         return "classification" if self.labels.classes else "embedding"
 
-    @property
+    @cached_property
     def data(self) -> Network:
-        return self.network
+        return replace(self.network, timeline=None) if self.network.timeline else self.network
 
     @property
     def reusable_split(self) -> Parts:
@@ -80,12 +95,45 @@ class GraphProblem:
         settings = self.settings
         paths = [(text, parse_path(text, network, target)) for text in settings.features_from]
         bags: list[list[Reached]] = [
-            [(path[-1].target, f" (by {text})" * (len(paths) > 1), count_matrix(path, network))]
+            [(path[-1].target, f" (by {text})" * (len(paths) > 1), reached(path, network))]
             for text, path in paths
         ]
+        linked = known_links if network.timeline else linked_nodes
+        past = None
+        if network.timeline:
+            past = self.known_at("train")
+            network = encoded(network, target, (self.trained or self)._encodings_of_the_past)
         if settings.link_features or not (bags or target in network.features):
-            bags.append(linked_nodes(network, target))
-        return Features(network, target, bags, self.trained.described if self.trained else None)
+            bags.append(linked(network, target))
+        trained = self.trained.described if self.trained else None
+        return Features(network, target, bags, trained, past)
+
+    @cached_property
+    def _encodings_of_the_past(self) -> list[Encoding]:
+        return fitted_on(self.network, self.target, self.known_at("train"))
+
+    def known_at(self, part: str) -> np.ndarray:
+        """The targets that are there at the end of a part: all, unless the split is by time."""
+        if self.network.timeline is None or not len(self.split[part]):
+            return np.arange(len(self.nodes))
+        return known_with(self.network, self.target, self.split[part])
+
+    def period(self, part: str) -> Period | None:
+        """None if every target is there by then."""
+        nodes = self.known_at(part)
+        if len(nodes) == len(self.nodes):
+            return None
+        earlier = until(self.network, self.target, nodes)
+        similarities = _similarities(earlier, self.target, self.settings.structures)
+        return Period(nodes, self.features[nodes], similarities)
+
+    @property
+    def kind_of_split(self) -> SplitResults:
+        split = self.settings.split
+        if not split.by or self.network.dates is None:
+            return SplitResults(kind="files" if split.test else "random")
+        periods = periods_of(self.network.dates, self.split)
+        return SplitResults(kind="time", by=split.by, periods=periods)
 
     @property
     def features(self) -> sparse.csr_array:
@@ -121,6 +169,7 @@ class GraphProblem:
         truth = np.pad(
             self.labels.truth, [(0, network.size(self.target) - len(self.nodes)), (0, 0)]
         )
+        network = in_time(network, self.settings.split)
         return replace(
             self, network=network, labels=Labels(self.labels.classes, truth), trained=self
         )
@@ -187,7 +236,7 @@ class GraphProblem:
 
     @classmethod
     def from_tables(cls, tables: Mapping[str, pd.DataFrame], settings: GraphSettings) -> Self:
-        network = Network.from_tables(tables)
+        network = in_time(Network.from_tables(tables), settings.split)
         classes = list(tables["classes"]["class"])
         size = network.size(find_target(network, settings.target))
         labels = Labels(classes, tables["truth"].to_numpy(bool).reshape(size, len(classes)))
@@ -210,7 +259,9 @@ def define_problem(
         start = parse_structure(settings.structures[0], network, None)[0].source
         aimed = recipe.settings.model_copy(update={"target": start})
         recipe = recipe.model_copy(update={"settings": aimed})
-    target, labels, split = labelled_split(network, recipe, notes, known)
+    network, target, labels, split = split_network(network, recipe, notes, known)
+    if network.timeline:
+        ask_about_outcomes(network, labels, split["train"], recipe, notes)
     texts = settings.structures
     if not texts:
         texts = list(

@@ -126,9 +126,7 @@ class Reasons:
         terms = arriving[receiver] * leaving * (column_kernel @ row_kernel[receiver])
         terms *= sum(one.weight * (one.sending @ one.receiving[receiver]) for one in channels)
         terms[receiver] = 0
-        held_out = problem.similarities[place].held_out
-        if held_out is not None:
-            terms[held_out[[receiver]].indices] = 0
+        terms[problem.similarities[place].hidden_from(receiver)] = 0
         rows = _largest(terms, len(terms))
         if terms.sum() < 0:  # those that pull the same way as the total come first
             rows = rows[::-1]

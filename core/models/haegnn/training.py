@@ -19,7 +19,7 @@ from ...tasks.classification.verdicts import Judgement, judge, shuffled_among_eq
 from .attention import Attention, attention_over
 from .network import HAEGNN, Graph, SimilarityProduct
 from .objectives import Classification, NeighbourRanking, Report
-from .problem import GraphProblem
+from .problem import GraphProblem, Period
 
 # One shuffle adds as much noise as a small validation set has. A large graph does with one.
 SHUFFLES = 3
@@ -40,20 +40,28 @@ class GraphTraining:
         self.objective = objective(problem, device)
         self.metric = self.objective.metric
         self.row_sums = np.stack([similarity.row_sums for similarity in similarities])
+        # With a split by time, no later target is even in the graph that a part is run on.
+        is_to_be_trained = problem.trained is None
+        learned = problem.period("train") if is_to_be_trained else None
+        validated = problem.period("validation") if is_to_be_trained else None
         with stage("neighbours"):
             self.neighbours = self._neighbours(similarities)
+            earlier = [period and self._graph_of(period) for period in (learned, validated)]
         features = ConstantMatrix(problem.features, device)
         self.graph = Graph.of(features, similarities, self.neighbours, device, settings.heads)
+        self.training_graph = earlier[0] or self.graph
+        self.validation_graph = earlier[1] or self.graph
+        self.validation_similarities = validated.similarities if validated else similarities
         torch.default_generator.manual_seed(settings.seed)
         sizes = problem.features.shape[1], len(similarities), self.objective.outputs
         self.module = HAEGNN(*sizes, settings).to(device)
         self.fills_memory = self.module.fills_memory(self.graph)
 
     def losses(self, rng: np.random.Generator) -> Iterator[Tensor]:
-        yield self.objective.loss(self.module, self.graph, rng)
+        yield self.objective.loss(self.module, self.training_graph, rng)
 
     def validate(self) -> Validation:
-        validation = self.objective.validate(self.module, self.graph)
+        validation = self.objective.validate(self.module, self.validation_graph)
         weights = self._weights()
         details = {"weights": weights.tolist(), "shares": shares(weights, self.row_sums).tolist()}
         return replace(validation, details=details)
@@ -118,18 +126,17 @@ class GraphTraining:
         )
 
     def shuffled(self, structure: int, turn: int = 0) -> Graph:
-        """The graph with one structure's links shuffled among nodes of about the same degree."""
-        similarities = list(self.problem.similarities)
+        """The validation's graph, with a structure's links shuffled among nodes of like degree."""
+        similarities = list(self.validation_similarities)
         rng = np.random.default_rng([self.problem.settings.seed, structure, turn])
         shuffled = shuffled_among_equals(similarities[structure], rng)
         similarities[structure] = shuffled
-        products = list(self.graph.similarities)
-        row_sums = self.row_sums.copy()
+        products = list(self.validation_graph.similarities)
         products[structure] = SimilarityProduct(shuffled.operator, shuffled.mirrored, self.device)
-        row_sums[structure] = shuffled.row_sums
+        row_sums = np.stack([similarity.row_sums for similarity in similarities])
         neighbours = self._neighbours(similarities)
         return replace(
-            self.graph,
+            self.validation_graph,
             similarities=products,
             row_sums=as_tensor(row_sums, self.device),
             attention=self._attention(neighbours),
@@ -139,7 +146,7 @@ class GraphTraining:
         objective = self.objective
         if not isinstance(objective, Classification):
             return [Judgement("no labels") for _ in self.graph.kept]
-        whole, losses = objective.on_validation(self.module, self.graph)
+        whole, losses = objective.on_validation(self.module, self.validation_graph)
         turns = SHUFFLES if len(self.problem.nodes) <= MOST_NODES_SHUFFLED_AGAIN else 1
         judgements = []
         for place, vote in enumerate(tracked(objective.simple_methods.votes)):
@@ -149,6 +156,12 @@ class GraphTraining:
             added_losses = np.mean(shuffled_losses, axis=0) - losses
             judgements.append(judge(vote, whole, np.vstack(tallies), added_losses))
         return judgements
+
+    def _graph_of(self, period: Period) -> Graph:
+        features = ConstantMatrix(period.features, self.device)
+        neighbours = self._neighbours(period.similarities)
+        heads = self.problem.settings.heads
+        return Graph.of(features, period.similarities, neighbours, self.device, heads)
 
     def _neighbours(self, similarities: list[Similarity]) -> Neighbours | None:
         settings = self.problem.settings

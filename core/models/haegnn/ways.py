@@ -1,10 +1,12 @@
 """What a structure carries between nodes, split by the middle node that it passes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 
+from ...data.networks.similarity.in_time import ordered
 from ...data.networks.similarity.middles import Middles
 from ...data.networks.similarity.semsim import Similarity
 from ...learning.products import SparsePattern, as_tensor
@@ -21,6 +23,22 @@ def through_each_middle(
     """The sum of S(i,j) receiving_i · sending_j over the `receivers` i and j ≠ i, by middle."""
     if len(receivers) == 1:
         return _to_one_node(middles, similarity, int(receivers[0]), receiving, sending)
+    moments = similarity.moments
+    if moments is None:
+        return _to_several(middles, similarity, receivers, receiving, sending)
+    left, right, middle_of = ordered(middles.left, moments, middles.right, moments, np.inf)
+    blocks = replace(middles, left=left, right=right)
+    by_block = _to_several(blocks, similarity, receivers, receiving, sending)
+    return np.bincount(middle_of, by_block, middles.left.shape[1])
+
+
+def _to_several(
+    middles: Middles,
+    similarity: Similarity,
+    receivers: np.ndarray,
+    receiving: np.ndarray,
+    sending: np.ndarray,
+) -> np.ndarray:
     left = middles.left[receivers]
     used = np.flatnonzero(left.count_nonzero(axis=0))
     gathered = receiving[receivers]
@@ -52,8 +70,7 @@ def _to_one_node(
     row_kernel, column_kernel = similarity.kernel
     sent = (column_kernel @ row_kernel[node]) * (sending @ receiving[node])
     sent[node] = 0
-    if similarity.held_out is not None:
-        sent[similarity.held_out[[node]].indices] = 0
+    sent[similarity.hidden_from(node)] = 0
     left = middles.left[[node]]
     sums = np.zeros(left.shape[1])
     sums[left.indices] = left.data * (middles.senders[left.indices] @ sent)

@@ -9,6 +9,7 @@ from ...data.networks.similarity.pairs import measure_pair
 from ...data.networks.similarity.semsim import Similarity
 from ...data.networks.structures.parsing import parse_structure
 from ...data.networks.structures.structure import Structure
+from ...data.networks.time.periods import in_time
 from ...views.blocks import Number, Text
 from ...views.sentences.glossary import TERMS
 from ..workbench import Figures, SimilarityWorkbench, Suggestion, Worth
@@ -28,7 +29,7 @@ SCORE_WITHOUT_LABELS = "High if it connects many nodes, each to few others."
 class GraphWorkbench(SimilarityWorkbench):
     def __init__(self, network: Network, recipe: GraphRecipe) -> None:
         self.testbed = testbed_of(network, recipe)
-        super().__init__(network, self.testbed.target)
+        super().__init__(self.testbed.network, self.testbed.target)
 
     def suggest(self) -> pd.DataFrame:
         return suggest(self.testbed)
@@ -49,7 +50,7 @@ def measure_structure(
 ) -> dict[str, Any]:
     """Unless the recipe names a target, the structure may start at any type."""
     structure = parse_structure(text, network, recipe.settings.target)
-    similarity = Similarity.of(structure, network)
+    similarity = Similarity.of(structure, in_time(network, recipe.settings.split))
     figures = measure(similarity, structure, network)
     if pair:
         first, second = (network.find_node(structure[0].source, node) for node in pair)

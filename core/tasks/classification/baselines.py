@@ -142,7 +142,11 @@ def leave_one_out_vote(
     work = np.cumsum(counts.right[shuffled].sign() @ nodes_by_middle)
     affordable = int(work.searchsorted(MOST_VOTE_PRODUCTS, "right"))
     voters = shuffled[: max(affordable, FEWEST_VOTERS)]
-    votes = similarity.among(nodes, voters) @ vote_weights(labels, voters)
+    alike = similarity.among(nodes, voters)
+    if similarity.moments is not None:  # a test node never knows a label of its own moment either
+        own = np.repeat(similarity.moments[nodes], np.diff(alike.indptr))
+        alike.data[similarity.moments[alike.indices] >= own] = 0
+    votes = alike @ vote_weights(labels, voters)
     return LeaveOneOutVote(labels.truth[nodes], votes, int(work[len(voters) - 1]))
 
 

@@ -45,6 +45,12 @@ class WithoutEvidence(Record):
     test_of_the_rest: Scores
 
 
+class SplitResults(Record):
+    kind: Literal["random", "files", "time"]
+    by: str | None = None
+    periods: dict[str, tuple[str, str]] = Field({}, description="By part, its first and last time.")
+
+
 class ClassificationResults(GraphResults):
     naive_methods = ("largest_class",)
     methods = frozenset({"largest_class", "logistic_regression", "vote"})
@@ -52,6 +58,7 @@ class ClassificationResults(GraphResults):
     metric: Literal["macro_f1"]
     threshold: float | None  # only where a node can have several labels
     without_evidence: WithoutEvidence | None = None  # only if a test node has none
+    split: SplitResults | None = None  # the runs of earlier releases have none, and none by time
 
     @property
     def is_multilabel(self) -> bool:
@@ -83,7 +90,7 @@ class ClassificationResults(GraphResults):
 
     @property
     def hidden_cases(self) -> str:
-        return "labels"
+        return "latest labels" if self.split and self.split.kind == "time" else "labels"
 
     @property
     def caveat(self) -> str | None:

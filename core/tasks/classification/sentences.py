@@ -4,6 +4,7 @@ import pandas as pd
 
 from ...views.sentences.updates import FEW_CASES
 from ...wording import counted, listed, named
+from .results import SplitResults
 
 ABOUT_NINETY = "85 to 95%"
 
@@ -16,6 +17,23 @@ def about_reliability(table: pd.DataFrame) -> str:
         f"When it is {band['sure']} sure, it is right {band['right']:.0%} of the time. That was "
         f"measured on {counted(int(band['cases']), 'test case')}, where it said "
         f"{band['stated']:.0%} on average."
+    )
+
+
+def about_split(split: SplitResults) -> str:
+    if split.kind == "files":
+        return "The test cases were those that a file of ids lists."
+    if split.kind == "random":
+        return (
+            "The test cases were drawn at random, so the score is for cases like the known ones, "
+            "and need not hold for later ones."
+        )
+    first, last = split.periods["test"]
+    return (
+        f"The split was by time ({named(str(split.by))}). The model learned from the cases up to "
+        f"{split.periods['train'][1]}, and was tested on those "
+        f"{f'of {first}' if first == last else f'from {first} to {last}'}. Each case was described "
+        "only by what was there at its time."
     )
 
 

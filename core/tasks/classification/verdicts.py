@@ -1,13 +1,12 @@
 """Whether a structure is useful: by its vote, and by what shuffling it costs a trained model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ...analysis.intervals import score_of
 from ...analysis.results import Verdict
-from ...data.networks.similarity.counts import Counts
 from ...data.networks.similarity.semsim import Similarity
 from .baselines import LeaveOneOutVote
 from .metrics import macro_f1
@@ -48,13 +47,12 @@ def shuffled_among_equals(similarity: Similarity, rng: np.random.Generator) -> S
 
     A free shuffle would also change how much each node receives, which hurts even for noise.
     """
-    counts = similarity.counts
+    counts = similarity.halves or similarity.counts
     with np.errstate(divide="ignore"):
         bands = np.round(2 * np.log2(counts.left.sum(axis=1)))
     order = np.empty(similarity.size, int)
     order[np.argsort(bands, kind="stable")] = np.lexsort((rng.random(similarity.size), bands))
-    shuffled = Counts(counts.left[order], counts.right[order], counts.middle)
-    return replace(similarity, counts=shuffled)
+    return similarity.reordered(order)
 
 
 def judge(

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from ...recipes.networks import NodeRecipe
 from ...views.address import Address, Changes, about, held
 from ...views.blocks import (
     Block,
@@ -22,8 +23,8 @@ from ...views.figures.results import confusion_matrix, grouped_bars
 from ...views.shared import PERCENT, rows_to_open, why_link
 from ...views.trained_run import TrainedRun
 from ...wording import named
-from .results import ClassificationResults
-from .sentences import about_reliability
+from .results import ClassificationResults, SplitResults
+from .sentences import about_reliability, about_split
 from .task import NodeProblem
 
 CLASS_SCORES = {
@@ -41,7 +42,10 @@ def details(run: TrainedRun[NodeProblem, object], address: Address) -> list[Bloc
         confusion = _Confusion(run.tables["confusion"], _predictions(run), results.is_multilabel)
         return [confusion.matrix(), *confusion.opened_cell(address)]
 
+    has_files = isinstance(run.recipe, NodeRecipe) and run.recipe.settings.split.test
+    split = results.split or SplitResults(kind="files" if has_files else "random")
     blocks: list[Block] = [
+        Text(about_split(split)),
         Folded("What is mistaken for what", mistakes, held(address, "cell")),
         Folded("Each class", lambda: _each_class(results, run.tables["classes"])),
     ]

@@ -127,14 +127,17 @@ class Counting:
     def _with_the_rest(self, whole: np.ndarray) -> Matrix:
         shown = self.among_these
         title = f"Instances of {self.text}"
-        rest = np.clip(whole - shown.values, 0, None)
-        if not (rest > 1e-6 * whole).any():
+        rest = whole - shown.values
+        about_the_rest = "Instances through nodes that are not shown"
+        if self.network.timeline and (rest < 0).any():
+            about_the_rest += ", less those that were not yet known"
+        else:
+            rest = np.clip(rest, 0, None)
+        if not (np.abs(rest) > 1e-6 * whole).any():
             counts = total(shown).called(title, "count")
             self.pictures += ["=", counts]
             return counts
-        others = given(
-            rest, "Instances through nodes that are not shown", shown.rows, shown.columns, "count"
-        )
+        others = given(rest, about_the_rest, shown.rows, shown.columns, "count")
         counts = total(shown, others).called(title, "count")
         self.pictures += ["+", others, "=", counts]
         return counts

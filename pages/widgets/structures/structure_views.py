@@ -76,4 +76,6 @@ def formula(similarity: Similarity, node: int, other: int) -> None:
     below = (
         "from each back to itself" if similarity.mirrored else "from the first and to the second"
     )
+    if similarity.halves and not similarity.mirrored:
+        below = "from each to the middle of the structure and back"
     st.caption(f"Above the line are the instances between the two; below it, all those {below}.")

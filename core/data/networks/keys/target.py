@@ -50,7 +50,8 @@ def asking_for(
         settings = draft["settings"]
         for key in OF_A_TARGET:
             settings.pop(key, None)
-        if settings.get("split", {}).get("test"):  # its files have the ids of the other type
+        split = settings.get("split", {})
+        if split.get("test") or split.get("by"):  # these are the other type's ids, or its dates
             del settings["split"]
     return draft
 

@@ -1,7 +1,7 @@
 """The nodes at which a structure's two halves meet."""
 
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +9,8 @@ from scipy import sparse
 from ....errors import InputError
 from ..network import Network
 from ..structures.structure import Group, Structure, inner_types, reverse
-from .counts import count_matrix, fits, kronecker_entries, paired_columns, product_size
+from .counts import MAKE_IT_SMALLER, fits, kronecker_entries, paired_columns, product_size
+from .in_time import reached
 
 ALLOWANCE = 0.25  # of the limits on counts
 
@@ -33,22 +34,23 @@ class Middles:
 def middles_of(structure: Structure, network: Network) -> Middles | None:
     """None if they are too many to hold. Training may have cut the structure elsewhere."""
     try:
-        return _halves(structure, network)
+        return halves(structure, network, ALLOWANCE)
     except InputError:
         return None
 
 
-def _halves(structure: Structure, network: Network) -> Middles:
+def halves(structure: Structure, network: Network, allowance: float) -> Middles:
+    """With a timeline, each half is counted as of the moment of the node at its end."""
     half = len(structure) // 2
     centre = structure[half]
     if len(structure) % 2 and isinstance(centre, Group):
         before = structure[:half]
         after = structure[half + 1 :]
-        inner = _of_group(centre, network)
+        inner = _of_group(centre, network, allowance)
         offset = _last_place(before)
         return Middles(
-            _led_to(before, inner.left, network),
-            _led_to(reverse(after), inner.right, network),
+            _led_to(before, inner.left, network, allowance),
+            _led_to(reverse(after), inner.right, network, allowance),
             inner.kinds,
             tuple(place + offset for place in inner.places),
             inner.nodes,
@@ -59,40 +61,42 @@ def _halves(structure: Structure, network: Network) -> Middles:
     kind = first[-1].target
     size = network.size(kind)
     identity = sparse.eye_array(size, format="csr")
-    left = _led_to(first, identity, network)
-    right = _led_to(reverse(second), identity, network)
+    left = _led_to(first, identity, network, allowance)
+    right = _led_to(reverse(second), identity, network, allowance)
     return Middles(left, right, (kind,), (_last_place(first),), np.arange(size)[:, None])
 
 
-def _of_group(group: Group, network: Network) -> Middles:
+def _of_group(group: Group, network: Network, allowance: float) -> Middles:
     branches = []
     offset = 0
     for branch in group.branches:
-        one = _halves(branch, network)
+        one = halves(branch, network, allowance)
         end = _last_place(branch)
         # All branches end at the group's last node.
         places = tuple(_last_place((group,)) if p == end else p + offset for p in one.places)
         branches.append(Middles(one.left, one.right, one.kinds, places, one.nodes))
         offset += end - 1
-    return reduce(_together, branches)
+    return reduce(partial(_together, allowance=allowance), branches)
 
 
-def _together(one: Middles, other: Middles) -> Middles:
+def _together(one: Middles, other: Middles, allowance: float) -> Middles:
     entries = kronecker_entries([one.left, other.left]) + kronecker_entries(
         [one.right, other.right]
     )
-    _check(entries, 0)
+    _check(entries, 0, allowance)
     left, right, pairs = paired_columns(one.left, one.right, other.left, other.right)
     firsts, seconds = np.divmod(pairs, other.left.shape[1])
     nodes = np.hstack([one.nodes[firsts], other.nodes[seconds]])
     return Middles(left, right, one.kinds + other.kinds, one.places + other.places, nodes)
 
 
-def _led_to(way: Structure, side: sparse.csr_array, network: Network) -> sparse.csr_array:
+def _led_to(
+    way: Structure, side: sparse.csr_array, network: Network, allowance: float
+) -> sparse.csr_array:
     if not way:
         return side
-    counts = count_matrix(way, network, ALLOWANCE)
-    _check(*product_size(counts, side))
+    counts = reached(way, network, allowance)
+    _check(*product_size(counts, side), allowance)
     return counts @ side
 
 
@@ -100,6 +104,6 @@ def _last_place(structure: Structure) -> int:
     return len(inner_types(structure)) + 1 if structure else 0
 
 
-def _check(entries: float, products: float) -> None:
-    if not fits(entries, products, ALLOWANCE):
-        raise InputError("The structure", "It has too many middle nodes.")
+def _check(entries: float, products: float, allowance: float) -> None:
+    if not fits(entries, products, allowance):
+        raise InputError("The structure", "It has too many middle nodes.", MAKE_IT_SMALLER)

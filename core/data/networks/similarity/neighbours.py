@@ -98,8 +98,12 @@ def _most_similar(
     lists[:, 0] = np.arange(size)
     candidates = np.minimum(candidates, size)
     is_dense = candidates >= DENSE_SHARE * size
-    if any(sampled) or candidates[is_dense].sum() < FEWEST_DENSE_CANDIDATES:
+    moments = similarities[0].moments
+    is_few = candidates[is_dense].sum() < FEWEST_DENSE_CANDIDATES
+    if any(sampled) or is_few or moments is not None:
         is_dense[:] = False
+    # Of equally similar nodes, the latest are taken. The seed orders those of one moment.
+    recency = None if moments is None else moments + rng.random(size)
 
     def by_sparse_rows(nodes: np.ndarray) -> np.ndarray:
         scores = sparse.csr_array((len(nodes), size))
@@ -110,7 +114,7 @@ def _most_similar(
                 rows = similarity.rows(nodes)
             rows.data /= np.repeat(similarity.row_sums[nodes], np.diff(rows.indptr))
             scores = scores + rows
-        return _largest(scores, most, rng)
+        return _largest(scores, most, rng, recency)
 
     blocks: list[tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]] = [
         (nodes, by_sparse_rows) for nodes in _even_blocks(candidates, np.flatnonzero(~is_dense))
@@ -198,7 +202,9 @@ def _even_blocks(costs: np.ndarray, nodes: np.ndarray) -> list[np.ndarray]:
     return blocks
 
 
-def _largest(scores: sparse.csr_array, most: int, rng: np.random.Generator) -> np.ndarray:
+def _largest(
+    scores: sparse.csr_array, most: int, rng: np.random.Generator, recency: np.ndarray | None
+) -> np.ndarray:
     lengths = np.diff(scores.indptr)
     real = np.arange(lengths.max()) < lengths[:, None]
     columns = np.full(real.shape, PADDING, dtype=np.int32)
@@ -206,7 +212,9 @@ def _largest(scores: sparse.csr_array, most: int, rng: np.random.Generator) -> n
     if real.shape[1] <= most:
         return columns
     padded = np.zeros(real.shape)
-    padded[real] = -scores.data * (1 + 1e-9 * rng.random(scores.nnz))  # the seed breaks ties
+    # Without an order in time, the seed breaks ties.
+    ties = rng.random(scores.nnz) if recency is None else recency[scores.indices] / recency.max()
+    padded[real] = -scores.data * (1 + 1e-9 * ties)
     return np.take_along_axis(columns, np.argpartition(padded, most, axis=1)[:, :most], axis=1)
 
 

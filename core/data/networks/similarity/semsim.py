@@ -2,6 +2,10 @@
 
 S(i,j) = 2 C(i,j) / (x_i + y_j), and S(i,i) = 1. For a mirrored structure x and y are C's diagonal;
 for any other they are its row and column totals.
+
+In a network with a timeline, C(i,j) is 0 if j is later than i, and each counts its half of the
+structure as of its own moment. x and y are then the squared lengths of those halves, which no later
+node changes. For a mirrored structure that is C's diagonal again.
 """
 
 from dataclasses import dataclass, replace
@@ -17,6 +21,8 @@ from ..network import Network
 from ..structures.structure import Structure, as_text, is_mirrored
 from . import counts
 from .counts import Counts, count_instances, middle_sizes, row_blocks
+from .in_time import ordered
+from .middles import halves
 
 TOLERANCE = 1e-5
 MOST_DENSE_NODES = 10_000
@@ -52,11 +58,36 @@ class Similarity:
     counts: Counts
     mirrored: bool
     held_out: sparse.csr_array | None = None  # marks the pairs that are held out for evaluation
+    moments: np.ndarray | None = None  # with these, no node is similar to a later one
+    halves: Counts | None = None  # and these are the counts without that rule
 
     @classmethod
     def of(cls, structure: Structure, network: Network, allowance: float = 1.0) -> Self:
         text = as_text(structure, network)
-        return cls(text, count_instances(structure, network, allowance), is_mirrored(structure))
+        mirrored = is_mirrored(structure)
+        if network.timeline is None:
+            return cls(text, count_instances(structure, network, allowance), mirrored)
+        moments = network.timeline.nodes[structure[0].source]
+        try:
+            middles = halves(structure, network, allowance)
+            both = Counts(middles.left, middles.right, text)
+            return cls(text, _in_order(both, moments, allowance), mirrored, None, moments, both)
+        except InputError as problem:
+            raise InputError(f"Structure '{text}'", problem.what, problem.remedy) from problem
+
+    def reordered(self, order: np.ndarray) -> Self:
+        """Each node with the links of the one that `order` has in its place."""
+        own = self.halves or self.counts
+        moved = Counts(own.left[order], own.right[order], own.middle)
+        if self.moments is None:
+            return replace(self, counts=moved)
+        return replace(self, counts=_in_order(moved, self.moments, np.inf), halves=moved)
+
+    def hidden_from(self, node: int) -> np.ndarray:
+        """The nodes that it is not similar to, whatever paths lead to them."""
+        if self.moments is not None:
+            return np.flatnonzero(self.moments > self.moments[node])
+        return np.zeros(0, int) if self.held_out is None else self.held_out[[node]].indices
 
     def holding_out(self, pairs: sparse.csr_array) -> Self:
         return replace(self, held_out=pairs)
@@ -67,6 +98,8 @@ class Similarity:
 
     @cached_property
     def totals(self) -> tuple[np.ndarray, np.ndarray]:
+        if self.halves:
+            return self.halves.left.power(2).sum(axis=1), self.halves.right.power(2).sum(axis=1)
         left = self.counts.left
         right = self.counts.right
         if self.mirrored:
@@ -184,7 +217,7 @@ class Similarity:
 
 def check_before_building(structure: Structure, network: Network) -> None:
     """Refuses, from an estimate, a long structure that `check_cost` would clearly refuse."""
-    if len(structure) <= 4:
+    if len(structure) <= 4 or network.timeline:  # in time, every step is checked as it is built
         return
     left, right, middle = middle_sizes(structure, network)
     size = network.size(structure[0].source)
@@ -192,6 +225,11 @@ def check_before_building(structure: Structure, network: Network) -> None:
     entries = np.minimum(left * right, (left + right) * LEAST_RANK).sum()
     if entries > 2 * counts.MOST_ENTRIES and not may_go_dense:
         raise _too_costly(as_text(structure, network), middle, f"over {entries / 2:,.0f}")
+
+
+def _in_order(both: Counts, moments: np.ndarray, allowance: float) -> Counts:
+    left, right, _ = ordered(both.left, moments, both.right, moments, allowance)
+    return Counts(left, right, both.middle)
 
 
 def _too_costly(text: str, middle: str, entries: str) -> InputError:

@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from ....data.networks.labels import Labels, labelled_split
+from ....data.networks.labels import Labels
 from ....data.networks.network import Network
 from ....data.networks.pitfalls import LEAK_THRESHOLD
 from ....data.networks.similarity.semsim import Similarity
 from ....data.networks.structures.description import in_words
 from ....data.networks.structures.structure import Structure
+from ....data.networks.time.periods import known_with, until
+from ....data.networks.time.split import split_network
 from ....tables.notes import Notes
 from ....tasks.classification.baselines import vote_score
 from ..settings import GraphRecipe
@@ -38,6 +40,15 @@ class Testbed:
         if train is not None:
             known[train] = labels.truth[train]
         return cls(network, target, Labels(labels.classes, known), train)
+
+    def of_the_past(self) -> "Testbed":
+        """With a split by time, only what is there at the end of the training period."""
+        if self.network.timeline is None or self.train is None:
+            return self
+        nodes = known_with(self.network, self.target, self.train)
+        labels = Labels(self.labels.classes, self.labels.truth[nodes])
+        earlier = until(self.network, self.target, nodes)
+        return Testbed(earlier, self.target, labels, nodes.searchsorted(self.train))
 
 
 def measure(similarity: Similarity, structure: Structure, network: Network) -> dict[str, Any]:
@@ -70,4 +81,4 @@ def neighbour_counts(similarity: Similarity) -> np.ndarray:
 
 
 def testbed_of(network: Network, recipe: GraphRecipe) -> Testbed:
-    return Testbed.of(network, *labelled_split(network, recipe, Notes()))
+    return Testbed.of(*split_network(network, recipe, Notes()))

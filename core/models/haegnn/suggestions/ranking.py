@@ -26,7 +26,14 @@ LEAST_GAIN = 1.35
 
 def suggest(testbed: Testbed) -> pd.DataFrame:
     """A row for each structure, best first. Those that are `chosen` form the set."""
+    testbed = testbed.of_the_past()
     found = search(testbed)
+    if not found and testbed.network.timeline:
+        raise InputError(
+            "settings.structures",
+            f"No short path leads from one {testbed.target} to another that is known by then.",
+            "See which tables are known beforehand (settings.split.beforehand), or add links.",
+        )
     if not found:
         raise InputError(
             "settings.structures",

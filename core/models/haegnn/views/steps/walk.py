@@ -75,6 +75,8 @@ class _Walk(Followed):
             if similarity.mirrored
             else ("from it", "to each")
         )
+        if similarity.halves and not similarity.mirrored:
+            whose = ("halfway and back", "of each halfway and back")
         first = given(from_it[self.node], f"Instances {whose[0]}", own, ["in all"], "count")
         second = given(to_them[self.nodes], f"Instances {whose[1]}", ["each"], self.names, "count")
         ratio = quotient(total((2.0, counts)), total(first, second)).called(
