@@ -73,7 +73,7 @@ elif isinstance(prepared.model, Appraises) and isinstance(prepared.data, Network
         chosen_structures(prepared.model, draft.at("settings").get("structures", []), prepared.data)
 advise(draft, notes)
 warn_of_unused_files(draft)
-is_valid = settings_form(draft.at("settings"), prepared)
+is_valid = settings_form(draft.at("settings"), prepared, notes)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     asked = st.selectbox("Device", DEVICES, key="device", persist_state="session", width=160)

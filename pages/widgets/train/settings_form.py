@@ -4,15 +4,19 @@ from typing import Any
 
 import streamlit as st
 
+from core.data.networks.labels import PARTS
+from core.data.networks.network import Network
 from core.preparation import Prepared
-from core.recipes.networks import NodeSettings, Split
+from core.recipes.networks import TIME_KEYS, NodeSettings, Split
 from core.recipes.settings import Role, Settings, fields_of
+from core.tables.notes import Notes
 
 from ..data import table_form
 from ..shared.draft import Draft
 from ..shared.text import plain
 from ..views.fold import fold
 from .number_field import has_refused_a_number, number_field
+from .time_form import time_form
 
 MAIN = ("preset", "epochs", "seed", "refit")
 COUNT = {"type": "integer", "minimum": 1}
@@ -21,7 +25,7 @@ USUAL_CUTOFFS = [1, 5, 10, 20, 50, 100]
 SPLIT_KINDS = {float: "Shares", int: "Counts", str: "Files of ids"}
 
 
-def settings_form(settings: Draft, prepared: Prepared) -> bool:
+def settings_form(settings: Draft, prepared: Prepared, notes: Notes | None = None) -> bool:
     """Whether every field holds a value that can be used."""
     resolved = prepared.settings()
     fields = fields_of(type(resolved))
@@ -37,6 +41,8 @@ def settings_form(settings: Draft, prepared: Prepared) -> bool:
             refused.append(_control(settings, name, fields[name], getattr(resolved, name)))
     for name in stacks:
         _stack(settings, name, fields[name], list(getattr(resolved, name)))
+    if isinstance(resolved, NodeSettings) and isinstance(prepared.data, Network):
+        time_form(settings, resolved.split, prepared.data, notes or Notes())
     # Closing it must not hide that a number was refused.
     place = fold("Advanced settings", is_needed=has_refused_a_number())
     if place:
@@ -156,11 +162,13 @@ def _stack(settings: Draft, name: str, field: dict[str, Any], kinds: list[str]) 
 
 
 def _split(settings: Draft, split: Split) -> list[str | None]:
-    starts: dict[str, Any] = {"Shares": None, "Counts": {"train": 100, "validation": 100}}
+    in_time = split.model_dump(include=set(TIME_KEYS))
+    counts = {"train": 100, "validation": 100}
+    starts: dict[str, Any] = {"Shares": in_time or None, "Counts": counts | in_time}
     files = []
-    if settings.source:
+    if settings.source and not split.by:
         files = [address.file for address in table_form.addresses(settings).values()]
-        starts["Files of ids"] = dict.fromkeys(Split.model_fields, files[0])
+        starts["Files of ids"] = dict.fromkeys(PARTS, files[0])
     first, *columns = st.columns(4)
     with first:
         kind = SPLIT_KINDS[type(split.train)]
@@ -175,9 +183,10 @@ def _split(settings: Draft, split: Split) -> list[str | None]:
         )
     parts = settings.at("split")
     refused = []
-    for column, (part, size) in zip(
-        columns, split.model_dump(exclude_none=True).items(), strict=False
-    ):
+    sizes = split.model_dump(include=set(PARTS), exclude_none=True)
+    if split.test_from:  # all that comes before the validation trains
+        sizes = {} if split.validation_from else {"validation": split.validation}
+    for column, (part, size) in zip(columns, sizes.items(), strict=False):
         with column:
             if isinstance(size, str):
                 parts.choice(part, part.capitalize(), files)
