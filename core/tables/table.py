@@ -35,6 +35,8 @@ IN_PROSE = {
     SEMICOLONS_AND: (rf";(?:\s*{AND}\s)?|\s{AND}\s", CUT),
     AFTER_INITIALS: (rf"\.(?:,?\s+{AND}\s|,(?:\s*(?:\. ?\. ?\.|…))?)", f".{CUT}"),
 }
+# For tags written '<python><sql>'.
+ANGLES = "><"
 NAME_SUFFIX = r"(?:[JS]r\b\.?)"
 ET_AL = r"et al\.?$"
 
@@ -175,6 +177,8 @@ def split_cells(values: pd.Series, separator: str) -> tuple[NDArray[np.int64], p
 
 
 def _as_lists(cells: pa.ChunkedArray, separator: str) -> pa.ChunkedArray:
+    if separator == ANGLES:
+        cells = pc.replace_substring_regex(cells, "^<(.*)>$", r"\1")
     if separator not in IN_PROSE:
         return pc.split_pattern(cells, separator)
     is_plain = separator in (",", ";")

@@ -6,7 +6,15 @@ import numpy as np
 import pandas as pd
 
 from ..ids import as_arrow, is_among, share_matching
-from ..table import AFTER_INITIALS, AND, COMMAS_AND, SEMICOLONS_AND, has_several, split_cells
+from ..table import (
+    AFTER_INITIALS,
+    AND,
+    ANGLES,
+    COMMAS_AND,
+    SEMICOLONS_AND,
+    has_several,
+    split_cells,
+)
 
 # These marks are rare within a value; the others are not.
 PLAIN_MARKS = ["|", "\uff5c", ";", "\uff1b", "->", "→"]
@@ -24,6 +32,8 @@ def list_separator(values: pd.Series) -> str | None:
     are_numbers = " " in text and values.str.fullmatch(r"\d+( \d+)*").all()
     if are_numbers and values.str.count(" ").mean() > 1.5:
         return " "
+    if ANGLES in text and values.str.fullmatch(r"(<[^<>/][^<>]*>)*").all():
+        return ANGLES
     for mark in PLAIN_MARKS:
         if mark in text and _parts_values(values, mark):
             return WITH_A_LAST_WORD[mark] if _ends_with_a_word(values, mark) else mark

@@ -129,3 +129,7 @@ def test_ids_that_differ_in_case_stay_apart(folder):
 def test_a_closing_full_stop_goes_also_where_some_lists_are_cut_short():
     cells = ["Voss A, Lind C.", "Lind C, Voss A, et al.", "Voss A.", "Lind C, Voss A."]
     assert values_in(cells) == {"Voss A", "Lind C"}
+
+
+def test_tags_in_angle_brackets():
+    assert values_in(["<sql>", "<c++><sql>", "<json><c++><sql>"]) == {"sql", "c++", "json"}
