@@ -87,11 +87,21 @@ class Derivation(Section):
         None,
         description="Turn references into the ids, in this column, of the rows that they cite.",
     )
+    partner: Name | None = Field(
+        None,
+        alias="with",
+        description="A column that, together with `from`, makes one id.",
+        exclude_if=operator.not_,
+    )
+
+    @property
+    def sources(self) -> list[str]:
+        return [self.source, self.partner] if self.partner else [self.source]
 
     @model_validator(mode="after")
     def _has_one_method(self) -> Self:
-        if sum(map(bool, (self.split, self.cuts, self.cites))) != 1:
-            raise ValueError("give either `split` or `cuts`, or else `cites`")
+        if sum(map(bool, (self.split, self.cuts, self.cites, self.partner))) != 1:
+            raise ValueError("give either `split` or `cuts`, or else `cites` or `with`")
         if self.part == 0:
             raise ValueError("`part` counts from 1")
         return self
@@ -202,6 +212,11 @@ class GraphTable(TableOptions):
     features: list[str] = Field([], description="Columns that describe the subject.")
     words: dict[str, Name] = Field({}, description="Text columns whose words become nodes.")
     names: dict[str, str] = Field({}, description="Name columns for nodes other than the subject.")
+    unsure: dict[str, list[Name]] = Field(
+        {},
+        description="Columns to ask about, with the types whose ids they may hold.",
+        exclude_if=operator.not_,
+    )
 
     @property
     def subject_column(self) -> str:

@@ -58,9 +58,10 @@ class Slot:
                 column = derive[name].source if name == column else column
             return column.replace("*", "1") if any(one.after for one in derive.values()) else column
 
+        partners = [one.partner for name, one in derive.items() if name in needed]
         must, may = (
             dict.fromkeys(origin(column) for column in columns if column and column != ROW)
-            for columns in (needed, [*optional, *derive])
+            for columns in ([*needed, *partners], [*optional, *derive])
         )
         rest = [column for column in may if column not in must]
         return cls(file, read, list(must), rest, is_by_row=ROW in needed)

@@ -250,6 +250,9 @@ def _following(table: Table, derivation: Derivation) -> pd.Series:
 def _derived(table: Table, derivation: Derivation, notes: Notes) -> pd.Series:
     if derivation.cites:
         return cited_papers(table, derivation.source, derivation.cites)
+    if derivation.partner:
+        own, partner = (as_ids(table[column]) for column in derivation.sources)
+        return (partner + "/" + own).where((own != "") & (partner != ""), "")
     if derivation.after:
         return _following(table, derivation)
     if derivation.split is not None:
