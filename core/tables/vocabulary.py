@@ -67,6 +67,13 @@ THING |= _set(
     "paper venue conference journal keyword term tag company organisation organization gene drug "
     "disease team school department brand store publisher"
 )
+FORENAME = _set("forename firstname first given vorname prenom")
+SURNAME = _set("surname lastname last family nachname")
+# These describe one person or place, however many others have the same.
+PERSONAL = _set(
+    "forename firstname surname lastname middlename nickname vorname nachname prenom "
+    "address street phone telephone fax"
+)
 ABBREVIATIONS = {
     "conf": "conference",
     "cust": "customer",

@@ -10,12 +10,12 @@ from scipy import sparse
 
 from ...fixes import Edit, Fix
 from ...recipes.data import GraphData, GraphTable
-from ...tables.guessing.columns import describe_columns
+from ...tables.guessing.columns import MOST_CLASSES, describe_columns
 from ...tables.guessing.sheets import type_name
 from ...tables.ids import is_among
 from ...tables.notes import Notes
 from ...tables.table import Table
-from ...wording import counted, plural, quoted
+from ...wording import counted, listed, plural, quoted
 from .facts import Facts
 from .labels import find_target
 from .network import Network
@@ -43,6 +43,9 @@ def check_matches(facts: Facts, notes: Notes) -> None:
             continue
         everywhere = pd.concat(by_table.values())
         shared = everywhere[everywhere.duplicated()]
+        # Each table may well have other groups, such as awards, if no table lists them.
+        rows = sum(len(ids) for _, ids in pieces)
+        are_groups = kind not in facts.listed and len(everywhere) <= min(MOST_CLASSES, rows / 10)
         for table, ids in by_table.items():
             alone = ids[~is_among(ids, shared)]
             if alone.empty:
@@ -54,7 +57,8 @@ def check_matches(facts: Facts, notes: Notes) -> None:
                 set(by_table) <= whole
                 and len(set.intersection(*(kinds_of[t] for t in by_table))) > 1
             )
-            if matched < min(len(ids), elsewhere) / 2 and not are_alike:
+            is_expected = are_alike or (are_groups and matched > 0)
+            if matched < min(len(ids), elsewhere) / 2 and not is_expected:
                 others = everywhere[~is_among(everywhere, alone)].str.casefold()
                 folding = Fix.of("Ignore capitals", "data", "types", kind, "fold_case", value=True)
                 fixes = [folding] if is_among(alone.str.casefold(), others).any() else []
@@ -63,9 +67,41 @@ def check_matches(facts: Facts, notes: Notes) -> None:
                 notes.add(f"{message}.")
 
 
+def ask_about_references(
+    tables: list[tuple[GraphTable, Table]], network: Network, notes: Notes
+) -> None:
+    """Ask about each column that the guess could neither link to a type nor rule out."""
+    for place, (entry, table) in enumerate(tables):
+        at = ("data", "tables", place)
+        for column, offered in entry.unsure.items():
+            kinds = [kind for kind in offered if kind in network.nodes]
+            if not kinds or entry.nodes.get(column) in kinds or not table.has(column):
+                continue
+            answered = Edit((*at, "unsure", column), None)
+            linking = (
+                Edit((*at, "subject"), entry.subject or next(iter(entry.nodes))),
+                Edit((*at, "features"), column, "remove"),
+                answered,
+            )
+            fixes = [
+                Fix(f"Yes, of {plural(kind)}", (Edit((*at, "nodes", column), kind), *linking))
+                for kind in kinds
+            ]
+            things = listed(map(plural, kinds), "or")
+            notes.warn(
+                f"{table.name}: does '{column}' hold the ids of {things}? "
+                "Its name and its values leave that open, so it is not linked to them.",
+                *fixes,
+                Fix("No", (answered,)),
+            )
+
+
 def check_twins(network: Network, data: GraphData, notes: Notes) -> None:
     """Look for one set of things that two tables have given two types."""
+    subjects = {entry.nodes.get(entry.subject or next(iter(entry.nodes))) for entry in data.tables}
     for kind, other in combinations(network.nodes, 2):
+        if kind.split("_")[-1] == other.split("_")[-1] and subjects.isdisjoint((kind, other)):
+            continue  # a state of birth and a state of death are kept apart on purpose
         ids, others = sorted((network.nodes[one]["id"] for one in (kind, other)), key=len)
         if len(ids) < FEWEST_LABELS or ids.head(100).str.fullmatch(r"\d+").mean() > 0.5:
             continue  # numbers overlap by chance

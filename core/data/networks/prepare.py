@@ -88,6 +88,7 @@ def prepare_network(recipe: AnyRecipe, notes: Notes) -> tuple[Network, AnyRecipe
         removals=facts.removals,
     )
     check_label_types(network, data, notes)
+    pitfalls.ask_about_references(tables, network, notes)
     pitfalls.check_twins(network, data, notes)
     if isinstance(recipe.settings, NodeSettings):
         split = recipe.settings.split
@@ -153,8 +154,7 @@ def _read_tables(
             read.append(by_file[key])
             tables.append(rules.with_new_columns(read[-1], entry, notes))
     if not all(entry.nodes for entry in entries):
-        files = (each_file(entry.file)[0] for entry in entries)
-        guesses = guess_tables(list(zip(files, tables, strict=True)))
+        guesses = guess_tables(tables)
         for place, (entry, guess) in enumerate(zip(entries, guesses, strict=True)):
             if not entry.nodes:
                 given = entry.model_dump(by_alias=True, exclude_unset=True, exclude={"nodes"})

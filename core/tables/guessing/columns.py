@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..ids import FILLERS, as_arrow, as_ids, is_among, share_matching
+from ..keys.names import is_thing
 from ..table import Table
 from ..values.numbers import holds_numbers
 from ..values.texts import UNSPACED
@@ -18,7 +19,7 @@ SAMPLE_ROWS = 20_000
 SAMPLE_CHARACTERS = 2_000_000
 MOST_CLASSES = 50
 AMOUNT = r"(?i)^[-+]?[$€£¥] ?\d[\d.,]* ?(k|m|b|bn|thousand|million|billion)?$"
-DURATION = r"^\d+:[0-5]\d:[0-5]\d(\.\d+)?$"
+DURATION = r"^\+?\d+:[0-5]\d(:[0-5]\d|\.\d+|:[0-5]\d\.\d+)$"
 DURATION_IN_UNITS = r"^(\d+ ?(h|hrs?|hours?|mins?|minutes?|secs?) ?)+(\d+ ?[ms])?$"
 # It could as well be a chapter and a verse, so the column's name has to agree.
 SHORT_DURATION = r"^(\d+:)?\d+:[0-5]\d$"
@@ -93,7 +94,10 @@ def _holds_quantities(name: str, cells: pa.ChunkedArray) -> bool:
     patterns = [AMOUNT, DURATION, DURATION_IN_UNITS]
     if says(name, DURATION_WORDS):
         patterns.append(SHORT_DURATION)
-    return any(share_matching(cells, pattern) > 0.9 for pattern in patterns)
+    if any(share_matching(cells, pattern) > 0.9 for pattern in patterns):
+        return True
+    # Numbers with a few words among them, such as places in a race and 'Retired'.
+    return not is_thing(name) and share_matching(cells.unique(), r"^[-+]?\d+(\.\d+)?$") > 0.8
 
 
 def _words_per_cell(cells: pa.ChunkedArray) -> float:

@@ -28,6 +28,7 @@ from .events import (
     guess_item_id,
     guess_roles,
     looks_like_events,
+    possible_users,
 )
 from .graph import guess_entries
 from .hgb import by_link_type
@@ -137,9 +138,12 @@ def _size(table: Table) -> int:
 
 def _are_mere_links(tables: dict[Address, Table], events: list[Address]) -> bool:
     """Whether supposed events are a graph's links: they have no order, and other tables exist."""
+    most_rows = max(len(table.cells) for table in tables.values())
+    # A small table with dates, and without users, is not what a database is about.
     ordered = (
-        tables[address].ragged or any(c.dates for c in describe_columns(tables[address]))
-        for address in events
+        table.ragged or any(column.dates for column in describe_columns(table))
+        for table in map(tables.__getitem__, events)
+        if table.ragged or len(table.cells) > most_rows / 10 or possible_users(table)
     )
     others = [table for address, table in tables.items() if address not in events]
     return len(others) > 1 and not any(ordered)
@@ -271,12 +275,12 @@ def _fold_stray_capitals(entry: dict[str, Any], table: Table, notes: Notes) -> l
 
 def _graph_data(tables: dict[Address, Table], names: list[str], notes: Notes) -> dict[str, Any]:
     groups = _parts_of_each_table(tables)
-    whole = [(parts[0].file, _distinct_rows([tables[one] for one in parts])) for parts in groups]
-    mark_shared_id_spaces([table for _, table in whole])
-    guesses = guess_entries(whole)
+    whole = [_distinct_rows([tables[one] for one in parts]) for parts in groups]
+    mark_shared_id_spaces(whole)
+    guesses, types = guess_entries(whole)
     entries: list[dict[str, Any]] = []
     folded: list[str] = []
-    for parts, (_, table), guessed in zip(groups, whole, guesses, strict=True):
+    for parts, table, guessed in zip(groups, whole, guesses, strict=True):
         place = table_entry(parts[0])
         if parts[1:]:
             place["file"] = [one.file for one in parts]
@@ -284,9 +288,9 @@ def _graph_data(tables: dict[Address, Table], names: list[str], notes: Notes) ->
             folded += _fold_stray_capitals(entry, table, notes)
             entries += by_link_type(place | entry, table, tables.values())
     kinds = [kind for entry in entries for kind in entry["nodes"].values() if kind[0] != "@"]
-    types: dict[str, dict[str, Any]] = {}
-    if any(one.export.holds == "papers" for _, table in whole for one in recognise(table)):
-        types = {kind: dict(options) for kind, options in PAPER_TYPES.items() if kind in kinds}
+    if any(one.export.holds == "papers" for table in whole for one in recognise(table)):
+        for kind in (kind for kind in PAPER_TYPES if kind in kinds):
+            types[kind] = PAPER_TYPES[kind] | types.get(kind, {})
     for kind in folded:
         types.setdefault(kind, {})["fold_case"] = True
     for name in (name for name in names if suffix_of(name) in arrays.SUFFIXES):

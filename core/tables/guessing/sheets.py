@@ -7,38 +7,73 @@ from typing import Any
 import pandas as pd
 
 from .. import vocabulary as words
+from ..keys import names
 from ..table import Table, split_cells
-from .columns import Column
+from .columns import Column, describe_columns
 
-GENERIC = (
-    words.ID | words.NAME | words.SOURCE | words.TARGET | {"list", "cited", "citing", "node", "s"}
-)
-ABBREVIATIONS = {"conf": "conference"}
+GENERIC = words.ID | words.NAME | names.ENDS | names.COUNTERS | {"list", "node", "s"}
 
 
-@dataclass
+@dataclass(frozen=True)
+class Target:
+    """What a column refers to."""
+
+    sheet: "Sheet"
+    column: str
+    share: float
+    # If the key is a pair whose parts mean nothing alone, the referring table's other part.
+    partner: str | None = None
+
+
+@dataclass(eq=False)
 class Sheet:
     table: Table
-    topic: list[str]  # the words of the file's or the sheet's name
-    columns: list[Column]
-    entry: dict[str, Any] = field(default_factory=dict)
     known: dict[str, Any] = field(default_factory=dict)  # what a known export says of the entry
     is_settled: bool = False  # whether that is all
-    foreign_keys: list[str] = field(default_factory=list)
+    entry: dict[str, Any] = field(default_factory=dict)
+    key: tuple[str, ...] = ()
+    references: dict[str, Target] = field(default_factory=dict)  # by column
+    unsure: dict[str, list[Target]] = field(default_factory=dict)
+    referred: set[str] = field(default_factory=set)  # the columns that references lead to
+    is_linked: bool = False  # whether a reference joins it to another table
+
+    def __post_init__(self) -> None:
+        self.entry = dict(self.known)
+
+    @cached_property
+    def topic(self) -> list[str]:
+        return names.topic_of(self.table)
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        columns = [] if self.is_settled else describe_columns(self.table)
+        return [column for column in columns if column.distinct]
 
     @cached_property
     def id_columns(self) -> dict[str, Column]:
-        """By type, the first column that is named like an id."""
-        return {type_name(c.name): c for c in reversed(self.columns) if words.says_id(c.name)}
+        """By type, the column that is most clearly named like its id."""
+        ids = [column for column in reversed(self.columns) if words.says_id(column.name)]
+        ids.sort(key=lambda column: names.is_plain_id(column.name))
+        return {type_name(column.name): column for column in ids}
 
     def column(self, meaning: frozenset[str]) -> Column | None:
         return next((c for c in self.columns if words.says_only(c.name, meaning)), None)
 
+    def named(self, name: str) -> Column | None:
+        return next((column for column in self.columns if column.name == name), None)
+
     @property
-    def key(self) -> Column | None:
-        """The subject's column, if each row has its own value there."""
-        subject = (c for c in self.columns if c.name == self.entry["subject"] and c.is_key)
-        return next(subject, None)
+    def own_type(self) -> str:
+        return str(self.entry["nodes"][self.entry["subject"]])
+
+    @property
+    def lists_nodes(self) -> bool:
+        """Whether this table is the list of its subject's type."""
+        subject = self.entry["subject"]
+        if self.own_type == "@" or subject in self.references:
+            return False
+        column = self.named(subject)
+        return bool(self.known) or subject in self.referred or not column or column.is_key
 
     def values(self, name: str) -> pd.Series:
         separator = self.entry.get("separators", {}).get(name)
@@ -46,6 +81,6 @@ class Sheet:
 
 
 def type_name(column: str) -> str:
-    """`actor_1_name` and `ActorIDs` both give `actor`; `id` and `source` give nothing."""
-    kept = [word for word in words.words_of(column) if word not in GENERIC and not word.isdigit()]
-    return "_".join(ABBREVIATIONS.get(word, word) for word in dict.fromkeys(kept))
+    """`actor_1_name`, `ActorIDs` and `actorIDlead` give `actor`; `id` and `source` nothing."""
+    kept = [word for word in names.noun_of(column) if word not in GENERIC]
+    return "_".join(dict.fromkeys(kept))

@@ -132,7 +132,9 @@ def _is_own(column: Values) -> bool:
 def _could_be_key(column: Values) -> bool:
     if _is_declared(column):
         return True
-    if not column.is_nearly_unique or not column.ids.size:
+    if names.is_an_end(column.name, column.table) or not column.is_nearly_unique:
+        return False
+    if not column.ids.size:
         return False
     if not column.are_numbers or column.place == 0 or names.is_id(column.name):
         return True

@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 
 from ...wording import singular
 from .. import vocabulary as words
@@ -36,16 +37,21 @@ class Agreement(IntEnum):
 
 def topic_of(table: Table) -> list[str]:
     """The words of the sheet's name, or else of the file's."""
-    sheet = table.options.sheet or ""
     file = table.parts[0][0] if table.parts else table.name
+    return list(_topic(file, table.options.sheet or ""))
+
+
+@lru_cache(maxsize=2**10)
+def _topic(file: str, sheet: str) -> Noun:
     is_unnamed = re.fullmatch(DEFAULT_SHEET, sheet)
-    return _spelled_out(stem_of(file.removesuffix(f" [{sheet}]")) if is_unnamed else sheet)
+    return tuple(_spelled_out(stem_of(file.removesuffix(f" [{sheet}]")) if is_unnamed else sheet))
 
 
 def noun_of_table(table: Table) -> Noun:
     return tuple(word for word in topic_of(table) if word not in ASIDES and not word.isdigit())
 
 
+@lru_cache(maxsize=2**14)
 def noun_of(column: str) -> Noun:
     """`home_team_id` gives `home team`; `id_team` and `teamIDwinner` give `team`; `id` nothing."""
     parts = _parts(column)
@@ -65,7 +71,7 @@ def is_id(column: str) -> bool:
 
 def is_plain_id(column: str) -> bool:
     """`team_id` is, unlike `team_number` and `teamIDretro`."""
-    return _parts(column)[-1:] == ["id"]
+    return _parts(column)[-1:] == ("id",)
 
 
 def has_role(column: str) -> bool:
@@ -106,7 +112,7 @@ def agreement(table: Table, column: str, target: Table, key: str, are_numbers: b
     name = name_in(table, column)
     key_name = name_in(target, key)
     noun = noun_of(name)
-    if not name or (not noun and _is_an_end(name, table)):
+    if not name or (not noun and is_an_end(name, table)):
         return Agreement.SILENT
     if not noun and is_own(name, table):
         noun = noun_of_table(table)
@@ -124,7 +130,7 @@ def agreement(table: Table, column: str, target: Table, key: str, are_numbers: b
         return Agreement.NONE  # `driver_results_id` is not one of the results
     if any(noun[-len(one) :] == one for one in wanted) or _is_kin(name, table, target):
         return Agreement.PART
-    if noun and topic[-len(noun) :] == noun and _is_prefixed(target, topic):
+    if noun and topic[-len(noun) :] == noun and target is not table and _is_prefixed(target):
         return Agreement.PART
     if not wanted and is_main and not is_counter(key_name) and (is_id(name) or is_thing(name)):
         return Agreement.SILENT
@@ -164,20 +170,21 @@ def _spelled_out(name: str) -> list[str]:
     return [words.ABBREVIATIONS.get(word, word) for word in words.words_of(name)]
 
 
-def _parts(column: str) -> list[str]:
+@lru_cache(maxsize=2**14)
+def _parts(column: str) -> tuple[str, ...]:
     """As `words_of`, but `raceid` and `custkey` are two words as well."""
     *first, last = _spelled_out(column) or [""]
     joined = re.fullmatch(r"(.{3,})(id|key)", last)
     if joined and last not in words.ENDING_LIKE_IDS:
-        return [*first, *_spelled_out(joined[1]), joined[2]]
-    return [*first, last] if last else []
+        return (*first, *_spelled_out(joined[1]), joined[2])
+    return (*first, last) if last else ()
 
 
 def _is_same(noun: Noun, other: Noun) -> bool:
     return bool(noun) and "".join(noun) == "".join(other)
 
 
-def _is_an_end(name: str, table: Table) -> bool:
+def is_an_end(name: str, table: Table) -> bool:
     """Whether this is one end of a link: `source` beside `target`, or `id_1` beside `id_2`."""
 
     def is_one(column: str) -> bool:
@@ -202,7 +209,9 @@ def _is_kin(name: str, table: Table, target: Table) -> bool:
     return bool(roles) and target is table
 
 
-def _is_prefixed(table: Table, topic: Noun) -> bool:
+def _is_prefixed(table: Table) -> bool:
     """The rows of `shop_product` are products, but those of `order_items` are not items."""
-    others = [noun_of(column) for column in table.columns[1:] if is_id(column)]
-    return not any(set(noun) <= set(topic) for noun in others if noun)
+    topic = noun_of_table(table)
+    ids = [name_in(table, column) for column in table.columns]
+    nouns = [noun_of(name) for name in ids if is_id(name)]
+    return not any(noun and set(noun) <= set(topic[:-1]) for noun in nouns)

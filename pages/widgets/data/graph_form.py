@@ -99,7 +99,8 @@ def _add_table(draft: Draft, entries: list[dict[str, Any]]) -> None:
 def _guessed(draft: Draft, address: Address) -> list[dict[str, Any]]:
     entry = table_entry(address)
     table = read_table(draft.dataset.files, address.file, GraphTable(**entry).read, Notes())
-    return [entry | one for one in guess_entries([(address.file, table)])[0]]
+    (guessed,), _ = guess_entries([table])
+    return [entry | one for one in guessed]
 
 
 def _roles(

@@ -1,0 +1,230 @@
+"""Layouts of real databases, read as networks. All values are made up."""
+
+from pathlib import Path
+
+import pytest
+
+from core.preparation import prepare
+from core.recipes.recipe import check_recipe
+from core.tables.guessing.recipe import guess_recipe
+from core.tables.notes import Notes
+from core.workspace.mending import mended
+from tests.helpers import write
+
+
+def lines(header, count, row):
+    return "\n".join([header, *map(row, range(count))]) + "\n"
+
+
+def guessed(model="haegnn", **tables):
+    files = write({f"{name}.csv": text for name, text in tables.items()})
+    return guess_recipe(Path(), files, Notes(), model)
+
+
+def read(content):
+    return prepare(check_recipe(content))
+
+
+def nodes(**tables):
+    return read(guessed(**tables)).summary()["nodes"]
+
+
+USERS = lines("id,name", 20, lambda n: f"{n + 1},User {n}")
+
+
+def test_a_racing_database_has_its_own_types_and_no_others(folder):
+    prepared = read(
+        guessed(
+            drivers=lines(
+                "driverId,driverRef,number,code,forename,surname,nationality",
+                40,
+                lambda n: f"{n + 1},ref{n},{n % 9 + 1},C{n % 37},Fore{n % 7},Sur{n % 31},N{n % 5}",
+            ),
+            races=lines("raceId,year,name", 30, lambda n: f"{n + 1},{2000 + n // 6},GP {n % 6}"),
+            status=lines("statusId,status", 5, lambda n: f"{n + 1},State {n}"),
+            results=lines(
+                "resultId,raceId,driverId,number,grid,positionText,milliseconds,statusId",
+                600,
+                lambda n: (
+                    f"{n + 1},{n // 20 + 1},{n % 40 + 1},{n % 9 + 1},{n % 20 + 1},"
+                    f"{n % 20 or 'R'},{9000 + n % 77},{n % 5 + 1}"
+                ),
+            ),
+            driver_standings=lines(
+                "driverStandingsId,raceId,driverId,wins",
+                90,
+                lambda n: f"{n + 1},{n // 3 + 1},{n % 40 + 1},{n % 4}",
+            ),
+            pit_stops=lines(
+                "raceId,driverId,stop,lap,milliseconds",
+                80,
+                lambda n: (
+                    f"{n // 4 + 1},{n // 2 % 40 + 1},{n % 2 + 1},{n % 23 + 1},{2000 + n % 50}"
+                ),
+            ),
+        )
+    )
+    network = prepared.data
+    assert prepared.summary()["nodes"] == {
+        "driver": 40,
+        "nationality": 5,
+        "race": 30,
+        "status": 5,
+        "result": 600,
+    }
+    assert {one.name: one.links.nnz for one in network.relations} == {
+        "driver_nationality": 40,
+        "result_race": 600,
+        "result_driver": 600,
+        "result_status": 600,
+        "driver_standing": 90,
+        "pit_stop": 40,
+    }
+    assert network.nodes["driver"]["name"][0] == "Fore0 Sur0"
+    assert network.nodes["status"]["name"][0] == "State 0"
+    assert prepared.notes.warnings == []
+
+
+def test_a_baseball_database_is_a_network_without_years_or_other_systems_ids(folder):
+    content = guessed(
+        None,
+        People=lines(
+            "playerID,nameFirst,nameLast,retroID,bbrefID",
+            50,
+            lambda n: f"p{n},F{n % 6},L{n % 20},r{n},p{n if n else 'x'}",
+        ),
+        Teams=lines(
+            "yearID,teamID,W,name,teamIDretro",
+            24,
+            lambda n: f"{1990 + n // 6},T{n % 6},{n % 11},Team {n % 6},T{n % 6 or 'x'}",
+        ),
+        Batting=lines(
+            "playerID,yearID,stint,teamID,G,HR",
+            400,
+            lambda n: f"p{n % 50},{1990 + n % 4},{n % 2 + 1},T{n % 6},{n % 33},{n % 7}",
+        ),
+        HomeGames=lines(
+            "year.key,team.key,first",
+            24,
+            lambda n: f"{1990 + n // 6},T{n % 6},{1990 + n // 6}-04-1{n % 6}",
+        ),
+    )
+    assert read(content).summary()["nodes"] == {"player": 50, "team": 6}
+
+
+@pytest.mark.parametrize("column", ["conf", "conference", "conf_id"])
+@pytest.mark.parametrize("is_listed", [False, True])
+def test_a_numeric_conference_is_a_type(folder, column, is_listed):
+    tables = {
+        "authors": lines("id,name,area", 30, lambda n: f"{n + 1},Author {n},{n % 3}"),
+        "papers": lines(f"id,title,year,{column}", 60, lambda n: f"{n + 1},On {n},2001,{n % 6}"),
+        "writes": lines("paper_id,author_id", 120, lambda n: f"{n // 2 + 1},{n % 30 + 1}"),
+    }
+    if is_listed:
+        tables["conferences"] = lines("id,name", 6, lambda n: f"{n},Days of {n}")
+    prepared = read(guessed(**tables))
+    assert prepared.summary()["nodes"] == {"author": 30, "paper": 60, "conference": 6}
+    assert prepared.data.letters == {"author": "A", "paper": "P", "conference": "C"}
+
+
+def test_a_counter_of_a_users_orders_is_no_order(folder):
+    found = nodes(
+        orders=lines("order_id,user_id,order_number", 18, lambda n: f"{n + 90},u{n % 6},{n // 6}"),
+        order_products=lines("order_id,product_id", 36, lambda n: f"{n // 2 + 90},p{n % 7}"),
+    )
+    assert found == {"order": 18, "user": 6, "product": 7}
+
+
+@pytest.mark.parametrize(("more", "cell"), [("", ""), (",price", ",2.5")])
+def test_the_id_of_an_orders_lines_is_no_orders_id(folder, more, cell):
+    found = nodes(
+        orders=lines("id,user_id", 10, lambda n: f"{n + 1},u{n % 4}"),
+        order_items=lines(
+            f"id,order_id,product_id{more}", 30, lambda n: f"{n + 1},{n // 3 + 1},p{n % 6}{cell}"
+        ),
+    )
+    assert (found["order"], found["product"]) == (10, 6)
+
+
+def test_a_row_id_joins_nothing_and_a_subject_id_is_no_label(folder):
+    content = guessed(
+        patients=lines("row_id,subject_id,label", 12, lambda n: f"{n + 1},{n + 3},{n % 2}"),
+        stays=lines("row_id,subject_id,ward_id", 36, lambda n: f"{n + 1},{n % 12 + 3},w{n % 5}"),
+    )
+    prepared = read(content)
+    assert prepared.summary()["nodes"] == {"patient": 12, "ward": 5}
+    assert list(prepared.data.labels) == ["patient"]
+
+
+def test_names_addresses_and_telephones_are_no_types(folder):
+    customers = lines(
+        "id,first_name,last_name,address,phone_number,city",
+        60,
+        lambda n: f"{n + 1},F{n % 5},L{n % 9},Elm {n % 20},555-{n % 25},Town {n % 4}",
+    )
+    assert nodes(customers=customers) == {"customer": 60, "city": 4}
+
+
+@pytest.mark.parametrize("none", ["0", "-1", "NULL"])
+def test_what_stands_for_no_reference_is_no_node(folder, none):
+    staff = lines("id,name,manager_id", 30, lambda n: f"{n + 1},E {n},{n // 3 or none}")
+    summary = read(guessed(employees=staff)).summary()
+    assert (summary["nodes"], summary["edges"]) == ({"employee": 30}, 27)
+
+
+def test_a_number_that_starts_again_in_each_group_is_joined_with_the_group(folder):
+    prepared = read(
+        guessed(
+            users=USERS,
+            rooms=lines("hotel,room_no,price", 12, lambda n: f"H{n // 4},{n % 4 + 1},{n % 5}.5"),
+            stays=lines(
+                "user_id,hotel,room_no", 60, lambda n: f"{n % 20 + 1},H{n % 12 // 4},{n % 4 + 1}"
+            ),
+        )
+    )
+    assert prepared.summary()["nodes"]["room"] == 12
+    assert prepared.data.nodes["room"]["id"][0] == "H0/1"
+
+
+@pytest.mark.parametrize(("answer", "is_linked"), [("Yes, of users", True), ("No", False)])
+def test_an_unsure_reference_is_a_question_with_buttons(folder, answer, is_linked):
+    posts = lines("id,title,owner_id", 60, lambda n: f"{n + 1},Post {n},{n % 15 + 1}")
+    content = guessed(users=USERS, posts=posts)
+    prepared = read(content)
+    (question,) = (one for one in prepared.notes.warnings if "'owner_id'" in one)
+    assert not prepared.data.between("post", "user")
+    (fix,) = (one for one in prepared.notes.fixes[question] if one.label == answer)
+    answered = read(mended(content, fix))
+    assert bool(answered.data.between("post", "user")) == is_linked
+    assert question not in answered.notes.warnings
+
+
+def test_a_column_that_is_only_called_like_a_table_adds_nothing_to_it(folder):
+    posts = lines("id,title,user_id", 60, lambda n: f"{n + 1},Post {n},x{n % 15}")
+    prepared = read(guessed(users=USERS, posts=posts))
+    assert prepared.summary()["nodes"]["user"] == 20
+    assert any("does 'user_id' hold the ids of users" in one for one in prepared.notes.warnings)
+
+
+def test_a_table_of_labels_takes_the_type_of_what_it_labels(folder):
+    labels = lines("id,label", 12, lambda n: f"{n + 1},{'ab'[n % 2]}")
+    follows = lines("user_id,friend_id", 40, lambda n: f"{n // 2 + 1},{n * 7 % 20 + 1}")
+    summary = read(guessed(users=USERS, user_labels=labels, friends=follows)).summary()
+    assert (summary["nodes"], summary["labelled"]) == ({"user": 20}, 12)
+
+
+def test_a_few_ids_that_a_list_lacks_are_no_nodes(folder):
+    schools = lines("school_id,name", 40, lambda n: f"s{n},School {n}")
+    attends = lines("user_id,school_id", 82, lambda n: f"{n % 20 + 1},s{n % 41}")
+    summary = read(guessed(users=USERS, schools=schools, attends=attends)).summary()
+    assert summary["nodes"] == {"user": 20, "school": 40}
+    assert any("dropped 1 school" in note for note in summary["notes"])
+
+
+def test_groups_that_tables_share_in_part_need_no_decision(folder):
+    users = lines(
+        "id,name,birth_state,death_state", 200, lambda n: f"{n},U {n},S{n % 25},S{n * 3 % 23}"
+    )
+    prizes = lines("user_id,award_id", 200, lambda n: f"{n % 90},A{n % 6}")
+    votes = lines("user_id,award_id", 200, lambda n: f"{n % 70},A{n % 6 + 5}")
+    assert read(guessed(users=users, prizes=prizes, votes=votes)).notes.warnings == []
