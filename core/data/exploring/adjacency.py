@@ -1,5 +1,6 @@
 """A network's links, ready to be walked either way."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
@@ -110,12 +111,16 @@ class Adjacency:
         return found
 
     def names(self, nodes: Iterable[Node]) -> dict[Node, str]:
-        """A name that several nodes of a type have is followed by the id."""
+        """A name that several nodes of a type have is followed by the id.
+
+        One that these nodes share across types is followed by the type.
+        """
         names: dict[Node, str] = {}
         for kind, rows in _rows_by_kind(nodes).items():
             shown = self.network.shown_names(kind, np.array(rows))
             names |= {Node(kind, row): name for row, name in zip(rows, shown, strict=True)}
-        return names
+        uses = Counter(names.values())
+        return {n: name if uses[name] == 1 else f"{name} ({n.kind})" for n, name in names.items()}
 
     def name(self, node: Node) -> str:
         return self.names([node])[node]

@@ -2,7 +2,8 @@
 
 A kind is ranked by its degree-weighted path count (DWPC) against what two nodes of the same
 degrees would have if each relation's links were shuffled. So a shared co-author outranks a shared
-country (Himmelstein et al., "Hetnet connectivity search", 2023).
+country. The ratio is divided by the number of kinds of the same length, since among many some
+stand out by chance (Himmelstein et al., "Hetnet connectivity search", 2023).
 """
 
 import math
@@ -69,7 +70,8 @@ class Connections:
         self._usual_passage = cache(self._usual_passage_of)
 
     def between(self, first: Node, last: Node) -> Connection:
-        names = [named(self.adjacency.name(node)) for node in (first, last)]
+        shown = self.adjacency.names((first, last))
+        names = [named(shown[node]) for node in (first, last)]
         both = " and ".join(names)
         if first == last:
             return Connection(f"{names[0]} was given twice. Choose two different nodes.", 0, [])
@@ -105,27 +107,43 @@ class Connections:
         passages = math.prod(self._usual_passage(*pair) for pair in pairwise(steps))
         return float((leaving * arriving) ** (1 - DAMPING) * links * passages)
 
+    def kinds_of_length(self, length: int, first: Node, last: Node) -> float:
+        """How many meta-paths the schema allows between their types."""
+        kinds = list(self.adjacency.network.nodes)
+        schema = np.zeros((len(kinds), len(kinds)))
+        for kind in kinds:
+            for step in self.adjacency.steps(kind):
+                schema[kinds.index(kind), kinds.index(step.target)] += 1
+        ends = kinds.index(first.kind), kinds.index(last.kind)
+        return float(np.linalg.matrix_power(schema, length)[ends])
+
     def _best_kinds(self, pair: Between) -> list[tuple[MetaPath, float]]:
         """With how many times the usual DWPC each has. A shortest kind is always among them."""
+        ends = pair.first, pair.last
+        same_length = [self.kinds_of_length(length, *ends) for length in range(MOST_LINKS + 1)]
+
+        def score(steps: MetaPath, dwpc: float) -> float:
+            return dwpc / self.usual_dwpc(steps, *ends) / same_length[len(steps)]
+
         bounds = {
-            steps: bound / self.usual_dwpc(steps, pair.first, pair.last)
+            steps: score(steps, bound)
             for steps, bound in _kinds_with_bounds(pair)
             if all(self._usual_passage(*joined) for joined in pairwise(steps))
         }
         ranked = sorted(bounds, key=lambda steps: (-bounds[steps], len(steps)))
-        best: list[tuple[MetaPath, float]] = []
+        scores: dict[MetaPath, float] = {}
+        best: list[MetaPath] = []
         for steps in ranked:
-            if len(best) == MOST_WAYS and best[-1][1] >= bounds[steps]:
+            if len(best) == MOST_WAYS and scores[best[-1]] >= bounds[steps]:
                 break
-            times = pair.dwpc(steps) / self.usual_dwpc(steps, pair.first, pair.last)
-            if times:
-                best = sorted([*best, (steps, times)], key=lambda kind: -kind[1])[:MOST_WAYS]
-        if best:
-            # A shortest walk passes no node twice, so its bound is exact.
-            shortest = min(ranked, key=len)
-            if all(len(steps) > len(shortest) for steps, _ in best):
-                best.append((shortest, bounds[shortest]))
-        return best
+            scores[steps] = score(steps, pair.dwpc(steps))
+            if scores[steps]:
+                best = sorted([*best, steps], key=lambda kind: -scores[kind])[:MOST_WAYS]
+        # A shortest walk passes no node twice, so it is a path.
+        shortest = min(ranked, key=len, default=())
+        if best and all(len(steps) > len(shortest) for steps in best):
+            best.append(shortest)
+        return [(steps, pair.dwpc(steps) / self.usual_dwpc(steps, *ends)) for steps in best]
 
     def _way(self, steps: MetaPath, paths: list[Path], times_usual: float | None) -> Way:
         network = self.adjacency.network

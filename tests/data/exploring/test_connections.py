@@ -70,8 +70,13 @@ def test_it_finds_the_paths_that_networkx_finds(seed):
         assert found.steps in [len(way.steps) for way in found.ways]
         sums = dwpc_by_kind(adjacency, graph, first, last)
         times = {steps: one / finder.usual_dwpc(steps, first, last) for steps, one in sums.items()}
-        best = sorted(times.values(), reverse=True)[: connections.MOST_WAYS]
-        assert [way.times_usual for way in found.ways][: len(best)] == pytest.approx(best)
+        scores = {s: one / finder.kinds_of_length(len(s), first, last) for s, one in times.items()}
+        best = sorted(scores.values(), reverse=True)[: connections.MOST_WAYS]
+        ranked = [way for way in found.ways if way.times_usual is not None]
+        assert [scores[way.steps] for way in ranked][: len(best)] == pytest.approx(best)
+        assert [way.times_usual for way in ranked] == pytest.approx(
+            [times[w.steps] for w in ranked]
+        )
         for way in found.ways:
             structure = parse_path(way.structure, adjacency.network, None)
             counts = count_matrix(structure, adjacency.network)
