@@ -1,19 +1,18 @@
-// What is left of the window below the screen's opening lines, for a drawing that fills it.
-const ABOVE_A_CANVAS = 300;
+const LEAST_CANVAS = 380;
+const BELOW_A_CANVAS = 24;
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const holder = parentElement.querySelector(".network");
   holder.dataset.name = data.name;
-  const canvasHeight = Math.max(innerHeight - ABOVE_A_CANVAS, 420);
   // Room is kept for it, so that the page does not jump when the library has loaded.
-  if (!holder.drawn) holder.style.minHeight = `${data.drawing.is_free ? canvasHeight : (data.height ?? 0)}px`;
+  if (!holder.drawn) holder.style.minHeight = `${data.drawing.is_free ? LEAST_CANVAS : (data.height ?? 0)}px`;
   const tell = data.listens ? (picked) => setTriggerValue("picked", picked) : undefined;
   holder.redraw = () => {
     const theme = themeOf(holder);
     const wanted = JSON.stringify([data, theme, holder.clientWidth]);
     if (!window.vis || holder.drawn === wanted || !holder.clientWidth) return;
     const options = data.drawing.is_free
-      ? { onGesture: tell, height: canvasHeight }
+      ? { onGesture: tell, height: canvasHeight(holder) }
       : { onClick: tell, usualHeight: data.height ?? undefined };
     const scene = drawNetwork(holder, data.drawing, theme, options);
     holder.drawn = wanted;
@@ -31,4 +30,17 @@ function savingButton(scene, file, format) {
   button.title = `Download as ${button.textContent}`;
   button.onclick = () => saveNetwork(scene, file, format);
   return button;
+}
+
+// It fills the window, and keeps its height when a headline above it grows.
+// On a phone it takes every swipe, so it leaves room to scroll by.
+function canvasHeight(holder) {
+  const size = `${innerWidth} ${holder.clientWidth}`;
+  if (holder.measuredAt !== size) {
+    const scrolled = holder.closest("[data-testid=stMain]")?.scrollTop ?? 0;
+    const room = innerHeight - holder.getBoundingClientRect().top - scrolled - BELOW_A_CANVAS;
+    holder.canvasHeight = Math.round(Math.max(holder.clientWidth < PHONE_WIDTH ? innerHeight / 2 : room, LEAST_CANVAS));
+    holder.measuredAt = size;
+  }
+  return holder.canvasHeight;
 }

@@ -147,8 +147,18 @@ function drawSymbol(parent, { x, y, size, color, opacity, is_hollow, is_ringed, 
     square: [[-1, -1], [1, -1], [1, 1], [-1, 1]],
     diamond: [[0, -1], [1, 0], [0, 1], [-1, 0]],
     triangle: [[0, -1], [1.15, 1], [-1.15, 1]],
+    triangleDown: [[0, 1], [1.15, -1], [-1.15, -1]],
+    hexagon: cornersAround(6, () => 1),
+    star: cornersAround(10, (place) => (place % 2 ? 0.5 : 1.1)),
   }[kind];
   if (!corners) return shape(parent, "circle", { cx: x, cy: y, r: size, ...look });
   const points = corners.map(([dx, dy]) => `${x + dx * size},${y + dy * size}`).join(" ");
   return shape(parent, "polygon", { points, ...look });
+}
+
+function cornersAround(count, reachOf) {
+  return Array.from({ length: count }, (_, place) => {
+    const angle = (2 * Math.PI * place) / count;
+    return [reachOf(place) * Math.sin(angle), -reachOf(place) * Math.cos(angle)];
+  });
 }

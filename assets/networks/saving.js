@@ -28,7 +28,7 @@ function networkAsSvg(scene) {
 
 function drawLink(svg, { start, end, via, middle, loop, width, color, dashes, arrows }, scale) {
   const look = { stroke: color.color, "stroke-opacity": color.opacity, "stroke-width": width * scale, fill: "none" };
-  if (dashes) look["stroke-dasharray"] = "5 5";
+  if (dashes) look["stroke-dasharray"] = dashes.map((length) => length * scale).join(" ");
   if (loop) return shape(svg, "circle", { cx: loop.x, cy: loop.y, r: loop.size, ...look });
   shape(svg, "path", { d: `M${start.x} ${start.y}Q${via.x} ${via.y} ${end.x} ${end.y}`, ...look });
   if (!arrows) return;

@@ -13,6 +13,7 @@ from ..models.model import Embeds, Explains, Paints
 from ..recipes.recipe import NetworkRecipe, Recipe
 from ..views.explore.explored import MOST_REMEMBERED, Explored, Tint
 from ..views.figures.reasons import AGAINST, FOR
+from ..views.figures.style import class_colours
 from .opened import OpenedRun
 
 OUTCOMES = {"Right": FOR, "Wrong": AGAINST}
@@ -40,9 +41,10 @@ def explored_run(run: OpenedRun) -> Explored:
         groups = embedded.things[embedded.grouped_by]
         order = embedded.classes or sorted(set(groups.unique()) - {""})
         if order:
-            tints[embedded.grouped_by.capitalize()] = Tint(groups, order=order)
+            tints[embedded.grouped_by.capitalize()] = Tint(groups, class_colours(order, groups))
         if "Label" in tints and embedded.outcomes is not None:
-            tints["Label"] = replace(tints["Label"], order=order)
+            colours = tints[embedded.grouped_by.capitalize()].colours
+            tints["Label"] = replace(tints["Label"], colours=colours)
         if embedded.outcomes is not None:
             tints["Right or wrong in the test"] = Tint(embedded.outcomes, OUTCOMES)
     paintings = {}
@@ -57,4 +59,4 @@ def _labels(network: Network, kind: str, class_names: dict[str, str]) -> Tint:
     """A node with several labels has the colour of its first."""
     first = network.labels[kind].drop_duplicates("node").set_index("node")["label"]
     groups = first.replace(class_names).reindex(pd.RangeIndex(network.size(kind)), fill_value="")
-    return Tint(groups, order=sorted(set(groups.unique()) - {""}))
+    return Tint(groups, class_colours(sorted(set(groups.unique()) - {""}), groups))

@@ -75,7 +75,15 @@ def _to_explore(dots: Dots, place: int) -> Link:
         return opening(embedded.kind, embedded.things["id"].take(first).tolist())
 
     which = f" {'AB'[place]}" if dots.selections.rows[1:] else ""
-    return Link(f"Open{which} in Explore", changes, "explore")
+    of_which = f" of{which}" if which else ""
+    is_whole = len(dots.selections.rows[place]) <= MOST_OPENED_WITH
+    if dots.embedded.stand_ins:
+        label = f"Open the favourites{of_which} in Explore"
+    elif is_whole:
+        label = f"Open{which} in Explore"
+    else:
+        label = f"Open {MOST_OPENED_WITH} typical ones{of_which} in Explore"
+    return Link(label, changes, "explore")
 
 
 def _members(dots: Dots, rows: np.ndarray, name: str, suffix: str) -> list[Block]:

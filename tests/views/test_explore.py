@@ -17,6 +17,7 @@ from core.views.explore import actions, drawn
 from core.views.explore.explored import Explored
 from core.views.explore.inquiries import about_example
 from core.views.explore.view import explore_view
+from core.views.sentences.reasons import signed
 from tests.helpers import finished_run, graph_recipe, link_recipe, network_of, sequence_recipe
 
 
@@ -144,7 +145,7 @@ def test_following_a_structure(films):
     ways = films.block(Choice, "Follow")
     films.go(ways.changes(ways.options.index("studio → film (FSF)")))
     reached = films.block(Table).rows
-    assert f"reaches {len(reached)} other films" in films.view.headline
+    assert f"reaches {len(reached)} other films, each by 1 instance." in films.view.headline
     films.go(films.block(Table).on_tick(0))
     assert f"“Film 0” and “{reached['name'].iloc[0]}” are 2 links apart" in films.view.headline
 
@@ -195,7 +196,9 @@ def test_a_run_colours_the_nodes_and_paints_its_reasons_and_attention(folder):
 
     films.point("click", "film:f3")
     films.press("Draw its reasons")
-    strongest = explainer.why.of_node(3).ways(1).iloc[0]
+    reasons = explainer.why.of_node(3)
+    assert f"Its own features add {signed(reasons.own)}" in films.view.headline
+    strongest = reasons.ways(1).iloc[0]
     widest = max(films.drawing.edges, key=lambda edge: edge["width"])
     assert strongest["phrase"].lower() in widest["title"].lower()
 
@@ -215,3 +218,28 @@ def test_histories_show_what_follows_what(folder):
     assert items.view.headline == "“i5” is linked to 1 item after it and 1 item before it."
     arrows = {(edge["from"], edge["to"]) for edge in items.drawing.edges if edge["arrows"]}
     assert arrows == {("item:i4", "item:i5"), ("item:i5", "item:i6")}
+
+
+def test_every_link_among_the_drawn_nodes_is_drawn_or_counted(monkeypatch):
+    network = network_of({"cat": 9, "hat": 7}, {("wears", "cat", "hat"): np.ones((9, 7))})
+    cats = Canvas(Explored(Adjacency(network), "cat"))
+    cats.point("expand", "hat:h0")
+    assert len(cats.drawing.edges) == 63
+    monkeypatch.setattr("core.views.explore.canvas.MOST_LINKS", 40)
+    cats.go({})
+    assert f"Not drawn: {63 - len(cats.drawing.edges)} links among these" in cats.drawing.legend
+
+
+def test_namesakes_of_two_types_and_a_path_that_no_model_could_start_on():
+    links = {("has", "pet", "kind"): [[1], [1]], ("lays", "pet", "egg"): [[1], [1]]}
+    network = network_of({"pet": 2, "kind": 1, "egg": 1}, links)
+    for kind in ("kind", "egg"):
+        network.nodes[kind]["name"] = ["Dragon"]
+    pets = Canvas(Explored(Adjacency(network), "pet"))
+    pets.point("click", "kind:k0")
+    pets.point("second", "egg:e0")
+    assert pets.view.headline.startswith("“Dragon (kind)” and “Dragon (egg)” are 2 links apart.")
+    assert "A structure starts at a pet." in pets.said
+    assert "Use as" not in str([getattr(b, "label", "") for b in flattened(pets.view.panel)])
+    pets.search("Find", "p1")
+    assert "2 links apart" not in pets.view.headline

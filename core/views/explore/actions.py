@@ -32,7 +32,7 @@ def added(adjacency: Adjacency, drawn: Drawn, node: Node) -> Drawn:
         if len(drawn.places) >= MOST_DRAWN:
             return drawn
         drawn = replace(drawn, places={**drawn.places, node: placing.beside(_taken(drawn))})
-    return expanded(adjacency, drawn, node)
+    return expanded(adjacency, replace(drawn, inquiry=None), node)
 
 
 def together(adjacency: Adjacency, nodes: Sequence[Node]) -> Drawn:

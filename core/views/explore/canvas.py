@@ -2,9 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
+from itertools import cycle
 from typing import Any
 
 from ...data.exploring.adjacency import Hop, Node
@@ -13,13 +13,15 @@ from ..address import Changes
 from ..blocks import Gesture, Network
 from ..figures.drawing import Drawing
 from ..figures.reasons import AGAINST, FOR
-from ..figures.style import MUTED, class_colours
+from ..figures.style import GRID, MUTED
 from . import actions
 from .drawn import Drawn, Opening
 from .explored import Tint
 from .scene import Scene
 
-LINKS_FOR_EACH_NODE = 2
+MOST_LINKS = 1000
+LINKS_FOR_EACH_ITEM = 2
+OTHER_SHAPES = ("square", "triangle", "diamond", "hexagon", "triangleDown", "star")
 WIDEST = 11
 SELECTED = "#D6336C"  # no type or class has this colour
 FAINT = 0.3
@@ -27,14 +29,7 @@ FAINT = 0.3
 
 def canvas(scene: Scene, tint: Tint | None) -> Network:
     picture = _Picture(scene, tint)
-    left_out = len(picture.links) - len(picture.drawn_links)
-    caption = f"The drawing leaves out {counted(left_out, 'weaker link')} among these nodes."
-    return Network(
-        "explore",
-        picture.drawing(),
-        caption=caption if left_out else None,
-        on_gesture=picture.answer,
-    )
+    return Network("explore", picture.drawing(), on_gesture=picture.answer)
 
 
 class _Picture:
@@ -52,6 +47,10 @@ class _Picture:
         self._add_links(drawing)
         self._add_more_nodes(drawing)
         self._add_unlinked_influences(drawing)
+        left_out = len(self.links) - len(self.drawn_links)
+        if left_out:  # in the legend, which slides and downloads have too
+            said = f"Not drawn: {counted(left_out, 'link')} among these"
+            drawing.legend[said] = {"color": GRID, "shape": "line"}
         return drawing
 
     def answer(self, gesture: Gesture) -> Changes:
@@ -85,8 +84,11 @@ class _Picture:
 
     @cached_property
     def drawn_links(self) -> list[Hop]:
-        """Where nearly all are linked to all, only those that tell most."""
+        """All, unless they are too many to read. Then the heaviest, and one for each node."""
         drawn = self.drawn
+        # What follows what joins nearly any two popular items.
+        is_dense = self.scene.explored.is_of_histories
+        most = LINKS_FOR_EACH_ITEM * len(drawn.places) if is_dense else MOST_LINKS
         needed = self.on_paths | set(drawn.selected)
         centres = {opening.node for opening in drawn.opened} | {drawn.focus}
 
@@ -94,10 +96,11 @@ class _Picture:
             return hop in needed, hop.start in centres or hop.end in centres, self.links[hop]
 
         ranked = sorted(self.links, key=importance, reverse=True)
-        kept = dict.fromkeys(ranked[: max(LINKS_FOR_EACH_NODE * len(drawn.places), len(needed))])
+        kept = dict.fromkeys(ranked[: max(most, len(needed))])
         reached = {node for hop in kept for node in (hop.start, hop.end)}
-        for hop in ranked:  # no linked node may look alone
-            if not {hop.start, hop.end} <= reached:
+        for hop in ranked:
+            joins_two_types = hop.step.source != hop.step.target
+            if (is_dense and joins_two_types) or not {hop.start, hop.end} <= reached:
                 kept[hop] = None
                 reached |= {hop.start, hop.end}
         return list(kept)
@@ -108,7 +111,7 @@ class _Picture:
         ends = {drawn.inquiry.node, drawn.inquiry.other} if drawn.inquiry else set()
         centres = {opening.node for opening in drawn.opened}
         groups = self._groups()
-        colours = self._colours(groups)
+        colours = self.tint.colours if self.tint else {}
         for node, place in drawn.places.items():
             name = scene.names[node]
             links = int(scene.adjacency.degrees(node.kind)[node.row])
@@ -139,8 +142,7 @@ class _Picture:
         """While colours stand for groups, shapes tell the other types apart."""
         explored = self.scene.explored
         others = [kind for kind in explored.looks if kind != explored.subject]
-        shapes = ("square", "triangle", "diamond")
-        return {kind: shapes[place % len(shapes)] for place, kind in enumerate(others)}
+        return dict(zip(others, cycle(OTHER_SHAPES), strict=False))
 
     def _groups(self) -> dict[Node, str]:
         if self.tint is None:
@@ -148,13 +150,9 @@ class _Picture:
         own = (node for node in self.drawn.places if node.kind == self.scene.explored.subject)
         return {node: str(self.tint.groups.iat[node.row]) for node in own}
 
-    def _colours(self, groups: dict[Node, str]) -> Mapping[str, str]:
-        if self.tint is None:
-            return {}
-        return self.tint.colours or class_colours(list(self.tint.order), groups.values())
-
     def _add_links(self, drawing: Drawing) -> None:
         heaviest = max(self.links.values(), default=1.0)
+        of_the_answer = {node for hop in self.on_paths for node in (hop.start, hop.end)}
         twins: Counter[frozenset[Node]] = Counter()
         for hop in self.drawn_links:
             weight = self.links[hop]
@@ -164,7 +162,7 @@ class _Picture:
             look: dict[str, Any] = {"width": 1.6, "title": title}
             if heaviest != 1:
                 look = {"width": 1.2 + 3 * weight / heaviest, "title": f"{title}\n{weight:,.6g}"}
-            if self.on_paths and hop not in self.on_paths:
+            if hop not in self.on_paths and {start, end} <= of_the_answer:
                 look["opacity"] = FAINT
             if hop in self._painted:
                 look |= self._look_of(*self._painted[hop], drawing)

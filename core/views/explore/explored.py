@@ -38,8 +38,7 @@ class Tint:
     """Groups to colour the subject's nodes by."""
 
     groups: pd.Series  # for each node; empty where it has none
-    colours: Mapping[str, str] = field(default_factory=dict)  # if the groups have their own
-    order: Sequence[str] = ()  # else in which they take the palette's
+    colours: Mapping[str, str]  # the other groups are grey
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from ...data.networks.network import Network
 from ...data.networks.structures.description import in_words
 from ...data.networks.structures.structure import Structure, as_text
 from ...errors import InputError
-from ...wording import counted, listed, named, plural
+from ...wording import counted, listed, named, one, plural
 from ..address import Changes, about
 from ..blocks import Block, Bullets, Column, Group, Link, Table, Text, caption, row
 from . import actions
@@ -25,7 +25,7 @@ Ends = TypeAdapter(list[tuple[str, str]])  # each one's type and id
 MOST_REACHED = 200
 RANKING = (
     "The kinds of path are ranked by how much more of each the two have than is usual for two "
-    "with as many links."
+    "with as many links. A long kind needs more to rank high, since there are more of them."
 )
 NOT_A_PATH = (
     "The selected links are not one path, or several between the same two ends that do not cross. "
@@ -45,7 +45,7 @@ def inquiry_panel(scene: Scene) -> tuple[str, list[Block]] | None:
         blocks: list[Block] = [caption(painting.how_to_read)]
         if scene.explored.has_why:
             blocks.append(Link("See why", about(scene.adjacency.id_of(inquiry.node)), "why"))
-        return painting.sentence, [*blocks, Bullets([one.title for one in painting.influences])]
+        return painting.sentence, [*blocks, Bullets([each.title for each in painting.influences])]
     return None
 
 
@@ -67,14 +67,29 @@ def selection_panel(scene: Scene) -> list[Block]:
         return [Group("card", [caption(f"{problem.where}: {problem.what}"), *buttons])]
     said = f"{in_words(structure, network)}."
     ends = f"{scene.named(first, 30)} and {scene.named(last, 30)}"
-    counting = f"It has {instances(count)} between {ends}."
-    if not scene.explored.is_of_histories:
+    subject = scene.explored.subject
+    if scene.explored.is_of_histories:
+        counting = f"It has {instances(count)} between {ends}."
+    elif first.kind != subject:
+        counting = (
+            f"It has {instances(count)} between {ends}. A structure starts at {one(subject)}."
+        )
+    else:
         counting = f"{text} has {instances(count)} between {ends}."
         ids = [(node.kind, scene.adjacency.id_of(node)) for node in (first, last)]
         changes = {"structure": text, "example": Ends.dump_json(ids).decode()}
         use = Link("Use as a structure", changes, "structures", f"explore-use-{text}", "primary")
         buttons.insert(0, use)
     return [Group("card", [Text(said), caption(counting), row(*buttons)])]
+
+
+def about_selection(scene: Scene) -> str | None:
+    example = _example(scene) if scene.drawn.selected else None
+    if example is None:
+        return None
+    said = in_words(example.structure, scene.adjacency.network)
+    ends = f"{scene.named(example.first, 30)} and {scene.named(example.last, 30)}"
+    return f"The selected links join {ends}: {said[0].lower()}{said[1:]}."
 
 
 def instances(count: float) -> str:
@@ -108,7 +123,7 @@ def _about_connection(scene: Scene, connection: Connection) -> str:
     drawn = f"{way.sentence[0].lower()}{way.sentence[1:]}"
     if way is connection.ways[0] and (way.times_usual or 0) > 1:
         return f"{connection.sentence} The most telling kind of path: {drawn}."
-    if connection.ways[0].times_usual is not None and connection.ways[0].times_usual <= 1:
+    if all(kind.times_usual is not None and kind.times_usual <= 1 for kind in connection.ways):
         return f"{connection.sentence} No kind of path is commoner than usual. Drawn: {drawn}."
     return f"{connection.sentence} Drawn: {drawn}."
 
@@ -153,8 +168,15 @@ def _reached(
     if reached.empty:
         return f"{opening} reaches no {other}{kind}.", []
     first = reached.iloc[0]
-    most = f"most often {named(first['name'])} ({instances(float(first['instances']))})"
-    headline = f"{opening} reaches {counted(len(reached), other + kind)}, {most}."
+    most = instances(float(first["instances"]))
+    tied = int((reached["instances"] == first["instances"]).sum())
+    headline = f"{opening} reaches {counted(len(reached), other + kind)}"
+    if tied == 1:
+        headline += f", most often {named(first['name'])} ({most})."
+    elif tied == len(reached):
+        headline += f", each by {most}."
+    else:
+        headline += f", {tied:,} of them most often, by {most} each."
 
     def draw_paths_to(place: int) -> Changes:
         end = Node(kind, int(reached.index[place]))
@@ -197,7 +219,7 @@ def about_example(network: Network, structure: Structure, example: str | None) -
     if [kind for kind, _ in ends] != [structure[0].source, structure[-1].target]:
         return []
     adjacency = Adjacency(network)
-    nodes = [node for kind, one in ends for node in adjacency.with_ids(kind, [one]).values()]
+    nodes = [node for kind, key in ends for node in adjacency.with_ids(kind, [key]).values()]
     if len(nodes) < 2:
         return []
     count = count_between(adjacency, structure, *nodes)

@@ -29,7 +29,7 @@ def about_node(scene: Scene, node: Node) -> str:
     parts = [scene.counted(sizes[step], step) for step in largest[:MOST_NAMED_RELATIONS]]
     rest = sum(sizes[step] for step in largest[MOST_NAMED_RELATIONS:])
     if rest:
-        parts.append(f"{rest:,} more")
+        parts.append(counted(rest, "other thing"))
     return f"{scene.named(node)} is linked to {listed(parts)}."
 
 

@@ -60,11 +60,11 @@ def around(centre: Place, count: int, taken: Sequence[Place]) -> list[Place]:
 
 
 def beside(taken: Sequence[Place]) -> Place:
-    """With room for a new node's neighbours."""
+    """With room for a new node's neighbours, and not in line with a row of paths."""
     if not taken:
         return (0, 0)
     right = max(x for x, _ in taken) + WIDENING * (RINGS[1] + GAP)
-    return (round(right), round(fmean(y for _, y in taken)))
+    return (round(right), round(fmean(y for _, y in taken) + GAP))
 
 
 def in_columns(chains: Sequence[Sequence[Node]], share_an_end: bool) -> dict[Node, Place]:

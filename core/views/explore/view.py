@@ -13,7 +13,7 @@ from . import actions
 from .canvas import canvas
 from .drawn import KEY, MOST_DRAWN, Drawn, Opening, unpacked
 from .explored import Explored
-from .inquiries import inquiry_panel, selection_panel
+from .inquiries import about_selection, inquiry_panel, selection_panel
 from .nodes import about_node, list_panel, node_panel
 from .scene import Scene
 
@@ -78,12 +78,12 @@ def _panel(scene: Scene) -> tuple[str, list[Block]]:
         sizes = Counter(one.kind for one in drawn.places)
         things = listed(counted(size, kind) for kind, size in sizes.items())
         said = f"The drawing has {things}." if sizes else EMPTY
-        return answer or (said, [])
+        return answer or (about_selection(scene) or said, [])
     blocks = (
         list_panel(scene, Opening(node, drawn.listed)) if drawn.listed else node_panel(scene, node)
     )
     if answer is None:
-        return about_node(scene, node), blocks
+        return about_selection(scene) or about_node(scene, node), blocks
     back = scene.button("Back to the answer", "back", partial(actions.focused, drawn, None))
     return answer[0], [replace(back, look="tertiary"), *blocks]
 

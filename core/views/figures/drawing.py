@@ -98,7 +98,7 @@ def _for_vis(edge: dict[str, Any], number: int) -> dict[str, Any]:
     optional = {
         "note": edge.get("label"),  # vis-network would draw a `label` wherever it falls
         "title": edge.get("title") or edge.get("label"),
-        "dashes": edge.get("dashes"),
+        "dashes": edge.get("dashes") and [4 + edge["width"], 4 + 2 * edge["width"]],
     }
     if edge.get("bow"):
         optional["smooth"] = {"enabled": True, "type": "curvedCW", "roundness": 0.25 * edge["bow"]}

@@ -14,8 +14,7 @@ MOST_WAYS = 8
 MOST_ATTENDED = 12
 READING_REASONS = (
     "The wider a link, the more the nodes at its far end count for or against the answer. One path "
-    "to each is drawn. A dashed line stands for a way through further nodes. Its own features "
-    "count too, and are not drawn."
+    "to each is drawn. A dashed line stands for a way through further nodes."
 )
 READING_ATTENTION = (
     "The wider a line, the more attention the last layer gives to that neighbour. The lines are "
@@ -25,7 +24,7 @@ READING_ATTENTION = (
 
 def painted_reasons(explainer: GraphExplainer, node: Node) -> Painting:
     reasons = explainer.why.of_node(node.row)
-    ways = reasons.ways(MOST_WAYS)
+    ways = reasons.ways(MOST_WAYS).sort_values("contribution", key=abs, ascending=False)
     name = named(explainer.problem.nodes["name"].iat[node.row])
     said = f"{name} is put in {named(reasons.answer)}"
     if reasons.against:
@@ -38,9 +37,11 @@ def painted_reasons(explainer: GraphExplainer, node: Node) -> Painting:
         receiver, paths = _paths_to_middle(explainer, reasons, way["place"], way["middle"])
         beyond = None if receiver == node.row else Node(node.kind, receiver)
         influences.append(Influence(way["contribution"], title, paths, beyond))
-    strongest = ways.iloc[int(ways["contribution"].abs().argmax())]
-    side = "for" if strongest["contribution"] > 0 else "against"
-    said += f". Its links through {strongest['phrase']} count most, {side} that."
+    strongest = ways.iloc[0]
+    said += (
+        f". Its own features add {signed(reasons.own)} to that. Of its links, those through "
+        f"{strongest['phrase']} count most ({signed(strongest['contribution'])})."
+    )
     return Painting(said, READING_REASONS, influences, is_signed=True)
 
 
