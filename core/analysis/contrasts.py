@@ -28,11 +28,17 @@ def _commoner(traits: Traits, own: np.ndarray, other: np.ndarray) -> list[tuple[
     tests = 2 * np.count_nonzero(here + there)
     gaps = here - there
     wide = np.flatnonzero(gaps >= LEAST_GAP)
-    found: dict[str, int] = {}  # a link and a feature may say the same
+    found: dict[str, int] = {}
+    said = set()
     for column in wide[np.argsort(-gaps[wide], kind="stable")]:
         counts = round(here[column] * len(own)), round(there[column] * len(other))
         if _by_chance(counts, (len(own), len(other))) < FALSE_ALARMS / tests:
-            found.setdefault(traits.trait(column).phrase, column)
+            phrase = traits.trait(column).phrase
+            # A link and a column may say the same, in the same words or in others.
+            gist = phrase.split()[-1], here[column], there[column]
+            if gist not in said:
+                found.setdefault(phrase, column)
+            said.add(gist)
         if len(found) == MOST_EACH_WAY:
             break
     return [(phrase, here[column], there[column]) for phrase, column in found.items()]

@@ -108,3 +108,10 @@ def test_two_selections_are_compared_and_marked_in_every_picture(tmp_path):
     (keep,) = (link for link in blocks_of(view, Link) if link.label == "Keep only B")
     (said,) = blocks_of(view_of(opened, "embeddings", changed(address, keep.changes)), Bullets)
     assert "In the selection, 100% are labelled “horror”, against 0% in the rest." in said.sentences
+
+
+def test_what_a_link_and_a_column_both_say_is_said_once():
+    held = sparse.csr_array(np.repeat([[1, 1], [0, 0]], 30, axis=0))
+    phrases = pd.Series(["have the colour “Blue”", "are linked to the colour “Blue”"])
+    traits = of_links(held, phrases, lambda phrase: Trait("", phrase))
+    assert contrasts(traits, np.arange(30), np.arange(30, 60))["phrase"].tolist() == [phrases[0]]
