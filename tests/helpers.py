@@ -288,3 +288,38 @@ def link_recipe(folder, *settings, planted=True, inverse=False):
     content = {"model": "paths", "data": {"tables": tables}, "settings": {"relation": "treats"}}
     (folder / "paths.toml").write_text(check_recipe(content).as_toml())
     return with_overrides(load_recipe(folder / "paths.toml"), ["epochs=15", *settings])
+
+
+def shop_tables(users=6):
+    """Each customer orders on three days, out of order. An order holds two of six products."""
+    orders = ["id,customer_id,status,created_at,shipped_at"]
+    lines = ["id,order_id,product_id"]
+    for number in range(3 * users):
+        order = number + 1
+        day = f"2024-01-{(20, 18, 19)[number // users]}"
+        status = "cancelled" if number == 0 else "done"
+        orders.append(f"{order},{number % users + 1},{status},{day},2024-12-{number % 28 + 1:02}")
+        lines += [
+            f"{2 * order + n},{order},{(order + n + number // users) % 6 + 1}" for n in (0, 1)
+        ]
+    goods = "Mug", "Cap", "Rug", "Map", "Jar", "Pen"
+    products = [f"{n + 1},{name},{n % 2 + 1}" for n, name in enumerate(goods)]
+    tables = {
+        "orders.csv": orders,
+        "order_items.csv": lines,
+        "products.csv": ["id,name,category_id", *products],
+        "categories.csv": ["id,name", "1,Home", "2,Travel"],
+    }
+    return {name: "\n".join(rows) + "\n" for name, rows in tables.items()}
+
+
+def as_database(files):
+    """CSV texts as the tables of a SQLite file, which declares no keys."""
+    script = []
+    for name, text in files.items():
+        header, *rows = text.splitlines()
+        script.append(f"CREATE TABLE {Path(name).stem}({header});")
+        for row in rows:
+            values = ", ".join(one if one.isdigit() else f"'{one}'" for one in row.split(","))
+            script.append(f"INSERT INTO {Path(name).stem} VALUES ({values});")
+    return sqlite_file(f"BEGIN; {' '.join(script)} COMMIT;")

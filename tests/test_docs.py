@@ -46,6 +46,7 @@ def keys_of(section):
     ("title", "keys"),
     [
         ("Key of `[data]` for histories", keys_of(data.SequenceData) - keys_of(data.TableOptions)),
+        ("Key of `[[data.joins]]`", keys_of(data.Join)),
         ("Key of `[data]` for a network", keys_of(data.GraphData)),
         ("Key of a table", keys_of(data.GraphTable) - keys_of(data.TableOptions)),
         ("Key of `[data.types.TYPE]`", keys_of(data.TypeOptions)),

@@ -165,6 +165,19 @@ LaterBatches = Annotated[
 ]
 
 
+Side = Literal["events", "items"]
+
+
+class Join(Section):
+    file: Files = Field(description="A table whose columns are fetched, such as the orders.")
+    on: Name = Field(description="The column that says which of its rows is meant.")
+    key: Name | None = Field(None, description="Its own column with those values.")
+    to: Side | None = Field(None, description="Whether `on` is the events' column or the items'.")
+    columns: list[str] | None = Field(None, description="The columns to fetch, if not all.")
+    prefix: Name | None = Field(None, description="Goes before a column whose name is taken.")
+    read: ReadOptions = Field(ReadOptions(), description="Corrects a guess about the file.")
+
+
 class SequenceData(TableOptions):
     events: Files = Field(description="The table with one event, or one history, a row.")
     user: str | None = Field(None, description="The column that says whose history it is.")
@@ -192,7 +205,25 @@ class SequenceData(TableOptions):
         description="Columns such as brand, price or title, which items can have in common.",
     )
     min_count: int = Field(1, ge=1, description="Drop users and items with fewer events.")
+    # Left out while it is empty, as `later` is.
+    joins: list[Join] = Field(
+        [], description="Tables whose columns are fetched by key.", exclude_if=operator.not_
+    )
     later: LaterBatches = []
+
+    @model_validator(mode="after")
+    def _has_items_to_join_to(self) -> Self:
+        if not self.items and any(join.to == "items" for join in self.joins):
+            raise ValueError("a join to the items needs a table about them, under `items`")
+        return self
+
+    def options_of(self, side: Side) -> TableOptions:
+        if side == "events":
+            return self
+        missing = self.missing if self.items_missing is None else self.items_missing
+        return TableOptions(
+            missing=missing, separators=self.items_separators, derive=self.items_derive
+        )
 
 
 class GraphTable(TableOptions):

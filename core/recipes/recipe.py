@@ -222,7 +222,7 @@ def file_keys(content: dict[str, Any]) -> list[tuple[dict[str, Any], str]]:
     split = content.get("settings", {}).get("split", {})
     split = split if isinstance(split, dict) else {}
     places = [(data, "events"), (data, "items")]
-    places += [(table, "file") for table in data.get("tables", [])]
+    places += [(table, "file") for table in (*data.get("tables", []), *data.get("joins", []))]
     places += [(batch, "files") for batch in data.get("later", [])]
     places += [(split, part) for part in ("train", "validation", "test")]
     places += [(t, key) for t in data.get("types", {}).values() for key in ("features", "labels")]

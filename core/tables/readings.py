@@ -41,6 +41,8 @@ class Slot:
     describing: Sequence[str] = ()  # the columns with labels, names and the like
     known: Mapping[str, pd.Series] = field(default_factory=dict)  # by column, its stored values
     dispensable: Sequence[str] = ()  # needed columns that the user may say a later file lacks
+    is_one_of_several: bool = False  # that are joined by keys, and so have columns in common
+    foreign: Sequence[str] = ()  # columns that, unless it had them, show a file to be another table
 
     @classmethod
     def of(

@@ -41,8 +41,11 @@ class NoRowMeets(InputError):
 
 def with_new_columns(table: Table, options: TableOptions, notes: Notes) -> Table:
     """Blank out what means no value, then derive columns."""
-    table = _without_missing(table, options.missing, notes)
-    for name, derivation in options.derive.items():
+    return with_derived(without_missing(table, options.missing, notes), options.derive, notes)
+
+
+def with_derived(table: Table, derive: dict[str, Derivation], notes: Notes) -> Table:
+    for name, derivation in derive.items():
         table = table.with_cells(table.cells.assign(**{name: _derived(table, derivation, notes)}))
     return table
 
@@ -155,7 +158,9 @@ def _each(value: object) -> list[object]:
 def _as_cell(table: Table, column: str, value: object) -> Table:
     """A rule's value as one more cell of a column that has been read, so that it reads alike."""
     cells = pd.DataFrame({table.find(column): [as_text(value)]}, [1], dtype="str")
-    return replace(table, name="where", cells=cells, conventions=dict(table.conventions))
+    return replace(
+        table, name="where", cells=cells, conventions=dict(table.conventions), fetched={}
+    )
 
 
 def _number(table: Table, column: str, value: object) -> float:
@@ -223,7 +228,7 @@ def _compared_as_dates(
     return kept
 
 
-def _without_missing(table: Table, missing: list[str] | None, notes: Notes) -> Table:
+def without_missing(table: Table, missing: list[str] | None, notes: Notes) -> Table:
     texts = pd.Index(LIKELY_MISSING + (missing or []) if missing != [] else [])
     cells = table.cells.copy(deep=False)
     for column, values in table.cells.items():

@@ -1,7 +1,7 @@
 """A table of text cells. A blank cell is the empty string; the index is the row in the file."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -66,6 +66,8 @@ class Table:
     conventions: dict[str, str] = field(default_factory=dict)
     row_ids: pd.Series | None = None  # by row, if not its number
     parts: tuple[tuple[str, int], ...] = ()  # if it has several files: each, and the rows before it
+    # By column that was fetched from another table: for a row here, its place there.
+    fetched: dict[str, Callable[[int], str]] = field(default_factory=dict)
     # As a database declares them.
     primary_key: tuple[str, ...] = ()
     foreign_keys: tuple[ForeignKey, ...] = ()
@@ -160,7 +162,8 @@ class Table:
 
     def problem(self, values: pd.Series, what: str, remedy: str) -> InputError:
         """An error about the first of some cells of one column."""
-        where = f"{self.place_of(values.index[0])}, column '{values.name}'"
+        place_of = self.fetched.get(str(values.name), self.place_of)
+        where = f"{place_of(values.index[0])}, column '{values.name}'"
         return InputError(where, f"'{str(values.iloc[0])[:80]}' {what}", remedy)
 
 

@@ -218,6 +218,16 @@ def without_file(draft: dict[str, Any], file: str) -> dict[str, Any]:
                     data.pop(about, None)
             elif table is settings.get("split"):
                 del settings["split"]
+    joins = data.get("joins", [])
+    if joins and "file" not in joins[0] and joins[0].get("to") != "items":
+        return {}  # as without the events, since their user or time came from there
+    if any("file" not in join and join.get("to") == "items" for join in joins):
+        data.pop("category", None)
+        data.pop("features", None)
+    joins = [
+        one for one in joins if "file" in one and ("items" in data or one.get("to") != "items")
+    ]
+    put(data, ["joins"], joins or None)
     if "tables" in data:
         data["tables"] = [entry for entry in data["tables"] if "file" in entry]
     put(data, ["later"], [batch for batch in data.get("later", []) if "files" in batch] or None)

@@ -74,6 +74,8 @@ def table_at(draft: dict[str, Any], path: Keys) -> tuple[object, ...]:
     if path[:2] == ("data", "tables") and path[2:]:
         entry = value_at(draft, path[:3], {})
         return entry.get("file"), value_at(entry, ("read", "sheet")), len(data.get("tables", []))
+    if path[:2] == ("data", "joins") and path[2:]:
+        return data.get("events"), value_at(draft, (*path[:3], "file")), len(data.get("joins", []))
     if path[:1] == ("data",) and "events" in data:
         return data["events"], value_at(data, ("read", "sheet"))
     return ()

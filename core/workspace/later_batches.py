@@ -12,9 +12,10 @@ from typing import Any
 
 from ..errors import InputError
 from ..preparation import Prepared
-from ..recipes.data import Later, LaterOptions, ReadOptions, each_file
+from ..recipes.data import Join, Later, LaterOptions, ReadOptions, each_file
 from ..recipes.recipe import file_keys, file_names, put
 from ..tables.files import fits_pattern, suffix_of
+from ..tables.joins import prefix_of
 from ..tables.later.matching import bare_name, match_files
 from ..tables.notes import Notes
 from ..tables.read import MANY_TABLES
@@ -129,6 +130,8 @@ def use_instead(dataset: Dataset, shown: dict[str, Any], newer: Continuation) ->
     draft = copy.deepcopy(draft)
     for table, key in file_keys(draft):
         if each_file(table[key]) == newer.first_files:
+            if "on" in table:  # the names of its fetched columns must stay
+                table["prefix"] = prefix_of(Join.model_validate(table))
             table[key] = newer.name
             _follow_format(table, "items_read" if key == "items" else "read", newer)
     in_archives = {file for file in dataset.files if suffix_of(file) == ".zip"}

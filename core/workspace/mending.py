@@ -10,7 +10,10 @@ from ..recipes.data import each_file
 from ..recipes.recipe import put, value_at
 from ..tables.guessing.recipe import guess_recipe
 from ..tables.notes import Notes
+from ..tables.read import Address
 from .datasets import Dataset
+from .inventory import newer_databases
+from .joined_tables import join_for
 
 
 def apply_fix(dataset: Dataset, shown: dict[str, Any], fix: Fix) -> None:
@@ -34,6 +37,10 @@ def use_file(dataset: Dataset, shown: dict[str, Any], name: str) -> None:
     data = shown["data"]
     used = [file for entry in data.get("tables", []) for file in each_file(entry["file"])]
     used += [file for key in ("events", "items") if key in data for file in each_file(data[key])]
+    used += [file for join in data.get("joins", []) for file in each_file(join["file"])]
+    if name in newer_databases(dataset):
+        dataset.save(shown | {"data": data | {"later": [*data.get("later", []), {"files": name}]}})
+        return
     members = [file for file in dict.fromkeys(used) if "*" not in file]
     guessed = guess_recipe(dataset.files, [*members, name], Notes(), shown["model"])["data"]
     changes: dict[str, Any]
@@ -48,7 +55,7 @@ def use_file(dataset: Dataset, shown: dict[str, Any], name: str) -> None:
             key: guessed[key] for key in ("items", "items_read", "item_id") if key in guessed
         }
     else:
-        changes = {}
+        changes = {"joins": [*data.get("joins", []), join_for(dataset, data, Address(name))]}
     if not changes:
         what = "No role was found for it beside the files in use."
         raise InputError(name, what, "Choose it under Columns, or use only this file.")

@@ -4,7 +4,7 @@ import pytest
 
 from core.preparation import prepare
 from core.workspace.datasets import list_datasets
-from tests.helpers import cycles, events_csv, graph_recipe, stored
+from tests.helpers import cycles, events_csv, graph_recipe, shop_tables, stored
 from tests.pages.screen import (
     choose,
     click,
@@ -190,3 +190,18 @@ def test_uploading_stored_files_again_says_that_their_data_set_was_opened(visit)
 def test_a_file_that_no_guess_can_read_leads_to_its_reading_options(visit):
     app = click(upload(visit("data"), {"e.csv": "user,item\n"}), "Say how to read it")
     assert "no rows" not in text_of(choose(app, "First row", False).error)
+
+
+def test_a_join_is_shown_changed_removed_and_added_again(visit):
+    app = upload(visit("data"), shop_tables())
+    assert lead(app).startswith("6 users")
+    assert "All 36 rows of order_items.csv have a row here" in text_of(app.caption)
+    app = choose(app, "Its column with the same values", "status")
+    assert "0 of the 36 rows" in text_of(app.caption)
+    app = click_key(choose(app, "Its column with the same values", "id"), "joins.1.remove")
+    assert (len(draft()["data"]["joins"]), "category" in draft()["data"]) == (1, False)
+    app = choose(choose(app, "Fetch columns from", "categories.csv"), "Category", "categories.name")
+    join = {"file": "categories.csv", "on": "category_id", "key": "id", "to": "items"}
+    assert draft()["data"]["joins"][1] == join
+    categories = prepare(list_datasets()[0][0].recipe()).data.items["category"]
+    assert set(categories) == {"Home", "Travel"}

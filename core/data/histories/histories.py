@@ -15,6 +15,7 @@ from ...tables import readings
 from ...tables.readings import Reading
 from ...wording import listed, shortened
 from .features import ItemFeatures
+from .lookups import Lookups
 
 MOST_COMPARED = 20_000
 ALWAYS_STORED = ("users", "items", "events", "traits")
@@ -41,6 +42,7 @@ class Histories:
     # The events that min_count dropped, by ids, each with the kept event that it came `before`.
     dropped: pd.DataFrame = field(default_factory=pd.DataFrame)
     other_items: pd.DataFrame = field(default_factory=pd.DataFrame)  # named, but not known
+    lookups: Lookups = field(default_factory=Lookups)
     strangers: list[str] = field(default_factory=list)  # later users, of whom no item is known
 
     @cached_property
@@ -163,6 +165,7 @@ class Histories:
             tables
             | (self.features.as_tables() if self.features else {})
             | readings.as_tables(self.readings)
+            | self.lookups.as_tables()
         )
 
     @classmethod
@@ -172,7 +175,8 @@ class Histories:
         known = len(items) + len(listed)
         features = ItemFeatures.from_tables(tables, known) if "encodings" in tables else None
         read = readings.from_tables(tables)
-        return cls(users, items, events, traits, listed, features, read, dropped, others)
+        lookups = Lookups.from_tables(tables)
+        return cls(users, items, events, traits, listed, features, read, dropped, others, lookups)
 
 
 def ranges(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError, offer
-from ...recipes.data import SequenceData, TableOptions, name_parts
+from ...recipes.data import SequenceData, name_parts
 from ...tables import rules, vocabulary
 from ...tables.ids import as_ids, is_among
 from ...tables.notes import Notes
@@ -58,13 +58,6 @@ class Descriptions:
             pd.concat(values, ignore_index=True) if values else NO_VALUES,
             others.listed.append(self.listed).unique(),
         )
-
-
-def with_item_options(items: Table, data: SequenceData, notes: Notes) -> Table:
-    missing = data.missing if data.items_missing is None else data.items_missing
-    return rules.with_new_columns(
-        items, TableOptions(missing=missing, derive=data.items_derive), notes
-    )
 
 
 def describe(

@@ -1,5 +1,7 @@
 """Warnings about data on which a score would mislead."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -7,6 +9,7 @@ from ...fixes import Fix
 from ...recipes.data import ABOUT_THE_ITEMS, SequenceData
 from ...tables import vocabulary
 from ...tables.guessing.columns import describe_columns, overlap
+from ...tables.guessing.events import counters_of
 from ...tables.ids import as_ids, is_among
 from ...tables.notes import Notes
 from ...tables.table import Table
@@ -18,6 +21,8 @@ FEWEST_PAIRS = 20
 WITH_THE_ITEMS = ("items", "items_read", *ABOUT_THE_ITEMS)
 MOSTLY = 0.8
 NEARLY_ALL = 0.95
+SINCE = frozenset({"since", "from", "after", "to"})
+GAP = frozenset({"prior", "previous", "prev", "last"})
 TIES_WERE = {
     "file": "keep their order in the file",
     "reverse": "take the reverse of their order in the file",
@@ -70,12 +75,24 @@ def check_order(
         )
 
 
+def check_gaps(table: Table, user: str, time: str | None, notes: Notes) -> None:
+    """`days_since_prior_order` starts anew with each order, so it cannot order them."""
+    if time and vocabulary.says(time, GAP) and vocabulary.says(time, SINCE):
+        counters = [column.name for column in counters_of(table, describe_columns(table), user)]
+        notes.warn(
+            f"'{time}' seems to count from each event to the next, which does not order them.",
+            *(Fix.setting(f"Order them by {quoted([name])}", time=name) for name in counters),
+            Fix.setting("Order the events as the file does", time=""),
+        )
+
+
 def _groups_rows(values: pd.Series) -> bool:
     """Blanks are no basket, and to name such a column would drop their rows."""
     return bool((values != "").mean() > NEARLY_ALL) and not values.head(999).is_unique
 
 
-def check_match(ids: pd.Index, items: Table, key: str, notes: Notes) -> None:
+def check_match(ids: pd.Index, items: Table, data: SequenceData, notes: Notes) -> None:
+    key = str(data.item_id)
     listed = as_ids(items[key])
     repeated = int(listed.duplicated().sum())
     if repeated:
@@ -90,15 +107,21 @@ def check_match(ids: pd.Index, items: Table, key: str, notes: Notes) -> None:
         f"keep their id as their name, such as '{unlisted[0]}'."
     )
     if matched < len(ids) / 2:
+        without = dict.fromkeys(WITH_THE_ITEMS) | _joins_without_items(data)
         wanted = ids.to_series()
         better = [name for name in items.columns[:20] if overlap(wanted, items[name]) > 0.5]
         notes.warn(
             f"The ids hardly match: {message} Its own look like '{listed.iloc[0]}'.",
             *(Fix.setting(f"Take its ids from {quoted([name])}", item_id=name) for name in better),
-            Fix.setting("Do without this table", **dict.fromkeys(WITH_THE_ITEMS)),
+            Fix.setting("Do without this table", **without),
         )
     else:
         notes.add(message)
+
+
+def _joins_without_items(data: SequenceData) -> dict[str, Any]:
+    rest = [join.model_dump(exclude_defaults=True) for join in data.joins if join.to != "items"]
+    return {"joins": rest or None} if len(rest) < len(data.joins) else {}
 
 
 def _in_id_order(histories: Histories, pairs: np.ndarray) -> bool:

@@ -8,11 +8,12 @@ import pandas as pd
 
 from ...errors import InputError
 from ...fixes import Fix
-from ...recipes.data import ROW, SequenceData, TableOptions, each_file, name_parts
+from ...recipes.data import ROW, SequenceData, each_file, name_parts
 from ...recipes.recipe import HistoriesRecipe
 from ...tables import effects, rules
 from ...tables.guessing.events import ask_about, guess_descriptions, guess_item_id, guess_roles
 from ...tables.histories import as_events
+from ...tables.joins import check_fetched, with_joins
 from ...tables.notes import Notes
 from ...tables.read import read_table
 from ...tables.readings import Slot
@@ -23,8 +24,9 @@ from ...tables.values.written_dates import span
 from ...wording import counted, quoted
 from . import pitfalls
 from .histories import Histories
-from .items import Source, describe, described, with_item_options
+from .items import Source, describe, described
 from .log import Log, Roles, as_histories, frequent, other_users, read_log
+from .lookups import SIDES, Lookups, first_lookups, unmatched, with_joined_slots, without_unjoined
 
 
 def prepare_histories(recipe: HistoriesRecipe, notes: Notes) -> tuple[Histories, HistoriesRecipe]:
@@ -36,7 +38,10 @@ def prepare_histories(recipe: HistoriesRecipe, notes: Notes) -> tuple[Histories,
 def _prepare(recipe: HistoriesRecipe, notes: Notes) -> tuple[Histories, HistoriesRecipe]:
     given = recipe.data
     read = [read_files(recipe.origin, given.events, given.read, notes, given.layout == "histories")]
-    whole = rules.with_new_columns(read[0], given, notes)
+    whole, fetched = with_joins(recipe.origin, read[0], given, "events", notes)
+    check_fetched(whole, fetched, notes)
+    whole, is_waiting = without_unjoined(whole, fetched, given, notes)
+    waiting = [is_waiting]
     table, data, roles = event_table(whole, given, notes)
     if data.layout != "histories":
         used = [*vars(roles).values(), *name_parts(data.name), data.category, *data.features]
@@ -54,22 +59,33 @@ def _prepare(recipe: HistoriesRecipe, notes: Notes) -> tuple[Histories, Historie
     if data.items:
         with notes.about_table("data", prefix="items_"):
             read.append(read_table(recipe.origin, data.items, data.items_read, notes))
-            about_items = with_item_options(read[1], data, notes)
-            options = TableOptions(separators=data.items_separators, derive=data.items_derive)
+            done = [one.place for one in fetched]
+            about_items, more = with_joins(recipe.origin, read[1], data, "items", notes, done)
+            check_fetched(about_items, more, notes)
+            waiting.append(unmatched(about_items, more, notes))
+            fetched = sorted([*fetched, *more], key=lambda one: one.place)
             used = [data.item_id, *name_parts(data.name), data.category, *data.features]
-            effects.check_options(about_items, options, used, notes)
+            effects.check_options(about_items, data.options_of("items"), used, notes)
         key = data.item_id or guess_item_id(about_items, table, roles.item)[0]
         data = data.model_copy(update={"item_id": key})
         items = Source(about_items, key, data.items_separators)
-        pitfalls.check_match(pd.Index(histories.items["id"]), about_items, key, notes)
+        pitfalls.check_match(pd.Index(histories.items["id"]), about_items, data, notes)
     data = guess_descriptions(data, table, items.table if items else None)
     for role in ("name", "category"):
         column = getattr(data, role)
         if column != getattr(given, role):
             notes.add(f"'{column}' was taken as the items' {role}.")
     about = describe(data, Source(table, roles.item, {}), items, notes)
-    readings = [slot.first_reading(one) for slot, one in zip(slots_of(data), read, strict=True)]
-    histories = replace(described(histories, about, notes), readings=[*readings])
+    if fetched:
+        data = data.model_copy(update={"joins": [one.join for one in fetched]})
+    lookups = first_lookups(fetched, _own_slots(data)[0], data)
+    slots = slots_of(data, lookups)
+    for side, slot, own, is_waiting in zip(SIDES, slots, read, waiting, strict=False):
+        lookups = lookups.after(side, own, is_waiting, slot)
+    read += [one.source for one in fetched if one.source]
+    readings = [slot.first_reading(one) for slot, one in zip(slots, read, strict=True)]
+    histories = replace(described(histories, about, notes), readings=[*readings], lookups=lookups)
+    pitfalls.check_gaps(whole, roles.user, roles.time, notes)
     # The items of one cell share its time, yet their order is real.
     if not roles.basket and roles.item not in data.separators:
         times = Log(log.user_ids, log.item_ids, histories.events).times
@@ -86,8 +102,12 @@ def _note_roles(table: str, roles: Roles, histories: Histories, notes: Notes) ->
         notes.add(f"{table}: '{roles.time}' runs {span(times.to_numpy())}.")
 
 
-def slots_of(data: SequenceData) -> list[Slot]:
-    """The events, and then the table about items if there is one."""
+def slots_of(data: SequenceData, lookups: Lookups) -> list[Slot]:
+    """The events, then the table about items if there is one, and then the joined tables."""
+    return with_joined_slots(_own_slots(data), data, lookups)
+
+
+def _own_slots(data: SequenceData) -> list[Slot]:
     file = each_file(data.events)[0]
     if data.layout == "histories":
         events = Slot(file, data.read, [], as_lists=True, is_by_row=data.user == ROW)

@@ -1,8 +1,9 @@
 """Histories together with later files: to answer for, or to train on again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -21,15 +22,16 @@ from ...tables.leading_zeros import spelled_as_known
 from ...tables.notes import Notes
 from ...tables.overlap import NEW
 from ...tables.readings import Reading, Slot, with_readings
-from ...tables.rules import NoRowMeets, with_new_columns
+from ...tables.rules import NoRowMeets, without_missing
 from ...tables.table import Table
 from ...tables.traits import aligned
 from ...wording import counted, listed, quoted
 from .features import held_by
 from .histories import Histories
-from .items import Descriptions, Source, describe, described, named_items, with_item_options
+from .items import Descriptions, Source, describe, described, named_items
 from .joining import joined, with_known_spellings
 from .log import Log, Roles, as_histories, frequent, read_log, restored, with_steps
+from .lookups import SIDES, Lookups, unmatched, without_unjoined
 from .prepare import event_table, shuffler, slots_of
 
 MOST_NAMED = 5
@@ -48,6 +50,7 @@ class Update:
     about: Descriptions
     says_more_of_items: bool
     readings: list[Reading | None]
+    lookups: Lookups
     files: list[str]
     notes: Notes
 
@@ -110,7 +113,7 @@ class Update:
                 "never had. Check that the ids are written as before."
             )
         changes = self._changes({"new_items": len(new)}, notes)
-        return replace(histories, readings=self.readings), changes
+        return replace(histories, readings=self.readings, lookups=self.lookups), changes
 
     @cached_property
     def _new_users(self) -> np.ndarray:
@@ -186,7 +189,7 @@ def read_update(
 
 
 def later_slots(stored: Histories, recipe: HistoriesRecipe) -> list[Slot]:
-    slots = with_readings(slots_of(recipe.data), stored.readings)
+    slots = with_readings(slots_of(recipe.data, stored.lookups), stored.readings)
     known = _known_values(Descriptions.of(stored), recipe.data)
     return [replace(slot, known=known) for slot in slots]
 
@@ -206,10 +209,17 @@ class _Joiner:
         self.log, self.is_stored = restored(stored, bool(self.data.basket))
         self.is_new = np.zeros_like(self.is_stored)
         self.repeated = 0
+        self.lookups = stored.lookups
+        self.says_more_of_items = False
 
     def join(self, origin: Origin, names: Sequence[str]) -> Update:
         matched = match_files(self.slots, origin, names, self.options, self.notes)
-        for place, table in matched.tables:
+        first_join = len(self.slots) - len(self.data.joins)
+        joined_tables = [(place, table) for place, table in matched.tables if place >= first_join]
+        for place, table in joined_tables:
+            self._add_joined(place - first_join, self.slots[place], table)
+        own = [(place, table) for place, table in matched.tables if place < first_join]
+        for place, table in chain(own, self._waiting() if joined_tables else []):
             with self.notes.about_table("data", prefix="items_" if place else ""):
                 if place:
                     self._add_items(table)
@@ -224,15 +234,45 @@ class _Joiner:
             is_new=self.is_new,
             repeated=self.repeated,
             about=self.about,
-            says_more_of_items=any(place for place, _ in matched.tables),
+            says_more_of_items=self.says_more_of_items,
             readings=matched.readings,
+            lookups=self.lookups,
             files=matched.files,
             notes=self.notes,
         )
 
-    def _add_items(self, table: Table) -> None:
+    def _add_joined(self, place: int, slot: Slot, table: Table) -> None:
+        join = self.data.joins[place]
+        table = without_missing(
+            table, self.data.options_of(join.to or "events").missing, self.notes
+        )
+        self.lookups = self.lookups.with_more(place, join, slot, table, self.notes)
+
+    def _waiting(self) -> Iterator[tuple[int, Table]]:
+        """The rows of earlier files that refer to what has come only now."""
+        for place, side in enumerate(SIDES):
+            rows = self.lookups.waiting.get(side, pd.DataFrame())
+            if rows.empty:
+                continue
+            slot = self.slots[place]
+            conventions = dict(slot.reading.conventions) if slot.reading else {}
+            table = Table(f"The earlier {slot.file}", rows, slot.read, conventions=conventions)
+            whole, fetched = self.lookups.fetched(table, self.data, side, Notes())
+            is_waiting = unmatched(whole, fetched, Notes())
+            if side == "events":
+                _, is_waiting = without_unjoined(whole, fetched, self.data, Notes())
+            if not is_waiting.all():
+                found = counted(int((~is_waiting).sum()), "row")
+                self.notes.add(f"These files complete {found} of the earlier {slot.file}.")
+                self.lookups = self.lookups.with_waiting(side, rows[is_waiting])
+                yield place, table.with_cells(rows[~is_waiting])
+
+    def _add_items(self, read: Table) -> None:
         data = self.data
-        table = with_item_options(table, data, self.notes)
+        self.says_more_of_items = True
+        table, fetched = self.lookups.fetched(read, data, "items", self.notes)
+        is_waiting = unmatched(table, fetched, self.notes)
+        self.lookups = self.lookups.after("items", read, is_waiting, self.slots[1])
         key = table.find(str(data.item_id))
         known = self.log.item_ids.append(self.about.texts.index).to_series()
         table = self.case.as_known(table, {key: known})
@@ -241,13 +281,19 @@ class _Joiner:
         values = self.slots[1].known
         features = {name: values[name] for name in data.features if name in values}
         separators = separators_in(table, data.items_separators, features, self.notes)
-        given = _columns_in(table, data, self.slots, True)
+        given = _columns_in(table, data, self.slots, self.lookups, True)
         later = describe(given, None, Source(table, key, separators), self.notes)
         self.about = later.before(self.about)
 
-    def _add_events(self, table: Table) -> None:
+    def _add_events(self, read: Table) -> None:
         data = self.data
-        table = with_new_columns(table, data, self.notes)
+        table, fetched = self.lookups.fetched(read, data, "events", self.notes)
+        table, is_waiting = without_unjoined(table, fetched, data, self.notes)
+        self.lookups = self.lookups.after("events", read, is_waiting, self.slots[0])
+        if is_waiting.any():
+            self.notes.add(f"{table.name}: such rows count once a file brings what they refer to.")
+        if table.cells.empty:
+            return
         if data.time and self.log.has_dates:
             table = self._with_settled_dates(table, data.time)
         if data.item and data.layout != "histories":
@@ -266,7 +312,7 @@ class _Joiner:
         self.is_stored = self.is_stored[both.places] & ~is_added
         self.is_new = self.is_new[both.places] | is_added
         self.repeated += len(later.events) - int(is_added.sum())
-        given = _columns_in(table, data, self.slots, False)
+        given = _columns_in(table, data, self.slots, self.lookups, False)
         later_about = describe(given, Source(table, roles.item, {}), None, self.notes)
         self.about = self.about.before(later_about)
 
@@ -292,7 +338,7 @@ def _known_values(about: Descriptions, data: SequenceData) -> dict[str, pd.Serie
 
 
 def _columns_in(
-    table: Table, data: SequenceData, slots: list[Slot], is_items: bool
+    table: Table, data: SequenceData, slots: list[Slot], lookups: Lookups, is_items: bool
 ) -> SequenceData:
     """The recipe with only those names, categories and features that this table gives."""
 
@@ -304,7 +350,8 @@ def _columns_in(
         reading = slots[1].reading
         if reading is None:
             return is_items or table.has_header
-        of_items = {name.casefold() for name in (*reading.columns, *data.items_derive)}
+        columns = *reading.columns, *data.items_derive, *lookups.columns(data, "items")
+        of_items = {name.casefold() for name in columns}
         return is_items == (column.casefold() in of_items)
 
     changes = {

@@ -22,6 +22,14 @@ LONGEST_TITLE = 25
 FEWEST_REPEATS = 5
 MANY_ROWS = 100
 PLACES_IN_A_BOOK = [["page", "number"], ["page", "no"], ["track", "number"], ["track", "no"]]
+SPANS = frozenset({"date", "day", "week", "hour", "minute", "second"})
+FROM_A_START = frozenset(
+    {"offset", "elapsed", "relative", "index", "number", "no", "since", "from", "after", "start"}
+    | {"first", "study", "course", "order", "visit", "event"}
+)
+COUNTED = frozenset({"order", "basket", "purchase", "transaction", "visit", "session", "event"})
+COUNTING = frozenset({"number", "num", "no", "nr", "seq", "sequence", "index", "rank", "nth"})
+LASTING = frozenset({"unique", "master", "permanent"})
 DELIMITERS = {",": "commas", ";": "semicolons", "|": "bars", ":": "colons", " ": "spaces"}
 QUESTIONS = {
     "user": "Which column says whose history a row belongs to?",
@@ -45,14 +53,21 @@ def looks_like_events(table: Table) -> bool:
         )
     if _paths(columns):
         return len(columns) <= 4
-    users = _named(columns, words.USER | words.SESSION | words.BASKET)
+    users = named(columns, words.USER | words.SESSION | words.BASKET)
+    is_ordered = dated or has_day_offsets(table)
     if users and (
-        _named(columns, words.ITEM) or (dated and users[0] in repeating and users[0].distinct > 2)
+        named(columns, words.ITEM)
+        or (is_ordered and users[0] in repeating and users[0].distinct > 2)
     ):
         return True
     # A first column of keys makes a list of things, unless it numbers what was done with items.
-    is_numbered_log = any(column in repeating for column in _named(columns, words.ITEM))
+    is_numbered_log = any(column in repeating for column in named(columns, words.ITEM))
     return dated and len(repeating) >= 2 and (is_numbered_log or not columns[0].is_key)
+
+
+def has_day_offsets(table: Table) -> bool:
+    days = frozenset({"date", "day"})
+    return any(words.says(column.name, days) for column in _offsets(describe_columns(table)))
 
 
 def holds_histories(table: Table) -> bool:
@@ -91,15 +106,19 @@ def guess_roles(table: Table, data: SequenceData) -> tuple[SequenceData, dict[st
             found[role] = candidates[0].name
         free[:] = [column for column in free if column not in candidates]
 
-    assign("user", _users(free))
+    assign("user", users_among(free))
+    lasting = lasting_user(table, found["user"]) if "user" in found else None
+    if lasting and lasting not in taken:
+        found["user"] = lasting
+        free[:] = [column for column in free if column.name != lasting]
     paths = _paths(free) if table.has_header else _unnamed_paths(free)
     if not table.has_header and not paths:  # an id of ten digits only looks like a time
         free[:2] = [replace(c, dates=c.dates and not c.integers) for c in free[:2]]
-    assign("item", _named(free, words.ITEM) or paths)
+    assign("item", named(free, words.ITEM) or paths)
     if len(free) == 1 and found.get("item") and paths and not table.has_header:
         assign("user", free[:])
-    assign("time", _time_candidates(free, table.has_header))
-    assign("user", _named(free, words.BASKET) if data.item or "item" in found else [])
+    assign("time", time_candidates(table, free, data.user or found.get("user")))
+    assign("user", named(free, words.BASKET) if data.item or "item" in found else [])
     item = next((column for column in paths if column.name == found.get("item")), None)
     if item:
         found["separators"] = {item.name: item.separator} | data.separators
@@ -109,7 +128,7 @@ def guess_roles(table: Table, data: SequenceData) -> tuple[SequenceData, dict[st
     open_roles = [role for role in open_roles if role not in ambiguous]
     ids = [c for c in free if c.could_be_ids and not words.says(c.name, words.MEASURE)]
     if len(ids) > len(open_roles) and table.has_header:
-        ids = [column for column in ids if not (column.is_key and column.integers)]
+        ids = [c for c in ids if not (c.integers and (c.is_key or _is_sum(c.name)))]
     if len(ids) == len(open_roles) or (len(ids) > len(open_roles) and not table.has_header):
         found |= {role: column.name for role, column in zip(open_roles, ids, strict=False)}
     else:
@@ -119,6 +138,10 @@ def guess_roles(table: Table, data: SequenceData) -> tuple[SequenceData, dict[st
         ambiguous["user"] = [column.name for column in describe_columns(table)]
         guessed = _with(guessed, user=None)
     return guessed, ambiguous
+
+
+def _is_sum(column: str) -> bool:
+    return words.words_of(column)[:1] in (["sum"], ["n"], ["num"]) and not words.says_id(column)
 
 
 def _describes_item(events: Table, data: SequenceData) -> bool:
@@ -155,7 +178,7 @@ def ask_about(table: Table, ambiguous: dict[str, list[str]]) -> InputError:
 
 def _by_day(table: Table) -> list[Fix]:
     """One person's log has no user, but its days can stand in."""
-    for column in _time_candidates(describe_columns(table), table.has_header)[:1]:
+    for column in time_candidates(table, describe_columns(table), None)[:1]:
         found = re.fullmatch(r"[\d./-]+([ T])\d\d?:.*", table[column.name].iloc[0])
         if found:
             day = {"from": column.name, "split": found[1]}
@@ -172,8 +195,8 @@ def possible_users(table: Table) -> list[str]:
     """The well filled columns that are named after users, their addresses or their sessions."""
     columns = [c for c in describe_columns(table) if c.filled > 0.95 and c.could_be_ids]
     meanings = (words.USER, words.EMAIL, words.SESSION)
-    named = (c.name for one in meanings for c in columns if words.says(c.name, one))
-    return [name for name in dict.fromkeys(named) if _names_someone(name)][:3]
+    called = (c.name for one in meanings for c in columns if words.says(c.name, one))
+    return [name for name in dict.fromkeys(called) if _names_someone(name)][:3]
 
 
 def _names_someone(column: str) -> bool:
@@ -190,9 +213,9 @@ def guess_item_id(items: Table, events: Table, item: str) -> tuple[str, float]:
         if words.says(name, words.USER) and not words.says(item, words.USER):
             return 0.0
         # Small numbers match a row number or a rank by chance, so the name has a say too.
-        named = words.words_of(name) == words.words_of(item)
+        is_alike = words.words_of(name) == words.words_of(item)
         fitting = words.says_only(name, words.ITEM | words.ID)
-        return overlap(events[item], items[name]) * (1 + fitting / 2) + named
+        return overlap(events[item], items[name]) * (1 + fitting / 2) + is_alike
 
     best = max(items.columns[:20], key=match)
     return best, min(match(best), 1.0)
@@ -211,12 +234,13 @@ def guess_descriptions(data: SequenceData, events: Table, items: Table | None) -
         ]
         if table is items and not table.has_header:
             found = dict(zip(("name", "category"), (c.name for c in texts), strict=False))
-        about_items = words.ITEM | words.NAME | words.CATEGORY | words.ID
+        about_items = words.ITEM | words.NAME | words.CATEGORY | words.ID | {"prod"}
         for role, meaning in (("name", words.NAME), ("category", words.CATEGORY)):
             for column in sorted(texts, key=lambda column: column.words > 8):
                 fits = words.says(column.name, meaning) and words.says_only(
                     column.name, about_items
                 )
+                fits &= role == "category" or not words.says(column.name, words.CATEGORY)
                 if fits and (table is items or _follows_from_item(table, column.name, data)):
                     found.setdefault(role, column.name)
     return _with(data, **{role: c for role, c in found.items() if getattr(data, role) is None})
@@ -262,7 +286,7 @@ def _with(data: SequenceData, **changes: Any) -> SequenceData:
     return data.model_copy(update=changes)
 
 
-def _named(columns: Iterable[Column], meaning: frozenset[str]) -> list[Column]:
+def named(columns: Iterable[Column], meaning: frozenset[str]) -> list[Column]:
     """The columns named after something: its ids if there are any, else its names."""
     plain = [c for c in columns if words.says(c.name, meaning) and not (c.dates and not c.integers)]
     plain = [c for c in plain if words.words_of(c.name)[-2:] not in PLACES_IN_A_BOOK]
@@ -271,15 +295,15 @@ def _named(columns: Iterable[Column], meaning: frozenset[str]) -> list[Column]:
     return by_id or exact or [c for c in plain if words.says_only(c.name, meaning | words.NAME)]
 
 
-def _users(columns: list[Column]) -> list[Column]:
+def users_among(columns: list[Column]) -> list[Column]:
     """The columns that may name the user. A mostly blank one counts only if no other does."""
     filled = [column for column in columns if column.filled > 0.5]
-    named = (
-        _named(among, meaning)
+    called = (
+        named(among, meaning)
         for among in (filled, columns)
         for meaning in (words.USER, words.SESSION, words.EMAIL, words.PERSON)
     )
-    found: list[Column] = next(filter(None, named), [])
+    found: list[Column] = next(filter(None, called), [])
     return [c for c in found if "pseudo" not in words.words_of(c.name)] or found
 
 
@@ -294,8 +318,8 @@ def _unnamed_paths(columns: list[Column]) -> list[Column]:
     return [column for column in columns if column.separator in (";", " ", ">", "->")][:1]
 
 
-def _time_candidates(columns: list[Column], has_header: bool) -> list[Column]:
-    if not has_header:
+def time_candidates(table: Table, columns: list[Column], user: str | None) -> list[Column]:
+    if not table.has_header:
         return [column for column in columns if column.dates][-1:]
     columns = [c for c in columns if not words.says(c.name, words.NOT_EVENT_TIME)]
     about = [column for column in columns if words.says(column.name, words.TIME)]
@@ -304,7 +328,43 @@ def _time_candidates(columns: list[Column], has_header: bool) -> list[Column]:
     best = [c for c in exact if c in dated] or [c for c in about if c in dated] or exact or dated
     if len(best) > 1 and best[0] in exact:
         return [max(best, key=lambda column: column.distinct)]
-    return best or [c for c in columns if c.numeric and words.says_only(c.name, words.ORDER)][:1]
+    steps = [c for c in columns if c.numeric and words.says_only(c.name, words.ORDER)]
+    return best or (steps or _offsets(columns) or counters_of(table, columns, user))[:1]
+
+
+def _offsets(columns: list[Column]) -> list[Column]:
+    """Columns that count the days from a start, unlike `week_day` and `days_since_prior_order`."""
+    found = []
+    for column in (column for column in columns if column.numeric):
+        said = set(words.words_of(column.name))
+        # By itself, an hour is one of the day's, and a minute a duration.
+        has_start = bool(said & {"date", "day", "week", "offset", "elapsed", "since"})
+        if len(said & SPANS) == 1 and said <= SPANS | FROM_A_START and has_start:
+            found.append(column)
+    return found
+
+
+def counters_of(table: Table, columns: list[Column], user: str | None) -> list[Column]:
+    """Columns that number each user's orders or visits from the first, unlike an order's id."""
+    found = []
+    for column in (column for column in columns if column.integers and user and table.has(user)):
+        said = set(words.words_of(column.name))
+        if said & COUNTING and said & COUNTED and said <= COUNTING | COUNTED | words.USER:
+            firsts = table[str(user)][table[column.name].isin(["0", "1", "0.0", "1.0"])]
+            if firsts.nunique() > max(1, table[str(user)].nunique() / 2):
+                found.append(column)
+    return found
+
+
+def lasting_user(table: Table, user: str) -> str | None:
+    """`customer_unique_id`, beside a `customer_id` that is new with each order."""
+    columns = {column.name: column for column in describe_columns(table)}
+    for name, column in columns.items():
+        is_called = words.says(name, LASTING) and words.says_only(name, LASTING | words.USER)
+        is_called &= words.says(name, words.USER) and column.filled > 0.95
+        if is_called and user in columns and column.distinct < columns[user].distinct:
+            return name
+    return None
 
 
 def _starts_with_users(table: Table) -> bool:

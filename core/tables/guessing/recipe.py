@@ -6,34 +6,29 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from ...errors import InputError
-from ...recipes.data import ReadOptions, SequenceData, TableOptions, each_file
+from ...recipes.data import ReadOptions, TableOptions, each_file
 from ...recipes.recipe import FORMAT, Origin, recipe_type, usual_model
-from ...wording import quoted
 from .. import vocabulary
 from ..exports.paper_keys import RECORD
 from ..exports.recognition import Recognised, recognise
 from ..files import by_number, expand, names_a_table, stem_of, suffix_of
 from ..formats import arrays
-from ..histories import as_events
 from ..notes import Notes
 from ..read import Address, read_table, tables_in
 from ..rules import with_new_columns
-from ..several import has_same_shape, stacked
+from ..several import stacked
 from ..table import Table
 from ..values.numbers import holds_numbers
 from .columns import SAMPLE_ROWS, describe_columns
 from .events import (
-    guess_descriptions,
-    guess_features,
-    guess_item_id,
-    guess_roles,
     looks_like_events,
     possible_users,
 )
 from .graph import guess_entries
 from .hgb import by_link_type
-from .known import PAPER_TYPES, event_keys
+from .known import PAPER_TYPES
 from .lists import has_stray_capitals
+from .logs import LogGuess, short_name
 from .neo4j import mark_shared_id_spaces
 from .row_names import with_proposed_names
 
@@ -47,7 +42,9 @@ FEW_FEATURES = 8
 MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|january|february|march|april|june|july"
 MONTH += "|august|september|october|november|december"
 # What tells the files of one table apart.
-PART_OF_A_NAME = rf"(?<![a-z])({MONTH}|part|copy|train|test|valid|validation|dev)(?![a-z])|[\W\d_]"
+PART_OF_A_NAME = (
+    rf"(?<![a-z])({MONTH}|part|copy|train|test|valid|validation|dev|prior)(?![a-z])|[\W\d_]"
+)
 
 
 def guess_recipe(
@@ -63,16 +60,18 @@ def guess_recipe(
     events = [
         address for address, table in tables.items() if _holds_events(table, exports[address])
     ]
-    events = events or [a for a in tables if stem_of(_short_name(a)).lower() in EVENT_FILES]
+    events = events or [a for a in tables if stem_of(short_name(a)).lower() in EVENT_FILES]
+    log = LogGuess(tables, _parts_of_each_table(tables))
     if model is None:
         are_histories = bool(events) and not _are_mere_links(tables, events)
+        are_histories = are_histories or log.has_ordered_lines
         model = usual_model("histories" if are_histories else "network")
         kind = "sequences of events" if are_histories else "a graph"
         notes.add(f"The files were taken to be {kind}.")
     are_histories = recipe_type(model, "--model").data_kind == "histories"
     if are_histories:
         largest = max(events or tables, key=lambda address: _size(tables[address]))
-        data = _sequence_data(largest, tables, notes)
+        data = log.data(largest, notes)
     else:
         data = _graph_data(tables, names, notes)
         named = [(entry, tables[_first_address(entry)]) for entry in data["tables"]]
@@ -121,10 +120,6 @@ def table_entry(address: Address, key: str = "file", read_key: str = "read") -> 
     return {key: address.file} | ({read_key: {"sheet": address.sheet}} if address.sheet else {})
 
 
-def _short_name(address: Address) -> str:
-    return address.sheet or PurePosixPath(address.file).name
-
-
 def _holds_events(table: Table, exports: list[Recognised]) -> bool:
     sure = [one for one in exports if not one.export.beside]
     if sure:
@@ -163,63 +158,6 @@ def _first_address(entry: dict[str, Any]) -> Address:
     return Address(each_file(entry["file"])[0], entry.get("read", {}).get("sheet"))
 
 
-def _sequence_data(address: Address, tables: dict[Address, Table], notes: Notes) -> dict[str, Any]:
-    parts = _parts_of_one_log(address, tables)
-    events = tables[address]
-    entry = table_entry(address, "events")
-    if parts[1:]:
-        events = stacked([tables[part] for part in parts], Notes())
-        entry["events"] = [part.file for part in parts]
-    for export in recognise(events):
-        entry |= event_keys(export, events) if export.export.holds == "events" else {}
-    data = SequenceData.model_validate(entry)
-    events = with_new_columns(events, data, Notes()) if data.derive else events
-    data, _ = guess_roles(events, data)
-    item = data.item
-    about_items = None
-    if data.layout == "histories":
-        events = as_events(events, data.user)
-        item = "item"
-    others = [a for a, table in tables.items() if a not in parts and not looks_like_events(table)]
-    others = [a for a in others if not vocabulary.says(_short_name(a), vocabulary.USER)]
-    if item and others:
-        matches = {other: guess_item_id(tables[other], events, item) for other in others}
-        about = vocabulary.ITEM
-
-        def fit(other: Address) -> tuple[float, bool, bool]:
-            titled = any(vocabulary.says(name, vocabulary.NAME) for name in tables[other].columns)
-            return round(matches[other][1], 1), vocabulary.says(_short_name(other), about), titled
-
-        best = max(others, key=fit)
-        if matches[best][1] > 0.2:
-            about_items = best
-            entry = table_entry(best, "items", "items_read") | {"item_id": matches[best][0]}
-            entry |= guess_features(tables[best], matches[best][0])
-            data = SequenceData.model_validate(_content(data) | entry)
-    unused = [str(other) for other in tables if other not in (*parts, about_items)]
-    if unused:
-        notes.warn(f"The model does not learn from {quoted(unused, 'or')}: no role was found.")
-    if data.layout != "histories" or data.items:
-        data = guess_descriptions(data, events, tables[about_items] if about_items else None)
-    return _content(data)
-
-
-def _parts_of_one_log(address: Address, tables: dict[Address, Table]) -> list[Address]:
-    """The tables that make up one log with this one.
-
-    They have its shape, and either times or names that differ only in a number.
-    """
-    table = tables[address]
-    is_dated = table.has_header and any(column.dates for column in describe_columns(table))
-    alike = [
-        other
-        for other in tables
-        if other.sheet == address.sheet and has_same_shape(table, tables[other])
-        if is_dated or re.sub(r"\d+", "", other.file) == re.sub(r"\d+", "", address.file)
-    ]
-    return sorted(alike, key=lambda other: by_number(other.file))
-
-
 def _parts_of_each_table(tables: dict[Address, Table]) -> list[list[Address]]:
     """Group the files that are parts of one table.
 
@@ -248,10 +186,6 @@ def _distinct_rows(parts: list[Table]) -> Table:
     key = whole.find(name) if whole.has(name) else None
     is_key = key is not None and all(part[key].is_unique for part in parts)
     return whole.with_cells(whole.cells.drop_duplicates(key if is_key else None))
-
-
-def _content(data: SequenceData) -> dict[str, Any]:
-    return data.model_dump(mode="json", by_alias=True, exclude_unset=True, exclude_none=True)
 
 
 def _fold_stray_capitals(entry: dict[str, Any], table: Table, notes: Notes) -> list[str]:

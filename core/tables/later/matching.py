@@ -44,16 +44,16 @@ def match_files(
     slots = list(slots)
     tables = []
     files = []
-    for given in dict.fromkeys(names):
-        if database_beside(origin, given):
-            continue
-        members = _members(origin, given, slots, notes)
+    names = [name for name in dict.fromkeys(names) if not database_beside(origin, name)]
+    held = {given: _members(origin, given, slots, notes) for given in names}
+    called = {_name(Address(name)) for members in held.values() for name in members}
+    for given, members in held.items():
         members = members if members == [given] else list(filter(holds_tables, members))
         addresses = [address for name in members for address in tables_in(origin, name)]
         problems = []
         for address in addresses:
             try:
-                fitting = _Candidate(origin, address, options).fitting(slots, notes)
+                fitting = _Candidate(origin, address, options, called).fitting(slots, notes)
             except InputError as problem:
                 problems.append(problem)
                 continue
@@ -96,7 +96,10 @@ def _folder(name: str) -> str:
 
 
 class _Candidate:
-    def __init__(self, origin: Origin, address: Address, options: LaterOptions) -> None:
+    def __init__(
+        self, origin: Origin, address: Address, options: LaterOptions, called: set[str]
+    ) -> None:
+        self.called = called  # the names of all the files that came with it
         self.origin = origin
         self.address = address
         self.options = options
@@ -109,6 +112,7 @@ class _Candidate:
         """
         tried = {place: self._as(slot) for place, slot in enumerate(slots)}
         fits = {place: fit for place, fit in tried.items() if fit}
+        fits = {place: fit for place, fit in fits.items() if self._could_be(slots[place], fit[0])}
         if not fits:
             raise self._misfit(slots)
         ranks = {place: self._rank(slots[place], table) for place, (table, _) in fits.items()}
@@ -129,6 +133,18 @@ class _Candidate:
                 conventions = dict(slot.reading.conventions) if slot.reading else {}
                 found.append((place, replace(table, cells=cells, conventions=conventions)))
         return found
+
+    def _could_be(self, slot: Slot, table: Table) -> bool:
+        """Of joined tables, the customers have an `id` and a `name` just as the products do."""
+        theirs = _name(_address(slot))
+        if not slot.is_one_of_several or _bare(theirs) == _bare(_name(self.address)):
+            return True
+        had = {column.casefold() for column in slot.reading.columns} if slot.reading else set()
+        if any(table.has(column) and column.casefold() not in had for column in slot.foreign):
+            return False
+        _, _, likeness, is_named_alike = self._rank(slot, table)
+        is_vague = len(slot.needed) == 1 and len(self.called) > 1 and likeness < 1
+        return is_named_alike or not (theirs in self.called or is_vague)
 
     def _check_is_no_other(self, slots: list[Slot], best: set[Address], rank: Rank) -> None:
         """Refuse a file that looks more like a table whose columns it partly lacks.

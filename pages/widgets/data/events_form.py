@@ -17,6 +17,7 @@ from core.tables.table import Table
 
 from ..shared.draft import Draft
 from . import table_form
+from .joins_form import joins_form, sides_of
 from .table_form import help_for
 
 NONE = {"": "None"}
@@ -38,9 +39,11 @@ def events_form(data: Draft, guessed: SequenceData | None) -> None:
 
     left, right = st.columns(2)
     with left:
-        forgotten = dict.fromkeys((*ROLES, "layout", "where", "derive", "separators"))
+        forgotten = dict.fromkeys((*ROLES, "layout", "where", "derive", "separators", "joins"))
         _table_choice(data, "events", "Which table holds the events?", lambda _: forgotten)
-    table = table_form.preview(data, "events")
+    sides = sides_of(data)
+    joined = sides.tables if sides else {}
+    table = table_form.preview(data, "events", joined=joined.get("events"))
     if table is None:
         table_form.read_options(data, expanded=True)
         return
@@ -72,7 +75,8 @@ def events_form(data: Draft, guessed: SequenceData | None) -> None:
         st.number_input(
             "Fewest events of a user or item", 1, help=help_for(SequenceData, "min_count"), **least
         )
-    _about_items(data, table, {key: shown(key) for key in ("item_id", *ROLES)})
+    joins_form(data, sides)
+    _about_items(data, table, joined.get("items"), {key: shown(key) for key in ("item_id", *ROLES)})
     table_form.filters(data, ["user", "item"] if layout == "histories" else table.columns)
     if layout == "events":
         table_form.list_options(data, table)
@@ -121,11 +125,13 @@ def _event_roles(data: Draft, columns: dict[str, str], shown: dict[str, str | No
             )
 
 
-def _about_items(data: Draft, events: Table, shown: dict[str, str | None]) -> None:
+def _about_items(
+    data: Draft, events: Table, joined: Table | None, shown: dict[str, str | None]
+) -> None:
     is_used = bool(data.get("items") or data.get("features"))
     with st.expander("Names, categories and features of the items", expanded=is_used):
         _table_choice(data, "items", "A table about the items", partial(_other_items, data))
-        items = table_form.preview(data, "items", "items_") if data.get("items") else None
+        items = table_form.preview(data, "items", "items_", joined) if data.get("items") else None
         columns = {name: name for table in (items, events) if table for name in table.columns}
         if items:
             roles = dict.fromkeys(data.get("features", []), "feature")
@@ -155,6 +161,7 @@ def _about_items(data: Draft, events: Table, shown: dict[str, str | None]) -> No
 def _other_items(data: Draft, address: Address | None) -> dict[str, Any]:
     """The changes for another table about items, whose features are guessed anew."""
     changes: dict[str, Any] = dict.fromkeys(ABOUT_THE_ITEMS)
+    changes["joins"] = [join for join in data.get("joins", []) if join.get("to") != "items"] or None
     if address:
         with suppress(InputError):  # the form says why it cannot be read
             options = ReadOptions(sheet=address.sheet)

@@ -60,13 +60,16 @@ def help_for(section: type[Any], key: str) -> str | None:
     return description
 
 
-def preview(entry: Draft, file_key: str, prefix: str = "") -> Table | None:
+def preview(
+    entry: Draft, file_key: str, prefix: str = "", joined: Table | None = None
+) -> Table | None:
     """The table with its new columns, or None after showing why it cannot be read.
 
+    `joined` is the table with its fetched columns, if it has any.
     Here and below, `prefix` starts the keys of the table's options, as in `items_read`.
     """
     try:
-        table = entry.table(file_key, f"{prefix}read")
+        table = joined or entry.table(file_key, f"{prefix}read")
     except InputError as problem:
         show_problem(problem)
         return None
