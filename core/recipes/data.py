@@ -73,6 +73,13 @@ class ReadOptions(Section):
     sheet: str | None = Field(None, description="The sheet of a workbook, or part of a graph.")
     day_first: bool | None = Field(None, description="Whether 01/02/2024 is the 1st of February.")
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark of numbers.")
+    # Left out while they are not given, as `later` is.
+    file_column: Name | None = Field(
+        None, description="A further column, with each file's name.", exclude_if=operator.not_
+    )
+    folder_column: Name | None = Field(
+        None, description="A further column, with its folder's name.", exclude_if=operator.not_
+    )
 
 
 class Derivation(Section):

@@ -39,6 +39,11 @@ def stem_of(name: str) -> str:
     return path.name if names_a_table(name) else path.stem
 
 
+def folder_of(name: str) -> str:
+    """Its own name, without those of the folders around it. Empty if there is none."""
+    return PurePosixPath(normalised(name)).parent.name
+
+
 def names_a_table(name: str) -> bool:
     """Whether a name is like `shop.sqlite/dbo.orders`, whose last part has no suffix."""
     folder = normalised(name).rpartition("/")[0]

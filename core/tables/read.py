@@ -11,7 +11,16 @@ from ..errors import InputError
 from ..recipes.data import ReadOptions
 from ..recipes.recipe import Origin
 from .exports.paper_keys import with_paper_keys
-from .files import check_packed, database_of, normalised, open_database, read_bytes, suffix_of
+from .files import (
+    check_packed,
+    database_of,
+    folder_of,
+    normalised,
+    open_database,
+    read_bytes,
+    stem_of,
+    suffix_of,
+)
 from .formats import bibliographies, graph_files, parquet, process_logs, workbooks
 from .formats.delimited import Parsed, read_delimited
 from .formats.encodings import as_utf8
@@ -75,7 +84,23 @@ def read_table(
         table = replace(table, cells=_tidied_cells(table.cells))
     else:
         table = _read_file(origin, name, options, notes, as_lists)
-    return with_paper_keys(table)
+    return with_name_columns(with_paper_keys(table), name, options)
+
+
+def with_name_columns(table: Table, name: str, options: ReadOptions) -> Table:
+    """Add what only the name of a file says, as with `general/2024-01-05.json` of a chat."""
+    own = re.sub(r" \(\d+\)$", "", stem_of(name))  # the number of a second download
+    for column, value in ((options.file_column, own), (options.folder_column, folder_of(name))):
+        if not column:
+            continue
+        if not value:
+            what = f"'{column}' is its folder's name, but it lies in none."
+            raise InputError(name, what, "Give it with its folder, or in a zip of that.")
+        if column.casefold() in map(str.casefold, table.columns):
+            raise InputError(name, f"It has a column '{column}' already.", "Choose another name.")
+        values = pd.Series(unicodedata.normalize("NFC", value), table.cells.index, dtype="str")
+        table = table.with_cells(table.cells.assign(**{column: values}))
+    return table
 
 
 def _read_file(

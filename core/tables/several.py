@@ -11,13 +11,15 @@ from ..recipes.data import Files, ReadOptions, each_file
 from ..recipes.recipe import Origin
 from ..wording import counted, first_quoted
 from . import limits
-from .files import files_named
+from .files import files_named, suffix_of
 from .leading_zeros import has_zeros, spelled_as_known
 from .notes import Notes
 from .overlap import DAY, NEW, find_repeats, precisions_of
-from .read import read_table
+from .read import JSON, read_table
 from .row_keys import date_columns, row_keys
 from .table import Table
+
+FEWEST_SHARED = 2
 
 
 def name_of(files: Files) -> str:
@@ -44,8 +46,30 @@ def has_same_shape(table: Table, other: Table) -> bool:
     )
 
 
+def are_like_records(table: Table, other: Table) -> bool:
+    """A JSON file has only the fields that its own records have, so two may differ in some."""
+    are_json = all(suffix_of(one.name) in JSON for one in (table, other))
+    return are_json and len(set(table.columns) & set(other.columns)) >= FEWEST_SHARED
+
+
+def _with_all_fields(tables: list[Table]) -> list[Table]:
+    if all(has_same_shape(tables[0], one) for one in tables):
+        return tables
+    if not all(are_like_records(tables[0], one) for one in tables):
+        return tables
+    fields = list(dict.fromkeys(column for one in tables for column in one.columns))
+    lists = {column: mark for one in tables for column, mark in one.lists.items()}
+    opaque = tuple(dict.fromkeys(column for one in tables for column in one.opaque))
+    cells = (one.cells.reindex(columns=fields, fill_value="").astype("str") for one in tables)
+    return [
+        replace(one, cells=own, lists=lists, opaque=opaque)
+        for one, own in zip(tables, cells, strict=True)
+    ]
+
+
 def stacked(tables: list[Table], notes: Notes) -> Table:
     """The rows are numbered on from file to file."""
+    tables = _with_all_fields(tables)
     first = tables[0]
     name = name_of([table.name for table in tables])
     pieces = []

@@ -32,10 +32,13 @@ def free_names(dataset: Dataset, contents: Mapping[str, bytes]) -> dict[str, str
     """For each given name, a name in the data set under which the file replaces no other."""
     hashes = dict(dataset.about.files)
     patterns = [name for name in file_names(dataset.draft()) if name not in hashes]
+    data = dataset.draft().get("data", {})
+    reads = [entry.get("read", {}) for entry in (data, *data.get("tables", []))]
+    depth = 2 if any("folder_column" in read for read in reads) else 1
     names = {}
     for given, content in contents.items():
         digest = hashlib.sha256(content).hexdigest()
-        own = PurePosixPath(given.replace("\\", "/")).name
+        own = "/".join(PurePosixPath(given.replace("\\", "/")).parts[-depth:]).lstrip("/")
         # A folder leaves the name itself as it is, by which the file finds its table.
         choices = (f"later-{number}/{own}" if number else own for number in count())
         names[given] = next(

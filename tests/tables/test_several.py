@@ -1,10 +1,14 @@
+import json
 from pathlib import PurePosixPath
 
 import pytest
 
 from core import InputError
+from core.preparation import prepare
+from core.recipes.data import Later
 from core.workspace.corrections import first_guess, remove_file
 from core.workspace.inventory import unused_tables
+from core.workspace.later_batches import free_names, store_batch
 from tests.helpers import from_files, from_recipe, history, stored
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -70,3 +74,40 @@ def test_a_part_that_a_spreadsheet_has_saved_again_has_the_same_ids_and_overlaps
     }
     prepared = from_recipe("[data]\nevents = 'week*.csv'", files)
     assert history(prepared, "u") == ["00150", "00151", "00152", "00150"]
+
+
+def chat(day, **more):
+    def messages(channel, minute):
+        first = 1_700_000_000 + 86_400 * day + 60 * minute
+        sent = [
+            {
+                "type": "message",
+                "user": user,
+                "text": f"{channel} {day} {n}",
+                "ts": f"{first + n}.1",
+            }
+            for n, user in enumerate(("U1", "U2", "U3"))
+        ]
+        return json.dumps([one | more for one in sent])
+
+    channels = enumerate(("random", "general"))
+    return {f"chat/{name}/2023-11-1{day}.json": messages(name, n) for n, name in channels}
+
+
+def test_a_chats_channels_are_the_names_of_its_folders_also_in_later_files():
+    dataset = stored(chat(1) | chat(2, edited="yes"))
+    first_guess(dataset)
+    assert history(prepare(dataset.recipe()), "U1") == ["random", "general"] * 2
+    contents = {name: text.encode() for name, text in chat(3).items()}
+    contents = {new: contents[name] for name, new in free_names(dataset, contents).items()}
+    store_batch(dataset, contents, Later(files=list(contents)))
+    assert history(prepare(dataset.recipe()), "U1") == ["random", "general"] * 3
+
+
+def test_a_files_name_is_a_column_and_keeps_equal_rows_of_two_files_apart():
+    text = "song,date\na,2024-01-01\nb,2024-01-02\n"
+    recipe = "[data]\nevents = 'in/*.csv'\nread = { file_column = 'listener' }"
+    prepared = from_recipe(recipe, {"in/ada.csv": text, "in/cy.csv": text})
+    assert (history(prepared, "ada"), history(prepared, "cy")) == (["a", "b"], ["a", "b"])
+    with pytest.raises(InputError, match="has a column 'song' already"):
+        from_recipe(recipe.replace("listener", "song"))

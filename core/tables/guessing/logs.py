@@ -10,14 +10,14 @@ from ...recipes.data import Join, SequenceData, Side
 from ...wording import first_quoted, quoted
 from .. import vocabulary
 from ..exports.recognition import recognise
-from ..files import by_number, names_a_table
+from ..files import by_number, folder_of, names_a_table, stem_of
 from ..histories import as_events
 from ..joins import joined
 from ..keys import Reference
 from ..notes import Notes
-from ..read import Address
+from ..read import Address, with_name_columns
 from ..rules import with_new_columns
-from ..several import has_same_shape, stacked
+from ..several import are_like_records, has_same_shape, stacked
 from ..table import Table
 from .columns import describe_columns
 from .events import (
@@ -26,11 +26,20 @@ from .events import (
     guess_item_id,
     guess_roles,
     looks_like_events,
+    named,
+    users_among,
 )
 from .known import event_keys
 from .shops import CATEGORIES, Lines, Shop, called_after
 
 MOST_NAMED = 12
+MOSTLY_UNIQUE = 0.9
+MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|january|february|march|april|june|july"
+MONTH += "|august|september|october|november|december"
+# What tells the files of one table apart.
+PART_OF_A_NAME = (
+    rf"(?<![a-z])({MONTH}|part|copy|train|test|valid|validation|dev|prior)(?![a-z])|[\W\d_]"
+)
 
 
 class LogGuess:
@@ -53,6 +62,14 @@ class LogGuess:
     @property
     def has_ordered_lines(self) -> bool:
         return self.lines is not None and "time" in self.lines.roles
+
+    def is_in_small_parts(self) -> bool:
+        """Whether files that each say too little make up a log together, as a chat's days do."""
+        largest = max(self.tables, key=lambda address: len(self.tables[address].cells))
+        if not users_among(describe_columns(self.tables[largest])):
+            return False
+        parts = parts_of_one_log(largest, self.tables)
+        return len(parts) > 2 and looks_like_events(self._whole(parts))
 
     def data(self, likeliest: Address, notes: Notes) -> dict[str, Any]:
         """`likeliest` holds the events, unless they are a shop's lines."""
@@ -96,6 +113,15 @@ class LogGuess:
             entry |= event_keys(export, events) if export.export.holds == "events" else {}
         data = SequenceData.model_validate(entry)
         events = with_new_columns(events, data, Notes()) if data.derive else events
+        guessed = guess_roles(events, data)[0]
+        role = _role_for_names(events, guessed) if parts[1:] else None
+        part = _telling_part(parts, role) if role else None
+        if not role or not part or events.has(part):
+            return guessed, events
+        read = data.read.model_dump(exclude_none=True) | {f"{part}_column": part}
+        data = SequenceData.model_validate(entry | {"read": read, role: part})
+        tables = [with_name_columns(self.tables[one], one.file, data.read) for one in parts]
+        events = with_new_columns(stacked(tables, Notes()), data, Notes())
         return guess_roles(events, data)[0], events
 
     def _from_lines(self, lines: Lines) -> tuple[SequenceData, Table]:
@@ -177,10 +203,43 @@ def parts_of_one_log(address: Address, tables: dict[Address, Table]) -> list[Add
     alike = [
         other
         for other in tables
-        if other.sheet == address.sheet and has_same_shape(table, tables[other])
-        if is_dated or re.sub(r"\d+", "", other.file) == re.sub(r"\d+", "", address.file)
+        if other.sheet == address.sheet and (is_dated or _bare(other.file) == _bare(address.file))
+        if has_same_shape(table, tables[other])
+        or (are_like_records(table, tables[other]) and _are_called_alike(address, other))
     ]
     return sorted(alike, key=lambda other: by_number(other.file))
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"\d+", "", name)
+
+
+def _are_called_alike(address: Address, other: Address) -> bool:
+    return _bare(stem_of(address.file)) == _bare(stem_of(other.file))
+
+
+def _role_for_names(events: Table, data: SequenceData) -> str | None:
+    """The role that no column fills, so that the files' names may."""
+    if data.layout == "histories" or not events.has_header:
+        return None
+    columns = describe_columns(events)
+    if not data.user or (not users_among(columns) and not data.item):
+        return "user"
+    item = next((column for column in columns if column.name == data.item), None)
+    if item and named([item], vocabulary.ITEM):
+        return None
+    return "item" if not item or item.distinct == 1 or item.uniqueness > MOSTLY_UNIQUE else None
+
+
+def _telling_part(parts: list[Address], role: str) -> str | None:
+    """`folder` or `file`, if those names differ by more than a date or a number."""
+    for part, name_of in (("folder", folder_of), ("file", stem_of)):
+        names = {name_of(address.file) for address in parts}
+        bare = {re.sub(PART_OF_A_NAME, "", name.lower()) for name in names}
+        are_users = role == "user" and all(vocabulary.says(one, vocabulary.USER) for one in names)
+        if len(names) > 1 and all(names) and (len(bare) > 1 or are_users):
+            return part
+    return None
 
 
 def _content(data: SequenceData) -> dict[str, Any]:

@@ -28,7 +28,7 @@ from .graph import guess_entries
 from .hgb import by_link_type
 from .known import PAPER_TYPES
 from .lists import has_stray_capitals
-from .logs import LogGuess, short_name
+from .logs import PART_OF_A_NAME, LogGuess, short_name
 from .neo4j import mark_shared_id_spaces
 from .row_names import with_proposed_names
 
@@ -39,12 +39,6 @@ ABOUT_HGB = ("info.dat", "meta.dat", "url.dat", SCRAMBLED_LABELS)
 EVENT_FILES = ("ratings", "events", "clicks", "purchases")
 NOT_TABLES = (".md", ".pdf", ".png", ".jpg", ".jpeg", ".py", ".sh", ".pl", ".toml", ".docx")
 FEW_FEATURES = 8
-MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|january|february|march|april|june|july"
-MONTH += "|august|september|october|november|december"
-# What tells the files of one table apart.
-PART_OF_A_NAME = (
-    rf"(?<![a-z])({MONTH}|part|copy|train|test|valid|validation|dev|prior)(?![a-z])|[\W\d_]"
-)
 
 
 def guess_recipe(
@@ -65,6 +59,7 @@ def guess_recipe(
     if model is None:
         are_histories = bool(events) and not _are_mere_links(tables, events)
         are_histories = are_histories or log.has_ordered_lines
+        are_histories = are_histories or (not events and log.is_in_small_parts())
         model = usual_model("histories" if are_histories else "network")
         kind = "sequences of events" if are_histories else "a graph"
         notes.add(f"The files were taken to be {kind}.")

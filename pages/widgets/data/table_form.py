@@ -47,6 +47,10 @@ LIST_MARKS = {
 }
 SEVERAL_NAMES = "Choose several in their order, such as a forename and then a surname."
 LINKED_NAMES = "One with a dot is a column of a linked table: the key, and then its column there."
+NAME_COLUMNS = {
+    "file_column": "A column with each file's name",
+    "folder_column": "A column with its folder's name",
+}
 TYPED_IN = ("delimiter", "encoding", "comment")
 
 
@@ -125,6 +129,9 @@ def read_options(entry: Draft, prefix: str = "", expanded: bool = False) -> None
             with column:
                 more = {"accept_new_options": key in TYPED_IN, "help": help_for(ReadOptions, key)}
                 read.exact_choice(key, label, options, index=None, placeholder=GUESS, **more)
+        for column, (key, label) in zip(st.columns(2), NAME_COLUMNS.items(), strict=True):
+            shown = read.control(key, read.get(key, ""))
+            column.text_input(label, placeholder="None, or a name such as channel", **shown)
         entry.choices(
             f"{prefix}missing",
             "Further texts that mean 'no value'",
