@@ -3,22 +3,37 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from typing import TypeVar
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from pluralizer import Pluralizer
 
 Key = TypeVar("Key")
+# The library has these wrong, or in a form that few would use.
+PLURALS = {
+    "epoch": "epochs",
+    "lens": "lenses",
+    "schema": "schemas",
+    "specimen": "specimens",
+    "virus": "viruses",
+}
 
 
+@lru_cache(maxsize=1024)
 def plural(noun: str) -> str:
-    if noun.endswith(("series", "species", "news")):
+    """Its last word changes, unless that is a plural already."""
+    last = re.search(r"(?:[A-Z]?[^\W\d_A-Z]*[a-z]|[A-Z]+)\Z", noun[-40:])
+    if not last:
         return noun
-    if re.search(r"[^aeiou]y$", noun):
-        return noun[:-1] + "ies"
-    if re.search(r"(s|x|z|(?<!epo)ch|sh)$", noun):
-        return noun + "es"
-    return noun + "s" if re.search(r"[a-zA-Z]$", noun) else noun
+    word = last[0]
+    if word.isupper():  # an abbreviation, or a header in capitals
+        return noun if word.endswith("S") else f"{noun}s"
+    return noun.removesuffix(word) + _pluralizer().plural(word)
 
 
 def singular(noun: str) -> str:
+    """For matching the names of columns, in any language, so it only takes an ending off."""
     if noun.endswith(("ss", "us", "is", "series", "species", "news")) or len(noun) < 4:
         return noun
     if noun.endswith("ies") and not noun.endswith(("movies", "cookies")):
@@ -104,3 +119,13 @@ def decimals_for(numbers: Iterable[float]) -> int:
 def _as_displayed(label: str) -> str:
     """A browser shows several spaces as one."""
     return " ".join(label.split())
+
+
+@cache
+def _pluralizer() -> "Pluralizer":
+    from pluralizer import Pluralizer
+
+    pluralizer = Pluralizer()
+    for noun, several in PLURALS.items():
+        pluralizer.add_irregular_rule(noun, several)
+    return pluralizer
