@@ -46,7 +46,18 @@ def counted(number: int, noun: str) -> str:
 
 
 def times_in_100(share: float) -> str:
-    return f"{counted(round(100 * share), 'time')} in 100"
+    times = per_100(share)
+    return f"{times} {'time' if times == '1' else 'times'} in 100"
+
+
+def per_100(share: float) -> str:
+    """A whole number, unless that would say "never" or "always" when it is not so."""
+    times = 100 * share
+    if 0 < times < 1:
+        return f"{times:.{-math.floor(math.log10(times))}f}".removesuffix(".0")
+    if 99.5 <= times < 100:
+        return f"{math.floor(10 * times) / 10:.1f}"
+    return f"{times:.0f}"
 
 
 def one(noun: str) -> str:

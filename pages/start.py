@@ -54,6 +54,7 @@ if own:
     offer(title or "The prepared talk", f"It has {counted(len(own), 'slide')}.", None, True)
 titles = distinct({run.id: title_of_talk(run) for run in runs})
 for run in runs:
-    offer(titles[run.id], headline(run.evaluation), run, not own and run is runs[0])
+    result = headline(run.evaluation, run.progress().baselines)
+    offer(titles[run.id], result, run, not own and run is runs[0])
 if problems:
     st.caption(f"{counted(len(problems), 'other run')} cannot be opened. The full app says why.")

@@ -50,7 +50,6 @@ class SignalResults(Record):
 class Results(Record):
     """Each task has a subclass, which also says how its scores are put in words."""
 
-    naive_methods: ClassVar[tuple[str, ...]]  # the plainest, which give a score its scale
     case: ClassVar[str]  # what a progress bar counts while the model is tested
     methods: ClassVar[frozenset[str]]  # the baselines that it may have
     metrics: ClassVar[str]  # a pattern for the names of the metrics that it may have
@@ -82,18 +81,12 @@ class Results(Record):
 
     @property
     def plain_metric(self) -> str:
-        """The metric that a sentence can put as "so many times in 100"."""
+        """The one that the opening sentence and the main chart go by."""
         return self.metric
 
     @property
-    def naive_baseline(self) -> str:
-        """The best of the plainest methods, since a lead over a worse one is no achievement."""
-        tested = [name for name in self.naive_methods if name in self.baselines]
-        return max(tested, key=lambda name: self.baselines[name][self.metric], default="")
-
-    @property
     def has_everyday_score(self) -> bool:
-        """Whether `plain_metric` is a share of the cases."""
+        """Whether `plain_metric` is a share of the cases: "so many times in 100"."""
         return True
 
     @property

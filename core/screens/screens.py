@@ -74,4 +74,5 @@ def _results(run: OpenedRun, address: Address) -> View:
             details += update_blocks(f"{about.update.sentence} {backtest}", about.update.before)
         details += blend_blocks(run.results)
         details += run.task.details(run, address)
-    return results_view(run.results, address, about.notes.warnings, details)
+    validated = run.run.progress().baselines
+    return results_view(run.results, validated, address, about.notes.warnings, details)

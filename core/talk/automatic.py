@@ -15,7 +15,7 @@ from ..views.blocks import Chart, Network, Verdict, View, flattened
 from ..views.controls import Pick
 from ..views.sentences.glossary import METHOD_NAMES, SIGNALS
 from ..views.sentences.sentences import how_it_is_tested
-from ..wording import counted, named, plural, shortened
+from ..wording import counted, named, per_100, plural, shortened
 from ..workspace.pins import LONGEST_HEADLINE, LONGEST_LINE, TEXT, TITLE, Pin
 from .sources import Sources
 from .talks import title_of_talk
@@ -157,7 +157,7 @@ def _against_the_simple_way(results: Results) -> str:
         return f"{said} scores {simple:.2f}, and the model {own:.2f}."
     gap = round(100 * own) - round(100 * simple)
     more = f"{abs(gap)} {'more' if gap > 0 else 'fewer'}" if gap else "as many"
-    return f"{said} gets {round(100 * simple)} in 100. The model gets {more}."
+    return f"{said} gets {per_100(simple)} in 100. The model gets {more}."
 
 
 def _about_reasons(view: View) -> str:

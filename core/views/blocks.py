@@ -219,6 +219,7 @@ class View:
     picture: Block | None = None
     blocks: Sequence[Block] = ()
     panel: Sequence[Block] = ()  # beside the picture, to work it with; only a screen shows it
+    has_notes_aside: bool = False  # beside the picture, which they would push out of view
 
     @property
     def notices(self) -> list[str]:

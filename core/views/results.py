@@ -1,6 +1,7 @@
 """The part of Results that every task has."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..analysis.results import Results
 from .address import Address
@@ -17,12 +18,13 @@ from .blocks import (
     heading,
     row,
 )
-from .figures.results import everyday_bars, score_bars, score_table, signal_bars, signal_table
+from .figures.results import plain_bars, score_bars, score_table, signal_bars, signal_table
 from .sentences.blending import HOW_MEASURED, about_blend, signal_meanings, what_mattered
 from .sentences.sentences import (
-    about_everyday_scores,
+    Validated,
+    about_intervals,
+    about_plain_scores,
     about_training,
-    how_to_read_the_scores,
     verdict,
 )
 from .sentences.updates import Backtest, backtest_table
@@ -30,37 +32,37 @@ from .shared import score_columns
 
 
 def results_view(
-    results: Results, address: Address, warnings: Sequence[str], details: Sequence[Block]
+    results: Results,
+    validated: Validated,
+    address: Address,
+    warnings: Sequence[str],
+    details: Sequence[Block],
 ) -> View:
     """The address of a slide has a `part`, which is all that it then shows."""
     part = address.get("part")
     if part == "signals" and results.blend:
         blocks = [Bullets(signal_meanings(results))]
         return View(what_mattered(results), picture=_signals(results), blocks=blocks)
-    headline = verdict(results, with_scale=True)
     notes = [Text(warning, "warning") for warning in warnings]
     if results.caveat:
         notes.append(Text(results.caveat, "info"))
-    scores = score_table(results)
-    if part == "score" and results.has_everyday_score:
-        bars = everyday_bars(scores, results.plain_metric)
-        picture = Chart("scores", bars, about_everyday_scores(results))
-    else:
-        picture = Chart(
-            "scores", score_bars(scores, results.metric), how_to_read_the_scores(results)
-        )
+    picture = Chart("scores", plain_bars(results), about_plain_scores(results))
+    view = View(
+        verdict(results, validated), notes=notes, picture=picture, has_notes_aside=bool(notes)
+    )
     if part == "score":
-        return View(headline, notes=notes, picture=picture)
+        return view
     said = [block for block in details if not isinstance(block, Folded)]
     folds = [block for block in details if isinstance(block, Folded)]
     every_score = Folded("All the scores", lambda: _every_score(results))
-    return View(headline, notes=notes, picture=picture, blocks=[*said, every_score, *folds])
+    return replace(view, blocks=[*said, every_score, *folds])
 
 
 def _every_score(results: Results) -> list[Block]:
     scores = score_table(results)
     return [
         Table("scores", scores.drop(columns=["low", "high"]), score_columns(results.test)),
+        Chart("intervals", score_bars(scores, results.metric), about_intervals(results)),
         row(caption(about_training(results)), Download("The scores", "scores", scores)),
     ]
 

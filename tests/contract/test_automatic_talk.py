@@ -3,6 +3,7 @@ from core.talk.automatic import automatic_talk
 from core.talk.slides import GONE, slide_of
 from core.talk.sources import OF_A_RUN, Sources
 from core.views.blocks import Picture, flattened, picture_key
+from core.wording import per_100
 from core.workspace.pins import Pin
 
 
@@ -20,7 +21,7 @@ def test_the_automatic_talk_tells_the_whole_story(run):
 
     results = run.evaluation
     best = max(scores[results.plain_metric] for scores in results.baselines.values())
-    assert f"gets {round(100 * best)} in 100" in slides[3].line
+    assert f"gets {per_100(best)} in 100" in slides[3].line
     assert slides[screens.index("why")].headline == view_of(sources.take(run), "why", {}).headline
 
 

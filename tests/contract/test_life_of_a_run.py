@@ -78,7 +78,7 @@ def test_later_files_get_answers_and_make_an_update(sample, run, command):
 
 def test_a_report_has_the_verdict_and_the_recipe(run):
     page = html.unescape(report([run]))
-    assert verdict(run.evaluation, with_scale=True) in page
+    assert verdict(run.evaluation, run.progress().baselines) in page
     assert f'model = "{run.model.key}"' in page
     body = page.partition("<body>")[2].partition("<script>")[0]
     assert re.findall(r"(?:Click|Tick) \w+", body) == []

@@ -41,7 +41,7 @@ def test_a_new_model_has_the_common_screens_and_those_of_its_abilities(recipe, v
     assert lead(visit("train")).startswith("Ready to train First items")
     run = core.train(recipe)
     for screen, said in {
-        "results": "better than the best simple method, which is always giving the commonest",
+        "results": "A simple method, always giving the commonest answer, manages",
         "why": "User “u0” is",
         "runs": "1 run",
         "attention": "has no Attention screen",

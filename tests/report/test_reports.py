@@ -18,10 +18,8 @@ def test_a_graphs_report_has_the_result_in_words_and_named_examples(tmp_path):
     text = text_of(report([run]))
     scores = run.results
     assert f"right {round(100 * scores['test']['micro_f1'])} times in 100" in text
-    assert (
-        f"largest class manages that "
-        f"{round(100 * scores['baselines']['largest_class']['micro_f1'])}" in text
-    )
+    best = max(baseline["micro_f1"] for baseline in scores["baselines"].values())
+    assert f" {round(100 * best)} in 100. " in text.partition("simple method")[2][:150]
     examples = text.partition("<h2>Examples</h2>")[2].partition("<h2>")[0]
     assert (examples.count("which is right"), examples.count("but the label is")) == (3, 1)
     assert "FSF (useful): Two films that share a studio" in text

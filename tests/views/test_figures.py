@@ -5,11 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.analysis.intervals import compare, mean_score
 from core.analysis.projection import nearest, principal_components
 from core.data.networks.structures.parsing import parse_structure
 from core.tables.spreadsheets import as_csv
-from core.tasks.next_item.results import NextItemResults
 from core.views.figures import networks
 from core.views.figures.attention import history_heatmap
 from core.views.figures.colourings import colouring, painted
@@ -17,18 +15,7 @@ from core.views.figures.drawing import Drawing, type_looks
 from core.views.figures.embeddings import Cloud, Look, Ring, point_cloud
 from core.views.figures.reasons import waterfall
 from core.views.figures.style import MUTED, PALETTE, class_colours, colours
-from core.views.sentences.sentences import verdict
 from tests.helpers import random_bibliography
-
-
-def results_with(compared):
-    return NextItemResults.model_construct(
-        epochs=1,
-        metric="ndcg@10",
-        test={"hit@10": 0.5},
-        baselines={name: {"ndcg@10": 0.5} for name in compared["leads"]},
-        **compared,
-    )
 
 
 def test_names_are_never_markup_or_numbers_in_a_figure():
@@ -47,26 +34,6 @@ def test_a_spreadsheet_finds_no_formula():
     again = pd.read_csv(io.BytesIO(as_csv(table)), dtype=str)
     assert again["'=h"].tolist() == ["'=1+1", "'@x", "'+1", "-5", "007"]
     assert set(again["n"]) == {"-1.5"}
-
-
-@pytest.mark.parametrize(
-    ("rate", "words"),
-    [(0.2, "is better than"), (0.5, "not clearly different"), (0.8, "worse than")],
-)
-def test_the_verdict_stays_true_when_the_model_loses(rate, words):
-    rng = np.random.default_rng(0)
-    hits = {"model": rng.random(400) < 0.5, "transitions": rng.random(400) < rate}
-    compared = compare({k: np.column_stack([v, np.ones(400)]) for k, v in hits.items()}, mean_score)
-    low, high = compared["intervals"]["model"]
-    assert high - low == pytest.approx(2 * 1.96 * 0.025, rel=0.15)
-    assert words in verdict(results_with(compared))
-
-
-def test_a_model_that_cannot_beat_popularity_is_called_no_better():
-    hits = np.column_stack([np.arange(100) % 2, np.ones(100)])
-    compared = compare({"model": hits, "popularity": hits}, mean_score)
-    said = verdict(results_with(compared))
-    assert said.endswith("no better than recommending what is popular.")
 
 
 def test_numbers_are_coloured_in_bands_and_classes_keep_their_order():

@@ -8,6 +8,10 @@ from ...analysis.results import Record, Results, Scores, Verdict
 from ...wording import counted, times_in_100
 
 Grounds = Literal["vote", "shuffle", "both", "neither", "too few", "no labels", "slight"]
+# The share of right answers misleads if one class has so many of the cases, or if it lies so far
+# above Macro-F1.
+MOST_IN_ONE_CLASS = 0.75
+MOST_FLATTERY = 0.15
 
 
 class StructureResults(Record):
@@ -52,7 +56,6 @@ class SplitResults(Record):
 
 
 class ClassificationResults(GraphResults):
-    naive_methods = ("largest_class",)
     methods = frozenset({"largest_class", "logistic_regression", "vote"})
     metrics = "macro_f1|micro_f1|nmi|ari"
     metric: Literal["macro_f1"]
@@ -65,28 +68,43 @@ class ClassificationResults(GraphResults):
         return self.threshold is not None
 
     @model_validator(mode="after")
-    def _has_its_clustering(self) -> Self:
+    def _has_its_scores(self) -> Self:
         if not self.is_multilabel and "nmi" not in self.test:
             raise ValueError("it lacks a score for nmi")
+        if not all("micro_f1" in scores for scores in (self.test, *self.baselines.values())):
+            raise ValueError("it lacks a score for micro_f1")
         return self
 
     @property
+    def is_uneven(self) -> bool:
+        """Whether ignoring the small classes would cost few right answers."""
+        flattery = self.test.get("micro_f1", 0) - self.test.get("macro_f1", 0)
+        is_lopsided = self._largest_share >= MOST_IN_ONE_CLASS
+        return not self.is_multilabel and (is_lopsided or flattery >= MOST_FLATTERY)
+
+    @property
     def plain_metric(self) -> str:
-        return "micro_f1"
+        return "micro_f1" if self.has_everyday_score else "macro_f1"
 
     @property
     def has_everyday_score(self) -> bool:
-        return not self.is_multilabel
+        return not (self.is_multilabel or self.is_uneven)
 
     @property
     def score_in_words(self) -> str:
+        score = self.test[self.plain_metric]
+        if self.has_everyday_score:
+            often = times_in_100(score)
+            return f"On {self.cases:,} cases that it had not seen, the model is right {often}."
         if self.is_multilabel:
             return (
                 "Each thing can have several labels. On a scale from 0 to 1, the model recognises "
-                f"them with a score of {self.test['macro_f1']:.2f} (Macro-F1)."
+                f"them with a score of {score:.2f} (Macro-F1)."
             )
-        often = times_in_100(self.test[self.plain_metric])
-        return f"On {self.cases:,} cases that it had not seen, the model is right {often}."
+        return (
+            "On a scale from 0 to 1, where a small class counts as much as a large one, the model "
+            f"scores {score:.2f} (Macro-F1)."
+        )
 
     @property
     def hidden_cases(self) -> str:
@@ -94,6 +112,22 @@ class ClassificationResults(GraphResults):
 
     @property
     def caveat(self) -> str | None:
+        return " ".join(filter(None, (self._about_uneven_classes(), self._about_guesses()))) or None
+
+    @property
+    def _largest_share(self) -> float:
+        return self.baselines.get("largest_class", {}).get("micro_f1", 0)
+
+    def _about_uneven_classes(self) -> str | None:
+        if not self.is_uneven:
+            return None
+        return (
+            f"The model is right {times_in_100(self.test['micro_f1'])}, but that hides how it does "
+            "on the small classes. Always guessing the largest is right "
+            f"{times_in_100(self._largest_share)}."
+        )
+
+    def _about_guesses(self) -> str | None:
         lack = self.without_evidence
         if not lack:
             return None

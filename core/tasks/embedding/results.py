@@ -8,7 +8,6 @@ from ..classification.results import GraphResults
 
 
 class EmbeddingResults(GraphResults):
-    naive_methods = ("features",)
     methods = frozenset({"features"})
     metrics = "auc"
     metric: Literal["auc"]

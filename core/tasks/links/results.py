@@ -20,7 +20,6 @@ class PathResults(Record):
 
 
 class LinkResults(Results):
-    naive_methods = ("degree", "chance")
     case = "link"
     methods = frozenset({"degree", "best_structure", "chance"})
     metrics = "mrr|(hit|ndcg)@10"

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from ...analysis.results import Record, Results
-from ...wording import times_in_100
+from ...wording import per_100, times_in_100
 
 BasketPart = Literal["all", "repeats", "new"]
 
@@ -18,7 +18,6 @@ class BasketScores(Record):
 
 
 class NextItemResults(Results):
-    naive_methods = ("popularity",)
     case = "user"
     methods = frozenset({"popularity", "transitions", "same_again"})
     metrics = r"(sampled_)?(hit|ndcg)@\d+|basket_(hit|recall|precision)@10|mrr"
@@ -34,7 +33,7 @@ class NextItemResults(Results):
         share = self.test[self.plain_metric]
         if self.baskets:
             return (
-                f"For {round(100 * share)} customers in 100, the next basket holds at least one of "
+                f"For {per_100(share)} customers in 100, the next basket holds at least one of "
                 "the model's ten recommendations."
             )
         often = times_in_100(share)

@@ -5,6 +5,7 @@ import pandas as pd
 
 from ...analysis.results import ALONE, MODEL, Results
 from ..sentences.glossary import IN_EVERYDAY_WORDS, METRICS, SIGNALS, SUCCESSES, method_names
+from ..sentences.sentences import plain_score
 from .figure import Figure
 from .style import (
     ACCENT,
@@ -71,16 +72,24 @@ def score_bars(scores: pd.DataFrame, metric: str) -> Figure:
     return when_narrow(figure, {"xaxis.range": [0, 1.5 * top]})
 
 
-def everyday_bars(scores: pd.DataFrame, plain_metric: str) -> Figure:
-    """The same methods by how many times in 100 they succeed, which the opening sentence gives."""
-    times = (100 * scores[plain_metric]).round()
+def plain_bars(results: Results) -> Figure:
+    """By the measure of the opening sentence, and with its figures."""
+    metric = results.plain_metric
+    scores = {MODEL: results.test}
+    if results.blend and results.alone and metric in results.alone:
+        scores[ALONE] = results.alone
+    scores |= dict(sorted(results.baselines.items(), key=lambda pair: -pair[1][metric]))
+    names = method_names(results)
     labels = [
-        f"{safe(name)}: <b>{n:.0f} in 100</b>"
-        for name, n in zip(scores["method"], times, strict=True)
+        f"<b>{plain_score(results, one)}</b> {safe(names[name])}" for name, one in scores.items()
     ]
-    colour = [OWN_METHODS.get(name, BASELINE) for name in scores.index]
-    bars = {"x": times.tolist(), "marker": {"color": colour}}
-    return labelled_above(bars, labels, titled(SUCCESSES[plain_metric]) | {"rangemode": "tozero"})
+    scale = 100 if results.has_everyday_score else 1
+    bars = {
+        "x": [scale * one[metric] for one in scores.values()],
+        "marker": {"color": [OWN_METHODS.get(name, BASELINE) for name in scores]},
+    }
+    title = SUCCESSES[metric] if results.has_everyday_score else axis_title(metric)
+    return labelled_above(bars, labels, titled(title) | {"rangemode": "tozero"})
 
 
 def axis_title(metric: str) -> str:

@@ -126,7 +126,7 @@ METHOD_NAMES = {
     "vote": "A vote of the neighbours",
     "features": "Using the features alone",
     "degree": "Picking what has the most links",
-    "best_structure": "Counting the best single structure",
+    "best_structure": "Counting one kind of path",
     "chance": "Guessing at random",
 }
 SIGNALS: dict[Signal, tuple[str, str]] = {

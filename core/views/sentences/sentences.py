@@ -1,13 +1,17 @@
 """The plain sentence that each screen opens with, computed from the numbers."""
 
+from collections.abc import Mapping
 from statistics import median
 from typing import Any
 
 from ...analysis.results import Results
 from ...recipes.recipe import DataKindName
 from ...recipes.settings import Settings
-from ...wording import counted, listed, plural, times_in_100
+from ...wording import counted, listed, per_100, plural
 from .glossary import IN_EVERYDAY_WORDS, METHOD_NAMES, METRICS, UNTRAINED
+
+Validated = Mapping[str, float]  # each simple method's score on validation
+NOT_STORED: Validated = {}
 
 
 def about_data(data_kind: DataKindName, summary: dict[str, Any]) -> str:
@@ -38,66 +42,80 @@ def how_it_is_tested(results: Results) -> str:
     )
 
 
-def verdict(results: Results, with_scale: bool = False) -> str:
+def verdict(results: Results, validated: Validated = NOT_STORED) -> str:
     if not results.epochs:
         return UNTRAINED
-    score = headline(results) if with_scale else results.score_in_words
-    naive = results.naive_baseline
-    if results.is_like_a_coin is not None:
-        if results.is_like_a_coin:
-            return f"{score} The model is not clearly better than tossing a coin."
-    elif naive in results.leads and results.leads[naive][0] <= 0:
-        how = "not clearly" if sum(results.leads[naive]) > 0 else "no"
-        said = f"The model is {how} better than {METHOD_NAMES[naive].lower()}"
-        best = results.best_baseline
-        if best != naive and results.leads[best][1] < 0:
-            said += f", and worse than the best simple method: {METHOD_NAMES[best].lower()}"
-        return f"{score} {said}."
-    low, high = results.leads[results.best_baseline]
-    standing = (
-        "better than" if low > 0 else "worse than" if high < 0 else "not clearly different from"
-    )
-    return (
-        f"{score} Overall, the model is {standing} the best simple method, which is "
-        f"{METHOD_NAMES[results.best_baseline].lower()}."
-    )
+    return f"{headline(results, validated)} {_standing(results)}"
 
 
-def headline(results: Results) -> str:
-    """The result beside the plainest method's, with no metric's name."""
-    return (
-        " ".join(filter(None, (results.score_in_words, for_scale(results))))
-        if results.epochs
-        else UNTRAINED
-    )
+def headline(results: Results, validated: Validated = NOT_STORED) -> str:
+    """The result beside the strongest simple method's, by the same measure.
+
+    That method is chosen on validation. If another does better in the test, it is named too.
+    """
+    if not results.epochs:
+        return UNTRAINED
+    leader = _leader(results)
+    known = [name for name in validated if name in results.baselines]
+    chosen = max(known, key=validated.__getitem__, default=leader)
+    name = METHOD_NAMES[chosen].lower()
+    score = plain_score(results, results.baselines[chosen])
+    best = plain_score(results, results.baselines[leader])
+    verb = "manages" if results.has_everyday_score else "scores"
+    if len(results.baselines) == 1:
+        said = f"A simple method, {name}, {verb} {score}."
+    elif score == best:
+        said = f"The strongest simple method, {name}, {verb} {score}."
+    else:
+        other = METHOD_NAMES[leader].lower()
+        said = f"Of the simple methods, {name} {verb} {score}, and {other} {best}."
+    return f"{results.score_in_words} {said}"
 
 
-def about_everyday_scores(results: Results) -> str:
+def plain_score(results: Results, scores: Mapping[str, float]) -> str:
+    score = scores[results.plain_metric]
+    return f"{per_100(score)} in 100" if results.has_everyday_score else f"{score:.2f}"
+
+
+def _leader(results: Results) -> str:
+    return max(results.baselines, key=lambda name: results.baselines[name][results.plain_metric])
+
+
+def _standing(results: Results) -> str:
+    """The intervals are of the main metric, which is named if the plain one tells another story."""
+    if results.is_like_a_coin:
+        return "The model is not clearly better than tossing a coin."
+    leader = results.baselines[_leader(results)]
+    gap = results.test[results.plain_metric] - leader[results.plain_metric]
+    if plain_score(results, results.test) == plain_score(results, leader):
+        gap = 0
+    finer = f"By a finer measure, {METRICS[results.metric][0]}, the model is"
+    if all(low > 0 for low, _ in results.leads.values()):
+        return "The model's lead is more than luck." if gap > 0 else f"{finer} clearly better."
+    ahead = min(results.leads, key=lambda name: results.leads[name][1])
+    if results.leads[ahead][1] >= 0:
+        return "The model's lead could be luck." if gap > 0 else "The model is no better."
+    if gap < 0:
+        return "The model is clearly worse."
+    return f"{finer} clearly worse than {METHOD_NAMES[ahead].lower()}."
+
+
+def about_plain_scores(results: Results) -> str:
     said = "A longer bar is better. The grey bars are simple methods, to compare with."
     if results.metric == results.plain_metric:
         return said
     return (
-        f"{said} Which method is better overall was judged by a finer measure: "
+        f"{said} Whether a lead is luck is judged by a finer measure: "
         f"{IN_EVERYDAY_WORDS[results.metric].lower()} ({METRICS[results.metric][0]})."
     )
 
 
-def how_to_read_the_scores(results: Results) -> str:
+def about_intervals(results: Results) -> str:
     name, meaning = METRICS[results.metric]
     return (
-        f"A longer bar is better. The bars show {meaning[0].lower()}{meaning[1:]} This measure is "
-        f"called {name}, and the comparison above goes by it. The thin lines are 95% intervals: on "
-        "other test cases of the same kind, a score would probably fall within its line."
+        f"{name}: {meaning} The thin lines are 95% intervals: on other test cases of the same "
+        "kind, a score would probably fall within its line."
     )
-
-
-def for_scale(results: Results) -> str:
-    """What the plainest method gets, in the verdict's own terms."""
-    naive = results.naive_baseline
-    if not results.has_everyday_score or naive not in results.baselines:
-        return ""
-    share = results.baselines[naive][results.plain_metric]
-    return f"{METHOD_NAMES[naive]} manages that {times_in_100(share)}."
 
 
 def about_progress(

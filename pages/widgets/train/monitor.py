@@ -79,7 +79,7 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
         st.rerun()
     st.caption(plain(" · ".join(filter(None, (run.full_label, progress.device)))))
     if state == "finished":
-        lead(f"Training has finished. {verdict(run.evaluation)}")
+        lead(f"Training has finished. {verdict(run.evaluation, progress.baselines)}")
     else:
         lead(
             about_progress(

@@ -20,7 +20,7 @@ def show_view(view: View, below_headline: Callable[[], None] | None = None) -> N
     with st.container():
         lead(view.headline)
         warnings(view.notices)
-        show_blocks(view.notes)
+        show_blocks([] if view.has_notes_aside else view.notes)
         if below_headline:
             below_headline()
     _show_controls(view)
@@ -33,14 +33,15 @@ def show_view(view: View, below_headline: Callable[[], None] | None = None) -> N
 
 def _show_picture(view: View) -> None:
     picture = [view.picture] if view.picture else []
-    if not view.panel:
+    beside = view.notes if view.has_notes_aside else view.panel
+    if not beside:
         show_blocks(picture)
         return
     left, right = st.columns([2, 1], gap="small")
     with left:
         show_blocks(picture)
     with right, st.container(key="panel", gap="xsmall"):
-        show_blocks(view.panel)
+        show_blocks(beside)
 
 
 def _show_controls(view: View) -> None:

@@ -19,7 +19,6 @@ Scorer = Callable[[np.ndarray], np.ndarray]  # from users to scores; above 0 mea
 
 
 class StayingResults(Results):
-    naive_methods = ("commonest",)
     case = "user"
     methods = frozenset({"commonest"})
     metrics = "accuracy"
