@@ -91,6 +91,11 @@ def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
+def in_place(number: int, name: str) -> str:
+    """An entry of a list. A bare number is quoted, or "1. 0" would read as one number."""
+    return f"{number:,}. {f'“{name}”' if re.fullmatch(r'[-+0-9.,]+', name) else name}"
+
+
 def tag(identity: str) -> str:
     """An id, short enough to read out."""
     return f"#{identity[-4:]}"

@@ -14,6 +14,7 @@ from core.views.figures.colourings import colouring, painted
 from core.views.figures.drawing import Drawing, type_looks
 from core.views.figures.embeddings import Cloud, Look, Ring, point_cloud
 from core.views.figures.reasons import waterfall
+from core.views.figures.results import confusion_matrix
 from core.views.figures.style import MUTED, PALETTE, class_colours, colours
 from tests.helpers import random_bibliography
 
@@ -21,12 +22,17 @@ from tests.helpers import random_bibliography
 def test_names_are_never_markup_or_numbers_in_a_figure():
     names = pd.Series(["<b>x</b>", "10", "2"])
     heatmap = history_heatmap(np.tri(3) / 3, names)
-    assert list(heatmap.data[0]["x"]) == ["1. &lt;b&gt;x&lt;/b&gt;", "2. 10", "3. 2"]
+    assert list(heatmap.data[0]["x"]) == ["1. &lt;b&gt;x&lt;/b&gt;", "2. “10”", "3. “2”"]
     assert "<b>" not in str(json.loads(heatmap.to_json()))
     paints = {"name": painted(names, list(names))}
     cloud = Cloud(pd.DataFrame({"name": names}), [np.eye(3, 2)], paints)
     traces = point_cloud(cloud, Look("name", Ring(names[0], [np.zeros(2)]))).data
     assert [trace.get("name") for trace in traces].count("&lt;b&gt;x&lt;/b&gt;") == 2
+
+
+def test_classes_that_are_numbers_are_not_numbered_again():
+    layout = confusion_matrix(pd.DataFrame(np.eye(2), columns=["0", "1"])).layout
+    assert layout["xaxis"]["ticktext"] == layout["yaxis"]["ticktext"] == ["0", "1"]
 
 
 def test_a_spreadsheet_finds_no_formula():

@@ -14,7 +14,6 @@ from .style import (
     OPAQUE_HEAT,
     colours,
     labelled_above,
-    numbered,
     safe,
     styled,
     ticks,
@@ -25,6 +24,7 @@ from .style import (
 OWN_METHODS = {MODEL: ACCENT, ALONE: "rgba(0,114,178,0.5)"}
 BASELINE = "rgba(132,148,164,0.5)"
 MOST_IN_A_MATRIX = 10
+MOST_LEVEL = 5
 
 
 def score_table(results: Results) -> pd.DataFrame:
@@ -126,7 +126,7 @@ def confusion_matrix(confusion: pd.DataFrame) -> Figure:
     """With many classes, the commonest mistakes. A bar's `customdata` is its place in the table."""
     if len(confusion) > MOST_IN_A_MATRIX:
         return _commonest_mistakes(confusion)
-    labels = numbered(confusion.columns, 80)
+    names = confusion.columns
     heatmap = {
         "type": "heatmap",
         "z": confusion.to_numpy(),
@@ -137,14 +137,20 @@ def confusion_matrix(confusion: pd.DataFrame) -> Figure:
         "xgap": 2,
         "ygap": 2,
     }
-    numbers = ticks(range(1, len(labels) + 1))
-    return styled(
+    # Names that do not fit side by side are turned upright, and then need room below.
+    longest = max(map(len, names))
+    frame = 125 + (min(7 * longest, 150) if len(names) > MOST_LEVEL else 20)
+    narrow_frame = 125 + min(7 * longest, 150)
+    figure = styled(
         [heatmap],
-        125 + 54 * len(labels),
-        xaxis=numbers | titled("The class that the model gave, by its number"),
-        yaxis={**ticks(labels), "ticktext": labels, **DOWNWARDS},
+        frame + 54 * len(names),
+        xaxis=ticks(names) | titled("The class that the model gave"),
+        yaxis={**ticks(names), **DOWNWARDS},
         title={"text": "Each row is a true class", "font": {"size": 13}, "x": 0.01},
-        meta={"frame": 125},
+        meta={"frame": frame},
+    )
+    return when_narrow(
+        figure, {"height": narrow_frame + 54 * len(names), "meta.frame": narrow_frame}
     )
 
 

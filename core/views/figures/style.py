@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import chain, repeat
 from typing import Any
 
-from ...wording import shortened
+from ...wording import in_place, shortened
 from .figure import Figure, Part, merged
 
 # Blue, orange, green, purple, red, pink, brown and yellow: one of each, and so far apart in
@@ -82,7 +82,7 @@ def ticks(labels: Iterable[object], length: int = 80) -> dict[str, object]:
 
 def numbered(labels: Iterable[object], length: int = 60) -> list[str]:
     """Distinct labels for a category axis."""
-    return [f"{place + 1}. {safe(label, length)}" for place, label in enumerate(labels)]
+    return [in_place(place + 1, safe(label, length)) for place, label in enumerate(labels)]
 
 
 def category_ticks(labels: list[str]) -> dict[str, object]:

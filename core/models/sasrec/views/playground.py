@@ -18,6 +18,7 @@ from ....views.blocks import (
     stack,
 )
 from ....views.controls import Pick, check_of
+from ....wording import in_place
 from ..entry import Run
 from .case import Case, about_a_stranger, asked_at
 from .sentences import about_earlier_items, about_recommendations, reasons_in_words
@@ -109,7 +110,7 @@ class _Editor:
         return stack(*blocks, adding, anew)
 
     def recommendation(self, rank: int, item: int, why: str) -> Block:
-        said = Group("list", [Text(f"{rank}. {self.histories.label(item, 48)}"), caption(why)])
+        said = Group("list", [Text(in_place(rank, self.histories.label(item, 48))), caption(why)])
         return Group("line", [said, self._button("Add", item, [*self.items, item])])
 
     def _catalogue(self) -> pd.DataFrame:
@@ -122,7 +123,7 @@ class _Editor:
         item = self.items[place]
         others = self.items[:place] + self.items[place + 1 :]
         moved = [*others[: place - 1], item, *others[place - 1 :]] if place else self.items
-        name = f"{place + 1}. {self.histories.label(item, 34)}"
+        name = in_place(place + 1, self.histories.label(item, 34))
         if item >= len(self.histories.items):
             name += ", no events"
         up = self._button("Up", place, moved, is_disabled=not place)

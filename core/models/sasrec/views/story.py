@@ -13,7 +13,7 @@ from ....tasks.next_item.blend.grounds import ground
 from ....views.figures.networks import chain
 from ....views.figures.style import ACCENT, MUTED, PALETTE
 from ....views.walkthroughs.story import Bars, Crowd, Map, Mark, Row, Scene, balance, percent, short
-from ....wording import counted, listed, named, plural
+from ....wording import counted, in_place, listed, named, plural
 from .case import Case
 
 GUESS = PALETTE[1]
@@ -214,7 +214,7 @@ class _Story:
         marks = []
         rings = []
         for place, (item, rank) in enumerate(zip(items, ranks, strict=True)):
-            name = f"{rank:,}. {short(self._name(item))}"
+            name = in_place(rank, short(self._name(item)))
             is_named = place < NAMED_FAVOURITES or item == self.winner
             x = round(distances[place] * np.cos(GOLDEN_ANGLE * place), 4)
             y = round(distances[place] * np.sin(GOLDEN_ANGLE * place), 4)

@@ -11,7 +11,7 @@ from ....views.blocks import Block, Folded, Text, View, caption, dead_end
 from ....views.controls import several
 from ....views.sentences.reasons import about_what_if
 from ....views.shared import why_view as opening
-from ....wording import named, shortened
+from ....wording import in_place, named, shortened
 from ..entry import Run
 from ..explanations import ScoreParts
 from .case import Case, about_a_stranger, asked_at, case_of
@@ -99,7 +99,7 @@ def _what_if(run: Run, address: Address, case: Case, item: int, total: str) -> l
     length = len(parts.past)
     unread = len(case.history) - length
     options = {
-        place: f"{unread + place + 1}. {shortened(name, 40)} ({size:+.2f})"
+        place: f"{in_place(unread + place + 1, shortened(name, 40))} ({size:+.2f})"
         for place, _, name, size in parts.past[::-1].itertuples()
     }
     subject = run.id, case.history.tolist(), item, case.against
