@@ -9,7 +9,7 @@ from ...data.networks.structures.structure import Structure
 from ...errors import InputError
 from ...views.blocks import Text
 from ...views.sentences.glossary import METRICS
-from ...wording import one
+from ...wording import decimals_for, one
 from ..workbench import Figures, Suggestion, Workbench, Worth
 from .problem import parse_beside, split_links
 from .settings import PathRecipe
@@ -69,10 +69,11 @@ def measure_structure(
 
 
 def _about_worth(figures: Figures) -> str:
+    places = decimals_for([figures["mrr"] or figures["mrr_of_degree"]]) + 1
     return (
         f"It joins the two ends of {figures['coverage']:.0%} of the training links. Alone it ranks "
-        f"them with an MRR of {figures['mrr']:.2f}, where the targets' degrees reach "
-        f"{figures['mrr_of_degree']:.2f}."
+        f"them with an MRR of {figures['mrr']:.{places}f}, where the targets' degrees reach "
+        f"{figures['mrr_of_degree']:.{places}f}."
     )
 
 
