@@ -102,6 +102,7 @@ function listen(chart) {
     if (chart.hasFlatDots) return; // they report for themselves
     const [{ curveNumber, pointNumber }] = points;
     chart.report({ kind: "click", trace: curveNumber, place: pointNumber, rows: rowsOf(points) });
+    if (chart.latest.picks) showWhatIsBeside(chart);
   });
   chart.addEventListener("pointerdown", () => {
     chart.released = new Promise((resolve) => {
@@ -110,4 +111,12 @@ function listen(chart) {
       }
     });
   });
+}
+
+// What a click opens stands beside its chart, and so on a phone below it.
+function showWhatIsBeside(chart) {
+  const beside = chart.closest("[data-testid=stColumn]")?.nextElementSibling;
+  const top = beside?.getBoundingClientRect().top;
+  if (!beside || top < chart.getBoundingClientRect().bottom) return;
+  chart.closest("[data-testid=stMain]").scrollBy({ top: top - innerHeight / 2, behavior: "smooth" });
 }

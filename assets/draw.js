@@ -59,7 +59,8 @@ function downloadChart(chart, format) {
 // Plotly never wraps a text, and cuts off what is wider than the figure.
 // A figure's `meta.narrow` has the changes for a phone, by their paths in the layout.
 function fitToWidth(layout, data, width, theme) {
-  for (const [path, value] of Object.entries((width < NARROW && layout.meta?.narrow) || {})) {
+  const isNarrow = width < (layout.meta?.narrowBelow ?? NARROW);
+  for (const [path, value] of Object.entries((isNarrow && layout.meta?.narrow) || {})) {
     const keys = path.split(".");
     keys.slice(0, -1).reduce((inner, key) => (inner[key] ??= {}), layout)[keys.at(-1)] = value;
   }
@@ -96,8 +97,10 @@ function fitToWidth(layout, data, width, theme) {
   }
   // On a phone a map has the names of its regions, but no room for their landmarks.
   if (width < PHONE) layout.annotations &&= layout.annotations.filter((note) => note.name !== "place" || note.showarrow === false);
+  const barRows = layout.annotations?.filter((note) => note.name === "wrapped").length;
+  const linesAboveABar = layout.height / barRows < 2.6 * lineHeight ? 1 : 2;
   for (const note of layout.annotations ?? []) {
-    if (note.name === "wrapped") note.text = wrapped(note.text, width - 56, 2);
+    if (note.name === "wrapped") note.text = wrapped(note.text, width - 56, linesAboveABar);
     if (note.name === "panel") note.text = wrapped(note.text, shareOf(layout.xaxis) * plot + 20, 2, note.font.size);
     if (note.name !== "place") continue;
     const size = theme.size * (note.showarrow === false && width >= PHONE ? 1 : 0.85);

@@ -141,7 +141,7 @@ def _as_displayed(label: str) -> str:
 def _pluralizer() -> "Pluralizer":
     from pluralizer import Pluralizer
 
-    pluralizer = Pluralizer()
+    pluralizer = Pluralizer()  # type: ignore[no-untyped-call]
     for noun, several in PLURALS.items():
         pluralizer.add_irregular_rule(noun, several)
     return pluralizer

@@ -167,7 +167,7 @@ def _in_words(controls: Iterable[Control]) -> list[tuple[str, str]]:
 def _what_if(view: View) -> list[str]:
     """What was switched off, and what came of it. It has no picture of its own."""
     said: list[str] = []
-    for fold in flattened(view.blocks, unfolds=False):
+    for fold in flattened([view.picture, *view.blocks], unfolds=False):
         blocks = fold.make() if isinstance(fold, Folded) and fold.chosen else []
         switches = [one for one in blocks if isinstance(one, Several) and one.chosen]
         if switches:

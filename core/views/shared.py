@@ -1,35 +1,85 @@
 """Blocks that the views of several tasks and models have."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
-from ..wording import named
-from .address import Address, Changes, about, choosing
+from ..wording import distinct, named
+from .address import Address, Changes, about, choosing, held
 from .answers import Attribution
-from .blocks import Block, Chart, Column, Group, Link, Network, Table, Text, View
+from .blocks import (
+    Block,
+    Chart,
+    Click,
+    Column,
+    Folded,
+    Group,
+    Link,
+    Network,
+    Table,
+    Text,
+    View,
+    caption,
+    side_by_side,
+    stack,
+)
 from .controls import Choice, Control, choice
 from .figures.drawing import Drawing
 from .figures.reasons import brief_waterfall, waterfall
 from .sentences.glossary import TERMS, about_metric
-from .sentences.reasons import about_even_attention
+from .sentences.reasons import about_a_bar, about_even_attention
 
 NO_ATTENTION = "This model has no attention layer. Train one that has."
 PERCENT = Column(form=".1%")
 
 
-def reasons_chart(attribution: Attribution, caption: str, name: str = "reasons") -> Chart:
+def reasons_chart(attribution: Attribution, caption: str, opened: int | None = None) -> Chart:
     numbers = attribution.reasons[["reason", "contribution"]]
-    figure = waterfall(attribution.reasons, attribution.total)
-    return Chart(
-        name, figure, caption, numbers, brief=lambda: brief_waterfall(numbers, attribution.total)
-    )
+    figure = waterfall(numbers, attribution.total, opened)
+    brief = partial(brief_waterfall, numbers, attribution.total)
+    return Chart("reasons", figure, caption, numbers, brief=brief)
 
 
 def why_view(attribution: Attribution, controls: Sequence[Control], caption: str) -> View:
-    """The start of every model's Why."""
+    """For a model that has nothing to show behind its reasons."""
     picture = reasons_chart(attribution, caption)
     return View(attribution.sentence, controls=controls, picture=picture)
+
+
+def reasons_to_open(
+    attribution: Attribution,
+    address: Address,
+    how_to_read: str,
+    behind: Callable[[pd.Series], Sequence[Block]],
+    before: Sequence[Block] = (),
+    after: Sequence[Block] = (),
+    usual: int = 0,
+    keys: Sequence[str] = ("reason",),
+) -> Group:
+    """The waterfall, and beside it what is `behind` the bar that is clicked.
+
+    `before` and `after` stand there too. Any of the `keys` opens it, at the `usual` bar.
+    """
+    bars = attribution.reasons
+    labels = list(distinct(dict(enumerate(bars["reason"]))).values())
+    reason = choice(address, "reason", "Reason", labels, usual)
+    chosen = held(address, *keys)
+
+    def open_bar(click: Click) -> Changes:
+        return reason.changes(click.place) if click.place in range(len(labels)) else {}
+
+    def opened() -> list[Block]:
+        bar = bars.iloc[reason.place]
+        share = about_a_bar(bar["contribution"], bars["contribution"].sum())
+        return [reason, caption(share), *behind(bar)]
+
+    chart = reasons_chart(attribution, how_to_read, reason.place if chosen else None)
+    hint = [] if chosen else [Text("Click a bar to see what is behind it.", "hint")]
+    # The hint's own stack keeps the fold in its place when the hint goes.
+    beside = stack(stack(*before, *hint), Folded("Behind a reason", opened, chosen), *after)
+    return side_by_side(replace(chart, on_click=open_bar), beside, widths=[5, 3])
 
 
 def rows_to_open(address: Address, name: str, rows: pd.DataFrame, key: str = "node") -> Table:

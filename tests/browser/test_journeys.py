@@ -55,7 +55,7 @@ def test_sasrec_from_a_sample(page):
         position={"x": 12, "y": 50}, force=True
     )
     expect(page).to_have_url(re.compile("layer=2"))
-    go(page, "Playground", "the blend expects")
+    go(page, "Playground", "the model expects")
     first = re.search("expects “(.{10})", lead(page).inner_text())[1]
     page.get_by_role("button", name="Add", exact=True).first.click()
     expect(page.get_by_text(f"21. {first}")).to_be_visible()  # after the 20 of the first user

@@ -11,7 +11,7 @@ from core.report.reports import report
 from core.screens.opened import OpenedRun
 from core.screens.screens import view_of
 from core.views.address import THE_MODEL_ALONE, changed
-from core.views.blocks import Bullets, Chart, Link, Steps, Text, flattened
+from core.views.blocks import Bullets, Chart, Click, Folded, Link, Steps, Text, flattened
 from core.views.controls import Several
 from core.wording import named
 from core.workspace.pins import Pin, add_pin
@@ -65,7 +65,10 @@ def test_a_row_of_the_download_is_explained_alike_everywhere(run, command, visit
     columns = opened.task.columns
     row = run.predict().iloc[13]  # not the first answer, where there are several
     ids = [row[columns.subject], *([row[columns.answer[0]]] if columns.answer else [])]
-    sentence = answer(command, "explain", str(run.folder), *ids)["sentence"]
+    found = answer(command, "explain", str(run.folder), *ids)
+    if found.get("label") and found["label"] != found["prediction"]:  # the screen opens against it
+        found = answer(command, "explain", str(run.folder), *ids, "--against", found["label"])
+    sentence = found["sentence"]
     assert name_of_the_answer(row) in sentence
 
     screen = visit("why", run=run.id, **changed({}, columns.question_of(row)))
@@ -79,6 +82,20 @@ def test_a_row_of_the_download_is_explained_alike_everywhere(run, command, visit
     assert [(one["headline"], one["line"]) for one in slides(talk)] == [(sentence, "Look at this")]
     assert not talk.selectbox
     assert not search_boxes(talk)
+
+
+@pytest.mark.parametrize("sample", ["sasrec", "haegnn", "paths"], indirect=True)
+def test_a_click_on_any_bar_opens_it_beside_the_chart(run):
+    opened = OpenedRun(run)
+    chart = blocks_of(view_of(opened, "why", {}), Chart)[0]
+    for place, size in enumerate(chart.numbers["contribution"]):
+        address = changed({}, chart.on_click(Click("click", [], place=place)))
+        drawn, beside = view_of(opened, "why", address).picture.blocks
+        assert drawn.figure.data[0]["marker"]["opacity"].index(1) == place
+        (fold,) = [one for one in beside.blocks if isinstance(one, Folded) and one.chosen]
+        reason, share, *behind = fold.make()
+        assert (reason.place, bool(behind)) == (place, True)
+        assert float(share.text.split()[3]) == pytest.approx(size, abs=0.005)
 
 
 def test_a_report_keeps_every_sentence_of_a_pinned_view(run):

@@ -49,7 +49,8 @@ def test_the_data_sets_are_still_those_of_their_runs(runs):
 
 def stored_headline(pin, workspace):
     parts = json.loads((workspace / "pins" / f"{pin.id}.json").read_bytes())["parts"]
-    return parts[0]["content"].partition(". ")[0].removesuffix(".")
+    first = parts[0]["content"].partition(". ")[0].removesuffix(".")
+    return first.replace("the blend expects", "the model expects")
 
 
 def test_the_pins_keep_their_order_and_their_lines_and_become_slides(runs, workspace):

@@ -102,9 +102,9 @@ def test_a_user_follows_from_attention_to_the_playground(visit, tmp_path):
     assert f"expects “i{(cycles()[7][-1] + 1) % 30}”" in lead(app)
     assert "Add an item" in lead(click(app, "Start empty"))
     said = lead(pick(pick(app, "Add an item", "i20"), "Add an item", "i21"))
-    assert re.search("the blend expects “i22”.* often follows “i21”", said)
+    assert re.search("the model expects “i22”.* One reason is that .* “i21”", said)
     said = lead(choose(app, "Answer with", "The model alone"))
-    assert "the model expects “i22”. Its score falls most without “i21”" in said
+    assert "the model expects “i22”. One reason is that the history has “i21”" in said
     again = visit("playground", run=run.folder.name, node="u7", history=in_url(app, "history"))
     assert "expects “i23”" in lead(click(again, "Add"))
 
@@ -149,7 +149,8 @@ def test_every_reason_opens_and_nodes_can_be_switched_off(visit, tmp_path, layer
         app = unfold(visit("why", run=run.id, node="3", split=split))
         assert lead(app).startswith("“3” is put in")
         for reason in labelled(app.selectbox, "Reason").options:
-            assert choose(app, "Reason", reason).dataframe
+            is_a_sum = re.match("The model's|All |Close |(Other p|P)(eople|erson)", reason)
+            assert bool(choose(app, "Reason", reason).dataframe) != bool(is_a_sum)
     other = labelled(app.selectbox, "Compared with").options[-1]
     assert f"rather than “{other}”" in lead(choose(app, "Compared with", other))
     assert "” goes from" in text_of(choose(app, "Switch off", [3]).markdown)
@@ -163,7 +164,7 @@ def test_why_follows_the_playgrounds_history(visit, tmp_path):
     run = finished_run(sequence_recipe(tmp_path, None, "epochs=30"))
     app = click(visit("playground", run=run.id), "Start empty")
     app = click(pick(pick(app, "Add an item", "i20"), "Add an item", "i21"), "See why")
-    assert re.search("“i22” scores .* “i21” matters most.* follows “i21”", lead(app))
+    assert re.search("“i22” scores .* the first guess. The strongest reason .* “i21”", lead(app))
     unfold(app.switch_page("pages/why.py"), "What if")
     assert "its score goes from" in text_of(choose(app, "Switch off", [1]).markdown)
 
@@ -207,10 +208,10 @@ def test_a_direct_link_is_drawn_between_its_two_ends(tmp_path):
     ]
     content = {"data": {"tables": tables}, "settings": {"structures": ["PP"], "epochs": 10}}
     opened = OpenedRun(finished_run(check_recipe(content).located(tmp_path)))
-    blocks = list(flattened(view_of(opened, "why", {"node": "p20"}).blocks))
+    blocks = list(flattened([view_of(opened, "why", {"node": "p20"}).picture]))
     reason = next(one for one in blocks if isinstance(one, Choice) and one.key == "reason")
     through = next(one for one in reason.options if one.startswith("Through"))
-    blocks = flattened(view_of(opened, "why", {"node": "p20", "reason": through}).blocks)
+    blocks = flattened([view_of(opened, "why", {"node": "p20", "reason": through}).picture])
     star = next(one for one in blocks if isinstance(one, Network))
     labels = [node["label"] for node in star.drawing.nodes]
     assert len(set(labels)) == len(labels) > 1

@@ -25,7 +25,8 @@ def why(folder, visit):
 
 
 def compare_with_another(app):
-    other = labelled(app.selectbox, "Compared with").options[-1]
+    box = labelled(app.selectbox, "Compared with")
+    other = next(option for option in box.options if option != box.value)
     choose(app, "Compared with", other)
     return other
 

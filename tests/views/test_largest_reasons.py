@@ -7,35 +7,48 @@ import pytest
 
 from core.models.haegnn.views.reasons import about_class, about_node
 from core.models.sasrec.explanations import ScoreParts
-from core.models.sasrec.views.reasons import about_recommendation
+from core.models.sasrec.views.reasons import about_recommendation, history_bars
 from core.models.sasrec.views.sentences import about_history
+from core.tasks.next_item.blend.grounds import merged
 
 
 def about_items(margin, items, signals):
     past = pd.DataFrame({"name": list(items), "contribution": list(items.values())})
-    rows = [("", ground, size) for ground, size in signals.items()]
-    counted = pd.DataFrame(rows, columns=["signal", "ground", "contribution"])
-    return about_recommendation(ScoreParts(margin, past, counted), "It", None)
+    rows = [("", ground, size, "follows" in ground) for ground, size in signals.items()]
+    counted = pd.DataFrame(rows, columns=["signal", "ground", "contribution", "is_correction"])
+    bars = history_bars(ScoreParts(margin, past, counted))
+    assert bars["contribution"].sum() == pytest.approx(margin)
+    return about_recommendation(bars, margin, "It", 1, None)
 
 
-def test_an_item_against_can_matter_most():
-    said = about_items(2, {"Up": 0.1, "Down": -0.9}, {"it is popular": 0.5})
-    assert "“Down” matters most to it, and counts against (-0.90)." in said
-    said = about_items(2, {"Up": 0.9, "Down": -0.1}, {"it is popular": 0.5})
-    assert "“Up” matters most to it." in said
+def test_the_strongest_reason_is_named_and_one_against_if_it_is_stronger():
+    said = about_items(1, {"Up": 0.9, "Down": -0.1}, {"it is popular": 0.5})
+    assert said.endswith("The strongest reason is that the history has “Up”.")
+    said = about_items(0, {"Up": 0.3, "Down": -0.9}, {"it is popular": 0.5})
+    assert said.endswith("popular, and the strongest against it is that the history has “Down”.")
 
 
-@pytest.mark.parametrize("other", [0.3, 0.0])
-def test_a_signal_against_can_be_the_strongest(other):
-    said = about_items(2, {"Up": 0.1}, {"it is popular": other, "it never follows": -1.5})
-    assert "strongest counted signal gives -1.50: it never follows" in said
+def test_the_history_as_a_whole_is_followed_by_a_reason_with_a_name():
+    said = about_items(2, {"Up": 0.1, "Down": -0.1}, {})
+    assert said.endswith("is the history as a whole, and the next is that the history has “Up”.")
 
 
-def test_without_a_blend_the_larger_effect_comes_first_and_is_decisive():
-    said = about_items(2, {"Up": 0.1, "Down": -0.9}, {})
-    assert said.index("gain most without “Down”") < said.index("lose most without “Up”")
-    assert "No single item" not in said
-    assert "No single item" in about_items(2, {"Up": 0.1, "Down": -0.1}, {})
+def test_a_fact_in_favour_that_counts_against_is_called_a_correction():
+    said = about_items(0, {"Up": 0.8}, {"it often follows “Up”": -1.5})
+    assert said.endswith("correction, as other reasons already count that it often follows “Up”.")
+
+
+def test_signals_that_overlap_are_one_and_have_the_name_of_the_side_that_wins():
+    assert merged({"follows": -0.5, "near": 1.5, "again": 1}) == {"near": 1, "again": 1}
+    assert merged({"follows": -1.5, "near": 0.5}) == {"follows": -1}
+    assert merged({"follows": 0, "near": 0}) == {}
+
+
+def test_a_waterfall_has_few_enough_bars_to_be_in_view():
+    items = pd.DataFrame({"name": list("abcdefghijkl"), "contribution": range(1, 13)})
+    none = pd.DataFrame(columns=["signal", "ground", "contribution", "is_correction"])
+    bars = history_bars(ScoreParts(100, items, none))
+    assert bars["contribution"].tolist() == [22, 12, 11, 10, 9, 8, 7, 21]
 
 
 def test_attention_names_the_largest_effect():
@@ -48,6 +61,7 @@ def node_reasons(own, by_structure, constant):
     reasons = Mock(answer="A", against="B", subjects=[0], MOST_SUBJECTS=200)
     reasons.configure_mock(own=own, constant=constant, margin=margin, by_later_layers=0.0)
     reasons.inference.problem.target = "film"
+    reasons.inference.problem.sentences = {"FSF": "Two films that share a studio"}
     reasons.structures.return_value = pd.Series({"FSF": by_structure})
     columns = ["structure", "place", "middle", "contribution"]
     reasons.ways.return_value = pd.DataFrame(columns=columns)
@@ -58,10 +72,27 @@ def node_reasons(own, by_structure, constant):
 def test_a_nodes_longest_bar_is_named_if_it_is_on_the_losing_side():
     node = pd.Series({"name": "Alien", "evidence": True, "prediction": "A"})
     said = about_node(node_reasons(2.0, -3.0, 1.5), node)
-    assert said.endswith("The longest bar counts against “A”: All links by FSF (-3.00).")
-    said = about_node(node_reasons(-2.0, 3.0, -1.5), node)
-    assert said.endswith("The longest bar counts for “A”: All links by FSF (+3.00).")
-    assert "longest bar" not in about_node(node_reasons(2.0, -1.0, 1.5), node)
+    assert said.endswith("strongest against it is its links to films that share a studio.")
+    said = about_node(node_reasons(-2.0, 3.0, -1.5), node.replace("A", "B"))
+    assert "scores lower than “B”. The strongest reason is its own features" in said
+    said = about_node(node_reasons(2.0, -1.0, 1.5), node)
+    assert said.endswith("reason is its own features, above all a word.")
+
+
+@pytest.mark.parametrize(
+    ("label", "part", "words"),
+    [
+        ("A", "test", ", and that is right."),
+        ("A", "train", ", as it was taught."),
+        ("B", "test", ", its true class."),
+        ("C", "test", ", but its true class is “C”."),
+        ("", "", "."),
+    ],
+)
+def test_the_first_sentence_says_whether_the_answer_is_right(label, part, words):
+    node = {"name": "Alien", "evidence": True, "prediction": "A", "label": label, "part": part}
+    said = about_node(node_reasons(1.0, 1.0, 1.0), pd.Series(node))
+    assert said.startswith(f"“Alien” is put in “A” rather than “B”{words} ")
 
 
 def test_a_class_is_told_what_counts_more_against_it():

@@ -52,7 +52,7 @@ def test_the_nearest_are_the_models_best_and_the_balance_is_whys(folder):
         why = model.why(history, winner, own.index[0] if is_overruled else runner_up)
         *parts, whole = rows_of(story["balance"])
         assert whole["value"] == pytest.approx(why.margin, abs=1e-3)
-        sizes = {SIGNALS[signal][0]: size for signal, _, size in why.signals.to_numpy()}
+        sizes = {SIGNALS[signal][0]: size for signal, _, size, _ in why.signals.to_numpy()}
         sizes[SIGNALS["model"][0]] = why.of_the_model
         for part in parts:
             assert part["value"] == pytest.approx(sizes[part["label"]], abs=1e-3)

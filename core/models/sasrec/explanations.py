@@ -15,8 +15,9 @@ from ...learning.trained import Trained
 from ...tables.changes import Changes
 from ...tasks.next_item.blend.blend import Blend
 from ...tasks.next_item.blend.counts import Counts
-from ...tasks.next_item.blend.grounds import THE_MODEL, ground
+from ...tasks.next_item.blend.grounds import IN_FAVOUR, ground, merged
 from ...tasks.next_item.evaluation import backtest
+from ...wording import named
 from .batches import Batch, pack
 from .network import Block
 from .predictions import categories_of, for_everyone
@@ -46,7 +47,7 @@ class ScoreParts:
     margin: float  # an item's score, or its lead over another
     # id and name of the items read, and what the model's part would lose without each
     past: pd.DataFrame
-    signals: pd.DataFrame  # signal, ground and contribution; empty without a blend
+    signals: pd.DataFrame  # signal, ground, contribution and is_correction; empty without a blend
 
     @property
     def of_the_model(self) -> float:
@@ -56,6 +57,10 @@ class ScoreParts:
     def constant(self) -> float:
         """The part of the model's margin that is not lost by leaving out any one item."""
         return self.of_the_model - float(self.past["contribution"].sum())
+
+
+def in_the_history(name: str) -> str:
+    return f"the history has {named(name, 44)}"
 
 
 class SequenceExplainer:
@@ -169,33 +174,25 @@ class SequenceExplainer:
         return effects
 
     def with_reasons(self, history: Indices, most: int = 10) -> pd.DataFrame:
-        """`recommend`, with each score's `parts`, and the past items that the model needs most.
+        """`recommend`, with each item's `reason`: its longest green bar on Why, as a clause.
 
-        The parts are (words, size), largest first, and add up to the score.
+        The history as a whole is left aside. It is empty if nothing else speaks for the item.
         """
         found = self.recommend(history, most)
         blend = self.scorer.blend
         items = found.index.to_numpy(copy=True)
-        effects = np.nan_to_num(self.effects(history, items).T, nan=-1)
+        effects = np.nan_to_num(self.effects(history, items).T)
         names = self.histories.known_items["name"].to_numpy()[self.window(history)]
-        reasons = [
-            [(names[n], float(row[n])) for n in np.argsort(-row)[:2] if row[n] > 0]
-            for row in effects
-        ]
-        found = found.assign(reasons=pd.Series(reasons, found.index, dtype=object))
-        if blend is None or found.empty:
-            return found
-        parts = []
-        by_signal = blend.parts(history, items)
-        for place, item in enumerate(items):
-            said = [
-                (ground(signal, blend.counts, history, item), float(sizes[place]))
-                for signal, sizes in by_signal.items()
-                if sizes[place]
-            ]
-            said.append((THE_MODEL, found["score"][item] - sum(size for _, size in said)))
-            parts.append(sorted(said, key=lambda part: -part[1]))
-        return found.assign(parts=pd.Series(parts, found.index, dtype=object))
+        by_signal = blend.parts(history, items) if blend and len(items) else {}
+        reasons = []
+        for place, (item, lost) in enumerate(zip(items, effects, strict=True)):
+            signals = merged({signal: sizes[place] for signal, sizes in by_signal.items()})
+            signal = max(signals, key=signals.__getitem__, default=None)
+            if blend and signal and signals[signal] > max(lost.max(), NEGLIGIBLE):
+                reasons.append(ground(signal, blend.counts, history, item))
+            else:
+                reasons.append(in_the_history(names[lost.argmax()]) if lost.max() > 0 else "")
+        return found.assign(reason=pd.Series(reasons, found.index, dtype="str"))
 
     def answers(self, most: int = 10) -> pd.DataFrame:
         """The next items after each user's whole history."""
@@ -241,15 +238,19 @@ class SequenceExplainer:
         items = np.array([item] if against is None else [item, against])
         blend = self.scorer.blend
         if blend:
-            for signal, (own, *other) in blend.parts(history, items).items():
+            parts = blend.parts(history, items)
+            leads = {signal: own - sum(other) for signal, (own, *other) in parts.items()}
+            for signal, size in merged(leads).items():
+                if abs(size) <= NEGLIGIBLE:
+                    continue
+                own, *other = parts[signal]
                 is_the_others = any(abs(theirs) > abs(own) for theirs in other)
                 said = ground(signal, blend.counts, history, items[int(is_the_others)])
                 if is_the_others:
-                    said = f"the other one: {said}"
-                size = own - sum(other)
-                if abs(size) > NEGLIGIBLE:
-                    rows.append((signal, said, size))
-        columns = ["signal", "ground", "contribution"]
+                    said = f"for the other one, {said}"
+                is_correction = signal in IN_FAVOUR and (size > 0) == is_the_others
+                rows.append((signal, said, size, is_correction))
+        columns = ["signal", "ground", "contribution", "is_correction"]
         return pd.DataFrame(rows, columns=columns).astype({"contribution": float})
 
     def batch_of(self, window: Indices) -> Batch:

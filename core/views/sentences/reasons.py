@@ -1,22 +1,29 @@
 """The rows of a waterfall of reasons, and words that every model's reasons use."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
 from ...wording import counted, decimals_for, named
 
-BARS = 8
+# With the start, the rest and the total, so many are in view on a laptop.
+BARS = 6
 # A part with a smaller share of all that counts is not worth a bar or a word.
 NOTABLE = 0.02
+VISIBLE = 0.005  # a bar with a smaller share would be a hair
+SMALLER = "All the smaller reasons together"
+THE_REST = "It is the sum of the reasons that are too small for a bar of their own."
+FOR_AND_AGAINST = (
+    "Green bars count for the answer, and red ones against it. They add up to the grey bar."
+)
 
 
 class Bar(NamedTuple):
     reason: str
     contribution: float
-    kind: Literal["", "own", "way", "feature", "node"] = ""  # empty if it cannot be opened
-    of: object = None  # the node, the feature's column, or the structure's place and its middle
-    source: str = ""  # what a sentence calls it, together with the other bars of its kind
+    kind: str = ""  # "start", "rest", or the model's own word for what is behind it
+    of: object = None  # such as the node, the feature's column, or the structure's place
+    source: str = ""  # what ends the sentence "The strongest reason is ..."
 
 
 def about_what_if(what: str, before: float, after: float, count: int, then: str) -> str:
@@ -36,12 +43,41 @@ def signed(size: float) -> str:
     return f"{size:+.{decimals_for([size])}f}"
 
 
-def adding_up(start: Bar, bars: list[Bar], rest: str, margin: float) -> pd.DataFrame:
-    bars = [start, *sorted(bars, key=lambda bar: -bar.contribution)]
+def adding_up(
+    first: list[Bar], bars: list[Bar], margin: float, rest: str = SMALLER
+) -> pd.DataFrame:
+    """The `first`, the longest of the others, and one bar for what they leave of the margin."""
+    room = BARS + 1 - len(first)
+    least = VISIBLE * sum(abs(bar.contribution) for bar in [*first, *bars])
+    visible = [bar for bar in bars if abs(bar.contribution) >= least]
+    longest = sorted(visible, key=lambda bar: -abs(bar.contribution))[:room]
+    bars = [*first, *sorted(longest, key=lambda bar: -bar.contribution)]
     remainder = margin - sum(bar.contribution for bar in bars)
     if abs(remainder) > 1e-4 * sum(abs(bar.contribution) for bar in bars):
-        bars.append(Bar(rest, remainder, source="many small reasons"))
+        bars.append(Bar(rest, remainder, "rest", source="the sum of many small ones"))
     return pd.DataFrame(bars, dtype=object).astype({"contribution": float})
+
+
+def strongest_reasons(bars: pd.DataFrame, is_ahead: bool) -> str:
+    """A sentence on the longest bar of the side that wins, and of the other if that is longer."""
+    sizes = bars["contribution"] if is_ahead else -bars["contribution"]
+    ordered = bars.assign(size=sizes).sort_values("size", ascending=False, kind="stable")
+    first, *others = ordered[["size", "kind", "source"]].to_dict("records")
+    if first["size"] <= 0:
+        return "No reason speaks for that."
+    said = f"The strongest reason is {first['source']}"
+    if others and -others[-1]["size"] > first["size"]:
+        return f"{said}, and the strongest against it is {others[-1]['source']}."
+    is_vague = first["kind"] in ("start", "rest")
+    if is_vague and others and others[0]["size"] > NOTABLE * first["size"]:
+        return f"{said}, and the next is {others[0]['source']}."
+    return f"{said}."
+
+
+def about_a_bar(size: float, total: float) -> str:
+    form = f"+.{decimals_for([size, total])}f"
+    said = f"This bar is {size:{form}} of the total of {total:{form}}."
+    return f"{said} The others add up to {total - size:{form}}."
 
 
 def capitalised(text: str) -> str:

@@ -12,6 +12,8 @@ from core.models.haegnn.network import CAL, STEP_SCALE
 from core.models.haegnn.views.reasons import about_node, node_bars
 from core.recipes.recipe import check_recipe
 from core.runs import load
+from core.screens.opened import OpenedRun
+from core.screens.screens import view_of
 from tests.helpers import answer, explained, graph_recipe, planted_recipe
 
 STACKS = {
@@ -168,7 +170,8 @@ def test_a_structure_with_too_many_middles_is_still_a_reason(tmp_path, monkeypat
     monkeypatch.setattr(middles, "ALLOWANCE", 0)
     reasons = explainer.why.of_node(0)
     bars = node_bars(reasons, "way")
-    assert (reasons.ways(5).empty, "All links by FSF" in set(bars["reason"])) == (True, True)
+    assert reasons.ways(5).empty
+    assert "Films that share a studio (FSF)" in set(bars["reason"])
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -214,6 +217,23 @@ def test_explain_compares_with_any_class_and_switches_nodes_off(command):
         assert (status, said in errors) == (2, True)
 
 
+def test_why_opens_a_wrong_answer_against_the_true_class_and_explain_keeps_the_runner_up(command):
+    answer(
+        command, "train", "haegnn.toml", "--out", "run", "--set", "epochs=1", "--set", "blend=false"
+    )
+    opened = OpenedRun(core.open_run("run"))
+    explainer = opened.explainer
+    rows = explainer.predictions.iterrows()
+    own = next(own for node, own in rows if explainer.why.ranked_classes(node)[2] == own["label"])
+    headline = view_of(opened, "why", {"node": own["id"]}).headline
+    assert f"rather than “{own['label']}”, its true class." in headline
+    compared = answer(command, "explain", "run", own["id"], "--against", own["label"])
+    assert compared["sentence"] == headline
+    usual = answer(command, "explain", "run", own["id"])
+    assert usual["why"]["against"] not in (own["label"], own["prediction"])
+    assert f"but its true class is “{own['label']}”" in usual["sentence"]
+
+
 def test_attention_changes_is_what_a_model_with_even_attention_answers(tmp_path):
     plain = "layers=['cal', 'cal']", "gates=false", "blend=false"
     run = core.train(graph_recipe(tmp_path, "epochs=20", *plain))
@@ -238,15 +258,14 @@ def test_a_feature_whose_name_was_not_stored_is_named_by_its_column(tmp_path):
     assert names[first.index[0]].startswith("the word '")
 
 
-def test_the_sentence_gives_the_shares_of_the_bars_and_never_contradicts_the_answer(explainer):
+def test_the_sentence_names_the_longest_bar_and_never_contradicts_the_answer(explainer):
     for node in range(0, 150, 10):
         reasons = explainer.why.of_node(node)
         own = explainer.predictions.iloc[node]
         said = about_node(reasons, own)
         bars = node_bars(reasons, "way")
-        winning = bars[bars["contribution"] * reasons.margin > 0]
-        largest = winning.groupby("source")["contribution"].sum().abs().max()
-        assert f"{largest / winning['contribution'].abs().sum():.0%} comes from" in said
+        longest = bars["source"][bars["contribution"].idxmax()]
+        assert f"The strongest reason is {longest}" in said
         assert ("so it gets the closest" in said) == (reasons.margin < 0)
 
 

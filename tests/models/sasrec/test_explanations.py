@@ -35,10 +35,9 @@ def explainer(tmp_path_factory):
 def test_the_planted_cue_is_the_reason_for_the_recommendation(explainer):
     history = explainer.histories.find_items(["i3", "i12", "i31"])
     first = explainer.with_reasons(history).iloc[0]
-    assert (first["id"], first["reasons"][0][0]) == ("i103", "i3")
-    assert "“i103”. Its score falls most without “i3”" in sentences.about_recommendations(
-        explainer.with_reasons(history)
-    )
+    assert (first["id"], first["reason"]) == ("i103", "the history has “i3”")
+    said = sentences.about_recommendations(explainer.with_reasons(history))
+    assert said.endswith("“i103”. One reason is that the history has “i3”.")
 
 
 def test_an_effect_is_the_fall_in_score_without_that_item(explainer):

@@ -117,23 +117,26 @@ def test_a_score_is_its_parts_and_their_words_are_true(shop):
     found = shop.with_reasons(history)
     alone = shop.alone.recommend(history, 999)["score"]
     for item, row in found.iterrows():
-        parts = dict(row["parts"])
-        assert sum(parts.values()) == pytest.approx(row["score"], abs=1e-4)
-        assert parts["from the model"] == pytest.approx(
-            shop.scorer.blend.model_weight * alone[item], abs=1e-4
-        )
+        why = shop.why(history, item)
+        assert why.margin == pytest.approx(row["score"], abs=1e-4)
+        bars = history_bars(why).query("kind not in ('start', 'rest')")
+        longest = bars.loc[bars["contribution"].idxmax()]
+        assert longest["source"] == f"that {row['reason']}" or longest["contribution"] <= 0
     first = found.index[0]
     times = (history == found.index[0]).sum()
     said = {3: "three times", 4: "four times", 5: "five times"}.get(times, f"{times} times")
-    assert any(words.startswith(f"had {said} before") for words, _ in found["parts"][first])
-    popular = f"had {shop.problem.training_counts[first]} times in training"
-    assert any(words.endswith(popular) for words, _ in found["parts"][first])
+    facts = shop.why(history, first).signals.set_index("signal")["ground"]
+    assert facts["again"].startswith(f"this user has had it {said} before")
+    popular = f"(had {shop.problem.training_counts[first]} times in training)"
+    assert facts["popularity"].endswith(popular)
     for against in (None, found.index[1]):
         why = shop.why(history, first, against)
         assert history_bars(why)["contribution"].sum() == pytest.approx(why.margin, abs=1e-3)
         lead = alone[first] - (0 if against is None else alone[against])
         assert why.of_the_model == pytest.approx(shop.scorer.blend.model_weight * lead, abs=1e-4)
-    assert f"had {said} before" in about_recommendation(shop.why(history, first), "It", None)
+    why = shop.why(history, first)
+    sentence = about_recommendation(history_bars(why), why.margin, "It", 1, None)
+    assert f"had it {said} before" in sentence
 
 
 def test_what_if_counts_again_without_the_items(shop):

@@ -1,29 +1,42 @@
 """What is behind one bar of a node's reasons."""
 
-from typing import Any
-
 import pandas as pd
 
 from ....data.networks.structures.structure import inner_types
 from ....views.address import Address
-from ....views.blocks import Block, Column, Table, Text, caption, side_by_side
+from ....views.blocks import Block, Column, Table, Text, caption, stack
 from ....views.controls import choice, pick
 from ....views.figures import networks
 from ....views.figures.style import class_colours
+from ....views.sentences.reasons import THE_REST
 from ....views.shared import clickable_nodes
-from ....views.structures import real_instances
+from ....views.structures import diagram, real_instances
 from ....wording import decimals_for, named, plural
 from ..explanations import GraphExplainer
 from ..reasons import Reasons
 
 MOST_BEHIND = 12
 INDIRECT = "No structure links the two directly. Its influence passes through other nodes."
+IN_WORDS = {
+    "start": "Before it looks at anything, the model already leans this far to one side.",
+    "mixed": "The model's attention mixes in the features of the closest neighbours, whichever "
+    "way they are linked. Attention shows who they are.",
+    "rest": THE_REST,
+}
 
 
 def behind(
-    explainer: GraphExplainer, address: Address, reasons: Reasons, kind: str, of: Any
+    explainer: GraphExplainer, address: Address, reasons: Reasons, bar: pd.Series
 ) -> list[Block]:
-    """`kind` and `of` are those of the `Bar`."""
+    kind = bar["kind"]
+    of = bar["of"]
+    if kind in IN_WORDS:
+        return [Text(IN_WORDS[kind])]
+    if kind == "structure":
+        problem = explainer.problem
+        structure = problem.structures[problem.settings.structures.index(of)]
+        said = "It is the sum over the links of this kind that have no bar of their own."
+        return [Text(said), diagram(structure, problem.network, "structure")]
     if kind == "way":
         return _behind_a_way(explainer, address, reasons, *of)
     if kind == "feature":
@@ -96,9 +109,7 @@ def _star(explainer: GraphExplainer, centre: str, nodes: pd.DataFrame) -> Block:
     rows = nodes.assign(prediction=known["prediction"])
     if explainer.inference.blend:  # a node that was trained on votes with its label
         rows["known class"] = known["label"].where(known["part"] == "train", "")
-    return side_by_side(
-        clickable_nodes("behind", drawing, 340, explainer.problem.nodes), _table(rows)
-    )
+    return stack(clickable_nodes("behind", drawing, 340, explainer.problem.nodes), _table(rows))
 
 
 def _table(rows: pd.DataFrame) -> Table:

@@ -11,14 +11,15 @@ from ....views.sentences.reasons import (
     adding_up,
     capitalised,
     longest_bar,
-    signed,
+    strongest_reasons,
 )
 from ....wording import counted, listed, named, plural, shortened
 from ..reasons import Reasons
 
 Split = Literal["way", "feature", "node"]
 OWN = "its own features"
-MIXED_IN = "close neighbours whose features the model mixes in"
+MIXED_IN = "Close neighbours whose features the model mixes in"
+MOST_WAYS = 4  # so that the structures' other links have room
 
 
 def about_node(reasons: Reasons, own: pd.Series, bars: pd.DataFrame | None = None) -> str:
@@ -31,9 +32,10 @@ def about_node(reasons: Reasons, own: pd.Series, bars: pd.DataFrame | None = Non
             f"{named(own['prediction'])}, is only a guess: every such node gets the same one."
         )
     if reasons.against is not None:
-        opening = f"{name} is put in {answer} rather than {named(reasons.against)}."
+        against = named(reasons.against)
+        opening = f"{name} is put in {answer} rather than {against}{_truth(reasons, own)}."
         if reasons.margin < 0:
-            opening = f"For {name}, {answer} scores lower than {named(reasons.against)}."
+            opening = f"For {name}, {answer} scores lower than {against}."
     elif reasons.margin >= 0:
         opening = f"{name} gets the label {answer}, which scores above the threshold."
     elif reasons.answer == own["prediction"]:
@@ -42,7 +44,9 @@ def about_node(reasons: Reasons, own: pd.Series, bars: pd.DataFrame | None = Non
         opening = f"{name} does not get the label {answer}, which scores below the threshold."
     if bars is None:
         bars = node_bars(reasons, "way")
-    return f"{opening} {_sources(reasons, bars)}{_longest_if_outweighed(reasons, bars)}"
+    bars = bars.assign(source=bars["source"].replace(OWN, _own_features(reasons)))
+    is_ahead = reasons.margin >= 0 or reasons.answer == own["prediction"]
+    return f"{opening} {strongest_reasons(bars, is_ahead)}"
 
 
 def about_class(reasons: Reasons) -> str:
@@ -57,10 +61,17 @@ def about_class(reasons: Reasons) -> str:
 
 def node_bars(reasons: Reasons, split: Split) -> pd.DataFrame:
     problem = reasons.inference.problem
+    start = Bar(
+        "The model's starting point, the same for everyone",
+        reasons.constant,
+        "start",
+        source="the model's starting point",
+    )
     if split == "way":
-        bars = _way_bars(reasons)
-        rest = "All other links"
-    elif split == "feature":
+        label = f"{'Its' if len(reasons.subjects) == 1 else 'Their'} own features"
+        own = Bar(label, reasons.own, "own", source=OWN)
+        return adding_up([start, own], _way_bars(reasons), reasons.margin)
+    if split == "feature":
         features = reasons.features(BARS)
         rest = "All other features"
         bars = [
@@ -74,12 +85,7 @@ def node_bars(reasons: Reasons, split: Split) -> pd.DataFrame:
             Bar(f"{name} (itself)" if node == reasons.subjects[0] else name, size, "node", node)
             for node, name, size in nodes[["name", "contribution"]].itertuples()
         ]
-    start = Bar(
-        "The model's starting point, the same for everyone",
-        reasons.constant,
-        source="where the model starts",
-    )
-    return adding_up(start, bars, rest, reasons.margin)
+    return adding_up([start], bars, reasons.margin, rest)
 
 
 def _features_of_a_class(reasons: Reasons) -> str:
@@ -105,73 +111,43 @@ def _links_of_a_class(reasons: Reasons) -> str:
     return f" Of their links, those through {way['phrase']} count most{side}."
 
 
-def _longest_if_outweighed(reasons: Reasons, bars: pd.DataFrame) -> str:
-    """A sentence on the longest bar, if it is on the losing side."""
-    bar = longest_bar(bars)
-    size = bar["contribution"]
-    if size * reasons.margin >= 0:
+def _truth(reasons: Reasons, own: pd.Series) -> str:
+    label = own.get("label")
+    if not label or reasons.answer != own["prediction"]:
         return ""
-    side = "for" if size > 0 else "against"
-    return (
-        f" The longest bar counts {side} {named(reasons.answer)}: "
-        f"{shortened(bar['reason'], 90)} ({signed(size)})."
-    )
+    if label == reasons.answer:
+        return ", as it was taught" if own["part"] == "train" else ", and that is right"
+    if label == reasons.against:
+        return ", its true class"
+    return f", but its true class is {named(label)}"
 
 
-def _sources(reasons: Reasons, bars: pd.DataFrame) -> str:
-    """A sentence on where the winning side's evidence comes from, in shares."""
-    sign = 1 if reasons.margin >= 0 else -1
-    bars = bars[sign * bars["contribution"] > 0]
-    if bars.empty:
-        return "Nothing tells the two apart."
-    shares = bars.groupby("source")["contribution"].sum() / bars["contribution"].sum()
-    (first, share), *others = shares.nlargest(2).items()
-    said = (
-        f"Of the evidence {'for' if sign > 0 else 'against'} {named(reasons.answer)}, "
-        f"{share:.0%} comes from {_source(reasons, bars, str(first), sign)}."
-    )
-    for second, share in others:
-        if share > NOTABLE:
-            said += f" Another {share:.0%} comes from {_source(reasons, bars, str(second), sign)}."
-    return said
-
-
-def _source(reasons: Reasons, bars: pd.DataFrame, source: str, sign: int) -> str:
-    """One source of evidence in words, with its strongest features or middle node."""
-    if source == OWN:
-        features = reasons.features(BARS, int(reasons.subjects[0]))[::sign]
-        return _above_all(source, features["name"][sign * features["contribution"] > 0].head(2))
-    ways = bars["of"][(bars["source"] == source) & (bars["kind"] == "way")][::sign].head(1)
-    return _above_all(source, ways.map(lambda way: _through(reasons, *way)))
-
-
-def _through(reasons: Reasons, place: int, middle: int) -> str:
-    phrase = reasons.middle_names(place, middle)["phrase"]
-    return f"{'' if reasons.touches(place, middle) else 'indirectly '}through {phrase}"
+def _own_features(reasons: Reasons) -> str:
+    features = reasons.features(BARS, int(reasons.subjects[0]))
+    same_side = features[features["contribution"] * reasons.own > 0]
+    if same_side.empty:
+        return OWN
+    return f"{OWN}, above all {shortened(longest_bar(same_side)['name'], 90)}"
 
 
 def _way_bars(reasons: Reasons) -> list[Bar]:
-    others = plural(reasons.inference.problem.target)
-    ways = reasons.ways(BARS)
+    ways = reasons.ways(MOST_WAYS)
     bars = []
     for text, total in reasons.structures().items():
-        source = f"{others} linked by {text}"
         its_ways = ways[ways["structure"] == text]
         for place, middle, size in its_ways[["place", "middle", "contribution"]].itertuples(False):
-            label = f"{capitalised(_through(reasons, place, middle))} ({text})"
+            phrase = reasons.middle_names(place, middle)["phrase"]
+            is_direct = reasons.touches(place, middle)
+            label = f"{'Through' if is_direct else 'Indirectly through'} {phrase} ({text})"
+            source = f"its {'' if is_direct else 'indirect '}links through {shortened(phrase, 120)}"
             bars.append(Bar(label, size, "way", (place, middle), source))
-        label = f"{'Other' if len(its_ways) else 'All'} links by {text}"
-        bars.append(Bar(label, total - its_ways["contribution"].sum(), source=source))
-    bars.append(Bar(capitalised(MIXED_IN), reasons.by_later_layers, source=MIXED_IN))
+        who = reasons.inference.problem.sentences[str(text)].removeprefix("Two ")
+        if len(its_ways):
+            who = f"other {who}"
+        size = total - its_ways["contribution"].sum()
+        label = f"{capitalised(who)} ({text})"
+        bars.append(Bar(label, size, "structure", text, f"its links to {who}"))
+    mixed_in = "what the model mixes in from close neighbours"
+    bars.append(Bar(MIXED_IN, reasons.by_later_layers, "mixed", source=mixed_in))
     least = NOTABLE * (abs(reasons.own) + sum(abs(bar.contribution) for bar in bars)) / 2
-    label = f"{'Its' if len(reasons.subjects) == 1 else 'Their'} own features"
-    own = Bar(label, reasons.own, "own", source=OWN)
-    return [own, *(bar for bar in bars if abs(bar.contribution) > least)]
-
-
-def _above_all(source: str, examples: pd.Series) -> str:
-    return (
-        f"{source}, above all {listed(shortened(e, 90) for e in examples)}"
-        if len(examples)
-        else source
-    )
+    return [bar for bar in bars if abs(bar.contribution) > least]

@@ -4,18 +4,25 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import pandas as pd
-
 from ....errors import InputError
 from ....tasks.classification.sentences import about_prediction
-from ....views.address import Address, Changes, Question, held
+from ....views.address import Address, Question, held
 from ....views.answers import Attribution
-from ....views.blocks import Block, Bullets, Chart, Click, Folded, Text, View, caption, heading
+from ....views.blocks import (
+    Block,
+    Chart,
+    Folded,
+    Text,
+    View,
+    caption,
+    heading,
+    side_by_side,
+    stack,
+)
 from ....views.controls import Choice, Control, Pick, buttons, choice, pick, several
 from ....views.figures.reasons import waterfall
-from ....views.sentences.reasons import about_what_if
-from ....views.sentences.structures import meanings
-from ....views.shared import reasons_chart
+from ....views.sentences.reasons import FOR_AND_AGAINST, about_what_if
+from ....views.shared import reasons_to_open
 from ....wording import distinct, named, plural, shortened
 from ..entry import Run
 from ..explanations import GraphExplainer
@@ -24,8 +31,6 @@ from .behind import behind
 from .reasons import Split, about_class, about_node, node_bars
 
 SPLITS: dict[str, Split] = {"By link": "way", "By feature": "feature", "By node": "node"}
-HOW = "Green bars count for the answer, and red ones against it. They add up to the grey bar."
-CLICK = "Click a bar that names a node, a feature or a link to see what is behind it."
 A_GUESS = "This node has no feature and no neighbour, so this is a guess."
 MOST_TO_SWITCH_OFF = 30
 
@@ -79,55 +84,43 @@ def _one_node(run: Run, address: Address) -> View:
     reasons = explainer.why.of_node(who.place, question.against, question.label)
     split = buttons(address, "split", "Split", list(SPLITS))
     bars = attribution.reasons if split.place == 0 else node_bars(reasons, SPLITS[split.value])
-    opening = bars[bars["kind"] != ""]
-    labels = distinct(dict(zip(opening.index.tolist(), opening["reason"], strict=True)))
-
-    def open_bar(click: Click) -> Changes:
-        return {"reason": labels[click.place]} if click.place in labels else {}
-
-    picture = reasons_chart(replace(attribution, reasons=bars), HOW)
-    blocks = _meanings(explainer, reasons)
-    if labels:
-        opened = partial(_opened_reason, explainer, address, reasons, bars, labels)
-        blocks.append(Folded("Behind a reason", opened, held(address, "reason")))
     # Later files number their nodes anew, so the choice holds only beside the same files.
     subject = f"{run.id} {address.get('files')}-{who.place}-{question.against}-{question.label}"
     what_if = partial(_what_if, explainer, address, reasons, subject)
-    return View(
-        attribution.sentence,
-        notes=[caption(about_prediction(own))],
-        controls=[*controls, split],
-        picture=replace(picture, on_click=open_bar, hint=CLICK),
-        blocks=[*blocks, Folded("What if", what_if, held(address, "without"))],
+    has_more = bars["kind"].isin(["way", "feature", "node"])
+    picture = reasons_to_open(
+        replace(attribution, reasons=bars),
+        address,
+        FOR_AND_AGAINST,
+        partial(behind, explainer, address, reasons),
+        before=[split],
+        after=[
+            Folded("What if", what_if, held(address, "without")),
+            caption(about_prediction(own)),
+        ],
+        usual=int(has_more.argmax() if has_more.any() else bars["kind"].eq("own").argmax()),
     )
+    return View(attribution.sentence, controls=controls, picture=picture)
 
 
 def _which_class(
     explainer: GraphExplainer, address: Address, who: Pick
 ) -> tuple[list[Choice], Question]:
-    """With several labels a node, one is explained; otherwise the answer is compared with one."""
+    """With several labels a node, one is explained.
+
+    Otherwise the answer is compared with the runner-up, or if it is wrong with the true class.
+    """
     ranked = explainer.why.ranked_classes(who.place)
     if explainer.inference.threshold is not None:
         label = choice(address, "label", "Label", ranked, is_of_the_question=True)
         return [label], Question(who.id, label=label.value)
     if len(ranked) < 2:
         return [], Question(who.id)
-    against = choice(address, "against", "Compared with", ranked[1:], is_of_the_question=True)
+    others = ranked[1:]
+    truth = explainer.predictions.iloc[who.place].get("label")
+    usual = others.index(truth) if truth in others else 0
+    against = choice(address, "against", "Compared with", others, usual, is_of_the_question=True)
     return [against], Question(who.id, against=against.value)
-
-
-def _opened_reason(
-    explainer: GraphExplainer,
-    address: Address,
-    reasons: Reasons,
-    bars: pd.DataFrame,
-    labels: dict[int, str],
-) -> list[Block]:
-    rows = list(labels)
-    usual = next((place for place, row in enumerate(rows) if bars["kind"][row] != "own"), 0)
-    reason = choice(address, "reason", "Reason", list(labels.values()), usual)
-    bar = bars.iloc[rows[reason.place]]
-    return [reason, *behind(explainer, address, reasons, bar["kind"], bar["of"])]
 
 
 def _what_if(
@@ -158,18 +151,15 @@ def _each_class(explainer: GraphExplainer, address: Address, kind: str) -> View:
         return View(
             f"The model puts nothing in {named(which.value)} on evidence.", controls=[which]
         )
-    blocks: list[Block] = []
+    charts = []
     for title in ("By feature", "By link"):
         bars = node_bars(reasons, SPLITS[title])
         figure = waterfall(bars, "The mean lead")
         numbers = bars[["reason", "contribution"]]
-        blocks += [heading(title), Chart(f"{SPLITS[title]}-reasons", figure, numbers=numbers)]
-    blocks += [caption(HOW), *_meanings(explainer, reasons)]
+        chart = Chart(f"{SPLITS[title]}-reasons", figure, numbers=numbers)
+        charts.append(stack(heading(title), chart))
+    blocks: list[Block] = [side_by_side(*charts), caption(FOR_AND_AGAINST)]
     return View(about_class(reasons), controls=[which], blocks=blocks)
-
-
-def _meanings(explainer: GraphExplainer, reasons: Reasons) -> list[Block]:
-    return [Bullets(meanings(explainer.problem.sentences))] if reasons.attribution.channels else []
 
 
 def _beaten(reasons: Reasons) -> str:

@@ -6,8 +6,9 @@ from ....tasks.links.results import LinkResults
 from ....views.figures.figure import Figure
 from ....views.figures.reasons import AGAINST, FOR
 from ....views.figures.style import labelled_above, safe, titled
+from ....views.sentences.reasons import Bar, adding_up
 from ..explanations import PathExplainer, Reasons
-from .sentences import reason_labels
+from .sentences import about_degree, way_of
 
 
 def weight_table(results: LinkResults) -> pd.DataFrame:
@@ -29,6 +30,13 @@ def weight_bars(results: LinkResults) -> Figure:
 
 def reason_rows(explainer: PathExplainer, reasons: Reasons) -> pd.DataFrame:
     """A structure without a path adds nothing, and has no bar."""
-    bars = reasons.parts.assign(reason=reason_labels(explainer, reasons))
-    paths = bars.iloc[:-1].query("count > 0").sort_values("contribution", ascending=False)
-    return pd.concat([paths, bars.iloc[-1:]])
+    parts = reasons.parts
+    bars = [
+        Bar(f"Paths {way_of(one)} ({one.structure})", parts["contribution"][place], "paths", place)
+        for place, one in enumerate(explainer.results.structures)
+        if parts["count"][place] > 0
+    ]
+    degree = Bar(about_degree(explainer, reasons), parts["contribution"].iloc[-1], "degree")
+    if degree.contribution or not bars:
+        bars.append(degree)
+    return adding_up([], bars, reasons.score)

@@ -1,6 +1,7 @@
 """The sentences about a model of paths."""
 
 from ....tasks.links.results import LinkResults, PathResults
+from ....views.sentences.reasons import FOR_AND_AGAINST
 from ....wording import counted, named
 from ..explanations import PathExplainer, Reasons
 
@@ -10,8 +11,8 @@ READING_WEIGHTS = (
     "A weight of 0 means that the model does not use the term."
 )
 READING_REASONS = (
-    "The bars add up to the score. A score means something only beside the other candidates' "
-    "scores, and is no probability."
+    f"{FOR_AND_AGAINST} A score means something only beside the other candidates' scores, and is "
+    "no probability."
 )
 
 
@@ -68,12 +69,13 @@ def about_pair(explainer: PathExplainer, reasons: Reasons) -> str:
     return said
 
 
-def reason_labels(explainer: PathExplainer, reasons: Reasons) -> list[str]:
-    paths = (
-        f"{one.structure}: {one.sentence.partition(', ')[2] or one.sentence}"
-        for one in explainer.results.structures
-    )
+def way_of(one: PathResults) -> str:
+    """Its sentence without the ends, which are the same for all: "through a gene"."""
+    return one.sentence.partition(", ")[2] or one.sentence
+
+
+def about_degree(explainer: PathExplainer, reasons: Reasons) -> str:
     target = named(explainer.choices["name"].iloc[reasons.target], 40)
     degree = counted(int(reasons.parts["count"].iloc[-1]), "link")
     relation = named(explainer.links.question.relation.name, 30)
-    return [*paths, f"{target} has {degree} by {relation} already"]
+    return f"{target} has {degree} by {relation} already"

@@ -13,7 +13,7 @@ from ....views.sentences.reasons import capitalised
 from ....views.walkthroughs.story import Bars, Row, Scene, adding_rows, short
 from ....wording import counted, decimals_for, listed, named, plural, shortened
 from ..explanations import PathExplainer, Reasons
-from .sentences import reason_labels
+from .sentences import about_degree, way_of
 
 SPOKES = 8
 DRAWN_PATHS = 3
@@ -132,13 +132,13 @@ class _Story:
         return Scene("hubs", "Counting", said, Bars(rows), note)
 
     def _score(self) -> Scene:
-        *paths, degree = reason_labels(self.explainer, self.reasons)
+        degree = about_degree(self.explainer, self.reasons)
         structures = self.explainer.results.structures
         largest = self.found["contribution"].abs().nlargest(KINDS_OF_PATH).index
         is_shown = self.found.index.isin(largest)
         parts = []
         for place in self.found.index[is_shown]:
-            way = paths[place].removeprefix(f"{structures[place].structure}: ")
+            way = way_of(structures[place])
             size = float(self.found["contribution"][place])
             parts.append((f"Paths {shortened(way, 110)}", "", size))
         if not is_shown.all():

@@ -4,17 +4,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ....errors import InputError
-from ....views.address import Address, Changes, Question, about, held
+from ....views.address import Address, Changes, Question, about
 from ....views.answers import Attribution
 from ....views.blocks import Block, Column, Folded, Network, Table, Text, View, side_by_side, stack
-from ....views.controls import Pick, choice, pick
+from ....views.controls import Pick, pick
 from ....views.figures.networks import MOST_STACKED, instance_drawing
 from ....views.sentences.glossary import TERMS
-from ....views.shared import rows_to_open
-from ....views.shared import why_view as opening
+from ....views.sentences.reasons import THE_REST
+from ....views.shared import reasons_to_open, rows_to_open
 from ....views.walkthroughs.telling import told
 from ....wording import named, plural
 from ..entry import Run
@@ -51,13 +52,20 @@ def why_view(run: Run, address: Address) -> View:
         return _no_loops(explainer, source, target)
     attribution = explain(run, Question(source.id, other=target.id))
     reasons = _reasons(run, source.place, target.place)
-    blocks: list[Block] = []
-    if (reasons.parts["count"].iloc[:-1] > 0).any():
-        paths = partial(_real_paths, explainer, address, reasons)
-        blocks.append(Folded("The real paths", paths, held(address, "followed")))
+    bars = attribution.reasons
+    texts = explainer.problem.settings.structures
+    is_followed = [of is not None and texts[of] == address.get("followed") for of in bars["of"]]
+    picture = reasons_to_open(
+        attribution,
+        address,
+        READING_REASONS,
+        partial(_behind, explainer, reasons),
+        usual=int(np.argmax(is_followed)),
+        keys=("reason", "followed"),
+    )
     links = partial(_likeliest_links, run, address, source, target)
-    blocks.append(Folded("The likeliest new links", links))
-    return replace(opening(attribution, [source, target], READING_REASONS), blocks=blocks)
+    blocks = [Folded("The likeliest new links", links)]
+    return View(attribution.sentence, controls=[source, target], picture=picture, blocks=blocks)
 
 
 def how_it_works_view(run: Run, address: Address) -> View:
@@ -139,20 +147,21 @@ def _links_at(end: Pick, way: str, table: Table) -> Block:
     )
 
 
-def _real_paths(explainer: PathExplainer, address: Address, reasons: Reasons) -> list[Block]:
-    parts = reasons.parts.iloc[:-1].query("count > 0").sort_values("contribution", ascending=False)
-    followed = choice(address, "followed", "Structure", list(parts["reason"]))
-    place = int(parts.index[followed.place])
+def _behind(explainer: PathExplainer, reasons: Reasons, bar: pd.Series) -> list[Block]:
+    if bar["kind"] == "rest":
+        return [Text(THE_REST)]
+    if bar["kind"] == "degree":
+        return [Text("This part depends only on how many links the far end has, not on any path.")]
+    place = int(bar["of"])
     nodes, table = explainer.paths(reasons, place)
     shown = nodes[:MOST_STACKED]
-    share = table["weight"].sum() / parts["count"][place]
+    share = table["weight"].sum() / reasons.parts["count"][place]
     how_to_read = (
         f"The picture has the strongest {len(shown)}. Those in the table make up {share:.0%} of "
         f"this structure's damped count. {TERMS['Damped count']}"
     )
     drawing = instance_drawing(explainer.terms.structures[place], explainer.network, shown)
     return [
-        followed,
         Network("paths", drawing, caption=how_to_read),
         Table("paths", table, {"weight": Column(form=".3g")}),
     ]

@@ -24,8 +24,7 @@ from .case import Case, about_a_stranger, asked_at
 from .sentences import about_earlier_items, about_recommendations, reasons_in_words
 
 LISTED = 10
-REASON = "The number is how far its score falls when that item is left out of the history."
-PARTS = "Below each item stand the parts that add up to its score."
+REASON = "Below each item stands the strongest single reason for it. Why has them all."
 
 
 def playground_view(run: Run, address: Address) -> View:
@@ -42,7 +41,7 @@ def playground_view(run: Run, address: Address) -> View:
             "Add an item, and see what the model expects next.", controls=controls, picture=picture
         )
     found = run.remembered(
-        ("parts", case.question), lambda: case.explainer.with_reasons(case.history)
+        ("with reasons", case.question), lambda: case.explainer.with_reasons(case.history)
     )
     listed = found[["id", "name", "category", "score"]].assign(why=reasons_in_words(found))
     lines = [
@@ -56,9 +55,7 @@ def playground_view(run: Run, address: Address) -> View:
         Link("See how it works", first, "how_it_works"),
         Download("These", "recommendations", listed),
     )
-    what_next = stack(
-        heading("What comes next", PARTS if "parts" in found else REASON), *lines, onward
-    )
+    what_next = stack(heading("What comes next", REASON), *lines, onward)
     picture = side_by_side(editor.history(), what_next)
     return View(about_recommendations(found), controls=controls, picture=picture, blocks=case.notes)
 
@@ -123,7 +120,7 @@ class _Editor:
         item = self.items[place]
         others = self.items[:place] + self.items[place + 1 :]
         moved = [*others[: place - 1], item, *others[place - 1 :]] if place else self.items
-        name = in_place(place + 1, self.histories.label(item, 34))
+        name = in_place(place + 1, self.histories.label(item, 44))
         if item >= len(self.histories.items):
             name += ", no events"
         up = self._button("Up", place, moved, is_disabled=not place)

@@ -2,89 +2,44 @@
 
 import pandas as pd
 
-from ....views.sentences.reasons import (
-    BARS,
-    NOTABLE,
-    Bar,
-    adding_up,
-    capitalised,
-    longest_bar,
-    signed,
-)
-from ....wording import counted, decimals_for, named, shortened
-from ..explanations import ScoreParts
+from ....views.sentences.reasons import BARS, Bar, adding_up, capitalised, strongest_reasons
+from ....wording import counted, decimals_for, named
+from ..explanations import ScoreParts, in_the_history
 
-BARS_BESIDE_SIGNALS = 4
-DECISIVE = 0.1
-AS_A_WHOLE = "The history as a whole, which no single item accounts for"
+AS_A_WHOLE = "the history as a whole"
 
 
-def about_recommendation(parts: ScoreParts, item: str, against: str | None) -> str:
-    places = decimals_for([parts.margin])
-    said = f"As the next item, {named(item)} scores {parts.margin:.{places}f}."
+def about_recommendation(
+    bars: pd.DataFrame, margin: float, item: str, rank: int | None, against: str | None
+) -> str:
+    """`rank` is None for an item that is not among the first guesses."""
+    places = decimals_for([margin])
     if against:
-        more = "more" if parts.margin >= 0 else "less"
-        said = f"{named(item)} scores {abs(parts.margin):.{places}f} {more} than {named(against)}."
-    if parts.signals.empty:
-        return f"{said}{_items_alone(parts)}"
-    said += f" The neural network gives {parts.of_the_model:+.{places}f} of that."
-    return f"{said}{_weightiest_item(parts)}{_strongest_signal(parts, places)}"
+        more = "more" if margin >= 0 else "less"
+        said = f"{named(item)} scores {abs(margin):.{places}f} {more} than {named(against)}."
+        return f"{said} {strongest_reasons(bars, margin >= 0)}"
+    said = f"As the next item, {named(item)} scores {margin:.{places}f}"
+    if rank:
+        said += f", which makes it {'the first guess' if rank == 1 else f'guess number {rank}'}"
+    return f"{said}. {strongest_reasons(bars, bool(rank) or margin >= 0)}"
 
 
 def history_bars(parts: ScoreParts) -> pd.DataFrame:
     past = parts.past
-    whose = "" if parts.signals.empty else "The model, from "
-    largest = past.loc[
-        past["contribution"].abs().nlargest(BARS_BESIDE_SIGNALS if whose else BARS).index
-    ]
-    bars = [
-        Bar(f"{whose}{shortened(name, 36 if whose else 60)} ({_when(len(past) - 1 - place)})", size)
-        for place, name, size in largest[["name", "contribution"]].itertuples()
-        if size
-    ]
-    bars += [Bar(capitalised(ground), size) for _, ground, size in parts.signals.itertuples(False)]
-    start = Bar(f"{whose}the history as a whole" if whose else AS_A_WHOLE, parts.constant)
-    return adding_up(start, bars, capitalised(f"{whose}all other items"), parts.margin)
-
-
-def _weightiest_item(parts: ScoreParts) -> str:
-    item = longest_bar(parts.past)
-    if item["contribution"] == 0:
-        return ""
-    said = f" Of the history's items, {named(item['name'])} matters most to it"
-    if item["contribution"] > 0:
-        return f"{said}."
-    return f"{said}, and counts against ({signed(item['contribution'])})."
-
-
-def _strongest_signal(parts: ScoreParts, places: int) -> str:
-    signal = longest_bar(parts.signals)
-    size = signal["contribution"]
-    if abs(size) <= NOTABLE:
-        return " No counted signal adds much to it."
-    return f" The strongest counted signal gives {size:+.{places}f}: {signal['ground']}."
-
-
-def _items_alone(parts: ScoreParts) -> str:
-    """Without a blend: the strongest item on each side, the stronger one first."""
-    ordered = parts.past.sort_values("contribution", ascending=False)
-    best = ordered.iloc[0]
-    worst = ordered.iloc[-1]
-    if len(ordered) == 1:
-        return f" That rests on the one item of the history, {named(best['name'])}."
-    longest = longest_bar(ordered)["contribution"]
-    sentences = []
-    if best["contribution"] > 0:
-        sentences.append(f" It would lose most without {named(best['name'])}.")
-    if longest < 0 or worst["contribution"] < -NOTABLE * abs(parts.margin):
-        sentences.append(f" It would gain most without {named(worst['name'])}.")
-    if longest < 0:
-        sentences.reverse()
-    if abs(longest) < DECISIVE * abs(parts.margin):
-        sentences.append(
-            " No single item is decisive: it is the history as a whole that points to it."
-        )
-    return "".join(sentences)
+    bars = []
+    for place in past["contribution"].abs().nlargest(BARS).index:
+        fact = in_the_history(past["name"][place])
+        label = f"{capitalised(fact)} ({_when(len(past) - 1 - place)})"
+        bars.append(Bar(label, past["contribution"][place], "item", place, f"that {fact}"))
+    for signal, fact, size, is_correction in parts.signals.itertuples(False):
+        if is_correction:
+            source = f"a correction, as other reasons already count that {fact}"
+            bars.append(Bar(f"Corrects an overlap: {fact}", size, "correction", signal, source))
+        else:
+            bars.append(Bar(capitalised(fact), size, "signal", signal, f"that {fact}"))
+    label = f"{capitalised(AS_A_WHOLE)}, as the neural network reads it"
+    start = Bar(label, parts.constant, "start", source=AS_A_WHOLE)
+    return adding_up([start], [bar for bar in bars if bar.contribution], parts.margin)
 
 
 def _when(steps_back: int) -> str:

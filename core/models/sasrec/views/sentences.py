@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from ....tasks.next_item.blend.grounds import THE_MODEL
-from ....wording import counted, named, shortened
+from ....views.sentences.reasons import capitalised
+from ....wording import counted, named
 
 NOTABLE_RATIO = 1.2
+AS_A_WHOLE = "the history as a whole points to it"
 
 
 def about_history(past: pd.DataFrame, drawn: int, guess: str | None, block: int) -> str:
@@ -66,30 +67,12 @@ def about_recommendations(found: pd.DataFrame) -> str:
     if found.empty:
         return "This history holds every item, so none is left to recommend."
     first = found.iloc[0]
-    if "parts" in found:
-        largest = first["parts"][0][0]
-        why = "comes from the model" if largest == THE_MODEL else f"is this: {largest}"
-        expected = f"After this history the blend expects {named(first['name'])}."
-        return f"{expected} The largest part in its favour {why}."
-    why = "".join(
-        f" Its score falls most without {named(name)}." for name, _ in first["reasons"][:1]
-    )
-    return f"After this history the model expects {named(first['name'])}.{why}"
+    said = f"After this history the model expects {named(first['name'])}."
+    return f"{said} One reason is that {first['reason']}." if first["reason"] else said
 
 
 def reasons_in_words(found: pd.DataFrame) -> list[str]:
-    """For each recommendation: its score's parts, or without a blend the items that drive it."""
-    if "parts" in found:
-        lines = (
-            (f"{words} ({size:+.2f})" for words, size in row if round(size, 2))
-            for row in found["parts"]
-        )
-    else:
-        lines = (
-            (f"{shortened(name, 20)} (+{size:.2f})" for name, size in row)
-            for row in found["reasons"]
-        )
-    return [" · ".join(line) for line in lines]
+    return [f"{capitalised(reason or AS_A_WHOLE)}." for reason in found["reason"]]
 
 
 def about_earlier_items(unlisted: int, length: int, reads: int, may_repeat: bool) -> str:

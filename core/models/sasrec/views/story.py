@@ -9,7 +9,7 @@ from ....analysis.projection import sampled_rows
 from ....analysis.results import Signal
 from ....data.histories.sequences import Sequences
 from ....tasks.next_item.blend.blend import Blend
-from ....tasks.next_item.blend.grounds import ground
+from ....tasks.next_item.blend.grounds import ground, merged
 from ....views.figures.networks import chain
 from ....views.figures.style import ACCENT, MUTED, PALETTE
 from ....views.walkthroughs.story import Bars, Crowd, Map, Mark, Row, Scene, balance, percent, short
@@ -245,12 +245,15 @@ class _Story:
         leads: dict[Signal, tuple[float, str]] = {
             "model": (lead, f"the model itself: {nearer} lies nearer to its guess")
         }
-        for signal, sizes in blend.parts(history, pair).items():
+        parts = blend.parts(history, pair)
+        differences = {signal: float(own - other) for signal, (own, other) in parts.items()}
+        for signal, difference in merged(differences).items():
+            sizes = parts[signal]
             weightier = int(np.abs(sizes).argmax())
             fact = ground(signal, blend.counts, history, pair[weightier])
             against = ", which here counts against it" if sizes[weightier] < 0 else ""
             detail = f"{named(self._name(pair[weightier]), 28)}: {fact}{against}"
-            leads[signal] = float(sizes[0] - sizes[1]), detail
+            leads[signal] = difference, detail
         opening = "Simple counts of what people have done are added to the model's opinion."
         return balance(opening, self._name(self.winner), self._name(rival), leads, is_overruled)
 

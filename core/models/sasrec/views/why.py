@@ -4,14 +4,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import pandas as pd
+
 from ....errors import InputError, offer
+from ....tasks.next_item.blend.grounds import OVERLAPPING
 from ....views.address import Address, Question, held
 from ....views.answers import Attribution
 from ....views.blocks import Block, Folded, Text, View, caption, dead_end
 from ....views.controls import several
-from ....views.sentences.reasons import about_what_if
-from ....views.shared import why_view as opening
-from ....wording import in_place, named, shortened
+from ....views.sentences.glossary import SIGNALS
+from ....views.sentences.reasons import FOR_AND_AGAINST, THE_REST, about_what_if
+from ....views.shared import reasons_to_open
+from ....wording import in_place, listed, named, shortened
 from ..entry import Run
 from ..explanations import ScoreParts
 from .case import Case, about_a_stranger, asked_at, case_of
@@ -19,9 +23,17 @@ from .reasons import about_recommendation, history_bars
 
 NOTHING = "Nothing is recommended after this history."
 NETWORKS_PART = (
-    "The number beside an item is the neural network's part. The counts can change without it too."
+    "An item's number is only what the neural network loses without it. The counts can change too."
 )
-BETWEEN_TWO = "A signal's bar is the difference between the two, with the fact that weighs more."
+BETWEEN_TWO = "A count's bar is the difference between the two, with the fact that weighs more."
+AS_A_WHOLE = (
+    "Leaving out any one item would not take this part away, since the others point the same way. "
+    "How it works shows how the neural network reads a history."
+)
+OVERLAP = (
+    "The neural network and the counts notice much the same things. The bar that “corrects an "
+    "overlap” takes back what would otherwise count twice, so its fact is not really against it."
+)
 
 
 def explain(run: Run, question: Question) -> Attribution:
@@ -42,7 +54,9 @@ def _attribution(run: Run, case: Case, item: int) -> Attribution:
         rows = reasons[["reason", "contribution"]].to_dict("records")
         return {"id": own["id"], "name": own["name"], "score": parts.margin, "reasons": rows}
 
-    sentence = about_recommendation(parts, case.names[item], other)
+    guesses = case.recommended.index.tolist()
+    rank = guesses.index(item) + 1 if item in guesses else None
+    sentence = about_recommendation(reasons, parts.margin, case.names[item], rank, other)
     total = f"Its lead over {named(other)}" if other else "Its score"
     return Attribution(sentence, reasons, total, in_full)
 
@@ -59,19 +73,37 @@ def why_view(run: Run, address: Address) -> View:
         )
     attribution = _attribution(run, case, case.item)
     parts = _parts(run, case, case.item)
-    whose = "the score" if parts.signals.empty else "the model's part of the score"
-    how_to_read = (
-        f"An item's bar is what {whose} loses when that item alone is left out. Green bars count "
-        "for the recommendation, and red ones against it. They add up to the grey bar."
-    )
-    blocks: list[Block] = []
-    if case.against is not None and not parts.signals.empty:
-        blocks.append(caption(BETWEEN_TWO))
+    before = []
+    if (attribution.reasons["kind"] == "correction").any():
+        before.append(caption(OVERLAP))
+    after: list[Block] = []
     if len(parts.past) > 1:
         what_if = partial(_what_if, run, address, case, case.item, attribution.total)
-        blocks.append(Folded("What if", what_if, held(address, "without")))
+        after.append(Folded("What if", what_if, held(address, "without")))
+    if case.against is not None and not parts.signals.empty:
+        after.append(caption(BETWEEN_TWO))
+    behind = partial(_behind, case, case.item, parts, attribution.total)
+    picture = reasons_to_open(attribution, address, FOR_AND_AGAINST, behind, before, after)
     controls = [asked.who, asked.which_item(), asked.against_which(address), *asked.scorer]
-    return replace(opening(attribution, controls, how_to_read), notes=case.notes, blocks=blocks)
+    return View(attribution.sentence, notes=case.notes, controls=controls, picture=picture)
+
+
+def _behind(case: Case, item: int, parts: ScoreParts, total: str, bar: pd.Series) -> list[Block]:
+    kind = bar["kind"]
+    if kind in ("start", "rest"):
+        return [Text(AS_A_WHOLE if kind == "start" else THE_REST)]
+    if kind != "item":
+        signals = OVERLAPPING if bar["of"] in OVERLAPPING else [bar["of"]]
+        counts = listed(SIGNALS[signal][1] for signal in signals)
+        return [Text(f"It comes from a simple count, beside the neural network: {counts}.")]
+    said = Text(_without(case, item, parts, total, [bar["of"]]))
+    return [said] if parts.signals.empty else [said, caption(NETWORKS_PART)]
+
+
+def _without(case: Case, item: int, parts: ScoreParts, total: str, places: list[int]) -> str:
+    after, first = case.explainer.what_if(case.history, places, item, case.against)
+    what = total[0].lower() + total[1:]
+    return about_what_if(what, parts.margin, after, len(places), first)
 
 
 def _check_is_known(case: Case) -> None:
@@ -109,7 +141,5 @@ def _what_if(run: Run, address: Address, case: Case, item: int, total: str) -> l
     if not parts.signals.empty:
         blocks.append(caption(NETWORKS_PART))
     if left_out.chosen:
-        after, first = case.explainer.what_if(case.history, left_out.chosen, item, case.against)
-        what = total[0].lower() + total[1:]
-        blocks.append(Text(about_what_if(what, parts.margin, after, len(left_out.chosen), first)))
+        blocks.append(Text(_without(case, item, parts, total, left_out.chosen)))
     return blocks

@@ -1,5 +1,7 @@
 """The facts behind a signal's part of a score, in words."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ....analysis.results import Signal
@@ -8,14 +10,27 @@ from ....wording import counted
 from .counts import Counts
 from .signals import LATEST, RECENT
 
-THE_MODEL = "from the model"
+# These count much the same thing, so that one often takes back a part of the other.
+OVERLAPPING: tuple[Signal, ...] = ("follows", "near")
+# Their facts speak for an item, so only an overlap can give them a part below 0.
+IN_FAVOUR: tuple[Signal, ...] = ("follows", "near", "alike")
 OFTEN = 3
-NAME_LENGTH = 32
+NAME_LENGTH = 40
 TIMES = ["never", "once", "twice", "three times", "four times", "five times"]
 
 
+def merged(parts: Mapping[Signal, float]) -> dict[Signal, float]:
+    """The overlapping signals as one, called after the one that gives the sum its sign."""
+    overlapping = {signal: parts[signal] for signal in OVERLAPPING if parts.get(signal)}
+    others = {signal: size for signal, size in parts.items() if signal not in OVERLAPPING}
+    if not overlapping:
+        return others
+    total = sum(overlapping.values())
+    return {max(overlapping, key=lambda signal: overlapping[signal] * total): total} | others
+
+
 def ground(signal: Signal, counts: Counts, history: Indices, item: int) -> str:
-    """The fact behind a signal, in words. Its weights decide whether that helps the item."""
+    """The fact behind a signal, as a clause. Its weights decide whether that helps the item."""
     match signal:
         case "again":
             return _again(counts, history, item)
@@ -29,18 +44,17 @@ def ground(signal: Signal, counts: Counts, history: Indices, item: int) -> str:
     place = int((lately > lately[item]).sum()) + 1
     where = "all" if np.array_equal(counts.ends, counts.histories.ends) else "training"
     times = _times(int(counts.popularity[item]))
-    when = "less popular of late:" if 2 * place > len(lately) else "lately"
-    return f"{when} number {place:,} in popularity, {_verb(counts)} {times} in {where}"
+    return f"it is number {place:,} in popularity of late ({_verb(counts)} {times} in {where})"
 
 
 def _again(counts: Counts, history: Indices, item: int) -> str:
     places = np.flatnonzero(history == item)
     if not len(places):
-        return "new to this user"
+        return "it is new to this user"
     ago = len(history) - int(places[-1])
     when = "just now" if ago == 1 else f"{counted(ago, 'item')} ago"
     latest = "most recently " if len(places) > 1 else ""
-    return f"{_verb(counts)} {_times(len(places))} before, {latest}{when}"
+    return f"this user has {_verb(counts)} it {_times(len(places))} before, {latest}{when}"
 
 
 def _follows(counts: Counts, history: Indices, item: int) -> str:
@@ -48,24 +62,25 @@ def _follows(counts: Counts, history: Indices, item: int) -> str:
     times = max(int(counts.followers[history[-1], item]), after_both)
     last = _name(counts, history[-1])
     if counts.histories.has_baskets:  # these counts are of one random order of each basket
-        return f"{'often comes' if times >= OFTEN else 'has come'} with or after {last}"
+        return f"it {'often comes' if times >= OFTEN else 'has come'} with or after {last}"
     both = f", {_times(after_both)} after the last two items" if after_both else ""
-    return f"{'often follows' if times >= OFTEN else 'has followed'} {last} ({_times(times)}{both})"
+    follows = "often follows" if times >= OFTEN else "has followed"
+    return f"it {follows} {last} ({_times(times)}{both})"
 
 
 def _near(counts: Counts, history: Indices, item: int) -> str:
     for matrix, most, said in (
-        (counts.soon_after, LATEST, "has come soon after"),
-        (counts.companions, RECENT, "has stood near"),
+        (counts.soon_after, LATEST, "people have had it soon after"),
+        (counts.companions, RECENT, "people have had it together with"),
     ):
         last = history[::-1][:most]
         strengths = matrix[last][:, [item]].toarray().ravel() / (1 + np.arange(len(last)))
         if strengths.any():
             other = last[strengths.argmax()]
             if other == item:
-                return "is an item that people have had again within a few steps"
+                return "people have had it again within a few steps"
             return f"{said} {_name(counts, other)}"
-    return "has not stood near the latest items"
+    return "nobody has had it together with the latest items"
 
 
 def _alike(counts: Counts, history: Indices, item: int) -> str:
@@ -74,11 +89,11 @@ def _alike(counts: Counts, history: Indices, item: int) -> str:
     rare, _ = counts.rare_features
     shared = rare[last].toarray() * rare[[item]].toarray() / (1 + np.arange(len(last)))[:, None]
     if not features or not shared.any():
-        return "shares no rare feature with the latest items"
+        return "it shares no rare feature with the latest items"
     place, feature = np.unravel_index(shared.argmax(), shared.shape)
     if last[place] == item:
-        return "is itself among the latest items"
-    return f"shares {features.names[int(feature)]} with {_name(counts, int(last[place]))}"
+        return "it is itself among the latest items"
+    return f"it shares {features.names[int(feature)]} with {_name(counts, int(last[place]))}"
 
 
 def _verb(counts: Counts) -> str:
