@@ -47,6 +47,7 @@ class OpenedRun:
         self._tested = tested
         self._starts_jobs = starts_jobs
         self._with_files: Any = None
+        self._necessity: pd.DataFrame | None = None
         self._arrays: dict[str, np.ndarray] = {}
         self._answers = Latest(MOST_REMEMBERED)
         self._views = Latest(MOST_VIEWS)
@@ -83,6 +84,17 @@ class OpenedRun:
     @cached_property
     def summary(self) -> dict[str, Any]:
         return self.model.data.parts.summarise(self.problem.data, self.run.recipe)
+
+    @property
+    def necessity(self) -> pd.DataFrame | None:
+        from ..studies.necessity import drops, has_settled, necessity_study
+
+        if self._necessity is None:
+            study = necessity_study(Run(self.run.folder))  # it may be newer than `self.run`
+            outcomes = study.outcomes() if study else []
+            if has_settled(outcomes):
+                self._necessity = drops(outcomes).set_index("structure")
+        return self._necessity
 
     def with_files(
         self, origin: Origin, names: Sequence[str], options: LaterOptions

@@ -33,7 +33,13 @@ def plan_necessity(run: Run) -> Study:
 
 
 def necessity_study(run: Run) -> Study | None:
+    if run.about.necessity is None:
+        return None
     return next((study for study in list_studies()[0] if study.id == run.about.necessity), None)
+
+
+def has_settled(outcomes: list[dict[str, Any]]) -> bool:
+    return bool(outcomes) and all(one["state"] == "finished" for one in outcomes)
 
 
 def drops(outcomes: list[dict[str, Any]]) -> pd.DataFrame:

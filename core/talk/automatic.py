@@ -15,6 +15,7 @@ from ..views.blocks import Chart, Network, Verdict, View, flattened
 from ..views.controls import Pick
 from ..views.sentences.glossary import METHOD_NAMES, SIGNALS
 from ..views.sentences.sentences import how_it_is_tested
+from ..views.sentences.structures import INFORMATIVE, NEEDED, NOISE, SPARE, in_lower_case
 from ..wording import counted, named, per_100, plural, shortened
 from ..workspace.pins import LONGEST_HEADLINE, LONGEST_LINE, TEXT, TITLE, Pin
 from .sources import Sources
@@ -87,7 +88,7 @@ class _Teller:
     def _what_mattered(self) -> list[Pin]:
         screens = self.run.model.screens
         if "weights" in screens:
-            return [self._pin("weights", _about_structures(self._view("weights")))]
+            return [self._pin("weights", _about_structures(self._view("weights")), part="verdicts")]
         if self.results.blend:
             return [self._pin("results", _about_signals(self.results), part="signals")]
         if "attention" in screens and self._view("attention", view="By distance").picture:
@@ -176,12 +177,15 @@ def _about_reasons(view: View) -> str:
 
 
 def _about_structures(view: View) -> str:
-    verdicts = [one for one in flattened(view.blocks) if isinstance(one, Verdict)]
+    verdicts = [one for one in flattened([view.picture]) if isinstance(one, Verdict)]
     said = f"The model was given {counted(len(verdicts), 'way')} in which things can be connected."
-    for verdict, judged in (("useful", "One that helps"), ("noise", "One that does not")):
-        example = next((one for one in verdicts if one.verdict == verdict), None)
+    for findings, judged in (
+        ((NEEDED, INFORMATIVE, SPARE), "One that helps"),
+        ((NOISE,), "One that does not"),
+    ):
+        example = next((one for one in verdicts if one.verdict in findings), None)
         if example:
-            said += f" {judged} is {example.subject}: {_in_lower_case(example.sentence)}."
+            said += f" {judged}: {in_lower_case(example.sentence)}."
     return said if verdicts else "Each bar is one way in which things can be connected."
 
 
@@ -193,7 +197,3 @@ def _about_signals(results: Results) -> str:
     share = first.adds / results.test[results.metric]
     name = SIGNALS[first.signal][0].lower()
     return f"{said} Without {name}, {share:.0%} of the score is lost."
-
-
-def _in_lower_case(sentence: str) -> str:
-    return sentence[:1].lower() + sentence[1:]

@@ -145,7 +145,7 @@ def _passages(view: View, unfolds: bool) -> list[Passage]:
     passages = [Passage(view.headline)]
     for block in flattened([view.picture, *view.blocks, *view.panel], unfolds):
         if isinstance(block, Verdict):
-            passages.append(Passage(f"{block.sentence} ({block.subject}): {block.verdict}."))
+            passages.append(Passage(block.in_words))
         elif isinstance(block, Text) and block.style == "heading":
             passages.append(Passage(block.text))
         else:

@@ -34,9 +34,13 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Verdict:
-    subject: str
-    verdict: str
+    subject: str  # a structure's letters
+    verdict: str  # one of `sentences.structures.FINDINGS`
     sentence: str
+
+    @property
+    def in_words(self) -> str:
+        return f"{self.sentence} ({self.subject}): {self.verdict}."
 
 
 @dataclass(frozen=True)

@@ -12,13 +12,12 @@ from .blocks import (
     Block,
     Group,
     Network,
-    Number,
     Table,
     Text,
     Verdict,
     caption,
-    row,
     side_by_side,
+    stack,
 )
 from .controls import check_of
 from .figures import networks
@@ -31,10 +30,12 @@ def diagram(structure: Structure, graph: Graph, name: str, names: Sequence[str] 
     return Network(name, drawing, networks.diagram_height(structure))
 
 
-def verdict_card(
-    verdict: Verdict, grounds: str, drawing: Network, numbers: Sequence[Number]
-) -> Group:
-    return Group("card", [verdict, Text(grounds), side_by_side(drawing, row(*numbers))])
+def verdict_card(verdict: Verdict, grounds: str, drawing: Network) -> Group:
+    return Group("card", [verdict, Text(grounds), drawing])
+
+
+def beside_the_weights(weights: Sequence[Block], cards: Sequence[Block]) -> Group:
+    return side_by_side(stack(*weights), stack(*cards), widths=[2, 3])
 
 
 def real_instances(

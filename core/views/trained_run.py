@@ -50,6 +50,10 @@ class TrainedRun(Protocol[Problem_co, Explainer_co]):
     def most_dots(self) -> int:
         """How many points a map may have."""
 
+    @property
+    def necessity(self) -> "pd.DataFrame | None":
+        """By structure, `drop` and `needed`, once a study has trained without each."""
+
     def predictions(self) -> "pd.DataFrame":
         """For every user or node."""
 

@@ -35,7 +35,7 @@ def test_a_report_opens_and_prints_with_the_server_stopped_and_the_network_off(b
     (tmp_path / "report.html").write_bytes(content)
     with new_page(browser, offline=True) as page:
         page.goto((tmp_path / "report.html").as_uri())
-        expect(page.locator(".chart.js-plotly-plot")).to_have_count(9)
+        expect(page.locator(".chart.js-plotly-plot")).to_have_count(11)
         assert painted_pixels(page.locator("canvas.dots")) > 1200
         assert page.pdf().count(b"/Type /Page\n") > 1
 

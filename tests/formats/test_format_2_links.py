@@ -47,10 +47,20 @@ def test_the_data_sets_are_still_those_of_their_runs(runs):
         assert not dataset.has_changed_since(runs[name].about.source)
 
 
+REWORDED = {
+    "the blend expects": "the model expects",
+    "The model used 2 kinds of connection, and 2 clearly help to find links that it has not seen": (
+        "2 kinds of connection: each carries information"
+    ),
+}
+
+
 def stored_headline(pin, workspace):
     parts = json.loads((workspace / "pins" / f"{pin.id}.json").read_bytes())["parts"]
     first = parts[0]["content"].partition(". ")[0].removesuffix(".")
-    return first.replace("the blend expects", "the model expects")
+    for then, now in REWORDED.items():
+        first = first.replace(then, now)
+    return first
 
 
 def test_the_pins_keep_their_order_and_their_lines_and_become_slides(runs, workspace):

@@ -131,7 +131,8 @@ def test_a_graphs_views_come_back_from_the_url(visit, tmp_path):
         cell.markdown
     )
     weights = visit("weights", run=name, view="Switch one off", off="FWF")
-    assert ("FSF" in lead(weights), "FWF is no better than noise" in lead(weights)) == (True, True)
+    assert "1 is no better than noise" in lead(weights)
+    assert lead(weights).endswith("between two films that share a studio (FSF).")
     assert f"Without FWF, {len(weights.dataframe[0].value)} of 150" in text_of(weights.markdown)
     embeddings = visit("embeddings", run=name, node="f9", depth="3D", colour="Column: mood")
     assert labelled(embeddings.selectbox, "Colour by").value == "Column: mood"
@@ -182,11 +183,14 @@ def test_attention_opens_on_a_telling_user_and_names_only_what_is_drawn(visit, t
 @pytest.mark.usefixtures("no_workers")
 def test_one_button_trains_without_each_structure_and_says_which_is_needed(visit, tmp_path):
     run = finished_run(planted_recipe(tmp_path, "club", 0, 0, "layers=['scl']"))
-    app = click(visit("weights", run=run.id), "Train without each")
+    app = visit("weights", run=run.id)
+    assert ("1 carries information" in lead(app), "needed" in lead(app)) == (True, False)
+    click(app, "Train without each")
     (study,), _ = list_studies()
     wait_for(lambda: not study.is_active, 400)
-    said = text_of(done(app).markdown)
-    assert ("PCP is needed" in said, "PSP is needed" in said) == (True, False)
+    assert re.search(r": 1 is needed .* loses most without .* a club \(PCP\)", lead(done(app)))
+    assert "Trained without it, the model does not do clearly worse" in text_of(app.markdown)
+    assert "drop" in unfold(app, "The figures behind the verdicts").dataframe[0].value
 
 
 def test_the_map_keeps_what_was_found_until_the_box_is_cleared(visit, tmp_path):

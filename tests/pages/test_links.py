@@ -81,4 +81,4 @@ def test_results_and_weights_name_the_same_best_structure(tmp_path, visit):
     assert "The best single structure is DGI." in text_of(
         unfold(visit("results", run=run.id)).markdown
     )
-    assert "The best single one is DGI," in lead(visit("weights", run=run.id))
+    assert lead(visit("weights", run=run.id)).endswith("through a gene (DGI).")

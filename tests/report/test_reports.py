@@ -22,7 +22,7 @@ def test_a_graphs_report_has_the_result_in_words_and_named_examples(tmp_path):
     assert f" {round(100 * best)} in 100. " in text.partition("simple method")[2][:150]
     examples = text.partition("<h2>Examples</h2>")[2].partition("<h2>")[0]
     assert (examples.count("which is right"), examples.count("but the label is")) == (3, 1)
-    assert "FSF (useful): Two films that share a studio" in text
+    assert "Two films that share a studio (FSF): carries information." in text
     assert examples.count("The strongest reason is") == 4
     assert 'model = "haegnn"' in text
 

@@ -7,6 +7,7 @@ import streamlit as st
 
 from core.views import blocks
 from core.views.blocks import Block
+from core.views.sentences.structures import INFORMATIVE, NEEDED, NOISE, SPARE
 from core.workspace.presenting import is_presenting
 
 from ..shared import selection
@@ -21,7 +22,7 @@ from .projection import show_computing
 
 MOST_ROWS = 1000
 TABLE_HEIGHT = 390
-BADGES = {"useful": "green", "noise": "red"}
+BADGES = {NEEDED: "green", INFORMATIVE: "blue", SPARE: "blue", NOISE: "red"}
 
 
 def show_blocks(some: Iterable[Block], in_a_row: bool = False) -> None:
@@ -34,7 +35,7 @@ def show_blocks(some: Iterable[Block], in_a_row: bool = False) -> None:
             case blocks.Verdict():
                 colour = BADGES.get(block.verdict, "gray")
                 badge = f":{colour}-badge[{plain(block.verdict.capitalize())}]"
-                st.markdown(f"{badge} **{plain(block.subject)}**: {plain(block.sentence)}.")
+                st.markdown(f"**{plain(block.sentence)}** ({plain(block.subject)}) {badge}")
             case blocks.Number():
                 st.metric(block.label, block.value, help=block.help, width="content")
             case blocks.Table():

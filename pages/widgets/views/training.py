@@ -6,15 +6,14 @@ from core.jobs.queue import start
 from core.runs.load import prepared_from
 from core.runs.run import Run
 from core.screens.opened import find_variant
-from core.studies.necessity import SEEDS, drops, necessity_study, plan_necessity
+from core.studies.necessity import SEEDS, has_settled, necessity_study, plan_necessity
 from core.studies.runner import start_study
 from core.studies.study import Study
 from core.views.blocks import Retrain
-from core.views.sentences.structures import about_necessity
 from core.workspace.presenting import is_presenting
 
 from ..shared import selection
-from ..shared.text import bullets, plain, problems_shown
+from ..shared.text import bullets, problems_shown
 
 
 def show_retrain(block: Retrain) -> None:
@@ -39,34 +38,27 @@ def show_necessity(structures: int) -> None:
     if run is None:
         return
     study = necessity_study(run)
-    if study is None and is_presenting():
-        return
-    st.subheader("Which are needed?")
     if study and study.is_active:
+        st.subheader("Which are needed?")
         st.fragment(_progress, run_every=2.0)(study)
         return
+    if is_presenting():
+        return
     outcomes = study.outcomes() if study else []
-    if outcomes and all(one["state"] == "finished" for one in outcomes):
-        table = drops(outcomes)
-        st.markdown(plain(about_necessity(table)))
-        labels = {"with": "with it", "without": "without it", "drop": "lost"}
-        scores = {
-            key: st.column_config.NumberColumn(said, format="%.3f") for key, said in labels.items()
-        }
-        st.dataframe(table, hide_index=True, column_config=scores)
-        st.caption(f"Each figure is the mean validation Macro-F1 of {SEEDS} runs.")
-        if study and not is_presenting() and st.button("Open the study"):
+    if study and has_settled(outcomes):
+        if st.button("Open the study of which are needed"):
             selection.choose("view", "Studies")
             selection.choose("study", study.id)
             st.switch_page("pages/runs.py")
         return
+    st.subheader("Which are needed?")
     bullets(dict.fromkeys(f"{one['variant']}: {one['error']}" for one in outcomes if one["error"]))
     st.markdown(
-        "Two useful structures can stand in for each other. Only training without one shows "
+        "Two structures can carry the same information. Only training without one shows "
         f"whether it is needed, and that takes {SEEDS * (structures + 1)} runs like this one."
     )
     label = "Do the runs that are missing" if study else "Train without each structure"
-    if not is_presenting() and st.button(label, f"necessity-{run.id}", type="primary"):
+    if st.button(label, f"necessity-{run.id}", type="primary"):
         with problems_shown(), st.spinner("Planning the runs"):
             start_study(study or plan_necessity(run), st.session_state.get("device", "auto"))
             st.rerun()

@@ -7,7 +7,7 @@ import core
 from core.data.networks.labels import Labels
 from core.data.networks.similarity.semsim import Similarity
 from core.data.networks.structures.parsing import parse_structure
-from core.models.haegnn.views.sentences import about_verdicts
+from core.models.haegnn.views.sentences import about_grounds, about_verdicts
 from core.preparation import prepare
 from core.recipes.recipe import load_recipe, with_overrides
 from core.runs.load import explainer
@@ -15,7 +15,8 @@ from core.studies.necessity import drops
 from core.tasks.classification.baselines import leave_one_out_vote
 from core.tasks.classification.calibration import calibrated_losses
 from core.tasks.classification.metrics import tally
-from core.tasks.classification.verdicts import judge, shuffled_among_equals
+from core.tasks.classification.results import StructureResults
+from core.tasks.classification.verdicts import VERDICTS, judge, shuffled_among_equals
 from tests.helpers import SAMPLES, answer, graph_recipe, network_of, planted_recipe
 
 
@@ -95,7 +96,7 @@ def test_the_samples_planted_noise_is_named_as_noise(settings):
     recipe = load_recipe(SAMPLES / "bibliography" / "haegnn.toml")
     structures = core.train(with_overrides(recipe, settings)).evaluation.structures
     assert [one.verdict for one in structures] == ["useful"] * (len(structures) - 1) + ["noise"]
-    assert about_verdicts(structures, "author").endswith("APYPA is no better than noise.")
+    assert "and 1 is no better than noise. The most" in about_verdicts(structures, "author")
     assert structures[-1].sentence == "Two authors whose papers share a year"
 
 
@@ -145,3 +146,10 @@ def test_without_labels_the_auc_is_that_of_the_exported_embeddings(tmp_path):
     node, neighbour, negative = (unit[rows] for rows in explainer(run).problem.split["test"].T)
     wins = (np.sign((node * (neighbour - negative)).sum(axis=1)) + 1) / 2
     assert run.results["test"]["auc"] == pytest.approx(wins.mean(), abs=0.005)
+
+
+def test_each_finding_has_an_explanation_of_its_own():
+    figures = {"weight": 0.5, "share": 0.5, "validation_drop": 0, "vote": 0.5, "coverage": 1}
+    one = StructureResults(structure="PCP", vote_by_chance=0.3, shuffle_drop=0.1, **figures)
+    said = {about_grounds(one.model_copy(update={"grounds": why}), "person") for why in VERDICTS}
+    assert len(said) == len(VERDICTS)

@@ -1,6 +1,7 @@
 """What HAEGNN's structures are worth."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -13,11 +14,11 @@ from ....views.figures.style import (
     Panel,
     colours,
     in_panels,
-    styled,
+    labelled_above,
+    safe,
     ticks,
     titled,
 )
-from ....wording import shortened
 
 
 def structure_table(structures: Sequence[StructureResults]) -> pd.DataFrame:
@@ -51,33 +52,29 @@ def structure_bars(structures: pd.DataFrame) -> Figure:
     return in_panels(panels, height, height, shares_rows=True).with_layout(showlegend=False)
 
 
-def vote_bars(structures: pd.DataFrame) -> Figure:
-    votes = {
-        "type": "bar",
-        "x": structures["vote"],
-        "orientation": "h",
-        "width": 0.55,
-        "name": "The vote along this structure",
-        "marker": {"color": ACCENT},
-        "hovertemplate": "%{x:.2f}",
-    }
+def weight_bars(structures: pd.DataFrame) -> Figure:
+    rows = structures[["weight", "sentence", "structure"]].to_numpy()
+    labels = [
+        f"<b>{weight:.1%}</b> {safe(said, 130)} ({safe(text)})" for weight, said, text in rows
+    ]
+    bars = {"x": structures["weight"].tolist(), "marker": {"color": ACCENT}}
+    axis = titled("The weight that the model learned") | {"tickformat": ".0%"}
+    return labelled_above(bars, labels, axis | {"rangemode": "tozero"})
+
+
+def vote_bars(structures: pd.DataFrame, findings: Sequence[str]) -> Figure:
+    labels = [
+        f"{safe(sentence, 130)}: <b>{finding}</b>"
+        for sentence, finding in zip(structures["sentence"], findings, strict=True)
+    ]
+    votes = {"x": structures["vote"].tolist(), "marker": {"color": ACCENT}}
     guesses = {
         "type": "scatter",
         "x": structures["vote_by_chance"],
         "mode": "markers",
-        "name": "What guessing would score",
-        "marker": {"symbol": "line-ns", "size": 26, "line": {"width": 4, "color": PALETTE[1]}},
-        "hovertemplate": "%{x:.2f}",
+        "marker": {"symbol": "line-ns", "size": 14, "line": {"width": 4, "color": PALETTE[1]}},
+        "hoverinfo": "skip",
     }
-    labels = (
-        f"{shortened(text, 22)}, {verdict}" + (f": {sentence}" if sentence else "")
-        for text, verdict, sentence in structures[["structure", "verdict", "sentence"]].to_numpy()
-    )
-    title = titled("How well the neighbours' vote tells the class (Macro-F1)")
-    return styled(
-        [votes, guesses],
-        130 + 56 * len(structures),
-        xaxis=title | {"range": [0, 1]},
-        yaxis={**ticks(labels, 120), **DOWNWARDS},
-        margin={"t": 6},
-    )
+    axis = titled("How well a vote of such neighbours tells the class") | {"range": [0, 1]}
+    figure = labelled_above(votes, labels, axis).with_layout(showlegend=False)
+    return replace(figure, data=[*figure.data, guesses])

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ....tasks.classification.results import StructureResults
-from ....wording import counted, listed, named, plural
+from ....views.sentences.structures import about_findings, finding_of, in_lower_case
+from ....wording import counted, named, plural
 from ....wording import one as a
 
-MOST_NAMED = 4
 TAKING_OUT = (
     "Taking a structure out of a trained model also changes how much every node receives, so even "
     "noise can seem to matter here. The reasons and the verdicts do not rest on this."
@@ -69,57 +69,80 @@ def about_switching_off(structure: str, changed: pd.DataFrame, total: int, has_l
     return f"{said} In the test, {lost:,} right ones turn wrong and {won:,} wrong ones turn right."
 
 
-def about_verdicts(structures: Sequence[StructureResults], target: str) -> str:
+def findings_of(structures: Sequence[StructureResults], study: pd.DataFrame | None) -> list[str]:
+    needed = {} if study is None else study["needed"].to_dict()
+    return [finding_of(one.verdict, needed.get(one.structure)) for one in structures]
+
+
+def about_verdicts(
+    structures: Sequence[StructureResults], target: str, study: pd.DataFrame | None = None
+) -> str:
     if not any(one.coverage for one in structures):
         return f"No structure connects one {target} to another, so none is of any use."
     if structures[0].grounds == "no labels":
         largest = max(structures, key=lambda one: one.share)
         return (
-            f"{largest.structure} carries {largest.share:.0%} of what {plural(target)} learn from "
-            "one another. Without labels, nothing can tell a useful structure from noise."
+            f"Of what {plural(target)} learn from one another, {largest.share:.0%} passes between "
+            f"{_in_words(largest)}. Without labels, nothing can tell whether that helps."
         )
-    phrases = {
-        "useful": ("is useful", "are useful"),
-        "noise": ("is no better than noise", "are no better than noise"),
-        "slight": ("may help, but that is not clear", "may help, but that is not clear"),
-        "unclear": ("connects too few nodes to judge it", "connect too few nodes to judge them"),
-    }
-    names_by_finding: dict[str | None, list[str]] = {}
-    for one in structures:
-        finding = "slight" if one.grounds == "slight" else one.verdict
-        names_by_finding.setdefault(finding, []).append(one.structure)
-    said = []
-    for kind, (of_one, of_several) in phrases.items():
-        names = names_by_finding.get(kind)
-        if names:
-            who = listed(names) if len(names) <= MOST_NAMED else counted(len(names), "structure")
-            said.append(f"{who} {of_several if names[1:] else of_one}.")
-    return f"Which kinds of connection help to tell {a(target)}'s class? {' '.join(said)}"
+    said = about_findings(f"To tell {a(target)}'s class", findings_of(structures, study))
+    if study is not None and study["needed"].any():
+        text = study["drop"][study["needed"]].idxmax()
+        vital = next(one for one in structures if one.structure == text)
+        return f"{said} It loses most without the one between {_in_words(vital)}."
+    useful = [one for one in structures if one.verdict == "useful"]
+    if not useful:
+        return said
+    best = max(useful, key=lambda one: one.vote or 0)
+    return f"{said} The most telling is between {_in_words(best)}."
 
 
-def about_grounds(one: StructureResults, target: str) -> str:
+def about_grounds(one: StructureResults, target: str, study: pd.DataFrame | None = None) -> str:
+    said = _about_information(one, target)
+    if study is None:
+        return said
+    if not study["needed"][one.structure]:
+        return f"Trained without it, the model does not do clearly worse. {said}"
+    drop = study["drop"][one.structure]
+    return f"Trained without it, the model scores {drop:.2f} less, on a scale from 0 to 1. {said}"
+
+
+def _about_information(one: StructureResults, target: str) -> str:
     if one.grounds == "no labels" or one.vote is None:
         return f"The {plural(target)} have no labels, so there is nothing to test it against."
-    votes_well = one.grounds in ("both", "vote")
-    hurts = one.grounds in ("both", "shuffle")
-    drop = one.shuffle_drop or 0.0
-    vote = (
-        f"Guessing a label from the neighbours by this structure scores {one.vote:.2f}, where "
-        f"chance gives {one.vote_by_chance:.2f}. "
-        f"That is {'' if votes_well else 'not '}clearly better."
+    vote = f"scores {one.vote:.2f} out of 1, where chance gives {one.vote_by_chance:.2f}"
+    drop = f"{one.shuffle_drop or 0:.2f}"
+    match one.grounds:
+        case "both":
+            return (
+                f"Such neighbours hint at the class: their vote {vote}. The model leans on them, "
+                f"and scores {drop} less if these links are shuffled."
+            )
+        case "vote":
+            return (
+                f"Such neighbours hint at the class: their vote {vote}. But the model does not "
+                "clearly suffer if these links are shuffled."
+            )
+        case "shuffle":
+            return (
+                f"The model leans on these links, and scores {drop} less if they are shuffled. A "
+                "plain vote of such neighbours is not clearly better than chance."
+            )
+        case "slight":
+            return (
+                f"There is a hint, but no proof: the model scores {drop} less if these links are "
+                "shuffled, and that could be chance."
+            )
+        case "too few":
+            return f"It connects too few {plural(target)} of a known class to tell either way."
+    return (
+        f"No use was found for it. A vote of such neighbours {vote}, and shuffling these links "
+        "does no clear harm."
     )
-    shuffle = (
-        f"Shuffling its links lowers the model's validation score by {drop:.2f}."
-        if hurts
-        else "Shuffling its links does not clearly lower the model's validation score."
-    )
-    if one.grounds == "slight":
-        shuffle = (
-            f"Shuffling its links lowers the model's validation score by {drop:.2f}, which could "
-            "be chance."
-        )
-    few = f" It connects too few labelled {plural(target)} to call it noise."
-    return f"{vote} {shuffle}{few if one.grounds == 'too few' else ''}"
+
+
+def _in_words(one: StructureResults) -> str:
+    return f"{in_lower_case(one.sentence)} ({one.structure})"
 
 
 def about_small_weights(structures: Sequence[StructureResults]) -> str | None:
@@ -128,6 +151,7 @@ def about_small_weights(structures: Sequence[StructureResults]) -> str | None:
     if one.share < one.weight + 0.1:
         return None
     return (
-        f"The weight alone misleads here: {one.structure} has {one.weight:.1%} of the "
-        f"weight, yet carries {one.share:.0%}, because it links so many more nodes."
+        f"A weight alone can mislead. The connection between {_in_words(one)} has "
+        f"{one.weight:.1%} of it, but so many links that it carries {one.share:.0%} of what the "
+        "model passes along."
     )

@@ -11,9 +11,11 @@ from ....views.blocks import (
     Block,
     Bullets,
     Chart,
+    Column,
     Download,
+    Folded,
     Necessity,
-    Number,
+    Table,
     Text,
     Verdict,
     View,
@@ -25,45 +27,44 @@ from ....views.figures.training import structure_curves
 from ....views.sentences.glossary import TERMS
 from ....views.sentences.structures import meanings
 from ....views.shared import rows_to_open, why_link
-from ....views.structures import diagram, verdict_card
+from ....views.structures import beside_the_weights, diagram, verdict_card
 from ..entry import Run
-from .figures import structure_bars, structure_table, vote_bars
+from .figures import structure_bars, structure_table, vote_bars, weight_bars
 from .sentences import (
     TAKING_OUT,
     about_grounds,
     about_small_weights,
     about_switching_off,
     about_verdicts,
+    findings_of,
 )
 
-MEANINGS = {
-    "weight": (
-        "Weight",
-        ".1%",
-        "The weight that the model learned for this structure. By itself it can mislead, since a "
-        "structure with many links carries more at the same weight.",
-    ),
-    "share": (
+FIGURES = {
+    "sentence": Column("Structure"),
+    "structure": Column("Letters"),
+    "weight": Column("Weight", ".1%", "The weight that the model learned for this structure."),
+    "share": Column(
         "Share",
         ".1%",
         "How much of what a node receives from its neighbours comes through this structure. A "
         "large share need not be a useful one.",
     ),
-    "vote": ("Vote", ".2f", TERMS["Vote"]),
-    "vote_by_chance": (
-        "By chance",
-        ".2f",
-        "What the same votes would score if they were given to random nodes.",
+    "vote": Column("Vote", ".2f", TERMS["Vote"]),
+    "vote_by_chance": Column(
+        "By chance", ".2f", "What the same votes would score if they were given to random nodes."
     ),
-    "shuffle_drop": (
+    "shuffle_drop": Column(
         "Lost if shuffled",
-        "z.3f",
+        ".3f",
         "How far the model's validation score falls when this structure's links are shuffled.",
+    ),
+    "drop": Column(
+        "Lost if trained without", ".3f", "The mean fall of the validation score in the study."
     ),
 }
 HOW_TO_READ_VOTES = (
-    f"{TERMS['Vote']} A structure helps if its bar reaches well beyond the orange mark. That mark "
-    "is lower for a structure that connects few nodes, since the others get no vote."
+    f"{TERMS['Vote']} A structure carries information if its bar reaches well beyond the orange "
+    "mark, which is what chance gives."
 )
 NO_SCL = (
     f"{TERMS['SCL']} Only such a layer uses the weights. This model has none, so they stayed as "
@@ -77,12 +78,21 @@ def weights_view(run: Run, address: Address) -> View:
     results = run.results
     assert isinstance(results, GraphResults)
     judged = results.structures if results.has_verdicts else run.stored_explainer.structures
+    judged = [
+        one.model_copy(update={"sentence": problem.sentences[one.structure]}) for one in judged
+    ]
+    study = run.necessity
+    headline = about_verdicts(judged, problem.target, study)
+    ranked = _best_first(judged, study)
+    if address.get("part") == "verdicts" and problem.task == "classification":
+        return View(headline, picture=_votes(ranked, study))
     names = ["Each structure", "Learned weights"]
     if len(judged) > 1:
         names += ["By class", "Switch one off"]
     tabs = buttons(address, "view", "View", names)
     if tabs.value == "Each structure":
-        blocks = _each_structure(run, judged)
+        figures = Folded("The figures behind the verdicts", lambda: _figures(run, ranked, study))
+        blocks = [_each_structure(run, ranked, study), figures]
     else:
         if tabs.value == "Learned weights":
             blocks = _learned_weights(run, judged)
@@ -91,37 +101,64 @@ def weights_view(run: Run, address: Address) -> View:
         else:
             blocks = _switched_off(run, address)
         blocks.append(Bullets(meanings(problem.sentences)))
-    return View(about_verdicts(judged, problem.target), tabs, picture=blocks[0], blocks=blocks[1:])
+    return View(headline, tabs, picture=blocks[0], blocks=blocks[1:])
 
 
-def _each_structure(run: Run, judged: Sequence[StructureResults]) -> list[Block]:
+def _best_first(
+    judged: Sequence[StructureResults], study: pd.DataFrame | None
+) -> list[StructureResults]:
+    lost = {} if study is None else study["drop"][study["needed"]].to_dict()
+
+    def worth(one: StructureResults) -> tuple[float, bool, float, float]:
+        return lost.get(one.structure, 0), one.verdict == "useful", one.vote or 0, one.share
+
+    return sorted(judged, key=worth, reverse=True)
+
+
+def _each_structure(
+    run: Run, judged: Sequence[StructureResults], study: pd.DataFrame | None
+) -> Block:
     problem = run.problem
-    has_labels = problem.task == "classification"
-    blocks: list[Block] = []
-    if has_labels:
-        table = structure_table(judged)
-        blocks.append(Chart("votes", vote_bars(table), HOW_TO_READ_VOTES, table))
-    for place, one in enumerate(judged):
-        numbers = [
-            Number(label, format(getattr(one, key), form), meaning)
-            for key, (label, form, meaning) in MEANINGS.items()
-            if getattr(one, key) is not None
-        ]
-        verdict = Verdict(one.structure, str(one.verdict), one.sentence)
+    cards = []
+    for one, finding in zip(judged, findings_of(judged, study), strict=True):
+        place = problem.settings.structures.index(one.structure)
+        verdict = Verdict(one.structure, finding, one.sentence)
         drawing = diagram(problem.structures[place], problem.network, f"structure-{place}")
-        blocks.append(verdict_card(verdict, about_grounds(one, problem.target), drawing, numbers))
-    if has_labels and len(judged) > 1:
-        blocks.append(Necessity(len(judged)))
-    return blocks
+        cards.append(verdict_card(verdict, about_grounds(one, problem.target, study), drawing))
+    table = structure_table(judged)
+    remark = _about_weights(run, judged)
+    weights: list[Block] = [Chart("weights", weight_bars(table), remark, table)]
+    if problem.task == "classification" and len(judged) > 1:
+        weights.append(Necessity(len(judged)))
+    return beside_the_weights(weights, cards)
+
+
+def _about_weights(run: Run, judged: Sequence[StructureResults]) -> str | None:
+    return about_small_weights(judged) if "scl" in run.problem.settings.layers else NO_SCL
+
+
+def _votes(judged: Sequence[StructureResults], study: pd.DataFrame | None) -> Chart:
+    table = structure_table(judged)
+    return Chart("votes", vote_bars(table, findings_of(judged, study)), HOW_TO_READ_VOTES, table)
+
+
+def _figures(
+    run: Run, judged: Sequence[StructureResults], study: pd.DataFrame | None
+) -> list[Block]:
+    table = structure_table(judged)
+    if study is not None:
+        table = table.join(study["drop"], "structure")
+    table = table.reindex(columns=list(FIGURES)).dropna(axis=1, how="all")
+    blocks: list[Block] = [Table("structures", table, FIGURES)]
+    return [*blocks, _votes(judged, study)] if run.problem.task == "classification" else blocks
 
 
 def _learned_weights(run: Run, judged: Sequence[StructureResults]) -> list[Block]:
     settings = run.problem.settings
     table = structure_table(judged)
-    blocks: list[Block] = [Chart("weights", structure_bars(table), numbers=table)]
-    remark = about_small_weights(judged) if "scl" in settings.layers else NO_SCL
-    if remark:
-        blocks.append(Text(remark, "info"))
+    blocks: list[Block] = [
+        Chart("shares", structure_bars(table), _about_weights(run, judged), table)
+    ]
     epochs = run.epochs
     for column in ("weights", "shares"):
         numbers = pd.DataFrame(epochs[column].tolist(), epochs["epoch"], settings.structures)

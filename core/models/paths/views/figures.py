@@ -7,6 +7,7 @@ from ....views.figures.figure import Figure
 from ....views.figures.reasons import AGAINST, FOR
 from ....views.figures.style import labelled_above, safe, titled
 from ....views.sentences.reasons import Bar, adding_up
+from ....views.sentences.structures import finding_of
 from ..explanations import PathExplainer, Reasons
 from .sentences import about_degree, way_of
 
@@ -15,17 +16,17 @@ def weight_table(results: LinkResults) -> pd.DataFrame:
     return pd.DataFrame([one.model_dump() for one in results.structures])
 
 
-def weight_bars(results: LinkResults) -> Figure:
-    named = [
-        (one.weight, f"{one.structure}, {one.verdict}: {one.sentence}")
-        for one in results.structures
-    ]
-    named = [*sorted(named, reverse=True), (results.degree_weight, "Having many links already")]
+def weight_bars(results: LinkResults, with_findings: bool = False) -> Figure:
+    named = []
+    for one in results.structures:
+        finding = f": {finding_of(one.verdict, one.is_needed)}" if with_findings else ""
+        named.append((one.weight, f"Paths {way_of(one)} ({one.structure}){finding}"))
+    named.append((results.degree_weight, "Having many links already"))
     weights = [weight for weight, _ in named]
     colours = [FOR if weight >= 0 else AGAINST for weight in weights]
     bars = {"x": weights, "marker": {"color": colours}}
-    labels = [f"<b>{weight:+.2f}</b> {safe(label, 130)}" for weight, label in named]
-    return labelled_above(bars, labels, titled("Learned weight"))
+    labels = [f"<b>{weight:+.2f}</b> {safe(label, 160)}" for weight, label in named]
+    return labelled_above(bars, labels, titled("The weight that the model learned"))
 
 
 def reason_rows(explainer: PathExplainer, reasons: Reasons) -> pd.DataFrame:

@@ -2,13 +2,13 @@
 
 from ....tasks.links.results import LinkResults, PathResults
 from ....views.sentences.reasons import FOR_AND_AGAINST
+from ....views.sentences.structures import about_findings, finding_of, in_lower_case
 from ....wording import counted, named
 from ..explanations import PathExplainer, Reasons
 
 READING_WEIGHTS = (
-    "A positive weight raises the score of a pair that has many such paths. Structures that say "
-    "much the same share their weight, so a small one need not mean that a structure is useless. "
-    "A weight of 0 means that the model does not use the term."
+    "The larger the weight, the more such paths raise a pair's score. Kinds of path that say much "
+    "the same share their weight, so a small one need not be useless."
 )
 READING_REASONS = (
     f"{FOR_AND_AGAINST} A score means something only beside the other candidates' scores, and is "
@@ -17,28 +17,27 @@ READING_REASONS = (
 
 
 def about_structures(results: LinkResults) -> str:
-    useful = [one for one in results.structures if one.verdict == "useful"]
-    kinds = counted(len(results.structures), "kind") + " of connection"
-    if not useful:
-        return f"The model used {kinds}, but none clearly helps to find links that it has not seen."
+    findings = [finding_of(one.verdict, one.is_needed) for one in results.structures]
+    said = about_findings("To find missing links", findings)
     best = next(one for one in results.structures if one.structure == results.best_structure)
-    return (
-        f"The model used {kinds}, and {len(useful)} clearly {'help' if useful[1:] else 'helps'} to "
-        f"find links that it has not seen. The best single one is {best.structure}, which leads "
-        f"{best.sentence[0].lower()}{best.sentence[1:]}."
-    )
+    if best.verdict != "useful":
+        return said
+    return f"{said} The best single one leads {in_lower_case(best.sentence)} ({best.structure})."
 
 
 def about_grounds(one: PathResults) -> str:
+    joins = f"Such paths join the ends of {one.coverage:.0%} of the known links."
     if one.is_needed:
-        return "Without it, the model finds the validation links clearly less probable."
+        return f"Fitted without it, the model does clearly worse on links it has not seen. {joins}"
     if one.is_telling and one.weight <= 0:
-        return "By itself it helps on the validation links, but it has no positive weight."
+        return "By itself it helps to find unseen links, but the model gives it no positive weight."
     if one.is_telling:
-        return "By itself it helps on the validation links, but the others can stand in for it."
+        return f"By itself it helps to find unseen links, but others can stand in for it. {joins}"
     if one.verdict == "unclear":
-        return "It helps on the training links, but the validation links do not confirm that."
-    return "It adds nothing to the degree, on the training links or on the validation links."
+        return (
+            "It helps on the links that the model learned from, but unseen ones do not confirm it."
+        )
+    return "No use was found for it: it says no more than how many links the far end has already."
 
 
 def about_pair(explainer: PathExplainer, reasons: Reasons) -> str:
@@ -63,7 +62,7 @@ def about_pair(explainer: PathExplainer, reasons: Reasons) -> str:
         return f"{said} No kind of path speaks for the link."
     strongest = int(paths["contribution"].abs().argmax())
     sentence = explainer.results.structures[strongest].sentence
-    said += f" The paths that count most lead {sentence[0].lower()}{sentence[1:]}."
+    said += f" The paths that count most lead {in_lower_case(sentence)}."
     if paths["contribution"].iloc[strongest] < 0:
         said += " They count against the link."
     return said

@@ -2,33 +2,41 @@
 
 from ....tasks.links.results import LinkResults
 from ....views.address import Address
-from ....views.blocks import Chart, Number, Verdict, View
+from ....views.blocks import Chart, Column, Folded, Table, Verdict, View
 from ....views.sentences.glossary import METRICS
-from ....views.structures import diagram, verdict_card
+from ....views.sentences.structures import finding_of
+from ....views.structures import beside_the_weights, diagram, verdict_card
 from ..entry import Run
 from ..workbench import LOWER_THAN_A_TEST
 from . import sentences
 from .figures import weight_bars, weight_table
 
-JOINS = "The share of the training links whose ends it joins."
+FIGURES = {
+    "sentence": Column("Structure"),
+    "structure": Column("Letters"),
+    "weight": Column("Weight", ".2f"),
+    "coverage": Column("Joins", ".0%", "The share of the training links whose ends it joins."),
+    "mrr": Column("Training MRR, alone", ".3g", f"{METRICS['mrr'][1]} {LOWER_THAN_A_TEST}"),
+}
 
 
 def weights_view(run: Run, address: Address) -> View:
     problem = run.problem
     results = run.results
     assert isinstance(results, LinkResults)
-    about_mrr = f"{METRICS['mrr'][1]} {LOWER_THAN_A_TEST}"
+    headline = sentences.about_structures(results)
+    table = weight_table(results)
+    is_a_slide = address.get("part") == "verdicts"
+    weights = Chart("weights", weight_bars(results, is_a_slide), sentences.READING_WEIGHTS, table)
+    if is_a_slide:
+        return View(headline, picture=weights)
     cards = []
     for place, one in enumerate(results.structures):
-        numbers = [
-            Number("Weight", f"{one.weight:z.2f}"),
-            Number("Joins", f"{one.coverage:.0%}", JOINS),
-            Number("Training MRR, alone", f"{one.mrr:.2f}", about_mrr),
-        ]
-        verdict = Verdict(one.structure, one.verdict, one.sentence)
+        verdict = Verdict(one.structure, finding_of(one.verdict, one.is_needed), one.sentence)
         drawing = diagram(problem.structures[place], problem.data, f"structure-{place}")
-        cards.append(verdict_card(verdict, sentences.about_grounds(one), drawing, numbers))
-    picture = Chart(
-        "weights", weight_bars(results), sentences.READING_WEIGHTS, weight_table(results)
+        cards.append(verdict_card(verdict, sentences.about_grounds(one), drawing))
+    figures = Folded(
+        "The figures behind the verdicts",
+        lambda: [Table("structures", table[list(FIGURES)], FIGURES)],
     )
-    return View(sentences.about_structures(results), picture=picture, blocks=cards)
+    return View(headline, picture=beside_the_weights([weights], cards), blocks=[figures])
