@@ -1,20 +1,19 @@
 """What the references between tables mean for a network: a column takes its target's type."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ...recipes.data import ROW
-from ..ids import FILLERS, is_among
+from ..ids import FILLERS, as_ids, is_among
 from ..keys import Reference, find_keys, names
 from ..table import Table
 from .sheets import Sheet, Target, type_name
 
 NEARLY_ALL_LISTED = 0.95
+MOST_EXCLUDED = 50
 
 
 def find_references(sheets: list[Sheet]) -> None:
@@ -168,34 +167,25 @@ def keep_strays_out(sheets: list[Sheet]) -> dict[str, dict[str, Any]]:
 
     Returns the options of the types that this takes.
     """
-    types: dict[str, dict[str, Any]] = {}
-    shares: dict[str, list[float]] = {}
+    unwanted: dict[str, set[str]] = defaultdict(set)
     for sheet in sheets:
         for name, target in sheet.references.items():
             kind = sheet.entry["nodes"].get(name, "@")
             if kind.startswith("@"):
                 continue
-            fillers = _strays(FILLERS, sheet.table[name], target)
-            if fillers:
-                sheet.entry["missing"] = sorted({*sheet.entry.get("missing", []), *fillers})
-            # Elsewhere in the table, a 0 is a number like any other.
-            for number in _strays(["0", "-1"], sheet.table[name], target):
-                options = types.setdefault(kind, {})
-                options["exclude"] = sorted({*options.get("exclude", []), number})
-            if target.sheet.entry.get("name") and target.sheet.entry["subject"] == target.column:
-                shares.setdefault(kind, []).append(target.share)
-    for kind, matched in shares.items():
-        # If more are lacking, the list is of some only, and the others are as real.
-        if NEARLY_ALL_LISTED <= min(matched) < 1 and kind not in types:
-            types[kind] = {"listed_only": True}
-    return types
-
-
-def _strays(texts: list[str], cells: pd.Series, target: Target) -> list[str]:
-    wanted = pd.Series(texts, dtype="str")
-    used = wanted[_occur(wanted, cells)]
-    return list(used[~_occur(used, target.sheet.table[target.column])])
-
-
-def _occur(texts: pd.Series, cells: pd.Series) -> NDArray[np.bool_]:
-    return is_among(texts, cells[is_among(cells, texts)].drop_duplicates())
+            ids = as_ids(sheet.values(name).drop_duplicates())
+            strays = ids[~is_among(ids, as_ids(target.sheet.table[target.column])) & (ids != "")]
+            is_filler = is_among(strays, pd.Index(FILLERS))
+            if is_filler.any():
+                sheet.entry["missing"] = sorted(
+                    {*sheet.entry.get("missing", []), *strays[is_filler]}
+                )
+            # If the target lacks many, it lists only some, and the others are as real.
+            is_whole = target.share >= NEARLY_ALL_LISTED and target.sheet.entry.get("name")
+            is_none = is_among(strays, pd.Index(["0", "-1"]))
+            unwanted[kind].update(strays[~is_filler if is_whole else is_none])
+    return {
+        kind: {"exclude": sorted(ids)} if len(ids) <= MOST_EXCLUDED else {"listed_only": True}
+        for kind, ids in unwanted.items()
+        if ids
+    }
