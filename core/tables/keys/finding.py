@@ -29,7 +29,6 @@ FIRST_COLUMNS = 50
 # A key that is not named like one stands near the left.
 KEY_COLUMNS = 3
 PAIR_COLUMNS = 6
-PROBES = 64
 MOST_OFFERED = 3
 # In fewer rows, a column may well be unique by accident.
 FEWEST_ROWS = 20
@@ -40,7 +39,7 @@ class Match:
     column: Values
     key: Values
     agreement: Agreement
-    share: float
+    share: float  # estimated, unless the names agree wholly
 
     @property
     def coverage(self) -> float:
@@ -54,7 +53,8 @@ class Match:
 
     def as_reference(self, certainty: Certainty) -> Reference:
         source = self.column.table.name, (self.column.column,)
-        return Reference(*source, self.key.table.name, (self.key.column,), self.share, certainty)
+        share = share_among(self.column.ids, self.key.distinct)
+        return Reference(*source, self.key.table.name, (self.key.column,), share, certainty)
 
 
 def find_keys(tables: Sequence[Table]) -> Schema:
@@ -154,14 +154,16 @@ def _matches(column: Values, keys: list[Values]) -> Iterator[Match]:
     table = column.table
     if not keys or not column.ids.size or restates(table, column.column):
         return
-    probes = column.ids[:: max(1, len(column.ids) // PROBES)]
     for key in keys:
         is_within = key.table is table
         if is_within and share_alike(table, column.column, key.column) > 0.5:
             continue  # another system's id for the same row
         fit = names.agreement(table, column.column, key.table, key.column, column.are_numbers)
-        if fit == Agreement.WHOLE or share_among(probes, key.distinct) > 0.5:
-            yield Match(column, key, fit, share_among(column.ids, key.distinct))
+        # A short list may hold few of a long column's values, which probes would miss.
+        is_named = fit == Agreement.WHOLE
+        share = share_among(column.ids if is_named else column.probes, key.distinct)
+        if is_named or share >= MOST:
+            yield Match(column, key, fit, share)
 
 
 def _is_sure(match: Match) -> bool:

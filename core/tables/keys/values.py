@@ -22,25 +22,33 @@ NEARLY_UNIQUE = 0.95
 LONGEST_ID = 300
 MOST_DIGITS = 18
 FEW_VALUES = 10
+PROBES = 500
 # Values that mean 'none' in a column of references.
 NO_REFERENCE = [*FILLERS, "-1"]
 
 
 def as_codes(cells: pd.Series) -> Codes:
     """A whole number stands for itself, and any other text gets a negative hash."""
-    texts = as_arrow(as_ids(cells))
-    is_padded = pc.and_(pc.starts_with(texts, "0"), pc.not_equal(texts, "0"))
-    is_short = pc.less_equal(pc.binary_length(texts), MOST_DIGITS)
-    is_number = pc.and_not(pc.and_(pc.ascii_is_decimal(texts), is_short), is_padded)
-    at = np.asarray(is_number, bool)
-    codes = np.empty(len(texts), np.int64)
-    codes[at] = np.asarray(pc.cast(texts.filter(is_number), pa.int64()))
-    if not at.all():
-        others = pc.dictionary_encode(texts.filter(pc.invert(is_number))).combine_chunks()
-        distinct = others.dictionary.to_numpy(zero_copy_only=False)
-        hashes = pd.util.hash_array(distinct, categorize=False) | np.uint64(2**63)
-        codes[~at] = hashes.view(np.int64)[np.asarray(others.indices)]
-    return codes
+    texts = as_arrow(cells)
+    if _are_numbers(texts).all():
+        return np.asarray(pc.cast(texts, pa.int64()))
+    encoded = pc.dictionary_encode(texts).combine_chunks()
+    distinct = as_arrow(as_ids(pd.Series(encoded.dictionary, dtype="str")))
+    is_number = _are_numbers(distinct)
+    hashes = pd.util.hash_array(distinct.to_numpy(), categorize=False)
+    codes: Codes = (hashes | np.uint64(2**63)).view(np.int64)
+    codes[is_number] = np.asarray(pc.cast(distinct.filter(is_number), pa.int64()))
+    return codes[np.asarray(encoded.indices)]
+
+
+def _are_numbers(texts: pa.ChunkedArray) -> NDArray[np.bool_]:
+    """`007` is none, since it is another id than `7`."""
+    is_decimal = np.asarray(pc.ascii_is_decimal(texts), bool)
+    if not is_decimal.any():
+        return is_decimal
+    lengths = np.asarray(pc.binary_length(texts))
+    is_padded = np.asarray(pc.starts_with(texts, "0"), bool) & (lengths > 1)
+    return is_decimal & ~is_padded & (lengths <= MOST_DIGITS)
 
 
 NO_CODES = as_codes(pd.Series(NO_REFERENCE, dtype="str"))
@@ -134,7 +142,14 @@ class Values:
     @cached_property
     def ids(self) -> Codes:
         """The distinct values that may refer to something."""
+        if not share_among(NO_CODES, self.distinct):
+            return self.distinct
         return self.distinct[~np.isin(self.distinct, NO_CODES)]
+
+    @cached_property
+    def probes(self) -> Codes:
+        """Evenly spaced ids, enough to tell how many of them a key has."""
+        return self.ids[:: max(1, len(self.ids) // PROBES)]
 
     @cached_property
     def are_numbers(self) -> bool:
@@ -162,7 +177,7 @@ class Values:
         if is_far_from_zero and not self.is_nearly_unique:
             return False
         # If the numbers next to these match as well, a match shows nothing.
-        return share_among(self.ids + 1, key.distinct) > 0.5
+        return share_among(self.probes + 1, key.distinct) > 0.5
 
     def _filled(self, cells: pd.Series) -> pd.Series:
         if self.is_list:
