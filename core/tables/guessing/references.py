@@ -174,7 +174,8 @@ def keep_strays_out(sheets: list[Sheet]) -> dict[str, dict[str, Any]]:
             if kind.startswith("@"):
                 continue
             ids = as_ids(sheet.values(name).drop_duplicates())
-            strays = ids[~is_among(ids, as_ids(target.sheet.table[target.column])) & (ids != "")]
+            listed = as_ids(target.sheet.table[target.column]).str.lower()
+            strays = ids[~is_among(ids.str.lower(), listed) & (ids != "")]
             is_filler = is_among(strays, pd.Index(FILLERS))
             if is_filler.any():
                 sheet.entry["missing"] = sorted(

@@ -218,7 +218,7 @@ def test_a_few_ids_that_a_list_lacks_are_no_nodes(folder):
     attends = lines("user_id,school_id", 82, lambda n: f"{n % 20 + 1},s{n % 41}")
     summary = read(guessed(users=USERS, schools=schools, attends=attends)).summary()
     assert summary["nodes"] == {"user": 20, "school": 40}
-    assert summary["edges"] == 40
+    assert summary["edges"] == 80
 
 
 def test_groups_that_tables_share_in_part_need_no_decision(folder):
