@@ -106,3 +106,10 @@ def test_a_route_leads_through_several_tables():
         "users.csv",
     ]
     assert schema.route("users.csv", "orders.csv") is None
+
+
+def test_people_who_share_surnames_do_not_refer_to_each_other():
+    surnames = [f"Surname {n}" for n in range(30)]
+    customers = table("customers.csv", id=range(30), last_name=surnames)
+    staff = table("staff.csv", id=range(8), last_name=surnames[:8])
+    assert find_keys([customers, staff]).references == ()

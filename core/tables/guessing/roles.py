@@ -184,9 +184,9 @@ def _role(sheet: Sheet, column: Column, subject: Column, sheets: list[Sheet]) ->
         return None if is_doubtful and _listed(sheet, column).duplicated().mean() < 0.5 else "nodes"
     if column.numeric and not is_id:
         if subject.is_key:
-            return None if _is_personal(name) else "feature"
+            return None if names.is_personal(name) else "feature"
         return "weight" if words.says_only(name, words.WEIGHT) else None
-    if subject.is_key and _is_personal(name):
+    if subject.is_key and names.is_personal(name):
         return None
     if column.words > (3 if column.is_key else 6):
         return "feature"
@@ -206,14 +206,6 @@ def _listed(sheet: Sheet, column: Column) -> pd.Series:
     cells = sheet.table[column.name].head(SAMPLE_ROWS)
     values = split_cells(cells, column.separator)[1] if column.separator else cells
     return values[values != ""]
-
-
-def _is_personal(column: str) -> bool:
-    """Whether this is a part of a person's name, an address or a telephone number."""
-    parts = words.FORENAME | words.SURNAME | {"middle", "nick", "maiden", "name"}
-    is_name = words.says(column, frozenset({"name"})) and words.says_only(column, parts)
-    last = [word for word in names.noun_of(column) if word != "line"][-1:]
-    return is_name or (not words.PERSONAL.isdisjoint(last) and not names.is_plain_id(column))
 
 
 def _holds_unnamed_ids(sheet: Sheet, column: Column, subject: Column) -> bool:

@@ -134,7 +134,7 @@ def _could_be_key(column: Values) -> bool:
         return True
     if names.is_an_end(column.name, column.table) or not column.is_nearly_unique:
         return False
-    if not column.ids.size:
+    if not column.ids.size or (column.place > 0 and names.is_personal(column.name)):
         return False
     if not column.are_numbers or column.place == 0 or names.is_id(column.name):
         return True

@@ -144,6 +144,14 @@ def is_thing(column: str) -> bool:
     return bool(noun) and noun[-1] in words.THING
 
 
+def is_personal(column: str) -> bool:
+    """Whether this is a part of a person's name, an address or a telephone number."""
+    parts = words.FORENAME | words.SURNAME | {"middle", "nick", "maiden", "name"}
+    is_name = words.says(column, frozenset({"name"})) and words.says_only(column, parts)
+    last = [word for word in noun_of(column) if word != "line"][-1:]
+    return is_name or (not words.PERSONAL.isdisjoint(last) and not is_plain_id(column))
+
+
 def is_one_thing(column: str) -> bool:
     """A number under `author` is an id, while one under `authors` is a count."""
     return is_thing(column) and not is_count(column)
