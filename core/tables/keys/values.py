@@ -38,7 +38,7 @@ def as_codes(cells: pd.Series) -> Codes:
     hashes = pd.util.hash_array(distinct.to_numpy(), categorize=False)
     codes: Codes = (hashes | np.uint64(2**63)).view(np.int64)
     codes[is_number] = np.asarray(pc.cast(distinct.filter(is_number), pa.int64()))
-    return codes[np.asarray(encoded.indices)]
+    return np.asarray(codes[np.asarray(encoded.indices)])
 
 
 def _are_numbers(texts: pa.ChunkedArray) -> NDArray[np.bool_]:
@@ -48,7 +48,7 @@ def _are_numbers(texts: pa.ChunkedArray) -> NDArray[np.bool_]:
         return is_decimal
     lengths = np.asarray(pc.binary_length(texts))
     is_padded = np.asarray(pc.starts_with(texts, "0"), bool) & (lengths > 1)
-    return is_decimal & ~is_padded & (lengths <= MOST_DIGITS)
+    return np.asarray(is_decimal & ~is_padded & (lengths <= MOST_DIGITS))
 
 
 NO_CODES = as_codes(pd.Series(NO_REFERENCE, dtype="str"))
