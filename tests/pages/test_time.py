@@ -24,3 +24,10 @@ def test_a_split_by_time_is_chosen_and_its_questions_are_answered_on_train(tmp_p
     }
     choose(app, "Test on", "")
     assert dataset.draft()["settings"]["split"] == {"train": 100, "validation": 100}
+
+
+def test_structures_are_tried_in_the_order_of_time(tmp_path, visit):
+    dataset_for(recipe_of(tmp_path, league()))
+    app = unfold(click(click(visit("structures"), "driver"), "Mirror"))
+    assert "Two results that share a driver" in text_of(app.markdown)
+    assert not app.error

@@ -18,10 +18,12 @@ from core.runs.updates import create_update
 from core.screens.opened import OpenedRun
 from core.screens.screens import view_of
 from core.studies import variants
+from core.studies.study import plan_study
 from core.tasks.classification.baselines import leave_one_out_vote
 from core.views.blocks import Text
 from tests.data.networks.time.seasons import CLASSES, DAYS, TESTED, VALIDATED, league, recipe_of
-from tests.helpers import finished_run, trainable_for, trained
+from tests.helpers import answer, finished_run, trainable_for, trained
+from tests.studies.carrying import carried_out
 
 FAST = ("epochs=25", "learning_rate=0.03", "layers=['scl', 'cal']")
 EVERYTHING = ("structures=['XDX', 'XTX', 'XKX', 'XDSDX']", "link_features=true")
@@ -201,3 +203,20 @@ def test_a_refitted_model_knows_what_came_after_the_training_period(tmp_path):
     assert knows == [False, True]
     assert len(run.predict()) == 480
     assert answering.explain("x470")["why"]["ways"]
+
+
+def test_a_study_can_vary_what_is_known_beforehand(tmp_path):
+    recipe = recipe_of(tmp_path, league("grid"), *FAST, "layers=['scl']")
+    study = plan_study(prepare(recipe), ["split.beforehand.grid=true,false"])
+    carried_out(study)
+    results = [run.evaluation for run in study.runs().values()]
+    assert {one.split.kind for one in results} == {"time"}
+    worse, better = sorted(one.test["micro_f1"] for one in results)
+    assert worse < 0.64 < 0.75 < better
+
+
+def test_the_commands_about_structures_count_in_the_order_of_time(command, folder):
+    (folder / "league.toml").write_text(recipe_of(folder, league()).as_toml())
+    pairs = (("x12", "x0"), ("x0", "x12"))
+    found = [answer(command, "structure", "league.toml", "XDX", "--pair", *one) for one in pairs]
+    assert [one["count"] for one in found] == [1, 0]
