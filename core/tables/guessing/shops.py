@@ -46,7 +46,9 @@ class Shop:
 
     def lines(self) -> Lines | None:
         """The largest table whose events need others, unless a larger one is whole by itself."""
-        if len(self.tables) < 2 or not any(map(_mentions_users, self.tables.values())):
+        tables = self.tables.values()
+        could_be = any(map(_mentions_users, tables)) and any(map(_mentions_goods, tables))
+        if len(tables) < 2 or not could_be:  # finding the keys takes time
             return None
         by_size = sorted(self.tables.values(), key=lambda table: -len(table.cells))
         found = filter(None, map(self._as_lines, by_size))
@@ -202,6 +204,12 @@ def guess_join(sides: Mapping[Side, Table], other: Table) -> dict[str, Any] | No
 
 def _mentions_users(table: Table) -> bool:
     return _is_about(table, words.USER) or bool(users_among(describe_columns(table)))
+
+
+def _mentions_goods(table: Table) -> bool:
+    goods = words.ITEM | words.SESSION | PURCHASE
+    is_called = not goods.isdisjoint(topic_of(table))
+    return is_called or any(words.says_only(column, goods) for column in table.columns)
 
 
 def _is_about(table: Table, meaning: frozenset[str]) -> bool:

@@ -53,7 +53,7 @@ def joins_form(data: Draft, sides: Sides | None) -> None:
             st.selectbox(
                 "Fetch columns from",
                 others,
-                placeholder="A table that the events or the items refer to, such as the orders",
+                placeholder="A further table, such as the customers",
                 **control(data.key("new-join"), None, partial(_add, data)),
             )
 

@@ -1,7 +1,10 @@
 """Histories whose customer, date or product lies in another table."""
 
+import re
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import core
@@ -305,3 +308,72 @@ def test_a_newer_database_in_a_data_set_is_offered_as_a_whole():
     assert unused_tables(dataset) == ["newer.db"]
     use_file(dataset, dataset.draft(), "newer.db")
     assert (len(prepare(dataset.recipe()).data.events), unused_tables(dataset)) == (39, [])
+
+
+def made_up(layout):
+    """Tables of `name:rows` and columns. A column `A>B` refers to table B, and `A@` holds dates."""
+    tables = [line.split() for line in layout.strip().splitlines()]
+    sizes = {name: int(rows) for name, rows in (table[0].split(":") for table in tables)}
+    rng = np.random.default_rng(0)
+
+    def cells(column, place, rows):
+        if ">" in column:
+            return rng.integers(sizes[column.partition(">")[2]], size=rows) + 1
+        if column.endswith("@"):
+            return np.datetime64("2023-01-01") + rng.integers(300, size=rows)
+        if column.endswith("#"):
+            return rng.integers(1, 4, size=rows)
+        return [f"{column} {n}" if place else n + 1 for n in range(rows)]
+
+    files = {}
+    for (name, rows), (_, *columns) in zip(sizes.items(), tables, strict=True):
+        named = {re.split("[>@#]", one)[0]: cells(one, n, rows) for n, one in enumerate(columns)}
+        files[f"{name}.csv"] = pd.DataFrame(named).to_csv(index=False)
+    return files
+
+
+CHINOOK = """
+Album:12 AlbumId Title ArtistId>Artist
+Artist:8 ArtistId Name
+Customer:10 CustomerId FirstName Email SupportRepId>Employee
+Employee:3 EmployeeId LastName BirthDate@ HireDate@
+Genre:4 GenreId Name
+Invoice:50 InvoiceId CustomerId>Customer InvoiceDate@ BillingAddress Total#
+InvoiceLine:150 InvoiceLineId InvoiceId>Invoice TrackId>Track UnitPrice# Quantity#
+MediaType:3 MediaTypeId Name
+Playlist:5 PlaylistId Name
+PlaylistTrack:300 PlaylistId>Playlist TrackId>Track
+Track:40 TrackId Name AlbumId>Album MediaTypeId>MediaType GenreId>Genre Composer
+"""
+NORTHWIND = """
+Categories:4 CategoryID CategoryName Description
+Customers:10 CustomerID CompanyName ContactName
+Employees:3 EmployeeID LastName BirthDate@
+OrderDetails:150 OrderID>Orders ProductID>Products UnitPrice# Quantity#
+Orders:50 OrderID CustomerID>Customers EmployeeID>Employees RequiredDate@ OrderDate@ ShipName
+Products:30 ProductID ProductName SupplierID>Suppliers CategoryID>Categories UnitsOnOrder#
+Suppliers:5 SupplierID CompanyName ContactName
+"""
+OLIST = """
+olist_orders:50 order_id customer_id>olist_customers order_approved_at@ order_purchase_timestamp@
+olist_customers:10 customer_id customer_city
+olist_order_items:150 order_id>olist_orders order_item_id# product_id>products shipping_limit_date@
+olist_order_reviews:200 review_id order_id>olist_orders review_score# review_creation_date@
+products:30 product_id product_category_name product_photos_qty#
+"""
+
+
+@pytest.mark.parametrize(
+    ("layout", "roles"),
+    [
+        (CHINOOK, "CustomerId TrackId InvoiceDate InvoiceId Genre.Name"),
+        (NORTHWIND, "CustomerID ProductID OrderDate OrderID CategoryName"),
+        (OLIST, "customer_id product_id order_purchase_timestamp order_id product_category_name"),
+    ],
+    ids=["Chinook", "Northwind", "Olist"],
+)
+def test_the_layouts_of_well_known_shops_are_guessed(layout, roles):
+    prepared = from_files(made_up(layout))
+    data = prepared.recipe.data
+    assert [data.user, data.item, data.time, data.basket, data.category] == roles.split()
+    assert len(prepared.data.events) == 150
