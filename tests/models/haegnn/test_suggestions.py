@@ -3,12 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.data.networks.labels import Labels
+from core.data.networks.labels import Labels, labelled_split
 from core.data.networks.similarity.instances import instances
 from core.data.networks.similarity.pairs import measure_pair, most_alike
 from core.data.networks.similarity.semsim import Similarity
 from core.data.networks.structures.parsing import parse_structure
-from core.models.haegnn import problem
 from core.models.haegnn.suggestions import appraisal, candidates
 from core.models.haegnn.suggestions.appraisal import Testbed as Bed
 from core.models.haegnn.suggestions.ranking import suggest
@@ -56,7 +55,7 @@ def test_a_structure_that_spells_out_the_label_is_flagged():
 
 def test_held_out_labels_change_no_suggestion(tmp_path):
     prepared = prepare(graph_recipe(tmp_path))
-    target, labels, split = problem.labelled_split(prepared.data, prepared.recipe, Notes())
+    target, labels, split = labelled_split(prepared.data, prepared.recipe, Notes())
     others = np.roll(labels.truth, 1, axis=1)
     others[split["train"]] = labels.truth[split["train"]]
     found = [
