@@ -19,6 +19,17 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 # No other host can be reached. Playwright's routes could do this too, but turn the cache off.
 LOCAL_ONLY = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"]
 LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text(encoding="utf-8")
+STILLNESS = Path(__file__).with_name("stillness.js").read_text(encoding="utf-8")
+VIEWPORT = {"width": 1280, "height": 1000}
+MOST_MILLISECONDS = 120_000
+HOLDING = """
+    const listen = WebSocket.prototype.addEventListener;
+    WebSocket.prototype.addEventListener = function (kind, listener) {
+      listen.call(this, kind, (event) => {
+        if (kind === "message" && window.held) held.push(() => listener(event));
+        else listener(event);
+      });
+    };"""
 
 
 def chromium():
@@ -66,23 +77,64 @@ def launched_browser():
         browser.close()
 
 
+def new_tab(browser, **options):
+    """With its own cookies, storage and cache."""
+    expect.set_options(timeout=MOST_MILLISECONDS)
+    context = browser.new_context(viewport=VIEWPORT, **options)
+    context.set_default_timeout(MOST_MILLISECONDS)
+    return context.new_page()
+
+
 @contextlib.contextmanager
-def new_page(browser, **options):
-    """With its own cookies and storage. Fails if it throws, or asks any other host for anything."""
-    expect.set_options(timeout=120_000)
+def watched(page):
+    """Fails if it throws, or asks any other host for anything."""
     outside = []
     errors = []
 
-    def note(request):
+    def note_request(request):
         if urlsplit(request.url).hostname not in ("127.0.0.1", None):
             outside.append(request.url)
 
-    with browser.new_context(viewport={"width": 1280, "height": 1000}, **options) as context:
-        context.set_default_timeout(120_000)
-        context.on("request", note)
-        context.on("weberror", lambda raised: errors.append(raised.error))
-        yield context.new_page()
+    def note_error(raised):
+        errors.append(raised.error)
+
+    page.context.on("request", note_request)
+    page.context.on("weberror", note_error)
+    try:
+        yield page
+    finally:
+        page.context.remove_listener("request", note_request)
+        page.context.remove_listener("weberror", note_error)
     assert (outside, errors) == ([], [])
+
+
+@contextlib.contextmanager
+def new_page(browser, **options):
+    page = new_tab(browser, **options)
+    with page.context, watched(page):
+        yield page
+
+
+@contextlib.contextmanager
+def borrowed(page):
+    """A kept tab, which is left as new but for its cache."""
+    try:
+        with watched(page):
+            yield page
+    finally:
+        context = page.context
+        for other in context.pages[1:]:
+            other.close()
+        if page.url.startswith("http"):
+            page.evaluate("localStorage.clear(), sessionStorage.clear()")
+        page.goto("about:blank")
+        context.clear_cookies()
+        page.set_viewport_size(VIEWPORT)
+        page.emulate_media(color_scheme="light")
+        page.mouse.move(0, 0)
+        session = context.new_cdp_session(page)
+        session.send("Page.resetNavigationHistory")
+        session.detach()
 
 
 @contextlib.contextmanager
@@ -106,6 +158,23 @@ def go(page, screen, saying):
     settle(page)
 
 
+def move_to(page, url):
+    """As Back does, which costs half as much as loading the app again."""
+    settle(page)
+    move = """(url) => {
+        const app = document.querySelector("[data-test-script-state]");
+        window.hasRun = false;
+        new MutationObserver((_, observer) => {
+            window.hasRun = app.dataset.testScriptState === "notRunning";
+            if (window.hasRun) observer.disconnect();
+        }).observe(app, { attributeFilter: ["data-test-script-state"] });
+        history.replaceState(null, "", url);
+        dispatchEvent(new PopStateEvent("popstate"));
+    }"""
+    page.evaluate(move, url)
+    page.wait_for_function("hasRun")
+
+
 def press(page, name):
     page.get_by_role("button", name=name).first.click()
 
@@ -127,23 +196,26 @@ def settle(page):
 
 @contextlib.contextmanager
 def lagging(page, saying):
-    """Reloads the page, which then gets the server's answers only at the end."""
-    page.add_init_script("""
-        const listen = WebSocket.prototype.addEventListener;
-        WebSocket.prototype.addEventListener = function (kind, listener) {
-          listen.call(this, kind, (event) => {
-            if (kind === "message" && window.held) held.push(() => listener(event));
-            else listener(event);
-          });
-        };""")
-    page.reload()
+    """A kept tab gets the server's answers only at the end."""
     says(page, saying)
     settle(page)
+    page.evaluate(STILLNESS, 100)
     page.evaluate("window.held = []")
     yield
     page.wait_for_function("held.length > 0")
     page.evaluate("() => { const late = held; held = null; late.forEach((deliver) => deliver()); }")
     settle(page)
+
+
+@contextlib.contextmanager
+def cut_off(page):
+    """A kept tab hears no more from the server, and can fetch nothing from it."""
+    page.evaluate("window.held = []")
+    page.context.set_offline(True)
+    try:
+        yield
+    finally:
+        page.context.set_offline(False)
 
 
 def chart(page, name):
@@ -195,10 +267,11 @@ def layout_faults(page):
     """Once the script has run and every picture is drawn at its present width."""
     settle(page)
     expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
+    page.evaluate(STILLNESS, 0)
     page.wait_for_function("""() => [...document.querySelectorAll(".chart, .network, .walkthrough")]
         .every((one) => !one.clientWidth || one.drawn?.includes(one.clientWidth))""")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")  # draws those that are out of view
-    page.wait_for_timeout(400)
+    page.evaluate(STILLNESS, 100)  # a chart waits 80 milliseconds after a change of its width
     return page.evaluate(LAYOUT_FAULTS)
 
 

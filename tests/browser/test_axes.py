@@ -8,7 +8,6 @@ from plotly.offline import get_plotlyjs
 
 from core.views.figures import attention, results
 from pages.widgets.shared.routes import read_assets
-from tests.browser.driving import new_page
 
 THEME = {"text": "black", "background": "white", "font": "sans-serif", "size": 13}
 DRAW = """async ([figure, theme, axis]) => {
@@ -20,7 +19,7 @@ DRAW = """async ([figure, theme, axis]) => {
 }"""
 
 
-def test_labels_that_look_like_numbers_keep_their_places(browser):
+def test_labels_that_look_like_numbers_keep_their_places(offline_page):
     names = ["10", "2", "1", "0"]
     numbered = ["1. 10", "2. 2", "3. 1", "4. 0"]
     heads = pd.DataFrame(np.eye(4), columns=[f"head {n}" for n in "1234"]).assign(name=names)
@@ -37,19 +36,19 @@ def test_labels_that_look_like_numbers_keep_their_places(browser):
         (results.grouped_bars(square, "Score", ".2f"), "y", names),
         (results.count_bars(pd.DataFrame({"class": names, "nodes": 3})), "x", names),
     ]
-    with new_page(browser) as page:
-        page.add_script_tag(content=get_plotlyjs())
-        page.add_script_tag(content=read_assets("text.js", "draw.js"))
-        for figure, axis, labels in cases:
-            assert page.evaluate(DRAW, [json.loads(figure.to_json()), THEME, axis]) == labels
+    page = offline_page
+    page.add_script_tag(content=get_plotlyjs())
+    page.add_script_tag(content=read_assets("text.js", "draw.js"))
+    for figure, axis, labels in cases:
+        assert page.evaluate(DRAW, [json.loads(figure.to_json()), THEME, axis]) == labels
 
 
-def test_the_heads_colours_start_at_no_attention(browser):
+def test_the_heads_colours_start_at_no_attention(offline_page):
     heads = pd.DataFrame({"name": ["a", "b"], "head 1": [0.03, 0.04]})
-    with new_page(browser) as page:
-        page.add_script_tag(content=get_plotlyjs())
-        page.add_script_tag(content=read_assets("text.js", "draw.js"))
-        page.evaluate(DRAW, [json.loads(attention.head_heatmap(heads).to_json()), THEME, "x"])
-        labels = page.locator(".cbaxis text").all_text_contents()
+    page = offline_page
+    page.add_script_tag(content=get_plotlyjs())
+    page.add_script_tag(content=read_assets("text.js", "draw.js"))
+    page.evaluate(DRAW, [json.loads(attention.head_heatmap(heads).to_json()), THEME, "x"])
+    labels = page.locator(".cbaxis text").all_text_contents()
     assert labels[0] == "0%"
     assert len(set(labels)) == len(labels)

@@ -1,6 +1,7 @@
 """What depends on timing, on a second tab, or on where things lie on the screen."""
 
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -16,12 +17,19 @@ from tests.pages.screen import dataset_for
 
 
 def double_click(page, button, gap):
+    """Each click carries its time, as a mouse's does, however late a busy browser gets to it."""
     settle(page)
     button.hover()
-    for _ in range(2):
-        page.mouse.down()
-        page.mouse.up()
+    box = button.bounding_box()
+    click = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+    click |= {"button": "left", "clickCount": 1}
+    session = page.context.new_cdp_session(page)
+    start = time.time()
+    for moment in (start, start + gap / 1000):
+        for kind in ("mousePressed", "mouseReleased"):
+            session.send("Input.dispatchMouseEvent", click | {"type": kind, "timestamp": moment})
         page.wait_for_timeout(gap)
+    session.detach()
     page.wait_for_timeout(700)
     settle(page)
 
@@ -32,9 +40,12 @@ def ask_to_delete(page, name):
     return page.get_by_role("button", name=name)
 
 
-def test_a_double_click_or_a_second_tab_deletes_one_run_and_undo_brings_it_back(page, tmp_path):
+def test_a_double_click_or_a_second_tab_deletes_one_run_and_undo_brings_it_back(
+    page, address, tmp_path
+):
     runs = [create_run(prepare(graph_recipe(tmp_path))) for _ in range(4)]
-    go(page, "Runs", "4 runs")
+    page.goto(f"{address}/runs")
+    says(page, "4 runs")
     stale = page.context.new_page()
     stale.goto(page.url)
     says(stale, "4 runs")
@@ -51,17 +62,18 @@ def test_a_double_click_or_a_second_tab_deletes_one_run_and_undo_brings_it_back(
     assert [run.id for run in list_runs()[0]] == [run.id for run in runs[2::-1]]
 
 
-def test_a_double_click_removes_one_structure(page, tmp_path):
+def test_a_double_click_removes_one_structure(page, address, tmp_path):
     structures = ["FSF", "FWF", "FS(W)F", "FSFSF"]
     dataset = dataset_for(graph_recipe(tmp_path, f"structures={structures}"))
-    page.goto(f"{page.url.partition('?')[0]}structures")
+    page.goto(f"{address}/structures")
     for removed, gap in enumerate((100, 250), start=1):
         says(page, f"chosen {5 - removed}")
         double_click(page, page.get_by_role("button", name="Remove").first, gap)
         assert dataset.draft()["settings"]["structures"] == structures[removed:]
 
 
-def test_two_uploads_of_one_name_stay_apart(page):
+def test_two_uploads_of_one_name_stay_apart(page, address):
+    page.goto(address)
     press(page, "Use my data")
     for users in (30, 40):
         content = events_csv(cycles(users=users)).encode()
@@ -84,10 +96,12 @@ def test_two_uploads_of_one_name_stay_apart(page):
     assert prepare(left.recipe()).summary()["users"] == 30
 
 
-def test_start_refuses_a_wrong_number_and_then_shows_the_curves_and_stop(page, tmp_path):
+def test_start_refuses_a_wrong_number_and_then_shows_the_curves_and_stop(page, address, tmp_path):
     dataset_for(graph_recipe(tmp_path, "patience=100000"))
     page.set_viewport_size({"width": 1366, "height": 768})
-    go(page, "Train", "Ready to train")
+    page.goto(f"{address}/train")
+    says(page, "Ready to train")
+    settle(page)
     page.get_by_text("Advanced settings").click()
     epochs = page.get_by_role("spinbutton", name="Epochs")
     start = page.get_by_role("button", name="Start")
@@ -105,10 +119,10 @@ def test_start_refuses_a_wrong_number_and_then_shows_the_curves_and_stop(page, t
 
 
 @pytest.mark.parametrize("way", ["button", "double click"])
-def test_a_link_brings_its_runs_own_menu_and_a_lasso_can_be_cleared(page, tmp_path, way):
+def test_a_link_brings_its_runs_own_menu_and_a_lasso_can_be_cleared(page, address, tmp_path, way):
     run = finished_run(sequence_recipe(tmp_path))
     dataset_for(graph_recipe(tmp_path))
-    page.goto(f"{page.url.partition('?')[0]}embeddings?run={run.id}")
+    page.goto(f"{address}/embeddings?run={run.id}&method=PCA")
     area = chart(page, "embeddings").locator(".nsewdrag")
     menu = page.get_by_test_id("stSidebarNav").inner_text()
     assert ("Playground" in menu, "Weights" in menu, "Structures" in menu) == (True, False, False)
@@ -126,10 +140,14 @@ def test_a_link_brings_its_runs_own_menu_and_a_lasso_can_be_cleared(page, tmp_pa
 
 
 @pytest.mark.parametrize("gap", [50, 400])
-def test_a_click_right_after_choosing_a_preset_changes_only_its_own_value(page, tmp_path, gap):
+def test_a_click_right_after_choosing_a_preset_changes_only_its_own_value(
+    page, address, tmp_path, gap
+):
     dataset = dataset_for(graph_recipe(tmp_path))
     before = dataset.draft()["settings"]
-    go(page, "Train", "Ready to train")
+    page.goto(f"{address}/train")
+    says(page, "Ready to train")
+    settle(page)
     page.get_by_role("combobox", name="Preset").click()
     page.get_by_role("option", name="paper").click()
     page.wait_for_timeout(gap)
@@ -139,10 +157,10 @@ def test_a_click_right_after_choosing_a_preset_changes_only_its_own_value(page, 
     assert dataset.draft()["settings"] == before | {"preset": "paper", "seed": 1}
 
 
-def test_fields_that_the_server_has_already_replaced_change_nothing(page, tmp_path):
+def test_fields_that_the_server_has_already_replaced_change_nothing(page, address, tmp_path):
     dataset = dataset_for(graph_recipe(tmp_path))
     before = dataset.draft()["settings"]
-    go(page, "Train", "Ready to train")
+    page.goto(f"{address}/train")
     with lagging(page, "Ready to train"):
         page.get_by_role("combobox", name="Preset").click()
         page.get_by_role("option", name="paper").click()
@@ -153,10 +171,10 @@ def test_fields_that_the_server_has_already_replaced_change_nothing(page, tmp_pa
     assert dataset.draft()["settings"] == before | {"preset": "paper", "seed": 1}
 
 
-def test_a_double_click_takes_one_value_from_a_list_and_one_option(page, tmp_path):
+def test_a_double_click_takes_one_value_from_a_list_and_one_option(page, address, tmp_path):
     dataset = dataset_for(graph_recipe(tmp_path, "features_from=['FS', 'FW', 'FSF']"))
     before = dataset.draft()["settings"]
-    page.goto(f"{page.url.partition('?')[0]}structures")
+    page.goto(f"{address}/structures")
     says(page, "chosen 3")
     double_click(page, page.get_by_role("button", name="Remove FS", exact=True), 150)
     go(page, "Train", "Ready to train")
@@ -166,9 +184,10 @@ def test_a_double_click_takes_one_value_from_a_list_and_one_option(page, tmp_pat
     assert dataset.draft()["settings"] == before | changed
 
 
-def test_back_undoes_the_first_choice_on_a_screen(page, tmp_path):
+def test_back_undoes_the_first_choice_on_a_screen(page, address, tmp_path):
     dataset_for(graph_recipe(tmp_path))
     create_run(prepare(graph_recipe(tmp_path)))
+    page.goto(address)
     go(page, "Runs", "1 run")
     page.get_by_text("Trash", exact=True).click()
     says(page, "trash is empty")
@@ -177,9 +196,9 @@ def test_back_undoes_the_first_choice_on_a_screen(page, tmp_path):
     says(page, "1 run")
 
 
-def test_each_press_of_back_undoes_one_choice(page, tmp_path):
+def test_each_press_of_back_undoes_one_choice(page, address, tmp_path):
     run = finished_run(sequence_recipe(tmp_path))
-    page.goto(f"{page.url.partition('?')[0]}playground?run={run.id}&node=u3")
+    page.goto(f"{address}/playground?run={run.id}&node=u3")
     seen = []
     for action in ("Add", "Remove", "See why", None):
         says(page, "expects" if action else "As the next item")
@@ -196,9 +215,9 @@ def test_each_press_of_back_undoes_one_choice(page, tmp_path):
         assert page.url == url
 
 
-def test_back_and_forward_move_between_the_steps_of_a_walkthrough(page, tmp_path):
+def test_back_and_forward_move_between_the_steps_of_a_walkthrough(page, address, tmp_path):
     run = finished_run(graph_recipe(tmp_path))
-    page.goto(f"{page.url.partition('?')[0]}how_it_works?run={run.id}")
+    page.goto(f"{address}/how_it_works?run={run.id}")
     title = page.locator(".walkthrough h3")
     for step in (2, 3):
         press(page, "Next step")

@@ -2,7 +2,9 @@ import re
 
 from playwright.sync_api import expect
 
+from core.recipes.recipe import with_overrides
 from core.runs.run import list_runs
+from core.workspace.datasets import list_datasets
 from tests.browser.driving import (
     chart,
     click_node,
@@ -25,7 +27,8 @@ def epochs_drawn(page, least):
     return page.evaluate(f"{CHART}.data[0].x.length")
 
 
-def test_sasrec_from_a_sample(page):
+def test_sasrec_trains_from_a_sample_and_its_curves_keep_their_zoom(page, address):
+    page.goto(address)
     press(page, "Train it yourself")
     chart(page, "curves")
     page.reload()
@@ -37,14 +40,21 @@ def test_sasrec_from_a_sample(page):
     )
     page.wait_for_function(f"{CHART}.layout.xaxis.autorange === false")
     zoom = page.evaluate(f"(window.firstChart = {CHART}).layout.xaxis.range")
-    epochs_drawn(page, 6)
+    (run,), _ = list_runs()
+    epochs_drawn(page, min(epochs_drawn(page, 1) + 1, run.recipe.settings.epochs))
     assert page.evaluate(f"{CHART} === window.firstChart")
     assert page.evaluate(f"{CHART}.layout.xaxis.range") == zoom
 
+    run.stop()  # the later epochs would show nothing more
     press(page, "See the results")
     expect(page.locator(".ytick", has_text="Recommending what is popular")).to_be_visible()
-    (run,), _ = list_runs()
     assert run.results["test"]["ndcg@10"] > run.results["baselines"]["popularity"]["ndcg@10"]
+
+
+def test_sasrec_from_a_finished_sample(page, address):
+    page.goto(address)
+    page.get_by_role("button", name="Open", exact=True).first.click()
+    expect(page.locator(".ytick", has_text="Recommending what is popular")).to_be_visible()
     unfold(page, "true next item was ranked")
     everyone = downloaded(page, page.get_by_role("button", name="Recommendations for all users"))
     assert everyone.count(b"\n") == 1 + 10 * 671
@@ -74,7 +84,8 @@ def test_sasrec_from_a_sample(page):
     assert downloaded(page, cloud.locator("[data-title='Download as SVG']")).startswith(b"<svg")
 
 
-def test_haegnn_from_uploaded_files_and_typed_structures(page):
+def test_haegnn_from_uploaded_files_and_typed_structures(page, address):
+    page.goto(address)
     press(page, "Use my data")
     page.locator("input[type=file]").set_input_files(
         sorted((SAMPLES / "bibliography").glob("*.csv"))
@@ -128,7 +139,8 @@ def test_haegnn_from_uploaded_files_and_typed_structures(page):
     go(page, "Attention", f"“{name}” attends")
 
 
-def test_structures_built_without_the_keyboard_are_trained_on(page):
+def test_structures_built_without_the_keyboard_are_trained_on(page, address):
+    page.goto(address)
     press(page, "Use my data")
     page.locator("input[type=file]").set_input_files(
         sorted((SAMPLES / "bibliography").glob("*.csv"))
@@ -151,6 +163,10 @@ def test_structures_built_without_the_keyboard_are_trained_on(page):
     ):
         then(label, text)
     press(page, "Next: train")
+    says(page, "Ready to train")
+    (dataset,), _ = list_datasets()
+    dataset.save(with_overrides(dataset.recipe(), ["epochs=2"]).as_dict())
+    page.reload()
     press(page, "Start")
     press(page, "See the results")
     (run,), _ = list_runs()

@@ -1,20 +1,18 @@
 """No screen has text on text, text that is cut off, or sideways scrolling."""
 
-import itertools
-
 import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
 import core
 from core.recipes.recipe import load_recipe, with_overrides
+from core.wording import title_of
 from tests.browser.driving import (
     chart,
     layout_faults,
     lead,
-    new_page,
+    move_to,
     painted_pixels,
-    serving_app,
     unfold,
 )
 from tests.helpers import cycles, link_recipe, sequence_recipe
@@ -54,61 +52,66 @@ def network_run(folder, size, classes):
 
 
 def faults_of(page, address, views):
+    """Each view is opened on a phone. From one look to the next, only width or theme changes."""
     found = {}
+    themes = ["light", "dark"]
+    page.set_viewport_size({"width": 390, "height": 900})
     for view in views:
-        page.set_viewport_size({"width": 390, "height": 900})
-        page.goto(f"{address}/{view}")
+        if view == views[0]:
+            page.goto(f"{address}/{view}")
+        else:
+            move_to(page, f"{address}/{view}")
+        expect(page).to_have_title(f"{title_of(view.partition('?')[0] or 'home')} · PathLens")
         expect(lead(page)).to_be_visible()
         unfold(page)
-        for width, theme in itertools.product((390, 1366), ("light", "dark")):
+        first, second = themes
+        for width, theme in ((390, first), (1366, first), (1366, second), (390, second)):
             page.set_viewport_size({"width": width, "height": 900})
             page.emulate_media(color_scheme=theme)
             faults = layout_faults(page)
             if faults:
                 found[view, width, theme] = faults[:4]
+        themes.reverse()
     return found
 
 
-def test_the_screens_of_histories(browser, address, tmp_path):
+def test_the_screens_of_histories(page, address, tmp_path):
     views = ["train?", "results?", "why?", "how_it_works?step=6", "attention?", "playground?"]
     views += ["attention?view=Categories", "embeddings?method=PCA", "predict?", "?"]
     run = history_run(tmp_path).id
-    with new_page(browser) as page:
-        assert faults_of(page, address, [f"{view}&run={run}" for view in views]) == {}
+    assert faults_of(page, address, [f"{view}&run={run}" for view in views]) == {}
 
 
-def test_the_screens_of_a_network(browser, address, tmp_path):
+def test_the_screens_of_a_network(page, address, tmp_path):
     views = ["results?", "why?", "how_it_works?step=3&followed=FC(S)F", "how_it_works?step=9"]
     views += ["attention?", "attention?view=Reach", "attention?view=Class to class", "weights?"]
     views += ["weights?view=Learned weights", "embeddings?view=Layer by layer"]
     run = network_run(tmp_path, 400, 7).id
-    with new_page(browser) as page:
-        assert faults_of(page, address, [f"{view}&run={run}" for view in views]) == {}
+    assert faults_of(page, address, [f"{view}&run={run}" for view in views]) == {}
 
 
-def test_the_screens_of_missing_links(browser, address, tmp_path):
+def test_the_screens_of_missing_links(page, address, tmp_path):
     run = core.train(link_recipe(tmp_path, 'structures=["DGDI", "D{G & SD}I"]')).id
     views = ["why?", "weights?", "how_it_works?step=5"]
-    with new_page(browser) as page:
-        assert faults_of(page, address, [f"{view}&run={run}" for view in views]) == {}
+    assert faults_of(page, address, [f"{view}&run={run}" for view in views]) == {}
 
 
-def test_a_large_network_of_many_classes_on_a_projector(browser, tmp_path):
+def test_a_large_network_of_many_classes_on_a_projector(page, presenting_address, tmp_path):
     views = ["results?", "embeddings?method=PCA&node=f5100"]
     run = network_run(tmp_path, 5200, 25).id
-    with new_page(browser) as page, serving_app(tmp_path / "log", "--present") as address:
-        assert faults_of(page, address, [f"{view}&run={run}" for view in views]) == {}
-        cloud = chart(page, "embeddings")
-        assert painted_pixels(cloud.locator("canvas")) > 5200
-        assert cloud.evaluate("(chart) => chart.shownLabels.length") > 0
+    address = presenting_address
+    assert faults_of(page, address, [f"{view}&run={run}" for view in views]) == {}
+    cloud = chart(page, "embeddings")
+    assert painted_pixels(cloud.locator("canvas")) > 5200
+    assert cloud.evaluate("(chart) => chart.shownLabels.length") > 0
 
 
-def test_each_kind_of_fault_is_noticed(browser):
-    with new_page(browser) as page:
-        page.set_content("""<body data-test-script-state=notRunning>
-            <div style="width: 3000px">Wide</div>
-            <div style="width: 30px; overflow: hidden; white-space: nowrap">Sliced name</div>
-            <svg><text x=9 y=20>Upper</text><text x=12 y=22>Lower</text></svg>""")
-        faults = " ".join(layout_faults(page))
+def test_each_kind_of_fault_is_noticed(offline_page):
+    page = offline_page
+    page.set_content("""<body data-test-script-state=notRunning>
+        <div style="width: 3000px">Wide</div>
+        <div style="width: 30px; overflow: hidden; white-space: nowrap">Sliced name</div>
+        <svg><text x=9 y=20>Upper</text><text x=12 y=22>Lower</text></svg>""")
+    faults = " ".join(layout_faults(page))
     for fault in ("scrolls sideways", "“Sliced name” is cut off", "“Upper” and “Lower” overlap"):
         assert fault in faults

@@ -1,34 +1,34 @@
 from playwright.sync_api import expect
 
-from tests.browser.driving import new_page, settle
+from tests.browser.driving import settle
 from tests.helpers import finished_run, sequence_recipe
 
 
-def test_the_search_box_works_by_keyboard_mouse_and_touch(browser, address, tmp_path):
+def test_the_search_box_works_by_keyboard_mouse_and_touch(touch_page, address, tmp_path):
     run = finished_run(sequence_recipe(tmp_path))
-    with new_page(browser, has_touch=True) as page:
-        page.goto(f"{address}/playground?run={run.id}")
-        user = page.get_by_role("combobox", name="history of user")
-        user.click()
-        expect(page.get_by_role("option")).to_have_count(50)
-        page.keyboard.type("nobody")
-        expect(page.get_by_text("Nothing matches “nobody”.")).to_be_visible()
-        user.fill("U11")
-        expect(page.get_by_role("option")).to_have_count(11)
-        assert "node=" not in page.url
-        page.keyboard.press("ArrowDown")
-        page.keyboard.press("Enter")
-        page.wait_for_url("**node=u110*")
-        expect(user).to_have_value("u110")
-        settle(page)
+    page = touch_page
+    page.goto(f"{address}/playground?run={run.id}")
+    user = page.get_by_role("combobox", name="history of user")
+    user.click()
+    expect(page.get_by_role("option")).to_have_count(50)
+    page.keyboard.type("nobody")
+    expect(page.get_by_text("Nothing matches “nobody”.")).to_be_visible()
+    user.fill("U11")
+    expect(page.get_by_role("option")).to_have_count(11)
+    assert "node=" not in page.url
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**node=u110*")
+    expect(user).to_have_value("u110")
+    settle(page)
 
-        history = page.get_by_test_id("stHorizontalBlock").filter(has_text="Remove")
-        adding = page.get_by_role("combobox", name="Add an item")
-        adding.fill("i20")
-        adding.press("Enter")  # before the matches have come
-        expect(history.last).to_contain_text(". i20")
-        settle(page)
-        expect(adding).to_have_value("")
-        adding.fill("i4")
-        page.get_by_role("option", name="i4", exact=True).tap()
-        expect(history.last).to_contain_text(". i4")
+    history = page.get_by_test_id("stHorizontalBlock").filter(has_text="Remove")
+    adding = page.get_by_role("combobox", name="Add an item")
+    adding.fill("i20")
+    adding.press("Enter")  # before the matches have come
+    expect(history.last).to_contain_text(". i20")
+    settle(page)
+    expect(adding).to_have_value("")
+    adding.fill("i4")
+    page.get_by_role("option", name="i4", exact=True).tap()
+    expect(history.last).to_contain_text(". i4")

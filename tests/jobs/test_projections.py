@@ -3,8 +3,9 @@ import pytest
 
 import core
 from core import InputError
+from core.cli import serving
 from core.jobs.projections import Job
-from tests.helpers import graph_recipe, wait_for
+from tests.helpers import finished_run, graph_recipe, wait_for
 
 
 @pytest.mark.parametrize(("method", "dimensions"), [("t-SNE", 3), ("UMAP", 2)])
@@ -20,6 +21,14 @@ def test_a_slow_projection_runs_apart_keeps_clusters_and_is_cached(method, dimen
     distances = np.linalg.norm(points[:, None] - points, axis=2)
     assert (groups[np.argsort(distances)[:, 1]] == groups).mean() > 0.9
     assert job.progress > 0.3
+
+
+def test_presenting_starts_the_map_that_a_run_lacks(tmp_path, monkeypatch):
+    run = finished_run(graph_recipe(tmp_path))
+    started = []
+    monkeypatch.setattr(Job, "start", lambda job: started.append(job.folder))
+    serving._prepare_maps()
+    assert started == [Job.of(run.array("embeddings"), "t-SNE", 2).folder]
 
 
 def test_too_few_points_are_refused():
