@@ -4,7 +4,8 @@ import pytest
 import streamlit as st
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.runtime.pages_manager import PagesManager
-from streamlit.testing.v1 import AppTest
+from streamlit.runtime.scriptrunner.script_cache import ScriptCache
+from streamlit.testing.v1 import AppTest, app_test, local_script_runner
 
 from core.jobs import projections
 from core.studies import runner
@@ -17,6 +18,13 @@ FOLDS_OF_FORMS = (
     *("Advanced settings", "filters", "links"),
     *(f"{prefix}{name}" for prefix in ("", "items_") for name in ("read", "lists", "derived")),
 )
+COMPILED_SCRIPTS = ScriptCache()
+LOOK_UNTIL_DONE = local_script_runner.require_widgets_deltas
+
+
+def sleep_until_done(runner, timeout):
+    runner._script_thread.join(timeout)
+    LOOK_UNTIL_DONE(runner, 1)  # for its error, if the script is still running
 
 
 @pytest.fixture
@@ -27,6 +35,10 @@ def visit(monkeypatch):
     monkeypatch.setattr(projections, "prepare_map", lambda _: None)  # a process for each map
     # Each AppTest would read the metadata of every installed package, though none has a component.
     monkeypatch.setattr(BidiComponentManager, "discover_and_register_components", MagicMock())
+    # It would compile the scripts for each run, and interrupt them every millisecond to look.
+    for module in (app_test, local_script_runner):
+        monkeypatch.setattr(module, "ScriptCache", lambda: COMPILED_SCRIPTS)
+    monkeypatch.setattr(local_script_runner, "require_widgets_deltas", sleep_until_done)
     st.cache_resource.clear()
 
     def open_screen(screen, **query):
