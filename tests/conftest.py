@@ -1,13 +1,11 @@
+"""Imports nothing heavy itself: xdist reads this file before it starts any worker."""
+
 import gc
 import os
 import sys
 
 import pytest
-import torch
 from hypothesis import HealthCheck, settings
-
-from core import cli
-from tests.helpers import NO_MIRROR, graph_recipe, sequence_recipe
 
 settings.register_profile(
     "quick",
@@ -18,10 +16,10 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
-# The tests' tensors are so small that a second thread only waits.
-torch.set_num_threads(1)
-# The same goes for NumPy and scikit-learn, in pytest's workers and in all that they start.
+# The tests' arrays are so small that a second thread only waits, also in all that they start.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# At Python's own 700, importing and testing would keep stopping to look for garbage.
+gc.set_threshold(50_000)
 # Without byte code, each of the many processes that the tests start would compile PathLens anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
@@ -31,8 +29,17 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def one_thread():
+    import torch
+
+    torch.set_num_threads(1)
+
+
 @pytest.fixture(autouse=True)
 def workspace(tmp_path, monkeypatch):
+    from tests.helpers import NO_MIRROR
+
     monkeypatch.setenv("PATHLENS_HOME", str(tmp_path / "workspace"))
     monkeypatch.setenv("PATHLENS_MIRROR", NO_MIRROR)
     return tmp_path / "workspace"
@@ -48,6 +55,9 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def command(folder, monkeypatch, capsys):
+    from core import cli
+    from tests.helpers import graph_recipe, sequence_recipe
+
     def run(*words):
         monkeypatch.setattr(sys, "argv", ["pathlens", *words])
         with pytest.raises(SystemExit) as ended:
