@@ -19,7 +19,7 @@ from ...tables.guessing.graph import guess_tables
 from ...tables.ids import is_among
 from ...tables.notes import Notes
 from ...tables.readings import Reading, Slot
-from ...tables.several import read_files
+from ...tables.remembering import read_once
 from ...tables.table import Table
 from ...tables.traits import aligned
 from ...wording import counted, quoted
@@ -150,7 +150,7 @@ def _read_tables(
         with notes.about_table("data", "tables", place):
             key = f"{entry.file} {entry.read}"
             if key not in by_file:
-                by_file[key] = read_files(recipe.origin, entry.file, entry.read, notes)
+                by_file[key] = read_once(recipe.origin, entry.file, entry.read, notes)
             read.append(by_file[key])
             tables.append(rules.with_new_columns(read[-1], entry, notes))
     if not all(entry.nodes for entry in entries):

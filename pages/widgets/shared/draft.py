@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.data.kinds import DataKind
+from core.data.kinds import NETWORK, DataKind
 from core.data.networks.network import Network
 from core.errors import InputError
 from core.models.registry import MODELS
@@ -18,6 +18,7 @@ from core.recipes.data import Files, ReadOptions
 from core.recipes.recipe import RECIPES, Recipe, check_recipe, put, value_at
 from core.recipes.settings import Invalidates, Settings
 from core.tables.notes import Notes
+from core.tables.remembering import read_once
 from core.tables.several import read_files
 from core.tables.table import Table
 from core.wording import distinct
@@ -217,7 +218,7 @@ class Draft:
     def table(self, file_key: str, read_key: str = "read") -> Table:
         """The first rows of the table that one of these keys names."""
         options = json.dumps(self.get(read_key, {}))
-        return _first_rows(self.dataset.about.files, self.get(file_key), options, self.dataset)
+        return _first_rows(self.dataset.about.files, self.get(file_key), options, self)
 
 
 def current_draft() -> Draft:
@@ -251,6 +252,7 @@ def _checked(identity: str, _prepared: Prepared) -> tuple[Notes, InputError | No
 
 
 @st.cache_resource(max_entries=32, show_spinner="Reading the table")
-def _first_rows(files: dict[str, str], name: Files, options: str, _dataset: Dataset) -> Table:
-    table = read_files(_dataset.files, name, ReadOptions.model_validate_json(options), Notes())
+def _first_rows(files: dict[str, str], name: Files, options: str, _draft: Draft) -> Table:
+    read = read_once if _draft.data_kind is NETWORK else read_files
+    table = read(_draft.dataset.files, name, ReadOptions.model_validate_json(options), Notes())
     return table.with_cells(table.cells.head(SHOWN_ROWS).copy())
