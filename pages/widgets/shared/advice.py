@@ -8,16 +8,28 @@ import streamlit as st
 from core.errors import InputError
 from core.fixes import Fix
 from core.tables.notes import Notes
+from core.views.sentences.notes import Decision, decisions
 from core.workspace.mending import apply_fix
 
 from .draft import Draft
 from .text import plain, show_problem, warnings
 
+MOST_IN_VIEW = 3
+
 
 def advise(draft: Draft, notes: Notes) -> None:
-    for warning in notes.warnings:
-        warnings([warning])
-        _buttons(draft, warning, notes.fixes.get(warning, ()))
+    """The weightiest few are in view, and the others a click away."""
+    every = decisions(notes)
+    _show(draft, every[:MOST_IN_VIEW])
+    if every[MOST_IN_VIEW:]:
+        with st.expander(f"{len(every) - MOST_IN_VIEW:,} more to decide"):
+            _show(draft, every[MOST_IN_VIEW:])
+
+
+def _show(draft: Draft, some: Sequence[Decision]) -> None:
+    for decision in some:
+        warnings([decision.sentence])
+        _buttons(draft, decision.sentence, decision.fixes)
 
 
 def ask(draft: Draft, problem: InputError) -> None:
