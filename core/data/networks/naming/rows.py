@@ -78,6 +78,11 @@ def linked_parts(entry: GraphTable, tables: Tables, most_keys: int = 2) -> Itera
                     yield from (f"{key}.{part}" for part in further)
 
 
+def types_asked(entry: GraphTable, part: str, data: GraphData) -> set[str]:
+    """Those whose tables are needed for one part of the entry's name."""
+    return {kind for kind, _ in _steps(entry, part, data)}
+
+
 def _values(
     entry: GraphTable, table: Table, part: str, data: GraphData, linked: pd.DataFrame
 ) -> pd.Series:
