@@ -13,7 +13,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     if (!window.vis || holder.drawn === wanted || !holder.clientWidth) return;
     const options = data.drawing.is_free
       ? { onGesture: tell, height: canvasHeight(holder) }
-      : { onClick: tell, usualHeight: data.height ?? undefined };
+      : { [data.drawing.has_boxes ? "onGesture" : "onClick"]: tell, usualHeight: data.height ?? undefined };
     const scene = drawNetwork(holder, data.drawing, theme, options);
     holder.drawn = wanted;
     holder.style.minHeight = "";

@@ -31,7 +31,7 @@ function drawNetwork(holder, drawing, theme, { height, usualHeight, onClick, onG
   scene.overlay.setAttribute("width", width);
   scene.overlay.setAttribute("height", wholeHeight);
   scene.isComplete = false; // vis-network redraws after each of these changes
-  replaceItems(scene.nodeSet, fitted.nodes.map((node) => nodeForVis(node, theme)));
+  replaceItems(scene.nodeSet, fitted.nodes.map((node) => (node.box ? boxForVis(node) : nodeForVis(node, theme))));
   replaceItems(scene.edgeSet, fitted.edges);
   scene.network.setOptions({ ...drawing.options, width: `${width}px`, height: `${fitted.height}px` });
   scene.network.setSize(`${width}px`, `${fitted.height}px`);
@@ -113,10 +113,10 @@ function listenToGestures(scene) {
     else if (nodes.length) scene.choose(nodes[0]);
     else if (edges.length) tell({ kind: "link", link: edges[0] });
   });
-  network.on("doubleClick", () => scene.clicked && tell({ kind: "expand", node: scene.clicked }));
+  network.on("doubleClick", () => scene.clicked && scene.drawing.is_free && tell({ kind: "expand", node: scene.clicked }));
   network.on("hold", ({ nodes }) => nodes.length && tell({ kind: "second", node: nodes[0] }));
   network.on("dragEnd", ({ nodes }) => {
-    if (!nodes.length) return;
+    if (!nodes.length || !scene.drawing.is_free) return;
     const { x, y } = network.getPosition(nodes[0]);
     tell({ kind: "move", node: nodes[0], place: scene.isTurned ? [y, x] : [x, y] });
   });

@@ -4,6 +4,7 @@ const PHONE_WIDTH = 500;
 const FREE_MARGIN = { x: 75, y: 42 };
 
 function fitDrawing(drawing, theme, { width, height, usualHeight }) {
+  if (drawing.has_boxes) return fitBoxes(drawing, theme, { width, height });
   const zoom = Math.max(theme.size / 13, 1);
   const isPhone = width < PHONE_WIDTH;
   const columns = new Set(drawing.nodes.map((node) => Math.round(node.x))).size;
@@ -47,7 +48,7 @@ function aroundNodes(edge, nodes) {
   const isInTheWay = (node) => {
     const along = ((node.x - from.x) * dx + (node.y - from.y) * dy) / length;
     const aside = ((node.x - from.x) * dy - (node.y - from.y) * dx) / length;
-    return node !== from && node !== to && along > 0 && along < length && Math.abs(aside) < node.size;
+    return node !== from && node !== to && along > 0 && along < length && Math.abs(aside) < (node.reach ?? node.size);
   };
   return nodes.some(isInTheWay) ? { ...edge, smooth: { enabled: true, type: "curvedCW", roundness: 0.18 } } : edge;
 }

@@ -10,6 +10,7 @@ function drawOverlay(scene) {
   scene.labelled = state;
   const { overlay, width, height, theme } = scene;
   overlay.replaceChildren();
+  if (scene.drawing.has_boxes) return drawBoxes(scene, nodes);
   const shown = nodes.filter(({ x, y }) => x >= 0 && x <= width && y >= 0 && y <= height);
   const edges = edgesOnScreen(scene, nodes);
   const loops = edges.filter((edge) => edge.loop).map((edge) => ({ ...edge.loop, label: edge.note }));
@@ -37,6 +38,9 @@ function edgesOnScreen({ network, edges }, nodes) {
   return edges.map((edge) => {
     const start = byId.get(edge.from);
     const end = byId.get(edge.to);
+    if (start === end && start.box) {
+      return { ...edge, loop: { x: start.x, y: start.y - start.box.height / 2, size: edge.selfReference.size } };
+    }
     if (start === end) {
       const reach = start.size / Math.SQRT2;
       return { ...edge, loop: { x: start.x + reach, y: start.y - reach, size: LOOP * network.getScale() } };

@@ -8,6 +8,7 @@ SCRIPTS = (
     "networks/drawing.js",
     "networks/fitting.js",
     "networks/labels.js",
+    "networks/boxes.js",
     "numbers.js",
     "matrices.js",
     "story.js",

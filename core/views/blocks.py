@@ -94,7 +94,7 @@ class Chart:
 
 @dataclass(frozen=True)
 class Gesture:
-    """On a free drawing. `second` is a click with Shift, or a long press."""
+    """On a free drawing, or one of boxes. `second` is a click with Shift, or a long press."""
 
     kind: Literal["click", "second", "expand", "move", "link"]
     node: str = ""

@@ -241,7 +241,7 @@ def click_node(page, name, wanted):
     node.wait_for()
     settle(page)
     title = node.locator("title").text_content()
-    node.locator("circle").click(force=True)  # the canvas below takes the click
+    node.locator("circle").first.click(force=True)  # the canvas below takes the click
     return title
 
 

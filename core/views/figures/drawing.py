@@ -11,6 +11,7 @@ from .style import MUTED, PALETTE
 SHAPES = ("dot", "square", "triangle", "diamond")
 LINK_OPACITY = 0.8
 ARROW = {"middle": {"enabled": True, "scaleFactor": 0.7}}
+INTERACTION = {"hover": True, "hoverConnectedEdges": True, "tooltipDelay": 120}
 OPTIONS = {
     "physics": False,
     "edges": {
@@ -19,8 +20,9 @@ OPTIONS = {
         "selectionWidth": 0,
         "hoverWidth": 1,
     },
-    "interaction": {"hover": True, "hoverConnectedEdges": True, "tooltipDelay": 120},
+    "interaction": INTERACTION,
 }
+OPTIONS_OF_BOXES = OPTIONS | {"interaction": INTERACTION | {"zoomView": False, "dragView": False}}
 Look = dict[str, Any]  # color, and perhaps shape
 
 
@@ -28,6 +30,7 @@ Look = dict[str, Any]  # color, and perhaps shape
 class Drawing:
     flows: bool = False  # whether it reads from left to right, and so downwards where it is narrow
     is_free: bool = False  # whether it is zoomed and panned, rather than stretched to fit
+    has_boxes: bool = False  # whether its nodes are boxes of text, placed by their cells
     least_height: int = 0  # in pixels
     nodes: list[dict[str, Any]] = field(default_factory=list)
     edges: list[dict[str, Any]] = field(default_factory=list)
@@ -37,11 +40,15 @@ class Drawing:
         """`look` has label, color and size.
 
         It may have title, shape, opacity, is_hollow, is_ringed, and a rank for its label's place.
+        A box has lines, its `narrow` place on a phone, and perhaps is_round.
         """
         self.nodes.append({"id": key, "x": float(x), "y": float(y), **look})
 
     def add_edge(self, start: Hashable, end: Hashable, width: float = 2.0, **look: Any) -> None:
-        """`look` may have id, label, title, color, opacity, dashes, bow, arrows ("to", "from")."""
+        """`look` may have id, label, title, color, opacity, dashes, bow, arrows ("to", "from").
+
+        Between boxes it may have is_stressed, and labels, of which the first that fits is drawn.
+        """
         self.edges.append({"from": start, "to": end, "width": float(width), **look})
 
     def explain_colours(self, colours: Mapping[str, str]) -> None:
@@ -56,7 +63,7 @@ class Drawing:
         from pyvis.network import Network  # it imports IPython, which is slow
 
         network = Network(directed=True)
-        network.set_options(json.dumps(OPTIONS))
+        network.set_options(json.dumps(OPTIONS_OF_BOXES if self.has_boxes else OPTIONS))
         for node in self.nodes:
             look = {"title": node["label"]} | node | {"label": node["label"] or " "}
             network.add_node(str(look.pop("id")), **look)
@@ -72,6 +79,7 @@ class Drawing:
             "options": json.loads(options),
             "flows": self.flows,
             "is_free": self.is_free,
+            "has_boxes": self.has_boxes,
             "least_height": self.least_height,
             "legend": [{"label": shortened(name, 40)} | one for name, one in self.legend.items()],
         }
@@ -99,6 +107,8 @@ def _for_vis(edge: dict[str, Any], number: int) -> dict[str, Any]:
         "note": edge.get("label"),  # vis-network would draw a `label` wherever it falls
         "title": edge.get("title") or edge.get("label"),
         "dashes": edge.get("dashes") and [4 + edge["width"], 4 + 2 * edge["width"]],
+        "labels": edge.get("labels"),
+        "is_stressed": edge.get("is_stressed"),
     }
     if edge.get("bow"):
         optional["smooth"] = {"enabled": True, "type": "curvedCW", "roundness": 0.25 * edge["bow"]}

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from core.views.figures.drawing import Drawing
     from core.views.figures.figure import Figure, Stock
 
-NETWORKS = ["networks/drawing.js", "networks/fitting.js", "networks/labels.js"]
+NETWORKS = ["networks/drawing.js", "networks/fitting.js", "networks/labels.js", "networks/boxes.js"]
 SCRIPTS = {
     "chart": ["dots.js", "draw.js"],
     "network": [*NETWORKS, "networks/saving.js"],
@@ -87,7 +87,7 @@ def download(label: str, make: Callable[[], bytes | str], file: str, **more: Any
 def network(
     drawing: "Drawing", name: str, height: int | None, listener: Callable[[Any], None] | None = None
 ) -> None:
-    """`listener` gets the id of a node that is clicked, or from a free drawing each gesture."""
+    """`listener` gets the id of a node that is clicked, or each gesture where there are more."""
     _mount("network", name, {"drawing": drawing.as_dict(), "height": height}, listener)
 
 
