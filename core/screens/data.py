@@ -1,14 +1,21 @@
 """The pictures of data as it was read. They need no run."""
 
+from typing import Any
+
 from ..data.histories import profile as sequences
 from ..data.histories.histories import Histories
 from ..data.networks import profile as graphs
+from ..data.networks.keys.filters import LOOKED_UP
 from ..data.networks.network import Network as Graph
+from ..data.networks.schema.measuring import measure_schema
+from ..data.networks.schema.parts import Schema, SchemaTable, address_of
 from ..preparation import Prepared
 from ..recipes.recipe import NetworkRecipe
-from ..views.blocks import Block, Chart, Network, View, heading
+from ..views.blocks import Block, Chart, Folded, Network, View, heading
 from ..views.figures import schemas
+from ..views.figures.drawing import Drawing
 from ..views.figures.results import count_bars
+from ..views.figures.tables import places_for, tables_drawing
 from ..views.sentences.sentences import about_data
 from ..wording import counted, named, plural
 
@@ -23,7 +30,51 @@ def data_view(prepared: Prepared) -> View:
         return View(headline, picture=history_lengths(data), blocks=events_over_time(data))
     assert isinstance(prepared.recipe, NetworkRecipe)
     blocks = class_sizes(data, prepared.recipe, summary["target"])
+    recipe = prepared.recipe
+    if recipe.origin:  # a run's own copy of the data has no files
+        blocks.append(Folded("How the tables are linked", lambda: [_as_read(recipe, summary)]))
     return View(headline, picture=schema(data), blocks=blocks)
+
+
+def about_the_question(summary: dict[str, Any], schema: Schema) -> str:
+    """What will be predicted, and from how many tables."""
+    tables = {address_of(table.entry) for table in schema.tables.values()}
+    start = f"From {counted(len(tables), 'table')}, the model will"
+    if "predicted" in summary:
+        asked = summary["predicted"]
+        if not asked:
+            return f"{start} predict missing links. Which ones is yet to be chosen."
+        ends = f"from {plural(asked['source'])} to {plural(asked['target'])}"
+        return f"{start} predict missing links {ends}."
+    targets = counted(summary["nodes"][summary["target"]], summary["target"])
+    if not summary["classes"]:
+        return f"{start} learn which of the {targets} are alike, as they have no label."
+    table = labelled_table(schema, summary["target"])
+    column = table.entry["label"] if table else ""
+    label = named(column) if column and not column.isdecimal() else "a label"
+    classes = counted(len(summary["classes"]), "class")
+    return f"{start} predict {label} for {targets}: one of {classes}."
+
+
+def labelled_table(schema: Schema, target: str | None) -> SchemaTable | None:
+    """The one that has the target's label. Without a target, the first that has any."""
+    labelled = [table for table in schema.tables.values() if table.entry.get("label")]
+    for table in labelled:
+        if target is None or table.entry.get("nodes", {}).get(table.subject) == target:
+            return table
+    return next((table for table in labelled if table.kind in (None, LOOKED_UP)), None)
+
+
+def tables_picture(drawing: Drawing) -> Network:
+    caption = "An arrow is a link, with the share of its column's distinct values that match."
+    has_shares = any("%" in label for edge in drawing.edges for label in edge["labels"])
+    return Network("tables", drawing, caption=caption if has_shares else None)
+
+
+def _as_read(recipe: NetworkRecipe, summary: dict[str, Any]) -> Network:
+    data = recipe.as_dict()["data"]
+    found = measure_schema(recipe.origin, data["tables"], data.get("types", {}))
+    return tables_picture(tables_drawing(found, places_for(found), summary["nodes"]))
 
 
 def about_the_picture(prepared: Prepared) -> str:

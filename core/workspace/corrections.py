@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import tomli_w
 
+from ..data.networks.schema.parts import address_of
 from ..errors import InputError
 from ..recipes.data import ABOUT_THE_ITEMS, each_file
 from ..recipes.recipe import (
@@ -25,8 +26,7 @@ from ..recipes.settings import Role
 from ..tables.files import read_bytes, suffix_of
 from ..tables.guessing.recipe import guess_recipe
 from ..tables.notes import Notes
-from ..tables.read import Address
-from ..tables.several import name_of
+from ..wording import distinct
 from .datasets import About, Dataset, is_within, title_for
 from .storage import workspace
 from .uploads import Upload
@@ -130,14 +130,35 @@ def leave_out(dataset: Dataset, entry: dict[str, Any]) -> None:
     draft = dataset.draft()
     tables = draft.get("data", {}).get("tables", [])
     if entry in tables and len(tables) > 1:
+        # A file may be read several times, once for each type or relation.
+        names = distinct(dict(enumerate([*tables_left_out(dataset), str(address_of(entry))])))
         with dataset.amending() as about:
-            about.left_out[str(address_of(entry))] = entry
+            about.left_out[names[len(names) - 1]] = entry
         tables.remove(entry)
         dataset.save(draft)
 
 
-def address_of(entry: dict[str, Any]) -> Address:
-    return Address(name_of(entry["file"]), entry.get("read", {}).get("sheet"))
+def tables_left_out(dataset: Dataset) -> dict[str, dict[str, Any]]:
+    """By what each is called, its entry."""
+    tables = dataset.draft().get("data", {}).get("tables", [])
+    in_use = [(address_of(entry), entry.get("where")) for entry in tables]
+    return {
+        name: entry
+        for name, entry in dataset.about.left_out.items()
+        if tables and _has_its_files(dataset, {"data": {"tables": [entry]}})
+        if (address_of(entry), entry.get("where")) not in in_use
+    }
+
+
+def bring_back(dataset: Dataset, name: str) -> None:
+    """A table that was left out returns with its choices. A second click does nothing."""
+    entry = tables_left_out(dataset).get(name)
+    if entry:
+        draft = dataset.draft()
+        draft["data"]["tables"].append(entry)
+        dataset.save(draft)
+        with dataset.amending() as about:
+            del about.left_out[name]
 
 
 def follow_renamed_type(

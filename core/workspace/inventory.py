@@ -16,7 +16,7 @@ from ..tables.files import (
 from ..tables.formats import arrays
 from ..tables.guessing.recipe import holds_tables, read_all
 from ..tables.notes import Notes
-from .corrections import own_recipe
+from .corrections import own_recipe, tables_left_out
 from .datasets import Dataset, is_within
 
 
@@ -41,8 +41,12 @@ def fate_of_unused(dataset: Dataset, name: str) -> Fate:
 
 
 def unused_tables(dataset: Dataset) -> list[str]:
-    """The files, also those in archives, that look like data and that the draft does not read."""
+    """The files, also those in archives, that look like data and that the draft does not read.
+
+    A table that the user has left out is none of them.
+    """
     used = file_names(dataset.draft())
+    used += file_names({"data": {"tables": list(tables_left_out(dataset).values())}})
     members = dataset.members()
     files = dataset.files
     damaged = [file for file in files if not any(is_within(m, file) for m in members)]

@@ -58,7 +58,7 @@ def use_file(dataset: Dataset, shown: dict[str, Any], name: str) -> None:
         changes = {"joins": [*data.get("joins", []), join_for(dataset, data, Address(name))]}
     if not changes:
         what = "No role was found for it beside the files in use."
-        raise InputError(name, what, "Choose it under Columns, or use only this file.")
+        raise InputError(name, what, "Choose it on Data, or use only this file.")
     dataset.save(shown | {"data": data | changes})
 
 

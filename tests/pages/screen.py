@@ -97,9 +97,9 @@ def in_url(app, key):
 
 def open_tab(app, name):
     for is_graph in (True, False):
-        app.session_state[f"tabs-{is_graph}"] = (
-            name if is_graph or "Types" not in name else "Columns"
-        )
+        first = "Notes and options" if is_graph else "Columns"
+        is_first = name == "Columns" or ("Types" in name and not is_graph)
+        app.session_state[f"tabs-{is_graph}"] = first if is_first else name
     return done(app)
 
 
@@ -147,3 +147,52 @@ def on_the_talk(app, action, **more):
     event = {"event": "event", "value": {"action": action, **more}}
     trigger = _make_trigger_id(talk, "events")
     return send(app, talk, id=trigger, json_trigger_value=json.dumps([event]))
+
+
+def _schema(app):
+    components = (one.proto for one in app.get("bidi_component"))
+    networks = (one for one in components if one.component_name == "network")
+    found = next(one for one in networks if json.loads(one.json)["name"] == "tables")
+    return found.id, json.loads(found.json)["drawing"]
+
+
+def boxes(app):
+    """Of the schema on Data: by each box's heading, its other lines."""
+    return {node["lines"][0]: node["lines"][1:] for node in _schema(app)[1]["nodes"]}
+
+
+def _links(app):
+    drawing = _schema(app)[1]
+    titles = {node["id"]: node["lines"][0] for node in drawing["nodes"]}
+    return {
+        (titles[edge["from"]], json.loads(edge["id"])[1], titles[edge["to"]]): edge
+        for edge in drawing["edges"]
+    }
+
+
+def links(app):
+    """By table, column and target, the link's shortest label."""
+    return {ends: edge.get("labels", [""])[-1] for ends, edge in _links(app).items()}
+
+
+def _gesture(app, **gesture):
+    picture = _schema(app)[0]
+    event = {"event": "picked", "value": gesture}
+    trigger = _make_trigger_id(picture, "events")
+    return send(app, picture, id=trigger, json_trigger_value=json.dumps([event]))
+
+
+def click_box(app, heading):
+    node = next(one for one in _schema(app)[1]["nodes"] if one["lines"][0] == heading)
+    return _gesture(app, kind="click", node=node["id"])
+
+
+def click_link(app, table, column):
+    edge = next(edge for ends, edge in _links(app).items() if ends[:2] == (table, column))
+    return _gesture(app, kind="link", link=edge["id"])
+
+
+def give(app, column, role):
+    """To a column of the table that is open beside the schema."""
+    box = next(one for one in app.selectbox if f".role-{column}#" in (one.key or ""))
+    return done(box.set_value(role))

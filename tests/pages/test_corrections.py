@@ -6,8 +6,10 @@ from core.preparation import prepare
 from core.workspace.datasets import list_datasets
 from tests.helpers import cycles, events_csv, graph_recipe, shop_tables, stored
 from tests.pages.screen import (
+    boxes,
     choose,
     click,
+    click_box,
     click_key,
     dataset_for,
     done,
@@ -48,7 +50,7 @@ def test_the_right_file_takes_over_with_its_model_and_title(wrong_then_right, re
     app = click_key(wrong_then_right, remedy)
     assert lead(app).startswith("5 users")
     assert (draft()["model"], draft()["title"]) == ("sasrec", "right")
-    assert "5 authors" in lead(click(app, "Undo"))
+    assert boxes(click(app, "Undo"))["authors"] == ["5"]
 
 
 def test_guess_again_reconsiders_the_model_and_the_title(wrong_then_right):
@@ -61,7 +63,7 @@ def test_guess_again_reconsiders_the_model_and_the_title(wrong_then_right):
 
 def test_removing_the_last_file_asks_for_another(visit):
     app = click(open_tab(upload(visit("data"), {"e.csv": RIGHT}), FILES), "Remove")
-    assert lead(upload(app, {"papers.csv": PAPERS})).startswith("The data has 12 papers")
+    assert "12 papers" in lead(upload(app, {"papers.csv": PAPERS}))
     assert draft()["title"] == "papers"
 
 
@@ -73,10 +75,10 @@ def test_a_replaced_file_comes_back_with_undo(visit):
 
 def test_a_table_that_was_left_out_returns_with_its_choices(visit):
     app = upload(visit("data"), {"papers.csv": PAPERS, "cites.csv": CITES})
-    choose(choose(app, "Table (", 0), "Name of the links", "@year")
+    choose(click_box(app, "cites"), "Name of the links", "@year")
     before = draft()["data"]["tables"]
     assert (before[0]["file"], before[0]["relation"]) == ("cites.csv", "@year")
-    click(click(app, "Leave out"), "Add it")
+    click(click(app, "Leave out"), "Bring back")
     assert draft()["data"]["tables"] == before[::-1]
 
 
@@ -85,10 +87,8 @@ def test_a_renamed_type_keeps_its_options_and_its_structures(visit, tmp_path):
     content = dataset.draft()
     content["data"]["types"] = {"film": {"exclude": ["f1"]}}
     dataset.save(content)
-    app = visit("data")
-    labelled(app.selectbox, "What is one row").options.append("movie")
-    app = choose(app, "What is one row", "movie")
-    assert lead(app).startswith("The data has 149 movies")
+    app = done(labelled(visit("data").text_input, "What is one row").set_value("movie"))
+    assert "149 movies" in lead(app)
     assert draft()["settings"]["target"] == "movie"
     assert not visit("structures").error
 
@@ -99,10 +99,10 @@ def test_options_of_a_type_whose_table_is_left_out_wait_for_its_return(visit):
     papers = {"file": "papers.csv", "nodes": {"title": "paper", "venue": "venue"}}
     data = {"tables": [awards, papers], "types": {"prize": {"exclude": ["gold"]}}}
     dataset.save({"model": "haegnn", "data": data, "settings": {"target": "prize"}})
-    app = click(visit("data"), "Leave out")
+    app = click(click_box(visit("data"), "awards"), "Leave out")
     assert (list(app.error), "prize" in lead(app)) == ([], False)
     assert not visit("train").error
-    assert "1 prize" in lead(click(app, "Add it"))
+    assert "1 prize" in lead(click(app, "Bring back"))
     assert prepare(dataset.recipe()).summary()["target"] == "prize"
 
 
@@ -125,8 +125,8 @@ def test_editing_a_data_set_that_another_tab_deleted_says_so_and_offers_it_back(
 
 def test_a_stale_tab_never_edits_another_table_or_kind_of_data(visit):
     app = upload(visit("data"), {"papers.csv": PAPERS, "cites.csv": CITES})
-    stale = choose(visit("data"), "Table (", 0)
-    click(choose(app, "Table (", 0), "Leave out")
+    stale = click_box(visit("data"), "cites")
+    click(click_box(app, "cites"), "Leave out")
     before = draft()
     assert "another tab" in notice(choose(stale, "Link weights", "year"))
     assert draft() == before

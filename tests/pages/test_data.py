@@ -8,13 +8,17 @@ from core.workspace.samples import TEMPLATES
 from tests.data.networks.racing import racing_recipe
 from tests.helpers import cycles, events_csv
 from tests.pages.screen import (
+    boxes,
     choose,
     click,
+    click_box,
     click_key,
     dataset_for,
     done,
+    give,
     labelled,
     lead,
+    links,
     open_tab,
     text_of,
     upload,
@@ -89,11 +93,15 @@ def test_a_top_item_is_excluded_with_a_click(visit):
 
 def test_a_flat_table_becomes_a_graph_and_its_roles_can_be_changed(visit):
     app = upload(visit("data"), {"papers.csv": PAPERS})
-    assert lead(app).startswith("The data has 12 papers, 5 authors, 3 venues and 7 keywords")
-    choose(app, "link it to other things", ["authors"])
-    choose(app, "Which columns describe it", ["keywords"])
-    choose(app, "What do you want to predict", "venue")
-    assert lead(app).endswith("The papers fall into 3 classes.")
+    assert boxes(app) == {
+        "papers": ["12 papers", "key: title", "label: topic"],
+        "authors": ["5"],
+        "venues": ["3"],
+        "keywords": ["7"],
+    }
+    give(give(app, "authors", "nothing"), "keywords", "feature")
+    give(give(app, "authors", "type"), "venue", "label")
+    assert lead(app).endswith("will predict “venue” for 12 papers: one of 3 classes.")
     (table,) = draft()["data"]["tables"]
     assert (table["nodes"], table["features"]) == (
         {"title": "paper", "authors": "author"},
@@ -118,12 +126,11 @@ def test_a_table_is_left_out_and_added_again(visit):
     app = upload(
         visit("data"), {"papers.csv": PAPERS, "cites.csv": "source,target\nPaper 1,Paper 2\n"}
     )
-    before = lead(app)
-    tables = labelled(app.selectbox, "Table (2")
-    done(tables.set_value(["cites" in option for option in tables.options].index(True)))
-    assert lead(click(app, "Leave out")) != before
+    before = lead(app), links(app)
+    assert lead(click(click_box(app, "cites"), "Leave out")).startswith("From 1 table,")
+    assert not app.warning
     choose(app, "Which one?", "cites.csv")
-    assert lead(click(app, "Add it")) == before
+    assert (lead(click(app, "Add it")), links(app)) == before
 
 
 def test_a_wrong_option_of_a_type_is_explained_and_can_be_undone(visit):
@@ -136,7 +143,7 @@ def test_a_wrong_option_of_a_type_is_explained_and_can_be_undone(visit):
 
 def test_a_hub_is_excluded_with_a_click(visit):
     app = open_tab(upload(visit("data"), {"papers.csv": PAPERS}), "Profile")
-    assert lead(click(app, "Exclude")).startswith("The data has 11 papers")
+    assert "11 papers" in lead(click(app, "Exclude"))
 
 
 @pytest.mark.parametrize("template", TEMPLATES)
@@ -176,9 +183,8 @@ def test_train_says_at_once_that_there_is_too_little_to_learn_from(visit):
 def test_the_table_on_which_a_label_is_chosen_becomes_the_target(visit, folder):
     recipe = racing_recipe(races={"label": "year"}).located(folder)
     dataset_for(with_overrides(recipe, ["target=race"]))
-    app = choose(visit("data"), "Table (6", 4)
-    choose(app, "What do you want to predict", "statusId")
-    assert lead(app).endswith("The results fall into 2 classes.")
+    app = choose(visit("data"), "What do you want to predict", "statusId\tresults")
+    assert lead(app).endswith("for 6 results: one of 2 classes.")
     choose(app, "Which columns name it", ["driverId.surname", "raceId.circuitId.town"])
     assert "'Voss, Monza'" in text_of(app.markdown)
     assert labelled(open_tab(app, "Types and classes").text_input, "Engine").placeholder == "Engine"

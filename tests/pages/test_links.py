@@ -21,7 +21,7 @@ def test_missing_links_are_chosen_on_data_and_their_structures_are_built(tmp_pat
     assert dataset.draft()["data"] == content["data"]
     assert "Which links should be predicted?" in text_of(visit("train").error)
     app = choose(app, "Which links are missing?", "treats")
-    assert lead(app).endswith("lead from drugs to illnesses.")
+    assert lead(app).endswith("missing links from drugs to illnesses.")
 
     app = click(click(visit("structures"), "gene"), "illness")
     assert "Alone it ranks them with an MRR" in text_of(app.markdown)

@@ -13,7 +13,6 @@ from tests.pages.screen import (
     labelled,
     lead,
     on_the_talk,
-    open_tab,
     pin,
     slides,
     talk_in,
@@ -55,9 +54,7 @@ def test_a_picture_is_pinned_twice_and_the_slides_are_ordered_reworded_and_remov
 
 def test_data_and_structures_are_pinned_without_a_run_and_are_presented(folder, visit, monkeypatch):
     dataset = dataset_for(graph_recipe(folder))
-    data = open_tab(visit("data"), "Profile")
-    data.session_state["tabs-True"] = "Profile"
-    pin(data, "The types", "network-schema")
+    pin(visit("data"), "The tables", "network-tables")
     pin(visit("structures", structure="FSF"), "One way")
     assert [one.view["data"] for one in list_pins()] == [dataset.id] * 2
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import streamlit as st
 
+from core.data.networks.schema.parts import address_of
 from core.errors import InputError
 from core.recipes.data import Join, Side
 from core.tables.joins import KEY, Fetched
 from core.wording import counted, first_quoted, named
-from core.workspace.corrections import address_of
 from core.workspace.datasets import Dataset
 from core.workspace.joined_tables import Sides, join_for, read_sides, without_join
 

@@ -8,7 +8,6 @@ import streamlit as st
 
 from core.data.histories import profile as sequences
 from core.data.histories.histories import Histories
-from core.data.kinds import HISTORIES, DataKind
 from core.data.networks import profile as graphs
 from core.data.networks.network import Network
 from core.recipes.recipe import HistoriesRecipe, NetworkRecipe
@@ -18,22 +17,16 @@ from core.views.explore.drawn import opening
 from core.wording import counted, named, plural, shortened
 
 from ..shared.draft import Draft
-from ..shared.text import plain
 from ..views.blocks import show_blocks
 
 TOP = 8
 
 
-def counts(data: DataKind, summary: dict[str, Any]) -> None:
-    if data is HISTORIES:
-        numbers = {key: summary[key] for key in ("users", "items", "events")}
-    else:
-        numbers = {plural(kind): number for kind, number in summary["nodes"].items()}
-        numbers |= {"links": summary["edges"]}
-        numbers |= {} if "predicted" in summary else {"labelled": summary["labelled"]}
+def counts(summary: dict[str, Any]) -> None:
+    numbers = {key: summary[key] for key in ("users", "items", "events")}
     with st.container(horizontal=True, gap="medium"):
         for name, number in numbers.items():
-            st.metric(plain(shortened(name, 20).capitalize()), f"{number:,}", width="content")
+            st.metric(name.capitalize(), f"{number:,}", width="content")
 
 
 def histories_profile(draft: Draft, histories: Histories, recipe: HistoriesRecipe) -> None:
@@ -63,13 +56,6 @@ def histories_profile(draft: Draft, histories: Histories, recipe: HistoriesRecip
 
 
 def network_profile(draft: Draft, graph: Network, recipe: NetworkRecipe, target: str) -> None:
-    left, right = st.columns([3, 2], gap="large")
-    with left:
-        st.subheader("How the types are linked")
-        show_blocks([pictures.schema(graph)])
-    with right:
-        st.dataframe(graphs.type_table(graph), hide_index=True)
-        st.dataframe(graphs.relation_table(graph)[["name", "edges"]], hide_index=True)
     show_blocks(pictures.class_sizes(graph, recipe, target))
     st.subheader("The ones with the most links")
     with st.columns(2)[0]:

@@ -12,7 +12,10 @@ from ..shared.stored_choice import choose_one
 from ..shared.text import plain, problems_shown
 
 
-def stored_datasets(current: Dataset | None) -> None:
+def heading(current: Dataset | None) -> None:
+    """The title and the choice of a data set share a row, which leaves room for the schema."""
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.title("Data", anchor=False, width="content")
     datasets, problems = list_datasets()
     show_unreadable("data set", problems)
     wanted = selection.missing_dataset()
@@ -21,7 +24,7 @@ def stored_datasets(current: Dataset | None) -> None:
     if not datasets:
         return
     by_id = {dataset.id: dataset for dataset in datasets}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with row:
         choose_one(
             "Data set",
             {dataset.id: dataset.label for dataset in datasets},
@@ -29,6 +32,7 @@ def stored_datasets(current: Dataset | None) -> None:
             lambda one: selection.choose_dataset(by_id[one]),
             "dataset-picker",
             placeholder="Pick a stored one, or upload files below",
+            label_visibility="collapsed",
         )
         if current:
             st.button("New", icon=":material/add:", on_click=selection.choose_dataset, args=(None,))

@@ -77,6 +77,10 @@ def preview(
     except InputError as problem:
         show_problem(problem)
         return None
+    return with_new_columns(entry, table, prefix)
+
+
+def with_new_columns(entry: Draft, table: Table, prefix: str = "") -> Table:
     given = {key: entry.get(f"{prefix}{key}") for key in ("missing", "derive")}
     try:
         options = TableOptions.model_validate({k: v for k, v in given.items() if v is not None})

@@ -17,7 +17,7 @@ from core.wording import named
 from ..shared.controls import control
 from ..shared.draft import Draft
 from ..shared.text import plain
-from .links_form import predicts_links, relation_form
+from .links_form import predicts_links
 from .table_form import help_for
 
 MOST_RENAMED = 30
@@ -29,7 +29,6 @@ MERGED = (
 
 def types_form(draft: Draft, network: Network | None, recipe: Recipe | None) -> None:
     """Without a network, as after a mistake here, the options that were set can still be undone."""
-    settings = draft.at("settings")
     data = draft.at("data")
     written = [
         k for t in data.get("tables", []) for k in t.get("nodes", {}).values() if k[0] != "@"
@@ -37,8 +36,6 @@ def types_form(draft: Draft, network: Network | None, recipe: Recipe | None) -> 
     kinds = list(dict.fromkeys([*(network.nodes if network else written), *data.get("types", {})]))
     if not predicts_links(draft):
         _target(draft, network, recipe, kinds)
-    elif network:
-        relation_form(settings, network)
     st.subheader("Each type of node")
     kind = st.selectbox("Type", kinds, key="type-picker")
     if kind:
