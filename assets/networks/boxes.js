@@ -1,5 +1,5 @@
 // A network of boxes with text in them, such as a database's tables. vis-network draws the links and
-// takes the gestures. The boxes, the arrowheads and the links' labels lie over it.
+// takes the clicks on them. The boxes, the arrowheads and the links' labels lie over it.
 const BOX_ROW = { least: 86, most: 125, together: 430 };
 const BOX_PADDING = 6;
 const BOX_LINE = 1.25;
@@ -47,11 +47,9 @@ function overItsBox({ smooth, ...edge }) {
   return { ...edge, hidden: true, selfReference: { size } };
 }
 
-// It takes the clicks and ends the links, and is not seen.
-function boxForVis({ id, x, y, title, box }) {
-  const unseen = { background: "rgba(0,0,0,0)", border: "rgba(0,0,0,0)" };
-  const color = { ...unseen, highlight: unseen, hover: unseen };
-  return { id, x, y, title, color, shape: "box", margin: 0, widthConstraint: box.width, heightConstraint: box.height };
+// The links end on a point behind the box.
+function boxForVis({ id, x, y }) {
+  return { id, x, y, shape: "dot", size: 1 };
 }
 
 function drawBoxes(scene, nodes) {
@@ -73,6 +71,7 @@ function drawBox(scene, node) {
   const { left, top, width, height } = outlineOf(node);
   const mark = markOf(scene, node);
   mark.removeAttribute("opacity"); // the links would show through
+  if (scene.onGesture) takeClicks(mark, () => scene.choose(node.id));
   const outline = { x: left, y: top, width, height, rx: node.is_round ? height / 2 : 5 };
   shape(mark, "rect", { ...outline, fill: theme.background });
   const content = shape(mark, "g", { opacity: node.opacity });
@@ -142,8 +141,12 @@ function linkMark(scene, { id, title }) {
   const choose = () => scene.onGesture({ kind: "link", link: id });
   mark.setAttribute("role", "button");
   mark.setAttribute("tabindex", 0);
-  mark.style.cssText = "pointer-events: all; cursor: pointer";
-  mark.onclick = ({ detail }) => detail < 2 && choose();
+  takeClicks(mark, choose);
   mark.onkeydown = ({ key }) => key === "Enter" && choose();
   return mark;
+}
+
+function takeClicks(mark, choose) {
+  mark.style.cssText = "pointer-events: all; cursor: pointer";
+  mark.onclick = ({ detail }) => detail < 2 && choose();
 }
