@@ -105,7 +105,7 @@ elif prepared:
 if editor:
     show_schema(editor, prepared.notes if prepared else None)
 
-first = ["Notes and options", "Types and classes"] if editor else ["Columns"]
+first = ["Options", "Types and classes"] if editor else ["Columns"]
 names = [*first, "Profile", "Files and recipe"]
 usual = "Profile" if selection.chosen("stop") else None  # where a slide's picture is
 opened = st.tabs(names, default=usual, key=f"tabs-{bool(editor)}", on_change="rerun")
@@ -124,7 +124,7 @@ with tabs[name], problems_shown():
             events_form(
                 draft.at("data"), recipe.data if isinstance(recipe, HistoriesRecipe) else None
             )
-    elif editor and name == "Notes and options":
+    elif editor and name == "Options":
         show_remarks(prepared)
         kind_of_data(draft)
         show_options(editor)

@@ -97,7 +97,7 @@ def in_url(app, key):
 
 def open_tab(app, name):
     for is_graph in (True, False):
-        first = "Notes and options" if is_graph else "Columns"
+        first = "Options" if is_graph else "Columns"
         is_first = name == "Columns" or ("Types" in name and not is_graph)
         app.session_state[f"tabs-{is_graph}"] = first if is_first else name
     return done(app)

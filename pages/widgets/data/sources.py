@@ -14,7 +14,7 @@ from ..shared.text import plain, problems_shown
 
 def heading(current: Dataset | None) -> None:
     """The title and the choice of a data set share a row, which leaves room for the schema."""
-    row = st.container(horizontal=True, vertical_alignment="center")
+    row = st.container(key="heading", horizontal=True, vertical_alignment="center")
     row.title("Data", anchor=False, width="content")
     datasets, problems = list_datasets()
     show_unreadable("data set", problems)
