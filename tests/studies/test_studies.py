@@ -186,7 +186,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_queues_results(
     for home, scheduler in (("spread", address), ("local", "")):
         monkeypatch.setenv("PATHLENS_HOME", str(tmp_path / home))
         study = plan_study(prepared, seeds=3)
-        with claim_study(study):
+        with claim_study(study), without_workers():  # Dask has its own
             run_study(study, "cpu", scheduler, lambda: None)
         results.append([(one["state"], one["test"]) for one in study.outcomes()])
         assert all(run.array("embeddings").shape == (150, 16) for run in list_runs()[0])
