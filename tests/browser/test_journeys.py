@@ -128,7 +128,7 @@ def test_haegnn_from_uploaded_files_and_typed_structures(page, address):
     go(page, "Attention", f"“{name}” attends")
     name = click_node(page, "attention", ":not([data-id=centre])").split(" · ")[0]
     says(page, f"“{name}” attends")
-    go(page, "Weights", "carry information")
+    go(page, "Weights", "each carries information")
     go(page, "Embeddings", "1,200 authors")
     expect(page.locator(".legendtext", has_text=name)).to_be_visible()
     before = page.url
