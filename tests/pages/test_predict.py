@@ -12,6 +12,7 @@ from tests.pages.screen import (
     pick,
     search,
     text_of,
+    unfold,
     upload,
 )
 from tests.studies.carrying import without_workers
@@ -81,5 +82,6 @@ def test_predict_and_a_what_if_say_where_they_are_not_of_the_chosen_scorer(visit
     assert "the blend's" not in text_of(visit("predict", run=run.id).caption)
     alone = {"run": run.id, "scorer": "The model alone"}
     assert "These are the blend's answers" in text_of(visit("predict", **alone).caption)
-    assert "neural network's part" in text_of(visit("why", run=run.id).caption)
-    assert "neural network's part" not in text_of(visit("why", **alone).caption)
+    remark = "only what the neural network loses"
+    assert remark in text_of(unfold(visit("why", run=run.id), "What if").caption)
+    assert remark not in text_of(unfold(visit("why", **alone), "What if").caption)
