@@ -29,7 +29,7 @@ function fitBoxes(drawing, theme, { width, height }) {
 }
 
 function boxAround({ lines: [title, ...details], is_round }, widest, font) {
-  const padding = is_round ? 2 * BOX_PADDING : BOX_PADDING;
+  const padding = is_round ? font.size : BOX_PADDING;
   const room = widest - 2 * padding;
   // A name such as order_items breaks after its underscore.
   const pieces = wrapText(title.replaceAll("_", "_ "), room / BOLD, details.length > 2 ? 1 : 2, font);
