@@ -185,6 +185,7 @@ def test_the_table_on_which_a_label_is_chosen_becomes_the_target(visit, folder):
     dataset_for(with_overrides(recipe, ["target=race"]))
     app = choose(visit("data"), "What do you want to predict", "statusId\tresults")
     assert lead(app).endswith("for 6 results: one of 2 classes.")
+    click_box(app, "results")
     choose(app, "Which columns name it", ["driverId.surname", "raceId.circuitId.town"])
     assert "'Voss, Monza'" in text_of(app.markdown)
     assert labelled(open_tab(app, "Types and classes").text_input, "Engine").placeholder == "Engine"

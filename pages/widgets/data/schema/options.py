@@ -4,12 +4,9 @@ import streamlit as st
 
 from core.data.networks.schema.parts import address_of
 from core.preparation import Prepared
-from core.screens.data import labelled_table
 from core.views.sentences.notes import remarks
-from core.wording import distinct
 
-from ...shared.controls import control
-from ...shared.text import bullets
+from ...shared.text import bullets, plain
 from ...views.fold import fold
 from ..graph_form import table_options
 from .editor import Editor
@@ -26,23 +23,14 @@ def show_remarks(prepared: Prepared | None) -> None:
 
 
 def show_options(editor: Editor) -> None:
-    """Of the table that is open, or else of one that cannot be read, or of the target's."""
-    schema = editor.schema
-    tables = schema.tables
-    if not tables:
-        return
-    link = schema.link(editor.opened)
-    labelled = labelled_table(schema, editor.target)
+    """Of the table that is open, or else of the only one, or of one that cannot be read."""
+    tables = editor.schema.tables
+    link = editor.schema.link(editor.opened)
     wishes = [link.table if link else editor.opened]
-    wishes += [key for key, table in tables.items() if table.problem]
-    wishes += [labelled.key if labelled else "", schema.homes.get(editor.target or "", ""), *tables]
-    table = next(tables[key] for key in wishes if key in tables)
-    if len(tables) > 1:
-        called = distinct({key: str(address_of(one.entry)) for key, one in tables.items()})
-        st.selectbox(
-            "More options of the table",
-            list(called),
-            format_func=lambda key: called.get(key, key),
-            **control(editor.state("options"), table.key, editor.open),
-        )
-    table_options(editor.entry(table), [*schema.ids])
+    wishes += [key for key, table in tables.items() if table.problem or len(tables) == 1]
+    table = next((tables[key] for key in wishes if key in tables), None)
+    if table is None:
+        st.caption("Click a table above for its filters, lists, new columns and reading options.")
+        return
+    st.markdown(f"More options of **{plain(address_of(table.entry))}**")
+    table_options(editor.entry(table), [*editor.schema.ids])
