@@ -235,6 +235,17 @@ def painted_pixels(canvas):
         .filter((value, place) => place % 4 === 3 && value > 128).length""")
 
 
+def place_of_dot(cloud, dot):
+    """On the page. A map's dots are painted, so no selector finds them."""
+    find = """(chart, dot) => {
+        const { x, y } = chart.stocks.dots.arrangements[0];
+        const { xaxis, yaxis } = chart._fullLayout;
+        const box = chart.querySelector(".nsewdrag").getBoundingClientRect();
+        return [box.left + xaxis.l2p(x.array[dot]), box.top + yaxis.l2p(y.array[dot])];
+    }"""
+    return cloud.evaluate(find, dot)
+
+
 def click_node(page, name, wanted):
     """Clicks the first node of a network that a CSS selector picks, and returns its title."""
     node = page.locator(f".network[data-name={name}] .node{wanted}").first

@@ -4,15 +4,16 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import chart, downloaded, lagging, painted_pixels, says, settle
+from tests.browser.driving import (
+    chart,
+    downloaded,
+    lagging,
+    painted_pixels,
+    place_of_dot,
+    says,
+    settle,
+)
 from tests.helpers import finished_run, graph_recipe, sequence_recipe
-
-PLACE_OF_A_DOT = """(chart, dot) => {
-    const { x, y } = chart.stocks.dots.arrangements[0];
-    const { xaxis, yaxis } = chart._fullLayout;
-    const box = chart.querySelector(".nsewdrag").getBoundingClientRect();
-    return [box.left + xaxis.l2p(x.array[dot]), box.top + yaxis.l2p(y.array[dot])];
-}"""
 
 
 def choose(page, label, option):
@@ -30,7 +31,7 @@ def test_a_map_is_recoloured_at_once_and_its_dots_answer_the_pointer(page, addre
     says(page, "The colours show “Part”")
     expect(page).to_have_url(re.compile("colour=Part"))
 
-    x, y = cloud.evaluate(PLACE_OF_A_DOT, 7)
+    x, y = place_of_dot(cloud, 7)
     page.mouse.move(x, y)
     name = re.match(r"Film (\d+) · ", cloud.locator(".dots-tip").inner_text())
     page.evaluate("pathlensStocks.clear()")  # so it has to ask for the dots again

@@ -12,6 +12,7 @@ from tests.browser.driving import (
     drag,
     go,
     lead,
+    place_of_dot,
     press,
     says,
     settle,
@@ -47,14 +48,14 @@ def test_sasrec_trains_from_a_sample_and_its_curves_keep_their_zoom(page, addres
 
     run.stop()  # the later epochs would show nothing more
     press(page, "See the results")
-    expect(page.locator(".ytick", has_text="Recommending what is popular")).to_be_visible()
+    expect(chart(page, "scores")).to_contain_text("Recommending what is popular")
     assert run.results["test"]["ndcg@10"] > run.results["baselines"]["popularity"]["ndcg@10"]
 
 
 def test_sasrec_from_a_finished_sample(page, address):
     page.goto(address)
     page.get_by_role("button", name="Open", exact=True).first.click()
-    expect(page.locator(".ytick", has_text="Recommending what is popular")).to_be_visible()
+    expect(chart(page, "scores")).to_contain_text("Recommending what is popular")
     unfold(page, "true next item was ranked")
     everyone = downloaded(page, page.get_by_role("button", name="Recommendations for all users"))
     assert everyone.count(b"\n") == 1 + 10 * 671
@@ -132,7 +133,7 @@ def test_haegnn_from_uploaded_files_and_typed_structures(page, address):
     go(page, "Embeddings", "1,200 authors")
     expect(page.locator(".legendtext", has_text=name)).to_be_visible()
     before = page.url
-    chart(page, "embeddings").locator(".point").first.click(force=True)
+    page.mouse.click(*place_of_dot(chart(page, "embeddings"), 7))
     expect(page).not_to_have_url(before)
     page.reload()
     name = page.locator(".legendtext").nth(4).text_content()
