@@ -46,7 +46,7 @@ def visit(monkeypatch):
         app.query_params.update(query)
         for name in FOLDS_OF_FORMS:
             app.session_state[f"fold-{name}"] = True
-        app.run().switch_page(f"pages/{screen}.py").run()
+        app.switch_page(f"pages/{screen}.py").run()
         assert not app.exception
         return app
 
