@@ -6,7 +6,9 @@ const RESIZE_MILLISECONDS = 80;
 const MOST_STOCKS = 24;
 
 export default function ({ data, parentElement, setTriggerValue }) {
-  const chart = parentElement.querySelector(".chart");
+  const fresh = parentElement.querySelector(".chart");
+  const chart = drawnBefore(fresh, `${data.name} ${JSON.stringify(data.digests)} ${data.figure}`);
+  if (chart !== fresh) resume(chart);
   chart.dataset.name = data.name;
   chart.style.height ||= `${data.height}px`;
   chart.filename = data.file;
@@ -20,8 +22,16 @@ export default function ({ data, parentElement, setTriggerValue }) {
   chart.latest = { ...data, stocks };
   Promise.all([library("plotly.js"), document.fonts.ready]).then(() => {
     if (!chart.drawNow) watch(chart);
+    watchDistance(chart);
     redraw(chart);
   });
+}
+
+// It may have been left under the pointer, and at another width.
+function resume(chart) {
+  chart.drawn = null;
+  if (chart.tip) chart.tip.hidden = true;
+  if (chart.layout) window.Plotly.Fx.unhover(chart);
 }
 
 // The server sends each stock once. Returns them by their roles, or null if one is not here.
@@ -52,12 +62,16 @@ function drawChosenVariant(chart) {
 
 function watch(chart) {
   chart.drawNow = () => redraw(chart, true);
-  new ResizeObserver(() => {
+  const sizes = new ResizeObserver(() => {
     clearTimeout(chart.resizing);
     chart.resizing = setTimeout(() => redraw(chart), chart.layout ? RESIZE_MILLISECONDS : 0);
-  }).observe(chart);
-  const near = { root: chart.closest("[data-testid=stMain]"), rootMargin: `${NEAR_PIXELS}px` };
-  new IntersectionObserver(() => redraw(chart), near).observe(chart);
+  });
+  sizes.observe(chart);
+  chart.release = () => {
+    sizes.disconnect();
+    chart.distances?.disconnect();
+    window.Plotly.purge(chart);
+  };
   if (window.pathlensCharts) return;
   window.pathlensCharts = true;
   const charts = () => [...document.querySelectorAll(".chart")].filter((one) => one.drawNow);
@@ -68,6 +82,15 @@ function watch(chart) {
     requestAnimationFrame(() => setTimeout(() => charts().forEach(drawChosenVariant)));
   };
   for (const type of ["pointerup", "keydown"]) window.addEventListener(type, afterChoosing, { capture: true });
+}
+
+// A chart that is put back may be in another scrolling box.
+function watchDistance(chart) {
+  const root = chart.closest("[data-testid=stMain]");
+  if (chart.distances?.root === root) return;
+  chart.distances?.disconnect();
+  chart.distances = new IntersectionObserver(() => redraw(chart), { root, rootMargin: `${NEAR_PIXELS}px` });
+  chart.distances.observe(chart);
 }
 
 async function redraw(chart, isDemanded = false) {

@@ -2,25 +2,32 @@ const LEAST_CANVAS = 380;
 const BELOW_A_CANVAS = 24;
 
 export default function ({ data, parentElement, setTriggerValue }) {
-  const holder = parentElement.querySelector(".network");
+  const content = JSON.stringify(data);
+  const holder = drawnBefore(parentElement.querySelector(".network"), content);
   holder.dataset.name = data.name;
   // Room is kept for it, so that the page does not jump when the library has loaded.
   if (!holder.drawn) holder.style.minHeight = `${data.drawing.is_free ? LEAST_CANVAS : (data.height ?? 0)}px`;
-  const tell = data.listens ? (picked) => setTriggerValue("picked", picked) : undefined;
+  holder.report = (picked) => setTriggerValue("picked", picked);
+  const tell = data.listens ? (picked) => holder.report(picked) : undefined;
   holder.redraw = () => {
     const theme = themeOf(holder);
-    const wanted = JSON.stringify([data, theme, holder.clientWidth]);
+    const wanted = content + JSON.stringify([theme, holder.clientWidth]);
     if (!window.vis || holder.drawn === wanted || !holder.clientWidth) return;
     const options = data.drawing.is_free
       ? { onGesture: tell, height: canvasHeight(holder) }
       : { [data.drawing.has_boxes ? "onGesture" : "onClick"]: tell, usualHeight: data.height ?? undefined };
     const scene = drawNetwork(holder, data.drawing, theme, options);
+    scene.isKept = true;
     holder.drawn = wanted;
     holder.style.minHeight = "";
     holder.querySelector("nav").replaceChildren(...["svg", "png"].map((format) => savingButton(scene, data.file, format)));
   };
   holder.watcher ??= new ResizeObserver(() => holder.redraw());
   holder.watcher.observe(holder);
+  holder.release = () => {
+    holder.watcher.disconnect();
+    if (holder.scene) holder.scene.isKept = false;
+  };
   Promise.all([library("vis-network.js"), document.fonts.ready]).then(() => holder.redraw());
 }
 

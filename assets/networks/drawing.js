@@ -33,7 +33,7 @@ function drawNetwork(holder, drawing, theme, { height, usualHeight, onClick, onG
   scene.isComplete = false; // vis-network redraws after each of these changes
   replaceItems(scene.nodeSet, fitted.nodes.map((node) => (node.box ? boxForVis(node) : nodeForVis(node, theme))));
   replaceItems(scene.edgeSet, fitted.edges);
-  scene.network.setOptions({ ...drawing.options, width: `${width}px`, height: `${fitted.height}px` });
+  setOptions(scene, { ...drawing.options, width: `${width}px`, height: `${fitted.height}px` });
   scene.network.setSize(`${width}px`, `${fitted.height}px`);
   scene.network.unselectAll();
   hideTooltip(scene);
@@ -42,6 +42,13 @@ function drawNetwork(holder, drawing, theme, { height, usualHeight, onClick, onG
   scene.labelled = null;
   scene.network.redraw();
   return scene;
+}
+
+// vis-network goes over all that it has for any options, even the same.
+function setOptions(scene, options) {
+  const wanted = JSON.stringify(options);
+  if (scene.options !== wanted) scene.network.setOptions(options);
+  scene.options = wanted;
 }
 
 function newScene(holder) {
@@ -72,10 +79,11 @@ function forgetLostScenes() {
       .network-frame div.vis-tooltip { ${TOOLTIP_STYLE} }`;
   }
   const scenes = window.pathlensScenes ?? [];
+  const isInUse = (scene) => scene.frame.isConnected || scene.isKept;
   for (const scene of scenes) {
-    if (!scene.frame.isConnected) scene.network.destroy();
+    if (!isInUse(scene)) scene.network.destroy();
   }
-  window.pathlensScenes = scenes.filter((scene) => scene.frame.isConnected);
+  window.pathlensScenes = scenes.filter(isInUse);
 }
 
 // vis-network leaves it standing when its node goes, or the pointer leaves.

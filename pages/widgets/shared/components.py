@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
 NETWORKS = ["networks/drawing.js", "networks/fitting.js", "networks/labels.js", "networks/boxes.js"]
 SCRIPTS = {
-    "chart": ["dots.js", "draw.js"],
-    "network": [*NETWORKS, "networks/saving.js"],
+    "chart": ["keeping.js", "dots.js", "draw.js"],
+    "network": ["keeping.js", *NETWORKS, "networks/saving.js"],
     "walkthrough": [*NETWORKS, "numbers.js", "matrices.js", "story.js", "steps.js"],
 }
 STYLES = {"chart": [], "network": ["network.css"], "walkthrough": ["steps.css"]}
