@@ -68,16 +68,15 @@ NEW = "new"
 def restore() -> AnyModel | None:
     """Bring the URL and the session into step. Returns the model that the choice is for."""
     # Another screen starts with an empty URL. Any other URL is whole, as after the Back button.
-    is_whole = any(key in st.query_params for key in KEYS)
-    wanted = {key: st.query_params.get(key) if is_whole else chosen(key) for key in KEYS}
-    st.session_state.update({f"chosen-{key}": value for key, value in wanted.items()})
-    known = {key: value for key, value in wanted.items() if value}
-    if known and not is_whole:
-        st.query_params.update(known)  # at once, which is one step for the Back button
+    url = st.query_params.to_dict()
+    if any(key in url for key in KEYS):
+        _choices().update({key: url.get(key) for key in KEYS})
+    elif address():
+        st.query_params.update(address())  # at once, which is one step for the Back button
     run = current_run() if chosen("run") else None
     if run:
         # The run says which data it is of. Writing that into the URL would be a step for Back.
-        st.session_state["chosen-data"] = run.about.dataset or NEW
+        _choices()["data"] = run.about.dataset or NEW
         return run.model
     dataset = current_dataset()
     if dataset is None:
@@ -88,19 +87,20 @@ def restore() -> AnyModel | None:
 
 def keep_url_in_step() -> None:
     """A browser that lags behind sends the URL from before its last click."""
+    url = st.query_params.to_dict()
+    wanted = address()
     for key in KEYS:
         # `restore` leaves the data out of a run's URL.
-        if key != "data" and (st.query_params.get(key) or None) != (chosen(key) or None):
+        if key != "data" and (url.get(key) or None) != wanted.get(key):
             choose(key, chosen(key))
 
 
 def chosen(key: str) -> str | None:
-    value: str | None = st.session_state.get(f"chosen-{key}")
-    return value
+    return _choices().get(key)
 
 
 def choose(key: str, value: str | None) -> None:
-    st.session_state[f"chosen-{key}"] = value
+    _choices()[key] = value
     if value is None:
         st.query_params.pop(key, None)
     elif st.query_params.get(key) != value:
@@ -108,7 +108,8 @@ def choose(key: str, value: str | None) -> None:
 
 
 def address() -> dict[str, str]:
-    values = {key: chosen(key) for key in KEYS}
+    choices = _choices()
+    values = {key: choices.get(key) for key in KEYS}
     return {key: value for key, value in values.items() if value}
 
 
@@ -166,6 +167,12 @@ def current_run() -> Run | None:
     own = dataset.id, dataset.draft().get("model")
     runs = [run for run in list_runs()[0] if (run.about.dataset, run.about.model) == own]
     return min(runs, key=lambda run: run.about.trial is not None, default=None)
+
+
+def _choices() -> dict[str, str | None]:
+    """One entry for all of them, since each look into the session's state is slow."""
+    choices: dict[str, str | None] = st.session_state.setdefault("choices", {})
+    return choices
 
 
 def _forget_details() -> None:
