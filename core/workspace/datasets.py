@@ -84,7 +84,7 @@ class Dataset:
 
     @property
     def title(self) -> str:
-        return str(self.draft().get("title") or self.about.title)
+        return str(self._shared_draft().get("title") or self.about.title)
 
     @property
     def label(self) -> str:
@@ -108,8 +108,11 @@ class Dataset:
 
     def draft(self) -> dict[str, Any]:
         """The recipe as it was last left, which need not be a valid one."""
+        return copy.deepcopy(self._shared_draft())
+
+    def _shared_draft(self) -> dict[str, Any]:
         self._check_stored()
-        return copy.deepcopy(_draft(self.draft_file, stamp(self.draft_file)))
+        return _draft(self.draft_file, stamp(self.draft_file))
 
     def save(self, draft: dict[str, Any]) -> None:
         self._check_stored()
