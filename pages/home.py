@@ -8,6 +8,7 @@ from pages.widgets.data.sources import download_card
 from pages.widgets.shared import selection
 from pages.widgets.shared.deleting import show_unreadable
 from pages.widgets.shared.text import lead, problems_shown
+from pages.widgets.views.fold import show_fold
 
 RECENT = 8
 NETWORK_SAMPLE = 2
@@ -23,6 +24,12 @@ def explore() -> None:
 def use_own_data() -> None:
     selection.choose_dataset(None)
     st.switch_page("pages/data.py")
+
+
+def show_downloads() -> None:
+    for column, download in zip(st.columns(len(DOWNLOADS)), DOWNLOADS, strict=True):
+        with column:
+            download_card(download)
 
 
 PURPOSES = [
@@ -62,10 +69,7 @@ for first in range(0, len(SAMPLES), 2):
         with column:
             sample_card(sample)
 
-with st.expander("Download a public data set"):
-    for column, download in zip(st.columns(len(DOWNLOADS)), DOWNLOADS, strict=True):
-        with column:
-            download_card(download)
+show_fold("Download a public data set", show_downloads)
 
 runs, problems = list_runs()
 if runs:

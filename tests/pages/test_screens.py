@@ -9,7 +9,7 @@ from core.runs.create import create_run
 from core.runs.run import list_runs
 from core.workspace import downloads
 from tests.helpers import graph_recipe, serving, wait_for
-from tests.pages.screen import choose, click, dataset_for, done, labelled, lead, text_of
+from tests.pages.screen import choose, click, dataset_for, done, labelled, lead, text_of, unfold
 from tests.workspace import test_datasets
 
 INSIDE = ("results", "attention", "playground", "weights", "embeddings")
@@ -64,7 +64,7 @@ def test_a_download_shows_its_terms_and_opens_the_data(visit, tmp_path, monkeypa
     monkeypatch.setattr(downloads, "DOWNLOADS", [replace(case.download, folder=".")])
     with serving(tmp_path) as address:
         monkeypatch.setenv("PATHLENS_MIRROR", address)
-        app = visit("home")
+        app = unfold(visit("home"), "Download a public data set")
         assert "states no terms" in text_of(app.caption)
         assert "404" in text_of(click(app, "Accept and download").error)
         (tmp_path / "Beauty.txt").write_bytes(case.content)
