@@ -22,6 +22,7 @@ from pages.widgets.shared import selection
 from pages.widgets.shared.components import csv_button, download, table_height
 from pages.widgets.shared.pickers import find
 from pages.widgets.shared.text import bullets, lead, plain, problems_shown
+from pages.widgets.views.fold import show_fold
 
 SHOWN_ROWS = 1000
 
@@ -81,6 +82,11 @@ def rows_that_open_why(
         st.switch_page("pages/why.py")
 
 
+def show_command(command: str) -> None:
+    st.caption("Run it in the folder that holds the files.")
+    st.code(command, language="sh", wrap_lines=True)
+
+
 def update_button(run: Run, files: LaterFiles) -> None:
     st.subheader("Train again with these files")
     st.markdown(
@@ -135,8 +141,7 @@ with problems_shown():
     with st.container(horizontal=True):
         csv_button(f"All {len(table):,} rows", table, f"answers-{run.id}")
         download("As Parquet", lambda: table.to_parquet(index=False), f"answers-{run.id}.parquet")
-    st.caption("This command does the same, from the folder that holds the files.")
-    st.code(filters.command(run, files), language="sh", wrap_lines=True)
+    show_fold("The same as a command", lambda: show_command(filters.command(run, files)))
 
 if files and changes and changes.is_anything_new:
     update_button(run, files)

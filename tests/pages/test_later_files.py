@@ -21,6 +21,7 @@ from tests.pages.screen import (
     notice,
     open_tab,
     text_of,
+    unfold,
     upload,
 )
 from tests.studies.carrying import without_workers
@@ -110,7 +111,8 @@ def test_a_question_about_a_later_file_is_answered_once_for_the_run_and_the_data
     app = upload(visit("predict", run=run.id), files)
     assert "could have the day or the month first" in text_of(app.error)
     app = click(app, "The month comes first")
-    assert "may.csv --option read.day_first=false" in app.code[0].value
+    command = unfold(app, "The same as a command").code[0].value
+    assert "may.csv --option read.day_first=false" in command
     click(visit("predict", run=run.id, files=in_url(app, "files")), "Update the run")
     assert (
         prepare(dataset.recipe()).data.events["time"].max()

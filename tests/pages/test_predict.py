@@ -28,7 +28,8 @@ def test_dropped_events_get_answers_that_a_link_and_why_share(visit, tmp_path):
     assert lead(app).startswith("The files bring 4 new events of 2 users")
     assert "'tea'" in text_of(app.markdown)
     assert app.dataframe[0].value[["user", "item"]].iloc[0].tolist() == ["new", "i6"]
-    assert app.code[0].value.endswith("week.csv --count 3 --out answers.csv")
+    command = unfold(app, "The same as a command").code[0].value
+    assert command.endswith("week.csv --count 3 --out answers.csv")
     why = visit("why", run=run.id, files=in_url(app, "files"), node="new", asked="i20")
     assert lead(why).startswith("As the next item, “i20” scores")
     assert labelled(why.selectbox, "Recommendation").options[0] == "i6"
