@@ -14,10 +14,16 @@ FOR_EVERY_SCREEN = (
     "pyarrow.parquet",
     "scipy.sparse",
     "plotly.io.json",
-    "pyvis.network",
 )
-# An import takes turns with a screen that is being drawn, so the slowest waits for a pause.
-FOR_SOME_SCREENS = ("torch", "scipy.optimize")
+# An import takes turns with a screen that is being drawn, so these wait for a pause. They are in
+# the order in which a newcomer needs them: to open a sample, to see its results, and to ask why.
+FOR_SOME_SCREENS = (
+    "core.jobs.samples",
+    "core.screens.screens",
+    "torch",
+    "pyvis.network",
+    "scipy.optimize",
+)
 PAUSE_SECONDS = 0.15
 # At Python's own 700, a large import spends a quarter of its time looking for garbage.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
