@@ -2,8 +2,6 @@
 
 import os
 import socket
-import subprocess
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -43,22 +41,16 @@ def serve(
     public_hosts = [as_public_host(given) for given in public_hosts]
     # Streamlit finds .streamlit/config.toml beside the script, wherever it is started from.
     script = str(Path(__file__).parents[2] / "app.py")
-    command = [
-        sys.executable,
-        "-m",
-        "streamlit",
-        "run",
-        script,
-        *options(present, host, port, is_open, public_hosts),
-    ]
+    arguments = ["run", script, *options(present, host, port, is_open, public_hosts)]
     if present:
         _prepare_maps()
     else:
         clear_leftovers()
-    environment = os.environ | {SWITCH: "1" if present else "", VARIABLE: " ".join(public_hosts)}
-    if sys.platform == "win32":  # where exec would hand the console back at once
-        sys.exit(subprocess.call(command, env=environment))
-    os.execve(sys.executable, command, environment)
+    os.environ.update({SWITCH: "1" if present else "", VARIABLE: " ".join(public_hosts)})
+    from streamlit.web.cli import main
+
+    # In this process, since another would have to import all that this one has once more.
+    main(arguments, prog_name="streamlit")
 
 
 def _prepare_maps() -> None:
