@@ -22,7 +22,7 @@ def test_the_search_box_works_by_keyboard_mouse_and_touch(touch_page, address, t
     expect(user).to_have_value("u110")
     settle(page)
 
-    history = page.get_by_test_id("stHorizontalBlock").filter(has_text="Remove")
+    history = page.get_by_role("listitem").filter(has_text="Remove")
     adding = page.get_by_role("combobox", name="Add an item")
     adding.fill("i20")
     adding.press("Enter")  # before the matches have come

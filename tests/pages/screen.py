@@ -90,6 +90,25 @@ def pick(app, label, typed):
     return pick_id(app, label, search(app, label, typed)["options"][0]["id"])
 
 
+def lines_with(app, label):
+    """The id and the lines of the list that has buttons with this label."""
+    lists = (one.proto for one in app.get("bidi_component") if one.proto.component_name == "lines")
+    for one in lists:
+        lines = json.loads(one.json)["lines"]
+        if any(button["label"] == label for button in lines[0]["buttons"]):
+            return one.id, lines
+    return None, []
+
+
+def click_line(app, label, key=None):
+    """The first line's button, unless a `key` is given."""
+    box, lines = lines_with(app, label)
+    own = next(button["key"] for button in lines[0]["buttons"] if button["label"] == label)
+    event = {"event": "picked", "value": key or own}
+    trigger = _make_trigger_id(box, "events")
+    return send(app, box, id=trigger, json_trigger_value=json.dumps([event]))
+
+
 def in_url(app, key):
     value = app.query_params.get(key)
     return value[0] if isinstance(value, list) else value

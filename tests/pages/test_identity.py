@@ -27,11 +27,13 @@ from tests.helpers import (
 from tests.pages.screen import (
     choose,
     click,
+    click_line,
     dataset_for,
     done,
     in_url,
     labelled,
     lead,
+    lines_with,
     notice,
     pick,
     text_of,
@@ -49,8 +51,8 @@ def trained_on(dataset, with_source=True):
 
 
 def listed_items(app):
-    history = app.columns[-2]
-    return re.findall(r"\d+\. (i\d+)", text_of(history.markdown))
+    said = (line["texts"][0]["text"] for line in lines_with(app, "Remove")[1])
+    return re.findall(r"\d+\. (i\d+)", " ".join(said))
 
 
 def test_labels_that_read_alike_are_numbered():
@@ -125,10 +127,13 @@ def test_the_playground_starts_from_the_whole_history(visit, tmp_path):
     run = finished_run(sequence_recipe(tmp_path, [range(25), *cycles()], "max_length=5"))
     app = visit("playground", run=run.id, node="u0")
     assert "leaves out 15 earlier items. The model reads the last 5" in text_of(app.caption)
-    adding = [button for button in app.button if button.label == "Add"]
+    adding = lines_with(app, "Add")[1]
     guess = lead(visit("attention", run=run.id, node="u0")).partition("first guess, ")[2][:5]
     assert (len(adding), f"expects {guess}" in lead(app)) == (30 - 25, True)
-    assert listed_items(click(app, "Remove")) == [f"i{n}" for n in (14, *range(16, 25))]
+    left = [f"i{n}" for n in (14, *range(16, 25))]
+    assert listed_items(click_line(app, "Remove")) == left
+    drawn_for_the_whole_history = adding[0]["buttons"][0]["key"]
+    assert listed_items(click_line(app, "Add", drawn_for_the_whole_history)) == left
 
 
 def test_an_edited_history_stays_with_its_user_and_its_run(visit, tmp_path):

@@ -27,6 +27,7 @@ from tests.pages.screen import (
     choose,
     chosen_in,
     click,
+    click_line,
     done,
     in_url,
     labelled,
@@ -106,7 +107,7 @@ def test_a_user_follows_from_attention_to_the_playground(visit, tmp_path):
     said = lead(choose(app, "Answer with", "The model alone"))
     assert "the model expects “i22”. One reason is that the history has “i21”" in said
     again = visit("playground", run=run.folder.name, node="u7", history=in_url(app, "history"))
-    assert "expects “i23”" in lead(click(again, "Add"))
+    assert "expects “i23”" in lead(click_line(again, "Add"))
 
 
 def test_a_box_searches_the_whole_table_and_takes_only_its_own_choices(visit, tmp_path):

@@ -22,11 +22,17 @@ if TYPE_CHECKING:
 
 NETWORKS = ["networks/drawing.js", "networks/fitting.js", "networks/labels.js", "networks/boxes.js"]
 SCRIPTS = {
+    "lines": [],
     "chart": ["keeping.js", "dots.js", "draw.js"],
     "network": ["keeping.js", *NETWORKS, "networks/saving.js"],
     "walkthrough": [*NETWORKS, "numbers.js", "matrices.js", "story.js", "steps.js"],
 }
-STYLES = {"chart": [], "network": ["network.css"], "walkthrough": ["steps.css"]}
+STYLES = {
+    "lines": ["lines.css"],
+    "chart": [],
+    "network": ["network.css"],
+    "walkthrough": ["steps.css"],
+}
 OF_ONE_NODE = ("reasons", "attention", "effects", "heads", "reach", "behind", "recommendations")
 
 
@@ -94,6 +100,11 @@ def network(
 def walkthrough(content: str, name: str, first: int, on_step: Callable[[str], None] | None) -> None:
     """`content` is that of a `Steps`. `on_step` gets the open step as an address names it."""
     _mount("walkthrough", name, {"content": content, "step": first}, on_step)
+
+
+def lines(some: list[dict[str, Any]], name: str, on_press: Callable[[str], None]) -> None:
+    """`on_press` gets the key of a line's button."""
+    _mount("lines", name, {"lines": some}, on_press)
 
 
 def file_stem(name: str) -> str:

@@ -17,6 +17,7 @@ from ..shared.pickers import show_control
 from ..shared.text import TOUR, bullets, plain
 from . import training
 from .fold import show_fold
+from .lines import is_of_lines, show_lines
 from .pinning import pin_button
 from .projection import show_computing
 
@@ -56,6 +57,8 @@ def show_blocks(some: Iterable[Block], in_a_row: bool = False) -> None:
                 training.show_retrain(block)
             case blocks.Necessity():
                 training.show_necessity(block.structures)
+            case blocks.Group() if is_of_lines(block):
+                show_lines(block)
             case blocks.Group():
                 _group(block)
             case blocks.Folded():

@@ -55,7 +55,7 @@ def playground_view(run: Run, address: Address) -> View:
         Link("See how it works", first, "how_it_works"),
         Download("These", "recommendations", listed),
     )
-    what_next = stack(heading("What comes next", REASON), *lines, onward)
+    what_next = stack(heading("What comes next", REASON), Group("list", lines), onward)
     picture = side_by_side(editor.history(), what_next)
     return View(about_recommendations(found), controls=controls, picture=picture, blocks=case.notes)
 
