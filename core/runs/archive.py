@@ -23,7 +23,7 @@ from ..workspace.pins import (
     read_pins,
 )
 from ..workspace.presenting import refuse_if_presenting
-from ..workspace.storage import beside, reason_of, rename, writing
+from ..workspace.storage import beside, read_json, reason_of, rename, writing
 from .create import new_folder
 from .run import MEMBER, Run, open_run
 
@@ -49,8 +49,11 @@ def import_run(stream: IO[bytes], name: str) -> Run:
     draft = beside(folder)
     try:
         unpack(stream, draft, name)
-        pins = _take_pins(draft, name)
+        pins, first_id = _take_pins(draft, name)
         _check(draft, name)
+        if first_id:
+            run = Run(draft)
+            run.describe(run.about.model_copy(update={"first_id": first_id}))
         with writing(folder):
             rename(draft, folder)
     finally:
@@ -69,7 +72,8 @@ def packed(run: Run, pins: Sequence[Pin] = ()) -> bytes:
         if run.about.terms:
             archive.writestr(TERMS_FILE, run.about.terms + "\n")
         if pins:
-            archive.writestr(PINS_FILE, json.dumps(as_stored(pins), indent=2))
+            stored = as_stored(pins) | {"first_id": run.first_id}
+            archive.writestr(PINS_FILE, json.dumps(stored, indent=2))
     return buffer.getvalue()
 
 
@@ -114,10 +118,11 @@ def _members(archive: zipfile.ZipFile) -> dict[str, zipfile.ZipInfo]:
     return members
 
 
-def _take_pins(folder: Path, name: str) -> list[Pin]:
+def _take_pins(folder: Path, name: str) -> tuple[list[Pin], str | None]:
+    """With the id of the run that they were made on."""
     path = folder / PINS_FILE
     if not path.exists():
-        return []
+        return [], None
     where = f"{name}, {PINS_FILE}"
     limits.check(where, path.stat().st_size, MOST_PINS_BYTES, "bytes")
     try:
@@ -125,8 +130,9 @@ def _take_pins(folder: Path, name: str) -> list[Pin]:
     except InputError as problem:
         raise InputError(where, problem.what, problem.remedy) from problem
     limits.check(where, len(pins), MOST_IMPORTED_PINS, "slides")
+    first_id = read_json(path).get("first_id")
     path.unlink()
-    return pins
+    return pins, first_id if isinstance(first_id, str) else None
 
 
 def _check(folder: Path, name: str) -> None:

@@ -82,6 +82,7 @@ class About(BaseModel):
     terms: str | None = None  # of use, if the data is a sample's
     sample: str | None = None  # which of the finished runs that come with PathLens it is
     provenance: str | None = None  # of such a run: when and on what it was trained
+    first_id: str | None = None  # if it was imported with slides: the id that it had before
     original: str | None = None  # the id of the run that this one does again with changes
     longer: str | None = None  # if the change is only more epochs: see longer.py
     necessity: str | None = None  # the id of the study that trains without each structure
@@ -169,6 +170,11 @@ class Run:
     def has_files_of_its_own(self) -> bool:
         """The updates of an earlier release did not add their files to the data set."""
         return bool(self.about.update) and not self.recipe.data.later
+
+    @property
+    def first_id(self) -> str:
+        """Selections and what-ifs are tied to this, so that they outlive an export."""
+        return self.about.first_id or self.id
 
     def describe(self, about: About) -> None:
         write_json(self.about_file, about.model_dump(mode="json"))

@@ -40,6 +40,7 @@ class OpenedRun:
         """After a refit the second model answers, unless the `tested` one is wanted."""
         self.run = run
         self.id = run.id
+        self.first_id = run.first_id
         self.model = run.model
         self.results = run.evaluation
         self.most_dots = most_dots

@@ -73,7 +73,7 @@ class Dots:
 
     @cached_property
     def selections(self) -> Selections:
-        check = check_of((self.run.id, self.array))
+        check = check_of((self.run.first_id, self.array))
         return Selections(self.address, len(self.embedded.things), check)
 
     def on_click(self, click: Click) -> Changes:

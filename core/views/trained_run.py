@@ -22,6 +22,10 @@ class TrainedRun(Protocol[Problem_co, Explainer_co]):
     def id(self) -> str: ...
 
     @property
+    def first_id(self) -> str:
+        """For the checks in an address: an import gives a run a new id, but keeps this one."""
+
+    @property
     def recipe(self) -> object: ...
 
     @property

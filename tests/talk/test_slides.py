@@ -13,6 +13,9 @@ from core.runs.run import find_run, list_runs
 from core.talk.slides import GONE, Slide, slide_of
 from core.talk.sources import Sources
 from core.talk.talks import pinned_talk, worth_a_talk
+from core.views.address import changed
+from core.views.blocks import Chart, Click, flattened
+from core.views.controls import Several
 from core.views.figures.reasons import brief_waterfall
 from core.workspace.datasets import find_dataset
 from core.workspace.pins import MOST_PINS, Pin, add_pin, add_pins, list_pins, order_pins
@@ -129,6 +132,35 @@ def test_pins_travel_with_an_export(run, folder, monkeypatch):
     assert [slide_of(pin, Sources()) for pin in pinned_talk()] == before
     page = report([find_run(imported.id)])
     assert re.findall("<h2>(.*?)</h2>", page)[1:5] == ["Opening", "Before", "Once", "Twice"]
+
+
+@pytest.mark.parametrize("recipe", [graph_recipe, sequence_recipe])
+def test_a_what_if_and_a_selection_outlive_exports_but_fit_no_other_run(recipe, folder):
+    run = finished_run(recipe(folder))
+    address = {"run": run.id, "method": "PCA"}
+    why = Sources().view("why", address)
+    switch = next(one for one in flattened([why.picture]) if isinstance(one, Several))
+    dots = flattened([Sources().view("embeddings", address).picture])
+    chart = next(one for one in dots if isinstance(one, Chart))
+    made = switch.changes([*switch.options][:1]) | chart.on_click(Click("lasso", [0, 1, 2]))
+
+    def shown(view):
+        pins = [Pin(screen=screen, view=view) for screen in ("why", "embeddings")]
+        return [slide_of(pin, Sources()).as_dict() for pin in pins]
+
+    view = changed(address, made)
+    before = shown(view)
+    plain = shown(address)
+    assert before[0] != plain[0]
+    assert before[1] != plain[1]
+    without_slides = import_run(io.BytesIO(export_run(run)), "run.zip")
+    assert shown(view | {"run": without_slides.id}) == plain
+
+    add_pin(Pin(screen="why", view=view))
+    for _ in range(2):
+        run = import_run(io.BytesIO(export_run(run)), "run.zip")
+        assert list_pins()[-1].run == run.id
+        assert shown(list_pins()[-1].view) == before
 
 
 def test_an_export_with_damaged_pins_is_refused_by_their_name(run):

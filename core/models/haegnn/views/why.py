@@ -85,7 +85,8 @@ def _one_node(run: Run, address: Address) -> View:
     split = buttons(address, "split", "Split", list(SPLITS))
     bars = attribution.reasons if split.place == 0 else node_bars(reasons, SPLITS[split.value])
     # Later files number their nodes anew, so the choice holds only beside the same files.
-    subject = f"{run.id} {address.get('files')}-{who.place}-{question.against}-{question.label}"
+    asked = f"{address.get('files')}-{who.place}-{question.against}-{question.label}"
+    subject = f"{run.first_id} {asked}"
     what_if = partial(_what_if, explainer, address, reasons, subject)
     has_more = bars["kind"].isin(["way", "feature", "node"])
     picture = reasons_to_open(
