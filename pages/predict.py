@@ -9,9 +9,11 @@ from core.jobs.queue import start_update
 from core.models.model import Predictor
 from core.runs.run import Run
 from core.runs.updates import dataset_to_extend
-from core.tasks.finding import answers_at, ends_of
+from core.screens.answers import TABLE
+from core.tasks.finding import answers_at, ends_of, subjects_first
 from core.tasks.task import Task
 from core.views.address import THE_MODEL_ALONE
+from core.views.blocks import Table
 from core.views.sentences.updates import REFITTED
 from core.wording import named
 from core.workspace.later_files import LaterFiles
@@ -23,6 +25,7 @@ from pages.widgets.shared.components import csv_button, download, table_height
 from pages.widgets.shared.pickers import find
 from pages.widgets.shared.text import bullets, lead, plain, problems_shown
 from pages.widgets.views.fold import show_fold
+from pages.widgets.views.pinning import offer_pins, pin_button
 
 SHOWN_ROWS = 1000
 
@@ -53,8 +56,7 @@ def rows_that_open_why(
     table: pd.DataFrame, ends: pd.DataFrame, task: Task[Any], is_reversed: bool
 ) -> None:
     columns = task.columns
-    naming = [name for name in (columns.subject, columns.subject_name) if name]
-    table = table[[*naming, *table.columns.drop(naming)]]
+    table = subjects_first(table, columns)
     end = find(task.filters.find, ends, "found")
     if end is not None:
         table = answers_at(table, columns, end)
@@ -141,6 +143,8 @@ with problems_shown():
     with st.container(horizontal=True):
         csv_button(f"All {len(table):,} rows", table, f"answers-{run.id}")
         download("As Parquet", lambda: table.to_parquet(index=False), f"answers-{run.id}.parquet")
+        offer_pins("predict", run=run.id)
+        pin_button(Table(TABLE, table))
     show_fold("The same as a command", lambda: show_command(filters.command(run, files)))
 
 if files and changes and changes.is_anything_new:

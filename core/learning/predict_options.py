@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
 
+COUNTS = ["1", "3", "5", "10", "20", "50", "100"]  # that Predict offers
+
 
 @dataclass(frozen=True)
 class PredictOptions:

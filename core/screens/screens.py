@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..models.model import Attends, Embeds, Explains, Recommends, Traces, Weighs
+from ..models.model import Attends, Embeds, Explains, Predicts, Recommends, Traces, Weighs
 from ..views.address import Address, changed
 from ..views.blocks import Block, Chart, View, caption, dead_end
 from ..views.figures.training import learning_curves
@@ -10,6 +10,7 @@ from ..views.results import blend_blocks, results_view, update_blocks
 from ..views.sentences.sentences import about_training
 from ..views.sentences.updates import ANSWERING_SCREENS, REFITTED, TESTED, about_backtest
 from ..wording import title_of
+from .answers import answers_view
 from .opened import OpenedRun
 
 # These say where in the app one is, and no view reads them.
@@ -51,6 +52,8 @@ def _view(run: OpenedRun, screen: str, address: Address) -> View:
         return model.embeddings(run, address)
     if screen == "playground" and isinstance(model, Recommends):
         return model.playground(run, address)
+    if screen == "predict" and isinstance(model, Predicts):
+        return answers_view(run, address)
     said = f"A run of {model.name} has no {title_of(screen)} screen."
     return dead_end(said, "See the results", "results")
 

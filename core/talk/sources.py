@@ -32,6 +32,7 @@ OF_A_RUN = (
     "weights",
     "embeddings",
     "playground",
+    "predict",
 )
 
 

@@ -33,6 +33,11 @@ def answers_at(answers: pd.DataFrame, columns: PredictionColumns, end: str) -> p
     return answers[answers[column] == own].sort_values(["rank", "score"], ascending=[True, False])
 
 
+def subjects_first(answers: pd.DataFrame, columns: PredictionColumns) -> pd.DataFrame:
+    naming = [name for name in (columns.subject, columns.subject_name) if name]
+    return answers[[*naming, *answers.columns.drop(naming)]]
+
+
 def _as_end(things: pd.DataFrame, column: str) -> pd.DataFrame:
     """A user and an item may have the same id, and a node may stand at either end."""
     ids = things["id"].astype("str")

@@ -4,7 +4,7 @@ from core.preparation import prepare
 from core.studies.study import plan_study
 from core.workspace.pins import list_pins
 from core.workspace.presenting import SWITCH
-from tests.helpers import finished_run, graph_recipe
+from tests.helpers import finished_run, graph_recipe, sequence_recipe
 from tests.pages.screen import (
     click,
     dataset_for,
@@ -63,6 +63,20 @@ def test_data_and_structures_are_pinned_without_a_run_and_are_presented(folder, 
     monkeypatch.setenv(SWITCH, "1")
     shown = slides(click(visit("start"), "Start the talk"))
     assert [(one["picture"]["type"], one["canGoLive"]) for one in shown] == [("network", False)] * 2
+
+
+@pytest.mark.parametrize("recipe", [graph_recipe, sequence_recipe])
+def test_predicts_table_is_pinned_with_its_filters(recipe, folder, visit):
+    run = finished_run(recipe(folder))
+    found = "f3" if recipe is graph_recipe else "user:u3"
+    app = visit("predict", run=run.id, count="3", found=found)
+    table = app.dataframe[0].value
+    assert len(table) == (1 if recipe is graph_recipe else 3)
+    pin(app, "For one", "table-answers")
+    (slide,) = slides(visit("talk"))
+    picture = slide["picture"]
+    names = [row[picture["head"].index("name")] for row in picture["rows"]]
+    assert (names, slide["line"]) == (table["name"].tolist(), "For one")
 
 
 def test_a_slide_is_tried_live_and_the_talk_goes_on_from_there(run, visit):

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from core.errors import InputError
-from core.learning.predict_options import PredictOptions
+from core.learning.predict_options import COUNTS, PredictOptions
 from core.models.model import Predictor
 from core.runs.only import ids_in_file
 from core.runs.run import Run
@@ -20,8 +20,6 @@ from ..shared.controls import control
 from ..shared.pickers import find, option
 from ..shared.text import bullets, show_problem, warnings
 from .later_files import file_drop
-
-COUNTS = ["1", "3", "5", "10", "20", "50", "100"]
 
 
 @dataclass(frozen=True)

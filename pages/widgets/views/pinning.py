@@ -33,6 +33,9 @@ def pin_button(picture: Picture | None = None) -> None:
     if selection.chosen("files") and screen in ANSWERING_SCREENS:
         st.error("A talk cannot show later files. Update the run first.", icon=":material/error:")
         return
+    if selection.chosen("only") and screen == "predict":
+        st.error("A talk cannot filter by a file. Remove it first.", icon=":material/error:")
+        return
     address = selection.address()
     view = {name: value for name, value in address.items() if name not in NOT_OF_A_VIEW}
     _ask_for_a_line(Pin(screen=screen, view=view | subject, picture=key))
