@@ -170,3 +170,14 @@ def test_an_export_with_damaged_pins_is_refused_by_their_name(run):
     with pytest.raises(InputError, match=r"run\.zip, pins\.json.*damaged"):
         import_run(content, "run.zip")
     assert (len(list_runs()[0]), list_pins()) == (1, [])
+
+
+def test_the_example_of_a_talk_is_no_toss_up(run):
+    explainer = Sources().take(run).explainer
+    table = explainer.predictions
+    right = table[(table["part"] == "test") & (table["label"] == table["prediction"])]
+    for confidences in (right.index, -right.index):
+        table.loc[right.index, "confidence"] = confidences.to_numpy(float)
+        vars(explainer).pop("telling_node", None)
+        chosen = table["confidence"].iloc[explainer.telling_node]
+        assert chosen >= table.loc[right.index, "confidence"].median()

@@ -76,7 +76,7 @@ class GraphExplainer:
 
     @cached_property
     def telling_node(self) -> int:
-        """A test node with a right answer, which more structures connect than most nodes."""
+        """A test node with a right and clear answer, which more structures connect than most."""
         table = self.predictions
         degrees = np.sum([one.connected for one in self.problem.similarities], axis=0)
         preferences = [table["evidence"].to_numpy(), degrees > 0]
@@ -86,6 +86,9 @@ class GraphExplainer:
         rows = np.arange(len(table))
         for is_preferred in preferences:
             rows = rows[is_preferred[rows]] if is_preferred[rows].any() else rows
+        if "confidence" in table:  # the reasons for a toss-up point both ways
+            confidence = table["confidence"].to_numpy()[rows]
+            rows = rows[~(confidence < np.median(confidence))]
         return int(rows[np.argsort(degrees[rows], kind="stable")[len(rows) * 3 // 4]])
 
     @property
