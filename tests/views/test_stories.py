@@ -10,7 +10,9 @@ from core.screens.opened import OpenedRun
 from core.screens.screens import view_of
 from core.tables.vocabulary import item_noun
 from core.views.address import THE_MODEL_ALONE
+from core.views.figures.networks import readable
 from core.views.sentences.glossary import SIGNALS
+from core.views.walkthroughs.story import balance
 from core.wording import named
 from tests.helpers import finished_run, graph_recipe, habits, link_recipe, sequence_recipe
 
@@ -159,3 +161,15 @@ def test_the_story_of_a_link_ends_on_the_likeliest_whichever_is_followed(folder)
 )
 def test_items_are_called_what_their_column_calls_them(column, noun):
     assert item_noun(column) == noun
+
+
+def test_the_balance_says_so_if_the_model_itself_has_no_bar():
+    def note(own):
+        return balance("", "A", "B", {"model": (own, ""), "lately": (0.3, "")}, False).note
+
+    assert "too little here" in note(0.0001)
+    assert "too little here" not in note(0.2)
+
+
+def test_a_node_that_is_named_by_a_number_is_drawn_with_its_type():
+    assert [readable(name, "user") for name in ("408", "2000s")] == ["user 408", "2000s"]

@@ -23,6 +23,11 @@ NOT_A_NODE = "#5B6770"  # no class has this colour
 Loose = list[tuple[int, Step]]  # links that wait for their far end
 
 
+def readable(name: str, kind: str) -> str:
+    """A bare number beside a dot reads as a count."""
+    return f"{kind} {name}" if name.isdecimal() else name
+
+
 def diagram(structure: Structure, network: Network, names: Sequence[str] = ()) -> Drawing:
     """A structure from left to right, its branches parting and meeting.
 
@@ -181,7 +186,8 @@ def instance_drawing(structure: Structure, network: Network, instances: np.ndarr
             zip(nodes, network.shown_names(kind, nodes), strict=True)
         ):
             y = spot["y"] * MOST_STACKED + ROW * (rank - (len(nodes) - 1) / 2)
-            look = {"label": shortened(name, 44), "title": f"{name} ({kind})", "size": 8}
+            label = shortened(readable(name, kind), 44)
+            look = {"label": label, "title": f"{name} ({kind})", "size": 8}
             drawing.add_node(f"{place}-{node}", spot["x"], y, **look, **looks[kind])
     for edge in outline.edges:
         for start, end in np.unique(instances[:, [edge["from"], edge["to"]]], axis=0):
@@ -205,7 +211,7 @@ def surroundings(network: Network, kind: str, nodes: np.ndarray) -> Drawing:
 
     def add(key: str, of: str, node: int, x: float, y: float, size: int) -> None:
         name = network.shown_names(of, np.array([node])).iloc[0]
-        label = shortened(name, 44)
+        label = shortened(readable(name, of), 44)
         drawing.add_node(key, x, y, label=label, title=f"{name} ({of})", size=size, **looks[of])
         drawing.explain_types(looks, [of])
 

@@ -137,10 +137,14 @@ def balance(
     else:
         outcome = f"Here they make no difference, and {first} stays ahead of {other}."
     parts = [(SIGNALS[signal][0], detail, size) for signal, (size, detail) in leads.items()]
+    rows = adding_rows(parts, "In all")
+    note = "Each bar pulls towards one of the two. The grey bar is their sum, and decides."
+    if all(row.label != SIGNALS["model"][0] for row in rows):
+        note += " The model's own opinion counts for too little here to have a bar."
     return Scene(
         "balance",
         "The balance",
         f"{opening} {outcome}",
-        Bars(adding_rows(parts, "In all"), (short(rival), short(winner))),
-        "Each bar pulls towards one of the two. The grey bar is their sum, and decides.",
+        Bars(rows, (short(rival), short(winner))),
+        note,
     )

@@ -57,9 +57,11 @@ class _Story:
     def _question(self) -> Scene:
         linked = self.explainer.linked(self.reasons.source)
         names = self.explainer.network.shown_names(self.kind, linked[:SPOKES]).tolist()
+        names = [networks.readable(name, self.kind) for name in names]
         spokes = pd.DataFrame({"name": names, "group": self.kind, "strength": 1.0})
         colour = self.colours[self.question.source]
-        drawing = networks.star(self.source, colour, spokes, self.colours)
+        centre = networks.readable(self.source, self.question.source)
+        drawing = networks.star(centre, colour, spokes, self.colours)
         for edge in drawing.edges:
             edge["width"] = 1.5
         return Scene(
@@ -128,7 +130,7 @@ class _Story:
             said = "All paths of this kind are added up, however many links lie along them."
         note = "Each path's share of that sum."
         if len(table) > len(rows):
-            note += f" These are the strongest {DRAWN_PATHS}, and number {len(table)}."
+            note += f" These are the strongest {DRAWN_PATHS}, and for contrast a weaker one."
         return Scene("hubs", "Counting", said, Bars(rows), note)
 
     def _score(self) -> Scene:

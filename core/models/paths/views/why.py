@@ -85,8 +85,9 @@ def how_it_works_view(run: Run, address: Address) -> View:
         lambda: link_steps(explainer, *ends),
     )
     other = named(explainer.choices["name"].iloc[target.place])
+    kind = explainer.links.question.source
     return View(
-        f"How the model gets from the links of {name} to the score of its link to {other}.",
+        f"How the model judges a link from the {kind} {name} to {other}.",
         controls=[source, target],
         picture=picture,
     )
