@@ -86,7 +86,10 @@ def about_the_picture(prepared: Prepared) -> str:
             "A history is all that one user had, in order; the bars count short and long ones. The "
             f"most popular item is {named(top['name'])}, with {counted(top['events'], 'event')}."
         )
-    said = "Each dot is a type of thing, and each line counts the links between two types."
+    said = (
+        "Each dot is a type of thing, with a letter that stands for it later, and each line counts "
+        "the links between two types."
+    )
     relations = graphs.relation_table(data)
     if relations.empty:
         return said

@@ -13,15 +13,16 @@ from ..screens.data import about_the_picture
 from ..screens.opened import OpenedRun
 from ..views.blocks import Chart, Network, Verdict, View, flattened
 from ..views.controls import Pick
-from ..views.sentences.glossary import METHOD_NAMES, SIGNALS
+from ..views.sentences.glossary import METHOD_MEANINGS, SIGNALS
 from ..views.sentences.sentences import how_it_is_tested
-from ..views.sentences.structures import INFORMATIVE, NEEDED, NOISE, SPARE, in_lower_case
+from ..views.sentences.structures import NOISE, in_lower_case
 from ..wording import counted, named, per_100, plural, shortened
 from ..workspace.pins import LONGEST_HEADLINE, LONGEST_LINE, TEXT, TITLE, Pin
 from .sources import Sources
 from .talks import title_of_talk
 
 LONGEST_POINT = 390
+THE_MODEL_ALONE = "Alone it is a neural network, a program that learns from examples."
 NO_CAUSE = "Its reasons show how it works, not what causes what in the world."
 
 
@@ -47,7 +48,7 @@ class _Teller:
         if "how_it_works" in screens:
             yield self._story()
         if "why" in screens:
-            yield self._pin("why", _about_reasons(self._view("why")))
+            yield self._pin("why", _about_reasons(self._view("why"), self.results))
         mattered = self._what_mattered()
         yield from mattered
         if isinstance(self.run.model, Embeds):
@@ -88,7 +89,8 @@ class _Teller:
     def _what_mattered(self) -> list[Pin]:
         screens = self.run.model.screens
         if "weights" in screens:
-            return [self._pin("weights", _about_structures(self._view("weights")), part="verdicts")]
+            line = _about_structures(self._view("weights"), self._view("weights", part="verdicts"))
+            return [self._pin("weights", line, part="verdicts")]
         if self.results.blend:
             return [self._pin("results", _about_signals(self.results), part="signals")]
         if "attention" in screens and self._view("attention", view="By distance").picture:
@@ -138,7 +140,10 @@ def _is_made(control: object) -> bool:
 def _standing(results: Results) -> str:
     leads = results.leads.values()
     if all(low > 0 for low, _ in leads):
-        return "the model does better than every simple method that we tried"
+        said = "the model does better than every simple method that we tried"
+        if any(one.signal == "model" and one.low <= 0 for one in results.blend):
+            said += ", but its neural network is not clearly needed for that"
+        return said
     if any(high < 0 for _, high in leads):
         return "a simple method does better than the model"
     return "the model is not clearly better than a simple method"
@@ -150,43 +155,40 @@ def _against_the_simple_way(results: Results) -> str:
     strongest = max(results.baselines, key=lambda name: results.baselines[name][metric])
     own = results.test[metric]
     simple = results.baselines[strongest][metric]
-    said = (
-        "The grey bars are simple ways to answer the same question. The strongest, "
-        f"{METHOD_NAMES[strongest].lower()},"
-    )
+    does = f" {METHOD_MEANINGS[strongest]}, and" if strongest in METHOD_MEANINGS else ""
+    said = f"The grey bars are simple methods. The strongest{does}"
     if not results.has_everyday_score:
         return f"{said} scores {simple:.2f}, and the model {own:.2f}."
     gap = round(100 * own) - round(100 * simple)
     more = f"{abs(gap)} {'more' if gap > 0 else 'fewer'}" if gap else "as many"
-    return f"{said} gets {per_100(simple)} in 100. The model gets {more}."
+    said = f"{said} gets {per_100(simple)} in 100. The model gets {more}."
+    return f"{said} {THE_MODEL_ALONE}" if results.blend else said
 
 
-def _about_reasons(view: View) -> str:
+def _about_reasons(view: View, results: Results) -> str:
     chart = next((one for one in flattened([view.picture]) if isinstance(one, Chart)), None)
     numbers = chart.numbers if chart else None
     if not isinstance(numbers, pd.DataFrame) or "contribution" not in numbers:
         return "This is one answer of the model, with what it rests on."
-    sizes = numbers["contribution"].clip(lower=0)
-    said = (
-        "Green bars speak for this one answer and red ones against it; the grey bar is their sum."
+    said = "This is the same answer, split by its evidence"
+    if results.blend:
+        said += ", whether the neural network or a simple method used it"
+    against = ", red against it" if (numbers["contribution"] < 0).any() else ""
+    return (
+        f"{said}. Green speaks for it{against}. Each bar starts where the one above ends, and the "
+        "grey one is their sum."
     )
-    if not sizes.sum():
-        return said
-    share = sizes.max() / sizes.sum()
-    return f"{said} The longest green bar is {share:.0%} of all that speaks for it."
 
 
-def _about_structures(view: View) -> str:
-    verdicts = [one for one in flattened([view.picture]) if isinstance(one, Verdict)]
-    said = f"The model was given {counted(len(verdicts), 'way')} in which things can be connected."
-    for findings, judged in (
-        ((NEEDED, INFORMATIVE, SPARE), "One that helps"),
-        ((NOISE,), "One that does not"),
-    ):
-        example = next((one for one in verdicts if one.verdict in findings), None)
-        if example:
-            said += f" {judged}: {in_lower_case(example.sentence)}."
-    return said if verdicts else "Each bar is one way in which things can be connected."
+def _about_structures(view: View, shown: View) -> str:
+    """How to read the picture that is `shown`, and a structure of `view` that is of no use."""
+    chart = next((one for one in flattened([shown.picture]) if isinstance(one, Chart)), None)
+    said = "Each bar is one way in which things can be connected."
+    if chart and chart.caption:
+        said = chart.caption
+    verdicts = (one for one in flattened([view.picture]) if isinstance(one, Verdict))
+    useless = next((one for one in verdicts if one.verdict == NOISE), None)
+    return f"{said} One that does not help: {in_lower_case(useless.sentence)}." if useless else said
 
 
 def _about_signals(results: Results) -> str:
@@ -196,4 +198,7 @@ def _about_signals(results: Results) -> str:
         return f"{said} No loss was clear, as the other parts made up for it."
     share = first.adds / results.test[results.metric]
     name = SIGNALS[first.signal][0].lower()
-    return f"{said} Without {name}, {share:.0%} of the score is lost."
+    return (
+        f"{said} Without {name}, {share:.0%} is lost, by a finer measure than before and with the "
+        "other parts making up for some of it."
+    )

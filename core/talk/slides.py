@@ -154,14 +154,20 @@ def _passages(view: View, unfolds: bool) -> list[Passage]:
 
 
 def _is_telling(control: Control, address: Address) -> bool:
-    """Whom the view is about, and each choice that is not the first."""
+    """Whom the view is about, what a legend's colours stand for, and each choice but the first."""
+    if control.key == "colour":
+        return True
     is_the_first = isinstance(control, Choice) and control.place == 0
     return isinstance(control, Pick) or (control.key in address and not is_the_first)
 
 
 def _in_words(controls: Iterable[Control]) -> list[tuple[str, str]]:
     said = ((one.label, in_words(one)) for one in controls)
-    return [(label, words.removeprefix(f"{label}: ")) for label, words in said if words]
+    return [
+        (label, words.removeprefix(f"{label}: ").removeprefix("Column: "))
+        for label, words in said
+        if words
+    ]
 
 
 def _what_if(view: View) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from ..analysis.results import Results
 from .address import Address
@@ -18,7 +19,14 @@ from .blocks import (
     heading,
     row,
 )
-from .figures.results import plain_bars, score_bars, score_table, signal_bars, signal_table
+from .figures.results import (
+    plain_bars,
+    plain_signal_bars,
+    score_bars,
+    score_table,
+    signal_bars,
+    signal_table,
+)
 from .sentences.blending import HOW_MEASURED, about_blend, signal_meanings, what_mattered
 from .sentences.sentences import (
     Validated,
@@ -90,4 +98,7 @@ def _blend(results: Results) -> list[Block]:
 
 def _signals(results: Results) -> Chart:
     signals = signal_table(results)
-    return Chart("signals", signal_bars(signals, results.metric), HOW_MEASURED, signals)
+    brief = partial(plain_signal_bars, signals, results)
+    return Chart(
+        "signals", signal_bars(signals, results.metric), HOW_MEASURED, signals, brief=brief
+    )

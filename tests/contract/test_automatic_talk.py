@@ -1,3 +1,5 @@
+import re
+
 from core.screens.screens import view_of
 from core.talk.automatic import automatic_talk
 from core.talk.slides import GONE, slide_of
@@ -36,3 +38,26 @@ def test_each_picture_of_each_screen_is_a_slide_of_its_own(run):
         for key in keys:
             slide = slide_of(Pin(screen=screen, view=address, picture=key), sources)
             assert (slide.picture["type"], GONE in slide.note) == (key.partition("-")[0], False)
+
+
+def test_the_automatic_talk_explains_what_its_pictures_show(run):
+    sources = Sources()
+    slides = {
+        pin.view.get("part", pin.screen): slide_of(pin, sources)
+        for pin in automatic_talk(run, sources)
+    }
+    figures = {name: (one.picture or {}).get("figure", "") for name, one in slides.items()}
+    assert not [
+        name for name, figure in figures.items() if re.search(r"\((NDCG|MRR|Macro)", figure)
+    ]
+    assert ("a program that learns" in slides["score"].line) == bool(run.evaluation.blend)
+    if "signals" in slides:
+        first = max(run.evaluation.blend, key=lambda one: one.adds)
+        share = first.adds / run.evaluation.test[run.evaluation.metric]
+        assert f"{round(100 * share)}%" in figures["signals"]
+        assert "error_x" not in figures["signals"]
+    if "verdicts" in slides:
+        assert ("orange mark" in slides["verdicts"].line) == ("line-ns" in figures["verdicts"])
+    if "embeddings" in slides:
+        dots = slides["embeddings"]
+        assert ("Colour by: " in dots.note) == bool(dots.picture["legend"])

@@ -122,6 +122,22 @@ def signal_bars(signals: pd.DataFrame, metric: str) -> Figure:
     )
 
 
+def plain_signal_bars(signals: pd.DataFrame, results: Results) -> Figure:
+    """For a slide: each loss as a share of the score, and in words whether it is clear."""
+    lost = 100 * signals["adds"] / (results.test[results.metric] or 1)
+    is_clear = signals["low"] > 0
+    labels = [
+        f"<b>{round(share)}%</b> {safe(name)}{'' if clear else ': no clear loss'}"
+        for share, name, clear in zip(lost, signals["signal"], is_clear, strict=True)
+    ]
+    bars = {
+        "x": lost.tolist(),
+        "marker": {"color": [ACCENT if clear else BASELINE for clear in is_clear]},
+    }
+    measure = IN_EVERYDAY_WORDS[results.metric]
+    return labelled_above(bars, labels, titled(f"{measure}: % lost without this part"))
+
+
 def confusion_matrix(confusion: pd.DataFrame) -> Figure:
     """With many classes, the commonest mistakes. A bar's `customdata` is its place in the table."""
     if len(confusion) > MOST_IN_A_MATRIX:

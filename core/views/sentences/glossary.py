@@ -129,6 +129,14 @@ METHOD_NAMES = {
     "best_structure": "Counting one kind of path",
     "chance": "Guessing at random",
 }
+# For the simple methods whose names do not say what they do.
+METHOD_MEANINGS = {
+    "transitions": "offers what has most often come next",
+    "logistic_regression": "looks at what describes each case, but not at its neighbours",
+    "features": "looks at what describes each case, but not at its neighbours",
+    "vote": "takes the commonest known class among the linked cases",
+    "best_structure": "ranks by one kind of path, without combining several",
+}
 SIGNALS: dict[Signal, tuple[str, str]] = {
     "model": ("The neural network", "its own score, before any counts are added"),
     "follows": ("What follows what", "how often an item has followed the last one or two"),

@@ -28,6 +28,7 @@ from ....views.sentences.glossary import TERMS
 from ....views.sentences.structures import meanings
 from ....views.shared import rows_to_open, why_link
 from ....views.structures import beside_the_weights, diagram, verdict_card
+from ....wording import one as a
 from ..entry import Run
 from .figures import structure_bars, structure_table, vote_bars, weight_bars
 from .sentences import (
@@ -85,7 +86,11 @@ def weights_view(run: Run, address: Address) -> View:
     headline = about_verdicts(judged, problem.target, study)
     ranked = _best_first(judged, study)
     if address.get("part") == "verdicts" and problem.task == "classification":
-        return View(headline, picture=_votes(ranked, study))
+        said = (
+            f"Each bar says, from 0 to 1, how well we can tell {a(problem.target)}'s class from "
+            "the commonest class among such neighbours. The orange mark is what chance gives."
+        )
+        return View(headline, picture=replace(_votes(ranked, study), caption=said))
     names = ["Each structure", "Learned weights"]
     if len(judged) > 1:
         names += ["By class", "Switch one off"]
