@@ -62,7 +62,13 @@ def check_order(
     taken = (data.user, data.item, data.time)
     invoices = [name for name in table.columns if vocabulary.says_only(name, vocabulary.BASKET)]
     invoices = [name for name in invoices if name not in taken and _groups_rows(table[name])]
-    if invoices or (
+    if not invoices and times is not None and FEWEST_PAIRS <= ties == total - len(histories.users):
+        # As baskets, every history would be a single one, with nothing to come next.
+        notes.warn(
+            f"Within each history, {quoted([data.time])} never changes, so it orders nothing.",
+            Fix.setting("Order the events as the file does", time=""),
+        )
+    elif invoices or (
         times is not None
         and ties >= FEWEST_PAIRS
         and ties > MANY_TIES * (total - len(histories.users))

@@ -126,6 +126,13 @@ def test_baskets_and_ties_in_id_order_get_warnings(folder):
     assert from_recipe(RECIPE + "basket = 'invoice'", invoices(sorted)).notes.warnings == []
 
 
+def test_a_time_that_never_changes_is_not_offered_as_a_basket(folder):
+    rows = "".join(f"u{n // 10},i{n * 7 % 31},2024-01-01\n" for n in range(60))
+    recipe = RECIPE + "time = 'time'"
+    (warning,) = from_recipe(recipe, {"e.csv": f"user,item,time\n{rows}"}).notes.warnings
+    assert "'time' never changes" in warning
+
+
 def test_ids_that_hardly_match_get_a_warning(folder):
     files = {"e.csv": "user,item\nu,007\nu,008\n", "i.csv": "item,name\n7,Bond\n8,Other\n"}
     (warning,) = from_recipe(RECIPE + "items = 'i.csv'", files).notes.warnings
