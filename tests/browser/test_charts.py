@@ -6,7 +6,9 @@ from playwright.sync_api import expect
 
 from tests.browser.driving import (
     chart,
+    click_node,
     downloaded,
+    go,
     lagging,
     painted_pixels,
     place_of_dot,
@@ -64,3 +66,23 @@ def test_a_block_is_switched_at_once_and_a_far_chart_waits_for_its_turn(page, ad
     assert far.evaluate("chart => [chart.drawn.startsWith('waiting'), !chart.layout]") == [True] * 2
     far.scroll_into_view_if_needed()
     expect(far.locator(".barlayer .point").first).to_be_attached()
+
+
+def test_a_picture_is_put_back_on_the_next_visit_and_still_answers(page, address, tmp_path):
+    run = finished_run(graph_recipe(tmp_path))
+    page.goto(f"{address}/embeddings?run={run.id}&method=PCA")
+    cloud = chart(page, "embeddings")
+    cloud.evaluate("(chart) => (chart.isOfTheFirstVisit = true)")
+    go(page, "Attention", "attends")
+    star = page.locator(".network[data-name=attention]")
+    star.locator(".node").first.wait_for()
+    star.evaluate("(network) => (network.isOfTheFirstVisit = true)")
+
+    go(page, "Embeddings", "The dots are")
+    assert chart(page, "embeddings").evaluate("(chart) => chart.isOfTheFirstVisit")
+    assert painted_pixels(cloud.locator("canvas")) > 0
+    go(page, "Attention", "attends")
+    star.locator(".node").first.wait_for()
+    assert star.evaluate("(network) => network.isOfTheFirstVisit")
+    name = click_node(page, "attention", ":not([data-id=centre])").split(" · ")[0]
+    says(page, f"“{name}” attends")
