@@ -236,6 +236,9 @@ def _type(sheet: Sheet, column: Column, subject: Column, own: str) -> str:
     kind = type_name(name)
     if words.says(name, words.SOURCE) and not kind:  # a bibliography's "Source title"
         return "source"
+    is_a_mere_stem = len(kind) == 1 or kind == type_name(subject.name) != own
+    if names.is_numbered(name) and is_a_mere_stem and subject.is_key:
+        return "_".join([own, "".join(words.words_of(name))])
     is_kin = words.says(name, words.SAME_TYPE | {"cited", "citing"}) or kind == own
     if not subject.is_key:
         return own if is_kin or not (kind or column.separator) else kind or name.lower()

@@ -79,6 +79,11 @@ def has_role(column: str) -> bool:
     return bool(set(_parts(column)) - set(noun_of(column)) - words.ID)
 
 
+def is_numbered(column: str) -> bool:
+    """Whether this is one of a series, such as `A1` or `field_3`, whose stem fits them all."""
+    return any(part.isdigit() for part in _parts(column)[1:][-1:])
+
+
 def is_counter(column: str) -> bool:
     return words.says(column, COUNTERS) and not noun_of(column)
 
@@ -118,7 +123,8 @@ def agreement(table: Table, column: str, target: Table, key: str, are_numbers: b
         noun = noun_of_table(table)
     is_main = is_id(key_name) or key == target.columns[0]
     topic = noun_of_table(target) if is_main and not is_counter(key_name) else ()
-    wanted = [one for one in (noun_of(key_name), topic) if set(one) - words.NAME]
+    called = () if is_numbered(key_name) else noun_of(key_name)
+    wanted = [one for one in (called, topic) if set(one) - words.NAME]
     if _parts(name) == _parts(key_name) and set(noun_of(name)) - words.NAME:
         return Agreement.WHOLE if is_main else Agreement.PART
     is_namesake = bool(noun_of(name)) and target is not table and target.has(name)

@@ -228,3 +228,17 @@ def test_groups_that_tables_share_in_part_need_no_decision(folder):
     prizes = lines("user_id,award_id", 200, lambda n: f"{n % 90},A{n % 6}")
     votes = lines("user_id,award_id", 200, lambda n: f"{n % 70},A{n % 6 + 5}")
     assert read(guessed(users=users, prizes=prizes, votes=votes)).notes.warnings == []
+
+
+@pytest.mark.parametrize("stem", ["A", "col", "var_"])
+def test_numbered_columns_do_not_refer_to_the_first_of_them(folder, stem):
+    districts = lines(
+        ",".join(f"{stem}{place}" for place in range(1, 7)),
+        60,
+        lambda n: f"{n + 1},Town {n},Region {n % 5},Zone {n % 4},{n * 7 % 80},{n % 9 + 1}",
+    )
+    accounts = lines("account_id,district_id", 120, lambda n: f"{n + 500},{n % 60 + 1}")
+    network = read(guessed(district=districts, account=accounts)).data
+    assert sorted(map(len, network.nodes.values())) == [4, 5, 60, 120]
+    assert network.between("account", "district")
+    assert not network.between("district", "district")
