@@ -14,7 +14,7 @@ from ..table import split_cells
 from ..values.vectors import holds_vectors
 from .columns import MOST_CLASSES, SAMPLE_ROWS, Column, overlap
 from .sheets import Sheet, type_name
-from .subjects import DESCRIPTION, ends_of, identifies_rows, own_type, subject_of
+from .subjects import DESCRIPTION, ends_of, identifies_rows, numbers_lines, own_type, subject_of
 
 Role = Literal["nodes", "feature", "weight"] | None
 
@@ -223,6 +223,8 @@ def _is_shared_id(sheet: Sheet, column: Column, subject: Column, sheets: list[Sh
     name = column.name
     kind = type_name(name)
     if restates(sheet.table, name) or (not kind and column.integers and sheet.is_linked):
+        return False
+    if numbers_lines(sheet, name):
         return False
     is_small = len(sheet.table.cells) < FEW_ROWS and not sheet.is_linked
     if not subject.is_key or is_small or column.uniqueness < 0.9:

@@ -10,6 +10,7 @@ from .. import vocabulary as words
 from ..files import stem_of
 from ..keys import Reference, find_keys
 from ..keys.names import noun_of_table, topic_of
+from ..keys.values import counts_lines
 from ..table import Table
 from .columns import Column, describe_columns
 from .events import lasting_user, named, time_candidates, users_among
@@ -135,6 +136,7 @@ class Shop:
             if _is_about(self.tables[one.target], words.ITEM):
                 return one.columns[0]
         columns = named(describe_columns(table), words.ITEM)
+        columns = [column for column in columns if not counts_lines(table, column.name)]
         recurring = [column for column in columns if column.uniqueness < 1]
         return next((column.name for column in recurring or columns), None)
 

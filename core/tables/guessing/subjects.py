@@ -6,7 +6,7 @@ from itertools import pairwise
 from ...recipes.data import ROW
 from .. import vocabulary as words
 from ..keys import names
-from ..keys.values import restates
+from ..keys.values import counts_lines, restates
 from .columns import SAMPLE_ROWS, Column, overlap
 from .sheets import GENERIC, Sheet, type_name
 from .titles import shared_titles
@@ -42,10 +42,17 @@ def ends_of(sheet: Sheet, subject: Column | None) -> list[Column]:
         # The `order_item_id` of `order_items` counts an order's lines.
         is_line = len(sheet.topic) > 1 and list(names.noun_of(name)) == sheet.topic
         is_other = is_count or is_line or not names.noun_of(name) or restates(sheet.table, name)
-        return name in sheet.references or (is_named and not is_other)
+        if name in sheet.references:
+            return True
+        return is_named and not is_other and not numbers_lines(sheet, name)
 
     others = (c for c in sheet.columns if subject is None or c.name != subject.name)
     return list(filter(is_an_end, others))
+
+
+def numbers_lines(sheet: Sheet, column: str) -> bool:
+    """A room's number starts again in each hotel too, but other tables refer to it."""
+    return column not in sheet.referred and counts_lines(sheet.table, column)
 
 
 def _key(sheet: Sheet) -> Column | None:

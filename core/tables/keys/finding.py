@@ -14,6 +14,7 @@ from .values import (
     FEW_VALUES,
     Values,
     combinations_in,
+    counts_lines,
     restates,
     sample_of,
     share_alike,
@@ -75,7 +76,8 @@ def find_keys(tables: Sequence[Table]) -> Schema:
             references.append(found.as_reference(Certainty.FOUND))
             continue
         offered = list(filter(_is_worth_asking, matches))[:MOST_OFFERED]
-        questions += [one.as_reference(Certainty.ASKED) for one in offered]
+        if offered and not counts_lines(column.table, column.column):
+            questions += [one.as_reference(Certainty.ASKED) for one in offered]
         if _could_be_key(column):
             keys.append(column)
     chosen = {table.name: _key(table, columns[table.name], references) for table in tables}

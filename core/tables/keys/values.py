@@ -23,6 +23,8 @@ LONGEST_ID = 300
 MOST_DIGITS = 18
 FEW_VALUES = 10
 PROBES = 500
+# A deleted line leaves a gap in its group.
+MOST_FULL = 0.9
 # Values that mean 'none' in a column of references.
 NO_REFERENCE = [*FILLERS, "-1"]
 
@@ -103,6 +105,27 @@ def restates(table: Table, column: str) -> bool:
     if plain is None:
         return False
     return not names.has_role(column) or share_alike(table, column, plain) > 0.3
+
+
+def counts_lines(table: Table, column: str) -> bool:
+    """Whether a column only numbers the rows of each group, as an `item_id` may an order's lines.
+
+    Groups of one size could as well each have all the things, so their sizes have to differ.
+    """
+    ids = [one for one in table.columns if one != column and names.is_id(one)]
+    if len(ids) < 2 or not sample_of(table)[column].str.fullmatch(r"\d{1,3}").all():
+        return False
+    numbers = pd.Series(as_codes(table[column]))
+    first = numbers.min()
+    if first not in (0, 1):
+        return False
+    for group in ids:
+        groups = as_codes(table[group])
+        found = numbers.groupby(groups).agg(["size", "max"])
+        is_full = found["max"] - first + 1 == found["size"]
+        if len(found) >= FEW_VALUES and found["size"].nunique() > 1 and is_full.mean() > MOST_FULL:
+            return len(combinations_in(table.cells, (group, column))) == len(table.cells)
+    return False
 
 
 def share_alike(table: Table, column: str, other: str) -> float:

@@ -242,3 +242,33 @@ def test_numbered_columns_do_not_refer_to_the_first_of_them(folder, stem):
     assert sorted(map(len, network.nodes.values())) == [4, 5, 60, 120]
     assert network.between("account", "district")
     assert not network.between("district", "district")
+
+
+def shop_with_numbered_lines(has_own_id=False):
+    places = [(order, line) for order in range(40) for line in range(order % 4 + 1)]
+
+    def row(n):
+        order, line = places[n]
+        return f"{n + 1}," * has_own_id + f"{order + 1},{line + 1},{n % 17 + 101}"
+
+    return {
+        "brands": lines("brand_id,brand_name", 6, lambda n: f"{n + 1},Brand {n}"),
+        "orders": lines(
+            "order_id,customer_id,order_date",
+            40,
+            lambda n: f"{n + 1},c{n % 9},2024-01-{n // 2 + 10}",
+        ),
+        "order_items": lines("id," * has_own_id + "order_id,item_id,product_id", len(places), row),
+    }
+
+
+@pytest.mark.parametrize("has_own_id", [False, True])
+def test_the_number_of_a_line_is_no_type_and_no_question(folder, has_own_id):
+    prepared = read(guessed(**shop_with_numbered_lines(has_own_id)))
+    assert "item" not in prepared.data.nodes
+    assert prepared.summary()["nodes"]["product"] == 17
+    assert not any("item_id" in one for one in prepared.notes.warnings)
+
+
+def test_the_number_of_a_line_is_not_the_item_of_a_history(folder):
+    assert guessed("sasrec", **shop_with_numbered_lines())["data"]["item"] == "product_id"
