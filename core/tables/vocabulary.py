@@ -72,7 +72,7 @@ SURNAME = _set("surname lastname last family nachname")
 # These describe one person or place, however many others have the same.
 PERSONAL = _set(
     "forename firstname surname lastname middlename nickname vorname nachname prenom "
-    "address street phone telephone fax"
+    "address street zip zipcode postal postalcode postcode plz phone telephone fax"
 )
 ABBREVIATIONS = {
     "conf": "conference",

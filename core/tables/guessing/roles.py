@@ -21,6 +21,7 @@ Role = Literal["nodes", "feature", "weight"] | None
 # So few amounts or durations are classes, such as the lengths of a subscription.
 FEW_QUANTITIES = 12
 FEW_ROWS = 20
+BY_CHANCE = 0.05  # so many of a column's ids may be another's too
 MOST_RELATIONS = 10
 # With 'id', these words name a thing, as MIMIC's `subject_id` does a patient.
 NOT_ALWAYS_LABELS = frozenset({"subject", "target", "party", "field"})
@@ -229,7 +230,9 @@ def _is_shared_id(sheet: Sheet, column: Column, subject: Column, sheets: list[Sh
     is_small = len(sheet.table.cells) < FEW_ROWS and not sheet.is_linked
     if not subject.is_key or is_small or column.uniqueness < 0.9:
         return True
-    return bool(kind) and any(kind in one.id_columns for one in sheets if one is not sheet)
+    others = (one for one in sheets if one is not sheet and kind in one.id_columns)
+    elsewhere = (one.table[one.id_columns[kind].name] for one in others)
+    return bool(kind) and any(overlap(sheet.table[name], ids) > BY_CHANCE for ids in elsewhere)
 
 
 def _type(sheet: Sheet, column: Column, subject: Column, own: str) -> str:

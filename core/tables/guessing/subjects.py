@@ -61,9 +61,12 @@ def _key(sheet: Sheet) -> Column | None:
     for name in sheet.key:
         column = sheet.named(name)
         is_named = is_single and bool(sheet.table.primary_key or names.is_id(name))
-        if column and (is_named or name in sheet.referred):
+        # A customer and a cheque's number may be declared the key, where the number would do.
+        is_enough = name in sheet.table.primary_key and name not in sheet.references
+        is_enough = is_enough and names.is_id(name) and sheet.table[name].is_unique
+        if column and (is_named or is_enough or name in sheet.referred):
             # With its partner, a number such as a line's is unique.
-            is_unique = is_single or column.integers
+            is_unique = is_single or is_enough or column.integers
             return replace(column, filled=1, uniqueness=1, dates=False) if is_unique else column
     return None
 

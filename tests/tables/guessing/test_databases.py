@@ -1,5 +1,7 @@
 """Layouts of real databases, read as networks. All values are made up."""
 
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -272,3 +274,30 @@ def test_the_number_of_a_line_is_no_type_and_no_question(folder, has_own_id):
 
 def test_the_number_of_a_line_is_not_the_item_of_a_history(folder):
     assert guessed("sasrec", **shop_with_numbered_lines())["data"]["item"] == "product_id"
+
+
+def test_ids_that_no_two_rows_share_and_postcodes_are_no_types(folder):
+    found = nodes(
+        accounts=lines("account_id,zip_code", 40, lambda n: f"{n + 1},{n % 38 + 44000}"),
+        orders=lines(
+            "order_id,account_id,account_to,postalCode,amount",
+            80,
+            lambda n: f"{n + 900},{n // 2 + 1},{n * 7919 + 7},{n % 30 + 44030},{n}.5",
+        ),
+    )
+    assert found == {"account": 40, "order": 80}
+
+
+def test_a_part_of_a_declared_key_that_is_unique_alone_identifies_the_rows(folder):
+    with closing(sqlite3.connect("shop.db")) as database, database:
+        database.execute("create table customers (id primary key, name)")
+        database.execute(
+            "create table payments (customer references customers (id), checkNumber, amount, "
+            "primary key (customer, checkNumber))"
+        )
+        customers = [(n, f"Firm {n}") for n in range(10)]
+        payments = [(n % 10, f"HQ{n}", n + 0.5) for n in range(30)]
+        database.executemany("insert into customers values (?, ?)", customers)
+        database.executemany("insert into payments values (?, ?, ?)", payments)
+    entry = guess_recipe(Path(), ["shop.db"], Notes(), "haegnn")["data"]["tables"][1]
+    assert (entry["subject"], entry["features"]) == ("checkNumber", ["amount"])
