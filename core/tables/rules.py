@@ -23,7 +23,7 @@ from .ids import as_ids, is_among
 from .notes import Notes
 from .table import Table, split_cells
 from .values.numbers import holds_numbers, numbers_or_nan, parse_numbers
-from .values.times import holds_dates, is_missing_time, parse_times
+from .values.times import holds_dates, is_missing_time, parse_times, with_dates_written_out
 
 # Never anyone's id, unlike NA (Namibia) or null (a word).
 LIKELY_MISSING = ["\\N", "#N/A", "#NULL!", "#VALUE!", "#REF!", "#DIV/0!", "<NA>", "N/A", "n/a"]
@@ -218,7 +218,8 @@ def _compared_as_dates(
 ) -> NDArray[np.bool_]:
     kept = ~is_missing_time(table[column])
     if kept.any():
-        seconds = parse_times(table.with_cells(table.cells[kept]), column, notes).seconds
+        dated = with_dates_written_out(table.with_cells(table.cells[kept]), column, notes)
+        seconds = parse_times(dated, column, notes).seconds
         if seconds is None:
             raise InputError(table.name, f"'{column}' holds no dates.", "Compare with a number.")
         if ":" not in as_text(value):  # a bound without a time of day means that whole day

@@ -11,6 +11,7 @@ from .. import vocabulary as words
 from ..keys import names
 from ..keys.values import restates
 from ..table import split_cells
+from ..values.times import holds_year_first_dates
 from ..values.vectors import holds_vectors
 from .columns import MOST_CLASSES, SAMPLE_ROWS, Column, overlap
 from .sheets import Sheet, type_name
@@ -174,7 +175,8 @@ def _role(sheet: Sheet, column: Column, subject: Column, sheets: list[Sheet]) ->
     is_id = names.is_id(name) or _holds_unnamed_ids(sheet, column, subject)
     is_constant = column.distinct == 1 and rows > (50 if is_id else 5)
     is_quantity = column.quantities and column.distinct > FEW_QUANTITIES
-    if column.dates or is_constant or is_quantity:
+    is_date = column.dates or holds_year_first_dates(name, sheet.table[name])
+    if is_date or is_constant or is_quantity:
         return None
     if column.separator:
         if holds_vectors(sheet.table[name], column.separator):

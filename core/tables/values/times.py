@@ -20,6 +20,7 @@ from .written_dates import CLOCK, YEARLESS, parse_written_dates
 
 MIDNIGHT = r"[T ]00:00:00$"
 PACKED_DATE = r"^([0-3]?\d)([0-3]\d)((?:19|20)\d\d)$"
+YEAR_FIRST = r"^(19|20|)(\d\d)(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])( \d\d:\d\d(?::\d\d)?|)$"
 NO_TIME = [*NO_NUMBER, *map(str.upper, NO_NUMBER), "NaT", "NaN", "None", "Null"]
 UNITS = {"seconds": 1, "milliseconds": 10**3, "microseconds": 10**6, "nanoseconds": 10**9}
 SPREADSHEET_DAYS_TO_1970 = 25_569
@@ -52,6 +53,34 @@ def holds_dates(values: pd.Series) -> bool:
     written += rf"{YEARLESS}$|"
     written += r"\d{1,2} \d{1,2}, \d{4}|([6-9]\d{8}|[12]\d{9})(\d{3}){0,3}(\.\d+)?$"
     return share_matching(sample, f"^(?:{written})") > 0.9
+
+
+def holds_year_first_dates(column: str, values: pd.Series) -> bool:
+    """Whether these are dates such as 19930705 or 930705, which could pass for numbers.
+
+    The name or a time of day has to agree, and a year of two digits must be no possible day.
+    """
+    first = values.head(20)
+    if not (first.str.fullmatch(YEAR_FIRST) | is_missing_time(first)).all():
+        return False
+    dates = values[~is_missing_time(values)].drop_duplicates()
+    if dates.empty or not dates.str.fullmatch(YEAR_FIRST).all():
+        return False
+    is_meant = vocabulary.says(column, vocabulary.TIME) or dates.str.contains(":").all()
+    return bool(is_meant and dates.str.match(r"\d{8}|3[2-9]|[4-9]").any())
+
+
+def with_dates_written_out(table: Table, column: str, notes: Notes) -> Table:
+    """930705 becomes 1993-07-05. Any other column stays as it is."""
+    column = table.find(column)
+    values = table[column]
+    if not holds_year_first_dates(column, values):
+        return table
+    dates = values.str.replace(YEAR_FIRST, r"\1\2-\3-\4\5", regex=True)
+    dates = dates.str.replace(r"^((?:[0-2]\d|3[01])-)", r"20\1", regex=True)
+    dates = dates.str.replace(r"^(\d\d-)", r"19\1", regex=True)
+    notes.add(f"{table.name}: '{column}' was read as dates written year first, without separators.")
+    return table.with_cells(table.cells.assign(**{column: dates}))
 
 
 def parse_times(table: Table, column: str, notes: Notes) -> Times:

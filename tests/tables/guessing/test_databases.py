@@ -6,10 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from core.data.networks.time.columns import date_columns, read_times, written
 from core.preparation import prepare
+from core.recipes.data import ReadOptions
 from core.recipes.recipe import check_recipe
 from core.tables.guessing.recipe import guess_recipe
 from core.tables.notes import Notes
+from core.tables.read import read_table
 from core.workspace.mending import mended
 from tests.helpers import write
 
@@ -301,3 +304,30 @@ def test_a_part_of_a_declared_key_that_is_unique_alone_identifies_the_rows(folde
         database.executemany("insert into payments values (?, ?, ?)", payments)
     entry = guess_recipe(Path(), ["shop.db"], Notes(), "haegnn")["data"]["tables"][1]
     assert (entry["subject"], entry["features"]) == ("checkNumber", ["amount"])
+
+
+@pytest.mark.parametrize(
+    ("column", "dates"),
+    [
+        ("date", ["991231", "000105"]),
+        ("date", ["19991231", "20000105"]),
+        ("issued", ["991231 00:00:00", "000105 00:00:00"]),
+    ],
+)
+def test_dates_without_separators_are_dates_and_no_features(folder, column, dates):
+    loans = lines(f"loan_id,user_id,{column}", 40, lambda n: f"{n},{n % 20 + 1},{dates[n % 2]}")
+    content = guessed(users=USERS, loans=loans)
+    entry = content["data"]["tables"][1]
+    assert column not in [*entry["nodes"], *entry.get("features", [])]
+    table = read_table(folder, "loans.csv", ReadOptions(), Notes())
+    assert date_columns(table) == [column]
+    times, scale = read_times(table, column, Notes())
+    assert [written(time, scale) for time in times[:2]] == ["1999-12-31", "2000-01-05"]
+    entry["where"] = [[column, ">=", "2000-01-01"]]
+    assert read(content).summary()["nodes"]["loan"] == 20
+
+
+@pytest.mark.parametrize(("column", "value"), [("amount", "930705"), ("date", "120311")])
+def test_six_digits_that_could_be_something_else_are_no_dates(folder, column, value):
+    write({"loans.csv": f"loan_id,{column}\n1,{value}\n2,{value}\n"})
+    assert date_columns(read_table(folder, "loans.csv", ReadOptions(), Notes())) == []

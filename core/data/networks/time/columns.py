@@ -10,7 +10,13 @@ from ....errors import InputError
 from ....tables import vocabulary
 from ....tables.notes import Notes
 from ....tables.table import Table
-from ....tables.values.times import holds_dates, is_missing_time, parse_times
+from ....tables.values.times import (
+    holds_dates,
+    holds_year_first_dates,
+    is_missing_time,
+    parse_times,
+    with_dates_written_out,
+)
 from .dates import UNKNOWN, Scale
 
 DAY = 86_400
@@ -36,9 +42,10 @@ def date_columns(table: Table) -> list[str]:
         says_time = vocabulary.says(column, vocabulary.TIME)
         if vocabulary.says(column, YEAR) and values.str.fullmatch(YEARS).all():
             years.append(column)
+        elif holds_year_first_dates(column, table[column]):
+            dates.append(column)
         elif values.iloc[0].replace(".", "", 1).isdecimal():  # a phone number, unless it says so
-            is_packed = says_time and values.str.fullmatch(r"(?:19|20)\d\d[01]\d[0-3]\d").all()
-            if is_packed or (says_time and holds_dates(values)):
+            if says_time and holds_dates(values):
                 dates.append(column)
         elif holds_dates(values):
             dates.append(column)
@@ -55,7 +62,7 @@ def read_times(table: Table, column: str, notes: Notes) -> tuple[np.ndarray, Sca
     if filled[column].str.fullmatch(YEARS).all():
         times[is_filled] = filled[column].astype(float)
         return times, "years"
-    parsed = parse_times(filled, column, notes)
+    parsed = parse_times(with_dates_written_out(filled, column, notes), column, notes)
     if parsed.seconds is None:
         times[is_filled] = np.nan_to_num(parsed.order, nan=UNKNOWN)
         return times, "numbers"
