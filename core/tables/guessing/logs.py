@@ -175,15 +175,18 @@ class LogGuess:
             other = self.shop.tables[reference.target]
             if reference.columns == (key,) or self.parts[other.name][0] in self.used:
                 continue
-            join = self._join(reference, "items") | {"columns": [name]}
-            content.setdefault("joins", []).append(join)
-            called = called_after(name, other, earlier)
-            earlier.append(other.with_cells(other.cells[[name]]))
+            column = reference.columns[0]
+            called = column
+            if name != reference.key[0]:
+                join = self._join(reference, "items") | {"columns": [name]}
+                content.setdefault("joins", []).append(join)
+                called = called_after(name, other, earlier)
+                earlier.append(other.with_cells(other.cells[[name]]))
             features = content.get("features", [])
-            if join["on"] in features:  # the name says what the id does, and can be read
-                content["features"] = [called if one == join["on"] else one for one in features]
+            if column in features:  # the name says what the id does, and can be read
+                content["features"] = [called if one == column else one for one in features]
             is_category = self.shop.rank_as_category(reference) < len(CATEGORIES)
-            if is_category and content.get("category") in (None, join["on"]):
+            if is_category and content.get("category") in (None, column):
                 content["category"] = called
             content.setdefault("name", "")  # or a fetched name would pass for the item's own
         return SequenceData.model_validate(content)

@@ -23,7 +23,8 @@ AFTERMATH = frozenset(
 )
 PURCHASE = words.BASKET | {"purchase", "sale", "checkout"}
 # From the table that likeliest holds the items' categories to the least likely.
-CATEGORIES = ("category", "genre", "department", "aisle", *sorted(words.CATEGORY))
+CATEGORIES = ("category", "genre", "department", "aisle", *sorted(words.CATEGORY), "line", "family")
+LONGEST_NAME = 15  # words
 
 
 @dataclass
@@ -234,12 +235,15 @@ def _time_of(table: Table, user: str | None) -> str | None:
 
 
 def _name_in(table: Table, key: str) -> str | None:
-    """The column that names a look-up table's rows."""
-    texts = [
+    """The column that names a look-up table's rows. It may be the key, as with `Classic Cars`."""
+    short = [
         column.name
         for column in describe_columns(table)
-        if column.name != key and column.distinct and not (column.numeric or column.dates)
+        if column.distinct and column.words <= LONGEST_NAME and not (column.numeric or column.dates)
     ]
+    texts = [name for name in short if name != key]
+    if not texts and key in short and not words.says_id(key):
+        return key
     topic = frozenset(topic_of(table))
     called = [name for name in texts if words.says_only(name, words.NAME | topic)]
     called.sort(key=lambda name: words.says(name, frozenset({"description"})))

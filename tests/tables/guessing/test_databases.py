@@ -331,3 +331,14 @@ def test_dates_without_separators_are_dates_and_no_features(folder, column, date
 def test_six_digits_that_could_be_something_else_are_no_dates(folder, column, value):
     write({"loans.csv": f"loan_id,{column}\n1,{value}\n2,{value}\n"})
     assert date_columns(read_table(folder, "loans.csv", ReadOptions(), Notes())) == []
+
+
+def test_a_look_up_whose_key_is_its_name_gives_the_category(folder):
+    products = lines(
+        "product_id,name,productLine", 17, lambda n: f"{n + 101},Model {n},Line {'ABC'[n % 3]}"
+    )
+    ranges = lines("productLine,textDescription", 3, lambda n: f"Line {'ABC'[n]},{'so ' * 30}{n}")
+    shop = shop_with_numbered_lines()
+    data = guessed("sasrec", **shop, products=products, productlines=ranges)["data"]
+    assert data["category"] == "productLine"
+    assert [join["file"] for join in data["joins"]] == ["orders.csv"]
