@@ -8,6 +8,7 @@ import pandas as pd
 
 from ...recipes.data import ROW, name_parts
 from .. import vocabulary as words
+from ..keys.names import is_personal
 from ..table import Table
 
 Entry = dict[str, Any]
@@ -15,6 +16,7 @@ Tables = Sequence[tuple[Entry, Table]]
 FORENAMES = ("forename", "firstname", "namefirst", "givenname", "vorname", "prenom")
 SURNAMES = ("surname", "lastname", "namelast", "familyname", "nachname")
 YEAR = frozenset({"year", "season"})
+WORDS = r"[^\d@/:_,;|]{3,40}"
 SAMPLE_ROWS = 20_000
 MOST_PHRASES = 3
 MOST_CANDIDATES = 8
@@ -53,6 +55,17 @@ def propose_name(entry: Entry, table: Table, tables: Tables) -> list[str]:
             best = choices[shares.index(max(shares))]
             in_order = sorted(best, key=lambda phrase: phrase.has_time)
             return [part for phrase in in_order for part in phrase.parts]
+    return _telling_words(entry, table)
+
+
+def _telling_words(entry: Entry, table: Table) -> list[str]:
+    """A column without a role whose few words differ in every row, as the cities of offices do."""
+    used = {*entry["nodes"], *entry.get("features", []), entry.get("label")}
+    sample = table.cells.head(SAMPLE_ROWS)
+    for column in table.columns:
+        is_free = column not in used and not words.says_id(column) and not is_personal(column)
+        if is_free and sample[column].is_unique and sample[column].str.fullmatch(WORDS).all():
+            return [column]
     return []
 
 

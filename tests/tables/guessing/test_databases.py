@@ -342,3 +342,11 @@ def test_a_look_up_whose_key_is_its_name_gives_the_category(folder):
     data = guessed("sasrec", **shop, products=products, productlines=ranges)["data"]
     assert data["category"] == "productLine"
     assert [join["file"] for join in data["joins"]] == ["orders.csv"]
+
+
+def test_rows_without_a_name_take_the_words_that_tell_them_apart(folder):
+    cities = ["Paris", "San Francisco", "Tokyo", "Sydney"]
+    offices = lines("officeCode,street,city", 4, lambda n: f"{n + 1},Elm {'ABCD'[n]},{cities[n]}")
+    staff = lines("id,name,officeCode", 20, lambda n: f"{n + 1},E {n},{n % 4 + 1}")
+    network = read(guessed(offices=offices, employees=staff)).data
+    assert list(network.nodes["office"]["name"]) == cities
