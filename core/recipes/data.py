@@ -238,6 +238,11 @@ class GraphTable(TableOptions):
     nodes: dict[str, Name] = Field({}, description="The columns that hold nodes, with their types.")
     subject: str | None = Field(None, description="The column that a row is about.")
     relation: str | None = Field(None, description="The name of this table's links.")
+    relations: dict[str, Name] = Field(
+        {},
+        description="The names of single columns' links. They outrank `relation`.",
+        exclude_if=operator.not_,
+    )
     weight: str | None = Field(None, description="A column of link weights, summed over repeats.")
     name: NameColumns | None = Field(None, description="The columns with the subject's name.")
     label: str | None = Field(None, description="The column that the model learns to predict.")

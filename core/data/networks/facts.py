@@ -119,6 +119,11 @@ class _Reader:
         self.separators = {
             table.find(column): separator for column, separator in entry.separators.items()
         }
+        self.relations = {
+            table.find(column): name
+            for column, name in entry.relations.items()
+            if table.has(column)
+        }
         self.subject = table.find(entry.subject or next(iter(entry.nodes)))
         if self.subject not in self.types:
             what = f"The subject '{self.subject}' is not among the columns in `nodes`."
@@ -354,7 +359,7 @@ class _Reader:
             if is_key:
                 self.rows.referred_kinds.add(target_type)
             self.facts.mentions[target_type].append((table.name, rows["id"]))
-        name = self.entry.relation or ""
+        name = self.relations.get(column) or self.entry.relation or ""
         links = pd.DataFrame(
             {
                 "name": table.keywords(name[1:], self.notes).array

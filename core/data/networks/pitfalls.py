@@ -11,7 +11,7 @@ from scipy import sparse
 from ...fixes import Edit, Fix
 from ...recipes.data import GraphData, GraphTable
 from ...tables.guessing.columns import MOST_CLASSES, describe_columns
-from ...tables.guessing.sheets import type_name
+from ...tables.guessing.sheets import relation_name, type_name
 from ...tables.ids import is_among
 from ...tables.notes import Notes
 from ...tables.table import Table
@@ -83,10 +83,12 @@ def ask_about_references(
                 Edit((*at, "features"), column, "remove"),
                 answered,
             )
-            fixes = [
-                Fix(f"Yes, of {plural(kind)}", (Edit((*at, "nodes", column), kind), *linking))
-                for kind in kinds
-            ]
+            fixes = []
+            for kind in kinds:
+                edits = [Edit((*at, "nodes", column), kind), *linking]
+                if kind == entry.nodes.get(entry.subject_column) and relation_name(column):
+                    edits.append(Edit((*at, "relations", column), relation_name(column)))
+                fixes.append(Fix(f"Yes, of {plural(kind)}", tuple(edits)))
             things = listed(map(plural, kinds), "or")
             notes.warn(
                 f"{table.name}: does '{column}' hold the ids of {things}? "

@@ -119,7 +119,7 @@ def _note_contents(network: Network, data: GraphData, notes: Notes) -> None:
 
 def slot_of(entry: GraphTable) -> Slot:
     """Labels and names may be missing from a later file, and so may what only picks labels."""
-    kinds = [*entry.nodes.values(), entry.relation or ""]
+    kinds = [*entry.nodes.values(), entry.relation or "", *entry.relations.values()]
     needed = [*entry.nodes, *(kind[1:] for kind in kinds if kind.startswith("@")), entry.weight]
     needed += [*entry.features, *entry.words]
     telling = [entry.label, *own_columns(entry), *entry.names.values()]
@@ -134,7 +134,8 @@ def slot_of(entry: GraphTable) -> Slot:
 
 
 def _columns_used(entry: GraphTable) -> list[str | None]:
-    kinds = (kind[1:] for kind in (*entry.nodes.values(), entry.relation or "") if kind[:1] == "@")
+    stated = *entry.nodes.values(), entry.relation or "", *entry.relations.values()
+    kinds = (kind[1:] for kind in stated if kind[:1] == "@")
     described = entry.weight, entry.label, *entry.names.values(), *entry.features
     return [*entry.nodes, *kinds, *entry.words, *own_columns(entry), *described]
 

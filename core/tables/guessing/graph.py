@@ -17,6 +17,7 @@ from .references import (
     find_references,
     join_pairs,
     keep_strays_out,
+    name_links_within_types,
     name_relations,
     type_references,
 )
@@ -49,6 +50,7 @@ def guess_entries(tables: list[Table]) -> tuple[list[list[Entry]], dict[str, Ent
         groups.append(known or [Sheet(table)])
     sheets = [sheet for group in groups for sheet in group]
     _guess(sheets)
+    name_links_within_types(sheets)  # only in a new recipe: a structure may use a default name
     types = keep_strays_out(sheets)
     return [[_entry(sheet) for sheet in group] for group in groups], types
 

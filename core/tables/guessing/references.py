@@ -10,7 +10,7 @@ from ...recipes.data import ROW
 from ..ids import FILLERS, as_ids, is_among
 from ..keys import Reference, find_keys, names
 from ..table import Table
-from .sheets import Sheet, Target, type_name
+from .sheets import Sheet, Target, relation_name, type_name
 
 NEARLY_ALL_LISTED = 0.95
 MOST_EXCLUDED = 50
@@ -160,6 +160,18 @@ def name_relations(sheets: list[Sheet]) -> None:
         is_shared = any(uses[pair] > 1 for pair in pairs(sheet))
         if is_shared and sheet.references and not sheet.lists_nodes and sheet.table.has_header:
             sheet.entry.setdefault("relation", "_".join(sheet.topic))
+
+
+def name_links_within_types(sheets: list[Sheet]) -> None:
+    """An employee's manager and mentor are two relations, each called after its column."""
+    for sheet in sheets:
+        entry = sheet.entry
+        if sheet.known or entry.get("relation") or not sheet.lists_nodes:
+            continue
+        for column, kind in entry["nodes"].items():
+            name = relation_name(column)
+            if name and kind == sheet.own_type and column != entry["subject"]:
+                entry.setdefault("relations", {})[column] = name
 
 
 def keep_strays_out(sheets: list[Sheet]) -> dict[str, dict[str, Any]]:

@@ -1,5 +1,6 @@
 """A table whose roles in a graph are being guessed."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -84,3 +85,10 @@ def type_name(column: str) -> str:
     """`actor_1_name`, `ActorIDs` and `actorIDlead` give `actor`; `id` and `source` nothing."""
     kept = [word for word in names.noun_of(column) if word not in GENERIC]
     return "_".join(dict.fromkeys(kept))
+
+
+def relation_name(column: str) -> str:
+    """`manager_id` gives `manager`, and `reportsTo` `reports_to`; `target` and `id_2` nothing."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).lower()
+    kept = [word for word in re.findall(r"[^\W\d_]+", spaced) if word not in words.ID | {"ids"}]
+    return "_".join(kept) if type_name(column) else ""

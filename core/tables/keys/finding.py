@@ -197,9 +197,11 @@ def _is_worth_asking(match: Match) -> bool:
     is_within = match.key.table is column.table
     if match.share < NEARLY_ALL or len(column.ids) < 3 or not _is_own(match.key):
         return False
-    if not names.noun_of(name) or (is_within and not words.says(name, words.SAME_TYPE)):
+    points = names.points_elsewhere(name)
+    could_be_kin = points or words.says(name, words.SAME_TYPE)
+    if not names.noun_of(name) or (is_within and not could_be_kin):
         return False
-    if names.is_id(name) or names.is_one_thing(name):
+    if points or names.is_id(name) or names.is_one_thing(name):
         return match.coverage >= SOME and not column.is_nearly_unique
     # A measurement seldom takes just the values that a key has.
     return match.share == 1 and match.coverage >= NEARLY_ALL and not names.is_count(name)

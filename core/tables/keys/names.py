@@ -158,6 +158,12 @@ def is_personal(column: str) -> bool:
     return is_name or (not words.PERSONAL.isdisjoint(last) and not is_plain_id(column))
 
 
+def points_elsewhere(column: str) -> bool:
+    """`evolves_from` and `replaced_by` end where the name of another row would follow."""
+    parts = _parts(column)
+    return len(parts) > 1 and parts[-1] in ("from", "to", "by") and not is_count(column)
+
+
 def is_one_thing(column: str) -> bool:
     """A number under `author` is an id, while one under `authors` is a count."""
     return is_thing(column) and not is_count(column)

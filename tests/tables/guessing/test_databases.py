@@ -350,3 +350,34 @@ def test_rows_without_a_name_take_the_words_that_tell_them_apart(folder):
     staff = lines("id,name,officeCode", 20, lambda n: f"{n + 1},E {n},{n % 4 + 1}")
     network = read(guessed(offices=offices, employees=staff)).data
     assert list(network.nodes["office"]["name"]) == cities
+
+
+STAFF = lines(
+    "id,name,manager_id,reportsTo", 30, lambda n: f"{n + 1},E {n},{n // 3 or ''},{n // 2 or ''}"
+)
+
+
+def link_counts(content):
+    return {one.name: one.links.nnz for one in read(content).data.relations}
+
+
+def test_links_within_a_type_are_called_after_their_columns(folder):
+    assert link_counts(guessed(employees=STAFF)) == {"manager": 27, "reports_to": 28}
+
+
+def test_a_recipe_that_does_not_name_such_links_keeps_the_default_name(folder):
+    content = guessed(employees=STAFF)
+    del content["data"]["tables"][0]["relations"]
+    assert list(link_counts(content)) == ["employee_employee"]
+    content["data"]["tables"] = [{"file": "employees.csv"}]
+    assert list(link_counts(content)) == ["employee_employee"]
+
+
+def test_a_column_that_points_to_another_row_is_asked_about(folder):
+    forms = lines("id,name,evolves_from", 60, lambda n: f"{n + 1},Form {n},{n if n % 3 else ''}")
+    content = guessed(creatures=forms)
+    notes = read(content).notes
+    (question,) = (one for one in notes.warnings if "'evolves_from' hold" in one)
+    answered = mended(content, notes.fixes[question][0])
+    assert link_counts(answered) == {"evolves_from": 40}
+    assert not answered["data"]["tables"][0].get("features")
