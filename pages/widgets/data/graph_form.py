@@ -121,3 +121,11 @@ def _link_options(entry: Draft, names: list[str], kinds: list[str]) -> None:
                 with right:
                     label = f"Names for {plain(column)}"
                     entry.at("names").choice(column, label, NONE | columns, "")
+                    entry.at("relations").choice(
+                        column,
+                        f"Name of the links of {plain(column)}",
+                        {"": "As the table's other links"},
+                        "",
+                        accept_new_options=True,
+                        help="Type any name.",
+                    )

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from core.data.networks.schema import roles
+from core.data.networks.schema.measuring import measure_schema
 from core.data.networks.time.columns import date_columns, read_times, written
 from core.preparation import prepare
 from core.recipes.data import ReadOptions
@@ -381,3 +383,15 @@ def test_a_column_that_points_to_another_row_is_asked_about(folder):
     answered = mended(content, notes.fixes[question][0])
     assert link_counts(answered) == {"evolves_from": 40}
     assert not answered["data"]["tables"][0].get("features")
+
+
+def test_a_link_that_is_made_on_data_is_called_after_its_column(folder):
+    content = guessed(creatures=lines("id,name,prior", 30, lambda n: f"{n + 1},C {n},{n % 7 + 1}"))
+    entries = content["data"]["tables"]
+    assert entries[0]["features"] == ["prior"]
+    (table,) = measure_schema(folder, entries, {}).tables.values()
+    entries[0] = roles.linked(table, "prior", "creature")
+    assert link_counts(content) == {"prior": 30}
+    assert "features" not in entries[0]
+    schema = measure_schema(folder, entries, {})
+    assert "relations" not in roles.unlinked(schema, schema.links[0])

@@ -88,7 +88,7 @@ def _with_label(entry: Entry, column: str) -> None:
     kind = entry.get("nodes", {}).pop(column, "@")
     if not kind.startswith("@"):
         entry["label_type"] = kind
-    for key in ("names", "words"):
+    for key in ("names", "words", "relations"):
         others = {name: value for name, value in entry.get(key, {}).items() if name != column}
         put(entry, [key], others or None)
     if isinstance(entry.get("name"), list):

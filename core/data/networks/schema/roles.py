@@ -7,7 +7,7 @@ from enum import StrEnum
 from ....errors import InputError
 from ....recipes.data import ROW, GraphData, name_parts
 from ....recipes.recipe import put
-from ....tables.guessing.sheets import type_name
+from ....tables.guessing.sheets import relation_name, type_name
 from ..naming.rows import types_asked
 from .parts import Entry, Schema, SchemaLink, SchemaTable, subject_of
 
@@ -78,6 +78,13 @@ def linked(table: SchemaTable, column: str, kind: str, separator: str | None = N
     entry["nodes"] = nodes | {column: kind}
     if names:
         put(entry, ("names", column), names)
+    is_within = table.has_key and column != subject and kind == nodes.get(subject)
+    if nodes.get(column) == kind:
+        relation = table.entry.get("relations", {}).get(column)
+    else:
+        relation = relation_name(column) if is_within and not entry.get("relation") else None
+    if relation:
+        put(entry, ("relations", column), relation)
     if separator:
         entry.setdefault("separators", {}).setdefault(column, separator)
     return _with_subject(entry, subject)
@@ -202,7 +209,7 @@ def _set_name(entry: Entry, parts: Iterable[str], own: str = "") -> None:
 
 def _take_roles(entry: Entry, column: str) -> None:
     was_link = column in entry.get("nodes", {})
-    for key in ("nodes", "words"):
+    for key in ("nodes", "words", "relations"):
         others = {name: kind for name, kind in entry.get(key, {}).items() if name != column}
         put(entry, [key], others or None)
     names = {ids: name for ids, name in entry.get("names", {}).items() if column not in (ids, name)}
