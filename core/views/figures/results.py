@@ -21,7 +21,7 @@ from .style import (
     when_narrow,
 )
 
-OWN_METHODS = {MODEL: ACCENT, ALONE: "rgba(0,114,178,0.5)"}
+OWN_METHODS = (MODEL, ALONE)
 BASELINE = "rgba(132,148,164,0.5)"
 MOST_IN_A_MATRIX = 10
 MOST_LEVEL = 5
@@ -53,7 +53,7 @@ def score_bars(scores: pd.DataFrame, metric: str) -> Figure:
         "x": values,
         "orientation": "h",
         "error_x": errors,
-        "marker": {"color": [OWN_METHODS.get(name, BASELINE) for name in scores.index]},
+        "marker": {"color": [ACCENT if name in OWN_METHODS else BASELINE for name in scores.index]},
         "hovertemplate": "%{x:.4f}<extra></extra>",
     }
     beside = {"xanchor": "left", "xshift": 6, "showarrow": False}
@@ -86,7 +86,7 @@ def plain_bars(results: Results) -> Figure:
     scale = 100 if results.has_everyday_score else 1
     bars = {
         "x": [scale * one[metric] for one in scores.values()],
-        "marker": {"color": [OWN_METHODS.get(name, BASELINE) for name in scores]},
+        "marker": {"color": [ACCENT if name in OWN_METHODS else BASELINE for name in scores]},
     }
     title = SUCCESSES[metric] if results.has_everyday_score else axis_title(metric)
     return labelled_above(bars, labels, titled(title) | {"rangemode": "tozero"})
