@@ -106,3 +106,10 @@ def test_a_star_has_ids_where_names_repeat_and_a_legend_of_what_it_draws():
     labels = [node["label"] for node in star.nodes]
     assert labels == ["Kim", "Lee (1)", "Lee (2)", "Kim (3)", "Ito"]
     assert list(star.legend) == ["a"]
+
+
+def test_of_many_types_the_sentence_counts_the_target_and_the_largest():
+    nodes = {f"sort{size}": size for size in range(1, 19)}
+    summary = {"nodes": nodes, "edges": 9, "target": "sort1", "classes": {}}
+    said = about_data("network", summary)
+    assert re.findall(r"\b\d+\b", said) == ["1", "16", "17", "18", "14", "9"]

@@ -12,6 +12,7 @@ from .glossary import IN_EVERYDAY_WORDS, METHOD_NAMES, METRICS, UNTRAINED
 
 Validated = Mapping[str, float]  # each simple method's score on validation
 NOT_STORED: Validated = {}
+MOST_NAMED_TYPES = 4
 
 
 def about_data(data_kind: DataKindName, summary: dict[str, Any]) -> str:
@@ -21,8 +22,7 @@ def about_data(data_kind: DataKindName, summary: dict[str, Any]) -> str:
             f"{counted(summary['items'], 'item')}; a typical history has "
             f"{summary['median_history']:g} of them."
         )
-    nodes = listed(counted(number, kind) for kind, number in summary["nodes"].items())
-    said = f"The data has {nodes}, with {counted(summary['edges'], 'link')}."
+    said = f"The data has {_largest_types(summary)}, with {counted(summary['edges'], 'link')}."
     if "predicted" in summary:
         asked = summary["predicted"]
         if not asked:  # no relation is chosen yet
@@ -33,6 +33,17 @@ def about_data(data_kind: DataKindName, summary: dict[str, Any]) -> str:
     if not summary["classes"]:
         return f"{said} The {targets} have no labels."
     return f"{said} The {targets} fall into {counted(len(summary['classes']), 'class')}."
+
+
+def _largest_types(summary: dict[str, Any]) -> str:
+    """The target is always among them."""
+    sizes: dict[str, int] = summary["nodes"]
+    ranked = sorted(sizes, key=lambda kind: (kind != summary["target"], -sizes[kind]))
+    shown = ranked if len(ranked) <= MOST_NAMED_TYPES + 1 else ranked[:MOST_NAMED_TYPES]
+    parts = [counted(size, kind) for kind, size in sizes.items() if kind in shown]
+    if len(shown) < len(ranked):
+        parts.append(f"things of {len(ranked) - len(shown)} other types")
+    return listed(parts)
 
 
 def how_it_is_tested(results: Results) -> str:
