@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from core.views.figures.embeddings import Cloud, Look, Ring, point_cloud
 from core.views.figures.reasons import waterfall
 from core.views.figures.results import confusion_matrix
 from core.views.figures.style import MUTED, PALETTE, class_colours, colours
+from core.views.sentences.sentences import about_data
 from tests.helpers import random_bibliography
 
 
