@@ -13,7 +13,7 @@ from ..recipes.data import Later, LaterOptions
 from ..recipes.recipe import Origin, Recipe
 from ..tables.files import database_of, expand, normalised, whole_file
 from ..workspace.datasets import Dataset, find_dataset
-from ..workspace.later_batches import free_names, store_batch
+from ..workspace.drafting.later_batches import free_names, store_batch
 from .create import check_vacant, create_run
 from .identity import digest
 from .load import stored_problem

@@ -20,7 +20,7 @@ from ..views.blocks import View
 from ..views.explore.view import explore_view
 from ..wording import title_of
 from ..workspace.datasets import Dataset, find_dataset
-from ..workspace.drafts import prepare_draft
+from ..workspace.drafting.drafts import prepare_draft
 
 OF_A_RUN = (
     "question",

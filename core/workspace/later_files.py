@@ -51,7 +51,9 @@ class LaterFiles:
 
     def answered(self, fix: Fix | None) -> "LaterFiles":
         """The same files with one more answer; without a fix, with all answers forgotten."""
-        from .mending import mended  # loads pandas, which starting the app need not wait for
+        from .drafting.mending import (
+            mended,
+        )  # loads pandas, which starting the app need not wait for
 
         options = mended(self.options.model_dump(exclude_defaults=True), fix) if fix else {}
         return LaterFiles(

@@ -7,7 +7,7 @@ from core.runs.load import ResultTables
 from core.runs.names.following import follow_names
 from core.runs.run import Run, list_runs
 from core.workspace.datasets import find_dataset
-from core.workspace.drafts import prepare_draft
+from core.workspace.drafting.drafts import prepare_draft
 
 
 def test_a_stored_run_follows_its_data_set(workspace):

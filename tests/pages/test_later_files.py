@@ -8,8 +8,8 @@ from core.jobs.queue import start
 from core.preparation import prepare
 from core.runs.load import stored_problem
 from core.runs.run import find_run, list_runs
-from core.workspace.corrections import switch_model
 from core.workspace.datasets import list_datasets
+from core.workspace.drafting.corrections import switch_model
 from core.workspace.trash import list_trash
 from tests.helpers import answer, finished_run, graph_recipe, sequence_recipe, stored, write
 from tests.pages.screen import (

@@ -15,7 +15,7 @@ from core.runs.train import claim_run, train_run
 from core.screens.opened import OpenedRun
 from core.screens.screens import view_of
 from core.studies.comparison import measured_against
-from core.workspace.drafts import prepare_draft
+from core.workspace.drafting.drafts import prepare_draft
 from core.workspace.pins import Pin, add_pin, list_pins
 from tests.helpers import files_in, finished_run, graph_recipe, link_recipe, sequence_recipe
 from tests.pages.screen import dataset_for

@@ -6,9 +6,9 @@ import pytest
 from core import InputError
 from core.preparation import prepare
 from core.recipes.data import Later
-from core.workspace.corrections import first_guess, remove_file
-from core.workspace.inventory import unused_tables
-from core.workspace.later_batches import free_names, store_batch
+from core.workspace.drafting.corrections import first_guess, remove_file
+from core.workspace.drafting.inventory import unused_tables
+from core.workspace.drafting.later_batches import free_names, store_batch
 from tests.helpers import from_files, from_recipe, history, stored
 
 pytestmark = pytest.mark.usefixtures("folder")

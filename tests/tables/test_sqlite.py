@@ -19,8 +19,8 @@ from core.tables.notes import Notes
 from core.tables.read import read_table
 from core.tables.sqlite import database
 from core.tables.table import ForeignKey
-from core.workspace.corrections import first_guess
-from core.workspace.inventory import unused_tables
+from core.workspace.drafting.corrections import first_guess
+from core.workspace.drafting.inventory import unused_tables
 from tests.helpers import from_files, from_recipe, history, sqlite_file, stored, write
 
 pytestmark = pytest.mark.usefixtures("folder")

@@ -12,9 +12,9 @@ import requests
 from core import InputError, load_recipe
 from core.preparation import prepare
 from core.workspace import downloads
-from core.workspace.corrections import first_guess, switch_model
 from core.workspace.datasets import list_datasets
 from core.workspace.downloads import DOWNLOADS
+from core.workspace.drafting.corrections import first_guess, switch_model
 from core.workspace.samples import SAMPLES
 from sample_data import make_bibliography
 from tests import helpers

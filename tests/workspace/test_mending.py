@@ -5,10 +5,10 @@ from io import BytesIO
 import pytest
 
 from core.errors import InputError
-from core.workspace.corrections import first_guess
-from core.workspace.drafts import prepare_draft
-from core.workspace.inventory import unused_tables
-from core.workspace.mending import apply_fix, use_file
+from core.workspace.drafting.corrections import first_guess
+from core.workspace.drafting.drafts import prepare_draft
+from core.workspace.drafting.inventory import unused_tables
+from core.workspace.drafting.mending import apply_fix, use_file
 from tests.helpers import stored
 
 

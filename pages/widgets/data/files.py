@@ -14,23 +14,23 @@ from core.recipes.recipe import file_names
 from core.tables.files import is_clutter
 from core.tables.guessing.recipe import holds_tables
 from core.wording import counted, listed, named
-from core.workspace.corrections import (
+from core.workspace.datasets import Dataset, store_dataset
+from core.workspace.drafting.corrections import (
     add_files,
     first_guess,
     guess_again,
     read_by_hand,
     remove_file,
 )
-from core.workspace.datasets import Dataset, store_dataset
-from core.workspace.inventory import Fate, fate_of_unused, unused_tables
-from core.workspace.later_batches import (
+from core.workspace.drafting.inventory import Fate, fate_of_unused, unused_tables
+from core.workspace.drafting.later_batches import (
     Continuation,
     continuation_of,
     keep_both,
     use_as_later,
     use_instead,
 )
-from core.workspace.mending import use_file
+from core.workspace.drafting.mending import use_file
 from core.workspace.uploads import Upload
 
 from ..shared import notices, selection

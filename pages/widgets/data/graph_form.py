@@ -11,7 +11,7 @@ from core.tables.guessing.recipe import table_entry
 from core.tables.notes import Notes
 from core.tables.read import Address, read_table
 from core.wording import named
-from core.workspace.corrections import bring_back, tables_left_out
+from core.workspace.drafting.corrections import bring_back, tables_left_out
 
 from ..shared.draft import Draft
 from ..shared.text import plain

@@ -13,7 +13,7 @@ from core.recipes.data import Join, Side
 from core.tables.joins import KEY, Fetched
 from core.wording import counted, first_quoted, named
 from core.workspace.datasets import Dataset
-from core.workspace.joined_tables import Sides, join_for, read_sides, without_join
+from core.workspace.drafting.joined_tables import Sides, join_for, read_sides, without_join
 
 from ..shared.controls import control
 from ..shared.draft import Draft

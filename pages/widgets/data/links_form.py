@@ -10,8 +10,8 @@ from core.errors import InputError
 from core.recipes.networks import LinkSettings, NodeSettings
 from core.recipes.recipe import first_model_with
 from core.wording import counted, plural
-from core.workspace.corrections import switch_model
-from core.workspace.mending import check_is_as_shown
+from core.workspace.drafting.corrections import switch_model
+from core.workspace.drafting.mending import check_is_as_shown
 
 from ..shared import selection
 from ..shared.draft import Draft

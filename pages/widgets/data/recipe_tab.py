@@ -5,7 +5,7 @@ import tomli_w
 
 from core.data.networks.network import Network
 from core.preparation import Prepared
-from core.workspace.drafts import for_types
+from core.workspace.drafting.drafts import for_types
 
 from ..shared.components import file_stem
 from ..shared.draft import Draft

@@ -9,7 +9,7 @@ from core.errors import InputError
 from core.fixes import Fix
 from core.tables.notes import Notes
 from core.views.sentences.notes import Decision, decisions
-from core.workspace.mending import apply_fix
+from core.workspace.drafting.mending import apply_fix
 
 from .draft import Draft
 from .text import plain, show_problem, warnings

@@ -22,9 +22,9 @@ from core.tables.remembering import read_once
 from core.tables.several import read_files
 from core.tables.table import Table
 from core.wording import distinct
-from core.workspace.corrections import follow_renamed_type
 from core.workspace.datasets import Dataset
-from core.workspace.drafts import conflicts, for_types, prepare_draft, table_at
+from core.workspace.drafting.corrections import follow_renamed_type
+from core.workspace.drafting.drafts import conflicts, for_types, prepare_draft, table_at
 
 from . import controls, notices, selection
 from .deleting import say_missing

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from core.workspace.corrections import Snapshot, undo
 from core.workspace.datasets import Dataset
+from core.workspace.drafting.corrections import Snapshot, undo
 
 from . import notices
 

@@ -13,9 +13,9 @@ from core.data.histories.histories import Histories
 from core.data.histories.update import read_update
 from core.preparation import prepare
 from core.runs.updates import create_update
-from core.workspace.corrections import add_files, first_guess, remove_file
-from core.workspace.inventory import unused_tables
-from core.workspace.mending import use_file
+from core.workspace.drafting.corrections import add_files, first_guess, remove_file
+from core.workspace.drafting.inventory import unused_tables
+from core.workspace.drafting.mending import use_file
 from tests.helpers import (
     as_database,
     from_files,

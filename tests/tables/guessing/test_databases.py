@@ -15,7 +15,7 @@ from core.recipes.recipe import check_recipe
 from core.tables.guessing.recipe import guess_recipe
 from core.tables.notes import Notes
 from core.tables.read import read_table
-from core.workspace.mending import mended
+from core.workspace.drafting.mending import mended
 from tests.helpers import write
 
 

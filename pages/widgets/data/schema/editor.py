@@ -18,9 +18,9 @@ from core.recipes.recipe import put
 from core.tables.guessing.columns import describe_columns
 from core.tables.table import Table
 from core.wording import named, plural
-from core.workspace.corrections import leave_out
 from core.workspace.datasets import Dataset
-from core.workspace.mending import check_is_as_shown
+from core.workspace.drafting.corrections import leave_out
+from core.workspace.drafting.mending import check_is_as_shown
 
 from ...shared import notices
 from ...shared.draft import Draft

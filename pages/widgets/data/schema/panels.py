@@ -8,8 +8,8 @@ from core.tables.notes import Notes
 from core.views.figures.tables import about_link, in_percent
 from core.views.sentences.notes import decisions
 from core.wording import counted, named, plural, quoted
-from core.workspace.corrections import bring_back, tables_left_out
-from core.workspace.inventory import unused_tables
+from core.workspace.drafting.corrections import bring_back, tables_left_out
+from core.workspace.drafting.inventory import unused_tables
 
 from ...shared.advice import advise
 from ...shared.controls import control

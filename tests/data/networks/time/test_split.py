@@ -9,7 +9,7 @@ from core.data.networks.structures.parsing import parse_path
 from core.errors import InputError
 from core.preparation import define_problem, prepare
 from core.recipes.recipe import check_recipe, with_overrides
-from core.workspace.mending import mended
+from core.workspace.drafting.mending import mended
 from tests.data.networks.time.seasons import DAYS, ENTRIES, league, recipe_of
 
 

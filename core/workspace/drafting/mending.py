@@ -4,14 +4,14 @@ import copy
 from itertools import product
 from typing import Any
 
-from ..errors import InputError
-from ..fixes import Edit, Fix
-from ..recipes.data import each_file
-from ..recipes.recipe import put, value_at
-from ..tables.guessing.recipe import guess_recipe
-from ..tables.notes import Notes
-from ..tables.read import Address
-from .datasets import Dataset
+from ...errors import InputError
+from ...fixes import Edit, Fix
+from ...recipes.data import each_file
+from ...recipes.recipe import put, value_at
+from ...tables.guessing.recipe import guess_recipe
+from ...tables.notes import Notes
+from ...tables.read import Address
+from ..datasets import Dataset
 from .inventory import newer_databases
 from .joined_tables import join_for
 

@@ -9,10 +9,10 @@ from typing import Any, Self
 
 import tomli_w
 
-from ..data.networks.schema.parts import address_of
-from ..errors import InputError
-from ..recipes.data import ABOUT_THE_ITEMS, each_file
-from ..recipes.recipe import (
+from ...data.networks.schema.parts import address_of
+from ...errors import InputError
+from ...recipes.data import ABOUT_THE_ITEMS, each_file
+from ...recipes.recipe import (
     MAX_RECIPE_BYTES,
     check_recipe,
     file_keys,
@@ -22,14 +22,14 @@ from ..recipes.recipe import (
     recipe_type,
     usual_model,
 )
-from ..recipes.settings import Role
-from ..tables.files import read_bytes, suffix_of
-from ..tables.guessing.recipe import guess_recipe
-from ..tables.notes import Notes
-from ..wording import distinct
-from .datasets import About, Dataset, is_within, title_for
-from .storage import workspace
-from .uploads import Upload
+from ...recipes.settings import Role
+from ...tables.files import read_bytes, suffix_of
+from ...tables.guessing.recipe import guess_recipe
+from ...tables.notes import Notes
+from ...wording import distinct
+from ..datasets import About, Dataset, is_within, title_for
+from ..storage import workspace
+from ..uploads import Upload
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ..errors import InputError
-from ..recipes.recipe import file_names
-from ..tables.files import (
+from ...errors import InputError
+from ...recipes.recipe import file_names
+from ...tables.files import (
     database_beside,
     database_of,
     expand,
@@ -13,11 +13,11 @@ from ..tables.files import (
     stem_of,
     suffix_of,
 )
-from ..tables.formats import arrays
-from ..tables.guessing.recipe import holds_tables, read_all
-from ..tables.notes import Notes
+from ...tables.formats import arrays
+from ...tables.guessing.recipe import holds_tables, read_all
+from ...tables.notes import Notes
+from ..datasets import Dataset, is_within
 from .corrections import own_recipe, tables_left_out
-from .datasets import Dataset, is_within
 
 
 @dataclass(frozen=True)

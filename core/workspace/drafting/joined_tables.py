@@ -4,17 +4,17 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
-from ..errors import InputError
-from ..recipes.data import ReadOptions, SequenceData, Side, name_parts
-from ..recipes.recipe import check_recipe
-from ..tables import rules
-from ..tables.guessing.shops import guess_join
-from ..tables.joins import KEY, Fetched, joined
-from ..tables.notes import Notes
-from ..tables.read import Address, read_table
-from ..tables.several import read_files
-from ..tables.table import Table
-from .datasets import Dataset
+from ...errors import InputError
+from ...recipes.data import ReadOptions, SequenceData, Side, name_parts
+from ...recipes.recipe import check_recipe
+from ...tables import rules
+from ...tables.guessing.shops import guess_join
+from ...tables.joins import KEY, Fetched, joined
+from ...tables.notes import Notes
+from ...tables.read import Address, read_table
+from ...tables.several import read_files
+from ...tables.table import Table
+from ..datasets import Dataset
 
 SHOWN_ROWS = 20_000
 

@@ -10,19 +10,19 @@ from itertools import count
 from pathlib import PurePosixPath
 from typing import Any
 
-from ..errors import InputError
-from ..preparation import Prepared
-from ..recipes.data import Join, Later, LaterOptions, ReadOptions, each_file
-from ..recipes.recipe import file_keys, file_names, put
-from ..tables.files import fits_pattern, suffix_of
-from ..tables.joins import prefix_of
-from ..tables.later.matching import bare_name, match_files
-from ..tables.notes import Notes
-from ..tables.read import MANY_TABLES
-from ..tables.readings import Slot
-from ..tables.table import Table
+from ...errors import InputError
+from ...preparation import Prepared
+from ...recipes.data import Join, Later, LaterOptions, ReadOptions, each_file
+from ...recipes.recipe import file_keys, file_names, put
+from ...tables.files import fits_pattern, suffix_of
+from ...tables.joins import prefix_of
+from ...tables.later.matching import bare_name, match_files
+from ...tables.notes import Notes
+from ...tables.read import MANY_TABLES
+from ...tables.readings import Slot
+from ...tables.table import Table
+from ..datasets import Dataset
 from .corrections import without_file
-from .datasets import Dataset
 from .mending import check_is_as_shown
 
 ALIKE = 0.6  # the share of a table's columns that another export of it has

@@ -9,12 +9,12 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from ..data.networks.network import Network, with_whole_names
-from ..data.networks.prepare import UnknownType
-from ..preparation import Prepared, prepare
-from ..recipes.data import GraphData
-from ..recipes.recipe import Recipe, check_recipe, value_at
-from ..wording import quoted
+from ...data.networks.network import Network, with_whole_names
+from ...data.networks.prepare import UnknownType
+from ...preparation import Prepared, prepare
+from ...recipes.data import GraphData
+from ...recipes.recipe import Recipe, check_recipe, value_at
+from ...wording import quoted
 
 Keys = tuple[str | int, ...]
 

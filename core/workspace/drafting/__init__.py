@@ -1,0 +1,1 @@
+"""Reading and changing a data set's draft recipe."""
