@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ..recipes.data import ROW
-from .formats.delimited import HISTORY_SEPARATOR
+from .formats.delimited.reading import HISTORY_SEPARATOR
 from .table import Table, split_cells
 
 

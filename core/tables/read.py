@@ -22,7 +22,7 @@ from .files import (
     suffix_of,
 )
 from .formats import bibliographies, graph_files, parquet, process_logs, workbooks
-from .formats.delimited import Parsed, read_delimited
+from .formats.delimited.reading import Parsed, read_delimited
 from .formats.encodings import as_utf8
 from .formats.markup import root_name
 from .formats.records import is_json, node_link_parts, read_json

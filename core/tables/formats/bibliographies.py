@@ -13,7 +13,7 @@ from ...wording import counted
 from ..notes import Notes
 from .bibtex import as_released, bibtex_records
 from .damage import explaining
-from .delimited import Parsed
+from .delimited.reading import Parsed
 from .records import from_records
 from .tagged import Record, tagged_records
 

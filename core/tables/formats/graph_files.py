@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, fromstring
 
 from ...errors import InputError, offer
 from .damage import explaining
-from .delimited import Parsed
+from .delimited.reading import Parsed
 from .markup import refuse_entities
 from .records import from_records
 

@@ -11,8 +11,8 @@ import pyarrow.parquet
 
 from .. import limits
 from .damage import explaining
-from .delimited import Parsed
-from .heading import column_names
+from .delimited.heading import column_names
+from .delimited.reading import Parsed
 from .records import as_text, fields_of, from_records, separator_for
 
 UNPACKED = "bytes when unpacked"

@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element, iterparse
 
 from .. import limits
 from .damage import explaining
-from .delimited import Parsed
+from .delimited.reading import Parsed
 from .markup import refuse_entities
 from .records import from_records
 

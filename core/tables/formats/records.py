@@ -16,7 +16,7 @@ import pyarrow as pa
 from ...errors import InputError, offer
 from .. import limits
 from ..notes import Notes
-from .delimited import Parsed
+from .delimited.reading import Parsed
 from .json_graphs import graph_lists, holds_records
 
 LIST_SEPARATOR = "|"

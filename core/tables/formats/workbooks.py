@@ -14,9 +14,9 @@ from ...wording import quoted
 from .. import limits
 from ..notes import Notes
 from .damage import explaining
-from .delimited import Parsed, note_titles
-from .dialects import SAMPLE_ROWS
-from .heading import column_names, find_heading
+from .delimited.dialects import SAMPLE_ROWS
+from .delimited.heading import column_names, find_heading
+from .delimited.reading import Parsed, note_titles
 from .records import as_text
 
 

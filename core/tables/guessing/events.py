@@ -12,7 +12,7 @@ from ...fixes import Edit, Fix
 from ...recipes.data import ROW, SequenceData, name_parts
 from ...wording import quoted
 from .. import vocabulary as words
-from ..formats.delimited import HISTORY_SEPARATOR
+from ..formats.delimited.reading import HISTORY_SEPARATOR
 from ..histories import as_events
 from ..table import Table
 from .columns import SAMPLE_ROWS, Column, describe_columns, overlap

@@ -13,7 +13,7 @@ from ...recipes.data import LaterOptions, ReadOptions
 from ...recipes.recipe import Origin
 from ...wording import counted, first_quoted, listed, quoted
 from ..files import database_beside, expand, is_database, names_a_table, stem_of
-from ..formats.delimited import HISTORY_SEPARATOR
+from ..formats.delimited.reading import HISTORY_SEPARATOR
 from ..guessing.recipe import holds_tables
 from ..notes import Notes
 from ..read import Address, read_table, tables_in

@@ -15,7 +15,7 @@ from ...errors import InputError, offer
 from ...recipes.data import ReadOptions
 from ...wording import quoted
 from .. import limits, vocabulary
-from ..formats.heading import column_names
+from ..formats.delimited.heading import column_names
 from ..formats.records import as_text
 from ..notes import Notes
 from ..table import ForeignKey, Table

@@ -15,8 +15,8 @@ from core import InputError
 from core.recipes.data import ReadOptions
 from core.tables import limits
 from core.tables.files import expand
-from core.tables.formats import splitting
 from core.tables.formats.arrays import read_array
+from core.tables.formats.delimited import splitting
 from core.tables.notes import Notes
 from core.tables.read import read_table, tables_in
 from tests.helpers import write

@@ -7,7 +7,7 @@ import pytest
 
 from core import InputError
 from core.preparation import define_problem
-from core.tables.formats import splitting
+from core.tables.formats.delimited import splitting
 from core.tables.notes import Notes
 from core.workspace.samples import TEMPLATES
 from tests.helpers import SAMPLES, from_files, history, said

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .. import vocabulary
+from ... import vocabulary
 
 Row = Sequence[str]
 MOST_TITLE_ROWS = 30

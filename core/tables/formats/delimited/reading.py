@@ -8,12 +8,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...errors import InputError
-from ...fixes import Fix
-from ...recipes.data import ReadOptions
-from ...wording import counted
-from .. import limits
-from ..notes import Notes
+from ....errors import InputError
+from ....fixes import Fix
+from ....recipes.data import ReadOptions
+from ....wording import counted
+from ... import limits
+from ...notes import Notes
 from .dialects import SPACES, first_rows, sample_of, unquoted_cells
 from .heading import RECBOLE_TYPE, Heading, column_names, find_heading, names_columns
 from .sniffing import Body, find_body

@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import NDArray
 
-from ...errors import InputError
-from ...wording import counted
-from .. import limits
+from ....errors import InputError
+from ....wording import counted
+from ... import limits
 from .dialects import SPACES, first_rows, rows_of
 from .sniffing import Body, has_comments
 

@@ -5,9 +5,9 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ...errors import InputError
-from ...recipes.data import ReadOptions
-from ..files import suffix_of
+from ....errors import InputError
+from ....recipes.data import ReadOptions
+from ...files import suffix_of
 from .dialects import SAMPLE_BYTES, SPACES, Dialect, first_rows, rows_of, sample_of
 from .heading import names_columns
 
