@@ -11,8 +11,8 @@ from ..tables.notes import Notes
 from .renaming import Renaming
 
 if TYPE_CHECKING:
-    from ..tables.changes import Changes
-    from ..tables.readings import Slot
+    from ..tables.later.changes import Changes
+    from ..tables.later.readings import Slot
 
 
 class Update(Protocol):

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from ..data.networks.network import Network
     from ..data.networks.structures.structure import Structure
     from ..learning.trainable import Refittable, Trainable
-    from ..tables.changes import Changes
+    from ..tables.later.changes import Changes
     from ..views.explore.explored import Painting
     from ..views.sentences.updates import Backtest
     from .workbench import Workbench

@@ -13,7 +13,7 @@ from ..learning.predict_options import PredictOptions
 from ..models.model import Embeds, Predictor, Predicts
 from ..recipes.data import LaterOptions
 from ..recipes.recipe import Origin
-from ..tables.changes import Changes
+from ..tables.later.changes import Changes
 from ..tables.notes import Notes
 from .load import ResultTables, explainer, stored_problem
 from .only import ids_in_file, ids_in_list

@@ -16,7 +16,7 @@ from ..recipes.recipe import Origin
 from ..runs import load
 from ..runs.predicting import check_predicts, with_files
 from ..runs.run import Run, list_runs
-from ..tables.changes import Changes
+from ..tables.later.changes import Changes
 from ..tasks.task import Task
 from ..views.blocks import SlowProjection, View
 from .latest import Latest

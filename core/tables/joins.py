@@ -15,8 +15,8 @@ from ..recipes.recipe import Origin
 from ..wording import counted, first_quoted, quoted
 from . import rules
 from .files import stem_of
+from .identity.leading_zeros import spelled_as_known
 from .ids import as_arrow, as_ids, encode_ids
-from .leading_zeros import spelled_as_known
 from .notes import Notes
 from .several import read_files
 from .table import Table

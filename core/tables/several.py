@@ -12,11 +12,11 @@ from ..recipes.recipe import Origin
 from ..wording import counted, first_quoted
 from . import limits
 from .files import files_named, suffix_of
-from .leading_zeros import has_zeros, spelled_as_known
+from .identity.leading_zeros import has_zeros, spelled_as_known
+from .identity.overlap import DAY, NEW, find_repeats, precisions_of
+from .identity.row_keys import date_columns, row_keys
 from .notes import Notes
-from .overlap import DAY, NEW, find_repeats, precisions_of
 from .read import JSON, read_table
-from .row_keys import date_columns, row_keys
 from .table import Table
 
 FEWEST_SHARED = 2

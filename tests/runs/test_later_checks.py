@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from core import InputError
 from core.recipes.data import LaterOptions
-from core.tables.overlap import NEW, find_repeats
+from core.tables.identity.overlap import NEW, find_repeats
 from tests.helpers import from_files, from_recipe, write
 
 pytestmark = pytest.mark.usefixtures("folder")

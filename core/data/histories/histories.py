@@ -11,8 +11,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...errors import InputError, offer
-from ...tables import readings
-from ...tables.readings import Reading
+from ...tables.later import readings
+from ...tables.later.readings import Reading
 from ...wording import listed, shortened
 from .features import ItemFeatures
 from .lookups import Lookups

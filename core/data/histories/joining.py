@@ -7,11 +7,11 @@ import pandas as pd
 
 from ...errors import InputError
 from ...recipes.data import ROW
+from ...tables.identity.leading_zeros import spelled_as_known, without_zeros
+from ...tables.identity.overlap import NEW, find_repeats, milliseconds, precisions_of
 from ...tables.ids import as_ids
 from ...tables.later.letter_case import LetterCase
-from ...tables.leading_zeros import spelled_as_known, without_zeros
 from ...tables.notes import Notes
-from ...tables.overlap import NEW, find_repeats, milliseconds, precisions_of
 from ...tables.table import Table
 from ...tables.values.written_dates import span
 from ...wording import counted

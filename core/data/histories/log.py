@@ -12,10 +12,10 @@ from ...fixes import Fix
 from ...recipes.data import SequenceData
 from ...tables import vocabulary
 from ...tables.guessing.events import possible_users
+from ...tables.identity.shared_ids import check_guests, check_ids
 from ...tables.ids import Codes, encode_ids, is_among
 from ...tables.notes import Notes
 from ...tables.rules import unless_expected
-from ...tables.shared_ids import check_guests, check_ids
 from ...tables.table import Table
 from ...tables.values.numbers import numbers_or_nan
 from ...tables.values.times import Times, parse_times

@@ -10,11 +10,11 @@ import pandas as pd
 from ...recipes.data import Join, SequenceData, Side, each_file
 from ...tables import rules, vocabulary
 from ...tables.guessing.events import guess_roles
+from ...tables.identity.leading_zeros import spelled_as_known
 from ...tables.ids import as_ids, is_among
 from ...tables.joins import KEY, Fetched, fetch, lookup_of, prefix_of
-from ...tables.leading_zeros import spelled_as_known
+from ...tables.later.readings import Slot
 from ...tables.notes import Notes
-from ...tables.readings import Slot
 from ...tables.several import name_of
 from ...tables.table import Table
 from ...wording import counted, quoted

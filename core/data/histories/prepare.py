@@ -14,9 +14,9 @@ from ...tables import effects, rules
 from ...tables.guessing.events import ask_about, guess_descriptions, guess_item_id, guess_roles
 from ...tables.histories import as_events
 from ...tables.joins import check_fetched, with_joins
+from ...tables.later.readings import Slot
 from ...tables.notes import Notes
 from ...tables.read import read_table
-from ...tables.readings import Slot
 from ...tables.several import read_files
 from ...tables.table import Table
 from ...tables.values.times import is_missing_time

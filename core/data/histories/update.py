@@ -12,16 +12,16 @@ from scipy import sparse
 from ...fixes import Fix
 from ...recipes.data import LaterOptions, SequenceData, name_parts
 from ...recipes.recipe import HistoriesRecipe, Origin
-from ...tables.changes import Changes
+from ...tables.identity.leading_zeros import spelled_as_known
+from ...tables.identity.overlap import NEW
 from ...tables.ids import is_among
+from ...tables.later.changes import Changes
 from ...tables.later.dates import StoredDates, settle_dates
 from ...tables.later.letter_case import LetterCase
 from ...tables.later.lists import separators_in
 from ...tables.later.matching import match_files
-from ...tables.leading_zeros import spelled_as_known
+from ...tables.later.readings import Reading, Slot, with_readings
 from ...tables.notes import Notes
-from ...tables.overlap import NEW
-from ...tables.readings import Reading, Slot, with_readings
 from ...tables.rules import NoRowMeets, without_missing
 from ...tables.table import Table
 from ...tables.traits import aligned

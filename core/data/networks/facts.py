@@ -12,10 +12,10 @@ from ...fixes import Fix
 from ...recipes.data import ROW, GraphData, GraphTable, TypeOptions
 from ...tables import limits, rules
 from ...tables.guessing.titles import shared_titles
+from ...tables.identity.leading_zeros import spelled_as_known
+from ...tables.identity.shared_ids import check_ids, stand_in
 from ...tables.ids import as_ids, is_among
-from ...tables.leading_zeros import spelled_as_known
 from ...tables.notes import Notes
-from ...tables.shared_ids import check_ids, stand_in
 from ...tables.table import Table
 from ...tables.traits import traits_of
 from ...tables.values import vectors

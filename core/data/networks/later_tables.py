@@ -12,9 +12,9 @@ from ...tables import rules
 from ...tables.later.letter_case import LetterCase
 from ...tables.later.lists import separators_in
 from ...tables.later.matching import match_files
+from ...tables.later.readings import Reading, Slot, with_readings
 from ...tables.later.repeats import are_events, repeated_rows
 from ...tables.notes import Notes
-from ...tables.readings import Reading, Slot, with_readings
 from ...tables.table import Table
 from .directions import Direction
 from .facts import Source

@@ -11,9 +11,9 @@ from scipy import sparse
 from ...recipes.data import ROW, GraphData, GraphTable, name_parts
 from ...tables import vocabulary
 from ...tables.guessing.titles import is_title
+from ...tables.identity.leading_zeros import without_zeros
 from ...tables.ids import as_ids, is_among
 from ...tables.later.letter_case import LetterCase
-from ...tables.leading_zeros import without_zeros
 from ...tables.notes import Notes
 from ...tables.table import Table, split_cells
 from ...wording import counted, first_quoted, one, quoted, shortened

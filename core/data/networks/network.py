@@ -12,9 +12,9 @@ import pandas as pd
 from scipy import sparse
 
 from ...errors import InputError, offer
-from ...tables import readings
 from ...tables.ids import is_among
-from ...tables.readings import Reading
+from ...tables.later import readings
+from ...tables.later.readings import Reading
 from ..features import encoding
 from ..features.encoding import Encoding
 from .keys.filters import Removals

@@ -17,8 +17,8 @@ from ...tables.formats.arrays import read_array
 from ...tables.formats.records import LIST_SEPARATOR, as_text
 from ...tables.guessing.graph import guess_tables
 from ...tables.ids import is_among
+from ...tables.later.readings import Reading, Slot
 from ...tables.notes import Notes
-from ...tables.readings import Reading, Slot
 from ...tables.remembering import read_once
 from ...tables.table import Table
 from ...tables.traits import aligned

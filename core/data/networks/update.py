@@ -12,9 +12,9 @@ from ...errors import Outdated
 from ...fixes import Fix
 from ...recipes.data import GraphData, GraphTable, LaterOptions
 from ...recipes.recipe import NetworkRecipe, Origin
-from ...tables.changes import Changes
+from ...tables.identity.leading_zeros import spelled_as_known
 from ...tables.ids import is_among
-from ...tables.leading_zeros import spelled_as_known
+from ...tables.later.changes import Changes
 from ...tables.notes import Notes
 from ...tables.traits import aligned
 from ...wording import counted, first_quoted, listed, plural, quoted

@@ -13,7 +13,7 @@ from ...data.networks.similarity.neighbours import Neighbours
 from ...data.networks.update import Update
 from ...learning.predict_options import PredictOptions
 from ...learning.trained import Trained
-from ...tables.changes import Changes
+from ...tables.later.changes import Changes
 from ...tasks.classification.results import GraphResults, StructureResults
 from .inference import CPU, Inference
 from .network import CAL

@@ -14,7 +14,7 @@ from ...data.networks.update import Update
 from ...errors import InputError
 from ...learning.predict_options import PredictOptions
 from ...learning.trained import Trained
-from ...tables.changes import Changes
+from ...tables.later.changes import Changes
 from ...tasks.links.evaluation import TIES, backtest
 from ...tasks.links.links import Links, candidates_of
 from ...tasks.links.results import LinkResults

@@ -12,7 +12,7 @@ from ...data.histories.sequences import Indices, Sequences
 from ...data.histories.update import Update
 from ...learning.predict_options import PredictOptions
 from ...learning.trained import Trained
-from ...tables.changes import Changes
+from ...tables.later.changes import Changes
 from ...tasks.next_item.blend.blend import Blend
 from ...tasks.next_item.blend.counts import Counts
 from ...tasks.next_item.blend.grounds import IN_FAVOUR, ground, merged

@@ -10,8 +10,8 @@ from ...wording import first_quoted, quoted
 from ..guessing.lists import list_separator
 from ..ids import is_among
 from ..notes import Notes
-from ..readings import Slot
 from ..table import Table, split_cells
+from .readings import Slot
 
 MOST_OFFERED = 3
 # The share of a column's values that must be known ones for it to be taken as theirs.

@@ -17,9 +17,9 @@ from ..formats.delimited.reading import HISTORY_SEPARATOR
 from ..guessing.recipe import holds_tables
 from ..notes import Notes
 from ..read import Address, read_table, tables_in
-from ..readings import Reading, Slot
 from ..table import Table
 from .columns import do_without, renamed, renaming_fixes, unfamiliar_columns, with_earlier_names
+from .readings import Reading, Slot
 
 MOST_LISTED = 12
 ALIKE = 0.4  # the share of two tables' columns that both have

@@ -7,12 +7,12 @@ import pandas as pd
 
 from ...recipes.data import LaterOptions
 from .. import vocabulary
+from ..identity.overlap import NEW, find_repeats, precisions_of
+from ..identity.row_keys import date_columns, row_keys
 from ..notes import Notes
-from ..overlap import NEW, find_repeats, precisions_of
-from ..readings import Reading, Slot
-from ..row_keys import date_columns, row_keys
 from ..table import Table
 from .dates import StoredDates, settle_dates
+from .readings import Reading, Slot
 
 NO_ROWS = pd.DataFrame(
     {"digest": np.zeros(0, np.uint64), "time": np.zeros(0, np.int64), "file": np.zeros(0, np.int64)}

@@ -17,9 +17,9 @@ from ...recipes.recipe import file_keys, file_names, put
 from ...tables.files import fits_pattern, suffix_of
 from ...tables.joins import prefix_of
 from ...tables.later.matching import bare_name, match_files
+from ...tables.later.readings import Slot
 from ...tables.notes import Notes
 from ...tables.read import MANY_TABLES
-from ...tables.readings import Slot
 from ...tables.table import Table
 from ..datasets import Dataset
 from .corrections import without_file

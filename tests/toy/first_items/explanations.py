@@ -9,7 +9,7 @@ import pandas as pd
 from core.analysis.results import MODEL
 from core.data.histories.update import Update
 from core.learning.predict_options import PredictOptions
-from core.tables.changes import Changes
+from core.tables.later.changes import Changes
 from core.views.answers import Attribution
 from core.views.sentences.updates import Backtest
 from core.wording import named

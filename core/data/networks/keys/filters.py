@@ -16,8 +16,8 @@ import pandas as pd
 
 from ....recipes.data import ROW, GraphData, GraphTable
 from ....tables import rules
+from ....tables.identity.leading_zeros import spelled_as_known
 from ....tables.ids import as_ids, is_among
-from ....tables.leading_zeros import spelled_as_known
 from ....tables.notes import Notes
 from ....tables.table import Table
 from ....wording import counted, listed

@@ -7,8 +7,8 @@ import pandas as pd
 
 from ....errors import InputError, offer
 from ....recipes.data import ROW, GraphData, GraphTable
+from ....tables.identity.leading_zeros import spelled_as_known
 from ....tables.ids import as_ids
-from ....tables.leading_zeros import spelled_as_known
 from ....tables.notes import Notes
 from ....tables.table import Table
 from ....tables.values.texts import joined_texts

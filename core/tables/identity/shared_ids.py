@@ -5,11 +5,11 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from ..fixes import Edit, Fix
-from ..wording import quoted
-from .ids import FILLERS, as_ids
-from .notes import Notes
-from .rules import as_expected
+from ...fixes import Edit, Fix
+from ...wording import quoted
+from ..ids import FILLERS, as_ids
+from ..notes import Notes
+from ..rules import as_expected
 
 SAMPLE_ROWS = 100_000
 GUEST = r"(?i)0+|-1|guest.*|gast|\[?anon.*|\(not set\)|undefined|walk.?in.*"

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from .notes import Notes
+from ..notes import Notes
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from ..recipes.data import ROW, Derivation, ReadOptions
-from .files import stem_of
-from .row_keys import date_columns, row_keys
-from .table import Table
+from ...recipes.data import ROW, Derivation, ReadOptions
+from ..files import stem_of
+from ..identity.row_keys import date_columns, row_keys
+from ..table import Table
 
 
 @dataclass(frozen=True)

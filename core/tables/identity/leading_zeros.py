@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from ..wording import counted
-from .ids import as_ids, is_among
-from .notes import Notes
+from ...wording import counted
+from ..ids import as_ids, is_among
+from ..notes import Notes
 
 GROUPED = r"\d{1,3}([,.' ]\d{3})+"
 

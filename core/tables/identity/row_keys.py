@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
-from .notes import Notes
+from ...errors import InputError
+from ..notes import Notes
+from ..table import Table
+from ..values.numbers import holds_numbers, numbers_or_nan
+from ..values.times import holds_dates, is_missing_time, parse_times
 from .overlap import milliseconds
-from .table import Table
-from .values.numbers import holds_numbers, numbers_or_nan
-from .values.times import holds_dates, is_missing_time, parse_times
 
 # Longer numbers are ids, which a float would not tell apart.
 MOST_DIGITS = 15

@@ -1,0 +1,1 @@
+"""Whether two ids, or two rows, stand for the same thing."""
