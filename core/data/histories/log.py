@@ -11,7 +11,7 @@ from ...errors import InputError
 from ...fixes import Fix
 from ...recipes.data import SequenceData
 from ...tables import vocabulary
-from ...tables.guessing.events import possible_users
+from ...tables.guessing.histories.events import possible_users
 from ...tables.identity.shared_ids import check_guests, check_ids
 from ...tables.ids import Codes, encode_ids, is_among
 from ...tables.notes import Notes

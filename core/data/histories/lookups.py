@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...recipes.data import Join, SequenceData, Side, each_file
 from ...tables import rules, vocabulary
-from ...tables.guessing.events import guess_roles
+from ...tables.guessing.histories.events import guess_roles
 from ...tables.identity.leading_zeros import spelled_as_known
 from ...tables.ids import as_ids, is_among
 from ...tables.joins import KEY, Fetched, fetch, lookup_of, prefix_of

@@ -9,7 +9,7 @@ from ...fixes import Fix
 from ...recipes.data import ABOUT_THE_ITEMS, SequenceData
 from ...tables import vocabulary
 from ...tables.guessing.columns import describe_columns, overlap
-from ...tables.guessing.events import counters_of
+from ...tables.guessing.histories.events import counters_of
 from ...tables.ids import as_ids, is_among
 from ...tables.notes import Notes
 from ...tables.table import Table

@@ -11,7 +11,12 @@ from ...fixes import Fix
 from ...recipes.data import ROW, SequenceData, each_file, name_parts
 from ...recipes.recipe import HistoriesRecipe
 from ...tables import effects, rules
-from ...tables.guessing.events import ask_about, guess_descriptions, guess_item_id, guess_roles
+from ...tables.guessing.histories.events import (
+    ask_about,
+    guess_descriptions,
+    guess_item_id,
+    guess_roles,
+)
 from ...tables.histories import as_events
 from ...tables.joins import check_fetched, with_joins
 from ...tables.later.readings import Slot

@@ -20,15 +20,12 @@ from ..several import stacked
 from ..table import Table
 from ..values.numbers import holds_numbers
 from .columns import SAMPLE_ROWS, describe_columns
-from .events import (
-    looks_like_events,
-    possible_users,
-)
 from .graph import guess_entries
 from .hgb import by_link_type
+from .histories.events import looks_like_events, possible_users
+from .histories.logs import PART_OF_A_NAME, LogGuess, short_name
 from .known import PAPER_TYPES
 from .lists import has_stray_capitals
-from .logs import PART_OF_A_NAME, LogGuess, short_name
 from .neo4j import mark_shared_id_spaces
 from .row_names import with_proposed_names
 

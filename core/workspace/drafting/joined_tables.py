@@ -8,7 +8,7 @@ from ...errors import InputError
 from ...recipes.data import ReadOptions, SequenceData, Side, name_parts
 from ...recipes.recipe import check_recipe
 from ...tables import rules
-from ...tables.guessing.shops import guess_join
+from ...tables.guessing.histories.shops import guess_join
 from ...tables.joins import KEY, Fetched, joined
 from ...tables.notes import Notes
 from ...tables.read import Address, read_table

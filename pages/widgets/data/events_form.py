@@ -9,7 +9,7 @@ import streamlit as st
 
 from core.errors import InputError
 from core.recipes.data import ABOUT_THE_ITEMS, ROW, ReadOptions, SequenceData, name_parts
-from core.tables.guessing.events import QUESTIONS, guess_features
+from core.tables.guessing.histories.events import QUESTIONS, guess_features
 from core.tables.notes import Notes
 from core.tables.read import Address, read_table
 from core.tables.several import name_of

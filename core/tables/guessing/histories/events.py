@@ -7,15 +7,15 @@ from typing import Any
 
 import pandas as pd
 
-from ...errors import InputError
-from ...fixes import Edit, Fix
-from ...recipes.data import ROW, SequenceData, name_parts
-from ...wording import quoted
-from .. import vocabulary as words
-from ..formats.delimited.reading import HISTORY_SEPARATOR
-from ..histories import as_events
-from ..table import Table
-from .columns import SAMPLE_ROWS, Column, describe_columns, overlap
+from ....errors import InputError
+from ....fixes import Edit, Fix
+from ....recipes.data import ROW, SequenceData, name_parts
+from ....wording import quoted
+from ... import vocabulary as words
+from ...formats.delimited.reading import HISTORY_SEPARATOR
+from ...histories import as_events
+from ...table import Table
+from ..columns import SAMPLE_ROWS, Column, describe_columns, overlap
 
 MOST_FEATURES = 12
 LONGEST_TITLE = 25

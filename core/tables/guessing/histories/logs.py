@@ -6,20 +6,21 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
-from ...recipes.data import Join, SequenceData, Side
-from ...wording import first_quoted, quoted
-from .. import vocabulary
-from ..exports.recognition import recognise
-from ..files import by_number, folder_of, names_a_table, stem_of
-from ..histories import as_events
-from ..joins import joined
-from ..keys import Reference
-from ..notes import Notes
-from ..read import Address, with_name_columns
-from ..rules import with_new_columns
-from ..several import are_like_records, has_same_shape, stacked
-from ..table import Table
-from .columns import describe_columns
+from ....recipes.data import Join, SequenceData, Side
+from ....wording import first_quoted, quoted
+from ... import vocabulary
+from ...exports.recognition import recognise
+from ...files import by_number, folder_of, names_a_table, stem_of
+from ...histories import as_events
+from ...joins import joined
+from ...keys import Reference
+from ...notes import Notes
+from ...read import Address, with_name_columns
+from ...rules import with_new_columns
+from ...several import are_like_records, has_same_shape, stacked
+from ...table import Table
+from ..columns import describe_columns
+from ..known import event_keys
 from .events import (
     guess_descriptions,
     guess_features,
@@ -29,7 +30,6 @@ from .events import (
     named,
     users_among,
 )
-from .known import event_keys
 from .shops import CATEGORIES, Lines, Shop, called_after
 
 MOST_NAMED = 12

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from ...recipes.data import Side
-from .. import vocabulary as words
-from ..files import stem_of
-from ..keys import Reference, find_keys
-from ..keys.names import noun_of_table, topic_of
-from ..keys.values import counts_lines
-from ..table import Table
-from .columns import Column, describe_columns
+from ....recipes.data import Side
+from ... import vocabulary as words
+from ...files import stem_of
+from ...keys import Reference, find_keys
+from ...keys.names import noun_of_table, topic_of
+from ...keys.values import counts_lines
+from ...table import Table
+from ..columns import Column, describe_columns
 from .events import lasting_user, named, time_candidates, users_among
 
 # Of an order's dates, these tell what the shop did, and not when the customer bought.

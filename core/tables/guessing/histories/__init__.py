@@ -1,0 +1,1 @@
+"""The guess for histories."""
