@@ -91,10 +91,16 @@ STOPWATCH = """() => {
   const isAwaited = (one) => !one.drawn || String(one.drawn).startsWith("waiting");
   const awaited = ".chart, .network, .walkthrough, [data-testid=stSkeleton]";
   const isDrawing = () => [...document.querySelectorAll(awaited)].filter(isAwaited).some(isInView);
-  const look = () => {
-    if (!(clicked && hasRun) || isRunning() || isDrawing()) return requestAnimationFrame(look);
+  // A quick run can begin and end while a chart is drawn, and then shows only in the address.
+  const before = new URL(location);
+  const isSameScreen = () => location.pathname === before.pathname;
+  const hasChosen = () => isSameScreen() && location.search !== before.search;
+  const isDone = () => clicked && (hasRun || hasChosen()) && !isRunning() && !isDrawing();
+  const look = () => requestAnimationFrame(isDone() ? finish : look);
+  const finish = () => {
+    if (!isDone()) return look();
     watcher.disconnect();
-    requestAnimationFrame(() => (window.took = (performance.now() - clicked) / 1000));
+    window.took = (performance.now() - clicked) / 1000;
   };
   look();
 }"""
