@@ -23,7 +23,7 @@ from ..views.blocks import (
 )
 from ..views.cells import in_a_cell
 from ..views.controls import Control, in_words
-from ..views.libraries import LIBRARIES, library_file
+from ..views.libraries import LIBRARIES, PICTURES, library_file
 
 ASSETS = Path(__file__).parents[2] / "assets"
 MOST_ROWS = 12
@@ -62,7 +62,9 @@ def render(title: str, sections: list[Section]) -> str:
     }
     template = environment.get_template("report.html")
     libraries = [library_file(name).read_text(encoding="utf-8") for name in LIBRARIES]
-    return template.render(title=title, sections=sections, today=date.today(), libraries=libraries)
+    return template.render(
+        title=title, sections=sections, today=date.today(), libraries=libraries, scripts=PICTURES
+    )
 
 
 def _printed(blocks: Iterable[Block]) -> list[Block]:

@@ -38,7 +38,7 @@ def test_labels_that_look_like_numbers_keep_their_places(offline_page):
     ]
     page = offline_page
     page.add_script_tag(content=get_plotlyjs())
-    page.add_script_tag(content=read_assets("text.js", "draw.js"))
+    page.add_script_tag(content=read_assets("text.js", "charts/draw.js"))
     for figure, axis, labels in cases:
         assert page.evaluate(DRAW, [json.loads(figure.to_json()), THEME, axis]) == labels
 
@@ -47,7 +47,7 @@ def test_the_heads_colours_start_at_no_attention(offline_page):
     heads = pd.DataFrame({"name": ["a", "b"], "head 1": [0.03, 0.04]})
     page = offline_page
     page.add_script_tag(content=get_plotlyjs())
-    page.add_script_tag(content=read_assets("text.js", "draw.js"))
+    page.add_script_tag(content=read_assets("text.js", "charts/draw.js"))
     page.evaluate(DRAW, [json.loads(attention.head_heatmap(heads).to_json()), THEME, "x"])
     labels = page.locator(".cbaxis text").all_text_contents()
     assert labels[0] == "0%"

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from core.views.libraries import CHARTS, NETWORKS, STEPS
 from core.wording import shortened
 from core.workspace.presenting import is_presenting
 
@@ -20,18 +21,17 @@ if TYPE_CHECKING:
     from core.views.figures.drawing import Drawing
     from core.views.figures.figure import Figure, Stock
 
-NETWORKS = ["networks/drawing.js", "networks/fitting.js", "networks/labels.js", "networks/boxes.js"]
 SCRIPTS = {
-    "lines": [],
-    "chart": ["keeping.js", "dots.js", "draw.js"],
-    "network": ["keeping.js", *NETWORKS, "networks/saving.js"],
-    "walkthrough": [*NETWORKS, "numbers.js", "matrices.js", "story.js", "steps.js"],
+    "lines": ["controls/lines.js"],
+    "chart": ["keeping.js", *CHARTS, "charts/chart.js"],
+    "network": ["keeping.js", *NETWORKS, "networks/saving.js", "networks/network.js"],
+    "walkthrough": [*NETWORKS, *STEPS, "steps/walkthrough.js"],
 }
 STYLES = {
-    "lines": ["lines.css"],
+    "lines": ["controls/lines.css"],
     "chart": [],
-    "network": ["network.css"],
-    "walkthrough": ["steps.css"],
+    "network": ["networks/network.css"],
+    "walkthrough": ["steps/steps.css"],
 }
 OF_ONE_NODE = ("reasons", "attention", "effects", "heads", "reach", "behind", "recommendations")
 
@@ -155,6 +155,6 @@ def _component(kind: str) -> Callable[..., Any]:
         kind,
         html=f'<div class="{kind}">{toolbar}</div>',
         css=read_assets(*STYLES[kind]) or None,
-        js=read_assets("library.js", "text.js", *SCRIPTS[kind], f"{kind}.js"),
+        js=read_assets("library.js", "text.js", *SCRIPTS[kind]),
         isolate_styles=False,
     )

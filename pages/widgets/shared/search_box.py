@@ -58,9 +58,9 @@ def _box(one: Pick, redrawn: str) -> None:
     }
     component = st.components.v2.component(
         "search",
-        html=read_assets("search.html"),
-        css=read_assets("search.css"),
-        js=read_assets("search.js"),
+        html=read_assets("controls/search.html"),
+        css=read_assets("controls/search.css"),
+        js=read_assets("controls/search.js"),
         isolate_styles=False,
     )
     component(key=key, data=data, on_typed_change=lambda: None, on_picked_change=choose)
