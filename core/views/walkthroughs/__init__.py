@@ -1,1 +1,1 @@
-"""How a model answers one example: as a story, and by formulas. `assets/steps/steps.js` draws both."""
+"""How a model answers one example: as a story, and by formulas. `assets/steps` draws both."""

@@ -1,4 +1,4 @@
-"""How an answer came about, in a few scenes without a matrix. `assets/steps/story.js` draws them."""
+"""How an answer came about, in a few scenes without a matrix. `story.js` draws them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
