@@ -121,9 +121,7 @@ def test_a_structure_is_needed_only_if_the_seeds_agree():
 
 def test_nodes_without_evidence_are_warned_of_marked_and_scored_apart(command, folder):
     recipe = planted_recipe(folder, "word", 0, 200)
-    assert (
-        "200 of the 450 persons have no link and no feature" in prepare(recipe).notes.warnings[-1]
-    )
+    assert "200 of the 450 people have no link and no feature" in prepare(recipe).notes.warnings[-1]
     (folder / "people.toml").write_text(recipe.as_toml())
     assert "nothing to go on" in command("train", "people.toml", "--out", "run")[2]
     run = core.open_run("run")
