@@ -122,7 +122,15 @@ function listenToGestures(scene) {
     else if (edges.length) tell({ kind: "link", link: edges[0] });
   });
   network.on("doubleClick", () => scene.clicked && scene.drawing.is_free && tell({ kind: "expand", node: scene.clicked }));
-  network.on("hold", ({ nodes }) => nodes.length && tell({ kind: "second", node: nodes[0] }));
+  // A press counts as long only when it ends, since a drag may begin with one.
+  network.on("hold", ({ nodes }) => (scene.held = nodes[0]));
+  network.on("dragStart", () => (scene.held = null));
+  network.on("release", ({ event }) => {
+    const node = scene.held;
+    scene.held = null;
+    if (node && event.pointerType === "touch" && scene.onGesture) tell({ kind: "second", node });
+    else if (node) scene.choose(node);
+  });
   network.on("dragEnd", ({ nodes }) => {
     if (!nodes.length || !scene.drawing.is_free) return;
     const { x, y } = network.getPosition(nodes[0]);

@@ -9,7 +9,6 @@ from core.views.blocks import Network
 from core.views.figures.schemas import schema
 from tests.browser.driving import (
     LAYOUT_FAULTS,
-    drag,
     find,
     layout_faults,
     press,
@@ -18,6 +17,12 @@ from tests.browser.driving import (
 )
 from tests.helpers import graph_recipe, network_of
 from tests.pages.screen import dataset_for
+
+LONG_PRESS = 500  # milliseconds
+
+
+def middle_of(box):
+    return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
 
 
 def mark(page, start):
@@ -36,8 +41,15 @@ def test_from_a_name_to_a_structure_by_pointing(touch_page, address, tmp_path):
     expect(page.locator(".network .node")).to_have_count(12)
     settle(page)
     before = page.url
-    drag(page, mark(page, "weekday").bounding_box(), [(0.5, 0.5), (0.5, 3)])
+    box = mark(page, "weekday").bounding_box()
+    page.mouse.move(*middle_of(box).values())
+    page.mouse.down()
+    page.wait_for_timeout(LONG_PRESS)
+    page.mouse.move(box["x"], box["y"] + 60, steps=4)
+    page.mouse.up()
     expect(page).not_to_have_url(before)
+    settle(page)
+    says(page, "is linked to")  # the slow start of a drag has connected nothing
     press(page, "Undo")
     expect(page).to_have_url(before)
 
@@ -48,6 +60,15 @@ def test_from_a_name_to_a_structure_by_pointing(touch_page, address, tmp_path):
     says(page, "“Film 12” is linked")
     other = page.locator(".network .node[data-id^='film']:not([data-id='film:f12']) circle")
     other.first.click(force=True, modifiers=["Shift"])
+    says(page, "are 2 links apart")
+    press(page, "Undo")
+    says(page, "“Film 12” is linked")
+    settle(page)
+    fingers = page.context.new_cdp_session(page)
+    touching = [middle_of(other.first.bounding_box())]
+    fingers.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": touching})
+    page.wait_for_timeout(LONG_PRESS)
+    fingers.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
     says(page, "are 2 links apart")
     press(page, "Use as a structure")
     expect(page.get_by_role("textbox", name="type a meta-path")).to_have_value(re.compile("F.F"))

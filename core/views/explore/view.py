@@ -21,8 +21,8 @@ BY_TYPE = "Type"
 DAMAGED = "The drawing in this address is damaged, so this is a new one."
 FULL = f"A drawing holds at most {MOST_DRAWN} nodes. Hide some, or clear it, to go on."
 HINT = (
-    "Click a node for its details, and double click it for its neighbours. Shift-click or hold a "
-    "second one to connect the two. Click links to select a path."
+    "Click a node for its details, and double click it for its neighbours. Shift-click a "
+    "second one, or keep a finger on it, to connect the two. Click links to select a path."
 )
 EMPTY = "The canvas is empty. Type a name to begin."
 
