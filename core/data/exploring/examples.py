@@ -43,10 +43,12 @@ def example_of(links: Collection[Hop], first: Node, last: Node) -> Example | Non
 
 
 def _with_branches_joined(parts: list[Example]) -> list[Example] | None:
-    for one in parts:
-        ends = {one.first, one.last}
-        beside = [part for part in parts if {part.first, part.last} == ends]
+    by_ends: dict[frozenset[Node], list[Example]] = {}
+    for part in parts:
+        by_ends.setdefault(frozenset((part.first, part.last)), []).append(part)
+    for beside in by_ends.values():
         if len(beside) > 1:
+            one = beside[0]
             group = parallel([part.starting_at(one.first).structure for part in beside])
             others = [part for part in parts if part not in beside]
             return [*others, Example(one.first, (group,), one.last)]
