@@ -115,7 +115,7 @@ function listenToGestures(scene) {
     tell({ kind: "click", node });
   };
   network.on("click", ({ nodes, edges, event }) => {
-    if (event.tapCount > 1) return;
+    if (event.tapCount > 1 || event.type === "press") return; // vis-network calls a long press a click too
     scene.clicked = nodes[0]; // the page may have moved by the second click
     if (nodes.length && event.srcEvent.shiftKey && scene.onGesture) tell({ kind: "second", node: nodes[0] });
     else if (nodes.length) scene.choose(nodes[0]);
@@ -128,7 +128,8 @@ function listenToGestures(scene) {
   network.on("release", ({ event }) => {
     const node = scene.held;
     scene.held = null;
-    if (node && event.pointerType === "touch" && scene.onGesture) tell({ kind: "second", node });
+    const meansASecond = event.pointerType === "touch" || event.srcEvent.shiftKey;
+    if (node && meansASecond && scene.onGesture) tell({ kind: "second", node });
     else if (node) scene.choose(node);
   });
   network.on("dragEnd", ({ nodes }) => {
