@@ -21,7 +21,7 @@ DRAW = """async ([figure, theme, axis]) => {
 
 def test_labels_that_look_like_numbers_keep_their_places(offline_page):
     names = ["10", "2", "1", "0"]
-    numbered = ["1. 10", "2. 2", "3. 1", "4. 0"]
+    numbered = ["1. “10”", "2. “2”", "3. “1”", "4. “0”"]
     heads = pd.DataFrame(np.eye(4), columns=[f"head {n}" for n in "1234"]).assign(name=names)
     square = pd.DataFrame(np.eye(4), names, names)
     past = pd.DataFrame({"name": names, "attention": 0.25, "effect": 1.0})
@@ -32,7 +32,7 @@ def test_labels_that_look_like_numbers_keep_their_places(offline_page):
         (attention.attention_and_effect(past, "5"), "y", numbered),
         (attention.flow_heatmap(square, False), "x", names),
         (attention.flow_heatmap(square, False), "y", names),
-        (results.confusion_matrix(square), "x", list("1234")),
+        (results.confusion_matrix(square), "x", names),
         (results.grouped_bars(square, "Score", ".2f"), "y", names),
         (results.count_bars(pd.DataFrame({"class": names, "nodes": 3})), "x", names),
     ]

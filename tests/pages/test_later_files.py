@@ -111,8 +111,8 @@ def test_a_question_about_a_later_file_is_answered_once_for_the_run_and_the_data
     app = upload(visit("predict", run=run.id), files)
     assert "could have the day or the month first" in text_of(app.error)
     app = click(app, "The month comes first")
-    command = unfold(app, "The same as a command").code[0].value
-    assert "may.csv --option read.day_first=false" in command
+    shown = unfold(app, "The same as a command").code[0].value
+    assert "may.csv --option read.day_first=false" in shown
     click(visit("predict", run=run.id, files=in_url(app, "files")), "Update the run")
     assert (
         prepare(dataset.recipe()).data.events["time"].max()

@@ -41,7 +41,7 @@ def test_each_screen_serves_a_run_of_links(tmp_path, visit):
         "train": "Training has finished",
         "results": "hidden among about 4",
         "why": "As a new link for",
-        "how_it_works": "to the score of its link to",
+        "how_it_works": "judges a link from the drug",
         "weights": "3 kinds of connection",
         "predict": "the run's own data",
         "attention": "has no Attention screen",
