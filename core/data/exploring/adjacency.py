@@ -87,11 +87,6 @@ class Adjacency:
         degrees = self.degrees(step.target)[rows]
         return np.asarray(rows[np.lexsort((rows, -degrees, is_common, -weights))])
 
-    def hop(self, start: Node, end: Node) -> Hop:
-        """The first link between two linked nodes."""
-        steps = (step for step in self.steps(start.kind) if step.target == end.kind)
-        return next(Hop(start, step, end) for step in steps if self.weight(Hop(start, step, end)))
-
     def weight(self, hop: Hop) -> float:
         return float(self.links(hop.step)[hop.start.row, hop.end.row])
 

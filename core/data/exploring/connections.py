@@ -9,18 +9,18 @@ stand out by chance (Himmelstein et al., "Hetnet connectivity search", 2023).
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import breadth_first_order
 
 from ...wording import counted, named
 from ..networks.structures.description import in_words
 from ..networks.structures.parsing import MOST_TYPES
 from ..networks.structures.structure import Step, as_text
 from .adjacency import Adjacency, Node, Path, nodes_on, turned
+from .shortest import shortest_path
 from .walks import DAMPING, Between, MetaPath, Walks, count_between
 
 MOST_LINKS = 4
@@ -81,7 +81,7 @@ class Connections:
             for steps, times in self._best_kinds(pair)
         ]
         if not ways:
-            path = self._shortest_path(first, last)
+            path = shortest_path(self.adjacency, first, last)
             if not path:
                 return Connection(f"No path of any length connects {both}.", None, [])
             ways = [self._way(tuple(hop.step for hop in path), [path], None)]
@@ -158,28 +158,6 @@ class Connections:
             times_usual,
             paths,
         )
-
-    def _shortest_path(self, first: Node, last: Node) -> Path:
-        adjacency = self.adjacency
-        start, end = (adjacency.offsets[node.kind] + node.row for node in (first, last))
-        _, onward = breadth_first_order(self._all_links, end)
-        if onward[start] < 0:
-            return ()
-        places = [start]
-        while places[-1] != end:
-            places.append(int(onward[places[-1]]))
-        return tuple(adjacency.hop(*ends) for ends in pairwise(map(adjacency.node_at, places)))
-
-    @cached_property
-    def _all_links(self) -> sparse.csr_array:
-        """Among the nodes of all types, in both directions."""
-        adjacency = self.adjacency
-        sizes = {kind: len(table) for kind, table in adjacency.network.nodes.items()}
-        blocks = {(a, b): sparse.csr_array((sizes[a], sizes[b])) for a in sizes for b in sizes}
-        for kind in sizes:
-            for step in adjacency.steps(kind):
-                blocks[kind, step.target] = blocks[kind, step.target] + adjacency.links(step)
-        return sparse.block_array([[blocks[a, b] for b in sizes] for a in sizes], format="csr")
 
     def _usual_link_of(self, step: Step) -> float:
         links = self.adjacency.links_to_others(step)

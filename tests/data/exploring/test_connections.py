@@ -12,6 +12,7 @@ from core.data.exploring.connections import Connections
 from core.data.exploring.examples import example_of, paths_of
 from core.data.exploring.following import follow
 from core.data.exploring.items import adjacency_of
+from core.data.exploring.shortest import shortest_path
 from core.data.exploring.walks import DAMPING, Between, count_between
 from core.data.networks.similarity.counts import count_matrix
 from core.data.networks.similarity.instances import instance_nodes
@@ -33,11 +34,16 @@ def as_networkx(network):
     return graph
 
 
+def hop_between(adjacency, start, end):
+    (step,) = (step for step in adjacency.steps(start.kind) if step.target == end.kind)
+    return Hop(start, step, end)
+
+
 def dwpc_by_kind(adjacency, graph, first, last):
     """From networkx's list of every path of up to four links."""
     sums = defaultdict(float)
     for edges in nx.all_simple_edge_paths(graph, first, last, cutoff=4):
-        hops = [adjacency.hop(start, end) for start, end, _ in edges]
+        hops = [hop_between(adjacency, start, end) for start, end, _ in edges]
         degrees = math.prod(
             adjacency.degrees_along(step)[start.row]
             * adjacency.degrees_along(turned(step))[end.row]
@@ -67,6 +73,9 @@ def test_it_finds_the_paths_that_networkx_finds(seed):
             assert (found.steps, found.ways) == (None, [])
             continue
         assert found.steps == nx.shortest_path_length(graph, first, last)
+        searched = nodes_on(shortest_path(adjacency, first, last))
+        assert (searched[0], searched[-1], len(searched)) == (first, last, found.steps + 1)
+        assert nx.is_path(graph, searched)
         assert found.steps in [len(way.steps) for way in found.ways]
         sums = dwpc_by_kind(adjacency, graph, first, last)
         times = {steps: one / finder.usual_dwpc(steps, first, last) for steps, one in sums.items()}
