@@ -94,26 +94,25 @@ def on_many_nodes() -> dict[str, float]:
     return times | {"the slowest connect": slowest_connection(network)}
 
 
-def expansion(page: Page, number: int) -> float:
-    paper = page.locator(".network .node[data-id^=paper] circle").nth(number)
+def expansion(page: Page, key: str) -> float:
+    paper = page.locator(f'.network .node[data-id="{key}"] circle')
     before = page.locator(".network .node").count()
     page.wait_for_timeout(600)
-    paper.click(force=True)
-    page.wait_for_timeout(120)  # as between the clicks of a double one
     page.evaluate(WATCH_THE_DRAWING, before)
-    page.mouse.down(click_count=2)
-    page.mouse.up(click_count=2)
+    paper.dblclick(force=True, delay=60)
     return float(page.wait_for_function("window.took", polling=50).json_value())
 
 
 WATCH_THE_DRAWING = """(before) => {
   window.took = null;
-  const look = (clicked) => {
+  let clicked = null;
+  addEventListener("pointerup", (event) => (clicked = event.timeStamp), { capture: true });
+  const look = () => {
     const hasGrown = document.querySelectorAll(".network .node").length !== before;
     if (hasGrown) window.took = (performance.now() - clicked) / 1000;
-    else requestAnimationFrame(() => look(clicked));
+    else requestAnimationFrame(look);
   };
-  addEventListener("pointerup", (event) => look(event.timeStamp), { capture: true, once: true });
+  look();
 }"""
 
 
@@ -127,7 +126,10 @@ def in_the_browser(data: Path, kept: Path, targets: Targets) -> None:
             with bench.app(run.folder.parents[1], address_of(run)) as page:
                 visit(page, "Explore", 3.0)
                 page.wait_for_timeout(5000)  # for what the server does ahead
-                seconds = statistics.median(expansion(page, n) for n in range(EXPANSIONS))
+                papers = page.locator(".network .node[data-id^=paper]").all()[:EXPANSIONS]
+                keys = [str(paper.get_attribute("data-id")) for paper in papers]
+                page.set_default_timeout(10_000)
+                seconds = statistics.median(expansion(page, key) for key in keys)
     targets.at_most("DBLP, an expansion is drawn, s", seconds, EXPANSION_SECONDS)
 
 
