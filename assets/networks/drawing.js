@@ -1,6 +1,8 @@
 // Every network of the app, the talk and the report. vis-network draws the nodes and links, and
 // takes the gestures. The labels lie over it, so that they keep their size and never overlap.
 const SVG = "http://www.w3.org/2000/svg";
+// In milliseconds. If the first click of a double one were answered, the second would wait for it.
+const SECOND_CLICK = 200;
 const TOOLTIP_STYLE = `
   position: absolute; z-index: 5; max-width: 280px; padding: 2px 8px; visibility: hidden;
   pointer-events: none; white-space: pre-wrap; overflow-wrap: anywhere; border-radius: 4px;
@@ -101,7 +103,7 @@ function nodeForVis({ label, color, is_hollow, is_ringed, ...node }, theme) {
   const borderWidth = is_ringed ? 3 : 2;
   return {
     ...node,
-    color: { ...look, highlight: look, hover: { ...look, border: theme.text } },
+    color: { ...look, highlight: { ...look, border: theme.text }, hover: { ...look, border: theme.text } },
     borderWidth,
     borderWidthSelected: borderWidth,
   };
@@ -118,10 +120,14 @@ function listenToGestures(scene) {
     if (event.tapCount > 1 || event.type === "press") return; // vis-network calls a long press a click too
     scene.clicked = nodes[0]; // the page may have moved by the second click
     if (nodes.length && event.srcEvent.shiftKey && scene.onGesture) tell({ kind: "second", node: nodes[0] });
+    else if (nodes.length && scene.drawing.is_free) scene.waiting = setTimeout(scene.choose, SECOND_CLICK, nodes[0]);
     else if (nodes.length) scene.choose(nodes[0]);
     else if (edges.length) tell({ kind: "link", link: edges[0] });
   });
-  network.on("doubleClick", () => scene.clicked && scene.drawing.is_free && tell({ kind: "expand", node: scene.clicked }));
+  network.on("doubleClick", () => {
+    clearTimeout(scene.waiting);
+    if (scene.clicked && scene.drawing.is_free) tell({ kind: "expand", node: scene.clicked });
+  });
   // A press counts as long only when it ends, since a drag may begin with one.
   network.on("hold", ({ nodes }) => (scene.held = nodes[0]));
   network.on("dragStart", () => (scene.held = null));
