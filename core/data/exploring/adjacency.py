@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from ..networks.similarity.counts import step_links
 from ..networks.structures.structure import FLIPPED, Step, steps_from
 
 MOST_OFFERED = 5
+MOST_REMEMBERED = 5000
 COMMON_LINKS = 200
 COMMON_SHARE = 0.02
 
@@ -69,6 +70,10 @@ class Adjacency:
         self.links_to_others = cache(self._links_to_others)
         self.degrees = cache(self._degrees)
         self.degrees_along = cache(self._degrees_along)
+        # A drawing's nodes are named again with every click.
+        self.id_of = lru_cache(MOST_REMEMBERED)(self._look_up_id)
+        self._name_in_its_type = lru_cache(MOST_REMEMBERED)(self._look_up_name)
+        self._namesakes = cache(self._find_namesakes)
 
     def linked(self, node: Node, step: Step) -> tuple[np.ndarray, np.ndarray]:
         """The rows of the other nodes that one step leads to, and the links' weights."""
@@ -110,18 +115,22 @@ class Adjacency:
 
         One that these nodes share across types is followed by the type.
         """
-        names: dict[Node, str] = {}
-        for kind, rows in _rows_by_kind(nodes).items():
-            shown = self.network.shown_names(kind, np.array(rows))
-            names |= {Node(kind, row): name for row, name in zip(rows, shown, strict=True)}
+        names = {node: self._name_in_its_type(node) for node in nodes}
         uses = Counter(names.values())
         return {n: name if uses[name] == 1 else f"{name} ({n.kind})" for n, name in names.items()}
 
     def name(self, node: Node) -> str:
         return self.names([node])[node]
 
-    def id_of(self, node: Node) -> str:
+    def _look_up_id(self, node: Node) -> str:
         return str(self.network.nodes[node.kind]["id"].iat[node.row])
+
+    def _look_up_name(self, node: Node) -> str:
+        name = str(self.network.nodes[node.kind]["name"].iat[node.row])
+        return f"{name} ({self.id_of(node)})" if self._namesakes(node.kind)[node.row] else name
+
+    def _find_namesakes(self, kind: str) -> np.ndarray:
+        return self.network.nodes[kind]["name"].duplicated(keep=False).to_numpy()
 
     def with_ids(self, kind: str, ids: Sequence[str]) -> dict[str, Node]:
         """Those of the ids that are there."""
