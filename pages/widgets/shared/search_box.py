@@ -13,6 +13,8 @@ from core.views.search import called, described, search
 from . import selection
 from .routes import read_assets
 
+FIRST_OFFER = "search-first-offer"
+
 _redrawn: ContextVar[str] = ContextVar("redrawn", default="app")
 
 
@@ -54,7 +56,7 @@ def _box(one: Pick, redrawn: str) -> None:
         "label": one.label,
         "chosen": chosen,
         "isClearable": one.is_clearable,
-        "answers": [_answer(one, words) for words in dict.fromkeys(["", typed])],
+        "answers": [_first_offer(one), *([_answer(one, typed)] if typed else [])],
     }
     component = st.components.v2.component(
         "search",
@@ -64,6 +66,15 @@ def _box(one: Pick, redrawn: str) -> None:
         isolate_styles=False,
     )
     component(key=key, data=data, on_typed_change=lambda: None, on_picked_change=choose)
+
+
+def _first_offer(one: Pick) -> dict[str, Any]:
+    """With nothing typed. It is sent with every click, and mostly for the table of the last one."""
+    rows, offer = st.session_state.get(FIRST_OFFER, (None, None))
+    if rows is not one.rows:
+        offer = _answer(one, "")
+        st.session_state[FIRST_OFFER] = one.rows, offer
+    return dict(offer)
 
 
 def _answer(one: Pick, typed: str) -> dict[str, Any]:
