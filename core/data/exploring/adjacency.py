@@ -15,7 +15,7 @@ from ...tables.ids import is_among
 from ...wording import listed, quoted
 from ..networks.network import Network
 from ..networks.similarity.counts import step_links
-from ..networks.structures.structure import FLIPPED, Step, steps_from
+from ..networks.structures.structure import Step, steps_from, turned
 
 MOST_OFFERED = 5
 MOST_REMEMBERED = 5000
@@ -46,10 +46,6 @@ class Hop(NamedTuple):
 
 
 Path = tuple[Hop, ...]
-
-
-def turned(step: Step) -> Step:
-    return Step(step.target, step.relation, step.source, FLIPPED[step.direction])
 
 
 def reversed_path(path: Path) -> Path:

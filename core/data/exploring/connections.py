@@ -18,8 +18,8 @@ from scipy import sparse
 from ...wording import counted, named
 from ..networks.structures.description import in_words
 from ..networks.structures.parsing import MOST_TYPES
-from ..networks.structures.structure import Step, as_text
-from .adjacency import Adjacency, Node, Path, nodes_on, turned
+from ..networks.structures.structure import Step, as_text, turned
+from .adjacency import Adjacency, Node, Path, nodes_on
 from .shortest import shortest_path
 from .walks import DAMPING, Between, MetaPath, Walks, count_between
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from .adjacency import Adjacency, Node, Path, turned
+from ..networks.structures.structure import turned
+from .adjacency import Adjacency, Node, Path
 from .walks import Between, MetaPath, instances_from
 
 MOST_OFFERED = 60

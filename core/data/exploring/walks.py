@@ -13,8 +13,8 @@ import numpy as np
 from scipy import sparse
 
 from ..networks.similarity.counts import count_instances
-from ..networks.structures.structure import Group, Step, Structure
-from .adjacency import Adjacency, Hop, Node, Path, nodes_on, reversed_path, turned
+from ..networks.structures.structure import Group, Step, Structure, turned
+from .adjacency import Adjacency, Hop, Node, Path, nodes_on, reversed_path
 
 # As in Himmelstein et al., "Hetnet connectivity search" (2023).
 DAMPING = 0.5

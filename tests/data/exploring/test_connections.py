@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from core.data.exploring import connections
-from core.data.exploring.adjacency import Adjacency, Hop, Node, nodes_on, turned
+from core.data.exploring.adjacency import Adjacency, Hop, Node, nodes_on
 from core.data.exploring.connections import Connections
 from core.data.exploring.examples import example_of, paths_of
 from core.data.exploring.following import follow
@@ -17,7 +17,7 @@ from core.data.exploring.walks import DAMPING, Between, count_between
 from core.data.networks.similarity.counts import count_matrix
 from core.data.networks.similarity.instances import instance_nodes
 from core.data.networks.structures.parsing import parse_path
-from core.data.networks.structures.structure import as_text, inner_types
+from core.data.networks.structures.structure import as_text, inner_types, turned
 from core.errors import InputError
 from tests.helpers import answer, events_csv, from_files, network_of, random_bibliography
 

@@ -54,13 +54,15 @@ def parallel(branches: list[Structure]) -> Group:
     return Group(tuple(sorted(flat, key=_sort_key)))
 
 
+def turned(step: Step) -> Step:
+    return Step(step.target, step.relation, step.source, FLIPPED[step.direction])
+
+
 def reverse(structure: Structure) -> Structure:
     return tuple(
         parallel([reverse(branch) for branch in part.branches])
         if isinstance(part, Group)
-        else replace(
-            part, source=part.target, target=part.source, direction=FLIPPED[part.direction]
-        )
+        else turned(part)
         for part in reversed(structure)
     )
 
