@@ -55,8 +55,7 @@ def together(adjacency: Adjacency, nodes: Sequence[Node]) -> Drawn:
 def hidden_neighbours(adjacency: Adjacency, drawn: Drawn, opening: Opening) -> np.ndarray:
     """The strongest first."""
     rows = adjacency.strongest(*opening)
-    shown = [node.row for node in drawn.places if node.kind == opening.step.target]
-    return np.asarray(rows[~np.isin(rows, shown)])
+    return np.asarray(rows[~np.isin(rows, drawn.rows_of(opening.step.target))])
 
 
 def expanded(adjacency: Adjacency, drawn: Drawn, node: Node, step: Step | None = None) -> Drawn:

@@ -49,6 +49,9 @@ class Drawn:
     listed: Step | None = None  # the links of the focus that the panel lists
     earlier: Node | None = None  # the focus before this one
 
+    def rows_of(self, kind: str) -> list[int]:
+        return [node.row for node in self.places if node.kind == kind]
+
 
 class Unpacked(NamedTuple):
     drawn: Drawn

@@ -61,7 +61,7 @@ def list_panel(scene: Scene, opening: Opening) -> list[Block]:
     """The neighbours that are not drawn, to pick from."""
     adjacency = scene.adjacency
     node, step = opening
-    rows = scene.hidden(opening)
+    rows = actions.hidden_neighbours(adjacency, scene.drawn, opening)
     if not len(rows):
         return node_panel(scene, node)
     table = adjacency.network.nodes[step.target].take(rows)

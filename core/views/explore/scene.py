@@ -19,7 +19,6 @@ from ...errors import InputError
 from ...wording import counted, named
 from ..address import Changes
 from ..blocks import Link
-from .actions import hidden_neighbours
 from .drawn import Drawn, Opening, showing
 from .explored import Explored, Painting
 
@@ -47,11 +46,8 @@ class Scene:
 
     def undrawn(self, opening: Opening) -> int:
         rows, _ = self.adjacency.linked(*opening)
-        shown = [node.row for node in self.drawn.places if node.kind == opening.step.target]
+        shown = self.drawn.rows_of(opening.step.target)
         return len(rows) - int(np.isin(rows, shown).sum())
-
-    def hidden(self, opening: Opening) -> np.ndarray:
-        return hidden_neighbours(self.adjacency, self.drawn, opening)
 
     def how(self, step: Step) -> str:
         """Empty where the two types say it all."""
