@@ -9,11 +9,13 @@ from core.jobs.queue import start_update
 from core.models.model import Predictor
 from core.runs.run import Run
 from core.runs.updates import dataset_to_extend
-from core.screens.answers import TABLE
+from core.screens.answers import TABLE, questions_of
+from core.screens.screens import view_of
 from core.tasks.finding import answers_at, ends_of, subjects_first
 from core.tasks.task import Task
-from core.views.address import THE_MODEL_ALONE
-from core.views.blocks import Table
+from core.views.address import THE_MODEL_ALONE, Address
+from core.views.blocks import Table, View
+from core.views.questions import answer_among
 from core.views.sentences.updates import REFITTED
 from core.wording import named
 from core.workspace.later_files import LaterFiles
@@ -25,7 +27,9 @@ from pages.widgets.shared.components import csv_button, download, table_height
 from pages.widgets.shared.pickers import find
 from pages.widgets.shared.text import bullets, lead, plain, problems_shown
 from pages.widgets.views.fold import show_fold
+from pages.widgets.views.live import show_live
 from pages.widgets.views.pinning import offer_pins, pin_button
+from pages.widgets.views.view import show_tabs
 
 SHOWN_ROWS = 1000
 
@@ -130,6 +134,19 @@ if files and changes:
 else:
     lead(f"These are the answers for the run's own data. Add new {what} to extend it.", opening)
 
+asked = selection.chosen("ask")
+if any(question.key == asked for question in opened.task.questions()):
+
+    def answer(address: Address) -> View:
+        if address.get("ask") == "next":
+            st.rerun()
+        return view_of(opened, "predict", address)
+
+    offer_pins("predict", run=run.id)
+    show_live(answer)
+    st.stop()
+
+show_tabs(answer_among(questions_of(opened, lambda *_: View("")), opened, {}))
 st.subheader("The answers")
 if run.evaluation.blend and selection.chosen("scorer") == THE_MODEL_ALONE:
     st.caption("These are the blend's answers, though other screens now show the model alone.")

@@ -10,15 +10,12 @@ from ..data.kinds import HISTORIES
 from ..errors import InputError
 from ..models.model import Explains, Recommends
 from ..views.address import Question
-from .options import Json, LaterAnswers, given_options
-from .printing import print_answer, print_remark, progress_bar
+from .options import Force, Json, Later, LaterAnswers, given_options
+from .printing import print_answer, print_remark, print_warnings, progress_bar
 
 if TYPE_CHECKING:
     from ..runs.run import Run
     from ..screens.opened import OpenedRun
-
-Later = Annotated[list[str] | None, typer.Option("--with", help="A file with later data.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace any file at --out.")]
 
 
 def recommend(
@@ -35,7 +32,7 @@ def recommend(
     """List the next items for a history."""
     if not items and user is None:
         raise InputError("recommend", "There is no history.", "Give items, or --user.")
-    trained = _trained(run)
+    trained = trained_run(run)
     if not isinstance(trained.model, Recommends):
         what = f"A run of {trained.model.name} recommends nothing for a history."
         raise InputError(str(trained.folder), what, "Use `explain`.")
@@ -60,7 +57,7 @@ def explain(
     as_json: Json = False,
 ) -> None:
     """Give a node's class, or a link's or an item's score, and the reasons that add up to it."""
-    trained = _trained(run)
+    trained = trained_run(run)
     if not isinstance(trained.model, Explains):
         raise InputError(str(trained.folder), f"A run of {trained.model.name} gives no reasons.")
     opened = _with_later_files(trained, later, options)
@@ -100,7 +97,7 @@ def predict(
     from ..runs import predicting
     from .tables import make_room_for_answers, write_table
 
-    opened = _trained(run)
+    opened = trained_run(run)
     make_room_for_answers(out, force)
     with progress_bar() as bar:
         task = bar.add_task("reading", total=None)
@@ -114,8 +111,7 @@ def predict(
         bar.update(task, description="writing")
         write_table(table, out)
         bar.remove_task(task)
-    for warning in table.attrs["warnings"]:
-        print_remark(f"Warning: {warning}")
+    print_warnings(table.attrs["warnings"])
     said = {str(key): value for key, value in table.attrs.items()}
     print_answer(
         {"out": str(out.absolute()), "rows": len(table)} | said,
@@ -145,7 +141,7 @@ def report(
     print_answer({"report": str(out.absolute())}, as_json)
 
 
-def _trained(folder: Path) -> "Run":
+def trained_run(folder: Path) -> "Run":
     from ..runs.run import open_run
     from ..views.sentences.glossary import UNTRAINED
 
@@ -163,6 +159,5 @@ def _with_later_files(
     opened = OpenedRun(run)
     if later:
         opened = opened.with_files(Path(), later, given_options(options))
-    for warning in opened.changes.notes.advice_on_later_files if opened.changes else []:
-        print_remark(f"Warning: {warning}")
+    print_warnings(opened.changes.notes.advice_on_later_files if opened.changes else [])
     return opened

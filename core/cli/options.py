@@ -14,8 +14,8 @@ Overrides = Annotated[
     list[str] | None, typer.Option("--set", help="KEY=VALUE, for a key of the settings.")
 ]
 Model = Annotated[str | None, typer.Option(help=f"Read the files for {' or '.join(MODELS)}.")]
-
-
+Force = Annotated[bool, typer.Option("--force", help="Replace any file at --out.")]
+Later = Annotated[list[str] | None, typer.Option("--with", help="A file with later data.")]
 LaterAnswers = Annotated[
     list[str] | None,
     typer.Option("--option", help="KEY=VALUE for the later files, such as read.day_first=false."),

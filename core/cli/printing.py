@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from collections.abc import Iterable
 from typing import Any
 
 from rich.console import Console
@@ -20,6 +21,11 @@ def printable(text: object) -> str:
 
 def print_remark(*lines: object) -> None:
     print(*map(printable, lines), sep="\n", file=sys.stderr)
+
+
+def print_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        print_remark(f"Warning: {warning}")
 
 
 def print_answer(answer: dict[str, Any], as_json: bool, hidden: list[str] | None = None) -> None:

@@ -1,7 +1,9 @@
 """Writing a table of answers, and never over a file of the user's own."""
 
 import csv
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -19,11 +21,12 @@ PARQUET = (".parquet", ".pq")
 ROWS_AT_ONCE = 500_000
 
 
-def make_room_for_answers(path: Path, force: bool) -> None:
+def make_room_for_answers(path: Path, force: bool, header: Sequence[str] = ()) -> None:
+    """`header` is that of another table than `predict`'s, which then replaces only its like."""
     if not path.is_dir() and path.suffix.lower() not in ("", ".csv", ".txt", *PARQUET):
         what = f"Answers are written as CSV or Parquet, and not as {path.suffix}."
         raise InputError(str(path), what, "End the name with .csv or .parquet.")
-    make_room(path, force, "a table of answers", "answers.csv", _holds_answers)
+    make_room(path, force, "a table of answers", "answers.csv", partial(_holds_answers, header))
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
@@ -56,7 +59,7 @@ def _write_csv(table: pd.DataFrame, path: Path) -> None:
             pyarrow.csv.write_csv(pa.Table.from_pandas(rows, preserve_index=False), file, options)
 
 
-def _holds_answers(path: Path) -> bool:
+def _holds_answers(header: Sequence[str], path: Path) -> bool:
     with path.open("rb") as file:
         start = file.readline(2**20)
     columns = []
@@ -65,5 +68,7 @@ def _holds_answers(path: Path) -> bool:
             columns = pyarrow.parquet.read_schema(path).names
         else:
             columns = next(csv.reader([start.decode("utf-8-sig")]))
+    if header:
+        return columns == list(header)
     tasks = (task for model in MODELS.values() for task in model.tasks)
     return any(task.columns.is_header(columns) for task in tasks)

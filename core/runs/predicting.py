@@ -83,6 +83,11 @@ def predict(
     elif only is not None:
         ids = ids_in_list(only, answering.choices, notes)
     table = answering.predict(PredictOptions(count, ids, category, new_only, on_progress))
+    return noted(table, notes, changes)
+
+
+def noted(table: pd.DataFrame, notes: Notes, changes: Changes | None) -> pd.DataFrame:
+    """The table, with `attrs` that say what must be known beside it."""
     table.attrs = {"warnings": notes.advice_on_later_files, "notes": notes.warnings + notes.remarks}
     if changes:
         table.attrs["notes"].insert(0, changes.sentence)

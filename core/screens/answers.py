@@ -1,5 +1,8 @@
 """Predict's table for a run's own data, as a slide or a report shows it."""
 
+from collections.abc import Callable
+from typing import Any
+
 import pandas as pd
 
 from ..learning.predict_options import COUNTS, PredictOptions
@@ -8,9 +11,21 @@ from ..tasks.finding import answers_at, ends_of, subjects_first
 from ..views.address import Address
 from ..views.blocks import Column, Table, View, caption
 from ..views.controls import Control, choice, pick
+from ..views.questions import PredictQuestion, answer_among
 from .opened import OpenedRun
 
 TABLE = "answers"
+
+
+def predict_view(run: OpenedRun, address: Address) -> View:
+    return answer_among(questions_of(run, answers_view), run, {"ask": "next", **address})
+
+
+def questions_of(run: OpenedRun, table: Callable[[Any, Address], View]) -> list[PredictQuestion]:
+    return [
+        PredictQuestion("next", "What comes next", "What to offer", table),
+        *run.task.questions(),
+    ]
 
 
 def answers_view(run: OpenedRun, address: Address) -> View:

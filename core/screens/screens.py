@@ -10,7 +10,7 @@ from ..views.results import blend_blocks, results_view, update_blocks
 from ..views.sentences.sentences import about_training
 from ..views.sentences.updates import ANSWERING_SCREENS, REFITTED, TESTED, about_backtest
 from ..wording import title_of
-from .answers import answers_view
+from .answers import predict_view
 from .opened import OpenedRun
 
 # These say where in the app one is, and no view reads them.
@@ -53,7 +53,7 @@ def _view(run: OpenedRun, screen: str, address: Address) -> View:
     if screen == "playground" and isinstance(model, Recommends):
         return model.playground(run, address)
     if screen == "predict" and isinstance(model, Predicts):
-        return answers_view(run, address)
+        return predict_view(run, address)
     said = f"A run of {model.name} has no {title_of(screen)} screen."
     return dead_end(said, "See the results", "results")
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from ..analysis.results import Results
 from ..views.address import Address, Changes, about
 from ..views.blocks import Block
+from ..views.questions import PredictQuestion
 from ..views.sentences.glossary import Words
 from ..views.trained_run import TrainedRun
 
@@ -99,6 +100,10 @@ class Task(ABC, Generic[Problem_contra]):
 
     def details(self, run: TrainedRun[Problem_contra, object], address: Address) -> list[Block]:
         """Its own part of Results."""
+        return []
+
+    def questions(self) -> Sequence[PredictQuestion]:
+        """Those that Predict offers beside its table of answers."""
         return []
 
     def examples(self, run: TrainedRun[Problem_contra, object]) -> list[Example]:

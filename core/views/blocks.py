@@ -66,6 +66,7 @@ class Table:
     on_tick: Callable[[int], Changes] | None = None  # gets the row's position
     ticked: str | None = None  # a tick goes when this changes by other means
     hint: str | None = None  # how to use it, which a report leaves out
+    opens: str | None = None  # the screen that a tick leads to
 
 
 @dataclass(frozen=True)
@@ -143,6 +144,15 @@ class Download:
     table: "pd.DataFrame | Callable[[], pd.DataFrame]"  # a function, if it is slow to make
 
 
+@dataclass(frozen=True)
+class Command:
+    """The one that gives the same answer. A screen adds the run's folder and any later files."""
+
+    name: str
+    words: Sequence[str] = ()
+    before_a_file: str = "--with"
+
+
 class SlowProjection(Protocol):
     @property
     def method(self) -> str: ...
@@ -208,7 +218,7 @@ class Folded:
 Picture = Table | Chart | Network | Steps
 Block = (
     Text | Bullets | Verdict | Number | Table | Chart | Network | Steps
-    | Link | Download | Computing | Retrain | Necessity | Group | Folded | Control
+    | Link | Download | Command | Computing | Retrain | Necessity | Group | Folded | Control
 )  # fmt: skip
 
 
@@ -224,6 +234,7 @@ class View:
     blocks: Sequence[Block] = ()
     panel: Sequence[Block] = ()  # beside the picture, to work it with; only a screen shows it
     has_notes_aside: bool = False  # beside the picture, which they would push out of view
+    inner_tabs: Choice | None = None  # the views behind the chosen one of `tabs`
 
     @property
     def notices(self) -> list[str]:

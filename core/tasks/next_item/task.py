@@ -1,11 +1,12 @@
 """Next items, as a task."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ...analysis.results import MODEL
 from ...views.address import Address
 from ...views.blocks import Block
+from ...views.questions import PredictQuestion
 from ...views.sentences.glossary import METHOD_NAMES
 from ...views.trained_run import TrainedRun
 from ...wording import counted
@@ -79,6 +80,11 @@ class NextItem(Task["NextItemProblem"]):
         from .views import details
 
         return details(run, address)
+
+    def questions(self) -> Sequence[PredictQuestion]:
+        from .questions import QUESTIONS
+
+        return QUESTIONS
 
     def examples(self, run: TrainedRun["NextItemProblem", object]) -> list[Example]:
         from .views import examples

@@ -47,6 +47,11 @@ DETAILS = (
     "nodes",
     "tint",
     "example",
+    "ask",
+    "arrival",
+    "reach",
+    "whom",
+    "kind",
 )
 KEYS = (
     "data",

@@ -16,6 +16,7 @@ from ..shared.controls import entered, showing, ticked_rows, when_changed
 from ..shared.pickers import show_control
 from ..shared.text import TOUR, bullets, plain
 from . import training
+from .command import show_command
 from .fold import show_fold
 from .lines import is_of_lines, show_lines
 from .pinning import pin_button
@@ -51,6 +52,8 @@ def show_blocks(some: Iterable[Block], in_a_row: bool = False) -> None:
                 _link(block)
             case blocks.Download():
                 csv_button(block.label, block.table, block.name)
+            case blocks.Command():
+                show_command(block)
             case blocks.Computing():
                 show_computing(block.projection)
             case blocks.Retrain():
@@ -95,7 +98,9 @@ def _table(block: blocks.Table) -> None:
     shown = block.rows.head(MOST_ROWS)
     options: dict[str, Any] = {
         "column_config": {name: _column(column) for name, column in block.columns.items()},
-        "height": table_height(len(shown), 285 if block.on_tick else TABLE_HEIGHT),
+        "height": table_height(
+            len(shown), 285 if block.on_tick and not block.opens else TABLE_HEIGHT
+        ),
     }
     on_tick = block.on_tick
     if on_tick:
@@ -107,10 +112,13 @@ def _table(block: blocks.Table) -> None:
                 changes = on_tick(row)
                 selection.change(changes)
                 entered(name, next(filter(None, changes.values()), None))
+                st.session_state[f"ticked-{block.name}"] = bool(block.opens)
 
         ticked = when_changed(lambda: ticked_rows(box, []), choose)
         options |= {"key": box, "on_select": ticked, "selection_mode": "single-row"}
     st.dataframe(shown, hide_index=True, placeholder="", **options)
+    if st.session_state.pop(f"ticked-{block.name}", False):
+        st.switch_page(f"pages/{block.opens}.py")
     if len(block.rows) > len(shown):
         st.caption(f"The first {len(shown):,} of {len(block.rows):,}.")
     _caption(block.caption, block.hint)

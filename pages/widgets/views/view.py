@@ -14,8 +14,7 @@ from .pinning import pin_button
 
 
 def show_view(view: View, below_headline: Callable[[], None] | None = None) -> None:
-    if view.tabs:
-        show_control(view.tabs)
+    show_tabs(view)
     # One container whatever it holds, so that the controls below keep their place, and the focus.
     with st.container():
         lead(view.headline)
@@ -29,6 +28,14 @@ def show_view(view: View, below_headline: Callable[[], None] | None = None) -> N
     if isinstance(view.picture, Group) and not any(isinstance(one, Picture) for one in shown):
         pin_button()
     show_blocks(view.blocks)
+
+
+def show_tabs(view: View) -> None:
+    tabs = [one for one in (view.tabs, view.inner_tabs) if one]
+    if tabs:
+        with st.container(gap="xsmall"):
+            for one in tabs:
+                show_control(one)
 
 
 def _show_picture(view: View) -> None:

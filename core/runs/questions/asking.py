@@ -1,0 +1,48 @@
+"""A trained run with any later files, ready for a question that its task can answer."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar, cast
+
+import pandas as pd
+
+from ...errors import InputError
+from ...models.model import Predictor
+from ...recipes.data import LaterOptions
+from ...recipes.recipe import later_options
+from ...tables.later.changes import Changes
+from ...tables.notes import Notes
+from ..predicting import Files, names_of, noted, predictor, with_files
+from ..run import Run
+
+Ability = TypeVar("Ability")
+
+
+@dataclass(frozen=True)
+class Asked(Generic[Ability]):
+    task: Ability
+    answering: Predictor
+    changes: Changes | None
+    notes: Notes  # about the files so far; a question adds its own
+
+    def noted(self, table: pd.DataFrame) -> pd.DataFrame:
+        return noted(table, self.notes, self.changes)
+
+
+def asked(
+    run: Run,
+    ability: Callable[..., Ability],
+    lack: str,
+    files: Files = (),
+    options: LaterOptions | Mapping[str, object] | None = None,
+) -> Asked[Ability]:
+    """`ability` is a class that the run's task must have. Else "A run of X" `lack` is said."""
+    task = run.model.task_of(run.evaluation)
+    if not isinstance(task, cast(type, ability)):
+        raise InputError(str(run.folder), f"A run of {run.model.name} {lack}.", "Use `predict`.")
+    if not isinstance(options, LaterOptions):
+        options = later_options(options or {})
+    answering, changes = with_files(run, predictor(run), Path(), names_of(files), options)
+    notes = changes.notes.copy() if changes else Notes()
+    return Asked(cast(Ability, task), answering, changes, notes)

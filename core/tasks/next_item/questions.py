@@ -1,0 +1,9 @@
+"""What the Predict screen can be asked about histories, in the order of its buttons."""
+
+from ...views.questions import PredictQuestion
+
+WHAT_TO_OFFER = "What to offer"
+WHOM_TO_TELL = "Whom to tell"
+WHAT_GOES_WITH_IT = "What goes with it"
+
+QUESTIONS: list[PredictQuestion] = []
