@@ -216,6 +216,15 @@ class SequenceData(TableOptions):
     joins: list[Join] = Field(
         [], description="Tables whose columns are fetched by key.", exclude_if=operator.not_
     )
+    # So are these.
+    quantity: str | None = Field(
+        None, description="The column that says how many were bought.", exclude_if=operator.not_
+    )
+    price: str | None = Field(
+        None,
+        description="The column with the price of one. Without a quantity, a row's whole amount.",
+        exclude_if=operator.not_,
+    )
     later: LaterBatches = []
 
     @model_validator(mode="after")

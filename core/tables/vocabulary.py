@@ -90,6 +90,9 @@ MEASURE = _set(
     "rating score price quantity qty amount total count weight age year duration "
     "价格 数量 金额 评分 価格 金額"
 )
+QUANTITY = _set("quantity qty menge anzahl quantite cantidad quantita aantal 数量")
+PRICE = _set("price unitprice priceeach preis einzelpreis prix precio prezzo prijs 价格 価格")
+LINE_TOTAL = _set("revenue total subtotal linetotal sale umsatz betrag montant importe 金额 金額")
 OUTCOME = _set(
     "rating rated score count quantity qty total sold sale review vote view click play purchase "
     "order popularity popular rank stock inventory revenue like download star"

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from .lookups import Lookups
 
 MOST_COMPARED = 20_000
 ALWAYS_STORED = ("users", "items", "events", "traits")
-IF_ANY = ("listed", "dropped", "other_items")
+IF_ANY = ("listed", "dropped", "other_items", "prices", "kinds")
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Histories:
     # and then by order. Events of one basket share a step; steps rise through the whole table.
     # For later files: a digest of the `basket`, the `order` if the times are mere positions, and
     # each time's `precision` in milliseconds if the files differed in that.
+    # If the recipe has them: `quantity`, `price`, and `kind` (a row of `kinds`).
     events: pd.DataFrame
     traits: pd.DataFrame = field(
         default_factory=pd.DataFrame
@@ -44,6 +45,9 @@ class Histories:
     other_items: pd.DataFrame = field(default_factory=pd.DataFrame)  # named, but not known
     lookups: Lookups = field(default_factory=Lookups)
     strangers: list[str] = field(default_factory=list)  # later users, of whom no item is known
+    prices: pd.DataFrame = field(default_factory=pd.DataFrame)  # id, price; if events have none
+    # With a goal, for each kind of event: name, is_goal and is_rejection.
+    kinds: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @cached_property
     def known_items(self) -> pd.DataFrame:
@@ -81,6 +85,48 @@ class Histories:
     @property
     def has_baskets(self) -> bool:
         return bool(self.steps[-1] - self.steps[0] + 1 < len(self.steps))
+
+    @property
+    def has_goal(self) -> bool:
+        return not self.kinds.empty
+
+    @cached_property
+    def kind_of(self) -> NDArray[np.int64] | None:
+        return self.events["kind"].to_numpy(np.int64) if self.has_goal else None
+
+    @cached_property
+    def is_goal(self) -> NDArray[np.bool_]:
+        """Which events count: they are predicted and scored. Without a goal, all do."""
+        return self._by_kind("is_goal", otherwise=True)
+
+    @cached_property
+    def is_rejection(self) -> NDArray[np.bool_]:
+        """Which events rule their item out for their user, as a low rating does."""
+        return self._by_kind("is_rejection", otherwise=False)
+
+    @cached_property
+    def is_had(self) -> NDArray[np.bool_]:
+        """Which events mean that their user has had the item. A mere view does not."""
+        return self.is_goal | self.is_rejection
+
+    def _by_kind(self, column: str, otherwise: bool) -> NDArray[np.bool_]:
+        if self.kind_of is None:
+            return np.full(len(self.events), otherwise)
+        return self.kinds[column].to_numpy(bool)[self.kind_of]
+
+    @cached_property
+    def revenue(self) -> NDArray[np.float64] | None:
+        """Each event's quantity times its price, or 0 if it has no price or does not count."""
+        if "price" in self.events:
+            prices = self.events["price"].to_numpy()
+        elif len(self.prices):
+            by_item = self.prices.set_index("id")["price"].reindex(self.known_items["id"])
+            prices = by_item.to_numpy()[self.item_of]
+        else:
+            return None
+        if "quantity" in self.events:
+            prices = prices * self.events["quantity"].fillna(1).to_numpy()
+        return np.where(self.is_goal, np.nan_to_num(prices), 0.0)
 
     @cached_property
     def popularity(self) -> NDArray[np.int64]:
@@ -170,13 +216,13 @@ class Histories:
 
     @classmethod
     def from_tables(cls, tables: Mapping[str, pd.DataFrame]) -> Self:
-        users, items, events, traits = (tables[name] for name in ALWAYS_STORED)
-        listed, dropped, others = (tables.get(n.replace("_", "-"), pd.DataFrame()) for n in IF_ANY)
-        known = len(items) + len(listed)
+        parts: dict[str, Any] = {name: tables[name] for name in ALWAYS_STORED}
+        parts |= {name: tables.get(name.replace("_", "-"), pd.DataFrame()) for name in IF_ANY}
+        known = len(parts["items"]) + len(parts["listed"])
         features = ItemFeatures.from_tables(tables, known) if "encodings" in tables else None
         read = readings.from_tables(tables)
         lookups = Lookups.from_tables(tables)
-        return cls(users, items, events, traits, listed, features, read, dropped, others, lookups)
+        return cls(**parts, features=features, readings=read, lookups=lookups)
 
 
 def ranges(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:

@@ -18,6 +18,7 @@ from ...tables.values.texts import joined_texts
 from ...wording import counted
 from .features import VALUE_COLUMNS, fit_features
 from .histories import Histories
+from .meaning.amounts import NO_PRICES, listed_prices
 
 KEY = "#item"
 NO_VALUES = pd.DataFrame(columns=VALUE_COLUMNS, dtype="str")
@@ -38,6 +39,7 @@ class Descriptions:
     traits: pd.DataFrame  # by id
     values: pd.DataFrame  # of the features
     listed: pd.Index  # the ids of the table about items
+    prices: pd.Series  # by id, from that table
 
     @classmethod
     def of(cls, histories: Histories) -> Self:
@@ -46,7 +48,14 @@ class Descriptions:
         texts = texts.mask((texts == "") | texts.eq(texts.index.to_series(), axis=0))
         traits = histories.traits.set_axis(known) if len(histories.traits) else pd.DataFrame()
         values = histories.features.values if histories.features else NO_VALUES
-        return cls(texts, traits, values, known.append(pd.Index(values["id"])).unique())
+        prices = histories.prices.set_index("id")["price"] if len(histories.prices) else NO_PRICES
+        return cls(texts, traits, values, known.append(pd.Index(values["id"])).unique(), prices)
+
+    @property
+    def price_table(self) -> pd.DataFrame:
+        if self.prices.empty:
+            return pd.DataFrame()
+        return self.prices.rename_axis("id").reset_index(name="price")
 
     def before(self, others: "Descriptions") -> "Descriptions":
         """Merge two sets of descriptions. Where both say something, this one wins."""
@@ -57,6 +66,7 @@ class Descriptions:
             pd.concat([self.traits, others.traits]),
             pd.concat(values, ignore_index=True) if values else NO_VALUES,
             others.listed.append(self.listed).unique(),
+            self.prices.combine_first(others.prices) if len(self.prices) else others.prices,
         )
 
 
@@ -76,17 +86,22 @@ def describe(
         values.append(_values(source, column, source is events, notes))
     traits = pd.DataFrame()
     listed = pd.Index([], dtype="str")
+    prices = NO_PRICES
     if items:
         ids = as_ids(items.table[items.key])
         roles = items.key, data.name, data.category
         used = [column for column in items.table.columns if column in roles]
         traits = traits_of(items.table, used).set_axis(ids)
         listed = pd.Index(ids[ids != ""].unique())
+        is_of_events = data.price and events and events.table.has(data.price)
+        if data.price and items.table.has(data.price) and not is_of_events:
+            prices = listed_prices(items.table, items.key, data.price, notes)
     return Descriptions(
         pd.DataFrame(texts, columns=["name", "category"], dtype="str"),
         traits,
         pd.concat(values, ignore_index=True) if values else NO_VALUES,
         listed,
+        prices,
     )
 
 
@@ -116,6 +131,7 @@ def described(histories: Histories, about: Descriptions, notes: Notes) -> Histor
         traits=aligned([about.traits], ids) if len(about.traits.columns) else pd.DataFrame(),
         features=features,
         other_items=named_items(about.texts.index[~is_among(about.texts.index, ids)], about),
+        prices=about.price_table,
     )
 
 

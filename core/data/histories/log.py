@@ -1,6 +1,6 @@
 """Events in order, before anything is dropped: read from a table, or restored from histories."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -58,7 +58,14 @@ class Log:
         return replace(self, events=self.events[kept].reset_index(drop=True))
 
 
-def read_log(table: Table, roles: Roles, shuffle: np.random.Generator | None, notes: Notes) -> Log:
+def read_log(
+    table: Table,
+    roles: Roles,
+    further: Mapping[str, np.ndarray],
+    shuffle: np.random.Generator | None,
+    notes: Notes,
+) -> Log:
+    """`further` has more columns for the events, with a value for each row of the table."""
     for column in (roles.user, roles.item):
         check_ids(table[column], table.name, notes)
     check_guests(table[roles.user], table.name, other_users(table, roles), notes)
@@ -80,6 +87,7 @@ def read_log(table: Table, roles: Roles, shuffle: np.random.Generator | None, no
             events["order"] = times.order.astype(np.float64)
     if baskets is not None and basket_ids is not None:
         events["basket"] = basket_digests(basket_ids)[baskets[order]]
+    events |= {name: values[order] for name, values in further.items()}
     return Log(user_ids, item_ids, pd.DataFrame(events, copy=False), was_backwards)
 
 

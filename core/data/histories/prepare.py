@@ -32,6 +32,7 @@ from .histories import Histories
 from .items import Source, describe, described
 from .log import Log, Roles, as_histories, frequent, other_users, read_log
 from .lookups import SIDES, Lookups, first_lookups, unmatched, with_joined_slots, without_unjoined
+from .meaning.amounts import amounts_in, check_amounts, read_amounts
 
 
 def prepare_histories(recipe: HistoriesRecipe, notes: Notes) -> tuple[Histories, HistoriesRecipe]:
@@ -49,14 +50,14 @@ def _prepare(recipe: HistoriesRecipe, notes: Notes) -> tuple[Histories, Historie
     waiting = [is_waiting]
     table, data, roles = event_table(whole, given, notes)
     if data.layout != "histories":
-        used = [*vars(roles).values(), *name_parts(data.name), data.category, *data.features]
+        used = [*vars(roles).values(), *_describing(data)]
         effects.check_options(whole, data, used, notes)
-    log = read_log(table, roles, shuffler(recipe), notes)
+    log = _first_log(table, roles, data, shuffler(recipe), notes)
     if log.was_backwards and "ties" not in given.model_fields_set and not data.separators:
         notes.add(f"{table.name} runs from the newest event to the oldest, so it is read upwards.")
         data = data.model_copy(update={"ties": "reverse"})
         table = _upwards(table)
-        log = read_log(table, roles, None, notes)
+        log = _first_log(table, roles, data, None, notes)
     is_kept = frequent(log, data, table.name, notes)
     histories = as_histories(log, is_kept)
     items = None
@@ -69,7 +70,7 @@ def _prepare(recipe: HistoriesRecipe, notes: Notes) -> tuple[Histories, Historie
             check_fetched(about_items, more, notes)
             waiting.append(unmatched(about_items, more, notes))
             fetched = sorted([*fetched, *more], key=lambda one: one.place)
-            used = [data.item_id, *name_parts(data.name), data.category, *data.features]
+            used = [data.item_id, *_describing(data)]
             effects.check_options(about_items, data.options_of("items"), used, notes)
         key = data.item_id or guess_item_id(about_items, table, roles.item)[0]
         data = data.model_copy(update={"item_id": key})
@@ -80,6 +81,7 @@ def _prepare(recipe: HistoriesRecipe, notes: Notes) -> tuple[Histories, Historie
         column = getattr(data, role)
         if column != getattr(given, role):
             notes.add(f"'{column}' was taken as the items' {role}.")
+    check_amounts(table, items.table if items else None, data, notes)
     about = describe(data, Source(table, roles.item, {}), items, notes)
     if fetched:
         data = data.model_copy(update={"joins": [one.join for one in fetched]})
@@ -96,6 +98,23 @@ def _prepare(recipe: HistoriesRecipe, notes: Notes) -> tuple[Histories, Historie
         times = Log(log.user_ids, log.item_ids, histories.events).times
         pitfalls.check_order(histories, times, data, table, notes)
     return histories, recipe.model_copy(update={"data": data})
+
+
+def _first_log(
+    table: Table,
+    roles: Roles,
+    data: SequenceData,
+    shuffle: np.random.Generator | None,
+    notes: Notes,
+) -> Log:
+    amounts = read_amounts(table, data, amounts_in(table, data), notes)
+    return read_log(table, roles, amounts, shuffle, notes)
+
+
+def _describing(data: SequenceData) -> list[str]:
+    """The columns that a later file can do without."""
+    columns = *name_parts(data.name), data.category, *data.features, data.quantity, data.price
+    return list(filter(None, columns))
 
 
 def _note_roles(table: str, roles: Roles, histories: Histories, notes: Notes) -> None:
@@ -119,14 +138,13 @@ def _own_slots(data: SequenceData) -> list[Slot]:
     else:
         needed = data.user, data.item, data.time, data.basket, *(rule[0] for rule in data.where)
         events = Slot.of(file, data.read, data.derive, needed, list(data.separators))
-    describing = list(filter(None, (*name_parts(data.name), data.category, *data.features)))
     slots = [events]
     if data.items:
         listed = list(data.items_separators)
         slots.append(
             Slot.of(data.items, data.items_read, data.items_derive, [data.item_id], listed)
         )
-    return [replace(slot, describing=describing) for slot in slots]
+    return [replace(slot, describing=_describing(data)) for slot in slots]
 
 
 def shuffler(recipe: HistoriesRecipe) -> np.random.Generator | None:

@@ -32,6 +32,7 @@ from .items import Descriptions, Source, describe, described, named_items
 from .joining import joined, with_known_spellings
 from .log import Log, Roles, as_histories, frequent, read_log, restored, with_steps
 from .lookups import SIDES, Lookups, unmatched, without_unjoined
+from .meaning.amounts import AMOUNTS, read_amounts
 from .prepare import event_table, shuffler, slots_of
 
 MOST_NAMED = 5
@@ -74,6 +75,7 @@ class Update:
             stored,
             users=pd.DataFrame({"id": self.log.user_ids[present]}),
             events=with_steps(events.assign(user=numbers.astype(np.int32)).reset_index(drop=True)),
+            prices=self.about.price_table,
             strangers=list(self.log.user_ids[np.setdiff1d(self._new_users, present)]),
         )
         unknown = self._items_of(self.is_new & (items < 0))
@@ -282,6 +284,8 @@ class _Joiner:
         features = {name: values[name] for name in data.features if name in values}
         separators = separators_in(table, data.items_separators, features, self.notes)
         given = _columns_in(table, data, self.slots, self.lookups, True)
+        if "price" in self.log.events:  # what was paid outranks a list's price
+            given = given.model_copy(update={"price": None})
         later = describe(given, None, Source(table, key, separators), self.notes)
         self.about = later.before(self.about)
 
@@ -305,7 +309,9 @@ class _Joiner:
         except NoRowMeets as problem:
             self.notes.warn(problem.as_warning)
             return
-        later = read_log(table, roles, shuffler(self.recipe), self.notes)
+        kept = [key for key in AMOUNTS if key in self.log.events]
+        amounts = read_amounts(table, data, kept, self.notes)
+        later = read_log(table, roles, amounts, shuffler(self.recipe), self.notes)
         both = joined(self.log, later, table.name, self.notes)
         is_added = both.places == NEW
         self.log = both.log

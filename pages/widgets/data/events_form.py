@@ -16,7 +16,7 @@ from core.tables.several import name_of
 from core.tables.table import Table
 
 from ..shared.draft import Draft
-from . import table_form
+from . import meaning_form, table_form
 from .joins_form import joins_form, sides_of
 from .table_form import help_for
 
@@ -39,7 +39,8 @@ def events_form(data: Draft, guessed: SequenceData | None) -> None:
 
     left, right = st.columns(2)
     with left:
-        forgotten = dict.fromkeys((*ROLES, "layout", "where", "derive", "separators", "joins"))
+        shaping = ("layout", "where", "derive", "separators", "joins")
+        forgotten = dict.fromkeys((*ROLES, *shaping, *meaning_form.KEYS))
         _table_choice(data, "events", "Which table holds the events?", lambda _: forgotten)
     sides = sides_of(data)
     joined = sides.tables if sides else {}
@@ -76,7 +77,10 @@ def events_form(data: Draft, guessed: SequenceData | None) -> None:
             "Fewest events of a user or item", 1, help=help_for(SequenceData, "min_count"), **least
         )
     joins_form(data, sides)
-    _about_items(data, table, joined.get("items"), {key: shown(key) for key in ("item_id", *ROLES)})
+    about = {key: shown(key) for key in ("item_id", *ROLES)}
+    items = _about_items(data, table, joined.get("items"), about)
+    if layout == "events":
+        meaning_form.amounts(data, table, items)
     table_form.filters(data, ["user", "item"] if layout == "histories" else table.columns)
     if layout == "events":
         table_form.list_options(data, table)
@@ -127,7 +131,8 @@ def _event_roles(data: Draft, columns: dict[str, str], shown: dict[str, str | No
 
 def _about_items(
     data: Draft, events: Table, joined: Table | None, shown: dict[str, str | None]
-) -> None:
+) -> Table | None:
+    """Returns the table about items."""
     is_used = bool(data.get("items") or data.get("features"))
     with st.expander("Names, categories and features of the items", expanded=is_used):
         _table_choice(data, "items", "A table about the items", partial(_other_items, data))
@@ -156,6 +161,7 @@ def _about_items(
             table_form.new_columns(data, items, "items_")
         if data.get("items"):
             table_form.read_options(data, "items_")
+    return items
 
 
 def _other_items(data: Draft, address: Address | None) -> dict[str, Any]:

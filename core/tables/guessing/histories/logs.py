@@ -21,6 +21,7 @@ from ...several import are_like_records, has_same_shape, stacked
 from ...table import Table
 from ..columns import describe_columns
 from ..known import event_keys
+from .amounts import guess_amounts
 from .events import (
     guess_descriptions,
     guess_features,
@@ -83,6 +84,8 @@ class LogGuess:
             data = self._with_items(data, events, *about_items)
         elif data.layout != "histories":
             data = guess_descriptions(data, events, None)
+        items = self.tables[about_items[0]] if about_items else None
+        amounts = guess_amounts(data, events, items)
         unused = [address for address in self.tables if address not in self.used]
         # Few of a database's tables are about its customers' histories.
         spare = [str(one) for one in unused if names_a_table(one.file)]
@@ -91,7 +94,7 @@ class LogGuess:
             notes.add(f"The histories need nothing of {first_quoted(spare, MOST_NAMED)}.")
         if files:
             notes.warn(f"The model does not learn from {quoted(files, 'or')}: no role was found.")
-        return _content(data)
+        return _content(data) | amounts
 
     def _whole(self, parts: list[Address]) -> Table:
         tables = [self.tables[part] for part in parts]

@@ -1,0 +1,1 @@
+"""What an event means: its kind, whether it counts, and what it was worth."""

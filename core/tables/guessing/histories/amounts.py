@@ -1,0 +1,53 @@
+"""Which columns hold an event's quantity and its price."""
+
+from ....recipes.data import SequenceData
+from ... import vocabulary as words
+from ...table import Table
+from ..columns import describe_columns
+
+OF_A_LINE = frozenset(
+    {"unit", "item", "lineitem", "line", "product", "each", "per", "net", "gross"}
+)
+OF_A_LINE |= {"sale", "selling", "list", "retail", "sold", "ordered", "usd", "eur", "gbp"}
+
+
+def guess_amounts(data: SequenceData, events: Table, items: Table | None) -> dict[str, str]:
+    """`price` and `quantity`. A line's total stands in for both."""
+    if data.layout == "histories" or data.separators:  # a row's figure is not each item's
+        return {}
+    taken = {data.user, data.item, data.time, data.basket}
+    quantity = _called(events, words.QUANTITY, taken)
+    price = _called(events, words.PRICE, taken)
+    total = _called(events, words.LINE_TOTAL, taken, words.PRICE)
+    if not price and total and not _is_of_whole_baskets(events, total, data.basket):
+        return {"price": total}
+    if not price and items:
+        price = _called(items, words.PRICE, {data.item_id})
+    if not price:
+        return {}
+    return {"quantity": quantity, "price": price} if quantity else {"price": price}
+
+
+def _called(
+    table: Table,
+    meaning: frozenset[str],
+    taken: set[str | None],
+    beside: frozenset[str] = frozenset(),
+) -> str | None:
+    for column in describe_columns(table):
+        said = set(words.words_of(column.name.rpartition(".")[2]))
+        is_called = bool(said & meaning) and said <= meaning | beside | OF_A_LINE
+        if is_called and column.numeric and column.distinct and column.name not in taken:
+            return column.name
+    return None
+
+
+def _is_of_whole_baskets(events: Table, column: str, basket: str | None) -> bool:
+    """An order's total stands beside each of its lines, or beside the first alone."""
+    named = (name for name in events.columns if words.says_only(name, words.BASKET))
+    basket = basket or next(named, None)
+    if not basket or not events.has(basket):
+        return False
+    totals = events[column].mask(events[column] == "").groupby(events[basket].to_numpy())
+    has_several = totals.size() > 1
+    return bool(has_several.any() and (totals.nunique()[has_several] <= 1).mean() > 0.9)

@@ -1,0 +1,68 @@
+from pathlib import Path
+
+from core.data.histories.histories import Histories
+from core.data.histories.update import read_update
+from tests.helpers import from_files, from_recipe, write
+
+LINES = "user,item,time,Qty,Unit Price\nu,b,2,3,1.50\nu,a,1,2,10\nv,a,3,1,\nv,b,4,,2\n"
+PLAIN = "user,item,time,qty\nu,a,1,2\nu,b,2,3\nv,a,3,1\n"
+RECIPE = '[data]\nevents = "e.csv"\n'
+
+
+def updated(prepared, files):
+    stored = Histories.from_tables(prepared.data.as_tables())
+    return read_update(stored, prepared.recipe, Path(), write(files))
+
+
+def test_revenue_is_guessed_and_follows_the_order_of_events(folder):
+    prepared = from_files({"e.csv": LINES})
+    assert (prepared.recipe.data.quantity, prepared.recipe.data.price) == ("Qty", "Unit Price")
+    assert prepared.data.revenue.tolist() == [20, 4.5, 0, 2]
+
+
+def test_a_recipe_without_the_keys_has_no_revenue_and_its_old_digest(folder):
+    prepared = from_recipe(RECIPE, {"e.csv": LINES})
+    assert prepared.data.revenue is None
+    assert prepared.data.is_goal.all()
+    assert "price" not in prepared.recipe.data.model_dump_json()
+
+
+def test_a_lines_total_is_not_multiplied_and_an_orders_total_is_not_taken(folder):
+    header = "user,item,time,order,qty,total\n"
+    lines = from_files({"e.csv": header + "u,a,1,o1,2,20\nu,b,1,o1,3,6\nv,a,2,o2,1,10\n"})
+    assert lines.data.revenue.tolist() == [20, 6, 10]
+    orders = from_files({"e.csv": header + "u,a,1,o1,2,26\nu,b,1,o1,3,26\nv,a,2,o2,1,10\n"})
+    assert orders.data.revenue is None
+
+
+def test_later_events_bring_their_revenue_or_say_that_they_have_none(folder):
+    prepared = from_files({"e.csv": LINES})
+    update = updated(prepared, {"e2.csv": "user,item,time,Qty,Unit Price\nu,a,9,4,11\n"})
+    assert update.for_training()[0].revenue.tolist() == [20, 4.5, 44, 0, 2]
+    histories, changes = updated(prepared, {"e3.csv": "user,item,time\nu,a,9\n"}).for_answers(True)
+    assert histories.revenue.tolist() == [20, 4.5, 0, 0, 2]
+    assert "no revenue" in " ".join(changes.notes.warnings)
+
+
+def test_prices_from_the_table_about_items_serve_later_events(folder):
+    items = "item,name,price\na,Apple,10\nb,Bread,2\nc,Cake,7\n"
+    prepared = from_files({"e.csv": PLAIN, "products.csv": items})
+    assert prepared.data.revenue.tolist() == [20, 6, 10]
+    later = {
+        "e2.csv": "user,item,time,qty\nv,c,8,2\nv,d,9,1\n",
+        "products2.csv": "item,name,price\nd,Dates,5\n",
+    }
+    assert updated(prepared, later).for_training()[0].revenue.tolist() == [20, 6, 10, 14, 5]
+
+
+def test_prices_from_a_join_serve_later_events(folder):
+    recipe = RECIPE + 'quantity = "qty"\nprice = "cost"\njoins = [{file = "p.csv", on = "item"}]'
+    prepared = from_recipe(recipe, {"e.csv": PLAIN, "p.csv": "item,cost\na,10\nb,2\n"})
+    update = updated(prepared, {"e2.csv": "user,item,time,qty\nv,b,8,4\n"})
+    assert update.for_training()[0].revenue.tolist() == [20, 6, 10, 8]
+
+
+def test_a_misspelt_price_is_named(folder):
+    prepared = from_recipe(RECIPE + 'price = "Unit Prize"', {"e.csv": LINES})
+    assert prepared.data.revenue is None
+    assert "Unit Price" in prepared.notes.warnings[0]
