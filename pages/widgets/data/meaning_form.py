@@ -1,7 +1,5 @@
 """The questions about what an event means."""
 
-import streamlit as st
-
 from core.recipes.data import SequenceData
 from core.tables.guessing.columns import describe_columns
 from core.tables.table import Table
@@ -17,15 +15,16 @@ def amounts(data: Draft, events: Table, items: Table | None) -> None:
     place = fold("Quantities and prices", "amounts", bool(data.get("price")))
     if place is None:
         return
-    questions = {
-        "quantity": ("How many?", "Always one", [events]),
-        "price": ("At what price?", "None: no revenue is counted", [events, items]),
-    }
-    with place:
-        for side, (key, (label, none, tables)) in zip(
-            st.columns(2), questions.items(), strict=True
-        ):
-            columns = (column for table in tables if table for column in describe_columns(table))
-            options = {"": none} | {one.name: one.name for one in columns if one.numeric}
-            with side:
-                data.exact_choice(key, label, options, "", help=help_for(SequenceData, key))
+    left, right = place.columns(2)
+    with left:
+        _number_choice(data, "quantity", "How many?", "Always one", [events])
+    with right:
+        _number_choice(data, "price", "At what price?", "None: no revenue", [events, items])
+
+
+def _number_choice(
+    data: Draft, key: str, label: str, none: str, tables: list[Table | None]
+) -> None:
+    columns = (column for table in tables if table for column in describe_columns(table))
+    options = {"": none} | {column.name: column.name for column in columns if column.numeric}
+    data.exact_choice(key, label, options, "", help=help_for(SequenceData, key))

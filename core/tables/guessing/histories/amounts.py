@@ -5,10 +5,8 @@ from ... import vocabulary as words
 from ...table import Table
 from ..columns import describe_columns
 
-OF_A_LINE = frozenset(
-    {"unit", "item", "lineitem", "line", "product", "each", "per", "net", "gross"}
-)
-OF_A_LINE |= {"sale", "selling", "list", "retail", "sold", "ordered", "usd", "eur", "gbp"}
+OF_A_LINE = frozenset({"unit", "item", "lineitem", "line", "product", "each", "per", "net"})
+OF_A_LINE |= {"gross", "sale", "selling", "list", "retail", "sold", "ordered", "usd", "eur", "gbp"}
 
 
 def guess_amounts(data: SequenceData, events: Table, items: Table | None) -> dict[str, str]:
