@@ -45,6 +45,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural(noun)}"
 
 
+def days_ago(days: float) -> str:
+    return f"{counted(round(days), 'day')} ago" if days >= 1 else "less than a day ago"
+
+
 def times_in_100(share: float) -> str:
     times = per_100(share)
     return f"{times} {'time' if times == '1' else 'times'} in 100"

@@ -86,6 +86,16 @@ class Histories:
     def has_baskets(self) -> bool:
         return bool(self.steps[-1] - self.steps[0] + 1 < len(self.steps))
 
+    @cached_property
+    def latest_time(self) -> float | None:
+        """When the data ends, in seconds; None without dates. Answers take it for today."""
+        times = self.events["time"]
+        return None if times.isna().any() else float(times.max())
+
+    @property
+    def has_dates(self) -> bool:
+        return self.latest_time is not None
+
     @property
     def has_goal(self) -> bool:
         return not self.kinds.empty
