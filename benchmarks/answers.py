@@ -13,7 +13,7 @@ import pandas as pd
 import torch
 
 from core.cli.tables import write_table
-from core.models.sasrec.settings import SequenceRecipe
+from core.models.sasrec.settings import SASRecRecipe
 from core.recipes.recipe import check_recipe, with_overrides
 from core.runs.api import new_run, train
 from core.runs.predicting import predictor, update_of
@@ -79,7 +79,7 @@ def scale(targets: Targets) -> None:
 def next_week(data: Path, seeds: int, targets: Targets) -> None:
     """Each returning customer's first invoice after the run's last day."""
     recipe = recipe_of(data, "retail")
-    assert isinstance(recipe, SequenceRecipe)
+    assert isinstance(recipe, SASRecRecipe)
     rules = [rule for rule in recipe.data.where if rule[0] != "InvoiceDate"]
     rows = pd.read_csv(data / RETAIL, dtype=str)
     found = []

@@ -7,7 +7,8 @@ import torch
 import torch.nn.functional as F
 from torch import nn
 
-from core.models.sasrec.problem import SequenceProblem
+from core.models.sasrec.settings import SASRecSettings
+from core.models.sequential.problem import SequenceProblem
 
 
 def epoch_seconds(problem: SequenceProblem, epochs: int) -> list[float]:
@@ -15,6 +16,7 @@ def epoch_seconds(problem: SequenceProblem, epochs: int) -> list[float]:
     settings = problem.settings
     histories = problem.histories
     size = len(histories.items)
+    assert isinstance(settings, SASRecSettings)
     dim = settings.dim
     length = settings.max_length
     rows = np.zeros((len(histories.users), length + 1), dtype=np.int64)

@@ -19,8 +19,9 @@ import torch
 
 from core.learning.loop import Hooks, fit
 from core.learning.memory import reusing_memory
-from core.models.sasrec.problem import SequenceProblem
-from core.models.sasrec.training import SequenceTraining
+from core.models.sasrec.network import SASRec
+from core.models.sequential.problem import SequenceProblem
+from core.models.sequential.training import SequenceTraining
 from core.preparation import define_problem, prepare
 from core.recipes.recipe import Recipe, check_recipe, with_overrides
 from core.tables.notes import Notes
@@ -84,7 +85,7 @@ def seconds_to_goal(problem: SequenceProblem) -> float:
 
     hooks = Hooks(report, should_stop=lambda: bool(reached))
     with reusing_memory():
-        fit(SequenceTraining(problem, torch.device("cpu")), problem.settings, hooks)
+        fit(SequenceTraining(SASRec, problem, torch.device("cpu")), problem.settings, hooks)
     return reached[0] if reached else np.inf
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from core.models.haegnn.settings import PRESETS, GraphSettings
 from core.models.paths.settings import PathSettings
-from core.models.sasrec.settings import SequenceSettings, sequence_settings
+from core.models.sasrec.settings import SASRecSettings, sasrec_settings
 from core.recipes.settings import Settings, fields_of
 
 PAGE = Path(__file__).with_name("settings.md")
@@ -35,11 +35,11 @@ def table(kind: type[Settings], columns: dict[str, dict[str, Any]]) -> str:
 
 def page() -> str:
     chosen = {
-        f"{preset}, {name}": sequence_settings(SequenceSettings(preset=preset), *size)
+        f"{preset}, {name}": sasrec_settings(SASRecSettings(preset=preset), *size)
         for preset in ("default", "paper")
         for name, size in SIZES.items()
     }
-    sasrec = table(SequenceSettings, {name: one.model_dump() for name, one in chosen.items()})
+    sasrec = table(SASRecSettings, {name: one.model_dump() for name, one in chosen.items()})
     models = {
         "SASRec": sasrec,
         "HAEGNN": table(GraphSettings, PRESETS),

@@ -6,7 +6,7 @@ from html import escape
 import numpy as np
 
 from core.jobs.projections import Job
-from core.models.sasrec.views.case import case_of
+from core.models.sequential.views.case import case_of
 from core.screens.opened import OpenedRun
 from core.views.address import Question
 from core.views.figures.style import MUTED, PALETTE, colours

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import core
+from core.models.sasrec.attention import Inside
 from core.preparation import prepare
 from core.runs.archive import export_run, import_run
 from core.runs.load import explainer, prepared_from
@@ -66,7 +67,8 @@ def test_the_first_runs_get_reasons_verdicts_and_attention_changes(command, runs
     graph, histories = (explainer(core.open_run(runs[m])) for m in ("haegnn", "sasrec"))
     assert (graph.structures[0].structure, graph.structures[0].verdict) == ("FSF", "useful")
     assert graph.predictions["evidence"].all()
-    assert all(0 <= opened.attention_changes < 1 for opened in (graph, histories))
+    assert 0 <= graph.attention_changes < 1
+    assert 0 <= Inside(histories).attention_changes() < 1
 
 
 def test_the_first_runs_take_later_files(command, runs):

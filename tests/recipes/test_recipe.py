@@ -4,7 +4,7 @@ import pytest
 
 from core import InputError, load_recipe
 from core.models.haegnn.settings import GraphSettings, graph_settings
-from core.models.sasrec.settings import SequenceSettings, sequence_settings
+from core.models.sasrec.settings import SASRecSettings, sasrec_settings
 from core.recipes.recipe import check_recipe, with_overrides
 from core.recipes.settings import fields_of
 from tests.helpers import SAMPLES, write
@@ -54,9 +54,9 @@ def test_overrides_take_toml_or_bare_strings():
 
 
 def test_a_setting_overrides_its_preset_and_the_preset_looks_at_the_data():
-    given = SequenceSettings(preset="paper", dim=32)
-    dense = sequence_settings(given, 16_000, 100, 50)
-    sparse = sequence_settings(given, 900, 100, 50)
+    given = SASRecSettings(preset="paper", dim=32)
+    dense = sasrec_settings(given, 16_000, 100, 50)
+    sparse = sasrec_settings(given, 900, 100, 50)
     assert (dense.dim, dense.loss, dense.max_length, sparse.max_length) == (32, "bce", 200, 50)
     assert graph_settings(GraphSettings(preset="paper", gates=True)).gates
 
@@ -66,6 +66,6 @@ def test_resolved_settings_spell_everything_out():
     assert set(stored) == set(GraphSettings.model_fields)
 
 
-@pytest.mark.parametrize("settings", [SequenceSettings, GraphSettings])
+@pytest.mark.parametrize("settings", [SASRecSettings, GraphSettings])
 def test_every_setting_has_help(settings):
     assert all(field.get("description") for field in fields_of(settings).values())

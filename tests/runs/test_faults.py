@@ -16,7 +16,7 @@ from filelock import FileLock
 import core
 from core import InputError
 from core.learning import loop
-from core.models.sasrec.training import SequenceTraining
+from core.models.sequential.training import SequenceTraining
 from core.preparation import prepare
 from core.runs.create import create_run
 from core.runs.run import list_runs

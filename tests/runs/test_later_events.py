@@ -8,8 +8,8 @@ import pytest
 
 import core
 from core.data.histories.update import read_update
-from core.models.sasrec import predictions as answers
-from core.models.sasrec import scorer
+from core.models.sequential import predictions as answers
+from core.models.sequential import scorer
 from core.preparation import prepare
 from core.recipes.recipe import check_recipe
 from core.runs.load import explainer, stored_problem

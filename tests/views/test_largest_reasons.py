@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from core.models.haegnn.views.reasons import about_class, about_node
-from core.models.sasrec.explanations import ScoreParts
-from core.models.sasrec.views.reasons import about_recommendation, history_bars
 from core.models.sasrec.views.sentences import about_history
+from core.models.sequential.explanations import ScoreParts
+from core.models.sequential.views.reasons import about_recommendation, history_bars
 from core.tasks.next_item.blend.grounds import merged
 
 

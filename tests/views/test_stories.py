@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from core.data.histories.sequences import Sequences
+from core.models.sasrec.attention import Inside
 from core.screens.opened import OpenedRun
 from core.screens.screens import view_of
 from core.tables.vocabulary import item_noun
@@ -80,7 +81,7 @@ def test_the_model_alone_has_no_balance_and_listens_as_its_attention_says(folder
     assert list(story) == scenes
     assert named(model.alone.recommend(history)["name"].iloc[0]) in story["answer"]["sentence"]
     if "listening" in story:
-        shares = model.attention(history).of(0, None)[-1]
+        shares = Inside(model).attention(history).of(0, None)[-1]
         *drawn, others = (row["value"] for row in rows_of(story["listening"]))
         np.testing.assert_allclose(drawn[:2], shares[::-1][:2], atol=1e-6)
         assert sum(drawn) + others * (len(shares) - len(drawn)) == pytest.approx(1)

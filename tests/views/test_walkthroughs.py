@@ -11,6 +11,7 @@ from core.data.networks.similarity.counts import count_instances
 from core.data.networks.structures.parsing import parse_path
 from core.models.haegnn.views.steps.walk import graph_steps
 from core.models.paths.views.steps import link_steps
+from core.models.sasrec.attention import Inside
 from core.models.sasrec.views.steps import sequence_steps
 from core.runs.load import explainer
 from core.views.walkthroughs.counting import Counting
@@ -87,7 +88,7 @@ def test_sasrecs_steps_end_at_its_recommendations(folder, settings):
     shares = [one for one, s in zip(results, steps, strict=True) if "become attention" in s.title]
     for block, last_head in enumerate(shares):
         np.testing.assert_allclose(
-            last_head, model.attention(history).weights[block, -1], atol=1e-3
+            last_head, Inside(model).attention(history).weights[block, -1], atol=1e-3
         )
 
 

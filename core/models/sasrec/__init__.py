@@ -1,1 +1,1 @@
-"""SASRec: the model, its training, its scorer and its explanations."""
+"""SASRec: its network, its settings, and the views of its attention and its formulas."""

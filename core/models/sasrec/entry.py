@@ -1,58 +1,35 @@
 """SASRec's entry in the registry."""
 
-from collections.abc import Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from ...learning.trained import Trained
-from ...recipes.settings import Settings
+from ...recipes.settings import check_heads
 from ...tables.notes import Notes
-from ...tasks.next_item.task import NEXT_ITEM
-from ...views.address import Address, Question
-from ...views.answers import Attribution, Ranking
-from ...views.blocks import Block, View
-from ...views.trained_run import TrainedRun
-from ..model import (
-    Attends,
-    Embeds,
-    Explains,
-    Model,
-    Predicts,
-    Recommends,
-    Refits,
-    SampleRecipe,
-    Split,
-    Tables,
-    Traces,
-)
-from .settings import ALWAYS_STORED, SequenceRecipe, sequence_settings
+from ...views.address import Address
+from ...views.blocks import View
+from ..model import Attends, SampleRecipe, Split, Traces
+from ..sequential.entry import Run, SequenceModel
+from ..sequential.settings import SequenceRecipe
+from .settings import ALWAYS_STORED, SASRecRecipe, SASRecSettings, sasrec_settings
 
 if TYPE_CHECKING:
     import torch
 
-    from ...analysis.projection import Embedded
     from ...data.histories.histories import Histories
-    from .explanations import SequenceExplainer
-    from .problem import SequenceProblem
-    from .training import SequenceTraining
-
-Run = TrainedRun["SequenceProblem", "SequenceExplainer"]
+    from ..sequential.explanations import SequenceExplainer  # noqa: F401  (in the bases)
+    from ..sequential.network import NetworkType
+    from ..sequential.problem import SequenceProblem
+    from ..sequential.training import SequenceTraining
 
 
 class SASRecModel(
-    Model["Histories", SequenceRecipe, "SequenceProblem", "SequenceExplainer"],
-    Explains["SequenceProblem", "SequenceExplainer"],
-    Recommends["SequenceProblem", "SequenceExplainer"],
+    SequenceModel,
     Traces["SequenceProblem", "SequenceExplainer"],
     Attends["SequenceProblem", "SequenceExplainer"],
-    Embeds["SequenceProblem", "SequenceExplainer"],
-    Predicts["SequenceExplainer"],
-    Refits["SequenceProblem"],
 ):
     key = "sasrec"
     name = "SASRec"
-    recipe_type = SequenceRecipe
-    tasks = (NEXT_ITEM,)
+    recipe_type = SASRecRecipe
     always_stored = ALWAYS_STORED
     samples = (
         SampleRecipe(
@@ -70,36 +47,32 @@ class SASRecModel(
     device_check = ("movies/sasrec.toml", "dropout=0", "mixed_precision=false")
     device_variants = MappingProxyType({"bfloat16": ("mixed_precision=true",)})
 
-    def resolve_settings(self, data: "Histories", recipe: SequenceRecipe) -> Settings:
-        return sequence_settings(recipe.settings, *data.size)
+    def network(self) -> "NetworkType":
+        from .network import SASRec
+
+        return SASRec
+
+    def resolve_settings(self, data: "Histories", recipe: SequenceRecipe) -> SASRecSettings:
+        assert isinstance(recipe, SASRecRecipe)
+        return sasrec_settings(recipe.settings, *data.size)
 
     def define_problem(
         self, data: "Histories", recipe: SequenceRecipe, notes: Notes, split: Split | None
     ) -> "SequenceProblem":
-        from .problem import define_problem
-
-        return define_problem(data, recipe, notes)
-
-    def load_problem(self, tables: Tables, recipe: SequenceRecipe) -> "SequenceProblem":
-        from .problem import SequenceProblem
-
-        return SequenceProblem.from_tables(tables, recipe.settings)
+        check_heads(self.resolve_settings(data, recipe))
+        return super().define_problem(data, recipe, notes, split)
 
     def make_trainable(
         self, problem: "SequenceProblem", device: "torch.device"
     ) -> "SequenceTraining":
-        from .training import SequenceTraining
+        from .training import SASRecTraining
 
-        return SequenceTraining(problem, device)
-
-    def make_explainer(self, problem: "SequenceProblem", trained: Trained) -> "SequenceExplainer":
-        from .explanations import SequenceExplainer
-
-        return SequenceExplainer(problem, trained)
+        return SASRecTraining(self.network(), problem, device)
 
     def ablations(self, problem: "SequenceProblem") -> dict[str, dict[str, Any]]:
         """The rows of the paper's table IV."""
         settings = problem.settings
+        assert isinstance(settings, SASRecSettings)
         rows: dict[str, dict[str, Any]] = {
             "No positions": {"positions": "none"},
             "Separate output embedding": {"shared_embedding": False},
@@ -121,36 +94,6 @@ class SASRecModel(
             "weight_decay": [settings.weight_decay * times for times in (0.25, 4)],
         }
 
-    def introduction(self, run: Run) -> list[Block]:
-        from .views.introduction import introduction
-
-        return introduction(run)
-
-    def explain(self, run: Run, question: Question) -> Attribution:
-        from .views.why import explain
-
-        return explain(run, question)
-
-    def recommend(
-        self, run: Run, question: Question, further_items: Sequence[str], count: int
-    ) -> Ranking:
-        from .views.case import ranking
-
-        return ranking(run, question, further_items, count)
-
-    def embedded(self, problem: "SequenceProblem", results: Tables) -> "Embedded":
-        return problem.embedded(results)
-
-    def why(self, run: Run, address: Address) -> View:
-        from .views.why import why_view
-
-        return why_view(run, address)
-
-    def playground(self, run: Run, address: Address) -> View:
-        from .views.playground import playground_view
-
-        return playground_view(run, address)
-
     def how_it_works(self, run: Run, address: Address) -> View:
         from .views.how_it_works import how_it_works_view
 
@@ -160,8 +103,3 @@ class SASRecModel(
         from .views.attention import attention_view
 
         return attention_view(run, address)
-
-    def embeddings(self, run: Run, address: Address) -> View:
-        from .views.embeddings import embeddings_view
-
-        return embeddings_view(run, address)

@@ -1,9 +1,8 @@
 """SASRec: Kang and McAuley, "Self-Attentive Sequential Recommendation", ICDM 2018.
 
-Tokens of all histories lie in one flat tensor (see batches.py). docs/models.md has the formulas.
+Tokens of all histories lie in one flat tensor (see sequential/batches.py).
+docs/models.md has the formulas.
 """
-
-from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
@@ -12,17 +11,13 @@ from torch import Tensor, nn
 from ...learning.devices import attention_backends
 from ...learning.dropout import Dropout
 from ...learning.products import ConstantMatrix
-from .batches import Batch
-from .settings import SequenceSettings
-
-
-class ItemVectors(NamedTuple):
-    inputs: Tensor  # (known items, dim)
-    outputs: Tensor  # an item's score at a step is the output there dotted with its row
+from ..sequential.batches import Batch
+from ..sequential.network import ItemVectors, SequenceNetwork, embedding
+from .settings import SASRecSettings
 
 
 class SelfAttention(nn.Module):
-    def __init__(self, settings: SequenceSettings) -> None:
+    def __init__(self, settings: SASRecSettings) -> None:
         super().__init__()
         self.heads = settings.heads
         self.projections = nn.Linear(settings.dim, 3 * settings.dim)
@@ -83,7 +78,7 @@ class SelfAttention(nn.Module):
 
 
 class Block(nn.Module):
-    def __init__(self, settings: SequenceSettings) -> None:
+    def __init__(self, settings: SASRecSettings) -> None:
         super().__init__()
         dim = settings.dim
         self.attention_norm = nn.LayerNorm(dim)
@@ -112,42 +107,27 @@ class Block(nn.Module):
         return tokens + update if self.residuals else update
 
 
-class SASRec(nn.Module):
+class SASRec(SequenceNetwork):
     def __init__(
-        self, items: int, settings: SequenceSettings, held: ConstantMatrix | None = None
+        self, items: int, settings: SASRecSettings, held: ConstantMatrix | None = None
     ) -> None:
-        """`held` is (known items, features): the first `items` of its rows can be recommended."""
-        super().__init__()
+        super().__init__(items, settings)
+        self.settings = settings
         dim = settings.dim
         length = settings.max_length
-        self.items = _embedding(items, dim)
-        self.separate_outputs = None if settings.shared_embedding else _embedding(items, dim)
         self.positions: Tensor
         if settings.positions == "learned":
-            self.positions = _embedding(length, dim)
+            self.positions = embedding(length, dim)
         else:
             fixed = _sinusoids(length, dim) * (settings.positions == "sinusoidal")
             self.register_buffer("positions", fixed, persistent=False)
         self.dropout = Dropout(settings.dropout)
         self.blocks = nn.ModuleList(Block(settings) for _ in range(settings.blocks))
         self.norm = nn.LayerNorm(dim)
-        self.held = held
-        self.features = _embedding(held.shape[1], dim) if held else None
-
-    def item_vectors(self, with_features: bool = True) -> ItemVectors:
-        """An item's own vector plus its features'. An item without events has only the latter."""
-        inputs = self.items
-        outputs = self.separate_outputs
-        if self.held is None or self.features is None or not with_features:
-            return ItemVectors(inputs, inputs if outputs is None else outputs)
-        shared = self.held @ self.features
-        size = len(inputs)
-        read = shared + F.pad(inputs, (0, 0, 0, len(shared) - size))
-        return ItemVectors(read, read if outputs is None else outputs + shared[:size])
+        self.add_features(held)
 
     def embed(self, batch: Batch, items: Tensor | None = None) -> Tensor:
-        """`items` are the rows of the batch's items, if they have been looked up already."""
-        items = self.item_vectors().inputs.index_select(0, batch.items) if items is None else items
+        items = self.read(batch, items)
         positions = self.positions.index_select(0, batch.positions)
         tokens: Tensor = self.dropout(positions.add(items, alpha=items.shape[1] ** 0.5))
         return tokens
@@ -160,16 +140,6 @@ class SASRec(nn.Module):
         outputs: Tensor = self.norm(tokens)
         return outputs
 
-    def outputs_and_embeddings(self, batch: Batch, wanted: Tensor) -> tuple[Tensor, Tensor]:
-        """The outputs, and the output vectors of the wanted items."""
-        inputs, outputs = self.item_vectors()
-        if outputs is not inputs:
-            return self(batch, inputs.index_select(0, batch.items)), outputs.index_select(0, wanted)
-        # Each look-up costs a gradient as large as the catalogue, so one serves for both.
-        rows = inputs.index_select(0, torch.cat([batch.items, wanted]))
-        items, embeddings = rows.split([len(batch.items), len(wanted)])
-        return self(batch, items), embeddings
-
     def last_outputs(self, batch: Batch, vectors: ItemVectors) -> Tensor:
         """(windows, dim): the output at each window's last item."""
         tokens = self.embed(batch, vectors.inputs.index_select(0, batch.items))
@@ -181,10 +151,6 @@ class SASRec(nn.Module):
         )
         outputs: Tensor = self.norm(lasts)
         return outputs
-
-
-def _embedding(rows: int, dim: int) -> nn.Parameter:
-    return nn.Parameter(torch.randn(rows, dim) * 0.02)
 
 
 def _sinusoids(length: int, dim: int) -> Tensor:

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ...analysis.projection import sampled_rows
-from .explanations import SequenceExplainer
+from ..sequential.explanations import SequenceExplainer
+from .attention import Inside
 
 MOST_USERS = 600
 MOST_ENTRIES = 10_000_000
@@ -25,7 +26,8 @@ class Patterns:
 
 def patterns(explainer: SequenceExplainer) -> Patterns:
     histories = explainer.histories
-    settings = explainer.settings
+    inside = Inside(explainer)
+    settings = inside.settings
     categories = histories.items["category"]
     sizes = pd.Series(histories.popularity).groupby(categories).sum().drop("", errors="ignore")
     names = sizes.nlargest(MOST_CATEGORIES).index
@@ -38,7 +40,7 @@ def patterns(explainer: SequenceExplainer) -> Patterns:
     for user in users:
         window = explainer.window(histories.history(user))
         even = np.tri(len(window)) / np.arange(1, len(window) + 1)[:, None]
-        weights = np.concatenate([explainer.weights(window).mean(axis=1), even[None]])
+        weights = np.concatenate([inside.weights(window).mean(axis=1), even[None]])
         by_distance[:, : len(window)] += weights[:, -1, ::-1]
         earlier = np.tril(weights, -1)
         earlier /= np.maximum(earlier.sum(axis=2, keepdims=True), 1e-30)
@@ -51,6 +53,8 @@ def patterns(explainer: SequenceExplainer) -> Patterns:
 
 def position_similarities(explainer: SequenceExplainer) -> pd.DataFrame:
     """The cosine between each two positions' vectors, for the positions that histories reach."""
-    vectors = explainer.model.positions.numpy()[: min(explainer.histories.lengths.max(), 200)]
+    vectors = Inside(explainer).network.positions.numpy()[
+        : min(explainer.histories.lengths.max(), 200)
+    ]
     unit = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
     return pd.DataFrame(unit @ unit.T)

@@ -5,19 +5,19 @@ from typing import Literal
 
 from pydantic import Field
 
-from ...recipes.recipe import HistoriesRecipe
-from ...recipes.settings import (
-    Blend,
-    Dropout,
-    Epochs,
-    Heads,
-    LearningRate,
-    NeuralSettings,
-    Patience,
-    WeightDecay,
-    filled,
+from ...recipes.settings import Blend, Heads, NeuralSettings, filled
+from ...tasks.next_item.settings import ItemFeatures
+from ..sequential.settings import (
+    Averaging,
+    BatchSize,
+    Loss,
+    MaxLength,
+    MixedPrecision,
+    Negatives,
+    SequenceRecipe,
+    SequenceSettings,
+    SharedEmbedding,
 )
-from ...tasks.next_item.settings import ItemFeatures, NextItemSettings
 
 # What the first runs, which have no digest, spell out. Later settings are never added.
 ALWAYS_STORED = (
@@ -50,43 +50,30 @@ class _OwnSettings(NeuralSettings):
     blend: Blend = False
     item_features: ItemFeatures = True
     blocks: int = Field(2, ge=0, le=4, description="How many attention blocks are stacked.")
-    max_length: int = Field(50, ge=1, le=2048, description="How many past items the model reads.")
-    batch_size: int = Field(256, ge=1, le=8192, description="Histories in one training step.")
-    loss: Literal["sampled_softmax", "softmax", "gbce", "bce"] = Field(
-        "sampled_softmax", description="How the next item is told from other items in training."
-    )
-    negatives: int = Field(
-        2048, ge=1, le=16_384, description="How many wrong items sampled softmax and gBCE draw."
-    )
-    averaging: float = Field(
-        0.997, ge=0, lt=1, description="Score a moving average of the weights; 0 turns it off."
-    )
+    max_length: MaxLength
+    batch_size: BatchSize
+    loss: Loss
+    negatives: Negatives
+    averaging: Averaging
     positions: Literal["learned", "sinusoidal", "none"] = Field(
         "learned", description="How the model is told the order of the items."
     )
-    shared_embedding: bool = Field(True, description="Use one vector to read and to score an item.")
+    shared_embedding: SharedEmbedding
     residuals: bool = Field(True, description="Let each layer add to its input, not replace it.")
-    mixed_precision: bool = Field(
-        True, description="Train in bfloat16 where the GPU or CPU has it."
-    )
+    mixed_precision: MixedPrecision
 
 
-class SequenceSettings(NextItemSettings, _OwnSettings):
+class SASRecSettings(SequenceSettings, _OwnSettings):
     heads: Heads = 1
-    dropout: Dropout = 0.5
-    learning_rate: LearningRate = 0.004
-    weight_decay: WeightDecay = 0.4
-    epochs: Epochs = 100
-    patience: Patience = 8
 
 
-class SequenceRecipe(HistoriesRecipe):
-    settings: SequenceSettings = SequenceSettings()
+class SASRecRecipe(SequenceRecipe):
+    settings: SASRecSettings = SASRecSettings()
 
 
-def sequence_settings(
-    settings: SequenceSettings, events: int, users: int, items: int
-) -> SequenceSettings:
+def sasrec_settings(
+    settings: SASRecSettings, events: int, users: int, items: int
+) -> SASRecSettings:
     is_dense = events / users >= DENSE_FROM
     if settings.preset == "paper":
         by_density = {"max_length": 200 if is_dense else 50, "dropout": 0.2 if is_dense else 0.5}

@@ -1,4 +1,4 @@
-"""What a trained SASRec attends to, and what drives its recommendations, with names."""
+"""What drives the recommendations of a trained model of sequences, with names."""
 
 import copy
 from dataclasses import dataclass, replace
@@ -18,28 +18,16 @@ from ...tasks.next_item.blend.counts import Counts
 from ...tasks.next_item.blend.grounds import IN_FAVOUR, ground, merged
 from ...tasks.next_item.evaluation import backtest
 from ...wording import named
-from .batches import Batch, pack
-from .network import Block
+from .batches import pack
+from .network import NetworkType, make_network
 from .predictions import categories_of, for_everyone
 from .problem import SequenceProblem
-from .scorer import SASRecScorer, make_model
+from .scorer import SequenceScorer
 
 CPU = torch.device("cpu")
 TELLING_LENGTH = 20
 MOST_TOKENS = 50_000
 NEGLIGIBLE = 1e-6
-
-
-@dataclass(frozen=True)
-class HistoryAttention:
-    items: pd.DataFrame  # the window that the model read, oldest first
-    weights: np.ndarray  # (blocks, heads, step, earlier item); each step's weights sum to 1
-
-    def of(self, block: int, head: int | None) -> np.ndarray:
-        """One head's weights, or the mean of the block's heads."""
-        return np.asarray(
-            self.weights[block].mean(0) if head is None else self.weights[block, head]
-        )
 
 
 @dataclass(frozen=True)
@@ -64,11 +52,12 @@ def in_the_history(name: str) -> str:
 
 
 class SequenceExplainer:
-    def __init__(self, problem: SequenceProblem, trained: Trained) -> None:
+    def __init__(self, network: NetworkType, problem: SequenceProblem, trained: Trained) -> None:
+        self.network = network
         self.problem = problem
         self.histories = problem.histories
         self.settings = problem.settings
-        self.model = make_model(problem, CPU)
+        self.model = make_network(network, problem, CPU)
         self.trained = trained
         self.array = trained.array
         self.model.load_state_dict(trained.weights)
@@ -78,7 +67,7 @@ class SequenceExplainer:
         if self.settings.blend:
             counts = Counts(self.histories, problem.train_ends)
             blend = Blend.from_table(trained.tables()["blend"], counts, problem.allows_repeats)
-        self.scorer = SASRecScorer(self.model, problem, CPU, blend)
+        self.scorer = SequenceScorer(self.model, problem, CPU, blend)
 
     @cached_property
     def alone(self) -> "SequenceExplainer":
@@ -86,14 +75,6 @@ class SequenceExplainer:
         other = copy.copy(self)
         other.scorer = self.scorer.alone
         return other
-
-    @cached_property
-    def attention_changes(self) -> float | None:
-        stored = self.results.attention_changes
-        if stored is not None:
-            return stored
-        # A copy, since others may be asking this model meanwhile.
-        return replace(self.scorer, model=copy.deepcopy(self.model)).attention_changes()
 
     @cached_property
     def telling_user(self) -> int:
@@ -129,27 +110,6 @@ class SequenceExplainer:
 
     def window(self, history: Indices) -> Indices:
         return history[-self.settings.max_length :].copy()
-
-    def attention(self, history: Indices) -> HistoryAttention:
-        window = self.window(history)
-        return HistoryAttention(self.histories.known_items.take(window), self.weights(window))
-
-    def weights(self, window: Indices) -> np.ndarray:
-        weights = []
-        for block, tokens in zip(self.model.blocks, self.block_inputs(window), strict=True):
-            assert isinstance(block, Block)
-            weights.append(block.attention_weights(torch.from_numpy(tokens)).numpy())
-        return np.array(weights)
-
-    def block_inputs(self, window: Indices) -> list[np.ndarray]:
-        """For each block, the (window, dim) vectors that it is given."""
-        batch = self.batch_of(window)
-        tokens = self.model.embed(batch, self.scorer.item_vectors.inputs[batch.items])
-        inputs = []
-        for block in self.model.blocks:
-            inputs.append(tokens.numpy())
-            tokens = block(tokens, batch)
-        return inputs
 
     def recommend(self, history: Indices, most: int = 10) -> pd.DataFrame:
         return self.scorer.recommend(history, most)
@@ -211,7 +171,9 @@ class SequenceExplainer:
         unchanged = np.flatnonzero(histories.lengths[: len(stored)] == self.histories.lengths)
         vectors[unchanged] = stored[unchanged]
         trained = replace(self.trained, array={"users": vectors}.__getitem__, is_as_tested=False)
-        return SequenceExplainer(self.problem.on_everything(histories), trained), changes
+        return SequenceExplainer(
+            self.network, self.problem.on_everything(histories), trained
+        ), changes
 
     def backtest(self, update: Update) -> dict[str, dict[str, float]]:
         return backtest(self.scorer.of_cases, self.problem, update.next_steps())
@@ -252,6 +214,3 @@ class SequenceExplainer:
                 rows.append((signal, said, size, is_correction))
         columns = ["signal", "ground", "contribution", "is_correction"]
         return pd.DataFrame(rows, columns=columns).astype({"contribution": float})
-
-    def batch_of(self, window: Indices) -> Batch:
-        return pack(window, np.array([len(window)]), CPU)

@@ -11,13 +11,13 @@ from ...data.histories.sequences import Sequences
 from ...errors import InputError, offer
 from ...learning.predict_options import PredictOptions
 from ...tables import limits
-from .scorer import SASRecScorer
+from .scorer import SequenceScorer
 
 USERS_AT_ONCE = 2048
 
 
 def for_everyone(
-    scorer: SASRecScorer, vectors: np.ndarray, options: PredictOptions
+    scorer: SequenceScorer, vectors: np.ndarray, options: PredictOptions
 ) -> pd.DataFrame:
     """The table that `predict` writes. A vector that is NaN is computed from the user's history."""
     histories = scorer.problem.histories

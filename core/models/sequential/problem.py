@@ -1,12 +1,12 @@
-"""The problem of the next item, with SASRec's own settings."""
+"""The problem of the next item, with the settings of a model of sequences."""
 
 from dataclasses import dataclass
 
 from ...data.histories.histories import Histories
-from ...recipes.settings import check_heads
+from ...recipes.data import SequenceData
 from ...tables.notes import Notes
 from ...tasks.next_item import problem as next_item
-from .settings import SequenceRecipe, SequenceSettings, sequence_settings
+from .settings import SequenceSettings
 
 
 @dataclass(frozen=True)
@@ -14,9 +14,9 @@ class SequenceProblem(next_item.NextItemProblem):
     settings: SequenceSettings
 
 
-def define_problem(histories: Histories, recipe: SequenceRecipe, notes: Notes) -> SequenceProblem:
-    settings = sequence_settings(recipe.settings, *histories.size)
-    check_heads(settings)
-    problem = next_item.hold_out(histories, recipe.data, settings, notes)
+def define_problem(
+    histories: Histories, data: SequenceData, settings: SequenceSettings, notes: Notes
+) -> SequenceProblem:
+    problem = next_item.hold_out(histories, data, settings, notes)
     assert isinstance(problem.settings, SequenceSettings)
     return SequenceProblem(histories, problem.settings, problem.split)

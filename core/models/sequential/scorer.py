@@ -10,33 +10,21 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from ...analysis.projection import sampled_rows
 from ...data.histories.sequences import Indices, Sequences
-from ...learning.products import ConstantMatrix
-from ...learning.zeroing import changed_without
 from ...tasks.next_item.blend.blend import Blend
 from ...tasks.next_item.blend.fitting import blended
-from ...tasks.next_item.problem import Cases
-from ...tasks.next_item.ranking import first_items
 from ...tasks.next_item.scorers import Factored, add_to, best_columns
 from .batches import pack
-from .network import Block, ItemVectors, SASRec
+from .network import ItemVectors, SequenceNetwork
 from .problem import SequenceProblem
 
 USERS_AT_ONCE = 256
-SAMPLED_USERS = 2000
 BLOCK_SCORES = 2**25
 
 
-def make_model(problem: SequenceProblem, device: torch.device) -> SASRec:
-    histories = problem.histories
-    held = ConstantMatrix(histories.features.scaled, device) if histories.features else None
-    return SASRec(len(histories.items), problem.settings, held).to(device)
-
-
 @dataclass(frozen=True)
-class SASRecScorer:
-    model: SASRec
+class SequenceScorer:
+    model: SequenceNetwork
     problem: SequenceProblem
     device: torch.device
     blend: Blend | None = None
@@ -49,7 +37,7 @@ class SASRecScorer:
         return blended(model, self.blend, self.problem) if self.blend else model
 
     @cached_property
-    def alone(self) -> "SASRecScorer":
+    def alone(self) -> "SequenceScorer":
         return replace(self, blend=None) if self.blend else self
 
     @cached_property
@@ -105,19 +93,6 @@ class SASRecScorer:
         (best,), (scores,) = self.best(Sequences.of(history), most)
         is_allowed = scores > -np.inf
         return self.problem.histories.items.take(best[is_allowed]).assign(score=scores[is_allowed])
-
-    def attention_changes(self) -> float | None:
-        """The share of some users' first recommendations that change when attention is even."""
-        blocks = [block for block in self.model.blocks if isinstance(block, Block)]
-        histories = self.problem.histories
-        users = sampled_rows(len(histories.users), SAMPLED_USERS)
-        cases = Cases(users, histories.starts[users], histories.ends[users], np.zeros_like(users))
-
-        def first_guesses() -> np.ndarray:
-            return first_items(self.of_cases, cases, self.problem)
-
-        queries = [weight for block in blocks for weight in block.attention.query_weights()]
-        return changed_without(queries, first_guesses) if queries else None
 
     def _blocks(
         self, sequences: Sequences, vectors: Tensor, height: int

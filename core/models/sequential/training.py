@@ -1,4 +1,4 @@
-"""SASRec in the training loop."""
+"""A model of sequences in the training loop."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -23,8 +23,9 @@ from ...tasks.next_item.task import NEXT_ITEM
 from . import losses
 from .batches import pack, training_windows
 from .negatives import NegativeSampler
+from .network import NetworkType, make_network
 from .problem import SequenceProblem
-from .scorer import SASRecScorer, make_model
+from .scorer import SequenceScorer
 
 
 class SequenceTraining:
@@ -32,7 +33,10 @@ class SequenceTraining:
     decouples_decay = True
     fills_memory = False
 
-    def __init__(self, problem: SequenceProblem, device: torch.device) -> None:
+    def __init__(
+        self, network: NetworkType, problem: SequenceProblem, device: torch.device
+    ) -> None:
+        self.network = network
         self.problem = problem
         self.device = device
         self.settings = problem.settings
@@ -40,11 +44,11 @@ class SequenceTraining:
         self.sampler = NegativeSampler(problem, device)
         self.validation = problem.cases("validation")
         torch.default_generator.manual_seed(self.settings.seed)
-        self.module = make_model(problem, device)
+        self.module = make_network(network, problem, device)
 
     @property
-    def scorer(self) -> SASRecScorer:
-        return SASRecScorer(self.module, self.problem, self.device)
+    def scorer(self) -> SequenceScorer:
+        return SequenceScorer(self.module, self.problem, self.device)
 
     def losses(self, rng: np.random.Generator) -> Iterator[Tensor]:
         items = shuffled_within_baskets(self.problem, rng)
@@ -104,13 +108,16 @@ class SequenceTraining:
             tables["blend"] = blend.as_table()
         if problem.histories.features:
             scorers[WITHOUT_FEATURES] = replace(alone, with_features=False).of_cases
-        with stage("attention"):
-            summary["attention_changes"] = answering.attention_changes()
+        summary |= self.findings(answering)
         evaluation = NEXT_ITEM.evaluate(problem, scorers).extended(summary, tables)
         return Outcome(*evaluation, self.embeddings(), self.answering_arrays(self))
 
+    def findings(self, answering: SequenceScorer) -> dict[str, Any]:
+        """What a model adds to the results."""
+        return {}
+
     def on_everything(self) -> "SequenceTraining":
-        return SequenceTraining(self.problem.on_everything(), self.device)
+        return type(self)(self.network, self.problem.on_everything(), self.device)
 
     def answering_arrays(self, tested: "SequenceTraining") -> dict[str, np.ndarray]:
         histories = self.problem.histories

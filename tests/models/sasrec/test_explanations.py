@@ -4,9 +4,10 @@ import pytest
 
 import core
 from core.learning.zeroing import changed_without
+from core.models.sasrec.attention import Inside
 from core.models.sasrec.patterns import patterns, position_similarities
-from core.models.sasrec.views import sentences
-from core.models.sasrec.views.reasons import history_bars
+from core.models.sequential.views import sentences
+from core.models.sequential.views.reasons import history_bars
 from core.runs import load
 from tests.helpers import explained, sequence_recipe
 
@@ -51,7 +52,7 @@ def test_an_effect_is_the_fall_in_score_without_that_item(explainer):
 
 
 def test_attention_sums_to_one_and_finds_the_cue(explainer):
-    weights = explainer.attention(explainer.histories.history(0)).weights
+    weights = Inside(explainer).attention(explainer.histories.history(0)).weights
     np.testing.assert_allclose(weights.sum(axis=-1), 1, rtol=1e-5)
     found = patterns(explainer)
     np.testing.assert_allclose(found.by_distance.sum(), 1, rtol=1e-5)
@@ -107,11 +108,11 @@ def test_without_queries_attention_is_even_and_the_model_is_left_as_it_was(tmp_p
     queries = [w for block in opened.model.blocks for w in block.attention.query_weights()]
 
     def answers():
-        seen.append(opened.weights(history))
+        seen.append(Inside(opened).weights(history))
         return np.array(
             [opened.recommend(opened.histories.history(u), 1).index[0] for u in range(120)]
         )
 
-    assert changed_without(queries, answers) == opened.attention_changes > 0
+    assert changed_without(queries, answers) == Inside(opened).attention_changes() > 0
     np.testing.assert_allclose(seen[1][:, :, -1], 1 / len(history), rtol=1e-5)
-    np.testing.assert_array_equal(opened.weights(history), seen[0])
+    np.testing.assert_array_equal(Inside(opened).weights(history), seen[0])

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from core.models.sasrec.batches import pack, training_windows
 from core.models.sasrec.network import SASRec
-from core.models.sasrec.settings import SequenceSettings
+from core.models.sasrec.settings import SASRecSettings
+from core.models.sequential.batches import pack, training_windows
 from tests.helpers import CPU, cycles, sequence_recipe, trainable_for, trained
 
 HISTORIES = [np.random.default_rng(n).integers(20, size=n) for n in (1, 9, 3, 30, 17, 8)]
@@ -13,7 +13,7 @@ HISTORIES = [np.random.default_rng(n).integers(20, size=n) for n in (1, 9, 3, 30
 @pytest.fixture
 def model():
     torch.manual_seed(0)
-    return SASRec(20, SequenceSettings(dim=8, heads=2, max_length=30)).eval()
+    return SASRec(20, SASRecSettings(dim=8, heads=2, max_length=30)).eval()
 
 
 def next_item_scores(model, batch):
@@ -84,7 +84,7 @@ def test_dropout_acts_on_the_embeddings_and_on_what_a_block_adds(model):
 
 
 def test_sinusoidal_positions_are_the_transformers():
-    positions = SASRec(20, SequenceSettings(dim=4, positions="sinusoidal")).positions
+    positions = SASRec(20, SASRecSettings(dim=4, positions="sinusoidal")).positions
     expected = [np.sin(7), np.cos(7), np.sin(7 / 100), np.cos(7 / 100)]
     np.testing.assert_allclose(positions[7], expected, rtol=1e-5)
 
@@ -109,7 +109,7 @@ def test_a_history_scores_the_same_alone_and_in_any_batch(model):
 )
 def test_one_block_knows_the_order_only_through_positions(positions, sees_order):
     torch.manual_seed(0)
-    model = SASRec(20, SequenceSettings(dim=8, blocks=1, positions=positions)).eval()
+    model = SASRec(20, SASRecSettings(dim=8, blocks=1, positions=positions)).eval()
     one, other = (last_outputs(model, batch_of(np.array(h))) for h in ([1, 2, 3], [2, 1, 3]))
     assert torch.allclose(one, other, atol=1e-5) != sees_order
     assert ("positions" in model.state_dict()) == (positions == "learned")
@@ -117,14 +117,14 @@ def test_one_block_knows_the_order_only_through_positions(positions, sees_order)
 
 @pytest.mark.parametrize("residuals", [True, False])
 def test_without_residuals_a_silent_block_forgets_its_input(residuals):
-    model = SASRec(20, SequenceSettings(dim=8, blocks=1, residuals=residuals)).eval()
+    model = SASRec(20, SASRecSettings(dim=8, blocks=1, residuals=residuals)).eval()
     torch.nn.init.zeros_(model.blocks[0].feed_forward[-1].weight)
     one, other = last_outputs(model, batch_of(np.array([1]), np.array([2])))
     assert torch.allclose(one, other) != residuals
 
 
 def test_a_separate_output_embedding_is_the_one_that_scores():
-    model = SASRec(20, SequenceSettings(dim=8, shared_embedding=False)).eval()
+    model = SASRec(20, SASRecSettings(dim=8, shared_embedding=False)).eval()
     torch.nn.init.zeros_(model.separate_outputs)
     assert not next_item_scores(model, batch_of(*HISTORIES)).any()
     assert not model.outputs_and_embeddings(batch_of(*HISTORIES), torch.arange(3))[1].any()

@@ -3,7 +3,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from core.models.sasrec import losses
+from core.models.sequential import losses
 from tests.helpers import sequence_recipe, trainable_for
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from core.models.sasrec.negatives import inclusion_probabilities
+from core.models.sequential.negatives import inclusion_probabilities
 from tests.helpers import sequence_recipe, trainable_for
 
 # Without each user's last two events, the four items occur 8, 3, 0 and 0 times.

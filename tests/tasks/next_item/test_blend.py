@@ -8,7 +8,7 @@ import pytest
 import core
 from core.analysis.softmax import fit_softmax
 from core.data.histories.sequences import Sequences
-from core.models.sasrec.views.reasons import about_recommendation, history_bars
+from core.models.sequential.views.reasons import about_recommendation, history_bars
 from core.tasks.next_item.blend import counts as counting
 from core.tasks.next_item.blend.counts import Counts
 from core.tasks.next_item.blend.grounds import ground

@@ -14,10 +14,12 @@ from ....views.figures import attention as figures
 from ....views.figures.figure import Figure, Stock, variants
 from ....views.sentences.glossary import TERMS
 from ....views.shared import NO_ATTENTION, even_attention, head_choice
-from ..entry import Run
+from ...sequential.entry import Run
+from ...sequential.views.case import Case, about_a_stranger, asked_at
+from ..attention import Inside
 from ..patterns import Patterns, patterns, position_similarities
+from ..settings import SASRecSettings
 from . import sentences
-from .case import Case, about_a_stranger, asked_at
 
 ROWS = (
     "Each row is a moment of the history. The stronger a cell's blue, the more the model then "
@@ -33,7 +35,7 @@ MOST_SWITCHED_ITEMS = 60
 
 
 def attention_view(run: Run, address: Address) -> View:
-    if not run.problem.settings.blocks:
+    if not _settings(run).blocks:
         return dead_end(NO_ATTENTION, "Go to Train", "train")
     views = {
         "One user": _one_user,
@@ -43,7 +45,8 @@ def attention_view(run: Run, address: Address) -> View:
     }
     tabs = buttons(address, "view", "View", list(views))
     view = views[tabs.value](run, address)
-    notes = [*view.notes, *even_attention(run.stored_explainer.attention_changes)]
+    changes = run.remembered("attention changes", Inside(run.stored_explainer).attention_changes)
+    notes = [*view.notes, *even_attention(changes)]
     return replace(view, tabs=tabs, notes=notes)
 
 
@@ -55,12 +58,12 @@ def _one_user(run: Run, address: Address) -> View:
     case = asked.case
     if not len(case.history):
         return asked.without_a_history()
-    heads = run.problem.settings.heads
+    heads = _settings(run).heads
     block = _block_choice(run, address)
     which_head = head_choice(address, heads)
     count = slider(address, "drawn", "Latest items to draw", 5, 200, 20)
     attention = run.remembered(
-        ("attention", case.question), lambda: case.explainer.attention(case.history)
+        ("attention", case.question), lambda: Inside(case.explainer).attention(case.history)
     )
     guess = None if case.item is None else case.names[case.item]
     effects = run.remembered(("effects", case.question), lambda: _effects(case))
@@ -160,16 +163,21 @@ def _categories(run: Run, address: Address) -> View:
 
 def _positions(run: Run, address: Address) -> View:
     likeness = position_similarities(run.stored_explainer)
-    if run.problem.settings.positions == "none" or len(likeness) < 2:
+    if _settings(run).positions == "none" or len(likeness) < 2:
         return dead_end("This model has no positions to compare.", "Go to Train", "train")
     picture = Chart("positions", figures.position_heatmap(likeness), numbers=likeness)
     return View(sentences.about_positions(likeness), picture=picture)
 
 
 def _block_choice(run: Run, address: Address) -> Choice:
-    blocks = [str(block + 1) for block in range(run.problem.settings.blocks)]
+    blocks = [str(block + 1) for block in range(_settings(run).blocks)]
     return choice(address, "layer", "Block", blocks, help=TERMS["Block"])
 
 
 def _patterns(run: Run) -> Patterns:
     return run.remembered("patterns", lambda: patterns(run.stored_explainer))
+
+
+def _settings(run: Run) -> SASRecSettings:
+    assert isinstance(run.problem.settings, SASRecSettings)
+    return run.problem.settings

@@ -9,11 +9,11 @@ from ....views.blocks import View, dead_end
 from ....views.controls import slider
 from ....views.walkthroughs.telling import told
 from ....wording import counted, named
-from ..entry import Run
-from .case import about_a_stranger, asked_at
+from ...sequential.entry import Run
+from ...sequential.views.case import about_a_stranger, asked_at
+from ...sequential.views.why import NOTHING
 from .steps import MOST_ITEMS, USUAL_ITEMS, sequence_steps
 from .story import sequence_story
-from .why import NOTHING
 
 
 def how_it_works_view(run: Run, address: Address) -> View:

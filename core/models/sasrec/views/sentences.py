@@ -3,11 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from ....views.sentences.reasons import capitalised
 from ....wording import counted, named
 
 NOTABLE_RATIO = 1.2
-AS_A_WHOLE = "the history as a whole points to it"
 
 
 def about_history(past: pd.DataFrame, drawn: int, guess: str | None, block: int) -> str:
@@ -61,21 +59,3 @@ def about_positions(likeness: pd.DataFrame) -> str:
         f"On a scale from -1 to 1, positions next to each other are {near:.2f} alike, and those "
         f"{len(values) // 2} apart {far:.2f}."
     )
-
-
-def about_recommendations(found: pd.DataFrame) -> str:
-    if found.empty:
-        return "This history holds every item, so none is left to recommend."
-    first = found.iloc[0]
-    said = f"After this history the model expects {named(first['name'])}."
-    return f"{said} One reason is that {first['reason']}." if first["reason"] else said
-
-
-def reasons_in_words(found: pd.DataFrame) -> list[str]:
-    return [f"{capitalised(reason or AS_A_WHOLE)}." for reason in found["reason"]]
-
-
-def about_earlier_items(unlisted: int, length: int, reads: int, may_repeat: bool) -> str:
-    read = f"the last {reads:,} of the {length:,}" if reads < length else f"all {length:,}"
-    said = f"The list leaves out {counted(unlisted, 'earlier item')}. The model reads {read}."
-    return said if may_repeat else f"{said} Nothing in the history is recommended again."

@@ -1,7 +1,6 @@
 """SASRec's formulas on one history."""
 
 from collections.abc import Generator, Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
@@ -19,9 +18,8 @@ from ....views.walkthroughs.matrices import (
 )
 from ....views.walkthroughs.steps import Step, labels, repeats
 from ....wording import counted, listed, named
-
-if TYPE_CHECKING:
-    from ..explanations import SequenceExplainer
+from ...sequential.explanations import SequenceExplainer
+from ..attention import Inside
 
 USUAL_ITEMS = 5
 MOST_ITEMS = 8
@@ -30,7 +28,7 @@ MOST_HEADS = 4
 
 
 def sequence_steps(
-    explainer: "SequenceExplainer",
+    explainer: SequenceExplainer,
     history: np.ndarray,
     drawn: int = USUAL_ITEMS,
     item: int | None = None,
@@ -44,16 +42,17 @@ def sequence_steps(
 
 class _Walk:
     def __init__(
-        self, explainer: "SequenceExplainer", history: np.ndarray, drawn: int, item: int | None
+        self, explainer: SequenceExplainer, history: np.ndarray, drawn: int, item: int | None
     ) -> None:
         self.explainer = explainer
         self.history = history
         self.item = item
-        self.settings = explainer.settings
+        self.inside = Inside(explainer)
+        self.settings = self.inside.settings
         self.window = explainer.window(history)
         self.read = self.window[-drawn:]
         self.earlier = len(self.window) - len(self.read)
-        self.block_inputs = explainer.block_inputs(self.window)
+        self.block_inputs = self.inside.block_inputs(self.window)
         self.weights = {name: one.numpy() for name, one in explainer.trained.weights.items()}
         self.inputs = explainer.scorer.item_vectors.inputs.numpy()
         self.outputs = explainer.scorer.item_vectors.outputs.numpy()
@@ -91,9 +90,9 @@ class _Walk:
             "E = the rows of the table of items, each with its features' vectors added, if it "
             "has any",
         )
-        places = self.explainer.batch_of(self.window).positions.numpy()
+        places = self.inside.batch_of(self.window).positions.numpy()
         positions = self._with_earlier(
-            self.explainer.model.positions.numpy()[places],
+            self.inside.network.positions.numpy()[places],
             "Their places' vectors",
             [f"place {n + 1}" for n in range(self.earlier, len(self.window))],
         )

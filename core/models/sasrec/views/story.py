@@ -14,7 +14,8 @@ from ....views.figures.networks import chain
 from ....views.figures.style import ACCENT, MUTED, PALETTE
 from ....views.walkthroughs.story import Bars, Crowd, Map, Mark, Row, Scene, balance, percent, short
 from ....wording import counted, in_place, listed, named, plural
-from .case import Case
+from ...sequential.views.case import Case
+from ..attention import Inside
 
 GUESS = PALETTE[1]
 CROWD = 300
@@ -39,7 +40,8 @@ class _Story:
         self.nouns = plural(noun)
         self.drawn = drawn
         self.explainer = case.explainer
-        self.settings = case.explainer.settings
+        self.inside = Inside(case.explainer)
+        self.settings = self.inside.settings
         self.window = case.explainer.window(case.history)
         self.sequences = Sequences.of(case.history)
         self.network = case.explainer.scorer.alone
@@ -123,7 +125,7 @@ class _Story:
         )
 
     def _listening(self) -> Scene:
-        shares = self.explainer.weights(self.window)[0, :, -1].mean(axis=0).astype(float)
+        shares = self.inside.weights(self.window)[0, :, -1].mean(axis=0).astype(float)
         last = len(shares) - 1
         loudest = np.argsort(-shares, kind="stable")[:2].tolist()
         has_preference = shares.max() * len(shares) >= PREFERRED

@@ -1,4 +1,4 @@
-"""The maps of SASRec's items and users."""
+"""The maps of a model's items and users."""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,4 @@
-"""The end of one history, to show what SASRec is asked."""
+"""The end of one history, to show what the model is asked."""
 
 from ....views.blocks import Block, Network
 from ....views.figures.networks import chain

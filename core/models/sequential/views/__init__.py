@@ -1,0 +1,1 @@
+"""The views that every model of sequences has."""
