@@ -27,7 +27,7 @@ def next_items(run: OpenedRun) -> str:
     """The end of the history that Why opens on, and the run's answer to it."""
     case = case_of(run, Question())
     histories = run.explainer.histories
-    history = case.history[-len(ROWS) :]
+    history = case.history.items[-len(ROWS) :]
     likeliest = case.recommended.head(len(ROWS))
     parts = [
         _text(0, 12, "One viewer's latest films", BOLD),

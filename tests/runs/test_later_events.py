@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import core
+from core.data.histories.sequences import History
 from core.data.histories.update import read_update
 from core.models.sequential import predictions as answers
 from core.models.sequential import scorer
@@ -100,7 +101,7 @@ def test_without_news_the_answers_are_the_screens(run):
     table = run.predict()
     opened = explainer(run)
     assert list(table.columns) == ["user", "rank", "item", "name", "score"]
-    own = opened.recommend(opened.histories.history(7))
+    own = opened.recommend(opened.history(7))
     assert table.query("user == 'u7'")["item"].tolist() == own["id"].tolist()
     np.testing.assert_allclose(table.query("user == 'u7'")["score"], own["score"], atol=1e-4)
     pd.testing.assert_frame_equal(run.predict(run.folder.parent / "events.csv"), table)
@@ -200,7 +201,7 @@ def test_a_refit_answers_from_everything_and_keeps_the_scores(tmp_path):
     counts = []
     for opened in (explainer(plain), explainer(refitted, tested=True), explainer(refitted)):
         *history, item = opened.histories.find_items(["i3", "i4", "i40", "i41"])
-        places.append(opened.alone.recommend(np.array(history), 40).index.get_loc(item))
+        places.append(opened.alone.recommend(History(np.array(history)), 40).index.get_loc(item))
         counts.append(opened.scorer.blend.counts.followers[history[-1], item])
     assert (places[0] == places[1] > places[2], counts) == (True, [0, 0, 120])
 

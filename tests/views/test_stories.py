@@ -39,7 +39,7 @@ def test_the_nearest_are_the_models_best_and_the_balance_is_whys(folder):
     model = opened.explainer
     overruled = 0
     for user in range(12):
-        history = model.histories.history(user)
+        history = model.history(user)
         story = story_at(opened, node=model.histories.users["id"].iloc[user])
         assert list(story) == ["map", "listening", "guess", "nearest", "balance", "answer"]
         own = model.alone.recommend(history, 3)
@@ -76,7 +76,7 @@ def test_the_nearest_are_the_models_best_and_the_balance_is_whys(folder):
 def test_the_model_alone_has_no_balance_and_listens_as_its_attention_says(folder, settings, scenes):
     opened = OpenedRun(finished_run(sequence_recipe(folder, None, *settings)))
     model = opened.explainer
-    history = model.histories.history(model.histories.find_user("u3"))
+    history = model.history(model.histories.find_user("u3"))
     story = story_at(opened, node="u3", scorer=THE_MODEL_ALONE, followed="2")
     assert list(story) == scenes
     assert named(model.alone.recommend(history)["name"].iloc[0]) in story["answer"]["sentence"]

@@ -78,7 +78,7 @@ def recomputed(steps):
 )
 def test_sasrecs_steps_end_at_its_recommendations(folder, settings):
     model = explainer(finished_run(sequence_recipe(folder, None, *settings)))
-    history = model.histories.history(3)[-5:]
+    history = model.history(3)[-5:]
     steps = sequence_steps(model, history)
     found = model.recommend(history, 5)
     results = recomputed(steps)
@@ -94,7 +94,7 @@ def test_sasrecs_steps_end_at_its_recommendations(folder, settings):
 
 def test_the_earlier_items_are_computed_and_drawn_as_one_row(folder):
     model = explainer(finished_run(sequence_recipe(folder, None)))
-    history = model.histories.history(3)
+    history = model.history(3)
     steps = sequence_steps(model, history, drawn=2)
     earlier = f"{len(model.window(history)) - 2} earlier items"
     items = steps[0].pictures[0]
@@ -112,7 +112,7 @@ def test_the_earlier_items_are_computed_and_drawn_as_one_row(folder):
 
 def test_with_features_and_a_single_item(folder):
     model = explainer(finished_run(with_brands(folder, "epochs=1")))
-    history = model.histories.history(0)[:1]
+    history = model.history(0)[:1]
     scores = recomputed(sequence_steps(model, history))[-1].ravel()[:5]
     np.testing.assert_allclose(scores, model.recommend(history, 5)["score"], atol=2e-3)
 

@@ -65,6 +65,16 @@ class Histories:
         return self.events["item"].to_numpy(np.int64)
 
     @cached_property
+    def times(self) -> NDArray[np.float64] | None:
+        """Each event's, in seconds. None without dates."""
+        times = self.events["time"].to_numpy(np.float64)
+        return None if np.isnan(times).any() else times
+
+    @cached_property
+    def last_moment(self) -> float | None:
+        return None if self.times is None else float(self.times.max())
+
+    @cached_property
     def lengths(self) -> NDArray[np.int64]:
         return np.diff(self.starts, append=len(self.events))
 

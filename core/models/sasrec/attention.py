@@ -8,11 +8,11 @@ import pandas as pd
 import torch
 
 from ...analysis.projection import sampled_rows
-from ...data.histories.sequences import Indices
+from ...data.histories.sequences import History, Sequences
 from ...learning.zeroing import changed_without
 from ...tasks.next_item.problem import Cases
 from ...tasks.next_item.ranking import first_items
-from ..sequential.batches import Batch, pack
+from ..sequential.batches import Batch, packed
 from ..sequential.explanations import CPU, SequenceExplainer
 from ..sequential.scorer import SequenceScorer
 from .network import Block, SASRec
@@ -41,19 +41,19 @@ class Inside:
         self.network = explainer.model
         self.settings = self.network.settings
 
-    def attention(self, history: Indices) -> HistoryAttention:
+    def attention(self, history: History) -> HistoryAttention:
         window = self.explainer.window(history)
-        items = self.explainer.histories.known_items.take(window)
+        items = self.explainer.histories.known_items.take(window.items)
         return HistoryAttention(items, self.weights(window))
 
-    def weights(self, window: Indices) -> np.ndarray:
+    def weights(self, window: History) -> np.ndarray:
         weights = []
         for block, tokens in zip(self.network.blocks, self.block_inputs(window), strict=True):
             assert isinstance(block, Block)
             weights.append(block.attention_weights(torch.from_numpy(tokens)).numpy())
         return np.array(weights)
 
-    def block_inputs(self, window: Indices) -> list[np.ndarray]:
+    def block_inputs(self, window: History) -> list[np.ndarray]:
         """For each block, the (window, dim) vectors that it is given."""
         batch = self.batch_of(window)
         tokens = self.network.embed(batch, self.explainer.scorer.item_vectors.inputs[batch.items])
@@ -63,8 +63,8 @@ class Inside:
             tokens = block(tokens, batch)
         return inputs
 
-    def batch_of(self, window: Indices) -> Batch:
-        return pack(window, np.array([len(window)]), CPU)
+    def batch_of(self, window: History) -> Batch:
+        return packed(Sequences.of(window), CPU)
 
     def attention_changes(self) -> float | None:
         stored = self.explainer.results.attention_changes

@@ -38,13 +38,13 @@ def patterns(explainer: SequenceExplainer) -> Patterns:
     typical = np.minimum(histories.lengths, length).astype(np.float64) ** 2
     users = sampled_rows(len(typical), int(np.clip(MOST_ENTRIES / typical.mean(), 20, MOST_USERS)))
     for user in users:
-        window = explainer.window(histories.history(user))
+        window = explainer.window(explainer.history(user))
         even = np.tri(len(window)) / np.arange(1, len(window) + 1)[:, None]
         weights = np.concatenate([inside.weights(window).mean(axis=1), even[None]])
         by_distance[:, : len(window)] += weights[:, -1, ::-1]
         earlier = np.tril(weights, -1)
         earlier /= np.maximum(earlier.sum(axis=2, keepdims=True), 1e-30)
-        flows += members[window].T @ earlier @ members[window]
+        flows += members[window.items].T @ earlier @ members[window.items]
     columns = [*(f"Block {block + 1}" for block in range(settings.blocks)), "An even split"]
     distances = pd.DataFrame(by_distance.T / len(users), columns=columns).rename_axis("steps back")
     ratios = flows[:-1] / np.where(flows[-1] >= LEAST_FLOW, flows[-1], np.nan)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from ...data.histories.histories import ranges
-from ...data.histories.sequences import Indices
+from ...data.histories.sequences import Indices, Sequences
 from ...learning.products import on_device
 from ...learning.stages import tracked
 from .problem import SequenceProblem
@@ -24,9 +24,16 @@ class Batch:
     lasts: Tensor  # (windows,), each window's last token
     padded: Tensor  # (slots,), the token in each slot of all groups
     unpadded: Tensor  # (tokens,), the slot of each token
+    kinds: Tensor | None = None  # (tokens,), if the events have kinds
 
 
-def pack(items: Indices, lengths: Indices, device: torch.device) -> Batch:
+def packed(windows: Sequences, device: torch.device) -> Batch:
+    return pack(windows.items, windows.lengths, device, windows.kinds)
+
+
+def pack(
+    items: Indices, lengths: Indices, device: torch.device, kinds: Indices | None = None
+) -> Batch:
     """A batch from windows that stand one after another in `items`."""
     lasts = np.cumsum(lengths) - 1
     shapes, first_slots = _padded_layout(lengths, is_rounded=device.type != "cpu")
@@ -34,7 +41,8 @@ def pack(items: Indices, lengths: Indices, device: torch.device) -> Batch:
     padded = np.zeros(sum(windows * length for windows, length in shapes), dtype=np.int64)
     padded[unpadded] = np.arange(len(items))
     positions = np.repeat(lasts, lengths) - np.arange(len(items))
-    return Batch(shapes, *on_device(device, items, positions, lasts, padded, unpadded))
+    if_any = [] if kinds is None else [kinds]
+    return Batch(shapes, *on_device(device, items, positions, lasts, padded, unpadded, *if_any))
 
 
 def _padded_layout(lengths: Indices, is_rounded: bool) -> tuple[list[tuple[int, int]], Indices]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import torch
 
-from ...data.histories.sequences import Indices, Sequences
+from ...data.histories.sequences import History, Indices, Sequences
 from ...data.histories.update import Update
 from ...learning.predict_options import PredictOptions
 from ...learning.trained import Trained
@@ -18,7 +18,7 @@ from ...tasks.next_item.blend.counts import Counts
 from ...tasks.next_item.blend.grounds import IN_FAVOUR, ground, merged
 from ...tasks.next_item.evaluation import backtest
 from ...wording import named
-from .batches import pack
+from .batches import packed
 from .network import NetworkType, make_network
 from .predictions import categories_of, for_everyone
 from .problem import SequenceProblem
@@ -82,39 +82,43 @@ class SequenceExplainer:
         wanted = min(TELLING_LENGTH, self.settings.max_length)
         return int(np.abs(self.histories.lengths - wanted).argmin())
 
-    def why(self, history: Indices, item: int, against: int | None = None) -> ScoreParts:
+    def why(self, history: History, item: int, against: int | None = None) -> ScoreParts:
         effects = np.nan_to_num(self.effects(history, np.array([item, against or 0])))
         lost = effects[:, 0] - (0 if against is None else effects[:, 1])
-        past = self.histories.known_items.take(self.window(history))[["id", "name"]]
+        past = self.histories.known_items.take(self.window(history).items)[["id", "name"]]
         past = past.reset_index(drop=True).assign(contribution=lost)
         signals = self._signals(history, item, against)
         return ScoreParts(self.margin(history, item, against), past, signals)
 
-    def margin(self, history: Indices, item: int, against: int | None = None) -> float:
+    def margin(self, history: History, item: int, against: int | None = None) -> float:
         (scores,) = self.scorer.scores(Sequences.of(history))
         return float(scores[item] - (0 if against is None else scores[against]))
 
     def what_if(
-        self, history: Indices, left_out: list[int], item: int, against: int | None = None
+        self, history: History, left_out: list[int], item: int, against: int | None = None
     ) -> tuple[float, str]:
         """The margin and the best item's name, without these places of the window.
 
         No earlier item moves up into the window, and what was left out still counts as seen.
         """
-        read = np.delete(self.window(history), left_out)
-        rest = np.concatenate([history[: -self.settings.max_length], read])
+        window = self.window(history)
+        read = window.without(left_out)
+        rest = history.without([len(history) - len(window) + place for place in left_out])
         (scores,) = self.scorer.scores(Sequences.of(rest), self.scorer.vectors(Sequences.of(read)))
         margin = float(scores[item] - (0 if against is None else scores[against]))
         self.problem.exclude_seen(scores[None], Sequences.of(history))
         return margin, str(self.histories.items["name"].iloc[int(scores.argmax())])
 
-    def window(self, history: Indices) -> Indices:
-        return history[-self.settings.max_length :].copy()
+    def history(self, user: int) -> History:
+        return History.of(self.histories, user)
 
-    def recommend(self, history: Indices, most: int = 10) -> pd.DataFrame:
+    def window(self, history: History) -> History:
+        return history[-self.settings.max_length :]
+
+    def recommend(self, history: History, most: int = 10) -> pd.DataFrame:
         return self.scorer.recommend(history, most)
 
-    def effects(self, history: Indices, items: Indices) -> np.ndarray:
+    def effects(self, history: History, items: Indices) -> np.ndarray:
         """(window, items): what the model's part of each score loses without one past item.
 
         NaN for a lone item, and for the oldest of a very long window, which would take too long.
@@ -124,16 +128,15 @@ class SequenceExplainer:
         effects = np.full((len(window), len(items)), np.nan)
         if length > 1:
             tried = np.arange(length)[-max(MOST_TOKENS // length, 1) :]
-            shortened = [np.delete(window, place) for place in tried]
-            lengths = np.array([length, *[length - 1] * len(tried)])
-            batch = pack(np.concatenate([window, *shortened]), lengths, CPU)
+            shortened = [window.without(place) for place in tried]
+            batch = packed(Sequences.of(window, *shortened), CPU)
             outputs = self.model.last_outputs(batch, self.scorer.item_vectors)
             changes = outputs[:1] - outputs[1:]
             effects[tried] = (changes @ self.scorer.item_vectors.outputs[items].T).numpy()
         effects *= self.scorer.blend.model_weight if self.scorer.blend else 1
         return effects
 
-    def with_reasons(self, history: Indices, most: int = 10) -> pd.DataFrame:
+    def with_reasons(self, history: History, most: int = 10) -> pd.DataFrame:
         """`recommend`, with each item's `reason`: its longest green bar on Why, as a clause.
 
         The history as a whole is left aside. It is empty if nothing else speaks for the item.
@@ -142,7 +145,7 @@ class SequenceExplainer:
         blend = self.scorer.blend
         items = found.index.to_numpy(copy=True)
         effects = np.nan_to_num(self.effects(history, items).T)
-        names = self.histories.known_items["name"].to_numpy()[self.window(history)]
+        names = self.histories.known_items["name"].to_numpy()[self.window(history).items]
         by_signal = blend.parts(history, items) if blend and len(items) else {}
         reasons = []
         for place, (item, lost) in enumerate(zip(items, effects, strict=True)):
@@ -193,9 +196,9 @@ class SequenceExplainer:
         items_fit = histories.item_of.max() < len(histories.items)
         if not (users_fit and items_fit):
             raise ValueError("its results are of other users or items than its data")
-        self.recommend(histories.history(len(histories.users) - 1))
+        self.recommend(self.history(len(histories.users) - 1))
 
-    def _signals(self, history: Indices, item: int, against: int | None) -> pd.DataFrame:
+    def _signals(self, history: History, item: int, against: int | None) -> pd.DataFrame:
         rows = []
         items = np.array([item] if against is None else [item, against])
         blend = self.scorer.blend

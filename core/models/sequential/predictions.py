@@ -21,7 +21,7 @@ def for_everyone(
 ) -> pd.DataFrame:
     """The table that `predict` writes. A vector that is NaN is computed from the user's history."""
     histories = scorer.problem.histories
-    sequences = Sequences(histories.item_of, histories.lengths)
+    sequences = Sequences.whole(histories)
     allowed = _allowed(histories, options)
     users = pd.concat([histories.users["id"], pd.Series(histories.strangers, dtype="str")])
     count = min(options.count, int(allowed.sum()))

@@ -10,11 +10,11 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from ...data.histories.sequences import Indices, Sequences
+from ...data.histories.sequences import History, Sequences
 from ...tasks.next_item.blend.blend import Blend
 from ...tasks.next_item.blend.fitting import blended
 from ...tasks.next_item.scorers import Factored, add_to, best_columns
-from .batches import pack
+from .batches import packed
 from .network import ItemVectors, SequenceNetwork
 from .problem import SequenceProblem
 
@@ -49,7 +49,7 @@ class SequenceScorer:
     def vectors(self, sequences: Sequences) -> Tensor:
         """The model's output at each history's last item."""
         read = sequences.last(self.problem.settings.max_length)
-        batch = pack(read.items, read.lengths, self.device)
+        batch = packed(read, self.device)
         return self.model.last_outputs(batch, self.item_vectors)
 
     def user_vectors(self, sequences: Sequences) -> np.ndarray:
@@ -88,7 +88,7 @@ class SequenceScorer:
         items, scores = (np.concatenate(part) for part in zip(*found, strict=True))
         return items, scores
 
-    def recommend(self, history: Indices, most: int = 10) -> pd.DataFrame:
+    def recommend(self, history: History, most: int = 10) -> pd.DataFrame:
         """Rows of the table of items, best first, with their `score`."""
         (best,), (scores,) = self.best(Sequences.of(history), most)
         is_allowed = scores > -np.inf

@@ -120,5 +120,4 @@ class SequenceTraining:
         return type(self)(self.network, self.problem.on_everything(), self.device)
 
     def answering_arrays(self, tested: "SequenceTraining") -> dict[str, np.ndarray]:
-        histories = self.problem.histories
-        return {"users": self.scorer.user_vectors(Sequences(histories.item_of, histories.lengths))}
+        return {"users": self.scorer.user_vectors(Sequences.whole(self.problem.histories))}

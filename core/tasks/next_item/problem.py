@@ -36,12 +36,16 @@ class Cases:
     starts: NDArray[np.int64]
     ends: NDArray[np.int64]
     targets: NDArray[np.int64]
+    moments: NDArray[np.float64] | None = None  # when each is asked; see `sequences`
 
     def __len__(self) -> int:
         return len(self.users)
 
     def __getitem__(self, rows: slice | NDArray[np.int64]) -> "Cases":
-        return Cases(self.users[rows], self.starts[rows], self.ends[rows], self.targets[rows])
+        moments = None if self.moments is None else self.moments[rows]
+        return Cases(
+            self.users[rows], self.starts[rows], self.ends[rows], self.targets[rows], moments
+        )
 
     def of_some_users(self, most: int) -> "Cases":
         users = np.unique(self.users)
@@ -98,7 +102,13 @@ class NextItemProblem:
         ends = histories.ends if part == "test" else self.split["validation_end"].to_numpy(np.int64)
         users = np.repeat(np.arange(len(firsts)), ends - firsts)
         targets = histories.item_of[ranges(firsts, ends - firsts)]
-        return Cases(users, histories.starts[users], firsts[users], targets)
+        cases = Cases(users, histories.starts[users], firsts[users], targets)
+        times = histories.times
+        if times is None or self.settings.split != "time":
+            return cases
+        known = self.split["validation_end" if part == "test" else "train_end"].to_numpy(np.int64)
+        period_start = times[known[known > histories.starts] - 1].max()
+        return replace(cases, moments=np.maximum(times[cases.ends - 1], period_start))
 
     def on_everything(self, histories: Histories | None = None) -> Self:
         """With nothing held out, of these histories or of later ones."""
@@ -108,7 +118,21 @@ class NextItemProblem:
         return type(self)(histories, self.settings.model_copy(update=repeats), split)
 
     def sequences(self, cases: Cases) -> Sequences:
-        return Sequences.between(self.histories.item_of, cases.starts, cases.ends)
+        """A held-out event's own time is never used, since it gives away a part of the answer.
+
+        Unless the cases have moments, a whole history is asked at the data's last moment, and
+        one that is cut off at its last known event.
+        """
+        whole = self._whole
+        now = cases.moments
+        if now is None and whole.times is not None and whole.now is not None:
+            is_whole = cases.ends == whole.ends[cases.users]
+            now = np.where(is_whole, whole.now[cases.users], whole.times[cases.ends - 1])
+        return whole.between(cases.starts, cases.ends, now)
+
+    @cached_property
+    def _whole(self) -> Sequences:
+        return Sequences.whole(self.histories)
 
     def exclude_seen(self, scores: np.ndarray, sequences: Sequences) -> None:
         """Unless repeats are allowed, each seen item's score in its row becomes -inf."""

@@ -70,14 +70,17 @@ def examples(run: Run) -> list[Example]:
     for case in draw_examples(ranks[of_each_user] <= CUTOFF):
         user = int(cases.users[case])
         user_id = histories.users["id"].iloc[user]
-        history = histories.item_of[cases.starts[case] : cases.ends[case]].tolist()
+        edits = Edits(histories, user)
+        asked = run.problem.sequences(cases[case : case + 1]).history(0)
+        history = replace(edits.own[: len(asked)], now=asked.now)
+        latest = names[history.items[-3:]]
         place = "nowhere, as it was not new"
         if np.isfinite(ranks[case]):
             place = f"in place {ranks[case]:,.0f}"
         found.append(
             Example(
-                {"node": user_id, "history": str(Edits(histories, user).written(history))},
-                before=f"User {named(user_id)} last had {listed(map(named, names[history[-3:]]))}.",
+                {"node": user_id, "history": str(edits.written(history))},
+                before=f"User {named(user_id)} last had {listed(map(named, latest))}.",
                 after=f"{came} {named(names[cases.targets[case]])}, which it had {place}.",
             )
         )

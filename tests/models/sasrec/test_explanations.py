@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import core
+from core.data.histories.sequences import History
 from core.learning.zeroing import changed_without
 from core.models.sasrec.attention import Inside
 from core.models.sasrec.patterns import patterns, position_similarities
@@ -34,7 +35,7 @@ def explainer(tmp_path_factory):
 
 
 def test_the_planted_cue_is_the_reason_for_the_recommendation(explainer):
-    history = explainer.histories.find_items(["i3", "i12", "i31"])
+    history = History(explainer.histories.find_items(["i3", "i12", "i31"]))
     first = explainer.with_reasons(history).iloc[0]
     assert (first["id"], first["reason"]) == ("i103", "the history has “i3”")
     said = sentences.about_recommendations(explainer.with_reasons(history))
@@ -42,17 +43,17 @@ def test_the_planted_cue_is_the_reason_for_the_recommendation(explainer):
 
 
 def test_an_effect_is_the_fall_in_score_without_that_item(explainer):
-    history = explainer.histories.find_items(["i3", "i12", "i31", "i103"])
+    history = History(explainer.histories.find_items(["i3", "i12", "i31", "i103"]))
     whole = explainer.recommend(history, 5)
     effects = explainer.effects(history, whole.index.to_numpy(copy=True))
     for place in range(4):
-        rest = explainer.recommend(np.delete(history, place), 200)["score"][whole.index]
+        rest = explainer.recommend(history.without(place), 200)["score"][whole.index]
         np.testing.assert_allclose(effects[place], whole["score"] - rest, atol=1e-4)
-    assert np.isnan(explainer.effects(history[:1], history)).all()
+    assert np.isnan(explainer.effects(history[:1], history.items)).all()
 
 
 def test_attention_sums_to_one_and_finds_the_cue(explainer):
-    weights = Inside(explainer).attention(explainer.histories.history(0)).weights
+    weights = Inside(explainer).attention(explainer.history(0)).weights
     np.testing.assert_allclose(weights.sum(axis=-1), 1, rtol=1e-5)
     found = patterns(explainer)
     np.testing.assert_allclose(found.by_distance.sum(), 1, rtol=1e-5)
@@ -62,7 +63,7 @@ def test_attention_sums_to_one_and_finds_the_cue(explainer):
 
 def test_recommendations_for_all_users_are_each_users_own(explainer):
     everyone = explainer.answers(3)
-    own = explainer.recommend(explainer.histories.history(explainer.histories.find_user("u7")), 3)
+    own = explainer.recommend(explainer.history(explainer.histories.find_user("u7")), 3)
     assert everyone.query("user == 'u7'")["item"].tolist() == own["id"].tolist()
     assert len(everyone) == 1200
 
@@ -79,7 +80,7 @@ def test_the_test_ranks_an_item_where_a_recommendation_has_it(tmp_path, repeats)
     ranks = run.table("results", "predictions")["rank"]
     cases = opened.problem.cases("test")
     for case, rank in enumerate(ranks):
-        history = opened.histories.item_of[cases.starts[case] : cases.ends[case]]
+        history = opened.problem.sequences(cases).history(case)
         assert opened.recommend(history, 30).index.get_loc(cases.targets[case]) + 1 == rank
 
 
@@ -88,13 +89,13 @@ def test_an_items_part_of_a_score_is_what_leaving_it_out_costs(tmp_path, setting
     opened = explained(
         sequence_recipe(tmp_path, None, "epochs=30", "max_length=4", "blend=false", *settings)
     )
-    history = opened.histories.history(0)
+    history = opened.history(0)
     best = opened.recommend(history, 2)
     assert opened.why(history, best.index[0]).margin == pytest.approx(best["score"].iloc[0])
     for against in (None, best.index[1]):
         parts = opened.why(history, best.index[0], against)
         window = opened.window(history)
-        after = [opened.margin(np.delete(window, n), best.index[0], against) for n in range(4)]
+        after = [opened.margin(window.without(n), best.index[0], against) for n in range(4)]
         np.testing.assert_allclose(parts.margin - parts.past["contribution"], after, atol=1e-4)
         assert history_bars(parts)["contribution"].sum() == pytest.approx(parts.margin, abs=1e-3)
 
@@ -103,15 +104,13 @@ def test_without_queries_attention_is_even_and_the_model_is_left_as_it_was(tmp_p
     opened = explained(
         sequence_recipe(tmp_path, None, "epochs=10", "residuals=false", "blend=false")
     )
-    history = opened.histories.history(0)
+    history = opened.history(0)
     seen = []
     queries = [w for block in opened.model.blocks for w in block.attention.query_weights()]
 
     def answers():
         seen.append(Inside(opened).weights(history))
-        return np.array(
-            [opened.recommend(opened.histories.history(u), 1).index[0] for u in range(120)]
-        )
+        return np.array([opened.recommend(opened.history(u), 1).index[0] for u in range(120)])
 
     assert changed_without(queries, answers) == Inside(opened).attention_changes() > 0
     np.testing.assert_allclose(seen[1][:, :, -1], 1 / len(history), rtol=1e-5)

@@ -4,6 +4,7 @@ import torch
 
 import core
 from core.analysis.projection import nearest
+from core.data.histories.sequences import History
 from core.preparation import prepare
 from core.runs.load import explainer, prepared_from
 from core.tasks.next_item.sentences import about_features
@@ -89,7 +90,9 @@ def test_an_item_without_events_can_stand_in_a_history_and_on_the_map(tmp_path):
     opened = explainer(run)
     (unsold,) = opened.histories.find_items(["i613"])
     things = opened.problem.embedded({}).things
-    assert all(item.endswith("3") for item in opened.recommend(np.array([unsold]), 5)["id"])
+    assert all(
+        item.endswith("3") for item in opened.recommend(History(np.array([unsold])), 5)["id"]
+    )
     assert all(
         item.endswith("3") for item in things["id"][nearest(run.array("embeddings"), unsold)[0]]
     )

@@ -7,7 +7,7 @@ import pytest
 
 import core
 from core.analysis.softmax import fit_softmax
-from core.data.histories.sequences import Sequences
+from core.data.histories.sequences import History, Sequences
 from core.models.sequential.views.reasons import about_recommendation, history_bars
 from core.tasks.next_item.blend import counts as counting
 from core.tasks.next_item.blend.counts import Counts
@@ -50,7 +50,9 @@ def test_the_counts_are_those_of_plain_loops(tmp_path, monkeypatch, at_once):
     np.testing.assert_allclose(
         counts.companions.toarray(), near * np.outer(scales, scales), rtol=1e-5
     )
-    after = counts.pair_followers(Sequences.of(np.array([5, 3, 4]), np.array([4]))).toarray()
+    after = counts.pair_followers(
+        Sequences.of(History(np.array([5, 3, 4])), History(np.array([4])))
+    ).toarray()
     assert after.tolist() == [[triples[3, 4, item] for item in range(12)], [0] * 12]
     assert after.any()
 
@@ -104,16 +106,17 @@ def test_the_blend_learns_habits_that_the_model_cannot_count(shop):
 def test_the_test_ranks_an_item_where_the_stored_blend_recommends_it(shop):
     cases = shop.problem.cases("test")
     gains = []
-    for start, end, target in zip(cases.starts, cases.ends, cases.targets, strict=True):
+    sequences = shop.problem.sequences(cases)
+    for case, target in enumerate(cases.targets):
         for explainer in (shop, shop.alone):
-            found = explainer.recommend(shop.histories.item_of[start:end]).index
+            found = explainer.recommend(sequences.history(case)).index
             gains.append(1 / np.log2(found.get_loc(target) + 2) if target in found else 0)
     expected = shop.results.test["ndcg@10"], shop.results.alone["ndcg@10"]
     assert (np.mean(gains[::2]), np.mean(gains[1::2])) == pytest.approx(expected)
 
 
 def test_a_score_is_its_parts_and_their_words_are_true(shop):
-    history = shop.histories.history(0)
+    history = shop.history(0)
     found = shop.with_reasons(history)
     alone = shop.alone.recommend(history, 999)["score"]
     for item, row in found.iterrows():
@@ -123,7 +126,7 @@ def test_a_score_is_its_parts_and_their_words_are_true(shop):
         longest = bars.loc[bars["contribution"].idxmax()]
         assert longest["source"] == f"that {row['reason']}" or longest["contribution"] <= 0
     first = found.index[0]
-    times = (history == found.index[0]).sum()
+    times = (history.items == found.index[0]).sum()
     said = {3: "three times", 4: "four times", 5: "five times"}.get(times, f"{times} times")
     facts = shop.why(history, first).signals.set_index("signal")["ground"]
     assert facts["again"].startswith(f"this user has had it {said} before")
@@ -140,10 +143,10 @@ def test_a_score_is_its_parts_and_their_words_are_true(shop):
 
 
 def test_what_if_counts_again_without_the_items(shop):
-    history = shop.histories.history(0)[-5:]
-    margin, _ = shop.what_if(history, [4], int(history[4]))
-    assert margin == pytest.approx(shop.margin(history[:4], history[4]), abs=1e-5)
-    assert margin != pytest.approx(shop.margin(history, history[4]), abs=0.01)
+    history = shop.history(0)[-5:]
+    margin, _ = shop.what_if(history, [4], int(history.items[4]))
+    assert margin == pytest.approx(shop.margin(history[:4], history.items[4]), abs=1e-5)
+    assert margin != pytest.approx(shop.margin(history, history.items[4]), abs=0.01)
 
 
 def test_the_paper_preset_is_the_model_alone(tmp_path):
@@ -174,5 +177,5 @@ def test_an_item_is_not_said_to_stand_near_itself(tmp_path):
     histories = trainable_for(recipe).problem.histories
     counts = Counts(histories, histories.ends)
     (first, second) = histories.find_items(["i0", "i1"])
-    assert "had it again" in ground("near", counts, np.array([first]), first)
-    assert "i0" in ground("near", counts, np.array([first]), second)
+    assert "had it again" in ground("near", counts, History(np.array([first])), first)
+    assert "i0" in ground("near", counts, History(np.array([first])), second)

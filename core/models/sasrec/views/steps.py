@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterator
 import numpy as np
 from scipy import special
 
+from ....data.histories.sequences import History, Sequences
 from ....views.sentences.glossary import SIGNALS
 from ....views.walkthroughs.matrices import (
     Matrix,
@@ -29,7 +30,7 @@ MOST_HEADS = 4
 
 def sequence_steps(
     explainer: SequenceExplainer,
-    history: np.ndarray,
+    history: History,
     drawn: int = USUAL_ITEMS,
     item: int | None = None,
 ) -> list[Step]:
@@ -42,23 +43,24 @@ def sequence_steps(
 
 class _Walk:
     def __init__(
-        self, explainer: SequenceExplainer, history: np.ndarray, drawn: int, item: int | None
+        self, explainer: SequenceExplainer, history: History, drawn: int, item: int | None
     ) -> None:
         self.explainer = explainer
         self.history = history
         self.item = item
         self.inside = Inside(explainer)
         self.settings = self.inside.settings
-        self.window = explainer.window(history)
+        self.events = explainer.window(history)
+        self.window = self.events.items
         self.read = self.window[-drawn:]
         self.earlier = len(self.window) - len(self.read)
-        self.block_inputs = self.inside.block_inputs(self.window)
+        self.block_inputs = self.inside.block_inputs(self.events)
         self.weights = {name: one.numpy() for name, one in explainer.trained.weights.items()}
         self.inputs = explainer.scorer.item_vectors.inputs.numpy()
         self.outputs = explainer.scorer.item_vectors.outputs.numpy()
         self.all_names = explainer.histories.known_items["name"].to_numpy()
         self.names = labels(self.all_names[self.read])
-        self.last = named(self.all_names[history[-1]])
+        self.last = named(self.all_names[history.items[-1]])
         self.shares: list[Matrix] = []  # the attention of the latest block, by head
 
     def steps(self) -> Iterator[Step]:
@@ -90,7 +92,7 @@ class _Walk:
             "E = the rows of the table of items, each with its features' vectors added, if it "
             "has any",
         )
-        places = self.inside.batch_of(self.window).positions.numpy()
+        places = self.inside.batch_of(self.events).positions.numpy()
         positions = self._with_earlier(
             self.inside.network.positions.numpy()[places],
             "Their places' vectors",
@@ -315,7 +317,7 @@ class _Walk:
         if items is None:
             scores = self.outputs @ state.values[0]
             if not self.explainer.problem.allows_repeats:
-                scores[self.history[self.history < len(scores)]] = -np.inf
+                Sequences.of(self.history).mask_seen(scores[None])
             items = np.argsort(-scores, kind="stable")[:GUESSES]
         vectors = given(
             self.outputs[items], "The best fitting items", labels(self.all_names[items])

@@ -42,7 +42,7 @@ class _Story:
         self.explainer = case.explainer
         self.inside = Inside(case.explainer)
         self.settings = self.inside.settings
-        self.window = case.explainer.window(case.history)
+        self.window = case.explainer.window(case.history).items
         self.sequences = Sequences.of(case.history)
         self.network = case.explainer.scorer.alone
         self.winner = int(case.recommended.index[0])
@@ -125,7 +125,8 @@ class _Story:
         )
 
     def _listening(self) -> Scene:
-        shares = self.inside.weights(self.window)[0, :, -1].mean(axis=0).astype(float)
+        weights = self.inside.attention(self.case.history).weights
+        shares = weights[0, :, -1].mean(axis=0).astype(float)
         last = len(shares) - 1
         loudest = np.argsort(-shares, kind="stable")[:2].tolist()
         has_preference = shares.max() * len(shares) >= PREFERRED
@@ -267,7 +268,7 @@ class _Story:
             place = f"number {order.index(case.item) + 1}" if case.item in order else "further down"
             said += f" The one that was asked about, {named(self._name(case.item))}, is {place}."
         runners_up = [named(self._name(item), 40) for item in case.recommended.index[1:3]]
-        names = [short(self._name(item)) for item in [*case.history[-3:], self.winner]]
+        names = [short(self._name(item)) for item in [*case.history.items[-3:], self.winner]]
         return Scene(
             "answer",
             "The answer",

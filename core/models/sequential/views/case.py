@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ....data.histories.sequences import Indices
+from ....data.histories.sequences import History
 from ....tasks.next_item.edits import Edits
 from ....views.address import ABOUT_AN_ANSWER, THE_MODEL_ALONE, Address, Changes, Question
 from ....views.answers import Ranking
@@ -34,13 +34,13 @@ class Case:
         return Edits(self.explainer.histories, self.user)
 
     @cached_property
-    def history(self) -> Indices:
+    def history(self) -> History:
         edited = self.edits.read(self.question.edits)
-        return np.array(self.edits.own if edited is None else edited, np.int64)
+        return self.edits.own if edited is None else edited
 
     @property
     def is_edited(self) -> bool:
-        return bool(self.history.tolist() != self.edits.own)
+        return self.edits.written(self.history) is not None
 
     @cached_property
     def recommended(self) -> pd.DataFrame:
@@ -72,7 +72,7 @@ class Case:
         named_so = (item for item, name in self.names.items() if name == self.question.against)
         return next((item for item in named_so if item != self.item), None)
 
-    def edited_to(self, history: Sequence[int]) -> Changes:
+    def edited_to(self, history: History) -> Changes:
         return dict.fromkeys(ABOUT_AN_ANSWER) | {"history": self.edits.written(history)}
 
     @property
@@ -96,7 +96,7 @@ def ranking(run: Run, question: Question, further_items: Sequence[str], count: i
     """Without a user, the history is the further items alone."""
     case = case_of(run, question)
     own = case.history if question.subject is not None else case.history[:0]
-    history = np.concatenate([own, case.explainer.histories.find_items(further_items)])
+    history = own.then(case.explainer.histories.find_items(further_items))
     return Ranking(case.explainer.recommend(history, count)[["id", "name", "score"]])
 
 

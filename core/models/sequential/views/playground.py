@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ....data.histories.sequences import History
 from ....views.address import Address
 from ....views.blocks import (
     Block,
@@ -49,7 +50,7 @@ def playground_view(run: Run, address: Address) -> View:
         for rank, (item, why) in enumerate(zip(found.index.tolist(), listed["why"], strict=True), 1)
     ]
     # The headline is about the first recommendation, whichever was asked about elsewhere.
-    first = case.edited_to(case.history.tolist())
+    first = case.edited_to(case.history)
     onward = row(
         Link("See why", first, "why"),
         Link("See how it works", first, "how_it_works"),
@@ -66,11 +67,12 @@ class _Editor:
     def __init__(self, run_id: str, case: Case) -> None:
         self.case = case
         self.histories = case.explainer.histories
-        self.items: list[int] = case.history.tolist()
+        self.items: list[int] = case.history.items.tolist()
         self.shown = check_of((run_id, self.items))
 
     def history(self) -> Block:
         explainer = self.case.explainer
+        shown = self.case.history
         blocks: list[Block] = [heading("The history, oldest first")]
         unlisted = max(len(self.items) - LISTED, 0)
         if unlisted:
@@ -87,13 +89,13 @@ class _Editor:
             "Add an item",
             self._catalogue(),
             None,
-            lambda item: {} if item is None else self.case.edited_to([*self.items, item]),
+            lambda item: {} if item is None else self.case.edited_to(shown.then([item])),
         )
         own = self.case.edits.own
         anew = row(
             Link(
                 "Start empty",
-                self.case.edited_to([]),
+                self.case.edited_to(own[:0]),
                 key=f"empty-{self.shown}",
                 is_disabled=not self.items,
             ),
@@ -101,14 +103,14 @@ class _Editor:
                 "Back to the real history",
                 self.case.edited_to(own),
                 key=f"real-{self.shown}",
-                is_disabled=self.items == own,
+                is_disabled=not self.case.is_edited,
             ),
         )
         return stack(*blocks, adding, anew)
 
     def recommendation(self, rank: int, item: int, why: str) -> Block:
         said = Group("list", [Text(in_place(rank, self.histories.label(item, 48))), caption(why)])
-        return Group("line", [said, self._button("Add", item, [*self.items, item])])
+        return Group("line", [said, self._button("Add", item, self.case.history.then([item]))])
 
     def _catalogue(self) -> pd.DataFrame:
         """Of equally good matches, the popular one is likelier to be meant."""
@@ -118,16 +120,16 @@ class _Editor:
 
     def _line(self, place: int) -> Block:
         item = self.items[place]
-        others = self.items[:place] + self.items[place + 1 :]
-        moved = [*others[: place - 1], item, *others[place - 1 :]] if place else self.items
+        order = list(range(len(self.items)))
+        order.insert(max(place - 1, 0), order.pop(place))
+        moved = self.case.history[np.array(order)]
+        others = self.case.history.without(place)
         name = in_place(place + 1, self.histories.label(item, 44))
         if item >= len(self.histories.items):
             name += ", no events"
         up = self._button("Up", place, moved, is_disabled=not place)
         return Group("line", [Text(name), up, self._button("Remove", place, others)])
 
-    def _button(
-        self, label: str, number: int, history: list[int], is_disabled: bool = False
-    ) -> Link:
+    def _button(self, label: str, number: int, history: History, is_disabled: bool = False) -> Link:
         key = f"{label.lower()}-{number}-{self.shown}"
         return Link(label, self.case.edited_to(history), None, key, "tertiary", is_disabled)

@@ -134,7 +134,7 @@ def _what_if(run: Run, address: Address, case: Case, item: int, total: str) -> l
         place: f"{in_place(unread + place + 1, shortened(name, 40))} ({size:+.2f})"
         for place, _, name, size in parts.past[::-1].itertuples()
     }
-    subject = run.first_id, case.history.tolist(), item, case.against
+    subject = run.first_id, case.history.items.tolist(), item, case.against
     label = "Switch off these items of the history"
     left_out = several(address, "without", label, options, subject, most=length - 1)
     blocks: list[Block] = [left_out]

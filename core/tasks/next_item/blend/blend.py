@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from ....analysis.results import Signal
-from ....data.histories.sequences import Indices, Sequences
+from ....data.histories.sequences import History, Indices, Sequences
 from .counts import Counts
 from .signals import Personal, Term, overall_terms, personal_terms
 
@@ -60,7 +60,7 @@ class Blend:
             found |= {term: np.append(0, values)[entries] for term, values in terms.items()}
         return found
 
-    def parts(self, history: Indices, items: Indices) -> dict[Signal, np.ndarray]:
+    def parts(self, history: History, items: Indices) -> dict[Signal, np.ndarray]:
         """What each signal adds to some items' scores.
 
         Recent popularity counts under popularity: apart, the two mostly cancel each other.

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ....analysis.results import Signal
-from ....data.histories.sequences import Indices, Sequences
+from ....data.histories.sequences import History, Sequences
 from ....wording import counted
 from .counts import Counts
 from .signals import LATEST, RECENT
@@ -29,7 +29,7 @@ def merged(parts: Mapping[Signal, float]) -> dict[Signal, float]:
     return {max(overlapping, key=lambda signal: overlapping[signal] * total): total} | others
 
 
-def ground(signal: Signal, counts: Counts, history: Indices, item: int) -> str:
+def ground(signal: Signal, counts: Counts, history: History, item: int) -> str:
     """The fact behind a signal, as a clause. Its weights decide whether that helps the item."""
     match signal:
         case "again":
@@ -47,8 +47,8 @@ def ground(signal: Signal, counts: Counts, history: Indices, item: int) -> str:
     return f"it is number {place:,} in popularity of late ({_verb(counts)} {times} in {where})"
 
 
-def _again(counts: Counts, history: Indices, item: int) -> str:
-    places = np.flatnonzero(history == item)
+def _again(counts: Counts, history: History, item: int) -> str:
+    places = np.flatnonzero(history.items == item)
     if not len(places):
         return "it is new to this user"
     ago = len(history) - int(places[-1])
@@ -57,10 +57,10 @@ def _again(counts: Counts, history: Indices, item: int) -> str:
     return f"this user has {_verb(counts)} it {_times(len(places))} before, {latest}{when}"
 
 
-def _follows(counts: Counts, history: Indices, item: int) -> str:
+def _follows(counts: Counts, history: History, item: int) -> str:
     after_both = int(counts.pair_followers(Sequences.of(history))[0, item])
-    times = max(int(counts.followers[history[-1], item]), after_both)
-    last = _name(counts, history[-1])
+    times = max(int(counts.followers[history.items[-1], item]), after_both)
+    last = _name(counts, history.items[-1])
     if counts.histories.has_baskets:  # these counts are of one random order of each basket
         return f"it {'often comes' if times >= OFTEN else 'has come'} with or after {last}"
     both = f", {_times(after_both)} after the last two items" if after_both else ""
@@ -68,12 +68,12 @@ def _follows(counts: Counts, history: Indices, item: int) -> str:
     return f"it {follows} {last} ({_times(times)}{both})"
 
 
-def _near(counts: Counts, history: Indices, item: int) -> str:
+def _near(counts: Counts, history: History, item: int) -> str:
     for matrix, most, said in (
         (counts.soon_after, LATEST, "people have had it soon after"),
         (counts.companions, RECENT, "people have had it together with"),
     ):
-        last = history[::-1][:most]
+        last = history.items[::-1][:most]
         strengths = matrix[last][:, [item]].toarray().ravel() / (1 + np.arange(len(last)))
         if strengths.any():
             other = last[strengths.argmax()]
@@ -83,9 +83,9 @@ def _near(counts: Counts, history: Indices, item: int) -> str:
     return "nobody has had it together with the latest items"
 
 
-def _alike(counts: Counts, history: Indices, item: int) -> str:
+def _alike(counts: Counts, history: History, item: int) -> str:
     features = counts.histories.features
-    last = history[::-1][:LATEST]
+    last = history.items[::-1][:LATEST]
     rare, _ = counts.rare_features
     shared = rare[last].toarray() * rare[[item]].toarray() / (1 + np.arange(len(last)))[:, None]
     if not features or not shared.any():
