@@ -18,10 +18,10 @@ from scipy import sparse
 
 from core.data.networks.labels import Labels
 from core.data.networks.network import Network, Relation, assign_letters
-from core.models.haegnn.problem import GraphProblem
 from core.models.haegnn.settings import GraphRecipe
-from core.models.haegnn.suggestions.appraisal import Testbed, testbed_of
-from core.models.haegnn.suggestions.ranking import suggest
+from core.models.nodes.problem import GraphProblem
+from core.models.nodes.suggestions.appraisal import Testbed, testbed_of
+from core.models.nodes.suggestions.ranking import suggest
 from core.preparation import define_problem, prepare
 from core.recipes.recipe import Recipe, load_recipe, with_overrides
 from core.tables.notes import Notes

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import core
-from core.models.haegnn.explanations import GraphExplainer
+from core.models.nodes.explanations import GraphExplainer
 from core.recipes.recipe import load_recipe, with_overrides
 from core.runs.load import explainer
 from core.workspace.samples import FOLDER

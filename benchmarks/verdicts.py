@@ -12,9 +12,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import core
-from core.models.haegnn.inference import CPU
-from core.models.haegnn.problem import GraphProblem
-from core.models.haegnn.training import GraphTraining
+from core.models.nodes.inference import CPU
+from core.models.nodes.problem import GraphProblem
+from core.models.nodes.training import GraphTraining
 from core.recipes.recipe import Recipe, load_recipe, with_overrides
 from core.runs.load import stored_problem, stored_weights
 from core.runs.run import Run

@@ -2,7 +2,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from core.models.haegnn.views import why as why_views
+from core.models.nodes.views import why as why_views
 from core.workspace.pins import list_pins
 from pages.widgets.shared import notices, selection
 from tests.helpers import finished_run, graph_recipe

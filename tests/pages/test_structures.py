@@ -1,7 +1,7 @@
 import pytest
 
 from core.data.networks.similarity import counts
-from core.models.haegnn.suggestions import appraisal
+from core.models.nodes.suggestions import appraisal
 from tests.helpers import graph_recipe
 from tests.pages.screen import (
     choose,

@@ -5,7 +5,7 @@ from unittest.mock import Mock
 import pandas as pd
 import pytest
 
-from core.models.haegnn.views.reasons import about_class, about_node
+from core.models.nodes.views.reasons import about_class, about_node
 from core.models.sasrec.views.sentences import about_history
 from core.models.sequential.explanations import ScoreParts
 from core.models.sequential.views.reasons import about_recommendation, history_bars

@@ -38,10 +38,10 @@ if TYPE_CHECKING:
     from ...data.networks.network import Network
     from ...data.networks.structures.structure import Structure
     from ...views.explore.explored import Painting
-    from .explanations import GraphExplainer
-    from .problem import GraphProblem
-    from .training import GraphTraining
-    from .workbench import GraphWorkbench
+    from ..nodes.explanations import GraphExplainer
+    from ..nodes.problem import GraphProblem
+    from ..nodes.training import GraphTraining
+    from ..nodes.workbench import GraphWorkbench
 
 Run = TrainedRun["GraphProblem", "GraphExplainer"]
 
@@ -90,22 +90,22 @@ class HAEGNNModel(
     def define_problem(
         self, data: "Network", recipe: GraphRecipe, notes: Notes, split: Split | None
     ) -> "GraphProblem":
-        from .problem import define_problem
+        from ..nodes.problem import define_problem
 
         return define_problem(data, recipe, notes, split)
 
     def load_problem(self, tables: Tables, recipe: GraphRecipe) -> "GraphProblem":
-        from .problem import GraphProblem
+        from ..nodes.problem import GraphProblem
 
         return GraphProblem.from_tables(tables, recipe.settings)
 
     def make_trainable(self, problem: "GraphProblem", device: "torch.device") -> "GraphTraining":
-        from .training import GraphTraining
+        from ..nodes.training import GraphTraining
 
         return GraphTraining(problem, device)
 
     def make_explainer(self, problem: "GraphProblem", trained: Trained) -> "GraphExplainer":
-        from .explanations import GraphExplainer
+        from ..nodes.explanations import GraphExplainer
 
         return GraphExplainer(problem, trained)
 
@@ -153,14 +153,14 @@ class HAEGNNModel(
         return [Chart("shares", structure_curves(epochs, texts, "shares"), revision="training")]
 
     def workbench(self, network: "Network", recipe: GraphRecipe) -> "GraphWorkbench":
-        from .workbench import GraphWorkbench
+        from ..nodes.workbench import GraphWorkbench
 
         return GraphWorkbench(network, recipe)
 
     def measure_structure(
         self, network: "Network", recipe: GraphRecipe, text: str, pair: tuple[str, str] | None
     ) -> dict[str, Any]:
-        from .workbench import measure_structure
+        from ..nodes.workbench import measure_structure
 
         return measure_structure(network, recipe, text, pair)
 
@@ -175,7 +175,7 @@ class HAEGNNModel(
         return corner(run.problem.data, *run.stored_explainer.example)
 
     def explain(self, run: Run, question: Question) -> Attribution:
-        from .views.why import explain
+        from ..nodes.views.why import explain
 
         return explain(run, question)
 
@@ -183,7 +183,7 @@ class HAEGNNModel(
         return problem.embedded(results)
 
     def why(self, run: Run, address: Address) -> View:
-        from .views.why import why_view
+        from ..nodes.views.why import why_view
 
         return why_view(run, address)
 
@@ -193,17 +193,17 @@ class HAEGNNModel(
         return how_it_works_view(run, address)
 
     def attention(self, run: Run, address: Address) -> View:
-        from .views.attention import attention_view
+        from ..nodes.views.attention import attention_view
 
         return attention_view(run, address)
 
     def weights(self, run: Run, address: Address) -> View:
-        from .views.weights import weights_view
+        from ..nodes.views.weights import weights_view
 
         return weights_view(run, address)
 
     def embeddings(self, run: Run, address: Address) -> View:
-        from .views.embeddings import embeddings_view
+        from ..nodes.views.embeddings import embeddings_view
 
         return embeddings_view(run, address)
 
@@ -211,7 +211,7 @@ class HAEGNNModel(
         return ["reasons", "attention"] if "cal" in problem.settings.layers else ["reasons"]
 
     def paint(self, run: Run, which: str, node: "Node") -> "Painting":
-        from .views.paintings import painted_attention, painted_reasons
+        from ..nodes.views.paintings import painted_attention, painted_reasons
 
         paint = painted_attention if which == "attention" else painted_reasons
         return paint(run.explainer, node)

@@ -20,7 +20,7 @@ from ...data.networks.similarity.semsim import Operator, Similarity
 from ...learning.dropout import Dropout
 from ...learning.products import ConstantMatrix, as_tensor
 from ...learning.zeroing import changed_without
-from .attention import SLOPE, Attention, attend, attention_over
+from ..nodes.attention import SLOPE, Attention, attend, attention_over
 from .settings import GraphSettings
 
 # Without this factor, training is over before the structures' weights and an SCL's gate have moved.

@@ -6,9 +6,9 @@ import torch.nn.functional as F
 from scipy import special
 
 import core
-from core.models.haegnn.attention import attention_over
-from core.models.haegnn.reach import reach
-from core.models.haegnn.views import sentences
+from core.models.nodes.attention import attention_over
+from core.models.nodes.reach import reach
+from core.models.nodes.views import sentences
 from core.recipes.recipe import check_recipe
 from core.runs.load import explainer, stored_problem, stored_weights
 from core.views.figures import networks

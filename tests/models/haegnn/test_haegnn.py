@@ -13,11 +13,11 @@ from core.data.networks.similarity import semsim
 from core.data.networks.similarity.neighbours import find_neighbours
 from core.learning.loop import Hooks, fit
 from core.learning.products import ConstantMatrix, as_tensor
-from core.models.haegnn import attention
-from core.models.haegnn.attention import ListAttention, MaskAttention, attend
 from core.models.haegnn.network import HAEGNN, SCL, Graph, SimilarityProduct
 from core.models.haegnn.settings import GraphSettings
-from core.models.haegnn.training import GraphTraining, shares
+from core.models.nodes import attention
+from core.models.nodes.attention import ListAttention, MaskAttention, attend
+from core.models.nodes.training import GraphTraining, shares
 from core.recipes.recipe import load_recipe
 from core.tasks.classification import metrics
 from core.tasks.classification.baselines import vote_score

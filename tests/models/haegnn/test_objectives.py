@@ -9,7 +9,7 @@ from sklearn import metrics as reference
 from sklearn.metrics.pairwise import paired_cosine_distances
 
 from core.data.networks.labels import Labels
-from core.models.haegnn.objectives import Classification, NeighbourRanking
+from core.models.nodes.objectives import Classification, NeighbourRanking
 from core.tasks.classification import baselines
 from tests.helpers import CPU, graph_recipe, trainable_for, trained
 

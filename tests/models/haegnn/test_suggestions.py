@@ -8,9 +8,9 @@ from core.data.networks.similarity.instances import instances
 from core.data.networks.similarity.pairs import measure_pair, most_alike
 from core.data.networks.similarity.semsim import Similarity
 from core.data.networks.structures.parsing import parse_structure
-from core.models.haegnn.suggestions import appraisal, candidates
-from core.models.haegnn.suggestions.appraisal import Testbed as Bed
-from core.models.haegnn.suggestions.ranking import suggest
+from core.models.nodes.suggestions import appraisal, candidates
+from core.models.nodes.suggestions.appraisal import Testbed as Bed
+from core.models.nodes.suggestions.ranking import suggest
 from core.preparation import define_problem, prepare
 from core.recipes.recipe import load_recipe
 from core.tables.notes import Notes

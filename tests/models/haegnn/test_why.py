@@ -9,7 +9,7 @@ import torch.nn.functional as F
 import core
 from core.data.networks.similarity import middles
 from core.models.haegnn.network import CAL, STEP_SCALE
-from core.models.haegnn.views.reasons import about_node, node_bars
+from core.models.nodes.views.reasons import about_node, node_bars
 from core.recipes.recipe import check_recipe
 from core.runs import load
 from core.screens.opened import OpenedRun

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import torch
 
-from core.models.haegnn.training import GraphTraining
+from core.models.nodes.training import GraphTraining
 from core.tasks.classification import metrics
 from core.tasks.classification.blend.blend import MODEL_TERM
 from core.tasks.classification.blend.fitting import Judged, fit_weighting

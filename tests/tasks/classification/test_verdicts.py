@@ -7,7 +7,7 @@ import core
 from core.data.networks.labels import Labels
 from core.data.networks.similarity.semsim import Similarity
 from core.data.networks.structures.parsing import parse_structure
-from core.models.haegnn.views.sentences import about_grounds, about_verdicts
+from core.models.nodes.views.sentences import about_grounds, about_verdicts
 from core.preparation import prepare
 from core.recipes.recipe import load_recipe, with_overrides
 from core.runs.load import explainer

@@ -8,10 +8,10 @@ from ....views.controls import choice
 from ....views.sentences.glossary import TERMS
 from ....views.walkthroughs.telling import told
 from ....wording import named
+from ...nodes.views.why import which_node
 from ..entry import Run
 from .steps.story import graph_story
 from .steps.walk import graph_steps
-from .why import which_node
 
 
 def how_it_works_view(run: Run, address: Address) -> View:

@@ -13,7 +13,7 @@ from .....wording import named, plural
 from ...network import STEP_SCALE
 
 if TYPE_CHECKING:
-    from ...explanations import GraphExplainer
+    from ....nodes.explanations import GraphExplainer
 
 
 class Followed:

@@ -28,7 +28,7 @@ from .....wording import counted, listed, named, shortened
 from .followed import Followed
 
 if TYPE_CHECKING:
-    from ...explanations import GraphExplainer
+    from ....nodes.explanations import GraphExplainer
 
 SPOKES = 8
 REACHED = 3

@@ -16,7 +16,7 @@ from .followed import Followed, plus
 from .layers import Layers
 
 if TYPE_CHECKING:
-    from ...explanations import GraphExplainer
+    from ....nodes.explanations import GraphExplainer
 
 MOST_FEATURES = 5
 

@@ -5,12 +5,12 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from ...analysis.projection import sampled_rows
-from ...data.networks.labels import Labels
-from ...data.networks.similarity.middles import middles_of
-from ...errors import InputError, offer
+from ....analysis.projection import sampled_rows
+from ....data.networks.labels import Labels
+from ....data.networks.similarity.middles import middles_of
+from ....errors import InputError, offer
+from ..inference import Inference
 from .attribution import Linearised, with_blend
-from .inference import Inference
 from .reasons import Reasons
 
 

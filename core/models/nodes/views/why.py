@@ -24,9 +24,9 @@ from ....views.figures.reasons import waterfall
 from ....views.sentences.reasons import FOR_AND_AGAINST, about_what_if
 from ....views.shared import reasons_to_open
 from ....wording import distinct, named, plural, shortened
-from ..entry import Run
+from ...haegnn.entry import Run
 from ..explanations import GraphExplainer
-from ..reasons import Reasons
+from ..reasons.reasons import Reasons
 from .behind import behind
 from .reasons import Split, about_class, about_node, node_bars
 

@@ -27,7 +27,7 @@ from ...tasks.embedding.evaluation import cosine_margins, margins, validate_base
 from ...tasks.embedding.groups import Groups
 from ...tasks.embedding.pairs import PairSampler
 from ...tasks.embedding.task import EMBEDDING
-from .network import HAEGNN, Graph
+from ..haegnn.network import HAEGNN, Graph
 from .problem import GraphProblem
 
 TEMPERATURE = 0.2

@@ -16,8 +16,8 @@ from ...learning.products import ConstantMatrix, as_tensor
 from ...learning.stages import stage, tracked
 from ...learning.trainable import Outcome, Validation
 from ...tasks.classification.verdicts import Judgement, judge, shuffled_among_equals
+from ..haegnn.network import HAEGNN, Graph, SimilarityProduct
 from .attention import Attention, attention_over
-from .network import HAEGNN, Graph, SimilarityProduct
 from .objectives import Classification, NeighbourRanking, Report
 from .problem import GraphProblem, Period
 

@@ -15,12 +15,12 @@ from ...learning.predict_options import PredictOptions
 from ...learning.trained import Trained
 from ...tables.later.changes import Changes
 from ...tasks.classification.results import GraphResults, StructureResults
+from ..haegnn.network import CAL
 from .inference import CPU, Inference
-from .network import CAL
 from .predictions import backtest, for_nodes, run_on
 from .problem import GraphProblem
+from .reasons.why import Why
 from .training import GraphTraining
-from .why import Why
 
 ITSELF = "itself"
 SAMPLED_NODES = 1000

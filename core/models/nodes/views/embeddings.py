@@ -12,7 +12,7 @@ from ....views.figures.embeddings import clouds_side_by_side
 from ....views.maps import OVER_THE_EPOCHS, epochs_view, map_view
 from ....views.sentences.glossary import TERMS
 from ....views.sentences.maps import about_dots
-from ..entry import Run
+from ...haegnn.entry import Run
 
 LAYER_POINTS = 2000
 

@@ -13,7 +13,7 @@ from ....views.shared import clickable_nodes
 from ....views.structures import diagram, real_instances
 from ....wording import decimals_for, named, plural
 from ..explanations import GraphExplainer
-from ..reasons import Reasons
+from ..reasons.reasons import Reasons
 
 MOST_BEHIND = 12
 INDIRECT = "No structure links the two directly. Its influence passes through other nodes."

@@ -13,10 +13,10 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from ...tasks.classification.blend.blend import BALLOTS
-from .attention import attend, attention_over
-from .inference import CPU, Inference
-from .network import CAL, SCL, STEP_SCALE
+from ....tasks.classification.blend.blend import BALLOTS
+from ...haegnn.network import CAL, SCL, STEP_SCALE
+from ..attention import attend, attention_over
+from ..inference import CPU, Inference
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ from ...tables.notes import Notes
 from ...tasks.classification.results import SplitResults
 from ...tasks.embedding.pairs import as_mask, hold_out_pairs
 from ...wording import counted, plural
-from .settings import GraphRecipe, GraphSettings, graph_settings
+from ..haegnn.settings import GraphRecipe, GraphSettings, graph_settings
 from .suggestions.appraisal import Testbed
 from .suggestions.ranking import suggest
 

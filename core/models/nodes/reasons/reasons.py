@@ -8,12 +8,12 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from ...data.networks.similarity.middles import Middles
-from ...tasks.classification.blend.blend import BALLOTS
-from ...views.sentences.glossary import SIGNALS
-from ...wording import listed, quoted
+from ....data.networks.similarity.middles import Middles
+from ....tasks.classification.blend.blend import BALLOTS
+from ....views.sentences.glossary import SIGNALS
+from ....wording import listed, quoted
+from ..inference import Inference
 from .attribution import Attribution
-from .inference import Inference
 from .ways import through_each_middle
 
 OWN = "its own features"

@@ -15,7 +15,7 @@ from ....data.networks.time.periods import known_with, until
 from ....data.networks.time.split import split_network
 from ....tables.notes import Notes
 from ....tasks.classification.baselines import vote_score
-from ..settings import GraphRecipe
+from ...haegnn.settings import GraphRecipe
 
 SAMPLED_NODES = 200
 FEWEST_SAMPLED = 15

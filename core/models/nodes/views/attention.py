@@ -37,7 +37,7 @@ from ....views.shared import (
     rows_to_open,
 )
 from ....views.structures import real_instances
-from ..entry import Run
+from ...haegnn.entry import Run
 from ..explanations import SAMPLED_NODES, GraphExplainer
 from ..reach import reach
 from . import sentences

@@ -17,8 +17,8 @@ from ...tasks.classification.blend.blend import Blend, Vote
 from ...tasks.classification.calibration import Calibration
 from ...tasks.classification.metrics import predict_classes
 from ...tasks.classification.results import ClassificationResults
+from ..haegnn.network import HAEGNN, Graph
 from .attention import attention_over
-from .network import HAEGNN, Graph
 from .problem import GraphProblem
 
 CPU = torch.device("cpu")

@@ -12,8 +12,8 @@ from ...data.networks.structures.structure import Structure
 from ...data.networks.time.periods import in_time
 from ...views.blocks import Number, Text
 from ...views.sentences.glossary import TERMS
+from ..haegnn.settings import GraphRecipe
 from ..workbench import Figures, SimilarityWorkbench, Suggestion, Worth
-from .settings import GraphRecipe
 from .suggestions.appraisal import appraise, measure, testbed_of
 from .suggestions.ranking import suggest
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from ...data.networks.similarity.in_time import ordered
-from ...data.networks.similarity.middles import Middles
-from ...data.networks.similarity.semsim import Similarity
-from ...learning.products import SparsePattern, as_tensor
-from .inference import CPU
+from ....data.networks.similarity.in_time import ordered
+from ....data.networks.similarity.middles import Middles
+from ....data.networks.similarity.semsim import Similarity
+from ....learning.products import SparsePattern, as_tensor
+from ..inference import CPU
 
 
 def through_each_middle(

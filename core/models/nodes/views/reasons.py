@@ -14,7 +14,7 @@ from ....views.sentences.reasons import (
     strongest_reasons,
 )
 from ....wording import counted, listed, named, plural, shortened
-from ..reasons import Reasons
+from ..reasons.reasons import Reasons
 
 Split = Literal["way", "feature", "node"]
 OWN = "its own features"

@@ -7,7 +7,7 @@ from ....views.explore.explored import Influence, Painting
 from ....views.sentences.reasons import capitalised, signed
 from ....wording import named
 from ..explanations import GraphExplainer
-from ..reasons import Reasons
+from ..reasons.reasons import Reasons
 from . import sentences
 
 MOST_WAYS = 8

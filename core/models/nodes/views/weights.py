@@ -29,7 +29,7 @@ from ....views.sentences.structures import meanings
 from ....views.shared import rows_to_open, why_link
 from ....views.structures import beside_the_weights, diagram, verdict_card
 from ....wording import one as a
-from ..entry import Run
+from ...haegnn.entry import Run
 from .figures import structure_bars, structure_table, vote_bars, weight_bars
 from .sentences import (
     TAKING_OUT,

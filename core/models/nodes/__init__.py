@@ -1,0 +1,1 @@
+"""What the neural models of a network's nodes share. It is no model itself."""

@@ -1,0 +1,1 @@
+"""Why a node gets its answer."""
