@@ -1,13 +1,11 @@
 """HAEGNN's recipe, its settings, and what each preset changes in them."""
 
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
 
-from ...recipes.networks import NodeRecipe, NodeSettings
+from ...recipes.networks import NodeSettings
 from ...recipes.settings import (
-    Blend,
-    Dropout,
     Epochs,
     Heads,
     LearningRate,
@@ -16,6 +14,10 @@ from ...recipes.settings import (
     WeightDecay,
     filled,
 )
+from ..nodes.settings import Attending, NodeModelRecipe, NodeModelSettings
+
+if TYPE_CHECKING:
+    from .network import HAEGNN
 
 # What the first runs, which have no digest, spell out. Later settings are never added.
 ALWAYS_STORED = (
@@ -29,13 +31,9 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
-class GraphSettings(NodeSettings, NeuralSettings):
-    heads: Heads = 4
-    dropout: Dropout = 0.5
-    learning_rate: LearningRate = 0.01
-    weight_decay: WeightDecay = 0.0005
-    epochs: Epochs = 200
-    patience: Patience = 30
+class _Stack(NodeSettings, NeuralSettings):
+    """It comes before the shared settings, since studies' digests depend on the order."""
+
     layers: list[Literal["scl", "cal"]] = Field(
         ["scl", "cal", "cal", "cal"],
         min_length=1,
@@ -45,15 +43,34 @@ class GraphSettings(NodeSettings, NeuralSettings):
             "content-based self-attention layer (CAL) chooses among them."
         ),
     )
-    blend: Blend = False
-    balance: bool = Field(True, description="Let small classes count as much as large ones.")
+
+
+class GraphSettings(NodeModelSettings, _Stack):
+    heads: Heads = 4
+    learning_rate: LearningRate = 0.01
+    weight_decay: WeightDecay = 0.0005
+    epochs: Epochs = 200
+    patience: Patience = 30
     gates: bool = Field(True, description="Let the model learn how much of each layer to use.")
     neighbours: int = Field(
         32, ge=0, le=1024, description="How many similar nodes a CAL attends to; 0 means all."
     )
 
+    def network(self, features: int, outputs: int) -> "HAEGNN":
+        from .network import HAEGNN
 
-class GraphRecipe(NodeRecipe):
+        return HAEGNN(features, len(self.structures), outputs, self)
+
+    @property
+    def layer_names(self) -> list[str]:
+        return [kind.upper() for kind in self.layers]
+
+    @property
+    def attending(self) -> Attending | None:
+        return Attending(self.heads, self.neighbours) if "cal" in self.layers else None
+
+
+class GraphRecipe(NodeModelRecipe):
     settings: GraphSettings = GraphSettings()
 
 

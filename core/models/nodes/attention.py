@@ -1,4 +1,4 @@
-"""A CAL's weighted average, without ever holding a value for each link and dimension.
+"""Attention's weighted average, without ever holding a value for each link and dimension.
 
 For one head, a_ij = softmax_j LeakyReLU(s_i + t_j) and o_i = sum_j a_ij v_j. Let b be a where
 s_i + t_j > 0, and 0 elsewhere. All three gradients are then products of a or b with a thin matrix,

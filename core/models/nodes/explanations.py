@@ -1,4 +1,4 @@
-"""What a trained HAEGNN attends to."""
+"""What a trained model attends to."""
 
 from collections.abc import Sequence
 from functools import cache, cached_property
@@ -9,14 +9,14 @@ import pandas as pd
 import torch
 
 from ...analysis.projection import sampled_rows
-from ...data.networks.similarity.neighbours import Neighbours
 from ...data.networks.update import Update
 from ...learning.predict_options import PredictOptions
 from ...learning.trained import Trained
 from ...tables.later.changes import Changes
 from ...tasks.classification.results import GraphResults, StructureResults
-from ..haegnn.network import CAL
 from .inference import CPU, Inference
+from .neighbourhoods import Neighbourhoods
+from .network import AttentionLayer
 from .predictions import backtest, for_nodes, run_on
 from .problem import GraphProblem
 from .reasons.why import Why
@@ -40,11 +40,11 @@ class GraphExplainer:
         self.classes = problem.classes(self.tables)
         self.why = Why(inference)
         layers = enumerate(inference.model.layers)
-        self.layers = {place: layer for place, layer in layers if isinstance(layer, CAL)}
+        self.layers = {place: layer for place, layer in layers if isinstance(layer, AttentionLayer)}
         self.class_attention = cache(self._class_attention)
 
     @property
-    def neighbours(self) -> Neighbours:
+    def neighbours(self) -> Neighbourhoods:
         return self.inference.neighbours
 
     def output(self, layer: int) -> np.ndarray:
@@ -98,7 +98,7 @@ class GraphExplainer:
         return self.problem.target, max(found, key=len)
 
     def layer_contribution(self, layer: int) -> float:
-        """The size of what a CAL adds, relative to its output. Near 0, its gate is closed."""
+        """The size of what a layer adds, relative to its output. Near 0, its gate is closed."""
         if self.layers[layer].gate is None:
             return 1.0
         before = self.input(layer)[:10_000]
@@ -145,7 +145,7 @@ class GraphExplainer:
         without: Sequence[str] = (),
         label: str | None = None,
     ) -> dict[str, Any]:
-        """What `explain` prints. The neighbours are those of the last CAL, if there is one."""
+        """What `explain` prints. The neighbours are those of the last attention layer, if any."""
         node, *blank = (
             self.problem.network.find_node(self.problem.target, one) for one in (node_id, *without)
         )
@@ -195,7 +195,7 @@ class GraphExplainer:
     def check(self) -> None:
         """Fails if the stored parts do not fit together."""
         size = len(self.problem.nodes)
-        layers = range(len(self.problem.settings.layers))
+        layers = range(len(self.problem.settings.layer_names))
         if {len(self.predictions), *(len(self.output(layer)) for layer in layers)} != {size}:
             raise ValueError("its results are of other nodes than its data")
         self.without_each_structure(size - 1)
@@ -203,10 +203,19 @@ class GraphExplainer:
             self.attention(size - 1, max(self.layers))
 
     def _weights(self, node: int, layer: int) -> tuple[np.ndarray, np.ndarray]:
+        """The neighbours, and each head's attention to them, summed over the groups by weight."""
         neighbours = self.neighbours.of(node)
-        inputs = torch.from_numpy(self.input(layer)[neighbours])
-        own = (neighbours == node).argmax()
-        return neighbours, self.layers[layer].weights(inputs, int(own)).numpy()
+        attending = self.layers[layer]
+        order = np.argsort(neighbours)
+        by_group = []
+        for group, weight in enumerate(attending.group_weights):
+            members = self.neighbours.groups[group].of(node)
+            inputs = torch.from_numpy(self.input(layer)[members])
+            heads = attending.weights(inputs, int((members == node).argmax()), group).numpy()
+            spread = np.zeros((len(heads), len(neighbours)), heads.dtype)
+            spread[:, order[np.searchsorted(neighbours, members, sorter=order)]] = weight * heads
+            by_group.append(spread)
+        return neighbours, np.sum(by_group, axis=0)
 
     def _class_attention(self, layer: int) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Of the attention that one predicted class gives to other nodes, each class's share.

@@ -1,4 +1,4 @@
-"""A trained HAEGNN on the CPU, with the layers' outputs that its run has stored."""
+"""A trained model on the CPU, with the layers' outputs that its run has stored."""
 
 import copy
 from collections.abc import Sequence
@@ -11,14 +11,13 @@ import torch
 from torch import Tensor
 
 from ...data.networks.labels import Labels
-from ...data.networks.similarity.neighbours import Neighbours
 from ...learning.trained import Trained
 from ...tasks.classification.blend.blend import Blend, Vote
 from ...tasks.classification.calibration import Calibration
 from ...tasks.classification.metrics import predict_classes
 from ...tasks.classification.results import ClassificationResults
-from ..haegnn.network import HAEGNN, Graph
-from .attention import attention_over
+from .graph import Graph
+from .neighbourhoods import Neighbourhoods
 from .problem import GraphProblem
 
 CPU = torch.device("cpu")
@@ -35,21 +34,21 @@ class Inference:
         self.tables = dict(trained.tables())
         settings = problem.settings
         self.projection = weights["layers.0.weight"].numpy()
-        sizes = len(self.projection), len(settings.structures), len(weights["classifier.bias"])
-        self.model = HAEGNN(*sizes, settings).eval().requires_grad_(False)
+        self.model = settings.network(len(self.projection), len(weights["classifier.bias"]))
+        self.model.eval().requires_grad_(False)
         self.model.load_state_dict(weights)
         self.model.get_parameter("layers.0.weight").data = torch.eye(settings.dim)
         results = trained.results
         self.threshold = results.threshold if isinstance(results, ClassificationResults) else None
 
     @cached_property
-    def neighbours(self) -> Neighbours:
-        return Neighbours.unpacked(self.array("neighbours"))
+    def neighbours(self) -> Neighbourhoods:
+        return Neighbourhoods.stored(self.array, self.problem.settings)
 
     @cached_property
     def graph(self) -> Graph:
         """The graph without its attention lists, which only a whole forward pass needs."""
-        return Graph.of(self.input(0), self.problem.similarities, None, CPU)
+        return Graph.of(self.input(0), self.problem.similarities, [], CPU)
 
     @cached_property
     def readout(self) -> tuple[np.ndarray, np.ndarray]:
@@ -157,9 +156,7 @@ class Inference:
 
     @cached_property
     def _whole_graph(self) -> Graph:
-        if "cal" not in self.problem.settings.layers:
-            return self.graph
-        return replace(self.graph, attention=attention_over(self.neighbours, CPU))
+        return replace(self.graph, attention=self.neighbours.attention(CPU))
 
     @cached_property
     def _projected_features(self) -> Tensor:

@@ -1,4 +1,4 @@
-"""What HAEGNN learns: with labels to tell classes apart, without to tell neighbours from others."""
+"""What is learned: with labels to tell classes apart, without to tell neighbours from others."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -27,7 +27,8 @@ from ...tasks.embedding.evaluation import cosine_margins, margins, validate_base
 from ...tasks.embedding.groups import Groups
 from ...tasks.embedding.pairs import PairSampler
 from ...tasks.embedding.task import EMBEDDING
-from ..haegnn.network import HAEGNN, Graph
+from .graph import Graph
+from .network import NodeNetwork
 from .problem import GraphProblem
 
 TEMPERATURE = 0.2
@@ -35,7 +36,7 @@ TEMPERATURE = 0.2
 
 @dataclass(frozen=True)
 class Report:
-    """What testing a trained HAEGNN gives."""
+    """What testing a trained model gives."""
 
     evaluation: Evaluation
     # The answers on any graph, in the classes or groups of the evaluation's tables.
@@ -62,10 +63,10 @@ class Classification:
         self.members = Members(self.simple_methods)
         self.weighting: Weighting | None = None  # of the blend, once a report has fitted it
 
-    def loss(self, model: HAEGNN, graph: Graph, rng: np.random.Generator) -> Tensor:
+    def loss(self, model: NodeNetwork, graph: Graph, rng: np.random.Generator) -> Tensor:
         return self._loss(model(graph, self.nodes["train"]), "train")
 
-    def validate(self, model: HAEGNN, graph: Graph) -> Validation:
+    def validate(self, model: NodeNetwork, graph: Graph) -> Validation:
         logits = model(graph, self.nodes["validation"])
         found = probabilities(self.problem, logits.cpu().numpy())
         predicted = metrics.predict_classes(found, threshold(self.problem, found))
@@ -80,14 +81,14 @@ class Classification:
         """The Macro-F1 of each structure's vote."""
         return [vote.score for vote in self.simple_methods.votes]
 
-    def on_validation(self, model: HAEGNN, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
+    def on_validation(self, model: NodeNetwork, graph: Graph) -> tuple[np.ndarray, np.ndarray]:
         """The validation nodes' tally, and the loss of each."""
         logits = model(graph, self.nodes["validation"]).cpu().numpy()
         truth = self._validation_truth
         predicted = metrics.decide(logits, truth, self.is_multilabel)
         return metrics.tally(truth, predicted), calibrated_losses(logits, truth, self.is_multilabel)
 
-    def report(self, model: HAEGNN, graph: Graph, embeddings: np.ndarray) -> Report:
+    def report(self, model: NodeNetwork, graph: Graph, embeddings: np.ndarray) -> Report:
         logits = model(graph).cpu().numpy()
         blend = None
         adds: list[dict[str, Any]] = []
@@ -111,7 +112,7 @@ class Classification:
 
     def predict(
         self,
-        model: HAEGNN,
+        model: NodeNetwork,
         graph: Graph,
         blend: Blend | None = None,
         calibration: Calibration | None = None,
@@ -156,24 +157,24 @@ class NeighbourRanking:
         self.sampler = PairSampler(problem.similarities)
         self.votes: list[float | None] = [None] * len(problem.similarities)
 
-    def loss(self, model: HAEGNN, graph: Graph, rng: np.random.Generator) -> Tensor:
+    def loss(self, model: NodeNetwork, graph: Graph, rng: np.random.Generator) -> Tensor:
         rows = self.sampler.draw(rng)
         losses = F.softplus(-cosine_margins(model(graph), rows) / TEMPERATURE)
         return losses.sum() / max(len(rows), 1)
 
-    def validate(self, model: HAEGNN, graph: Graph) -> Validation:
+    def validate(self, model: NodeNetwork, graph: Graph) -> Validation:
         return self._validate(model.layer_outputs(graph)[-1])
 
     def baselines(self) -> dict[str, float]:
         return validate_baselines(self.problem)
 
-    def report(self, model: HAEGNN, graph: Graph, embeddings: np.ndarray) -> Report:
+    def report(self, model: NodeNetwork, graph: Graph, embeddings: np.ndarray) -> Report:
         scorers = {MODEL: torch.from_numpy(embeddings).to(self.device)}
         evaluation = EMBEDDING.evaluate(self.problem, scorers)
         groups = Groups.from_tables(evaluation.tables)
         return Report(evaluation, partial(self.predict, model, groups))
 
-    def predict(self, model: HAEGNN, groups: Groups, graph: Graph) -> Predictions:
+    def predict(self, model: NodeNetwork, groups: Groups, graph: Graph) -> Predictions:
         embeddings = model.layer_outputs(graph)[-1]
         return groups.assign(embeddings, self._validate(embeddings).score)
 

@@ -28,12 +28,12 @@ from ...data.networks.time.periods import in_time, known_with, until
 from ...data.networks.time.split import periods_of, split_network
 from ...errors import InputError
 from ...fixes import Fix
-from ...recipes.settings import check_heads
+from ...recipes.settings import NeuralSettings, check_heads
 from ...tables.notes import Notes
 from ...tasks.classification.results import SplitResults
 from ...tasks.embedding.pairs import as_mask, hold_out_pairs
 from ...wording import counted, plural
-from ..haegnn.settings import GraphRecipe, GraphSettings, graph_settings
+from .settings import NodeModelRecipe, NodeModelSettings
 from .suggestions.appraisal import Testbed
 from .suggestions.ranking import suggest
 
@@ -52,7 +52,7 @@ class Period:
 @dataclass(frozen=True)
 class GraphProblem:
     network: Network  # with its timeline, if the split is by time
-    settings: GraphSettings  # with every guess and preset resolved
+    settings: NodeModelSettings  # with every guess and preset resolved
     labels: Labels
     # By part: the labelled nodes, or in a graph without labels rows of (node, neighbour, negative).
     split: dict[str, np.ndarray]
@@ -235,7 +235,7 @@ class GraphProblem:
         return self.network.as_tables() | parts | {"truth": truth, "classes": classes}
 
     @classmethod
-    def from_tables(cls, tables: Mapping[str, pd.DataFrame], settings: GraphSettings) -> Self:
+    def from_tables(cls, tables: Mapping[str, pd.DataFrame], settings: NodeModelSettings) -> Self:
         network = in_time(Network.from_tables(tables), settings.split)
         classes = list(tables["classes"]["class"])
         size = network.size(find_target(network, settings.target))
@@ -249,11 +249,15 @@ class GraphProblem:
 
 
 def define_problem(
-    network: Network, recipe: GraphRecipe, notes: Notes, known: Parts | None = None
+    network: Network,
+    recipe: NodeModelRecipe,
+    settings: NodeModelSettings,
+    notes: Notes,
+    known: Parts | None = None,
 ) -> GraphProblem:
-    """Resolve the settings and split the data. Whatever cannot be trained is refused here."""
-    settings = graph_settings(recipe.settings)
-    if "cal" in settings.layers:
+    """Split the data, and refuse what cannot be trained. `settings` have their preset filled in."""
+    attending = settings.attending
+    if attending and isinstance(settings, NeuralSettings):
         check_heads(settings)
     if settings.target is None and settings.structures and not network.labels:
         start = parse_structure(settings.structures[0], network, None)[0].source
@@ -280,8 +284,9 @@ def define_problem(
             rest = [one.text for one in similarities if one is not similarity] or None
             removal = Fix.of("Remove this structure", "settings", "structures", value=rest)
             notes.warn(f"{similarity.text} connects no {target} to another.", removal)
-    if settings.neighbours == 0 and "cal" in settings.layers:
-        check_all_neighbours(similarities)
+    if attending and attending.neighbours == 0:
+        for group in attending.groups(similarities):
+            check_all_neighbours(group)
     if not labels.classes:
         notes.add(f"No {target} has a label, so the model learns to tell neighbours from others.")
         split = hold_out_pairs(similarities, target, settings.seed)

@@ -1,24 +1,23 @@
-"""Who influences a node through one, two and more stacked CALs."""
+"""Who influences a node through one, two and more attention layers."""
 
 import numpy as np
 import pandas as pd
 import torch
 
-from ...data.networks.similarity.neighbours import Neighbours
-from .attention import attention_over
 from .explanations import GraphExplainer
+from .neighbourhoods import Neighbourhoods
 
 MOST_DEPTH = 3
 
 
 def reach(explainer: GraphExplainer, node: int) -> pd.DataFrame:
-    """A row for each node that reaches this one through the last CALs in a row.
+    """A row for each node that reaches this one through the last attention layers in a row.
 
-    `layers` is how many CALs that takes, and `through` the next node on the way. `influence` is the
-    other's share of the gradient of the node's output, taken before the first of these CALs; so it
+    `layers` is how many that takes, and `through` the next node on the way. `influence` is the
+    other's share of the gradient of the node's output, taken before the first of these; so it
     counts the gates, and all rows share one scale. `direct` says whether a structure links the two.
     """
-    stack = _last_cals(explainer)
+    stack = _last_layers(explainer)
     nodes, depths, local = explainer.neighbours.around(np.array([node]), len(stack))
     influence = _gradient_shares(explainer, stack, nodes, local)
     through = np.zeros(len(nodes), dtype=np.int64)
@@ -35,7 +34,7 @@ def reach(explainer: GraphExplainer, node: int) -> pd.DataFrame:
     return table.iloc[1:].sort_values(["layers", "influence"], ascending=[True, False])
 
 
-def _last_cals(explainer: GraphExplainer) -> list[int]:
+def _last_layers(explainer: GraphExplainer) -> list[int]:
     first = last = max(explainer.layers)
     while first - 1 in explainer.layers:
         first -= 1
@@ -43,10 +42,10 @@ def _last_cals(explainer: GraphExplainer) -> list[int]:
 
 
 def _gradient_shares(
-    explainer: GraphExplainer, stack: list[int], nodes: np.ndarray, local: Neighbours
+    explainer: GraphExplainer, stack: list[int], nodes: np.ndarray, local: Neighbourhoods
 ) -> np.ndarray:
     """Each node's share of the gradient of the first node's output norm."""
-    attention = attention_over(local, torch.device("cpu"))
+    attention = local.attention(torch.device("cpu"))
     states = inputs = explainer.inference.input(stack[0])[nodes].requires_grad_()
     with torch.enable_grad():
         for layer in stack:

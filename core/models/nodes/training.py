@@ -1,4 +1,4 @@
-"""HAEGNN in the training loop, and the test of what each structure is worth to it."""
+"""A model in the training loop, and the test of what each structure is worth to it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,14 +10,14 @@ import torch
 from torch import Tensor
 
 from ...analysis.projection import compressed
-from ...data.networks.similarity.neighbours import Neighbours, find_neighbours
 from ...data.networks.similarity.semsim import Similarity
 from ...learning.products import ConstantMatrix, as_tensor
 from ...learning.stages import stage, tracked
 from ...learning.trainable import Outcome, Validation
 from ...tasks.classification.verdicts import Judgement, judge, shuffled_among_equals
-from ..haegnn.network import HAEGNN, Graph, SimilarityProduct
-from .attention import Attention, attention_over
+from .attention import Attention
+from .graph import Graph, SimilarityProduct
+from .neighbourhoods import Neighbourhoods
 from .objectives import Classification, NeighbourRanking, Report
 from .problem import GraphProblem, Period
 
@@ -38,6 +38,7 @@ class GraphTraining:
         settings = problem.settings
         objective = Classification if problem.task == "classification" else NeighbourRanking
         self.objective = objective(problem, device)
+        self.attends_by_structure = bool(settings.attending and settings.attending.by_structure)
         self.metric = self.objective.metric
         self.row_sums = np.stack([similarity.row_sums for similarity in similarities])
         # With a split by time, no later target is even in the graph that a part is run on.
@@ -45,16 +46,15 @@ class GraphTraining:
         learned = problem.period("train") if is_to_be_trained else None
         validated = problem.period("validation") if is_to_be_trained else None
         with stage("neighbours"):
-            self.neighbours = self._neighbours(similarities)
+            self.neighbours = Neighbourhoods.found(similarities, settings, device)
             earlier = [period and self._graph_of(period) for period in (learned, validated)]
         features = ConstantMatrix(problem.features, device)
-        self.graph = Graph.of(features, similarities, self.neighbours, device, settings.heads)
+        self.graph = Graph.of(features, similarities, self.neighbours.attention(device), device)
         self.training_graph = earlier[0] or self.graph
         self.validation_graph = earlier[1] or self.graph
         self.validation_similarities = validated.similarities if validated else similarities
         torch.default_generator.manual_seed(settings.seed)
-        sizes = problem.features.shape[1], len(similarities), self.objective.outputs
-        self.module = HAEGNN(*sizes, settings).to(device)
+        self.module = settings.network(problem.features.shape[1], self.objective.outputs).to(device)
         self.fills_memory = self.module.fills_memory(self.graph)
 
     def losses(self, rng: np.random.Generator) -> Iterator[Tensor]:
@@ -62,9 +62,7 @@ class GraphTraining:
 
     def validate(self) -> Validation:
         validation = self.objective.validate(self.module, self.validation_graph)
-        weights = self._weights()
-        details = {"weights": weights.tolist(), "shares": shares(weights, self.row_sums).tolist()}
-        return replace(validation, details=details)
+        return replace(validation, details=self._weights())
 
     def baselines(self) -> dict[str, float]:
         return self.objective.baselines()
@@ -82,10 +80,9 @@ class GraphTraining:
             structures = self._structures(drops)
         with stage("attention"):
             changes = self.module.attention_changes(lambda: report.predict(self.graph).predicted)
-        approximate = bool(self.neighbours and self.neighbours.approximate)
         summary = {
             "structures": structures,
-            "approximate_neighbours": approximate,
+            "approximate_neighbours": self.neighbours.approximate,
             "attention_changes": changes,
         }
         arrays |= report.arrays
@@ -96,9 +93,7 @@ class GraphTraining:
         """What an explainer needs of a pass through the model."""
         *earlier, embeddings = (out.cpu().numpy() for out in self.module.layer_outputs(self.graph))
         arrays = {f"layer-{place}": output for place, output in enumerate(earlier)}
-        if self.neighbours:
-            arrays["neighbours"] = self.neighbours.packed()
-        return arrays | {"embeddings": embeddings}
+        return arrays | self.neighbours.as_arrays() | {"embeddings": embeddings}
 
     def on_everything(self) -> "GraphTraining":
         return GraphTraining(self.problem.on_everything(), self.device)
@@ -114,14 +109,17 @@ class GraphTraining:
         return arrays
 
     def without(self, structure: int) -> Graph:
-        """The graph with one structure taken out of SCLs and CALs alike."""
+        """The graph with one structure taken out of every layer."""
         kept = [place for place in self.graph.kept if place != structure]
-        neighbours = self._neighbours([self.problem.similarities[place] for place in kept])
+        if self.attends_by_structure:
+            attention = [self.graph.attention[place] for place in kept]
+        else:
+            attention = self._attention([self.problem.similarities[place] for place in kept])
         return Graph(
             self.graph.features,
             [self.graph.similarities[place] for place in kept],
             as_tensor(self.row_sums[kept], self.device),
-            self._attention(neighbours),
+            attention,
             kept,
         )
 
@@ -134,12 +132,16 @@ class GraphTraining:
         products = list(self.validation_graph.similarities)
         products[structure] = SimilarityProduct(shuffled.operator, shuffled.mirrored, self.device)
         row_sums = np.stack([similarity.row_sums for similarity in similarities])
-        neighbours = self._neighbours(similarities)
+        if self.attends_by_structure:
+            attention = list(self.validation_graph.attention)
+            (attention[structure],) = self._attention([shuffled])
+        else:
+            attention = self._attention(similarities)
         return replace(
             self.validation_graph,
             similarities=products,
             row_sums=as_tensor(row_sums, self.device),
-            attention=self._attention(neighbours),
+            attention=attention,
         )
 
     def judgements(self) -> list[Judgement]:
@@ -159,37 +161,37 @@ class GraphTraining:
 
     def _graph_of(self, period: Period) -> Graph:
         features = ConstantMatrix(period.features, self.device)
-        neighbours = self._neighbours(period.similarities)
-        heads = self.problem.settings.heads
-        return Graph.of(features, period.similarities, neighbours, self.device, heads)
+        attention = self._attention(period.similarities)
+        return Graph.of(features, period.similarities, attention, self.device)
 
-    def _neighbours(self, similarities: list[Similarity]) -> Neighbours | None:
-        settings = self.problem.settings
-        if "cal" not in settings.layers:
-            return None
-        return find_neighbours(similarities, settings.neighbours, settings.seed, self.device)
+    def _attention(self, similarities: list[Similarity]) -> list[Attention]:
+        found = Neighbourhoods.found(similarities, self.problem.settings, self.device)
+        return found.attention(self.device)
 
-    def _attention(self, neighbours: Neighbours | None) -> Attention | None:
-        heads = self.problem.settings.heads
-        return attention_over(neighbours, self.device, heads) if neighbours else None
-
-    def _weights(self) -> np.ndarray:
-        return self.module.structure_weights(self.graph).detach().cpu().numpy().astype(np.float64)
+    def _weights(self, nodes: np.ndarray | slice = slice(None)) -> dict[str, list[float]]:
+        """The structures' `weights`, and their `shares` for some nodes, if the model has them."""
+        if not self.module.learns_weights:
+            return {}
+        weights = self.module.structure_weights(self.graph).detach().cpu().numpy().astype(float)
+        found = {"weights": weights.tolist()}
+        if self.module.has_shares:
+            found["shares"] = shares(weights, self.row_sums[:, nodes]).tolist()
+        return found
 
     def _structures(self, validation_drops: list[float | None]) -> list[dict[str, Any]]:
-        weights = self._weights()
-        structure_shares = shares(weights, self.row_sums)
-        judgements = self.judgements()
+        learned = self._weights()
+        # Verdicts are slow, and stand beside the weights only.
+        judgements = self.judgements() if learned else None
         return [
             {
                 "structure": similarity.text,
-                "weight": float(weights[place]),
-                "share": float(structure_shares[place]),
+                "weight": learned["weights"][place] if learned else None,
+                "share": learned["shares"][place] if "shares" in learned else None,
                 "validation_drop": validation_drops[place],
                 "vote": self.objective.votes[place],
                 "coverage": float(similarity.connected.mean()),
                 "sentence": self.problem.sentences[similarity.text],
-                **judgements[place].as_dict(),
+                **(judgements[place].as_dict() if judgements else {}),
             }
             for place, similarity in enumerate(self.problem.similarities)
         ]
@@ -199,9 +201,8 @@ class GraphTraining:
         similarities = self.problem.similarities
         if len(similarities) == 1:
             return [None], {}
-        weights = self._weights()
         whole = report.predict(self.graph)
-        class_shares = [shares(weights, self.row_sums[:, members]) for members in whole.predicted.T]
+        class_shares = [self._weights(members).get("shares") for members in whole.predicted.T]
         drops: list[float | None] = []
         by_node = []
         by_class = []
@@ -213,10 +214,12 @@ class GraphTraining:
                 {
                     "structure": similarity.text,
                     "class": name,
-                    "share": class_shares[column][place],
+                    "share": its_shares[place] if its_shares else np.nan,
                     "validation_drop": whole.class_f1[column] - rest.class_f1[column],
                 }
-                for column, name in enumerate(whole.classes)
+                for column, (name, its_shares) in enumerate(
+                    zip(whole.classes, class_shares, strict=True)
+                )
             ]
             del rest  # or the next structure's predictions would be made beside these
         return drops, {"without": pd.concat(by_node), "by_class": pd.DataFrame(by_class)}

@@ -1,4 +1,4 @@
-"""What a structure is worth to HAEGNN before any training, in figures and in words."""
+"""What a structure is worth before any training, in figures and in words."""
 
 from typing import Any
 
@@ -12,8 +12,8 @@ from ...data.networks.structures.structure import Structure
 from ...data.networks.time.periods import in_time
 from ...views.blocks import Number, Text
 from ...views.sentences.glossary import TERMS
-from ..haegnn.settings import GraphRecipe
 from ..workbench import Figures, SimilarityWorkbench, Suggestion, Worth
+from .settings import NodeModelRecipe
 from .suggestions.appraisal import appraise, measure, testbed_of
 from .suggestions.ranking import suggest
 
@@ -27,7 +27,7 @@ SCORE_WITHOUT_LABELS = "High if it connects many nodes, each to few others."
 
 
 class GraphWorkbench(SimilarityWorkbench):
-    def __init__(self, network: Network, recipe: GraphRecipe) -> None:
+    def __init__(self, network: Network, recipe: NodeModelRecipe) -> None:
         self.testbed = testbed_of(network, recipe)
         super().__init__(self.testbed.network, self.testbed.target)
 
@@ -46,7 +46,7 @@ class GraphWorkbench(SimilarityWorkbench):
 
 
 def measure_structure(
-    network: Network, recipe: GraphRecipe, text: str, pair: tuple[str, str] | None
+    network: Network, recipe: NodeModelRecipe, text: str, pair: tuple[str, str] | None
 ) -> dict[str, Any]:
     """Unless the recipe names a target, the structure may start at any type."""
     structure = parse_structure(text, network, recipe.settings.target)

@@ -16,8 +16,8 @@ MOST_FLATTERY = 0.15
 
 class StructureResults(Record):
     structure: str
-    weight: float
-    share: float
+    weight: float | None  # None if the model learns none
+    share: float | None  # None unless the weights multiply the similarities
     validation_drop: float | None
     vote: float | None
     coverage: float

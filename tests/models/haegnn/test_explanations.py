@@ -6,7 +6,6 @@ import torch.nn.functional as F
 from scipy import special
 
 import core
-from core.models.nodes.attention import attention_over
 from core.models.nodes.reach import reach
 from core.models.nodes.views import sentences
 from core.recipes.recipe import check_recipe
@@ -68,7 +67,7 @@ def test_influences_at_all_distances_are_shares_of_one_gradient(tmp_path):
     opened = explained(graph_recipe(tmp_path, "gates=false", "neighbours=12"))
     inputs = opened.inference.input(1).clone().requires_grad_()
     states = inputs
-    attention = attention_over(opened.neighbours, CPU)
+    attention = opened.neighbours.attention(CPU)
     for layer in opened.layers.values():
         states = layer.attended(states, attention)
     states[0].norm().backward()

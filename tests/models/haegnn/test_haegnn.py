@@ -13,10 +13,11 @@ from core.data.networks.similarity import semsim
 from core.data.networks.similarity.neighbours import find_neighbours
 from core.learning.loop import Hooks, fit
 from core.learning.products import ConstantMatrix, as_tensor
-from core.models.haegnn.network import HAEGNN, SCL, Graph, SimilarityProduct
+from core.models.haegnn.network import HAEGNN, SCL
 from core.models.haegnn.settings import GraphSettings
 from core.models.nodes import attention
 from core.models.nodes.attention import ListAttention, MaskAttention, attend
+from core.models.nodes.graph import Graph, SimilarityProduct
 from core.models.nodes.training import GraphTraining, shares
 from core.recipes.recipe import load_recipe
 from core.tasks.classification import metrics
@@ -51,7 +52,7 @@ def graph_of(features, similarities, neighbours):
         ConstantMatrix(features, CPU),
         [SimilarityProduct(s.operator, s.mirrored, CPU) for s in similarities],
         as_tensor(np.stack([s.row_sums for s in similarities]), CPU),
-        attention.attention_over(found, CPU),
+        [attention.attention_over(found, CPU)],
         list(range(len(similarities))),
     )
     return graph, found
@@ -271,7 +272,7 @@ def test_layers_that_are_run_again_keep_less_and_give_the_same_gradients(tmp_pat
         return task.fills_memory, sum(tensor.numel() for tensor in kept), gradients
 
     usual = step()
-    monkeypatch.setattr("core.models.haegnn.network.MOST_KEPT_ENTRIES", 0)
+    monkeypatch.setattr("core.models.nodes.network.MOST_KEPT_ENTRIES", 0)
     sparing = step()
     assert (usual[0], sparing[0], 2 * sparing[1] < usual[1]) == (False, True, True)
     assert torch.equal(usual[2], sparing[2])

@@ -1,4 +1,4 @@
-"""Whom each node attends to in a CAL."""
+"""Whom each node attends to."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -48,20 +48,20 @@ class Neighbours:
         row = self.table[node]
         return np.flatnonzero(row) if self.is_mask else np.asarray(row[row != PADDING])
 
-    def around(self, start: np.ndarray, depth: int) -> tuple[np.ndarray, np.ndarray, "Neighbours"]:
-        """The nodes within some hops, nearest first, their distances, and their links."""
-        rings = [start]
+    def reached_from(self, nodes: np.ndarray) -> np.ndarray:
+        """For every node, whether it is a neighbour of one of these."""
+        rows = self.table[nodes]
+        if self.is_mask:
+            return np.asarray(rows.any(axis=0))
+        return np.bincount(rows[rows != PADDING], minlength=len(self.table)) > 0
+
+    def among(self, nodes: np.ndarray) -> "Neighbours":
+        """The links between these nodes, by their places."""
+        if self.is_mask:
+            return Neighbours(self.table[np.ix_(nodes, nodes)])
         place_of = np.full(len(self.table) + 1, PADDING, dtype=np.int32)
-        place_of[start] = np.arange(len(start))
-        for _ in range(depth):
-            rows = self.table[rings[-1]]
-            found = np.flatnonzero(rows.any(axis=0)) if self.is_mask else np.unique(rows[rows >= 0])
-            found = found[place_of[found] == PADDING]
-            place_of[found] = sum(map(len, rings)) + np.arange(len(found))
-            rings.append(found)
-        nodes = np.concatenate(rings).astype(np.int64)
-        local = self.table[np.ix_(nodes, nodes)] if self.is_mask else place_of[self.table[nodes]]
-        return nodes, np.repeat(range(depth + 1), list(map(len, rings))), Neighbours(local)
+        place_of[nodes] = np.arange(len(nodes))
+        return Neighbours(place_of[self.table[nodes]])
 
 
 def find_neighbours(

@@ -8,8 +8,8 @@ from ....views.controls import choice
 from ....views.sentences.glossary import TERMS
 from ....views.walkthroughs.telling import told
 from ....wording import named
+from ...nodes.entry import Run
 from ...nodes.views.why import which_node
-from ..entry import Run
 from .steps.story import graph_story
 from .steps.walk import graph_steps
 

@@ -1,8 +1,8 @@
-"""A HAEGNN's output as an exact sum of terms, one for each node and feature.
+"""A model's output as an exact sum of terms, one for each node and feature.
 
-With attention held at its values, and each ELU(z) written as z times the constant ELU(z) / z, the
-output is unchanged and linear in the features, so one backward pass gives every term (Ali et al.,
-"XAI for Transformers: Better Explanations through Conservative Propagation", 2022).
+With attention held at its values, and each activation f(z) written as z times the constant
+f(z) / z, the output is unchanged and linear in the features, so one backward pass gives every term
+(Ali et al., "XAI for Transformers: Better Explanations through Conservative Propagation", 2022).
 """
 
 from dataclasses import dataclass
@@ -14,9 +14,9 @@ from scipy import sparse
 from torch import Tensor
 
 from ....tasks.classification.blend.blend import BALLOTS
-from ...haegnn.network import CAL, SCL, STEP_SCALE
-from ..attention import attend, attention_over
+from ..attention import attend
 from ..inference import CPU, Inference
+from ..network import AttentionLayer, ConvolutionLayer, Layer
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,9 @@ class Attribution:
     gradient: np.ndarray  # (nodes, dim), at the features' projection X W
     by_node: np.ndarray
     direct_by_node: np.ndarray  # the part that no channel carries
-    channels: list[Channel]  # of the first SCL, and of a blend's votes
+    channels: list[Channel]  # of the first convolution, and of a blend's votes
+    # By structure, the part of `direct_by_node` that its own attention brings from other nodes.
+    attended: dict[int, float]
     # A blend's further terms: (nodes, features), followed by a column for each kind of ballot.
     blended: sparse.csr_array | None = None
 
@@ -73,6 +75,7 @@ def with_blend(
         found.by_node + by_own_features + by_ballot.sum(axis=1),
         found.direct_by_node + by_own_features,
         channels,
+        found.attended,
         sparse.csr_array(sparse.hstack([linear, sparse.csr_array(by_ballot)], format="csr")),
     )
 
@@ -89,6 +92,15 @@ class Gradient:
         places = np.flatnonzero(values.numpy().any(axis=1))
         places = places[np.argsort(nodes[places])]
         return cls(nodes[places], values[places])
+
+    @classmethod
+    def total(cls, parts: list["Gradient"]) -> "Gradient":
+        if len(parts) == 1:
+            return parts[0]
+        nodes, places = np.unique(np.concatenate([one.nodes for one in parts]), return_inverse=True)
+        values = torch.cat([one.values for one in parts])
+        sums = values.new_zeros(len(nodes), values.shape[1])
+        return cls(nodes, sums.index_add_(0, torch.from_numpy(places), values))
 
     def whole(self, size: int) -> Tensor:
         if len(self.nodes) == size:
@@ -108,7 +120,7 @@ class Gradient:
 
 @dataclass(frozen=True)
 class Held:
-    """What an SCL had in the forward pass, and is the same for every question."""
+    """What a convolution had in the forward pass, and is the same for every question."""
 
     weights: Tensor  # of the structures
     scale: Tensor
@@ -120,67 +132,83 @@ class Linearised:
     def __init__(self, inference: Inference) -> None:
         self.inference = inference
         self.layers = list(inference.model.layers)
-        self._held = cache(self._held_by_scl)
+        self._held = cache(self._held_by_convolution)
 
     def attribute(self, nodes: np.ndarray, directions: np.ndarray) -> Attribution:
         """Split the sum of embedding · direction over these nodes, each with its own direction."""
         projected = self.inference.input(0)
         gradient = Gradient.of(nodes, torch.from_numpy(directions.astype(np.float32)))
-        first = next((n for n, layer in enumerate(self.layers) if isinstance(layer, SCL)), None)
+        convolutions = (n for n, one in enumerate(self.layers) if isinstance(one, ConvolutionLayer))
+        first = next(convolutions, None)
         direct = gradient
         channels = list[Channel]()
+        by_group = list[Gradient]()
         for place in reversed(range(len(self.layers))):
-            if isinstance(self.layers[place], CAL):
-                gradient = self._back_through_cal(place, gradient)
-                direct = self._back_through_cal(place, direct) if channels else gradient
+            if isinstance(self.layers[place], AttentionLayer):
+                by_group = self._back_through_attention(place, gradient)
+                gradient = Gradient.total(by_group)
+                if channels:
+                    direct = Gradient.total(self._back_through_attention(place, direct))
+                else:
+                    direct = gradient
             else:
-                gradient, direct, found = self._back_through_scl(place, gradient)
+                gradient, direct, found = self._back_through_convolution(place, gradient)
                 channels = found if place == first else []
+        attended = {}
+        attending = self.inference.problem.settings.attending
+        if attending and attending.by_structure:
+            attended = {
+                place: float(np.delete(one.dots(projected), nodes).sum())
+                for place, one in enumerate(by_group)
+            }
         whole = gradient.whole(len(projected)).numpy()
-        return Attribution(whole, gradient.dots(projected), direct.dots(projected), channels)
+        by_node = gradient.dots(projected)
+        return Attribution(whole, by_node, direct.dots(projected), channels, attended)
 
-    def _back_through_cal(self, place: int, gradient: Gradient) -> Gradient:
-        """Pass a gradient back through a CAL, on the nodes that have one and their neighbours."""
+    def _back_through_attention(self, place: int, gradient: Gradient) -> list[Gradient]:
+        """Pass a gradient back through each group, on the nodes with one and their neighbours."""
         layer = self.layers[place]
-        assert isinstance(layer, CAL)
+        assert isinstance(layer, AttentionLayer)
         if not len(gradient.nodes):
-            return gradient
+            return [gradient]
         nodes, _, local = self.inference.neighbours.around(gradient.nodes, 1)
-        inputs = self.inference.input(place)[nodes]
-        attention = attention_over(local, CPU)
+        inputs = self.inference.input(place)[nodes].requires_grad_()
         first = slice(len(gradient.nodes))  # `around` puts them there
-        with torch.enable_grad():
-            heads = [
-                attend(own.detach(), neighbour.detach(), values, attention)[first]
-                for own, neighbour, values in layer.by_head(inputs.requires_grad_())
-            ]
-            averages = torch.cat(heads, dim=1)
-            outputs = averages * _slopes(averages.detach())
-            if layer.gate is not None:
-                outputs = inputs[first] + layer.gate * outputs
-            # As a sum, since passing the gradient in would make torch import SymPy first.
-            (back,) = torch.autograd.grad((outputs * gradient.values).sum(), inputs)
-        return Gradient.of(nodes, back)
+        by_group = []
+        for group, attention in enumerate(local.attention(CPU)):
+            with torch.enable_grad():
+                heads = [
+                    attend(own.detach(), neighbour.detach(), values, attention)[first]
+                    for own, neighbour, values in layer.by_head(inputs, group)
+                ]
+                averages = torch.cat(heads, dim=1)
+                outputs = averages * _slopes(layer, averages.detach())
+                if layer.gate is not None:
+                    outputs = inputs[first] + layer.gate * outputs
+                # As a sum, since passing the gradient in would make torch import SymPy first.
+                (back,) = torch.autograd.grad((outputs * gradient.values).sum(), inputs)
+            by_group.append(Gradient.of(nodes, layer.group_weights[group] * back))
+        return by_group
 
-    def _back_through_scl(
+    def _back_through_convolution(
         self, place: int, gradient: Gradient
     ) -> tuple[Gradient, Gradient, list[Channel]]:
-        """Pass a gradient back through an SCL.
+        """Pass a gradient back through a convolution.
 
         Returns the gradient at the layer's input, the part of it that goes from each node to
         itself, and for each structure a channel with what it carries between different nodes.
         """
         layer = self.layers[place]
-        assert isinstance(layer, SCL)
+        assert isinstance(layer, ConvolutionLayer)
         held = self._held(place)
         size = len(held.scale)
         nodes = gradient.nodes
-        before_elu = gradient.values * held.slopes[nodes]
-        received = held.scale[nodes] * before_elu
+        before_activation = gradient.values * held.slopes[nodes]
+        received = held.scale[nodes] * before_activation
         receiving = Gradient(nodes, received).whole(size)
         direct = held.scale[nodes] * received  # S's diagonal is 1, and the weights sum to 1
-        if layer.gate is not None:
-            direct += STEP_SCALE * layer.gate * before_elu
+        if layer.skip is not None:
+            direct += layer.skip * before_activation
         rows = torch.from_numpy(nodes)
         carried = None
         found = list[Channel]()
@@ -199,20 +227,20 @@ class Linearised:
             direct = direct @ layer.weight.T
         return Gradient(np.arange(size), whole), Gradient(nodes, direct), found
 
-    def _held_by_scl(self, place: int) -> Held:
+    def _held_by_convolution(self, place: int) -> Held:
         layer = self.layers[place]
         graph = self.inference.graph
-        assert isinstance(layer, SCL)
+        assert isinstance(layer, ConvolutionLayer)
         inputs = self.inference.input(place)
         weights = self.inference.model.structure_weights(graph)
         scale = graph.scale(weights)
-        slopes = _slopes(layer.preactivations(inputs, graph, weights))
+        slopes = _slopes(layer, layer.preactivations(inputs, graph, weights))
         return Held(weights, scale, slopes, scale * (inputs @ layer.weight))
 
 
-def _slopes(preactivations: Tensor) -> Tensor:
-    """ELU(z) / z."""
-    return torch.where(preactivations < 0, preactivations.expm1() / preactivations, 1.0)
+def _slopes(layer: Layer, preactivations: Tensor) -> Tensor:
+    """f(z) / z. Every activation leaves a positive z as it is."""
+    return torch.where(preactivations < 0, layer.activate(preactivations) / preactivations, 1.0)
 
 
 def _row_dots(one: Tensor, other: Tensor) -> np.ndarray:

@@ -44,8 +44,9 @@ class Reasons:
 
     @property
     def by_later_layers(self) -> float:
-        """What other nodes contribute through a CAL or a later SCL, and so by no one structure."""
-        return float(self.attribution.direct_by_node.sum()) - self.own
+        """What other nodes contribute by no one structure: by attention or a later layer."""
+        found = self.attribution
+        return float(found.direct_by_node.sum()) - self.own - sum(found.attended.values())
 
     def nodes(self, most: int) -> pd.DataFrame:
         by_node = self.attribution.by_node
@@ -66,11 +67,10 @@ class Reasons:
         return str(names[column]) if column < len(names) else BALLOT_NAMES[column - len(names)]
 
     def structures(self) -> pd.Series:
-        channels = self.attribution.channels
         texts = self.inference.problem.settings.structures
-        totals = pd.Series(
-            [one.total for one in channels], [texts[c.place] for c in channels], float
-        )
+        carried = [(one.place, one.total) for one in self.attribution.channels]
+        carried += self.attribution.attended.items()
+        totals = pd.Series([size for _, size in carried], [texts[at] for at, _ in carried], float)
         return totals.groupby(level=0, sort=False).sum()
 
     def ways(self, most: int) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""The questions that can be asked of a trained HAEGNN's answers."""
+"""The questions that can be asked of a trained model's answers."""
 
 from dataclasses import dataclass
 from functools import cache, lru_cache

@@ -15,7 +15,7 @@ from ....data.networks.time.periods import known_with, until
 from ....data.networks.time.split import split_network
 from ....tables.notes import Notes
 from ....tasks.classification.baselines import vote_score
-from ...haegnn.settings import GraphRecipe
+from ..settings import NodeModelRecipe
 
 SAMPLED_NODES = 200
 FEWEST_SAMPLED = 15
@@ -80,5 +80,5 @@ def neighbour_counts(similarity: Similarity) -> np.ndarray:
     return np.diff(similarity.rows(sample).indptr) if len(sample) else np.zeros(1)
 
 
-def testbed_of(network: Network, recipe: GraphRecipe) -> Testbed:
+def testbed_of(network: Network, recipe: NodeModelRecipe) -> Testbed:
     return Testbed.of(*split_network(network, recipe, Notes()))

@@ -37,14 +37,14 @@ from ....views.shared import (
     rows_to_open,
 )
 from ....views.structures import real_instances
-from ...haegnn.entry import Run
+from ..entry import Run
 from ..explanations import SAMPLED_NODES, GraphExplainer
 from ..reach import reach
 from . import sentences
 from .why import which_node
 
 HOW_TO_READ_REACH = (
-    "Each step away from the chosen node is one more attention layer (CAL), and shows the nodes "
+    "Each step away from the chosen node is one more attention layer, and shows the nodes "
     "with most influence there. A diamond is a node that no structure links to the chosen one "
     "directly. A node's influence is how much the result would move if its features changed a "
     "little, as a share of all nodes' influence."
@@ -65,7 +65,9 @@ def _neighbours(explainer: GraphExplainer, address: Address) -> View:
     problem = explainer.problem
     who = which_node(explainer, address)
     which_layer = _layer_choice(explainer, address)
-    head = head_choice(address, problem.settings.heads)
+    attending = problem.settings.attending
+    assert attending is not None
+    head = head_choice(address, attending.heads)
     layer = int(which_layer.value) - 1
     column = f"head {head.place}" if head.place else "attention"
     neighbours = explainer.attention(who.place, layer).sort_values(column, ascending=False)
@@ -82,10 +84,15 @@ def _neighbours(explainer: GraphExplainer, address: Address) -> View:
     drawing = networks.star(own["name"], colours.get(own["prediction"], MUTED), spokes, colours)
     how_to_read = (
         f"These are the {len(drawn)} neighbours that get most attention, coloured by the model's "
-        "answer for them. A thicker line means more attention. This layer adds "
-        f"{openness:.0%} of the size of its output; the smaller that share, the less its attention "
-        "explains."
+        "answer for them. A thicker line means more attention."
     )
+    if explainer.layers[layer].gate is not None:
+        how_to_read += (
+            f" This layer adds {openness:.0%} of the size of its output; the smaller that share, "
+            "the less its attention explains."
+        )
+    if attending.by_structure:
+        how_to_read += " Each structure has its own attention, which counts with its weight."
     star = clickable_nodes("attention", drawing, 480, problem.nodes)
     blocks = [
         Folded("What makes a difference", partial(_what_makes_a_difference, explainer, who.place)),
@@ -140,7 +147,7 @@ def _reach(explainer: GraphExplainer, address: Address) -> View:
     drawing = networks.reach_drawing(own, shown, colours)
     picture = clickable_nodes("reach", drawing, 520, explainer.problem.nodes)
     rows = reached.drop(columns="through")
-    columns = {"influence": PERCENT, "layers": Column("CALs away")}
+    columns = {"influence": PERCENT, "layers": Column("Layers away")}
     return View(
         sentences.about_reach(own["name"], reached),
         controls=[who],
@@ -176,5 +183,6 @@ def _class_to_class(explainer: GraphExplainer, address: Address) -> View:
 
 def _layer_choice(explainer: GraphExplainer, address: Address) -> Choice:
     layers = [str(place + 1) for place in explainer.layers]
-    about = f"These are the model's CALs, by their place in the stack. {TERMS['CAL']}"
+    kind = explainer.problem.settings.layer_names[max(explainer.layers)]
+    about = f"These are the model's attention layers, by their place in the stack. {TERMS[kind]}"
     return choice(address, "layer", "Layer", layers, len(layers) - 1, help=about)

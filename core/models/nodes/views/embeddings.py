@@ -1,4 +1,4 @@
-"""The maps of HAEGNN's nodes."""
+"""The maps of a model's nodes."""
 
 from dataclasses import replace
 from functools import partial
@@ -12,7 +12,7 @@ from ....views.figures.embeddings import clouds_side_by_side
 from ....views.maps import OVER_THE_EPOCHS, epochs_view, map_view
 from ....views.sentences.glossary import TERMS
 from ....views.sentences.maps import about_dots
-from ...haegnn.entry import Run
+from ..entry import Run
 
 LAYER_POINTS = 2000
 
@@ -26,14 +26,12 @@ def embeddings_view(run: Run, address: Address) -> View:
 
 
 def _layers(run: Run, dots: Dots, tabs: Choice) -> View:
-    layers = run.problem.settings.layers
+    layers = run.problem.settings.layer_names
     things = dots.embedded.things
     arrays = {"Input features": "features"}
     for place, layer in enumerate(layers):
         is_last = place == len(layers) - 1
-        arrays[f"After layer {place + 1} ({layer.upper()})"] = (
-            dots.array if is_last else f"layer-{place}"
-        )
+        arrays[f"After layer {place + 1} ({layer})"] = dots.array if is_last else f"layer-{place}"
     sources = [run.array(name) for name in arrays.values()]
 
     def project() -> list[Projection]:
@@ -46,7 +44,7 @@ def _layers(run: Run, dots: Dots, tabs: Choice) -> View:
     return View(
         f"{drawn}, before the model and after each of its layers.",
         tabs,
-        notes=[caption(" ".join(TERMS[kind.upper()] for kind in dict.fromkeys(layers)))],
+        notes=[caption(" ".join(TERMS[kind] for kind in dict.fromkeys(layers)))],
         controls=picture.controls,
         picture=replace(chart, numbers=numbers, on_click=dots.on_click),
     )

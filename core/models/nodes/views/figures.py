@@ -1,4 +1,4 @@
-"""What HAEGNN's structures are worth."""
+"""What a model's structures are worth."""
 
 from collections.abc import Sequence
 from dataclasses import replace

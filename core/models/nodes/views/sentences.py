@@ -1,4 +1,4 @@
-"""Sentences about HAEGNN's attention and structures, computed from the numbers."""
+"""Sentences about a model's attention and structures, computed from the numbers."""
 
 from collections.abc import Sequence
 
@@ -14,6 +14,7 @@ TAKING_OUT = (
     "Taking a structure out of a trained model also changes how much every node receives, so even "
     "noise can seem to matter here. The reasons and the verdicts do not rest on this."
 )
+NO_LABELS = "Without labels, nothing can tell whether that helps."
 # Below this share of a layer's output, its attention explains next to nothing.
 CLOSED_BELOW = 0.02
 
@@ -80,11 +81,7 @@ def about_verdicts(
     if not any(one.coverage for one in structures):
         return f"No structure connects one {target} to another, so none is of any use."
     if structures[0].grounds == "no labels":
-        largest = max(structures, key=lambda one: one.share)
-        return (
-            f"Of what {plural(target)} learn from one another, {largest.share:.0%} passes between "
-            f"{_in_words(largest)}. Without labels, nothing can tell whether that helps."
-        )
+        return f"{_about_the_largest(structures, target)} {NO_LABELS}"
     said = about_findings(f"To tell {a(target)}'s class", findings_of(structures, study))
     if study is not None and study["needed"].any():
         text = study["drop"][study["needed"]].idxmax()
@@ -95,6 +92,16 @@ def about_verdicts(
         return said
     best = max(useful, key=lambda one: one.vote or 0)
     return f"{said} The most telling is between {_in_words(best)}."
+
+
+def _about_the_largest(structures: Sequence[StructureResults], target: str) -> str:
+    largest = max(structures, key=lambda one: (one.share or 0, one.weight or 0))
+    if largest.share is None:
+        return f"The model gives {largest.weight:.0%} of its weight to {_in_words(largest)}."
+    return (
+        f"Of what {plural(target)} learn from one another, {largest.share:.0%} passes between "
+        f"{_in_words(largest)}."
+    )
 
 
 def about_grounds(one: StructureResults, target: str, study: pd.DataFrame | None = None) -> str:
@@ -147,8 +154,8 @@ def _in_words(one: StructureResults) -> str:
 
 def about_small_weights(structures: Sequence[StructureResults]) -> str | None:
     """A sentence on a structure that matters more than its weight suggests, if any does."""
-    one = max(structures, key=lambda one: one.share - one.weight)
-    if one.share < one.weight + 0.1:
+    one = max(structures, key=lambda one: (one.share or 0) - (one.weight or 0))
+    if (one.share or 0) < (one.weight or 0) + 0.1:
         return None
     return (
         f"A weight alone can mislead. The connection between {_in_words(one)} has "

@@ -1,4 +1,4 @@
-"""What each of HAEGNN's structures is worth."""
+"""What each of a model's structures is worth."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -29,7 +29,7 @@ from ....views.sentences.structures import meanings
 from ....views.shared import rows_to_open, why_link
 from ....views.structures import beside_the_weights, diagram, verdict_card
 from ....wording import one as a
-from ...haegnn.entry import Run
+from ..entry import Run
 from .figures import structure_bars, structure_table, vote_bars, weight_bars
 from .sentences import (
     TAKING_OUT,
@@ -115,7 +115,7 @@ def _best_first(
     lost = {} if study is None else study["drop"][study["needed"]].to_dict()
 
     def worth(one: StructureResults) -> tuple[float, bool, float, float]:
-        return lost.get(one.structure, 0), one.verdict == "useful", one.vote or 0, one.share
+        return lost.get(one.structure, 0), one.verdict == "useful", one.vote or 0, one.share or 0
 
     return sorted(judged, key=worth, reverse=True)
 
@@ -139,7 +139,8 @@ def _each_structure(
 
 
 def _about_weights(run: Run, judged: Sequence[StructureResults]) -> str | None:
-    return about_small_weights(judged) if "scl" in run.problem.settings.layers else NO_SCL
+    uses_none = set(run.problem.settings.layer_names) == {"CAL"}
+    return NO_SCL if uses_none else about_small_weights(judged)
 
 
 def _votes(judged: Sequence[StructureResults], study: pd.DataFrame | None) -> Chart:
@@ -165,7 +166,7 @@ def _learned_weights(run: Run, judged: Sequence[StructureResults]) -> list[Block
         Chart("shares", structure_bars(table), _about_weights(run, judged), table)
     ]
     epochs = run.epochs
-    for column in ("weights", "shares"):
+    for column in epochs.columns.intersection(["weights", "shares"]):
         numbers = pd.DataFrame(epochs[column].tolist(), epochs["epoch"], settings.structures)
         curves = structure_curves(epochs, settings.structures, column)
         blocks.append(Chart(f"{column}-by-epoch", curves, numbers=numbers.reset_index()))

@@ -24,7 +24,7 @@ from ....views.figures.reasons import waterfall
 from ....views.sentences.reasons import FOR_AND_AGAINST, about_what_if
 from ....views.shared import reasons_to_open
 from ....wording import distinct, named, plural, shortened
-from ...haegnn.entry import Run
+from ..entry import Run
 from ..explanations import GraphExplainer
 from ..reasons.reasons import Reasons
 from .behind import behind

@@ -14,6 +14,7 @@ from ...network import STEP_SCALE
 
 if TYPE_CHECKING:
     from ....nodes.explanations import GraphExplainer
+from ...settings import GraphSettings
 
 
 class Followed:
@@ -23,7 +24,9 @@ class Followed:
         self.problem = explainer.problem
         self.node = node
         self.structure = structure
-        self.settings = explainer.problem.settings
+        settings = explainer.problem.settings
+        assert isinstance(settings, GraphSettings)
+        self.settings = settings
         self.weights = {name: one.numpy() for name, one in explainer.trained.weights.items()}
         self.nodes = self.problem.similarities[structure].handful(node)
         self.all_names = self.problem.nodes["name"].to_numpy()
