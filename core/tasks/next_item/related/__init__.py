@@ -1,0 +1,1 @@
+"""What goes with an item, follows it, or is like it."""
