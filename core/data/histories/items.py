@@ -122,7 +122,8 @@ def described(histories: Histories, about: Descriptions, notes: Notes) -> Histor
     if len(ids) > size:
         notes.add(
             f"The table about items gives features to {counted(len(ids) - size, 'item')} without "
-            "events. Those get a vector from their features, and are not recommended."
+            "events. Those get a vector from their features, and are recommended only in places "
+            "that are kept for them."
         )
     return replace(
         histories,

@@ -150,21 +150,24 @@ def frequent(log: Log, data: SequenceData, name: str, notes: Notes) -> np.ndarra
 
 def as_histories(log: Log, is_kept: np.ndarray) -> Histories:
     """Histories of the kept events. The other events are stored apart, and items get only ids."""
-    events = log.events
-    dropped = pd.DataFrame()
-    if not is_kept.all():
-        events = log.only(is_kept).events
-        rest = log.events[~is_kept]
-        dropped = rest.assign(
-            user=log.user_ids[rest["user"].to_numpy()],
-            item=log.item_ids[rest["item"].to_numpy()],
-            before=np.cumsum(is_kept)[~is_kept],
-        ).reset_index(drop=True)
+    events = log.events if is_kept.all() else log.only(is_kept).events
     users, user_ids = _renumbered(events["user"].to_numpy(), log.user_ids)
     items, item_ids = _renumbered(events["item"].to_numpy(), log.item_ids)
     events = with_steps(events.assign(user=users, item=items))
     ids = pd.DataFrame({"id": user_ids}), pd.DataFrame({"id": item_ids})
-    return Histories(*ids, events, dropped=dropped)
+    return Histories(*ids, events, dropped=dropped_events(log, is_kept))
+
+
+def dropped_events(log: Log, is_kept: np.ndarray) -> pd.DataFrame:
+    """The others, by ids, each with the place among the kept events that it came `before`."""
+    if is_kept.all():
+        return pd.DataFrame()
+    rest = log.events[~is_kept]
+    return rest.assign(
+        user=log.user_ids[rest["user"].to_numpy()],
+        item=log.item_ids[rest["item"].to_numpy()],
+        before=np.cumsum(is_kept)[~is_kept],
+    ).reset_index(drop=True)
 
 
 def with_steps(events: pd.DataFrame) -> pd.DataFrame:

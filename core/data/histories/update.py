@@ -26,11 +26,12 @@ from ...tables.rules import NoRowMeets, without_missing
 from ...tables.table import Table
 from ...tables.traits import aligned
 from ...wording import counted, listed, quoted
+from .catalogue import every_item
 from .features import held_by
 from .histories import Histories
 from .items import Descriptions, Source, describe, described, named_items
 from .joining import joined, with_known_spellings
-from .log import Log, Roles, as_histories, frequent, read_log, restored, with_steps
+from .log import Log, Roles, as_histories, dropped_events, frequent, read_log, restored, with_steps
 from .lookups import SIDES, Lookups, unmatched, without_unjoined
 from .meaning.amounts import AMOUNTS, read_amounts
 from .prepare import event_table, shuffler, slots_of
@@ -69,12 +70,18 @@ class Update:
         items = known[self.log.events["item"]].astype(np.int32)
         # What min_count dropped of a user comes back with that user.
         is_wanted = self.is_stored | self.is_new | np.isin(users, self._new_users, kind="table")
-        events = self.log.events.assign(item=items)[is_wanted & (items >= 0)]
+        is_read = is_wanted & (items >= 0)
+        events = self.log.events.assign(item=items)[is_read]
         present, numbers = np.unique(events["user"], return_inverse=True)
+        others = self.about.texts.index.append(self._arrivals).unique()
+        others = others[~is_among(others, stored.known_items["id"])]
         histories = replace(
             stored,
             users=pd.DataFrame({"id": self.log.user_ids[present]}),
             events=with_steps(events.assign(user=numbers.astype(np.int32)).reset_index(drop=True)),
+            features=stored.features and replace(stored.features, values=self.about.values),
+            dropped=dropped_events(self.log, is_read),
+            other_items=named_items(others, self.about),
             prices=self.about.price_table,
             strangers=list(self.log.user_ids[np.setdiff1d(self._new_users, present)]),
         )
@@ -83,14 +90,14 @@ class Update:
         skipped = int(unknown["events"].sum())
         if skipped:
             (notes.warn if skipped > self.is_new.sum() / 2 else notes.add)(
-                f"The run does not know {counted(len(unknown), 'item')}, and so skipped "
+                f"The model does not know {counted(len(unknown), 'item')}, and so skipped "
                 f"{counted(skipped, 'event')}: {_some(unknown)}."
             )
-        added = len(stored.listed) - len(self.stored.listed) * uses_features
-        if added:
+        arrivals = named_items(self._arrivals, self.about)
+        if len(arrivals):
             notes.add(
-                f"The files describe {counted(added, 'new item')}. A new item can stand in a "
-                "history, but is recommended only after an update."
+                "A new item can be recommended at once: keep places for such items (--unsold), "
+                "or name it in --only. It competes with the other items only after an update."
             )
         if histories.strangers:
             notes.add(
@@ -98,7 +105,11 @@ class Update:
                 "Such a user gets the most popular items, without a score."
             )
         counts = {"unknown_items": len(unknown), "skipped_events": skipped}
-        return histories, replace(self._changes(counts, notes), unknown=unknown)
+        changes = self._changes(counts | {"new_items": len(arrivals)}, notes)
+        said = changes.sentence
+        if len(arrivals):
+            said += f" They have {counted(len(arrivals), 'new item')}: {_some(arrivals)}."
+        return histories, replace(changes, sentence=said, unknown=unknown)
 
     def for_training(self) -> tuple[Histories, Changes]:
         notes = self.notes.copy()
@@ -116,6 +127,12 @@ class Update:
             )
         changes = self._changes({"new_items": len(new)}, notes)
         return replace(histories, readings=self.readings, lookups=self.lookups), changes
+
+    @cached_property
+    def _arrivals(self) -> pd.Index:
+        """The ids of the items that only the later files mention."""
+        ids = self.log.item_ids.append(self.about.listed).unique()
+        return ids[~is_among(ids, every_item(self.stored)["id"])]
 
     @cached_property
     def _new_users(self) -> np.ndarray:
