@@ -304,6 +304,18 @@ class Run:
             self, files, count, only, category, new_only, options=later_options(options or {})
         )
 
+    def related(
+        self,
+        item: object,
+        files: "Files" = (),
+        count: int = 10,
+        options: Mapping[str, object] | None = None,
+    ) -> "pd.DataFrame":
+        """The lists of the `related` command as one table, told apart by `relation`."""
+        from .questions.related import related
+
+        return related(self, item, files, count, options)
+
     @property
     def embeddings(self) -> "pd.DataFrame":
         """A row for each item or node, by its id."""

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from ..analysis.evaluation import Evaluation
+    from ..tables.notes import Notes
     from ..views.sentences.updates import Backtest
 
 Problem_contra = TypeVar("Problem_contra", contravariant=True)
@@ -126,3 +127,11 @@ class Task(ABC, Generic[Problem_contra]):
         from ..analysis.intervals import mean_score
 
         return mean_score(sums)
+
+
+class Relates(ABC):
+    """A task that lists what goes with an item, follows it, or is like it."""
+
+    @abstractmethod
+    def related(self, problem: Any, item: str, count: int, notes: "Notes") -> "pd.DataFrame":
+        """`item` is an id or a whole name. The `notes` say why a list is empty."""

@@ -1,9 +1,12 @@
 """What the Predict screen can be asked about histories, in the order of its buttons."""
 
 from ...views.questions import PredictQuestion
+from .related.view import what_goes_with_it
 
 WHAT_TO_OFFER = "What to offer"
 WHOM_TO_TELL = "Whom to tell"
 WHAT_GOES_WITH_IT = "What goes with it"
 
-QUESTIONS: list[PredictQuestion] = []
+QUESTIONS: list[PredictQuestion] = [
+    PredictQuestion("related", WHAT_GOES_WITH_IT, WHAT_GOES_WITH_IT, what_goes_with_it),
+]

@@ -11,19 +11,20 @@ from ...views.sentences.glossary import METHOD_NAMES
 from ...views.trained_run import TrainedRun
 from ...wording import counted
 from ..examples import GOOD_AND_BAD
-from ..task import Example, FilterLabels, PredictionColumns, Task
+from ..task import Example, FilterLabels, PredictionColumns, Relates, Task
 from .results import NextItemResults
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from ...analysis.evaluation import Evaluation
+    from ...tables.notes import Notes
     from ...views.sentences.updates import Backtest
     from .problem import NextItemProblem
     from .scorers import Scorer
 
 
-class NextItem(Task["NextItemProblem"]):
+class NextItem(Task["NextItemProblem"], Relates):
     results = NextItemResults
     metric = "ndcg@10"
     columns = PredictionColumns(
@@ -85,6 +86,13 @@ class NextItem(Task["NextItemProblem"]):
         from .questions import QUESTIONS
 
         return QUESTIONS
+
+    def related(
+        self, problem: "NextItemProblem", item: str, count: int, notes: "Notes"
+    ) -> "pd.DataFrame":
+        from .related.relations import related
+
+        return related(problem.histories, item, count, notes)
 
     def examples(self, run: TrainedRun["NextItemProblem", object]) -> list[Example]:
         from .views import examples

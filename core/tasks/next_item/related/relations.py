@@ -9,9 +9,10 @@ import pandas as pd
 from scipy import sparse
 
 from ....data.histories.catalogue import Catalogue
-from ....data.histories.histories import ranges
+from ....data.histories.histories import Histories, ranges
 from ....data.histories.sequences import Indices
-from ....wording import counted
+from ....tables.notes import Notes
+from ....wording import counted, named
 
 Relation = Literal["together", "after", "alike"]
 RELATIONS: tuple[Relation, ...] = ("together", "after", "alike")
@@ -58,6 +59,20 @@ class Relations:
         if self.has_baskets:
             return int(relation == "after")
         return int(np.clip(self.catalogue.sold // 10, 1, SOON if relation == "after" else AROUND))
+
+    def lists(self, item: int, count: int) -> pd.DataFrame:
+        """All three. `relation` is categorical, so that an empty list is still a group."""
+        table = pd.concat([self.table(item, one, count) for one in RELATIONS], ignore_index=True)
+        return table.astype({"relation": pd.CategoricalDtype(list(RELATIONS))})
+
+    def why_empty(self, item: int, relation: Relation) -> str:
+        name = named(self.catalogue.histories.label(item, 60))
+        if relation == "alike":
+            return f"No item clearly shares its features or its users with {name}."
+        comes = "goes with" if relation == "together" else "follows"
+        if not self.catalogue.counts[item]:
+            return f"Nobody has had {name} yet, so nothing {comes} it."
+        return f"No item {comes} {name} clearly more often than its popularity explains."
 
     def table(self, item: int, relation: Relation, count: int) -> pd.DataFrame:
         """COLUMNS, the best first."""
@@ -213,6 +228,16 @@ class Relations:
         histories = self.catalogue.histories
         steps = histories.steps[histories.is_goal]
         return len(steps) / (int(np.count_nonzero(np.diff(steps))) + 1)
+
+
+def related(histories: Histories, word: str, count: int, notes: Notes) -> pd.DataFrame:
+    relations = Relations(Catalogue.of(histories))
+    (item,) = relations.catalogue.histories.find_items([word])
+    table = relations.lists(item, count)
+    for relation in RELATIONS:
+        if not (table["relation"] == relation).any():
+            notes.add(relations.why_empty(item, relation))
+    return table
 
 
 def first_places(scores: np.ndarray, count: int) -> Indices:

@@ -1,0 +1,38 @@
+"""A question's hits on held-out cases, beside those of simple methods on the same cases."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from ..analysis.intervals import compare, mean_score
+from ..analysis.results import MODEL
+from ..wording import per_100
+from .blocks import Chart
+from .figures.results import BASELINE
+from .figures.style import ACCENT, labelled_above, safe, titled
+
+Hits = Mapping[str, np.ndarray]  # by method, the question's own first
+
+
+def beside_the_best(hits: Hits) -> str:
+    """The sentence that follows the question's own rate."""
+    own, *simple = hits
+    tallies = {
+        MODEL if name == own else name: np.column_stack([found, np.ones(len(found))])
+        for name, found in hits.items()
+    }
+    best = max(simple, key=lambda name: hits[name].sum())
+    low, high = compare(tallies, mean_score)["leads"][best]
+    standing = "the difference is within the noise"
+    if low > 0 or high < 0:
+        standing = f"that is clearly {'worse' if low > 0 else 'better'}"
+    return f"The best simple method, {best.lower()}, gets {per_100(hits[best].mean())}; {standing}."
+
+
+def hit_chart(name: str, hits: Hits, caption: str) -> Chart:
+    rates = pd.Series({method: found.mean() for method, found in hits.items()})
+    labels = [f"<b>{per_100(rate)}</b> {safe(method)}" for method, rate in rates.items()]
+    bars = {"x": 100 * rates, "marker": {"color": [ACCENT, *[BASELINE] * (len(rates) - 1)]}}
+    figure = labelled_above(bars, labels, titled("Hits in 100 cases") | {"rangemode": "tozero"})
+    return Chart(name, figure, caption, rates.rename_axis("method").reset_index(name="hit rate"))
