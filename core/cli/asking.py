@@ -8,6 +8,7 @@ import typer
 
 from ..data.kinds import HISTORIES
 from ..errors import InputError
+from ..learning.predict_options import PredictOptions, as_names
 from ..models.model import Explains, Recommends
 from ..views.address import Question
 from .options import Force, Json, Later, LaterAnswers, given_options
@@ -85,10 +86,21 @@ def predict(
         int, typer.Option(min=1, help="How many answers for each user or source.")
     ] = 10,
     only: Annotated[str | None, typer.Option(help="A file of the items or nodes to keep.")] = None,
-    category: Annotated[str | None, typer.Option(help="Keep one category, or class.")] = None,
+    category: Annotated[
+        list[str] | None, typer.Option(help="Keep this category or class. May be repeated.")
+    ] = None,
+    not_category: Annotated[
+        list[str] | None, typer.Option(help="Leave out this category or class. May be repeated.")
+    ] = None,
     new_only: Annotated[
         bool, typer.Option("--new-only", help="Only items new to the user, or only new nodes.")
     ] = False,
+    again_only: Annotated[
+        bool, typer.Option("--again-only", help="Only items that the user has had.")
+    ] = False,
+    unsold: Annotated[
+        int, typer.Option(min=0, help="Keep so many places in each list for items without events.")
+    ] = 0,
     options: LaterAnswers = None,
     force: Force = False,
     as_json: Json = False,
@@ -105,9 +117,16 @@ def predict(
         def show(done: int, total: int) -> None:
             bar.update(task, completed=done, total=total, description="answering")
 
-        table = predicting.predict(
-            opened, files or [], count, only, category, new_only, show, given_options(options)
+        wanted = PredictOptions(
+            count,
+            category=as_names(category),
+            not_category=as_names(not_category),
+            new_only=new_only,
+            again_only=again_only,
+            unsold=unsold,
+            on_progress=show,
         )
+        table = predicting.predict(opened, files or [], wanted, only, given_options(options))
         bar.update(task, description="writing")
         write_table(table, out)
         bar.remove_task(task)

@@ -48,7 +48,7 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 def _write_csv(table: pd.DataFrame, path: Path) -> None:
     """Arrow writes millions of rows many times faster than pandas."""
     header = guarded(table.head(0)).to_csv(index=False, lineterminator="\n")
-    texts = table.select_dtypes(exclude="number")
+    texts = table.select_dtypes(exclude=["number", "bool", "datetime"])
     is_ascii = header.isascii() and all(cells.str.isascii().all() for _, cells in texts.items())
     with path.open("wb") as file:
         # The byte-order mark is how Excel knows UTF-8, but programs stumble over it.

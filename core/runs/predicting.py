@@ -1,7 +1,8 @@
 """Putting a trained run to work: answers for everyone, with or without later files."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
@@ -9,7 +10,7 @@ import pandas as pd
 
 from ..data.kinds import Update
 from ..errors import InputError
-from ..learning.predict_options import PredictOptions
+from ..learning.predict_options import NOTHING_PASSES, PredictOptions
 from ..models.model import Embeds, Predictor, Predicts
 from ..recipes.data import LaterOptions
 from ..recipes.recipe import Origin
@@ -66,15 +67,10 @@ def with_files(
 def predict(
     run: Run,
     files: Files,
-    count: int,
-    only: Only | None,
-    category: str | None,
-    new_only: bool,
-    on_progress: Callable[[int, int], None] = PredictOptions.on_progress,
+    wanted: PredictOptions,
+    only: Only | None = None,
     options: LaterOptions | None = None,
 ) -> pd.DataFrame:
-    if count < 1:
-        raise InputError("count", f"{count} answers are too few.", "Ask for 1 or more.")
     answering, changes = with_files(run, predictor(run), Path(), names_of(files), options)
     notes = changes.notes.copy() if changes else Notes()
     ids = None
@@ -82,7 +78,12 @@ def predict(
         ids = ids_in_file(Path(), os.fspath(only), answering.choices, notes)
     elif only is not None:
         ids = ids_in_list(only, answering.choices, notes)
-    table = answering.predict(PredictOptions(count, ids, category, new_only, on_progress))
+    table = answering.predict(replace(wanted, only=ids))
+    short = table.attrs.get("short", [])
+    if table.empty and NOTHING_PASSES in short:
+        raise InputError("The filters", "No item passes them all.", "Loosen one.")
+    for said in short:
+        notes.add(said)
     return noted(table, notes, changes)
 
 

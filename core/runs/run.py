@@ -15,6 +15,7 @@ from pydantic import BaseModel
 
 from ..analysis.results import Results
 from ..errors import InputError, Unreadable
+from ..learning.predict_options import CategoryNames, PredictOptions, as_names
 from ..models.model import AnyModel
 from ..models.registry import MODELS
 from ..recipes.naming import Naming, with_naming
@@ -293,16 +294,26 @@ class Run:
         files: "Files" = (),
         count: int = 10,
         only: "Only | None" = None,
-        category: str | None = None,
+        category: CategoryNames = None,
         new_only: bool = False,
         options: Mapping[str, object] | None = None,
+        *,
+        not_category: CategoryNames = None,
+        again_only: bool = False,
+        unsold: int = 0,
     ) -> "pd.DataFrame":
         """The table of the `predict` command. Its `attrs` say what the files brought."""
         from .predicting import predict
 
-        return predict(
-            self, files, count, only, category, new_only, options=later_options(options or {})
+        wanted = PredictOptions(
+            count,
+            category=as_names(category),
+            not_category=as_names(not_category),
+            new_only=new_only,
+            again_only=again_only,
+            unsold=unsold,
         )
+        return predict(self, files, wanted, only, later_options(options or {}))
 
     def related(
         self,

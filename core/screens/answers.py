@@ -1,60 +1,73 @@
-"""Predict's table for a run's own data, as a slide or a report shows it."""
-
-from collections.abc import Callable
-from typing import Any
+"""The view of the Predict screen: a task's questions, or else its table of answers."""
 
 import pandas as pd
 
-from ..learning.predict_options import COUNTS, PredictOptions
-from ..models.model import Predictor
-from ..tasks.finding import answers_at, ends_of, subjects_first
+from ..learning.predict_options import PredictOptions
+from ..tasks.finding import Answers, answers_at
 from ..views.address import Address
-from ..views.blocks import Column, Table, View, caption
-from ..views.controls import Control, choice, pick
-from ..views.questions import PredictQuestion, answer_among
+from ..views.blocks import Column, View
+from ..views.controls import Choice
+from ..views.questions import answer_among, chosen_among, question_view
+from ..views.results import as_tested
+from ..wording import named
 from .opened import OpenedRun
-
-TABLE = "answers"
 
 
 def predict_view(run: OpenedRun, address: Address) -> View:
-    return answer_among(questions_of(run, answers_view), run, {"ask": "next", **address})
+    questions = run.task.questions()
+    return answer_among(questions, run, address) if questions else answers_view(run, address)
 
 
-def questions_of(run: OpenedRun, table: Callable[[Any, Address], View]) -> list[PredictQuestion]:
-    return [
-        PredictQuestion("next", "What comes next", "What to offer", table),
-        *run.task.questions(),
-    ]
+def takes_only(run: OpenedRun, address: Address) -> bool:
+    """Whether a file of ids limits the answer at this address."""
+    questions = run.task.questions()
+    return not questions or chosen_among(questions, run, address).takes_only
 
 
 def answers_view(run: OpenedRun, address: Address) -> View:
-    """The address has the filters of the screen."""
-    answering: Predictor = run.stored_explainer
-    labels = run.task.filters
-    columns = run.task.columns
-    count = choice(address, "count", "", COUNTS, COUNTS.index(str(PredictOptions.count)))
-    categories = pd.DataFrame({"id": answering.categories})
-    category = pick(address, "category", labels.category, categories, None)
-    options = PredictOptions(
-        count=int(count.value) if labels.count else PredictOptions.count,
-        category=None if category.row is None else category.id,
-        new_only=labels.is_new_to_the_subject and address.get("new") == "yes",
+    task = run.task
+    new_only = run.has_later_files and address.get("new") == "yes"
+    answers = answers_at(run, task, address, PredictOptions(new_only=new_only))
+    controls = [*answers.controls]
+    if run.has_later_files:
+        controls.append(_whose(task.filters.new_only, new_only))
+    if answers.rows.empty:
+        said = "No answer passes the filters."
+        if answers.found.row is not None:
+            said = "It is in none of these answers."
+        return question_view(said, controls=controls, notes=answers.notes)
+    shown = _shown(answers)
+    fraction = Column(form=".1%" if task.columns.has_shares else ".2f")
+    forms = {name: fraction for name in shown.columns if shown[name].dtype.kind == "f"}
+    headline = task.about_predictions(answers.rows)
+    whose = None
+    if answers.sought_answer:
+        lists = f"{len(shown):,} of the {answers.subjects:,} lists"
+        headline = f"{named(answers.sought_answer)} is in {lists}."
+    elif task.columns.answer:
+        subjects = answers.rows[task.columns.subject].nunique()
+        whose = f"This shows {subjects} of {answers.subjects:,} lists. The download has them all."
+    return question_view(
+        headline,
+        controls=controls,
+        notes=answers.notes,
+        picture=answers.table(shown, forms, whose),
+        tested=as_tested(run.results),
+        download=answers.download,
+        command=answers.command,
     )
-    table = answering.predict(options)
-    if table.empty:
-        return View("No answer passes the filters.")
-    headline = run.task.about_predictions(table)
-    found = pick(address, "found", "Only", ends_of(table, columns, answering.choices), None)
-    if found.row is not None:
-        table = answers_at(table, columns, found.id)
-    controls: list[Control] = [one for one in (category, found) if one.key in address]
-    if table.empty:
-        return View("It is in none of these answers.", controls=controls)
-    table = subjects_first(table, columns)
-    if columns.answer:
-        table = table.drop(columns=columns.answer[0])  # its name follows
-    fraction = Column(form=".1%" if columns.has_shares else ".2f")
-    forms = {name: fraction for name in table.columns if table[name].dtype.kind == "f"}
-    notes = [caption(labels.new_only)] if options.new_only else []
-    return View(headline, controls=controls, notes=notes, picture=Table(TABLE, table, forms))
+
+
+def _whose(label: str, new_only: bool) -> Choice:
+    def changes(place: int) -> dict[str, str | None]:
+        return {"new": "yes" if place else None}
+
+    return Choice("new", "Answers", ["All", label], int(new_only), changes, as_buttons=True)
+
+
+def _shown(answers: Answers) -> pd.DataFrame:
+    """Whom a row is about comes first. An answer's id comes last, since its name is read."""
+    columns = answers.columns
+    naming = [name for name in (columns.subject, columns.subject_name) if name]
+    ids = [columns.answer[0]] if columns.answer else []
+    return answers.rows[[*naming, *answers.rows.columns.drop([*naming, *ids]), *ids]]

@@ -45,6 +45,7 @@ class OpenedRun:
         self.results = run.evaluation
         self.most_dots = most_dots
         self.changes: Changes | None = None
+        self.only: frozenset[str] | None = None
         self._tested = tested
         self._starts_jobs = starts_jobs
         self._with_files: Any = None
@@ -102,12 +103,19 @@ class OpenedRun:
     ) -> "OpenedRun":
         check_predicts(self.run)
         stored = self.stored_explainer
-        later = copy.copy(self)
-        later._answers = Latest(MOST_REMEMBERED)
-        later._views = Latest(MOST_VIEWS)
-        later._jobs = {}
+        later = self._anew()
         later._with_files, later.changes = with_files(self.run, stored, origin, names, options)
         return later
+
+    @property
+    def has_later_files(self) -> bool:
+        return self.changes is not None
+
+    def with_only(self, ids: frozenset[str]) -> "OpenedRun":
+        _ = self.explainer  # so that the copy shares it
+        limited = self._anew()
+        limited.only = ids
+        return limited
 
     def predictions(self) -> pd.DataFrame:
         table: pd.DataFrame = self.explainer.answers()
@@ -141,6 +149,14 @@ class OpenedRun:
 
     def variant(self, settings: Mapping[str, Any]) -> Run | None:
         return find_variant(self.run, settings)
+
+    def _anew(self) -> "OpenedRun":
+        """A copy that shares what was loaded, and none of the answers."""
+        other = copy.copy(self)
+        other._answers = Latest(MOST_REMEMBERED)
+        other._views = Latest(MOST_VIEWS)
+        other._jobs = {}
+        return other
 
     def _follow(self, job: projections.Job) -> None:
         now = job.state

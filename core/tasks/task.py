@@ -11,6 +11,7 @@ from ..views.blocks import Block
 from ..views.questions import PredictQuestion
 from ..views.sentences.glossary import Words
 from ..views.trained_run import TrainedRun
+from ..wording import counted
 
 if TYPE_CHECKING:
     import numpy as np
@@ -59,8 +60,8 @@ class FilterLabels:
     only: str
     count: str | None = None  # None if a subject has one answer
     category: str = "Only those put in"
-    new_only: str = "Only the new ones"
-    is_new_to_the_subject: bool = False  # else it is the later files that make something new
+    not_category: str = "Not those put in"
+    new_only: str = "Only the new ones"  # that later files bring
 
 
 @dataclass(frozen=True)
@@ -92,8 +93,9 @@ class Task(ABC, Generic[Problem_contra]):
     def question(self, summary: Mapping[str, Any]) -> str:
         """What a run is asked, for someone who knows nothing of models."""
 
-    @abstractmethod
-    def about_predictions(self, table: "pd.DataFrame") -> str: ...
+    def about_predictions(self, table: "pd.DataFrame") -> str:
+        """The headline of Predict's rows, for a task without `questions`."""
+        return f"The table has {counted(len(table), 'answer')}."
 
     @abstractmethod
     def about_backtest(self, backtest: "Backtest") -> str:
@@ -104,7 +106,7 @@ class Task(ABC, Generic[Problem_contra]):
         return []
 
     def questions(self) -> Sequence[PredictQuestion]:
-        """Those that Predict offers beside its table of answers."""
+        """Those that Predict offers. Without any, it shows the table of answers."""
         return []
 
     def examples(self, run: TrainedRun[Problem_contra, object]) -> list[Example]:

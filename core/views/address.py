@@ -12,7 +12,8 @@ Changes = Mapping[str, str | None]  # None removes a key
 THE_MODEL_ALONE = "The model alone"
 # These were chosen about one answer, and mean nothing beside another.
 ABOUT_AN_ANSWER = ("asked", "label", "against", "without", "reason", "via", "instance")
-OF_CLASSES = ("label", "against", "category")  # these may hold the name of a class
+OF_CLASSES = ("label", "against", "category", "but")  # these may hold names of classes
+BETWEEN_NAMES = "|"
 ABOUT_A_SUBJECT = (*ABOUT_AN_ANSWER, "other", "history")
 
 

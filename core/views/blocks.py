@@ -142,6 +142,7 @@ class Download:
     label: str
     name: str
     table: "pd.DataFrame | Callable[[], pd.DataFrame]"  # a function, if it is slow to make
+    has_parquet: bool = False  # for a table that may be too long for a spreadsheet
 
 
 @dataclass(frozen=True)
@@ -151,6 +152,7 @@ class Command:
     name: str
     words: Sequence[str] = ()
     before_a_file: str = "--with"
+    takes_only: bool = False  # whether a file of ids limits the answer, as `--only`
 
 
 class SlowProjection(Protocol):

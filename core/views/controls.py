@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ..wording import named
-from .address import Address, Changes, choosing
+from .address import BETWEEN_NAMES, Address, Changes, choosing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -78,6 +78,20 @@ class Several:
 
     def changes(self, chosen: Sequence[int]) -> Changes:
         return {self.key: ".".join([self.check, *map(str, chosen)]) if chosen else None}
+
+
+@dataclass(frozen=True)
+class SeveralNames(Several):
+    """The address holds the names themselves, so that a link can be read and written."""
+
+    unknown: Sequence[str] = ()  # those that it asks for in vain
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.options[number] for number in self.chosen)
+
+    def changes(self, chosen: Sequence[int]) -> Changes:
+        return {self.key: BETWEEN_NAMES.join(self.options[number] for number in chosen) or None}
 
 
 Control = Choice | Pick | Slider | Several
@@ -173,6 +187,16 @@ def several(
     written, *numbers = address.get(key, "").split(".")
     chosen = [number for number in options if written == check and str(number) in numbers]
     return Several(key, label, options, chosen[:most], check, most)
+
+
+def several_names(address: Address, key: str, label: str, names: Sequence[str]) -> SeveralNames:
+    written = address.get(key, "")
+    places = {name: place for place, name in enumerate(names)}
+    wanted = [written] if written in places else filter(None, written.split(BETWEEN_NAMES))
+    found = {name: places.get(name) for name in wanted}
+    chosen = [place for place in found.values() if place is not None]
+    unknown = [name for name, place in found.items() if place is None]
+    return SeveralNames(key, label, dict(enumerate(names)), chosen, check_of(names), None, unknown)
 
 
 def check_of(subject: object) -> str:

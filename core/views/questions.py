@@ -20,6 +20,7 @@ class PredictQuestion:
     group: str  # questions of one group stand together, behind one button
     view: Callable[[Run, Address], View]
     is_offered: Callable[[Run], bool] = lambda run: True
+    takes_only: bool = False  # whether its answer keeps to `run.only`
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,17 @@ def asked_at(address: Address) -> str | None:
     return address.get(ASK) or ("new" if address.get("new") == "yes" else None)
 
 
+def chosen_among(
+    questions: Sequence[PredictQuestion], run: Run, address: Address
+) -> PredictQuestion:
+    offered = [one for one in questions if one.is_offered(run)]
+    return next((one for one in offered if one.key == asked_at(address)), offered[0])
+
+
 def answer_among(questions: Sequence[PredictQuestion], run: Run, address: Address) -> View:
     """The view of the question that the address asks, with the buttons that lead to the others."""
     offered = [one for one in questions if one.is_offered(run)]
-    chosen = next((one for one in offered if one.key == asked_at(address)), offered[0])
+    chosen = chosen_among(offered, run, address)
     groups: dict[str, list[PredictQuestion]] = {}
     for one in offered:
         groups.setdefault(one.group, []).append(one)
@@ -71,7 +79,7 @@ def answer_among(questions: Sequence[PredictQuestion], run: Run, address: Addres
     firsts = [chosen if group is own else group[0] for group in groups.values()]
     view = chosen.view(run, address)
     notes = [*view.notes]
-    if asked_at(address) not in (None, chosen.key):
+    if address.get(ASK) not in (None, chosen.key):
         notes.insert(0, Text("This run does not answer the question of this link.", "warning"))
     return replace(
         view,

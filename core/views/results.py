@@ -27,12 +27,14 @@ from .figures.results import (
     signal_bars,
     signal_table,
 )
+from .questions import Tested
 from .sentences.blending import HOW_MEASURED, about_blend, signal_meanings, what_mattered
 from .sentences.sentences import (
     Validated,
     about_intervals,
     about_plain_scores,
     about_training,
+    how_it_is_tested,
     verdict,
 )
 from .sentences.updates import Backtest, backtest_table
@@ -64,6 +66,16 @@ def results_view(
     folds = [block for block in details if isinstance(block, Folded)]
     every_score = Folded("All the scores", lambda: _every_score(results))
     return replace(view, blocks=[*said, every_score, *folds])
+
+
+def as_tested(results: Results) -> Tested:
+    """The run's own test, for the answers on Predict."""
+
+    def blocks() -> list[Block]:
+        scores = Chart("scores", plain_bars(results), about_plain_scores(results))
+        return [Text(how_it_is_tested(results)), scores]
+
+    return Tested(f"This was tested on held-out data. {verdict(results)}", blocks)
 
 
 def _every_score(results: Results) -> list[Block]:

@@ -44,6 +44,13 @@ class TrainedRun(Protocol[Problem_co, Explainer_co]):
         """The same on the run's own data."""
 
     @property
+    def has_later_files(self) -> bool: ...
+
+    @property
+    def only(self) -> frozenset[str] | None:
+        """The ids in the file that limits the answers on Predict."""
+
+    @property
     def tables(self) -> Mapping[str, "pd.DataFrame"]:
         """Of its test."""
 

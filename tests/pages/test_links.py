@@ -43,7 +43,7 @@ def test_each_screen_serves_a_run_of_links(tmp_path, visit):
         "why": "As a new link for",
         "how_it_works": "judges a link from the drug",
         "weights": "3 kinds of connection",
-        "predict": "the run's own data",
+        "predict": "The likeliest new link of",
         "attention": "has no Attention screen",
         "runs": "1 run",
     }.items():
@@ -73,7 +73,7 @@ def test_links_within_one_type_are_described_as_ways_and_found_by_name(tmp_path,
     target = app.dataframe[0].value["target"].iloc[0]
     found = pick(app, "Find", f"target · {target}").dataframe[0].value
     assert (set(found["target"]), "p7" in set(found["source"])) == ({target}, True)
-    assert len(pick_id(app, "Find", None).dataframe[0].value) == 600
+    assert len(pick_id(app, "Find", None).dataframe[0].value) == 50
 
 
 def test_results_and_weights_name_the_same_best_structure(tmp_path, visit):

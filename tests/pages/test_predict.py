@@ -10,7 +10,6 @@ from tests.pages.screen import (
     labelled,
     lead,
     pick,
-    search,
     text_of,
     unfold,
     upload,
@@ -23,9 +22,9 @@ WEEK = {"week.csv": "user,item,time\nnew,i4,1\nnew,i5,2\nnew,tea,3\nu0,i9,99\n"}
 def test_dropped_events_get_answers_that_a_link_and_why_share(visit, tmp_path):
     run = finished_run(sequence_recipe(tmp_path))
     app = visit("predict", run=run.id)
-    assert "1,200 recommendations for 120 users" in text_of(app.markdown)
+    assert "Lists are shown for 5 of 120 users" in text_of(app.caption)
     app = choose(upload(app, WEEK), "Items for each user", "3")
-    assert lead(app).startswith("The files bring 4 new events of 2 users")
+    assert "The files bring 4 new events of 2 users" in text_of(app.info)
     assert "'tea'" in text_of(app.markdown)
     assert app.dataframe[0].value[["user", "item"]].iloc[0].tolist() == ["new", "i6"]
     command = unfold(app, "The same as a command").code[0].value
@@ -37,7 +36,7 @@ def test_dropped_events_get_answers_that_a_link_and_why_share(visit, tmp_path):
     assert re.search("looks most at “i[45]”", lead(attention))
     other = visit("embeddings", run=run.id, files=in_url(app, "files"))
     assert "without the files on Predict" in text_of(other.caption)
-    assert "own data" in lead(click(app, "Remove"))
+    assert "The files bring" not in text_of(click(app, "Remove").info)
 
 
 def test_answers_are_found_by_user_item_class_or_node(visit, tmp_path):
@@ -47,8 +46,9 @@ def test_answers_are_found_by_user_item_class_or_node(visit, tmp_path):
     assert (set(found["item"]), found["rank"].is_monotonic_increasing) == ({"i20"}, True)
 
     app = visit("predict", run=finished_run(graph_recipe(tmp_path)).id)
-    one = search(app, "Only those put in", "")["options"][0]["name"]
-    found = pick(app, "Only those put in", one).dataframe[0].value
+    classes = labelled(app.multiselect, "Only those put in")
+    one = classes.options[0]
+    found = done(classes.set_value([0])).dataframe[0].value
     assert set(found["prediction"]) == {one}
     node = found["id"].iloc[-1]
     assert pick(app, "Find", node).dataframe[0].value["id"].tolist() == [node]
@@ -58,7 +58,7 @@ def test_a_file_that_does_not_fit_says_so_and_can_be_removed(visit, tmp_path):
     app = upload(visit("predict", run=finished_run(graph_recipe(tmp_path)).id), WEEK)
     assert "films.csv needs the columns 'id', 'studio' and 'weekday'" in text_of(app.error)
     app = upload(click(app, "Remove"), {"june.csv": "id,studio,weekday\nfresh,s1,2\n"})
-    done(labelled(app.toggle, "Only the new").set_value(True))
+    app = visit("predict", run=in_url(app, "run"), files=in_url(app, "files"), new="yes")
     assert app.dataframe[0].value["id"].tolist() == ["fresh"]
     assert lead(
         visit("why", run=in_url(app, "run"), files=in_url(app, "files"), node="fresh")

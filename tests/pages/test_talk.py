@@ -75,8 +75,9 @@ def test_predicts_table_is_pinned_with_its_filters(recipe, folder, visit):
     pin(app, "For one", "table-answers")
     (slide,) = slides(visit("talk"))
     picture = slide["picture"]
-    names = [row[picture["head"].index("name")] for row in picture["rows"]]
-    assert (names, slide["line"]) == (table["name"].tolist(), "For one")
+    column, label = ("name", "name") if recipe is graph_recipe else ("item", "Item")
+    names = [row[picture["head"].index(label)] for row in picture["rows"]]
+    assert (names, slide["line"]) == (table[column].tolist(), "For one")
 
 
 def test_a_slide_is_tried_live_and_the_talk_goes_on_from_there(run, visit):

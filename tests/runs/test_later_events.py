@@ -100,7 +100,10 @@ def test_the_runs_rules_apply_to_later_files(folder):
 def test_without_news_the_answers_are_the_screens(run):
     table = run.predict()
     opened = explainer(run)
-    assert list(table.columns) == ["user", "rank", "item", "name", "score"]
+    assert list(table.columns) == [
+        *("user", "rank", "item", "name", "score"),
+        *("category", "had_before", "last_had", "chance"),
+    ]
     own = opened.recommend(opened.history(7))
     assert table.query("user == 'u7'")["item"].tolist() == own["id"].tolist()
     np.testing.assert_allclose(table.query("user == 'u7'")["score"], own["score"], atol=1e-4)
@@ -164,7 +167,8 @@ def test_the_command_replaces_only_its_own_tables(command, run, out):
             answer(command, "predict", str(run.folder), "--out", out, "--count", "3")["rows"] == 360
         )
     written = (pd.read_csv if out.endswith("csv") else pd.read_parquet)(out)
-    pd.testing.assert_frame_equal(written, run.predict(count=3), check_dtype=False)
+    table = run.predict(count=3)
+    pd.testing.assert_frame_equal(written.astype(table.dtypes), table)
     status, _, errors = command("predict", str(run.folder), "--out", "events.csv")
     assert (status, "--force" in errors, len(pd.read_csv("events.csv").columns)) == (2, True, 3)
     assert answer(command, "predict", str(run.folder), "--out", "events.csv", "--force")["rows"]

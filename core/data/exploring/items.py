@@ -24,13 +24,13 @@ def _network_of(histories: Histories) -> Network:
     items = histories.items
     nodes = {ITEM: items[["id", "name"]]}
     relations = [Relation(FOLLOWED_BY, ITEM, ITEM, _successions(histories))]
-    having = np.flatnonzero(items["category"] != "")
-    if len(having):
-        codes, names = pd.factorize(items["category"].take(having))
+    categories = histories.categories
+    links = sparse.csr_array(categories.members[: len(items)], dtype=float)
+    used = np.unique(links.indices)
+    if len(used):
+        names = categories.names[used]
         nodes["category"] = pd.DataFrame({"id": names, "name": names})
-        shape = (len(items), len(names))
-        links = sparse.csr_array((np.ones(len(having)), (having, codes)), shape=shape)
-        relations.append(Relation("category", ITEM, "category", links))
+        relations.append(Relation("category", ITEM, "category", links[:, used]))
     traits = histories.traits.head(len(items)).reindex(range(len(items)))
     traits = traits.assign(events=histories.popularity)
     return Network(nodes, assign_letters(list(nodes), {}), relations, {}, {}, {ITEM: traits})

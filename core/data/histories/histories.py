@@ -14,6 +14,7 @@ from ...errors import InputError, offer
 from ...tables.later import readings
 from ...tables.later.readings import Reading
 from ...wording import listed, shortened
+from .categories import Categories
 from .features import ItemFeatures
 from .lookups import Lookups
 
@@ -55,6 +56,11 @@ class Histories:
         if self.listed.empty:
             return self.items
         return pd.concat([self.items, self.listed], ignore_index=True)
+
+    @cached_property
+    def categories(self) -> Categories:
+        """Of the `known_items`."""
+        return Categories.of(self.known_items["category"])
 
     @property
     def size(self) -> tuple[int, int, int]:

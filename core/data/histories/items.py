@@ -16,6 +16,7 @@ from ...tables.traits import aligned, traits_of
 from ...tables.values.numbers import holds_numbers, numbers_or_nan
 from ...tables.values.texts import joined_texts
 from ...wording import counted
+from .categories import joined, marked
 from .features import VALUE_COLUMNS, fit_features
 from .histories import Histories
 from .meaning.amounts import NO_PRICES, listed_prices
@@ -79,7 +80,8 @@ def describe(
     if data.name:
         texts["name"] = _texts(name_parts(data.name), sources)
     if data.category:
-        texts["category"] = _texts([data.category], sources)
+        source = _source_of(data.category, sources)
+        texts["category"] = _categories(source, data.category, source is events)
     values = []
     for column in dict.fromkeys(data.features):
         source = _source_of(column, sources)
@@ -154,6 +156,20 @@ def _texts(columns: list[str], sources: list[Source]) -> pd.Series:
     return joined_texts([both[place] for place in both.columns])
 
 
+def _categories(source: Source, column: str, is_repeated: bool) -> pd.Series:
+    """By id, a cell with all its categories. If the events repeat it, the commonest one counts."""
+    table = source.table
+    ids = as_ids(table[source.key])
+    cells = _commonest(ids, table[column]) if is_repeated else joined(ids, table[column])
+    separator = _separators(source).get(table.find(column))
+    return marked(cells, separator) if separator else cells
+
+
+def _separators(source: Source) -> dict[str, str]:
+    table = source.table
+    return table.lists | {table.find(column): mark for column, mark in source.separators.items()}
+
+
 def _source_of(column: str, sources: list[Source]) -> Source:
     found = [source for source in sources if column in source.table.columns]
     if found:
@@ -172,7 +188,7 @@ def _values(source: Source, column: str, is_repeated: bool, notes: Notes) -> pd.
     cells = pd.DataFrame({KEY: as_ids(table[source.key]).array, name: table[name].array})
     if is_repeated:
         cells = _commonest(cells[KEY], cells[name]).rename(name).rename_axis(KEY).reset_index()
-    separators = table.lists | {table.find(c): mark for c, mark in source.separators.items()}
+    separators = _separators(source)
     table = table.with_cells(cells)
     is_list = name in separators
     if is_list:

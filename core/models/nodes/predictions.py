@@ -39,6 +39,7 @@ def for_nodes(
     inference: Inference, predictions: pd.DataFrame, options: PredictOptions
 ) -> pd.DataFrame:
     """The table that `predict` writes. A node without evidence gets no confidence."""
+    options.refuse_those_of_histories()
     problem = inference.problem
     table = predictions.reindex(columns=OWN_COLUMNS)
     classes = problem.classes(inference.tables)
@@ -52,12 +53,21 @@ def for_nodes(
             what = "No node is new, since no files were given."
             raise InputError("--new-only", what, "Give the files with the new nodes.")
         is_wanted &= np.arange(len(table)) >= len(problem.trained.nodes)
-    if options.category is not None:
-        if options.category not in classes:
-            what = f"No class is '{options.category}'."
-            raise InputError("--category", what, offer(options.category, classes))
-        is_wanted &= inference.decide(inference.scores)[:, classes.index(options.category)]
+    if options.kept:
+        is_wanted &= _is_put_in(inference, classes, "--category", options.kept)
+    if options.left_out:
+        is_wanted &= ~_is_put_in(inference, classes, "--not-category", options.left_out)
     return table[is_wanted].reset_index(drop=True)
+
+
+def _is_put_in(
+    inference: Inference, classes: list[str], flag: str, wanted: tuple[str, ...]
+) -> np.ndarray:
+    for name in wanted:
+        if name not in classes:
+            raise InputError(flag, f"No class is '{name}'.", offer(name, classes))
+    decided = inference.decide(inference.scores)
+    return np.asarray(decided[:, [classes.index(name) for name in wanted]].any(axis=1))
 
 
 def backtest(inference: Inference, outcomes: pd.DataFrame) -> dict[str, dict[str, float]]:

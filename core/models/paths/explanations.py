@@ -18,6 +18,7 @@ from ...tables.later.changes import Changes
 from ...tasks.links.evaluation import TIES, backtest
 from ...tasks.links.links import Links, candidates_of
 from ...tasks.links.results import LinkResults
+from ...wording import counted
 from .counting import PathCounter
 from .problem import PathProblem
 from .scoring import Terms, scorers_of, scores_of
@@ -66,6 +67,10 @@ class PathExplainer:
         self.counter = problem.counter.keeping(np.ones(len(self.links.table), bool))
         self.categories: list[str] = []
 
+    @property
+    def subjects(self) -> pd.DataFrame:
+        return self.sources
+
     def check(self) -> None:
         if not len(self.weights) - 1 == len(self.terms.means) == len(self.terms.structures):
             raise ValueError("the weights are of other structures")
@@ -113,9 +118,15 @@ class PathExplainer:
         return self.predict(PredictOptions())
 
     def predict(self, options: PredictOptions) -> pd.DataFrame:
-        if options.category is not None:
-            raise InputError("--category", "Links have no categories.", "Use --only.")
-        sources = np.arange(self.stored if options.new_only else 0, len(self.sources))
+        options.refuse_those_of_histories()
+        if options.kept or options.left_out:
+            flag = "--category" if options.kept else "--not-category"
+            raise InputError(flag, "Links have no categories.", "Use --only.")
+        sources = np.arange(len(self.sources))
+        if options.subjects is not None:
+            sources = np.array(options.subjects, int)
+        if options.new_only:
+            sources = sources[sources >= self.stored]
         count = min(options.count, len(self.choices))
         allowed = options.allows(self.choices)
         targets = np.zeros((len(sources), count), int)
@@ -134,7 +145,14 @@ class PathExplainer:
             "score": scores[rows, ranks],
             "source_name": asking["name"].array,
         }
-        return pd.DataFrame(columns)
+        table = pd.DataFrame(columns)
+        short = int((np.isfinite(scores).sum(axis=1) < options.count).sum())
+        if short:
+            table.attrs["short"] = [
+                f"For {counted(short, 'node')} the list has fewer than {options.count}, because "
+                "every other target is linked to it already or does not pass the filters."
+            ]
+        return table
 
     def reasons(self, source: int, target: int) -> Reasons:
         own = self.links.between(source, target)

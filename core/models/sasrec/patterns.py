@@ -28,10 +28,12 @@ def patterns(explainer: SequenceExplainer) -> Patterns:
     histories = explainer.histories
     inside = Inside(explainer)
     settings = inside.settings
-    categories = histories.items["category"]
-    sizes = pd.Series(histories.popularity).groupby(categories).sum().drop("", errors="ignore")
-    names = sizes.nlargest(MOST_CATEGORIES).index
-    members = categories.to_numpy()[:, None] == names.to_numpy()
+    categories = histories.categories
+    members = categories.members[: len(histories.items)]
+    sizes = pd.Series(histories.popularity @ members)
+    largest = sizes[sizes > 0].nlargest(MOST_CATEGORIES).index.to_numpy()
+    names = categories.names[largest]
+    members = members[:, largest].toarray()
     length = min(settings.max_length, int(histories.lengths.max()))
     by_distance = np.zeros((settings.blocks + 1, length))
     flows = np.zeros((settings.blocks + 1, len(names), len(names)))

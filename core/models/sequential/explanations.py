@@ -17,10 +17,11 @@ from ...tasks.next_item.blend.blend import Blend
 from ...tasks.next_item.blend.counts import Counts
 from ...tasks.next_item.blend.grounds import IN_FAVOUR, ground, merged
 from ...tasks.next_item.evaluation import backtest
+from ...tasks.next_item.offers.columns import user_ids
 from ...wording import named
 from .batches import packed
 from .network import NetworkType, make_network
-from .predictions import categories_of, for_everyone
+from .predictions import for_users
 from .problem import SequenceProblem
 from .scorer import SequenceScorer
 
@@ -142,8 +143,14 @@ class SequenceExplainer:
         The history as a whole is left aside. It is empty if nothing else speaks for the item.
         """
         found = self.recommend(history, most)
+        reasons = self._reasons(history, found.index.to_numpy(copy=True))
+        return found.assign(reason=pd.Series(reasons, found.index, dtype="str"))
+
+    def reasons_of_list(self, user: int, items: Indices, options: PredictOptions) -> list[str]:
+        return self._reasons(self.history(user), items)
+
+    def _reasons(self, history: History, items: Indices) -> list[str]:
         blend = self.scorer.blend
-        items = found.index.to_numpy(copy=True)
         effects = np.nan_to_num(self.effects(history, items).T)
         names = self.histories.known_items["name"].to_numpy()[self.window(history).items]
         by_signal = blend.parts(history, items) if blend and len(items) else {}
@@ -155,14 +162,14 @@ class SequenceExplainer:
                 reasons.append(ground(signal, blend.counts, history, item))
             else:
                 reasons.append(in_the_history(names[lost.argmax()]) if lost.max() > 0 else "")
-        return found.assign(reason=pd.Series(reasons, found.index, dtype="str"))
+        return reasons
 
     def answers(self, most: int = 10) -> pd.DataFrame:
         """The next items after each user's whole history."""
         return self.predict(PredictOptions(most))
 
     def predict(self, options: PredictOptions) -> pd.DataFrame:
-        return for_everyone(self.scorer, self.array("users"), options)
+        return for_users(self.scorer, self.array("users"), options)
 
     def with_later_files(self, update: Update) -> tuple["SequenceExplainer", Changes]:
         """An explainer whose blend counts the later events too, or this one if nothing is new."""
@@ -187,7 +194,12 @@ class SequenceExplainer:
 
     @property
     def categories(self) -> list[str]:
-        return categories_of(self.histories)
+        return list(self.histories.categories.names)
+
+    @cached_property
+    def subjects(self) -> pd.DataFrame:
+        ids = user_ids(self.histories)
+        return pd.DataFrame({"id": ids, "name": ids})
 
     def check(self) -> None:
         """Fails if the stored parts do not fit together."""

@@ -1,85 +1,76 @@
-"""Recommendations for every user, as one table."""
+"""Recommendations for some users or all, as one table."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 import torch
 
-from ...data.histories.histories import Histories
 from ...data.histories.sequences import Sequences
-from ...errors import InputError, offer
+from ...errors import InputError
 from ...learning.predict_options import PredictOptions
 from ...tables import limits
+from ...tasks.next_item.offers.columns import table_of_lists
+from ...tasks.next_item.offers.filters import check_categories, passing, why_short
 from .scorer import SequenceScorer
 
 USERS_AT_ONCE = 2048
 
 
-def for_everyone(
-    scorer: SequenceScorer, vectors: np.ndarray, options: PredictOptions
-) -> pd.DataFrame:
+def for_users(scorer: SequenceScorer, vectors: np.ndarray, options: PredictOptions) -> pd.DataFrame:
     """The table that `predict` writes. A vector that is NaN is computed from the user's history."""
-    histories = scorer.problem.histories
-    sequences = Sequences.whole(histories)
-    allowed = _allowed(histories, options)
-    users = pd.concat([histories.users["id"], pd.Series(histories.strangers, dtype="str")])
+    problem = scorer.problem
+    histories = problem.histories
+    check_categories(histories.categories, options)
+    if options.again_only and not problem.allows_repeats:
+        what = "This run never recommends what a user has had."
+        raise InputError("--again-only", what, 'Train it with repeats = "allow".')
+    allowed = passing(histories, options)[: len(histories.items)]
+    users = np.arange(len(histories.users) + len(histories.strangers))
+    if options.subjects is not None:
+        users = np.array(options.subjects, np.int64)
     count = min(options.count, int(allowed.sum()))
     limits.check("--count", count * len(users), limits.ROWS, "rows of answers")
-    best = np.empty((len(users), count), np.int32)
+    best = np.zeros((len(users), count), np.int32)
     scores = np.full(best.shape, np.nan, np.float32)
-    best[len(sequences) :] = np.argsort(np.where(allowed, -histories.popularity, 1), kind="stable")[
-        :count
-    ]
+    chances = np.full(best.shape, np.nan, np.float32)
+    is_stranger = users >= len(histories.users)
+    popular = np.argsort(np.where(allowed, -histories.popularity, 1), kind="stable")
+    best[is_stranger] = popular[:count]
+    if options.again_only:
+        scores[is_stranger] = -np.inf
+    known = np.flatnonzero(~is_stranger)
+    sequences = Sequences.whole(histories)
 
     def answer(first: int) -> int:
-        some = slice(first, min(first + USERS_AT_ONCE, len(sequences)))
-        theirs = sequences[some]
-        own = vectors[some].copy()
+        some = known[first : first + USERS_AT_ONCE]
+        theirs = sequences[users[some]]
+        own = vectors[users[some]]
         lacking = np.flatnonzero(np.isnan(own[:, 0]))
         own[lacking] = scorer.user_vectors(theirs[lacking])
-        passing = None if allowed.all() else allowed
+        mask = None if allowed.all() else allowed
         best[some], scores[some] = scorer.best(
-            theirs, count, torch.from_numpy(own), passing, options.new_only
+            theirs, count, torch.from_numpy(own), mask, options.new_only, options.again_only
         )
-        return int(some.stop)
+        return first + len(some)
 
-    options.on_progress(
-        answer(0), len(sequences)
-    )  # by itself, as it makes the counts that all share
+    if count and len(known):
+        _in_blocks(answer, len(known), options.on_progress)
+    has_repeats = problem.allows_repeats and not options.new_only
+    table = table_of_lists(histories, users, best, scores, chances, has_repeats)
+    table.attrs["short"] = why_short((scores != -np.inf).sum(axis=1), allowed, options)
+    return table
+
+
+def _in_blocks(
+    answer: Callable[[int], int], users: int, on_progress: Callable[[int, int], None]
+) -> None:
+    on_progress(answer(0), users)  # by itself, as it makes the counts that all share
     # One thread counts while the other multiplies.
     with ThreadPoolExecutor(2) as pool:
         try:
-            for done in pool.map(answer, range(USERS_AT_ONCE, len(sequences), USERS_AT_ONCE)):
-                options.on_progress(done, len(sequences))
+            for done in pool.map(answer, range(USERS_AT_ONCE, users, USERS_AT_ONCE)):
+                on_progress(done, users)
         finally:
             pool.shutdown(cancel_futures=True)
-    rows, places = (scores != -np.inf).nonzero()
-    items = histories.items[["id", "name"]].take(best[rows, places])
-    table = {
-        "user": users.array.take(rows),
-        "rank": places + 1,
-        "item": items["id"].array,
-        "name": items["name"].array,
-        "score": scores[rows, places],
-    }
-    return pd.DataFrame(table, copy=False)
-
-
-def categories_of(histories: Histories) -> list[str]:
-    return sorted(set(histories.items["category"].unique()) - {""})
-
-
-def _allowed(histories: Histories, options: PredictOptions) -> np.ndarray:
-    allowed = options.allows(histories.items)
-    wanted = options.category
-    if wanted is not None:
-        known = categories_of(histories)
-        alike = [name for name in known if name.casefold() == wanted.strip().casefold()]
-        if not alike:
-            remedy = offer(wanted, known) or "The run's items have no categories."
-            raise InputError("--category", f"No item has the category '{wanted}'.", remedy)
-        allowed &= histories.items["category"].isin(alike).to_numpy()
-    if not allowed.any():
-        raise InputError("The filters", "No item passes them all.", "Loosen one.")
-    return allowed

@@ -73,6 +73,7 @@ class SequenceScorer:
         vectors: Tensor | None = None,
         allowed: np.ndarray | None = None,
         new_only: bool = False,
+        again_only: bool = False,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Each history's best items, and their scores: -inf where there are too few."""
         vectors = self.vectors(sequences) if vectors is None else vectors
@@ -80,6 +81,10 @@ class SequenceScorer:
         height = max(BLOCK_SCORES // len(self.problem.histories.items), 1)
         found = []
         for rows, scores in self._blocks(sequences, vectors, height):
+            if again_only:
+                marks = np.zeros_like(scores)
+                sequences[rows].mask_seen(marks)
+                scores[marks == 0] = -np.inf
             if new_only or not self.problem.allows_repeats:
                 sequences[rows].mask_seen(scores)
             if mask is not None:

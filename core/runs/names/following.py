@@ -12,7 +12,7 @@ from ...errors import InputError
 from ...preparation import Prepared
 from ...recipes.naming import naming_of, with_naming, without_guesses
 from ...recipes.recipe import Recipe, check_recipe
-from ...views.address import OF_CLASSES, Address
+from ...views.address import BETWEEN_NAMES, OF_CLASSES, Address
 from ...workspace.datasets import Dataset
 from ...workspace.pins import readdress_pins
 from ...workspace.storage import exclusively, write_bytes
@@ -65,10 +65,12 @@ def follow_names(run: Run, dataset: Dataset, recipe: Recipe, prepared: Prepared)
 
 def moved(address: Address, moves: Moves) -> dict[str, str]:
     """The address, for the same classes under their new names."""
-    return {
-        key: moves.get(value, value) if key in OF_CLASSES else value
-        for key, value in address.items()
-    }
+
+    def renamed(written: str) -> str:
+        names = [written] if written in moves else written.split(BETWEEN_NAMES)
+        return BETWEEN_NAMES.join(moves.get(name, name) for name in names)
+
+    return {key: renamed(value) if key in OF_CLASSES else value for key, value in address.items()}
 
 
 def _reads_alike(run: Run, recipe: Recipe) -> bool:

@@ -88,7 +88,7 @@ class Classification(Task["LabelledProblem"]):
         )
 
     def about_predictions(self, table: "pd.DataFrame") -> str:
-        said = f"The table has {counted(len(table), 'answer')}."
+        said = super().about_predictions(table)
         guesses = int(table["confidence"].isna().sum())
         if guesses:
             said += f" Of those, {guesses:,} have nothing to go on, and so no confidence."

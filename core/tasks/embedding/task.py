@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ...views.address import Address
 from ...views.blocks import Block, Folded, Table, Text
 from ...views.trained_run import TrainedRun
-from ...wording import counted, plural
+from ...wording import plural
 from ..classification.task import NODE_COLUMNS, NODE_FILTERS
 from ..task import Example, Task
 from .results import EmbeddingResults
@@ -55,9 +55,6 @@ class Embedding(Task["EmbeddingProblem"]):
     def question(self, summary: Mapping[str, Any]) -> str:
         things = plural(summary["target"])
         return f"From their links alone, can a model find out which {things} belong together?"
-
-    def about_predictions(self, table: "pd.DataFrame") -> str:
-        return f"The table has {counted(len(table), 'answer')}."
 
     def about_backtest(self, backtest: "Backtest") -> str:
         return "Without labels, the earlier run cannot be judged on the new nodes."

@@ -68,8 +68,10 @@ class MissingLinks(Task["LinkProblem"]):
         )
 
     def about_predictions(self, table: "pd.DataFrame") -> str:
-        sources = int((table["rank"] == 1).sum())
-        return f"There are {counted(len(table), 'likely new link')} for {counted(sources, 'node')}."
+        first = table.iloc[0]
+        return (
+            f"The likeliest new link of {named(first['source_name'])} is to {named(first['name'])}."
+        )
 
     def about_backtest(self, backtest: "Backtest") -> str:
         own = backtest[MODEL]

@@ -1,6 +1,7 @@
 """What the Predict screen can be asked about histories, in the order of its buttons."""
 
 from ...views.questions import PredictQuestion
+from .offers.view import what_comes_next
 from .related.view import what_goes_with_it
 
 WHAT_TO_OFFER = "What to offer"
@@ -8,5 +9,6 @@ WHOM_TO_TELL = "Whom to tell"
 WHAT_GOES_WITH_IT = "What goes with it"
 
 QUESTIONS: list[PredictQuestion] = [
+    PredictQuestion("next", "What comes next", WHAT_TO_OFFER, what_comes_next, takes_only=True),
     PredictQuestion("related", WHAT_GOES_WITH_IT, WHAT_GOES_WITH_IT, what_goes_with_it),
 ]

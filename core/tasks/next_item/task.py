@@ -28,17 +28,20 @@ class NextItem(Task["NextItemProblem"], Relates):
     results = NextItemResults
     metric = "ndcg@10"
     columns = PredictionColumns(
-        names=("user", "rank", "item", "name", "score"),
+        names=(
+            *("user", "rank", "item", "name", "score"),
+            *("category", "had_before", "last_had", "chance"),
+        ),
         subject="user",
         answer=("item", "asked"),
+        earlier_lengths=(5,),
     )
     filters = FilterLabels(
         find="Find a user or an item",
         only="Only the items in a file, such as those in stock",
         count="Items for each user",
-        category="Only the category",
-        new_only="Only what is new to the user",
-        is_new_to_the_subject=True,
+        category="Only the categories",
+        not_category="Not the categories",
     )
     examples_drawn = GOOD_AND_BAD
 
@@ -59,10 +62,6 @@ class NextItem(Task["NextItemProblem"], Relates):
 
     def question(self, summary: Mapping[str, Any]) -> str:
         return "From what someone has had so far, can a model guess what they will have next?"
-
-    def about_predictions(self, table: "pd.DataFrame") -> str:
-        users = int((table["rank"] == 1).sum())
-        return f"There are {counted(len(table), 'recommendation')} for {counted(users, 'user')}."
 
     def about_backtest(self, backtest: "Backtest") -> str:
         own = backtest[MODEL]

@@ -31,6 +31,8 @@ DETAILS = (
     "files",
     "only",
     "category",
+    "but",
+    "unsold",
     "found",
     "new",
     "count",

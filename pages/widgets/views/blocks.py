@@ -11,7 +11,7 @@ from core.views.sentences.structures import INFORMATIVE, NEEDED, NOISE, SPARE
 from core.workspace.presenting import is_presenting
 
 from ..shared import selection
-from ..shared.components import chart, csv_button, network, table_height, walkthrough
+from ..shared.components import chart, csv_button, download, network, table_height, walkthrough
 from ..shared.controls import entered, showing, ticked_rows, when_changed
 from ..shared.pickers import show_control
 from ..shared.text import TOUR, bullets, plain
@@ -51,7 +51,7 @@ def show_blocks(some: Iterable[Block], in_a_row: bool = False) -> None:
             case blocks.Link():
                 _link(block)
             case blocks.Download():
-                csv_button(block.label, block.table, block.name)
+                _download(block)
             case blocks.Command():
                 show_command(block)
             case blocks.Computing():
@@ -130,6 +130,17 @@ def _column(column: blocks.Column) -> Any:
         return st.column_config.Column(column.label, help=column.help)
     form = "percent" if column.form.endswith("%") else f"%{column.form}"
     return st.column_config.NumberColumn(column.label, help=column.help, format=form)
+
+
+def _download(block: blocks.Download) -> None:
+    table = block.table
+    csv_button(block.label, table, block.name)
+
+    def as_parquet() -> bytes:
+        return (table() if callable(table) else table).to_parquet(index=False)
+
+    if block.has_parquet:
+        download("As Parquet", as_parquet, f"{block.name}.parquet")
 
 
 def _chart(block: blocks.Chart) -> None:

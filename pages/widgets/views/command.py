@@ -26,7 +26,10 @@ def _show(command: Command) -> None:
     later = [word for name in names for word in (command.before_a_file, name) if word]
     for assignment in files.options.as_assignments() if files else []:
         later += ["--option", assignment]
-    if files:
+    only = find_later_files(selection.chosen("only") or "") if command.takes_only else None
+    if only:
+        later += ["--only", *only.hashes]
+    if files or only:
         st.caption("Run it in the folder that holds the files.")
     words = ["pathlens", command.name, str(run.folder), *later, *command.words]
     st.code(shlex.join(words), language="sh", wrap_lines=True)

@@ -1,0 +1,1 @@
+"""The lists of what to offer each user: their filters, their columns and their view."""

@@ -1,0 +1,136 @@
+"""The view of some users' lists, and the first question that it answers: what comes next."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+
+from ....data.histories.categories import MARK
+from ....data.histories.histories import Histories
+from ....learning.predict_options import PredictOptions
+from ....views.address import THE_MODEL_ALONE, Address
+from ....views.blocks import Block, Column, View, caption
+from ....views.controls import Control
+from ....views.questions import Tested, question_view
+from ....views.results import as_tested
+from ....views.trained_run import TrainedRun
+from ....wording import counted, named
+from ...finding import Answers, Ranker, answers_at
+from ..task import NEXT_ITEM
+
+MOST_WITH_REASONS = 5  # users, since each one's take as long as Why does
+COLUMNS = {
+    "user": Column("User"),
+    "rank": Column("Place"),
+    "item": Column("Item"),
+    "name": Column("Item"),
+    "why": Column("Why", help="The strongest reason. Tick a row for all of them."),
+    "chance": Column("Chance", ".1%", "That the user has it the next time that they come."),
+    "had_before": Column("Had before"),
+    "last_had": Column("Last had"),
+    "category": Column("Category"),
+    "score": Column("Score", ".2f"),
+}
+
+
+class Lister(Ranker, Protocol):
+    @property
+    def histories(self) -> Histories: ...
+
+    def reasons_of_list(self, user: int, items: np.ndarray, options: PredictOptions) -> list[str]:
+        """For each item, its strongest reason as a clause."""
+
+
+Run = TrainedRun[Any, Lister]
+
+
+def what_comes_next(run: Run, address: Address) -> View:
+    def opening(first: pd.Series) -> str:
+        return (
+            f"For user {named(first['user'])}, the best guess of what comes next is "
+            f"{named(first['name'])}."
+        )
+
+    return list_view(run, address, PredictOptions(), opening, as_tested(run.results))
+
+
+def list_view(
+    run: Run,
+    address: Address,
+    wanted: PredictOptions,
+    opening: Callable[[pd.Series], str],
+    tested: Tested | None,
+    *,
+    controls: Sequence[Control] = (),
+    notes: Sequence[Block] = (),
+    columns: Mapping[str, Column] = COLUMNS,
+) -> View:
+    """`wanted` says which list it is, and `opening` makes the headline from its first row.
+
+    Of the `columns`, those that the rows have something in are shown.
+    """
+    answers = answers_at(run, NEXT_ITEM, address, wanted)
+    rows = answers.rows
+    notes = [*answers.notes, *notes]
+    controls = [*answers.controls, *controls]
+    if rows.empty:
+        return question_view(_about_nothing(answers), controls=controls, notes=notes)
+    if run.results.blend and address.get("scorer") == THE_MODEL_ALONE:
+        said = "These are the blend's answers, though other screens now show the model alone."
+        notes.append(caption(said))
+    users = rows["user"].nunique()
+    everyone = counted(answers.subjects, "user")
+    headline = opening(rows.iloc[0])
+    whose = None
+    if answers.sought_answer:
+        headline = f"{named(answers.sought_answer)} is in the lists of {users:,} of {everyone}."
+    elif users < answers.subjects:
+        whose = f"Lists are shown for {users:,} of {everyone}. The download has them all."
+    if tested and answers.is_filtered:
+        tested = Tested(f"{tested.sentence} That test had no filters.", tested.blocks)
+    shown = _shown(run, answers, columns)
+    return question_view(
+        headline,
+        controls=controls,
+        notes=notes,
+        picture=answers.table(shown, {name: columns[name] for name in shown.columns}, whose),
+        tested=tested,
+        download=answers.download,
+        command=answers.command,
+    )
+
+
+def _about_nothing(answers: Answers) -> str:
+    if answers.sought_answer:
+        return f"{named(answers.sought_answer)} is in none of these lists."
+    return "No item is left for these lists."
+
+
+def _shown(run: Run, answers: Answers, columns: Mapping[str, Column]) -> pd.DataFrame:
+    rows = answers.rows
+    if rows["user"].nunique() <= MOST_WITH_REASONS:
+        rows = rows.assign(why=_reasons(run.explainer, rows, answers.options))
+    rows = rows.assign(
+        category=rows["category"].str.replace(MARK, ", "),
+        last_had=rows["last_had"].dt.strftime("%Y-%m-%d"),
+    )
+    unwanted = {"name" if rows["name"].equals(rows["item"]) else "item"}
+    if rows["last_had"].notna().any() or not rows["had_before"].any():
+        unwanted.add("had_before")
+    names = [name for name in columns if name in rows and name not in unwanted]
+    return rows[names].dropna(axis=1, how="all")
+
+
+def _reasons(lister: Lister, rows: pd.DataFrame, options: PredictOptions) -> np.ndarray:
+    histories = lister.histories
+    reasons = np.full(len(rows), "", object)
+    items = pd.Index(histories.items["id"]).get_indexer(pd.Index(rows["item"]))
+    for user_id in rows["user"].unique():
+        is_theirs = (rows["user"] == user_id).to_numpy() & (items >= 0)
+        if user_id in histories.strangers:
+            reasons[is_theirs] = "it is popular, and none of this user's items is known"
+        elif is_theirs.any():
+            user = histories.find_user(user_id)
+            reasons[is_theirs] = lister.reasons_of_list(user, items[is_theirs], options)
+    return np.array([reason[:1].upper() + reason[1:] for reason in reasons], object)
