@@ -140,6 +140,13 @@ class Sequences:
             return None
         return np.asarray(np.maximum(self.now[self.rows] - self.times, 0) / DAY)
 
+    @cached_property
+    def days_before_last(self) -> np.ndarray | None:
+        """For each event, the days from it to its history's last one. None without dates."""
+        if self.times is None:
+            return None
+        return np.asarray(np.maximum(self.times[self.ends[self.rows] - 1] - self.times, 0) / DAY)
+
     def last(self, most: int) -> "Sequences":
         return self.between(np.maximum(self.starts, self.ends - most), self.ends, self.now)
 

@@ -37,6 +37,7 @@ class ScoreParts:
     # id and name of the items read, and what the model's part would lose without each
     past: pd.DataFrame
     signals: pd.DataFrame  # signal, ground, contribution and is_correction; empty without a blend
+    days_ago: np.ndarray | None = None  # of the items read; None without dates
 
     @property
     def of_the_model(self) -> float:
@@ -89,7 +90,8 @@ class SequenceExplainer:
         past = self.histories.known_items.take(self.window(history).items)[["id", "name"]]
         past = past.reset_index(drop=True).assign(contribution=lost)
         signals = self._signals(history, item, against)
-        return ScoreParts(self.margin(history, item, against), past, signals)
+        margin = self.margin(history, item, against)
+        return ScoreParts(margin, past, signals, self.window(history).days_ago)
 
     def margin(self, history: History, item: int, against: int | None = None) -> float:
         (scores,) = self.scorer.scores(Sequences.of(history))

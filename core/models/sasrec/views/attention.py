@@ -107,7 +107,9 @@ def _one_user(run: Run, address: Address) -> View:
         blocks.append(replace(bars, caption=NO_PROOF, numbers=past(*chosen)))
     overview = chart("overview", lambda *which: figures.head_overview(attention.weights, which))
     return View(
-        sentences.about_history(past(*chosen), count.value, guess, block.place),
+        sentences.about_history(
+            past(*chosen), count.value, guess, block.place, case.history.days_ago
+        ),
         notes=asked.notes,
         controls=[asked.who, block, which_head, count],
         picture=replace(overview, on_click=enlarge),

@@ -4,17 +4,23 @@ import numpy as np
 import pandas as pd
 
 from ....wording import counted, named
+from ...sequential.views.sentences import when_had
 
 NOTABLE_RATIO = 1.2
 
 
-def about_history(past: pd.DataFrame, drawn: int, guess: str | None, block: int) -> str:
+def about_history(
+    past: pd.DataFrame,
+    drawn: int,
+    guess: str | None,
+    block: int,
+    days_ago: np.ndarray | None = None,
+) -> str:
     """`past` has name, attention, and the effect on the score of `guess`. Its end is drawn."""
     shown = past.tail(drawn)
     place = int(shown["attention"].argmax())
     top = shown.iloc[place]
-    back = len(shown) - 1 - place
-    when = f"{counted(back, 'step')} before the last" if back else "the last one"
+    when = when_had(len(shown) - 1 - place, days_ago)
     scope = f"Of the last {drawn} items" if len(past) > drawn else "To guess what comes next"
     said = (
         f"{scope}, block {block + 1} looks most at {named(top['name'])} ({when}), "

@@ -15,6 +15,7 @@ from ....views.figures.style import ACCENT, MUTED, PALETTE
 from ....views.walkthroughs.story import Bars, Crowd, Map, Mark, Row, Scene, balance, percent, short
 from ....wording import counted, in_place, listed, named, plural
 from ...sequential.views.case import Case
+from ...sequential.views.sentences import when_had
 from ..attention import Inside
 
 GUESS = PALETTE[1]
@@ -138,7 +139,7 @@ class _Story:
                 shares[place],
                 percent(shares[place]) if last else "100%",
                 ACCENT,
-                f"{counted(last - place, 'step')} back" if place < last else "the last one itself",
+                when_had(last - place, self.case.history.days_ago),
                 place in loudest,
             )
             for place in reversed(shown)

@@ -3,8 +3,9 @@
 import pandas as pd
 
 from ....views.sentences.reasons import BARS, Bar, adding_up, capitalised, strongest_reasons
-from ....wording import counted, decimals_for, named
+from ....wording import decimals_for, named
 from ..explanations import ScoreParts, in_the_history
+from .sentences import when_had
 
 AS_A_WHOLE = "the history as a whole"
 
@@ -29,7 +30,7 @@ def history_bars(parts: ScoreParts) -> pd.DataFrame:
     bars = []
     for place in past["contribution"].abs().nlargest(BARS).index:
         fact = in_the_history(past["name"][place])
-        label = f"{capitalised(fact)} ({_when(len(past) - 1 - place)})"
+        label = f"{capitalised(fact)} ({when_had(len(past) - 1 - place, parts.days_ago)})"
         bars.append(Bar(label, past["contribution"][place], "item", place, f"that {fact}"))
     for signal, fact, size, is_correction in parts.signals.itertuples(False):
         if is_correction:
@@ -40,7 +41,3 @@ def history_bars(parts: ScoreParts) -> pd.DataFrame:
     label = f"{capitalised(AS_A_WHOLE)}, as the neural network reads it"
     start = Bar(label, parts.constant, "start", source=AS_A_WHOLE)
     return adding_up([start], [bar for bar in bars if bar.contribution], parts.margin)
-
-
-def _when(steps_back: int) -> str:
-    return f"{counted(steps_back, 'step')} before the last" if steps_back else "the last one"

@@ -1,9 +1,10 @@
 """The Playground's sentences."""
 
+import numpy as np
 import pandas as pd
 
 from ....views.sentences.reasons import capitalised
-from ....wording import counted, named
+from ....wording import counted, days_ago, named
 
 AS_A_WHOLE = "the history as a whole points to it"
 
@@ -24,3 +25,10 @@ def about_earlier_items(unlisted: int, length: int, reads: int, may_repeat: bool
     read = f"the last {reads:,} of the {length:,}" if reads < length else f"all {length:,}"
     said = f"The list leaves out {counted(unlisted, 'earlier item')}. The model reads {read}."
     return said if may_repeat else f"{said} Nothing in the history is recommended again."
+
+
+def when_had(steps_back: int, days: np.ndarray | None) -> str:
+    """`days` says how long ago each event of the history was, if it has dates."""
+    if days is not None:
+        return days_ago(days[-1 - steps_back])
+    return f"{counted(steps_back, 'step')} before the last" if steps_back else "the last one"

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....analysis.results import Signal
 from ....data.histories.sequences import History, Sequences
-from ....wording import counted
+from ....wording import counted, days_ago
 from .counts import Counts
 from .signals import LATEST, RECENT
 
@@ -53,6 +53,8 @@ def _again(counts: Counts, history: History, item: int) -> str:
         return "it is new to this user"
     ago = len(history) - int(places[-1])
     when = "just now" if ago == 1 else f"{counted(ago, 'item')} ago"
+    if history.days_ago is not None:
+        when = days_ago(history.days_ago[places[-1]])
     latest = "most recently " if len(places) > 1 else ""
     return f"this user has {_verb(counts)} it {_times(len(places))} before, {latest}{when}"
 

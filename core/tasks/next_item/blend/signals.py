@@ -14,6 +14,7 @@ from .counts import Counts
 
 LATEST = 5
 RECENT = 20
+HALF_LIFE = 60  # days
 Term = tuple[Signal, str]
 Personal = list[tuple[sparse.csr_array, dict[Term, np.ndarray]]]
 
@@ -82,7 +83,7 @@ def _about_repeats(
 
     times = total(None)
     starts = np.searchsorted(rows, np.arange(len(sequences) + 1))
-    return sparse.csr_array((times, items, starts), (len(sequences), catalogue)), {
+    terms: dict[Term, np.ndarray] = {
         ("again", "ever"): np.ones(len(pairs)),
         ("again", "count"): np.log(times),
         ("again", "share"): np.sqrt(times / sequences.lengths[rows]),
@@ -94,3 +95,8 @@ def _about_repeats(
         ("again", "last but one"): total(ago == 1),
         ("again", "by others"): counts.repeat_rates[items],
     }
+    # Not from today: the test cannot say when a user will be asked.
+    days = sequences.days_before_last
+    if days is not None:
+        terms["again", "in days"] = np.log(0.05 + total(0.5 ** (days[events] / HALF_LIFE)))
+    return sparse.csr_array((times, items, starts), (len(sequences), catalogue)), terms
