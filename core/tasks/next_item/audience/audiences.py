@@ -1,0 +1,125 @@
+"""The audiences of some histories. All that does not depend on the item is worked out once."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ....data.histories.histories import Histories
+from ....errors import InputError
+from ....tables.notes import Notes
+from ....wording import counted, named
+from .backtest import Backtest, backtest, most_popular
+from .fitting import ChanceModel, fit_chances
+from .horizon import Horizon, horizon_of
+from .pairs import Pairs
+from .reasons import reasons
+from .signals import Signals
+from .worth import Worth, usual_count
+
+MOST_PERIODS = 3
+
+
+@dataclass(frozen=True)
+class Audiences:
+    histories: Histories
+    allows_repeats: bool
+    _tests: dict[bool, Backtest] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def horizon(self) -> Horizon:
+        return horizon_of(self.histories)
+
+    @cached_property
+    def now(self) -> Signals:
+        return self._signals(0)
+
+    @cached_property
+    def model(self) -> ChanceModel:
+        return self._fitted(0)
+
+    def audience(self, item: str, count: int, new_only: bool, notes: Notes) -> pd.DataFrame:
+        return self.table(int(self.histories.find_items([item])[0]), count, new_only, notes)
+
+    def worth(self, item: str | None, count: int | None, new_only: bool) -> pd.DataFrame:
+        place = None if item is None else int(self.histories.find_items([item])[0])
+        found = self.tested(place, count, new_only)
+        table = found.table.copy()
+        table.attrs.update(found.facts)
+        return table
+
+    def table(self, item: int, count: int, new_only: bool, notes: Notes) -> pd.DataFrame:
+        """The likeliest users first. `item` is a place among the known items."""
+        _check(count)
+        block = self.now.block(np.array([item]))
+        chances = self.model.chances(block)[:, 0]
+        is_had = block.is_had[:, 0]
+        is_rejected = block.is_rejected[:, 0]
+        is_left_out = is_had & ~is_rejected & self.only_new(new_only)
+        eligible = np.flatnonzero(~is_left_out & ~is_rejected)
+        users = eligible[np.argsort(-chances[eligible], kind="stable")[:count]]
+        if len(users) < count:
+            notes.add(_why_short(len(chances), int(is_left_out.sum()), int(is_rejected.sum())))
+        columns = {
+            "user": self.histories.users["id"].iloc[users].array,
+            "chance": chances[users].astype(float),
+            "had_before": is_had[users],
+            "reason": reasons(self.now, self.horizon, self.model, item, block, users),
+        }
+        table = pd.DataFrame(columns).astype({"reason": "str"})
+        known = self.histories.known_items.iloc[item]
+        unsold = f"Nobody has had {named(known['name'])} yet, so its chances are a guess."
+        table.attrs = {
+            "item": known["id"],
+            "name": known["name"],
+            "days": self.horizon.days,
+            "horizon": self.horizon.meaning,
+            "expected": float(table["chance"].sum()),
+            "warnings": [] if is_had.any() else [unsold],
+        }
+        return table
+
+    def only_new(self, is_asked: bool) -> bool:
+        return is_asked or not self.allows_repeats
+
+    def tested(self, item: int | None, count: int | None, new_only: bool) -> Worth:
+        """Of one item, or of the most popular. Neither counts nor weights have seen the period."""
+        count = usual_count(len(self.histories.users)) if count is None else count
+        _check(count)
+        new_only = self.only_new(new_only)
+        signals, model = self._before_the_last_period
+        if item is not None:
+            test = backtest(signals, model, np.array([item]), new_only)
+            return Worth(test, self.horizon, count, new_only, item)
+        if new_only not in self._tests:
+            self._tests[new_only] = backtest(signals, model, most_popular(signals), new_only)
+        return Worth(self._tests[new_only], self.horizon, count, new_only)
+
+    @cached_property
+    def _before_the_last_period(self) -> tuple[Signals, ChanceModel]:
+        return self._signals(1), self._fitted(1)
+
+    @cached_property
+    def _pairs(self) -> Pairs:
+        return Pairs.of(self.histories)
+
+    def _signals(self, back: int) -> Signals:
+        return Signals(self.histories, self._pairs, self.horizon.cut(back))
+
+    def _fitted(self, back: int) -> ChanceModel:
+        return fit_chances(map(self._signals, range(back + 1, back + 1 + MOST_PERIODS)))
+
+
+def _check(count: int) -> None:
+    if count < 1:
+        raise InputError("count", f"{count} users are too few.", "Ask for 1 or more.")
+
+
+def _why_short(users: int, had: int, rejected: int) -> str:
+    sentence = f"The list is short, since the data has {counted(users, 'user')}."
+    if had:
+        sentence += f" {had:,} of them had the item already."
+    if rejected:
+        sentence += f" {rejected:,} of them turned it down."
+    return sentence

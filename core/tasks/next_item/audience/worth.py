@@ -1,0 +1,117 @@
+"""A backtest as a curve, and in words: tell so many users, and so many had the item."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ....analysis.results import MODEL
+from ....wording import counted, named
+from .backtest import RANDOM, RULES, Backtest
+from .horizon import Horizon
+
+COUNTS = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000)
+ROUND_SIZES = np.outer(10 ** np.arange(9), [1, 2, 3, 5, 7]).ravel()
+FEW_HITS = 30
+NO_EFFECT = (
+    "This counts those who had the item anyway, without being told. It is not the effect of a "
+    "mailing: to measure that, tell a random half of an audience, and compare the two halves."
+)
+
+
+def usual_count(users: int) -> int:
+    """100, unless that is over a tenth of everyone, where any list is much like any other."""
+    return max((one for one in COUNTS if one <= min(100, users / 10)), default=COUNTS[0])
+
+
+@dataclass(frozen=True)
+class Worth:
+    test: Backtest
+    horizon: Horizon
+    count: int
+    new_only: bool
+    item: int | None = None  # if it is not about the most popular
+
+    @property
+    def told(self) -> int:
+        return min(self.count, self.test.most_told)
+
+    @cached_property
+    def rule(self) -> str:
+        return self.test.best_rule(self.told)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        most = self.test.most_told
+        sizes = np.union1d(ROUND_SIZES[most > ROUND_SIZES], [self.told, most])
+        curve = self.test.curve(sizes).set_index(["method", "told"])
+        prefixes = {MODEL: "", self.rule: "rule_", RANDOM: "random_"}
+        parts = [curve.xs(method).add_prefix(prefix) for method, prefix in prefixes.items()]
+        table = pd.concat(parts, axis=1).assign(expected=self.test.expected[sizes])
+        return table.round(4).reset_index()
+
+    @cached_property
+    def row(self) -> pd.Series:
+        return self.table[self.table["told"] == self.told].iloc[0]
+
+    @property
+    def subject(self) -> str:
+        if self.item is not None:
+            return named(self.horizon.histories.label(self.item, 60))
+        return f"each of {counted(len(self.test.items), 'popular item')}"
+
+    @property
+    def sentence(self) -> str:
+        held_out = self.horizon.held_out
+        if self.test.is_empty:
+            who = "Nobody who could have been told"
+            what = self.subject if self.item is not None else "a popular item"
+            return f"{who} had {what} in {held_out}, so there is nothing to count."
+        chosen = f"{counted(self.told, 'user')} chosen for {self.subject}"
+        mean = "" if self.item is not None else "an average of "
+        return (
+            f"Of {chosen}, {mean}{self._result('')}. Of {RULES[self.rule]}, "
+            f"{self._result('rule_')}."
+        )
+
+    @property
+    def method(self) -> str:
+        sentence = (
+            f"The test holds out {self.horizon.held_out}. The audiences were made from what came "
+            "before, and so were the weights behind them."
+        )
+        if self.new_only:
+            sentence += " Only users who had not had the item were chosen."
+        return sentence
+
+    @property
+    def warnings(self) -> list[str]:
+        hits = max(self.test.by_item(method, self.told).sum() for method in (MODEL, self.rule))
+        if self.test.is_empty or hits >= FEW_HITS:
+            return []
+        return ["So few had it that the difference between the methods may be luck."]
+
+    @property
+    def facts(self) -> dict[str, object]:
+        return {
+            "sentence": self.sentence,
+            "method": self.method,
+            "caution": NO_EFFECT,
+            "items": len(self.test.items),
+            "count": self.told,
+            "rule": self.rule,
+            "warnings": self.warnings,
+        }
+
+    def number(self, users: float) -> str:
+        if self.item is not None and users == round(users):
+            return f"{users:,.0f}"
+        return f"{users:,.{1 if users >= 1 else 2}f}"
+
+    def _result(self, prefix: str) -> str:
+        had = f"{self.number(self.row[f'{prefix}users'])} had it"
+        if not self.test.has_revenue:
+            return had
+        revenue = self.row[f"{prefix}revenue"]
+        return f"{had}, for a revenue of {revenue:,.{0 if revenue >= 100 else 2}f}"
