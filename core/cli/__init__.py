@@ -22,13 +22,13 @@ cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 @cache
 def add_commands() -> None:
     """Not at the top: they load pandas and SciPy, which starting the app need not wait for."""
-    from . import asking, data, related, training
+    from . import asking, audience, data, related, training
 
     for command in (
         *(data.guess, data.inspect, data.structure, data.suggest, data.connect),
         *(training.train, training.update, training.resume, training.study),
         *(asking.recommend, asking.explain, asking.predict, asking.report),
-        related.related,
+        *(audience.audience, audience.worth, related.related),
         training.doctor,
     ):
         cli.command()(command)

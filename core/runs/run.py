@@ -21,6 +21,7 @@ from ..models.registry import MODELS
 from ..recipes.naming import Naming, with_naming
 from ..recipes.recipe import Recipe, check_recipe, later_options
 from ..tables.notes import Notes
+from ..tasks.audiences import USUAL_COUNT
 from ..wording import shortened, tag
 from ..workspace.locks import LOCK_FILE, is_held, recorded_failure
 from ..workspace.presenting import is_presenting
@@ -314,6 +315,32 @@ class Run:
             unsold=unsold,
         )
         return predict(self, files, wanted, only, later_options(options or {}))
+
+    def audience(
+        self,
+        item: object,
+        count: int = USUAL_COUNT,
+        new_only: bool = False,
+        files: "Files" = (),
+        options: Mapping[str, object] | None = None,
+    ) -> "pd.DataFrame":
+        """The users who are likeliest to have an item soon. It is an id or a whole name."""
+        from .questions.audience import audience
+
+        return audience(self, item, count, new_only, files, options)
+
+    def worth(
+        self,
+        item: object = None,
+        count: int | None = None,
+        new_only: bool = False,
+        files: "Files" = (),
+        options: Mapping[str, object] | None = None,
+    ) -> "pd.DataFrame":
+        """By the size of an audience, how many had the item in a held-out period."""
+        from .questions.audience import worth
+
+        return worth(self, item, count, new_only, files, options)
 
     def related(
         self,

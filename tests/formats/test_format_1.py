@@ -91,3 +91,10 @@ def test_a_run_that_stored_no_vocabulary_says_so(folder, tmp_path):
         core.InputError, match=r"did not store how 'text' became numbers\. Train it again"
     ):
         run.predict(tmp_path / "people.csv")
+
+
+def test_the_first_runs_find_audiences(runs):
+    run = core.open_run(runs["sasrec"])
+    table = run.audience(run.table("data", "items")["id"][0], 5)
+    assert table["chance"].between(0, 1, "neither").tolist() == [True] * 5
+    assert run.worth()["users"].is_monotonic_increasing

@@ -37,12 +37,17 @@ def asked(
     files: Files = (),
     options: LaterOptions | Mapping[str, object] | None = None,
 ) -> Asked[Ability]:
-    """`ability` is a class that the run's task must have. Else "A run of X" `lack` is said."""
-    task = run.model.task_of(run.evaluation)
-    if not isinstance(task, cast(type, ability)):
-        raise InputError(str(run.folder), f"A run of {run.model.name} {lack}.", "Use `predict`.")
+    task = task_with(run, ability, lack)
     if not isinstance(options, LaterOptions):
         options = later_options(options or {})
     answering, changes = with_files(run, predictor(run), Path(), names_of(files), options)
     notes = changes.notes.copy() if changes else Notes()
-    return Asked(cast(Ability, task), answering, changes, notes)
+    return Asked(task, answering, changes, notes)
+
+
+def task_with(run: Run, ability: Callable[..., Ability], lack: str) -> Ability:
+    """`ability` is a class that the run's task must have. Else "A run of X" `lack` is said."""
+    task = run.model.task_of(run.evaluation)
+    if not isinstance(task, cast(type, ability)):
+        raise InputError(str(run.folder), f"A run of {run.model.name} {lack}.", "Use `predict`.")
+    return cast(Ability, task)

@@ -1,6 +1,7 @@
 """What the Predict screen can be asked about histories, in the order of its buttons."""
 
 from ...views.questions import PredictQuestion
+from .audience.views import is_it_worth_it, whom_to_tell
 from .offers.view import what_comes_next
 from .related.view import what_goes_with_it
 
@@ -10,5 +11,7 @@ WHAT_GOES_WITH_IT = "What goes with it"
 
 QUESTIONS: list[PredictQuestion] = [
     PredictQuestion("next", "What comes next", WHAT_TO_OFFER, what_comes_next, takes_only=True),
+    PredictQuestion("audience", "Whom to tell", WHOM_TO_TELL, whom_to_tell),
+    PredictQuestion("worth", "Is it worth it?", WHOM_TO_TELL, is_it_worth_it),
     PredictQuestion("related", WHAT_GOES_WITH_IT, WHAT_GOES_WITH_IT, what_goes_with_it),
 ]

@@ -10,6 +10,7 @@ from ...views.questions import PredictQuestion
 from ...views.sentences.glossary import METHOD_NAMES
 from ...views.trained_run import TrainedRun
 from ...wording import counted
+from ..audiences import AudienceFinder, FindsAudiences
 from ..examples import GOOD_AND_BAD
 from ..task import Example, FilterLabels, PredictionColumns, Relates, Task
 from .results import NextItemResults
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from .scorers import Scorer
 
 
-class NextItem(Task["NextItemProblem"], Relates):
+class NextItem(Task["NextItemProblem"], FindsAudiences, Relates):
     results = NextItemResults
     metric = "ndcg@10"
     columns = PredictionColumns(
@@ -85,6 +86,11 @@ class NextItem(Task["NextItemProblem"], Relates):
         from .questions import QUESTIONS
 
         return QUESTIONS
+
+    def audiences(self, problem: "NextItemProblem") -> AudienceFinder:
+        from .audience.audiences import Audiences
+
+        return Audiences(problem.histories, problem.allows_repeats)
 
     def related(
         self, problem: "NextItemProblem", item: str, count: int, notes: "Notes"

@@ -36,6 +36,8 @@ DETAILS = (
     "found",
     "new",
     "count",
+    "told",
+    "who",
     "asked",
     "drawn",
     "without",
