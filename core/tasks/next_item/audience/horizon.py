@@ -96,13 +96,13 @@ class Days(Horizon):
 
     @cached_property
     def _ages(self) -> NDArray[np.float32]:
-        seconds = self.histories.latest_time - self.histories.events["time"].to_numpy()
+        seconds = self.histories.last_moment - self.histories.events["time"].to_numpy()
         return np.asarray(seconds / (self.length * DAY), np.float32)
 
     @property
     def _last_day(self) -> str:
-        assert self.histories.latest_time is not None
-        moment = pd.Timestamp(self.histories.latest_time, unit="s")
+        assert self.histories.last_moment is not None
+        moment = pd.Timestamp(self.histories.last_moment, unit="s")
         return f"{moment.day} {moment:%B %Y}"
 
 
