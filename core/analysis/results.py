@@ -36,7 +36,7 @@ def _without_nulls(scores: object) -> object:
     return {metric: score for metric, score in scores.items() if score is not None}
 
 
-MetricName = Annotated[str, Field(pattern=r"^[a-z0-9_]+(@\d+)?$")]
+MetricName = Annotated[str, Field(pattern=r"^[a-z0-9_]+(@\d+(_with_seen)?)?$")]
 Scores = Annotated[dict[MetricName, float], BeforeValidator(_without_nulls)]
 
 

@@ -1,6 +1,7 @@
 """Testing scorers of next items beside the baselines: the figures and tables that a run stores."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from .problem import CUTOFF, HIT, METRIC, Cases, NextItemProblem
 from .ranking import ItemRanks, rank, rank_with_products
 from .scorers import Factored, Scorer
 
+WITH_SEEN = f"{METRIC}_with_seen"
 BY_CUSTOMER = [("hit", "with_a_hit"), ("recall", "recall"), ("precision", "precision")]
 
 
@@ -43,6 +45,10 @@ def evaluate(problem: NextItemProblem, scorers: Mapping[str, Scorer]) -> Evaluat
         _all_tested(some, asked, problem)
         for some, asked in tracked([(methods, cases), ({MODEL: scorers[MODEL]}, validation)])
     )
+    with untracked():
+        found = {
+            name: _with_seen(found[name], one, cases, problem) for name, one in methods.items()
+        }
     ranks = {name: one.ranks for name, one in found.items()}
     predictions = _predictions(problem, cases, ranks[MODEL])
     evaluation = compare_methods(
@@ -150,6 +156,20 @@ def _summed_up(
             metrics[f"basket_{name}@{CUTOFF}"] = float(baskets[column][0])
     metrics |= ranks.metrics(problem.settings.cutoffs)
     return _Tested(ranks.full, Scored(metrics, _tally(ranks.full, cases)), baskets)
+
+
+def _with_seen(tested: _Tested, scorer: Scorer, cases: Cases, problem: NextItemProblem) -> _Tested:
+    """With the score when seen items stay in the ranking, as in many papers."""
+    places = tested.ranks.places.copy()
+    # Seen items only push a target down, unless it is one of them. So few need another look.
+    open_cases = np.flatnonzero((places <= CUTOFF) | np.isinf(places))
+    if len(open_cases) and not problem.allows_repeats:
+        settings = problem.settings.model_copy(update={"repeats": "allow"})
+        again = rank(scorer, cases[open_cases], replace(problem, settings=settings), CUTOFF)
+        places[open_cases] = again.full.places
+    score = float(Ranks.from_places(places).by_case(METRIC).mean())
+    metrics = {**tested.scored.metrics, WITH_SEEN: score}
+    return tested._replace(scored=replace(tested.scored, metrics=metrics))
 
 
 def _predictions(problem: NextItemProblem, cases: Cases, ranks: Ranks) -> pd.DataFrame:

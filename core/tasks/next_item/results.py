@@ -20,7 +20,7 @@ class BasketScores(Record):
 class NextItemResults(Results):
     case = "user"
     methods = frozenset({"popularity", "transitions", "same_again"})
-    metrics = r"(sampled_)?(hit|ndcg)@\d+|basket_(hit|recall|precision)@10|mrr"
+    metrics = r"(sampled_)?(hit|ndcg)@\d+|basket_(hit|recall|precision)@10|mrr|ndcg@10_with_seen"
     metric: Literal["ndcg@10"]
     baskets: dict[BasketPart, BasketScores] | None = None
 

@@ -78,6 +78,10 @@ METRICS: dict[str, tuple[str, str]] = {
     ),
     "sampled_hit@10": ("Sampled Hit@10", SAMPLED),
     "sampled_ndcg@10": ("Sampled NDCG@10", SAMPLED),
+    "ndcg@10_with_seen": (
+        "NDCG@10 with seen items",
+        "NDCG@10 when the items that a user has had stay among the candidates, as in many papers.",
+    ),
     "macro_f1": (
         "Macro-F1",
         "How well the classes are recognised, from 0 to 1. A small class counts as much as a "
@@ -180,6 +184,8 @@ def method_names(results: Results) -> dict[str, str]:
 
 def about_metric(key: str) -> tuple[str, str]:
     """Its name and its meaning, at any cut-off."""
+    if key in METRICS:
+        return METRICS[key]
     kind, _, cutoff = key.partition("@")
-    name, meaning = METRICS[f"{kind}@10" if cutoff else key]
+    name, meaning = METRICS[f"{kind}@10"]
     return name.replace("@10", f"@{cutoff}"), meaning

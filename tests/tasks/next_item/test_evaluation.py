@@ -12,6 +12,7 @@ from core.preparation import define_problem, prepare
 from core.tables.notes import Notes
 from core.tasks.next_item import ranking, tiles
 from core.tasks.next_item.baselines import baseline_scorers
+from core.tasks.next_item.evaluation import evaluate
 from core.tasks.next_item.ranking import ItemRanks, rank
 from core.tasks.next_item.scorers import Factored
 from tests.helpers import cycles, habits, sequence_recipe, trainable_for, trained
@@ -36,6 +37,24 @@ def test_metrics_on_a_case_worked_out_on_paper(tmp_path):
     assert at_two["hit@2"] == at_two["sampled_hit@2"] == pytest.approx(2 / 3)
     assert at_two["ndcg@2"] == pytest.approx((1 / np.log2(3) + 1) / 3)
     assert ranks.metrics()["mrr"] == pytest.approx((1 / 2 + 1 + 1 / 3) / 3)
+
+
+@pytest.mark.parametrize("repeats", ["exclude", "allow"])
+def test_with_seen_items_every_method_is_ranked_among_all(tmp_path, repeats):
+    problem = trainable_for(sequence_recipe(tmp_path, habits(60, 40), f"repeats={repeats}")).problem
+    cases = problem.cases("test")
+    torch.manual_seed(0)
+    users = torch.randn(60, 4)
+    model = Factored(lambda asked: users[asked.users], torch.randn(len(problem.histories.items), 4))
+    summary = evaluate(problem, {"model": model}).summary
+    found = {"model": summary["test"]} | summary["baselines"]
+    for name, scorer in ({"model": model} | baseline_scorers(problem)).items():
+        scores = scorer(cases)
+        places = (scores >= scores[np.arange(len(cases)), cases.targets, None]).sum(axis=1)
+        gains = (places <= 10) / np.log2(places + 1)
+        assert found[name]["ndcg@10_with_seen"] == pytest.approx(gains.mean())
+    is_the_same = summary["test"]["ndcg@10_with_seen"] == pytest.approx(summary["test"]["ndcg@10"])
+    assert is_the_same == (repeats == "allow")
 
 
 @pytest.mark.parametrize("score", [0.0, np.nan])
