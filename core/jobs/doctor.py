@@ -15,7 +15,7 @@ from ..learning.trainable import Trainable
 from ..models.model import Problem
 from ..models.registry import MODELS
 from ..preparation import define_problem, prepare
-from ..recipes.recipe import Recipe, load_recipe, with_overrides
+from ..recipes.recipe import Recipe, load_recipe, with_model, with_overrides
 from ..tables.notes import Notes
 from ..workspace import samples
 from ..workspace.storage import workspace
@@ -46,7 +46,8 @@ def examine(wanted: str) -> dict[str, Any]:
     models = {}
     for model in (model for model in MODELS.values() if model.device_check):
         sample, *settings = model.device_check
-        recipe = with_overrides(load_recipe(samples.FOLDER / sample), settings)
+        recipe = with_model(load_recipe(samples.FOLDER / sample), model.key)
+        recipe = with_overrides(recipe, settings)
         models[model.name] = compared_with_the_cpu(recipe, device)
         for name, changes in model.device_variants.items():
             if "mixed_precision=true" not in changes or has_bfloat16(device):

@@ -111,13 +111,14 @@ OwnPredictor = TypeVar("OwnPredictor", bound=Predictor)
 class Model(ABC, Generic[Data, OwnRecipe, OwnProblem, OwnExplainer]):
     key: str  # in recipes
     name: str
+    about: str = ""  # a sentence for whoever chooses among models
     recipe_type: type[OwnRecipe]
     tasks: Sequence[Task[OwnProblem]]
     ablation: str = ""  # what "Take the model apart" trains
     samples: Sequence[SampleRecipe] = ()
     # If some of its runs are older than recipes' digests: the settings that those spell out.
     always_stored: Sequence[str] = ()
-    # A sample's recipe, and settings under which every device computes the same.
+    # A sample's recipe, of any model of its task, and settings under which all devices agree.
     device_check: tuple[str, ...] = ()
     # By name, further settings that take another path through the code.
     device_variants: Mapping[str, tuple[str, ...]] = {}

@@ -2,6 +2,8 @@
 
 from ..recipes.recipe import RECIPES
 from ..views.sentences import glossary
+from .fpmc.entry import FPMCModel
+from .gru4rec.entry import GRU4RecModel
 from .haegnn.entry import HAEGNNModel
 from .model import AnyModel
 from .paths.entry import PathsModel
@@ -18,6 +20,14 @@ def register(model: AnyModel) -> None:
         glossary.add(task.words)
 
 
+def alternatives(model: str) -> dict[str, AnyModel]:
+    """By key, the models that have this one's tasks, itself among them."""
+    tasks = set(MODELS[model].tasks)
+    return {key: other for key, other in MODELS.items() if set(other.tasks) == tasks}
+
+
 register(SASRecModel())
 register(HAEGNNModel())
 register(PathsModel())
+register(GRU4RecModel())
+register(FPMCModel())

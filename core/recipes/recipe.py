@@ -157,6 +157,23 @@ def with_overrides(recipe: Recipe, assignments: Iterable[str]) -> Recipe:
     return check_recipe(content, "--set").located(recipe.origin)
 
 
+def with_model(recipe: Recipe, model: str) -> Recipe:
+    """The same data for another model, with those of the given settings that it has too."""
+    content = recipe.as_dict()
+    settings = settings_for(model, content.get("settings", {}))
+    return check_recipe(content | {"model": model, "settings": settings}).located(recipe.origin)
+
+
+def settings_for(model: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that the model has, and whose values it takes."""
+    refused = set()
+    try:
+        recipe_type(model, "The model").settings_type().model_validate(given)
+    except ValidationError as error:
+        refused = {problem["loc"][0] for problem in error.errors() if problem["loc"]}
+    return {key: value for key, value in given.items() if key not in refused}
+
+
 def split_assignment(assignment: str, flag: str) -> tuple[str, str]:
     key, equals, text = assignment.partition("=")
     if not equals:

@@ -37,8 +37,9 @@ def size_of(space: Space) -> int:
 
 
 def _tidy(key: str, value: Any, settings: Settings) -> Any:
-    if key == "dim" and isinstance(settings, NeuralSettings):
-        return settings.heads * max(round(value / settings.heads), 1)
+    if key == "dim":
+        heads = settings.heads if isinstance(settings, NeuralSettings) else 1
+        return heads * max(round(value / heads), 1)
     return float(f"{round(value, 12):.2g}") if isinstance(value, float) else value
 
 

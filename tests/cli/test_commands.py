@@ -39,6 +39,7 @@ def test_train_prints_the_promised_keys(command, folder):
     assert sequences["run"] == str(folder / "run")
     assert sequences["seconds_per_epoch"] > 0
     metrics = {"hit@10", "ndcg@10", "mrr", "sampled_hit@10", "sampled_ndcg@10"}
+    metrics.add("ndcg@10_with_seen")
     assert set(sequences["test"]) == set(sequences["baselines"]["popularity"]) == metrics
     graph = answer(command, "train", "haegnn.toml", "--device", "cpu")
     assert set(graph["validation"]) == {"macro_f1", "micro_f1", "nmi", "ari"}
@@ -110,7 +111,7 @@ def test_bad_input_exits_with_2_and_one_message(command, words, expected):
 def test_doctor_compares_every_model_and_can_fail(command, monkeypatch):
     found = answer(command, "doctor", "--device", "cpu")
     assert (set(found["models"]), found["ok"]) == (
-        {"SASRec", "HAEGNN", "HAEGNN, all neighbours", "Paths"},
+        {"SASRec", "GRU4Rec", "FPMC", "HAEGNN", "HAEGNN, all neighbours", "Paths"},
         True,
     )
     assert found["versions"]["torch"]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pytest
 
 from core.models.registry import MODELS
+from core.recipes.recipe import with_model
 from tests.helpers import finished_run, graph_recipe, habits, link_recipe, sequence_recipe
 from tests.pages.conftest import visit  # noqa: F401
 from tests.toy.registering import toy_registered
@@ -21,11 +22,19 @@ class Sample:
     later_files: dict  # they bring one new user or node, called "newcomer"
 
 
+def of_histories(model):
+    def recipe(folder):
+        given = sequence_recipe(folder, habits(60, 80), "repeats=exclude", "max_length=8")
+        return with_model(given, model)
+
+    later = "user,item,time\nnewcomer,i4,1\nnewcomer,i5,2\nnewcomer,i6,3\n"
+    return Sample(recipe, {"week.csv": later})
+
+
 SAMPLES = {
-    "sasrec": Sample(
-        lambda folder: sequence_recipe(folder, habits(60, 80), "repeats=exclude", "max_length=8"),
-        {"week.csv": "user,item,time\nnewcomer,i4,1\nnewcomer,i5,2\nnewcomer,i6,3\n"},
-    ),
+    "sasrec": of_histories("sasrec"),
+    "gru4rec": of_histories("gru4rec"),
+    "fpmc": of_histories("fpmc"),
     "haegnn": Sample(graph_recipe, {"june.csv": "id,studio,weekday\nnewcomer,s1,2\n"}),
     "paths": Sample(
         lambda folder: link_recipe(folder, 'structures=["DGI", "DSDI"]', "epochs=5"),

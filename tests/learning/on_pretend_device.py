@@ -9,7 +9,7 @@ import torch
 
 from core.data.networks.similarity import dense_search, neighbours, semsim
 from core.learning.loop import Hooks, refit
-from core.recipes.recipe import with_overrides
+from core.recipes.recipe import with_model, with_overrides
 from core.tasks.next_item import ranking, tiles
 from core.tasks.next_item.blend.fitting import fit_blend
 from tests.helpers import graph_recipe, habits, link_recipe, sequence_recipe, trainable_for, trained
@@ -46,6 +46,8 @@ for make, most_copies in (
         lambda: sequence_recipe(folder, None, "epochs=1", "loss=softmax", "shared_embedding=false"),
         2,
     ),
+    (lambda: with_model(sequence_recipe(folder, None, "epochs=1"), "gru4rec"), 2),
+    (lambda: with_model(sequence_recipe(folder, None, "epochs=1", "preset=paper"), "fpmc"), 2),
     (lambda: graph_recipe(folder), 0),
     (lambda: graph_recipe(folder, "preset=paper"), 0),
     (lambda: graph_recipe(folder, 'layers=["cal", "cal"]'), 0),

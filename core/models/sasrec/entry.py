@@ -29,6 +29,7 @@ class SASRecModel(
 ):
     key = "sasrec"
     name = "SASRec"
+    about = "It looks back over a history, and learns which earlier items to attend to."
     recipe_type = SASRecRecipe
     always_stored = ALWAYS_STORED
     samples = (
@@ -43,8 +44,6 @@ class SASRecModel(
         "The paper's ablation: no positions, a separate output embedding, no residuals, no "
         "dropout, 0 to 3 blocks, and another number of heads."
     )
-    # A GPU draws its own dropout masks, and bfloat16 is not meant to be exact.
-    device_check = ("movies/sasrec.toml", "dropout=0", "mixed_precision=false")
     device_variants = MappingProxyType({"bfloat16": ("mixed_precision=true",)})
 
     def network(self) -> "NetworkType":
@@ -84,15 +83,9 @@ class SASRecModel(
         return rows | {f"Heads: {heads}": {"heads": heads}}
 
     def search_space(self, recipe: SequenceRecipe) -> dict[str, list[Any]]:
-        """Around the values in use, so the paper's preset keeps its loss and its lack of decay."""
-        settings = recipe.settings
-        return {
-            "dim": [settings.dim / 2, min(settings.dim * 2, max(settings.dim, 256))],
-            "blocks": [1, 2, 3],
-            "dropout": [settings.dropout + step for step in (-0.2, -0.1, 0.1, 0.2)],
-            "learning_rate": [settings.learning_rate * times for times in (0.25, 0.5, 2, 4)],
-            "weight_decay": [settings.weight_decay * times for times in (0.25, 4)],
-        }
+        shared = super().search_space(recipe)
+        # In this order, as in the searches that are stored.
+        return {"dim": shared["dim"], "blocks": [1, 2, 3]} | shared
 
     def how_it_works(self, run: Run, address: Address) -> View:
         from .views.how_it_works import how_it_works_view

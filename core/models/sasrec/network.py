@@ -23,15 +23,13 @@ class SelfAttention(nn.Module):
         self.projections = nn.Linear(settings.dim, 3 * settings.dim)
 
     def forward(self, tokens: Tensor, batch: Batch) -> Tensor:
-        slots = self.projections(tokens).index_select(0, batch.padded)
-        groups = slots.split([windows * length for windows, length in batch.shapes])
         attended = []
-        for group, shape in zip(groups, batch.shapes, strict=True):
-            query, key, value = self._by_head(group.unflatten(0, shape))
+        for group in batch.windows_of(self.projections(tokens)):
+            query, key, value = self._by_head(group)
             with attention_backends(tokens.device):
                 heads = F.scaled_dot_product_attention(query, key, value, is_causal=True)
-            attended.append(heads.transpose(1, 2).reshape(len(group), -1))
-        return torch.cat(attended).index_select(0, batch.unpadded)
+            attended.append(heads.transpose(1, 2).flatten(2))
+        return batch.tokens_of(attended)
 
     def at_lasts(self, tokens: Tensor, batch: Batch) -> Tensor:
         """(windows, dim): what `forward` gives for each window's last token.

@@ -1,4 +1,4 @@
-"""Batches that hold real tokens only, in one flat tensor. Padding exists only inside attention."""
+"""Batches that hold real tokens only, in one flat tensor. Padding exists only inside a layer."""
 
 import math
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from .problem import SequenceProblem
 
 @dataclass(frozen=True)
 class Batch:
-    # Windows of like length form a group, padded at the end, where causal attention never looks.
+    # Windows of like length form a group, padded at the end, which no earlier step sees.
     shapes: list[tuple[int, int]]  # (windows, length) of each group
     items: Tensor  # (tokens,)
     positions: Tensor  # (tokens,), 0 for a window's last item
@@ -25,6 +25,16 @@ class Batch:
     padded: Tensor  # (slots,), the token in each slot of all groups
     unpadded: Tensor  # (tokens,), the slot of each token
     kinds: Tensor | None = None  # (tokens,), if the events have kinds
+
+    def windows_of(self, tokens: Tensor) -> list[Tensor]:
+        """From (tokens, width) to a (windows, length, width) for each group."""
+        sizes = [windows * length for windows, length in self.shapes]
+        groups = tokens.index_select(0, self.padded).split(sizes)
+        return [one.unflatten(0, shape) for one, shape in zip(groups, self.shapes, strict=True)]
+
+    def tokens_of(self, groups: list[Tensor]) -> Tensor:
+        """The way back from `windows_of`."""
+        return torch.cat([one.flatten(0, 1) for one in groups]).index_select(0, self.unpadded)
 
 
 def packed(windows: Sequences, device: torch.device) -> Batch:

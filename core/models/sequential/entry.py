@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ...learning.trained import Trained
 from ...tables.notes import Notes
@@ -45,6 +45,8 @@ class SequenceModel(
     Refits["SequenceProblem"],
 ):
     tasks = (NEXT_ITEM,)
+    # A GPU draws its own dropout masks, and bfloat16 is not meant to be exact.
+    device_check = ("movies/sasrec.toml", "dropout=0", "mixed_precision=false")
 
     @abstractmethod
     def network(self) -> "NetworkType": ...
@@ -76,6 +78,16 @@ class SequenceModel(
 
         return SequenceExplainer(self.network(), problem, trained)
 
+    def search_space(self, recipe: SequenceRecipe) -> dict[str, list[Any]]:
+        """Around the values in use, so the paper's preset keeps its loss and its lack of decay."""
+        settings = recipe.settings
+        return {
+            "dim": [settings.dim / 2, min(settings.dim * 2, max(settings.dim, 256))],
+            "dropout": [settings.dropout + step for step in (-0.2, -0.1, 0.1, 0.2)],
+            "learning_rate": [settings.learning_rate * times for times in (0.25, 0.5, 2, 4)],
+            "weight_decay": [settings.weight_decay * times for times in (0.25, 4)],
+        }
+
     def introduction(self, run: Run) -> list[Block]:
         from .views.introduction import introduction
 
@@ -104,7 +116,7 @@ class SequenceModel(
     def playground(self, run: Run, address: Address) -> View:
         from .views.playground import playground_view
 
-        return playground_view(run, address)
+        return playground_view(run, address, "how_it_works" in self.screens)
 
     def embeddings(self, run: Run, address: Address) -> View:
         from .views.embeddings import embeddings_view

@@ -40,6 +40,11 @@ def binary_cross_entropy(outputs: Tensor, positives: Tensor, negatives: Tensor) 
     return (F.softplus(-positive_logits) + F.softplus(negative_logits)).mean()
 
 
+def pairwise_ranking(outputs: Tensor, positives: Tensor, negatives: Tensor) -> Tensor:
+    """BPR (Rendle et al., UAI 2009), with one negative for each step."""
+    return F.softplus((outputs * (negatives - positives)).sum(dim=1)).mean()
+
+
 def generalised_bce(
     outputs: Tensor, positives: Tensor, negatives: Tensor, sample: SharedNegatives
 ) -> Tensor:

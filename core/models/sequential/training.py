@@ -73,9 +73,10 @@ class SequenceTraining:
             of_targets, of_negatives = found.split([len(targets), len(negatives)])
             return outputs, of_targets, of_negatives
 
-        if loss == "bce":
+        if loss in ("bce", "bpr"):
             wanted = on_device(self.device, targets, self.sampler.unseen(events, rng))
-            return losses.binary_cross_entropy(*vectors(*wanted))
+            of_pairs = losses.pairwise_ranking if loss == "bpr" else losses.binary_cross_entropy
+            return of_pairs(*vectors(*wanted))
         moved, sample = self.sampler.shared(inputs, targets, lengths, rng)
         loss_function = losses.generalised_bce if loss == "gbce" else losses.softmax
         return loss_function(*vectors(moved, sample.items), sample)

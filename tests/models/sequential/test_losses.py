@@ -78,6 +78,14 @@ def test_the_papers_loss_is_binary_cross_entropy_on_a_positive_and_a_negative():
     torch.testing.assert_close(losses.binary_cross_entropy(outputs, positives, negatives), expected)
 
 
+def test_bpr_is_the_chance_that_the_positive_beats_the_negative():
+    torch.manual_seed(0)
+    outputs, positives, negatives = torch.randn(3, 5, 4)
+    positive, negative = ((outputs * one).sum(dim=1) for one in (positives, negatives))
+    expected = -(positive - negative).sigmoid().log().mean()
+    torch.testing.assert_close(losses.pairwise_ranking(outputs, positives, negatives), expected)
+
+
 def test_gbce_against_every_item_is_plain_bce(drawn):
     outputs, items, targets, draw = drawn("loss=gbce", "negatives=30")
     wanted = F.one_hot(torch.from_numpy(targets), 30).float()

@@ -28,7 +28,7 @@ LISTED = 10
 REASON = "Below each item stands the strongest single reason for it. Why has them all."
 
 
-def playground_view(run: Run, address: Address) -> View:
+def playground_view(run: Run, address: Address, has_how_it_works: bool) -> View:
     stranger = about_a_stranger(run, address)
     if stranger:
         return stranger
@@ -51,11 +51,10 @@ def playground_view(run: Run, address: Address) -> View:
     ]
     # The headline is about the first recommendation, whichever was asked about elsewhere.
     first = case.edited_to(case.history)
-    onward = row(
-        Link("See why", first, "why"),
-        Link("See how it works", first, "how_it_works"),
-        Download("These", "recommendations", listed),
-    )
+    links = [Link("See why", first, "why")]
+    if has_how_it_works:
+        links.append(Link("See how it works", first, "how_it_works"))
+    onward = row(*links, Download("These", "recommendations", listed))
     what_next = stack(heading("What comes next", REASON), Group("list", lines), onward)
     picture = side_by_side(editor.history(), what_next)
     return View(about_recommendations(found), controls=controls, picture=picture, blocks=case.notes)

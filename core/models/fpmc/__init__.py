@@ -1,0 +1,1 @@
+"""FPMC: a taste, plus a Markov chain from the last item."""
