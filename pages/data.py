@@ -9,7 +9,7 @@ from core.recipes.recipe import DataKindName, HistoriesRecipe, NetworkRecipe, us
 from core.screens.data import about_the_question
 from core.views.sentences.notes import remarks
 from core.views.sentences.sentences import about_data
-from core.workspace.drafting.corrections import first_guess, switch_model
+from core.workspace.drafting.corrections import first_guess, switch_task
 from pages.widgets.data import files, profiles, sources
 from pages.widgets.data.events_form import events_form
 from pages.widgets.data.recipe_tab import files_and_recipe
@@ -45,7 +45,7 @@ def read(draft: Draft) -> Prepared | None:
 def kind_of_data(draft: Draft) -> None:
     def switch(kind: DataKindName) -> None:
         with notices.attempting():
-            switch_model(draft.dataset, usual_model(kind))
+            switch_task(draft.dataset, usual_model(kind))
             selection.choose_dataset(draft.dataset)
 
     st.radio(

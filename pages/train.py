@@ -16,6 +16,7 @@ from pages.widgets.shared.page import scroll_to_top
 from pages.widgets.shared.text import go_button, lead, plain, problems_shown
 from pages.widgets.structures.structure_views import chosen_structures
 from pages.widgets.train.device import show_device
+from pages.widgets.train.model_choice import model_choice
 from pages.widgets.train.monitor import monitor, results_buttons
 from pages.widgets.train.settings_form import settings_form, start_button
 
@@ -66,6 +67,7 @@ if run is None:
     lead(f"It is not yet possible to {what}." if obstacle else f"Ready to {what}.")
 elif not is_superseded:
     st.subheader("Another run")
+model_choice(draft)
 if obstacle:
     ask(draft, obstacle)
 elif isinstance(prepared.model, Appraises) and isinstance(prepared.data, Network):

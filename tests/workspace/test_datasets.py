@@ -14,7 +14,7 @@ from core.preparation import prepare
 from core.workspace import downloads
 from core.workspace.datasets import list_datasets
 from core.workspace.downloads import DOWNLOADS
-from core.workspace.drafting.corrections import first_guess, switch_model
+from core.workspace.drafting.corrections import first_guess, switch_model, switch_task
 from core.workspace.samples import SAMPLES
 from sample_data import make_bibliography
 from tests import helpers
@@ -49,6 +49,31 @@ def test_switching_the_model_and_back_loses_no_choice():
     assert prepare(dataset.recipe()).summary()["edges"] == 2
     switch_model(dataset, "sasrec")
     assert dataset.draft() == chosen
+
+
+def test_models_of_one_task_share_the_settings_that_both_have():
+    dataset = stored({"e.csv": EVENTS})
+    first_guess(dataset)
+    dataset.save(dataset.draft() | {"settings": {"epochs": 7, "heads": 2, "seed": 3}})
+    switch_model(dataset, "gru4rec")
+    assert dataset.draft()["settings"] == {"epochs": 7, "seed": 3}
+    dataset.save(dataset.draft() | {"settings": {"epochs": 9, "layers": 2}})
+    switch_model(dataset, "fpmc")
+    switch_model(dataset, "sasrec")
+    assert dataset.draft()["settings"] == {"epochs": 9, "heads": 2}
+    switch_model(dataset, "gru4rec")
+    assert dataset.draft()["settings"] == {"epochs": 9, "layers": 2}
+
+
+def test_back_at_a_task_its_latest_model_returns():
+    dataset = stored({"e.csv": EVENTS})
+    first_guess(dataset)
+    for model in ("gru4rec", "fpmc", "sasrec", "gru4rec"):
+        switch_model(dataset, model)
+    switch_task(dataset, "haegnn")
+    assert dataset.draft()["model"] == "haegnn"
+    switch_task(dataset, "sasrec")
+    assert dataset.draft()["model"] == "gru4rec"
 
 
 def test_a_recipe_in_an_archive_is_used():

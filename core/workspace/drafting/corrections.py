@@ -11,6 +11,7 @@ import tomli_w
 
 from ...data.networks.schema.parts import address_of
 from ...errors import InputError
+from ...models.registry import alternatives
 from ...recipes.data import ABOUT_THE_ITEMS, each_file
 from ...recipes.recipe import (
     MAX_RECIPE_BYTES,
@@ -20,6 +21,7 @@ from ...recipes.recipe import (
     parse_toml,
     put,
     recipe_type,
+    settings_for,
     usual_model,
 )
 from ...recipes.settings import Role
@@ -70,24 +72,35 @@ def guess_again(dataset: Dataset, names: list[str] | None = None) -> None:
 def switch_model(dataset: Dataset, model: str) -> None:
     """Read the files for another model. The choices made for this one are kept.
 
-    Two models of one kind of data share how the files are read.
+    Two models of one kind of data share how the files are read, and two of one task also share
+    the settings that both have.
     """
     draft = dataset.draft()
-    kept = dataset.about.set_aside
-    if draft.get("model") == model:
+    former = draft.get("model", model)
+    if draft and former == model:
         return
-    other = parse_toml(kept.get(model, "").encode(), dataset.title)
-    kinds = {
-        recipe_type(one, dataset.title).data_kind for one in (model, draft.get("model", model))
-    }
+    other = parse_toml(dataset.about.set_aside.get(model, "").encode(), dataset.title)
+    kinds = {recipe_type(one, dataset.title).data_kind for one in (model, former)}
     if draft and len(kinds) == 1:
-        other = draft | {"model": model, "settings": other.get("settings", {})}
+        settings = other.get("settings", {})
+        if model in alternatives(former):
+            shared = settings_for(former, settings)
+            own = {key: value for key, value in settings.items() if key not in shared}
+            settings = own | settings_for(model, draft.get("settings", {}))
+        other = draft | {"model": model, "settings": settings}
     elif not other or not _has_its_files(dataset, other):
         other = _guessed(dataset, None, model)
     dataset.save(other | {"title": dataset.title})
     if draft:
         with dataset.amending() as about:
-            about.set_aside[draft["model"]] = tomli_w.dumps(draft)
+            about.set_aside.pop(former, None)  # the latest stands last
+            about.set_aside[former] = tomli_w.dumps(draft)
+
+
+def switch_task(dataset: Dataset, usual: str) -> None:
+    """To the model that was last used for the task of this one, or else to this one."""
+    used = [model for model in dataset.about.set_aside if model in alternatives(usual)]
+    switch_model(dataset, used[-1] if used else usual)
 
 
 def add_files(dataset: Dataset, uploads: list[Upload]) -> list[str]:

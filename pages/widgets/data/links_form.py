@@ -10,7 +10,7 @@ from core.errors import InputError
 from core.recipes.networks import LinkSettings, NodeSettings
 from core.recipes.recipe import first_model_with
 from core.wording import counted, plural
-from core.workspace.drafting.corrections import switch_model
+from core.workspace.drafting.corrections import switch_task
 from core.workspace.drafting.mending import check_is_as_shown
 
 from ..shared import selection
@@ -25,7 +25,7 @@ def ask_about(draft: Draft, links: bool) -> None:
     """Switch to a model that predicts links, or else nodes, unless the draft has one."""
     if links != predicts_links(draft):
         check_is_as_shown(draft.dataset, draft.whole)
-        switch_model(draft.dataset, first_model_with(LinkSettings if links else NodeSettings))
+        switch_task(draft.dataset, first_model_with(LinkSettings if links else NodeSettings))
         selection.choose_dataset(draft.dataset)
         draft.whole.update(draft.dataset.draft())
 
