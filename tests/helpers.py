@@ -119,7 +119,7 @@ def with_brands(folder, *settings):
     return recipe.model_copy(update={"data": data})
 
 
-def graph_recipe(folder, *settings, labelled=True):
+def graph_recipe(folder, *settings, labelled=True, model="haegnn"):
     """Films whose studio follows their genre, and whose weekday does not."""
     rng = np.random.default_rng(0)
     genres = rng.integers(3, size=150)
@@ -134,7 +134,7 @@ def graph_recipe(folder, *settings, labelled=True):
     }
     pd.DataFrame(films).to_csv(folder / "films.csv", index=False)
     (folder / "haegnn.toml").write_text(f"""
-        model = "haegnn"
+        model = "{model}"
         [[data.tables]]
         file = "films.csv"
         subject = "id"

@@ -25,7 +25,8 @@ def patterns():
         yield rf"""["']{model.key}["']|\b{model.key}\.toml|--model {model.key}\b"""
         is_acronym = model.name != model.name.capitalize()
         if is_acronym:  # no ordinary word, so it counts in any case and inside identifiers
-            yield f"(?i:{model.name})"
+            is_short = len(model.name) <= 3  # and so inside words such as "than" and "gather"
+            yield f"(?i:(?<![a-z]){model.name}(?![a-z]))" if is_short else f"(?i:{model.name})"
     for task in TASKS:
         folder = type(task).__module__.split(".")[-2]
         yield rf"""(==|!=|\bcase|\bin) [(\[{{]?["']{folder}["']"""
@@ -83,6 +84,7 @@ def test_few_files_name_a_model_or_a_task():
         "is_links = isinstance(settings, LinkSettings)",
         "SASREC_PAPER = {}",
         "# as in HAEGNN",
+        "HAN_PAPER = {}",
     ],
 )
 def test_each_way_of_naming_one_is_noticed(source):

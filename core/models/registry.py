@@ -3,8 +3,11 @@
 from ..recipes.recipe import RECIPES
 from ..views.sentences import glossary
 from .fpmc.entry import FPMCModel
+from .gat.entry import GATModel
+from .gcn.entry import GCNModel
 from .gru4rec.entry import GRU4RecModel
 from .haegnn.entry import HAEGNNModel
+from .han.entry import HANModel
 from .model import AnyModel
 from .paths.entry import PathsModel
 from .sasrec.entry import SASRecModel
@@ -31,3 +34,6 @@ register(HAEGNNModel())
 register(PathsModel())
 register(GRU4RecModel())
 register(FPMCModel())
+register(GCNModel())
+register(GATModel())
+register(HANModel())

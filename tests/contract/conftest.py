@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 
 import pytest
 
@@ -14,6 +15,7 @@ from tests.toy.registering import toy_registered
 from tests.toy.sample import staying_recipe
 
 TOY = "first_items"
+NEW_FILM = "id,studio,weekday\nnewcomer,s1,2\n"
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,11 @@ def of_histories(model):
 
 
 SAMPLES = {
-    "sasrec": of_histories("sasrec"),
-    "gru4rec": of_histories("gru4rec"),
-    "fpmc": of_histories("fpmc"),
-    "haegnn": Sample(graph_recipe, {"june.csv": "id,studio,weekday\nnewcomer,s1,2\n"}),
+    **{key: of_histories(key) for key in ("sasrec", "gru4rec", "fpmc")},
+    **{
+        key: Sample(partial(graph_recipe, model=key), {"june.csv": NEW_FILM})
+        for key in ("haegnn", "gcn", "gat", "han")
+    },
     "paths": Sample(
         lambda folder: link_recipe(folder, 'structures=["DGI", "DSDI"]', "epochs=5"),
         {"binds.csv": "drug,gene\nnewcomer,gene3\n"},

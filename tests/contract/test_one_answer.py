@@ -84,7 +84,7 @@ def test_a_row_of_the_download_is_explained_alike_everywhere(run, command, visit
     assert not search_boxes(talk)
 
 
-@pytest.mark.parametrize("sample", ["sasrec", "haegnn", "paths"], indirect=True)
+@pytest.mark.parametrize("sample", ["sasrec", "haegnn", "han", "paths"], indirect=True)
 def test_a_click_on_any_bar_opens_it_beside_the_chart(run):
     opened = OpenedRun(run)
     chart = blocks_of(view_of(opened, "why", {}), Chart)[0]

@@ -52,6 +52,9 @@ for make, most_copies in (
     (lambda: graph_recipe(folder, "preset=paper"), 0),
     (lambda: graph_recipe(folder, 'layers=["cal", "cal"]'), 0),
     (lambda: graph_recipe(folder, labelled=False), 2),
+    (lambda: graph_recipe(folder, model="gcn"), 0),
+    (lambda: graph_recipe(folder, model="gat"), 0),
+    (lambda: graph_recipe(folder, model="han"), 0),
 ):
     recipe = with_overrides(make(), ["dropout=0"])  # each device draws its own masks
     (on_cpu, here) = trained(recipe)

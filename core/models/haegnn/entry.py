@@ -19,6 +19,7 @@ class HAEGNNModel(
 ):
     key = "haegnn"
     name = "HAEGNN"
+    about = "It learns a weight for each structure, and then which neighbours to listen to."
     recipe_type = GraphRecipe
     presets = PRESETS
     always_stored = ALWAYS_STORED
@@ -66,8 +67,8 @@ class HAEGNNModel(
         shared = super().search_space(recipe)
         stacks = [layers[:-2], layers[:-1], layers + layers[-1:]]
         space = {"dim": shared["dim"], "layers": stacks} | shared
-        if "cal" in layers[: max(len(layers) - 2, 1)]:  # else some stacks would not use them
-            space["neighbours"] = [(settings.neighbours + 1) // 2, settings.neighbours * 2]
+        if "cal" not in layers[: max(len(layers) - 2, 1)]:  # some stacks would not use them
+            space.pop("neighbours", None)
         return space
 
     def how_it_works(self, run: Run, address: Address) -> View:

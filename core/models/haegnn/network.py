@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from ...learning.dropout import Dropout
 from ...learning.products import ConstantMatrix
-from ..nodes.attention import Attention, attend
+from ..nodes.attention import Attention, attend, attend_with_heads
 from ..nodes.graph import Graph
 from ..nodes.network import AttentionLayer, ConvolutionLayer, NodeNetwork
 from .settings import GraphSettings
@@ -38,13 +38,7 @@ class SCL(ConvolutionLayer):
         self, nodes: Tensor | ConstantMatrix, graph: Graph, structure_weights: Tensor
     ) -> Tensor:
         projected = self.dropout(nodes @ self.weight)
-        scale = graph.scale(structure_weights)
-        messages = scale * projected
-        by_structure = [
-            weight * (similarity @ messages)
-            for weight, similarity in zip(structure_weights, graph.similarities, strict=True)
-        ]
-        aggregated: Tensor = scale * sum(by_structure[1:], by_structure[0])
+        aggregated = graph.convolved(projected, structure_weights)
         skip = self.skip
         if skip is None:
             return aggregated
@@ -57,7 +51,6 @@ class CAL(AttentionLayer):
 
     def __init__(self, inputs: int, settings: GraphSettings) -> None:
         super().__init__()
-        self.heads = settings.heads
         self.weight = nn.Parameter(nn.init.xavier_uniform_(torch.empty(inputs, settings.dim)))
         width = settings.dim // settings.heads
         self.scoring = nn.Parameter(torch.randn(settings.heads, 2, width) / width**0.5)
@@ -76,10 +69,7 @@ class CAL(AttentionLayer):
             projections = [values for _, _, values in heads]
         else:
             projections = [nodes @ self.weight]
-            values = projections[0].unflatten(1, (self.heads, -1)).transpose(0, 1).contiguous()
-            own_scores, neighbour_scores = (self.scoring @ values.mT).unbind(1)
-            averages = attend(own_scores, neighbour_scores, values, over_all)
-            attended = F.elu(averages.transpose(0, 1).flatten(1))
+            attended = F.elu(attend_with_heads(projections[0], self.scoring, over_all))
         if self.gate is None:
             return attended
         # Raw features are not as wide as the output, so a first layer adds to their projection.

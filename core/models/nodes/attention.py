@@ -151,6 +151,16 @@ def attend(
     return averages
 
 
+def attend_with_heads(projected: Tensor, scoring: Tensor, attention: Attention) -> Tensor:
+    """Every head's average, side by side. `scoring` is (heads, 2, width): for i, and for j."""
+    values = projected.unflatten(1, (len(scoring), -1)).transpose(0, 1).contiguous()
+    own_scores, neighbour_scores = (scoring @ values.mT).unbind(1)
+    if projected.is_cpu:
+        heads = zip(own_scores, neighbour_scores, values, strict=True)
+        return torch.cat([attend(*head, attention) for head in heads], dim=1)
+    return attend(own_scores, neighbour_scores, values, attention).transpose(0, 1).flatten(1)
+
+
 def _sums(own_scores: Tensor, neighbour_scores: Tensor, rows: slice) -> Tensor:
     return own_scores[..., rows, None] + neighbour_scores[..., None, :]
 

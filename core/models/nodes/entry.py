@@ -97,12 +97,16 @@ class NodeModel(
     def search_space(self, recipe: OwnRecipe) -> dict[str, list[Any]]:
         """Around the values in use."""
         settings = recipe.settings
-        return {
+        space: dict[str, list[Any]] = {
             "dim": [settings.dim / 2, min(settings.dim * 2, max(settings.dim, 256))],
             "dropout": [settings.dropout + step for step in (-0.3, -0.15, 0.1, 0.2)],
             "learning_rate": [settings.learning_rate * times for times in (0.25, 0.5, 2)],
             "weight_decay": [settings.weight_decay * times for times in (0.1, 0.3, 3, 10)],
         }
+        if settings.attending:
+            most = settings.attending.neighbours
+            space["neighbours"] = [(most + 1) // 2, most * 2]
+        return space
 
     def training_charts(self, recipe: OwnRecipe, epochs: "pd.DataFrame") -> list[Block]:
         from ...views.figures.training import structure_curves

@@ -67,3 +67,13 @@ class Graph:
     def scale(self, structure_weights: Tensor) -> Tensor:
         """D^-1/2, as a column."""
         return (structure_weights[:, None] * self.row_sums).sum(dim=0).rsqrt()[:, None]
+
+    def convolved(self, values: Tensor, structure_weights: Tensor) -> Tensor:
+        """D^-1/2 A D^-1/2 values, where A is the weighted sum of the similarities."""
+        scale = self.scale(structure_weights)
+        messages = scale * values
+        by_structure = [
+            weight * (similarity @ messages)
+            for weight, similarity in zip(structure_weights, self.similarities, strict=True)
+        ]
+        return scale * sum(by_structure[1:], by_structure[0])

@@ -15,6 +15,11 @@ if TYPE_CHECKING:
 Thing = TypeVar("Thing")
 Balance = Annotated[bool, Field(description="Let small classes count as much as large ones.")]
 
+Depth = Annotated[int, Field(ge=1, le=12, description="How many layers are stacked.")]
+MostNeighbours = Annotated[
+    int, Field(ge=0, le=1024, description="How many similar nodes each attends to; 0 means all.")
+]
+
 
 @dataclass(frozen=True)
 class Attending:

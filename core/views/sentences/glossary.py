@@ -26,6 +26,12 @@ TERMS = {
     "Epoch": "An epoch is one pass of training through all the data.",
     "Feature": "A feature is something that describes a thing, such as a word of its title, its "
     "brand or its price.",
+    "GAT": "A graph attention layer (GAT) replaces each node's vector with an average of its "
+    "neighbours' vectors, and learns which of them to listen to.",
+    "GCN": "A graph convolutional layer (GCN) replaces each node's vector with an average of its "
+    "neighbours' vectors, in which all kinds of connection count alike.",
+    "HAN": "A heterogeneous attention layer (HAN) lets each node choose among its neighbours by "
+    "each structure, and then weighs the structures.",
     "Head": "A head is one pattern of attention. A model can have several side by side.",
     "Instance": "An instance is one real route through the network that fits a structure.",
     "Interval": "A 95% interval is the range in which a score would probably fall if the model "

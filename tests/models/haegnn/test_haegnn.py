@@ -104,7 +104,7 @@ def plainly(model, features, similarities, mask):
             spread = scale[:, None] * mixed * scale @ projected
             nodes = F.elu(spread if layer.gate is None else spread + 4 * layer.gate * projected)
             continue
-        heads = torch.stack(projected.chunk(layer.heads, dim=1))
+        heads = torch.stack(projected.chunk(len(layer.scoring), dim=1))
         own, other = ((heads * layer.scoring[:, side, None]).sum(-1) for side in (0, 1))
         attended = F.elu(torch.cat(list(masked_attention(own, other, mask) @ heads), dim=1))
         before = projected if nodes is features else nodes

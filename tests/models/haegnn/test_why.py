@@ -70,11 +70,11 @@ def dense_terms(explainer, node, direction):
             own = 0 if layer.gate is None else STEP_SCALE * layer.gate * values
             state = held_elu(mixed @ values + own)
             continue
-        attention = torch.zeros(layer.heads, size, size)
+        attention = torch.zeros(len(layer.scoring), size, size)
         for row in range(size):
             neighbours, heads = explainer._weights(row, place)
             attention[:, row, neighbours] = torch.tensor(heads)
-        heads = [a @ v for a, v in zip(attention, values.chunk(layer.heads, 1), strict=True)]
+        heads = [a @ v for a, v in zip(attention, values.chunk(len(layer.scoring), 1), strict=True)]
         gathered = held_elu(torch.cat(heads, 1))
         state = gathered if layer.gate is None else state + layer.gate * gathered
     (state[node] @ torch.tensor(direction, dtype=torch.float32)).backward()

@@ -1,0 +1,1 @@
+"""GAT: graph attention over all structures at once."""

@@ -1,0 +1,1 @@
+"""GCN: graph convolution over all structures at once."""

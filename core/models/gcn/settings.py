@@ -1,0 +1,50 @@
+"""GCN's recipe, its settings, and what each preset changes in them."""
+
+from typing import TYPE_CHECKING, Any
+
+from ...recipes.settings import (
+    Dropout,
+    Epochs,
+    LearningRate,
+    Patience,
+    WeightDecay,
+)
+from ..nodes.settings import Depth, NodeModelRecipe, NodeModelSettings
+
+if TYPE_CHECKING:
+    from .network import GCN
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "default": {"blend": True},
+    "paper": {
+        "balance": False,
+        "dim": 16,
+        "depth": 2,
+        "dropout": 0.5,
+        "learning_rate": 0.01,
+        "weight_decay": 0.0005,
+        "patience": 10,
+    },
+}
+
+
+class GCNSettings(NodeModelSettings):
+    learning_rate: LearningRate = 0.01
+    weight_decay: WeightDecay = 0.0005
+    epochs: Epochs = 200
+    patience: Patience = 30
+    dropout: Dropout = 0.5
+    depth: Depth = 2
+
+    def network(self, features: int, outputs: int) -> "GCN":
+        from .network import GCN
+
+        return GCN(features, outputs, self)
+
+    @property
+    def layer_names(self) -> list[str]:
+        return ["GCN"] * self.depth
+
+
+class GCNRecipe(NodeModelRecipe):
+    settings: GCNSettings = GCNSettings()

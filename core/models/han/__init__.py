@@ -1,0 +1,1 @@
+"""HAN: attention within each structure, and then among the structures."""
