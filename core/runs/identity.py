@@ -1,9 +1,11 @@
 """Telling that two runs are of the same data and settings."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from ..data.networks.labels import PARTS
+from ..recipes.settings import Role
 from .run import RENAMED, Run, list_runs
 
 
@@ -18,6 +20,28 @@ def finished_twins(run: Run) -> list[Run]:
     ]
     data = data_digest(run) if alike else ""
     return [other for other in alike if _has_data(other, data)]
+
+
+def counterparts(run: Run, has_same_data: Callable[[Run], bool]) -> list[Run]:
+    """Of each other model, the newest finished run with the same data, subject and structures."""
+    found: dict[str, Run] = {}
+    for other in list_runs()[0]:
+        model = other.about.model
+        if model == run.about.model or model in found or other.state != "finished":
+            continue
+        if _question(other) == _question(run) and has_same_data(other):
+            found[model] = other
+    return list(found.values())
+
+
+def have_same_data(run: Run, other: Run) -> bool:
+    return _has_data(other, data_digest(run))
+
+
+def _question(run: Run) -> tuple[dict[str, Any], set[str]]:
+    settings = run.recipe.settings
+    subject = settings.model_dump(include=settings.marked(Role.SUBJECT))
+    return subject, set(getattr(settings, "structures", ()))
 
 
 def data_digest(run: Run) -> str:

@@ -10,15 +10,18 @@ import numpy as np
 import pandas as pd
 
 from ..analysis.projection import MOST_POINTS
+from ..analysis.results import Results
 from ..jobs import projections
 from ..recipes.data import LaterOptions
 from ..recipes.recipe import Origin
 from ..runs import load
+from ..runs.identity import counterparts, have_same_data
 from ..runs.predicting import check_predicts, with_files
 from ..runs.run import Run, list_runs
 from ..tables.later.changes import Changes
 from ..tasks.task import Task
 from ..views.blocks import SlowProjection, View
+from ..wording import tag
 from .latest import Latest
 
 Answer = TypeVar("Answer")
@@ -97,6 +100,14 @@ class OpenedRun:
             if has_settled(outcomes):
                 self._necessity = drops(outcomes).set_index("structure")
         return self._necessity
+
+    @property
+    def counterparts(self) -> dict[str, Results]:
+        def has_same_data(other: Run) -> bool:
+            return self.remembered(("same data", other.id), lambda: have_same_data(self.run, other))
+
+        found = counterparts(self.run, has_same_data)
+        return {f"{other.model.name} {tag(other.id)}": other.evaluation for other in found}
 
     def with_files(
         self, origin: Origin, names: Sequence[str], options: LaterOptions

@@ -20,7 +20,8 @@ AROUND_A_VIEW = ("data", "run", "compared", "study", "talk", "stop")
 def view_of(run: OpenedRun, screen: str, address: Address) -> View:
     own = changed(address, dict.fromkeys(AROUND_A_VIEW))
     is_settled = screen == "weights" and run.necessity is not None
-    asked = screen, frozenset(own.items()), is_settled
+    others = tuple(run.counterparts) if screen == "weights" else ()
+    asked = screen, frozenset(own.items()), is_settled, others
     return run.remembered_view(asked, lambda: _with_whose_answers(run, screen, own))
 
 

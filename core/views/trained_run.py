@@ -65,6 +65,10 @@ class TrainedRun(Protocol[Problem_co, Explainer_co]):
     def necessity(self) -> "pd.DataFrame | None":
         """By structure, `drop` and `needed`, once a study has trained without each."""
 
+    @property
+    def counterparts(self) -> Mapping[str, Results]:
+        """By a short name, other models' newest runs of the same data and structures."""
+
     def predictions(self) -> "pd.DataFrame":
         """For every user or node."""
 

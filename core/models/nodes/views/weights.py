@@ -71,6 +71,10 @@ NO_SCL = (
     f"{TERMS['SCL']} Only such a layer uses the weights. This model has none, so they stayed as "
     "they began."
 )
+HOW_TO_COMPARE = (
+    "HAN weighs each structure's average neighbour. HAEGNN weighs every link, so a structure with "
+    "many links counts for more than its weight says. Compare its share with HAN's weight."
+)
 MOST_CLASSES = 30
 
 
@@ -133,9 +137,28 @@ def _each_structure(
     table = structure_table(judged)
     remark = _about_weights(run, judged)
     weights: list[Block] = [Chart("weights", weight_bars(table), remark, table)]
+    weights += _beside_other_models(run, judged)
     if problem.task == "classification" and len(judged) > 1:
         weights.append(Necessity(len(judged)))
     return beside_the_weights(weights, cards)
+
+
+def _beside_other_models(run: Run, judged: Sequence[StructureResults]) -> list[Block]:
+    by_run = {"This run": judged}
+    for name, results in run.counterparts.items():
+        # Weights that are all alike, or missing, were not learned.
+        if isinstance(results, GraphResults) and len({s.weight for s in results.structures}) > 1:
+            by_run[name] = results.structures
+    if len(by_run) == 1:
+        return []
+    columns = {
+        f"{name}: {measure}": structure_table(structures).set_index("structure")[measure]
+        for name, structures in by_run.items()
+        for measure in ("weight", "share")
+    }
+    table = pd.DataFrame(columns, [one.structure for one in judged]).dropna(axis=1, how="all")
+    figure = grouped_bars(table, "Beside other models on the same data", ".0%")
+    return [Chart("other-models", figure, HOW_TO_COMPARE, table.reset_index(names="structure"))]
 
 
 def _about_weights(run: Run, judged: Sequence[StructureResults]) -> str | None:
