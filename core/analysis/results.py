@@ -15,6 +15,7 @@ Signal = Literal[
     "near",
     "alike",
     "again",
+    "looked",
     "popularity",
     "lately",
     "features",

@@ -19,6 +19,7 @@ ABOUT_THE_ITEMS = (
     "items_derive",
 )
 Operator = Literal["=", "!=", "<", "<=", ">", ">=", "in", "not in", "starts", "not starts"]
+Doubt = Literal["ratings", "kinds", "duplicates", "returns", "fees"]
 Value = bool | int | float | str
 Name = Annotated[str, Field(min_length=1)]
 
@@ -223,6 +224,21 @@ class SequenceData(TableOptions):
     price: str | None = Field(
         None,
         description="The column with the price of one. Without a quantity, a row's whole amount.",
+        exclude_if=operator.not_,
+    )
+    goal: list[Rule] = Field(
+        [],
+        description="Rules that an event must meet to be predicted. Others stay in the history.",
+        exclude_if=operator.not_,
+    )
+    drop_duplicates: bool = Field(
+        False,
+        description="Count once the rows that agree in user, item, time and all else that is read.",
+        exclude_if=operator.not_,
+    )
+    intended: list[Doubt] = Field(
+        [],
+        description="What is meant to count as any other event does, and is not asked about.",
         exclude_if=operator.not_,
     )
     later: LaterBatches = []

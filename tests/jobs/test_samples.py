@@ -49,7 +49,9 @@ def test_an_opened_sample_is_of_its_data_set_and_has_every_screen(sample, monkey
     monkeypatch.setattr(projections, "spawn", lambda *_: pytest.fail("It waits for its map."))
     run = open_sample(sample)
     assert run.state == "finished"
-    assert run.recipe.data == sample.recipe.data
+    # An answer that only ends a question changes no data.
+    stored, own = (one.recipe.data.model_dump(exclude={"intended"}) for one in (run, sample))
+    assert stored == own
     assert run.about.given == sample.recipe.as_dict()["settings"]
     assert not find_dataset(run.about.dataset).has_changed_since(run.about.source)
     opened = OpenedRun(run, starts_jobs=True)

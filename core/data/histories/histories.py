@@ -17,6 +17,7 @@ from ...wording import listed, shortened
 from .categories import Categories
 from .features import ItemFeatures
 from .lookups import Lookups
+from .meaning.goal import Goal, lead_up_starts
 
 MOST_COMPARED = 20_000
 ALWAYS_STORED = ("users", "items", "events", "traits")
@@ -121,6 +122,10 @@ class Histories:
         return self.events["kind"].to_numpy(np.int64) if self.has_goal else None
 
     @cached_property
+    def goal(self) -> Goal | None:
+        return None if self.kind_of is None else Goal.of(self.kinds, self.kind_of)
+
+    @cached_property
     def is_goal(self) -> NDArray[np.bool_]:
         """Which events count: they are predicted and scored. Without a goal, all do."""
         return self._by_kind("is_goal", otherwise=True)
@@ -134,6 +139,22 @@ class Histories:
     def is_had(self) -> NDArray[np.bool_]:
         """Which events mean that their user has had the item. A mere view does not."""
         return self.is_goal | self.is_rejection
+
+    @cached_property
+    def has_looks(self) -> bool:
+        return self.has_goal and not self.is_had.all()
+
+    @cached_property
+    def lead_up_starts(self) -> NDArray[np.int64]:
+        """For each event, the first of the views that led up to it, or else itself."""
+        return lead_up_starts(self.events, self.is_had)
+
+    def targets_before(self, ends: NDArray[np.int64]) -> NDArray[np.bool_]:
+        """Which events stand for one that counts and lies before its user's end."""
+        events = ranges(self.starts, ends - self.starts)
+        is_target = np.zeros(len(self.events), bool)
+        is_target[self.lead_up_starts[events[self.is_goal[events]]]] = True
+        return is_target
 
     def _by_kind(self, column: str, otherwise: bool) -> NDArray[np.bool_]:
         if self.kind_of is None:
@@ -156,12 +177,15 @@ class Histories:
 
     @cached_property
     def popularity(self) -> NDArray[np.int64]:
-        return np.bincount(self.item_of, minlength=len(self.items))[: len(self.items)]
+        """Each item's events that count."""
+        items = self.item_of[self.is_goal] if self.has_goal else self.item_of
+        return np.bincount(items, minlength=len(self.items))[: len(self.items)]
 
     @cached_property
     def repeats(self) -> int:
         """How many events are of an item that their user has had before."""
-        users, items = (self.events[column].to_numpy() for column in ("user", "item"))
+        events = self.events[self.is_goal] if self.has_goal else self.events
+        users, items = (events[column].to_numpy() for column in ("user", "item"))
         return count_repeats(users, items, len(self.known_items))
 
     def find_user(self, user_id: str) -> int:

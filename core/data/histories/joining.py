@@ -91,7 +91,7 @@ def _joined_by_dates(old: pd.DataFrame, new: pd.DataFrame, name: str, notes: Not
     """Join dated events. One that both logs have keeps the more precise of its two times."""
     old = _with_precisions(old)
     new = _with_precisions(new)[old.columns]
-    keys = ["user", "item", "time", "precision", *_basket_key(old)]
+    keys = ["user", "item", "time", "precision", *_basket_key(old), *_kind_key(old)]
     places = find_repeats(
         old[keys].assign(time=milliseconds(old["time"].to_numpy())),
         new[keys].assign(time=milliseconds(new["time"].to_numpy())),
@@ -147,13 +147,17 @@ def _basket_key(old: pd.DataFrame) -> list[str]:
     return ["basket"] if "basket" in old and (old["basket"] >= STEPS_BELOW).all() else []
 
 
+def _kind_key(old: pd.DataFrame) -> list[str]:
+    return ["kind"] if "kind" in old else []
+
+
 def _are_known(old: pd.DataFrame, new: pd.DataFrame) -> np.ndarray:
     """Which of the new events the old log has too, for events without dates."""
     keys = ["order"] if "order" in old else []
     keys += _basket_key(old)
     if not keys:
         return _overlap_in_order(old, new)
-    columns = ["user", "item", *keys]
+    columns = ["user", "item", *keys, *_kind_key(old)]
     return np.asarray(find_repeats(old[columns], new[columns]) != NEW)
 
 

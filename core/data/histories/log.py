@@ -43,6 +43,7 @@ class Log:
     item_ids: pd.Index
     events: pd.DataFrame  # as in `Histories`, without the steps
     was_backwards: bool = False  # in its file, and with ties whose order that affects
+    rows: Codes | None = None  # each event's row in its table, while the log is as it was read
 
     @property
     def times(self) -> np.ndarray | None:
@@ -55,7 +56,7 @@ class Log:
         return "order" not in self.events and self.times is not None
 
     def only(self, kept: np.ndarray) -> "Log":
-        return replace(self, events=self.events[kept].reset_index(drop=True))
+        return replace(self, events=self.events[kept].reset_index(drop=True), rows=None)
 
 
 def read_log(
@@ -88,7 +89,7 @@ def read_log(
     if baskets is not None and basket_ids is not None:
         events["basket"] = basket_digests(basket_ids)[baskets[order]]
     events |= {name: values[order] for name, values in further.items()}
-    return Log(user_ids, item_ids, pd.DataFrame(events, copy=False), was_backwards)
+    return Log(user_ids, item_ids, pd.DataFrame(events, copy=False), was_backwards, order)
 
 
 def basket_digests(ids: pd.Index | pd.Series) -> np.ndarray:

@@ -33,6 +33,9 @@ from .items import Source, describe, described
 from .log import Log, Roles, as_histories, frequent, other_users, read_log
 from .lookups import SIDES, Lookups, first_lookups, unmatched, with_joined_slots, without_unjoined
 from .meaning.amounts import amounts_in, check_amounts, read_amounts
+from .meaning.doubts import ask_about_meaning
+from .meaning.duplicates import without_duplicates
+from .meaning.kinds import check_goal, meets_goal, read_kinds
 
 
 def prepare_histories(recipe: HistoriesRecipe, notes: Notes) -> tuple[Histories, HistoriesRecipe]:
@@ -50,16 +53,20 @@ def _prepare(recipe: HistoriesRecipe, notes: Notes) -> tuple[Histories, Historie
     waiting = [is_waiting]
     table, data, roles = event_table(whole, given, notes)
     if data.layout != "histories":
-        used = [*vars(roles).values(), *_describing(data)]
+        used = [*vars(roles).values(), *_describing(data), *(rule[0] for rule in data.goal)]
         effects.check_options(whole, data, used, notes)
-    log = _first_log(table, roles, data, shuffler(recipe), notes)
+    log, kinds = _first_log(table, roles, data, shuffler(recipe), notes)
     if log.was_backwards and "ties" not in given.model_fields_set and not data.separators:
         notes.add(f"{table.name} runs from the newest event to the oldest, so it is read upwards.")
         data = data.model_copy(update={"ties": "reverse"})
         table = _upwards(table)
-        log = _first_log(table, roles, data, None, notes)
+        log, kinds = _first_log(table, roles, data, None, notes)
+    as_read = log
+    log = without_duplicates(log, data, table.name, notes)
     is_kept = frequent(log, data, table.name, notes)
-    histories = as_histories(log, is_kept)
+    histories = replace(as_histories(log, is_kept), kinds=kinds)
+    if histories.kind_of is not None:
+        notes.add(check_goal(kinds, histories.kind_of, table.name, data.goal))
     items = None
     _note_roles(table.name, roles, histories, notes)
     if data.items:
@@ -92,6 +99,7 @@ def _prepare(recipe: HistoriesRecipe, notes: Notes) -> tuple[Histories, Historie
     read += [one.source for one in fetched if one.source]
     readings = [slot.first_reading(one) for slot, one in zip(slots, read, strict=True)]
     histories = replace(described(histories, about, notes), readings=[*readings], lookups=lookups)
+    ask_about_meaning(table, as_read, histories, data, notes)
     pitfalls.check_gaps(whole, roles.user, roles.time, notes)
     # The items of one cell share its time, yet their order is real.
     if not roles.basket and roles.item not in data.separators:
@@ -106,9 +114,14 @@ def _first_log(
     data: SequenceData,
     shuffle: np.random.Generator | None,
     notes: Notes,
-) -> Log:
+) -> tuple[Log, pd.DataFrame]:
+    """The log, and its kinds of event."""
     amounts = read_amounts(table, data, amounts_in(table, data), notes)
-    return read_log(table, roles, amounts, shuffle, notes)
+    if not data.goal:
+        return read_log(table, roles, amounts, shuffle, notes), pd.DataFrame()
+    kinds = read_kinds(table, data, pd.DataFrame(), notes)
+    log = read_log(table, roles, amounts | {"kind": kinds.of_rows}, shuffle, notes)
+    return log, kinds.settled(log.events)
 
 
 def _describing(data: SequenceData) -> list[str]:
@@ -136,7 +149,8 @@ def _own_slots(data: SequenceData) -> list[Slot]:
     if data.layout == "histories":
         events = Slot(file, data.read, [], as_lists=True, is_by_row=data.user == ROW)
     else:
-        needed = data.user, data.item, data.time, data.basket, *(rule[0] for rule in data.where)
+        ruled = (rule[0] for rule in data.where + data.goal)
+        needed = data.user, data.item, data.time, data.basket, *ruled
         events = Slot.of(file, data.read, data.derive, needed, list(data.separators))
     slots = [events]
     if data.items:
@@ -179,6 +193,8 @@ def event_table(
     table = rules.filtered(table, data.where, notes, expected=data.expect_dropped)
     if roles.basket:
         table = _filled_within_baskets(table, roles, notes)
+        if data.goal:
+            table = _with_own_baskets(table, roles, ~meets_goal(table, data, notes))
     for column in filter(None, vars(roles).values()):
         if (table[column] == "").all():
             raise InputError(table.name, f"The column '{column}' is empty.", "Choose another.")
@@ -226,6 +242,15 @@ def _filled_within_baskets(table: Table, roles: Roles, notes: Notes) -> Table:
                 rows = counted(int(is_filled.sum()), "row")
                 notes.add(f"{table.name}: {rows} took '{column}' from another row of their basket.")
     return table
+
+
+def _with_own_baskets(table: Table, roles: Roles, is_aside: np.ndarray) -> Table:
+    """A view has no order number, and is a step by itself. A later file gives it the same id."""
+    baskets = table[str(roles.basket)]
+    moments = table[roles.time] if roles.time else table.cells.index.astype("str").to_numpy()
+    own = "#" + table[roles.item] + "#" + moments
+    filled = np.where(is_aside & (baskets == ""), own, baskets)
+    return table.with_cells(table.cells.assign(**{str(roles.basket): pd.array(filled, "str")}))
 
 
 def _upwards(table: Table) -> Table:

@@ -34,6 +34,8 @@ from .joining import joined, with_known_spellings
 from .log import Log, Roles, as_histories, dropped_events, frequent, read_log, restored, with_steps
 from .lookups import SIDES, Lookups, unmatched, without_unjoined
 from .meaning.amounts import AMOUNTS, read_amounts
+from .meaning.duplicates import without_duplicates
+from .meaning.kinds import read_kinds
 from .prepare import event_table, shuffler, slots_of
 
 MOST_NAMED = 5
@@ -114,7 +116,8 @@ class Update:
     def for_training(self) -> tuple[Histories, Changes]:
         notes = self.notes.copy()
         is_kept = frequent(self.log, self.data, "Old and new files together", notes)
-        histories = described(as_histories(self.log, is_kept), self.about, notes)
+        histories = replace(as_histories(self.log, is_kept), kinds=self.stored.kinds)
+        histories = described(histories, self.about, notes)
         new = histories.items[~is_among(histories.items["id"], self.stored.items["id"])]
         if len(new):
             notes.add(f"The catalogue has {counted(len(new), 'new item')}: {_some(new)}.")
@@ -156,13 +159,15 @@ class Update:
         return Changes(said, counts | more, is_news, notes, self.files)
 
     def next_steps(self) -> pd.DataFrame:
-        """Each stored user's `id`, with an `answer` for each item of the next event or basket."""
+        """Each stored user's `id`, with an `answer` for each item of the next step that counts."""
         events = with_steps(self.log.events)
         users = events["user"].to_numpy()
         steps = events["step"].to_numpy()
         last = np.full(len(self.log.user_ids), steps.max())
         last[users[self.is_stored]] = steps[self.is_stored]
         later = events[self.is_new & (steps > last[users])]
+        if self.stored.has_goal:
+            later = later[self.stored.kinds["is_goal"].to_numpy()[later["kind"]]]
         first = later[later["step"] == later.groupby("user")["step"].transform("min")]
         return pd.DataFrame(
             {
@@ -229,6 +234,7 @@ class _Joiner:
         self.is_new = np.zeros_like(self.is_stored)
         self.repeated = 0
         self.lookups = stored.lookups
+        self.kinds = stored.kinds
         self.says_more_of_items = False
 
     def join(self, origin: Origin, names: Sequence[str]) -> Update:
@@ -246,7 +252,7 @@ class _Joiner:
                     self._add_events(table)
         self.notes.extend(self.case.notes)
         return Update(
-            stored=self.stored,
+            stored=replace(self.stored, kinds=self.kinds),
             data=self.data,
             log=self.log,
             is_stored=self.is_stored,
@@ -327,9 +333,15 @@ class _Joiner:
             self.notes.warn(problem.as_warning)
             return
         kept = [key for key in AMOUNTS if key in self.log.events]
-        amounts = read_amounts(table, data, kept, self.notes)
-        later = read_log(table, roles, amounts, shuffler(self.recipe), self.notes)
+        further = read_amounts(table, data, kept, self.notes)
+        kinds = read_kinds(table, data, self.kinds, self.notes) if data.goal else None
+        if kinds:
+            further["kind"] = kinds.of_rows
+        later = read_log(table, roles, further, shuffler(self.recipe), self.notes)
+        later = without_duplicates(later, data, table.name, self.notes)
         both = joined(self.log, later, table.name, self.notes)
+        if kinds:
+            self.kinds = kinds.settled(both.log.events)
         is_added = both.places == NEW
         self.log = both.log
         self.is_stored = self.is_stored[both.places] & ~is_added

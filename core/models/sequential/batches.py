@@ -79,9 +79,12 @@ def _padded_layout(lengths: Indices, is_rounded: bool) -> tuple[list[tuple[int, 
 
 
 def training_windows(
-    problem: SequenceProblem, rng: np.random.Generator
+    problem: SequenceProblem, rng: np.random.Generator, is_target: np.ndarray | None = None
 ) -> Iterator[tuple[Indices, Indices]]:
-    """The input events and window lengths of each batch. Every event is a target once an epoch."""
+    """The input events and window lengths of each batch.
+
+    Every event is a target once an epoch, or else those that `is_target` marks.
+    """
     starts = problem.histories.starts
     most = problem.settings.max_length
     inputs = np.maximum(problem.train_ends - starts - 1, 0)
@@ -93,6 +96,10 @@ def training_windows(
     firsts = np.maximum(cuts, 0)
     lengths = np.minimum(cuts + most, inputs[users]) - firsts
     order = rng.permutation(len(users))
+    if is_target is not None:
+        so_far = np.cumsum(is_target)
+        opening = starts[users] + firsts
+        order = order[(so_far[opening + lengths] > so_far[opening])[order]]
     batches = math.ceil(len(order) / problem.settings.batch_size)
     for windows in tracked(np.array_split(order, batches)):
         yield ranges((starts[users] + firsts)[windows], lengths[windows]), lengths[windows]

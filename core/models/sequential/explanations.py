@@ -34,7 +34,7 @@ NEGLIGIBLE = 1e-6
 @dataclass(frozen=True)
 class ScoreParts:
     margin: float  # an item's score, or its lead over another
-    # id and name of the items read, and what the model's part would lose without each
+    # id, name and kind of the events read, and what the model's part would lose without each
     past: pd.DataFrame
     signals: pd.DataFrame  # signal, ground, contribution and is_correction; empty without a blend
     days_ago: np.ndarray | None = None  # of the items read; None without dates
@@ -49,8 +49,10 @@ class ScoreParts:
         return self.of_the_model - float(self.past["contribution"].sum())
 
 
-def in_the_history(name: str) -> str:
-    return f"the history has {named(name, 44)}"
+def in_the_history(name: str, *remarks: str) -> str:
+    """The remarks, such as the event's kind, may be empty."""
+    aside = f" ({', '.join(filter(None, remarks))})" if any(remarks) else ""
+    return f"the history has {named(name, 44)}{aside}"
 
 
 class SequenceExplainer:
@@ -87,8 +89,9 @@ class SequenceExplainer:
     def why(self, history: History, item: int, against: int | None = None) -> ScoreParts:
         effects = np.nan_to_num(self.effects(history, np.array([item, against or 0])))
         lost = effects[:, 0] - (0 if against is None else effects[:, 1])
-        past = self.histories.known_items.take(self.window(history).items)[["id", "name"]]
-        past = past.reset_index(drop=True).assign(contribution=lost)
+        window = self.window(history)
+        past = self.histories.known_items.take(window.items)[["id", "name"]]
+        past = past.reset_index(drop=True).assign(contribution=lost, kind=window.kind_names)
         signals = self._signals(history, item, against)
         margin = self.margin(history, item, against)
         return ScoreParts(margin, past, signals, self.window(history).days_ago)
@@ -155,6 +158,7 @@ class SequenceExplainer:
         blend = self.scorer.blend
         effects = np.nan_to_num(self.effects(history, items).T)
         names = self.histories.known_items["name"].to_numpy()[self.window(history).items]
+        kinds = self.window(history).kind_names
         by_signal = blend.parts(history, items) if blend and len(items) else {}
         reasons = []
         for place, (item, lost) in enumerate(zip(items, effects, strict=True)):
@@ -163,7 +167,8 @@ class SequenceExplainer:
             if blend and signal and signals[signal] > max(lost.max(), NEGLIGIBLE):
                 reasons.append(ground(signal, blend.counts, history, item))
             else:
-                reasons.append(in_the_history(names[lost.argmax()]) if lost.max() > 0 else "")
+                fact = in_the_history(names[lost.argmax()], kinds[lost.argmax()])
+                reasons.append(fact if lost.max() > 0 else "")
         return reasons
 
     def answers(self, most: int = 10) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...data.histories.sequences import Indices
+from ...data.histories.sequences import Indices, Sequences
 from ...learning.devices import multiplies_bfloat16
 from ...learning.products import as_tensor, on_device
 from .losses import SharedNegatives
@@ -37,16 +37,27 @@ class NegativeSampler:
         return negatives
 
     def shared(
-        self, inputs: Indices, targets: Indices, lengths: Indices, rng: np.random.Generator
+        self,
+        read: Sequences,
+        targets: Indices,
+        rng: np.random.Generator,
+        scored: Indices | None = None,
     ) -> tuple[Tensor, SharedNegatives]:
-        """The targets on the device, and one sample of negatives that the whole batch shares."""
+        """The targets on the device, and one sample of negatives that the whole batch shares.
+
+        `scored` are the tokens that the targets follow, if not all.
+        """
         drawn = self._systematic_sample(rng)
         self._column_of[drawn] = np.arange(len(drawn))
-        input_columns = self._column_of[inputs]
+        input_columns = self._column_of[read.items]
+        # A look leaves its item among the candidates, and a rejected item is a true negative.
+        input_columns[~read.is_goal] = NOT_DRAWN
         target_columns = self._column_of[targets]
         self._column_of[drawn] = NOT_DRAWN
         target_columns[target_columns == NOT_DRAWN] = len(drawn)
-        seen = () if self.problem.allows_repeats else _seen_stretches(input_columns, lengths)
+        seen = () if self.problem.allows_repeats else _seen_stretches(input_columns, read.lengths)
+        if seen and scored is not None:
+            seen = seen[0][scored], seen[1][scored], seen[2]
         moved, items, columns, *stretches = on_device(
             self.device, targets, drawn, target_columns, *seen
         )
@@ -88,7 +99,7 @@ class NegativeSampler:
     @cached_property
     def _seen(self) -> Indices:
         """The training events as sorted keys user * items + item, for binary search."""
-        events = self.problem.training_events()
+        events = self.problem.counting(self.problem.training_events())
         return np.sort(self._users[events] * self.size + self.problem.histories.item_of[events])
 
     @cached_property

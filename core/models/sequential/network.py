@@ -11,6 +11,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from ...data.histories.meaning.goal import MOST_KINDS
 from ...learning.products import ConstantMatrix
 from .batches import Batch
 from .problem import SequenceProblem
@@ -29,6 +30,11 @@ class SequenceNetwork(nn.Module, ABC):
         self.separate_outputs = (
             None if settings.shared_embedding else embedding(items, settings.dim)
         )
+        self.kinds: nn.Parameter | None = None
+
+    def add_kinds(self) -> None:
+        """They start at 0, so a kind that training never saw changes nothing."""
+        self.kinds = nn.Parameter(torch.zeros(MOST_KINDS, self.items.shape[1]))
 
     def add_features(self, held: ConstantMatrix | None) -> None:
         """`held` is (known items, features); its first rows are the items that can be recommended.
@@ -48,8 +54,11 @@ class SequenceNetwork(nn.Module, ABC):
         return outputs.index_select(0, batch.lasts)
 
     def read(self, batch: Batch, items: Tensor | None = None) -> Tensor:
-        """(tokens, dim). `items` are the rows of the batch's items, if those are at hand."""
-        return self.item_vectors().inputs.index_select(0, batch.items) if items is None else items
+        """(tokens, dim): each item's vector, plus its event's kind's. `items` may be at hand."""
+        items = self.item_vectors().inputs.index_select(0, batch.items) if items is None else items
+        if self.kinds is None or batch.kinds is None:
+            return items
+        return items + self.kinds.index_select(0, batch.kinds)
 
     def item_vectors(self, with_features: bool = True) -> ItemVectors:
         """An item's own vector plus its features'. An item without events has only the latter."""
@@ -82,7 +91,10 @@ def make_network(
 ) -> SequenceNetwork:
     histories = problem.histories
     held = ConstantMatrix(histories.features.scaled, device) if histories.features else None
-    return network(len(histories.items), problem.settings, held).to(device)
+    made = network(len(histories.items), problem.settings, held)
+    if histories.has_goal:
+        made.add_kinds()
+    return made.to(device)
 
 
 def embedding(rows: int, dim: int) -> nn.Parameter:

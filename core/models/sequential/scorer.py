@@ -85,8 +85,10 @@ class SequenceScorer:
                 marks = np.zeros_like(scores)
                 sequences[rows].mask_seen(marks)
                 scores[marks == 0] = -np.inf
-            if new_only or not self.problem.allows_repeats:
+            if new_only:
                 sequences[rows].mask_seen(scores)
+            elif self.problem.bars_any:
+                self.problem.exclude_seen(scores, sequences[rows])
             if mask is not None:
                 scores += mask
             found.append(best_columns(scores, most))

@@ -21,7 +21,7 @@ from ...tasks.next_item.ranking import rank
 from ...tasks.next_item.scorers import Scorer
 from ...tasks.next_item.task import NEXT_ITEM
 from . import losses
-from .batches import pack, training_windows
+from .batches import packed, training_windows
 from .negatives import NegativeSampler
 from .network import NetworkType, make_network
 from .problem import SequenceProblem
@@ -51,25 +51,41 @@ class SequenceTraining:
         return SequenceScorer(self.module, self.problem, self.device)
 
     def losses(self, rng: np.random.Generator) -> Iterator[Tensor]:
-        items = shuffled_within_baskets(self.problem, rng)
-        for events, lengths in training_windows(self.problem, rng):
+        histories = self.problem.histories
+        order = shuffled_within_baskets(histories, rng)
+        items = histories.item_of[order]
+        kinds = None if histories.kind_of is None else histories.kind_of[order]
+        is_target = None if self.problem.is_target is None else self.problem.is_target[order]
+        for events, lengths in training_windows(self.problem, rng, is_target):
+            read = Sequences(items[events], lengths)
+            scored = None
+            if kinds is not None and is_target is not None:
+                read = replace(read, kinds=kinds[events], goal=histories.goal)
+                scored = np.flatnonzero(is_target[events + 1])
+                events = events[scored]
             with precision(self.device, self.settings.mixed_precision):
-                loss = self._loss(items, events, lengths, rng)
+                loss = self._loss(read, scored, events, items[events + 1], rng)
             yield loss
 
     def _loss(
-        self, items: Indices, events: Indices, lengths: Indices, rng: np.random.Generator
+        self,
+        read: Sequences,
+        scored: Indices | None,
+        events: Indices,
+        targets: Indices,
+        rng: np.random.Generator,
     ) -> Tensor:
-        inputs = items[events]
-        targets = items[events + 1]
+        """`scored` are the tokens that have a target, if not all do, and `events` their events."""
         loss = self.settings.loss
-        batch = pack(inputs, lengths, self.device)
+        batch = packed(read, self.device)
 
         def vectors(targets: Tensor, negatives: Tensor) -> tuple[Tensor, Tensor, Tensor]:
             """The outputs, and the embeddings of the targets and of the negatives."""
             outputs, found = self.module.outputs_and_embeddings(
                 batch, torch.cat([targets, negatives])
             )
+            if scored is not None:
+                outputs = outputs.index_select(0, *on_device(self.device, scored))
             of_targets, of_negatives = found.split([len(targets), len(negatives)])
             return outputs, of_targets, of_negatives
 
@@ -77,7 +93,7 @@ class SequenceTraining:
             wanted = on_device(self.device, targets, self.sampler.unseen(events, rng))
             of_pairs = losses.pairwise_ranking if loss == "bpr" else losses.binary_cross_entropy
             return of_pairs(*vectors(*wanted))
-        moved, sample = self.sampler.shared(inputs, targets, lengths, rng)
+        moved, sample = self.sampler.shared(read, targets, rng, scored)
         loss_function = losses.generalised_bce if loss == "gbce" else losses.softmax
         return loss_function(*vectors(moved, sample.items), sample)
 

@@ -11,9 +11,12 @@ from .scorers import best_columns
 
 def repeats_listed(scores: np.ndarray, asked: Cases, problem: NextItemProblem) -> np.ndarray:
     """How many of each user's ten recommendations are repeats. A tie at the cut is left out."""
-    sequences = problem.sequences(asked)
+    sequences = problem.sequences(asked).had()
     is_seen = np.zeros(scores.shape, bool)
     is_seen[sequences.rows, sequences.items] = problem.allows_repeats
+    if problem.allows_repeats and problem.bars_any:
+        scores = scores.copy()
+        problem.exclude_seen(scores, sequences)
     columns, best = best_columns(scores, CUTOFF + 1)
     bar = best[:, CUTOFF:] if best.shape[1] > CUTOFF else -np.inf
     return np.asarray((np.take_along_axis(is_seen, columns, 1) & (best > bar)).sum(axis=1))

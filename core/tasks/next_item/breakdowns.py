@@ -40,6 +40,8 @@ def not_evaluated(problem: NextItemProblem) -> pd.DataFrame:
     histories = problem.histories
     left_out = problem.split["test"].to_numpy() == histories.ends
     reasons = np.full(len(left_out), "too short a history", dtype=object)
+    if histories.has_goal:
+        reasons[:] = "too few events that count"
     if problem.settings.split == "time":
         is_absent = problem.split["validation_end"].to_numpy() == histories.ends
         reasons[is_absent] = "no event in the test period"
@@ -59,7 +61,7 @@ def is_repeat(problem: NextItemProblem, cases: Cases) -> np.ndarray:
     # The cases of one basket share their history, so it is looked through once a user.
     size = len(problem.histories.items)
     _, firsts, case_rows = np.unique(cases.users, return_index=True, return_inverse=True)
-    sequences = problem.sequences(cases[firsts])
+    sequences = problem.sequences(cases[firsts]).had()
     return np.isin(
         case_rows * size + cases.targets, sequences.rows * size + sequences.items, kind="sort"
     )

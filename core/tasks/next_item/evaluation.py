@@ -15,7 +15,7 @@ from ...learning.stages import stage, tracked, untracked
 from .baselines import baseline_scorers
 from .baskets import basket_scores, repeats_listed
 from .breakdowns import breakdown, not_evaluated
-from .problem import CUTOFF, HIT, METRIC, Cases, NextItemProblem
+from .problem import CUTOFF, HIT, METRIC, Cases, NextItemProblem, goal_results
 from .ranking import ItemRanks, rank, rank_with_products
 from .scorers import Factored, Scorer
 
@@ -70,6 +70,9 @@ def evaluate(problem: NextItemProblem, scorers: Mapping[str, Scorer]) -> Evaluat
         "breakdown": breakdown(problem, cases, ranks),
         "not_evaluated": left_out,
     }
+    goal = goal_results(problem)
+    if goal:
+        summary["goal"] = goal.model_dump()
     if problem.histories.has_baskets:
         own = found[MODEL].baskets.set_index("items")
         summary["baskets"] = own.astype(object).where(own.notna(), None).to_dict("index")

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ...analysis.projection import Embedded, sampled_rows
 from ...data.histories.histories import Histories, count_repeats, ranges
+from ...data.histories.meaning.goal import COUNTS, LEAD_UP_EVENTS
 from ...data.histories.sequences import Sequences
 from ...errors import InputError
 from ...recipes.data import SequenceData
@@ -18,6 +19,7 @@ from ...tables.notes import Notes
 from ...tables.several import name_of
 from ...wording import counted
 from . import splits
+from .results import GoalResults
 from .settings import NextItemSettings
 
 CUTOFF = 10
@@ -75,7 +77,7 @@ class NextItemProblem:
 
     @cached_property
     def training_counts(self) -> NDArray[np.int64]:
-        items = self.histories.item_of[self.training_events()]
+        items = self.histories.item_of[self.counting(self.training_events())]
         return np.bincount(items, minlength=len(self.histories.items))
 
     @cached_property
@@ -88,7 +90,7 @@ class NextItemProblem:
     @property
     def training_repeats(self) -> float:
         """The share of the training events that are of an item which their user has had before."""
-        events = self.training_events()
+        events = self.counting(self.training_events())
         users = self.histories.events["user"].to_numpy()[events]
         repeats = count_repeats(users, self.histories.item_of[events], len(self.histories.items))
         return repeats / max(len(events), 1)
@@ -96,13 +98,22 @@ class NextItemProblem:
     def training_events(self) -> NDArray[np.int64]:
         return ranges(self.histories.starts, self.train_ends - self.histories.starts)
 
+    def counting(self, events: NDArray[np.int64]) -> NDArray[np.int64]:
+        return events[self.histories.is_goal[events]] if self.histories.has_goal else events
+
+    @cached_property
+    def is_target(self) -> NDArray[np.bool_] | None:
+        """With a goal, the events whose items the model learns to predict."""
+        return self.histories.targets_before(self.train_ends) if self.histories.has_goal else None
+
     def cases(self, part: str) -> Cases:
         histories = self.histories
         firsts = self.split[part].to_numpy(np.int64)
         ends = histories.ends if part == "test" else self.split["validation_end"].to_numpy(np.int64)
-        users = np.repeat(np.arange(len(firsts)), ends - firsts)
-        targets = histories.item_of[ranges(firsts, ends - firsts)]
-        cases = Cases(users, histories.starts[users], firsts[users], targets)
+        events = self.counting(ranges(firsts, ends - firsts))
+        users = histories.events["user"].to_numpy()[events].astype(np.int64)
+        known_ends = splits.before_lead_up(histories, firsts[users])
+        cases = Cases(users, histories.starts[users], known_ends, histories.item_of[events])
         times = histories.times
         if times is None or self.settings.split != "time":
             return cases
@@ -135,9 +146,18 @@ class NextItemProblem:
         return Sequences.whole(self.histories)
 
     def exclude_seen(self, scores: np.ndarray, sequences: Sequences) -> None:
-        """Unless repeats are allowed, each seen item's score in its row becomes -inf."""
-        if not self.allows_repeats:
-            sequences.mask_seen(scores)
+        """The score of each item that is `barred` in its row becomes -inf."""
+        if self.bars_any:
+            self.barred(sequences).mask_seen(scores)
+
+    @cached_property
+    def bars_any(self) -> bool:
+        goal = self.histories.goal
+        return not self.allows_repeats or bool(goal and goal.is_rejection.any())
+
+    def barred(self, sequences: Sequences) -> Sequences:
+        """The events whose items are not recommended."""
+        return sequences.rejected() if self.allows_repeats else sequences.had()
 
     def embedded(self, results: Mapping[str, pd.DataFrame]) -> Embedded:
         histories = self.histories
@@ -169,13 +189,16 @@ def hold_out(
         problem = replace(problem, settings=settings.model_copy(update={"repeats": repeats}))
     untested = int((split["test"] == histories.ends).sum())
     unit = "baskets" if data.basket else "events"
-    longest = (problem.train_ends - histories.starts).max()
-    if untested == len(split) or longest < 2 or len(histories.items) < 2:
+    if histories.has_goal:
+        unit += " that count"
+    if untested == len(split) or not _has_a_target(problem) or len(histories.items) < 2:
         raise InputError(
             name_of(data.events),
             f"There is too little to learn from. It takes two items, and a user with four {unit}: "
             "two to train on, one to validate and one to test.",
-            "Check which columns are the user and the item, or add data.",
+            "Loosen the goal, or add data."
+            if histories.has_goal
+            else "Check which columns are the user and the item, or add data.",
         )
     if untested:
         lack = f"fewer than {splits.FEWEST_STEPS} {unit}"
@@ -188,9 +211,33 @@ def hold_out(
     if len(histories.items) <= 2 * CUTOFF:
         notes.warn(f"With {len(histories.items)} items, {CUTOFF} guesses can hardly miss.")
     notes.add(_about_repeats(problem))
+    goal = goal_results(problem)
+    if goal and goal.about_lead_ups:
+        notes.add(goal.about_lead_ups)
     if histories.features and not settings.item_features:
         notes.add("The items' features are switched off in the settings.")
     return problem
+
+
+def _has_a_target(problem: NextItemProblem) -> bool:
+    histories = problem.histories
+    if problem.is_target is None:
+        return bool((problem.train_ends - histories.starts).max() >= 2)
+    first_steps = np.repeat(histories.steps[histories.starts], histories.lengths)
+    return bool((problem.is_target & (histories.steps > first_steps)).any())
+
+
+def goal_results(problem: NextItemProblem) -> GoalResults | None:
+    histories = problem.histories
+    if histories.goal is None:
+        return None
+    events = np.flatnonzero(histories.is_goal)
+    kinds = [name for name in histories.kinds["name"][histories.goal.is_goal] if name != COUNTS]
+    return GoalResults(
+        kinds=sorted(kinds),
+        led_up_to=float((histories.lead_up_starts[events] != events).mean()),
+        reach=f"{LEAD_UP_EVENTS} events" if histories.times is None else "a day",
+    )
 
 
 def _about_repeats(problem: NextItemProblem) -> str:
@@ -203,11 +250,20 @@ def _about_repeats(problem: NextItemProblem) -> str:
     )
 
 
-def shuffled_within_baskets(
-    problem: NextItemProblem, rng: np.random.Generator
+def order_within_baskets(
+    histories: Histories, events: NDArray[np.int64] | slice, rng: np.random.Generator
 ) -> NDArray[np.int64]:
-    """Every event's item, in a new order inside each basket."""
-    histories = problem.histories
-    if not histories.has_baskets:
-        return histories.item_of
-    return histories.item_of[np.argsort(histories.steps + rng.random(len(histories.steps)))]
+    """A new order for these events inside each basket. A view stays before its item's purchase."""
+    steps = histories.steps[events]
+    if not histories.has_looks:
+        return np.argsort(steps + rng.random(len(steps)))
+    offsets = rng.random(len(histories.known_items))[histories.item_of[events]]
+    return np.argsort(steps + offsets, kind="stable")
+
+
+def shuffled_within_baskets(
+    histories: Histories, rng: np.random.Generator
+) -> NDArray[np.int64] | slice:
+    """An index of all events."""
+    every = slice(None)
+    return order_within_baskets(histories, every, rng) if histories.has_baskets else every

@@ -82,7 +82,7 @@ def _ranked(
     for asked, rows, targets in blocks_of(cases, items, height):
         seen = seen_items(asked, problem)
         own, worse = np.atleast_2d(*standing(asked, seen, rows, targets))
-        is_ranked = ~np.isnan(own) & (problem.allows_repeats | ~np.isneginf(own))
+        is_ranked = ~np.isnan(own) & ((not problem.bars_any) | ~np.isneginf(own))
         negatives = np.maximum(items - 1 - np.diff(seen.indptr)[rows], 0)
         better = np.minimum(items - 1 - worse, negatives)  # an estimate may be more
         counts.append((np.where(is_ranked, better, 0), negatives, is_ranked))
@@ -123,9 +123,9 @@ def blocks_of(
 def seen_items(asked: Cases, problem: NextItemProblem) -> sparse.csr_array:
     """The items that cannot be recommended, each once."""
     items = len(problem.histories.items)
-    if problem.allows_repeats:
+    if not problem.bars_any:
         return sparse.csr_array((len(asked), items))
-    sequences = problem.sequences(asked)
+    sequences = problem.barred(problem.sequences(asked))
     seen = sequences.as_matrix(np.ones(len(sequences.items)), len(problem.histories.known_items))
     seen.sum_duplicates()
     return seen[:, :items] if seen.shape[1] > items else seen

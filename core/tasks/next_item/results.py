@@ -3,7 +3,7 @@
 from typing import Literal
 
 from ...analysis.results import Record, Results
-from ...wording import per_100, times_in_100
+from ...wording import per_100, quoted, times_in_100
 
 BasketPart = Literal["all", "repeats", "new"]
 
@@ -17,12 +17,36 @@ class BasketScores(Record):
     precision: float | None
 
 
+class GoalResults(Record):
+    kinds: list[str]  # that count; empty if they are too many to name
+    led_up_to: float  # the share of those events that followed a look at their item
+    reach: str  # how long before, at most
+
+    @property
+    def about_lead_ups(self) -> str:
+        if not self.led_up_to:
+            return ""
+        return (
+            f"Before {max(self.led_up_to, 0.01):.0%} of the events that count, the user had looked "
+            f"at the same item within {self.reach}. That would give the answer away, so the model "
+            "and the simple methods all guess from what came before those looks."
+        )
+
+
 class NextItemResults(Results):
     case = "user"
-    methods = frozenset({"popularity", "transitions", "same_again"})
+    methods = frozenset({"popularity", "transitions", "same_again", "looked_at"})
     metrics = r"(sampled_)?(hit|ndcg)@\d+|basket_(hit|recall|precision)@10|mrr|ndcg@10_with_seen"
     metric: Literal["ndcg@10"]
     baskets: dict[BasketPart, BasketScores] | None = None
+    goal: GoalResults | None = None
+
+    @property
+    def caveat(self) -> str | None:
+        if self.goal is None:
+            return None
+        kinds = f": {quoted(self.goal.kinds)}" if self.goal.kinds else ""
+        return f"The score is of the events that count{kinds}. {self.goal.about_lead_ups}".strip()
 
     @property
     def plain_metric(self) -> str:

@@ -1,7 +1,8 @@
 """Holding events out: each user's last ones, or everything after a moment in time.
 
 A split has a row a user, of places in the events: training ends at `train_end`, validation runs
-from `validation` to `validation_end`, and the test from `test` to the history's end.
+from `validation` to `validation_end`, and the test from `test` to the history's end. With a goal,
+only the events that count are cases.
 """
 
 import numpy as np
@@ -17,13 +18,35 @@ FEWEST_STEPS = 3
 
 def by_last_events(histories: Histories) -> pd.DataFrame:
     """The last event or basket is the test, and the one before it the validation."""
-    steps = histories.steps
+    starts = histories.starts
     ends = histories.ends
-    last = steps[ends - 1]
-    is_evaluated = last - steps[histories.starts] + 1 >= FEWEST_STEPS
-    validation = np.where(is_evaluated, steps.searchsorted(last - 1), ends)
-    test = np.where(is_evaluated, steps.searchsorted(last), ends)
-    return _split(validation, validation, test, test)
+    test = _last_step(histories, ends)
+    validation = _last_step(histories, test)
+    train_ends = np.minimum(before_lead_up(histories, validation), before_lead_up(histories, test))
+    is_evaluated = (_last_step(histories, validation) >= starts) & (train_ends > starts)
+    places = (train_ends, validation, test, test)
+    return _split(*(np.where(is_evaluated, one, ends) for one in places))
+
+
+def before_lead_up(histories: Histories, firsts: np.ndarray) -> np.ndarray:
+    """For the steps that begin at these events, where the history ends that they are asked of."""
+    if not histories.has_looks:
+        return firsts
+    steps = histories.steps
+    earliest = np.full(steps[-1] + 1, steps[-1])
+    counting = np.flatnonzero(histories.is_goal)
+    np.minimum.at(earliest, steps[counting], steps[histories.lead_up_starts[counting]])
+    return np.asarray(np.minimum(steps.searchsorted(earliest[steps[firsts]]), firsts))
+
+
+def _last_step(histories: Histories, until: np.ndarray) -> np.ndarray:
+    """Where the last step that counts before each place begins. It may be another user's, or -1."""
+    events = until - 1
+    if histories.has_goal:
+        counting = np.append(-1, np.flatnonzero(histories.is_goal))
+        events = counting[np.maximum(counting.searchsorted(until) - 1, 0)]
+    steps = histories.steps
+    return np.where(events >= 0, steps.searchsorted(steps[events.clip(min=0)]), -1)
 
 
 def by_time(histories: Histories, share: float, notes: Notes) -> pd.DataFrame:
@@ -56,9 +79,9 @@ def by_time(histories: Histories, share: float, notes: Notes) -> pd.DataFrame:
 
     def last_step(since: np.ndarray, until: np.ndarray) -> np.ndarray:
         """Where each user's last step in a period begins; `until` if there is none to predict."""
-        begins = steps.searchsorted(steps[until - 1])
-        is_in_period = until > since
-        has_history = begins > starts
+        begins = _last_step(histories, until)
+        is_in_period = begins >= since
+        has_history = before_lead_up(histories, begins) > starts
         return np.where(is_in_period & has_history, begins, until)
 
     validation = last_step(train_ends, period_ends)

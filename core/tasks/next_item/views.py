@@ -73,14 +73,17 @@ def examples(run: Run) -> list[Example]:
         edits = Edits(histories, user)
         asked = run.problem.sequences(cases[case : case + 1]).history(0)
         history = replace(edits.own[: len(asked)], now=asked.now)
-        latest = names[history.items[-3:]]
+        latest = [
+            f"{named(name)} ({kind})" if kind else named(name)
+            for name, kind in zip(names[history.items[-3:]], history[-3:].kind_names, strict=True)
+        ]
         place = "nowhere, as it was not new"
         if np.isfinite(ranks[case]):
             place = f"in place {ranks[case]:,.0f}"
         found.append(
             Example(
                 {"node": user_id, "history": str(edits.written(history))},
-                before=f"User {named(user_id)} last had {listed(map(named, latest))}.",
+                before=f"User {named(user_id)} last had {listed(latest)}.",
                 after=f"{came} {named(names[cases.targets[case]])}, which it had {place}.",
             )
         )

@@ -15,7 +15,8 @@ TOPIC = re.compile(
 )
 # A score without meaning, then wrong or missing links, then lost rows. All others follow.
 BY_WEIGHT = (
-    "gives away the label|and a network's model learns along links|come in baskets",
+    "gives away the label|and a network's model learns along links|come in baskets|"
+    "holds kinds of event|everyone disliked|Are they doubled",
     "hardly match|have the same ids|hold the ids of|count as one|counts as one",
     "% of the table|have no link|nothing to go on",
 )

@@ -109,7 +109,8 @@ def without_join(content: dict[str, Any], place: int, sides: Sides) -> dict[str,
     for key in ("separators", "items_separators"):
         changes[key] = {name: one for name, one in content.get(key, {}).items() if name not in gone}
     changes["features"] = [name for name in content.get("features", []) if name not in gone]
-    changes["where"] = [rule for rule in content.get("where", []) if rule[0] not in gone]
+    for key in ("where", "goal"):
+        changes[key] = [rule for rule in content.get(key, []) if rule[0] not in gone]
     for role in ("user", "item", "time", "basket", "name", "category", "quantity", "price"):
         if gone.intersection(name_parts(content.get(role))):
             changes[role] = None

@@ -60,6 +60,7 @@ def events_form(data: Draft, guessed: SequenceData | None) -> None:
                 "item": None,
                 "time": None,
                 "where": None,
+                "goal": None,
             },
         )
     table_form.first_rows(table, _by_column({role: shown(role) for role in ROLES}))
@@ -81,7 +82,9 @@ def events_form(data: Draft, guessed: SequenceData | None) -> None:
     items = _about_items(data, table, joined.get("items"), about)
     if layout == "events":
         meaning_form.amounts(data, table, items)
-    table_form.filters(data, ["user", "item"] if layout == "histories" else table.columns)
+    ruled = ["user", "item"] if layout == "histories" else table.columns
+    meaning_form.what_counts(data, ruled)
+    table_form.filters(data, ruled)
     if layout == "events":
         table_form.list_options(data, table)
         table_form.new_columns(data, table)

@@ -1,14 +1,43 @@
 """The questions about what an event means."""
 
-from core.recipes.data import SequenceData
+from typing import get_args
+
+import streamlit as st
+
+from core.recipes.data import Doubt, SequenceData
 from core.tables.guessing.columns import describe_columns
 from core.tables.table import Table
 
 from ..shared.draft import Draft
 from ..views.fold import fold
-from .table_form import help_for
+from .table_form import help_for, rule_list
 
-KEYS = ("quantity", "price")
+KEYS = ("quantity", "price", "goal", "drop_duplicates", "intended")
+
+
+def what_counts(data: Draft, columns: list[str]) -> None:
+    place = fold("Which events count", "goal", bool(data.get("goal")))
+    if place is None:
+        return
+    with place:
+        st.caption(
+            "With rules, only the events that meet them are predicted, such as purchases or high "
+            "ratings. The model still reads the others."
+        )
+        rule_list(data, "goal", columns, "Predict only such events")
+        is_dropping = bool(data.get("drop_duplicates"))
+        st.checkbox(
+            "Count doubled rows once",
+            help=help_for(SequenceData, "drop_duplicates"),
+            **data.control("drop_duplicates", is_dropping),
+        )
+        data.choices(
+            "intended",
+            "Do not ask about",
+            get_args(Doubt),
+            help=help_for(SequenceData, "intended"),
+            placeholder="Ask whenever the data gives cause",
+        )
 
 
 def amounts(data: Draft, events: Table, items: Table | None) -> None:

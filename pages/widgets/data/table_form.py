@@ -169,26 +169,28 @@ def filters(entry: Draft, columns: list[str]) -> None:
     if place is None:
         return
     with place:
-        for number, rule in enumerate(where):
-            said = rules.describe(rule).replace("the", "The", 1)
-            _removable(entry, f"{number}-{rule}", said, partial(entry.remove_from, "where", rule))
+        rule_list(entry, "where", columns, "Add the rule")
         if entry.get("expect_dropped"):
             entry.choices("expect_dropped", "Do not warn of rows that are dropped by", columns)
-        with st.form(entry.key("new-rule"), border=False):
-            first, second, third = st.columns([3, 2, 3])
-            column = first.selectbox("Column", columns)
-            comparison = second.selectbox("Must be", get_args(Operator))
-            text = third.text_input(
-                "Value", help="For 'in' and 'not in', separate the values with commas."
-            )
-            if st.form_submit_button("Add the rule"):
-                value = (
-                    [part.strip() for part in text.split(",")]
-                    if comparison.endswith("in")
-                    else text
-                )
-                entry.add_to("where", [column, comparison, value])
-                st.rerun()
+
+
+def rule_list(entry: Draft, key: str, columns: list[str], button: str) -> None:
+    """The rules under a key, each of which can be removed, and a form for one more."""
+    prefix = "" if key == "where" else f"{key}-"
+    for number, rule in enumerate(entry.get(key, [])):
+        said = rules.describe(rule).replace("the", "The", 1)
+        _removable(entry, f"{prefix}{number}-{rule}", said, partial(entry.remove_from, key, rule))
+    with st.form(entry.key(f"{prefix}new-rule"), border=False):
+        first, second, third = st.columns([3, 2, 3])
+        column = first.selectbox("Column", columns)
+        comparison = second.selectbox("Must be", get_args(Operator))
+        text = third.text_input(
+            "Value", help="For 'in' and 'not in', separate the values with commas."
+        )
+        if st.form_submit_button(button):
+            values = [part.strip() for part in text.split(",")]
+            entry.add_to(key, [column, comparison, values if comparison.endswith("in") else text])
+            st.rerun()
 
 
 def new_columns(entry: Draft, table: Table, prefix: str = "") -> None:

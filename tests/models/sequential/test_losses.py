@@ -3,6 +3,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 
+from core.data.histories.sequences import Sequences
 from core.models.sequential import losses
 from tests.helpers import sequence_recipe, trainable_for
 
@@ -23,7 +24,7 @@ def drawn(tmp_path):
             outputs,
             items,
             targets,
-            lambda: sampler.shared(inputs, targets, np.array([3, 2]), rng)[1],
+            lambda: sampler.shared(Sequences(inputs, np.array([3, 2])), targets, rng)[1],
         )
 
     return draw

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from core.data.histories.sequences import Sequences
 from core.models.sequential.negatives import inclusion_probabilities
 from tests.helpers import sequence_recipe, trainable_for
 
@@ -22,7 +23,7 @@ def test_each_item_is_drawn_as_often_as_its_loss_asks(tmp_path, loss, expected):
     ).sampler
     rng = np.random.default_rng(0)
     one = np.array([1])
-    samples = [sampler.shared(one, one, one, rng)[1] for _ in range(1000)]
+    samples = [sampler.shared(Sequences(one, one), one, rng)[1] for _ in range(1000)]
     times_drawn = np.bincount(np.concatenate([sample.items for sample in samples]))
     np.testing.assert_allclose(times_drawn / 1000, expected, atol=0.05)
     first = samples[0]

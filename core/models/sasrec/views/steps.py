@@ -75,10 +75,14 @@ class _Walk:
 
     def _input(self) -> Generator[Step, None, Matrix]:
         dim = self.settings.dim
-        items = self._with_earlier(self.inputs[self.window], "The items' vectors", self.names)
+        vectors = self.inputs[self.window]
         undrawn = ""
+        if self.events.kinds is not None:
+            vectors = vectors + self.weights["kinds"][self.events.kinds]
+            undrawn = " A vector for the kind of event has been added to each."
+        items = self._with_earlier(vectors, "The items' vectors", self.names)
         if self.earlier:
-            undrawn = (
+            undrawn += (
                 f" The model reads the {self._earlier_items} one by one too; the first row is "
                 "their average."
             )
@@ -316,8 +320,7 @@ class _Walk:
         state = state.called("The history so far", rows=["the last row"])
         if items is None:
             scores = self.outputs @ state.values[0]
-            if not self.explainer.problem.allows_repeats:
-                Sequences.of(self.history).mask_seen(scores[None])
+            self.explainer.problem.exclude_seen(scores[None], Sequences.of(self.history))
             items = np.argsort(-scores, kind="stable")[:GUESSES]
         vectors = given(
             self.outputs[items], "The best fitting items", labels(self.all_names[items])

@@ -228,7 +228,7 @@ class _Story:
                 rings.append(float(distances[place]))
         marks.append(Mark(0, 0, GUESS, 15, name="The guess", shape="star"))
         first, *others = (named(self._name(item)) for item in items[:2])
-        among = "" if self.explainer.problem.allows_repeats else " that are not in the history"
+        among = "" if self.explainer.problem.allows_repeats else " that the user has not had"
         then = "".join(f", and then {other}" for other in others)
         said = f"Of all {self.nouns}{among}, {first} lies nearest to the guess{then}."
         if self.explainer.scorer.blend:

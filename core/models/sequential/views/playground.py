@@ -19,10 +19,10 @@ from ....views.blocks import (
     stack,
 )
 from ....views.controls import Pick, check_of
-from ....wording import in_place
+from ....wording import in_place, named
 from ..entry import Run
 from .case import Case, about_a_stranger, asked_at
-from .sentences import about_earlier_items, about_recommendations, reasons_in_words
+from .sentences import about_earlier_items, about_recommendations, reasons_in_words, with_kind
 
 LISTED = 10
 REASON = "Below each item stands the strongest single reason for it. Why has them all."
@@ -67,6 +67,7 @@ class _Editor:
         self.case = case
         self.histories = case.explainer.histories
         self.items: list[int] = case.history.items.tolist()
+        self.kinds = case.history.kind_names
         self.shown = check_of((run_id, self.items))
 
     def history(self) -> Block:
@@ -105,7 +106,11 @@ class _Editor:
                 is_disabled=not self.case.is_edited,
             ),
         )
-        return stack(*blocks, adding, anew)
+        goal = self.histories.goal
+        blocks.append(adding)
+        if goal:
+            blocks.append(caption(f"An added item is read as {named(goal.names[goal.usual])}."))
+        return stack(*blocks, anew)
 
     def recommendation(self, rank: int, item: int, why: str) -> Block:
         said = Group("list", [Text(in_place(rank, self.histories.label(item, 48))), caption(why)])
@@ -123,7 +128,7 @@ class _Editor:
         order.insert(max(place - 1, 0), order.pop(place))
         moved = self.case.history[np.array(order)]
         others = self.case.history.without(place)
-        name = in_place(place + 1, self.histories.label(item, 44))
+        name = in_place(place + 1, with_kind(self.histories.label(item, 44), self.kinds[place]))
         if item >= len(self.histories.items):
             name += ", no events"
         up = self._button("Up", place, moved, is_disabled=not place)

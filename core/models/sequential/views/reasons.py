@@ -29,8 +29,10 @@ def history_bars(parts: ScoreParts) -> pd.DataFrame:
     past = parts.past
     bars = []
     for place in past["contribution"].abs().nlargest(BARS).index:
-        fact = in_the_history(past["name"][place])
-        label = f"{capitalised(fact)} ({when_had(len(past) - 1 - place, parts.days_ago)})"
+        name, kind = past.loc[place, ["name", "kind"]]
+        fact = in_the_history(name, kind)
+        when = when_had(len(past) - 1 - place, parts.days_ago)
+        label = capitalised(in_the_history(name, kind, when))
         bars.append(Bar(label, past["contribution"][place], "item", place, f"that {fact}"))
     for signal, fact, size, is_correction in parts.signals.itertuples(False):
         if is_correction:

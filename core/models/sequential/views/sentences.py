@@ -21,10 +21,14 @@ def reasons_in_words(found: pd.DataFrame) -> list[str]:
     return [f"{capitalised(reason or AS_A_WHOLE)}." for reason in found["reason"]]
 
 
+def with_kind(name: str, kind: str) -> str:
+    return f"{name}, {kind}" if kind else name
+
+
 def about_earlier_items(unlisted: int, length: int, reads: int, may_repeat: bool) -> str:
     read = f"the last {reads:,} of the {length:,}" if reads < length else f"all {length:,}"
     said = f"The list leaves out {counted(unlisted, 'earlier item')}. The model reads {read}."
-    return said if may_repeat else f"{said} Nothing in the history is recommended again."
+    return said if may_repeat else f"{said} Nothing that the user has had is recommended again."
 
 
 def when_had(steps_back: int, days: np.ndarray | None) -> str:

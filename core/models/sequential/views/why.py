@@ -20,6 +20,7 @@ from ..entry import Run
 from ..explanations import ScoreParts
 from .case import Case, about_a_stranger, asked_at, case_of
 from .reasons import about_recommendation, history_bars
+from .sentences import with_kind
 
 NOTHING = "Nothing is recommended after this history."
 NETWORKS_PART = (
@@ -131,8 +132,8 @@ def _what_if(run: Run, address: Address, case: Case, item: int, total: str) -> l
     length = len(parts.past)
     unread = len(case.history) - length
     options = {
-        place: f"{in_place(unread + place + 1, shortened(name, 40))} ({size:+.2f})"
-        for place, _, name, size in parts.past[::-1].itertuples()
+        place: f"{in_place(unread + place + 1, with_kind(shortened(name, 40), kind))} ({size:+.2f})"
+        for place, _, name, size, kind in parts.past[::-1].itertuples()
     }
     subject = run.first_id, case.history.items.tolist(), item, case.against
     label = "Switch off these items of the history"

@@ -26,6 +26,10 @@ def guess_amounts(data: SequenceData, events: Table, items: Table | None) -> dic
     return {"quantity": quantity, "price": price} if quantity else {"price": price}
 
 
+def quantity_column(events: Table) -> str | None:
+    return _called(events, words.QUANTITY, set())
+
+
 def _called(
     table: Table,
     meaning: frozenset[str],

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from ....data.histories.histories import Histories, ranges
 from ....data.histories.sequences import Indices, Sequences
+from ..problem import order_within_baskets
 
 # An item keeps only its strongest partners, so that a history's signals stay sparse.
 MOST_FOLLOWERS = 100
@@ -22,7 +23,10 @@ PAIRS_AT_ONCE = 2**21
 
 @dataclass(frozen=True)
 class Counts:
-    """Counts over each user's events up to `ends`: known items by the catalogue's items."""
+    """Counts over each user's events up to `ends`: known items by the catalogue's items.
+
+    With a goal, an item is counted only for the events that count, whatever came before them.
+    """
 
     histories: Histories
     ends: Indices
@@ -55,7 +59,8 @@ class Counts:
     @cached_property
     def repeat_rates(self) -> np.ndarray:
         """The logarithm of an item's repeats for each user who had it."""
-        had = self._sequences.as_matrix(np.ones(len(self._events)), self.shape[0])
+        counting = self._sequences.only(self.histories.is_goal[self._shuffled])
+        had = counting.as_matrix(np.ones(len(counting.items)), self.shape[0])
         had.sum_duplicates()
         users = np.bincount(had.indices, minlength=self.shape[0])[: self.shape[1]]
         return np.asarray(np.log((self.popularity - users + 1) / (users + 3)))
@@ -118,15 +123,27 @@ class Counts:
         return ranges(self.histories.starts, self.ends - self.histories.starts)
 
     @cached_property
+    def _shuffled(self) -> Indices:
+        """The events. Their order within a basket is an accident of the file."""
+        if not self.histories.has_baskets:
+            return self._events
+        rng = np.random.default_rng(0)
+        return self._events[order_within_baskets(self.histories, self._events, rng)]
+
+    @cached_property
     def _sequences(self) -> Sequences:
-        items = self.histories.item_of[self._events]
-        if self.histories.has_baskets:  # the order within a basket is an accident of the file
-            shuffle = np.random.default_rng(0).random(len(items))
-            items = items[np.argsort(self.histories.steps[self._events] + shuffle)]
-        return Sequences(items, self.ends - self.histories.starts)
+        return Sequences(self.histories.item_of[self._shuffled], self.ends - self.histories.starts)
+
+    @cached_property
+    def _is_target(self) -> np.ndarray:
+        return self.histories.targets_before(self.ends)[self._shuffled]
 
     def _by_item(self, weights: np.ndarray | None) -> np.ndarray:
         items = self.histories.item_of[self._events]
+        if self.histories.has_goal:
+            is_goal = self.histories.is_goal[self._events]
+            items = items[is_goal]
+            weights = None if weights is None else weights[is_goal]
         return np.bincount(items, weights, self.shape[0])[: self.shape[1]]
 
     def _partners(
@@ -154,6 +171,8 @@ class Counts:
             values = (
                 is_near * np.array(list(weights.values()), np.float32) * (partners < self.shape[1])
             )
+            if self.histories.has_goal:
+                values *= self._is_target[places]
             if scales is not None:
                 values *= scales[partners]
             starts = (bounds[first : last + 1] - bounds[first]) * len(weights)

@@ -33,6 +33,7 @@ FIRST_WEIGHTS: dict[Term, float] = {
     ("near", "soon after"): 0.5,
     ("again", "ever"): 2.0,
     ("again", "count"): 1.0,
+    ("looked", "ever"): 2.0,
     ("lately", "in time"): 0.5,
 }
 

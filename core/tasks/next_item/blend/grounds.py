@@ -34,6 +34,8 @@ def ground(signal: Signal, counts: Counts, history: History, item: int) -> str:
     match signal:
         case "again":
             return _again(counts, history, item)
+        case "looked":
+            return _looked(history, item)
         case "follows":
             return _follows(counts, history, item)
         case "near":
@@ -48,7 +50,7 @@ def ground(signal: Signal, counts: Counts, history: History, item: int) -> str:
 
 
 def _again(counts: Counts, history: History, item: int) -> str:
-    places = np.flatnonzero(history.items == item)
+    places = np.flatnonzero((history.items == item) & Sequences.of(history).is_goal)
     if not len(places):
         return "it is new to this user"
     ago = len(history) - int(places[-1])
@@ -57,6 +59,14 @@ def _again(counts: Counts, history: History, item: int) -> str:
         when = days_ago(history.days_ago[places[-1]])
     latest = "most recently " if len(places) > 1 else ""
     return f"this user has {_verb(counts)} it {_times(len(places))} before, {latest}{when}"
+
+
+def _looked(history: History, item: int) -> str:
+    looks = Sequences.of(history).looked_at().history(0)
+    kinds = looks[np.flatnonzero(looks.items == item)].kind_names
+    if not kinds:
+        return "this user has not looked at it"
+    return f"this user has looked at it {_times(len(kinds))} ({', '.join(dict.fromkeys(kinds))})"
 
 
 def _follows(counts: Counts, history: History, item: int) -> str:
@@ -75,8 +85,8 @@ def _near(counts: Counts, history: History, item: int) -> str:
         (counts.soon_after, LATEST, "people have had it soon after"),
         (counts.companions, RECENT, "people have had it together with"),
     ):
-        last = history.items[::-1][:most]
-        strengths = matrix[last][:, [item]].toarray().ravel() / (1 + np.arange(len(last)))
+        last, weights = _latest(history, most)
+        strengths = matrix[last][:, [item]].toarray().ravel() * weights
         if strengths.any():
             other = last[strengths.argmax()]
             if other == item:
@@ -87,15 +97,21 @@ def _near(counts: Counts, history: History, item: int) -> str:
 
 def _alike(counts: Counts, history: History, item: int) -> str:
     features = counts.histories.features
-    last = history.items[::-1][:LATEST]
+    last, weights = _latest(history, LATEST)
     rare, _ = counts.rare_features
-    shared = rare[last].toarray() * rare[[item]].toarray() / (1 + np.arange(len(last)))[:, None]
+    shared = rare[last].toarray() * rare[[item]].toarray() * weights[:, None]
     if not features or not shared.any():
         return "it shares no rare feature with the latest items"
     place, feature = np.unravel_index(shared.argmax(), shared.shape)
     if last[place] == item:
         return "it is itself among the latest items"
     return f"it shares {features.names[int(feature)]} with {_name(counts, int(last[place]))}"
+
+
+def _latest(history: History, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """The last items, the latest first, and how much each weighs."""
+    last = Sequences.of(history[-most:])
+    return last.items[::-1], (~last.is_rejection / (1 + last.ago))[::-1]
 
 
 def _verb(counts: Counts) -> str:

@@ -48,14 +48,33 @@ def personal_terms(counts: Counts, sequences: Sequences, allows_repeats: bool) -
         features, holders = counts.rare_features
         alike = latest @ features @ holders
         found.append((alike, {("alike", "features"): alike.data}))
-    return [*found, _about_repeats(counts, sequences)] if allows_repeats else found
+    if counts.histories.has_looks:
+        found.append(_about_looks(counts, sequences))
+    return [*found, _about_repeats(counts, sequences.counting())] if allows_repeats else found
 
 
 def weighted_last(
     counts: Counts, sequences: Sequences, most: int, weight: Callable[[np.ndarray], np.ndarray]
 ) -> sparse.csr_array:
+    """What a user has rejected speaks for nothing."""
     last = sequences.last(most)
-    return last.as_matrix(weight(last.ago), counts.shape[0])
+    return last.as_matrix(weight(last.ago) * ~last.is_rejection, counts.shape[0])
+
+
+def _about_looks(
+    counts: Counts, sequences: Sequences
+) -> tuple[sparse.csr_array, dict[Term, np.ndarray]]:
+    looks = sequences.looked_at()
+    looks = looks.only(looks.items < counts.shape[1])
+    times = looks.as_matrix(np.ones(len(looks.items)), counts.shape[1])
+    recency = looks.as_matrix(1 / (1 + looks.ago), counts.shape[1])
+    times.sum_duplicates()
+    recency.sum_duplicates()
+    return times, {
+        ("looked", "ever"): np.ones(times.nnz),
+        ("looked", "count"): np.log(times.data),
+        ("looked", "recency"): np.sqrt(recency.data),
+    }
 
 
 def _about_followers(followers: sparse.csr_array, of: str) -> dict[Term, np.ndarray]:
