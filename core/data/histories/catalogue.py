@@ -70,16 +70,26 @@ class Catalogue:
         return self._by_item[np.repeat(self._firsts[items], taken) + places], taken
 
     @cached_property
+    def vectors(self) -> sparse.csr_array:
+        """(items, features), with rows of length 1. A rare feature weighs more."""
+        if self.features is None:
+            return sparse.csr_array((len(self.items), 1), dtype=np.float32)
+        held = self.features.held
+        weighted = sparse.csr_array(held * np.log((held.shape[0] + 1) / (held.sum(axis=0) + 0.5)))
+        lengths = np.maximum(np.sqrt(weighted.power(2).sum(axis=1)), 1e-9)
+        return sparse.csr_array(weighted * (1 / lengths)[:, None], dtype=np.float32)
+
+    @cached_property
     def is_described(self) -> np.ndarray:
-        return np.asarray(np.diff(self._vectors.indptr) > 0)
+        return np.asarray(np.diff(self.vectors.indptr) > 0)
 
     def likeness(self, items: Indices) -> np.ndarray:
-        """(items, all items): the cosine of their features, of which rare ones weigh more."""
-        return np.asarray((self._vectors[items] @ self._holders).toarray())
+        """(items, all items): the cosine of their features."""
+        return np.asarray((self.vectors[items] @ self._holders).toarray())
 
     def shared(self, item: int, other: int) -> str:
         """The rarest features that both have, as they stand in a sentence. Empty if none."""
-        both = self._vectors[[item]].multiply(self._vectors[[other]]).tocsr()
+        both = self.vectors[[item]].multiply(self.vectors[[other]]).tocsr()
         rarest = both.indices[np.argsort(-both.data, kind="stable")[:MOST_SHARED]]
         found = [self._called[feature] for feature in rarest]
         words = list(dict.fromkeys(text for text, is_word in found if is_word))
@@ -97,17 +107,8 @@ class Catalogue:
         return np.cumsum(self.counts) - self.counts
 
     @cached_property
-    def _vectors(self) -> sparse.csr_array:
-        if self.features is None:
-            return sparse.csr_array((len(self.items), 1), dtype=np.float32)
-        held = self.features.held
-        weighted = sparse.csr_array(held * np.log((held.shape[0] + 1) / (held.sum(axis=0) + 0.5)))
-        lengths = np.maximum(np.sqrt(weighted.power(2).sum(axis=1)), 1e-9)
-        return sparse.csr_array(weighted * (1 / lengths)[:, None], dtype=np.float32)
-
-    @cached_property
     def _holders(self) -> sparse.csr_array:
-        return self._vectors.T.tocsr()
+        return self.vectors.T.tocsr()
 
     @cached_property
     def _called(self) -> list[tuple[str, bool]]:

@@ -2,12 +2,13 @@
 
 import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 import torch
 
+from ...data.histories.catalogue import Catalogue, every_item
 from ...data.histories.sequences import History, Indices, Sequences
 from ...data.histories.update import Update
 from ...learning.predict_options import PredictOptions
@@ -18,6 +19,8 @@ from ...tasks.next_item.blend.counts import Counts
 from ...tasks.next_item.blend.grounds import IN_FAVOUR, ground, merged
 from ...tasks.next_item.evaluation import backtest
 from ...tasks.next_item.offers.columns import user_ids
+from ...tasks.next_item.unsold.interest import Unsold
+from ...tasks.next_item.unsold.places import wants_unsold, with_places
 from ...wording import named
 from .batches import packed
 from .network import NetworkType, make_network
@@ -176,7 +179,14 @@ class SequenceExplainer:
         return self.predict(PredictOptions(most))
 
     def predict(self, options: PredictOptions) -> pd.DataFrame:
-        return for_users(self.scorer, self.array("users"), options)
+        lists = partial(for_users, self.scorer, self.array("users"))
+        if wants_unsold(self.histories, options):
+            return with_places(lists, self.histories, self.unsold, options)
+        return lists(options)
+
+    @cached_property
+    def unsold(self) -> Unsold:
+        return Unsold(Catalogue.of(self.histories))
 
     def with_later_files(self, update: Update) -> tuple["SequenceExplainer", Changes]:
         """An explainer whose blend counts the later events too, or this one if nothing is new."""
@@ -195,9 +205,9 @@ class SequenceExplainer:
     def backtest(self, update: Update) -> dict[str, dict[str, float]]:
         return backtest(self.scorer.of_cases, self.problem, update.next_steps())
 
-    @property
+    @cached_property
     def choices(self) -> pd.DataFrame:
-        return self.histories.items
+        return every_item(self.histories)
 
     @property
     def categories(self) -> list[str]:

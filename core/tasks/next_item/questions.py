@@ -4,6 +4,7 @@ from ...views.questions import PredictQuestion
 from .audience.views import is_it_worth_it, whom_to_tell
 from .offers.view import what_comes_next
 from .related.view import what_goes_with_it
+from .unsold.view import a_new_item
 
 WHAT_TO_OFFER = "What to offer"
 WHOM_TO_TELL = "Whom to tell"
@@ -12,6 +13,7 @@ WHAT_GOES_WITH_IT = "What goes with it"
 QUESTIONS: list[PredictQuestion] = [
     PredictQuestion("next", "What comes next", WHAT_TO_OFFER, what_comes_next, takes_only=True),
     PredictQuestion("audience", "Whom to tell", WHOM_TO_TELL, whom_to_tell),
+    PredictQuestion("unsold", "A new item", WHOM_TO_TELL, a_new_item),
     PredictQuestion("worth", "Is it worth it?", WHOM_TO_TELL, is_it_worth_it),
     PredictQuestion("related", WHAT_GOES_WITH_IT, WHAT_GOES_WITH_IT, what_goes_with_it),
 ]

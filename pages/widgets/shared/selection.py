@@ -33,6 +33,8 @@ DETAILS = (
     "category",
     "but",
     "unsold",
+    "unmet",
+    "relation",
     "found",
     "new",
     "count",

@@ -1,21 +1,24 @@
 """The audiences of some histories. All that does not depend on the item is worked out once."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
+from ....data.histories.catalogue import Catalogue
 from ....data.histories.histories import Histories
 from ....errors import InputError
 from ....tables.notes import Notes
 from ....wording import counted, named
+from ..unsold.interest import Unsold
 from .backtest import Backtest, backtest, most_popular
 from .fitting import ChanceModel, fit_chances
 from .horizon import Horizon, horizon_of
 from .pairs import Pairs
 from .reasons import reasons
 from .signals import Signals
+from .unsold import borrowed_chances
 from .worth import Worth, usual_count
 
 MOST_PERIODS = 3
@@ -39,8 +42,14 @@ class Audiences:
     def model(self) -> ChanceModel:
         return self._fitted(0)
 
+    @cached_property
+    def unsold(self) -> Unsold:
+        return Unsold(Catalogue.of(self.histories))
+
     def audience(self, item: str, count: int, new_only: bool, notes: Notes) -> pd.DataFrame:
-        return self.table(int(self.histories.find_items([item])[0]), count, new_only, notes)
+        is_sold = (self.histories.items["id"] == item).any()
+        among = self.histories if is_sold else self.unsold.catalogue.histories
+        return self.table(int(among.find_items([item])[0]), count, new_only, notes)
 
     def worth(self, item: str | None, count: int | None, new_only: bool) -> pd.DataFrame:
         place = None if item is None else int(self.histories.find_items([item])[0])
@@ -50,12 +59,19 @@ class Audiences:
         return table
 
     def table(self, item: int, count: int, new_only: bool, notes: Notes) -> pd.DataFrame:
-        """The likeliest users first. `item` is a place among the known items."""
+        """The likeliest users first. `item` is a place in the `Catalogue`."""
         _check(count)
-        block = self.now.block(np.array([item]))
-        chances = self.model.chances(block)[:, 0]
-        is_had = block.is_had[:, 0]
-        is_rejected = block.is_rejected[:, 0]
+        is_sold = item < len(self.histories.items)
+        if is_sold:
+            block = self.now.block(np.array([item]))
+            chances = self.model.chances(block)[:, 0]
+            is_had = block.is_had[:, 0]
+            is_rejected = block.is_rejected[:, 0]
+            explain = partial(reasons, self.now, self.horizon, self.model, item, block)
+        else:
+            chances = borrowed_chances(self.unsold, item, self.now, self.model)
+            is_had, is_rejected = (one[: len(chances)] for one in self.unsold.met(item))
+            explain = partial(self.unsold.reasons, item)
         is_left_out = is_had & ~is_rejected & self.only_new(new_only)
         eligible = np.flatnonzero(~is_left_out & ~is_rejected)
         users = eligible[np.argsort(-chances[eligible], kind="stable")[:count]]
@@ -65,18 +81,22 @@ class Audiences:
             "user": self.histories.users["id"].iloc[users].array,
             "chance": chances[users].astype(float),
             "had_before": is_had[users],
-            "reason": reasons(self.now, self.horizon, self.model, item, block, users),
+            "reason": explain(users),
         }
         table = pd.DataFrame(columns).astype({"reason": "str"})
-        known = self.histories.known_items.iloc[item]
-        unsold = f"Nobody has had {named(known['name'])} yet, so its chances are a guess."
+        known = (self.histories if is_sold else self.unsold.catalogue).items.iloc[item]
+        warnings = []
+        if not is_sold:
+            warnings = ["The chances assume that it will do as well as the items that it is like."]
+        elif not is_had.any():
+            warnings = [f"Nobody has had {named(known['name'])} yet, so its chances are a guess."]
         table.attrs = {
             "item": known["id"],
             "name": known["name"],
             "days": self.horizon.days,
             "horizon": self.horizon.meaning,
             "expected": float(table["chance"].sum()),
-            "warnings": [] if is_had.any() else [unsold],
+            "warnings": warnings,
         }
         return table
 

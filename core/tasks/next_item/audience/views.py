@@ -107,11 +107,14 @@ def _item(run: Run, address: Address, label: str, usual: int | None) -> Pick:
 
 
 def _count_and_who(audiences: Audiences, address: Address) -> tuple[Choice, Choice]:
+    return count_choice(audiences, address), choice(address, "who", "Who", WHO)
+
+
+def count_choice(audiences: Audiences, address: Address) -> Choice:
     users = len(audiences.histories.users)
     counts = COUNTS[: np.searchsorted(COUNTS, users) + 1]  # the last is enough for everyone
     usual = counts.index(usual_count(users))
-    count = choice(address, "told", "Users to tell", list(map(str, counts)), usual)
-    return count, choice(address, "who", "Who", WHO)
+    return choice(address, "told", "Users to tell", list(map(str, counts)), usual)
 
 
 def _command(name: str, item: Pick, count: Choice, new_only: bool) -> Command:

@@ -11,15 +11,17 @@ from ....data.histories.histories import Histories
 from ....learning.predict_options import PredictOptions
 from ....views.address import THE_MODEL_ALONE, Address
 from ....views.blocks import Block, Column, View, caption
-from ....views.controls import Control
+from ....views.controls import Choice, Control, choice
 from ....views.questions import Tested, question_view
 from ....views.results import as_tested
 from ....views.trained_run import TrainedRun
 from ....wording import counted, named
-from ...finding import Answers, Ranker, answers_at
+from ...finding import Answers, Ranker, answers_at, count_at
 from ..task import NEXT_ITEM
+from ..unsold.interest import Unsold
 
 MOST_WITH_REASONS = 5  # users, since each one's take as long as Why does
+KEPT_PLACES = ["0", "1", "2", "3", "5", "10"]
 COLUMNS = {
     "user": Column("User"),
     "rank": Column("Place"),
@@ -38,6 +40,9 @@ class Lister(Ranker, Protocol):
     @property
     def histories(self) -> Histories: ...
 
+    @property
+    def unsold(self) -> Unsold: ...
+
     def reasons_of_list(self, user: int, items: np.ndarray, options: PredictOptions) -> list[str]:
         """For each item, its strongest reason as a clause."""
 
@@ -52,7 +57,26 @@ def what_comes_next(run: Run, address: Address) -> View:
             f"{named(first['name'])}."
         )
 
-    return list_view(run, address, PredictOptions(), opening, as_tested(run.results))
+    wanted = PredictOptions()
+    tested = as_tested(run.results)
+    controls = []
+    if len(run.explainer.choices) > len(run.explainer.histories.items):
+        count = int(count_at(address).value)
+        kept = _kept_places(address, count)
+        controls.append(kept)
+        wanted = PredictOptions(count, unsold=int(kept.value))
+    if wanted.unsold:
+        tested = Tested(f"{tested.sentence} That test kept no places.", tested.blocks)
+    return list_view(run, address, wanted, opening, tested, controls=controls)
+
+
+def _kept_places(address: Address, count: int) -> Choice:
+    options = [number for number in KEPT_PLACES if int(number) <= count]
+    about = (
+        "The last places go to items that the model has no events of. They are chosen by what "
+        "they are like, and their scores are on a scale of their own."
+    )
+    return choice(address, "unsold", "Places for new items", options, help=about)
 
 
 def list_view(
@@ -133,4 +157,8 @@ def _reasons(lister: Lister, rows: pd.DataFrame, options: PredictOptions) -> np.
         elif is_theirs.any():
             user = histories.find_user(user_id)
             reasons[is_theirs] = lister.reasons_of_list(user, items[is_theirs], options)
+    for row in np.flatnonzero(items < 0):
+        (item,) = lister.unsold.catalogue.histories.find_items([rows["item"].iloc[row]])
+        (said,) = lister.unsold.reasons(item, lister.unsold.rows_of(pd.Index(rows["user"])[[row]]))
+        reasons[row] = f"New item. {said}"
     return np.array([reason[:1].upper() + reason[1:] for reason in reasons], object)

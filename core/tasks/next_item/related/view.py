@@ -24,13 +24,8 @@ LABELS = ["With it", "After it", "Like it"]
 COLUMNS = {"name": Column("Item"), "reason": Column("Why"), "score": Column("Score", ".3f")}
 
 
-def catalogue_of(run: Run) -> Catalogue:
-    """With any later files."""
-    return run.remembered("catalogue", lambda: Catalogue.of(run.explainer.problem.histories))
-
-
 def what_goes_with_it(run: Run, address: Address) -> View:
-    relations = run.remembered("relations", lambda: Relations(catalogue_of(run)))
+    relations = run.remembered("relations", lambda: Relations(run.explainer.unsold.catalogue))
     catalogue = relations.catalogue
     rows = run.remembered("items to relate", lambda: _items_to_pick(catalogue))
     item = pick(address, "item", "Item", rows, int(catalogue.counts[: catalogue.sold].argmax()))

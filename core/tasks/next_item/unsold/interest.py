@@ -4,10 +4,11 @@ An item borrows the events of its look-alikes. Whatever stands near those in peo
 speaks for it, and so does whatever is like it. docs/questions.md has the formula.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from ....data.histories.catalogue import Catalogue
@@ -27,6 +28,7 @@ NAME_LENGTH = 44
 @dataclass(frozen=True)
 class Unsold:
     catalogue: Catalogue
+    _latest: dict[bytes, tuple[sparse.csr_array, sparse.csr_array]] = field(default_factory=dict)
 
     @cached_property
     def items(self) -> Indices:
@@ -35,23 +37,70 @@ class Unsold:
         is_scorable = catalogue.is_described | (catalogue.counts > 0)
         return catalogue.sold + np.flatnonzero(is_scorable[catalogue.sold :])
 
-    def interest(self, items: Indices, users: Indices | None = None) -> np.ndarray:
+    def why_none(self) -> str:
+        """What to add, where there are no `items`."""
+        catalogue = self.catalogue
+        if catalogue.features is None:
+            return (
+                "Nothing describes the items, so a new one cannot be matched to anyone. On Data, "
+                "add a table about the items, choose columns such as a title, a category or a "
+                "brand as their features, and train again."
+            )
+        if len(catalogue.items) > catalogue.sold:
+            return (
+                "The items without events share no feature with the others. Give them a fuller "
+                "description in a later table about the items."
+            )
+        return (
+            "Every item of this run has events. Add a later file with a new item: its first "
+            "events, or its row for the run's table about the items."
+        )
+
+    def rows_of(self, ids: pd.Index) -> Indices:
+        """Of these users."""
+        return np.asarray(self._user_ids.get_indexer(ids), np.int64)
+
+    def interest(self, items: Indices, users: Indices) -> np.ndarray:
         """(users, items). It is 0 where nothing in a history speaks for the item."""
-        profiles = self.profiles if users is None else self.profiles[users]
-        return np.hstack([profiles @ self.affinities(some) for some in self.batches(items)])
+        profiles = self.profiles[users]
+        weights, companions = self._borrowed(items)
+        vectors = self.catalogue.vectors
+        found = (weights @ (profiles @ companions).toarray().T).T
+        found += WEIGHT_OF_LIKENESS * (profiles @ vectors @ vectors[items].T).toarray()
+        return np.asarray(found)
 
-    def batches(self, items: Indices) -> list[Indices]:
-        size = max(CELLS_AT_ONCE // len(self.catalogue.items), 1)
-        return [items[first : first + size] for first in range(0, len(items), size)]
+    def best(self, items: Indices, users: Indices, count: int) -> tuple[Indices, np.ndarray]:
+        """Each user's best of the `items`, and their scores: -inf for one that they have had."""
+        count = min(count, len(items))
+        best = np.empty((len(users), count), np.int64)
+        scores = np.empty(best.shape, np.float32)
+        had = self._by_user(self.catalogue.histories.is_had)[:, items]
+        width = max(len(items), self._borrowed(items)[0].shape[1])
+        for some in _blocks(len(users), width):
+            found = self.interest(items, users[some])
+            found[had[users[some]].nonzero()] = -np.inf
+            first = np.sort(np.argpartition(-found, count - 1, axis=1)[:, :count], axis=1)
+            own = np.take_along_axis(found, first, axis=1)
+            order = np.argsort(-own, axis=1, kind="stable")
+            best[some] = items[np.take_along_axis(first, order, axis=1)]
+            scores[some] = np.take_along_axis(own, order, axis=1)
+        return best, scores
 
-    def affinities(self, items: Indices) -> np.ndarray:
-        """(all items, items): how much it speaks for each of `items` to have had an item."""
-        likeness = self.catalogue.likeness(items)
-        weights = self._look_alikes(items, likeness)
-        borrowed = np.unique(weights.indices)
-        found = (weights[:, borrowed] @ self._companions(borrowed)).toarray()
-        found += WEIGHT_OF_LIKENESS * likeness
-        return np.ascontiguousarray(found.T)
+    def met(self, item: int) -> tuple[np.ndarray, np.ndarray]:
+        """For each user, whether they have had it, and whether they turned it down."""
+        histories = self.catalogue.histories
+        users = np.arange(len(histories.users))
+        is_of_it = histories.item_of == item
+        return (
+            np.isin(users, self.catalogue.user_of[is_of_it & histories.is_had]),
+            np.isin(users, self.catalogue.user_of[is_of_it & histories.is_rejection]),
+        )
+
+    def affinities(self, item: int) -> np.ndarray:
+        """For each item, how much it speaks for this one. A profile times these is `interest`."""
+        borrowed, weights = self.look_alikes(item)
+        (likeness,) = self.catalogue.likeness(np.array([item]))
+        return np.asarray(weights @ self._companions(borrowed) + WEIGHT_OF_LIKENESS * likeness)
 
     @cached_property
     def profiles(self) -> sparse.csr_array:
@@ -64,9 +113,9 @@ class Unsold:
         """From a weight for each event. A rejection is no sign of interest."""
         weights = np.where(self.catalogue.histories.is_rejection, 0, weights)
         users = self.catalogue.user_of
-        return self.by_user(weights / np.maximum(np.bincount(users, weights), 1e-9)[users])
+        return self._by_user(weights / np.maximum(np.bincount(users, weights), 1e-9)[users])
 
-    def by_user(self, values: np.ndarray) -> sparse.csr_array:
+    def _by_user(self, values: np.ndarray) -> sparse.csr_array:
         """(users, all items): the sums of a value for each event."""
         histories = self.catalogue.histories
         events = np.flatnonzero(values)
@@ -76,14 +125,13 @@ class Unsold:
 
     def look_alikes(self, item: int) -> tuple[Indices, np.ndarray]:
         """The items whose events it borrows, the likest first, and their weights."""
-        items = np.array([item])
-        weights = self._look_alikes(items, self.catalogue.likeness(items))
+        weights = self._look_alikes(np.array([item]))
         order = np.argsort(-weights.data, kind="stable")
         return weights.indices[order].astype(np.int64), weights.data[order]
 
     def reasons(self, item: int, users: Indices) -> list[str]:
         """For each user, the past item that speaks most for this one, and why it does."""
-        parts = sparse.csr_array(self.profiles[users] * self.affinities(np.array([item]))[:, 0])
+        parts = sparse.csr_array(self.profiles[users] * self.affinities(item))
         strongest = np.where(parts.sum(axis=1) > 0, parts.argmax(axis=1), -1)
         said = self._grounds(item, np.unique(strongest[strongest >= 0]))
         return [said.get(past, "Nothing in their history speaks for it.") for past in strongest]
@@ -107,9 +155,22 @@ class Unsold:
                 said[past] = f"{had}, which goes with its look-alike {like}."
         return said
 
-    def _look_alikes(self, items: Indices, likeness: np.ndarray) -> sparse.csr_array:
+    def _borrowed(self, items: Indices) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """(items, look-alikes) and (all items, look-alikes). The latest are kept."""
+        key = items.tobytes()
+        found = self._latest.get(key)
+        if found is None:
+            blocks = _blocks(len(items), len(self.catalogue.items))
+            weights = sparse.vstack([self._look_alikes(items[some]) for some in blocks], "csr")
+            borrowed = np.unique(weights.indices).astype(np.int64)
+            found = weights[:, borrowed], self._companions(borrowed).T.tocsr()
+            self._latest.clear()
+            self._latest[key] = found
+        return found
+
+    def _look_alikes(self, items: Indices) -> sparse.csr_array:
         """(items, all items), with rows that sum to 1. An item with events is its own likest."""
-        squares = likeness**2
+        squares = self.catalogue.likeness(items) ** 2
         squares[np.arange(len(items)), items] = 1
         squares *= self.catalogue.counts > 0
         most = min(LOOK_ALIKES, squares.shape[1])
@@ -146,3 +207,12 @@ class Unsold:
     @cached_property
     def _occurrences(self) -> Indices:
         return np.bincount(self.catalogue.histories.item_of, minlength=len(self.catalogue.items))
+
+    @cached_property
+    def _user_ids(self) -> pd.Index:
+        return pd.Index(self.catalogue.histories.users["id"])
+
+
+def _blocks(rows: int, width: int) -> list[slice]:
+    size = max(CELLS_AT_ONCE // width, 1)
+    return [slice(first, first + size) for first in range(0, rows, size)]

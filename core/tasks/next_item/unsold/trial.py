@@ -58,11 +58,8 @@ def word_similarities(unsold: Unsold, items: Indices, users: Indices) -> list[np
     steps = catalogue.histories.steps
     is_last = steps == steps[catalogue.histories.ends[catalogue.user_of] - 1]
     profiles = unsold.profiles_of(is_last), unsold.profiles_of(np.ones(len(steps))), unsold.profiles
-    parts = []
-    for some in unsold.batches(items):
-        likeness = np.ascontiguousarray(catalogue.likeness(some).T)
-        parts.append([one[users] @ likeness for one in profiles])
-    return [np.hstack(of_a_profile) for of_a_profile in zip(*parts, strict=True)]
+    vectors = catalogue.vectors
+    return [(one[users] @ vectors @ vectors[items].T).toarray() for one in profiles]
 
 
 def hits_of(scores: np.ndarray, answers: Indices, cutoff: int) -> np.ndarray:

@@ -1,0 +1,135 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import core
+from core.data.histories.catalogue import Catalogue
+from core.preparation import prepare
+from core.screens.opened import OpenedRun
+from core.screens.screens import view_of
+from core.tasks.next_item.unsold import interest
+from core.tasks.next_item.unsold.interest import Unsold
+from core.tasks.next_item.unsold.trial import trial
+from core.views.blocks import Command, Text, flattened
+from tests.helpers import answer, finished_run, sequence_recipe, with_brands, write
+
+UNSOLD = [f"i{n}" for n in range(600, 620)]
+
+
+@pytest.fixture
+def brands(tmp_path):
+    return finished_run(with_brands(tmp_path))
+
+
+@pytest.fixture
+def brand_of(brands, tmp_path):
+    """By user, the last digit of their items."""
+    return pd.read_csv(tmp_path / "events.csv").groupby("user")["item"].first().str[-1]
+
+
+def catalogue_of(folder, histories, features):
+    recipe = sequence_recipe(folder, histories)
+    items = {"item": [f"i{n}" for n in range(len(features))], "kind": features}
+    pd.DataFrame(items).to_csv(folder / "items.csv", index=False)
+    data = recipe.data.model_copy(update={"items": "items.csv", "features": ["kind"]})
+    return Catalogue.of(prepare(recipe.model_copy(update={"data": data})).data)
+
+
+def test_kept_places_are_the_last_and_go_to_the_users_own_brand(brands, brand_of, tmp_path):
+    usual = brands.predict(count=5)
+    table = brands.predict(count=5, unsold=2)
+    kept = table[table["rank"] > 3]
+    sold = pd.read_csv(tmp_path / "events.csv")["item"]
+    assert len(kept) == 400
+    assert not kept["item"].isin(sold).any()
+    assert (kept["item"].str[-1] == kept["user"].map(brand_of)).all()
+    assert table.dtypes.equals(usual.dtypes)
+    firsts = (one.query("rank <= 3").reset_index(drop=True) for one in (table, usual))
+    pd.testing.assert_frame_equal(*firsts)
+
+
+def test_only_takes_unsold_items_and_they_fill_what_is_left(brands, brand_of, monkeypatch):
+    table = brands.predict(count=2, only=UNSOLD)
+    assert (table["item"].str[-1] == table["user"].map(brand_of)).sum() == len(table) == 400
+    monkeypatch.setattr(interest, "CELLS_AT_ONCE", 2000)
+    pd.testing.assert_frame_equal(brands.predict(count=2, only=UNSOLD), table)
+    sold = brands.predict(count=1)["item"].iloc[0]
+    mixed = brands.predict(count=5, only=[sold, "i600", "i601"])
+    assert mixed.query("user == 'u0'")["rank"].tolist() == [1, 2, 3]
+    assert mixed["item"].iloc[0] == sold
+    assert "For 200 users the list has fewer than 5" in " ".join(mixed.attrs["notes"])
+
+
+def test_the_audience_of_an_unsold_item_is_the_same_everywhere(brands, brand_of, command):
+    users = answer(command, "audience", str(brands.folder), "i603", "--count", "10")["users"]
+    assert {brand_of[one["user"]] for one in users} == {"3"}
+    assert all(0 < one["chance"] < 1 for one in users)
+    view = view_of(OpenedRun(brands), "predict", {"ask": "unsold", "unmet": "i603", "told": "10"})
+    assert view.picture.rows["user"].tolist() == [one["user"] for one in users]
+    assert view.picture.rows["reason"].iloc[0].endswith("shares the brand 'b3' with it.")
+    blocks = list(flattened(view.blocks))
+    assert Command("audience", ["i603", "--count", "10", "--new-only"]) in blocks
+    assert any("held out whole" in one.text for one in blocks if isinstance(one, Text))
+
+
+def test_the_list_on_the_screen_keeps_places_and_gives_their_reasons(brands):
+    view = view_of(OpenedRun(brands), "predict", {"count": "3", "unsold": "1"})
+    assert view.picture.rows["why"].str.startswith("New item.").tolist() == [False, False, True] * 5
+
+
+def test_a_new_row_about_an_item_is_named_and_recommended_at_once(brands, brand_of, folder):
+    write({"items-2.csv": "item,brand\nfresh,b7\nodd,unheard\n"})
+    table = brands.predict("items-2.csv", count=1, only=["fresh", "odd", *UNSOLD[:5]])
+    assert set(table.query("item == 'fresh'")["user"]) >= set(brand_of.index[brand_of == "7"])
+    assert "2 new items: 'fresh' and 'odd'." in table.attrs["notes"][0]
+    assert "who would want 'odd'" in " ".join(table.attrs["notes"])
+    with pytest.raises(core.InputError, match="No feature and no event"):
+        brands.audience("odd", files="items-2.csv")
+
+
+def test_a_new_item_in_events_goes_by_who_had_it_and_never_to_them(folder):
+    run = finished_run(sequence_recipe(folder))
+    rows = [f"n{n},{item},{t}" for n in range(9) for t, item in enumerate(["i3", "tea"])]
+    write({"week.csv": "\n".join(["user,item,time", *rows, "x,i3,0", "y,i20,0", "lost,tea,0"])})
+    table = run.predict("week.csv", count=2, unsold=1)
+    assert "1 new item: 'tea'." in table.attrs["notes"][0]
+    assert (table.groupby("user").size() == 2).all()
+    scores = table.query("item == 'tea'").set_index("user")["score"]
+    assert scores["x"] > scores["y"] == 0
+    assert not {"n0", "lost"} & set(scores.index)
+    told = run.audience("tea", files="week.csv", new_only=True)["user"].tolist()
+    assert "x" in told[:10]
+    assert "n0" not in told
+
+
+def test_without_features_it_says_what_to_add(folder):
+    run = finished_run(sequence_recipe(folder))
+    table = run.predict(unsold=2)
+    pd.testing.assert_frame_equal(table, run.predict())
+    assert "add a table about the items" in table.attrs["notes"][0]
+    view = view_of(OpenedRun(run), "predict", {"ask": "unsold"})
+    assert "add a table about the items" in view.headline
+    with pytest.raises(core.InputError, match="--again-only"):
+        run.predict(unsold=2, again_only=True)
+
+
+def test_the_trial_finds_what_words_alone_cannot_and_nothing_in_noise(folder):
+    """Each user goes from one kind to the next, so the past shares no feature with what follows."""
+    rng = np.random.default_rng(0)
+    histories = [rng.integers(10, size=2) * 30 + (kind + np.arange(2)) % 30 for kind in range(1500)]
+    catalogue = catalogue_of(folder, histories, [f"k{n % 30}" for n in range(300)])
+    result = trial(catalogue)
+    assert result.hits.mean() > 0.9 > 0.3 > result.simple_hits.mean()
+    held = catalogue.features.held[rng.permutation(300)]
+    shuffled = replace(catalogue, features=replace(catalogue.features, held=held))
+    assert trial(shuffled).hits.mean() < 0.35  # luck has 10 of 50
+
+
+def test_the_parts_behind_the_reasons_add_up_to_the_score(tmp_path):
+    unsold = Unsold(Catalogue.of(prepare(with_brands(tmp_path)).data))
+    scores = unsold.interest(unsold.items, np.arange(200))
+    parts = unsold.profiles @ unsold.affinities(unsold.items[-1])
+    np.testing.assert_allclose(scores[:, -1], parts, rtol=1e-4)
+    assert parts.max() > 0
