@@ -18,6 +18,8 @@ Signal = Literal[
     "looked",
     "popularity",
     "lately",
+    "tastes",
+    "due",
     "features",
     "vote",
     "guesses",

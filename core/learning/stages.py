@@ -22,6 +22,7 @@ STAGES = {
     "blend": "Fitting the blend",
     "signals": "Judging the blend's signals",
     "test": "Testing",
+    "lists": "Fitting the lists and their chances",
     "features": "Testing without features",
     "ablation": "Leaving out each structure",
     "verdicts": "Judging the structures",

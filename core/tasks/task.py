@@ -36,13 +36,15 @@ class PredictionColumns:
     earlier_lengths: tuple[int, ...] = ()  # earlier releases wrote only so many of the names
     has_shares: bool = False  # whether its fractions are shown as percentages
     may_have_more: bool = False  # such as one for each class
+    sometimes: tuple[str, ...] = ()  # those that an option adds at the end
 
     def is_header(self, columns: Sequence[str]) -> bool:
         """A table with any further column holds the user's own work."""
         if self.may_have_more:
             return tuple(columns[: len(self.names)]) == self.names
-        lengths = (len(self.names), *self.earlier_lengths)
-        return any(tuple(columns) == self.names[:length] for length in lengths)
+        every = (*self.names, *self.sometimes)
+        lengths = (len(every), len(self.names), *self.earlier_lengths)
+        return any(tuple(columns) == every[:length] for length in lengths)
 
     def question_of(self, row: "pd.Series") -> Changes:
         changes = about(row[self.subject]) | {"scorer": None, "view": None}

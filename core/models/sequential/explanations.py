@@ -16,8 +16,11 @@ from ...learning.trained import Trained
 from ...tables.later.changes import Changes
 from ...tasks.next_item.blend.blend import Blend
 from ...tasks.next_item.blend.counts import Counts
-from ...tasks.next_item.blend.grounds import IN_FAVOUR, ground, merged
+from ...tasks.next_item.blend.grounds import IN_FAVOUR, merged
 from ...tasks.next_item.evaluation import backtest
+from ...tasks.next_item.lists.evidence import Evidence
+from ...tasks.next_item.lists.kinds import ListKind, kind_of
+from ...tasks.next_item.lists.lists import Lists
 from ...tasks.next_item.offers.columns import user_ids
 from ...tasks.next_item.unsold.interest import Unsold
 from ...tasks.next_item.unsold.places import wants_unsold, with_places
@@ -74,13 +77,24 @@ class SequenceExplainer:
         if self.settings.blend:
             counts = Counts(self.histories, problem.train_ends)
             blend = Blend.from_table(trained.tables()["blend"], counts, problem.allows_repeats)
-        self.scorer = SequenceScorer(self.model, problem, CPU, blend)
+        self.evidence = Evidence(self.histories, self.histories.ends)
+        lists = Lists.from_tables(trained.tables(), blend, self.evidence)
+        self.scorer = SequenceScorer(self.model, problem, CPU, blend, lists=lists)
 
     @cached_property
     def alone(self) -> "SequenceExplainer":
         """The explainer of the model without its blend."""
+        return self._with_scorer(self.scorer.alone)
+
+    def of_list(self, kind: ListKind) -> "SequenceExplainer":
+        return self._with_scorer(self.scorer.of_list(kind))
+
+    def _with_scorer(self, scorer: SequenceScorer) -> "SequenceExplainer":
+        if scorer is self.scorer:
+            return self
         other = copy.copy(self)
-        other.scorer = self.scorer.alone
+        other.scorer = scorer
+        vars(other).pop("alone", None)
         return other
 
     @cached_property
@@ -115,7 +129,7 @@ class SequenceExplainer:
         rest = history.without([len(history) - len(window) + place for place in left_out])
         (scores,) = self.scorer.scores(Sequences.of(rest), self.scorer.vectors(Sequences.of(read)))
         margin = float(scores[item] - (0 if against is None else scores[against]))
-        self.problem.exclude_seen(scores[None], Sequences.of(history))
+        self.scorer.keep_to_list(scores[None], Sequences.of(history))
         return margin, str(self.histories.items["name"].iloc[int(scores.argmax())])
 
     def history(self, user: int) -> History:
@@ -155,7 +169,8 @@ class SequenceExplainer:
         return found.assign(reason=pd.Series(reasons, found.index, dtype="str"))
 
     def reasons_of_list(self, user: int, items: Indices, options: PredictOptions) -> list[str]:
-        return self._reasons(self.history(user), items)
+        explainer = self.of_list(kind_of(options.new_only, options.again_only))
+        return explainer._reasons(self.history(user), items)
 
     def _reasons(self, history: History, items: Indices) -> list[str]:
         blend = self.scorer.blend
@@ -168,7 +183,7 @@ class SequenceExplainer:
             signals = merged({signal: sizes[place] for signal, sizes in by_signal.items()})
             signal = max(signals, key=signals.__getitem__, default=None)
             if blend and signal and signals[signal] > max(lost.max(), NEGLIGIBLE):
-                reasons.append(ground(signal, blend.counts, history, item))
+                reasons.append(blend.ground(signal, history, item))
             else:
                 fact = in_the_history(names[lost.argmax()], kinds[lost.argmax()])
                 reasons.append(fact if lost.max() > 0 else "")
@@ -239,7 +254,7 @@ class SequenceExplainer:
                     continue
                 own, *other = parts[signal]
                 is_the_others = any(abs(theirs) > abs(own) for theirs in other)
-                said = ground(signal, blend.counts, history, items[int(is_the_others)])
+                said = blend.ground(signal, history, items[int(is_the_others)])
                 if is_the_others:
                     said = f"for the other one, {said}"
                 is_correction = signal in IN_FAVOUR and (size > 0) == is_the_others

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 import torch
 
-from ...data.histories.sequences import Sequences
-from ...errors import InputError
 from ...learning.predict_options import PredictOptions
 from ...tables import limits
+from ...tasks.next_item.lists.kinds import kind_of
 from ...tasks.next_item.offers.columns import table_of_lists
 from ...tasks.next_item.offers.filters import check_categories, passing, why_short
 from .scorer import SequenceScorer
@@ -23,9 +22,7 @@ def for_users(scorer: SequenceScorer, vectors: np.ndarray, options: PredictOptio
     problem = scorer.problem
     histories = problem.histories
     check_categories(histories.categories, options)
-    if options.again_only and not problem.allows_repeats:
-        what = "This run never recommends what a user has had."
-        raise InputError("--again-only", what, 'Train it with repeats = "allow".')
+    scorer = scorer.of_list(kind_of(options.new_only, options.again_only))
     allowed = passing(histories, options)[: len(histories.items)]
     users = np.arange(len(histories.users) + len(histories.strangers))
     if options.subjects is not None:
@@ -41,24 +38,25 @@ def for_users(scorer: SequenceScorer, vectors: np.ndarray, options: PredictOptio
     if options.again_only:
         scores[is_stranger] = -np.inf
     known = np.flatnonzero(~is_stranger)
-    sequences = Sequences.whole(histories)
 
     def answer(first: int) -> int:
         some = known[first : first + USERS_AT_ONCE]
-        theirs = sequences[users[some]]
+        asked = problem.whole_cases(users[some])
         own = vectors[users[some]]
         lacking = np.flatnonzero(np.isnan(own[:, 0]))
-        own[lacking] = scorer.user_vectors(theirs[lacking])
+        own[lacking] = scorer.user_vectors(problem.sequences(asked[lacking]))
         mask = None if allowed.all() else allowed
-        best[some], scores[some] = scorer.best(
-            theirs, count, torch.from_numpy(own), mask, options.new_only, options.again_only
-        )
+        listed = scorer.listed(asked, count, torch.from_numpy(own), mask)
+        best[some], scores[some], chances[some] = listed
         return first + len(some)
 
     if count and len(known):
         _in_blocks(answer, len(known), options.on_progress)
     has_repeats = problem.allows_repeats and not options.new_only
     table = table_of_lists(histories, users, best, scores, chances, has_repeats)
+    if options.again_only and scorer.lists:
+        rows, places = (scores != -np.inf).nonzero()
+        table["due"] = scorer.lists.evidence.due_dates(users[rows], best[rows, places])
     table.attrs["short"] = why_short((scores != -np.inf).sum(axis=1), allowed, options)
     return table
 

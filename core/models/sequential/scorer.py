@@ -11,8 +11,14 @@ from scipy import sparse
 from torch import Tensor
 
 from ...data.histories.sequences import History, Sequences
+from ...errors import InputError
 from ...tasks.next_item.blend.blend import Blend
 from ...tasks.next_item.blend.fitting import blended
+from ...tasks.next_item.lists.chances import RIVALS, chances_of
+from ...tasks.next_item.lists.held_out import Top
+from ...tasks.next_item.lists.kinds import ListKind, keep_to_list, kinds_of
+from ...tasks.next_item.lists.lists import Lists
+from ...tasks.next_item.problem import Cases
 from ...tasks.next_item.scorers import Factored, add_to, best_columns
 from .batches import packed
 from .network import ItemVectors, SequenceNetwork
@@ -29,6 +35,8 @@ class SequenceScorer:
     device: torch.device
     blend: Blend | None = None
     with_features: bool = True
+    lists: Lists | None = None
+    kind: ListKind = "next"
 
     @property
     def of_cases(self) -> Factored:
@@ -38,7 +46,22 @@ class SequenceScorer:
 
     @cached_property
     def alone(self) -> "SequenceScorer":
-        return replace(self, blend=None) if self.blend else self
+        return replace(self, blend=None, lists=None) if self.blend else self
+
+    def of_list(self, kind: ListKind) -> "SequenceScorer":
+        """Asked of the ordinary list's scorer."""
+        if kind == "again" and not self.problem.allows_repeats:
+            what = "This run never recommends what a user has had."
+            raise InputError("--again-only", what, 'Train it with repeats = "allow".')
+        return self._of_lists.get(kind, self)
+
+    @cached_property
+    def _of_lists(self) -> dict[ListKind, "SequenceScorer"]:
+        blends = self.lists.blends if self.lists else {}
+        others = [kind for kind in kinds_of(self.problem) if kind != self.kind]
+        return {
+            kind: replace(self, blend=blends.get(kind, self.blend), kind=kind) for kind in others
+        }
 
     @cached_property
     def item_vectors(self) -> ItemVectors:
@@ -72,34 +95,54 @@ class SequenceScorer:
         most: int,
         vectors: Tensor | None = None,
         allowed: np.ndarray | None = None,
-        new_only: bool = False,
-        again_only: bool = False,
-    ) -> tuple[np.ndarray, np.ndarray]:
+    ) -> Top:
         """Each history's best items, and their scores: -inf where there are too few."""
-        vectors = self.vectors(sequences) if vectors is None else vectors
-        mask = None if allowed is None else np.where(allowed, np.float32(0), -np.inf)
-        height = max(BLOCK_SCORES // len(self.problem.histories.items), 1)
-        found = []
-        for rows, scores in self._blocks(sequences, vectors, height):
-            if again_only:
-                marks = np.zeros_like(scores)
-                sequences[rows].mask_seen(marks)
-                scores[marks == 0] = -np.inf
-            if new_only:
-                sequences[rows].mask_seen(scores)
-            elif self.problem.bars_any:
-                self.problem.exclude_seen(scores, sequences[rows])
-            if mask is not None:
-                scores += mask
-            found.append(best_columns(scores, most))
-        items, scores = (np.concatenate(part) for part in zip(*found, strict=True))
-        return items, scores
+        return self._tops(sequences, vectors, allowed, most, 0)[0]
+
+    def listed(
+        self, asked: Cases, most: int, vectors: Tensor, allowed: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """As `best`, and the items' chances, which are NaN if the run has fitted none."""
+        fitted = self.lists.chances.get(self.kind) if self.lists else None
+        sequences = self.problem.sequences(asked)
+        top, rivals = self._tops(sequences, vectors, allowed, most, RIVALS if fitted else 0)
+        if fitted is None:
+            return *top, np.full(top.scores.shape, np.nan)
+        return *top, chances_of(fitted, self.problem, asked, top.scores, rivals)
+
+    def keep_to_list(self, scores: np.ndarray, sequences: Sequences) -> None:
+        keep_to_list(self.kind, scores, sequences, self.problem)
 
     def recommend(self, history: History, most: int = 10) -> pd.DataFrame:
         """Rows of the table of items, best first, with their `score`."""
         (best,), (scores,) = self.best(Sequences.of(history), most)
         is_allowed = scores > -np.inf
         return self.problem.histories.items.take(best[is_allowed]).assign(score=scores[is_allowed])
+
+    def _tops(
+        self,
+        sequences: Sequences,
+        vectors: Tensor | None,
+        allowed: np.ndarray | None,
+        most: int,
+        rivals: int,
+    ) -> tuple[Top, np.ndarray]:
+        """The best of the allowed items, and so many `rivals`: the best scores of all items."""
+        vectors = self.vectors(sequences) if vectors is None else vectors
+        mask = None if allowed is None else np.where(allowed, np.float32(0), -np.inf)
+        height = max(BLOCK_SCORES // len(self.problem.histories.items), 1)
+        found = []
+        for rows, scores in self._blocks(sequences, vectors, height):
+            self.keep_to_list(scores, sequences[rows])
+            if mask is None:
+                items, best = best_columns(scores, max(most, rivals))
+                found.append((items[:, :most], best[:, :most], best[:, :rivals]))
+            else:
+                unfiltered = best_columns(scores, rivals)[1] if rivals else scores[:, :0]
+                scores += mask
+                found.append((*best_columns(scores, most), unfiltered))
+        items, best, unfiltered = (np.concatenate(part) for part in zip(*found, strict=True))
+        return Top(items, best), unfiltered
 
     def _blocks(
         self, sequences: Sequences, vectors: Tensor, height: int
@@ -114,7 +157,10 @@ class SequenceScorer:
             scores = torch.mm(some, items.T, out=room[: len(some)]).cpu().numpy()
             for added in personal:
                 add_to(scores, added, first)
-            yield slice(first, first + height), scores
+            rows = slice(first, first + height)
+            if self.blend:
+                self.blend.add_dense(scores, sequences[rows])
+            yield rows, scores
 
     def _personal(self, sequences: Sequences) -> list[sparse.csr_array]:
         return self.blend.personal(sequences) if self.blend else []

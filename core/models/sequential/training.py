@@ -16,6 +16,8 @@ from ...learning.stages import stage
 from ...learning.trainable import Outcome, Validation
 from ...tasks.next_item.blend.fitting import blended, fit_blend, what_each_adds
 from ...tasks.next_item.evaluation import validate_baselines
+from ...tasks.next_item.lists.evaluation import with_lists
+from ...tasks.next_item.lists.fitting import fit_lists
 from ...tasks.next_item.problem import CUTOFF, shuffled_within_baskets
 from ...tasks.next_item.ranking import rank
 from ...tasks.next_item.scorers import Scorer
@@ -115,6 +117,7 @@ class SequenceTraining:
         scorers: dict[str, Scorer] = {MODEL: model}
         summary: dict[str, Any] = {}
         tables = {}
+        blend = None
         if self.settings.blend:
             with stage("blend"):
                 blend, validation = fit_blend(model, problem)
@@ -127,6 +130,9 @@ class SequenceTraining:
             scorers[WITHOUT_FEATURES] = replace(alone, with_features=False).of_cases
         summary |= self.findings(answering)
         evaluation = NEXT_ITEM.evaluate(problem, scorers).extended(summary, tables)
+        with stage("lists"):
+            lists = fit_lists(model, blend, problem)
+            evaluation = with_lists(evaluation, model, blend, lists, problem)
         return Outcome(*evaluation, self.embeddings(), self.answering_arrays(self))
 
     def findings(self, answering: SequenceScorer) -> dict[str, Any]:

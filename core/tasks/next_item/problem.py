@@ -121,6 +121,11 @@ class NextItemProblem:
         period_start = times[known[known > histories.starts] - 1].max()
         return replace(cases, moments=np.maximum(times[cases.ends - 1], period_start))
 
+    def whole_cases(self, users: NDArray[np.int64]) -> Cases:
+        """These users' whole histories, without a target."""
+        histories = self.histories
+        return Cases(users, histories.starts[users], histories.ends[users], np.zeros_like(users))
+
     def on_everything(self, histories: Histories | None = None) -> Self:
         """With nothing held out, of these histories or of later ones."""
         histories = histories or self.given

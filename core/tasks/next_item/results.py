@@ -36,7 +36,10 @@ class GoalResults(Record):
 class NextItemResults(Results):
     case = "user"
     methods = frozenset({"popularity", "transitions", "same_again", "looked_at"})
-    metrics = r"(sampled_)?(hit|ndcg)@\d+|basket_(hit|recall|precision)@10|mrr|ndcg@10_with_seen"
+    metrics = (
+        r"(sampled_)?(hit|ndcg)@\d+|basket_(hit|recall|precision)@10|mrr"
+        r"|ndcg@10_with_seen|new_ndcg@10"
+    )
     metric: Literal["ndcg@10"]
     baskets: dict[BasketPart, BasketScores] | None = None
     goal: GoalResults | None = None

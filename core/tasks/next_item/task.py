@@ -36,6 +36,7 @@ class NextItem(Task["NextItemProblem"], FindsAudiences, Relates):
         subject="user",
         answer=("item", "asked"),
         earlier_lengths=(5,),
+        sometimes=("due",),
     )
     filters = FilterLabels(
         find="Find a user or an item",

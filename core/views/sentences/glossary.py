@@ -77,6 +77,11 @@ METRICS: dict[str, tuple[str, str]] = {
         "How near the top of the list of guesses the right answer is. First place scores 1, lower "
         "places score less, and a miss scores 0.",
     ),
+    "new_ndcg@10": (
+        "NDCG@10 of what is new",
+        "The same for the list of items that the user has never had, in the cases where the "
+        "right answer was such an item.",
+    ),
     "mrr": (
         "MRR",
         "How near the top the right answer is among all candidates. First place scores 1, second "
@@ -132,6 +137,9 @@ METHOD_NAMES = {
     "transitions": "Counting what follows what",
     "same_again": "Recommending the same again",
     "looked_at": "Recommending what was looked at",
+    "popular_lately": "Recommending what is popular lately",
+    "similar_users": "Recommending what similar users have had",
+    "faded_counts": "Recommending what the user has had most, lately",
     "largest_class": "Always guessing the largest class",
     "logistic_regression": "Using the features alone",
     "vote": "A vote of the neighbours",
@@ -157,6 +165,8 @@ SIGNALS: dict[Signal, tuple[str, str]] = {
     "looked": ("Having looked at it", "this user's looks at an item that they have not had since"),
     "popularity": ("Popularity", "how often everyone has had an item"),
     "lately": ("Recent popularity", "how often everyone has had an item of late"),
+    "tastes": ("Similar users", "what users with a similar history have had"),
+    "due": ("Being due", "the time since this user last had an item, against the usual gap"),
     "features": ("The features alone", "linear models of a node's own features"),
     "vote": ("The neighbours' known classes", "a vote of the linked nodes that were trained on"),
     "guesses": (

@@ -11,6 +11,7 @@ from scipy import sparse
 from ....analysis.results import Signal
 from ....data.histories.sequences import History, Indices, Sequences
 from .counts import Counts
+from .grounds import ground
 from .signals import Personal, Term, overall_terms, personal_terms
 
 MODEL_TERM: Term = ("model", "score")
@@ -46,6 +47,9 @@ class Blend:
             added.append(_filled(pattern, np.asarray(values)))
         return added
 
+    def add_dense(self, scores: np.ndarray, sequences: Sequences) -> None:
+        """Add the terms that differ for every history and item. Only a list's blend has any."""
+
     def terms(
         self, sequences: Sequences, items: Indices, counted: Personal | None = None
     ) -> dict[Term, np.ndarray]:
@@ -71,18 +75,25 @@ class Blend:
             parts[signal] = parts.get(signal, 0.0) + self.weights.get(term, 0) * values
         return parts
 
+    def ground(self, signal: Signal, history: History, item: int) -> str:
+        return ground(signal, self.counts, history, item)
+
     def as_table(self) -> pd.DataFrame:
         rows = [(*term, weight) for term, weight in self.weights.items()]
         return pd.DataFrame(rows, columns=["signal", "term", "weight"])
 
     @classmethod
     def from_table(cls, table: pd.DataFrame, counts: Counts, allows_repeats: bool) -> Self:
-        weights = {(signal, term): weight for signal, term, weight in table.itertuples(False)}
-        return cls(weights, counts, allows_repeats)
+        return cls(weights_in(table), counts, allows_repeats)
 
     @cached_property
     def _overall(self) -> dict[Term, np.ndarray]:
         return overall_terms(self.counts)
+
+
+def weights_in(table: pd.DataFrame) -> dict[Term, float]:
+    rows = table[["signal", "term", "weight"]].itertuples(False)
+    return {(signal, term): weight for signal, term, weight in rows}
 
 
 def _filled(pattern: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:

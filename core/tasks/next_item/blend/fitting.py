@@ -79,7 +79,7 @@ def fit_blend(model: Factored, problem: NextItemProblem) -> tuple[Blend, Candida
     blend = Blend(FIRST_WEIGHTS, counts, problem.allows_repeats)
     for some in tracked([cases.of_some_users(FIRST_USERS), cases]):
         candidates = _candidates(model, blend, some, problem)
-        blend = replace(blend, weights=_weights(candidates))
+        blend = replace(blend, weights=likeliest_weights(candidates))
     return blend, candidates
 
 
@@ -91,7 +91,7 @@ def what_each_adds(
     without: dict[str, np.ndarray] = {}
     for signal in dict.fromkeys(signal for signal, _ in validation.terms):
         rest = validation.only([term for term in validation.terms if term[0] != signal])
-        without[signal] = test.tally(_weights(rest, blend.weights))
+        without[signal] = test.tally(likeliest_weights(rest, blend.weights))
     return gains(test.tally(blend.weights), without, mean_score)
 
 
@@ -121,7 +121,9 @@ def _candidates(
     return Candidates(list(terms), *(np.concatenate(part) for part in zip(*blocks, strict=True)))
 
 
-def _weights(candidates: Candidates, start: dict[Term, float] | None = None) -> dict[Term, float]:
+def likeliest_weights(
+    candidates: Candidates, start: dict[Term, float] | None = None
+) -> dict[Term, float]:
     """The weights under which a softmax over each user's candidates makes the targets likeliest."""
     terms = candidates.terms
     has_hit = candidates.hits.any(axis=1)

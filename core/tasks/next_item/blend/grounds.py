@@ -45,8 +45,8 @@ def ground(signal: Signal, counts: Counts, history: History, item: int) -> str:
     lately = counts.latest if counts.recent is None else counts.recent
     place = int((lately > lately[item]).sum()) + 1
     where = "all" if np.array_equal(counts.ends, counts.histories.ends) else "training"
-    times = _times(int(counts.popularity[item]))
-    return f"it is number {place:,} in popularity of late ({_verb(counts)} {times} in {where})"
+    times = times_in_words(int(counts.popularity[item]))
+    return f"it is number {place:,} in popularity of late ({verb_of(counts)} {times} in {where})"
 
 
 def _again(counts: Counts, history: History, item: int) -> str:
@@ -58,7 +58,9 @@ def _again(counts: Counts, history: History, item: int) -> str:
     if history.days_ago is not None:
         when = days_ago(history.days_ago[places[-1]])
     latest = "most recently " if len(places) > 1 else ""
-    return f"this user has {_verb(counts)} it {_times(len(places))} before, {latest}{when}"
+    return (
+        f"this user has {verb_of(counts)} it {times_in_words(len(places))} before, {latest}{when}"
+    )
 
 
 def _looked(history: History, item: int) -> str:
@@ -66,18 +68,19 @@ def _looked(history: History, item: int) -> str:
     kinds = looks[np.flatnonzero(looks.items == item)].kind_names
     if not kinds:
         return "this user has not looked at it"
-    return f"this user has looked at it {_times(len(kinds))} ({', '.join(dict.fromkeys(kinds))})"
+    named_kinds = ", ".join(dict.fromkeys(kinds))
+    return f"this user has looked at it {times_in_words(len(kinds))} ({named_kinds})"
 
 
 def _follows(counts: Counts, history: History, item: int) -> str:
     after_both = int(counts.pair_followers(Sequences.of(history))[0, item])
     times = max(int(counts.followers[history.items[-1], item]), after_both)
-    last = _name(counts, history.items[-1])
+    last = name_of(counts, history.items[-1])
     if counts.histories.has_baskets:  # these counts are of one random order of each basket
         return f"it {'often comes' if times >= OFTEN else 'has come'} with or after {last}"
-    both = f", {_times(after_both)} after the last two items" if after_both else ""
+    both = f", {times_in_words(after_both)} after the last two items" if after_both else ""
     follows = "often follows" if times >= OFTEN else "has followed"
-    return f"it {follows} {last} ({_times(times)}{both})"
+    return f"it {follows} {last} ({times_in_words(times)}{both})"
 
 
 def _near(counts: Counts, history: History, item: int) -> str:
@@ -91,7 +94,7 @@ def _near(counts: Counts, history: History, item: int) -> str:
             other = last[strengths.argmax()]
             if other == item:
                 return "people have had it again within a few steps"
-            return f"{said} {_name(counts, other)}"
+            return f"{said} {name_of(counts, other)}"
     return "nobody has had it together with the latest items"
 
 
@@ -105,7 +108,7 @@ def _alike(counts: Counts, history: History, item: int) -> str:
     place, feature = np.unravel_index(shared.argmax(), shared.shape)
     if last[place] == item:
         return "it is itself among the latest items"
-    return f"it shares {features.names[int(feature)]} with {_name(counts, int(last[place]))}"
+    return f"it shares {features.names[int(feature)]} with {name_of(counts, int(last[place]))}"
 
 
 def _latest(history: History, most: int) -> tuple[np.ndarray, np.ndarray]:
@@ -114,13 +117,13 @@ def _latest(history: History, most: int) -> tuple[np.ndarray, np.ndarray]:
     return last.items[::-1], (~last.is_rejection / (1 + last.ago))[::-1]
 
 
-def _verb(counts: Counts) -> str:
+def verb_of(counts: Counts) -> str:
     return "bought" if counts.histories.has_baskets else "had"
 
 
-def _times(count: int) -> str:
+def times_in_words(count: int) -> str:
     return TIMES[count] if count < len(TIMES) else f"{count:,} times"
 
 
-def _name(counts: Counts, item: int) -> str:
+def name_of(counts: Counts, item: int) -> str:
     return f"“{counts.histories.label(item, NAME_LENGTH)}”"

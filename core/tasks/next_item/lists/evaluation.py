@@ -1,0 +1,127 @@
+"""Testing the lists of new items and of repeats, and whether every list's chances come true."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ....analysis.calibration import reliability
+from ....analysis.evaluation import Evaluation
+from ....analysis.intervals import compare, mean_score
+from ....analysis.ranks import Ranks
+from ....analysis.results import ALONE, MODEL
+from ....data.histories.sequences import DAY
+from ..baselines import baseline_scorers
+from ..blend.blend import Blend
+from ..breakdowns import is_repeat
+from ..problem import CUTOFF, HIT, METRIC, NextItemProblem
+from ..scorers import Factored
+from .baselines import list_baselines
+from .chances import RIVALS, chances_of
+from .evidence import Evidence
+from .fitting import scorer_of
+from .held_out import HeldOut, Top
+from .kinds import ListKind, kinds_of
+from .lists import Lists
+
+MOST_TESTED = 5000
+NEW_METRIC = f"new_{METRIC}"
+
+
+def with_lists(
+    evaluation: Evaluation,
+    model: Factored,
+    blend: Blend | None,
+    lists: Lists,
+    problem: NextItemProblem,
+) -> Evaluation:
+    """The evaluation of the ordinary list, with the tables of all lists and `new_ndcg@10`."""
+    held_out = HeldOut.of(problem, "test", MOST_TESTED)
+    model = held_out.remembering(model)
+    simple = baseline_scorers(problem) if problem.allows_repeats else {}
+    scores = []
+    bands = []
+    for kind in kinds_of(problem):
+        own = held_out.top(scorer_of(model, lists.blends.get(kind, blend), problem), kind, RIVALS)
+        if kind in lists.chances:
+            bands.append(_reliability(held_out, own, lists, kind).assign(list=kind))
+        if kind == "next":
+            continue
+        others = ({ALONE: model} if blend else {}) | simple
+        others |= list_baselines(kind, lists.evidence, problem)
+        tops = {name: held_out.top(scorer, kind, CUTOFF + 1) for name, scorer in others.items()}
+        scores += _scores(held_out, {MODEL: own} | tops, kind, lists.evidence)
+    tables = lists.as_tables()
+    if bands:
+        tables["reliability"] = pd.concat(bands)
+    if scores:
+        tables["lists"] = pd.DataFrame(scores)
+    of_new = {row["method"]: row[METRIC] for row in scores if row["list"] == "new"}
+    return evaluation.extended(_with_new_scores(evaluation.summary, of_new), tables)
+
+
+def _reliability(held_out: HeldOut, top: Top, lists: Lists, kind: ListKind) -> pd.DataFrame:
+    """Of the first ten places."""
+    first = Top(top.items[:, :CUTOFF], top.scores[:, :CUTOFF])
+    problem = held_out.problem
+    chances = chances_of(lists.chances[kind], problem, held_out.asked, first.scores, top.scores)
+    is_listed = first.scores > -np.inf
+    return reliability(chances[is_listed], held_out.hits(first)[is_listed])
+
+
+def _scores(
+    held_out: HeldOut, tops: Mapping[str, Top], kind: ListKind, evidence: Evidence
+) -> list[dict[str, Any]]:
+    """A row for each method, over the cases that belong in this list. None without such cases."""
+    belongs = is_repeat(held_out.problem, held_out.cases) == (kind == "again")
+    if not belongs.any():
+        return []
+    rows = held_out.rows[belongs]
+    ranks = {name: _ranks(top, rows, held_out.cases.targets[belongs]) for name, top in tops.items()}
+    users = np.unique(rows, return_inverse=True)[1]
+    tallies = {
+        name: np.column_stack([np.bincount(users, one.by_case(HIT)), np.bincount(users)])
+        for name, one in ranks.items()
+    }
+    leads = compare(tallies, mean_score)["leads"]
+    about = {"list": kind, "users": users.max() + 1, "cases": len(rows)}
+    about["days_off"] = _days_off(held_out, belongs, evidence) if kind == "again" else np.nan
+    return [
+        {"method": name}
+        | about
+        | one.metrics([HIT, METRIC])
+        | dict(zip(("lead_low", "lead_high"), leads.get(name, (np.nan, np.nan)), strict=True))
+        for name, one in ranks.items()
+    ]
+
+
+def _ranks(top: Top, rows: np.ndarray, targets: np.ndarray) -> Ranks:
+    """Exact among the first ten, where a target loses every tie. Later places earn nothing."""
+    scores = top.scores[rows]
+    own = np.where(top.items[rows] == targets[:, None], scores, -np.inf).max(axis=1)
+    places = (scores >= own[:, None]).sum(axis=1)
+    return Ranks.from_places(np.where(own > -np.inf, places, np.inf))
+
+
+def _days_off(held_out: HeldOut, is_meant: np.ndarray, evidence: Evidence) -> float:
+    """The median distance between a repeat's due date and the day on which it came."""
+    times = held_out.problem.histories.times
+    now = held_out.sequences.now
+    if times is None or now is None or not evidence.gaps.is_known:
+        return np.nan
+    rows = held_out.rows[is_meant]
+    due = evidence.due_in(held_out.sequences, rows, held_out.cases.targets[is_meant])
+    came = (times[held_out.asked.ends] - now)[rows] / DAY
+    return float(pd.Series(np.abs(due - came)).median())
+
+
+def _with_new_scores(summary: Mapping[str, Any], of_new: Mapping[str, float]) -> dict[str, Any]:
+    if not of_new:
+        return {}
+    baselines = summary["baselines"]
+    return {
+        "test": summary["test"] | {NEW_METRIC: of_new[MODEL]},
+        "alone": summary["alone"] | {NEW_METRIC: of_new.get(ALONE, of_new[MODEL])},
+        "baselines": {name: one | {NEW_METRIC: of_new[name]} for name, one in baselines.items()},
+    }

@@ -1,0 +1,69 @@
+"""Fitting each list's weights and chances on validation."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..blend.blend import MODEL_TERM, Blend
+from ..blend.fitting import Candidates, blended, likeliest_weights
+from ..blend.signals import Term
+from ..problem import Cases, NextItemProblem
+from ..scorers import Factored, Scorer
+from .blend import ListBlend
+from .chances import RIVALS, fit_chances
+from .evidence import TASTES_TERM, Evidence
+from .held_out import HeldOut
+from .kinds import ListKind, kinds_of
+from .lists import Lists
+
+MOST_VALIDATED = 3000
+CANDIDATES: dict[ListKind, int] = {"new": 300, "again": 100}
+# Added to the ordinary weights to choose the candidates, among which their favourites have to be.
+FIRST_WEIGHTS: dict[Term, float] = {TASTES_TERM: 0.5, ("lately", "10 days"): 0.7}
+
+
+def fit_lists(model: Factored, blend: Blend | None, problem: NextItemProblem) -> Lists:
+    held_out = HeldOut.of(problem, "validation", MOST_VALIDATED)
+    model = held_out.remembering(model)
+    evidence = Evidence(problem.histories, problem.train_ends)
+    blends = {}
+    chances = {}
+    for kind in kinds_of(problem):
+        if blend and kind != "next":
+            first = ListBlend(blend.weights | FIRST_WEIGHTS, blend.counts, True, kind, evidence)
+            blends[kind] = _fitted(model, first, held_out)
+        scorer = scorer_of(model, blends.get(kind, blend), problem)
+        fitted = fit_chances(held_out, held_out.top(scorer, kind, RIVALS))
+        if fitted:
+            chances[kind] = fitted
+    return Lists(evidence, blends, chances)
+
+
+def scorer_of(model: Factored, blend: Blend | None, problem: NextItemProblem) -> Scorer:
+    if blend is None:
+        return model
+    factored = blended(model, blend, problem)
+
+    def scorer(asked: Cases) -> np.ndarray:
+        scores = factored(asked)
+        blend.add_dense(scores, problem.sequences(asked))
+        return scores
+
+    return scorer
+
+
+def _fitted(model: Factored, blend: ListBlend, held_out: HeldOut) -> ListBlend:
+    top = held_out.top(
+        scorer_of(model, blend, held_out.problem), blend.kind, CANDIDATES[blend.kind]
+    )
+    blocks = []
+    for some in held_out.blocks():
+        items = top.items[some]
+        terms = {MODEL_TERM: np.take_along_axis(model(held_out.asked[some]), items, 1)}
+        terms |= blend.terms(held_out.sequences[some], items)
+        values = np.stack(list(terms.values()), axis=2, dtype=np.float32)
+        blocks.append(values - values.mean(axis=1, keepdims=True))
+    hits = held_out.hits(top).astype(np.float32)
+    mask = np.where(top.scores > -np.inf, np.float32(0), -np.inf)
+    candidates = Candidates(list(terms), np.concatenate(blocks), mask, hits, hits.sum(axis=1))
+    return replace(blend, weights=likeliest_weights(candidates))
