@@ -1,6 +1,7 @@
 """`python launch.py` starts PathLens; `python launch.py test` runs its tests.
 
 Either one first makes .venv and installs what is missing. Other arguments go to the command line.
+`python launch.py install text` adds what reads text by meaning.
 """
 
 from __future__ import annotations  # so that an old Python gets as far as the message about it
@@ -19,6 +20,7 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 CUDA_BUILDS = "https://download.pytorch.org/whl/cu130"
+EXTRAS = {"text": "requirements-text.txt"}
 # What the pinned torch has wheels for.
 OLDEST_PYTHON = (3, 11)
 NEWEST_PYTHON = (3, 14)
@@ -73,10 +75,20 @@ def check_computer() -> None:
         )
 
 
+def pins_of(requirements: str) -> str:
+    """With those of the files that it includes."""
+    lines = (ROOT / requirements).read_text().splitlines()
+    return "\n".join(pins_of(line[3:]) if line.startswith("-r ") else line for line in lines)
+
+
+def stamp_of(requirements: str) -> Path:
+    return ENVIRONMENT / f"{requirements}.installed"
+
+
 def install(requirements: str) -> None:
-    pins = (ROOT / "requirements.txt").read_text()
-    wanted = hashlib.sha256((pins + (ROOT / requirements).read_text()).encode()).hexdigest()
-    stamp = ENVIRONMENT / f"{requirements}.installed"
+    pins = pins_of(requirements)
+    wanted = hashlib.sha256(pins.encode()).hexdigest()
+    stamp = stamp_of(requirements)
     if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
         return
     check_computer()
@@ -102,6 +114,16 @@ def install(requirements: str) -> None:
     stamp.write_text(wanted)
 
 
+def install_extras(names: list[str]) -> int:
+    for name in names:
+        if name not in EXTRAS:
+            sys.exit(f"There is no extra '{name}'. Choose from: {', '.join(EXTRAS)}.")
+    for requirements in ("requirements.txt", *(EXTRAS[name] for name in names)):
+        install(requirements)
+    print("It is installed.", file=sys.stderr)
+    return 0
+
+
 def needs_cuda_build() -> bool:
     """PyPI's torch for Windows has no CUDA."""
     has_card = platform.system() == "Windows" and bool(shutil.which("nvidia-smi"))
@@ -112,7 +134,12 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         install("requirements-dev.txt")
         return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
+    if arguments[:1] == ["install"]:
+        return install_extras(arguments[1:])
     install("requirements.txt")
+    for requirements in EXTRAS.values():  # one that was installed follows its pins
+        if stamp_of(requirements).exists():
+            install(requirements)
     environment = os.environ | {"PYTHONPATH": str(ROOT)}
     return subprocess.call([str(PYTHON), "-m", "core", *arguments], env=environment)
 

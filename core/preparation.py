@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
 from .models.model import AnyModel, Problem, Refits, Split
 from .models.registry import MODELS
 from .recipes.data import each_file
+from .recipes.networks import text_model_of
 from .recipes.recipe import Recipe, check_recipe
 from .recipes.settings import Settings
-from .tables.files import files_named
+from .tables.files import files_named, folder_named
 from .tables.notes import Notes
 from .wording import listed
 
@@ -52,7 +54,7 @@ class Prepared:
 def prepare(recipe: Recipe) -> Prepared:
     notes = Notes()
     parts = MODELS[recipe.model].data.parts
-    data, recipe = parts.prepare(recipe, notes)
+    data, recipe = parts.prepare(_with_encoder_located(recipe), notes)
     # Each batch joins as in an update, so that an updated run and a new one have the same data.
     for place, batch in enumerate(recipe.data.later):
         earlier = recipe.with_later(recipe.data.later[:place])
@@ -70,5 +72,18 @@ def define_problem(prepared: Prepared, notes: Notes) -> Problem:
     model = prepared.model
     if prepared.recipe.settings.refit and not isinstance(model, Refits):
         raise InputError("settings.refit", f"{model.name} has none.", "Turn it off.")
-    problem: Problem = model.define_problem(prepared.data, prepared.recipe, notes, prepared.split)
+    recipe = _with_encoder_located(prepared.recipe)
+    problem: Problem = model.define_problem(prepared.data, recipe, notes, prepared.split)
     return problem
+
+
+def _with_encoder_located(recipe: Recipe) -> Recipe:
+    """With a folder's whole path. It is looked for beside the recipe, then where the user is."""
+    name = text_model_of(recipe.settings)
+    if not name:
+        return recipe
+    for base in (recipe.origin, Path()):
+        folder = folder_named(name, base) if isinstance(base, Path) else None
+        name = str(folder.resolve()) if folder else name
+    settings = recipe.settings.model_copy(update={"text_model": name})
+    return recipe.model_copy(update={"settings": settings})

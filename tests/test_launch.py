@@ -66,3 +66,18 @@ def test_a_long_path_on_windows_is_refused_before_anything_is_installed(made, mo
     with pytest.raises(SystemExit, match="short path"):
         launch.install("requirements.txt")
     assert made == []
+
+
+def test_an_extra_is_installed_when_asked_for_and_then_follows_its_pins(made, monkeypatch):
+    calls = []
+    monkeypatch.setattr(launch.subprocess, "call", lambda words, **_: calls.append(words[-1]) or 0)
+    extra = launch.ROOT / "requirements-text.txt"
+    extra.write_text("-r requirements.txt\nencoders==1")
+    for words, installs in ((["doctor"], 0), (["install", "text"], 1), (["doctor"], 1)):
+        assert launch.main(words) == 0
+        assert calls.count(str(extra)) == installs
+    extra.write_text("-r requirements.txt\nencoders==2")
+    launch.main(["doctor"])
+    assert calls.count(str(extra)) == 2
+    with pytest.raises(SystemExit, match="Choose from: text"):
+        launch.main(["install", "txet"])

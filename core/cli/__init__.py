@@ -29,7 +29,7 @@ def add_commands() -> None:
         *(training.train, training.update, training.resume, training.study),
         *(asking.recommend, asking.explain, asking.predict, asking.report),
         *(audience.audience, audience.worth, related.related),
-        training.doctor,
+        *(training.encoder, training.doctor),
     ):
         cli.command()(command)
 

@@ -147,6 +147,19 @@ def study(
         raise typer.Exit(1)
 
 
+def encoder(name: str, as_json: Json = False) -> None:
+    """Download a sentence encoder for `text_model` if it is missing, and check it."""
+    from ..learning.stages import timing
+    from ..workspace.encoders.finding import fetched
+
+    with progress_bar() as bar:
+        task = bar.add_task("downloading", total=100)
+        with timing(lambda moment: bar.update(task, completed=int(100 * (moment.share or 0)))):
+            folder = fetched(name)
+        bar.remove_task(task)
+    print_answer({"folder": str(folder.absolute())}, as_json)
+
+
 def doctor(device: Device = "auto", as_json: Json = False) -> None:
     """Give versions and devices, and check both models on the device against the CPU."""
     from ..jobs.doctor import examine

@@ -30,6 +30,7 @@ PACKAGES = [
     "plotly",
     "umap-learn",
     "distributed",
+    "sentence-transformers",
 ]
 # In float32, and in bfloat16. Adam's first step is a gradient's sign, which rounding can turn.
 TOLERANCES = {

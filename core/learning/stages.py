@@ -14,6 +14,8 @@ from typing import TypeVar
 STAGES = {
     "earlier": "Earlier attempts",  # of a release that did not time its stages
     "loading": "Loading",
+    "download": "Downloading the text encoder",
+    "encoding": "Reading the texts",
     "setup": "Setting up",
     "neighbours": "Finding neighbours",
     "baselines": "Scoring the baselines",
@@ -176,6 +178,14 @@ def report_scored(done: int, total: int) -> None:
     # A full bar would promise the end, though more passes may follow.
     if stopwatch and done < total:
         stopwatch.advance((done, total))
+
+
+def report_share(share: float) -> None:
+    """From work that has no steps of its own to track, such as a download."""
+    stopwatch = _STOPWATCH.get()
+    if stopwatch:
+        stopwatch.visits[-1].loops[:] = [(int(1000 * min(share, 1)), 1000)]
+        stopwatch.advance()
 
 
 def learning_share(seconds: Mapping[str, float]) -> float:

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
     from ..analysis.projection import Embedded
     from ..data.exploring.adjacency import Node
+    from ..data.features.meaning import Encode
     from ..data.networks.network import Network
     from ..data.networks.structures.structure import Structure
     from ..learning.trainable import Refittable, Trainable
@@ -68,6 +69,16 @@ class Problem(Protocol):
         """With nothing held out."""
 
     def as_tables(self) -> dict[str, "pd.DataFrame"]: ...
+
+
+class ReadsText(Protocol):
+    """The problem of a model whose settings have a `text_model`."""
+
+    def meaning_tables(self, encode: "Encode") -> dict[str, "pd.DataFrame"]:
+        """Further tables of the data, in the order in which to store them."""
+
+    def with_meanings(self, later: "Network", encode: "Encode") -> "Network":
+        """A network that has grown out of this one, with its new texts read the same way."""
 
 
 class Explainer(Protocol):

@@ -98,6 +98,9 @@ class NodeSettings(Settings):
             "Which labelled nodes train, validate and test: at random, by files of ids, or by time."
         ),
     )
+    text_model: Annotated[Input[str], Role.REWRITTEN] = _optional(
+        "", "A sentence encoder's name or folder. Text is then also read by its meaning."
+    )
 
     def invalidating(self, what: Invalidates) -> dict[str, Any]:
         """The split's columns of time are read with the data, and the rest of it is not."""
@@ -138,6 +141,10 @@ StructureSettings = NodeSettings | LinkSettings
 
 class NodeRecipe(NetworkRecipe):
     settings: NodeSettings
+
+
+def text_model_of(settings: Settings) -> str:
+    return settings.text_model if isinstance(settings, NodeSettings) else ""
 
 
 def follows_direction(settings: Settings) -> bool:

@@ -11,9 +11,11 @@ from typing import Any
 
 from ..errors import InputError
 from ..preparation import Prepared, define_problem
+from ..recipes.networks import text_model_of
 from ..recipes.recipe import Recipe
 from ..tables.files import stem_of
 from ..tables.notes import Notes
+from ..workspace.encoders.finding import check_within_reach
 from ..workspace.samples import terms_of
 from ..workspace.storage import beside, rename, workspace, write_bytes, writing
 from .integrity import recipe_digest
@@ -50,6 +52,8 @@ def create_run(prepared: Prepared, folder: Path | None = None, **more: Any) -> R
     recipe = prepared.recipe.model_copy(update={"settings": problem.settings})
     folder = (folder or new_folder()).resolve()
     check_vacant(folder)
+    if text_model_of(problem.settings):
+        check_within_reach(text_model_of(problem.settings))
     about = About(
         model=recipe.model,
         title=recipe.title or stem_of(recipe.main_file),

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from ..data.features.meaning import TABLE as MEANING
 from ..data.networks.labels import PARTS
 from ..recipes.settings import Role
 from .run import RENAMED, Run, list_runs
@@ -45,11 +46,12 @@ def _question(run: Run) -> tuple[dict[str, Any], set[str]]:
 
 
 def data_digest(run: Run) -> str:
-    """A split that follows from the settings is no part of the data, nor are features' names."""
+    """What follows from the settings is no part of the data, nor are features' names."""
     from_files = bool(getattr(getattr(run.recipe.settings, "split", None), "test", None))
     derived = () if from_files else ("split", "truth", "classes", *PARTS)
     paths = [path for path in sorted((run.folder / "data").iterdir()) if path.stem not in derived]
-    paths = [path for path in paths if not path.stem.startswith(("feature-names", RENAMED))]
+    later = "feature-names", MEANING, RENAMED
+    paths = [path for path in paths if not path.stem.startswith(later)]
     return digest(
         [run.trained_recipe.data.model_dump_json(), *(path.read_bytes() for path in paths)]
     )

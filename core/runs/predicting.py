@@ -9,14 +9,17 @@ from typing import cast
 import pandas as pd
 
 from ..data.kinds import Update
+from ..data.networks.update import Update as NetworkUpdate
 from ..errors import InputError
 from ..learning.predict_options import NOTHING_PASSES, PredictOptions
 from ..models.model import Embeds, Predictor, Predicts
 from ..recipes.data import LaterOptions
+from ..recipes.networks import text_model_of
 from ..recipes.recipe import Origin
 from ..tables.later.changes import Changes
 from ..tables.notes import Notes
 from .load import ResultTables, explainer, stored_problem
+from .meaning import with_later_meanings
 from .only import ids_in_file, ids_in_list
 from .run import Run
 
@@ -49,7 +52,11 @@ def update_of(
     names: Sequence[str],
     options: LaterOptions | None = None,
 ) -> Update:
-    return run.model.data.parts.read_update(stored.problem.data, run.recipe, origin, names, options)
+    problem = stored.problem
+    update = run.model.data.parts.read_update(problem.data, run.recipe, origin, names, options)
+    if text_model_of(problem.settings) and isinstance(update, NetworkUpdate):
+        return with_later_meanings(problem, update)
+    return update
 
 
 def with_files(

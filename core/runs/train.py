@@ -7,7 +7,7 @@ import statistics
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
@@ -25,6 +25,10 @@ if TYPE_CHECKING:
     from ..learning.trainable import Outcome, Refittable, Trainable
 
 OnEpoch = Callable[[dict[str, Any]], None]
+
+
+class _StoppedEarly(BaseException):
+    """Before there is a model to test. No library on the way may take it for an error."""
 
 
 @contextmanager
@@ -60,8 +64,10 @@ def train_run(
     def report(moment: Moment) -> None:
         run.record(moment=vars(moment), at=time.time())
         on_moment(moment)
+        if moment.stage in ("download", "encoding") and run.stop_file.exists():
+            raise _StoppedEarly
 
-    with timing(report) as stopwatch:
+    with suppress(_StoppedEarly), timing(report) as stopwatch:
         _train_and_test(run, device_wanted, on_epoch, own_process, stopwatch)
 
 
@@ -73,9 +79,13 @@ def _train_and_test(
         from ..learning.loop import fit
         from . import frames
         from .load import stored_problem
+        from .meaning import lacks_meanings, store_meanings
 
         device = pick_device(device_wanted)
         problem = stored_problem(run, as_trained=True)
+        if lacks_meanings(run):
+            store_meanings(run, problem, str(device))
+            problem = stored_problem(run, as_trained=True)
         state = _checkpoint(run)
     with stage("setup"):
         task = run.model.make_trainable(problem, device)

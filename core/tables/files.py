@@ -345,3 +345,11 @@ def _explaining(name: str) -> Iterator[None]:
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise InputError(name, f"It cannot be read: {reason}.", "Check the path.") from error
+
+
+def folder_named(name: str, base: Path) -> Path | None:
+    try:
+        folder = base / Path(name).expanduser()
+        return folder if name and folder.is_dir() else None
+    except (OSError, RuntimeError):  # too long, or the home of an unknown user
+        return None

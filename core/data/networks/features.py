@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,13 @@ from .network import Network
 Reached = tuple[str, str, sparse.csr_array]
 
 
+class Whole(NamedTuple):
+    """Columns that say nothing one by one, as those of a text's meaning."""
+
+    name: str
+    values: np.ndarray  # (targets, columns)
+
+
 @dataclass(frozen=True)
 class Features:
     network: Network
@@ -23,12 +31,14 @@ class Features:
     # Those of the network that a model was trained on, if this one has grown out of it.
     trained: "Features | None" = None
     fitted_on: np.ndarray | None = None  # the nodes that set the bags' weights; None for all
+    wholes: Sequence[Whole] = ()  # the last columns
 
     @cached_property
     def matrix(self) -> sparse.csr_array:
         own = [self.network.features[self.target]] if self.target in self.network.features else []
         weights = (self.trained or self)._weights
         blocks = [*own, *map(encoding.bag, self._counts, weights)]
+        blocks += [sparse.csr_array(whole.values) for whole in self.wholes]
         joined = sparse.hstack(blocks, format="csr", dtype=np.float32)
         joined.indices = joined.indices.astype(np.int32)
         joined.indptr = joined.indptr.astype(np.int32)
@@ -41,6 +51,31 @@ class Features:
             if self.trained
             else pd.concat(list(self._names()), ignore_index=True)
         )
+
+    def reason(self, column: int) -> tuple[str, range]:
+        """The name and the columns of the whole that has this column, or else its own."""
+        for name, columns in self._spans:
+            if column in columns:
+                return name, columns
+        return str(self.names[column]), range(column, column + 1)
+
+    def by_reason(self, terms: np.ndarray) -> np.ndarray:
+        """A term for each column, with each whole's sum in its first."""
+        terms = terms.copy()
+        for _, columns in self._spans:
+            total = terms[columns].sum()
+            terms[columns] = 0
+            terms[columns.start] = total
+        return terms
+
+    @cached_property
+    def _spans(self) -> list[tuple[str, range]]:
+        spans = []
+        stop = self.matrix.shape[1]
+        for name, values in reversed(self.wholes):
+            spans.append((name, range(stop - values.shape[1], stop)))
+            stop -= values.shape[1]
+        return [(name, columns) for name, columns in spans if columns]
 
     @property
     def _counts(self) -> Iterator[sparse.csr_array]:
@@ -64,6 +99,9 @@ class Features:
                 f"the {kind} '" + network.nodes[kind]["name"] + f"'{how}" for kind, how, _ in bag
             )
             yield pd.concat(names)[weights > 0]
+        for name, values in self.wholes:
+            places = range(1, values.shape[1] + 1)
+            yield pd.Series([f"number {place} of {name}" for place in places], dtype="str")
 
 
 def linked_nodes(network: Network, target: str) -> list[Reached]:

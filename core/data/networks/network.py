@@ -15,8 +15,9 @@ from ...errors import InputError, offer
 from ...tables.ids import is_among
 from ...tables.later import readings
 from ...tables.later.readings import Reading
-from ..features import encoding
+from ..features import encoding, meaning
 from ..features.encoding import Encoding
+from ..features.meaning import Meanings, Text
 from .keys.filters import Removals
 from .time.dates import Dates
 from .time.timeline import Timeline
@@ -57,6 +58,8 @@ class Network:
     date_columns: Sequence[str] = ()  # those by which the targets could be split
     dates: Dates | None = None  # only if they are
     timeline: Timeline | None = None  # with one, each node is counted as of its own moment
+    # A run adds these as it starts to train, so `as_tables` leaves them out.
+    meanings: dict[Text, Meanings] = field(default_factory=dict)
 
     def size(self, kind: str) -> int:
         return len(self.nodes[kind])
@@ -166,6 +169,7 @@ class Network:
         later = readings.from_tables(tables), columns, common
         network = cls(nodes, letters, relations, labels, features, traits, feature_names, *later)
         network = replace(network, dates=Dates.from_tables(tables))
+        network = replace(network, meanings=meaning.from_tables(tables))
         linked = tables.get("linked-values", pd.DataFrame())
         return replace(network, linked_values=linked, removals=Removals.from_tables(tables))
 

@@ -11,9 +11,11 @@ from scipy import sparse
 
 from ...analysis.projection import Embedded
 from ...analysis.traits import Traits, joined, linked_to, of_features, of_links
+from ...data.features import meaning
 from ...data.features.encoding import Encoding
 from ...data.networks.features import Features, Reached, linked_nodes
 from ...data.networks.labels import PARTS, Labels, find_target
+from ...data.networks.meaning import Reader
 from ...data.networks.network import Network
 from ...data.networks.pitfalls import isolated, note_lack_of_evidence
 from ...data.networks.similarity.in_time import reached
@@ -106,7 +108,23 @@ class GraphProblem:
         if settings.link_features or not (bags or target in network.features):
             bags.append(linked(network, target))
         trained = self.trained.described if self.trained else None
-        return Features(network, target, bags, trained, past)
+        wholes = self.reader.features() if settings.text_model else []
+        return Features(network, target, bags, trained, past, wholes)
+
+    @cached_property
+    def reader(self) -> Reader:
+        settings = self.settings
+        paths = [parse_path(text, self.network, self.target) for text in settings.features_from]
+        is_described = paths or self.target in self.network.features
+        ways = [*self.structures, *paths] if is_described and not settings.link_features else None
+        return Reader(self.network, self.target, ways)
+
+    def meaning_tables(self, encode: meaning.Encode) -> dict[str, pd.DataFrame]:
+        return meaning.as_tables(self.reader.fit(encode, self.known_at("train")))
+
+    def with_meanings(self, later: Network, encode: meaning.Encode) -> Network:
+        reader = replace(self.reader, network=in_time(later, self.settings.split))
+        return replace(later, meanings=reader.grown(encode))
 
     @cached_property
     def _encodings_of_the_past(self) -> list[Encoding]:
@@ -256,6 +274,8 @@ def define_problem(
     known: Parts | None = None,
 ) -> GraphProblem:
     """Split the data, and refuse what cannot be trained. `settings` have their preset filled in."""
+    if network.meanings:  # they are another run's, fitted to its split and its encoder
+        network = replace(network, meanings={})
     attending = settings.attending
     if attending and isinstance(settings, NeuralSettings):
         check_heads(settings)
@@ -302,6 +322,8 @@ def define_problem(
     problem = GraphProblem(network, settings.model_copy(update=resolved), labels, split)
     if labels.classes:
         vars(problem)["similarities"] = similarities  # a cached property, which is slow to fill
+    if settings.text_model:
+        problem.reader.announce(notes)
     unknown = ~problem.has_evidence  # also shows a mistake in features_from before a run starts
     if unknown.sum() > isolated(network, target).sum():
         note_lack_of_evidence(

@@ -16,6 +16,7 @@ from ..shared.draft import Draft
 from ..shared.text import plain
 from ..views.fold import fold
 from .number_field import has_refused_a_number, number_field
+from .text_form import text_form
 from .time_form import time_form
 
 MAIN = ("preset", "epochs", "seed", "refit")
@@ -35,13 +36,15 @@ def settings_form(settings: Draft, prepared: Prepared, notes: Notes | None = Non
     stacks = [name for name in rest if "enum" in fields[name].get("items", {})]
     advanced = [name for name in rest if name not in stacks]
     if isinstance(resolved, NodeSettings):
-        advanced.remove("split")
+        advanced = [name for name in advanced if name not in ("split", "text_model")]
     for column, name in zip(st.columns(len(MAIN), vertical_alignment="bottom"), MAIN, strict=True):
         with column:
             refused.append(_control(settings, name, fields[name], getattr(resolved, name)))
     for name in stacks:
         _stack(settings, name, fields[name], list(getattr(resolved, name)))
+    can_read = True
     if isinstance(resolved, NodeSettings) and isinstance(prepared.data, Network):
+        can_read = text_form(settings, resolved, prepared.data, notes or Notes())
         time_form(settings, resolved.split, prepared.data, notes or Notes())
     # Closing it must not hide that a number was refused.
     place = fold("Advanced settings", is_needed=has_refused_a_number())
@@ -53,7 +56,7 @@ def settings_form(settings: Draft, prepared: Prepared, notes: Notes | None = Non
         _departures(settings, prepared, [name for name in fields if name not in untuned])
         for sentence in filter(None, refused):
             st.error(f"{sentence} Correct it to start.", icon=":material/error:")
-    return not any(refused)
+    return can_read and not any(refused)
 
 
 def start_button(identity: str, is_valid: bool) -> bool:

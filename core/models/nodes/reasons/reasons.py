@@ -56,6 +56,7 @@ class Reasons:
     def features(self, most: int, of: int | None = None) -> pd.DataFrame:
         """The features that contribute most, summed over all nodes or taken `of` one node."""
         terms = self._by_feature if of is None else self._feature_terms(np.array([of]))
+        terms = self.inference.problem.described.by_reason(terms)
         rows = _largest(terms, most)
         names = pd.array([self.feature_name(row) for row in rows], dtype="str")
         return pd.DataFrame(
@@ -63,8 +64,9 @@ class Reasons:
         )
 
     def feature_name(self, column: int) -> str:
-        names = self.inference.problem.described.names
-        return str(names[column]) if column < len(names) else BALLOT_NAMES[column - len(names)]
+        described = self.inference.problem.described
+        width = len(described.names)
+        return described.reason(column)[0] if column < width else BALLOT_NAMES[column - width]
 
     def structures(self) -> pd.Series:
         texts = self.inference.problem.settings.structures
@@ -100,11 +102,13 @@ class Reasons:
         inference = self.inference
         blended = self.attribution.blended
         terms = np.zeros(len(inference.problem.nodes))
+        columns = [feature]
         if feature < len(inference.projection):
-            values = inference.problem.features[:, [feature]].toarray().ravel()
-            terms += values * (self.attribution.gradient @ inference.projection[feature])
+            columns = list(inference.problem.described.reason(feature)[1])
+            slopes = self.attribution.gradient @ inference.projection[columns].T
+            terms += (inference.problem.features[:, columns].toarray() * slopes).sum(axis=1)
         if blended is not None:
-            terms += blended[:, [feature]].toarray().ravel()
+            terms += blended[:, columns].sum(axis=1)
         rows = _largest(terms, most)
         return inference.problem.nodes.take(rows).assign(contribution=terms[rows])
 

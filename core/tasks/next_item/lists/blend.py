@@ -53,7 +53,7 @@ class ListBlend(Blend):
 
     @cached_property
     def _overall(self) -> dict[Term, np.ndarray]:
-        """With dates, the trends stand in for recent popularity, which knows only the data's end."""
+        """With dates, the trends replace recent popularity, which knows only the data's end."""
         terms = overall_terms(self.counts)
         if self.counts.histories.has_dates:
             return {term: values for term, values in terms.items() if term[0] != "lately"}

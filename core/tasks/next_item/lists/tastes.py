@@ -55,7 +55,7 @@ class Tastes:
         return scores
 
     def strongest_cause(self, history: Sequences, item: int) -> int | None:
-        """The item of one history that adds most to this one's score; None if that is not above 0."""
+        """The item of one history that adds most to this one's score, if that is above 0."""
         counts = self._counts(history)
         outputs = self.outputs[:, self.items == item].sum(axis=1)
         parts = counts.data * (self.inputs[counts.indices] @ outputs)

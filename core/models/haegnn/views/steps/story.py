@@ -78,7 +78,8 @@ class _Story(Followed):
 
     def _features(self) -> Scene:
         columns, _ = self.strongest_features()
-        names = self.problem.described.names.take(columns[:SPOKES]).tolist()
+        features = list(dict.fromkeys(map(self.problem.described.reason, columns)))
+        names = [name for name, _ in features[:SPOKES]]
         choices = f"Which of {counted(len(self.classes), self.kind)}"
         question = f"{choices} does the {self.problem.target} {self.name} belong to?"
         if self.has_labels and 1 < len(self.classes) <= 4:
@@ -96,7 +97,7 @@ class _Story(Followed):
         drawing = self._star(spokes)
         for edge in drawing.edges:
             edge["width"] = 1.5
-        note = f"{SPOKES} of its {len(columns):,} features." if len(columns) > SPOKES else ""
+        note = f"{SPOKES} of its {len(features):,} features." if len(features) > SPOKES else ""
         return Scene("features", "The question", f"{question} {start}", drawing, note)
 
     def _neighbours(self) -> Scene:

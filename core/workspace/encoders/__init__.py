@@ -1,0 +1,1 @@
+"""Sentence encoders: finding, fetching and checking one, and keeping what it has encoded."""
