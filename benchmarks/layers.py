@@ -48,7 +48,8 @@ def edges_of(neighbours: Neighbours) -> Tensor:
 def gcn_conv(task: GraphTraining, features: Tensor, ours: dict[str, Tensor]) -> Tensor:
     nodes = np.arange(len(features))
     similarities = task.problem.similarities
-    mean = np.mean([one.rows(nodes).toarray() for one in similarities], axis=0, dtype=np.float32)
+    each = np.array([one.rows(nodes).toarray() for one in similarities], np.float32)
+    mean = each.sum(axis=0) / len(each)
     receivers, senders = mean.nonzero()
     edges = torch.from_numpy(np.stack([senders, receivers]))
     peer = layer_of("GCNConv", features.shape[1], DIM, bias=False)  # it adds the loops itself

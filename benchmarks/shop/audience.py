@@ -42,7 +42,7 @@ def measure(month: Month, targets: Targets) -> None:
             "busiest": busiest[~had[product][busiest]][:TOLD],
             "chance": had.index[~had[product]],
         }
-        return {name: is_first[product][users].mean() for name, users in chosen.items()}
+        return {name: is_first[product].loc[list(users)].mean() for name, users in chosen.items()}
 
     means = pd.DataFrame(map(precisions, products)).mean()
     print(f"{month.name}, {len(products)} products:", means.round(4).to_dict())
@@ -62,7 +62,8 @@ def measure(month: Month, targets: Targets) -> None:
 def measure_speed(targets: Targets) -> None:
     """No model is trained, since an audience needs none."""
     with TemporaryDirectory() as folder:
-        plain: Histories = prepare(generated.histories(Path(folder), USERS, 50_000, 10)).data
+        plain = prepare(generated.histories(Path(folder), USERS, 50_000, 10)).data
+    assert isinstance(plain, Histories)
     users = plain.events["user"].to_numpy()
     days = np.sort(users + np.random.default_rng(0).random(len(users))) % 1 * 365
     dated = replace(plain, events=plain.events.assign(time=days * DAY))

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from core.analysis.calibration import calibration_error, reliability
+from core.data.histories.sequences import DAY
 from core.tasks.next_item.lists.held_out import HORIZON
 
 from ..harness import Targets
@@ -36,7 +37,7 @@ def measure(month: Month, targets: Targets) -> None:
 
 def _by_faded_counts(month: Month) -> pd.DataFrame:
     before = month.before
-    days = (month.first_day - before["time"]) / pd.Timedelta(days=1)
+    days = (month.first_day - before["time"]).dt.total_seconds() / DAY
     counts = before.assign(count=0.5 ** (days / HALF_LIFE)).groupby(["user", "item"])["count"].sum()
     return counts.sort_values(ascending=False, kind="stable").reset_index()
 

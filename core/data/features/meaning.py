@@ -107,7 +107,7 @@ class Meanings:
 
 def as_tables(meanings: Mapping[Text, Meanings]) -> dict[str, pd.DataFrame]:
     """The list of texts comes last, so that whoever finds it finds them all."""
-    tables = {}
+    tables: dict[str, pd.DataFrame] = {}
     for place, one in enumerate(meanings.values()):
         projection, vectors = one.as_tables()
         tables |= {f"{TABLE}-projection-{place}": projection, f"{TABLE}-vectors-{place}": vectors}

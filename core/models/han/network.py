@@ -65,7 +65,8 @@ class HierarchicalAttention(AttentionLayer):
         else:
             weights = self.structure_weights(kept)
         parts = [weight * one for weight, one in zip(weights, by_structure, strict=True)]
-        return sum(parts[1:], parts[0])
+        joined: Tensor = sum(parts[1:], parts[0])
+        return joined
 
     def activate(self, preactivations: Tensor) -> Tensor:
         return preactivations.relu()

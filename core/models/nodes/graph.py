@@ -76,4 +76,5 @@ class Graph:
             weight * (similarity @ messages)
             for weight, similarity in zip(structure_weights, self.similarities, strict=True)
         ]
-        return scale * sum(by_structure[1:], by_structure[0])
+        convolved: Tensor = scale * sum(by_structure[1:], by_structure[0])
+        return convolved

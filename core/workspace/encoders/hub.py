@@ -14,7 +14,7 @@ from contextvars import copy_context
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 from ...errors import InputError
 from ...learning.stages import report_share
@@ -45,7 +45,7 @@ def client() -> ModuleType:
     import huggingface_hub.constants
 
     huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
-    return huggingface_hub
+    return cast(ModuleType, huggingface_hub)
 
 
 def downloaded(repository: str) -> Path | None:

@@ -26,7 +26,7 @@ def fit_lists(model: Factored, blend: Blend | None, problem: NextItemProblem) ->
     held_out = HeldOut.of(problem, "validation", MOST_VALIDATED)
     model = held_out.remembering(model)
     evidence = Evidence(problem.histories, problem.train_ends)
-    blends = {}
+    blends: dict[ListKind, ListBlend] = {}
     chances = {}
     for kind in kinds_of(problem):
         if blend and kind != "next":

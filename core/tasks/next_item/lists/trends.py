@@ -42,7 +42,8 @@ class Trends:
     def _days_back(self, moments: Seconds) -> np.ndarray:
         """The latest row of `_daily` that has nothing after the moment."""
         assert self.histories.last_moment is not None
-        return np.ceil((self.histories.last_moment - moments).clip(0) / DAY).astype(np.int64)
+        days = (self.histories.last_moment - moments).clip(0) / DAY
+        return np.asarray(np.ceil(days), np.int64)
 
     @cached_property
     def _daily(self) -> sparse.csr_array:
