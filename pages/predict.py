@@ -5,7 +5,7 @@ import streamlit as st
 from core.jobs.queue import start_update
 from core.runs.run import Run
 from core.runs.updates import dataset_to_extend
-from core.screens.answers import takes_only
+from core.screens.answers import asks_model
 from core.screens.opened import OpenedRun
 from core.screens.screens import view_of
 from core.tables.later.changes import Changes
@@ -25,7 +25,7 @@ from pages.widgets.views.view import show_view
 
 def show_answer(opened: OpenedRun) -> None:
     place = st.container()
-    if not is_presenting() and takes_only(opened, selection.address()):
+    if not is_presenting() and asks_model(opened, selection.address()):
         opened = limited_by_a_file(opened)
     with place:
         with st.spinner("Working out the answer"):

@@ -26,7 +26,7 @@ def add_commands() -> None:
 
     for command in (
         *(data.guess, data.inspect, data.structure, data.suggest, data.connect),
-        *(training.train, training.update, training.resume, training.study),
+        *(training.train, training.update, training.resume, training.refit, training.study),
         *(asking.recommend, asking.explain, asking.predict, asking.report),
         *(audience.audience, audience.worth, related.related),
         *(training.encoder, training.doctor),

@@ -83,6 +83,22 @@ def resume(
     _train(opened, device, as_json)
 
 
+def refit(
+    run: Path,
+    out: Annotated[Path | None, typer.Option(help="The new run's folder.")] = None,
+    device: Device = "auto",
+    as_json: Json = False,
+) -> None:
+    """Copy a finished run, and give the copy a second model that learns from everything."""
+    from ..learning.devices import pick_device
+    from ..runs.refitting import create_refitted
+    from ..runs.run import open_run
+
+    opened = open_run(run)
+    pick_device(device)
+    _train(create_refitted(opened, out), device, as_json)
+
+
 def study(
     recipe: Path,
     vary: Annotated[list[str] | None, typer.Option(help="KEY=LIST, such as dim=32,64.")] = None,

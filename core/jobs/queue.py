@@ -9,6 +9,7 @@ from ..recipes.recipe import Origin
 from ..runs.create import create_run, fingerprint
 from ..runs.load import prepared_from
 from ..runs.longer import can_go_on, create_longer, find_longer, ties_of_longer
+from ..runs.refitting import create_refitted, find_refitted
 from ..runs.run import Run, list_runs
 from ..runs.train import check_resumable
 from ..runs.updates import create_update, files_digest, find_update
@@ -49,6 +50,17 @@ def start_longer(run: Run, epochs: int, device: str = "auto") -> Run:
             longer = create_run(prepared, None, **ties_of_longer(run, epochs))
         _spawn(longer, device)
         return longer
+
+
+def start_refit(run: Run, device: str = "auto") -> Run:
+    """If it was started before, as by a double click, this is the run made then."""
+    likely_device(device)
+    with exclusively("start"):
+        refitted = find_refitted(run)
+        if refitted is None:
+            refitted = create_refitted(run)
+            _spawn(refitted, device)
+        return refitted
 
 
 def start_update(

@@ -7,6 +7,7 @@ from ..learning.devices import likely_device, pick_device
 from ..preparation import prepare
 from ..recipes.recipe import Recipe, load_recipe
 from .create import check_vacant, create_run
+from .refitting import create_refitted
 from .run import Run
 from .train import claim_run, train_run
 
@@ -19,6 +20,14 @@ def train(recipe: Recipe | AnyPath, out: AnyPath | None = None, device: str = "a
     with claim_run(run):
         train_run(run, device)
     return run
+
+
+def refit(run: Run, out: AnyPath | None, device: str) -> Run:
+    pick_device(device)
+    refitted = create_refitted(run, None if out is None else Path(out))
+    with claim_run(refitted):
+        train_run(refitted, device)
+    return refitted
 
 
 def new_run(recipe: Recipe, out: AnyPath | None, device: str) -> Run:

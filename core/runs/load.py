@@ -3,17 +3,21 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from ..errors import InputError
 from ..learning.trained import Trained, Weights
-from ..models.model import Explainer, Problem, Tables
+from ..models.model import Explainer, Problem, Refits, Tables
 from ..preparation import Prepared
 from ..workspace.storage import reading, reason_of
 from .run import RENAMED, Run
 
 if TYPE_CHECKING:
     import pandas as pd
+    import torch
+
+    from ..learning.trainable import Refittable
 
 
 class ResultTables(Mapping[str, "pd.DataFrame"]):
@@ -91,11 +95,23 @@ def explainer(
         return made
 
 
+def tested_trainable(run: Run, problem: Problem, device: "torch.device") -> "Refittable":
+    """The first model, as its test left it."""
+    task = cast(Refits[Problem], run.model).make_trainable(problem, device)
+    with _fitting_together(run):
+        task.module.load_state_dict(dict(_weights_in(run, run.weights_file)))
+    task.module.eval()
+    return task
+
+
 def stored_weights(run: Run, refitted: bool = False) -> Weights:
+    _ = run.evaluation  # says why, if there are none
+    return _weights_in(run, run.refit_weights_file if refitted else run.weights_file)
+
+
+def _weights_in(run: Run, path: Path) -> Weights:
     import safetensors.numpy
 
-    _ = run.evaluation  # says why, if there are none
-    path = run.refit_weights_file if refitted else run.weights_file
     with _fitting_together(run), reading(path):
         return Weights(safetensors.numpy.load(path.read_bytes()))
 

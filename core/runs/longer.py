@@ -82,6 +82,7 @@ def create_longer(run: Run, epochs: int, folder: Path | None = None) -> Run:
         "fingerprint": _mark(run, epochs),
         "recipe_digest": recipe_digest(recipe.as_dict()),
         "given": run.about.given | {"epochs": epochs},
+        "refit": None,
         "necessity": None,
         "trial": None,
     }

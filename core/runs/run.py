@@ -50,7 +50,7 @@ RUN_FORMATS = (1, 2)
 RUN_FORMAT = 2
 # The files that make up a run. Anything else in its folder is not touched, and not exported.
 MEMBER = re.compile(
-    r"(run|results|failure)\.json|recipe\.toml|progress\.jsonl|frames/\d+"
+    r"(run|results|tested|failure)\.json|recipe\.toml|progress\.jsonl|frames/\d+"
     r"|(checkpoint|weights|arrays|frames|refit-weights|refit-arrays)\.safetensors|(data|results)/[a-z0-9_-]+\.parquet"
 )
 RENAMED = "renamed-"  # before the name of a table of the data: the same, with the later names
@@ -87,6 +87,7 @@ class About(BaseModel):
     first_id: str | None = None  # if it was imported with slides: the id that it had before
     original: str | None = None  # the id of the run that this one does again with changes
     longer: str | None = None  # if the change is only more epochs: see longer.py
+    refit: str | None = None  # if the change is only a second model: see refitting.py
     necessity: str | None = None  # the id of the study that trains without each structure
     update: UpdateRecord | None = None  # if it is of the original's data and later files
     fingerprint: str
@@ -124,6 +125,7 @@ class Run:
         self.frames_folder = folder / "frames"
         self.frames_file = folder / "frames.safetensors"
         self.results_file = folder / "results.json"
+        self.tested_file = folder / "tested.json"
         self.failure_file = folder / "failure.json"
         self.stop_file = folder / "stop"
         self.log_file = folder / "worker.log"
@@ -353,6 +355,12 @@ class Run:
         from .questions.related import related
 
         return related(self, item, files, count, options)
+
+    def refit(self, out: str | os.PathLike[str] | None = None, device: str = "auto") -> "Run":
+        """A new run with this one's test, and a second model that has learned from everything."""
+        from .api import refit
+
+        return refit(self, out, device)
 
     @property
     def embeddings(self) -> "pd.DataFrame":

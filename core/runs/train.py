@@ -7,7 +7,7 @@ import statistics
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, cast
 
@@ -16,7 +16,7 @@ from ..learning.devices import device_name, pick_device
 from ..learning.memory import is_out_of_memory, reusing_memory
 from ..learning.stages import Moment, Stopwatch, stage, timing
 from ..workspace import locks
-from ..workspace.storage import reading, write_bytes, write_json, writing
+from ..workspace.storage import read_json, reading, write_bytes, write_json, writing
 from .run import Run
 
 if TYPE_CHECKING:
@@ -68,7 +68,10 @@ def train_run(
             raise _StoppedEarly
 
     with suppress(_StoppedEarly), timing(report) as stopwatch:
-        _train_and_test(run, device_wanted, on_epoch, own_process, stopwatch)
+        if run.tested_file.exists():
+            _refit_tested(run, device_wanted, on_epoch, own_process, stopwatch)
+        else:
+            _train_and_test(run, device_wanted, on_epoch, own_process, stopwatch)
 
 
 def _train_and_test(
@@ -94,8 +97,7 @@ def _train_and_test(
     setup = {"device": device_name(device), "metric": task.metric}
     run.record(stage="training", after_epoch=state.epoch, baselines=baselines, **setup)
     stopwatch.add(_stages_of_earlier_legs(run))
-    # Memory that is kept for reuse scatters, by up to half of what is in use.
-    memory = reusing_memory if own_process and not task.fills_memory else nullcontext
+    memory = _memory(task, own_process)
     with stage("training"), memory():
         fitted = fit(task, run.recipe.settings, _hooks(run, task, on_epoch), state)
 
@@ -118,6 +120,35 @@ def _train_and_test(
         frames.drop_frames(run)
         if not may_go_on:
             run.checkpoint_file.unlink(missing_ok=True)
+
+
+def _refit_tested(
+    run: Run, device_wanted: str, on_epoch: OnEpoch, own_process: bool, stopwatch: Stopwatch
+) -> None:
+    """Give a copy of a finished run its second model. Stopped, it stays without results."""
+    run.record(stage="preparing")
+    results = read_json(run.tested_file)
+    stopwatch.add(results.get("stages") or {"earlier": results["seconds"]})
+    with stage("loading"):
+        from .load import stored_problem, tested_trainable
+
+        device = pick_device(device_wanted)
+        problem = stored_problem(run, as_trained=True)
+    with stage("setup"):
+        task = tested_trainable(run, problem, device)
+    run.record(stage="refitting")
+    with stage("refit"), _memory(task, own_process)():
+        if not _refit(run, task, results["best_epoch"], on_epoch):
+            return
+    stages = stopwatch.seconds()
+    results |= {"refitted": True, "stages": stages, "seconds": sum(stages.values())}
+    write_json(run.results_file, results)
+    run.tested_file.unlink()
+
+
+def _memory(task: "Trainable", own_process: bool) -> Callable[[], AbstractContextManager[None]]:
+    """Memory that is kept for reuse scatters, by up to half of what is in use."""
+    return reusing_memory if own_process and not task.fills_memory else nullcontext
 
 
 def _checkpoint(run: Run) -> "Checkpoint":

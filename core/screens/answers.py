@@ -18,10 +18,10 @@ def predict_view(run: OpenedRun, address: Address) -> View:
     return answer_among(questions, run, address) if questions else answers_view(run, address)
 
 
-def takes_only(run: OpenedRun, address: Address) -> bool:
-    """Whether a file of ids limits the answer at this address."""
+def asks_model(run: OpenedRun, address: Address) -> bool:
+    """Whether the answer at this address is the model's. A file of ids limits only such answers."""
     questions = run.task.questions()
-    return not questions or chosen_among(questions, run, address).takes_only
+    return not questions or chosen_among(questions, run, address).asks_model
 
 
 def answers_view(run: OpenedRun, address: Address) -> View:

@@ -3,14 +3,21 @@
 from dataclasses import replace
 
 from ..models.model import Attends, Embeds, Explains, Predicts, Recommends, Traces, Weighs
+from ..runs.refitting import why_no_refit
 from ..views.address import Address, changed
-from ..views.blocks import Block, Chart, View, caption, dead_end
+from ..views.blocks import Block, Chart, Refit, View, caption, dead_end
 from ..views.figures.training import learning_curves
 from ..views.results import blend_blocks, results_view, update_blocks
 from ..views.sentences.sentences import about_training
-from ..views.sentences.updates import ANSWERING_SCREENS, REFITTED, TESTED, about_backtest
+from ..views.sentences.updates import (
+    ANSWERING_SCREENS,
+    REFITTED,
+    TESTED,
+    about_backtest,
+    about_not_refitted,
+)
 from ..wording import title_of
-from .answers import predict_view
+from .answers import asks_model, predict_view
 from .opened import OpenedRun
 
 # These say where in the app one is, and no view reads them.
@@ -27,10 +34,14 @@ def view_of(run: OpenedRun, screen: str, address: Address) -> View:
 
 def _with_whose_answers(run: OpenedRun, screen: str, address: Address) -> View:
     view = _view(run, screen, address)
-    if not run.results.refitted or screen in ("question", "train"):
+    if screen in ("question", "train") or (screen == "predict" and not asks_model(run, address)):
         return view
-    whose = caption(REFITTED if screen in ANSWERING_SCREENS else TESTED)
-    return replace(view, notes=[*view.notes, whose])
+    if run.results.refitted:
+        whose = caption(REFITTED if screen in ANSWERING_SCREENS else TESTED)
+        return replace(view, notes=[*view.notes, whose])
+    if screen == "predict" and not why_no_refit(run.run):
+        return replace(view, blocks=[Refit(about_not_refitted(run.task.held_out)), *view.blocks])
+    return view
 
 
 def _view(run: OpenedRun, screen: str, address: Address) -> View:

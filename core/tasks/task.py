@@ -81,6 +81,7 @@ class Task(ABC, Generic[Problem_contra]):
     columns: PredictionColumns
     filters: FilterLabels
     words: Words = Words()  # for the metrics and methods that the glossary lacks
+    held_out: str = ""  # what a tested model has not learned from, and a refitted one has
     examples_drawn: str = ""  # how `examples` chooses
 
     @abstractmethod

@@ -192,6 +192,13 @@ class Retrain:
 
 
 @dataclass(frozen=True)
+class Refit:
+    """A sentence, and a button that opens, or else starts, the run with a second model."""
+
+    sentence: str
+
+
+@dataclass(frozen=True)
 class Necessity:
     """Where a screen offers to train without each of so many structures."""
 
@@ -220,7 +227,7 @@ class Folded:
 Picture = Table | Chart | Network | Steps
 Block = (
     Text | Bullets | Verdict | Number | Table | Chart | Network | Steps
-    | Link | Download | Command | Computing | Retrain | Necessity | Group | Folded | Control
+    | Link | Download | Command | Computing | Retrain | Refit | Necessity | Group | Folded | Control
 )  # fmt: skip
 
 

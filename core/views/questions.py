@@ -20,7 +20,7 @@ class PredictQuestion:
     group: str  # questions of one group stand together, behind one button
     view: Callable[[Run, Address], View]
     is_offered: Callable[[Run], bool] = lambda run: True
-    takes_only: bool = False  # whether its answer keeps to `run.only`
+    asks_model: bool = False  # else counts answer it, and `run.only` does not limit it
 
 
 @dataclass(frozen=True)

@@ -104,8 +104,11 @@ class GraphTraining:
         arrays = self.layer_arrays()
         assert isinstance(own, Classification)
         assert isinstance(theirs, Classification)
-        if theirs.weighting:
-            arrays["linear"] = own.members.blend(theirs.weighting).as_array()
+        if self.problem.settings.blend:
+            weighting = theirs.weighting
+            if weighting is None:  # the test was in another process
+                weighting, _ = theirs.members.weigh(tested.module(tested.graph).cpu().numpy())
+            arrays["linear"] = own.members.blend(weighting).as_array()
         return arrays
 
     def without(self, structure: int) -> Graph:

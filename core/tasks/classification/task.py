@@ -58,6 +58,7 @@ class Classification(Task["LabelledProblem"]):
     results = ClassificationResults
     metric = "macro_f1"
     columns = NODE_COLUMNS
+    held_out = "the held-out labels"
     filters = NODE_FILTERS
     examples_drawn = GOOD_AND_BAD
 

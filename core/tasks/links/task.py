@@ -36,6 +36,7 @@ class MissingLinks(Task["LinkProblem"]):
         answer=("target", "other"),
         earlier_lengths=(5,),
     )
+    held_out = "the held-out links"
     filters = FilterLabels(
         find="Find a source or a target",
         only="Only the targets in a file",

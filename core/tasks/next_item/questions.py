@@ -11,7 +11,7 @@ WHOM_TO_TELL = "Whom to tell"
 WHAT_GOES_WITH_IT = "What goes with it"
 
 QUESTIONS: list[PredictQuestion] = [
-    PredictQuestion("next", "What comes next", WHAT_TO_OFFER, what_comes_next, takes_only=True),
+    PredictQuestion("next", "What comes next", WHAT_TO_OFFER, what_comes_next, asks_model=True),
     PredictQuestion("audience", "Whom to tell", WHOM_TO_TELL, whom_to_tell),
     PredictQuestion("unsold", "A new item", WHOM_TO_TELL, a_new_item),
     PredictQuestion("worth", "Is it worth it?", WHOM_TO_TELL, is_it_worth_it),

@@ -45,6 +45,7 @@ class NextItem(Task["NextItemProblem"], FindsAudiences, Relates):
         category="Only the categories",
         not_category="Not the categories",
     )
+    held_out = "the latest events"
     examples_drawn = GOOD_AND_BAD
 
     def evaluate(self, problem: "NextItemProblem", scorers: Mapping[str, "Scorer"]) -> "Evaluation":

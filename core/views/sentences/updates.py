@@ -25,6 +25,13 @@ REFITTED = (
 )
 
 
+def about_not_refitted(held_out: str) -> str:
+    return (
+        f"This model has not learned from {held_out}, which were kept for its test. One that "
+        "has usually answers better: on a public shop's data, by about a tenth."
+    )
+
+
 FEW_CASES = 30
 
 Backtest = dict[str, dict[str, float]]  # by method, its scores on what came later

@@ -58,6 +58,8 @@ def show_blocks(some: Iterable[Block], in_a_row: bool = False) -> None:
                 show_computing(block.projection)
             case blocks.Retrain():
                 training.show_retrain(block)
+            case blocks.Refit():
+                training.show_refit(block)
             case blocks.Necessity():
                 training.show_necessity(block.structures)
             case blocks.Group() if is_of_lines(block):

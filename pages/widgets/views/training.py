@@ -1,19 +1,20 @@
-"""The blocks that offer to train a run again: with other settings, or without each structure."""
+"""The blocks that offer to train again: with other settings, on everything, or without a part."""
 
 import streamlit as st
 
-from core.jobs.queue import start
+from core.jobs.queue import start, start_refit
 from core.runs.load import prepared_from
+from core.runs.refitting import find_refitted
 from core.runs.run import Run
 from core.screens.opened import find_variant
 from core.studies.necessity import SEEDS, has_settled, necessity_study, plan_necessity
 from core.studies.runner import start_study
 from core.studies.study import Study
-from core.views.blocks import Retrain
+from core.views.blocks import Refit, Retrain
 from core.workspace.presenting import is_presenting
 
 from ..shared import selection
-from ..shared.text import bullets, problems_shown
+from ..shared.text import bullets, plain, problems_shown
 
 
 def show_retrain(block: Retrain) -> None:
@@ -31,6 +32,23 @@ def _start_variant(run: Run, block: Retrain) -> Run:
     prepared = prepared_from(run).with_settings(settings)
     device = st.session_state.get("device", "auto")
     return start(prepared, device, name=block.name, original=run.id, **run.about.origin)
+
+
+def show_refit(block: Refit) -> None:
+    run = selection.current_run()
+    if run is None or is_presenting():
+        st.caption(plain(block.sentence))
+        return
+    label = "Open the run that has" if find_refitted(run) else "Train on everything"
+    about = "A copy of this run gets a second model. The first is not trained again."
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(plain(block.sentence), width="stretch")
+        is_clicked = st.button(label, f"refit-{run.id}", about)
+    if is_clicked:
+        with problems_shown(), st.spinner("Preparing the run"):
+            refitted = start_refit(run, st.session_state.get("device", "auto"))
+            selection.choose_run(refitted)
+            st.switch_page("pages/predict.py" if refitted.is_trained else "pages/train.py")
 
 
 def show_necessity(structures: int) -> None:
