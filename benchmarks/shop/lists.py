@@ -5,7 +5,7 @@ import pandas as pd
 
 from core.analysis.calibration import calibration_error, reliability
 from core.data.histories.sequences import DAY
-from core.tasks.next_item.lists.held_out import HORIZON
+from core.tasks.next_item.lists.kinds import HORIZON
 
 from ..harness import Targets
 from .months import Month

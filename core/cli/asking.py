@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from ..runs.run import Run
     from ..screens.opened import OpenedRun
 
+OfNew = Annotated[bool, typer.Option("--new-only", help="The list of what the user has not had.")]
+OfAgain = Annotated[bool, typer.Option("--again-only", help="The list of what the user has had.")]
+
 
 def recommend(
     run: Path,
@@ -28,6 +31,8 @@ def recommend(
     later: Later = None,
     options: LaterAnswers = None,
     count: Annotated[int, typer.Option(min=1, help="How many items to list.")] = 10,
+    new_only: OfNew = False,
+    again_only: OfAgain = False,
     as_json: Json = False,
 ) -> None:
     """List the next items for a history."""
@@ -38,9 +43,10 @@ def recommend(
         what = f"A run of {trained.model.name} recommends nothing for a history."
         raise InputError(str(trained.folder), what, "Use `explain`.")
     opened = _with_later_files(trained, later, options)
-    found = trained.model.recommend(opened, Question(user), items or [], count).rows
+    question = Question(user, among=_list_of(new_only, again_only))
+    found = trained.model.recommend(opened, question, items or [], count).rows
     if found.empty:
-        print_remark("This history holds every item, so none is left to recommend.")
+        print_remark("No item is left to recommend after this history.")
     print_answer({"items": found.to_dict("records")}, as_json)
 
 
@@ -53,6 +59,8 @@ def explain(
     against: Annotated[str | None, typer.Option(help="Compare with this class.")] = None,
     without: Annotated[list[str] | None, typer.Option(help="Blank this node's features.")] = None,
     label: Annotated[str | None, typer.Option(help="Explain this class, not the top one.")] = None,
+    new_only: OfNew = False,
+    again_only: OfAgain = False,
     later: Later = None,
     options: LaterAnswers = None,
     as_json: Json = False,
@@ -66,7 +74,10 @@ def explain(
         node, other=target, label=label, against=against, without=tuple(without or ())
     )
     if trained.model.data is HISTORIES:  # a user and an item
-        question = replace(question, other=None, item=target)
+        question = replace(question, other=None, item=target, among=_list_of(new_only, again_only))
+    elif new_only or again_only:
+        what = "They are for histories, and this run is of a network."
+        raise InputError("--new-only and --again-only", what, "Leave them out.")
     attribution = trained.model.explain(opened, question)
     if attribution.warning:
         print_remark(f"Warning: {attribution.warning}")
@@ -168,6 +179,11 @@ def trained_run(folder: Path) -> "Run":
     if not run.evaluation.epochs:
         print_remark(f"Warning: {UNTRAINED}")
     return run
+
+
+def _list_of(new_only: bool, again_only: bool) -> str | None:
+    PredictOptions(new_only=new_only, again_only=again_only)  # refuses both at once
+    return "new" if new_only else "again" if again_only else None
 
 
 def _with_later_files(

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ..learning.predict_options import COUNTS, PredictOptions
-from ..views.address import Address
+from ..views.address import Address, Changes
 from ..views.blocks import Block, Column, Command, Download, Table, Text, caption
 from ..views.controls import (
     Choice,
@@ -85,8 +85,14 @@ class Answers:
         words = [*self.options.as_words(), "--out", "answers.csv"]
         return Command("predict", words, before_a_file="", takes_only=True)
 
-    def table(self, shown: pd.DataFrame, forms: Mapping[str, Column], said: str | None) -> Table:
-        """`shown` has the first of `rows`, with the columns to draw. A tick opens Why."""
+    def table(
+        self,
+        shown: pd.DataFrame,
+        forms: Mapping[str, Column],
+        said: str | None,
+        further: Changes | None = None,
+    ) -> Table:
+        """`shown` has the first of `rows`. A tick opens Why, with any `further` changes."""
         naming = [self.columns.subject, *(self.columns.answer or ())[:1]]
         # A tick belongs to the rows that it was made on, and these are told by their index.
         index = pd.Index(pd.util.hash_pandas_object(self.rows[naming], index=False))
@@ -95,7 +101,10 @@ class Answers:
             shown.set_axis(index[: len(shown)]),
             forms,
             said,
-            on_tick=lambda row: self.columns.question_of(self.rows.iloc[row]),
+            on_tick=lambda row: {
+                **self.columns.question_of(self.rows.iloc[row]),
+                **(further or {}),
+            },
             hint="Tick a row to see why.",
             opens="why",
         )

@@ -28,6 +28,7 @@ class Question:
     label: str | None = None  # the class that is meant, or an item by its name
     against: str | None = None  # what that is compared with
     is_alone: bool = False  # whether the model answers without its blend
+    among: str | None = None  # the list that is meant, if not the usual one: "new" or "again"
     without: tuple[str, ...] = ()  # the ids of nodes whose features are blanked
 
     @classmethod
@@ -40,6 +41,7 @@ class Question:
             label=address.get("label"),
             against=address.get("against"),
             is_alone=address.get("scorer") == THE_MODEL_ALONE,
+            among=address.get("list"),
         )
 
 

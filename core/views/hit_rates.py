@@ -24,14 +24,24 @@ def beside_the_best(hits: Hits) -> str:
     }
     best = max(simple, key=lambda name: hits[name].sum())
     low, high = compare(tallies, mean_score)["leads"][best]
-    standing = "the difference is within the noise"
+    rate = per_100(hits[best].mean())
+    return f"The best simple method, {best.lower()}, gets {rate}; {standing_of(low, high)}."
+
+
+def standing_of(low: float, high: float) -> str:
+    """Of a simple method, from the interval of the lead over it."""
     if low > 0 or high < 0:
-        standing = f"that is clearly {'worse' if low > 0 else 'better'}"
-    return f"The best simple method, {best.lower()}, gets {per_100(hits[best].mean())}; {standing}."
+        return f"that is clearly {'worse' if low > 0 else 'better'}"
+    return "the difference is within the noise"
 
 
 def hit_chart(name: str, hits: Hits, caption: str) -> Chart:
     rates = pd.Series({method: found.mean() for method, found in hits.items()})
+    return rate_chart(name, rates, caption)
+
+
+def rate_chart(name: str, rates: pd.Series, caption: str) -> Chart:
+    """By method, the question's own first."""
     labels = [f"<b>{per_100(rate)}</b> {safe(method)}" for method, rate in rates.items()]
     bars = {"x": 100 * rates, "marker": {"color": [ACCENT, *[BASELINE] * (len(rates) - 1)]}}
     figure = labelled_above(bars, labels, titled("Hits in 100 cases") | {"rangemode": "tozero"})

@@ -2,7 +2,8 @@
 
 from ...views.questions import PredictQuestion
 from .audience.views import is_it_worth_it, whom_to_tell
-from .offers.view import what_comes_next
+from .lists.kinds import LIST_NAMES
+from .offers.questions import due_again, has_repeats, new_to_them, what_comes_next
 from .related.view import what_goes_with_it
 from .unsold.view import a_new_item
 
@@ -11,7 +12,9 @@ WHOM_TO_TELL = "Whom to tell"
 WHAT_GOES_WITH_IT = "What goes with it"
 
 QUESTIONS: list[PredictQuestion] = [
-    PredictQuestion("next", "What comes next", WHAT_TO_OFFER, what_comes_next, asks_model=True),
+    PredictQuestion("next", LIST_NAMES["next"], WHAT_TO_OFFER, what_comes_next, asks_model=True),
+    PredictQuestion("new", LIST_NAMES["new"], WHAT_TO_OFFER, new_to_them, has_repeats, True),
+    PredictQuestion("again", LIST_NAMES["again"], WHAT_TO_OFFER, due_again, has_repeats, True),
     PredictQuestion("audience", "Whom to tell", WHOM_TO_TELL, whom_to_tell),
     PredictQuestion("unsold", "A new item", WHOM_TO_TELL, a_new_item),
     PredictQuestion("worth", "Is it worth it?", WHOM_TO_TELL, is_it_worth_it),

@@ -26,7 +26,7 @@ def about_baskets(kinds: dict[BasketPart, BasketScores], by_method: pd.DataFrame
     if new["popularity"] > new["model"]:
         said.append(
             f"For new items, recommending what is popular does better ({new['popularity']:.0%}), "
-            "as repeats take up places among the ten. Predict can leave the repeats out."
+            "as repeats take up places among the ten. Predict has a list without them."
         )
     return " ".join(said)
 

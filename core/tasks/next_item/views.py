@@ -28,6 +28,8 @@ from ...wording import counted, listed, named
 from ..examples import draw_examples
 from ..task import Example
 from .edits import Edits
+from .lists.kinds import LIST_NAMES, SCORES
+from .lists.views import about_list, list_blocks, scores_of
 from .problem import CUTOFF, NextItemProblem
 from .results import NextItemResults
 from .sentences import about_baskets, about_features, rows_of
@@ -43,6 +45,8 @@ def details(run: Run, address: Address) -> list[Block]:
     assert isinstance(results, NextItemResults)
     breakdown = run.tables["breakdown"]
     blocks: list[Block] = []
+    if SCORES in run.tables:
+        blocks.append(Folded("New items, and repeats", lambda: _lists(run)))
     if results.baskets:
         chosen = held(address, "basket")
         blocks.append(Folded("Customer by customer", lambda: _baskets(run, address), chosen))
@@ -88,6 +92,16 @@ def examples(run: Run) -> list[Example]:
             )
         )
     return found
+
+
+def _lists(run: Run) -> list[Block]:
+    blocks: list[Block] = []
+    for kind in ("new", "again"):
+        scores = scores_of(run, kind)
+        if not scores.empty:
+            blocks += [Text(LIST_NAMES[kind], "strong"), Text(about_list(scores, kind))]
+            blocks += list_blocks(run, scores, kind)
+    return blocks
 
 
 def _baskets(run: Run, address: Address) -> list[Block]:

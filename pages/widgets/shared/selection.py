@@ -27,6 +27,7 @@ DETAILS = (
     "against",
     "label",
     "scorer",
+    "list",
     "basket",
     "files",
     "only",

@@ -320,7 +320,7 @@ class _Walk:
         state = state.called("The history so far", rows=["the last row"])
         if items is None:
             scores = self.outputs @ state.values[0]
-            self.explainer.problem.exclude_seen(scores[None], Sequences.of(self.history))
+            self.explainer.scorer.keep_to_list(scores[None], Sequences.of(self.history))
             items = np.argsort(-scores, kind="stable")[:GUESSES]
         vectors = given(
             self.outputs[items], "The best fitting items", labels(self.all_names[items])

@@ -9,7 +9,7 @@ from ....analysis.projection import sampled_rows
 from ....analysis.results import Signal
 from ....data.histories.sequences import Sequences
 from ....tasks.next_item.blend.blend import Blend
-from ....tasks.next_item.blend.grounds import ground, merged
+from ....tasks.next_item.blend.grounds import merged
 from ....views.figures.networks import chain
 from ....views.figures.style import ACCENT, MUTED, PALETTE
 from ....views.walkthroughs.story import Bars, Crowd, Map, Mark, Row, Scene, balance, percent, short
@@ -23,6 +23,7 @@ CROWD = 300
 NAMED_ON_THE_MAP = 3
 FAVOURITES = 12
 NAMED_FAVOURITES = 4
+AMONG = {"next": "", "new": " that the user has not had", "again": " that the user has had"}
 NEAREST_RING = 0.3
 GOLDEN_ANGLE = 2.39996
 # Unless some item gets this many times an even share, none is said to be preferred.
@@ -209,7 +210,7 @@ class _Story:
         ranks = list(range(1, len(items) + 1))
         if self.winner not in items:
             every = self.network.scores(self.sequences)
-            self.explainer.problem.exclude_seen(every, self.sequences)
+            self.network.keep_to_list(every, self.sequences)
             items.append(self.winner)
             scores.append(float(every[0, self.winner]))
             ranks.append(max(int((every > scores[-1]).sum()), len(ranks)) + 1)
@@ -228,7 +229,7 @@ class _Story:
                 rings.append(float(distances[place]))
         marks.append(Mark(0, 0, GUESS, 15, name="The guess", shape="star"))
         first, *others = (named(self._name(item)) for item in items[:2])
-        among = "" if self.explainer.problem.allows_repeats else " that the user has not had"
+        among = AMONG[self.network.kind if self.explainer.problem.allows_repeats else "new"]
         then = "".join(f", and then {other}" for other in others)
         said = f"Of all {self.nouns}{among}, {first} lies nearest to the guess{then}."
         if self.explainer.scorer.blend:
@@ -254,7 +255,7 @@ class _Story:
         for signal, difference in merged(differences).items():
             sizes = parts[signal]
             weightier = int(np.abs(sizes).argmax())
-            fact = ground(signal, blend.counts, history, pair[weightier])
+            fact = blend.ground(signal, history, pair[weightier])
             against = ", which here counts against it" if sizes[weightier] < 0 else ""
             detail = f"{named(self._name(pair[weightier]), 28)}: {fact}{against}"
             leads[signal] = difference, detail

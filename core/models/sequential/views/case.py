@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
 from ....data.histories.sequences import History
 from ....tasks.next_item.edits import Edits
+from ....tasks.next_item.lists.kinds import LIST_NAMES, ListKind, kinds_of
 from ....views.address import ABOUT_AN_ANSWER, THE_MODEL_ALONE, Address, Changes, Question
 from ....views.answers import Ranking
 from ....views.blocks import Block, Text, View, caption, dead_end
@@ -87,6 +89,8 @@ def case_of(run: Run, question: Question) -> Case:
             user = explainer.telling_user
         else:
             user = explainer.histories.find_user(question.subject)
+        if question.among in ("new", "again"):
+            explainer = explainer.of_list(cast(ListKind, question.among))
         return Case(question, explainer.alone if question.is_alone else explainer, user)
 
     return run.remembered(question, resolve)
@@ -106,7 +110,7 @@ class Asked:
 
     case: Case
     who: Pick
-    scorer: list[Control]  # none without a blend
+    scorer: list[Control]  # which list, and whether with the blend, where there is a choice
 
     @property
     def notes(self) -> list[Block]:
@@ -145,14 +149,27 @@ class Asked:
 def asked_at(run: Run, address: Address, label: str = "User") -> Asked:
     explainer = run.explainer
     who = pick(address, "node", label, explainer.histories.users, explainer.telling_user)
-    case = case_of(run, replace(Question.at(address), subject=who.id))
+    kinds = kinds_of(explainer.problem)
+    kind = next((one for one in kinds if one == address.get("list")), "next")
+    among = None if kind == "next" else kind
+    case = case_of(run, replace(Question.at(address), subject=who.id, among=among))
     if case.edits.read(case.question.edits) is None:
         who = replace(who, notice=who.notice or OTHER_EDITS)
     scorer: list[Control] = []
+    if len(kinds) > 1:
+        scorer.append(_which_list(kinds, kind))
     if explainer.scorer.blend:
         options = ["The blend", THE_MODEL_ALONE]
         scorer.append(choice(address, "scorer", "Answer with", options, help=TERMS["Blend"]))
     return Asked(case, who, scorer)
+
+
+def _which_list(kinds: list[ListKind], chosen: ListKind) -> Choice:
+    def changes(place: int) -> Changes:
+        return dict.fromkeys(ABOUT_AN_ANSWER) | {"list": kinds[place] if place else None}
+
+    names = [LIST_NAMES[kind] for kind in kinds]
+    return Choice("list", "List", names, kinds.index(chosen), changes)
 
 
 def about_a_stranger(run: Run, address: Address) -> View | None:

@@ -22,7 +22,7 @@ from .chances import RIVALS, chances_of
 from .evidence import Evidence
 from .fitting import scorer_of
 from .held_out import HeldOut, Top
-from .kinds import ListKind, kinds_of
+from .kinds import RELIABILITY, SCORES, ListKind, kinds_of
 from .lists import Lists
 
 MOST_TESTED = 5000
@@ -54,9 +54,9 @@ def with_lists(
         scores += _scores(held_out, {MODEL: own} | tops, kind, lists.evidence)
     tables = lists.as_tables()
     if bands:
-        tables["reliability"] = pd.concat(bands)
+        tables[RELIABILITY] = pd.concat(bands)
     if scores:
-        tables["lists"] = pd.DataFrame(scores)
+        tables[SCORES] = pd.DataFrame(scores)
     of_new = {row["method"]: row[METRIC] for row in scores if row["list"] == "new"}
     return evaluation.extended(_with_new_scores(evaluation.summary, of_new), tables)
 

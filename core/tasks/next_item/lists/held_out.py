@@ -14,9 +14,8 @@ from ....data.histories.sequences import DAY, Sequences
 from ....learning.products import on_device
 from ..problem import Cases, NextItemProblem
 from ..scorers import Factored, Scorer, best_columns
-from .kinds import ListKind, keep_to_list
+from .kinds import HORIZON, ListKind, keep_to_list
 
-HORIZON = 30  # days
 BLOCK_SCORES = 2**22
 MOST_USERS = 1024
 

@@ -13,6 +13,10 @@ LIST_NAMES: dict[ListKind, str] = {
     "new": "New to them",
     "again": "Due again",
 }
+HORIZON = 30  # the days within which a listed user is taken to come back
+# The tables of a run's test.
+SCORES = "lists"
+RELIABILITY = "reliability"
 
 
 def kind_of(new_only: bool, again_only: bool) -> ListKind:

@@ -1,4 +1,4 @@
-"""The view of some users' lists, and the first question that it answers: what comes next."""
+"""The view of some users' lists."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
@@ -11,17 +11,16 @@ from ....data.histories.histories import Histories
 from ....learning.predict_options import PredictOptions
 from ....views.address import THE_MODEL_ALONE, Address
 from ....views.blocks import Block, Column, View, caption
-from ....views.controls import Choice, Control, choice
+from ....views.controls import Control
 from ....views.questions import Tested, question_view
-from ....views.results import as_tested
 from ....views.trained_run import TrainedRun
 from ....wording import counted, named
-from ...finding import Answers, Ranker, answers_at, count_at
+from ...finding import Answers, Ranker, answers_at
+from ..lists.kinds import kind_of
 from ..task import NEXT_ITEM
 from ..unsold.interest import Unsold
 
 MOST_WITH_REASONS = 5  # users, since each one's take as long as Why does
-KEPT_PLACES = ["0", "1", "2", "3", "5", "10"]
 COLUMNS = {
     "user": Column("User"),
     "rank": Column("Place"),
@@ -48,35 +47,6 @@ class Lister(Ranker, Protocol):
 
 
 Run = TrainedRun[Any, Lister]
-
-
-def what_comes_next(run: Run, address: Address) -> View:
-    def opening(first: pd.Series) -> str:
-        return (
-            f"For user {named(first['user'])}, the best guess of what comes next is "
-            f"{named(first['name'])}."
-        )
-
-    wanted = PredictOptions()
-    tested = as_tested(run.results)
-    controls = []
-    if len(run.explainer.choices) > len(run.explainer.histories.items):
-        count = int(count_at(address).value)
-        kept = _kept_places(address, count)
-        controls.append(kept)
-        wanted = PredictOptions(count, unsold=int(kept.value))
-    if wanted.unsold:
-        tested = Tested(f"{tested.sentence} That test kept no places.", tested.blocks)
-    return list_view(run, address, wanted, opening, tested, controls=controls)
-
-
-def _kept_places(address: Address, count: int) -> Choice:
-    options = [number for number in KEPT_PLACES if int(number) <= count]
-    about = (
-        "The last places go to items that the model has no events of. They are chosen by what "
-        "they are like, and their scores are on a scale of their own."
-    )
-    return choice(address, "unsold", "Places for new items", options, help=about)
 
 
 def list_view(
@@ -114,11 +84,13 @@ def list_view(
     if tested and answers.is_filtered:
         tested = Tested(f"{tested.sentence} That test had no filters.", tested.blocks)
     shown = _shown(run, answers, columns)
+    forms = {name: columns[name] for name in shown.columns}
+    kind = kind_of(wanted.new_only, wanted.again_only)
     return question_view(
         headline,
         controls=controls,
         notes=notes,
-        picture=answers.table(shown, {name: columns[name] for name in shown.columns}, whose),
+        picture=answers.table(shown, forms, whose, {"list": None if kind == "next" else kind}),
         tested=tested,
         download=answers.download,
         command=answers.command,
@@ -135,10 +107,10 @@ def _shown(run: Run, answers: Answers, columns: Mapping[str, Column]) -> pd.Data
     rows = answers.rows
     if rows["user"].nunique() <= MOST_WITH_REASONS:
         rows = rows.assign(why=_reasons(run.explainer, rows, answers.options))
-    rows = rows.assign(
-        category=rows["category"].str.replace(MARK, ", "),
-        last_had=rows["last_had"].dt.strftime("%Y-%m-%d"),
-    )
+    days = {
+        name: rows[name].dt.strftime("%Y-%m-%d") for name in ("last_had", "due") if name in rows
+    }
+    rows = rows.assign(category=rows["category"].str.replace(MARK, ", "), **days)
     unwanted = {"name" if rows["name"].equals(rows["item"]) else "item"}
     if rows["last_had"].notna().any() or not rows["had_before"].any():
         unwanted.add("had_before")

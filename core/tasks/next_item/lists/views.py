@@ -1,0 +1,88 @@
+"""How each list did on held-out data, in words and pictures."""
+
+from typing import Any
+
+import pandas as pd
+
+from ....analysis.results import ALONE, MODEL
+from ....views.blocks import Block, Chart, Download, Text, row
+from ....views.figures.chances import reliability_chart
+from ....views.hit_rates import rate_chart, standing_of
+from ....views.questions import Tested
+from ....views.results import as_tested
+from ....views.sentences.glossary import METHOD_NAMES, method_names
+from ....views.trained_run import TrainedRun
+from ....wording import counted, per_100, times_in_100
+from ..problem import HIT
+from .kinds import HORIZON, RELIABILITY, SCORES, ListKind
+
+Run = TrainedRun[Any, Any]
+WHAT_CAME: dict[ListKind, str] = {"new": "was new to them", "again": "they had had before"}
+UNTESTED = "This run was trained before this list had its own test. Train it again for one."
+NO_CASE = "No held-out item belongs in this list, so it could not be tested."
+
+
+def list_as_tested(run: Run, kind: ListKind) -> Tested:
+    if kind == "next":
+        own = as_tested(run.results)
+        blocks = own.blocks or list
+        return Tested(own.sentence, lambda: [*blocks(), *_about_chances(run, kind)])
+    if RELIABILITY not in run.tables:
+        return Tested(UNTESTED)
+    scores = scores_of(run, kind)
+    if scores.empty:
+        return Tested(NO_CASE)
+    return Tested(
+        f"This was tested on held-out data. {about_list(scores, kind)}",
+        lambda: [*list_blocks(run, scores, kind), *_about_chances(run, kind)],
+    )
+
+
+def scores_of(run: Run, kind: ListKind) -> pd.DataFrame:
+    """By method. Empty if the list was not tested."""
+    if SCORES not in run.tables:
+        return pd.DataFrame()
+    table = run.tables[SCORES]
+    return table[table["list"] == kind].set_index("method")
+
+
+def about_list(scores: pd.DataFrame, kind: ListKind) -> str:
+    own = scores.loc[MODEL].to_dict()
+    simple = scores.drop([MODEL, ALONE], errors="ignore")
+    name = str(simple[HIT].idxmax())
+    best = simple.loc[name].to_dict()
+    said = (
+        f"When a user went on to have an item that {WHAT_CAME[kind]}, it was among this list's "
+        f"first ten {times_in_100(own[HIT])}. The best simple method, "
+        f"{METHOD_NAMES[name].lower()}, gets {per_100(best[HIT])}; "
+        f"{standing_of(best['lead_low'], best['lead_high'])}."
+    )
+    if pd.notna(own["days_off"]):
+        days = counted(max(round(own["days_off"]), 1), "day")
+        said += f" Half of these items came within {days} of their due date."
+    return said
+
+
+def list_blocks(run: Run, scores: pd.DataFrame, kind: ListKind) -> list[Block]:
+    own = scores.loc[MODEL].to_dict()
+    how = (
+        f"Each user's last step was held out. {counted(int(own['users']), 'user')} had "
+        f"{counted(int(own['cases']), 'item')} there that {WHAT_CAME[kind]}. Every method "
+        "ranked only such items."
+    )
+    if run.problem.histories.has_dates:
+        how += f" Each list was made on a random day of the {HORIZON} before its user came back."
+    rates = scores[HIT].rename(METHOD_NAMES | method_names(run.results))
+    chart: Chart = rate_chart(f"{kind}-test", rates, "A hit is a true item among the first ten.")
+    return [Text(how), chart, row(Download("The scores", f"{kind}-scores", scores.reset_index()))]
+
+
+def _about_chances(run: Run, kind: ListKind) -> list[Block]:
+    if RELIABILITY not in run.tables:
+        return []
+    bands = run.tables[RELIABILITY]
+    bands = bands[bands["list"] == kind].drop(columns="list")
+    if bands.empty:
+        return []
+    said = "The chances were fitted on the validation cases, and here meet the test cases."
+    return [Text(said), reliability_chart(f"{kind}-chances", bands)]
