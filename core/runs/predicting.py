@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import cast
 
 import pandas as pd
@@ -18,14 +17,13 @@ from ..recipes.networks import text_model_of
 from ..recipes.recipe import Origin
 from ..tables.later.changes import Changes
 from ..tables.notes import Notes
+from .given_files import AnyPath, Files, as_files
 from .load import ResultTables, explainer, stored_problem
 from .meaning import with_later_meanings
 from .only import ids_in_file, ids_in_list
 from .run import Run
 
-AnyPath = str | os.PathLike[str]
-Files = AnyPath | Iterable[AnyPath]
-Only = AnyPath | Iterable[object]  # a file of ids, or the ids
+Only = AnyPath | Iterable[object]  # a file or a DataFrame with ids, or the ids
 
 
 def check_predicts(run: Run) -> None:
@@ -36,13 +34,6 @@ def check_predicts(run: Run) -> None:
 def predictor(run: Run, tested: bool = False) -> Predictor:
     check_predicts(run)
     return cast(Predictor, explainer(run, tested))
-
-
-def names_of(files: Files) -> list[str]:
-    names = [files] if isinstance(files, str | os.PathLike | pd.DataFrame) else list(files)
-    if not all(isinstance(one, str | os.PathLike) for one in names):
-        raise InputError("files", "These must be paths.", "Save a DataFrame with to_parquet first.")
-    return [os.fspath(one) for one in names]
 
 
 def update_of(
@@ -78,11 +69,13 @@ def predict(
     only: Only | None = None,
     options: LaterOptions | None = None,
 ) -> pd.DataFrame:
-    answering, changes = with_files(run, predictor(run), Path(), names_of(files), options)
+    with as_files(files) as (origin, names):
+        answering, changes = with_files(run, predictor(run), origin, names, options)
     notes = changes.notes.copy() if changes else Notes()
     ids = None
-    if isinstance(only, str | os.PathLike):
-        ids = ids_in_file(Path(), os.fspath(only), answering.choices, notes)
+    if isinstance(only, str | os.PathLike | pd.DataFrame):
+        with as_files(only) as (origin, (name,)):
+            ids = ids_in_file(origin, name, answering.choices, notes)
     elif only is not None:
         ids = ids_in_list(only, answering.choices, notes)
     table = answering.predict(replace(wanted, only=ids))

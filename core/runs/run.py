@@ -42,7 +42,8 @@ if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
 
-    from .predicting import Files, Only
+    from .given_files import Files
+    from .predicting import Only
 
 TITLE_LENGTH = 40  # in a label, so that a list has room for the model and the time
 # The second adds files, so a run of the first is read as it is.

@@ -210,6 +210,20 @@ def _databases_in(path: Path, _: Stamp) -> frozenset[str]:
     return frozenset(found)
 
 
+def places_of(origin: Origin, names: Iterable[str]) -> dict[str, Path]:
+    """The files that hold whatever of these there is, as an upload's origin has them."""
+    if not isinstance(origin, Path):
+        return dict(origin)
+    places = {}
+    for name in names:
+        with suppress(InputError):  # whoever reads it says what is wrong
+            for one in map(normalised, files_named(origin, name)):
+                parts = one.split("/")
+                outer = ("/".join(parts[:end]) for end in range(1, len(parts) + 1))
+                places |= {file: origin / file for file in outer if (origin / file).is_file()}
+    return places
+
+
 def fits_pattern(name: str, pattern: str) -> bool:
     """`*` and `?` stand for any characters, and for one, within a folder."""
     parts = re.escape(normalised(pattern)).replace(r"\*", "[^/]*").replace(r"\?", "[^/]")

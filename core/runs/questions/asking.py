@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Generic, TypeVar, cast
 
 import pandas as pd
@@ -13,7 +12,8 @@ from ...recipes.data import LaterOptions
 from ...recipes.recipe import later_options
 from ...tables.later.changes import Changes
 from ...tables.notes import Notes
-from ..predicting import Files, names_of, noted, predictor, with_files
+from ..given_files import Files, as_files
+from ..predicting import noted, predictor, with_files
 from ..run import Run
 
 Ability = TypeVar("Ability")
@@ -40,7 +40,8 @@ def asked(
     task = task_with(run, ability, lack)
     if not isinstance(options, LaterOptions):
         options = later_options(options or {})
-    answering, changes = with_files(run, predictor(run), Path(), names_of(files), options)
+    with as_files(files) as (origin, names):
+        answering, changes = with_files(run, predictor(run), origin, names, options)
     notes = changes.notes.copy() if changes else Notes()
     return Asked(task, answering, changes, notes)
 

@@ -9,8 +9,9 @@ from ...recipes.data import LaterOptions
 from ...tables.later.changes import Changes
 from ...tables.notes import Notes
 from ...tasks.audiences import AudienceFinder, FindsAudiences
+from ..given_files import Files
 from ..load import stored_problem
-from ..predicting import Files, noted
+from ..predicting import noted
 from ..run import Run
 from .asking import asked, task_with
 

@@ -7,7 +7,7 @@ import pandas as pd
 from ...errors import InputError
 from ...recipes.data import LaterOptions
 from ...tasks.task import Relates
-from ..predicting import Files
+from ..given_files import Files
 from ..run import Run
 from .asking import asked
 
