@@ -58,6 +58,7 @@ class Signals:
         terms |= {key: one[None, items] for key, one in self._item_terms.items()}
         terms["together"] = _lift(self.tastes[users], self.companions(items))
         terms["follows"] = _lift(self.last_steps[users], self.forerunners(items))
+        terms["in season"] = self._leanings[users, None] * self._rises[None, items]
         if self.histories.has_goal:
             terms["looked"] = np.log1p(spread(self.looks))
         is_had = spread(self.times > 0)
@@ -119,6 +120,8 @@ class Signals:
         counted = {
             "items": self.items_had,
             "events": self.pairs.by_user(self.times),
+            "new items lately": self._new_items(LATELY),
+            "new items in a while": self._new_items(A_WHILE),
             "visits": self._visits,
             "visits lately": np.add.reduceat(self._begins_a_step * self._faded(LATELY), starts),
             "idle": AGE_UNITS * self.idle,
@@ -173,6 +176,28 @@ class Signals:
         # Per known user, so that a weight still holds when the data has grown.
         users = max(len(self.known_users), 1)
         return {key: np.log((one + 0.3) / users, dtype=np.float32) for key, one in counted.items()}
+
+    @cached_property
+    def _rises(self) -> np.ndarray:
+        """How much more an item is had just now than it used to be. The average item has 0."""
+        rises = self._item_terms["users just now"] - self._item_terms["users"]
+        return np.asarray(rises - rises.mean())
+
+    @cached_property
+    def _leanings(self) -> np.ndarray:
+        """The mean rise of each user's items: some follow the season, and others do not."""
+        return np.asarray(self.tastes @ self._rises / (self.tastes.sum(axis=1) + SMOOTHING))
+
+    def _new_items(self, half_life: float) -> NDArray[np.float32]:
+        """For each user, the items that they had for the first time, fading."""
+        halvings = (self._first_ages / np.float32(half_life)).clip(0, 60)
+        return self.pairs.by_user((self.times > 0) * np.exp2(-halvings))
+
+    @cached_property
+    def _first_ages(self) -> NDArray[np.float32]:
+        ages = np.zeros(len(self.pairs.items), np.float32)
+        np.maximum.at(ages, self.pairs.of_events[self._counts], self.cut.ages[self._counts])
+        return ages
 
     def _terms_if_had(self, pairs: Indices) -> Terms:
         times = self.times[pairs]
