@@ -86,3 +86,18 @@ def test_predict_and_a_what_if_say_where_they_are_not_of_the_chosen_scorer(visit
     remark = "only what the neural network loses"
     assert remark in text_of(unfold(visit("why", run=run.id), "What if").caption)
     assert remark not in text_of(unfold(visit("why", **alone), "What if").caption)
+
+
+def test_one_button_refits_and_a_second_tab_opens_that_run(visit, tmp_path):
+    with without_workers():
+        run = finished_run(sequence_recipe(tmp_path))
+        first, second = (visit("predict", run=run.id) for _ in range(2))
+        assert "has not learned from the latest events" in text_of(first.caption)
+        click(first, "Train on everything")
+        second = click(second, "Train on everything")
+    refitted, _ = list_runs()[0]
+    assert in_url(second, "run") == refitted.id
+    assert "trained on everything after the test" in text_of(second.caption)
+    assert "has not learned" not in text_of(second.caption)
+    counted = visit("predict", run=run.id, ask="related")
+    assert "has not learned" not in text_of(counted.caption)

@@ -92,7 +92,7 @@ def test_an_items_table_never_multiplies_events_and_gives_the_commonest_name(fol
         RECIPE + "items = 'i.csv'", {"e.csv": "user,item\nu,1\nu,2\n", "i.csv": items}
     )
     assert prepared.summary()["events"] == 2
-    assert prepared.data.items.to_numpy().tolist() == [["1", "One", "x"], ["2", "2", ""]]
+    assert prepared.data.items.to_numpy().tolist() == [["1", "One", "x|y"], ["2", "2", ""]]
 
 
 @pytest.mark.parametrize(

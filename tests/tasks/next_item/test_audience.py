@@ -25,7 +25,7 @@ def histories_of(events, kinds=None):
     ids = [f"i{n}" for n in range(events["item"].max() + 1)]
     histories = Histories(
         pd.DataFrame({"id": [f"u{n}" for n in user_ids]}),
-        pd.DataFrame({"id": ids, "name": [f"Thing {one}" for one in ids]}),
+        pd.DataFrame({"id": ids, "name": [f"Thing {one}" for one in ids], "category": ""}),
         events.assign(user=users, step=steps, time=events.get("time", np.nan)),
     )
     return histories if kinds is None else replace(histories, kinds=kinds)

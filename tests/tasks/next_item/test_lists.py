@@ -1,0 +1,141 @@
+"""The lists of what is new and of what is due again, and the chances of all lists."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import core
+from core.analysis.calibration import calibration_error, reliability
+from core.data.histories.sequences import DAY, Sequences
+from core.preparation import prepare
+from core.recipes.recipe import check_recipe
+from core.screens.opened import OpenedRun
+from core.screens.screens import view_of
+from core.tasks.next_item.lists.evidence import Evidence
+from core.views.address import changed
+from core.views.blocks import Chart, Text, flattened
+from tests.helpers import answer, finished_run, sequence_recipe
+
+START = pd.Timestamp("2024-01-01 10:00")
+GAPS = {"milk": 7, "soap": 28, "salt": 56}
+SETTINGS = {"dim": 16, "epochs": 2, "batch_size": 16, "max_length": 20}
+
+
+def shopping(weeks):
+    """Each user buys the staples at their gaps, and each week one thing of their own shelf."""
+    rng = np.random.default_rng(0)
+    rows = []
+    for user in range(240):
+        offset = rng.integers(8)
+        shelf = rng.permutation(40) * 4 + user % 4
+        for week in range(weeks):
+            items = [name for name, gap in GAPS.items() if (week + offset) % (gap // 7) == 0]
+            time = START + pd.Timedelta(weeks=week, minutes=user)
+            rows += [(f"u{user}", item, time, f"{user}-{week}") for item in [*items, shelf[week]]]
+    return pd.DataFrame(rows, columns=["user", "item", "time", "basket"]).astype({"item": "str"})
+
+
+def recipe_of(log, folder):
+    log.to_csv(folder / "shop.csv", index=False)
+    content = {"data": {"events": "shop.csv", "basket": "basket"}, "settings": SETTINGS}
+    return check_recipe(content).located(folder)
+
+
+@pytest.fixture(scope="module")
+def log():
+    whole = shopping(19)
+    is_later = whole["time"] >= START + pd.Timedelta(weeks=18)
+    return whole[~is_later], whole[is_later]
+
+
+@pytest.fixture(scope="module")
+def run(log, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("shop")
+    return finished_run(recipe_of(log[0], folder), folder / "run")
+
+
+def came_true(table, later):
+    return table.set_index(["user", "item"]).index.isin(later.set_index(["user", "item"]).index)
+
+
+def test_the_new_list_has_what_the_user_never_had_and_would(run, log):
+    table = run.predict(new_only=True)
+    assert not came_true(table, log[0]).any()
+    assert not table["had_before"].any()
+    is_of_their_shelf = table["item"].astype(int) % 4 == table["user"].str[1:].astype(int) % 4
+    assert is_of_their_shelf.mean() > 0.9
+    scores = run.results
+    assert scores["test"]["new_ndcg@10"] > 2 * scores["baselines"]["popularity"]["new_ndcg@10"]
+
+
+def test_what_is_due_goes_before_what_was_just_bought(run, log):
+    table = run.predict(again_only=True, count=50)
+    assert came_true(table, log[0]).all()
+    soap = table[table["item"] == "soap"]
+    is_due = came_true(soap, log[1])
+    assert soap["rank"][is_due].mean() + 0.3 < soap["rank"][~is_due].mean()
+    for item, gap in GAPS.items():
+        rows = table[table["item"] == item]
+        waits = (rows["due"] - rows["last_had"].dt.normalize()).dt.days
+        assert waits.median() == pytest.approx(gap, rel=0.25)
+
+
+@pytest.mark.parametrize("which", [{}, {"new_only": True}, {"again_only": True}])
+def test_the_chances_come_true_in_the_week_after_the_data(run, log, which):
+    table = run.predict(**which)
+    bands = reliability(table["chance"].to_numpy(), came_true(table, log[1]))
+    assert calibration_error(bands) < 0.06
+    assert table["chance"].sum() == pytest.approx(came_true(table, log[1]).sum(), rel=0.25)
+
+
+def test_a_filter_changes_no_chance(run):
+    whole = run.predict(count=3).set_index(["user", "item"])["chance"]
+    some = run.predict(only=["soap"]).set_index(["user", "item"])["chance"]
+    shared = whole.index.intersection(some.index)
+    assert len(shared) > 30
+    np.testing.assert_allclose(some[shared], whole[shared], rtol=1e-4)
+
+
+def test_a_trend_counts_nothing_after_its_moment(log, tmp_path):
+    histories = prepare(recipe_of(log[0], tmp_path)).data
+    (milk,) = histories.find_items(["milk"])
+    trends = Evidence(histories, histories.ends).trends
+    moment = (START + pd.Timedelta(days=10)).timestamp()
+    assert trends.within(moment, 1000)[milk] == 2 * 240
+    assert trends.fading(np.array([moment - 11 * DAY]), 10).sum() == 0
+    assert Sequences.whole(histories).now[0] > moment
+
+
+@pytest.mark.parametrize("kind", ["new", "again"])
+def test_a_row_of_a_list_has_one_score_on_every_surface(run, command, kind):
+    flag = f"--{kind}-only"
+    row = run.predict(**{f"{kind}_only": True}).query("user == 'u1'").iloc[1]
+    opened = OpenedRun(run)
+    address = {"ask": kind, "found": "user:u1"}
+    view = view_of(opened, "predict", address)
+    assert view.picture.rows["score"].iloc[1] == pytest.approx(row["score"], abs=1e-4)
+    assert view.picture.rows["why"].str.len().all()
+    blocks = list(flattened(view.blocks))
+    assert any("best simple method" in one.text for one in blocks if isinstance(one, Text))
+    assert {one.name for one in blocks if isinstance(one, Chart)} == {
+        f"{kind}-test",
+        f"{kind}-chances",
+    }
+    ticked = changed(address, view.picture.on_tick(1))
+    for screen in ("why", "how_it_works"):
+        assert f"“{row['name']}”" in view_of(opened, screen, ticked).headline
+    explained = answer(command, "explain", str(run.folder), "u1", row["item"], flag)
+    assert explained["score"] == pytest.approx(row["score"], abs=1e-3)
+    parts = [reason["contribution"] for reason in explained["reasons"]]
+    assert sum(parts) == pytest.approx(row["score"], rel=1e-3)
+    listed = answer(command, "recommend", str(run.folder), "--user", "u1", flag)["items"]
+    assert listed[1]["id"] == row["item"]
+
+
+def test_without_repeats_there_is_one_list(folder):
+    run = finished_run(sequence_recipe(folder))
+    pd.testing.assert_frame_equal(run.predict(new_only=True), run.predict())
+    assert "new_ndcg@10" not in run.results["test"]
+    assert view_of(OpenedRun(run), "predict", {}).inner_tabs is None
+    with pytest.raises(core.InputError, match="never recommends what a user has had"):
+        run.predict(again_only=True)
