@@ -32,6 +32,10 @@ def plural(noun: str) -> str:
     return noun.removesuffix(word) + _pluralizer().plural(word)
 
 
+def possessive(plural_noun: str) -> str:
+    return f"{plural_noun}'" if plural_noun.endswith("s") else f"{plural_noun}'s"
+
+
 def singular(noun: str) -> str:
     """For matching the names of columns, in any language, so it only takes an ending off."""
     if noun.endswith(("ss", "us", "is", "series", "species", "news")) or len(noun) < 4:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from ...tables.notes import Notes
 from ...tables.values import vectors
-from ...wording import counted, plural
+from ...wording import counted, plural, possessive
 from ..features import encoding
 from ..features.encoding import Encoding
 from .facts import Facts
@@ -56,7 +56,9 @@ def fit_column(
         fitted = encoding.fit_words(kind, column, nodes, values, size)
     else:
         fitted = encoding.fit_categories(kind, column, values)
-    notes.add(f"The {plural(kind)}' feature '{column}' was read as {fitted.summary}{filled}.")
+    notes.add(
+        f"The {possessive(plural(kind))} feature '{column}' was read as {fitted.summary}{filled}."
+    )
     return FeatureColumn(fitted, given)
 
 

@@ -34,7 +34,7 @@ from ...recipes.settings import NeuralSettings, check_heads
 from ...tables.notes import Notes
 from ...tasks.classification.results import SplitResults
 from ...tasks.embedding.pairs import as_mask, hold_out_pairs
-from ...wording import counted, plural
+from ...wording import counted, plural, possessive
 from .settings import NodeModelRecipe, NodeModelSettings
 from .suggestions.appraisal import Testbed
 from .suggestions.ranking import suggest
@@ -156,7 +156,7 @@ class GraphProblem:
     @property
     def features(self) -> sparse.csr_array:
         if not self.described.matrix.nnz:
-            what = f"The {plural(self.target)}' features are all empty."
+            what = f"The {possessive(plural(self.target))} features are all empty."
             raise InputError("settings.features_from", what, "Choose other features.")
         return self.described.matrix
 

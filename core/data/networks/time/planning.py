@@ -14,7 +14,7 @@ from ....tables.files import stem_of
 from ....tables.ids import is_among
 from ....tables.notes import Notes
 from ....tables.table import Table
-from ....wording import listed, plural, quoted
+from ....wording import listed, plural, possessive, quoted
 from ..facts import Rows
 from ..network import Network
 from .columns import date_columns, on_scale, read_times
@@ -137,7 +137,8 @@ def _find(
         names = dict.fromkeys(table_name(one.rows.source.entry) for one in holders)
         what = f"{listed(names)} each have a column '{by}'."
     else:
-        what = f"No column '{by}' is in the {plural(target)}' table, or in one that they refer to."
+        table = f"the {possessive(plural(target))} table"
+        what = f"No column '{by}' is in {table}, or in one that they refer to."
     remedy = f"Choose {quoted(offered, 'or')}." if offered else "Name a column of time."
     choices = [Fix.of(f"By '{one}'", "settings", "split", "by", value=one) for one in offered[:5]]
     raise _refusal(what, remedy).offering(*choices, AT_RANDOM)
