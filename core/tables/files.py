@@ -214,7 +214,7 @@ def places_of(origin: Origin, names: Iterable[str]) -> dict[str, Path]:
     """The files that hold whatever of these there is, as an upload's origin has them."""
     if not isinstance(origin, Path):
         return dict(origin)
-    places = {}
+    places: dict[str, Path] = {}
     for name in names:
         with suppress(InputError):  # whoever reads it says what is wrong
             for one in map(normalised, files_named(origin, name)):

@@ -150,7 +150,7 @@ def asked_at(run: Run, address: Address, label: str = "User") -> Asked:
     explainer = run.explainer
     who = pick(address, "node", label, explainer.histories.users, explainer.telling_user)
     kinds = kinds_of(explainer.problem)
-    kind = next((one for one in kinds if one == address.get("list")), "next")
+    kind: ListKind = next((one for one in kinds if one == address.get("list")), "next")
     among = None if kind == "next" else kind
     case = case_of(run, replace(Question.at(address), subject=who.id, among=among))
     if case.edits.read(case.question.edits) is None:

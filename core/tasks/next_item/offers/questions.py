@@ -53,9 +53,9 @@ def new_to_them(run: Run, address: Address) -> View:
 def due_again(run: Run, address: Address) -> View:
     def opening(first: pd.Series) -> str:
         said = f"User {named(first['user'])} is likeliest to come back for {named(first['name'])}."
-        due = first.get("due")
-        if pd.isna(due):
+        if "due" not in first or pd.isna(first["due"]):
             return said
+        due = first["due"]
         today = pd.Timestamp(run.explainer.histories.last_moment or 0, unit="s").normalize()
         verb = "was" if due < today else "is"
         return f"{said} By the usual gap, it {verb} due on {due.day} {due:%B %Y}."

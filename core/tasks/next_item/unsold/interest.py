@@ -210,7 +210,7 @@ class Unsold:
 
     @cached_property
     def _user_ids(self) -> pd.Index:
-        return pd.Index(self.catalogue.histories.users["id"].array)
+        return pd.Index(self.catalogue.histories.users["id"])
 
 
 def _blocks(rows: int, width: int) -> list[slice]:
