@@ -99,8 +99,8 @@ def test_a_new_item_in_events_goes_by_who_had_it_and_never_to_them(folder):
     scores = table.query("item == 'tea'").set_index("user")["score"]
     assert scores["x"] > scores["y"] == 0
     assert not {"n0", "lost"} & set(scores.index)
-    told = run.audience("tea", files="week.csv", new_only=True)["user"].tolist()
-    assert "x" in told[:10]
+    told = run.audience("tea", files="week.csv", count=1000, new_only=True)["user"].tolist()
+    assert told.index("x") < told.index("y")
     assert "n0" not in told
 
 
