@@ -20,6 +20,7 @@ Signal = Literal[
     "lately",
     "tastes",
     "due",
+    "together",
     "features",
     "vote",
     "guesses",

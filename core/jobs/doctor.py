@@ -91,7 +91,7 @@ def _first_step(task: Trainable, problem: Problem) -> dict[str, np.ndarray]:
         )
 
     weights = list(task.module.parameters())
-    optimiser = Adam(task, problem.settings)
+    optimiser = Adam.of(task, problem.settings)
     before = flat(weights)
     loss = next(task.losses(np.random.default_rng(0)))
     loss.backward()

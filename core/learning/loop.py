@@ -2,12 +2,13 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 
 from ..errors import InputError
 from ..recipes.settings import Settings
@@ -37,7 +38,7 @@ def fit(task: Trainable, settings: Settings, hooks: Hooks, state: Checkpoint | N
     """Train, and leave the task's module in evaluation mode with its best weights."""
     module = task.module
     state = state or Checkpoint()
-    optimiser = Adam(task, settings, state.optimiser)
+    optimiser = Adam.of(task, settings, state.optimiser)
     if state.epoch:
         _restore(module, state)
     elif task.averaging:
@@ -72,7 +73,7 @@ def fit(task: Trainable, settings: Settings, hooks: Hooks, state: Checkpoint | N
 def refit(task: Trainable, settings: Settings, epochs: int, hooks: Hooks) -> bool:
     """Train for so many epochs, with nothing to validate on. False if asked to stop."""
     module = task.module
-    optimiser = Adam(task, settings)
+    optimiser = Adam.of(task, settings)
     state = Checkpoint(averaged=_copy(module.state_dict()) if task.averaging else {})
     while state.epoch < epochs:
         if _train_epoch(task, optimiser, state, settings.seed, hooks.should_stop) is None:
@@ -150,3 +151,14 @@ def _validate(task: Trainable, state: Checkpoint) -> dict[str, Any]:
 
 def _copy(weights: Weights) -> Weights:
     return {key: value.detach().clone() for key, value in weights.items()}
+
+
+def descend(
+    module: nn.Module, losses: Iterable[Tensor], steps: int, rate: float, decay: float
+) -> None:
+    """Fit a small module that needs no validation or checkpoint. The rate falls to 0."""
+    optimiser = Adam(module, rate, decay, decouples_decay=True)
+    for step, loss in enumerate(losses):
+        optimiser.rate = rate * (1 - step / steps)
+        loss.backward()
+        optimiser.step()

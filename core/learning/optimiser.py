@@ -1,5 +1,7 @@
 """Adam by torch's functional form. torch.optim.Adam imports the compiler, which takes seconds."""
 
+from typing import Self
+
 import torch
 from torch.optim.adam import adam
 
@@ -12,12 +14,20 @@ EPSILON = 1e-8
 
 
 class Adam:
-    def __init__(self, task: Trainable, settings: Settings, stored: Weights | None = None) -> None:
+    def __init__(
+        self,
+        module: torch.nn.Module,
+        rate: float,
+        decay: float,
+        decouples_decay: bool,
+        stored: Weights | None = None,
+    ) -> None:
         """`stored` is the `state` of an earlier one, to go on from."""
-        self.settings = settings
-        self.decouples_decay = task.decouples_decay
+        self.rate = rate
+        self.decay = decay
+        self.decouples_decay = decouples_decay
         # Matrices come first, and only they decay. A checkpoint numbers them in this order.
-        self.parameters = sorted(task.module.parameters(), key=lambda one: one.ndim <= 1)
+        self.parameters = sorted(module.parameters(), key=lambda one: one.ndim <= 1)
         self.is_fused = self.parameters[0].device.type in ("cpu", "cuda")
         self.state: Weights = {}
         for number, parameter in enumerate(self.parameters):
@@ -31,6 +41,11 @@ class Adam:
                 self.state[key] = value
                 if stored and key in stored:
                     value.copy_(stored[key])
+
+    @classmethod
+    def of(cls, task: Trainable, settings: Settings, stored: Weights | None = None) -> Self:
+        rates = settings.learning_rate, settings.weight_decay
+        return cls(task.module, *rates, task.decouples_decay, stored)
 
     @torch.no_grad()
     def step(self) -> None:
@@ -57,8 +72,8 @@ class Adam:
                 amsgrad=False,
                 beta1=BETAS[0],
                 beta2=BETAS[1],
-                lr=self.settings.learning_rate,
-                weight_decay=self.settings.weight_decay * decays,
+                lr=self.rate,
+                weight_decay=self.decay * decays,
                 eps=EPSILON,
                 maximize=False,
             )

@@ -22,6 +22,7 @@ STAGES = {
     "training": "Training",
     "validation": "Validating",
     "blend": "Fitting the blend",
+    "interactions": "Fitting the signals' interactions",
     "signals": "Judging the blend's signals",
     "test": "Testing",
     "lists": "Fitting the lists and their chances",

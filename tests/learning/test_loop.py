@@ -185,7 +185,7 @@ def test_the_optimiser_steps_and_stores_as_torchs_class_does(kind):
     theirs = kind(groups, 0.1, (0.9, 0.98), weight_decay=0.3)
     stored = {}
     for _ in range(3):
-        ours = Adam(task, settings, stored)
+        ours = Adam.of(task, settings, stored)
         theirs.zero_grad()
         for module, optimiser in ((task.module, ours), (twin, theirs)):
             module(torch.ones(1)).exp().sum().backward()

@@ -11,7 +11,7 @@ from scipy import sparse
 from ...tables.ids import is_among
 from ...tables.notes import Notes
 from ...wording import listed, quoted
-from .features import ItemFeatures, fit_features, held_by
+from .features import ItemFeatures, fit_features, held_by, unit_rows
 from .histories import Histories, ranges
 from .log import restored, with_steps
 from .sequences import Indices
@@ -74,10 +74,7 @@ class Catalogue:
         """(items, features), with rows of length 1. A rare feature weighs more."""
         if self.features is None:
             return sparse.csr_array((len(self.items), 1), dtype=np.float32)
-        held = self.features.held
-        weighted = sparse.csr_array(held * np.log((held.shape[0] + 1) / (held.sum(axis=0) + 0.5)))
-        lengths = np.maximum(np.sqrt(weighted.power(2).sum(axis=1)), 1e-9)
-        return sparse.csr_array(weighted * (1 / lengths)[:, None], dtype=np.float32)
+        return unit_rows(self.features.held, len(self.items))
 
     @cached_property
     def is_described(self) -> np.ndarray:

@@ -89,6 +89,13 @@ def held_by(encodings: list[Encoding], values: pd.DataFrame, ids: pd.Index) -> s
     return sparse.csr_array(sparse.hstack(blocks, format="csr"))
 
 
+def unit_rows(held: sparse.csr_array, counted: int) -> sparse.csr_array:
+    """Rows of length 1, in which a feature weighs more the fewer of the first so many have it."""
+    weighted = sparse.csr_array(held * np.log((counted + 1) / (held[:counted].sum(axis=0) + 0.5)))
+    lengths = np.maximum(np.sqrt(weighted.power(2).sum(axis=1)), 1e-9)
+    return sparse.csr_array(weighted * (1 / lengths)[:, None], dtype=np.float32)
+
+
 def _fitted(column: str, rows: np.ndarray, given: pd.DataFrame, size: int) -> Encoding:
     if given["number"].notna().any():
         return encoding.fit_ranges("item", column, rows, given["number"])

@@ -17,6 +17,7 @@ from ...tables.later.changes import Changes
 from ...tasks.next_item.blend.blend import Blend
 from ...tasks.next_item.blend.counts import Counts
 from ...tasks.next_item.blend.grounds import IN_FAVOUR, merged
+from ...tasks.next_item.blend.shortlist import TOGETHER
 from ...tasks.next_item.evaluation import backtest
 from ...tasks.next_item.lists.evidence import Evidence
 from ...tasks.next_item.lists.kinds import ListKind, kind_of
@@ -76,7 +77,7 @@ class SequenceExplainer:
         blend = None
         if self.settings.blend:
             counts = Counts(self.histories, problem.train_ends)
-            blend = Blend.from_table(trained.tables()["blend"], counts, problem.allows_repeats)
+            blend = Blend.from_tables(trained.tables(), counts, problem.allows_repeats)
         self.evidence = Evidence(self.histories, self.histories.ends)
         lists = Lists.from_tables(trained.tables(), blend, self.evidence)
         self.scorer = SequenceScorer(self.model, problem, CPU, blend, lists=lists)
@@ -177,7 +178,8 @@ class SequenceExplainer:
         effects = np.nan_to_num(self.effects(history, items).T)
         names = self.histories.known_items["name"].to_numpy()[self.window(history).items]
         kinds = self.window(history).kind_names
-        by_signal = blend.parts(history, items) if blend and len(items) else {}
+        by_signal = self.scorer.parts(history, items) if len(items) else {}
+        by_signal.pop(TOGETHER, None)  # as the history as a whole, it names no fact
         reasons = []
         for place, (item, lost) in enumerate(zip(items, effects, strict=True)):
             signals = merged({signal: sizes[place] for signal, sizes in by_signal.items()})
@@ -247,7 +249,7 @@ class SequenceExplainer:
         items = np.array([item] if against is None else [item, against])
         blend = self.scorer.blend
         if blend:
-            parts = blend.parts(history, items)
+            parts = self.scorer.parts(history, items)
             leads = {signal: own - sum(other) for signal, (own, *other) in parts.items()}
             for signal, size in merged(leads).items():
                 if abs(size) <= NEGLIGIBLE:
@@ -255,7 +257,7 @@ class SequenceExplainer:
                 own, *other = parts[signal]
                 is_the_others = any(abs(theirs) > abs(own) for theirs in other)
                 said = blend.ground(signal, history, items[int(is_the_others)])
-                if is_the_others:
+                if is_the_others and signal != TOGETHER:
                     said = f"for the other one, {said}"
                 is_correction = signal in IN_FAVOUR and (size > 0) == is_the_others
                 rows.append((signal, said, size, is_correction))

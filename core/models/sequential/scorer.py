@@ -7,19 +7,21 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 import torch
-from scipy import sparse
 from torch import Tensor
 
-from ...data.histories.sequences import History, Sequences
+from ...analysis.results import Signal
+from ...data.histories.sequences import History, Indices, Sequences
 from ...errors import InputError
-from ...tasks.next_item.blend.blend import Blend
-from ...tasks.next_item.blend.fitting import blended
+from ...tasks.next_item.blend.blend import Blend, by_signal
+from ...tasks.next_item.blend.reranking import scorer_with
+from ...tasks.next_item.blend.shortlist import Reranker
 from ...tasks.next_item.lists.chances import RIVALS, chances_of
 from ...tasks.next_item.lists.held_out import Top
 from ...tasks.next_item.lists.kinds import ListKind, keep_to_list, kinds_of
 from ...tasks.next_item.lists.lists import Lists
 from ...tasks.next_item.problem import Cases
-from ...tasks.next_item.scorers import Factored, add_to, best_columns
+from ...tasks.next_item.ranking import barred_items
+from ...tasks.next_item.scorers import Factored, Reranked, add_to, best_columns
 from .batches import packed
 from .network import ItemVectors, SequenceNetwork
 from .problem import SequenceProblem
@@ -39,10 +41,14 @@ class SequenceScorer:
     kind: ListKind = "next"
 
     @property
-    def of_cases(self) -> Factored:
+    def products(self) -> Factored:
+        """The model alone."""
         sequences = self.problem.sequences
-        model = Factored(lambda cases: self.vectors(sequences(cases)), self.item_vectors.outputs)
-        return blended(model, self.blend, self.problem) if self.blend else model
+        return Factored(lambda cases: self.vectors(sequences(cases)), self.item_vectors.outputs)
+
+    @property
+    def of_cases(self) -> Factored | Reranked:
+        return scorer_with(self.products, self.blend, self.problem) if self.blend else self.products
 
     @cached_property
     def alone(self) -> "SequenceScorer":
@@ -88,6 +94,20 @@ class SequenceScorer:
         vectors = self.vectors(sequences) if vectors is None else vectors
         ((_, scores),) = self._blocks(sequences, vectors, len(sequences))
         return scores
+
+    def parts(self, history: History, items: Indices) -> dict[Signal, np.ndarray]:
+        """What the blend adds to some items' weighted scores of the model, by signal."""
+        if self.blend is None:
+            return {}
+        parts = self.blend.parts(history, items)
+        if self._reranker is None:
+            return parts
+        sequences = Sequences.of(history)
+        vectors = self.vectors(sequences)
+        sums = self._summing.scores(sequences, vectors)
+        barred = barred_items(sequences, self.problem)
+        shortlist = self._reranker.among(sums, barred, sequences, vectors)
+        return by_signal([*parts.items(), *self._reranker.parts(shortlist, items).items()])
 
     def best(
         self,
@@ -148,22 +168,39 @@ class SequenceScorer:
         self, sequences: Sequences, vectors: Tensor, height: int
     ) -> Iterator[tuple[slice, np.ndarray]]:
         """The scores of `height` histories at a time. Each block overwrites the one before."""
-        vectors = self._extended(vectors)
         items = self._scoring_vectors
-        personal = self._personal(sequences)
         room = vectors.new_empty((min(height, len(sequences)), len(items)))
         for first in range(0, len(sequences), height):
-            some = vectors[first : first + height]
-            scores = torch.mm(some, items.T, out=room[: len(some)]).cpu().numpy()
-            for added in personal:
-                add_to(scores, added, first)
             rows = slice(first, first + height)
+            some = self._extended(vectors[rows])
+            scores = torch.mm(some, items.T, out=room[: len(some)]).cpu().numpy()
             if self.blend:
-                self.blend.add_dense(scores, sequences[rows])
+                self._add_signals(self.blend, scores, sequences[rows], vectors[rows])
             yield rows, scores
 
-    def _personal(self, sequences: Sequences) -> list[sparse.csr_array]:
-        return self.blend.personal(sequences) if self.blend else []
+    def _add_signals(
+        self, blend: Blend, scores: np.ndarray, sequences: Sequences, vectors: Tensor
+    ) -> None:
+        counted = blend.counted(sequences)
+        for added in blend.personal(sequences, counted):
+            add_to(scores, added)
+        blend.add_dense(scores, sequences)
+        if self._reranker:
+            barred = barred_items(sequences, self.problem)
+            shortlist = self._reranker.among(scores, barred, sequences, vectors, counted)
+            self._reranker.add_gains(scores, shortlist)
+
+    @cached_property
+    def _reranker(self) -> Reranker | None:
+        if self.blend is None or self.blend.interactions is None:
+            return None
+        return Reranker(self.blend, self.item_vectors.outputs)
+
+    @cached_property
+    def _summing(self) -> "SequenceScorer":
+        """With the blend's weighted sum alone."""
+        assert self.blend is not None
+        return replace(self, blend=replace(self.blend, interactions=None))
 
     def _extended(self, vectors: Tensor) -> Tensor:
         return torch.nn.functional.pad(vectors, (0, 1), value=1.0) if self.blend else vectors

@@ -14,13 +14,14 @@ from ...learning.devices import precision
 from ...learning.products import on_device
 from ...learning.stages import stage
 from ...learning.trainable import Outcome, Validation
-from ...tasks.next_item.blend.fitting import blended, fit_blend, what_each_adds
+from ...tasks.next_item.blend.fitting import fit_blend, what_each_adds
+from ...tasks.next_item.blend.reranking import scorer_with, what_interactions_add, with_interactions
 from ...tasks.next_item.evaluation import validate_baselines
 from ...tasks.next_item.lists.evaluation import with_lists
 from ...tasks.next_item.lists.fitting import fit_lists
 from ...tasks.next_item.problem import CUTOFF, shuffled_within_baskets
 from ...tasks.next_item.ranking import rank
-from ...tasks.next_item.scorers import Scorer
+from ...tasks.next_item.scorers import Reranked, Scorer
 from ...tasks.next_item.task import NEXT_ITEM
 from . import losses
 from .batches import packed, training_windows
@@ -113,7 +114,7 @@ class SequenceTraining:
         problem = self.problem
         alone = self.scorer
         answering = alone
-        model = alone.of_cases
+        model = alone.products
         scorers: dict[str, Scorer] = {MODEL: model}
         summary: dict[str, Any] = {}
         tables = {}
@@ -121,11 +122,16 @@ class SequenceTraining:
         if self.settings.blend:
             with stage("blend"):
                 blend, validation = fit_blend(model, problem)
+            with stage("interactions"):
+                blend = with_interactions(model, blend, problem)
             answering = replace(alone, blend=blend)
-            scorers = {MODEL: blended(model, blend, problem), ALONE: model}
+            blended = scorer_with(model, blend, problem)
+            scorers = {MODEL: blended, ALONE: model}
             with stage("signals"):
                 summary["blend"] = what_each_adds(model, blend, validation, problem)
-            tables["blend"] = blend.as_table()
+                if isinstance(blended, Reranked):
+                    summary["blend"] += what_interactions_add(blended, problem)
+            tables = blend.as_tables()
         if problem.histories.features:
             scorers[WITHOUT_FEATURES] = replace(alone, with_features=False).of_cases
         summary |= self.findings(answering)

@@ -17,7 +17,7 @@ from .baskets import basket_scores, repeats_listed
 from .breakdowns import breakdown, not_evaluated
 from .problem import CUTOFF, HIT, METRIC, Cases, NextItemProblem, goal_results
 from .ranking import ItemRanks, rank, rank_with_products
-from .scorers import Factored, Scorer
+from .scorers import Scorer, factored_part
 
 WITH_SEEN = f"{METRIC}_with_seen"
 BY_CUSTOMER = [("hit", "with_a_hit"), ("recall", "recall"), ("precision", "precision")]
@@ -125,10 +125,10 @@ def _all_tested(
     methods: Mapping[str, Scorer], cases: Cases, problem: NextItemProblem
 ) -> dict[str, _Tested]:
     model = methods[MODEL]
-    shares_products = isinstance(model, Factored) and model.is_blend_of(methods.get(ALONE))
+    factored = factored_part(model)
+    shares_products = factored is not None and factored.is_blend_of(methods.get(ALONE))
     if not shares_products or problem.histories.has_baskets:
         return {name: _tested(scorer, cases, problem) for name, scorer in tracked(methods.items())}
-    assert isinstance(model, Factored)
     both = dict(zip((MODEL, ALONE), rank_with_products(model, cases, problem), strict=True))
     with untracked():  # the baselines take next to no time
         ranks = {name: both.get(name) or rank(one, cases, problem) for name, one in methods.items()}
@@ -196,6 +196,10 @@ def _user_hashes(problem: NextItemProblem, cases: Cases, predictions: pd.DataFra
     )
     _, first_cases = np.unique(cases.users, return_index=True)
     return np.add.reduceat(row_hashes(questions), first_cases)
+
+
+def tally_of(scorer: Scorer, cases: Cases, problem: NextItemProblem) -> np.ndarray:
+    return _tally(rank(scorer, cases, problem, CUTOFF).full, cases)
 
 
 def _tally(ranks: Ranks, cases: Cases) -> np.ndarray:

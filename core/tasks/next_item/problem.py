@@ -108,7 +108,8 @@ class NextItemProblem:
 
     def cases(self, part: str) -> Cases:
         histories = self.histories
-        firsts = self.split[part].to_numpy(np.int64)
+        is_stored = part in self.split  # earlier releases had no `blending`
+        firsts = self.split[part if is_stored else "validation"].to_numpy(np.int64)
         ends = histories.ends if part == "test" else self.split["validation_end"].to_numpy(np.int64)
         events = self.counting(ranges(firsts, ends - firsts))
         users = histories.events["user"].to_numpy()[events].astype(np.int64)

@@ -11,10 +11,11 @@ from torch import Tensor
 
 from ...analysis.ranks import Ranks
 from ...data.histories.histories import ranges
+from ...data.histories.sequences import Sequences
 from ...learning.products import as_tensor, on_device
 from ...learning.stages import report_scored
 from .problem import CUTOFF, Cases, NextItemProblem
-from .scorers import Factored, Scorer, Sparse
+from .scorers import Factored, Reranked, Scorer, Sparse, factored_part
 from .tiles import Tiles, users_at_once
 
 SAMPLED_NEGATIVES = 100
@@ -51,26 +52,59 @@ def rank(scorer: Scorer, cases: Cases, problem: NextItemProblem, within: int = 0
     if isinstance(scorer, Sparse):
         return _ranked(partial(_sparse_standing, scorer), MOST_USERS, cases, problem)[0]
     has_baskets = len(np.unique(cases.users)) < len(cases)
-    if not isinstance(scorer, Factored) or (has_baskets and scorer.items.is_cpu):
+    factored = factored_part(scorer)
+    if factored is None or (has_baskets and factored.items.is_cpu):
         return _ranked(partial(_dense_standing, scorer), 0, cases, problem)[0]
-    standing = partial(_factored_standing, scorer, within=within if scorer.items.is_cpu else 0)
-    return _ranked(standing, users_at_once(scorer), cases, problem)[0]
+    if within and isinstance(scorer, Reranked):
+        within = max(within, scorer.places)
+    standing = partial(_factored_standing, factored, within=within if factored.items.is_cpu else 0)
+    return _ranked(_reranking(standing, scorer), users_at_once(factored), cases, problem)[0]
 
 
-def rank_with_products(blend: Factored, cases: Cases, problem: NextItemProblem) -> list[ItemRanks]:
+def rank_with_products(blend: Scorer, cases: Cases, problem: NextItemProblem) -> list[ItemRanks]:
     """The ranks by a blend, and by its products alone, which are computed once for both."""
-    standing = partial(_factored_standing, blend, with_products=True)
-    return _ranked(standing, users_at_once(blend), cases, problem)
+    factored = factored_part(blend)
+    assert factored is not None
+    standing = partial(_factored_standing, factored, with_products=True)
+    return _ranked(_reranking(standing, blend), users_at_once(factored), cases, problem)
 
 
-def first_items(scorer: Factored, cases: Cases, problem: NextItemProblem) -> np.ndarray:
+def first_items(scorer: Factored | Reranked, cases: Cases, problem: NextItemProblem) -> np.ndarray:
     """Each user's first recommendation."""
     found = []
-    height = users_at_once(scorer, keeps_scores=True)
-    for asked, _, _ in blocks_of(cases, len(scorer.items), height):
+    factored = scorer.factored if isinstance(scorer, Reranked) else scorer
+    height = users_at_once(factored, keeps_scores=True)
+    for asked, _, _ in blocks_of(cases, len(factored.items), height):
         seen = seen_items(asked, problem)
-        found.append(Tiles.of(scorer, scorer.users(asked), seen, scorer.added(asked)).best(1).items)
+        if isinstance(scorer, Reranked):
+            items, scores = scorer.shortlisted(asked, seen)
+            found.append(np.take_along_axis(items, scores.argmax(axis=1)[:, None], 1))
+        else:
+            tiles = Tiles.of(scorer, scorer.users(asked), seen, scorer.added(asked))
+            found.append(tiles.best(1).items)
     return np.concatenate(found)
+
+
+def _reranking(standing: Callable[..., Standing], scorer: Scorer) -> Callable[..., Standing]:
+    """Only a target on the shortlist changes its place, and most are not on it."""
+    if not isinstance(scorer, Reranked):
+        return standing
+    others = len(scorer.factored.items) - 1
+
+    def reranked(
+        asked: Cases, seen: sparse.csr_array, rows: np.ndarray, targets: np.ndarray
+    ) -> Standing:
+        own, worse = np.atleast_2d(*standing(asked, seen, rows, targets))
+        near = np.flatnonzero(others - worse[0] < scorer.places)
+        if len(near):
+            users, theirs = np.unique(rows[near], return_inverse=True)
+            items, scores = (part[theirs] for part in scorer.shortlisted(asked[users], seen[users]))
+            new = np.where(items == targets[near, None], scores, -np.inf).max(axis=1)
+            is_listed = new > -np.inf
+            worse[0, near[is_listed]] = (others + 1 - (scores >= new[:, None]).sum(1))[is_listed]
+        return own, worse
+
+    return reranked
 
 
 def _ranked(
@@ -121,11 +155,15 @@ def blocks_of(
 
 
 def seen_items(asked: Cases, problem: NextItemProblem) -> sparse.csr_array:
+    if not problem.bars_any:
+        return sparse.csr_array((len(asked), len(problem.histories.items)))
+    return barred_items(problem.sequences(asked), problem)
+
+
+def barred_items(sequences: Sequences, problem: NextItemProblem) -> sparse.csr_array:
     """The items that cannot be recommended, each once."""
     items = len(problem.histories.items)
-    if not problem.bars_any:
-        return sparse.csr_array((len(asked), items))
-    sequences = problem.barred(problem.sequences(asked))
+    sequences = problem.barred(sequences)
     seen = sequences.as_matrix(np.ones(len(sequences.items)), len(problem.histories.known_items))
     seen.sum_duplicates()
     return seen[:, :items] if seen.shape[1] > items else seen

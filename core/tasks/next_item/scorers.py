@@ -63,6 +63,26 @@ class Factored:
 
 
 @dataclass(frozen=True)
+class Reranked:
+    """A factored scorer whose first few items get new scores, and stay the first."""
+
+    factored: Factored
+    places: int
+    # From the cases and what is barred: those items, and their new scores.
+    shortlisted: Callable[[Cases, sparse.csr_array], tuple[np.ndarray, np.ndarray]]
+    of_all_items: Scorer
+
+    def __call__(self, cases: Cases) -> np.ndarray:
+        return self.of_all_items(cases)
+
+
+def factored_part(scorer: Scorer) -> Factored | None:
+    if isinstance(scorer, Reranked):
+        return scorer.factored
+    return scorer if isinstance(scorer, Factored) else None
+
+
+@dataclass(frozen=True)
 class Sparse:
     """Everyone has the same scores, but for a few items. Ranking needs no row of all items."""
 
@@ -80,12 +100,9 @@ class Sparse:
         return np.sort(self.usual)
 
 
-def add_to(scores: np.ndarray, added: sparse.csr_array, first: int = 0) -> None:
-    """Add the rows from `first` on, of a matrix without repeated entries."""
-    bounds = added.indptr[first : first + len(scores) + 1]
-    span = slice(bounds[0], bounds[-1])
-    places = np.repeat(np.arange(len(scores)) * scores.shape[1], np.diff(bounds))
-    np.add.at(scores.reshape(-1, copy=False), places + added.indices[span], added.data[span])
+def add_to(scores: np.ndarray, added: sparse.csr_array) -> None:
+    places = np.repeat(np.arange(len(scores)) * scores.shape[1], np.diff(added.indptr))
+    np.add.at(scores.reshape(-1, copy=False), places + added.indices, added.data)
 
 
 def best_columns(scores: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:

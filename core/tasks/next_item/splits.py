@@ -2,7 +2,8 @@
 
 A split has a row a user, of places in the events: training ends at `train_end`, validation runs
 from `validation` to `validation_end`, and the test from `test` to the history's end. With a goal,
-only the events that count are cases.
+only the events that count are cases. `blending` is `validation` for more users, whom the blend's
+interactions need.
 """
 
 import numpy as np
@@ -13,6 +14,7 @@ from ...errors import InputError
 from ...tables.notes import Notes
 
 MOST_VALIDATED = 10_000
+MOST_BLENDED = 25_000
 FEWEST_STEPS = 3
 
 
@@ -96,9 +98,13 @@ def _split(
     train_ends: np.ndarray, validation: np.ndarray, validation_ends: np.ndarray, test: np.ndarray
 ) -> pd.DataFrame:
     validated = np.random.default_rng(0).permutation(np.flatnonzero(validation < validation_ends))
-    skipped = validated[MOST_VALIDATED:]
-    validation = validation.copy()
-    validation[skipped] = validation_ends[skipped]  # an empty range
-    columns = ("train_end", "validation", "validation_end", "test")
-    places = (train_ends, validation, validation_ends, test)
+
+    def of_some_users(most: int) -> np.ndarray:
+        firsts = validation.copy()
+        firsts[validated[most:]] = validation_ends[validated[most:]]  # an empty range
+        return firsts
+
+    columns = ("train_end", "validation", "validation_end", "test", "blending")
+    watched = of_some_users(MOST_VALIDATED)
+    places = (train_ends, watched, validation_ends, test, of_some_users(MOST_BLENDED))
     return pd.DataFrame(dict(zip(columns, places, strict=True)))

@@ -53,7 +53,8 @@ class Tiles:
         cls, scorer: Factored, users: Tensor, seen: sparse.csr_array, added: list[sparse.csr_array]
     ) -> Self:
         nothing = sparse.csr_array(seen.shape, dtype=np.float32)
-        return cls(scorer, users, seen * -np.inf, sum(added, nothing))
+        smallest_first = sorted(added, key=lambda one: one.nnz)  # so the largest is copied once
+        return cls(scorer, users, seen * -np.inf, sum(smallest_first, nothing))
 
     def __getitem__(self, rows: np.ndarray) -> "Tiles":
         users = self.users.index_select(0, *on_device(self.users.device, rows))
@@ -152,12 +153,11 @@ class _Changes:
     """A sparse (users, items) matrix without repeated entries, in the order of the tiles."""
 
     def __init__(self, matrix: sparse.csr_array, device: torch.device) -> None:
-        users = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
-        places = matrix.indices.astype(np.int64) * matrix.shape[0] + users
-        order = np.argsort(places)
-        self.users = matrix.shape[0]
-        self.places = places[order]
-        self.values = matrix.data[order].astype(np.float32)
+        self.users, items = matrix.shape
+        by_item = matrix.tocsc()  # which orders them by counting, far quicker than a sort
+        firsts = np.arange(items, dtype=np.int64) * self.users
+        self.places = np.repeat(firsts, np.diff(by_item.indptr)) + by_item.indices
+        self.values = by_item.data.astype(np.float32, copy=False)
         self.moved = None
         if device.type != "cpu":
             self.moved = *on_device(device, self.places), as_tensor(self.values, device)

@@ -160,13 +160,17 @@ SIGNALS: dict[Signal, tuple[str, str]] = {
     "model": ("The neural network", "its own score, before any counts are added"),
     "follows": ("What follows what", "how often an item has followed the last one or two"),
     "near": ("What goes together", "how often an item has stood near the latest ones"),
-    "alike": ("Shared features", "the rare features that an item shares with the latest ones"),
+    "alike": ("Shared features", "the features that an item shares with the latest ones"),
     "again": ("Having had it before", "how often and how lately this user has had an item"),
     "looked": ("Having looked at it", "this user's looks at an item that they have not had since"),
     "popularity": ("Popularity", "how often everyone has had an item"),
     "lately": ("Recent popularity", "how often everyone has had an item of late"),
     "tastes": ("Similar users", "what users with a similar history have had"),
     "due": ("Being due", "the time since this user last had an item, against the usual gap"),
+    "together": (
+        "Weighing the signals together",
+        "a small network that reorders the best 100 items by how their signals combine",
+    ),
     "features": ("The features alone", "linear models of a node's own features"),
     "vote": ("The neighbours' known classes", "a vote of the linked nodes that were trained on"),
     "guesses": (

@@ -69,8 +69,10 @@ def strongest_reasons(bars: pd.DataFrame, is_ahead: bool) -> str:
     if others and -others[-1]["size"] > first["size"]:
         return f"{said}, and the strongest against it is {others[-1]['source']}."
     is_vague = first["kind"] in ("start", "rest")
-    if is_vague and others and others[0]["size"] > NOTABLE * first["size"]:
-        return f"{said}, and the next is {others[0]['source']}."
+    facts = [one for one in others if one["kind"] != "start"] or others
+    if is_vague and facts and facts[0]["size"] > NOTABLE * first["size"]:
+        which = "the next is" if facts[0] is others[0] else "another is"
+        return f"{said}, and {which} {facts[0]['source']}."
     return f"{said}."
 
 

@@ -378,7 +378,7 @@ class _Walk:
             "score of an item = its vector · norm(the last row of X)",
         )
         if blend:
-            parts = blend.parts(self.history, items)
+            parts = self.explainer.scorer.parts(self.history, items)
             names = [SIGNALS[signal][0] for signal in parts]
             meanings = listed(f"{SIGNALS[one][0].lower()} ({SIGNALS[one][1]})" for one in parts)
             counts = given(

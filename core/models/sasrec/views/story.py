@@ -250,7 +250,7 @@ class _Story:
         leads: dict[Signal, tuple[float, str]] = {
             "model": (lead, f"the model itself: {nearer} lies nearer to its guess")
         }
-        parts = blend.parts(history, pair)
+        parts = self.explainer.scorer.parts(history, pair)
         differences = {signal: float(own - other) for signal, (own, other) in parts.items()}
         for signal, difference in merged(differences).items():
             sizes = parts[signal]

@@ -2,12 +2,14 @@
 
 import pandas as pd
 
+from ....tasks.next_item.blend.shortlist import TOGETHER
 from ....views.sentences.reasons import BARS, Bar, adding_up, capitalised, strongest_reasons
 from ....wording import decimals_for, named
 from ..explanations import ScoreParts, in_the_history
 from .sentences import when_had
 
 AS_A_WHOLE = "the history as a whole"
+COMBINED = "how the signals combine"
 
 
 def about_recommendation(
@@ -34,12 +36,14 @@ def history_bars(parts: ScoreParts) -> pd.DataFrame:
         when = when_had(len(past) - 1 - place, parts.days_ago)
         label = capitalised(in_the_history(name, kind, when))
         bars.append(Bar(label, past["contribution"][place], "item", place, f"that {fact}"))
+    label = f"{capitalised(AS_A_WHOLE)}, as the neural network reads it"
+    starts = [Bar(label, parts.constant, "start", source=AS_A_WHOLE)]
     for signal, fact, size, is_correction in parts.signals.itertuples(False):
-        if is_correction:
+        if signal == TOGETHER:
+            starts.append(Bar(capitalised(COMBINED), size, "start", signal, COMBINED))
+        elif is_correction:
             source = f"a correction, as other reasons already count that {fact}"
             bars.append(Bar(f"Corrects an overlap: {fact}", size, "correction", signal, source))
         else:
             bars.append(Bar(capitalised(fact), size, "signal", signal, f"that {fact}"))
-    label = f"{capitalised(AS_A_WHOLE)}, as the neural network reads it"
-    start = Bar(label, parts.constant, "start", source=AS_A_WHOLE)
-    return adding_up([start], [bar for bar in bars if bar.contribution], parts.margin)
+    return adding_up(starts, [bar for bar in bars if bar.contribution], parts.margin)

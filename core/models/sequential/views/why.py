@@ -8,6 +8,7 @@ import pandas as pd
 
 from ....errors import InputError, offer
 from ....tasks.next_item.blend.grounds import OVERLAPPING
+from ....tasks.next_item.blend.shortlist import SHORTLIST, TOGETHER
 from ....views.address import Address, Question, held
 from ....views.answers import Attribution
 from ....views.blocks import Block, Folded, Text, View, caption, dead_end
@@ -30,6 +31,10 @@ BETWEEN_TWO = "A count's bar is the difference between the two, with the fact th
 AS_A_WHOLE = (
     "Leaving out any one item would not take this part away, since the others point the same way. "
     "How it works shows how the neural network reads a history."
+)
+SHORTLISTED = (
+    f"A small network reorders the best {SHORTLIST} items by how their signals combine. What it "
+    "makes of each count is in that count's bar, and this is the rest."
 )
 OVERLAP = (
     "The neural network and the counts notice much the same things. The bar that “corrects an "
@@ -91,6 +96,8 @@ def why_view(run: Run, address: Address) -> View:
 
 def _behind(case: Case, item: int, parts: ScoreParts, total: str, bar: pd.Series) -> list[Block]:
     kind = bar["kind"]
+    if bar["of"] == TOGETHER:
+        return [Text(SHORTLISTED)]
     if kind in ("start", "rest"):
         return [Text(AS_A_WHOLE if kind == "start" else THE_REST)]
     if kind != "item":

@@ -1,6 +1,7 @@
 """score = w₀ · model + Σ w_k · term_k."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -12,6 +13,8 @@ from ....analysis.results import Signal
 from ....data.histories.sequences import History, Indices, Sequences
 from .counts import Counts
 from .grounds import ground
+from .interactions import Interactions
+from .lookup import Lookup
 from .signals import Personal, Term, overall_terms, personal_terms
 
 MODEL_TERM: Term = ("model", "score")
@@ -22,6 +25,7 @@ class Blend:
     weights: dict[Term, float]
     counts: Counts
     allows_repeats: bool
+    interactions: Interactions | None = field(default=None, kw_only=True)  # see shortlist.py
 
     @property
     def model_weight(self) -> float:
@@ -55,25 +59,15 @@ class Blend:
     ) -> dict[Term, np.ndarray]:
         """Each term's unweighted values for `items`, which has a row of items for each history."""
         found = {term: values[items] for term, values in self._overall.items()}
-        rows = np.repeat(np.arange(len(sequences)), items.shape[1])
-        columns = items.flatten()
+        wanted = Lookup(items, self.counts.shape[1])
         for pattern, terms in counted or self.counted(sequences):
-            numbers = np.arange(1, pattern.nnz + 1)
-            numbered = sparse.csr_array((numbers, pattern.indices, pattern.indptr), pattern.shape)
-            entries = np.reshape(numbered.sorted_indices()[rows, columns], items.shape)
-            found |= {term: np.append(0, values)[entries] for term, values in terms.items()}
+            found |= dict(zip(terms, wanted.values(pattern, *terms.values()), strict=True))
         return found
 
     def parts(self, history: History, items: Indices) -> dict[Signal, np.ndarray]:
-        """What each signal adds to some items' scores.
-
-        Recent popularity counts under popularity: apart, the two mostly cancel each other.
-        """
-        parts: dict[Signal, np.ndarray] = {}
-        for term, (values,) in self.terms(Sequences.of(history), items[None]).items():
-            signal = "popularity" if term[0] == "lately" else term[0]
-            parts[signal] = parts.get(signal, 0.0) + self.weights.get(term, 0) * values
-        return parts
+        """What each signal adds to some items' weighted sums."""
+        terms = self.terms(Sequences.of(history), items[None]).items()
+        return by_signal((term[0], self.weights.get(term, 0) * one) for term, (one,) in terms)
 
     def ground(self, signal: Signal, history: History, item: int) -> str:
         return ground(signal, self.counts, history, item)
@@ -82,13 +76,33 @@ class Blend:
         rows = [(*term, weight) for term, weight in self.weights.items()]
         return pd.DataFrame(rows, columns=["signal", "term", "weight"])
 
+    def as_tables(self) -> dict[str, pd.DataFrame]:
+        tables = {"blend": self.as_table()}
+        if self.interactions:
+            tables["interactions"] = self.interactions.as_table()
+        return tables
+
     @classmethod
-    def from_table(cls, table: pd.DataFrame, counts: Counts, allows_repeats: bool) -> Self:
-        return cls(weights_in(table), counts, allows_repeats)
+    def from_tables(
+        cls, tables: Mapping[str, pd.DataFrame], counts: Counts, allows_repeats: bool
+    ) -> Self:
+        interactions = None
+        if "interactions" in tables:
+            interactions = Interactions.from_table(tables["interactions"])
+        return cls(weights_in(tables["blend"]), counts, allows_repeats, interactions=interactions)
 
     @cached_property
     def _overall(self) -> dict[Term, np.ndarray]:
         return overall_terms(self.counts)
+
+
+def by_signal(parts: Iterable[tuple[Signal, np.ndarray]]) -> dict[Signal, np.ndarray]:
+    """Recent popularity counts under popularity: apart, the two mostly cancel each other."""
+    sums: dict[Signal, np.ndarray] = {}
+    for signal, values in parts:
+        shown = "popularity" if signal == "lately" else signal
+        sums[shown] = sums.get(shown, 0.0) + values
+    return sums
 
 
 def weights_in(table: pd.DataFrame) -> dict[Term, float]:

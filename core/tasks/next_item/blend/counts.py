@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from ....data.histories.features import unit_rows
 from ....data.histories.histories import Histories, ranges
 from ....data.histories.sequences import Indices, Sequences
 from ..problem import order_within_baskets
@@ -75,6 +76,11 @@ class Counts:
         return self._partners(self._sequences.items, self.shape[0], weights, MOST_FOLLOWERS)
 
     @cached_property
+    def soon_before(self) -> sparse.csr_array:
+        weights = {-step: 1 / step for step in range(1, SOON + 1)}
+        return self._partners(self._sequences.items, self.shape[0], weights, MOST_FOLLOWERS)
+
+    @cached_property
     def companions(self) -> sparse.csr_array:
         """How often two items stand near each other, over what their popularity would explain."""
         weights = dict.fromkeys([*range(-AROUND, 0), *range(1, AROUND + 1)], 1.0)
@@ -85,15 +91,18 @@ class Counts:
         return sparse.csr_array(sparse.diags_array(scales.astype(np.float32)) @ found)
 
     @cached_property
-    def rare_features(self) -> tuple[sparse.csr_array, sparse.csr_array]:
-        """Two matrices whose product is the items' IDF-weighted cosine over rare features."""
+    def feature_vectors(self) -> sparse.csr_array:
+        """The known items' features, weighted by IDF, in rows of length 1."""
         features = self.histories.features
         known, catalogue = self.shape
-        held = features.held if features else sparse.csr_array((known, 1))
-        holders = held[:catalogue].sum(axis=0)
-        weighted = sparse.csr_array(held * np.log((catalogue + 1) / (holders + 0.5)))
-        unit = weighted * (1 / np.maximum(np.sqrt(weighted.power(2).sum(axis=1)), 1e-9))[:, None]
-        rare = sparse.csr_array(unit * (holders <= MOST_HOLDERS), dtype=np.float32)
+        return unit_rows(features.held if features else sparse.csr_array((known, 1)), catalogue)
+
+    @cached_property
+    def rare_features(self) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """Two matrices whose product is the items' cosine over their rare features."""
+        catalogue = self.shape[1]
+        holders = self.feature_vectors[:catalogue].count_nonzero(axis=0)
+        rare = sparse.csr_array(self.feature_vectors * (holders <= MOST_HOLDERS), dtype=np.float32)
         rare.eliminate_zeros()
         return rare, rare[:catalogue].T.tocsr()
 

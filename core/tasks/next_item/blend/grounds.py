@@ -42,6 +42,8 @@ def ground(signal: Signal, counts: Counts, history: History, item: int) -> str:
             return _near(counts, history, item)
         case "alike":
             return _alike(counts, history, item)
+        case "together":
+            return "it is on the shortlist, whose signals are also weighed together"
     lately = counts.latest if counts.recent is None else counts.recent
     place = int((lately > lately[item]).sum()) + 1
     where = "all" if np.array_equal(counts.ends, counts.histories.ends) else "training"
@@ -87,6 +89,7 @@ def _near(counts: Counts, history: History, item: int) -> str:
     for matrix, most, said in (
         (counts.soon_after, LATEST, "people have had it soon after"),
         (counts.companions, RECENT, "people have had it together with"),
+        (counts.soon_before, LATEST, "people have had it shortly before"),
     ):
         last, weights = _latest(history, most)
         strengths = matrix[last][:, [item]].toarray().ravel() * weights
@@ -101,10 +104,10 @@ def _near(counts: Counts, history: History, item: int) -> str:
 def _alike(counts: Counts, history: History, item: int) -> str:
     features = counts.histories.features
     last, weights = _latest(history, LATEST)
-    rare, _ = counts.rare_features
-    shared = rare[last].toarray() * rare[[item]].toarray() * weights[:, None]
+    vectors = counts.feature_vectors
+    shared = vectors[last].toarray() * vectors[[item]].toarray() * weights[:, None]
     if not features or not shared.any():
-        return "it shares no rare feature with the latest items"
+        return "it shares no feature with the latest items"
     place, feature = np.unravel_index(shared.argmax(), shared.shape)
     if last[place] == item:
         return "it is itself among the latest items"

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..blend.blend import MODEL_TERM, Blend
-from ..blend.fitting import Candidates, blended, likeliest_weights
+from ..blend.fitting import Candidates, likeliest_weights
+from ..blend.reranking import scorer_with
 from ..blend.signals import Term
 from ..problem import Cases, NextItemProblem
 from ..scorers import Factored, Scorer
@@ -42,10 +43,10 @@ def fit_lists(model: Factored, blend: Blend | None, problem: NextItemProblem) ->
 def scorer_of(model: Factored, blend: Blend | None, problem: NextItemProblem) -> Scorer:
     if blend is None:
         return model
-    factored = blended(model, blend, problem)
+    of_cases = scorer_with(model, blend, problem)
 
     def scorer(asked: Cases) -> np.ndarray:
-        scores = factored(asked)
+        scores = of_cases(asked)
         blend.add_dense(scores, problem.sequences(asked))
         return scores
 
