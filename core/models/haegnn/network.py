@@ -19,6 +19,7 @@ from .settings import GraphSettings
 
 # Without this factor, training is over before the structures' weights and an SCL's gate have moved.
 STEP_SCALE = 4.0
+OPEN_GATE = 0.5
 
 
 class SCL(ConvolutionLayer):
@@ -99,6 +100,12 @@ class HAEGNN(NodeNetwork):
         if len(graph.kept) < len(logits):  # a list of places has to be copied to the device
             logits = logits[graph.kept]
         return (STEP_SCALE * logits).softmax(dim=0)
+
+    def open_gates(self) -> None:
+        """Behind two closed gates, a signal from three links away has no gradient to open them."""
+        for layer in self.layers:
+            if isinstance(layer, CAL) and layer.gate is not None:
+                nn.init.constant_(layer.gate, OPEN_GATE)
 
     def layer_outputs(self, graph: Graph) -> list[Tensor]:
         return self.stacked(graph, self.structure_weights(graph))

@@ -100,6 +100,9 @@ class NodeNetwork(nn.Module):
         """The weights of the graph's structures, which sum to 1."""
         return graph.row_sums.new_full((len(graph.kept),), 1 / len(graph.kept))
 
+    def open_gates(self) -> None:
+        """Let every layer count from the first step on, if the model starts without some."""
+
     def layer_outputs(self, graph: Graph) -> list[Tensor]:
         return self.stacked(graph)
 

@@ -76,6 +76,10 @@ class Classification:
     def baselines(self) -> dict[str, float]:
         return self.simple_methods.validate()
 
+    def lacks_near_hints(self) -> bool:
+        with stage("baselines"):
+            return not self.simple_methods.beat_chance
+
     @property
     def votes(self) -> list[float | None]:
         """The Macro-F1 of each structure's vote."""
@@ -167,6 +171,9 @@ class NeighbourRanking:
 
     def baselines(self) -> dict[str, float]:
         return validate_baselines(self.problem)
+
+    def lacks_near_hints(self) -> bool:
+        return False
 
     def report(self, model: NodeNetwork, graph: Graph, embeddings: np.ndarray) -> Report:
         scorers = {MODEL: torch.from_numpy(embeddings).to(self.device)}

@@ -31,7 +31,10 @@ class GraphTraining:
     # Adam gives a rare feature steps as large as a common one's; only a true penalty holds it back.
     decouples_decay = False
 
-    def __init__(self, problem: GraphProblem, device: torch.device) -> None:
+    def __init__(
+        self, problem: GraphProblem, device: torch.device, starts_deep: bool | None = None
+    ) -> None:
+        """Unless it is told, a network starts deep where nothing within one step gives a hint."""
         self.problem = problem
         self.device = device
         similarities = problem.similarities
@@ -55,6 +58,11 @@ class GraphTraining:
         self.validation_similarities = validated.similarities if validated else similarities
         torch.default_generator.manual_seed(settings.seed)
         self.module = settings.network(problem.features.shape[1], self.objective.outputs).to(device)
+        if starts_deep is None:
+            starts_deep = is_to_be_trained and self.objective.lacks_near_hints()
+        self.starts_deep = starts_deep
+        if starts_deep:
+            self.module.open_gates()
         self.fills_memory = self.module.fills_memory(self.graph)
 
     def losses(self, rng: np.random.Generator) -> Iterator[Tensor]:
@@ -96,7 +104,7 @@ class GraphTraining:
         return arrays | self.neighbours.as_arrays() | {"embeddings": embeddings}
 
     def on_everything(self) -> "GraphTraining":
-        return GraphTraining(self.problem.on_everything(), self.device)
+        return GraphTraining(self.problem.on_everything(), self.device, self.starts_deep)
 
     def answering_arrays(self, tested: "GraphTraining") -> dict[str, np.ndarray]:
         own = self.objective

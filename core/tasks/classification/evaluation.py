@@ -53,6 +53,16 @@ class Baselines:
             for name, scorer in self.scorers.items()
         }
 
+    @property
+    def beat_chance(self) -> bool:
+        """Whether one validates three standard errors above guessing one of the classes."""
+        labels = self.problem.labels
+        if labels.is_multilabel:
+            return True
+        chance = 1 / len(labels.classes)
+        noise = (chance * (1 - chance) / len(self.problem.split["validation"])) ** 0.5
+        return bool(max(self.validate().values()) > chance + 3 * noise)
+
     @cached_property
     def regressions(self) -> dict[str, Linear]:
         problem = self.problem

@@ -8,6 +8,7 @@ import torch.nn.functional as F
 from scipy import sparse
 from sklearn.metrics import f1_score
 
+from benchmarks.orders import planted
 from core.data.networks.labels import Labels
 from core.data.networks.similarity import semsim
 from core.data.networks.similarity.neighbours import find_neighbours
@@ -19,7 +20,7 @@ from core.models.nodes import attention
 from core.models.nodes.attention import ListAttention, MaskAttention, attend
 from core.models.nodes.graph import Graph, SimilarityProduct
 from core.models.nodes.training import GraphTraining, shares
-from core.recipes.recipe import load_recipe
+from core.recipes.recipe import load_recipe, with_overrides
 from core.tasks.classification import metrics
 from core.tasks.classification.baselines import vote_score
 from tests.data.networks.similarity.test_semsim import as_dense, similarity_of
@@ -276,3 +277,20 @@ def test_layers_that_are_run_again_keep_less_and_give_the_same_gradients(tmp_pat
     sparing = step()
     assert (usual[0], sparing[0], 2 * sparing[1] < usual[1]) == (False, True, True)
     assert torch.equal(usual[2], sparing[2])
+
+
+def test_only_a_stack_that_reaches_three_links_finds_a_label_that_is_so_far_away(tmp_path):
+    recipe = with_overrides(planted(tmp_path, distance=3, people=300), ["blend=false", "dim=32"])
+    scores = {}
+    for order in (2, 3):
+        layers = ["scl"] + ["cal"] * (order - 1)
+        task, outcome = trained(with_overrides(recipe, [f"layers={layers}"]))
+        scores[order] = outcome.summary["test"]["macro_f1"]
+    assert scores[2] < 0.55
+    assert scores[3] > 0.9
+    assert task.on_everything().starts_deep
+
+
+def test_the_gates_start_closed_where_a_simple_method_beats_chance(tmp_path):
+    layers = trainable_for(graph_recipe(tmp_path)).module.layers
+    assert not any(layer.gate.item() for layer in layers)
