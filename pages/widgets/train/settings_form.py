@@ -44,7 +44,8 @@ def settings_form(settings: Draft, prepared: Prepared, notes: Notes | None = Non
         _stack(settings, name, fields[name], list(getattr(resolved, name)))
     can_read = True
     if isinstance(resolved, NodeSettings) and isinstance(prepared.data, Network):
-        can_read = text_form(settings, resolved, prepared.data, notes or Notes())
+        encoder = resolved.text_model
+        can_read = text_form(settings, encoder, resolved.target, prepared.data, notes or Notes())
         time_form(settings, resolved.split, prepared.data, notes or Notes())
     # Closing it must not hide that a number was refused.
     place = fold("Advanced settings", is_needed=has_refused_a_number())

@@ -8,7 +8,6 @@ from core.data.networks.labels import find_target
 from core.data.networks.meaning import Reader
 from core.data.networks.network import Network
 from core.errors import InputError
-from core.recipes.networks import NodeSettings
 from core.tables.notes import Notes
 from core.wording import in_bytes
 from core.workspace.encoders import finding, hub
@@ -23,10 +22,11 @@ ABOUT = (
 )
 
 
-def text_form(settings: Draft, resolved: NodeSettings, network: Network, notes: Notes) -> bool:
+def text_form(
+    settings: Draft, name: str, target: str | None, network: Network, notes: Notes
+) -> bool:
     """Whether a run could start with this choice."""
-    name = resolved.text_model
-    if not name and not _has_text(network, resolved.target):
+    if not name and not _has_text(network, target):
         return True
     first, second = st.columns(2)
     with first:
