@@ -25,8 +25,9 @@ def patterns():
         yield rf"""["']{model.key}["']|\b{model.key}\.toml|--model {model.key}\b"""
         is_acronym = model.name != model.name.capitalize()
         if is_acronym:  # no ordinary word, so it counts in any case and inside identifiers
-            is_short = len(model.name) <= 3  # and so inside words such as "than" and "gather"
-            yield f"(?i:(?<![a-z]){model.name}(?![a-z]))" if is_short else f"(?i:{model.name})"
+            is_short = len(model.name) <= 3  # and so in "than", "gather" and the surname "Han"
+            alone = f"(?<![A-Za-z])({model.name}|{model.key})(?![A-Za-z])"
+            yield alone if is_short else f"(?i:{model.name})"
     for task in TASKS:
         folder = type(task).__module__.split(".")[-2]
         yield rf"""(==|!=|\bcase|\bin) [(\[{{]?["']{folder}["']"""
