@@ -133,3 +133,16 @@ def test_the_parts_behind_the_reasons_add_up_to_the_score(tmp_path):
     parts = unsold.profiles @ unsold.affinities(unsold.items[-1])
     np.testing.assert_allclose(scores[:, -1], parts, rtol=1e-4)
     assert parts.max() > 0
+
+
+def test_why_of_a_kept_place_speaks_of_that_item_and_gives_the_lists_reason(brands):
+    opened = OpenedRun(brands)
+    table = view_of(opened, "predict", {"count": "3", "unsold": "1"}).picture
+    address = {key: value for key, value in table.on_tick(2).items() if value}
+    view = view_of(opened, "why", address)
+    assert f"The model has not learned “{address['asked']}”" in view.headline
+    assert not view.notices
+    (reason,) = opened.explainer.unsold.reasons(
+        opened.explainer.unsold.catalogue.histories.find_items([address["asked"]])[0], np.array([0])
+    )
+    assert view.headline.endswith(reason)

@@ -11,8 +11,9 @@ from ....tasks.next_item.blend.grounds import OVERLAPPING
 from ....tasks.next_item.blend.shortlist import SHORTLIST, TOGETHER
 from ....views.address import Address, Question, held
 from ....views.answers import Attribution
-from ....views.blocks import Block, Folded, Text, View, caption, dead_end
+from ....views.blocks import Block, Folded, Link, Text, View, caption, dead_end, row
 from ....views.controls import several
+from ....views.questions import ASK
 from ....views.sentences.glossary import SIGNALS
 from ....views.sentences.reasons import FOR_AND_AGAINST, THE_REST, about_what_if
 from ....views.shared import reasons_to_open
@@ -73,6 +74,9 @@ def why_view(run: Run, address: Address) -> View:
         return stranger
     asked = asked_at(run, address)
     case = asked.case
+    unsold = _about_an_unsold_item(case)
+    if unsold:
+        return replace(unsold, controls=[asked.who])
     if case.item is None:
         return replace(
             dead_end(NOTHING, "Go to the Playground", "playground"), controls=[asked.who]
@@ -92,6 +96,25 @@ def why_view(run: Run, address: Address) -> View:
     picture = reasons_to_open(attribution, address, FOR_AND_AGAINST, behind, before, after)
     controls = [asked.who, asked.which_item(), asked.against_which(address), *asked.scorer]
     return View(attribution.sentence, notes=case.notes, controls=controls, picture=picture)
+
+
+def _about_an_unsold_item(case: Case) -> View | None:
+    """A kept place of a list is not filled by the model."""
+    wanted = case.question.item
+    histories = case.explainer.histories
+    if wanted is None or (histories.items["id"] == wanted).any():
+        return None
+    unsold = case.explainer.unsold
+    items = unsold.items[unsold.catalogue.items["id"].to_numpy()[unsold.items] == wanted]
+    if not len(items):
+        return None
+    name = named(unsold.catalogue.histories.label(items[0], 80))
+    user = histories.users["id"].iloc[case.user]
+    (reason,) = unsold.reasons(items[0], unsold.rows_of(pd.Index([user])))
+    said = f"The model has not learned {name}, so it was matched to user {named(user)} by likeness."
+    onward = Link("Who else would want it", {ASK: "unsold", "unmet": wanted}, "predict")
+    back = Link("Back to their recommendations", {"asked": None})
+    return View(f"{said} {reason}", blocks=[row(onward, back)])
 
 
 def _behind(case: Case, item: int, parts: ScoreParts, total: str, bar: pd.Series) -> list[Block]:

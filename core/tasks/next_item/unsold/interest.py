@@ -210,7 +210,8 @@ class Unsold:
 
     @cached_property
     def _user_ids(self) -> pd.Index:
-        return pd.Index(self.catalogue.histories.users["id"])
+        ids: pd.Index = pd.Index(self.catalogue.histories.users["id"].array)
+        return ids
 
 
 def _blocks(rows: int, width: int) -> list[slice]:
