@@ -1,10 +1,15 @@
 """What is new to each customer, what is due again, and whether the chances come true."""
 
+from typing import cast
+
 import numpy as np
 import pandas as pd
 
 from core.analysis.calibration import calibration_error, reliability
 from core.data.histories.sequences import DAY
+from core.learning.predict_options import PredictOptions
+from core.models.model import Predictor
+from core.runs.load import explainer
 from core.tasks.next_item.lists.kinds import HORIZON
 
 from ..harness import Targets
@@ -14,6 +19,10 @@ HALF_LIFE = 60
 LEAST_NEW = 0.090
 LEAD_AGAIN = 1.1
 MOST_MISCALIBRATED = 0.25  # of how often a listed item was bought
+WITHOUT_REFIT = {
+    "new to them": PredictOptions(new_only=True),
+    "due again": PredictOptions(again_only=True),
+}
 
 
 def measure(month: Month, targets: Targets) -> None:
@@ -27,6 +36,10 @@ def measure(month: Month, targets: Targets) -> None:
     targets.at_least("new to them, precision", month.precision(lists["new to them"]), LEAST_NEW)
     again = month.precision(lists["due again"])
     targets.at_least("due again, precision", again, LEAD_AGAIN * simple)
+    tested = cast(Predictor, explainer(month.run, tested=True))
+    for name, options in WITHOUT_REFIT.items():
+        precision = month.precision(tested.predict(options))
+        print(f"{name}, without the refit: precision {precision:.4f}")
     for name, table in lists.items():
         bands = _reliability(month, table)
         print(bands.to_string(index=False))
