@@ -34,8 +34,9 @@ class Prepared:
     def model(self) -> AnyModel:
         return MODELS[self.recipe.model]
 
-    def with_settings(self, settings: dict[str, Any]) -> "Prepared":
-        recipe = check_recipe(self.recipe.as_dict() | {"settings": settings}, "The settings")
+    def with_settings(self, settings: dict[str, Any], model: str | None = None) -> "Prepared":
+        changes = {"settings": settings, "model": model or self.recipe.model}
+        recipe = check_recipe(self.recipe.as_dict() | changes, "The settings")
         return replace(self, recipe=recipe.located(self.recipe.origin))
 
     def settings(self) -> Settings:

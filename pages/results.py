@@ -4,7 +4,12 @@ from core.runs.run import Run
 from core.workspace.presenting import is_presenting
 from pages.widgets.inspect.screen import show_screen
 from pages.widgets.runs.reporting import report_button
-from pages.widgets.runs.searching import search_button, start_search
+from pages.widgets.runs.searching import (
+    comparison_button,
+    search_button,
+    start_comparison,
+    start_search,
+)
 from pages.widgets.shared.components import download
 from pages.widgets.shared.text import bullets, go_button, plain, problems_shown
 from pages.widgets.train.monitor import offer_more_epochs
@@ -37,9 +42,10 @@ if run.about.terms:
 with st.container(horizontal=True):
     if "why" in run.model.screens:
         go_button("Next: the reasons", "why")
+    is_comparing = comparison_button(run)
     is_searching = search_button(run)
     report_button([run])
-if is_searching:
+if is_comparing or is_searching:
     with problems_shown():
-        start_search(run)
+        (start_comparison if is_comparing else start_search)(run)
         st.switch_page("pages/runs.py")

@@ -107,6 +107,9 @@ def study(
     search: Annotated[
         int | None, typer.Option(help="Find better settings in so many runs.")
     ] = None,
+    models: Annotated[
+        list[str] | None, typer.Option(help="Compare these models, parted by commas.")
+    ] = None,
     scheduler: Annotated[str, typer.Option(help="The address of a Dask scheduler.")] = "",
     settings: Overrides = None,
     device: Device = "auto",
@@ -117,6 +120,7 @@ def study(
     from ..learning.devices import likely_device, pick_device
     from ..preparation import prepare
     from ..studies.conclusion import conclude
+    from ..studies.models import plan_comparison
     from ..studies.runner import claim_study, run_study
     from ..studies.search import plan_search
     from ..studies.study import plan_study
@@ -124,13 +128,15 @@ def study(
 
     likely_device(device)
     check_address(scheduler)
-    if search is not None and (vary or seeds > 1 or ablation):
+    if search is not None and (vary or seeds > 1 or ablation or models):
         what = "A search chooses its own settings, with one seed."
-        raise InputError("--search", what, "Leave out --vary, --seeds and --ablation.")
+        raise InputError("--search", what, "Leave out --vary, --seeds, --ablation and --models.")
     if device != "auto" and not scheduler:
         pick_device(device)
     prepared = prepare(with_overrides(load_recipe(recipe), settings or []))
-    if search is None:
+    if models:
+        planned = plan_comparison(prepared, models, vary or [], seeds, ablation)
+    elif search is None:
         planned = plan_study(prepared, vary or [], seeds, ablation)
     else:
         planned = plan_search(prepared, search)
@@ -177,7 +183,7 @@ def encoder(name: str, as_json: Json = False) -> None:
 
 
 def doctor(device: Device = "auto", as_json: Json = False) -> None:
-    """Give versions and devices, and check both models on the device against the CPU."""
+    """Give versions and devices, and check each model on the device against the CPU."""
     from ..jobs.doctor import examine
 
     found = examine(device)

@@ -34,6 +34,8 @@ STAGES = {
     "saving": "Saving",
 }
 LEARNING = ("training", "refit")
+# What it takes to get the model that is tested.
+FITTING = ("earlier", "neighbours", "training", "validation", "blend", "interactions")
 SECONDS_BETWEEN_REPORTS = 1.0
 # Reports thin out as a run goes on, so that the log of a long one stays short.
 SHARE_BETWEEN_REPORTS = 0.005

@@ -51,6 +51,15 @@ class SampleRecipe:
     about: str
 
 
+@dataclass(frozen=True)
+class Series:
+    """Variants along one axis, which a study draws as a line."""
+
+    axis: str
+    changes: Mapping[str, dict[str, Any]]  # of the settings, by the label on the axis
+    changes_the_test: bool = False  # an ablation lists those last
+
+
 class Problem(Protocol):
     """Data with its split and its resolved settings: all that a run stores before training."""
 
@@ -168,6 +177,10 @@ class Model(ABC, Generic[Data, OwnRecipe, OwnProblem, OwnExplainer]):
     def ablations(self, problem: OwnProblem) -> dict[str, dict[str, Any]]:
         """By name, the settings that each changes."""
         return {}
+
+    def series(self, problem: OwnProblem) -> list[Series]:
+        """An ablation has these too."""
+        return []
 
     def search_space(self, recipe: OwnRecipe) -> dict[str, list[Any]]:
         """By setting, the values that a search may try beside the recipe's resolved one.

@@ -3,14 +3,16 @@
 from dataclasses import replace
 
 from ..errors import InputError
+from ..models.registry import MODELS
 from ..runs.load import prepared_from
 from ..runs.run import Run
 from ..screens.opened import OpenedRun
 from ..screens.screens import view_of
+from ..screens.several_runs import comparison_view, study_view
 from ..studies.comparison import compare_runs
-from ..studies.conclusion import about_unfinished, conclude, tried
+from ..studies.conclusion import conclude
 from ..studies.study import Study
-from ..studies.summary import main_metric, summarise_study
+from ..studies.summary import main_metric
 from ..talk.sources import Sources
 from ..talk.talks import title_of_talk
 from ..views.blocks import (
@@ -18,20 +20,19 @@ from ..views.blocks import (
     Bullets,
     Chart,
     Picture,
-    Table,
     Text,
+    View,
     caption,
     flattened,
     picture_key,
 )
-from ..views.figures import comparisons
 from ..views.figures.training import learning_curves
 from ..views.sentences import sentences
-from ..views.sentences.comparisons import INTERVALS, SPREAD, about_comparison, about_study
+from ..views.sentences.comparisons import INTERVALS
 from ..views.sentences.glossary import METRICS, UNTRAINED
 from ..views.sentences.search import CHOICE
 from ..views.sentences.updates import EXAMPLES_AS_TESTED
-from ..wording import title_of
+from ..wording import listed, title_of
 from ..workspace.pins import Pin, list_pins
 from ..workspace.presenting import refuse_if_presenting
 from .page import Section, render
@@ -49,6 +50,7 @@ HEADINGS = {
 HELD_OUT = (
     "The scores come from cases that were kept out of training. Other data may give other scores."
 )
+SEEDS = "The spreads cover the luck of a seed. Another sample of the data may rank otherwise."
 NO_CAUSE = "A model's reasons show how it works, not what causes what in the world."
 
 
@@ -59,15 +61,19 @@ def report(subject: Study | list[Run]) -> str:
         run = subject.base
         body = _of_study(subject)
         runs = [run]
-        caveat = CHOICE if subject.plan.search else SPREAD
+        keys = [trial.model or run.about.model for trial in subject.plan.trials]
+        caveat = CHOICE if subject.plan.search else SEEDS
     else:
         runs = subject
         run = subject[0]
+        keys = [one.about.model for one in runs]
         caveat = INTERVALS
         title = f"{run.about.title}: {len(runs)} runs compared" if runs[1:] else title_of_talk(run)
         body = _of_comparison(runs) if runs[1:] else _of_run(run)
     summary = prepared_from(run).summary()
-    data = f"{sentences.about_data(run.model.data.name, summary)} The model is {run.model.name}."
+    models = listed(dict.fromkeys(MODELS[key].name for key in keys))
+    are = "model is" if len(set(keys)) == 1 else "models are"
+    data = f"{sentences.about_data(run.model.data.name, summary)} The {are} {models}."
     asked = [run.model.task_of(run.evaluation).question(summary)] if run.is_trained else []
     warnings = dict.fromkeys(warning for one in runs for warning in one.about.notes.warnings)
     caveats = [*warnings, HELD_OUT, NO_CAUSE, caveat, *run.about.notes.remarks]
@@ -142,38 +148,21 @@ def _examples(opened: OpenedRun) -> list[Section]:
 
 def _of_comparison(runs: list[Run]) -> list[Section]:
     found = compare_runs(runs)
-    result: list[Block] = [
-        Text(about_comparison(found.scores)),
-        Text(": ".join(METRICS[found.metric])),
-    ]
-    if found.scores["difference"].notna().any():
-        result.append(Chart("differences", comparisons.difference_plot(found.scores, found.metric)))
-    settings = found.settings.reset_index(allow_duplicates=True)
-    curves = comparisons.overlaid_curves(found.epochs, found.metric)
-    return [
-        Section("The result", [*result, Table("scores", found.scores)]),
-        Section("What differs", [Table("settings", settings)]),
-        Section("Training", [Chart("curves", curves)]),
-    ]
+    return [_of_several_runs(comparison_view(runs, found), found.metric)]
+
+
+def _of_several_runs(view: View, metric: str) -> Section:
+    explained = replace(view, notes=[Text(": ".join(METRICS[metric]))])
+    return replace(Section.of("The result", explained), most_rows=None)
 
 
 def _of_study(study: Study) -> list[Section]:
     outcomes = study.outcomes()
     metric = main_metric(outcomes)
-    summary = summarise_study(outcomes)
     if not metric:
         raise InputError(study.plan.title, "No run of this study has finished.", "Run it first.")
-    if study.plan.search:
-        found = conclude(study, outcomes)
-        table = tried(study, outcomes)
-        opening = found.sentence if found else about_unfinished(outcomes)
-    else:
-        found = None
-        table = summary.rename(columns=lambda column: column.replace("_", " "))
-        opening = about_study(summary, metric)
-    said = [Text(opening), Text(": ".join(METRICS[metric]))]
-    plot = Chart("study", comparisons.study_plot(summary, metric))
-    sections = [Section("The result", [*said, plot, Table("study", table)])]
+    sections = [_of_several_runs(study_view(study, outcomes), metric)]
+    found = conclude(study, outcomes)
     if found and found.changes:
         sections.append(Section("The best run's recipe", code=found.run.recipe.as_toml()))
     missing = [

@@ -1,6 +1,7 @@
 """The views of a comparison and of a study."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -8,13 +9,23 @@ import pandas as pd
 from ..runs.run import Run
 from ..studies.comparison import Comparison
 from ..studies.conclusion import Outcomes, about_unfinished, conclude, tried
+from ..studies.models import is_a_blend
 from ..studies.study import Study
-from ..studies.summary import main_metric, summarise_study
+from ..studies.summary import by_metric, in_reading_order, main_metric, summarise_study
 from ..views.blocks import Block, Chart, Column, Table, Text, View, caption, heading
 from ..views.figures import comparisons
-from ..views.sentences.comparisons import INTERVALS, SPREAD, about_comparison, about_study
+from ..views.sentences.comparisons import (
+    INTERVALS,
+    LIKE_WITH_LIKE,
+    SPREAD,
+    about_comparison,
+    about_models,
+    about_study,
+)
+from ..views.sentences.glossary import METHOD_NAMES, METRICS
 from ..views.sentences.search import CHOICE
 from ..views.sentences.structures import meanings
+from . import exhibits
 
 SCORE = Column(form=".3f")
 
@@ -48,25 +59,83 @@ def comparison_view(runs: list[Run], found: Comparison, with_tags: bool = True) 
 
 
 def study_view(study: Study, outcomes: Outcomes) -> View:
-    summary = summarise_study(outcomes)
-    metric = main_metric(outcomes)
     if study.plan.search:
-        found = conclude(study, outcomes)
-        headline = found.sentence if found else about_unfinished(outcomes)
-        rows = tried(study, outcomes)
-        columns = dict.fromkeys(("Validation", "Test"), SCORE)
+        view = _search_view(study, outcomes)
+    elif not main_metric(outcomes):
+        summary = summarise_study(outcomes)
+        view = View(about_study(summary, ""), blocks=[_summary_table(summary)])
+    elif study.plan.compares_models and not all(one["point"] for one in outcomes):
+        view = _models_view(outcomes)
     else:
-        headline = about_study(summary, metric)
-        rows = summary
-        scores = summary.select_dtypes(float).columns
-        columns = {name: Column(name.replace("_", " "), ".3f") for name in scores}
+        view = _variants_view(outcomes)
     finished = (Run(Path(one["run"])) for one in outcomes if one["state"] == "finished")
-    blocks: list[Block] = [Table("study", rows, columns), *_structures_of(finished)]
+    return replace(view, blocks=[*view.blocks, *_structures_of(finished)])
+
+
+def _search_view(study: Study, outcomes: Outcomes) -> View:
+    found = conclude(study, outcomes)
+    headline = found.sentence if found else about_unfinished(outcomes)
+    rows = tried(study, outcomes)
+    table = Table("study", rows, dict.fromkeys(("Validation", "Test"), SCORE))
+    metric = main_metric(outcomes)
     if not metric:
-        return View(headline, blocks=blocks)
-    how_to_read = CHOICE if study.plan.search else SPREAD
-    plot = Chart("study", comparisons.study_plot(summary, metric), how_to_read, rows)
+        return View(headline, blocks=[table])
+    plot = comparisons.study_plot(summarise_study(outcomes), metric)
+    return View(headline, picture=Chart("study", plot, CHOICE, rows), blocks=[table])
+
+
+def _variants_view(outcomes: Outcomes) -> View:
+    metrics = exhibits.metrics_of(outcomes)
+    summary = summarise_study(outcomes)
+    rows = in_reading_order(summary)
+    plot = Chart("study", comparisons.study_plot(rows, metrics[0]), SPREAD, rows)
+    lines = list(dict.fromkeys(one["point"]["line"] for one in outcomes if one["point"]))
+    series = exhibits.series_blocks(by_metric(outcomes, metrics), metrics, lines)
+    blocks = [_summary_table(rows), *series]
+    return View(about_study(summary, metrics[0]), picture=plot, blocks=blocks)
+
+
+def _models_view(outcomes: Outcomes) -> View:
+    metrics = exhibits.metrics_of(outcomes)
+    as_given = [one for one in outcomes if not one["point"]]
+    alone = [one for one in as_given if not is_a_blend(one)]
+    summary = summarise_study(as_given)
+    is_alone = summary["variant"].isin([one["variant"] for one in alone])
+    rows = pd.concat([summary[is_alone], summary[~is_alone]])
+    scores = by_metric(outcomes, metrics)
+    models = scores[scores["axis"] == ""]
+    columns = {"variant": Column("Model"), "runs": Column("Seeds")}
+    columns |= exhibits.metric_columns(metrics)
+    table = models.set_index("variant").reindex(rows["variant"][rows["runs"] > 0]).reset_index()
+    blocks = [
+        Table("study", table[list(columns)], columns, _about_the_table(as_given)),
+        *exhibits.series_blocks(scores, metrics, list(dict.fromkeys(o["variant"] for o in alone))),
+        *exhibits.time_blocks(models, metrics[0]),
+        *exhibits.embedding_blocks(alone),
+    ]
+    plot = Chart("study", comparisons.study_plot(rows, metrics[0]), LIKE_WITH_LIKE, rows)
+    headline = about_models(summary[is_alone], summary[~is_alone], metrics[0])
     return View(headline, picture=plot, blocks=blocks)
+
+
+def _about_the_table(outcomes: Outcomes) -> str:
+    """With the simple method that does best, since no model need be worth its trouble."""
+    said = "The scores are means over the seeds, in the test."
+    by_seed = {one["seed"]: Run(Path(one["run"])).evaluation for one in outcomes if one["test"]}
+    scores = pd.DataFrame(
+        {name: of_it[results.metric] for name, of_it in results.baselines.items()}
+        for results in by_seed.values()
+    ).mean()
+    if scores.empty:
+        return said
+    metric = METRICS[main_metric(outcomes)][0]
+    method = METHOD_NAMES[str(scores.idxmax())]
+    return f"{said} {method}, the best simple method, scores {metric} {scores.max():.3f}."
+
+
+def _summary_table(summary: pd.DataFrame) -> Table:
+    scores = summary.select_dtypes(float).columns
+    return Table("study", summary, {name: Column(name.replace("_", " "), ".3f") for name in scores})
 
 
 def _structures_of(runs: Iterable[Run]) -> list[Block]:

@@ -10,7 +10,7 @@ from ..recipes.networks import StructureSettings
 from ..runs.load import prepared_from
 from ..runs.run import Run
 from .study import Study, list_studies, store_study
-from .variants import BASE
+from .variants import BASE, Variant
 
 SEEDS = 3
 LEAST_DROP = 0.01
@@ -26,7 +26,8 @@ def plan_necessity(run: Run) -> Study:
     sets = {BASE: texts} | {WITHOUT + text: [t for t in texts if t != text] for text in texts}
     for seed in range(settings.seed, settings.seed + SEEDS):
         for name, structures in sets.items():
-            planned.append((name, seed, run.about.given | {"seed": seed, "structures": structures}))
+            changed = run.about.given | {"seed": seed, "structures": structures}
+            planned.append(Variant(variant=name, seed=seed, settings=changed))
     study = store_study(prepared_from(run), planned, "without each structure", run.about.origin)
     run.describe(run.about.model_copy(update={"necessity": study.id}))
     return study

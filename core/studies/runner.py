@@ -142,9 +142,11 @@ def _reused_or_new(study: Study, trial: Trial, prepared: Prepared) -> Run:
     base = study.base.recipe.settings
     # A setting that is newer than the study stays as it was for the study's earlier runs.
     newer = base.model_dump(exclude=base.model_fields_set, exclude_none=True)
+    if trial.model not in (None, study.base.about.model):
+        newer = {}
     try:
         run = create_run(
-            prepared.with_settings(newer | trial.settings),
+            prepared.with_settings(newer | trial.settings, trial.model),
             draft / "run",
             name=f"{trial.variant}, seed {trial.seed}",
             trial=trial.key,

@@ -26,7 +26,8 @@ def plan_search(prepared: Prepared, runs: int, **origin: str | None) -> Study:
         what = f"{runs:,} runs are more than the {size:,} choices of settings that there are."
         raise InputError("The search", what, "Ask for fewer.")
     search = Search(runs=runs, space=space, start={key: getattr(settings, key) for key in space})
-    first = variants.BASE, settings.seed, prepared.recipe.as_dict().get("settings", {})
+    given = prepared.recipe.as_dict().get("settings", {})
+    first = variants.Variant(variant=variants.BASE, seed=settings.seed, settings=given)
     return store_study(prepared, [first], f"a search of {runs} runs", origin, search)
 
 

@@ -17,6 +17,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from ..errors import InputError, Unreadable
+from ..learning.stages import FITTING
+from ..models.registry import alternatives
 from ..preparation import Prepared
 from ..runs.create import create_run
 from ..runs.identity import data_digest, digest
@@ -36,14 +38,12 @@ from ..workspace.storage import (
 from ..workspace.trash import Deleted, move_to_trash
 from . import variants
 from .space import Space
+from .variants import Variant
 
 KILLED = "Its worker was killed, perhaps for lack of memory. Start the study again to resume it."
 
 
-class Trial(BaseModel):
-    variant: str
-    seed: int
-    settings: dict[str, Any]
+class Trial(Variant):
     key: str
 
 
@@ -63,6 +63,10 @@ class Plan(BaseModel):
     created: datetime
     trials: list[Trial]  # of a search, only the first
     search: Search | None = None
+
+    @property
+    def compares_models(self) -> bool:
+        return any(trial.model for trial in self.trials)
 
 
 @dataclass(frozen=True)
@@ -154,6 +158,7 @@ class Study:
                 trial.model_dump(exclude={"key"})
                 | {"run": run and str(run.folder), "state": state, "error": error}
                 | {key: results.get(key) for key in ("metric", "test_set", "validation", "test")}
+                | {"training_seconds": _training_seconds(results) if results else None}
             )
         for place in range(len(rows), self.plan.search.runs if self.plan.search else 0):
             known = {"variant": variants.try_name(place), "seed": rows[0]["seed"]}
@@ -183,23 +188,20 @@ def plan_study(
 
     `origin` is its runs' `About.origin`.
     """
-    settings = prepared.recipe.settings
     given = prepared.recipe.as_dict().get("settings", {})
-    grid = variants.parse_grid(vary, type(settings))
-    variants.check_size(seeds)
-    if seeds > 1 and "seed" in grid:
-        raise InputError("--seeds", "The seeds are also given by --vary.", "Use one of the two.")
-    all_seeds = grid.pop("seed", range(settings.seed, settings.seed + seeds))
+    grid, all_seeds = variants.grid_and_seeds(vary, seeds, prepared.recipe.settings)
     cells = variants.grid_variants(grid)
     planned = []
     varied = {key.partition(".")[0] for key in grid}
     for seed in all_seeds:
         seeded = given | {"seed": seed}
-        rows = variants.ablations(prepared.with_settings(seeded)) if ablation else {"": {}}
-        for (row, first), (cell, second) in product(rows.items(), cells.items()):
+        rows = variants.ablations(prepared.with_settings(seeded)) if ablation else {"": ({}, None)}
+        for (row, (first, point)), (cell, second) in product(rows.items(), cells.items()):
             if not varied & set(first):
                 name = ", ".join(filter(None, (row, cell))) or variants.BASE
-                planned.append((name, seed, variants.changed(seeded, first | second)))
+                settings = variants.changed(seeded, first | second)
+                place = point.model_copy(update={"line": cell or point.line}) if point else None
+                planned.append(Variant(variant=name, seed=seed, settings=settings, point=place))
         variants.check_size(len(planned))
     subjects = ["ablation", *grid] if ablation else list(grid)
     kind = ", ".join(subjects) or "seeds"
@@ -208,23 +210,19 @@ def plan_study(
 
 def store_study(
     prepared: Prepared,
-    planned: list[tuple[str, int, dict[str, Any]]],
+    planned: list[Variant],
     kind: str,
     origin: dict[str, str | None],
     search: Search | None = None,
 ) -> Study:
-    """`planned` has each trial's variant, seed and settings."""
-    variations = [prepared.with_settings(one) for _, _, one in planned]
+    variations = [prepared.with_settings(one.settings, one.model) for one in planned]
     with exclusively("studies"):
         draft = beside(workspace("studies") / "study")
         try:
             base = _first_trainable([prepared, *variations], draft / "base", origin)
             data = data_digest(base)
             keys = [trial_key(data, one) for one in variations]
-            trials = [
-                Trial(variant=name, seed=seed, settings=one, key=key)
-                for (name, seed, one), key in zip(planned, keys, strict=True)
-            ]
+            trials = [Trial(**dict(one), key=key) for one, key in zip(planned, keys, strict=True)]
             parts = [trial.variant + trial.key for trial in trials]
             parts += [search.model_dump_json()] if search else []
             study = Study(workspace("studies") / digest(parts))
@@ -241,7 +239,10 @@ def store_study(
 
 def trial_key(data: str, prepared: Prepared) -> str:
     """`data` is the `data_digest` of its data."""
-    return digest([data, prepared.settings().model_dump_json()])
+    model = prepared.recipe.model
+    # Stored keys name no model: each task had only its first.
+    named = [] if model == next(iter(alternatives(model))) else [model]
+    return digest([data, prepared.settings().model_dump_json(), *named])
 
 
 def list_studies() -> tuple[list[Study], list[Unreadable]]:
@@ -261,3 +262,11 @@ def _first_trainable(choices: list[Prepared], folder: Path, origin: dict[str, st
         with suppress(InputError):
             return create_run(prepared, folder, **origin)
     return create_run(choices[-1], folder, **origin)
+
+
+def _training_seconds(results: dict[str, Any]) -> float:
+    """Without the test and the judging of structures, which only some models have."""
+    stages = results.get("stages")
+    if not stages:
+        return float(results["epochs"] * (results["seconds_per_epoch"] or 0))
+    return float(sum(stages.get(name, 0) for name in FITTING))

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from itertools import product
 from typing import Any
 
+from pydantic import BaseModel
+
 from ..errors import InputError
 from ..preparation import Prepared, define_problem
 from ..recipes.recipe import parse_value, put, setting_path
@@ -15,6 +17,22 @@ from ..tables.notes import Notes
 MOST_RUNS = 500
 BASE = "As given"
 Changes = dict[str, Any]  # by dotted key
+
+
+class Point(BaseModel):
+    """A variant's place in a line chart."""
+
+    line: str
+    axis: str
+    tick: str
+
+
+class Variant(BaseModel):
+    variant: str
+    seed: int
+    settings: dict[str, Any]
+    model: str | None = None  # only where models are compared
+    point: Point | None = None
 
 
 def parse_grid(assignments: Iterable[str], settings: type[Settings]) -> dict[str, list[Any]]:
@@ -43,11 +61,30 @@ def parse_grid(assignments: Iterable[str], settings: type[Settings]) -> dict[str
 def grid_variants(grid: Mapping[str, list[Any]]) -> dict[str, Changes]:
     check_size(math.prod(map(len, grid.values())))
     combinations = (dict(zip(grid, values, strict=True)) for values in product(*grid.values()))
-    return {", ".join(f"{k} = {_said(v)}" for k, v in one.items()): one for one in combinations}
+    return {", ".join(f"{k} = {said(v)}" for k, v in one.items()): one for one in combinations}
 
 
-def ablations(prepared: Prepared) -> dict[str, Changes]:
-    return {BASE: {}} | prepared.model.ablations(define_problem(prepared, Notes()))
+def grid_and_seeds(
+    vary: Iterable[str], seeds: int, settings: Settings
+) -> tuple[dict[str, list[Any]], Iterable[int]]:
+    grid = parse_grid(vary, type(settings))
+    check_size(seeds)
+    if seeds > 1 and "seed" in grid:
+        raise InputError("--seeds", "The seeds are also given by --vary.", "Use one of the two.")
+    return grid, grid.pop("seed", range(settings.seed, settings.seed + seeds))
+
+
+def ablations(prepared: Prepared) -> dict[str, tuple[Changes, Point | None]]:
+    """In the order of the stored studies, whose names depend on it."""
+    model = prepared.model
+    problem = define_problem(prepared, Notes())
+    first: dict[str, tuple[Changes, Point | None]] = {BASE: ({}, None)}
+    last: dict[str, tuple[Changes, Point | None]] = {}
+    for series in model.series(problem):
+        for tick, changes in series.changes.items():
+            point = Point(line=model.name, axis=series.axis, tick=tick)
+            (last if series.changes_the_test else first)[f"{series.axis} {tick}"] = changes, point
+    return first | {name: (one, None) for name, one in model.ablations(problem).items()} | last
 
 
 def changed(settings: Mapping[str, Any], changes: Changes) -> dict[str, Any]:
@@ -72,5 +109,5 @@ def _names_files(values: list[Any], choices: list[str]) -> bool:
     return any(isinstance(part, str) and part not in choices for part in parts)
 
 
-def _said(value: Any) -> str:
+def said(value: Any) -> str:
     return " ".join(map(str, value)) if isinstance(value, list) else str(value)

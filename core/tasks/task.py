@@ -78,6 +78,7 @@ class Example:
 class Task(ABC, Generic[Problem_contra]):
     results: type[Results]
     metric: str  # the main one, by which a run's results are told from another task's
+    paper_metrics: Sequence[str] = ()  # those that a comparison of models shows after the main one
     columns: PredictionColumns
     filters: FilterLabels
     words: Words = Words()  # for the metrics and methods that the glossary lacks

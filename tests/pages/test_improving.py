@@ -48,6 +48,19 @@ def test_one_button_searches_from_the_run_and_the_best_run_opens(visit, run):
     assert in_url(click(app, "Open the best run"), "run") == best.id
 
 
+def test_one_button_compares_the_models_and_an_exhibit_can_be_pinned(visit, run, monkeypatch):
+    monkeypatch.setattr("pages.widgets.runs.searching.USUAL_SEEDS", 1)
+    stale = visit("results", run=run.id)
+    app = click(visit("results", run=run.id), "Compare with other models")
+    click(stale, "Compare with other models")
+    (study,), _ = list_studies()
+    assert study.outcomes()[0]["run"] == str(run.folder)
+    assert "validates best" in lead(app)
+    app = visit("runs", view="Studies", study=study.id)
+    assert set(app.dataframe[0].value["variant"][:3]) == {"SASRec", "GRU4Rec", "FPMC"}
+    assert {"pin-chart-study", "pin-chart-times"} <= {one.key for one in app.button}
+
+
 def test_the_form_searches_with_as_many_runs_as_asked(visit, run):
     app = done(labelled(visit("runs", view="Studies").number_input, "Runs to try").set_value(1))
     assert "from 2 to 500" in text_of(app.error)
@@ -59,7 +72,9 @@ def test_neither_is_offered_while_presenting(visit, run, monkeypatch):
     monkeypatch.setenv("PATHLENS_PRESENT", "1")
     app = visit("results", run=run.id)
     assert "true next item" in lead(app)
-    assert not [one for one in app.button if (one.key or "").startswith(("longer", "search"))]
+    assert not [
+        one for one in app.button if (one.key or "").startswith(("longer", "search", "models"))
+    ]
 
 
 def test_results_shows_the_blend_and_trains_without_the_features_once(visit, tmp_path):

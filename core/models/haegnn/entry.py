@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...views.address import Address
 from ...views.blocks import View
-from ..model import SampleRecipe, Traces
+from ..model import SampleRecipe, Series, Traces
 from ..nodes.entry import NodeAttention, NodeModel, NodeWeights, Run
 from .settings import ALWAYS_STORED, PRESETS, GraphRecipe, GraphSettings
 
@@ -51,14 +51,15 @@ class HAEGNNModel(
         settings = problem.settings
         assert isinstance(settings, GraphSettings)
         texts = settings.structures
-        rows: dict[str, dict[str, Any]] = {
-            f"Order {order}": {"layers": ["scl"] + ["cal"] * (order - 1)} for order in range(1, 5)
-        }
-        rows["CALs alone"] = {"layers": ["cal"] * len(settings.layers)}
+        rows: dict[str, dict[str, Any]] = {"CALs alone": {"layers": ["cal"] * len(settings.layers)}}
         paths = [t for t in texts if not is_meta_graph(parse_structure(t, problem.network, None))]
         if paths and paths != texts:
             rows["Meta-paths without meta-graphs"] = {"structures": paths}
         return rows | super().ablations(problem)
+
+    def series(self, problem: "GraphProblem") -> list[Series]:
+        stacks = {str(order): {"layers": ["scl"] + ["cal"] * (order - 1)} for order in range(1, 5)}
+        return [Series("Order", stacks), *super().series(problem)]
 
     def search_space(self, recipe: GraphRecipe) -> dict[str, list[Any]]:
         """Around the values in use, so the paper's preset still attends to all neighbours."""

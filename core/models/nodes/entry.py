@@ -21,6 +21,7 @@ from ..model import (
     Paints,
     Predicts,
     Refits,
+    Series,
     Split,
     Tables,
     Weighs,
@@ -88,11 +89,17 @@ class NodeModel(
         rows: dict[str, dict[str, Any]] = {}
         for text in texts if len(texts) > 1 else []:
             rows[f"Without {text}"] = {"structures": [other for other in texts if other != text]}
-        # By time, another share would be tested on another period.
-        has_shares = problem.task == "classification" and not problem.settings.split.by
-        for share in (0.2, 0.4, 0.6, 0.8) if has_shares else ():
-            rows[f"Training share {share:.0%}"] = {"split": {"train": share, "validation": 0.1}}
         return rows
+
+    def series(self, problem: "GraphProblem") -> list[Series]:
+        # By time, another share would be tested on another period.
+        if problem.task != "classification" or problem.settings.split.by:
+            return []
+        splits = {
+            f"{share:.0%}": {"split": {"train": share, "validation": 0.1}}
+            for share in (0.2, 0.4, 0.6, 0.8)
+        }
+        return [Series("Training share", splits, changes_the_test=True)]
 
     def search_space(self, recipe: OwnRecipe) -> dict[str, list[Any]]:
         """Around the values in use."""

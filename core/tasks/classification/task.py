@@ -57,6 +57,7 @@ class NodeProblem(Protocol):
 class Classification(Task["LabelledProblem"]):
     results = ClassificationResults
     metric = "macro_f1"
+    paper_metrics = ("micro_f1", "nmi")
     columns = NODE_COLUMNS
     held_out = "the held-out labels"
     filters = NODE_FILTERS

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 class NextItem(Task["NextItemProblem"], FindsAudiences, Relates):
     results = NextItemResults
     metric = "ndcg@10"
+    paper_metrics = ("hit@10", "ndcg@10_with_seen", "sampled_hit@10", "sampled_ndcg@10")
     columns = PredictionColumns(
         names=(
             *("user", "rank", "item", "name", "score"),

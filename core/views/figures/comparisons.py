@@ -1,5 +1,7 @@
 """Several runs in one picture."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from ..sentences.glossary import METRICS
@@ -55,6 +57,51 @@ def study_plot(summary: pd.DataFrame, metric: str) -> Figure:
         xaxis=titled(METRICS[metric][0]),
         yaxis=ticks(names) | {"range": [len(done) - 0.5, -0.5]},
     )
+
+
+def series_lines(points: pd.DataFrame, metrics: Sequence[str], lines: Sequence[str]) -> Figure:
+    """A panel for each metric. `lines` has those of the whole study, so each keeps its colour."""
+    labels = list(dict.fromkeys(points["tick"]))
+    xaxis = ticks(labels, 24) | titled(safe(points["axis"].iloc[0]))
+    xaxis |= {"range": [-0.3, len(labels) - 0.7]}
+
+    def panel(metric: str) -> Panel:
+        curves = [
+            {
+                "type": "scatter",
+                "mode": "lines+markers",
+                "x": own["tick"].map(labels.index),
+                "y": own[metric],
+                "error_y": {"array": own[f"{metric}_spread"].fillna(0), "thickness": 1},
+                "line": {"color": colours(lines)[str(line)]},
+                "name": safe(line, 40),
+                "legendgroup": safe(line),
+                "showlegend": metric == metrics[0],
+                "hovertemplate": "%{y:.4f}",
+            }
+            for line, own in points.groupby("line", sort=False)
+        ]
+        return Panel(f"Test {METRICS[metric][0]}", curves, xaxis)
+
+    return in_panels([panel(metric) for metric in metrics], 380, 290, gap=0.08)
+
+
+def score_against_time(models: pd.DataFrame, metric: str) -> Figure:
+    dots = [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "x": own["seconds"],
+            "y": own[metric],
+            "error_y": {"array": own[f"{metric}_spread"].fillna(0), "thickness": 1},
+            "marker": {"color": colours(models["variant"])[str(name)], "size": 12},
+            "name": safe(name, 40),
+            "hovertemplate": "%{y:.4f} after %{x:.1f} s",
+        }
+        for name, own in models.groupby("variant", sort=False)
+    ]
+    xaxis = titled("Seconds of training") | {"rangemode": "tozero"}
+    return styled(dots, 380, xaxis=xaxis, yaxis=titled(f"Test {METRICS[metric][0]}"))
 
 
 def _dots(values: pd.Series, errors: Part, name: str, colour: str) -> Part:

@@ -1,15 +1,18 @@
-"""Finding better settings: the button, and what a search has found."""
+"""The studies that one button starts from a run, and what a search has found."""
 
 from typing import Any
 
 import streamlit as st
 
+from core.models.registry import alternatives
 from core.runs.load import prepared_from
 from core.runs.run import Run
 from core.studies.conclusion import Conclusion
+from core.studies.models import USUAL_SEEDS, plan_comparison
 from core.studies.runner import start_study
 from core.studies.search import USUAL_RUNS, plan_search
 from core.studies.study import Study
+from core.wording import listed
 
 from ..shared import selection
 
@@ -27,8 +30,35 @@ def start_search(run: Run, runs: int = USUAL_RUNS, scheduler: str = "") -> None:
     """The same run gives the same study, so a second click only opens it."""
     with st.spinner("Planning the search"):
         study = plan_search(prepared_from(run), runs, original=run.id, **run.about.origin)
-        if any(one["state"] != "finished" for one in study.outcomes()):
-            start_study(study, st.session_state.get("device", "auto"), scheduler)
+        _start_and_choose(study, scheduler)
+
+
+def comparison_button(run: Run) -> bool:
+    """There is none for a model without alternatives."""
+    models = alternatives(run.about.model).values()
+    others = [model.name for model in models if model is not run.model]
+    if not others:
+        return False
+    about = (
+        f"A study that trains {run.model.name}, {listed(others)} on the same split, with "
+        f"{USUAL_SEEDS} seeds each, and then along the settings that their papers plot. It takes "
+        "many times as long as this run, and shows each result as it comes."
+    )
+    key = f"models-{run.id}"
+    return st.button("Compare with other models", key, about, icon=":material/leaderboard:")
+
+
+def start_comparison(run: Run, scheduler: str = "") -> None:
+    models = [run.about.model, *alternatives(run.about.model)]
+    origin = {"original": run.id, **run.about.origin}
+    with st.spinner("Planning the comparison"):
+        study = plan_comparison(prepared_from(run), models, (), USUAL_SEEDS, True, **origin)
+        _start_and_choose(study, scheduler)
+
+
+def _start_and_choose(study: Study, scheduler: str) -> None:
+    if any(one["state"] != "finished" for one in study.outcomes()):
+        start_study(study, st.session_state.get("device", "auto"), scheduler)
     selection.choose("view", "Studies")
     selection.choose("study", study.id)
 

@@ -25,7 +25,13 @@ from ..shared.text import bullets, dead_end, lead, plain, problems_shown
 from ..views.blocks import show_blocks
 from ..views.pinning import offer_pins
 from .reporting import report_button
-from .searching import best_run_button, search_button, start_search
+from .searching import (
+    best_run_button,
+    comparison_button,
+    search_button,
+    start_comparison,
+    start_search,
+)
 
 BASE = "study-base"
 MOST_SEEDS = 50
@@ -111,12 +117,16 @@ def _search_form(base: Run, scheduler: str) -> None:
         about = "The first has the settings as given."
         runs = st.number_input("Runs to try", value=USUAL_RUNS, help=about, width=160)
         is_off = not 2 <= runs <= MOST_RUNS
-        is_clicked = search_button(base, runs, is_off)
+        is_searching = search_button(base, runs, is_off)
+        is_comparing = comparison_button(base)
     if is_off:
         st.error(f"Runs to try must be from 2 to {MOST_RUNS}.", icon=":material/error:")
-    if is_clicked:
+    if is_searching or is_comparing:
         with problems_shown():
-            start_search(base, runs, scheduler)
+            if is_searching:
+                start_search(base, runs, scheduler)
+            else:
+                start_comparison(base, scheduler)
             scroll_to_top()
             st.rerun()
 
