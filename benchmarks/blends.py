@@ -15,9 +15,10 @@ from .graphs import public_recipe
 from .harness import Targets, results_of
 
 RECIPES = Path(__file__).with_name("recipes")
-HISTORIES = ("retail", "beauty", "clicks", "movies")
+HISTORIES = ("retail", "beauty", "beauty_titles", "clicks", "movies")
 NETWORKS = ("yelp", "DBLP", "IMDB")
-LEAST = {"beauty": 0.062, "DBLP": 0.94, "IMDB": 0.615}
+WITH_SEEN = "ndcg@10_with_seen"
+LEAST = {"beauty": 0.062, "beauty_titles": 0.080, "DBLP": 0.94, "IMDB": 0.615}
 
 
 def recipe_of(data: Path, name: str) -> Recipe:
@@ -34,6 +35,8 @@ def measure(data: Path, name: str, seeds: int, targets: Targets) -> None:
         run = results_of(recipe_of(data, name), f"seed={seed}")
         methods = {"blend": run["test"], "alone": run["alone"]} | run["baselines"]
         rows.append({method: scores[run["metric"]] for method, scores in methods.items()})
+        if run["test"].get(WITH_SEEN):
+            print(f"{name}, seed {seed}: {WITH_SEEN} {run['test'][WITH_SEEN]:.4f}")
         print(f"{name}, seed {seed}: {rows[-1]}, {run['seconds']:.0f} s", run.get("baskets") or "")
     table = pd.DataFrame(rows)
     means = table.mean()

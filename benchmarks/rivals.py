@@ -1,44 +1,43 @@
-"""HAEGNN, GCN, GAT and HAN on the same splits: `python -m benchmarks.rivals DATA [--seeds N]`.
+"""Each paper's models on the same splits: `python -m benchmarks.rivals DATA [NAME]... [--seeds N]`.
 
-DATA holds the folders DBLP and IMDB (see docs/benchmarks.md). Each model answers alone, without its
-blend.
+docs/benchmarks.md says what DATA holds. Each model answers alone, without its blend.
 """
 
 import argparse
-import time
 from pathlib import Path
 
 import pandas as pd
 
-from core.recipes.recipe import Recipe, check_recipe
+from core.models.registry import MODELS, alternatives
+from core.recipes.recipe import Recipe, with_model
 
-from .graphs import public_recipe
+from .blends import recipe_of
 from .harness import Targets, results_of
 
-MODELS = ("haegnn", "gcn", "gat", "han")
+NAMES = ("DBLP", "IMDB", "movies", "beauty")
 PUBLISHED_HAN = 0.9224  # on DBLP, with a fifth of the labels in training
 
 
-def scores_of(recipe: Recipe, model: str, seed: int, *settings: str) -> dict[str, float]:
-    theirs = check_recipe(recipe.as_dict() | {"model": model}).located(recipe.origin)
-    started = time.process_time()
-    results = results_of(theirs, "blend=false", f"seed={seed}", *settings)
-    scores = {key: results["test"][key] for key in ("macro_f1", "micro_f1", "nmi")}
-    return scores | {"CPU seconds": time.process_time() - started}
+def scores_of(recipe: Recipe, seed: int, *settings: str) -> dict[str, float]:
+    results = results_of(recipe, "blend=false", f"seed={seed}", *settings)
+    task = next(one for one in MODELS[recipe.model].tasks if one.metric == results["metric"])
+    scores = {key: results["test"][key] for key in (task.metric, *task.paper_metrics)}
+    return scores | {"seconds of training": results["training_seconds"]}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument("names", nargs="*", default=NAMES)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--preset", choices=["default", "paper"], default="default")
     arguments = parser.parse_args()
     targets = Targets()
-    for name in ("DBLP", "IMDB"):
-        recipe = public_recipe(arguments.data.absolute(), name)
-        for model in MODELS:
+    for name in arguments.names:
+        recipe = recipe_of(arguments.data.absolute(), name)
+        for model in alternatives(recipe.model):
             table = pd.DataFrame(
-                scores_of(recipe, model, seed, f"preset={arguments.preset}")
+                scores_of(with_model(recipe, model), seed, f"preset={arguments.preset}")
                 for seed in range(arguments.seeds)
             )
             said = (f"{key} {table[key].mean():.4f} ± {table[key].std():.4f}" for key in table)
