@@ -1,10 +1,16 @@
 """Write docs/settings.md from the settings' own declarations: `python -m docs.make_settings`."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from core.models.fpmc.settings import FPMCSettings, fpmc_settings
+from core.models.gat import settings as gat
+from core.models.gcn import settings as gcn
+from core.models.gru4rec.settings import GRU4RecSettings, gru4rec_settings
 from core.models.haegnn.settings import PRESETS, GraphSettings
+from core.models.han import settings as han
 from core.models.paths.settings import PathSettings
 from core.models.sasrec.settings import SASRecSettings, sasrec_settings
 from core.recipes.settings import Settings, fields_of
@@ -15,8 +21,8 @@ OPENING = """# Settings
 The keys of `[settings]`. Any of them overrides the preset, and a run stores all that it used.
 A blank cell under a preset has the value of the first column.
 
-SASRec's presets are [fitted to the data](models.md#presets). The table shows what they choose for
-data of the sizes of Beauty (sparse) and of MovieLens-1M (dense).
+The presets for histories are [fitted to the data](models.md#presets). The tables show what they
+choose for data of the sizes of Beauty (sparse) and of MovieLens-1M (dense).
 """
 SIZES = {"sparse": (198_502, 22_363, 12_101), "dense": (987_531, 6_040, 3_416)}
 
@@ -33,16 +39,24 @@ def table(kind: type[Settings], columns: dict[str, dict[str, Any]]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
-def page() -> str:
+def of_sequences(kind: type[Any], resolve: Callable[..., Settings], sizes: list[str]) -> str:
     chosen = {
-        f"{preset}, {name}": sasrec_settings(SASRecSettings(preset=preset), *size)
+        f"{preset}, {name}": resolve(kind(preset=preset), *SIZES[name]).model_dump()
         for preset in ("default", "paper")
-        for name, size in SIZES.items()
+        for name in sizes
     }
-    sasrec = table(SASRecSettings, {name: one.model_dump() for name, one in chosen.items()})
+    return table(kind, chosen)
+
+
+def page() -> str:
     models = {
-        "SASRec": sasrec,
+        "SASRec": of_sequences(SASRecSettings, sasrec_settings, list(SIZES)),
+        "GRU4Rec": of_sequences(GRU4RecSettings, gru4rec_settings, ["sparse"]),
+        "FPMC": of_sequences(FPMCSettings, fpmc_settings, ["sparse"]),
         "HAEGNN": table(GraphSettings, PRESETS),
+        "GCN": table(gcn.GCNSettings, gcn.PRESETS),
+        "GAT": table(gat.GATSettings, gat.PRESETS),
+        "HAN": table(han.HANSettings, han.PRESETS),
         "Paths": table(PathSettings, {"either preset": {}}),
     }
     return OPENING + "".join(f"\n## {name}\n\n{rows}" for name, rows in models.items())
