@@ -55,13 +55,22 @@ class Baselines:
 
     @property
     def beat_chance(self) -> bool:
-        """Whether one validates three standard errors above guessing one of the classes."""
-        labels = self.problem.labels
-        if labels.is_multilabel:
+        """Whether a vote or the features clearly tell the classes, within the training nodes."""
+        problem = self.problem
+        labels = problem.labels
+
+        def is_clear(score: float, cases: int) -> bool:
+            chance = 1 / len(labels.classes)
+            return bool(score > chance + 3 * (chance * (1 - chance) / max(cases, 1)) ** 0.5)
+
+        if labels.is_multilabel or any(is_clear(one.score, len(one.truth)) for one in self.votes):
             return True
-        chance = 1 / len(labels.classes)
-        noise = (chance * (1 - chance) / len(self.problem.split["validation"])) ** 0.5
-        return bool(max(self.validate().values()) > chance + 3 * noise)
+        train = np.random.default_rng(0).permutation(problem.split["train"])
+        fitted, judged = np.array_split(train, 2)
+        linears = baselines.logistic_regressions(problem.features, labels, fitted)
+        _, predicted = baselines.best_on_validation(linears, problem.features, labels, judged)
+        score = metrics.f1_scores(labels.truth[judged], predicted[judged])[METRIC]
+        return is_clear(score, len(judged))
 
     @cached_property
     def regressions(self) -> dict[str, Linear]:
