@@ -229,3 +229,8 @@ def _taken(values: np.ndarray | None, places: slice | Indices) -> np.ndarray | N
 def _joined(parts: list[np.ndarray | None]) -> np.ndarray | None:
     given = [part for part in parts if part is not None]
     return np.concatenate(given) if len(given) == len(parts) else None
+
+
+def as_dates(seconds: np.ndarray) -> np.ndarray:
+    """In milliseconds, which is the coarsest unit that Parquet keeps."""
+    return seconds.astype("datetime64[s]").astype("datetime64[ms]")

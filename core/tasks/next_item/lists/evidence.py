@@ -12,7 +12,7 @@ from scipy import sparse
 
 from ....analysis.projection import sampled_rows
 from ....data.histories.histories import Histories
-from ....data.histories.sequences import DAY, Indices, Sequences
+from ....data.histories.sequences import DAY, Indices, Sequences, as_dates
 from ..blend.signals import HALF_LIFE, Term
 from .gaps import Gaps, Repeats
 from .tastes import MOST_USERS, Tastes
@@ -71,7 +71,7 @@ class Evidence:
             distinct, rows = np.unique(users, return_inverse=True)
             sequences = Sequences.whole(self.histories)[distinct]
             seconds = np.floor(today / DAY + self.due_in(sequences, rows, items)) * DAY
-        return seconds.astype("datetime64[s]")
+        return as_dates(seconds)
 
     def trend_terms(self, sequences: Sequences) -> dict[Term, np.ndarray]:
         """Each is (histories, items), or one row for all. The average item has 0."""

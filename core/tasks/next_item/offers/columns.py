@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ....data.histories.histories import Histories, ranges
+from ....data.histories.sequences import as_dates
 
 EVENTS_AT_ONCE = 1_000_000
 
@@ -66,4 +67,4 @@ def _dates(histories: Histories, events: np.ndarray) -> np.ndarray:
     seconds = np.full(len(events), np.nan)
     if histories.has_dates:
         seconds[events >= 0] = histories.events["time"].to_numpy()[events[events >= 0]]
-    return seconds.astype("datetime64[s]")
+    return as_dates(seconds)
