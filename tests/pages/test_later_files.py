@@ -132,7 +132,7 @@ def test_a_second_later_file_of_one_name_gets_a_question(visit, choice, events):
     app = upload(visit("predict", run=started(shop()).id), {"w.csv": HEADER + "a,i1,2024-01-29\n"})
     app = upload(app, {"w.csv": HEADER + "b,i1,2024-01-30\nb,i2,2024-01-31\n"})
     assert ("add to it, or replace it?" in text_of(app.warning), len(app.dataframe)) == (True, 0)
-    assert f"bring {events} new events" in lead(click(app, choice))
+    assert f"bring {events} new events" in text_of(click(app, choice).info)
 
 
 NEWER = "user;item;time\nu0;i1;28.01.2024\nu0;i2;29.01.2024\nu0;i3;30.01.2024\n"
@@ -208,8 +208,8 @@ def test_ids_in_another_case_can_be_kept_apart_for_the_run_and_the_data_set(visi
     run = started(dataset)
     app = upload(visit("predict", run=run.id), {"next.csv": HEADER + "U0,i1,2024-01-29\n"})
     assert "'U0' for 'u0'" in text_of(app.info)
-    assert "of them new" not in lead(app)
+    assert "of them new" not in text_of(app.info)
     app = click(app, "Keep them apart")
-    assert "1 of them new" in lead(app)
+    assert "1 of them new" in text_of(app.info)
     click(visit("predict", run=run.id, files=in_url(app, "files")), "Update the run")
     assert len(prepare(dataset.recipe()).data.users) == 13

@@ -69,7 +69,8 @@ def list_view(
     notes = [*answers.notes, *notes]
     controls = [*answers.controls, *controls]
     if rows.empty:
-        return question_view(_about_nothing(answers), controls=controls, notes=notes)
+        said = _about_nothing(answers)
+        return question_view(said, controls=controls, notes=notes, command=answers.command)
     if run.results.blend and address.get("scorer") == THE_MODEL_ALONE:
         said = "These are the blend's answers, though other screens now show the model alone."
         notes.append(caption(said))
