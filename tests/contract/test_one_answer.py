@@ -162,10 +162,12 @@ class TestEditedHistories:
             headline = view_of(opened, screen, address).headline
             assert named(first["name"]) in headline, screen
             add_pin(Pin(screen=screen, view=address))
-        for sentence in endings(opened, address):
-            assert f"first recommendation is {named(first['name'])}" in sentence
-        looked_at = blocks_of(view_of(opened, "attention", address), Chart)[-1].numbers
-        assert looked_at["id"].iloc[-1] == added["id"]
+        if "how_it_works" in run.model.screens:
+            for sentence in endings(opened, address):
+                assert f"first recommendation is {named(first['name'])}" in sentence
+        if "attention" in run.model.screens:
+            looked_at = blocks_of(view_of(opened, "attention", address), Chart)[-1].numbers
+            assert looked_at["id"].iloc[-1] == added["id"]
         assert view_of(opened, "why", address).headline in body_of_the_report(run)
 
     def test_a_slide_and_the_report_say_what_the_controls_had_chosen(
@@ -183,16 +185,21 @@ class TestEditedHistories:
             assert f"{switches.label}: {item}" in text
 
     def test_the_walkthrough_ends_on_the_downloads_item_for_every_user(self, opened):
+        if "how_it_works" not in opened.model.screens:
+            assert not blocks_of(view_of(opened, "how_it_works", {}), Steps)
+            return
         for _, row in first_answers(opened).iterrows():
             for sentence in endings(opened, {"node": row["user"]}):
                 assert f"first recommendation is {named(row['name'])}" in sentence
 
     def test_each_screen_follows_another_item_and_names_an_unknown_one(self, opened):
         third = opened.run.predict().query("user == 'u3'")["item"].iloc[2]
-        story, numbers = endings(opened, {"node": "u3", "asked": third})
-        assert f"“{third}”, is number 3." in story
-        assert f"“{third}”, is in row 3." in numbers
-        for screen in ("why", "how_it_works", "attention"):
+        assert f"“{third}”" in view_of(opened, "why", {"node": "u3", "asked": third}).headline
+        if "how_it_works" in opened.model.screens:
+            story, numbers = endings(opened, {"node": "u3", "asked": third})
+            assert f"“{third}”, is number 3." in story
+            assert f"“{third}”, is in row 3." in numbers
+        for screen in screens_of(opened.run, ["why", "how_it_works", "attention"]):
             view = view_of(opened, screen, {"node": "u3", "asked": "nothing"})
             said = [*view.notices, *(text.text for text in blocks_of(view, Text))]
             assert any(one.startswith("“nothing” is not among") for one in said), screen

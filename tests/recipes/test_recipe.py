@@ -63,7 +63,8 @@ def test_a_setting_overrides_its_preset_and_the_preset_looks_at_the_data():
 
 def test_resolved_settings_spell_everything_out():
     stored = graph_settings(GraphSettings()).model_dump(exclude_unset=True)
-    assert set(stored) == set(GraphSettings.model_fields)
+    # An empty `text_model` is left out, so that stored studies find their runs.
+    assert set(stored) == set(GraphSettings.model_fields) - {"text_model"}
 
 
 @pytest.mark.parametrize("settings", [SASRecSettings, GraphSettings])

@@ -236,8 +236,8 @@ def test_quantities_in_a_stock_list_are_not_taken_for_ids(folder, header):
     assert "'title'" in notes.remarks[0]
 
 
-def test_a_data_frame_is_refused_with_advice(run):
+def test_a_data_frame_without_a_column_is_refused_as_a_file_would_be(run):
     events = pd.DataFrame({"user": ["u"], "item": ["i1"]})
     for files in (events, [events]):
-        with pytest.raises(core.InputError, match="to_parquet"):
+        with pytest.raises(core.InputError, match="lacks 'time'"):
             run.predict(files)

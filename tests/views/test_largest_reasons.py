@@ -13,7 +13,7 @@ from core.tasks.next_item.blend.grounds import merged
 
 
 def about_items(margin, items, signals):
-    past = pd.DataFrame({"name": list(items), "contribution": list(items.values())})
+    past = pd.DataFrame({"name": list(items), "contribution": list(items.values()), "kind": ""})
     rows = [("", ground, size, "follows" in ground) for ground, size in signals.items()]
     counted = pd.DataFrame(rows, columns=["signal", "ground", "contribution", "is_correction"])
     bars = history_bars(ScoreParts(margin, past, counted))
@@ -45,7 +45,7 @@ def test_signals_that_overlap_are_one_and_have_the_name_of_the_side_that_wins():
 
 
 def test_a_waterfall_has_few_enough_bars_to_be_in_view():
-    items = pd.DataFrame({"name": list("abcdefghijkl"), "contribution": range(1, 13)})
+    items = pd.DataFrame({"name": list("abcdefghijkl"), "contribution": range(1, 13), "kind": ""})
     none = pd.DataFrame(columns=["signal", "ground", "contribution", "is_correction"])
     bars = history_bars(ScoreParts(100, items, none))
     assert bars["contribution"].tolist() == [22, 12, 11, 10, 9, 8, 7, 21]

@@ -79,7 +79,7 @@ def test_its_ablations_and_its_search_are_of_settings_that_it_has(tmp_path, mode
     settings = prepared.settings()
     variants = [
         type(settings).model_validate(settings.model_dump() | changes)
-        for changes in ablations(prepared).values()
+        for changes, _ in ablations(prepared).values()
     ]
     assert variants.count(settings) == 1 < len(variants)
     assert search_space(prepared)["dim"] == [8, 16, 32]

@@ -16,7 +16,8 @@ def histories_of(*times_by_user, steps=None):
 
 def within_histories(split, histories):
     """For each user: where training ends, validation starts and ends, and the test starts."""
-    return (split.to_numpy() - histories.starts[:, None]).tolist()
+    places = split[["train_end", "validation", "validation_end", "test"]].to_numpy()
+    return (places - histories.starts[:, None]).tolist()
 
 
 def test_three_events_are_enough_to_validate_and_to_test():
@@ -30,6 +31,9 @@ def test_only_some_of_many_users_validate_and_all_are_tested(monkeypatch):
     histories = histories_of(*[range(4)] * 5)
     found = sorted(within_histories(splits.by_last_events(histories), histories))
     assert found == [[2, 2, 3, 3]] * 2 + [[2, 3, 3, 3]] * 3
+    monkeypatch.setattr(splits, "MOST_BLENDED", 4)
+    blending = splits.by_last_events(histories)["blending"] - histories.starts
+    assert sorted(blending) == [2, 2, 2, 2, 3]
 
 
 def test_a_split_by_time_worked_out_on_paper():
