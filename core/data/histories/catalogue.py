@@ -129,6 +129,12 @@ def every_item(histories: Histories) -> pd.DataFrame:
     return items
 
 
+def known_vectors(histories: Histories) -> sparse.csr_array | None:
+    """As `Catalogue.vectors`, of the known items alone. None if nothing describes them."""
+    features = _features(histories, histories.known_items)
+    return unit_rows(features.held, len(histories.known_items)) if features else None
+
+
 def _features(histories: Histories, items: pd.DataFrame) -> ItemFeatures | None:
     """The recipe's features. Without any, the words of the names and the categories stand in."""
     ids = pd.Index(items["id"])

@@ -201,3 +201,16 @@ def test_a_wrong_item_or_count_is_refused(audiences):
         audience(audiences, "Thing")
     with pytest.raises(InputError, match="too few"):
         audiences.worth(None, 0, False)
+
+
+def test_an_item_that_hardly_anyone_had_goes_to_those_who_had_items_with_its_words():
+    events = until(shop(), 180)
+    events.loc[0, "item"] = 163  # by the first user, whose taste is another
+    histories = histories_of(events)
+    names = [f"{'abcdefgh'[n % 8] * 4} thing i{n}" for n in range(len(histories.items))]
+    described = replace(histories, items=histories.items.assign(name=names))
+    tables = [audience(Audiences(one, True), "i163", 20, True) for one in (histories, described)]
+    plain, with_words = ((table["user"].str[1:].astype(int) % 8 == 3).mean() for table in tables)
+    assert plain < 0.3
+    assert with_words >= 0.8
+    assert tables[1]["reason"].str.contains("“dddd thing i\\d+”, which is like it").sum() >= 15

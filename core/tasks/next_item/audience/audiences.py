@@ -5,8 +5,9 @@ from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from ....data.histories.catalogue import Catalogue
+from ....data.histories.catalogue import Catalogue, known_vectors
 from ....data.histories.histories import Histories
 from ....errors import InputError
 from ....tables.notes import Notes
@@ -124,8 +125,12 @@ class Audiences:
     def _pairs(self) -> Pairs:
         return Pairs.of(self.histories)
 
+    @cached_property
+    def _vectors(self) -> sparse.csr_array | None:
+        return known_vectors(self.histories)
+
     def _signals(self, back: int) -> Signals:
-        return Signals(self.histories, self._pairs, self.horizon.cut(back))
+        return Signals(self.histories, self._pairs, self.horizon.cut(back), self._vectors)
 
     def _fitted(self, back: int) -> ChanceModel:
         return fit_chances(map(self._signals, range(back + 1, back + 1 + MOST_PERIODS)))

@@ -12,6 +12,11 @@ from .signals import Block, Signals
 # A related item is named if its term raises the odds by a tenth.
 NOTABLE = np.log(1.1)
 LOOKED_LATELY = 0.25
+TIES = {
+    "together": ", which goes with it.",
+    "follows": " last, and this often comes next.",
+    "alike": ", which is like it.",
+}
 
 
 def reasons(
@@ -45,25 +50,25 @@ def _related(
 ) -> list[str]:
     """For each user, a sentence on the item of theirs that raises the chance most, if any does."""
     items = np.array([item])
-    together, follows = (
-        model.new.by_term[term] * block.terms[term][users, 0] for term in ("together", "follows")
-    )
-    companions = _strongest(signals.tastes[users], signals.companions(items)[:, 0])
-    forerunners = _strongest(signals.last_steps[users], signals.forerunners(items)[:, 0])
-    is_next = follows > together
-    lifts = np.where(is_next, block.terms["follows"][users, 0], block.terms["together"][users, 0])
-    is_notable = (np.maximum(together, follows) > NOTABLE) & (lifts > 0)
-    others = np.where(is_next, forerunners, companions)
+    ties = {
+        "together": (signals.tastes, signals.companions),
+        "follows": (signals.last_steps, signals.forerunners),
+        "alike": (signals.tastes, signals.look_alikes),
+    }
+    terms = [term for term in ties if term in block.terms]
+    lifts = np.stack([block.terms[term][users, 0] for term in terms])
+    weights = np.array([[model.new.by_term[term]] for term in terms])
+    parts = weights * lifts * (lifts > 0)
     histories = signals.histories
-    names = {other: named(histories.label(other, 40)) for other in np.unique(others[is_notable])}
     had = "Met" if histories.has_goal else "Had"  # it may only have been viewed
     sentences = [""] * len(users)
-    for row in np.flatnonzero(is_notable):
-        name = names[others[row]]
-        if is_next[row]:
-            sentences[row] = f"{had} {name} last, and this often comes next."
-        else:
-            sentences[row] = f"{had} {name}, which goes with it."
+    for place, term in enumerate(terms):
+        rows = np.flatnonzero((parts.argmax(axis=0) == place) & (parts[place] > NOTABLE))
+        theirs, strengths = ties[term]
+        others = _strongest(theirs[users[rows]], strengths(items)[:, 0])
+        names = {other: named(histories.label(other, 40)) for other in np.unique(others)}
+        for row, other in zip(rows, others, strict=True):
+            sentences[row] = f"{had} {names[other]}{TIES[term]}"
     return sentences
 
 

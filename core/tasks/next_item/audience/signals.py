@@ -43,6 +43,7 @@ class Signals:
     histories: Histories
     pairs: Pairs
     cut: Cut
+    vectors: sparse.csr_array | None  # of the items' features
 
     def block(self, items: Indices, users: Indices | slice = slice(None)) -> Block:
         met = self._met[users][:, items].toarray() - 1
@@ -58,6 +59,8 @@ class Signals:
         terms |= {key: one[None, items] for key, one in self._item_terms.items()}
         terms["together"] = _lift(self.tastes[users], self.companions(items))
         terms["follows"] = _lift(self.last_steps[users], self.forerunners(items))
+        if self.vectors is not None:
+            terms["alike"] = _lift(self.tastes[users], self.look_alikes(items))
         terms["in season"] = self._leanings[users, None] * self._rises[None, items]
         if self.histories.has_goal:
             terms["looked"] = np.log1p(spread(self.looks))
@@ -144,6 +147,13 @@ class Signals:
         totals = self._taste_totals
         # The square lets a few close companions outweigh many loose ones.
         return _around_one((shared**2 / (totals + 2)).T, totals)
+
+    def look_alikes(self, items: Indices) -> np.ndarray:
+        """Known items by these items. The cube lets a few close ones outweigh many loose ones."""
+        assert self.vectors is not None
+        cosines = (self.vectors @ self.vectors[items].T).toarray()
+        cosines[items, np.arange(len(items))] = 0
+        return _around_one(cosines**3, self._taste_totals)
 
     @cached_property
     def last_steps(self) -> sparse.csr_array:
