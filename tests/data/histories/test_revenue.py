@@ -66,3 +66,8 @@ def test_a_misspelt_price_is_named(folder):
     prepared = from_recipe(RECIPE + 'price = "Unit Prize"', {"e.csv": LINES})
     assert prepared.data.revenue is None
     assert "Unit Price" in prepared.notes.warnings[0]
+
+
+def test_an_order_quantity_is_the_lines_quantity(folder):
+    data = from_files({"e.csv": LINES.replace("Qty", "OrderQuantity")}).recipe.data
+    assert data.quantity == "OrderQuantity"

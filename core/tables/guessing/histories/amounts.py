@@ -7,6 +7,8 @@ from ..columns import describe_columns
 
 OF_A_LINE = frozenset({"unit", "item", "lineitem", "line", "product", "each", "per", "net"})
 OF_A_LINE |= {"gross", "sale", "selling", "list", "retail", "sold", "ordered", "usd", "eur", "gbp"}
+# An "order total" is of the whole basket, but an "order quantity" is of the line.
+BESIDE_A_QUANTITY = frozenset({"order", "purchase", "purchased", "bought", "invoiced"})
 
 
 def guess_amounts(data: SequenceData, events: Table, items: Table | None) -> dict[str, str]:
@@ -14,7 +16,7 @@ def guess_amounts(data: SequenceData, events: Table, items: Table | None) -> dic
     if data.layout == "histories" or data.separators:  # a row's figure is not each item's
         return {}
     taken = {data.user, data.item, data.time, data.basket}
-    quantity = _called(events, words.QUANTITY, taken)
+    quantity = _called(events, words.QUANTITY, taken, BESIDE_A_QUANTITY)
     price = _called(events, words.PRICE, taken)
     total = _called(events, words.LINE_TOTAL, taken, words.PRICE)
     if not price and total and not _is_of_whole_baskets(events, total, data.basket):
@@ -27,7 +29,7 @@ def guess_amounts(data: SequenceData, events: Table, items: Table | None) -> dic
 
 
 def quantity_column(events: Table) -> str | None:
-    return _called(events, words.QUANTITY, set())
+    return _called(events, words.QUANTITY, set(), BESIDE_A_QUANTITY)
 
 
 def _called(
