@@ -159,3 +159,16 @@ def test_later_files_keep_the_kinds_and_count_doubled_rows_once(folder):
         assert list(histories.kinds["name"][histories.kind_of[added]]) == kinds[1:]
         assert histories.is_rejection[added].tolist() == [False, True, False]
     assert update.next_steps()["answer"].tolist() == [item]
+
+
+def test_lines_that_stand_twice_on_an_invoice_are_noticed_among_many_true_repeats(folder):
+    rows = [
+        f"u{user},i{(user + line) % 9},2024-01-{day:02},{user}-{day}"
+        for user in range(30)
+        for day in range(1, 6)
+        for line in range(3)
+    ]
+    for copies, is_asked in (([], False), (rows[::10], True)):
+        files = {"e.csv": "\n".join(["user,item,time,invoice", *rows, *copies])}
+        warnings = from_recipe(RECIPE + 'basket = "invoice"', files).summary()["warnings"]
+        assert any("Are they doubled?" in one for one in warnings) == is_asked

@@ -39,6 +39,7 @@ def ask_about_duplicates(log: Log, data: SequenceData, name: str, notes: Notes) 
     repeats = count_repeats(events["user"].to_numpy(), events["item"].to_numpy(), len(log.item_ids))
     # One may well play a song twice in a day, or twice running, but not twice in a second.
     is_exact = log.has_dates and bool((events["time"] % DAY).any())
+    is_exact |= data.basket not in (None, "", data.time)  # nor twice on one invoice
     is_most_repeats = doubled > repeats * (0.5 if is_timed else 0.9)
     if is_most_repeats or (is_exact and doubled >= MANY * len(events)):
         same = "another row's user, item and time" if is_timed else "their user's row before"
