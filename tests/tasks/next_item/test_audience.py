@@ -149,7 +149,7 @@ def test_without_dates_soon_is_the_next_event():
     table = audience(audiences, "i7", len(due))
     assert set(table["user"]) == due
     assert table["chance"].min() > 0.5
-    assert table["reason"][0].startswith("Had “Thing i6” last, and this often comes next.")
+    assert table["reason"][0].startswith("Had “Thing i6” last, and for others this came next.")
     assert table.attrs["days"] is None
     assert "no dates" in table.attrs["horizon"]
 

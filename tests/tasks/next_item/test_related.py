@@ -7,7 +7,7 @@ from core.data.histories.catalogue import Catalogue
 from core.screens.opened import OpenedRun
 from core.screens.screens import view_of
 from core.tables.notes import Notes
-from core.tasks.next_item.related.relations import Relations, related
+from core.tasks.next_item.related.relations import Meetings, Relations, related
 from core.views.blocks import Command, Download, Text, flattened
 from tests.helpers import (
     answer,
@@ -82,7 +82,7 @@ def test_an_empty_list_says_why(folder):
     histories = from_recipe(SHOP, {"orders.csv": shop().to_csv(index=False)}).data
     notes = Notes()
     assert lists_of(histories, "bag", notes)["together"] == []
-    assert "than its popularity explains" in notes.remarks[0]
+    assert "than popularity or luck explains" in notes.remarks[0]
 
 
 def test_some_events_alone_still_have_their_baskets(folder):
@@ -119,3 +119,9 @@ def test_a_wrong_item_or_run_is_refused(folder):
         finished_run(sequence_recipe(folder)).related("i777")
     with pytest.raises(core.InputError, match="no items to relate"):
         finished_run(graph_recipe(folder)).related("f1")
+
+
+def test_a_coincidence_or_two_is_no_pattern():
+    for times, is_listed in ((1, False), (2, False), (3, True)):
+        met = Meetings(17, np.array([5]), np.array([times]), np.array([0.02]), np.ones(1))
+        assert (met.scores[0] > 0) == is_listed

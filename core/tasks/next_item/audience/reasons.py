@@ -13,8 +13,8 @@ from .signals import Block, Signals
 NOTABLE = np.log(1.1)
 LOOKED_LATELY = 0.25
 TIES = {
-    "together": ", which goes with it.",
-    "follows": " last, and this often comes next.",
+    "together": ", which others have had with it.",
+    "follows": " last, and for others this came next.",
     "alike": ", which is like it.",
 }
 

@@ -23,6 +23,7 @@ MOST_OCCASIONS = 20_000  # a sample stands for more
 # A partner must beat its popularity by this factor, and by so many standard deviations.
 LEAST_LIFT = 1.5
 LEAST_DEVIATIONS = 2
+FEWEST_MEETINGS = 3  # for rare items, one coincidence would pass both tests
 # The overlap of two items' users multiplies their likeness by up to this.
 MOST_BOOST = 10
 
@@ -42,6 +43,7 @@ class Meetings:
         """The share of the occasions beyond those expected; 0 if that may be luck."""
         excess = self.counts - self.expected
         is_clear = self.counts >= LEAST_LIFT * self.expected
+        is_clear &= self.counts >= FEWEST_MEETINGS
         is_clear &= excess > LEAST_DEVIATIONS * np.sqrt(self.expected)
         return np.where(is_clear, self.closeness * excess / max(self.occasions, 1), 0.0)
 
@@ -72,7 +74,7 @@ class Relations:
         comes = "goes with" if relation == "together" else "follows"
         if not self.catalogue.counts[item]:
             return f"Nobody has had {name} yet, so nothing {comes} it."
-        return f"No item {comes} {name} clearly more often than its popularity explains."
+        return f"No item {comes} {name} clearly more often than popularity or luck explains."
 
     def table(self, item: int, relation: Relation, count: int) -> pd.DataFrame:
         """COLUMNS, the best first."""
@@ -174,7 +176,8 @@ class Relations:
             (likeness,) = catalogue.likeness(np.array([item]))
             scores = likeness * (1 + (MOST_BOOST - 1) * overlap) / MOST_BOOST
         else:
-            scores = overlap * (both - expected > LEAST_DEVIATIONS * np.sqrt(expected))
+            is_clear = both - expected > LEAST_DEVIATIONS * np.sqrt(expected)
+            scores = overlap * (is_clear & (both >= FEWEST_MEETINGS))
         scores[item] = 0
         return np.asarray(scores[: catalogue.sold])
 

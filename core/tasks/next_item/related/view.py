@@ -13,7 +13,7 @@ from ....views.controls import Choice, choice, pick
 from ....views.hit_rates import beside_the_best, hit_chart
 from ....views.questions import Tested, question_view
 from ....views.trained_run import TrainedRun
-from ....wording import counted, named, per_100, times_in_100
+from ....wording import counted, named, times_in_100
 from ..problem import CUTOFF, NextItemProblem
 from .relations import RELATIONS, Relation, Relations
 from .trial import BESTSELLERS, OWN, before_the_test, held_out_cases, trial
@@ -21,7 +21,11 @@ from .trial import BESTSELLERS, OWN, before_the_test, held_out_cases, trial
 Run = TrainedRun[NextItemProblem, Any]
 FEWEST_CASES = 20
 LABELS = ["With it", "After it", "Like it"]
-COLUMNS = {"name": Column("Item"), "reason": Column("Why"), "score": Column("Score", ".3f")}
+COLUMNS = {
+    "name": Column("Item"),
+    "reason": Column("Why", is_wide=True),
+    "score": Column("Score", ".3f"),
+}
 
 
 def what_goes_with_it(run: Run, address: Address) -> View:
@@ -102,8 +106,8 @@ def _tested(run: Run, relation: Relation) -> Tested:
     shares = result.bestsellers
     if shares[best] > 2 * shares[OWN]:
         sentence += (
-            f" Of 100 entries, {per_100(shares[best])} of that method's are among the most "
-            f"popular {BESTSELLERS:.0%} of the items, and {per_100(shares[OWN])} of these lists'."
+            f" That method leans on the most popular {BESTSELLERS:.0%} of the items: they fill "
+            f"{shares[best]:.0%} of its lists, and {shares[OWN]:.0%} of these."
         )
 
     def blocks() -> list[Block]:

@@ -149,7 +149,7 @@ class Unsold:
             elif likeness[past] >= CLEAR_LIKENESS or not parts.any():
                 said[past] = f"{had}, which shares {self.catalogue.shared(item, past)} with it."
             elif borrowed[parts.argmax()] == item:
-                said[past] = f"{had}, which others had at about the same time as it."
+                said[past] = f"{had}, which has been had at about the same time as it."
             else:
                 like = named(label(borrowed[parts.argmax()], NAME_LENGTH))
                 said[past] = f"{had}, which goes with its look-alike {like}."
