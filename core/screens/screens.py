@@ -39,7 +39,8 @@ def _with_whose_answers(run: OpenedRun, screen: str, address: Address) -> View:
     if run.results.refitted:
         whose = caption(REFITTED if screen in ANSWERING_SCREENS else TESTED)
         return replace(view, notes=[*view.notes, whose])
-    if screen == "predict" and not why_no_refit(run.run):
+    # With later files, the update is what is offered: a refit would not learn from them.
+    if screen == "predict" and not run.has_later_files and not why_no_refit(run.run):
         return replace(view, blocks=[Refit(about_not_refitted(run.task.held_out)), *view.blocks])
     return view
 

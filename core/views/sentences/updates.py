@@ -27,8 +27,8 @@ REFITTED = (
 
 def about_not_refitted(held_out: str) -> str:
     return (
-        f"This model has not learned from {held_out}, which were kept for its test. One that "
-        "has usually answers better: on a public shop's data, by about a tenth."
+        f"This model has not learned from {held_out}, which were kept for its test. A model "
+        "that learns from them too usually gives better answers."
     )
 
 

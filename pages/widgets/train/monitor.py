@@ -20,7 +20,7 @@ from core.workspace.storage import is_nearly_full
 
 from ..shared import selection
 from ..shared.components import csv_button
-from ..shared.text import lead, plain, problems_shown
+from ..shared.text import go_button, lead, plain, problems_shown
 from ..views.blocks import show_blocks
 from ..views.pinning import offer_pins
 from .stages import progress_bar, stages_so_far, stages_taken
@@ -100,6 +100,8 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
             progress_bar(run, progress)
         elif run.is_trained:
             results_buttons(run, "See the results")
+            if run.about.refit and run.evaluation.refitted:
+                go_button("Back to Predict", "predict")
         if state in ("stopped", "interrupted", "failed") and st.button(
             "Resume", f"resume-{run.id}"
         ):

@@ -39,7 +39,7 @@ def show_refit(block: Refit) -> None:
     if run is None or is_presenting():
         st.caption(plain(block.sentence))
         return
-    label = "Open the run that has" if find_refitted(run) else "Train on everything"
+    label = "Open the refitted run" if find_refitted(run) else "Train on everything"
     about = "A copy of this run gets a second model. The first is not trained again."
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(plain(block.sentence), width="stretch")
