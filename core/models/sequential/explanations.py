@@ -163,7 +163,8 @@ class SequenceExplainer:
     def with_reasons(self, history: History, most: int = 10) -> pd.DataFrame:
         """`recommend`, with each item's `reason`: its longest green bar on Why, as a clause.
 
-        The history as a whole is left aside. It is empty if nothing else speaks for the item.
+        The history as a whole is left aside, and so is the popularity of an item that has little.
+        It is empty if nothing else speaks for the item.
         """
         found = self.recommend(history, most)
         reasons = self._reasons(history, found.index.to_numpy(copy=True))
@@ -183,6 +184,8 @@ class SequenceExplainer:
         reasons = []
         for place, (item, lost) in enumerate(zip(items, effects, strict=True)):
             signals = merged({signal: sizes[place] for signal, sizes in by_signal.items()})
+            if blend and not blend.is_popular(history, item):
+                signals.pop("popularity", None)
             signal = max(signals, key=signals.__getitem__, default=None)
             if blend and signal and signals[signal] > max(lost.max(), NEGLIGIBLE):
                 reasons.append(blend.ground(signal, history, item))

@@ -17,6 +17,7 @@ from .interactions import Interactions
 from .lookup import Lookup
 from .signals import Personal, Term, overall_terms, personal_terms
 
+POPULAR_SHARE = 0.25
 MODEL_TERM: Term = ("model", "score")
 
 
@@ -71,6 +72,15 @@ class Blend:
 
     def ground(self, signal: Signal, history: History, item: int) -> str:
         return ground(signal, self.counts, history, item)
+
+    def is_popular(self, history: History, item: int) -> bool:
+        """Otherwise its popularity is no reason to name, though a weight may make it a gain."""
+        lately = self.popularity_at(history)
+        return bool(lately[item] and (lately > lately[item]).mean() < POPULAR_SHARE)
+
+    def popularity_at(self, history: History) -> np.ndarray:
+        """What the ground of popularity ranks the items by."""
+        return self.counts.latest if self.counts.recent is None else self.counts.recent
 
     def as_table(self) -> pd.DataFrame:
         rows = [(*term, weight) for term, weight in self.weights.items()]

@@ -47,6 +47,11 @@ class ListBlend(Blend):
             return self._about_trends(history.now, item)
         return super().ground(signal, history, item)
 
+    def popularity_at(self, history: History) -> np.ndarray:
+        if history.now is None:
+            return super().popularity_at(history)
+        return self.evidence.trends.within(history.now, LATELY)
+
     def _dense(self, sequences: Sequences) -> dict[Term, np.ndarray]:
         terms = self.evidence.trend_terms(sequences)
         return terms | self.evidence.taste_terms(sequences) if self.kind == "new" else terms
