@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
+from ..wording import counted, plural
 
 if TYPE_CHECKING:
     import numpy as np
@@ -56,6 +57,14 @@ class PredictOptions:
             if is_given:
                 what = "It is for histories, and this run is of a network."
                 raise InputError(flag, what, "Leave it out.")
+
+    def whose(self, count: int, kind: str) -> str:
+        """So many lists' owners. A screen asks for a few, and must not speak of all."""
+        if self.subjects is None:
+            return counted(count, kind)
+        return (
+            f"this {kind}" if len(self.subjects) == 1 else f"{count:,} of the {plural(kind)} shown"
+        )
 
     def as_words(self) -> list[str]:
         """The flags of `predict`, apart from the file of `--only`."""

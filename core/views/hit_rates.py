@@ -12,6 +12,9 @@ from .blocks import Chart
 from .figures.results import BASELINE
 from .figures.style import ACCENT, labelled_above, safe, titled
 
+SLIGHT = 0.02
+BETTER = "that is clearly better"
+WORSE = "that is clearly worse"
 Hits = Mapping[str, np.ndarray]  # by method, the question's own first
 
 
@@ -25,14 +28,17 @@ def beside_the_best(hits: Hits) -> str:
     best = max(simple, key=lambda name: hits[name].sum())
     low, high = compare(tallies, mean_score)["leads"][best]
     rate = per_100(hits[best].mean())
-    return f"The best simple method, {best.lower()}, gets {rate}; {standing_of(low, high)}."
+    standing = standing_of(hits[own].mean(), hits[best].mean(), low, high)
+    return f"The best simple method, {best.lower()}, gets {rate}; {standing}."
 
 
-def standing_of(low: float, high: float) -> str:
-    """Of a simple method, from the interval of the lead over it."""
-    if low > 0 or high < 0:
-        return f"that is clearly {'worse' if low > 0 else 'better'}"
-    return "the difference is within the noise"
+def standing_of(own: float, simple: float, low: float, high: float) -> str:
+    """Of a simple method, from the two rates and the interval of the lead over it."""
+    if low <= 0 <= high:
+        return "the difference is within the noise"
+    if abs(own - simple) < SLIGHT * max(own, simple):
+        return "that is about the same"
+    return WORSE if low > 0 else BETTER
 
 
 def hit_chart(name: str, hits: Hits, caption: str) -> Chart:

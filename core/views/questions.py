@@ -10,6 +10,9 @@ from .controls import Choice, Control
 from .trained_run import TrainedRun
 
 ASK = "ask"  # the key of the address
+BEATEN = (
+    "In the test, a simple method did clearly better than these answers. The figures are below."
+)
 Run = TrainedRun[Any, Any]
 
 
@@ -31,6 +34,7 @@ class Tested:
 
     sentence: str
     blocks: Callable[[], Sequence[Block]] | None = None
+    is_beaten: bool = False  # clearly, by a simple method
 
 
 def question_view(
@@ -45,6 +49,8 @@ def question_view(
     blocks: Sequence[Block] = (),
 ) -> View:
     below = [*blocks]
+    if tested and tested.is_beaten:
+        notes = [Text(BEATEN, "warning"), *notes]
     if download:
         below.append(row(download))
     if tested:

@@ -75,7 +75,8 @@ def as_tested(results: Results) -> Tested:
         scores = Chart("scores", plain_bars(results), about_plain_scores(results))
         return [Text(how_it_is_tested(results)), scores]
 
-    return Tested(f"This was tested on held-out data. {verdict(results)}", blocks)
+    is_beaten = any(high < 0 for _, high in results.leads.values())
+    return Tested(f"This was tested on held-out data. {verdict(results)}", blocks, is_beaten)
 
 
 def _every_score(results: Results) -> list[Block]:

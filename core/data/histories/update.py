@@ -98,8 +98,8 @@ class Update:
         arrivals = named_items(self._arrivals, self.about)
         if len(arrivals):
             notes.add(
-                "A new item can be recommended at once: keep places for such items (--unsold), "
-                "or name it in --only. It competes with the other items only after an update."
+                "A new item can be recommended at once, if the lists keep places for new items (in "
+                "a command, --unsold). It competes with the other items only after an update."
             )
         if histories.strangers:
             notes.add(

@@ -18,7 +18,6 @@ from ...tables.later.changes import Changes
 from ...tasks.links.evaluation import TIES, backtest
 from ...tasks.links.links import Links, candidates_of
 from ...tasks.links.results import LinkResults
-from ...wording import counted
 from .counting import PathCounter
 from .problem import PathProblem
 from .scoring import Terms, scorers_of, scores_of
@@ -149,8 +148,8 @@ class PathExplainer:
         short = int((np.isfinite(scores).sum(axis=1) < options.count).sum())
         if short:
             table.attrs["short"] = [
-                f"For {counted(short, 'node')} the list has fewer than {options.count}, because "
-                "every other target is linked to it already or does not pass the filters."
+                f"For {options.whose(short, 'node')} the list has fewer than {options.count}, "
+                "because every other target is linked to it already or does not pass the filters."
             ]
         return table
 

@@ -41,7 +41,7 @@ class NextItem(Task["NextItemProblem"], FindsAudiences, Relates):
     )
     filters = FilterLabels(
         find="Find a user or an item",
-        only="Only the items in a file, such as those in stock",
+        only="Only the items in a file, such as those on offer now",
         count="Items for each user",
         category="Only the categories",
         not_category="Not the categories",

@@ -31,7 +31,7 @@ def reliability_chart(name: str, table: pd.DataFrame) -> Chart:
     figure = styled(
         bars,
         120 + 48 * len(shown),
-        xaxis={"tickformat": ".0%" if top > 0.05 else ".1%", "range": [0, top]},
+        xaxis={"tickformat": ".3~%", "range": [0, top]},
         yaxis={**ticks(shown["band"]), **titled("Cases, by their chance"), **DOWNWARDS},
         showlegend=True,
         margin={"t": 6},

@@ -14,6 +14,8 @@ from core.screens.screens import view_of
 from core.tasks.next_item.lists.evidence import Evidence
 from core.views.address import changed
 from core.views.blocks import Chart, Text, flattened
+from core.views.hit_rates import standing_of
+from core.views.questions import BEATEN
 from tests.helpers import answer, finished_run, sequence_recipe
 
 START = pd.Timestamp("2024-01-01 10:00")
@@ -139,3 +141,37 @@ def test_without_repeats_there_is_one_list(folder):
     assert view_of(OpenedRun(run), "predict", {}).inner_tabs is None
     with pytest.raises(core.InputError, match="never recommends what a user has had"):
         run.predict(again_only=True)
+
+
+def test_a_screens_short_list_speaks_only_of_the_users_that_it_shows(run):
+    view = view_of(OpenedRun(run), "predict", {"ask": "again", "count": "50"})
+    said = " ".join(one.text for one in view.notes)
+    assert "For 5 of the users shown the list has fewer than" in said
+    lengths = run.predict(again_only=True, count=50).groupby("user").size()
+    assert f"For {len(lengths)} users" in " ".join(
+        run.predict(again_only=True, count=50).attrs["notes"]
+    )
+
+
+def test_a_date_that_has_passed_is_marked_and_an_unpopular_item_is_not_called_popular(run):
+    opened = OpenedRun(run)
+    rows = view_of(opened, "predict", {"ask": "again"}).picture.rows
+    today = pd.Timestamp(opened.explainer.histories.last_moment, unit="s").normalize()
+    is_past = pd.to_datetime(rows["due"].str[-10:]) < today
+    assert 0 < is_past.sum() < len(rows)
+    assert (rows["due"].str.startswith("overdue since") == is_past).all()
+    items = len(opened.explainer.histories.items)
+    reasons = view_of(opened, "predict", {"ask": "new", "count": "50"}).picture.rows["why"]
+    places = reasons.str.extract(r"It is number (\d+)")[0].dropna().astype(int)
+    assert (places <= items / 4 + 1).all()
+    assert not reasons.str.contains("Nobody has").any()
+
+
+def test_a_list_that_a_simple_method_beats_says_so_above_its_rows(run):
+    opened = OpenedRun(run)
+    assert BEATEN not in [one.text for one in view_of(opened, "predict", {}).notes]
+    opened = OpenedRun(run)
+    leads = dict.fromkeys(opened.results.leads, (-0.2, -0.1))
+    opened.results = opened.results.model_copy(update={"leads": leads})
+    assert view_of(opened, "predict", {}).notes[0].text == BEATEN
+    assert standing_of(0.99, 0.997, -0.01, -0.001) == "that is about the same"

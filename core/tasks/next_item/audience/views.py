@@ -51,8 +51,9 @@ def whom_to_tell(run: Run, address: Address) -> View:
     if table.empty:
         return question_view(f"Nobody is left to tell about {name}.", controls=controls, notes=said)
     expected = table.attrs["expected"]
-    outcome = f"About {expected:,.0f} of them should" if expected >= 1.5 else ""
-    outcome = outcome or f"Their chances add up to {expected:.2g}"
+    outcome = "About one of them should" if expected >= 0.5 else "Probably none of them will"
+    if expected >= 1.5:
+        outcome = f"About {expected:,.0f} of them should"
     return question_view(
         f"Here {'is the user' if len(table) == 1 else f'are the {len(table):,} users'} likeliest "
         f"to have {name} {audiences.horizon.soon}. {outcome}.",
@@ -69,7 +70,7 @@ def audience_table(table: pd.DataFrame) -> Table:
     columns = {
         "user": Column("User"),
         "chance": Column("Chance", ".1%"),
-        "reason": Column("Why"),
+        "reason": Column("Why", is_wide=True),
     }
     return Table("audience", table[list(columns)], columns, table.attrs["horizon"])
 

@@ -72,8 +72,15 @@ class Worth:
         mean = "" if self.item is not None else "an average of "
         return (
             f"Of {chosen}, {mean}{self._result('')}. Of {RULES[self.rule]}, "
-            f"{self._result('rule_')}."
+            f"{self._result('rule_')}.{self._about_luck}"
         )
+
+    @property
+    def _about_luck(self) -> str:
+        at_random = self.row["random_users"]
+        if at_random <= min(self.row["users"], self.row["rule_users"]):
+            return ""
+        return f" Of users at random, {self.number(at_random)} would have."
 
     @property
     def method(self) -> str:

@@ -1,5 +1,6 @@
 """How each list did on held-out data, in words and pictures."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -7,7 +8,7 @@ import pandas as pd
 from ....analysis.results import ALONE, MODEL
 from ....views.blocks import Block, Chart, Download, Text, row
 from ....views.figures.chances import reliability_chart
-from ....views.hit_rates import rate_chart, standing_of
+from ....views.hit_rates import BETTER, rate_chart, standing_of
 from ....views.questions import Tested
 from ....views.results import as_tested
 from ....views.sentences.glossary import METHOD_NAMES, method_names
@@ -26,7 +27,7 @@ def list_as_tested(run: Run, kind: ListKind) -> Tested:
     if kind == "next":
         own = as_tested(run.results)
         blocks = own.blocks or list
-        return Tested(own.sentence, lambda: [*blocks(), *_about_chances(run, kind)])
+        return replace(own, blocks=lambda: [*blocks(), *_about_chances(run, kind)])
     if RELIABILITY not in run.tables:
         return Tested(UNTESTED)
     scores = scores_of(run, kind)
@@ -35,6 +36,7 @@ def list_as_tested(run: Run, kind: ListKind) -> Tested:
     return Tested(
         f"This was tested on held-out data. {about_list(scores, kind)}",
         lambda: [*list_blocks(run, scores, kind), *_about_chances(run, kind)],
+        _best_simple(scores)[1] == BETTER,
     )
 
 
@@ -48,19 +50,23 @@ def scores_of(run: Run, kind: ListKind) -> pd.DataFrame:
 
 def about_list(scores: pd.DataFrame, kind: ListKind) -> str:
     own = scores.loc[MODEL].to_dict()
-    simple = scores.drop([MODEL, ALONE], errors="ignore")
-    name = str(simple[HIT].idxmax())
-    best = simple.loc[name].to_dict()
+    name, standing = _best_simple(scores)
     said = (
         f"When a user went on to have an item that {WHAT_CAME[kind]}, it was among this list's "
         f"first ten {times_in_100(own[HIT])}. The best simple method, "
-        f"{METHOD_NAMES[name].lower()}, gets {per_100(best[HIT])}; "
-        f"{standing_of(best['lead_low'], best['lead_high'])}."
+        f"{METHOD_NAMES[name].lower()}, gets {per_100(scores[HIT][name])}; {standing}."
     )
     if pd.notna(own["days_off"]):
         days = counted(max(round(own["days_off"]), 1), "day")
         said += f" Half of these items came within {days} of their due date."
     return said
+
+
+def _best_simple(scores: pd.DataFrame) -> tuple[str, str]:
+    """Its key, and how it stands beside the list."""
+    name = str(scores[HIT].drop([MODEL, ALONE], errors="ignore").idxmax())
+    best = scores.loc[name].to_dict()
+    return name, standing_of(scores[HIT][MODEL], best[HIT], best["lead_low"], best["lead_high"])
 
 
 def list_blocks(run: Run, scores: pd.DataFrame, kind: ListKind) -> list[Block]:

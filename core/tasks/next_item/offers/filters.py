@@ -48,7 +48,7 @@ def why_short(lengths: np.ndarray, allowed: np.ndarray, options: PredictOptions)
         others = "the other items" if allowed.all() else "the other items that pass the filters"
         have_had = "have never had" if options.again_only else "have already had"
         said.append(
-            f"For {counted(short, 'user')} the list has fewer than {longest}, because they "
+            f"For {options.whose(short, 'user')} the list has fewer than {longest}, because they "
             f"{have_had} {others}."
         )
     return said

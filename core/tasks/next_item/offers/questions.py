@@ -1,6 +1,7 @@
 """The three questions of what to offer: what comes next, what is new, and what is due again."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -62,7 +63,7 @@ def due_again(run: Run, address: Address) -> View:
 
     columns = {name: column for name, column in COLUMNS.items() if name != "had_before"}
     names = list(columns)
-    names.insert(names.index("last_had") + 1, "due")
+    names.insert(names.index("chance"), "due")
     columns = {name: columns.get(name, DUE) for name in names}
     wanted = PredictOptions(again_only=True)
     return list_view(run, address, wanted, opening, list_as_tested(run, "again"), columns=columns)
@@ -89,4 +90,4 @@ def _keeping(kept: Sequence[Choice], address: Address, new_only: bool = False) -
 def _without_places(tested: Tested, wanted: PredictOptions) -> Tested:
     if not wanted.unsold:
         return tested
-    return Tested(f"{tested.sentence} That test kept no places.", tested.blocks)
+    return replace(tested, sentence=f"{tested.sentence} The tested lists had no new items.")

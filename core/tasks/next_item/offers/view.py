@@ -1,6 +1,7 @@
 """The view of some users' lists."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -26,8 +27,8 @@ COLUMNS = {
     "rank": Column("Place"),
     "item": Column("Item"),
     "name": Column("Item"),
-    "why": Column("Why", help="The strongest reason. Tick a row for all of them."),
     "chance": Column("Chance", ".1%", "That the user has it the next time that they come."),
+    "why": Column("Why", help="The strongest reason. Tick a row for all of them.", is_wide=True),
     "had_before": Column("Had before"),
     "last_had": Column("Last had"),
     "category": Column("Category"),
@@ -83,7 +84,7 @@ def list_view(
     elif users < answers.subjects:
         whose = f"Lists are shown for {users:,} of {everyone}. The download has them all."
     if tested and answers.is_filtered:
-        tested = Tested(f"{tested.sentence} That test had no filters.", tested.blocks)
+        tested = replace(tested, sentence=f"{tested.sentence} That test had no filters.")
     shown = _shown(run, answers, columns)
     forms = {name: columns[name] for name in shown.columns}
     kind = kind_of(wanted.new_only, wanted.again_only)
@@ -111,6 +112,9 @@ def _shown(run: Run, answers: Answers, columns: Mapping[str, Column]) -> pd.Data
     days = {
         name: rows[name].dt.strftime("%Y-%m-%d") for name in ("last_had", "due") if name in rows
     }
+    if "due" in rows:
+        today = pd.Timestamp(run.explainer.histories.last_moment or 0, unit="s").normalize()
+        days["due"] = days["due"].mask(rows["due"] < today, "overdue since " + days["due"])
     rows = rows.assign(category=rows["category"].str.replace(MARK, ", "), **days)
     unwanted = {"name" if rows["name"].equals(rows["item"]) else "item"}
     if rows["last_had"].notna().any() or not rows["had_before"].any():

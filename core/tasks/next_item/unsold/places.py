@@ -62,7 +62,7 @@ def with_places(
         table.attrs["short"] = [
             *said,
             f"The lists are full without the {counted(len(items), 'item')} that the model has no "
-            "events of. Keep places for them (--unsold).",
+            "events of. Keep places for new items (in a command, --unsold).",
         ]
         return table
     best, scores = unsold.best(items, unsold.rows_of(users), int(places.max()))
@@ -86,8 +86,8 @@ def with_places(
     short = int((lengths + is_listed.sum(axis=1) < options.count).sum())
     if short:
         said.append(
-            f"For {counted(short, 'user')} the list has fewer than {options.count}, because no "
-            "other item that they could be offered passes the filters."
+            f"For {options.whose(short, 'user')} the list has fewer than {options.count}, because "
+            "no other item that they could be offered passes the filters."
         )
     table.attrs = {"short": said}
     return table
@@ -103,8 +103,8 @@ def _about_the_rest(
         said.append(f"No places were kept. {unsold.why_none()}")
     elif len(items) < options.unsold:
         said.append(
-            f"The filters leave {counted(len(items), 'item')} without events, so other items "
-            "take the rest of the kept places."
+            f"Only {len(items):,} of the new items can be offered, so other items take the rest of "
+            "the kept places."
         )
     blank = np.setdiff1d(catalogue.sold + np.flatnonzero(is_allowed[catalogue.sold :]), items)
     if len(blank) and options.only is not None:

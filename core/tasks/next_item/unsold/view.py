@@ -57,6 +57,9 @@ def a_new_item(run: Run, address: Address) -> View:
         return question_view(said, controls=[chosen])
     if table.empty:
         return question_view(f"Nobody is left to tell about {name}.", controls=[chosen])
+    events = int(unsold.catalogue.counts[item])
+    if events:
+        notes.add(f"It has {counted(events, 'event')}, but the model has not learned from it.")
     words = ["--count", count.value, "--new-only"]
     words = [*words, "--", chosen.id] if chosen.id.startswith("-") else [chosen.id, *words]
     in_lists = {ASK: "next", "unsold": KEPT_PLACES}
