@@ -22,12 +22,13 @@ LEAST = 0.953
 VALIDATION_SHARE = 0.2  # of the labelled authors, as in HGB's own code
 SPLIT = "split={train = 'train.csv', validation = 'validation.csv', test = 'test.csv'}"
 MEANING = f"text_model={OFFERED[0].name}"
-CONFERENCES = "features_from=['APT', 'APC']"
+LONGER_PATHS = "structures=['APA', 'APCPA', 'APTPA', 'APAPA']"
 CANDIDATES = {
     "default": [],
-    "conferences as features": [CONFERENCES],
+    "conferences as features": ["features_from=['APT', 'APC']"],
     "meaning": [MEANING],
-    "conferences as features, and meaning": [CONFERENCES, MEANING],
+    "paths through terms and co-authors": [LONGER_PATHS],
+    "those paths, and meaning": [LONGER_PATHS, MEANING],
 }
 
 
