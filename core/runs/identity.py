@@ -24,11 +24,16 @@ def finished_twins(run: Run) -> list[Run]:
 
 
 def counterparts(run: Run, has_same_data: Callable[[Run], bool]) -> list[Run]:
-    """Of each other model, the newest finished run with the same data, subject and structures."""
+    """Of each other model, a finished run with the same data, subject, structures and test.
+
+    It is the newest that a user started, or else the newest of a study.
+    """
     found: dict[str, Run] = {}
-    for other in list_runs()[0]:
+    for other in sorted(list_runs()[0], key=lambda one: one.about.trial is not None):
         model = other.about.model
         if model == run.about.model or model in found or other.state != "finished":
+            continue
+        if other.evaluation.test_set != run.evaluation.test_set:
             continue
         if _question(other) == _question(run) and has_same_data(other):
             found[model] = other

@@ -156,3 +156,6 @@ def test_hans_weights_stand_beside_haegnns_of_the_same_data_and_structures(tmp_p
     for run, column in ((han.run, "This run: weight"), (haegnn, f"{name}: weight")):
         stored = {one.structure: one.weight for one in run.evaluation.structures}
         assert shown[column].to_dict() == stored
+
+    finished_run(graph_recipe(tmp_path, "seed=1"))  # newer, but of another split
+    assert list(OpenedRun(han.run).counterparts) == [name, *list(han.counterparts)[1:]]
