@@ -24,10 +24,14 @@ def about_neighbours(name: str, others: pd.DataFrame, column: str, openness: flo
         return f"No structure connects {named(name)} to another node, so it attends only to itself."
     top = others.nlargest(1, column).iloc[0]
     closed = " But this layer adds almost nothing to the result, so its attention explains little."
+    most = f"{top[column]:.1%}"
+    even = f"{1 / (len(others) + 1):.1%}"
+    attends = f"most to {named(top['name'])} ({most}; an even split would give {even})"
+    if most == even:
+        attends = f"to none more than an even split would ({even})"
     return (
-        f"Among {counted(len(others), 'close neighbour')}, {named(name)} attends most to "
-        f"{named(top['name'])} ({top[column]:.1%}; an even split would give "
-        f"{1 / (len(others) + 1):.1%}).{closed if openness < CLOSED_BELOW else ''}"
+        f"Among {counted(len(others), 'close neighbour')}, {named(name)} attends {attends}."
+        f"{closed if openness < CLOSED_BELOW else ''}"
     )
 
 
@@ -67,7 +71,7 @@ def about_switching_off(structure: str, changed: pd.DataFrame, total: int, has_l
     lost, won = (
         int((tested[column] == tested["label"]).sum()) for column in ("prediction", "without it")
     )
-    return f"{said} In the test, {lost:,} right ones turn wrong and {won:,} wrong ones turn right."
+    return f"{said} In the test, that loses {counted(lost, 'right answer')} and gains {won:,}."
 
 
 def findings_of(structures: Sequence[StructureResults], study: pd.DataFrame | None) -> list[str]:
