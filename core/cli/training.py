@@ -119,6 +119,7 @@ def study(
     from ..jobs.cluster import WAITING, check_address
     from ..learning.devices import likely_device, pick_device
     from ..preparation import prepare
+    from ..screens.several_runs import study_view
     from ..studies.conclusion import conclude
     from ..studies.models import plan_comparison
     from ..studies.runner import claim_study, run_study
@@ -158,6 +159,8 @@ def study(
     found = conclude(planned, runs)
     if search is not None:
         answer["best"] = found.as_dict() if found else None
+    else:
+        answer["sentence"] = study_view(planned, runs).headline
     print_answer(answer, as_json, hidden=["runs", "best"])
     if found and not as_json:
         print_answer({"best run": found.run.folder, "verdict": found.sentence}, as_json)

@@ -56,6 +56,7 @@ class Series:
     """Variants along one axis, which a study draws as a line."""
 
     axis: str
+    about: str  # what a reader has to know of it
     changes: Mapping[str, dict[str, Any]]  # of the settings, by the label on the axis
     changes_the_test: bool = False  # an ablation lists those last
 

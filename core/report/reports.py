@@ -152,7 +152,7 @@ def _of_comparison(runs: list[Run]) -> list[Section]:
 
 
 def _of_several_runs(view: View, metric: str) -> Section:
-    explained = replace(view, notes=[Text(": ".join(METRICS[metric]))])
+    explained = replace(view, notes=[*view.notes, Text(": ".join(METRICS[metric]))])
     return replace(Section.of("The result", explained), most_rows=None)
 
 

@@ -11,16 +11,17 @@ from ..analysis.projection import Embedded, Projection, principal_components, sa
 from ..jobs.projections import Job
 from ..models.model import Embeds
 from ..runs.run import Run
-from ..studies.conclusion import Outcomes
+from ..studies.conclusion import Outcomes, has_ended
+from ..studies.summary import by_metric
 from ..views.blocks import Block, Chart, Column, Computing, Folded, Table, Text, heading
 from ..views.figures import comparisons
 from ..views.figures.colourings import Paint, colouring, columns_to_colour_by, painted
 from ..views.figures.embeddings import Cloud, Look, clouds_side_by_side
 from ..views.figures.maps import clearest
-from ..views.sentences.comparisons import TIMES, about_a_series, about_times
+from ..views.sentences.comparisons import TIMES, about_a_series, about_progress, about_times
 from ..views.sentences.glossary import METRICS
 from ..views.sentences.maps import about_dots
-from ..wording import named
+from ..wording import counted, named
 from .opened import OpenedRun
 
 MOST_DOTS = 2000
@@ -40,21 +41,14 @@ def metric_columns(metrics: Sequence[str]) -> dict[str, Column]:
     return {name: Column(METRICS[name][0], ".3f", METRICS[name][1]) for name in metrics}
 
 
-def series_blocks(scores: pd.DataFrame, metrics: Sequence[str], lines: list[str]) -> list[Block]:
-    """`scores` is from `by_metric`."""
+def series_blocks(outcomes: Outcomes, metrics: Sequence[str]) -> list[Block]:
+    """A section for each axis."""
+    placed = [one for one in outcomes if one["point"]]
+    lines = list(dict.fromkeys(one["point"]["line"] for one in placed))
     blocks: list[Block] = []
-    for axis, points in scores[scores["axis"] != ""].groupby("axis", sort=False):
-        is_one_line = points["line"].nunique() == 1
-        drawn = metrics[:1] if is_one_line else metrics[:MOST_PANELS]
-        name = f"by-{str(axis).lower().replace(' ', '-')}"
-        numbers = points.drop(columns=["variant", "axis"]).rename(columns={"tick": str(axis)})
-        blocks += [
-            heading(f"By {str(axis).lower()}"),
-            Text(about_a_series(points, metrics[0])),
-            Chart(name, comparisons.series_lines(points, drawn, lines), WHISKERS, numbers),
-        ]
-        if not is_one_line:
-            blocks.append(_papers_table(name, points, metrics))
+    for axis in dict.fromkeys(one["point"]["axis"] for one in placed):
+        own = [one for one in placed if one["point"]["axis"] == axis]
+        blocks += _series(own, metrics, lines)
     return blocks
 
 
@@ -76,33 +70,67 @@ def embedding_blocks(alone: Outcomes) -> list[Block]:
     return [Folded("The embeddings side by side", partial(_side_by_side, runs))]
 
 
-def _papers_table(name: str, points: pd.DataFrame, metrics: Sequence[str]) -> Table:
-    """A row for each metric and tick, and a column for each line."""
-    axis = points["axis"].iloc[0]
-    parts = {
-        METRICS[metric][0]: points.pivot_table(metric, "tick", "line", sort=False)
-        for metric in metrics
-    }
-    rows = pd.concat(parts, names=["Metric", axis]).rename_axis(columns=None).reset_index()
-    return Table(name, rows, dict.fromkeys(rows.columns[2:], Column(form=".3f")))
+def _series(outcomes: Outcomes, metrics: Sequence[str], lines: list[str]) -> list[Block]:
+    points = by_metric(outcomes, metrics)
+    if len(points) < 2:
+        return []
+    axis = outcomes[0]["point"]["axis"]
+    said = about_a_series(points, metrics[0])
+    if not all(map(has_ended, outcomes)):
+        said = about_progress(int(points["runs"].sum()), len(outcomes))
+    is_one_line = len({one["point"]["line"] for one in outcomes}) == 1
+    drawn = metrics[:1] if is_one_line else metrics[:MOST_PANELS]
+    name = f"by-{axis.lower().replace(' ', '-')}"
+    numbers = points.drop(columns=["variant", "axis", "about"]).rename(columns={"tick": axis})
+    how_to_read = f"{outcomes[0]['point']['about']} {WHISKERS}".strip()
+    chart = Chart(name, comparisons.series_lines(points, drawn, lines), how_to_read, numbers)
+    blocks: list[Block] = [heading(f"By {axis.lower()}"), Text(said), chart]
+    if not is_one_line:
+        tables = partial(_papers_tables, name, points, metrics)
+        blocks.append(Folded(f"The figures by {axis.lower()}", tables))
+    return blocks
+
+
+def _papers_tables(name: str, points: pd.DataFrame, metrics: Sequence[str]) -> list[Block]:
+    """For each metric, a row for each tick and a column for each line."""
+    tables: list[Block] = []
+    for metric in metrics:
+        rows = points.pivot_table(metric, "tick", "line", sort=False)
+        rows = rows.rename_axis(index=points["axis"].iloc[0], columns=None).reset_index()
+        columns = dict.fromkeys(rows.columns[1:], Column(form=".3f"))
+        tables.append(Table(f"{name}-{metric}", rows, columns, ": ".join(METRICS[metric])))
+    return tables
 
 
 def _side_by_side(runs: list[Run]) -> list[Block]:
     method, projections, awaited = _projected(runs)
     first, last = (_embedded(run) for run in (runs[0], runs[-1]))
+    projections = [_of_the_tested(one, first) for one in projections]
     rows = projections[0].rows
     paints = _shared_paints(first, last, rows)
     by = list(paints)[clearest(paints, projections[0].points)]
     things = first.things[["id", "name"]].take(rows).set_axis(rows)
     cloud = Cloud(things, [one.points for one in projections], {by: paints[by]})
+    dots = about_dots(len(rows), len(first.things), first.kind)
+    if first.outcomes is not None:
+        dots = f"The dots are {counted(len(rows), first.kind)} whose labels no model has seen"
     said = (
-        f"{about_dots(len(rows), len(first.things), first.kind)}. Each model's embeddings are "
+        f"{dots}. Each model's embeddings are "
         f"flattened on their own ({method}), so compare how the dots group, and not where they lie."
     )
     if by:
         said += f" The colours show {named(by.removeprefix('Column: '))}."
     figure = clouds_side_by_side(cloud, Look(by), [run.model.name for run in runs])
     return [*awaited, Chart("embeddings", figure, said, legend=paints[by].legend)]
+
+
+def _of_the_tested(projection: Projection, embedded: Embedded) -> Projection:
+    """Some of its dots. With the trained ones, a model that only memorises would look best."""
+    places = np.arange(len(projection.rows))
+    if embedded.outcomes is not None:
+        places = np.flatnonzero(embedded.outcomes.to_numpy()[projection.rows] != "")
+    shown = places[sampled_rows(len(places), MOST_DOTS)]
+    return Projection(projection.rows[shown], projection.points[shown], None)
 
 
 def _projected(runs: list[Run]) -> tuple[str, list[Projection], list[Block]]:
@@ -112,12 +140,10 @@ def _projected(runs: list[Run]) -> tuple[str, list[Projection], list[Block]]:
     results = [job.result for job in jobs]
     finished = [one for one in results if one]
     if len(finished) == len(runs):
-        shown = sampled_rows(len(finished[0].rows), MOST_DOTS)
-        fewer = [Projection(one.rows[shown], one.points[shown], None) for one in finished]
-        return "t-SNE", fewer, []
+        return "t-SNE", finished, []
     missing = [job for job, result in zip(jobs, results, strict=True) if not result]
     awaited: list[Block] = [Computing(job) for job in missing[:1]]
-    return "PCA", [principal_components(one, 2, MOST_DOTS) for one in embeddings], awaited
+    return "PCA", [principal_components(one) for one in embeddings], awaited
 
 
 def _embedded(run: Run) -> Embedded:

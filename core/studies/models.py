@@ -101,7 +101,7 @@ def _along_the_series(prepared: Prepared, alone: dict[AnyModel, Changes]) -> lis
         for series in model.series(problem):
             for tick, changes in series.changes.items():
                 name = f"{model.name}, {series.axis.lower()} {tick}"
-                point = Point(line=model.name, axis=series.axis, tick=tick)
+                point = Point(line=model.name, axis=series.axis, tick=tick, about=series.about)
                 variant = _variant(name, model, variants.changed(settings, changes), point)
                 groups.setdefault(series.axis, []).append(variant)
     return sorted(groups.values(), key=len)

@@ -56,7 +56,7 @@ def in_reading_order(summary: pd.DataFrame) -> pd.DataFrame:
 def by_metric(outcomes: list[dict[str, Any]], metrics: Sequence[str]) -> pd.DataFrame:
     """For each variant with a finished run, in the plan's order: test scores, and their spreads.
 
-    It also has `runs`, `seconds` of training, and a point's `line`, `axis` and `tick`.
+    It also has `runs`, `seconds` of training, and the fields of its `Point`.
     """
     rows = [
         {"variant": one["variant"], "seconds": one["training_seconds"]}

@@ -25,6 +25,7 @@ class Point(BaseModel):
     line: str
     axis: str
     tick: str
+    about: str = ""
 
 
 class Variant(BaseModel):
@@ -82,7 +83,7 @@ def ablations(prepared: Prepared) -> dict[str, tuple[Changes, Point | None]]:
     last: dict[str, tuple[Changes, Point | None]] = {}
     for series in model.series(problem):
         for tick, changes in series.changes.items():
-            point = Point(line=model.name, axis=series.axis, tick=tick)
+            point = Point(line=model.name, axis=series.axis, tick=tick, about=series.about)
             (last if series.changes_the_test else first)[f"{series.axis} {tick}"] = changes, point
     return first | {name: (one, None) for name, one in model.ablations(problem).items()} | last
 

@@ -67,7 +67,7 @@ class TrainedRun(Protocol[Problem_co, Explainer_co]):
 
     @property
     def counterparts(self) -> Mapping[str, Results]:
-        """By a short name, other models' newest runs of the same data and structures."""
+        """By a short name, other models' runs of the same data, structures and split."""
 
     def predictions(self) -> "pd.DataFrame":
         """For every user or node."""

@@ -55,7 +55,7 @@ def test_one_button_compares_the_models_and_an_exhibit_can_be_pinned(visit, run,
     click(stale, "Compare with other models")
     (study,), _ = list_studies()
     assert study.outcomes()[0]["run"] == str(run.folder)
-    assert "validates best" in lead(app)
+    assert lead(app).startswith("In the test, SASRec scores")
     app = visit("runs", view="Studies", study=study.id)
     assert set(app.dataframe[0].value["variant"][:3]) == {"SASRec", "GRU4Rec", "FPMC"}
     assert {"pin-chart-study", "pin-chart-times"} <= {one.key for one in app.button}

@@ -10,6 +10,7 @@ from core.preparation import prepare
 from core.recipes.recipe import with_model
 from core.report.reports import report
 from core.screens.several_runs import study_view
+from core.studies import standings
 from core.studies.models import plan_comparison
 from core.studies.study import plan_study
 from core.studies.summary import in_reading_order
@@ -29,7 +30,9 @@ def pictures(view):
 def test_the_models_answer_alone_on_one_split_and_the_blend_has_its_own_row(command):
     own = core.open_run(answer(command, "train", "sasrec.toml", "--set", "epochs=1")["run"])
     words = "study", "sasrec.toml", "--set", "epochs=1", "--models", "SASRec, fpmc,gru4rec,fpmc"
-    runs = {one["variant"]: one for one in answer(command, *words)["runs"]}
+    found = answer(command, *words)
+    assert found["sentence"].startswith("In the test, SASRec scores NDCG@10")
+    runs = {one["variant"]: one for one in found["runs"]}
     assert list(runs) == ["SASRec", "FPMC", "GRU4Rec", "SASRec with its blend"]
     assert len({one["test_set"] for one in runs.values()}) == 1
     opened = [core.open_run(one["run"]) for one in runs.values()]
@@ -47,15 +50,18 @@ def test_the_exhibits_show_the_runs_own_scores_on_screen_slide_and_report(folder
     assert list(outcomes)[:4] == ["HAEGNN", "GCN", "HAEGNN with its blend", "HAEGNN, order 1"]
     assert outcomes["HAEGNN, order 4"]["run"] == outcomes["HAEGNN"]["run"]
     view = Sources().view("runs", {"study": study.id})
-    best = max(["HAEGNN", "GCN"], key=lambda name: outcomes[name]["validation"]["macro_f1"])
-    assert view.headline.startswith(f"“{best}” validates best")
-    blended = outcomes["HAEGNN with its blend"]["test"]["macro_f1"]
-    assert view.headline.endswith(f"HAEGNN with its blend scores {blended:.3f}.")
+    own, other, blended = (one["test"]["macro_f1"] for one in list(outcomes.values())[:3])
+    assert view.headline.startswith(f"In the test, HAEGNN scores Macro-F1 {own:.3f}. It is ")
+    assert f"GCN ({other:.3f}). HAEGNN with its blend scores {blended:.3f}." in view.headline
+    assert view.headline.endswith("and no model here does better.")
+    assert view.notes[0].text.startswith(
+        "For HAEGNN, GCN and HAEGNN with its blend, the best epoch"
+    )
 
     shown = pictures(view)
-    table = shown["table-by-training-share"].rows.set_index(["Metric", "Training share"])
-    assert table.shape == (3 * 4, 2)
-    assert table["GCN"]["NMI", "40%"] == outcomes["GCN, training share 40%"]["test"]["nmi"]
+    table = shown["table-by-training-share-nmi"].rows.set_index("Training share")
+    assert table.shape == (4, 2)
+    assert table["GCN"]["40%"] == outcomes["GCN, training share 40%"]["test"]["nmi"]
     (line,) = shown["chart-by-order"].figure.data
     orders = [outcomes[f"HAEGNN, order {n}"]["test"]["macro_f1"] for n in (1, 2, 3, 4)]
     assert (list(line["x"]), list(line["y"])) == ([0, 1, 2, 3], orders)
@@ -65,6 +71,7 @@ def test_the_exhibits_show_the_runs_own_scores_on_screen_slide_and_report(folder
     assert "The models are HAEGNN and GCN." in page
     assert all(title in page for title in ("By order", "By training share", "side by side"))
 
+    assert shown["chart-embeddings"].caption.startswith("The dots are 30 films whose labels no")
     assert "(PCA)" in shown["chart-embeddings"].caption
     assert "“Prediction”" not in shown["chart-embeddings"].caption
     for name in ("HAEGNN", "GCN"):
@@ -78,11 +85,39 @@ def test_the_exhibits_show_the_runs_own_scores_on_screen_slide_and_report(folder
 def test_a_comparison_can_be_read_after_each_of_its_runs(folder):
     prepared = prepare(graph_recipe(folder, "epochs=1", "structures=['FSF']", "blend=false"))
     study = plan_comparison(prepared, ["gcn", "han"], seeds=2)
-    headlines = [study_view(study, study.outcomes()).headline]
-    carried_out(study, lambda: headlines.append(study_view(study, study.outcomes()).headline))
-    assert headlines[0] == "No run has finished yet."
-    assert "There is no result yet for HAN." in headlines[1]
-    assert "Its lead over" in headlines[-1]
+    views = [study_view(study, study.outcomes())]
+    carried_out(study, lambda: views.append(study_view(study, study.outcomes())))
+    assert views[0].headline == "No run has finished yet."
+    assert views[1].notes[0].text == "This is not final: 1 of its 4 runs have finished."
+    assert "HAN" not in views[1].headline
+    assert "HAN (" in views[-1].headline
+    assert not any("not final" in note.text for note in views[-1].notes)
+
+
+@pytest.mark.parametrize(
+    ("leads", "standing"),
+    [
+        ([0.03, 0.05], "better"),
+        ([-0.03, -0.05], "worse"),
+        ([0.01, 0.01], "within the noise"),  # the choice of cases explains it
+        ([0.09, -0.01], "within the noise"),  # one seed does
+    ],
+)
+def test_a_model_is_better_only_beyond_both_kinds_of_luck(monkeypatch, leads, standing):
+    def lead(own, other):
+        return {"difference": leads[other], "low": leads[other] - 0.02, "high": leads[other] + 0.02}
+
+    monkeypatch.setattr(standings, "_lead", lead)
+    runs = [{"variant": one, "seed": n, "run": n, "test": True} for n in (0, 1) for one in "AB"]
+    assert standings.standings(runs) == {"B": standing}
+
+
+def test_a_trained_model_is_better_than_one_that_has_hardly_learned(folder):
+    prepared = prepare(sequence_recipe(folder, None, "blend=false", "epochs=8"))
+    slow = finished_run(sequence_recipe(folder, None, "blend=false", "learning_rate=1e-6"))
+    (own,) = carried_out(plan_comparison(prepared, ["sasrec"])).outcomes()
+    other = own | {"variant": "Slow", "run": str(slow.folder)}
+    assert standings.standings([own, other]) == {"Slow": "better"}
 
 
 def test_a_varied_setting_gives_a_line_for_each_model(folder):

@@ -59,7 +59,8 @@ class HAEGNNModel(
 
     def series(self, problem: "GraphProblem") -> list[Series]:
         stacks = {str(order): {"layers": ["scl"] + ["cal"] * (order - 1)} for order in range(1, 5)}
-        return [Series("Order", stacks), *super().series(problem)]
+        about = "The order is the number of layers, and so how many structures away a node can see."
+        return [Series("Order", about, stacks), *super().series(problem)]
 
     def search_space(self, recipe: GraphRecipe) -> dict[str, list[Any]]:
         """Around the values in use, so the paper's preset still attends to all neighbours."""

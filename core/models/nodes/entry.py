@@ -99,7 +99,11 @@ class NodeModel(
             f"{share:.0%}": {"split": {"train": share, "validation": 0.1}}
             for share in (0.2, 0.4, 0.6, 0.8)
         }
-        return [Series("Training share", splits, changes_the_test=True)]
+        about = (
+            "So many of the labels train, 10% validate, and the rest are the test. These are other "
+            "splits than the recipe's."
+        )
+        return [Series("Training share", about, splits, changes_the_test=True)]
 
     def search_space(self, recipe: OwnRecipe) -> dict[str, list[Any]]:
         """Around the values in use."""

@@ -59,6 +59,18 @@ def study_plot(summary: pd.DataFrame, metric: str) -> Figure:
     )
 
 
+def model_plot(rows: pd.DataFrame, metric: str) -> Figure:
+    """The last row is a simple method."""
+    errors = {"array": rows[f"{metric}_spread"].fillna(0), "color": MUTED}
+    marker = {"color": [*[ACCENT] * (len(rows) - 1), MUTED], "size": 11}
+    return styled(
+        [{**_dots(rows[metric], errors, "Test", ACCENT), "marker": marker}],
+        110 + 38 * len(rows),
+        xaxis=titled(f"Test {METRICS[metric][0]}"),
+        yaxis=ticks(rows["variant"], 32) | {"range": [len(rows) - 0.5, -0.5]},
+    )
+
+
 def series_lines(points: pd.DataFrame, metrics: Sequence[str], lines: Sequence[str]) -> Figure:
     """A panel for each metric. `lines` has those of the whole study, so each keeps its colour."""
     labels = list(dict.fromkeys(points["tick"]))

@@ -119,9 +119,9 @@ def in_panels(
     gap: float = 0.1,
     shares_rows: bool = False,
 ) -> Figure:
-    """Up to three side by side. On a phone each has `narrow_height`, below the one before."""
+    """Up to three side by side, or two by two. A phone stacks them, each `narrow_height`."""
     count = len(panels)
-    columns = min(count, 3)
+    columns = 2 if count == 4 else min(count, 3)
     rows = -(-count // columns)
     data: list[Part] = []
     titles = []

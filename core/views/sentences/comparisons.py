@@ -1,5 +1,7 @@
 """Sentences about several runs: a comparison, or a study."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from ...wording import counted, listed, named
@@ -13,9 +15,16 @@ SPREAD = (
     "that differ only by a number stand in its order. One with a * was tested on other cases."
 )
 LIKE_WITH_LIKE = (
-    "Each model answers alone, on the same split, with its own defaults for whatever the recipe "
-    "does not set. Whiskers are the standard deviation over seeds."
+    "All have the same split, and their own defaults for whatever the recipe does not set. Only a "
+    "row that says so has a blend. Whiskers are the standard deviation over seeds. A model counts "
+    "as better if it leads with every seed, and by more than the choice of test cases explains."
 )
+SOME_FAILED = "Some runs failed, so not every mean covers all the seeds."
+STANDINGS = {
+    "better": "better than",
+    "worse": "worse than",
+    "within the noise": "within the noise of",
+}
 TIMES = (
     "The time covers training and validation, until the score stopped rising. It was measured "
     "when each run was made, so other work on the computer may have added to it."
@@ -48,7 +57,7 @@ def about_study(summary: pd.DataFrame, metric: str) -> str:
         return f"Over {counted(best['runs'], 'seed')}, {who} scores {score}.{failed}"
     top = done.head(2)
     noise = 2 * (top["validation_spread"] ** 2 / top["runs"]).sum(skipna=False) ** 0.5
-    lead = f"Its lead over {named(top['variant'].iloc[1])}"
+    lead = f"Its lead in validation over {named(top['variant'].iloc[1])}"
     if pd.isna(noise):
         standing = "With one seed, there is no telling how much of its lead is luck."
     elif top["validation"].iloc[0] - top["validation"].iloc[1] <= noise:
@@ -58,15 +67,35 @@ def about_study(summary: pd.DataFrame, metric: str) -> str:
     return f"{named(best['variant'])} validates best, and scores {score}. {standing}{failed}"
 
 
-def about_models(alone: pd.DataFrame, blends: pd.DataFrame, metric: str) -> str:
-    """Both are parts of a study's summary."""
-    said = about_study(alone, metric)
-    waiting = alone["variant"][(alone["runs"] == 0) & (alone["failed"] == 0)]
-    if len(waiting) and len(waiting) < len(alone):
-        said += f" There is no result yet for {listed(waiting)}."
-    for _, blend in blends[blends["runs"] > 0].iterrows():
-        said += f" {blend['variant']} scores {_with_spread(blend['test'], blend['test_spread'])}."
-    return said
+def about_models(scores: Mapping[str, float], standings: Mapping[str, str], metric: str) -> str:
+    """`scores` are the models' means in the test. `standings` are those of the first of them."""
+    first, *others = scores
+    said = f"In the test, {first} scores {METRICS[metric][0]} {scores[first]:.3f}."
+    clauses = []
+    for standing, words in STANDINGS.items():
+        models = [f"{one} ({scores[one]:.3f})" for one in others if standings.get(one) == standing]
+        if models:
+            clauses.append(f"{words} {listed(models)}")
+    if clauses:
+        said += f" It is {'; and '.join(clauses)}."
+    unpaired = [f"{one} scores {scores[one]:.3f}." for one in others if one not in standings]
+    return " ".join([said, *unpaired])
+
+
+def about_the_simple_method(method: str, score: float, best_of_the_models: float) -> str:
+    said = f"The best simple method, {method.lower()}, scores {score:.3f}"
+    return f"{said}, and no model here does better." if score >= best_of_the_models else f"{said}."
+
+
+def about_progress(finished: int, runs: int) -> str:
+    return f"This is not final: {finished:,} of its {counted(runs, 'run')} have finished."
+
+
+def about_still_learning(models: list[str]) -> str:
+    return (
+        f"For {listed(models)}, the best epoch of some run was its last. More epochs may change "
+        "the comparison."
+    )
 
 
 def about_a_series(points: pd.DataFrame, metric: str) -> str:

@@ -41,8 +41,8 @@ def comparison_button(run: Run) -> bool:
         return False
     about = (
         f"A study that trains {run.model.name}, {listed(others)} on the same split, with "
-        f"{USUAL_SEEDS} seeds each, and then along the settings that their papers plot. It takes "
-        "many times as long as this run, and shows each result as it comes."
+        f"{USUAL_SEEDS} seeds each, and then along the settings that their papers plot. That can "
+        "be dozens of runs. The verdict comes after the first of them, and you can stop there."
     )
     key = f"models-{run.id}"
     return st.button("Compare with other models", key, about, icon=":material/leaderboard:")

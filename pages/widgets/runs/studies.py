@@ -21,7 +21,7 @@ from ..shared import selection
 from ..shared.deleting import delete_button, say_missing, show_unreadable
 from ..shared.page import scroll_to_top
 from ..shared.stored_choice import choose_one
-from ..shared.text import bullets, dead_end, lead, plain, problems_shown
+from ..shared.text import bullets, dead_end, lead, plain, problems_shown, warnings
 from ..views.blocks import show_blocks
 from ..views.pinning import offer_pins
 from .reporting import report_button
@@ -141,7 +141,9 @@ def _progress(study: Study, was_active: bool) -> None:
     found = conclude(study, outcomes)
     lead(view.headline)
     with st.container(horizontal=True, vertical_alignment="center"), problems_shown():
-        st.progress(done / len(outcomes), f"{done} of {len(outcomes)} runs have finished")
+        said = f"{done} of {len(outcomes)} runs have finished"
+        is_stopped = not was_active and done < len(outcomes) and study.stop_file.exists()
+        st.progress(done / len(outcomes), f"Stopped. {said}" if is_stopped else said)
         if found:
             best_run_button(study, found)
         if was_active:
@@ -163,5 +165,6 @@ def _progress(study: Study, was_active: bool) -> None:
         st.error(plain(problem), icon=":material/error:")
     if not was_active:  # each redrawing would close the pin's form
         offer_pins("runs", study=study.id)
-    show_blocks(filter(None, [view.picture, *view.blocks]))
+    warnings(study.base.about.notes.warnings)
+    show_blocks(filter(None, [*view.notes, view.picture, *view.blocks]))
     bullets(dict.fromkeys(f"{one['variant']}: {one['error']}" for one in outcomes if one["error"]))

@@ -129,8 +129,7 @@ def _table(block: blocks.Table) -> None:
 
 def _column(column: blocks.Column) -> Any:
     if column.form is None:
-        width: Any = "large" if column.is_wide else None
-        return st.column_config.Column(column.label, help=column.help, width=width)
+        return st.column_config.Column(column.label, help=column.help, width=column.width)
     form = "percent" if column.form.endswith("%") else f"%{column.form}"
     return st.column_config.NumberColumn(column.label, help=column.help, format=form)
 

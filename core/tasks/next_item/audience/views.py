@@ -70,7 +70,7 @@ def audience_table(table: pd.DataFrame) -> Table:
     columns = {
         "user": Column("User"),
         "chance": Column("Chance", ".1%"),
-        "reason": Column("Why", is_wide=True),
+        "reason": Column("Why", width="large"),
     }
     return Table("audience", table[list(columns)], columns, table.attrs["horizon"])
 

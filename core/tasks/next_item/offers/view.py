@@ -28,7 +28,7 @@ COLUMNS = {
     "item": Column("Item"),
     "name": Column("Item"),
     "chance": Column("Chance", ".1%", "That the user has it the next time that they come."),
-    "why": Column("Why", help="The strongest reason. Tick a row for all of them.", is_wide=True),
+    "why": Column("Why", help="The strongest reason. Tick a row for all of them.", width="large"),
     "had_before": Column("Had before"),
     "last_had": Column("Last had"),
     "category": Column("Category"),

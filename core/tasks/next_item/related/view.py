@@ -23,7 +23,7 @@ FEWEST_CASES = 20
 LABELS = ["With it", "After it", "Like it"]
 COLUMNS = {
     "name": Column("Item"),
-    "reason": Column("Why", is_wide=True),
+    "reason": Column("Why", width="large"),
     "score": Column("Score", ".3f"),
 }
 
