@@ -79,6 +79,7 @@ class Histories:
 
     @cached_property
     def last_moment(self) -> float | None:
+        """When the data ends. Answers take it for today."""
         return None if self.times is None else float(self.times.max())
 
     @cached_property
@@ -103,15 +104,9 @@ class Histories:
     def has_baskets(self) -> bool:
         return bool(self.steps[-1] - self.steps[0] + 1 < len(self.steps))
 
-    @cached_property
-    def latest_time(self) -> float | None:
-        """When the data ends, in seconds; None without dates. Answers take it for today."""
-        times = self.events["time"]
-        return None if times.isna().any() else float(times.max())
-
     @property
     def has_dates(self) -> bool:
-        return self.latest_time is not None
+        return self.times is not None
 
     @property
     def has_goal(self) -> bool:
