@@ -96,10 +96,18 @@ def _parts_values(values: pd.Series, mark: str) -> bool:
         # '2010 Mar;20(2):1-9' always has two pieces; a list's length varies.
         is_pattern = len(marked) >= FEW_CELLS and share > 0.5 and (lengths == 1).mean() > 0.95
         return share >= 0.05 and not (is_pattern and pieces.nunique() > 0.8 * len(pieces))
-    if mark == "," and values.str.match(r"\[.*\]$").all():
+    if mark == "," and (values.str.match(r"\[.*\]$").all() or _are_many_people(lengths, pieces)):
         return True
     # The steps of a path or of a hierarchy keep their places.
     return mark == ">" and share >= 0.05 and pieces.nunique() < 0.8 * len(pieces)
+
+
+def _are_many_people(commas: pd.Series, pieces: pd.Series) -> bool:
+    """As in a film's cast, where few names recur. An address is shorter, and of a fixed length."""
+    if len(commas) < FEW_CELLS or commas.mean() < 3:
+        return False
+    vary = commas.value_counts(normalize=True).max() < 0.5
+    return bool(vary and share_matching(as_arrow(pieces), FULL_NAME) > 0.8)
 
 
 def _stand_on_their_own(cells: np.ndarray, pieces: pd.Series) -> bool:

@@ -31,9 +31,15 @@ def test_names_with_initials_stay_whole():
     assert values_in(cells) == {"Voss, A.", "Okoro, B.", "Lind, A.J."}
 
 
+def test_long_lists_of_people_are_lists_though_nobody_recurs():
+    casts = [[f"Ada Voss{film}x{n}" for n in range(3 + film % 5)] for film in range(20)]
+    assert values_in([", ".join(cast) for cast in casts]) == set().union(*casts)
+
+
 @pytest.mark.parametrize(
     "cells",
     [
+        [f"Elm House{n}, Oak Lane, New York, United States" for n in range(20)],
         ["Soil Annals, Series B", "Rock Notes", "Soil Annals, Series A", "Clay, Series B"] * 5,
         ["History, Law and Trade", "Soils"] * 9,
         ["Paris, France", "Lyon, France", "Austin, Texas, USA", "Waco, Texas, USA", "Oslo"],
@@ -45,7 +51,7 @@ def test_names_with_initials_stay_whole():
         ["Pride and Prejudice", "War and Peace", "Of Mice and Men", "Guns, Germs and Steel"],
         ["Johnson & Johnson", "Procter & Gamble", "Marks and Spencer", "J. Sainsbury"],
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_pieces_that_keep_their_places_are_one_value(cells):
     assert values_in(cells) == set(cells)
