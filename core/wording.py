@@ -130,6 +130,14 @@ def in_bytes(size: int) -> str:
     return counted(size, "byte")
 
 
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return counted(round(seconds), "second")
+    if seconds < 6000:
+        return counted(round(seconds / 60), "minute")
+    return f"{seconds / 3600:.1f} hours"
+
+
 def named(name: str, length: int = 60) -> str:
     return f"“{shortened(name, length)}”"
 

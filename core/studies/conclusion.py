@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import pandas as pd
 
 from ..runs.run import Run
 from ..views.sentences import search as narration
+from ..wording import duration
 from .comparison import measured_against
 from .search import point_of
 from .study import Study
@@ -61,6 +63,15 @@ def conclude(study: Study, outcomes: Outcomes) -> Conclusion | None:
 
 def has_ended(outcome: dict[str, Any]) -> bool:
     return bool(outcome["state"] == "finished" or outcome["error"])
+
+
+def about_the_wait(outcomes: Outcomes) -> str:
+    taken = [one["seconds"] for one in outcomes if one["seconds"]]
+    waiting = sum(not has_ended(one) for one in outcomes)
+    if not taken or not waiting:
+        return ""
+    left = max(waiting * fmean(taken), 1)
+    return f" At this pace, one after another, the rest take about {duration(left)}."
 
 
 def about_unfinished(outcomes: Outcomes) -> str:

@@ -158,6 +158,7 @@ class Study:
                 trial.model_dump(exclude={"key"})
                 | {"run": run and str(run.folder), "state": state, "error": error}
                 | {key: results.get(key) for key in ("metric", "test_set", "validation", "test")}
+                | {"seconds": results.get("seconds")}
                 | {"training_seconds": _training_seconds(results) if results else None}
             )
         for place in range(len(rows), self.plan.search.runs if self.plan.search else 0):

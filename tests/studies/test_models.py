@@ -11,6 +11,7 @@ from core.recipes.recipe import with_model
 from core.report.reports import report
 from core.screens.several_runs import study_view
 from core.studies import standings
+from core.studies.conclusion import about_the_wait
 from core.studies.models import plan_comparison
 from core.studies.study import plan_study
 from core.studies.summary import in_reading_order
@@ -92,6 +93,14 @@ def test_a_comparison_can_be_read_after_each_of_its_runs(folder):
     assert "HAN" not in views[1].headline
     assert "HAN (" in views[-1].headline
     assert not any("not final" in note.text for note in views[-1].notes)
+
+
+def test_the_wait_is_the_finished_runs_mean_for_each_that_has_not_ended():
+    runs = [{"state": "finished", "seconds": taken, "error": None} for taken in (40, 80)]
+    runs.append({"state": "failed", "seconds": None, "error": "No memory."})
+    waiting = [{"state": "waiting", "seconds": None, "error": None}] * 5
+    assert about_the_wait(runs + waiting).endswith("the rest take about 5 minutes.")
+    assert about_the_wait(runs) == about_the_wait(waiting) == ""
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from typing import Any
 from ...analysis.results import Results
 from ...recipes.recipe import DataKindName
 from ...recipes.settings import Settings
-from ...wording import counted, listed, per_100, plural
+from ...wording import counted, duration, listed, per_100, plural
 from .glossary import IN_EVERYDAY_WORDS, METHOD_NAMES, METRICS, UNTRAINED
 
 Validated = Mapping[str, float]  # each simple method's score on validation
@@ -147,7 +147,7 @@ def about_progress(
         return "Setting up the model and its baselines."
     left = (settings.epochs - len(epochs)) * median(epoch["elapsed"] for epoch in epochs[-10:])
     best = max(epoch["score"] for epoch in epochs)
-    how_long = f"The test follows in at most about {_duration(max(left, 1))}."
+    how_long = f"The test follows in at most about {duration(max(left, 1))}."
     return (
         f"Epoch {len(epochs)} of at most {settings.epochs:,}; the best validation score so far is "
         f"{best:.3f}. {how_long}"
@@ -157,21 +157,13 @@ def about_progress(
 def about_training(results: Results) -> str:
     said = (
         f"{'Stopped after' if results.stopped else 'Trained for'} "
-        f"{counted(results.epochs, 'epoch')} in {_duration(results.seconds)} on "
+        f"{counted(results.epochs, 'epoch')} in {duration(results.seconds)} on "
         f"the {results.device}. The model of epoch {results.best_epoch} did best on the "
         f"validation cases, and is the one that was tested."
     )
     if results.refitted:
         said += " A second model was then trained on everything."
     return said
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 100:
-        return counted(round(seconds), "second")
-    return (
-        counted(round(seconds / 60), "minute") if seconds < 6000 else f"{seconds / 3600:.1f} hours"
-    )
 
 
 def about_more_to_gain(results: Results, can_go_on: bool) -> str:

@@ -11,7 +11,7 @@ from core.recipes.settings import Role, fields_of
 from core.runs.load import prepared_from
 from core.runs.run import Run
 from core.screens.several_runs import study_view
-from core.studies.conclusion import conclude
+from core.studies.conclusion import about_the_wait, conclude
 from core.studies.runner import start_study
 from core.studies.search import USUAL_RUNS
 from core.studies.study import Study, list_studies, plan_study
@@ -141,9 +141,12 @@ def _progress(study: Study, was_active: bool) -> None:
     found = conclude(study, outcomes)
     lead(view.headline)
     with st.container(horizontal=True, vertical_alignment="center"), problems_shown():
-        said = f"{done} of {len(outcomes)} runs have finished"
-        is_stopped = not was_active and done < len(outcomes) and study.stop_file.exists()
-        st.progress(done / len(outcomes), f"Stopped. {said}" if is_stopped else said)
+        said = f"{done} of {len(outcomes)} runs have finished."
+        if was_active:
+            said += about_the_wait(outcomes)
+        elif done < len(outcomes) and study.stop_file.exists():
+            said = f"Stopped. {said}"
+        st.progress(done / len(outcomes), said)
         if found:
             best_run_button(study, found)
         if was_active:
