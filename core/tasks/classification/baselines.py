@@ -1,6 +1,8 @@
 """What can be had without the model: the largest class, the features alone, a neighbours' vote."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +20,7 @@ PERMUTATIONS = 200
 CERTAIN = 10.0  # the logit of a class that every training node has, or none
 SMOOTHING = 0.1
 INVERSE_PENALTIES = (1.0, 10.0, 100.0)
+FOLDS = 4
 
 
 def largest_class(labels: Labels, train: np.ndarray) -> np.ndarray:
@@ -38,14 +41,22 @@ def logistic_regressions(
     features: sparse.csr_array, labels: Labels, train: np.ndarray
 ) -> dict[str, Linear]:
     """One for each penalty."""
-    from threadpoolctl import threadpool_limits
-
-    # BLAS threads only wait for one another on vectors this short.
-    with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
+    with _quietly_on_one_thread():
         return {
             f"C = {c:g}": _fitted(features[train], labels, train, c)
             for c in tracked(INVERSE_PENALTIES)
         }
+
+
+def cross_validated(features: sparse.csr_array, labels: Labels, nodes: np.ndarray) -> float:
+    """The Macro-F1 of a logistic regression, with each fold of the nodes held out in turn."""
+    predicted = []
+    with _quietly_on_one_thread():
+        for fold in np.array_split(nodes, FOLDS):
+            others = np.setdiff1d(nodes, fold)
+            linear = _fitted(features[others], labels, others, INVERSE_PENALTIES[1])
+            predicted.append(predict_classes(linear.scores(features[fold])))
+    return f1_scores(labels.truth[nodes], np.concatenate(predicted))["macro_f1"]
 
 
 def best_on_validation(
@@ -76,6 +87,15 @@ def naive_bayes(features: sparse.csr_array, labels: Labels, train: np.ndarray) -
     )
     weights = (inside - outside) * is_count[:, None]
     return Linear(weights.astype(np.float32), np.zeros(truth.shape[1], np.float32))
+
+
+@contextmanager
+def _quietly_on_one_thread() -> Iterator[None]:
+    """BLAS threads only wait for one another on vectors this short."""
+    from threadpoolctl import threadpool_limits
+
+    with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
+        yield
 
 
 def _fitted(

@@ -20,6 +20,7 @@ from .predictions import LabelledProblem, classify, probabilities, threshold
 from .results import ClassificationResults
 
 METRIC = "macro_f1"
+MOST_CROSS_VALIDATED = 2000
 
 
 @dataclass(frozen=True)
@@ -65,12 +66,8 @@ class Baselines:
 
         if labels.is_multilabel or any(is_clear(one.score, len(one.truth)) for one in self.votes):
             return True
-        train = np.random.default_rng(0).permutation(problem.split["train"])
-        fitted, judged = np.array_split(train, 2)
-        linears = baselines.logistic_regressions(problem.features, labels, fitted)
-        _, predicted = baselines.best_on_validation(linears, problem.features, labels, judged)
-        score = metrics.f1_scores(labels.truth[judged], predicted[judged])[METRIC]
-        return is_clear(score, len(judged))
+        train = np.random.default_rng(0).permutation(problem.split["train"])[:MOST_CROSS_VALIDATED]
+        return is_clear(baselines.cross_validated(problem.features, labels, train), len(train))
 
     @cached_property
     def regressions(self) -> dict[str, Linear]:

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy import sparse
@@ -6,6 +8,7 @@ from sklearn.metrics import adjusted_rand_score, f1_score, normalized_mutual_inf
 
 from core.data.networks.labels import Labels
 from core.tasks.classification import baselines, metrics
+from core.tasks.classification.evaluation import Baselines
 from core.tasks.embedding.pairs import PairSampler, hold_out_pairs
 from tests.data.networks.similarity.test_semsim import similarity_of
 from tests.helpers import network_of
@@ -107,3 +110,18 @@ def test_a_node_without_an_answer_counts_as_wrong():
     truth = np.eye(2, dtype=bool)[[0, 0, 1, 1]]
     half_answered = truth & np.array([[True], [False], [True], [False]])
     assert metrics.f1_scores(truth, half_answered)["micro_f1"] == 0.5
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("telling", [0, 0.2])
+def test_features_that_tell_a_little_beat_chance_and_random_ones_do_not(telling, seed):
+    rng = np.random.default_rng(seed)
+    classes = rng.integers(3, size=400)
+    words = np.where(rng.random(400) < telling, classes, rng.integers(3, size=400))
+    problem = SimpleNamespace(
+        labels=Labels(["a", "b", "c"], np.eye(3, dtype=bool)[classes]),
+        features=sparse.csr_array(np.eye(3)[words]),
+        split={"train": np.arange(400)},
+        similarities=[],
+    )
+    assert Baselines(problem).beat_chance == bool(telling)
