@@ -5,13 +5,20 @@ from typing import Literal
 from pydantic import Field
 
 from ...recipes.settings import Dim, filled
-from ..sequential.settings import PLAIN, SequenceRecipe, SequenceSettings, fitted_to
+from ..sequential.settings import (
+    PLAIN,
+    SequenceRecipe,
+    SequenceSettings,
+    SharedEmbedding,
+    fitted_to,
+)
 
-PAPER = PLAIN | {"loss": "bpr", "dropout": 0.0, "shared_embedding": False}
+PAPER = PLAIN | {"loss": "bpr", "dropout": 0.0}
 
 
 class FPMCSettings(SequenceSettings):
     dim: Dim = 128
+    shared_embedding: SharedEmbedding = False
     terms: Literal["both", "chain", "taste"] = Field(
         "both", description="Score by the user's taste, by the chain from the last item, or both."
     )

@@ -34,7 +34,7 @@ class GCNSettings(NodeModelSettings):
     epochs: Epochs = 200
     patience: Patience = 30
     dropout: Dropout = 0.5
-    depth: Depth = 2
+    depth: Depth = 1
 
     def network(self, features: int, outputs: int) -> "GCN":
         from .network import GCN

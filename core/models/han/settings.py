@@ -32,7 +32,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 class HANSettings(NodeModelSettings, NeuralSettings):
     learning_rate: LearningRate = 0.01
-    weight_decay: WeightDecay = 0.0005
+    weight_decay: WeightDecay = 0.005
     epochs: Epochs = 200
     patience: Patience = 30
     dropout: Dropout = 0.5
