@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import time
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -36,10 +37,12 @@ def faults_on_stage(page):
 def swipe(page, start, end):
     """With a finger, which Playwright's own touchscreen can only tap with."""
     session = page.context.new_cdp_session(page)
+    moment = time.time()
     for kind, xs in (("touchStart", [start]), ("touchMove", [end]), ("touchEnd", [])):
         points = [{"x": x, "y": 360} for x in xs]
-        # With one time for all, it is quick also on a busy computer.
-        touch = {"type": kind, "touchPoints": points, "timestamp": 1}
+        # With given times it is quick also on a busy computer. Equal ones crash Chromium.
+        moment += 0.05
+        touch = {"type": kind, "touchPoints": points, "timestamp": moment}
         session.send("Input.dispatchTouchEvent", touch)
 
 
