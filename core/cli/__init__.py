@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError
+from ..garbage import collect_seldom
 from ..learning.memory import is_out_of_memory
 from .printing import print_remark
 from .serving import RISK_FLAG, serve
@@ -61,6 +62,7 @@ def app(
 
 
 def main() -> None:
+    collect_seldom()
     # OpenMP's idle threads otherwise spin for so long that they starve a busy computer's others.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     for stream in (sys.stdout, sys.stderr):

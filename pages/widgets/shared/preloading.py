@@ -1,6 +1,5 @@
 """Slow work that is done ahead, while the browser opens and a screen is being read."""
 
-import gc
 import sys
 import threading
 import time
@@ -8,6 +7,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
+
+from core.garbage import collect_seldom
 
 FOR_EVERY_SCREEN = (
     "pandas",
@@ -25,8 +26,6 @@ FOR_SOME_SCREENS = (
     "scipy.optimize",
 )
 PAUSE_SECONDS = 0.15
-# At Python's own 700, a large import spends a quarter of its time looking for garbage.
-OBJECTS_BETWEEN_COLLECTIONS = 50_000
 # At Python's own 0.005, a screen waits that long for its turn after every file that it looks at.
 SECONDS_A_TURN = 0.0005
 
@@ -38,7 +37,7 @@ _under_way = threading.Event()
 
 
 def preload() -> None:
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    collect_seldom()
     sys.setswitchinterval(SECONDS_A_TURN)
     _under_way.set()
     threading.Thread(target=_work_ahead, daemon=True).start()
