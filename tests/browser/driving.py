@@ -7,6 +7,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -22,6 +23,7 @@ LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text(encoding=
 STILLNESS = Path(__file__).with_name("stillness.js").read_text(encoding="utf-8")
 VIEWPORT = {"width": 1280, "height": 1000}
 MOST_MILLISECONDS = 120_000
+EAGER_SECONDS = 15
 HOLDING = """
     const listen = WebSocket.prototype.addEventListener;
     WebSocket.prototype.addEventListener = function (kind, listener) {
@@ -82,7 +84,10 @@ def new_tab(browser, **options):
     expect.set_options(timeout=MOST_MILLISECONDS)
     context = browser.new_context(viewport=VIEWPORT, **options)
     context.set_default_timeout(MOST_MILLISECONDS)
-    return context.new_page()
+    page = context.new_page()
+    # Folds and the menu glide for half a second, and a click waits for them.
+    context.new_cdp_session(page).send("Animation.setPlaybackRate", {"playbackRate": 20})
+    return page
 
 
 @contextlib.contextmanager
@@ -144,12 +149,20 @@ def browsing(**options):
         yield page
 
 
+def soon(locator):
+    """Looks often for a while. Playwright's own waits soon look only once or twice a second."""
+    deadline = time.monotonic() + EAGER_SECONDS
+    while not locator.first.is_visible() and time.monotonic() < deadline:
+        time.sleep(0.04)
+    return locator
+
+
 def lead(page):
     return page.locator(".st-key-lead")
 
 
 def says(page, pattern):
-    expect(lead(page).filter(has_text=re.compile(pattern))).to_be_visible()
+    expect(soon(lead(page).filter(has_text=re.compile(pattern)))).to_be_visible()
 
 
 def go(page, screen, saying):
@@ -176,7 +189,7 @@ def move_to(page, url):
 
 
 def press(page, name):
-    page.get_by_role("button", name=name).first.click()
+    soon(page.get_by_role("button", name=name)).first.click()
 
 
 def unfold(page, title=""):
@@ -186,12 +199,12 @@ def unfold(page, title=""):
     for fold in [folds] if title else folds.all():
         if not fold.locator("details[open]").count():
             fold.locator("summary").press("Enter")
-        fold.get_by_test_id("stElementContainer").first.wait_for()
+        soon(fold.get_by_test_id("stElementContainer")).first.wait_for()
     settle(page)
 
 
 def settle(page):
-    page.wait_for_selector("[data-test-script-state=notRunning]")
+    page.wait_for_function("document.querySelector('[data-test-script-state=notRunning]')")
 
 
 @contextlib.contextmanager
@@ -249,7 +262,7 @@ def place_of_dot(cloud, dot):
 def click_node(page, name, wanted):
     """Clicks the first node of a network that a CSS selector picks, and returns its title."""
     node = page.locator(f".network[data-name={name}] .node{wanted}").first
-    node.wait_for()
+    soon(node).wait_for()
     settle(page)
     title = node.locator("title").text_content()
     node.locator("circle").first.click(force=True)  # the canvas below takes the click

@@ -51,12 +51,15 @@ def test_a_double_click_or_a_second_tab_deletes_one_run_and_undo_brings_it_back(
     says(stale, "4 runs")
     late = ask_to_delete(stale, "Delete this run")
     expect(stale.get_by_text(f"Move “{runs[-1].full_label[:5]}")).to_be_visible()
+    page.bring_to_front()  # a tab behind another is drawn once a second
     for gap, left in ((100, 3), (200, 2)):
         double_click(page, ask_to_delete(page, "Delete this run"), gap)
         says(page, f"{left} runs")
+    stale.bring_to_front()
     late.click()
     says(stale, "2 runs")
     assert [deleted.id for deleted in list_trash()] == [runs[2].id, runs[3].id]
+    page.bring_to_front()
     press(page, "Undo")
     says(page, "3 runs")
     assert [run.id for run in list_runs()[0]] == [run.id for run in runs[2::-1]]
