@@ -3,13 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from ...recipes.settings import (
-    Dropout,
-    Epochs,
     Heads,
-    LearningRate,
     NeuralSettings,
-    Patience,
-    WeightDecay,
 )
 from ..nodes.settings import Attending, Depth, MostNeighbours, NodeModelRecipe, NodeModelSettings
 
@@ -32,11 +27,6 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 class GATSettings(NodeModelSettings, NeuralSettings):
-    learning_rate: LearningRate = 0.01
-    weight_decay: WeightDecay = 0.0005
-    epochs: Epochs = 200
-    patience: Patience = 30
-    dropout: Dropout = 0.5
     heads: Heads = 4
     depth: Depth = 2
     neighbours: MostNeighbours = 32

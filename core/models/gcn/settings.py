@@ -2,13 +2,6 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ...recipes.settings import (
-    Dropout,
-    Epochs,
-    LearningRate,
-    Patience,
-    WeightDecay,
-)
 from ..nodes.settings import Depth, NodeModelRecipe, NodeModelSettings
 
 if TYPE_CHECKING:
@@ -29,11 +22,6 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 class GCNSettings(NodeModelSettings):
-    learning_rate: LearningRate = 0.01
-    weight_decay: WeightDecay = 0.0005
-    epochs: Epochs = 200
-    patience: Patience = 30
-    dropout: Dropout = 0.5
     depth: Depth = 1
 
     def network(self, features: int, outputs: int) -> "GCN":

@@ -6,12 +6,8 @@ from pydantic import Field
 
 from ...recipes.networks import NodeSettings
 from ...recipes.settings import (
-    Epochs,
     Heads,
-    LearningRate,
     NeuralSettings,
-    Patience,
-    WeightDecay,
     filled,
 )
 from ..nodes.settings import Attending, NodeModelRecipe, NodeModelSettings
@@ -47,10 +43,6 @@ class _Stack(NodeSettings, NeuralSettings):
 
 class GraphSettings(NodeModelSettings, _Stack):
     heads: Heads = 4
-    learning_rate: LearningRate = 0.01
-    weight_decay: WeightDecay = 0.0005
-    epochs: Epochs = 200
-    patience: Patience = 30
     gates: bool = Field(True, description="Let the model learn how much of each layer to use.")
     neighbours: int = Field(
         32, ge=0, le=1024, description="How many similar nodes a CAL attends to; 0 means all."

@@ -3,12 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from ...recipes.settings import (
-    Dropout,
-    Epochs,
     Heads,
-    LearningRate,
     NeuralSettings,
-    Patience,
     WeightDecay,
 )
 from ..nodes.settings import Attending, MostNeighbours, NodeModelRecipe, NodeModelSettings
@@ -31,11 +27,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 class HANSettings(NodeModelSettings, NeuralSettings):
-    learning_rate: LearningRate = 0.01
     weight_decay: WeightDecay = 0.005
-    epochs: Epochs = 200
-    patience: Patience = 30
-    dropout: Dropout = 0.5
     heads: Heads = 4
     neighbours: MostNeighbours = 32
 

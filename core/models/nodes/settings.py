@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 from pydantic import Field
 
 from ...recipes.networks import NodeRecipe, NodeSettings
-from ...recipes.settings import Blend, Dim, Dropout
+from ...recipes.settings import Blend, Dim, Dropout, Epochs, LearningRate, Patience, WeightDecay
 
 if TYPE_CHECKING:
     from .network import NodeNetwork
@@ -35,6 +35,10 @@ class Attending:
 
 
 class NodeModelSettings(NodeSettings):
+    learning_rate: LearningRate = 0.01
+    weight_decay: WeightDecay = 0.0005
+    epochs: Epochs = 200
+    patience: Patience = 30
     dim: Dim = 64
     dropout: Dropout = 0.5
     blend: Blend = False
