@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from core.data.histories.histories import Histories
 from core.data.histories.update import read_update
 from tests.helpers import from_files, from_recipe, write
@@ -71,3 +73,12 @@ def test_a_misspelt_price_is_named(folder):
 def test_an_order_quantity_is_the_lines_quantity(folder):
     data = from_files({"e.csv": LINES.replace("Qty", "OrderQuantity")}).recipe.data
     assert data.quantity == "OrderQuantity"
+
+
+@pytest.mark.parametrize(("words", "is_a_price"), [(2, True), (30, False)])
+def test_a_few_words_among_the_prices_cost_only_their_own_rows(folder, words, is_a_price):
+    prices = ["on request"] * words + [f"{n}.5" for n in range(60 - words)]
+    rows = [f"u{n % 6},i{n % 11},{n},{price}" for n, price in enumerate(prices)]
+    prepared = from_files({"e.csv": "\n".join(["user,item,time,price", *rows])})
+    assert (prepared.data.revenue is not None) == is_a_price
+    assert ("has no number in 2 rows" in " ".join(prepared.notes.remarks)) == is_a_price

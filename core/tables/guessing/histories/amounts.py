@@ -1,14 +1,19 @@
 """Which columns hold an event's quantity and its price."""
 
+import numpy as np
+
 from ....recipes.data import SequenceData
 from ... import vocabulary as words
+from ...notes import Notes
 from ...table import Table
+from ...values.numbers import numbers_or_nan
 from ..columns import describe_columns
 
 OF_A_LINE = frozenset({"unit", "item", "lineitem", "line", "product", "each", "per", "net"})
 OF_A_LINE |= {"gross", "sale", "selling", "list", "retail", "sold", "ordered", "usd", "eur", "gbp"}
 # An "order total" is of the whole basket, but an "order quantity" is of the line.
 BESIDE_A_QUANTITY = frozenset({"order", "purchase", "purchased", "bought", "invoiced"})
+MOSTLY = 0.9
 
 
 def guess_amounts(data: SequenceData, events: Table, items: Table | None) -> dict[str, str]:
@@ -41,9 +46,16 @@ def _called(
     for column in describe_columns(table):
         said = set(words.words_of(column.name.rpartition(".")[2]))
         is_called = bool(said & meaning) and said <= meaning | beside | OF_A_LINE
-        if is_called and column.numeric and column.distinct and column.name not in taken:
+        is_free = column.distinct and column.name not in taken
+        if is_called and is_free and (column.numeric or _is_mostly_numbers(table, column.name)):
             return column.name
     return None
+
+
+def _is_mostly_numbers(table: Table, column: str) -> bool:
+    """A few cells such as "on request" do not cost the revenue. Reading counts them in a note."""
+    numbers = numbers_or_nan(table, column, Notes())[(table[column] != "").to_numpy()]
+    return bool(np.isfinite(numbers).mean() >= MOSTLY)
 
 
 def _is_of_whole_baskets(events: Table, column: str, basket: str | None) -> bool:
