@@ -82,3 +82,12 @@ def test_a_few_words_among_the_prices_cost_only_their_own_rows(folder, words, is
     prepared = from_files({"e.csv": "\n".join(["user,item,time,price", *rows])})
     assert (prepared.data.revenue is not None) == is_a_price
     assert ("has no number in 2 rows" in " ".join(prepared.notes.remarks)) == is_a_price
+
+
+def test_revenue_from_every_kind_of_event_is_warned_about(folder):
+    files = {"e.csv": "user,item,time,event,price\nu,a,1,view,5\nu,a,2,purchase,5\nv,b,3,view,2\n"}
+    recipe = f'{RECIPE}price = "price"\nintended = ["kinds"]\n'
+    assert "a mere view brings revenue" in " ".join(from_recipe(recipe, files).notes.warnings)
+    aimed = from_recipe(f'{recipe}goal = [["event", "=", "purchase"]]\n', files)
+    assert "revenue" not in " ".join(aimed.notes.warnings)
+    assert aimed.data.revenue.sum() == 5

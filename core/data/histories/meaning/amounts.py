@@ -53,6 +53,11 @@ def check_amounts(events: Table, items: Table | None, data: SequenceData, notes:
     if data.price and is_whole:
         factors = " times ".join(quoted([one]) for one in (data.quantity, data.price) if one)
         notes.add(f"An event's revenue is {factors}.")
+        if "kinds" in data.intended and not data.goal:
+            notes.warn(
+                "Every kind of event counts, so a mere view brings revenue too.",
+                Fix.setting("Do without revenue", price=None, quantity=None),
+            )
 
 
 def _numbers(table: Table, column: str, otherwise: str, notes: Notes) -> np.ndarray:
