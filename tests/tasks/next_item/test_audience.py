@@ -96,6 +96,15 @@ def test_a_reason_counts_the_users_own_events(audiences):
     assert f"Has had {own['item'].nunique()} items" in row["reason"]
 
 
+def test_a_reason_says_how_many_users_had_both_items(audiences):
+    reasons = audience(audiences, "i3", 1000)["reason"]
+    claims = reasons.str.extract(r"Thing i(\d+)”, which has gone with it for (\d+)").dropna()
+    users = until(shop(), 180).groupby("item")["user"].agg(set)
+    assert len(claims)
+    for other, said in claims.astype(int).to_numpy():
+        assert said == len(users[3] & users[other])
+
+
 def test_the_test_sees_nothing_of_its_period(audiences):
     events = audiences.histories.events
     is_held_out = events["time"] > events["time"].max() - 30 * DAY
@@ -149,7 +158,7 @@ def test_without_dates_soon_is_the_next_event():
     table = audience(audiences, "i7", len(due))
     assert set(table["user"]) == due
     assert table["chance"].min() > 0.5
-    assert table["reason"][0].startswith("Had “Thing i6” last, and for others this came next.")
+    assert table["reason"][0].startswith("Had “Thing i6” last, which this has followed before.")
     assert table.attrs["days"] is None
     assert "no dates" in table.attrs["horizon"]
 

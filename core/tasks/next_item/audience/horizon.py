@@ -70,9 +70,10 @@ class Days(Horizon):
 
     @property
     def meaning(self) -> str:
+        how = ", in an event that counts," if self.histories.has_goal else ""
         return (
-            f"A chance is that of having the item {self.soon} of the data's last event, which was "
-            f"on {self._last_day}."
+            f"A chance is that of having the item{how} {self.soon} of the data's last event, which "
+            f"was on {self._last_day}."
         )
 
     @property

@@ -13,8 +13,8 @@ from .signals import Block, Signals
 NOTABLE = np.log(1.1)
 LOOKED_LATELY = 0.25
 TIES = {
-    "together": ", which others have had with it.",
-    "follows": " last, and for others this came next.",
+    "together": ", which has gone with it for {users}.",
+    "follows": " last, which this has followed before.",
     "alike": ", which is like it.",
 }
 
@@ -33,7 +33,8 @@ def reasons(
         return f", {words} {days_ago(age * horizon.days)}" if horizon.days else ""
 
     found = []
-    for user, tie in zip(users, _related(signals, model, item, block, users), strict=True):
+    ties = _related(signals, model, item, block, users, _shared_users(signals, of_item))
+    for user, tie in zip(users, ties, strict=True):
         if block.is_had[user, 0]:
             times = int(signals.times[pairs[user]])
             last = when(signals.pair_ages[pairs[user]], "last")
@@ -41,12 +42,25 @@ def reasons(
         elif has_looked[user]:
             tie = "Has shown interest in it lately."
         items = counted(int(signals.items_had[user]), "item")
+        if signals.histories.has_goal:
+            items += " in events that count"
         found.append(f"{tie} Has had {items}{when(signals.idle[user], 'last seen')}.".lstrip())
     return found
 
 
+def _shared_users(signals: Signals, of_item: Indices) -> np.ndarray:
+    """For each item, how many users have both it and the item of these pairs."""
+    holders = signals.pairs.users[of_item[signals.tastes.data[of_item] > 0]]
+    return np.asarray(signals.tastes[holders].count_nonzero(axis=0))
+
+
 def _related(
-    signals: Signals, model: ChanceModel, item: int, block: Block, users: Indices
+    signals: Signals,
+    model: ChanceModel,
+    item: int,
+    block: Block,
+    users: Indices,
+    shared_users: np.ndarray,
 ) -> list[str]:
     """For each user, a sentence on the item of theirs that raises the chance most, if any does."""
     items = np.array([item])
@@ -60,7 +74,7 @@ def _related(
     weights = np.array([[model.new.by_term[term]] for term in terms])
     parts = weights * lifts * (lifts > 0)
     histories = signals.histories
-    had = "Met" if histories.has_goal else "Had"  # it may only have been viewed
+    had = "Met" if histories.has_looks else "Had"  # it may only have been viewed
     sentences = [""] * len(users)
     for place, term in enumerate(terms):
         rows = np.flatnonzero((parts.argmax(axis=0) == place) & (parts[place] > NOTABLE))
@@ -68,7 +82,8 @@ def _related(
         others = _strongest(theirs[users[rows]], strengths(items)[:, 0])
         names = {other: named(histories.label(other, 40)) for other in np.unique(others)}
         for row, other in zip(rows, others, strict=True):
-            sentences[row] = f"{had} {names[other]}{TIES[term]}"
+            tie = TIES[term].format(users=counted(int(shared_users[other]), "user"))
+            sentences[row] = f"{had} {names[other]}{tie}"
     return sentences
 
 
