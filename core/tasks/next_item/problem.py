@@ -202,7 +202,7 @@ def hold_out(
             name_of(data.events),
             f"There is too little to learn from. It takes two items, and a user with four {unit}: "
             "two to train on, one to validate and one to test.",
-            "Loosen the goal, or add data."
+            "Let more kinds of event count (`data.goal`), or add data."
             if histories.has_goal
             else "Check which columns are the user and the item, or add data.",
         )

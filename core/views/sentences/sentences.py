@@ -48,8 +48,8 @@ def _largest_types(summary: dict[str, Any]) -> str:
 
 def how_it_is_tested(results: Results) -> str:
     return (
-        f"To keep the test fair, {results.cases:,} of the {results.hidden_cases} were hidden while "
-        "the model learned, and it was asked about those afterwards."
+        f"To keep the test fair, the model was asked about {results.cases:,} of the "
+        f"{results.hidden_cases}, which were hidden while it learned."
     )
 
 

@@ -113,7 +113,7 @@ def _about_kinds(column: Candidate) -> Question | None:
     only = Edit(("where",), rule, "add"), Edit(("expect_dropped",), column.name, "add")
     return Question(
         f"{quoted([column.name])} holds kinds of event, {first_quoted(column.distinct, MOST_NAMED)}"
-        ". Which do you want to predict? Now each counts as a fresh choice, so a model scores "
+        ". Which do you want to predict? Now each counts as a fresh choice, so a model may score "
         "well just by guessing that an item comes again.",
         [
             Fix.setting(f"Predict {wanted}, and read the rest", goal=[rule]),

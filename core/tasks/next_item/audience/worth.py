@@ -71,7 +71,7 @@ class Worth:
         chosen = f"{counted(self.told, 'user')} chosen for {self.subject}"
         mean = "" if self.item is not None else "an average of "
         return (
-            f"Of {chosen}, {mean}{self._result('')}. Of {RULES[self.rule]}, "
+            f"Of {chosen}, {mean}{self._result('')}. Of as many of {RULES[self.rule]}, "
             f"{self._result('rule_')}.{self._about_luck}"
         )
 
@@ -80,7 +80,7 @@ class Worth:
         at_random = self.row["random_users"]
         if at_random <= min(self.row["users"], self.row["rule_users"]):
             return ""
-        return f" Of users at random, {self.number(at_random)} would have."
+        return f" Of as many users at random, {self.number(at_random)} would have."
 
     @property
     def method(self) -> str:

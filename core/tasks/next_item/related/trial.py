@@ -14,7 +14,7 @@ from .relations import Relation, Relations, first_places
 
 MOST_CASES = 600
 OWN = "These lists"
-COUNTS = "What was there most often"
+COUNTS = "Plain counting"
 POPULAR = "The most popular items"
 WORDS = "Word similarity"
 BESTSELLERS = 0.02  # of the items
