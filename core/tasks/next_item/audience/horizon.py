@@ -147,8 +147,12 @@ class Steps(Horizon):
         return steps
 
     @cached_property
-    def _left(self) -> NDArray[np.int64]:
-        return _steps_left(self.histories)
+    def _left(self) -> NDArray[np.int32]:
+        """For each event, how many of its user's steps that count are its own or later."""
+        histories = self.histories
+        before = _counted_before(histories)
+        totals = before[histories.steps[histories.ends - 1] + 1]
+        return np.repeat(totals, histories.lengths) - before[histories.steps]
 
 
 def horizon_of(histories: Histories) -> Horizon:
@@ -158,15 +162,14 @@ def horizon_of(histories: Histories) -> Horizon:
             days = Days(histories, length)
             if days.is_testable:
                 return days
-    usual = np.median(_steps_left(histories)[histories.starts])
+    before = _counted_before(histories)
+    steps = histories.steps
+    usual = np.median(before[steps[histories.ends - 1] + 1] - before[steps[histories.starts]])
     return Steps(histories, next((one for one in STEPS if usual >= 2 * FEWEST_PERIODS * one), 1))
 
 
-def _steps_left(histories: Histories) -> NDArray[np.int64]:
-    """For each event, how many of its user's steps that count are its own or later."""
-    steps = histories.steps
-    counts = np.zeros(steps[-1] + 1, bool)
-    counts[steps[histories.is_goal]] = True
-    so_far = np.cumsum(counts)
-    totals = np.repeat(so_far[steps[histories.ends - 1]], histories.lengths)
-    return np.asarray(totals - so_far[steps] + counts[steps])
+def _counted_before(histories: Histories) -> NDArray[np.int32]:
+    """For each step, and for one past the last, how many earlier steps of any user count."""
+    counts = np.zeros(histories.steps[-1] + 2, bool)
+    counts[1:][histories.steps[histories.is_goal]] = True
+    return np.cumsum(counts, dtype=np.int32)

@@ -85,12 +85,12 @@ class Signals:
 
     @cached_property
     def times_lately(self) -> NDArray[np.float32]:
-        return self.pairs.sums(self._counts * self._faded(LATELY))
+        return self.pairs.sums(self._counts * self._faded_lately)
 
     @cached_property
     def looks(self) -> NDArray[np.float32]:
         """For each pair, its recent events that do not count, such as views."""
-        return self.pairs.sums(~self.histories.is_had * self._faded(LATELY))
+        return self.pairs.sums(~self.histories.is_had * self._faded_lately)
 
     @cached_property
     def items_had(self) -> NDArray[np.float32]:
@@ -126,7 +126,7 @@ class Signals:
             "new items lately": self._new_items(LATELY),
             "new items in a while": self._new_items(A_WHILE),
             "visits": self._visits,
-            "visits lately": np.add.reduceat(self._begins_a_step * self._faded(LATELY), starts),
+            "visits lately": np.add.reduceat(self._begins_a_step * self._faded_lately, starts),
             "idle": AGE_UNITS * self.idle,
             "known for": AGE_UNITS * np.maximum.reduceat(self.cut.ages, starts).clip(0),
         }
@@ -270,6 +270,10 @@ class Signals:
     @property
     def _user_of(self) -> np.ndarray:
         return self.histories.events["user"].to_numpy()
+
+    @cached_property
+    def _faded_lately(self) -> NDArray[np.float32]:
+        return self._faded(LATELY)
 
     def _faded(self, half_life: float) -> NDArray[np.float32]:
         """For each event a weight, which is 0 if it is not known yet."""
