@@ -15,7 +15,7 @@ def imported(monkeypatch):
     events = {name: threading.Event() for name in names}
     monkeypatch.setattr(preloading, "import_module", lambda name: events[name].set())
     monkeypatch.setattr(preloading, "PAUSE_SECONDS", 0.01)
-    monkeypatch.setattr(preloading.gc, "set_threshold", lambda _: None)
+    monkeypatch.setattr(preloading, "collect_seldom", lambda: None)
     monkeypatch.setattr(preloading.sys, "setswitchinterval", lambda _: None)
     # The thread lives on, and must not work for later tests' screens.
     monkeypatch.setattr(preloading, "_is_work_waiting", threading.Event())
