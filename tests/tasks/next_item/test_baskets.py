@@ -49,7 +49,7 @@ def test_the_headline_counts_customers(recipe):
     run = core.train(recipe)
     share = round(100 * run.results["baskets"]["all"]["with_a_hit"])
     assert verdict(run.evaluation).startswith(f"For {share} customers in 100")
-    assert "3 of the latest baskets were hidden" in how_it_is_tested(run.evaluation)
+    assert "3 of the latest baskets, which were hidden" in how_it_is_tested(run.evaluation)
 
 
 def test_a_reports_example_counts_a_basket_as_right_if_any_of_it_was_guessed(recipe):
