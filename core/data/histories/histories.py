@@ -82,6 +82,11 @@ class Histories:
         """When the data ends. Answers take it for today."""
         return None if self.times is None else float(self.times.max())
 
+    @property
+    def today(self) -> pd.Timestamp:
+        """The day of the `last_moment`."""
+        return pd.Timestamp(self.last_moment or 0, unit="s").normalize()
+
     @cached_property
     def lengths(self) -> NDArray[np.int64]:
         return np.diff(self.starts, append=len(self.events))

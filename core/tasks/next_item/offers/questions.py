@@ -57,8 +57,7 @@ def due_again(run: Run, address: Address) -> View:
         if "due" not in first or pd.isna(first["due"]):
             return said
         due = first["due"]
-        today = pd.Timestamp(run.explainer.histories.last_moment or 0, unit="s").normalize()
-        verb = "was" if due < today else "is"
+        verb = "was" if due < run.explainer.histories.today else "is"
         return f"{said} By the usual gap, it {verb} due on {due.day} {due:%B %Y}."
 
     columns = {name: column for name, column in COLUMNS.items() if name != "had_before"}

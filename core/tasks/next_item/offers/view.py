@@ -113,7 +113,7 @@ def _shown(run: Run, answers: Answers, columns: Mapping[str, Column]) -> pd.Data
         name: rows[name].dt.strftime("%Y-%m-%d") for name in ("last_had", "due") if name in rows
     }
     if "due" in rows:
-        today = pd.Timestamp(run.explainer.histories.last_moment or 0, unit="s").normalize()
+        today = run.explainer.histories.today
         days["due"] = days["due"].mask(rows["due"] < today, "overdue since " + days["due"])
     rows = rows.assign(category=rows["category"].str.replace(MARK, ", "), **days)
     unwanted = {"name" if rows["name"].equals(rows["item"]) else "item"}
