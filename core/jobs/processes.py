@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ..garbage import collect_seldom
 from ..workspace.storage import workspace, writing
 
 FEW_CORES = 4
@@ -42,7 +41,6 @@ def spawn(module: str, arguments: Iterable[object], log_file: Path) -> None:
 
 def announce() -> None:
     """Tell the starter that the lock is held. Later output goes to the log."""
-    collect_seldom()
     with contextlib.suppress(OSError):
         os.write(sys.stdout.fileno(), b"held\n")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())

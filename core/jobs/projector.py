@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from ..errors import InputError
+from ..garbage import collect_seldom
 from ..workspace.locks import holding
 from .processes import announce
 
@@ -40,4 +41,5 @@ def main(folder: Path, method: str, dimensions: int) -> None:
 
 
 if __name__ == "__main__":
+    collect_seldom()
     main(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]))

@@ -5,6 +5,7 @@ import sys
 
 from filelock import FileLock, Timeout
 
+from ..garbage import collect_seldom
 from ..learning.devices import likely_device
 from ..runs.run import open_run
 from ..runs.train import claim_run, train_run
@@ -28,4 +29,5 @@ def main(folder: str, device: str) -> None:
 
 
 if __name__ == "__main__":
+    collect_seldom()
     main(*sys.argv[1:])

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import InputError
+from ..garbage import collect_seldom
 from ..jobs import cluster, queue
 from ..jobs.processes import announce, spawn
 from ..learning.devices import likely_device
@@ -180,4 +181,5 @@ def main(folder: str, device: str, scheduler: str) -> None:
 
 
 if __name__ == "__main__":
+    collect_seldom()
     main(*sys.argv[1:])
