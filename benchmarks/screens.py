@@ -76,34 +76,7 @@ def two():
 
 st.navigation([st.Page(one, title="One"), st.Page(two, title="Two")]).run()
 """
-# The page times itself, since the driver's round trips would add a tenth of a second.
-STOPWATCH = """() => {
-  window.took = null;
-  const app = document.querySelector("[data-testid=stApp]");
-  let clicked = null;
-  let hasRun = false;
-  const start = (event) => (clicked = event.timeStamp);
-  addEventListener("pointerup", start, { capture: true, once: true });
-  const isRunning = () => app.dataset.testScriptState !== "notRunning";
-  const watcher = new MutationObserver(() => (hasRun ||= isRunning()));
-  watcher.observe(app, { attributes: true });
-  const isInView = (one) => one.clientWidth && one.getBoundingClientRect().top < innerHeight;
-  const isAwaited = (one) => !one.drawn || String(one.drawn).startsWith("waiting");
-  const awaited = ".chart, .network, .walkthrough, [data-testid=stSkeleton]";
-  const isDrawing = () => [...document.querySelectorAll(awaited)].filter(isAwaited).some(isInView);
-  // A quick run can begin and end while a chart is drawn, and then shows only in the address.
-  const before = new URL(location);
-  const isSameScreen = () => location.pathname === before.pathname;
-  const hasChosen = () => isSameScreen() && location.search !== before.search;
-  const isDone = () => clicked && (hasRun || hasChosen()) && !isRunning() && !isDrawing();
-  const look = () => requestAnimationFrame(isDone() ? finish : look);
-  const finish = () => {
-    if (!isDone()) return look();
-    watcher.disconnect();
-    window.took = (performance.now() - clicked) / 1000;
-  };
-  look();
-}"""
+STOPWATCH = Path(__file__).with_name("stopwatch.js").read_text(encoding="utf-8")
 
 
 @dataclass(frozen=True)
