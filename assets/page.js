@@ -23,7 +23,7 @@ async function loadAhead() {
   if (isWarm) return;
   // The first chart takes twice as long as any later one, since the browser compiles on first use.
   const unseen = document.createElement("div");
-  await window.Plotly.newPlot(unseen, [{ type: "bar", y: [1] }, { y: [1] }], { annotations: [{ text: "1", showarrow: false }] });
+  await window.Plotly.newPlot(unseen, [{ type: "bar", y: [1] }, { y: [1], mode: "lines+text", text: ["1"] }], { annotations: [{ text: "1", showarrow: false }] });
   window.Plotly.purge(unseen);
 }
 

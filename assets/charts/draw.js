@@ -97,10 +97,11 @@ function fitToWidth(layout, data, width, theme) {
   }
   // On a phone a map has the names of its regions, but no room for their landmarks.
   if (width < PHONE) layout.annotations &&= layout.annotations.filter((note) => note.name !== "place" || note.showarrow === false);
-  const barRows = layout.annotations?.filter((note) => note.name === "wrapped").length;
-  const linesAboveABar = layout.height / barRows < 2.6 * lineHeight ? 1 : 2;
+  for (const trace of data.filter(isAboveBars)) {
+    const lines = layout.height / trace.text.length < 2.6 * lineHeight ? 1 : 2;
+    trace.text = trace.text.map((text) => wrapped(text, width - 56, lines));
+  }
   for (const note of layout.annotations ?? []) {
-    if (note.name === "wrapped") note.text = wrapped(note.text, width - 56, linesAboveABar);
     if (note.name === "panel") note.text = wrapped(note.text, shareOf(layout.xaxis) * plot + 20, 2, note.font.size);
     if (note.name !== "place") continue;
     const size = theme.size * (note.showarrow === false && width >= PHONE ? 1 : 0.85);
@@ -111,6 +112,10 @@ function fitToWidth(layout, data, width, theme) {
   for (const trace of entries) trace.name = wrapped(trace.name, width - 100, 2);
   const entry = Math.max(0, ...entries.map((trace) => widthOf(trace.name, theme))) + 50;
   layout.height += 1.5 * lineHeight * Math.max(Math.ceil(entries.length / Math.max(Math.floor(plot / entry), 1)) - 1, 0);
+}
+
+function isAboveBars(trace) {
+  return trace.meta?.isAboveBars;
 }
 
 // Keeps as many labels as there is room for, and always the last.

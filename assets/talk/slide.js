@@ -61,7 +61,7 @@ function slideChart(holder, { figure: written, legend }, theme) {
   const { layout } = figure;
   const small = { ...theme, size: CHART_TYPE };
   let scale = Math.max(theme.size / CHART_TYPE, 1);
-  const fits = () => scale * neededHeight(layout, room.clientWidth / scale, small) <= room.clientHeight;
+  const fits = () => scale * neededHeight(figure, room.clientWidth / scale, small) <= room.clientHeight;
   while (!fits() && scale > SMALLEST_CHART_SCALE) scale *= 0.96;
   layout.width = Math.floor(room.clientWidth / scale);
   layout.height = Math.floor(room.clientHeight / scale);
@@ -84,10 +84,10 @@ function slideChart(holder, { figure: written, legend }, theme) {
 }
 
 // The height below which a figure's labels would collide, or be thinned out.
-function neededHeight(layout, width, theme) {
+function neededHeight({ data, layout }, width, theme) {
   const lineHeight = 1.3 * theme.size;
   const mostLines = (texts, room, most) => Math.max(...texts.map((text) => wrapText(text, room, most, theme).length));
-  const aboveBars = (layout.annotations ?? []).filter((note) => note.name === "wrapped").map((note) => note.text);
+  const aboveBars = data.filter(isAboveBars).flatMap((trace) => trace.text);
   if (aboveBars.length) return 60 + aboveBars.length * 1.5 * lineHeight * mostLines(aboveBars, width - 56, 2);
   const ofStackedPanels = width < NARROW && layout.meta?.narrow?.height;
   if (ofStackedPanels) return ofStackedPanels; // the gaps between them are shares of this height

@@ -119,7 +119,7 @@ def test_haegnn_from_uploaded_files_and_typed_structures(page, address):
     opened.click()
     says(page, f"“{name}” is put in")
     area = chart(page, "reasons").locator(".nsewdrag")
-    labels = page.locator(".annotation-text").all_text_contents()
+    labels = page.locator(".textpoint").all_text_contents()
     row = max(place for place, label in enumerate(labels) if "Through the" in label)
     settle(page)
     height = area.bounding_box()["height"] * (row + 0.8) / len(labels)

@@ -60,9 +60,9 @@ def test_no_two_classes_share_a_colour():
 def test_a_waterfall_runs_from_nothing_to_the_margin():
     figure = waterfall(pd.DataFrame({"reason": ["<b>a", "b"], "contribution": [3, -1]}), "Lead")
     assert (figure.data[0]["base"], figure.data[0]["x"]) == ([0, 3, 0], [3, -1, 2])
-    assert "&lt;b&gt;a" in figure.layout["annotations"][0]["text"]
+    assert "&lt;b&gt;a" in figure.data[1]["text"][0]
     tiny = waterfall(pd.DataFrame({"reason": ["a"], "contribution": [0.00123]}), "Lead")
-    assert "+0.0012" in tiny.layout["annotations"][0]["text"]
+    assert "+0.0012" in tiny.data[1]["text"][0]
 
 
 def test_a_meta_graphs_branches_part_and_meet():

@@ -41,7 +41,7 @@ def classes(model, largest, vote, threshold=None):
 
 def opening(results):
     view = results_view(results, {}, {}, [], [])
-    labels = [note["text"] for note in view.picture.figure.layout["annotations"]]
+    labels = view.picture.figure.data[1]["text"]
     return view, labels
 
 

@@ -163,19 +163,34 @@ def _panel_title(text: str, x: float, y: float) -> Part:
 
 
 def labelled_above(bars: Part, labels: list[str], xaxis: Part) -> Figure:
-    """Each label stands above its bar, so that a phone has room for a long one."""
+    """Each label stands above its bar, so that a phone has room for a long one.
+
+    Labels are a trace and rules a grid: annotations and shapes take thrice as long to draw.
+    """
+    rows = range(len(labels))
     look = {"type": "bar", "orientation": "h", "width": 0.26}
-    above = {"xref": "paper", "x": 0, "xanchor": "left", "showarrow": False, "borderpad": 0}
-    above |= {"yanchor": "bottom", "align": "left", "name": "wrapped"}  # see draw.js
-    rule = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "line": {"color": GRID, "width": 1}}
+    above = {
+        "type": "scatter",
+        "mode": "text",
+        "text": labels,
+        "textposition": "top right",
+        "xaxis": "x2",
+        "x": [0] * len(labels),
+        "y": [row - 0.13 for row in rows],
+        "cliponaxis": False,
+        "hoverinfo": "skip",
+        "showlegend": False,
+        "meta": {"isAboveBars": True},  # see draw.js
+    }
+    rules = {"tickvals": [row + 0.17 for row in rows], "showticklabels": False}
     return styled(
-        [{**bars, **look, "hovertext": labels, "hoverinfo": "text"}],
+        [{**bars, **look, "hovertext": labels, "hoverinfo": "text"}, above],
         70 + 54 * len(labels),
-        annotations=[above | {"y": row - 0.13, "text": label} for row, label in enumerate(labels)],
-        shapes=[rule | {"y0": row + 0.17, "y1": row + 0.17} for row in range(len(labels))],
         hovermode="y",
         dragmode=False,
+        showlegend=False,
         xaxis={"fixedrange": True, "showgrid": False, **xaxis},
-        yaxis={"visible": False, "range": [len(labels) - 0.8, -0.85], "fixedrange": True},
+        xaxis2={"overlaying": "x", "range": [0, 1], "visible": False, "fixedrange": True},
+        yaxis={**rules, "range": [len(labels) - 0.8, -0.85], "fixedrange": True},
         margin={"t": 4},
     )

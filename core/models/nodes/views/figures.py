@@ -76,5 +76,5 @@ def vote_bars(structures: pd.DataFrame, findings: Sequence[str]) -> Figure:
         "hoverinfo": "skip",
     }
     axis = titled("How well a vote of such neighbours tells the class") | {"range": [0, 1]}
-    figure = labelled_above(votes, labels, axis).with_layout(showlegend=False)
+    figure = labelled_above(votes, labels, axis)
     return replace(figure, data=[*figure.data, guesses])
