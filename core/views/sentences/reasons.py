@@ -60,19 +60,20 @@ def adding_up(
 
 def strongest_reasons(bars: pd.DataFrame, is_ahead: bool) -> str:
     """A sentence on the longest bar of the side that wins, and of the other if that is longer."""
-    sizes = bars["contribution"] if is_ahead else -bars["contribution"]
-    ordered = bars.assign(size=sizes).sort_values("size", ascending=False, kind="stable")
-    first, *others = ordered[["size", "kind", "source"]].to_dict("records")
-    if first["size"] <= 0:
+    side = 1 if is_ahead else -1
+    rows = zip(bars["contribution"], bars["kind"], bars["source"], strict=True)
+    turned = [Bar("", side * size, kind, source=source) for size, kind, source in rows]
+    first, *others = sorted(turned, key=lambda bar: -bar.contribution)
+    if first.contribution <= 0:
         return "No reason speaks for that."
-    said = f"The strongest reason is {first['source']}"
-    if others and -others[-1]["size"] > first["size"]:
-        return f"{said}, and the strongest against it is {others[-1]['source']}."
-    is_vague = first["kind"] in ("start", "rest")
-    facts = [one for one in others if one["kind"] != "start"] or others
-    if is_vague and facts and facts[0]["size"] > NOTABLE * first["size"]:
+    said = f"The strongest reason is {first.source}"
+    if others and -others[-1].contribution > first.contribution:
+        return f"{said}, and the strongest against it is {others[-1].source}."
+    is_vague = first.kind in ("start", "rest")
+    facts = [one for one in others if one.kind != "start"] or others
+    if is_vague and facts and facts[0].contribution > NOTABLE * first.contribution:
         which = "the next is" if facts[0] is others[0] else "another is"
-        return f"{said}, and {which} {facts[0]['source']}."
+        return f"{said}, and {which} {facts[0].source}."
     return f"{said}."
 
 

@@ -1,5 +1,6 @@
 """Why an item is recommended: in a sentence, and as the rows of a waterfall."""
 
+import numpy as np
 import pandas as pd
 
 from ....tasks.next_item.blend.shortlist import TOGETHER
@@ -30,12 +31,16 @@ def about_recommendation(
 def history_bars(parts: ScoreParts) -> pd.DataFrame:
     past = parts.past
     bars = []
-    for place in past["contribution"].abs().nlargest(BARS).index:
-        name, kind = past.loc[place, ["name", "kind"]]
+    names = past["name"].tolist()
+    kinds = past["kind"].tolist()
+    sizes = past["contribution"].to_numpy()
+    for place in np.argsort(-np.abs(sizes), kind="stable")[:BARS].tolist():
+        name = names[place]
+        kind = kinds[place]
         fact = in_the_history(name, kind)
         when = when_had(len(past) - 1 - place, parts.days_ago)
         label = capitalised(in_the_history(name, kind, when))
-        bars.append(Bar(label, past["contribution"][place], "item", place, f"that {fact}"))
+        bars.append(Bar(label, sizes[place], "item", place, f"that {fact}"))
     label = f"{capitalised(AS_A_WHOLE)}, as the neural network reads it"
     starts = [Bar(label, parts.constant, "start", source=AS_A_WHOLE)]
     for signal, fact, size, is_correction in parts.signals.itertuples(False):
