@@ -79,6 +79,10 @@ function fitToWidth(layout, data, width, theme) {
     const widest = Math.min(Math.max(...axis.ticktext.map((text) => widthOf(text, theme))), 0.4 * width, 320);
     axis.ticktext = axis.ticktext.map((text) => wrapped(text, widest + 1, lines));
     left = Math.max(left, widest + 20);
+    if (axis !== layout.yaxis || axis.title?.text) continue;
+    // Plotly would measure each label once more, and then draw the whole chart a second time.
+    axis.automargin = false;
+    layout.margin = { ...layout.margin, l: widest + 20 };
   }
   const plot = width - left - 40;
   for (const axis of axes("x")) {
