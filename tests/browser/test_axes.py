@@ -28,7 +28,8 @@ def test_labels_that_look_like_numbers_keep_their_places(offline_page):
     cases = [
         (attention.head_heatmap(heads), "x", list("1234")),
         (attention.head_heatmap(heads), "y", numbered),
-        (attention.history_heatmap(np.tri(4), pd.Series(names)), "x", numbered),
+        (attention.history_heatmap(np.tri(4), pd.Series(names)), "x", list("1234")),
+        (attention.history_heatmap(np.tri(4), pd.Series(names)), "y", numbered),
         (attention.attention_and_effect(past, "5"), "y", numbered),
         (attention.flow_heatmap(square, False), "x", names),
         (attention.flow_heatmap(square, False), "y", names),

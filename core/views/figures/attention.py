@@ -40,15 +40,15 @@ def history_heatmap(weights: np.ndarray, names: pd.Series) -> Figure:
         "hovertemplate": "After %{y}<br>it looks at %{x}: %{z:.1%}",
     }
     rows = min(20 * max(len(names), 6), 800)
-    figure = styled(
+    # The rows have the names. Repeated below, they would have to stand on end.
+    numbers = {"ticktext": [str(place + 1) for place in range(len(names))]}
+    return styled(
         [heatmap],
-        270 + rows,
-        xaxis=titled("The earlier item that it looks at") | category_ticks(labels),
+        150 + rows,
+        xaxis=titled("The earlier item that it looks at") | category_ticks(labels) | numbers,
         yaxis={**DOWNWARDS, **category_ticks(labels)},
-        meta={"frame": 270},
+        meta={"frame": 150},
     )
-    numbers = [str(place + 1) for place in range(len(names))]
-    return when_narrow(figure, {"xaxis.ticktext": numbers, "height": 150 + rows, "meta.frame": 150})
 
 
 def head_overview(weights: np.ndarray, chosen: tuple[int, int | None]) -> Figure:

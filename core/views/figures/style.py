@@ -176,7 +176,7 @@ def labelled_above(bars: Part, labels: list[str], xaxis: Part) -> Figure:
         "textposition": "top right",
         "xaxis": "x2",
         "x": [0] * len(labels),
-        "y": [row - 0.13 for row in rows],
+        "y": [row - 0.18 for row in rows],
         "cliponaxis": False,
         "hoverinfo": "skip",
         "showlegend": False,
