@@ -30,7 +30,7 @@ class Terms:
         linked = np.unique(counter.links.table["source"].to_numpy()[counter.kept])
         sources = linked[sampled_rows(len(linked), MEAN_SOURCES)]
         totals = [
-            sum(counter.rows(one, some).sum() for some in counter.blocks(sources, [one]))
+            sum(counter.rows(one, some).data.sum() for some in counter.blocks(sources, [one]))
             for one in structures
         ]
         means = np.array(totals, float) / (len(sources) * counter.links.shape[1])
@@ -39,8 +39,9 @@ class Terms:
     def rows(self, counter: PathCounter, sources: np.ndarray) -> Iterator[sparse.csr_array]:
         for structure, mean in zip(self.structures, self.means, strict=True):
             counts = counter.rows(structure, sources)
-            counts.data = np.arcsinh(counts.data / mean)
-            yield counts.astype(np.float32)
+            # The matrix's own `astype` would sort every row, which takes longer than counting.
+            counts.data = np.arcsinh(counts.data / mean).astype(np.float32)
+            yield counts
 
     def lowest_weights(self, links: Links) -> np.ndarray:
         """0 for each term that grows with the target's degree, and -inf for the others.
