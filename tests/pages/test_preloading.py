@@ -11,7 +11,11 @@ from tests.pages.screen import choose, dataset_for, done, labelled, text_of
 @pytest.fixture
 def imported(monkeypatch):
     """For each library, an event that is set when the preloading asks for it."""
-    names = (*preloading.FOR_EVERY_SCREEN, *preloading.FOR_SOME_SCREENS)
+    names = (
+        *preloading.FOR_EVERY_SCREEN,
+        *preloading.FOR_SOME_SCREENS,
+        *preloading.WHEN_ALL_ELSE_IS_DONE,
+    )
     events = {name: threading.Event() for name in names}
     monkeypatch.setattr(preloading, "import_module", lambda name: events[name].set())
     monkeypatch.setattr(preloading, "PAUSE_SECONDS", 0.01)

@@ -1,7 +1,6 @@
 """What the screens that look into a run have in common."""
 
 from collections.abc import Iterable
-from functools import partial
 from typing import TYPE_CHECKING, NoReturn
 
 import streamlit as st
@@ -15,17 +14,14 @@ from core.workspace.presenting import is_presenting
 
 from ..shared import selection
 from ..shared.deleting import about_missing, restore_button, show_unreadable
-from ..shared.preloading import do_ahead
 from ..shared.stored_choice import choose_one
 from ..shared.text import dead_end, go_button, lead, plain
+from .ahead import work_ahead_for
 
 if TYPE_CHECKING:
     from core.screens.opened import OpenedRun
 
 
-# A large run's model is loaded only if it is asked for.
-MADE_AHEAD = ("why", "how_it_works", "attention", "weights", "playground")
-MOST_BYTES_AHEAD = 100 * 2**20
 OUTDATED = "The data has changed since this run was started."
 OWN_FILES = (
     "This run was updated with files that its data set lacks. Add them on Data, so that the next "
@@ -127,15 +123,7 @@ def identity(run: Run) -> str:
 @st.cache_resource(max_entries=2, show_spinner=False)
 def _opened(identity: str, _run: Run) -> "OpenedRun":
     from core.screens.opened import OpenedRun
-    from core.screens.screens import view_of
 
     opened = OpenedRun(_run, starts_jobs=True)
-    size = sum(path.stat().st_size for path in _run.folder.glob("*arrays.safetensors"))
-    screens = [screen for screen in MADE_AHEAD if screen in _run.model.screens]
-    address = selection.address()
-    views = [(screen, address) for screen in screens]
-    if "embeddings" in _run.model.screens:  # by PCA, so that no t-SNE is started unasked
-        views.append(("embeddings", {"method": "PCA"}))
-    if size <= MOST_BYTES_AHEAD:
-        do_ahead(partial(view_of, opened, *view) for view in views)
+    work_ahead_for(opened)
     return opened

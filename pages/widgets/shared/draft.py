@@ -196,7 +196,7 @@ class Draft:
         settings = recipe.settings.invalidating(Invalidates.DATA)
         read = recipe.model, recipe.as_dict()["data"]
         identity = json.dumps([self.dataset.about.files, read, settings])
-        found = _prepared(identity, recipe)
+        found = _prepared(identity, recipe, self.dataset)
         if isinstance(found, InputError):
             raise found
         if isinstance(found.data, Network):
@@ -234,10 +234,13 @@ def current_draft() -> Draft:
 
 
 @st.cache_resource(max_entries=2, show_spinner="Reading the files")
-def _prepared(identity: str, _recipe: Recipe) -> Prepared | InputError:
+def _prepared(identity: str, _recipe: Recipe, _dataset: Dataset) -> Prepared | InputError:
+    files = _dataset.files.values()
     try:
         return prepare_draft(_recipe)
     except InputError as problem:
+        if not all(path.exists() for path in files):
+            raise  # and so is not remembered, since the file may be uploaded again
         return problem
 
 

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from importlib import import_module
 
 from core.garbage import collect_seldom
@@ -22,9 +23,8 @@ FOR_SOME_SCREENS = (
     "core.jobs.samples",
     "core.screens.screens",
     "torch",
-    "pyvis.network",
-    "scipy.optimize",
 )
+WHEN_ALL_ELSE_IS_DONE = ("pyvis.network", "scipy.optimize")
 PAUSE_SECONDS = 0.15
 # At Python's own 0.005, a screen waits that long for its turn after every file that it looks at.
 SECONDS_A_TURN = 0.0005
@@ -66,12 +66,14 @@ def drawing() -> Iterator[None]:
 
 def _work_ahead() -> None:
     _import_all()
-    while _is_work_waiting.wait():
-        _is_work_waiting.clear()
-        while _ahead:
+    last = deque[Callable[[], object]](partial(import_module, one) for one in WHEN_ALL_ELSE_IS_DONE)
+    while True:
+        while _ahead or last:
             _wait_for_a_pause()
             with suppress(Exception):  # the screen that needs it tries again, and says what failed
-                _ahead.popleft()()
+                (_ahead or last).popleft()()
+        _is_work_waiting.wait()
+        _is_work_waiting.clear()
 
 
 def _import_all() -> None:

@@ -29,11 +29,7 @@ MOST_COLUMNS = 200
 
 
 def what_to_predict(editor: Editor) -> None:
-    columns = {
-        _option(editor, table, column): (table, column)
-        for table in editor.schema.tables.values()
-        for column in _possible_labels(editor, table)
-    }
+    columns = possible_labels(editor)
     options = {"": "Nothing: only learn what is alike", MISSING_LINKS: "Missing links"}
     options |= {option: _called(editor, *pair) for option, pair in columns.items()}
     shown = _present_answer(editor)
@@ -56,6 +52,15 @@ def what_to_predict(editor: Editor) -> None:
         help=help_for(GraphTable, "label"),
         **control(editor.draft.key("question"), shown, choose),
     )
+
+
+def possible_labels(editor: Editor) -> dict[str, tuple[SchemaTable, str]]:
+    """Each column that could be predicted, with its table, by its option."""
+    return {
+        _option(editor, table, column): (table, column)
+        for table in editor.schema.tables.values()
+        for column in _labels_in(editor, table)
+    }
 
 
 def predict(editor: Editor, table: SchemaTable, column: str) -> None:
@@ -91,7 +96,7 @@ def _called(editor: Editor, table: SchemaTable, column: str) -> str:
     return f"{table.title}: {name}" if len(editor.schema.tables) > 1 else name
 
 
-def _possible_labels(editor: Editor, table: SchemaTable) -> list[str]:
+def _labels_in(editor: Editor, table: SchemaTable) -> list[str]:
     own = [name for name in table.examples if not (table.has_key and name == table.subject)]
     label = [table.entry["label"]] if table.entry.get("label") else []
     return list(dict.fromkeys([*own[:MOST_COLUMNS], *_parts(editor, table), *label]))
