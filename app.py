@@ -15,7 +15,7 @@ from pages.widgets.shared.naming import keep_names_in_step
 from pages.widgets.shared.notices import show_notice
 from pages.widgets.shared.page import mount_page_script
 from pages.widgets.shared.preloading import drawing, preload
-from pages.widgets.shared.routes import ASSETS, MIDDLEWARE, VENDOR_ROUTES
+from pages.widgets.shared.routes import ASSETS, MIDDLEWARE, ROUTES
 from pages.widgets.shared.text import TOUR, problems_shown, show_fault
 from pages.widgets.talk.player import back_to_the_talk
 from pages.widgets.views.pinning import offer_no_pins
@@ -101,7 +101,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 
 app = st.App(
-    main, lifespan=lifespan, routes=VENDOR_ROUTES, middleware=MIDDLEWARE, on_script_error=show_fault
+    main, lifespan=lifespan, routes=ROUTES, middleware=MIDDLEWARE, on_script_error=show_fault
 )
 
 if __name__ == "__main__":  # as a plain script, which is how Streamlit's AppTest runs it

@@ -7,23 +7,43 @@ export default function ({ data }) {
     ignoreSecondClicks();
     markChoicesInMenu();
     keepOneStepForEachAction();
+    reportHighlightedOptions();
   }
+  window.pathlensTab = data.tab;
   if (window.pathlensPage !== data.place) {
     const scrolling = "[data-testid=stMain], [data-testid=stAppScrollToBottomContainer]";
     document.querySelector(scrolling)?.scrollTo(0, 0);
   }
   window.pathlensPage = data.place;
   // Plotly takes a second to load, which is best spent while the first screen is being read.
-  if (data.preloads) (window.requestIdleCallback ?? setTimeout)(loadAhead);
+  if (data.preloads) loadAhead(data.preloads);
 }
 
-async function loadAhead() {
-  const isWarm = Boolean(window.Plotly);
-  await Promise.all(["plotly.js", "vis-network.js"].map((name) => library(name)));
-  if (isWarm) return;
-  // The first chart takes twice as long as any later one, since the browser compiles on first use.
+async function loadAhead(parts) {
+  if (window.pathlensLoadsAhead) return;
+  window.pathlensLoadsAhead = true;
+  const first = window.pathlensPage;
+  await library("plotly.js");
+  await pause();
+  if (window.pathlensPage !== first) return; // what is left would hold up the next click
+  await drawUnseenChart();
+  await pause();
+  await library("vis-network.js");
+  for (const address of parts) {
+    await pause();
+    await import(new URL(address, document.baseURI));
+  }
+}
+
+function pause() {
+  return new Promise((resolve) => (window.requestIdleCallback ?? setTimeout)(resolve));
+}
+
+// The first chart takes longer than any later one.
+async function drawUnseenChart() {
   const unseen = document.createElement("div");
-  await window.Plotly.newPlot(unseen, [{ type: "bar", y: [1] }, { y: [1], mode: "lines+text", text: ["1"] }], { annotations: [{ text: "1", showarrow: false }] });
+  const traces = [{ type: "bar", y: [1] }, { y: [1], mode: "lines+text", text: ["1"] }];
+  await window.Plotly.newPlot(unseen, traces, { annotations: [{ text: "1", showarrow: false }] });
   window.Plotly.purge(unseen);
 }
 

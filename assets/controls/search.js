@@ -94,7 +94,8 @@ class SearchBox {
     line.append(name, " ", detail);
     line.role = "option";
     line.id = `${this.list.id}-${place}`;
-    line.onmousemove = () => this.activate(place);
+    line.dataset.id = option.id;
+    line.onpointermove = line.onpointerdown = () => place === this.active || this.activate(place);
     line.onclick = () => {
       this.pick(option);
       // A phone's keyboard would cover the answer.

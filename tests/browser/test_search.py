@@ -1,3 +1,5 @@
+from urllib.parse import parse_qs, urlsplit
+
 from playwright.sync_api import expect
 
 from tests.browser.driving import settle
@@ -32,3 +34,20 @@ def test_the_search_box_works_by_keyboard_mouse_and_touch(touch_page, address, t
     adding.fill("i4")
     page.get_by_role("option", name="i4", exact=True).tap()
     expect(history.last).to_contain_text(". i4")
+
+
+def test_the_server_hears_of_an_option_that_is_only_pointed_at(page, address, tmp_path):
+    page.goto(f"{address}/why?run={finished_run(sequence_recipe(tmp_path)).id}")
+    for label in ("User", "Compared with"):
+        page.get_by_role("combobox", name=label, exact=True).click()
+        option = page.get_by_role("option").nth(3)
+        wanted = {"label": [label], "option": option.inner_text().split()[:1]}
+
+        def names_it(response, wanted=wanted):
+            return wanted.items() <= parse_qs(urlsplit(response.url).query).items()
+
+        with page.expect_response(names_it) as asked:
+            option.hover()
+        assert asked.value.status == 204
+        page.keyboard.press("Escape")
+    assert "node=" not in page.url

@@ -13,6 +13,7 @@ from core.wording import title_of
 
 from ..views.live import show_live
 from ..views.pinning import offer_pins
+from .ahead import is_small
 from .later_files import answering
 from .opened_run import opened_run, trained_run
 
@@ -32,5 +33,5 @@ def show_screen(
         return view_of(opened, screen, changed(address, {"part": None}))  # only a slide has a part
 
     offer_pins(screen, run=run.id)
-    show_live(make_view, partial(below_headline, run) if below_headline else None)
+    show_live(make_view, partial(below_headline, run) if below_headline else None, is_small(run))
     return run

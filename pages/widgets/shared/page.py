@@ -2,19 +2,26 @@
 
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
+from .pointing import this_tab
 from .routes import read_assets
 
 TURN = "scroll-turn"
+# Streamlit fetches the code of each when a page first has one.
+LARGE_PARTS = ("Selectbox", "DataFrame", "FileUploader")
 
 
 def mount_page_script(screen: str, is_first: bool) -> None:
     place = f"{screen} {st.session_state.get(TURN, 0)}"
+    preloads = _large_parts() if is_first else None
+    tab = this_tab()
+    tab.offer = None  # until this screen makes one
     with st.container(key="page-script"):
-        _script()(key="page", data={"place": place, "preloads": is_first})
+        _script()(key="page", data={"place": place, "preloads": preloads, "tab": tab.token})
 
 
 def scroll_to_top() -> None:
@@ -24,4 +31,14 @@ def scroll_to_top() -> None:
 
 @cache
 def _script() -> Callable[..., Any]:
-    return st.components.v2.component("page", js=read_assets("library.js", "page.js"))
+    return st.components.v2.component(
+        "page", js=read_assets("library.js", "pointing.js", "page.js")
+    )
+
+
+@cache
+def _large_parts() -> list[str]:
+    """Their addresses."""
+    served = Path(st.__file__).with_name("static")
+    files = (file for name in LARGE_PARTS for file in served.glob(f"static/js/{name}.*.js"))
+    return [file.relative_to(served).as_posix() for file in files]

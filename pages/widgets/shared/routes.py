@@ -1,13 +1,15 @@
 """What the server answers besides Streamlit's own requests, and what it refuses."""
 
-from functools import cache
+import zlib
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 
 import streamlit as st
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.staticfiles import NotModifiedResponse, StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -17,8 +19,12 @@ from core.views.libraries import LIBRARIES, library_file
 from core.workspace.presenting import is_presenting
 from core.workspace.public_hosts import name_of, public_hosts
 
+from .pointing import pointed_at
+
 ASSETS = Path(__file__).parents[3] / "assets"
 THIS_COMPUTER = ("127.0.0.1", "localhost")
+# Chromium then compiles a script in the background, so the page stands still half as long.
+COMPILE_AHEAD = b"//# allFunctionsCalledOnLoad\n"
 OTHER_SITE = "Other sites may not use PathLens. Behind a proxy, start it with --public-host."
 
 
@@ -27,22 +33,27 @@ def read_assets(*files: str) -> str:
     return "".join((ASSETS / file).read_text(encoding="utf-8") for file in files)
 
 
-def _route(name: str) -> Route:
-    path = library_file(name)
+def _route(address: str, answer: Callable[[Request], Response]) -> Route:
     # Streamlit puts only its own routes under the base path.
     base = st.get_option("server.baseUrlPath").strip("/")
-    address = f"/{base}/vendor/{name}" if base else f"/vendor/{name}"
-    return Route(address, lambda request: _script(path, request))
+    return Route(f"/{base}/{address}" if base else f"/{address}", answer)
 
 
 def _script(path: Path, request: Request) -> Response:
     """A browser asks whether its copy is current, and if so keeps what it has compiled of it."""
-    headers = {"Cache-Control": "no-cache"}
+    content, version = _library(path)
+    headers = {"Cache-Control": "no-cache", "ETag": version}
     if request.url.hostname in THIS_COMPUTER:  # compressing would take longer than sending
         headers["Content-Encoding"] = "identity"
-    whole = FileResponse(path, 200, headers, "text/javascript", stat_result=path.stat())
+    whole = Response(content, 200, headers, "text/javascript")
     is_current = StaticFiles().is_not_modified(whole.headers, request.headers)
     return NotModifiedResponse(whole.headers) if is_current else whole
+
+
+@cache
+def _library(path: Path) -> tuple[bytes, str]:
+    content = COMPILE_AHEAD + path.read_bytes()
+    return content, f'"{zlib.crc32(content):08x}"'
 
 
 def _only_looking(app: ASGIApp) -> ASGIApp:
@@ -89,5 +100,8 @@ def _host_of_page(headers: Headers) -> str:
     return headers["origin"].partition("://")[2]
 
 
-VENDOR_ROUTES = [_route(name) for name in LIBRARIES]
+VENDOR_ROUTES = [
+    _route(f"vendor/{name}", partial(_script, library_file(name))) for name in LIBRARIES
+]
+ROUTES = [*VENDOR_ROUTES, _route("pointed", pointed_at)]
 MIDDLEWARE = [Middleware(same_origin_only), Middleware(_only_looking)]

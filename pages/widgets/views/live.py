@@ -8,6 +8,7 @@ from core.views.address import Address
 from core.views.blocks import View
 
 from ..shared import notices, selection
+from ..shared.pointing import Offer, this_tab
 from ..shared.preloading import drawing
 from ..shared.search_box import choices_redraw
 from ..shared.text import problems_shown
@@ -19,13 +20,21 @@ OF_THE_PAGE = ("data", "run", "files", "stop")
 
 
 def show_live(
-    make_view: Callable[[Address], View], below_headline: Callable[[], None] | None = None
+    make_view: Callable[[Address], View],
+    below_headline: Callable[[], None] | None = None,
+    works_ahead: bool = False,
 ) -> None:
-    """`below_headline` draws what else the page has to say there."""
+    """`below_headline` draws what else the page has to say there.
+
+    If it `works_ahead`, `make_view` is also called for options that are pointed at: see `Offer`.
+    """
 
     def draw() -> None:
+        address = selection.address()
         with st.spinner("Working out the answer"):
-            view = make_view(selection.address())
+            view = make_view(address)
+        if works_ahead:
+            this_tab().offer = Offer(view.controls, address, make_view)
         show_view(view, below_headline)
 
     run_alone(draw)

@@ -1,0 +1,72 @@
+"""The view for an option is made while the option is only pointed at, before it is chosen.
+
+`assets/pointing.js` reports the option. It asks past Streamlit, which would draw the page again.
+"""
+
+import secrets
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from weakref import WeakValueDictionary
+
+import streamlit as st
+from starlette.requests import Request
+from starlette.responses import Response
+
+from core.views.address import Address, Changes, changed
+from core.views.controls import Choice, Control, Pick, row_of
+
+from .text import plain
+
+TAB = "pointing"
+
+
+@dataclass(frozen=True)
+class Offer:
+    """The controls that a tab shows. `make_view` remembers its views, and calls no Streamlit."""
+
+    controls: Sequence[Control]
+    address: Address
+    make_view: Callable[[Address], object]
+
+    def prepare(self, label: str, option: str) -> None:
+        changes = self._changes(label, option)
+        if changes is not None:
+            self.make_view(changed(self.address, changes))
+
+    def _changes(self, label: str, option: str) -> Changes | None:
+        for one in self.controls:
+            if isinstance(one, Choice) and plain(one.label) == label and option in one.options:
+                place = one.options.index(option)
+                return None if place == one.place else one.changes(place)
+            if isinstance(one, Pick) and one.label == label:
+                row = row_of(one.rows, option)
+                return None if row in (None, one.row) else one.changes(row)
+        return None
+
+
+@dataclass
+class Tab:
+    token: str = field(default_factory=secrets.token_urlsafe)
+    offer: Offer | None = None
+
+
+_tabs: WeakValueDictionary[str, Tab] = WeakValueDictionary()  # each lives as long as its session
+
+
+def this_tab() -> Tab:
+    if TAB not in st.session_state:
+        new = Tab()
+        st.session_state[TAB] = _tabs[new.token] = new
+    tab: Tab = st.session_state[TAB]
+    return tab
+
+
+def pointed_at(request: Request) -> Response:
+    asked = request.query_params
+    tab = _tabs.get(asked.get("tab", ""))
+    offer = tab.offer if tab else None
+    if offer:
+        with suppress(Exception):  # if it is chosen, the screen tries again, and says what failed
+            offer.prepare(asked.get("label", ""), asked.get("option", ""))
+    return Response(status_code=204, headers={"Cache-Control": "no-store"})
