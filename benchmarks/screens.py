@@ -1,6 +1,6 @@
 """How long a person waits in Chromium, as a multiple of a bare Streamlit app's change of page.
 
-`python -m benchmarks.screens DATA [PART ...] [--keep FOLDER] [--checkout FOLDER]`
+`python -m benchmarks.screens DATA [PART ...] [--keep FOLDER] [--checkout FOLDER] [--pointing S]`
 
 A time runs from the click until the script has ended and the figures in view are drawn.
 """
@@ -86,6 +86,7 @@ class Bench:
     kept: Path
     bare_page: Page
     targets: Targets
+    pointing: float = 0  # the seconds for which the pointer rests on an option before the click
 
     def bare_seconds(self) -> float:
         """Timed anew for each part, since a computer's speed drifts."""
@@ -191,7 +192,7 @@ def visit(page: Page, title: str, pause: float = SECONDS_BETWEEN_CLICKS) -> floa
     return clicking(page, link, pause)
 
 
-def choosing(page: Page, box: Locator) -> float | None:
+def choosing(page: Page, box: Locator, pointing: float) -> float | None:
     """The median over some options that have not been chosen yet. None if it has but one."""
     options = page.get_by_role("option")
     tried = {box.input_value()}
@@ -209,7 +210,10 @@ def choosing(page: Page, box: Locator) -> float | None:
             break
         option = options.nth(places[0])
         tried.add(option.inner_text())
-        times.append(clicking(page, option, DOUBLE_CLICK_SECONDS))
+        page.wait_for_timeout(1000 * max(DOUBLE_CLICK_SECONDS - pointing, 0))
+        if pointing:
+            option.hover()
+        times.append(clicking(page, option, pointing))
     return statistics.median(times) if times else None
 
 
@@ -244,7 +248,7 @@ def every_screen(bench: Bench, name: str, run: Run) -> None:
         for screen in filter(OPTIONS.__contains__, screens):
             visit(page, title_of(screen))
             for label, box in boxes_of(page, screen).items():
-                typical = choosing(page, box)
+                typical = choosing(page, box, bench.pointing)
                 if typical is not None:
                     what = f"{name}, another {label} on {title_of(screen)}"
                     bench.at_most(what, typical, bare, ANOTHER_OPTION)
@@ -261,7 +265,7 @@ def many_nodes(bench: Bench) -> None:
     with bench.app(run.folder.parents[1], address_of(run)) as page:
         first = visit(page, "Why", SECONDS_ON_HOME)
         print(f"       the first Why of {MANY_NODES:,} nodes: {first:.2f} s")
-        seconds = choosing(page, boxes_of(page, "why")["node or user"])
+        seconds = choosing(page, boxes_of(page, "why")["node or user"], bench.pointing)
     assert seconds is not None
     bench.at_most(f"Why for another of {MANY_NODES:,} nodes", seconds, bare, ANOTHER_OF_MANY_NODES)
 
@@ -294,9 +298,9 @@ def with_copies(bench: Bench, run: Run, count: int) -> dict[str, float]:
 def first_why(bench: Bench) -> None:
     """In an empty workspace, with every click as soon as it can be made."""
     with TemporaryDirectory() as folder:
-        started = time.perf_counter()
+        started = time.time()
         with bench.app(Path(folder)) as page:
-            print(f"       from the server's start to Home: {time.perf_counter() - started:.2f} s")
+            print(f"       from the server's start to Home: {time.time() - started:.2f} s")
             page.get_by_role("button", name="Train").first.wait_for()
             finished = page.get_by_role("button", name="Open", exact=True)
             if finished.count():
@@ -304,9 +308,10 @@ def first_why(bench: Bench) -> None:
             else:  # a checkout without finished samples
                 page.get_by_role("button", name="Train").first.click()
                 page.get_by_role("button", name="See the results").click()
-            page.get_by_role("button", name="Next: the reasons").wait_for()
+            # A locator would look only twice a second by now.
+            page.wait_for_function("document.body.textContent.includes('Next: the reasons')")
             visit(page, "Why", 0)
-            seconds = time.perf_counter() - started
+            seconds = page.evaluate("window.endedAt") - started
     name = "from the server's start to the first Why, s"
     bench.targets.at_most(name, seconds, SECONDS_TO_THE_FIRST_WHY)
 
@@ -330,6 +335,7 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}, or as in movies-sasrec")
     parser.add_argument("--keep", type=Path, help="keep the trained runs here, for the next call")
     parser.add_argument("--checkout", type=Path, default=Path(__file__).parents[1])
+    parser.add_argument("--pointing", type=float, default=0, help="rest so long on an option, in s")
     given = parser.parse_intermixed_args()
     parts = given.parts or list(PARTS)
     recipes = recipes_of(given.data.absolute(), parts)
@@ -341,7 +347,8 @@ def main() -> None:
         kept.mkdir(parents=True, exist_ok=True)
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         with bare_app(browser) as bare_page:
-            bench = Bench(browser, given.checkout.absolute(), kept, bare_page, targets)
+            checkout = given.checkout.absolute()
+            bench = Bench(browser, checkout, kept, bare_page, targets, given.pointing)
             for name, recipe in recipes.items():
                 every_screen(bench, name, bench.stored_run(name, partial(_given, recipe)))
             for part, measure in (("nodes", many_nodes), ("runs", many_runs), ("start", first_why)):

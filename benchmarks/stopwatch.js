@@ -40,6 +40,7 @@
     if (!ended || now - ended < QUIET_MILLISECONDS) return requestAnimationFrame(look);
     runs.disconnect();
     changes.disconnect();
+    window.endedAt = (performance.timeOrigin + ended) / 1000;
     window.took = (ended - clicked) / 1000;
   };
 
