@@ -8,7 +8,7 @@ from core.models.paths import workbench
 from core.screens import screens
 from pages.widgets.data.schema import editor
 from pages.widgets.inspect import ahead
-from pages.widgets.shared import draft, pointing
+from pages.widgets.shared import draft, side_requests
 from tests.helpers import finished_run, link_recipe, sequence_recipe
 from tests.pages.screen import choose, dataset_for, in_url, labelled, lead, pick_id, text_of
 
@@ -36,9 +36,13 @@ def steps(monkeypatch):
 
 
 def point(app, label, option, tab=None):
-    asked = {"tab": tab or app.session_state[pointing.TAB].token, "label": label, "option": option}
+    asked = {
+        "tab": tab or app.session_state[side_requests.TAB].token,
+        "label": label,
+        "option": option,
+    }
     request = Request({"type": "http", "query_string": urlencode(asked).encode()})
-    assert pointing.pointed_at(request).status_code == 204
+    assert side_requests.pointed_at(request).status_code == 204
 
 
 def test_an_option_that_was_pointed_at_is_answered_without_further_work(visit, made, tmp_path):

@@ -7,8 +7,8 @@ from typing import Any
 
 import streamlit as st
 
-from .pointing import this_tab
 from .routes import read_assets
+from .side_requests import this_tab
 
 TURN = "scroll-turn"
 # Streamlit fetches the code of each when a page first has one.

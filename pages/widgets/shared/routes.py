@@ -19,7 +19,7 @@ from core.views.libraries import LIBRARIES, library_file
 from core.workspace.presenting import is_presenting
 from core.workspace.public_hosts import name_of, public_hosts
 
-from .pointing import pointed_at
+from .side_requests import pointed_at
 
 ASSETS = Path(__file__).parents[3] / "assets"
 THIS_COMPUTER = ("127.0.0.1", "localhost")

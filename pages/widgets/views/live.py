@@ -8,9 +8,9 @@ from core.views.address import Address
 from core.views.blocks import View
 
 from ..shared import notices, selection
-from ..shared.pointing import Offer, this_tab
 from ..shared.preloading import drawing
 from ..shared.search_box import choices_redraw
+from ..shared.side_requests import Offer, this_tab
 from ..shared.text import problems_shown
 from .view import show_view
 
