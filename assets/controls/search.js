@@ -1,11 +1,10 @@
-// A combobox whose matches come from the server. Each answer names the text that it is for.
-const PAUSE = 80; // milliseconds without a key, after which the server is asked
+// A combobox whose matches come from the server.
+const NO_SERVER = { options: [], remark: "PathLens does not answer. Reload the page." };
 const LIST = { leastWidth: 380, width: 640, height: 380, leastHeight: 200, margin: 8 };
 
-export default function ({ data, key, parentElement, setStateValue, setTriggerValue }) {
+export default function ({ data, key, parentElement, setTriggerValue }) {
   const holder = parentElement.querySelector(".search");
   holder.box ??= new SearchBox(holder, key);
-  holder.box.ask = (typed) => setStateValue("typed", typed);
   holder.box.report = (picked) => setTriggerValue("picked", picked);
   holder.box.update(data);
   return () => holder.isConnected || holder.box.unwatch();
@@ -13,7 +12,8 @@ export default function ({ data, key, parentElement, setStateValue, setTriggerVa
 
 class SearchBox {
   typed = "";
-  asked = "";
+  latest = null; // the server's answer, with the text that it is for
+  isAsking = false;
   isEdited = false;
   isOpen = false;
   options = [];
@@ -51,7 +51,6 @@ class SearchBox {
     this.data = data;
     this.label.textContent = data.label;
     if (!this.isEdited) this.showChoice();
-    if (this.isOpen) this.showMatches();
   }
 
   showChoice() {
@@ -64,7 +63,7 @@ class SearchBox {
   }
 
   get answer() {
-    return this.data.answers.find((answer) => answer.typed === this.typed);
+    return this.latest?.typed === this.typed ? this.latest : null;
   }
 
   showMatches() {
@@ -120,15 +119,23 @@ class SearchBox {
     this.takesTheFirst = false;
     this.typed = this.input.value.trim();
     this.open();
-    this.showMatches();
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.send(), PAUSE);
+    this.ask();
   }
 
-  send() {
-    if (this.asked === this.typed) return;
-    this.asked = this.typed;
-    this.ask(this.typed);
+  // One request is under way at a time, so a large table is not searched for every letter.
+  async ask() {
+    this.showMatches();
+    if (this.isAsking) return;
+    this.isAsking = true;
+    while (this.isOpen && !this.answer) {
+      const { typed } = this;
+      const asked = fetch(`matches?${new URLSearchParams({ ...this.data.source, typed })}`);
+      const found = await asked.then((response) => response.json()).catch(() => NO_SERVER);
+      if (!this.isOpen) break;
+      this.latest = { ...found, typed };
+      this.showMatches();
+    }
+    this.isAsking = false;
   }
 
   onKey(event) {
@@ -143,7 +150,7 @@ class SearchBox {
       event.stopPropagation();
       this.close();
     } else if (event.key === "Enter" && this.isOpen) {
-      if (!this.answer) this.takesTheFirst = true;
+      if (!this.answer) this.takesTheFirst = Boolean(this.typed);
       else if (this.options[this.active]) this.pick(this.options[this.active]);
     }
   }
@@ -164,7 +171,7 @@ class SearchBox {
     this.input.ariaExpanded = "true";
     this.matches.showPopover();
     this.place();
-    this.showMatches();
+    this.ask();
     this.watching = new AbortController();
     const options = { capture: true, signal: this.watching.signal };
     window.addEventListener("scroll", () => this.place(), options);
@@ -172,13 +179,13 @@ class SearchBox {
   }
 
   close() {
-    clearTimeout(this.timer);
     this.unwatch();
     if (this.isOpen && this.matches.isConnected) this.matches.hidePopover();
     this.isOpen = false;
     this.isEdited = false;
     this.takesTheFirst = false;
     this.typed = "";
+    this.latest = null;
     this.listed = null;
     this.options = [];
     this.list.replaceChildren();
@@ -186,7 +193,6 @@ class SearchBox {
     this.activate(-1);
     this.input.ariaExpanded = "false";
     this.showChoice();
-    if (this.input.isConnected) this.send(); // or each later click would repeat the search
   }
 
   unwatch() {

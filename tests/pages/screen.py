@@ -3,10 +3,13 @@
 import json
 import re
 from io import BytesIO
+from urllib.parse import urlencode
 
+from starlette.requests import Request
 from streamlit.components.v2.bidi_component.main import _make_trigger_id
 
 from core.workspace.datasets import store_dataset
+from pages.widgets.shared import side_requests
 
 
 def text_of(elements):
@@ -70,11 +73,14 @@ def send(app, box, **state):
     return app
 
 
+def request(**query):
+    return Request({"type": "http", "query_string": urlencode(query).encode()})
+
+
 def search(app, label, typed):
     """Type into a search box. Returns its `options` and its `remark`."""
-    box, _ = search_box(app, label)
-    send(app, box, id=box, json_value=json.dumps({"typed": typed}))
-    return search_box(app, label)[1]["answers"][-1]
+    _, data = search_box(app, label)
+    return json.loads(side_requests.matches(request(**data["source"], typed=typed)).body)
 
 
 def pick_id(app, label, chosen, shown_as=None):

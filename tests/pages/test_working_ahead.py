@@ -10,7 +10,17 @@ from pages.widgets.data.schema import editor
 from pages.widgets.inspect import ahead
 from pages.widgets.shared import draft, side_requests
 from tests.helpers import finished_run, link_recipe, sequence_recipe
-from tests.pages.screen import choose, dataset_for, in_url, labelled, lead, pick_id, text_of
+from tests.pages.screen import (
+    choose,
+    dataset_for,
+    in_url,
+    labelled,
+    lead,
+    pick_id,
+    request,
+    search_box,
+    text_of,
+)
 
 
 @pytest.fixture
@@ -70,6 +80,14 @@ def test_pointing_at_what_a_tab_does_not_offer_does_nothing(visit, made, tmp_pat
     app.switch_page("pages/runs.py").run()
     point(app, "User", "u7")
     assert made == ["why"]
+
+
+def test_only_its_own_tab_can_search_a_box(visit, tmp_path):
+    app = visit("why", run=finished_run(sequence_recipe(tmp_path)).id)
+    source = search_box(app, "User")[1]["source"]
+    assert b'"u7"' in side_requests.matches(request(**source, typed="u7")).body
+    for other in ({"tab": ""}, {"box": "item"}):
+        assert side_requests.matches(request(**source | other, typed="u7")).status_code == 404
 
 
 def test_nothing_of_a_large_run_is_made_unasked(visit, made, steps, monkeypatch, tmp_path):

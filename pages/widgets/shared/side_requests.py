@@ -1,6 +1,7 @@
-"""The view for an option is made while the option is only pointed at, before it is chosen.
+"""What a browser asks past Streamlit, which would draw the page again for each question.
 
-`assets/pointing.js` reports the option. It asks past Streamlit, which would draw the page again.
+`assets/pointing.js` says which option is pointed at, so that its view is made before the click.
+`assets/controls/search.js` asks for the matches of what is typed.
 """
 
 import secrets
@@ -11,14 +12,15 @@ from weakref import WeakValueDictionary
 
 import streamlit as st
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 
 from core.views.address import Address, Changes, changed
 from core.views.controls import Choice, Control, Pick, row_of
 
 from .text import plain
 
-TAB = "pointing"
+TAB = "tab"
+NOT_KEPT = {"Cache-Control": "no-store"}
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Offer:
 class Tab:
     token: str = field(default_factory=secrets.token_urlsafe)
     offer: Offer | None = None
+    search_boxes: dict[str, Pick] = field(default_factory=dict)  # by their keys
 
 
 _tabs: WeakValueDictionary[str, Tab] = WeakValueDictionary()  # each lives as long as its session
@@ -69,4 +72,17 @@ def pointed_at(request: Request) -> Response:
     if offer:
         with suppress(Exception):  # if it is chosen, the screen tries again, and says what failed
             offer.prepare(asked.get("label", ""), asked.get("option", ""))
-    return Response(status_code=204, headers={"Cache-Control": "no-store"})
+    return Response(status_code=204, headers=NOT_KEPT)
+
+
+def matches(request: Request) -> Response:
+    from core.views.search import described, search  # starting the app need not wait for pandas
+
+    asked = request.query_params
+    tab = _tabs.get(asked.get("tab", ""))
+    box = tab.search_boxes.get(asked.get("box", "")) if tab else None
+    if box is None:
+        return Response(status_code=404, headers=NOT_KEPT)
+    found = search(box.rows, asked.get("typed", ""))
+    answer = {"options": described(box.rows, found.rows), "remark": found.remark}
+    return JSONResponse(answer, headers=NOT_KEPT)

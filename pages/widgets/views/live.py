@@ -9,12 +9,10 @@ from core.views.blocks import View
 
 from ..shared import notices, selection
 from ..shared.preloading import drawing
-from ..shared.search_box import choices_redraw
 from ..shared.side_requests import Offer, this_tab
 from ..shared.text import problems_shown
 from .view import show_view
 
-PART = "live-part"
 # The menu, the run's picker and the lines above a view depend on these.
 OF_THE_PAGE = ("data", "run", "files", "stop")
 
@@ -45,9 +43,9 @@ def run_alone(draw: Callable[[], None]) -> None:
     _part(draw, _what_the_page_shows())
 
 
-@st.fragment(key=PART)
+@st.fragment
 def _part(draw: Callable[[], None], page: object) -> None:
-    with drawing(), problems_shown(), choices_redraw(PART):
+    with drawing(), problems_shown():
         selection.keep_url_in_step()
         draw()
     if page != _what_the_page_shows():
