@@ -2,6 +2,7 @@
 // A chart is drawn once it is near the view, or printed. `drawn` says for what, and at which width,
 // all is done that is due; it starts with "waiting" while the chart is too far away.
 const NEAR_PIXELS = 150;
+const AFTER_THOSE_IN_VIEW_MILLISECONDS = 60;
 const RESIZE_MILLISECONDS = 80;
 const MOST_STOCKS = 24;
 
@@ -61,7 +62,7 @@ function drawChosenVariant(chart) {
 }
 
 function watch(chart) {
-  chart.drawNow = () => redraw(chart, true);
+  chart.drawNow = () => chart.isConnected && redraw(chart, true);
   const sizes = new ResizeObserver(() => {
     clearTimeout(chart.resizing);
     chart.resizing = setTimeout(() => redraw(chart), chart.layout ? RESIZE_MILLISECONDS : 0);
@@ -102,11 +103,12 @@ async function redraw(chart, isDemanded = false) {
   const wanted = data.figure + JSON.stringify([theme, { ...data.digests, variants: null }]) + width;
   if (chart.shows === wanted) chart.drawn = wanted;
   if (chart.shows === wanted || !width) return;
-  const isNear = box.top <= window.innerHeight + NEAR_PIXELS && box.bottom >= -NEAR_PIXELS;
+  const distance = Math.max(box.top - window.innerHeight, -box.bottom);
   // One that is too wide would make the page scroll sideways, wherever it is.
   const isTooWide = chart.layout?.width > width;
-  if (!isNear && !isDemanded && !isTooWide) {
+  if (distance > 0 && !isDemanded && !isTooWide) {
     chart.drawn = `waiting ${width}`;
+    if (distance <= NEAR_PIXELS) setTimeout(chart.drawNow, AFTER_THOSE_IN_VIEW_MILLISECONDS);
     return;
   }
   const isNew = !chart.shows;

@@ -30,6 +30,7 @@ NO_PROOF = (
     "is how far the model's part of the score falls, as on Why."
 )
 # Up to here, the browser gets every block's and head's figures, and switches by itself.
+ENLARGE = "Click a small picture to see that block and head above."
 MOST_VARIANTS = 12
 MOST_SWITCHED_ITEMS = 60
 
@@ -97,7 +98,8 @@ def _one_user(run: Run, address: Address) -> View:
 
     heatmap = chart("attention", lambda *which: figures.history_heatmap(drawn(*which), names))
     numbers = pd.DataFrame(drawn(*chosen), names, names).reset_index(allow_duplicates=True)
-    blocks: list[Block] = [replace(heatmap, caption=ROWS, numbers=numbers)]
+    overview = chart("overview", lambda *which: figures.head_overview(attention.weights, which))
+    blocks: list[Block] = [replace(overview, hint=ENLARGE, on_click=enlarge)]
     if guess:
         bars = chart(
             "effects",
@@ -105,14 +107,13 @@ def _one_user(run: Run, address: Address) -> View:
         )
         blocks.append(heading("Where it looks, and what makes a difference"))
         blocks.append(replace(bars, caption=NO_PROOF, numbers=past(*chosen)))
-    overview = chart("overview", lambda *which: figures.head_overview(attention.weights, which))
     return View(
         sentences.about_history(
             past(*chosen), count.value, guess, block.place, case.history.days_ago
         ),
         notes=asked.notes,
         controls=[asked.who, block, which_head, count],
-        picture=replace(overview, on_click=enlarge),
+        picture=replace(heatmap, caption=ROWS, numbers=numbers),
         blocks=blocks,
     )
 
