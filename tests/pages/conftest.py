@@ -15,7 +15,7 @@ from tests.studies.carrying import carried_out, without_workers
 
 # Open from the start, so that a test can reach every field.
 FOLDS_OF_FORMS = (
-    *("Advanced settings", "filters", "links", "names", "remarks"),
+    *("Advanced settings", "filters", "items", "links", "names", "remarks"),
     *(f"{prefix}{name}" for prefix in ("", "items_") for name in ("read", "lists", "derived")),
 )
 COMPILED_SCRIPTS = ScriptCache()

@@ -16,6 +16,8 @@ from core.tables.several import name_of
 from core.tables.table import Table
 
 from ..shared.draft import Draft
+from ..shared.text import plain
+from ..views.fold import fold
 from . import meaning_form, table_form
 from .joins_form import joins_form, sides_of
 from .table_form import help_for
@@ -79,9 +81,15 @@ def events_form(data: Draft, guessed: SequenceData | None) -> None:
         )
     joins_form(data, sides)
     about = {key: shown(key) for key in ("item_id", *ROLES)}
-    items = _about_items(data, table, joined.get("items"), about)
+
+    def read_items() -> Table | None:
+        if not data.get("items"):
+            return None
+        return table_form.preview(data, "items", "items_", joined.get("items"))
+
+    _about_items(data, table, read_items, about)
     if layout == "events":
-        meaning_form.amounts(data, table, items)
+        meaning_form.amounts(data, table, read_items)
     ruled = ["user", "item"] if layout == "histories" else table.columns
     meaning_form.what_counts(data, ruled)
     table_form.filters(data, ruled)
@@ -133,13 +141,17 @@ def _event_roles(data: Draft, columns: dict[str, str], shown: dict[str, str | No
 
 
 def _about_items(
-    data: Draft, events: Table, joined: Table | None, shown: dict[str, str | None]
-) -> Table | None:
-    """Returns the table about items."""
-    is_used = bool(data.get("items") or data.get("features"))
-    with st.expander("Names, categories and features of the items", expanded=is_used):
+    data: Draft, events: Table, read_items: Callable[[], Table | None], shown: dict[str, str | None]
+) -> None:
+    title = "Names, categories and features of the items"
+    if data.get("items"):
+        title += f" ({plain(name_of(data.get('items')))})"
+    place = fold(title, "items")
+    if place is None:
+        return
+    with place:
         _table_choice(data, "items", "A table about the items", partial(_other_items, data))
-        items = table_form.preview(data, "items", "items_", joined) if data.get("items") else None
+        items = read_items()
         columns = {name: name for table in (items, events) if table for name in table.columns}
         if items:
             roles = dict.fromkeys(data.get("features", []), "feature")
@@ -164,7 +176,6 @@ def _about_items(
             table_form.new_columns(data, items, "items_")
         if data.get("items"):
             table_form.read_options(data, "items_")
-    return items
 
 
 def _other_items(data: Draft, address: Address | None) -> dict[str, Any]:

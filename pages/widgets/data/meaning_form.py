@@ -1,5 +1,6 @@
 """The questions about what an event means."""
 
+from collections.abc import Callable
 from typing import get_args
 
 import streamlit as st
@@ -40,7 +41,7 @@ def what_counts(data: Draft, columns: list[str]) -> None:
         )
 
 
-def amounts(data: Draft, events: Table, items: Table | None) -> None:
+def amounts(data: Draft, events: Table, read_items: Callable[[], Table | None]) -> None:
     place = fold("Quantities and prices", "amounts", bool(data.get("price")))
     if place is None:
         return
@@ -48,7 +49,7 @@ def amounts(data: Draft, events: Table, items: Table | None) -> None:
     with left:
         _number_choice(data, "quantity", "How many?", "Always one", [events])
     with right:
-        _number_choice(data, "price", "At what price?", "None: no revenue", [events, items])
+        _number_choice(data, "price", "At what price?", "None: no revenue", [events, read_items()])
 
 
 def _number_choice(
