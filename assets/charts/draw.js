@@ -82,6 +82,7 @@ function fitToWidth(layout, data, width, theme) {
     if (axis !== layout.yaxis || axis.title?.text) continue;
     // Plotly would measure each label once more, and then draw the whole chart a second time.
     axis.automargin = false;
+    delete axis.title;
     layout.margin = { ...layout.margin, l: widest + 20 };
   }
   const plot = width - left - 40;
