@@ -13,15 +13,12 @@ export default function ({ data, parentElement, setTriggerValue }) {
   chart.dataset.name = data.name;
   chart.style.height ||= `${data.height}px`;
   chart.filename = data.file;
-  chart.report = (picked) => data.picks && setTriggerValue("picked", picked);
-  const stocks = heldStocks(data);
-  if (!stocks) {
-    chart.drawn = null;
-    setTriggerValue("picked", { kind: "missing" });
-    return;
-  }
-  chart.latest = { ...data, stocks };
-  Promise.all([library("plotly.js"), document.fonts.ready]).then(() => {
+  chart.report = (picked) => data.listens && setTriggerValue("picked", picked);
+  chart.wanted = data;
+  const loading = [stocksOf(data), library("plotly.js"), document.fonts.ready];
+  Promise.all(loading).then(([stocks]) => {
+    if (chart.wanted !== data) return;
+    chart.latest = { ...data, stocks };
     if (!chart.drawNow) watch(chart);
     watchDistance(chart);
     redraw(chart);
@@ -35,24 +32,33 @@ function resume(chart) {
   if (chart.layout) window.Plotly.Fx.unhover(chart);
 }
 
-// The server sends each stock once. Returns them by their roles, or null if one is not here.
-function heldStocks({ digests, sent }) {
+async function stocksOf({ tab, digests }) {
+  const byRole = Object.entries(digests).map(async ([role, digest]) => [role, await stock(tab, digest)]);
+  return Object.fromEntries(await Promise.all(byRole));
+}
+
+// Each is fetched once, unless that fails.
+function stock(tab, digest) {
   const held = (window.pathlensStocks ??= new Map());
-  const stocks = {};
-  for (const [role, digest] of Object.entries(digests)) {
-    stocks[role] = held.get(digest) ?? (sent[digest] && JSON.parse(sent[digest]));
-    if (!stocks[role]) return null;
-    held.delete(digest);
-    held.set(digest, stocks[role]);
-  }
+  const query = new URLSearchParams({ tab, digest });
+  const found = held.get(digest) ?? fetch(`stock?${query}`).then((response) => response.json());
+  found.catch(() => held.delete(digest));
+  held.delete(digest);
+  held.set(digest, found);
   for (const oldest of [...held.keys()].slice(0, -MOST_STOCKS)) held.delete(oldest);
-  return stocks;
+  return found;
+}
+
+// A failure does no harm, since the server sends the chosen figure too.
+function variantsOf({ tab, variants }) {
+  return variants && stock(tab, variants).catch(() => null);
 }
 
 // Draws the variant that the page's boxes have chosen, while the server is still being asked.
-function drawChosenVariant(chart) {
-  const { variants } = chart.latest.stocks;
-  if (!variants) return;
+async function drawChosenVariant(chart) {
+  const shown = chart.latest;
+  const variants = await variantsOf(shown);
+  if (!variants || shown !== chart.latest) return;
   const boxes = [...document.querySelectorAll("input[role=combobox]")];
   const chosen = variants.labels.map((label) => boxes.find((box) => box.ariaLabel === label)?.value);
   const found = variants.figures.find(({ options }) => options.every((option, place) => option === chosen[place]));
@@ -82,6 +88,10 @@ function watch(chart) {
     // By then the box shows the choice, and the server has been told.
     requestAnimationFrame(() => setTimeout(() => charts().forEach(drawChosenVariant)));
   };
+  const beforeChoosing = ({ target }) => {
+    if (target.role === "combobox" && !target.closest(".search")) charts().forEach((one) => variantsOf(one.latest));
+  };
+  window.addEventListener("focusin", beforeChoosing);
   for (const type of ["pointerup", "keydown"]) window.addEventListener(type, afterChoosing, { capture: true });
 }
 
@@ -100,7 +110,7 @@ async function redraw(chart, isDemanded = false) {
   const box = chart.getBoundingClientRect();
   const width = chart.clientWidth;
   const theme = themeOf(chart);
-  const wanted = data.figure + JSON.stringify([theme, { ...data.digests, variants: null }]) + width;
+  const wanted = data.figure + JSON.stringify([theme, data.digests]) + width;
   if (chart.shows === wanted) chart.drawn = wanted;
   if (chart.shows === wanted || !width) return;
   const distance = Math.max(box.top - window.innerHeight, -box.bottom);
@@ -127,7 +137,7 @@ function listen(chart) {
     if (chart.hasFlatDots) return; // they report for themselves
     const [{ curveNumber, pointNumber }] = points;
     chart.report({ kind: "click", trace: curveNumber, place: pointNumber, rows: rowsOf(points) });
-    if (chart.latest.picks) showWhatIsBeside(chart);
+    if (chart.latest.listens) showWhatIsBeside(chart);
   });
   chart.addEventListener("pointerdown", () => {
     chart.released = new Promise((resolve) => {

@@ -14,6 +14,7 @@ from core.workspace.presenting import is_presenting
 
 from . import selection
 from .routes import read_assets
+from .side_requests import this_tab
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,26 +49,16 @@ def chart(
 
     `on_pick` gets a click's `kind`, `trace`, `place` and `rows`, or a lasso's `kind` and `rows`.
     """
-    stocks = {**figure.stocks, **({"variants": variants} if variants else {})}
-    held: set[str] = st.session_state.setdefault("stocks-in-the-browser", set())
-    sent = {one.digest: one.json for one in stocks.values() if one.digest not in held}
-    held.update(sent)
-
-    def picked(event: dict[str, Any]) -> None:
-        if event["kind"] == "missing":  # the browser has let a stock go, or never drew its chart
-            held.clear()
-        elif on_pick:
-            on_pick(event)
-
+    tab = this_tab()
     data = {
         "figure": figure.json_without_stocks,
-        "digests": {role: one.digest for role, one in stocks.items()},
-        "sent": sent,
+        "tab": tab.token,
+        "digests": {role: tab.keep(one) for role, one in figure.stocks.items()},
+        "variants": tab.keep(variants) if variants else None,
         "revision": revision,
         "height": figure.height,
-        "picks": bool(on_pick),
     }
-    _mount("chart", name, data, picked)
+    _mount("chart", name, data, on_pick)
     if numbers is not None:
         csv_button("The numbers", numbers, name)
 

@@ -19,7 +19,7 @@ from core.views.libraries import LIBRARIES, library_file
 from core.workspace.presenting import is_presenting
 from core.workspace.public_hosts import name_of, public_hosts
 
-from .side_requests import matches, pointed_at
+from . import side_requests
 
 ASSETS = Path(__file__).parents[3] / "assets"
 THIS_COMPUTER = ("127.0.0.1", "localhost")
@@ -103,5 +103,10 @@ def _host_of_page(headers: Headers) -> str:
 VENDOR_ROUTES = [
     _route(f"vendor/{name}", partial(_script, library_file(name))) for name in LIBRARIES
 ]
-ROUTES = [*VENDOR_ROUTES, _route("pointed", pointed_at), _route("matches", matches)]
+ROUTES = [
+    *VENDOR_ROUTES,
+    _route("pointed", side_requests.pointed_at),
+    _route("matches", side_requests.matches),
+    _route("stock", side_requests.stock),
+]
 MIDDLEWARE = [Middleware(same_origin_only), Middleware(_only_looking)]

@@ -2,12 +2,14 @@
 
 `assets/pointing.js` says which option is pointed at, so that its view is made before the click.
 `assets/controls/search.js` asks for the matches of what is typed.
+`assets/charts/chart.js` fetches the stocks that it lacks.
 """
 
 import secrets
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 import streamlit as st
@@ -19,7 +21,11 @@ from core.views.controls import Choice, Control, Pick, row_of
 
 from .text import plain
 
+if TYPE_CHECKING:
+    from core.views.figures.figure import Stock
+
 TAB = "tab"
+MOST_STOCKS = 12
 NOT_KEPT = {"Cache-Control": "no-store"}
 
 
@@ -52,6 +58,13 @@ class Tab:
     token: str = field(default_factory=secrets.token_urlsafe)
     offer: Offer | None = None
     search_boxes: dict[str, Pick] = field(default_factory=dict)  # by their keys
+    stocks: dict[str, "Stock"] = field(default_factory=dict)  # by their digests, the latest last
+
+    def keep(self, stock: "Stock") -> str:
+        """Returns the digest by which the browser can fetch it."""
+        others = [one for one in self.stocks.items() if one[0] != stock.digest]
+        self.stocks = dict([*others, (stock.digest, stock)][-MOST_STOCKS:])
+        return stock.digest
 
 
 _tabs: WeakValueDictionary[str, Tab] = WeakValueDictionary()  # each lives as long as its session
@@ -67,8 +80,7 @@ def this_tab() -> Tab:
 
 def pointed_at(request: Request) -> Response:
     asked = request.query_params
-    tab = _tabs.get(asked.get("tab", ""))
-    offer = tab.offer if tab else None
+    offer = _tab_of(request).offer
     if offer:
         with suppress(Exception):  # if it is chosen, the screen tries again, and says what failed
             offer.prepare(asked.get("label", ""), asked.get("option", ""))
@@ -79,10 +91,21 @@ def matches(request: Request) -> Response:
     from core.views.search import described, search  # starting the app need not wait for pandas
 
     asked = request.query_params
-    tab = _tabs.get(asked.get("tab", ""))
-    box = tab.search_boxes.get(asked.get("box", "")) if tab else None
+    box = _tab_of(request).search_boxes.get(asked.get("box", ""))
     if box is None:
         return Response(status_code=404, headers=NOT_KEPT)
     found = search(box.rows, asked.get("typed", ""))
     answer = {"options": described(box.rows, found.rows), "remark": found.remark}
     return JSONResponse(answer, headers=NOT_KEPT)
+
+
+def stock(request: Request) -> Response:
+    found = _tab_of(request).stocks.get(request.query_params.get("digest", ""))
+    if found is None:
+        return Response(status_code=404, headers=NOT_KEPT)
+    return Response(found.json, headers=NOT_KEPT, media_type="application/json")
+
+
+def _tab_of(request: Request) -> Tab:
+    """An empty one, if no open tab has the request's token."""
+    return _tabs.get(request.query_params.get("tab", "")) or Tab()
