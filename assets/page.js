@@ -16,7 +16,7 @@ export default function ({ data }) {
   }
   window.pathlensPage = data.place;
   // Plotly takes a second to load, which is best spent while the first screen is being read.
-  if (data.preloads) loadAhead(data.preloads);
+  if (data.preloads) loadAhead(data.parts.match(/\S+/g) ?? []);
 }
 
 async function loadAhead(parts) {

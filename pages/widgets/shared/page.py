@@ -17,11 +17,10 @@ LARGE_PARTS = ("Selectbox", "DataFrame", "FileUploader")
 
 def mount_page_script(screen: str, is_first: bool) -> None:
     place = f"{screen} {st.session_state.get(TURN, 0)}"
-    preloads = _large_parts() if is_first else None
-    tab = this_tab()
-    tab.offer = None  # until this screen makes one
+    data = {"place": place, "preloads": is_first, "parts": _large_parts(), "tab": this_tab().token}
+    this_tab().offer = None  # until this screen makes one
     with st.container(key="page-script"):
-        _script()(key="page", data={"place": place, "preloads": preloads, "tab": tab.token})
+        _script()(key="page", data=data)
 
 
 def scroll_to_top() -> None:
@@ -37,8 +36,8 @@ def _script() -> Callable[..., Any]:
 
 
 @cache
-def _large_parts() -> list[str]:
-    """Their addresses."""
+def _large_parts() -> str:
+    """Their addresses. For a list, Streamlit would import pandas, to see whether it is a table."""
     served = Path(st.__file__).with_name("static")
     files = (file for name in LARGE_PARTS for file in served.glob(f"static/js/{name}.*.js"))
-    return [file.relative_to(served).as_posix() for file in files]
+    return " ".join(file.relative_to(served).as_posix() for file in files)
