@@ -55,13 +55,15 @@ def test_a_block_is_switched_at_once_and_a_far_chart_waits_for_its_turn(page, ad
     run = finished_run(sequence_recipe(tmp_path))
     page.set_viewport_size({"width": 1280, "height": 600})
     page.goto(f"{address}/attention?run={run.id}")
-    is_framed = "chart => chart.layout.xaxis.linewidth === 2"
+    weights = "chart => JSON.stringify(chart.data[0].z)"
     with lagging(page, "looks most at"):
-        overview = chart(page, "overview")
-        assert overview.evaluate(is_framed)
+        heatmap = chart(page, "attention")
+        of_the_first = heatmap.evaluate(weights)
         choose(page, "Block", "2")
-        page.wait_for_function(f"chart => !({is_framed})(chart)", arg=overview.element_handle())
+        has_changed = f"([chart, before]) => ({weights})(chart) !== before"
+        page.wait_for_function(has_changed, arg=[heatmap.element_handle(), of_the_first])
     expect(page).to_have_url(re.compile("layer=2"))
+    assert chart(page, "overview").evaluate("chart => chart.layout.xaxis.linewidth") == 1
     far = page.locator(".chart[data-name=effects]")
     assert far.evaluate("chart => [chart.drawn.startsWith('waiting'), !chart.layout]") == [True] * 2
     far.scroll_into_view_if_needed()

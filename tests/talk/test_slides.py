@@ -85,7 +85,7 @@ def test_a_headline_is_not_parted_within_a_name():
 def test_a_long_waterfall_is_shortened_and_keeps_its_total():
     sizes = [1, 9, -8, 2, 7, -1, 6, 5, 3]
     bars = pd.DataFrame({"reason": list("abcdefghi"), "contribution": sizes})
-    (drawn,) = brief_waterfall(bars, "In all").data
+    drawn, _ = brief_waterfall(bars, "In all").data
     assert drawn["x"] == [9, -8, 7, 6, 5, 5, sum(sizes)]
 
 
