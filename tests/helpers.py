@@ -5,12 +5,14 @@ import functools
 import hashlib
 import http.server
 import json
+import pickle
 import socket
 import sqlite3
 import threading
 import time
 import tomllib
 from contextlib import closing
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,7 +26,7 @@ from core.data.networks.network import Network, Relation, assign_letters
 from core.learning.loop import Hooks, fit
 from core.preparation import define_problem, prepare
 from core.recipes.recipe import check_recipe, load_recipe, with_overrides
-from core.runs.api import new_run
+from core.runs.create import create_run
 from core.runs.load import explainer
 from core.runs.train import claim_run, train_run
 from core.tables.guessing.recipe import guess_recipe
@@ -38,6 +40,7 @@ NO_MIRROR = "no-mirror://"
 CPU = torch.device("cpu")
 # By the digest of a run's settings and data, the files that it had once it was trained.
 TRAINED_FILES = {}
+PREPARED = {}  # pickled, so that each test gets a copy of its own
 
 
 def write(files, encoding="utf-8"):
@@ -173,8 +176,22 @@ def planted_recipe(folder, planted, seed=0, unknown=0, *settings):
     return with_overrides(check_recipe(content).located(folder), settings)
 
 
+def prepared_once(recipe):
+    """As `prepare`, but a recipe with the same files is read only once in a process."""
+    origin = recipe.origin
+    paths = [origin / name for name in recipe.file_names()] if isinstance(origin, Path) else []
+    if not paths or not all(path.is_file() for path in paths):
+        return prepare(recipe)
+    given = recipe.as_dict(), [path.read_bytes() for path in paths]
+    key = hashlib.sha256(pickle.dumps(given)).digest()
+    if key not in PREPARED:
+        PREPARED[key] = pickle.dumps(prepare(recipe))
+    prepared = pickle.loads(PREPARED[key])
+    return replace(prepared, recipe=prepared.recipe.located(origin))
+
+
 def trainable_for(recipe, device=CPU):
-    prepared = prepare(recipe)
+    prepared = prepared_once(recipe)
     return prepared.model.make_trainable(define_problem(prepared, Notes()), device)
 
 
@@ -232,7 +249,8 @@ def finished_run(recipe, out=None):
 
     A test of training itself, or one that patches it, calls `core.train`.
     """
-    run = new_run(load_recipe(recipe) if isinstance(recipe, Path) else recipe, out, "auto")
+    prepared = prepared_once(load_recipe(recipe) if isinstance(recipe, Path) else recipe)
+    run = create_run(prepared, Path(out) if out else None)
     given = files_in(run.folder)
     del given[Path(run.about_file.name)]  # it has the time, and the folder of the data
     key = hashlib.sha256(repr((given, run.about.notes)).encode()).digest()
