@@ -26,23 +26,8 @@ from core.studies.study import plan_study
 from core.workspace.datasets import store_dataset
 from core.workspace.leftovers import clear_leftovers
 from core.workspace.storage import beside, workspace
+from tests.forked import dying_worker, exit_code_of
 from tests.helpers import ROOT, answer, finished_run, graph_recipe, sequence_recipe, wait_for
-
-# The worker ends without any clean-up, halfway through its nth writing of a file.
-DYING_WORKER = """
-import os, pathlib, sys
-from core.learning import loop
-from core.jobs import worker
-folder, name, turn = sys.argv[1:]
-loop.SECONDS_BETWEEN_CHECKPOINTS, write, seen = 0, pathlib.Path.write_bytes, []
-def dying(path, content):
-    seen.extend([path] if name in path.name else [])
-    write(path, content[: len(content) // 2] if len(seen) == int(turn) else content)
-    if len(seen) == int(turn):
-        os._exit(9)
-pathlib.Path.write_bytes = dying
-worker.main(folder, "cpu")
-"""
 
 
 def numbers(run):
@@ -66,9 +51,8 @@ def resumed(run):
 )
 def test_a_killed_worker_is_interrupted_and_resumes_to_the_same_result(tmp_path, make, file, turn):
     run = create_run(prepare(make(tmp_path)))
-    command = [sys.executable, "-c", DYING_WORKER, run.folder, file, str(turn)]
-    ended = subprocess.run(command, cwd=ROOT, env=os.environ | {"OMP_NUM_THREADS": "1"})
-    assert (ended.returncode, run.state) == (9, "interrupted")
+    assert exit_code_of(dying_worker, run.folder, file, turn) == 9
+    assert run.state == "interrupted"
     with pytest.raises(InputError, match="Finish it with `resume`"):
         _ = run.results
     assert numbers(resumed(run)) == numbers(finished_run(make(tmp_path)))
@@ -187,17 +171,18 @@ def test_whichever_file_of_a_run_is_damaged_it_is_named(command, folder):
         path.write_bytes(whole)
 
 
-@pytest.mark.parametrize("recipe", ["sasrec.toml", "haegnn.toml"])
-def test_the_same_recipe_and_seed_give_the_same_numbers_in_another_process(command, folder, recipe):
-    words = "train", str(folder / recipe), "--set", "epochs=3", "--device", "cpu", "--out"
+def test_the_same_recipe_and_seed_give_the_same_numbers_in_another_process(command, folder):
+    recipes = [str(folder / name) for name in ("sasrec.toml", "haegnn.toml")]
+    script = "import core, sys\nfor one in sys.argv[1:]:"
+    script += " core.train(one, f'{one}-a', 'cpu', settings={'epochs': 3})"
     environment = os.environ | {"OMP_NUM_THREADS": "1", "PYTHONHASHSEED": "7"}
-    subprocess.run(
-        [sys.executable, "-m", "core", *words, folder / "a"], cwd=ROOT, env=environment, check=True
-    )
-    answer(command, *words, "b")
-    answer(command, *words, "c", "--set", "seed=1")
-    a, b, c = (core.open_run(name).weights_file.read_bytes() for name in "abc")
-    assert a == b != c
+    subprocess.run([sys.executable, "-c", script, *recipes], cwd=ROOT, env=environment, check=True)
+    for recipe in recipes:
+        words = "train", recipe, "--set", "epochs=3", "--device", "cpu", "--out"
+        answer(command, *words, f"{recipe}-b")
+        answer(command, *words, f"{recipe}-c", "--set", "seed=1")
+        a, b, c = (core.open_run(f"{recipe}-{name}").weights_file.read_bytes() for name in "abc")
+        assert a == b != c
 
 
 def test_resuming_leaves_a_users_own_files_in_the_runs_folder(tmp_path):
