@@ -163,11 +163,10 @@ def test_structures_built_without_the_keyboard_are_trained_on(page, address):
         *[("Mirror", "APA(C)PA"), ("Add to the set", "")],
     ):
         then(label, text)
-    press(page, "Next: train")
-    says(page, "Ready to train")
     (dataset,), _ = list_datasets()
     dataset.save(with_overrides(dataset.recipe(), ["epochs=2"]).as_dict())
-    page.reload()
+    press(page, "Next: train")
+    says(page, "Ready to train")
     press(page, "Start")
     press(page, "See the results")
     (run,), _ = list_runs()

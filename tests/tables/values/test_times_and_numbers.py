@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta, timezone
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core import InputError
@@ -43,7 +43,8 @@ def column(values, delimiter=",", **options):
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
-@given(st.lists(st.integers(10**9, 18 * 10**8), max_size=5))
+@settings(max_examples=10)  # a long column costs no more than a short one
+@given(st.lists(st.integers(10**9, 18 * 10**8), max_size=40))
 def test_any_spelling_gives_the_same_moments(spelling, seconds):
     seconds = [1_711_800_001, 1_711_800_000, *seconds]  # a 30th settles day against month
     texts = [SPELLINGS[spelling](datetime.fromtimestamp(s, UTC)) for s in seconds]

@@ -7,9 +7,10 @@ import core
 from core.data.networks.labels import Labels
 from core.data.networks.similarity.semsim import Similarity
 from core.data.networks.structures.parsing import parse_structure
+from core.jobs.samples import open_sample
 from core.models.nodes.views.sentences import about_grounds, about_verdicts
 from core.preparation import prepare
-from core.recipes.recipe import load_recipe, with_overrides
+from core.recipes.recipe import with_overrides
 from core.runs.load import explainer
 from core.studies.necessity import drops
 from core.tasks.classification.baselines import leave_one_out_vote
@@ -17,7 +18,8 @@ from core.tasks.classification.calibration import calibrated_losses
 from core.tasks.classification.metrics import tally
 from core.tasks.classification.results import StructureResults
 from core.tasks.classification.verdicts import VERDICTS, judge, shuffled_among_equals
-from tests.helpers import SAMPLES, answer, graph_recipe, network_of, planted_recipe
+from core.workspace import samples
+from tests.helpers import answer, graph_recipe, network_of, planted_recipe
 
 
 def vote_of(clubs, classes):
@@ -93,8 +95,9 @@ def test_a_shuffle_moves_the_links_but_leaves_each_node_as_many():
 
 @pytest.mark.parametrize("settings", [[], ["seed=2"], ["structures=['APA', 'APYPA']"]])
 def test_the_samples_planted_noise_is_named_as_noise(settings):
-    recipe = load_recipe(SAMPLES / "bibliography" / "haegnn.toml")
-    structures = core.train(with_overrides(recipe, settings)).evaluation.structures
+    (sample,) = (one for one in samples.SAMPLES if one.path == "bibliography/haegnn.toml")
+    run = core.train(with_overrides(sample.recipe, settings)) if settings else open_sample(sample)
+    structures = run.evaluation.structures
     assert [one.verdict for one in structures] == ["useful"] * (len(structures) - 1) + ["noise"]
     assert "and 1 is no better than noise. The most" in about_verdicts(structures, "author")
     assert structures[-1].sentence == "Two authors whose papers share a year"
