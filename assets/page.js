@@ -1,9 +1,11 @@
-// What Streamlit leaves to the page: double clicks, the Back button, wide lists, loading ahead, and where a new screen starts.
+// What Streamlit leaves to the page: double clicks, the Back button, reconnecting, wide lists, loading ahead, and where a new screen starts.
 const DOUBLE_CLICK = { milliseconds: 450, pixels: 8 };
 const ONCE_ONLY = "button:not([data-testid^=stNumberInputStep], .walkthrough button, .player button), [role=option]";
 
-export default function ({ data }) {
+export default function ({ data, setTriggerValue }) {
+  window.pathlensRerun = () => setTriggerValue("reconnected", true);
   if (!window.pathlensPage) {
+    rerunAfterReconnecting();
     ignoreSecondClicks();
     markChoicesInMenu();
     keepOneStepForEachAction();
@@ -45,6 +47,15 @@ async function drawUnseenChart() {
   const traces = [{ type: "bar", y: [1] }, { y: [1], mode: "lines+text", text: ["1"] }];
   await window.Plotly.newPlot(unseen, traces, { annotations: [{ text: "1", showarrow: false }] });
   window.Plotly.purge(unseen);
+}
+
+// A server that was restarted, or has let the session go, knows none of the page's controls.
+function rerunAfterReconnecting() {
+  const app = document.querySelector("[data-test-connection-state]");
+  const observer = new MutationObserver(() => {
+    if (app.dataset.testConnectionState === "CONNECTED") window.pathlensRerun();
+  });
+  observer.observe(app, { attributeFilter: ["data-test-connection-state"] });
 }
 
 // Streamlit adds to the history for each key of the address that an action changes, and once more

@@ -94,7 +94,11 @@ class SearchBox {
     line.role = "option";
     line.id = `${this.list.id}-${place}`;
     line.dataset.id = option.id;
-    line.onpointermove = line.onpointerdown = () => place === this.active || this.activate(place);
+    const point = () => {
+      if (place !== this.active) this.activate(place);
+    };
+    line.onpointermove = point;
+    line.onpointerdown = point;
     line.onclick = () => {
       this.pick(option);
       // A phone's keyboard would cover the answer.
@@ -161,6 +165,7 @@ class SearchBox {
     const keepsChoices = this.data.chosen || this.data.isClearable;
     if (keepsChoices && option?.id !== this.chosen?.id) this.chosen = option;
     this.close();
+    if (document.activeElement === this.input) this.input.select(); // so that typing starts anew
   }
 
   open() {

@@ -27,6 +27,7 @@ EAGER_SECONDS = 15
 HOLDING = """
     const listen = WebSocket.prototype.addEventListener;
     WebSocket.prototype.addEventListener = function (kind, listener) {
+      window.socket = this;
       listen.call(this, kind, (event) => {
         if (kind === "message" && window.held) held.push(() => listener(event));
         else listener(event);

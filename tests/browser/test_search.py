@@ -2,7 +2,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import settle
+from tests.browser.driving import says, settle
 from tests.helpers import finished_run, sequence_recipe
 
 
@@ -23,6 +23,11 @@ def test_the_search_box_works_by_keyboard_mouse_and_touch(touch_page, address, t
     page.wait_for_url("**node=u110*")
     expect(user).to_have_value("u110")
     settle(page)
+    for typed in ("u45", "u77"):  # each replaces the last, though that was the whole name
+        page.keyboard.type(typed)
+        page.keyboard.press("Enter")
+        page.wait_for_url(f"**node={typed}*")
+        settle(page)
 
     history = page.get_by_role("listitem").filter(has_text="Remove")
     adding = page.get_by_role("combobox", name="Add an item")
@@ -51,3 +56,12 @@ def test_the_server_hears_of_an_option_that_is_only_pointed_at(page, address, tm
         assert asked.value.status == 204
         page.keyboard.press("Escape")
     assert "node=" not in page.url
+
+
+def test_a_page_is_run_again_once_its_connection_is_back(page, address):
+    page.goto(f"{address}/runs")
+    says(page, "No model has been trained")
+    settle(page)
+    with page.expect_websocket() as reopened:
+        page.evaluate("socket.close()")
+    reopened.value.wait_for_event("framesent", lambda frame: b"reconnected" in frame)

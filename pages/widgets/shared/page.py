@@ -20,7 +20,7 @@ def mount_page_script(screen: str, is_first: bool) -> None:
     data = {"place": place, "preloads": is_first, "parts": _large_parts(), "tab": this_tab().token}
     this_tab().offer = None  # until this screen makes one
     with st.container(key="page-script"):
-        _script()(key="page", data=data)
+        _script()(key="page", data=data, on_reconnected_change=lambda: None)
 
 
 def scroll_to_top() -> None:
