@@ -19,6 +19,7 @@ from starlette.responses import JSONResponse, Response
 from core.views.address import Address, Changes, changed
 from core.views.controls import Choice, Control, Pick, row_of
 
+from .preloading import drawing
 from .text import plain
 
 if TYPE_CHECKING:
@@ -82,7 +83,8 @@ def pointed_at(request: Request) -> Response:
     asked = request.query_params
     offer = _tab_of(request).offer
     if offer:
-        with suppress(Exception):  # if it is chosen, the screen tries again, and says what failed
+        # If it is chosen, the screen tries again, and says what failed.
+        with drawing(), suppress(Exception):
             offer.prepare(asked.get("label", ""), asked.get("option", ""))
     return Response(status_code=204, headers=NOT_KEPT)
 
