@@ -104,7 +104,12 @@ function fitToWidth(layout, data, width, theme) {
   if (width < PHONE) layout.annotations &&= layout.annotations.filter((note) => note.name !== "place" || note.showarrow === false);
   for (const trace of data.filter(isAboveBars)) {
     const lines = layout.height / trace.text.length < 2.6 * lineHeight ? 1 : 2;
-    trace.text = trace.text.map((text) => wrapped(text, width - 56, lines));
+    const shown = trace.text.map((text) => wrapped(text, width - 56, lines));
+    // A bar's tooltip is only for a label that had to be cut short.
+    const [bars] = data;
+    bars.hoverinfo = shown.map((text) => (text.endsWith("…") ? "text" : "none"));
+    bars.hovertext = trace.text.map((text) => wrapped(text, 0.4 * width, 12));
+    trace.text = shown;
   }
   for (const note of layout.annotations ?? []) {
     if (note.name === "panel") note.text = wrapped(note.text, shareOf(layout.xaxis) * plot + 20, 2, note.font.size);

@@ -7,6 +7,7 @@ import pandas as pd
 from plotly.offline import get_plotlyjs
 
 from core.views.figures import attention, results
+from core.views.figures.reasons import waterfall
 from pages.widgets.shared.routes import read_assets
 
 THEME = {"text": "black", "background": "white", "font": "sans-serif", "size": 13}
@@ -53,3 +54,25 @@ def test_the_heads_colours_start_at_no_attention(offline_page):
     labels = page.locator(".cbaxis text").all_text_contents()
     assert labels[0] == "0%"
     assert len(set(labels)) == len(labels)
+
+
+def test_only_a_bar_whose_label_is_cut_short_has_a_tooltip_and_that_fits(offline_page):
+    long = "a reason that goes on and on " * 4
+    figure = waterfall(pd.DataFrame({"reason": ["short", long], "contribution": [3, 1]}), "Lead")
+    page = offline_page
+    page.set_viewport_size({"width": 390, "height": 600})
+    page.add_script_tag(content=get_plotlyjs())
+    page.add_script_tag(content=read_assets("text.js", "charts/draw.js"))
+    page.evaluate(DRAW, [json.loads(figure.to_json()), THEME, "x"])
+    hover = """(pointNumber) => {
+        const chart = document.querySelector(".js-plotly-plot");
+        Plotly.Fx.unhover(chart);
+        Plotly.Fx.hover(chart, [{ curveNumber: 0, pointNumber }]);
+    }"""
+    tooltip = page.locator(".hovertext")
+    page.evaluate(hover, 0)
+    assert tooltip.count() == 0
+    page.evaluate(hover, 1)
+    box = tooltip.bounding_box()
+    assert tooltip.text_content().count("reason") == 4
+    assert 0 <= box["x"] <= 390 - box["width"]

@@ -80,9 +80,9 @@ def ticks(labels: Iterable[object], length: int = 80) -> dict[str, object]:
     }
 
 
-def numbered(labels: Iterable[object], length: int = 60) -> list[str]:
+def numbered(labels: Iterable[object], length: int = 60, first: int = 1) -> list[str]:
     """Distinct labels for a category axis."""
-    return [in_place(place + 1, safe(label, length)) for place, label in enumerate(labels)]
+    return [in_place(place, safe(label, length)) for place, label in enumerate(labels, first)]
 
 
 def category_ticks(labels: list[str]) -> dict[str, object]:
@@ -184,7 +184,7 @@ def labelled_above(bars: Part, labels: list[str], xaxis: Part) -> Figure:
     }
     rules = {"tickvals": [row + 0.17 for row in rows], "showticklabels": False}
     return styled(
-        [{**bars, **look, "hovertext": labels, "hoverinfo": "text"}, above],
+        [{**bars, **look}, above],
         70 + 54 * len(labels),
         hovermode="y",
         dragmode=False,
