@@ -220,3 +220,15 @@ def test_a_direct_link_is_drawn_between_its_two_ends(tmp_path):
     star = next(one for one in blocks if isinstance(one, Network))
     labels = [node["label"] for node in star.drawing.nodes]
     assert len(set(labels)) == len(labels) > 1
+
+
+def test_attention_numbers_a_history_from_its_start_as_the_playground_does(tmp_path):
+    run = OpenedRun(finished_run(sequence_recipe(tmp_path)))
+    length = len(run.explainer.history(0))
+    view = view_of(run, "attention", {"node": "u0", "drawn": "5"})
+    places = [str(place) for place in range(length - 4, length + 1)]
+    effects = view.blocks[-1]
+    assert view.picture.figure.layout["xaxis"]["ticktext"] == places
+    for chart in (view.picture, effects):
+        assert [label.split(".")[0] for label in chart.figure.data[0]["y"]] == places
+    assert length > 5

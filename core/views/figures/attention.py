@@ -26,9 +26,12 @@ from .style import (
 TILE_STEPS = 32
 
 
-def history_heatmap(weights: np.ndarray, names: pd.Series) -> Figure:
-    """Each row is a step, and shows how its attention is spread over the items up to there."""
-    labels = numbered(names)
+def history_heatmap(weights: np.ndarray, names: pd.Series, first: int = 1) -> Figure:
+    """Each row is a step, and shows how its attention is spread over the items up to there.
+
+    `first` is the first name's place in the whole history.
+    """
+    labels = numbered(names, first=first)
     gap = int(len(names) <= 60)
     heatmap = {
         **_triangle(weights),
@@ -41,7 +44,7 @@ def history_heatmap(weights: np.ndarray, names: pd.Series) -> Figure:
     }
     rows = min(20 * max(len(names), 6), 800)
     # The rows have the names. Repeated below, they would have to stand on end.
-    numbers = {"ticktext": [str(place + 1) for place in range(len(names))]}
+    numbers = {"ticktext": [str(first + place) for place in range(len(names))]}
     return styled(
         [heatmap],
         150 + rows,
@@ -80,9 +83,9 @@ def head_overview(weights: np.ndarray, chosen: tuple[int, int | None]) -> Figure
     return when_narrow(styled(tiles, 30 + 115 * rows, grid=grid, margin={"t": 6}, **axes), narrow)
 
 
-def attention_and_effect(past: pd.DataFrame, guess: str) -> Figure:
+def attention_and_effect(past: pd.DataFrame, guess: str, first: int = 1) -> Figure:
     """`past` has name, attention and effect for each item of a history, oldest first."""
-    labels = numbered(past["name"])
+    labels = numbered(past["name"], first=first)
 
     def panel(title: str, column: str, colour: str, form: str) -> Panel:
         bars = {

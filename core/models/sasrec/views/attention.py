@@ -70,6 +70,7 @@ def _one_user(run: Run, address: Address) -> View:
     effects = run.remembered(("effects", case.question), lambda: _effects(case))
     items = attention.items[["id", "name"]].assign(attention=np.nan, effect=effects)
     names = items["name"].tail(count.value)
+    first = len(case.history) - len(names) + 1  # as the Playground numbers them
     chosen = block.place, which_head.place - 1 if which_head.place else None
 
     def past(block: int, head: int | None) -> pd.DataFrame:
@@ -96,14 +97,18 @@ def _one_user(run: Run, address: Address) -> View:
     def enlarge(click: Click) -> Changes:
         return {"layer": str(click.trace // heads + 1), "head": str(click.trace % heads + 1)}
 
-    heatmap = chart("attention", lambda *which: figures.history_heatmap(drawn(*which), names))
+    heatmap = chart(
+        "attention", lambda *which: figures.history_heatmap(drawn(*which), names, first)
+    )
     numbers = pd.DataFrame(drawn(*chosen), names, names).reset_index(allow_duplicates=True)
     overview = chart("overview", lambda *which: figures.head_overview(attention.weights, which))
     blocks: list[Block] = [replace(overview, hint=ENLARGE, on_click=enlarge)]
     if guess:
         bars = chart(
             "effects",
-            lambda *which: figures.attention_and_effect(past(*which).tail(count.value), guess),
+            lambda *which: figures.attention_and_effect(
+                past(*which).tail(count.value), guess, first
+            ),
         )
         blocks.append(heading("Where it looks, and what makes a difference"))
         blocks.append(replace(bars, caption=NO_PROOF, numbers=past(*chosen)))
