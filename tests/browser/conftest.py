@@ -1,23 +1,19 @@
 import contextlib
 import functools
 import shutil
-from pathlib import Path
 
 import psutil
 import pytest
 
-from tests.browser.driving import HOLDING, borrowed, launched_browser, new_tab, serving_app
+from tests.browser.driving import HOLDING, borrowed, jobs_in, launched_browser, new_tab, serving_app
 from tests.helpers import NO_MIRROR
 
 
 def end_jobs_in(workspace):
     """Workers and projections outlive the app, and would slow the later tests down."""
-    for process in psutil.process_iter(["cmdline"]):
-        words = process.info["cmdline"] or []
-        is_job = any(word.startswith("core.jobs.") for word in words)
-        if is_job and any(Path(word).is_relative_to(workspace) for word in words):
-            with contextlib.suppress(psutil.NoSuchProcess):
-                process.kill()
+    for process in jobs_in(workspace):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.kill()
 
 
 @pytest.fixture(scope="package")

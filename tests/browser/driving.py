@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -69,6 +70,14 @@ def serving_app(log, *flags, program=(sys.executable, "-m", "core"), folder=ROOT
         server.wait()
     assert "Traceback" not in log.read_text()
     assert "Network URL" not in log.read_text()
+
+
+def jobs_in(workspace):
+    for process in psutil.process_iter(["cmdline"]):
+        words = process.info["cmdline"] or []
+        is_job = any(word.startswith("core.jobs.") for word in words)
+        if is_job and any(Path(word).is_relative_to(workspace) for word in words):
+            yield process
 
 
 @contextlib.contextmanager

@@ -28,6 +28,11 @@ def epochs_drawn(page, least):
     return page.evaluate(f"{CHART}.data[0].x.length")
 
 
+def limit_the_epochs(epochs):
+    (dataset,), _ = list_datasets()
+    dataset.save(with_overrides(dataset.recipe(), [f"epochs={epochs}"]).as_dict())
+
+
 def test_sasrec_trains_from_a_sample_and_its_curves_keep_their_zoom(page, address):
     page.goto(address)
     press(page, "Train it yourself")
@@ -107,6 +112,7 @@ def test_haegnn_from_uploaded_files_and_typed_structures(page, address):
         if text != "ACA":
             press(page, "Add to the set")
         expect(box).to_have_value("ACA" if text == "ACA" else "")
+    limit_the_epochs(20)
     press(page, "Next: train")
     press(page, "Start")
     press(page, "See the results")
@@ -163,8 +169,7 @@ def test_structures_built_without_the_keyboard_are_trained_on(page, address):
         *[("Mirror", "APA(C)PA"), ("Add to the set", "")],
     ):
         then(label, text)
-    (dataset,), _ = list_datasets()
-    dataset.save(with_overrides(dataset.recipe(), ["epochs=2"]).as_dict())
+    limit_the_epochs(2)
     press(page, "Next: train")
     says(page, "Ready to train")
     press(page, "Start")

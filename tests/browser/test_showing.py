@@ -13,6 +13,7 @@ from tests.browser.driving import (
     chart,
     cut_off,
     downloaded,
+    jobs_in,
     painted_pixels,
     press,
     says,
@@ -75,7 +76,7 @@ def test_a_presentation_leads_through_the_screens_and_refuses_an_upload(
     expect(page.locator("input[type=file]")).to_have_count(0)
 
 
-def test_training_goes_on_while_the_app_is_killed_and_started_again(page, tmp_path):
+def test_training_goes_on_while_the_app_is_killed_and_started_again(page, workspace, tmp_path):
     dataset_for(graph_recipe(tmp_path, "epochs=100000", "patience=100000"))
     port = free_port()  # one for both, so that the browser can use its cache
     try:
@@ -86,9 +87,12 @@ def test_training_goes_on_while_the_app_is_killed_and_started_again(page, tmp_pa
         (run,), _ = list_runs()
         epochs = len(run.progress().epochs)
         wait_for(lambda: len(run.progress().epochs) > epochs)
+        (worker,) = jobs_in(workspace)
+        worker.suspend()  # it would take a core from the server that starts
         with serving_app(tmp_path / "server.log", port=port) as address:
             page.goto(f"{address}/train")
             page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
+            worker.resume()
             says(page, "was stopped after")
     finally:
         for run in list_runs()[0]:
