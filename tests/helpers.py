@@ -25,6 +25,7 @@ from scipy import sparse
 from core.data.networks.network import Network, Relation, assign_letters
 from core.learning.loop import Hooks, fit
 from core.preparation import define_problem, prepare
+from core.recipes.networks import text_model_of
 from core.recipes.recipe import check_recipe, load_recipe, with_overrides
 from core.runs.create import create_run
 from core.runs.load import explainer
@@ -180,7 +181,8 @@ def prepared_once(recipe):
     """As `prepare`, but a recipe with the same files is read only once in a process."""
     origin = recipe.origin
     paths = [origin / name for name in recipe.file_names()] if isinstance(origin, Path) else []
-    if not paths or not all(path.is_file() for path in paths):
+    # An encoder's folder is a further input, whose path goes into the prepared recipe.
+    if not paths or not all(path.is_file() for path in paths) or text_model_of(recipe.settings):
         return prepare(recipe)
     given = recipe.as_dict(), [path.read_bytes() for path in paths]
     key = hashlib.sha256(pickle.dumps(given)).digest()
