@@ -239,5 +239,6 @@ def test_a_choice_opens_its_fold_and_goes_when_that_is_closed(page, address, tmp
     page.get_by_text("What is mistaken for what").click()
     expect(page).not_to_have_url(re.compile("cell="))
     expect(opened).to_have_count(0)
+    settle(page)
     page.go_back()
     expect(opened).to_be_visible()
