@@ -62,7 +62,8 @@ function rerunAfterReconnecting() {
 // for another screen. Only the state in which the action ends was chosen by anyone.
 function keepOneStepForEachAction() {
   const push = history.pushState.bind(history);
-  let isNewAction = false;
+  // A control that has the focus already was used before this script had loaded.
+  let isNewAction = document.activeElement !== document.body;
   for (const type of ["pointerdown", "keydown"]) {
     window.addEventListener(type, () => (isNewAction = true), { capture: true });
   }
