@@ -179,7 +179,6 @@ def labelled_above(bars: Part, labels: list[str], xaxis: Part) -> Figure:
         "y": [row - 0.18 for row in rows],
         "cliponaxis": False,
         "hoverinfo": "skip",
-        "showlegend": False,
         "meta": {"isAboveBars": True},  # see draw.js
     }
     rules = {"tickvals": [row + 0.17 for row in rows], "showticklabels": False}

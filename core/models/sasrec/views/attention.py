@@ -29,8 +29,8 @@ NO_PROOF = (
     "Attention is not proof of cause. For the orange bars, each item is left out in turn. The bar "
     "is how far the model's part of the score falls, as on Why."
 )
-# Up to here, the browser gets every block's and head's figures, and switches by itself.
 ENLARGE = "Click a small picture to see that block and head above."
+# Up to here, the browser gets every block's and head's figures, and switches by itself.
 MOST_VARIANTS = 12
 MOST_SWITCHED_ITEMS = 60
 
