@@ -51,6 +51,11 @@ class ListAttention:
         attention = _softmax(self._scores(own_scores, neighbour_scores))
         return self.lists.times(attention.view(-1), values.flatten(0, -2)).view(values.shape)
 
+    def spread(self, own_scores: Tensor, neighbour_scores: Tensor, gradients: Tensor) -> Tensor:
+        """a.T @ gradients, for one head."""
+        attention = _softmax(self._scores(own_scores, neighbour_scores)).view(-1)
+        return self.transposed.times(attention.index_select(0, self.transposed_order), gradients)
+
     def products(
         self, own_scores: Tensor, neighbour_scores: Tensor, values: Tensor, gradients: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
@@ -88,6 +93,13 @@ class MaskAttention:
             sums = weights @ (F.pad(values, (0, 1), value=1.0) * scale)
             tiles.append(sums[..., :-1] / sums[..., -1:])
         return torch.cat(tiles, dim=-2)
+
+    def spread(self, own_scores: Tensor, neighbour_scores: Tensor, gradients: Tensor) -> Tensor:
+        """a.T @ gradients, for one head."""
+        sums = torch.zeros_like(gradients)
+        for rows, weights, scale in self._tiles(own_scores, neighbour_scores):
+            sums += scale * (weights.T @ (gradients[rows] / (weights @ scale)))
+        return sums
 
     def products(
         self, own_scores: Tensor, neighbour_scores: Tensor, values: Tensor, gradients: Tensor

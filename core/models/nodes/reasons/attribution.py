@@ -14,7 +14,6 @@ from scipy import sparse
 from torch import Tensor
 
 from ....tasks.classification.blend.blend import BALLOTS
-from ..attention import attend
 from ..inference import CPU, Inference
 from ..network import AttentionLayer, ConvolutionLayer, Layer
 
@@ -172,21 +171,23 @@ class Linearised:
         if not len(gradient.nodes):
             return [gradient]
         nodes, _, local = self.inference.neighbours.around(gradient.nodes, 1)
-        inputs = self.inference.input(place)[nodes].requires_grad_()
+        inputs = self.inference.input(place)[nodes]
         first = slice(len(gradient.nodes))  # `around` puts them there
+        gated = gradient.values if layer.gate is None else layer.gate * gradient.values
         by_group = []
         for group, attention in enumerate(local.attention(CPU)):
-            with torch.enable_grad():
-                heads = [
-                    attend(own.detach(), neighbour.detach(), values, attention)[first]
-                    for own, neighbour, values in layer.by_head(inputs, group)
-                ]
-                averages = torch.cat(heads, dim=1)
-                outputs = averages * _slopes(layer, averages.detach())
-                if layer.gate is not None:
-                    outputs = inputs[first] + layer.gate * outputs
-                # As a sum, since passing the gradient in would make torch import SymPy first.
-                (back,) = torch.autograd.grad((outputs * gradient.values).sum(), inputs)
+            heads = layer.by_head(inputs, group)
+            averages = torch.cat([attention.average(*head)[first] for head in heads], dim=1)
+            at_averages = averages.new_zeros(len(nodes), averages.shape[1])
+            at_averages[first] = gated * _slopes(layer, averages)
+            parts = at_averages.chunk(len(heads), dim=1)
+            at_values = [
+                attention.spread(own, neighbour, part)
+                for (own, neighbour, _), part in zip(heads, parts, strict=True)
+            ]
+            back = torch.cat(at_values, dim=1) @ layer.weight.T
+            if layer.gate is not None:
+                back[first] += gradient.values
             by_group.append(Gradient.of(nodes, layer.group_weights[group] * back))
         return by_group
 
