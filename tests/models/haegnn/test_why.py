@@ -118,6 +118,10 @@ def test_every_split_sums_to_the_margin_and_has_the_terms_of_the_formula(explain
         assert by_way == pytest.approx(whole, abs=1e-4)
         by_middle = reasons.ways(10_000).groupby("structure")["contribution"].sum()
         assert by_middle.sub(reasons.structures(), fill_value=0).abs().sum() < 2e-3
+        every = np.sort(reasons.ways(10_000)["contribution"].abs())
+        for most in (1, 4, 12):
+            strongest = np.sort(reasons.ways(most)["contribution"].abs())
+            np.testing.assert_allclose(strongest, every[-most:], rtol=1e-4)
         for split in ("way", "feature", "node"):
             assert node_bars(reasons, split)["contribution"].sum() == pytest.approx(
                 reasons.margin, abs=1e-3

@@ -1,6 +1,6 @@
 """The nodes at which a structure's two halves meet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 
 import numpy as np
@@ -29,6 +29,10 @@ class Middles:
     def senders(self) -> sparse.csr_array:
         """`right`, with a row for each middle."""
         return self.right.T.tocsr()
+
+    def only(self, columns: np.ndarray) -> "Middles":
+        left = self.left[:, columns]
+        return replace(self, left=left, right=self.right[:, columns], nodes=self.nodes[columns])
 
 
 def middles_of(structure: Structure, network: Network) -> Middles | None:

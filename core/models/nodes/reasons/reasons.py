@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,20 @@ from ....views.sentences.glossary import SIGNALS
 from ....wording import listed, quoted
 from ..inference import Inference
 from .attribution import Attribution
-from .ways import through_each_middle
+from .ways import Carrier, strongest_middles
 
 OWN = "its own features"
 # In a blend, a node's ballots count as two more features.
 BALLOT_NAMES = tuple(SIGNALS[signal][0].lower() for signal in BALLOTS)
 # Relative to the largest term, what lies below this is rounding.
 NEGLIGIBLE = 1e-4
+
+
+class Way(NamedTuple):
+    structure: str
+    place: int  # of the structure
+    middle: int  # a column of its `Middles`
+    contribution: float
 
 
 @dataclass(frozen=True)
@@ -75,20 +82,24 @@ class Reasons:
         totals = pd.Series([size for _, size in carried], [texts[at] for at, _ in carried], float)
         return totals.groupby(level=0, sort=False).sum()
 
-    def ways(self, most: int) -> pd.DataFrame:
-        """The middle nodes that carry most, of any structure. `middle` is a column of `Middles`."""
-        columns = ["structure", "type", "id", "name", "contribution", "place", "middle", "phrase"]
+    def strongest_ways(self, most: int) -> list[Way]:
+        """The middle nodes that carry most, of any structure."""
         texts = self.inference.problem.settings.structures
-        largest = [
-            (terms[middle], place, middle)
-            for place, terms in self._by_middle.items()
+        carriers = self._carriers()
+        by_middle = strongest_middles(list(carriers.values()), most)
+        ways = [
+            Way(texts[place], place, int(middle), float(terms[middle]))
+            for place, terms in zip(carriers, by_middle, strict=True)
             for middle in _largest(terms, most)
         ]
-        kept = _largest(np.array([size for size, _, _ in largest]), most)
+        return [ways[row] for row in _largest(np.array([way.contribution for way in ways]), most)]
+
+    def ways(self, most: int) -> pd.DataFrame:
+        """The strongest, with their names."""
+        columns = ["structure", "type", "id", "name", "contribution", "place", "middle", "phrase"]
         rows = [
-            {"structure": texts[place], "contribution": size, "place": place, "middle": middle}
-            | self.middle_names(place, middle)
-            for size, place, middle in (largest[row] for row in kept)
+            way._asdict() | self.middle_names(way.place, way.middle)
+            for way in self.strongest_ways(most)
         ]
         return pd.DataFrame(rows, columns=columns).astype({"contribution": float})
 
@@ -178,18 +189,16 @@ class Reasons:
             return terms
         return np.asarray(np.pad(terms, (0, len(BALLOT_NAMES))) + blended[nodes].sum(axis=0))
 
-    @cached_property
-    def _by_middle(self) -> dict[int, np.ndarray]:
-        found: dict[int, np.ndarray] = {}
-        for one in self.attribution.channels:
-            middles = self.middles(one.place)
+    def _carriers(self) -> dict[int, Carrier]:
+        """By the place of each structure whose middles can be told apart."""
+        channels = self.attribution.channels
+        carriers = {}
+        for place in dict.fromkeys(one.place for one in channels):
+            middles = self.middles(place)
             if middles:
-                similarity = self.inference.problem.similarities[one.place]
-                terms = through_each_middle(
-                    middles, similarity, one.receivers, one.receiving, one.sending
-                )
-                found[one.place] = found.get(one.place, 0) + one.weight * terms
-        return found
+                own = [one for one in channels if one.place == place]
+                carriers[place] = Carrier(middles, self.inference.problem.similarities[place], own)
+        return carriers
 
     def middle_names(self, place: int, middle: int) -> dict[str, str]:
         """A middle node's `type`, `id`, `name` and `phrase`. A meta-graph has several nodes."""

@@ -131,20 +131,20 @@ def _own_features(reasons: Reasons) -> str:
 
 
 def _way_bars(reasons: Reasons) -> list[Bar]:
-    ways = reasons.ways(MOST_WAYS)
+    ways = reasons.strongest_ways(MOST_WAYS)
     bars = []
     for text, total in reasons.structures().items():
-        its_ways = ways[ways["structure"] == text]
-        for place, middle, size in its_ways[["place", "middle", "contribution"]].itertuples(False):
+        its_ways = [way for way in ways if way.structure == text]
+        for _, place, middle, size in its_ways:
             phrase = reasons.middle_names(place, middle)["phrase"]
             is_direct = reasons.touches(place, middle)
             label = f"{'Through' if is_direct else 'Indirectly through'} {phrase} ({text})"
             source = f"its {'' if is_direct else 'indirect '}links through {shortened(phrase, 120)}"
             bars.append(Bar(label, size, "way", (place, middle), source))
         who = reasons.inference.problem.sentences[str(text)].removeprefix("Two ")
-        if len(its_ways):
+        if its_ways:
             who = f"other {who}"
-        size = total - its_ways["contribution"].sum()
+        size = total - sum(way.contribution for way in its_ways)
         label = f"{capitalised(who)} ({text})"
         bars.append(Bar(label, size, "structure", text, f"its links to {who}"))
     mixed_in = "what the model mixes in from close neighbours"
