@@ -10,6 +10,7 @@ export default function ({ data, setTriggerValue }) {
     markChoicesInMenu();
     keepOneStepForEachAction();
     reportHighlightedOptions();
+    redrawOnceForEachAnswer();
   }
   window.pathlensTab = data.tab;
   if (window.pathlensPage !== data.place) {

@@ -179,7 +179,7 @@ def bare_app(browser: Browser) -> Iterator[Page]:
 def clicking(page: Page, target: Locator, pause: float = SECONDS_BETWEEN_CLICKS) -> float:
     target.wait_for()
     page.wait_for_timeout(1000 * pause)
-    page.wait_for_selector("[data-test-script-state=notRunning]")
+    page.wait_for_selector("[data-test-script-state=notRunning]:not([aria-busy])")
     page.evaluate(STOPWATCH)
     target.click()
     seconds = float(page.wait_for_function("window.took", polling=50).json_value())

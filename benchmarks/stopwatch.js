@@ -12,7 +12,7 @@
   let hasChanged = false;
   let wasSettled = false;
 
-  const isRunning = () => app.dataset.testScriptState !== "notRunning";
+  const isRunning = () => Boolean(app.ariaBusy) || app.dataset.testScriptState !== "notRunning";
   const isInView = (one) => one.clientWidth && one.getBoundingClientRect().top < innerHeight;
   const isUndrawn = (one) => !one.drawn || String(one.drawn).startsWith("waiting");
   const isDrawing = () => [...document.querySelectorAll(AWAITED)].filter(isUndrawn).some(isInView);

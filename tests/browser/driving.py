@@ -25,6 +25,7 @@ STILLNESS = Path(__file__).with_name("stillness.js").read_text(encoding="utf-8")
 VIEWPORT = {"width": 1280, "height": 1000}
 MOST_MILLISECONDS = 120_000
 EAGER_SECONDS = 15
+AT_REST = "[data-test-script-state=notRunning]:not([aria-busy])"
 HOLDING = """
     const listen = WebSocket.prototype.addEventListener;
     WebSocket.prototype.addEventListener = function (kind, listener) {
@@ -214,7 +215,7 @@ def unfold(page, title=""):
 
 
 def settle(page):
-    page.wait_for_function("document.querySelector('[data-test-script-state=notRunning]')")
+    page.wait_for_function(f"document.querySelector('{AT_REST}')")
 
 
 @contextlib.contextmanager

@@ -31,7 +31,7 @@ def scroll_to_top() -> None:
 @cache
 def _script() -> Callable[..., Any]:
     return st.components.v2.component(
-        "page", js=read_assets("library.js", "pointing.js", "page.js")
+        "page", js=read_assets("library.js", "pointing.js", "redrawing.js", "page.js")
     )
 
 
