@@ -9,7 +9,7 @@ export default function ({ data, setTriggerValue }) {
     ignoreSecondClicks();
     markChoicesInMenu();
     keepOneStepForEachAction();
-    reportHighlightedOptions();
+    workAheadForOptions();
     redrawOnceForEachAnswer();
   }
   window.pathlensTab = data.tab;

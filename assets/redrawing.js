@@ -35,6 +35,7 @@ function redrawOnceForEachAnswer() {
     actedAt = -Infinity;
     deadline = setTimeout(release, MOST_WAIT_MILLISECONDS);
     this.addEventListener("message", releaseAtTheEnd);
+    window.dispatchEvent(new Event("pathlens-asked"));
   };
   for (const type of ["pointerdown", "keydown"]) window.addEventListener(type, release, { capture: true });
   for (const type of ["pointerup", "keydown"]) {

@@ -4,6 +4,7 @@
 const NEAR_PIXELS = 150;
 const AFTER_THOSE_IN_VIEW_MILLISECONDS = 60;
 const RESIZE_MILLISECONDS = 80;
+const UNCONFIRMED_MILLISECONDS = 3000;
 const MOST_STOCKS = 24;
 
 export default function ({ data, parentElement, setTriggerValue }) {
@@ -49,26 +50,26 @@ function stock(tab, digest) {
   return found;
 }
 
-// A failure does no harm, since the server sends the chosen figure too.
-function variantsOf({ tab, variants }) {
-  return variants && stock(tab, variants).catch(() => null);
-}
-
-// Draws the variant that the page's boxes have chosen, while the server is still being asked.
-async function drawChosenVariant(chart) {
+// Draws the figure of an option that was just chosen, while the server is still sending its answer.
+async function drawEarly(chart, reply) {
   const shown = chart.latest;
-  const variants = await variantsOf(shown);
-  if (!variants || shown !== chart.latest) return;
-  const boxes = [...document.querySelectorAll("input[role=combobox]")];
-  const chosen = variants.labels.map((label) => boxes.find((box) => box.ariaLabel === label)?.value);
-  const found = variants.figures.find(({ options }) => options.every((option, place) => option === chosen[place]));
-  if (!found) return;
-  chart.latest.figure = found.figure;
+  const isAlike = ({ name, digests }) => name === shown.name && JSON.stringify(digests) === JSON.stringify(shown.digests);
+  const found = (await reply).find(isAlike);
+  if (!found || chart.latest !== shown) return;
+  const early = { ...shown, ...found };
+  chart.latest = early;
   redraw(chart);
+  // If no answer confirms it, the chart has to fit the words around it again.
+  setTimeout(() => {
+    if (chart.latest !== early) return;
+    chart.latest = shown;
+    redraw(chart);
+  }, UNCONFIRMED_MILLISECONDS);
 }
 
 function watch(chart) {
   chart.drawNow = () => chart.isConnected && redraw(chart, true);
+  chart.drawEarly = (reply) => drawEarly(chart, reply);
   const sizes = new ResizeObserver(() => {
     clearTimeout(chart.resizing);
     chart.resizing = setTimeout(() => redraw(chart), chart.layout ? RESIZE_MILLISECONDS : 0);
@@ -83,16 +84,6 @@ function watch(chart) {
   window.pathlensCharts = true;
   const charts = () => [...document.querySelectorAll(".chart")].filter((one) => one.drawNow);
   window.addEventListener("beforeprint", () => charts().forEach((one) => one.drawNow()));
-  const afterChoosing = ({ target, key }) => {
-    if (!target.closest?.("[role=option]") && key !== "Enter") return;
-    // By then the box shows the choice, and the server has been told.
-    requestAnimationFrame(() => setTimeout(() => charts().forEach(drawChosenVariant)));
-  };
-  const beforeChoosing = ({ target }) => {
-    if (target.role === "combobox" && !target.closest(".search")) charts().forEach((one) => variantsOf(one.latest));
-  };
-  window.addEventListener("focusin", beforeChoosing);
-  for (const type of ["pointerup", "keydown"]) window.addEventListener(type, afterChoosing, { capture: true });
 }
 
 // A chart that is put back may be in another scrolling box.

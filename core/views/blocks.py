@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from ..analysis.projection import Projection
     from .figures.drawing import Drawing
-    from .figures.figure import Figure, Stock
+    from .figures.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,6 @@ class Chart:
     revision: str | None = None  # the zoom stays for as long as this does
     legend: Mapping[str, str] = field(default_factory=dict)  # for a slide, which has no room below
     hint: str | None = None
-    variants: "Stock | None" = None  # see `figure.variants`
     brief: "Callable[[], Figure] | None" = None  # for a slide, if the figure has too many rows
 
 

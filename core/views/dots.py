@@ -23,7 +23,7 @@ from .figures.colourings import (
     painted,
 )
 from .figures.embeddings import Cloud, Look, Marks, Ring, cloud_table
-from .figures.figure import Figure, Stock, variants
+from .figures.figure import Figure
 from .figures.maps import clearest, traits_of
 from .selections import Selections
 from .trained_run import TrainedRun
@@ -143,20 +143,8 @@ class Picture:
         return [caption(said)]
 
     def chart(self, name: str, draw: Callable[[Cloud, Look], Figure]) -> Chart:
-        """With a variant for each colouring, so that the browser recolours it by itself."""
-
-        def every() -> tuple[dict[tuple[str, ...], Figure], Stock]:
-            ring = self._ring()
-            figures: dict[tuple[str, ...], Figure] = {
-                (option,): draw(self.cloud, Look(option, ring, self.marks))
-                for option in self.colour.options
-            }
-            return figures, variants([self.colour.label], figures)
-
-        asked = "figures", self.name, self.marked, self.dots.selections.written
-        figures, stock = self.dots.remembered(asked, every)
-        revision = f"{self.dots.run.id} {self.dots.array} {self.name}"
-        return Chart(name, figures[self.colour.value,], revision=revision, variants=stock)
+        figure = draw(self.cloud, Look(self.colour.value, self._ring(), self.marks))
+        return Chart(name, figure, revision=f"{self.dots.run.id} {self.dots.array} {self.name}")
 
     def table(self, arrangement: int = 0) -> pd.DataFrame:
         if self.marks and self.colour.value == BY_SELECTION:

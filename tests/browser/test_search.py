@@ -53,7 +53,7 @@ def test_the_server_hears_of_an_option_that_is_only_pointed_at(page, address, tm
 
         with page.expect_response(names_it) as asked:
             option.hover()
-        assert asked.value.status == 204
+        assert [figure["name"] for figure in asked.value.json()] == ["reasons"]
         page.keyboard.press("Escape")
     assert "node=" not in page.url
 

@@ -1,3 +1,4 @@
+import json
 from urllib.parse import urlencode
 
 import pytest
@@ -52,17 +53,20 @@ def point(app, label, option, tab=None):
         "option": option,
     }
     request = Request({"type": "http", "query_string": urlencode(asked).encode()})
-    assert side_requests.pointed_at(request).status_code == 204
+    return json.loads(side_requests.pointed_at(request).body)
 
 
 def test_an_option_that_was_pointed_at_is_answered_without_further_work(visit, made, tmp_path):
     app = visit("why", run=finished_run(sequence_recipe(tmp_path)).id)
     before = lead(app)
-    point(app, "User", "u7")
+    (early,) = point(app, "User", "u7")
     assert len(made) == 2
     assert in_url(app, "node") is None
     assert lead(pick_id(app, "User", "u7")) != before
     assert len(made) == 2
+    components = [one.proto for one in app.get("bidi_component")]
+    (shown,) = [json.loads(one.json) for one in components if one.component_name == "chart"]
+    assert early.items() <= shown.items()
 
     other = labelled(app.selectbox, "Compared with").options[2]
     point(app, "Compared with", other)

@@ -56,15 +56,6 @@ class Figure:
         return as_json({"data": self.data, "layout": self.layout, **frames})
 
 
-def variants(labels: Sequence[str], figures: Mapping[tuple[str, ...], Figure]) -> Stock:
-    """A chart's figure for each option of the choices with these labels, all with the same stocks.
-
-    The browser draws one as soon as it is chosen, and the server then only confirms it.
-    """
-    every = [{"options": key, "figure": one.json_without_stocks} for key, one in figures.items()]
-    return Stock({"labels": labels, "figures": every})
-
-
 def merged(part: Part, changes: Part) -> dict[str, Any]:
     """Nested parts are merged too."""
     whole = dict(part)

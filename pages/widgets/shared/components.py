@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from core.views.figures.drawing import Drawing
-    from core.views.figures.figure import Figure, Stock
+    from core.views.figures.figure import Figure
 
 SCRIPTS = {
     "lines": ["controls/lines.js"],
@@ -43,7 +43,6 @@ def chart(
     numbers: "pd.DataFrame | None" = None,
     on_pick: Callable[[dict[str, Any]], None] | None = None,
     revision: str | None = None,
-    variants: "Stock | None" = None,
 ) -> None:
     """The zoom stays for as long as `revision` does, or else the figure.
 
@@ -54,7 +53,6 @@ def chart(
         "figure": figure.json_without_stocks,
         "tab": tab.token,
         "digests": {role: tab.keep(one) for role, one in figure.stocks.items()},
-        "variants": tab.keep(variants) if variants else None,
         "revision": revision,
         "height": figure.height,
     }

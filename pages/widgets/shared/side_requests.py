@@ -1,6 +1,7 @@
 """What a browser asks past Streamlit, which would draw the page again for each question.
 
-`assets/pointing.js` says which option is pointed at, so that its view is made before the click.
+`assets/pointing.js` says which option is pointed at, so that its view is made before the click,
+and gets that view's picture.
 `assets/controls/search.js` asks for the matches of what is typed.
 `assets/charts/chart.js` fetches the stocks that it lacks.
 """
@@ -17,6 +18,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from core.views.address import Address, Changes, changed
+from core.views.blocks import Chart, View, flattened
 from core.views.controls import Choice, Control, Pick, row_of
 
 from .preloading import drawing
@@ -36,12 +38,15 @@ class Offer:
 
     controls: Sequence[Control]
     address: Address
-    make_view: Callable[[Address], object]
+    make_view: Callable[[Address], View]
 
-    def prepare(self, label: str, option: str) -> None:
+    def prepare(self, label: str, option: str) -> list[Chart]:
+        """Makes the view that the option leads to. Returns the charts of its main picture."""
         changes = self._changes(label, option)
-        if changes is not None:
-            self.make_view(changed(self.address, changes))
+        if changes is None:
+            return []
+        view = self.make_view(changed(self.address, changes))
+        return [one for one in flattened([view.picture], unfolds=False) if isinstance(one, Chart)]
 
     def _changes(self, label: str, option: str) -> Changes | None:
         for one in self.controls:
@@ -82,11 +87,22 @@ def this_tab() -> Tab:
 def pointed_at(request: Request) -> Response:
     asked = request.query_params
     offer = _tab_of(request).offer
+    figures = []
     if offer:
         # If it is chosen, the screen tries again, and says what failed.
         with drawing(), suppress(Exception):
-            offer.prepare(asked.get("label", ""), asked.get("option", ""))
-    return Response(status_code=204, headers=NOT_KEPT)
+            charts = offer.prepare(asked.get("label", ""), asked.get("option", ""))
+            figures = [_figure_of(chart) for chart in charts]
+    return JSONResponse(figures, headers=NOT_KEPT)
+
+
+def _figure_of(chart: Chart) -> dict[str, object]:
+    return {
+        "name": chart.name,
+        "figure": chart.figure.json_without_stocks,
+        "digests": {role: one.digest for role, one in chart.figure.stocks.items()},
+        "revision": chart.revision,
+    }
 
 
 def matches(request: Request) -> Response:

@@ -152,9 +152,7 @@ def _chart(block: blocks.Chart) -> None:
         assert on_click is not None
         selection.change(on_click(blocks.Click(**event)))
 
-    chart(
-        block.figure, block.name, None, picked if on_click else None, block.revision, block.variants
-    )
+    chart(block.figure, block.name, None, picked if on_click else None, block.revision)
     _caption(block.caption, block.hint)
     if block.numbers is None:
         pin_button(block)

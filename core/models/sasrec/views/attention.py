@@ -1,8 +1,6 @@
 """Where SASRec looks: in one history, and on average."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -11,7 +9,6 @@ from ....views.address import Address, Changes
 from ....views.blocks import Block, Chart, Click, View, dead_end, heading
 from ....views.controls import Choice, buttons, choice, slider
 from ....views.figures import attention as figures
-from ....views.figures.figure import Figure, Stock, variants
 from ....views.sentences.glossary import TERMS
 from ....views.shared import NO_ATTENTION, even_attention, head_choice
 from ...sequential.entry import Run
@@ -30,9 +27,6 @@ NO_PROOF = (
     "is how far the model's part of the score falls, as on Why."
 )
 ENLARGE = "Click a small picture to see that block and head above."
-# Up to here, the browser gets every block's and head's figures, and switches by itself.
-MOST_VARIANTS = 12
-MOST_SWITCHED_ITEMS = 60
 
 
 def attention_view(run: Run, address: Address) -> View:
@@ -72,53 +66,25 @@ def _one_user(run: Run, address: Address) -> View:
     names = items["name"].tail(count.value)
     first = len(case.history) - len(names) + 1  # as the Playground numbers them
     chosen = block.place, which_head.place - 1 if which_head.place else None
-
-    def past(block: int, head: int | None) -> pd.DataFrame:
-        return items.assign(attention=attention.of(block, head)[-1])
-
-    def drawn(block: int, head: int | None) -> np.ndarray:
-        return attention.of(block, head)[-count.value :, -count.value :]
-
-    def chart(name: str, draw: Callable[[int, int | None], Figure]) -> Chart:
-        def every() -> Stock:
-            options = product(block.options, which_head.options)
-            places = product(range(len(block.options)), [None, *range(heads)])
-            each: dict[tuple[str, ...], Figure] = {
-                option: draw(*place) for option, place in zip(options, places, strict=True)
-            }
-            return variants([block.label, which_head.label], each)
-
-        count_of_variants = len(block.options) * len(which_head.options)
-        is_small = count_of_variants <= MOST_VARIANTS and len(names) <= MOST_SWITCHED_ITEMS
-        key = "variants", name, case.question, count.value
-        stock = run.remembered(key, every) if is_small else None
-        return Chart(name, draw(*chosen), variants=stock)
+    weights = attention.of(*chosen)
+    past = items.assign(attention=weights[-1])
+    drawn = weights[-count.value :, -count.value :]
 
     def enlarge(click: Click) -> Changes:
         return {"layer": str(click.trace // heads + 1), "head": str(click.trace % heads + 1)}
 
-    heatmap = chart(
-        "attention", lambda *which: figures.history_heatmap(drawn(*which), names, first)
-    )
-    numbers = pd.DataFrame(drawn(*chosen), names, names).reset_index(allow_duplicates=True)
-    overview = chart("overview", lambda *which: figures.head_overview(attention.weights, which))
-    blocks: list[Block] = [replace(overview, hint=ENLARGE, on_click=enlarge)]
+    numbers = pd.DataFrame(drawn, names, names).reset_index(allow_duplicates=True)
+    overview = figures.head_overview(attention.weights, chosen)
+    blocks: list[Block] = [Chart("overview", overview, hint=ENLARGE, on_click=enlarge)]
     if guess:
-        bars = chart(
-            "effects",
-            lambda *which: figures.attention_and_effect(
-                past(*which).tail(count.value), guess, first
-            ),
-        )
+        bars = figures.attention_and_effect(past.tail(count.value), guess, first)
         blocks.append(heading("Where it looks, and what makes a difference"))
-        blocks.append(replace(bars, caption=NO_PROOF, numbers=past(*chosen)))
+        blocks.append(Chart("effects", bars, NO_PROOF, past))
     return View(
-        sentences.about_history(
-            past(*chosen), count.value, guess, block.place, case.history.days_ago
-        ),
+        sentences.about_history(past, count.value, guess, block.place, case.history.days_ago),
         notes=asked.notes,
         controls=[asked.who, block, which_head, count],
-        picture=replace(heatmap, caption=ROWS, numbers=numbers),
+        picture=Chart("attention", figures.history_heatmap(drawn, names, first), ROWS, numbers),
         blocks=blocks,
     )
 
@@ -155,17 +121,7 @@ def _categories(run: Run, address: Address) -> View:
         "rare is left blank."
     )
     numbers = ratios.reset_index(allow_duplicates=True)
-    each: dict[tuple[str, ...], Figure] = {
-        (option,): figures.flow_heatmap(found.by_category[place], True)
-        for place, option in enumerate(block.options)
-    }
-    picture = Chart(
-        "categories",
-        each[block.value,],
-        how_to_read,
-        numbers,
-        variants=variants([block.label], each),
-    )
+    picture = Chart("categories", figures.flow_heatmap(ratios, True), how_to_read, numbers)
     return View(sentences.about_categories(ratios), controls=[block], picture=picture)
 
 
