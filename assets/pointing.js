@@ -1,7 +1,8 @@
 // Tells the server which option of a box is highlighted, by the pointer or the keys, so that it can
-// start on the answer. While a short list is open, its other options follow: a finger does not point.
+// start on the answer. The list's other options in view follow, since a finger does not point.
 // The reply holds that answer's picture, which is drawn as soon as the option is chosen.
 const MOST_OPTIONS_AHEAD = 10;
+const UNTIL_A_LIST_IS_DRAWN_MILLISECONDS = 100;
 
 function workAheadForOptions() {
   let replies = new Map(); // by their requests' addresses
@@ -27,10 +28,9 @@ function workAheadForOptions() {
     return replies.get(address);
   };
   const next = () => {
-    if (!highlighted()) return null;
-    const options = highlighted().closest("[role=listbox]").querySelectorAll("[role=option]");
-    const others = options.length <= MOST_OPTIONS_AHEAD ? options : [];
-    return [highlighted(), ...others].map(addressOf).find((address) => !current().has(address));
+    const list = document.getElementById(box.getAttribute("aria-controls"));
+    const options = [highlighted(), ...optionsInView(list).slice(0, MOST_OPTIONS_AHEAD)];
+    return options.filter(Boolean).map(addressOf).find((address) => !current().has(address));
   };
   // One request is under way at a time, so the options that the pointer only crosses are skipped.
   const ask = async () => {
@@ -39,10 +39,14 @@ function workAheadForOptions() {
     isAsking = false;
   };
   const observer = new MutationObserver((records) => {
-    box = records.at(-1).target;
-    if (!isAsking) ask();
+    const used = records.findLast(({ target }) => target.role === "combobox");
+    if (!used) return;
+    box = used.target;
+    const start = () => isAsking || ask();
+    if (used.attributeName === "aria-expanded") setTimeout(start, UNTIL_A_LIST_IS_DRAWN_MILLISECONDS);
+    else start();
   });
-  observer.observe(document.body, { subtree: true, attributeFilter: ["aria-activedescendant"] });
+  observer.observe(document.body, { subtree: true, attributeFilter: ["aria-activedescendant", "aria-expanded"] });
 
   const noteChoice = ({ target, key }) => {
     const option = key === "Enter" ? highlighted() : target.closest?.("[role=option]");
@@ -55,4 +59,11 @@ function workAheadForOptions() {
     const reply = replyTo(chosen);
     for (const chart of document.querySelectorAll(".chart")) chart.drawEarly?.(reply);
   });
+}
+
+function optionsInView(list) {
+  if (!list) return [];
+  const frame = list.getBoundingClientRect();
+  const isInView = ({ top, bottom }) => bottom > frame.top && top < frame.bottom;
+  return [...list.querySelectorAll("[role=option]")].filter((option) => isInView(option.getBoundingClientRect()));
 }
