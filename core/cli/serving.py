@@ -49,8 +49,16 @@ def serve(
     os.environ.update({SWITCH: "1" if present else "", VARIABLE: " ".join(public_hosts)})
     from streamlit.web.cli import main
 
+    _look_for_no_components()
     # In this process, since another would have to import all that this one has once more.
     main(arguments, prog_name="streamlit")
+
+
+def _look_for_no_components() -> None:
+    """Streamlit would read every installed package's description. The app brings its own."""
+    from streamlit.components.v2 import manifest_scanner
+
+    manifest_scanner.scan_component_manifests = lambda max_workers=None: []
 
 
 def _prepare_maps() -> None:
