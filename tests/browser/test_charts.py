@@ -1,6 +1,7 @@
 """What charts do in the browser, without the server."""
 
 import re
+from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
@@ -19,7 +20,10 @@ from tests.helpers import finished_run, graph_recipe, sequence_recipe
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label, exact=True).click()
+    """Once the server has been asked for its picture."""
+    query = urlencode({"label": label, "option": option})
+    with page.expect_request(lambda request: request.url.endswith(query)):
+        page.get_by_role("combobox", name=label, exact=True).click()
     page.get_by_role("option", name=option, exact=True).click()
 
 
@@ -68,6 +72,41 @@ def test_a_block_is_switched_at_once_and_a_far_chart_waits_for_its_turn(page, ad
     assert far.evaluate("chart => [chart.drawn.startsWith('waiting'), !chart.layout]") == [True] * 2
     far.scroll_into_view_if_needed()
     expect(far.locator(".barlayer .point").first).to_be_attached()
+
+
+def test_a_picture_that_no_answer_confirms_is_taken_back(page, address, tmp_path):
+    page.goto(f"{address}/why?run={finished_run(sequence_recipe(tmp_path)).id}")
+    shows_the_answer = "chart => chart.shows.startsWith(chart.wanted.figure)"
+    with lagging(page, "The strongest reason"):
+        bars = chart(page, "reasons").element_handle()
+        with page.expect_response(re.compile(r"pointed\?.*option=u0$")):
+            page.get_by_role("combobox", name="User", exact=True).click()
+        page.get_by_role("option").first.click()
+        page.wait_for_function(f"chart => !({shows_the_answer})(chart)", arg=bars)
+        early = bars.evaluate("chart => chart.shows")
+        page.wait_for_function(shows_the_answer, arg=bars)
+        assert not page.get_by_test_id("stApp").get_attribute("aria-busy")
+    page.wait_for_function("([chart, early]) => chart.shows === early", arg=[bars, early])
+
+
+def test_a_choice_redraws_the_page_only_once_its_answer_is_whole(page, address, tmp_path):
+    page.goto(f"{address}/attention?run={finished_run(sequence_recipe(tmp_path)).id}")
+    says(page, "block 1 looks most at")
+    settle(page)
+    watch = """() => {
+        const later = setTimeout;  // without its deadline, so that a slow computer passes too
+        window.setTimeout = (act, wait, ...more) => (wait === 250 ? 0 : later(act, wait, ...more));
+        window.states = [];
+        const app = document.querySelector("[data-testid=stApp]");
+        const observer = new MutationObserver(() => states.push(app.dataset.testScriptState));
+        observer.observe(app, { attributeFilter: ["data-test-script-state"] });
+        window.unwatch = () => (window.setTimeout = later);
+    }"""
+    page.evaluate(watch)
+    choose(page, "Block", "2")
+    says(page, "block 2 looks most at")
+    settle(page)
+    assert page.evaluate("() => (unwatch(), states)") == []
 
 
 def test_a_picture_is_put_back_on_the_next_visit_and_still_answers(page, address, tmp_path):

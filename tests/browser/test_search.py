@@ -1,5 +1,3 @@
-from urllib.parse import parse_qs, urlsplit
-
 from playwright.sync_api import expect
 
 from tests.browser.driving import says, settle
@@ -41,20 +39,29 @@ def test_the_search_box_works_by_keyboard_mouse_and_touch(touch_page, address, t
     expect(history.last).to_contain_text(". i4")
 
 
-def test_the_server_hears_of_an_option_that_is_only_pointed_at(page, address, tmp_path):
+def test_the_server_hears_of_options_in_view_and_of_one_pointed_at(page, address, tmp_path):
     page.goto(f"{address}/why?run={finished_run(sequence_recipe(tmp_path)).id}")
-    for label in ("User", "Compared with"):
-        page.get_by_role("combobox", name=label, exact=True).click()
-        option = page.get_by_role("option").nth(3)
-        wanted = {"label": [label], "option": option.inner_text().split()[:1]}
-
-        def names_it(response, wanted=wanted):
-            return wanted.items() <= parse_qs(urlsplit(response.url).query).items()
-
-        with page.expect_response(names_it) as asked:
-            option.hover()
-        assert [figure["name"] for figure in asked.value.json()] == ["reasons"]
+    keep = """() => {
+        const ask = fetch;
+        window.heard = [];
+        window.fetch = (to, ...more) => {
+            if (`${to}`.startsWith("pointed?")) heard.push(new URL(to, location).searchParams);
+            return ask(to, ...more);
+        };
+    }"""
+    has_heard = """([label, option]) =>
+        heard.some((query) => query.get("label") === label && query.get("option") === option)"""
+    says(page, "The strongest reason")
+    page.evaluate(keep)
+    options = page.get_by_role("option")
+    for label in ("Compared with", "User"):
         page.keyboard.press("Escape")
+        page.get_by_role("combobox", name=label, exact=True).click()
+        page.wait_for_function(has_heard, arg=[label, options.nth(3).inner_text().split()[0]])
+    far = ["User", options.nth(30).inner_text().split()[0]]
+    assert not page.evaluate(has_heard, far)
+    options.nth(30).hover()
+    page.wait_for_function(has_heard, arg=far)
     assert "node=" not in page.url
 
 
