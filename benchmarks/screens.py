@@ -1,6 +1,6 @@
 """How long a person waits in Chromium, as a multiple of a bare Streamlit app's change of page.
 
-`python -m benchmarks.screens DATA [PART ...] [--keep FOLDER] [--checkout FOLDER] [--pointing S]`
+`python -m benchmarks.screens DATA [PART ...] [--keep FOLDER] [--checkout FOLDER] [--unprepared]`
 
 A time runs from the click until the script has ended and the figures in view are drawn.
 """
@@ -76,6 +76,11 @@ def two():
 
 st.navigation([st.Page(one, title="One"), st.Page(two, title="Two")]).run()
 """
+WITHOUT_POINTING = """
+const ask = window.fetch;
+const isPointing = (address) => String(address).startsWith("pointed?");
+window.fetch = (to, ...more) => (isPointing(to) ? Promise.reject() : ask(to, ...more));
+"""
 STOPWATCH = Path(__file__).with_name("stopwatch.js").read_text(encoding="utf-8")
 
 
@@ -86,7 +91,7 @@ class Bench:
     kept: Path
     bare_page: Page
     targets: Targets
-    pointing: float = 0  # the seconds for which the pointer rests on an option before the click
+    is_unprepared: bool = False  # whether the server hears nothing of an option before its click
 
     def bare_seconds(self) -> float:
         """Timed anew for each part, since a computer's speed drifts."""
@@ -100,15 +105,19 @@ class Bench:
     @contextmanager
     def app(self, workspace: Path, query: str = "") -> Iterator[Page]:
         """Home, from a new server in a new browser profile."""
+        with new_page(self.browser) as page, self.app_in(page, workspace, query):
+            yield page
+
+    @contextmanager
+    def app_in(self, page: Page, workspace: Path, query: str = "") -> Iterator[None]:
         command = [sys.executable, "-m", "core", "--port"]
         environment = {"PATHLENS_HOME": str(workspace), "PYTHONPATH": str(self.checkout)}
-        with (
-            serving(command, self.checkout, environment) as address,
-            new_page(self.browser) as page,
-        ):
+        if self.is_unprepared:
+            page.add_init_script(WITHOUT_POINTING)
+        with serving(command, self.checkout, environment) as address:
             page.goto(f"{address}/?{query}", wait_until="commit")
             page.wait_for_function("document.body?.textContent.includes('Use my data')")
-            yield page
+            yield
 
     def stored_run(self, name: str, make_recipe: Callable[[Path], Recipe]) -> Run:
         """The one run of a kept workspace. It is trained if it is not there."""
@@ -192,7 +201,7 @@ def visit(page: Page, title: str, pause: float = SECONDS_BETWEEN_CLICKS) -> floa
     return clicking(page, link, pause)
 
 
-def choosing(page: Page, box: Locator, pointing: float) -> float | None:
+def choosing(page: Page, box: Locator) -> float | None:
     """The median over some options that have not been chosen yet. None if it has but one."""
     options = page.get_by_role("option")
     tried = {box.input_value()}
@@ -210,10 +219,7 @@ def choosing(page: Page, box: Locator, pointing: float) -> float | None:
             break
         option = options.nth(places[0])
         tried.add(option.inner_text())
-        page.wait_for_timeout(1000 * max(DOUBLE_CLICK_SECONDS - pointing, 0))
-        if pointing:
-            option.hover()
-        times.append(clicking(page, option, pointing))
+        times.append(clicking(page, option, DOUBLE_CLICK_SECONDS))
     return statistics.median(times) if times else None
 
 
@@ -248,7 +254,7 @@ def every_screen(bench: Bench, name: str, run: Run) -> None:
         for screen in filter(OPTIONS.__contains__, screens):
             visit(page, title_of(screen))
             for label, box in boxes_of(page, screen).items():
-                typical = choosing(page, box, bench.pointing)
+                typical = choosing(page, box)
                 if typical is not None:
                     what = f"{name}, another {label} on {title_of(screen)}"
                     bench.at_most(what, typical, bare, ANOTHER_OPTION)
@@ -265,7 +271,7 @@ def many_nodes(bench: Bench) -> None:
     with bench.app(run.folder.parents[1], address_of(run)) as page:
         first = visit(page, "Why", SECONDS_ON_HOME)
         print(f"       the first Why of {MANY_NODES:,} nodes: {first:.2f} s")
-        seconds = choosing(page, boxes_of(page, "why")["node or user"], bench.pointing)
+        seconds = choosing(page, boxes_of(page, "why")["node or user"])
     assert seconds is not None
     bench.at_most(f"Why for another of {MANY_NODES:,} nodes", seconds, bare, ANOTHER_OF_MANY_NODES)
 
@@ -296,10 +302,10 @@ def with_copies(bench: Bench, run: Run, count: int) -> dict[str, float]:
 
 
 def first_why(bench: Bench) -> None:
-    """In an empty workspace, with every click as soon as it can be made."""
-    with TemporaryDirectory() as folder:
+    """With an empty workspace, an open tab with an empty cache, and no pause before any click."""
+    with TemporaryDirectory() as folder, new_page(bench.browser) as page:
         started = time.time()
-        with bench.app(Path(folder)) as page:
+        with bench.app_in(page, Path(folder)):
             print(f"       from the server's start to Home: {time.time() - started:.2f} s")
             page.get_by_role("button", name="Train").first.wait_for()
             finished = page.get_by_role("button", name="Open", exact=True)
@@ -335,7 +341,9 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}, or as in movies-sasrec")
     parser.add_argument("--keep", type=Path, help="keep the trained runs here, for the next call")
     parser.add_argument("--checkout", type=Path, default=Path(__file__).parents[1])
-    parser.add_argument("--pointing", type=float, default=0, help="rest so long on an option, in s")
+    parser.add_argument(
+        "--unprepared", action="store_true", help="no work ahead for a list's options"
+    )
     given = parser.parse_intermixed_args()
     parts = given.parts or list(PARTS)
     recipes = recipes_of(given.data.absolute(), parts)
@@ -348,7 +356,7 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         with bare_app(browser) as bare_page:
             checkout = given.checkout.absolute()
-            bench = Bench(browser, checkout, kept, bare_page, targets, given.pointing)
+            bench = Bench(browser, checkout, kept, bare_page, targets, given.unprepared)
             for name, recipe in recipes.items():
                 every_screen(bench, name, bench.stored_run(name, partial(_given, recipe)))
             for part, measure in (("nodes", many_nodes), ("runs", many_runs), ("start", first_why)):
