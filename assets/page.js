@@ -1,5 +1,7 @@
 // What Streamlit leaves to the page: double clicks, the Back button, reconnecting, wide lists, loading ahead, and where a new screen starts.
 const DOUBLE_CLICK = { milliseconds: 450, pixels: 8 };
+const UNTIL_A_CHOICE_IS_SENT_MILLISECONDS = 30;
+const MENU_LINK = "[data-testid=stSidebarNavLink], [data-testid=stTopNavLink]";
 const ONCE_ONLY = "button:not([data-testid^=stNumberInputStep], .walkthrough button, .player button), [role=option]";
 
 export default function ({ data, setTriggerValue }) {
@@ -7,6 +9,7 @@ export default function ({ data, setTriggerValue }) {
   if (!window.pathlensPage) {
     rerunAfterReconnecting();
     ignoreSecondClicks();
+    sendChoicesBeforeLeaving();
     markChoicesInMenu();
     keepOneStepForEachAction();
     workAheadForOptions();
@@ -74,6 +77,25 @@ function keepOneStepForEachAction() {
     else history.replaceState(...state);
     isNewAction = false;
   };
+}
+
+// A control tells the server a moment after its click, and the menu at once. If the menu comes first,
+// Streamlit draws the old screen's answer into the new one, and the page goes blank.
+function sendChoicesBeforeLeaving() {
+  const later = (act) => setTimeout(act, UNTIL_A_CHOICE_IS_SENT_MILLISECONDS);
+  let unsent = 0;
+  const watch = (event) => {
+    const link = event.target.closest?.(MENU_LINK);
+    if (!link) {
+      unsent += 1;
+      later(() => (unsent -= 1));
+    } else if (unsent && event.type === "click") {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+      later(() => link.click());
+    }
+  };
+  for (const type of ["click", "pointerup", "keydown"]) window.addEventListener(type, watch, { capture: true });
 }
 
 // A list of options is not inside its box, so style.css cannot tell whose it is.

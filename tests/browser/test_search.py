@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.driving import says, settle
@@ -63,6 +65,15 @@ def test_the_server_hears_of_options_in_view_and_of_one_pointed_at(page, address
     options.nth(30).hover()
     page.wait_for_function(has_heard, arg=far)
     assert "node=" not in page.url
+
+
+def test_a_choice_goes_along_to_a_screen_that_is_opened_at_the_same_moment(page, address, tmp_path):
+    page.goto(f"{address}/why?run={finished_run(sequence_recipe(tmp_path)).id}")
+    page.get_by_role("combobox", name="User", exact=True).click()
+    link = page.get_by_test_id("stSidebarNavLink").filter(has_text="Attention").element_handle()
+    page.get_by_role("option").first.evaluate("(one, link) => (one.click(), link.click())", link)
+    says(page, "looks most at")
+    expect(page).to_have_url(re.compile(r"/attention\?.*node=u0"))
 
 
 def test_a_page_is_run_again_once_its_connection_is_back(page, address):
