@@ -7,7 +7,18 @@ export default function ({ data, key, parentElement, setTriggerValue }) {
   holder.box ??= new SearchBox(holder, key);
   holder.box.report = (picked) => setTriggerValue("picked", picked);
   holder.box.update(data);
+  if (!window.pathlensSearch) window.addEventListener("popstate", forgetUnconfirmedChoices);
+  window.pathlensSearch = true;
   return () => holder.isConnected || holder.box.unwatch();
+}
+
+// Back may overtake a choice, and the server then has nothing new to tell its box.
+function forgetUnconfirmedChoices() {
+  for (const { box } of document.querySelectorAll(".search")) {
+    if (!box) continue;
+    box.chosen = box.data.chosen;
+    box.close();
+  }
 }
 
 class SearchBox {
