@@ -101,4 +101,4 @@ def test_a_class_is_told_what_counts_more_against_it():
     reasons.ways.return_value = pd.DataFrame({"phrase": ["X", "Y"], "contribution": [1, -2]})
     said = about_class(reasons)
     assert "reasons for it are sun. The feature that counts most is against it: ice." in said
-    assert said.endswith("those through Y count most, and against it.")
+    assert said.endswith("counts most is through Y, and it counts against.")

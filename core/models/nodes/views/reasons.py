@@ -55,7 +55,7 @@ def about_class(reasons: Reasons) -> str:
     who = f"the {counted(count, target)}"
     if count == reasons.MOST_SUBJECTS:
         who = f"a random {count} of the {plural(target)}"
-    said = f"On average, for {who} that the model puts in {named(reasons.answer)} on evidence"
+    said = f"On average, for {who} that the model has reasons to put in {named(reasons.answer)}"
     return f"{said}, {_features_of_a_class(reasons)}{_links_of_a_class(reasons)}"
 
 
@@ -107,8 +107,8 @@ def _links_of_a_class(reasons: Reasons) -> str:
     if ways.empty:
         return ""
     way = longest_bar(ways)
-    side = ", and against it" if way["contribution"] < 0 else ""
-    return f" Of their links, those through {way['phrase']} count most{side}."
+    side = ", and it counts against" if way["contribution"] < 0 else ""
+    return f" The single connection that counts most is through {way['phrase']}{side}."
 
 
 def _truth(reasons: Reasons, own: pd.Series) -> str:

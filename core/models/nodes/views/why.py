@@ -150,7 +150,7 @@ def _each_class(explainer: GraphExplainer, address: Address, kind: str) -> View:
     reasons = explainer.why.of_class(which.value)
     if reasons is None:
         return View(
-            f"The model puts nothing in {named(which.value)} on evidence.", controls=[which]
+            f"The model has no reason to put anything in {named(which.value)}.", controls=[which]
         )
     charts = []
     for title in ("By feature", "By link"):
