@@ -63,8 +63,7 @@ def node_reasons(own, by_structure, constant):
     reasons.inference.problem.target = "film"
     reasons.inference.problem.sentences = {"FSF": "Two films that share a studio"}
     reasons.structures.return_value = pd.Series({"FSF": by_structure})
-    columns = ["structure", "place", "middle", "contribution"]
-    reasons.ways.return_value = pd.DataFrame(columns=columns)
+    reasons.strongest_ways.return_value = []
     reasons.features.return_value = pd.DataFrame({"name": ["a word"], "contribution": [own]})
     return reasons
 
