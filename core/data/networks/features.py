@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,18 @@ class Features:
         joined.indices = joined.indices.astype(np.int32)
         joined.indptr = joined.indptr.astype(np.int32)
         return joined
+
+    @property
+    def sources(self) -> list[slice]:
+        """The matrix's columns: the targets' own, each bag's, and each whole's."""
+        own = self.network.features.get(self.target)
+        widths = [
+            0 if own is None else own.shape[1],
+            *(np.count_nonzero(weights) for weights in (self.trained or self)._weights),
+            *(whole.values.shape[1] for whole in self.wholes),
+        ]
+        bounds = pairwise(accumulate(widths, initial=0))
+        return [slice(start, stop) for start, stop in bounds if stop > start]
 
     @cached_property
     def names(self) -> pd.Series:

@@ -60,7 +60,6 @@ class Classification:
             self.truth[part] = as_tensor(problem.labels.truth[nodes], device)
         self.class_weights = self._balanced_weights() if problem.settings.balance else None
         self.simple_methods = Baselines(problem)
-        self.members = Members(self.simple_methods)
         self.weighting: Weighting | None = None  # of the blend, once a report has fitted it
 
     def loss(self, model: NodeNetwork, graph: Graph, rng: np.random.Generator) -> Tensor:
@@ -98,8 +97,9 @@ class Classification:
         adds: list[dict[str, Any]] = []
         if self.problem.settings.blend:
             with stage("blend"):
-                self.weighting, adds = self.members.weigh(logits)
-                blend = self.members.blend(self.weighting)
+                members = Members(self.simple_methods, logits)
+                self.weighting, adds = members.weigh()
+                blend = members.blend(self.weighting)
         scorers = {MODEL: Scorer(self._blended(logits, graph, blend), embeddings)}
         if blend:
             scorers[ALONE] = Scorer(logits)

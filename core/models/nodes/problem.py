@@ -111,6 +111,10 @@ class GraphProblem:
         wholes = self.reader.features() if settings.text_model else []
         return Features(network, target, bags, trained, past, wholes)
 
+    @property
+    def feature_sources(self) -> list[slice]:
+        return self.described.sources
+
     @cached_property
     def reader(self) -> Reader:
         settings = self.settings

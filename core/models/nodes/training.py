@@ -14,6 +14,7 @@ from ...data.networks.similarity.semsim import Similarity
 from ...learning.products import ConstantMatrix, as_tensor
 from ...learning.stages import stage, tracked
 from ...learning.trainable import Outcome, Validation
+from ...tasks.classification.blend.members import Members
 from ...tasks.classification.verdicts import Judgement, judge, shuffled_among_equals
 from .attention import Attention
 from .graph import Graph, SimilarityProduct
@@ -107,17 +108,19 @@ class GraphTraining:
         return GraphTraining(self.problem.on_everything(), self.device, self.starts_deep)
 
     def answering_arrays(self, tested: "GraphTraining") -> dict[str, np.ndarray]:
-        own = self.objective
         theirs = tested.objective
         arrays = self.layer_arrays()
-        assert isinstance(own, Classification)
         assert isinstance(theirs, Classification)
         if self.problem.settings.blend:
             weighting = theirs.weighting
             if weighting is None:  # the test was in another process
-                weighting, _ = theirs.members.weigh(tested.module(tested.graph).cpu().numpy())
-            arrays["linear"] = own.members.blend(weighting).as_array()
+                weighting, _ = tested._members().weigh()
+            arrays["linear"] = self._members().blend(weighting).as_array()
         return arrays
+
+    def _members(self) -> Members:
+        assert isinstance(self.objective, Classification)
+        return Members(self.objective.simple_methods, self.module(self.graph).cpu().numpy())
 
     def without(self, structure: int) -> Graph:
         """The graph with one structure taken out of every layer."""

@@ -41,7 +41,7 @@ def logistic_regressions(
     features: sparse.csr_array, labels: Labels, train: np.ndarray
 ) -> dict[str, Linear]:
     """One for each penalty."""
-    with _quietly_on_one_thread():
+    with quietly_on_one_thread():
         return {
             f"C = {c:g}": _fitted(features[train], labels, train, c)
             for c in tracked(INVERSE_PENALTIES)
@@ -51,7 +51,7 @@ def logistic_regressions(
 def cross_validated(features: sparse.csr_array, labels: Labels, nodes: np.ndarray) -> float:
     """The Macro-F1 of a logistic regression, with each fold of the nodes held out in turn."""
     predicted = []
-    with _quietly_on_one_thread():
+    with quietly_on_one_thread():
         for fold in np.array_split(nodes, FOLDS):
             others = np.setdiff1d(nodes, fold)
             linear = _fitted(features[others], labels, others, INVERSE_PENALTIES[1])
@@ -90,7 +90,7 @@ def naive_bayes(features: sparse.csr_array, labels: Labels, train: np.ndarray) -
 
 
 @contextmanager
-def _quietly_on_one_thread() -> Iterator[None]:
+def quietly_on_one_thread() -> Iterator[None]:
     """BLAS threads only wait for one another on vectors this short."""
     from threadpoolctl import threadpool_limits
 

@@ -27,6 +27,13 @@ class LabelledProblem(NodeProblem, Protocol):
     def has_evidence(self) -> np.ndarray:
         """Which nodes have a feature or a neighbour."""
 
+    @property
+    def feature_sources(self) -> Sequence[slice]:
+        """The features' columns, by where they come from."""
+
+    def known_at(self, part: str) -> np.ndarray:
+        """The nodes that are there at the end of a part of the split."""
+
 
 @dataclass(frozen=True)
 class Predictions:

@@ -1,14 +1,17 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 import torch
+from scipy import sparse
 
 from core.models.nodes.training import GraphTraining
 from core.tasks.classification import metrics
-from core.tasks.classification.blend.blend import MODEL_TERM
-from core.tasks.classification.blend.fitting import Judged, fit_weighting
+from core.tasks.classification.blend.blend import MODEL_TERM, TAUGHT
+from core.tasks.classification.blend.fitting import Judged, fit_weighting, what_each_adds
+from core.tasks.classification.blend.taught import taught_regressions
 from tests.helpers import CPU, graph_recipe, planted_recipe, trainable_for, trained
 
 FEATURES = ("features", "C = 1")
@@ -52,6 +55,39 @@ def test_no_test_label_reaches_an_answer(tmp_path):
         with torch.no_grad():
             answers.append(task.outcome().tables["predictions"][["prediction", "confidence"]])
     pd.testing.assert_frame_equal(*answers)
+
+
+def test_a_word_that_no_training_node_has_is_learned_from_the_models_guesses():
+    # Nodes 0 and 1 train. Node 4 comes after the training period. Column 3 is a source of its own.
+    features = [[1, 0, 0, 1], [0, 0, 0, 0], [0, 1, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0]]
+    truth = np.array([[1, 0], [0, 1], [1, 0], [1, 0], [1, 0]], bool)
+    problem = SimpleNamespace(
+        features=sparse.csr_array(np.array(features, np.float32)),
+        feature_sources=[slice(0, 3), slice(3, 4)],
+        labels=SimpleNamespace(truth=truth, is_multilabel=False),
+        split={"train": np.arange(2)},
+        known_at=lambda part: np.arange(4),
+    )
+    all_guess_the_second = np.tile(np.float32([0, 5]), (5, 1))
+    words, other = (one.weights for one in taught_regressions(problem, all_guess_the_second))
+    assert np.sign(words[:, 1] - words[:, 0]).tolist() == [-1, 1, 0, 0]
+    assert np.sign(other[:, 1] - other[:, 0]).tolist() == [0, 0, 0, -1]
+
+
+def test_each_source_of_features_has_its_own_columns(tmp_path):
+    problem = trainable_for(graph_recipe(tmp_path, "features_from=['FS', 'FW']")).problem
+    studios, weekdays = (problem.described.names[one] for one in problem.feature_sources)
+    assert studios.str.endswith("(by FS)").all()
+    assert weekdays.str.endswith("(by FW)").all()
+    assert problem.feature_sources[-1].stop == problem.features.shape[1]
+
+
+def test_what_the_model_adds_includes_what_it_has_taught():
+    rng = np.random.default_rng(0)
+    strengths = {MODEL_TERM: 0, ("features", f"{TAUGHT} 1"): 4, FEATURES: 0}
+    validation, test = (judged(rng, 500, [0.5, 0.5], strengths) for _ in range(2))
+    adds = what_each_adds(validation, test, fit_weighting(validation, list(strengths)), [])
+    assert {one["signal"]: one["adds"] for one in adds}["model"] > 0.4
 
 
 def test_the_paper_preset_is_the_model_alone(tmp_path):

@@ -18,9 +18,15 @@ from ..baselines import Linear, vote_weights
 Term = tuple[Signal, str]  # the second part is a vote's structure, or a linear model's name
 BALLOTS: tuple[Signal, ...] = ("vote", "guesses")
 MODEL_TERM: Term = ("model", "score")
+TAUGHT = "taught by the model, source"
 # Blank ballots that every node gets, so that one faint neighbour is not a unanimous vote.
 BLANK_KNOWN = 0.3
 BLANK_GUESSED = 0.5
+
+
+def needs_the_model(term: Term) -> bool:
+    signal, name = term
+    return signal in ("model", "guesses") or (signal == "features" and name.startswith(TAUGHT))
 
 
 @dataclass(frozen=True)

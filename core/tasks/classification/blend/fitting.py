@@ -13,7 +13,7 @@ from ....analysis.intervals import gains, resampled, score_of
 from ....learning.stages import tracked
 from .. import metrics
 from ..baselines import Linear
-from .blend import MODEL_TERM, Term
+from .blend import MODEL_TERM, Term, needs_the_model
 
 # The weights are pulled towards this share for the model, and equal ones for the rest.
 MODEL_SHARE = 0.5
@@ -109,8 +109,9 @@ def what_each_adds(
     """The test Macro-F1 that is lost when the weights are fitted again without each part."""
     without: dict[str, np.ndarray] = {}
     for signal in tracked(dict.fromkeys(signal for signal, _ in validation.terms)):
-        gone = {signal, "guesses"} if signal == "model" else {signal}  # the guesses are the model's
-        rest = [term for term in validation.terms if term[0] not in gone]
+        rest = [term for term in validation.terms if term[0] != signal]
+        if signal == "model":
+            rest = [term for term in rest if not needs_the_model(term)]
         without[signal] = test.tally(fit_weighting(validation, rest, baselines), validation)
     return gains(test.tally(weighting, validation), without, metrics.macro_f1)
 

@@ -1,6 +1,7 @@
 """A model's logits blended with the simple methods, from the fit to the test."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -9,19 +10,21 @@ import numpy as np
 from ....learning.stages import stage
 from ..baselines import Linear, naive_bayes
 from ..evaluation import Baselines
-from .blend import MODEL_TERM, Blend, Term, votes_among
+from .blend import MODEL_TERM, TAUGHT, Blend, Term, votes_among
 from .fitting import Judged, Weighting, fit_weighting, what_each_adds
+from .taught import taught_regressions
 
 
 @dataclass(frozen=True)
 class Members:
-    """What a blend is made of beside the model, all of it fitted to the training nodes."""
+    """What a blend is made of. None of it has seen a label but those of the training nodes."""
 
     baselines: Baselines
+    logits: np.ndarray  # the model's
 
-    def weigh(self, logits: np.ndarray) -> tuple[Weighting, list[dict[str, Any]]]:
+    def weigh(self) -> tuple[Weighting, list[dict[str, Any]]]:
         """The weights, fitted on validation, and what each signal adds to the test score."""
-        validation, test = self._held_out_terms(logits)
+        validation, test = self._held_out_terms()
         simple_methods: list[Term] = [
             ("features", self.baselines.best_regression[0]),
             ("vote", self.baselines.best_similarity.text),
@@ -33,19 +36,19 @@ class Members:
 
     def blend(self, weighting: Weighting) -> Blend:
         problem = self.baselines.problem
-        linear = weighting.merged(self._linears())
+        linear = weighting.merged(self._linears)
         return Blend(weighting.weights, linear, problem.labels, problem.split["train"])
 
-    def _held_out_terms(self, logits: np.ndarray) -> tuple[Judged, Judged]:
+    def _held_out_terms(self) -> tuple[Judged, Judged]:
         """Every term's values for the validation nodes, and for the test nodes."""
         problem = self.baselines.problem
         labels = problem.labels
         validation = problem.split["validation"]
         test = problem.split["test"]
-        votes = votes_among(problem.similarities, logits, labels, problem.split["train"])
+        votes = votes_among(problem.similarities, self.logits, labels, problem.split["train"])
         terms = chain(
-            [(MODEL_TERM, logits)],
-            ((term, one.scores(problem.features)) for term, one in self._linears().items()),
+            [(MODEL_TERM, self.logits)],
+            ((term, one.scores(problem.features)) for term, one in self._linears.items()),
             ((vote.term, vote.shares()) for vote in votes),
         )
         validated = {}
@@ -59,8 +62,11 @@ class Members:
             Judged(tested, labels.truth[test], labels.is_multilabel),
         )
 
+    @cached_property
     def _linears(self) -> dict[Term, Linear]:
         problem = self.baselines.problem
         bayes = naive_bayes(problem.features, problem.labels, problem.split["train"])
         linears = self.baselines.regressions | {"naive Bayes": bayes}
+        taught = taught_regressions(problem, self.logits)
+        linears |= {f"{TAUGHT} {number}": one for number, one in enumerate(taught, 1)}
         return {("features", name): one for name, one in linears.items()}
