@@ -1,6 +1,6 @@
 """HAEGNN on HGB's split of DBLP: `python -m benchmarks.hgb DATA [--seeds N]`.
 
-DATA holds the folder DBLP, and HGB/label.dat (see docs/benchmarks.md). It needs the extra `text`.
+DATA holds the folder DBLP, and HGB/label.dat (see docs/benchmarks.md).
 Validation chooses among the candidates, and only the default's and the choice's tests are shown.
 """
 
@@ -13,7 +13,6 @@ import numpy as np
 import pandas as pd
 
 from core.recipes.recipe import Recipe
-from core.workspace.encoders.finding import OFFERED
 
 from .graphs import SEEDS, public_recipe
 from .harness import Targets, results_of
@@ -21,14 +20,15 @@ from .harness import Targets, results_of
 LEAST = 0.953
 VALIDATION_SHARE = 0.2  # of the labelled authors, as in HGB's own code
 SPLIT = "split={train = 'train.csv', validation = 'validation.csv', test = 'test.csv'}"
-MEANING = f"text_model={OFFERED[0].name}"
 LONGER_PATHS = "structures=['APA', 'APCPA', 'APTPA', 'APAPA']"
 CANDIDATES = {
     "default": [],
-    "conferences as features": ["features_from=['APT', 'APC']"],
-    "meaning": [MEANING],
     "paths through terms and co-authors": [LONGER_PATHS],
-    "those paths, and meaning": [LONGER_PATHS, MEANING],
+    "those paths, and conferences as features": [LONGER_PATHS, "features_from=['APT', 'APC']"],
+    "those, and the co-authors' conferences": [
+        LONGER_PATHS,
+        "features_from=['APT', 'APC', 'APAPC']",
+    ],
 }
 
 
