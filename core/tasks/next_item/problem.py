@@ -98,6 +98,16 @@ class NextItemProblem:
     def training_events(self) -> NDArray[np.int64]:
         return ranges(self.histories.starts, self.train_ends - self.histories.starts)
 
+    def trained_after(self, moments: NDArray[np.float64]) -> NDArray[np.float64]:
+        """For each moment, the share of the training events that are later."""
+        times = self._training_times
+        return 1 - times.searchsorted(moments, "right") / len(times)
+
+    @cached_property
+    def _training_times(self) -> NDArray[np.float64]:
+        assert self.histories.times is not None
+        return np.sort(self.histories.times[self.training_events()])
+
     def counting(self, events: NDArray[np.int64]) -> NDArray[np.int64]:
         return events[self.histories.is_goal[events]] if self.histories.has_goal else events
 

@@ -1,8 +1,11 @@
 """The lists of what is new and of what is due again, and the chances of all lists."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
 import core
 from core.analysis.calibration import calibration_error, reliability
@@ -11,12 +14,14 @@ from core.preparation import prepare
 from core.recipes.recipe import check_recipe
 from core.screens.opened import OpenedRun
 from core.screens.screens import view_of
+from core.tasks.next_item.lists.chances import chances_of, fit_chances
 from core.tasks.next_item.lists.evidence import Evidence
+from core.tasks.next_item.lists.held_out import HeldOut, Top
 from core.views.address import changed
 from core.views.blocks import Chart, Text, flattened
 from core.views.hit_rates import standing_of
 from core.views.questions import BEATEN
-from tests.helpers import answer, finished_run, sequence_recipe
+from tests.helpers import answer, finished_run, sequence_recipe, trainable_for
 
 START = pd.Timestamp("2024-01-01 10:00")
 GAPS = {"milk": 7, "soap": 28, "salt": 56}
@@ -88,6 +93,21 @@ def test_the_chances_come_true_in_the_week_after_the_data(run, log, which):
     bands = reliability(table["chance"].to_numpy(), came_true(table, log[1]))
     assert calibration_error(bands) < 0.06
     assert table["chance"].sum() == pytest.approx(came_true(table, log[1]).sum(), rel=0.25)
+
+
+def test_a_real_list_gets_no_credit_for_what_the_model_knew_of_later_weeks(tmp_path):
+    events = shopping(19)
+    last_week = START + pd.to_timedelta(events["user"].str[1:].astype(int) % 16 + 4, "W")
+    problem = trainable_for(recipe_of(events[events["time"] < last_week], tmp_path)).problem
+    held_out = HeldOut.of(problem, "validation", 1000)
+    earliness = problem.trained_after(held_out.sequences.now)[:, None]
+    hits = np.random.default_rng(0).random((240, 20)) < expit(3 * earliness - 2)
+    top = Top(np.zeros(hits.shape, int), np.zeros(hits.shape))
+    fitted = fit_chances(Mock(problem=problem, asked=held_out.asked, hits=lambda _: hits), top)
+    today = problem.whole_cases(np.flatnonzero(problem.histories.lengths > 28))
+    chances = chances_of(fitted, problem, today, *[top.scores[: len(today)]] * 2)
+    assert hits.mean() > 2 * expit(-2)
+    assert chances.mean() == pytest.approx(expit(-2), abs=0.04)
 
 
 def test_a_filter_changes_no_chance(run):

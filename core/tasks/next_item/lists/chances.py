@@ -2,6 +2,9 @@
 
 A score orders one user's items, but says nothing of how much that user will have. So the chance is
 a logistic function of the item's standing in the list, and of the user's habits.
+
+A held-out basket is easier to guess than a real one, since the model has learned from other users'
+later baskets. The term `foresight` takes up that advantage, and is 0 for a list that is made today.
 """
 
 import numpy as np
@@ -13,7 +16,7 @@ from .held_out import HeldOut, Top
 
 RIVALS = 20  # an item's standing is its share of a softmax over a list's first so many
 # A stored run names its weights by these terms, so a term must keep its meaning for good.
-TERMS = ("share", "level", "basket size", "variety", "baskets", "days away")
+TERMS = ("share", "level", "basket size", "variety", "baskets", "days away", "foresight")
 
 
 def fit_chances(held_out: HeldOut, top: Top) -> Logistic | None:
@@ -52,6 +55,7 @@ def _terms(
         np.log((np.diff(distinct.indptr) + 1) / (had.lengths + 1)),
         np.log(baskets),
         np.zeros(len(asked)) if away is None else np.log1p(away),
+        np.zeros(len(asked)) if sequences.now is None else problem.trained_after(sequences.now),
     ]
     shares = np.where(scores > -np.inf, scores - level[:, None], 0)
     return np.stack(np.broadcast_arrays(shares, *(one[:, None] for one in of_users)), axis=2)

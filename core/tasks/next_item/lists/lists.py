@@ -47,5 +47,6 @@ class Lists:
         chances = {}
         if CHANCES in tables:
             for _, row in tables[CHANCES].iterrows():
-                chances[row["list"]] = Logistic(row[list(TERMS)].to_numpy(float), row["intercept"])
+                weights = row.reindex(TERMS, fill_value=0)  # an earlier run lacks the later terms
+                chances[row["list"]] = Logistic(weights.to_numpy(float), row["intercept"])
         return cls(evidence, blends, chances)
