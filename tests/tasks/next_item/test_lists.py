@@ -97,14 +97,17 @@ def test_the_chances_come_true_in_the_week_after_the_data(run, log, which):
 
 def test_a_real_list_gets_no_credit_for_what_the_model_knew_of_later_weeks(tmp_path):
     events = shopping(19)
-    last_week = START + pd.to_timedelta(events["user"].str[1:].astype(int) % 16 + 4, "W")
-    problem = trainable_for(recipe_of(events[events["time"] < last_week], tmp_path)).problem
+    weeks = (events["time"] - START).dt.days // 7
+    own_weeks = weeks - events["user"].str[1:].astype(int) % 16
+    problem = trainable_for(recipe_of(events[own_weeks.between(0, 3)], tmp_path)).problem
     held_out = HeldOut.of(problem, "validation", 1000)
     earliness = problem.trained_after(held_out.sequences.now)[:, None]
     hits = np.random.default_rng(0).random((240, 20)) < expit(3 * earliness - 2)
     top = Top(np.zeros(hits.shape, int), np.zeros(hits.shape))
     fitted = fit_chances(Mock(problem=problem, asked=held_out.asked, hits=lambda _: hits), top)
-    today = problem.whole_cases(np.flatnonzero(problem.histories.lengths > 28))
+    last_week = (START + pd.Timedelta(weeks=17, days=6)).timestamp()
+    last_seen = problem.histories.times[problem.histories.ends - 1]
+    today = problem.whole_cases(np.flatnonzero(last_seen > last_week))
     chances = chances_of(fitted, problem, today, *[top.scores[: len(today)]] * 2)
     assert hits.mean() > 2 * expit(-2)
     assert chances.mean() == pytest.approx(expit(-2), abs=0.04)
