@@ -5,6 +5,7 @@ from unittest.mock import Mock
 import pandas as pd
 import pytest
 
+from core.models.nodes.reasons.reasons import Way
 from core.models.nodes.views.reasons import about_class, about_node
 from core.models.sasrec.views.sentences import about_history
 from core.models.sequential.explanations import ScoreParts
@@ -97,7 +98,10 @@ def test_the_first_sentence_says_whether_the_answer_is_right(label, part, words)
 def test_a_class_is_told_what_counts_more_against_it():
     reasons = node_reasons(1.0, 1.0, 1.0)
     reasons.features.return_value = pd.DataFrame({"name": ["sun", "ice"], "contribution": [1, -2]})
-    reasons.ways.return_value = pd.DataFrame({"phrase": ["X", "Y"], "contribution": [1, -2]})
+    reasons.middle_names = lambda place, middle: {"phrase": "XY"[middle]}
+    reasons.strongest_ways.return_value = [Way("FSF", 0, 0, 1e-4)]
+    assert "connection" not in about_class(reasons)  # it is too small for a bar
+    reasons.strongest_ways.return_value = [Way("FSF", 0, 0, 1), Way("FSF", 0, 1, -2)]
     said = about_class(reasons)
     assert "reasons for it are sun. The feature that counts most is against it: ice." in said
     assert said.endswith("counts most is through Y, and it counts against.")

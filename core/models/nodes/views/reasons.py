@@ -18,7 +18,7 @@ from ..reasons.reasons import Reasons
 
 Split = Literal["way", "feature", "node"]
 OWN = "its own features"
-MIXED_IN = "Close neighbours whose features the model mixes in"
+MIXED_IN = "Mixed in from close neighbours"
 MOST_WAYS = 4  # so that the structures' other links have room
 
 
@@ -55,7 +55,9 @@ def about_class(reasons: Reasons) -> str:
     who = f"the {counted(count, target)}"
     if count == reasons.MOST_SUBJECTS:
         who = f"a random {count} of the {plural(target)}"
-    said = f"On average, for {who} that the model has reasons to put in {named(reasons.answer)}"
+    said = f"On average, for {who} that the model puts in {named(reasons.answer)}"
+    if not reasons.inference.problem.has_evidence.all():
+        said += " (mere guesses aside)"
     return f"{said}, {_features_of_a_class(reasons)}{_links_of_a_class(reasons)}"
 
 
@@ -103,12 +105,14 @@ def _features_of_a_class(reasons: Reasons) -> str:
 
 
 def _links_of_a_class(reasons: Reasons) -> str:
-    ways = reasons.ways(BARS)
+    """Only a connection that has a bar of its own is named."""
+    ways = node_bars(reasons, "way").query("kind == 'way'")
     if ways.empty:
         return ""
     way = longest_bar(ways)
+    phrase = reasons.middle_names(*way["of"])["phrase"]
     side = ", and it counts against" if way["contribution"] < 0 else ""
-    return f" The single connection that counts most is through {way['phrase']}{side}."
+    return f" The single connection that counts most is through {phrase}{side}."
 
 
 def _truth(reasons: Reasons, own: pd.Series) -> str:
