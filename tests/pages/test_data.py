@@ -21,6 +21,7 @@ from tests.pages.screen import (
     links,
     open_tab,
     text_of,
+    unfold,
     upload,
 )
 
@@ -60,6 +61,13 @@ def test_an_unreadable_upload_gets_one_message_and_can_be_replaced(visit):
     app = upload(visit("data"), {"e.csv": "user,item\n"})
     assert (len(app.error), "no rows" in text_of(app.error)) == (1, True)
     assert lead(upload(app, {"e.csv": "user,item\nu,a\n"})).startswith("1 user")
+
+
+def test_an_id_is_not_offered_as_a_quantity(visit):
+    rows = "".join(f"{row % 5},{row % 7},{row % 3 + 1}\n" for row in range(30))
+    app = upload(visit("data"), {"e.csv": f"user,item,boxes\n{rows}"})
+    app = unfold(app, "amounts")
+    assert labelled(app.selectbox, "How many?").options == ["Always one", "boxes"]
 
 
 def test_a_rule_shows_its_effect_and_a_wrong_one_can_be_removed(visit):

@@ -89,7 +89,7 @@ def events_form(data: Draft, guessed: SequenceData | None) -> None:
 
     _about_items(data, table, read_items, about)
     if layout == "events":
-        meaning_form.amounts(data, table, read_items)
+        meaning_form.amounts(data, table, read_items, _by_column(about))
     ruled = ["user", "item"] if layout == "histories" else table.columns
     meaning_form.what_counts(data, ruled)
     table_form.filters(data, ruled)

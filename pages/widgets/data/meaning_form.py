@@ -1,6 +1,6 @@
 """The questions about what an event means."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import get_args
 
 import streamlit as st
@@ -41,20 +41,25 @@ def what_counts(data: Draft, columns: list[str]) -> None:
         )
 
 
-def amounts(data: Draft, events: Table, read_items: Callable[[], Table | None]) -> None:
+def amounts(
+    data: Draft, events: Table, read_items: Callable[[], Table | None], taken: Container[str]
+) -> None:
+    """`taken` are the columns that have another role."""
     place = fold("Quantities and prices", "amounts", bool(data.get("price")))
     if place is None:
         return
     left, right = place.columns(2)
     with left:
-        _number_choice(data, "quantity", "How many?", "Always one", [events])
+        _number_choice(data, "quantity", "How many?", "Always one", [events], taken)
     with right:
-        _number_choice(data, "price", "At what price?", "None: no revenue", [events, read_items()])
+        tables = [events, read_items()]
+        _number_choice(data, "price", "At what price?", "None: no revenue", tables, taken)
 
 
 def _number_choice(
-    data: Draft, key: str, label: str, none: str, tables: list[Table | None]
+    data: Draft, key: str, label: str, none: str, tables: list[Table | None], taken: Container[str]
 ) -> None:
     columns = (column for table in tables if table for column in describe_columns(table))
-    options = {"": none} | {column.name: column.name for column in columns if column.numeric}
+    numbers = (column.name for column in columns if column.numeric)
+    options = {"": none} | {name: name for name in numbers if name not in taken}
     data.exact_choice(key, label, options, "", help=help_for(SequenceData, key))
