@@ -84,6 +84,15 @@ class Reasons:
 
     def strongest_ways(self, most: int) -> list[Way]:
         """The middle nodes that carry most, of any structure."""
+        if most not in self._ways_by_count:
+            self._ways_by_count[most] = self._found_ways(most)
+        return self._ways_by_count[most]
+
+    @cached_property
+    def _ways_by_count(self) -> dict[int, list[Way]]:
+        return {}
+
+    def _found_ways(self, most: int) -> list[Way]:
         texts = self.inference.problem.settings.structures
         carriers = self._carriers()
         by_middle = strongest_middles(list(carriers.values()), most)
