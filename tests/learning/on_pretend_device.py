@@ -10,8 +10,8 @@ import torch
 from core.data.networks.similarity import dense_search, neighbours, semsim
 from core.learning.loop import Hooks, refit
 from core.recipes.recipe import with_model, with_overrides
-from core.tasks.next_item import ranking, tiles
 from core.tasks.next_item.blend.fitting import fit_blend
+from core.tasks.next_item.ranking import ranks, tiles
 from tests.helpers import graph_recipe, habits, link_recipe, sequence_recipe, trainable_for, trained
 from tests.pretend_device import DEVICE, TRAFFIC
 
@@ -77,7 +77,7 @@ task.module.eval()
 with torch.no_grad():
     scorers = task.scorer.of_cases, task.scorer.of_cases.__call__
     np.testing.assert_array_equal(
-        *(ranking.rank(one, baskets, task.problem).full.places for one in scorers)
+        *(ranks.rank(one, baskets, task.problem).full.places for one in scorers)
     )
 
 # The blend's candidates are picked in another way too.

@@ -11,7 +11,7 @@ from ...analysis.projection import sampled_rows
 from ...data.histories.sequences import History, Sequences
 from ...learning.zeroing import changed_without
 from ...tasks.next_item.problem import Cases
-from ...tasks.next_item.ranking import first_items
+from ...tasks.next_item.ranking.ranks import first_items
 from ..sequential.batches import Batch, packed
 from ..sequential.explanations import CPU, SequenceExplainer
 from ..sequential.scorer import SequenceScorer

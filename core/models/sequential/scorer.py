@@ -20,7 +20,7 @@ from ...tasks.next_item.lists.held_out import Top
 from ...tasks.next_item.lists.kinds import ListKind, keep_to_list, kinds_of
 from ...tasks.next_item.lists.lists import Lists
 from ...tasks.next_item.problem import Cases
-from ...tasks.next_item.ranking import barred_items
+from ...tasks.next_item.ranking.ranks import barred_items
 from ...tasks.next_item.scorers import Factored, Reranked, add_to, best_columns
 from .batches import packed
 from .network import ItemVectors, SequenceNetwork

@@ -20,7 +20,7 @@ from ...tasks.next_item.evaluation import validate_baselines
 from ...tasks.next_item.lists.evaluation import with_lists
 from ...tasks.next_item.lists.fitting import fit_lists
 from ...tasks.next_item.problem import CUTOFF, shuffled_within_baskets
-from ...tasks.next_item.ranking import rank
+from ...tasks.next_item.ranking.ranks import rank
 from ...tasks.next_item.scorers import Reranked, Scorer
 from ...tasks.next_item.task import NEXT_ITEM
 from . import losses

@@ -16,7 +16,7 @@ from .baselines import baseline_scorers
 from .baskets import basket_scores, repeats_listed
 from .breakdowns import breakdown, not_evaluated
 from .problem import CUTOFF, HIT, METRIC, Cases, NextItemProblem, goal_results
-from .ranking import ItemRanks, rank, rank_with_products
+from .ranking.ranks import ItemRanks, rank, rank_with_products
 from .scorers import Scorer, factored_part
 
 WITH_SEEN = f"{METRIC}_with_seen"

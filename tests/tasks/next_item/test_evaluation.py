@@ -10,10 +10,10 @@ from core import InputError
 from core.analysis.ranks import Ranks
 from core.preparation import define_problem, prepare
 from core.tables.notes import Notes
-from core.tasks.next_item import ranking, tiles
 from core.tasks.next_item.baselines import baseline_scorers
 from core.tasks.next_item.evaluation import evaluate
-from core.tasks.next_item.ranking import ItemRanks, rank
+from core.tasks.next_item.ranking import ranks, tiles
+from core.tasks.next_item.ranking.ranks import ItemRanks, rank
 from core.tasks.next_item.scorers import Factored
 from tests.helpers import cycles, habits, sequence_recipe, trainable_for, trained
 
@@ -261,15 +261,15 @@ def test_a_blend_and_its_model_are_ranked_from_one_product(folder, repeats, monk
     problem, model, blend = random_blend(folder, repeats)
     cases = problem.cases("test")
     assert (blend.is_blend_of(model), blend.is_blend_of(blend)) == (True, False)
-    both = ranking.rank_with_products(blend, cases, problem)
-    for scorer, ranks in zip((blend, model), both, strict=True):
+    both = ranks.rank_with_products(blend, cases, problem)
+    for scorer, found in zip((blend, model), both, strict=True):
         dense = rank(scorer.__call__, cases, problem)
-        np.testing.assert_array_equal(ranks.full.places, dense.full.places)
+        np.testing.assert_array_equal(found.full.places, dense.full.places)
 
 
 @pytest.mark.parametrize("repeats", ["allow", "exclude"])
 def test_dropping_hopeless_targets_leaves_the_first_places_exact(folder, repeats, monkeypatch):
-    monkeypatch.setattr(ranking, "FIRST_ROUND", 16)
+    monkeypatch.setattr(ranks, "FIRST_ROUND", 16)
     problem, _, blend = random_blend(folder, repeats, items=100)
     cases = problem.cases("validation")
     exact = rank(blend, cases, problem).full.places
@@ -286,7 +286,7 @@ def test_the_best_items_are_the_models_favourites_and_then_the_blends(
     monkeypatch.setitem(tiles.TILES, "cpu", (80, 24))
     problem, model, blend = random_blend(folder, "exclude", items)
     cases = problem.cases("test")
-    seen = ranking.seen_items(cases, problem)
+    seen = ranks.seen_items(cases, problem)
     best = tiles.Tiles.of(blend, blend.users(cases), seen, blend.added(cases)).best(
         most, favourites
     )

@@ -14,7 +14,7 @@ from core.tasks.next_item.blend import reranking
 from core.tasks.next_item.blend.interactions import Interactions
 from core.tasks.next_item.blend.lookup import Lookup
 from core.tasks.next_item.blend.shortlist import _cosines
-from core.tasks.next_item.ranking import rank
+from core.tasks.next_item.ranking.ranks import rank
 from tests.helpers import finished_run, sequence_recipe
 
 ITEMS = 1200

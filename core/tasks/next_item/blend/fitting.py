@@ -11,9 +11,9 @@ from ....analysis.softmax import fit_softmax
 from ....learning.products import as_tensor
 from ....learning.stages import tracked
 from ..problem import METRIC, Cases, NextItemProblem
-from ..ranking import blocks_of, seen_items
+from ..ranking.ranks import blocks_of, seen_items
+from ..ranking.tiles import Tiles, users_at_once
 from ..scorers import Factored
-from ..tiles import Tiles, users_at_once
 from .blend import MODEL_TERM, Blend
 from .counts import Counts
 from .signals import Term

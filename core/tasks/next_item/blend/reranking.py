@@ -12,9 +12,9 @@ from ....analysis.intervals import gains, mean_score
 from ....learning.loop import descend
 from ..evaluation import tally_of
 from ..problem import Cases, NextItemProblem
-from ..ranking import blocks_of, seen_items
+from ..ranking.ranks import blocks_of, seen_items
+from ..ranking.tiles import Tiles, users_at_once
 from ..scorers import Factored, Reranked
-from ..tiles import Tiles, users_at_once
 from .blend import Blend
 from .fitting import MOST_TESTED, blended
 from .interactions import Interactions

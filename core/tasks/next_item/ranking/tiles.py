@@ -14,9 +14,9 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from ...analysis.leaders import Leaders
-from ...learning.products import as_tensor, on_device
-from .scorers import Factored
+from ....analysis.leaders import Leaders
+from ....learning.products import as_tensor, on_device
+from ..scorers import Factored
 
 # Users and items of a tile: within a CPU's cache, or enough to keep a GPU busy.
 TILES = {"cpu": (512, 512), "other": (4096, 2**15)}

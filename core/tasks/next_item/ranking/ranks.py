@@ -9,13 +9,13 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from ...analysis.ranks import Ranks
-from ...data.histories.histories import ranges
-from ...data.histories.sequences import Sequences
-from ...learning.products import as_tensor, on_device
-from ...learning.stages import report_scored
-from .problem import CUTOFF, Cases, NextItemProblem
-from .scorers import Factored, Reranked, Scorer, Sparse, factored_part
+from ....analysis.ranks import Ranks
+from ....data.histories.histories import ranges
+from ....data.histories.sequences import Sequences
+from ....learning.products import as_tensor, on_device
+from ....learning.stages import report_scored
+from ..problem import CUTOFF, Cases, NextItemProblem
+from ..scorers import Factored, Reranked, Scorer, Sparse, factored_part
 from .tiles import Tiles, users_at_once
 
 SAMPLED_NEGATIVES = 100
