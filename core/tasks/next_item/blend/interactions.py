@@ -9,7 +9,9 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import torch
 
+from ....learning.products import as_tensor
 from .signals import Term
 
 BIAS = "bias"
@@ -25,10 +27,13 @@ class Interactions:
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         """The last axis of `values` is that of the terms."""
-        hidden = values.reshape(-1, len(self.terms)) @ self.weights
-        hidden += self.biases
-        outputs = np.maximum(hidden, 0, out=hidden) @ self.outputs
-        return np.asarray(outputs.reshape(values.shape[:-1]))
+        # By torch, as the model is. After a product, NumPy's threads would spin on the same cores.
+        inputs, weights, biases, outputs = (
+            as_tensor(one, torch.device("cpu"))
+            for one in (values, self.weights, self.biases, self.outputs)
+        )
+        hidden = torch.addmm(biases, inputs.view(-1, len(self.terms)), weights)
+        return (hidden.relu_() @ outputs).numpy().reshape(values.shape[:-1])
 
     def shares(self, values: np.ndarray, usual: np.ndarray) -> np.ndarray:
         """(cases, terms): parts that add up to the output for `values`, less that for `usual`.
