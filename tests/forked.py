@@ -40,5 +40,6 @@ def dying_worker(folder, name, turn):
         return write(path, content)
 
     loop.SECONDS_BETWEEN_CHECKPOINTS = 0
+    loop.SHARE_OF_CHECKPOINTS = float("inf")
     Path.write_bytes = write_or_die
     worker.main(folder, "cpu")

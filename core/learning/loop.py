@@ -18,6 +18,8 @@ from .stages import stage
 from .trainable import Trainable
 
 SECONDS_BETWEEN_CHECKPOINTS = 5.0
+# A large model is saved less often, so that saving takes no more than this share of the time.
+SHARE_OF_CHECKPOINTS = 0.01
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ def fit(task: Trainable, settings: Settings, hooks: Hooks, state: Checkpoint | N
     elif task.averaging:
         state.averaged = _copy(module.state_dict())
     state.best = state.best or _copy(module.state_dict())
-    saved_at = time.monotonic()
+    due_at = time.monotonic() + SECONDS_BETWEEN_CHECKPOINTS
     stopped = False
     while state.epoch < settings.epochs and state.epoch - state.best_epoch < settings.patience:
         started = time.perf_counter()
@@ -58,13 +60,12 @@ def fit(task: Trainable, settings: Settings, hooks: Hooks, state: Checkpoint | N
         with stage("validation"):
             record |= _validate(task, state)
         hooks.report(record | {"elapsed": time.perf_counter() - started})
-        is_due = time.monotonic() - saved_at > SECONDS_BETWEEN_CHECKPOINTS
+        is_due = time.monotonic() > due_at
         ends_at_its_best = state.best_epoch == settings.epochs  # a longer run can go on from here
         if is_due or ends_at_its_best or hooks.should_stop():
             state.weights = module.state_dict()
             state.optimiser = optimiser.state
-            hooks.save(state)
-            saved_at = time.monotonic()
+            due_at = _save(state, hooks)
     module.load_state_dict(state.best)
     module.eval()
     return Fit(state.epoch, state.best_epoch, stopped)
@@ -83,6 +84,14 @@ def refit(task: Trainable, settings: Settings, epochs: int, hooks: Hooks) -> boo
     module.load_state_dict(state.averaged or module.state_dict())
     module.eval()
     return True
+
+
+def _save(state: Checkpoint, hooks: Hooks) -> float:
+    """When the next checkpoint is due."""
+    started = time.monotonic()
+    hooks.save(state)
+    ended = time.monotonic()
+    return ended + max(SECONDS_BETWEEN_CHECKPOINTS, (ended - started) / SHARE_OF_CHECKPOINTS)
 
 
 def _restore(module: torch.nn.Module, state: Checkpoint) -> None:

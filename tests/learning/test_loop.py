@@ -1,12 +1,13 @@
 import copy
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 import torch
 
 from core import InputError
-from core.learning import devices
+from core.learning import devices, loop
 from core.learning.checkpoint import Checkpoint
 from core.learning.dropout import Dropout
 from core.learning.loop import Hooks, fit
@@ -42,6 +43,19 @@ def test_training_stops_early_and_returns_to_the_best_weights():
     fitted = fit(task, GraphSettings(patience=3), Hooks())
     assert (fitted.epochs, fitted.best_epoch, fitted.stopped) == (5, 2, False)
     assert task.module.bias.item() == task.seen[1] != task.seen[-1]
+
+
+@pytest.mark.parametrize(("seconds", "saved"), [(0.01, [2, 4, 6, 8, 10]), (0.2, [2, 9])])
+def test_a_checkpoint_that_is_slow_to_save_is_saved_less_often(seconds, saved, monkeypatch):
+    task = Scripted([1.0, *[0.0] * 9])
+    epochs = []
+
+    def now():
+        return 3 * len(task.seen) + seconds * len(epochs)
+
+    monkeypatch.setattr(loop, "time", SimpleNamespace(monotonic=now, perf_counter=now))
+    fit(task, GraphSettings(epochs=10), Hooks(save=lambda state: epochs.append(state.epoch)))
+    assert epochs == saved
 
 
 def test_between_equal_scores_the_tie_break_decides():

@@ -89,6 +89,7 @@ def test_two_apps_that_start_the_same_run_start_one(tmp_path):
 
 def test_a_disk_that_fills_up_keeps_the_checkpoint(tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(loop, "SHARE_OF_CHECKPOINTS", float("inf"))
     run = create_run(prepare(sequence_recipe(tmp_path)))
     write = Path.write_bytes
 
@@ -138,6 +139,7 @@ def test_a_read_only_workspace_is_named_and_its_runs_still_open(command, monkeyp
 )
 def test_no_memory_or_no_number_fails_the_run_with_advice(tmp_path, monkeypatch, fault, advice):
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(loop, "SHARE_OF_CHECKPOINTS", float("inf"))
     run = create_run(prepare(sequence_recipe(tmp_path)))
     losses = SequenceTraining.losses
 
