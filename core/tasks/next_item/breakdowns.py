@@ -59,9 +59,8 @@ def _popularity_tiers(counts: np.ndarray) -> np.ndarray:
 
 def is_repeat(problem: NextItemProblem, cases: Cases) -> np.ndarray:
     # The cases of one basket share their history, so it is looked through once a user.
-    size = len(problem.histories.items)
     _, firsts, case_rows = np.unique(cases.users, return_index=True, return_inverse=True)
     sequences = problem.sequences(cases[firsts]).had()
-    return np.isin(
-        case_rows * size + cases.targets, sequences.rows * size + sequences.items, kind="sort"
-    )
+    had = sequences.as_matrix(np.ones(len(sequences.items)), len(problem.histories.known_items))
+    had.sum_duplicates()
+    return np.asarray(had[case_rows, cases.targets] > 0)
