@@ -50,13 +50,14 @@ class Reranker:
         counted: Personal | None = None,
     ) -> Shortlist:
         blend = self.blend
-        products = (self._vectors[items] @ users.cpu().numpy()[:, :, None])[:, :, 0]
+        vectors = self._vectors.take(items, axis=0)
+        products = (vectors @ users.cpu().numpy()[:, :, None])[:, :, 0]
         terms = {MODEL_TERM: products} | blend.terms(sequences, items, counted)
         sums = sum(np.float32(blend.weights.get(term, 0)) * one for term, one in terms.items())
         sums = np.where(is_allowed, sums, np.finfo(np.float32).min).astype(np.float32)
         level = (products * is_allowed).sum(axis=1) / is_allowed.sum(axis=1).clip(1)
         terms[MODEL_TERM] = products - level[:, None]
-        terms |= self._further_terms(sequences, items)
+        terms |= self._further_terms(sequences, items, vectors)
         terms[TOGETHER, "share"] = np.where(is_allowed, sums - logsumexp(sums, 1, keepdims=True), 0)
         values = np.stack(np.broadcast_arrays(*terms.values()), axis=2, dtype=np.float32)
         return Shortlist(items, is_allowed, sums, list(terms), values)
@@ -111,7 +112,9 @@ class Reranker:
         nothing = np.zeros(shortlist.items.shape, np.float32)
         return np.stack([by_term.get(term, nothing) for term in terms], axis=2)
 
-    def _further_terms(self, sequences: Sequences, items: Indices) -> dict[Term, np.ndarray]:
+    def _further_terms(
+        self, sequences: Sequences, items: Indices, vectors: np.ndarray
+    ) -> dict[Term, np.ndarray]:
         """Those that would cost too much for all items, or mean nothing in a weighted sum."""
         counts = self.blend.counts
         places = sequences.ends[:, None] - 1 - np.arange(LATEST)
@@ -122,8 +125,10 @@ class Reranker:
         before = weighted_last(counts, sequences, LATEST, lambda ago: 1 / (1 + ago))
         before = before @ counts.soon_before
         (soon_before,) = Lookup(items, counts.shape[1]).values(before, before.data)
-        is_scored = latest < len(self._directions)
-        directions = self._directions[latest * is_scored] * is_scored[:, :, None]
+        is_scored = latest < len(self._vectors)
+        scales = is_scored / self._lengths[latest * is_scored]
+        directions = self._vectors[latest * is_scored] * scales[:, :, None]
+        cosines = vectors @ directions.mT / self._lengths[items][:, :, None]
         terms: dict[Term, np.ndarray] = {
             ("near", "soon before"): np.log1p(soon_before),
             (TOGETHER, "events"): np.log(sequences.lengths)[:, None],
@@ -131,7 +136,7 @@ class Reranker:
                 counts.popularity[latest[:, :1] * is_scored[:, :1]] * is_scored[:, :1]
             ),
         }
-        terms |= _summaries("model", self._directions[items] @ directions.mT, is_there)
+        terms |= _summaries("model", cosines, is_there)
         if counts.histories.features:
             terms |= _summaries("alike", _cosines(counts.feature_vectors, items, latest), is_there)
         return terms
@@ -141,9 +146,8 @@ class Reranker:
         return self.item_vectors.cpu().numpy()
 
     @cached_property
-    def _directions(self) -> np.ndarray:
-        lengths = np.linalg.norm(self._vectors, axis=1, keepdims=True)
-        return np.asarray(self._vectors / np.maximum(lengths, 1e-12))
+    def _lengths(self) -> np.ndarray:
+        return np.asarray(np.maximum(np.linalg.norm(self._vectors, axis=1), 1e-12))
 
 
 def _summaries(signal: Signal, cosines: np.ndarray, is_there: np.ndarray) -> dict[Term, np.ndarray]:
