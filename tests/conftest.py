@@ -67,3 +67,12 @@ def command(folder, monkeypatch, capsys):
     graph_recipe(folder)
     sequence_recipe(folder)
     return run
+
+
+@pytest.fixture
+def two_cores():
+    import torch
+
+    torch.set_num_threads(2)
+    yield
+    torch.set_num_threads(1)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -9,6 +10,7 @@ from scipy import sparse
 from ....data.histories.features import unit_rows
 from ....data.histories.histories import Histories, ranges
 from ....data.histories.sequences import Indices, Sequences
+from ....learning.cores import on_all_cores
 from ..problem import order_within_baskets
 
 # An item keeps only its strongest partners, so that a history's signals stay sparse.
@@ -19,7 +21,7 @@ AROUND = 10
 # A feature that more items have says little, and would make the signal dense.
 MOST_HOLDERS = 500
 RECENT_SHARE = 0.05
-PAIRS_AT_ONCE = 2**21
+PAIRS_AT_ONCE = 2**19
 
 
 @dataclass(frozen=True)
@@ -169,8 +171,9 @@ class Counts:
         order = np.argsort(contexts, kind="stable")
         bounds = np.append(0, np.cumsum(np.bincount(contexts, minlength=rows)))
         cuts = np.flatnonzero(np.diff(bounds * len(weights) // PAIRS_AT_ONCE)) + 1
-        blocks = []
-        for first, last in zip([0, *cuts], [*cuts, rows], strict=True):
+
+        def of_block(span: tuple[int, int]) -> sparse.csr_array:
+            first, last = span
             events = order[bounds[first] : bounds[last], None]
             places = (events + distances).clip(0, len(sequences.items) - 1)
             is_near = (sequences.rows[places] == sequences.rows[events]) & (
@@ -187,7 +190,9 @@ class Counts:
             starts = (bounds[first : last + 1] - bounds[first]) * len(weights)
             parts = values.ravel(), partners.ravel().clip(max=self.shape[1] - 1), starts
             listed = sparse.csr_array(parts, (last - first, self.shape[1]))
-            blocks.append(_strongest(_summed(listed), most))
+            return _strongest(_summed(listed), most)
+
+        blocks = list(on_all_cores(of_block, list(pairwise([0, *cuts, rows]))))
         return sparse.csr_array(sparse.vstack(blocks, format="csr"))
 
 

@@ -1,0 +1,31 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import torch
+
+from core.learning.cores import on_all_cores
+
+
+def test_parts_run_side_by_side_on_one_thread_each_and_come_back_in_order(two_cores):
+    both_are_running = threading.Barrier(2, timeout=20)
+
+    def work(part):
+        both_are_running.wait()
+        return part, torch.get_num_threads(), torch.is_grad_enabled()
+
+    assert list(on_all_cores(work, range(4))) == [(part, 1, False) for part in range(4)]
+    with ThreadPoolExecutor(1) as later:
+        assert (torch.get_num_threads(), later.submit(torch.get_num_threads).result()) == (2, 2)
+
+
+def test_a_failure_comes_through_and_leaves_the_threads_as_they_were(two_cores):
+    with pytest.raises(ZeroDivisionError):
+        list(on_all_cores(lambda part: 1 / part, [1, 0, 2]))
+    with ThreadPoolExecutor(1) as later:
+        assert later.submit(torch.get_num_threads).result() == 2
+
+
+def test_a_gpu_is_fed_by_the_caller_alone(two_cores):
+    found = on_all_cores(lambda _: threading.get_ident(), range(4), torch.device("cuda"))
+    assert set(found) == {threading.get_ident()}
