@@ -1,84 +1,86 @@
-"""Each column's highest scores, from entries that come some at a time and are not all kept."""
-
-from typing import NamedTuple
+"""Each column's highest scores, from rows that come some at a time and are not all kept."""
 
 import numpy as np
 
-NO_CUT = np.iinfo(np.int64).max
-
-
-class _Entries(NamedTuple):
-    places: np.ndarray  # the row times the number of columns, plus the column
-    scores: np.ndarray
-    values: np.ndarray
-
-    def only(self, mask: np.ndarray) -> "_Entries":
-        kept = np.flatnonzero(mask)
-        return _Entries(*(part.take(kept) for part in self))
-
-    def joined(self, other: "_Entries") -> "_Entries":
-        return _Entries(*map(np.concatenate, zip(self, other, strict=True)))
+# With so many groups for each place, about a seventh more scores pass a bar than there are places.
+GROUPS_A_PLACE = 4
 
 
 class Leaders:
-    """Only a score above its column's bar can still become a leader, and soon few are."""
+    """Only a score above its column's bar can still become a leader, and soon few are.
+
+    Row r is in group r % groups. If `most` groups have a score that high, so have `most` rows.
+    """
 
     def __init__(self, columns: int, most: int) -> None:
         self.columns = columns
         self.most = most
-        self.bars = np.full(columns, -np.inf if most else np.inf, np.float32)
-        self._entries = _Entries(np.zeros(0, np.int64), *np.zeros((2, 0), np.float32))
+        self._groups = GROUPS_A_PLACE * most
+        self._maxima = np.full((columns, self._groups), -np.inf, np.float32)
+        self._bars = np.full(columns, -np.inf, np.float32)
+        self._passed: list[tuple[np.ndarray, np.ndarray]] = []  # places in all rows, and scores
+        self._noted = 0  # how many of those the maxima know
+        self._waiting = 0  # the scores in the others
+        self._offered = 0
 
-    def offer(self, places: np.ndarray, scores: np.ndarray, values: np.ndarray) -> None:
-        """Scores in float32, each with a value to keep. No place may be offered twice."""
-        offered = _Entries(places, scores, values)
-        passing = offered.only(scores > self.bars.take(self._columns_of(places)))
-        if len(passing.places):
-            self._keep_the_best(self._entries.joined(passing))
+    def offer(self, scores: np.ndarray) -> None:
+        """The next rows, in float32."""
+        if not self._offered:
+            self._start_with(scores)
+        passing = np.flatnonzero(scores > self._bars)
+        self._passed.append((passing + self._offered, scores.take(passing)))
+        self._offered += scores.size
+        self._waiting += len(passing)
+        if self._waiting > self.columns * self.most:
+            self._raise_the_bars()
 
-    def put_first(self, others: "Leaders") -> None:
-        """The others' leaders lead here too, whatever their scores."""
-        rows, is_filled, values = others.table()
-        places = (rows * self.columns + np.arange(self.columns)[:, None])[is_filled]
-        own = self._entries
-        is_new = ~np.isin(own.places, places, assume_unique=True, kind="sort")
-        first = _Entries(places, np.full(len(places), np.inf, np.float32), values[is_filled])
-        self._entries = first.joined(own.only(is_new))
+    def table(self) -> tuple[np.ndarray, np.ndarray]:
+        """The leaders' rows and scores, as `best_by_owner` gives them."""
+        self._raise_the_bars()
+        rows, columns, scores = self._entries(self._passed)
+        kept = np.flatnonzero(scores >= self._bars[columns])
+        return best_by_owner(columns[kept], rows[kept], scores[kept], self.columns, self.most)
 
-    def table(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The leaders' rows, which places are filled, and the values: each (columns, most)."""
-        entries = self._entries
-        rows, columns = np.divmod(entries.places, self.columns)
-        order = np.argsort(_keys(columns, entries.scores), kind="stable")
-        counts = np.bincount(columns, minlength=self.columns)
-        is_filled = np.arange(self.most) < counts[:, None]
-        chosen = order[((np.cumsum(counts) - counts)[:, None] + np.arange(self.most))[is_filled]]
-        leaders = np.zeros(is_filled.shape, np.int64)
-        values = np.zeros(is_filled.shape, np.float32)
-        leaders[is_filled] = rows[chosen]
-        values[is_filled] = entries.values[chosen]
-        return leaders, is_filled, values
+    def _start_with(self, scores: np.ndarray) -> None:
+        whole = scores[: len(scores) // self._groups * self._groups]
+        by_group = whole.reshape(-1, self._groups, self.columns)
+        self._maxima[:] = np.fmax.reduce(by_group, axis=0, initial=-np.inf).T
+        self._raise_the_bars()
+        # The scores that have set the bars are still to pass them.
+        self._bars = np.nextafter(self._bars, np.float32(-np.inf))
 
-    def _columns_of(self, places: np.ndarray) -> np.ndarray:
+    def _raise_the_bars(self) -> None:
+        if self._waiting:
+            rows, columns, scores = self._entries(self._passed[self._noted :])
+            np.maximum.at(
+                self._maxima.ravel(), columns * self._groups + rows % self._groups, scores
+            )
+        self._bars = np.partition(self._maxima, -self.most)[:, -self.most].copy()
+        self._noted = len(self._passed)
+        self._waiting = 0
+
+    def _entries(self, passed: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, ...]:
+        places, scores = map(np.concatenate, zip(*passed, strict=True))
         rows = places // self.columns  # NumPy's % is much slower
-        return np.asarray(places - rows * self.columns)
-
-    def _keep_the_best(self, entries: _Entries) -> None:
-        columns = self._columns_of(entries.places)
-        keys = _keys(columns, entries.scores)
-        counts = np.bincount(columns, minlength=self.columns)
-        full = np.flatnonzero(counts >= self.most)
-        cuts = np.full(self.columns, NO_CUT)
-        cuts[full] = np.sort(keys)[(np.cumsum(counts) - counts)[full] + self.most - 1]
-        self.bars[full] = _in_order(((full << 32) - cuts[full]).astype(np.int32)).view(np.float32)
-        self._entries = entries.only(keys <= cuts.take(columns))
+        return rows, places - rows * self.columns, scores
 
 
-def _keys(columns: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """Integers that sort by column, and within it from the highest score down."""
-    return np.asarray((columns << 32) - _in_order(scores.view(np.int32)))
+def best_by_owner(
+    owners: np.ndarray, entries: np.ndarray, scores: np.ndarray, count: int, most: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each of `count` owners, its `most` best entries and their scores, the best first.
 
-
-def _in_order(bits: np.ndarray) -> np.ndarray:
-    """From floats' bits to integers in the floats' order, and back."""
-    return np.asarray(bits ^ ((bits >> 31) & 0x7FFFFFFF))
+    Of those that tie, the earlier comes first. An empty place has the score -inf.
+    """
+    # Integers that order as the floats do, so that one sort orders every owner's.
+    bits = scores.astype(np.float32, copy=False).view(np.int32)
+    keys = (owners.astype(np.int64) << 32) - (bits ^ ((bits >> 31) & 0x7FFFFFFF))
+    order = np.argsort(keys, kind="stable")
+    counts = np.bincount(owners, minlength=count)
+    is_filled = np.arange(most) < counts[:, None]
+    chosen = order[((np.cumsum(counts) - counts)[:, None] + np.arange(most))[is_filled]]
+    best = np.zeros(is_filled.shape, np.int64)
+    highest = np.full(is_filled.shape, -np.inf, np.float32)
+    best[is_filled] = entries[chosen]
+    highest[is_filled] = scores[chosen]
+    return best, highest

@@ -11,7 +11,7 @@ from ...analysis.projection import sampled_rows
 from ...data.histories.sequences import History, Sequences
 from ...learning.zeroing import changed_without
 from ...tasks.next_item.problem import Cases
-from ...tasks.next_item.ranking.ranks import first_items
+from ...tasks.next_item.ranking.first_places import first_items
 from ..sequential.batches import Batch, packed
 from ..sequential.explanations import CPU, SequenceExplainer
 from ..sequential.scorer import SequenceScorer
@@ -82,7 +82,7 @@ def attention_changes(scorer: SequenceScorer) -> float | None:
     cases = Cases(users, histories.starts[users], histories.ends[users], np.zeros_like(users))
 
     def first_guesses() -> np.ndarray:
-        return first_items(scorer.of_cases, cases, scorer.problem)
+        return first_items(scorer.of_cases, cases, scorer.problem, 1).items
 
     queries = [weight for block in blocks for weight in block.attention.query_weights()]
     return changed_without(queries, first_guesses) if queries else None

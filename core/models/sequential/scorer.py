@@ -12,15 +12,16 @@ from torch import Tensor
 from ...analysis.results import Signal
 from ...data.histories.sequences import History, Indices, Sequences
 from ...errors import InputError
+from ...learning.cores import on_all_cores
 from ...tasks.next_item.blend.blend import Blend, by_signal
 from ...tasks.next_item.blend.reranking import scorer_with
 from ...tasks.next_item.blend.shortlist import Reranker
 from ...tasks.next_item.lists.chances import RIVALS, chances_of
-from ...tasks.next_item.lists.held_out import Top
 from ...tasks.next_item.lists.kinds import ListKind, keep_to_list, kinds_of
 from ...tasks.next_item.lists.lists import Lists
 from ...tasks.next_item.problem import Cases
-from ...tasks.next_item.ranking.ranks import barred_items
+from ...tasks.next_item.ranking.blocks import barred_items
+from ...tasks.next_item.ranking.top import Top
 from ...tasks.next_item.scorers import Factored, Reranked, add_to, best_columns
 from .batches import packed
 from .network import ItemVectors, SequenceNetwork
@@ -77,6 +78,8 @@ class SequenceScorer:
 
     def vectors(self, sequences: Sequences) -> Tensor:
         """The model's output at each history's last item."""
+        if self.device.type == "cpu" and len(sequences) > USERS_AT_ONCE:
+            return torch.from_numpy(self.user_vectors(sequences))
         read = sequences.last(self.problem.settings.max_length)
         batch = packed(read, self.device)
         return self.model.last_outputs(batch, self.item_vectors)
@@ -84,9 +87,11 @@ class SequenceScorer:
     def user_vectors(self, sequences: Sequences) -> np.ndarray:
         # Filled in place: small pieces kept among large freed ones would scatter over gigabytes.
         vectors = np.empty((len(sequences), self.problem.settings.dim), np.float32)
-        for first in range(0, len(vectors), USERS_AT_ONCE):
-            users = slice(first, first + USERS_AT_ONCE)
-            vectors[users] = self.vectors(sequences[users]).cpu().numpy()
+        firsts = range(0, len(vectors), USERS_AT_ONCE)
+        spans = [slice(first, first + USERS_AT_ONCE) for first in firsts]
+        found = on_all_cores(lambda users: self.vectors(sequences[users]), spans, self.device)
+        for users, some in zip(spans, found, strict=True):
+            vectors[users] = some.cpu().numpy()
         return vectors
 
     def scores(self, sequences: Sequences, vectors: Tensor | None = None) -> np.ndarray:

@@ -14,14 +14,15 @@ from ...learning.devices import precision
 from ...learning.products import on_device
 from ...learning.stages import stage
 from ...learning.trainable import Outcome, Validation
-from ...tasks.next_item.blend.fitting import fit_blend, what_each_adds
-from ...tasks.next_item.blend.reranking import scorer_with, what_interactions_add, with_interactions
+from ...tasks.next_item.blend.fitting import fit_blend
+from ...tasks.next_item.blend.judging import what_each_adds
+from ...tasks.next_item.blend.reranking import scorer_with, with_interactions
 from ...tasks.next_item.evaluation import validate_baselines
 from ...tasks.next_item.lists.evaluation import with_lists
 from ...tasks.next_item.lists.fitting import fit_lists
 from ...tasks.next_item.problem import CUTOFF, shuffled_within_baskets
 from ...tasks.next_item.ranking.ranks import rank
-from ...tasks.next_item.scorers import Reranked, Scorer
+from ...tasks.next_item.scorers import Scorer
 from ...tasks.next_item.task import NEXT_ITEM
 from . import losses
 from .batches import packed, training_windows
@@ -114,7 +115,7 @@ class SequenceTraining:
         problem = self.problem
         alone = self.scorer
         answering = alone
-        model = alone.products
+        model = alone.products.remembering(len(problem.histories.users))
         scorers: dict[str, Scorer] = {MODEL: model}
         summary: dict[str, Any] = {}
         tables = {}
@@ -125,12 +126,9 @@ class SequenceTraining:
             with stage("interactions"):
                 blend = with_interactions(model, blend, problem)
             answering = replace(alone, blend=blend)
-            blended = scorer_with(model, blend, problem)
-            scorers = {MODEL: blended, ALONE: model}
+            scorers = {MODEL: scorer_with(model, blend, problem), ALONE: model}
             with stage("signals"):
                 summary["blend"] = what_each_adds(model, blend, validation, problem)
-                if isinstance(blended, Reranked):
-                    summary["blend"] += what_interactions_add(blended, problem)
             tables = blend.as_tables()
         if problem.histories.features:
             scorers[WITHOUT_FEATURES] = replace(alone, with_features=False).of_cases

@@ -1,6 +1,6 @@
 """Testing scorers of next items beside the baselines: the figures and tables that a run stores."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -16,8 +16,8 @@ from .baselines import baseline_scorers
 from .baskets import basket_scores, repeats_listed
 from .breakdowns import breakdown, not_evaluated
 from .problem import CUTOFF, HIT, METRIC, Cases, NextItemProblem, goal_results
-from .ranking.ranks import ItemRanks, rank, rank_with_products
-from .scorers import Scorer, factored_part
+from .ranking.ranks import ItemRanks, rank, rank_for_the_test
+from .scorers import Factored, Reranked, Scorer
 
 WITH_SEEN = f"{METRIC}_with_seen"
 BY_CUSTOMER = [("hit", "with_a_hit"), ("recall", "recall"), ("precision", "precision")]
@@ -41,15 +41,12 @@ def evaluate(problem: NextItemProblem, scorers: Mapping[str, Scorer]) -> Evaluat
     methods = {name: scorer for name, scorer in scorers.items() if name != WITHOUT_FEATURES}
     methods |= baseline_scorers(problem)
     # A step of the progress bar for each long pass.
-    found, validated = (
-        _all_tested(some, asked, problem)
-        for some, asked in tracked([(methods, cases), ({MODEL: scorers[MODEL]}, validation)])
-    )
-    with untracked():
-        found = {
-            name: _with_seen(found[name], one, cases, problem) for name, one in methods.items()
-        }
-    ranks = {name: one.ranks for name, one in found.items()}
+    passes: list[Callable[[], dict[str, _Tested]]] = [
+        lambda: _all_tested(methods, cases, problem),
+        lambda: {MODEL: _tested(scorers[MODEL], validation, problem)},
+    ]
+    found, validated = (one() for one in tracked(passes))
+    ranks = {name: one.ranks.full for name, one in found.items()}
     predictions = _predictions(problem, cases, ranks[MODEL])
     evaluation = compare_methods(
         test={name: one.scored for name, one in found.items()},
@@ -116,7 +113,7 @@ def _places_of(ids: pd.Series, table: pd.DataFrame) -> np.ndarray:
 
 
 class _Tested(NamedTuple):
-    ranks: Ranks
+    ranks: ItemRanks
     scored: Scored
     baskets: pd.DataFrame  # empty without baskets
 
@@ -125,14 +122,19 @@ def _all_tested(
     methods: Mapping[str, Scorer], cases: Cases, problem: NextItemProblem
 ) -> dict[str, _Tested]:
     model = methods[MODEL]
-    factored = factored_part(model)
-    shares_products = factored is not None and factored.is_blend_of(methods.get(ALONE))
-    if not shares_products or problem.histories.has_baskets:
-        return {name: _tested(scorer, cases, problem) for name, scorer in tracked(methods.items())}
-    both = dict(zip((MODEL, ALONE), rank_with_products(model, cases, problem), strict=True))
-    with untracked():  # the baselines take next to no time
-        ranks = {name: both.get(name) or rank(one, cases, problem) for name, one in methods.items()}
-    return {name: _summed_up(one, cases, problem) for name, one in ranks.items()}
+    if problem.histories.has_baskets or not isinstance(model, Factored | Reranked):
+        found = {name: _tested(scorer, cases, problem) for name, scorer in tracked(methods.items())}
+    else:
+        with_products = model.factored.is_blend_of(methods.get(ALONE))
+        both = rank_for_the_test(model, cases, problem, with_products)
+        ranks = dict(zip((MODEL, ALONE), both, strict=False))
+        with untracked():  # the baselines take next to no time
+            found = {
+                name: _summed_up(ranks.get(name) or rank(scorer, cases, problem), cases, problem)
+                for name, scorer in methods.items()
+            }
+    with untracked():
+        return {name: _with_seen(found[name], one, cases, problem) for name, one in methods.items()}
 
 
 def _tested(scorer: Scorer, cases: Cases, problem: NextItemProblem) -> _Tested:
@@ -158,21 +160,25 @@ def _summed_up(
         for name, column in BY_CUSTOMER:
             metrics[f"basket_{name}@{CUTOFF}"] = float(baskets[column][0])
     metrics |= ranks.metrics(problem.settings.cutoffs)
-    return _Tested(ranks.full, Scored(metrics, _tally(ranks.full, cases)), baskets)
+    tally = cases.tally(cases.users, ranks.full.by_case(METRIC))
+    return _Tested(ranks, Scored(metrics, tally), baskets)
 
 
 def _with_seen(tested: _Tested, scorer: Scorer, cases: Cases, problem: NextItemProblem) -> _Tested:
     """With the score when seen items stay in the ranking, as in many papers."""
-    places = tested.ranks.places.copy()
+    ranks = tested.ranks.with_seen or _ranked_again(tested.ranks.full, scorer, cases, problem)
+    score = float(ranks.by_case(METRIC).mean())
+    metrics = {**tested.scored.metrics, WITH_SEEN: score}
+    return tested._replace(scored=replace(tested.scored, metrics=metrics))
+
+
+def _ranked_again(ranks: Ranks, scorer: Scorer, cases: Cases, problem: NextItemProblem) -> Ranks:
+    places = ranks.places.copy()
     # Seen items only push a target down, unless it is one of them. So few need another look.
     open_cases = np.flatnonzero((places <= CUTOFF) | np.isinf(places))
     if len(open_cases) and not problem.allows_repeats:
-        settings = problem.settings.model_copy(update={"repeats": "allow"})
-        again = rank(scorer, cases[open_cases], replace(problem, settings=settings), CUTOFF)
-        places[open_cases] = again.full.places
-    score = float(Ranks.from_places(places).by_case(METRIC).mean())
-    metrics = {**tested.scored.metrics, WITH_SEEN: score}
-    return tested._replace(scored=replace(tested.scored, metrics=metrics))
+        places[open_cases] = rank(scorer, cases[open_cases], problem.allowing_repeats()).full.places
+    return Ranks.from_places(places)
 
 
 def _predictions(problem: NextItemProblem, cases: Cases, ranks: Ranks) -> pd.DataFrame:
@@ -196,13 +202,3 @@ def _user_hashes(problem: NextItemProblem, cases: Cases, predictions: pd.DataFra
     )
     _, first_cases = np.unique(cases.users, return_index=True)
     return np.add.reduceat(row_hashes(questions), first_cases)
-
-
-def tally_of(scorer: Scorer, cases: Cases, problem: NextItemProblem) -> np.ndarray:
-    return _tally(rank(scorer, cases, problem, CUTOFF).full, cases)
-
-
-def _tally(ranks: Ranks, cases: Cases) -> np.ndarray:
-    """Each user's total NDCG and number of cases. A user's basket is resampled as a whole."""
-    _, users = np.unique(cases.users, return_inverse=True)
-    return np.column_stack([np.bincount(users, ranks.by_case(METRIC)), np.bincount(users)])

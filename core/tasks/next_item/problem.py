@@ -49,6 +49,15 @@ class Cases:
             self.users[rows], self.starts[rows], self.ends[rows], self.targets[rows], moments
         )
 
+    def tally(self, owners: NDArray[np.int64], earned: np.ndarray) -> np.ndarray:
+        """Each user's total of what `owners` earned, and their number of cases.
+
+        A user's basket is resampled as a whole.
+        """
+        users, counts = np.unique(self.users, return_counts=True)
+        totals = np.bincount(users.searchsorted(owners), earned, len(users))
+        return np.column_stack([totals, counts])
+
     def of_some_users(self, most: int) -> "Cases":
         users = np.unique(self.users)
         return self[np.flatnonzero(np.isin(self.users, users[sampled_rows(len(users), most)]))]
@@ -143,6 +152,9 @@ class NextItemProblem:
         repeats = {"repeats": "allow" if self.allows_repeats else "exclude"}
         split = pd.DataFrame(dict.fromkeys(self.split.columns, histories.ends))
         return type(self)(histories, self.settings.model_copy(update=repeats), split)
+
+    def allowing_repeats(self) -> Self:
+        return replace(self, settings=self.settings.model_copy(update={"repeats": "allow"}))
 
     def sequences(self, cases: Cases) -> Sequences:
         """A held-out event's own time is never used, since it gives away a part of the answer.

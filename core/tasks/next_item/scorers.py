@@ -9,7 +9,9 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
+from ...learning.products import on_device
 from .problem import Cases
+from .ranking.top import Top
 
 GROUPS = 1280
 Scorer = Callable[[Cases], np.ndarray]  # a new (cases, items) array of floats
@@ -42,14 +44,36 @@ class Factored:
             add_to(scores, added)
         return scores
 
+    @property
+    def factored(self) -> "Factored":
+        """As of a reranked scorer."""
+        return self
+
     @cached_property
-    def by_overall(self) -> tuple[np.ndarray, "Factored"]:
-        """On a CPU: the items from the highest shared score down, and a scorer in that order."""
+    def weighted_items(self) -> Tensor:
+        """Times `extended` users, the weighted products and the shared scores in one step."""
         if self.overall is None:
-            alike = replace(self, weight=1.0, overall=torch.zeros(len(self.items)))
-            return np.arange(len(self.items)), alike
-        overall, order = self.overall.sort(descending=True, stable=True)
-        return order.numpy(), replace(self, items=self.items[order], overall=overall)
+            return self.items
+        return torch.column_stack([self.weight * self.items, self.overall])
+
+    def extended(self, users: Tensor) -> Tensor:
+        return users if self.overall is None else torch.nn.functional.pad(users, (0, 1), value=1.0)
+
+    def remembering(self, users: int) -> "Factored":
+        """The same scorer, which keeps each user's vector until another history of theirs comes."""
+        device = self.items.device
+        vectors = self.items.new_zeros((users, self.items.shape[1]))
+        ends = np.full(users, -1)
+
+        def remembered(asked: Cases) -> Tensor:
+            new = asked[np.flatnonzero(ends[asked.users] != asked.ends)]
+            if len(new):
+                (rows,) = on_device(device, new.users)
+                vectors.index_copy_(0, rows, self.users(new))
+                ends[new.users] = new.ends
+            return vectors.index_select(0, *on_device(device, asked.users))
+
+        return replace(self, users=remembered)
 
     def is_blend_of(self, other: object) -> bool:
         """Whether the other's scores are just this one's products."""
@@ -68,18 +92,12 @@ class Reranked:
 
     factored: Factored
     places: int
-    # From the cases and what is barred: those items, and their new scores.
-    shortlisted: Callable[[Cases, sparse.csr_array], tuple[np.ndarray, np.ndarray]]
+    # From the cases, their vectors and those items: the same in their new order.
+    rescored: Callable[[Cases, Tensor, Top], Top]
     of_all_items: Scorer
 
     def __call__(self, cases: Cases) -> np.ndarray:
         return self.of_all_items(cases)
-
-
-def factored_part(scorer: Scorer) -> Factored | None:
-    if isinstance(scorer, Reranked):
-        return scorer.factored
-    return scorer if isinstance(scorer, Factored) else None
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,3 @@
-import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -8,11 +7,8 @@ import torch
 
 from core import InputError
 from core.analysis.ranks import Ranks
-from core.preparation import define_problem, prepare
-from core.tables.notes import Notes
 from core.tasks.next_item.baselines import baseline_scorers
 from core.tasks.next_item.evaluation import evaluate
-from core.tasks.next_item.ranking import ranks, tiles
 from core.tasks.next_item.ranking.ranks import ItemRanks, rank
 from core.tasks.next_item.scorers import Factored
 from tests.helpers import cycles, habits, sequence_recipe, trainable_for, trained
@@ -215,87 +211,3 @@ def test_held_out_events_do_not_decide_whether_repeats_are_allowed(tmp_path):
     assert (problem.settings.repeats, problem.allows_repeats) == ("exclude", False)
     as_first_stored = problem.settings.model_copy(update={"repeats": "auto"})
     assert replace(problem, settings=as_first_stored).allows_repeats
-
-
-@pytest.mark.parametrize("repeats", ["allow", "exclude"])
-def test_ranks_are_the_same_from_sparse_scores_and_from_tiles(folder, repeats, monkeypatch):
-    recipe = sequence_recipe(folder, habits(80, 40), f"repeats={repeats}")
-    problem = define_problem(prepare(recipe), Notes())
-    rng = np.random.default_rng(0)
-    cases = problem.cases("test")
-    rows = np.repeat(np.arange(len(cases)), 3)
-    baskets = replace(cases[rows], targets=rng.integers(40, size=len(rows)))
-    monkeypatch.setitem(tiles.TILES, "cpu", (7, 16))
-    baselines = baseline_scorers(problem)
-    scorers = list(baselines.values())
-    # Whole numbers give ties, and fractions give rounding.
-    for values in (rng.integers(-2, 3, (120, 3)), rng.normal(size=(120, 50))):
-        users, items = torch.tensor(values, dtype=torch.float32).split(80)
-        scorers.append(
-            Factored(
-                lambda some, users=users: users[some.users],
-                items,
-                lambda some: [baselines["transitions"].own(some).floor()] * 2,
-            )
-        )
-    for scorer, asked in itertools.product(scorers, (cases, baskets)):
-        dense = rank(scorer.__call__, asked, problem).full.places
-        np.testing.assert_array_equal(rank(scorer, asked, problem).full.places, dense)
-
-
-def random_blend(folder, repeats, items=40):
-    problem = define_problem(
-        prepare(sequence_recipe(folder, habits(80, items), f"repeats={repeats}")), Notes()
-    )
-    values = np.random.default_rng(0).normal(size=(80 + len(problem.histories.items), 9))
-    users, vectors = torch.tensor(values, dtype=torch.float32).split([80, len(values) - 80])
-    follows = baseline_scorers(problem)["transitions"].own
-    model = Factored(lambda some: users[some.users], vectors)
-    overall = vectors[:, 0].flip(0)
-    return problem, model, replace(model, added=lambda c: [follows(c)], weight=0.7, overall=overall)
-
-
-@pytest.mark.parametrize("repeats", ["allow", "exclude"])
-def test_a_blend_and_its_model_are_ranked_from_one_product(folder, repeats, monkeypatch):
-    monkeypatch.setitem(tiles.TILES, "cpu", (7, 16))
-    problem, model, blend = random_blend(folder, repeats)
-    cases = problem.cases("test")
-    assert (blend.is_blend_of(model), blend.is_blend_of(blend)) == (True, False)
-    both = ranks.rank_with_products(blend, cases, problem)
-    for scorer, found in zip((blend, model), both, strict=True):
-        dense = rank(scorer.__call__, cases, problem)
-        np.testing.assert_array_equal(found.full.places, dense.full.places)
-
-
-@pytest.mark.parametrize("repeats", ["allow", "exclude"])
-def test_dropping_hopeless_targets_leaves_the_first_places_exact(folder, repeats, monkeypatch):
-    monkeypatch.setattr(ranks, "FIRST_ROUND", 16)
-    problem, _, blend = random_blend(folder, repeats, items=100)
-    cases = problem.cases("validation")
-    exact = rank(blend, cases, problem).full.places
-    quick = rank(blend, cases, problem, within=10).full.places
-    assert (exact <= 10).any()
-    assert (quick != exact).any()
-    np.testing.assert_array_equal(quick.clip(max=11), exact.clip(max=11))
-
-
-@pytest.mark.parametrize(("items", "most", "favourites"), [(40, 150, 50), (900, 5, 2)])
-def test_the_best_items_are_the_models_favourites_and_then_the_blends(
-    folder, items, most, favourites, monkeypatch
-):
-    monkeypatch.setitem(tiles.TILES, "cpu", (80, 24))
-    problem, model, blend = random_blend(folder, "exclude", items)
-    cases = problem.cases("test")
-    seen = ranks.seen_items(cases, problem)
-    best = tiles.Tiles.of(blend, blend.users(cases), seen, blend.added(cases)).best(
-        most, favourites
-    )
-    products = model(cases)
-    scores = blend(cases)
-    for row, is_seen in enumerate(seen.toarray() > 0):
-        allowed = np.flatnonzero(~is_seen)
-        scores[row, allowed[np.argsort(-products[row, allowed])[:favourites]]] = np.inf
-        found = best.items[row, best.is_allowed[row]]
-        assert sorted(found) == sorted(allowed[np.argsort(-scores[row, allowed])[:most]])
-        own = best.products[row, best.is_allowed[row]]
-        np.testing.assert_allclose(own, products[row, found], atol=1e-5)

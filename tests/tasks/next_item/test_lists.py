@@ -16,7 +16,8 @@ from core.screens.opened import OpenedRun
 from core.screens.screens import view_of
 from core.tasks.next_item.lists.chances import chances_of, fit_chances
 from core.tasks.next_item.lists.evidence import Evidence
-from core.tasks.next_item.lists.held_out import HeldOut, Top
+from core.tasks.next_item.lists.held_out import HeldOut
+from core.tasks.next_item.ranking.top import Top
 from core.views.address import changed
 from core.views.blocks import Chart, Text, flattened
 from core.views.hit_rates import standing_of

@@ -1,18 +1,18 @@
-"""Weighting the signals on validation, and measuring what each adds."""
+"""Weighting the signals on validation, among each user's likeliest items."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Self
 
 import numpy as np
 
-from ....analysis.intervals import gains, mean_score
 from ....analysis.ranks import Ranks
 from ....analysis.softmax import fit_softmax
 from ....learning.products import as_tensor
 from ....learning.stages import tracked
 from ..problem import METRIC, Cases, NextItemProblem
-from ..ranking.ranks import blocks_of, seen_items
-from ..ranking.tiles import Tiles, users_at_once
+from ..ranking.blocks import Block, tiled
+from ..ranking.first_places import contenders
 from ..scorers import Factored
 from .blend import MODEL_TERM, Blend
 from .counts import Counts
@@ -21,7 +21,6 @@ from .signals import Term
 CANDIDATES = 150
 OF_THE_MODEL = 50
 FIRST_USERS = 1500
-MOST_TESTED = 5000
 # The penalty for leaving the model alone, and its least weight: a negative one would turn its
 # reasons upside down.
 PENALTY = 1.0
@@ -40,27 +39,38 @@ FIRST_WEIGHTS: dict[Term, float] = {
 
 @dataclass(frozen=True)
 class Candidates:
-    """For some users, the items that could come first."""
+    """For some users, the items that could come first. Users without a hit may be left out."""
 
     terms: list[Term]
     values: np.ndarray  # (users, candidates, terms)
     mask: np.ndarray  # (users, candidates): -inf where one cannot be recommended, else 0
     hits: np.ndarray  # (users, candidates): how many of the user's cases have it as their target
-    cases: np.ndarray  # (users,)
+    items: np.ndarray  # (users, candidates)
+    users: np.ndarray
 
     def only(self, terms: list[Term]) -> "Candidates":
         kept = [self.terms.index(term) for term in terms]
         return replace(self, terms=terms, values=self.values.take(kept, axis=2))
 
-    def tally(self, weights: dict[Term, float]) -> np.ndarray:
-        """Each user's total gain and number of cases."""
+    def scores(self, weights: dict[Term, float]) -> np.ndarray:
         ordered = np.array([weights.get(term, 0) for term in self.terms], np.float32)
-        scores = self.values @ ordered + self.mask
-        users, places = self.hits.nonzero()
+        return np.asarray(self.values @ ordered + self.mask)
+
+    def tally(self, weights: dict[Term, float], cases: Cases) -> np.ndarray:
+        scores = self.scores(weights)
+        rows, places = self.hits.nonzero()
         is_negative = np.arange(scores.shape[1]) != places[:, None]
-        ranks = Ranks.among(scores[users, places], scores[users], is_negative, "pessimistic")
-        earned = self.hits[users, places] * ranks.by_case(METRIC)
-        return np.column_stack([np.bincount(users, earned, len(scores)), self.cases])
+        ranks = Ranks.among(scores[rows, places], scores[rows], is_negative, "pessimistic")
+        earned = self.hits[rows, places] * ranks.by_case(METRIC)
+        return cases.tally(self.users[rows], earned)
+
+    @classmethod
+    def stacked(cls, parts: Iterable[Self]) -> Self:
+        parts = list(parts)
+        arrays = zip(
+            *((one.values, one.mask, one.hits, one.items, one.users) for one in parts), strict=True
+        )
+        return cls(parts[0].terms, *map(np.concatenate, arrays))
 
 
 def blended(model: Factored, blend: Blend, problem: NextItemProblem) -> Factored:
@@ -78,47 +88,31 @@ def fit_blend(model: Factored, problem: NextItemProblem) -> tuple[Blend, Candida
     cases = problem.cases("validation")
     blend = Blend(FIRST_WEIGHTS, counts, problem.allows_repeats)
     for some in tracked([cases.of_some_users(FIRST_USERS), cases]):
-        candidates = _candidates(model, blend, some, problem)
+        candidates = candidates_of(model, blend, some, problem)
         blend = replace(blend, weights=likeliest_weights(candidates))
     return blend, candidates
 
 
-def what_each_adds(
-    model: Factored, blend: Blend, validation: Candidates, problem: NextItemProblem
-) -> list[dict[str, Any]]:
-    """The test NDCG that is lost when the weights are fitted again without each signal."""
-    test = _candidates(model, blend, problem.cases("test").of_some_users(MOST_TESTED), problem)
-    without: dict[str, np.ndarray] = {}
-    for signal in dict.fromkeys(signal for signal, _ in validation.terms):
-        rest = validation.only([term for term in validation.terms if term[0] != signal])
-        without[signal] = test.tally(likeliest_weights(rest, blend.weights))
-    return gains(test.tally(blend.weights), without, mean_score)
-
-
-def _candidates(
+def candidates_of(
     model: Factored, blend: Blend, cases: Cases, problem: NextItemProblem
 ) -> Candidates:
     """Each user's best items by the blend and by the model alone, chosen without the targets."""
     scorer = blended(model, blend, problem)
-    height = users_at_once(scorer, keeps_scores=True)
-    blocks = []
-    for asked, rows, targets in blocks_of(cases, len(model.items), height):
-        sequences = problem.sequences(asked)
-        counted = blend.counted(sequences)
-        added = blend.personal(sequences, counted)
-        tiles = Tiles.of(scorer, model.users(asked), seen_items(asked, problem), added)
-        items, is_allowed, alone = tiles.best(CANDIDATES, OF_THE_MODEL)
-        is_masked = ~is_allowed
-        terms = {MODEL_TERM: np.where(is_masked, 0, alone)}
-        terms |= blend.terms(sequences, items, counted)
-        hits = np.zeros(items.shape, np.float32)
-        np.add.at(hits, rows, (items[rows] == targets[:, None]) & ~is_masked[rows])
+
+    def of_block(block: Block) -> Candidates:
+        tiles = block.tiles(scorer)
+        users = contenders(block, tiles, CANDIDATES, OF_THE_MODEL)
+        block = block[users]
+        tiles = tiles[users]
+        top = tiles.best(CANDIDATES, OF_THE_MODEL)
+        terms = {MODEL_TERM: np.where(top.is_filled, tiles.products_of(top.items), 0)}
+        terms |= blend.terms(problem.sequences(block.asked), top.items)
         values = np.stack(list(terms.values()), axis=2, dtype=np.float32)
         values -= values.mean(axis=1, keepdims=True)  # changes no softmax, but keeps float32 exact
-        blocks.append(
-            (values, np.where(is_masked, -np.inf, np.float32(0)), hits, np.bincount(rows))
-        )
-    return Candidates(list(terms), *(np.concatenate(part) for part in zip(*blocks, strict=True)))
+        mask = np.where(top.is_filled, np.float32(0), -np.inf)
+        return Candidates(list(terms), values, mask, block.hits(top), top.items, block.asked.users)
+
+    return Candidates.stacked(tiled(of_block, cases, problem, scorer))
 
 
 def likeliest_weights(

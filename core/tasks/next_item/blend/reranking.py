@@ -1,24 +1,22 @@
 """Fitting the interactions on validation, and scoring with them."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import torch
-from scipy import sparse
 from torch import Tensor, nn
 
-from ....analysis.intervals import gains, mean_score
 from ....learning.loop import descend
-from ..evaluation import tally_of
 from ..problem import Cases, NextItemProblem
-from ..ranking.ranks import blocks_of, seen_items
-from ..ranking.tiles import Tiles, users_at_once
+from ..ranking.blocks import Block, seen_items, tiled
+from ..ranking.first_places import contenders
+from ..ranking.top import Top
 from ..scorers import Factored, Reranked
 from .blend import Blend
-from .fitting import MOST_TESTED, blended
+from .fitting import blended
 from .interactions import Interactions
-from .shortlist import SHORTLIST, TOGETHER, Reranker, Shortlist
+from .shortlist import SHORTLIST, Reranker, Shortlist
+from .signals import Term
 
 # Of users with a target on their shortlist. With fewer, the weighted sum stays as it is.
 FEWEST_USERS = 2000
@@ -38,14 +36,10 @@ def scorer_with(model: Factored, blend: Blend, problem: NextItemProblem) -> Fact
         return summed
     reranker = Reranker(blend, model.items)
 
-    def shortlisted(asked: Cases, seen: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
-        sequences = problem.sequences(asked)
-        counted = blend.counted(sequences)
-        users = model.users(asked)
-        added = blend.personal(sequences, counted)
-        items, is_allowed, _ = Tiles.of(summed, users, seen, added).best(SHORTLIST)
-        shortlist = reranker.shortlist(sequences, users, items, is_allowed, counted)
-        return items, np.where(is_allowed, shortlist.sums + reranker.gains(shortlist), -np.inf)
+    def rescored(asked: Cases, users: Tensor, top: Top) -> Top:
+        shortlist = reranker.shortlist(problem.sequences(asked), users, top.items, top.is_filled)
+        scores = shortlist.sums + reranker.gains(shortlist)
+        return Top.ordered(top.items, np.where(top.is_filled, scores, -np.inf))
 
     def of_all_items(asked: Cases) -> np.ndarray:
         users = model.users(asked)
@@ -54,7 +48,7 @@ def scorer_with(model: Factored, blend: Blend, problem: NextItemProblem) -> Fact
         reranker.add_gains(scores, reranker.among(scores, seen, problem.sequences(asked), users))
         return scores
 
-    return Reranked(summed, SHORTLIST, shortlisted, of_all_items)
+    return Reranked(summed, SHORTLIST, rescored, of_all_items)
 
 
 def with_interactions(model: Factored, blend: Blend, problem: NextItemProblem) -> Blend:
@@ -62,11 +56,9 @@ def with_interactions(model: Factored, blend: Blend, problem: NextItemProblem) -
     cases = problem.cases("blending")
     if len(np.unique(cases.users)) < FEWEST_USERS:
         return blend
-    shortlists, hits = _with_a_target(model, blend, cases, problem)
+    terms, values, sums, hits = _with_a_target(model, blend, cases, problem)
     if len(hits) < FEWEST_USERS:
         return blend
-    values = np.concatenate([one.values for one in shortlists])
-    sums = np.concatenate([one.sums for one in shortlists])
     sample = values[:: len(values) // 500].reshape(-1, values.shape[2])
     means = sample.mean(axis=0)
     scales = np.where(sample.std(axis=0) > 1e-4, sample.std(axis=0), np.inf).astype(np.float32)
@@ -78,13 +70,7 @@ def with_interactions(model: Factored, blend: Blend, problem: NextItemProblem) -
     weights = network.hidden.weight.detach().numpy().T / scales[:, None]
     biases = network.hidden.bias.detach().numpy() - means @ weights
     outputs = network.outputs.detach().numpy()
-    return replace(blend, interactions=Interactions(shortlists[0].terms, weights, biases, outputs))
-
-
-def what_interactions_add(scorer: Reranked, problem: NextItemProblem) -> list[dict[str, Any]]:
-    cases = problem.cases("test").of_some_users(MOST_TESTED)
-    without: dict[str, np.ndarray] = {TOGETHER: tally_of(scorer.factored, cases, problem)}
-    return gains(tally_of(scorer, cases, problem), without, mean_score)
+    return replace(blend, interactions=Interactions(terms, weights, biases, outputs))
 
 
 class _Network(nn.Module):
@@ -101,8 +87,12 @@ class _Network(nn.Module):
 def _trained(values: Tensor, sums: Tensor, hits: Tensor) -> _Network | None:
     """None if it does worse than the weighted sum on the users that it was not fitted to."""
 
-    def loss(scores: Tensor, users: Tensor) -> Tensor:
-        return -(scores.log_softmax(dim=1).clamp(min=-1e4) * hits[users]).sum() / hits[users].sum()
+    def loss(users: Tensor, network: _Network | None) -> Tensor:
+        scores = sums.index_select(0, users)
+        if network:
+            scores = scores + network(values.index_select(0, users))
+        theirs = hits.index_select(0, users)
+        return -(scores.log_softmax(dim=1).clamp(min=-1e4) * theirs).sum() / theirs.sum()
 
     with torch.random.fork_rng([]), torch.enable_grad():
         torch.default_generator.manual_seed(0)
@@ -110,33 +100,36 @@ def _trained(values: Tensor, sums: Tensor, hits: Tensor) -> _Network | None:
         network = _Network(values.shape[2])
         epochs = (fitted[torch.randperm(len(fitted))] for _ in range(EPOCHS))
         batches = [users for order in epochs for users in order.split(BATCH)]
-        losses = (loss(sums[users] + network(values[users]), users) for users in batches)
+        losses = (loss(users, network) for users in batches)
         descend(network, losses, len(batches), LEARNING_RATE, WEIGHT_DECAY)
     with torch.no_grad():
-        with_them = loss(sums[checked] + network(values[checked]), checked)
-        return network if with_them < loss(sums[checked], checked) else None
+        return network if loss(checked, network) < loss(checked, None) else None
 
 
 def _with_a_target(
     model: Factored, blend: Blend, cases: Cases, problem: NextItemProblem
-) -> tuple[list[Shortlist], np.ndarray]:
-    """The shortlists that hold a target, which alone say anything of the order; and which is."""
+) -> tuple[list[Term], np.ndarray, np.ndarray, np.ndarray]:
+    """Terms, values, sums and hits of the shortlists with a target: only they teach an order."""
     summed = blended(model, blend, problem)
     reranker = Reranker(blend, model.items)
-    shortlists = []
-    all_hits = [np.zeros((0, min(SHORTLIST, len(model.items))), np.float32)]
-    height = users_at_once(summed, keeps_scores=True)
-    for asked, rows, targets in blocks_of(cases, len(model.items), height):
-        users = model.users(asked)
-        tiles = Tiles.of(summed, users, seen_items(asked, problem), summed.added(asked))
-        items, is_allowed, _ = tiles.best(SHORTLIST)
-        hits = np.zeros(items.shape, np.float32)
-        np.add.at(hits, rows, (items[rows] == targets[:, None]) & is_allowed[rows])
-        kept = np.flatnonzero(hits.any(axis=1))
-        if len(kept):
-            theirs = problem.sequences(asked[kept]), users.cpu()[kept]
-            shortlists.append(reranker.shortlist(*theirs, items[kept], is_allowed[kept]))
-            all_hits.append(hits[kept])
-        if sum(map(len, all_hits)) >= MOST_USERS:
+
+    def of_block(block: Block) -> tuple[Shortlist, np.ndarray]:
+        tiles = block.tiles(summed)
+        users = contenders(block, tiles, SHORTLIST)
+        block = block[users]
+        tiles = tiles[users]
+        top = tiles.best(SHORTLIST)
+        sequences = problem.sequences(block.asked)
+        return reranker.shortlist(sequences, tiles.users, top.items, top.is_filled), block.hits(top)
+
+    values = []
+    sums = []
+    all_hits: list[np.ndarray] = []
+    for shortlist, hits in tiled(of_block, cases, problem, summed):
+        kept = np.flatnonzero(hits.any(axis=1))[: MOST_USERS - sum(map(len, all_hits))]
+        values.append(shortlist.values[kept])
+        sums.append(shortlist.sums[kept])
+        all_hits.append(hits[kept])
+        if sum(map(len, all_hits)) == MOST_USERS:
             break
-    return shortlists, np.concatenate(all_hits)
+    return shortlist.terms, np.concatenate(values), np.concatenate(sums), np.concatenate(all_hits)

@@ -12,7 +12,8 @@ from scipy.special import logsumexp
 
 from ....analysis.calibration import Logistic, fit_logistic
 from ..problem import Cases, NextItemProblem
-from .held_out import HeldOut, Top
+from ..ranking.top import Top
+from .held_out import HeldOut
 
 RIVALS = 20  # an item's standing is its share of a softmax over a list's first so many
 # A stored run names its weights by these terms, so a term must keep its meaning for good.
@@ -21,7 +22,7 @@ TERMS = ("share", "level", "basket size", "variety", "baskets", "days away", "fo
 
 def fit_chances(held_out: HeldOut, top: Top) -> Logistic | None:
     """`top` has each user's first `RIVALS`. None if all lists are empty."""
-    is_listed = top.scores > -np.inf
+    is_listed = top.is_filled
     if not is_listed.any():
         return None
     values = _terms(held_out.problem, held_out.asked, top.scores, top.scores)[is_listed]

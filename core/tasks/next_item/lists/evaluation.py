@@ -16,12 +16,13 @@ from ..baselines import baseline_scorers
 from ..blend.blend import Blend
 from ..breakdowns import is_repeat
 from ..problem import CUTOFF, HIT, METRIC, NextItemProblem
+from ..ranking.top import Top
 from ..scorers import Factored
 from .baselines import list_baselines
 from .chances import RIVALS, chances_of
 from .evidence import Evidence
 from .fitting import scorer_of
-from .held_out import HeldOut, Top
+from .held_out import HeldOut
 from .kinds import RELIABILITY, SCORES, ListKind, kinds_of
 from .lists import Lists
 
@@ -38,7 +39,6 @@ def with_lists(
 ) -> Evaluation:
     """The evaluation of the ordinary list, with the tables of all lists and `new_ndcg@10`."""
     held_out = HeldOut.of(problem, "test", MOST_TESTED)
-    model = held_out.remembering(model)
     simple = baseline_scorers(problem) if problem.allows_repeats else {}
     scores = []
     bands = []
@@ -63,10 +63,10 @@ def with_lists(
 
 def _reliability(held_out: HeldOut, top: Top, lists: Lists, kind: ListKind) -> pd.DataFrame:
     """Of the first ten places."""
-    first = Top(top.items[:, :CUTOFF], top.scores[:, :CUTOFF])
+    first = top.first(CUTOFF)
     problem = held_out.problem
     chances = chances_of(lists.chances[kind], problem, held_out.asked, first.scores, top.scores)
-    is_listed = first.scores > -np.inf
+    is_listed = first.is_filled
     return reliability(chances[is_listed], held_out.hits(first)[is_listed])
 
 
@@ -98,10 +98,7 @@ def _scores(
 
 def _ranks(top: Top, rows: np.ndarray, targets: np.ndarray) -> Ranks:
     """Exact among the first ten, where a target loses every tie. Later places earn nothing."""
-    scores = top.scores[rows]
-    own = np.where(top.items[rows] == targets[:, None], scores, -np.inf).max(axis=1)
-    places = (scores >= own[:, None]).sum(axis=1)
-    return Ranks.from_places(np.where(own > -np.inf, places, np.inf))
+    return Ranks.from_places(top.of_users(rows).places_of(targets))
 
 
 def _days_off(held_out: HeldOut, is_meant: np.ndarray, evidence: Evidence) -> float:

@@ -25,7 +25,6 @@ FIRST_WEIGHTS: dict[Term, float] = {TASTES_TERM: 0.5, ("lately", "10 days"): 0.7
 
 def fit_lists(model: Factored, blend: Blend | None, problem: NextItemProblem) -> Lists:
     held_out = HeldOut.of(problem, "validation", MOST_VALIDATED)
-    model = held_out.remembering(model)
     evidence = Evidence(problem.histories, problem.train_ends)
     blends: dict[ListKind, ListBlend] = {}
     chances = {}
@@ -44,6 +43,8 @@ def scorer_of(model: Factored, blend: Blend | None, problem: NextItemProblem) ->
     if blend is None:
         return model
     of_cases = scorer_with(model, blend, problem)
+    if not isinstance(blend, ListBlend):
+        return of_cases
 
     def scorer(asked: Cases) -> np.ndarray:
         scores = of_cases(asked)
@@ -65,6 +66,7 @@ def _fitted(model: Factored, blend: ListBlend, held_out: HeldOut) -> ListBlend:
         values = np.stack(list(terms.values()), axis=2, dtype=np.float32)
         blocks.append(values - values.mean(axis=1, keepdims=True))
     hits = held_out.hits(top).astype(np.float32)
-    mask = np.where(top.scores > -np.inf, np.float32(0), -np.inf)
-    candidates = Candidates(list(terms), np.concatenate(blocks), mask, hits, hits.sum(axis=1))
+    mask = np.where(top.is_filled, np.float32(0), -np.inf)
+    values = np.concatenate(blocks)
+    candidates = Candidates(list(terms), values, mask, hits, top.items, held_out.asked.users)
     return replace(blend, weights=likeliest_weights(candidates))

@@ -3,28 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
-import torch
 from scipy import sparse
-from torch import Tensor
 
 from ....data.histories.sequences import DAY, Sequences
-from ....learning.products import on_device
 from ..problem import Cases, NextItemProblem
-from ..scorers import Factored, Scorer, best_columns
+from ..ranking.first_places import first_items
+from ..ranking.top import Top
+from ..scorers import Factored, Reranked, Scorer, best_columns
 from .kinds import HORIZON, ListKind, keep_to_list
 
 BLOCK_SCORES = 2**22
 MOST_USERS = 1024
-
-
-class Top(NamedTuple):
-    """Each is (users, places), best first. A place with the score -inf is empty."""
-
-    items: np.ndarray
-    scores: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -65,28 +57,21 @@ class HeldOut:
         height = int(np.clip(BLOCK_SCORES // len(self.problem.histories.items), 16, MOST_USERS))
         return (slice(first, first + height) for first in range(0, len(self.asked), height))
 
-    def remembering(self, model: Factored) -> Factored:
-        """The same model, which reads each of these histories only once."""
-        vectors = torch.cat([model.users(self.asked[some]) for some in self.blocks()])
-
-        def users(asked: Cases) -> Tensor:
-            return vectors.index_select(0, *on_device(vectors.device, self._places[asked.users]))
-
-        return replace(model, users=users)
-
     def top(self, scorer: Scorer, kind: ListKind, most: int) -> Top:
+        if kind == "next" and isinstance(scorer, Factored | Reranked):
+            return first_items(scorer, self.asked, self.problem, most)
         found = []
         for some in self.blocks():
             scores = scorer(self.asked[some])
             keep_to_list(kind, scores, self.sequences[some], self.problem)
             found.append(best_columns(scores, most))
-        return Top(*(np.concatenate(part) for part in zip(*found, strict=True)))
+        return Top.stacked(found)
 
     def hits(self, top: Top) -> np.ndarray:
         """(users, places): whether the user then had the item."""
         rows = np.repeat(np.arange(len(top.items)), top.items.shape[1])
         hits = self._targets[rows, top.items.ravel()].reshape(top.items.shape)
-        return np.asarray((hits > 0) & (top.scores > -np.inf))
+        return np.asarray((hits > 0) & top.is_filled)
 
     @cached_property
     def _targets(self) -> sparse.csr_array:
