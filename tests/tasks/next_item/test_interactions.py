@@ -63,6 +63,29 @@ def test_they_learn_what_no_sum_can_and_are_dropped_where_they_learn_noise():
     assert reranking._trained(noise, sums, hits) is None
 
 
+def test_the_gradient_is_that_of_the_plain_layers():
+    torch.manual_seed(0)
+    network = reranking._Network(3)
+    values = torch.randn(5, 7, 3)
+    plain = network.hidden(values).relu() @ network.outputs
+    torch.testing.assert_close(network(values), plain)
+    weights = torch.randn(5, 7)
+    own, expected = (
+        torch.autograd.grad((one * weights).sum(), list(network.parameters()))
+        for one in (network(values), plain)
+    )
+    torch.testing.assert_close(own, expected)
+
+
+def test_their_gain_is_that_of_the_test_over_the_weighted_sum(opened):
+    scorer = opened.explainer.scorer.of_cases
+    problem = opened.explainer.problem
+    summed = rank(scorer.factored, problem.cases("test"), problem).metrics()["ndcg@10"]
+    (together,) = (one for one in opened.results.blend if one.signal == "together")
+    assert together.adds == pytest.approx(opened.results.test["ndcg@10"] - summed, abs=5e-4)
+    assert abs(together.adds) > 2e-3
+
+
 def test_their_gain_is_reported_and_few_users_keep_the_sum(opened, folder):
     assert "together" in [one.signal for one in opened.results.blend]
     small = finished_run(sequence_recipe(folder))
@@ -125,6 +148,10 @@ def test_lookups_and_cosines_are_those_of_the_dense_matrices():
     columns = rng.integers(12, size=(30, 7))  # some are there twice
     (found,) = Lookup(columns, 12).values(matrix, matrix.data)
     np.testing.assert_array_equal(found, np.take_along_axis(dense, columns, 1))
+    wide = sparse.random_array((30, 3000), density=0.4, format="csr", dtype=np.float32, rng=rng)
+    columns = rng.integers(3000, size=(30, 2))  # they share their slots with many others
+    (found,) = Lookup(columns, 3000).values(wide, wide.data)
+    np.testing.assert_array_equal(found, np.take_along_axis(wide.toarray(), columns, 1))
     items, latest = rng.integers(30, size=(4, 9)), rng.integers(30, size=(4, 5))
     expected = dense[items] @ dense[latest].mT
     np.testing.assert_allclose(_cosines(matrix, items, latest), expected, atol=1e-5)

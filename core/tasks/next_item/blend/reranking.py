@@ -1,6 +1,7 @@
 """Fitting the interactions on validation, and scoring with them."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -80,8 +81,31 @@ class _Network(nn.Module):
         self.outputs = nn.Parameter(0.01 * torch.randn(UNITS))
 
     def forward(self, values: Tensor) -> Tensor:
-        outputs: Tensor = self.hidden(values).relu_() @ self.outputs
-        return outputs
+        layers = self.hidden.weight, self.hidden.bias, self.outputs
+        outputs: Tensor = _Layers.apply(values.flatten(0, 1), *layers)  # type: ignore[no-untyped-call]
+        return outputs.view(values.shape[:2])
+
+
+class _Layers(torch.autograd.Function):
+    """Autograd would go through the hidden layer twice as often, which is most of the time."""
+
+    @staticmethod
+    def forward(
+        context: Any, values: Tensor, weights: Tensor, biases: Tensor, outputs: Tensor
+    ) -> Tensor:
+        inputs = nn.functional.pad(values, (0, 1), value=1.0)
+        with_biases = torch.column_stack([weights, biases])
+        hidden = (inputs @ with_biases.T).relu_()
+        context.saved = inputs, with_biases, hidden, outputs
+        return hidden @ outputs
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor, Tensor, Tensor]:
+        inputs, with_biases, hidden, outputs = context.saved
+        # For each unit, the sum of the inputs on which it was active, weighted by the gradient.
+        sums = ((inputs * gradient[:, None]).T @ hidden.sign_()).T
+        of_units = sums * outputs[:, None]
+        return None, of_units[:, :-1], of_units[:, -1], (sums * with_biases).sum(dim=1)
 
 
 def _trained(values: Tensor, sums: Tensor, hits: Tensor) -> _Network | None:
