@@ -4,6 +4,8 @@ A tile has a row for each item and a column for each user. A CPU writes that muc
 the transpose, and goes through it while it is still in the cache.
 """
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -100,31 +102,30 @@ class Tiles:
         return find(min(most, size), min(of_the_products, size))
 
     def _lower(self, bars: Tensor, first: int, last: int, leaders: Leaders | None) -> np.ndarray:
-        counts = []
-        for span in self._spans(first, last):
-            tiles = self._tiles(span, with_products=len(bars) > 1)
+        rows = bars.unbind()
+        counts = [torch.zeros_like(row, dtype=torch.int32) for row in rows]
+        for tiles in self._tiles(first, last, with_products=len(rows) > 1):
             if leaders:
                 leaders.offer(tiles[0].numpy())
             # In place, which keeps to the cache. A tile is short enough for float32 to count it.
-            counts += [tile.lt_(bar).sum(dim=0) for tile, bar in zip(tiles, bars, strict=True)]
-        return torch.stack(counts).view(-1, *bars.shape).long().sum(dim=0).cpu().numpy()
+            for count, tile, row in zip(counts, tiles, rows, strict=True):
+                count += tile.lt_(row).sum(dim=0).int()
+        return torch.stack(counts).cpu().numpy().astype(np.int64)
 
     def _best_by_tiles(self, most: int, of_the_products: int) -> Top:
         all_leaders = [Leaders(len(self), places) for places in (most, of_the_products) if places]
-        for span in self._spans(0, len(self.scorer.items)):
-            for leaders, tile in zip(
-                all_leaders, self._tiles(span, of_the_products > 0), strict=True
-            ):
+        for tiles in self._tiles(0, len(self.scorer.items), with_products=of_the_products > 0):
+            for leaders, tile in zip(all_leaders, tiles, strict=True):
                 leaders.offer(tile.numpy())
         best, *favourites = (Top(*leaders.table()) for leaders in all_leaders)
         return best.after(*favourites) if favourites else best
 
     def _best_by_columns(self, most: int, of_the_products: int) -> Top:
-        span = slice(0, len(self.scorer.items))
-        parts = -(-len(self) * span.stop // MOST_KEPT_SCORES)
+        size = len(self.scorer.items)
+        parts = math.ceil(len(self) * size / MOST_KEPT_SCORES)
         found = []
         for rows in np.array_split(np.arange(len(self)), min(parts, len(self))):
-            scores, products = self[rows]._tiles(span, with_products=True)
+            ((scores, products),) = self[rows]._tiles(0, size, with_products=True, height=size)
             scores.nan_to_num_(-torch.inf, torch.inf, -torch.inf)
             if of_the_products:
                 highest, favourites = products.topk(of_the_products, dim=0)
@@ -133,27 +134,30 @@ class Tiles:
             found.append(Top(*(part.T.contiguous().cpu().numpy() for part in (items, highest))))
         return Top.stacked(found)
 
-    def _spans(self, first: int, last: int) -> list[slice]:
-        users, items = TILES[_kind(self.scorer)]
-        height = max(users * items // len(self), 1)
-        return [slice(start, min(start + height, last)) for start in range(first, last, height)]
-
-    def _tiles(self, span: slice, with_products: bool) -> list[Tensor]:
-        """The scores, and perhaps the products alone."""
+    def _tiles(
+        self, first: int, last: int, with_products: bool, height: int = 0
+    ) -> Iterator[list[Tensor]]:
+        """The scores, and perhaps the products alone. Each tile overwrites the one before."""
         scorer = self.scorer
-        if not with_products:
-            scores = self._barred.add_to(scorer.weighted_items[span] @ self._extended.T, span)
-            return [self._added.add_to(scores, span)]
-        products = self._barred.add_to(scorer.items[span] @ self.users.T, span)
-        if scorer.overall is None:
-            scores = products.clone()
-        else:
-            scores = torch.add(scorer.overall[span, None], products, alpha=scorer.weight)
-        return [self._added.add_to(scores, span), products]
-
-    @cached_property
-    def _extended(self) -> Tensor:
-        return self.scorer.extended(self.users)
+        height = height or max(math.prod(TILES[_kind(scorer)]) // len(self), 1)
+        items = scorer.items if with_products else scorer.weighted_items
+        users = (self.users if with_products else scorer.extended(self.users)).T.contiguous()
+        tiles = [
+            users.new_empty((min(height, last - first), len(self)))
+            for _ in range(1 + with_products)
+        ]
+        for start in range(first, last, height):
+            span = slice(start, min(start + height, last))
+            if span.stop - start < len(tiles[0]):
+                tiles = [tile[: span.stop - start] for tile in tiles]
+            scores, products = tiles[0], tiles[-1]
+            self._barred.add_to(torch.mm(items[span], users, out=products), span)
+            if with_products and scorer.overall is None:
+                scores.copy_(products)
+            elif with_products:
+                torch.add(scorer.overall[span, None], products, alpha=scorer.weight, out=scores)
+            self._added.add_to(scores, span)
+            yield tiles
 
     @cached_property
     def _barred(self) -> "_Changes":
@@ -168,27 +172,26 @@ class _Changes:
     """A sparse (users, items) matrix without repeated entries, in the order of the tiles."""
 
     def __init__(self, matrix: sparse.csr_array, device: torch.device) -> None:
-        self.users, items = matrix.shape
+        self.users = matrix.shape[0]
         by_item = matrix.tocsc()  # which orders them by counting, far quicker than a sort
-        firsts = np.arange(items, dtype=np.int64) * self.users
         self.starts = by_item.indptr
-        self.places = np.repeat(firsts, np.diff(self.starts)) + by_item.indices
+        users, items = by_item.tocoo(copy=False).coords
+        self.places = items.astype(np.int64) * self.users + users
         self.values = by_item.data.astype(np.float32, copy=False)
         self.moved = None
         if device.type != "cpu":
             self.moved = *on_device(device, self.places), as_tensor(self.values, device)
 
-    def add_to(self, tile: Tensor, span: slice) -> Tensor:
+    def add_to(self, tile: Tensor, span: slice) -> None:
         entries = slice(self.starts[span.start], self.starts[span.stop])
         start = span.start * self.users
         if entries.start == entries.stop:
-            return tile
+            return
         if self.moved:
             places, values = self.moved
             tile.view(-1).index_add_(0, places[entries] - start, values[entries])
         else:  # for so few numbers, NumPy's calls are several times quicker
-            tile.numpy().reshape(-1)[self.places[entries] - start] += self.values[entries]
-        return tile
+            np.add.at(tile.numpy().ravel(), self.places[entries] - start, self.values[entries])
 
 
 def _kind(scorer: Factored) -> str:
