@@ -1,10 +1,13 @@
 """Giving each core a part of the work of its own."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import TypeVar
 
 import torch
+from threadpoolctl import ThreadpoolController
 
 # More would mostly wait for each other's Python, and each holds a part in memory.
 MOST_THREADS = 8
@@ -30,9 +33,31 @@ def on_all_cores(
         yield from map(work, parts)
         return
     threads = torch.get_num_threads()
-    pool = ThreadPoolExecutor(cores_for(device), initializer=torch.set_num_threads, initargs=(1,))
+    was_set: list[bool] = []
+    pool = ThreadPoolExecutor(cores_for(device), initializer=lambda: was_set.append(_to_one_core()))
     try:
         yield from pool.map(work, parts)
     finally:
         pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(threads)  # or every later thread would start with the pool's one
+        if any(was_set):
+            torch.set_num_threads(threads)  # or every later thread would start with one
+
+
+def _to_one_core() -> bool:
+    """Keep this thread's torch to itself. True if that took `torch.set_num_threads`.
+
+    One call of that makes attention twice as slow on a CPU, for the rest of the process. So it is
+    left to processes in which MKL has been given a number of its own, and does not follow OpenMP.
+    """
+    torch.get_num_threads()  # torch sets a thread up on first use, which would undo the limit
+    _openmp().limit(limits=1)
+    if set(re.findall(r"_max_threads\(\) : (\d+)", torch.__config__.parallel_info())) == {"1"}:
+        return False
+    torch.set_num_threads(1)
+    return True
+
+
+@cache
+def _openmp() -> ThreadpoolController:
+    """The kinds whose limit holds for one thread. Finding them takes milliseconds."""
+    return ThreadpoolController().select(prefix=["libgomp", "libiomp", "libomp"])

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -5,6 +8,7 @@ import pytest
 import torch
 
 from core.learning.cores import on_all_cores
+from tests.helpers import ROOT
 
 
 def test_parts_run_side_by_side_on_one_thread_each_and_come_back_in_order(two_cores):
@@ -29,3 +33,16 @@ def test_a_failure_comes_through_and_leaves_the_threads_as_they_were(two_cores):
 def test_a_gpu_is_fed_by_the_caller_alone(two_cores):
     found = on_all_cores(lambda _: threading.get_ident(), range(4), torch.device("cuda"))
     assert set(found) == {threading.get_ident()}
+
+
+def test_a_process_that_has_set_no_threads_is_not_slowed_by_the_setter():
+    code = """
+import torch
+from core.learning.cores import on_all_cores
+torch.set_num_threads = None
+before = torch.get_num_threads()
+print(*on_all_cores(lambda _: torch.get_num_threads(), range(2)), torch.get_num_threads() == before)
+"""
+    environment = {name: value for name, value in os.environ.items() if "THREADS" not in name}
+    said = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, env=environment)
+    assert said.split() == [b"1", b"1", b"True"]
