@@ -1,9 +1,12 @@
 """Each column's highest scores, from rows that come some at a time and are not all kept."""
 
+import math
+
 import numpy as np
 
 # With so many groups for each place, about a seventh more scores pass a bar than there are places.
 GROUPS_A_PLACE = 4
+JOINED_ROWS = 16
 
 
 class Leaders:
@@ -27,7 +30,9 @@ class Leaders:
         """The next rows, in float32."""
         if not self._offered:
             self._start_with(scores)
-        passing = np.flatnonzero(scores > self._bars)
+        # NumPy compares long rows nearly twice as fast, so some are joined.
+        bars = np.tile(self._bars, math.gcd(len(scores), JOINED_ROWS))
+        passing = np.flatnonzero(scores.reshape(-1, len(bars)) > bars)
         self._passed.append((passing + self._offered, scores.take(passing)))
         self._offered += scores.size
         self._waiting += len(passing)

@@ -24,7 +24,7 @@ from .top import Top
 TILES = {"cpu": (1024, 512), "other": (4096, 2**15)}
 # A GPU picks the best items from whole columns. This is how many scores those may have.
 MOST_KEPT_SCORES = 2**27
-# A CPU multiplies a sixth faster for a multiple of so many users.
+# A CPU goes a sixth faster through a tile whose sides are multiples of this.
 LANES = 16
 
 
@@ -103,13 +103,14 @@ class Tiles:
 
     def _lower(self, bars: Tensor, first: int, last: int, leaders: Leaders | None) -> np.ndarray:
         rows = bars.unbind()
-        counts = [torch.zeros_like(row, dtype=torch.int32) for row in rows]
+        counts = [torch.zeros_like(row) for row in rows]
         for tiles in self._tiles(first, last, with_products=len(rows) > 1):
             if leaders:
                 leaders.offer(tiles[0].numpy())
-            # In place, which keeps to the cache. A tile is short enough for float32 to count it.
+            ones = bars.new_ones(len(tiles[0]))
+            # In place, which keeps to the cache. Float32 counts up to 16 million exactly.
             for count, tile, row in zip(counts, tiles, rows, strict=True):
-                count += tile.lt_(row).sum(dim=0).int()
+                count.addmv_(tile.lt_(row).T, ones)
         return torch.stack(counts).cpu().numpy().astype(np.int64)
 
     def _best_by_tiles(self, most: int, of_the_products: int) -> Top:
@@ -139,7 +140,7 @@ class Tiles:
     ) -> Iterator[list[Tensor]]:
         """The scores, and perhaps the products alone. Each tile overwrites the one before."""
         scorer = self.scorer
-        height = height or max(math.prod(TILES[_kind(scorer)]) // len(self), 1)
+        height = height or math.ceil(math.prod(TILES[_kind(scorer)]) / (len(self) * LANES)) * LANES
         items = scorer.items if with_products else scorer.weighted_items
         users = (self.users if with_products else scorer.extended(self.users)).T.contiguous()
         tiles = [
