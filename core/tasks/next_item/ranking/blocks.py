@@ -66,7 +66,8 @@ def tiled(
 ) -> Iterator[Result]:
     """The results for blocks of a tile's width. On a CPU, each core takes a block."""
     device = scorer.items.device
-    parts = _parts(cases, users_at_once(scorer), cores_for(device))
+    cores = cores_for(device)
+    parts = _parts(cases, users_at_once(scorer, cores), cores)
     if len(parts) > 1:
         scorer.added(cases[:1])  # it counts on first use, which would keep the other cores waiting
     results = on_all_cores(lambda part: work(Block.of(part, problem)), parts, device)

@@ -21,15 +21,19 @@ from ..scorers import Factored
 from .top import Top
 
 # Users and items of a tile: within a CPU's cache, or enough to keep a GPU busy.
-TILES = {"cpu": (1024, 512), "other": (4096, 2**15)}
+TILES = {"cpu": (512, 1024), "other": (4096, 2**15)}
+ITEMS_FOR_A_USER = 40
+MOST_USERS = 4096  # on all cores together, since their signals fill memory
 # A GPU picks the best items from whole columns. This is how many scores those may have.
 MOST_KEPT_SCORES = 2**27
 # A CPU goes a sixth faster through a tile whose sides are multiples of this.
 LANES = 16
 
 
-def users_at_once(scorer: Factored) -> int:
-    return TILES[_kind(scorer)][0]
+def users_at_once(scorer: Factored, cores: int) -> int:
+    """For each core. More users share the cost of ordering a large catalogue's sparse entries."""
+    usual = TILES[_kind(scorer)][0]
+    return max(usual, min(len(scorer.items) // ITEMS_FOR_A_USER, MOST_USERS // max(cores, 2)))
 
 
 def filling_lanes(is_needed: np.ndarray) -> np.ndarray:
