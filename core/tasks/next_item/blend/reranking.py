@@ -82,12 +82,15 @@ class _Network(nn.Module):
 
     def forward(self, values: Tensor) -> Tensor:
         layers = self.hidden.weight, self.hidden.bias, self.outputs
-        outputs: Tensor = _Layers.apply(values.flatten(0, 1), *layers)  # type: ignore[no-untyped-call]
-        return outputs.view(values.shape[:2])
+        outputs: Tensor = _Layers.apply(values, *layers)  # type: ignore[no-untyped-call]
+        return outputs
 
 
 class _Layers(torch.autograd.Function):
-    """Autograd would go through the hidden layer twice as often, which is most of the time."""
+    """Autograd would go through the hidden layer twice as often, which is most of the time.
+
+    Every product is by user, so that each core keeps to its own part of that layer.
+    """
 
     @staticmethod
     def forward(
@@ -95,15 +98,15 @@ class _Layers(torch.autograd.Function):
     ) -> Tensor:
         inputs = nn.functional.pad(values, (0, 1), value=1.0)
         with_biases = torch.column_stack([weights, biases])
-        hidden = (inputs @ with_biases.T).relu_()
+        hidden = inputs.bmm(with_biases.T.expand(len(inputs), -1, -1)).relu_()
         context.saved = inputs, with_biases, hidden, outputs
-        return hidden @ outputs
+        return outputs.expand(len(inputs), 1, -1).bmm(hidden.mT).squeeze(1)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor, Tensor, Tensor]:
         inputs, with_biases, hidden, outputs = context.saved
         # For each unit, the sum of the inputs on which it was active, weighted by the gradient.
-        sums = ((inputs * gradient[:, None]).T @ hidden.sign_()).T
+        sums = (inputs * gradient[..., None]).mT.bmm(hidden.sign_()).sum(dim=0).T
         of_units = sums * outputs[:, None]
         return None, of_units[:, :-1], of_units[:, -1], (sums * with_biases).sum(dim=1)
 
