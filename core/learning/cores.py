@@ -11,6 +11,7 @@ from threadpoolctl import ThreadpoolController
 
 # More would mostly wait for each other's Python, and each holds a part in memory.
 MOST_THREADS = 8
+OPENMP_BY_THREAD = ["libgomp", "libiomp", "libomp"]  # their limit holds for one thread only
 CPU = torch.device("cpu")
 Part = TypeVar("Part")
 Result = TypeVar("Result")
@@ -36,7 +37,8 @@ def on_all_cores(
     was_set: list[bool] = []
     pool = ThreadPoolExecutor(cores_for(device), initializer=lambda: was_set.append(_to_one_core()))
     try:
-        yield from pool.map(work, parts)
+        with _libraries().limit(limits=1, user_api="blas"):
+            yield from pool.map(work, parts)
     finally:
         pool.shutdown(cancel_futures=True)
         if any(was_set):
@@ -50,7 +52,7 @@ def _to_one_core() -> bool:
     left to processes in which MKL has been given a number of its own, and does not follow OpenMP.
     """
     torch.get_num_threads()  # torch sets a thread up on first use, which would undo the limit
-    _openmp().limit(limits=1)
+    _libraries().select(prefix=OPENMP_BY_THREAD).limit(limits=1)
     if set(re.findall(r"_max_threads\(\) : (\d+)", torch.__config__.parallel_info())) == {"1"}:
         return False
     torch.set_num_threads(1)
@@ -58,6 +60,6 @@ def _to_one_core() -> bool:
 
 
 @cache
-def _openmp() -> ThreadpoolController:
-    """The kinds whose limit holds for one thread. Finding them takes milliseconds."""
-    return ThreadpoolController().select(prefix=["libgomp", "libiomp", "libomp"])
+def _libraries() -> ThreadpoolController:
+    """Finding them takes milliseconds."""
+    return ThreadpoolController()

@@ -59,6 +59,11 @@ class Factored:
     def extended(self, users: Tensor) -> Tensor:
         return users if self.overall is None else torch.nn.functional.pad(users, (0, 1), value=1.0)
 
+    def products_of(self, users: Tensor, items: np.ndarray) -> np.ndarray:
+        """`items` has a row for each of the users' vectors."""
+        vectors = self.items.index_select(0, *on_device(users.device, items.ravel()))
+        return (vectors.view(*items.shape, -1) @ users[:, :, None])[:, :, 0].cpu().numpy()
+
     def remembering(self, users: int) -> "Factored":
         """The same scorer, which keeps each user's vector until another history of theirs comes."""
         device = self.items.device

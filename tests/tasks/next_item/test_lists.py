@@ -15,7 +15,8 @@ from core.recipes.recipe import check_recipe
 from core.screens.opened import OpenedRun
 from core.screens.screens import view_of
 from core.tasks.next_item.lists.chances import chances_of, fit_chances
-from core.tasks.next_item.lists.evidence import Evidence
+from core.tasks.next_item.lists.evidence import Evidence, _arcsinh
+from core.tasks.next_item.lists.fitting import scorer_of
 from core.tasks.next_item.lists.held_out import HeldOut
 from core.tasks.next_item.ranking.top import Top
 from core.views.address import changed
@@ -112,6 +113,24 @@ def test_a_real_list_gets_no_credit_for_what_the_model_knew_of_later_weeks(tmp_p
     chances = chances_of(fitted, problem, today, *[top.scores[: len(today)]] * 2)
     assert hits.mean() > 2 * expit(-2)
     assert chances.mean() == pytest.approx(expit(-2), abs=0.04)
+
+
+@pytest.mark.parametrize("kind", ["next", "new", "again"])
+def test_the_tested_lists_are_the_first_items_of_whole_rows(run, kind, two_cores, monkeypatch):
+    monkeypatch.setattr("core.tasks.next_item.lists.held_out.MOST_USERS", 32)
+    scorer = OpenedRun(run).explainer.scorer
+    held_out = HeldOut.of(scorer.problem, "test", 1000)
+    blend = scorer.of_list(kind).blend
+    top = held_out.top(scorer_of(scorer.products, blend, scorer.problem), kind, 30)
+    expected = scorer.of_list(kind).best(held_out.sequences, 30)
+    np.testing.assert_allclose(top.scores, expected.scores, atol=1e-4)
+    assert (top.items == expected.items)[top.is_filled].mean() > 0.99
+    assert top.is_filled.all() == (kind != "again")
+
+
+def test_the_taste_term_is_the_arcsinh_that_stored_runs_were_fitted_with():
+    values = np.float32([0, 1e-5, -0.3, 2, -40, 300])
+    np.testing.assert_allclose(_arcsinh(values), np.arcsinh(values), atol=1e-6)
 
 
 def test_a_filter_changes_no_chance(run):

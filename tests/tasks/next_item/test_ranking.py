@@ -102,7 +102,9 @@ def test_the_best_items_are_the_models_favourites_and_then_the_blends(
         found = best.items[row, best.is_filled[row]]
         assert sorted(found) == sorted(allowed[np.argsort(-scores[row, allowed])[:most]])
     expected = np.take_along_axis(products, best.items, 1)
-    np.testing.assert_allclose(block.tiles(blend).products_of(best.items), expected, atol=1e-5)
+    np.testing.assert_allclose(
+        model.products_of(model.users(cases), best.items), expected, atol=1e-5
+    )
 
 
 def near_the_top(cases, scorer, problem):

@@ -105,7 +105,7 @@ def candidates_of(
         block = block[users]
         tiles = tiles[users]
         top = tiles.best(CANDIDATES, OF_THE_MODEL)
-        terms = {MODEL_TERM: np.where(top.is_filled, tiles.products_of(top.items), 0)}
+        terms = {MODEL_TERM: np.where(top.is_filled, model.products_of(tiles.users, top.items), 0)}
         terms |= blend.terms(problem.sequences(block.asked), top.items)
         values = np.stack(list(terms.values()), axis=2, dtype=np.float32)
         values -= values.mean(axis=1, keepdims=True)  # changes no softmax, but keeps float32 exact

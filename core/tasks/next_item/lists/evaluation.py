@@ -38,7 +38,7 @@ def with_lists(
     problem: NextItemProblem,
 ) -> Evaluation:
     """The evaluation of the ordinary list, with the tables of all lists and `new_ndcg@10`."""
-    held_out = HeldOut.of(problem, "test", MOST_TESTED)
+    held_out = HeldOut.of(problem, "test", MOST_TESTED, model.items.device)
     simple = baseline_scorers(problem) if problem.allows_repeats else {}
     scores = []
     bands = []

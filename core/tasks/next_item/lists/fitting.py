@@ -24,7 +24,7 @@ FIRST_WEIGHTS: dict[Term, float] = {TASTES_TERM: 0.5, ("lately", "10 days"): 0.7
 
 
 def fit_lists(model: Factored, blend: Blend | None, problem: NextItemProblem) -> Lists:
-    held_out = HeldOut.of(problem, "validation", MOST_VALIDATED)
+    held_out = HeldOut.of(problem, "validation", MOST_VALIDATED, model.items.device)
     evidence = Evidence(problem.histories, problem.train_ends)
     blends: dict[ListKind, ListBlend] = {}
     chances = {}
@@ -58,15 +58,17 @@ def _fitted(model: Factored, blend: ListBlend, held_out: HeldOut) -> ListBlend:
     top = held_out.top(
         scorer_of(model, blend, held_out.problem), blend.kind, CANDIDATES[blend.kind]
     )
-    blocks = []
-    for some in held_out.blocks():
+
+    def terms_of(some: slice) -> dict[Term, np.ndarray]:
         items = top.items[some]
-        terms = {MODEL_TERM: np.take_along_axis(model(held_out.asked[some]), items, 1)}
-        terms |= blend.terms(held_out.sequences[some], items)
-        values = np.stack(list(terms.values()), axis=2, dtype=np.float32)
-        blocks.append(values - values.mean(axis=1, keepdims=True))
+        products = model.products_of(model.users(held_out.asked[some]), items)
+        return {MODEL_TERM: products} | blend.terms(held_out.sequences[some], items)
+
+    blocks = held_out.by_blocks(terms_of)
+    terms = list(blocks[0])
+    values = np.concatenate([np.stack([*one.values()], axis=2, dtype=np.float32) for one in blocks])
+    values -= values.mean(axis=1, keepdims=True)
     hits = held_out.hits(top).astype(np.float32)
     mask = np.where(top.is_filled, np.float32(0), -np.inf)
-    values = np.concatenate(blocks)
-    candidates = Candidates(list(terms), values, mask, hits, top.items, held_out.asked.users)
+    candidates = Candidates(terms, values, mask, hits, top.items, held_out.asked.users)
     return replace(blend, weights=likeliest_weights(candidates))

@@ -1,14 +1,17 @@
 """Held-out cases as the lists are asked them, and each user's first items."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
+import torch
 from scipy import sparse
 
+from ....analysis.leaders import best_by_owner
 from ....data.histories.sequences import DAY, Sequences
+from ....learning.cores import CPU, on_all_cores
 from ..problem import Cases, NextItemProblem
 from ..ranking.first_places import first_items
 from ..ranking.top import Top
@@ -17,6 +20,7 @@ from .kinds import HORIZON, ListKind, keep_to_list
 
 BLOCK_SCORES = 2**22
 MOST_USERS = 1024
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -24,9 +28,12 @@ class HeldOut:
     problem: NextItemProblem
     cases: Cases
     asked: Cases  # one for each user
+    device: torch.device = CPU  # of the model
 
     @classmethod
-    def of(cls, problem: NextItemProblem, part: str, most_users: int) -> Self:
+    def of(
+        cls, problem: NextItemProblem, part: str, most_users: int, device: torch.device = CPU
+    ) -> Self:
         """With dates, a user is asked at a random moment of the 30 days before they came back.
 
         So is a real list: it is made today, for a visit that is still to come. The moment is never
@@ -36,13 +43,13 @@ class HeldOut:
         asked = cases[np.unique(cases.users, return_index=True)[1]]
         times = problem.histories.times
         if times is None:
-            return cls(problem, cases, asked)
+            return cls(problem, cases, asked, device)
         back = times[asked.ends]
         longest = np.minimum(back - times[asked.ends - 1], HORIZON * DAY)
         before = np.random.default_rng(0).random(len(asked)) * longest
         asked = replace(asked, moments=back - np.maximum(before, 1))
         # In order of time, the users of a block share the days whose trends they need.
-        return cls(problem, cases, asked[np.argsort(back, kind="stable")])
+        return cls(problem, cases, asked[np.argsort(back, kind="stable")], device)
 
     @cached_property
     def rows(self) -> np.ndarray:
@@ -53,19 +60,26 @@ class HeldOut:
     def sequences(self) -> Sequences:
         return self.problem.sequences(self.asked)
 
-    def blocks(self) -> Iterator[slice]:
+    def by_blocks(self, work: Callable[[slice], Result]) -> list[Result]:
+        """`work` gets some places in `asked`, whose scores of all items fit in memory together."""
         height = int(np.clip(BLOCK_SCORES // len(self.problem.histories.items), 16, MOST_USERS))
-        return (slice(first, first + height) for first in range(0, len(self.asked), height))
+        spans = [slice(first, first + height) for first in range(0, len(self.asked), height)]
+        # The first goes alone, since it counts what all of them need.
+        return [work(spans[0]), *on_all_cores(work, spans[1:], self.device)]
 
     def top(self, scorer: Scorer, kind: ListKind, most: int) -> Top:
         if kind == "next" and isinstance(scorer, Factored | Reranked):
             return first_items(scorer, self.asked, self.problem, most)
-        found = []
-        for some in self.blocks():
+
+        def of_block(some: slice) -> tuple[np.ndarray, np.ndarray]:
             scores = scorer(self.asked[some])
-            keep_to_list(kind, scores, self.sequences[some], self.problem)
-            found.append(best_columns(scores, most))
-        return Top.stacked(found)
+            sequences = self.sequences[some]
+            if kind == "again":
+                return _best_of_those_had(scores, sequences, self.problem, most)
+            keep_to_list(kind, scores, sequences, self.problem)
+            return best_columns(scores, most)
+
+        return Top.stacked(self.by_blocks(of_block))
 
     def hits(self, top: Top) -> np.ndarray:
         """(users, places): whether the user then had the item."""
@@ -83,3 +97,14 @@ class HeldOut:
         places = np.zeros(len(self.problem.histories.users), np.int64)
         places[self.asked.users] = np.arange(len(self.asked))
         return places
+
+
+def _best_of_those_had(
+    scores: np.ndarray, sequences: Sequences, problem: NextItemProblem, most: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """What `keep_to_list` leaves of a row is too little to go through all of it."""
+    users, items = scores.shape
+    problem.exclude_seen(scores, sequences)
+    had = sequences.counting()
+    rows, columns = np.divmod(np.unique((had.rows * items + had.items)[had.items < items]), items)
+    return best_by_owner(rows, columns, scores[rows, columns], users, min(most, items))

@@ -77,11 +77,6 @@ class Tiles:
             scores = scorer.overall.index_select(0, of_items).add(products, alpha=scorer.weight)
         return torch.stack([scores + as_tensor(self.added[rows, items], device), products])
 
-    def products_of(self, items: np.ndarray) -> np.ndarray:
-        """`items` has a row for each user."""
-        vectors = self.scorer.items.index_select(0, *on_device(self.users.device, items.ravel()))
-        return (vectors.view(*items.shape, -1) @ self.users[:, :, None])[:, :, 0].cpu().numpy()
-
     def without(self, items: np.ndarray) -> "Tiles":
         """One item of each user gets a score that is neither lower nor higher than any other."""
         parts = np.full(len(self), np.nan, np.float32), items, np.arange(len(self) + 1)
@@ -157,10 +152,10 @@ class Tiles:
                 tiles = [tile[: span.stop - start] for tile in tiles]
             scores, products = tiles[0], tiles[-1]
             self._barred.add_to(torch.mm(items[span], users, out=products), span)
-            if with_products and scorer.overall is None:
-                scores.copy_(products)
-            elif with_products:
+            if with_products and scorer.overall is not None:
                 torch.add(scorer.overall[span, None], products, alpha=scorer.weight, out=scores)
+            elif with_products:
+                scores.copy_(products)
             self._added.add_to(scores, span)
             yield tiles
 
