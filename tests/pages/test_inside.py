@@ -149,6 +149,7 @@ def test_every_reason_opens_and_nodes_can_be_switched_off(visit, tmp_path, layer
     run = finished_run(planted_recipe(tmp_path, "club", 0, 5, f"layers={layers}"))
     for split in ("By way", "By feature", "By node"):
         app = unfold(visit("why", run=run.id, node="3", split=split))
+        assert ("in its neighbours together" in text_of(app.caption)) == (split == "By feature")
         assert lead(app).startswith("“3” is put in")
         for reason in labelled(app.selectbox, "Reason").options:
             is_a_sum = re.match("The model's|All |Close |(Other p|P)(eople|erson)", reason)

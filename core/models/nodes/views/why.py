@@ -32,6 +32,7 @@ from .reasons import Split, about_class, about_node, node_bars
 
 SPLITS: dict[str, Split] = {"By link": "way", "By feature": "feature", "By node": "node"}
 A_GUESS = "This node has no feature and no neighbour, so this is a guess."
+WHEREVER = "A feature's bar counts it in this node and in its neighbours together."
 MOST_TO_SWITCH_OFF = 30
 
 
@@ -92,7 +93,7 @@ def _one_node(run: Run, address: Address) -> View:
     picture = reasons_to_open(
         replace(attribution, reasons=bars),
         address,
-        FOR_AND_AGAINST,
+        f"{FOR_AND_AGAINST} {WHEREVER}" if SPLITS[split.value] == "feature" else FOR_AND_AGAINST,
         partial(behind, explainer, address, reasons),
         before=[split],
         after=[
