@@ -148,6 +148,11 @@ def decimals_for(numbers: Iterable[float]) -> int:
     return min(max(2, 1 - math.floor(math.log10(largest))), 8) if largest else 2
 
 
+def with_sign(number: float, decimals: int) -> str:
+    """One that rounds to nothing has none."""
+    return f"{number:+.{decimals}f}" if round(number, decimals) else f"{0:.{decimals}f}"
+
+
 def _as_displayed(label: str) -> str:
     """A browser shows several spaces as one."""
     return " ".join(label.split())

@@ -1,5 +1,10 @@
+import json
+
+import pandas as pd
 import pytest
 
+from core.views.figures.reasons import waterfall
+from core.views.sentences.reasons import about_a_bar
 from core.wording import plural
 
 
@@ -23,3 +28,11 @@ from core.wording import plural
 )
 def test_a_types_name_gets_its_english_plural(noun, several):
     assert plural(noun) == several
+
+
+def test_a_bar_too_small_to_show_has_no_sign():
+    bars = pd.DataFrame({"reason": ["a", "b", "c"], "contribution": [1.5, -0.001, -0.25]})
+    said = str(json.loads(waterfall(bars, "In all").to_json())) + about_a_bar(-0.001, 1.25)
+    assert "<b>0.00</b> b" in said
+    assert "<b>-0.25</b> c" in said
+    assert "-0.00 " not in said

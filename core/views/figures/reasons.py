@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ...wording import decimals_for
+from ...wording import decimals_for, with_sign
 from ..sentences.reasons import SMALLER
 from .figure import Figure
 from .style import MUTED, labelled_above, safe
@@ -24,13 +24,14 @@ def waterfall(bars: pd.DataFrame, total: str, opened: int | None = None) -> Figu
     lengths = np.append(sizes, ends[-1])
     starts = np.append(ends - sizes, 0)
     labels = [*(safe(reason, 140) for reason in bars["reason"]), f"<b>{safe(total, 80)}</b>"]
-    form = f"+.{decimals_for(lengths)}f"
+    decimals = decimals_for(lengths)
+    written = [with_sign(size, decimals) for size in lengths]
     colours = [*(FOR if size >= 0 else AGAINST for size in sizes), MUTED]
     marker: dict[str, object] = {"color": colours}
     if opened is not None:
         marker["opacity"] = [1 if place == opened else PALE for place in range(len(colours))]
     steps = {"x": lengths.tolist(), "base": starts.tolist(), "marker": marker}
-    texts = [f"<b>{size:{form}}</b> {label}" for label, size in zip(labels, lengths, strict=True)]
+    texts = [f"<b>{size}</b> {label}" for label, size in zip(labels, written, strict=True)]
     return labelled_above(steps, texts, {"visible": False}).with_layout(
         height=14 + ROW * len(texts),
         margin={"b": 4},

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ...wording import counted, decimals_for, named
+from ...wording import counted, decimals_for, named, with_sign
 
 # With the start, the rest and the total, so many are in view on a laptop.
 BARS = 6
@@ -78,9 +78,9 @@ def strongest_reasons(bars: pd.DataFrame, is_ahead: bool) -> str:
 
 
 def about_a_bar(size: float, total: float) -> str:
-    form = f"+.{decimals_for([size, total])}f"
-    said = f"This bar is {size:{form}} of the total of {total:{form}}."
-    return f"{said} The others add up to {total - size:{form}}."
+    decimals = decimals_for([size, total])
+    own, whole, rest = (with_sign(one, decimals) for one in (size, total, total - size))
+    return f"This bar is {own} of the total of {whole}. The others add up to {rest}."
 
 
 def capitalised(text: str) -> str:

@@ -8,6 +8,7 @@ from ....views.figures.reasons import AGAINST, FOR
 from ....views.figures.style import labelled_above, safe, titled
 from ....views.sentences.reasons import Bar, adding_up
 from ....views.sentences.structures import finding_of
+from ....wording import with_sign
 from ..explanations import PathExplainer, Reasons
 from .sentences import about_degree, way_of
 
@@ -25,7 +26,7 @@ def weight_bars(results: LinkResults, with_findings: bool = False) -> Figure:
     weights = [weight for weight, _ in named]
     colours = [FOR if weight >= 0 else AGAINST for weight in weights]
     bars = {"x": weights, "marker": {"color": colours}}
-    labels = [f"<b>{weight:+.2f}</b> {safe(label, 160)}" for weight, label in named]
+    labels = [f"<b>{with_sign(weight, 2)}</b> {safe(label, 160)}" for weight, label in named]
     return labelled_above(bars, labels, titled("The weight that the model learned"))
 
 

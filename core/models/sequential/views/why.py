@@ -17,7 +17,7 @@ from ....views.questions import ASK
 from ....views.sentences.glossary import SIGNALS
 from ....views.sentences.reasons import FOR_AND_AGAINST, THE_REST, about_what_if
 from ....views.shared import reasons_to_open
-from ....wording import in_place, listed, named, shortened
+from ....wording import in_place, listed, named, shortened, with_sign
 from ..entry import Run
 from ..explanations import ScoreParts
 from .case import Case, about_a_stranger, asked_at, case_of
@@ -162,7 +162,8 @@ def _what_if(run: Run, address: Address, case: Case, item: int, total: str) -> l
     length = len(parts.past)
     unread = len(case.history) - length
     options = {
-        place: f"{in_place(unread + place + 1, with_kind(shortened(name, 40), kind))} ({size:+.2f})"
+        place: in_place(unread + place + 1, with_kind(shortened(name, 40), kind))
+        + f" ({with_sign(size, 2)})"
         for place, _, name, size, kind in parts.past[::-1].itertuples()
     }
     subject = run.first_id, case.history.items.tolist(), item, case.against
