@@ -1,9 +1,11 @@
 """Giving each core a part of the work of its own."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from functools import cache
+from threading import Lock, Thread
 from typing import TypeVar
 
 import torch
@@ -24,8 +26,8 @@ def cores_for(device: torch.device) -> int:
 
 def on_all_cores(
     work: Callable[[Part], Result], parts: Sequence[Part], device: torch.device = CPU
-) -> Iterator[Result]:
-    """The results in the parts' order, without gradients. Closed early, it drops what is left.
+) -> Generator[Result, None, None]:
+    """The results in the parts' order, without gradients. Close it to drop what is left.
 
     Torch alone shares out only its own large steps, and leaves the cores idle between them.
     """
@@ -34,29 +36,55 @@ def on_all_cores(
         yield from map(work, parts)
         return
     threads = torch.get_num_threads()
-    was_set: list[bool] = []
-    pool = ThreadPoolExecutor(cores_for(device), initializer=lambda: was_set.append(_to_one_core()))
-    try:
-        with _libraries().limit(limits=1, user_api="blas"):
+    pool = ThreadPoolExecutor(cores_for(device), initializer=_to_one_core, initargs=(threads,))
+    with _BLAS.on_one_core():
+        try:
             yield from pool.map(work, parts)
-    finally:
-        pool.shutdown(cancel_futures=True)
-        if any(was_set):
-            torch.set_num_threads(threads)  # or every later thread would start with one
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
-def _to_one_core() -> bool:
-    """Keep this thread's torch to itself. True if that took `torch.set_num_threads`.
+def _to_one_core(usual: int) -> None:
+    """Keep this thread's torch to itself.
 
-    One call of that makes attention twice as slow on a CPU, for the rest of the process. So it is
-    left to processes in which MKL has been given a number of its own, and does not follow OpenMP.
+    One call of torch's own setter makes attention twice as slow on a CPU, for the rest of the
+    process. So it is left to processes in which MKL has a number of its own, and ignores OpenMP.
     """
     torch.get_num_threads()  # torch sets a thread up on first use, which would undo the limit
     _libraries().select(prefix=OPENMP_BY_THREAD).limit(limits=1)
     if set(re.findall(r"_max_threads\(\) : (\d+)", torch.__config__.parallel_info())) == {"1"}:
-        return False
+        return
     torch.set_num_threads(1)
-    return True
+    # That is also what later threads would start with, unless another one sets it back.
+    other = Thread(target=torch.set_num_threads, args=(usual,))
+    other.start()
+    other.join()
+
+
+class _Blas:
+    """NumPy's limit holds for the whole process, so the last pool to close lifts it."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._pools = 0
+        self._limit = ExitStack()
+
+    @contextmanager
+    def on_one_core(self) -> Iterator[None]:
+        with self._lock:
+            if not self._pools:
+                self._limit.enter_context(_libraries().select(user_api="blas").limit(limits=1))
+            self._pools += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._pools -= 1
+                if not self._pools:
+                    self._limit.close()
+
+
+_BLAS = _Blas()
 
 
 @cache

@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
+from threadpoolctl import threadpool_limits
 
-from core.learning.cores import on_all_cores
+from core.learning.cores import _libraries, on_all_cores
 from tests.helpers import ROOT
 
 
@@ -46,3 +47,21 @@ print(*on_all_cores(lambda _: torch.get_num_threads(), range(2)), torch.get_num_
     environment = {name: value for name, value in os.environ.items() if "THREADS" not in name}
     said = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, env=environment)
     assert said.split() == [b"1", b"1", b"True"]
+
+
+def blas_threads():
+    return {one["num_threads"] for one in _libraries().select(user_api="blas").info()}
+
+
+def test_pools_that_overlap_leave_other_threads_and_numpy_as_they_were(two_cores):
+    both_have_started = threading.Barrier(2, timeout=20)
+    with threadpool_limits(2, "blas"):
+        first, second = (on_all_cores(lambda _: both_have_started.wait(), "ab") for _ in range(2))
+        next(first)
+        next(second)
+        first.close()
+        assert blas_threads() == {1}
+        with ThreadPoolExecutor(1) as meanwhile:
+            assert meanwhile.submit(torch.get_num_threads).result() == 2
+        second.close()
+        assert blas_threads() == {2}

@@ -80,18 +80,17 @@ class SequenceScorer:
         """The model's output at each history's last item."""
         if self.device.type == "cpu" and len(sequences) > USERS_AT_ONCE:
             return torch.from_numpy(self.user_vectors(sequences))
-        read = sequences.last(self.problem.settings.max_length)
-        batch = packed(read, self.device)
-        return self.model.last_outputs(batch, self.item_vectors)
+        return self._last_outputs(sequences)
 
     def user_vectors(self, sequences: Sequences) -> np.ndarray:
         # Filled in place: small pieces kept among large freed ones would scatter over gigabytes.
         vectors = np.empty((len(sequences), self.problem.settings.dim), np.float32)
-        firsts = range(0, len(vectors), USERS_AT_ONCE)
-        spans = [slice(first, first + USERS_AT_ONCE) for first in firsts]
-        found = on_all_cores(lambda users: self.vectors(sequences[users]), spans, self.device)
-        for users, some in zip(spans, found, strict=True):
-            vectors[users] = some.cpu().numpy()
+
+        def fill(first: int) -> None:
+            users = slice(first, first + USERS_AT_ONCE)
+            vectors[users] = self._last_outputs(sequences[users]).cpu().numpy()
+
+        list(on_all_cores(fill, range(0, len(vectors), USERS_AT_ONCE), self.device))
         return vectors
 
     def scores(self, sequences: Sequences, vectors: Tensor | None = None) -> np.ndarray:
@@ -143,6 +142,10 @@ class SequenceScorer:
         (best,), (scores,) = self.best(Sequences.of(history), most)
         is_allowed = scores > -np.inf
         return self.problem.histories.items.take(best[is_allowed]).assign(score=scores[is_allowed])
+
+    def _last_outputs(self, sequences: Sequences) -> Tensor:
+        read = sequences.last(self.problem.settings.max_length)
+        return self.model.last_outputs(packed(read, self.device), self.item_vectors)
 
     def _tops(
         self,

@@ -1,5 +1,6 @@
 """Fitting the interactions on validation, and scoring with them."""
 
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
@@ -152,11 +153,13 @@ def _with_a_target(
     values = []
     sums = []
     all_hits: list[np.ndarray] = []
-    for shortlist, hits in tiled(of_block, cases, problem, summed):
-        kept = np.flatnonzero(hits.any(axis=1))[: MOST_USERS - sum(map(len, all_hits))]
-        values.append(shortlist.values[kept])
-        sums.append(shortlist.sums[kept])
-        all_hits.append(hits[kept])
-        if sum(map(len, all_hits)) == MOST_USERS:
-            break
+    _ = blend.counts.soon_before  # once, and not by every core
+    with closing(tiled(of_block, cases, problem, summed)) as blocks:
+        for shortlist, hits in blocks:
+            kept = np.flatnonzero(hits.any(axis=1))[: MOST_USERS - sum(map(len, all_hits))]
+            values.append(shortlist.values[kept])
+            sums.append(shortlist.sums[kept])
+            all_hits.append(hits[kept])
+            if sum(map(len, all_hits)) == MOST_USERS:
+                break
     return shortlist.terms, np.concatenate(values), np.concatenate(sums), np.concatenate(all_hits)

@@ -1,7 +1,8 @@
 """Cases in blocks of users. The items of a basket share their history, so it is scored once."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self, TypeVar
@@ -55,7 +56,7 @@ class Block:
 
 def in_turn(
     work: Callable[[Block], Result], cases: Cases, problem: NextItemProblem, height: int
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """The results for blocks of at most `height` users."""
     parts = _parts(cases, height, cores=1)
     return _reported((work(Block.of(part, problem)) for part in parts), parts)
@@ -63,7 +64,7 @@ def in_turn(
 
 def tiled(
     work: Callable[[Block], Result], cases: Cases, problem: NextItemProblem, scorer: Factored
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """The results for blocks of a tile's width. On a CPU, each core takes a block."""
     device = scorer.items.device
     cores = cores_for(device)
@@ -105,8 +106,11 @@ def _parts(cases: Cases, height: int, cores: int) -> list[Cases]:
     return [cases[first:last] for first, last in pairwise(bounds[cuts])]
 
 
-def _reported(results: Iterator[Result], parts: list[Cases]) -> Iterator[Result]:
+def _reported(
+    results: Generator[Result, None, None], parts: list[Cases]
+) -> Generator[Result, None, None]:
     done = np.cumsum([_is_first(part).sum() for part in parts]).tolist()
-    for users, result in zip(done, results, strict=True):
-        yield result
-        report_scored(users, done[-1])
+    with closing(results):
+        for users, result in zip(done, results, strict=True):
+            yield result
+            report_scored(users, done[-1])
