@@ -4,9 +4,11 @@ import math
 
 import numpy as np
 
-# With so many groups for each place, about a seventh more scores pass a bar than there are places.
+# With so many groups for each place, about a seventh more scores reach a bar than there are places.
 GROUPS_A_PLACE = 4
 JOINED_ROWS = 16
+# Once so many scores are kept for each place, those that the bars have overtaken are dropped.
+KEPT_A_PLACE = 16
 
 
 class Leaders:
@@ -38,13 +40,15 @@ class Leaders:
         self._waiting += len(passing)
         if self._waiting > self.columns * self.most:
             self._raise_the_bars()
+            if sum(len(one) for one, _ in self._passed) > KEPT_A_PLACE * self.columns * self.most:
+                self._drop_the_overtaken()
 
     def table(self) -> tuple[np.ndarray, np.ndarray]:
         """The leaders' rows and scores, as `best_by_owner` gives them."""
         self._raise_the_bars()
+        self._drop_the_overtaken()
         rows, columns, scores = self._entries(self._passed)
-        kept = np.flatnonzero(scores >= self._bars[columns])
-        return best_by_owner(columns[kept], rows[kept], scores[kept], self.columns, self.most)
+        return best_by_owner(columns, rows, scores, self.columns, self.most)
 
     def _start_with(self, scores: np.ndarray) -> None:
         whole = scores[: len(scores) // self._groups * self._groups]
@@ -63,6 +67,12 @@ class Leaders:
         self._bars = np.partition(self._maxima, -self.most)[:, -self.most].copy()
         self._noted = len(self._passed)
         self._waiting = 0
+
+    def _drop_the_overtaken(self) -> None:
+        rows, columns, scores = self._entries(self._passed)
+        kept = np.flatnonzero(scores >= self._bars[columns])
+        self._passed = [(rows[kept] * self.columns + columns[kept], scores[kept])]
+        self._noted = 1
 
     def _entries(self, passed: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, ...]:
         places, scores = map(np.concatenate, zip(*passed, strict=True))

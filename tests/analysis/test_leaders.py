@@ -23,3 +23,11 @@ def test_the_leaders_are_a_stable_sorts_first(decimals, height):
     assert is_filled.sum(axis=1).tolist() == [3, 0, 10, 10, 10, 10, 10]
     np.testing.assert_array_equal(rows[is_filled], expected[is_filled])
     np.testing.assert_array_equal(best[is_filled], np.take_along_axis(scores.T, rows, 1)[is_filled])
+
+
+def test_scores_that_keep_rising_are_not_all_kept():
+    leaders = Leaders(3, 5)
+    for first in range(0, 6000, 60):
+        leaders.offer(np.arange(first, first + 60, dtype=np.float32).repeat(3).reshape(-1, 3))
+    assert sum(len(places) for places, _ in leaders._passed) < 500
+    assert leaders.table()[0].tolist() == [[5999, 5998, 5997, 5996, 5995]] * 3
