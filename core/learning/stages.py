@@ -1,6 +1,7 @@
 """The stages of a run: how long each takes, and how far the present one is.
 
-Code marks its work with `stage`, `tracked` and `report_scored`. Outside `timing`, they do nothing.
+Code marks its work with `stage`, `tracked`, `part` and `report_scored`.
+Outside `timing`, they do nothing.
 """
 
 import time
@@ -161,6 +162,19 @@ def tracked(steps: Collection[Step]) -> Iterator[Step]:
             loops[depth:] = [(done, len(steps))]
             stopwatch.advance()
             yield step
+    finally:
+        del loops[depth:]
+
+
+@contextmanager
+def part(done: int, total: int) -> Iterator[None]:
+    """Like one step of `tracked`, for work that is no loop: `done` parts have come before it."""
+    stopwatch = _STOPWATCH.get()
+    loops = stopwatch.visits[-1].loops if stopwatch else []
+    depth = len(loops)
+    loops.append((done, total))
+    try:
+        yield
     finally:
         del loops[depth:]
 

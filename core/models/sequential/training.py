@@ -12,7 +12,7 @@ from ...analysis.results import ALONE, MODEL, WITHOUT_FEATURES
 from ...data.histories.sequences import Indices, Sequences
 from ...learning.devices import precision
 from ...learning.products import on_device
-from ...learning.stages import stage
+from ...learning.stages import part, stage
 from ...learning.trainable import Outcome, Validation
 from ...tasks.next_item.blend.fitting import fit_blend
 from ...tasks.next_item.blend.judging import what_each_adds
@@ -135,8 +135,10 @@ class SequenceTraining:
         summary |= self.findings(answering)
         evaluation = NEXT_ITEM.evaluate(problem, scorers).extended(summary, tables)
         with stage("lists"):
-            lists = fit_lists(model, blend, problem)
-            evaluation = with_lists(evaluation, model, blend, lists, problem)
+            with part(0, 2):
+                lists = fit_lists(model, blend, problem)
+            with part(1, 2):
+                evaluation = with_lists(evaluation, model, blend, lists, problem)
         return Outcome(*evaluation, self.embeddings(), self.answering_arrays(self))
 
     def findings(self, answering: SequenceScorer) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Testing scorers of next items beside the baselines: the figures and tables that a run stores."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from ...analysis.evaluation import Evaluation, Scored, compare_methods
 from ...analysis.intervals import row_hashes
 from ...analysis.ranks import Ranks
 from ...analysis.results import ALONE, MODEL, WITHOUT_FEATURES
-from ...learning.stages import stage, tracked, untracked
+from ...learning.stages import part, stage, tracked, untracked
 from .baselines import baseline_scorers
 from .baskets import basket_scores, repeats_listed
 from .breakdowns import breakdown, not_evaluated
@@ -40,17 +40,15 @@ def evaluate(problem: NextItemProblem, scorers: Mapping[str, Scorer]) -> Evaluat
     validation = problem.cases("validation")
     methods = {name: scorer for name, scorer in scorers.items() if name != WITHOUT_FEATURES}
     methods |= baseline_scorers(problem)
-    # A step of the progress bar for each long pass.
-    passes: list[Callable[[], dict[str, _Tested]]] = [
-        lambda: _all_tested(methods, cases, problem),
-        lambda: {MODEL: _tested(scorers[MODEL], validation, problem)},
-    ]
-    found, validated = (one() for one in tracked(passes))
+    with part(0, 2):
+        found = _all_tested(methods, cases, problem)
+    with part(1, 2):
+        validated = _tested(scorers[MODEL], validation, problem)
     ranks = {name: one.ranks.full for name, one in found.items()}
     predictions = _predictions(problem, cases, ranks[MODEL])
     evaluation = compare_methods(
         test={name: one.scored for name, one in found.items()},
-        validation=validated[MODEL].scored,
+        validation=validated.scored,
         questions=_user_hashes(problem, cases, predictions),
     )
     if WITHOUT_FEATURES in scorers:

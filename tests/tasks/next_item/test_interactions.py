@@ -7,7 +7,9 @@ import torch
 from scipy import sparse
 
 import core
+from core.learning import stages
 from core.models.sequential.views.reasons import history_bars
+from core.recipes.recipe import with_overrides
 from core.screens.opened import OpenedRun
 from core.screens.screens import view_of
 from core.tasks.next_item.blend import reranking
@@ -15,7 +17,7 @@ from core.tasks.next_item.blend.interactions import Interactions
 from core.tasks.next_item.blend.lookup import Lookup
 from core.tasks.next_item.blend.shortlist import _cosines
 from core.tasks.next_item.ranking.ranks import rank
-from tests.helpers import finished_run, sequence_recipe
+from tests.helpers import finished_run, sequence_recipe, trainable_for
 
 ITEMS = 1200
 BRANDS = 150
@@ -120,6 +122,20 @@ def test_the_reasons_add_up_on_and_off_the_shortlist(opened):
     first = opened.run.predict(count=1).query("user == 'u3'")["name"].item()
     for screen in ("why", "how_it_works", "playground"):
         assert f"“{first}”" in view_of(opened, screen, {"node": "u3"}).headline
+
+
+@pytest.mark.parametrize("repeats", ["allow", "exclude"])
+def test_no_stage_of_the_test_takes_its_progress_back(tmp_path, repeats, monkeypatch):
+    monkeypatch.setattr(reranking, "FEWEST_USERS", 500)
+    monkeypatch.setattr(stages.Stopwatch, "_is_due", lambda _: True)
+    task = trainable_for(with_overrides(recipe_of(tmp_path), [f"repeats={repeats}"]))
+    task.module.eval()
+    moments = []
+    with stages.timing(moments.append), stages.stage("test"), torch.no_grad():
+        assert "interactions" in task.outcome().tables
+    shares = pd.DataFrame(map(vars, moments)).dropna(subset="share").groupby("stage")["share"]
+    assert set(shares.groups) >= {"blend", "interactions", "signals", "test", "lists", "attention"}
+    assert shares.is_monotonic_increasing.all()
 
 
 def test_a_filter_changes_no_score(opened):

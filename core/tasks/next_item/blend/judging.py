@@ -6,6 +6,7 @@ import numpy as np
 
 from ....analysis.intervals import gains, mean_score
 from ....analysis.ranks import Ranks
+from ....learning.stages import untracked
 from ..problem import METRIC, Cases, NextItemProblem
 from ..ranking.blocks import Block, tiled
 from ..ranking.top import Top
@@ -35,7 +36,8 @@ def what_each_adds(
     rows = gains(summed, without, mean_score)
     scorer = scorer_with(model, blend, problem)
     if isinstance(scorer, Reranked):
-        reranked = _reranked_tally(scorer, test, test.scores(blend.weights), cases, problem)
+        with untracked():
+            reranked = _reranked_tally(scorer, test, test.scores(blend.weights), cases, problem)
         rows += gains(reranked, {TOGETHER: summed}, mean_score)
     return rows
 

@@ -12,6 +12,7 @@ from ....analysis.intervals import compare, mean_score
 from ....analysis.ranks import Ranks
 from ....analysis.results import ALONE, MODEL
 from ....data.histories.sequences import DAY
+from ....learning.stages import tracked
 from ..baselines import baseline_scorers
 from ..blend.blend import Blend
 from ..breakdowns import is_repeat
@@ -42,7 +43,7 @@ def with_lists(
     simple = baseline_scorers(problem) if problem.allows_repeats else {}
     scores = []
     bands = []
-    for kind in kinds_of(problem):
+    for kind in tracked(kinds_of(problem)):
         own = held_out.top(scorer_of(model, lists.blends.get(kind, blend), problem), kind, RIVALS)
         if kind in lists.chances:
             bands.append(_reliability(held_out, own, lists, kind).assign(list=kind))

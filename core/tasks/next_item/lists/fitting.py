@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ....learning.stages import tracked
 from ..blend.blend import MODEL_TERM, Blend
 from ..blend.fitting import Candidates, likeliest_weights
 from ..blend.reranking import scorer_with
@@ -28,7 +29,7 @@ def fit_lists(model: Factored, blend: Blend | None, problem: NextItemProblem) ->
     evidence = Evidence(problem.histories, problem.train_ends)
     blends: dict[ListKind, ListBlend] = {}
     chances = {}
-    for kind in kinds_of(problem):
+    for kind in tracked(kinds_of(problem)):
         if blend and kind != "next":
             first = ListBlend(blend.weights | FIRST_WEIGHTS, blend.counts, True, kind, evidence)
             blends[kind] = _fitted(model, first, held_out)
