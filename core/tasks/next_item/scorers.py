@@ -46,7 +46,7 @@ class Factored:
 
     @property
     def factored(self) -> "Factored":
-        """As of a reranked scorer."""
+        """Itself, so that callers need not tell it from a `Reranked`."""
         return self
 
     @cached_property

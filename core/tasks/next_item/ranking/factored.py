@@ -81,26 +81,32 @@ def exact_standings(
 
     `reopened` has each user's barred items that count for the places `with_seen`.
     """
-    size = len(scorer.factored.items)
     tiles = block.tiles(scorer.factored)
     targets = _Targets.of(block, tiles, with_products)
     reopened = None if reopened is None else reopened[block.rows]
     if not isinstance(scorer, Reranked):
-        return _standings(targets, targets.others.lower(targets.own, 0, size), reopened)
-
+        worse = targets.others.lower(targets.own, 0, len(scorer.items))
+        return _standings(targets, worse, reopened)
     # Only a target on the shortlist changes its place, and most cannot be on it.
-    is_near = np.isin(block.rows, contenders(block, tiles, scorer.places))
-    near = np.flatnonzero(is_near)
+    near = np.flatnonzero(np.isin(block.rows, contenders(block, tiles, scorer.places)))
+    return _reranked_standings(scorer, targets, near, reopened)
+
+
+def _reranked_standings(
+    scorer: Reranked, targets: _Targets, near: np.ndarray, reopened: sparse.csr_array | None
+) -> list[Standing]:
+    size = len(scorer.factored.items)
     worse = np.empty(targets.own.shape, np.int64)
-    if not is_near.all():
-        far = targets[np.flatnonzero(~is_near)]
-        worse[:, ~is_near] = far.others.lower(far.own, 0, size)
+    far = np.setdiff1d(np.arange(len(targets)), near)
+    if len(far):
+        distant = targets[far]
+        worse[:, far] = distant.others.lower(distant.own, 0, size)
     close = targets[near]
     worse[:, near], rivals = close.others.lower_and_best(close.own, scorer.places)
-    standing, *of_products = _standings(targets, worse, reopened)
     places = _reranked_places(scorer, close, rivals, close.scores()[0])
     is_listed = np.isfinite(places)
-    standing.worse[near[is_listed]] = size - places[is_listed]
+    worse[0, near[is_listed]] = size - places[is_listed]
+    standing, *of_products = _standings(targets, worse, reopened)
     if reopened is not None:
         with_seen = np.full(len(targets), np.inf)
         with_seen[near] = _reranked_with_seen(scorer, close, rivals, places, reopened[near])
@@ -116,7 +122,7 @@ def _standings(
         return list(map(Standing, scores, worse))
     places = len(targets.tiles.scorer.items) - worse.astype(float)
     own = targets.own.cpu().numpy()
-    places[~(scores > -np.inf) & ~targets.among(reopened)] = np.inf
+    places[np.isnan(own) | (np.isneginf(scores) & ~targets.among(reopened))] = np.inf
     # Seen items only push a target down, so few need another look.
     cases = np.flatnonzero((places <= CUTOFF).any(axis=0))
     rows, _, theirs = _reopened_rivals(targets, reopened, cases)

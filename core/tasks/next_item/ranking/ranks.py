@@ -58,7 +58,7 @@ def rank(scorer: Scorer, cases: Cases, problem: NextItemProblem, within: int = 0
 def rank_for_the_test(
     scorer: Factored | Reranked, cases: Cases, problem: NextItemProblem, with_products: bool
 ) -> list[ItemRanks]:
-    """From one product: the scorer's ranks, those by its products alone, and both `with_seen`."""
+    """In one pass: the scorer's ranks, those by its products alone, and both `with_seen`."""
     allowing = problem.allowing_repeats()
 
     def of_block(block: Block) -> _Counted:

@@ -7,7 +7,6 @@ the transpose, and goes through it while it is still in the cache.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -95,7 +94,10 @@ class Tiles:
         return self._lower(bars, 0, size, leaders), Top(*leaders.table())
 
     def best(self, most: int, of_the_products: int = 0) -> Top:
-        """Each user's best items. So many places go to the best by the products, as if infinite."""
+        """Each user's best items.
+
+        The first `of_the_products` are the best by the products alone, and their score is infinite.
+        """
         size = len(self.scorer.items)
         find = self._best_by_tiles if self.users.is_cpu else self._best_by_columns
         return find(min(most, size), min(of_the_products, size))
@@ -125,10 +127,10 @@ class Tiles:
         parts = math.ceil(len(self) * size / MOST_KEPT_SCORES)
         found = []
         for rows in np.array_split(np.arange(len(self)), min(parts, len(self))):
-            ((scores, products),) = self[rows]._tiles(0, size, with_products=True, height=size)
-            scores.nan_to_num_(-torch.inf, torch.inf, -torch.inf)
+            (tiles,) = self[rows]._tiles(0, size, with_products=of_the_products > 0, height=size)
+            scores = tiles[0].nan_to_num_(-torch.inf, torch.inf, -torch.inf)
             if of_the_products:
-                highest, favourites = products.topk(of_the_products, dim=0)
+                highest, favourites = tiles[1].topk(of_the_products, dim=0)
                 scores.scatter_(0, favourites, highest.masked_fill(highest > -torch.inf, torch.inf))
             highest, items = scores.topk(most, dim=0)
             found.append(Top(*(part.T.contiguous().cpu().numpy() for part in (items, highest))))
@@ -146,26 +148,19 @@ class Tiles:
             users.new_empty((min(height, last - first), len(self)))
             for _ in range(1 + with_products)
         ]
+        barred, added = (_Changes(one, users.device) for one in (self.barred, self.added))
         for start in range(first, last, height):
             span = slice(start, min(start + height, last))
             if span.stop - start < len(tiles[0]):
                 tiles = [tile[: span.stop - start] for tile in tiles]
             scores, products = tiles[0], tiles[-1]
-            self._barred.add_to(torch.mm(items[span], users, out=products), span)
+            barred.add_to(torch.mm(items[span], users, out=products), span)
             if with_products and scorer.overall is not None:
                 torch.add(scorer.overall[span, None], products, alpha=scorer.weight, out=scores)
             elif with_products:
                 scores.copy_(products)
-            self._added.add_to(scores, span)
+            added.add_to(scores, span)
             yield tiles
-
-    @cached_property
-    def _barred(self) -> "_Changes":
-        return _Changes(self.barred, self.users.device)
-
-    @cached_property
-    def _added(self) -> "_Changes":
-        return _Changes(self.added, self.users.device)
 
 
 class _Changes:
