@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from ..learning.stages import Moment
+from ..learning.stages import LEARNING, Moment
 from ..views.sentences.glossary import METHOD_NAMES, METRICS
 from ..workspace.storage import writing
 
@@ -66,6 +66,15 @@ class Progress:
     reported_at: float = 0.0
     baselines: dict[str, float] = field(default_factory=dict)
     epochs: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def of_this_epoch(self) -> float:
+        """The share that is done of the epoch after those that are recorded."""
+        if self.moment is None:
+            return 0.0
+        if self.moment.stage == "validation":
+            return 1.0
+        return (self.moment.share or 0.0) if self.moment.stage in LEARNING else 0.0
 
     def seconds_by_now(self) -> dict[str, float]:
         """By stage, for a run that is still at the one which it reported last."""

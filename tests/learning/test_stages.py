@@ -2,7 +2,10 @@ import time
 
 import pytest
 
-from core.learning.stages import report_scored, stage, timing, tracked
+from core.learning.stages import Moment, report_scored, stage, timing, tracked
+from core.models.haegnn.settings import GraphSettings
+from core.runs.progress import Progress
+from core.views.sentences.sentences import about_progress
 from core.views.sentences.stages import about_moment, about_stages
 
 
@@ -54,3 +57,14 @@ def test_quick_epochs_are_seldom_reported_and_read_as_training(wait):
                 wait(0.01)
     assert 8 < len(moments) < 15
     assert {moment.stage for moment in moments[2:]} == {"training"}
+
+
+def test_the_headline_names_the_running_epoch_and_counts_down():
+    settings = GraphSettings(epochs=3)
+    done = [{"elapsed": 40.0, "score": 0.5}] * 2
+    assert about_progress("running", "preparing", [], settings).startswith("Setting up")
+    assert about_progress("running", "training", [], settings) == "Epoch 1 of at most 3."
+    progress = Progress(moment=Moment("training", {}, 0.75))
+    said = about_progress("running", "training", done, settings, 0, progress.of_this_epoch)
+    assert said.startswith("Epoch 3 of at most 3;")
+    assert said.endswith("at most about 10 seconds.")

@@ -92,6 +92,7 @@ def test_train_shows_the_stages_during_a_run_and_after_it(visit, tmp_path):
         moment = {"stage": "verdicts", "seconds": {"training": 12.0}, "share": 0.4}
         running.record(moment=moment, at=time.time())
         during = visit("train", run=running.id)
+    assert during.button(f"stop-{running.id}").disabled  # a stopped run would be tested too
     (bar,) = during.get("progress")
     assert (bar.proto.value, bar.proto.text) == (40, plain("Judging the structures: 40%"))
     assert any(plain("Training: 12 s") in one.value for one in during.markdown)

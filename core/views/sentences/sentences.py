@@ -130,7 +130,12 @@ def about_intervals(results: Results) -> str:
 
 
 def about_progress(
-    state: str, stage: str, epochs: list[dict[str, Any]], settings: Settings, refitted: int = 0
+    state: str,
+    stage: str,
+    epochs: list[dict[str, Any]],
+    settings: Settings,
+    refitted: int = 0,
+    of_this_epoch: float = 0.0,
 ) -> str:
     done = counted(len(epochs), "epoch")
     if state == "queued":
@@ -139,19 +144,21 @@ def about_progress(
         ended = "failed" if state == "failed" else f"was {state}"
         return f"This run {ended} after {done}. Resume goes on from its last checkpoint."
     if stage == "evaluating":
-        return f"Trained for {done}. Testing the best one now."
+        return f"Trained for {done}. The best one is being tested now, which cannot be cut short."
     if stage == "refitting":
         total = epochs[-1]["best_epoch"]
-        return f"The test is done. Training again on everything: epoch {refitted} of {total}."
-    if not epochs or stage == "preparing":
+        present = min(refitted + 1, total)
+        return f"The test is done. Training again on everything: epoch {present} of {total}."
+    if stage != "training":
         return "Setting up the model and its baselines."
-    left = (settings.epochs - len(epochs)) * median(epoch["elapsed"] for epoch in epochs[-10:])
+    said = f"Epoch {min(len(epochs) + 1, settings.epochs)} of at most {settings.epochs:,}"
+    if not epochs:
+        return f"{said}."
+    usual = median(epoch["elapsed"] for epoch in epochs[-10:])
+    left = (settings.epochs - len(epochs) - of_this_epoch) * usual
     best = max(epoch["score"] for epoch in epochs)
     how_long = f"The test follows in at most about {duration(max(left, 1))}."
-    return (
-        f"Epoch {len(epochs)} of at most {settings.epochs:,}; the best validation score so far is "
-        f"{best:.3f}. {how_long}"
-    )
+    return f"{said}; the best validation score so far is {best:.3f}. {how_long}"
 
 
 def about_training(results: Results) -> str:

@@ -81,21 +81,20 @@ def _draw(run: Run, device: str, was_active: bool) -> None:
     if state == "finished":
         lead(f"Training has finished. {verdict(run.evaluation, progress.baselines)}")
     else:
-        lead(
-            about_progress(
-                state, progress.stage, progress.epochs, recipe.settings, progress.refitted
-            )
-        )
+        done = progress.refitted, progress.of_this_epoch
+        lead(about_progress(state, progress.stage, progress.epochs, recipe.settings, *done))
     # One container whatever the state, so that the charts below keep their place, and their zoom.
     with st.container(horizontal=True, vertical_alignment="center"), problems_shown():
         if was_active:
             is_stopping = run.stop_file.exists()
+            # A stopped run is tested too, so from here on only a second model can be called off.
+            is_too_late = progress.stage == "evaluating" and not recipe.settings.refit
             st.button(
                 "Stopping" if is_stopping else "Stop",
                 f"stop-{run.id}",
                 icon=":material/stop:",
                 on_click=run.stop,
-                disabled=is_stopping,
+                disabled=is_stopping or is_too_late,
             )
             progress_bar(run, progress)
         elif run.is_trained:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from core.learning.stages import LEARNING
 from core.runs.progress import Progress
 from core.runs.run import Run
 from core.views.sentences.stages import about_moment, about_stages, stage_times
@@ -19,12 +18,11 @@ def progress_bar(run: Run, progress: Progress) -> None:
         st.progress(len(progress.epochs) / run.recipe.settings.epochs)
         return
     share = moment.share or 0.0
-    of_epoch = share if moment.stage in LEARNING else 0.0
     if progress.stage == "training":
-        done = len(progress.epochs) + (1.0 if moment.stage == "validation" else of_epoch)
-        share = done / run.recipe.settings.epochs
+        share = (len(progress.epochs) + progress.of_this_epoch) / run.recipe.settings.epochs
     elif moment.stage == "refit" and progress.epochs:
-        share = (progress.refitted + of_epoch) / max(progress.epochs[-1]["best_epoch"], 1)
+        done = progress.refitted + progress.of_this_epoch
+        share = done / max(progress.epochs[-1]["best_epoch"], 1)
     said = about_moment(moment, run.model.tasks[0].results.case)
     st.progress(min(share, 1.0), plain(said))
 
