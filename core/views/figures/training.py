@@ -36,9 +36,9 @@ def learning_curves(epochs: pd.DataFrame, metric: str, baselines: dict[str, floa
     ]
     score = METRICS[metric][0] if metric else "score"
     yaxis = {"showticklabels": bool(steps)}
-    xaxis = titled("Epoch") | yaxis
+    xaxis = _epoch_axis(len(steps)) | yaxis
     losses = [curve("loss", "Loss", PALETTE[1])]
-    scores = [curve("score", "The trained model", ACCENT), *levels]
+    scores = [curve("score", "The model alone", ACCENT), *levels]
     panels = [
         Panel("Error in training (loss): lower is better", losses, xaxis, yaxis),
         Panel(f"Score on validation ({score}): higher is better", scores, xaxis, yaxis),
@@ -66,7 +66,12 @@ def structure_curves(epochs: pd.DataFrame, structures: list[str], column: str) -
         290,
         title={"text": f"{title}, by structure", "font": {"size": 14}},
         showlegend=True,
-        xaxis=titled("Epoch") | labelled,
+        xaxis=_epoch_axis(len(epochs)) | labelled,
         yaxis={"tickformat": ".0%", "rangemode": "tozero", **labelled},
         margin={"t": 50},
     )
+
+
+def _epoch_axis(epochs: int) -> dict[str, object]:
+    """Among a few, Plotly would also mark halves."""
+    return titled("Epoch") | ({"dtick": 1} if epochs < 8 else {})
