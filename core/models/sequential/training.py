@@ -132,13 +132,13 @@ class SequenceTraining:
             tables = blend.as_tables()
         if problem.histories.features:
             scorers[WITHOUT_FEATURES] = replace(alone, with_features=False).of_cases
-        summary |= self.findings(answering)
         evaluation = NEXT_ITEM.evaluate(problem, scorers).extended(summary, tables)
         with stage("lists"):
             with part(0, 2):
                 lists = fit_lists(model, blend, problem)
             with part(1, 2):
                 evaluation = with_lists(evaluation, model, blend, lists, problem)
+        evaluation = evaluation.extended(self.findings(answering))
         return Outcome(*evaluation, self.embeddings(), self.answering_arrays(self))
 
     def findings(self, answering: SequenceScorer) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from ....analysis.intervals import compare, mean_score
 from ....analysis.ranks import Ranks
 from ....analysis.results import ALONE, MODEL
 from ....data.histories.sequences import DAY
-from ....learning.stages import tracked
+from ....learning.stages import part, tracked
 from ..baselines import baseline_scorers
 from ..blend.blend import Blend
 from ..breakdowns import is_repeat
@@ -44,14 +44,17 @@ def with_lists(
     scores = []
     bands = []
     for kind in tracked(kinds_of(problem)):
-        own = held_out.top(scorer_of(model, lists.blends.get(kind, blend), problem), kind, RIVALS)
+        scorer = scorer_of(model, lists.blends.get(kind, blend), problem)
+        with part(0, 2):
+            own = held_out.top(scorer, kind, RIVALS)
         if kind in lists.chances:
             bands.append(_reliability(held_out, own, lists, kind).assign(list=kind))
         if kind == "next":
             continue
         others = ({ALONE: model} if blend else {}) | simple
         others |= list_baselines(kind, lists.evidence, problem)
-        tops = {name: held_out.top(scorer, kind, CUTOFF + 1) for name, scorer in others.items()}
+        with part(1, 2):
+            tops = {name: held_out.top(others[name], kind, CUTOFF + 1) for name in tracked(others)}
         scores += _scores(held_out, {MODEL: own} | tops, kind, lists.evidence)
     tables = lists.as_tables()
     if bands:

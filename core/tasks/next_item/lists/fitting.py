@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....learning.stages import tracked
+from ....learning.stages import part, tracked
 from ..blend.blend import MODEL_TERM, Blend
 from ..blend.fitting import Candidates, likeliest_weights
 from ..blend.reranking import scorer_with
@@ -32,9 +32,11 @@ def fit_lists(model: Factored, blend: Blend | None, problem: NextItemProblem) ->
     for kind in tracked(kinds_of(problem)):
         if blend and kind != "next":
             first = ListBlend(blend.weights | FIRST_WEIGHTS, blend.counts, True, kind, evidence)
-            blends[kind] = _fitted(model, first, held_out)
+            with part(0, 2):
+                blends[kind] = _fitted(model, first, held_out)
         scorer = scorer_of(model, blends.get(kind, blend), problem)
-        fitted = fit_chances(held_out, held_out.top(scorer, kind, RIVALS))
+        with part(1, 2):
+            fitted = fit_chances(held_out, held_out.top(scorer, kind, RIVALS))
         if fitted:
             chances[kind] = fitted
     return Lists(evidence, blends, chances)
@@ -56,16 +58,17 @@ def scorer_of(model: Factored, blend: Blend | None, problem: NextItemProblem) ->
 
 
 def _fitted(model: Factored, blend: ListBlend, held_out: HeldOut) -> ListBlend:
-    top = held_out.top(
-        scorer_of(model, blend, held_out.problem), blend.kind, CANDIDATES[blend.kind]
-    )
+    scorer = scorer_of(model, blend, held_out.problem)
+    with part(0, 2):
+        top = held_out.top(scorer, blend.kind, CANDIDATES[blend.kind])
 
     def terms_of(some: slice) -> dict[Term, np.ndarray]:
         items = top.items[some]
         products = model.products_of(model.users(held_out.asked[some]), items)
         return {MODEL_TERM: products} | blend.terms(held_out.sequences[some], items)
 
-    blocks = held_out.by_blocks(terms_of)
+    with part(1, 2):
+        blocks = held_out.by_blocks(terms_of)
     terms = list(blocks[0])
     values = np.concatenate([np.stack([*one.values()], axis=2, dtype=np.float32) for one in blocks])
     values -= values.mean(axis=1, keepdims=True)

@@ -1,6 +1,7 @@
 """Held-out cases as the lists are asked them, and each user's first items."""
 
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self, TypeVar
@@ -12,6 +13,7 @@ from scipy import sparse
 from ....analysis.leaders import best_by_owner
 from ....data.histories.sequences import DAY, Sequences
 from ....learning.cores import CPU, on_all_cores
+from ....learning.stages import report_scored
 from ..problem import Cases, NextItemProblem
 from ..ranking.first_places import first_items
 from ..ranking.top import Top
@@ -65,7 +67,12 @@ class HeldOut:
         height = int(np.clip(BLOCK_SCORES // len(self.problem.histories.items), 16, MOST_USERS))
         spans = [slice(first, first + height) for first in range(0, len(self.asked), height)]
         # The first goes alone, since it counts what all of them need.
-        return [work(spans[0]), *on_all_cores(work, spans[1:], self.device)]
+        found = [work(spans[0])]
+        with closing(on_all_cores(work, spans[1:], self.device)) as others:
+            for span, result in zip(spans[1:], others, strict=True):
+                found.append(result)
+                report_scored(span.stop, len(self.asked))
+        return found
 
     def top(self, scorer: Scorer, kind: ListKind, most: int) -> Top:
         if kind == "next" and isinstance(scorer, Factored | Reranked):
