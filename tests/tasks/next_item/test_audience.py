@@ -116,6 +116,15 @@ def test_the_test_sees_nothing_of_its_period(audiences):
     assert scrambled["users"][50] < scrambled["rule_users"][50]
 
 
+def test_the_curve_says_whether_the_lead_over_the_rule_is_more_than_luck(audiences):
+    said = audiences.worth(None, 50, True).attrs["sentence"]
+    assert "The best simple rule takes the" in said
+    assert said.endswith("that is clearly worse.")
+    everyone = audiences.worth(None, 100_000, True).attrs["sentence"]
+    assert "the difference is within the noise" in everyone
+    assert ";" not in audiences.worth("i5", 50, True).attrs["sentence"]
+
+
 def test_the_curve_is_what_an_earlier_audience_went_on_to_have(audiences):
     events = audiences.histories.events
     cut = events["time"].max() - 30 * DAY

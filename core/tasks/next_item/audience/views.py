@@ -51,12 +51,12 @@ def whom_to_tell(run: Run, address: Address) -> View:
     if table.empty:
         return question_view(f"Nobody is left to tell about {name}.", controls=controls, notes=said)
     expected = table.attrs["expected"]
-    outcome = "About one of them should" if expected >= 0.5 else "Probably none of them will"
+    outcome = "About one is expected to" if expected >= 0.5 else "Probably none of them will"
     if expected >= 1.5:
-        outcome = f"About {expected:,.0f} of them should"
+        outcome = f"About {expected:,.0f} of them are expected to"
     return question_view(
         f"Here {'is the user' if len(table) == 1 else f'are the {len(table):,} users'} likeliest "
-        f"to have {name} {audiences.horizon.soon}. {outcome}.",
+        f"to have {name} {audiences.horizon.soon}. {outcome} have it.",
         controls=controls,
         notes=said,
         picture=audience_table(table),

@@ -6,7 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ....analysis.intervals import compare, mean_score
 from ....analysis.results import MODEL
+from ....views.hit_rates import standing_of
 from ....wording import counted, named
 from .backtest import RANDOM, RULES, Backtest
 from .horizon import Horizon
@@ -14,6 +16,7 @@ from .horizon import Horizon
 COUNTS = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000)
 ROUND_SIZES = np.outer(10 ** np.arange(9), [1, 2, 3, 5, 7]).ravel()
 FEW_HITS = 30
+FEWEST_JUDGED = 10  # items, for an interval over them
 NO_EFFECT = (
     "This counts those who had the item anyway, without being told. It is not the effect of a "
     "mailing: to measure that, tell a random half of an audience, and compare the two halves."
@@ -71,9 +74,23 @@ class Worth:
         chosen = f"{counted(self.told, 'user')} chosen for {self.subject}"
         mean = "" if self.item is not None else "an average of "
         return (
-            f"Of {chosen}, {mean}{self._result('')}. Of as many of {RULES[self.rule]}, "
-            f"{self._result('rule_')}.{self._about_luck}"
+            f"Of {chosen}, {mean}{self._result('')}. The best simple rule takes "
+            f"{RULES[self.rule]}. Of as many of them, {self._result('rule_')}{self._standing}."
+            f"{self._about_luck}"
         )
+
+    @property
+    def _standing(self) -> str:
+        """Of the rule, by how its count differs from item to item."""
+        own, rule = (self.test.by_item(method, self.told) for method in (MODEL, self.rule))
+        if len(own) < FEWEST_JUDGED:
+            return ""
+        tallies = {
+            name: np.column_stack([hits, np.ones(len(hits))])
+            for name, hits in ((MODEL, own), (self.rule, rule))
+        }
+        lead = compare(tallies, mean_score)["leads"][self.rule]
+        return f"; {standing_of(own.mean(), rule.mean(), *lead)}"
 
     @property
     def _about_luck(self) -> str:
