@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 
 from ...analysis.results import ALONE, WITHOUT_FEATURES
-from ...views.address import Address, held
+from ...data.histories.sequences import History
+from ...views.address import Address, Changes, held
 from ...views.blocks import (
     Block,
     Chart,
     Column,
     Download,
     Folded,
+    Link,
     Retrain,
     Table,
     Text,
@@ -24,19 +26,20 @@ from ...views.figures.results import axis_title, breakdown_table, grouped_bars
 from ...views.sentences.glossary import about_metric, method_names
 from ...views.shared import rows_to_open
 from ...views.trained_run import TrainedRun
-from ...wording import counted, listed, named
+from ...wording import counted, decimals_for, listed, named
 from ..examples import draw_examples
 from ..task import Example
 from .edits import Edits
 from .lists.kinds import LIST_NAMES, SCORES
 from .lists.views import about_list, list_blocks, scores_of
-from .problem import CUTOFF, NextItemProblem
+from .problem import CUTOFF, Cases, NextItemProblem
 from .results import NextItemResults
 from .sentences import about_baskets, about_features, rows_of
 
 Run = TrainedRun[NextItemProblem, object]
 BASKET_PARTS = {"All items": "all", "Repeats": "repeats", "New items": "new"}
 BASKET_METRICS = {"with_a_hit": "hit", "recall": "recall", "precision": "precision"}
+AS_TESTED = "Each rank is from the history before that item. Why answers from the whole history."
 NO_FEATURES = {"item_features": False}
 
 
@@ -72,11 +75,7 @@ def examples(run: Run) -> list[Example]:
     of_each_user = ranks.groupby(cases.users).idxmin()
     found = []
     for case in draw_examples(ranks[of_each_user] <= CUTOFF):
-        user = int(cases.users[case])
-        user_id = histories.users["id"].iloc[user]
-        edits = Edits(histories, user)
-        asked = run.problem.sequences(cases[case : case + 1]).history(0)
-        history = replace(edits.own[: len(asked)], now=asked.now)
+        history, question = _as_tested(run, cases, case)
         latest = [
             f"{named(name)} ({kind})" if kind else named(name)
             for name, kind in zip(names[history.items[-3:]], history[-3:].kind_names, strict=True)
@@ -86,8 +85,8 @@ def examples(run: Run) -> list[Example]:
             place = f"in place {ranks[case]:,.0f}"
         found.append(
             Example(
-                {"node": user_id, "history": str(edits.written(history))},
-                before=f"User {named(user_id)} last had {listed(latest)}.",
+                question,
+                before=f"User {named(question['node'])} last had {listed(latest)}.",
                 after=f"{came} {named(names[cases.targets[case]])}, which it had {place}.",
             )
         )
@@ -156,7 +155,8 @@ def _breakdown(run: Run, way: Choice) -> list[Block]:
     results = run.results
     breakdown = run.tables["breakdown"]
     table = breakdown_table(breakdown, way.value, results.metric, method_names(results))
-    bars = grouped_bars(table, axis_title(results.metric), ".2f")
+    decimals = decimals_for(table.fillna(0).to_numpy().ravel())
+    bars = grouped_bars(table, axis_title(results.metric), f".{decimals}f")
     return [
         replace(way, options=[name.capitalize() for name in way.options]),
         Chart("breakdown", bars, numbers=breakdown),
@@ -166,14 +166,47 @@ def _breakdown(run: Run, way: Choice) -> list[Block]:
 def _ranks(run: Run, address: Address) -> list[Block]:
     predictions = run.tables["predictions"]
     left_out = run.tables["not_evaluated"]
-    table = rows_to_open(address, "ranks", predictions.rename(columns={"user": "id"}))
-    table = replace(table, columns={"id": Column("user")})
+    is_barred = np.isinf(predictions["rank"])
+    shown = predictions.assign(rank=predictions["rank"].mask(is_barred).astype("Int64"))
+    table = rows_to_open(address, "ranks", shown.rename(columns={"user": "id"}))
+    said = [AS_TESTED]
+    if is_barred.any():
+        said.append(
+            f"A rank is blank in {counted(int(is_barred.sum()), 'case')}: the user had had or "
+            "turned down the item before, so it is not recommended, and counts as a miss."
+        )
     downloads = [Download("The ranks", "ranks", predictions)]
     if len(left_out):
         counts = left_out["reason"].value_counts()
         reasons = listed(f"{count:,} with {reason}" for reason, count in counts.items())
-        untested = f"{counted(len(left_out), 'user')} could not be tested: {reasons}."
-        table = replace(table, caption=untested)
+        said.append(f"{counted(len(left_out), 'user')} could not be tested: {reasons}.")
         downloads.append(Download("Who was not tested", "not-tested", left_out))
     everyone = Download("Recommendations for all users", "all-recommendations", run.predictions)
-    return [table, row(*downloads, everyone)]
+    table = replace(table, columns={"id": Column("user")}, caption=" ".join(said))
+    return [table, *_as_tested_link(run, address), row(*downloads, everyone)]
+
+
+def _as_tested_link(run: Run, address: Address) -> list[Link]:
+    """To Playground for the chosen user, with the history that the test gave the model."""
+    user_id = address.get("node")
+    found = np.flatnonzero(run.tables["predictions"]["user"] == user_id)
+    if not user_id or not len(found):
+        return []
+
+    def question() -> Changes:
+        return _as_tested(run, run.problem.cases("test"), int(found[0]))[1]
+
+    return [Link(f"See the history as tested: {named(user_id, 24)}", question, "playground")]
+
+
+def _as_tested(run: Run, cases: Cases, case: int) -> tuple[History, dict[str, str]]:
+    """A test case's history, and the address that asks about it."""
+    histories = run.problem.histories
+    user = int(cases.users[case])
+    edits = Edits(histories, user)
+    asked = run.problem.sequences(cases[case : case + 1]).history(0)
+    history = replace(edits.own[: len(asked)], now=asked.now)
+    return history, {
+        "node": histories.users["id"].iloc[user],
+        "history": str(edits.written(history)),
+    }

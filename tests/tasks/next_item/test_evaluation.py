@@ -7,11 +7,16 @@ import torch
 
 from core import InputError
 from core.analysis.ranks import Ranks
+from core.screens.opened import OpenedRun
+from core.screens.screens import view_of
 from core.tasks.next_item.baselines import baseline_scorers
 from core.tasks.next_item.evaluation import evaluate
 from core.tasks.next_item.ranking.ranks import ItemRanks, rank
 from core.tasks.next_item.scorers import Factored
-from tests.helpers import cycles, habits, sequence_recipe, trainable_for, trained
+from core.tasks.next_item.views import details
+from core.views.address import changed
+from core.views.blocks import Link, Table, flattened
+from tests.helpers import cycles, finished_run, habits, sequence_recipe, trainable_for, trained
 
 
 def with_rows(folder, rows, *settings, **data):
@@ -211,3 +216,18 @@ def test_held_out_events_do_not_decide_whether_repeats_are_allowed(tmp_path):
     assert (problem.settings.repeats, problem.allows_repeats) == ("exclude", False)
     as_first_stored = problem.settings.model_copy(update={"repeats": "auto"})
     assert replace(problem, settings=as_first_stored).allows_repeats
+
+
+def test_a_tested_rank_leads_to_the_history_that_gave_it_and_a_blank_one_is_explained(tmp_path):
+    histories = [[*one, one[0]] if user < 3 else one for user, one in enumerate(cycles())]
+    opened = OpenedRun(finished_run(sequence_recipe(tmp_path, histories, "repeats=exclude")))
+    tested = opened.tables["predictions"]
+    case = tested[tested["rank"] == 1].iloc[0]
+    address = {"node": case["user"]}
+    blocks = list(flattened(details(opened, address)))
+    (table,) = (one for one in blocks if isinstance(one, Table) and one.name == "ranks")
+    assert table.rows["rank"].isna().sum() == 3
+    assert "A rank is blank in 3 cases" in table.caption
+    (link,) = (one for one in blocks if isinstance(one, Link))
+    opens = view_of(opened, link.screen, changed(address, link.pressed()))
+    assert f"“{case['name']}”" in opens.headline
