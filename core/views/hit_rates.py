@@ -48,7 +48,9 @@ def hit_chart(name: str, hits: Hits, caption: str) -> Chart:
 
 def rate_chart(name: str, rates: pd.Series, caption: str) -> Chart:
     """By method, the question's own first."""
-    labels = [f"<b>{per_100(rate)}</b> {safe(method)}" for method, rate in rates.items()]
+    # Whole numbers would give short bars of different lengths one label.
+    written = rates.map(lambda rate: f"{100 * rate:.1f}" if 0.01 <= rate < 0.1 else per_100(rate))
+    labels = [f"<b>{rate}</b> {safe(method)}" for method, rate in written.items()]
     bars = {"x": 100 * rates, "marker": {"color": [ACCENT, *[BASELINE] * (len(rates) - 1)]}}
     figure = labelled_above(bars, labels, titled("Hits in 100 cases") | {"rangemode": "tozero"})
     return Chart(name, figure, caption, rates.rename_axis("method").reset_index(name="hit rate"))

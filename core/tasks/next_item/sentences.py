@@ -44,10 +44,10 @@ def about_features(breakdown: pd.DataFrame, trained_without: pd.DataFrame | None
         without = _hits_on_rare_items(trained_without, ALONE)[1]
         return f"{said} Trained without the features, it does in {without:.1%}."
     without = _hits_on_rare_items(breakdown, WITHOUT_FEATURES)[1]
-    return (
-        f"{said} With the features switched off after training, it does in {without:.1%}. A model "
-        "that never had them may make up much of the difference."
-    )
+    said += f" With the features switched off after training, it does in {without:.1%}."
+    if round(without, 3) >= round(with_them, 3):
+        return said
+    return f"{said} A model that never had them may make up much of the difference."
 
 
 def rows_of(breakdown: pd.DataFrame, method: str) -> pd.DataFrame:

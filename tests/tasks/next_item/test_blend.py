@@ -177,5 +177,5 @@ def test_an_item_is_not_said_to_stand_near_itself(tmp_path):
     histories = trainable_for(recipe).problem.histories
     counts = Counts(histories, histories.ends)
     (first, second) = histories.find_items(["i0", "i1"])
-    assert "had it again" in ground("near", counts, History(np.array([first])), first)
+    assert "come up again" in ground("near", counts, History(np.array([first])), first)
     assert "i0" in ground("near", counts, History(np.array([first])), second)

@@ -18,6 +18,7 @@ from core.tasks.next_item.lists.chances import chances_of, fit_chances
 from core.tasks.next_item.lists.evidence import Evidence, _arcsinh
 from core.tasks.next_item.lists.fitting import scorer_of
 from core.tasks.next_item.lists.held_out import HeldOut
+from core.tasks.next_item.lists.views import scores_of
 from core.tasks.next_item.ranking.top import Top
 from core.views.address import changed
 from core.views.blocks import Chart, Text, flattened
@@ -160,6 +161,7 @@ def test_a_row_of_a_list_has_one_score_on_every_surface(run, command, kind):
     view = view_of(opened, "predict", address)
     assert view.picture.rows["score"].iloc[1] == pytest.approx(row["score"], abs=1e-4)
     assert view.picture.rows["why"].str.len().all()
+    assert "A chance is this list's own estimate" in view.picture.caption
     blocks = list(flattened(view.blocks))
     assert any("best simple method" in one.text for one in blocks if isinstance(one, Text))
     assert {one.name for one in blocks if isinstance(one, Chart)} == {
@@ -175,6 +177,12 @@ def test_a_row_of_a_list_has_one_score_on_every_surface(run, command, kind):
     assert sum(parts) == pytest.approx(row["score"], rel=1e-3)
     listed = answer(command, "recommend", str(run.folder), "--user", "u1", flag)["items"]
     assert listed[1]["id"] == row["item"]
+
+
+def test_the_new_list_is_not_set_beside_repeating(run):
+    opened = OpenedRun(run)
+    assert "same_again" in scores_of(opened, "again").index
+    assert "same_again" not in scores_of(opened, "new").index
 
 
 def test_without_repeats_there_is_one_list(folder):

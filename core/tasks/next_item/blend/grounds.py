@@ -96,7 +96,7 @@ def _near(counts: Counts, history: History, item: int) -> str:
         if strengths.any():
             other = last[strengths.argmax()]
             if other == item:
-                return "people have had it again within a few steps"
+                return "it has come up again within a few steps"
             return f"{said} {name_of(counts, other)}"
     return "nobody has had it together with the latest items"
 

@@ -92,4 +92,4 @@ class ListBlend(Blend):
             return f"nobody has {verb} it in the last {LATELY} days"
         place = int((lately > lately[item]).sum()) + 1
         times = times_in_words(int(lately[item]))
-        return f"it is number {place:,} of the last {LATELY} days ({verb} {times})"
+        return f"it was {verb} {times} in the last {LATELY} days (number {place:,} of all items)"

@@ -19,6 +19,7 @@ from .kinds import HORIZON, RELIABILITY, SCORES, ListKind
 
 Run = TrainedRun[Any, Any]
 WHAT_CAME: dict[ListKind, str] = {"new": "was new to them", "again": "they had had before"}
+ADJECTIVES: dict[ListKind, str] = {"new": "new", "again": "repeated"}
 UNTESTED = "This run was trained before this list had its own test. Train it again for one."
 NO_CASE = "No held-out item belongs in this list, so it could not be tested."
 
@@ -45,7 +46,9 @@ def scores_of(run: Run, kind: ListKind) -> pd.DataFrame:
     if SCORES not in run.tables:
         return pd.DataFrame()
     table = run.tables[SCORES]
-    return table[table["list"] == kind].set_index("method")
+    scores = table[table["list"] == kind].set_index("method")
+    # Among new items, that method is just popularity.
+    return scores.drop("same_again", errors="ignore") if kind == "new" else scores
 
 
 def about_list(scores: pd.DataFrame, kind: ListKind) -> str:
@@ -73,8 +76,8 @@ def list_blocks(run: Run, scores: pd.DataFrame, kind: ListKind) -> list[Block]:
     own = scores.loc[MODEL].to_dict()
     how = (
         f"Each user's last step was held out. {counted(int(own['users']), 'user')} had "
-        f"{counted(int(own['cases']), 'item')} there that {WHAT_CAME[kind]}. Every method "
-        "ranked only such items."
+        f"{counted(int(own['cases']), f'{ADJECTIVES[kind]} item')} there. Every method ranked "
+        "only such items."
     )
     if run.problem.histories.has_dates:
         how += f" Each list was made on a random day of the {HORIZON} before its user came back."

@@ -22,6 +22,9 @@ from ..task import NEXT_ITEM
 from ..unsold.interest import Unsold
 
 MOST_WITH_REASONS = 5  # users, since each one's take as long as Why does
+ABOUT_CHANCES = (
+    "A chance is this list's own estimate that the user has the item the next time that they come."
+)
 COLUMNS = {
     "user": Column("User"),
     "rank": Column("Place"),
@@ -83,6 +86,8 @@ def list_view(
         headline = f"{named(answers.sought_answer)} is in the lists of {users:,} of {everyone}."
     elif users < answers.subjects:
         whose = f"Lists are shown for {users:,} of {everyone}. The download has them all."
+    if rows["chance"].notna().any():
+        whose = " ".join(filter(None, [whose, ABOUT_CHANCES]))
     if tested and answers.is_filtered:
         tested = replace(tested, sentence=f"{tested.sentence} That test had no filters.")
     shown = _shown(run, answers, columns)
