@@ -39,7 +39,7 @@ from .sentences import about_baskets, about_features, rows_of
 Run = TrainedRun[NextItemProblem, object]
 BASKET_PARTS = {"All items": "all", "Repeats": "repeats", "New items": "new"}
 BASKET_METRICS = {"with_a_hit": "hit", "recall": "recall", "precision": "precision"}
-AS_TESTED = "Each rank is from the history before that item. Why answers from the whole history."
+AS_TESTED = "Each rank is from the history before that item. On Why, the whole history counts."
 NO_FEATURES = {"item_features": False}
 
 
