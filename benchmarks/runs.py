@@ -59,9 +59,9 @@ def stages(cpu_time: bool, targets: Targets) -> None:
         whole = results["seconds"]
         print(f"{name}: {results['metric']} {results['test'][results['metric']]:.6f}")
         for stage, seconds in results["stages"].items():
-            print(f"  {STAGES[stage]:<28}{seconds:7.1f} s {seconds / whole:5.0%}")
+            print(f"  {STAGES[stage]:<36}{seconds:7.1f} s {seconds / whole:5.0%}")
         rest = 1 - learning_share(results["stages"])
-        print(f"  {'Not training':<28}{rest * whole:7.1f} s {rest:5.0%}")
+        print(f"  {'Not training':<36}{rest * whole:7.1f} s {rest:5.0%}")
         targets.at_most("seconds of all else, for each of training", rest / (1 - rest), most)
 
 
