@@ -61,6 +61,8 @@ class Tiles:
         return len(self.users)
 
     def __getitem__(self, rows: np.ndarray) -> "Tiles":
+        if np.array_equal(rows, np.arange(len(self))):
+            return self
         users = self.users.index_select(0, *on_device(self.users.device, rows))
         return Tiles(self.scorer, users, self.barred[rows], self.added[rows])
 
@@ -148,7 +150,9 @@ class Tiles:
             users.new_empty((min(height, last - first), len(self)))
             for _ in range(1 + with_products)
         ]
-        barred, added = (_Changes(one, users.device) for one in (self.barred, self.added))
+        barred, added = (
+            _Changes(one, first, last, users.device) for one in (self.barred, self.added)
+        )
         for start in range(first, last, height):
             span = slice(start, min(start + height, last))
             if span.stop - start < len(tiles[0]):
@@ -164,10 +168,15 @@ class Tiles:
 
 
 class _Changes:
-    """A sparse (users, items) matrix without repeated entries, in the order of the tiles."""
+    """A stretch of a sparse (users, items) matrix without repeated entries, ordered by item."""
 
-    def __init__(self, matrix: sparse.csr_array, device: torch.device) -> None:
-        self.users = matrix.shape[0]
+    def __init__(
+        self, matrix: sparse.csr_array, first: int, last: int, device: torch.device
+    ) -> None:
+        self.users, size = matrix.shape
+        self.first = first
+        if last - first < size:
+            matrix = matrix[:, first:last]
         by_item = matrix.tocsc()  # which orders them by counting, far quicker than a sort
         self.starts = by_item.indptr
         users, items = by_item.tocoo(copy=False).coords
@@ -178,8 +187,8 @@ class _Changes:
             self.moved = *on_device(device, self.places), as_tensor(self.values, device)
 
     def add_to(self, tile: Tensor, span: slice) -> None:
-        entries = slice(self.starts[span.start], self.starts[span.stop])
-        start = span.start * self.users
+        entries = slice(self.starts[span.start - self.first], self.starts[span.stop - self.first])
+        start = (span.start - self.first) * self.users
         if entries.start == entries.stop:
             return
         if self.moved:
