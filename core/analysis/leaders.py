@@ -7,6 +7,8 @@ import numpy as np
 # With so many groups for each place, about a seventh more scores reach a bar than there are places.
 GROUPS_A_PLACE = 4
 JOINED_ROWS = 16
+# So many rows for each place set the first bars together. Nearly all would pass those of a few.
+FIRST_ROWS_A_PLACE = 24
 # Once so many scores are kept for each place, those that the bars have overtaken are dropped.
 KEPT_A_PLACE = 16
 
@@ -27,11 +29,18 @@ class Leaders:
         self._noted = 0  # how many of those the maxima know
         self._waiting = 0  # the scores in the others
         self._offered = 0
+        self._first: list[np.ndarray] = []
 
     def offer(self, scores: np.ndarray) -> None:
         """The next rows, in float32."""
-        if not self._offered:
-            self._start_with(scores)
+        if self._offered:
+            self._sift(scores)
+            return
+        self._first.append(scores.copy())
+        if sum(map(len, self._first)) >= FIRST_ROWS_A_PLACE * self.most:
+            self._start()
+
+    def _sift(self, scores: np.ndarray) -> None:
         # NumPy compares long rows nearly twice as fast, so some are joined.
         bars = np.tile(self._bars, math.gcd(len(scores), JOINED_ROWS))
         passing = np.flatnonzero(scores.reshape(-1, len(bars)) > bars)
@@ -45,18 +54,23 @@ class Leaders:
 
     def table(self) -> tuple[np.ndarray, np.ndarray]:
         """The leaders' rows and scores, as `best_by_owner` gives them."""
+        if not self._offered:
+            self._start()
         self._raise_the_bars()
         self._drop_the_overtaken()
         rows, columns, scores = self._entries(self._passed)
         return best_by_owner(columns, rows, scores, self.columns, self.most)
 
-    def _start_with(self, scores: np.ndarray) -> None:
+    def _start(self) -> None:
+        scores = np.concatenate(self._first)
+        self._first = []
         whole = scores[: len(scores) // self._groups * self._groups]
         by_group = whole.reshape(-1, self._groups, self.columns)
         self._maxima[:] = np.fmax.reduce(by_group, axis=0, initial=-np.inf).T
         self._raise_the_bars()
         # The scores that have set the bars are still to pass them.
         self._bars = np.nextafter(self._bars, np.float32(-np.inf))
+        self._sift(scores)
 
     def _raise_the_bars(self) -> None:
         if self._waiting:
