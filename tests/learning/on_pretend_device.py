@@ -10,8 +10,10 @@ import torch
 from core.data.networks.similarity import dense_search, neighbours, semsim
 from core.learning.loop import Hooks, refit
 from core.recipes.recipe import with_model, with_overrides
+from core.tasks.next_item.blend import reranking
 from core.tasks.next_item.blend.fitting import fit_blend
-from core.tasks.next_item.ranking import ranks, tiles
+from core.tasks.next_item.blend.interactions import Interactions
+from core.tasks.next_item.ranking import first_places, ranks, tiles
 from tests.helpers import graph_recipe, habits, link_recipe, sequence_recipe, trainable_for, trained
 from tests.pretend_device import DEVICE, TRAFFIC
 
@@ -83,12 +85,26 @@ with torch.no_grad():
 # The blend's candidates are picked in another way too.
 on_cpu = trainable_for(sequence_recipe(folder, habits(60), "repeats=exclude"))
 task = trainable_for(sequence_recipe(folder, habits(60), "repeats=exclude"), DEVICE)
-found = []
+first_places.FIRST_ROUND = 4
+tiles.MOST_KEPT_SCORES = 200
+blends = []
 for one in (on_cpu, task):
     one.module.eval()
     with torch.no_grad():
-        found.append(fit_blend(one.scorer.of_cases, one.problem)[0].weights)
-np.testing.assert_allclose(*(list(weights.values()) for weights in found), atol=0.01)
+        blends.append(fit_blend(one.scorer.of_cases, one.problem)[0])
+np.testing.assert_allclose(*(list(blend.weights.values()) for blend in blends), atol=0.01)
+
+# So are the shortlists, which the interactions put in a new order.
+reranking.SHORTLIST = 12
+interactions = Interactions([("near", "together")], np.ones((1, 2)), np.zeros(2), -np.ones(2))
+blend = replace(blends[0], interactions=interactions)
+found = []
+for one in (on_cpu, task):
+    with torch.no_grad():
+        scorer = reranking.scorer_with(one.scorer.products.remembering(60), blend, one.problem)
+        both = ranks.rank_for_the_test(scorer, one.problem.cases("test"), one.problem, True)
+    found.append([[each.full.places, each.with_seen.places.clip(max=11)] for each in both])
+np.testing.assert_array_equal(*found)
 
 # The search by matrix products gives the same lists on any device.
 neighbours.FEWEST_DENSE_CANDIDATES = 0
