@@ -21,15 +21,20 @@ Hits = Mapping[str, np.ndarray]  # by method, the question's own first
 def beside_the_best(hits: Hits) -> str:
     """The sentence that follows the question's own rate."""
     own, *simple = hits
-    tallies = {
-        MODEL if name == own else name: np.column_stack([found, np.ones(len(found))])
-        for name, found in hits.items()
-    }
     best = max(simple, key=lambda name: hits[name].sum())
-    low, high = compare(tallies, mean_score)["leads"][best]
     rate = per_100(hits[best].mean())
-    standing = standing_of(hits[own].mean(), hits[best].mean(), low, high)
+    standing = standing_by_case(hits[own], hits[best])
     return f"The best simple method, {best.lower()}, gets {rate}; {standing}."
+
+
+def standing_by_case(own: np.ndarray, simple: np.ndarray) -> str:
+    """Of a simple method, from what each of the two earned in the same cases."""
+    tallies = {
+        name: np.column_stack([found, np.ones(len(found))])
+        for name, found in ((MODEL, own), ("simple", simple))
+    }
+    low, high = compare(tallies, mean_score)["leads"]["simple"]
+    return standing_of(own.mean(), simple.mean(), low, high)
 
 
 def standing_of(own: float, simple: float, low: float, high: float) -> str:

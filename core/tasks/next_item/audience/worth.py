@@ -6,9 +6,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ....analysis.intervals import compare, mean_score
 from ....analysis.results import MODEL
-from ....views.hit_rates import standing_of
+from ....views.hit_rates import standing_by_case
 from ....wording import counted, named
 from .backtest import RANDOM, RULES, Backtest
 from .horizon import Horizon
@@ -85,12 +84,7 @@ class Worth:
         own, rule = (self.test.by_item(method, self.told) for method in (MODEL, self.rule))
         if len(own) < FEWEST_JUDGED:
             return ""
-        tallies = {
-            name: np.column_stack([hits, np.ones(len(hits))])
-            for name, hits in ((MODEL, own), (self.rule, rule))
-        }
-        lead = compare(tallies, mean_score)["leads"][self.rule]
-        return f"; {standing_of(own.mean(), rule.mean(), *lead)}"
+        return f"; {standing_by_case(own, rule)}"
 
     @property
     def _about_luck(self) -> str:
