@@ -12,7 +12,7 @@ from ....learning.products import as_tensor
 from ....learning.stages import tracked
 from ..problem import METRIC, Cases, NextItemProblem
 from ..ranking.blocks import Block, tiled
-from ..ranking.first_places import contenders
+from ..ranking.first_places import best_of_contenders
 from ..scorers import Factored
 from .blend import MODEL_TERM, Blend
 from .counts import Counts
@@ -100,12 +100,8 @@ def candidates_of(
     scorer = blended(model, blend, problem)
 
     def of_block(block: Block) -> Candidates:
-        tiles = block.tiles(scorer)
-        users = contenders(block, tiles, CANDIDATES, OF_THE_MODEL)
-        block = block[users]
-        tiles = tiles[users]
-        top = tiles.best(CANDIDATES, OF_THE_MODEL)
-        terms = {MODEL_TERM: np.where(top.is_filled, model.products_of(tiles.users, top.items), 0)}
+        block, users, top = best_of_contenders(block, scorer, CANDIDATES, OF_THE_MODEL)
+        terms = {MODEL_TERM: np.where(top.is_filled, model.products_of(users, top.items), 0)}
         terms |= blend.terms(problem.sequences(block.asked), top.items)
         values = np.stack(list(terms.values()), axis=2, dtype=np.float32)
         values -= values.mean(axis=1, keepdims=True)  # changes no softmax, but keeps float32 exact

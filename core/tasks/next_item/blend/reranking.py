@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from ....learning.loop import descend
 from ..problem import Cases, NextItemProblem
 from ..ranking.blocks import Block, seen_items, tiled
-from ..ranking.first_places import contenders
+from ..ranking.first_places import best_of_contenders
 from ..ranking.top import Top
 from ..scorers import Factored, Reranked
 from .blend import Blend
@@ -142,13 +142,9 @@ def _with_a_target(
     reranker = Reranker(blend, model.items)
 
     def of_block(block: Block) -> tuple[Shortlist, np.ndarray]:
-        tiles = block.tiles(summed)
-        users = contenders(block, tiles, SHORTLIST)
-        block = block[users]
-        tiles = tiles[users]
-        top = tiles.best(SHORTLIST)
+        block, users, top = best_of_contenders(block, summed, SHORTLIST)
         sequences = problem.sequences(block.asked)
-        return reranker.shortlist(sequences, tiles.users, top.items, top.is_filled), block.hits(top)
+        return reranker.shortlist(sequences, users, top.items, top.is_filled), block.hits(top)
 
     values = []
     sums = []

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from torch import Tensor
 
 from ....learning.products import as_tensor
 from ..problem import Cases, NextItemProblem
@@ -28,6 +29,16 @@ def first_items(
         return scorer.rescored(block.asked, tiles.users, tiles.best(scorer.places)).first(most)
 
     return Top.stacked(list(tiled(of_block, cases, problem, scorer.factored)))
+
+
+def best_of_contenders(
+    block: Block, scorer: Factored, most: int, of_the_products: int = 0
+) -> tuple[Block, Tensor, Top]:
+    """The block of the `contenders` alone, their vectors, and their best items."""
+    tiles = block.tiles(scorer)
+    users = contenders(block, tiles, most, of_the_products)
+    tiles = tiles[users]
+    return block[users], tiles.users, tiles.best(most, of_the_products)
 
 
 def contenders(block: Block, tiles: Tiles, most: int, of_the_products: int = 0) -> np.ndarray:
