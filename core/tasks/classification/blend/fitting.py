@@ -19,7 +19,8 @@ from .blend import MODEL_TERM, Term, needs_the_model
 MODEL_SHARE = 0.5
 PENALTY = 1.0
 SLIGHT_PENALTY = 0.01
-PENALTY_ON_CONSTANTS = 0.1
+# The members know the classes' sizes already, and a few hundred nodes fit a constant loosely.
+PENALTY_ON_CONSTANTS = 10.0
 # Another weighting takes the fitted one's place if it leads by so many standard errors.
 CLEAR_LEAD = 1.5
 THRESHOLDS = np.linspace(-4, 2, 61)
