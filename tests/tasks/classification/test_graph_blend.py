@@ -69,9 +69,33 @@ def test_a_word_that_no_training_node_has_is_learned_from_the_models_guesses():
         known_at=lambda part: np.arange(4),
     )
     all_guess_the_second = np.tile(np.float32([0, 5]), (5, 1))
-    words, other = (one.weights for one in taught_regressions(problem, all_guess_the_second))
+    taught = taught_regressions(problem, all_guess_the_second)
+    words, other = (one.weights for one in taught.values())
     assert np.sign(words[:, 1] - words[:, 0]).tolist() == [-1, 1, 0, 0]
     assert np.sign(other[:, 1] - other[:, 0]).tolist() == [0, 0, 0, -1]
+
+
+def test_a_wide_source_is_also_read_by_topics_which_put_a_wrong_guess_right():
+    rng = np.random.default_rng(0)
+    classes = np.arange(600) % 2
+    shared = rng.random((600, 40)) < np.where(np.arange(40) % 2 == classes[:, None], 0.2, 0.02)
+    own_words = 2 * np.eye(600)
+    truth = np.eye(2, dtype=bool)[classes]
+    problem = SimpleNamespace(
+        features=sparse.csr_array(np.hstack([shared, own_words], dtype=np.float32)),
+        feature_sources=[slice(0, 640)],
+        labels=SimpleNamespace(truth=truth, is_multilabel=False),
+        split={"train": np.arange(20)},
+        known_at=lambda part: np.arange(600),
+    )
+    wrong = np.arange(540, 600)
+    logits = 5 * truth.astype(np.float32)
+    logits[wrong] = logits[wrong, ::-1]
+    by_words, by_topics = (
+        (one.scores(problem.features[wrong]).argmax(axis=1) == classes[wrong]).mean()
+        for one in taught_regressions(problem, logits).values()
+    )
+    assert by_words < 0.6 < 0.85 < by_topics
 
 
 def test_each_source_of_features_has_its_own_columns(tmp_path):
@@ -108,6 +132,14 @@ def test_each_term_is_weighted_by_how_much_it_tells():
     # With unit noise, a term's log-odds are its strength times its value. None may be negative.
     weights = fit_weighting(validation, list(strengths)).weights
     assert list(weights.values()) == pytest.approx([0.5, 1.5, 0], abs=0.12)
+
+
+def test_a_small_validation_set_does_not_favour_a_class_by_luck():
+    tilts = []
+    for seed in range(20):
+        validation = judged(np.random.default_rng(seed), 200, [0.25] * 4, {MODEL_TERM: 3})
+        tilts.append(np.std(fit_weighting(validation, [MODEL_TERM]).constants))
+    assert np.mean(tilts) < 0.2
 
 
 def test_small_classes_are_not_given_up_for_being_unlikely():

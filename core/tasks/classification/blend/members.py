@@ -10,7 +10,7 @@ import numpy as np
 from ....learning.stages import stage
 from ..baselines import Linear, naive_bayes
 from ..evaluation import Baselines
-from .blend import MODEL_TERM, TAUGHT, Blend, Term, votes_among
+from .blend import MODEL_TERM, Blend, Term, votes_among
 from .fitting import Judged, Weighting, fit_weighting, what_each_adds
 from .taught import taught_regressions
 
@@ -67,6 +67,5 @@ class Members:
         problem = self.baselines.problem
         bayes = naive_bayes(problem.features, problem.labels, problem.split["train"])
         linears = self.baselines.regressions | {"naive Bayes": bayes}
-        taught = taught_regressions(problem, self.logits)
-        linears |= {f"{TAUGHT} {number}": one for number, one in enumerate(taught, 1)}
+        linears |= taught_regressions(problem, self.logits)
         return {("features", name): one for name, one in linears.items()}
