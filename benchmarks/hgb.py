@@ -1,7 +1,8 @@
 """HAEGNN on HGB's split of DBLP: `python -m benchmarks.hgb DATA [--seeds N]`.
 
 DATA holds the folder DBLP, and HGB/label.dat (see docs/benchmarks.md).
-Validation chooses among the candidates, and only the default's and the choice's tests are shown.
+Folds within HGB's labelled authors choose among the candidates, since a blend is fitted to its
+validation authors. Only the default and the choice meet HGB's test.
 """
 
 import argparse
@@ -11,13 +12,14 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-
-from core.recipes.recipe import Recipe
+from sklearn.model_selection import RepeatedKFold
 
 from .graphs import SEEDS, public_recipe
 from .harness import Targets, results_of
 
 LEAST = 0.953
+FOLDS = 6
+REPEATS = 3
 VALIDATION_SHARE = 0.2  # of the labelled authors, as in HGB's own code
 SPLIT = "split={train = 'train.csv', validation = 'validation.csv', test = 'test.csv'}"
 LONGER_PATHS = "structures=['APA', 'APCPA', 'APTPA', 'APAPA']"
@@ -32,39 +34,55 @@ CANDIDATES = {
 }
 
 
-def with_split(data: Path, folder: Path, seed: int) -> Recipe:
-    """HGB numbers the authors by the rank of their ids."""
-    shutil.copytree(data / "DBLP", folder, dirs_exist_ok=True)
-    authors = pd.read_csv(folder / "author_label.txt", sep="\t", header=None, usecols=[0])[0]
-    ranks = pd.read_csv(data / "HGB" / "label.dat", sep="\t", header=None, usecols=[0])[0]
-    labelled = np.random.default_rng(seed).permutation(np.sort(authors)[ranks])
-    validation, train = np.split(labelled, [round(VALIDATION_SHARE * len(labelled))])
-    parts = {"train": train, "validation": validation, "test": np.setdiff1d(authors, labelled)}
-    for name, ids in parts.items():
-        pd.DataFrame({"id": ids}).to_csv(folder / f"{name}.csv", index=False)
-    return public_recipe(data, "DBLP").located(folder)
+def hgb_authors(data: Path) -> tuple[np.ndarray, np.ndarray]:
+    """The ids of the labelled authors and of the test's. HGB numbers them by their rank."""
+    authors, ranks = (
+        pd.read_csv(data / file, sep="\t", header=None, usecols=[0])[0]
+        for file in ("DBLP/author_label.txt", "HGB/label.dat")
+    )
+    labelled = np.sort(authors)[ranks]
+    return labelled, np.setdiff1d(authors, labelled)
+
+
+def macro_f1(data: Path, name: str, labelled: np.ndarray, test: np.ndarray, seed: int) -> float:
+    shuffled = np.random.default_rng(seed).permutation(labelled)
+    validation, train = np.split(shuffled, [round(VALIDATION_SHARE * len(labelled))])
+    with TemporaryDirectory() as folder:
+        shutil.copytree(data / "DBLP", folder, dirs_exist_ok=True)
+        for part, ids in {"train": train, "validation": validation, "test": test}.items():
+            pd.DataFrame({"id": ids}).to_csv(Path(folder, f"{part}.csv"), index=False)
+        recipe = public_recipe(data, "DBLP").located(Path(folder))
+        run = results_of(recipe, SPLIT, f"seed={seed}", *CANDIDATES[name])
+    return float(run["test"]["macro_f1"])
+
+
+def best_on_folds(data: Path, labelled: np.ndarray) -> str:
+    folds = list(RepeatedKFold(n_splits=FOLDS, n_repeats=REPEATS, random_state=0).split(labelled))
+    means = {}
+    for name in CANDIDATES:
+        scores = [
+            macro_f1(data, name, labelled[known], labelled[held_out], seed)
+            for seed, (known, held_out) in enumerate(folds)
+        ]
+        means[name] = float(np.mean(scores))
+        print(f"{name}: folds {means[name]:.4f}", flush=True)
+    return max(means, key=means.__getitem__)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
+    parser.add_argument("data", type=lambda text: Path(text).absolute())
     parser.add_argument("--seeds", type=int, default=SEEDS)
     given = parser.parse_args()
-    targets = Targets()
-    tables = {}
-    for name, settings in CANDIDATES.items():
-        rows = []
-        for seed in range(given.seeds):
-            with TemporaryDirectory() as folder:
-                recipe = with_split(given.data.absolute(), Path(folder), seed)
-                run = results_of(recipe, SPLIT, f"seed={seed}", *settings)
-            rows.append({part: run[part]["macro_f1"] for part in ("validation", "test")})
-        tables[name] = pd.DataFrame(rows)
-        print(f"{name}: validation {tables[name]['validation'].mean():.4f}", flush=True)
-    chosen = max(tables, key=lambda name: tables[name]["validation"].mean())
+    labelled, test = hgb_authors(given.data)
+    chosen = best_on_folds(given.data, labelled)
+    tested = {}
     for name in dict.fromkeys(["default", chosen]):
-        print(f"{name}: test {tables[name]['test'].mean():.4f} ± {tables[name]['test'].std():.4f}")
-    targets.at_least(f"Macro-F1, {chosen}", tables[chosen]["test"].mean(), LEAST)
+        scores = [macro_f1(given.data, name, labelled, test, seed) for seed in range(given.seeds)]
+        tested[name] = pd.Series(scores)
+        print(f"{name}: test {tested[name].mean():.4f} ± {tested[name].std():.4f}", flush=True)
+    targets = Targets()
+    targets.at_least(f"Macro-F1, {chosen}", tested[chosen].mean(), LEAST)
     targets.finish()
 
 
