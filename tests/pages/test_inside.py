@@ -151,6 +151,7 @@ def test_every_reason_opens_and_nodes_can_be_switched_off(visit, tmp_path, layer
         app = unfold(visit("why", run=run.id, node="3", split=split))
         assert ("in its neighbours together" in text_of(app.caption)) == (split == "By feature")
         assert lead(app).startswith("“3” is put in")
+        assert ("links" in lead(app)) == (split == "By way")
         for reason in labelled(app.selectbox, "Reason").options:
             is_a_sum = re.match("The model's|All |Close |(Other p|P)(eople|erson)", reason)
             assert bool(choose(app, "Reason", reason).dataframe) != bool(is_a_sum)

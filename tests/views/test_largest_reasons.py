@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from core.models.nodes.reasons.reasons import Way
-from core.models.nodes.views.reasons import about_class, about_node
+from core.models.nodes.views.reasons import about_class, about_node, node_bars
 from core.models.sasrec.views.sentences import about_history
 from core.models.sequential.explanations import ScoreParts
 from core.models.sequential.views.reasons import about_recommendation, history_bars
@@ -77,6 +77,16 @@ def test_a_nodes_longest_bar_is_named_if_it_is_on_the_losing_side():
     assert "scores lower than “B”. The strongest reason is its own features" in said
     said = about_node(node_reasons(2.0, -1.0, 1.5), node)
     assert said.endswith("reason is its own features, above all a word.")
+
+
+def test_a_nodes_sentence_names_the_longest_bar_of_the_split_that_is_shown():
+    node = pd.Series({"name": "Alien", "evidence": True, "prediction": "A"})
+    reasons = node_reasons(1.0, 3.0, 0.0)
+    reasons.features.return_value = pd.DataFrame({"name": ["sun", "ice"], "contribution": [1, 3]})
+    reasons.nodes.return_value = pd.DataFrame({"name": ["Alien", "Up"], "contribution": [1, 3]})
+    by_feature, by_node = (node_bars(reasons, split) for split in ("feature", "node"))
+    assert about_node(reasons, node, by_feature).endswith("The strongest reason is ice.")
+    assert about_node(reasons, node, by_node).endswith("reason is what it takes from “Up”.")
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ MOST_WAYS = 4  # so that the structures' other links have room
 
 
 def about_node(reasons: Reasons, own: pd.Series, bars: pd.DataFrame | None = None) -> str:
-    """`own` is the node's row of the predictions. `bars` are its reasons by way, if at hand."""
+    """`own` is the node's row of the predictions. The `bars` are by way, unless they are given."""
     name = named(own["name"])
     answer = named(reasons.answer)
     if not own["evidence"]:
@@ -77,17 +77,23 @@ def node_bars(reasons: Reasons, split: Split) -> pd.DataFrame:
         features = reasons.features(BARS)
         rest = "All other features"
         bars = [
-            Bar(capitalised(name), size, "feature", column)
+            Bar(capitalised(name), size, "feature", column, shortened(name, 90))
             for column, name, size in features[["name", "contribution"]].itertuples()
         ]
     else:
         nodes = reasons.nodes(BARS)
         rest = f"All other {plural(problem.target)}"
         bars = [
-            Bar(f"{name} (itself)" if node == reasons.subjects[0] else name, size, "node", node)
+            _node_bar(node, name, size, node == reasons.subjects[0])
             for node, name, size in nodes[["name", "contribution"]].itertuples()
         ]
     return adding_up([start], bars, reasons.margin, rest)
+
+
+def _node_bar(node: int, name: str, size: float, is_itself: bool) -> Bar:
+    if is_itself:
+        return Bar(f"{name} (itself)", size, "node", node, OWN)
+    return Bar(name, size, "node", node, f"what it takes from {named(name)}")
 
 
 def _features_of_a_class(reasons: Reasons) -> str:

@@ -84,14 +84,17 @@ def _one_node(run: Run, address: Address) -> View:
         return View(attribution.sentence, controls=controls)
     reasons = explainer.why.of_node(who.place, question.against, question.label)
     split = buttons(address, "split", "Split", list(SPLITS))
-    bars = attribution.reasons if split.place == 0 else node_bars(reasons, SPLITS[split.value])
+    if split.place:
+        bars = node_bars(reasons, SPLITS[split.value])
+        attribution = replace(attribution, sentence=about_node(reasons, own, bars), reasons=bars)
     # Later files number their nodes anew, so the choice holds only beside the same files.
     asked = f"{address.get('files')}-{who.place}-{question.against}-{question.label}"
     subject = f"{run.first_id} {asked}"
     what_if = partial(_what_if, explainer, address, reasons, subject)
-    has_more = bars["kind"].isin(["way", "feature", "node"])
+    kinds = attribution.reasons["kind"]
+    has_more = kinds.isin(["way", "feature", "node"])
     picture = reasons_to_open(
-        replace(attribution, reasons=bars),
+        attribution,
         address,
         f"{FOR_AND_AGAINST} {WHEREVER}" if SPLITS[split.value] == "feature" else FOR_AND_AGAINST,
         partial(behind, explainer, address, reasons),
@@ -100,7 +103,7 @@ def _one_node(run: Run, address: Address) -> View:
             Folded("What if", what_if, held(address, "without")),
             caption(about_prediction(own)),
         ],
-        usual=int(has_more.argmax() if has_more.any() else bars["kind"].eq("own").argmax()),
+        usual=int(has_more.argmax() if has_more.any() else kinds.eq("own").argmax()),
     )
     return View(attribution.sentence, controls=controls, picture=picture)
 
