@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import core
+from core.data.histories.later.update import read_update
 from core.data.histories.sequences import History
-from core.data.histories.update import read_update
 from core.models.sequential import predictions as answers
 from core.models.sequential import scorer
 from core.preparation import prepare

@@ -4,11 +4,11 @@ from typing import Any
 
 from ...recipes.recipe import HistoriesRecipe
 from .histories import Histories
+from .later.update import later_slots as later_slots
+from .later.update import read_update as read_update
 from .naming import renaming as renaming
 from .prepare import prepare_histories
 from .profile import summarise_histories
-from .update import later_slots as later_slots
-from .update import read_update as read_update
 
 prepare = prepare_histories
 

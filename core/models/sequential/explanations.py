@@ -9,8 +9,8 @@ import pandas as pd
 import torch
 
 from ...data.histories.catalogue import Catalogue, every_item
+from ...data.histories.later.update import Update
 from ...data.histories.sequences import History, Indices, Sequences
-from ...data.histories.update import Update
 from ...learning.predict_options import PredictOptions
 from ...learning.trained import Trained
 from ...tables.later.changes import Changes

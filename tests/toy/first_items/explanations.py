@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.analysis.results import MODEL
-from core.data.histories.update import Update
+from core.data.histories.later.update import Update
 from core.learning.predict_options import PredictOptions
 from core.tables.later.changes import Changes
 from core.views.answers import Attribution

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ...errors import InputError
-from ...recipes.data import ROW
-from ...tables.identity.leading_zeros import spelled_as_known, without_zeros
-from ...tables.identity.overlap import NEW, find_repeats, milliseconds, precisions_of
-from ...tables.ids import as_ids
-from ...tables.later.letter_case import LetterCase
-from ...tables.notes import Notes
-from ...tables.table import Table
-from ...tables.values.written_dates import span
-from ...wording import counted
-from .log import DAY, STEPS_BELOW, Log, Roles, appended, basket_digests
-from .ordering import event_order
+from ....errors import InputError
+from ....recipes.data import ROW
+from ....tables.identity.leading_zeros import spelled_as_known, without_zeros
+from ....tables.identity.overlap import NEW, find_repeats, milliseconds, precisions_of
+from ....tables.ids import as_ids
+from ....tables.later.letter_case import LetterCase
+from ....tables.notes import Notes
+from ....tables.table import Table
+from ....tables.values.written_dates import span
+from ....wording import counted
+from ..log import DAY, STEPS_BELOW, Log, Roles, appended, basket_digests
+from ..ordering import event_order
 
 # Without times, a history that is exported again is told by how many of the users overlap.
 MOST_USERS = 0.5

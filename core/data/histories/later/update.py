@@ -9,34 +9,34 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ...fixes import Fix
-from ...recipes.data import LaterOptions, SequenceData, name_parts
-from ...recipes.recipe import HistoriesRecipe, Origin
-from ...tables.identity.leading_zeros import spelled_as_known
-from ...tables.identity.overlap import NEW
-from ...tables.ids import is_among
-from ...tables.later.changes import Changes
-from ...tables.later.dates import StoredDates, settle_dates
-from ...tables.later.letter_case import LetterCase
-from ...tables.later.lists import separators_in
-from ...tables.later.matching import match_files
-from ...tables.later.readings import Reading, Slot, with_readings
-from ...tables.notes import Notes
-from ...tables.rules import NoRowMeets, without_missing
-from ...tables.table import Table
-from ...tables.traits import aligned
-from ...wording import counted, listed, quoted
-from .catalogue import every_item
-from .features import held_by
-from .histories import Histories
-from .items import Descriptions, Source, describe, described, named_items
+from ....fixes import Fix
+from ....recipes.data import LaterOptions, SequenceData, name_parts
+from ....recipes.recipe import HistoriesRecipe, Origin
+from ....tables.identity.leading_zeros import spelled_as_known
+from ....tables.identity.overlap import NEW
+from ....tables.ids import is_among
+from ....tables.later.changes import Changes
+from ....tables.later.dates import StoredDates, settle_dates
+from ....tables.later.letter_case import LetterCase
+from ....tables.later.lists import separators_in
+from ....tables.later.matching import match_files
+from ....tables.later.readings import Reading, Slot, with_readings
+from ....tables.notes import Notes
+from ....tables.rules import NoRowMeets, without_missing
+from ....tables.table import Table
+from ....tables.traits import aligned
+from ....wording import counted, listed, quoted
+from ..catalogue import every_item
+from ..features import held_by
+from ..histories import Histories
+from ..items import Descriptions, Source, describe, described, named_items
+from ..log import Log, Roles, as_histories, dropped_events, frequent, read_log, restored, with_steps
+from ..lookups import SIDES, Lookups, unmatched, without_unjoined
+from ..meaning.amounts import AMOUNTS, read_amounts
+from ..meaning.duplicates import without_duplicates
+from ..meaning.kinds import read_kinds
+from ..prepare import event_table, shuffler, slots_of
 from .joining import joined, with_known_spellings
-from .log import Log, Roles, as_histories, dropped_events, frequent, read_log, restored, with_steps
-from .lookups import SIDES, Lookups, unmatched, without_unjoined
-from .meaning.amounts import AMOUNTS, read_amounts
-from .meaning.duplicates import without_duplicates
-from .meaning.kinds import read_kinds
-from .prepare import event_table, shuffler, slots_of
 
 MOST_NAMED = 5
 FEWEST_JUDGED = 20

@@ -1,0 +1,1 @@
+"""Later files of histories: how they join the stored events, and what they change."""
