@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import core
-from core.data.histories.later.update import read_update
+from core.data.histories.later.joiner import read_update
 from core.data.histories.sequences import History
 from core.models.sequential import predictions as answers
 from core.models.sequential import scorer

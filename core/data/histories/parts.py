@@ -4,8 +4,8 @@ from typing import Any
 
 from ...recipes.recipe import HistoriesRecipe
 from .histories import Histories
-from .later.update import later_slots as later_slots
-from .later.update import read_update as read_update
+from .later.joiner import later_slots as later_slots
+from .later.joiner import read_update as read_update
 from .naming import renaming as renaming
 from .prepare import prepare_histories
 from .profile import summarise_histories

@@ -10,7 +10,7 @@ import pytest
 import core
 from core import InputError
 from core.data.histories.histories import Histories
-from core.data.histories.later.update import read_update
+from core.data.histories.later.joiner import read_update
 from core.preparation import prepare
 from core.runs.updates import create_update
 from core.workspace.drafting.corrections import add_files, first_guess, remove_file

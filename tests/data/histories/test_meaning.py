@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from core.data.histories.histories import Histories
-from core.data.histories.later.update import read_update
+from core.data.histories.later.joiner import read_update
 from core.errors import InputError
 from core.preparation import prepare
 from core.recipes.recipe import check_recipe

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from core.data.histories.histories import Histories
-from core.data.histories.later.update import read_update
+from core.data.histories.later.joiner import read_update
 from tests.helpers import from_files, from_recipe, write
 
 LINES = "user,item,time,Qty,Unit Price\nu,b,2,3,1.50\nu,a,1,2,10\nv,a,3,1,\nv,b,4,,2\n"
