@@ -18,8 +18,9 @@ from ..tables.notes import Notes
 from ..workspace.encoders.finding import check_within_reach
 from ..workspace.samples import terms_of
 from ..workspace.storage import beside, rename, workspace, write_bytes, writing
+from .about import About
 from .integrity import recipe_digest
-from .run import About, Run
+from .run import Run
 
 
 def check_vacant(folder: Path) -> None:

@@ -8,11 +8,12 @@ from ..recipes.recipe import with_overrides
 from ..recipes.settings import fields_of
 from ..wording import counted, shortened
 from ..workspace.storage import reading, write_bytes
+from .about import RUN_FORMAT
 from .create import check_vacant, drafting, new_folder, now
 from .frames import hand_on_frames
 from .identity import digest
 from .integrity import recipe_digest
-from .run import RUN_FORMAT, Run, list_runs
+from .run import Run, list_runs
 
 
 def more_epochs(run: Run) -> int | None:

@@ -7,10 +7,11 @@ from ..models.model import Refits
 from ..recipes.recipe import with_overrides
 from ..wording import shortened
 from ..workspace.storage import reading, write_bytes
+from .about import RUN_FORMAT
 from .create import check_vacant, drafting, new_folder, now
 from .identity import digest
 from .integrity import recipe_digest
-from .run import RUN_FORMAT, Run, list_runs
+from .run import Run, list_runs
 
 
 def why_no_refit(run: Run) -> str | None:

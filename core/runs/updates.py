@@ -14,11 +14,12 @@ from ..recipes.recipe import Origin, Recipe
 from ..tables.files import database_of, expand, normalised, whole_file
 from ..workspace.datasets import Dataset, find_dataset
 from ..workspace.drafting.later_batches import free_names, store_batch
+from .about import UpdateRecord
 from .create import check_vacant, create_run
 from .identity import digest
 from .load import stored_problem
 from .predicting import predictor, update_of
-from .run import Run, UpdateRecord, list_runs
+from .run import Run, list_runs
 
 
 def files_digest(origin: Origin, names: Sequence[str], options: LaterOptions | None = None) -> str:

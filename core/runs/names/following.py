@@ -16,8 +16,9 @@ from ...views.address import BETWEEN_NAMES, OF_CLASSES, Address
 from ...workspace.datasets import Dataset
 from ...workspace.pins import readdress_pins
 from ...workspace.storage import exclusively, write_bytes
+from ..about import Names
 from ..load import ResultTables, stored_problem
-from ..run import RENAMED, Names, Run
+from ..run import RENAMED, Run
 from .notes import renamed_notes
 
 Moves = Mapping[str, str]  # by the name that a class had, the one that it has now
