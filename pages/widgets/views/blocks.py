@@ -1,6 +1,7 @@
 """Each kind of block, in Streamlit."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -118,7 +119,9 @@ def _table(block: blocks.Table) -> None:
 
         ticked = when_changed(lambda: ticked_rows(box, []), choose)
         options |= {"key": box, "on_select": ticked, "selection_mode": "single-row"}
-    st.dataframe(shown, hide_index=True, placeholder="", **options)
+    # Streamlit would cut a share's digits off, and so differ from the sentences and the report.
+    places = {name: one.share_decimals for name, one in block.columns.items() if one.share_decimals}
+    st.dataframe(shown.round(places), hide_index=True, placeholder="", **options)
     if st.session_state.pop(f"ticked-{block.name}", False):
         st.switch_page(f"pages/{block.opens}.py")
     if len(block.rows) > len(shown):
@@ -130,8 +133,10 @@ def _table(block: blocks.Table) -> None:
 def _column(column: blocks.Column) -> Any:
     if column.form is None:
         return st.column_config.Column(column.label, help=column.help, width=column.width)
-    form = "percent" if column.form.endswith("%") else f"%{column.form}"
-    return st.column_config.NumberColumn(column.label, help=column.help, format=form)
+    number = partial(st.column_config.NumberColumn, column.label, help=column.help)
+    if column.share_decimals is None:
+        return number(format=f"%{column.form}")
+    return number(format="percent", step=10.0**-column.share_decimals)
 
 
 def _download(block: blocks.Download) -> None:
