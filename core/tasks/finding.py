@@ -4,7 +4,7 @@ Lists are made only for those who are shown. Everyone's are made for a download,
 answer in them.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Protocol
@@ -110,8 +110,13 @@ class Answers:
         )
 
 
-def answers_at(run: Run, task: Task[Any], address: Address, wanted: PredictOptions) -> Answers:
-    """`wanted` has the options that the address's filters leave alone."""
+def answers_at(
+    run: Run, task: Task[Any], address: Address, wanted: PredictOptions, usual: Sequence[int] = ()
+) -> Answers:
+    """`wanted` has the options that the address's filters leave alone.
+
+    The `usual` subjects' lists are shown while none is sought. Without them, the first ones' are.
+    """
     answering: Answering = run.explainer
     labels = task.filters
     columns = task.columns
@@ -137,7 +142,7 @@ def answers_at(run: Run, task: Task[Any], address: Address, wanted: PredictOptio
         rows = _single_answers(run, columns, everyone(), found)
         subjects = len(everyone())
     else:
-        rows = _lists(run, columns, address, options, found)
+        rows = _lists(run, columns, address, options, found, usual)
         subjects = len(run.explainer.subjects)
     notes += [Text(said, "info") for said in rows.attrs.get("short", [])]
     download = Download("All the answers", f"answers-{run.id}", everyone, has_parquet=True)
@@ -175,7 +180,12 @@ def _single_answers(
 
 
 def _lists(
-    run: Run, columns: PredictionColumns, address: Address, options: PredictOptions, found: Pick
+    run: Run,
+    columns: PredictionColumns,
+    address: Address,
+    options: PredictOptions,
+    found: Pick,
+    usual: Sequence[int],
 ) -> pd.DataFrame:
     ranker: Ranker = run.explainer
     subjects = ranker.subjects
@@ -188,7 +198,9 @@ def _lists(
     if found.row is not None:
         return ranker.predict(replace(options, subjects=(found.row,)))
     places = np.arange(len(subjects))
-    first = (places[::-1] if run.has_later_files else places)[:FIRST_SUBJECTS].tolist()
+    first = (
+        list(usual) or (places[::-1] if run.has_later_files else places)[:FIRST_SUBJECTS].tolist()
+    )
     followed = row_of(subjects, address.get("node"))  # whom the other screens are about
     if followed is not None:
         first = list(dict.fromkeys([followed, *first]))[:FIRST_SUBJECTS]

@@ -2,6 +2,7 @@ import re
 
 from core.runs.run import list_runs
 from tests.helpers import finished_run, graph_recipe, sequence_recipe
+from tests.logs import random_log
 from tests.pages.screen import (
     choose,
     click,
@@ -37,6 +38,15 @@ def test_dropped_events_get_answers_that_a_link_and_why_share(visit, tmp_path):
     other = visit("embeddings", run=run.id, files=in_url(app, "files"))
     assert "without the files on Predict" in text_of(other.caption)
     assert "The files bring" not in text_of(click(app, "Remove").info)
+
+
+def test_with_dates_the_lists_open_on_the_users_who_came_last(visit, tmp_path):
+    recipe = sequence_recipe(tmp_path)
+    random_log(users=80).to_csv(tmp_path / "events.csv", index=False)
+    run = finished_run(recipe)
+    shown = visit("predict", run=run.id).dataframe[0].value["user"].unique().tolist()
+    assert shown == ["u79", "u78", "u77", "u76", "u75"]
+    assert "“u3”" in lead(visit("predict", run=run.id, node="u3"))
 
 
 def test_answers_are_found_by_user_item_class_or_node(visit, tmp_path):

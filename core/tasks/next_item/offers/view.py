@@ -16,7 +16,7 @@ from ....views.controls import Control
 from ....views.questions import Tested, question_view
 from ....views.trained_run import TrainedRun
 from ....wording import counted, named
-from ...finding import Answers, Ranker, answers_at
+from ...finding import FIRST_SUBJECTS, Answers, Ranker, answers_at
 from ..lists.kinds import kind_of
 from ..task import NEXT_ITEM
 from ..unsold.interest import Unsold
@@ -68,7 +68,8 @@ def list_view(
 
     Of the `columns`, those that the rows have something in are shown.
     """
-    answers = answers_at(run, NEXT_ITEM, address, wanted)
+    latest = run.remembered("latest users", lambda: _latest_users(run))
+    answers = answers_at(run, NEXT_ITEM, address, wanted, latest)
     rows = answers.rows
     notes = [*answers.notes, *notes]
     controls = [*answers.controls, *controls]
@@ -102,6 +103,16 @@ def list_view(
         download=answers.download,
         command=answers.command,
     )
+
+
+def _latest_users(run: Run) -> list[int]:
+    """Those who came back last. A log's first users have often been gone for a long time."""
+    histories = run.explainer.histories
+    if histories.times is None or run.has_later_files:
+        return []
+    last = histories.ends - 1
+    came_back = histories.steps[last] > histories.steps[histories.starts]
+    return [int(user) for user in np.lexsort((-histories.times[last], ~came_back))[:FIRST_SUBJECTS]]
 
 
 def _about_nothing(answers: Answers) -> str:
