@@ -92,4 +92,7 @@ class ListBlend(Blend):
             return f"nobody has {verb} it in the last {LATELY} days"
         place = int((lately > lately[item]).sum()) + 1
         times = times_in_words(int(lately[item]))
-        return f"it was {verb} {times} in the last {LATELY} days (number {place:,} of all items)"
+        return (
+            f"all users together have {verb} it {times} in the last {LATELY} days "
+            f"(number {place:,} of all items)"
+        )
