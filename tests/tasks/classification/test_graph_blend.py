@@ -142,6 +142,17 @@ def test_a_small_validation_set_does_not_favour_a_class_by_luck():
     assert np.mean(tilts) < 0.2
 
 
+def test_with_several_labels_a_term_keeps_its_weight_whatever_its_mean():
+    rng = np.random.default_rng(0)
+    truth = rng.random((300, 3)) < 0.3
+    values = 2 * truth + rng.normal(size=truth.shape)
+    centred, shifted = (
+        fit_weighting(Judged({MODEL_TERM: values + mean}, truth, True), [MODEL_TERM]).weights
+        for mean in (-1, 1)
+    )
+    assert shifted == pytest.approx(centred, rel=0.1)
+
+
 def test_small_classes_are_not_given_up_for_being_unlikely():
     rng = np.random.default_rng(0)
     shares = [0.82, 0.06, 0.06, 0.06]

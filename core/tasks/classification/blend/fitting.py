@@ -21,6 +21,8 @@ PENALTY = 1.0
 SLIGHT_PENALTY = 0.01
 # The members know the classes' sizes already, and a few hundred nodes fit a constant loosely.
 PENALTY_ON_CONSTANTS = 10.0
+# With several labels a node, the constants also have to take up the terms' means.
+PENALTY_ON_LABELS_CONSTANTS = 0.1
 # Another weighting takes the fitted one's place if it leads by so many standard errors.
 CLEAR_LEAD = 1.5
 THRESHOLDS = np.linspace(-4, 2, 61)
@@ -136,7 +138,8 @@ def _fitted(
     truth = validation.truth
     terms = len(centre)
     start = np.concatenate([centre, _priors(validation)])
-    strengths = np.where(np.arange(len(start)) < terms, strength, PENALTY_ON_CONSTANTS)
+    on_constants = PENALTY_ON_LABELS_CONSTANTS if validation.several else PENALTY_ON_CONSTANTS
+    strengths = np.where(np.arange(len(start)) < terms, strength, on_constants)
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
         weights, constants = np.split(point.astype(np.float32), [terms])
