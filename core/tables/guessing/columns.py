@@ -18,6 +18,7 @@ from .lists import list_separator
 SAMPLE_ROWS = 20_000
 SAMPLE_CHARACTERS = 2_000_000
 MOST_CLASSES = 50
+MOST_WORDS_OF_A_TITLE = 15
 AMOUNT = r"(?i)^[-+]?[$€£¥] ?\d[\d.,]* ?(k|m|b|bn|thousand|million|billion)?$"
 DURATION = r"^\+?\d+:[0-5]\d(:[0-5]\d|\.\d+|:[0-5]\d\.\d+)$"
 DURATION_IN_UNITS = r"^(\d+ ?(h|hrs?|hours?|mins?|minutes?|secs?) ?)+(\d+ ?[ms])?$"
@@ -44,6 +45,10 @@ class Column:
     @property
     def is_key(self) -> bool:
         return self.filled > 0.98 and self.uniqueness > 0.95 and self.could_be_ids
+
+    @property
+    def is_prose(self) -> bool:
+        return self.words > MOST_WORDS_OF_A_TITLE and not self.separator
 
     @property
     def could_be_ids(self) -> bool:

@@ -61,6 +61,9 @@ def give_roles(sheet: Sheet, sheets: list[Sheet], has_edge_list: bool) -> None:
         rest = _without_what_belongs_to_the_link(sheet, rest, ends)
     for column in rest:
         _place(sheet, column, subject, own, sheets)
+    # Prose that stands in for a missing title is still what tells most about its row.
+    titles = (c for c in columns if c.name in (subject.name, *name_parts))
+    entry["features"] += [c.name for c in titles if c.is_prose and subject.is_key]
 
 
 def _name(
@@ -81,6 +84,8 @@ def _name(
             titles.append(column)
     if words.says(subject.name, words.NAME) and not words.says_id(subject.name):
         titles = [column for column in titles if not words.says(column.name, DESCRIPTION)]
+    if subject.words > 1 and subject.name != ROW:  # such a key reads as a name itself
+        titles = [column for column in titles if not column.is_prose]
     best = min(titles, key=_wordiness, default=None)
     parts = [
         next((c.name for c in texts if _is_part_of_a_name(c.name, part)), "")
@@ -97,7 +102,7 @@ def _is_part_of_a_name(column: str, part: frozenset[str]) -> bool:
 
 def _wordiness(column: Column) -> tuple[bool, bool]:
     """A description names a row only if nothing shorter does."""
-    return column.words > 15, words.says(column.name, DESCRIPTION)
+    return column.is_prose, words.says(column.name, DESCRIPTION)
 
 
 def _label(sheet: Sheet, columns: list[Column], subject: Column) -> Column | None:

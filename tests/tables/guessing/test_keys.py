@@ -139,6 +139,22 @@ def test_a_title_names_a_row_and_a_description_does_not(folder, header, has_ids)
 
 
 @pytest.mark.parametrize(
+    ("header", "called"),
+    [("wine,description", "Estate 0"), ("description,wine", "Estate 0"), ("text", "It tastes")],
+)
+def test_prose_is_read_as_a_feature_even_where_it_has_to_name_the_row(folder, header, called):
+    def row(n):
+        prose = f"It tastes of fruit{n % 7} {'and of more ' * 6}in bottle {n}"
+        cells = [f"Estate {n}" if column == "wine" else prose for column in header.split(",")]
+        return ",".join([*cells, f"p{n % 9}", "AB"[n % 2]])
+
+    network = from_files({"wines.csv": lines(row, 60, f"{header},province,label")}).data
+    (kind,) = network.features
+    assert network.nodes[kind]["name"][0].startswith(called)
+    assert network.features[kind].shape[1] >= 7
+
+
+@pytest.mark.parametrize(
     ("column", "form", "is_a_type"),
     [
         ("duration", "0:16:{:02}", False),
