@@ -87,13 +87,15 @@ def test_a_nodes_sentence_names_the_longest_bar_of_the_split_that_is_shown():
     by_feature, by_node = (node_bars(reasons, split) for split in ("feature", "node"))
     assert about_node(reasons, node, by_feature).endswith("The strongest reason is ice.")
     assert about_node(reasons, node, by_node).endswith("reason is what it takes from “Up”.")
+    reasons.margin = 9.0
+    assert "(“All other films”)" in about_node(reasons, node, node_bars(reasons, "node"))
 
 
 @pytest.mark.parametrize(
     ("label", "part", "words"),
     [
         ("A", "test", ", and that is right."),
-        ("A", "train", ", as it was taught."),
+        ("A", "train", ", the class that it had in training."),
         ("B", "test", ", its true class."),
         ("C", "test", ", but its true class is “C”."),
         ("", "", "."),
@@ -102,7 +104,8 @@ def test_a_nodes_sentence_names_the_longest_bar_of_the_split_that_is_shown():
 def test_the_first_sentence_says_whether_the_answer_is_right(label, part, words):
     node = {"name": "Alien", "evidence": True, "prediction": "A", "label": label, "part": part}
     said = about_node(node_reasons(1.0, 1.0, 1.0), pd.Series(node))
-    assert said.startswith(f"“Alien” is put in “A” rather than “B”{words} ")
+    put = "wrongly put" if label == "B" else "put"
+    assert said.startswith(f"“Alien” is {put} in “A” rather than “B”{words} ")
 
 
 def test_a_class_is_told_what_counts_more_against_it():

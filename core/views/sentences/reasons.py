@@ -54,7 +54,8 @@ def adding_up(
     bars = [*first, *sorted(longest, key=lambda bar: -bar.contribution)]
     remainder = margin - sum(bar.contribution for bar in bars)
     if abs(remainder) > 1e-4 * sum(abs(bar.contribution) for bar in bars):
-        bars.append(Bar(rest, remainder, "rest", source="the sum of many small ones"))
+        which = "" if rest == SMALLER else f" ({named(rest)})"
+        bars.append(Bar(rest, remainder, "rest", source=f"the sum of many small ones{which}"))
     return pd.DataFrame(bars, dtype=object).astype({"contribution": float})
 
 

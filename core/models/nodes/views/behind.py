@@ -18,7 +18,8 @@ from ..reasons.reasons import Reasons
 MOST_BEHIND = 12
 INDIRECT = "No structure links the two directly. Its influence passes through other nodes."
 IN_WORDS = {
-    "start": "Before it looks at anything, the model already leans this far to one side.",
+    "start": "Before it looks at anything, the model already leans this far to one side. That is "
+    "the same wherever these classes are compared.",
     "mixed": "The model's attention mixes in the features of the closest neighbours, whichever "
     "way they are linked. Attention shows who they are.",
     "rest": THE_REST,

@@ -33,7 +33,8 @@ def about_node(reasons: Reasons, own: pd.Series, bars: pd.DataFrame | None = Non
         )
     if reasons.against is not None:
         against = named(reasons.against)
-        opening = f"{name} is put in {answer} rather than {against}{_truth(reasons, own)}."
+        put = "wrongly put" if own.get("label") == reasons.against else "put"
+        opening = f"{name} is {put} in {answer} rather than {against}{_truth(reasons, own)}."
         if reasons.margin < 0:
             opening = f"For {name}, {answer} scores lower than {against}."
     elif reasons.margin >= 0:
@@ -64,7 +65,7 @@ def about_class(reasons: Reasons) -> str:
 def node_bars(reasons: Reasons, split: Split) -> pd.DataFrame:
     problem = reasons.inference.problem
     start = Bar(
-        "The model's starting point, the same for everyone",
+        "The model's starting point",
         reasons.constant,
         "start",
         source="the model's starting point",
@@ -92,7 +93,7 @@ def node_bars(reasons: Reasons, split: Split) -> pd.DataFrame:
 
 def _node_bar(node: int, name: str, size: float, is_itself: bool) -> Bar:
     if is_itself:
-        return Bar(f"{name} (itself)", size, "node", node, OWN)
+        return Bar(f"Its own features ({name})", size, "node", node, OWN)
     return Bar(name, size, "node", node, f"what it takes from {named(name)}")
 
 
@@ -104,7 +105,7 @@ def _features_of_a_class(reasons: Reasons) -> str:
     longest = longest_bar(features)
     if in_favour.empty:
         return f"the features that count most are against it, above all {longest['name']}."
-    said = f"the strongest reasons for it are {listed(in_favour)}."
+    said = f"the strongest single reasons for it are {listed(in_favour)}."
     if longest["contribution"] < 0:
         said += f" The feature that counts most is against it: {longest['name']}."
     return said
@@ -126,7 +127,11 @@ def _truth(reasons: Reasons, own: pd.Series) -> str:
     if not label or reasons.answer != own["prediction"]:
         return ""
     if label == reasons.answer:
-        return ", as it was taught" if own["part"] == "train" else ", and that is right"
+        return (
+            ", the class that it had in training"
+            if own["part"] == "train"
+            else ", and that is right"
+        )
     if label == reasons.against:
         return ", its true class"
     return f", but its true class is {named(label)}"
