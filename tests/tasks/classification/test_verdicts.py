@@ -8,7 +8,7 @@ from core.data.networks.labels import Labels
 from core.data.networks.similarity.semsim import Similarity
 from core.data.networks.structures.parsing import parse_structure
 from core.jobs.samples import open_sample
-from core.models.nodes.views.sentences import about_grounds, about_verdicts
+from core.models.nodes.views.sentences import about_grounds, about_lone_nodes, about_verdicts
 from core.preparation import prepare
 from core.recipes.recipe import with_overrides
 from core.runs.load import explainer
@@ -99,7 +99,7 @@ def test_the_samples_planted_noise_is_named_as_noise(settings):
     run = core.train(with_overrides(sample.recipe, settings)) if settings else open_sample(sample)
     structures = run.evaluation.structures
     assert [one.verdict for one in structures] == ["useful"] * (len(structures) - 1) + ["noise"]
-    assert "and 1 is no better than noise. The most" in about_verdicts(structures, "author")
+    assert "and 1 is no better than noise. By the vote" in about_verdicts(structures, "author")
     assert structures[-1].sentence == "Two authors whose papers share a year"
 
 
@@ -154,3 +154,23 @@ def test_each_finding_has_an_explanation_of_its_own():
     one = StructureResults(structure="PCP", vote_by_chance=0.3, shuffle_drop=0.1, **figures)
     said = {about_grounds(one.model_copy(update={"grounds": why}), "person") for why in VERDICTS}
     assert len(said) == len(VERDICTS)
+
+
+def useful(structure, vote, weight=0.5, coverage=1.0):
+    figures = {"vote": vote, "weight": weight, "coverage": coverage, "share": None}
+    return StructureResults(structure=structure, verdict="useful", validation_drop=0, **figures)
+
+
+@pytest.mark.parametrize(("second", "is_level"), [(0.43, True), (0.3, False)])
+def test_the_most_telling_structure_is_said_to_be_level_with_a_close_one(second, is_level):
+    said = about_verdicts([useful("WRW", second), useful("WPW", 0.44)], "wine")
+    assert "(WPW)" in said
+    assert said.endswith("about level.") == is_level
+
+
+def test_a_large_weight_is_put_in_its_place_if_few_nodes_have_such_a_link():
+    dense = useful("WPW", 0.4, 0.2)
+    assert "links only 44% of the wines" in about_lone_nodes(
+        [dense, useful("WEW", 0.2, 0.8, 0.44)], "wine"
+    )
+    assert about_lone_nodes([dense, useful("WEW", 0.2, 0.1, 0.44)], "wine") is None

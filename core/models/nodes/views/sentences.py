@@ -17,6 +17,8 @@ TAKING_OUT = (
 NO_LABELS = "Without labels, nothing can tell whether that helps."
 # Below this share of a layer's output, its attention explains next to nothing.
 CLOSED_BELOW = 0.02
+CLOSE_VOTES = 0.02
+MOST_NODES = 2 / 3
 
 
 def about_neighbours(name: str, others: pd.DataFrame, column: str, openness: float) -> str:
@@ -94,8 +96,10 @@ def about_verdicts(
     useful = [one for one in structures if one.verdict == "useful"]
     if not useful:
         return said
-    best = max(useful, key=lambda one: one.vote or 0)
-    return f"{said} The most telling is between {_in_words(best)}."
+    best, *others = sorted(useful, key=lambda one: -(one.vote or 0))
+    said += f" By the vote of such neighbours, the most telling is between {_in_words(best)}"
+    is_close = others and (best.vote or 0) - (others[0].vote or 0) < CLOSE_VOTES
+    return f"{said}, though the next is about level." if is_close else f"{said}."
 
 
 def _about_the_largest(structures: Sequence[StructureResults], target: str) -> str:
@@ -165,4 +169,15 @@ def about_small_weights(structures: Sequence[StructureResults]) -> str | None:
         f"A weight alone can mislead. The connection between {_in_words(one)} has "
         f"{one.weight:.1%} of it, but so many links that it carries {one.share:.0%} of what the "
         "model passes along."
+    )
+
+
+def about_lone_nodes(structures: Sequence[StructureResults], target: str) -> str | None:
+    """A node is its own neighbour, so a sparse structure's weight is partly for its features."""
+    one = max(structures, key=lambda one: one.weight or 0)
+    if not one.weight or one.coverage >= MOST_NODES:
+        return None
+    return (
+        f"{one.structure} has the largest weight, but links only {one.coverage:.0%} of the "
+        f"{plural(target)} to another. For the rest, it can pass on only their own features."
     )

@@ -34,6 +34,7 @@ from .figures import structure_bars, structure_table, vote_bars, weight_bars
 from .sentences import (
     TAKING_OUT,
     about_grounds,
+    about_lone_nodes,
     about_small_weights,
     about_switching_off,
     about_verdicts,
@@ -162,8 +163,10 @@ def _beside_other_models(run: Run, judged: Sequence[StructureResults]) -> list[B
 
 
 def _about_weights(run: Run, judged: Sequence[StructureResults]) -> str | None:
-    uses_none = set(run.problem.settings.layer_names) == {"CAL"}
-    return NO_SCL if uses_none else about_small_weights(judged)
+    if set(run.problem.settings.layer_names) == {"CAL"}:
+        return NO_SCL
+    remarks = about_small_weights(judged), about_lone_nodes(judged, run.problem.target)
+    return " ".join(filter(None, remarks)) or None
 
 
 def _votes(judged: Sequence[StructureResults], study: pd.DataFrame | None) -> Chart:
