@@ -181,11 +181,12 @@ def _folded(column: pd.Series) -> pa.Array:
     texts = _texts(column)
     if len(texts) <= FEW_ROWS:
         return _fold(texts.combine_chunks())
-    place = tuple(
-        (chunk.offset, len(chunk), *(buffer and buffer.address for buffer in chunk.buffers()))
-        for chunk in texts.chunks
-    )
-    return _folded_once(_Stored(place, texts))
+    return _folded_once(_Stored(tuple(map(_place_of, texts.chunks)), texts))
+
+
+def _place_of(chunk: pa.Array) -> tuple[int, ...]:
+    addresses = (buffer.address for buffer in chunk.buffers() if buffer is not None)
+    return chunk.offset, len(chunk), *addresses
 
 
 @lru_cache(KEPT_COLUMNS)

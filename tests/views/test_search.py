@@ -88,3 +88,10 @@ def test_a_large_table_is_folded_once_and_never_taken_for_another():
     assert searching._folded_once.cache_info().misses == 2  # the names and the ids
     assert search(table.iloc[3000:], "cafe 5999").rows == [2999]
     assert search(table.iloc[:3000], "cafe 5999").rows == []
+
+
+def test_a_long_table_is_searched_although_a_part_of_it_has_no_names():
+    size = searching.FEW_ROWS
+    users = table_of(*[""] * size)
+    items = table_of(*(f"Mug {n}" for n in range(size)))
+    assert found(pd.concat([users, items], ignore_index=True), "mug 1999") == ["Mug 1999"]
