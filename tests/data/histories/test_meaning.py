@@ -100,6 +100,13 @@ def test_an_ordinary_log_raises_no_question(folder, case):
     assert not [one for one in read(ORDINARY[case]).notes.warnings if "?" in one]
 
 
+def test_a_kind_of_event_is_no_category_however_common_one_kind_is(folder):
+    log = drawn("type", ["click", "purchase"], [0.95, 0.05])
+    assert not read(log).recipe.data.category
+    by_item = np.where(log["item"].str[1:].astype(int) < 190, "tool", "toy")
+    assert read(log.assign(type=by_item)).recipe.data.category == "type"
+
+
 def kinds_of(histories):
     rows = histories.kinds.itertuples(index=False)
     return {name: (is_goal, is_rejection) for name, is_goal, is_rejection in rows}

@@ -251,9 +251,12 @@ def _follows_from_item(events: Table, column: str, data: SequenceData) -> bool:
     if not data.item or not events.has(data.item):
         return True
     pairs = pd.DataFrame({"item": events[data.item], "value": events[column]}).head(SAMPLE_ROWS)
-    counts = pairs[pairs["value"] != ""].value_counts().groupby(level=0)
-    again = counts.sum() - 1
-    return bool((counts.max() - 1).sum() >= again.sum() / 2)
+    pairs = pairs[pairs["value"] != ""]
+    counts = pairs.value_counts().groupby(level=0)
+    differing = (counts.sum() - counts.max()).sum()
+    # If nearly every event is a click, then so is nearly every event of an item.
+    by_chance = (counts.sum() - 1).sum() * (1 - pairs["value"].value_counts(normalize=True).max())
+    return bool(pairs.empty or differing <= by_chance / 2)
 
 
 def guess_features(items: Table, key: str | None) -> dict[str, Any]:
