@@ -43,6 +43,12 @@ def with_names(*names):
     return log
 
 
+def met_again(column, values):
+    """Each user meets each of their items three times, with values in no order."""
+    log = funnel_log(column=column, gap="5h")
+    return log.assign(**{column: np.random.default_rng(2).choice(values, len(log))})
+
+
 def by_user(column, values):
     log = random_log()
     return log.assign(**{column: np.take(values, log["user"].factorize()[0], mode="wrap")})
@@ -59,6 +65,7 @@ DOUBTFUL = {
     "kinds": (funnel_log(), 'data.goal = [["event", "=", "purchase"]]'),
     "kinds without a funnel": (drawn("x", ["pv", "buy"]), '[["x", "=", "buy"]]'),
     "kinds as codes": (funnel_log(kinds=[3, 1, 2], column="x"), '[["x", "=", "2"]]'),
+    "kinds as codes in no order": (met_again("type", [0, 0, 0, 1, 2]), '[["type", "=", "0"]]'),
     "doubled": (doubled_log(), "data.drop_duplicates = true"),
     "doubled without times": (
         doubled_log().sort_values("time").drop(columns="time"),
@@ -73,6 +80,7 @@ ORDINARY = {
     "quantities": drawn("x", [1, 2, 3, 4, 5], [0.6, 0.2, 0.1, 0.05, 0.05]),
     "shops": drawn("x", [1, 2, 3, 4, 5]),
     "devices": drawn("device", ["phone", "tablet", "desktop"]),
+    "shops, of items that are had again": met_again("shop", [0, 0, 0, 1, 2]),
     "flags": drawn("promo", [0, 1]),
     "states of an order": drawn("status", ["paid", "shipped"]),
     "high ratings": drawn("rating", [3, 4, 5]),

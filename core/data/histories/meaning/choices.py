@@ -75,6 +75,9 @@ def ask_about_choices(table: Table, events: pd.DataFrame, data: SequenceData, no
     question = about_kinds
     if not question and "ratings" not in data.intended:
         question = _about_verdicts(candidates, table, data)
+    if not question and "kinds" not in data.intended:
+        undecided = (one for one in candidates if not has_rule_on(one.name, data.where, table))
+        question = about_kinds = next(filter(None, map(_about_unknown_kinds, undecided)), None)
     if question:
         notes.warn(f"{table.name}: {question.sentence}", *question.answers)
     return about_kinds is not None
@@ -111,15 +114,29 @@ def _about_kinds(column: Candidate) -> Question | None:
     rule = _rule(column.name, goals)
     wanted = first_quoted(goals, MOST_NAMED)
     only = Edit(("where",), rule, "add"), Edit(("expect_dropped",), column.name, "add")
+    predict = Fix.setting(f"Predict {wanted}, and read the rest", goal=[rule])
+    return _which_kind(column, [predict, Fix(f"Keep only {wanted}", only)])
+
+
+def _about_unknown_kinds(column: Candidate) -> Question | None:
+    """Only the name tells of such a column, as where 0 is a click and 1 a purchase."""
+    if len(column.distinct) > MOST_KINDS or not vocabulary.says_only(column.name, words.KIND):
+        return None
+    if (column.steps["before"] != column.steps["after"]).sum() < FEWEST_PAIRS:
+        return None
+    answers = [
+        Fix.setting(f"Predict {quoted([kind])}, and read the rest", goal=[[column.name, "=", kind]])
+        for kind in column.distinct[:MOST_NAMED]
+    ]
+    return _which_kind(column, answers)
+
+
+def _which_kind(column: Candidate, answers: list[Fix]) -> Question:
     return Question(
         f"{quoted([column.name])} holds kinds of event, {first_quoted(column.distinct, MOST_NAMED)}"
         ". Which do you want to predict? Now each counts as a fresh choice, so a model may score "
         "well just by guessing that an item comes again.",
-        [
-            Fix.setting(f"Predict {wanted}, and read the rest", goal=[rule]),
-            Fix(f"Keep only {wanted}", only),
-            intended("Every kind counts", "kinds"),
-        ],
+        [*answers, intended("Every kind counts", "kinds")],
     )
 
 

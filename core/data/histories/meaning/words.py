@@ -13,6 +13,7 @@ RATING = _set("rating rated rate star score overall grade bewertung note valorac
 OF_A_RATING = _set("user review book movie film given value my your customer")
 LIKING = _set("like liked thumb up vote voted recommend recommended enjoyed loved positive")
 DISLIKING = _set("dislike disliked downvote downvoted skip skipped hated")
+KIND = _set("type kind event action act behavior behaviour interaction activity")
 # Values of a column.
 APPROVAL = _set("like liked love loved up upvote upvoted positive good recommended")
 REJECTION = _set(
