@@ -98,5 +98,9 @@ def interval(measured: float, draws: np.ndarray) -> list[float]:
     set does below unlimited data. The interval covers both the score and that correction of it.
     """
     bias = draws.mean() - measured
+    # The draws' own luck is no bias. Taken for one, it would lift a bound of exactly 0 above 0.
+    if abs(bias) <= 4 * draws.std() / np.sqrt(len(draws)):
+        low, high = np.quantile(draws, [0.025, 0.975])
+        return [float(min(low, measured)), float(max(high, measured))]
     low, high = measured + np.quantile(draws - draws.mean(), [0.025, 0.975])
     return [float(low - max(bias, 0)), float(high - min(bias, 0))]

@@ -66,3 +66,12 @@ def test_macro_f1s_interval_holds_its_score_and_covers_the_truth(monkeypatch, cl
         widths.append(high - low)
     assert np.mean(covered) >= 0.9
     assert np.mean(widths) < 1.6 * 2 * 1.96 * np.std(scores)
+
+
+@pytest.mark.parametrize("won", [1, 2, 3])
+def test_a_few_cases_never_make_a_clear_lead(won):
+    other = (np.arange(100) < 11).astype(float)
+    own = other + (np.arange(100) >= 100 - won)
+    for seed in range(10):
+        found = compare({"model": tally_of(own), "other": tally_of(other)}, mean_score, seed)
+        assert found["leads"]["other"][0] <= 0
