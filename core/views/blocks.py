@@ -57,13 +57,6 @@ class Column:
     help: str | None = None
     width: Literal["medium", "large"] | None = None  # on a screen, if its texts are long
 
-    @property
-    def share_decimals(self) -> int | None:
-        """If it is shown in percent: the decimals of its numbers that show, 3 for ".1%"."""
-        if self.form and self.form.endswith("%"):
-            return int(self.form.strip(".%")) + 2
-        return None
-
 
 @dataclass(frozen=True)
 class Table:

@@ -1,4 +1,7 @@
+import json
 import re
+
+import pytest
 
 from core.runs.run import list_runs
 from tests.helpers import finished_run, graph_recipe, sequence_recipe
@@ -47,6 +50,15 @@ def test_with_dates_the_lists_open_on_the_users_who_came_last(visit, tmp_path):
     shown = visit("predict", run=run.id).dataframe[0].value["user"].unique().tolist()
     assert shown == ["u79", "u78", "u77", "u76", "u75"]
     assert "“u3”" in lead(visit("predict", run=run.id, node="u3"))
+
+
+def test_a_chance_is_shown_in_percent_with_one_decimal(visit, tmp_path):
+    run = finished_run(sequence_recipe(tmp_path))
+    table = visit("predict", run=run.id).dataframe[0]
+    assert table.value["chance"].iloc[0] == pytest.approx(
+        100 * run.predict()["chance"].iloc[0], 1e-4
+    )
+    assert json.loads(table.proto.columns)["chance"]["type_config"]["format"] == "%.1f%%"
 
 
 def test_answers_are_found_by_user_item_class_or_node(visit, tmp_path):

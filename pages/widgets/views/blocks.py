@@ -1,8 +1,7 @@
 """Each kind of block, in Streamlit."""
 
-from collections.abc import Iterable
-from functools import partial
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
@@ -22,6 +21,9 @@ from .fold import show_fold
 from .lines import is_of_lines, show_lines
 from .pinning import pin_button
 from .projection import show_computing
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 MOST_ROWS = 1000
 TABLE_HEIGHT = 390
@@ -119,9 +121,7 @@ def _table(block: blocks.Table) -> None:
 
         ticked = when_changed(lambda: ticked_rows(box, []), choose)
         options |= {"key": box, "on_select": ticked, "selection_mode": "single-row"}
-    # Streamlit would cut a share's digits off, and so differ from the sentences and the report.
-    places = {name: one.share_decimals for name, one in block.columns.items() if one.share_decimals}
-    st.dataframe(shown.round(places), hide_index=True, placeholder="", **options)
+    st.dataframe(_in_percent(shown, block.columns), hide_index=True, placeholder="", **options)
     if st.session_state.pop(f"ticked-{block.name}", False):
         st.switch_page(f"pages/{block.opens}.py")
     if len(block.rows) > len(shown):
@@ -130,13 +130,17 @@ def _table(block: blocks.Table) -> None:
     pin_button(block)
 
 
+def _in_percent(rows: "DataFrame", columns: Mapping[str, blocks.Column]) -> "DataFrame":
+    """Streamlit's own percent format has ragged decimals, or else cuts them off unrounded."""
+    shares = (name for name, column in columns.items() if (column.form or "").endswith("%"))
+    return rows.assign(**{name: 100 * rows[name].astype(float) for name in shares if name in rows})
+
+
 def _column(column: blocks.Column) -> Any:
     if column.form is None:
         return st.column_config.Column(column.label, help=column.help, width=column.width)
-    number = partial(st.column_config.NumberColumn, column.label, help=column.help)
-    if column.share_decimals is None:
-        return number(format=f"%{column.form}")
-    return number(format="percent", step=10.0**-column.share_decimals)
+    form = "%" + column.form.replace("%", "f%%")
+    return st.column_config.NumberColumn(column.label, help=column.help, format=form)
 
 
 def _download(block: blocks.Download) -> None:
