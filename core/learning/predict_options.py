@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
-from ..wording import counted, plural
+from ..wording import counted
 
 if TYPE_CHECKING:
     import numpy as np
@@ -62,9 +62,9 @@ class PredictOptions:
         """So many lists' owners. A screen asks for a few, and must not speak of all."""
         if self.subjects is None:
             return counted(count, kind)
-        return (
-            f"this {kind}" if len(self.subjects) == 1 else f"{count:,} of the {plural(kind)} shown"
-        )
+        if len(self.subjects) == 1:
+            return f"this {kind}"
+        return f"{count:,} of the first {counted(len(self.subjects), kind)}"
 
     def as_words(self) -> list[str]:
         """The flags of `predict`, apart from the file of `--only`."""

@@ -44,8 +44,9 @@ def ask_about_duplicates(log: Log, data: SequenceData, name: str, notes: Notes) 
     if is_most_repeats or (is_exact and doubled >= MANY * len(events)):
         same = "another row's user, item and time" if is_timed else "their user's row before"
         notes.warn(
-            f"{name}: {doubled / len(events):.0%} of the rows repeat {same}. Are they doubled? A "
-            "model learns to guess the same again, and its score looks better than it is.",
+            f"{name}: about {doubled / len(events):.0%} of the rows repeat {same}. Are they "
+            "doubled? A model learns to guess the same again, and its score looks better than it "
+            "is.",
             Fix.setting("Count doubled rows once", drop_duplicates=True),
             intended("Each is an event of its own", "duplicates"),
         )

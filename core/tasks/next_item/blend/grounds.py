@@ -71,7 +71,9 @@ def _looked(history: History, item: int) -> str:
     if not kinds:
         return "this user has not looked at it"
     named_kinds = ", ".join(dict.fromkeys(kinds))
-    return f"this user has looked at it {times_in_words(len(kinds))} ({named_kinds})"
+    is_all = len(kinds) == np.count_nonzero(history.items == item)
+    since = "" if is_all else " since they last had it"
+    return f"this user has looked at it {times_in_words(len(kinds))}{since} ({named_kinds})"
 
 
 def _follows(counts: Counts, history: History, item: int) -> str:

@@ -74,7 +74,10 @@ class Relations:
         comes = "goes with" if relation == "together" else "follows"
         if not self.catalogue.counts[item]:
             return f"Nobody has had {name} yet, so nothing {comes} it."
-        return f"No item {comes} {name} clearly more often than popularity or luck explains."
+        said = f"No item {comes} {name} clearly more often than popularity or luck explains."
+        if self.catalogue.histories.has_goal:
+            said += " Only the kinds of event that the run predicts are counted here."
+        return said
 
     def table(self, item: int, relation: Relation, count: int) -> pd.DataFrame:
         """COLUMNS, the best first."""

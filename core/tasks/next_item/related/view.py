@@ -104,7 +104,7 @@ def _tested(run: Run, relation: Relation) -> Tested:
     )
     best = max(list(result.hits)[1:], key=lambda method: result.hits[method].sum())
     shares = result.bestsellers
-    if shares[best] > 2 * shares[OWN]:
+    if result.hits[OWN].any() and shares[best] > 2 * shares[OWN]:
         sentence += (
             f" That method leans on the most popular {BESTSELLERS:.0%} of the items: they fill "
             f"{shares[best]:.0%} of its lists, and {shares[OWN]:.0%} of these."

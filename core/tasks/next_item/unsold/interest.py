@@ -141,15 +141,18 @@ class Unsold:
         (likeness,) = self.catalogue.likeness(np.array([item]))
         borrowed, weights = self.look_alikes(item)
         through = self._companions(borrowed)[:, past_items].toarray() * weights[:, None]
+        verb = (
+            "met" if self.catalogue.histories.has_looks else "had"
+        )  # it may only have been viewed
         said = {}
         for past, parts in zip(past_items.tolist(), through.T, strict=True):
-            had = f"They had {named(label(past, NAME_LENGTH))}"
+            had = f"They {verb} {named(label(past, NAME_LENGTH))}"
             if past == item:
                 said[past] = "They have met it already."
             elif likeness[past] >= CLEAR_LIKENESS or not parts.any():
                 said[past] = f"{had}, which shares {self.catalogue.shared(item, past)} with it."
             elif borrowed[parts.argmax()] == item:
-                said[past] = f"{had}, which has been had at about the same time as it."
+                said[past] = f"{had}, which others had at about the same time."
             else:
                 like = named(label(borrowed[parts.argmax()], NAME_LENGTH))
                 said[past] = f"{had}, which goes with its look-alike {like}."

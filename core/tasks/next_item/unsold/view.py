@@ -26,8 +26,9 @@ from ....views.controls import pick
 from ....views.hit_rates import beside_the_best, hit_chart
 from ....views.questions import ASK, Tested, question_view
 from ....views.trained_run import TrainedRun
-from ....wording import counted, named, times_in_100
+from ....wording import counted, named, per_100, times_in_100
 from ..audience.views import audience_table, audiences_of, count_choice
+from ..blend.grounds import times_in_words
 from ..problem import NextItemProblem
 from .interest import Unsold
 from .trial import trial
@@ -59,7 +60,10 @@ def a_new_item(run: Run, address: Address) -> View:
         return question_view(f"Nobody is left to tell about {name}.", controls=[chosen])
     events = int(unsold.catalogue.counts[item])
     if events:
-        notes.add(f"It has {counted(events, 'event')}, but the model has not learned from it.")
+        notes.add(
+            f"It has been had {times_in_words(events)}, which the chances leave out until the run "
+            "is updated. If it does better than the items that it is like, they are too low."
+        )
     words = ["--count", count.value, "--new-only"]
     words = [*words, "--", chosen.id] if chosen.id.startswith("-") else [chosen.id, *words]
     in_lists = {ASK: "next", "unsold": KEPT_PLACES}
@@ -124,6 +128,9 @@ def _trial_in_words(run: Run) -> Tested:
         f"came {first} of them {times_in_100(result.hits.mean())}. {beside_the_best(hits)}"
     )
 
+    by_luck = result.cutoff / result.items
+    sentence += f" A random order gets {per_100(by_luck)}."
+
     def blocks() -> list[Block]:
         how = (
             f"All events of these items were hidden. Each of the {len(result.hits):,} cases is a "
@@ -131,7 +138,7 @@ def _trial_in_words(run: Run) -> Tested:
             "an item's features with those of the last step, of the whole history or of a fading "
             "one, whichever does best. This tests the match of users and items, not the chances."
         )
-        with_luck = hits | {"At random": np.array([result.cutoff / result.items])}
+        with_luck = hits | {"At random": np.array([by_luck])}
         said = f"A hit is the right item {first} of {result.items:,}."
         return [Text(how), hit_chart("unsold-test", with_luck, said)]
 
