@@ -54,11 +54,11 @@ def _headline(outcomes: Outcomes, means: pd.Series, simple: pd.Series) -> str:
     alone = [one for one in outcomes if not is_a_blend(one)]
     is_alone = means.index.isin([one["variant"] for one in alone])
     scores = {str(name): score for name, score in means[is_alone].items()}
-    sentences = [narration.about_models(scores, standings(alone), str(means.name))]
+    # A verdict needs every seed, so none is given while some are still to come.
+    verdicts = standings(alone) if all(map(has_ended, alone)) else {}
+    sentences = [narration.about_models(scores, verdicts, str(means.name))]
     sentences += [f"{name} scores {score:.3f}." for name, score in means[~is_alone].items()]
-    sentences.append(
-        narration.about_the_simple_method(str(simple.name), simple.mean(), means.max())
-    )
+    sentences.append(narration.about_the_simple_method(str(simple.name), simple.mean(), means))
     return " ".join(sentences)
 
 

@@ -17,7 +17,7 @@ from core.studies.study import plan_study
 from core.studies.summary import in_reading_order
 from core.talk.sources import Sources
 from core.views.blocks import Chart, Computing, Picture, Text, flattened, picture_key
-from core.views.sentences.comparisons import about_a_series
+from core.views.sentences.comparisons import about_a_series, about_the_simple_method
 from tests.helpers import answer, finished_run, graph_recipe, link_recipe, sequence_recipe
 from tests.studies.carrying import carried_out, without_workers
 
@@ -91,8 +91,16 @@ def test_a_comparison_can_be_read_after_each_of_its_runs(folder):
     assert views[0].headline == "No run has finished yet."
     assert views[1].notes[0].text == "This is not final: 1 of its 4 runs have finished."
     assert "HAN" not in views[1].headline
+    assert "HAN scores" in views[3].headline  # its second seed is still to come
     assert "HAN (" in views[-1].headline
     assert not any("not final" in note.text for note in views[-1].notes)
+
+
+def test_the_models_that_a_simple_method_beats_are_named():
+    models = pd.Series({"HAEGNN": 0.84, "GCN": 0.54, "HAN": 0.74})
+    assert about_the_simple_method("Words", 0.83, models).endswith("more than GCN and HAN.")
+    assert about_the_simple_method("Words", 0.85, models).endswith("no model here does better.")
+    assert about_the_simple_method("Words", 0.5, models).endswith("scores 0.500.")
 
 
 def test_the_wait_is_the_finished_runs_mean_for_each_that_has_not_ended():

@@ -59,7 +59,9 @@ class HAEGNNModel(
 
     def series(self, problem: "GraphProblem") -> list[Series]:
         stacks = {str(order): {"layers": ["scl"] + ["cal"] * (order - 1)} for order in range(1, 5)}
-        about = "The order is the number of layers, and so how many structures away a node can see."
+        about = (
+            "The order is the number of layers. With each, a node can see one neighbour further."
+        )
         return [Series("Order", about, stacks), *super().series(problem)]
 
     def search_space(self, recipe: GraphRecipe) -> dict[str, list[Any]]:

@@ -100,8 +100,8 @@ class NodeModel(
             for share in (0.2, 0.4, 0.6, 0.8)
         }
         about = (
-            "So many of the labels train, 10% validate, and the rest are the test. These are other "
-            "splits than the recipe's."
+            "The training share is the part of the labels that a model learns from. Another 10% "
+            "validate, and the rest are the test, so these tests differ from the run's own."
         )
         return [Series("Training share", about, splits, changes_the_test=True)]
 

@@ -17,7 +17,8 @@ SPREAD = (
 LIKE_WITH_LIKE = (
     "All have the same split, and their own defaults for whatever the recipe does not set. Only a "
     "row that says so has a blend. Whiskers are the standard deviation over seeds. A model counts "
-    "as better if it leads with every seed, and by more than the choice of test cases explains."
+    "as better if it leads with every seed, and by more than luck in the test would explain. "
+    "A seed is one try with other random numbers."
 )
 SOME_FAILED = "Some runs failed, so not every mean covers all the seeds."
 STANDINGS = {
@@ -82,9 +83,12 @@ def about_models(scores: Mapping[str, float], standings: Mapping[str, str], metr
     return " ".join([said, *unpaired])
 
 
-def about_the_simple_method(method: str, score: float, best_of_the_models: float) -> str:
+def about_the_simple_method(method: str, score: float, models: pd.Series) -> str:
     said = f"The best simple method, {method.lower()}, scores {score:.3f}"
-    return f"{said}, and no model here does better." if score >= best_of_the_models else f"{said}."
+    behind = models.index[models <= score]
+    if len(behind) == len(models):
+        return f"{said}, and no model here does better."
+    return f"{said}, which is more than {listed(behind)}." if len(behind) else f"{said}."
 
 
 def about_progress(finished: int, runs: int) -> str:
