@@ -2,7 +2,7 @@
 
 import pytest
 
-from core.runs.run import list_runs
+from core.runs.run import find_run, list_runs
 from core.studies.study import list_studies
 from tests.helpers import finished_run, sequence_recipe, with_brands
 from tests.pages.screen import click, done, in_url, labelled, lead, text_of, unfold
@@ -59,6 +59,8 @@ def test_one_button_compares_the_models_and_an_exhibit_can_be_pinned(visit, run,
     app = visit("runs", view="Studies", study=study.id)
     assert set(app.dataframe[0].value["variant"][:3]) == {"SASRec", "GRU4Rec", "FPMC"}
     assert {"pin-chart-study", "pin-chart-times"} <= {one.key for one in app.button}
+    opened = in_url(click(app, "Open FPMC's run"), "run")
+    assert find_run(opened).about.model == "fpmc"
 
 
 def test_the_form_searches_with_as_many_runs_as_asked(visit, run):

@@ -6,9 +6,9 @@ import streamlit as st
 
 from core.models.registry import alternatives
 from core.runs.load import prepared_from
-from core.runs.run import Run
-from core.studies.conclusion import Conclusion
-from core.studies.models import USUAL_SEEDS, plan_comparison
+from core.runs.run import Run, open_run
+from core.studies.conclusion import Conclusion, Outcomes
+from core.studies.models import USUAL_SEEDS, is_a_blend, plan_comparison
 from core.studies.runner import start_study
 from core.studies.search import USUAL_RUNS, plan_search
 from core.studies.study import Study
@@ -67,3 +67,18 @@ def best_run_button(study: Study, found: Conclusion) -> None:
     if st.button("Open the best run", f"best-{study.id}", type="primary"):
         selection.choose_run(found.run)
         st.switch_page("pages/results.py")
+
+
+def model_buttons(study: Study, outcomes: Outcomes) -> None:
+    """Of a comparison: one for each model, which opens its first finished run."""
+    first: dict[str, str] = {}
+    for one in outcomes:
+        if one["model"] and one["test"] and not one["point"] and not is_a_blend(one):
+            first.setdefault(one["variant"], one["run"])
+    if not first:
+        return
+    with st.container(horizontal=True):
+        for name, folder in first.items():
+            if st.button(f"Open {name}'s run", f"open-{study.id}-{name}"):
+                selection.choose_run(open_run(folder))
+                st.switch_page("pages/results.py")

@@ -28,6 +28,7 @@ from .reporting import report_button
 from .searching import (
     best_run_button,
     comparison_button,
+    model_buttons,
     search_button,
     start_comparison,
     start_search,
@@ -161,6 +162,7 @@ def _progress(study: Study, was_active: bool) -> None:
             report_button(study)
         if not was_active:
             delete_button("study", study.id, study.label, study.delete, "Its runs stay.")
+    model_buttons(study, outcomes)
     if was_active and study.waiting_file.exists():
         st.info(WAITING)
     problem = study.problem()
@@ -168,6 +170,10 @@ def _progress(study: Study, was_active: bool) -> None:
         st.error(plain(problem), icon=":material/error:")
     if not was_active:  # each redrawing would close the pin's form
         offer_pins("runs", study=study.id)
+    elif done:
+        st.caption(
+            "Pictures can be pinned once the study has ended. Stopping it keeps its results."
+        )
     warnings(study.base.about.notes.warnings)
     show_blocks(filter(None, [*view.notes, view.picture, *view.blocks]))
     bullets(dict.fromkeys(f"{one['variant']}: {one['error']}" for one in outcomes if one["error"]))
