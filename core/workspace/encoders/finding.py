@@ -14,8 +14,8 @@ from .safety import WHERE, check_folder
 PUBLISHER = "sentence-transformers"
 NAME = re.compile(r"(\w[\w.-]*/)?\w([\w.-]*\w)?", re.ASCII)
 INSTALL = (
-    "Run `python launch.py install text`, or `pip install sentence-transformers` where PathLens "
-    "is installed."
+    "In a terminal in PathLens's folder, run `python launch.py install text`, and try again. If "
+    "you installed PathLens with pip, run `pip install sentence-transformers` instead."
 )
 
 

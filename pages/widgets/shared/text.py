@@ -15,6 +15,7 @@ from core.workspace.presenting import is_presenting
 # Streamlit makes links, emoji and arrows after it has read the escapes, so an invisible joiner
 # has to break those patterns up.
 LATE_PATTERNS = re.compile(r"(:(?=\S)|@|www(?=\.)|[<>~](?=[-=])|-(?=[->]))")
+ESCAPED_CODE = re.compile(r"(?<=\s)\\`[a-z](\w| |\\[._-])*\\`")
 # The screens that exist while presenting, in their order.
 TOUR = (
     "start",
@@ -49,9 +50,16 @@ def warnings(sentences: Iterable[str]) -> None:
         st.warning(plain(sentence), icon=":material/warning:")
 
 
+def _with_code(remedy: str) -> str:
+    """A command or a key stands in backticks. Inside them, Markdown reads nothing."""
+    return ESCAPED_CODE.sub(lambda code: code[0].replace("\\", ""), plain(remedy))
+
+
 def show_problem(problem: InputError, with_remedy: bool = True) -> None:
-    said = problem if with_remedy else f"{problem.where}: {problem.what}"
-    st.error(plain(said), icon=":material/error:")
+    said = plain(f"{problem.where}: {problem.what}")
+    if with_remedy and problem.remedy:
+        said += f" {_with_code(problem.remedy)}"
+    st.error(said, icon=":material/error:")
     pointer = getattr(problem, "pointer", None)
     if pointer:
         st.code(pointer, language=None)
