@@ -61,6 +61,13 @@ def test_a_chance_is_shown_in_percent_with_one_decimal(visit, tmp_path):
     assert json.loads(table.proto.columns)["chance"]["type_config"]["format"] == "%.1f%%"
 
 
+def test_a_user_of_later_files_does_not_follow_into_another_run(visit, tmp_path):
+    first, second = (finished_run(sequence_recipe(tmp_path, None, f"seed={n}")) for n in (0, 1))
+    files = in_url(upload(visit("predict", run=first.id), WEEK), "files")
+    app = choose(visit("why", run=first.id, files=files, node="new"), "Run", second.id)
+    assert "Nothing here has the id" not in text_of([*app.warning, *app.info])
+
+
 def test_answers_are_found_by_user_item_class_or_node(visit, tmp_path):
     app = visit("predict", run=finished_run(sequence_recipe(tmp_path)).id)
     assert set(pick(app, "Find", "U7").dataframe[0].value["user"]) == {"u7"}
