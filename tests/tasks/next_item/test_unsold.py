@@ -29,12 +29,16 @@ def brand_of(brands, tmp_path):
     return pd.read_csv(tmp_path / "events.csv").groupby("user")["item"].first().str[-1]
 
 
-def catalogue_of(folder, histories, features):
+def described(folder, histories, features):
     recipe = sequence_recipe(folder, histories)
     items = {"item": [f"i{n}" for n in range(len(features))], "kind": features}
     pd.DataFrame(items).to_csv(folder / "items.csv", index=False)
     data = recipe.data.model_copy(update={"items": "items.csv", "features": ["kind"]})
-    return Catalogue.of(prepare(recipe.model_copy(update={"data": data})).data)
+    return recipe.model_copy(update={"data": data})
+
+
+def catalogue_of(folder, histories, features):
+    return Catalogue.of(prepare(described(folder, histories, features)).data)
 
 
 def test_kept_places_are_the_last_and_go_to_the_users_own_brand(brands, brand_of, tmp_path):
@@ -87,6 +91,21 @@ def test_a_new_row_about_an_item_is_named_and_recommended_at_once(brands, brand_
     assert "who would want 'odd'" in " ".join(table.attrs["notes"])
     with pytest.raises(core.InputError, match="No feature and no event"):
         brands.audience("odd", files="items-2.csv")
+
+
+def test_a_new_item_that_sells_well_gets_the_chances_of_one(folder):
+    rng = np.random.default_rng(0)
+    shares = 1 / np.arange(1, 101)
+    histories = [rng.choice(100, 6, False, shares / shares.sum()) for _ in range(200)]
+    run = finished_run(described(folder, histories, [f"k{n // 11}" for n in range(101)]))
+
+    def told(buyers):
+        events = {"user": [f"u{n}" for n in range(buyers)], "item": "i100", "time": 99}
+        return run.audience("i100", 200, True, pd.DataFrame(events)).attrs
+
+    few, many = told(2), told(80)
+    assert many["expected"] > 3 * few["expected"]
+    assert (len(few["warnings"]), len(many["warnings"])) == (1, 0)
 
 
 def test_a_new_item_in_events_goes_by_who_had_it_and_never_to_them(folder):

@@ -23,6 +23,7 @@ from .unsold import borrowed_chances
 from .worth import Worth, usual_count
 
 MOST_PERIODS = 3
+FEWEST_EVENTS = 3  # with fewer, a new item's look-alikes say more
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Audiences:
     def table(self, item: int, count: int, new_only: bool, notes: Notes) -> pd.DataFrame:
         """The likeliest users first. `item` is a place in the `Catalogue`."""
         _check(count)
-        is_sold = item < len(self.histories.items)
+        is_sold = self.has_events(item)
         if is_sold:
             block = self.now.block(np.array([item]))
             chances = self.model.chances(block)[:, 0]
@@ -85,7 +86,7 @@ class Audiences:
             "reason": explain(users),
         }
         table = pd.DataFrame(columns).astype({"reason": "str"})
-        known = (self.histories if is_sold else self.unsold.catalogue).items.iloc[item]
+        known = (self.histories.known_items if is_sold else self.unsold.catalogue.items).iloc[item]
         warnings = []
         if not is_sold:
             warnings = ["The chances assume that it will do as well as the items that it is like."]
@@ -100,6 +101,13 @@ class Audiences:
             "warnings": warnings,
         }
         return table
+
+    def has_events(self, item: int) -> bool:
+        """Whether its audience goes by its own events. Later files can give a new item enough."""
+        histories = self.histories
+        if item < len(histories.items):
+            return True
+        return np.count_nonzero((histories.item_of == item) & histories.is_goal) >= FEWEST_EVENTS
 
     def only_new(self, is_asked: bool) -> bool:
         return is_asked or not self.allows_repeats

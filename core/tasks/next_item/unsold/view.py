@@ -59,10 +59,12 @@ def a_new_item(run: Run, address: Address) -> View:
     if table.empty:
         return question_view(f"Nobody is left to tell about {name}.", controls=[chosen])
     events = int(unsold.catalogue.counts[item])
-    if events:
+    if audiences.has_events(item):
+        notes.add(f"It has been had {times_in_words(events)} by now, and the chances go by that.")
+    elif events:
         notes.add(
             f"It has been had {times_in_words(events)}, which the chances leave out until the run "
-            "is updated. If it does better than the items that it is like, they are too low."
+            "is updated."
         )
     words = ["--count", count.value, "--new-only"]
     words = [*words, "--", chosen.id] if chosen.id.startswith("-") else [chosen.id, *words]
