@@ -9,7 +9,7 @@ from core.screens.answers import asks_model
 from core.screens.opened import OpenedRun
 from core.screens.screens import view_of
 from core.tables.later.changes import Changes
-from core.wording import named
+from core.wording import counted, named
 from core.workspace.later_files import LaterFiles
 from core.workspace.presenting import is_presenting
 from pages.widgets.inspect.later_files import answering_with, file_drop, warn_about
@@ -36,7 +36,8 @@ def show_answer(opened: OpenedRun) -> None:
 def show_changes(files: LaterFiles, changes: Changes) -> None:
     st.info(plain(changes.sentence), icon=":material/upload_file:")
     warn_about(files, changes.notes)
-    with st.expander("What was read, skipped or unknown", expanded=not changes.unknown.empty):
+    unknown = f" ({counted(len(changes.unknown), 'unknown item')})" * (not changes.unknown.empty)
+    with st.expander(f"What was read, skipped or unknown{unknown}"):
         bullets(changes.notes.remarks)
         if not changes.unknown.empty:
             csv_button("The unknown items", changes.unknown, "unknown-items")
