@@ -55,7 +55,7 @@ class Column:
     label: str | None = None
     form: str | None = None  # of its numbers, as `format` takes it
     help: str | None = None
-    width: Literal["medium", "large"] | None = None  # on a screen, if its texts are long
+    width: Literal["medium", "large"] | int | None = None  # on a screen, if its texts are long
 
 
 @dataclass(frozen=True)

@@ -192,6 +192,7 @@ def test_only_events_that_count_are_foreseen_and_a_dislike_rules_out():
     assert "u2" not in table.index
     assert table.index.get_loc("u1") < 20
     assert table["reason"]["u1"].startswith("Has shown interest in it lately.")
+    assert f"items as “{KINDS['name'][0]}”" in table["reason"]["u1"]
     cut = events["time"].max() - 30 * DAY
     known = events.query(f"time <= {cut}")["user"]
     buyers = events.query(f"time > {cut} and item == 8 and kind == 0")["user"]

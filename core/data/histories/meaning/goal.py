@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ....wording import named
+
 # A model has room for so many, so that it can read a kind that only a later file brings.
 MOST_KINDS = 32
 # Where the goal's columns have too many values to tell apart.
@@ -34,6 +36,14 @@ class Goal:
         is_goal = kinds["is_goal"].to_numpy(bool)
         usual = int((np.bincount(of_events, minlength=len(kinds)) * is_goal).argmax())
         return cls(kinds["name"].tolist(), is_goal, kinds["is_rejection"].to_numpy(bool), usual)
+
+    @property
+    def in_words(self) -> str:
+        """It follows "having an item"."""
+        name = self.names[self.usual]
+        if self.is_goal.sum() > 1 or name == COUNTS:
+            return "in a way that counts"
+        return f"as {named(name)}"
 
 
 def lead_up_starts(events: pd.DataFrame, is_had: np.ndarray) -> NDArray[np.int64]:

@@ -107,7 +107,7 @@ class Audiences:
         histories = self.histories
         if item < len(histories.items):
             return True
-        return np.count_nonzero((histories.item_of == item) & histories.is_goal) >= FEWEST_EVENTS
+        return int(histories.is_goal[histories.item_of == item].sum()) >= FEWEST_EVENTS
 
     def only_new(self, is_asked: bool) -> bool:
         return is_asked or not self.allows_repeats

@@ -70,7 +70,7 @@ class Days(Horizon):
 
     @property
     def meaning(self) -> str:
-        how = ", in an event that counts," if self.histories.has_goal else ""
+        how = f" {self.histories.goal.in_words}" if self.histories.goal else ""
         return (
             f"A chance is that of having the item{how} {self.soon} of the data's last event, which "
             f"was on {self._last_day}."

@@ -42,8 +42,8 @@ def reasons(
         elif has_looked[user]:
             tie = "Has shown interest in it lately."
         items = counted(int(signals.items_had[user]), "item")
-        if signals.histories.has_goal:
-            items += " in events that count"
+        if signals.histories.goal:
+            items += f" {signals.histories.goal.in_words}"
         found.append(f"{tie} Has had {items}{when(signals.idle[user], 'last seen')}.".lstrip())
     return found
 

@@ -26,6 +26,7 @@ ITEM = "item"
 OWN = "The audience"
 AT_RANDOM = "Users at random"
 WHO = ("Anyone", "Only those who have not had it")
+REASON_PIXELS = 720
 SHOWN_BEYOND = 10  # the curve goes on to so many times the chosen number
 
 
@@ -70,7 +71,7 @@ def audience_table(table: pd.DataFrame) -> Table:
     columns = {
         "user": Column("User"),
         "chance": Column("Chance", ".1%"),
-        "reason": Column("Why", width="large"),
+        "reason": Column("Why", width=REASON_PIXELS),
     }
     return Table("audience", table[list(columns)], columns, table.attrs["horizon"])
 

@@ -84,7 +84,7 @@ class ListBlend(Blend):
             return said
         usual = counted(max(round(self.evidence.gaps.usual(repeats)[entry]), 1), unit)
         if repeats.visits[entry] == 1:
-            return f"{said}, and if it comes again at all, that usually takes {usual}"
+            return f"{said}, and a repeat, if any, takes about {usual}"
         return f"{said}, and the usual gap is {usual}"
 
     def _about_trends(self, now: float, item: int) -> str:
