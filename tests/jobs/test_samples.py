@@ -20,6 +20,8 @@ from core.runs.management import delete_run
 from core.runs.run import MEMBER, list_runs
 from core.screens.opened import OpenedRun
 from core.screens.screens import view_of
+from core.views.controls import Pick
+from core.views.search import search
 from core.workspace import samples
 from core.workspace.datasets import find_dataset, list_datasets
 from core.workspace.samples import FOLDER, SAMPLES, terms_of
@@ -114,3 +116,13 @@ def test_a_damaged_sample_is_named_and_leaves_no_run(tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r"run\.zip.*missing or damaged"):
         open_sample(SMALLEST)
     assert list_runs() == ([], [])
+
+
+@each_sample
+def test_every_box_on_predict_finds_its_last_row(sample):
+    """Real tables are long enough for the search to keep its folded texts."""
+    view = view_of(OpenedRun(open_sample(sample)), "predict", {})
+    boxes = [one.rows for one in view.controls if isinstance(one, Pick)]
+    assert boxes
+    for rows in boxes:
+        assert len(rows) - 1 in search(rows, rows["name"].iloc[-1]).rows
