@@ -37,7 +37,7 @@ def test_a_picture_is_pinned_twice_and_the_slides_are_ordered_reworded_and_remov
     assert first.view == second.view == {"run": run.id, "node": "f3"}
     app = on_the_talk(visit("talk"), "order", ids=[second.id, first.id])
     assert [slide["line"] for slide in slides(app)] == ["Second", "First"]
-    assert slides(app)[0]["headline"].startswith("“Film 3” is put in")
+    assert slides(app)[0]["headline"] == lead(why)
 
     on_the_talk(app, "edit", id=second.id)
     labelled(app.text_input, "Headline").set_value("Look")
