@@ -62,8 +62,9 @@ def give_roles(sheet: Sheet, sheets: list[Sheet], has_edge_list: bool) -> None:
     for column in rest:
         _place(sheet, column, subject, own, sheets)
     # Prose that stands in for a missing title is still what tells most about its row.
-    titles = (c for c in columns if c.name in (subject.name, *name_parts))
-    entry["features"] += [c.name for c in titles if c.is_prose and subject.is_key]
+    titles = [subject.name, *name_parts] if subject.is_key else [subject.name]
+    is_own = subject.name not in sheet.references
+    entry["features"] += [c.name for c in columns if c.name in titles and c.is_prose and is_own]
 
 
 def _name(

@@ -105,7 +105,7 @@ def _likeliest(columns: list[Column]) -> Column:
         return (
             is_key and not is_row_number,
             is_key and identifies,
-            not column.is_prose,
+            is_key and not column.is_prose,
             is_key and is_name,
             _names_rows(column) and not is_key,
             identifies,

@@ -154,6 +154,15 @@ def test_prose_is_read_as_a_feature_even_where_it_has_to_name_the_row(folder, he
     assert network.features[kind].shape[1] >= 7
 
 
+def test_prose_of_which_some_rows_repeat_is_still_what_is_labelled(folder):
+    def row(n):
+        return f"It tastes of fruit{n % 5} {'and of more ' * 6}in bottle {n % 50},{'AB'[n % 2]}"
+
+    network = from_files({"wines.csv": lines(row, 60, "text,label")}).data
+    (kind,) = network.features
+    assert len(network.nodes[kind]) == 50
+
+
 @pytest.mark.parametrize(
     ("column", "form", "is_a_type"),
     [
