@@ -49,6 +49,11 @@ def met_again(column, values):
     return log.assign(**{column: np.random.default_rng(2).choice(values, len(log))})
 
 
+def with_gaps_in_its_type():
+    log = met_again("type", ["", "filled"])
+    return log.assign(type=log["type"].mask(log["type"] != "", log["item"].str[-1]))
+
+
 def by_user(column, values):
     log = random_log()
     return log.assign(**{column: np.take(values, log["user"].factorize()[0], mode="wrap")})
@@ -81,6 +86,7 @@ ORDINARY = {
     "shops": drawn("x", [1, 2, 3, 4, 5]),
     "devices": drawn("device", ["phone", "tablet", "desktop"]),
     "shops, of items that are had again": met_again("shop", [0, 0, 0, 1, 2]),
+    "an item's type, often left blank": with_gaps_in_its_type(),
     "flags": drawn("promo", [0, 1]),
     "states of an order": drawn("status", ["paid", "shipped"]),
     "high ratings": drawn("rating", [3, 4, 5]),

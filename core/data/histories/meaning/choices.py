@@ -115,27 +115,29 @@ def _about_kinds(column: Candidate) -> Question | None:
     wanted = first_quoted(goals, MOST_NAMED)
     only = Edit(("where",), rule, "add"), Edit(("expect_dropped",), column.name, "add")
     predict = Fix.setting(f"Predict {wanted}, and read the rest", goal=[rule])
-    return _which_kind(column, [predict, Fix(f"Keep only {wanted}", only)])
+    return _which_kind(column, "holds", [predict, Fix(f"Keep only {wanted}", only)])
 
 
 def _about_unknown_kinds(column: Candidate) -> Question | None:
     """Only the name tells of such a column, as where 0 is a click and 1 a purchase."""
     if len(column.distinct) > MOST_KINDS or not vocabulary.says_only(column.name, words.KIND):
         return None
-    if (column.steps["before"] != column.steps["after"]).sum() < FEWEST_PAIRS:
+    steps = column.steps[(column.steps != "").all(axis=1)]
+    if (steps["before"] != steps["after"]).sum() < FEWEST_PAIRS:
         return None
     answers = [
         Fix.setting(f"Predict {quoted([kind])}, and read the rest", goal=[[column.name, "=", kind]])
-        for kind in column.distinct[:MOST_NAMED]
+        for kind in column.distinct
     ]
-    return _which_kind(column, answers)
+    return _which_kind(column, "seems to hold", answers)
 
 
-def _which_kind(column: Candidate, answers: list[Fix]) -> Question:
+def _which_kind(column: Candidate, holds: str, answers: list[Fix]) -> Question:
+    kinds = first_quoted(column.distinct, MOST_NAMED)
     return Question(
-        f"{quoted([column.name])} holds kinds of event, {first_quoted(column.distinct, MOST_NAMED)}"
-        ". Which do you want to predict? Now each counts as a fresh choice, so a model may score "
-        "well just by guessing that an item comes again.",
+        f"{quoted([column.name])} {holds} kinds of event, {kinds}. Which do you want to predict? "
+        "Now each counts as a fresh choice, so a model may score well just by guessing that an "
+        "item comes again.",
         [*answers, intended("Every kind counts", "kinds")],
     )
 
