@@ -119,6 +119,7 @@ def test_a_kind_of_event_is_no_category_however_common_one_kind_is(folder):
     assert not read(log).recipe.data.category
     by_item = np.where(log["item"].str[1:].astype(int) < 190, "tool", "toy")
     assert read(log.assign(type=by_item)).recipe.data.category == "type"
+    assert read(drawn("category", ["Books", "books"], [0.97, 0.03])).recipe.data.category
 
 
 def kinds_of(histories):

@@ -254,8 +254,10 @@ def _follows_from_item(events: Table, column: str, data: SequenceData) -> bool:
     pairs = pairs[pairs["value"] != ""]
     counts = pairs.value_counts().groupby(level=0)
     differing = (counts.sum() - counts.max()).sum()
-    # If nearly every event is a click, then so is nearly every event of an item.
-    by_chance = (counts.sum() - 1).sum() * (1 - pairs["value"].value_counts(normalize=True).max())
+    by_chance = (counts.sum() - 1).sum()
+    if words.says_only(column, words.KIND):
+        # It may be the event's. If nearly all are clicks, then so are nearly all of an item's.
+        by_chance *= 1 - pairs["value"].value_counts(normalize=True).max()
     return bool(pairs.empty or differing <= by_chance / 2)
 
 
