@@ -64,7 +64,7 @@ class PredictOptions:
             return counted(count, kind)
         if len(self.subjects) == 1:
             return f"this {kind}"
-        return f"{count:,} of the first {counted(len(self.subjects), kind)}"
+        return f"{count:,} of the {counted(len(self.subjects), kind)} asked about"
 
     def as_words(self) -> list[str]:
         """The flags of `predict`, apart from the file of `--only`."""
