@@ -61,7 +61,7 @@ def whom_to_tell(run: Run, address: Address) -> View:
         controls=controls,
         notes=said,
         picture=audience_table(table),
-        tested=_tested(audiences.tested(None, int(count.value), new_only)),
+        tested=audience_as_tested(audiences.tested(None, int(count.value), new_only)),
         download=Download(f"All {counted(len(table), 'user')}", "audience", table),
         command=_command("audience", item, count, new_only),
     )
@@ -126,7 +126,7 @@ def _command(name: str, item: Pick, count: Choice, new_only: bool) -> Command:
     return Command(name, [*words, "--", item.id] if item.id.startswith("-") else [item.id, *words])
 
 
-def _tested(worth: Worth) -> Tested:
+def audience_as_tested(worth: Worth) -> Tested:
     test = worth.test
     if test.is_empty:
         return Tested(f"This could not be tested. {worth.sentence}")

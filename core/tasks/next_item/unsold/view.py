@@ -27,7 +27,7 @@ from ....views.hit_rates import beside_the_best, hit_chart
 from ....views.questions import ASK, Tested, question_view
 from ....views.trained_run import TrainedRun
 from ....wording import counted, named, per_100, times_in_100
-from ..audience.views import audience_table, audiences_of, count_choice
+from ..audience.views import audience_as_tested, audience_table, audiences_of, count_choice
 from ..blend.grounds import times_in_words
 from ..problem import NextItemProblem
 from .interest import Unsold
@@ -61,11 +61,13 @@ def a_new_item(run: Run, address: Address) -> View:
     events = int(unsold.catalogue.counts[item])
     if audiences.has_events(item):
         notes.add(f"It has been had {times_in_words(events)} by now, and the chances go by that.")
-    elif events:
-        notes.add(
-            f"It has been had {times_in_words(events)}, which the chances leave out until the run "
-            "is updated."
-        )
+        tested = audience_as_tested(audiences.tested(None, int(count.value), True))
+    else:
+        tested = _tested(run)
+        if events:
+            notes.add(
+                f"It has been had {times_in_words(events)}, but the model has not learned it."
+            )
     words = ["--count", count.value, "--new-only"]
     words = [*words, "--", chosen.id] if chosen.id.startswith("-") else [chosen.id, *words]
     in_lists = {ASK: "next", "unsold": KEPT_PLACES}
@@ -79,7 +81,7 @@ def a_new_item(run: Run, address: Address) -> View:
             Folded("What it is like", partial(_look_alikes, unsold, item)),
             Link("Put new items into everyone's list", in_lists),
         ],
-        tested=_tested(run),
+        tested=tested,
         download=Download(f"All {counted(len(table), 'user')}", "audience", table),
         command=Command("audience", words),
     )
@@ -107,7 +109,7 @@ def _look_alikes(unsold: Unsold, item: int) -> list[Block]:
         "events": catalogue.counts[others],
     }
     columns = {"name": Column("Item"), "shares": Column("Shares"), "events": Column("Events")}
-    said = "It borrows the events of the items that are most like it."
+    said = "Until it has events of its own, a new item borrows those of its look-alikes."
     return [Table("look-alikes", pd.DataFrame(rows), columns, said)]
 
 
