@@ -15,7 +15,15 @@ from ..values.times import holds_year_first_dates
 from ..values.vectors import holds_vectors
 from .columns import MOST_CLASSES, SAMPLE_ROWS, Column, overlap
 from .sheets import Sheet, type_name
-from .subjects import DESCRIPTION, ends_of, identifies_rows, numbers_lines, own_type, subject_of
+from .subjects import (
+    DESCRIPTION,
+    MOSTLY_UNIQUE,
+    ends_of,
+    identifies_rows,
+    numbers_lines,
+    own_type,
+    subject_of,
+)
 
 Role = Literal["nodes", "feature", "weight"] | None
 
@@ -62,9 +70,9 @@ def give_roles(sheet: Sheet, sheets: list[Sheet], has_edge_list: bool) -> None:
     for column in rest:
         _place(sheet, column, subject, own, sheets)
     # Prose that stands in for a missing title is still what tells most about its row.
-    titles = [subject.name, *name_parts] if subject.is_key else [subject.name]
-    is_own = subject.name not in sheet.references
-    entry["features"] += [c.name for c in columns if c.name in titles and c.is_prose and is_own]
+    if subject.uniqueness > MOSTLY_UNIQUE:
+        titles = subject.name, *name_parts
+        entry["features"] += [c.name for c in columns if c.name in titles and c.is_prose]
 
 
 def _name(

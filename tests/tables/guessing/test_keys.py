@@ -154,6 +154,14 @@ def test_prose_is_read_as_a_feature_even_where_it_has_to_name_the_row(folder, he
     assert network.features[kind].shape[1] >= 7
 
 
+def test_a_long_title_in_a_table_of_links_is_only_an_id(folder):
+    def row(n):
+        return f"On {'more and ' * 9}topic {n // 3},a{n % 23}"
+
+    network = from_files({"links.csv": lines(row, 90, "title,author")}).data
+    assert (len(network.nodes), network.features) == (2, {})
+
+
 def test_prose_of_which_some_rows_repeat_is_still_what_is_labelled(folder):
     def row(n):
         return f"It tastes of fruit{n % 5} {'and of more ' * 6}in bottle {n % 50},{'AB'[n % 2]}"
