@@ -70,4 +70,6 @@ def _shown(answers: Answers) -> pd.DataFrame:
     columns = answers.columns
     naming = [name for name in (columns.subject, columns.subject_name) if name]
     ids = [columns.answer[0]] if columns.answer else []
-    return answers.rows[[*naming, *answers.rows.columns.drop([*naming, *ids]), *ids]]
+    shown = answers.rows[[*naming, *answers.rows.columns.drop([*naming, *ids]), *ids]]
+    is_named_by_id = "name" in shown and shown["name"].equals(shown[columns.subject])
+    return shown.drop(columns="name") if is_named_by_id else shown
