@@ -254,7 +254,7 @@ def _follows_from_item(events: Table, column: str, data: SequenceData) -> bool:
     pairs = pairs[pairs["value"] != ""]
     counts = pairs.value_counts().groupby(level=0)
     differing = (counts.sum() - counts.max()).sum()
-    by_chance = (counts.sum() - 1).sum()
+    by_chance = float((counts.sum() - 1).sum())
     if words.says_only(column, words.KIND):
         # It may be the event's. If nearly all are clicks, then so are nearly all of an item's.
         by_chance *= 1 - pairs["value"].value_counts(normalize=True).max()
