@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Protocol
 
-import numpy as np
 import pandas as pd
 
 from ..learning.predict_options import COUNTS, PredictOptions
@@ -115,7 +114,7 @@ def answers_at(
 ) -> Answers:
     """`wanted` has the options that the address's filters leave alone.
 
-    The `usual` subjects' lists are shown while none is sought. Without them, the first ones' are.
+    The `usual` subjects' lists are shown while none is sought. Later files' come before them.
     """
     answering: Answering = run.explainer
     labels = task.filters
@@ -197,10 +196,9 @@ def _lists(
         return rows
     if found.row is not None:
         return ranker.predict(replace(options, subjects=(found.row,)))
-    places = np.arange(len(subjects))
-    first = (
-        list(usual) or (places[::-1] if run.has_later_files else places)[:FIRST_SUBJECTS].tolist()
-    )
+    places = range(len(subjects))
+    order = places[::-1] if run.has_later_files else usual or places
+    first = list(order[:FIRST_SUBJECTS])
     followed = row_of(subjects, address.get("node"))  # whom the other screens are about
     if followed is not None:
         first = list(dict.fromkeys([followed, *first]))[:FIRST_SUBJECTS]

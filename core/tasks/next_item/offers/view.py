@@ -108,7 +108,7 @@ def list_view(
 def _latest_users(run: Run) -> list[int]:
     """Those who came back last. A log's first users have often been gone for a long time."""
     histories = run.explainer.histories
-    if histories.times is None or run.has_later_files:
+    if histories.times is None:
         return []
     last = histories.ends - 1
     came_back = histories.steps[last] > histories.steps[histories.starts]
