@@ -36,8 +36,10 @@ def show_answer(opened: OpenedRun) -> None:
 def show_changes(files: LaterFiles, changes: Changes) -> None:
     st.info(plain(changes.sentence), icon=":material/upload_file:")
     warn_about(files, changes.notes)
-    unknown = f" ({counted(len(changes.unknown), 'unknown item')})" * (not changes.unknown.empty)
-    with st.expander(f"What was read, skipped or unknown{unknown}"):
+    title = "What was read, skipped or unknown"
+    if not changes.unknown.empty:
+        title += f" ({counted(len(changes.unknown), 'unknown item')})"
+    with st.expander(title):
         bullets(changes.notes.remarks)
         if not changes.unknown.empty:
             csv_button("The unknown items", changes.unknown, "unknown-items")

@@ -143,9 +143,9 @@ def choose_run(run: Run) -> None:
     if earlier is None or earlier.id != run.id:
         # An imported run is of no data set, and so of other data than any other run.
         is_same_data = run.about.dataset == chosen("data")
-        is_same_data &= not (earlier and earlier.about.source != run.about.source)
+        is_other_source = earlier and earlier.about.source != run.about.source
         # The chosen node may be one that only the later files have.
-        if not is_same_data or chosen("files"):
+        if not is_same_data or is_other_source or chosen("files"):
             _forget_details()
         for of_that_run in ("compared", "files"):
             choose(of_that_run, None)

@@ -18,7 +18,7 @@ NO_LABELS = "Without labels, nothing can tell whether that helps."
 # Below this share of a layer's output, its attention explains next to nothing.
 CLOSED_BELOW = 0.02
 CLOSE_VOTES = 0.02
-MOST_NODES = 2 / 3
+ENOUGH_COVERAGE = 2 / 3
 
 
 def about_neighbours(name: str, others: pd.DataFrame, column: str, openness: float) -> str:
@@ -175,7 +175,7 @@ def about_small_weights(structures: Sequence[StructureResults]) -> str | None:
 def about_lone_nodes(structures: Sequence[StructureResults], target: str) -> str | None:
     """A node is its own neighbour, so a sparse structure's weight is partly for its features."""
     one = max(structures, key=lambda one: one.weight or 0)
-    if not one.weight or one.coverage >= MOST_NODES:
+    if not one.weight or one.coverage >= ENOUGH_COVERAGE:
         return None
     return (
         f"{one.structure} has the largest weight, but links only {one.coverage:.0%} of the "

@@ -63,8 +63,8 @@ class Audiences:
     def table(self, item: int, count: int, new_only: bool, notes: Notes) -> pd.DataFrame:
         """The likeliest users first. `item` is a place in the `Catalogue`."""
         _check(count)
-        is_sold = self.has_events(item)
-        if is_sold:
+        has_events = self.has_events(item)
+        if has_events:
             block = self.now.block(np.array([item]))
             chances = self.model.chances(block)[:, 0]
             is_had = block.is_had[:, 0]
@@ -86,9 +86,10 @@ class Audiences:
             "reason": explain(users),
         }
         table = pd.DataFrame(columns).astype({"reason": "str"})
-        known = (self.histories.known_items if is_sold else self.unsold.catalogue.items).iloc[item]
+        items = self.histories.known_items if has_events else self.unsold.catalogue.items
+        known = items.iloc[item]
         warnings = []
-        if not is_sold:
+        if not has_events:
             warnings = ["The chances assume that it will do as well as the items that it is like."]
         elif not is_had.any():
             warnings = [f"Nobody has had {named(known['name'])} yet, so its chances are a guess."]

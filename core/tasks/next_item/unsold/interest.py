@@ -141,9 +141,8 @@ class Unsold:
         (likeness,) = self.catalogue.likeness(np.array([item]))
         borrowed, weights = self.look_alikes(item)
         through = self._companions(borrowed)[:, past_items].toarray() * weights[:, None]
-        verb = (
-            "met" if self.catalogue.histories.has_looks else "had"
-        )  # it may only have been viewed
+        # It may only have been viewed.
+        verb = "met" if self.catalogue.histories.has_looks else "had"
         said = {}
         for past, parts in zip(past_items.tolist(), through.T, strict=True):
             had = f"They {verb} {named(label(past, NAME_LENGTH))}"
