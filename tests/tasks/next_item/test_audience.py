@@ -84,6 +84,21 @@ def test_the_chances_come_true_in_a_month_that_the_data_lacks(audiences):
     assert bands["chance"].tolist() == pytest.approx(bands["hit"].tolist(), rel=0.25)
 
 
+def test_a_burst_of_orders_long_ago_is_no_sign_of_more():
+    """Each user comes at a pace of their own, and leaves for good after some twenty visits."""
+    rng = np.random.default_rng(0)
+    rows = []
+    for user in range(900):
+        pace = rng.gamma(2, 0.02)
+        last_day = min(rng.exponential(20 / pace), 300)
+        days = np.cumsum(rng.exponential(1 / pace, 200))
+        rows += [(user, rng.integers(3), day * DAY) for day in days[days < last_day]]
+    rows += [(900, 0, hour * 3600.0) for hour in range(30)]
+    events = pd.DataFrame(rows, columns=["user", "item", "time"])
+    table = audience(Audiences(histories_of(events), True), "i0", 1000)
+    assert table.set_index("user")["chance"]["u900"] < table["chance"].median() / 10
+
+
 def test_a_reason_counts_the_users_own_events(audiences):
     events = until(shop(), 180)
     row = audience(audiences, "i3", 1000).query("had_before").iloc[0]

@@ -128,7 +128,7 @@ class Signals:
             "visits": self._visits,
             "visits lately": np.add.reduceat(self._begins_a_step * self._faded_lately, starts),
             "idle": AGE_UNITS * self.idle,
-            "known for": AGE_UNITS * np.maximum.reduceat(self.cut.ages, starts).clip(0),
+            "known for": AGE_UNITS * self._known_for,
         }
         return {key: np.log1p(one, dtype=np.float32) for key, one in counted.items()}
 
@@ -204,6 +204,10 @@ class Signals:
         return self.pairs.by_user((self.times > 0) * np.exp2(-halvings))
 
     @cached_property
+    def _known_for(self) -> NDArray[np.float32]:
+        return np.maximum.reduceat(self.cut.ages, self.histories.starts).clip(0)
+
+    @cached_property
     def _first_ages(self) -> NDArray[np.float32]:
         ages = np.zeros(len(self.pairs.items), np.float32)
         np.maximum.at(ages, self.pairs.of_events[self._counts], self.cut.ages[self._counts])
@@ -211,12 +215,16 @@ class Signals:
 
     def _terms_if_had(self, pairs: Indices) -> Terms:
         times = self.times[pairs]
+        users = self.pairs.users[pairs]
+        ages = self.pair_ages[pairs]
         return {
             "times": np.log(times),
             "times lately": np.log1p(self.times_lately[pairs]),
-            "share of visits": np.log(times / self._visits[self.pairs.users[pairs]]),
-            "last had": np.log1p(AGE_UNITS * self.pair_ages[pairs]),
+            "share of visits": np.log(times / self._visits[users]),
+            "last had": np.log1p(AGE_UNITS * ages),
             "repeats by all": self._repeat_rates[self.pairs.items[pairs]],
+            "repeats missed": _missed(times, self._first_ages[pairs], ages),
+            "visits missed": _missed(self._visits[users], self._known_for[users], self.idle[users]),
         }
 
     @cached_property
@@ -279,6 +287,15 @@ class Signals:
         """For each event a weight, which is 0 if it is not known yet."""
         halvings = (self.cut.ages / np.float32(half_life)).clip(0, 60)  # less is slow in float32
         return np.asarray(np.exp2(-halvings) * self.cut.is_known)
+
+
+def _missed(times: np.ndarray, first_ages: np.ndarray, last_ages: np.ndarray) -> np.ndarray:
+    """The logarithm of how often it would have happened since the last time, at its earlier pace.
+
+    A long silence says more of someone who used to come daily than of a rare visitor.
+    """
+    pace = (times - 1) / (first_ages - last_ages + 1)
+    return np.asarray(np.log1p(pace * last_ages, dtype=np.float32))
 
 
 def _around_one(strengths: np.ndarray, totals: np.ndarray) -> np.ndarray:
