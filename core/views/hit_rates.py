@@ -15,6 +15,8 @@ from .figures.style import ACCENT, labelled_above, safe, titled
 SLIGHT = 0.02
 BETTER = "that is clearly better"
 WORSE = "that is clearly worse"
+SAME = "that is about the same"
+WITHIN_NOISE = "the difference is within the noise"
 Hits = Mapping[str, np.ndarray]  # by method, the question's own first
 
 
@@ -40,9 +42,9 @@ def standing_by_case(own: np.ndarray, simple: np.ndarray) -> str:
 def standing_of(own: float, simple: float, low: float, high: float) -> str:
     """Of a simple method, from the two rates and the interval of the lead over it."""
     if low <= 0 <= high:
-        return "the difference is within the noise"
+        return WITHIN_NOISE
     if abs(own - simple) < SLIGHT * max(own, simple):
-        return "that is about the same"
+        return SAME
     return WORSE if low > 0 else BETTER
 
 

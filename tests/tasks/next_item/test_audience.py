@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.analysis.results import MODEL
 from core.data.histories.histories import Histories
 from core.errors import InputError
 from core.tables.notes import Notes
 from core.tasks.next_item.audience.audiences import Audiences
 from core.tasks.next_item.audience.horizon import DAY, horizon_of
+from core.tasks.next_item.audience.views import audience_as_tested
 from tests.helpers import cycles
 
 KINDS = pd.DataFrame(
@@ -133,11 +135,21 @@ def test_the_test_sees_nothing_of_its_period(audiences):
 
 def test_the_curve_says_whether_the_lead_over_the_rule_is_more_than_luck(audiences):
     said = audiences.worth(None, 50, True).attrs["sentence"]
-    assert "The best simple rule takes the" in said
-    assert said.endswith("that is clearly worse.")
-    everyone = audiences.worth(None, 100_000, True).attrs["sentence"]
-    assert "the difference is within the noise" in everyone
-    assert ";" not in audiences.worth("i5", 50, True).attrs["sentence"]
+    assert said.startswith("The audiences did clearly better than the best simple rule. Of 50 ")
+    assert "cannot be told apart" in audiences.worth(None, 100_000, True).attrs["sentence"]
+    of_one = audiences.worth("i5", 50, True).attrs["sentence"]
+    assert of_one.startswith("Of 50 users chosen for “Thing i5”, ")
+    assert "With the best simple rule (the " in of_one
+
+
+def test_an_audience_that_the_rule_beats_says_so(audiences):
+    worth = audiences.tested(None, 50, True)
+    assert not audience_as_tested(worth).is_beaten
+    hits = worth.test.hits
+    swapped = hits | {MODEL: hits[worth.rule], worth.rule: hits[MODEL]}
+    beaten = audience_as_tested(replace(worth, test=replace(worth.test, hits=swapped)))
+    assert beaten.is_beaten
+    assert "The best simple rule did clearly better" in beaten.sentence
 
 
 def test_the_curve_is_what_an_earlier_audience_went_on_to_have(audiences):

@@ -14,6 +14,7 @@ from ....views.figures.chances import reliability_chart
 from ....views.figures.figure import Figure, Part
 from ....views.figures.results import BASELINE
 from ....views.figures.style import ACCENT, MUTED, PALETTE, Panel, in_panels, labelled_above, titled
+from ....views.hit_rates import BETTER
 from ....views.questions import Tested, question_view
 from ....views.trained_run import TrainedRun
 from ....wording import counted, named
@@ -150,7 +151,7 @@ def audience_as_tested(worth: Worth) -> Tested:
         ]
 
     sentences = [f"It was tested on {worth.horizon.held_out}.", worth.sentence, *worth.warnings]
-    return Tested(" ".join(sentences), blocks)
+    return Tested(" ".join(sentences), blocks, worth.standing == BETTER)
 
 
 def _bars(worth: Worth) -> Figure:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ....analysis.results import MODEL
-from ....views.hit_rates import standing_by_case
+from ....views.hit_rates import BETTER, SAME, WITHIN_NOISE, WORSE, standing_by_case
 from ....wording import counted, named
 from .backtest import RANDOM, RULES, Backtest
 from .horizon import Horizon
@@ -16,6 +16,13 @@ COUNTS = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 1
 ROUND_SIZES = np.outer(10 ** np.arange(9), [1, 2, 3, 5, 7]).ravel()
 FEW_HITS = 30
 FEWEST_JUDGED = 10  # items, for an interval over them
+# By how the rule stands beside the audiences.
+VERDICTS = {
+    WORSE: "The audiences did clearly better than the best simple rule.",
+    BETTER: "The best simple rule did clearly better than the audiences.",
+    SAME: "The audiences did about as well as the best simple rule.",
+    WITHIN_NOISE: "The audiences and the best simple rule cannot be told apart.",
+}
 NO_EFFECT = (
     "This counts those who had the item anyway, without being told. It is not the effect of a "
     "mailing: to measure that, tell a random half of an audience, and compare the two halves."
@@ -59,39 +66,34 @@ class Worth:
 
     @property
     def subject(self) -> str:
-        if self.item is not None:
-            return named(self.horizon.histories.label(self.item, 60))
-        return f"each of {counted(len(self.test.items), 'popular item')}"
+        if self.item is None:
+            return "a popular item"
+        return named(self.horizon.histories.label(self.item, 60))
 
     @property
     def sentence(self) -> str:
-        held_out = self.horizon.held_out
         if self.test.is_empty:
-            who = "Nobody who could have been told"
-            what = self.subject if self.item is not None else "a popular item"
-            return f"{who} had {what} in {held_out}, so there is nothing to count."
-        chosen = f"{counted(self.told, 'user')} chosen for {self.subject}"
-        mean = "" if self.item is not None else "an average of "
-        return (
-            f"Of {chosen}, {mean}{self._result('')}. The best simple rule takes "
-            f"{RULES[self.rule]}. Of as many of them, {self._result('rule_')}{self._standing}."
-            f"{self._about_luck}"
-        )
-
-    @property
-    def _standing(self) -> str:
-        """Of the rule, by how its count differs from item to item."""
-        own, rule = (self.test.by_item(method, self.told) for method in (MODEL, self.rule))
-        if len(own) < FEWEST_JUDGED:
-            return ""
-        return f"; {standing_by_case(own, rule)}"
-
-    @property
-    def _about_luck(self) -> str:
+            return (
+                f"Nobody who could have been told had {self.subject} in {self.horizon.held_out}, "
+                "so there is nothing to count."
+            )
+        mean = "an average of " if self.item is None else ""
+        rule = "that rule" if self.standing else "the best simple rule"
+        sentences = [VERDICTS[self.standing]] if self.standing else []
+        sentences += [
+            f"Of {counted(self.told, 'user')} chosen for {self.subject}, {mean}{self._result('')}.",
+            f"With {rule} ({RULES[self.rule]}), {self._result('rule_')}.",
+        ]
         at_random = self.row["random_users"]
-        if at_random <= min(self.row["users"], self.row["rule_users"]):
-            return ""
-        return f" Of as many users at random, {self.number(at_random)} would have."
+        if at_random > min(self.row["users"], self.row["rule_users"]):
+            sentences.append(f"Of as many users at random, {self.number(at_random)} would have.")
+        return " ".join(sentences)
+
+    @cached_property
+    def standing(self) -> str | None:
+        """Of the rule, by how its count differs from item to item. None with too few items."""
+        own, rule = (self.test.by_item(method, self.told) for method in (MODEL, self.rule))
+        return standing_by_case(own, rule) if len(own) >= FEWEST_JUDGED else None
 
     @property
     def method(self) -> str:
@@ -99,6 +101,8 @@ class Worth:
             f"The test holds out {self.horizon.held_out}. The audiences were made from what came "
             "before, and so were the weights behind them."
         )
+        if self.item is None:
+            sentence += f" The figures are means over {counted(len(self.test.items), 'item')}."
         if self.new_only:
             sentence += " Only users who had not had the item were chosen."
         return sentence
