@@ -15,7 +15,7 @@ QUESTIONS: list[PredictQuestion] = [
     PredictQuestion("next", LIST_NAMES["next"], WHAT_TO_OFFER, what_comes_next, asks_model=True),
     PredictQuestion("new", LIST_NAMES["new"], WHAT_TO_OFFER, new_to_them, has_repeats, True),
     PredictQuestion("again", LIST_NAMES["again"], WHAT_TO_OFFER, due_again, has_repeats, True),
-    PredictQuestion("audience", "Whom to tell", WHOM_TO_TELL, whom_to_tell),
+    PredictQuestion("audience", "A known item", WHOM_TO_TELL, whom_to_tell),
     PredictQuestion("unsold", "A new item", WHOM_TO_TELL, a_new_item),
     PredictQuestion("worth", "Is it worth it?", WHOM_TO_TELL, is_it_worth_it),
     PredictQuestion("related", WHAT_GOES_WITH_IT, WHAT_GOES_WITH_IT, what_goes_with_it),
