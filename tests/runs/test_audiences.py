@@ -1,7 +1,9 @@
+import numpy as np
 import pandas as pd
 import pytest
 from plotly.graph_objects import Figure
 
+from core.recipes.data import LaterOptions
 from core.screens.opened import OpenedRun
 from core.screens.screens import view_of
 from core.views.blocks import Chart, Command, Download, flattened
@@ -37,6 +39,21 @@ def test_a_later_file_brings_its_users_into_the_audience(command, run):
     assert chances["new"] > 0.3
     assert printed["new_users"] == 1
     assert "new" not in run.audience("i7", 1000)["user"].tolist()
+
+
+def test_a_later_file_that_changes_what_soon_means_says_so(folder):
+    rng = np.random.default_rng(0)
+    days = pd.date_range("2024-01-01", periods=130)
+    columns = {"user": rng.integers(100, size=4000), "item": rng.integers(40, size=4000)}
+    events = pd.DataFrame(columns | {"time": rng.choice(days, 4000)})
+    recipe = sequence_recipe(folder)
+    events[events["time"] < days[100]].to_csv(folder / "events.csv", index=False)
+    events[events["time"] >= days[100]].to_csv(folder / "later.csv", index=False)
+    opened = OpenedRun(finished_run(recipe))
+    assert not view_of(opened, "predict", {"ask": "audience"}).notes
+    later = opened.with_files(folder, ["later.csv"], LaterOptions())
+    (note,) = view_of(later, "predict", {"ask": "audience"}).notes
+    assert "within 30 days, and no longer within 7 days" in note.text
 
 
 def test_an_audience_replaces_only_an_audience(command, run):

@@ -20,6 +20,7 @@ from ....views.trained_run import TrainedRun
 from ....wording import counted, named
 from .audiences import Audiences
 from .backtest import RANDOM, RULES
+from .horizon import horizon_of
 from .worth import COUNTS, NO_EFFECT, Worth, usual_count
 
 Run = TrainedRun[Any, Any]
@@ -49,7 +50,7 @@ def whom_to_tell(run: Run, address: Address) -> View:
     name = named(audiences.histories.label(item.place, 60))
     controls: list[Choice | Pick] = [item, count, *([who] if audiences.allows_repeats else [])]
     said: list[Block] = [Text(warning, "warning") for warning in table.attrs["warnings"]]
-    said += map(caption, notes.remarks)
+    said += [*map(caption, notes.remarks), *about_another_horizon(run)]
     if table.empty:
         return question_view(f"Nobody is left to tell about {name}.", controls=controls, notes=said)
     expected = table.attrs["expected"]
@@ -66,6 +67,19 @@ def whom_to_tell(run: Run, address: Address) -> View:
         download=Download(f"All {counted(len(table), 'user')}", "audience", table),
         command=_command("audience", item, count, new_only),
     )
+
+
+def about_another_horizon(run: Run) -> list[Block]:
+    """Later files can make another period the one that the data can test."""
+    own = run.remembered("own horizon", lambda: horizon_of(run.problem.histories).soon)
+    now = audiences_of(run).horizon.soon
+    if own == now:
+        return []
+    said = (
+        f"With the later files, a chance is that of having the item {now}, and no longer {own}. "
+        "So these chances cannot be compared with the earlier ones."
+    )
+    return [Text(said, "info")]
 
 
 def audience_table(table: pd.DataFrame) -> Table:

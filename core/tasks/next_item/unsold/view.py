@@ -27,7 +27,13 @@ from ....views.hit_rates import beside_the_best, hit_chart
 from ....views.questions import ASK, Tested, question_view
 from ....views.trained_run import TrainedRun
 from ....wording import counted, named, per_100, times_in_100
-from ..audience.views import audience_as_tested, audience_table, audiences_of, count_choice
+from ..audience.views import (
+    about_another_horizon,
+    audience_as_tested,
+    audience_table,
+    audiences_of,
+    count_choice,
+)
 from ..blend.grounds import times_in_words
 from ..problem import NextItemProblem
 from .interest import Unsold
@@ -70,12 +76,13 @@ def a_new_item(run: Run, address: Address) -> View:
             )
     words = ["--count", count.value, "--new-only"]
     words = [*words, "--", chosen.id] if chosen.id.startswith("-") else [chosen.id, *words]
+    remarks = [*table.attrs["warnings"], *notes.remarks]
     in_lists = {ASK: "next", "unsold": KEPT_PLACES}
     return question_view(
         f"Here {'is the user' if len(table) == 1 else f'are the {len(table):,} users'} likeliest "
         f"to want {name}.",
         controls=[chosen, count],
-        notes=[caption(said) for said in (*table.attrs["warnings"], *notes.remarks)],
+        notes=[*map(caption, remarks), *about_another_horizon(run)],
         picture=audience_table(table),
         blocks=[
             Folded("What it is like", partial(_look_alikes, unsold, item)),
