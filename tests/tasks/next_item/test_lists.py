@@ -15,8 +15,8 @@ from core.recipes.recipe import check_recipe
 from core.screens.opened import OpenedRun
 from core.screens.screens import view_of
 from core.tasks.next_item.lists.chances import chances_of, fit_chances
-from core.tasks.next_item.lists.evidence import Evidence, _arcsinh
-from core.tasks.next_item.lists.fitting import scorer_of
+from core.tasks.next_item.lists.evidence import TASTES_TERM, Evidence, _arcsinh
+from core.tasks.next_item.lists.fitting import fit_lists, scorer_of
 from core.tasks.next_item.lists.held_out import HeldOut
 from core.tasks.next_item.lists.views import scores_of
 from core.tasks.next_item.ranking.top import Top
@@ -114,6 +114,24 @@ def test_a_real_list_gets_no_credit_for_what_the_model_knew_of_later_weeks(tmp_p
     chances = chances_of(fitted, problem, today, *[top.scores[: len(today)]] * 2)
     assert hits.mean() > 2 * expit(-2)
     assert chances.mean() == pytest.approx(expit(-2), abs=0.04)
+
+
+def test_the_new_list_does_not_trust_a_signal_that_only_foresight_makes_good(tmp_path, monkeypatch):
+    """Each week has items of its own. Who will like them shows only once that week is over."""
+    rng = np.random.default_rng(0)
+    rows = []
+    for user in range(1200):
+        first = rng.integers(-3, 12)
+        for week in range(max(first, 0), min(first + 6, 12)):
+            time = START + pd.Timedelta(weeks=week, minutes=user)
+            items = ["milk", f"{week} {user % 4} {rng.integers(3)}", f"other {rng.integers(100)}"]
+            rows += [(f"u{user}", item, time, f"{user}-{week}") for item in items]
+    events = pd.DataFrame(rows, columns=["user", "item", "time", "basket"])
+    scorer = OpenedRun(finished_run(recipe_of(events, tmp_path))).explainer.scorer
+    weight = scorer.lists.blends["new"].weights[TASTES_TERM]
+    monkeypatch.setattr("core.tasks.next_item.lists.fitting.FORESIGHT_HALVES", np.inf)
+    credulous = fit_lists(scorer.products, scorer.blend, scorer.problem).blends["new"]
+    assert abs(weight) < credulous.weights[TASTES_TERM] / 3
 
 
 @pytest.mark.parametrize("kind", ["next", "new", "again"])

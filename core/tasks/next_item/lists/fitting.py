@@ -22,6 +22,8 @@ MOST_VALIDATED = 3000
 CANDIDATES: dict[ListKind, int] = {"new": 300, "again": 100}
 # Added to the ordinary weights to choose the candidates, among which their favourites have to be.
 FIRST_WEIGHTS: dict[Term, float] = {TASTES_TERM: 0.5, ("lately", "10 days"): 0.7}
+# A case counts half if this share of the training events is later than it.
+FORESIGHT_HALVES = 0.1
 
 
 def fit_lists(model: Factored, blend: Blend | None, problem: NextItemProblem) -> Lists:
@@ -73,6 +75,21 @@ def _fitted(model: Factored, blend: ListBlend, held_out: HeldOut) -> ListBlend:
     values = np.concatenate([np.stack([*one.values()], axis=2, dtype=np.float32) for one in blocks])
     values -= values.mean(axis=1, keepdims=True)
     hits = held_out.hits(top).astype(np.float32)
+    if blend.kind == "new":  # repeats go by the user's own past, and gain nothing by this
+        hits *= _likeness_to_today(held_out)[:, None]
     mask = np.where(top.is_filled, np.float32(0), -np.inf)
     candidates = Candidates(terms, values, mask, hits, top.items, held_out.asked.users)
     return replace(blend, weights=likeliest_weights(candidates))
+
+
+def _likeness_to_today(held_out: HeldOut) -> np.ndarray:
+    """For each user, how much their case counts.
+
+    In an early case, the model and the counts already know from other users what will catch on.
+    Weights that are fitted to such cases trust them more than a list that is made today may.
+    """
+    now = held_out.sequences.now
+    if now is None:
+        return np.ones(len(held_out.asked), np.float32)
+    foresight = held_out.problem.trained_after(now)
+    return np.asarray(0.5 ** ((foresight - foresight.min()) / FORESIGHT_HALVES), np.float32)
