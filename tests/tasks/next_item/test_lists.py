@@ -147,6 +147,16 @@ def test_the_tested_lists_are_the_first_items_of_whole_rows(run, kind, two_cores
     assert top.is_filled.all() == (kind != "again")
 
 
+@pytest.mark.parametrize(("stayers", "tested"), [(60, 180), (200, 240)])
+def test_an_order_that_continues_a_sitting_is_no_case_of_a_list(tmp_path, stayers, tested):
+    events = shopping(5)
+    is_stayer = events["user"].str[1:].astype(int) < stayers
+    is_moved = is_stayer & events["basket"].str.endswith("-4")
+    events.loc[is_moved, "time"] -= pd.Timedelta(weeks=1, minutes=-2)
+    problem = trainable_for(recipe_of(events, tmp_path)).problem
+    assert len(HeldOut.of(problem, "test", 1000).asked) == tested
+
+
 def test_the_taste_term_is_the_arcsinh_that_stored_runs_were_fitted_with():
     values = np.float32([0, 1e-5, -0.3, 2, -40, 300])
     np.testing.assert_allclose(_arcsinh(values), np.arcsinh(values), atol=1e-6)

@@ -22,6 +22,7 @@ from .kinds import HORIZON, ListKind, keep_to_list
 
 BLOCK_SCORES = 2**22
 MOST_USERS = 1024
+SITTING = 3600  # seconds
 Result = TypeVar("Result")
 
 
@@ -41,7 +42,7 @@ class HeldOut:
         So is a real list: it is made today, for a visit that is still to come. The moment is never
         before the user's last known event.
         """
-        cases = problem.cases(part).of_some_users(most_users)
+        cases = _of_later_visits(problem.cases(part), problem).of_some_users(most_users)
         asked = cases[np.unique(cases.users, return_index=True)[1]]
         times = problem.histories.times
         if times is None:
@@ -104,6 +105,15 @@ class HeldOut:
         places = np.zeros(len(self.problem.histories.users), np.int64)
         places[self.asked.users] = np.arange(len(self.asked))
         return places
+
+
+def _of_later_visits(cases: Cases, problem: NextItemProblem) -> Cases:
+    """Without those that only continue a sitting, unless that is what most of them do."""
+    times = problem.histories.times
+    if times is None:
+        return cases
+    later = np.flatnonzero(times[cases.ends] - times[cases.ends - 1] > SITTING)
+    return cases[later] if 2 * len(later) >= len(cases) else cases
 
 
 def _best_of_those_had(

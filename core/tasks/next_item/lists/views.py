@@ -75,7 +75,7 @@ def _best_simple(scores: pd.DataFrame) -> tuple[str, str]:
 def list_blocks(run: Run, scores: pd.DataFrame, kind: ListKind) -> list[Block]:
     own = scores.loc[MODEL].to_dict()
     how = (
-        f"Each user's last step was held out. {counted(int(own['users']), 'user')} had "
+        f"Each user's last step was held out. {counted(int(own['users']), 'tested user')} had "
         f"{counted(int(own['cases']), f'{ADJECTIVES[kind]} item')} there. Every method ranked "
         "only such items."
     )
