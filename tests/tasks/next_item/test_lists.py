@@ -8,13 +8,13 @@ import pytest
 from scipy.special import expit
 
 import core
-from core.analysis.calibration import calibration_error, reliability
+from core.analysis.calibration import Logistic, calibration_error, reliability
 from core.data.histories.sequences import DAY, Sequences
 from core.preparation import prepare
 from core.recipes.recipe import check_recipe
 from core.screens.opened import OpenedRun
 from core.screens.screens import view_of
-from core.tasks.next_item.lists.chances import chances_of, fit_chances
+from core.tasks.next_item.lists.chances import TERMS, chances_of, fit_chances
 from core.tasks.next_item.lists.evidence import TASTES_TERM, Evidence, _arcsinh
 from core.tasks.next_item.lists.fitting import fit_lists, scorer_of
 from core.tasks.next_item.lists.held_out import HeldOut
@@ -160,6 +160,18 @@ def test_an_order_that_continues_a_sitting_is_no_case_of_a_list(tmp_path, stayer
 def test_the_taste_term_is_the_arcsinh_that_stored_runs_were_fitted_with():
     values = np.float32([0, 1e-5, -0.3, 2, -40, 300])
     np.testing.assert_allclose(_arcsinh(values), np.arcsinh(values), atol=1e-6)
+
+
+def test_the_chances_of_one_next_item_add_up_to_at_most_one(folder, run):
+    hopeful = Logistic(np.zeros(len(TERMS)), intercept=0)
+
+    def sums(problem):
+        scores = np.zeros((3, 20))
+        asked = problem.whole_cases(np.arange(3))
+        return chances_of(hopeful, problem, asked, scores, scores).sum(axis=1)
+
+    assert sums(trainable_for(sequence_recipe(folder)).problem) == pytest.approx(1)
+    assert sums(OpenedRun(run).problem) == pytest.approx(10)  # a basket holds several
 
 
 def test_a_filter_changes_no_chance(run):

@@ -35,6 +35,10 @@ def chances_of(
 ) -> np.ndarray:
     """For each user's row of `scores`. `rivals` are their list's first scores, without filters."""
     chances = fitted.chances(_terms(problem, asked, scores, rivals))
+    if not problem.histories.has_baskets:  # only one item can come next
+        first = rivals[:, :RIVALS]
+        of_rivals = fitted.chances(_terms(problem, asked, first, rivals)) * (first > -np.inf)
+        chances /= of_rivals.sum(axis=1, keepdims=True).clip(min=1)
     return np.where(scores > -np.inf, chances, np.nan)
 
 
