@@ -13,7 +13,9 @@ from ...analysis.projection import Embedded, sampled_rows
 from ...data.histories.histories import Histories, count_repeats, ranges
 from ...data.histories.meaning.goal import COUNTS, LEAD_UP_EVENTS
 from ...data.histories.sequences import Sequences
+from ...data.histories.turnover import about_quick_turnover
 from ...errors import InputError
+from ...fixes import Fix
 from ...recipes.data import SequenceData
 from ...tables.notes import Notes
 from ...tables.several import name_of
@@ -28,6 +30,11 @@ METRIC = f"ndcg@{CUTOFF}"
 FEW_TESTED = 30
 # From this share of repeated events, items that a user has had stay among the candidates.
 REPEATS_FROM = 0.01
+FORESIGHT = (
+    "The model also learns from other users' later events, so it can score several times higher "
+    "in the test than it will on what really comes next."
+)
+TEST_BY_TIME = Fix.of("Test on the latest period", "settings", "split", value="time")
 
 
 @dataclass(frozen=True)
@@ -238,6 +245,9 @@ def hold_out(
         notes.warn(f"Only {counted(tested, 'user')} can be tested, so the scores say little.")
     if len(histories.items) <= 2 * CUTOFF:
         notes.warn(f"With {len(histories.items)} items, {CUTOFF} guesses can hardly miss.")
+    turnover = about_quick_turnover(histories) if settings.split == "last" else None
+    if turnover:
+        notes.warn(f"{turnover} {FORESIGHT}", TEST_BY_TIME)
     notes.add(_about_repeats(problem))
     goal = goal_results(problem)
     if goal and goal.about_lead_ups:

@@ -9,9 +9,10 @@ import pandas as pd
 
 from ....data.histories.categories import MARK
 from ....data.histories.histories import Histories
+from ....data.histories.turnover import about_quick_turnover
 from ....learning.predict_options import PredictOptions
 from ....views.address import THE_MODEL_ALONE, Address
-from ....views.blocks import Block, Column, View, caption
+from ....views.blocks import Block, Column, Text, View, caption
 from ....views.controls import Control
 from ....views.questions import Tested, question_view
 from ....views.trained_run import TrainedRun
@@ -25,6 +26,7 @@ MOST_WITH_REASONS = 5  # users, since each one's take as long as Why does
 ABOUT_CHANCES = (
     "A chance is this list's own estimate that the user has the item the next time that they come."
 )
+SOON_OUTDATED = "So a list is soon out of date, and its chances can be several times too high."
 COLUMNS = {
     "user": Column("User"),
     "rank": Column("Place"),
@@ -71,7 +73,7 @@ def list_view(
     latest = run.remembered("latest users", lambda: _latest_users(run))
     answers = answers_at(run, NEXT_ITEM, address, wanted, latest)
     rows = answers.rows
-    notes = [*answers.notes, *notes]
+    notes = [*_about_turnover(run), *answers.notes, *notes]
     controls = [*answers.controls, *controls]
     if rows.empty:
         said = _about_nothing(answers)
@@ -103,6 +105,11 @@ def list_view(
         download=answers.download,
         command=answers.command,
     )
+
+
+def _about_turnover(run: Run) -> list[Block]:
+    turnover = run.remembered("turnover", lambda: about_quick_turnover(run.problem.histories))
+    return [Text(f"{turnover} {SOON_OUTDATED}", "warning")] if turnover else []
 
 
 def _latest_users(run: Run) -> list[int]:
