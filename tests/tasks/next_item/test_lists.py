@@ -18,7 +18,7 @@ from core.tasks.next_item.lists.chances import TERMS, chances_of, fit_chances
 from core.tasks.next_item.lists.evidence import TASTES_TERM, Evidence, _arcsinh
 from core.tasks.next_item.lists.fitting import fit_lists, scorer_of
 from core.tasks.next_item.lists.held_out import HeldOut
-from core.tasks.next_item.lists.views import scores_of
+from core.tasks.next_item.lists.views import list_as_tested, scores_of
 from core.tasks.next_item.ranking.top import Top
 from core.views.address import changed
 from core.views.blocks import Chart, Text, flattened
@@ -223,6 +223,14 @@ def test_the_new_list_is_not_set_beside_repeating(run):
     opened = OpenedRun(run)
     assert "same_again" in scores_of(opened, "again").index
     assert "same_again" not in scores_of(opened, "new").index
+
+
+def test_a_user_with_few_items_is_tested_on_fewer_places(run, tmp_path):
+    assert "among the first ten of this list" in list_as_tested(OpenedRun(run), "again").sentence
+    few = OpenedRun(finished_run(recipe_of(shopping(6), tmp_path)))
+    assert "among the first three of this list" in list_as_tested(few, "again").sentence
+    scores = scores_of(few, "again")
+    assert scores["hit@10"].min() == 1 > scores["hit@3"].min()
 
 
 def test_without_repeats_there_is_one_list(folder):

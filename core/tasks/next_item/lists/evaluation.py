@@ -16,7 +16,7 @@ from ....learning.stages import part, tracked
 from ..baselines import baseline_scorers
 from ..blend.blend import Blend
 from ..breakdowns import is_repeat
-from ..problem import CUTOFF, HIT, METRIC, NextItemProblem
+from ..problem import CUTOFF, METRIC, NextItemProblem
 from ..ranking.top import Top
 from ..scorers import Factored
 from .baselines import list_baselines
@@ -24,7 +24,7 @@ from .chances import RIVALS, chances_of
 from .evidence import Evidence
 from .fitting import scorer_of
 from .held_out import HeldOut
-from .kinds import RELIABILITY, SCORES, ListKind, kinds_of
+from .kinds import FIRST_PLACES, RELIABILITY, SCORES, ListKind, kinds_of
 from .lists import Lists
 
 MOST_TESTED = 5000
@@ -84,20 +84,28 @@ def _scores(
     rows = held_out.rows[belongs]
     ranks = {name: _ranks(top, rows, held_out.cases.targets[belongs]) for name, top in tops.items()}
     users = np.unique(rows, return_inverse=True)[1]
+    cutoff = _telling_cutoff(tops[MODEL].of_users(rows))
+    hit = f"hit@{cutoff}"
     tallies = {
-        name: np.column_stack([np.bincount(users, one.by_case(HIT)), np.bincount(users)])
+        name: np.column_stack([np.bincount(users, one.by_case(hit)), np.bincount(users)])
         for name, one in ranks.items()
     }
     leads = compare(tallies, mean_score)["leads"]
-    about = {"list": kind, "users": users.max() + 1, "cases": len(rows)}
+    about = {"list": kind, "users": users.max() + 1, "cases": len(rows), "cutoff": cutoff}
     about["days_off"] = _days_off(held_out, belongs, evidence) if kind == "again" else np.nan
     return [
         {"method": name}
         | about
-        | one.metrics([HIT, METRIC])
+        | one.metrics([*(f"hit@{places}" for places in FIRST_PLACES), METRIC])
         | dict(zip(("lead_low", "lead_high"), leads.get(name, (np.nan, np.nan)), strict=True))
         for name, one in ranks.items()
     ]
+
+
+def _telling_cutoff(top: Top) -> int:
+    """At most half of the usual list. Ten guesses among a user's ten own items cannot miss."""
+    usual = np.median(top.is_filled.sum(axis=1))
+    return max((places for places in FIRST_PLACES if 2 * places <= usual), default=1)
 
 
 def _ranks(top: Top, rows: np.ndarray, targets: np.ndarray) -> Ranks:

@@ -14,6 +14,8 @@ LIST_NAMES: dict[ListKind, str] = {
     "again": "Due again",
 }
 HORIZON = 30  # the days within which a listed user is taken to come back
+# A hit is among so many first places. The words follow "it was".
+FIRST_PLACES = {10: "among the first ten", 3: "among the first three", 1: "the very first"}
 # The tables of a run's test.
 SCORES = "lists"
 RELIABILITY = "reliability"

@@ -14,8 +14,8 @@ from ....views.results import as_tested
 from ....views.sentences.glossary import METHOD_NAMES, method_names
 from ....views.trained_run import TrainedRun
 from ....wording import counted, per_100, times_in_100
-from ..problem import HIT
-from .kinds import HORIZON, RELIABILITY, SCORES, ListKind
+from ..problem import CUTOFF
+from .kinds import FIRST_PLACES, HORIZON, RELIABILITY, SCORES, ListKind
 
 Run = TrainedRun[Any, Any]
 WHAT_CAME: dict[ListKind, str] = {"new": "was new to them", "again": "they had had before"}
@@ -54,10 +54,11 @@ def scores_of(run: Run, kind: ListKind) -> pd.DataFrame:
 def about_list(scores: pd.DataFrame, kind: ListKind) -> str:
     own = scores.loc[MODEL].to_dict()
     name, standing = _best_simple(scores)
+    rates = _hit_rates(scores)
     said = (
-        f"When a user went on to have an item that {WHAT_CAME[kind]}, it was among this list's "
-        f"first ten {times_in_100(own[HIT])}. The best simple method, "
-        f"{METHOD_NAMES[name].lower()}, gets {per_100(scores[HIT][name])}; {standing}."
+        f"When a user went on to have an item that {WHAT_CAME[kind]}, it was "
+        f"{FIRST_PLACES[_cutoff(scores)]} of this list {times_in_100(rates[MODEL])}. The best "
+        f"simple method, {METHOD_NAMES[name].lower()}, gets {per_100(rates[name])}; {standing}."
     )
     if pd.notna(own["days_off"]):
         days = counted(max(round(own["days_off"]), 1), "day")
@@ -65,11 +66,20 @@ def about_list(scores: pd.DataFrame, kind: ListKind) -> str:
     return said
 
 
+def _cutoff(scores: pd.DataFrame) -> int:
+    return int(scores.loc[MODEL].to_dict().get("cutoff", CUTOFF))  # an earlier run stores none
+
+
+def _hit_rates(scores: pd.DataFrame) -> pd.Series:
+    return scores[f"hit@{_cutoff(scores)}"]
+
+
 def _best_simple(scores: pd.DataFrame) -> tuple[str, str]:
     """Its key, and how it stands beside the list."""
-    name = str(scores[HIT].drop([MODEL, ALONE], errors="ignore").idxmax())
+    rates = _hit_rates(scores)
+    name = str(rates.drop([MODEL, ALONE], errors="ignore").idxmax())
     best = scores.loc[name].to_dict()
-    return name, standing_of(scores[HIT][MODEL], best[HIT], best["lead_low"], best["lead_high"])
+    return name, standing_of(rates[MODEL], rates[name], best["lead_low"], best["lead_high"])
 
 
 def list_blocks(run: Run, scores: pd.DataFrame, kind: ListKind) -> list[Block]:
@@ -81,8 +91,9 @@ def list_blocks(run: Run, scores: pd.DataFrame, kind: ListKind) -> list[Block]:
     )
     if run.problem.histories.has_dates:
         how += f" Each list was made on a random day of the {HORIZON} before its user came back."
-    rates = scores[HIT].rename(METHOD_NAMES | method_names(run.results))
-    chart: Chart = rate_chart(f"{kind}-test", rates, "A hit is a true item among the first ten.")
+    rates = _hit_rates(scores).rename(METHOD_NAMES | method_names(run.results))
+    hit = f"A hit is a true item that was {FIRST_PLACES[_cutoff(scores)]}."
+    chart: Chart = rate_chart(f"{kind}-test", rates, hit)
     return [Text(how), chart, row(Download("The scores", f"{kind}-scores", scores.reset_index()))]
 
 
