@@ -10,6 +10,7 @@ from .controls import Choice, Control
 from .trained_run import TrainedRun
 
 ASK = "ask"  # the key of the address
+REASON_PIXELS = 720
 BEATEN = (
     "In the test, a simple method did clearly better than these answers. The figures are below."
 )

@@ -15,7 +15,7 @@ from ....views.figures.figure import Figure, Part
 from ....views.figures.results import BASELINE
 from ....views.figures.style import ACCENT, MUTED, PALETTE, Panel, in_panels, labelled_above, titled
 from ....views.hit_rates import BETTER
-from ....views.questions import Tested, question_view
+from ....views.questions import REASON_PIXELS, Tested, question_view
 from ....views.trained_run import TrainedRun
 from ....wording import counted, named
 from .audiences import Audiences
@@ -28,7 +28,6 @@ ITEM = "item"
 OWN = "The audience"
 AT_RANDOM = "Users at random"
 WHO = ("Anyone", "Only those who have not had it")
-REASON_PIXELS = 720
 SHOWN_BEYOND = 10  # the curve goes on to so many times the chosen number
 
 

@@ -62,7 +62,7 @@ def due_again(run: Run, address: Address) -> View:
 
     columns = {name: column for name, column in COLUMNS.items() if name != "had_before"}
     names = list(columns)
-    names.insert(names.index("chance") + 1, "due")
+    names.insert(names.index("name") + 1, "due")
     columns = {name: columns.get(name, DUE) for name in names}
     wanted = PredictOptions(again_only=True)
     return list_view(run, address, wanted, opening, list_as_tested(run, "again"), columns=columns)

@@ -14,7 +14,7 @@ from ....learning.predict_options import PredictOptions
 from ....views.address import THE_MODEL_ALONE, Address
 from ....views.blocks import Block, Column, Text, View, caption
 from ....views.controls import Control
-from ....views.questions import Tested, question_view
+from ....views.questions import REASON_PIXELS, Tested, question_view
 from ....views.trained_run import TrainedRun
 from ....wording import counted, named
 from ...finding import FIRST_SUBJECTS, Answers, Ranker, answers_at
@@ -26,14 +26,18 @@ MOST_WITH_REASONS = 5  # users, since each one's take as long as Why does
 ABOUT_CHANCES = (
     "A chance is this list's own estimate that the user has the item the next time that they come."
 )
+NO_REASON = "No single fact speaks for it"
 SOON_OUTDATED = "So a list is soon out of date, and its chances can be several times too high."
 COLUMNS = {
     "user": Column("User"),
     "rank": Column("Place"),
+    # Before the name, which on a phone fills the rest of the screen.
+    "chance": Column("Chance", ".1%", "That the user has it the next time that they come."),
     "item": Column("Item"),
     "name": Column("Item"),
-    "chance": Column("Chance", ".1%", "That the user has it the next time that they come."),
-    "why": Column("Why", help="The strongest reason. Tick a row for all of them.", width="large"),
+    "why": Column(
+        "Why", help="The strongest reason. Tick a row for all of them.", width=REASON_PIXELS
+    ),
     "had_before": Column("Had before"),
     "last_had": Column("Last had"),
     "category": Column("Category"),
@@ -161,4 +165,4 @@ def _reasons(lister: Lister, rows: pd.DataFrame, options: PredictOptions) -> np.
         (item,) = lister.unsold.catalogue.histories.find_items([rows["item"].iloc[row]])
         (said,) = lister.unsold.reasons(item, lister.unsold.rows_of(pd.Index(rows["user"])[[row]]))
         reasons[row] = f"New item. {said}"
-    return np.array([reason[:1].upper() + reason[1:] for reason in reasons], object)
+    return np.array([reason[:1].upper() + reason[1:] or NO_REASON for reason in reasons], object)
