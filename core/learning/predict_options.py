@@ -58,13 +58,13 @@ class PredictOptions:
                 what = "It is for histories, and this run is of a network."
                 raise InputError(flag, what, "Leave it out.")
 
-    def whose(self, count: int, kind: str) -> str:
-        """So many lists' owners. A screen asks for a few, and must not speak of all."""
-        if self.subjects is None:
-            return counted(count, kind)
-        if len(self.subjects) == 1:
-            return f"this {kind}"
-        return f"{count:,} of the {counted(len(self.subjects), kind)} asked about"
+    def short_lists(self, count: int, kind: str, places: int) -> str:
+        """The clause that so many lists are short. A screen asks for a few, and speaks of those."""
+        whose = counted(count, kind)
+        if self.subjects is not None:
+            asked = len(self.subjects)
+            whose = f"this {kind}" if asked == 1 else f"{count:,} of these {counted(asked, kind)}"
+        return f"The list has fewer than {places} for {whose}"
 
     def as_words(self) -> list[str]:
         """The flags of `predict`, apart from the file of `--only`."""

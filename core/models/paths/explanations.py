@@ -148,7 +148,7 @@ class PathExplainer:
         short = int((np.isfinite(scores).sum(axis=1) < options.count).sum())
         if short:
             table.attrs["short"] = [
-                f"For {options.whose(short, 'node')} the list has fewer than {options.count}, "
+                f"{options.short_lists(short, 'node', options.count)}, "
                 "because every other target is linked to it already or does not pass the filters."
             ]
         return table

@@ -245,9 +245,9 @@ def test_without_repeats_there_is_one_list(folder):
 def test_a_screens_short_list_speaks_only_of_the_users_that_it_shows(run):
     view = view_of(OpenedRun(run), "predict", {"ask": "again", "count": "50"})
     said = " ".join(one.text for one in view.notes)
-    assert "For 5 of the 5 users asked about the list has fewer than" in said
+    assert "The list has fewer than 50 for 5 of these 5 users, because" in said
     lengths = run.predict(again_only=True, count=50).groupby("user").size()
-    assert f"For {len(lengths)} users" in " ".join(
+    assert f"for {len(lengths)} users" in " ".join(
         run.predict(again_only=True, count=50).attrs["notes"]
     )
 

@@ -63,7 +63,7 @@ def test_only_takes_unsold_items_and_they_fill_what_is_left(brands, brand_of, mo
     mixed = brands.predict(count=5, only=[sold, "i600", "i601"])
     assert mixed.query("user == 'u0'")["rank"].tolist() == [1, 2, 3]
     assert mixed["item"].iloc[0] == sold
-    assert "For 200 users the list has fewer than 5" in " ".join(mixed.attrs["notes"])
+    assert "The list has fewer than 5 for 200 users" in " ".join(mixed.attrs["notes"])
 
 
 def test_the_audience_of_an_unsold_item_is_the_same_everywhere(brands, brand_of, command):

@@ -45,10 +45,11 @@ def why_short(lengths: np.ndarray, allowed: np.ndarray, options: PredictOptions)
     longest = min(left, options.count)
     short = int((lengths < longest).sum())
     if short:
-        others = "the other items" if allowed.all() else "the other items that pass the filters"
+        others = (
+            "the run's other items" if allowed.all() else "the other items that pass the filters"
+        )
         have_had = "have never had" if options.again_only else "have already had"
         said.append(
-            f"For {options.whose(short, 'user')} the list has fewer than {longest}, because they "
-            f"{have_had} {others}."
+            f"{options.short_lists(short, 'user', longest)}, because they {have_had} {others}."
         )
     return said

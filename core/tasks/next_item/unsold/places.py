@@ -86,7 +86,7 @@ def with_places(
     short = int((lengths + is_listed.sum(axis=1) < options.count).sum())
     if short:
         said.append(
-            f"For {options.whose(short, 'user')} the list has fewer than {options.count}, because "
+            f"{options.short_lists(short, 'user', options.count)}, because "
             "no other item that they could be offered passes the filters."
         )
     table.attrs = {"short": said}
