@@ -272,7 +272,7 @@ def goal_results(problem: NextItemProblem) -> GoalResults | None:
     events = np.flatnonzero(histories.is_goal)
     kinds = [name for name in histories.kinds["name"][histories.goal.is_goal] if name != COUNTS]
     return GoalResults(
-        kinds=sorted(kinds),
+        kinds=sorted(kinds, key=lambda name: (len(name), name)),  # "rating 10" after "rating 9"
         led_up_to=float((histories.lead_up_starts[events] != events).mean()),
         reach=f"{LEAD_UP_EVENTS} events" if histories.times is None else "a day",
     )
