@@ -25,6 +25,8 @@ ITEM = _set(
     "page url course exercise question activity business poi produkt artikel produit "
     "producto produto prodotto articulo 商品 物品 产品 电影 製品 品番 アイテム товар"
 )
+# These name items only in an id: a column `content` holds text.
+CONTENT = _set("content post story document resource listing episode album media recipe")
 TIME = _set(
     "time timestamp ts date datetime when created datum zeit zeitpunkt zeitstempel fecha hora "
     "heure 时间 日期 日時 日付 時刻 時間 дата время"

@@ -23,6 +23,13 @@ def test_roles_come_from_names_or_else_from_values(folder, header):
     assert history(from_files({"e.csv": f"{header}\n{ROWS}"}), "u1") == ["a", "b", "c"]
 
 
+def test_a_person_goes_before_their_session_and_an_id_of_content_is_the_item(folder):
+    header = "timestamp,eventType,contentId,content,personId,sessionId"
+    rows = [f"{1700000000 + n},VIEW,c{n % 9},text {n % 9},p{n % 4},s{n // 3}" for n in range(40)]
+    data = from_files({"e.csv": "\n".join([header, *rows])}).recipe.data
+    assert (data.user, data.item) == ("personId", "contentId")
+
+
 def test_a_column_that_only_mentions_the_user_is_not_the_user(folder):
     text = "order_id,user_age,product_name,product_id,user_id\n1,30,Tea,p1,u1\n2,30,Jam,p2,u1\n"
     data = from_files({"e.csv": text}).recipe.data

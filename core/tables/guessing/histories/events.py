@@ -114,7 +114,7 @@ def guess_roles(table: Table, data: SequenceData) -> tuple[SequenceData, dict[st
     paths = _paths(free) if table.has_header else _unnamed_paths(free)
     if not table.has_header and not paths:  # an id of ten digits only looks like a time
         free[:2] = [replace(c, dates=c.dates and not c.integers) for c in free[:2]]
-    assign("item", named(free, words.ITEM) or paths)
+    assign("item", named(free, words.ITEM) or paths or named(_ids(free), words.CONTENT))
     if len(free) == 1 and found.get("item") and paths and not table.has_header:
         assign("user", free[:])
     assign("time", time_candidates(table, free, data.user or found.get("user")))
@@ -304,12 +304,22 @@ def users_among(columns: list[Column]) -> list[Column]:
     """The columns that may name the user. A mostly blank one counts only if no other does."""
     filled = [column for column in columns if column.filled > 0.5]
     called = (
-        named(among, meaning)
+        named(some, meaning)
         for among in (filled, columns)
-        for meaning in (words.USER, words.SESSION, words.EMAIL, words.PERSON)
+        for some, meaning in (
+            (among, words.USER),
+            (_ids(among), words.PERSON),
+            (among, words.SESSION),
+            (among, words.EMAIL),
+            (among, words.PERSON),
+        )
     )
     found: list[Column] = next(filter(None, called), [])
     return [c for c in found if "pseudo" not in words.words_of(c.name)] or found
+
+
+def _ids(columns: list[Column]) -> list[Column]:
+    return [column for column in columns if words.says_id(column.name)]
 
 
 def _paths(columns: list[Column]) -> list[Column]:
