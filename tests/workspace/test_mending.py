@@ -149,3 +149,12 @@ def test_an_unused_file_is_given_a_role(first, added, key):
     use_file(dataset, dataset.draft(), name)
     assert unused_tables(dataset) == []
     assert name in str(dataset.draft()["data"][key])
+
+
+def test_a_table_about_an_item_column_that_was_chosen_by_hand_describes_the_items():
+    log = table("user,lot_id,shelf_id,time", lambda n: f"u{n % 6},a{n * 7 % 31},s{n % 5},{n}")
+    lots = table("lot_id,colour", lambda n: f"a{n},c{n % 3}")
+    dataset = drafted({"e.csv": log, "lots.csv": lots}, {"events": "e.csv", "item": "lot_id"})
+    use_file(dataset, dataset.draft(), "lots.csv")
+    data = dataset.draft()["data"]
+    assert (data["items"], data["item_id"], "joins" in data) == ("lots.csv", "lot_id", False)

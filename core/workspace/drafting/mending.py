@@ -55,11 +55,18 @@ def use_file(dataset: Dataset, shown: dict[str, Any], name: str) -> None:
             key: guessed[key] for key in ("items", "items_read", "item_id") if key in guessed
         }
     else:
-        changes = {"joins": [*data.get("joins", []), join_for(dataset, data, Address(name))]}
+        changes = _as_items_or_a_join(data, join_for(dataset, data, Address(name)))
     if not changes:
         what = "No role was found for it beside the files in use."
         raise InputError(name, what, "Choose it on Data, or use only this file.")
     dataset.save(shown | {"data": data | changes})
+
+
+def _as_items_or_a_join(data: dict[str, Any], join: dict[str, Any]) -> dict[str, Any]:
+    """The guess knows nothing of an item column that was chosen by hand."""
+    if "items" not in data and (join["to"], join["on"]) == ("events", data.get("item")):
+        return {"items": join["file"], "item_id": join["key"]}
+    return {"joins": [*data.get("joins", []), join]}
 
 
 def _with_types(
