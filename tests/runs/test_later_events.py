@@ -12,9 +12,11 @@ from core.data.histories.sequences import History
 from core.models.sequential import predictions as answers
 from core.models.sequential import scorer
 from core.preparation import prepare
+from core.recipes.data import LaterOptions
 from core.recipes.recipe import check_recipe
 from core.runs.load import explainer, stored_problem
 from core.runs.predicting import ids_in_file
+from core.screens.opened import OpenedRun
 from core.tables.notes import Notes
 from tests.helpers import answer, cycles, from_recipe, sequence_recipe, with_brands, write
 
@@ -241,3 +243,10 @@ def test_a_data_frame_without_a_column_is_refused_as_a_file_would_be(run):
     for files in (events, [events]):
         with pytest.raises(core.InputError, match="lacks 'time'"):
             run.predict(files)
+
+
+def test_the_first_events_of_a_listed_item_are_named(folder):
+    run = core.train(with_brands(folder, "epochs=1"))
+    write({"later.csv": "user,item,time\nu0,i615,9000\nu1,i615,9001\n"})
+    later = OpenedRun(run).with_files(folder, ["later.csv"], LaterOptions())
+    assert later.changes.sentence.endswith("the first events of 1 listed item: 'i615'.")

@@ -79,7 +79,8 @@ class Update:
                 f"{counted(skipped, 'event')}: {_some(unknown)}."
             )
         arrivals = named_items(self._arrivals, self.about)
-        if len(arrivals):
+        unlearned = self._items_of(self.is_new & (items >= size))
+        if len(arrivals) or len(unlearned):
             notes.add(
                 "A new item can be recommended at once, if the lists keep places for new items (in "
                 "a command, --unsold). It competes with the other items only after an update."
@@ -94,6 +95,12 @@ class Update:
         said = changes.sentence
         if len(arrivals):
             said += f" They have {counted(len(arrivals), 'new item')}: {_some(arrivals)}."
+        unlearned = unlearned[~is_among(unlearned["id"], self._arrivals)]
+        if len(unlearned):
+            said += (
+                f" They bring the first events of {counted(len(unlearned), 'listed item')}: "
+                f"{_some(unlearned)}."
+            )
         return histories, replace(changes, sentence=said, unknown=unknown)
 
     def for_training(self) -> tuple[Histories, Changes]:
