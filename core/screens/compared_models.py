@@ -4,7 +4,7 @@ import pandas as pd
 
 from ..studies.conclusion import Outcomes, has_ended
 from ..studies.models import is_a_blend
-from ..studies.standings import simple_scores, standings, still_learning
+from ..studies.standings import best_simple, standings, still_learning
 from ..studies.summary import by_metric
 from ..views.blocks import Block, Chart, Column, Table, Text, View
 from ..views.figures.comparisons import model_plot
@@ -25,10 +25,12 @@ def models_view(outcomes: Outcomes) -> View:
     series = exhibits.series_blocks(outcomes, metrics)
     if not any(one["test"] for one in alone):
         return View("No model has a result of its own yet.", blocks=series)
-    simple = simple_scores(as_given)
-    best = simple[simple.mean().idxmax()].rename(METHOD_NAMES[str(simple.mean().idxmax())])
-    last_row = pd.DataFrame({"variant": [best.name], metric: best.mean(), spread: best.std()})
-    drawn = pd.concat([models[list(last_row)], last_row], ignore_index=True)
+    method, by_seed = best_simple(as_given)
+    best = by_seed[metric].rename(METHOD_NAMES[method])
+    last_row = by_seed.reindex(columns=metrics).mean().to_dict()
+    last_row |= {"variant": best.name, spread: best.std(), "runs": len(best)}
+    rows = pd.concat([models, pd.DataFrame([last_row])], ignore_index=True)
+    drawn = rows[["variant", metric, spread]]
     scores = exhibits.metric_columns(metrics)
     columns = {
         "variant": Column("Model", width="medium"),
@@ -42,7 +44,7 @@ def models_view(outcomes: Outcomes) -> View:
         notes=_cautions(as_given),
         picture=Chart("study", model_plot(drawn, metric), narration.LIKE_WITH_LIKE, drawn),
         blocks=[
-            Table("study", models[list(columns)], columns, MEANS),
+            Table("study", rows[list(columns)], columns, MEANS),
             *series,
             *exhibits.time_blocks(models, metric),
             *exhibits.embedding_blocks(alone),

@@ -36,14 +36,16 @@ def standings(alone: Outcomes) -> dict[str, str]:
     return found
 
 
-def simple_scores(outcomes: Outcomes) -> pd.DataFrame:
-    """The simple methods' test scores by the main metric, with a row for each seed."""
+def best_simple(outcomes: Outcomes) -> tuple[str, pd.DataFrame]:
+    """The best simple method by the main metric, and its test scores with a row for each seed."""
     runs = {one["seed"]: Run(Path(one["run"])) for one in outcomes if one["test"]}
-    every = (run.evaluation for run in runs.values())
-    return pd.DataFrame(
-        {name: scores[results.metric] for name, scores in results.baselines.items()}
-        for results in every
-    )
+    every = [run.evaluation for run in runs.values()]
+    scores = {
+        name: pd.DataFrame(results.baselines.get(name, {}) for results in every)
+        for name in every[0].baselines
+    }
+    best = max(scores, key=lambda name: scores[name][every[0].metric].mean())
+    return best, scores[best]
 
 
 def still_learning(outcomes: Outcomes) -> list[str]:

@@ -58,6 +58,9 @@ def test_one_button_compares_the_models_and_an_exhibit_can_be_pinned(visit, run,
     assert lead(app).startswith("In the test, SASRec scores")
     app = visit("runs", view="Studies", study=study.id)
     assert set(app.dataframe[0].value["variant"][:3]) == {"SASRec", "GRU4Rec", "FPMC"}
+    simple = app.dataframe[0].value.iloc[-1]
+    best = max(run.results["baselines"].values(), key=lambda scores: scores["ndcg@10"])
+    assert (simple["ndcg@10"], simple["hit@10"]) == (best["ndcg@10"], best["hit@10"])
     assert {"pin-chart-study", "pin-chart-times"} <= {one.key for one in app.button}
     opened = in_url(click(app, "Open FPMC's run"), "run")
     assert find_run(opened).about.model == "fpmc"
