@@ -53,6 +53,11 @@ class Pin(BaseModel):
             for identity in self.view.get(key, "").split()
         ]
 
+    def once(self) -> "Pin":
+        """With an id that follows from what it shows, so that adding it again does nothing."""
+        shown = self.model_dump_json(include={"screen", "view", "picture"})
+        return self.model_copy(update={"id": hashlib.sha256(shown.encode()).hexdigest()[:12]})
+
 
 def list_pins() -> list[Pin]:
     path = workspace("pins") / "order.json"

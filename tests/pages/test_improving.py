@@ -2,11 +2,14 @@
 
 import pytest
 
+from core.runs.load import prepared_from
 from core.runs.run import find_run, list_runs
-from core.studies.study import list_studies
+from core.studies.runner import claim_study
+from core.studies.study import list_studies, plan_study
+from core.workspace.pins import list_pins
 from tests.helpers import finished_run, sequence_recipe, with_brands
 from tests.pages.screen import click, done, in_url, labelled, lead, text_of, unfold
-from tests.studies.carrying import without_workers
+from tests.studies.carrying import carried_out, without_workers
 
 
 @pytest.fixture
@@ -64,6 +67,17 @@ def test_one_button_compares_the_models_and_an_exhibit_can_be_pinned(visit, run,
     assert {"pin-chart-study", "pin-chart-times"} <= {one.key for one in app.button}
     opened = in_url(click(app, "Open FPMC's run"), "run")
     assert find_run(opened).about.model == "fpmc"
+
+
+def test_a_picture_of_a_running_study_is_pinned_at_once(visit, run):
+    study = carried_out(plan_study(prepared_from(run), ["dim=8,16"]))
+    with claim_study(study):
+        app = visit("runs", view="Studies", study=study.id)
+        for _ in range(2):
+            done(app.button("pin-chart-study").click())
+    (pin,) = list_pins()
+    assert (pin.view["study"], pin.picture) == (study.id, "chart-study")
+    assert "You can write its line on Talk" in text_of(app.markdown)
 
 
 def test_the_form_searches_with_as_many_runs_as_asked(visit, run):

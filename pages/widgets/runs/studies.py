@@ -168,12 +168,7 @@ def _progress(study: Study, was_active: bool) -> None:
     problem = study.problem()
     if problem:
         st.error(plain(problem), icon=":material/error:")
-    if not was_active:  # each redrawing would close the pin's form
-        offer_pins("runs", study=study.id)
-    elif done:
-        st.caption(
-            "Pictures can be pinned once the study has ended. Stopping it keeps its results."
-        )
+    offer_pins("runs", is_live=was_active, study=study.id)
     warnings(study.base.about.notes.warnings)
     show_blocks(filter(None, [*view.notes, view.picture, *view.blocks]))
     bullets(dict.fromkeys(f"{one['variant']}: {one['error']}" for one in outcomes if one["error"]))

@@ -14,9 +14,12 @@ OFFERED = "pins-offered"
 NOT_OF_A_VIEW = (*SUBJECT_KEYS, "stop", "talk", "part", "files", "only")
 
 
-def offer_pins(screen: str, **subject: str) -> None:
-    """The pictures that follow can be pinned. `subject` has what they need beside the address."""
-    st.session_state[OFFERED] = None if is_presenting() else (screen, subject)
+def offer_pins(screen: str, *, is_live: bool = False, **subject: str) -> None:
+    """The pictures that follow can be pinned. `subject` has what they need beside the address.
+
+    A live screen asks for no line, since each redrawing would close the form.
+    """
+    st.session_state[OFFERED] = None if is_presenting() else (screen, subject, is_live)
 
 
 def offer_no_pins() -> None:
@@ -29,7 +32,7 @@ def pin_button(picture: Picture | None = None) -> None:
     key = picture_key(picture) if picture else ""
     if not offered or not st.button("Pin", f"pin-{key}", type="tertiary", icon=":material/keep:"):
         return
-    screen, subject = offered
+    screen, subject, is_live = offered
     if selection.chosen("files") and screen in ANSWERING_SCREENS:
         st.error("A talk cannot show later files. Update the run first.", icon=":material/error:")
         return
@@ -38,18 +41,26 @@ def pin_button(picture: Picture | None = None) -> None:
         return
     address = selection.address()
     view = {name: value for name, value in address.items() if name not in NOT_OF_A_VIEW}
-    _ask_for_a_line(Pin(screen=screen, view=view | subject, picture=key))
+    pin = Pin(screen=screen, view=view | subject, picture=key)
+    if is_live:
+        _add(pin.once(), "This picture is pinned. You can write its line on Talk.")
+        st.rerun()  # the whole page, which has the notice
+    _ask_for_a_line(pin)
+
+
+@notices.attempting()
+def _add(pin: Pin, said: str) -> None:
+    add_pin(pin)
+    notices.tell(said, undo=lambda: remove_pins(lambda one: one.id == pin.id))
 
 
 @st.dialog("Pin this picture")
 def _ask_for_a_line(pin: Pin) -> None:
     box = f"line-{pin.id}"
 
-    @notices.attempting()
     def add() -> None:
-        add_pin(pin.model_copy(update={"line": st.session_state[box].strip()}))
-        said = "This picture is pinned. You can order the slides on Talk."
-        notices.tell(said, undo=lambda: remove_pins(lambda one: one.id == pin.id))
+        with_line = pin.model_copy(update={"line": st.session_state[box].strip()})
+        _add(with_line, "This picture is pinned. You can order the slides on Talk.")
 
     with st.form(f"{box}-form", border=False):
         st.text_input("What do you want to say about it?", key=box, max_chars=LONGEST_LINE)
