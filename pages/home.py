@@ -1,6 +1,6 @@
 import streamlit as st
 
-from core.runs.run import list_runs
+from core.runs.run import list_runs, without_trials
 from core.workspace.downloads import DOWNLOADS
 from core.workspace.samples import SAMPLES
 from pages.widgets.data.samples import opened_sample, sample_card
@@ -16,7 +16,7 @@ NETWORK_SAMPLE = 2
 
 def explore() -> None:
     """The latest finished run, or else a finished sample."""
-    run = next((run for run in list_runs()[0] if run.is_trained), None)
+    run = next((run for run in without_trials(list_runs()[0]) if run.is_trained), None)
     selection.choose_run(run or opened_sample(SAMPLES[NETWORK_SAMPLE]))
     st.switch_page("pages/how_it_works.py")
 
@@ -74,7 +74,7 @@ show_fold("Download a public data set", show_downloads)
 runs, problems = list_runs()
 if runs:
     st.subheader("Recent runs")
-for run in runs[:RECENT]:
+for run in without_trials(runs)[:RECENT]:
     with st.container(horizontal=True, vertical_alignment="center"), problems_shown():
         state = run.state
         st.text(run.full_label, width="stretch")

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from core.runs.archive import import_run
-from core.runs.run import list_runs
+from core.runs.run import list_runs, without_trials
 from core.wording import counted
 from pages.widgets.runs.run_comparison import comparison
 from pages.widgets.runs.run_list import actions, count_finished, run_table
@@ -27,11 +27,14 @@ if view != "All runs":
 current = selection.current_run()
 wanted = selection.chosen("run")
 if current is None and not wanted and runs:
-    current = runs[0]
+    current = without_trials(runs)[0]
 if runs:
     finished = count_finished(runs)
     lead(f"{counted(len(runs), 'run')} on this computer, {finished:,} of them finished.")
-    run_table(runs, current)
+    listed = without_trials(runs, current)
+    if len(listed) < len(runs) and st.toggle("Also list the runs that studies made"):
+        listed = runs
+    run_table(listed, current)
 else:
     lead("No model has been trained yet. A sample takes one click.")
     go_button("Go to Home", "home")

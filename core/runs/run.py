@@ -358,6 +358,13 @@ def list_runs() -> tuple[list[Run], list[Unreadable]]:
     return [run for run in runs if run], problems
 
 
+def without_trials(runs: list[Run], kept: Run | None = None) -> list[Run]:
+    """A study's dozens of runs would bury the others. They stay if there are no others."""
+    if all(run.about.trial for run in runs):
+        return runs
+    return [run for run in runs if not run.about.trial or (kept and run.id == kept.id)]
+
+
 def _ids(home: Path) -> list[str]:
     with suppress(OSError), os.scandir(home) as entries:
         return [one.name for one in entries if one.is_dir() and not one.name.startswith(".")]

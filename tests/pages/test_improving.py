@@ -80,6 +80,16 @@ def test_a_picture_of_a_running_study_is_pinned_at_once(visit, run):
     assert "You can write its line on Talk" in text_of(app.markdown)
 
 
+def test_a_studys_runs_do_not_bury_the_others(visit, run):
+    carried_out(plan_study(prepared_from(run), ["dim=8,12"]))
+    trial = list_runs()[0][0]
+    app = visit("runs")
+    assert len(app.dataframe[0].value) == 1
+    assert len(done(app.toggle[0].set_value(True)).dataframe[0].value) == 3
+    assert len(labelled(visit("results", run=run.id).selectbox, "Run").options) == 1
+    assert len(labelled(visit("results", run=trial.id).selectbox, "Run").options) == 2
+
+
 def test_the_form_searches_with_as_many_runs_as_asked(visit, run):
     app = done(labelled(visit("runs", view="Studies").number_input, "Runs to try").set_value(1))
     assert "from 2 to 500" in text_of(app.error)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.errors import Unreadable
 from core.models.model import SCREENS
-from core.runs.run import Run, find_run, list_runs
+from core.runs.run import Run, find_run, list_runs, without_trials
 from core.views.sentences.glossary import UNTRAINED
 from core.wording import named, title_of
 from core.workspace.presenting import is_presenting
@@ -41,7 +41,7 @@ def trained_run(screen: str | None = None) -> Run:
         if run:
             selection.choose_run(run)
     if runs and not is_presenting():
-        labels = {identity: one.full_label for identity, one in runs.items()}
+        labels = {one.id: one.full_label for one in without_trials(list(runs.values()), run)}
         with st.sidebar:
             choose_one(
                 "Run",
