@@ -63,15 +63,16 @@ class Audiences:
     def table(self, item: int, count: int, new_only: bool, notes: Notes) -> pd.DataFrame:
         """The likeliest users first. `item` is a place in the `Catalogue`."""
         _check(count)
+        model = self.model  # first, so that its signals and today's are not in memory together
         has_events = self.has_events(item)
         if has_events:
             block = self.now.block(np.array([item]))
-            chances = self.model.chances(block)[:, 0]
+            chances = model.chances(block)[:, 0]
             is_had = block.is_had[:, 0]
             is_rejected = block.is_rejected[:, 0]
-            explain = partial(reasons, self.now, self.horizon, self.model, item, block)
+            explain = partial(reasons, self.now, self.horizon, model, item, block)
         else:
-            chances = borrowed_chances(self.unsold, item, self.now, self.model)
+            chances = borrowed_chances(self.unsold, item, self.now, model)
             is_had, is_rejected = (one[: len(chances)] for one in self.unsold.met(item))
             explain = partial(self.unsold.reasons, item)
         is_left_out = is_had & ~is_rejected & self.only_new(new_only)
