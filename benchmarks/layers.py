@@ -15,10 +15,10 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from core.data.networks.similarity.neighbours import Neighbours
+from core.learning.cores import CPU
 from core.models.gat.settings import GATSettings
 from core.models.gcn.settings import GCNSettings
 from core.models.han.settings import HANSettings
-from core.models.nodes.inference import CPU
 from core.models.nodes.problem import GraphProblem
 from core.models.nodes.settings import NodeModelSettings
 from core.models.nodes.training import GraphTraining

@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import core
-from core.models.nodes.inference import CPU
+from core.learning.cores import CPU
 from core.models.nodes.problem import GraphProblem
 from core.models.nodes.training import GraphTraining
 from core.recipes.recipe import Recipe, load_recipe, with_overrides

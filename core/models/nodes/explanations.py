@@ -10,11 +10,12 @@ import torch
 
 from ...analysis.projection import sampled_rows
 from ...data.networks.update import Update
+from ...learning.cores import CPU
 from ...learning.predict_options import PredictOptions
 from ...learning.trained import Trained
 from ...tables.later.changes import Changes
 from ...tasks.classification.results import GraphResults, StructureResults
-from .inference import CPU, Inference
+from .inference import Inference
 from .neighbourhoods import Neighbourhoods
 from .network import AttentionLayer
 from .predictions import backtest, for_nodes, run_on

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from ...data.networks.labels import Labels
+from ...learning.cores import CPU
 from ...learning.trained import Trained
 from ...tasks.classification.blend.blend import Blend, Vote
 from ...tasks.classification.calibration import Calibration
@@ -19,8 +20,6 @@ from ...tasks.classification.results import ClassificationResults
 from .graph import Graph
 from .neighbourhoods import Neighbourhoods
 from .problem import GraphProblem
-
-CPU = torch.device("cpu")
 
 
 class Inference:

@@ -7,10 +7,11 @@ import pandas as pd
 import torch
 
 from ...errors import InputError, offer
+from ...learning.cores import CPU
 from ...learning.predict_options import PredictOptions
 from ...learning.trained import Trained
 from ...tasks.classification.metrics import f1_scores
-from .inference import CPU, Inference
+from .inference import Inference
 from .problem import GraphProblem
 from .training import GraphTraining
 

@@ -9,11 +9,12 @@ import torch
 
 from ...analysis.projection import sampled_rows
 from ...data.histories.sequences import History, Sequences
+from ...learning.cores import CPU
 from ...learning.zeroing import changed_without
 from ...tasks.next_item.problem import Cases
 from ...tasks.next_item.ranking.first_places import first_items
 from ..sequential.batches import Batch, packed
-from ..sequential.explanations import CPU, SequenceExplainer
+from ..sequential.explanations import SequenceExplainer
 from ..sequential.scorer import SequenceScorer
 from .network import Block, SASRec
 

@@ -6,11 +6,11 @@ from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
-import torch
 
 from ...data.histories.catalogue import Catalogue, every_item
 from ...data.histories.later.update import Update
 from ...data.histories.sequences import History, Indices, Sequences
+from ...learning.cores import CPU
 from ...learning.predict_options import PredictOptions
 from ...learning.trained import Trained
 from ...tables.later.changes import Changes
@@ -32,7 +32,6 @@ from .predictions import for_users
 from .problem import SequenceProblem
 from .scorer import SequenceScorer
 
-CPU = torch.device("cpu")
 TELLING_LENGTH = 20
 MOST_TOKENS = 50_000
 NEGLIGIBLE = 1e-6

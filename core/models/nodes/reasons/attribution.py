@@ -13,8 +13,9 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
+from ....learning.cores import CPU
 from ....tasks.classification.blend.blend import BALLOTS
-from ..inference import CPU, Inference
+from ..inference import Inference
 from ..network import AttentionLayer, ConvolutionLayer, Layer
 
 

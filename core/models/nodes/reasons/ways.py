@@ -9,8 +9,8 @@ from scipy import sparse
 from ....data.networks.similarity.in_time import ordered
 from ....data.networks.similarity.middles import Middles
 from ....data.networks.similarity.semsim import Similarity
+from ....learning.cores import CPU
 from ....learning.products import SparsePattern, as_tensor
-from ..inference import CPU
 from .attribution import Channel
 
 TRIED_FOR_EACH = 2  # of the middles that are asked for, before the others' limits are looked at
