@@ -114,7 +114,7 @@ def answers_at(
 ) -> Answers:
     """`wanted` has the options that the address's filters leave alone.
 
-    The `usual` subjects' lists are shown while none is sought. Later files' come before them.
+    The `usual` subjects' lists are shown while none is sought; else the first, or later files'.
     """
     answering: Answering = run.explainer
     labels = task.filters
@@ -197,7 +197,7 @@ def _lists(
     if found.row is not None:
         return ranker.predict(replace(options, subjects=(found.row,)))
     places = range(len(subjects))
-    order = places[::-1] if run.has_later_files else usual or places
+    order = usual or (places[::-1] if run.has_later_files else places)
     first = list(order[:FIRST_SUBJECTS])
     followed = row_of(subjects, address.get("node"))  # whom the other screens are about
     if followed is not None:

@@ -11,6 +11,7 @@ import core
 from core.analysis.calibration import Logistic, calibration_error, reliability
 from core.data.histories.sequences import DAY, Sequences
 from core.preparation import prepare
+from core.recipes.data import LaterOptions
 from core.recipes.recipe import check_recipe
 from core.screens.opened import OpenedRun
 from core.screens.screens import view_of
@@ -250,6 +251,15 @@ def test_a_screens_short_list_speaks_only_of_the_users_that_it_shows(run):
     assert f"for {len(lengths)} users" in " ".join(
         run.predict(again_only=True, count=50).attrs["notes"]
     )
+
+
+def test_with_a_later_file_the_lists_open_on_users_who_came_back(run, log, folder):
+    strangers = log[1].head(9).assign(user=list("abcdefghi"), item="unheard of")
+    pd.concat([log[1], strangers]).to_csv(folder / "later.csv", index=False)
+    later = OpenedRun(run).with_files(folder, ["later.csv"], LaterOptions())
+    for ask in ("next", "again"):
+        rows = view_of(later, "predict", {"ask": ask}).picture.rows
+        assert set(rows["user"]) == {f"u{user}" for user in range(235, 240)}
 
 
 def test_a_date_that_has_passed_is_marked_and_an_unpopular_item_is_not_called_popular(run):

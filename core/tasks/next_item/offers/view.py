@@ -80,8 +80,13 @@ def list_view(
     notes = [*_about_turnover(run), *answers.notes, *notes]
     controls = [*answers.controls, *controls]
     if rows.empty:
-        said = _about_nothing(answers)
-        return question_view(said, controls=controls, notes=notes, command=answers.command)
+        return question_view(
+            _about_nothing(answers),
+            controls=controls,
+            notes=notes,
+            download=answers.download,
+            command=answers.command,
+        )
     if run.results.blend and address.get("scorer") == THE_MODEL_ALONE:
         said = "These are the blend's answers, though other screens now show the model alone."
         notes.append(caption(said))
@@ -119,8 +124,9 @@ def _about_turnover(run: Run) -> list[Block]:
 def _latest_users(run: Run) -> list[int]:
     """Those who came back last. A log's first users have often been gone for a long time."""
     histories = run.explainer.histories
-    if histories.times is None:
-        return []
+    if histories.times is None:  # later files' users stand last
+        users = range(len(histories.users))
+        return list(users[::-1][:FIRST_SUBJECTS]) if run.has_later_files else []
     last = histories.ends - 1
     came_back = histories.steps[last] > histories.steps[histories.starts]
     return [int(user) for user in np.lexsort((-histories.times[last], ~came_back))[:FIRST_SUBJECTS]]
