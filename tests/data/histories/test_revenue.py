@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from core.data.histories.histories import Histories
@@ -91,3 +93,16 @@ def test_revenue_from_every_kind_of_event_is_warned_about(folder):
     aimed = from_recipe(f'{recipe}goal = [["event", "=", "purchase"]]\n', files)
     assert "revenue" not in " ".join(aimed.notes.warnings)
     assert aimed.data.revenue.sum() == 5
+
+
+@pytest.mark.parametrize("is_a_total", [True, False])
+def test_a_price_that_rises_with_the_quantity_is_asked_about(folder, is_a_total):
+    rng = np.random.default_rng(0)
+    log = pd.DataFrame({"user": np.arange(600) // 6, "item": rng.integers(60, size=600)})
+    log["quantity"] = rng.integers(1, 5, 600)
+    log["price"] = (log["item"] + 5) * rng.uniform(0.8, 1, 600)
+    if is_a_total:
+        log["price"] *= log["quantity"]
+    notes = from_files({"e.csv": log.to_csv(index=False)}).notes
+    fixes = [fix for one in notes.warnings if "whole row" in one for fix in notes.fixes[one]]
+    assert [str(fix.edits[0]) for fix in fixes] == ["remove data.quantity"] * is_a_total

@@ -8,7 +8,7 @@ from ..log import Log
 from .asking import some_histories
 from .choices import ask_about_choices
 from .duplicates import ask_about_duplicates
-from .purchases import ask_about_fees, ask_about_returns
+from .purchases import ask_about_fees, ask_about_returns, ask_about_totals
 
 
 def ask_about_meaning(
@@ -24,3 +24,4 @@ def ask_about_meaning(
         ask_about_duplicates(log, data, table.name, notes)
     ask_about_returns(table, sample, events, data, notes)
     ask_about_fees(histories, table, data, notes)
+    ask_about_totals(log, data, table.name, notes)

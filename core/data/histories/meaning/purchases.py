@@ -1,4 +1,4 @@
-"""Noticing a shop's lines that are no purchases: returns, postage and fees."""
+"""Noticing a shop's returns, postage and fees, and prices that are of a whole line."""
 
 import numpy as np
 import pandas as pd
@@ -11,12 +11,15 @@ from ....tables.table import Table
 from ....tables.values.numbers import numbers_or_nan
 from ....wording import counted, listed, named, quoted
 from ..histories import Histories
+from ..log import Log
 from . import words
 from .asking import has_rule_on, intended
 
 MOST_NAMED = 4
 FEWEST_ITEMS = 20
 NEARLY_ALL = 0.95
+FEWEST_LINES = 20
+MOSTLY = 0.8
 
 
 def ask_about_returns(
@@ -90,6 +93,23 @@ def _fees(items: pd.DataFrame, is_shop: bool) -> pd.DataFrame:
     if is_shop:  # where the items have no names
         found += items.index[items["name"].isin(["POST", "SHIP"])].tolist()
     return items[items.index.isin(found)]
+
+
+def ask_about_totals(log: Log, data: SequenceData, table: str, notes: Notes) -> None:
+    events = log.events
+    if not (data.price and {"quantity", "price"} <= set(events.columns)):
+        return
+    of_one = events[events["quantity"] == 1].groupby("item")["price"].median()
+    several = events[events["quantity"] >= 2]
+    pieces = (several["price"] / several["item"].map(of_one)).dropna()
+    # Nearer to the quantity than to 1, so that a discount does not hide it.
+    is_a_total = pieces > several["quantity"][pieces.index] ** 0.5
+    if len(is_a_total) >= FEWEST_LINES and is_a_total.mean() > MOSTLY:
+        notes.warn(
+            f"{table}: an item's {quoted([data.price])} rises with its quantity, so it seems to be "
+            "the whole row's amount. Multiplied by the quantity, the revenue is too high.",
+            Fix.setting("It is the whole row's amount", quantity=None),
+        )
 
 
 def _leaving_out(label: str, rule: list[object]) -> Fix:
