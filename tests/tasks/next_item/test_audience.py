@@ -152,6 +152,13 @@ def test_an_audience_that_the_rule_beats_says_so(audiences):
     assert "The best simple rule did clearly better" in beaten.sentence
 
 
+@pytest.mark.parametrize(("factor", "said"), [(1, []), (2, ["too high"]), (0.5, ["too low"])])
+def test_chances_that_were_far_off_in_the_test_are_called_so(audiences, factor, said):
+    worth = audiences.tested(None, 50, True)
+    scaled = replace(worth, test=replace(worth.test, expected=worth.test.expected * factor))
+    assert [one.split(":")[0].split("were ")[1] for one in scaled.about_far_off_chances] == said
+
+
 def test_the_curve_is_what_an_earlier_audience_went_on_to_have(audiences):
     events = audiences.histories.events
     cut = events["time"].max() - 30 * DAY

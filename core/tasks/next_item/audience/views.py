@@ -56,13 +56,15 @@ def whom_to_tell(run: Run, address: Address) -> View:
     outcome = "About one is expected to" if expected >= 0.5 else "Probably none of them will"
     if expected >= 1.5:
         outcome = f"About {expected:,.0f} of them are expected to"
+    worth = audiences.tested(None, int(count.value), new_only)
+    said += map(caption, worth.about_far_off_chances)
     return question_view(
         f"Here {'is the user' if len(table) == 1 else f'are the {len(table):,} users'} likeliest "
         f"to have {name} {audiences.horizon.soon}. {outcome} have it.",
         controls=controls,
         notes=said,
         picture=audience_table(table),
-        tested=audience_as_tested(audiences.tested(None, int(count.value), new_only)),
+        tested=audience_as_tested(worth),
         download=Download(f"All {counted(len(table), 'user')}", "audience", table),
         command=_command("audience", item, count, new_only),
     )

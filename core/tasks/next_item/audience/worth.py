@@ -15,6 +15,7 @@ from .horizon import Horizon
 COUNTS = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000, 100_000)
 ROUND_SIZES = np.outer(10 ** np.arange(9), [1, 2, 3, 5, 7]).ravel()
 FEW_HITS = 30
+FAR_OFF = 1.3  # times too many or too few
 FEWEST_JUDGED = 10  # items, for an interval over them
 # By how the rule stands beside the audiences.
 VERDICTS = {
@@ -113,6 +114,18 @@ class Worth:
         if self.test.is_empty or hits >= FEW_HITS:
             return []
         return ["So few had it that the difference between the methods may be luck."]
+
+    @property
+    def about_far_off_chances(self) -> list[str]:
+        expected, came = self.row["expected"], self.row["users"]
+        is_telling = max(expected, came) * len(self.test.items) >= FEW_HITS
+        if not is_telling or came / FAR_OFF <= expected <= came * FAR_OFF:
+            return []
+        return [
+            f"In the test, the chances were too {'high' if expected > came else 'low'}: they "
+            f"expected {self.number(expected)} users for a popular item, and {self.number(came)} "
+            "had it."
+        ]
 
     @property
     def facts(self) -> dict[str, object]:
