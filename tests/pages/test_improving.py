@@ -58,7 +58,7 @@ def test_one_button_compares_the_models_and_an_exhibit_can_be_pinned(visit, run,
     click(stale, "Compare with other models")
     (study,), _ = list_studies()
     assert study.outcomes()[0]["run"] == str(run.folder)
-    assert lead(app).startswith("In the test, SASRec scores")
+    assert lead(app).startswith("In the test, SASRec alone scores")
     app = visit("runs", view="Studies", study=study.id)
     assert set(app.dataframe[0].value["variant"][:3]) == {"SASRec", "GRU4Rec", "FPMC"}
     simple = app.dataframe[0].value.iloc[-1]

@@ -32,7 +32,7 @@ def test_the_models_answer_alone_on_one_split_and_the_blend_has_its_own_row(comm
     own = core.open_run(answer(command, "train", "sasrec.toml", "--set", "epochs=1")["run"])
     words = "study", "sasrec.toml", "--set", "epochs=1", "--models", "SASRec, fpmc,gru4rec,fpmc"
     found = answer(command, *words)
-    assert found["sentence"].startswith("In the test, SASRec scores NDCG@10")
+    assert found["sentence"].startswith("In the test, SASRec alone scores NDCG@10")
     runs = {one["variant"]: one for one in found["runs"]}
     assert list(runs) == ["SASRec", "FPMC", "GRU4Rec", "SASRec with its blend"]
     assert len({one["test_set"] for one in runs.values()}) == 1
@@ -52,7 +52,7 @@ def test_the_exhibits_show_the_runs_own_scores_on_screen_slide_and_report(folder
     assert outcomes["HAEGNN, order 4"]["run"] == outcomes["HAEGNN"]["run"]
     view = Sources().view("runs", {"study": study.id})
     own, other, blended = (one["test"]["macro_f1"] for one in list(outcomes.values())[:3])
-    assert view.headline.startswith(f"In the test, HAEGNN scores Macro-F1 {own:.3f}. It is ")
+    assert view.headline.startswith(f"In the test, HAEGNN alone scores Macro-F1 {own:.3f}. It is ")
     assert f"GCN ({other:.3f}). HAEGNN with its blend scores {blended:.3f}." in view.headline
     assert view.headline.endswith("and no model here does better.")
     assert view.notes[0].text.startswith(

@@ -27,8 +27,8 @@ STANDINGS = {
     "within the noise": "within the noise of",
 }
 TIMES = (
-    "The time covers training and validation, until the score stopped rising. It was measured "
-    "when each run was made, so other work on the computer may have added to it."
+    "The time covers training and validation. It was measured when each run was made, so other "
+    "work on the computer may have added to it."
 )
 
 
@@ -71,7 +71,7 @@ def about_study(summary: pd.DataFrame, metric: str) -> str:
 def about_models(scores: Mapping[str, float], standings: Mapping[str, str], metric: str) -> str:
     """`scores` are the models' means in the test. `standings` are those of the first of them."""
     first, *others = scores
-    said = f"In the test, {first} scores {METRICS[metric][0]} {scores[first]:.3f}."
+    said = f"In the test, {first} alone scores {METRICS[metric][0]} {scores[first]:.3f}."
     clauses = []
     for standing, words in STANDINGS.items():
         models = [f"{one} ({scores[one]:.3f})" for one in others if standings.get(one) == standing]
