@@ -32,7 +32,10 @@ if runs:
     finished = count_finished(runs)
     lead(f"{counted(len(runs), 'run')} on this computer, {finished:,} of them finished.")
     listed = without_trials(runs, current)
-    if len(listed) < len(runs) and st.toggle("Also list the runs that studies made"):
+    of_studies = counted(sum(bool(run.about.trial) for run in runs), "run")
+    if len(listed) < len(runs) and st.toggle(
+        f"Also list the {of_studies} that studies made", key="with-trials"
+    ):
         listed = runs
     run_table(listed, current)
 else:
