@@ -16,6 +16,7 @@ from . import notices, selection
 from .text import plain, show_problem
 
 SELECTION_KEYS: dict[Kind, str] = {"run": "run", "data set": "data", "study": "study"}
+ITS_SLIDES = "Any slides of it leave the talk until it is restored."
 
 
 def delete_button(
@@ -23,7 +24,8 @@ def delete_button(
 ) -> None:
     """`delete` is bound to the thing shown, so a click from a stale tab reaches no other."""
     with st.popover("Delete", icon=":material/delete:", key=f"ask-{kind}-{identity}"):
-        st.markdown(plain(f"Move {named(label, 200)} to the trash? {stays}"))
+        said = f"Move {named(label, 200)} to the trash? {stays} {ITS_SLIDES}"
+        st.markdown(plain(said))
         st.button(
             f"Delete this {kind}",
             key=f"delete-{kind}-{identity}",
