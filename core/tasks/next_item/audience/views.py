@@ -72,6 +72,8 @@ def whom_to_tell(run: Run, address: Address) -> View:
 
 def about_another_horizon(run: Run) -> list[Block]:
     """Later files can make another period the one that the data can test."""
+    if not run.has_later_files:
+        return []
     own = run.remembered("own horizon", lambda: horizon_of(run.problem.histories).soon)
     now = audiences_of(run).horizon.soon
     if own == now:
