@@ -56,7 +56,7 @@ class Pin(BaseModel):
     def once(self) -> "Pin":
         """With an id that follows from what it shows, so that adding it again does nothing."""
         shown = self.model_dump_json(include={"screen", "view", "picture"})
-        return self.model_copy(update={"id": hashlib.sha256(shown.encode()).hexdigest()[:12]})
+        return self.model_copy(update={"id": _id_from(shown)})
 
 
 def list_pins() -> list[Pin]:
@@ -163,8 +163,11 @@ def moved_to(run: str, pins: Sequence[Pin]) -> list[Pin]:
 
 
 def _first_id(pin: Pin) -> str:
-    said = json.dumps([pin.screen, sorted(pin.view.items())])
-    return hashlib.sha256(said.encode()).hexdigest()[:12]
+    return _id_from(json.dumps([pin.screen, sorted(pin.view.items())]))
+
+
+def _id_from(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def _change(edit: Callable[[list[Pin]], list[Pin]]) -> None:
