@@ -1,6 +1,6 @@
 import streamlit as st
 
-from core.runs.run import list_runs, without_trials
+from core.runs.run import list_runs, usual_run, without_trials
 from core.workspace.downloads import DOWNLOADS
 from core.workspace.samples import SAMPLES
 from pages.widgets.data.samples import opened_sample, sample_card
@@ -16,7 +16,7 @@ NETWORK_SAMPLE = 2
 
 def explore() -> None:
     """The latest finished run, or else a finished sample."""
-    run = next((run for run in without_trials(list_runs()[0]) if run.is_trained), None)
+    run = usual_run([run for run in list_runs()[0] if run.is_trained])
     selection.choose_run(run or opened_sample(SAMPLES[NETWORK_SAMPLE]))
     st.switch_page("pages/how_it_works.py")
 

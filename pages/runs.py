@@ -1,7 +1,7 @@
 import streamlit as st
 
 from core.runs.archive import import_run
-from core.runs.run import list_runs, without_trials
+from core.runs.run import list_runs, usual_run, without_trials
 from core.wording import counted
 from pages.widgets.runs.run_comparison import comparison
 from pages.widgets.runs.run_list import actions, count_finished, run_table
@@ -26,16 +26,15 @@ if view != "All runs":
 
 current = selection.current_run()
 wanted = selection.chosen("run")
-if current is None and not wanted and runs:
-    current = without_trials(runs)[0]
+if current is None and not wanted:
+    current = usual_run(runs)
 if runs:
     finished = count_finished(runs)
     lead(f"{counted(len(runs), 'run')} on this computer, {finished:,} of them finished.")
     listed = without_trials(runs, current)
-    of_studies = counted(sum(bool(run.about.trial) for run in runs), "run")
-    if len(listed) < len(runs) and st.toggle(
-        f"Also list the {of_studies} that studies made", key="with-trials"
-    ):
+    trials = sum(bool(run.about.trial) for run in runs)
+    also = f"Also list the {counted(trials, 'run')} that studies made"
+    if len(listed) < len(runs) and st.toggle(also, key="with-trials"):
         listed = runs
     run_table(listed, current)
 else:

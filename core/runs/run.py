@@ -365,6 +365,11 @@ def without_trials(runs: list[Run], kept: Run | None = None) -> list[Run]:
     return [run for run in runs if not run.about.trial or (kept and run.id == kept.id)]
 
 
+def usual_run(runs: list[Run]) -> Run | None:
+    """The one to open of these, which are newest first. A study's run only if there is no other."""
+    return next(iter(without_trials(runs)), None)
+
+
 def _ids(home: Path) -> list[str]:
     with suppress(OSError), os.scandir(home) as entries:
         return [one.name for one in entries if one.is_dir() and not one.name.startswith(".")]

@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.errors import Unreadable
 from core.models.model import SCREENS
-from core.runs.run import Run, find_run, list_runs, without_trials
+from core.runs.run import Run, find_run, list_runs, usual_run, without_trials
 from core.views.sentences.glossary import UNTRAINED
 from core.wording import named, title_of
 from core.workspace.presenting import is_presenting
@@ -80,8 +80,7 @@ def is_outdated(run: Run) -> bool:
 def _latest_trained(runs: Iterable[Run], dataset: str | None = None) -> Run | None:
     """The latest trained run of this data set, or of any if none is given."""
     own = (run for run in runs if dataset in (None, selection.NEW, run.about.dataset))
-    trained = [run for run in own if run.is_trained]
-    return min(trained, key=lambda run: run.about.trial is not None, default=None)
+    return usual_run([run for run in own if run.is_trained])
 
 
 def _without_a_run(runs: Iterable[Run]) -> NoReturn:

@@ -7,7 +7,7 @@ import streamlit as st
 from core.errors import Unreadable
 from core.models.model import AnyModel
 from core.models.registry import MODELS
-from core.runs.run import Run, find_run, list_runs
+from core.runs.run import Run, find_run, list_runs, usual_run
 from core.views.address import Changes
 from core.workspace.datasets import Dataset, find_dataset, list_datasets
 from core.workspace.presenting import is_presenting
@@ -180,7 +180,7 @@ def current_run() -> Run | None:
         return None
     own = dataset.id, dataset.draft().get("model")
     runs = [run for run in list_runs()[0] if (run.about.dataset, run.about.model) == own]
-    return min(runs, key=lambda run: run.about.trial is not None, default=None)
+    return usual_run(runs)
 
 
 def _choices() -> dict[str, str | None]:
