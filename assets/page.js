@@ -127,4 +127,9 @@ function ignoreSecondClicks() {
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"]) {
     window.addEventListener(type, filter, { capture: true });
   }
+  // Who types between two clicks means both. A key that is held down is no typing.
+  const forgetFirst = (event) => {
+    if (!event.repeat) first = null;
+  };
+  window.addEventListener("keydown", forgetFirst, { capture: true });
 }

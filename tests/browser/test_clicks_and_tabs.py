@@ -16,20 +16,28 @@ from tests.helpers import cycles, events_csv, finished_run, graph_recipe, sequen
 from tests.pages.screen import dataset_for
 
 
-def double_click(page, button, gap):
-    """Each click carries its time, as a mouse's does, however late a busy browser gets to it."""
+def middle_of(page, button):
     settle(page)
     button.hover()
     box = button.bounding_box()
-    click = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
-    click |= {"button": "left", "clickCount": 1}
+    return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+
+
+def click_at(page, place, moment):
+    """The click carries its time, as a mouse's does, however late a busy browser gets to it."""
+    click = place | {"button": "left", "clickCount": 1, "timestamp": moment}
     session = page.context.new_cdp_session(page)
+    for kind in ("mousePressed", "mouseReleased"):
+        session.send("Input.dispatchMouseEvent", click | {"type": kind})
+    session.detach()
+
+
+def double_click(page, button, gap):
+    place = middle_of(page, button)
     start = time.time()
     for moment in (start, start + gap / 1000):
-        for kind in ("mousePressed", "mouseReleased"):
-            session.send("Input.dispatchMouseEvent", click | {"type": kind, "timestamp": moment})
+        click_at(page, place, moment)
         page.wait_for_timeout(gap)
-    session.detach()
     page.wait_for_timeout(700)
     settle(page)
 
@@ -119,6 +127,26 @@ def test_start_refuses_a_wrong_number_and_then_shows_the_curves_and_stop(page, a
     expect(stop).to_be_in_viewport(ratio=1)
     expect(chart(page, "curves")).to_be_in_viewport(ratio=1)
     assert list_runs()[0][0].recipe.settings.epochs == 99_999
+
+
+def test_two_clicks_with_typing_between_them_are_no_double_click(page, address, tmp_path):
+    dataset_for(graph_recipe(tmp_path))
+    page.goto(f"{address}/train")
+    says(page, "Ready to train")
+    start = page.get_by_role("button", name="Start")
+    place = middle_of(page, start)
+    epochs = page.get_by_role("spinbutton", name="Epochs")
+    epochs.fill("0")
+    moment = time.time()
+    click_at(page, place, moment)
+    expect(start).to_be_disabled()
+    epochs.fill("3")
+    epochs.press("Enter")
+    expect(start).to_be_enabled()
+    assert middle_of(page, start) == pytest.approx(place, abs=4)
+    click_at(page, place, moment + 0.3)
+    wait_for(lambda: list_runs()[0])
+    assert [run.recipe.settings.epochs for run in list_runs()[0]] == [3]
 
 
 @pytest.mark.parametrize("way", ["button", "double click"])
