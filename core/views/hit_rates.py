@@ -22,11 +22,23 @@ Hits = Mapping[str, np.ndarray]  # by method, the question's own first
 
 def beside_the_best(hits: Hits) -> str:
     """The sentence that follows the question's own rate."""
-    own, *simple = hits
-    best = max(simple, key=lambda name: hits[name].sum())
+    best = best_simple(hits)
     rate = per_100(hits[best].mean())
-    standing = standing_by_case(hits[own], hits[best])
-    return f"The best simple method, {best.lower()}, gets {rate}; {standing}."
+    return f"The best simple method, {best.lower()}, gets {rate}; {_standing(hits)}."
+
+
+def is_beaten(hits: Hits) -> bool:
+    return _standing(hits) == BETTER
+
+
+def best_simple(hits: Hits) -> str:
+    _, *simple = hits
+    return max(simple, key=lambda name: hits[name].sum())
+
+
+def _standing(hits: Hits) -> str:
+    own, *_ = hits
+    return standing_by_case(hits[own], hits[best_simple(hits)])
 
 
 def standing_by_case(own: np.ndarray, simple: np.ndarray) -> str:

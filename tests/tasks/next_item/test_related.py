@@ -9,6 +9,7 @@ from core.screens.screens import view_of
 from core.tables.notes import Notes
 from core.tasks.next_item.related.relations import Meetings, Relations, related
 from core.views.blocks import Command, Download, Text, flattened
+from core.views.questions import BEATEN
 from tests.helpers import (
     answer,
     cycles,
@@ -106,6 +107,17 @@ def test_the_command_python_and_the_screen_agree(command, folder):
     assert blocks[Download].table()["id"].tolist() == table["id"].tolist()
     assert blocks[Command].words == ["i7"]
     assert "came next 100 times in 100" in blocks[Text].text
+    assert not view.notes
+
+
+def test_lists_that_plain_counting_beats_say_so_above_the_table(folder):
+    """Popularity is all there is to this data, and the lists leave that out."""
+    rng = np.random.default_rng(0)
+    shares = 1 / np.arange(1, 61)
+    histories = [rng.choice(60, 8, False, shares / shares.sum()) for _ in range(200)]
+    run = finished_run(sequence_recipe(folder, histories))
+    view = view_of(OpenedRun(run), "predict", {"ask": "related"})
+    assert [note.text for note in view.notes] == [BEATEN]
 
 
 def test_an_item_of_a_later_file_has_lists_at_once(folder):

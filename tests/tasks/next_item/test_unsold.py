@@ -10,9 +10,11 @@ from core.preparation import prepare
 from core.screens.opened import OpenedRun
 from core.screens.screens import view_of
 from core.tasks.next_item.unsold import interest
+from core.tasks.next_item.unsold import view as unsold_view
 from core.tasks.next_item.unsold.interest import Unsold
 from core.tasks.next_item.unsold.trial import trial
 from core.views.blocks import Command, Text, flattened
+from core.views.questions import BEATEN
 from tests.helpers import answer, finished_run, sequence_recipe, with_brands, write
 
 UNSOLD = [f"i{n}" for n in range(600, 620)]
@@ -76,6 +78,20 @@ def test_the_audience_of_an_unsold_item_is_the_same_everywhere(brands, brand_of,
     blocks = list(flattened(view.blocks))
     assert Command("audience", ["i603", "--count", "10", "--new-only"]) in blocks
     assert any("held out whole" in one.text for one in blocks if isinstance(one, Text))
+
+
+def test_audiences_that_word_similarity_beats_say_so_above_the_table(brands, monkeypatch):
+    def notes():
+        view = view_of(OpenedRun(brands), "predict", {"ask": "unsold"})
+        return [note.text for note in view.notes]
+
+    def without_hits(catalogue):
+        result = trial(catalogue)
+        return replace(result, hits=np.zeros_like(result.hits))
+
+    assert BEATEN not in notes()
+    monkeypatch.setattr(unsold_view, "trial", without_hits)
+    assert notes()[0] == BEATEN
 
 
 def test_the_list_on_the_screen_keeps_places_and_gives_their_reasons(brands):

@@ -10,7 +10,7 @@ from ....data.histories.catalogue import Catalogue
 from ....views.address import Address
 from ....views.blocks import Block, Column, Command, Download, Table, Text, View
 from ....views.controls import Choice, choice, pick
-from ....views.hit_rates import beside_the_best, hit_chart
+from ....views.hit_rates import beside_the_best, best_simple, hit_chart, is_beaten
 from ....views.questions import Tested, question_view
 from ....views.trained_run import TrainedRun
 from ....wording import counted, named, times_in_100
@@ -102,7 +102,7 @@ def _tested(run: Run, relation: Relation) -> Tested:
         f"In {counted(len(cases), 'held-out case')}, an item's list held {what} "
         f"{times_in_100(result.hits[OWN].mean())}. {beside_the_best(result.hits)}"
     )
-    best = max(list(result.hits)[1:], key=lambda method: result.hits[method].sum())
+    best = best_simple(result.hits)
     shares = result.bestsellers
     if result.hits[OWN].any() and shares[best] > 2 * shares[OWN]:
         sentence += (
@@ -118,4 +118,4 @@ def _tested(run: Run, relation: Relation) -> Tested:
         )
         return [Text(how), hit_chart("related-test", result.hits, f"A hit is {what}.")]
 
-    return Tested(sentence, blocks)
+    return Tested(sentence, blocks, is_beaten(result.hits))

@@ -23,7 +23,7 @@ from ....views.blocks import (
     caption,
 )
 from ....views.controls import pick
-from ....views.hit_rates import beside_the_best, hit_chart
+from ....views.hit_rates import beside_the_best, hit_chart, is_beaten
 from ....views.questions import ASK, Tested, question_view
 from ....views.trained_run import TrainedRun
 from ....wording import counted, named, per_100, times_in_100
@@ -153,4 +153,4 @@ def _trial_in_words(run: Run) -> Tested:
         said = f"A hit is the right item {first} of {result.items:,}."
         return [Text(how), hit_chart("unsold-test", with_luck, said)]
 
-    return Tested(sentence, blocks)
+    return Tested(sentence, blocks, is_beaten(hits))
