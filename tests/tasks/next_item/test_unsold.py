@@ -7,8 +7,10 @@ import pytest
 import core
 from core.data.histories.catalogue import Catalogue
 from core.preparation import prepare
+from core.recipes.data import LaterOptions
 from core.screens.opened import OpenedRun
 from core.screens.screens import view_of
+from core.tasks.next_item.audience import worth
 from core.tasks.next_item.unsold import interest
 from core.tasks.next_item.unsold import view as unsold_view
 from core.tasks.next_item.unsold.interest import Unsold
@@ -109,19 +111,37 @@ def test_a_new_row_about_an_item_is_named_and_recommended_at_once(brands, brand_
         brands.audience("odd", files="items-2.csv")
 
 
-def test_a_new_item_that_sells_well_gets_the_chances_of_one(folder):
+@pytest.fixture
+def with_bestsellers(folder):
+    """Nobody has had i100."""
     rng = np.random.default_rng(0)
     shares = 1 / np.arange(1, 101)
     histories = [rng.choice(100, 6, False, shares / shares.sum()) for _ in range(200)]
-    run = finished_run(described(folder, histories, [f"k{n // 11}" for n in range(101)]))
+    return finished_run(described(folder, histories, [f"k{n // 11}" for n in range(101)]))
 
+
+def test_a_new_item_that_sells_well_gets_the_chances_of_one(with_bestsellers):
     def told(buyers):
         events = {"user": [f"u{n}" for n in range(buyers)], "item": "i100", "time": 99}
-        return run.audience("i100", 200, True, pd.DataFrame(events)).attrs
+        return with_bestsellers.audience("i100", 200, True, pd.DataFrame(events)).attrs
 
     few, many = told(2), told(80)
     assert many["expected"] > 3 * few["expected"]
     assert (len(few["warnings"]), len(many["warnings"])) == (1, 0)
+
+
+def test_such_an_item_warns_of_chances_that_were_far_off(with_bestsellers, folder, monkeypatch):
+    write({"week.csv": "user,item,time\n" + "".join(f"u{n},i100,99\n" for n in range(80))})
+
+    def notes():
+        opened = OpenedRun(with_bestsellers).with_files(folder, ["week.csv"], LaterOptions())
+        view = view_of(opened, "predict", {"ask": "unsold"})
+        return " ".join(note.text for note in view.notes)
+
+    monkeypatch.setattr(worth, "FAR_OFF", 1000)
+    assert "the chances were too" not in notes()
+    monkeypatch.setattr(worth, "FAR_OFF", 1)
+    assert "the chances were too" in notes()
 
 
 def test_a_new_item_in_events_goes_by_who_had_it_and_never_to_them(folder):

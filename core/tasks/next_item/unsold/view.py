@@ -67,7 +67,10 @@ def a_new_item(run: Run, address: Address) -> View:
     events = int(unsold.catalogue.counts[item])
     if audiences.has_events(item):
         notes.add(f"It has been had {times_in_words(events)} by now, and the chances go by that.")
-        tested = audience_as_tested(audiences.tested(None, int(count.value), True))
+        worth = audiences.tested(None, int(count.value), True)
+        for sentence in worth.about_far_off_chances:
+            notes.add(sentence)
+        tested = audience_as_tested(worth)
     else:
         tested = _tested(run)
         if events:
