@@ -179,3 +179,20 @@ def test_an_item_is_not_said_to_stand_near_itself(tmp_path):
     (first, second) = histories.find_items(["i0", "i1"])
     assert "come up again" in ground("near", counts, History(np.array([first])), first)
     assert "i0" in ground("near", counts, History(np.array([first])), second)
+
+
+@pytest.mark.parametrize(
+    ("before", "said"),
+    [
+        ("i0", "it has followed “i1” and the item before that (twice)"),
+        ("i3", "it has followed “i1” (twice)"),
+        ("i4", "it often follows “i5” (three times, of which once after the last two items)"),
+    ],
+)
+def test_times_after_the_last_two_items_are_not_told_as_further_times(tmp_path, before, said):
+    events = [[0, 1, 2, 3], [0, 1, 2, 3], [4, 5, 2, 3], [0, 5, 2, 3], [3, 5, 2, 4]]
+    histories = trainable_for(sequence_recipe(tmp_path, events)).problem.histories
+    last = "i5" if before == "i4" else "i1"
+    *history, item = histories.find_items([before, last, "i2"])
+    counts = Counts(histories, histories.ends)
+    assert ground("follows", counts, History(np.array(history)), item) == said

@@ -82,8 +82,10 @@ def _follows(counts: Counts, history: History, item: int) -> str:
     last = name_of(counts, history.items[-1])
     if counts.histories.has_baskets:  # these counts are of one random order of each basket
         return f"it {'often comes' if times >= OFTEN else 'has come'} with or after {last}"
-    both = f", {times_in_words(after_both)} after the last two items" if after_both else ""
     follows = "often follows" if times >= OFTEN else "has followed"
+    if after_both and after_both == times:
+        return f"it {follows} {last} and the item before that ({times_in_words(times)})"
+    both = f", of which {times_in_words(after_both)} after the last two items" if after_both else ""
     return f"it {follows} {last} ({times_in_words(times)}{both})"
 
 
