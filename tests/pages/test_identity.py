@@ -171,6 +171,13 @@ def test_start_in_a_stale_tab_trains_nothing_that_was_not_shown(visit, tmp_path)
     assert (list_runs()[0], labelled(stale.number_input, "Epochs").value) == ([], 7)
 
 
+def test_a_folded_choice_that_belongs_to_no_preset_is_named(visit, tmp_path):
+    dataset_for(sequence_recipe(tmp_path, None, "split=time", "cutoffs=[5, 10]", "seed=3"))
+    app = click(visit("train"), "Use the preset's values")
+    said = "Under Advanced settings, Split is time, not last; Cutoffs is 5 and 10, not 10."
+    assert f"The values are those of the default preset. {said}" in text_of(app.caption)
+
+
 def test_the_paper_preset_names_what_a_sample_overrides_and_can_drop_it(visit):
     SAMPLES[0].as_dataset()
     app = choose(visit("train"), "Preset", "paper")

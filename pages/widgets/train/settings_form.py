@@ -10,6 +10,7 @@ from core.preparation import Prepared
 from core.recipes.networks import TIME_KEYS, NodeSettings, Split
 from core.recipes.settings import Role, Settings, fields_of
 from core.tables.notes import Notes
+from core.wording import listed
 
 from ..data import table_form
 from ..shared.draft import Draft
@@ -54,7 +55,8 @@ def settings_form(settings: Draft, prepared: Prepared, notes: Notes | None = Non
             refused += _advanced(settings, resolved, advanced)
     with st.container():
         untuned = resolved.marked(Role.QUESTION)
-        _departures(settings, prepared, [name for name in fields if name not in untuned])
+        tuned = [name for name in fields if name not in untuned]
+        _departures(settings, prepared, tuned, [name for name in advanced if name in untuned])
         for sentence in filter(None, refused):
             st.error(f"{sentence} Correct it to start.", icon=":material/error:")
     return can_read and not any(refused)
@@ -77,21 +79,33 @@ def _advanced(settings: Draft, resolved: Settings, names: list[str]) -> list[str
     return refused
 
 
-def _departures(settings: Draft, prepared: Prepared, tuned: list[str]) -> None:
-    """List the values that were set by hand, since they outrank the preset's."""
+def _departures(settings: Draft, prepared: Prepared, tuned: list[str], folded: list[str]) -> None:
+    """List the values that were set by hand, since they outrank the preset's.
+
+    The `folded` ones belong to no preset, and would else be out of sight.
+    """
     given = prepared.recipe.as_dict().get("settings", {})
     resolved = prepared.settings()
-    preset = prepared.with_settings({k: v for k, v in given.items() if k not in tuned}).settings()
-    departures = [
-        f"{_label(name)} is {_said(getattr(resolved, name))}, not {_said(getattr(preset, name))}"
-        for name in tuned
-        if name in given and getattr(resolved, name) != getattr(preset, name)
-    ]
+
+    def changed(names: list[str]) -> str:
+        if given.keys().isdisjoint(names):
+            return ""
+        rest = {name: value for name, value in given.items() if name not in names}
+        usual = prepared.with_settings(rest).settings()
+        return "; ".join(
+            f"{_label(name)} is {_said(getattr(resolved, name))}, not {_said(getattr(usual, name))}"
+            for name in names
+            if name in given and getattr(resolved, name) != getattr(usual, name)
+        )
+
+    departures = changed(tuned)
+    others = changed(folded)
+    besides = f" Under Advanced settings, {others}." if others else ""
     whose = f"the {resolved.preset} preset"
-    said = f"Some values differ from {whose}. {'; '.join(departures)}."
+    said = f"Some values differ from {whose}. {departures}.{besides}"
     with st.container(horizontal=True, vertical_alignment="center"):
         if not departures:
-            st.caption(f"The values are those of {whose}.")
+            st.caption(plain(f"The values are those of {whose}.{besides}"), width="stretch")
         elif resolved.preset == "default":
             st.caption(plain(said), width="stretch")
         else:
@@ -113,7 +127,10 @@ def _label(name: str) -> str:
 def _said(value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
-    return " ".join(value).upper() if isinstance(value, list) else str(value)
+    if isinstance(value, list):
+        is_stack = all(isinstance(one, str) for one in value)
+        return " ".join(value).upper() if is_stack else listed(map(str, value))
+    return str(value)
 
 
 def _control(settings: Draft, name: str, field: dict[str, Any], value: Any) -> str | None:
