@@ -128,13 +128,14 @@ class Study:
         """By trial key: the runs that studies have made, and those that this one reuses."""
         by_id = {run.id: run for run in reversed(list_runs()[0])}
         made = {run.about.trial: run for run in by_id.values() if run.about.trial}
-        return made | {key: by_id[one] for key, one in self._reused().items() if one in by_id}
+        return made | {key: by_id[one] for key, one in self.reused().items() if one in by_id}
 
     def reuse(self, key: str, run: Run) -> None:
         """Note an existing run as a trial's, without changing it. The study must be claimed."""
-        write_json(self.folder / "reused.json", self._reused() | {key: run.id})
+        write_json(self.folder / "reused.json", self.reused() | {key: run.id})
 
-    def _reused(self) -> dict[str, str]:
+    def reused(self) -> dict[str, str]:
+        """By trial key, the id of a run that was there already."""
         path = self.folder / "reused.json"
         return {key: str(one) for key, one in read_json(path).items()} if path.exists() else {}
 

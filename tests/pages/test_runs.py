@@ -9,11 +9,12 @@ from core.runs.archive import export_run
 from core.runs.create import create_run
 from core.runs.run import list_runs
 from core.runs.train import claim_run
-from core.studies.study import list_studies
+from core.studies.study import list_studies, plan_study
 from core.wording import tag
 from pages.widgets.shared.text import plain
 from tests.helpers import ROOT, finished_run, graph_recipe, wait_for
-from tests.pages.screen import choose, click, done, labelled, lead, text_of, upload
+from tests.pages.screen import choose, click, done, labelled, lead, notice, text_of, upload
+from tests.studies.carrying import carried_out
 
 
 @pytest.fixture
@@ -57,6 +58,15 @@ def test_a_study_is_started_from_the_form(visit, run):
     wait_for(lambda: not study.is_active)
     assert lead(done(app)).endswith("1 run failed.")
     assert "multiple of heads" in text_of(app.markdown)
+
+
+def test_a_study_is_deleted_with_its_runs_and_undo_brings_all_back(visit, run, tmp_path):
+    study = carried_out(plan_study(prepare(graph_recipe(tmp_path)), seeds=3))
+    app = click(visit("runs", view="Studies"), "Delete it with the 2 runs that only it has")
+    assert notice(app).endswith("is in the trash, with 2 runs.")
+    assert ([one.id for one in list_runs()[0]], list_studies()[0]) == ([run.id], [])
+    assert "3 of 3 runs" in str(click(app, "Undo").get("progress")[0].proto)
+    assert list_studies()[0] == [study]
 
 
 def test_ten_viewers_of_a_presentation_each_keep_their_own_selection(visit, run, monkeypatch):

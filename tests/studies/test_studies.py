@@ -15,13 +15,22 @@ from core.jobs import cluster
 from core.models.haegnn.settings import GraphSettings
 from core.preparation import prepare
 from core.runs.run import list_runs
+from core.studies.own_runs import delete_with_runs, own_runs
 from core.studies.runner import claim_study, run_study, start_study
 from core.studies.study import plan_study
 from core.studies.summary import summarise_study
 from core.studies.variants import parse_grid
 from core.views.sentences.comparisons import about_study
-from tests.helpers import ROOT, answer, free_port, graph_recipe, sequence_recipe, wait_for
-from tests.studies.carrying import without_workers
+from tests.helpers import (
+    ROOT,
+    answer,
+    finished_run,
+    free_port,
+    graph_recipe,
+    sequence_recipe,
+    wait_for,
+)
+from tests.studies.carrying import carried_out, without_workers
 
 
 @pytest.mark.parametrize(
@@ -111,6 +120,20 @@ def test_looking_at_a_deleted_study_does_not_bring_its_folder_back(tmp_path):
     study = plan_study(prepare(graph_recipe(tmp_path)))
     study.delete()
     assert (study.is_active, study.folder.exists()) == (False, False)
+
+
+def test_a_study_takes_to_the_trash_only_the_runs_that_nothing_else_needs(tmp_path):
+    recipe = graph_recipe(tmp_path)
+    finished_run(recipe)  # the user's own, which serves as the first seed
+    study = carried_out(plan_study(prepare(recipe), seeds=4))
+    shown = own_runs(study)
+    assert sorted(run.recipe.settings.seed for run in shown) == [1, 2, 3]
+    plan_study(prepare(recipe), seeds=2)  # since the screen was drawn
+    other = plan_study(prepare(graph_recipe(tmp_path, "seed=9")))
+    other.reuse(other.trials()[0].key, next(run for run in shown if run.recipe.settings.seed == 2))
+    for _ in range(2):
+        assert delete_with_runs(study, shown)[0].id == study.id
+        assert sorted(run.recipe.settings.seed for run in list_runs()[0]) == [0, 1, 2]
 
 
 def test_a_study_in_the_background_stops(tmp_path):

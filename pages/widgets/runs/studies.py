@@ -12,13 +12,14 @@ from core.runs.load import prepared_from
 from core.runs.run import Run
 from core.screens.several_runs import study_view
 from core.studies.conclusion import about_the_wait, conclude
+from core.studies.own_runs import delete_with_runs, own_runs
 from core.studies.runner import start_study
 from core.studies.search import USUAL_RUNS
 from core.studies.study import Study, list_studies, plan_study
 from core.studies.variants import MOST_RUNS
 
 from ..shared import selection
-from ..shared.deleting import delete_button, say_missing, show_unreadable
+from ..shared.deleting import WithRuns, delete_button, say_missing, show_unreadable
 from ..shared.page import scroll_to_top
 from ..shared.stored_choice import choose_one
 from ..shared.text import bullets, dead_end, lead, plain, problems_shown, warnings
@@ -161,7 +162,7 @@ def _progress(study: Study, was_active: bool) -> None:
         if done:
             report_button(study)
         if not was_active:
-            delete_button("study", study.id, study.label, study.delete, "Its runs stay.")
+            _delete_button(study)
     model_buttons(study, outcomes)
     if was_active and study.waiting_file.exists():
         st.info(WAITING)
@@ -172,3 +173,10 @@ def _progress(study: Study, was_active: bool) -> None:
     warnings(study.base.about.notes.warnings)
     show_blocks(filter(None, [*view.notes, view.picture, *view.blocks]))
     bullets(dict.fromkeys(f"{one['variant']}: {one['error']}" for one in outcomes if one["error"]))
+
+
+def _delete_button(study: Study) -> None:
+    runs = own_runs(study)
+    with_runs = WithRuns(len(runs), partial(delete_with_runs, study, runs))
+    stays = "Its runs stay, unless you delete them with it." if runs else "Its runs stay."
+    delete_button("study", study.id, study.label, study.delete, stays, with_runs)
