@@ -12,7 +12,7 @@ from core.data.networks.structures.parsing import parse_path
 from core.models.haegnn.views.steps.walk import graph_steps
 from core.models.paths.views.steps import link_steps
 from core.models.sasrec.attention import Inside
-from core.models.sasrec.views.steps import sequence_steps
+from core.models.sasrec.views.steps.walk import sequence_steps
 from core.runs.load import explainer
 from core.views.walkthroughs.counting import Counting
 from core.views.walkthroughs.steps import as_content

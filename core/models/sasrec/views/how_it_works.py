@@ -12,7 +12,7 @@ from ....wording import counted, named
 from ...sequential.entry import Run
 from ...sequential.views.case import about_a_stranger, asked_at
 from ...sequential.views.why import NOTHING
-from .steps import MOST_ITEMS, USUAL_ITEMS, sequence_steps
+from .steps.walk import MOST_ITEMS, USUAL_ITEMS, sequence_steps
 from .story import sequence_story
 
 

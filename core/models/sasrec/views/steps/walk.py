@@ -5,9 +5,9 @@ from collections.abc import Generator, Iterator
 import numpy as np
 from scipy import special
 
-from ....data.histories.sequences import History, Sequences
-from ....views.sentences.glossary import SIGNALS
-from ....views.walkthroughs.matrices import (
+from .....data.histories.sequences import History, Sequences
+from .....views.sentences.glossary import SIGNALS
+from .....views.walkthroughs.matrices import (
     Matrix,
     applied,
     given,
@@ -17,10 +17,10 @@ from ....views.walkthroughs.matrices import (
     times,
     total,
 )
-from ....views.walkthroughs.steps import Step, labels, repeats
-from ....wording import counted, listed, named
-from ...sequential.explanations import SequenceExplainer
-from ..attention import Inside
+from .....views.walkthroughs.steps import Step, labels, repeats
+from .....wording import counted, listed, named
+from ....sequential.explanations import SequenceExplainer
+from ...attention import Inside
 
 USUAL_ITEMS = 5
 MOST_ITEMS = 8

@@ -1,0 +1,1 @@
+"""One history through SASRec, by the formulas."""
