@@ -12,7 +12,13 @@ from core.tables.later.changes import Changes
 from core.wording import counted, named
 from core.workspace.later_files import LaterFiles
 from core.workspace.presenting import is_presenting
-from pages.widgets.inspect.later_files import answering_with, file_drop, warn_about
+from pages.widgets.inspect.later_files import (
+    answering_with,
+    chosen_files,
+    show_files,
+    uploader,
+    warn_about,
+)
 from pages.widgets.inspect.only_file import limited_by_a_file
 from pages.widgets.inspect.opened_run import is_outdated, trained_run
 from pages.widgets.shared import selection
@@ -67,12 +73,15 @@ def update_button(run: Run, files: LaterFiles) -> None:
 
 st.title("Predict")
 run = trained_run("predict")
-files = None
-if not is_presenting():
-    what = run.model.data.later
-    with st.expander(f"Add new {what} to the run's own data", bool(selection.chosen("files"))):
-        files = file_drop(run, "files", f"Drop files with new {what} here", several=True)
 with st.container():  # one, whatever it holds, so that the answer below keeps its place
+    files = chosen_files("files")
+    if not is_presenting():
+        what = run.model.data.later
+        # Under another title it closes, which leaves the room to the answer.
+        with st.expander(f"Add {'more' if files else 'new'} {what} to the run's own data"):
+            uploader(run, "files", f"Drop files with new {what} here", files, several=True)
+    if files:
+        show_files(files, "files")
     opened = answering_with(run, files)
     if files and opened.changes:
         show_changes(files, opened.changes)

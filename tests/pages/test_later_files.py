@@ -213,3 +213,13 @@ def test_ids_in_another_case_can_be_kept_apart_for_the_run_and_the_data_set(visi
     assert "1 of them new" in text_of(app.info)
     click(visit("predict", run=run.id, files=in_url(app, "files")), "Update the run")
     assert len(prepare(dataset.recipe()).data.users) == 13
+
+
+def test_the_upload_box_closes_and_leaves_the_files_and_their_question_in_view(visit, tmp_path):
+    app = visit("predict", run=finished_run(sequence_recipe(tmp_path)).id)
+    for item in ("i3", "i4"):
+        app = upload(app, {"week.csv": f"{HEADER}u1,{item},99\n"})
+    box = labelled(app.expander, "Add more events")
+    assert (box.proto.expanded, list(box.button), list(box.warning)) == (False, [], [])
+    assert "Does the new one add to it" in text_of(app.warning)
+    assert "2 new events" in text_of(click(app, "Use both").info)

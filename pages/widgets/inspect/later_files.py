@@ -42,6 +42,14 @@ def chosen_files(key: str) -> LaterFiles | None:
 def file_drop(run: Run, key: str, label: str, several: bool) -> LaterFiles | None:
     """An uploader, and below it the files that the link holds under this key."""
     files = chosen_files(key)
+    uploader(run, key, label, files, several)
+    if files:
+        show_files(files, key)
+    return files
+
+
+def uploader(run: Run, key: str, label: str, files: LaterFiles | None, several: bool) -> None:
+    """What is dropped goes into the link under this key: with `files`, or in their place."""
     box = f"{key}-{run.id}-{st.session_state.setdefault('upload-round', 0)}"
 
     def store(dropped: Any) -> None:
@@ -53,8 +61,10 @@ def file_drop(run: Run, key: str, label: str, several: bool) -> LaterFiles | Non
 
     uploaded = when_changed(lambda: st.session_state.get(box), store)
     st.file_uploader(label, accept_multiple_files=several, key=box, on_change=uploaded)
-    if files is None:
-        return None
+
+
+def show_files(files: LaterFiles, key: str) -> None:
+    """If one has the name of an earlier one, the screen ends here, with a question."""
     for name in files.hashes:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(name, width="stretch")
@@ -64,7 +74,6 @@ def file_drop(run: Run, key: str, label: str, several: bool) -> LaterFiles | Non
     _show_answers(files, key)
     for name, earlier in list(files.undecided.items())[:1]:
         _ask_add_or_replace(files, key, name, earlier)
-    return files
 
 
 def _change(key: str, make: Callable[[], LaterFiles | None]) -> None:
