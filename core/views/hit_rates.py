@@ -1,6 +1,7 @@
 """A question's hits on held-out cases, beside those of simple methods on the same cases."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,25 +21,19 @@ WITHIN_NOISE = "the difference is within the noise"
 Hits = Mapping[str, np.ndarray]  # by method, the question's own first
 
 
-def beside_the_best(hits: Hits) -> str:
-    """The sentence that follows the question's own rate."""
-    best = best_simple(hits)
+class BestSimple(NamedTuple):
+    name: str
+    sentence: str  # it follows the question's own rate
+    wins: bool  # clearly
+
+
+def best_simple(hits: Hits) -> BestSimple:
+    own, *simple = hits
+    best = max(simple, key=lambda name: hits[name].sum())
     rate = per_100(hits[best].mean())
-    return f"The best simple method, {best.lower()}, gets {rate}; {_standing(hits)}."
-
-
-def is_beaten(hits: Hits) -> bool:
-    return _standing(hits) == BETTER
-
-
-def best_simple(hits: Hits) -> str:
-    _, *simple = hits
-    return max(simple, key=lambda name: hits[name].sum())
-
-
-def _standing(hits: Hits) -> str:
-    own, *_ = hits
-    return standing_by_case(hits[own], hits[best_simple(hits)])
+    standing = standing_by_case(hits[own], hits[best])
+    sentence = f"The best simple method, {best.lower()}, gets {rate}; {standing}."
+    return BestSimple(best, sentence, standing == BETTER)
 
 
 def standing_by_case(own: np.ndarray, simple: np.ndarray) -> str:

@@ -10,7 +10,7 @@ from ....data.histories.catalogue import Catalogue
 from ....views.address import Address
 from ....views.blocks import Block, Column, Command, Download, Table, Text, View
 from ....views.controls import Choice, choice, pick
-from ....views.hit_rates import beside_the_best, best_simple, hit_chart, is_beaten
+from ....views.hit_rates import best_simple, hit_chart
 from ....views.questions import Tested, question_view
 from ....views.trained_run import TrainedRun
 from ....wording import counted, named, times_in_100
@@ -93,6 +93,7 @@ def _tested(run: Run, relation: Relation) -> Tested:
         return Tested("Too few events were held out to test these lists.")
     relations = run.remembered("relations before the test", lambda: before_the_test(problem))
     result = trial(relations, relation, cases)
+    best = best_simple(result.hits)
     what = "the item that came next"
     if problem.histories.has_baskets:
         what = "another item of the same basket"
@@ -100,14 +101,13 @@ def _tested(run: Run, relation: Relation) -> Tested:
             what = "an item of the next basket that was new to the user"
     sentence = (
         f"In {counted(len(cases), 'held-out case')}, an item's list held {what} "
-        f"{times_in_100(result.hits[OWN].mean())}. {beside_the_best(result.hits)}"
+        f"{times_in_100(result.hits[OWN].mean())}. {best.sentence}"
     )
-    best = best_simple(result.hits)
     shares = result.bestsellers
-    if result.hits[OWN].any() and shares[best] > 2 * shares[OWN]:
+    if result.hits[OWN].any() and shares[best.name] > 2 * shares[OWN]:
         sentence += (
             f" That method leans on the most popular {BESTSELLERS:.0%} of the items: they fill "
-            f"{shares[best]:.0%} of its lists, and {shares[OWN]:.0%} of these."
+            f"{shares[best.name]:.0%} of its lists, and {shares[OWN]:.0%} of these."
         )
 
     def blocks() -> list[Block]:
@@ -118,4 +118,4 @@ def _tested(run: Run, relation: Relation) -> Tested:
         )
         return [Text(how), hit_chart("related-test", result.hits, f"A hit is {what}.")]
 
-    return Tested(sentence, blocks, is_beaten(result.hits))
+    return Tested(sentence, blocks, best.wins)

@@ -23,7 +23,7 @@ from ....views.blocks import (
     caption,
 )
 from ....views.controls import pick
-from ....views.hit_rates import beside_the_best, hit_chart, is_beaten
+from ....views.hit_rates import best_simple, hit_chart
 from ....views.questions import ASK, Tested, question_view
 from ....views.trained_run import TrainedRun
 from ....wording import counted, named, per_100, times_in_100
@@ -136,10 +136,11 @@ def _trial_in_words(run: Run) -> Tested:
         return Tested("There are too few items or users to hold some out for a test.")
     hits: dict[str, np.ndarray] = {"By look-alikes": result.hits}
     hits["Word similarity"] = result.simple_hits
+    best = best_simple(hits)
     first = f"in the first {result.cutoff}" if result.cutoff > 1 else "first"
     sentence = (
         f"With {counted(result.items, 'item')} held out whole, the one that a user went on to have "
-        f"came {first} of them {times_in_100(result.hits.mean())}. {beside_the_best(hits)}"
+        f"came {first} of them {times_in_100(result.hits.mean())}. {best.sentence}"
     )
 
     by_luck = result.cutoff / result.items
@@ -156,4 +157,4 @@ def _trial_in_words(run: Run) -> Tested:
         said = f"A hit is the right item {first} of {result.items:,}."
         return [Text(how), hit_chart("unsold-test", with_luck, said)]
 
-    return Tested(sentence, blocks, is_beaten(hits))
+    return Tested(sentence, blocks, best.wins)
